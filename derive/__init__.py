@@ -1,0 +1,1 @@
+"""A linter and test kit for the maths in notes, books and code."""

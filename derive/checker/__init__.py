@@ -1,0 +1,1 @@
+"""Walks documents and collects a result for every link."""

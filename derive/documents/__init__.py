@@ -1,0 +1,1 @@
+"""A file becomes prose and maths with positions."""

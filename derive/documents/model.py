@@ -1,0 +1,60 @@
+"""What every reader produces, whatever the format."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+
+from derive.source import Source, Span, Text
+
+
+class DocumentError(Exception):
+    """A file that cannot be read. The message is one line that names the cause."""
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    """One line, or part of one, outside maths delimiters. It may hold typed maths.
+
+    Markup is gone: bullets, emphasis marks, link targets and TeX commands around words.
+    """
+
+    text: Text
+    code: bool = False  # a code span, an indented block, or a line or comment of unfenced code
+
+
+@dataclass(frozen=True, slots=True)
+class Maths:
+    """LaTeX without its outer delimiters, its comments dropped and its macros expanded."""
+
+    text: Text
+    display: bool
+    problem: str | None = None  # why the macros could not be expanded
+
+
+class Gap(Enum):
+    """What separates two pieces, from weakest to strongest."""
+
+    LINE = 1  # a line end that is a break to the reader; in wrapped prose it is only a space
+    ITEM = 2  # a new list item or table cell
+    PARAGRAPH = 3
+    SECTION = 4  # the heading's words follow, and then a PARAGRAPH
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """A Markdown or LaTeX table, the header row first. A cell is a run of pieces."""
+
+    rows: tuple[tuple[tuple[Prose | Maths, ...], ...], ...]
+    span: Span
+
+
+Piece = Prose | Maths | Gap | Grid
+
+
+@dataclass(frozen=True)
+class Document:
+    source: Source
+    pieces: tuple[Piece, ...]
+    silenced: tuple[Span, ...] = ()  # stretches that a `derive: ignore` comment covers
+    markup: str = "markdown"  # or "text", "tex", "rst", "notebook", "python"

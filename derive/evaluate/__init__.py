@@ -1,0 +1,1 @@
+"""Terms become numbers. Nothing here imports SymPy."""

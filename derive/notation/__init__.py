@@ -1,0 +1,1 @@
+"""Maths text, LaTeX or typed, becomes one syntax tree."""

@@ -1,0 +1,1 @@
+"""Syntax becomes ranked readings: definitions, domains, shapes, claim or given."""

@@ -1,0 +1,1 @@
+"""Lays out results. It decides nothing."""

@@ -1,0 +1,1 @@
+"""Terms go to SymPy and back: derivatives, solving and normal forms."""

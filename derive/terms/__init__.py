@@ -1,0 +1,1 @@
+"""Immutable typed terms, the table of operators and the printer."""

@@ -1,0 +1,1 @@
+"""The deciders and the search for a repair. Only this package makes a verdict."""

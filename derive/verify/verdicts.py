@@ -1,0 +1,15 @@
+"""The five verdicts."""
+
+from enum import StrEnum
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    TESTED = "tested"
+    REFUTED = "refuted"
+    GIVEN = "given"
+    UNKNOWN = "unknown"
+
+    @property
+    def confirms(self) -> bool:
+        return self in (Verdict.PROVED, Verdict.TESTED)
