@@ -1,0 +1,43 @@
+"""What goes into resolving written terms, and what comes out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from derive.reading.scope import Definition
+from derive.terms.build import E
+from derive.terms.claims import Assumptions
+from derive.terms.term import Term
+
+
+@dataclass(frozen=True)
+class Choices:
+    """One way to settle what the text leaves open."""
+
+    uses: Callable[[Definition], bool] = lambda definition: not definition.solved
+    log_base: Term = E
+    layout: str = "denominator"
+    direct: bool = False  # a partial derivative holds the other named quantities fixed
+    one_sample: bool = False  # a mean over samples, differentiated by an unindexed quantity, is read for one
+    scalars: bool = False  # symbols of no declared shape are scalars, however they are set or used
+
+
+@dataclass(frozen=True)
+class Resolved:
+    terms: tuple[Term, ...]
+    assumptions: Assumptions
+    used: tuple[Definition, ...] = ()
+    remarks: tuple[str, ...] = ()  # idioms and conventions that were applied, in words for the verdict
+    # The Choices that made a difference ("log_base", "layout", "direct", "one_sample", "scalars").
+    open_choices: frozenset[str] = frozenset()
+    guessed: bool = False  # a shape or a range was inferred that the text does not fix
+    # Symbols that are differentiated, or differentiated by, with nothing said of how one depends on the other.
+    # Each such derivative is an unspecified function here, never 0.
+    unlinked: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True)
+class Unresolved:
+    code: str  # "shape-clash" if declared shapes clash; else "shape-unclear", "unsupported" or "over-limit"
+    message: str

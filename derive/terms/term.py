@@ -1,0 +1,86 @@
+r"""Immutable terms with shapes. Equal terms are the same object, so definitions share and never blow up.
+
+A term is an `op` with `args`; `derive.terms.build` has a constructor for each op and says what it means.
+`name` identifies a symbol, constant or unspecified function. On any other op it only records the author's
+spelling (`\top` or `T`, `d` or `\partial`), and never changes the value.
+"""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from threading import Lock
+from typing import NoReturn
+from weakref import WeakValueDictionary
+from zlib import crc32
+
+# () for a scalar, else (rows, columns), each a whole-number term. A vector is a column, and 1 × 1 is a scalar.
+Shape = tuple["Term", ...]
+
+# Deeper terms are refused, which keeps every recursive walk inside Python's stack.
+MAX_DEPTH = 1200
+_ZERO = Fraction(0)
+
+
+class TooDeep(Exception):
+    """A term nests more than MAX_DEPTH levels."""
+
+
+class Term:
+    __slots__ = ("__weakref__", "args", "depth", "digest", "name", "number", "op", "shape", "unit")
+
+    op: str
+    args: tuple[Term, ...]
+    name: str
+    number: Fraction
+    unit: Fraction  # one in a decimal's last written digit; 0 if it is exact
+    shape: Shape
+    depth: int
+    digest: int  # the same in every process: use it for seeds and for ordering
+
+    def __new__(
+        cls,
+        op: str,
+        args: tuple[Term, ...] = (),
+        name: str = "",
+        shape: Shape = (),
+        number: Fraction = _ZERO,
+        unit: Fraction = _ZERO,
+    ) -> Term:
+        digits = (*number.as_integer_ratio(), *unit.as_integer_ratio()) if op == "num" else ()
+        key = (op, args, name, shape, digits)
+        if (known := _TERMS.get(key)) is not None:
+            return known
+        depth = 1 + max([arg.depth for arg in args], default=0)
+        if depth > MAX_DEPTH:
+            raise TooDeep
+        digest = hash(
+            (crc32(f"{op} {name}".encode(errors="replace")), *digits, *[t.digest for t in args + shape])
+        )
+        term = object.__new__(cls)
+        for slot, value in zip(_SLOTS, (op, args, name, shape, number, unit, depth, digest), strict=True):
+            slot(term, value)
+        with _LOCK:
+            return _TERMS.setdefault(key, term)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("terms are immutable")
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Term, (self.op, self.args, self.name, self.shape, self.number, self.unit)
+
+    def __repr__(self) -> str:
+        if self.op == "num":
+            return str(self.number)
+        if self.op == "named":
+            return f"<{self.args[0]!r}>"
+        head = self.name if self.op in ("sym", "const", "call") else self.op
+        return f"{head}({', '.join(map(repr, self.args))})" if self.args else head
+
+    def with_args(self, args: tuple[Term, ...]) -> Term:
+        return self if args == self.args else Term(self.op, args, self.name, self.shape)
+
+
+_FIELDS = ("op", "args", "name", "shape", "number", "unit", "depth", "digest")
+_SLOTS = [vars(Term)[field].__set__ for field in _FIELDS]
+_TERMS: WeakValueDictionary[tuple[object, ...], Term] = WeakValueDictionary()
+_LOCK = Lock()

@@ -1,0 +1,120 @@
+"""Looking through terms and rewriting them. Each shared subterm is visited once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from itertools import count
+
+from derive.terms.build import BINDERS, sym
+from derive.terms.term import Term
+
+
+def subterms(*terms: Term, labels: bool = False, bodies: bool = True) -> Iterator[Term]:
+    """Every distinct subterm, in reading order. Of a named quantity: its body, its label, or both."""
+    seen: set[Term] = set()
+    stack = list(reversed(terms))
+    while stack:
+        term = stack.pop()
+        if term in seen:
+            continue
+        seen.add(term)
+        yield term
+        args = term.args
+        if term.op == "named":
+            args = args[:1] * labels + args[1:] * bodies
+        stack.extend(reversed(args))
+
+
+def contains(term: Term, *ops: str) -> bool:
+    return any(part.op in ops for part in subterms(term))
+
+
+def bound_by(term: Term) -> tuple[Term, ...]:
+    """The symbols that a term binds in its first argument."""
+    if term.op not in BINDERS:
+        return ()
+    return term.args[1:3] if term.op == "tabulate" else term.args[1:2]
+
+
+@lru_cache(maxsize=1 << 14)
+def free_names(term: Term) -> frozenset[str]:
+    """The names of the symbols that the value depends on, sizes and indices among them."""
+    if term.op == "named":
+        return free_names(term.args[1])
+    if bound := bound_by(term):
+        names = free_names(term.args[0]).difference([variable.name for variable in bound])
+        rest = term.args[1 + len(bound) :]
+    else:
+        names, rest = frozenset([term.name] if term.op == "sym" else []), term.args
+    for part in rest + term.shape:
+        names |= free_names(part)
+    return names
+
+
+def free_symbols(*terms: Term) -> tuple[Term, ...]:
+    """The symbols with those names, in reading order. Their indices may be bound."""
+    names = frozenset().union(*map(free_names, terms))
+    parts = list(subterms(*terms))
+    in_shapes = subterms(*(size for part in parts for size in part.shape))
+    return tuple(dict.fromkeys(t for t in (*parts, *in_shapes) if t.op == "sym" and t.name in names))
+
+
+def fresh(like: str, *terms: Term) -> Term:
+    """A scalar symbol that none of the terms mentions: `like`, with as many primes as that takes."""
+    taken = {part.name for part in subterms(*terms, labels=True)}.union(*map(free_names, terms))
+    return next(sym(name) for primes in count() if (name := like + "'" * primes) not in taken)
+
+
+def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
+    """Apply a rule that keeps shapes to every subterm, innermost first. It takes no notice of binders."""
+    done: dict[Term, Term] = {}
+
+    def visit(part: Term) -> Term:
+        if part not in done:
+            done[part] = rule(part.with_args(tuple([visit(arg) for arg in part.args])))
+        return done[part]
+
+    return visit(term)
+
+
+def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Replace whole free subterms at once, in sizes too. A binder that would capture a value is renamed."""
+    if not values:
+        return term
+    incoming = frozenset().union(*map(free_names, values.values()))
+    done = dict(values)
+
+    def visit(part: Term) -> Term:
+        if part in done:
+            return done[part]
+        if not part.args and not part.shape:
+            return part
+        bound = bound_by(part)
+        inside = under_binder(part, bound) if bound else ()
+        args = (*inside, *[visit(arg) for arg in part.args[len(inside) :]])
+        done[part] = Term(part.op, args, part.name, tuple([visit(size) for size in part.shape]))
+        return done[part]
+
+    def under_binder(part: Term, bound: tuple[Term, ...]) -> tuple[Term, ...]:
+        names = {variable.name for variable in bound}
+        visible = {old: new for old, new in values.items() if not names & free_names(old)}
+        if len(visible) == len(values) and not names & incoming:
+            return (visit(part.args[0]), *bound)
+        if not any(free_names(old) <= free_names(part.args[0]) | _labels(part) for old in visible):
+            return (part.args[0], *bound)
+        renamed = {v: fresh(v.name, part, *visible.values()) for v in bound if v.name in incoming}
+        return (substitute(part.args[0], visible | renamed), *(renamed.get(v, v) for v in bound))
+
+    return visit(term)
+
+
+def _labels(term: Term) -> frozenset[str]:
+    return frozenset().union(*(free_names(part.args[0]) for part in subterms(term) if part.op == "named"))
+
+
+def unnamed(term: Term) -> Term:
+    """The body under any names, at the top only."""
+    while term.op in ("named", "carried"):
+        term = term.args[term.op == "named"]
+    return term
