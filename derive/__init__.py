@@ -1,1 +1,32 @@
 """A linter and test kit for the maths in notes, books and code."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+# Each name is imported on first use, so that `derive --help` and the pytest plugin start at once.
+_EXPORTS = {
+    "check": "derive.checker.interface",
+    "check_text": "derive.checker.interface",
+    "Report": "derive.checker.results",
+    "Result": "derive.checker.results",
+    "Verdict": "derive.verify.verdicts",
+}
+
+if TYPE_CHECKING:
+    from derive.checker.interface import check as check
+    from derive.checker.interface import check_text as check_text
+    from derive.checker.results import Report as Report
+    from derive.checker.results import Result as Result
+    from derive.verify.verdicts import Verdict as Verdict
+else:
+    __all__ = list(_EXPORTS)
+
+    def __getattr__(name):
+        if name not in _EXPORTS:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_EXPORTS[name]), name)
+
+    def __dir__():
+        return sorted({*globals(), *_EXPORTS})

@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 
-from derive.source import Edit, Span
+from derive.checker.settings import Settings
+from derive.source import Edit, Source, Span
 from derive.verify.verdicts import Verdict
+
+# An unknown link with one of these codes is probably a slip, or was never examined, so the author is told.
+SUSPICIOUS_CODES = ("unbalanced-bracket", "doubled-sign", "unbound-index", "nowhere-real", "over-limit")
 
 
 @dataclass(frozen=True)
@@ -29,3 +36,64 @@ class Result:
     token: Span | None = None  # where reading stopped
     notes: tuple[str, ...] = ()  # the definitions used and the readings chosen
     explanation: tuple[tuple[str, str], ...] = ()  # headed lines for `derive explain`
+
+    def fails(self, strict: bool = False) -> bool:
+        return self.verdict is Verdict.REFUTED or (strict and self.verdict is Verdict.UNKNOWN)
+
+    def is_finding(self, strict: bool = False) -> bool:
+        """Whether a report shows this link without being asked for all of them."""
+        return self.fails(strict) or (self.verdict is Verdict.UNKNOWN and self.code in SUSPICIOUS_CODES)
+
+
+@dataclass(frozen=True)
+class Task:
+    """One document to check, with all that a worker process needs."""
+
+    path: str
+    content: str | bytes | None = None  # for a document that is no file
+    settings: Settings = field(default_factory=Settings)
+    encoding: str = "utf-8"
+    baseline: Path | None = None
+    explain: bool = False
+
+
+@dataclass(frozen=True)
+class CheckedFile:
+    task: Task
+    source: Source
+    markup: str
+    results: tuple[Result, ...]
+    set_aside: int = 0  # findings that the baseline holds, which are not among the results
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """The results of a run, in the order of the files and of the signs in each."""
+
+    files: tuple[CheckedFile, ...] = ()
+    errors: tuple[str, ...] = ()  # one line for each file that could not be checked
+
+    @cached_property
+    def results(self) -> list[Result]:
+        return [result for file in self.files for result in file.results]
+
+    @property
+    def ok(self) -> bool:
+        """Every file was read, and no link is refuted."""
+        return not self.errors and not any(result.fails() for result in self.results)
+
+    @property
+    def summary(self) -> dict[str, int]:
+        counts = Counter(result.verdict for result in self.results)
+        return {verdict.value: counts[verdict] for verdict in Verdict}
+
+    @property
+    def set_aside(self) -> int:
+        return sum(file.set_aside for file in self.files)
+
+    def __bool__(self) -> bool:
+        """So that `assert derive.check(path)` can fail."""
+        return self.ok
+
+    def __repr__(self) -> str:
+        return f"Report(ok={self.ok}, summary={self.summary}, errors={self.errors})"

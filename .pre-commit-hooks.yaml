@@ -1,0 +1,7 @@
+- id: derive
+  name: derive check
+  description: Check the maths in notes, books, notebooks and docstrings.
+  entry: derive check --force-exclude
+  language: python
+  files: (?i)\.(md|markdown|qmd|rmd|txt|tex|rst|ipynb|py)$
+  require_serial: true # derive spreads the files over the cores itself

@@ -1,0 +1,89 @@
+"""Checks tasks, in this process or in several, with the same report either way."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
+
+from derive.checker.discovery import Found
+from derive.checker.results import CheckedFile, Report, Task
+from derive.documents import load
+from derive.documents.model import Document, DocumentError
+
+# Less text than this, beside the largest file, is checked sooner than workers can start.
+BYTES_WORTH_A_POOL = 8_000
+
+Outcome = CheckedFile | str  # or the line that says why it could not be checked
+
+
+def check_all(found: Found, jobs: int | None = 1, advance: Callable[[], None] = lambda: None) -> Report:
+    """`jobs=None` uses every core. `advance` is called as each task ends."""
+    outcomes: dict[int, Outcome] = {}
+    for index, outcome in _outcomes(found.tasks, jobs or _cores()):
+        outcomes[index] = outcome
+        advance()
+    ordered = [outcomes[index] for index in sorted(outcomes)]
+    return Report(
+        tuple(outcome for outcome in ordered if isinstance(outcome, CheckedFile)),
+        (*found.errors, *(outcome for outcome in ordered if isinstance(outcome, str))),
+    )
+
+
+def check_task(task: Task) -> Outcome:
+    try:
+        return check_read(task, read_task(task))
+    except DocumentError as error:
+        message = str(error)
+        return message if message.startswith(f"{task.path}:") else f"{task.path}: {message}"
+    except Exception as error:  # a fault of ours in one file must not cost the verdicts on the others
+        return f"{task.path}: internal error, not checked: {type(error).__name__}: {error}"
+
+
+def read_task(task: Task) -> Document:
+    macros = task.settings.macros
+    if task.content is None:
+        return load.read_file(task.path, encoding=task.encoding, macros=macros, name=task.path)
+    if isinstance(task.content, bytes):
+        return load.read_bytes(task.content, task.path, encoding=task.encoding, macros=macros)
+    return load.read_text(task.content, task.path, macros=macros)
+
+
+def check_read(task: Task, document: Document) -> CheckedFile:
+    from derive.checker.walk import check_document
+
+    heard = (
+        result
+        for result in check_document(document, task.settings, explain=task.explain)
+        if not any(span.start <= result.sign.start < span.end for span in document.silenced)
+    )
+    return CheckedFile(task, document.source, document.markup, tuple(sorted(heard, key=lambda r: r.sign)))
+
+
+def _outcomes(tasks: Sequence[Task], jobs: int) -> Iterable[tuple[int, Outcome]]:
+    sizes = [_size(task) for task in tasks]
+    if jobs == 1 or sum(sizes) - max(sizes, default=0) < BYTES_WORTH_A_POOL:
+        return enumerate(map(check_task, tasks))
+    from derive.checker.workers import in_workers
+
+    largest_first = sorted(enumerate(tasks), key=lambda numbered: -sizes[numbered[0]])
+    return in_workers(check_task, dict(largest_first), jobs, preload=_import_core, lost=_lost)
+
+
+def _import_core() -> None:
+    import_module("derive.checker.walk")
+
+
+def _lost(task: Task) -> Outcome:
+    return f"{task.path}: not checked: its worker process died, perhaps for lack of memory"
+
+
+def _size(task: Task) -> int:
+    try:
+        return os.path.getsize(task.path) if task.content is None else len(task.content)
+    except OSError:
+        return 0  # reading it will say why
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

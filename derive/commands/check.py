@@ -1,0 +1,123 @@
+"""`derive check`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import time
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from derive.commands import Status, UsageError, complain
+from derive.commands.inputs import add_input_arguments, find_inputs
+from derive.commands.progress import progress_bar
+from derive.report import FORMATS
+from derive.report.terminal import Terminal, counted
+
+if TYPE_CHECKING:
+    from derive.checker.results import Report
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_arguments(parser)
+    parser.add_argument("--format", choices=FORMATS, default="text", help="of the report (default: text)")
+    parser.add_argument("--strict", action="store_true", help="fail on unknown links too")
+    parser.add_argument("-v", "--verbose", action="store_true", help="list every link")
+    parser.add_argument("-j", "--jobs", type=_jobs, metavar="N", help="files at once (default: all cores)")
+    parser.add_argument("--baseline", type=Path, metavar="FILE", help="set aside the findings in FILE")
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument("--diff", action="store_true", help="show the suggested edits as a diff")
+    action.add_argument("--fix", action="store_true", help="apply each edit that is the only repair found")
+    action.add_argument("--write-baseline", action="store_true", help="record the findings in the baseline")
+    parser.epilog = "Exit status: 0 if nothing is refuted, 1 if something is, 2 if a file cannot be read."
+
+
+def run(options: argparse.Namespace) -> int:
+    from derive.checker.baseline import set_aside
+    from derive.checker.running import check_all
+
+    started = time.perf_counter()
+    _refuse_clashes(options)
+    found = find_inputs(options)
+    if options.baseline:
+        found.tasks = [replace(task, baseline=options.baseline) for task in found.tasks]
+    if options.write_baseline and not all(task.baseline for task in found.tasks):
+        raise UsageError("--write-baseline needs --baseline FILE, or `baseline` in the configuration")
+    if not (found.tasks or found.errors or options.force_exclude):
+        complain("no documents found")
+    with progress_bar(len(found.tasks)) as advance:
+        report = check_all(found, options.jobs, advance)
+    if options.write_baseline:
+        _record(report, options.strict)
+    report = set_aside(report)
+    if options.fix:
+        report = _fix(report, options.jobs)
+    for error in report.errors:
+        complain(error)
+    _show(report, options, time.perf_counter() - started)
+    return exit_status(report, strict=options.strict)
+
+
+def exit_status(report: Report, *, strict: bool = False) -> Status:
+    if report.errors:
+        return Status.ERROR
+    return Status.FINDINGS if any(result.fails(strict) for result in report.results) else Status.OK
+
+
+def _refuse_clashes(options: argparse.Namespace) -> None:
+    if (options.fix or options.write_baseline) and (options.text or "-" in options.paths):
+        raise UsageError("--fix and --write-baseline need files, not -e or standard input")
+    if options.diff and options.format != "text":
+        raise UsageError(f"--diff prints a diff, and cannot be used with --format {options.format}")
+
+
+def _record(report: Report, strict: bool) -> None:
+    from derive.checker.baseline import BaselineError, write_baselines
+
+    try:
+        written = write_baselines(report, strict=strict)
+    except BaselineError as error:
+        raise UsageError(str(error)) from error
+    for path, count in written.items():
+        complain(f"{path} now holds {counted(count, 'finding')}")
+
+
+def _fix(report: Report, jobs: int | None) -> Report:
+    """Apply the repairs, and report on the files as they then stand."""
+    from derive.checker.baseline import set_aside
+    from derive.checker.discovery import Found
+    from derive.checker.fixing import FixError, fix_file
+    from derive.checker.running import check_all
+
+    changed = Found(errors=list(report.errors))
+    for file in report.files:
+        try:
+            if count := fix_file(file):
+                complain(f"{file.source.path}: applied {counted(count, 'edit')}")
+                changed.tasks.append(file.task)
+        except FixError as error:
+            changed.errors.append(f"{file.source.path}: not fixed: {error}")
+    again = set_aside(check_all(changed, jobs))
+    fresh = {file.task.path: file for file in again.files}
+    return replace(again, files=tuple(fresh.get(file.task.path, file) for file in report.files))
+
+
+def _show(report: Report, options: argparse.Namespace, seconds: float) -> None:
+    from derive.report.view import View
+
+    layout = import_module("derive.report.diff" if options.diff else FORMATS[options.format])
+    view = View(options.strict, options.verbose, Terminal.of(sys.stdout), seconds)
+    output = layout.render(report, view)
+    if options.diff and not view.terminal.interactive:
+        # A patch must reach `git apply` with its characters and line ends unchanged.
+        sys.stdout.buffer.write(output.encode("utf-8", "surrogateescape"))
+    else:
+        sys.stdout.write(output)
+
+
+def _jobs(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)

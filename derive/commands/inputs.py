@@ -1,0 +1,63 @@
+"""The arguments that name documents: `PATH...`, `-`, `-e TEXT` and `--encoding`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from typing import TYPE_CHECKING
+
+from derive.commands import UsageError
+
+if TYPE_CHECKING:
+    from derive.checker.discovery import Found
+
+
+def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="files or folders, or - for standard input (default: the current folder)",
+    )
+    parser.add_argument("-e", "--text", action="append", help="read TEXT; give it again for another line")
+    parser.add_argument(
+        "--force-exclude",
+        action="store_true",
+        help="apply the configured include and exclude to files that are named, too",
+    )
+    add_encoding_argument(parser)
+
+
+def add_encoding_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoding",
+        type=_encoding,
+        default="utf-8",
+        metavar="NAME",
+        help="of files with no byte order mark (default: utf-8)",
+    )
+
+
+def find_inputs(options: argparse.Namespace) -> Found:
+    from derive.checker.discovery import Finder
+
+    finder = Finder(options.encoding, force_exclude=options.force_exclude)
+    if options.text:
+        if options.paths:
+            raise UsageError("give either paths or -e TEXT; put quotes around text that has spaces")
+        finder.add_content("<text>", "\n".join(options.text))
+        return finder.found
+    for path in dict.fromkeys(options.paths or ["."]):
+        if path == "-":
+            finder.add_content("<stdin>", sys.stdin.buffer.read())
+        else:
+            finder.add_path(path)
+    return finder.found
+
+
+def _encoding(name: str) -> str:
+    import webencodings
+
+    if webencodings.lookup(name) is None:
+        raise argparse.ArgumentTypeError(f"unknown encoding {name!r}; try utf-8, gb18030 or windows-1252")
+    return name

@@ -1,0 +1,36 @@
+"""Diagnostics for a person at a terminal."""
+
+from __future__ import annotations
+
+from derive.checker.results import Report, Result
+from derive.report.excerpt import Excerpt, Mark
+from derive.report.terminal import Terminal, one_line
+from derive.report.view import View, advice, summary
+from derive.source import Source
+
+
+def render(report: Report, view: View) -> str:
+    blocks = [diagnostic(file.source, result, view.terminal) for file, result in view.shown(report)]
+    return "\n\n".join([*blocks, summary(report, view)]) + "\n"
+
+
+def diagnostic(source: Source, result: Result, terminal: Terminal) -> str:
+    excerpt = Excerpt(source, _marks(result), terminal)
+    remarks = [result.message, *result.notes, None if result.edit else advice(result)]
+    footer = [f"{excerpt.margin('=')} {terminal.show(one_line(remark))}" for remark in remarks if remark]
+    return "\n".join([_heading(result, terminal), *excerpt.lines(), *footer])
+
+
+def _heading(result: Result, terminal: Terminal) -> str:
+    place = terminal.paint(f"{terminal.show(result.path)}:{result.line}:{result.column}:", "heading")
+    cell = f" in cell {result.cell}" if result.cell else ""
+    return f"{place} {terminal.paint(result.verdict, result.verdict)} [{result.code}]{cell}"
+
+
+def _marks(result: Result) -> list[Mark]:
+    marks = [Mark(result.sign, "^", result.verdict)]
+    if result.edit:
+        marks.append(Mark(result.edit.span, "-", "added", advice(result) or ""))
+    if result.token:
+        marks.append(Mark(result.token, "~", "unknown", "reading stopped here"))
+    return marks
