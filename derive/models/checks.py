@@ -66,8 +66,10 @@ def as_labels(values: ArrayLike, name: str) -> NDArray[Any]:
 
 def encode_labels(values: ArrayLike, name: str) -> tuple[NDArray[Any], Indices]:
     """The sorted distinct labels, and each sample's position among them."""
+    labels = as_labels(values, name)
     try:
-        return np.unique(as_labels(values, name), return_inverse=True)
+        classes = np.unique(labels)
+        return classes, np.searchsorted(classes, labels)
     except TypeError:
         raise ValueError(f"{name} mixes labels that cannot be ordered, such as text and numbers") from None
 

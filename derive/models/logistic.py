@@ -23,6 +23,14 @@ LOSS_ROUNDING = 1e-14
 DIVERGING_MARGIN = 0.5
 # The share of that gain which a sample on the separating plane may lose to rounding.
 MARGIN_ROUNDING = 1e-6
+# On large data, one sample in this many still leaves a hundred for each weight: enough for a first step.
+THINNING = 10
+LARGE_SAMPLES_PER_WEIGHT = 100 * THINNING
+# That step need be no more exact than its sampling error. A sample that is slow to fit is near separable.
+ROUGH_TOLERANCE = 0.01
+ROUGH_STEPS = 10
+# While no logit has moved further than this, the Hessian is within about 10% and is kept on large data.
+MAX_LOGIT_DRIFT = 0.1
 
 
 class ConvergenceWarning(UserWarning):
@@ -66,22 +74,37 @@ class Objective:
 
 
 def newton(objective: Objective, max_iter: int, tol: float) -> Solution:
+    """Steps are halved until the loss falls. It stops after one whose Newton decrement is within `tol`."""
     weights, logits = np.zeros_like(objective.ridge), np.zeros_like(objective.y)
     losses = [objective.loss(weights, logits)]
-    converged = False
+    large = len(logits) >= LARGE_SAMPLES_PER_WEIGHT * len(weights)
+    converged, drift = False, math.inf
     while not converged and len(losses) <= max_iter:
-        gradient = objective.gradient(weights, logits)
-        step = -_solve(objective.hessian(logits), gradient)
-        converged = bool(-gradient @ step <= tol**2)
+        step = _rough_optimum(objective) if large and len(losses) == 1 else None
+        if step is None:
+            if not large or drift > MAX_LOGIT_DRIFT:
+                hessian, drift = objective.hessian(logits), 0
+            gradient = objective.gradient(weights, logits)
+            step = -_solve(hessian, gradient)
+            converged = bool(-gradient @ step <= tol**2)
         change = objective.design @ step
         for _ in range(MAX_HALVINGS):
             loss = objective.loss(weights + step, logits + change)
             if loss <= losses[-1] * (1 + LOSS_ROUNDING):
                 break
             step, change = step / 2, change / 2
-        weights, logits = weights + step, logits + change
+        weights, logits, drift = weights + step, logits + change, drift + np.abs(change).max()
         losses.append(loss)
     return Solution(weights, losses, converged, objective.is_separated(logits, change))
+
+
+def _rough_optimum(objective: Objective) -> Floats | None:
+    """The optimum of a thinned sample, if it has one. As a first step, it saves several over all the data."""
+    sample = Objective(
+        np.asfortranarray(objective.design[::THINNING]), objective.y[::THINNING], objective.ridge
+    )
+    solution = newton(sample, ROUGH_STEPS, ROUGH_TOLERANCE)
+    return solution.weights if solution.converged and not solution.separable else None
 
 
 def _solve(hessian: Floats, gradient: Floats) -> Floats:

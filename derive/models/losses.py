@@ -13,7 +13,7 @@ from derive.models.checks import (
     check_same_length,
     encode_labels,
 )
-from derive.models.probability import ABOVE_ZERO, BELOW_ONE, sigmoid
+from derive.models.probability import ABOVE_ZERO, BELOW_ONE
 
 # Samples weighted at a time for the Hessian, so that the weighted copy stays in the processor's cache.
 BLOCK_ROWS = 2048
@@ -63,7 +63,9 @@ def mean_loss(y: Floats, logits: Floats) -> float:
 
 def residuals(y: Floats, logits: Floats) -> Floats:
     """sigmoid(logits) - y, from the smaller of p and 1 - p, which keeps its digits."""
-    return (~np.signbit(logits) - y) - np.copysign(sigmoid(-np.abs(logits)), logits)
+    smaller_odds = np.exp(-np.abs(logits))
+    errors: Floats = (~np.signbit(logits) - y) - np.copysign(smaller_odds / (1 + smaller_odds), logits)
+    return errors
 
 
 def mean_gradient(design: Floats, y: Floats, logits: Floats) -> Floats:
