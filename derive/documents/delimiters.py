@@ -1,0 +1,160 @@
+"""Where delimited maths opens and closes."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+
+from derive.documents.draft import BLOCK, INLINE, Draft
+from derive.documents.model import Maths
+from derive.documents.scanning import Lookahead, splice, without
+from derive.source import Text
+
+ENVIRONMENTS = (
+    r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|IEEEeqnarray|displaymath|math|dmath"
+    r"|aligned|gathered|split)\*?"
+)
+OPENER = rf"\$\$?|\\[(\[]|\\begin[ \t]*\{{{ENVIRONMENTS}\}}"
+BARE_ENVIRONMENTS = ("math", "displaymath", "dmath", "dmath*")  # nothing but delimiters
+BLANK_LINE = r"\n[ \t>]*\n"
+UNESCAPED = r"(?:(?<!\\)|(?<=\\\\))"
+
+INLINE_BODY = re.compile(r"((?:\\(?:text[a-z]*|[mh]box)\{[^{}]*+\}|\\.|[^$\\])++)\$", re.S)
+QUOTE_MARKS = re.compile(r"(?:[ \t]*>){1,20}")
+ENDS_LINE = re.compile(r"[ \t.,;。，]*(?:$|<!--|\{#|:eqlabel:|\([\w.:-]+\)[ \t]*$)", re.M)
+LABEL_AFTER = re.compile(
+    r"\s{0,9}:eqlabel:`([^`\n]+)`|[ \t]*\{#([\w:.-]+)\}|[ \t]*\(([A-Za-z][\w:.-]{3,})\)$", re.M
+)
+# After a number, a percent sign is meant as one, unless words follow it.
+COMMENT = re.compile(r"\\.|(?<=\d)%|(?<=\d )%(?![ \t]*[^\W\d])|(%.*)")
+NOT_WORDS = re.compile(
+    r"\\(?:text|math|operatorname|mbox|label|tag|begin|end)[a-z]*\*?\s*\{[^{}]*\}|\\[A-Za-z]+"
+)
+WORDS = re.compile(r"(?<![\w^])[^\W\d_]{2,}+,? [^\W\d_]{2,}+,? [^\W\d_]{2,}|[\u4e00-\u9fff]{4}")
+MATHS_SIGN = re.compile(r"\\[A-Za-z]|[=^_<>≈≤≥]|\A\s*[^\W\d](?:\([^()]*\))?\s*\Z|\w\s*[+*/]\s*\w")
+TEX_SIGN = re.compile(r"\\[A-Za-z]|[\^_{]")
+AFTER_AMOUNT = re.compile(r"\d ?\Z")
+LAYOUT = re.compile(r"\\(?:ensuremath|xspace|protect)(?![A-Za-z])")
+
+
+def has_words(body: str) -> bool:
+    return WORDS.search(NOT_WORDS.sub("#", body)) is not None
+
+
+def looks_like_maths(body: str) -> bool:
+    return MATHS_SIGN.search(body) is not None and not has_words(body)
+
+
+class Delimiters:
+    """Puts the maths of a draft in its place. In TeX a delimiter is always one; elsewhere it may be a price."""
+
+    def __init__(self, draft: Draft, *, tex: bool = False) -> None:
+        self.draft = draft
+        self.chars = draft.chars
+        self.tex = tex
+        self.ahead = Lookahead(draft.chars)
+
+    def take(self, start: int, end: int) -> int | None:
+        """Read the maths that `chars[start:end]` opens. Returns where it ends, or None if it opens none."""
+        opener = self.chars[start:end]
+        if opener == "$":
+            return self._dollar(start)
+        if opener == "$$":
+            return self._double_dollar(start)
+        if opener.endswith("}"):
+            return self._environment(start, end)
+        return self._bracket(start, end)
+
+    def place(self, start: int, end: int, body: slice, *, display: bool, label: Text | None = None) -> int:
+        """Put `body` in place of `chars[start:end]`, with a label that follows it. Returns the end."""
+        text = self.draft.text[body]
+        if not self.tex:
+            text = self.draft.context.macros.expand(self._without_comments(self._unquoted(text, start)))
+            if display and (found := LABEL_AFTER.match(self.chars, end)):
+                label, end = self.draft.text[slice(*found.span(found.lastindex or 0))], found.end()
+        text = without(text, LAYOUT)
+        if label and text:
+            text = Text.join(
+                [text, Text.standing_for(rf" \label{{{label.chars}}}", text.span(len(text) - 1))]
+            )
+        maths = Maths(text, display, self.draft.context.macros.problem_in(text.chars))
+        self.draft.put(start, end, maths, mark=BLOCK if display else INLINE)
+        return end
+
+    def _dollar(self, start: int) -> int | None:
+        found = INLINE_BODY.match(self.chars, start + 1)
+        if found is None or self.ahead.comes_before(BLANK_LINE, start, found.end()):
+            return None
+        body, end = found[1], found.end()
+        if not self.tex and not self._is_maths(body, start, end):
+            return None
+        ticks = len(body) > 2 and body[0] == body[-1] == "`"
+        return self.place(start, end, slice(start + 1 + ticks, end - 1 - ticks), display=False)
+
+    def _is_maths(self, body: str, start: int, end: int) -> bool:
+        """Pandoc's rule, relaxed for a body that can only be maths."""
+        after_amount = AFTER_AMOUNT.search(self.chars, max(0, start - 2), start)
+        padded, before_digit = body != body.strip(), self.chars[end : end + 1].isdigit()
+        if not padded and not before_digit:
+            return not (body[0].isdigit() and has_words(body) and not TEX_SIGN.search(body))
+        if after_amount or before_digit or (body[0].isdigit() and self.chars[end : end + 1].isalpha()):
+            return TEX_SIGN.search(body) is not None and not has_words(body)
+        return looks_like_maths(body)
+
+    def _double_dollar(self, start: int) -> int | None:
+        closer = self.ahead.find(UNESCAPED + r"\$\$", start + 2)
+        if closer is None or self._runs_into_prose(start, closer.start()):
+            return None
+        body = slice(start + 2, closer.start())
+        display = self.tex or "\n" in self.chars[body] or bool(ENDS_LINE.match(self.chars, closer.end()))
+        return self.place(start, closer.end(), body, display=display)
+
+    def _bracket(self, start: int, end: int) -> int | None:
+        opener = self.chars[start:end]
+        closer = self.ahead.find(UNESCAPED + re.escape(opener.replace("(", ")").replace("[", "]")), end)
+        if closer is None or self.ahead.comes_before(r"(?<!\\)" + re.escape(opener), end, closer.start()):
+            return None
+        body, display = self.chars[end : closer.start()], opener.endswith("[")
+        if self._runs_into_prose(start, closer.start()):
+            return None
+        if not self.tex and not MATHS_SIGN.search(body) and (display or has_words(body)):
+            return None  # Markdown's escaped brackets
+        return self.place(start, closer.end(), slice(end, closer.start()), display=display)
+
+    def _environment(self, start: int, end: int) -> int | None:
+        name = self.chars[start : end - 1].partition("{")[2]
+        braced = rf"[ \t]*\{{{re.escape(name)}\}}"
+        closer = self.ahead.find(rf"\\end{braced}", end)
+        if closer is None or self.ahead.comes_before(rf"\\begin{braced}", end, closer.start()):
+            return None
+        body = slice(end, closer.start()) if name in BARE_ENVIRONMENTS else slice(start, closer.end())
+        return self.place(start, closer.end(), body, display=name != "math")
+
+    def _runs_into_prose(self, start: int, end: int) -> bool:
+        """Whether a stray opener would swallow the paragraphs after it."""
+        if not self.ahead.comes_before(BLANK_LINE, start, end):
+            return False
+        body = self.chars[start + 2 : end]
+        return not looks_like_maths(body) or bool(re.search(r"\$|```|\n#+ ", NOT_WORDS.sub("", body)))
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\n", self.chars))]
+
+    def _unquoted(self, text: Text, start: int) -> Text:
+        if "\n" not in text.chars:
+            return text
+        line = self._line_starts[bisect_right(self._line_starts, start) - 1]
+        marks = QUOTE_MARKS.match(self.chars, line, start)
+        if marks is None:
+            return text
+        return without(text, re.compile(rf"(?m)^(?:[ \t]*>){{1,{marks[0].count('>')}}}"))
+
+    def _without_comments(self, text: Text) -> Text:
+        if "%" not in text.chars:
+            return text
+        comments = [found.span() for found in COMMENT.finditer(text.chars) if found[1]]
+        for comment in comments:
+            self.draft.context.note_comment(text, *comment)
+        return splice(text, ((*comment, "") for comment in comments))

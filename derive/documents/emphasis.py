@@ -1,0 +1,43 @@
+"""Tells `*` and `_` that emphasise from those that multiply, raise or index."""
+
+from __future__ import annotations
+
+import re
+
+from derive.documents.draft import Draft
+
+CJK = "\u3000-\u30ff\u4e00-\u9fff\uac00-\ud7af\uff00-\uffef"
+OPENS_AFTER = re.compile(rf"[\s\0(\[\"“‘«=≈:,;|~>—–*_{CJK}]")
+NEVER_OPENS_BEFORE = re.compile(r"[\s|)\]=,/^]")
+NEVER_CLOSES_BEFORE = re.compile(rf"[^\W_{CJK}]|[(\1]")
+NEVER_CLOSES_AFTER = re.compile(r"[\s^(]")
+ENDS_PHRASE = re.compile(rf"[:.!?{CJK}]")
+ANY_MARK = re.compile(r"\*+|_+|\n[ \t\0]*\n")
+STRONG_MARK = re.compile(r"\*{2,}|\n")
+
+
+def hide_emphasis(draft: Draft, marks: re.Pattern[str] = ANY_MARK) -> None:
+    view = f" {draft.view()} "
+    opened: dict[str, int] = {}
+    for found in marks.finditer(view):
+        mark, before, after = found[0], view[found.start() - 1], view[found.end()]
+        start = found.start() - 1
+        closes = not NEVER_CLOSES_AFTER.match(before) and (
+            not NEVER_CLOSES_BEFORE.match(after) or ENDS_PHRASE.match(before)
+        )
+        if mark[0] == "\n":
+            opened.clear()
+        elif closes and (matched := _closed_by(mark, opened)):
+            draft.hide(start, start + len(mark))
+            for opener in matched:
+                position = opened.pop(opener)
+                draft.hide(position, position + len(opener))
+        elif OPENS_AFTER.match(before) and not NEVER_OPENS_BEFORE.match(after):
+            opened[mark] = start
+
+
+def _closed_by(mark: str, opened: dict[str, int]) -> list[str]:
+    if mark in opened:
+        return [mark]
+    nested = [mark[:1], mark[:2]]
+    return nested if len(mark) == 3 and all(opener in opened for opener in nested) else []

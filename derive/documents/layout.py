@@ -1,0 +1,192 @@
+"""The lines of Markdown or plain text, once maths is set aside: headings, lists, tables and code."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+from derive.documents.code import indent_of, unfenced_code
+from derive.documents.draft import BLOCK, HIDDEN, INLINE, Draft, trimmed
+from derive.documents.model import Gap, Maths, Piece, Prose
+from derive.source import Text
+
+CODE_INDENT = 4
+FULL_LINE = 60  # characters; editors wrap at about this width or more
+
+QUOTE = re.compile(r"(?:[ \t]*>(?!=))+ ?")
+BULLET = re.compile(
+    r"\s*+(?:(?P<sign>[-+*–—·])\s++(?:\[[ xX]\] )?|[•▪▫◦‣●○■□◆◇►▶➢➤✓✔①-⑳\ue000-\uf8ff]\s*+"
+    r"|(?:\d{1,3}[.)]|[a-z]\)|\((?:\d{1,2}|[a-h]|[ivx]{2,4})\)|[ivx]{2,4}[.)])\s++(?![=≈*/×·^]|[-+] )"
+    r"|(?:\d{1,3}[、）]|（\d{1,2}）)\s*+)"
+)
+HEADING = re.compile(r"\s{0,3}#{1,6}(?:\s+|$)")
+HEADING_END = re.compile(r" (?:#+|\{[#.-][^{}]*\})\s*$")
+RULE = re.compile(r"\s*+(?:([-=*_~])(?: ?\1){2,}+)\s*")
+TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")
+ADMONITION = re.compile(r"(?:!!!|\?\?\?\+?) \w")
+RELATION = re.compile(r"[=≈<>≤≥≠＝→⇒⇔]")
+OPENS_WITH_RELATION = re.compile(r"\s*[=≈≤≥＝⇒⇔]")
+WORDS = re.compile(r"[^\W\d_]{2,} [^\W\d_]{2,}|[^\W\d_]{5}(?![\w(])|[\u4e00-\u9fff]")
+ENDS_IN_WORD = re.compile(r"(?:[^\W\d_]{2}[*_]*[,)]?|\ba|[，、]) ?$")
+OPENS_WITH_WORD = re.compile(r"[\s\0*_(]*(?:[a-zà-ÿа-я]{2,}\b(?!\()|a [a-z]{2})")
+
+
+@dataclass(slots=True)
+class Line:
+    start: int
+    shown: str  # from the draft's view, without the marks of a quote, list or heading
+    gap: Gap | None = Gap.LINE  # before it; None in wrapped prose
+    code: bool = False
+    bullet: str = ""
+    rows: list[Line] | None = None  # of the table that it heads
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.shown)
+
+    @property
+    def blank(self) -> bool:
+        return not self.shown.replace(HIDDEN, "").strip()
+
+
+class Layout:
+    """Hides the marks that open lines when it is made, and gives the parts once inline markup is gone too."""
+
+    def __init__(self, draft: Draft, *, markdown: bool) -> None:
+        self.draft = draft
+        self.markdown = markdown
+        shown = draft.view().split("\n")
+        starts = accumulate((len(line) + 1 for line in shown), initial=0)
+        self.lines = [Line(start, line) for start, line in zip(starts, shown, strict=False)]
+        self._hide_quote_marks()
+        self._find_code()
+        self._find_tables()
+        for previous, line in pairwise([Line(0, ""), *self.lines]):
+            if not line.code and not line.rows:
+                self._classify(previous, line)
+
+    def parts(self) -> Iterator[Piece | Text]:
+        for line in self.lines:
+            yield line.gap or self.draft.text[(newline := self._newline_before(line)) : newline + 1]
+            if line.rows:
+                grid = self.draft.grid(map(self._cells, line.rows), line.start, line.rows[-1].end)
+                yield from (Gap.PARAGRAPH, grid, Gap.PARAGRAPH)
+            elif line.code:
+                yield from self._code(line)
+            else:
+                yield from self.draft.parts(line.start, line.end)
+            if line.gap is Gap.SECTION:
+                yield Gap.PARAGRAPH
+
+    def _newline_before(self, line: Line) -> int:
+        return self.draft.chars.rfind("\n", 0, line.start)
+
+    def _code(self, line: Line) -> Iterator[Piece]:
+        if BLOCK in line.shown:
+            parts = self.draft.parts(line.start, line.end)
+            yield from (Prose(part, code=True) if isinstance(part, Text) else part for part in parts)
+        else:
+            yield Prose(trimmed(self.draft.text[line.start : line.end]), code=True)
+
+    def _cut(self, line: Line, length: int) -> None:
+        line.start, line.shown = line.start + length, line.shown[length:]
+        self.draft.hide(line.start - length, line.start)
+
+    def _hide_quote_marks(self) -> None:
+        after_formula = False
+        for line in self.lines:
+            marks = QUOTE.match(line.shown)
+            rest = line.shown[marks.end() :] if marks else ""
+            is_relation = after_formula and rest.strip() and not (WORDS.search(rest) or RELATION.search(rest))
+            if marks and not is_relation and not line.shown.lstrip().startswith(">>>"):
+                self._cut(line, marks.end())
+                after_formula = False
+            else:
+                after_formula = RELATION.search(line.shown) is not None
+
+    def _find_code(self) -> None:
+        for line, code in zip(self.lines, unfenced_code([line.shown for line in self.lines]), strict=True):
+            line.code = code
+        if not self.markdown:
+            return
+        in_list, may_open = False, True
+        for line in self.lines:
+            if line.blank:
+                may_open = True
+            elif indent_of(line.shown) < CODE_INDENT:
+                opens_list = BULLET.match(line.shown) or ADMONITION.match(line.shown)
+                in_list = bool(opens_list) or (in_list and (not may_open or line.shown[0] in " \t"))
+                may_open = HEADING.match(line.shown) is not None
+            elif may_open and not in_list and not OPENS_WITH_RELATION.match(line.shown):
+                parts = self.draft.parts(line.start, line.end)
+                line.code = line.code or not any(isinstance(part, Maths) for part in parts)
+
+    def _find_tables(self) -> None:
+        kept: list[Line] = []
+        rows: list[Line] | None = None
+        for line in self.lines:
+            if rows and "|" in line.shown:
+                rows.append(line)
+            elif kept and "|" in kept[-1].shown and not kept[-1].code and TABLE_RULE.fullmatch(line.shown):
+                rows = kept[-1].rows = [Line(kept[-1].start, kept[-1].shown)]
+            else:
+                rows = None
+                kept.append(line)
+        self.lines = kept
+
+    @staticmethod
+    def _cells(row: Line) -> list[tuple[int, int]]:
+        bars = [-1, *(found.start() for found in re.finditer(r"\|", row.shown)), len(row.shown)]
+        cells = [(row.start + left + 1, row.start + right) for left, right in pairwise(bars)]
+        text = row.shown.replace(HIDDEN, "").strip()
+        return cells[text.startswith("|") : len(cells) - text.endswith("|")]
+
+    def _classify(self, previous: Line, line: Line) -> None:
+        heading = HEADING.match(line.shown)
+        if not line.shown.strip():
+            line.gap = Gap.PARAGRAPH
+        elif rule := RULE.fullmatch(line.shown):
+            if rule[1] in "=-" and _may_be_heading(previous):
+                previous.gap = Gap.SECTION
+            self._cut(line, len(line.shown))
+            line.gap = Gap.PARAGRAPH
+        elif heading and (self.markdown or not RELATION.search(line.shown)):
+            self._cut(line, heading.end())
+            if end := HEADING_END.search(line.shown):
+                line.shown = line.shown[: end.start()]
+            line.gap = Gap.SECTION
+        elif (bullet := BULLET.match(line.shown)) and not _continues_formula(previous, bullet):
+            self._cut(line, bullet.end())
+            line.gap, line.bullet = Gap.ITEM, bullet[0].strip()
+            if inner := BULLET.match(line.shown):
+                self._cut(line, 0 if inner["sign"] else inner.end())
+        elif self.markdown and _is_wrapped(previous, line):
+            line.gap = None
+
+
+def _may_be_heading(line: Line) -> bool:
+    is_formula = RELATION.search(line.shown) or BLOCK in line.shown or not re.search(r"[^\W\d]", line.shown)
+    return line.gap is Gap.LINE and not line.code and not line.rows and not is_formula
+
+
+def _continues_formula(previous: Line, bullet: re.Match[str]) -> bool:
+    """Whether what looks like a bullet is the operator that carries on the line above."""
+    sign, rest, above = bullet["sign"], bullet.string[bullet.end() :], previous.shown.strip()
+    if not sign or sign == previous.bullet or above.endswith((":", "：", ".")) or WORDS.match(rest):
+        return False
+    if not RELATION.search(above) and not above.startswith(("+ ", "- ")):
+        return False
+    return sign == "+" or not (RELATION.search(rest) or WORDS.search(rest) or INLINE in rest)
+
+
+def _is_wrapped(previous: Line, line: Line) -> bool:
+    above, below = previous.shown, line.shown
+    if previous.code or previous.rows or previous.gap is Gap.SECTION or previous.blank or line.blank:
+        return False
+    if above.endswith("  ") or BLOCK in above + below or RELATION.search(above[-FULL_LINE // 2 :] + below):
+        return False
+    if ENDS_IN_WORD.search(above[-8:]):
+        return bool(OPENS_WITH_WORD.match(below)) or below.lstrip()[0] == INLINE or len(above) >= FULL_LINE
+    return above.rstrip(" ,").endswith(INLINE) and bool(OPENS_WITH_WORD.match(below))

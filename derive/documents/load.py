@@ -1,0 +1,75 @@
+"""The way in: a file, bytes or text becomes a `Document`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path, PurePath
+from types import MappingProxyType
+
+from derive.documents.draft import Context
+from derive.documents.files import check_length, decode, load_bytes
+from derive.documents.macros import Macros
+from derive.documents.model import Document, DocumentError
+from derive.documents.scanning import with_plain_line_ends
+from derive.documents.silence import covered
+from derive.source import Source, Text
+
+FORMATS = {
+    **dict.fromkeys((".md", ".markdown", ".mdx", ".qmd", ".rmd", ".myst"), "markdown"),
+    **dict.fromkeys((".tex", ".ltx"), "tex"),
+    ".txt": "text",
+    ".rst": "rst",
+    ".ipynb": "notebook",
+    ".py": "python",
+}
+# Each markup's module, imported when it is needed. It has `read(text, context)`.
+READERS = {
+    "markdown": "markdown",
+    "text": "plain",
+    "tex": "tex",
+    "rst": "rst",
+    "notebook": "notebook",
+    "python": "docstrings",
+}
+NO_MACROS: Mapping[str, str] = MappingProxyType({})
+
+
+def markup_of(name: str) -> str:
+    return FORMATS.get(PurePath(name).suffix.lower(), "markdown")
+
+
+def read_file(
+    path: Path, *, encoding: str = "utf-8", macros: Mapping[str, str] = NO_MACROS, name: str | None = None
+) -> Document:
+    """Read a file, which is reported as `name`. A LaTeX file gets the macros of its project."""
+    name = str(path) if name is None else name
+    text = decode(load_bytes(path, name), name, encoding)
+    context = Context(Macros(macros))
+    return _read(text, name, markup_of(path.name), context)
+
+
+def read_bytes(
+    data: bytes, name: str, *, encoding: str = "utf-8", macros: Mapping[str, str] = NO_MACROS
+) -> Document:
+    return read_text(decode(data, name, encoding), name, macros=macros)
+
+
+def read_text(
+    text: str, name: str = "<text>", *, markup: str | None = None, macros: Mapping[str, str] = NO_MACROS
+) -> Document:
+    """Read text as `markup`, or else by the extension of `name`, or else as Markdown."""
+    return _read(text.removeprefix("\ufeff"), name, markup or markup_of(name), Context(Macros(macros)))
+
+
+def included_files(path: Path, *, encoding: str = "utf-8") -> tuple[Path, ...]:
+    return ()
+
+
+def _read(chars: str, name: str, markup: str, context: Context) -> Document:
+    if markup not in READERS:
+        raise DocumentError(f"{name}: unknown markup {markup!r}; choose from {', '.join(READERS)}")
+    reader = import_module(f"derive.documents.{READERS[markup]}")
+    check_length(len(chars), name)
+    pieces = reader.read(with_plain_line_ends(Text.at(chars)), context)
+    return Document(Source(name, chars), tuple(pieces), covered(context.silences, pieces, len(chars)), markup)

@@ -1,0 +1,39 @@
+"""Plain text: the maths delimiters of Markdown, and lines as they were typed."""
+
+from __future__ import annotations
+
+import re
+
+from derive.documents.delimiters import OPENER, Delimiters
+from derive.documents.draft import Context, Draft, assemble
+from derive.documents.emphasis import STRONG_MARK, hide_emphasis
+from derive.documents.layout import Layout
+from derive.documents.markdown import FENCE, take_fence
+from derive.documents.model import Piece, Prose
+from derive.source import Text
+
+COMMENT = r"<!--[ \t]*(?i:derive)[^\n<>]*>|(?:[#%]|//|\.\.)[ \t]*(?i:derive[ \t]*:[ \t]*ignore).*"
+TOKEN = re.compile(
+    rf"{FENCE}|(?P<comment>{COMMENT})|(?P<maths>{OPENER})|\\[\\$]"
+    r"|(?<![\w)`])`(?P<code>[^`\s][^`\n]*+)`(?!\w)",  # after a name or a bracket, a backtick is a prime
+    re.M,
+)
+
+
+def read(text: Text, context: Context) -> list[Piece]:
+    draft = Draft(text, context)
+    delimiters = Delimiters(draft)
+    position = 0
+    while found := TOKEN.search(draft.chars, position):
+        position = found.end()
+        if found["fence"] and found["fence"][0] == "`":
+            position = take_fence(delimiters, found, must_close=True)
+        elif found["comment"]:
+            draft.comment(*found.span())
+        elif found["maths"]:
+            position = delimiters.take(*found.span()) or position
+        elif found["code"]:
+            draft.put(*found.span(), Prose(draft.text[found.start() + 1 : position - 1], code=True))
+    layout = Layout(draft, markdown=False)
+    hide_emphasis(draft, STRONG_MARK)
+    return assemble(layout.parts())

@@ -1,0 +1,104 @@
+"""Searches that stay linear however many brackets are left open."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from derive.source import Text
+
+BRACE = re.compile(r"\\.|[{}]", re.S)
+SPACES = re.compile(r"[ \t]*\n?[ \t]*")
+TOKEN = re.compile(r"\\(?:[A-Za-z]+|.)|[^}\s]", re.S)
+OPTION = re.compile(r"\[((?:[^\[\]{}]|\{(?:[^{}]|\{[^{}]*+\})*+\}|\[[^\[\]]*+\])*+)\]")
+CARRIAGE_RETURN = re.compile(r"\r(?=\n)")
+
+
+def skip(pattern: re.Pattern[str], chars: str, position: int) -> int:
+    """The position after `pattern`, if it stands here."""
+    found = pattern.match(chars, position)
+    return found.end() if found else position
+
+
+def splice(text: Text, edits: Iterable[tuple[int, int, str]]) -> Text:
+    """Replace stretches, which come in order. New characters stand for the whole stretch."""
+    parts, position = [], 0
+    for start, end, chars in edits:
+        parts.append(text[position:start])
+        if chars:
+            parts.append(Text.standing_for(chars, text.span(start, end)))
+        position = end
+    return Text.join([*parts, text[position:]]) if parts else text
+
+
+def without(text: Text, pattern: re.Pattern[str]) -> Text:
+    return splice(text, ((*found.span(), "") for found in pattern.finditer(text.chars)))
+
+
+def with_plain_line_ends(text: Text) -> Text:
+    text = without(text, CARRIAGE_RETURN)
+    return Text(text.chars.replace("\r", "\n"), text.starts, text.ends)
+
+
+class Lookahead:
+    """Remembers each pattern's next match, so that a missing closer is looked for once."""
+
+    def __init__(self, chars: str) -> None:
+        self.chars = chars
+        self.known: dict[str, tuple[int, re.Match[str] | None]] = {}
+
+    def find(self, pattern: str, position: int) -> re.Match[str] | None:
+        if pattern in self.known:
+            searched_from, found = self.known[pattern]
+            if searched_from <= position and (found is None or position <= found.start()):
+                return found
+        found = re.compile(pattern, re.M).search(self.chars, position)
+        self.known[pattern] = (position, found)
+        return found
+
+    def comes_before(self, pattern: str, position: int, limit: int) -> bool:
+        found = self.find(pattern, position)
+        return found is not None and found.start() < limit
+
+
+class Arguments:
+    """The arguments of TeX commands. Each is returned as its inside and the position after it."""
+
+    def __init__(self, chars: str) -> None:
+        self.chars = chars
+
+    @cached_property
+    def closers(self) -> dict[int, int]:
+        closers, opened = {}, []
+        for found in BRACE.finditer(self.chars):
+            if found[0] == "{":
+                opened.append(found.start())
+            elif found[0] == "}" and opened:
+                closers[opened.pop()] = found.start()
+        return closers
+
+    def group(self, position: int) -> tuple[slice, int] | None:
+        start = skip(SPACES, self.chars, position)
+        end = self.closers.get(start)
+        return None if end is None else (slice(start + 1, end), end + 1)
+
+    def required(self, position: int) -> tuple[slice, int] | None:
+        """A group, or else a single token."""
+        token = TOKEN.match(self.chars, skip(SPACES, self.chars, position))
+        if token is None or token[0] == "{":
+            return self.group(position)
+        return slice(*token.span()), token.end()
+
+    def optional(self, position: int) -> tuple[slice, int] | None:
+        found = OPTION.match(self.chars, skip(SPACES, self.chars, position))
+        return (slice(*found.span(1)), found.end()) if found else None
+
+    def after(self, position: int, groups: int) -> int:
+        """The position after any options and so many groups."""
+        for remaining in range(groups, -1, -1):
+            while (remaining or not groups) and (option := self.optional(position)):
+                position = option[1]
+            if remaining and (group := self.group(position)):
+                position = group[1]
+        return position
