@@ -39,9 +39,7 @@ def set_aside(report: Report) -> Report:
         except BaselineError as error:
             errors.append(str(error))
     files = (
-        _without(file, baseline, recorded[baseline])
-        if (baseline := file.task.baseline) and baseline in recorded
-        else file
+        _without(file, path, recorded[path]) if (path := file.task.baseline) and path in recorded else file
         for file in report.files
     )
     return Report(tuple(files), tuple(errors))

@@ -50,7 +50,7 @@ def file_edits(file: CheckedFile, results: Iterable[Result]) -> list[Edit]:
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
-    parts = []
+    parts: list[str] = []
     done = 0
     for edit in edits:
         parts += text[done : edit.span.start], edit.text

@@ -33,7 +33,7 @@ class Line(NamedTuple):
 
 def render(report: Report, view: View) -> str:
     environment = Environment(
-        loader=PackageLoader("derive.report"),
+        loader=PackageLoader("derive", "report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
