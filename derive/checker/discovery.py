@@ -11,7 +11,7 @@ from pathlib import Path
 from derive.checker.configuration import ConfigurationError, Configurations
 from derive.checker.ignoring import Ignored
 from derive.checker.results import Task
-from derive.documents.load import FORMATS, included_files
+from derive.documents.load import FORMATS, included_files, markup_of
 from derive.documents.model import DocumentError
 
 
@@ -44,9 +44,9 @@ class Finder:
         elif os.path.isdir(path):
             with self._noting_errors(path):
                 self._search(path, Ignored(_absolute(path)))
-        elif self._add_file(path, filtered=self._force_exclude) and path.suffix.lower() == ".tex":
+        elif self._add_file(path, filtered=self._force_exclude) and markup_of(path.name) == "tex":
             with suppress(DocumentError):  # checking the root reports it
-                for chapter in included_files(path):
+                for chapter in included_files(path, encoding=self._encoding):
                     self._add_file(Path(chapter if path.is_absolute() else os.path.relpath(chapter)))
 
     def _search(self, folder: Path, ignored: Ignored) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
+from pathlib import Path
 
 from derive.checker.discovery import Found
 from derive.checker.results import CheckedFile, Report, Task
@@ -43,7 +44,7 @@ def check_task(task: Task) -> Outcome:
 def read_task(task: Task) -> Document:
     macros = task.settings.macros
     if task.content is None:
-        return load.read_file(task.path, encoding=task.encoding, macros=macros, name=task.path)
+        return load.read_file(Path(task.path), encoding=task.encoding, macros=macros, name=task.path)
     if isinstance(task.content, bytes):
         return load.read_bytes(task.content, task.path, encoding=task.encoding, macros=macros)
     return load.read_text(task.content, task.path, macros=macros)
