@@ -6,7 +6,7 @@ pytestmark = pytest.mark.usefixtures("scripted")
 
 
 @pytest.fixture
-def book(write, command):
+def book(scripted, write, command):
     write("derive.toml", 'baseline = "old.json"')
     write("text/a.md", "x = refuted\n")
     write("text/b.md", "y = refuted\n")
