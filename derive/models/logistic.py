@@ -22,7 +22,7 @@ LOSS_ROUNDING = 1e-14
 # Newton's steps shrink to nothing at a true optimum, but keep adding about 1 to a separable sample's margin.
 DIVERGING_MARGIN = 0.5
 # The share of that gain which a sample on the separating plane may lose to rounding.
-MARGIN_ROUNDING = 1e-6
+MARGIN_ROUNDING = 1e-12
 # On large data, one sample in this many still leaves a hundred for each weight: enough for a first step.
 THINNING = 10
 LARGE_SAMPLES_PER_WEIGHT = 100 * THINNING
@@ -31,6 +31,8 @@ ROUGH_TOLERANCE = 0.01
 ROUGH_STEPS = 10
 # While no logit has moved further than this, the Hessian is within about 10% and is kept on large data.
 MAX_LOGIT_DRIFT = 0.1
+# Any typical value centres a column, so the median of this many samples will do.
+CENTRE_SAMPLES = 500
 
 
 class ConvergenceWarning(UserWarning):
@@ -78,7 +80,7 @@ def newton(objective: Objective, max_iter: int, tol: float) -> Solution:
     weights, logits = np.zeros_like(objective.ridge), np.zeros_like(objective.y)
     losses = [objective.loss(weights, logits)]
     large = len(logits) >= LARGE_SAMPLES_PER_WEIGHT * len(weights)
-    converged, drift = False, math.inf
+    converged, separable, drift = False, False, math.inf
     while not converged and len(losses) <= max_iter:
         step = _rough_optimum(objective) if large and len(losses) == 1 else None
         if step is None:
@@ -95,7 +97,11 @@ def newton(objective: Objective, max_iter: int, tol: float) -> Solution:
             step, change = step / 2, change / 2
         weights, logits, drift = weights + step, logits + change, drift + np.abs(change).max()
         losses.append(loss)
-    return Solution(weights, losses, converged, objective.is_separated(logits, change))
+        if converged or len(losses) > max_iter:
+            separable = objective.is_separated(logits, change)
+            # A far outlier flattens the loss long before the optimum, but its logit is still moving.
+            converged &= separable or bool((np.abs(change) < DIVERGING_MARGIN + tol * np.abs(logits)).all())
+    return Solution(weights, losses, converged, separable)
 
 
 def _rough_optimum(objective: Objective) -> Floats | None:
@@ -192,8 +198,8 @@ class LogisticRegression(Classifier):
         objective = self._objective(X, y)
         features, ridge = objective.design[:, :-1], objective.ridge[:-1]
         low, high = features.min(axis=0), features.max(axis=0)
-        # The clip makes a constant column exactly zero.
-        centre = np.clip(features.mean(axis=0), low, high) * bool(self.fit_intercept)
+        # Unlike a mean, a median ignores outliers and makes a constant column exactly zero.
+        centre = np.median(features[:: 1 + len(X) // CENTRE_SAMPLES], axis=0) * bool(self.fit_intercept)
         scale = np.maximum(np.maximum(high - centre, centre - low), np.sqrt(ridge))
         scale[scale == 0] = 1
         features -= centre

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from derive.models.checks import Floats, Indices
+from derive.models.probability import LARGEST
 
 # Values scanned at a time: enough to hide NumPy's cost per call, few enough to stay in the cache.
 BLOCK_VALUES = 2**17
@@ -67,6 +68,8 @@ class Candidate(NamedTuple):
     purity: float
     sizes: Collection[float]
     split: Split
+    # The share of the feature's range that lies empty around the threshold. The widest wins a tie.
+    margin: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,7 @@ class Splitter:
                 candidates += self._groupings(columns[row], feature, targets)
         if not candidates:
             return None
+        candidates.sort(key=lambda candidate: -candidate.margin)
         if self.criterion.by_ratio:
             return self._best_ratio(candidates, targets)
         return max(candidates, key=lambda candidate: candidate.purity).split
@@ -114,9 +118,7 @@ class Splitter:
         purities = self._cut_purities(targets.take(order, axis=1).cumsum(axis=2), np.arange(1.0, size + 1))
         purities[values[:, :-1] == values[:, 1:]] = -np.inf
         return [
-            Candidate(
-                purity[cut], (cut + 1, size - cut - 1), Split(feature, _midpoint(row[cut], row[cut + 1]))
-            )
+            _cut(feature, row, cut, purity[cut])
             for feature, row, purity, cut in zip(
                 features, values, purities, purities.argmax(axis=1), strict=True
             )
@@ -144,7 +146,11 @@ class Splitter:
         return [Candidate(purities[output, cut], [sizes[half].sum() for half in halves], split)]
 
 
-def _midpoint(low: float, high: float) -> float:
-    """Halving first cannot overflow. Between neighbouring floats the middle may round up to `high`."""
+def _cut(feature: int, values: Floats, position: int, purity: float) -> Candidate:
+    """The threshold midway between sorted `values` at `position` and the next."""
+    low, high = float(values[position]), float(values[position + 1])
+    # Halving first cannot overflow. Between neighbouring floats the middle may round up to `high`.
     middle = low / 2 + high / 2
-    return float(middle if low <= middle < high else low)
+    split = Split(feature, middle if low <= middle < high else low)
+    span = min(float(values[-1]) - float(values[0]), LARGEST)
+    return Candidate(purity, (position + 1, len(values) - position - 1), split, (high - low) / span)

@@ -13,6 +13,8 @@ UNSEEN = -1
 
 
 def as_table(X: ArrayLike) -> NDArray[Any]:
+    if hasattr(X, "toarray"):
+        raise ValueError("X is sparse, but the models need dense data: pass X.toarray()")
     try:
         table = np.asarray(X)
     except ValueError:

@@ -107,7 +107,7 @@ def _varying(matrix: Floats) -> Indices:
 class DecisionTree(TreeModel):
     """A tree grown by "gini" (CART), "entropy" or "information_gain" (ID3), or "gain_ratio" (C4.5).
 
-    `random_state` only decides between equally good features.
+    Of equally good features, the one with the widest margin wins, and then `random_state` decides.
     """
 
     criterion: str = "gini"

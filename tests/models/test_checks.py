@@ -1,6 +1,7 @@
 import math
 
 import pytest
+from scipy import sparse
 
 from derive import models
 
@@ -39,6 +40,7 @@ X, Y = [[0.0], [1.0], [2.0], [3.0]], [0, 1, 0, 1]
         (models.DecisionTree(criterion="best").fit, [X, Y], "criterion must be one of"),
         (models.DecisionTree(max_depth=-1).fit, [X, Y], "max_depth"),
         (models.DecisionTree().predict, [X], "not fitted"),
+        (models.DecisionTree().fit, [sparse.csr_array(X), Y], "sparse"),
         (models.RandomForest(max_features=2).fit, [X, Y], "max_features"),
         (models.GradientBoosting(learning_rate=0).fit, [X, Y], "learning_rate"),
         (models.LogisticRegression().fit, [X, [0, 1, 2, 0]], "two classes"),

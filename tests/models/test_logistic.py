@@ -67,3 +67,10 @@ def test_a_rare_feature_that_decides_the_class_warns(size):
 def test_stopping_early_warns():
     with pytest.warns(ConvergenceWarning, match="did not converge in 2 steps"):
         LogisticRegression(max_iter=2).fit(*sample())
+
+
+@pytest.mark.parametrize("outlier", [1e4, 1e8, 1e10])
+def test_a_far_sample_on_its_own_side_changes_nothing(outlier):
+    X, y = sample()
+    model = LogisticRegression().fit(np.r_[X, [[outlier, 0, 0]]], np.r_[y, True])
+    assert model.coef_ == pytest.approx(LogisticRegression().fit(X, y).coef_)

@@ -61,3 +61,9 @@ def test_a_very_deep_tree_needs_no_recursion():
     model = pickle.loads(pickle.dumps(DecisionTree().fit(X, y)))
     assert model.score(X, y) == 1
     assert "|   " * 1100 in model.to_text()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_widest_margin_wins_a_tie(seed):
+    X = [[0, 0], [49, 1], [51, 9], [100, 10]]
+    assert DecisionTree(random_state=seed).fit(X, [0, 0, 1, 1]).to_text().startswith("x1 <= 5:")
