@@ -1,0 +1,92 @@
+"""What the text assumes of the symbols that a link turns out to use."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+
+from derive.reading.resolve import names
+from derive.reading.resolve.record import Record
+from derive.terms.build import INFINITY, compare, num
+from derive.terms.claims import Assumptions
+from derive.terms.domains import SIZE, Domain
+from derive.terms.term import Term
+from derive.terms.walk import free_names, subterms
+
+Reader = Callable[[Term], Term | None]
+
+
+def stated_conditions(record: Record, terms: Sequence[Term], read: Reader) -> list[Term]:
+    """The conditions that mention the link's symbols, and those that these bring in."""
+    if not record.scope.conditions:
+        return []
+    present = set().union(*map(free_names, terms))
+    pending = [found for condition in record.scope.conditions if (found := read(condition)) is not None]
+    chosen: list[Term] = []
+    while tied := [condition for condition in pending if _bears_on(condition, present)]:
+        chosen += tied
+        pending = [condition for condition in pending if condition not in tied]
+        present.update(*map(free_names, tied))
+    return chosen
+
+
+def _bears_on(condition: Term, present: set[str]) -> bool:
+    """Sharing a size or an index alone does not tie a condition on other quantities to the link."""
+    mentioned = free_names(condition)
+    parts = list(subterms(condition))
+    quantities = {part.name for part in parts if part.op == "sym" and (part.shape or part.args)} & mentioned
+    return not present.isdisjoint(quantities or mentioned)
+
+
+def assume(
+    record: Record, terms: Sequence[Term], conditions: list[Term], laws: Sequence[Term]
+) -> Assumptions:
+    scope = record.scope
+    parts = list(subterms(*terms, *conditions, *laws))
+    domains: dict[str, Domain] = {}
+    properties = {}
+    free = frozenset().union(*map(free_names, (*terms, *conditions, *laws)))
+    for part in parts:
+        if part.op in ("sym", "call") and scope.domains and (domain := _domain(record, part.name)):
+            domains[part.name] = domain
+        if part.op == "sym" and part.shape:
+            if stated := scope.properties.get(part.name) or scope.properties.get(names.twin(part.name)):
+                properties[part.name] = stated
+        elif part.op == "named" and part.args[0].op == "sym" and not part.shape:
+            domain = scope.domains.get(part.args[0].name)
+            if domain and free_names(part) and free_names(part) <= free:
+                conditions = [*conditions, *_within(part, domain)]
+    for size, whole in _whole_numbers(parts):
+        if size.op == "sym" and size.name in free:
+            domains[size.name] = domains.get(size.name, whole).meet(whole) or whole
+    return Assumptions(domains, properties, tuple(dict.fromkeys(conditions)), tuple(laws))
+
+
+def _domain(record: Record, name: str) -> Domain | None:
+    """A domain on `y` covers `y_i` and `y^{(i)}`, and the reverse."""
+    stated = record.scope.domains
+    if name in stated:
+        return stated[name]
+    if names.parts(name).brackets:
+        return None
+    family = names.family(name)
+    kin = (family, names.twin(family))
+    return next((stated[other] for other in stated if names.family(other) in kin), None)
+
+
+def _within(value: Term, domain: Domain) -> Iterator[Term]:
+    if domain.values:
+        yield Term("or", tuple(compare(value, "=", num(one)) for one in domain.values))
+        return
+    if domain.low is not None:
+        yield compare(value, ">" if domain.low_open else "≥", num(domain.low))
+    if domain.high is not None:
+        yield compare(value, "<" if domain.high_open else "≤", num(domain.high))
+
+
+def _whole_numbers(parts: list[Term]) -> Iterator[tuple[Term, Domain]]:
+    for part in parts:
+        for size in part.shape:
+            yield from ((inner, SIZE) for inner in subterms(size))
+        if part.op in ("sum", "prod", "maxover", "minover") and part.args[3] is not INFINITY:
+            invented = part.args[3].name.startswith(r"\mathrm{")
+            yield from [(part.args[3], SIZE)] * invented

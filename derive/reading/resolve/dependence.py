@@ -1,0 +1,190 @@
+"""The last pass over derivatives: by compounds, by the direct reading, and where no dependence is stated."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derive.reading.resolve import names
+from derive.reading.resolve.idioms import one_sample
+from derive.reading.resolve.record import Record, Refusal
+from derive.terms import build
+from derive.terms.build import BINDERS, named, sym
+from derive.terms.term import Term
+from derive.terms.walk import bound_by, free_names, rewrite, substitute, subterms
+
+
+def settle_derivatives(record: Record, terms: Sequence[Term]) -> list[Term]:
+    whole = rewrite(Term("row", tuple(terms)), _by_compound)
+    whole = _link(record, whole, bare_only=True)
+    whole = _link(record, whole, bare_only=False)
+    return list(rewrite(whole, lambda part: _direct(record, part) if part.op == "diff" else part).args)
+
+
+def _quantity(term: Term) -> Term | None:
+    """The symbol or the named quantity that a variable is, or is an entry of."""
+    term = term.args[0] if term.op == "entry" else term
+    return term if term.op == "sym" or (term.op == "named" and term.args[0].op == "sym") else None
+
+
+def _name(term: Term) -> str:
+    return term.args[0].name if term.op == "named" else term.name
+
+
+def _variable(derivative: Term) -> Term:
+    return _quantity(derivative.args[1]) or derivative.args[1]
+
+
+def _reaches(body: Term, variable: Term) -> bool:
+    name = _name(variable)
+    return any(part.op in ("sym", "named") and _name(part) == name for part in subterms(body))
+
+
+def _by_compound(term: Term) -> Term:
+    """`∂f/∂σ²` is `(∂f/∂σ) / (∂σ²/∂σ)`."""
+    if term.op != "diff" or _quantity(term.args[1]):
+        return term
+    body, variable = term.args
+    if variable.op == "named" and variable.args[0].op == "call" and _reaches(body, variable):
+        return _by_value(term)
+    inside = _quantities(variable)
+    if variable.op == "call" and variable in subterms(body):
+        return _by_value(term)
+    if len(inside) != 1 or variable.shape or inside[0].shape:
+        raise Refusal(
+            "unsupported", "a derivative is taken by an expression that is not a function of one number"
+        )
+    ratio = build.div(build.diff(body, inside[0], term.name), build.diff(variable, inside[0], term.name))
+    return named(term, ratio)
+
+
+def _by_value(term: Term) -> Term:
+    """`∂L/∂f(x)` nudges the value `f(x)` wherever it stands."""
+    body, variable = term.args
+    label = named(sym(rf"\mathrm{{value}}_{{{names.stem(_name(variable))}}}", shape=variable.shape), variable)
+    marked = rewrite(body, lambda part: label if part is variable else part)
+    if marked is body:
+        raise Refusal("unsupported", "a derivative is taken by a function at a point where it is not used")
+    return named(term, build.diff(marked, label, term.name))
+
+
+def _quantities(term: Term) -> list[Term]:
+    if _quantity(term):
+        return [term]
+    parts = term.args[1:] if term.op == "named" else term.args
+    return list(dict.fromkeys(found for part in parts for found in _quantities(part)))
+
+
+def _link(record: Record, whole: Term, bare_only: bool) -> Term:
+    """Make symbols unspecified functions of the variables that nothing ties them to."""
+    parts = list(subterms(whole))
+    counts = {name for part in parts for place in _counting(part) for name in free_names(place)}
+    needs: dict[str, list[Term]] = {}
+    for part in parts:
+        if part.op != "diff" or _reaches(body := part.args[0], variable := _variable(part)):
+            continue
+        bare = _quantity(body)
+        if bare_only:
+            suspects = [bare] if bare and bare.op == "sym" else []
+        else:
+            suspects = [
+                t for t in subterms(body) if t.op == "call" or (t.op == "sym" and t.name in free_names(body))
+            ]
+            suspects = [t for t in suspects if t.name not in counts and not _reaches(variable, t)]
+            if any(t.op == "named" and one_sample(t) is not t for t in subterms(body)):
+                record.open_choices.add("one_sample")
+            if variable.op == "named" and free_names(variable) & free_names(body):
+                raise Refusal(
+                    "unsupported", f"nothing says how to vary ${_name(variable)}$ while the rest is fixed"
+                )
+        for suspect in suspects:
+            needs.setdefault(suspect.name, []).append(variable)
+            record.unlinked.append(suspect)
+    return _Linking(needs, parts).linked(whole) if needs else whole
+
+
+def _counting(part: Term) -> tuple[Term, ...]:
+    limits = part.args[2:] if part.op in BINDERS - {"integral", "limit", "at"} else ()
+    return (
+        part.shape + limits + (part.args if part.op == "sym" else part.args[1:] if part.op == "entry" else ())
+    )
+
+
+class _Linking:
+    def __init__(self, needs: dict[str, list[Term]], parts: list[Term]) -> None:
+        self.needs = needs
+        self.binders = [part for part in parts if part.op in ("sum", "prod", "tabulate")]
+        self.done: dict[Term, Term] = {}
+        self.active: set[str] = set()
+
+    def linked(self, term: Term) -> Term:
+        if term not in self.done:
+            inside = term.args[1:] if term.op == "named" else term.args
+            args = term.args[: len(term.args) - len(inside)] + tuple([self.linked(arg) for arg in inside])
+            result = term.with_args(args)
+            self.done[term] = (
+                self._function(result) if term.name in self.needs and term.op in ("sym", "call") else result
+            )
+        return self.done[term]
+
+    def _function(self, term: Term) -> Term:
+        if term.name in self.active:
+            raise Refusal(
+                "unsupported", f"nothing says how ${term.name}$ and its variable depend on each other"
+            )
+        self.active.add(term.name)
+        variables = list(dict.fromkeys(self.linked(variable) for variable in self.needs[term.name]))
+        self.active.remove(term.name)
+        # A chain rule passes through the nearest variables only.
+        nearest = [
+            v for v in variables if not any(_name(o) != _name(v) and _reaches(o, v) for o in variables)
+        ]
+        arguments = [self._whole_family(variable, term) for variable in nearest]
+        name = f"{term.name}({','.join('#' * len(arguments))})"
+        function = build.call(name, *term.args, *arguments, shape=term.shape)
+        return named(term, function)
+
+    def _whole_family(self, variable: Term, owner: Term) -> Term:
+        """What is differentiated by each `z_k` of a sum depends on them all."""
+        label = variable.args[0] if variable.op == "named" else variable
+        for binder in self.binders:
+            index = bound_by(binder)[0]
+            if (
+                index in label.args
+                and index not in owner.args
+                and any(
+                    part.op == "diff" and _name(_variable(part)) == label.name for part in subterms(binder)
+                )
+            ):
+                if binder.op == "tabulate" or variable.shape:
+                    raise Refusal("unsupported", f"nothing says how ${owner.name}$ depends on ${label.name}$")
+                share = build.call(rf"\phi_{{{names.stem(owner.name)}}}(#,#)", index, variable)
+                return build.over("sum", share, *binder.args[1:])
+        return variable
+
+
+def _direct(record: Record, term: Term) -> Term:
+    """A partial derivative may hold the other named quantities fixed, where it has a path that avoids them."""
+    body, variable = term.args[0], _variable(term)
+    if term.name != r"\partial" or body.op != "named":
+        return term
+    others: dict[Term, Term] = {}
+    seen: set[Term] = set()
+    stack = [body.args[1]]
+    while stack:
+        part = stack.pop()
+        if part in seen:
+            continue
+        seen.add(part)
+        if part.op != "named" or _quantity(part) is None:
+            stack.extend(part.args[part.op == "named" :])
+        elif _name(part) != _name(variable) and not part.args[0].args and _reaches(part, variable):
+            others[part] = sym(rf"{{{_name(part)}}}_{{\mathrm{{fixed}}}}", shape=part.shape)
+    if not others or not any(_quantity(part) and _name(part) == _name(variable) for part in seen):
+        return term
+    record.open_choices.add("direct")
+    if not record.choices.direct:
+        return term
+    result = term.with_args((substitute(body, others), term.args[1]))
+    for value, fixed in others.items():
+        result = build.at(result, fixed, value)
+    return named(term, result)

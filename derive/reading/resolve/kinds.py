@@ -1,0 +1,146 @@
+"""What an undeclared symbol may be among vectors and matrices, from its face and its use."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import Enum
+
+from derive.reading.resolve import names
+from derive.reading.resolve.expansion import RATES
+from derive.reading.resolve.record import Record
+from derive.terms.claims import Property
+from derive.terms.functions import FUNCTIONS
+from derive.terms.term import Term
+from derive.terms.walk import free_names, subterms
+
+
+class Kind(Enum):
+    SCALAR = "scalar"
+    COLUMN = "column"
+    ROW = "row"
+    MATRIX = "matrix"
+    BIAS = "bias"  # a scalar that may be added to every entry
+
+
+SCALAR, COLUMN, ROW, MATRIX, BIAS = Kind
+VECTOR_PROPERTIES = frozenset({Property.UNIT, Property.ONE_HOT, Property.SIMPLEX})
+# The letters that count things, and so may be a size that the text never ties to a matrix.
+COUNTS = frozenset("nmNMdDpkKq")
+_TAKE_ARRAYS = frozenset(
+    {"transpose", "inverse", "trace", "det", "norm", "inner", "diag", "softmax", "total", "mean", "kron"}
+)
+_COUNTING = frozenset({"sum", "prod", "maxover", "minover", "tabulate"})
+
+
+class Usage:
+    """How the expanded terms use each name."""
+
+    def __init__(self, record: Record, terms: Sequence[Term]) -> None:
+        self.record = record
+        self.scalars: set[str] = set()
+        self.arrays: set[str] = set()  # surely not scalars
+        self.likely: set[str] = set()  # probably not scalars
+        self.outputs: set[str] = set()  # differentiated, like a loss
+        self.indexed: set[str] = set()  # with an index that is not a number
+        self._marked: set[tuple[Term, bool]] = set()
+        parts = list(subterms(*terms))
+        self.symbols = {part.name for part in parts if part.op == "sym"}
+        for found in record.scope.declarations.values():
+            self.scalars.update(*(free_names(size) for one in found for size in one.sizes))
+        for part in parts:
+            self._note(part)
+        for part in reversed(parts):
+            if part.op == "mul":
+                self._note_product(part)
+
+    def _note(self, part: Term) -> None:
+        op, args = part.op, part.args
+        if op == "sym":
+            self.scalars.update(*map(free_names, args))
+            if any(index.op != "num" for index in args):
+                self.indexed.add(part.name)
+        elif op in _COUNTING:
+            self.scalars.update(*map(free_names, args[1:]))
+        elif op in ("div", "pow"):
+            self._note_scalar(args[1])
+            if op == "pow" and args[1].op == "neg" and args[0].op == "sym" and names.is_capital(args[0].name):
+                self._mark(args[0], sure=False)
+        elif op in _TAKE_ARRAYS:
+            for arg in args[: 2 if op in ("inner", "kron") else 1]:
+                self._mark(arg, sure=True)
+        elif op == "entry":
+            self._mark(args[0], sure=True)
+        elif op == "named" and args[0].op == "sym" and self.record.looks_like_array(args[0]):
+            self._mark(args[1], sure=False)
+        elif op == "diff":
+            self.outputs.add(args[0].name)
+            if args[1].op == "sym" and names.with_subscript(args[1].name, 1) in free_names(args[0]):
+                self._mark(args[1], sure=False)
+
+    def _note_scalar(self, term: Term) -> None:
+        if term.op == "sym":
+            self.scalars.add(term.name)
+        elif term.op in ("pow", "neg", "sqrt") or all(arg.op in ("sym", "num", "neg") for arg in term.args):
+            for arg in term.args if term.op in ("pow", "neg", "sqrt", "add", "mul") else ():
+                self._note_scalar(arg)
+
+    def _note_product(self, product: Term) -> None:
+        """A letter that ends a product with a matrix is what the matrix acts on."""
+        *before, last = product.args
+        if last.op != "num" and before and self._is_operator(before[-1]):
+            self._mark(last, sure=False)
+
+    def _is_operator(self, term: Term) -> bool:
+        if term.op == "sym":
+            if declared := self.record.declaration(term):
+                return len(declared.sizes) == 2
+            return self.options(term)[0] is MATRIX
+        if term.op == "named":
+            return term.args[0].op == "sym" and self._is_operator(term.args[0])
+        return term.op == "transpose" or (
+            term.op in ("add", "neg", "pow") and any(map(self._is_operator, term.args))
+        )
+
+    def _mark(self, term: Term, sure: bool) -> None:
+        """Note the symbols that give this term its shape."""
+        if (term, sure) in self._marked:
+            return
+        self._marked.add((term, sure))
+        op, args = term.op, term.args
+        if op == "sym":
+            (self.arrays if sure else self.likely).add(term.name)
+        elif op == "named":
+            self._mark(args[1], sure)
+        elif op in ("neg", "div", "pow", "sum", "carried") or op in FUNCTIONS:
+            self._mark(args[0], sure and op == "neg")
+        elif op in ("add", "mul"):
+            capitals = [arg for arg in args if arg.op == "sym" and names.is_capital(arg.name)]
+            for arg in args if op == "add" or term.name == "⊙" else (*capitals, args[-1]):
+                self._mark(arg, sure=False)
+
+    def is_certain(self, symbol: Term) -> bool:
+        """Whether the face or the use of the symbol leaves no doubt of its being a scalar or not."""
+        name = symbol.name
+        return names.is_bold(name) or name in self.arrays or name in self.record.scope.properties
+
+    def options(self, symbol: Term) -> tuple[Kind, ...]:
+        """The kinds that the symbol may have, the likeliest first."""
+        name, scope = symbol.name, self.record.scope
+        capital = names.is_capital(name)
+        array = (MATRIX, COLUMN) if capital else (COLUMN, ROW, MATRIX)
+        if stated := scope.properties.get(name):
+            return array if stated <= VECTOR_PROPERTIES else (MATRIX,)
+        if self.record.choices.scalars:
+            return (SCALAR,)
+        if names.is_bold(name) or name in self.arrays:
+            return array
+        if name in self.scalars or names.is_word(name) or names.parts(name).subscript.count("#") > 1:
+            return (SCALAR,)
+        if name in scope.transposed:
+            return array if capital else (*array, SCALAR)
+        domain = scope.domains.get(name)
+        if (domain and domain.low == 0 and domain.high is None) or names.letter(name) in RATES:
+            return (SCALAR, BIAS, COLUMN) if name not in self.likely or domain else (COLUMN, SCALAR)
+        if name in self.likely or (capital and name not in self.outputs and names.letter(name) != "N"):
+            return (*array, SCALAR)
+        return (SCALAR, *array, BIAS) if capital else (SCALAR, COLUMN, ROW, BIAS)

@@ -1,0 +1,62 @@
+"""What the passes share: the text's statements by symbol, and a record of how the link was read."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from derive.reading.resolution import Choices
+from derive.reading.resolve import names
+from derive.reading.scope import Declaration, Definition, Scope
+from derive.terms.term import Term
+from derive.terms.walk import substitute
+
+
+class Refusal(Exception):
+    """The terms cannot be resolved. The code is one of `Unresolved`'s."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+
+
+@dataclass
+class Record:
+    scope: Scope
+    choices: Choices
+    used: dict[int, Definition] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)
+    open_choices: set[str] = field(default_factory=set)
+    guessed: bool = False
+    unlinked: list[Term] = field(default_factory=list)
+    conditions: list[Term] = field(default_factory=list)  # typed ones that the reading itself needs
+
+    def definitions(self, key: str) -> list[Definition]:
+        return [found for found in self.scope.definitions.get(key, ()) if self.choices.uses(found)]
+
+    def is_known(self, name: str) -> bool:
+        return name in self.scope.declarations or name in self.scope.definitions
+
+    def known_twin(self, name: str) -> str:
+        """Bold and plain are one symbol when the text introduces only one of them."""
+        return name if self.is_known(name) or not self.is_known(names.twin(name)) else names.twin(name)
+
+    def declaration(self, symbol: Term) -> Declaration | None:
+        """The latest one for this symbol or for its whole family."""
+        for found in self.scope.declarations.get(symbol.name, ()):
+            pairs = [
+                pair for pair in zip(found.symbol.args, symbol.args, strict=False) if pair[0] is not pair[1]
+            ]
+            if all(written.op == "sym" for written, _ in pairs):
+                sizes = tuple(substitute(size, dict(pairs)) for size in found.sizes)
+                return Declaration(symbol, sizes, found.line) if pairs else found
+        return None
+
+    def looks_like_array(self, symbol: Term) -> bool:
+        """Whether the text, apart from this link, makes the symbol a vector or a matrix."""
+        if symbol.name in self.scope.declarations and (declared := self.declaration(symbol)):
+            return bool(declared.sizes)
+        name, scope = symbol.name, self.scope
+        return (
+            names.is_bold(name) or name in scope.transposed or name in scope.properties or name in scope.rows
+        )

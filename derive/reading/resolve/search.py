@@ -1,0 +1,116 @@
+"""Trying guesses at shapes until the terms fit, and saying why when none does."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+
+from derive.reading.resolve import names
+from derive.reading.resolve.expansion import RATES, Expansion
+from derive.reading.resolve.kinds import COUNTS, Usage
+from derive.reading.resolve.record import Refusal
+from derive.reading.resolve.shaping import BY_MATRIX, GRADIENT, JACOBIAN, LAYOUTS, Shaping
+from derive.reading.resolve.sizes import Clash
+from derive.reading.resolve.symbols import Symbols
+from derive.terms.build import ONE
+from derive.terms.term import Term
+from derive.terms.walk import free_names, subterms
+
+# Real links settle within a dozen attempts, and each one types the whole link again.
+MAX_ATTEMPTS = 60
+
+
+def fit(expansion: Expansion, terms: Sequence[Term], same_shape: bool) -> tuple[Shaping, list[Term]]:
+    """The typed terms under the fewest departures from the likeliest guesses."""
+    usage = Usage(expansion.record, terms)
+    pending: deque[dict[str, int]] = deque([{}])
+    tried: list[dict[str, int]] = []
+    refusal: Refusal | None = None
+    while pending and len(tried) < MAX_ATTEMPTS:
+        guesses = pending.popleft()
+        if guesses in tried:
+            continue
+        tried.append(guesses)
+        shaping = Shaping(Symbols(expansion, usage, guesses))
+        try:
+            typed = [shaping.typed(term) for term in terms]
+            typed = shaping.sides(typed) if same_shape else typed
+        except Clash as clash:
+            refusal = refusal or _explained(shaping, clash)
+            pending.extend(_next_guesses(shaping, clash, guesses))
+        except Refusal:
+            if not guesses:
+                raise
+        else:
+            _note_reading(shaping, typed)
+            return shaping, typed
+    assert refusal is not None
+    raise Refusal("shape-unclear", refusal.message) if pending else refusal
+
+
+def _next_guesses(shaping: Shaping, clash: Clash, guesses: Mapping[str, int]) -> Iterator[dict[str, int]]:
+    symbols = shaping.symbols
+    parts = list(subterms(*clash.terms))
+    if any(part.op == "diff" for part in parts):
+        yield from ({**guesses, key: 1} for key in LAYOUTS if key in shaping.layouts)
+    for term in clash.turnable:
+        inside = [part.name if part.op == "sym" else part.op for part in subterms(term, labels=True)]
+        plain = [name for name in dict.fromkeys(inside) if name in symbols.plain_vectors]
+        yield from ({**guesses, name: 1} for name in plain)
+        yield {**guesses, **dict.fromkeys(plain, 1)}
+    # The symbols of the smaller term are the likelier culprits.
+    by_size = subterms(*sorted(clash.terms, key=lambda term: term.depth))
+    undecided = [part.name for part in by_size if part.name in symbols.kinds and part.name not in guesses]
+    for option in range(1, max(map(len, symbols.kinds.values()), default=0)):
+        yield from ({**guesses, name: option} for name in undecided if option < len(symbols.kinds[name]))
+
+
+def _note_reading(shaping: Shaping, typed: Sequence[Term]) -> None:
+    record, symbols = shaping.record, shaping.symbols
+    turned = [key for key in (GRADIENT, JACOBIAN, BY_MATRIX) if symbols.guesses.get(key)]
+    if record.scope.layout and {GRADIENT, JACOBIAN}.intersection(turned):
+        raise Refusal("shape-unclear", f"the shapes fit only if the {record.scope.layout} layout is given up")
+    record.remarks.extend(f"{key} is laid out to fit the other side" for key in turned)
+    if shaping.layouts & {GRADIENT, JACOBIAN} and not turned:
+        record.open_choices.add("layout")
+    parts = list(subterms(*typed))
+    arrays = {part.name for part in parts if part.op == "sym" and part.shape}
+    if any(name in symbols.kinds and not names.is_bold(name) for name in arrays):
+        record.open_choices.add("scalars")
+    sizes = {shaping.sizes.find(size) for part in parts for size in part.shape}
+    loose = {name for term in typed for name in free_names(term)} - arrays - {size.name for size in sizes}
+    unsized = any(size in shaping.sizes.inferred for size in sizes)
+    record.guessed |= bool(symbols.weak) or (unsized and bool(loose & COUNTS))
+
+
+def _explained(shaping: Shaping, clash: Clash) -> Refusal:
+    record, symbols = shaping.record, shaping.symbols
+    parts = list(subterms(*clash.terms))
+    guessed = [
+        part
+        for part in parts
+        if part.op == "sym"
+        and part.name in symbols.kinds
+        and (part.shape or len(symbols.kinds[part.name]) > 1)
+        if part.shape or names.letter(part.name) not in RATES
+    ]
+    sizes = {shaping.sizes.find(size) for term in clash.terms for size in term.shape}
+    # Nothing says that n is not 3, or that n + m is not k.
+    comparable = len({size.op for size in sizes if size is not ONE}) <= 1 and all(
+        s.op in ("sym", "num") for s in sizes
+    )
+    tied = any(
+        c.op == "eq" and free_names(c) & {size.name for size in sizes} for c in record.scope.conditions
+    )
+    doubtful = clash.doubtful or guessed or symbols.weak or tied or not shaping.doubtful.isdisjoint(parts)
+    rigid = comparable and not doubtful and sizes.isdisjoint(shaping.sizes.inferred)
+    shapes = " and ".join(shaping.sizes.describe(term) for term in clash.terms)
+    labels = [part.args[0] if part.op == "named" else part for part in parts]
+    declared = [(part, record.declaration(part)) for part in labels if part.op == "sym" and part.shape]
+    places = [
+        f"${names.shown(part)}$ is {shaping.sizes.describe(part)} (line {found.line})"
+        for part, found in declared
+        if found
+    ]
+    message = "; ".join([f"cannot {clash.verb} {shapes}", *dict.fromkeys(places)])
+    return Refusal("shape-clash" if rigid else "shape-unclear", message)

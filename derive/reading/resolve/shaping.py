@@ -1,0 +1,454 @@
+"""The second pass: one attempt to give every subterm a shape, from the leaves up."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from derive.reading.resolve import shorthand
+from derive.reading.resolve.expansion import COLUMN_INDEX
+from derive.reading.resolve.kinds import SCALAR
+from derive.reading.resolve.matching import shifted
+from derive.reading.resolve.ranges import extent
+from derive.reading.resolve.record import Refusal
+from derive.reading.resolve.shorthand import is_column, is_matrix, is_vector, labelled
+from derive.reading.resolve.sizes import Clash
+from derive.reading.resolve.symbols import Symbols
+from derive.reading.scope import OPEN
+from derive.terms import build
+from derive.terms.build import COMPARISONS, ONE, TWO, ZERO, matmul, mul, named, sizes, transpose
+from derive.terms.claims import Property
+from derive.terms.functions import FUNCTIONS
+from derive.terms.term import Term
+from derive.terms.walk import free_names, substitute, unnamed
+
+# The open questions of layout, as keys among the guesses.
+GRADIENT, NABLA, JACOBIAN, BY_MATRIX = LAYOUTS = (
+    "a gradient",
+    "a ∇",
+    "a Jacobian",
+    "a derivative by a matrix",
+)
+_SLOPES = frozenset({*FUNCTIONS, "call", "diff", "log", "max", "min", *COMPARISONS.values()})
+
+
+class Shaping:
+    def __init__(self, symbols: Symbols) -> None:
+        self.symbols = symbols
+        self.sizes = symbols.sizes
+        self.record = symbols.record
+        self.memo: dict[Term, Term] = {}
+        self.layouts: set[str] = set()  # the questions of layout that came up
+        self.doubtful: set[Term] = set()  # terms whose shape rests on a convention
+
+    def typed(self, term: Term) -> Term:
+        if (found := self.memo.get(term)) is not None:
+            return found
+        if term.op in ("num", "const"):
+            return term
+        adapting = self.symbols.adapting
+        if term.op == "named":
+            result = self._named(term)
+        elif term.op == "member":
+            result = self._member(term)
+        else:
+            args = [self.typed(arg) for arg in term.args]
+            rule = _RULES.get(
+                term.op, Shaping._chance if term.op.startswith("chance.") else Shaping._by_entries
+            )
+            result = rule(self, term, args)
+        # Each `I` takes its own size, so a term that holds one is typed anew each time.
+        if adapting == self.symbols.adapting or term.op == "named":
+            self.memo[term] = result
+        return result
+
+    def sides(self, terms: Sequence[Term], any_scalar: bool = False) -> list[Term]:
+        """Terms of one shape, apart from a number that stands for every entry."""
+        terms = [self._unfilled(term) for term in terms]
+        shaped = [term for term in terms if term.shape or (free_names(term) and not any_scalar)]
+        for first, second in pairwise(shaped):
+            if not self.sizes.join_shapes(first, second):
+                turnable = (first, second) if is_vector(first) and is_vector(second) else ()
+                raise Clash(
+                    "equate", first, second, turnable=turnable, doubtful=not (first.shape and second.shape)
+                )
+        numbers = [term for term in terms if term not in shaped and unnamed(term) is not ZERO]
+        if numbers and shaped and is_matrix(shaped[0]) and not any_scalar:
+            raise Clash("equate", shaped[0], numbers[0], doubtful=True)
+        return terms
+
+    def _unfilled(self, term: Term) -> Term:
+        """A vector of ones or zeros of no stated size fits anything, as its number does."""
+        if term.op == "neg" and (inner := self._unfilled(term.args[0])) is not term.args[0]:
+            return build.neg(inner)
+        return term.args[0] if term.op == "filled" and term.shape[0] in self.sizes.inferred else term
+
+    # Leaves and names
+
+    def _symbol(self, term: Term, args: list[Term]) -> Term:
+        return self.symbols.typed(term.with_args(tuple(args)))
+
+    def _named(self, term: Term) -> Term:
+        label, body = term.args[0], self.typed(term.args[1])
+        if label.op == "sym":
+            label = label.with_args(tuple([self.typed(index) for index in label.args]))
+            declared = self.symbols.declared_shape(label)
+            if declared and body.shape and is_vector(body) == (ONE in declared):
+                pairs = zip(
+                    *([s for s in shape if s is not ONE] for shape in (declared, body.shape)), strict=True
+                )
+                for stated, found in pairs:
+                    self.sizes.join(stated, found)
+        return named(self.symbols.label(label, body), body)
+
+    def _member(self, term: Term) -> Term:
+        symbol, owner, *indices = term.args
+        indices = [self.typed(index) for index in indices]
+        return self.symbols.member(symbol, self.typed(owner), indices, term.name) or self.typed(symbol)
+
+    def _entry(self, term: Term, args: list[Term]) -> Term:
+        return self.symbols.entry(args[0], args[1:])
+
+    def _like_first(self, term: Term, args: list[Term]) -> Term:
+        return Term(term.op, tuple(args), term.name, args[0].shape)
+
+    def _scalar(self, term: Term, args: list[Term]) -> Term:
+        return term.with_args(tuple(args))
+
+    def _call(self, term: Term, args: list[Term]) -> Term:
+        """An unspecified function of a vector is read as a scalar, though it may be an activation."""
+        result = self._scalar(term, args)
+        if any(arg.shape for arg in args):
+            self.doubtful.add(result)
+            self.symbols.weak.add(term.name)
+        return result
+
+    def _chance(self, term: Term, args: list[Term]) -> Term:
+        if term.op in ("chance.expect", "chance.variable"):
+            return self._like_first(term, args)
+        if term.op == "chance.covariance" and len(args) > 1:
+            shape = build.shape_of(sizes(args[0])[0], sizes(args[1])[0])
+            return Term(term.op, tuple(args), term.name, shape)
+        return self._scalar(term, args)
+
+    # Arithmetic
+
+    def _by_entries(self, term: Term, args: list[Term]) -> Term:
+        if len(args) > 1:
+            args = self._broadcast([self._unfilled(arg) for arg in args], "combine")
+        return build.apply(term.op, *args, spelling=term.name)
+
+    def _add(self, term: Term, args: list[Term]) -> Term:
+        if any(arg.shape and self._unfilled(arg) is arg for arg in args):
+            args = [self._unfilled(arg) for arg in args]
+        if array := next((arg for arg in args if arg.shape), None):
+            for arg in args:
+                if not arg.shape and (self._may_be_array(arg) or (free_names(arg) and self._is_guess(array))):
+                    raise Clash("add", array, arg, doubtful=True)
+        return build.apply("add", *self._broadcast(args, "add"), spelling=term.name)
+
+    def _may_be_array(self, scalar: Term) -> bool:
+        """Whether the scalar is one only because nothing has yet made its letter a vector."""
+        if scalar.op in ("neg", "div", "mul", "named"):
+            return self._may_be_array(scalar.args[0 if scalar.op == "div" else -1])
+        return (
+            scalar.op == "sym"
+            and self.symbols.kind(scalar.name) is SCALAR
+            and len(self.symbols.kinds[scalar.name]) > 1
+        )
+
+    def _is_guess(self, array: Term) -> bool:
+        if array.op in ("neg", "div", "mul"):
+            return all(self._is_guess(arg) for arg in array.args if arg.shape)
+        return array.op == "sym" and SCALAR in self.symbols.kinds.get(array.name, ())
+
+    def _broadcast(self, args: list[Term], verb: str) -> list[Term]:
+        arrays = [arg for arg in args if arg.shape]
+        widest = next(filter(is_matrix, arrays), arrays[0] if arrays else ZERO)
+        return [self._fitted(arg, widest, verb) if arg.shape else arg for arg in args]
+
+    def _fitted(self, term: Term, widest: Term, verb: str) -> Term:
+        if is_matrix(widest) and is_vector(term):
+            axis, length = int(not is_column(term)), build.length(term)
+            other_axis = self.sizes.same(length, widest.shape[1 - axis])
+            if not self.sizes.same(length, widest.shape[axis]) and other_axis and self._is_plain(term):
+                return transpose(term)
+            if self.sizes.join(length, widest.shape[axis]):
+                if self.sizes.same(*widest.shape) or any(size in self.sizes.inferred for size in term.shape):
+                    self.symbols.weak.add("broadcast")
+                return term
+        elif self.sizes.join_shapes(widest, term):
+            return term
+        raise Clash(verb, widest, term, turnable=(term, widest))
+
+    def _is_plain(self, term: Term) -> bool:
+        term = term.args[0] if term.op in ("neg", "named") else term
+        return term.name in self.symbols.plain_vectors
+
+    def _mul(self, term: Term, args: list[Term]) -> Term:
+        arrays = [arg for arg in args if arg.shape]
+        if len(arrays) < 2:
+            return mul(*args, spelling=term.name)
+        if term.name == "⊙":
+            return self._by_entries(term, args)
+        scalars: list[Term] = []
+        chain: list[Term] = []
+        for factor in args:
+            if factor.shape and chain:
+                self._extend(chain, factor, term.name)
+            else:
+                (chain if factor.shape else scalars).append(factor)
+            if chain and not matmul(*chain).shape:
+                scalars.append(matmul(*chain))
+                chain = []
+        return mul(*scalars, *([matmul(*chain)] if chain else []))
+
+    def _extend(self, chain: list[Term], factor: Term, spelling: str) -> None:
+        left = matmul(*chain)
+        alike = all(map(self.sizes.same, left.shape, factor.shape))
+        both_columns = is_column(left) and is_column(factor)
+        if spelling == "*" and alike and is_matrix(left) and self.sizes.same(*left.shape):
+            self.symbols.weak.add("*")
+        if spelling == "*" and (alike or both_columns) and self.sizes.join_shapes(left, factor):
+            chain[:] = [mul(left, factor, spelling="⊙")]
+        elif self.sizes.join(left.shape[1], factor.shape[0]):
+            chain.append(factor)
+        elif (
+            (alike or both_columns)
+            and self._is_slope(chain[-1], factor)
+            and self.sizes.join_shapes(left, factor)
+        ):
+            self.symbols.weak.add("⊙")
+            chain[:] = [mul(left, factor, spelling="⊙")]
+            self.doubtful.add(chain[0])
+        elif spelling in ("·", "@") and both_columns and self.sizes.join_shapes(left, factor):
+            chain[:] = [labelled("inner", (left, factor), shorthand.inner(left, factor), "·")]
+        else:
+            turnable = (left,) if is_matrix(factor) and is_column(left) else ()
+            raise Clash("multiply", left, factor, turnable=turnable, doubtful=spelling in ("×", "*"))
+
+    def _is_slope(self, *factors: Term) -> bool:
+        """Authors leave out the ⊙ in `σ(z)(1 - σ(z))` and `δ f'(z)`, but not between plain vectors."""
+        inner = [
+            factor.args[1] if factor.op == "named" and factor.args[0].op != "sym" else factor
+            for factor in factors
+        ]
+        return any(f.op in _SLOPES or (f.op == "add" and not all(t.shape for t in f.args)) for f in inner)
+
+    def _div(self, term: Term, args: list[Term]) -> Term:
+        top, bottom = args
+        if (
+            is_matrix(bottom)
+            and top is ONE
+            and unnamed(bottom).op == "sym"
+            and self.sizes.join(*bottom.shape)
+        ):
+            self.symbols.weak.add("1/A")
+            return build.inverse(bottom)
+        if is_matrix(bottom) and self.sizes.same(*bottom.shape):
+            self.symbols.weak.add("/")
+        return self._by_entries(term, args)
+
+    def _pow(self, term: Term, args: list[Term]) -> Term:
+        base, exponent = args
+        if exponent is TWO and base.op == "named" and base.args[0].op == "norm" and base.args[1].op == "sqrt":
+            return labelled("pow", (base.args[0], TWO), base.args[1].args[0])
+        if is_matrix(exponent) and self.sizes.same(*exponent.shape):
+            self.symbols.weak.add("a matrix exponent")
+        if not is_matrix(base) or exponent.shape:
+            return self._by_entries(term, args)
+        if shifted(exponent) is build.num(-1):
+            self.sizes.square(base, "invert")
+        elif unnamed(base).op in FUNCTIONS or not self.sizes.join(*base.shape):
+            self.doubtful.add(result := build.power(base, exponent))
+            return result
+        return shorthand.matrix_power(base, exponent)
+
+    def _abs(self, term: Term, args: list[Term]) -> Term:
+        if is_matrix(args[0]) and self.sizes.join(*args[0].shape):
+            return Term("det", tuple(args), "|")
+        if is_vector(args[0]):
+            self.symbols.weak.add("abs")
+            self.doubtful.add(result := labelled("norm", (args[0], TWO), shorthand.norm(args[0], TWO)))
+            return result
+        return self._by_entries(term, args)
+
+    def _extreme(self, term: Term, args: list[Term]) -> Term:
+        if len(args) == 1 and args[0].shape:
+            return shorthand.across(term.op + "over", args[0])
+        return self._by_entries(term, args)
+
+    def _comparison(self, term: Term, args: list[Term]) -> Term:
+        args = self.sides(args, any_scalar=term.op != "eq")
+        return term.with_args(tuple(args))
+
+    def _cases(self, term: Term, args: list[Term]) -> Term:
+        values = self.sides(args[::2], any_scalar=True)
+        shape = next((value.shape for value in values if value.shape), ())
+        args[::2] = [build.filled(value, shape) if shape and not value.shape else value for value in values]
+        if any(part.shape for condition in args[1::2] for part in condition.args):
+            raise Refusal("unsupported", "cases are told apart by a vector or a matrix")
+        return self._like_first(term, args)
+
+    # Binders and derivatives
+
+    def _over(self, term: Term, args: list[Term]) -> Term:
+        body, index, low, high = args
+        size = extent(body, index)
+        if size is not None and low is ZERO:
+            raise Refusal("shape-unclear", "the entries of a vector are counted from 0")
+        if size is not None and low is ONE and high is not OPEN:
+            self.sizes.join(size, shifted(high))
+        return self._like_first(term, args)
+
+    def _tabulate(self, term: Term, args: list[Term]) -> Term:
+        body, *indices = args
+        if body.shape:
+            raise Refusal("shape-unclear", "the entries of a vector are themselves vectors")
+        used = [index.name in free_names(body) or index in body.args[0].args for index in indices]
+        shape = [
+            (extent(body, i) or self.sizes.new("size")) if u else ONE
+            for i, u in zip(indices, used, strict=True)
+        ]
+        return build.tabulate(body, indices[0], indices[1], tuple(shape))
+
+    def _diff(self, term: Term, args: list[Term]) -> Term:
+        body, variable = args
+        if variable.op == "transpose":
+            result = self._plain_diff(body, variable.args[0], term.name)
+            return result if body.shape else transpose(result)
+        result = self._plain_diff(body, variable, term.name)
+        if not variable.shape:
+            return result
+        if body.shape:
+            self.doubtful.add(result)
+        question = JACOBIAN if body.shape else NABLA if term.name == r"\nabla" else GRADIENT
+        if not body.shape and not is_column(variable):
+            question = BY_MATRIX
+        numerator = self.record.choices.layout == "numerator"
+        turned = {JACOBIAN: not numerator, GRADIENT: numerator}.get(question, False)
+        if question == JACOBIAN and unnamed(body).op in ("diff", "transpose") and term.args[0].op == "diff":
+            return result
+        self.layouts.add(question)
+        return transpose(result, "layout") if turned != bool(self.symbols.guesses.get(question)) else result
+
+    def _plain_diff(self, body: Term, variable: Term, spelling: str) -> Term:
+        if body.shape and variable.shape and not (is_vector(body) and is_vector(variable)):
+            raise Refusal("unsupported", "this derivative has more than two axes")
+        if (
+            variable.op == "named"
+            and (table := variable.args[1]).op == "tabulate"
+            and variable.args[0].name[:4] != r"\xi_"
+        ):
+            if body.shape:
+                index = COLUMN_INDEX
+                by = self._entry_at(table, index)
+                slope = build.diff(shorthand.component(body, shorthand.ROW_INDEX), by, spelling)
+                return build.tabulate(
+                    slope, shorthand.ROW_INDEX, index, (build.length(body), build.length(table))
+                )
+            by = self._entry_at(table, shorthand.ROW_INDEX)
+            return build.tabulate(
+                build.diff(body, by, spelling), shorthand.ROW_INDEX, table.args[2], table.shape
+            )
+        return build.diff(body, variable, spelling)
+
+    def _entry_at(self, table: Term, index: Term) -> Term:
+        return substitute(table.args[0], {table.args[1]: index})
+
+    # Matrices
+
+    def _transpose(self, term: Term, args: list[Term]) -> Term:
+        return transpose(args[0], term.name) if args[0].shape else args[0]
+
+    def _square(self, term: Term, args: list[Term]) -> Term:
+        if not args[0].shape:
+            return build.div(ONE, args[0]) if term.op == "inverse" else args[0]
+        self.sizes.square(
+            args[0], {"inverse": "invert", "det": "take the determinant of"}.get(term.op, "trace")
+        )
+        return self._like_first(term, args) if term.op == "inverse" else self._scalar(term, args)
+
+    def _identity(self, term: Term, args: list[Term]) -> Term:
+        given = [size for size in (*term.args, *term.shape) if size is not OPEN]
+        return self.symbols.typed(
+            build.sym(r"\mathbf{I}_{#}", given[0]) if given else build.sym(r"\mathbf{I}")
+        )
+
+    def _shorthand(self, term: Term, args: list[Term]) -> Term:
+        first = args[0]
+        if term.op == "inner" and not (is_vector(first) and is_vector(args[1])):
+            self.sides(args)
+        elif term.op == "inner" and not self.sizes.join(*map(build.length, args)):
+            raise Clash("take the inner product of", *args)
+        elif term.op == "diag" and len(args) > 1:
+            return labelled("diag", tuple(args), shorthand.diag(build.matrix([[arg] for arg in args])))
+        elif term.op == "diag" and is_matrix(first):
+            self.sizes.square(first, "take the diagonal of")
+        elif term.op == "norm" and is_matrix(first) and "F" not in term.name:
+            self.symbols.weak.add("norm")
+        if term.op == "softmax":
+            stated = self.record.scope.properties.values()
+            body = shorthand.softmax(first, any(Property.ONE_HOT_COLUMNS in found for found in stated))
+        else:
+            body = _SPELT_OUT[term.op](*args)
+        return labelled(term.op, tuple(args), body, term.name)
+
+    def _matrix(self, term: Term, args: list[Term]) -> Term:
+        rows = [list(row.args) for row in args]
+        if len({len(row) for row in rows}) != 1:
+            raise Refusal("shape-unclear", "the rows of a matrix differ in length")
+        if not any(block.shape for row in rows for block in row):
+            return build.matrix(rows) if len(rows) * len(rows[0]) > 1 else rows[0][0]
+        rows = [[self._unfilled(block) for block in row] for row in rows]
+        heights = [self._common(row, 0) for row in rows]
+        widths = [self._common(column, 1) for column in zip(*rows, strict=True)]
+        for row, height in zip(rows, heights, strict=True):
+            for place, width in enumerate(widths):
+                if not row[place].shape and (shape := build.shape_of(height, width)):
+                    row[place] = build.filled(row[place], shape)
+        result = build.matrix(rows, build.shape_of(shifted(build.add(*heights)), shifted(build.add(*widths))))
+        self.doubtful.add(result)
+        return result
+
+    def _common(self, blocks: Sequence[Term], axis: int) -> Term:
+        """The height of a row of blocks or the width of a column, which a block of zeros or ones takes on."""
+        sized = [block for block in blocks if block.shape or block not in (ZERO, ONE)]
+        for first, second in pairwise(sized):
+            if not self.sizes.join(sizes(first)[axis], sizes(second)[axis]):
+                raise Clash("put side by side" if axis == 0 else "stack", first, second, doubtful=True)
+        return self.sizes.find(sizes(sized[0])[axis]) if sized else ONE
+
+
+_SPELT_OUT: dict[str, Callable[..., Term]] = {
+    "norm": shorthand.norm,
+    "inner": shorthand.inner,
+    "diag": shorthand.diag,
+    "total": lambda term: shorthand.across("sum", term),
+    "mean": shorthand.mean,
+    "kron": shorthand.kron,
+}
+_RULES: dict[str, Callable[[Shaping, Term, list[Term]], Term]] = {
+    "sym": Shaping._symbol,
+    "call": Shaping._call,
+    "entry": Shaping._entry,
+    "add": Shaping._add,
+    "mul": Shaping._mul,
+    "matmul": Shaping._mul,
+    "div": Shaping._div,
+    "pow": Shaping._pow,
+    "abs": Shaping._abs,
+    "cases": Shaping._cases,
+    "tabulate": Shaping._tabulate,
+    "diff": Shaping._diff,
+    "transpose": Shaping._transpose,
+    "identity": Shaping._identity,
+    "matrix": Shaping._matrix,
+    **dict.fromkeys(("max", "min"), Shaping._extreme),
+    **dict.fromkeys(("inverse", "trace", "det"), Shaping._square),
+    **dict.fromkeys(("sum", "prod", "maxover", "minover"), Shaping._over),
+    **dict.fromkeys(("carried", "integral", "limit", "at", "antiderivative"), Shaping._like_first),
+    **dict.fromkeys(("row", "and", "or", "not"), Shaping._scalar),
+    **dict.fromkeys(COMPARISONS.values(), Shaping._comparison),
+    **dict.fromkeys((*_SPELT_OUT, "softmax"), Shaping._shorthand),
+}

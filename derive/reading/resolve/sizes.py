@@ -1,0 +1,93 @@
+"""Union-find over sizes. A declared size is rigid; an inferred one becomes whatever it meets."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derive.reading.resolve import names
+from derive.terms.build import ONE, sizes, sym
+from derive.terms.term import Term
+
+
+class Clash(Exception):
+    """Two typed terms do not fit. With `turnable`, reading a plain vector in one of them as a row may help."""
+
+    def __init__(
+        self, verb: str, *terms: Term, turnable: Sequence[Term] = (), doubtful: bool = False
+    ) -> None:
+        super().__init__(verb)
+        self.verb = verb
+        self.terms = terms
+        self.turnable = turnable
+        self.doubtful = doubtful
+
+
+class Sizes:
+    def __init__(self) -> None:
+        self.links: dict[Term, Term] = {}
+        self.inferred: dict[Term, int] = {}  # the lower its rank, the better a name it is
+
+    def new(self, role: str, owner: str = "") -> Term:
+        r"""`\mathrm{rows}_{A}`, the same each time; without an owner, a size that is new each time."""
+        size = sym(rf"\mathrm{{{role}}}_{{{owner.replace('#', '') or len(self.inferred) + 1}}}")
+        self.inferred.setdefault(size, len(self.inferred) - (1 << 30) * bool(owner))
+        return size
+
+    def find(self, size: Term) -> Term:
+        while size in self.links:
+            size = self.links[size]
+        return size
+
+    def same(self, first: Term, second: Term) -> bool:
+        return self.find(first) is self.find(second)
+
+    def join(self, first: Term, second: Term) -> bool:
+        """Make two sizes equal if they can be. An inferred size is never 1, which would change a kind."""
+        first, second = self.find(first), self.find(second)
+        if first is second:
+            return True
+        loose = [size for size in (first, second) if size in self.inferred]
+        if not loose or ONE in (first, second):
+            return False
+        weaker = max(loose, key=self.inferred.__getitem__)
+        self.links[weaker] = second if weaker is first else first
+        return True
+
+    def join_shapes(self, first: Term, second: Term) -> bool:
+        return all(map(self.join, sizes(first), sizes(second)))
+
+    def square(self, term: Term, verb: str) -> None:
+        if not self.join(*sizes(term)):
+            raise Clash(verb, term)
+
+    def settled(self, terms: Sequence[Term]) -> list[Term]:
+        """The terms with one name for each size."""
+        done: dict[Term, Term] = {}
+
+        def visit(term: Term) -> Term:
+            if term not in done:
+                if term in self.links:
+                    done[term] = visit(self.find(term))
+                elif term.args or term.shape:
+                    args, shape = tuple([visit(t) for t in term.args]), tuple([visit(t) for t in term.shape])
+                    done[term] = Term(term.op, args, term.name, shape)
+                else:
+                    return term
+            return done[term]
+
+        return [visit(term) for term in terms] if self.links else list(terms)
+
+    def describe(self, term: Term) -> str:
+        if not term.shape:
+            return "a scalar"
+        return " × ".join(self._spelt(size) for size in term.shape)
+
+    def _spelt(self, size: Term) -> str:
+        size = self.find(size)
+        if size in self.inferred:
+            return "?"
+        if size.op == "add":
+            return "(" + " + ".join(map(self._spelt, size.args)).replace("+ -", "- ") + ")"
+        if size.op in ("neg", "mul"):
+            return "-" * (size.op == "neg") + "".join(map(self._spelt, size.args))
+        return names.shown(size) if size.op == "sym" else repr(size)

@@ -1,0 +1,185 @@
+"""The shape of each symbol under one set of guesses, and its entries, rows and columns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from derive.reading.resolve import names, shorthand
+from derive.reading.resolve.expansion import Expansion
+from derive.reading.resolve.kinds import BIAS, COLUMN, MATRIX, ROW, SCALAR, Kind, Usage
+from derive.reading.resolve.matching import shifted, whole_number
+from derive.reading.resolve.record import Refusal
+from derive.reading.resolve.shorthand import is_matrix, is_vector
+from derive.reading.resolve.sizes import Clash, Sizes
+from derive.reading.scope import ALL, OPEN
+from derive.terms import build
+from derive.terms.build import ONE, ZERO, named, num, sym
+from derive.terms.claims import Property
+from derive.terms.term import Shape, Term
+
+_SQUARE = frozenset(
+    {Property.SYMMETRIC, Property.POSITIVE_DEFINITE, Property.SKEW, Property.DIAGONAL, Property.IDEMPOTENT}
+    | {Property.LOWER, Property.UPPER, Property.POSITIVE_DETERMINANT}
+)
+_FILLS = {"1": ONE, "0": ZERO}
+
+
+class Symbols:
+    """`guesses` holds, by name, which of its options each open question takes; by default the first."""
+
+    def __init__(self, expansion: Expansion, usage: Usage, guesses: Mapping[str, int]) -> None:
+        self.expansion = expansion
+        self.record = expansion.record
+        self.usage = usage
+        self.guesses = guesses
+        self.sizes = Sizes()
+        self.kinds: dict[str, tuple[Kind, ...]] = {}  # of the undeclared symbols met so far
+        self.plain_vectors: set[str] = set()
+        self.weak: set[str] = set()  # read as arrays on thin evidence
+        self.adapting = 0  # how many identities and fills have been given a size of their own
+
+    def kind(self, name: str) -> Kind | None:
+        return self.kinds[name][self.guesses.get(name, 0)] if name in self.kinds else None
+
+    def size(self, written: Term) -> Term:
+        size = shifted(self.expansion([written])[0])
+        return size.args[1] if size.op == "named" else size
+
+    def typed(self, symbol: Term) -> Term:
+        declared = self.declared_shape(symbol)
+        if declared is None and (constant := self._constant(symbol)):
+            return constant
+        if not declared and symbol.args and (found := self._entry_of_owner(symbol)):
+            return found
+        shape = self._inferred_shape(symbol) if declared is None else declared
+        typed = sym(symbol.name, *symbol.args, shape=shape)
+        stated = self.record.scope.properties.get(symbol.name, frozenset())
+        if is_matrix(typed) and (stated & _SQUARE or Property.ORTHOGONAL in stated):
+            self.sizes.join(*shape)
+        return typed
+
+    def declared_shape(self, symbol: Term) -> Shape | None:
+        declared = self.record.declaration(symbol)
+        if declared is None:
+            return None
+        roles = ("rows", "cols") if len(declared.sizes) == 2 else ("len",)
+        if len(declared.sizes) > 2:
+            raise Refusal("unsupported", f"${names.shown(symbol)}$ has more than two axes")
+        found = [
+            self.sizes.new(role, self._owner_name(symbol)) if size is OPEN else self.size(size)
+            for role, size in zip(roles, declared.sizes, strict=False)
+        ]
+        if len(found) == 1:
+            self.plain_vectors.add(symbol.name)
+            found.insert(0 if self.guesses.get(symbol.name) else 1, ONE)
+        return build.shape_of(*found) if found else ()
+
+    def _owner_name(self, symbol: Term) -> str:
+        """`W_1` and `W_2` have sizes of their own, and `x_1` has those of `x_i`."""
+        return symbol.name if symbol.name in self.usage.indexed else names.shown(symbol)
+
+    def _constant(self, symbol: Term) -> Term | None:
+        """The identity, or a vector of ones or zeros, of the size in its subscript or of any."""
+        name = names.parts(symbol.name)
+        letter = name.stem if name.stem in ("I", *_FILLS) else names.twin(name.stem)
+        if (
+            letter not in ("I", *_FILLS)
+            or name.superscript
+            or name.primes
+            or symbol.name in self.usage.scalars
+        ):
+            return None
+        given = [self.size(size) for size in symbol.args]
+        if len(given) == 1 and given[0].op == "mul" and given[0].name == "×":
+            given = list(given[0].args)
+        if not given and name.subscript:
+            given = [self.size(sym(name.subscript))] if len(name.subscript) == 1 else []
+        if not given:
+            self.adapting += 1
+            given = [self.sizes.new("size")]
+        if letter != "I":
+            shape = build.shape_of(*[*given, ONE][:2])
+            return build.filled(_FILLS[letter], shape) if shape else _FILLS[letter]
+        if len(given) == 2 and given[0] is not given[1]:
+            return build.delta(*given)
+        return ONE if given[0] is ONE else build.identity(given[0])
+
+    def _entry_of_owner(self, symbol: Term) -> Term | None:
+        for owner, indices in names.owners(symbol):
+            spellings = [owner.name, names.twin(owner.name)]
+            if len(indices) == 2:
+                spellings += [names.capital(owner.name), names.twin(names.capital(owner.name))]
+            for name in spellings:
+                whole = Term("sym", owner.args, name)
+                if self.record.declaration(whole) or name in self.usage.symbols or self._is_sample(whole):
+                    if found := self.member(symbol, self.typed(whole), indices):
+                        return found
+        return None
+
+    def _is_sample(self, symbol: Term) -> bool:
+        """Whether this is `x^{(i)}` for a declared `x`."""
+        whole = self.record.declaration(sym(names.family(symbol.name)))
+        return "#" in names.parts(symbol.name).superscript and bool(whole and len(whole.sizes) == 1)
+
+    def member(self, symbol: Term, owner: Term, indices: Sequence[Term], direction: str = "") -> Term | None:
+        """What `symbol` is of its owner, or None if it is a quantity of its own."""
+        if not owner.shape:
+            return None
+        if direction:
+            return named(self.label(symbol, line := shorthand.line(owner, indices[0], direction)), line)
+        if ZERO in indices:
+            return None
+        own_array = names.is_bold(symbol.name) or symbol.name in self.usage.arrays
+        if is_vector(owner) and (len(indices) == 2 or own_array):
+            return self.entry(owner, indices) if len(indices) == 2 and ONE in indices else None
+        if is_matrix(owner) and len(indices) == 1 and len(self._split(indices)) == 1:
+            if indices[0].op == "num" and names.is_capital(symbol.name):
+                return None
+            self.weak.add(symbol.name)
+        return self.entry(owner, indices)
+
+    def entry(self, owner: Term, indices: Sequence[Term]) -> Term:
+        indices = self._split(indices) if is_matrix(owner) else indices
+        if not owner.shape or len(indices) > 2:
+            raise Clash("take an entry of", owner, doubtful=True)
+        if len(indices) == 1 and is_vector(owner):
+            return shorthand.component(owner, indices[0])
+        if len(indices) == 2 and ALL not in indices:
+            return build.entry(owner, *indices)
+        if indices[0] is ALL:
+            return shorthand.labelled(
+                "columnof", (owner, indices[-1]), shorthand.line(owner, indices[-1], "column")
+            )
+        row = shorthand.labelled("rowof", (owner, indices[0]), shorthand.line(owner, indices[0], "row"))
+        if len(indices) == 1:
+            return row
+        self.plain_vectors.add("rowof")
+        return row if self.guesses.get("rowof") or not row.shape else build.transpose(row)
+
+    def _split(self, indices: Sequence[Term]) -> Sequence[Term]:
+        digits = whole_number(indices[0]) if len(indices) == 1 else None
+        return (
+            [num(digit) for digit in divmod(digits, 10)]
+            if digits and 10 < digits < 100 and digits % 10
+            else indices
+        )
+
+    def label(self, label: Term, body: Term) -> Term:
+        return Term(label.op, label.args, label.name, body.shape) if label.op != "num" else label
+
+    def _inferred_shape(self, symbol: Term) -> Shape:
+        name = symbol.name
+        if self._is_sample(symbol) and not names.parent(name):
+            return self.declared_shape(sym(names.family(name))) or ()
+        if name not in self.kinds:
+            self.kinds[name] = self.usage.options(symbol)
+        kind = self.kind(name)
+        if kind in (SCALAR, BIAS):
+            return ()
+        if not self.usage.is_certain(symbol) or self.guesses.get(name):
+            self.weak.add(name)
+        owner = self._owner_name(symbol)
+        if kind is MATRIX:
+            return (self.sizes.new("rows", owner), self.sizes.new("cols", owner))
+        size = self.sizes.new("len", owner)
+        return {COLUMN: (size, ONE), ROW: (ONE, size)}[kind or COLUMN]
