@@ -12,13 +12,16 @@ ASSIGNED = rf"{TARGET}(?:, ?{TARGET})*+ ?=(?!=)"
 END = r"\s*(?:#.*)?$"
 HEADER = re.compile(
     rf"(?:(?:async )?def \w+ ?\(.*|class \w+(?:\(.*\))?:|for [\w, ()]+ in (?:[\w.]+[(\[].*|[a-z_][\w.]+):"
-    rf"|(?:if|elif|while) .*(?:==|!=|\w\[|[a-z]\.[a-z]{{2}}| is None).*:|while True:|try:|except(?: [A-Z].*)?:"
+    rf"|(?:if|elif|while) .*(?:==|!=|\w\[|[a-z]\.[a-z]{{2}}| is None).*:"
+    rf"|while True:|try:|except(?: [A-Z].*)?:"
     rf"|with [\w.]+\(.*:|(?:for|while|if) ?\(.*\) ?\{{){END}"
 )
 STATEMENT = re.compile(
-    rf"import [\w.]+(?: as \w+)?(?:, ?[\w.]+)*;?{END}|from [\w.]+ import [\w*(]|print ?\(|>>>(?: |$)|In ?\[\d+\]:"
+    rf"import [\w.]+(?: as \w+)?(?:, ?[\w.]+)*;?{END}|from [\w.]+ import [\w*(]|print ?\("
+    rf"|>>>(?: |$)|In ?\[\d+\]:"
     rf"|return [\w.]+(?:, ?\w+)*;?{END}|return [\w(-]\S* [-+*/@] |assert\b.*[=<>(]|{TARGET} ?[-+*/]=[^=]*$"
     rf"|(?:plt|self|console|np\.random|torch)\.[\w.]+ ?[(=]|Traceback \(|[A-Z]\w+Error(?::|$)"
+    rf"|[a-z_][\w.]{{3,}}\([^()]*, ?[a-z_]{{2,}}=[^()]*\){END}"
     rf"|{ASSIGNED}[^=]*(?:\.(?:shape|reshape|fit|predict|append|random|array|zeros|ones|arange|linspace)\b"
     rf"|[(\[](?:\"[^\"]*\"|'\w+')[,)\]]|\w[_.][a-z]+\([^()]*\w=)(?!.* [=≈] )"
 )

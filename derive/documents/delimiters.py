@@ -6,16 +6,17 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
+from derive.documents.definitions import DEFINERS
 from derive.documents.draft import BLOCK, INLINE, Draft
 from derive.documents.model import Maths
-from derive.documents.scanning import Lookahead, splice, without
+from derive.documents.scanning import Arguments, Lookahead, splice, without
 from derive.source import Text
 
 ENVIRONMENTS = (
     r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|IEEEeqnarray|displaymath|math|dmath"
     r"|aligned|gathered|split)\*?"
 )
-OPENER = rf"\$\$?|\\[(\[]|\\begin[ \t]*\{{{ENVIRONMENTS}\}}"
+OPENER = rf"\\(?:{'|'.join(DEFINERS)})\b|\$\$?|\\[(\[]|\\begin[ \t]*\{{{ENVIRONMENTS}\}}"
 BARE_ENVIRONMENTS = ("math", "displaymath", "dmath", "dmath*")  # nothing but delimiters
 BLANK_LINE = r"\n[ \t>]*\n"
 UNESCAPED = r"(?:(?<!\\)|(?<=\\\\))"
@@ -47,12 +48,13 @@ def looks_like_maths(body: str) -> bool:
 
 
 class Delimiters:
-    """Puts the maths of a draft in its place. In TeX a delimiter is always one; elsewhere it may be a price."""
+    """Puts the maths of a draft in its place. Outside TeX, a dollar sign may belong to a price."""
 
     def __init__(self, draft: Draft, *, tex: bool = False) -> None:
         self.draft = draft
         self.chars = draft.chars
         self.tex = tex
+        self.arguments = Arguments(draft.chars)
         self.ahead = Lookahead(draft.chars)
 
     def take(self, start: int, end: int) -> int | None:
@@ -64,6 +66,8 @@ class Delimiters:
             return self._double_dollar(start)
         if opener.endswith("}"):
             return self._environment(start, end)
+        if opener[1:] in DEFINERS:
+            return self._definition(start, end)
         return self._bracket(start, end)
 
     def place(self, start: int, end: int, body: slice, *, display: bool, label: Text | None = None) -> int:
@@ -80,6 +84,12 @@ class Delimiters:
             )
         maths = Maths(text, display, self.draft.context.macros.problem_in(text.chars))
         self.draft.put(start, end, maths, mark=BLOCK if display else INLINE)
+        return end
+
+    def _definition(self, start: int, end: int) -> int:
+        """Pandoc and R Markdown take macros that are defined outside maths."""
+        end = self.draft.context.macros.define(self.chars[start + 1 : end], self.arguments, end)
+        self.draft.hide(start, end)
         return end
 
     def _dollar(self, start: int) -> int | None:

@@ -23,6 +23,7 @@ class Context:
 
     macros: Macros
     silences: list[Silence] = field(default_factory=list)
+    cell_starts: tuple[int, ...] = ()
 
     def note_comment(self, text: Text, start: int, end: int) -> None:
         if silence := silence_of(text, start, end):
@@ -30,7 +31,7 @@ class Context:
 
 
 class Draft:
-    """Stretches are hidden or replaced in place, so offsets never move and later passes cannot see into them."""
+    """Stretches are masked in place, so offsets never move and later passes cannot see into them."""
 
     def __init__(self, text: Text, context: Context) -> None:
         self.chars = text.chars.translate(MARKS_AS_SPACES)
@@ -51,6 +52,20 @@ class Draft:
 
     def replace(self, start: int, end: int, chars: str) -> None:
         self.put(start, end, Text.standing_for(chars, self.text.span(start, end)), mark=LITERAL)
+
+    def put_code(self, start: int, end: int, body: slice) -> None:
+        self.put(start, end, Prose(self.text[body], code=True))
+
+    def put_script(self, found: re.Match[str], group: str, sign: str) -> None:
+        """Turn the markup around a raised or lowered group into `^` or `_`."""
+        opener, closer = ("", "") if len(found[group]) == 1 else ("{", "}")
+        self.replace(found.start(), found.start(group), sign + opener)
+        self.replace(found.end(group), found.end(), closer)
+
+    def scan(self, tokens: re.Pattern[str], scanner: object, position: int = 0) -> None:
+        """Hand each token to the method named like its group, which may return where to go on."""
+        while found := tokens.search(self.chars, position):
+            position = getattr(scanner, str(found.lastgroup))(found) or found.end()
 
     def comment(self, start: int, end: int) -> None:
         self.context.note_comment(self.text, start, end)

@@ -13,6 +13,7 @@ NEVER_CLOSES_BEFORE = re.compile(rf"[^\W_{CJK}]|[(\1]")
 NEVER_CLOSES_AFTER = re.compile(r"[\s^(]")
 ENDS_PHRASE = re.compile(rf"[:.!?{CJK}]")
 ANY_MARK = re.compile(r"\*+|_+|\n[ \t\0]*\n")
+STAR = re.compile(r"\*+|\n[ \t\0]*\n")
 STRONG_MARK = re.compile(r"\*{2,}|\n")
 
 

@@ -18,12 +18,12 @@ FULL_LINE = 60  # characters; editors wrap at about this width or more
 QUOTE = re.compile(r"(?:[ \t]*>(?!=))+ ?")
 BULLET = re.compile(
     r"\s*+(?:(?P<sign>[-+*–—·])\s++(?:\[[ xX]\] )?|[•▪▫◦‣●○■□◆◇►▶➢➤✓✔①-⑳\ue000-\uf8ff]\s*+"
-    r"|(?:\d{1,3}[.)]|[a-z]\)|\((?:\d{1,2}|[a-h]|[ivx]{2,4})\)|[ivx]{2,4}[.)])\s++(?![=≈*/×·^]|[-+] )"
+    r"|(?:\d{1,3}[.)]|#\.|[a-z]\)|\((?:\d{1,2}|[a-h]|[ivx]{2,4})\)|[ivx]{2,4}[.)])\s++(?![=≈*/×·^]|[-+] )"
     r"|(?:\d{1,3}[、）]|（\d{1,2}）)\s*+)"
 )
 HEADING = re.compile(r"\s{0,3}#{1,6}(?:\s+|$)")
 HEADING_END = re.compile(r" (?:#+|\{[#.-][^{}]*\})\s*$")
-RULE = re.compile(r"\s*+(?:([-=*_~])(?: ?\1){2,}+)\s*")
+RULE = re.compile(r"\s*+(?:([-=*_~^\"#+`])(?: ?\1){2,}+)\s*")
 TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")
 ADMONITION = re.compile(r"(?:!!!|\?\?\?\+?) \w")
 RELATION = re.compile(r"[=≈<>≤≥≠＝→⇒⇔]")
@@ -54,9 +54,9 @@ class Line:
 class Layout:
     """Hides the marks that open lines when it is made, and gives the parts once inline markup is gone too."""
 
-    def __init__(self, draft: Draft, *, markdown: bool) -> None:
+    def __init__(self, draft: Draft, markup: str) -> None:
         self.draft = draft
-        self.markdown = markdown
+        self.markup = markup
         shown = draft.view().split("\n")
         starts = accumulate((len(line) + 1 for line in shown), initial=0)
         self.lines = [Line(start, line) for start, line in zip(starts, shown, strict=False)]
@@ -109,7 +109,7 @@ class Layout:
     def _find_code(self) -> None:
         for line, code in zip(self.lines, unfenced_code([line.shown for line in self.lines]), strict=True):
             line.code = code
-        if not self.markdown:
+        if self.markup != "markdown":
             return
         in_list, may_open = False, True
         for line in self.lines:
@@ -148,11 +148,11 @@ class Layout:
         if not line.shown.strip():
             line.gap = Gap.PARAGRAPH
         elif rule := RULE.fullmatch(line.shown):
-            if rule[1] in "=-" and _may_be_heading(previous):
+            if (rule[1] in "=-" or self.markup == "rst") and _may_be_heading(previous):
                 previous.gap = Gap.SECTION
             self._cut(line, len(line.shown))
             line.gap = Gap.PARAGRAPH
-        elif heading and (self.markdown or not RELATION.search(line.shown)):
+        elif heading and (self.markup == "markdown" or not RELATION.search(line.shown)):
             self._cut(line, heading.end())
             if end := HEADING_END.search(line.shown):
                 line.shown = line.shown[: end.start()]
@@ -162,7 +162,7 @@ class Layout:
             line.gap, line.bullet = Gap.ITEM, bullet[0].strip()
             if inner := BULLET.match(line.shown):
                 self._cut(line, 0 if inner["sign"] else inner.end())
-        elif self.markdown and _is_wrapped(previous, line):
+        elif self.markup != "text" and _is_wrapped(previous, line):
             line.gap = None
 
 

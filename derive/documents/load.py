@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path, PurePath
 from types import MappingProxyType
@@ -44,32 +45,55 @@ def read_file(
 ) -> Document:
     """Read a file, which is reported as `name`. A LaTeX file gets the macros of its project."""
     name = str(path) if name is None else name
-    text = decode(load_bytes(path, name), name, encoding)
-    context = Context(Macros(macros))
-    return _read(text, name, markup_of(path.name), context)
+    markup, context = markup_of(path.name), Context(Macros(macros))
+    with _naming(name):
+        text = decode(load_bytes(path), encoding)
+        if markup == "tex":
+            from derive.documents.project import join_project
+
+            join_project(path, text, encoding, context.macros)
+        return _read(text, name, markup, context)
 
 
 def read_bytes(
     data: bytes, name: str, *, encoding: str = "utf-8", macros: Mapping[str, str] = NO_MACROS
 ) -> Document:
-    return read_text(decode(data, name, encoding), name, macros=macros)
+    with _naming(name):
+        return _read(decode(data, encoding), name, markup_of(name), Context(Macros(macros)))
 
 
 def read_text(
     text: str, name: str = "<text>", *, markup: str | None = None, macros: Mapping[str, str] = NO_MACROS
 ) -> Document:
     """Read text as `markup`, or else by the extension of `name`, or else as Markdown."""
-    return _read(text.removeprefix("\ufeff"), name, markup or markup_of(name), Context(Macros(macros)))
+    with _naming(name):
+        return _read(text.removeprefix("\ufeff"), name, markup or markup_of(name), Context(Macros(macros)))
 
 
 def included_files(path: Path, *, encoding: str = "utf-8") -> tuple[Path, ...]:
-    return ()
+    """The `.tex` files of its project that a LaTeX file inputs or includes, at any depth, in order."""
+    if markup_of(path.name) != "tex":
+        return ()
+    from derive.documents.project import chapters_of
+
+    return chapters_of(path, encoding)
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except DocumentError as error:
+        raise DocumentError(f"{name}: {error}") from None
 
 
 def _read(chars: str, name: str, markup: str, context: Context) -> Document:
     if markup not in READERS:
-        raise DocumentError(f"{name}: unknown markup {markup!r}; choose from {', '.join(READERS)}")
-    reader = import_module(f"derive.documents.{READERS[markup]}")
-    check_length(len(chars), name)
-    pieces = reader.read(with_plain_line_ends(Text.at(chars)), context)
-    return Document(Source(name, chars), tuple(pieces), covered(context.silences, pieces, len(chars)), markup)
+        raise DocumentError(f"unknown markup {markup!r}; choose from {', '.join(READERS)}")
+    text = Text.at(chars)
+    if markup != "notebook":  # which does both for its cells alone
+        check_length(len(chars))
+        text = with_plain_line_ends(text)
+    pieces = import_module(f"derive.documents.{READERS[markup]}").read(text, context)
+    source = Source(name, chars, context.cell_starts)
+    return Document(source, tuple(pieces), covered(context.silences, pieces, len(chars)), markup)

@@ -19,7 +19,8 @@ ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+\Z")
 SIZE = re.compile(r"\*|\[\\[Bb]igg?\]")
 # A macro given to one of these without braces is one argument, however long its body is.
 TAKES_A_TOKEN = re.compile(
-    r"(?:\\(?:[dtc]?frac|binom)\s*(?:\\[A-Za-z]+|\w|\{[^{}]*\})?|\\(?:sqrt|(?:wide)?(?:hat|tilde)|bar|overline))\s*\Z"
+    r"(?:\\(?:[dtc]?frac|binom)\s*(?:\\[A-Za-z]+|\w|\{[^{}]*\})?"
+    r"|\\(?:sqrt|(?:wide)?(?:hat|tilde)|bar|overline))\s*\Z"
 )
 LOOK_BACK = 40  # characters, enough for the pattern above and for the longest command names
 
@@ -28,7 +29,12 @@ STRUCTURAL = re.compile(
     r"(?:sub)*(?:section|paragraph)|chapter|part|item|begin|end|label|tag|(?:eq|c|C|auto)?ref|cite[pt]?"
     r"|left|right|[dt]?frac|sqrt|par|emph|caption|footnote|input|include|text(?:bf|it|rm)?|[^A-Za-z0-9]"
 )
-LOADERS = ("input", "include", "subfile", "usepackage", "RequirePackage", "documentclass", "LoadClass")
+# Commands that load a file, with the extension that they imply.
+LOADERS = {
+    **dict.fromkeys(("input", "include", "subfile"), ".tex"),
+    **dict.fromkeys(("usepackage", "RequirePackage"), ".sty"),
+    **dict.fromkeys(("documentclass", "LoadClass"), ".cls"),
+}
 BARE_FILE = re.compile(r"[ \t]+([\w./-]+)")
 
 
@@ -83,7 +89,7 @@ class Macros:
         while found := COMMAND.search(text.chars, position):
             name, position = found[1], found.end()
             if name in DEFINERS:
-                position = self._define(name, arguments, position)
+                position = self.define(name, arguments, position)
                 parts.append(text[copied : found.start()])
                 copied = position
             elif name in self.table:
@@ -97,7 +103,8 @@ class Macros:
                     self.on_load(name, bare[1])
         return join_tokens([*parts, text[copied:]]) if parts else text
 
-    def _define(self, definer: str, arguments: Arguments, position: int) -> int:
+    def define(self, definer: str, arguments: Arguments, position: int) -> int:
+        """Take the definition that follows a command such as `\\def`. Returns where it ends."""
         named = NAME.match(arguments.chars, position)
         if named is None:
             return position

@@ -8,33 +8,25 @@ import re
 from derive.documents.delimiters import BLANK_LINE, OPENER, Delimiters
 from derive.documents.draft import BLOCK, LITERAL, Context, Draft, assemble
 from derive.documents.emphasis import hide_emphasis
+from derive.documents.fences import FENCE, SCRIPT_ROLES, take_fence, take_role
 from derive.documents.layout import Layout
-from derive.documents.model import Gap, Piece, Prose
+from derive.documents.model import Gap, Piece
 from derive.documents.scanning import skip
 from derive.source import Text
 
 FRONT_MATTER = re.compile(
     r"\s*+(---|\+\+\+)[ \t]*\n(?=\s*+(?:#.*\n\s*+)*+[\w\"-]+ ?[:=])(?s:.*?)\n(?:\1|\.\.\.)[ \t]*$", re.M
 )
-FENCE = r"^[ \t>]*+(?:(?:[-*+]|\d+\.) +)?(?P<fence>`{3,}+|~{3,}+|:{3,}+)(?P<info>[^`\n]*+)$"
-MATHS_FENCE = re.compile(r"math|\{math\}.*|\{=(?:la)?tex\}", re.I)
-PROSE_FENCE = re.compile(
-    r"\{(?:prf:)?(note|tip|hint|important|warning|caution|attention|admonition|margin|sidebar|dropdown|seealso"
-    r"|theorem|lemma|proof|corollary|proposition|definition|example|remark|exercise|solution)\b[^}]*\}"
-)
-OPTIONS = re.compile(r"(?:\n[ \t>]*:[\w-]+:.*)*|\n---\n(?:\w+:.*\n)+---")
-LABEL_OPTION = re.compile(r":(?:label|name):[ \t]*(\S+)")
 
 TAGS = (
-    "a|b|i|u|p|em|strong|span|div|center|font|small|big|mark|img|br|hr|h[1-6]|[uod]l|li|d[dt]|table|thead|tbody"
-    "|t[rdh]|details|summary|figure|figcaption|blockquote|section|sub|sup|kbd|var|iframe|video|label|input"
+    "a|b|i|u|p|em|strong|span|div|center|font|small|big|mark|img|br|hr|h[1-6]|[uod]l|li|d[dt]|table"
+    "|thead|tbody|t[rdh]|details|summary|figure|figcaption|blockquote|section|sub|sup|kbd|var|iframe|video"
 )
 TAG_GAPS = {
     **dict.fromkeys(("p", "div", "hr", "table", "blockquote"), Gap.PARAGRAPH),
     **dict.fromkeys(("li", "td", "th", "tr"), Gap.ITEM),
     "br": Gap.LINE,
 }
-SCRIPTS = {"sup": "^", "sub": "_"}
 
 # In order of precedence. Each name is a method of `Scanner`.
 TOKENS = {
@@ -48,68 +40,30 @@ TOKENS = {
     "maths": rf"\\\\[(\[]|{OPENER}",
     "escape": r"\\[\\$*_`#|<>\[\]&~]|\\$",
     "script": r"<(?P<level>su[bp])>(?P<raised>[^<>\n$]++)</su[bp]>",
-    "tag": rf"</?(?i:(?P<tag_name>{TAGS}))(?:\s++[\w:-]++(?:=(?:\"[^\"<]*+\"|'[^'<]*+'|[^\s<>]++))?)*+\s*+/?>",
+    "tag": rf"</?(?i:(?P<tag_name>{TAGS}))"
+    r"(?:\s++[\w:-]++(?:=(?:\"[^\"<]*+\"|'[^'<]*+'|[^\s<>]++))?)*+\s*+/?>",
     "entity": r"&(?:[A-Za-z]\w{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});",
     "address": r"<https?:[^\s<>]*+>|https?://[^\s<>()\[\]|*]++|^\[[^\[\]\n^]++\]: +\S++(?: \".*)?$"
     r"|\[\^[\w-]++\]:?|^\([\w:-]++\)=$|\{:[^{}\n]*+\}",
 }
 TOKEN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in TOKENS.items()), re.M)
 LINK = re.compile(
-    r"(?<![A-Za-z0-9)\]])(!?)\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]\(((?:[^()\s]|\([^()\s]*+\))*+)(?: \"[^\"\n]*\")?\)"
+    r"(?<![A-Za-z0-9)\]])(!?)\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]"
+    r"\(((?:[^()\s]|\([^()\s]*+\))*+)(?: \"[^\"\n]*\")?\)"
 )
 # `[1 - p](1 - q)` is a product.
 LINK_TARGET = re.compile(r"\0|[A-Za-z]{2}.*[/.]|^[/#]|^\.\.?/|[./][A-Za-z]{2}|^[A-Za-z][\w-]{3,}$|^$")
-REFERENCE_ROLES = ("eq", "eqref")
-
-
-def take_fence(delimiters: Delimiters, opener: re.Match[str], *, must_close: bool = False) -> int:
-    """Read a fence as maths, as prose or as code to skip. Returns where to go on."""
-    draft, fence, info = delimiters.draft, opener["fence"], opener["info"].strip()
-    start = opener.start("fence")
-    is_maths, prose = MATHS_FENCE.fullmatch(info), PROSE_FENCE.match(info)
-    if prose or (fence[0] == ":" and not is_maths):
-        end = skip(OPTIONS, draft.chars, opener.end())
-        title = [Text.standing_for(f"{prose[1].title()}:", draft.text.span(start, end))] if prose else []
-        if fence[0] != ":" and (closer := _closer(delimiters, fence, end)):
-            draft.hide(*closer.span())
-        draft.put(start, end, Gap.PARAGRAPH, *title, mark=BLOCK)
-        return end
-    closer = _closer(delimiters, fence, opener.end())
-    if closer is None and must_close:
-        return opener.end()
-    body_end, end = closer.span() if closer else (len(draft.chars),) * 2
-    if not is_maths:
-        draft.put(start, end, Gap.PARAGRAPH, mark=BLOCK)
-        return end
-    body_start = skip(OPTIONS, draft.chars, opener.end())
-    named = LABEL_OPTION.search(draft.chars, opener.end(), body_start)
-    label = draft.text[slice(*named.span(1))] if named else None
-    return delimiters.place(start, end, slice(body_start, body_end), display=True, label=label)
-
-
-def _closer(delimiters: Delimiters, fence: str, position: int) -> re.Match[str] | None:
-    return delimiters.ahead.find(rf"^[ \t>]*+{fence[0]}{{{len(fence)},}}+[ \t]*$", position)
 
 
 class Scanner:
-    """One pass from left to right. A method deals with its token, and may return a later place to go on from."""
+    """What to do with each of `TOKENS`."""
 
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
         self.delimiters = Delimiters(draft)
         self.ahead = self.delimiters.ahead
 
-    def scan(self) -> None:
-        position = skip(FRONT_MATTER, self.draft.chars, 0)
-        for comment in re.finditer("#.*", self.draft.chars[:position]):
-            self.draft.comment(*comment.span())
-        self.draft.hide(0, position)
-        while found := TOKEN.search(self.draft.chars, position):
-            position = getattr(self, str(found.lastgroup))(found) or found.end()
-
-    def fenced(self, found: re.Match[str]) -> int | None:
-        if not self.draft.view(*found.span("fence")).strip("\0"):  # it closes a directive that holds prose
-            return None
+    def fenced(self, found: re.Match[str]) -> int:
         return take_fence(self.delimiters, found)
 
     def comment(self, found: re.Match[str]) -> int | None:
@@ -148,13 +102,7 @@ class Scanner:
         return end
 
     def role(self, found: re.Match[str]) -> None:
-        name = found["myst"] or found["sphinx"]
-        if name == "math":
-            self.delimiters.place(*found.span(), slice(*found.span("content")), display=False)
-        elif name in REFERENCE_ROLES:
-            self.draft.replace(*found.span(), rf"\eqref{{{found['content']}}}")
-        else:
-            self.draft.hide(*found.span())
+        take_role(self.delimiters, found, found["myst"] or found["sphinx"])
 
     def code(self, found: re.Match[str]) -> int | None:
         closer = self.ahead.find(f"(?<!`){found[0]}(?!`)", found.end())
@@ -174,9 +122,7 @@ class Scanner:
             self.draft.put(start, end, self.draft.text[start + 1 : end], mark=LITERAL)
 
     def script(self, found: re.Match[str]) -> None:
-        opener, closer = ("", "") if len(found["raised"]) == 1 else "{}"
-        self.draft.replace(found.start(), found.start("raised"), SCRIPTS[found["level"]] + opener)
-        self.draft.replace(found.end("raised"), found.end(), closer)
+        self.draft.put_script(found, "raised", SCRIPT_ROLES[found["level"]])
 
     def tag(self, found: re.Match[str]) -> None:
         name, closes = found["tag_name"].lower(), found[0][1] == "/"
@@ -204,7 +150,7 @@ class Scanner:
         return self.ahead.comes_before(BLANK_LINE + r"|\n[ \t>]*```", opener.end(), closer.start())
 
     def _code_span(self, start: int, end: int, body: slice) -> int:
-        self.draft.put(start, end, Prose(self.draft.text[body], code=True))
+        self.draft.put_code(start, end, body)
         return end
 
 
@@ -218,8 +164,12 @@ def hide_link_targets(draft: Draft) -> None:
 
 def read(text: Text, context: Context) -> list[Piece]:
     draft = Draft(text, context)
-    Scanner(draft).scan()
-    layout = Layout(draft, markdown=True)
+    start = skip(FRONT_MATTER, draft.chars, 0)
+    for comment in re.finditer("#.*", draft.chars[:start]):
+        draft.comment(*comment.span())
+    draft.hide(0, start)
+    draft.scan(TOKEN, Scanner(draft), start)
+    layout = Layout(draft, "markdown")
     hide_link_targets(draft)
     hide_emphasis(draft)
     return assemble(layout.parts())

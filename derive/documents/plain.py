@@ -7,14 +7,14 @@ import re
 from derive.documents.delimiters import OPENER, Delimiters
 from derive.documents.draft import Context, Draft, assemble
 from derive.documents.emphasis import STRONG_MARK, hide_emphasis
+from derive.documents.fences import FENCE, take_fence
 from derive.documents.layout import Layout
-from derive.documents.markdown import FENCE, take_fence
-from derive.documents.model import Piece, Prose
+from derive.documents.model import Piece
+from derive.documents.silence import ANY_COMMENT
 from derive.source import Text
 
-COMMENT = r"<!--[ \t]*(?i:derive)[^\n<>]*>|(?:[#%]|//|\.\.)[ \t]*(?i:derive[ \t]*:[ \t]*ignore).*"
 TOKEN = re.compile(
-    rf"{FENCE}|(?P<comment>{COMMENT})|(?P<maths>{OPENER})|\\[\\$]"
+    rf"{FENCE}|(?P<comment>{ANY_COMMENT})|(?P<maths>{OPENER})|\\[\\$]"
     r"|(?<![\w)`])`(?P<code>[^`\s][^`\n]*+)`(?!\w)",  # after a name or a bracket, a backtick is a prime
     re.M,
 )
@@ -33,7 +33,7 @@ def read(text: Text, context: Context) -> list[Piece]:
         elif found["maths"]:
             position = delimiters.take(*found.span()) or position
         elif found["code"]:
-            draft.put(*found.span(), Prose(draft.text[found.start() + 1 : position - 1], code=True))
-    layout = Layout(draft, markdown=False)
+            draft.put_code(*found.span(), slice(*found.span("code")))
+    layout = Layout(draft, "text")
     hide_emphasis(draft, STRONG_MARK)
     return assemble(layout.parts())

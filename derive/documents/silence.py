@@ -11,6 +11,8 @@ from derive.documents.model import Maths, Piece, Prose
 from derive.source import Span, Text
 
 DIRECTIVE = re.compile(r"derive[ \t]*[:：][ \t]*ignore(-file)?(?![\w-])", re.I)
+# For text with no comments of its own, where people borrow those of any format.
+ANY_COMMENT = r"<!--[ \t]*(?i:derive)[^\n<>]*>|(?:[#%]|//|\.\.)[ \t]*(?i:derive[ \t]*:[ \t]*ignore).*"
 NEXT_LINE = re.compile(r"[^\s>][^\n]*")
 MAX_LINE = 10_000  # characters looked at on each side of a comment, so that many on one line stay cheap
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 from derive.documents.delimiters import OPENER, Delimiters
 from derive.documents.draft import Context, Draft, assemble
-from derive.documents.model import Gap, Piece, Prose
-from derive.documents.scanning import Arguments, Lookahead, skip, splice
+from derive.documents.model import Gap, Piece
+from derive.documents.scanning import Lookahead, skip, splice
 from derive.source import Text
 
 UNREAD = re.compile(
@@ -23,7 +23,7 @@ LINE_BREAK = re.compile(r"\n[ \t]*+(?!\n)")
 TOKEN = re.compile(
     rf"(?P<maths>{OPENER})|\\(?P<edge>begin|end)\s*\{{(?P<environment>[^{{}}]*)\}}"
     r"|\\(?P<accent>[\"'`^~])(?P<brace>\{)?(?P<letter>[A-Za-z])(?(brace)\})"
-    r"|\\(?P<command>[A-Za-z@]+|.)\*?|(?P<blank>\n\s*\n)|\{,\}|[{}~&]|``|''",
+    r"|\\(?P<command>[A-Za-z@]+|.)\*?|(?P<blank>\n\s*\n)|\{,\}|[\^_]\{[^{}$\n]*+\}|[{}~&]|``|''",
     re.S,
 )
 HEADING = re.compile(r"part|chapter|(?:sub)*(?:section|paragraph)|frametitle")
@@ -35,21 +35,29 @@ STATEMENTS = {
         name: name.title() for name in ("theorem", "lemma", "proposition", "corollary", "definition", "proof")
     },
     **{name: name.title() for name in ("example", "remark", "exercise", "problem", "solution", "claim")},
-    **{"thm": "Theorem", "lem": "Lemma", "prop": "Proposition", "cor": "Corollary", "defn": "Definition"},
+    "thm": "Theorem",
+    "lem": "Lemma",
+    "prop": "Proposition",
+    "cor": "Corollary",
+    "defn": "Definition",
     "assumption": "Assumption",
 }
 NEW_THEOREM = re.compile(r"\\newtheorem\*?\{([^{}]+)\}(?:\[\w+\])?\{([^{}\\]+)\}")
 REFERENCES = ("eqref", "ref", "cref", "Cref", "autoref")
+# Typed without delimiters, these keep their braces. Any other command is taken to wrap words.
+MATHS_COMMAND = re.compile(
+    r"[dtc]?frac|[dt]?binom|sqrt|(?:wide)?(?:hat|tilde)|bar|overline|vec|d?dot|math[a-z]+|operatorname|bm"
+)
 CODE = ("texttt", "lstinline")
 # Commands that go with their first so many arguments, which are not prose.
 DROPPED = (
-    (0, "emph|text(?:bf|it|rm|sf|sc|sl|up|normal)?|underline|[mfh]box|noindent|centering|maketitle|[a-z]*skip"
-        "|(?:new|clear)page|[hv]fill|hline|(?:top|mid|bottom)rule|bf|it|em|rm|sc|tt|[a-z]+(?:series|shape|family)"
-        "|tiny|small|[a-z]+size|(?i:large|huge)|xspace|protect|qed|qedhere|tableofcontents|makeat[a-z]+|relax"
-        "|appendix|indent|[-/!@]"),
-    (1, "label|index|cite[a-z]*|includegraphics|input|include|subfile|usepackage|documentclass|[hv]space|url|href"
-        "|(?:text)?color|colorbox|bibliography(?:style)?|(?:this)?pagestyle|c(?:mid)?(?:line|rule)|pageref|author"
-        "|date|title|scalebox|parbox|todo"),
+    (0, "emph|text(?:bf|it|rm|sf|sc|sl|up|normal)?|underline|[mfh]box|(?:no)?indent|centering|maketitle"
+        "|[a-z]*skip|(?:new|clear)page|[hv]fill|hline|(?:top|mid|bottom)rule|bf|it|em|rm|sc|tt|tiny|small"
+        "|[a-z]+(?:series|shape|family|size)|(?i:large|huge)|xspace|protect|qed|qedhere|tableofcontents"
+        "|makeat[a-z]+|relax|appendix|subfloat|[-/!@]"),
+    (1, "label|index|cite[a-z]*|includegraphics|input|include|subfile|usepackage|documentclass|[hv]space"
+        "|(?:text)?color|colorbox|bibliography(?:style)?|(?:this)?pagestyle|c(?:mid)?(?:line|rule)|pageref"
+        "|author|date|title|scalebox|parbox|todo"),
     (2, "set(?:length|counter)|multicolumn|multirow|resizebox|newtheorem|rule"),
     (3, "(?:re)?newenvironment|addcontentsline"),
 )  # fmt: skip
@@ -57,7 +65,13 @@ GAPS = {"par": Gap.PARAGRAPH, "newline": Gap.LINE, "caption": Gap.PARAGRAPH}
 CHARACTERS = {
     **{sign: sign for sign in "%$&#_{}"},
     **dict.fromkeys((" ", "\n", ";", ":", "quad", "qquad", "~", "footnote"), " "),
-    **{"``": '"', "''": '"', "{,}": ",", "ss": "ß", "ldots": "...", "dots": "...", ",": "\u2009"},
+    "``": '"',
+    "''": '"',
+    "{,}": ",",
+    "ss": "ß",
+    "ldots": "...",
+    "dots": "...",
+    ",": "\u2009",
 }
 ACCENTS = {'"': "\u0308", "'": "\u0301", "`": "\u0300", "^": "\u0302", "~": "\u0303"}
 
@@ -102,7 +116,7 @@ class Scanner:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
         self.delimiters = Delimiters(draft, tex=True)
-        self.arguments = Arguments(draft.chars)
+        self.arguments = self.delimiters.arguments
         self.statements = STATEMENTS | dict(NEW_THEOREM.findall(draft.chars))
         self.closing: dict[int, Gap | str] = {}  # what some closing braces stand for
         self.table: Table | None = None
@@ -127,7 +141,7 @@ class Scanner:
             self._become(start, end, Gap.ITEM)
             if self.table and self.table.depth == 1:
                 self.table.end_cell(start, end)
-        elif not found["maths"]:
+        elif not found["maths"] and found[0][0] not in "^_":
             self._become(start, end, self.closing.get(start) or CHARACTERS.get(found[0], ""))
         return end
 
@@ -164,15 +178,9 @@ class Scanner:
         if name in REFERENCES:
             return self._become(start, after, rf"\eqref{{{self.draft.chars[inside]}}}")
         if name in CODE:
-            self.draft.put(start, after, Prose(self.draft.text[inside], code=True))
+            self.draft.put_code(start, after, inside)
             return after
-        return self._unknown_command(start, inside, after)
-
-    def _unknown_command(self, start: int, inside: slice, after: int) -> int:
-        """Unwrap it from around words. Anything else may be maths, as in `\\frac{1}{2}`, and stays whole."""
-        if re.match(
-            r"[^\W\d]{3}|[^{}]{0,40}\$", self.draft.chars[inside.start : min(inside.stop, inside.start + 41)]
-        ):
+        if not MATHS_COMMAND.fullmatch(name):
             return self._become(start, inside.start, "")
         second = self.arguments.group(after)
         return second[1] if second else after
