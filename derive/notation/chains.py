@@ -1,0 +1,71 @@
+"""A chain while its rows are gathered, and the reading of its sides once they are."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from derive.notation.sides import read_side
+from derive.notation.syntax import Chain, Node, Sign, Unreadable
+from derive.notation.tokens import JOINING, Token, extent
+
+_NUMERIC = frozenset({"number", "postfix", "plus", "operator", "open", "close"})
+
+
+@dataclass(slots=True)
+class Draft:
+    label: str = ""
+    before: Token | None = None  # the last word before it
+    sides: list[list[Token]] = field(default_factory=lambda: [[]])
+    signs: list[Token] = field(default_factory=list)
+    units: dict[int, Token] = field(default_factory=dict)
+    aligned: bool = False
+    has_ratio: bool = False
+
+    @property
+    def side(self) -> list[Token]:
+        return self.sides[-1]
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it ends in a sign or an operator, so that more must follow."""
+        if not self.side:
+            return bool(self.signs)
+        return self.side[-1].kind in JOINING and (len(self.side) < 2 or self.side[-2].kind not in ("^", "_"))
+
+    def add_sign(self, sign: Token) -> None:
+        self.signs.append(sign)
+        self.sides.append([])
+
+    def tokens(self) -> list[Token]:
+        found = list(self.sides[0])
+        for index, sign in enumerate(self.signs):
+            found += [self.units[index], sign] if index in self.units else [sign]
+            found += self.sides[index + 1]
+        return found
+
+    def chain(self, *, display: bool, typed: bool, code: bool) -> Chain:
+        members = tuple([self._member(index) for index in range(len(self.sides))])
+        signs = tuple([self._sign(index) for index in range(len(self.signs))])
+        units = tuple([self.units[at].text if at in self.units else "" for at in range(len(members))])
+        return Chain(extent(self.tokens()), members, signs, display, typed, code, self.label, units)
+
+    def _member(self, index: int) -> Node | None:
+        if self.sides[index]:
+            return read_side(self.sides[index])
+        if index == 0:
+            return None
+        sign = self.signs[index - 1]
+        if index < len(self.signs):
+            second = self.signs[index]
+            return Unreadable(
+                second.span, second.span, "doubled-sign", f"`{second.raw}` follows `{sign.raw}`"
+            )
+        return Unreadable(sign.span, sign.span, "unreadable", f"nothing follows `{sign.raw}`")
+
+    def _sign(self, index: int) -> Sign:
+        sign = self.signs[index]
+        if sign.text == "∼" and all(
+            token.kind in _NUMERIC for token in self.sides[index] + self.sides[index + 1]
+        ):
+            return Sign(sign.span, "≈", sign.note)
+        return Sign(sign.span, sign.text, sign.note)

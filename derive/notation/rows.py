@@ -1,0 +1,164 @@
+"""Cuts a formula into rows of atoms, and decides which `\\text` is a name, a unit or words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from derive.notation import vocabulary as words
+from derive.notation.tokens import ENDS_OPERAND, JOINING, SCRIPTS, Token, partners, token_at
+
+_BINDS = JOINING | SCRIPTS | {"relation"}
+_BLANK = ("&", "quad")
+# As in "square metres". More words than this after a number are a remark.
+_MAX_UNIT_WORDS = 2
+
+
+@dataclass(slots=True)
+class Atom:
+    """A token outside all brackets, or a bracket with all that it holds."""
+
+    kind: str
+    tokens: list[Token]
+
+    @property
+    def first(self) -> Token:
+        return self.tokens[0]
+
+
+def rows_of(tokens: list[Token]) -> list[list[Atom]]:
+    tokens = _without_layout_environments(tokens)
+    closers = partners(tokens)
+    rows: list[list[Atom]] = [[]]
+    index = 0
+    while index < len(tokens):
+        token = tokens[index]
+        end = closers.get(index, index)
+        if token.kind == "row":
+            rows.append([])
+        elif end > index and _is_remark(tokens, index, end, rows[-1]):
+            tokens[end] = replace(tokens[end], kind="prose", tex=False)
+            rows[-1].append(Atom("prose", [replace(token, kind="prose", tex=False)]))
+            end = index
+        else:
+            rows[-1].append(Atom(token.kind, tokens[index : end + 1]))
+        index = end + 1
+    for row in rows:
+        _settle_texts(row)
+    return [row for row in rows if row]
+
+
+def _without_layout_environments(tokens: list[Token]) -> list[Token]:
+    """Environments that hold statements, and not values, become plain rows."""
+    if not any(token.kind == "begin" for token in tokens):
+        return list(tokens)
+    tokens = list(tokens)
+    closers = partners(tokens)
+    index = 0
+    while index < len(tokens):
+        end = closers.get(index, index)
+        if tokens[index].kind == "begin" and _holds_statements(tokens, index, end):
+            for at in (index, end):
+                tokens[at] = replace(tokens[at], kind="row")
+            end = index
+        elif _opens_system(tokens, index, end, closers):
+            for at in (index, index + 1, end - 1, end):
+                tokens[at] = replace(tokens[at], kind="row")
+            end = index + 1
+        index = end + 1
+    return tokens
+
+
+def _holds_statements(tokens: list[Token], start: int, end: int) -> bool:
+    name = tokens[start].text
+    if name not in words.MATRIX_BRACKETS and name not in words.CASES:
+        return True
+    stands_alone = token_at(tokens, start - 1).kind in (
+        "nothing",
+        "row",
+        "arrow",
+        "quad",
+        "text",
+        "prose",
+        "label",
+    )
+    is_followed = token_at(tokens, end + 1).kind in _BINDS
+    return stands_alone and not is_followed and any(token.kind == "relation" for token in tokens[start:end])
+
+
+def _opens_system(tokens: list[Token], start: int, end: int, closers: dict[int, int]) -> bool:
+    if tokens[start].kind != "open" or closers.get(start + 1) != end - 1 or tokens[start + 1].kind != "begin":
+        return False
+    one_sided = not (tokens[start].text and tokens[end].text)
+    return one_sided and token_at(tokens, start - 1).kind not in _BINDS | ENDS_OPERAND | {"&"}
+
+
+def _is_remark(tokens: list[Token], start: int, end: int, row: list[Atom]) -> bool:
+    r"""`\quad (\text{by parts})`, `\; (x > 0)` and `\quad (3)`."""
+    opener = tokens[start]
+    if opener.kind != "open" or opener.text not in ("(", "[") or not opener.tex:
+        return False
+    before = next((atom.kind for atom in reversed(row) if atom.kind not in _BLANK), "nothing")
+    apart = bool(row) and row[-1].kind in _BLANK
+    if before in _BINDS or token_at(tokens, end + 1).kind in _BINDS | {"open", "name", "command", "word"}:
+        return False
+    if not (apart or opener.gap or before in ("nothing", "separator")):
+        return False
+    inside = tokens[start + 1 : end]
+    if apart and len(inside) == 1 and inside[0].kind == "number" and before != "nothing":
+        return True
+    depth = 0
+    for token in inside:
+        depth += (token.kind in ("open", "{", "begin")) - (token.kind in ("close", "}", "end"))
+        if not depth and (
+            token.kind in ("relation", "prose") or (token.kind == "text" and _is_phrase(token, inside))
+        ):
+            return True
+    return False
+
+
+def _is_phrase(text: Token, inside: list[Token]) -> bool:
+    return len(inside) == 1 or " " in text.text or _is_connective(text)
+
+
+def _is_connective(token: Token) -> bool:
+    first = token.text.split()[0].strip(",:;") if token.text.strip() else ""
+    return (not first.isupper() and first.lower() in words.CONNECTIVES) or not first[:1].isalnum()
+
+
+def _settle_texts(row: list[Atom]) -> None:
+    solid = [index for index, atom in enumerate(row) if atom.kind not in ("&", "label")]
+    for place, index in enumerate(solid):
+        if row[index].kind == "text":
+            before = row[solid[place - 1]] if place else None
+            after = row[solid[place + 1]] if place + 1 < len(solid) else None
+            in_own_column = index > 0 and row[index - 1].kind == "&"
+            row[index].kind = _role(row[index].first, before, after, in_own_column)
+            if row[index].kind == "doubt":
+                row[index].tokens = [replace(row[index].first, kind="doubt")]
+
+
+def _role(text: Token, before: Atom | None, after: Atom | None, in_own_column: bool) -> str:
+    left = before.kind if before else "nothing"
+    right = after.kind if after else "nothing"
+    if left in SCRIPTS or left in ("accent", "font", "command") or right in SCRIPTS:
+        return "name"
+    after_number = before is not None and (left == "number" or before.first.text in ("%", "frac"))
+    connective = _is_connective(text) or text.text.endswith(":")
+    if text.text in words.ARITHMETIC_WORDS and left not in _BINDS and left != "nothing" and text.gap:
+        return "doubt"
+    is_unit = text.text in words.UNITS or (after_number and text.gap and not connective)
+    if (
+        is_unit
+        and left not in _BINDS | {"nothing", "quad", "separator"}
+        and len(text.text.split()) <= _MAX_UNIT_WORDS
+    ):
+        return "doubt" if right in JOINING else "unit"
+    if connective:
+        return "name" if left in _BINDS and right in _BINDS | {"nothing"} else "prose"
+    if left in _BINDS or right in _BINDS:
+        return "name"
+    if in_own_column or (" " in text.text and right != "open") or not text.text.isascii():
+        return "prose"
+    if right == "open" or (right == "name" and left == "nothing" and text.text.isupper()):
+        return "name"
+    return "prose" if text.gap or left in ("nothing", "quad", "separator", "prose", "arrow") else "name"

@@ -1,0 +1,181 @@
+"""A document becomes a stream of chains, arrows, words, gaps and tables."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from derive.documents.model import Document, Gap, Grid, Maths, Piece, Prose
+from derive.notation import vocabulary as words
+from derive.notation.chains import Draft
+from derive.notation.latex import tokenise
+from derive.notation.layout import Part, lay_out
+from derive.notation.numerals import uses_decimal_comma
+from derive.notation.prose import mark_prose
+from derive.notation.syntax import Arrow, Chain, Item, Table, Unreadable, Words
+from derive.notation.tokens import SPACED, Token, extent, written
+from derive.notation.typed import MAY_HOLD_MATHS, PROGRAM_LINE, settle_signs, vet
+from derive.source import Text
+
+_SIGN = r"(?:[=≈≠≤≥＝+×·*/÷]|[<>](?=\s|$)|(?<!\S)[-−](?=\s|$))"
+_ENDS_IN_SIGN = re.compile(rf"{_SIGN}\s*$")
+_STARTS_WITH_SIGN = re.compile(rf"\s*(?!=>){_SIGN}")
+_ENDS_OPEN = re.compile(r"(?:[=≈]|\\approx|(?<![\^_{])[-+]|\\times|\\cdot)\s*$")
+_STARTS_OPEN = re.compile(r"[\s&]*(?:\\q?quad\s*)*(?:\+|\\times\b|\\cdot\b)")
+_STARTS_WITH_VALUE = re.compile(r"\s*[-−]?[0-9]")
+_LONE_VALUE = re.compile(r"[-−+]?[0-9.][0-9.,/ ]*%?")
+_EDGE = 24  # characters at the end of a piece that can tell whether it goes on
+
+
+def parse_document(document: Document) -> tuple[Item, ...]:
+    decimal_comma = uses_decimal_comma(piece.text.chars for piece in _flattened(document.pieces))
+    return _merged(_items(document.pieces, decimal_comma))
+
+
+def parse_formula(
+    text: Text, *, typed: bool = False, display: bool = False, decimal_comma: bool = False
+) -> tuple[Item, ...]:
+    """Read text that is known to be maths, so that a lone typed expression is a chain too."""
+    if not typed:
+        return _merged(_read_run([Maths(text, display)], decimal_comma))
+    tokens = settle_signs(tokenise(text, typed=True, decimal_comma=decimal_comma), text.chars)
+    parts = lay_out(mark_prose(tokens, all_maths=True))
+    return _merged(_finished(parts, display=display, typed=True, code=False))
+
+
+def _flattened(pieces: Iterable[Piece]) -> Iterator[Prose | Maths]:
+    for piece in pieces:
+        if isinstance(piece, Grid):
+            yield from (part for row in piece.rows for cell in row for part in cell)
+        elif not isinstance(piece, Gap):
+            yield piece
+
+
+def _items(pieces: Sequence[Piece], decimal_comma: bool) -> Iterator[Item]:
+    run: list[Prose | Maths] = []
+    for piece in pieces:
+        if isinstance(piece, Prose | Maths):
+            if run and not _goes_on(run[-1], piece):
+                yield from _read_run(run, decimal_comma)
+                run = []
+            if piece.text.chars.strip():
+                run.append(piece)
+            continue
+        yield from _read_run(run, decimal_comma)
+        run = []
+        yield from _table(piece, decimal_comma) if isinstance(piece, Grid) else (piece,)
+    yield from _read_run(run, decimal_comma)
+
+
+def _goes_on(first: Prose | Maths, second: Prose | Maths) -> bool:
+    """Whether one formula runs through both pieces, as in `H = $a$ = 0.4`."""
+    end, start = first.text.chars.rstrip()[-_EDGE:], second.text.chars
+    if any(isinstance(piece, Maths) and piece.problem for piece in (first, second)):
+        return False
+    if isinstance(first, Maths) and isinstance(second, Maths):
+        return bool(_ENDS_OPEN.search(end) or _STARTS_OPEN.match(start))
+    if any(piece.display if isinstance(piece, Maths) else piece.code for piece in (first, second)):
+        return False
+    if isinstance(first, Maths):
+        return bool(
+            _STARTS_WITH_SIGN.match(start) or (_ENDS_OPEN.search(end) and _STARTS_WITH_VALUE.match(start))
+        )
+    return bool(_ENDS_IN_SIGN.search(end) or (isinstance(second, Prose) and _STARTS_WITH_SIGN.match(start)))
+
+
+def _read_run(run: list[Prose | Maths], decimal_comma: bool) -> Iterator[Item]:
+    if not run:
+        return
+    first = run[0]
+    chars = first.text.chars
+    if (
+        len(run) == 1
+        and isinstance(first, Prose)
+        and (not MAY_HOLD_MATHS.search(chars) or PROGRAM_LINE.match(chars))
+    ):
+        yield _plain_words(first.text)
+        return
+    tokens = [token for piece in run for token in _tokens(piece, decimal_comma, opens_run=piece is first)]
+    typed = any(isinstance(piece, Prose) for piece in run)
+    parts = vet(lay_out(mark_prose(tokens))) if typed else lay_out(tokens)
+    items = _finished(
+        parts,
+        display=isinstance(first, Maths) and first.display,
+        typed=typed,
+        code=isinstance(first, Prose) and first.code,
+    )
+    problem = first.problem if isinstance(first, Maths) else None
+    yield from (_unexpanded(item, problem) for item in items) if problem else items
+
+
+def _tokens(piece: Prose | Maths, decimal_comma: bool, *, opens_run: bool) -> list[Token]:
+    typed = isinstance(piece, Prose)
+    tokens = tokenise(piece.text, typed=typed, decimal_comma=decimal_comma)
+    if tokens and not opens_run:
+        tokens[0].gap = SPACED
+        if isinstance(piece, Maths) and piece.display:
+            tokens.insert(0, replace(tokens[0], kind="row"))
+    return settle_signs(tokens, piece.text.chars) if typed else tokens
+
+
+def _finished(parts: list[Part], *, display: bool, typed: bool, code: bool) -> Iterator[Item]:
+    for is_words, group in groupby(parts, lambda part: isinstance(part, list)):
+        if is_words:
+            tokens = [token for part in group if isinstance(part, list) for token in part]
+            yield Words(extent(tokens), written(tokens))
+            continue
+        for part in group:
+            if isinstance(part, Draft):
+                in_prose = typed and not all(token.tex for token in part.tokens())
+                yield part.chain(display=display, typed=in_prose, code=code)
+            elif isinstance(part, Arrow):
+                yield part
+
+
+def _unexpanded(item: Item, problem: str) -> Item:
+    """A formula whose macros could not be expanded keeps its signs, and none of its sides."""
+    if not isinstance(item, Chain):
+        return item
+    members = [side and Unreadable(side.span, side.span, "over-limit", problem) for side in item.members]
+    return replace(item, members=tuple(members))
+
+
+def _plain_words(text: Text) -> Words:
+    start = len(text) - len(text.chars.lstrip())
+    return Words(text.span(start, len(text.chars.rstrip())), " ".join(text.chars.split()))
+
+
+def _merged(items: Iterable[Item]) -> tuple[Item, ...]:
+    merged: list[Item] = []
+    for is_words, group in groupby(items, lambda item: isinstance(item, Words)):
+        if not is_words:
+            merged += group
+            continue
+        run = [item for item in group if isinstance(item, Words)]
+        merged.append(Words(run[0].span.through(run[-1].span), " ".join(item.text for item in run)))
+    return tuple(merged)
+
+
+def _table(grid: Grid, decimal_comma: bool) -> Iterator[Item]:
+    cells = [[_cell_items(cell, decimal_comma) for cell in row] for row in grid.rows]
+    yield Table(grid.span, tuple(tuple(_cell(items) for items in row) for row in cells))
+    for items in (items for row in cells for items in row):
+        if any(sign.text in words.LINKS for item in items if isinstance(item, Chain) for sign in item.signs):
+            yield Gap.ITEM
+            yield from items
+
+
+def _cell_items(cell: tuple[Prose | Maths, ...], decimal_comma: bool) -> tuple[Item, ...]:
+    if len(cell) == 1 and isinstance(cell[0], Prose) and _LONE_VALUE.fullmatch(cell[0].text.chars.strip()):
+        return parse_formula(cell[0].text, typed=True, decimal_comma=decimal_comma)
+    return _merged(_items(cell, decimal_comma))
+
+
+def _cell(items: tuple[Item, ...]) -> Chain | Words | None:
+    found = [item for item in items if isinstance(item, Chain | Words)]
+    if len(found) < 2:
+        return found[0] if found else None
+    text = " ".join(item.text for item in found if isinstance(item, Words))
+    return Words(found[0].span.through(found[-1].span), text)

@@ -1,0 +1,224 @@
+"""What each sign, command and word means. A new spelling is one more entry in a table here."""
+
+from __future__ import annotations
+
+
+def _spellings(table: dict[str, str]) -> dict[str, str]:
+    """From each meaning and its spellings, parted by spaces, to each spelling and its meaning."""
+    return {spelling: meaning for meaning, spellings in table.items() for spelling in spellings.split()}
+
+
+def _words(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+GREEK = _spellings({
+    "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε ϵ", "zeta": "ζ", "eta": "η",
+    "theta": "θ ϑ", "iota": "ι", "kappa": "κ", "lambda": "λ", "mu": "μ µ", "nu": "ν", "xi": "ξ", "pi": "π",
+    "rho": "ρ ϱ", "sigma": "σ ς", "tau": "τ", "upsilon": "υ", "phi": "φ ϕ", "chi": "χ", "psi": "ψ",
+    "omega": "ω", "Gamma": "Γ", "Delta": "Δ ∆", "Theta": "Θ", "Lambda": "Λ", "Xi": "Ξ", "Pi": "Π",
+    "Sigma": "Σ", "Upsilon": "Υ", "Phi": "Φ", "Psi": "Ψ", "Omega": "Ω", "ell": "ℓ",
+})  # fmt: skip
+GREEK_NAMES = frozenset(GREEK.values())
+
+_TRIGONOMETRIC = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech", "csch")
+FUNCTIONS = _spellings({
+    **{name: name for name in _TRIGONOMETRIC},
+    **{f"a{name}": f"a{name} arc{name} ar{name}" for name in _TRIGONOMETRIC[:10]},
+    "exp": "exp", "ln": "ln Ln", "log": "log Log", "lg": "lg", "sqrt": "sqrt Sqrt", "cbrt": "cbrt",
+    "abs": "abs Abs fabs", "sign": "sign sgn", "floor": "floor", "ceil": "ceil ceiling",
+    "sigmoid": "sigmoid Sigmoid expit logistic", "logit": "logit Logit", "softplus": "softplus Softplus",
+    "relu": "relu ReLU Relu RELU ReLu", "softmax": "softmax Softmax SoftMax", "lgamma": "lgamma gammaln loggamma",
+    "digamma": "digamma", "erf": "erf", "erfc": "erfc", "factorial": "factorial",
+    "binomial": "binomial binom comb nCr", "log1p": "log1p", "expm1": "expm1", "trace": "trace Trace tr Tr",
+    "det": "det Det", "diag": "diag Diag", "rank": "rank", "norm": "norm", "inv": "inv",
+    "transpose": "transpose", "dot": "dot matmul", "outer": "outer", "eye": "eye", "ones": "ones",
+    "zeros": "zeros", "total": "total", "mean": "mean", "Var": "Var var", "Cov": "Cov cov", "Corr": "Corr corr",
+}) | {"cosec": "csc"}  # fmt: skip
+FUNCTION_NAMES = frozenset(FUNCTIONS.values()) | {"gammafn"}
+OPERATOR_WORDS = _spellings({
+    "sum": "sum Sum", "prod": "prod product", "int": "int integrate", "lim": "lim limit", "diff": "diff",
+    "max": "max Max maximum", "min": "min Min minimum", "argmax": "argmax", "argmin": "argmin",
+})  # fmt: skip
+CALLABLE = FUNCTIONS | OPERATOR_WORDS
+# These are functions even with nothing after them. The others are then ordinary names.
+ALWAYS_FUNCTIONS = (frozenset(_TRIGONOMETRIC) - {"sec"}) | _words("exp ln log sqrt")
+# These may do without brackets, as in `det A`.
+BRACKETLESS = _words(
+    "sec lg det tr Tr trace abs sgn max min argmax argmin lim erf logit sum arcsin arccos arctan"
+)
+# After `np.` and its kin.
+LIBRARY_FUNCTIONS = CALLABLE | {"log": "ln", "sum": "total", "absolute": "abs", "gamma": "gammafn"}
+# Letter runs that hold a function's name by accident.
+NOT_CALLS = _words(
+    "cost costs sine sing sink sins sint sind sino tank tang tans tant tane tanz logs logo logy expo expr exps "
+    "blog clog flog slog analog cosa coso cose cosy stan kiln sinc cosec cost cots cote sinn"
+)
+TYPED_CONSTANTS = _spellings({"infinity": "oo inf Inf infty infinity Infinity", "nabla": "nabla"})
+
+# Each sign or command, by the kind of token that it makes and its canonical text.
+_SYMBOLS = {
+    "relation": {
+        "=": r"=", ":=": r":= ≔ ≜ ≡ ≝ \triangleq \equiv \coloneqq \coloneq \defeq \eqdef \doteq \deq",
+        "=:": r"=: ≕ \eqqcolon", "←": r"← <- \leftarrow \gets \longleftarrow",
+        "≈": r"≈ ≃ ≅ ≒ ~= \approx \simeq \cong \approxeq \thickapprox", "≠": r"≠ != =/= \ne \neq",
+        "<": r"< \lt", ">": r"> \gt", "≤": r"≤ ⩽ ≦ <= \le \leq \leqslant \leqq",
+        "≥": r"≥ ⩾ ≧ >= \ge \geq \geqslant \geqq", "∝": r"∝ \propto \varpropto", "∈": r"∈ ∊ \in \isin",
+        "∉": r"∉ \notin", "∼": r"∼ ~ \sim \thicksim \asymp \backsim",
+        "→": r"→ ⟶ -> --> ↦ \to \rightarrow \longrightarrow \mapsto \longmapsto \rarr \uparrow \downarrow",
+        "⊥": r"⊥ ⫫ \perp \bot \indep \independent \Perp",
+        "⊂": r"⊂ ⊆ \subset \subseteq \subsetneq", "≻": r"≻ \succ", "⪰": r"⪰ ≽ \succeq \succcurlyeq",
+        "≪": r"≪ << \ll \lesssim", "≫": r"≫ >> \gg \gtrsim", "≺": r"≺ \prec", "⪯": r"⪯ \preceq",
+        "⊃": r"⊃ ⊇ \supset \supseteq",
+    },
+    "arrow": {
+        "⇒": r"⇒ ⟹ ∴ => ==> \Rightarrow \Longrightarrow \implies \therefore \rArr",
+        "⇔": r"⇔ ⟺ ↔ <=> <==> <-> \Leftrightarrow \Longleftrightarrow \iff \leftrightarrow \longleftrightarrow",
+    },
+    "plus": {"+": "+", "-": "-", "±": r"± +/- \pm \plusmn", "∓": r"∓ \mp"},
+    "operator": {
+        "·": r"· ⋅ ∙ • \cdot \cdotp \centerdot \bullet \sdot", "×": r"× ✕ \times", "*": r"* ∗ \ast \star",
+        "/": r"/ ÷ ∕ ⁄ \div \slash", "@": "@", "⊙": r"⊙ .* \odot", "∘": r"∘ \circ", "⊗": r"⊗ \otimes",
+        "⊘": r"⊘ \oslash", "∩": r"∩ \cap", "∪": r"∪ \cup", "∖": r"∖ \setminus \backslash",
+    },
+    "open": {
+        "(": r"( \lparen", "[": r"[ \lbrack", "{": r"\{ \lbrace", "⟨": r"⟨ 〈 \langle \lang", "⌊": r"⌊ \lfloor",
+        "⌈": r"⌈ \lceil", "|": r"\lvert", "‖": r"\lVert",
+    },
+    "close": {
+        ")": r") \rparen", "]": r"] \rbrack", "}": r"\} \rbrace", "⟩": r"⟩ 〉 \rangle \rang", "⌋": r"⌋ \rfloor",
+        "⌉": r"⌉ \rceil", "|": r"\rvert", "‖": r"\rVert",
+    },
+    "bar": {"|": r"| ∣ \vert \mid \given", "‖": r"|| ‖ ∥ \| \Vert \parallel"},
+    "separator": {",": ", 、", ";": ";", ":": r": \colon"},
+    "postfix": {"!": "!", "!!": "!!", "%": r"% \%", "degrees": r"° \degree"},
+    "prime": {"'": r"' ′ ’ ` ´ \prime", "''": "″", "'''": "‴"},
+    "word": {
+        "sum": r"∑ \sum", "prod": r"∏ \prod", "int": r"∫ \int \intop", "partial": r"∂ \partial \part",
+        "nabla": r"∇ \nabla \triangledown \bigtriangledown \grad", "infinity": r"∞ \infty \infin", "sqrt": "√",
+        "cbrt": "∛", "dots": r"… ⋯ ⋮ ⋱ \dots \ldots \cdots \vdots \ddots \dotsc \dotsb \dotsm \dotsi \hdots",
+        "top": r"⊤ \top \intercal \transpose \T", "dagger": r"† \dagger \dag", "not": r"¬ \neg \lnot",
+        "empty": r"∅ \emptyset \varnothing \empty",
+    },
+    "accent": {
+        "hat": r"\hat \widehat", "bar": r"\bar \overline \widebar", "tilde": r"\tilde \widetilde", "dot": r"\dot",
+        "ddot": r"\ddot", "check": r"\check \widecheck",
+    },
+    "font": {
+        "bold": r"\mathbf \boldsymbol \bm \vec \pmb \bold \mathbfit \overrightarrow \symbf \underline",
+        "script": r"\mathcal \mathscr \mathfrak", "blackboard": r"\mathbb \mathds \mathbbm \Bbb",
+    },
+    "command": {
+        "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac", "binom": r"\binom \dbinom \tbinom",
+        "sqrt": r"\sqrt", "dv": r"\dv \odv", "pdv": r"\pdv", "abs": r"\abs", "norm": r"\norm",
+        "underset": r"\underset", "substack": r"\substack",
+    },
+    "infix": {"frac": r"\over", "binom": r"\choose"},
+    "prose": {
+        "for all": r"∀ \forall", "there exists": r"∃ \exists", "or": r"∨ \lor \vee", "and": r"∧ \land \wedge",
+        "because": r"∵ \because ⇐ \Leftarrow \impliedby \Longleftarrow", "subject to": r"\st",
+        "∎": r"\square \blacksquare \Box \qed \qedhere \checkmark",
+    },
+    "^": {"^": "^ **"}, "_": {"_": "_"}, "&": {"&": "&"}, "?": {"?": "?"}, "stop": {".": ". 。"},
+    "row": {"row": r"\\ \cr \newline"}, "quad": {"quad": r"\quad \qquad \hfill"},
+}  # fmt: skip
+SYMBOLS: dict[str, tuple[str, str]] = {
+    **{f"\\{name}": ("word", meaning) for name, meaning in CALLABLE.items() if name != "diff"},
+    **{f"\\{prefix}{name}": ("name", name) for name in GREEK_NAMES for prefix in ("", "var", "up")},
+    **{
+        f"\\{name}": ("name", name) for name in ("Pr", "KL", "dim", "sup", "inf", "arg", "hbar", "deg", "gcd")
+    },
+    **{letter: ("name", name) for letter, name in GREEK.items()},
+    **{
+        spelling: (kind, meaning)
+        for kind, table in _SYMBOLS.items()
+        for spelling, meaning in _spellings(table).items()
+    },
+}
+# Macros so common that they are read even where their definition is out of sight: the letter and its font.
+COMMON_MACROS = {
+    **{f"\\{letter}": (letter, "blackboard") for letter in "RENZQCP"},
+    **dict.fromkeys((r"\RR", r"\reals", r"\Reals", r"\Real"), ("R", "blackboard")),
+    r"\EE": ("E", "blackboard"),
+    r"\dd": ("d", "upright"),
+    r"\eps": ("epsilon", ""),
+}
+LINKS = _words("= := =: != ← ≈ ≠ < ≤ > ≥ ∝")
+CLOSERS = dict(zip("([{⟨⌊⌈|‖", ")]}⟩⌋⌉|‖", strict=True))
+COMBINING_ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0305": "bar", "\u0303": "tilde", "\u0307": "dot"}
+
+TEXT_COMMANDS = _words(
+    r"\text \textrm \textit \textbf \textsf \texttt \textnormal \textup \textsc \mbox \hbox \emph"
+)
+UPRIGHT_COMMANDS = _words(r"\mathrm \operatorname \mathsf \mathtt \mathit \mathnormal")
+FONT_SWITCHES = _spellings({"bold": r"\bf", "upright": r"\rm \sf \tt", "script": r"\cal"})
+SPACES = _words(r"\; \: \> \enspace \space \thickspace \medspace") | {"\\ ", "\\\n", "\\\t", "\\\r"}
+IGNORED = _words(
+    r"\, \! \/ \thinspace \negthinspace \limits \nolimits \displaystyle \textstyle \scriptstyle \nonumber \notag "
+    r"\scriptscriptstyle \hline \strut \mathstrut \small \large \Large \LARGE \huge \Huge \tiny \normalsize \it "
+    r"\footnotesize \scriptsize \allowbreak \displaybreak \nobreak \relax \protect \centering \boldmath \noindent"
+)
+IGNORED_WITH_ARGUMENT = _words(
+    r"\color \phantom \vphantom \hphantom \vspace \cline \mspace \noalign \footnote"
+)
+# Commands that only dress their last argument, each with the number of arguments before it.
+WRAPPERS = {
+    **dict.fromkeys(
+        _words(
+            r"\boxed \cancel \bcancel \xcancel \underbrace \overbrace \underbracket \overbracket \mathop \mathrel "
+            r"\mathbin \mathord \smash \mathclap \mathllap \mathrlap \ensuremath \lefteqn \shoveleft \shoveright"
+        ),
+        0,
+    ),
+    **dict.fromkeys((r"\textcolor", r"\cancelto", r"\colorbox"), 1),
+}
+SIZES = frozenset(f"\\{size}{end}" for size in ("big", "Big", "bigg", "Bigg") for end in ("", "l", "r", "m"))
+MATRIX_BRACKETS = {
+    **dict.fromkeys(("matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "array", "subarray"), ""),
+    "vmatrix": "|",
+    "Vmatrix": "‖",
+}
+CASES = _words("cases dcases rcases")
+ENVIRONMENTS_WITH_ARGUMENT = _words("array subarray alignat alignedat tabular")
+
+UNITS = _words(
+    "bit bits Bit Bits nat nats dits bans shannons hartleys byte bytes KB kB MB GB TB KiB MiB GiB km cm mm ft kg "
+    "mg ml ms sec secs second seconds mins minute minutes hr hrs hour hours day days week weeks month months "
+    "year years yrs step steps epochs iterations samples parameters params tokens dollars euros cents USD EUR "
+    "mph Hz kHz MHz GHz dB miles metres meters feet inches grams litres liters rad radians FLOPs flops "
+    "比特 奈特 字节 비트 ビット"
+)
+# Words that join statements, and so are neither names nor part of a side.
+CONNECTIVES = _words(
+    "and or so if then else where with for when while since because as is are was were be we it its this that "
+    "these those the an thus hence therefore but not no let given get gets gives give giving yields have has to "
+    "in on at by from which also now here there means implies iff otherwise all any each every such subject "
+    "using use assume suppose set solve find take put note recall say says only both than into my our you "
+    "i.e. e.g. s.t. w.r.t. vs of und oder wenn falls sonst dann mit für ist sind der die das sei gilt wobei "
+    "daher damit con si que es et donc avec pour entonces"
+)
+# Beside a side, these words may be part of it: `half of x`, `3 squared`, `2 million`.
+ARITHMETIC_WORDS = _words(
+    "of times plus minus over divided multiplied twice half double triple squared cubed square cube root mod "
+    "modulo choose percent hundred thousand million millions billion trillion dozen factorial power negative "
+    "derivative integral inverse reciprocal log ln exp sqrt sin cos tan sum product mean average variance "
+    "mal geteilt hoch von Prozent Millionen Mio de por entre fois"
+)
+ARITHMETIC_BEFORE = ("乘", "乘以", "加", "加上", "减", "减去", "除以", "根号", "负", "分之", "的", "倍")
+ARITHMETIC_AFTER = (
+    "乘",
+    "加上",
+    "减去",
+    "除以",
+    "万",
+    "亿",
+    "千",
+    "百",
+    "的平方",
+    "的立方",
+    "成",
+    "만",
+    "억",
+)
+IF_WORDS = _words("if for when where falls wenn für si 如果 若 当")
+OTHERWISE = _words("otherwise else elsewhere o.w o/w sonst 其他 其它 否则 其他情况")
