@@ -163,7 +163,7 @@ class _Linking:
 
 
 def _direct(record: Record, term: Term) -> Term:
-    """A partial derivative may hold the other named quantities fixed, where it has a path that avoids them."""
+    """A partial derivative may hold the other named quantities fixed, where a path avoids them."""
     body, variable = term.args[0], _variable(term)
     if term.name != r"\partial" or body.op != "named":
         return term

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from enum import Enum
 
 from derive.reading.resolve import names
-from derive.reading.resolve.expansion import RATES
+from derive.reading.resolve.idioms import one_sample
 from derive.reading.resolve.record import Record
 from derive.terms.claims import Property
 from derive.terms.functions import FUNCTIONS
@@ -30,6 +30,15 @@ _TAKE_ARRAYS = frozenset(
     {"transpose", "inverse", "trace", "det", "norm", "inner", "diag", "softmax", "total", "mean", "kron"}
 )
 _COUNTING = frozenset({"sum", "prod", "maxover", "minover", "tabulate"})
+
+
+def is_gradient(derivative: Term) -> bool:
+    """Whether something written in the entries `w_k` is differentiated by the whole `w`."""
+    body, variable = derivative.args
+    entries = names.with_subscript(variable.name, 1)
+    if variable.op != "sym" or variable.name in free_names(body) or entries not in free_names(body):
+        return False
+    return derivative.name == r"\nabla" or entries in free_names(one_sample(body))
 
 
 class Usage:
@@ -74,7 +83,7 @@ class Usage:
             self._mark(args[1], sure=False)
         elif op == "diff":
             self.outputs.add(args[0].name)
-            if args[1].op == "sym" and names.with_subscript(args[1].name, 1) in free_names(args[0]):
+            if is_gradient(part):
                 self._mark(args[1], sure=False)
 
     def _note_scalar(self, term: Term) -> None:
@@ -136,10 +145,10 @@ class Usage:
             return array
         if name in self.scalars or names.is_word(name) or names.parts(name).subscript.count("#") > 1:
             return (SCALAR,)
-        if name in scope.transposed:
+        if self.record.is_transposed(name):
             return array if capital else (*array, SCALAR)
         domain = scope.domains.get(name)
-        if (domain and domain.low == 0 and domain.high is None) or names.letter(name) in RATES:
+        if (domain and domain.low == 0 and domain.high is None) or names.is_rate(name):
             return (SCALAR, BIAS, COLUMN) if name not in self.likely or domain else (COLUMN, SCALAR)
         if name in self.likely or (capital and name not in self.outputs and names.letter(name) != "N"):
             return (*array, SCALAR)

@@ -24,7 +24,7 @@ def offset(index: Term) -> tuple[Term, Fraction]:
         if plain.op == "add":
             return add(*rest), sum(shifts, Fraction(0))
         if not rest:
-            return ZERO, -shifts[0] if plain.op == "neg" else prod(shifts)
+            return ZERO, -shifts[0] if plain.op == "neg" else prod(shifts, start=Fraction(1))
     return index, Fraction(0)
 
 

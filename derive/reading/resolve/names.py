@@ -1,7 +1,7 @@
 r"""Taking canonical names apart.
 
-A name is a stem (`x`, `\hat{\mathbf{y}}`, `\mathrm{RSS}`), then primes, then `_{...}`, then `^{...}`, with a `#`
-for each index. A call's name goes on with its brackets: `f_{#}(#,#)`.
+A name is a stem (`x`, `\hat{\mathbf{y}}`, `\mathrm{RSS}`), then primes, then `_{...}`, then `^{...}`,
+with a `#` for each index. A call's name goes on with its brackets: `f_{#}(#,#)`.
 """
 
 from __future__ import annotations
@@ -16,6 +16,10 @@ from derive.terms.term import Term
 _CACHED_NAMES = 4096
 _BOLD = re.compile(r"\\mathbf\{([^{}]*)\}")
 _LETTER = re.compile(r"((?:\\[a-z]+\{)*)(\\?[A-Za-z]+|\d)(\}*)")
+
+
+# Letters that stand for plain numbers even among vectors.
+_RATES = frozenset({r"\gamma", r"\lambda", r"\alpha", r"\rho", r"\eta", r"\tau", r"\sigma", r"\pi", r"\nu"})
 
 
 class Parts(NamedTuple):
@@ -61,6 +65,10 @@ def letter(name: str) -> str:
     r"""The letter or word under the accents and fonts: `\theta` for `\hat{\mathbf{\theta}}_{#}`."""
     found = _LETTER.fullmatch(stem(name))
     return found[2] if found else stem(name)
+
+
+def is_rate(name: str) -> bool:
+    return letter(name) in _RATES
 
 
 def is_word(name: str) -> bool:

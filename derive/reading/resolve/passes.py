@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.reading.resolution import Choices, Resolved, Unresolved
-from derive.reading.resolve import names
 from derive.reading.resolve.assumptions import assume, stated_conditions
 from derive.reading.resolve.dependence import settle_derivatives
 from derive.reading.resolve.expansion import Expansion
+from derive.reading.resolve.kinds import is_gradient
 from derive.reading.resolve.ranges import Ranges, index_conditions
 from derive.reading.resolve.record import Record, Refusal
 from derive.reading.resolve.search import fit
@@ -60,7 +60,9 @@ class _Link:
     def resolved(self, same_shape: bool) -> Resolved:
         record = self.record
         terms = self.expansion(self.written)
-        if self.expansion.has_arrays(*terms) or _has_gradient(terms):
+        if self.expansion.has_arrays(*terms) or any(
+            is_gradient(part) for part in subterms(*terms) if part.op == "diff"
+        ):
             self.shaping, terms = fit(self.expansion, terms, same_shape)
         used, remarks, open_choices = dict(record.used), list(record.remarks), set(record.open_choices)
         conditions = stated_conditions(record, terms, self._aside)
@@ -116,13 +118,3 @@ class _Link:
                 not free_names(written).isdisjoint(free_names(t)) for t in self.written
             )
             return None
-
-
-def _has_gradient(terms: Sequence[Term]) -> bool:
-    """Whether something written in the entries `w_k` is differentiated by the whole `w`."""
-    return any(
-        names.with_subscript(part.args[1].name, 1) in (inside := free_names(part.args[0]))
-        and part.args[1].name not in inside
-        for part in subterms(*terms)
-        if part.op == "diff" and part.args[1].op == "sym"
-    )

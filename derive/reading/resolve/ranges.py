@@ -122,8 +122,8 @@ def index_conditions(ranges: Ranges, terms: Sequence[Term]) -> list[Term]:
                 found += _exists(place, size, free)
         elif part.op == "sym" and part.args:
             found += _reached(ranges, part)
-        elif part.op in COUNTING and (size := extent(*part.args[:2])) and part.args[3] is not size:
-            found += _exists(part.args[3], size, free)
+        elif part.op in COUNTING and (length := extent(*part.args[:2])):
+            found += _exists(part.args[3], length, free)
     return found
 
 

@@ -52,11 +52,15 @@ class Record:
                 return Declaration(symbol, sizes, found.line) if pairs else found
         return None
 
+    def is_transposed(self, name: str) -> bool:
+        r"""`\gamma^T` elsewhere in the text may well have been a power."""
+        return name in self.scope.transposed and not names.is_rate(name)
+
     def looks_like_array(self, symbol: Term) -> bool:
         """Whether the text, apart from this link, makes the symbol a vector or a matrix."""
         if symbol.name in self.scope.declarations and (declared := self.declaration(symbol)):
             return bool(declared.sizes)
         name, scope = symbol.name, self.scope
         return (
-            names.is_bold(name) or name in scope.transposed or name in scope.properties or name in scope.rows
+            names.is_bold(name) or self.is_transposed(name) or name in scope.properties or name in scope.rows
         )

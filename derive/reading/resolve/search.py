@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 
 from derive.reading.resolve import names
-from derive.reading.resolve.expansion import RATES, Expansion
+from derive.reading.resolve.expansion import Expansion
 from derive.reading.resolve.kinds import COUNTS, Usage
 from derive.reading.resolve.record import Refusal
 from derive.reading.resolve.shaping import BY_MATRIX, GRADIENT, JACOBIAN, LAYOUTS, Shaping
@@ -92,7 +92,7 @@ def _explained(shaping: Shaping, clash: Clash) -> Refusal:
         if part.op == "sym"
         and part.name in symbols.kinds
         and (part.shape or len(symbols.kinds[part.name]) > 1)
-        if part.shape or names.letter(part.name) not in RATES
+        if part.shape or not names.is_rate(part.name)
     ]
     sizes = {shaping.sizes.find(size) for term in clash.terms for size in term.shape}
     # Nothing says that n is not 3, or that n + m is not k.

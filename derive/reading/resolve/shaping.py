@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from derive.reading.resolve import shorthand
-from derive.reading.resolve.expansion import COLUMN_INDEX
-from derive.reading.resolve.kinds import SCALAR
+from derive.reading.resolve.arithmetic import Arithmetic
+from derive.reading.resolve.definitions import ARGUMENT
+from derive.reading.resolve.lookup import COLUMN_INDEX
 from derive.reading.resolve.matching import shifted
 from derive.reading.resolve.ranges import extent
 from derive.reading.resolve.record import Refusal
@@ -16,9 +17,8 @@ from derive.reading.resolve.sizes import Clash
 from derive.reading.resolve.symbols import Symbols
 from derive.reading.scope import OPEN
 from derive.terms import build
-from derive.terms.build import COMPARISONS, ONE, TWO, ZERO, matmul, mul, named, sizes, transpose
+from derive.terms.build import COMPARISONS, ONE, ZERO, named, sizes, transpose
 from derive.terms.claims import Property
-from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
 from derive.terms.walk import free_names, substitute, unnamed
 
@@ -29,17 +29,13 @@ GRADIENT, NABLA, JACOBIAN, BY_MATRIX = LAYOUTS = (
     "a Jacobian",
     "a derivative by a matrix",
 )
-_SLOPES = frozenset({*FUNCTIONS, "call", "diff", "log", "max", "min", *COMPARISONS.values()})
 
 
-class Shaping:
+class Shaping(Arithmetic):
     def __init__(self, symbols: Symbols) -> None:
-        self.symbols = symbols
-        self.sizes = symbols.sizes
-        self.record = symbols.record
+        super().__init__(symbols)
         self.memo: dict[Term, Term] = {}
         self.layouts: set[str] = set()  # the questions of layout that came up
-        self.doubtful: set[Term] = set()  # terms whose shape rests on a convention
 
     def typed(self, term: Term) -> Term:
         if (found := self.memo.get(term)) is not None:
@@ -62,27 +58,6 @@ class Shaping:
             self.memo[term] = result
         return result
 
-    def sides(self, terms: Sequence[Term], any_scalar: bool = False) -> list[Term]:
-        """Terms of one shape, apart from a number that stands for every entry."""
-        terms = [self._unfilled(term) for term in terms]
-        shaped = [term for term in terms if term.shape or (free_names(term) and not any_scalar)]
-        for first, second in pairwise(shaped):
-            if not self.sizes.join_shapes(first, second):
-                turnable = (first, second) if is_vector(first) and is_vector(second) else ()
-                raise Clash(
-                    "equate", first, second, turnable=turnable, doubtful=not (first.shape and second.shape)
-                )
-        numbers = [term for term in terms if term not in shaped and unnamed(term) is not ZERO]
-        if numbers and shaped and is_matrix(shaped[0]) and not any_scalar:
-            raise Clash("equate", shaped[0], numbers[0], doubtful=True)
-        return terms
-
-    def _unfilled(self, term: Term) -> Term:
-        """A vector of ones or zeros of no stated size fits anything, as its number does."""
-        if term.op == "neg" and (inner := self._unfilled(term.args[0])) is not term.args[0]:
-            return build.neg(inner)
-        return term.args[0] if term.op == "filled" and term.shape[0] in self.sizes.inferred else term
-
     # Leaves and names
 
     def _symbol(self, term: Term, args: list[Term]) -> Term:
@@ -92,6 +67,8 @@ class Shaping:
         label, body = term.args[0], self.typed(term.args[1])
         if label.op == "sym":
             label = label.with_args(tuple([self.typed(index) for index in label.args]))
+            # A property that is stated of a defined matrix constrains its parts, which no sample respects.
+            self.record.guessed |= label.name in self.record.scope.properties and bool(free_names(body))
             declared = self.symbols.declared_shape(label)
             if declared and body.shape and is_vector(body) == (ONE in declared):
                 pairs = zip(
@@ -130,157 +107,6 @@ class Shaping:
             shape = build.shape_of(sizes(args[0])[0], sizes(args[1])[0])
             return Term(term.op, tuple(args), term.name, shape)
         return self._scalar(term, args)
-
-    # Arithmetic
-
-    def _by_entries(self, term: Term, args: list[Term]) -> Term:
-        if len(args) > 1:
-            args = self._broadcast([self._unfilled(arg) for arg in args], "combine")
-        return build.apply(term.op, *args, spelling=term.name)
-
-    def _add(self, term: Term, args: list[Term]) -> Term:
-        if any(arg.shape and self._unfilled(arg) is arg for arg in args):
-            args = [self._unfilled(arg) for arg in args]
-        if array := next((arg for arg in args if arg.shape), None):
-            for arg in args:
-                if not arg.shape and (self._may_be_array(arg) or (free_names(arg) and self._is_guess(array))):
-                    raise Clash("add", array, arg, doubtful=True)
-        return build.apply("add", *self._broadcast(args, "add"), spelling=term.name)
-
-    def _may_be_array(self, scalar: Term) -> bool:
-        """Whether the scalar is one only because nothing has yet made its letter a vector."""
-        if scalar.op in ("neg", "div", "mul", "named"):
-            return self._may_be_array(scalar.args[0 if scalar.op == "div" else -1])
-        return (
-            scalar.op == "sym"
-            and self.symbols.kind(scalar.name) is SCALAR
-            and len(self.symbols.kinds[scalar.name]) > 1
-        )
-
-    def _is_guess(self, array: Term) -> bool:
-        if array.op in ("neg", "div", "mul"):
-            return all(self._is_guess(arg) for arg in array.args if arg.shape)
-        return array.op == "sym" and SCALAR in self.symbols.kinds.get(array.name, ())
-
-    def _broadcast(self, args: list[Term], verb: str) -> list[Term]:
-        arrays = [arg for arg in args if arg.shape]
-        widest = next(filter(is_matrix, arrays), arrays[0] if arrays else ZERO)
-        return [self._fitted(arg, widest, verb) if arg.shape else arg for arg in args]
-
-    def _fitted(self, term: Term, widest: Term, verb: str) -> Term:
-        if is_matrix(widest) and is_vector(term):
-            axis, length = int(not is_column(term)), build.length(term)
-            other_axis = self.sizes.same(length, widest.shape[1 - axis])
-            if not self.sizes.same(length, widest.shape[axis]) and other_axis and self._is_plain(term):
-                return transpose(term)
-            if self.sizes.join(length, widest.shape[axis]):
-                if self.sizes.same(*widest.shape) or any(size in self.sizes.inferred for size in term.shape):
-                    self.symbols.weak.add("broadcast")
-                return term
-        elif self.sizes.join_shapes(widest, term):
-            return term
-        raise Clash(verb, widest, term, turnable=(term, widest))
-
-    def _is_plain(self, term: Term) -> bool:
-        term = term.args[0] if term.op in ("neg", "named") else term
-        return term.name in self.symbols.plain_vectors
-
-    def _mul(self, term: Term, args: list[Term]) -> Term:
-        arrays = [arg for arg in args if arg.shape]
-        if len(arrays) < 2:
-            return mul(*args, spelling=term.name)
-        if term.name == "⊙":
-            return self._by_entries(term, args)
-        scalars: list[Term] = []
-        chain: list[Term] = []
-        for factor in args:
-            if factor.shape and chain:
-                self._extend(chain, factor, term.name)
-            else:
-                (chain if factor.shape else scalars).append(factor)
-            if chain and not matmul(*chain).shape:
-                scalars.append(matmul(*chain))
-                chain = []
-        return mul(*scalars, *([matmul(*chain)] if chain else []))
-
-    def _extend(self, chain: list[Term], factor: Term, spelling: str) -> None:
-        left = matmul(*chain)
-        alike = all(map(self.sizes.same, left.shape, factor.shape))
-        both_columns = is_column(left) and is_column(factor)
-        if spelling == "*" and alike and is_matrix(left) and self.sizes.same(*left.shape):
-            self.symbols.weak.add("*")
-        if spelling == "*" and (alike or both_columns) and self.sizes.join_shapes(left, factor):
-            chain[:] = [mul(left, factor, spelling="⊙")]
-        elif self.sizes.join(left.shape[1], factor.shape[0]):
-            chain.append(factor)
-        elif (
-            (alike or both_columns)
-            and self._is_slope(chain[-1], factor)
-            and self.sizes.join_shapes(left, factor)
-        ):
-            self.symbols.weak.add("⊙")
-            chain[:] = [mul(left, factor, spelling="⊙")]
-            self.doubtful.add(chain[0])
-        elif spelling in ("·", "@") and both_columns and self.sizes.join_shapes(left, factor):
-            chain[:] = [labelled("inner", (left, factor), shorthand.inner(left, factor), "·")]
-        else:
-            turnable = (left,) if is_matrix(factor) and is_column(left) else ()
-            raise Clash("multiply", left, factor, turnable=turnable, doubtful=spelling in ("×", "*"))
-
-    def _is_slope(self, *factors: Term) -> bool:
-        """Authors leave out the ⊙ in `σ(z)(1 - σ(z))` and `δ f'(z)`, but not between plain vectors."""
-        inner = [
-            factor.args[1] if factor.op == "named" and factor.args[0].op != "sym" else factor
-            for factor in factors
-        ]
-        return any(f.op in _SLOPES or (f.op == "add" and not all(t.shape for t in f.args)) for f in inner)
-
-    def _div(self, term: Term, args: list[Term]) -> Term:
-        top, bottom = args
-        if (
-            is_matrix(bottom)
-            and top is ONE
-            and unnamed(bottom).op == "sym"
-            and self.sizes.join(*bottom.shape)
-        ):
-            self.symbols.weak.add("1/A")
-            return build.inverse(bottom)
-        if is_matrix(bottom) and self.sizes.same(*bottom.shape):
-            self.symbols.weak.add("/")
-        return self._by_entries(term, args)
-
-    def _pow(self, term: Term, args: list[Term]) -> Term:
-        base, exponent = args
-        if exponent is TWO and base.op == "named" and base.args[0].op == "norm" and base.args[1].op == "sqrt":
-            return labelled("pow", (base.args[0], TWO), base.args[1].args[0])
-        if is_matrix(exponent) and self.sizes.same(*exponent.shape):
-            self.symbols.weak.add("a matrix exponent")
-        if not is_matrix(base) or exponent.shape:
-            return self._by_entries(term, args)
-        if shifted(exponent) is build.num(-1):
-            self.sizes.square(base, "invert")
-        elif unnamed(base).op in FUNCTIONS or not self.sizes.join(*base.shape):
-            self.doubtful.add(result := build.power(base, exponent))
-            return result
-        return shorthand.matrix_power(base, exponent)
-
-    def _abs(self, term: Term, args: list[Term]) -> Term:
-        if is_matrix(args[0]) and self.sizes.join(*args[0].shape):
-            return Term("det", tuple(args), "|")
-        if is_vector(args[0]):
-            self.symbols.weak.add("abs")
-            self.doubtful.add(result := labelled("norm", (args[0], TWO), shorthand.norm(args[0], TWO)))
-            return result
-        return self._by_entries(term, args)
-
-    def _extreme(self, term: Term, args: list[Term]) -> Term:
-        if len(args) == 1 and args[0].shape:
-            return shorthand.across(term.op + "over", args[0])
-        return self._by_entries(term, args)
-
-    def _comparison(self, term: Term, args: list[Term]) -> Term:
-        args = self.sides(args, any_scalar=term.op != "eq")
-        return term.with_args(tuple(args))
 
     def _cases(self, term: Term, args: list[Term]) -> Term:
         values = self.sides(args[::2], any_scalar=True)
@@ -338,7 +164,7 @@ class Shaping:
         if (
             variable.op == "named"
             and (table := variable.args[1]).op == "tabulate"
-            and variable.args[0].name[:4] != r"\xi_"
+            and not variable.args[0].name.startswith(ARGUMENT)
         ):
             if body.shape:
                 index = COLUMN_INDEX

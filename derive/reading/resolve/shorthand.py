@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.reading.resolve.expansion import COLUMN_INDEX
+from derive.reading.resolve.lookup import COLUMN_INDEX
 from derive.reading.resolve.matching import shifted, whole_number
 from derive.reading.resolve.record import Refusal
 from derive.terms import build

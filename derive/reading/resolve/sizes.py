@@ -10,7 +10,7 @@ from derive.terms.term import Term
 
 
 class Clash(Exception):
-    """Two typed terms do not fit. With `turnable`, reading a plain vector in one of them as a row may help."""
+    """Two typed terms do not fit. With `turnable`, it may help to read a plain vector as a row."""
 
     def __init__(
         self, verb: str, *terms: Term, turnable: Sequence[Term] = (), doubtful: bool = False

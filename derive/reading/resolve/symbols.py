@@ -93,7 +93,7 @@ class Symbols:
         if len(given) == 1 and given[0].op == "mul" and given[0].name == "×":
             given = list(given[0].args)
         if not given and name.subscript:
-            given = [self.size(sym(name.subscript))] if len(name.subscript) == 1 else []
+            given = [self.size(sym(size)) for size in name.subscript] if len(name.subscript) <= 2 else []
         if not given:
             self.adapting += 1
             given = [self.sizes.new("size")]
@@ -111,9 +111,9 @@ class Symbols:
                 spellings += [names.capital(owner.name), names.twin(names.capital(owner.name))]
             for name in spellings:
                 whole = Term("sym", owner.args, name)
-                if self.record.declaration(whole) or name in self.usage.symbols or self._is_sample(whole):
-                    if found := self.member(symbol, self.typed(whole), indices):
-                        return found
+                known = self.record.declaration(whole) or name in self.usage.symbols or self._is_sample(whole)
+                if known and (found := self.member(symbol, self.typed(whole), indices)):
+                    return found
         return None
 
     def _is_sample(self, symbol: Term) -> bool:
