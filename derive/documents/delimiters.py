@@ -8,6 +8,7 @@ from functools import cached_property
 
 from derive.documents.definitions import DEFINERS
 from derive.documents.draft import BLOCK, INLINE, Draft
+from derive.documents.macros import substitute
 from derive.documents.model import Maths
 from derive.documents.scanning import Arguments, Lookahead, splice, without
 from derive.source import Text
@@ -79,9 +80,7 @@ class Delimiters:
                 label, end = self.draft.text[slice(*found.span(found.lastindex or 0))], found.end()
         text = without(text, LAYOUT)
         if label and text:
-            text = Text.join(
-                [text, Text.standing_for(rf" \label{{{label.chars}}}", text.span(len(text) - 1))]
-            )
+            text = Text.join([text, *substitute(r" \label{#1}", [label], text.span(len(text) - 1))])
         maths = Maths(text, display, self.draft.context.macros.problem_in(text.chars))
         self.draft.put(start, end, maths, mark=BLOCK if display else INLINE)
         return end

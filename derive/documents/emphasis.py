@@ -9,7 +9,7 @@ from derive.documents.draft import Draft
 CJK = "\u3000-\u30ff\u4e00-\u9fff\uac00-\ud7af\uff00-\uffef"
 OPENS_AFTER = re.compile(rf"[\s\0(\[\"“‘«=≈:,;|~>—–*_{CJK}]")
 NEVER_OPENS_BEFORE = re.compile(r"[\s|)\]=,/^]")
-NEVER_CLOSES_BEFORE = re.compile(rf"[^\W_{CJK}]|[(\1]")
+NEVER_CLOSES_BEFORE = re.compile(rf"[^\W_{CJK}]|\(")
 NEVER_CLOSES_AFTER = re.compile(r"[\s^(]")
 ENDS_PHRASE = re.compile(rf"[:.!?{CJK}]")
 ANY_MARK = re.compile(r"\*+|_+|\n[ \t\0]*\n")

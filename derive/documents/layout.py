@@ -30,6 +30,7 @@ RELATION = re.compile(r"[=≈<>≤≥≠＝→⇒⇔]")
 OPENS_WITH_RELATION = re.compile(r"\s*[=≈≤≥＝⇒⇔]")
 WORDS = re.compile(r"[^\W\d_]{2,} [^\W\d_]{2,}|[^\W\d_]{5}(?![\w(])|[\u4e00-\u9fff]")
 ENDS_IN_WORD = re.compile(r"(?:[^\W\d_]{2}[*_]*[,)]?|\ba|[，、]) ?$")
+ENDS_IN_OPERATOR = re.compile(r" [+=≈×·−] ?$")
 OPENS_WITH_WORD = re.compile(r"[\s\0*_(]*(?:[a-zà-ÿа-я]{2,}\b(?!\()|a [a-z]{2})")
 
 
@@ -185,6 +186,8 @@ def _is_wrapped(previous: Line, line: Line) -> bool:
     above, below = previous.shown, line.shown
     if previous.code or previous.rows or previous.gap is Gap.SECTION or previous.blank or line.blank:
         return False
+    if ENDS_IN_OPERATOR.search(above[-3:]) and BLOCK not in below:
+        return True
     if above.endswith("  ") or BLOCK in above + below or RELATION.search(above[-FULL_LINE // 2 :] + below):
         return False
     if ENDS_IN_WORD.search(above[-8:]):

@@ -10,6 +10,7 @@ from derive.documents.scanning import Arguments, skip
 from derive.source import Span, Text
 
 MAX_DEPTH = 40  # real macros nest less than ten deep; one that calls itself never ends
+MAX_ALIASES = 4  # short names in a row for a macro that takes arguments; authors use one
 MAX_CALL_SIZE = 100_000  # characters handled for one call, some thirty printed pages
 MAX_GROWTH = 30  # and for a document, this many more per character, so that time stays linear
 
@@ -143,7 +144,7 @@ class Macros:
 
     def _last_macro(self, macro: Macro) -> Macro | None:
         """The macro that ends a body, which takes its arguments from after the call."""
-        for _ in range(MAX_DEPTH):
+        for _ in range(MAX_ALIASES):
             last = None if macro.final else LAST_COMMAND.search(macro.body[-LOOK_BACK:])
             if last is None or last[1] not in self.table:
                 break

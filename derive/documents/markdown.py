@@ -114,7 +114,10 @@ class Scanner:
         return self._code_span(found.start(), closer.end(), slice(found.end(), closer.start()))
 
     def maths(self, found: re.Match[str]) -> int | None:
-        return self.delimiters.take(*found.span())
+        end = self.delimiters.take(*found.span())
+        if end is None and found[0] == r"\[":
+            self.escape(found)
+        return end
 
     def escape(self, found: re.Match[str]) -> None:
         if found[0] != "\\\\":  # in LaTeX typed without delimiters, it ends a row

@@ -146,6 +146,8 @@ class Scanner:
         for body in bodies:
             self.delimiters.place(start, body.stop, body, display=True, label=label)
             start, label = body.stop + 1, None
+            if start < end:
+                self.draft.put(body.stop, start, Gap.LINE, mark=BLOCK)
         return end
 
     def _formulas(self, start: int, end: int) -> Iterator[slice]:

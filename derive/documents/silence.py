@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from derive.documents.model import Maths, Piece, Prose
+from derive.documents.model import Gap, Grid, Maths, Piece
 from derive.source import Span, Text
 
 DIRECTIVE = re.compile(r"derive[ \t]*[:：][ \t]*ignore(-file)?(?![\w-])", re.I)
@@ -44,21 +44,23 @@ def covered(silences: Sequence[Silence], pieces: Sequence[Piece], length: int) -
     """Each comment's line, widened to a display that it stands in front of or behind."""
     if not silences:
         return ()
-    runs = [piece for piece in pieces if isinstance(piece, Prose | Maths)]
-    starts = [run.text.span().start for run in runs]
+    runs = [piece for piece in pieces if not isinstance(piece, Gap)]
+    extents = [run.span if isinstance(run, Grid) else run.text.span() for run in runs]
+    displays = [isinstance(run, Maths) and run.display for run in runs]
+    starts = [extent.start for extent in extents]
     spans = []
     for comment, line, alone in silences:
         if line is None:
             return (Span(0, length),)
         index = bisect_left(starts, comment.end)
+        reach = extents[index - 1].end if index else -1  # of the piece that starts before the comment
         if alone:
-            beside = runs[index : max(index + 1, bisect_left(starts, line.end + 1))]
+            first_follows = reach <= comment.start
+            beside = range(index, max(index + first_follows, bisect_left(starts, line.end + 1)))
         else:
-            beside = [run for run in runs[max(0, index - 1) : index] if run.text.span().end >= line.start]
-        for run in beside:
-            span = run.text.span()
-            inside = span.start < comment.start < span.end
-            if isinstance(run, Maths) and run.display and not inside and (alone or span.end <= comment.start):
-                line = line.through(span)
+            beside = range(index - (line.start <= reach <= comment.start), index)
+        for near in beside:
+            if near < len(runs) and displays[near]:
+                line = line.through(extents[near])
         spans.append(line)
     return tuple(spans)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from derive.documents.delimiters import OPENER, Delimiters
 from derive.documents.draft import Context, Draft, assemble
+from derive.documents.macros import BARE_FILE
 from derive.documents.model import Gap, Piece
 from derive.documents.scanning import Lookahead, skip, splice
 from derive.source import Text
@@ -64,15 +65,12 @@ DROPPED = (
 GAPS = {"par": Gap.PARAGRAPH, "newline": Gap.LINE, "caption": Gap.PARAGRAPH}
 CHARACTERS = {
     **{sign: sign for sign in "%$&#_{}"},
-    **dict.fromkeys((" ", "\n", ";", ":", "quad", "qquad", "~", "footnote"), " "),
-    "``": '"',
-    "''": '"',
-    "{,}": ",",
+    **dict.fromkeys((" ", "\n", ";", ":", "quad", "qquad", "footnote"), " "),
+    **dict.fromkeys(("dots", "ldots"), "..."),
     "ss": "ß",
-    "ldots": "...",
-    "dots": "...",
     ",": "\u2009",
 }
+LIGATURES = {"``": '"', "''": '"', "{,}": ",", "~": " "}
 ACCENTS = {'"': "\u0308", "'": "\u0301", "`": "\u0300", "^": "\u0302", "~": "\u0303"}
 
 
@@ -142,7 +140,7 @@ class Scanner:
             if self.table and self.table.depth == 1:
                 self.table.end_cell(start, end)
         elif not found["maths"] and found[0][0] not in "^_":
-            self._become(start, end, self.closing.get(start) or CHARACTERS.get(found[0], ""))
+            self._become(start, end, self.closing.get(start) or LIGATURES.get(found[0], ""))
         return end
 
     def _become(self, start: int, end: int, meaning: Gap | str) -> int:
@@ -157,6 +155,8 @@ class Scanner:
             return self._end_row(
                 start, self.arguments.after(end, 0) if self.draft.chars[end : end + 1] == "[" else end
             )
+        if name == "input":
+            end = skip(BARE_FILE, self.draft.chars, end)
         if name == "item":
             label = self.arguments.optional(end)
             return self._become(start, label[1] if label else end, Gap.ITEM)

@@ -1,0 +1,77 @@
+import pytest
+
+from tests.documents.sketch import sketch
+
+MATHS = [
+    ("so $a=b$ and\n$$c=d$$\nends", "so ⟨a=b⟩ and↵⟦c=d⟧↵ends"),
+    ("with $$n$$ rows", "with ⟨n⟩ rows"),
+    ("$a$$b$", "⟨a⟩⟨b⟩"),
+    (r"\(x\) and \[y=1\] and \\(z\\)", "⟨x⟩ and ⟦y=1⟧ and ⟨z⟩"),
+    (r"see \[12\]", "see [12]"),
+    ("$$\na\n=\n+ b\n- c\n$$", "⟦a = + b - c⟧"),
+    ("$$\na = b\n\n= c\n$$", "⟦a = b = c⟧"),
+    ("$$ left open here\n\nand then we have $$x=1$$", "$$ left open here¶and then we have ⟦x=1⟧"),
+    ("\\begin{align*}\na &= b\n\\end{align*}", r"⟦\begin{align*} a &= b \end{align*}⟧"),
+    ("```math\na=b\n```", "⟦a=b⟧"),
+    ("$`a=b`$ {math}`c`", "⟨a=b⟩⟨c⟩"),
+    ("```{math}\n:label: one\na=b\n```", r"⟦a=b \label{one}⟧"),
+    ("$$a=b$$\n:eqlabel:`one`\n\nby :eqref:`one`", r"⟦a=b \label{one}⟧¶by \eqref{one}"),
+    ("$$a=b$$ {#eq-one}", r"⟦a=b \label{eq-one}⟧"),
+    ("{% math %}a=b{% endmath %} {% m %}c{% em %}", "⟦a=b⟧⟨c⟩"),
+    ("> $$\n> a = b\n> > c\n> $$", "⟦a = b > c⟧"),
+    (r"$a \text{ if $b$}$", r"⟨a \text{ if $b$}⟩"),
+    ("$$a % = b\n= 5%$$", "⟦a = 5%⟧"),
+    ("$ a = b $", "⟨a = b⟩"),
+    ("from $5 to $10, or $3-$4", "from $5 to $10, or $3-$4"),
+    ("pay $5 for $x$", "pay $5 for ⟨x⟩"),
+    ("5 $ + 3 $ = 8 $", "5 $ + 3 $ = 8 $"),
+    ("$a\n\nb$", "$a¶b$"),
+    (r"\frac{a}{b} = c", r"\frac{a}{b} = c"),
+]
+MARKUP = [
+    ("---\ntitle: a = b\n---\n# One #\ntext", "§One¶text"),
+    ("One\n===\ntext", "§One¶text"),
+    ("y ≈ **0.25**, *so* __it__ ***is***", "y ≈ 0.25, so it is"),
+    ("**2**3 = 8**", "2**3 = 8"),
+    ("- a\n- b\n1. c", "a•b•c"),
+    ("y = a\n  + b\n  - c\n= d", "y = a↵+ b↵- c↵= d"),
+    ("- y = a\n- b", "y = a•b"),
+    ("[the rule](/rules/one) ![plot](a.png) <b>is</b> 1 &lt; 2<!-- $a=b$ -->", "the rule  is 1 < 2"),
+    ("x<sup>2</sup> + y<sub>10</sub>", "x^2 + y_{10}"),
+    ("a | b\n--|--\n$|x|$ | 2\n\nend", "[a¦b][⟨|x|⟩¦2]¶end"),
+    ("| a | b |\n|:-|-:|\n| | 2 |", "[a¦b][¦2]"),
+    ("this line is\nwrapped by hand", "this line is wrapped by hand"),
+    ("1 + 2 +\n3 = 6", "1 + 2 + 3 = 6"),
+    ("x = 1 metre\nand y = 2", "x = 1 metre↵and y = 2"),
+    ("a\n```{r}\n$x=1$\n```\nb", "a¶b"),
+    ("````\n```\n$x$\n````\nb", "b"),
+    ("```{prf:theorem}\n$x$\n```\n$y$", "Theorem:↵⟨x⟩↵⟨y⟩"),
+    ("::: {.callout-note}\n$x$\n:::", "⟨x⟩"),
+    ("run `a = $b$` now", "run «a = $b$» now"),
+    ("text\n\n    a = b", "text¶«a = b»"),
+    ("a = b\n\n    = c", "a = b¶= c"),
+    ("- item\n\n    a = b", "item¶a = b"),
+    ("~~1 + 1 = 3~~ fixed", "fixed"),
+]
+UNTOUCHED = [
+    "2*x*y + a * b * c",
+    "w_1 + w_2 = 0.9**30 + 2**n",
+    "(a+b)*(c+d)*e",
+    "x^* + y^* = |a|*|b|",
+    "-0.5 + 0.2 = -0.3",
+    "[1-p](1-q) = a[i](b)",
+    "a<b and c>d",
+    "f`(x) = g`(x)",
+]
+
+
+@pytest.mark.parametrize(("text", "expected"), MATHS + MARKUP)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_reading(text, expected, line_end):
+    assert sketch(text.replace("\n", line_end)) == expected
+
+
+@pytest.mark.parametrize("text", UNTOUCHED)
+@pytest.mark.parametrize("name", ["a.md", "a.txt"])
+def test_typed_maths_survives(text, name):
+    assert sketch(text, name) == text
