@@ -1,0 +1,208 @@
+"""Whether a claim holds at the points that its assumptions allow."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import partial
+
+from derive.evaluate.draws import EXTREME, Style
+from derive.evaluate.failures import Imprecise, NoValue, OverLimit, Touching, Unmet, Unsupported
+from derive.evaluate.outcomes import Agrees, Differs, Outcome, Undecided, Witness
+from derive.evaluate.point import Point
+from derive.evaluate.sampler import Sampler
+from derive.evaluate.space import Space
+from derive.evaluate.trial import trial
+from derive.terms.claims import Claim
+
+__all__ = ["Agrees", "Differs", "Undecided", "compare", "compare_at"]
+
+_MODERATE = (
+    *(Style.POSITIVE, Style.ALTERNATING, Style.ORDINARY, Style.UNIT),
+    *(Style.ABOVE_ONE, Style.NEGATIVE, Style.ORDINARY),
+)
+_FURTHER = (Style.SIMPLE, *EXTREME, Style.ORDINARY, Style.SIMPLE, Style.MIXED) * 4
+
+# The fewest points, in general position, on which a claim agrees.
+QUICK_POINTS, THOROUGH_POINTS = 2, 7
+# The most combinations of free indices and finite domains at one point.
+QUICK_VARIANTS, THOROUGH_VARIANTS = 4, 64
+# Moves in the search for a real point: the first search must succeed, and later ones are optional.
+FIRST_SEARCH, LATER_SEARCH = 300, 25
+# Subterms worked out, after which optional points are left out: about a tenth of a second.
+OPTIONAL_STEPS = 25_000
+# And after which no point at all is tried.
+MAX_STEPS = 600_000
+
+
+def compare(claim: Claim, *, thorough: bool) -> Outcome:
+    """A quick comparison backs a proof. A thorough one is evidence enough alone.
+
+    `≠` agrees if the sides never meet, and differs if they are equal everywhere.
+    """
+    space = Space((claim.left, claim.right), claim.assumptions)
+    if space.is_closed:
+        return compare_at(claim, Sampler(space).fresh(Style.SIMPLE, 0))
+    survey = _Survey(claim, Sampler(space), thorough)
+    try:
+        survey.cover()
+    except _Refuted as refuted:
+        return Differs(partial(_witness, claim, refuted.point, survey.sampler))
+    return survey.outcome()
+
+
+def compare_at(claim: Claim, point: Point) -> Outcome:
+    """At this point alone, whether or not it meets the conditions."""
+    point = point.changed({})
+    try:
+        result = trial(claim, point, searching=point.space.is_closed)
+    except NoValue as failure:
+        return Undecided(failure.code, failure.message)
+    if result.holds:
+        return Agrees(1, exact=result.exact and not point.used and not point.functions)
+    return Differs(partial(_witness, claim, point, None))
+
+
+def _witness(claim: Claim, point: Point, sampler: Sampler | None) -> Witness:
+    from derive.evaluate.shrinking import witness
+
+    return witness(claim, point, sampler)
+
+
+class _Refuted(Exception):
+    def __init__(self, point: Point) -> None:
+        self.point = point
+
+
+class _Survey:
+    def __init__(self, claim: Claim, sampler: Sampler, thorough: bool) -> None:
+        self.claim, self.sampler, self.space, self.thorough = claim, sampler, sampler.space, thorough
+        self.needed = THOROUGH_POINTS if thorough else QUICK_POINTS
+        self.general: list[Point] = []
+        self.equal: list[Point] = []  # under "≠", where the sides meet
+        self.signs: set[tuple[int, ...]] = set()
+        self.failures: Counter[type[NoValue]] = Counter()
+        self.points = self.steps = 0
+
+    def cover(self) -> None:
+        for turn, style in enumerate(_MODERATE):
+            if self.thorough or len(self.general) < self.needed:
+                self.visit(
+                    self.sampler.fresh(style, turn),
+                    LATER_SEARCH * (self.thorough or bool(self.space.conditions)),
+                )
+        self.top_up()
+        if not self.thorough or not self.general:
+            return
+        from derive.evaluate.probing import probes
+
+        self.explore(probes(self.claim, self.sampler, self.general[:]))
+        allowance = self.steps + OPTIONAL_STEPS
+        for turn, style in enumerate(_FURTHER, len(_MODERATE)):
+            if self.steps > allowance and turn >= len(_MODERATE) + len(EXTREME) + 1:
+                break
+            if not (self.space.is_estimated and style in EXTREME[1:]):
+                self.visit(self.sampler.fresh(style, turn), LATER_SEARCH * bool(self.space.conditions))
+
+    def top_up(self) -> None:
+        """Search harder, and then walk from the real points that are known."""
+        for turn in range(4 * self.needed):
+            if len(self.general) >= self.needed or (turn >= 3 and not self.general):
+                return
+            if self.general and turn % 2:
+                point = self.sampler.random.choice(self.general)
+                for _ in range(3):
+                    point, earlier = self.sampler.moved(point)[0], point
+                    point.used = dict(earlier.used)
+            else:
+                point = self.sampler.fresh(_MODERATE[turn % len(_MODERATE)], turn)
+            self.visit(point.changed({}), FIRST_SEARCH)
+
+    def explore(self, points: Iterable[Point]) -> None:
+        allowance = self.steps + OPTIONAL_STEPS
+        try:
+            for point in points:
+                self.judge(point)
+                if self.steps > allowance:
+                    break
+        except Touching:
+            self.failures[Touching] += 1
+
+    def visit(self, point: Point, tries: int) -> None:
+        if self.steps > MAX_STEPS or self.failures[OverLimit] > len(self.general) + 2:
+            return
+        found = self.real_point(point, tries)
+        if found is None:
+            return
+        if found.style is not Style.SIMPLE and self.is_new(found):
+            self.general.append(found)
+        if self.thorough or len(self.general) == 1:
+            roomy = self.thorough and (self.steps < OPTIONAL_STEPS or len(self.general) <= 2)
+            for variant in self.sampler.variants(found, THOROUGH_VARIANTS if roomy else QUICK_VARIANTS):
+                if self.steps < MAX_STEPS:
+                    self.judge(variant)
+
+    def real_point(self, point: Point, tries: int) -> Point | None:
+        try:
+            settled = self.sampler.settled(point)
+        except NoValue as failure:
+            self.failures[type(failure)] += 1
+        else:
+            if self.judge(settled):
+                return settled
+        if not tries:
+            return None
+        try:
+            found = self.sampler.searched(point.changed({}), tries)
+        except NoValue:
+            return None
+        return found if found.values != point.values and self.judge(found) else None
+
+    def is_new(self, point: Point) -> bool:
+        """A search may come back to the one point where the sides are real. That counts once."""
+        if self.space.conditions or point.functions or not self.general:
+            return True
+        cells = [cell for cell in point.cells() if not self.is_discrete(cell[0].name)]
+        return not cells or not any(
+            all(other.values.get(slot) == point.values[slot] for slot, _ in cells) for other in self.general
+        )
+
+    def is_discrete(self, name: str) -> bool:
+        domain = self.space.domain(name)
+        return domain.whole or bool(domain.values) or (domain.low is not None and domain.low == domain.high)
+
+    def judge(self, point: Point) -> bool:
+        """Whether the claim has a truth value at the point."""
+        try:
+            result = trial(
+                self.claim,
+                point,
+                searching=self.thorough and not self.points and not self.failures[OverLimit],
+            )
+        except NoValue as failure:
+            self.failures[type(failure)] += 1
+            self.steps += 2000 if self.space.is_estimated else 10
+            return False
+        self.points += 1
+        self.steps += result.steps + 10
+        self.signs.add(tuple(result.signs))
+        if not result.holds:
+            if self.claim.sign != "≠":
+                raise _Refuted(point)
+            self.equal.append(point)
+        return True
+
+    def outcome(self) -> Outcome:
+        if self.equal and len(self.equal) == self.points and len(self.general) >= self.needed:
+            return Differs(partial(_witness, self.claim, self.equal[0], self.sampler))
+        crosses = self.claim.sign == "≠" and {(-1,), (1,)} <= self.signs
+        if self.equal or crosses or self.failures[Touching]:
+            return Undecided(Touching.code, Touching.message)
+        if len(self.general) >= self.needed:
+            return Agrees(self.points)
+        if self.points and not self.failures.keys() - {NoValue, Unmet, Imprecise}:
+            return Undecided("too-few-points", "both sides are real numbers at too few of the points tried")
+        telling = [kind for kind in self.failures if kind.code != NoValue.code and kind is not Unmet]
+        plain = Unmet if self.failures.keys() == {Unmet} else NoValue if not self.points else Unsupported
+        cause = max(telling, key=self.failures.__getitem__, default=plain)
+        return Undecided(cause.code, cause.message)

@@ -1,0 +1,111 @@
+"""Numbers and points as a reader would write them."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from mpmath import libmp
+
+from derive.evaluate.arithmetic import Number
+from derive.evaluate.evaluator import argument
+from derive.evaluate.intervals import Interval, interval
+from derive.evaluate.matrices import Matrix, Value, entries
+from derive.terms.build import sym
+from derive.terms.printer import latex
+from derive.terms.term import Term
+from derive.terms.walk import substitute
+
+if TYPE_CHECKING:
+    from derive.evaluate.point import Point
+
+# Values are shown to this many digits, unless it takes more to tell two apart.
+DIGITS = 4
+MAX_DIGITS = 60
+# Whole numbers below this, and fractions with parts below a hundredth of its root, are written out.
+_LONGEST = 10**30
+_LONGEST_PART = 1000
+
+
+def number_text(x: Number, digits: int = DIGITS) -> str:
+    if type(x) is float and math.isinf(x):
+        return "∞" if x > 0 else "-∞"
+    if type(x) is Interval and x.low == x.high and abs(x.exponent) < x.bits * 2:
+        x = x.ends()[0]
+    if type(x) is not Interval:
+        x = Fraction(x)
+        if abs(x.numerator) < _LONGEST and x.denominator == 1:
+            return str(x)
+        if max(abs(x.numerator), x.denominator) < _LONGEST_PART and 10**6 % x.denominator:
+            return str(x)
+        if 10**12 % x.denominator == 0 and abs(x) < 10**6:  # a short decimal is shown in full
+            digits = max(digits, 18)
+    box = interval(x, 4 * digits + 40)
+    if box.holds_zero():
+        return "0"
+    text: str = libmp.to_str(
+        libmp.from_man_exp(box.low + box.high, box.exponent - 1),
+        digits,
+        min_fixed=-5,
+        max_fixed=max(7, digits),
+    )
+    return text.removesuffix(".0").replace(".0e", "e").replace("e+", "e")
+
+
+def value_text(value: Value, digits: int = DIGITS) -> str:
+    if type(value) is not Matrix:
+        return number_text(value, digits)
+    rows = [[number_text(x, digits) for x in row] for row in value.lists()]
+    return _bracketed([row[0] if value.columns == 1 else _bracketed(row) for row in rows])
+
+
+def _bracketed(parts: list[str]) -> str:
+    return f"[{', '.join(parts)}]"
+
+
+def apart(left: Value, right: Value, place: int | None) -> tuple[str, str]:
+    """Both values, with enough digits to differ in that entry."""
+    if place is None:
+        return value_text(left), value_text(right)
+    first, second = (entries(value)[place if type(value) is Matrix else 0] for value in (left, right))
+    for digits in range(DIGITS, MAX_DIGITS):
+        if number_text(first, digits) != number_text(second, digits) and _differ_by(first, second, digits):
+            return value_text(left, digits), value_text(right, digits)
+    gap = number_text(first - second)
+    shown = value_text(right)
+    return f"{shown} - {gap[1:]}" if gap.startswith("-") else f"{shown} + {gap}", shown
+
+
+def _differ_by(first: Number, second: Number, digits: int) -> bool:
+    """Whether the texts differ by more than one being a fraction and the other a decimal."""
+    if float in (type(first), type(second)):
+        return True
+    gap = interval(first - second, 64)
+    return gap.size() > interval(first, 64).size() - 3.33 * digits
+
+
+def _filled(name: str, parts: list[str]) -> str:
+    """`w_{#}` at 1 is `w_1`."""
+    if len(parts) == 1 and len(parts[0]) == 1:
+        name = name.replace("_{#}", "_#")
+    for part in parts:
+        name = name.replace("#", part, 1)
+    return name
+
+
+def shown(point: Point) -> dict[str, str]:
+    first_seen = {name: place for place, name in enumerate(dict.fromkeys(slot.name for slot in point.used))}
+    slots = sorted(point.used, key=lambda slot: (first_seen[slot.name], slot.indices))
+    texts = {
+        _filled(s.name, list(map(str, s.indices))): value_text(point.values[s], DIGITS + 2) for s in slots
+    }
+    functions: dict[tuple[str, int], list[Term]] = {}
+    for (name, _, count), body in point.functions.items():
+        functions.setdefault((name, count), []).append(body)
+    for (name, count), bodies in functions.items():
+        names = ["u"] if count == 1 else [argument(place).name for place in range(count)]
+        formulas = [latex(substitute(body, {argument(0): sym(names[0])} if names else {})) for body in bodies]
+        heads = names if count == name.count("#") else [", ".join(names), *["…"] * name.count("#")]
+        texts[_filled(name, heads)] = formulas[0] if len(formulas) == 1 else _bracketed(formulas)
+    return texts

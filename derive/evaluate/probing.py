@@ -1,0 +1,191 @@
+"""Points where a claim is most likely to fail: around its kinks, and where an inequality is tightest."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import combinations, islice
+
+from derive.evaluate.arithmetic import FLOATS, Number, rough
+from derive.evaluate.draws import simple_values, tidy
+from derive.evaluate.evaluator import SIGNS, floats
+from derive.evaluate.failures import NoValue, Touching
+from derive.evaluate.point import Cell, Point
+from derive.evaluate.roots import Line
+from derive.evaluate.sampler import Sampler
+from derive.evaluate.space import Role, Space
+from derive.terms.build import PI, apply, mul, sub
+from derive.terms.claims import Claim
+from derive.terms.term import Term
+from derive.terms.walk import free_names
+
+# The work that looking for kinks may do, and that each descent may do, in subterms.
+KINK_STEPS, DESCENT_STEPS = 40_000, 8_000
+MAX_DESCENT_MOVES = 250
+# Numbers of one point along which a kink is looked for, and kinks kept on each line.
+MAX_LINES, MAX_CROSSINGS = 3, 6
+
+
+def probes(claim: Claim, sampler: Sampler, starts: list[Point]) -> Iterator[Point]:
+    """Settled points. Raises Touching if the sides of a strict inequality meet at an irrational point."""
+    for point in _candidates(claim, sampler, starts):
+        try:
+            yield sampler.settled(point)
+        except NoValue:
+            continue
+    if claim.sign in ("<", ">", "≠") and not sampler.space.is_estimated:
+        yield from _meetings(sub(claim.left, claim.right), sampler, starts[0])
+
+
+def _candidates(claim: Claim, sampler: Sampler, starts: list[Point]) -> Iterator[Point]:
+    space = sampler.space
+    yield from _corners(starts[0])
+    boundaries = _boundaries(space)
+    if claim.sign != "=" and not space.is_estimated:
+        boundaries.insert(0, sub(claim.left, claim.right))
+    steps = 0
+    for start in starts[:2]:
+        for boundary in boundaries:
+            for line in _lines(boundary, start):
+                if steps < KINK_STEPS:
+                    yield from _around_crossings(line)
+                    steps += line.steps
+    if claim.sign not in ("=", "≠"):
+        for place, start in enumerate(starts[: 2 if space.is_estimated else 6]):
+            yield from _descended(claim, sampler, start, relative=place % 2 == 0)
+
+
+def _movable(point: Point) -> list[Cell]:
+    roles = point.space.roles
+    return [cell for cell in point.cells() if roles.get(cell[0].name) in (None, Role.COUNT)]
+
+
+def _corners(point: Point) -> Iterator[Point]:
+    """All the numbers alike, each symbol at the closed ends of its domain, and whole numbers in a run."""
+    cells, domain = _movable(point), point.space.domain
+    for number in (0, 1, -1, Fraction(1, 2)):
+        yield point.with_cells({cell: number for cell in cells if point.admits(cell, number)})
+    for cell in [cell for cell in point.cells() if not cell[0].indices and not cell[0].shape][:6]:
+        own, role = domain(cell[0].name), point.space.roles.get(cell[0].name)
+        numbers: list[Number] = [tidy(end) for end in (own.low, own.high) if end is not None]
+        if role in (None, Role.COUNT):
+            numbers += range(-2, 13) if own.whole else simple_values(own)[:4]
+        elif role is Role.LIMIT:
+            numbers = [*numbers[:1], 12]
+        else:
+            continue
+        yield from (point.with_cells({cell: x}) for x in dict.fromkeys(numbers) if point.admits(cell, x))
+
+
+def _boundaries(space: Space) -> list[Term]:
+    """Terms that are 0 where the claim has a kink, a jump, or the edge of its real values."""
+    found: list[Term] = []
+    for part in space.parts:
+        if part.op in ("abs", "sign", "relu", "sqrt") or (part.op == "pow" and _is_root(part.args[1])):
+            inner = part.args[0]
+            found.append(inner.args[0] if part.op != "abs" and inner.op == "pow" else inner)
+        elif part.op in ("max", "min"):
+            found += [sub(first, second) for first, second in islice(combinations(part.args, 2), 6)]
+        elif part.op in SIGNS:
+            found.append(sub(*part.args))
+        elif part.op in ("floor", "ceil"):
+            found.append(apply("sin", mul(PI, part.args[0])))
+    return [term for term in dict.fromkeys(found) if free_names(term)]
+
+
+def _is_root(exponent: Term) -> bool:
+    return exponent.op == "div" or (exponent.op == "num" and exponent.number.denominator > 1)
+
+
+def _lines(term: Term, start: Point) -> list[Line]:
+    """A bound index in the term reads as a small whole number."""
+    probe = start.changed({})
+    try:
+        probe.frame(FLOATS).value(term)
+    except NoValue:
+        probe.used = dict(start.used)
+    cells = [cell for cell in _movable(probe) if cell[0] in start.used]
+    domain = start.space.domain
+    return [Line(term, probe, c, domain(c[0].name)) for c in cells if not domain(c[0].name).values][
+        :MAX_LINES
+    ]
+
+
+def _around_crossings(line: Line) -> Iterator[Point]:
+    for x in sorted(islice(line.guesses(fine=False), 3 * MAX_CROSSINGS), key=abs)[:MAX_CROSSINGS]:
+        numbers: list[Number] = [math.floor(x) + step for step in (-1, 0, 1, 2)]
+        if not line.domain.whole:
+            size = max(abs(x), 1e-3)
+            numbers = [x + side * step for step in (0.4, 1e-3 * size, 1e-11 * size) for side in (1, -1)]
+            numbers.append(tidy(Fraction(x).limit_denominator(10**6)))
+        yield from (line.at(number) for number in numbers if line.point.admits(line.cell, number))
+
+
+def _meetings(gap: Term, sampler: Sampler, start: Point) -> Iterator[Point]:
+    if gap.shape:
+        return
+    for line in _lines(gap, start):
+        for root in line.roots(fine=False):
+            try:
+                point = sampler.settled(root.point)
+            except NoValue:
+                continue
+            yield point
+            if not root.exact and not sampler.space.has_equations:
+                raise Touching
+
+
+def _margin(claim: Claim, sampler: Sampler, point: Point, relative: bool) -> tuple[Point, float, int]:
+    """How far an inequality is from failing, and the work that it took to see."""
+    before = sampler.steps
+    try:
+        point = sampler.settled(point)
+        frame = point.frame(FLOATS)
+        lefts, rights = floats(frame.value(claim.left)), floats(frame.value(claim.right))
+    except NoValue:
+        return point, math.inf, 20 + sampler.steps - before
+    side = 1 if claim.sign in (">", "≥") else -1
+    margins = []
+    for place in range(max(len(lefts), len(rights))):
+        left, right = lefts[place % len(lefts)], rights[place % len(rights)]
+        size = abs(left) + abs(right)
+        # The second term keeps rounding error from passing for a violation.
+        margins.append((side * (left - right) + 1e-13 * size) / (size if relative and size else 1))
+    return (
+        point,
+        min(margins) if math.isfinite(sum(margins)) else math.inf,
+        frame.run.steps + sampler.steps - before,
+    )
+
+
+def _descended(claim: Claim, sampler: Sampler, start: Point, *, relative: bool) -> Iterator[Point]:
+    best, least, steps = _margin(claim, sampler, start.changed({}), relative)
+    reach = 0.5
+    for move in range(MAX_DESCENT_MOVES):
+        if least < 0 or steps > DESCENT_STEPS or not best.used:
+            break
+        is_local = move % 3 > 0
+        candidate = _jittered(best, reach) if is_local else sampler.moved(best)[0]
+        candidate, margin, work = _margin(claim, sampler, candidate, relative)
+        steps += work
+        if is_local:
+            reach = min(2.0, reach * (1.6 if margin < least else 0.88))
+        if margin < least and all(abs(rough(candidate.number(cell))) < 1e9 for cell in candidate.cells()):
+            best, least = candidate, margin
+    yield best.changed({})
+    for denominator in (1, 12):
+        rounded = {
+            c: tidy(Fraction(rough(best.number(c))).limit_denominator(denominator)) for c in _movable(best)
+        }
+        yield best.with_cells({cell: x for cell, x in rounded.items() if best.admits(cell, x)})
+
+
+def _jittered(point: Point, reach: float) -> Point:
+    moved = {}
+    for cell in _movable(point):
+        x = rough(point.number(cell))
+        number = x + point.random.gauss(0, reach) * (abs(x) + 0.1)
+        if point.admits(cell, number):
+            moved[cell] = number
+    return point.with_cells(moved)

@@ -1,0 +1,208 @@
+"""Points that meet the assumptions, and a search for those at which the terms are real."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from itertools import islice, product
+from random import Random
+
+from derive.evaluate.arithmetic import FLOATS, Number, Precise, rough
+from derive.evaluate.conditions import Instance, check, index_values, instances
+from derive.evaluate.draws import Style, tidy, within
+from derive.evaluate.equations import solved
+from derive.evaluate.evaluator import floats
+from derive.evaluate.failures import Imprecise, NoConvergence, NoValue, OverLimit, Unmet, Unsupported
+from derive.evaluate.point import Cell, Point, Slot
+from derive.evaluate.smooth import SIMPLE_FORMS
+from derive.evaluate.space import Role, Space
+
+# Sizes and limits take these in turn, each starting at another place, so that they are unequal.
+_LIMITS = (3, 2, 4, 1, 5, 7, 6)
+_SIZES = (3, 2, 4, 5)
+# A search raises a size or a limit no further than this above what the literals call for.
+MAX_COUNT = 9
+# A whole-number domain with more values than this is sampled, not listed.
+MAX_LISTED = 40
+# The work that all searches for one claim may do, in subterms: about half a second.
+SEARCH_STEPS = 150_000
+_MOVES = [style for style in Style if style is not Style.ALTERNATING]
+
+
+class Sampler:
+    def __init__(self, space: Space) -> None:
+        self.space = space
+        self.random = Random(hash(tuple([term.digest for term in space.terms])))
+        self.steps = 0
+
+    def fresh(self, style: Style, turn: int) -> Point:
+        """A point within the domains. It may not meet the conditions yet."""
+        point = Point(self.space, style, self.random, len(SIMPLE_FORMS) + turn % 16)
+        if self.space.roles:
+            point.values.update(self._counts(turn))
+        return point
+
+    def _counts(self, turn: int) -> dict[Slot, Number]:
+        names = [name for name in self.space.with_role(Role.SIZE, Role.LIMIT) if "#" not in name]
+        if turn >= len(_LIMITS):
+            self.random.shuffle(names)
+        chosen: dict[Slot, Number] = {}
+        for place, name in enumerate(names):
+            domain = self.space.domain(name)
+            cycle = _SIZES[: max(3, len(names), turn)] if self.space.roles[name] is Role.SIZE else _LIMITS
+            shift = max(0, int(domain.low or 0) - min(cycle))
+            options = [cycle[(turn + place + k) % len(cycle)] + shift for k in range(len(cycle))]
+            options = [value for value in options if within(value, domain)]
+            if options:
+                chosen[Slot(name)] = next((v for v in options if v not in chosen.values()), options[0])
+        return chosen
+
+    def settled(self, point: Point) -> Point:
+        """The point, moved onto the equations. Raises Unmet unless all the conditions then hold."""
+        if not self.space.conditions:
+            return point
+        self.steps += 20 * len(self.space.conditions)
+        wanted: list[Instance] = []
+        for is_range in (True, False):  # ranges come first, since they settle how many instances there are
+            group = [c for c in self.space.conditions if self.space.is_range(c.term) == is_range]
+            new = [instance for condition in group for instance in instances(point, condition)]
+            if equations := [instance for instance in new if instance.term.op == "eq"]:
+                self.steps += 200 * len(equations)
+                point = solved(point, equations)
+            wanted += new
+            if new:
+                check(point, wanted, FLOATS if is_range else Precise(128))
+        return point
+
+    def searched(self, point: Point, tries: int) -> Point:
+        """A point near this one where the conditions hold and floats find the terms real."""
+        best, rank, failure = self._tried(point)
+        for _ in range(tries):
+            if failure is None or self.steps > SEARCH_STEPS or not best.used:
+                break
+            if isinstance(failure, (OverLimit, NoConvergence, Unsupported)):
+                break
+            moved, resized = self.moved(best)
+            candidate, new_rank, new_failure = self._tried(moved)
+            # More terms take more steps before failing, which is no progress.
+            if (new_rank[::2] > rank[::2]) if resized else (new_rank >= rank):
+                best, rank, failure = candidate, new_rank, new_failure
+        if failure is not None and not isinstance(failure, Imprecise):
+            raise failure
+        return best
+
+    def _tried(self, point: Point) -> tuple[Point, tuple[float, float, float], NoValue | None]:
+        try:
+            point = self.settled(point)
+        except NoValue as failure:
+            point.used.update(dict.fromkeys(point.values))
+            return point, (0, 0, -failure.shortfall), failure
+        frame = point.frame(FLOATS)
+        try:
+            for term in self.space.terms:
+                if any(map(math.isnan, floats(frame.value(term)))):
+                    raise Imprecise
+        except NoValue as failure:
+            return point, (1, frame.run.steps, -failure.shortfall), failure
+        finally:
+            self.steps += frame.run.steps + 10
+        return point, (2, 0, 0), None
+
+    def moved(self, point: Point) -> tuple[Point, bool]:
+        """A random neighbour, and whether a size or a limit is what changed."""
+        random = self.random
+        slots = list(point.used)
+        slot = slots[-1] if random.random() < 0.25 else random.choice(slots)
+        role = self.space.roles.get(slot.name)
+        if role in (Role.SIZE, Role.LIMIT, Role.INDEX) and not slot.shape:
+            return point.changed({slot: self._recounted(point, slot)}), role is not Role.INDEX
+        style = random.choice(_MOVES)
+        if point.is_structured(slot) or random.random() < 0.3:
+            kin = [other for other in slots if other.name == slot.name or random.random() < 0.3]
+            try:
+                return point.changed(
+                    {s: point.drawn(s, style) for s in kin if s.name not in self.space.roles or s == slot}
+                ), False
+            except Unmet:
+                return point.changed({}), False
+        cell = (slot, random.randrange(math.prod(slot.shape)))
+        number = self._shifted(point, cell)
+        return point.with_cells(
+            {cell: number if point.admits(cell, number) else point.draw(slot.name, style)}
+        ), False
+
+    def _recounted(self, point: Point, slot: Slot) -> Number:
+        role, random = self.space.roles[slot.name], self.random
+        marks = [int(mark) for mark in self.space.landmarks if 0 < mark < 1000 and role is not Role.SIZE]
+        options = [random.randint(0, MAX_COUNT), point.values[slot] + random.choice((-1, 1))]
+        number = random.choice(options + [mark + random.randint(0, 3) for mark in marks[:2]])
+        least = 2 if role is Role.SIZE else -MAX_COUNT
+        fits = least <= number <= MAX_COUNT + max(marks, default=0)
+        return number if fits and point.admits((slot, 0), number) else point.values[slot]
+
+    def _shifted(self, point: Point, cell: Cell) -> Number:
+        random = self.random
+        x = rough(point.number(cell))
+        jitter = random.gauss(0, 1) * 10 ** random.uniform(-3, 0.5)
+        kind = random.randrange(5)
+        if kind == 0 and self.space.landmarks:
+            x = rough(random.choice(self.space.landmarks)) * random.choice((1, 1, -1)) + jitter
+        elif kind == 1:
+            x *= random.choice((-1, 0.1, 0.5, 2, 10, 1000))
+        elif kind == 2:
+            x = rough(point.number(random.choice(point.cells()))) + jitter
+        else:
+            x += jitter * (abs(x) if kind == 3 else 1)
+        return round(x) if self.space.domain(cell[0].name).whole and math.isfinite(x) else x
+
+    def variants(self, point: Point, most: int) -> Iterator[Point]:
+        """The point at the other values of its free indices and of its finite domains."""
+        options = {cell: values for cell in point.cells() if len(values := self._listed(point, cell)) > 1}
+        if options:
+            yield from islice(self._admitted(point, options, most), most)
+
+    def _admitted(self, point: Point, options: dict[Cell, list[Number]], most: int) -> Iterator[Point]:
+        lists = list(options.values())
+        if math.prod(map(len, lists)) <= most:
+            choices = list(product(*lists))
+        else:  # the ends and the diagonal, then any
+            places = [0, -1, *range(1, max(map(len, lists)))][:most]
+            choices = [tuple(values[place % len(values)] for values in lists) for place in places]
+            choices[2:2] = [
+                tuple(values[-((k + side) % 2)] for k, values in enumerate(lists)) for side in (0, 1)
+            ]
+            choices += [tuple(map(self.random.choice, lists)) for _ in range(3 * most)]
+        present = tuple(map(point.number, options))
+        for choice in dict.fromkeys(choices):
+            if choice != present:
+                try:
+                    yield self.settled(point.with_cells(dict(zip(options, choice, strict=True))))
+                except NoValue:
+                    continue
+
+    def _listed(self, point: Point, cell: Cell) -> list[Number]:
+        name = cell[0].name
+        domain, role = self.space.domain(name), self.space.roles.get(name)
+        if domain.values:
+            return list(map(tidy, domain.values))
+        if role is Role.INDEX:
+            return self._in_own_range(point, cell[0])
+        if role in (Role.SIZE, Role.LIMIT) or not domain.whole or domain.low is None or domain.high is None:
+            return []
+        return (
+            list(range(int(domain.low), int(domain.high) + 1))
+            if domain.high - domain.low < MAX_LISTED
+            else []
+        )
+
+    def _in_own_range(self, point: Point, slot: Slot) -> list[Number]:
+        values = index_values(point, slot.name)
+        ranges = [Instance(term) for term in self.space.own_ranges(slot.name)]
+        kept = []
+        for value in values:
+            try:
+                check(point.changed({slot: value}), ranges, FLOATS)
+            except Unmet:
+                continue
+            kept.append(value)
+        return kept

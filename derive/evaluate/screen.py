@@ -1,0 +1,80 @@
+"""A quick look in floats, for trying hundreds of variants of one claim. It is never evidence."""
+
+from __future__ import annotations
+
+import math
+
+from derive.evaluate.arithmetic import FLOATS
+from derive.evaluate.evaluator import Frame, floats
+from derive.evaluate.failures import NoValue
+from derive.evaluate.matrices import Matrix, Value
+from derive.evaluate.points import sample_space
+from derive.evaluate.space import Space
+from derive.terms.claims import Claim
+from derive.terms.term import Term
+from derive.terms.walk import free_names, subterms
+
+POINTS = 3
+# Float sides agree within this share of their size, or when both are below the floor.
+TOLERANCE, FLOOR = 1e-8, 1e-12
+
+
+class Screen:
+    def __init__(self, claim: Claim) -> None:
+        self._space = Space((claim.left, claim.right), claim.assumptions)
+        count = 1 if self._space.is_closed else POINTS
+        points = sample_space(self._space, count) or sample_space(self._space, count, real=False)
+        self._frames = [point.frame(FLOATS) for point in points]
+        self._names = self._space.names
+
+    def values(self, term: Term) -> list[tuple[float, ...] | None]:
+        """The entries at each point, row by row, or None where there is no value."""
+        self._meet(term)
+        values = [_value(frame, term) for frame in self._frames]
+        return [None if value is None else tuple(floats(value)) for value in values]
+
+    def agrees(self, left: Term, right: Term) -> bool | None:
+        """None if the two never both have a value."""
+        self._meet(left)
+        self._meet(right)
+        verdict = None
+        for frame in self._frames:
+            first = _value(frame, left)
+            second = None if first is None else _value(frame, right)
+            if second is not None:
+                if not _match(first, second):
+                    return False
+                verdict = True
+        return verdict
+
+    def _meet(self, term: Term) -> None:
+        if not (names := free_names(term)) <= self._names:
+            self._names |= names
+            self._space.learn_roles(list(subterms(term)))
+
+
+def _value(frame: Frame, term: Term) -> Value:
+    frame.run.steps = 0
+    try:
+        value = frame.value(term)
+    except NoValue:
+        return None
+    is_finite = math.isfinite(value) if type(value) is float else all(map(math.isfinite, floats(value)))
+    return value if is_finite else None
+
+
+def _match(first: Value, second: Value) -> bool:
+    if type(first) is float and type(second) is float:
+        return math.isclose(first, second, rel_tol=TOLERANCE, abs_tol=0 if first and second else FLOOR) or (
+            FLOOR / 1e8 < max(abs(first), abs(second)) < FLOOR
+        )
+    if (
+        type(first) is Matrix
+        and type(second) is Matrix
+        and (first.rows, first.columns) != (second.rows, second.columns)
+    ):
+        return False
+    lefts, rights = floats(first), floats(second)
+    count = max(len(lefts), len(rights))
+    allowance = TOLERANCE * max(map(abs, lefts + rights)) + FLOOR
+    return all(abs(lefts[k % len(lefts)] - rights[k % len(rights)]) <= allowance for k in range(count))
