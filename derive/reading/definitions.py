@@ -1,0 +1,106 @@
+"""Looking up, adding and forgetting definitions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.reading.scope import Definition, Scope, key_of
+from derive.terms.build import sym
+from derive.terms.term import Term
+from derive.terms.walk import free_names, free_symbols, rewrite, substitute, subterms
+
+CONSTANTS = frozenset({"e", r"\pi"})
+# Only the latest few meanings of a name are kept, so that a long document costs no more for each link.
+MAX_MEANINGS = 12
+_USUAL_VARIABLES = ("x", "t")
+
+
+def _unspelled(term: Term) -> Term:
+    return rewrite(term, lambda t: t if t.op in ("sym", "call", "const", "num") else Term(t.op, t.args))
+
+
+def is_same(first: Term, second: Term) -> bool:
+    """Whether two written terms differ in their spelling at most."""
+    return first is second or (first.op == second.op and _unspelled(first) is _unspelled(second))
+
+
+def covers(definition: Definition, head: Term) -> bool:
+    own = definition.head
+    if len(own.args) != len(head.args):
+        return False
+    values = {old: new for old, new in zip(own.args, head.args, strict=True) if old in definition.parameters}
+    return is_same(substitute(own, values), head)
+
+
+def meanings(scope: Scope, head: Term) -> list[Definition]:
+    """The definitions that give this term a value, the latest first."""
+    return [found for found in scope.definitions.get(key_of(head), ()) if covers(found, head)]
+
+
+def define(scope: Scope, definition: Definition) -> Scope:
+    key = key_of(definition.head)
+    earlier = scope.definitions.get(key, ())
+    same = [found for found in earlier if found.head is definition.head]
+    kept = tuple(found for found in earlier if found not in same[MAX_MEANINGS - 1 :])
+    return replace(scope, definitions={**scope.definitions, key: (definition, *kept)})
+
+
+def forget(scope: Scope, dropped: list[Definition]) -> Scope:
+    if not dropped:
+        return scope
+    definitions = dict(scope.definitions)
+    for key in {key_of(found.head) for found in dropped}:
+        definitions[key] = tuple(found for found in definitions[key] if found not in dropped)
+    return replace(scope, definitions={key: found for key, found in definitions.items() if found})
+
+
+def is_function(scope: Scope, name: str) -> bool:
+    return any(f"{name}({slots})" in scope.definitions for slots in ("#", "#,#", "#,#,#"))
+
+
+def is_quantity(scope: Scope, symbol: Term) -> bool:
+    return symbol.name in scope.definitions or symbol.name in scope.declarations
+
+
+def is_closed(term: Term) -> bool:
+    """Whether a written term is plain arithmetic."""
+    return free_names(term) <= CONSTANTS and not any(is_opaque(part) for part in subterms(term))
+
+
+def is_opaque(term: Term) -> bool:
+    return term.op == "call" or term.op.startswith("chance.")
+
+
+def is_value(definition: Definition) -> bool:
+    return is_closed(definition.body)
+
+
+def reached(scope: Scope, term: Term, *, values: bool = False) -> Iterator[tuple[Term, Definition | None]]:
+    """Each symbol and call that a term depends on, through definitions, with its definition if it has one."""
+    seen: set[Term] = set()
+    pending = [term]
+    while pending:
+        body = pending.pop()
+        for part in (*free_symbols(body), *filter(is_opaque, subterms(body))):
+            if part in seen or (part.name in CONSTANTS and part.name not in scope.definitions):
+                continue
+            seen.add(part)
+            usable = (d for d in meanings(scope, part) if not d.solved and (values or not is_value(d)))
+            yield part, (found := next(usable, None))
+            if found:
+                pairs = zip(found.head.args, part.args, strict=True)
+                arguments = {old: new for old, new in pairs if old in found.parameters and new.depth < 3}
+                pending.append(substitute(found.body, arguments))
+
+
+def variables_of(scope: Scope, term: Term) -> list[Term]:
+    """The symbols at the bottom of a term's formulas."""
+    return [part for part, definition in reached(scope, term) if part.op == "sym" and not definition]
+
+
+def sole_variable(scope: Scope, term: Term) -> Term | None:
+    """What a prime differentiates by."""
+    variables = variables_of(scope, term)
+    usual = [sym(name) for name in _USUAL_VARIABLES if sym(name) in variables]
+    return variables[0] if len(variables) == 1 else usual[0] if usual else None

@@ -1,0 +1,1 @@
+"""The first stage of reading: a syntax tree becomes a written term."""

@@ -1,0 +1,145 @@
+"""A name before a bracket: `f(x)` is an application, and `a(1 - a)` a product."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derive.notation import syntax as s
+from derive.reading.definitions import is_function, is_quantity
+from derive.reading.written.nodes import bracket_of, core, descendants, listed, word_of
+from derive.reading.written.stems import stem_of
+from derive.reading.written.symbols import Symbol, is_transpose, read_symbol
+from derive.terms import build as b
+from derive.terms.term import Term
+
+if TYPE_CHECKING:
+    from derive.reading.written.reader import Reader
+    from derive.reading.written.runs import Cursor
+
+_USUAL_FUNCTIONS = frozenset({"f", "g", "F", "G", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\sigma", r"\Gamma"})
+_OPERATORS = frozenset({"E", "P", "H", "I", "O", r"\mathcal{O}", r"\mathcal{N}"})
+_INDICATORS = frozenset({"I", r"\mathbb{I}", r"\mathbb{1}", r"\mathbf{1}", r"\mathbf{I}", r"\delta", "1"})
+_SIGNS = {"‖": r"\|", "≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "∈": r"\in ", "∼": r"\sim "}
+
+
+def read_application(cursor: Cursor, node: s.Node) -> Term | None:
+    """The application that starts at `node`, if it is one; the cursor is just past that node."""
+    reader, outer = cursor.reader, cursor.next
+    bracket = bracket_of(outer)
+    if outer is None or bracket is None or bracket.inside is None:
+        return None
+    head = Symbol("1") if isinstance(node, s.Number) and node.value == 1 else read_symbol(reader, node)
+    if head is None:
+        return None
+    if head.stem in _INDICATORS and isinstance(bracket.inside, s.Related) and not head.sub:
+        term = reader.condition(bracket.inside)
+    elif head.stem == "1":
+        return None
+    elif reader.typed and bracket.opener == "[" and _is_subscript(head, bracket.inside):
+        indices = [reader.term(item) for item in listed(bracket.inside)]
+        sub = ",".join(filter(None, (head.sub, *"#" * len(indices))))
+        term = replace(head, sub=sub, indices=(*head.indices, *indices)).term
+    elif _is_applied(reader, head, bracket):
+        term = _applied(reader, head, bracket.inside, bracket)
+    else:
+        return None
+    cursor.take()
+    return reader.wrapped(reader.found(term, node.span.through(bracket.span)), outer)
+
+
+def _is_subscript(head: Symbol, inside: s.Node) -> bool:
+    plain = all(isinstance(item, s.Name | s.Number) for item in listed(inside))
+    return plain and head.stem not in _OPERATORS and not head.stem.startswith(r"\mathrm")
+
+
+def _applied(reader: Reader, head: Symbol, inside: s.Node, bracket: s.Bracket) -> Term:
+    template, arguments = slots(reader, inside)
+    order = head.primes if template == "#" else 0
+    if head.sup == "(#)" and head.indices[-1].op == "num" and is_function(reader.scope, head.stem):
+        order = int(head.indices[-1].number)
+        head = replace(head, sup="", indices=head.indices[:-1])
+    name = replace(head, primes=0 if order else head.primes).name
+    exponents = head.exponents
+    if exponents and not is_transpose(exponents[0]) and reader.term(exponents[0]) is b.neg(b.ONE):
+        name, exponents = name + "^{-1}", exponents[1:]
+    term = _special(reader, name, template, arguments) or b.call(f"{name}({template})", *head.indices, *arguments)
+    for _ in range(order):
+        term = Term("prime", (term,))
+    return reader.symbol_term(replace(head, exponents=exponents), term)
+
+
+def _special(reader: Reader, name: str, template: str, arguments: list[Term]) -> Term | None:
+    """Letters that stand for a known function unless the text defines them."""
+    if is_function(reader.scope, name):
+        return None
+    if (name, template) == (r"\Gamma", "#"):
+        return b.apply("gammafn", *arguments)
+    if (name, template) == (r"\Phi", "#") and reader.choose("normal-cdf", True):
+        return b.apply("normcdf", *arguments)
+    if (name, template) == ("B", "#,#") and reader.choose("beta-function", True):
+        gammas = [b.apply("gammafn", part) for part in (*arguments, b.add(*arguments))]
+        return b.named(b.call("B(#,#)", *arguments), b.div(b.mul(*gammas[:2]), gammas[2]))
+    if (name, template) == ("C", "#,#") and all(argument.op == "num" for argument in arguments):
+        return b.apply("binomial", *arguments)
+    return None
+
+
+def slots(reader: Reader, node: s.Node) -> tuple[str, list[Term]]:
+    """The template of what stands between a call's brackets, and a term for each # in it."""
+    if isinstance(node, s.Separated):
+        items, marks = node.items, node.separators
+    elif isinstance(node, s.Related):
+        items, marks = node.members, node.signs
+    elif isinstance(node, s.Bracket) and node.inside and len(listed(node.inside)) > 1 and node.opener == "{":
+        template, terms = slots(reader, node.inside)
+        return rf"\{{{template}\}}", terms
+    elif word_of(node) in ("dots", "empty", "bullet"):
+        return {"dots": r"\dots", "empty": r"\emptyset", "bullet": r"\cdot"}[word_of(node)], []
+    else:
+        return "#", [reader.term(node)]
+    parts = [slots(reader, item) for item in items]
+    template = "".join(_SIGNS.get(mark, mark) + part for mark, (part, _) in zip(("", *marks), parts, strict=True))
+    return template, [term for _, terms in parts for term in terms]
+
+
+def _is_applied(reader: Reader, head: Symbol, bracket: s.Bracket) -> bool:
+    inside, lexicon, stem = bracket.inside, reader.lexicon, head.stem
+    assert inside
+    operator = stem in _OPERATORS or stem.startswith((r"\mathrm", r"\mathbb"))
+    bare = replace(head, primes=0)
+    function, quantity = is_function(reader.scope, bare.name), is_quantity(reader.scope, bare.term)
+    if any(map(is_transpose, head.exponents)):
+        return False
+    if isinstance(inside, s.Separated | s.Related):
+        return bracket.opener == "(" or operator or function
+    if bracket.opener != "(":
+        return (operator and not quantity and (stem != "I" or stem not in lexicon.valued)) or function
+    if function and not quantity:
+        return True
+    if _mentions_bare(inside, stem) and not (operator or function or stem in _USUAL_FUNCTIONS):
+        return False
+    choice = f"call:{bare.name}"
+    usual = stem in _USUAL_FUNCTIONS or operator
+    if _is_simple(inside):
+        if isinstance(inside, s.Number) and quantity and not function:
+            return reader.choose(choice, False)
+        return True if usual and not quantity else reader.choose(choice, not head.exponents, confirms=False)
+    if head.primes and stem not in lexicon.valued and (usual or stem.islower() or stem in lexicon.applied):
+        return True
+    if stem in lexicon.valued or quantity:
+        likely = function or (stem in lexicon.applied and not isinstance(inside, s.Signed))
+        return reader.choose(choice, likely) if function or usual or stem in lexicon.applied else False
+    if usual or stem in lexicon.applied:
+        return reader.choose(choice, not head.exponents or stem in lexicon.applied, confirms=False)
+    return reader.choose(choice, False)
+
+
+def _is_simple(node: s.Node) -> bool:
+    inner = core(node)
+    powered = isinstance(node, s.Scripted) and isinstance(node.sup, s.Number)
+    return not powered and isinstance(inner, s.Name | s.Accented | s.Number) and not getattr(inner, "splittable", 0)
+
+
+def _mentions_bare(node: s.Node, stem: str) -> bool:
+    return any(stem_of(part) == stem for part in descendants(node))

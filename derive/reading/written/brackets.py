@@ -1,0 +1,110 @@
+"""What brackets mean when no name stands before them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from derive.notation import syntax as s
+from derive.reading.written.nodes import Unread, descendants, is_letter, listed, word_of
+from derive.reading.written.symbols import is_transpose, label_text
+from derive.terms import build as b
+from derive.terms.term import Term
+from derive.terms.walk import free_symbols
+
+if TYPE_CHECKING:
+    from derive.reading.written.reader import Reader
+
+_FUNCTIONS = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
+
+
+def read_bracket(reader: Reader, node: s.Bracket) -> Term:
+    if node.inside is None:
+        raise Unread(node.span, "these brackets are empty")
+    items = listed(node.inside)
+    if len(items) > 1:
+        return _read_list(reader, node, items)
+    if isinstance(node.inside, s.Related) and node.opener in "[(":
+        return reader.condition(node.inside)
+    inside = reader.term(node.inside)
+    if node.opener in _FUNCTIONS:
+        return b.apply(_FUNCTIONS[node.opener], inside)
+    if node.opener == "‖":
+        return Term("norm", (inside, b.TWO))
+    return b.call(r"\langle #\rangle", inside) if node.opener == "⟨" else inside
+
+
+def _read_list(reader: Reader, node: s.Bracket, items: tuple[s.Node, ...]) -> Term:
+    if node.opener == "⟨" and len(items) == 2:
+        return Term("inner", tuple(map(reader.term, items)))
+    if node.opener not in ("(", "[") or any(word_of(item) == "dots" for item in items):
+        raise Unread(node.span, "sets, and lists with dots, are not compared")
+    if all(isinstance(item, s.Bracket) and item.opener == "[" and len(listed(item.inside)) > 1 for item in items):
+        rows = tuple(listed(item.inside) for item in items if isinstance(item, s.Bracket))
+        return read_matrix(reader, s.Matrix(node.span, rows))
+    return b.matrix([[reader.term(item)] for item in items])
+
+
+def read_matrix(reader: Reader, node: s.Matrix) -> Term:
+    if any(word_of(part) == "dots" for part in descendants(node)):
+        raise Unread(node.span, "a matrix with dots is not compared")
+    if len({len(row) for row in node.rows}) != 1 or not node.rows[0]:
+        raise Unread(node.span, "the rows of this matrix differ in length")
+    return b.matrix([[reader.term(cell) for cell in row] for row in node.rows])
+
+
+def read_scripted(reader: Reader, node: s.Node) -> Term | None:
+    """A bracket whose scripts are not an index and a power: a norm's order, or where to evaluate."""
+    if not (isinstance(node, s.Scripted) and isinstance(node.base, s.Bracket) and node.base.inside):
+        return None
+    bracket, inside = node.base, node.base.inside
+    if bracket.opener == "‖" and node.sub:
+        norm = _norm(reader, reader.term(inside), node.sub)
+        return reader.raised(norm, node.sup) if node.sup else norm
+    if is_evaluation(node):
+        return evaluated(reader, reader.term(inside), node)
+    if is_transpose(node.sup) and not node.sub and len(listed(inside)) > 1 and bracket.opener in "([":
+        # The list is written as a row and transposed to make the column that we take any list for.
+        return read_bracket(reader, bracket)
+    return None
+
+
+def _norm(reader: Reader, inside: Term, order: s.Node) -> Term:
+    if is_letter(order, "F") or (isinstance(order, s.Number) and order.value == 2):
+        return Term("norm", (inside, b.TWO), label_text(order))
+    if word_of(order) == "infinity" or (isinstance(order, s.Number) and order.value == 1):
+        return Term("norm", (inside, reader.term(order)))
+    return b.call(rf"\|#\|_{{{label_text(order)}}}", inside)
+
+
+def is_evaluation(node: s.Scripted) -> bool:
+    if not (isinstance(node.base, s.Bracket) and node.sub):
+        return False
+    if isinstance(node.sub, s.Related) or node.base.opener == "":
+        return True
+    squared_entry = isinstance(node.sub, s.Name) and isinstance(node.sup, s.Number)
+    return node.base.opener == "[" and bool(node.sup) and not squared_entry and not is_transpose(node.sup)
+
+
+def evaluated(reader: Reader, body: Term, node: s.Scripted) -> Term:
+    """`F|_{x=a}`, or `[F]_a^b` for the difference."""
+    assert node.sub
+    values = []
+    variable = reader.integrated
+    for script in filter(None, (node.sub, node.sup)):
+        if isinstance(script, s.Related):
+            if script.signs not in (("=",), ("→",)):
+                raise Unread(script.span, "this is not a value to evaluate at")
+            variable, script = reader.term(script.members[0]), script.members[1]
+        values.append(reader.term(script))
+    variable = variable or _likely_variable(body, values)
+    if variable is None or variable.op != "sym" or variable.args:
+        raise Unread(node.span, "it is not clear which variable takes these values")
+    ends = [b.at(body, variable, value) for value in values]
+    return ends[0] if len(ends) == 1 else b.sub(ends[1], ends[0])
+
+
+def _likely_variable(body: Term, limits: list[Term]) -> Term | None:
+    ruled_out = {b.sym("e"), b.sym(r"\pi"), *free_symbols(*limits)}
+    symbols = [symbol for symbol in free_symbols(body) if symbol not in ruled_out]
+    usual = [b.sym(name) for name in "xtu" if b.sym(name) in symbols]
+    return symbols[0] if len(symbols) == 1 else usual[0] if usual else None

@@ -1,0 +1,133 @@
+"""Dots between terms or factors become a sum or product, if one pattern fits all that is written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from derive.notation import syntax as s
+from derive.reading.written.nodes import Unread, is_operator, word_of
+from derive.source import Span
+from derive.terms import build as b
+from derive.terms.fold import folded
+from derive.terms.term import Term
+from derive.terms.walk import free_names, free_symbols, fresh, subterms, substitute
+
+if TYPE_CHECKING:
+    from derive.reading.written.reader import Reader
+
+# An endless series needs this many written terms before its pattern counts as shown.
+MIN_TERMS_OF_SERIES = 3
+_STARTS = (1, 0, 2, 3)
+
+
+def read_series(reader: Reader, parts: Sequence[tuple[str, s.Node]]) -> Term:
+    dots = next(i for i, (_, node) in enumerate(parts) if word_of(node) == "dots")
+    terms = [(b.neg if sign == "-" else b.add)(reader.term(node)) for sign, node in parts[:dots]]
+    later = [(b.neg if sign == "-" else b.add)(reader.term(node)) for sign, node in parts[dots + 1 :]]
+    span = parts[dots][1].span
+    if later:
+        return b.add(*_filled("sum", terms, later, span))
+    return _endless(terms) or b.add(*terms, b.call("O(#)", terms[-1] if terms else b.ONE))
+
+
+def read_product(reader: Reader, items: Sequence[s.Node]) -> Term:
+    sides = [list(group) for dots, group in groupby(items, lambda item: word_of(item) == "dots") if not dots]
+    span = next(item.span for item in items if word_of(item) == "dots")
+    if len(sides) != 2 or word_of(items[0]) == "dots":
+        raise Unread(span, "these dots do not stand between two factors")
+    first, last = (_factors(reader, side, span) for side in sides)
+    return b.mul(*_filled("prod", first, last, span))
+
+
+def _factors(reader: Reader, items: list[s.Node], span: Span) -> list[Term]:
+    items = items[is_operator(items[0]) : len(items) - is_operator(items[-1])]
+    if not items:
+        raise Unread(span, "these dots do not stand between two factors")
+    term = reader.terms(items)
+    return list(term.args) if term.op == "mul" else [term]
+
+
+def _filled(op: str, first: list[Term], last: list[Term], span: Span) -> list[Term]:
+    """Terms before and after those of the pattern, such as a bias, stay as they are."""
+    index = fresh("k", *first, *last)
+    for end in range(len(last)):
+        for pattern, high, start, count in _patterns(first, last[end], index):
+            below = [substitute(pattern, {index: b.sub(high, b.num(end - j))}) for j in range(end)]
+            further = last[end + 1 : end + 2]
+            goes_on = further and folded(further[0]) is folded(substitute(pattern, {index: b.add(high, b.ONE)}))
+            if list(map(folded, below)) == list(map(folded, last[:end])) and not goes_on:
+                return [*first[:-count], b.over(op, pattern, index, b.num(start), high), *last[end + 1 :]]
+    raise Unread(span, "no pattern was found for these dots")
+
+
+def _patterns(first: list[Term], final: Term, index: Term) -> Iterator[tuple[Term, Term, int, int]]:
+    """Each general term that ends at `final`: with its last index, its first, and how many terms it covers."""
+    if not first:
+        return
+    known = free_names(first[-1])
+    ends = [symbol for symbol in free_symbols(final) if not symbol.args and symbol.name not in known]
+    ends += [part for part in subterms(final) if part.op == "num" and part.number.denominator == 1]
+    for count in range(len(first), 0, -1):
+        written = [folded(term) for term in first[-count:]]
+        for high in ends:
+            pattern = substitute(final, {high: index})
+            # One written term shows no step, unless it is an indexed one.
+            if count > 1 or (len(first) == 1 or pattern.op != "sym" or pattern.args):
+                for start in _STARTS:
+                    if _fits(pattern, index, start, written):
+                        yield pattern, high, start, count
+        yield from _descending(written, final, index, count)
+
+
+def _descending(written: list[Term], final: Term, index: Term, count: int) -> Iterator[tuple[Term, Term, int, int]]:
+    """Plain arithmetic progressions: `n (n-1) ⋯ 1`, `2 + 4 + ⋯ + 100`."""
+    if count < 2:
+        return
+    step = folded(b.sub(written[1], written[0]))
+    pattern = b.add(written[0], b.mul(step, index))
+    if step.op == "num" and step.number and _fits(pattern, index, 0, written):
+        high = folded(b.mul(b.num(1 / step.number), b.sub(final, written[0])))
+        if high.op != "num" or high.number.denominator == 1:
+            yield pattern, high, 0, count
+
+
+def _fits(pattern: Term, index: Term, start: int, written: list[Term]) -> bool:
+    return all(folded(substitute(pattern, {index: b.num(start + j)})) is term for j, term in enumerate(written))
+
+
+def _endless(terms: list[Term]) -> Term | None:
+    """Generalise the last two terms, with signs that stay or alternate, and check on those before."""
+    if len(terms) < MIN_TERMS_OF_SERIES:
+        return None
+    index = fresh("k", *terms)
+    sizes = [term.args[0] if term.op == "neg" else term for term in terms[-2:]]
+    last = len(terms) - 1
+    for geometric in (False, True):
+        pattern = _generalised(sizes[0], sizes[1], b.sub(index, b.num(last)), geometric)
+        if pattern is None:
+            continue
+        if (terms[-1].op == "neg") != (terms[-2].op == "neg"):
+            pattern = b.mul(b.power(b.neg(b.ONE), b.add(index, b.num(last % 2))), pattern)
+        pattern = b.neg(pattern) if terms[-1].op == "neg" else pattern
+        for start in range(len(terms) - MIN_TERMS_OF_SERIES + 1):
+            if _fits(pattern, index, start, [folded(term) for term in terms[start:]]):
+                return b.add(*terms[:start], b.over("sum", pattern, index, b.num(start), b.INFINITY))
+    return None
+
+
+def _generalised(before: Term, last: Term, steps: Term, geometric: bool) -> Term | None:
+    if before is last:
+        return last
+    if before.op == last.op == "num" and before.number:
+        if geometric:
+            return b.mul(last, b.power(b.num(Fraction(last.number, before.number)), steps))
+        return b.add(last, b.mul(b.num(last.number - before.number), steps))
+    if last.op == "pow" and before.op != "pow":
+        before = b.power(before, b.ONE)
+    if (before.op, before.name, len(before.args)) != (last.op, last.name, len(last.args)) or not last.args:
+        return None
+    parts = [_generalised(old, new, steps, geometric) for old, new in zip(before.args, last.args, strict=True)]
+    return None if None in parts else last.with_args(tuple(filter(None, parts)))

@@ -1,0 +1,122 @@
+"""How a whole document uses its letters: the evidence for every choice between two readings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from derive.notation import syntax as s
+from derive.reading.written.nodes import bracket_of, core, descendants, factors_of, listed, word_of
+from derive.reading.written.stems import stem_of
+
+BIG_OPERATORS = frozenset({"sum", "prod", "max", "min"})
+USUAL_INDICES = frozenset("ijklmnt")
+_SPOKEN = re.compile(r"[aeiou]", re.IGNORECASE)
+_ALPHABET = "abcdefghijklmnopqrstuvwxyz"
+
+
+@dataclass
+class Lexicon:
+    """Sets of stems. It is filled once, before the document is read."""
+
+    letters: set[str] = field(default_factory=set)  # stand alone somewhere
+    words: set[str] = field(default_factory=set)  # runs of letters that are one name
+    indices: set[str] = field(default_factory=lambda: set(USUAL_INDICES))
+    applied: set[str] = field(default_factory=set)  # stand before a bracket that holds plain arguments
+    valued: set[str] = field(default_factory=set)  # stand as a factor, a term or a base
+
+    def is_word(self, text: str, *, typed: bool, applied: bool = False) -> bool:
+        """Whether a run of letters is one name, as `SE` and `late` are, and `wx` is not."""
+        if text in self.words:
+            return True
+        if set(text) <= self.letters and not (len(text) > 3 and _SPOKEN.search(text)):
+            return False
+        if text.isupper():
+            return not set(text) & self.letters or (len(text) > 2 and text.lower() not in _ALPHABET)
+        spoken = bool(_SPOKEN.search(text)) and text not in _ALPHABET
+        return len(text) > (2 if typed or applied else 3) and (spoken or applied)
+
+
+def survey(chains: Iterable[s.Chain]) -> Lexicon:
+    lexicon = Lexicon()
+    chains = list(chains)
+    for chain in chains:
+        for member in filter(None, chain.members):
+            for node in descendants(member):
+                _note(lexicon, node)
+    for chain in chains:
+        _note_defined_word(lexicon, chain)
+    return lexicon
+
+
+def _note(lexicon: Lexicon, node: s.Node) -> None:
+    match node:
+        case s.Name(text=text) if len(text) == 1:
+            lexicon.letters.add(text)
+        case s.Name(font="upright"):
+            lexicon.words.add(node.text)
+        case s.Scripted(base=s.Word(text=word)) if word in BIG_OPERATORS:
+            lexicon.indices.update(_bound_in(node.sub), _names(node.sup))
+        case s.Scripted(sup=s.Number(), primes=0):
+            lexicon.valued.update(_names(node.base))
+        case s.Separated() if any(word_of(item) == "dots" for item in node.items):
+            last = node.items[-1]
+            lexicon.indices.update(_names(last.sub if isinstance(last, s.Scripted) else last))
+        case s.Signed():
+            lexicon.valued.update(name for term in node.terms for name in _names(core(term)))
+        case s.Command():
+            lexicon.valued.update(name for part in node.arguments for name in _names(core(part)))
+        case s.Run():
+            _note_run(lexicon, node.items)
+
+
+def _note_run(lexicon: Lexicon, items: tuple[s.Node, ...]) -> None:
+    differential = any(word_of(item) in ("partial", "nabla") or _names(item) == ["d"] for item in items)
+    for item, following in pairwise((*items, None)):
+        if item is None or not (stem := stem_of(core(item))):
+            continue
+        if bracket := bracket_of(following, "("):
+            if isinstance(bracket.inside, s.Separated | s.Related) or _is_plain(bracket.inside):
+                lexicon.applied.add(stem)
+        elif not differential and not bracket_of(following):
+            lexicon.valued.add(stem)
+
+
+def _is_plain(node: s.Node | None) -> bool:
+    inner = node.base if isinstance(node, s.Scripted) and not isinstance(node.sup, s.Number) else node
+    return isinstance(inner, s.Accented) or (isinstance(inner, s.Name) and not inner.splittable)
+
+
+def _names(node: s.Node | None) -> list[str]:
+    stem = stem_of(node) if node else None
+    return [stem] if stem else []
+
+
+def _bound_in(limit: s.Node | None) -> list[str]:
+    if isinstance(limit, s.Related):
+        return _bound_in(limit.members[len(limit.members) > 2])
+    if isinstance(limit, s.Name) and limit.splittable:
+        return list(limit.text)
+    items = listed(limit)
+    return [name for item in items for name in _bound_in(item)] if len(items) > 1 else _names(limit)
+
+
+def _note_defined_word(lexicon: Lexicon, chain: s.Chain) -> None:
+    """A run that is given a value on its own is a name, unless its letters are symbols of their own."""
+    if not chain.signs or chain.signs[0].text not in ("=", ":=", "≈") or not (left := chain.members[0]):
+        return
+    first, *rest = factors_of(left)
+    name = core(first)
+    if not (isinstance(name, s.Name) and name.splittable) or len(rest) > 1:
+        return
+    if rest and not bracket_of(rest[0]):
+        return
+    runs = [n.text for m in chain.members[1:] if m for n in descendants(m) if isinstance(n, s.Name)]
+    elsewhere = set("".join(run for run in runs if len(run) < 4 and run != name.text))
+    letters = set(name.text)
+    differential = chain.typed and name.text[0] == "d"
+    if differential or not (letters <= elsewhere or (letters <= lexicon.letters and len(letters) < 4)):
+        if differential or chain.typed or name.text.isupper() or len(name.text) > 2:
+            lexicon.words.add(name.text)

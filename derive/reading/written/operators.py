@@ -1,0 +1,291 @@
+"""Sums, products, integrals, limits, extrema and derivative operators: each binds a variable in what follows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from derive.notation import syntax as s
+from derive.reading.definitions import is_quantity
+from derive.reading.scope import OPEN
+from derive.reading.written import builtins
+from derive.reading.written.leibniz import is_glyph, with_d_apart
+from derive.reading.written.nodes import (
+    Unread,
+    bracket_of,
+    core,
+    descendants,
+    factors_of,
+    is_letter,
+    is_operator,
+    letters_of,
+    listed,
+    run_of,
+    word_of,
+)
+from derive.reading.written.stems import stem_of
+from derive.terms import build as b
+from derive.terms.term import Term
+from derive.terms.walk import free_names, fresh, substitute
+
+if TYPE_CHECKING:
+    from derive.reading.written.reader import Reader
+    from derive.reading.written.runs import Cursor
+
+
+@dataclass(frozen=True)
+class Range:
+    variable: Term
+    low: Term = OPEN
+    high: Term = OPEN
+    values: tuple[Term, ...] = ()  # a set that is written out
+    condition: Term | None = None
+
+
+def _scripts(node: s.Node) -> tuple[s.Node | None, s.Node | None]:
+    return (node.sub, node.sup) if isinstance(node, s.Scripted) else (None, None)
+
+
+def _written_as_call(cursor: Cursor, node: s.Node, *counts: int) -> list[Term] | None:
+    """The arguments of a calculator's `sum(k, k, 1, n)` or `diff(f, x)`."""
+    bracket = cursor.next
+    if isinstance(node, s.Word) and isinstance(bracket, s.Bracket) and len(listed(bracket.inside)) in counts:
+        cursor.take()
+        return [cursor.reader.term(item) for item in listed(bracket.inside)]
+    return None
+
+
+def _ranges(reader: Reader, lower: s.Node | None, upper: s.Node | None) -> list[Range]:
+    high = reader.term(upper) if upper else OPEN
+    if lower is None:
+        return [Range(OPEN, OPEN if upper is None else b.ONE, high)]
+    if isinstance(lower, s.Separated):
+        ranges = [found for item in lower.items for found in _ranges(reader, item, upper)]
+        last = ranges[-1]
+        merged: dict[Term, Range] = {}
+        for found in ranges:
+            if found.variable in merged:
+                found = replace(merged[found.variable], condition=found.condition)
+            elif found == Range(found.variable, b.ONE if upper else OPEN, high):
+                found = replace(last, variable=found.variable, condition=None)
+            merged[found.variable] = found
+        return list(merged.values())
+    if not isinstance(lower, s.Related):
+        names = letters_of(lower) if isinstance(lower, s.Name) and lower.splittable else factors_of(lower)
+        return [Range(reader.term(name), b.ONE if upper else OPEN, high) for name in names]
+    return [
+        replace(_related_range(reader, lower, high), variable=reader.term(name))
+        for name in listed(lower.members[len(lower.members) == 3])
+    ]
+
+
+def _related_range(reader: Reader, limit: s.Related, high: Term) -> Range:
+    members, signs = limit.members, limit.signs
+    if signs == ("=",):
+        return Range(OPEN, reader.term(members[1]), high)
+    if signs == ("∈",):
+        bracket = bracket_of(members[1], "{")
+        items = listed(bracket.inside) if bracket else ()
+        if any(word_of(item) == "dots" for item in items):
+            return Range(OPEN, reader.term(items[0]), reader.term(items[-1]))
+        if items and not isinstance(items[0], s.Separated):
+            return Range(OPEN, values=tuple(map(reader.term, items)))
+        return Range(OPEN, OPEN, reader.term(members[1]))
+    if signs in (("≥",), (">",)) and isinstance(members[1], s.Number) and high is OPEN:
+        return Range(OPEN, b.num(members[1].value + (signs == (">",))), b.INFINITY)
+    if signs == ("≤", "≤"):
+        return Range(OPEN, reader.term(members[0]), reader.term(members[2]))
+    return Range(OPEN, OPEN if high is OPEN else b.ONE, high, condition=reader.condition(limit))
+
+
+def _reach(cursor: Cursor, ranges: list[Range]) -> Term:
+    """The rest of the run, up to a later operator or divisor that has no use for the index."""
+    names = {found.variable.name for found in ranges}
+    items, end = cursor.items, len(cursor.items)
+    for position in range(cursor.at + 1, end):
+        if word_of(items[position]) in ("sum", "prod"):
+            later = {stem_of(part) for item in items[position:] for part in descendants(item)}
+            lower, _ = _scripts(items[position])
+            own = stem_of(lower.members[0] if isinstance(lower, s.Related) else lower) if lower else ""
+            if own in names or not any(name and name in (stem or "") for name in names for stem in later):
+                end = position - is_operator(items[position - 1])
+                break
+    if end == len(items):
+        return cursor.product()
+    body = cursor.reader.terms(items[cursor.at : end])
+    cursor.at = end
+    return body
+
+
+def _bind(op: str, body: Term, found: Range) -> Term:
+    variable = found.variable
+    if variable is not OPEN and (variable.op != "sym" or variable.args):
+        # An indexed variable, as in a sum over x_1, is bound under a plain name.
+        plain = fresh("u", body)
+        body, variable = substitute(body, {variable: plain}), plain
+    if found.values:
+        parts = [substitute(body, {variable: value}) for value in found.values]
+        return b.apply({"sum": "add", "prod": "mul"}.get(op, op.removesuffix("over")), *parts)
+    if found.condition:
+        neutral = {"sum": b.ZERO, "prod": b.ONE, "maxover": b.neg(b.INFINITY), "minover": b.INFINITY}[op]
+        body = b.cases((body, substitute(found.condition, {found.variable: variable})), (neutral, b.ONE))
+    return b.over(op, body, variable, found.low, found.high)
+
+
+def _big(cursor: Cursor, node: s.Node) -> Term:
+    op, reader = word_of(node), cursor.reader
+    if arguments := _written_as_call(cursor, node, 4):
+        return b.over(op, *arguments)
+    ranges = _ranges(reader, *_scripts(node))
+    start = cursor.at
+    body = _reach(cursor, ranges)
+    if op == "prod" and _ends_with_constant(body, ranges) and reader.choose("product-reach", False):
+        cursor.at = start
+        body = cursor.adjacent() if body.name else cursor.factor()
+    for found in reversed(ranges):
+        body = _bind(op, body, found)
+    return body
+
+
+def _ends_with_constant(body: Term, ranges: list[Range]) -> bool:
+    names = {found.variable.name for found in ranges}
+    return body.op == "mul" and not names & free_names(body.args[-1])
+
+
+def _extremum(cursor: Cursor, node: s.Node) -> Term:
+    word, reader = word_of(node), cursor.reader
+    lower, upper = _scripts(node)
+    if lower is None and word in ("max", "min"):
+        return builtins.read_function(cursor, node)
+    ranges = _ranges(reader, lower, upper)
+    body = cursor.product()
+    if word.startswith("arg"):
+        return Term(word, (body, *(found.variable for found in ranges)))
+    for found in reversed(ranges):
+        if found.variable.name not in reader.lexicon.indices or not _indexes(found.variable, body):
+            return Term(f"{word}imum", (body, *(found.variable for found in ranges)))
+        body = _bind(f"{word}over", body, found)
+    return body
+
+
+def _indexes(variable: Term, body: Term) -> bool:
+    return any(variable in arg.args for arg in (body, *body.args) if arg.op in ("sym", "entry")) or any(
+        _indexes(variable, arg) for arg in body.args
+    )
+
+
+def _limit(cursor: Cursor, node: s.Node) -> Term:
+    reader = cursor.reader
+    if arguments := _written_as_call(cursor, node, 3):
+        return b.limit(arguments[0], arguments[1], arguments[2])
+    lower, _ = _scripts(node)
+    if not (isinstance(lower, s.Related) and lower.signs == ("→",)):
+        raise Unread(node.span, "this limit does not say what tends where")
+    variable, point = lower.members
+    side = 0
+    if isinstance(point, s.Scripted) and word_of(point.sup or point.sub) in ("plus", "minus"):
+        side, point = 1 if word_of(point.sup or point.sub) == "plus" else -1, point.base
+    return b.limit(cursor.product(), _plain(reader.term(variable), variable), reader.term(point), side)
+
+
+def _plain(variable: Term, node: s.Node) -> Term:
+    if variable.op != "sym" or variable.args:
+        raise Unread(node.span, "only a plain symbol can be the variable here")
+    return variable
+
+
+def _integral(cursor: Cursor, node: s.Node) -> Term:
+    reader = cursor.reader
+    if arguments := _written_as_call(cursor, node, 2, 4):
+        return b.over("integral", *(*arguments, OPEN, OPEN)[:4])
+    lower, upper = _scripts(node)
+    if is_letter(lower, "R") and upper is None:
+        low, high = b.neg(b.INFINITY), b.INFINITY
+    elif lower and upper:
+        low, high = (reader.term(end.members[-1] if isinstance(end, s.Related) else end) for end in (lower, upper))
+    else:
+        low, high = OPEN, OPEN
+    integrand, variable_node = _integrand(cursor, node)
+    variable = reader.term(variable_node)
+    body = reader.terms(integrand) if integrand else b.ONE
+    term = _bind("integral", body, Range(variable, low, high))
+    reader.integrated = term.args[1]
+    return term
+
+
+def _integrand(cursor: Cursor, node: s.Node) -> tuple[list[s.Node], s.Node]:
+    """Take the items up to this integral's own differential."""
+    items = with_d_apart(cursor.items[cursor.at :], every=True)
+    if items and isinstance(fraction := items[0], s.Command) and fraction.name == "frac":
+        *top, glyph, variable = (None, None, *with_d_apart(factors_of(fraction.arguments[0]), every=True))
+        if glyph and variable and is_glyph(glyph):
+            numerator = [item for item in top if item] or [s.Number(glyph.span, b.ONE.number, b.ZERO.number)]
+            items[:1] = [replace(fraction, arguments=(run_of(numerator), fraction.arguments[1])), glyph, variable]
+    depth = 0
+    for position, item in enumerate(items[:-1]):
+        depth += word_of(item) == "int"
+        if is_glyph(item) and isinstance(core(items[position + 1]), s.Name | s.Accented):
+            if not depth:
+                cursor.items[cursor.at :] = items
+                cursor.at += position + 2
+                return items[: position - (position > 0 and is_operator(items[position - 1]))], items[position + 1]
+            depth -= 1
+    raise Unread(node.span, "this integral has no differential")
+
+
+def differentiated(cursor: Cursor, variables: list[Term], glyph: str) -> Term:
+    """The operand of a derivative operator is a function or a bracket if one follows, and else the product."""
+    reader, start = cursor.reader, cursor.at
+    body = cursor.factor()
+    outer = body if body.op == "transpose" else None
+    inner = body.args[0] if outer else body
+    whole = inner.op == "call" or (inner.op == "sym" and is_quantity(reader.scope, inner) and inner not in variables)
+    more = cursor.next is not None and not is_operator(cursor.next)
+    if more and not reader.choose("operand", whole or _next_is_derivative(cursor)):
+        cursor.at = start
+        body, outer = cursor.adjacent(), None
+    elif outer and whole:
+        body = inner
+    else:
+        outer = None
+    if is_operator(cursor.next, "/") and body.op == "num":
+        cursor.at = start
+        body = cursor.product()
+    for variable in reversed(variables):
+        body = Term("diff", (body, variable), glyph)
+    return b.transpose(body, outer.name) if outer else body
+
+
+def _next_is_derivative(cursor: Cursor) -> bool:
+    return cursor.at_function() and word_of(cursor.next) in ("", "nabla", "partial")
+
+
+def _gradient(cursor: Cursor, node: s.Node) -> Term:
+    lower, upper = _scripts(node)
+    if word_of(node) == "partial" and lower is None:
+        raise Unread(node.span, "this partial derivative has no variable", "unreadable")
+    if upper and not (isinstance(upper, s.Number) and upper.value == 2):
+        raise Unread(upper.span, "only first and second gradients are read")
+    variable = cursor.reader.term(lower) if lower else OPEN
+    return differentiated(cursor, [variable] * (2 if upper else 1), "\\" + word_of(node))
+
+
+def _calculator_derivative(cursor: Cursor, node: s.Node) -> Term:
+    arguments = _written_as_call(cursor, node, 2, 3)
+    if not arguments or (arguments[2:] and arguments[2].number not in range(1, 13)):
+        raise Unread(node.span, "write a derivative as diff(f, x) or diff(f, x, 2)")
+    body = arguments[0]
+    for _ in range(int(arguments[2].number) if arguments[2:] else 1):
+        body = Term("diff", (body, arguments[1]), "d")
+    return body
+
+
+READERS: dict[str, Callable[[Cursor, s.Node], Term]] = {
+    **dict.fromkeys(("sum", "prod"), _big),
+    **dict.fromkeys(("max", "min", "argmax", "argmin"), _extremum),
+    **dict.fromkeys(("nabla", "partial"), _gradient),
+    "lim": _limit,
+    "int": _integral,
+    "diff": _calculator_derivative,
+}

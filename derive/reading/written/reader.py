@@ -1,0 +1,171 @@
+"""Reads one syntax tree, and remembers each choice that it had to make on the way."""
+
+from __future__ import annotations
+
+
+from derive.notation import syntax as s
+from derive.reading.scope import Scope
+from derive.reading.written import brackets, runs, sums
+from derive.reading.written.lexicon import Lexicon
+from derive.reading.written.nodes import Unread, core, factors_of, is_letter, letters_of, run_of, with_core
+from derive.reading.written.symbols import Symbol, is_transpose, read_symbol, subscript
+from derive.source import Span
+from derive.terms import build as b
+from derive.terms.term import Term
+
+
+class Reader:
+    """Where the text allows two readings it takes the likelier, unless `flips` names that choice."""
+
+    def __init__(
+        self, lexicon: Lexicon, scope: Scope, *, typed: bool = False, flips: frozenset[str] = frozenset()
+    ) -> None:
+        self.lexicon, self.scope, self.typed, self.flips = lexicon, scope, typed, flips
+        self.doubts: dict[str, bool] = {}  # each choice, and whether its other reading may confirm a link
+        self.origins: list[tuple[Term, Span]] = []
+        self.integrated: Term | None = None  # the variable of the last integral, for a later `[F]_a^b`
+
+    def choose(self, choice: str, likelier: bool, *, confirms: bool = True) -> bool:
+        self.doubts[choice] = confirms and self.doubts.get(choice, True)
+        return likelier != (choice in self.flips)
+
+    def found(self, term: Term, span: Span) -> Term:
+        self.origins.append((term, span))
+        return term
+
+    def term(self, node: s.Node) -> Term:
+        if isinstance(node, s.Signed):
+            return self.found(sums.read_sum(self, node), node.span)
+        return self.found(runs.read_run(self, factors_of(node)), node.span)
+
+    def atom(self, node: s.Node) -> Term:
+        """A factor that takes nothing from its neighbours."""
+        return self.found(self._atom(node), node.span)
+
+    def split(self, node: s.Node, *, applied: bool = False) -> list[s.Node]:
+        """A run of letters as its factors; the scripts go to the last."""
+        name = core(node)
+        if not isinstance(name, s.Name) or len(name.text) < 2:
+            return [node]
+        if name.splittable:
+            whole = self.lexicon.is_word(name.text, typed=self.typed, applied=applied)
+            if name.text.isupper() or len(name.text) > 2:
+                whole = self.choose(f"letters:{name.text}", whole, confirms=not whole or len(name.text) < 4)
+        else:
+            whole = name.font != "bold" or not set(name.text) <= self.lexicon.letters or name.text.islower()
+        if whole:
+            return [node]
+        *first, last = letters_of(name)
+        return [*first, with_core(node, last)]
+
+    def symbol_term(self, symbol: Symbol, base: Term | None = None) -> Term:
+        term = base or symbol.term
+        for exponent in symbol.exponents:
+            term = self.raised(term, exponent)
+        return term
+
+    def raised(self, base: Term, exponent: s.Node) -> Term:
+        if base is b.sym("e") and is_letter(exponent, "T") and "e" not in self.scope.definitions:
+            return b.power(base, self.term(exponent))
+        if is_transpose(exponent):
+            return b.transpose(base, "T" if is_letter(exponent, "T") else r"\top")
+        if isinstance(exponent, s.Signed) and exponent.signs == ("-",) and is_transpose(exponent.terms[0]):
+            return self.raised(b.power(base, b.neg(b.ONE)), exponent.terms[0])
+        if isinstance(exponent, s.Word):
+            return b.call(f"(#)^{{{exponent.text}}}", base)
+        return b.power(base, self.term(exponent))
+
+    def wrapped(self, inner: Term, node: s.Node) -> Term:
+        """The term for the core of a node, under that node's scripts and postfix signs."""
+        if isinstance(node, s.Postfix):
+            return _postfix(self.wrapped(inner, node.base), node)
+        if not isinstance(node, s.Scripted):
+            return inner
+        term = self.wrapped(inner, node.base)
+        for _ in range(node.primes):
+            term = runs.primed(self, term, node.span)
+        if node.sub:
+            template, indices = subscript(self, node.sub)
+            whole = template in ("#", "#,#")
+            term = Term("entry", (term, *indices)) if whole else b.call(f"(#)_{{{template}}}", term, *indices)
+        return self.raised(term, node.sup) if node.sup else term
+
+    def condition(self, node: s.Node) -> Term:
+        if isinstance(node, s.Separated):
+            return Term("and", tuple(self.condition(item) for item in node.items))
+        if not isinstance(node, s.Related) or not set(node.signs) <= b.COMPARISONS.keys():
+            raise Unread(node.span, "this condition is not a comparison")
+        members = [self.term(member) for member in node.members]
+        parts = [b.compare(members[i], sign, members[i + 1]) for i, sign in enumerate(node.signs)]
+        return parts[0] if len(parts) == 1 else Term("and", tuple(parts))
+
+    def _atom(self, node: s.Node) -> Term:
+        if binomial := self._choose_notation(node):
+            return binomial
+        if symbol := read_symbol(self, node):
+            return self.symbol_term(symbol)
+        if special := brackets.read_scripted(self, node):
+            return special
+        match node:
+            case s.Number():
+                return b.num(node.value, node.unit)
+            case s.Scripted():
+                return self.wrapped(self.atom(core(node)), node)
+            case s.Postfix():
+                return _postfix(self.atom(node.base), node)
+            case s.Bracket():
+                return brackets.read_bracket(self, node)
+            case s.Command():
+                return self._command(node)
+            case s.Accented():
+                return b.call(f"\\{node.accent}{{#}}", self.term(node.base))
+            case s.Matrix():
+                return brackets.read_matrix(self, node)
+            case s.Cases():
+                return b.cases(*((self.term(v), self.condition(c) if c else b.ONE) for v, c in node.branches))
+            case s.Word(text="infinity"):
+                return b.INFINITY
+            case s.Run() | s.Signed():
+                return self.term(node)
+            case s.Word(text="hole"):
+                raise Unread(node.span, "a hole, which `derive docs` can fill", "hole")
+            case s.Unreadable():
+                raise Unread(node.token, node.message, node.code)
+        raise Unread(node.span, f"{_KINDS.get(type(node), 'this')} cannot stand as a value here")
+
+    def _choose_notation(self, node: s.Node) -> Term | None:
+        """`C_n^k`, with the two either way up when they are numbers."""
+        if not (isinstance(node, s.Scripted) and is_letter(node.base, "C") and node.sub and node.sup):
+            return None
+        lower, upper = self.term(node.sub), self.term(node.sup)
+        if lower.op == upper.op == "num" and max(lower.number, upper.number) > 2:
+            return b.apply("binomial", *sorted((lower, upper), key=lambda term: -term.number))
+        if is_letter(node.sub, "n", "N") and self.choose("binomial", upper.op != "num"):
+            return b.apply("binomial", lower, upper)
+        return None
+
+    def _command(self, node: s.Command) -> Term:
+        if node.name == "frac" and (derivative := runs.read_derivative(self, node)):
+            return derivative
+        parts = [self.term(argument) for argument in node.arguments]
+        if node.name == "frac":
+            return b.div(parts[0], parts[1])
+        if node.name == "binom":
+            return b.apply("binomial", *parts)
+        if len(parts) == 1:
+            return b.apply("sqrt", parts[0])
+        return b.apply("cbrt", parts[0]) if parts[1] is b.num(3) else b.power(parts[0], b.div(b.ONE, parts[1]))
+
+    def terms(self, items: list[s.Node]) -> Term:
+        return self.term(run_of(items))
+
+
+_KINDS: dict[type, str] = {s.Separated: "a list", s.Related: "a relation", s.Operator: "an operator"}
+
+
+def _postfix(term: Term, node: s.Postfix) -> Term:
+    if node.operator == "%":
+        return b.div(term, b.num(100), "%")
+    if node.operator == "degrees":
+        return b.mul(term, b.div(b.PI, b.num(180)))
+    return b.apply("factorial", term) if node.operator == "!" else b.call("(#)!!", term)

@@ -1,0 +1,172 @@
+"""Factors side by side: products, quotients, and how far each function and operator reaches."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from derive.notation import syntax as s
+from derive.reading.definitions import sole_variable
+from derive.reading.scope import OPEN
+from derive.reading.written import applications, brackets, builtins, ellipsis, operators
+from derive.reading.written.leibniz import leibniz, with_slashes_as_fractions
+from derive.reading.written.nodes import Unread, bracket_of, is_operator, word_of
+from derive.source import Span
+from derive.terms import build as b
+from derive.terms.term import Term
+
+if TYPE_CHECKING:
+    from derive.reading.written.reader import Reader
+
+_PRODUCTS = {"·": "·", "×": "×", "*": "*", "@": "@", "⊙": "⊙", "∘": "⊙"}
+_OPAQUE = {"∩": r"# \cap #", "∪": r"# \cup #", "∖": r"# \setminus #"}
+
+
+def read_run(reader: Reader, items: Sequence[s.Node]) -> Term:
+    if len(items) == 1 and isinstance(items[0], s.Number):
+        return reader.atom(items[0])
+    if any(isinstance(item, s.Word) and item.text == "dots" for item in items) and len(items) > 1:
+        return ellipsis.read_product(reader, items)
+    cursor = Cursor(reader, items)
+    term = cursor.product()
+    if cursor.next:
+        raise Unread(cursor.next.span, "this was not expected here")
+    return term
+
+
+class Cursor:
+    """A place in a run. Each method reads on from it."""
+
+    def __init__(self, reader: Reader, items: Sequence[s.Node]) -> None:
+        self.reader = reader
+        self.items = with_slashes_as_fractions(items) if len(items) > 2 else list(items)
+        self.at = 0
+
+    @property
+    def next(self) -> s.Node | None:
+        return self.items[self.at] if self.at < len(self.items) else None
+
+    def take(self) -> s.Node:
+        if self.next is None:
+            raise Unread(self.items[-1].span, "something is missing after this", "unreadable")
+        self.at += 1
+        return self.items[self.at - 1]
+
+    def since(self, start: int) -> Span:
+        return self.items[start].span.through(self.items[self.at - 1].span)
+
+    def product(self) -> Term:
+        start = self.at
+        term = self.adjacent()
+        while isinstance(operator := self.next, s.Operator):
+            self.at += 1
+            if operator.text == "/":
+                term = self._quotient(term)
+            else:
+                term = _joined(term, operator, self.adjacent())
+            self.reader.found(term, self.since(start))
+        return term
+
+    def adjacent(self, *, stop_at_operators: bool = False) -> Term:
+        """Factors with no sign between them; an argument also ends at the next function."""
+        start = self.at
+        factors = [self.factor()]
+        while self.next and not is_operator(self.next):
+            if stop_at_operators and self.at_function():
+                break
+            previous, following = self.items[self.at - 1], self.next
+            if isinstance(previous, s.Number) and isinstance(following, s.Number):
+                raise Unread(following.span, "two numbers stand side by side", "unreadable")
+            factors.append(self.factor())
+            if _is_mixed_number(previous, following) and self.reader.choose("mixed-number", False):
+                factors[-2:] = [b.add(*factors[-2:])]
+        return self.reader.found(b.mul(*factors), self.since(start))
+
+    def at_function(self) -> bool:
+        return word_of(self.next) not in ("", "infinity") or bool(self.next and leibniz(self.next))
+
+    def _quotient(self, top: Term) -> Term:
+        """`a/bc` divides by both, but `1/2 x` and `a/b (c + d)` go on multiplying."""
+        numbers = isinstance(self.items[self.at - 2], s.Number) and isinstance(self.next, s.Number)
+        bottom = [self.factor()]
+        while self.next and not is_operator(self.next) and not self.at_function():
+            touching = self.items[self.at - 1].span.end == self.next.span.start
+            bracketed = bracket_of(self.items[self.at - 1]) or bracket_of(self.next)
+            if not self.reader.choose("slash-reach", not numbers and not bracketed and touching):
+                break
+            bottom.append(self.factor())
+        quotient = b.div(top, b.mul(*bottom), "/")
+        return b.mul(quotient, self.adjacent()) if self.next and not is_operator(self.next) else quotient
+
+    def factor(self) -> Term:
+        start = self.at
+        term = self._factor()
+        while isinstance(bar := self.next, s.Scripted) and _is_bare_bar(bar):
+            self.at += 1
+            term = brackets.evaluated(self.reader, term, bar)
+        return self.reader.found(term, self.since(start))
+
+    def _factor(self) -> Term:
+        node = self.take()
+        if is_operator(node, "-", "+"):
+            return b.neg(self.adjacent()) if is_operator(node, "-") else self.adjacent()
+        if word := word_of(node):
+            if word in operators.READERS:
+                return operators.READERS[word](self, node)
+            if word not in ("infinity", "hole", "dots", "empty"):
+                return builtins.read_function(self, node)
+        if (derivative := leibniz(node)) and not derivative.body:
+            variables = [self.reader.term(variable) for variable in derivative.variables]
+            return operators.differentiated(self, variables, derivative.glyph)
+        parts = self.reader.split(node, applied=bool(bracket_of(self.next, "(")))
+        if len(parts) > 1:
+            self.items[self.at - 1 : self.at] = parts
+            node = parts[0]
+        return applications.read_application(self, node) or self.reader.atom(node)
+
+
+def _is_bare_bar(node: s.Scripted) -> bool:
+    return isinstance(node.base, s.Bracket) and node.base.inside is None and brackets.is_evaluation(node)
+
+
+def _is_mixed_number(whole: s.Node, part: s.Node) -> bool:
+    numbers = (whole, *part.arguments) if isinstance(part, s.Command) and part.name == "frac" else ()
+    return bool(numbers) and all(isinstance(number, s.Number) and not number.unit for number in numbers)
+
+
+def _joined(left: Term, operator: s.Operator, right: Term) -> Term:
+    if spelling := _PRODUCTS.get(operator.text):
+        earlier = left.args if left.op == "mul" and left.name == spelling else (left,)
+        return b.mul(*earlier, right, spelling=spelling)
+    if operator.text in _OPAQUE:
+        return b.call(_OPAQUE[operator.text], left, right)
+    if operator.text == "⊗":
+        return Term("kron", (left, right))
+    if operator.text == "⊘":
+        return b.div(left, right)
+    raise Unread(operator.span, "this sign was not expected here", "unreadable")
+
+
+def read_derivative(reader: Reader, fraction: s.Command) -> Term | None:
+    derivative = leibniz(fraction)
+    if not (derivative and derivative.body):
+        return None
+    term = reader.terms(list(derivative.body))
+    for variable in reversed(derivative.variables):
+        term = Term("diff", (term, reader.term(variable)), derivative.glyph)
+    return term
+
+
+def primed(reader: Reader, term: Term, span: Span) -> Term:
+    """A prime on a bracket: its derivative by its one variable, or else its transpose."""
+    if term.op == "call" and len(term.args) == 1:
+        return Term("prime", (term,))
+    variable = sole_variable(reader.scope, term)
+    if reader.choose("prime", variable is not None and not _looks_like_matrix(reader, term)):
+        return Term("diff", (term, variable or OPEN), "d")
+    return b.transpose(term, "'")
+
+
+def _looks_like_matrix(reader: Reader, term: Term) -> bool:
+    return any(first.op == "sym" and first.name[0].isupper() for first, _ in pairwise(term.args))

@@ -1,0 +1,180 @@
+"""A letter with its scripts: which of them name it, which index it, and which act on it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from derive.notation import syntax as s
+from derive.reading.scope import ALL
+from derive.reading.written.nodes import descendants, factors_of, is_letter, letters_of, listed, run_of, word_of
+from derive.reading.written.stems import stem_of
+from derive.terms.build import num, sym
+from derive.terms.term import Term
+
+if TYPE_CHECKING:
+    from derive.reading.written.reader import Reader
+
+_MARKS = {"star": "*", "dagger": r"\dagger", "plus": "+", "minus": "-"}
+_ALWAYS_INDEXED = frozenset({"I", r"\mathbf{I}", r"\mathbf{1}", "1", r"\delta"})
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """A name and its indices. `exponents` act on it, in order: powers, and `T` for a transpose."""
+
+    stem: str
+    primes: int = 0
+    sub: str = ""
+    sup: str = ""
+    indices: tuple[Term, ...] = ()
+    exponents: tuple[s.Node, ...] = ()
+
+    @property
+    def name(self) -> str:
+        scripts = (f"_{{{self.sub}}}" if self.sub else "") + (f"^{{{self.sup}}}" if self.sup else "")
+        return self.stem + "'" * self.primes + scripts
+
+    @property
+    def term(self) -> Term:
+        return sym(self.name, *self.indices)
+
+
+def is_transpose(node: s.Node | None) -> bool:
+    return is_letter(node, "T") or (isinstance(node, s.Word) and node.text == "top")
+
+
+def read_symbol(reader: Reader, node: s.Node) -> Symbol | None:
+    if not isinstance(node, s.Scripted):
+        stem = stem_of(node)
+        return Symbol(stem) if stem else None
+    ones = isinstance(node.base, s.Number) and node.base.value == 1 and node.sub
+    symbol = Symbol("1") if ones else read_symbol(reader, node.base)
+    if symbol is None or (symbol.exponents and (node.sub or node.primes)) or (symbol.sub and node.sub):
+        return None
+    symbol = replace(symbol, primes=symbol.primes + node.primes)
+    if node.sub:
+        template, indices = subscript(reader, node.sub, always=symbol.stem in _ALWAYS_INDEXED)
+        symbol = replace(symbol, sub=template, indices=(*indices, *symbol.indices))
+    return _with_superscript(reader, symbol, node.sup) if node.sup else symbol
+
+
+def subscript(reader: Reader, node: s.Node, *, always: bool = False) -> tuple[str, list[Term]]:
+    """A template with # for each index, and the indices. `always` takes every letter for an index."""
+    slots = [slot for part in _parts(reader, node, always) for slot in _slots(reader, part, always)]
+    template = ",".join("#" if isinstance(slot, Term) else slot for slot in slots)
+    return template, [slot for slot in slots if isinstance(slot, Term)]
+
+
+def _parts(reader: Reader, node: s.Node, always: bool) -> list[s.Node]:
+    if isinstance(node, s.Run) and not any(isinstance(item, s.Operator | s.Bracket) for item in node.items):
+        return [part for item in node.items for part in _parts(reader, item, always)]
+    if isinstance(node, s.Name) and node.splittable:
+        short = always and len(node.text) == 2
+        if short or (len(node.text) < 4 and set(node.text) <= reader.lexicon.indices):
+            return list(letters_of(node))
+    items = listed(node)
+    return [part for item in items for part in _parts(reader, item, always)] if len(items) > 1 else [node]
+
+
+def _slots(reader: Reader, node: s.Node, always: bool) -> list[Term | str]:
+    if word_of(node) == "bullet":
+        return [ALL]
+    if isinstance(node, s.Word):
+        return [_MARKS.get(node.text, rf"\mathrm{{{node.text}}}")]
+    if isinstance(node, s.Name) and node.splittable and len(node.text) < 3:
+        return [node.text]
+    if stem := stem_of(node):
+        labelled = isinstance(node, s.Name) and (node.font == "upright" or node.splittable)
+        return [sym(stem) if not labelled and (always or stem in reader.lexicon.indices) else stem]
+    if isinstance(node, s.Number):
+        return [num(node.value)] if node.value.denominator == 1 else [str(float(node.value))]
+    if isinstance(node, s.Signed | s.Scripted | s.Run) and _is_index(reader, node):
+        return [reader.term(node)]
+    return [label_text(node)]
+
+
+def _is_index(reader: Reader, node: s.Node) -> bool:
+    """Arithmetic on indices, such as `t - 1`, or an indexed index, such as `y_i`."""
+    if isinstance(node, s.Signed) and node.signs[0] == "-" and len(node.terms) == 1:
+        return False
+    parts = list(descendants(node))
+    names = [stem_of(part) for part in parts if isinstance(part, s.Name)]
+    if any(isinstance(part, s.Word | s.Separated | s.Related) for part in parts):
+        return False
+    return not names or any(name in reader.lexicon.indices for name in names)
+
+
+def label_text(node: s.Node) -> str:
+    """A script that only tells names apart, as text."""
+    match node:
+        case s.Number():
+            return str(node.value)
+        case s.Word():
+            return _MARKS.get(node.text, rf"\mathrm{{{node.text}}}")
+        case s.Operator():
+            return node.text
+        case s.Bracket():
+            return node.opener + (label_text(node.inside) if node.inside else "") + node.closer
+        case s.Signed():
+            return "".join(sign + label_text(term) for sign, term in zip(node.signs, node.terms, strict=True))
+        case s.Separated():
+            return _joined(node.items, node.separators)
+        case s.Related():
+            return _joined(node.members, node.signs)
+        case s.Run():
+            return " ".join(map(label_text, node.items))
+        case s.Command():
+            return f"\\{node.name}" + "".join(f"{{{label_text(part)}}}" for part in node.arguments)
+        case s.Scripted():
+            scripts = [f"{mark}{{{label_text(n)}}}" for mark, n in (("_", node.sub), ("^", node.sup)) if n]
+            return label_text(node.base) + "'" * node.primes + "".join(scripts)
+    return stem_of(node) or f"@{node.span.start}"
+
+
+def _joined(items: tuple[s.Node, ...], marks: tuple[str, ...]) -> str:
+    return "".join(mark + label_text(item) for mark, item in zip(("", *marks), items, strict=True))
+
+
+def _with_superscript(reader: Reader, symbol: Symbol, node: s.Node) -> Symbol:
+    if symbol.exponents or symbol.sup or (symbol.stem == "e" and not symbol.sub):
+        return replace(symbol, exponents=(*symbol.exponents, node))
+    first, *rest = factors_of(node)
+    if not all(is_transpose(part) or isinstance(part, s.Number) for part in rest):
+        first, rest = node, []
+    template, indices = _superscript(reader, symbol, first)
+    if not template:
+        return replace(symbol, exponents=(node,))
+    exponents = (run_of(rest),) if rest else ()
+    return replace(symbol, sup=template, indices=(*symbol.indices, *indices), exponents=exponents)
+
+
+def _superscript(reader: Reader, symbol: Symbol, node: s.Node) -> tuple[str, list[Term]]:
+    """The template of a superscript that is part of the name, or "" for an exponent."""
+    if isinstance(node, s.Word) and node.text in _MARKS:
+        return _MARKS[node.text], []
+    if isinstance(node, s.Bracket) and node.inside:
+        if node.opener == "[":
+            return label_text(node), []
+        if node.opener == "(" and _counts(reader, node.inside):
+            lone = is_letter(node.inside, "i", "j")
+            if reader.choose(f"index:{symbol.stem}", lone or not reader.typed):
+                return "(#)", [reader.term(node.inside)]
+        return "", []
+    if isinstance(node, s.Name) and len(node.text) > 1 and node.font in ("", "upright"):
+        spoken = node.splittable and reader.lexicon.is_word(node.text, typed=True)
+        if (node.font == "upright" or spoken) and not reader.typed:
+            return label_text(node), []
+    if not isinstance(node, s.Number) and not is_transpose(node) and _counts(reader, node):
+        # A vector has no powers, but x^k is far more often a power than a step of an iteration.
+        vector = r"\mathbf" in symbol.stem and not symbol.stem.removeprefix(r"\mathbf{")[0].isupper()
+        if reader.choose("superscript", vector, confirms=False):
+            return "#", [reader.term(node)]
+    return "", []
+
+
+def _counts(reader: Reader, node: s.Node) -> bool:
+    """Whether a node looks like `i`, `2` or `t + 1`."""
+    first, *rest = node.terms if isinstance(node, s.Signed) and not node.signs[0] else (node,)
+    counter = isinstance(first, s.Number) or stem_of(first) in reader.lexicon.indices or is_letter(first, "L")
+    return counter and all(isinstance(step, s.Number) for step in rest)
