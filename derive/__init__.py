@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "check": "derive.checker.interface",
     "check_text": "derive.checker.interface",
+    "FormulaError": "derive.errors",
     "Report": "derive.checker.results",
     "Result": "derive.checker.results",
     "Verdict": "derive.verify.verdicts",
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from derive.checker.interface import check_text as check_text
     from derive.checker.results import Report as Report
     from derive.checker.results import Result as Result
+    from derive.errors import FormulaError as FormulaError
     from derive.verify.verdicts import Verdict as Verdict
 else:
     __all__ = list(_EXPORTS)
