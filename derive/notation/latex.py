@@ -149,6 +149,8 @@ class _TexLexer(Lexer):
         name = self.chars[start:end]
         if reader := _READERS.get(name):
             reader(self, name, start)
+        elif name == self.last.raw == r"\perp":
+            self.last.span = self.last.span.through(self.text.span(start, end))
         elif name in words.SYMBOLS:
             self.add(*words.SYMBOLS[name], start, end)
         elif name in words.COMMON_MACROS:
@@ -156,6 +158,10 @@ class _TexLexer(Lexer):
             self.add("name", letter, start, end, font)
         elif name not in words.IGNORED:
             self.add("unknown", name, start, end)
+
+    def integrals(self, name: str, start: int) -> None:
+        for _ in range(name.count("i")):
+            self.add("word", "int", start, self.position)
 
     def space(self, _: str, start: int) -> None:
         self.widen(start, self.position)
@@ -304,11 +310,13 @@ class _TexLexer(Lexer):
             self.add("text", text, start, self.position, "upright")
 
     def _text_is_called(self, name: str) -> bool:
+        if "_" in [token.kind for token in self.tokens[-2:] if self.last.kind in ("_", "{")]:
+            return False
         following = _ARGUMENT.match(self.chars, self.position)
-        kind = words.SYMBOLS.get(following[1], ("name",))[0] if following and following[1] != "}" else "stop"
-        scripted = kind == "_" and name not in words.OPERATOR_WORDS and name not in words.ALWAYS_FUNCTIONS
-        ends = kind in ("stop", "relation", "plus", "operator", "close", "separator", "&", "row")
-        return self.last.kind != "_" and not ends and not scripted
+        if following and following[1] in "}_":
+            return words.CALLABLE[name] in words.TAKES_SUBSCRIPT
+        kind = words.SYMBOLS.get(following[1], ("name",))[0] if following else "stop"
+        return kind not in ("stop", "relation", "plus", "operator", "close", "separator", "&", "row")
 
 
 def _plain(text: str) -> str:
@@ -321,6 +329,7 @@ _READERS = {
     name: reader
     for reader, names in (
         (_TexLexer.space, words.SPACES),
+        (_TexLexer.integrals, (r"\iint", r"\iiint")),
         (_TexLexer.drop, (*words.IGNORED_WITH_ARGUMENT, r"\hspace")),
         (_TexLexer.row, ("\\\\",)),
         (_TexLexer.label, (r"\label", r"\tag")),

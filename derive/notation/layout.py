@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from derive.notation import vocabulary as words
 from derive.notation.chains import Draft
 from derive.notation.rows import Atom, rows_of
 from derive.notation.syntax import Arrow
@@ -22,6 +23,11 @@ def lay_out(tokens: list[Token]) -> list[Part]:
     for atoms in rows_of(tokens):
         layout.read(_Row(atoms))
     return layout.parts
+
+
+def _may_be_side(text: Token) -> bool:
+    """Whether a sign straight after these words may relate them, and not the chain before."""
+    return text.kind == "text" and text.text[-1].isalpha() and text.text.lower() not in words.CONNECTIVES
 
 
 class _Row:
@@ -116,11 +122,9 @@ class _Layout:
     def _starts_statement(self, row: _Row, index: int, draft: Draft) -> bool:
         """Whether only a space parts two statements, as in `x=1 y=2`."""
         first = row.atoms[index].first
-        if (
-            not draft.side
-            or draft.side[-1].kind not in ENDS_OPERAND
-            or first.kind not in ("name", "accent", "word")
-        ):
+        if not draft.side or draft.side[-1].kind not in ENDS_OPERAND:
+            return False
+        if first.kind not in ("name", "accent", "word") and not first.kind == draft.side[-1].kind == "number":
             return False
         if draft.before is not None and draft.before.text == "for all" and not draft.signs:
             return first.tex
@@ -129,7 +133,7 @@ class _Layout:
         sign = row.atoms[row.sign[index]].first
         if not first.tex and not sign.gap and not draft.signs[-1].gap:
             return first.kind != "word"
-        if first.kind == "word" or row.sign[index] - index > _MAX_NAME_ATOMS:
+        if first.kind in ("word", "number") or row.sign[index] - index > _MAX_NAME_ATOMS:
             return False
         if any(atom.kind in JOINING or atom.first.gap for atom in row.atoms[index + 1 : row.sign[index]]):
             return False
@@ -146,7 +150,9 @@ class _Layout:
             self.words(row, index)
             return
         column = max(self.ampersands - 1, 0) // 2
-        if self.draft is None and (column not in self.here):
+        if self.draft is None and row.kind(index - 1) == "prose" and _may_be_side(row.atoms[index - 1].first):
+            self.current().side.append(replace(row.atoms[index - 1].first, kind="doubt"))
+        elif column not in self.here and (self.draft is None or (self.here and column in self.above)):
             self.draft = self.above.get(column) or (self.above.get(0) if not self.here else None)
         draft = self.current()
         draft.add_sign(sign)

@@ -22,7 +22,8 @@ _LATIN = "A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ\u0300-\u036f"
 _FOREIGN = "\u0400-\u1cff\u3040-\u9fff\uac00-\ud7af"
 _TOKEN = re.compile(
     rf"""\s*(?:
-      (?P<code>(?:https?|ftp)://\S+|www\.\S+|==(?![=>])|===+(?!>)|[-+*]=(?=\s)|/=(?=\s)|//|</?[a-z]+\ ?/?>|<!--|>>>)
+      (?P<code>(?:https?|ftp)://\S+|www\.\S+|</?[a-z]+\ ?/?>|<!--
+        |==(?![=>])|===+(?!>)|[-+*/]=(?=\s)|//|>>>)
     | (?P<abbreviation>(?:i\.e|e\.g|s\.t|w\.r\.t|i\.i\.d|a\.s|z\.B|d\.h)\b\.?)
     | (?P<library>(?:np|numpy|math|torch|tf|jnp|scipy|sp|sympy|F)\.(?:(?:linalg|special|math|nn)\.)?
         (?P<member>[a-z][a-z0-9_]+))
@@ -41,7 +42,8 @@ _TOKEN = re.compile(
 # In TeX these are two signs that happen to touch.
 _TYPED_ONLY = frozenset({"**", "!=", "<-", "~=", ".*", "+/-"})
 _EMBEDDED = re.compile(
-    r"([A-Za-z]{0,2}?)((?:arc)?(?:sinh|cosh|tanh|sin|cos|tan)|log|ln|exp|sqrt)((?:log|ln)?[A-Za-z]?|[xy][xyz])"
+    r"([A-Za-z]{0,2}?)((?:arc)?(?:sinh|cosh|tanh|sin|cos|tan)|log|ln|exp|sqrt)"
+    r"((?:[a-z]?(?:log|ln|sin|cos|tan))?[A-Za-z]?|[xy][xyz])"
 )
 _SHORT_FACTORS = re.compile(r"[A-Za-z]?|d[A-Za-z]|[b-df-hj-np-zA-Z]{2}")
 _SNAKE = re.compile(r"(?:_[A-Za-z][A-Za-z0-9]+)+(?![A-Za-z0-9])")
@@ -50,6 +52,8 @@ _LOG_BASE = re.compile(r"(?:2|10)(?=\(| ?\(| [0-9]| [A-Za-z]\b(?! [0-9]))")
 _CALLED = re.compile(r"\(|\[|\\left|[_^]|\s\(")
 _BARE_ARGUMENT = re.compile(r" ?(?:[0-9]|[A-Za-zα-ω](?![A-Za-z])|\\[A-Za-z])")
 _SUMMABLE = re.compile(rf"[_{_LOWERED}]| ?(?:[(\[|]|\w)(?<![{_RAISED}{_FOREIGN}])(?!s\b|nd\b|he\b)")
+_MORE_DIGITS = re.compile(r"(?:\.{2,}+|…| ?\\[lc]?dots\b)(?! ?[0-9])")
+_INNER_PRODUCT = re.compile(r"[^<>=,&]{1,80},[^<>=,&]{1,80}>(?=\s*(?:$|[-+=)}_^&]|\\\\))")
 _STYLES = (("DOUBLE-STRUCK", "blackboard"), ("SCRIPT", "script"), ("BOLD", "bold"))
 
 
@@ -62,6 +66,7 @@ class Lexer:
         self.tokens: list[Token] = []
         self.position = 0
         self.gap = TIGHT
+        self.angle_end = -1  # of the `<a, b>` that is open
 
     def run(self) -> list[Token]:
         while found := _TOKEN.match(self.chars, self.position):
@@ -119,8 +124,8 @@ class Lexer:
 
     def read_number(self, start: int, _: int) -> None:
         text, end = scan_number(self.chars, start, self.decimal_comma)
-        if "." in text and (dots := re.match(r"\.{2,}|…|\\[lc]?dots\b", self.chars[end : end + 8])):
-            end += dots.end()
+        if "." in text and (dots := _MORE_DIGITS.match(self.chars, end)):
+            end = dots.end()
         self.position = end
         self.add("number", text, start, end)
 
@@ -156,6 +161,12 @@ class Lexer:
             self.position = end
         if sign in "{}":
             self.read_brace(start, end)
+        elif sign == "<" and (product := self._inner_product(end)):
+            self.angle_end = product.end()
+            self.add("open", "⟨", start, end)
+        elif start + 1 == self.angle_end:
+            self.position = start + 1
+            self.add("close", "⟩", start, start + 1)
         elif sign == "~" and not self.typed:
             self.widen(start, end)
         elif sign in "ΣΠ" and self.typed and _SUMMABLE.match(self.chars, end):
@@ -164,6 +175,9 @@ class Lexer:
             self.add(*words.SYMBOLS[sign], start, end)
         else:
             self._read_rare_sign(sign, start, end)
+
+    def _inner_product(self, start: int) -> re.Match[str] | None:
+        return None if self.last.kind == "name" else _INNER_PRODUCT.match(self.chars, start)
 
     def widen(self, start: int, end: int) -> None:
         """A space that shows. Two of them part statements as a quad does."""
@@ -224,7 +238,7 @@ class Lexer:
         if self.last.kind == "_":
             return False
         if self.chars.startswith(("_", "^"), end):
-            return run in words.OPERATOR_WORDS and run != "diff" and not _SNAKE.match(self.chars, end)
+            return run in words.TAKES_SUBSCRIPT and not _SNAKE.match(self.chars, end)
         bare = run in words.BRACKETLESS and _BARE_ARGUMENT.match(self.chars, end)
         return bool(bare or _CALLED.match(self.chars, end))
 

@@ -8,7 +8,7 @@ from derive.notation import syntax, trees
 from derive.notation import vocabulary as words
 from derive.notation.numerals import MAX_DIGITS, value_and_unit
 from derive.notation.syntax import Bracket, Command, Name, Node, Number, Operator, Word
-from derive.notation.tokens import CLOSING, NOTHING, SCRIPTS, STARTS_OPERAND, Token
+from derive.notation.tokens import CLOSING, NOTHING, SCRIPTS, STARTS_OPERAND, Token, partners
 from derive.source import Span
 
 # Six Python frames a level, so this stays well inside the recursion limit. Real formulas nest ten deep.
@@ -137,7 +137,10 @@ class Parser:
                 return trees.run_of(items)
 
     def follows_number(self, items: list[Node]) -> bool:
-        return isinstance(items[-1], Number) and self.tokens[self.index - 1].kind == "number"
+        last, before = items[-1], self.tokens[self.index - 1]
+        if before.kind == "index":
+            return isinstance(last, syntax.Scripted) and isinstance(last.base, Name)
+        return before.text == "%" or (isinstance(last, Number) and before.kind == "number")
 
     def is_mark(self, token: Token, first: bool) -> bool:
         if token.text not in _MARKS or token.kind == "separator":
@@ -392,14 +395,21 @@ class Parser:
         value, *rest = [cell for cell in row if cell]
         condition = [token for cell in rest for token in cell]
         if not condition:
-            starts = (at for at, token in enumerate(value) if at and (_is_if(token) or token.text == ","))
-            cut = next(starts, len(value))
+            cut = _condition_start(value)
             value, condition = value[:cut], value[cut:]
         if any(token.text.lower().strip(" .,") in words.OTHERWISE for token in condition):
             return self.cell(value, opener), None
         while condition and (_is_if(condition[0]) or condition[0].kind == "separator"):
             condition = condition[1:]
         return self.cell(value, opener), self.cell(condition, opener)
+
+
+def _condition_start(tokens: list[Token]) -> int:
+    closers = partners(tokens)
+    index = 0
+    while index < len(tokens) and not (index and (_is_if(tokens[index]) or tokens[index].text == ",")):
+        index = closers.get(index, index) + 1
+    return index
 
 
 def _is_if(token: Token) -> bool:

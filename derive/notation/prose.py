@@ -22,9 +22,11 @@ from derive.notation.tokens import (
 
 _BINDS = JOINING | SCRIPTS | {"relation"}
 _BINDS_BACK = _BINDS | {"index", "prime"}
+_SHORT_WORDS = words.SHORT_WORDS | words.UNITS
 _VOWEL = re.compile(r"[aeiou]")
 _FOREIGN_UNIT = re.compile("|".join(sorted(unit for unit in words.UNITS if not unit.isascii())))
 _ENUMERATOR = re.compile(r"[a-z]?[0-9]{1,3}(?:\.[0-9]+)?[a-z]?|[a-h]|[ivx]{2,4}|i")
+_FRACTION = re.compile(r"[0-9]+(?: ?/ ?[0-9]+)?")
 _PUNCTUATION = frozenset('"“”‘«»—…#$&【】《》「」『』▪►▶◦●○■□†§')
 # Brackets longer than this are not searched for words: each search reads all that they hold.
 _MAX_REMARK_TOKENS = 200
@@ -62,7 +64,7 @@ def is_word(token: Token) -> bool:
     text = token.text
     if token.kind != "name" or token.tex or text in words.GREEK_NAMES or "_" in text:
         return False
-    return not text.isascii() or len(text) > 2 or is_connective(token) or text in words.UNITS
+    return not text.isascii() or len(text) > 2 or is_connective(token) or text in _SHORT_WORDS
 
 
 def is_connective(token: Token) -> bool:
@@ -168,12 +170,17 @@ def _is_aside(tokens: list[Token], start: int, closers: dict[int, int]) -> bool:
     if any(token.kind in ("relation", "arrow", "?") for token in inside):
         return not (len(before.text) == 1 and before.text in "PE")
     if word_count:
-        return (
-            (word_count > 1 and not any(token.kind in JOINING for token in inside)) or _is_apart(inside, after)
+        return (word_count > 1 and not any(token.kind in JOINING for token in inside)) or _is_apart(
+            inside, after
         )
-    if not _ENUMERATOR.fullmatch(written(tokens[start + 1 : end]).rstrip("%")):
+    content = written(tokens[start + 1 : end])
+    ends_clause = after.kind in ("nothing", "stop", "separator") or is_word(after)
+    if before.kind == "number" and opener.gap == SPACED and token_at(tokens, start - 2).kind == "relation":
+        restates = content.endswith("%") or ("." in before.text and bool(_FRACTION.fullmatch(content)))
+        return ends_clause and restates
+    if not _ENUMERATOR.fullmatch(content.rstrip("%")):
         return False
-    is_tag = opener.gap > 0 and before.kind != "word" and after.kind in ("nothing", "stop", "separator")
+    is_tag = opener.gap > 0 and before.kind != "word" and ends_clause
     return is_tag or (before.kind in ("nothing", "prose") and after.gap > 0 and after.kind not in _BINDS)
 
 
@@ -202,6 +209,8 @@ def _role(tokens: list[Token], index: int) -> str:
         return _name_role(tokens, index)
     if token.kind == "word":
         return _function_role(tokens, index)
+    if token.kind == "number" and before.kind == "prose" and before.text.lower() in words.NUMBERED_WORDS:
+        return "prose" if token.text.isdigit() and after.gap and after.kind in STARTS_OPERAND else "number"
     if token.kind in JOINING:
         return "prose" if _is_dash(tokens, index) else token.kind
     if token.kind == "unknown" and not token.raw.startswith("\\"):
@@ -230,6 +239,8 @@ def _is_dash(tokens: list[Token], index: int) -> bool:
     token, before, after = tokens[index], token_at(tokens, index - 1), token_at(tokens, index + 1)
     if before.kind == "nothing":
         return after.gap > 0 and token.raw in "–•*·"
+    if token.raw == "-" and "-" in (before.raw, after.raw):
+        return is_word(token_at(tokens, index + 2)) if after.raw == "-" else before.kind == "prose"
     if token.text != "-" or not token.gap or not after.gap or not is_word(after):
         return False
     beyond = token_at(tokens, index + 2)
@@ -272,14 +283,7 @@ def _name_role(tokens: list[Token], index: int) -> str:
     after_value = before.kind in ENDS_OPERAND and token.gap < WIDE
     binds_back = after.kind in _BINDS_BACK and not _is_dash_or_sign(tokens, index + 1)
     if is_connective(token):
-        is_symbol = len(token.text) == 2 and (
-            (before.kind in JOINING and not token.gap) or (binds_back and not after.gap)
-        )
-        return (
-            "name"
-            if (is_symbol and after.kind != "relation") or (is_symbol and token.text != "so")
-            else "prose"
-        )
+        return "name" if _is_symbol(token, before, after, binds_back) else "prose"
     if token.text in words.UNITS and after_value and not _is_call(tokens, index):
         return "doubt" if after.kind in JOINING and binds_back else "unit"
     if _is_call(tokens, index) and not is_foreign(token):
@@ -288,6 +292,17 @@ def _name_role(tokens: list[Token], index: int) -> str:
         return "name" if after.kind in SCRIPTS | {"index"} or _starts_statement(tokens, index) else "doubt"
     glued = after_value and not token.gap and token.text.isascii()
     return "name" if glued or binds_back or before.kind in _BINDS | {"word"} else "prose"
+
+
+def _is_symbol(token: Token, before: Token, after: Token, binds_back: bool) -> bool:
+    """Whether a connective is a name or a product after all, as in `ax + by` and `2at`."""
+    if len(token.text) > 2:
+        return before.kind in JOINING and before.text != "-" and binds_back
+    if before.kind in _BINDS:
+        return not is_word(after) or (before.text != "-" and before.kind in JOINING and is_connective(after))
+    if before.kind == "number" and not token.gap:
+        return True
+    return binds_back and token.text != "so" and (not after.gap or before.kind == "nothing")
 
 
 def _starts_statement(tokens: list[Token], index: int) -> bool:

@@ -24,6 +24,8 @@ _ENDS_IN_SIGN = re.compile(rf"{_SIGN}\s*$")
 _STARTS_WITH_SIGN = re.compile(rf"\s*(?!=>){_SIGN}")
 _ENDS_OPEN = re.compile(r"(?:[=≈]|\\approx|(?<![\^_{])[-+]|\\times|\\cdot)\s*$")
 _STARTS_OPEN = re.compile(r"[\s&]*(?:\\q?quad\s*)*(?:\+|\\times\b|\\cdot\b)")
+_ENDS_CUT = re.compile(r"[\w)\]] [-+×·*/=]$")
+_STARTS_CUT = re.compile(r"\s*[+×] ?(?:[0-9(]|\w{1,2}\b|\w+\()")
 _STARTS_WITH_VALUE = re.compile(r"\s*[-−]?[0-9]")
 _LONE_VALUE = re.compile(r"[-−+]?[0-9.][0-9.,/ ]*%?")
 _EDGE = 24  # characters at the end of a piece that can tell whether it goes on
@@ -55,7 +57,9 @@ def _flattened(pieces: Iterable[Piece]) -> Iterator[Prose | Maths]:
 
 def _items(pieces: Sequence[Piece], decimal_comma: bool) -> Iterator[Item]:
     run: list[Prose | Maths] = []
-    for piece in pieces:
+    for index, piece in enumerate(pieces):
+        if run and _is_bridged(run[-1], piece, pieces[index + 1] if index + 1 < len(pieces) else None):
+            continue
         if isinstance(piece, Prose | Maths):
             if run and not _goes_on(run[-1], piece):
                 yield from _read_run(run, decimal_comma)
@@ -67,6 +71,18 @@ def _items(pieces: Sequence[Piece], decimal_comma: bool) -> Iterator[Item]:
         run = []
         yield from _table(piece, decimal_comma) if isinstance(piece, Grid) else (piece,)
     yield from _read_run(run, decimal_comma)
+
+
+def _is_bridged(first: Prose | Maths, gap: Piece, second: Piece | None) -> bool:
+    """Whether a side runs on over a gap, from one display or typed line to the next."""
+    if isinstance(first, Maths) and isinstance(second, Maths):
+        return (
+            gap in (Gap.LINE, Gap.PARAGRAPH) and first.display and second.display and _goes_on(first, second)
+        )
+    if gap is not Gap.LINE or not isinstance(first, Prose) or not isinstance(second, Prose):
+        return False
+    is_cut = _ENDS_CUT.search(first.text.chars.rstrip()[-_EDGE:]) or _STARTS_CUT.match(second.text.chars)
+    return bool(is_cut) and _goes_on(first, second)
 
 
 def _goes_on(first: Prose | Maths, second: Prose | Maths) -> bool:

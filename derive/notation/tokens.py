@@ -58,7 +58,7 @@ def written(tokens: Sequence[Token]) -> str:
 
 
 def partners(tokens: Sequence[Token]) -> dict[int, int]:
-    """The index of the closer of each opener that has one. No visible bracket reaches over an aligned sign."""
+    """The index of the closer of each opener that has one. No bracket reaches over an aligned sign."""
     found: dict[int, int] = {}
     walls: list[int] = []
     brackets: list[list[int]] = [[]]

@@ -18,18 +18,30 @@ PROGRAM_LINE = re.compile(
     r"\s*(?:>>>|(?:def|class) \w+[(:]|(?:assert|import|return) |from \S+ import |print\("
     r"|(?:if|elif|while) [^,]*:\s*$|for \w+(?:, ?\w+)* in \S+.*:\s*$)"
 )
+# How far back from an argument the name of its function is looked for.
+_CALL_TOKENS = 40
+_BEFORE_COUNTS = ("in", "In", "at", "At", "on", "by", "to", "from", "the")
+_CALCULATION = JOINING | {"open", "^", "word"}
 _INDEXED_X = re.compile(r"(?<![0-9)])x[0-9]|x1\b.{0,40}x2\b|\.[0-9]+x[12]\b")
+
+
+_UNKNOWN_X = re.compile(r"(?<![A-Za-z])[xX](?![A-Za-z]| [0-9(])")
 
 
 def settle_signs(tokens: list[Token], line: str) -> list[Token]:
     """`3 x 4` is a product, `5!=120` a factorial and `+-2` two numbers."""
     has_indexed_x = bool(_INDEXED_X.search(line))
     has_shape = "∈" in line or " in R" in line
+    has_unknown_x = bool(_UNKNOWN_X.search(line))
+    tokens = _with_limits(tokens) if "lim" in line else tokens
     factorials = line.count("!")
     settled: list[Token] = []
     for index, token in enumerate(tokens):
         before, after = token_at(settled, len(settled) - 1), token_at(tokens, index + 1)
-        if token.raw in ("x", "X") and _is_times(before, token, after, has_indexed_x, has_shape):
+        by_bracket = before.kind in ("number", "close") and after.kind == "open" and token.gap and after.gap
+        if token.raw in ("x", "X") and (
+            (by_bracket and not has_unknown_x) or _is_times(before, token, after, has_indexed_x, has_shape)
+        ):
             token.kind, token.text = "operator", "×"
             if after.kind == "index":
                 after.kind = "number"
@@ -43,6 +55,22 @@ def settle_signs(tokens: list[Token], line: str) -> list[Token]:
             token = replace(settled.pop(), text="±", raw="+-", span=before.span.through(token.span))
         settled.append(token)
     return settled
+
+
+def _with_limits(tokens: list[Token]) -> list[Token]:
+    """`lim x->0 f` is `lim_{x->0} f`."""
+    found: list[Token] = []
+    end = -1
+    for index, token in enumerate(tokens):
+        found.append(token)
+        if token.text == "lim" and token_at(tokens, index + 2).text == "→":
+            end = index + 3
+            while end + 1 < len(tokens) and not tokens[end + 1].gap:
+                end += 1
+            found += [Token(kind, kind, token.span, tex=False) for kind in "_{"]
+        elif index == end:
+            found.append(Token("}", "}", token.span, tex=False))
+    return found
 
 
 def _is_times(before: Token, token: Token, after: Token, has_indexed_x: bool, has_shape: bool) -> bool:
@@ -62,27 +90,51 @@ def vet(parts: list[Part]) -> list[Part]:
     vetted: list[Part] = []
     has_prose = any(isinstance(part, list) and part[0].raw.isalpha() for part in parts)
     for index, part in enumerate(parts):
-        if not isinstance(part, Draft):
-            vetted.append(part)
-        elif _is_maths(part, opens_line=index == 0):
+        if isinstance(part, Draft):
             before = parts[index - 1] if index else None
             after = parts[index + 1] if index + 1 < len(parts) else None
-            _doubt_start(part, before[-1] if isinstance(before, list) else None)
-            _doubt_end(part, after[0] if isinstance(after, list) else None, has_prose)
-            _doubt_units(part)
-            vetted.append(part)
+            vetted += _vetted(
+                part,
+                before[-1] if isinstance(before, list) else None,
+                after[0] if isinstance(after, list) else None,
+                has_prose,
+            )
         else:
-            vetted.append(part.tokens())
+            vetted.append(part)
     return vetted
+
+
+def _vetted(draft: Draft, before: Token | None, after: Token | None, has_prose: bool) -> list[Part]:
+    gloss = [[draft.signs.pop(), *draft.sides.pop()]] if _ends_in_gloss(draft, after) else []
+    tokens = draft.tokens()
+    if not tokens:
+        return [*gloss]
+    if not _is_maths(draft, opens_line=before is None):
+        return [tokens, *gloss]
+    _doubt_start(draft, before)
+    _doubt_end(draft, None if gloss else after, has_prose)
+    _settle_units(draft)
+    is_doubtful = any(token.kind == "doubt" for token in draft.tokens())
+    if is_doubtful and not any(token.tex or token.kind in _CALCULATION for token in tokens):
+        return [tokens, *gloss]
+    return [draft, *gloss]
+
+
+def _ends_in_gloss(draft: Draft, after: Token | None) -> bool:
+    """`n = number of samples` says in words what `n` is."""
+    if not draft.signs or after is None or not after.raw.isalpha() or after.gap == WIDE:
+        return False
+    if not draft.side:
+        return not draft.signs[-1].tex
+    is_phrase = after.raw == "of" or not (is_connective(after) or is_foreign(after))
+    return len(draft.side) == 1 and is_word(draft.side[0]) and is_phrase
 
 
 def _is_maths(draft: Draft, *, opens_line: bool) -> bool:
     tokens = draft.tokens()
     if any(token.tex for token in tokens):
         return True
-    if not draft.signs or any(
-        token.kind in ("code", "stop") and not _is_product_dot(draft) for token in tokens
-    ):
+    if not draft.signs or _is_code(tokens):
         return False
     if not all(draft.sides[1:-1]) or (len(draft.signs) == 1 and not draft.side):
         return False
@@ -90,16 +142,35 @@ def _is_maths(draft: Draft, *, opens_line: bool) -> bool:
         return len(draft.signs) > 1 or (opens_line and draft.signs[0].text in ("=", "≈", "≤", "≥", "∝"))
     if any(sign.text in ("=", ":=", "≈", "∝") for sign in draft.signs):
         return True
-    return not all(token.kind == "relation" or is_word(token) for token in tokens)
+    return bool(draft.side) and not all(token.kind == "relation" or is_word(token) for token in tokens)
 
 
-def _is_product_dot(draft: Draft) -> bool:
-    """`(a+b).c` is maths that we cannot read. `X.shape` is code."""
-    tokens = draft.tokens()
-    return not any(
-        token.kind == "code" or (token.kind == "stop" and len(token_at(tokens, index + 1).raw) > 1)
-        for index, token in enumerate(tokens)
+def _is_code(tokens: list[Token]) -> bool:
+    """Attributes, strings and keyword arguments. `(a+b).c` is maths, though we cannot read it."""
+    depth = 0
+    for index, token in enumerate(tokens):
+        before, after = token_at(tokens, index - 1), token_at(tokens, index + 1)
+        is_string = token.raw in ("'", '"') and before.kind in ("open", "separator", "relation")
+        depth += (token.kind == "open") - (token.kind == "close")
+        is_keyword = depth > 0 and token.raw == "=" and not token.gap and _is_keyword(tokens, index - 1)
+        if (
+            token.kind == "code"
+            or token.raw in ("None", "True", "False")
+            or is_string
+            or is_keyword
+            or (token.kind == "stop" and len(after.raw) > 1)
+        ):
+            return True
+    return False
+
+
+def _is_keyword(tokens: list[Token], index: int) -> bool:
+    """A word that follows another argument, unless the call is a probability."""
+    is_probability = any(
+        token.raw in ("P", "p", "Pr", "E", "H", "|") for token in tokens[max(0, index - _CALL_TOKENS) : index]
     )
+    follows = token_at(tokens, index - 1).kind in ("separator", "_")
+    return follows and len(tokens[index].raw) > 2 and not is_probability
 
 
 def _doubtful(token: Token) -> Token:
@@ -113,6 +184,8 @@ def _doubt_start(draft: Draft, word: Token | None) -> None:
             side.append(_doubtful(word))
         return
     first = side[0]
+    if word is not None and word.raw == "." and word.gap and first.kind == "number":
+        side.insert(0, _doubtful(word))
     if word is None or first.tex or first.gap == WIDE or not word.raw[-1:].isalpha():
         return
     if (
@@ -128,7 +201,8 @@ def _doubt_start(draft: Draft, word: Token | None) -> None:
         second = token_at(side, 1)
         spaced_pair = first.kind in ENDS_OPERAND and second.kind in STARTS_OPERAND and second.gap > 0
         may_be_phrase = spaced_pair or (is_word(first) and second.kind in JOINING and second.gap > 0)
-        is_cut = word.raw.lower() in words.ARITHMETIC_WORDS or (may_be_phrase and not is_connective(word))
+        introduces = is_connective(word) and not (first.kind == "number" and word.raw in _BEFORE_COUNTS)
+        is_cut = word.raw.lower() in words.ARITHMETIC_WORDS or (may_be_phrase and not introduces)
     if is_cut or is_lone_count:
         side.insert(0, _doubtful(word))
 
@@ -149,8 +223,14 @@ def _doubt_end(draft: Draft, word: Token | None, has_prose: bool) -> None:
         side.append(_doubtful(word))
 
 
-def _doubt_units(draft: Draft) -> None:
+def _settle_units(draft: Draft) -> None:
     """In `3 x 4 ft = 144 in` the unit may belong to one factor alone."""
+    last = draft.side
+    is_measure = (
+        len(last) == 2 and last[0].kind == "number" and last[1].gap and last[1].raw in words.LETTER_UNITS
+    )
+    if is_measure and draft.signs and all(token.kind != "name" for token in draft.sides[-2]):
+        draft.units[len(draft.signs)] = last.pop()
     for index in list(draft.units):
         side = draft.sides[index]
         if index < len(draft.signs) and any(token.kind in JOINING for token in side[1:]):

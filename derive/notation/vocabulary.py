@@ -28,12 +28,13 @@ FUNCTIONS = _spellings({
     "exp": "exp", "ln": "ln Ln", "log": "log Log", "lg": "lg", "sqrt": "sqrt Sqrt", "cbrt": "cbrt",
     "abs": "abs Abs fabs", "sign": "sign sgn", "floor": "floor", "ceil": "ceil ceiling",
     "sigmoid": "sigmoid Sigmoid expit logistic", "logit": "logit Logit", "softplus": "softplus Softplus",
-    "relu": "relu ReLU Relu RELU ReLu", "softmax": "softmax Softmax SoftMax", "lgamma": "lgamma gammaln loggamma",
-    "digamma": "digamma", "erf": "erf", "erfc": "erfc", "factorial": "factorial",
-    "binomial": "binomial binom comb nCr", "log1p": "log1p", "expm1": "expm1", "trace": "trace Trace tr Tr",
-    "det": "det Det", "diag": "diag Diag", "rank": "rank", "norm": "norm", "inv": "inv",
-    "transpose": "transpose", "dot": "dot matmul", "outer": "outer", "eye": "eye", "ones": "ones",
-    "zeros": "zeros", "total": "total", "mean": "mean", "Var": "Var var", "Cov": "Cov cov", "Corr": "Corr corr",
+    "relu": "relu ReLU Relu RELU ReLu", "softmax": "softmax Softmax SoftMax",
+    "lgamma": "lgamma gammaln loggamma", "digamma": "digamma", "erf": "erf", "erfc": "erfc",
+    "factorial": "factorial", "binomial": "binomial binom comb nCr", "log1p": "log1p", "expm1": "expm1",
+    "trace": "trace Trace tr Tr", "det": "det Det", "diag": "diag Diag", "rank": "rank", "norm": "norm",
+    "inv": "inv", "transpose": "transpose", "dot": "dot matmul", "outer": "outer", "eye": "eye",
+    "ones": "ones", "zeros": "zeros", "total": "total", "mean": "mean", "Var": "Var var", "Cov": "Cov cov",
+    "Corr": "Corr corr",
 }) | {"cosec": "csc"}  # fmt: skip
 FUNCTION_NAMES = frozenset(FUNCTIONS.values()) | {"gammafn"}
 OPERATOR_WORDS = _spellings({
@@ -41,6 +42,7 @@ OPERATOR_WORDS = _spellings({
     "max": "max Max maximum", "min": "min Min minimum", "argmax": "argmax", "argmin": "argmin",
 })  # fmt: skip
 CALLABLE = FUNCTIONS | OPERATOR_WORDS
+TAKES_SUBSCRIPT = _words("sum prod int lim max min argmax argmin log Var Cov")
 # These are functions even with nothing after them. The others are then ordinary names.
 ALWAYS_FUNCTIONS = (frozenset(_TRIGONOMETRIC) - {"sec"}) | _words("exp ln log sqrt")
 # These may do without brackets, as in `det A`.
@@ -51,8 +53,8 @@ BRACKETLESS = _words(
 LIBRARY_FUNCTIONS = CALLABLE | {"log": "ln", "sum": "total", "absolute": "abs", "gamma": "gammafn"}
 # Letter runs that hold a function's name by accident.
 NOT_CALLS = _words(
-    "cost costs sine sing sink sins sint sind sino tank tang tans tant tane tanz logs logo logy expo expr exps "
-    "blog clog flog slog analog cosa coso cose cosy stan kiln sinc cosec cost cots cote sinn"
+    "cost costs sine sing sink sins sint sind sino tank tang tans tant tane tanz logs logo logy expo "
+    "expr exps blog clog flog slog analog cosa coso cose cosy stan kiln sinc cosec cost cots cote sinn"
 )
 TYPED_CONSTANTS = _spellings({"infinity": "oo inf Inf infty infinity Infinity", "nabla": "nabla"})
 
@@ -64,12 +66,11 @@ _SYMBOLS = {
         "≈": r"≈ ≃ ≅ ≒ ~= \approx \simeq \cong \approxeq \thickapprox", "≠": r"≠ != =/= \ne \neq",
         "<": r"< \lt", ">": r"> \gt", "≤": r"≤ ⩽ ≦ <= \le \leq \leqslant \leqq",
         "≥": r"≥ ⩾ ≧ >= \ge \geq \geqslant \geqq", "∝": r"∝ \propto \varpropto", "∈": r"∈ ∊ \in \isin",
-        "∉": r"∉ \notin", "∼": r"∼ ~ \sim \thicksim \asymp \backsim",
+        "∉": r"∉ \notin", "∼": r"∼ ~ \sim \iid \thicksim \asymp \backsim",
         "→": r"→ ⟶ -> --> ↦ \to \rightarrow \longrightarrow \mapsto \longmapsto \rarr \uparrow \downarrow",
-        "⊥": r"⊥ ⫫ \perp \bot \indep \independent \Perp",
-        "⊂": r"⊂ ⊆ \subset \subseteq \subsetneq", "≻": r"≻ \succ", "⪰": r"⪰ ≽ \succeq \succcurlyeq",
-        "≪": r"≪ << \ll \lesssim", "≫": r"≫ >> \gg \gtrsim", "≺": r"≺ \prec", "⪯": r"⪯ \preceq",
-        "⊃": r"⊃ ⊇ \supset \supseteq",
+        "⊥": r"⊥ ⫫ \perp \bot \indep \independent \Perp", "⊂": r"⊂ ⊆ \subset \subseteq \subsetneq",
+        "≻": r"≻ \succ", "⪰": r"⪰ ≽ \succeq \succcurlyeq", "≪": r"≪ << \ll \lesssim",
+        "≫": r"≫ >> \gg \gtrsim", "≺": r"≺ \prec", "⪯": r"⪯ \preceq", "⊃": r"⊃ ⊇ \supset \supseteq",
     },
     "arrow": {
         "⇒": r"⇒ ⟹ ∴ => ==> \Rightarrow \Longrightarrow \implies \therefore \rArr",
@@ -77,32 +78,34 @@ _SYMBOLS = {
     },
     "plus": {"+": "+", "-": "-", "±": r"± +/- \pm \plusmn", "∓": r"∓ \mp"},
     "operator": {
-        "·": r"· ⋅ ∙ • \cdot \cdotp \centerdot \bullet \sdot", "×": r"× ✕ \times", "*": r"* ∗ \ast \star",
-        "/": r"/ ÷ ∕ ⁄ \div \slash", "@": "@", "⊙": r"⊙ .* \odot", "∘": r"∘ \circ", "⊗": r"⊗ \otimes",
-        "⊘": r"⊘ \oslash", "∩": r"∩ \cap", "∪": r"∪ \cup", "∖": r"∖ \setminus \backslash",
+        "·": r"· ⋅ ∙ • \cdot \cdotp \centerdot \bullet \sdot", "×": r"× ✕ \times",
+        "*": r"* ∗ \* \ast \star", "/": r"/ ÷ ∕ ⁄ \div \slash", "@": "@", "⊙": r"⊙ .* \odot",
+        "∘": r"∘ \circ", "⊗": r"⊗ \otimes", "⊘": r"⊘ \oslash", "∩": r"∩ \cap", "∪": r"∪ \cup",
+        "∖": r"∖ \setminus \backslash",
     },
     "open": {
-        "(": r"( \lparen", "[": r"[ \lbrack", "{": r"\{ \lbrace", "⟨": r"⟨ 〈 \langle \lang", "⌊": r"⌊ \lfloor",
-        "⌈": r"⌈ \lceil", "|": r"\lvert", "‖": r"\lVert",
+        "(": r"( \lparen", "[": r"[ \lbrack", "{": r"\{ \lbrace", "⟨": r"⟨ 〈 \langle \lang",
+        "⌊": r"⌊ \lfloor", "⌈": r"⌈ \lceil", "|": r"\lvert", "‖": r"\lVert",
     },
     "close": {
-        ")": r") \rparen", "]": r"] \rbrack", "}": r"\} \rbrace", "⟩": r"⟩ 〉 \rangle \rang", "⌋": r"⌋ \rfloor",
-        "⌉": r"⌉ \rceil", "|": r"\rvert", "‖": r"\rVert",
+        ")": r") \rparen", "]": r"] \rbrack", "}": r"\} \rbrace", "⟩": r"⟩ 〉 \rangle \rang",
+        "⌋": r"⌋ \rfloor", "⌉": r"⌉ \rceil", "|": r"\rvert", "‖": r"\rVert",
     },
     "bar": {"|": r"| ∣ \vert \mid \given", "‖": r"|| ‖ ∥ \| \Vert \parallel"},
     "separator": {",": ", 、", ";": ";", ":": r": \colon"},
     "postfix": {"!": "!", "!!": "!!", "%": r"% \%", "degrees": r"° \degree"},
-    "prime": {"'": r"' ′ ’ ` ´ \prime", "''": "″", "'''": "‴"},
+    "prime": {"'": r"' ′ ’ ` ´ \prime \'", "''": "″", "'''": "‴"},
     "word": {
         "sum": r"∑ \sum", "prod": r"∏ \prod", "int": r"∫ \int \intop", "partial": r"∂ \partial \part",
-        "nabla": r"∇ \nabla \triangledown \bigtriangledown \grad", "infinity": r"∞ \infty \infin", "sqrt": "√",
-        "cbrt": "∛", "dots": r"… ⋯ ⋮ ⋱ \dots \ldots \cdots \vdots \ddots \dotsc \dotsb \dotsm \dotsi \hdots",
+        "nabla": r"∇ \nabla \triangledown \bigtriangledown \grad", "infinity": r"∞ \infty \infin",
+        "sqrt": "√", "cbrt": "∛",
+        "dots": r"… ⋯ ⋮ ⋱ \dots \ldots \cdots \vdots \ddots \dotsc \dotsb \dotsm \dotsi \hdots",
         "top": r"⊤ \top \intercal \transpose \T", "dagger": r"† \dagger \dag", "not": r"¬ \neg \lnot",
         "empty": r"∅ \emptyset \varnothing \empty",
     },
     "accent": {
-        "hat": r"\hat \widehat", "bar": r"\bar \overline \widebar", "tilde": r"\tilde \widetilde", "dot": r"\dot",
-        "ddot": r"\ddot", "check": r"\check \widecheck",
+        "hat": r"\hat \widehat", "bar": r"\bar \overline \widebar", "tilde": r"\tilde \widetilde",
+        "dot": r"\dot", "ddot": r"\ddot", "check": r"\check \widecheck",
     },
     "font": {
         "bold": r"\mathbf \boldsymbol \bm \vec \pmb \bold \mathbfit \overrightarrow \symbf \underline",
@@ -115,11 +118,11 @@ _SYMBOLS = {
     },
     "infix": {"frac": r"\over", "binom": r"\choose"},
     "prose": {
-        "for all": r"∀ \forall", "there exists": r"∃ \exists", "or": r"∨ \lor \vee", "and": r"∧ \land \wedge",
-        "because": r"∵ \because ⇐ \Leftarrow \impliedby \Longleftarrow", "subject to": r"\st",
-        "∎": r"\square \blacksquare \Box \qed \qedhere \checkmark",
+        "for all": r"∀ \forall", "there exists": r"∃ \exists", "or": r"∨ \lor \vee",
+        "and": r"∧ \land \wedge", "because": r"∵ \because ⇐ \Leftarrow \impliedby \Longleftarrow",
+        "subject to": r"\st", "∎": r"\square \blacksquare \Box \qed \qedhere \checkmark",
     },
-    "^": {"^": "^ **"}, "_": {"_": "_"}, "&": {"&": "&"}, "?": {"?": "?"}, "stop": {".": ". 。"},
+    "^": {"^": "^ **"}, "_": {"_": r"_ \_"}, "&": {"&": "&"}, "?": {"?": "?"}, "stop": {".": ". 。"},
     "row": {"row": r"\\ \cr \newline"}, "quad": {"quad": r"\quad \qquad \hfill"},
 }  # fmt: skip
 SYMBOLS: dict[str, tuple[str, str]] = {
@@ -138,8 +141,9 @@ SYMBOLS: dict[str, tuple[str, str]] = {
 # Macros so common that they are read even where their definition is out of sight: the letter and its font.
 COMMON_MACROS = {
     **{f"\\{letter}": (letter, "blackboard") for letter in "RENZQCP"},
-    **dict.fromkeys((r"\RR", r"\reals", r"\Reals", r"\Real"), ("R", "blackboard")),
+    **dict.fromkeys((r"\RR", r"\Re", r"\reals", r"\Reals", r"\Real"), ("R", "blackboard")),
     r"\EE": ("E", "blackboard"),
+    r"\Ind": ("1", "blackboard"),
     r"\dd": ("d", "upright"),
     r"\eps": ("epsilon", ""),
 }
@@ -154,9 +158,10 @@ UPRIGHT_COMMANDS = _words(r"\mathrm \operatorname \mathsf \mathtt \mathit \mathn
 FONT_SWITCHES = _spellings({"bold": r"\bf", "upright": r"\rm \sf \tt", "script": r"\cal"})
 SPACES = _words(r"\; \: \> \enspace \space \thickspace \medspace") | {"\\ ", "\\\n", "\\\t", "\\\r"}
 IGNORED = _words(
-    r"\, \! \/ \thinspace \negthinspace \limits \nolimits \displaystyle \textstyle \scriptstyle \nonumber \notag "
-    r"\scriptscriptstyle \hline \strut \mathstrut \small \large \Large \LARGE \huge \Huge \tiny \normalsize \it "
-    r"\footnotesize \scriptsize \allowbreak \displaybreak \nobreak \relax \protect \centering \boldmath \noindent"
+    r"\, \! \/ \thinspace \negthinspace \limits \nolimits \displaystyle \textstyle \scriptstyle "
+    r"\nonumber \notag \scriptscriptstyle \hline \strut \mathstrut \small \large \Large \LARGE \huge "
+    r"\Huge \tiny \normalsize \it \footnotesize \scriptsize \allowbreak \displaybreak \nobreak \relax "
+    r"\protect \centering \boldmath \noindent"
 )
 IGNORED_WITH_ARGUMENT = _words(
     r"\color \phantom \vphantom \hphantom \vspace \cline \mspace \noalign \footnote"
@@ -182,27 +187,36 @@ CASES = _words("cases dcases rcases")
 ENVIRONMENTS_WITH_ARGUMENT = _words("array subarray alignat alignedat tabular")
 
 UNITS = _words(
-    "bit bits Bit Bits nat nats dits bans shannons hartleys byte bytes KB kB MB GB TB KiB MiB GiB km cm mm ft kg "
-    "mg ml ms sec secs second seconds mins minute minutes hr hrs hour hours day days week weeks month months "
-    "year years yrs step steps epochs iterations samples parameters params tokens dollars euros cents USD EUR "
-    "mph Hz kHz MHz GHz dB miles metres meters feet inches grams litres liters rad radians FLOPs flops "
-    "比特 奈特 字节 비트 ビット"
+    "bit bits Bit Bits nat nats dits bans shannons hartleys byte bytes KB kB MB GB TB KiB MiB GiB km cm "
+    "mm ft kg mg ml ms sec secs second seconds min mins minute minutes hr hrs hour hours day days week "
+    "weeks month months year years yrs step steps epochs iterations samples parameters params tokens "
+    "dollars euros cents USD EUR mph Hz kHz MHz GHz dB miles metres meters feet inches grams litres "
+    "liters rad radians FLOPs flops 比特 奈特 字节 비트 ビット"
+)
+# After a lone number that a calculation gives, these letters are units.
+LETTER_UNITS = _words("m s h g")
+# Two letters are a product or a symbol, unless they are one of these or a connective.
+SHORT_WORDS = _words("de la el le se en un ok OK up he me us am im zu um")
+# A number after one of these counts things in the text.
+NUMBERED_WORDS = _words(
+    "example exercise problem question step case part task layer epoch iteration aufgabe beispiel "
+    "schritt fall ejemplo ejercicio paso 例 例子 例题 步骤 예제 문제"
 )
 # Words that join statements, and so are neither names nor part of a side.
 CONNECTIVES = _words(
-    "and or so if then else where with for when while since because as is are was were be we it its this that "
-    "these those the an thus hence therefore but not no let given get gets gives give giving yields have has to "
-    "in on at by from which also now here there means implies iff otherwise all any each every such subject "
-    "using use assume suppose set solve find take put note recall say says only both than into my our you "
-    "i.e. e.g. s.t. w.r.t. vs of und oder wenn falls sonst dann mit für ist sind der die das sei gilt wobei "
-    "daher damit con si que es et donc avec pour entonces"
+    "and or so if then else where with for when while since because as is are was were be we it its "
+    "this that these those the an thus hence therefore but not no let given get gets gives give giving "
+    "yields have has to in on at by from which also now here there means implies iff otherwise all any "
+    "each every such subject using use assume suppose set solve find take put note say says only both "
+    "than into my our you i.e. e.g. s.t. w.r.t. vs of und oder wenn falls sonst dann mit für ist sind "
+    "der die das sei gilt wobei daher damit con si que es et donc avec pour entonces"
 )
 # Beside a side, these words may be part of it: `half of x`, `3 squared`, `2 million`.
 ARITHMETIC_WORDS = _words(
-    "of times plus minus over divided multiplied twice half double triple squared cubed square cube root mod "
-    "modulo choose percent hundred thousand million millions billion trillion dozen factorial power negative "
-    "derivative integral inverse reciprocal log ln exp sqrt sin cos tan sum product mean average variance "
-    "mal geteilt hoch von Prozent Millionen Mio de por entre fois"
+    "of times plus minus over divided multiplied twice half double triple squared cubed square cube "
+    "root mod modulo choose percent hundred thousand million millions billion trillion dozen factorial "
+    "power negative derivative integral inverse reciprocal log ln exp sqrt sin cos tan sum product mean "
+    "average variance mal geteilt hoch von Prozent Millionen Mio de por entre fois"
 )
 ARITHMETIC_BEFORE = ("乘", "乘以", "加", "加上", "减", "减去", "除以", "根号", "负", "分之", "的", "倍")
 ARITHMETIC_AFTER = (
