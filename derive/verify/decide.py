@@ -1,0 +1,36 @@
+"""Decides one reading of a link. A failure is cheap: `diagnose` explains the few that a user will see."""
+
+from __future__ import annotations
+
+from derive.terms.claims import Claim
+from derive.terms.walk import contains
+from derive.verify.approximations import approximately, remainders, with_remainder
+from derive.verify.constants import antiderivatives, proportional
+from derive.verify.diagnosis import diagnose
+from derive.verify.findings import Finding, Holds
+from derive.verify.identities import Decider, equation, inequality, unequal
+
+__all__ = ["decide", "diagnose", "holds_numerically"]
+
+_DECIDERS: dict[str, Decider] = {
+    "=": equation,
+    "≈": approximately,
+    "≠": unequal,
+    "∝": proportional,
+    **dict.fromkeys("<≤>≥", inequality),
+}
+
+
+def decide(claim: Claim) -> Finding:
+    return _decider(claim)(claim, False)
+
+
+def holds_numerically(claim: Claim) -> bool:
+    """At a few points, with no proof: enough to choose between readings, never to confirm one."""
+    return isinstance(_decider(claim)(claim, True), Holds)
+
+
+def _decider(claim: Claim) -> Decider:
+    if contains(claim.left, "antiderivative") or contains(claim.right, "antiderivative"):
+        return antiderivatives
+    return with_remainder if remainders(claim) else _DECIDERS[claim.sign]

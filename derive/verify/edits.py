@@ -1,0 +1,406 @@
+"""The slips that authors make, as a table of small edits to what is written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from derive.terms.build import (
+    ONE,
+    TWO,
+    E,
+    add,
+    apply,
+    div,
+    inverse,
+    matmul,
+    mul,
+    neg,
+    num,
+    power,
+    sizes,
+    sub,
+    transpose,
+)
+from derive.terms.claims import Claim
+from derive.terms.functions import FUNCTIONS
+from derive.terms.term import Term
+from derive.terms.walk import bound_by, free_names, substitute, subterms
+
+# More of each than this, and the search would cost more than a slip among them is likely.
+MAX_POOL = 10
+_HALF = div(ONE, TWO)
+_RANGED = ("sum", "prod", "maxover", "minover")
+_QUANTITIES = ("sym", "named", "carried", "call")
+# The arguments that hold values, for ops whose other arguments are variables, bases or indices.
+_VALUE_ARGUMENTS = {
+    **dict.fromkeys(("sym", "named", "carried", "identity", "filled", "tabulate"), ()),
+    **dict.fromkeys((*_RANGED, "diff", "antiderivative", "entry", "log"), (0,)),
+    **dict.fromkeys(("limit", "at"), (0, 2)),
+    "integral": (0, 2, 3),
+}
+_CONFUSED = (
+    ("sin", "cos", "tan"),
+    ("sinh", "cosh", "tanh"),
+    ("sin", "sinh"),
+    ("cos", "cosh"),
+    ("tan", "tanh"),
+    ("tan", "cot"),
+    ("sec", "csc", "cos"),
+    ("asin", "acos", "atan"),
+    ("exp", "ln"),
+    ("sigmoid", "tanh"),
+    ("floor", "ceil"),
+    ("gammafn", "factorial"),
+    ("erf", "erfc"),
+    ("max", "min"),
+    ("sum", "prod"),
+    ("trace", "det"),
+)
+
+
+@dataclass(frozen=True)
+class Site:
+    """One occurrence of a term: argument `place` of its parent, or a whole side."""
+
+    term: Term
+    parent: Site | None = None
+    place: int = 0
+
+    @property
+    def under(self) -> str:
+        return self.parent.term.op if self.parent else ""
+
+    @property
+    def is_product(self) -> bool:
+        """Whether a sign or a factor belongs here, and not further out in the same product."""
+        numerator = self.under == "div" and self.place == 0
+        return self.under not in ("mul", "matmul", "neg", "transpose", "div", *_RANGED) and not numerator
+
+    def replaced(self, new: Term) -> Term:
+        """The whole side with `new` in this place."""
+        site = self
+        while parent := site.parent:
+            args = parent.term.args
+            new, site = parent.term.with_args((*args[: site.place], new, *args[site.place + 1 :])), parent
+        return new
+
+
+def sites(side: Term) -> Iterator[Site]:
+    """Every place that holds a written value, outermost first."""
+    level = [Site(side)]
+    while level:
+        yield from (site for site in level if site.term.op != "row")
+        level = [
+            Site(site.term.args[place], site, place)
+            for site in level
+            for place in _VALUE_ARGUMENTS.get(site.term.op, range(len(site.term.args)))
+        ]
+
+
+class Material:
+    """What an edit to one side may draw on."""
+
+    def __init__(self, claim: Claim, side: int) -> None:
+        self.own, self.other = (claim.right, claim.left) if side else (claim.left, claim.right)
+
+    @cached_property
+    def parts(self) -> list[Term]:
+        """Written parts first, then those of the definitions."""
+        written = [site.term for side in (self.other, self.own) for site in sites(side)]
+        return _distinct([*written, *subterms(self.other, self.own)])
+
+    @cached_property
+    def quantities(self) -> list[Term]:
+        return [part for part in self.parts if part.op in _QUANTITIES][: 2 * MAX_POOL]
+
+    @cached_property
+    def counts(self) -> list[Term]:
+        limits = [part.args[3] for part in self.parts if part.op in _RANGED]
+        lengths = [size for part in self.parts for size in part.shape]
+        return _distinct(
+            count for count in limits + lengths if count.op in ("sym", "num") and count is not ONE
+        )
+
+    @cached_property
+    def indices(self) -> list[Term]:
+        labelled = subterms(self.own, self.other, labels=True)
+        return _distinct(i for t in labelled for i in (t.args if t.op == "sym" else bound_by(t)))[:MAX_POOL]
+
+    @cached_property
+    def factors(self) -> list[Term]:
+        written = [s.term for s in sites(self.other) if s.under in ("mul", "div", "matmul")]
+        return _distinct(t for t in (*self.counts, *written, *self.quantities) if t is not ONE)[:MAX_POOL]
+
+    @cached_property
+    def summands(self) -> list[Term]:
+        written = [_unsigned(site.term) for site in sites(self.other) if site.under == "add"]
+        return _distinct([*written, *self.quantities])[:MAX_POOL]
+
+    def transposed(self, term: Term) -> Term:
+        """As the author spells it."""
+        spelling = next((part.name for part in self.parts if part.op == "transpose"), r"\top")
+        return term.args[0] if term.op == "transpose" else transpose(term, spelling)
+
+    def in_scope(self, site: Site, terms: Iterable[Term]) -> list[Term]:
+        """Those that bring in no index from outside its sum."""
+        visible, above = set(free_names(self.own) | free_names(self.other)), site.parent
+        while above:
+            visible.update(variable.name for variable in bound_by(above.term))
+            above = above.parent
+        return [term for term in terms if free_names(term) <= visible]
+
+
+def _distinct(terms: Iterable[Term]) -> list[Term]:
+    return list(dict.fromkeys(terms))
+
+
+def _unsigned(term: Term) -> Term:
+    return term.args[0] if term.op == "neg" else term
+
+
+def _with(term: Term, place: int, new: Term) -> Term:
+    return term.with_args((*term.args[:place], new, *term.args[place + 1 :]))
+
+
+def _without(term: Term, place: int) -> tuple[Term, ...]:
+    return term.args[:place] + term.args[place + 1 :]
+
+
+def _plus(term: Term, extra: Term) -> Term:
+    return add(*(term.args if term.op == "add" else (term,)), extra)
+
+
+def _times(factor: Term, term: Term) -> Term:
+    if term.op == "neg":
+        return neg(_times(factor, term.args[0]))
+    return factor if term is ONE else mul(factor, *(term.args if term.op == "mul" else (term,)))
+
+
+def _off_by_one(term: Term) -> list[Term]:
+    if term.op == "num":
+        return [num(term.number + step, term.unit) for step in (1, -1)]
+    if term.op == "add" and _unsigned(term.args[-1]) is ONE:
+        return [add(*term.args[:-1]), _with(term, len(term.args) - 1, flipped(term.args[-1]))]
+    return [_plus(term, ONE), _plus(term, neg(ONE))]
+
+
+def flipped(term: Term) -> Term:
+    if term.op == "num" and term.number < 0:
+        return num(-term.number, term.unit)
+    if term.op in ("mul", "div", "matmul") and term.args[0].op == "neg":
+        return _with(term, 0, term.args[0].args[0])
+    return term.args[0] if term.op == "neg" else neg(term)
+
+
+def _chained(*factors: Term) -> list[Term]:
+    """Their product, if their sizes fit."""
+    fits = factors and all(sizes(first)[1] is sizes(second)[0] for first, second in pairwise(factors))
+    return [matmul(*factors)] if fits else []
+
+
+# The edits
+
+
+def _sign(site: Site, _: Material) -> Iterator[Term]:
+    term = site.term
+    if term.op == "add" and len(term.args) == 2 and term.args[1].op == "neg" and term.args[0].op != "neg":
+        yield sub(term.args[1].args[0], term.args[0])
+    if site.is_product or term.op == "neg":
+        yield flipped(term)
+    if term.op == "add" and len(term.args) > 2:
+        yield add(*term.args[:2], *map(flipped, term.args[2:]))  # a minus that missed part of its bracket
+
+
+def _sign_of_exponent(site: Site, _: Material) -> Iterator[Term]:
+    term = _unsigned(site.term)
+    if term.op in ("exp", "pow") and site.under != "neg":
+        moved = _with(term, len(term.args) - 1, flipped(term.args[-1]))
+        yield moved if site.term.op == "neg" else neg(moved)
+
+
+def _exponent(site: Site, _: Material) -> Iterator[Term]:
+    term = site.term
+    if term.op == "pow":
+        base, exponent = term.args
+        yield base
+        yield from (power(base, new) for new in _off_by_one(exponent) if new.op != "num" or new.number > 1)
+    elif term.op not in ("num", "neg") and site.under != "pow":
+        yield power(term, TWO)
+    if term.op == "inverse":
+        yield term.args[0]
+    elif term.shape and term.shape[0] is term.shape[1] and site.under != "inverse":
+        yield inverse(term)
+
+
+def _index(site: Site, material: Material) -> Iterator[Term]:
+    term = site.term
+    if term.op == "diff":
+        yield from (_with(term, 1, new) for new in _index(Site(term.args[1], site), material))
+    holder = term.args[0] if term.op == "named" else term
+    if holder.op not in ("sym", "entry"):
+        return
+    first = int(holder.op == "entry")
+    if term.op == "named":
+        yield from (q for q in material.quantities if q.op == "named" and q.args[0].name == holder.name)
+    for place, index in enumerate(holder.args[first:], first):
+        for new in _distinct([*material.in_scope(site, material.indices), *_off_by_one(index)]):
+            if term.op != "named":
+                yield _with(term, place, new)
+            elif index.op == "sym":
+                yield substitute(term, {index: new})
+    if term.op != "named" and len(term.args) == first + 2:
+        yield term.with_args((*term.args[:first], *reversed(term.args[first:])))
+
+
+def _limit(site: Site, material: Material) -> Iterator[Term]:
+    term = site.term
+    if term.op not in _RANGED:
+        return
+    for place in (3, 2):
+        yield from (_with(term, place, new) for new in _off_by_one(term.args[place]))
+    yield from (_with(term, 3, count) for count in material.counts)
+    ranges = [part.args[1:] for part in material.parts if part.op in _RANGED]
+    yield from (term.with_args((term.args[0], *other)) for other in _distinct(ranges))
+
+
+def _constant_factor(site: Site, material: Material) -> Iterator[Term]:
+    term = site.term
+    if term.op == "mul":
+        yield from (mul(*_without(term, place), spelling=term.name) for place in range(len(term.args)))
+    if term.op == "div":
+        yield term.args[0]
+    if site.is_product and term.op != "num":
+        for count in _distinct([TWO, *material.counts]):
+            yield _times(count, term)
+            yield _times(div(ONE, count), term)
+    if not site.parent:
+        yield from (flipped(_times(factor, term)) for factor in (TWO, _HALF))
+
+
+def _transpose(site: Site, material: Material) -> Iterator[Term]:
+    term, turned = site.term, material.transposed
+    if term.shape and site.under not in ("transpose", "matmul"):
+        yield turned(term)
+    if term.op == "matmul":
+        for place, factor in enumerate(term.args):
+            yield from _chained(*term.args[:place], turned(factor), *term.args[place + 1 :])
+        yield from _chained(*map(turned, term.args))
+    if term.op == "mul" and term.args[0] is TWO and len(term.args) == 2:
+        product = term.args[1].args if term.args[1].op == "matmul" else term.args[1:]
+        for place, factor in enumerate(product):
+            if factor.shape and factor.shape[0] is factor.shape[1]:
+                both = sorted((factor, turned(factor)), key=lambda part: part.depth)
+                yield matmul(*product[:place], add(*both), *product[place + 1 :])
+
+
+def _order(site: Site, _: Material) -> Iterator[Term]:
+    term = site.term
+    args = term.args if term.op == "matmul" else (term,)
+    for place in range(len(args) - 1):
+        yield from _chained(*args[:place], args[place + 1], args[place], *args[place + 2 :])
+    if len(args) > 2:
+        yield from _chained(*reversed(args))
+
+
+def _matrix_factor(site: Site, material: Material) -> Iterator[Term]:
+    term = site.term
+    args = term.args if term.op == "matmul" else (term,)
+    if site.under == "matmul" or not args[0].shape:
+        return
+    for place in range(len(args)):
+        yield from _chained(*args[:place], *args[place + 1 :])
+    squares = [t for t in material.factors if t.shape and t.shape[0] is t.shape[1]]
+    for square in squares:
+        for place in range(len(args) + 1):
+            yield from _chained(*args[:place], square, *args[place:])
+
+
+def _ratio(site: Site, _: Material) -> Iterator[Term]:
+    if site.term.op == "div" and site.term.name != "%":
+        top, bottom = site.term.args
+        yield bottom if top is ONE else site.term.with_args((bottom, top))
+
+
+def _symbol(site: Site, material: Material) -> Iterator[Term]:
+    if site.term.op in _QUANTITIES:
+        yield from material.in_scope(site, material.quantities)
+
+
+def _number(site: Site, _: Material) -> Iterator[Term]:
+    if site.term.op == "num" and not site.term.unit and site.parent:
+        yield from (new for new in _off_by_one(site.term) if new.number)
+
+
+def _operator(site: Site, _: Material) -> Iterator[Term]:
+    term, args = site.term, site.term.args
+    if term.op == "add":
+        for place in range(len(args) - 1):
+            yield add(*args[:place], mul(args[place], _unsigned(args[place + 1])), *args[place + 2 :])
+    elif term.op == "mul":
+        for join in (add, sub, div):
+            yield join(mul(*args[:-1]), args[-1])
+    elif term.op == "div":
+        yield from (join(*args) for join in (mul, sub))
+
+
+def _function(site: Site, material: Material) -> Iterator[Term]:
+    term = site.term
+    if term.op in FUNCTIONS or term.op in ("log", "diff", *_RANGED):
+        yield term.args[0]
+    for group in _CONFUSED:
+        if term.op in group:
+            yield from (Term(op, term.args, shape=term.shape) for op in group)
+    if term.op not in ("num", "neg"):
+        used = {"ln" if part.op == "log" else part.op for part in material.parts}
+        used |= {"exp"} if E in material.parts else set()
+        yield from (apply(op, term) for op in ("ln", "exp", "sqrt", "sigmoid") if op in used)
+        if "sqrt" in used:
+            yield apply("abs", term)
+
+
+def _term(site: Site, material: Material) -> Iterator[Term]:
+    term = site.term
+    if term.op == "add":
+        yield from (add(*_without(term, place)) for place in range(len(term.args)))
+    if term.op == "add" or not site.parent:
+        for extra in _distinct([ONE, _HALF, *material.in_scope(site, material.summands)]):
+            yield _plus(term, extra)
+            yield _plus(term, neg(extra))
+    elif site.under in ("div", "ln", "log", "mul") and term.op in _QUANTITIES:
+        yield from (*_off_by_one(term), sub(ONE, term))
+
+
+def _any_factor(site: Site, material: Material) -> Iterator[Term]:
+    term = site.term
+    if site.under in _RANGED or (site.is_product and site.under in ("", "add", "exp", "pow")):
+        for factor in material.in_scope(site, material.factors):
+            if not factor.shape or factor.shape == term.shape:
+                yield _times(factor, term)
+            if not factor.shape:
+                yield div(term, factor)
+
+
+Edit = Callable[[Site, Material], Iterable[Term]]
+
+# Likeliest first, by how often real authors make each slip and how few edits it takes to try.
+EDITS: tuple[tuple[str, Edit], ...] = (
+    ("sign", _sign),
+    ("sign", _sign_of_exponent),
+    ("index", _index),
+    ("limit", _limit),
+    ("transpose", _transpose),
+    ("order", _order),
+    ("number", _number),
+    ("exponent", _exponent),
+    ("ratio", _ratio),
+    ("factor", _constant_factor),
+    ("factor", _matrix_factor),
+    ("symbol", _symbol),
+    ("operator", _operator),
+    ("function", _function),
+    ("term", _term),
+    ("factor", _any_factor),
+)
