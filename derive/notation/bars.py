@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 
-from derive.notation.tokens import CLOSING, ENDS_OPERAND, OPENING, Token, token_at
+from derive.notation.tokens import CLOSING, ENDS_OPERAND, JOINING, OPENING, SCRIPTS, Token, token_at
 
 _VALUE_WORDS = frozenset({"top", "dots", "infinity", "dagger", "empty"})
 
@@ -28,48 +29,40 @@ def resolve_bars(tokens: list[Token]) -> list[Token]:
 
 
 def _resolve_level(tokens: list[Token], indices: list[int], roles: dict[int, list[Token]]) -> None:
-    bars = _split_doubles(tokens, indices)
-    left = {sign: sum(bar.text == sign for _, bar in bars) for sign in "|‖"}
+    left = Counter(tokens[index].text for index in indices)
     opened: list[str] = []
-    for index, bar in bars:
-        before = (
-            roles[index][-1] if index in roles else roles.get(index - 1, [token_at(tokens, index - 1)])[-1]
-        )
-        if not _ends_operand(before, token_at(tokens, index - 2)):
-            kind = "open"
-        elif opened and opened[-1] == bar.text:
-            kind = "close"
-        elif token_at(tokens, index + 1).kind in ("_", "^"):
-            kind = "evaluated"
-        else:
-            kind = "separator" if left[bar.text] % 2 else "open"
-        if kind == "open":
-            opened.append(bar.text)
-        elif kind == "close":
-            opened.pop()
-        left[bar.text] -= 1
-        roles.setdefault(index, []).append(replace(bar, kind=kind))
+    for place, index in enumerate(indices):
+        bars = [tokens[index]]
+        before = roles.get(index - 1, [token_at(tokens, index - 1)])[-1]
+        if bars[0].raw == "||" and (opened[-1:] == ["|"] or _opens_twice(tokens, indices[place : place + 2])):
+            bars = [replace(bars[0], text="|")] * 2
+            left.update({"|": 2, "‖": -1})
+        for bar in bars:
+            if not _ends_operand(before, token_at(tokens, index - 2)):
+                kind = "open"
+            elif opened[-1:] == [bar.text]:
+                kind = "close"
+            elif token_at(tokens, index + 1).kind in SCRIPTS:
+                kind = "evaluated"
+            else:
+                kind = "separator" if left[bar.text] % 2 else "open"
+            if kind == "open":
+                opened.append(bar.text)
+            elif kind == "close":
+                opened.pop()
+            left[bar.text] -= 1
+            before = replace(bar, kind=kind)
+            roles.setdefault(index, []).append(before)
 
 
 def _ends_operand(token: Token, before: Token) -> bool:
-    if token.kind in ("operator", "plus"):
-        return (before.kind in ("^", "open") and token.kind == "operator") or before.kind == "^"
+    if token.kind in JOINING:  # as in `x^*` and `f(\cdot | y)`
+        return before.kind == "^" or (before.kind == "open" and token.kind == "operator")
     return token.kind in ENDS_OPERAND or token.kind == "text" or token.text in _VALUE_WORDS
 
 
-def _split_doubles(tokens: list[Token], indices: list[int]) -> list[tuple[int, Token]]:
-    """`||` is two bars in `|a||b|` and `||a| - |b||`."""
-    bars: list[tuple[int, Token]] = []
-    doubles = sum(tokens[index].raw == "||" for index in indices)
-    singles = 0
-    for place, index in enumerate(indices):
-        bar = tokens[index]
-        nested = place == 0 and len(indices) > 2 and tokens[indices[1]].raw == "|"
-        nested = nested and token_at(tokens, indices[1] - 1).kind in ENDS_OPERAND
-        if bar.raw == "||" and (singles % 2 or nested or (doubles < 0 and place == len(indices) - 1)):
-            bars += [(index, replace(bar, text="|"))] * 2
-            doubles = -1 if nested else doubles
-        else:
-            bars.append((index, bar))
-            singles += bar.text == "|"
-    return bars
+def _opens_twice(tokens: list[Token], pair: list[int]) -> bool:
+    """The first `||` of `||a| - |b||`."""
+    if len(pair) < 2 or token_at(tokens, pair[0] - 1).kind in ENDS_OPERAND:
+        return False
+    return tokens[pair[1]].raw == "|" and tokens[pair[1] - 1].kind in ENDS_OPERAND

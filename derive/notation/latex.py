@@ -20,6 +20,7 @@ _TEXT_SPACE = re.compile(r"\\[ ,;:!]|~|\\q?quad\b")
 _TEXT_MARKUP = re.compile(r"\\(?:text[a-z]{0,6}|emph|mathrm|rm|it|bf)\b|[{}]|\\(?=[_%&#])")
 _WORDLIKE = re.compile(r"\s*(?:[^\W\d_](?:\w|\\_|[ .'~]|-(?=\w\w)|\\[ ,;])*)")
 _NUMERIC = re.compile(r"(?:[-+=0-9.,;:()\[\]/*<>|\s]|\\%)+")
+_TYPED_CONDITION = re.compile(r"\s*(?:if|for|when) (?=[^\\]*[<>=≤≥][^\\]*$)")
 _MAXIMUM = re.compile(r"(?:\s|\\[,;!: ])*\\?(?:operatorname\*?|mathrm|text)?\{?(max|min)(?![a-z])")
 _RESTYLED_SIGN = {
     "def": ":=",
@@ -285,10 +286,31 @@ class _TexLexer(Lexer):
         if _NUMERIC.fullmatch(content):
             self.position = after_name
             self.unwrap(name, start)
+        elif "$" in content:
+            self._read_mixed_text(first, content)
+        elif condition := _TYPED_CONDITION.match(content):
+            self._add_text(condition[0], start, is_name=False)
+            self._embed(first + condition.end(), first + len(content), typed=True)
         elif name == r"\textbf" and len(content) == 1:
             self.add("name", content, start, self.position, "bold")
         else:
             self._add_text(content, start, is_name=False)
+
+    def _read_mixed_text(self, first: int, content: str) -> None:
+        r"""`\text{if $x > 0$}`"""
+        end = self.position
+        for index, part in enumerate(content.split("$")):
+            self.position = first + len(part)
+            if index % 2:
+                self._embed(first, self.position, typed=False)
+            elif part.strip():
+                self._add_text(part, first, is_name=False)
+            first = self.position + 1
+        self.position = end
+
+    def _embed(self, start: int, end: int, *, typed: bool) -> None:
+        """The stretch holds no dollar, so the recursion ends there."""
+        self.tokens += tokenise(self.text[start:end], typed=typed, decimal_comma=self.decimal_comma)
 
     def _add_text(self, content: str, start: int, *, is_name: bool) -> None:
         text = _plain(content)

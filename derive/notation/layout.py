@@ -13,8 +13,11 @@ from derive.notation.tokens import ENDS_OPERAND, JOINING, SCRIPTS, WIDE, Token
 # What the layout gives: a chain whose sides are not yet read, an arrow, or tokens that are words.
 Part = Draft | Arrow | list[Token]
 
+# The longest name or value that is looked for after a space or a comma, as in `\hat{y}_i^2`.
+_MAX_NAME_ATOMS = 6
 _BLANK = ("&", "quad", "label")
 _ENDS_STATEMENT = frozenset({"prose", "arrow", "stop", "quad"})
+_VALUE_KINDS = JOINING | {"number", "stop"}
 _INCOMPLETE = JOINING | SCRIPTS | {"word", "command", "accent", "font"}
 
 
@@ -208,8 +211,9 @@ class _Layout:
             "number",
         )
         if not row.atoms[index].first.tex:
-            alone = row.kind(after + 1 + (row.kind(after) == "plus")) in ("nothing", "separator", "stop")
-            return not (is_number and alone and len(draft.signs) == 1 and row.atoms[index].first.raw == ",")
+            end = min(row.comma[after], after + _MAX_NAME_ATOMS)
+            is_value = all(atom.kind in _VALUE_KINDS for atom in row.atoms[after:end])
+            return not (is_number and is_value and len(draft.signs) == 1 and row.text(index) == ",")
         return after > index + 1 and not is_number
 
     def _colon(self, row: _Row, index: int, draft: Draft) -> None:
@@ -277,8 +281,6 @@ class _Layout:
         (self.operand if is_tight and self.draft is not None else self.words)(row, index)
 
 
-# The longest name that may start a statement, as in `\hat{y}_i^2`.
-_MAX_NAME_ATOMS = 6
 _READERS = {
     "prose": _Layout.words,
     "relation": _Layout.relation,

@@ -57,6 +57,11 @@ _INNER_PRODUCT = re.compile(r"[^<>=,&]{1,80},[^<>=,&]{1,80}>(?=\s*(?:$|[-+=)}_^&
 _STYLES = (("DOUBLE-STRUCK", "blackboard"), ("SCRIPT", "script"), ("BOLD", "bold"))
 
 
+def _is_plainly_maths(call: re.Match[str]) -> bool:
+    is_word = call[0].lower() in words.NOT_CALLS or call[2] + call[3] in words.NOT_CALLS
+    return not is_word and bool(_SHORT_FACTORS.fullmatch(call[1]))
+
+
 class Lexer:
     def __init__(self, text: Text, *, typed: bool, decimal_comma: bool) -> None:
         self.text = text
@@ -251,9 +256,7 @@ class Lexer:
     def _read_run(self, run: str, start: int, end: int) -> None:
         call = _EMBEDDED.fullmatch(run)
         plainly_called = call and not call[3] and self.chars.startswith("(", end)
-        if call and (
-            plainly_called or (run.lower() not in words.NOT_CALLS and _SHORT_FACTORS.fullmatch(call[1]))
-        ):
+        if call and (plainly_called or _is_plainly_maths(call)):
             if call[1]:
                 self.add("name", call[1], start, start + call.end(1)).splittable = len(call[1]) > 1
             self.position = start + call.end(2)

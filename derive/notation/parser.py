@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from derive.notation import syntax, trees
 from derive.notation import vocabulary as words
+from derive.notation.cases import split_branch
 from derive.notation.numerals import MAX_DIGITS, value_and_unit
 from derive.notation.syntax import Bracket, Command, Name, Node, Number, Operator, Word
-from derive.notation.tokens import CLOSING, NOTHING, SCRIPTS, STARTS_OPERAND, Token, partners
+from derive.notation.tokens import CLOSING, NOTHING, SCRIPTS, STARTS_OPERAND, Token
 from derive.source import Span
 
 # Six Python frames a level, so this stays well inside the recursion limit. Real formulas nest ten deep.
@@ -117,6 +118,8 @@ class Parser:
             if token.kind in _FACTORS:
                 if token.kind == "number" and items and self.follows_number(items):
                     raise ParseError(token, "two numbers stand side by side")
+                if token.kind == "text" and items and token.text.partition(" ")[0] in words.CONNECTIVES:
+                    raise self.stuck()
                 items.append(self.suffixed(self.primary()))
                 wants_factor = False
             elif self.in_script and self.is_mark(token, wants_factor and not items):
@@ -392,25 +395,8 @@ class Parser:
         return syntax.Cases(self.since(opener.span), tuple([self.branch(row, opener) for row in rows]))
 
     def branch(self, row: list[list[Token]], opener: Token) -> tuple[Node, Node | None]:
-        value, *rest = [cell for cell in row if cell]
-        condition = [token for cell in rest for token in cell]
-        if not condition:
-            cut = _condition_start(value)
-            value, condition = value[:cut], value[cut:]
-        if any(token.text.lower().strip(" .,") in words.OTHERWISE for token in condition):
-            return self.cell(value, opener), None
-        while condition and (_is_if(condition[0]) or condition[0].kind == "separator"):
-            condition = condition[1:]
-        return self.cell(value, opener), self.cell(condition, opener)
-
-
-def _condition_start(tokens: list[Token]) -> int:
-    closers = partners(tokens)
-    index = 0
-    while index < len(tokens) and not (index and (_is_if(tokens[index]) or tokens[index].text == ",")):
-        index = closers.get(index, index) + 1
-    return index
-
-
-def _is_if(token: Token) -> bool:
-    return token.text.lower().strip(" ,") in words.IF_WORDS
+        value, condition = split_branch(row)
+        node = self.cell(value, opener)
+        if condition == []:
+            raise ParseError(opener, "a case has no condition")
+        return node, self.cell(condition, opener) if condition else None

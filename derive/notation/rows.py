@@ -82,7 +82,11 @@ def _holds_statements(tokens: list[Token], start: int, end: int) -> bool:
         "label",
     )
     is_followed = token_at(tokens, end + 1).kind in _BINDS
-    return stands_alone and not is_followed and any(token.kind == "relation" for token in tokens[start:end])
+    if not stands_alone or is_followed:
+        return False
+    inside = tokens[start:end]
+    has_branches = name in words.CASES and any(token.text in words.IF_WORDS for token in inside)
+    return not has_branches and any(token.kind == "relation" for token in inside)
 
 
 def _opens_system(tokens: list[Token], start: int, end: int, closers: dict[int, int]) -> bool:

@@ -19,7 +19,12 @@ _MAX_MENDED_TOKENS = 300
 _MAX_MENDS = 12
 _OPENERS = {closer: opener for opener, closer in words.CLOSERS.items()}
 _LAYOUT = frozenset({"quad", "label"})
-_INNER_WORDS = {"and": ("separator", ","), "or": ("operator", "∪"), "not": ("word", "not")}
+_INNER_WORDS = {
+    "and": ("separator", ","),
+    "with": ("separator", ","),
+    "or": ("operator", "∪"),
+    "not": ("word", "not"),
+}
 
 
 def read_side(tokens: list[Token]) -> Node:

@@ -115,6 +115,9 @@ def _read_run(run: list[Prose | Maths], decimal_comma: bool) -> Iterator[Item]:
         return
     tokens = [token for piece in run for token in _tokens(piece, decimal_comma, opens_run=piece is first)]
     typed = any(isinstance(piece, Prose) for piece in run)
+    if len(tokens) == 1 and tokens[0].kind in ("relation", "operator", "plus"):
+        yield Words(tokens[0].span, tokens[0].raw)  # the sign is spoken of, not used
+        return
     parts = vet(lay_out(mark_prose(tokens))) if typed else lay_out(tokens)
     items = _finished(
         parts,

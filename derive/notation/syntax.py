@@ -45,7 +45,8 @@ class Word:
     Functions (`\ln`, `ln`, `np.log`, `\mathrm{exp}`, `√`, `\operatorname{Tr}`) have the names in
     `derive.notation.vocabulary`. The rest are "sum", "prod", "int", "lim", "max", "min", "argmax", "argmin",
     "partial", "nabla", "infinity", "dots", "hole" (a `?` that stands for a side), "top", "star", "dagger",
-    "bullet" (a dot or colon that stands for an index), "not", "empty", "plus" and "minus" (alone in a script).
+    "bullet" (a dot or colon that stands for an index), "not", "empty", "plus" and "minus" (alone in a
+    script).
     """
 
     span: Span
@@ -156,7 +157,7 @@ class Matrix:
 
 @dataclass(frozen=True, slots=True)
 class Cases:
-    """Each value with its condition, less the "if"; None for "otherwise". Several conditions are Separated."""
+    """Each value with its condition, less the "if"; None for "otherwise". Several are Separated."""
 
     span: Span
     branches: tuple[tuple[Node, Node | None], ...]
@@ -199,9 +200,9 @@ Node = (
 class Sign:
     r"""A relation sign.
 
-    `text` is "=", ":=" (`\triangleq`, `\equiv`, `\overset{def}{=}`), "=:", "!=" (`\overset{!}{=}`), "←", "≈", "≠",
-    "<", "≤", ">", "≥" or "∝", which are links, or "∈", "∉", "∼", "→", "⊥", "⊂", "≻", "⪰", "≪" or "≫", which
-    are not. Between numbers `~` is "≈".
+    `text` is "=", ":=" (`\triangleq`, `\equiv`, `\overset{def}{=}`), "=:", "!=" (`\overset{!}{=}`), "←",
+    "≈", "≠", "<", "≤", ">", "≥" or "∝", which are links, or "∈", "∉", "∼", "→", "⊥", "⊂", "⊃", "≻", "⪰", "≺",
+    "⪯", "≪" or "≫", which are not. Between numbers `~` is "≈".
     """
 
     span: Span

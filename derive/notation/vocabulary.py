@@ -53,7 +53,7 @@ BRACKETLESS = _words(
 LIBRARY_FUNCTIONS = CALLABLE | {"log": "ln", "sum": "total", "absolute": "abs", "gamma": "gammafn"}
 # Letter runs that hold a function's name by accident.
 NOT_CALLS = _words(
-    "cost costs sine sing sink sins sint sind sino tank tang tans tant tane tanz logs logo logy expo "
+    "cost costs sine sing sink sins sint sind sino tank tang tans tant tane  tanz tand  logs logo logy expo "
     "expr exps blog clog flog slog analog cosa coso cose cosy stan kiln sinc cosec cost cots cote sinn"
 )
 TYPED_CONSTANTS = _spellings({"infinity": "oo inf Inf infty infinity Infinity", "nabla": "nabla"})
@@ -67,14 +67,14 @@ _SYMBOLS = {
         "<": r"< \lt", ">": r"> \gt", "≤": r"≤ ⩽ ≦ <= \le \leq \leqslant \leqq",
         "≥": r"≥ ⩾ ≧ >= \ge \geq \geqslant \geqq", "∝": r"∝ \propto \varpropto", "∈": r"∈ ∊ \in \isin",
         "∉": r"∉ \notin", "∼": r"∼ ~ \sim \iid \thicksim \asymp \backsim",
-        "→": r"→ ⟶ -> --> ↦ \to \rightarrow \longrightarrow \mapsto \longmapsto \rarr \uparrow \downarrow",
+        "→": r"→ ⟶ -> --> ↦ \to \rightarrow \longrightarrow \mapsto \longmapsto \downarrow",
         "⊥": r"⊥ ⫫ \perp \bot \indep \independent \Perp", "⊂": r"⊂ ⊆ \subset \subseteq \subsetneq",
         "≻": r"≻ \succ", "⪰": r"⪰ ≽ \succeq \succcurlyeq", "≪": r"≪ << \ll \lesssim",
         "≫": r"≫ >> \gg \gtrsim", "≺": r"≺ \prec", "⪯": r"⪯ \preceq", "⊃": r"⊃ ⊇ \supset \supseteq",
     },
     "arrow": {
         "⇒": r"⇒ ⟹ ∴ => ==> \Rightarrow \Longrightarrow \implies \therefore \rArr",
-        "⇔": r"⇔ ⟺ ↔ <=> <==> <-> \Leftrightarrow \Longleftrightarrow \iff \leftrightarrow \longleftrightarrow",
+        "⇔": r"⇔ ⟺ ↔ <=> <==> <-> \Leftrightarrow \Longleftrightarrow \iff \leftrightarrow",
     },
     "plus": {"+": "+", "-": "-", "±": r"± +/- \pm \plusmn", "∓": r"∓ \mp"},
     "operator": {
@@ -170,8 +170,9 @@ IGNORED_WITH_ARGUMENT = _words(
 WRAPPERS = {
     **dict.fromkeys(
         _words(
-            r"\boxed \cancel \bcancel \xcancel \underbrace \overbrace \underbracket \overbracket \mathop \mathrel "
-            r"\mathbin \mathord \smash \mathclap \mathllap \mathrlap \ensuremath \lefteqn \shoveleft \shoveright"
+            r"\boxed \cancel \bcancel \xcancel \underbrace \overbrace \underbracket \overbracket \mathop "
+            r"\mathrel \mathbin \mathord \smash \mathclap \mathllap \mathrlap \ensuremath \lefteqn "
+            r"\shoveleft \shoveright"
         ),
         0,
     ),
