@@ -144,9 +144,9 @@ def tabulate(body: Term, row: Term, column: Term, shape: Shape) -> Term:
 def diff(body: Term, variable: Term, spelling: str = r"\partial") -> Term:
     r"""How the body moves when every occurrence of the variable is nudged, inside definitions too.
 
-    The variable is a symbol, a quantity named by a symbol, or an entry of either. Occurrences match by name and
-    by the values of their indices. A scalar by a matrix or vector has the variable's shape, anything by a scalar
-    has the body's, and a vector by a vector is the Jacobian, with a row for each entry of the body.
+    The variable is a symbol, a quantity named by a symbol, or an entry of either. Occurrences match by name
+    and by the values of their indices. A scalar by a matrix or vector has the variable's shape, anything by a
+    scalar has the body's, and a vector by a vector is the Jacobian, with a row for each entry of the body.
     The spelling is `\partial`, `d` or `\nabla`.
     """
     shape = body.shape or variable.shape
@@ -216,7 +216,8 @@ def rows_of(term: Term) -> list[tuple[Term, ...]]:
 
 # Shorthand stands only as the label of a `named` whose body spells it out with the ops above:
 # norm(x, order) with order 1, 2 (Frobenius too) or INFINITY, inner(x, y), diag(v or A), softmax(x), total(x),
-# mean(x), rowof(A, i), columnof(A, j), kron(A, B), matpow(A, k), prime(f(x)) and any other op with a spelling.
+# mean(x), rowof(A, i), columnof(A, j), kron(A, B), matpow(A, k), prime(f(x)) and any other op with a
+# spelling.
 SHORTHAND = frozenset(
     {"norm", "inner", "diag", "softmax", "total", "mean", "rowof", "columnof", "kron", "matpow", "prime"}
 )

@@ -13,7 +13,7 @@ from typing import NoReturn
 from weakref import WeakValueDictionary
 from zlib import crc32
 
-# () for a scalar, else (rows, columns), each a whole-number term. A vector is a column, and 1 × 1 is a scalar.
+# () for a scalar, else (rows, columns), each a whole-number term. A vector is a column; 1 × 1 is a scalar.
 Shape = tuple["Term", ...]
 
 # Deeper terms are refused, which keeps every recursive walk inside Python's stack.

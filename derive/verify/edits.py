@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 from derive.terms.build import (
@@ -22,25 +20,13 @@ from derive.terms.build import (
     power,
     sizes,
     sub,
-    transpose,
 )
-from derive.terms.claims import Claim
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, substitute, subterms
+from derive.terms.walk import substitute
+from derive.verify.sites import QUANTITIES, RANGED, Material, Site, distinct, unsigned
 
-# More of each than this, and the search would cost more than a slip among them is likely.
-MAX_POOL = 10
 _HALF = div(ONE, TWO)
-_RANGED = ("sum", "prod", "maxover", "minover")
-_QUANTITIES = ("sym", "named", "carried", "call")
-# The arguments that hold values, for ops whose other arguments are variables, bases or indices.
-_VALUE_ARGUMENTS = {
-    **dict.fromkeys(("sym", "named", "carried", "identity", "filled", "tabulate"), ()),
-    **dict.fromkeys((*_RANGED, "diff", "antiderivative", "entry", "log"), (0,)),
-    **dict.fromkeys(("limit", "at"), (0, 2)),
-    "integral": (0, 2, 3),
-}
 _CONFUSED = (
     ("sin", "cos", "tan"),
     ("sinh", "cosh", "tanh"),
@@ -59,106 +45,6 @@ _CONFUSED = (
     ("sum", "prod"),
     ("trace", "det"),
 )
-
-
-@dataclass(frozen=True)
-class Site:
-    """One occurrence of a term: argument `place` of its parent, or a whole side."""
-
-    term: Term
-    parent: Site | None = None
-    place: int = 0
-
-    @property
-    def under(self) -> str:
-        return self.parent.term.op if self.parent else ""
-
-    @property
-    def is_product(self) -> bool:
-        """Whether a sign or a factor belongs here, and not further out in the same product."""
-        numerator = self.under == "div" and self.place == 0
-        return self.under not in ("mul", "matmul", "neg", "transpose", "div", *_RANGED) and not numerator
-
-    def replaced(self, new: Term) -> Term:
-        """The whole side with `new` in this place."""
-        site = self
-        while parent := site.parent:
-            args = parent.term.args
-            new, site = parent.term.with_args((*args[: site.place], new, *args[site.place + 1 :])), parent
-        return new
-
-
-def sites(side: Term) -> Iterator[Site]:
-    """Every place that holds a written value, outermost first."""
-    level = [Site(side)]
-    while level:
-        yield from (site for site in level if site.term.op != "row")
-        level = [
-            Site(site.term.args[place], site, place)
-            for site in level
-            for place in _VALUE_ARGUMENTS.get(site.term.op, range(len(site.term.args)))
-        ]
-
-
-class Material:
-    """What an edit to one side may draw on."""
-
-    def __init__(self, claim: Claim, side: int) -> None:
-        self.own, self.other = (claim.right, claim.left) if side else (claim.left, claim.right)
-
-    @cached_property
-    def parts(self) -> list[Term]:
-        """Written parts first, then those of the definitions."""
-        written = [site.term for side in (self.other, self.own) for site in sites(side)]
-        return _distinct([*written, *subterms(self.other, self.own)])
-
-    @cached_property
-    def quantities(self) -> list[Term]:
-        return [part for part in self.parts if part.op in _QUANTITIES][: 2 * MAX_POOL]
-
-    @cached_property
-    def counts(self) -> list[Term]:
-        limits = [part.args[3] for part in self.parts if part.op in _RANGED]
-        lengths = [size for part in self.parts for size in part.shape]
-        return _distinct(
-            count for count in limits + lengths if count.op in ("sym", "num") and count is not ONE
-        )
-
-    @cached_property
-    def indices(self) -> list[Term]:
-        labelled = subterms(self.own, self.other, labels=True)
-        return _distinct(i for t in labelled for i in (t.args if t.op == "sym" else bound_by(t)))[:MAX_POOL]
-
-    @cached_property
-    def factors(self) -> list[Term]:
-        written = [s.term for s in sites(self.other) if s.under in ("mul", "div", "matmul")]
-        return _distinct(t for t in (*self.counts, *written, *self.quantities) if t is not ONE)[:MAX_POOL]
-
-    @cached_property
-    def summands(self) -> list[Term]:
-        written = [_unsigned(site.term) for site in sites(self.other) if site.under == "add"]
-        return _distinct([*written, *self.quantities])[:MAX_POOL]
-
-    def transposed(self, term: Term) -> Term:
-        """As the author spells it."""
-        spelling = next((part.name for part in self.parts if part.op == "transpose"), r"\top")
-        return term.args[0] if term.op == "transpose" else transpose(term, spelling)
-
-    def in_scope(self, site: Site, terms: Iterable[Term]) -> list[Term]:
-        """Those that bring in no index from outside its sum."""
-        visible, above = set(free_names(self.own) | free_names(self.other)), site.parent
-        while above:
-            visible.update(variable.name for variable in bound_by(above.term))
-            above = above.parent
-        return [term for term in terms if free_names(term) <= visible]
-
-
-def _distinct(terms: Iterable[Term]) -> list[Term]:
-    return list(dict.fromkeys(terms))
-
-
-def _unsigned(term: Term) -> Term:
-    return term.args[0] if term.op == "neg" else term
 
 
 def _with(term: Term, place: int, new: Term) -> Term:
@@ -182,7 +68,7 @@ def _times(factor: Term, term: Term) -> Term:
 def _off_by_one(term: Term) -> list[Term]:
     if term.op == "num":
         return [num(term.number + step, term.unit) for step in (1, -1)]
-    if term.op == "add" and _unsigned(term.args[-1]) is ONE:
+    if term.op == "add" and unsigned(term.args[-1]) is ONE:
         return [add(*term.args[:-1]), _with(term, len(term.args) - 1, flipped(term.args[-1]))]
     return [_plus(term, ONE), _plus(term, neg(ONE))]
 
@@ -215,7 +101,7 @@ def _sign(site: Site, _: Material) -> Iterator[Term]:
 
 
 def _sign_of_exponent(site: Site, _: Material) -> Iterator[Term]:
-    term = _unsigned(site.term)
+    term = unsigned(site.term)
     if term.op in ("exp", "pow") and site.under != "neg":
         moved = _with(term, len(term.args) - 1, flipped(term.args[-1]))
         yield moved if site.term.op == "neg" else neg(moved)
@@ -246,7 +132,7 @@ def _index(site: Site, material: Material) -> Iterator[Term]:
     if term.op == "named":
         yield from (q for q in material.quantities if q.op == "named" and q.args[0].name == holder.name)
     for place, index in enumerate(holder.args[first:], first):
-        for new in _distinct([*material.in_scope(site, material.indices), *_off_by_one(index)]):
+        for new in distinct([*material.in_scope(site, material.indices), *_off_by_one(index)]):
             if term.op != "named":
                 yield _with(term, place, new)
             elif index.op == "sym":
@@ -257,13 +143,13 @@ def _index(site: Site, material: Material) -> Iterator[Term]:
 
 def _limit(site: Site, material: Material) -> Iterator[Term]:
     term = site.term
-    if term.op not in _RANGED:
+    if term.op not in RANGED:
         return
     for place in (3, 2):
         yield from (_with(term, place, new) for new in _off_by_one(term.args[place]))
     yield from (_with(term, 3, count) for count in material.counts)
-    ranges = [part.args[1:] for part in material.parts if part.op in _RANGED]
-    yield from (term.with_args((term.args[0], *other)) for other in _distinct(ranges))
+    ranges = [part.args[1:] for part in material.parts if part.op in RANGED]
+    yield from (term.with_args((term.args[0], *other)) for other in distinct(ranges))
 
 
 def _constant_factor(site: Site, material: Material) -> Iterator[Term]:
@@ -273,7 +159,7 @@ def _constant_factor(site: Site, material: Material) -> Iterator[Term]:
     if term.op == "div":
         yield term.args[0]
     if site.is_product and term.op != "num":
-        for count in _distinct([TWO, *material.counts]):
+        for count in distinct([TWO, *material.counts]):
             yield _times(count, term)
             yield _times(div(ONE, count), term)
     if not site.parent:
@@ -325,7 +211,7 @@ def _ratio(site: Site, _: Material) -> Iterator[Term]:
 
 
 def _symbol(site: Site, material: Material) -> Iterator[Term]:
-    if site.term.op in _QUANTITIES:
+    if site.term.op in QUANTITIES:
         yield from material.in_scope(site, material.quantities)
 
 
@@ -338,7 +224,7 @@ def _operator(site: Site, _: Material) -> Iterator[Term]:
     term, args = site.term, site.term.args
     if term.op == "add":
         for place in range(len(args) - 1):
-            yield add(*args[:place], mul(args[place], _unsigned(args[place + 1])), *args[place + 2 :])
+            yield add(*args[:place], mul(args[place], unsigned(args[place + 1])), *args[place + 2 :])
     elif term.op == "mul":
         for join in (add, sub, div):
             yield join(mul(*args[:-1]), args[-1])
@@ -348,7 +234,7 @@ def _operator(site: Site, _: Material) -> Iterator[Term]:
 
 def _function(site: Site, material: Material) -> Iterator[Term]:
     term = site.term
-    if term.op in FUNCTIONS or term.op in ("log", "diff", *_RANGED):
+    if term.op in FUNCTIONS or term.op in ("log", "diff", *RANGED):
         yield term.args[0]
     for group in _CONFUSED:
         if term.op in group:
@@ -366,16 +252,16 @@ def _term(site: Site, material: Material) -> Iterator[Term]:
     if term.op == "add":
         yield from (add(*_without(term, place)) for place in range(len(term.args)))
     if term.op == "add" or not site.parent:
-        for extra in _distinct([ONE, _HALF, *material.in_scope(site, material.summands)]):
+        for extra in distinct([ONE, _HALF, *material.in_scope(site, material.summands)]):
             yield _plus(term, extra)
             yield _plus(term, neg(extra))
-    elif site.under in ("div", "ln", "log", "mul") and term.op in _QUANTITIES:
+    elif site.under in ("div", "ln", "log", "mul") and term.op in QUANTITIES:
         yield from (*_off_by_one(term), sub(ONE, term))
 
 
 def _any_factor(site: Site, material: Material) -> Iterator[Term]:
     term = site.term
-    if site.under in _RANGED or (site.is_product and site.under in ("", "add", "exp", "pow")):
+    if site.under in RANGED or (site.is_product and site.under in ("", "add", "exp", "pow")):
         for factor in material.in_scope(site, material.factors):
             if not factor.shape or factor.shape == term.shape:
                 yield _times(factor, term)

@@ -18,9 +18,10 @@ from derive.terms.walk import free_names, substitute, subterms
 from derive.verify.constants import differentiated
 from derive.verify.decide import holds_numerically
 from derive.verify.decimals import figure, is_rounded
-from derive.verify.edits import EDITS, Edit, Material, Site, flipped, sites
+from derive.verify.edits import EDITS, Edit, flipped
 from derive.verify.findings import Repair
 from derive.verify.numbers import entries, is_closed
+from derive.verify.sites import Material, Site, sites
 
 # Edits tried on one claim. A typical claim has a few hundred, and the likeliest kinds come first.
 MAX_CANDIDATES = 1500
@@ -30,7 +31,7 @@ MAX_CHECKED, MAX_REPAIRS = 8, 3
 MIN_TELLING_WEIGHT = 6
 # An edit that adds or removes more than this share of the leaves is no small slip.
 MAX_TELLING_SHARE = Fraction(1, 4)
-# What a defined quantity or a derivative may add to the weight of a side: more than a symbol, however large it is.
+# The most leaves that a defined quantity counts for, however large its definition is.
 MAX_DEFINED_WEIGHT = 4
 # A whole number or simple fraction that was fitted is believed only if it is this small.
 MAX_FITTED, MAX_DENOMINATOR = 10_000, 12
@@ -71,7 +72,7 @@ def search(
     passes: Callable[[Claim], bool],
     holds: Callable[[Claim], bool],
 ) -> tuple[Repair, ...]:
-    """The candidates that pass a quick screen and then hold. The search ends with the kind that first tells."""
+    """Those that pass a quick screen and then hold. The search ends with the kind that first tells."""
     seen = {(0, claim.left), (1, claim.right)}
     found: list[Repair] = []
     checked = 0
@@ -111,7 +112,7 @@ def _in_every_copy(places: list[Site], edit: Edit, material: Material) -> Iterat
     counts = Counter(site.term for site in places if site.term.args)
     defined = {site.term: site.term for site in places if site.term.op in ("named", "carried")}
     for part in [part for part, count in counts.items() if count > 1]:
-        for site in islice(sites(part), 1 + len(part.args)):
+        for site in reversed(list(islice(sites(part), 1 + len(part.args)))):
             for new in edit(site, material):
                 if new.shape == site.term.shape:
                     yield substitute(places[0].term, {**defined, part: site.replaced(new)})
@@ -161,7 +162,7 @@ def as_shown(value: Fraction, like: Term) -> Term:
 
 
 def _fitted_numbers(claim: Claim, screen: Screen) -> Iterator[Candidate]:
-    """For each written number, the value that closes the gap if the side is linear in it or in its reciprocal."""
+    """For each number, the value that closes the gap if the side is linear in it or in its reciprocal."""
     for side, own, other in ((1, claim.right, claim.left), (0, claim.left, claim.right)):
         numbers = (site for site in sites(own) if site.term.op == "num" and site.term.number)
         for site in islice(numbers, MAX_CHECKED * 2):
@@ -227,7 +228,7 @@ def _tells(claim: Claim, edited: Claim, repair: Repair) -> bool:
         )  # most such links are equations to solve
     if is_closed(claim.left, claim.right):
         return repair.kind == "sign" or not is_rounded(claim.right)
-    # A symbol that the edit removes from the whole link may be tied to the rest by something that was not read.
+    # A symbol that the edit removes from the link may be tied to the rest by something that was not read.
     names = [free_names(c.left) | free_names(c.right) for c in (claim, edited)]
     return repair.kind in ("index", "limit") or names[0] <= names[1]
 

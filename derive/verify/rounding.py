@@ -119,7 +119,7 @@ class Rounding:
             return Fit.APART
         if 2 * gap <= 1 and shown.digits > (1 if has_decimals else 2):
             return Fit.RIGHT
-        return Fit.UNCLEAR if gap < max(1, shown.round_unit / 2) else Fit.APART
+        return Fit.UNCLEAR if gap < max(Fraction(1), shown.round_unit / 2) else Fit.APART
 
     @cached_property
     def _irrational(self) -> bool:
@@ -179,7 +179,7 @@ class Rounding:
             away, towards = (change({decimal: num(decimal.number + move)}) for move in (step, -step))
             yield [_Move(*pair, likely) for pair in zip(away, towards, strict=True)]
         for part in self._carried:
-            # Doubled, since only half of a move counts as rounding, and the printed value itself must be inside.
+            # Only half of a move counts as rounding, and the printed value must lie inside that half.
             yield [_Move(move * (2 + _NOISE), _NO_MOVE) for move in change({part: part.args[1]})]
 
     def _widened(self, place: int, value: Fraction, result: Fraction, moves: list[_Move]) -> Fit:

@@ -82,11 +82,11 @@ def trials(step: Step, unknown: Term, point: Point) -> list[Trial]:
                 found[root.value] = root.point
     tried = [_trial(step, unknown, value, at, generic=False) for value, at in sorted(found.items())]
     for answer in [trial for trial in tried if trial.rounded]:
-        others = [
-            trial for trial in tried if trial is not answer and not trial.premise and _meets(step, trial)
-        ]
-        if others and not _meets(step, answer):  # the rounded answer itself is no further solution
-            tried.remove(min(others, key=lambda trial: abs(trial.value - answer.value)))
+        # The rounded number stands for this root, and is no further one.
+        written = [t for t in tried if _meets(step, step.conclusion, t.point)]
+        written = [t for t in written if not _meets(step, step.premise, t.point)]
+        if written and not _meets(step, step.conclusion, answer.point):
+            tried.remove(min(written, key=lambda trial: abs(trial.value - answer.value)))
     between = _between([trial.value for trial in tried], domain)
     return tried + [_trial(step, unknown, v, point.with_value(unknown, v), generic=True) for v in between]
 
@@ -143,7 +143,7 @@ def _trial(step: Step, unknown: Term, value: Fraction, point: Point, *, generic:
     if not all(truth(condition, exact) for condition in stated):
         return Trial(value, point, None, None, generic)
     premise, conclusion = truth(step.premise, exact), truth(step.conclusion, exact)
-    if generic or not any(_holds_at(step, atom, point, "=") for atom in atoms(step.premise)):
+    if generic or not _meets(step, step.premise, point):
         return Trial(value, point, premise, conclusion, generic)
     fits = {
         atom: fit
@@ -157,8 +157,9 @@ def _trial(step: Step, unknown: Term, value: Fraction, point: Point, *, generic:
     return Trial(value, point, premise, conclusion, generic)
 
 
-def _meets(step: Step, trial: Trial) -> bool:
-    return any(_holds_at(step, atom, trial.point, "=") for atom in atoms(step.conclusion))
+def _meets(step: Step, condition: Term, point: Point) -> bool:
+    """Whether the two sides of any of its comparisons are equal at the point."""
+    return any(_holds_at(step, atom, point, "=") for atom in atoms(condition))
 
 
 def _holds_at(step: Step, atom: Term, point: Point, sign: str = "") -> bool | None:

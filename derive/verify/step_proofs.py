@@ -16,14 +16,14 @@ def by_factor(step: Step) -> str | None:
     from derive.symbolic.prove import nonzero_ratio, prove
 
     first, second = step.premise, step.conclusion
-    residuals = [neg(residual(a)) if a.op in ("lt", "le") else residual(a) for a in (first, second)]
-    if residuals[0].shape != residuals[1].shape or not nonzero_ratio(*residuals, step.assumptions):
+    top, bottom = [neg(residual(a)) if a.op in ("lt", "le") else residual(a) for a in (first, second)]
+    if top.shape != bottom.shape or not nonzero_ratio(top, bottom, step.assumptions):
         return None
     if first.op in ("eq", "ne") or second.op in ("eq", "ne"):
         return "the same equation, up to a factor that is never 0" if first.op == second.op else None
     if (first.op in _STRICT) != (second.op in _STRICT):
         return None
-    positive = prove(Claim(div(*residuals), ">", ZERO, step.assumptions))
+    positive = prove(Claim(div(top, bottom), ">", ZERO, step.assumptions))
     return "the same inequality, up to a positive factor" if positive else None
 
 

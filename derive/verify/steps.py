@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
 
 from derive.evaluate.compare import compare_at
 from derive.evaluate.outcomes import Agrees, Differs
@@ -15,11 +16,11 @@ from derive.terms.walk import contains, free_names, substitute, subterms
 from derive.verify.conditions import NO_ROOT, SIGNS, Step, atoms, claim_of, supposing
 from derive.verify.decimals import decimals, figure
 from derive.verify.diagnosis import unstated_domain
-from derive.verify.edits import Site
 from derive.verify.findings import Fails, Finding, Holds, Open, Repair
 from derive.verify.identities import exactly
 from derive.verify.numbers import entries, paired
 from derive.verify.repairs import Candidate, as_shown, edits_of, search
+from derive.verify.sites import Site
 from derive.verify.solutions import by_solution_sets
 from derive.verify.step_proofs import by_exact_solutions, by_factor
 from derive.verify.systems import by_sampling
@@ -54,7 +55,7 @@ def decide_step(
 
 
 def follows_by_factor(premise: Term, conclusion: Term, assumptions: Assumptions) -> Holds | None:
-    """Whether one is the other with terms moved across and both sides multiplied by a factor that is never 0."""
+    """Whether one is the other with terms moved across, times a factor that is never 0."""
     if (
         premise.op not in SIGNS
         or conclusion.op not in SIGNS
@@ -112,7 +113,7 @@ def _share_apart(claim: Claim, point: Point) -> float | None:
     left, right = entries(claim.left, point), entries(claim.right, point)
     if not left or not right:
         return None
-    scale = max(1, *map(abs, left + right))
+    scale = max(Fraction(1), *(abs(value) for value in left + right))
     return float(max(abs(a - b) for a, b in paired(left, right)) / scale)
 
 
@@ -174,14 +175,12 @@ def _qualified(step: Step, unknown: Term | None, fails: Fails) -> Finding:
         return isinstance(_by_numbers(replace(step, assumptions=assumptions), unknown)[0], Holds)
 
     parameters = [symbol for symbol in step.symbols if symbol is not unknown and symbol not in step.isolated]
-    if len(step.symbols) > 1 and unknown:
-        if words := unstated_domain(parameters, step.sides, step.assumptions, holds, count=1):
-            return replace(fails, true_if=words, only_for_unstated_domain=True)
-    return fails
+    words = unstated_domain(parameters, step.sides, step.assumptions, holds, count=1) if unknown else ""
+    return replace(fails, true_if=words, only_for_unstated_domain=bool(words))
 
 
 def _by_substitution(step: Step) -> Holds | None:
-    """The same operation on both sides: with one side of the premise put for the other, an identity is left."""
+    """The same operation on both sides: one side of the premise put for the other leaves an identity."""
     if step.premise.op != "eq" or step.conclusion.op != "eq":
         return None
     left, right = step.premise.args

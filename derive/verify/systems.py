@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from derive.evaluate.compare import compare
 from derive.evaluate.outcomes import Agrees, Differs
 from derive.evaluate.points import sample
@@ -26,11 +28,11 @@ from derive.verify.numbers import shown_point
 
 
 def by_sampling(step: Step) -> Finding:
-    if all(
-        isinstance(compare(c, thorough=False), Agrees) for c in _claims(step.conclusion, step.assumptions)
+    if all(atom.op == "eq" for atom in atoms(step.conclusion)) and all(
+        isinstance(compare(claim, thorough=False), Agrees)
+        for claim in _claims(step.conclusion, step.assumptions)
     ):
-        if all(atom.op == "eq" for atom in atoms(step.conclusion)):
-            return VACUOUS
+        return VACUOUS
     forward = _implies(step.premise, step.conclusion, step.assumptions)
     if forward is None:
         return NO_ROOT
@@ -64,7 +66,7 @@ def _claims(condition: Term, assumptions: Assumptions) -> list[Claim]:
     ]
 
 
-def _implies(first: Term, second: Term, assumptions: Assumptions) -> Differs | bool | None:
+def _implies(first: Term, second: Term, assumptions: Assumptions) -> Differs | Literal[True] | None:
     """True, a counterexample, or None if the first could not be solved."""
     known = True
     for branch in branches(first):
@@ -79,7 +81,7 @@ def _implies(first: Term, second: Term, assumptions: Assumptions) -> Differs | b
                 return outcome
             else:
                 known = known and isinstance(outcome, Agrees)
-    return known or None
+    return True if known else None
 
 
 def _is_answer(branch: list[Term]) -> bool:
@@ -87,8 +89,8 @@ def _is_answer(branch: list[Term]) -> bool:
     return all(figures(atom.args[1]) and isolated(atom) for atom in branch)
 
 
-def _fails(code: str, witness: Differs | bool, solves: str, but_not: str) -> Fails:
-    point = witness.point if isinstance(witness, Differs) else {}
+def _fails(code: str, witness: Differs, solves: str, but_not: str) -> Fails:
+    point = witness.point
     return Fails(code, f"{shown_point(point)} satisfies the {solves} but not the {but_not}", point)
 
 
