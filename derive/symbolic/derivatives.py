@@ -1,0 +1,338 @@
+"""Derivatives, from terms to terms. Nothing is assumed here, so conditions are imposed only afterwards.
+
+Two ops exist only in the results. `slope(call, row(slot, i, j), ...)` is a partial derivative of an unspecified
+function by entries of its arguments. `smooth(value, u)` is a value that is a derivative only where u is not 0.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import partial, reduce
+
+from derive.symbolic.ring import GiveUp
+from derive.terms import build as b
+from derive.terms.build import INFINITY, ONE, ZERO
+from derive.terms.functions import FUNCTIONS, gamma, ln
+from derive.terms.term import Term
+from derive.terms.walk import bound_by, free_names, fresh, rewrite, substitute, subterms
+
+LINEAR = ("neg", "transpose", "trace", "entry", "filled", "tabulate", "sum")
+CONSTANT = ("num", "const", "identity")
+
+
+def without_derivatives(term: Term, *, backwards: bool = False) -> Term:
+    """The same value with no `diff`, and no `at` but those at infinity, which become limits.
+
+    Backwards, the chain rule is bracketed from the output to the input, as backpropagation is written.
+    """
+    expand = _Backwards().derivative if backwards else derivative
+
+    def rule(part: Term) -> Term:
+        if part.op == "diff":
+            return expand(*part.args)
+        return _at(*part.args) if part.op == "at" else part
+
+    return rewrite(term, rule)
+
+
+def _at(body: Term, variable: Term, value: Term) -> Term:
+    if value in (INFINITY, b.neg(INFINITY)):
+        return b.limit(body, variable, value)
+    cuts = {part: value for part in subterms(body) if part.op == "named" and part.args[0] is variable}
+    return substitute(body, {variable: value, **cuts})
+
+
+def derivative(body: Term, variable: Term) -> Term:
+    """What `diff(body, variable)` stands for. The body holds no other derivative."""
+    shape = b.diff(body, variable).shape
+    if not variable.shape:
+        return _shaped(_Nudge(variable)(body), shape)
+    row, column = _indices(body, variable)
+    if not body.shape:
+        inner = _Nudge(b.entry(variable, *_used(variable, row, column)))(body)
+        return b.tabulate(inner, row, column, shape)
+    if ONE not in body.shape or ONE not in variable.shape:
+        raise GiveUp
+    inner = _shaped(_Nudge(_component(variable, column))(body), body.shape)
+    return b.tabulate(_component(inner, row), row, column, shape)
+
+
+def _indices(*terms: Term) -> tuple[Term, Term]:
+    """Two symbols that are free in none of the terms. No text can spell their names."""
+    depth, taken = max(term.depth for term in terms), frozenset().union(*map(free_names, terms))
+    while f"row {depth}" in taken or f"column {depth}" in taken:
+        depth += 1
+    return b.sym(f"row {depth}"), b.sym(f"column {depth}")
+
+
+def _used(matrix: Term, row: Term, column: Term) -> tuple[Term, Term]:
+    rows, columns = b.sizes(matrix)
+    return ONE if rows is ONE else row, ONE if columns is ONE else column
+
+
+def _component(vector: Term, position: Term) -> Term:
+    return b.entry(vector, *_used(vector, position, position))
+
+
+def _shaped(term: Term, shape: tuple[Term, ...]) -> Term:
+    if term.shape == shape:
+        return term
+    return b.add(term, b.filled(ZERO, shape)) if term.shape else b.filled(term, shape)
+
+
+def _add(terms: Iterable[Term]) -> Term:
+    return b.add(*[term for term in terms if term is not ZERO])
+
+
+def _mul(*factors: Term) -> Term:
+    return ZERO if ZERO in factors else b.mul(*[factor for factor in factors if factor is not ONE])
+
+
+def _over_entries(matrix: Term, row: Term, column: Term, body: Term) -> Term:
+    for position, size in zip((column, row), b.sizes(matrix)[::-1], strict=True):
+        if size is not ONE:
+            body = b.over("sum", body, position, ONE, size)
+    return body
+
+
+def _label(term: Term) -> Term:
+    return term.args[0] if term.op == "named" else term
+
+
+class _Nudge:
+    """Forward differentiation by one scalar. A result has the shape of its term, unless it is ZERO."""
+
+    def __init__(self, variable: Term) -> None:
+        self.position = variable.args[1:] if variable.op == "entry" else ()
+        self.symbol = _label(variable.args[0] if self.position else variable)
+        if self.symbol.op != "sym" or self.symbol.shape[:1] * bool(not self.position):
+            raise GiveUp
+        self.indices = frozenset().union(*map(free_names, self.symbol.args + self.position))
+        self.variable = variable
+        self.done: dict[Term, Term] = {}
+
+    def __call__(self, term: Term) -> Term:
+        if term not in self.done:
+            result = self._of(term)
+            self.done[term] = result if result is ZERO else _shaped(result, term.shape)
+        return self.done[term]
+
+    def _of(self, term: Term) -> Term:
+        op, args = term.op, term.args
+        if op in CONSTANT:
+            return ZERO
+        if op in ("sym", "named"):
+            return self._quantity(term)
+        if bound := bound_by(term):
+            if clashing := {v: fresh(v.name, term, self.variable) for v in bound if self._captures(v)}:
+                renamed = (substitute(args[0], clashing), *(clashing.get(v, v) for v in bound))
+                return self(term.with_args(renamed + args[len(renamed) :]))
+            if op != "integral" and any(self(end) is not ZERO for end in args[2:]):
+                raise GiveUp
+        if op == "antiderivative" and args[1] is self.variable:
+            return args[0]
+        if op == "slope":
+            return self._call(term)
+        if op == "matrix":
+            return self._matrix(term)
+        if all([self(arg) is ZERO for arg in args]):  # noqa: C419 - a generator would recurse through C
+            return ZERO
+        if op in LINEAR:
+            if op == "entry" and any(self(position) is not ZERO for position in args[1:]):
+                raise GiveUp
+            return term.with_args((self(args[0]), *args[1:]))
+        if op in FUNCTIONS:
+            return self._function(term)
+        if op in b.CONDITIONS:
+            return self._condition(term)
+        if op not in _RULES:
+            raise GiveUp
+        return _RULES[op](self, term)
+
+    def _captures(self, bound: Term) -> bool:
+        return bound.name in self.indices or bound.name == self.symbol.name
+
+    def _quantity(self, term: Term) -> Term:
+        label = _label(term)
+        inside = self(term.args[1]) if term.op == "named" else ZERO
+        if label.op != "sym" or label.name != self.symbol.name:
+            if term.op == "sym" and any(self(position) is not ZERO for position in term.args):
+                raise GiveUp
+            return inside
+        if bool(term.shape) != bool(self.position) or len(label.args) != len(self.symbol.args):
+            raise GiveUp
+        same = _mul(*[b.delta(i, j) for i, j in zip(label.args, self.symbol.args, strict=True) if i is not j])
+        unit = ONE
+        if self.position:
+            row, column = _indices(self.variable, term)
+            # An entry of an identity, unlike a delta, also says that the position is in range.
+            axes = zip(term.shape, _used(term, row, column), self.position, strict=True)
+            deltas = [b.entry(b.identity(size), i, j) for size, i, j in axes if i is not j]
+            unit = b.tabulate(_mul(*deltas), row, column, term.shape)
+        return _add([_mul(same, unit), ZERO if same is ONE else _mul(b.sub(ONE, same), inside)])
+
+    def _function(self, term: Term) -> Term:
+        row, (inner,) = FUNCTIONS[term.op], term.args
+        if row.slope is None:
+            return self(row.meaning(inner)) if row.meaning else _fail()
+        slope = row.slope(inner)
+        if term.op == "abs":
+            slope = b.apply("smooth", slope, inner)
+        return _mul(slope, self(inner))
+
+    def _condition(self, term: Term) -> Term:
+        # An inequality is constant on each side of its edge, but a single point has no neighbourhood.
+        return _fail() if term.op in ("eq", "ne") else ZERO
+
+    def _product(self, term: Term) -> Term:
+        args = term.args
+        join = _mul if term.op == "mul" else b.matmul
+        slopes = [self(arg) for arg in args]
+        return _add([join(*args[:k], d, *args[k + 1 :]) for k, d in enumerate(slopes) if d is not ZERO])
+
+    def _quotient(self, term: Term) -> Term:
+        top, bottom = term.args
+        parts = [] if self(top) is ZERO else [b.div(self(top), bottom)]
+        if self(bottom) is not ZERO:
+            parts.append(b.neg(b.div(_mul(top, self(bottom)), b.power(bottom, b.TWO))))
+        return b.add(*parts)
+
+    def _power(self, term: Term) -> Term:
+        base, exponent = term.args
+        if base is b.E:
+            return _mul(term, self(exponent))
+        by_base = _mul(exponent, b.power(base, b.sub(exponent, ONE)), self(base))
+        return _add([by_base, _mul(term, ln(base), self(exponent))])
+
+    def _extreme(self, term: Term) -> Term:
+        first, second = term.args[0], reduce(partial(b.apply, term.op), term.args[1:] or term.args)
+        gap = b.sub(first, second)
+        turn = _mul(b.apply("smooth", b.apply("sign", gap), gap), b.sub(self(first), self(second)))
+        return b.div(_add([self(first), self(second), turn if term.op == "max" else b.neg(turn)]), b.TWO)
+
+    def _cases(self, term: Term) -> Term:
+        parts = [arg if k % 2 else _shaped(self(arg), arg.shape) for k, arg in enumerate(term.args)]
+        return term.with_args(tuple(parts))
+
+    def _matrix(self, term: Term) -> Term:
+        rows = b.rows_of(term)
+        if all(self(cell) is ZERO for row in rows for cell in row):
+            return ZERO
+        return b.matrix([[_shaped(self(cell), cell.shape) for cell in row] for row in rows], term.shape)
+
+    def _integral(self, term: Term) -> Term:
+        body, variable, low, high = term.args
+        inside = ZERO if self(body) is ZERO else b.over("integral", self(body), variable, low, high)
+        if any(part.op in (*b.CONDITIONS, "sign", "floor", "ceil") for part in subterms(body)):
+            raise GiveUp  # a jump that moves would add a term
+        upper, lower = (
+            ZERO if self(end) is ZERO else _mul(substitute(body, {variable: end}), self(end))
+            for end in (high, low)
+        )
+        return _add([inside, upper, b.neg(lower)])
+
+    def _call(self, term: Term) -> Term:
+        call, *slots = term.args if term.op == "slope" else (term,)
+        parts = []
+        for place, arg in enumerate(call.args):
+            if (inner := self(arg)) is not ZERO:
+                row, column = _indices(term, inner)
+                position = _used(arg, row, column)
+                slope = Term(
+                    "slope", (call, *slots, Term("row", (b.num(place), *position))), shape=call.shape
+                )
+                parts.append(_over_entries(arg, row, column, _mul(slope, b.entry(inner, *position))))
+        return _add(parts)
+
+
+def _fail() -> Term:
+    raise GiveUp
+
+
+def _binomial(top: Term, bottom: Term) -> Term:
+    if bottom.op == "num" and bottom.number in range(10):
+        return b.mul(*(b.div(b.sub(top, b.num(k)), b.num(k + 1)) for k in range(int(bottom.number))))
+    above, first, second = (gamma(b.add(part, ONE)) for part in (top, bottom, b.sub(top, bottom)))
+    return b.div(above, b.mul(first, second))
+
+
+_RULES: dict[str, Callable[[_Nudge, Term], Term]] = {
+    "add": lambda d, t: _add([d(arg) for arg in t.args]),
+    "carried": lambda d, t: d(t.args[0]),
+    "smooth": lambda d, t: d(t.args[0]),
+    "mul": _Nudge._product,
+    "matmul": _Nudge._product,
+    "div": _Nudge._quotient,
+    "pow": _Nudge._power,
+    "log": lambda d, t: d(ln(t.args[0]) if t.args[1] is b.E else b.div(ln(t.args[0]), ln(t.args[1]))),
+    "max": _Nudge._extreme,
+    "min": _Nudge._extreme,
+    "cases": _Nudge._cases,
+    "call": _Nudge._call,
+    "integral": _Nudge._integral,
+    "binomial": lambda d, t: d(_binomial(*t.args)),
+    "polygamma": lambda d, t: (
+        _mul(b.apply("polygamma", b.add(t.args[0], ONE), t.args[1]), d(t.args[1]))
+        if d(t.args[0]) is ZERO
+        else _fail()
+    ),
+    "prod": lambda d, t: _mul(t, b.over("sum", b.div(d(t.args[0]), t.args[0]), *t.args[1:])),
+    "inverse": lambda d, t: b.neg(b.matmul(t, d(t.args[0]), t)),
+    "det": lambda d, t: _mul(t, b.trace(b.matmul(b.inverse(t.args[0]), d(t.args[0])))),
+}
+
+
+class _Backwards:
+    """The chain rule through each named quantity that is the only user of the one before."""
+
+    def __init__(self) -> None:
+        self.users: dict[Term, dict[str, list[Term]]] = {}
+        self.done: dict[tuple[Term, Term], Term] = {}
+
+    def derivative(self, body: Term, variable: Term) -> Term:
+        if (body, variable) not in self.done:
+            self.done[body, variable] = self._through_user(body, variable)
+        return self.done[body, variable]
+
+    def _through_user(self, body: Term, variable: Term) -> Term:
+        if body not in self.users:
+            self.users[body] = _users(body)
+        label = _label(variable)
+        users = self.users[body].get(label.name, []) if label.op == "sym" else []
+        if body.shape or len(users) != 1 or users[0] is body:
+            return derivative(body, variable)
+        (user,) = users
+        outer = self.derivative(body, user)
+        row, column = _indices(outer, variable)
+        target = b.entry(variable, *_used(variable, row, column)) if variable.shape else variable
+        local = _shaped(_Nudge(target)(user), user.shape)
+        i, j = _indices(outer, local, target)
+        position = _used(user, i, j)
+        inner = _over_entries(user, i, j, b.mul(b.entry(outer, *position), b.entry(local, *position)))
+        return b.tabulate(inner, row, column, variable.shape) if variable.shape else inner
+
+
+def _users(body: Term) -> dict[str, list[Term]]:
+    """For each name, the quantities whose own definitions mention it. The body counts as one of them."""
+    parts = list(subterms(body))
+    bound = {variable.name for part in parts for variable in bound_by(part)}
+    named = [part for part in parts if part.op == "named" and part.args[0].op == "sym"]
+    names = [part.args[0].name for part in named] + [part.name for part in parts if part.op == "sym"]
+    # A quantity can be cut out only if it is one value, and its name means nothing else.
+    cuts = {
+        q
+        for q in named
+        if not q.args[0].args and names.count(q.args[0].name) == 1 and not bound & free_names(q)
+    }
+    users: dict[str, list[Term]] = {}
+    for user in dict.fromkeys([body, *(part for part in named if part in cuts)]):
+        seen, stack = set(), [user.args[1] if user in cuts else user]
+        while stack:
+            if (part := stack.pop()) in seen:
+                continue
+            seen.add(part)
+            if (label := _label(part)).op == "sym" and user not in users.setdefault(label.name, []):
+                users[label.name].append(user)
+            if part not in cuts:
+                stack.extend(part.args[1:] if part.op == "named" else part.args)
+    return users
