@@ -12,6 +12,7 @@ from derive.terms.build import ONE, TWO, rows_of
 from derive.terms.printer_algebra import BIG, BOLD_ONE, INFIX, OPEN, Algebra, Level, Piece, as_shown
 from derive.terms.printer_names import typed, typed_script
 from derive.terms.term import Term
+from derive.terms.walk import bound_by, subterms
 
 _AS_NAMED: Mapping[str, str] = MappingProxyType({})
 
@@ -34,7 +35,9 @@ class _Latex(Algebra):
 
     def show_sum(self, term: Term) -> Piece:
         variable, low, high = map(self.compact, term.args[1:])
-        body = self.at_least(term.args[0], Level.RUNS_ON)
+        # A second sum over the same index is read as a new factor, unless it is in brackets.
+        reused = any(term.args[1] in bound_by(part) for part in subterms(term.args[0], bodies=False))
+        body = self.at_least(term.args[0], Level.SCRIPTED if reused else Level.RUNS_ON)
         if not low and high:
             return self.big(term.op, variable + (r" \in ", " ∈ ")[self.style] + high, "", body)
         if low and term.op in ("maxover", "minover"):
@@ -139,7 +142,8 @@ class _Latex(Algebra):
     def show_norm(self, term: Term) -> Piece:
         bars = (r"\|", "||")[self.style]
         order = "".join(self.script("_", self.text(arg)) for arg in term.args[1:] if arg is not TWO)
-        frobenius = not order and term.args[0].shape and ONE not in term.args[0].shape
+        shape = term.args[0].shape
+        frobenius = term.name == "F" or (not order and not term.name and shape and ONE not in shape)
         return Piece(self.bracket(self.text(term.args[0]), bars, bars) + ("_F" if frobenius else order))
 
 

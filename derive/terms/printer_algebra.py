@@ -203,7 +203,10 @@ class Algebra:
             return Piece(text, Level.SIGNED)
         if self.runs_on(factors[-1]):
             return Piece(text, Level.RUNS_ON)
-        return Piece(text, Level.SLASHED if by_entries or term.name == "⊙" else Level.PRODUCT)
+        slashed = (
+            sign and as_shown(factors[0]).op == "div" and (self.style or as_shown(factors[0]).name == "/")
+        )
+        return Piece(text, Level.SLASHED if by_entries or slashed or term.name == "⊙" else Level.PRODUCT)
 
     show_matmul = show_mul
 

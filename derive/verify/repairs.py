@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 
 from derive.evaluate.compare import compare
 from derive.evaluate.outcomes import Agrees
@@ -72,24 +72,34 @@ def search(
     passes: Callable[[Claim], bool],
     holds: Callable[[Claim], bool],
 ) -> tuple[Repair, ...]:
-    """Those that pass a quick screen and then hold. The search ends with the kind that first tells."""
+    """Of each kind of edit, the best that passes a quick screen and then holds, until one of them tells."""
     seen = {(0, claim.left), (1, claim.right)}
     found: list[Repair] = []
-    checked = 0
-    for side, site, new, kind in candidates:
-        if checked == MAX_CHECKED or any(repair.telling and repair.kind != kind for repair in found):
-            break
-        if new.shape != site.term.shape or (side, mended := site.replaced(new)) in seen:
-            continue
-        seen.add((side, mended))
-        edited = replace(claim, right=mended) if side else replace(claim, left=mended)
-        if passes(edited):
-            checked += 1
-            if holds(edited):
+    checks = iter(range(MAX_CHECKED))
+    for kind, group in groupby(candidates, key=lambda candidate: candidate[3]):
+        screened = []
+        for side, site, new, _ in group:
+            if new.shape == site.term.shape and (side, mended := site.replaced(new)) not in seen:
+                seen.add((side, mended))
                 repair = Repair(side, site.term, new, mended, kind, telling=False)
-                found.append(replace(repair, telling=_tells(claim, edited, repair)))
-    found.sort(key=lambda repair: (not repair.telling, -repair.side, _cost(repair)))
-    return tuple(found[:MAX_REPAIRS])
+                if passes(_edited(claim, repair)):
+                    screened.append(replace(repair, telling=_tells(claim, repair)))
+        for repair, _check in zip(sorted(screened, key=_rank), checks, strict=False):
+            if holds(_edited(claim, repair)):
+                found.append(repair)
+                break
+        if len(found) == MAX_REPAIRS or any(repair.telling for repair in found):
+            break
+    return tuple(sorted(found, key=_rank))
+
+
+def _edited(claim: Claim, repair: Repair) -> Claim:
+    left, right = (claim.left, repair.mended) if repair.side else (repair.mended, claim.right)
+    return Claim(left, claim.sign, right, claim.assumptions, claim.rounded)
+
+
+def _rank(repair: Repair) -> tuple[bool, int, int]:
+    return not repair.telling, -repair.side, _cost(repair)
 
 
 def edits_of(claim: Claim, only: tuple[str, ...] = ()) -> Iterator[Candidate]:
@@ -209,7 +219,8 @@ def _cost(repair: Repair) -> int:
     return max((before - after).total(), (after - before).total())
 
 
-def _tells(claim: Claim, edited: Claim, repair: Repair) -> bool:
+def _tells(claim: Claim, repair: Repair) -> bool:
+    edited = _edited(claim, repair)
     whole = claim.right if repair.side else claim.left
     weight = _weight(claim.left) + _weight(claim.right)
     if weight < MIN_TELLING_WEIGHT or _cost(repair) > MAX_TELLING_SHARE * weight:

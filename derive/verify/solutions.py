@@ -8,14 +8,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
+from derive.evaluate.arithmetic import rough
 from derive.evaluate.compare import compare_at
+from derive.evaluate.draws import tidy
+from derive.evaluate.failures import NoValue
 from derive.evaluate.outcomes import Agrees, Differs
 from derive.evaluate.points import Point, sample
 from derive.evaluate.roots import roots
+from derive.evaluate.sampler import Sampler
 from derive.terms.build import num, sub
 from derive.terms.domains import REAL, Domain
 from derive.terms.functions import FUNCTIONS
@@ -54,10 +59,15 @@ def by_solution_sets(step: Step, unknown: Term) -> Finding:
     findings: list[Finding] = []
     shared: set[Fraction] = set()
     for point in sample(step.sides, step.assumptions, MAX_DRAWS if parametric else 1):
-        tried = trials(step, unknown, point)
-        if parametric:  # where one has no value, the step takes for granted that this case does not arise
-            tried = [trial for trial in tried if None not in (trial.premise, trial.conclusion)]
+        tried = _tried(step, unknown, point, parametric)
         finding = _compared(step, unknown, tried, parametric)
+        if parametric and (isinstance(finding, Fails) or (finding.code == "loses-solution" and not findings)):
+            plainer = (
+                _compared(step, unknown, _tried(step, unknown, at, True), True) for at in _plainer(point)
+            )
+            finding = next(
+                (f for f in plainer if (type(f), f.code) == (type(finding), finding.code)), finding
+            )
         if isinstance(finding, Fails):
             return finding
         findings.append(finding)
@@ -71,6 +81,24 @@ def by_solution_sets(step: Step, unknown: Term) -> Finding:
     if parametric and len(shared) == 1 and unknown not in step.isolated:
         return NO_ROOT  # a root such as 0 that never moves says nothing of the other factors
     return max(held, key=lambda finding: finding.code != "same-solutions")
+
+
+def _tried(step: Step, unknown: Term, point: Point, parametric: bool) -> list[Trial]:
+    """With other symbols about, a step takes for granted that both conditions have a value."""
+    tried = trials(step, unknown, point)
+    return [t for t in tried if not parametric or None not in (t.premise, t.conclusion)]
+
+
+def _plainer(point: Point) -> Iterator[Point]:
+    """The point with its numbers rounded, for a message that can be checked by hand."""
+    for unit in (Fraction(1), Fraction(1, 2), Fraction(1, 10)):
+        numbers = {cell: rough(point.number(cell)) for cell in point.cells()}
+        rounded = {
+            cell: int(math.copysign(math.ceil(abs(x) / unit), x)) * unit for cell, x in numbers.items()
+        }
+        if all(point.admits(cell, x) for cell, x in rounded.items()):
+            with suppress(NoValue):
+                yield Sampler(point.space).settled(point.with_cells({c: tidy(x) for c, x in rounded.items()}))
 
 
 def trials(step: Step, unknown: Term, point: Point) -> list[Trial]:
@@ -197,7 +225,7 @@ def _compared(step: Step, unknown: Term, tried: list[Trial], parametric: bool) -
 
     def fails(code: str, trial: Trial, solves: str, but_not: str) -> Fails:
         others = _others(step, trial, unknown) if parametric else {}
-        where = f"at {shown_point(others)}, " if others else ""
+        where = f"at {shown_point(others)}, the value " if others else ""
         message = f"{where}{_named(unknown, [trial])} satisfies the {solves} but not the {but_not}"
         return Fails(code, message, {**others, latex(unknown): shown(trial.value)})
 

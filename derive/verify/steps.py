@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from derive.evaluate.compare import compare_at
 from derive.evaluate.outcomes import Agrees, Differs
-from derive.evaluate.points import Point, sample_space
+from derive.evaluate.points import Point, sample, sample_space
 from derive.evaluate.space import Space
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.term import Term
@@ -21,7 +21,7 @@ from derive.verify.identities import exactly
 from derive.verify.numbers import entries, paired
 from derive.verify.repairs import Candidate, as_shown, edits_of, search
 from derive.verify.sites import Site
-from derive.verify.solutions import by_solution_sets
+from derive.verify.solutions import by_solution_sets, trials
 from derive.verify.step_proofs import by_exact_solutions, by_factor
 from derive.verify.systems import by_sampling
 
@@ -68,9 +68,12 @@ def follows_by_factor(premise: Term, conclusion: Term, assumptions: Assumptions)
     outcomes = [compare_at(claim, point) for point in _points_on_premise(step, 1)]
     if any(isinstance(outcome, Differs) for outcome in outcomes) or _is_identity(conclusion, assumptions):
         return None
-    reason = by_factor(step)
-    confirmed = any(isinstance(outcome, Agrees) for outcome in outcomes) or premise.op != "eq"
-    return Holds(confirmed, "equivalent-equations", reason) if reason else None
+    if not (reason := by_factor(step)):
+        return None
+    outcomes = outcomes or [compare_at(claim, point) for point in _roots_of_premise(step)]
+    if any(isinstance(outcome, Differs) for outcome in outcomes):
+        return None
+    return Holds(any(isinstance(outcome, Agrees) for outcome in outcomes), "equivalent-equations", reason)
 
 
 def find_step_repairs(
@@ -85,7 +88,8 @@ def find_step_repairs(
     if conclusion.op not in SIGNS:
         return ()
     claim = claim_of(conclusion, assumptions)
-    points = _points_on_premise(Step(premise, conclusion, assumptions, both_ways), SCREEN_POINTS)
+    step = Step(premise, conclusion, assumptions, both_ways)
+    points = _points_on_premise(step, SCREEN_POINTS) or _roots_of_premise(step)
 
     def passes(edited: Claim) -> bool:
         gaps = [_share_apart(edited, point) for point in points]
@@ -120,6 +124,16 @@ def _share_apart(claim: Claim, point: Point) -> float | None:
 def _points_on_premise(step: Step, count: int) -> list[Point]:
     """Those that come with no search, which keeps this cheap."""
     return sample_space(Space(step.sides, supposing(step.assumptions, step.premise)), count, real=False)
+
+
+def _roots_of_premise(step: Step) -> list[Point]:
+    """Slower, but it finds the roots that lie beyond a pole."""
+    scalars = [symbol for symbol in _reals_first(step) if not symbol.shape][:MAX_UNKNOWNS]
+    for point in sample(step.sides, step.assumptions, SCREEN_POINTS if scalars[1:] else 1):
+        for unknown in scalars if not any(side.shape for side in step.sides) else ():
+            if found := [trial.point for trial in trials(step, unknown, point) if trial.premise]:
+                return found[:SCREEN_POINTS]
+    return []
 
 
 def _is_identity(atom: Term, assumptions: Assumptions) -> bool:

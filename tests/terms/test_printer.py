@@ -94,8 +94,9 @@ def normal(term):
         op, args = part.op, part.args
         if op in ("sym", "num"):
             return part
-        if op == "mul" and args[0].op == "neg":
-            return neg(rule(mul(args[0].args[0], *args[1:])))
+        for place, arg in enumerate(args):
+            if op == "mul" and arg.op == "neg":
+                return neg(rule(mul(*args[:place], arg.args[0], *args[place + 1 :])))
         if op == "mul":
             args = tuple(factor for arg in args for factor in (arg.args if arg.op == "mul" else (arg,)))
         if op == "add" and args[0].op == "add":
