@@ -7,7 +7,7 @@ from math import inf
 
 from derive.symbolic.entries import Entries
 from derive.symbolic.lowering import ALLOWED, Place
-from derive.symbolic.quotients import cleared, divide
+from derive.symbolic.quotients import cleared, divide, exact_quotient
 from derive.symbolic.ring import Atom, Poly, Undefined, within
 from derive.symbolic.rules import Rule, learn_sum
 from derive.symbolic.signs import assume, atom_span, nonzero
@@ -128,6 +128,14 @@ def equate(residual: Poly, general: Sequence[Atom] = ()) -> None:
         case.rules.setdefault("zero", []).append(residual)
     case.memo.clear()
     case.signs.clear()
+
+
+def follows(gap: Poly) -> bool:
+    """Whether it is a multiple of an equation that could not be solved."""
+    residuals = gap.ring.case.rules.get("zero", ())
+    return any(
+        exact_quotient(gap if _jumps(gap) else cleared(gap)[0], known) is not None for known in residuals
+    )
 
 
 def _jumps(poly: Poly) -> bool:

@@ -13,7 +13,7 @@ from derive.symbolic.ring import GiveUp, Poly
 from derive.symbolic.spans import ABOVE, NIL, span_of
 from derive.symbolic.steps import holds, nil
 from derive.symbolic.substitution import index
-from derive.symbolic.sums import positions, summed
+from derive.symbolic.sums import positions
 from derive.terms import build as b
 from derive.terms.build import ONE
 from derive.terms.claims import Property
@@ -45,12 +45,8 @@ class Entries(Lowering):
         return found
 
     def _over(self, size: Term, term: Term, place: Place, body: Callable[[Poly], Poly]) -> Poly:
-        parts = []
-        for position, variables in self.stretches(size, term, place):
-            value = body(position)
-            with self.guarded():
-                parts.append(summed(value, variables))
-        return self.ring.sum(parts)
+        stretches = self.stretches(size, term, place)
+        return self.ring.sum([self.total(body(position), variables) for position, variables in stretches])
 
     def conform(self, first: Term, second: Term, place: Place) -> None:
         if first is not second and self.value(first, place) != self.value(second, place):
@@ -201,5 +197,6 @@ class Entries(Lowering):
             tuple([reduced(arg) for arg in args]),
             make=partial(self._unspecified, call, order),
             span=partial(span_of, domain),
+            slope=lambda slots, point: self._unspecified(call, tuple(sorted(order + slots)), *point),
         )
         return self.ring.of(atom)

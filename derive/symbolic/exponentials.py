@@ -14,7 +14,7 @@ from derive.symbolic.quotients import Product, factored, meaning, power, reduced
 from derive.symbolic.ring import Atom, Number, Poly, Ring, Undefined, remembered, within
 from derive.symbolic.signs import nonzero, positive, span
 from derive.symbolic.spans import NOT_NEGATIVE, POSITIVE, WITHIN_ONE, Span
-from derive.symbolic.steps import absolute, nil, side_of
+from derive.symbolic.steps import SIGNS, absolute, nil, side_of
 
 # Trial division stops here; a larger cofactor is treated as one prime, which is sound.
 MAX_PRIME = 2000
@@ -61,7 +61,7 @@ def ln_of(ring: Ring, product: Product) -> Poly:
     for atom, exponent in product.factors:
         if atom.op == "exp":
             parts.append(atom.args[0] * exponent)
-        elif atom.op not in ("side", "phase"):
+        elif atom.op not in SIGNS:
             parts.append(_ln_atom(meaning(ring, atom)) * exponent)
     return ring.sum(parts)
 

@@ -4,22 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
 
 from derive.symbolic import special
 from derive.symbolic.binders import Variables, bind, infinity, never_empty
+from derive.symbolic.derivatives import derivative
 from derive.symbolic.exponentials import exp, ln_of, product_to
 from derive.symbolic.integrals import integrated
 from derive.symbolic.quotients import Product, divide, factored, meaning
 from derive.symbolic.ring import Atom, GiveUp, Poly, Undefined
-from derive.symbolic.signs import assume, signs
+from derive.symbolic.series import limit_at_zero
+from derive.symbolic.signs import assume, is_zero, signs
 from derive.symbolic.spans import ABOVE, BELOW, NIL
 from derive.symbolic.steps import holds, larger, nil, side, side_of, sign
 from derive.symbolic.substitution import index
 from derive.symbolic.sums import multiplied_over, positions, summed
 from derive.symbolic.symbols import Symbols
-from derive.terms.build import INFINITY, ONE, neg
+from derive.terms.build import INFINITY, ONE, apply, neg, sym
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
 from derive.terms.walk import free_names, unnamed
@@ -40,6 +43,11 @@ _NATIVE: dict[str, Callable[[Poly], Poly]] = {
     "erf": special.erf,
     "gammafn": special.gamma,
 }
+
+
+_SMOOTH = {"gamma": "gammafn", **{op: op for op in ("sin", "cos", "asin", "atan", "erf")}}
+# A limit depends only on what happens this near to its point, where more signs are settled.
+SMALL = Fraction(1, 2**20)
 
 
 class Place(NamedTuple):
@@ -310,8 +318,11 @@ class Lowering:
             return self.ring.sum(parts)
         with self.guarded(not never_empty(variable)):
             body = self.value(term.args[0], inside)
+        return self.total(body, (variable,))
+
+    def total(self, body: Poly, variables: Variables) -> Poly:
         with self.guarded():
-            return summed(body, (variable,))
+            return summed(body, variables)
 
     def op_prod(self, term: Term, place: Place) -> Poly:
         variable, inside = self._range(term, place)
@@ -334,6 +345,38 @@ class Lowering:
         variable, inside = self._range(term, place)
         with self.guarded():
             return integrated(self.value(term.args[0], inside), (variable,))
+
+    def op_limit(self, term: Term, place: Place) -> Poly:
+        body, symbol, point, approach = term.args
+        ring = self.ring
+        variable = index(term, ring.zero, ring.number(SMALL), whole=False)
+        if point in (INFINITY, neg(INFINITY)):
+            paths = [ring.monomial([(variable, -1)], 1 if point is INFINITY else -1)]
+        else:
+            ways = [int(approach.number)] if approach.number else [1, -1]
+            paths = [self.value(point, place) + ring.of(variable) * way for way in ways]
+        limits = []
+        with self.guarded():
+            for path in paths:
+                try:
+                    near = self.value(body, place.binding(symbol, path))
+                except Undefined:
+                    continue  # the point is an end of the domain
+                limits.append(limit_at_zero(near, variable, self._slope))
+        if not limits or not is_zero(limits[0] - limits[-1]):
+            raise GiveUp
+        return limits[0]
+
+    def _slope(self, atom: Atom, slot: int, order: int, point: list[Poly]) -> Poly:
+        if atom.slope and not any(part.op == "table" for arg in point for part in arg.atoms()):
+            return atom.slope((slot,) * order, point)
+        if atom.op not in _SMOOTH:
+            raise GiveUp
+        symbol = sym("point")
+        term = apply(_SMOOTH[atom.op], symbol)
+        for _ in range(order):
+            term = derivative(term, symbol)
+        return self.value(term, self.top.binding(symbol, point[slot]))
 
 
 def _extreme(op: str, values: list[Poly]) -> Poly:

@@ -67,7 +67,9 @@ def inverse_entry(matrix: Poly, i: Poly, j: Poly) -> Poly:
         i, j = ordered(i, j)
         return divide(nil(i - j), _entry(matrix, i, i))
     position = ordered(i, j) if form.symmetric else (j, i) if form.transposed else (i, j)
-    atom = ring.atom("inverse", "", (form.matrix, *position), make=inverse_entry, symmetric=form.symmetric)
+    atom = ring.atom(
+        "inverse", "", (form.matrix, *position), make=inverse_entry, symmetry=int(form.symmetric)
+    )
     if ("inverse", form.matrix) not in ring.case.rules and not ring.effort.nested:
         ring.case.rules["inverse", form.matrix] = True
         _learn_inverse(form.matrix)

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+from math import ceil, floor
 
-from derive.symbolic.conditions import ENTRY, places
+from derive.symbolic.conditions import ENTRY, follows, places
 from derive.symbolic.derivatives import derivative, without_derivatives
 from derive.symbolic.entries import Entries
+from derive.symbolic.inequalities import Bounding, ordered
+from derive.symbolic.lowering import ALLOWED
 from derive.symbolic.quotients import Product, factored, meaning
 from derive.symbolic.ring import GiveUp, Poly, within
-from derive.symbolic.search import Search
-from derive.symbolic.signs import is_zero, nonzero, signs
-from derive.symbolic.lowering import ALLOWED
-from derive.terms.build import COMPARISONS
+from derive.symbolic.search import FAILURES, Search
+from derive.symbolic.signs import is_zero, nonzero
+from derive.terms.build import COMPARISONS, ONE, ZERO, add, at, num, sub
 from derive.terms.claims import Assumptions, Claim
-from derive.terms.term import Term, TooDeep
-from derive.terms.walk import free_names
+from derive.terms.domains import REAL
+from derive.terms.term import Term
+from derive.terms.walk import free_names, subterms
 
 
 def prove(claim: Claim) -> str | None:
@@ -47,35 +51,50 @@ def constant_ratio(first: Term, second: Term, varying: Sequence[Term], assumptio
 def _safely(attempt: Callable[[], str | None]) -> str | None:
     try:
         return attempt()
-    except (GiveUp, TooDeep, RecursionError, OverflowError):
+    except FAILURES:
         return None
 
 
 def _prove(claim: Claim) -> str | None:
     search = Search((claim.left, claim.right), claim.assumptions)
     if claim.sign not in ("=", "≈"):
-        return search.run(partial(_ordered, ALLOWED[COMPARISONS[claim.sign]])) and "sign analysis"
+        return search.run(partial(ordered, ALLOWED[COMPARISONS[claim.sign]]), Bounding) and "sign analysis"
     if "antiderivative" in search.ops:
         variable = next(part.args[1] for part in search.parts if part.op == "antiderivative")
         slopes = [derivative(without_derivatives(side), variable) for side in search.sides]
-        return Search(slopes, claim.assumptions).run(_equal) and "differentiation"
-    return search.run(_equal)
+        return Search(slopes, claim.assumptions).run(equal) and "differentiation"
+    return search.run(equal) or _by_induction(search)
+
+
+def _by_induction(search: Search) -> str | None:
+    """The difference is 0 at the least value of a sum's limit, and does not change from there on."""
+    limits = [part.args[3] for part in search.parts if part.op == "sum"]
+    symbol = next((part for part in subterms(*limits) if part.op == "sym" and not part.args), None)
+    if symbol is None or search.empty or any(part.shape for part in search.parts):
+        return None
+    domain, conditions = search.domains.get(symbol.name, REAL), search.conditions
+    if (
+        not domain.whole
+        or domain.low is None
+        or domain.values
+        or any(symbol.name in free_names(c) for c in conditions)
+    ):
+        return None
+    gap, assumptions = sub(*search.sides), replace(search.assumptions, domains=search.domains)
+    first = num(floor(domain.low) + 1 if domain.low_open else ceil(domain.low))
+    steps = (at(gap, symbol, first), ZERO), (at(gap, symbol, add(symbol, ONE)), gap)
+    # Cases could pass over a value at which a side is undefined, and so break the chain.
+    return "induction" if all(Search(step, assumptions).run(equal, uniform=True) for step in steps) else None
 
 
 def _entries(lowering: Entries, sides: Sequence[Term]) -> Iterator[list[Poly]]:
     return (lowering.values(tuple(sides), place) for place, _ in places(lowering, ENTRY, *sides))
 
 
-def _equal(lowering: Entries, sides: Sequence[Term]) -> Poly | None:
-    return next((gap for left, right in _entries(lowering, sides) if not is_zero(gap := left - right)), None)
-
-
-def _ordered(allowed: int, lowering: Entries, sides: Sequence[Term]) -> Poly | None:
-    if any(side.shape for side in sides):
-        raise GiveUp
-    return next(
-        (left - right for left, right in _entries(lowering, sides) if signs(left - right) & ~allowed), None
-    )
+def equal(lowering: Entries, sides: Sequence[Term]) -> Poly | None:
+    """The difference of the sides, at an entry where it is not seen to be 0."""
+    gaps = (left - right for left, right in _entries(lowering, sides))
+    return next((gap for gap in gaps if not is_zero(gap) and not follows(gap)), None)
 
 
 def _ratios(lowering: Entries, sides: Sequence[Term]) -> list[Product]:

@@ -13,6 +13,7 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 from zlib import crc32
 
 from derive.symbolic.spans import EVERYTHING, Span
+from derive.terms.term import Term
 
 Number = int | Fraction
 Monomial = tuple[tuple["Atom", Number], ...]
@@ -47,7 +48,9 @@ class Atom(int):
     make: Callable[..., Poly] | None = None  # builds it anew from other arguments
     wrap: Callable[[Number], Poly | None] | None = None  # rewrites a power that is not in normal form
     whole = False
-    symmetric = False  # in its last two arguments
+    symmetry = 0  # 1 or -1 if swapping its last two arguments multiplies it by that
+    source: Term | None = None  # the symbol that it is a value of
+    slope: Callable[[tuple[int, ...], list[Poly]], Poly] | None = None  # of an unspecified function
     span: Callable[[], Span] = staticmethod(lambda: EVERYTHING)
 
 
@@ -323,7 +326,7 @@ class Ring:
         key = (atom, marked if marked in atom.free else None)
         if key not in self.sketches:
             args = [self.outline(arg, key[1]) for arg in atom.args]
-            if atom.symmetric:
+            if atom.symmetry:
                 args[-2:] = sorted(args[-2:])
             name = atom.name if isinstance(atom.name, str) else ""
             self.sketches[key] = hash((crc32(f"{atom.op} {name}".encode(errors="replace")), *args))

@@ -85,7 +85,7 @@ def unified(rule: Rule, wanted: Atom, atom: Atom, binding: Binding) -> Iterator[
     if (wanted.op, wanted.name, len(wanted.args)) != (atom.op, atom.name, len(atom.args)) or atom.bound:
         return
     variables = rule.bound + rule.general
-    orders = [atom.args, (*atom.args[:-2], *atom.args[:-3:-1])] if atom.symmetric else [atom.args]
+    orders = [atom.args, (*atom.args[:-2], *atom.args[:-3:-1])] if atom.symmetry == 1 else [atom.args]
     for args in orders:
         extended = binding.copy()
         for slot, arg in zip(wanted.args, args, strict=True):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from math import floor
 
 from derive.symbolic.conditions import ENTRY, equate, general_indices, impose, stated
@@ -15,12 +16,14 @@ from derive.symbolic.substitution import put
 from derive.symbolic.symbols import Symbols, domains_of
 from derive.terms.claims import Assumptions
 from derive.terms.domains import REAL
-from derive.terms.term import Term
+from derive.terms.term import Term, TooDeep
 from derive.terms.walk import subterms
 
 # A goal lowers the sides, and returns the polynomial that stands in the way of a proof, if any.
 Goal = Callable[[Entries, Sequence[Term]], Poly | None]
 Branch = tuple[Poly, int]  # a polynomial, and the signs that it has in one case
+
+FAILURES = (GiveUp, TooDeep, RecursionError, OverflowError)
 
 # Four signs in doubt make 81 cases. Each case also counts against the work.
 MAX_CASES, WORK_PER_CASE = 250, 50
@@ -41,8 +44,9 @@ class Search:
         equations = any(condition.op == "eq" for condition in self.conditions)
         self.general = general_indices(self.conditions, sides) if equations else []
         self.cases, self.uniform = 0, False
+        self.empty = False  # whether the sides were found to be nowhere real
 
-    def run(self, goal: Goal, *, uniform: bool = False) -> str | None:
+    def run(self, goal: Goal, kind: type[Entries] = Entries, *, uniform: bool = False) -> str | None:
         """The name of the method that reached the goal. A uniform proof hides no symbol and has one case."""
         self.uniform = uniform
         expanded: dict[bool, Sequence[Term]] = {}
@@ -50,11 +54,13 @@ class Search:
             if effort.nested not in expanded:
                 expanded[effort.nested] = self._expanded(effort.nested)
             ring = Ring(effort)
-            lowering = Entries(Symbols(ring, self.domains, self.assumptions))
+            lowering = kind(Symbols(ring, self.domains, self.assumptions))
             self.cases = 0
             try:
-                if self._holds(lambda: goal(lowering, expanded[effort.nested]), lowering, ()):  # noqa: B023
-                    return self._method(ring)
+                outcome = self._holds(partial(goal, lowering, expanded[effort.nested]), lowering, ())
+                if outcome is not False:
+                    self.empty = outcome is None
+                    return None if self.empty else self._method(ring)
             except OverBudget:
                 if not effort.closed and not effort.nested:
                     return None
@@ -160,7 +166,7 @@ def _settled(goal: Callable[[], Poly | None], ring: Ring) -> Poly | None:
 
     def learnt() -> tuple[int, ...]:
         case = ring.case
-        return len(case.facts), len(case.spans), len(ring.bases), len(ring.kinks), sum(ring.angles.values())
+        return (*map(len, (case.facts, case.spans, ring.bases, ring.kinks)), sum(ring.angles.values()))
 
     before, obstacle = learnt(), goal()
     if obstacle is not None and learnt() != before:

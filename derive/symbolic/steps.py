@@ -13,6 +13,8 @@ from derive.symbolic.signs import monic, signs
 from derive.symbolic.spans import ABOVE, BELOW, NIL, WITHIN_ONE, Span
 
 HALF = Fraction(1, 2)
+# Atoms whose absolute value is 1. What is left of a product as `prod` is its sign.
+SIGNS = ("side", "phase", "prod")
 
 
 def side(poly: Poly) -> Poly:
@@ -23,12 +25,12 @@ def side(poly: Poly) -> Poly:
 
 
 def side_of(ring: Ring, product: Product) -> Poly:
-    sides = [_atom_side(ring, atom, e) for atom, e in product.factors if atom.op == "phase" or e % 2 == 1]
+    sides = [_atom_side(ring, atom, e) for atom, e in product.factors if atom.op in SIGNS or e % 2 == 1]
     return ring.product(sides) * (-1 if product.scale < 0 else 1)
 
 
 def _atom_side(ring: Ring, atom: Atom, exponent: int | Fraction) -> Poly:
-    if atom.op in ("side", "phase"):
+    if atom.op in SIGNS:
         return ring.monomial([(atom, exponent)])
     value = meaning(ring, atom)
     possible = signs(value)

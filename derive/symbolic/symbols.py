@@ -85,15 +85,17 @@ class Symbols:
         if self.has(term, Property.DIAGONAL):
             return nil(i - j) * self._atom(term, (*family, first, first))
         if self.has(term, *_SYMMETRIC):
-            return self._atom(term, (*family, first, second), symmetric=True)
+            return self._atom(term, (*family, first, second), symmetry=1)
         if self.has(term, Property.SKEW):
-            return self._atom(term, (*family, first, second)) * (0 if i == j else 1 if i == first else -1)
+            return self._atom(term, (*family, first, second), symmetry=-1) * (
+                0 if i == j else 1 if i == first else -1
+            )
         gaps = [gap for key, gap in ((Property.LOWER, i - j), (Property.UPPER, j - i)) if self.has(term, key)]
         return self._atom(term, args) if all(holds(gap, NIL | ABOVE) for gap in gaps) else self.ring.zero
 
-    def _atom(self, term: Term, args: tuple[Poly, ...], *, symmetric: bool = False) -> Poly:
+    def _atom(self, term: Term, args: tuple[Poly, ...], *, symmetry: int = 0) -> Poly:
         ring = self.ring
-        atom = ring.known.get(("symbol", term.name, args)) or self._new(term, args, symmetric)
+        atom = ring.known.get(("symbol", term.name, args)) or self._new(term, args, symmetry)
         if atom in ring.case.pins:
             return ring.case.pins[atom]
         if rule := ring.case.rules.get(("symbol", term.name)):
@@ -101,14 +103,21 @@ class Symbols:
                 return put(rule.value, binding)
         return ring.of(atom)
 
-    def _new(self, term: Term, args: tuple[Poly, ...], symmetric: bool) -> Atom:
+    def _new(self, term: Term, args: tuple[Poly, ...], symmetry: int) -> Atom:
         ring, domain = self.ring, self.domains.get(term.name, REAL)
         limits = EVERYTHING if domain is REAL else span_of(domain)
         if self.has(term, Property.POSITIVE_DEFINITE) and len(args) > 1 and args[-1] == args[-2]:
             limits = limits.meet(POSITIVE)
         make = partial(self.entry, term)
         atom = ring.atom(
-            "symbol", term.name, args, make=make, whole=domain.whole, span=lambda: limits, symmetric=symmetric
+            "symbol",
+            term.name,
+            args,
+            make=make,
+            whole=domain.whole,
+            span=lambda: limits,
+            symmetry=symmetry,
+            source=term,
         )
         if len(domain.values) == 2:
             first, second = domain.values

@@ -14,6 +14,11 @@ _ACCENTS = {
 _FONTS = re.compile(r"math[a-z]+|text[a-z]*|boldsymbol|bm|pmb|vec|operatorname|rm|bf|left|right")
 _MARKS = {"'": "prime", "*": "star", "ast": "star", "+": "plus", "-": "minus"}
 _TOKEN = re.compile(r"\\([A-Za-z]+)|([^\W_]+)|(['*+-])|([_^])")
+_GREEK = frozenset(
+    re.findall(
+        r"\w+", "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma"
+    )
+) | {"tau", "upsilon", "phi", "chi", "psi", "omega", "ell"}
 _VARIANTS = re.compile(r"var(?=(epsilon|theta|phi|rho|sigma|pi|kappa)$)")
 
 
@@ -31,3 +36,21 @@ def python_name(name: str) -> str:
     if not identifier.isidentifier():
         identifier = "_" + "".join(letter for letter in identifier if f"_{letter}".isidentifier())
     return identifier + "_" * iskeyword(identifier)
+
+
+def latex_name(identifier: str) -> str:
+    """A name that prints well, and whose Python name is the identifier."""
+    head, *rest = identifier.rstrip("_").split("_")
+    name, scripts = _spelt(head), []
+    for word in rest:
+        if word in _ACCENTS.values() and not scripts:
+            name = rf"\{word}{{{name}}}"
+        else:
+            scripts.append(_spelt(word))
+    return f"{name}_{{{','.join(scripts)}}}" if scripts else name
+
+
+def _spelt(word: str) -> str:
+    if word in _GREEK or word[:1].lower() + word[1:] in _GREEK:
+        return "\\" + word
+    return word if len(word) < 2 or word.isdigit() else rf"\mathrm{{{word}}}"

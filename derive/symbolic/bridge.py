@@ -1,0 +1,421 @@
+"""Terms to SymPy and back, by constructors alone: no text is ever parsed or evaluated."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial, reduce
+from operator import add
+from typing import Any
+
+import sympy
+from sympy.core.function import AppliedUndef
+from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from derive.symbolic.derivatives import without_derivatives
+from derive.symbolic.ring import GiveUp
+from derive.terms import build as b
+from derive.terms.build import ONE
+from derive.terms.functions import FUNCTIONS
+from derive.terms.names import latex_name, python_name
+from derive.terms.term import Term
+from derive.terms.walk import rewrite, subterms
+
+Expression = Any  # SymPy has no type annotations
+
+# A factorial of more than this, or a power of 20 times as many bits, is left as it is written.
+MAX_WORKED_OUT = 1000
+
+
+class Untranslatable(ValueError):
+    """The other side has no such operation."""
+
+
+_CONSTANTS = {b.PI: sympy.pi, b.E: sympy.E, b.INFINITY: sympy.oo}
+_CONDITIONS = {
+    **{"eq": sympy.Eq, "ne": sympy.Ne, "lt": sympy.Lt, "le": sympy.Le, "gt": sympy.Gt, "ge": sympy.Ge},
+    **{"and": sympy.And, "or": sympy.Or, "not": sympy.Not},
+}
+_BINDERS = {"sum": sympy.Sum, "prod": sympy.Product, "integral": sympy.Integral}
+_SCALAR = {
+    **{name: getattr(sympy, row.sympy) for name, row in FUNCTIONS.items() if row.sympy},
+    **{"max": sympy.Max, "min": sympy.Min, "binomial": sympy.binomial, "polygamma": sympy.polygamma},
+    **{"pow": sympy.Pow, "log": sympy.log},
+}
+_MATRIX = {
+    "transpose": sympy.Transpose,
+    "inverse": sympy.Inverse,
+    "trace": sympy.Trace,
+    "det": sympy.Determinant,
+}
+_SIDES = {1: "+", -1: "-", 0: "+-"}
+
+
+def to_sympy(term: Term) -> Expression:
+    """Definitions are opened and derivatives taken. `w_1` is a `Symbol` unless the family has a symbolic index."""
+    try:
+        term = without_derivatives(term)
+    except GiveUp:
+        raise Untranslatable("this derivative has no closed form") from None
+    return _Export(term)(term)
+
+
+class _Export:
+    def __init__(self, whole: Term) -> None:
+        symbols = [part for part in subterms(whole) if part.op == "sym"]
+        self.families = {part.name for part in symbols if any(index.op != "num" for index in part.args)}
+        self.done: dict[Term, Expression] = {}
+
+    def __call__(self, term: Term) -> Expression:
+        if term not in self.done:
+            self.done[term] = self._converted(term)
+        return self.done[term]
+
+    def _converted(self, term: Term) -> Expression:
+        op = term.op
+        if op in ("named", "carried", "smooth"):
+            return self(term.args[op == "named"])
+        if method := getattr(self, f"op_{op}", None):
+            return method(term)
+        if op in _CONDITIONS:
+            if term.name == "delta":
+                return sympy.KroneckerDelta(*map(self, term.args))
+            return sympy.Piecewise((1, self._condition(term)), (0, True))
+        if op in _BINDERS:
+            return _BINDERS[op](self(term.args[0]), tuple(map(self, term.args[1:])))
+        if op in _MATRIX:
+            inner = self(term.args[0])
+            return _MATRIX[op](inner) if term.args[0].shape else 1 / inner if op == "inverse" else inner
+        if op in _SCALAR or op in FUNCTIONS:
+            return self._entrywise(term) if term.shape else self._function(term)
+        raise Untranslatable(f"SymPy has no counterpart of '{op}'")
+
+    def _condition(self, term: Term) -> Expression:
+        if term.op not in _CONDITIONS:
+            return sympy.Ne(self(term), 0)
+        return _CONDITIONS[term.op](
+            *map(self._condition if term.op in ("and", "or", "not") else self, term.args)
+        )
+
+    def _function(self, term: Term) -> Expression:
+        if term.op in FUNCTIONS and term.op not in _SCALAR and (meaning := FUNCTIONS[term.op].meaning):
+            return self(meaning(*term.args))
+        args = [self(arg) for arg in term.args]
+        # SymPy works out powers and factorials of numbers at once, however long they are.
+        if (
+            term.op in ("pow", "factorial", "gammafn", "binomial")
+            and args[-1].is_number
+            and _is_long(term.op, args)
+        ):
+            return _SCALAR[term.op](*args, evaluate=False)
+        return _SCALAR[term.op](*args)
+
+    def _entrywise(self, term: Term) -> Expression:
+        matrices = [arg for arg in dict.fromkeys(term.args) if arg.shape]
+        if term.op == "pow" and not term.args[1].shape:
+            return sympy.HadamardPower(*map(self, term.args))
+        if len(matrices) > 1:
+            return self._by_entries(term)
+        cell = b.sym("#")
+        dummy, scalar = sympy.Dummy("d"), _Export(term)
+        scalar.families, scalar.done[cell] = self.families, dummy
+        body = scalar(b.apply(term.op, *(cell if arg.shape else arg for arg in term.args)))
+        return ElementwiseApplyFunction(sympy.Lambda(dummy, body), self(matrices[0]))
+
+    def _by_entries(self, term: Term) -> Expression:
+        row, column = b.sym("#row"), b.sym("#column")
+        cells = [
+            b.entry(
+                arg, *(ONE if size is ONE else at for size, at in zip(arg.shape, (row, column), strict=True))
+            )
+            if arg.shape
+            else arg
+            for arg in term.args
+        ]
+        return self(b.tabulate(b.apply(term.op, *cells), row, column, term.shape))
+
+    def _sizes(self, term: Term) -> list[Expression]:
+        return [self(size) for size in b.sizes(term)]
+
+    def _block(self, term: Term) -> Expression:
+        return self(term) if term.shape else sympy.ImmutableMatrix([[self(term)]])
+
+    def _broadcast(self, part: Term, whole: Term) -> Expression:
+        if not part.shape:
+            return self(part) * sympy.OneMatrix(*self._sizes(whole))
+        value, (rows, columns) = self(part), self._sizes(whole)
+        value = value if part.shape[0] is whole.shape[0] else sympy.OneMatrix(rows, 1) * value
+        return value if part.shape[1] is whole.shape[1] else value * sympy.OneMatrix(1, columns)
+
+    def op_num(self, term: Term) -> Expression:
+        return sympy.Rational(*term.number.as_integer_ratio())
+
+    def op_const(self, term: Term) -> Expression:
+        return _CONSTANTS[term]
+
+    def op_sym(self, term: Term) -> Expression:
+        if term.name in self.families and not term.shape:
+            return sympy.IndexedBase(python_name(term.name))[tuple(map(self, term.args))]
+        if term.name in self.families:
+            raise Untranslatable("SymPy has no indexed family of matrices")
+        numbers = iter(term.args)
+        name = python_name(re.sub("#", lambda _: str(next(numbers, ONE).number), term.name))
+        return sympy.MatrixSymbol(name, *self._sizes(term)) if term.shape else sympy.Symbol(name)
+
+    def op_call(self, term: Term) -> Expression:
+        if term.shape:
+            raise Untranslatable("SymPy has no unspecified function with matrix values")
+        return sympy.Function(python_name(term.name))(*map(self, term.args))
+
+    def op_slope(self, term: Term) -> Expression:
+        call, *slots = term.args
+        if any(arg.shape for arg in call.args):
+            raise Untranslatable("SymPy has no derivative of an unspecified function of a matrix")
+        value = self(call)
+        dummies = [sympy.Dummy("xi") for _ in call.args]
+        slope = value.func(*dummies).diff(*(dummies[int(slot.args[0].number)] for slot in slots))
+        return sympy.Subs(slope, dummies, value.args).doit()
+
+    def op_neg(self, term: Term) -> Expression:
+        return -self(term.args[0])
+
+    def op_add(self, term: Term) -> Expression:
+        if term.shape:
+            return reduce(add, [self._broadcast(arg, term) for arg in term.args])
+        return sympy.Add(*[self(arg) for arg in term.args])
+
+    def op_mul(self, term: Term) -> Expression:
+        scale = sympy.Mul(*[self(arg) for arg in term.args if not arg.shape])
+        matrices = [self._broadcast(arg, term) for arg in term.args if arg.shape]
+        return (
+            scale * (sympy.HadamardProduct(*matrices) if len(matrices) > 1 else matrices[0])
+            if matrices
+            else scale
+        )
+
+    def op_div(self, term: Term) -> Expression:
+        top, bottom = term.args
+        return self(b.mul(top, b.power(bottom, b.num(-1))))
+
+    def op_cases(self, term: Term) -> Expression:
+        return sympy.Piecewise(
+            *zip(map(self, term.args[::2]), map(self._condition, term.args[1::2]), strict=True)
+        )
+
+    def op_limit(self, term: Term) -> Expression:
+        *parts, side = term.args
+        return sympy.Limit(*map(self, parts), _SIDES[int(side.number)])
+
+    def op_antiderivative(self, term: Term) -> Expression:
+        return sympy.Integral(*map(self, term.args))
+
+    def op_matmul(self, term: Term) -> Expression:
+        product = sympy.MatMul(*map(self._block, term.args))
+        return product.doit(deep=False) if term.shape else MatrixElement(product, 0, 0)
+
+    def op_entry(self, term: Term) -> Expression:
+        matrix, row, column = map(self, term.args)
+        if term.args[0].op in ("tabulate", "identity", "filled"):
+            return matrix[row - 1, column - 1]
+        return MatrixElement(matrix, row - 1, column - 1) if term.args[0].shape else matrix
+
+    def op_identity(self, term: Term) -> Expression:
+        return sympy.Identity(self(term.shape[0]))
+
+    def op_filled(self, term: Term) -> Expression:
+        return self._broadcast(term.args[0], term) if term.shape else self(term.args[0])
+
+    def op_tabulate(self, term: Term) -> Expression:
+        body, row, column = map(self, term.args)
+        i, j = sympy.Dummy("i"), sympy.Dummy("j")
+        return sympy.FunctionMatrix(
+            *self._sizes(term), sympy.Lambda((i, j), body.xreplace({row: i + 1, column: j + 1}))
+        )
+
+    def op_matrix(self, term: Term) -> Expression:
+        rows = b.rows_of(term)
+        if any(cell.shape for row in rows for cell in row):
+            return sympy.BlockMatrix([list(map(self._block, row)) for row in rows])
+        return sympy.ImmutableMatrix([list(map(self, row)) for row in rows])
+
+
+def _is_long(op: str, args: list[Expression]) -> bool:
+    if op == "pow":
+        return bool(
+            args[0].is_number
+            and (
+                args[1].is_Pow or args[1].is_Rational and abs(args[1]) * _bits(args[0]) > 20 * MAX_WORKED_OUT
+            )
+        )
+    return any(not arg.is_Rational or abs(arg) > MAX_WORKED_OUT for arg in args)
+
+
+def _bits(number: Expression) -> int:
+    return max(
+        (int(part).bit_length() for value in number.atoms(sympy.Rational) for part in (value.p, value.q)),
+        default=1,
+    )
+
+
+def from_sympy(expression: Expression) -> Term:
+    """A term whose symbols have the same Python names. A `Float` is read as the decimal that it prints as."""
+    if isinstance(expression, int | Fraction):
+        return b.num(expression)
+    for kind in type(expression).__mro__:
+        if kind in _IMPORTS:
+            return _IMPORTS[kind](expression)
+        if kind in _OPS:
+            return _OPS[kind](*map(from_sympy, expression.args))
+    raise Untranslatable(f"cannot read SymPy's {type(expression).__name__}")
+
+
+def _number(value: Fraction) -> Term:
+    top = b.num(abs(value.numerator))
+    size = top if value.denominator == 1 else b.div(top, b.num(value.denominator))
+    return b.neg(size) if value < 0 else size
+
+
+def _product(expression: Expression) -> Term:
+    if expression.could_extract_minus_sign() and expression.args[0].is_Number:
+        return b.neg(from_sympy(-expression))
+    top, bottom = [], []
+    for factor in expression.args:
+        if factor.is_Rational:
+            top += [b.num(factor.p)] * (factor.p != 1)
+            bottom += [b.num(factor.q)] * (factor.q != 1)
+        elif factor.is_Pow and factor.exp.is_Rational and factor.exp < 0:
+            bottom.append(from_sympy(1 / factor))
+        else:
+            top.append(from_sympy(factor))
+    return b.div(b.mul(*top), b.mul(*bottom)) if bottom else b.mul(*top)
+
+
+def _power(expression: Expression) -> Term:
+    base, exponent = expression.args
+    if exponent.is_Rational and exponent < 0:
+        return b.div(ONE, from_sympy(1 / expression))
+    return (
+        b.apply("sqrt", from_sympy(base))
+        if exponent == sympy.S.Half
+        else b.power(from_sympy(base), from_sympy(exponent))
+    )
+
+
+def _matrix_product(*factors: Term) -> Term:
+    matrices = [factor for factor in factors if factor.shape]
+    return b.mul(
+        *[factor for factor in factors if not factor.shape], *([b.matmul(*matrices)] if matrices else [])
+    )
+
+
+def _matrix_power(base: Term, exponent: Term) -> Term:
+    count = -exponent.args[0].number if exponent.op == "neg" else exponent.number
+    if count not in range(-MAX_WORKED_OUT, MAX_WORKED_OUT) or not count:
+        raise Untranslatable("cannot read a matrix power that is not a whole number")
+    return b.matmul(*[base if count > 0 else b.inverse(base)] * abs(int(count)))
+
+
+def _binder(op: str, expression: Expression) -> Term:
+    body = from_sympy(expression.function)
+    for limits in expression.limits:
+        if len(limits) == 2:
+            raise Untranslatable("cannot read an integral with one limit")
+        parts = map(from_sympy, limits)
+        body = b.over(op, body, *parts) if len(limits) == 3 else b.antiderivative(body, *parts)
+    return body
+
+
+def _shape(expression: Expression) -> tuple[Term, ...]:
+    return b.shape_of(*map(from_sympy, expression.shape))
+
+
+def _entry(expression: Expression) -> Term:
+    matrix = from_sympy(expression.parent)
+    return (
+        b.entry(matrix, from_sympy(expression.i + 1), from_sympy(expression.j + 1))
+        if matrix.shape
+        else matrix
+    )
+
+
+def _applied(expression: Expression) -> Term:
+    (variable,), body = expression.function.variables, expression.function.expr
+    cell, matrix = from_sympy(variable), from_sympy(expression.expr)
+    return rewrite(from_sympy(body), lambda part: matrix if part is cell else _reshaped(part))
+
+
+def _reshaped(term: Term) -> Term:
+    return (
+        b.apply(term.op, *term.args, spelling=term.name)
+        if any(arg.shape for arg in term.args) and term.op in _ENTRYWISE
+        else term
+    )
+
+
+def _tabulated(expression: Expression) -> Term:
+    row, column = expression.lamda.variables
+    body = expression.lamda.expr.xreplace({row: row - 1, column: column - 1})
+    return b.tabulate(from_sympy(body), from_sympy(row), from_sympy(column), _shape(expression))
+
+
+def _places(count: int) -> str:
+    return ",".join("#" * count)
+
+
+_ENTRYWISE = {*_SCALAR, "add", "neg", "mul", "div"}
+_OPS: dict[type, Callable[..., Term]] = {
+    **{kind: partial(b.apply, op) for op, kind in _SCALAR.items() if isinstance(kind, type) and op != "log"},
+    **{kind: lambda *args, op=op: Term(op, args) for op, kind in _CONDITIONS.items()},  # type: ignore[misc]
+    **{kind: getattr(b, op) for op, kind in _MATRIX.items() if op != "inverse"},
+    sympy.Add: b.add,
+    sympy.MatMul: _matrix_product,
+    sympy.MatPow: _matrix_power,
+    sympy.HadamardProduct: b.mul,
+    sympy.HadamardPower: b.power,
+    sympy.KroneckerDelta: b.delta,
+    sympy.Identity: b.identity,
+    sympy.loggamma: partial(b.apply, "lgamma"),
+}
+_IMPORTS: dict[type, Callable[[Expression], Term]] = {
+    **{type(value): lambda _, term=term: term for term, value in _CONSTANTS.items()},  # type: ignore[misc]
+    **{kind: partial(_binder, op) for op, kind in _BINDERS.items()},
+    type(-sympy.oo): lambda _: b.neg(b.INFINITY),
+    type(sympy.true): lambda _: ONE,
+    type(sympy.false): lambda _: b.ZERO,
+    sympy.Rational: lambda e: _number(Fraction(int(e.p), int(e.q))),
+    sympy.Float: lambda e: b.num(Fraction(str(e))),
+    sympy.Dummy: lambda e: b.sym(f"{latex_name(e.name)}_{{{e.dummy_index}}}"),
+    sympy.Symbol: lambda e: b.sym(latex_name(e.name)),
+    sympy.Idx: lambda e: from_sympy(e.label),
+    sympy.Indexed: lambda e: b.sym(
+        f"{latex_name(e.base.name)}_{{{_places(e.rank)}}}", *map(from_sympy, e.indices)
+    ),
+    AppliedUndef: lambda e: b.call(f"{latex_name(e.name)}({_places(len(e.args))})", *map(from_sympy, e.args)),
+    sympy.Mul: _product,
+    sympy.Pow: _power,
+    sympy.Piecewise: lambda e: b.cases(*((from_sympy(value), from_sympy(test)) for value, test in e.args)),
+    sympy.Derivative: lambda e: reduce(b.diff, map(from_sympy, e.variables), from_sympy(e.expr)),
+    sympy.Subs: lambda e: reduce(
+        lambda body, pair: b.at(body, *map(from_sympy, pair)),
+        zip(e.variables, e.point, strict=True),
+        from_sympy(e.expr),
+    ),
+    sympy.Limit: lambda e: b.limit(
+        from_sympy(e.args[0]),
+        from_sympy(e.args[1]),
+        from_sympy(e.args[2]),
+        {v: k for k, v in _SIDES.items()}[e.args[3].name],
+    ),
+    sympy.MatrixSymbol: lambda e: b.sym(latex_name(e.name), shape=_shape(e)),
+    sympy.OneMatrix: lambda e: b.filled(ONE, _shape(e)),
+    sympy.ZeroMatrix: lambda e: b.filled(b.ZERO, _shape(e)),
+    sympy.FunctionMatrix: _tabulated,
+    sympy.MatrixBase: lambda e: b.matrix([list(map(from_sympy, row)) for row in e.tolist()]),
+    sympy.BlockMatrix: lambda e: b.matrix(
+        [list(map(from_sympy, row)) for row in e.blocks.tolist()], _shape(e)
+    ),
+    MatrixElement: _entry,
+    ElementwiseApplyFunction: _applied,
+}

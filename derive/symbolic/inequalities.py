@@ -1,0 +1,133 @@
+"""Inequalities: the sign of the difference, helped by tangent bounds, squares and Cauchy-Schwarz."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from derive.symbolic.binders import Variables, never_empty
+from derive.symbolic.entries import Entries
+from derive.symbolic.exponentials import exp
+from derive.symbolic.lowering import Place
+from derive.symbolic.quotients import divide, power
+from derive.symbolic.ring import GiveUp, Poly
+from derive.symbolic.signs import assume, not_negative, positive, signs
+from derive.symbolic.spans import ABOVE, ANY, BELOW, NIL, flipped
+from derive.symbolic.steps import side
+from derive.symbolic.substitution import opened
+from derive.symbolic.sums import summed
+from derive.terms.build import E
+from derive.terms.claims import Property
+from derive.terms.term import Term
+from derive.terms.walk import unnamed
+
+# A tangent bound is tried for this many logarithms and exponentials.
+MAX_BOUNDS = 8
+
+
+class Bounding(Entries):
+    """Notes the signs of parts as they are written, before multiplying out hides them."""
+
+    @property
+    def bounds(self) -> dict[Poly, Poly]:
+        """Values that are never negative, each with the logarithm or exponential that it bounds."""
+        found: dict[Poly, Poly] = self.ring.case.rules.setdefault("bounds", {})
+        return found
+
+    def op_ln(self, term: Term, place: Place) -> Poly:
+        value, argument = super().op_ln(term, place), self.value(term.args[0], place)
+        if not self.guards or positive(argument):
+            self.bounds[argument - 1 - value] = self.bounds[value - 1 + power(argument, -1)] = value
+        return value
+
+    def op_exp(self, term: Term, place: Place) -> Poly:
+        return self._above_tangent(self.value(term.args[0], place))
+
+    def op_pow(self, term: Term, place: Place) -> Poly:
+        if term.args[0] is E:
+            return self._above_tangent(self.value(term.args[1], place))
+        value, exponent = super().op_pow(term, place), self.value(term.args[1], place).integer
+        if exponent is not None and exponent % 2 == 0 and not self.guards:
+            assume(value, NIL | ABOVE)
+        return value
+
+    def _above_tangent(self, exponent: Poly) -> Poly:
+        value = exp(exponent)
+        if not self.guards:
+            self.bounds[value - 1 - exponent] = value
+        return value
+
+    def op_matmul(self, term: Term, place: Place) -> Poly:
+        value, factors = super().op_matmul(term, place), _flat(term)
+        if not term.shape and len(factors) == 3 and not self.guards:
+            left, middle, right = factors
+            middle = unnamed(middle.args[0]) if middle.op == "inverse" else middle
+            mirrored = unnamed(left).op == "transpose" and unnamed(unnamed(left).args[0]) is right
+            if self.symbols.has(middle, Property.POSITIVE_DEFINITE) and mirrored:
+                assume(value, NIL | ABOVE)
+        return value
+
+    def total(self, body: Poly, variables: Variables) -> Poly:
+        value = super().total(body, variables)
+        if variables and not self.guards:
+            possible = signs(body)
+            if possible & (BELOW | ABOVE) != BELOW | ABOVE:
+                assume(value, possible if all(map(never_empty, variables)) else possible | NIL)
+            for bound in self.weighted_bounds(body):
+                assume(super().total(bound, variables), NIL | ABOVE)
+        return value
+
+    def weighted_bounds(self, poly: Poly) -> Iterator[Poly]:
+        """The bounds, each scaled as the polynomial scales what it bounds."""
+        for bound, value in list(self.bounds.items())[: 2 * MAX_BOUNDS]:
+            for atom in [atom for atom in value.atoms() if atom.op in ("ln", "exp")][-1:]:
+                ours, theirs = poly.by_power(atom), value.by_power(atom)
+                if (exponent := max(theirs, key=abs)) in ours:
+                    weight = (
+                        divide(ours[exponent], theirs[exponent])
+                        if theirs[exponent].constant
+                        else ours[exponent]
+                    )
+                    yield bound * weight * side(weight)
+            yield bound
+
+
+def _flat(term: Term) -> list[Term]:
+    term = unnamed(term)
+    return [factor for arg in term.args for factor in _flat(arg)] if term.op == "matmul" else [term]
+
+
+def ordered(allowed: int, lowering: Entries, sides: Sequence[Term]) -> Poly | None:
+    """What stands in the way of showing that the difference of the sides has an allowed sign."""
+    if any(term.shape for term in sides) or not isinstance(lowering, Bounding):
+        raise GiveUp
+    left, right = lowering.values(tuple(sides), lowering.top)
+    gap = left - right
+    if not signs(gap) & ~allowed:
+        return None
+    for fact in [*lowering.weighted_bounds(gap), *_about_sums(gap)]:
+        assume(fact, NIL | ABOVE)
+    possible = signs(gap) & _by_squares(left, right) & flipped(_by_squares(right, left))
+    return gap if possible & ~allowed else None
+
+
+def _by_squares(large: Poly, small: Poly) -> int:
+    """The signs of large - small, if the first is not negative and has the larger square."""
+    if not not_negative(large) or (possible := signs(large**2 - small**2)) & BELOW:
+        return ANY
+    return possible | ABOVE
+
+
+def _about_sums(gap: Poly) -> Iterator[Poly]:
+    """Sums of squares that were multiplied out, and the Cauchy-Schwarz bound of each inner product."""
+    ring = gap.ring
+    for atom in gap.atoms():
+        if atom.op != "sum" or len(atom.args[0].terms) > 1:
+            continue
+        body, variables = opened(atom, {})
+        for outer in variables if len(variables) > 1 else ():
+            if not_negative(summed(body, tuple(v for v in variables if v != outer))):
+                yield ring.of(atom)
+        (monomial,) = body.terms
+        if len(monomial) <= 2:
+            first, second = (ring.monomial(factors) ** 2 for factors in (monomial[:1], monomial[1:]))
+            yield summed(first, variables) * summed(second, variables) - ring.of(atom) ** 2
