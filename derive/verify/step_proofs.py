@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from derive.terms.build import ZERO, div, neg
-from derive.terms.claims import Claim
+from derive.terms.build import ZERO, at, div, neg
+from derive.terms.claims import Assumptions, Claim
 from derive.terms.term import Term
-from derive.verify.conditions import Step, residual
+from derive.terms.walk import contains, free_names, substitute
+from derive.verify.conditions import Step, atoms, branches, residual
 from derive.verify.findings import Holds
+from derive.verify.identities import equation
 
 _STRICT = ("lt", "gt")
 
@@ -28,4 +30,35 @@ def by_factor(step: Step) -> str | None:
 
 
 def by_exact_solutions(step: Step, unknown: Term, finding: Holds) -> bool:
-    return False
+    """Whether what the numbers found follows from solving the equations exactly."""
+    conditions = (step.premise, step.conclusion)
+    if any(atom.op != "eq" for atom in step.atoms) or any(
+        len(b) > 1 for c in conditions for b in branches(c)
+    ):
+        return False
+    if finding.code == "loses-solution":
+        return _all_roots_satisfy(step.conclusion, step.premise, unknown, step.assumptions)
+    directions = [conditions, conditions[::-1]][: 1 + step.both_ways]
+    return all(_all_roots_satisfy(first, second, unknown, step.assumptions) for first, second in directions)
+
+
+def _all_roots_satisfy(first: Term, second: Term, unknown: Term, assumptions: Assumptions) -> bool:
+    from derive.symbolic.solve import solve
+
+    def satisfies(value: Term, atom: Term) -> bool:
+        left, right = (_at(side, unknown, value) for side in atom.args)
+        finding = equation(Claim(left, "=", right, assumptions))
+        return isinstance(finding, Holds) and finding.proved
+
+    solved = [solve(atom.args[0], atom.args[1], unknown, assumptions) for atom in atoms(first)]
+    values = [value for solutions in solved for value in solutions.values]
+    if not values or not all(solutions.complete for solutions in solved):
+        return False
+    return all(any(satisfies(value, atom) for atom in atoms(second)) for value in values)
+
+
+def _at(term: Term, unknown: Term, value: Term) -> Term:
+    if unknown.name not in free_names(term):
+        return term
+    is_plain = not unknown.args and not contains(term, "diff")
+    return substitute(term, {unknown: value}) if is_plain else at(term, unknown, value)
