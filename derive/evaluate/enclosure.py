@@ -20,7 +20,7 @@ from derive.evaluate.space import Space
 from derive.terms.build import sym
 from derive.terms.claims import Assumptions
 from derive.terms.term import Term
-from derive.terms.walk import subterms, substitute
+from derive.terms.walk import substitute, subterms
 
 Spread = Callable[[Term], tuple[Fraction, Fraction] | None]
 

@@ -73,7 +73,7 @@ class Run:
         self.levels = 0
         self.steps = 0
         self.estimated = False  # whether an error bound is an estimate
-        self.diverged = False  # whether an infinity stands for a divergent series
+        self.doubtful = False  # whether an infinity is too uncertain to refute anything
 
     def frame(self, bindings: tuple[Binding, ...] = ()) -> Frame:
         if (frame := self.frames.get(bindings)) is None:

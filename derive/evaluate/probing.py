@@ -5,20 +5,20 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import combinations, islice
+from itertools import islice
 
 from derive.evaluate.arithmetic import FLOATS, Number, rough
 from derive.evaluate.draws import simple_values, tidy
-from derive.evaluate.evaluator import SIGNS, floats
+from derive.evaluate.evaluator import floats
 from derive.evaluate.failures import NoValue, Touching
+from derive.evaluate.kinks import boundaries
 from derive.evaluate.point import Cell, Point
 from derive.evaluate.roots import Line
 from derive.evaluate.sampler import Sampler
-from derive.evaluate.space import Role, Space
-from derive.terms.build import PI, apply, mul, sub
+from derive.evaluate.space import Role
+from derive.terms.build import sub
 from derive.terms.claims import Claim
 from derive.terms.term import Term
-from derive.terms.walk import free_names
 
 # The work that looking for kinks may do, and that each descent may do, in subterms.
 KINK_STEPS, DESCENT_STEPS = 40_000, 8_000
@@ -41,12 +41,12 @@ def probes(claim: Claim, sampler: Sampler, starts: list[Point]) -> Iterator[Poin
 def _candidates(claim: Claim, sampler: Sampler, starts: list[Point]) -> Iterator[Point]:
     space = sampler.space
     yield from _corners(starts[0])
-    boundaries = _boundaries(space)
+    edges = boundaries(space.parts)
     if claim.sign != "=" and not space.is_estimated:
-        boundaries.insert(0, sub(claim.left, claim.right))
+        edges.insert(0, sub(claim.left, claim.right))
     steps = 0
     for start in starts[:2]:
-        for boundary in boundaries:
+        for boundary in edges:
             for line in _lines(boundary, start):
                 if steps < KINK_STEPS:
                     yield from _around_crossings(line)
@@ -76,26 +76,6 @@ def _corners(point: Point) -> Iterator[Point]:
         else:
             continue
         yield from (point.with_cells({cell: x}) for x in dict.fromkeys(numbers) if point.admits(cell, x))
-
-
-def _boundaries(space: Space) -> list[Term]:
-    """Terms that are 0 where the claim has a kink, a jump, or the edge of its real values."""
-    found: list[Term] = []
-    for part in space.parts:
-        if part.op in ("abs", "sign", "relu", "sqrt") or (part.op == "pow" and _is_root(part.args[1])):
-            inner = part.args[0]
-            found.append(inner.args[0] if part.op != "abs" and inner.op == "pow" else inner)
-        elif part.op in ("max", "min"):
-            found += [sub(first, second) for first, second in islice(combinations(part.args, 2), 6)]
-        elif part.op in SIGNS:
-            found.append(sub(*part.args))
-        elif part.op in ("floor", "ceil"):
-            found.append(apply("sin", mul(PI, part.args[0])))
-    return [term for term in dict.fromkeys(found) if free_names(term)]
-
-
-def _is_root(exponent: Term) -> bool:
-    return exponent.op == "div" or (exponent.op == "num" and exponent.number.denominator > 1)
 
 
 def _lines(term: Term, start: Point) -> list[Line]:

@@ -84,7 +84,7 @@ def _attempt(claim: Claim, point: Point, arithmetic: Precise, searching: bool) -
             raise Imprecise
         if 0 not in allowed:
             raise Touching
-    if run.diverged and not holds and not point.space.is_closed:
+    if run.doubtful and not holds:
         raise NoConvergence
     rational = all(type(x) is not Interval for pair in pairs for x in pair) and not run.estimated
     return Trial(holds, left, right, signs, rational, run.steps)

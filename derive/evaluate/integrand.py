@@ -1,0 +1,126 @@
+"""An integrand as a fast function of one float, and the places at which to cut its range."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+from operator import add, mul, neg
+
+from derive.evaluate.arithmetic import FLOATS, OPERATIONS, Number, rough
+from derive.evaluate.evaluator import Frame, mentions
+from derive.evaluate.failures import NoValue
+from derive.evaluate.kinks import boundaries
+from derive.evaluate.matrices import Value, entries
+from derive.terms.build import E
+from derive.terms.functions import FUNCTIONS
+from derive.terms.term import Term
+from derive.terms.walk import subterms
+
+# More cuts than this cost more than they find.
+MAX_CUTS = 10
+_PAIRWISE = {"add": add, "mul": mul}
+_UNTRACED: dict[str, Callable[..., float]] = {
+    "exp": math.exp,
+    "ln": math.log,
+    "sin": math.sin,
+    "cos": math.cos,
+}
+
+
+class Program:
+    """The body as a list of steps over registers. Parts that do not vary are worked out once."""
+
+    def __init__(self, frame: Frame, body: Term, variable: Term, *, is_traced: bool) -> None:
+        self.frame, self.body, self.variable = frame, body, variable
+        self.is_traced = is_traced
+        self.name = frame.key(variable)[0]
+        self.registers: list[Value] = [0.0]
+        self.steps: list[tuple[Callable[..., Value], int, int, int]] = []
+        self.places = {variable: 0}
+        self.result = self._compiled(body)
+
+    def __call__(self, x: float) -> Value:
+        registers = self.registers
+        registers[0] = x
+        for function, target, first, second in self.steps:
+            registers[target] = (
+                function(registers[first]) if second < 0 else function(registers[first], registers[second])
+            )
+        return registers[self.result]
+
+    def _compiled(self, term: Term) -> int:
+        if term not in self.places:
+            self.places[term] = self._translated(term)
+        return self.places[term]
+
+    def _translated(self, term: Term) -> int:
+        op = term.op
+        if self.name not in mentions(term):
+            self.registers.append(self.frame.value(term))
+            return len(self.registers) - 1
+        if op == "named" and term.args[0].name not in [self.name, *[b.name for b in self.frame.bindings]]:
+            return self._compiled(term.args[1])
+        if term.shape or not (op in FUNCTIONS or op in OPERATIONS):
+            return self._step(lambda x: self.frame.bind(self.variable, x).value(term), 0)
+        places = [self._compiled(arg) for arg in term.args]
+        if op == "pow" and term.args[0] is E:
+            op, places = "exp", places[1:]
+        if op in FUNCTIONS:
+            native = None if self.is_traced else _UNTRACED.get(op)
+            return self._step(native or partial(FLOATS.function, op), places[0])
+        if op == "neg":
+            return self._step(neg, places[0])
+        function = _PAIRWISE.get(op) or partial(OPERATIONS[op], FLOATS)
+        if not self.is_traced:
+            function = {"div": lambda x, y: x / y, "pow": _power}.get(op, function)
+        place = places[0]
+        for other in places[1:]:
+            place = self._step(function, place, other)
+        return place
+
+    def _step(self, function: Callable[..., Value], first: int, second: int = -1) -> int:
+        self.registers.append(0.0)
+        self.steps.append((function, len(self.registers) - 1, first, second))
+        return len(self.registers) - 1
+
+
+def _power(base: float, exponent: float) -> Number:
+    return base**exponent if base > 0 or exponent == 2 else FLOATS.power(base, exponent)
+
+
+def cuts(frame: Frame, body: Term, variable: Term, low: float, high: float) -> list[float]:
+    """The ends, and between them the roots and turning points of the linear and quadratic parts of the body."""
+    name = frame.key(variable)[0]
+    parts = [part for part in subterms(body) if name in mentions(part)]
+    found = [0.0]
+    for term in [*boundaries(parts), *[part for part in parts if part.op == "add"]][: 2 * MAX_CUTS]:
+        try:
+            heights = [rough(entries(frame.bind(variable, x).value(term))[0]) for x in (1.0, 2.0, 3.0, 4.0)]
+        except NoValue:
+            continue
+        found += _landmarks(heights)
+    if any(part.op in ("floor", "ceil") for part in parts) and high - low < 10 * MAX_CUTS:
+        return sorted({low, high, *map(float, range(math.ceil(low), math.floor(high) + 1))})
+    rounded = [float(f"{x:.13g}") for x in found]
+    inside = [x for x in dict.fromkeys(rounded) if low < x < high and min(x - low, high - x) > 1e-9 * abs(x)]
+    return [low, *sorted(inside[:MAX_CUTS]), high]
+
+
+def _landmarks(heights: list[float]) -> list[float]:
+    """Of the parabola with these heights at 1, 2, 3 and 4, if there is one."""
+    first, second, third, fourth = heights
+    noise = 1e-12 * max(map(abs, heights))
+    if not abs(fourth - 3 * third + 3 * second - first) <= noise:
+        return []
+    a = (third - 2 * second + first) / 2
+    a = a if abs(a) > noise else 0.0
+    b = second - first - 3 * a
+    c = first - a - b
+    if not a:
+        return [-c / b if abs(c) > noise else 0.0] if abs(b) > noise else []
+    vertex = -b / (2 * a) if abs(b) > noise else 0.0
+    spread = vertex * vertex - c / a
+    return (
+        [vertex, vertex - spread**0.5, vertex + spread**0.5] if spread > 1e-9 * vertex * vertex else [vertex]
+    )
