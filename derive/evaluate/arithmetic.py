@@ -220,6 +220,8 @@ class Arithmetic(ABC):
             if top is not None and top.denominator == 1 and top >= 0:
                 count = min(count, top - count)
             if count < 0:
+                if top is not None and top < 0:  # books disagree here
+                    raise NoValue
                 return 0
             if count <= MAX_FACTORS:
                 result = 1

@@ -21,14 +21,14 @@ _MODERATE = (
     *(Style.POSITIVE, Style.ALTERNATING, Style.ORDINARY, Style.UNIT),
     *(Style.ABOVE_ONE, Style.NEGATIVE, Style.ORDINARY),
 )
-_FURTHER = (Style.SIMPLE, *EXTREME, Style.ORDINARY, Style.SIMPLE, Style.MIXED) * 4
+_FURTHER = (Style.SIMPLE, *EXTREME, Style.ORDINARY, Style.SIMPLE, Style.MIXED) * 3
 
 # The fewest points, in general position, on which a claim agrees.
 QUICK_POINTS, THOROUGH_POINTS = 2, 7
 # The most combinations of free indices and finite domains at one point.
-QUICK_VARIANTS, THOROUGH_VARIANTS = 4, 64
+QUICK_VARIANTS, THOROUGH_VARIANTS = 6, 64
 # Moves in the search for a real point: the first search must succeed, and later ones are optional.
-FIRST_SEARCH, LATER_SEARCH = 300, 25
+FIRST_SEARCH, LATER_SEARCH = 300, 40
 # Subterms worked out, after which optional points are left out: about a tenth of a second.
 OPTIONAL_STEPS = 25_000
 # And after which no point at all is tried.
@@ -111,9 +111,10 @@ class _Survey:
                 return
             if self.general and turn % 2:
                 point = self.sampler.random.choice(self.general)
-                for _ in range(3):
-                    point, earlier = self.sampler.moved(point)[0], point
-                    point.used = dict(earlier.used)
+                slots = [slot for slot in point.used if slot.name not in self.space.roles] or list(point.used)
+                for _ in range(3 if slots else 0):
+                    point.used.update(dict.fromkeys(slots))
+                    point = self.sampler.moved(point, slots)[0]
             else:
                 point = self.sampler.fresh(_MODERATE[turn % len(_MODERATE)], turn)
             self.visit(point.changed({}), FIRST_SEARCH)
@@ -130,6 +131,7 @@ class _Survey:
 
     def visit(self, point: Point, tries: int) -> None:
         if self.steps > MAX_STEPS or self.failures[OverLimit] > len(self.general) + 2:
+            self.failures[OverLimit] += 1
             return
         found = self.real_point(point, tries)
         if found is None:
@@ -137,7 +139,7 @@ class _Survey:
         if found.style is not Style.SIMPLE and self.is_new(found):
             self.general.append(found)
         if self.thorough or len(self.general) == 1:
-            roomy = self.thorough and (self.steps < OPTIONAL_STEPS or len(self.general) <= 2)
+            roomy = self.thorough and len(self.general) <= self.needed and self.steps < MAX_STEPS // 4
             for variant in self.sampler.variants(found, THOROUGH_VARIANTS if roomy else QUICK_VARIANTS):
                 if self.steps < MAX_STEPS:
                     self.judge(variant)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
@@ -32,26 +34,37 @@ class Instance(NamedTuple):
         return entries(entrywise(lambda pair: pair[0] - pair[1], [inside.value(s) for s in self.term.args]))
 
 
-def index_values(point: Point, name: str) -> list[int]:
-    """Every value that an index could need, up to just past the largest size or limit."""
+def index_values(point: Point, name: str, read: Sequence[int] = ()) -> list[int]:
+    """Every value that an index could need, up to just past the largest size, limit or index that is `read`."""
     space = point.space
     domain = space.domain(name)
     counts = [point.read((n, ()), ()) for n in space.with_role(Role.LIMIT, Role.SIZE) if "#" not in n]
-    low = int(domain.low) if domain.low is not None and domain.low > -3 else -2
-    top = int(max(2, space.literal_reach, low + 2, *counts)) + 1
+    low = int(domain.low) if domain.low is not None and domain.low > -3 else min([-2, *read])
+    top = int(max(2, space.literal_reach, low + 2, *counts, *read)) + 1
     if domain.high is not None and domain.high - low < MAX_INSTANCES**0.5:
         top = int(domain.high)
     return [value for value in range(low, min(top, low + MAX_INSTANCES) + 1) if within(value, domain)]
 
 
-def instances(point: Point, condition: Condition) -> list[Instance]:
+def indices_read(point: Point) -> list[int]:
+    """The indices and the sizes that the terms use at the point."""
+    probe = point.changed({})
+    frame = probe.frame(FLOATS)
+    for term in point.space.terms:
+        with suppress(NoValue):
+            frame.value(term)
+    point.values.update(probe.values)
+    return [number for slot in probe.used for number in slot.indices + slot.shape]
+
+
+def instances(point: Point, condition: Condition, read: list[int]) -> list[Instance]:
     """Of alternatives that hold an equation, one is taken by chance."""
     parts = _chosen(point, condition.term)
     if not condition.indices:
         return [Instance(part) for part in parts]
     frame = point.frame(FLOATS)
     found: list[Instance] = []
-    for count, values in enumerate(product(*[index_values(point, name) for name in condition.indices])):
+    for count, values in enumerate(product(*[index_values(point, name, read) for name in condition.indices])):
         if count > MAX_INSTANCES:
             raise OverLimit
         bindings = tuple(
@@ -83,16 +96,29 @@ def _is_in_range(frame: Frame, condition: Condition) -> bool:
 def check(point: Point, wanted: list[Instance], arithmetic: Arithmetic) -> None:
     """Raise Unmet, with the total shortfall, unless every inequality among the instances holds."""
     frame = point.frame(arithmetic)
+    failing: list[Instance] = []
     shortfall = 0.0
     for instance in wanted:
         if instance.term.op != "eq":
             try:
-                if not frame.run.frame(instance.bindings).holds(instance.term):
-                    shortfall += 1 + _distance(instance, frame)
+                if frame.run.frame(instance.bindings).holds(instance.term):
+                    continue
+                shortfall += 1 + _distance(instance, frame)
             except NoValue:
                 shortfall += 3
-    if shortfall:
-        raise Unmet(shortfall)
+            failing.append(instance)
+    if failing:
+        raise unmet(point, point.random.choice(failing), shortfall)
+
+
+def unmet(point: Point, instance: Instance, shortfall: float) -> Unmet:
+    probe = point.changed({})
+    with suppress(NoValue):
+        probe.frame(FLOATS).run.frame(instance.bindings).value(instance.term)
+    point.values.update(probe.values)
+    failure = Unmet(shortfall)
+    failure.suspects = list(probe.used)
+    return failure
 
 
 def _distance(instance: Instance, frame: Frame) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from mpmath import libmp
@@ -23,9 +24,11 @@ if TYPE_CHECKING:
 # Values are shown to this many digits, unless it takes more to tell two apart.
 DIGITS = 4
 MAX_DIGITS = 60
-# Whole numbers below this, and fractions with parts below a hundredth of its root, are written out.
+# Whole numbers, and the parts of fractions, are written out below these.
 _LONGEST = 10**30
 _LONGEST_PART = 1000
+# A longer family whose members are all equal is shown once, with letters for its indices.
+_LONGEST_FAMILY = 12
 
 
 def number_text(x: Number, digits: int = DIGITS) -> str:
@@ -48,7 +51,7 @@ def number_text(x: Number, digits: int = DIGITS) -> str:
         libmp.from_man_exp(box.low + box.high, box.exponent - 1),
         digits,
         min_fixed=-5,
-        max_fixed=max(7, digits),
+        max_fixed=max(7, digits + 1),
     )
     return text.removesuffix(".0").replace(".0e", "e").replace("e+", "e")
 
@@ -97,9 +100,16 @@ def _filled(name: str, parts: list[str]) -> str:
 def shown(point: Point) -> dict[str, str]:
     first_seen = {name: place for place, name in enumerate(dict.fromkeys(slot.name for slot in point.used))}
     slots = sorted(point.used, key=lambda slot: (first_seen[slot.name], slot.indices))
-    texts = {
-        _filled(s.name, list(map(str, s.indices))): value_text(point.values[s], DIGITS + 2) for s in slots
-    }
+    texts: dict[str, str] = {}
+    for name, family in groupby(slots, key=lambda slot: slot.name):
+        members = list(family)
+        values = [value_text(point.values[slot], DIGITS + 2) for slot in members]
+        if len(members) > _LONGEST_FAMILY and len(set(values)) == 1:
+            texts[_filled(name, list("ijkl"[: name.count("#")]))] = values[0]
+        else:
+            texts |= {
+                _filled(name, list(map(str, s.indices))): v for s, v in zip(members, values, strict=True)
+            }
     functions: dict[tuple[str, int], list[Term]] = {}
     for (name, _, count), body in point.functions.items():
         functions.setdefault((name, count), []).append(body)

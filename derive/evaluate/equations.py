@@ -9,7 +9,7 @@ from operator import mul
 
 from derive.evaluate.arithmetic import FLOATS, Number, Precise, magnitude, rough
 from derive.evaluate.conditions import Instance
-from derive.evaluate.draws import tidy
+from derive.evaluate.draws import Style, tidy
 from derive.evaluate.failures import NoValue, Unmet
 from derive.evaluate.intervals import Interval, interval
 from derive.evaluate.point import Cell, Point
@@ -44,7 +44,10 @@ def solved(point: Point, equations: list[Instance]) -> Point:
             moved = _directly(probe, equation, loose, gaps[0]) if len(gaps) == 1 else None
             point, hard = moved or probe, hard or moved is None
         fixed.update(cells)
-    return _by_newton(point, equations, held) if hard else point
+    if not hard:
+        return point
+    exactly = _by_elimination(point, equations, held) if point.style is Style.SIMPLE else None
+    return exactly or _by_newton(point, equations, held)
 
 
 def _held_names(equations: list[Instance]) -> frozenset[str]:
@@ -53,8 +56,9 @@ def _held_names(equations: list[Instance]) -> frozenset[str]:
     return frozenset().union(*[free_names(part) for part in parts if part.op == "call"])
 
 
-def _gaps(point: Point, equations: list[Instance]) -> list[Number]:
+def _gaps(point: Point, equations: list[Instance], *tapes: Tape) -> list[Number]:
     frame = point.frame(Precise(SOLVING_BITS))
+    frame.run.tapes += tapes
     try:
         return [gap for equation in equations for gap in equation.gaps(frame)]
     except NoValue:
@@ -111,11 +115,61 @@ def _directions(point: Point, loose: list[Cell]) -> Iterator[dict[Cell, Number]]
         yield {cell: 1}
 
 
+def _by_elimination(point: Point, equations: list[Instance], held: frozenset[str]) -> Point | None:
+    """A rational solution, where the equations are linear in one symbol. Counterexamples then stay simple."""
+    point = point.changed({})
+    _gaps(point, equations)
+    loose = _continuous(point, held)
+    for name in dict.fromkeys(slot.name for slot, _ in loose):
+        start = {cell: _exact(point.number(cell)) for cell in loose if cell[0].name == name}
+        tape = Tape(0)
+        try:
+            gaps = _gaps(
+                point.with_cells({cell: tape.leaf() + x for cell, x in start.items()}), equations, tape
+            )
+        except NoValue:
+            continue
+        rows = [[*tape.slopes(gap), tape.value(gap)] for gap in gaps]
+        if len(rows) ** 2 * len(start) > MAX_ELIMINATION / 100 or any(
+            type(x) not in (int, Fraction) for row in rows for x in row
+        ):
+            continue
+        ends = {
+            cell: tidy(x + move)
+            for (cell, x), move in zip(start.items(), _exact_step(rows), strict=True)
+            if type(x) is Fraction
+        }
+        if any(ends.values()) and all(map(point.admits, ends, ends.values())):
+            moved = point.with_cells(ends)
+            if all(map(_vanishes, _gaps(moved, equations))):
+                return moved
+    return None
+
+
+def _exact_step(rows: list[list[Number]]) -> list[Fraction]:
+    """Each row is some slopes and then a gap. One unknown moves for each independent row."""
+    pivots: dict[int, int] = {}
+    for place in range(len(rows)):
+        column = next((k for k, x in enumerate(rows[place][:-1]) if x), None)
+        if column is not None:
+            lead = [Fraction(x) / rows[place][column] for x in rows[place]]
+            rows = [[x - row[column] * y for x, y in zip(row, lead, strict=True)] for row in rows]
+            rows[place], pivots[column] = lead, place
+    return [-rows[pivots[k]][-1] if k in pivots else Fraction(0) for k in range(len(rows[0]) - 1)]
+
+
+def _continuous(point: Point, held: frozenset[str]) -> list[Cell]:
+    domains = {cell: point.space.domain(cell[0].name) for cell in point.cells() if cell[0].name not in held}
+    return [cell for cell, domain in domains.items() if not domain.whole and not domain.values]
+
+
 def _by_newton(point: Point, equations: list[Instance], held: frozenset[str]) -> Point:
     """Take the shortest step each time, measured so that a number near the end of its domain moves little."""
     point = point.changed({})
     _gaps(point, equations)
-    cells = [c for c in point.cells() if c[0].name not in held and not point.space.domain(c[0].name).whole]
+    cells = _continuous(point, held)
+    if not cells:
+        raise Unmet(1e3 + sum(abs(rough(gap)) for gap in _gaps(point, equations)))
     values = [rough(point.number(cell)) for cell in cells]
     start = list(values)
     try:

@@ -311,7 +311,8 @@ class _Nodes:
             )
         except NoValue:
             self.program = partial(self.floats.value, self.body, self.variable)
-        self.cost = 100 if contains(self.body, "integral") else 1
+        is_compiled = isinstance(self.program, Program) and self.program.is_flat
+        self.cost = 100 if contains(self.body, "integral") else 1 if is_compiled else 10
 
     def value(self, anchor: float, offset: float) -> Value:
         run = self.frame.run
@@ -329,7 +330,10 @@ class _Nodes:
 
     def _quickly(self, x: float) -> Value:
         try:
-            value = self.program(x)
+            try:
+                value = self.program(x)
+            except OverflowError:  # the slower path carries on with an infinity
+                value = self.floats.value(self.body, self.variable, x)
         except (OverLimit, NoConvergence, Unsupported):
             raise
         except (NoValue, ArithmeticError, ValueError):

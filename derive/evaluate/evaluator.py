@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 from derive.evaluate import matrices
 from derive.evaluate.arithmetic import OPERATIONS, Arithmetic, Number, rough
-from derive.evaluate.failures import LogOfZero, NoValue, OverLimit, Singular, Unsupported
+from derive.evaluate.failures import LogOfZero, NoValue, OutOfRange, OverLimit, Singular, Unsupported
 from derive.evaluate.matrices import Matrix, Value, as_matrix, entries, entrywise, like, mapped
 from derive.evaluate.tape import Tape
 from derive.terms.build import rows_of, sym
@@ -50,16 +50,23 @@ class Binding(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 14)
+def _memo(term: Term) -> list[frozenset[str]]:
+    """A place for the result, so that the recursion need not pass through the cache's C frames."""
+    return []
+
+
 def mentions(term: Term) -> frozenset[str]:
     """The names whose binding could change the value. Labels count, since a derivative can cut there."""
-    bound = bound_by(term)
+    if memo := _memo(term):
+        return memo[0]
     names = frozenset([term.name] if term.op == "sym" else [])
-    if bound:
-        names = mentions(term.args[0]).difference([v.name for v in bound if v.op == "sym" and not v.args])
-        for variable in bound:
-            names = names.union(*map(mentions, variable.args))
-    for part in term.args[len(bound) + 1 if bound else 0 :] + term.shape:
+    rest = term.args
+    if bound := bound_by(term):
+        names = mentions(rest[0]).difference([v.name for v in bound if v.op == "sym" and not v.args])
+        rest = (*[part for variable in bound for part in variable.args], *rest[len(bound) + 1 :])
+    for part in rest + term.shape:
         names |= mentions(part)
+    memo.append(names)
     return names
 
 
@@ -105,7 +112,10 @@ class Frame:
             self.run.steps += 1
             if self.run.steps > MAX_STEPS:
                 raise OverLimit
-            value = frame.known[term] = RULES.get(term.op, _unsupported)(frame, term)
+            try:
+                value = frame.known[term] = RULES.get(term.op, _unsupported)(frame, term)
+            except OverflowError:  # a long integer met an infinity
+                raise OverLimit from None
         self.known[term] = value
         return value
 
@@ -113,12 +123,12 @@ class Frame:
         return self.arithmetic.whole(self.value(term))
 
     def holds(self, condition: Term) -> bool:
-        return all([self.arithmetic.order(x, 0) for x in entries(self.value(condition))])  # noqa: C419
+        return all(self.arithmetic.order(x, 0) for x in entries(self.value(condition)))
 
     def shape(self, term: Term) -> tuple[int, ...]:
         sizes = tuple([self.whole(size) for size in term.shape])
         if sizes and min(sizes) < 1:
-            raise NoValue
+            raise OutOfRange
         return sizes
 
     def key(self, symbol: Term) -> Key:
@@ -183,7 +193,15 @@ def _call(frame: Frame, term: Term) -> Value:
 
 
 def _entrywise(frame: Frame, term: Term) -> Value:
-    values = [frame.value(arg) for arg in term.args]
+    try:
+        values = [frame.value(arg) for arg in term.args]
+    except LogOfZero:
+        # A factor of 0 outweighs a logarithm, but not its exponential, nor a pole beside it.
+        if term.op not in ("add", "neg", "div"):
+            raise Singular(0) from None
+        if term.op == "div":
+            mapped(frame.arithmetic.reciprocal, frame.value(term.args[1]))
+        raise
     return frame.combine(term.op, values) if term.shape else frame.arithmetic.apply(term.op, values)
 
 
@@ -257,13 +275,13 @@ _FOLDS = {"sum": ("add", 0), "prod": ("mul", 1), "maxover": ("max", None), "mino
 
 def _fold(frame: Frame, term: Term) -> Value:
     body, variable, low, high = term.args
-    if any([type(x) is float and math.isinf(x) for x in (frame.value(low), frame.value(high))]):  # noqa: C419
+    if any(type(x) is float and math.isinf(x) for x in (frame.value(low), frame.value(high))):
         return _estimate(frame, term)
     first, last = frame.whole(low), frame.whole(high)
     op, empty = _FOLDS[term.op]
     if last < first:
         if empty is None or last < first - 1:  # authors do not mean a range that runs backwards
-            raise NoValue(first - last)
+            raise OutOfRange(first - last)
         return _filled(frame, term, empty)
     if last - first >= MAX_TERMS:
         raise OverLimit
@@ -362,7 +380,7 @@ def _identity(frame: Frame, term: Term) -> Value:
 def _place(frame: Frame, entry: Term, matrix: Matrix) -> int:
     row, column = frame.whole(entry.args[1]), frame.whole(entry.args[2])
     if not (1 <= row <= matrix.rows and 1 <= column <= matrix.columns):
-        raise NoValue(max(row - matrix.rows, column - matrix.columns, 1 - row, 1 - column))
+        raise OutOfRange(max(row - matrix.rows, column - matrix.columns, 1 - row, 1 - column))
     return (row - 1) * matrix.columns + column - 1
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 
 class NoValue(Exception):
     """Each kind carries the code and the message that a user sees if it happens at every point."""
@@ -10,7 +12,12 @@ class NoValue(Exception):
     message = "no point was found at which both sides are real numbers"
 
     def __init__(self, shortfall: float = 1.0) -> None:
+        self.suspects: list[Any] = []  # the slots of the point that are to blame, where that is known
         self.shortfall = shortfall  # how far a value is from where it must be, which guides the search
+
+
+class OutOfRange(NoValue):
+    """An index or a size does not fit, which other values of the whole numbers could mend."""
 
 
 class Singular(NoValue):

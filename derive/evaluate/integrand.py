@@ -5,20 +5,23 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from operator import add, mul, neg
 
 from derive.evaluate.arithmetic import FLOATS, OPERATIONS, Number, rough
 from derive.evaluate.evaluator import Frame, mentions
 from derive.evaluate.failures import NoValue
-from derive.evaluate.kinks import boundaries
+from derive.evaluate.kinks import bisected, boundaries
 from derive.evaluate.matrices import Value, entries
 from derive.terms.build import E
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
-from derive.terms.walk import subterms
+from derive.terms.walk import bound_by, subterms
 
 # More cuts than this cost more than they find.
 MAX_CUTS = 10
+# Points at which a curved boundary is tried for a change of sign.
+_SCAN = 48
 _PAIRWISE = {"add": add, "mul": mul}
 _UNTRACED: dict[str, Callable[..., float]] = {
     "exp": math.exp,
@@ -38,6 +41,7 @@ class Program:
         self.registers: list[Value] = [0.0]
         self.steps: list[tuple[Callable[..., Value], int, int, int]] = []
         self.places = {variable: 0}
+        self.is_flat = True  # whether every step is one scalar operation
         self.result = self._compiled(body)
 
     def __call__(self, x: float) -> Value:
@@ -62,6 +66,7 @@ class Program:
         if op == "named" and term.args[0].name not in [self.name, *[b.name for b in self.frame.bindings]]:
             return self._compiled(term.args[1])
         if term.shape or not (op in FUNCTIONS or op in OPERATIONS):
+            self.is_flat = False
             return self._step(lambda x: self.frame.bind(self.variable, x).value(term), 0)
         places = [self._compiled(arg) for arg in term.args]
         if op == "pow" and term.args[0] is E:
@@ -93,13 +98,14 @@ def cuts(frame: Frame, body: Term, variable: Term, low: float, high: float) -> l
     """The ends, and between them the roots and turning points of the linear and quadratic parts of the body."""
     name = frame.key(variable)[0]
     parts = [part for part in subterms(body) if name in mentions(part)]
+    inner = {symbol.name for part in parts for symbol in bound_by(part)}
+    kinks = boundaries(parts)
     found = [0.0]
-    for term in [*boundaries(parts), *[part for part in parts if part.op == "add"]][: 2 * MAX_CUTS]:
-        try:
-            heights = [rough(entries(frame.bind(variable, x).value(term))[0]) for x in (1.0, 2.0, 3.0, 4.0)]
-        except NoValue:
-            continue
-        found += _landmarks(heights)
+    for term in [*kinks, *[part for part in parts if part.op == "add"]][: 2 * MAX_CUTS]:
+        if not inner & mentions(term):
+            height = partial(_height, frame, term, variable)
+            marks = _landmarks([height(x) for x in (1.0, 2.0, 3.0, 4.0)])
+            found += _crossings(height, low, high) if marks is None and term in kinks else marks or []
     if any(part.op in ("floor", "ceil") for part in parts) and high - low < 10 * MAX_CUTS:
         return sorted({low, high, *map(float, range(math.ceil(low), math.floor(high) + 1))})
     rounded = [float(f"{x:.13g}") for x in found]
@@ -107,12 +113,30 @@ def cuts(frame: Frame, body: Term, variable: Term, low: float, high: float) -> l
     return [low, *sorted(inside[:MAX_CUTS]), high]
 
 
-def _landmarks(heights: list[float]) -> list[float]:
+def _height(frame: Frame, term: Term, variable: Term, x: float) -> float:
+    try:
+        return rough(entries(frame.bind(variable, x).value(term))[0])
+    except NoValue:
+        return math.nan
+
+
+def _crossings(height: Callable[[float], float], low: float, high: float) -> list[float]:
+    first, last = math.atan(low), math.atan(high)
+    shares = [(k + 0.37) / _SCAN for k in range(_SCAN)]
+    grid = [
+        math.tan(first + (last - first) * s) if math.isinf(high - low) else low + (high - low) * s
+        for s in shares
+    ]
+    changes = [(a, b) for a, b in pairwise(grid) if height(a) * height(b) < 0][:MAX_CUTS]
+    return [bisected(a, b, lambda x: height(x) > 0)[0] for a, b in changes]
+
+
+def _landmarks(heights: list[float]) -> list[float] | None:
     """Of the parabola with these heights at 1, 2, 3 and 4, if there is one."""
     first, second, third, fourth = heights
     noise = 1e-12 * max(map(abs, heights))
     if not abs(fourth - 3 * third + 3 * second - first) <= noise:
-        return []
+        return None
     a = (third - 2 * second + first) / 2
     a = a if abs(a) > noise else 0.0
     b = second - first - 3 * a

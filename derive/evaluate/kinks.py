@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import combinations, islice
 
 from derive.evaluate.evaluator import SIGNS
@@ -32,6 +32,15 @@ def boundaries(parts: Iterable[Term]) -> list[Term]:
         elif part.op in ("floor", "ceil"):
             found.append(apply("sin", mul(PI, part.args[0])))
     return [term for term in dict.fromkeys(found) if free_names(term)]
+
+
+def bisected(low: float, high: float, side: Callable[[float], bool]) -> tuple[float, float]:
+    """Two floats, as near as can be, between which `side` changes."""
+    start = side(low)
+    for _ in range(52):
+        middle = (low + high) / 2
+        low, high = (middle, high) if side(middle) == start else (low, middle)
+    return low, high
 
 
 def _is_fraction(exponent: Term) -> bool:

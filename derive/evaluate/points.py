@@ -112,9 +112,9 @@ def _shaped_symbols(term: Term) -> list[Term]:
 
 class _Given:
     def __init__(self, values: Mapping[str, Any], term: Term) -> None:
-        self.values = dict(values)
+        self.values = {name: x.tolist() if hasattr(x, "tolist") else x for name, x in values.items()}
         for symbol in _shaped_symbols(term):
-            if isinstance(rows := values.get(symbol.name), (list, tuple)) and rows:
+            if isinstance(rows := self.values.get(symbol.name), (list, tuple)) and rows:
                 named = [size for size in symbol.shape if size.op != "num" or size.number != 1]
                 is_nested = isinstance(rows[0], (list, tuple))
                 pairs = (

@@ -146,7 +146,7 @@ def _descended(claim: Claim, sampler: Sampler, start: Point, *, relative: bool) 
         if least < 0 or steps > DESCENT_STEPS or not best.used:
             break
         is_local = move % 3 > 0
-        candidate = _jittered(best, reach) if is_local else sampler.moved(best)[0]
+        candidate = _jittered(best, reach) if is_local else sampler.moved(best, list(best.used))[0]
         candidate, margin, work = _margin(claim, sampler, candidate, relative)
         steps += work
         if is_local:

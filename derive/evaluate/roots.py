@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from derive.evaluate.draws import tidy, within
 from derive.evaluate.equations import SOLVING_BITS, TRUSTED_BITS
 from derive.evaluate.failures import NoValue
 from derive.evaluate.intervals import Interval, interval
+from derive.evaluate.kinks import bisected
 from derive.evaluate.matrices import entries
 from derive.evaluate.point import Cell, Point
 from derive.evaluate.tape import Tape
@@ -104,25 +105,25 @@ class Line:
         grid = self._grid(fine)
         for low, high in list(pairwise(grid)):
             if math.isnan(self.height(low)) != math.isnan(self.height(high)):
-                ends = self._bisected(low, high, lambda x: math.isnan(self.height(x)))
+                ends = bisected(low, high, lambda x: math.isnan(self.height(x)))
                 grid.append(edge := ends[math.isnan(self.height(low))])
                 yield edge
         grid = sorted(set(grid))
+        bottoms = []
         for before, middle, after in zip(grid, grid[1:], grid[2:], strict=False):
             left, centre, right = map(self.height, (before, middle, after))
             if left * centre > 0 < centre * right and 0.999999 * abs(left) > abs(centre) <= abs(right):
                 bottom = self._lowest(before, after, math.copysign(1, centre))
-                if self.height(bottom) / centre < 1e-6:
+                bottoms.append(bottom)
+                if abs(self.height(bottom) / centre) < 1e-6:
                     yield bottom
-        grid = sorted(x for x in self._heights if x in grid or self.height(x) == 0 or fine)
-        flat = 0
-        for low, high in sorted(pairwise(grid), key=lambda pair: abs(pair[0])):
-            if self.height(low) == 0 and (flat := flat + 1) <= MAX_ROOTS:
-                yield low
-            elif self.height(low) < 0 < self.height(high) or self.height(low) > 0 > self.height(high):
-                if abs(low) < 1e3 or (flat := flat + 1) <= MAX_ROOTS:
-                    yield self._bisected(low, high, lambda x: self.height(x) > 0)[0]
-        yield from [x for x in grid[-1:] if self.height(x) == 0]
+        grid = sorted(grid + bottoms)
+        zeros = [x for x in grid if self.height(x) == 0]
+        yield from sorted(zeros, key=abs)[:MAX_ROOTS]
+        signs = {x: math.copysign(1, h) for x in grid if (h := self.height(x)) and not math.isnan(h)}
+        changes = [(a, b) for a, b in pairwise(grid) if signs.get(a, 0) * signs.get(b, 0) < 0]
+        for low, high in sorted(changes, key=lambda pair: abs(pair[0]))[: 3 * MAX_ROOTS]:
+            yield bisected(low, high, lambda x: self.height(x) > 0)[0]
 
     def _grid(self, fine: bool) -> list[float]:
         offsets = [x * _SKEW for x in (_FINE if fine else _COARSE)]
@@ -137,16 +138,8 @@ class Line:
         span = Domain(self.domain.low, self.domain.high, self.domain.low_open, self.domain.high_open)
         return sorted({x for x in grid if (within(x, span) if ends else math.isfinite(x))})
 
-    @staticmethod
-    def _bisected(low: float, high: float, side: Callable[[float], bool]) -> tuple[float, float]:
-        start = side(low)
-        for _ in range(52):
-            middle = (low + high) / 2
-            low, high = (middle, high) if side(middle) == start else (low, middle)
-        return low, high
-
     def _lowest(self, low: float, high: float, sign: float) -> float:
-        """By golden sections. It stops at a value of the other sign."""
+        """By golden sections."""
         share = (math.sqrt(5) - 1) / 2
         first, second = high - share * (high - low), low + share * (high - low)
         for _ in range(45):
@@ -177,9 +170,9 @@ class Line:
         """A short rational if one is a root, else the root that Newton's method settles on."""
         for reach, slack in ((1, 1e-3), (1000, 1e-6), (10**6, 1e-11)):
             simple = Fraction(guess).limit_denominator(reach)
-            if abs(simple - guess) <= slack * max(abs(guess), slack**2) and self._vanishes(tidy(simple)):
-                if abs(simple - guess) < 1e-13 * abs(guess) or not self._crosses(guess):
-                    return self._root(simple, True)
+            miss = abs(simple - guess) / max(abs(guess), slack**2)
+            if miss <= slack and self._vanishes(tidy(simple)) and (miss < 1e-13 or not self._crosses(guess)):
+                return self._root(simple, True)
         x = self._by_newton(guess)
         if x is None:
             return None

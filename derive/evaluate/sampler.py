@@ -8,11 +8,19 @@ from itertools import islice, product
 from random import Random
 
 from derive.evaluate.arithmetic import FLOATS, Number, Precise, rough
-from derive.evaluate.conditions import Instance, check, index_values, instances
+from derive.evaluate.conditions import Instance, check, index_values, indices_read, instances
 from derive.evaluate.draws import Style, tidy, within
 from derive.evaluate.equations import solved
 from derive.evaluate.evaluator import floats
-from derive.evaluate.failures import Imprecise, NoConvergence, NoValue, OverLimit, Unmet, Unsupported
+from derive.evaluate.failures import (
+    Imprecise,
+    NoConvergence,
+    NoValue,
+    OutOfRange,
+    OverLimit,
+    Unmet,
+    Unsupported,
+)
 from derive.evaluate.point import Cell, Point, Slot
 from derive.evaluate.smooth import SIMPLE_FORMS
 from derive.evaluate.space import Role, Space
@@ -26,6 +34,8 @@ MAX_COUNT = 9
 MAX_LISTED = 40
 # The work that all searches for one claim may do, in subterms: about half a second.
 SEARCH_STEPS = 150_000
+# Moves after which a search also tries other sizes and limits.
+_PATIENCE = 150
 _MOVES = [style for style in Style if style is not Style.ALTERNATING]
 
 
@@ -63,9 +73,13 @@ class Sampler:
             return point
         self.steps += 20 * len(self.space.conditions)
         wanted: list[Instance] = []
+        read: list[int] = []
         for is_range in (True, False):  # ranges come first, since they settle how many instances there are
             group = [c for c in self.space.conditions if self.space.is_range(c.term) == is_range]
-            new = [instance for condition in group for instance in instances(point, condition)]
+            if any(condition.indices for condition in group):
+                read = indices_read(point)
+            new = [instance for condition in group for instance in instances(point, condition, read)]
+            self.steps += 5 * len(new)
             if equations := [instance for instance in new if instance.term.op == "eq"]:
                 self.steps += 200 * len(equations)
                 point = solved(point, equations)
@@ -77,12 +91,12 @@ class Sampler:
     def searched(self, point: Point, tries: int) -> Point:
         """A point near this one where the conditions hold and floats find the terms real."""
         best, rank, failure = self._tried(point)
-        for _ in range(tries):
+        for attempt in range(tries):
             if failure is None or self.steps > SEARCH_STEPS or not best.used:
                 break
             if isinstance(failure, (OverLimit, NoConvergence, Unsupported)):
                 break
-            moved, resized = self.moved(best)
+            moved, resized = self.moved(best, self._suspects(best, failure, attempt))
             candidate, new_rank, new_failure = self._tried(moved)
             # More terms take more steps before failing, which is no progress.
             if (new_rank[::2] > rank[::2]) if resized else (new_rank >= rank):
@@ -90,6 +104,18 @@ class Sampler:
         if failure is not None and not isinstance(failure, Imprecise):
             raise failure
         return best
+
+    def _suspects(self, point: Point, failure: NoValue, attempt: int) -> list[Slot]:
+        """Fewer terms make most conditions easier, and hide faults. So sizes and limits move only if they must."""
+        slots: list[Slot] = failure.suspects or list(point.used)
+        whole = [
+            slot for slot in slots if self.space.roles.get(slot.name) in (Role.SIZE, Role.LIMIT, Role.INDEX)
+        ]
+        if isinstance(failure, OutOfRange):
+            return whole or slots
+        counts = [slot for slot in whole if self.space.roles[slot.name] is not Role.INDEX]
+        others = [slot for slot in slots if slot not in counts]
+        return slots if attempt > _PATIENCE or all(slot in whole for slot in others) else others
 
     def _tried(self, point: Point) -> tuple[Point, tuple[float, float, float], NoValue | None]:
         try:
@@ -108,22 +134,22 @@ class Sampler:
             self.steps += frame.run.steps + 10
         return point, (2, 0, 0), None
 
-    def moved(self, point: Point) -> tuple[Point, bool]:
+    def moved(self, point: Point, slots: list[Slot]) -> tuple[Point, bool]:
         """A random neighbour, and whether a size or a limit is what changed."""
         random = self.random
-        slots = list(point.used)
-        slot = slots[-1] if random.random() < 0.25 else random.choice(slots)
+        slot = random.choice(
+            slots[-2:] if random.random() < 0.4 else slots
+        )  # the last read is often at fault
         role = self.space.roles.get(slot.name)
         if role in (Role.SIZE, Role.LIMIT, Role.INDEX) and not slot.shape:
             return point.changed({slot: self._recounted(point, slot)}), role is not Role.INDEX
         style = random.choice(_MOVES)
         if point.is_structured(slot) or random.random() < 0.3:
             kin = [other for other in slots if other.name == slot.name or random.random() < 0.3]
+            kin = [other for other in kin if other.name not in self.space.roles or other == slot]
             try:
-                return point.changed(
-                    {s: point.drawn(s, style) for s in kin if s.name not in self.space.roles or s == slot}
-                ), False
-            except Unmet:
+                return point.changed({other: point.drawn(other, style) for other in kin}), False
+            except NoValue:
                 return point.changed({}), False
         cell = (slot, random.randrange(math.prod(slot.shape)))
         number = self._shifted(point, cell)

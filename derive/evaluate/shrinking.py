@@ -35,6 +35,8 @@ def witness(claim: Claim, point: Point, sampler: Sampler | None) -> Witness:
         point = _Shrinker(claim, point, sampler).shrunk()
     point = point.changed({})
     result = trial(claim, point, searching=True)
+    tied = [slot for slot in point.values if slot.name in point.space.free - point.space.names]
+    point.used.update({slot: None for slot in tied if not slot.indices})
     allowed = SIGNS[COMPARISONS[claim.sign]]
     place = next((k for k, sign in enumerate(result.signs) if sign and sign not in allowed), None)
     return Witness(point.shown(), *apart(result.left, result.right, place))
@@ -56,6 +58,10 @@ class _Shrinker:
         for slot in list(self.best.used):
             if self.best.is_structured(slot):
                 self.simplify_matrix(slot)
+        for name in dict.fromkeys(slot.name for slot in self.best.used if slot.indices):
+            family = [cell for cell in self.best.cells() if cell[0].name == name]
+            simplest = simple_values(self.space.domain(name))[0]
+            self.accepts(self.best.with_cells(dict.fromkeys(family, simplest)))
         for cell in self.best.cells():
             if cell[0] in self.best.used and cell[0] not in counts:
                 any(self.accepts(self.best.with_cells({cell: x}), cell, x) for x in self.simpler(cell))
@@ -72,7 +78,7 @@ class _Shrinker:
                 if attempt < _FRESH_STARTS // 2
                 else {s: original.values[s] for s in counts if s in original.values}
             )
-            if self.accepts(point) or self.steps > SHRINKING_STEPS // 2:
+            if (self.accepts(point) and not _roughness(self.best)) or self.steps > SHRINKING_STEPS // 2:
                 return
 
     def small_counts(self, counts: list[Slot]) -> dict[Slot, Number]:
@@ -106,6 +112,8 @@ class _Shrinker:
         x = rough(present)
         candidates = simple_values(self.space.domain(cell[0].name))[: 4 if cell[0].shape else None]
         if isfinite(x) and x:
+            marks = [abs(mark) * (1 if x > 0 else -1) for mark in self.space.landmarks[:8]]
+            candidates += [tidy(mark + step) for mark in marks if abs(mark) > 5 for step in (0, 1, -1)]
             candidates += [tidy(Fraction(f"{x:.{digits}e}")) for digits in (0, 1, 2, 3, 5, 8, 11)]
             candidates[-7:-7] = [int(x), int(x) + (1 if x > 0 else -1)]
         for candidate in dict.fromkeys(candidates):

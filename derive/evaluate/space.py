@@ -47,9 +47,11 @@ class Space:
         self.roles: dict[str, Role] = {}
         self._domains: dict[str, Domain] = {}
         self._is_range: dict[Term, bool] = {}
+        self.learn_roles(self.parts)
         stated = self._relevant([part for term in assumptions.conditions for part in conjuncts(term)])
-        self._everything = self.parts + list(subterms(*stated))
-        self.learn_roles(self._everything)
+        in_conditions = list(subterms(*stated))
+        self._everything = self.parts + in_conditions
+        self.learn_roles(in_conditions)
         self.free = self.names.union(*map(free_names, stated))
         self.conditions = self._quantified(stated + self._implied_ranges(stated))
         self.has_equations = any(part.op == "eq" for term in stated for part in _alternatives(term))
@@ -102,10 +104,10 @@ class Space:
         if not conditions:
             return []
         reached = set(self.names | _calls(self.parts))
-        waiting = {term: free_names(term) | _calls(list(subterms(term))) for term in conditions}
+        waiting = {term: _subjects(term) for term in conditions}
         while tied := [term for term, names in waiting.items() if names & reached]:
             for term in tied:
-                reached |= waiting.pop(term)
+                reached |= waiting.pop(term) | free_names(term)
         return [term for term in dict.fromkeys(conditions) if term not in waiting]
 
     def _quantified(self, conditions: list[Term]) -> list[Condition]:
@@ -137,26 +139,48 @@ class Space:
         return [term for term in ranges if not free_names(term) & others]
 
     def _implied_ranges(self, stated: list[Term]) -> list[Term]:
-        """A free index with no stated range takes that of a sum over the same family."""
-        bounded = frozenset().union(*[free_names(t) for t in stated if t.op != "ne" and self.is_range(t)])
-        loose = [n for n in self.with_role(Role.INDEX) if n not in bounded and self.domain(n).high is None]
-        if not loose:
+        """Where the range of a free index has no stated end, it takes that of a sum over the same family."""
+        indices = self.with_role(Role.INDEX)
+        if not indices:
             return []
         parts = list(subterms(*self.terms, *stated, labels=True))
         ranges: dict[Term, list[Term]] = {}
         for fold in parts:
-            if fold.op not in FOLDS or _is_unbounded(fold):
+            if fold.op not in FOLDS:
                 continue
             body, variable, low, high = fold.args
-            if not free_names(low) | free_names(high) <= self.free.difference(self.with_role(Role.INDEX)):
-                continue
             inside = list(subterms(body, labels=True))
             places = {place for place, index in _indexings(inside) if index is variable}
+            ends = [end for end in (low, high) if free_names(end) <= self.free.difference(indices)]
+            ends = [end for end in ends if INFINITY not in subterms(end)]
             for place, index in _indexings(parts):
-                if place in places and index.name in loose:
-                    from_low = [] if index.name in self.assumptions.domains else [compare(low, "≤", index)]
-                    ranges.setdefault(index, [*from_low, compare(index, "≤", high)])
+                if place in places and index.name in indices and index not in ranges:
+                    has_low, has_high = self._stated_ends(index.name, stated)
+                    ranges[index] = [compare(low, "≤", index)] * (low in ends and not has_low)
+                    ranges[index] += [compare(index, "≤", high)] * (high in ends and not has_high)
         return [condition for pair in ranges.values() for condition in pair]
+
+    def _stated_ends(self, index: str, stated: list[Term]) -> tuple[bool, bool]:
+        domain = self.assumptions.domains.get(index, REAL)
+        below, above = domain.low is not None, domain.high is not None
+        others = set(self.with_role(Role.INDEX)) - {index}
+        for term in stated:
+            names = free_names(term)
+            if index in names and not names & others and term.op != "ne" and self.is_range(term):
+                is_order = term.op in ("lt", "le", "gt", "ge")
+                is_smaller = (index in free_names(term.args[0])) == (term.op in ("lt", "le"))
+                below, above = below or not (is_order and is_smaller), above or not is_order or is_smaller
+        return below, above
+
+
+def _subjects(condition: Term) -> frozenset[str]:
+    """What a condition is about. One on a family, a matrix or a function is not about its sizes or indices."""
+    parts = list(subterms(condition))
+    names = free_names(condition) | _calls(parts)
+    if any(part.op == "sym" and (part.args or part.shape) for part in parts):
+        places = [term for part in parts for term, role in _whole_places(part) if role is not Role.COUNT]
+        return names.difference(*map(_whole_names, places)) or names
+    return names
 
 
 def conjuncts(condition: Term) -> list[Term]:
@@ -181,6 +205,8 @@ def _indexings(parts: list[Term]) -> Iterator[tuple[tuple[str, int], Term]]:
             for place, index in enumerate(part.args):
                 if index.op == "sym":
                     yield (part.name, place), index
+        elif part.op == "eq":
+            yield from ((("=", 0), side) for side in part.args if side.op == "sym" and not side.args)
 
 
 def _is_unbounded(term: Term) -> bool:

@@ -8,7 +8,7 @@ from random import Random
 
 from derive.evaluate.arithmetic import Number, Precise, rough
 from derive.evaluate.draws import tidy, within
-from derive.evaluate.failures import Singular, Unmet
+from derive.evaluate.failures import OutOfRange, Singular, Unmet
 from derive.evaluate.matrices import Matrix, determinant, from_lists, inverse, mapped, tabulated
 from derive.terms.claims import Property
 from derive.terms.domains import Domain
@@ -29,11 +29,11 @@ def structured(
 ) -> Matrix:
     rows, columns = shape
     if rows != columns and wanted & _SQUARE:
-        raise Unmet
+        raise OutOfRange
     if Property.FULL_COLUMN_RANK in wanted and rows < columns:
-        raise Unmet(columns - rows)
+        raise OutOfRange(columns - rows)
     if Property.FULL_ROW_RANK in wanted and columns < rows:
-        raise Unmet(rows - columns)
+        raise OutOfRange(rows - columns)
     for _ in range(_ATTEMPTS):
         try:
             matrix = _built(rows, columns, wanted, draw, random)

@@ -1,0 +1,1 @@
+"""Small distributions, and the numbers that probability terms take in them."""
