@@ -22,7 +22,7 @@ from derive.evaluate.points import Point, sample
 from derive.evaluate.roots import roots
 from derive.evaluate.sampler import Sampler
 from derive.terms.build import num, sub
-from derive.terms.domains import REAL, Domain
+from derive.terms.domains import Domain
 from derive.terms.functions import FUNCTIONS
 from derive.terms.printer import latex
 from derive.terms.term import Term
@@ -102,7 +102,7 @@ def _plainer(point: Point) -> Iterator[Point]:
 
 
 def trials(step: Step, unknown: Term, point: Point) -> list[Trial]:
-    domain = step.assumptions.domains.get(unknown.name, REAL)
+    domain = point.space.domain(unknown.name)
     found: dict[Fraction, Point] = {}
     for term in _turning_terms(step, unknown):
         for root in roots(term, unknown, point, domain):
@@ -212,31 +212,35 @@ def _compared(step: Step, unknown: Term, tried: list[Trial], parametric: bool) -
     kept = [trial for trial in tried if trial.premise and trial.conclusion]
     lost = [trial for trial in tried if trial.premise and not trial.conclusion]
     gained = [trial for trial in tried if trial.conclusion and not trial.premise]
-    generic = [trial for trial in tried if trial.generic and trial.conclusion is not None]
-    equations = [all(atom.op == "eq" for atom in atoms(c)) for c in (step.premise, step.conclusion)]
-    if not kept and not lost:
-        return NO_ROOT
-    if equations[1] and generic and all(trial.conclusion for trial in generic):
-        return VACUOUS
-    if equations[0] and any(trial.generic for trial in kept + lost) and (parametric or lost):
-        return Open("premise-is-identity", "the premise does not fix the unknown")
-    if any(trial.rounded == Fit.UNCLEAR for trial in kept):
-        return Open("rounding-unclear", "the answer is off by a little more than rounding explains")
+    from_equations, to_equations = (
+        all(a.op == "eq" for a in atoms(c)) for c in (step.premise, step.conclusion)
+    )
 
-    def fails(code: str, trial: Trial, solves: str, but_not: str) -> Fails:
+    def fails(code: str, trial: Trial) -> Fails:
+        solves, but_not = ("premise", "conclusion") if trial.premise else ("conclusion", "premise")
         others = _others(step, trial, unknown) if parametric else {}
         where = f"at {shown_point(others)}, the value " if others else ""
         message = f"{where}{_named(unknown, [trial])} satisfies the {solves} but not the {but_not}"
         return Fails(code, message, {**others, latex(unknown): shown(trial.value)})
 
-    if lost and (not kept or (gained and equations[1]) or not equations[0]):
-        return fails("step-fails", lost[0], "premise", "conclusion")
+    if any(trial.rounded == Fit.UNCLEAR for trial in kept):
+        return Open("rounding-unclear", "the answer is off by a little more than rounding explains")
+    if parametric or not step.both_ways or not (lost or gained):
+        generic = [trial for trial in tried if trial.generic and trial.conclusion is not None]
+        if not kept and not lost:
+            return NO_ROOT
+        if to_equations and generic and all(trial.conclusion for trial in generic):
+            return VACUOUS
+        if from_equations and any(trial.generic for trial in kept + lost) and (parametric or lost):
+            return Open("premise-is-identity", "the premise does not fix the unknown")
+    if lost and (not kept or (gained and to_equations) or not from_equations):
+        return fails("step-fails", lost[0])
     if lost and step.both_ways:
-        return fails("loses-solution", lost[0], "premise", "conclusion")
-    listing = step.conclusion.op == "or" and equations[1] and not _may_gain(step.premise, unknown)
+        return fails("loses-solution", lost[0])
+    listing = step.conclusion.op == "or" and to_equations and not _may_gain(step.premise, unknown)
     if gained and (step.both_ways or listing):
-        return fails("gains-solution", gained[0], "conclusion", "premise")
-    if lost and not equations[1]:
+        return fails("gains-solution", gained[0])
+    if lost and not to_equations:
         return Open("loses-solution", f"the conclusion leaves out {_named(unknown, lost)}")
     if lost:
         at = f" at {shown_point(_others(step, lost[0], unknown))}" if parametric else ""

@@ -14,11 +14,12 @@ from derive.terms.claims import Assumptions, Claim
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, substitute, subterms
 from derive.verify.conditions import NO_ROOT, SIGNS, Step, atoms, claim_of, supposing
+from derive.verify.decide import decide, diagnose, holds_numerically
 from derive.verify.decimals import decimals, figure
 from derive.verify.diagnosis import unstated_domain
 from derive.verify.findings import Fails, Finding, Holds, Open, Repair
 from derive.verify.identities import exactly
-from derive.verify.numbers import entries, paired
+from derive.verify.numbers import entries, is_closed, paired
 from derive.verify.repairs import Candidate, as_shown, edits_of, search
 from derive.verify.sites import Site
 from derive.verify.solutions import by_solution_sets, trials
@@ -38,6 +39,8 @@ def decide_step(
     step, unknown = _posed(Step(premise, conclusion, assumptions, both_ways), unknown)
     if any(atom.op not in SIGNS for atom in step.atoms):
         return Open("not-a-step", "an arrow must join two equations or inequalities")
+    if premise.op in SIGNS and conclusion.op in SIGNS and is_closed(premise, conclusion):
+        return _between_numbers(step)
     # A factor may have a pole at a root, which only an equivalence in one unknown is expected to mind.
     proof = follows_by_factor(step.premise, step.conclusion, assumptions)
     if proof and not (both_ways and len(step.symbols) == 1) and premise.op == "eq":
@@ -107,6 +110,15 @@ def find_step_repairs(
     return search(claim, candidates, passes, holds)
 
 
+def _between_numbers(step: Step) -> Finding:
+    """With no unknown, a true premise must lead to a true conclusion."""
+    if not holds_numerically(claim_of(step.premise, step.assumptions)):
+        return Open("false-premise", "the premise is not true, so nothing can be said of the step")
+    claim = claim_of(step.conclusion, step.assumptions)
+    finding = decide(claim)
+    return diagnose(claim, finding) if isinstance(finding, Fails) else finding
+
+
 def _right_answer(claim: Claim, points: list[Point]) -> Iterator[Candidate]:
     for point in points if figure(claim.right) else ():
         if values := entries(claim.left, point, 30):
@@ -162,15 +174,21 @@ def _by_numbers(step: Step, unknown: Term | None) -> tuple[Finding, Term | None]
     if not is_system and not any(side.shape for side in step.sides):
         variables = [part.args[1] for part in subterms(step.premise) if part.op == "diff"]
         ranked = dict.fromkeys([unknown, *step.isolated, *variables, *_reals_first(step)])
-        shared = free_names(step.premise) & free_names(step.conclusion)
+        shared = free_names(step.premise) & (free_names(step.conclusion) or free_names(step.premise))
         usable = [u for u in ranked if u is not None and u in symbols and not u.shape and u.name in shared]
         for candidate in usable[:MAX_UNKNOWNS]:
             finding = by_solution_sets(step, candidate)
+            if isinstance(finding, Holds) and step.both_ways:
+                # A factor that was cancelled shows only when one of its own symbols is solved for.
+                rest = [u for u in _reals_first(step) if u is not candidate and not u.shape]
+                rest.sort(key=lambda symbol: symbol.name in shared)
+                others = (by_solution_sets(step, other) for other in rest[:MAX_UNKNOWNS])
+                finding = next((other for other in others if isinstance(other, Fails)), finding)
             if not isinstance(finding, Open) or finding.code == "rounding-unclear":
                 return finding, candidate
     if finding and (len(symbols) == 1 or finding is not NO_ROOT):
         return finding, None
-    return (by_sampling(step) if free_names(step.premise) else NO_ROOT), None
+    return (by_sampling(step) if all(map(free_names, step.atoms)) else NO_ROOT), None
 
 
 def _reals_first(step: Step) -> list[Term]:
