@@ -75,7 +75,7 @@ class _Export:
 
     def _converted(self, term: Term) -> Expression:
         op = term.op
-        if op in ("named", "carried", "smooth"):
+        if op in ("named", "carried"):
             return self(term.args[op == "named"])
         if method := getattr(self, f"op_{op}", None):
             return method(term)
@@ -367,19 +367,18 @@ def _places(count: int) -> str:
 _ENTRYWISE = {*_SCALAR, "add", "neg", "mul", "div"}
 _OPS: dict[type, Callable[..., Term]] = {
     **{kind: partial(b.apply, op) for op, kind in _SCALAR.items() if isinstance(kind, type) and op != "log"},
-    **{kind: lambda *args, op=op: Term(op, args) for op, kind in _CONDITIONS.items()},  # type: ignore[misc]
+    **{kind: lambda *args, op=op: Term(op, args) for op, kind in _CONDITIONS.items()},
     **{kind: getattr(b, op) for op, kind in _MATRIX.items() if op != "inverse"},
     sympy.Add: b.add,
     sympy.MatMul: _matrix_product,
     sympy.MatPow: _matrix_power,
     sympy.HadamardProduct: b.mul,
     sympy.HadamardPower: b.power,
-    sympy.KroneckerDelta: b.delta,
     sympy.Identity: b.identity,
     sympy.loggamma: partial(b.apply, "lgamma"),
 }
 _IMPORTS: dict[type, Callable[[Expression], Term]] = {
-    **{type(value): lambda _, term=term: term for term, value in _CONSTANTS.items()},  # type: ignore[misc]
+    **{type(value): lambda _, term=term: term for term, value in _CONSTANTS.items()},
     **{kind: partial(_binder, op) for op, kind in _BINDERS.items()},
     type(-sympy.oo): lambda _: b.neg(b.INFINITY),
     type(sympy.true): lambda _: ONE,
@@ -393,6 +392,7 @@ _IMPORTS: dict[type, Callable[[Expression], Term]] = {
         f"{latex_name(e.base.name)}_{{{_places(e.rank)}}}", *map(from_sympy, e.indices)
     ),
     AppliedUndef: lambda e: b.call(f"{latex_name(e.name)}({_places(len(e.args))})", *map(from_sympy, e.args)),
+    sympy.KroneckerDelta: lambda e: b.delta(*map(from_sympy, e.args[:2])),
     sympy.Mul: _product,
     sympy.Pow: _power,
     sympy.Piecewise: lambda e: b.cases(*((from_sympy(value), from_sympy(test)) for value, test in e.args)),

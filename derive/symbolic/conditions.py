@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from math import inf
 
 from derive.symbolic.entries import Entries
 from derive.symbolic.lowering import ALLOWED, Place
 from derive.symbolic.quotients import cleared, divide, exact_quotient
 from derive.symbolic.ring import Atom, Poly, Undefined, within
 from derive.symbolic.rules import Rule, learn_sum
-from derive.symbolic.signs import assume, atom_span, nonzero
+from derive.symbolic.signs import assume, atom_span, jumps, nonzero
 from derive.symbolic.spans import ABOVE, NIL
 from derive.symbolic.substitution import put
 from derive.terms import build as b
@@ -119,7 +118,7 @@ def equate(residual: Poly, general: Sequence[Atom] = ()) -> None:
     if not residual:
         return
     case, general = residual.ring.case, [atom for atom in general if atom in residual.free]
-    if not general and not nonzero(residual) and not _jumps(residual):
+    if not general and not nonzero(residual) and not jumps(residual):
         residual = cleared(residual)[0]
     if not general and nonzero(residual):
         raise Undefined
@@ -134,12 +133,8 @@ def follows(gap: Poly) -> bool:
     """Whether it is a multiple of an equation that could not be solved."""
     residuals = gap.ring.case.rules.get("zero", ())
     return any(
-        exact_quotient(gap if _jumps(gap) else cleared(gap)[0], known) is not None for known in residuals
+        exact_quotient(gap if jumps(gap) else cleared(gap)[0], known) is not None for known in residuals
     )
-
-
-def _jumps(poly: Poly) -> bool:
-    return any(atom.op in ("side", "nil") for atom in within(poly))
 
 
 def _solve(residual: Poly, general: list[Atom]) -> bool:
@@ -163,9 +158,9 @@ def _pin(atom: Atom, value: Poly) -> None:
     if atom.whole and value.constant is not None and value.integer is None:
         raise Undefined
     low, high, low_open, high_open = atom_span(ring, atom)
-    if low != -inf:
+    if not isinstance(low, float):
         assume(value - low, ABOVE if low_open else NIL | ABOVE)
-    if high != inf:
+    if not isinstance(high, float):
         assume(high - value, ABOVE if high_open else NIL | ABOVE)
     ring.case.memo.clear()
     ring.case.pins[atom] = value

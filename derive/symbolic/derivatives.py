@@ -1,7 +1,7 @@
 """Derivatives, from terms to terms. Nothing is assumed here, so conditions are imposed only afterwards.
 
-Two ops exist only in the results. `slope(call, row(slot, i, j), ...)` is a partial derivative of an unspecified
-function by entries of its arguments. `smooth(value, u)` is a value that is a derivative only where u is not 0.
+One op exists only in the results: `slope(call, row(slot, i, j), ...)` is a partial derivative of an unspecified
+function by entries of its arguments.
 """
 
 from __future__ import annotations
@@ -17,6 +17,8 @@ from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, fresh, rewrite, substitute, subterms
 
 LINEAR = ("neg", "transpose", "trace", "entry", "filled", "tabulate", "sum")
+CHAIN = "chain"  # the spelling of a product that the chain rule made
+KINK = "kink"  # the spelling of a sign that is a slope, and so holds only away from 0
 CONSTANT = ("num", "const", "identity")
 
 
@@ -85,7 +87,11 @@ def _add(terms: Iterable[Term]) -> Term:
 
 
 def _mul(*factors: Term) -> Term:
-    return ZERO if ZERO in factors else b.mul(*[factor for factor in factors if factor is not ONE])
+    return (
+        ZERO
+        if ZERO in factors
+        else b.mul(*[factor for factor in factors if factor is not ONE], spelling=CHAIN)
+    )
 
 
 def _over_entries(matrix: Term, row: Term, column: Term, body: Term) -> Term:
@@ -175,9 +181,7 @@ class _Nudge:
         row, (inner,) = FUNCTIONS[term.op], term.args
         if row.slope is None:
             return self(row.meaning(inner)) if row.meaning else _fail()
-        slope = row.slope(inner)
-        if term.op == "abs":
-            slope = b.apply("smooth", slope, inner)
+        slope = b.apply("sign", inner, spelling=KINK) if term.op == "abs" else row.slope(inner)
         return _mul(slope, self(inner))
 
     def _condition(self, term: Term) -> Term:
@@ -207,7 +211,7 @@ class _Nudge:
     def _extreme(self, term: Term) -> Term:
         first, second = term.args[0], reduce(partial(b.apply, term.op), term.args[1:] or term.args)
         gap = b.sub(first, second)
-        turn = _mul(b.apply("smooth", b.apply("sign", gap), gap), b.sub(self(first), self(second)))
+        turn = _mul(b.apply("sign", gap, spelling=KINK), b.sub(self(first), self(second)))
         return b.div(_add([self(first), self(second), turn if term.op == "max" else b.neg(turn)]), b.TWO)
 
     def _cases(self, term: Term) -> Term:
@@ -259,7 +263,6 @@ def _binomial(top: Term, bottom: Term) -> Term:
 _RULES: dict[str, Callable[[_Nudge, Term], Term]] = {
     "add": lambda d, t: _add([d(arg) for arg in t.args]),
     "carried": lambda d, t: d(t.args[0]),
-    "smooth": lambda d, t: d(t.args[0]),
     "mul": _Nudge._product,
     "matmul": _Nudge._product,
     "div": _Nudge._quotient,

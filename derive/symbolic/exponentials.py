@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from derive.symbolic.quotients import Product, factored, meaning, power, reduced
-from derive.symbolic.ring import Atom, Number, Poly, Ring, Undefined, remembered, within
+from derive.symbolic.ring import Atom, LogOfZero, Number, Poly, Ring, remembered, within
 from derive.symbolic.signs import nonzero, positive, span
 from derive.symbolic.spans import NOT_NEGATIVE, POSITIVE, WITHIN_ONE, Span
 from derive.symbolic.steps import SIGNS, absolute, nil, side_of
@@ -54,7 +54,7 @@ def ln(poly: Poly) -> Poly:
 
 def ln_of(ring: Ring, product: Product) -> Poly:
     if not product.scale:
-        raise Undefined
+        raise LogOfZero
     top, bottom = product.scale.as_integer_ratio()
     parts = [_ln_atom(ring.number(prime)) * count for prime, count in _primes(abs(top))]
     parts += [_ln_atom(ring.number(prime)) * -count for prime, count in _primes(bottom)]

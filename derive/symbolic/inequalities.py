@@ -9,7 +9,7 @@ from derive.symbolic.entries import Entries
 from derive.symbolic.exponentials import exp
 from derive.symbolic.lowering import Place
 from derive.symbolic.quotients import divide, power
-from derive.symbolic.ring import GiveUp, Poly
+from derive.symbolic.ring import GiveUp, Poly, size
 from derive.symbolic.signs import assume, not_negative, positive, signs
 from derive.symbolic.spans import ABOVE, ANY, BELOW, NIL, flipped
 from derive.symbolic.steps import side
@@ -81,7 +81,7 @@ class Bounding(Entries):
         for bound, value in list(self.bounds.items())[: 2 * MAX_BOUNDS]:
             for atom in [atom for atom in value.atoms() if atom.op in ("ln", "exp")][-1:]:
                 ours, theirs = poly.by_power(atom), value.by_power(atom)
-                if (exponent := max(theirs, key=abs)) in ours:
+                if (exponent := max(theirs, key=size)) in ours:
                     weight = (
                         divide(ours[exponent], theirs[exponent])
                         if theirs[exponent].constant

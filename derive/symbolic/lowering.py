@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from derive.symbolic import special
 from derive.symbolic.binders import Variables, bind, infinity, never_empty
-from derive.symbolic.derivatives import derivative
+from derive.symbolic.derivatives import CHAIN, KINK, derivative
 from derive.symbolic.exponentials import exp, ln_of, product_to
 from derive.symbolic.integrals import integrated
 from derive.symbolic.quotients import Product, divide, factored, meaning
-from derive.symbolic.ring import Atom, GiveUp, Poly, Undefined
+from derive.symbolic.ring import Atom, GiveUp, LogOfZero, Poly, Undefined
 from derive.symbolic.series import limit_at_zero
-from derive.symbolic.signs import assume, is_zero, signs
+from derive.symbolic.signs import assume, is_zero, jumps, signs
 from derive.symbolic.spans import ABOVE, BELOW, NIL
 from derive.symbolic.steps import holds, larger, nil, side, side_of, sign
 from derive.symbolic.substitution import index
@@ -33,7 +33,6 @@ _NATIVE: dict[str, Callable[[Poly], Poly]] = {
     "neg": Poly.__neg__,
     "not": nil,
     "exp": exp,
-    "sign": sign,
     "floor": special.floor,
     "ceil": lambda u: -special.floor(-u),
     "sin": special.sin,
@@ -134,7 +133,11 @@ class Lowering:
     def _reciprocal(self, product: Product) -> Product:
         case = self.ring.case
         for atom, exponent in () if self.guards else product.factors:
-            if exponent > 0 and (divisor := meaning(self.ring, atom)) not in case.nonzero:
+            if (
+                exponent > 0
+                and (divisor := meaning(self.ring, atom)) not in case.nonzero
+                and not jumps(divisor)
+            ):
                 case.nonzero.add(divisor)
                 case.signs.clear()
         return product.to(-1)
@@ -197,9 +200,9 @@ class Lowering:
         for arg in term.args:
             try:
                 factors.append(self.value(arg, place))
-            except Undefined:
+            except Undefined if term.name == CHAIN else LogOfZero:
                 continue
-        # 0 log 0 is 0.
+        # 0 log 0 is 0, and so is the derivative of anything whose argument does not move.
         if len(factors) < len(term.args) and all(factors):
             raise Undefined
         return self.ring.product(factors)
@@ -236,12 +239,13 @@ class Lowering:
         value = self.value(term.args[0], place)
         return value * side(value)
 
-    def op_smooth(self, term: Term, place: Place) -> Poly:
-        kink = self.value(term.args[1], place)
-        if not kink.whole and (atom := nil(kink).atom):
+    def op_sign(self, term: Term, place: Place) -> Poly:
+        kink = self.value(term.args[0], place)
+        discrete = kink.whole or all(any(atom.whole for atom, _ in monomial) for monomial in kink.terms)
+        if term.name == KINK and not discrete and (atom := nil(kink).atom):
             self.ring.kinks.add(self.ring.outline(atom.args[0]))
             self.ring.case.memo.clear()
-        return self.value(term.args[0], place)
+        return sign(kink)
 
     def op_max(self, term: Term, place: Place) -> Poly:
         return _extreme(term.op, self.values(term.args, place))
@@ -300,7 +304,8 @@ class Lowering:
         variable = index(
             term, self.end(term.args[2], place), self.end(term.args[3], place), whole=term.op != "integral"
         )
-        if variable.whole and any(end.constant is not None and end.integer is None for end in variable.args):
+        fractional = any(end.constant is not None and end.integer is None for end in variable.args)
+        if variable.whole and (fractional or infinity(self.ring).atom in variable.args[0].atoms()):
             raise GiveUp
         return variable, place.binding(term.args[1], self.ring.of(variable))
 

@@ -122,6 +122,6 @@ def written_inverse(rows: Rows) -> list[list[Poly]]:
 
     def cofactor(i: int, j: int) -> Poly:
         minor = [[rows[r][c] for c in places if c != j] for r in places if r != i]
-        return (written_determinant(minor) if minor else whole.ring.one) * (-1) ** (i + j)
+        return (written_determinant(minor) if minor else whole.ring.one) * (-1 if (i + j) % 2 else 1)
 
     return [[cofactor(j, i) * scale for j in places] for i in places]

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from itertools import count
 
 from derive.symbolic.quotients import factored, meaning
-from derive.symbolic.ring import Atom, GiveUp, Number, Poly, within
+from derive.symbolic.ring import Atom, GiveUp, Number, Poly, size, within
 from derive.symbolic.signs import not_negative
 from derive.terms import build as b
 from derive.terms.term import Term
@@ -33,7 +33,7 @@ def _product(
 ) -> Term:
     ring = like.ring
     sides: tuple[list[Term], list[Term]] = [], []
-    for side, number in zip(sides, abs(scale).as_integer_ratio(), strict=True):
+    for side, number in zip(sides, size(scale).as_integer_ratio(), strict=True):
         side += [b.num(number)] * (number != 1)
     exponent = ring.zero
     for atom, power in factors:
@@ -46,7 +46,7 @@ def _product(
             base, scale = _sum(-atom.args[0], bound), -scale
         else:
             base = _sum(meaning(ring, atom), bound) if atom.op == "base" else _atom(atom, bound)
-        sides[power < 0].append(_raised(base, abs(power)))
+        sides[power < 0].append(_raised(base, size(power)))
     top, bottom = sides
     top += [b.apply("exp", _sum(exponent, bound))] if exponent else []
     value = b.div(b.mul(*top), b.mul(*bottom)) if bottom else b.mul(*top)
@@ -83,7 +83,7 @@ def _atom(atom: Atom, bound: Mapping[Atom, Term]) -> Term:
     indices = len(atom.source.args)
     symbol, position = atom.source.with_args(tuple(args[:indices])), iter(args[indices:])
     return (
-        b.entry(symbol, *[size if size is b.ONE else next(position) for size in symbol.shape])
+        b.entry(symbol, *[n if n is b.ONE else next(position) for n in symbol.shape])
         if symbol.shape
         else symbol
     )

@@ -36,6 +36,10 @@ class Undefined(GiveUp):
     """A side has no real value in the case at hand."""
 
 
+class LogOfZero(Undefined):
+    """Undefined, except that 0 log 0 is 0."""
+
+
 class Atom(int):
     """A quantity that polynomials treat as a variable. It is its serial number, so it sorts and hashes fast."""
 
@@ -48,6 +52,7 @@ class Atom(int):
     make: Callable[..., Poly] | None = None  # builds it anew from other arguments
     wrap: Callable[[Number], Poly | None] | None = None  # rewrites a power that is not in normal form
     whole = False
+    jumps = False  # it is a step, or a function of one
     symmetry = 0  # 1 or -1 if swapping its last two arguments multiplies it by that
     source: Term | None = None  # the symbol that it is a value of
     slope: Callable[[tuple[int, ...], list[Poly]], Poly] | None = None  # of an unspecified function
@@ -185,6 +190,10 @@ def exact(value: Number) -> Number:
     return top if bottom == 1 else value
 
 
+def size(value: Number) -> Number:
+    return -value if value < 0 else value
+
+
 def ratio(top: Number, bottom: Number) -> Number:
     return top if bottom == 1 else exact(Fraction(top, bottom))
 
@@ -301,8 +310,9 @@ class Ring:
             atom = self.known[key] = Atom(len(self.known) + 1)
             vars(atom).update(traits, op=op, name=name, args=args)
             atom.free = frozenset([atom] if op in ("symbol", "index") else []).union(*[a.free for a in args])
-            inner = [part.height for arg in args for monomial in arg.terms for part, _ in monomial]
-            atom.height = max(inner, default=0) + bool(atom.bound)
+            inner = [part for arg in args for monomial in arg.terms for part, _ in monomial]
+            atom.height = max([part.height for part in inner], default=0) + bool(atom.bound)
+            atom.jumps = op in ("side", "nil", "floor") or any(part.jumps for part in inner)
             if atom.bound:
                 atom.free = atom.free.difference(atom.bound)
         return atom

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from derive.symbolic.binders import Variables
 from derive.symbolic.quotients import divide
-from derive.symbolic.ring import Atom, Monomial, Number, Poly
+from derive.symbolic.ring import Atom, Monomial, Number, Poly, size
 from derive.symbolic.substitution import put
 
 Binding = dict[Atom, Poly]
@@ -31,8 +31,8 @@ def learn_sum(residual: Poly, general: Sequence[Atom], divisible: Callable[[Poly
             groups = residual.by_power(atom)
             if groups.keys() <= {0, 1} and len(groups[1].terms) == 1 and divisible(groups[1]):
                 (pattern,) = atom.args[0].terms
-                size = sum(abs(exponent) for _, exponent in pattern), groups[1].constant is not None
-                candidates.append((size, atom, pattern, groups))
+                length = sum(size(exponent) for _, exponent in pattern), groups[1].constant is not None
+                candidates.append((length, atom, pattern, groups))
     if not candidates:
         return False
     _, atom, pattern, groups = max(candidates, key=lambda candidate: candidate[:2])

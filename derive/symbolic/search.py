@@ -166,7 +166,7 @@ def _settled(goal: Callable[[], Poly | None], ring: Ring) -> Poly | None:
 
     def learnt() -> tuple[int, ...]:
         case = ring.case
-        return (*map(len, (case.facts, case.spans, ring.bases, ring.kinks)), sum(ring.angles.values()))
+        return len(case.facts), len(case.spans), len(ring.bases), len(ring.kinks), sum(ring.angles.values())
 
     before, obstacle = learnt(), goal()
     if obstacle is not None and learnt() != before:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import ceil, floor, inf
 
 from derive.symbolic.quotients import cleared, divide, factored, meaning
-from derive.symbolic.ring import Atom, Monomial, Poly, Ring, Undefined, ratio
+from derive.symbolic.ring import Atom, Monomial, Number, Poly, Ring, Undefined, ratio
 from derive.symbolic.spans import ABOVE, ANY, BELOW, EVERYTHING, NIL, Span, flipped, multiplied
 
 # Stated inequalities are chained this far: `1 ≤ j ≤ k < n` needs three.
@@ -34,12 +34,17 @@ def span(poly: Poly) -> Span:
     for monomial, scale in poly.terms.items():
         part = Span(scale, scale)
         for atom, exponent in monomial:
-            factor = atom_span(poly.ring, atom).to(exponent)
+            factor = EVERYTHING if _turns(atom, exponent) else atom_span(poly.ring, atom).to(exponent)
             part = factor if part.low == part.high == 1 else part.times(factor)
         total = total.plus(part)
         if total.low == -inf and total.high == inf:
             break
     return total
+
+
+def _turns(atom: Atom, exponent: Number) -> bool:
+    """A phase alone need not be real, so its square may be negative."""
+    return atom.op == "phase" and (exponent != 1 or not atom.wrap)
 
 
 def signs(poly: Poly) -> int:
@@ -75,12 +80,13 @@ def is_zero(poly: Poly) -> bool:
     numerator, removed = cleared(poly)
     # A base such as an indicator may be 0 on a whole region, where its reciprocal was never used.
     return not numerator and all(
-        nonzero(atom.args[0]) for atom, _ in removed if atom.op == "base" and _jumps(atom.args[0])
+        nonzero(atom.args[0]) for atom, _ in removed if atom.op == "base" and jumps(atom.args[0])
     )
 
 
-def _jumps(poly: Poly) -> bool:
-    return any(atom.wrap and atom.op in ("side", "nil", "symbol") for atom in poly.atoms())
+def jumps(poly: Poly) -> bool:
+    """Whether it holds a step, and so may be 0 on a whole region without being 0 everywhere."""
+    return any(atom.jumps for atom in poly.atoms())
 
 
 def _from_facts(poly: Poly) -> int:
@@ -128,7 +134,9 @@ def _monomial_signs(ring: Ring, monomial: Monomial) -> int:
     result = ABOVE
     for atom, exponent in monomial:
         own = signs(meaning(ring, atom))
-        if exponent % 2 != 1:
+        if _turns(atom, exponent):
+            own = BELOW | ABOVE
+        elif exponent % 2 != 1:
             own = own & NIL | ABOVE
         result = multiplied(result, own & ~NIL if exponent < 0 and own != NIL else own)
     return result
@@ -138,7 +146,12 @@ def _from_square(poly: Poly) -> int:
     """Complete the square in one atom: a x² + b x + c = a (x + b/2a)² + (c - b²/4a)."""
     for atom in poly.atoms():
         groups = poly.by_power(atom)
-        if atom.wrap or not {1, 2} <= groups.keys() <= {0, 1, 2} or len(groups[2].terms) > 1:
+        if (
+            atom.wrap
+            or atom.op == "phase"
+            or not {1, 2} <= groups.keys() <= {0, 1, 2}
+            or len(groups[2].terms) > 1
+        ):
             continue
         if (lead := signs(groups[2])) in (ABOVE, BELOW):
             rest = signs(groups.get(0, poly.ring.zero) - divide(groups[1] ** 2, groups[2] * 4))

@@ -93,7 +93,7 @@ class Span(NamedTuple):
         """The image under a rising function, whose values at 0 and 1 are exact if they are 0 or 1."""
 
         def image(end: End, outward: int) -> End:
-            if end * outward > _LARGE or 0 < abs(end) < _MARGIN:
+            if end * outward > _LARGE or (end and -_MARGIN < end < _MARGIN):
                 return outward * inf
             try:
                 value = Fraction(rising(float(max(-_LARGE, min(end, _LARGE)))))

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from derive.symbolic.exponentials import square_root
 from derive.symbolic.quotients import divide, power, reduced
-from derive.symbolic.ring import Atom, GiveUp, OverBudget, Poly, Ring, Undefined, remembered
+from derive.symbolic.ring import Atom, GiveUp, OverBudget, Poly, Ring, Undefined, remembered, size
 from derive.symbolic.signs import is_zero, positive, signs, span
 from derive.symbolic.spans import ABOVE, BELOW, EVERYTHING, POSITIVE, WITHIN_ONE, Span
 from derive.symbolic.steps import HALF
@@ -18,12 +18,12 @@ MAX_MULTIPLE = 12
 # Gamma moves by at most this many steps: 1000! has 2,568 digits.
 MAX_SHIFT = 1500
 
-_PI = Span(Fraction(314159265358, 10**11), Fraction(314159265359, 10**11))
+_BELOW_PI, _ABOVE_PI = Fraction(314159265358, 10**11), Fraction(314159265359, 10**11)
 Turn = tuple[Poly, Poly]  # the cosine and the sine of an angle
 
 
 def pi(ring: Ring) -> Poly:
-    return ring.opaque("pi", "", span=lambda: _PI)
+    return ring.opaque("pi", "", span=lambda: Span(_BELOW_PI, _ABOVE_PI))
 
 
 @remembered
@@ -37,7 +37,7 @@ def turn(angle: Poly) -> Turn:
             pieces = ring.angles[part] = math.lcm(ring.angles.get(part, 1), scale.denominator)
             count = int(scale * pieces)
             if abs(count) > MAX_MULTIPLE:
-                unit, count = _unit_turn(part * abs(scale)), 1 if count > 0 else -1
+                unit, count = _unit_turn(part * size(scale)), 1 if count > 0 else -1
             else:
                 unit = _unit_turn(part * Fraction(1, pieces))
         cosine, sine = unit[0], unit[1] * (1 if count > 0 else -1)
@@ -112,12 +112,12 @@ def _known_angle(value: Poly, twelfths: int, fits: Callable[[Turn], Poly]) -> Po
 
 def asin(value: Poly) -> Poly:
     known = _known_angle(value, 6, lambda at: at[1] - value)
-    return _odd("asin", value, asin, math.asin, _PI.high * HALF) if known is None else known
+    return _odd("asin", value, asin, math.asin, _ABOVE_PI * HALF) if known is None else known
 
 
 def atan(value: Poly) -> Poly:
     known = _known_angle(value, 5, lambda at: at[1] - value * at[0])
-    return _odd("atan", value, atan, math.atan, _PI.high * HALF) if known is None else known
+    return _odd("atan", value, atan, math.atan, _ABOVE_PI * HALF) if known is None else known
 
 
 def erf(value: Poly) -> Poly:
@@ -172,7 +172,7 @@ def polygamma(order: Poly, value: Poly) -> Poly:
         raise Undefined
     steps = ring.sum(divide(ring.one, step ** (count + 1)) for step in passed)
     core = ring.of(ring.atom("polygamma", "", (order, start), make=polygamma))
-    return core + steps * (direction * (-1) ** count * math.factorial(count))
+    return core + steps * (direction * (-1 if count % 2 else 1) * math.factorial(count))
 
 
 def floor(value: Poly) -> Poly:

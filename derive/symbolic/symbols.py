@@ -121,9 +121,7 @@ class Symbols:
         )
         if len(domain.values) == 2:
             first, second = domain.values
-            square_is(ring, atom, ring.of(atom) * (first + second) - first * second)
+            square = ring.of(atom) * (first + second) - first * second
+            atom.wrap = lambda e: square ** int(e // 2) * ring.monomial([(atom, e % 2)]) if e > 1 else None
+            atom.jumps = True
         return atom
-
-
-def square_is(ring: Ring, atom: Atom, square: Poly) -> None:
-    atom.wrap = lambda e: square * ring.monomial([(atom, e - 2)]) if e > 1 else None

@@ -41,7 +41,8 @@ def python_name(name: str) -> str:
 def latex_name(identifier: str) -> str:
     """A name that prints well, and whose Python name is the identifier."""
     head, *rest = identifier.rstrip("_").split("_")
-    name, scripts = _spelt(head), []
+    name = _spelt(head)
+    scripts: list[str] = []
     for word in rest:
         if word in _ACCENTS.values() and not scripts:
             name = rf"\{word}{{{name}}}"
