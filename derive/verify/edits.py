@@ -24,7 +24,16 @@ from derive.terms.build import (
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
 from derive.terms.walk import substitute
-from derive.verify.sites import QUANTITIES, RANGED, Material, Site, distinct, unsigned
+from derive.verify.sites import (
+    QUANTITIES,
+    RANGED,
+    Material,
+    Site,
+    distinct,
+    replaced_as_written,
+    sites,
+    unsigned,
+)
 
 _HALF = div(ONE, TWO)
 _CONFUSED = (
@@ -141,6 +150,19 @@ def _index(site: Site, material: Material) -> Iterator[Term]:
         yield term.with_args((*term.args[:first], *reversed(term.args[first:])))
 
 
+def _copied_index(site: Site, material: Material) -> Iterator[Term]:
+    """A term of a sum that was copied from its neighbour, and kept the neighbour's index throughout."""
+    if site.under != "add":
+        return
+    symbols = [place.term for place in sites(site.term) if place.term.op == "sym"]
+    for old in distinct(index for symbol in symbols for index in symbol.args) if symbols[1:] else ():
+        for new in distinct([*material.in_scope(site, material.indices), *_off_by_one(old)]):
+            moved = {
+                s: s.with_args(tuple(new if index is old else index for index in s.args)) for s in symbols
+            }
+            yield replaced_as_written(site.term, moved)
+
+
 def _limit(site: Site, material: Material) -> Iterator[Term]:
     term = site.term
     if term.op not in RANGED:
@@ -212,7 +234,8 @@ def _ratio(site: Site, _: Material) -> Iterator[Term]:
 
 def _symbol(site: Site, material: Material) -> Iterator[Term]:
     if site.term.op in QUANTITIES:
-        yield from material.in_scope(site, material.quantities)
+        usable = material.in_scope(site, material.quantities)
+        yield from (new for new in usable if site.parent or new is not material.other)
 
 
 def _number(site: Site, _: Material) -> Iterator[Term]:
@@ -276,6 +299,7 @@ EDITS: tuple[tuple[str, Edit], ...] = (
     ("sign", _sign),
     ("sign", _sign_of_exponent),
     ("index", _index),
+    ("index", _copied_index),
     ("limit", _limit),
     ("transpose", _transpose),
     ("order", _order),

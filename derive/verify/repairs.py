@@ -14,14 +14,14 @@ from derive.evaluate.screen import Screen
 from derive.terms.build import ZERO, matrix, neg, num, rows_of
 from derive.terms.claims import Claim
 from derive.terms.term import Term
-from derive.terms.walk import free_names, substitute, subterms
+from derive.terms.walk import free_names, subterms
 from derive.verify.constants import differentiated
 from derive.verify.decide import holds_numerically
 from derive.verify.decimals import figure, is_rounded
 from derive.verify.edits import EDITS, Edit, flipped
 from derive.verify.findings import Repair
 from derive.verify.numbers import entries, is_closed
-from derive.verify.sites import Material, Site, sites
+from derive.verify.sites import Material, Site, replaced_as_written, sites
 
 # Edits tried on one claim. A typical claim has a few hundred, and the likeliest kinds come first.
 MAX_CANDIDATES = 1500
@@ -120,12 +120,11 @@ def edits_of(claim: Claim, only: tuple[str, ...] = ()) -> Iterator[Candidate]:
 def _in_every_copy(places: list[Site], edit: Edit, material: Material) -> Iterator[Term]:
     """The side with one edit made in each copy of a repeated part, since a slip is copied with it."""
     counts = Counter(site.term for site in places if site.term.args)
-    defined = {site.term: site.term for site in places if site.term.op in ("named", "carried")}
     for part in [part for part, count in counts.items() if count > 1]:
         for site in reversed(list(islice(sites(part), 1 + len(part.args)))):
             for new in edit(site, material):
                 if new.shape == site.term.shape:
-                    yield substitute(places[0].term, {**defined, part: site.replaced(new)})
+                    yield replaced_as_written(places[0].term, {part: site.replaced(new)})
 
 
 def _near(screen: Screen, claim: Claim) -> bool:

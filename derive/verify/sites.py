@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -67,6 +67,17 @@ def sites(side: Term) -> Iterator[Site]:
             for site in level
             for place in _VALUE_ARGUMENTS.get(site.term.op, range(len(site.term.args)))
         ]
+
+
+def replaced_as_written(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Every written occurrence is replaced, under a binder too, and none inside a definition."""
+    if term in values:
+        return values[term]
+    places = _VALUE_ARGUMENTS.get(term.op, range(len(term.args)))
+    args = (
+        replaced_as_written(arg, values) if place in places else arg for place, arg in enumerate(term.args)
+    )
+    return term.with_args(tuple(args))
 
 
 class Material:

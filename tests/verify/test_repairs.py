@@ -11,6 +11,7 @@ SLIPS = [
     ("(x - y)*(x - y) + 1 = (x + y)*(x + y) + 1", "sign", "(x - y)*(x - y) + 1"),
     (f"D({H}, a) = (1 - {H})*x", "exponent", f"(1 - {H}^2)*x"),
     ("D(x[1]*a + x[2]*b + c, a) = x[2]", "index", "x[1]"),
+    ("Sum(x[k]*y[k], k, 1, 2) = x[1]*y[1] + x[1]*y[1]", "index", None),
     ("(1 - r^k)/(1 - r) = Sum(r^j, j, 0, k)", "limit", "Sum(r^j, j, 0, k - 1)"),
     ("D(Sum((x[i] - b)^2, i, 1, k)/k, b) = -2*Sum(x[i] - b, i, 1, k)", "factor", None),
     ("D((a*x - y)^2, a) = (a*x - y)*x", "factor", "2*(a*x - y)*x"),
@@ -70,7 +71,5 @@ def test_unrelated_sides_have_no_telling_repair(text):
 
 
 def test_a_definition_is_never_edited():
-    assert not any(
-        repair.side == 0 and "h" not in latex(repair.mended)
-        for repair in find_repairs(claim("named(h, x - y)*3 = 3*x + 3*y"))
-    )
+    assert find_repairs(claim("sin(x - y) = sin(x)*cos(y) + cos(x)*sin(y)"))
+    assert not find_repairs(claim("named(h, sin(x - y)) = named(g, sin(x + y))"))
