@@ -69,7 +69,7 @@ class Arithmetic:
         if scalar.op in ("neg", "div", "mul", "named"):
             return self._may_be_array(scalar.args[0 if scalar.op == "div" else -1])
         return (
-            scalar.op == "sym"
+            scalar.op in ("sym", "call")
             and self.symbols.kind(scalar.name) is SCALAR
             and len(self.symbols.kinds[scalar.name]) > 1
         )

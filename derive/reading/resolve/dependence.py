@@ -46,6 +46,8 @@ def _by_compound(term: Term) -> Term:
     body, variable = term.args
     if variable.op == "named" and variable.args[0].op == "call" and _reaches(body, variable):
         return _by_value(term)
+    if variable.op == "inverse" and _quantity(variable.args[0]):
+        return _by_inverse(term)
     inside = _quantities(variable)
     if variable.op == "call" and variable in subterms(body):
         return _by_value(term)
@@ -55,6 +57,15 @@ def _by_compound(term: Term) -> Term:
         )
     ratio = build.div(build.diff(body, inside[0], term.name), build.diff(variable, inside[0], term.name))
     return named(term, ratio)
+
+
+def _by_inverse(term: Term) -> Term:
+    """`∂f/∂Σ⁻¹` writes `Σ` as the inverse of its inverse."""
+    body, variable = term.args
+    matrix = variable.args[0]
+    label = named(sym(rf"\mathrm{{inverse}}_{{{names.stem(_name(matrix))}}}", shape=variable.shape), variable)
+    body = substitute(body, {variable: label, matrix: build.inverse(label)})
+    return named(term, build.diff(body, label, term.name))
 
 
 def _by_value(term: Term) -> Term:

@@ -146,6 +146,8 @@ class Expansion(Lookup):
             body = body.args[0]
         if body.op == "sym" and not body.args:
             body = self._as_call(body, variable)
+        if body.op == "call" and variable is OPEN and (partials := self._partials(body, len(spellings))):
+            return named(term, partials)
         if body.op == "call" and (place := self._place(body, variable, term.name)) is not None:
             return self._at_argument(body, place, spellings)
         expanded = self.expand(body)
@@ -153,6 +155,25 @@ class Expansion(Lookup):
             return _derivative(expanded, self._implied_variable(expanded), spellings)
         by = self.expand(variable) if variable.op in ("sym", "call") else self._inside(variable)
         return _derivative(expanded, self._log(variable) if variable.op == "log" else by, spellings)
+
+    def _partials(self, call: Term, order: int) -> Term | None:
+        """The gradient or the Hessian of a function of several numbers."""
+        listed = f"({','.join('#' * len(call.args))})"
+        if (
+            len(call.args) < 2
+            or order > 2
+            or not call.name.endswith(listed)
+            or self.has_arrays(self.expand(call))
+        ):
+            return None
+        variables = [
+            self._named_argument(Term("row", (call, num(place))), self.expand(argument))
+            for place, argument in enumerate(call.args)
+        ]
+        body = self.expand(call.with_args(tuple(variables)))
+        slopes = [build.diff(body, variable) for variable in variables]
+        rows = [[build.diff(slope, by) for by in variables] if order == 2 else [slope] for slope in slopes]
+        return Term("matrix", tuple(Term("row", tuple(row)) for row in rows))
 
     def _as_call(self, name: Term, variable: Term) -> Term:
         """The function that a bare name under a derivative stands for."""

@@ -8,6 +8,7 @@ from enum import Enum
 from derive.reading.resolve import names
 from derive.reading.resolve.idioms import one_sample
 from derive.reading.resolve.record import Record
+from derive.terms.build import ZERO
 from derive.terms.claims import Property
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
@@ -51,9 +52,15 @@ class Usage:
         self.likely: set[str] = set()  # probably not scalars
         self.outputs: set[str] = set()  # differentiated, like a loss
         self.indexed: set[str] = set()  # with an index that is not a number
+        self.activations: set[str] = set()  # functions whose slope is taken entry by entry
         self._marked: set[tuple[Term, bool]] = set()
         parts = list(subterms(*terms))
         self.symbols = {part.name for part in parts if part.op == "sym"}
+        self.from_zero = any(
+            ZERO in (part.args if part.op == "sym" else part.args[2:3] if part.op == "sum" else ())
+            for part in parts
+        )
+        self.is_written_as_matrices = any(part.op in _TAKE_ARRAYS for part in parts)
         for found in record.scope.declarations.values():
             self.scalars.update(*(free_names(size) for one in found for size in one.sizes))
         for part in parts:
@@ -64,6 +71,9 @@ class Usage:
 
     def _note(self, part: Term) -> None:
         op, args = part.op, part.args
+        if op == "diag" or part.name == "⊙":
+            slopes = [arg.args[0] for arg in args if arg.op == "named" and arg.args[0].op == "prime"]
+            self.activations.update(slope.args[0].name for slope in slopes)
         if op == "sym":
             self.scalars.update(*map(free_names, args))
             if any(index.op != "num" for index in args):
@@ -97,7 +107,8 @@ class Usage:
         """A letter that ends a product with a matrix is what the matrix acts on."""
         *before, last = product.args
         if last.op != "num" and before and self._is_operator(before[-1]):
-            self._mark(last, sure=False)
+            plain = last.op == "sym" and last.name not in self.scalars and not names.is_rate(last.name)
+            self._mark(last, sure=plain and before[-1].op == "transpose" and last.name not in COUNTS)
 
     def _is_operator(self, term: Term) -> bool:
         if term.op == "sym":
@@ -131,6 +142,10 @@ class Usage:
         """Whether the face or the use of the symbol leaves no doubt of its being a scalar or not."""
         name = symbol.name
         return names.is_bold(name) or name in self.arrays or name in self.record.scope.properties
+
+    def call_options(self, call: Term) -> tuple[Kind, ...]:
+        """MATRIX stands for the shape of the argument."""
+        return (MATRIX, SCALAR) if call.name in self.activations else (SCALAR, MATRIX)
 
     def options(self, symbol: Term) -> tuple[Kind, ...]:
         """The kinds that the symbol may have, the likeliest first."""

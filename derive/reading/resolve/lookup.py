@@ -66,6 +66,12 @@ class Lookup(Definitions):
 
     def _is_array(self, part: Term) -> bool:
         symbol = part.args[0] if part.op == "named" else part
+        if part.op == "call":
+            name = names.function_name(part.name)
+            stated = self.record.declaration(part) or (
+                self.record.declaration(sym(name)) if "#" not in name else None
+            )
+            return bool(stated and stated.sizes)
         if symbol.op != "sym":
             return part.op in ARRAY_OPS
         looks = self.record.looks_like_array

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from derive.reading.resolve import names
 from derive.reading.resolve.expansion import Expansion
-from derive.reading.resolve.kinds import COUNTS, Usage
+from derive.reading.resolve.kinds import COUNTS, SCALAR, Usage
 from derive.reading.resolve.record import Refusal
 from derive.reading.resolve.shaping import BY_MATRIX, GRADIENT, JACOBIAN, LAYOUTS, Shaping
 from derive.reading.resolve.sizes import Clash
@@ -33,8 +34,7 @@ def fit(expansion: Expansion, terms: Sequence[Term], same_shape: bool) -> tuple[
         tried.append(guesses)
         shaping = Shaping(Symbols(expansion, usage, guesses))
         try:
-            typed = [shaping.typed(term) for term in terms]
-            typed = shaping.sides(typed) if same_shape else typed
+            typed = shaping.link(terms, same_shape)
         except Clash as clash:
             refusal = refusal or _explained(shaping, clash)
             pending.extend(_next_guesses(shaping, clash, guesses))
@@ -42,10 +42,25 @@ def fit(expansion: Expansion, terms: Sequence[Term], same_shape: bool) -> tuple[
             if not guesses:
                 raise
         else:
+            shaping.symbols.weak -= _forced(shaping, terms, same_shape)
             _note_reading(shaping, typed)
             return shaping, typed
     assert refusal is not None
     raise Refusal("shape-unclear", refusal.message) if pending else refusal
+
+
+def _forced(shaping: Shaping, terms: Sequence[Term], same_shape: bool) -> set[str]:
+    """The symbols read as arrays on thin evidence that the link would not let be scalars."""
+    symbols = shaping.symbols
+    forced = set()
+    for name in sorted(symbols.weak & symbols.kinds.keys() & symbols.usage.symbols):
+        if SCALAR in symbols.kinds[name]:
+            guesses = {**symbols.guesses, name: symbols.kinds[name].index(SCALAR)}
+            with suppress(Clash, Refusal):
+                Shaping(Symbols(symbols.expansion, symbols.usage, guesses)).link(terms, same_shape)
+                break
+        forced.add(name)
+    return forced
 
 
 def _next_guesses(shaping: Shaping, clash: Clash, guesses: Mapping[str, int]) -> Iterator[dict[str, int]]:
@@ -75,7 +90,8 @@ def _note_reading(shaping: Shaping, typed: Sequence[Term]) -> None:
         record.open_choices.add("layout")
     parts = list(subterms(*typed))
     arrays = {part.name for part in parts if part.op == "sym" and part.shape}
-    if any(name in symbols.kinds and not names.is_bold(name) for name in arrays):
+    plain = any(name in symbols.kinds and not names.is_bold(name) for name in arrays)
+    if plain and not symbols.usage.is_written_as_matrices:
         record.open_choices.add("scalars")
     sizes = {shaping.sizes.find(size) for part in parts for size in part.shape}
     loose = {name for term in typed for name in free_names(term)} - arrays - {size.name for size in sizes}

@@ -18,6 +18,7 @@ from derive.reading.resolve.symbols import Symbols
 from derive.reading.scope import OPEN
 from derive.terms import build
 from derive.terms.build import COMPARISONS, ONE, ZERO, named, sizes, transpose
+from derive.terms.chance import operator_of, shape_of_call
 from derive.terms.claims import Property
 from derive.terms.term import Term
 from derive.terms.walk import free_names, substitute, unnamed
@@ -37,6 +38,10 @@ class Shaping(Arithmetic):
         self.memo: dict[Term, Term] = {}
         self.layouts: set[str] = set()  # the questions of layout that came up
 
+    def link(self, terms: Sequence[Term], same_shape: bool) -> list[Term]:
+        typed = [self.typed(term) for term in terms]
+        return self.sides(typed) if same_shape else typed
+
     def typed(self, term: Term) -> Term:
         if (found := self.memo.get(term)) is not None:
             return found
@@ -50,7 +55,7 @@ class Shaping(Arithmetic):
         else:
             args = [self.typed(arg) for arg in term.args]
             rule = _RULES.get(
-                term.op, Shaping._chance if term.op.startswith("chance.") else Shaping._by_entries
+                term.op, Shaping._scalar if term.op.startswith("chance.") else Shaping._by_entries
             )
             result = rule(self, term, args)
         # Each `I` takes its own size, so a term that holds one is typed anew each time.
@@ -64,7 +69,11 @@ class Shaping(Arithmetic):
         return self.symbols.typed(term.with_args(tuple(args)))
 
     def _named(self, term: Term) -> Term:
-        label, body = term.args[0], self.typed(term.args[1])
+        label = term.args[0]
+        body = (label.op == "prime" and self._slope_of_each(term.args[1])) or self.typed(term.args[1])
+        if label.op == "diff" and body.op == "matrix":
+            self.layouts.add(NABLA)
+            body = transpose(body) if self.symbols.guesses.get(NABLA) else body
         if label.op == "sym":
             label = label.with_args(tuple([self.typed(index) for index in label.args]))
             # A property that is stated of a defined matrix constrains its parts, which no sample respects.
@@ -77,6 +86,20 @@ class Shaping(Arithmetic):
                 for stated, found in pairs:
                     self.sizes.join(stated, found)
         return named(self.symbols.label(label, body), body)
+
+    def _slope_of_each(self, derivative: Term) -> Term | None:
+        """`f'(Z)` for an `f` that acts on each entry: how `f(Z + t)` moves with the number `t`."""
+        body, order = derivative, 0
+        while body.op == "diff" and body.args[1] is derivative.args[1]:
+            body, order = body.args[0], order + 1
+        body, variable = self.typed(body), self.typed(derivative.args[1])
+        if not body.shape or not variable.shape or not shorthand.acts_on_entries(body, variable):
+            return None
+        step = named(build.sym(f"{ARGUMENT}_{{0}}"), ZERO)
+        body = substitute(body, {variable: build.add(variable, step)})
+        for _ in range(order):
+            body = build.diff(body, step, "d")
+        return body
 
     def _member(self, term: Term) -> Term:
         symbol, owner, *indices = term.args
@@ -93,28 +116,22 @@ class Shaping(Arithmetic):
         return term.with_args(tuple(args))
 
     def _call(self, term: Term, args: list[Term]) -> Term:
-        """An unspecified function of a vector is read as a scalar, though it may be an activation."""
-        result = self._scalar(term, args)
-        if any(arg.shape for arg in args):
-            self.doubtful.add(result)
-            self.symbols.weak.add(term.name)
-        return result
-
-    def _chance(self, term: Term, args: list[Term]) -> Term:
-        if term.op in ("chance.expect", "chance.variable"):
-            return self._like_first(term, args)
-        if term.op == "chance.covariance" and len(args) > 1:
-            shape = build.shape_of(sizes(args[0])[0], sizes(args[1])[0])
-            return Term(term.op, tuple(args), term.name, shape)
-        return self._scalar(term, args)
-
-    def _cases(self, term: Term, args: list[Term]) -> Term:
-        values = self.sides(args[::2], any_scalar=True)
-        shape = next((value.shape for value in values if value.shape), ())
-        args[::2] = [build.filled(value, shape) if shape and not value.shape else value for value in values]
-        if any(part.shape for condition in args[1::2] for part in condition.args):
-            raise Refusal("unsupported", "cases are told apart by a vector or a matrix")
-        return self._like_first(term, args)
+        """An unspecified function of a vector is a scalar like a loss, or acts on each entry."""
+        call = self._scalar(term, args)
+        shape = shape_of_call(call)
+        if shape is None and not operator_of(call):
+            shape = self.symbols.function_shape(call)
+        if shape is not None or operator_of(call) or not any(arg.shape for arg in args):
+            return build.call(call.name, *args, shape=shape or ())
+        self.symbols.weak.add(term.name)
+        if len(args) == 1:
+            self.symbols.kinds[term.name] = self.symbols.usage.call_options(term)
+        if self.symbols.kind(term.name) in (None, SCALAR):
+            self.doubtful.add(call)
+            return call
+        each = build.call(call.name, build.entry(args[0], shorthand.ROW_INDEX, COLUMN_INDEX))
+        result = build.tabulate(each, shorthand.ROW_INDEX, COLUMN_INDEX, args[0].shape)
+        return named(self.symbols.label(call, result), result)
 
     # Binders and derivatives
 

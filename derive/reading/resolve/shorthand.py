@@ -21,6 +21,7 @@ from derive.terms.build import (
     transpose,
 )
 from derive.terms.term import Term
+from derive.terms.walk import subterms
 
 ROW_INDEX = build.sym(r"\imath")
 # Beyond this a power of a matrix is no longer written out as a product.
@@ -49,6 +50,22 @@ def as_column(vector: Term) -> Term:
 
 def component(vector: Term, index: Term) -> Term:
     return entry(vector, index) if is_column(vector) else entry(vector, ONE, index)
+
+
+def acts_on_entries(body: Term, argument: Term) -> bool:
+    """Whether each entry of the body depends on the same entry of the argument alone."""
+    seen = {argument}
+    stack = [body]
+    while stack:
+        term = stack.pop()
+        if term.op == "tabulate" and term.args[0].op == "call":
+            term = term.args[0].args[0].args[0]
+        if term not in seen and argument in subterms(term):
+            if not term.shape or term.op in ("matmul", "transpose", "inverse", "tabulate", "matrix", "call"):
+                return False
+            seen.add(term)
+            stack.extend(term.args[term.op == "named" :])
+    return True
 
 
 def across(op: str, term: Term) -> Term:

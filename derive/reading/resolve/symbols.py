@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from derive.reading.resolve import names, shorthand
 from derive.reading.resolve.expansion import Expansion
 from derive.reading.resolve.kinds import BIAS, COLUMN, MATRIX, ROW, SCALAR, Kind, Usage
-from derive.reading.resolve.matching import shifted, whole_number
+from derive.reading.resolve.matching import offset, shifted, whole_number
 from derive.reading.resolve.record import Refusal
 from derive.reading.resolve.shorthand import is_matrix, is_vector
 from derive.reading.resolve.sizes import Clash, Sizes
@@ -74,6 +74,13 @@ class Symbols:
             found.insert(0 if self.guesses.get(symbol.name) else 1, ONE)
         return build.shape_of(*found) if found else ()
 
+    def function_shape(self, call: Term) -> Shape | None:
+        """`A(t)` has the shape of a declared or a bold `A`."""
+        name = names.function_name(call.name)
+        symbol = sym(name, *call.args[: name.count("#")])
+        stated = self.declared_shape(call) or self.declared_shape(symbol)
+        return self._inferred_shape(symbol) if stated is None and names.is_bold(name) else stated
+
     def _owner_name(self, symbol: Term) -> str:
         """`W_1` and `W_2` have sizes of their own, and `x_1` has those of `x_i`."""
         return symbol.name if symbol.name in self.usage.indexed else names.shown(symbol)
@@ -127,7 +134,7 @@ class Symbols:
             return None
         if direction:
             return named(self.label(symbol, line := shorthand.line(owner, indices[0], direction)), line)
-        if ZERO in indices:
+        if ZERO in indices and not any(map(self._starts_at_zero, owner.shape)):
             return None
         own_array = names.is_bold(symbol.name) or symbol.name in self.usage.arrays
         if is_vector(owner) and (len(indices) == 2 or own_array):
@@ -142,6 +149,11 @@ class Symbols:
         indices = self._split(indices) if is_matrix(owner) else indices
         if not owner.shape or len(indices) > 2:
             raise Clash("take an entry of", owner, doubtful=True)
+        axes = [build.length(owner)] if len(indices) == 1 and is_vector(owner) else owner.shape
+        indices = [
+            shifted(index, 1) if index is not ALL and self._starts_at_zero(size) else index
+            for index, size in zip(indices, axes, strict=False)
+        ]
         if len(indices) == 1 and is_vector(owner):
             return shorthand.component(owner, indices[0])
         if len(indices) == 2 and ALL not in indices:
@@ -155,6 +167,10 @@ class Symbols:
             return row
         self.plain_vectors.add("rowof")
         return row if self.guesses.get("rowof") or not row.shape else build.transpose(row)
+
+    def _starts_at_zero(self, size: Term) -> bool:
+        """Where the link counts from 0, an axis of length n + 1 runs from 0 to n."""
+        return self.usage.from_zero and size.op == "add" and offset(size)[1] == 1
 
     def _split(self, indices: Sequence[Term]) -> Sequence[Term]:
         digits = whole_number(indices[0]) if len(indices) == 1 else None
