@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
 from derive.evaluate.draws import EXTREME, Style
@@ -13,7 +14,9 @@ from derive.evaluate.point import Point
 from derive.evaluate.sampler import Sampler
 from derive.evaluate.space import Space
 from derive.evaluate.trial import trial
+from derive.terms.build import sym
 from derive.terms.claims import Claim
+from derive.terms.walk import substitute
 
 __all__ = ["Agrees", "Differs", "Undecided", "compare", "compare_at"]
 
@@ -23,6 +26,8 @@ _MODERATE = (
 )
 _FURTHER = (Style.SIMPLE, *EXTREME, Style.ORDINARY, Style.SIMPLE, Style.MIXED) * 3
 
+# Matrices with more rows than this, such as a layer of 784 units, are first tried at small sizes.
+LARGE_SIZE = 12
 # The fewest points, in general position, on which a claim agrees.
 QUICK_POINTS, THOROUGH_POINTS = 2, 7
 # The most combinations of free indices and finite domains at one point.
@@ -30,9 +35,9 @@ QUICK_VARIANTS, THOROUGH_VARIANTS = 6, 64
 # Moves in the search for a real point: the first search must succeed, and later ones are optional.
 FIRST_SEARCH, LATER_SEARCH = 300, 40
 # Subterms worked out, after which optional points are left out: about a tenth of a second.
-OPTIONAL_STEPS = 25_000
+OPTIONAL_STEPS = 30_000
 # And after which no point at all is tried.
-MAX_STEPS = 600_000
+MAX_STEPS = 500_000
 
 
 def compare(claim: Claim, *, thorough: bool) -> Outcome:
@@ -43,12 +48,29 @@ def compare(claim: Claim, *, thorough: bool) -> Outcome:
     space = Space((claim.left, claim.right), claim.assumptions)
     if space.is_closed:
         return compare_at(claim, Sampler(space).fresh(Style.SIMPLE, 0))
+    if (general := _at_any_size(claim, space)) is not None:
+        outcome = compare(general, thorough=thorough)
+        if isinstance(outcome, Agrees):
+            return outcome
     survey = _Survey(claim, Sampler(space), thorough)
     try:
         survey.cover()
     except _Refuted as refuted:
         return Differs(partial(_witness, claim, refuted.point, survey.sampler))
     return survey.outcome()
+
+
+def _at_any_size(claim: Claim, space: Space) -> Claim | None:
+    """The equation with a symbol for each large literal size. It implies the claim, but not conversely."""
+    sizes = [
+        size for part in space.parts for size in part.shape if size.op == "num" and size.number > LARGE_SIZE
+    ]
+    if not sizes or claim.sign != "=":
+        return None
+    symbols = {size: sym(f"size {size.number}") for size in sizes}
+    conditions = tuple(substitute(term, symbols) for term in claim.assumptions.conditions)
+    left, right = substitute(claim.left, symbols), substitute(claim.right, symbols)
+    return Claim(left, claim.sign, right, replace(claim.assumptions, conditions=conditions))
 
 
 def compare_at(claim: Claim, point: Point) -> Outcome:
@@ -82,7 +104,11 @@ class _Survey:
         self.equal: list[Point] = []  # under "≠", where the sides meet
         self.signs: set[tuple[int, ...]] = set()
         self.failures: Counter[type[NoValue]] = Counter()
-        self.points = self.steps = 0
+        self.points = 0
+
+    @property
+    def steps(self) -> int:
+        return self.space.work
 
     def cover(self) -> None:
         for turn, style in enumerate(_MODERATE):
@@ -99,7 +125,8 @@ class _Survey:
         self.explore(probes(self.claim, self.sampler, self.general[:]))
         allowance = self.steps + OPTIONAL_STEPS
         for turn, style in enumerate(_FURTHER, len(_MODERATE)):
-            if self.steps > allowance and turn >= len(_MODERATE) + len(EXTREME) + 1:
+            is_optional = turn > len(_MODERATE) + len(EXTREME)
+            if self.steps > MAX_STEPS or (is_optional and self.steps > allowance):
                 break
             if not (self.space.is_estimated and style in EXTREME[1:]):
                 self.visit(self.sampler.fresh(style, turn), LATER_SEARCH * bool(self.space.conditions))
@@ -183,10 +210,8 @@ class _Survey:
             )
         except NoValue as failure:
             self.failures[type(failure)] += 1
-            self.steps += 2000 if self.space.is_estimated else 10
             return False
         self.points += 1
-        self.steps += result.steps + 10
         self.signs.add(tuple(result.signs))
         if not result.holds:
             if self.claim.sign != "≠":

@@ -7,10 +7,11 @@ from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
-from derive.evaluate.arithmetic import FLOATS, Arithmetic, Number, rough
+from derive.evaluate.arithmetic import Arithmetic, Number, rough
 from derive.evaluate.draws import within
 from derive.evaluate.evaluator import SIGNS, Binding, Frame
 from derive.evaluate.failures import NoValue, OverLimit, Unmet
+from derive.evaluate.floats import FLOATS
 from derive.evaluate.matrices import entries, entrywise
 from derive.evaluate.point import Point
 from derive.evaluate.space import Condition, Role, conjuncts
@@ -35,7 +36,7 @@ class Instance(NamedTuple):
 
 
 def index_values(point: Point, name: str, read: Sequence[int] = ()) -> list[int]:
-    """Every value that an index could need, up to just past the largest size, limit or index that is `read`."""
+    """Every value that an index could need: up to just past the largest size, limit or index read."""
     space = point.space
     domain = space.domain(name)
     counts = [point.read((n, ()), ()) for n in space.with_role(Role.LIMIT, Role.SIZE) if "#" not in n]

@@ -8,7 +8,7 @@ from fractions import Fraction
 from random import Random
 from typing import NamedTuple
 
-from derive.evaluate.arithmetic import Number, Precise
+from derive.evaluate.arithmetic import Number
 from derive.evaluate.draws import Style
 from derive.evaluate.failures import NoValue, OverLimit, Unsupported
 from derive.evaluate.intervals import Interval, interval
@@ -16,6 +16,7 @@ from derive.evaluate.matrices import Matrix, Value, entries
 from derive.evaluate.outcomes import Undecided
 from derive.evaluate.point import Point, Slot
 from derive.evaluate.points import precisely
+from derive.evaluate.precise import Precise
 from derive.evaluate.space import Space
 from derive.terms.build import sym
 from derive.terms.claims import Assumptions
@@ -44,7 +45,7 @@ class Enclosure:
 
 
 def enclose(term: Term, spread: Spread | None = None) -> Enclosure | Undecided:
-    """`spread` gives the least and the greatest value of a `num` or `carried` leaf, or None to leave it exact."""
+    """`spread` gives the least and greatest value of a `num` or `carried` leaf, or None if it is exact."""
     ranges = _ranges(term, spread) if spread else {}
     stand_ins = {leaf: sym(f"range {place}") for place, leaf in enumerate(ranges)}
     point = Point(Space((term,), Assumptions()), Style.SIMPLE, Random(0))

@@ -1,4 +1,4 @@
-"""Moving a point onto the equations that it must satisfy: exactly where that is easy, else by Newton's method."""
+"""Moving a point onto the equations that it must meet: exactly if that is easy, else by Newton's method."""
 
 from __future__ import annotations
 
@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from fractions import Fraction
 from operator import mul
 
-from derive.evaluate.arithmetic import FLOATS, Number, Precise, magnitude, rough
+from derive.evaluate.arithmetic import Number, rough
 from derive.evaluate.conditions import Instance
 from derive.evaluate.draws import Style, tidy
 from derive.evaluate.failures import NoValue, Unmet
+from derive.evaluate.floats import FLOATS
 from derive.evaluate.intervals import Interval, interval
 from derive.evaluate.point import Cell, Point
+from derive.evaluate.precise import Precise, magnitude
 from derive.evaluate.space import Role
 from derive.evaluate.tape import Tape
 from derive.terms.walk import free_names, subterms
@@ -123,22 +125,15 @@ def _by_elimination(point: Point, equations: list[Instance], held: frozenset[str
     for name in dict.fromkeys(slot.name for slot, _ in loose):
         start = {cell: _exact(point.number(cell)) for cell in loose if cell[0].name == name}
         tape = Tape(0)
+        traced = point.with_cells({cell: tape.leaf() + x for cell, x in start.items()})
         try:
-            gaps = _gaps(
-                point.with_cells({cell: tape.leaf() + x for cell, x in start.items()}), equations, tape
-            )
+            rows = [[*tape.slopes(gap), tape.value(gap)] for gap in _gaps(traced, equations, tape)]
         except NoValue:
             continue
-        rows = [[*tape.slopes(gap), tape.value(gap)] for gap in gaps]
-        if len(rows) ** 2 * len(start) > MAX_ELIMINATION / 100 or any(
-            type(x) not in (int, Fraction) for row in rows for x in row
-        ):
+        is_rational = all(type(x) in (int, Fraction) for row in (*rows, start.values()) for x in row)
+        if not is_rational or len(rows) ** 2 * len(start) > MAX_ELIMINATION / 100:
             continue
-        ends = {
-            cell: tidy(x + move)
-            for (cell, x), move in zip(start.items(), _exact_step(rows), strict=True)
-            if type(x) is Fraction
-        }
+        ends = {c: tidy(start[c] + move) for c, move in zip(start, _exact_step(rows), strict=True)}
         if any(ends.values()) and all(map(point.admits, ends, ends.values())):
             moved = point.with_cells(ends)
             if all(map(_vanishes, _gaps(moved, equations))):

@@ -9,13 +9,15 @@ from functools import cache, partial
 from typing import Any
 
 from derive.evaluate import sequences
-from derive.evaluate.arithmetic import FLOATS, Arithmetic, Number, Precise, rough
+from derive.evaluate.arithmetic import Arithmetic, Number, rough
 from derive.evaluate.evaluator import MAX_STEPS, Binding, Frame, Key, Run, mentions
 from derive.evaluate.failures import Imprecise, NoConvergence, NoValue, OverLimit, Singular, Unsupported
+from derive.evaluate.floats import FLOATS
 from derive.evaluate.integrand import Program, cuts
 from derive.evaluate.intervals import Interval, interval
 from derive.evaluate.kinks import JUMPS, KINKS
 from derive.evaluate.matrices import Matrix, Value, entries, mapped
+from derive.evaluate.precise import Precise
 from derive.evaluate.quadrature import integrate
 from derive.evaluate.sequences import Estimate
 from derive.evaluate.space import FOLDS
@@ -205,7 +207,7 @@ def _limit(frame: Frame, term: Term) -> Value:
 
 def _far(rung: int) -> Fraction:
     """A large number that is not whole, so that a periodic body does not seem to settle."""
-    return 2**rung + Fraction(2 * rung + 1, 1024)
+    return (1 << rung) + Fraction(2 * rung + 1, 1024)
 
 
 def _method(frame: Frame, rule: Callable[[Callable[[int], Interval]], Estimate]) -> Method:
@@ -315,10 +317,7 @@ class _Nodes:
         self.cost = 100 if contains(self.body, "integral") else 1 if is_compiled else 10
 
     def value(self, anchor: float, offset: float) -> Value:
-        run = self.frame.run
-        run.steps += self.cost
-        if run.steps > MAX_STEPS:
-            raise OverLimit
+        self.frame.run.charge(self.cost)
         if abs(offset) > 1e-5 * abs(anchor) or not self._is_steep(anchor, offset > 0):
             # A node never rounds onto its anchor, where the integrand may jump.
             x = anchor + (

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import lru_cache, reduce
-from operator import add, matmul
+from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
 from derive.evaluate import matrices
 from derive.evaluate.arithmetic import OPERATIONS, Arithmetic, Number, rough
 from derive.evaluate.failures import LogOfZero, NoValue, OutOfRange, OverLimit, Singular, Unsupported
 from derive.evaluate.matrices import Matrix, Value, as_matrix, entries, entrywise, like, mapped
+from derive.evaluate.matrix_rules import MATRIX_RULES, filled, fitted, place_of
 from derive.evaluate.tape import Tape
-from derive.terms.build import rows_of, sym
+from derive.terms.build import sym
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
 from derive.terms.walk import bound_by
@@ -82,6 +82,11 @@ class Run:
         self.estimated = False  # whether an error bound is an estimate
         self.doubtful = False  # whether an infinity is too uncertain to refute anything
 
+    def charge(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > MAX_STEPS:
+            raise OverLimit
+
     def frame(self, bindings: tuple[Binding, ...] = ()) -> Frame:
         if (frame := self.frames.get(bindings)) is None:
             frame = self.frames[bindings] = Frame(self, bindings)
@@ -109,9 +114,7 @@ class Frame:
                 frame = self.run.frame(tuple(used))
                 value = frame.known.get(term)
         if value is None:
-            self.run.steps += 1
-            if self.run.steps > MAX_STEPS:
-                raise OverLimit
+            self.run.charge(1)
             try:
                 value = frame.known[term] = RULES.get(term.op, _unsupported)(frame, term)
             except OverflowError:  # a long integer met an infinity
@@ -150,7 +153,9 @@ class Frame:
         return self.run.frame((*others, Binding(name, indices, value, nudge)))
 
     def combine(self, op: str, values: list[Value]) -> Value:
-        return entrywise(lambda args: self.arithmetic.apply(op, args), values)
+        result = entrywise(lambda args: self.arithmetic.apply(op, args), values)
+        self.run.steps += len(entries(result)) // 2
+        return result
 
 
 def _unsupported(frame: Frame, term: Term) -> Value:
@@ -186,7 +191,7 @@ def _call(frame: Frame, term: Term) -> Value:
     rows, columns = frame.shape(term) or (1, 1)
     function = frame.run.source.function
     values = [inside.value(function(term.name, place, len(inputs))) for place in range(rows * columns)]
-    return _fitted(term, Matrix(rows, columns, values))
+    return fitted(term, Matrix(rows, columns, values))
 
 
 # Arithmetic and conditions
@@ -282,7 +287,7 @@ def _fold(frame: Frame, term: Term) -> Value:
     if last < first:
         if empty is None or last < first - 1:  # authors do not mean a range that runs backwards
             raise OutOfRange(first - last)
-        return _filled(frame, term, empty)
+        return filled(frame, term, empty)
     if last - first >= MAX_TERMS:
         raise OverLimit
     number = frame.arithmetic.number
@@ -305,7 +310,7 @@ def _at(frame: Frame, term: Term) -> Value:
     if type(value) is float and math.isinf(value):
         return _estimate(frame, term)
     if variable.shape and type(value) is not Matrix:
-        value = _filled(frame, variable, value)
+        value = filled(frame, variable, value)
     return frame.bind(variable, value).value(body)
 
 
@@ -317,7 +322,7 @@ def _tabulate(frame: Frame, term: Term) -> Value:
     def entry(i: int, j: int) -> Number:
         return frame.bind(row, number(i + 1)).bind(column, number(j + 1)).value(body)
 
-    return _fitted(term, matrices.tabulated(rows, columns, entry))
+    return fitted(term, matrices.tabulated(rows, columns, entry))
 
 
 def _derivative(frame: Frame, term: Term) -> Value:
@@ -333,12 +338,12 @@ def _derivative(frame: Frame, term: Term) -> Value:
         result = inside.value(body)
     finally:
         run.tapes.pop()
-    run.steps += tape.length * len(entries(result)) // 4
+    run.charge(tape.length * len(entries(result)) // 4)
     slopes = [slope for x in entries(result) for slope in tape.slopes(x)]
     rows, columns = frame.shape(term) or (1, 1)
     if rows * columns != len(slopes):
         raise Unsupported
-    return _fitted(term, Matrix(rows, columns, slopes))
+    return fitted(term, Matrix(rows, columns, slopes))
 
 
 def _nudged(frame: Frame, variable: Term, tape: Tape) -> Frame:
@@ -346,7 +351,7 @@ def _nudged(frame: Frame, variable: Term, tape: Tape) -> Frame:
         variable = variable.args[1]
     quantity = variable.args[0] if variable.op == "entry" else variable
     value = frame.value(quantity)
-    moving = _place(frame, variable, as_matrix(value)) if variable.op == "entry" else None
+    moving = place_of(frame, variable, as_matrix(value)) if variable.op == "entry" else None
     nudge = like(value, [tape.leaf() if moving in (None, k) else 0 for k in range(len(entries(value)))])
     moved = frame.combine("add", [value, nudge])
     if (earlier := frame.find(frame.key(quantity))) is None:
@@ -354,69 +359,6 @@ def _nudged(frame: Frame, variable: Term, tape: Tape) -> Frame:
     if earlier.nudge is None:
         return frame.bind(quantity, moved)
     return frame.bind(quantity, moved, frame.combine("add", [earlier.nudge, nudge]))
-
-
-# Matrices
-
-
-def _fitted(term: Term, matrix: Matrix) -> Value:
-    if term.shape:
-        return matrix
-    if len(matrix.entries) != 1:
-        raise Unsupported
-    return matrix.entries[0]
-
-
-def _filled(frame: Frame, term: Term, value: Number) -> Value:
-    rows, columns = frame.shape(term) or (1, 1)
-    return _fitted(term, matrices.tabulated(rows, columns, lambda i, j: value))
-
-
-def _identity(frame: Frame, term: Term) -> Value:
-    rows, columns = frame.shape(term)
-    return matrices.tabulated(rows, columns, lambda i, j: int(i == j))
-
-
-def _place(frame: Frame, entry: Term, matrix: Matrix) -> int:
-    row, column = frame.whole(entry.args[1]), frame.whole(entry.args[2])
-    if not (1 <= row <= matrix.rows and 1 <= column <= matrix.columns):
-        raise OutOfRange(max(row - matrix.rows, column - matrix.columns, 1 - row, 1 - column))
-    return (row - 1) * matrix.columns + column - 1
-
-
-def _entry(frame: Frame, term: Term) -> Value:
-    matrix = as_matrix(frame.value(term.args[0]))
-    return matrix.entries[_place(frame, term, matrix)]
-
-
-def _matmul(frame: Frame, term: Term) -> Value:
-    factors = [as_matrix(frame.value(arg)) for arg in term.args]
-    frame.run.steps += sum([len(m.entries) for m in factors]) * factors[-1].columns // 4
-    if frame.run.steps > MAX_STEPS:
-        raise OverLimit
-    if factors[-1].columns < factors[0].rows:
-        product = reduce(lambda right, left: left @ right, reversed(factors))
-    else:
-        product = reduce(matmul, factors)
-    return mapped(frame.arithmetic.bounded, _fitted(term, product))
-
-
-def _written(frame: Frame, term: Term) -> Value:
-    blocks = [[as_matrix(frame.value(part)) for part in row] for row in rows_of(term)]
-    return _fitted(term, matrices.joined(blocks))
-
-
-def _operand(frame: Frame, term: Term) -> Matrix:
-    """The one matrix that a term acts on, if elimination on it is within the budget."""
-    matrix = as_matrix(frame.value(term.args[0]))
-    frame.run.steps += matrix.rows**3 // 2
-    if frame.run.steps > MAX_STEPS:
-        raise OverLimit
-    return matrix
-
-
-def _trace(frame: Frame, term: Term) -> Value:
-    return reduce(add, [row[place] for place, row in enumerate(matrices.square(frame.value(term.args[0])))])
 
 
 RULES: dict[str, Callable[[Frame, Term], Value]] = {
@@ -441,15 +383,7 @@ RULES: dict[str, Callable[[Frame, Term], Value]] = {
     "at": _at,
     "tabulate": _tabulate,
     "diff": _derivative,
-    "matmul": _matmul,
-    "transpose": lambda frame, term: _fitted(term, as_matrix(frame.value(term.args[0])).transposed()),
-    "inverse": lambda frame, term: _fitted(term, matrices.inverse(_operand(frame, term), frame.arithmetic)),
-    "det": lambda frame, term: matrices.determinant(_operand(frame, term), frame.arithmetic),
-    "trace": _trace,
-    "entry": _entry,
-    "identity": _identity,
-    "filled": lambda frame, term: _filled(frame, term, frame.value(term.args[0])),
-    "matrix": _written,
+    **MATRIX_RULES,
 }
 
 

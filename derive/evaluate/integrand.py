@@ -8,9 +8,10 @@ from functools import partial
 from itertools import pairwise
 from operator import add, mul, neg
 
-from derive.evaluate.arithmetic import FLOATS, OPERATIONS, Number, rough
+from derive.evaluate.arithmetic import OPERATIONS, Number, rough
 from derive.evaluate.evaluator import Frame, mentions
 from derive.evaluate.failures import NoValue
+from derive.evaluate.floats import FLOATS
 from derive.evaluate.kinks import bisected, boundaries
 from derive.evaluate.matrices import Value, entries
 from derive.terms.build import E
@@ -95,7 +96,7 @@ def _power(base: float, exponent: float) -> Number:
 
 
 def cuts(frame: Frame, body: Term, variable: Term, low: float, high: float) -> list[float]:
-    """The ends, and between them the roots and turning points of the linear and quadratic parts of the body."""
+    """The ends, the kinks, and the roots and turning points of the body's linear and quadratic parts."""
     name = frame.key(variable)[0]
     parts = [part for part in subterms(body) if name in mentions(part)]
     inner = {symbol.name for part in parts for symbol in bound_by(part)}
@@ -121,12 +122,9 @@ def _height(frame: Frame, term: Term, variable: Term, x: float) -> float:
 
 
 def _crossings(height: Callable[[float], float], low: float, high: float) -> list[float]:
-    first, last = math.atan(low), math.atan(high)
-    shares = [(k + 0.37) / _SCAN for k in range(_SCAN)]
-    grid = [
-        math.tan(first + (last - first) * s) if math.isinf(high - low) else low + (high - low) * s
-        for s in shares
-    ]
+    warp, unwarp = (math.atan, math.tan) if math.isinf(high - low) else (float, float)
+    first, last = warp(low), warp(high)
+    grid = [unwarp(first + (last - first) * (k + 0.37) / _SCAN) for k in range(_SCAN)]
     changes = [(a, b) for a, b in pairwise(grid) if height(a) * height(b) < 0][:MAX_CUTS]
     return [bisected(a, b, lambda x: height(x) > 0)[0] for a, b in changes]
 

@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from random import Random
 from typing import Any, NamedTuple
 
-from derive.evaluate.arithmetic import FLOATS, Arithmetic, Number
+from derive.evaluate.arithmetic import Arithmetic, Number
 from derive.evaluate.draws import Style, draw, within
 from derive.evaluate.evaluator import Frame, Key, Run
+from derive.evaluate.floats import FLOATS
 from derive.evaluate.matrices import Value, entries, like, tabulated
 from derive.evaluate.smooth import SIMPLE_FORMS, stand_in
 from derive.evaluate.space import Role, Space

@@ -8,13 +8,15 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from derive.evaluate.arithmetic import FLOATS, SNAPPING_BITS, Number, Precise, rough
+from derive.evaluate.arithmetic import Number, rough
 from derive.evaluate.draws import Style
 from derive.evaluate.evaluator import Key, Run, Source
 from derive.evaluate.failures import Imprecise, NoValue, OverLimit, Unsupported
+from derive.evaluate.floats import FLOATS
 from derive.evaluate.intervals import Interval
 from derive.evaluate.matrices import Matrix, Value, entries, from_lists, mapped
 from derive.evaluate.point import Point
+from derive.evaluate.precise import SNAPPING_BITS, Precise
 from derive.evaluate.sampler import Sampler
 from derive.evaluate.space import Space
 from derive.terms.claims import Assumptions
@@ -51,11 +53,11 @@ def sample_space(space: Space, count: int, *, real: bool = True) -> list[Point]:
 def evaluate(term: Term, point: Point | Mapping[str, Any], digits: int | None = None) -> Any:
     """A number or a list of rows; None where the term has no real value.
 
-    Without `digits` the work is done in floats. With them the numbers are Fractions, right to that many digits
-    however much cancels; one too large for a Fraction is an infinite float, and one too small is 0.
+    Without `digits` the work is done in floats. With them the numbers are Fractions, right to that many
+    digits however much cancels; one too large for a Fraction is an infinite float, and one too small is 0.
 
-    A mapping gives each name a number, a list (a vector), or a list of rows. A family such as `x_{#}` has a list
-    counted from 1, or a mapping from index tuples. Sizes that it leaves out are taken from the lists.
+    A mapping gives each name a number, a list (a vector), or a list of rows. A family such as `x_{#}` has a
+    list counted from 1, or a mapping from index tuples. Sizes that it leaves out are taken from the lists.
     """
     source = point if isinstance(point, Point) else _Given(point, term)
     try:
@@ -89,7 +91,8 @@ def precisely(term: Term, source: Source, wanted: int) -> Value:
         except Imprecise:
             if is_last:
                 raise
-        bits = int(min(wanted + MAX_EXTRA_BITS, max(2 * bits, arithmetic.span + wanted + SNAPPING_BITS + 40)))
+        needed = min(MAX_EXTRA_BITS, arithmetic.span + SNAPPING_BITS) // 200 * 200 + 400
+        bits = int(min(wanted + MAX_EXTRA_BITS, max(2 * bits, wanted + needed)))
 
 
 def _fraction(x: Number) -> Fraction | float:

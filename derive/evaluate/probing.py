@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice
 
-from derive.evaluate.arithmetic import FLOATS, Number, rough
+from derive.evaluate.arithmetic import Number, rough
 from derive.evaluate.draws import simple_values, tidy
 from derive.evaluate.evaluator import floats
 from derive.evaluate.failures import NoValue, Touching
+from derive.evaluate.floats import FLOATS
 from derive.evaluate.kinks import boundaries
 from derive.evaluate.point import Cell, Point
 from derive.evaluate.roots import Line
@@ -47,10 +48,9 @@ def _candidates(claim: Claim, sampler: Sampler, starts: list[Point]) -> Iterator
     steps = 0
     for start in starts[:2]:
         for boundary in edges:
-            for line in _lines(boundary, start):
-                if steps < KINK_STEPS:
-                    yield from _around_crossings(line)
-                    steps += line.steps
+            for line in _lines(boundary, start) if steps < KINK_STEPS else ():
+                yield from _around_crossings(line)
+                steps += line.steps
     if claim.sign not in ("=", "≠"):
         for place, start in enumerate(starts[: 2 if space.is_estimated else 6]):
             yield from _descended(claim, sampler, start, relative=place % 2 == 0)
@@ -87,9 +87,11 @@ def _lines(term: Term, start: Point) -> list[Line]:
         probe.used = dict(start.used)
     cells = [cell for cell in _movable(probe) if cell[0] in start.used]
     domain = start.space.domain
-    return [Line(term, probe, c, domain(c[0].name)) for c in cells if not domain(c[0].name).values][
-        :MAX_LINES
-    ]
+    return [
+        Line(term, probe, c, domain(c[0].name), KINK_STEPS // 2)
+        for c in cells
+        if not domain(c[0].name).values
+    ][:MAX_LINES]
 
 
 def _around_crossings(line: Line) -> Iterator[Point]:

@@ -1,4 +1,4 @@
-"""Definite integrals in floats, by double exponential rules, which crowd their nodes at the ends of each piece."""
+"""Definite integrals in floats, by double exponential rules, which crowd nodes at the ends of a piece."""
 
 from __future__ import annotations
 

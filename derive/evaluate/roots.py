@@ -8,14 +8,17 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
-from derive.evaluate.arithmetic import FLOATS, Number, Precise, magnitude, rough
+from derive.evaluate.arithmetic import Number, rough
 from derive.evaluate.draws import tidy, within
 from derive.evaluate.equations import SOLVING_BITS, TRUSTED_BITS
+from derive.evaluate.evaluator import MAX_STEPS
 from derive.evaluate.failures import NoValue
+from derive.evaluate.floats import FLOATS
 from derive.evaluate.intervals import Interval, interval
 from derive.evaluate.kinks import bisected
 from derive.evaluate.matrices import entries
 from derive.evaluate.point import Cell, Point
+from derive.evaluate.precise import Precise, magnitude
 from derive.evaluate.tape import Tape
 from derive.terms.domains import REAL, Domain
 from derive.terms.term import Term
@@ -57,17 +60,21 @@ def roots(residual: Term, unknown: Term, point: Point, domain: Domain = REAL) ->
 class Line:
     """The first entry of a term, as one number of a point varies."""
 
-    def __init__(self, term: Term, point: Point, cell: Cell, domain: Domain) -> None:
+    def __init__(
+        self, term: Term, point: Point, cell: Cell, domain: Domain, allowance: int = MAX_STEPS
+    ) -> None:
         self.term, self.point, self.cell, self.domain = term, point.changed({}), cell, domain
-        self.steps = 0
+        self.steps, self.allowance = 0, allowance
         self._heights: dict[float, float] = {}
 
     def at(self, x: Number) -> Point:
         return self.point.with_cells({self.cell: x})
 
     def height(self, x: float) -> float:
-        """In floats; nan where there is no value."""
+        """In floats; nan where there is no value, or no work is left."""
         if x not in self._heights:
+            if self.steps > self.allowance:
+                return math.nan
             point = self.at(x)
             frame = point.frame(FLOATS)
             try:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 from random import Random
 
-from derive.evaluate.arithmetic import FLOATS, Number, Precise, rough
+from derive.evaluate.arithmetic import Number, rough
 from derive.evaluate.conditions import Instance, check, index_values, indices_read, instances
 from derive.evaluate.draws import Style, tidy, within
 from derive.evaluate.equations import solved
@@ -21,7 +21,9 @@ from derive.evaluate.failures import (
     Unmet,
     Unsupported,
 )
+from derive.evaluate.floats import FLOATS
 from derive.evaluate.point import Cell, Point, Slot
+from derive.evaluate.precise import Precise
 from derive.evaluate.smooth import SIMPLE_FORMS
 from derive.evaluate.space import Role, Space
 
@@ -106,7 +108,7 @@ class Sampler:
         return best
 
     def _suspects(self, point: Point, failure: NoValue, attempt: int) -> list[Slot]:
-        """Fewer terms make most conditions easier, and hide faults. So sizes and limits move only if they must."""
+        """Fewer terms make most conditions easier, and hide faults. So sizes move only if they must."""
         slots: list[Slot] = failure.suspects or list(point.used)
         whole = [
             slot for slot in slots if self.space.roles.get(slot.name) in (Role.SIZE, Role.LIMIT, Role.INDEX)

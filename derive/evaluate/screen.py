@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 
-from derive.evaluate.arithmetic import FLOATS
 from derive.evaluate.evaluator import Frame, floats
 from derive.evaluate.failures import NoValue
+from derive.evaluate.floats import FLOATS
 from derive.evaluate.matrices import Matrix, Value
 from derive.evaluate.points import sample_space
 from derive.evaluate.space import Space

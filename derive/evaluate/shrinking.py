@@ -23,8 +23,8 @@ from derive.evaluate.trial import Trial, trial
 from derive.terms.build import COMPARISONS
 from derive.terms.claims import Claim
 
-# The work that shrinking may do, in subterms: about a twentieth of a second.
-SHRINKING_STEPS = 15_000
+# The work that shrinking may do, in subterms: about a tenth of a second.
+SHRINKING_STEPS = 25_000
 # Fresh simple points that are tried before the one in hand is simplified.
 _FRESH_STARTS = 12
 
@@ -45,7 +45,12 @@ def witness(claim: Claim, point: Point, sampler: Sampler | None) -> Witness:
 class _Shrinker:
     def __init__(self, claim: Claim, point: Point, sampler: Sampler) -> None:
         self.claim, self.best, self.sampler, self.space = claim, point, sampler, sampler.space
-        self.steps = 0
+        self.start = self.space.work + sampler.steps
+
+    @property
+    def steps(self) -> int:
+        """An estimate's steps are mostly in floats, and cheaper."""
+        return (self.space.work + self.sampler.steps - self.start) // (4 if self.space.is_estimated else 1)
 
     def shrunk(self) -> Point:
         counts = [Slot(name) for name in self.space.with_role(Role.SIZE, Role.LIMIT) if "#" not in name]
@@ -126,19 +131,15 @@ class _Shrinker:
         """Take the point if it refutes the claim, and solving the equations did not undo the change."""
         if self.steps > SHRINKING_STEPS:
             return False
-        self.steps += 30
         try:
             point = self.sampler.settled(point)
-            if cell is not None and (
-                point.number(cell) != number or _roughness(point) > _roughness(self.best)
-            ):
+            is_undone = cell is not None and point.number(cell) != number
+            if is_undone or _roughness(point) > _roughness(self.best):
                 return False
             result = trial(self.claim, point, searching=True)
         except NoValue:
-            self.steps += 1000 * self.space.is_estimated
             return False
-        self.steps += result.steps // (4 if self.space.is_estimated else 1)
-        if not result.holds and _is_finite(result):
+        if not result.holds and (_is_finite(result) or self.claim.sign != "="):
             self.best = point
         return self.best is point
 

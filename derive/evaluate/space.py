@@ -44,6 +44,7 @@ class Space:
         self.names = frozenset().union(*map(free_names, terms))
         self.parts = list(subterms(*terms))
         self.ops = {part.op for part in self.parts}
+        self.work = 0  # what the trials at its points have cost so far, in subterms
         self.roles: dict[str, Role] = {}
         self._domains: dict[str, Domain] = {}
         self._is_range: dict[Term, bool] = {}
@@ -174,7 +175,7 @@ class Space:
 
 
 def _subjects(condition: Term) -> frozenset[str]:
-    """What a condition is about. One on a family, a matrix or a function is not about its sizes or indices."""
+    """What a condition is about. One on a family or a matrix is not about its sizes or indices."""
     parts = list(subterms(condition))
     names = free_names(condition) | _calls(parts)
     if any(part.op == "sym" and (part.args or part.shape) for part in parts):

@@ -91,13 +91,16 @@ def _wave(at_point: Routine, over_range: Routine, x: Interval) -> Interval:
 def _between_poles(x: Interval) -> Interval:
     if _moderate(x).low <= 0:
         low, high = x.ends()
-        if math.ceil(low) <= min(high, 0):
+        if math.ceil(low) <= min(math.floor(high), 0):
             raise Imprecise
     return x
 
 
-def _gamma(x: Interval) -> Interval:
-    return _by_ends(libmp.mpi_gamma, _between_poles(x))
+def _gamma(x: Interval) -> Any:
+    if _between_poles(x).low > 0:
+        return _by_ends(libmp.mpi_gamma, x)
+    pi = constant("pi", x.bits)  # by reflection, since mpmath takes a recursive step for each unit below 0
+    return pi * (ENCLOSURES["sin"](pi * x) * _gamma(1 - x)).reciprocal()
 
 
 def polygamma(order: int, x: Interval) -> Interval:

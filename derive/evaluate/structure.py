@@ -6,10 +6,11 @@ from collections.abc import Callable
 from fractions import Fraction
 from random import Random
 
-from derive.evaluate.arithmetic import Number, Precise, rough
+from derive.evaluate.arithmetic import Number, rough
 from derive.evaluate.draws import tidy, within
 from derive.evaluate.failures import OutOfRange, Singular, Unmet
 from derive.evaluate.matrices import Matrix, determinant, from_lists, inverse, mapped, tabulated
+from derive.evaluate.precise import Precise
 from derive.terms.claims import Property
 from derive.terms.domains import Domain
 

@@ -5,14 +5,16 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from derive.evaluate.arithmetic import SNAPPING_BITS, Number, Precise, magnitude
-from derive.evaluate.evaluator import SIGNS
+from derive.evaluate.arithmetic import Number
+from derive.evaluate.evaluator import SIGNS, Frame
 from derive.evaluate.failures import Imprecise, NoConvergence, OverLimit, Touching, Unsupported
 from derive.evaluate.intervals import Interval
 from derive.evaluate.matrices import Matrix, Value, entries, entrywise
 from derive.evaluate.point import Point
+from derive.evaluate.precise import SNAPPING_BITS, Precise, magnitude
 from derive.terms.build import COMPARISONS
 from derive.terms.claims import Claim
+from derive.terms.walk import contains
 
 # Sides agree when their difference is pinned to this many bits below their size: about 40 digits.
 AGREEMENT_BITS = 132
@@ -20,9 +22,9 @@ AGREEMENT_BITS = 132
 ESTIMATE_BITS = 23
 # An estimate refutes only if the gap is 2^this times as wide as its own doubt.
 ESTIMATE_MARGIN = 7
-FIRST_BITS = 200
-# About 2,500 digits, which an exponential still reaches in milliseconds.
-MAX_BITS = 8400
+# The precisions tried. They are few, because mpmath keeps tables for each. The last is about 2,500 digits.
+PRECISIONS = (200, 900, 1700, 4000, 8400)
+FIRST_BITS, MAX_BITS = PRECISIONS[0], PRECISIONS[-1]
 # Gamma functions take seconds to set up beyond this.
 MAX_GAMMA_BITS = 1700
 _GAMMA_OPS = frozenset({"gammafn", "lgamma", "digamma", "polygamma", "factorial", "binomial"})
@@ -34,30 +36,29 @@ class Trial(NamedTuple):
     right: Value
     signs: list[int]  # of left less right, for each entry
     exact: bool
-    steps: int
 
 
 def trial(claim: Claim, point: Point, *, searching: bool = False) -> Trial:
     """Raises NoValue. A `searching` trial also looks for a term so small that a sum swallowed it."""
     bits = FIRST_BITS
-    most = MAX_GAMMA_BITS if point.space.ops & _GAMMA_OPS else MAX_BITS
-    if not searching:
-        most = MAX_GAMMA_BITS
+    most = MAX_BITS if searching and not point.space.ops & _GAMMA_OPS else MAX_GAMMA_BITS
     while True:
         arithmetic = Precise(bits)
+        frame = point.frame(arithmetic)
         try:
-            return _attempt(claim, point, arithmetic, searching)
+            return _attempt(claim, frame, arithmetic, searching)
         except Imprecise:
             needed = arithmetic.span + FIRST_BITS
             if bits >= most or (bits > SNAPPING_BITS + arithmetic.span and not point.space.is_closed):
                 if searching and needed > most:
                     raise OverLimit from None
                 raise
-            bits = int(min(most, max(4 * bits, needed + SNAPPING_BITS)))
+            bits = min([most, *[more for more in PRECISIONS if more > bits and more >= needed]])
+        finally:
+            point.space.work += frame.run.steps + arithmetic.work + 10
 
 
-def _attempt(claim: Claim, point: Point, arithmetic: Precise, searching: bool) -> Trial:
-    frame = point.frame(arithmetic)
+def _attempt(claim: Claim, frame: Frame, arithmetic: Precise, searching: bool) -> Trial:
     left, right = frame.value(claim.left), frame.value(claim.right)
     if (
         type(left) is Matrix
@@ -84,10 +85,12 @@ def _attempt(claim: Claim, point: Point, arithmetic: Precise, searching: bool) -
             raise Imprecise
         if 0 not in allowed:
             raise Touching
-    if run.doubtful and not holds:
+    is_infinite = any(type(x) is float for pair in pairs for x in pair)
+    both_diverge = is_infinite and all(contains(side, "sum", "prod") for side in (claim.left, claim.right))
+    if both_diverge or (run.doubtful and not holds):
         raise NoConvergence
     rational = all(type(x) is not Interval for pair in pairs for x in pair) and not run.estimated
-    return Trial(holds, left, right, signs, rational, run.steps)
+    return Trial(holds, left, right, signs, rational)
 
 
 def _sign(left: Number, right: Number, estimated: bool) -> tuple[int | None, bool]:

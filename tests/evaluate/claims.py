@@ -29,6 +29,7 @@ def has(name, *properties, **domains):
     return assuming(properties={name: properties}, **domains)
 
 
+WIDE = sym("w", shape=(784, 1))
 Z = named(z, a * x + b)
 H = named(sym("h"), sigmoid(Z))
 LOSS = -y * ln(H) - (1 - y) * ln(1 - H)
@@ -205,6 +206,8 @@ EQUATIONS = {
     "definite": (mod(v.t @ S @ v), v.t @ S @ v, v.t @ v, has("S", Property.POSITIVE_DEFINITE)),
     "full rank": (inverse(X.t @ X) @ X.t @ X, identity(n), X.t @ X, has("X", Property.FULL_COLUMN_RANK)),
     "one-hot entropy": (v * ln(v), 0, v, has("v", Property.ONE_HOT)),
+    "wide layer": (diff(WIDE.t @ WIDE / 784, WIDE), WIDE * 2 / 784, None, None),
+    "far below 0": (gamma(N(-30000.5)) * -30000.5, gamma(N(-29999.5)), -gamma(N(-29999.5)), None),
     "function of a vector": (diff(f(X @ v), v), X.t @ at(diff(f(r), r), r, X @ v), X.t @ (X @ v), None),
 }
 

@@ -1,0 +1,87 @@
+"""The value of each matrix op."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import reduce
+from operator import add, matmul
+from typing import TYPE_CHECKING
+
+from derive.evaluate import matrices
+from derive.evaluate.arithmetic import Number
+from derive.evaluate.failures import OutOfRange, Unsupported
+from derive.evaluate.matrices import Matrix, Value, as_matrix, mapped
+from derive.terms.build import rows_of
+from derive.terms.term import Term
+
+if TYPE_CHECKING:
+    from derive.evaluate.evaluator import Frame
+
+
+def fitted(term: Term, matrix: Matrix) -> Value:
+    if term.shape:
+        return matrix
+    if len(matrix.entries) != 1:
+        raise Unsupported
+    return matrix.entries[0]
+
+
+def filled(frame: Frame, term: Term, value: Number) -> Value:
+    rows, columns = frame.shape(term) or (1, 1)
+    return fitted(term, matrices.tabulated(rows, columns, lambda i, j: value))
+
+
+def _identity(frame: Frame, term: Term) -> Value:
+    rows, columns = frame.shape(term)
+    return matrices.tabulated(rows, columns, lambda i, j: int(i == j))
+
+
+def place_of(frame: Frame, entry: Term, matrix: Matrix) -> int:
+    row, column = frame.whole(entry.args[1]), frame.whole(entry.args[2])
+    if not (1 <= row <= matrix.rows and 1 <= column <= matrix.columns):
+        raise OutOfRange(max(row - matrix.rows, column - matrix.columns, 1 - row, 1 - column))
+    return (row - 1) * matrix.columns + column - 1
+
+
+def _entry(frame: Frame, term: Term) -> Value:
+    matrix = as_matrix(frame.value(term.args[0]))
+    return matrix.entries[place_of(frame, term, matrix)]
+
+
+def _matmul(frame: Frame, term: Term) -> Value:
+    factors = [as_matrix(frame.value(arg)) for arg in term.args]
+    frame.run.charge(sum([len(m.entries) for m in factors]) * factors[-1].columns // 4)
+    if factors[-1].columns < factors[0].rows:
+        product = reduce(lambda right, left: left @ right, reversed(factors))
+    else:
+        product = reduce(matmul, factors)
+    return mapped(frame.arithmetic.bounded, fitted(term, product))
+
+
+def _written(frame: Frame, term: Term) -> Value:
+    blocks = [[as_matrix(frame.value(part)) for part in row] for row in rows_of(term)]
+    return fitted(term, matrices.joined(blocks))
+
+
+def _operand(frame: Frame, term: Term) -> Matrix:
+    """The one matrix that a term acts on, if elimination on it is within the budget."""
+    matrix = as_matrix(frame.value(term.args[0]))
+    frame.run.charge(matrix.rows**3 // 2)
+    return matrix
+
+
+def _trace(frame: Frame, term: Term) -> Value:
+    return reduce(add, [row[place] for place, row in enumerate(matrices.square(frame.value(term.args[0])))])
+
+
+MATRIX_RULES: dict[str, Callable[[Frame, Term], Value]] = {
+    "matmul": _matmul,
+    "transpose": lambda frame, term: fitted(term, as_matrix(frame.value(term.args[0])).transposed()),
+    "inverse": lambda frame, term: fitted(term, matrices.inverse(_operand(frame, term), frame.arithmetic)),
+    "det": lambda frame, term: matrices.determinant(_operand(frame, term), frame.arithmetic),
+    "trace": _trace,
+    "entry": _entry,
+    "identity": _identity,
+    "filled": lambda frame, term: filled(frame, term, frame.value(term.args[0])),
+    "matrix": _written,
+}
