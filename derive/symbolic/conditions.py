@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
+from derive.symbolic.derivatives import without_derivatives
 from derive.symbolic.entries import Entries
 from derive.symbolic.lowering import ALLOWED, Place
 from derive.symbolic.quotients import cleared, divide, exact_quotient
-from derive.symbolic.ring import Atom, Poly, Undefined, within
+from derive.symbolic.ring import Atom, GiveUp, Poly, Undefined, within
 from derive.symbolic.rules import Rule, learn_sum
 from derive.symbolic.signs import assume, atom_span, jumps, nonzero
 from derive.symbolic.spans import ABOVE, NIL
@@ -28,7 +30,8 @@ def stated(parts: list[Term], assumptions: Assumptions) -> list[Term]:
         if condition.op == "and":
             pending += condition.args[::-1]
         else:
-            found.append(condition)
+            with _skipped_if_beyond_us():
+                found.append(without_derivatives(condition))
     matrices = {part.name: part for part in parts if part.op == "sym" and part.shape}
     for name, matrix in matrices.items():
         member = matrix.with_args(tuple(b.sym(f"any {k}") for k in range(len(matrix.args))))
@@ -95,22 +98,34 @@ def impose(lowering: Entries, conditions: list[Term], general: list[Term]) -> No
     if equations:  # the inequalities help to solve the equations, and are then restated in what is left
         _impose_inequalities(lowering, conditions)
     for equation in equations:
-        families = [atom for symbol in general if (atom := lowering.value(symbol, lowering.top).atom)]
-        for place, indices in places(lowering, "any", *equation.args):
-            left, right = lowering.values(equation.args, place)
-            equate(left - right, indices + families)
+        with _skipped_if_beyond_us():
+            families = [atom for symbol in general if (atom := lowering.value(symbol, lowering.top).atom)]
+            for place, indices in places(lowering, "any", *equation.args):
+                left, right = lowering.values(equation.args, place)
+                equate(left - right, indices + families)
     _impose_inequalities(lowering, conditions)
+
+
+@contextmanager
+def _skipped_if_beyond_us() -> Iterator[None]:
+    """Leaving a condition out only makes the claim stronger."""
+    try:
+        yield
+    except GiveUp as error:
+        if type(error) is not GiveUp:
+            raise
 
 
 def _impose_inequalities(lowering: Entries, conditions: list[Term]) -> None:
     for condition in conditions:
         if condition.op == "eq" or any(arg.shape for arg in condition.args):
             continue
-        if condition.op in ALLOWED:
-            left, right = lowering.values(condition.args, lowering.top)
-            assume(left - right, ALLOWED[condition.op])
-        else:
-            assume(lowering.truth(condition, lowering.top), ABOVE)
+        with _skipped_if_beyond_us():
+            if condition.op in ALLOWED:
+                left, right = lowering.values(condition.args, lowering.top)
+                assume(left - right, ALLOWED[condition.op])
+            else:
+                assume(lowering.truth(condition, lowering.top), ABOVE)
 
 
 def equate(residual: Poly, general: Sequence[Atom] = ()) -> None:

@@ -16,7 +16,7 @@ from derive.symbolic.integrals import integrated
 from derive.symbolic.quotients import Product, divide, factored, meaning
 from derive.symbolic.ring import Atom, GiveUp, LogOfZero, Poly, Undefined
 from derive.symbolic.series import limit_at_zero
-from derive.symbolic.signs import assume, is_zero, jumps, signs
+from derive.symbolic.signs import assume, is_zero, jumps, nonzero, signs
 from derive.symbolic.spans import ABOVE, BELOW, NIL
 from derive.symbolic.steps import holds, larger, nil, side, side_of, sign
 from derive.symbolic.substitution import index
@@ -124,11 +124,15 @@ class Lowering:
         finally:
             self.guards -= active
 
-    def _require_sign(self, product: Product) -> None:
-        """The product is not negative. Its factors of known sign say nothing, so they are left out."""
-        ((sides, scale),) = side_of(self.ring, product).terms.items()
-        if all(atom.op == "side" for atom, _ in sides):
-            self.require(self.ring.product([atom.args[0] for atom, _ in sides]) * scale, NIL | ABOVE)
+    def _require_sign(self, product: Product, *, may_vanish: bool) -> None:
+        """The product is not negative. Factors that are known to be positive say nothing, and are left out."""
+        ring = self.ring
+        ((sides, scale),) = side_of(ring, product).terms.items()
+        if (sides or scale < 0) and all(atom.op == "side" for atom, _ in sides):
+            signed = [atom.args[0] for atom, _ in sides]
+            others = [meaning(ring, atom) for atom, exponent in product.factors if exponent > 0]
+            zeros = [f**2 for f in others if f not in signed and (may_vanish or jumps(f)) and not nonzero(f)]
+            self.require(ring.product(signed + zeros) * scale, NIL | ABOVE)
 
     def _reciprocal(self, product: Product) -> Product:
         case = self.ring.case
@@ -202,10 +206,13 @@ class Lowering:
                 factors.append(self.value(arg, place))
             except Undefined if term.name == CHAIN else LogOfZero:
                 continue
+        product = self.ring.product(factors)
+        if len(factors) == len(term.args):
+            return product
         # 0 log 0 is 0, and so is the derivative of anything whose argument does not move.
-        if len(factors) < len(term.args) and all(factors):
-            raise Undefined
-        return self.ring.product(factors)
+        if nonzero(product):
+            raise LogOfZero
+        return (1 - nil(product)) * self.ring.opaque("undefined", "")
 
     def op_div(self, term: Term, place: Place) -> Poly:
         top, bottom = term.args
@@ -221,14 +228,14 @@ class Lowering:
             )
         base = self.factors(term.args[0], place)
         if (fraction := exponent.constant) is not None:
-            self._require_sign(base)
+            self._require_sign(base, may_vanish=True)
             if fraction < 0:
                 self._reciprocal(base)
         return product_to(base, exponent)
 
     def op_ln(self, term: Term, place: Place) -> Poly:
         argument = self.factors(term.args[0], place)
-        self._require_sign(argument)
+        self._require_sign(argument, may_vanish=False)
         return ln_of(self.ring, argument)
 
     def op_log(self, term: Term, place: Place) -> Poly:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import insort
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -87,6 +88,7 @@ def factored(poly: Poly) -> Product:
     ring = poly.ring
     if len(poly.terms) < 2:
         return next((Product(scale, monomial) for monomial, scale in poly.terms.items()), Product(0))
+    ring.spend(4 * len(poly.terms) + len(ring.bases))
     poly, factors = cleared(poly)
     if not poly:
         return Product(0)
@@ -113,8 +115,7 @@ def _base(poly: Poly) -> Atom:
         "base", "", (monic,), make=lambda new: new, wrap=lambda e: monic ** int(e) if e > 0 else None
     )
     if base not in ring.bases:
-        ring.bases.append(base)
-        ring.bases.sort(key=lambda atom: (len(atom.args[0].terms), _degree(atom.args[0])))
+        insort(ring.bases, base, key=lambda atom: (len(atom.args[0].terms), _degree(atom.args[0])))
     return base
 
 

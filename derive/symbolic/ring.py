@@ -19,7 +19,7 @@ Number = int | Fraction
 Monomial = tuple[tuple["Atom", Number], ...]
 
 # Products of monomials in one attempt: about a tenth of a second, and 20 times what a hard gradient takes.
-MAX_WORK = 40_000
+MAX_WORK = 60_000
 # Coefficients stay below about 6,000 digits, where multiplying them is still quick.
 MAX_BITS = 20_000
 

@@ -48,6 +48,8 @@ def rewritten(part: Poly, variables: Variables) -> tuple[Poly, Variables] | None
         if len(rule.bound) > len(variables):
             continue
         for binding, rest in _matches(rule, rule.pattern, dict(monomial), {}):
+            if len(binding) < len(rule.bound + rule.general):
+                continue
             images = [binding[variable].atom for variable in rule.bound]
             gone = {
                 image
@@ -82,9 +84,14 @@ def _matches(
 
 def unified(rule: Rule, wanted: Atom, atom: Atom, binding: Binding) -> Iterator[Binding]:
     """The ways to choose the rule's indices so that one atom becomes the other."""
+    variables = rule.bound + rule.general
+    if wanted in variables:
+        value = rule.value.ring.of(atom)
+        if binding.get(wanted, value) == value:
+            yield binding | {wanted: value}
+        return
     if (wanted.op, wanted.name, len(wanted.args)) != (atom.op, atom.name, len(atom.args)) or atom.bound:
         return
-    variables = rule.bound + rule.general
     orders = [atom.args, (*atom.args[:-2], *atom.args[:-3:-1])] if atom.symmetry == 1 else [atom.args]
     for args in orders:
         extended = binding.copy()

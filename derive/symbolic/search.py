@@ -9,6 +9,7 @@ from math import floor
 from derive.symbolic.conditions import ENTRY, equate, general_indices, impose, stated
 from derive.symbolic.derivatives import without_derivatives
 from derive.symbolic.entries import Entries
+from derive.symbolic.ranges import FOLDS, implied_ranges
 from derive.symbolic.ring import Atom, Case, Effort, GiveUp, Number, OverBudget, Poly, Ring, Undefined, within
 from derive.symbolic.signs import assume
 from derive.symbolic.spans import ABOVE, BELOW, NIL
@@ -31,7 +32,7 @@ MAX_CASES, WORK_PER_CASE = 250, 50
 MAX_VALUES = 12
 # With more named quantities than this, opening them all at once may be slow, so a few are opened first.
 MANY_NAMES = 8
-_SUMS = frozenset({"sum", "prod", "matmul", "trace", "inverse", "det", "matrix", "maxover", "minover"})
+_SUMS = (*FOLDS, "matmul", "trace", "inverse", "det", "matrix")
 
 
 class Search:
@@ -40,7 +41,9 @@ class Search:
         self.parts = list(subterms(*sides, *assumptions.conditions))
         self.ops = {part.op for part in self.parts}
         self.domains = domains_of(self.parts, assumptions)
-        self.conditions = [without_derivatives(condition) for condition in stated(self.parts, assumptions)]
+        self.conditions = stated(self.parts, assumptions)
+        if not self.ops.isdisjoint(FOLDS):
+            self.conditions += implied_ranges(sides, self.conditions, assumptions)
         equations = any(condition.op == "eq" for condition in self.conditions)
         self.general = general_indices(self.conditions, sides) if equations else []
         self.cases, self.uniform = 0, False

@@ -31,6 +31,7 @@ def atom_span(ring: Ring, atom: Atom) -> Span:
 
 def span(poly: Poly) -> Span:
     total = Span(0, 0)
+    poly.ring.spend(2 * sum(map(len, poly.terms)))
     for monomial, scale in poly.terms.items():
         part = Span(scale, scale)
         for atom, exponent in monomial:
@@ -54,8 +55,9 @@ def signs(poly: Poly) -> int:
     known: int | None = memo.get(poly)
     if known is None:
         memo[poly] = known = span(poly).signs
+        linear = all(len(m) == 1 and m[0][1] == 1 for m in poly.terms if m)
         if len(poly.terms) <= MAX_TERMS:
-            for method in (_from_facts, _from_factors, _from_square):
+            for method in (_from_facts,) if linear else (_from_facts, _from_factors, _from_square):
                 if known in (ABOVE, BELOW, NIL):
                     break
                 memo[poly] = known = known & method(poly)
@@ -92,6 +94,8 @@ def jumps(poly: Poly) -> bool:
 def _from_facts(poly: Poly) -> int:
     case = poly.ring.case
     facts = list(case.facts.items())
+    if not facts and not case.nonzero and _independent(poly):
+        return ANY
     for variable in sorted(poly.free):
         if variable.op == "index" and (variable.whole or not_negative(variable.args[1] - variable.args[0])):
             (low, high), value = variable.args, poly.ring.of(variable)
@@ -102,6 +106,16 @@ def _from_facts(poly: Poly) -> int:
     if facts:
         result &= _chained(poly, facts, MAX_CHAIN) & flipped(_chained(-poly, facts, MAX_CHAIN))
     return result
+
+
+def _independent(poly: Poly) -> bool:
+    """Whether it is the difference of two indices with one range, as in most deltas."""
+    atoms = poly.atoms()
+    return (
+        len(atoms) == len(poly.terms) == 2
+        and atoms[0].op == atoms[1].op == "index"
+        and atoms[0].args == atoms[1].args
+    )
 
 
 def _chained(poly: Poly, facts: list[tuple[Poly, bool]], depth: int) -> int:

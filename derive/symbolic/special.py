@@ -19,6 +19,8 @@ MAX_MULTIPLE = 12
 MAX_SHIFT = 1500
 
 _BELOW_PI, _ABOVE_PI = Fraction(314159265358, 10**11), Fraction(314159265359, 10**11)
+# 4 cos(k π / 12) for k from 0 to 6, as multiples of square roots.
+_COSINES: tuple[dict[int, int], ...] = ({1: 4}, {6: 1, 2: 1}, {3: 2}, {2: 2}, {1: 2}, {6: 1, 2: -1}, {})
 Turn = tuple[Poly, Poly]  # the cosine and the sine of an angle
 
 
@@ -32,7 +34,8 @@ def turn(angle: Poly) -> Turn:
     result = ring.one, ring.zero
     for part, scale in reduced(angle).parts():
         if part == pi(ring) and (scale * 12).denominator == 1:
-            unit, count = _twelfth_of_pi(ring), int(scale * 12 % 24)
+            twelfths, count = int(scale * 12), 1
+            unit = _cosine_of_twelfths(ring, twelfths), _cosine_of_twelfths(ring, 6 - twelfths)
         else:
             pieces = ring.angles[part] = math.lcm(ring.angles.get(part, 1), scale.denominator)
             count = int(scale * pieces)
@@ -46,9 +49,11 @@ def turn(angle: Poly) -> Turn:
     return result
 
 
-def _twelfth_of_pi(ring: Ring) -> Turn:
-    six, two = (square_root(ring.number(n)) * Fraction(1, 4) for n in (6, 2))
-    return six + two, six - two
+def _cosine_of_twelfths(ring: Ring, count: int) -> Poly:
+    count = abs((count + 12) % 24 - 12)
+    if count > 6:
+        return -_cosine_of_twelfths(ring, 12 - count)
+    return ring.sum(square_root(ring.number(n)) * Fraction(k, 4) for n, k in _COSINES[count].items())
 
 
 def _unit_turn(angle: Poly) -> Turn:

@@ -14,6 +14,7 @@ def put(poly: Poly, values: Values) -> Poly:
     if poly.free.isdisjoint(values):
         return poly
     ring, parts = poly.ring, []
+    ring.spend(len(poly.terms))
     for monomial, scale in poly.terms.items():
         kept = tuple([factor for factor in monomial if factor[0].free.isdisjoint(values)])
         changed = [_put_in(ring, atom, e, values) for atom, e in monomial if not atom.free.isdisjoint(values)]

@@ -8,7 +8,7 @@ from contextlib import suppress
 from derive.symbolic.binders import Variables, bind, bind_linear, count, endless
 from derive.symbolic.closed_forms import MAX_SPLIT, closed_form
 from derive.symbolic.exponentials import exp, ln_of, phase
-from derive.symbolic.quotients import Product, factored, reduced
+from derive.symbolic.quotients import UNITS, Product, factored, reduced
 from derive.symbolic.ring import Atom, GiveUp, Monomial, Number, Poly, Undefined, within
 from derive.symbolic.rules import rewritten
 from derive.symbolic.signs import not_negative
@@ -83,7 +83,7 @@ def _contracted(part: Poly, variables: Variables) -> Poly | None:
     for atom in part.atoms():
         for variable in reversed(variables) if atom.op == "nil" else ():
             line = atom.args[0].polynomial_in(variable, 1)
-            if line and line[1].constant in (1, -1) and line[0].whole:
+            if line and line[1].constant in (1, -1) and line[0].whole and 1 in part.by_power(atom):
                 value, (low, high) = line[0] * -line[1].offset, variable.args
                 body = put(part.by_power(atom)[1], {variable: value})
                 if not (other := value.atom) or other.op != "index" or other.args != variable.args:
@@ -163,9 +163,15 @@ def _shifted(part: Poly, variable: Atom) -> Moved | None:
     (monomial,) = part.terms
     if endless(variable) and not all(e < 0 and (a == variable or a.op == "base") for a, e in monomial):
         return None  # parts of a series may be shifted apart only if they tend to 0
-    args = [arg for atom in within(part) if atom.op not in ("gamma", "exp", "phase") for arg in atom.args]
-    offsets = [offset for arg in args if (offset := (arg - position).integer) is not None]
-    if not offsets or not (shift := min(offsets + [0] * any(a == variable and e < 0 for a, e in monomial))):
+    atoms = [atom for atom in within(part) if variable in atom.free]
+    anchors = [atom for atom in atoms if atom.op in ("symbol", "call")]
+    if not anchors and all(atom.op != "gamma" for atom in atoms):  # shifting a gamma makes new denominators
+        anchors = [atom for atom in atoms if atom.op not in UNITS]
+    args = [arg for atom in anchors for arg in atom.args]
+    args += [position for atom, e in monomial if atom == variable and e < 0 and atom in anchors]
+    if not (
+        shift := min([offset for arg in args if (offset := (arg - position).integer) is not None], default=0)
+    ):
         return None
     low, high = variable.args
     moved = index(len(ring.known), low + shift, high if endless(variable) else high + shift)

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import partial
 
 from derive.symbolic.matrices import ordered
+from derive.symbolic.ranges import FOLDS
 from derive.symbolic.ring import Atom, Poly, Ring
 from derive.symbolic.rules import unified
 from derive.symbolic.spans import ABOVE, EVERYTHING, NIL, POSITIVE, span_of
@@ -33,7 +34,7 @@ def domains_of(parts: list[Term], assumptions: Assumptions) -> dict[str, Domain]
             uses += [(position, INTEGER) for position in part.args]
         elif part.op == "entry":
             uses += [(position, INTEGER) for position in part.args[1:]]
-        elif part.op in ("sum", "prod", "maxover", "minover"):
+        elif part.op in FOLDS:
             low, high = part.args[2:]
             stated = high.op != "sym" or assumptions.domains.get(high.name, REAL).low is not None
             uses += [(low, INTEGER), (high, (COUNT if high.op != "sym" else INTEGER) if stated else SIZE)]

@@ -8,8 +8,29 @@ from derive.terms.claims import Claim
 from derive.terms.functions import FUNCTIONS
 from derive.terms.names import latex_name, python_name
 from tests.symbolic.shorthand import (
-    D, Int, Sum, T, cases, delta, det, exp, eye, fact, family, inv, lim, matrix, named, rel, sigmoid, sin, symbols,
-    term, tr, unspecified, written,
+    D,
+    Int,
+    Sum,
+    T,
+    cases,
+    delta,
+    det,
+    exp,
+    eye,
+    fact,
+    family,
+    inv,
+    lim,
+    matrix,
+    named,
+    rel,
+    sigmoid,
+    sin,
+    symbols,
+    term,
+    tr,
+    unspecified,
+    written,
 )  # fmt: skip
 
 x, y, i, j, n, m = symbols("x y i j n m")

@@ -9,7 +9,18 @@ from derive.symbolic.prove import prove
 from derive.symbolic.ring import Ring
 from derive.terms import build
 from tests.symbolic.shorthand import (
-    D, Sum, T, choose, claim, exp, fact, matrix, named, sigmoid, sin, symbols,
+    D,
+    Sum,
+    T,
+    choose,
+    claim,
+    exp,
+    fact,
+    matrix,
+    named,
+    sigmoid,
+    sin,
+    symbols,
 )  # fmt: skip
 
 x, y, k, n = symbols("x y k n")

@@ -5,7 +5,21 @@ from derive.symbolic.solve import solve
 from derive.terms.claims import Claim
 from derive.terms.domains import INTEGER, POSITIVE, PROBABILITY
 from tests.symbolic.shorthand import (
-    Prod, Sum, exp, family, given, half, ln, matrix, pi, rel, sigmoid, sin, sqrt, symbols, term,
+    Prod,
+    Sum,
+    exp,
+    family,
+    given,
+    half,
+    ln,
+    matrix,
+    pi,
+    rel,
+    sigmoid,
+    sin,
+    sqrt,
+    symbols,
+    term,
 )  # fmt: skip
 
 x, z, p, k, n, i, a, s = symbols("x z p k n i a s")
