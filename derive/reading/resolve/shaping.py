@@ -8,6 +8,7 @@ from itertools import pairwise
 from derive.reading.resolve import shorthand
 from derive.reading.resolve.arithmetic import Arithmetic
 from derive.reading.resolve.definitions import ARGUMENT
+from derive.reading.resolve.kinds import SCALAR
 from derive.reading.resolve.lookup import COLUMN_INDEX
 from derive.reading.resolve.matching import shifted
 from derive.reading.resolve.ranges import extent
@@ -132,6 +133,14 @@ class Shaping(Arithmetic):
         each = build.call(call.name, build.entry(args[0], shorthand.ROW_INDEX, COLUMN_INDEX))
         result = build.tabulate(each, shorthand.ROW_INDEX, COLUMN_INDEX, args[0].shape)
         return named(self.symbols.label(call, result), result)
+
+    def _cases(self, term: Term, args: list[Term]) -> Term:
+        values = self.sides(args[::2], any_scalar=True)
+        shape = next((value.shape for value in values if value.shape), ())
+        args[::2] = [build.filled(value, shape) if shape and not value.shape else value for value in values]
+        if any(part.shape for condition in args[1::2] for part in condition.args):
+            raise Refusal("unsupported", "cases are told apart by a vector or a matrix")
+        return self._like_first(term, args)
 
     # Binders and derivatives
 
