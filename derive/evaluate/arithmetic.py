@@ -11,7 +11,7 @@ from operator import add, mul, neg
 from typing import Any
 
 from derive.evaluate import special
-from derive.evaluate.failures import LogOfZero, NoValue, Singular, Unsupported
+from derive.evaluate.failures import LogOfZero, NoValue, OutOfRange, Singular, Unsupported
 from derive.evaluate.intervals import interval
 from derive.evaluate.tape import Traced, plain
 from derive.terms.build import sym
@@ -95,7 +95,7 @@ class Arithmetic(ABC):
             return x
         value = self.rational(x)
         if value is None or value.denominator != 1:
-            raise NoValue
+            raise OutOfRange
         return int(value)
 
     def is_zero(self, x: Number) -> bool:

@@ -98,6 +98,8 @@ class Frame:
 
     __slots__ = ("arithmetic", "bindings", "known", "run")
 
+    arithmetic: Arithmetic
+
     def __init__(self, run: Run, bindings: tuple[Binding, ...]) -> None:
         self.run, self.bindings, self.arithmetic = run, bindings, run.arithmetic
         self.known: dict[Term, Value] = {}

@@ -89,7 +89,7 @@ def precisely(term: Term, source: Source, wanted: int) -> Value:
                 return value
             raise Imprecise
         except Imprecise:
-            if is_last:
+            if is_last or run.estimated:
                 raise
         needed = min(MAX_EXTRA_BITS, arithmetic.span + SNAPPING_BITS) // 200 * 200 + 400
         bits = int(min(wanted + MAX_EXTRA_BITS, max(2 * bits, wanted + needed)))

@@ -167,11 +167,11 @@ class Precise(Arithmetic):
                     raise Singular
                 return math.factorial(int(ratio) - 1)
         argument = interval(x, self.bits)
-        self.work += self.bits // (4 if name == "gammafn" else 40)
+        self.work += self.bits**2 // (1000 if name in ("gammafn", "erf", "erfc", "normcdf") else 8000)
         size = magnitude(argument) or 0
         if size < 0 and name not in ("ln", "sqrt"):  # a power series is a sum too
             self.span = max(self.span, -2 * size)
-        elif size > 2 and name in ("tanh", "erf", "erfc"):  # and so is 1 less a tiny tail
+        elif size > 2 and name in ("tanh", "erf", "erfc", "normcdf"):  # and so is 1 less a tiny tail
             self.span = max(self.span, 3 * 2 ** min(size * (1 if name == "tanh" else 2), 60))
         return special.ENCLOSURES[name](argument)
 

@@ -259,6 +259,8 @@ def _narrowed(stated: Domain | None, role: Role | None) -> Domain:
     """The stated domain, cut down to whole numbers where the role needs them, with closed whole ends."""
     if role is None and (stated is None or not stated.whole):
         return stated or REAL
+    if role is Role.COUNT and stated == REAL:
+        return REAL
     default = SIZE if role in (Role.SIZE, Role.LIMIT) else COUNT
     domain = default if stated is None else stated
     if role is not None and domain.low is None and not domain.whole:

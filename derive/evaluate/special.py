@@ -10,7 +10,7 @@ from typing import Any
 from mpmath import libmp
 
 from derive.evaluate.failures import Imprecise, OverLimit
-from derive.evaluate.intervals import Interval
+from derive.evaluate.intervals import Interval, interval
 
 # mpmath is right to a few units in the last place; this many more bits make that negligible.
 GUARD_BITS = 12
@@ -18,6 +18,8 @@ GUARD_BITS = 12
 MAX_ARGUMENT_BITS = 256
 # Past this, erf differs from ±1 by less than any precision in use.
 MAX_ERF_BITS = 24
+# Past this precision (1,350 digits), mpmath takes many seconds to set up its gamma function.
+MAX_GAMMA_BITS = 4500
 
 Routine = Callable[[Any, int], Any]
 
@@ -89,6 +91,8 @@ def _wave(at_point: Routine, over_range: Routine, x: Interval) -> Interval:
 
 
 def _between_poles(x: Interval) -> Interval:
+    if x.bits > MAX_GAMMA_BITS:
+        raise OverLimit
     if _moderate(x).low <= 0:
         low, high = x.ends()
         if math.ceil(low) <= min(math.floor(high), 0):
@@ -114,8 +118,25 @@ def polygamma(order: int, x: Interval) -> Interval:
     return value if order else value.widened(Interval(1, 1, -x.bits, x.bits))
 
 
-def _limited(routine: Routine, limit: int, x: Interval) -> Interval:
-    return _monotone(routine, _moderate(x, limit))
+def _tail(x: Interval) -> Interval | None:
+    """erfc |x| where it is small, to no more bits than a sum with 1 would keep."""
+    size = abs(_moderate(x, MAX_ERF_BITS))
+    least = float(Interval(size.low, size.low, size.exponent, 60))
+    if least < 4:
+        return None
+    return interval(_monotone(libmp.mpf_erfc, interval(size, max(64, x.bits - int(least**2)))), x.bits)
+
+
+def _erf(x: Interval) -> Any:
+    return _monotone(libmp.mpf_erf, x) if (tail := _tail(x)) is None else (1 - tail) * x.sign()
+
+
+def _erfc(x: Interval) -> Any:
+    return 1 - _erf(x) if x.high < 0 else _monotone(libmp.mpf_erfc, _moderate(x, MAX_ERF_BITS))
+
+
+def _limited(routine: Routine, x: Interval) -> Interval:
+    return _monotone(routine, _moderate(x))
 
 
 @lru_cache(maxsize=32)
@@ -132,9 +153,10 @@ ENCLOSURES: dict[str, Callable[[Interval], Interval]] = {
     "cos": partial(_wave, libmp.mpf_cos, libmp.mpi_cos),
     "asin": partial(_monotone, libmp.mpf_asin),
     "atan": partial(_monotone, libmp.mpf_atan),
-    "sinh": partial(_limited, libmp.mpf_sinh, MAX_ARGUMENT_BITS),
-    "tanh": partial(_limited, libmp.mpf_tanh, MAX_ARGUMENT_BITS),
-    "erf": partial(_limited, libmp.mpf_erf, MAX_ERF_BITS),
-    "erfc": partial(_limited, libmp.mpf_erfc, MAX_ERF_BITS),
+    "sinh": partial(_limited, libmp.mpf_sinh),
+    "tanh": partial(_limited, libmp.mpf_tanh),
+    "erf": _erf,
+    "erfc": _erfc,
+    "normcdf": lambda x: _erfc(-x * _sqrt(interval(0.5, x.bits))) * 0.5,
     "gammafn": _gamma,
 }

@@ -25,8 +25,8 @@ ESTIMATE_MARGIN = 7
 # The precisions tried. They are few, because mpmath keeps tables for each. The last is about 2,500 digits.
 PRECISIONS = (200, 900, 1700, 4000, 8400)
 FIRST_BITS, MAX_BITS = PRECISIONS[0], PRECISIONS[-1]
-# Gamma functions take seconds to set up beyond this.
-MAX_GAMMA_BITS = 1700
+# The most for a routine point, and for gamma functions, which take seconds to set up beyond it.
+MODERATE_BITS = 1700
 _GAMMA_OPS = frozenset({"gammafn", "lgamma", "digamma", "polygamma", "factorial", "binomial"})
 
 
@@ -41,7 +41,7 @@ class Trial(NamedTuple):
 def trial(claim: Claim, point: Point, *, searching: bool = False) -> Trial:
     """Raises NoValue. A `searching` trial also looks for a term so small that a sum swallowed it."""
     bits = FIRST_BITS
-    most = MAX_BITS if searching and not point.space.ops & _GAMMA_OPS else MAX_GAMMA_BITS
+    most = MAX_BITS if searching and not point.space.ops & _GAMMA_OPS else MODERATE_BITS
     while True:
         arithmetic = Precise(bits)
         frame = point.frame(arithmetic)

@@ -75,6 +75,13 @@ EQUATIONS = {
     "parity": (N(-1) ** (2 * n), 1, N(-1) ** n, None),
     "whole numbers": (sin(pi * n), 0, most(0, n - 9), assuming(n=INTEGER)),
     "subsets": (total(binomial(n, k), k, 1, n), 2**n - 1, (n**3 + 5 * n) / 6, None),
+    "half a range": (total(2, k, 1, n / 2), n, 2, None),
+    "normal tails": (
+        apply("normcdf", x) + apply("normcdf", -x),
+        1,
+        apply("erfc", 0 * x) - apply("normcdf", -30),
+        None,
+    ),
     "factorial": (factorial(n + 1), (n + 1) * factorial(n), n * factorial(n), None),
     "gamma": (gamma(x + 1), x * gamma(x), (x + 1) * gamma(x), None),
     "choose": (
