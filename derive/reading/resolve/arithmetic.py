@@ -15,7 +15,7 @@ from derive.terms import build
 from derive.terms.build import COMPARISONS, ONE, TWO, ZERO, matmul, mul, transpose
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
-from derive.terms.walk import free_names, unnamed
+from derive.terms.walk import free_names, subterms, unnamed
 
 _SLOPES = frozenset({*FUNCTIONS, "call", "diff", "log", "max", "min", *COMPARISONS.values()})
 
@@ -37,7 +37,11 @@ class Arithmetic:
             if not self.sizes.join_shapes(first, second):
                 turnable = (first, second) if is_vector(first) and is_vector(second) else ()
                 raise Clash(
-                    "equate", first, second, turnable=turnable, doubtful=not (first.shape and second.shape)
+                    "equate",
+                    first,
+                    second,
+                    turnable=turnable,
+                    doubtful=_is_loose(first, second) or _is_loose(second, first),
                 )
         numbers = [term for term in terms if term not in shaped and unnamed(term) is not ZERO]
         if numbers and shaped and is_matrix(shaped[0]) and not any_scalar:
@@ -129,6 +133,8 @@ class Arithmetic:
         if spelling == "*" and (alike or both_columns) and self.sizes.join_shapes(left, factor):
             chain[:] = [mul(left, factor, spelling="⊙")]
         elif self.sizes.join(left.shape[1], factor.shape[0]):
+            if chain[-1].op == "filled" and factor.op == "transpose" and factor.args[0].op == "filled":
+                self.sizes.join(chain[-1].shape[0], factor.shape[1])
             chain.append(factor)
         elif (
             (alike or both_columns)
@@ -198,3 +204,11 @@ class Arithmetic:
     def _comparison(self, term: Term, args: list[Term]) -> Term:
         args = self.sides(args, any_scalar=term.op != "eq")
         return term.with_args(tuple(args))
+
+
+def _is_loose(scalar: Term, array: Term) -> bool:
+    """Authors write `x^2` for `x^T x`, and a number for a multiple of the identity."""
+    if scalar.shape:
+        return False
+    from_arrays = any(part.shape for part in subterms(scalar))
+    return not (from_arrays and (is_matrix(array) or scalar.op == "diff"))

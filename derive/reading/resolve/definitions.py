@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import pairwise
 
 from derive.reading.resolve import names
 from derive.reading.resolve.idioms import implied_definitions, one_sample
@@ -39,6 +40,7 @@ class Definitions(ABC):
         self.arguments: dict[Term, Term] = {}
         written = list(subterms(*terms))
         self.mentions_t = sym("T") in written or "T" in self.scope.domains or record.is_known("T")
+        self.primes_transpose = any(map(self._shows_transposing_prime, written))
         self.calls = [part for part in written if part.op == "call"]
         derivatives = [part for part in written if part.op == "diff"]
         self.variables = {part.args[1].name for part in derivatives if part.args[1].op == "sym"}
@@ -49,6 +51,15 @@ class Definitions(ABC):
     @abstractmethod
     def expand(self, term: Term) -> Term:
         """The term with its definitions put in."""
+
+    def _shows_transposing_prime(self, part: Term) -> bool:
+        """One prime that is surely a transpose, as in `(AB)'` or `X'X`, makes them all so."""
+        if part.op == "mul":
+            pairs = pairwise(factor.name for factor in part.args if factor.op == "sym")
+            return any(names.is_capital(second) and first == second + "'" for first, second in pairs)
+        if part.op == "sym" and "'" in part.name and not self.record.is_known(part.name):
+            return self.record.looks_like_array(Term("sym", part.args, names.unprimed(part.name)))
+        return part.op == "transpose" and part.name == "'"
 
     def _inside(self, term: Term) -> Term:
         return term.with_args(tuple([self.expand(arg) for arg in term.args]))

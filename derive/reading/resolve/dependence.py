@@ -6,18 +6,19 @@ from collections.abc import Sequence
 
 from derive.reading.resolve import names
 from derive.reading.resolve.idioms import one_sample
+from derive.reading.resolve.matching import rewrite_values
 from derive.reading.resolve.record import Record, Refusal
 from derive.terms import build
 from derive.terms.build import BINDERS, named, sym
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, rewrite, substitute, subterms
+from derive.terms.walk import bound_by, free_names, substitute, subterms
 
 
 def settle_derivatives(record: Record, terms: Sequence[Term]) -> list[Term]:
-    whole = rewrite(Term("row", tuple(terms)), _by_compound)
+    whole = rewrite_values(Term("row", tuple(terms)), _by_compound)
     whole = _link(record, whole, bare_only=True)
     whole = _link(record, whole, bare_only=False)
-    return list(rewrite(whole, lambda part: _direct(record, part) if part.op == "diff" else part).args)
+    return list(rewrite_values(whole, lambda part: _direct(record, part) if part.op == "diff" else part).args)
 
 
 def _quantity(term: Term) -> Term | None:
@@ -72,7 +73,7 @@ def _by_value(term: Term) -> Term:
     """`∂L/∂f(x)` nudges the value `f(x)` wherever it stands."""
     body, variable = term.args
     label = named(sym(rf"\mathrm{{value}}_{{{names.stem(_name(variable))}}}", shape=variable.shape), variable)
-    marked = rewrite(body, lambda part: label if part is variable else part)
+    marked = rewrite_values(body, lambda part: label if part is variable else part)
     if marked is body:
         raise Refusal("unsupported", "a derivative is taken by a function at a point where it is not used")
     return named(term, build.diff(marked, label, term.name))

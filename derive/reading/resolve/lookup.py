@@ -58,7 +58,7 @@ class Lookup(Definitions):
         if self.record.is_known(symbol.name) or plain.name == symbol.name:
             return None
         inner = self.expand(plain)
-        return Term("transpose", (inner,), "'") if self.has_arrays(inner) else None
+        return Term("transpose", (inner,), "'") if self.primes_transpose or self.has_arrays(inner) else None
 
     def has_arrays(self, *terms: Term) -> bool:
         """Whether anything in the expanded terms may be a vector or a matrix."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
 from math import prod
 
@@ -40,6 +41,19 @@ def shifted(index: Term, by: Fraction | int = 0) -> Term:
 def whole_number(term: Term) -> int | None:
     base, shift = offset(term)
     return int(shift) if base is ZERO and shift.denominator == 1 else None
+
+
+def rewrite_values(term: Term, rule: Callable[[Term], Term]) -> Term:
+    """Like `rewrite`, but labels stay as they were written."""
+    done: dict[Term, Term] = {}
+
+    def visit(part: Term) -> Term:
+        if part not in done:
+            kept = part.op == "named"
+            done[part] = rule(part.with_args((*part.args[:kept], *map(visit, part.args[kept:]))))
+        return done[part]
+
+    return visit(term)
 
 
 def match(definition: Definition, term: Term) -> dict[Term, Term] | None:

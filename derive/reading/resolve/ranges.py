@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 
 from derive.reading.resolve import names
-from derive.reading.resolve.matching import offset, shifted, whole_number
+from derive.reading.resolve.matching import offset, rewrite_values, shifted, whole_number
 from derive.reading.resolve.record import Record, Refusal
 from derive.reading.scope import OPEN
 from derive.terms.build import INFINITY, ONE, ZERO, compare, sizes, sym
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, rewrite, subterms
+from derive.terms.walk import bound_by, free_names, subterms
 
 COUNTING = frozenset({"sum", "prod", "maxover", "minover"})
 Range = tuple[Term, Term]
@@ -55,7 +55,7 @@ class Ranges:
     def closed(self, terms: Sequence[Term]) -> list[Term]:
         if OPEN not in self.parts:
             return list(terms)
-        return [rewrite(term, self._close) for term in terms]
+        return [rewrite_values(term, self._close) for term in terms]
 
     def _close(self, term: Term) -> Term:
         if OPEN not in term.args[2:] or term.op not in (*COUNTING, "integral"):

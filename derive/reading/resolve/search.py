@@ -11,9 +11,9 @@ from derive.reading.resolve.expansion import Expansion
 from derive.reading.resolve.kinds import COUNTS, SCALAR, Usage
 from derive.reading.resolve.record import Refusal
 from derive.reading.resolve.shaping import BY_MATRIX, GRADIENT, JACOBIAN, LAYOUTS, Shaping
-from derive.reading.resolve.sizes import Clash
+from derive.reading.resolve.sizes import Clash, Sizes
 from derive.reading.resolve.symbols import Symbols
-from derive.terms.build import ONE
+from derive.terms.build import ONE, sym
 from derive.terms.term import Term
 from derive.terms.walk import free_names, subterms
 
@@ -93,10 +93,20 @@ def _note_reading(shaping: Shaping, typed: Sequence[Term]) -> None:
     plain = any(name in symbols.kinds and not names.is_bold(name) for name in arrays)
     if plain and not symbols.usage.is_written_as_matrices:
         record.open_choices.add("scalars")
-    sizes = {shaping.sizes.find(size) for part in parts for size in part.shape}
-    loose = {name for term in typed for name in free_names(term)} - arrays - {size.name for size in sizes}
-    unsized = any(size in shaping.sizes.inferred for size in sizes)
-    record.guessed |= bool(symbols.weak) or (unsized and bool(loose & COUNTS))
+    record.guessed |= _may_be_counted(shaping.sizes, typed) or bool(symbols.weak)
+
+
+def _may_be_counted(sizes: Sizes, typed: Sequence[Term]) -> bool:
+    """Whether a letter such as `n` may be a size that was inferred. If there is one of each, it is."""
+    parts = list(subterms(*typed))
+    found = {sizes.find(size) for part in parts for size in part.shape}
+    taken = {size.name for size in found} | {part.name for part in parts if part.shape}
+    taken |= {part.args[3].name for part in parts if part.op == "sum"}
+    counts = sorted((COUNTS & frozenset().union(*map(free_names, typed))) - taken)
+    inferred = [size for size in found if size in sizes.inferred]
+    if len(counts) == len(inferred) == 1:
+        sizes.join(inferred[0], sym(counts[0]))
+    return bool(counts and inferred)
 
 
 def _explained(shaping: Shaping, clash: Clash) -> Refusal:

@@ -179,6 +179,12 @@ class Shaping(Arithmetic):
             question = BY_MATRIX
         numerator = self.record.choices.layout == "numerator"
         turned = {JACOBIAN: not numerator, GRADIENT: numerator}.get(question, False)
+        if is_matrix(variable):
+            if self.record.scope.layout != "numerator" or term.name == r"\nabla":
+                return result
+            # Those who use the numerator layout differ on whether it extends to matrices.
+            turned = True
+            self.record.guessed |= self.sizes.same(*variable.shape)
         if question == JACOBIAN and unnamed(body).op in ("diff", "transpose") and term.args[0].op == "diff":
             return result
         self.layouts.add(question)

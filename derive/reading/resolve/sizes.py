@@ -46,6 +46,11 @@ class Sizes:
         first, second = self.find(first), self.find(second)
         if first is second:
             return True
+        if first.op == second.op == "add" and len(first.args) == len(second.args):
+            ours, theirs = (
+                sorted(map(self.find, size.args), key=lambda t: t.digest) for size in (first, second)
+            )
+            return ours == theirs or all(map(self.join, first.args, second.args))
         loose = [size for size in (first, second) if size in self.inferred]
         if not loose or ONE in (first, second):
             return False
@@ -70,7 +75,7 @@ class Sizes:
                     done[term] = visit(self.find(term))
                 elif term.args or term.shape:
                     args, shape = tuple([visit(t) for t in term.args]), tuple([visit(t) for t in term.shape])
-                    done[term] = Term(term.op, args, term.name, shape)
+                    done[term] = Term(term.op, args, term.name, tuple(map(_in_order, shape)))
                 else:
                     return term
             return done[term]
@@ -91,3 +96,10 @@ class Sizes:
         if size.op in ("neg", "mul"):
             return "-" * (size.op == "neg") + "".join(map(self._spelt, size.args))
         return names.shown(size) if size.op == "sym" else repr(size)
+
+
+def _in_order(size: Term) -> Term:
+    """One spelling for `n + m` and `m + n`."""
+    if size.op != "add":
+        return size
+    return size.with_args(tuple(sorted(size.args, key=lambda term: (term.op != "sym", term.digest))))
