@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache, cached_property, partial
+from itertools import pairwise
 from typing import Any
 
 from derive.evaluate import sequences
@@ -17,8 +18,8 @@ from derive.evaluate.integrand import Program, cuts
 from derive.evaluate.intervals import Interval, interval
 from derive.evaluate.kinks import JUMPS, KINKS
 from derive.evaluate.matrices import Matrix, Value, entries, mapped
-from derive.evaluate.precise import Precise
-from derive.evaluate.quadrature import integrate
+from derive.evaluate.precise import Precise, magnitude
+from derive.evaluate.quadrature import inside, integrate
 from derive.evaluate.sequences import Estimate
 from derive.evaluate.space import FOLDS
 from derive.evaluate.tape import Tape, Traced, plain
@@ -34,6 +35,8 @@ LIMIT_BITS = 1200
 NODE_BITS = 280
 # The error of a float integral is taken as this many times its estimate, and at least this share of its mass.
 INTEGRAL_CAUTION, INTEGRAL_FLOOR = 30, 1e-12
+# Floats lose their digits below this.
+_LEAST_MASS = 1e-290
 # Boole's rule, for the sliver that a moving end adds: exact up to the sixth derivative.
 _BOOLE = [(Fraction(k, 4), Fraction(weight, 90)) for k, weight in enumerate((7, 32, 12, 32, 7))]
 
@@ -264,7 +267,8 @@ def _integral(frame: Frame, term: Term) -> Value:
     nodes = _Nodes(frame, term, {rough(end): plain(end) for end in ends}, bool(tapes))
     places = cuts(nodes.floats.frame, body, variable, low, high)
     # An integral of integrals takes the square of the nodes, and is not worked out twice.
-    twice = not contains(body, "integral") and not isinstance(frame.run.source, _Workshop)
+    is_inner = frame.arithmetic is FLOATS and isinstance(frame.run.source, _Workshop)
+    twice = not is_inner and not contains(body, "integral")
     sign = 1 if rough(ends[0]) < rough(ends[1]) else -1
 
     def method(f: Callable[..., Number]) -> Number:
@@ -273,8 +277,10 @@ def _integral(frame: Frame, term: Term) -> Value:
         value, mass, error = integrate(f, places, twice=twice)
         if frame.arithmetic is FLOATS:
             return sign * value
-        if not mass:  # it is either 0 or too small for floats
-            mass = 1e-290
+        if mass < _LEAST_MASS:
+            if not tapes and nodes.underflows(places):
+                raise NoConvergence
+            mass = _LEAST_MASS
         return frame.arithmetic.number(sign * value).widened(INTEGRAL_CAUTION * error + INTEGRAL_FLOOR * mass)
 
     parts = [_linearly(frame, term, method, nodes.value)]
@@ -305,7 +311,6 @@ class _Nodes:
         self.frame, self.ends = frame, ends
         self.body, self.variable = term.args[:2]
         self.floats = _Workshop(frame, FLOATS)
-        self.precise: _Workshop | None = None
         self.steep: dict[tuple[float, bool], bool] = {}
         try:
             self.program: Callable[[float], Any] = Program(
@@ -326,6 +331,16 @@ class _Nodes:
             if (value := self._quickly(x)) is not None:
                 return value
         return self._carefully(anchor, offset)
+
+    def underflows(self, places: list[float]) -> bool:
+        """Whether an integrand that floats take for 0 is in truth only tiny."""
+        middles = [inside(low, high, 0.5) for low, high in pairwise(places)]
+        values = [self.precise.value(self.body, self.variable, x) for x in middles]
+        return any((magnitude(x) or 0) < -900 for value in values for x in entries(value))
+
+    @cached_property
+    def precise(self) -> _Workshop:
+        return _Workshop(self.frame, Precise(NODE_BITS))
 
     def _quickly(self, x: float) -> Value:
         try:
@@ -353,7 +368,6 @@ class _Nodes:
         return self.steep[anchor, above]
 
     def _carefully(self, anchor: float, offset: float) -> Value:
-        self.precise = self.precise or _Workshop(self.frame, Precise(NODE_BITS))
         x = interval(self.ends.get(anchor, anchor), NODE_BITS) + offset
         try:
             return mapped(partial(_recast, FLOATS), self.precise.value(self.body, self.variable, x))

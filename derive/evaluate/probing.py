@@ -12,7 +12,7 @@ from derive.evaluate.draws import simple_values, tidy
 from derive.evaluate.evaluator import floats
 from derive.evaluate.failures import NoValue, Touching
 from derive.evaluate.floats import FLOATS
-from derive.evaluate.kinks import boundaries
+from derive.evaluate.kinks import KINKS, boundaries
 from derive.evaluate.point import Cell, Point
 from derive.evaluate.roots import Line
 from derive.evaluate.sampler import Sampler
@@ -26,6 +26,8 @@ KINK_STEPS, DESCENT_STEPS = 40_000, 8_000
 MAX_DESCENT_MOVES = 250
 # Numbers of one point along which a kink is looked for, and kinks kept on each line.
 MAX_LINES, MAX_CROSSINGS = 3, 6
+# The limit of a sum is tried past a literal up to this one, in case a term has a kink there.
+MAX_LIMIT = 1000
 
 
 def probes(claim: Claim, sampler: Sampler, starts: list[Point]) -> Iterator[Point]:
@@ -72,7 +74,8 @@ def _corners(point: Point) -> Iterator[Point]:
         if role in (None, Role.COUNT):
             numbers += range(-2, 13) if own.whole else simple_values(own)[:4]
         elif role is Role.LIMIT:
-            numbers = [*numbers[:1], 12]
+            marks = point.space.landmarks[:6] if point.space.ops & KINKS else []
+            numbers = [*numbers[:1], 12, *[int(mark) + 2 for mark in marks if 10 < mark <= MAX_LIMIT]]
         else:
             continue
         yield from (point.with_cells({cell: x}) for x in dict.fromkeys(numbers) if point.admits(cell, x))

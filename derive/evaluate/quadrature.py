@@ -37,11 +37,11 @@ def integrate(f: Integrand, cuts: list[float], *, twice: bool) -> Area:
     first = _over_pieces(f, cuts)
     if not twice:
         return first._replace(error=first.error + first.mass * _SETTLED / 100)
-    second = _over_pieces(f, sorted({*cuts, *[_inside(a, b, _ODD_SHARE) for a, b in pairwise(cuts)]}))
+    second = _over_pieces(f, sorted({*cuts, *[inside(a, b, _ODD_SHARE) for a, b in pairwise(cuts)]}))
     return Area(second.value, second.mass, abs(first.value - second.value) + second.error)
 
 
-def _inside(low: float, high: float, share: float) -> float:
+def inside(low: float, high: float, share: float) -> float:
     if math.isinf(high):
         return low + share * (3 + abs(low))
     return high - share * (3 + abs(high)) if math.isinf(low) else low + share * (high - low)
@@ -58,7 +58,7 @@ def _over_pieces(f: Integrand, cuts: list[float]) -> Area:
         low, high = worst[:2]
         if math.isinf(high - low) and min(abs(low), abs(high)) > 1e4:
             break
-        middle = _inside(low, high, 2 if math.isinf(high - low) else 0.5)
+        middle = inside(low, high, 2 if math.isinf(high - low) else 0.5)
         pieces += [(a, b, *_piece(f, a, b)) for a, b in ((low, middle), (middle, high))]
     raise NoConvergence
 

@@ -143,7 +143,7 @@ def limit(at_rung: Sequence) -> Estimate:
     for rung in RUNGS:
         try:
             value = at_rung(rung)
-        except (OverLimit, Imprecise):
+        except (OverLimit, Imprecise, NoConvergence):
             break
         except NoValue:
             if rung == RUNGS[-1]:

@@ -82,6 +82,7 @@ EQUATIONS = {
         apply("erfc", 0 * x) - apply("normcdf", -30),
         None,
     ),
+    "late kink": (total(when(k, "≤", 20), k, 1, n), least(n, 20), n, None),
     "factorial": (factorial(n + 1), (n + 1) * factorial(n), n * factorial(n), None),
     "gamma": (gamma(x + 1), x * gamma(x), (x + 1) * gamma(x), None),
     "choose": (
@@ -256,6 +257,7 @@ ESTIMATES = {
         1 / (a * b),
         RATE,
     ),
+    "improper": (limit(integral(exp(-x), x, 0, b), b, oo), 1, 0, None),
     "Cauchy": (integral(1 / (1 + x**2), x, -oo, oo), pi, 3.1415926, None),
     "overflowing": (integral(exp(x) / (1 + exp(x)) ** 2, x, -oo, oo), 1, 0.5, None),
     "Gumbel": (integral(exp(-x - exp(-x)), x, -oo, oo), 1, 0.5, None),

@@ -74,6 +74,7 @@ UNDECIDED = {
     "slowly divergent": (claim(total(1 / (k * ln(k)), k, 2, oo), "=", 4), "no-convergence"),
     "both diverge": (claim(total(k, k, 1, oo), "=", total(k**2, k, 1, oo)), "no-convergence"),
     "divergent integral": (claim(integral(1 / x, x, 0, 1), "=", 78.98), "no-convergence"),
+    "underflow": (claim(integral(exp(-1000 - x), x, 0, oo), "=", 0), "no-convergence"),
     "pole inside": (claim(integral(1 / x, x, -1, 1), "=", 0), "no-convergence"),
     "sides of a jump": (claim(limit(mod(x) / x, x, 0), "=", 1), "no-convergence"),
     "oscillating limit": (claim(limit(sin(pi * x), x, oo), "=", 0), "no-convergence"),
