@@ -22,6 +22,10 @@ CONSTANTS = {"e": E, r"\pi": PI}
 ARGUMENT = r"\xi"  # the stem of the names that arguments get, to be differentiated by
 
 
+_RESPONSES = ("y", "Y", "t")
+_NOISES = (r"\epsilon", r"\varepsilon")
+
+
 class Restart(Exception):
     """What was learnt about a cycle or a recurrence changes terms that are already expanded."""
 
@@ -82,7 +86,20 @@ class Definitions(ABC):
 
     def _definitions(self, key: str) -> list[Definition]:
         implied = [one for one in self.implied if one.head.name == key]
-        return [one for one in self.record.definitions(key) if id(one) not in self.cyclic] + implied
+        stated = [one for one in self.record.definitions(key) if id(one) not in self.cyclic]
+        return [one for one in stated if not self._is_observed(one)] + implied
+
+    def _is_observed(self, definition: Definition) -> bool:
+        """`y = Xβ + ε` models data, which stay fixed when a loss is differentiated by `β`."""
+        name, body = definition.head.name, definition.body
+        if not self.variables or body.op != "add" or name in self.differentiated:
+            return False
+        noise = body.args[-1].name
+        return (
+            names.letter(name) in _RESPONSES
+            and names.letter(noise) in _NOISES
+            and noise not in self.variables
+        )
 
     def _function(self, name: str) -> Definition | None:
         """The latest definition of a function of this name."""

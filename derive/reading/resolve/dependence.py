@@ -15,10 +15,21 @@ from derive.terms.walk import bound_by, free_names, substitute, subterms
 
 
 def settle_derivatives(record: Record, terms: Sequence[Term]) -> list[Term]:
-    whole = rewrite_values(Term("row", tuple(terms)), _by_compound)
+    whole = rewrite_values(_name_values(Term("row", tuple(terms))), _by_compound)
+    record.guessed |= _has_defined_kin(record, whole)
     whole = _link(record, whole, bare_only=True)
     whole = _link(record, whole, bare_only=False)
     return list(rewrite_values(whole, lambda part: _direct(record, part) if part.op == "diff" else part).args)
+
+
+def _has_defined_kin(record: Record, whole: Term) -> bool:
+    """A free `ŷ_i` beside a formula for `ŷ` is held constant here, which its author may not mean."""
+    free = {names.family(name): name for name in free_names(whole)}
+    return any(
+        free.get(names.family(key), key) != key
+        and any(free_names(one.body) for one in record.definitions(key))
+        for key in record.scope.definitions
+    )
 
 
 def _quantity(term: Term) -> Term | None:
@@ -45,13 +56,9 @@ def _by_compound(term: Term) -> Term:
     if term.op != "diff" or _quantity(term.args[1]):
         return term
     body, variable = term.args
-    if variable.op == "named" and variable.args[0].op == "call" and _reaches(body, variable):
-        return _by_value(term)
     if variable.op == "inverse" and _quantity(variable.args[0]):
         return _by_inverse(term)
     inside = _quantities(variable)
-    if variable.op == "call" and variable in subterms(body):
-        return _by_value(term)
     if len(inside) != 1 or variable.shape or inside[0].shape:
         raise Refusal(
             "unsupported", "a derivative is taken by an expression that is not a function of one number"
@@ -69,14 +76,15 @@ def _by_inverse(term: Term) -> Term:
     return named(term, build.diff(body, label, term.name))
 
 
-def _by_value(term: Term) -> Term:
-    """`∂L/∂f(x)` nudges the value `f(x)` wherever it stands."""
-    body, variable = term.args
-    label = named(sym(rf"\mathrm{{value}}_{{{names.stem(_name(variable))}}}", shape=variable.shape), variable)
-    marked = rewrite_values(body, lambda part: label if part is variable else part)
-    if marked is body:
-        raise Refusal("unsupported", "a derivative is taken by a function at a point where it is not used")
-    return named(term, build.diff(marked, label, term.name))
+def _name_values(whole: Term) -> Term:
+    """`∂L/∂f(x)`, or `∂L/∂σ²` where `σ²` is defined, nudges that value wherever it stands."""
+    variables = [part.args[1] for part in subterms(whole) if part.op == "diff"]
+    values = [v for v in dict.fromkeys(variables) if v.op in ("call", "named") and not _quantity(v)]
+    labels = {
+        value: named(sym(rf"\mathrm{{value}}_{{{number}}}", shape=value.shape), value)
+        for number, value in enumerate(values, 1)
+    }
+    return substitute(whole, labels)
 
 
 def _quantities(term: Term) -> list[Term]:

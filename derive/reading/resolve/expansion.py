@@ -153,8 +153,10 @@ class Expansion(Lookup):
         expanded = self.expand(body)
         if variable is OPEN:
             return _derivative(expanded, self._implied_variable(expanded), spellings)
-        by = self.expand(variable) if variable.op in ("sym", "call") else self._inside(variable)
-        return _derivative(expanded, self._log(variable) if variable.op == "log" else by, spellings)
+        by = self.expand(variable)
+        if by.op == "named" and by.args[1].op == "named" and self._function(variable.name):
+            by = by.args[1]  # the call that a bare name stands for
+        return _derivative(expanded, by, spellings)
 
     def _partials(self, call: Term, order: int) -> Term | None:
         """The gradient or the Hessian of a function of several numbers."""

@@ -75,6 +75,7 @@ class _Link:
         terms, conditions, laws = everything[:count], everything[count:stated], everything[stated:]
         if contains(Term("row", tuple(terms)), "diff"):
             terms = settle_derivatives(record, terms)
+        record.guessed |= any(_is_used_apart(one.head, terms) for one in used.values())
         ranges = Ranges(record, terms, self._limit)
         if OPEN in ranges.parts or ALL in ranges.parts:
             self._refuse_open(ranges.parts)
@@ -118,3 +119,8 @@ class _Link:
                 not free_names(written).isdisjoint(free_names(t)) for t in self.written
             )
             return None
+
+
+def _is_used_apart(head: Term, terms: Sequence[Term]) -> bool:
+    """Whether `σ²` was replaced by its definition while a lone `σ` is still free."""
+    return head.op == "pow" and any(head.args[0].name in free_names(term) for term in terms)
