@@ -35,14 +35,25 @@ class Untranslatable(ValueError):
 
 _CONSTANTS = {b.PI: sympy.pi, b.E: sympy.E, b.INFINITY: sympy.oo}
 _CONDITIONS = {
-    **{"eq": sympy.Eq, "ne": sympy.Ne, "lt": sympy.Lt, "le": sympy.Le, "gt": sympy.Gt, "ge": sympy.Ge},
-    **{"and": sympy.And, "or": sympy.Or, "not": sympy.Not},
+    "eq": sympy.Eq,
+    "ne": sympy.Ne,
+    "lt": sympy.Lt,
+    "le": sympy.Le,
+    "gt": sympy.Gt,
+    "ge": sympy.Ge,
+    "and": sympy.And,
+    "or": sympy.Or,
+    "not": sympy.Not,
 }
 _BINDERS = {"sum": sympy.Sum, "prod": sympy.Product, "integral": sympy.Integral}
 _SCALAR = {
     **{name: getattr(sympy, row.sympy) for name, row in FUNCTIONS.items() if row.sympy},
-    **{"max": sympy.Max, "min": sympy.Min, "binomial": sympy.binomial, "polygamma": sympy.polygamma},
-    **{"pow": sympy.Pow, "log": sympy.log},
+    "max": sympy.Max,
+    "min": sympy.Min,
+    "binomial": sympy.binomial,
+    "polygamma": sympy.polygamma,
+    "pow": sympy.Pow,
+    "log": sympy.log,
 }
 _MATRIX = {
     "transpose": sympy.Transpose,
@@ -54,7 +65,7 @@ _SIDES = {1: "+", -1: "-", 0: "+-"}
 
 
 def to_sympy(term: Term) -> Expression:
-    """Definitions are opened and derivatives taken. `w_1` is a `Symbol` unless the family has a symbolic index."""
+    """Definitions are opened and derivatives taken. `w_1` is a `Symbol`, unless there is also a `w_k`."""
     try:
         term = without_derivatives(term)
     except GiveUp:
@@ -246,7 +257,8 @@ def _is_long(op: str, args: list[Expression]) -> bool:
         return bool(
             args[0].is_number
             and (
-                args[1].is_Pow or args[1].is_Rational and abs(args[1]) * _bits(args[0]) > 20 * MAX_WORKED_OUT
+                args[1].is_Pow
+                or (args[1].is_Rational and abs(args[1]) * _bits(args[0]) > 20 * MAX_WORKED_OUT)
             )
         )
     return any(not arg.is_Rational or abs(arg) > MAX_WORKED_OUT for arg in args)

@@ -68,7 +68,7 @@ def _geometric(rest: Poly, degree: int, step: Poly, variable: Atom) -> Poly | No
 
 
 def _binomial_series(rest: Poly, degree: int, start: Poly, slope: Poly, variable: Atom) -> Poly | None:
-    """Σ k^degree t(k), where t(k + 1) = t(k) (start + slope k) / (k + 1): the binomial or exponential series."""
+    """Σ k^degree t(k), where t(k + 1) = t(k) (start + slope k) / (k + 1): binomial or exponential."""
     ring, (low, high) = rest.ring, variable.args
     if low.integer not in range(MAX_SPLIT):
         return None

@@ -1,7 +1,7 @@
 """Derivatives, from terms to terms. Nothing is assumed here, so conditions are imposed only afterwards.
 
-One op exists only in the results: `slope(call, row(slot, i, j), ...)` is a partial derivative of an unspecified
-function by entries of its arguments.
+One op exists only in the results: `slope(call, row(slot, i, j), ...)` is a partial derivative of an
+unspecified function by entries of its arguments.
 """
 
 from __future__ import annotations

@@ -25,9 +25,14 @@ from derive.terms.walk import unnamed
 Stretch = tuple[Poly, Variables]
 
 
+def matrix_factors(term: Term) -> list[Term]:
+    term = unnamed(term)
+    return [factor for arg in term.args for factor in matrix_factors(arg)] if term.op == "matmul" else [term]
+
+
 class Entries(Lowering):
     def stretches(self, size: Term, name: Hashable, place: Place) -> list[Stretch]:
-        """Positions that cover an axis: each one if there are few, and one for each block of a size like n + m."""
+        """Positions that cover an axis: all, if there are few, and one for each part of a size like n + m."""
         ring, start = self.ring, self.ring.zero
         found: list[Stretch] = []
         blocks = (
@@ -165,6 +170,8 @@ class Entries(Lowering):
             return self.ring.product([self.value(b.det(factor), place) for factor in factors])
         if matrix.op == "inverse":
             return power(self.value(b.det(matrix.args[0]), place), -1)
+        if matrix.op == "transpose":
+            return self.value(b.det(matrix.args[0]), place)
         rows = self._rows(matrix, place)
         value = determinant(self.table(matrix, place)) if rows is None else written_determinant(rows)
         if self.symbols.has(matrix, Property.POSITIVE_DEFINITE, Property.POSITIVE_DETERMINANT):

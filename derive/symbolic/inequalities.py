@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from derive.symbolic.binders import Variables, never_empty
-from derive.symbolic.entries import Entries
+from derive.symbolic.entries import Entries, matrix_factors
 from derive.symbolic.exponentials import exp
 from derive.symbolic.lowering import Place
 from derive.symbolic.quotients import divide, power
@@ -57,7 +57,7 @@ class Bounding(Entries):
         return value
 
     def op_matmul(self, term: Term, place: Place) -> Poly:
-        value, factors = super().op_matmul(term, place), _flat(term)
+        value, factors = super().op_matmul(term, place), matrix_factors(term)
         if not term.shape and len(factors) == 3 and not self.guards:
             left, middle, right = factors
             middle = unnamed(middle.args[0]) if middle.op == "inverse" else middle
@@ -89,11 +89,6 @@ class Bounding(Entries):
                     )
                     yield bound * weight * side(weight)
             yield bound
-
-
-def _flat(term: Term) -> list[Term]:
-    term = unnamed(term)
-    return [factor for arg in term.args for factor in _flat(arg)] if term.op == "matmul" else [term]
 
 
 def ordered(allowed: int, lowering: Entries, sides: Sequence[Term]) -> Poly | None:

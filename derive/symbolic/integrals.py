@@ -54,17 +54,16 @@ def _between(variable: Atom, at: Callable[[Poly], Poly], far: Callable[[int], Po
 
 def _inside_sum(part: Poly, variable: Atom) -> Poly | None:
     for atom in part.atoms():
-        if atom.op == "sum" and 1 in (groups := part.by_power(atom)):
-            if not any(endless(inner) or variable in inner.free for inner in atom.bound):
-                body, indices = opened(atom, {}, afresh=True)
-                return summed(integrated(body * groups[1], (variable,)), indices)
+        finite = not any(endless(inner) or variable in inner.free for inner in atom.bound)
+        if atom.op == "sum" and finite and 1 in (groups := part.by_power(atom)):
+            body, indices = opened(atom, {}, afresh=True)
+            return summed(integrated(body * groups[1], (variable,)), indices)
     return None
 
 
 def _at_kink(part: Poly, variable: Atom) -> Poly | None:
     """Cut the range where a side changes. Single points add nothing."""
-    from_kinks = [atom for atom in _kinks(part) if variable in atom.free]
-    for atom in from_kinks:
+    for atom in [atom for atom in _kinks(part) if variable in atom.free]:
         line = atom.args[0].polynomial_in(variable, 1)
         if line is None or not nonzero(line[1]):
             continue
@@ -95,7 +94,7 @@ def _gaussian(part: Poly, variable: Atom) -> Poly | None:
     a, b = -exponent[2], exponent[1]
     if not a and not b:
         return _between(variable, lambda x: x ** (int(degree) + 1) * Fraction(1, degree + 1))
-    if a and not signs(a) & ABOVE or (a and not endless(variable) and not positive(a)):
+    if a and not (signs(a) & ABOVE if endless(variable) else positive(a)):
         return None
 
     def far(direction: int) -> Poly:

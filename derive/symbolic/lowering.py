@@ -1,4 +1,4 @@
-"""From a term to the normal form of one of its entries. Here are the scalar ops; `entries` adds the matrix ops."""
+"""From a term to the normal form of one entry. Here are the scalar ops; `entries` adds the matrix ops."""
 
 from __future__ import annotations
 
@@ -125,7 +125,7 @@ class Lowering:
             self.guards -= active
 
     def _require_sign(self, product: Product, *, may_vanish: bool) -> None:
-        """The product is not negative. Factors that are known to be positive say nothing, and are left out."""
+        """The product is not negative. Factors known to be positive say nothing, and are left out."""
         ring = self.ring
         ((sides, scale),) = side_of(ring, product).terms.items()
         if (sides or scale < 0) and all(atom.op == "side" for atom, _ in sides):
@@ -200,11 +200,11 @@ class Lowering:
         return self.ring.sum(self.values(term.args, place))
 
     def op_mul(self, term: Term, place: Place) -> Poly:
-        factors = []
+        factors, excused = [], Undefined if term.name == CHAIN else LogOfZero
         for arg in term.args:
             try:
                 factors.append(self.value(arg, place))
-            except Undefined if term.name == CHAIN else LogOfZero:
+            except excused:
                 continue
         product = self.ring.product(factors)
         if len(factors) == len(term.args):

@@ -9,14 +9,14 @@ from math import ceil, floor
 
 from derive.symbolic.conditions import ENTRY, follows, places
 from derive.symbolic.derivatives import derivative, without_derivatives
-from derive.symbolic.entries import Entries
+from derive.symbolic.entries import Entries, matrix_factors
 from derive.symbolic.inequalities import Bounding, ordered
 from derive.symbolic.lowering import ALLOWED
 from derive.symbolic.quotients import Product, factored, meaning
 from derive.symbolic.ring import GiveUp, Poly, within
 from derive.symbolic.search import FAILURES, Search
 from derive.symbolic.signs import is_zero, nonzero
-from derive.terms.build import COMPARISONS, ONE, ZERO, add, at, num, sub
+from derive.terms.build import COMPARISONS, ONE, ZERO, add, at, matmul, num, sub
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.domains import REAL
 from derive.terms.term import Term
@@ -24,7 +24,7 @@ from derive.terms.walk import free_names, subterms
 
 
 def prove(claim: Claim) -> str | None:
-    """The name of a method that shows the claim to hold wherever its assumptions do and both sides are real."""
+    """The method that shows the claim to hold wherever its assumptions do and both sides are real."""
     if claim.sign == "∝":
         proportional = constant_ratio(claim.left, claim.right, claim.varying, claim.assumptions)
         return "constant ratio" if proportional else None
@@ -32,7 +32,7 @@ def prove(claim: Claim) -> str | None:
 
 
 def nonzero_ratio(first: Term, second: Term, assumptions: Assumptions) -> bool:
-    """Whether one is a finite, non-zero multiple of the other everywhere, so that both have the same roots."""
+    """Whether one is a finite, non-zero multiple of the other everywhere, and so has the same roots."""
 
     def fits(ratio: Product, lowering: Entries) -> bool:
         return all(nonzero(meaning(lowering.ring, atom)) for atom, _ in ratio.factors)
@@ -63,7 +63,7 @@ def _prove(claim: Claim) -> str | None:
         variable = next(part.args[1] for part in search.parts if part.op == "antiderivative")
         slopes = [derivative(without_derivatives(side), variable) for side in search.sides]
         return Search(slopes, claim.assumptions).run(equal) and "differentiation"
-    return search.run(equal) or _by_induction(search)
+    return search.run(equal) or _by_induction(search) or _without_inverses(search)
 
 
 def _by_induction(search: Search) -> str | None:
@@ -85,6 +85,19 @@ def _by_induction(search: Search) -> str | None:
     steps = (at(gap, symbol, first), ZERO), (at(gap, symbol, add(symbol, ONE)), gap)
     # Cases could pass over a value at which a side is undefined, and so break the chain.
     return "induction" if all(Search(step, assumptions).run(equal, uniform=True) for step in steps) else None
+
+
+def _without_inverses(search: Search) -> str | None:
+    """Multiply both sides by each matrix whose inverse begins or ends one. It must be invertible."""
+    sides = list(search.sides)
+    if search.empty or "inverse" not in search.ops or not all(side.shape for side in sides):
+        return None
+    for factors in map(matrix_factors, search.sides):
+        if factors[0].op == "inverse" and factors[0].shape:
+            sides = [matmul(factors[0].args[0], side) for side in sides]
+        elif factors[-1].op == "inverse" and factors[-1].shape:
+            sides = [matmul(side, factors[-1].args[0]) for side in sides]
+    return None if sides == list(search.sides) else Search(sides, search.assumptions).run(equal)
 
 
 def _entries(lowering: Entries, sides: Sequence[Term]) -> Iterator[list[Poly]]:

@@ -41,7 +41,7 @@ class LogOfZero(Undefined):
 
 
 class Atom(int):
-    """A quantity that polynomials treat as a variable. It is its serial number, so it sorts and hashes fast."""
+    """What polynomials treat as a variable. It is its serial number, so it sorts and hashes fast."""
 
     op: str
     name: Hashable

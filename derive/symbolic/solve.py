@@ -1,4 +1,4 @@
-"""The exact real solutions of one equation in one unknown. Each is put back in and proved before it is listed."""
+"""The exact real solutions of one equation in one unknown. Each is proved before it is listed."""
 
 from __future__ import annotations
 

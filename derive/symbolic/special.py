@@ -130,7 +130,7 @@ def erf(value: Poly) -> Poly:
 
 
 def _shifted(value: Poly) -> tuple[Poly, list[Poly], int]:
-    """The value moved by whole steps until its constant is in (0, 1], the values passed, and the direction."""
+    """The value moved by whole steps to a constant in (0, 1], the values passed, and the direction."""
     steps = math.ceil(value.offset) - 1
     if abs(steps) > MAX_SHIFT:
         raise OverBudget

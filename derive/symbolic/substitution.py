@@ -47,7 +47,7 @@ def _rebuilt(atom: Atom, exponent: Number, values: dict[Atom, Poly]) -> Poly:
 
 
 def index(name: object, low: Poly, high: Poly, *, whole: bool = True) -> Atom:
-    """A variable that runs over a range. A whole one lies between its limits; an integral's may run backwards."""
+    """A variable with a range. A whole one lies between its limits; an integral's may run backwards."""
     ring = low.ring
     return ring.atom(
         "index",

@@ -8,7 +8,9 @@ from unicodedata import normalize
 
 _ACCENTS = {
     **{accent: accent for accent in ("hat", "bar", "tilde", "dot", "ddot", "check", "breve")},
-    **{"widehat": "hat", "overline": "bar", "widetilde": "tilde"},
+    "widehat": "hat",
+    "overline": "bar",
+    "widetilde": "tilde",
 }
 # These change only how a letter looks.
 _FONTS = re.compile(r"math[a-z]+|text[a-z]*|boldsymbol|bm|pmb|vec|operatorname|rm|bf|left|right")

@@ -37,8 +37,8 @@ def deep_stack():
 
 @pytest.mark.parametrize(
     "huge",
-    [six**60, ten ** (ten**10), fact(ten**9), choose(ten**7, 5 * ten**6), (x + 1) ** (ten**12), sin(ten**9 * x),
-     exp(ten**10 * x) / (exp(x) + 1), Sum(1 / k, k, 1, ten**12), ten ** (ten**10 + 1 / ten)],
+    [six**60, ten ** (ten**10), fact(ten**9), choose(ten**7, 5 * ten**6), (x + 1) ** (ten**12),
+     sin(ten**9 * x), exp(ten**10 * x) / (exp(x) + 1), Sum(1 / k, k, 1, ten**12), ten ** (ten**10 + 1 / ten)],
 )  # fmt: skip
 def test_a_huge_false_claim_ends(huge):
     assert prove(claim(huge, "=", y)) is None
