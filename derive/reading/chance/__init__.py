@@ -1,0 +1,1 @@
+"""Reads probability: the laws that a text states, and the meaning of its operators."""

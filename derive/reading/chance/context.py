@@ -1,0 +1,105 @@
+"""How long a law lasts, and which laws a link is given."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.reading.chance.cues import find
+from derive.reading.chance.statements import ReaderFor, Statements
+from derive.reading.prose.sentences import Sentence
+from derive.reading.scope import Scope
+from derive.terms.chance import law, operator_of, operators, variable_of
+from derive.terms.term import Term
+from derive.terms.walk import free_symbols
+
+# Only the latest are kept, since each is resolved with every link that speaks of probability.
+MAX_LAWS, MAX_FACTS = 32, 16
+_SCENES = ("probability", "entropy", "variance", "discrete", "continuous", "arbitrary")
+_OUSTED = {"discrete": "continuous", "continuous": "discrete"}
+_UNITS = {"bit": "bits", "比特": "bits", "nat": "nats", "hartley": "hartleys"}
+_LAW_SIGNS = frozenset("∼⊥→")
+_RELATIONS = ("chance.independent", "chance.uncorrelated", "chance.exclusive", "chance.identical")
+_DISTRIBUTIONS = ("chance.follows", "chance.table", "chance.fact")
+# A law under "if" is `passing`: it ends with its sentence, or with those that go on from it.
+_WRAPPERS = ("chance.passing", "chance.distant")
+
+
+def with_laws(scope: Scope, sentence: Sentence, reader_for: ReaderFor) -> Scope:
+    """The scope in which the sentence's own links are read."""
+    text = sentence.text
+    laws = _surviving(scope.laws, sentence)
+    scenes = [scene for scene in _SCENES if find(scene, text)]
+    signs = any(sign.text in _LAW_SIGNS for chain in sentence.chains for sign in chain.signs)
+    stated: list[Term] = []
+    if scenes or signs or sentence.tables or any(find(cue, text) for cue in _WORDED):
+        latest = next((found.args for found in reversed(laws) if found.op == "chance.random"), ())
+        stated = list(Statements(sentence, reader_for, latest).laws())
+    if "arbitrary" in scenes:
+        laws = [old for old in laws if _bare(old).op not in _RELATIONS]
+    if find("introduces", text) and not find("goes-on", text):
+        anew = {variable_of(symbol) for new in stated if new.op == "chance.random" for symbol in new.args}
+        laws = [old for old in laws if _bare(old).op not in _DISTRIBUTIONS or anew.isdisjoint(_subjects(old))]
+    for new in stated:
+        laws = [old for old in laws if not _replaces(new, old)]
+    if find("passing", text) and not find("lasting", text):
+        stated = [law("passing", new) if new.op in _RELATIONS else new for new in stated]
+    ousted = {_OUSTED.get(scene) for scene in scenes}
+    laws = [old for old in laws if old.op != "chance.said" or old.name not in ousted]
+    units = [unit for chain in sentence.chains for word in chain.units for key, unit in _UNITS.items() if key in word]
+    stated += [law("said", name=scene) for scene in scenes]
+    stated += [law("passing", law("said", name=unit)) for unit in units]
+    kept = [*(old for old in laws if old not in stated), *dict.fromkeys(stated)]
+    oldest = [found for found in kept if found.op != "chance.said"][:-MAX_LAWS]
+    result = tuple(found for found in kept if found not in oldest)
+    return scope if result == scope.laws else replace(scope, laws=result)
+
+
+_WORDED = ("independent", "uncorrelated", "exclusive", "markov", "constant")
+
+
+def _surviving(laws: Sequence[Term], sentence: Sentence) -> list[Term]:
+    goes_on = not laws or find("goes-on", sentence.text) or not any(map(str.isalpha, sentence.text))
+    kept = [found for found in laws if found.op != "chance.passing" or (goes_on and _bare(found).op != "chance.said")]
+    if goes_on or not sentence.heading:
+        return kept
+    kept = [found for found in kept if found.op not in _RELATIONS and found.name != "arbitrary"]
+    return [law("distant", found) if found.op in _DISTRIBUTIONS else found for found in kept]
+
+
+def _bare(found: Term) -> Term:
+    return found.args[0] if found.op in _WRAPPERS else found
+
+
+def _subjects(found: Term) -> set[Term]:
+    found = _bare(found)
+    first = found.args[:1] if found.op in _DISTRIBUTIONS else found.args
+    return {variable_of(symbol) for part in first for symbol in ([part] if part.op == "sym" else free_symbols(part))}
+
+
+def _replaces(new: Term, old: Term) -> bool:
+    old = _bare(old)
+    if {new.op, old.op} == {"chance.random", "chance.constant"}:
+        return not set(new.args).isdisjoint(old.args)
+    if new.op == old.op == "chance.fact":
+        return new.args[0] is old.args[0]
+    respecified = new.op in ("chance.follows", "chance.table") or new.name == "anew"
+    return respecified and old.op in _DISTRIBUTIONS and not _subjects(new).isdisjoint(_subjects(old))
+
+
+def laws_for(scope: Scope, terms: Sequence[Term]) -> list[Term]:
+    """The written laws of a link that speaks of probability, with the values that this section has given."""
+    if not operators(*terms):
+        return []
+    laws = [found.args[0] if found.op == "chance.passing" else found for found in scope.laws]
+    latest = {
+        definition.head: definition
+        for definitions in scope.definitions.values()
+        if definitions and (found := operator_of(definitions[0].head)) and found.kind in ("mass", "expect", "variance")
+        for definition in reversed(definitions)
+        if definition.section == scope.section and not definition.doubtful and not definition.solved
+    }
+    facts = sorted(latest.values(), key=lambda definition: definition.order)[-MAX_FACTS:]
+    base = scope.log_base
+    unit = [law("said", name={2: "bits", 10: "hartleys"}.get(int(base.number), "nats"))] if base else []
+    return [*unit, *laws, *(law("fact", fact.head, fact.head) for fact in facts)]

@@ -1,0 +1,1 @@
+"""Normal forms, closed forms and certificates for probability terms."""

@@ -1,0 +1,1 @@
+"""Decides links about probability, expectation and information."""

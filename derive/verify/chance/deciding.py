@@ -1,0 +1,72 @@
+"""The deciders for any link: those about probability are decided here, and all others as ever.
+
+The modules that do the work are imported by the first link that needs them.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from derive.terms.chance import operators
+from derive.terms.claims import Assumptions, Claim
+from derive.terms.term import Term
+from derive.verify import decide as ordinary
+from derive.verify.findings import Fails, Finding, Holds, Repair
+
+if TYPE_CHECKING:
+    from derive.verify.chance.examination import Examined
+
+
+def _examined(claim: Claim, *, quick: bool) -> Examined | None:
+    if not operators(claim.left, claim.right):
+        return None
+    from derive.verify.chance.examination import examine
+
+    return examine(claim, quick)
+
+
+def decide(claim: Claim) -> Finding:
+    examined = _examined(claim, quick=False)
+    return examined.finding if examined else ordinary.decide(claim)
+
+
+def holds_numerically(claim: Claim) -> bool:
+    examined = _examined(claim, quick=True)
+    return isinstance(examined.finding, Holds) if examined else ordinary.holds_numerically(claim)
+
+
+def diagnose(claim: Claim, fails: Fails) -> Fails:
+    if not (examined := _examined(claim, quick=False)):
+        return ordinary.diagnose(claim, fails)
+    from derive.verify.chance.explanation import explained
+
+    return explained(examined, fails)
+
+
+def find_repairs(claim: Claim) -> tuple[Repair, ...]:
+    if not (examined := _examined(claim, quick=False)):
+        from derive.verify import repairs
+
+        return repairs.find_repairs(claim)
+    from derive.verify.chance.mending import find_mendings
+
+    return find_mendings(claim, examined)
+
+
+def is_understood(claim: Claim) -> bool:
+    """Whether the laws fix both sides, or both speak of the same variables. Such a link defines nothing."""
+    if not (examined := _examined(claim, quick=False)):
+        return False
+    from derive.verify.chance import explanation
+
+    return explanation.is_understood(examined)
+
+
+def closed_form(term: Term, assumptions: Assumptions) -> Term | None:
+    """An ordinary term with the same value, if a table, stated probabilities or named distributions fix it.
+
+    It is not simplified. An entropy is in the stated unit, or else in bits.
+    """
+    from derive.verify.chance.examination import fixed_value
+
+    return fixed_value(term, assumptions)

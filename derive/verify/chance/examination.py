@@ -1,0 +1,209 @@
+"""Decides a claim for the distribution that the text fixes, or else for every distribution that it allows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from derive.evaluate.chance import survey as numbers
+from derive.evaluate.chance.survey import Counterexample, survey
+from derive.evaluate.outcomes import Agrees, Undecided
+from derive.reading.chance.laws import Laws
+from derive.reading.chance.roles import chance_calls
+from derive.reading.chance.slots import NeedsSize
+from derive.symbolic.chance.proofs import entropies_of, prove_for_all
+from derive.terms import build as b
+from derive.terms import chance as c
+from derive.terms.chance import Unmodelled
+from derive.terms.chance_model import Model
+from derive.terms.claims import Claim
+from derive.terms.fold import folded
+from derive.terms.term import Term
+from derive.terms.walk import free_names, substitute, subterms
+from derive.verify.chance.cases import Case, bases
+from derive.verify.decide import decide, holds_numerically
+from derive.verify.findings import Fails, Finding, Holds, Open
+
+# A sample of any size is tried at these. Three settle a formula that is quadratic in the size.
+SAMPLE_SIZES = (2, 3, 4)
+MAX_SIZE_SYMBOLS = 2
+DIFFERS = Fails("sides-differ", "the two sides differ")
+NO_CERTIFICATE = Open("no-certificate", "it held in every distribution tried, which is not enough for this bound")
+
+
+@dataclass(frozen=True)
+class Examined:
+    finding: Finding
+    case: Case | None = None
+    model: Model | None = None
+    closed: Claim | None = None  # the ordinary claim that was decided in its place
+    counterexample: Counterexample | None = None
+    sizes: tuple[tuple[Term, int], ...] = ()
+
+
+def examine(claim: Claim, quick: bool) -> Examined | None:
+    """None if the claim holds no probability."""
+    laws = Laws(claim.assumptions)
+    calls = chance_calls((claim.left, claim.right), laws)
+    if not calls:
+        return None
+    shown = [{part for part in subterms(side) if part in calls} for side in (claim.left, claim.right)]
+    as_functions = replace(claim, assumptions=replace(claim.assumptions, laws=()))
+    if not any(shown):  # each has a value of its own
+        finding = _ordinarily(as_functions, quick)
+        meant = None if isinstance(finding, Holds) else _by_meaning(claim, quick, defined=False)
+        return meant if meant and isinstance(meant.finding, Holds) else Examined(finding, closed=as_functions)
+    result = _by_meaning(claim, quick, defined=True)
+    if not isinstance(result.finding, Holds) and len(shown[0] | shown[1]) < len(calls):
+        meant = _by_meaning(claim, quick, defined=False)
+        result = meant if isinstance(meant.finding, Holds) or (meant.closed and not result.closed) else result
+    if result.closed or (isinstance(result.finding, Holds) and (result.finding.proved or quick)):
+        return result
+    if isinstance(result.finding, Fails) and shown[0] != shown[1] and result.case and not result.case.loose:
+        return result
+    finding = _ordinarily(as_functions, quick)
+    if isinstance(finding, Holds) and (finding.proved or not isinstance(result.finding, Holds)):
+        return Examined(finding)
+    algebraic = result.case is None and shown[0] == shown[1]
+    return Examined(finding, closed=as_functions) if algebraic else result
+
+
+def _ordinarily(claim: Claim, quick: bool) -> Finding:
+    if not quick:
+        return decide(claim)
+    return Holds(False, "identity", "holds at a few points") if holds_numerically(claim) else DIFFERS
+
+
+def _by_meaning(
+    claim: Claim, quick: bool, *, defined: bool, sizes: tuple[tuple[Term, int], ...] = ()
+) -> Examined:
+    laws = Laws(claim.assumptions)
+    calls = chance_calls((claim.left, claim.right), laws)
+    try:
+        cases = (Case(claim, calls, laws, base, defined=defined) for base in bases(claim, calls, laws))
+        return replace(_best(found for case in cases for found in _decided(case, quick)), sizes=sizes)
+    except Unmodelled as reason:
+        return Examined(Open("unsupported", str(reason)))
+    except ZeroDivisionError:
+        return Examined(Open("nowhere-real", "it divides by a probability of zero"))
+    except NeedsSize as needed:
+        size = needed.size
+    if len(sizes) == MAX_SIZE_SYMBOLS:
+        return Examined(Open("over-limit", "there are too many samples of unknown size"))
+    counts = SAMPLE_SIZES[: 1 if quick else 3 - len(sizes)]
+    for count in counts:
+        result = _by_meaning(_sized(claim, size, count), quick, defined=defined, sizes=(*sizes, (size, count)))
+        if not isinstance(result.finding, Holds):
+            return result
+    return Examined(Holds(False, "identity", f"holds for samples of size {counts[0]} to {counts[-1]}"))
+
+
+def _best(results: Iterator[Examined]) -> Examined:
+    first = next(results)
+    if isinstance(first.finding, Holds):
+        return first
+    return next((other for other in results if isinstance(other.finding, Holds) or _is_excused(other)), first)
+
+
+def _is_excused(result: Examined) -> bool:
+    return isinstance(result.finding, Fails) and result.finding.only_for_unstated_domain
+
+
+def _sized(claim: Claim, size: Term, count: int) -> Claim:
+    """The claim for a sample of one size, in which each free index picks a member of its own."""
+    sides = (claim.left, claim.right)
+    free = (free_names(claim.left) | free_names(claim.right)) - {size.name}
+    indices = [i for part in subterms(*sides) if part.op == "sym" for i in part.args if i.name in free and not i.args]
+    values = {size: b.num(count), **{index: b.num(1 + k % count) for k, index in enumerate(dict.fromkeys(indices))}}
+    assumptions = replace(
+        claim.assumptions,
+        conditions=tuple(found for found in claim.assumptions.conditions if not values.keys() & subterms(found)),
+        laws=tuple(substitute(found, {size: values[size]}) for found in claim.assumptions.laws),
+    )
+    left, right = (substitute(side, values) for side in sides)
+    return replace(claim, left=left, right=right, assumptions=assumptions)
+
+
+def _decided(case: Case, quick: bool) -> Iterator[Examined]:
+    """Under each reading of the named distributions."""
+    specified = any(case.laws.about("follows", variable) for variable in case.variables)
+    if specified and not quick and case.claim.sign == "=" and prove_for_all(case.claim, case.model):
+        yield for_all(case, case.model, quick)
+    for model, likely in case.readings():
+        if not (closed := case.closed(model)):
+            yield for_all(case, case.with_moments(model), quick)
+            return
+        finding = _ordinarily(closed, quick)
+        if isinstance(finding, Holds) and (rows := [row.name for row, _ in model.follows.values() if "," in row.name]):
+            reading = f"the distribution is {rows[0]}"
+            excuse = replace(DIFFERS, true_if=f"true if {reading}", only_for_unstated_domain=True)
+            finding = replace(finding, message=f"{finding.message}, where {reading}") if likely else excuse
+        elif isinstance(finding, Holds) and not likely:
+            finding = replace(DIFFERS, true_if="true if the variable is discrete", only_for_unstated_domain=True)
+        yield Examined(finding, case, model, closed)
+
+
+def general_claim(case: Case) -> Claim:
+    """A proportion says that the ratio is the same at a second value."""
+    claim, targets = case.claim, case.lift.found.targets
+    if claim.sign == "≈":
+        return replace(claim, sign="=")
+    if claim.sign != "∝":
+        return claim
+    if not targets:
+        raise Unmodelled("it is not clear which quantity varies")
+    moved = {target: c.value(target.args[0], b.sym(f"{target.args[1].name}''", *target.args[1].args)) for target in targets}
+    left, right = (c.with_values(side, moved) for side in case.sides)
+    return replace(claim, left=b.mul(claim.left, right), sign="=", right=b.mul(left, claim.right))
+
+
+def for_all(case: Case, model: Model, quick: bool) -> Examined:
+    claim = general_claim(case)
+    values = [part for part in subterms(*case.sides) if part.op == c.VALUE]
+    if claim.sign == "≠" or len({value.args[1] for value in values}) < len(set(values)):
+        raise Unmodelled("this depends on a distribution that the text does not give")
+    outcome = survey(claim, model, numbers.QUICK)
+    proof = prove_for_all(claim, model) if isinstance(outcome, Agrees) and not quick else None
+    if not proof and not isinstance(outcome, Counterexample) and not (quick and claim.sign == "="):
+        outcome = survey(claim, model, numbers.FOR_EQUATIONS if claim.sign == "=" else numbers.FOR_INEQUALITIES)
+    code = "identity" if claim.sign == "=" else "inequality"
+    finding: Finding
+    if isinstance(outcome, Counterexample):
+        if case.claim.sign == "≈":
+            return Examined(Open("approximation", "the sides differ, and how far depends on the distribution"), case)
+        fails = Fails("sides-differ" if claim.sign == "=" else "inequality-fails", "it fails for some distribution")
+        return Examined(fails, case, model, counterexample=outcome)
+    if isinstance(outcome, Undecided):
+        finding = Open(outcome.code, outcome.message)
+    elif proof or quick or _trials_suffice(claim, model):
+        finding = Holds(bool(proof), code, proof or f"holds in {outcome.points} small distributions")
+    else:
+        finding = NO_CERTIFICATE
+    return Examined(finding, case, model)
+
+
+def _trials_suffice(claim: Claim, model: Model) -> bool:
+    """Small distributions miss the cases of equality, large alphabets, and dependence without correlation."""
+    if model.uncorrelated or claim.sign in "<>":
+        return False
+    if claim.sign == "=":  # a threshold may lie beyond all the values that were tried
+        tests = [part for part in subterms(claim.left, claim.right) if part.op in b.CONDITIONS and c.is_lifted(part)]
+        return not any(arg.op == "num" and arg.number for test in tests for arg in test.args)
+    bounds = [folded(side) for side in (claim.left, claim.right) if not c.is_lifted(side)]
+    small = (b.ZERO, b.ONE, b.num(-1), b.apply("ln", b.TWO))
+    modest = all(bound in small or (bound.op == "log" and bound.args[0] is b.TWO) or free_names(bound) for bound in bounds)
+    entropies = entropies_of(claim, model) is not None or any(
+        entropies_of(replace(claim, left=side, right=b.ZERO), model) for side in (claim.left, claim.right) if bounds
+    )
+    return modest and not entropies
+
+
+def fixed_value(term: Term, assumptions: Assumptions) -> Term | None:
+    claim, laws = Claim(term, "=", b.ZERO, assumptions), Laws(assumptions)
+    calls = chance_calls((term,), laws)
+    try:
+        case = Case(claim, calls, laws, bases(claim, calls, laws)[0], defined=True)
+        closed = case.closed(next(case.readings())[0])
+    except (Unmodelled, NeedsSize, ZeroDivisionError):
+        return None
+    return closed.left if closed else None

@@ -1,0 +1,189 @@
+"""Explains a failure: a small distribution to check by hand, and what unstated law would make the link true."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from derive.evaluate.chance import survey as numbers
+from derive.evaluate.chance.survey import Counterexample, survey
+from derive.evaluate.chance.worlds import Style, literals
+from derive.evaluate.outcomes import Agrees
+from derive.terms import build as b
+from derive.terms import chance as c
+from derive.terms.chance import Unmodelled
+from derive.terms.chance_model import Independence, Model
+from derive.terms.claims import Claim
+from derive.terms.domains import POSITIVE, finite
+from derive.terms.printer import latex
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names, subterms
+from derive.verify.chance.cases import Case
+from derive.verify.chance.examination import Examined, examine, general_claim
+from derive.verify.decide import diagnose
+from derive.verify.findings import Fails, Holds
+from derive.verify.numbers import listed, shown_point
+
+# Past this many variables, only the independence of them all is tried.
+MAX_SUSPECTS = 5
+_EXCUSING = (Style.ORDINARY, Style.SKEWED, Style.SIGNED, Style.TIED, Style.ORDINARY)
+
+
+def explained(examined: Examined, fails: Fails) -> Fails:
+    case, model = examined.case, examined.model
+    if fails.only_for_unstated_domain:
+        return fails
+    if examined.closed:
+        fails = diagnose(examined.closed, fails)
+    elif case and model and examined.counterexample:
+        fails = _shown(_simplest(case, model) or examined.counterexample, examined, model, fails)
+    if not case or not model or fails.only_for_unstated_domain:
+        return fails
+    excuse = "" if examined.closed else _unstated_law(case, model) or _unstated_constant(case)
+    if not excuse and _is_particular(examined, case):
+        excuse = "true only if the distribution is not as it was read"
+    return replace(fails, true_if=excuse, only_for_unstated_domain=True) if excuse else fails
+
+
+def _simplest(case: Case, model: Model) -> Counterexample | None:
+    found = survey(general_claim(case), model, (Style.PLAIN,) * 12)
+    return found if isinstance(found, Counterexample) else None
+
+
+def _shown(example: Counterexample, examined: Examined, model: Model, fails: Fails) -> Fails:
+    point = {latex(size): str(count) for size, count in examined.sizes} | example.shown(model)
+    outcome = example.outcome
+    place = ", ".join(shown_point({name: value}) for name, value in point.items())
+    message = f"at {place} the left side is {outcome.left}, the right side {outcome.right}"
+    if examined.case and examined.case.claim.sign == "∝":
+        message = f"at {place} the ratio of the sides is not the same at both values"
+    return replace(fails, message=message, counterexample=point)
+
+
+def _is_particular(examined: Examined, case: Case) -> bool:
+    """Whether the link may be about one distribution, which was not read or may have been misread."""
+    if case.loose or examined.closed:
+        return case.loose
+    if any(case.laws.about("follows", variable) for variable in case.variables):
+        return not is_understood(examined) or contains(b.add(*case.sides), "log", "ln", "pow", "exp")
+    unspecified = case.claim.sign != "=" and contains(b.add(*case.sides), "call")
+    plain = [side for side in case.sides if not c.is_lifted(side)]
+    return unspecified or any(side is not b.ZERO or case.claim.sign in "=<>" for side in plain)
+
+
+def is_understood(examined: Examined) -> bool:
+    """Whether the laws fix both sides, or both speak of the same variables, so that the link defines nothing."""
+    case = examined.case
+    if not case or case.loose or not examined.model:
+        return False
+    if examined.closed:
+        laws = [*case.laws.of("follows"), *case.laws.of("fact")]
+        known = frozenset().union(*map(free_names, (*laws, *case.lift.calls)))
+        left, right = free_names(examined.closed.left), free_names(examined.closed.right)
+        restated = c.label_of(case.written.left) in [c.label_of(fact.args[0]) for fact in case.laws.of("fact")]
+        return (left ^ right) <= known and (not restated or bool(examined.model.follows))
+    left, right = (frozenset(c.variables_in(side)) for side in case.sides)
+    constants = [free_names(side) - {s.name for s in _value_symbols(side)} for side in case.sides]
+    signed = case.claim.sign in "≤≥" and b.ZERO in case.sides
+    return signed or (left == right and constants[1] <= constants[0] and _measures(case.sides[0]) == _measures(case.sides[1]))
+
+
+def _value_symbols(side: Term) -> list[Term]:
+    return [symbol for part in subterms(side) if part.op == c.VALUE for symbol in part.args]
+
+
+def _measures(side: Term) -> set[str]:
+    return {part.name for part in subterms(side) if part.op == c.MASS}
+
+
+def _unstated_law(case: Case, model: Model) -> str:
+    claim = general_claim(case)
+    arbitrary = "arbitrary" in case.laws.said
+    for wording, narrowed in _narrower(case, model, arbitrary):
+        try:
+            if isinstance(survey(claim, narrowed, _EXCUSING), Agrees) and not _is_vacuous(claim, narrowed):
+                return f"true if {wording}"
+        except Unmodelled:
+            continue
+    return ""
+
+
+def _is_vacuous(claim: Claim, model: Model) -> bool:
+    """Nobody assumes a law in order to write 0 = 0 at length, or an inequality that is always an equation."""
+    if claim.sign != "=":
+        return isinstance(survey(replace(claim, sign="="), model, numbers.QUICK), Agrees)
+    vanishes = isinstance(survey(replace(claim, right=b.ZERO), model, numbers.QUICK), Agrees)
+    return vanishes and b.ZERO not in (claim.left, claim.right)
+
+
+def _narrower(case: Case, model: Model, arbitrary: bool) -> Iterator[tuple[str, Model]]:
+    def names(variables: Sequence[Term]) -> str:
+        return listed([latex(model.symbols[variable]) for variable in variables])
+
+    variables = model.variables
+    numeric = [v for v in variables if any(part.args[0] is v for part in _numbers(case.sides))]
+    if numeric:
+        yield f"{names(numeric)} > 0", replace(model, domains={**dict.fromkeys(numeric, POSITIVE), **model.domains})
+    named = {v: finite(*values) for v, values in literals(case.sides).items() if len(values) > 1}
+    if listed_only := {v: domain for v, domain in named.items() if domain}:
+        wording = f"{names(list(listed_only))} takes no other values"
+        yield wording, replace(model, domains={**model.domains, **listed_only})
+    if model.continuous:
+        yield "the variables are discrete", replace(model, continuous=False)
+    if arbitrary:
+        return
+    for law in _independences(variables):
+        given = f" given {names(law.given)}" if law.given else ""
+        wording = f"{names([v for group in law.groups for v in group])} are independent{given}"
+        if len(law.groups[-1]) > 1:
+            wording = f"{names(law.groups[0])} is independent of {names(law.groups[1])}{given}"
+        if not model.independences or len(variables) > len({v for old in model.independences for g in old.groups for v in (*g, *old.given)}):
+            yield wording, replace(model, independences=(*model.independences, law))
+    if len(model.events) > 1:
+        events = tuple(v for v in variables if v in model.events)
+        yield f"{names(events)} exclude each other", replace(model, exclusive=(events,))
+    loose = [v for v in numeric if v not in model.means]
+    apart = (Independence(tuple((v,) for v in variables)),) if variables[1:] and not model.independences else model.independences
+    for centred in dict.fromkeys([*((v,) for v in loose), tuple(loose)]) if loose else ():
+        means = {**model.means, **dict.fromkeys(centred, b.ZERO)}
+        yield f"the mean of {names(centred)} is 0", replace(model, means=means)
+        yield f"the mean of {names(centred)} is 0, and the variables are independent", replace(model, means=means, independences=apart)
+    if variables[1:] and len({v.name for v in variables}) == 1:
+        copies = dict.fromkeys(variables, variables[0])
+        yield f"{names(variables)} are independent and alike", replace(model, independences=apart, copies=copies)
+
+
+def _numbers(sides: Sequence[Term]) -> Iterator[Term]:
+    """The values that are used as numbers."""
+    for part in subterms(b.add(*sides)):
+        used = part.args[:1] if part.op == c.TOTAL else () if part.op == c.MASS else part.args
+        yield from (arg for arg in used if arg.op == c.VALUE)
+
+
+def _independences(variables: tuple[Term, ...]) -> Iterator[Independence]:
+    few = 2 < len(variables) <= MAX_SUSPECTS
+    for given in variables if few else ():
+        yield Independence(tuple((v,) for v in variables if v is not given), (given,))
+    for pair in combinations(variables, 2) if few else ():
+        yield Independence(((pair[0],), (pair[1],)))
+        if len(variables) > 3:
+            yield Independence(((pair[0],), (pair[1],)), tuple(v for v in variables if v not in pair))
+    for one in variables if few else ():
+        yield Independence(((one,), tuple(v for v in variables if v is not one)))
+    if len(variables) > 1:
+        yield Independence(tuple((v,) for v in variables))
+
+
+def _unstated_constant(case: Case) -> str:
+    """A symbol that only custom made random may be a constant."""
+    stated = case.laws.random_names()
+    guessed = [s for s in case.model.symbols.values() if s.name in case.lift.random - stated]
+    for symbol in guessed[:MAX_SUSPECTS] if len(case.variables) > 1 else ():
+        if c.letter_of(symbol) not in "XYZ" or symbol.shape:
+            assumptions = case.written.assumptions
+            assumptions = replace(assumptions, laws=(*assumptions.laws, c.law("constant", symbol)))
+            found = examine(replace(case.written, assumptions=assumptions), True)
+            if found and isinstance(found.finding, Holds):
+                return f"true if {latex(symbol)} is not random"
+    return ""

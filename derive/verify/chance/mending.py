@@ -1,0 +1,80 @@
+"""The small edits that are tried on a failing link about probability."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain, combinations, islice, permutations
+
+from derive.terms import build as b
+from derive.terms import chance as c
+from derive.terms.claims import Claim
+from derive.terms.term import Term
+from derive.terms.walk import free_symbols, substitute
+from derive.verify.chance.examination import Examined, examine
+from derive.verify.findings import Holds, Repair
+from derive.verify.repairs import Candidate, edits_of, find_repairs, search
+from derive.verify.sites import Site, sites
+
+# Each edit is lifted and grounded afresh, which costs about a millisecond.
+MAX_OWN_EDITS, MAX_OTHER_EDITS = 90, 120
+MAX_ARGUMENTS = 3
+_TEMPLATES = {
+    "entropy": ("#", "#|#", "#,#", "#|#,#", "#,#|#"),
+    "mass": ("#", "#|#", "#,#", "#|#,#", "#,#|#"),
+    "information": ("#;#", "#;#|#", "#;#,#"),
+    "divergence": (r"#\|#",),
+}
+
+
+def find_mendings(claim: Claim, examined: Examined) -> tuple[Repair, ...]:
+    if closed := examined.closed:
+        written = (claim.left, claim.right)
+        kept = [side is own for side, own in zip((closed.left, closed.right), written, strict=True)]
+        if found := tuple(repair for repair in find_repairs(closed) if kept[repair.side]):
+            return found
+    if not examined.case or claim.sign in "≠∝" or (closed and any(kept)):
+        return ()
+
+    def holds(edited: Claim, quick: bool = False) -> bool:
+        found = examine(edited, quick)
+        return found is not None and isinstance(found.finding, Holds) and edited.left is not edited.right
+
+    others = (edit for edit in edits_of(claim) if not _is_an_argument(edit[1]))
+    candidates = chain(islice(others, MAX_OTHER_EDITS // 4), islice(_own_edits(claim), MAX_OWN_EDITS), islice(others, MAX_OTHER_EDITS))
+    return search(claim, candidates, lambda edited: holds(edited, True), holds)
+
+
+def _is_an_argument(site: Site) -> bool:
+    """Whether it is one of the variables of a probability or an entropy, on which no arithmetic is done."""
+    found = c.operator_of(site.parent.term) if site.parent else None
+    return found is not None and found.kind not in c.MOMENTS
+
+
+def _own_edits(claim: Claim) -> Iterator[Candidate]:
+    calls = [call for call, _ in c.operators(claim.left, claim.right, labels=False)]
+    symbols = list(dict.fromkeys(arg for call in calls for arg in call.args if arg.op == "sym"))
+    for side, whole in ((1, claim.right), (0, claim.left)):
+        places = [site for site in sites(whole) if c.operator_of(site.term)]
+        for first, second in combinations(dict.fromkeys(site.term for site in places), 2):
+            if first.shape == second.shape:
+                yield side, Site(whole), substitute(whole, {first: second, second: first}), "order"
+        for site in places:
+            yield from ((side, site, new, "symbol") for new in _variants(site.term, symbols))
+        for site in sites(whole):
+            if site.term.op == "sum":
+                body, index, *limits = site.term.args
+                for other in (symbol for symbol in free_symbols(body) if symbol in symbols and symbol is not index):
+                    yield side, site, b.over("sum", body, other, *limits), "index"
+
+
+def _variants(call: Term, symbols: list[Term]) -> Iterator[Term]:
+    """The operator with one variable more or less, or with its variables or its bar elsewhere."""
+    found = c.operator_of(call)
+    if not found or "#" in found.sub or not set(call.args) <= set(symbols):
+        return
+    head = call.name.removesuffix(f"({found.slots})")
+    for template in _TEMPLATES.get(found.kind, ()):
+        count = template.count("#")
+        for args in permutations(symbols[: MAX_ARGUMENTS + 1], count) if abs(count - len(call.args)) < 2 else ():
+            if len(set(args) - set(call.args)) < 2:
+                yield b.call(f"{head}({template})", *args)
