@@ -51,9 +51,8 @@ class Definition:
     section: int = 0
     order: int = 0  # later definitions have higher ones
     solved: bool = False  # the root of an equation, which does not replace the unknown in general formulas
-    doubtful: bool = (
-        False  # it may be a special case, a misreading or a fault, so no refutation rests on it alone
-    )
+    doubtful: bool = False  # it may be a special case or a fault, so no refutation rests on it alone
+    implied: bool = False  # no line states it: it is the argument that a chain rule passes through
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from derive.reading.written.reader import Reader
     from derive.reading.written.runs import Cursor
 
-_USUAL_FUNCTIONS = frozenset({"f", "g", "F", "G", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\sigma", r"\Gamma"})
+_USUAL_FUNCTIONS = frozenset(
+    {"f", "g", "F", "G", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\sigma", r"\Gamma"}
+)
 _OPERATORS = frozenset({"E", "P", "H", "I", "O", r"\mathcal{O}", r"\mathcal{N}"})
 _INDICATORS = frozenset({"I", r"\mathbb{I}", r"\mathbb{1}", r"\mathbf{1}", r"\mathbf{I}", r"\delta", "1"})
 _SIGNS = {"‖": r"\|", "≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "∈": r"\in ", "∼": r"\sim "}
@@ -63,7 +65,9 @@ def _applied(reader: Reader, head: Symbol, inside: s.Node, bracket: s.Bracket) -
     exponents = head.exponents
     if exponents and not is_transpose(exponents[0]) and reader.term(exponents[0]) is b.neg(b.ONE):
         name, exponents = name + "^{-1}", exponents[1:]
-    term = _special(reader, name, template, arguments) or b.call(f"{name}({template})", *head.indices, *arguments)
+    term = _special(reader, name, template, arguments) or b.call(
+        f"{name}({template})", *head.indices, *arguments
+    )
     for _ in range(order):
         term = Term("prime", (term,))
     return reader.symbol_term(replace(head, exponents=exponents), term)
@@ -99,7 +103,9 @@ def slots(reader: Reader, node: s.Node) -> tuple[str, list[Term]]:
     else:
         return "#", [reader.term(node)]
     parts = [slots(reader, item) for item in items]
-    template = "".join(_SIGNS.get(mark, mark) + part for mark, (part, _) in zip(("", *marks), parts, strict=True))
+    template = "".join(
+        _SIGNS.get(mark, mark) + part for mark, (part, _) in zip(("", *marks), parts, strict=True)
+    )
     return template, [term for _, terms in parts for term in terms]
 
 
@@ -138,7 +144,11 @@ def _is_applied(reader: Reader, head: Symbol, bracket: s.Bracket) -> bool:
 def _is_simple(node: s.Node) -> bool:
     inner = core(node)
     powered = isinstance(node, s.Scripted) and isinstance(node.sup, s.Number)
-    return not powered and isinstance(inner, s.Name | s.Accented | s.Number) and not getattr(inner, "splittable", 0)
+    return (
+        not powered
+        and isinstance(inner, s.Name | s.Accented | s.Number)
+        and not getattr(inner, "splittable", 0)
+    )
 
 
 def _mentions_bare(node: s.Node, stem: str) -> bool:

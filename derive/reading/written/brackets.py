@@ -38,7 +38,9 @@ def _read_list(reader: Reader, node: s.Bracket, items: tuple[s.Node, ...]) -> Te
         return Term("inner", tuple(map(reader.term, items)))
     if node.opener not in ("(", "[") or any(word_of(item) == "dots" for item in items):
         raise Unread(node.span, "sets, and lists with dots, are not compared")
-    if all(isinstance(item, s.Bracket) and item.opener == "[" and len(listed(item.inside)) > 1 for item in items):
+    if all(
+        isinstance(item, s.Bracket) and item.opener == "[" and len(listed(item.inside)) > 1 for item in items
+    ):
         rows = tuple(listed(item.inside) for item in items if isinstance(item, s.Bracket))
         return read_matrix(reader, s.Matrix(node.span, rows))
     return b.matrix([[reader.term(item)] for item in items])

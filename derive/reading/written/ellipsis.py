@@ -57,7 +57,9 @@ def _filled(op: str, first: list[Term], last: list[Term], span: Span) -> list[Te
         for pattern, high, start, count in _patterns(first, last[end], index):
             below = [substitute(pattern, {index: b.sub(high, b.num(end - j))}) for j in range(end)]
             further = last[end + 1 : end + 2]
-            goes_on = further and folded(further[0]) is folded(substitute(pattern, {index: b.add(high, b.ONE)}))
+            goes_on = further and folded(further[0]) is folded(
+                substitute(pattern, {index: b.add(high, b.ONE)})
+            )
             if list(map(folded, below)) == list(map(folded, last[:end])) and not goes_on:
                 return [*first[:-count], b.over(op, pattern, index, b.num(start), high), *last[end + 1 :]]
     raise Unread(span, "no pattern was found for these dots")
@@ -82,7 +84,9 @@ def _patterns(first: list[Term], final: Term, index: Term) -> Iterator[tuple[Ter
         yield from _descending(written, final, index, count)
 
 
-def _descending(written: list[Term], final: Term, index: Term, count: int) -> Iterator[tuple[Term, Term, int, int]]:
+def _descending(
+    written: list[Term], final: Term, index: Term, count: int
+) -> Iterator[tuple[Term, Term, int, int]]:
     """Plain arithmetic progressions: `n (n-1) ⋯ 1`, `2 + 4 + ⋯ + 100`."""
     if count < 2:
         return
@@ -95,7 +99,9 @@ def _descending(written: list[Term], final: Term, index: Term, count: int) -> It
 
 
 def _fits(pattern: Term, index: Term, start: int, written: list[Term]) -> bool:
-    return all(folded(substitute(pattern, {index: b.num(start + j)})) is term for j, term in enumerate(written))
+    return all(
+        folded(substitute(pattern, {index: b.num(start + j)})) is term for j, term in enumerate(written)
+    )
 
 
 def _endless(terms: list[Term]) -> Term | None:
@@ -129,5 +135,7 @@ def _generalised(before: Term, last: Term, steps: Term, geometric: bool) -> Term
         before = b.power(before, b.ONE)
     if (before.op, before.name, len(before.args)) != (last.op, last.name, len(last.args)) or not last.args:
         return None
-    parts = [_generalised(old, new, steps, geometric) for old, new in zip(before.args, last.args, strict=True)]
+    parts = [
+        _generalised(old, new, steps, geometric) for old, new in zip(before.args, last.args, strict=True)
+    ]
     return None if None in parts else last.with_args(tuple(filter(None, parts)))

@@ -31,7 +31,9 @@ class Leibniz:
 def is_glyph(node: s.Node) -> bool:
     if isinstance(node, s.Scripted):
         return not node.sub and is_glyph(node.base)
-    return word_of(node) == "partial" or (isinstance(node, s.Name) and node.text == "d" and node.font != "bold")
+    return word_of(node) == "partial" or (
+        isinstance(node, s.Name) and node.text == "d" and node.font != "bold"
+    )
 
 
 def with_d_apart(items: Sequence[s.Node], *, every: bool = False) -> list[s.Node]:
@@ -58,7 +60,9 @@ def _piece(name: s.Name, start: int, end: int) -> s.Name:
     return s.Name(span, text, splittable=len(text) > 1 and text not in _GREEK_WORDS)
 
 
-_GREEK_WORDS = frozenset({"alpha", "beta", "gamma", "theta", "lambda", "mu", "sigma", "phi", "tau", "rho", "eta"})
+_GREEK_WORDS = frozenset(
+    {"alpha", "beta", "gamma", "theta", "lambda", "mu", "sigma", "phi", "tau", "rho", "eta"}
+)
 
 
 def leibniz(fraction: s.Node) -> Leibniz | None:
@@ -88,7 +92,9 @@ def _order(node: s.Node) -> int:
     if not (isinstance(node, s.Scripted) and node.sup):
         return 1
     whole = isinstance(node.sup, s.Number) and node.sup.value.denominator == 1
-    return int(node.sup.value) if isinstance(node.sup, s.Number) and whole and node.sup.value <= MAX_ORDER else 0
+    return (
+        int(node.sup.value) if isinstance(node.sup, s.Number) and whole and node.sup.value <= MAX_ORDER else 0
+    )
 
 
 def _repeated(groups: list[list[s.Node]], order: int) -> tuple[s.Node, ...]:

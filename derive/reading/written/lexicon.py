@@ -26,6 +26,9 @@ class Lexicon:
     indices: set[str] = field(default_factory=lambda: set(USUAL_INDICES))
     applied: set[str] = field(default_factory=set)  # stand before a bracket that holds plain arguments
     valued: set[str] = field(default_factory=set)  # stand as a factor, a term or a base
+    typed: set[str] = field(
+        default_factory=set
+    )  # letters and words of typed maths, which prose may name bare
 
     def is_word(self, text: str, *, typed: bool, applied: bool = False) -> bool:
         """Whether a run of letters is one name, as `SE` and `late` are, and `wx` is not."""
@@ -46,6 +49,8 @@ def survey(chains: Iterable[s.Chain]) -> Lexicon:
         for member in filter(None, chain.members):
             for node in descendants(member):
                 _note(lexicon, node)
+                if chain.typed and isinstance(node, s.Name):
+                    lexicon.typed.update((node.text, *(node.text if len(node.text) < 3 else "")))
     for chain in chains:
         _note_defined_word(lexicon, chain)
     return lexicon

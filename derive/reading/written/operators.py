@@ -203,7 +203,9 @@ def _integral(cursor: Cursor, node: s.Node) -> Term:
     if is_letter(lower, "R") and upper is None:
         low, high = b.neg(b.INFINITY), b.INFINITY
     elif lower and upper:
-        low, high = (reader.term(end.members[-1] if isinstance(end, s.Related) else end) for end in (lower, upper))
+        low, high = (
+            reader.term(end.members[-1] if isinstance(end, s.Related) else end) for end in (lower, upper)
+        )
     else:
         low, high = OPEN, OPEN
     integrand, variable_node = _integrand(cursor, node)
@@ -221,7 +223,11 @@ def _integrand(cursor: Cursor, node: s.Node) -> tuple[list[s.Node], s.Node]:
         *top, glyph, variable = (None, None, *with_d_apart(factors_of(fraction.arguments[0]), every=True))
         if glyph and variable and is_glyph(glyph):
             numerator = [item for item in top if item] or [s.Number(glyph.span, b.ONE.number, b.ZERO.number)]
-            items[:1] = [replace(fraction, arguments=(run_of(numerator), fraction.arguments[1])), glyph, variable]
+            items[:1] = [
+                replace(fraction, arguments=(run_of(numerator), fraction.arguments[1])),
+                glyph,
+                variable,
+            ]
     depth = 0
     for position, item in enumerate(items[:-1]):
         depth += word_of(item) == "int"
@@ -229,7 +235,9 @@ def _integrand(cursor: Cursor, node: s.Node) -> tuple[list[s.Node], s.Node]:
             if not depth:
                 cursor.items[cursor.at :] = items
                 cursor.at += position + 2
-                return items[: position - (position > 0 and is_operator(items[position - 1]))], items[position + 1]
+                return items[: position - (position > 0 and is_operator(items[position - 1]))], items[
+                    position + 1
+                ]
             depth -= 1
     raise Unread(node.span, "this integral has no differential")
 
@@ -240,7 +248,9 @@ def differentiated(cursor: Cursor, variables: list[Term], glyph: str) -> Term:
     body = cursor.factor()
     outer = body if body.op == "transpose" else None
     inner = body.args[0] if outer else body
-    whole = inner.op == "call" or (inner.op == "sym" and is_quantity(reader.scope, inner) and inner not in variables)
+    whole = inner.op == "call" or (
+        inner.op == "sym" and is_quantity(reader.scope, inner) and inner not in variables
+    )
     more = cursor.next is not None and not is_operator(cursor.next)
     if more and not reader.choose("operand", whole or _next_is_derivative(cursor)):
         cursor.at = start

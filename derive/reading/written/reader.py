@@ -154,7 +154,9 @@ class Reader:
             return b.apply("binomial", *parts)
         if len(parts) == 1:
             return b.apply("sqrt", parts[0])
-        return b.apply("cbrt", parts[0]) if parts[1] is b.num(3) else b.power(parts[0], b.div(b.ONE, parts[1]))
+        return (
+            b.apply("cbrt", parts[0]) if parts[1] is b.num(3) else b.power(parts[0], b.div(b.ONE, parts[1]))
+        )
 
     def terms(self, items: list[s.Node]) -> Term:
         return self.term(run_of(items))

@@ -64,7 +64,9 @@ def _with_brackets_put_back(reader: Reader, parts: list[Part]) -> list[Part]:
         opened = _open_integral(before)
         if opened is not None and any(_has_differential(later) for _, later in parts[len(result) :]):
             result[-1] = result[-1][0], _enclosing(before, opened + 1, sign, term)
-        elif _ends_in_divisor(before) and _touches(before[-1], term) and _meant_as_divisor(reader, before[-1]):
+        elif (
+            _ends_in_divisor(before) and _touches(before[-1], term) and _meant_as_divisor(reader, before[-1])
+        ):
             result[-1] = result[-1][0], _enclosing(before, len(before) - 1, sign, term)
         else:
             result.append((sign, term))

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
 from derive.reading.scope import ALL
-from derive.reading.written.nodes import descendants, factors_of, is_letter, letters_of, listed, run_of, word_of
+from derive.reading.written.nodes import (
+    descendants,
+    factors_of,
+    is_letter,
+    letters_of,
+    listed,
+    run_of,
+    word_of,
+)
 from derive.reading.written.stems import stem_of
 from derive.terms.build import num, sym
 from derive.terms.term import Term

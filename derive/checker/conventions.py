@@ -1,0 +1,55 @@
+"""What holds for a whole section: the base of `log`, the layout of gradients, and which names are transposed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice, takewhile
+
+from derive.checker.memory import Memory
+from derive.checker.settings import Settings
+from derive.checker.sides import reader_for
+from derive.notation import syntax as s
+from derive.reading.prose import cues
+from derive.reading.prose.sentences import Sentence
+from derive.reading.written.nodes import Unread, descendants, factors_of
+from derive.reading.written.symbols import is_transpose, read_symbol
+from derive.terms.build import TWO, E, num
+
+_BASES = {"e": E, "2": TWO, "10": num(10)}
+_LAYOUTS = ("numerator", "denominator")
+
+
+def configure(memory: Memory, settings: Settings) -> None:
+    memory.stated_base, memory.stated_layout = _BASES.get(settings.log_base or ""), settings.layout
+    memory.scope = replace(memory.scope, log_base=memory.stated_base, layout=settings.layout)
+
+
+def note(memory: Memory, sentence: Sentence) -> None:
+    text = sentence.text
+    bases = [base for name, base in _BASES.items() if cues.has(f"base-{name}", text)]
+    if len(bases) == 1:
+        memory.stated_base = bases[0]
+        memory.scope = replace(memory.scope, log_base=bases[0])
+    layouts = [layout for layout in _LAYOUTS if cues.has(layout, text)]
+    if len(layouts) == 1:
+        memory.stated_layout = layouts[0]
+        memory.scope = replace(memory.scope, layout=layouts[0])
+    if cues.has("theorem", text):
+        memory.in_theorem, memory.goals = True, []
+    elif cues.has("proof", text):
+        memory.start_proof()
+
+
+def survey_section(memory: Memory, sentences: Sequence[Sentence], start: int) -> None:
+    rest = takewhile(lambda sentence: not sentence.heading, islice(sentences, start + 1, None))
+    transposed = set()
+    for chain in (chain for sentence in (sentences[start], *rest) for chain in sentence.chains):
+        for node in (node for member in chain.members if member for node in descendants(member)):
+            if isinstance(node, s.Scripted) and node.sup and is_transpose(factors_of(node.sup)[-1]):
+                reader = reader_for(memory, chain)
+                with suppress(Unread):
+                    if symbol := read_symbol(reader, reader.split(node)[-1]):
+                        transposed.add(symbol.name)
+    memory.scope = replace(memory.scope, transposed=frozenset(transposed))

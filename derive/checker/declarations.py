@@ -1,0 +1,78 @@
+"""Statements that declare: shapes, domains, ranges and lasting conditions."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from derive.checker.cases import INEQUALITIES, Case, bounds_of, with_statement
+from derive.checker.links import Checked, link_of
+from derive.checker.memory import Memory
+from derive.checker.sides import read_sides, reader_for
+from derive.notation.syntax import Chain, Separated
+from derive.notation.vocabulary import LINKS
+from derive.reading import facts
+from derive.reading.definitions import is_value, meanings
+from derive.reading.prose import cues
+from derive.reading.prose.sentences import Statement
+from derive.reading.written.nodes import Unread
+from derive.terms.term import TooDeep
+from derive.verify.evidence import Setting
+from derive.verify.judge import Judgement, examine, given, judge
+
+_DECLARED = given("assumption", "a domain, a range or an assumption")
+
+
+def mention(memory: Memory, chain: Chain) -> None:
+    if isinstance(node := chain.members[0], Separated):
+        with suppress(Unread):
+            memory.scope = facts.with_range(memory.scope, reader_for(memory, chain), (), node)
+
+
+def declare(memory: Memory, statement: Statement) -> list[Checked]:
+    chain = statement.chain
+    links = [(i, sign) for i, sign in enumerate(chain.signs) if sign.text in LINKS]
+    checked = [Checked(sign, chain.span, _confirmed(memory, statement, i) or _DECLARED) for i, sign in links]
+    if not cues.has("negate", statement.before):
+        with suppress(Unread, TooDeep, RecursionError):
+            _record(memory, chain, settled=bool(links) and all(c.judgement.verdict.confirms for c in checked))
+    return checked
+
+
+def _confirmed(memory: Memory, statement: Statement, position: int) -> Judgement | None:
+    """A bound on a defined quantity may be a consequence of its definition."""
+    chain = statement.chain
+    if chain.signs[position].text not in INEQUALITIES or not cues.has("derive", statement.lead):
+        return None
+    left, right = read_sides(memory, chain, None)[position : position + 2]
+    if not (left and right and left.term and right.term):
+        return None
+    if not any(meanings(memory.scope, term) for term in (left.term, right.term)):
+        return None
+    link = link_of(memory, left, chain.signs[position].text, right, Case(), None)
+    outcome = examine(link, first_only=True)
+    return judge(link, outcome, Setting()) if outcome.holds else None
+
+
+def _record(memory: Memory, chain: Chain, *, settled: bool) -> None:
+    reader, line = reader_for(memory, chain), memory.line(chain.span)
+    left, right = chain.members[0], chain.members[-1]
+    sign = chain.signs[0].text
+    if left is None or right is None or settled:
+        return
+    scope = facts.with_range(memory.scope, reader, (), left)
+    if sign == "∈":
+        scope = facts.with_membership(scope, reader, left, right, line)
+    elif sign in ("≻", "⪰"):
+        scope = facts.with_definiteness(scope, reader, left, line)
+    elif sign == "=":
+        scope = facts.with_range(scope, reader, facts.subjects_of(reader, left), right)
+    elif sign in INEQUALITIES and not _is_about_values(memory, chain):
+        scope = with_statement(memory, Case(), chain).applied(scope)
+    memory.scope = scope
+
+
+def _is_about_values(memory: Memory, chain: Chain) -> bool:
+    """`p < 0.001` reports on a number that p already has, and bounds nothing."""
+    names = [term for member in bounds_of(memory, chain) or () for term in member if term.op == "sym"]
+    latest = [meanings(memory.scope, name)[:1] for name in names]
+    return bool(names) and all(found and is_value(found[0]) and not found[0].solved for found in latest)

@@ -1,0 +1,84 @@
+"""A document read as notes to work from: what is in scope at each hole, at each label and at the end."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from derive.checker.cases import Case
+from derive.checker.links import Checked
+from derive.checker.settings import Settings
+from derive.checker.sides import Side, read_sides
+from derive.checker.walk import Walk
+from derive.documents.model import Document
+from derive.notation import syntax as s
+from derive.reading.prose.sentences import Statement
+from derive.reading.readings import Equation
+from derive.reading.scope import Scope
+from derive.reading.written.nodes import descendants, word_of
+from derive.reading.written.stems import stem_of
+from derive.source import Span
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A chain or a lone expression. The scope holds what it defines itself, and the values of its case."""
+
+    chain: s.Chain
+    sides: tuple[Side | None, ...]
+    scope: Scope
+    equations: tuple[Equation, ...]  # stated before it, the latest first
+
+    @property
+    def hole(self) -> Span | None:
+        last = self.chain.members[-1]
+        return last.span if last and self.chain.signs and word_of(last) == "hole" else None
+
+
+@dataclass(frozen=True)
+class Notes:
+    formulas: tuple[Formula, ...]  # in order; declarations and cases are not among them
+    scope: Scope
+    checked: tuple[Checked, ...]
+    spellings: dict[str, str] = field(default_factory=dict)  # from a stem to the author's LaTeX for it
+
+    @property
+    def holes(self) -> tuple[Formula, ...]:
+        return tuple(formula for formula in self.formulas if formula.hole)
+
+
+class _Collecting(Walk):
+    def __init__(self, document: Document, settings: Settings) -> None:
+        self.formulas: list[Formula] = []
+        super().__init__(document, settings)
+        self.formulas.clear()
+
+    def statement(self, statement: Statement, case: Case) -> list[Side | None]:
+        memory = self.memory
+        equations = tuple(dict.fromkeys(filter(None, (memory.previous, *memory.equations))))
+        sides = super().statement(statement, case)
+        self.formulas.append(Formula(statement.chain, tuple(sides), case.applied(memory.scope), equations))
+        return sides
+
+    def mention(self, statement: Statement) -> None:
+        super().mention(statement)
+        sides = tuple(read_sides(self.memory, statement.chain, None))
+        self.formulas.append(Formula(statement.chain, sides, self.memory.scope, self.memory.equations))
+
+
+def read_notes(document: Document, settings: Settings | None = None) -> Notes:
+    walk = _Collecting(document, settings or Settings())
+    checked = tuple(walk.run())
+    formulas = sorted(walk.formulas, key=lambda formula: formula.chain.span)
+    return Notes(tuple(formulas), walk.memory.scope, checked, _spellings(document, walk))
+
+
+def _spellings(document: Document, walk: Walk) -> dict[str, str]:
+    spellings: dict[str, str] = {}
+    chains = (item for item in walk.items if isinstance(item, s.Chain) and not item.typed)
+    for node in (
+        node for chain in chains for member in chain.members if member for node in descendants(member)
+    ):
+        text = document.source[node.span]
+        if (stem := stem_of(node)) and text.count("{") == text.count("}") and not set(text) & set("_^\n"):
+            spellings.setdefault(stem, text)
+    return spellings

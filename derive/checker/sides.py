@@ -1,0 +1,63 @@
+"""One member of a chain, read."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from derive.checker.memory import Memory
+from derive.notation.syntax import Chain, Node, Unreadable
+from derive.reading.written.nodes import Unread
+from derive.reading.written.reader import Reader
+from derive.terms.term import Term, TooDeep
+
+
+@dataclass(frozen=True)
+class Side:
+    node: Node
+    reader: Reader
+    term: Term | None
+    problem: Unread | None = None
+    unit: str = ""
+
+    def reread(self, flips: frozenset[str], node: Node | None = None) -> Term | None:
+        if node is None and not flips & self.reader.doubts.keys():
+            return self.term
+        old = self.reader
+        reader = Reader(old.lexicon, old.scope, typed=old.typed, flips=flips)
+        reader.integrated = old.integrated
+        return _read(reader, node or self.node).term
+
+    @property
+    def is_unreadable(self) -> bool:
+        """Whether reading stopped short, as against reaching a construct that is not compared."""
+        return isinstance(self.node, Unreadable) or bool(self.problem and self.problem.code != "unsupported")
+
+
+def reader_for(memory: Memory, chain: Chain) -> Reader:
+    return Reader(memory.lexicon, memory.scope, typed=chain.typed)
+
+
+def read_sides(memory: Memory, chain: Chain, earlier: Side | None) -> list[Side | None]:
+    """A chain that opens with its sign goes on from the `earlier` side."""
+    sides: list[Side | None] = []
+    units = chain.units or ("",) * len(chain.members)
+    for node, unit in zip(chain.members, units, strict=True):
+        if node is None:
+            sides.append(None if sides else earlier)
+            continue
+        reader = reader_for(memory, chain)
+        last = sides[-1] if sides else earlier
+        reader.integrated = last.reader.integrated if last else None
+        sides.append(_read(reader, node, unit))
+    return sides
+
+
+def _read(reader: Reader, node: Node, unit: str = "") -> Side:
+    try:
+        return Side(node, reader, reader.term(node), unit=unit)
+    except Unread as problem:
+        return Side(node, reader, None, problem, unit)
+    except (TooDeep, RecursionError):
+        return Side(
+            node, reader, None, Unread(node.span, "this formula nests too deeply", "over-limit"), unit
+        )

@@ -1,0 +1,32 @@
+"""A side that cannot be read because of a slip of the pen, such as a doubled sign."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derive.checker.cases import Case
+from derive.checker.links import Checked, link_of
+from derive.checker.memory import Memory
+from derive.checker.sides import Side
+from derive.notation.syntax import Sign, Unreadable
+from derive.source import Edit
+from derive.verify.findings import Fails
+from derive.verify.judge import examine, refuted
+
+
+def mended_link(memory: Memory, left: Side, sign: Sign, right: Side, case: Case) -> Checked | None:
+    """A refutation, if one edit makes the side readable and the link true."""
+    node = right.node
+    if (
+        left.term is None
+        or not isinstance(node, Unreadable)
+        or node.code != "doubled-sign"
+        or sign.text != "="
+    ):
+        return None
+    for span, text, tree in node.mended:
+        side = replace(right, node=tree, term=right.reread(frozenset(), tree), problem=None)
+        if side.term and examine(link_of(memory, left, sign.text, side, case, None), first_only=True).holds:
+            judgement = refuted(Fails(node.code, node.message), None, "one small edit makes it true")
+            return Checked(sign, sign.span, judgement, token=node.token, edit=Edit(span, text))
+    return None

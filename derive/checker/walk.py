@@ -1,0 +1,139 @@
+"""Walks a document sentence by sentence, and gives every link its result."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.checker import conventions, steps
+from derive.checker.arrows import Arrows
+from derive.checker.cases import Case, Role, case_for, roles, with_statement
+from derive.checker.chains import ChainCheck
+from derive.checker.declarations import declare, mention
+from derive.checker.links import Checked
+from derive.checker.memory import Memory
+from derive.checker.results import Result
+from derive.checker.settings import Settings
+from derive.checker.sides import Side, read_sides, reader_for
+from derive.checker.wording import result_of
+from derive.documents.load import read_text
+from derive.documents.model import Document
+from derive.notation.stream import parse_document
+from derive.notation.syntax import Chain, Item
+from derive.notation.vocabulary import LINKS
+from derive.reading.definitions import is_closed, is_value, meanings
+from derive.reading.prose import cues
+from derive.reading.prose.descriptions import described
+from derive.reading.prose.sentences import Sentence, Statement, sentences
+from derive.reading.written.lexicon import survey
+from derive.source import Span
+from derive.terms.term import MAX_DEPTH
+from derive.verify.judge import given
+
+# Walks over a term take a few frames for each of its levels. Pure Python frames cost no C stack.
+RECURSION_LIMIT = 10 * MAX_DEPTH
+
+
+def check_document(document: Document, settings: Settings, *, explain: bool = False) -> tuple[Result, ...]:
+    walk = Walk(document, settings)
+    return tuple(result_of(checked, document.source, explain=explain) for checked in walk.run())
+
+
+class Walk:
+    def __init__(self, document: Document, settings: Settings) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
+        self.items = parse_document(document)
+        standing = (
+            read_text("\n\n".join(settings.assumptions), macros=settings.macros)
+            if settings.assumptions
+            else None
+        )
+        standing_items = parse_document(standing) if standing else ()
+        chains = [item for item in (*standing_items, *self.items) if isinstance(item, Chain)]
+        self.memory = Memory((standing or document).source, survey(chains))
+        self.arrows = Arrows(self.memory)
+        self.last: dict[bool, Side | None] = {
+            False: None,
+            True: None,
+        }  # the last side, and the last in a display
+        self.checked: list[Checked] = []
+        conventions.configure(self.memory, settings)
+        self._walk(standing_items)
+        self.checked, self.memory.source = [], document.source
+        self.memory.lone_link = sum(sign.text in LINKS for chain in chains for sign in chain.signs) == 1
+
+    def run(self) -> list[Checked]:
+        self._walk(self.items)
+        return self.checked
+
+    def _walk(self, items: Sequence[Item]) -> None:
+        found = list(sentences(items))
+        for number, sentence in enumerate(found):
+            if sentence.heading:
+                self.memory.start_section()
+                self.last = {False: None, True: None}
+            if sentence.heading or not number:
+                conventions.survey_section(self.memory, found, number)
+            if sentence.text or sentence.tables:
+                self.sentence(sentence)
+
+    def sentence(self, sentence: Sentence) -> None:
+        memory = self.memory
+        conventions.note(memory, sentence)
+        statements = sentence.statements()
+        found = roles(memory, statements)
+        for statement, role in zip(statements, found, strict=True):
+            if role is Role.MENTION:
+                mention(memory, statement.chain)
+            elif role is Role.DECLARATION:
+                self.checked += declare(memory, statement)
+        before = memory.scope
+        line = memory.line(sentence.chains[0].span if sentence.chains else sentence.span or Span(0, 0))
+        memory.scope = described(before, sentence, lambda chain: reader_for(memory, chain), line)
+        for wanted in (Role.EXPLANATION, Role.MAIN):
+            for number, statement in enumerate(statements):
+                if found[number] is wanted:
+                    case = Case()
+                    for supposed in case_for(number, statements, found):
+                        case = with_statement(memory, case, supposed.chain)
+                    self.statement(statement, case)
+                elif found[number] is Role.MENTION and wanted is Role.MAIN:
+                    self.mention(statement)
+        self.checked += self.arrows.finish()
+        for number, statement in enumerate(statements):
+            if found[number] is Role.CASE:
+                self._after_case(statement, binds=Role.MAIN in found[number:])
+
+    def statement(self, statement: Statement, case: Case) -> list[Side | None]:
+        chain = statement.chain
+        sides = read_sides(self.memory, chain, self.last[chain.display] or self.last[False])
+        self.checked += self.arrows.before(statement, sides, case)
+        checked = ChainCheck(self.memory, statement, sides, case).run()
+        self.arrows.after(checked)
+        self.checked += checked
+        self.last[False] = self.last[chain.display] = sides[-1]
+        return sides
+
+    def mention(self, statement: Statement) -> None:
+        """A lone expression may open a chain that the next row goes on with, or be one more answer after "or"."""
+        chain = statement.chain
+        if chain.display or statement.after.strip() == cues.FORMULA or cues.is_only("or", statement.lead):
+            (side,) = read_sides(self.memory, chain, None)
+            self.last[False] = self.last[chain.display] = side
+            self.memory.opening = side.term if side else None
+            self.arrows.answer(statement, side)
+
+    def _after_case(self, statement: Statement, *, binds: bool) -> None:
+        """The value of a case may confirm later arithmetic. One that only introduces an example lasts."""
+        memory, chain = self.memory, statement.chain
+        self.checked += [
+            Checked(sign, chain.span, given("case", "a case or a condition")) for sign in chain.signs
+        ]
+        supposed = cues.has("suppose", statement.before)
+        for value in with_statement(memory, Case(), chain).values:
+            formula = any(not is_value(found) for found in meanings(memory.scope, value.head))
+            answer = steps.solves(memory, value.head)
+            if is_closed(value.body):
+                local = supposed or formula or answer or (binds and not cues.has("explain", statement.before))
+                memory.define(replace(value, solved=local))

@@ -1,0 +1,122 @@
+"""Puts a checked link into the words and places that a user sees."""
+
+from __future__ import annotations
+
+from derive.checker.links import Checked
+from derive.checker.results import Result
+from derive.checker.suggestions import edit_for, printed
+from derive.reading.readings import Reading
+from derive.reading.scope import Definition
+from derive.source import Edit, Source
+from derive.terms.domains import Domain
+from derive.terms.printer import latex
+from derive.terms.walk import free_symbols
+from derive.verify.verdicts import Verdict
+
+MAX_CLAIM_LENGTH = 2000
+MAX_DEFINITIONS_SHOWN = 6
+MAX_DEFINITION_LENGTH = 90
+
+
+def result_of(checked: Checked, source: Source, *, explain: bool) -> Result:
+    judgement, place = checked.judgement, source.place(checked.mark.span.start)
+    suggestion, edit = _suggestion(checked, source)
+    distinct = {repair.mended for repair in judgement.repairs}
+    return Result(
+        source.path,
+        place.line,
+        place.column,
+        judgement.verdict,
+        judgement.code,
+        " ".join(source[checked.extent][:MAX_CLAIM_LENGTH].split()),
+        judgement.message,
+        checked.mark.span,
+        checked.extent,
+        place.cell,
+        dict(judgement.counterexample) if judgement.counterexample else None,
+        suggestion,
+        edit,
+        only_repair=edit is not None and len(distinct) <= 1,
+        token=checked.token,
+        notes=_notes(judgement.reading, brief=judgement.verdict is not Verdict.REFUTED and not explain),
+        explanation=_explanation(checked) if explain else (),
+    )
+
+
+def _suggestion(checked: Checked, source: Source) -> tuple[str | None, Edit | None]:
+    if checked.edit:
+        return checked.edit.text, checked.edit
+    judgement = checked.judgement
+    if not (judgement.repairs and checked.sides and checked.link and judgement.reading):
+        return None, None
+    repair = judgement.repairs[0]
+    side = checked.sides[repair.side]
+    edit = edit_for(repair, side, checked.link, judgement.reading, source)
+    return (edit.text if edit and edit.text else printed(repair.mended, side)), edit
+
+
+def _notes(reading: Reading | None, *, brief: bool) -> tuple[str, ...]:
+    if reading is None:
+        return ()
+    resolved, choices = reading.resolved, reading.choices
+    notes = list(resolved.remarks)
+    used = resolved.used[::-1]
+    notes += [
+        f"{latex(found.head)} is read as {latex(found.body)}, the argument that the chain rule passes through"
+        for found in used
+        if found.implied
+    ]
+    if "log_base" in resolved.open_choices:
+        notes.append(f"log is read to base {latex(choices.log_base)}")
+    if "layout" in resolved.open_choices:
+        notes.append(f"derivatives are read in the {choices.layout} layout")
+    shown = [_definition(found, brief) for found in used[:MAX_DEFINITIONS_SHOWN] if not found.implied]
+    if shown:
+        more = len(used) - MAX_DEFINITIONS_SHOWN
+        notes.insert(0, "using " + ", ".join(shown[::-1]) + (f" and {more} more" if more > 0 else ""))
+    return tuple(notes)
+
+
+def _definition(found: Definition, brief: bool) -> str:
+    body = "" if brief and found.line else latex(found.body)
+    text = latex(found.head) + (f" = {body}" if 0 < len(body) <= MAX_DEFINITION_LENGTH else "")
+    return f"{text} (line {found.line})" if found.line else text
+
+
+def _explanation(checked: Checked) -> tuple[tuple[str, str], ...]:
+    rows = []
+    for name, side in zip(("left side", "right side"), checked.sides or (), strict=False):
+        if side.term:
+            rows.append((name, latex(side.term)))
+    if reading := checked.judgement.reading:
+        claim = reading.claim
+        shapes = {
+            s.name: f"{latex(s)} is {' × '.join(map(latex, s.shape))}"
+            for s in free_symbols(claim.left, claim.right)
+            if s.shape
+        }
+        domains = [
+            _domain(name.replace("#", "·"), domain) for name, domain in claim.assumptions.domains.items()
+        ]
+        properties = [
+            f"{name} is {kind}"
+            for name, kinds in claim.assumptions.properties.items()
+            for kind in sorted(kinds)
+        ]
+        facts = [*domains, *properties, *map(latex, claim.assumptions.conditions)]
+        rows += [
+            (name, ", ".join(found))
+            for name, found in (("shapes", list(shapes.values())), ("assuming", facts))
+            if found
+        ]
+    if checked.judgement.evidence:
+        rows.append(("refuted because", f"every plausible reading fails, and {checked.judgement.evidence}"))
+    return tuple(rows)
+
+
+def _domain(name: str, domain: Domain) -> str:
+    if domain.values:
+        return f"{name} in {{{', '.join(map(str, domain.values))}}}"
+    low = "" if domain.low is None else f"{domain.low} {'<' if domain.low_open else '≤'} "
+    high = "" if domain.high is None else f" {'<' if domain.high_open else '≤'} {domain.high}"
+    return f"{low}{name}{high}" + (" (whole)" if domain.whole else "" if low or high else " real")

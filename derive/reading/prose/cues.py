@@ -1,0 +1,49 @@
+"""Finding a cue, in whichever language, in a stretch of prose."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from derive.reading.prose.languages import SPACED, UNSPACED
+
+FORMULA = "§"
+_LETTER = "a-zäöüß"
+
+
+@cache
+def source(cue: str, *, ascii_only: bool = False) -> str:
+    """A cue as an expression to match in lower case. Cues in other scripts cannot match ASCII text."""
+    spaced = "|".join(table[cue] for table in SPACED if cue in table).replace("H_", "h_")
+    unspaced = [] if ascii_only else [table[cue] for table in UNSPACED if cue in table]
+    return "(?:" + "|".join([f"(?<![{_LETTER}])(?:{spaced})(?![{_LETTER}])", *unspaced]) + ")"
+
+
+@cache
+def _pattern(cue: str, ascii_only: bool) -> re.Pattern[str]:
+    return re.compile(source(cue, ascii_only=ascii_only))
+
+
+def find(cue: str, text: str) -> list[re.Match[str]]:
+    if not text.strip(f"{FORMULA} ,.;:"):
+        return []
+    return list(_pattern(cue, text.replace(FORMULA, "").isascii()).finditer(text.lower()))
+
+
+def has(cue: str, text: str) -> bool:
+    return bool(find(cue, text))
+
+
+def ends_with(cue: str, text: str, *, slack: int = 0) -> bool:
+    """Whether at most `slack` words stand between the cue and the end."""
+    found = find(cue, text)
+    return bool(found) and len(text[found[-1].end() :].strip(" :：").split()) <= slack
+
+
+def starts_with(cue: str, text: str) -> bool:
+    found = find(cue, text)
+    return bool(found) and not text[: found[0].start()].strip(" ,，.;(（")
+
+
+def is_only(cue: str, text: str) -> bool:
+    return starts_with(cue, text) and not text[find(cue, text)[0].end() :].strip(" ,，")

@@ -1,0 +1,107 @@
+"""Groups the stream into sentences, since a cue reaches as far as its sentence does."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from derive.documents.model import Gap
+from derive.notation.syntax import Arrow, Chain, Item, Table, Words
+from derive.reading.prose.cues import FORMULA
+from derive.source import Span
+
+# A cue further than this from a formula is not about it, and a sentence of any length costs the same for each.
+REACH = 300
+MAX_FORMULAS = 64
+
+_END = re.compile(
+    r"(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!\b[Ee]q)(?<!\bcf)(?<!\bvs)(?<!\.\.)[.!?]+(?=\s|$)|[。！？]+"
+)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A chain with the words around it, in which `§` stands for each other formula."""
+
+    chain: Chain
+    lead: str  # since the last chain with a sign
+    before: str
+    after: str
+    arrow: Arrow | None  # the arrow that leads to it
+    leads_on: bool  # an arrow leaves it
+
+
+@dataclass
+class Sentence:
+    heading: bool = False
+    span: Span | None = None  # of its first words
+    text: str = ""
+    chains: list[Chain] = field(default_factory=list)
+    arrows: dict[int, Arrow] = field(default_factory=dict)  # by the chain that each leads to
+    tables: list[Table] = field(default_factory=list)
+
+    def statements(self) -> list[Statement]:
+        places = [found.start() for found in re.finditer(FORMULA, self.text)]
+        result, since = [], 0
+        for number, (chain, place) in enumerate(zip(self.chains, places, strict=True)):
+            before, after = self.text[max(0, place - REACH) : place], self.text[place + 1 : place + REACH]
+            lead = self.text[max(since, place - REACH) : place]
+            result.append(
+                Statement(chain, lead, before, after, self.arrows.get(number), number + 1 in self.arrows)
+            )
+            since = place + 1 if chain.signs else since
+        return result
+
+
+def sentences(items: Sequence[Item]) -> Iterator[Sentence]:
+    current = Sentence()
+    line_has_link = False
+    for position, item in enumerate(items):
+        if isinstance(item, Words):
+            text, start = item.text.replace(FORMULA, " "), 0
+            current.span = current.span or item.span
+            for end in _END.finditer(text):
+                current.text += " " + text[start : end.end()]
+                start = end.end()
+                yield current
+                current = Sentence(span=item.span)
+            current.text += " " + text[start:] if text[start:].strip() else ""
+        elif isinstance(item, Chain):
+            if len(current.chains) >= MAX_FORMULAS and len(current.chains) not in current.arrows:
+                yield current
+                current = Sentence()
+            current.chains.append(item)
+            current.text += " " + FORMULA
+            line_has_link |= bool(item.signs)
+        elif isinstance(item, Arrow):
+            current.arrows[len(current.chains)] = item
+        elif isinstance(item, Table):
+            current.tables.append(item)
+        else:
+            if not _goes_on(current, item, items[position + 1 : position + 2], line_has_link):
+                yield current
+                current = Sentence(heading=item is Gap.SECTION)
+            line_has_link = False
+    yield current
+
+
+def _goes_on(sentence: Sentence, gap: Gap, following: Sequence[Item], line_has_link: bool) -> bool:
+    """A sentence runs into its display and out again, and a line of words introduces the next line's formula."""
+    if gap is Gap.SECTION or sentence.heading or not sentence.text or not following:
+        return False
+    item, text = following[0], sentence.text.rstrip()
+    if isinstance(item, Arrow) or len(sentence.chains) in sentence.arrows:
+        return True
+    if isinstance(item, Chain):
+        if item.display or item.members[0] is None:
+            return gap is not Gap.ITEM or text.endswith((":", "："))
+        return gap is Gap.LINE and (not line_has_link or text.endswith((",", "，")))
+    if isinstance(item, Words) and gap is not Gap.ITEM:
+        after_display = (
+            bool(sentence.chains) and sentence.chains[-1].display and text.rstrip(", ")[-1:] == FORMULA
+        )
+        wrapped = gap is Gap.LINE and not (sentence.chains and sentence.chains[-1].typed)
+        opening = item.text.lstrip()[:2]
+        return (after_display and not opening[:1].isupper()) or (wrapped and opening[:1].islower())
+    return isinstance(item, Table | Gap) and not sentence.chains and text.endswith((":", "："))

@@ -1,0 +1,236 @@
+"""The plausible readings of one link, the likeliest first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from derive.reading.definitions import is_closed, is_value, meanings, reached
+from derive.reading.resolution import Choices, Resolved, Unresolved
+from derive.reading.resolve import resolve
+from derive.reading.scope import OPEN, Definition, Scope
+from derive.terms import build as b
+from derive.terms.claims import Claim
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names, free_symbols, subterms
+
+# Each doubt about the notation is flipped alone, and then all together. A link with more is left as it reads.
+MAX_DOUBTS = 5
+# Earlier meanings and earlier equations are tried one at a time, the nearest first.
+MAX_EARLIER = 4
+
+
+@dataclass(frozen=True)
+class Equation:
+    """An earlier equation that is no identity, and that later lines may lean on."""
+
+    left: Term
+    right: Term
+    line: int
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Link:
+    left: Term
+    sign: str
+    right: Term
+    scope: Scope
+    doubts: dict[str, bool] = field(default_factory=dict)
+    reread: Callable[[frozenset[str]], tuple[Term, Term] | None] = lambda flips: None
+    pinned: tuple[Definition, ...] = ()  # the values of a case, as in "if y = 1"
+    log_base: Term | None = None  # the one base of its chain
+    rounded: frozenset[Term] = frozenset()
+    equations: tuple[Equation, ...] = ()
+    varying: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reading:
+    claim: Claim
+    resolved: Resolved
+    choices: Choices
+    doubt: str = ""  # if it holds only so, why that does not confirm the link
+    follows: Equation | None = None
+    declared: bool = False  # the text describes its matrices, so a property that it leaves out is missing
+
+
+def readings(link: Link) -> Iterator[Reading | Unresolved]:
+    """The first is the one that a refutation must rest on. Readings that come to the same are left out."""
+    seen: set[tuple[object, ...]] = set()
+    for reading in _Ranking(link).all():
+        key: tuple[object, ...] = (reading,)
+        if isinstance(reading, Reading):
+            key = (reading.claim.left, reading.claim.right, reading.claim.assumptions.conditions)
+        if key not in seen:
+            seen.add(key)
+            yield reading
+
+
+def without_definitions(link: Link) -> Reading | Unresolved:
+    """Plain algebra, for when a definition gets in the way of reading the link."""
+    return _Ranking(link).read(Choices(lambda definition: _has_matrix(definition.body)))
+
+
+def _has_matrix(term: Term) -> bool:
+    return contains(term, "matrix", "transpose")
+
+
+class _Ranking:
+    def __init__(self, link: Link) -> None:
+        self.link = link
+        self.both = Term("row", (link.left, link.right))
+        self.calculus = contains(self.both, "diff", "prime")
+        self.numeric = is_closed(link.left) or is_closed(link.right)
+
+    def formulas(self, definition: Definition) -> bool:
+        if definition in self.link.pinned:
+            return True
+        return not definition.solved and (not is_value(definition) or _is_general(definition))
+
+    def values(self, definition: Definition) -> bool:
+        return not definition.solved or definition in self.link.pinned
+
+    def read(self, choices: Choices, link: Link | None = None, doubt: str = "") -> Reading | Unresolved:
+        link = link or self.link
+        if link.sign in ("=", "≈", "∝", "≠"):
+            resolved = resolve(link.scope, (link.left, link.right), choices)
+            sides = () if isinstance(resolved, Unresolved) else resolved.terms
+        else:
+            resolved = resolve(
+                link.scope, (b.compare(link.left, link.sign, link.right),), choices, same_shape=False
+            )
+            sides = () if isinstance(resolved, Unresolved) else resolved.terms[0].args
+        if isinstance(resolved, Unresolved):
+            return resolved
+        claim = Claim(sides[0], link.sign, sides[1], resolved.assumptions, link.rounded, link.varying)
+        arrays = (
+            [symbol.name for symbol in free_symbols(*sides) if symbol.shape]
+            if link.scope.declarations
+            else []
+        )
+        declared = all(name in link.scope.declarations or "mathbf" in name for name in arrays)
+        return Reading(
+            claim, resolved, choices, doubt, declared=declared and (bool(arrays) or _is_bold(self.both))
+        )
+
+    def all(self) -> Iterator[Reading | Unresolved]:
+        link, scope = self.link, self.link.scope
+        natural = self.calculus or contains(self.both, "integral", "antiderivative")
+        base = link.log_base or (b.E if natural or not self.numeric else scope.log_base) or b.E
+        first = Choices(self.values if self.numeric else self.formulas, base, scope.layout or "denominator")
+        yield (principal := self.read(first))
+        yield from self._conventions(first, principal)
+        yield from self._other_notations(first)
+        yield from self._other_definitions(first, principal)
+        if not self.calculus:
+            yield from self._with_equations(first)
+
+    def _conventions(self, first: Choices, principal: Reading | Unresolved) -> Iterator[Reading | Unresolved]:
+        scope = self.link.scope
+        failed = isinstance(principal, Unresolved)
+        left_open = (
+            {"layout", "scalars"} if isinstance(principal, Unresolved) else principal.resolved.open_choices
+        )
+        if "layout" in left_open and not scope.layout and self.calculus:
+            yield self.read(replace(first, layout="numerator"))
+        if "one_sample" in left_open:
+            yield self.read(replace(first, one_sample=True))
+        if "log_base" in left_open and not self.link.log_base:
+            doubled = any(part.op == "pow" and part.args[0] is b.TWO for part in subterms(self.both))
+            for base in (scope.log_base or (b.TWO if doubled else None), b.E):
+                if base and not self.numeric:
+                    yield self.read(replace(first, log_base=base))
+        if "direct" in left_open:
+            chained = any(_derivatives_in(side) > 1 for side in (self.link.left, self.link.right))
+            yield self.read(replace(first, direct=True), doubt="" if chained else _DIRECT)
+        if "scalars" in left_open and not (failed and _has_matrix(self.both)):
+            yield self.read(
+                replace(first, scalars=True), doubt=_SCALARS if _may_not_commute(self.both) else ""
+            )
+
+    def _other_notations(self, first: Choices) -> Iterator[Reading | Unresolved]:
+        doubts = list(self.link.doubts)[:MAX_DOUBTS]
+        for flips in [[doubt] for doubt in doubts] + [doubts] * (len(doubts) > 1):
+            if sides := self.link.reread(frozenset(flips)):
+                confirms = all(self.link.doubts[flip] for flip in flips)
+                flipped = replace(self.link, left=sides[0], right=sides[1])
+                yield self.read(first, flipped, "" if confirms else _NOTATION)
+
+    def _other_definitions(
+        self, first: Choices, principal: Reading | Unresolved
+    ) -> Iterator[Reading | Unresolved]:
+        scope = self.link.scope
+        if not scope.definitions:
+            return
+        used = principal.resolved.used if isinstance(principal, Reading) else ()
+        # A general formula must not pass because it happens to hold at the numbers of an example.
+        general = not self.numeric and (self.calculus or any(not is_value(found) for found in used))
+        doubt = _AT_VALUES if general and not self._puts_numbers_in() else ""
+        yield self.read(replace(first, uses=self.formulas if self.numeric else self.values), doubt=doubt)
+        solved = replace(first, uses=lambda found: self.formulas(found) or not is_value(found))
+        yield self.read(solved, doubt=_AT_SOLUTION if self.calculus else "")
+        yield self.read(
+            replace(first, uses=lambda found: True), doubt=_AT_SOLUTION if self.calculus else doubt
+        )
+        for latest in [found for found in used if found.doubtful][::-1][:MAX_EARLIER]:
+            dropped = [latest]
+            for _ in meanings(scope, latest.head)[:MAX_EARLIER]:
+                yield self.read(replace(first, uses=_except(first.uses, tuple(dropped))))
+                dropped = meanings(scope, latest.head)[: len(dropped) + 1]
+
+    def _puts_numbers_in(self) -> bool:
+        """Whether the right side has numbers in the place of all the symbols that have values."""
+        found = reached(self.link.scope, self.link.right, values=True)
+        return not any(definition and is_value(definition) for _, definition in found)
+
+    def _with_equations(self, first: Choices) -> Iterator[Reading | Unresolved]:
+        link = self.link
+        names = {part.name for part, _ in reached(link.scope, self.both)} if link.equations else set()
+        near = [e for e in link.equations if _ties(e, names) and {e.left, e.right} != {link.left, link.right}]
+        for equation in near[:MAX_EARLIER]:
+            conditions = (*link.scope.conditions, b.compare(equation.left, "=", equation.right))
+            reading = self.read(first, replace(link, scope=replace(link.scope, conditions=conditions)))
+            yield replace(reading, follows=equation) if isinstance(reading, Reading) else reading
+
+
+def _ties(equation: Equation, names: set[str]) -> bool:
+    own = {symbol.name for symbol in free_symbols(equation.left, equation.right)}
+    return bool(own) and len(own - names) <= 1 and len(own & names) > 0
+
+
+def _except(
+    uses: Callable[[Definition], bool], dropped: tuple[Definition, ...]
+) -> Callable[[Definition], bool]:
+    return lambda definition: uses(definition) and definition not in dropped
+
+
+def _is_general(definition: Definition) -> bool:
+    """An explicit matrix gives its name a shape, and a label such as `P(A)` or `f(0)` has no other meaning."""
+    return _has_matrix(definition.body) or definition.head.op != "sym"
+
+
+def _derivatives_in(term: Term) -> int:
+    return sum(part.op == "diff" for part in subterms(term))
+
+
+def _may_not_commute(term: Term) -> bool:
+    letters = {name.split("_")[0] for name in free_names(term)}
+    return sum("mathbf" in name or name.lstrip("\\")[0].isupper() for name in letters) > 1
+
+
+def _is_bold(term: Term) -> bool:
+    return any("mathbf" in name for name in free_names(term))
+
+
+def has_open_base(*terms: Term) -> bool:
+    return any(part.op == "log" and part.args[1] is OPEN for part in subterms(*terms))
+
+
+_DIRECT = "it holds only if the other named quantities are held fixed"
+_SCALARS = "it holds only if its symbols are scalars; say what their shapes are"
+_NOTATION = (
+    "it holds only under a less likely reading of its notation; brackets or a product sign would settle it"
+)
+_AT_VALUES = "it holds at the values given earlier, and not in general"
+_AT_SOLUTION = "it holds at the solution found earlier, and not in general"

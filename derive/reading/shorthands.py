@@ -1,0 +1,62 @@
+"""Names that may be short for a derivative: `dz` for ∂L/∂z, and `y'` for dy/dx."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from derive.reading.definitions import is_value, meanings, reached, sole_variable
+from derive.reading.scope import Definition, Scope
+from derive.reading.written.stems import spelled
+from derive.terms.build import sym
+from derive.terms.term import Term
+from derive.terms.walk import subterms
+
+_DIFFERENTIAL = re.compile(r"\\mathrm\{d([A-Za-z]+)\}(.*)")
+_LOSSES = tuple(map(sym, ("L", r"\mathcal{L}", "J", r"\ell", r"\mathrm{loss}", r"\mathrm{cost}", "E", "C")))
+
+
+def tentative_definitions(scope: Scope, terms: Sequence[Term], loss: Term | None) -> Iterator[Definition]:
+    """Doubtful ones, unless the text has shown its `loss` in a line such as `da = dL/da`."""
+    for symbol in subterms(*terms):
+        if symbol.op != "sym" or not ("'" in symbol.name or symbol.name.startswith(r"\mathrm{d")):
+            continue
+        if any(not found.solved and not is_value(found) for found in meanings(scope, symbol)):
+            continue
+        if body := _primed(scope, symbol):
+            yield Definition(symbol, body, section=scope.section, doubtful=True)
+        elif body := _differential(scope, symbol, loss):
+            yield Definition(symbol, body, section=scope.section, doubtful=loss is None)
+
+
+def _has_formula(scope: Scope, symbol: Term) -> bool:
+    return any(not is_value(found) and not found.solved for found in meanings(scope, symbol))
+
+
+def _primed(scope: Scope, symbol: Term) -> Term | None:
+    plain = sym(symbol.name.replace("'", ""), *symbol.args)
+    calls = scope.definitions.get(f"{plain.name}(#)", ())
+    body = plain if _has_formula(scope, plain) else calls[0].head if calls else None
+    if plain is symbol or body is None or plain.name in scope.declarations:
+        return None
+    variable = body.args[0] if body.op == "call" else sole_variable(scope, plain)
+    if variable is None or variable.op != "sym":
+        return None
+    for _ in range(symbol.name.count("'")):
+        body = Term("diff", (body, variable), "d")
+    return body
+
+
+def differentiated_name(symbol: Term) -> Term | None:
+    found = _DIFFERENTIAL.fullmatch(symbol.name) if symbol.op == "sym" else None
+    return sym(spelled(found[1]) + found[2], *symbol.args) if found else None
+
+
+def _differential(scope: Scope, symbol: Term, loss: Term | None) -> Term | None:
+    variable = differentiated_name(symbol)
+    loss = loss or next((name for name in _LOSSES if _has_formula(scope, name)), None)
+    if variable is None or loss is None or variable is loss:
+        return None
+    if not any(part.name == variable.name for part, _ in reached(scope, loss)):
+        return None
+    return Term("diff", (loss, variable), r"\partial")

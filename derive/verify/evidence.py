@@ -1,0 +1,165 @@
+"""Whether a link that fails was understood well enough to be refuted.
+
+Half of the links in a book assert nothing, and many true steps lean on facts that were never read.
+So a mismatch is not enough: something must show that the step was read as its author meant it.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+from derive.evaluate.screen import Screen
+from derive.reading.definitions import is_closed as is_arithmetic
+from derive.reading.definitions import is_opaque, is_value, reached
+from derive.reading.readings import Link, Reading
+from derive.terms.claims import Claim
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names, free_symbols, subterms
+from derive.verify.decide import decide, holds_numerically
+from derive.verify.findings import Holds, Repair
+from derive.verify.numbers import is_closed, listed
+from derive.verify.repairs import find_repairs
+
+_REVERSED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}
+_CALCULUS = ("diff", "integral", "antiderivative", "limit")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the text around a link says of it."""
+
+    excuse: tuple[str, str] | None = None  # why it need not hold: the code and message of a given
+    blocked: tuple[str, str] | None = None  # why it cannot be refuted: those of an unknown
+    denied: bool = False  # the text calls it false
+    asserted: bool = False  # it is claimed for all values
+    derived: bool = False  # it goes on from a chain, or follows a word such as "hence"
+    leans: bool = False  # the text cites a fact that may not have been used
+    bare: bool = False  # no words stand around it
+
+    def is_plain_arithmetic(self, link: Link) -> bool:
+        return is_arithmetic(link.left) and is_arithmetic(link.right)
+
+
+@dataclass(frozen=True)
+class Understanding:
+    evidence: str = ""
+    repairs: tuple[Repair, ...] = ()
+    code: str = ""  # with the message, why there is no evidence
+    message: str = ""
+
+
+def _none(code: str, message: str) -> Understanding:
+    return Understanding(code=code, message=message)
+
+
+def understanding(link: Link, reading: Reading, setting: Setting) -> Understanding:
+    claim, resolved = reading.claim, reading.resolved
+    if resolved.unlinked:
+        names = listed(symbol.name for symbol in resolved.unlinked)
+        return _none(
+            "undefined-quantity", f"the text does not say how {names} depends on the rest; define it"
+        )
+    if any(is_value(found) and found.section < link.scope.section for found in resolved.used):
+        return _none(
+            "earlier-value", "it fails at a value from an earlier section, which may no longer apply"
+        )
+    doubtful = any(found.doubtful for found in resolved.used)
+    if is_closed(claim.left, claim.right):
+        if doubtful or (setting.leans and not setting.is_plain_arithmetic(link) and not setting.derived):
+            return _none("doubtful-value", "it fails at a value that is itself in doubt")
+        return Understanding("it is plain arithmetic", find_repairs(claim))
+    left, right = _mentions(claim.left), _mentions(claim.right)
+    if setting.asserted and not (doubtful or _has_unknown_function(claim) or resolved.guessed):
+        return Understanding("the text claims it for all values", find_repairs(claim))
+    if not (left <= right or right <= left):
+        names = listed(sorted(name.replace("#", "·") for name in left ^ right)[:4])
+        return _none("unrelated-symbols", f"nothing that was read ties {names} to the other side")
+    if claim.sign in _REVERSED:
+        return _inequality(claim, setting, left == right)
+    repairs = find_repairs(claim)
+    if repairs and repairs[0].telling and _is_credible(repairs[0], link, reading, setting):
+        return Understanding("one small edit makes it true", repairs)
+    if not (doubtful or resolved.guessed or setting.leans or _has_unknown_function(claim)):
+        if evidence := _closed_world(link, claim, setting, left, right):
+            return Understanding(evidence, repairs)
+    return _none(
+        "not-an-identity", "it does not hold for all values; say what it assumes, or that it is to be solved"
+    )
+
+
+def _mentions(side: Term) -> frozenset[str]:
+    """The names that a side depends on, less those that only count."""
+    parts = list(subterms(side))
+    counting = [size for part in parts for size in part.shape]
+    counting += [limit for part in parts if part.op in ("sum", "prod") for limit in part.args[2:]]
+    counting += [index for part in parts if part.op == "sym" for index in part.args]
+    counting += [index for part in parts if part.op == "entry" for index in part.args[1:]]
+    calls = {part.name for part in parts if part.op == "call"}
+    return free_names(side).difference(*map(free_names, counting)) | calls
+
+
+def _has_unknown_function(claim: Claim) -> bool:
+    return any(part.op == "call" and is_opaque(part) for part in subterms(claim.left, claim.right))
+
+
+def _is_credible(repair: Repair, link: Link, reading: Reading, setting: Setting) -> bool:
+    """An edit that swaps one quantity for another may only be a substitution that we did not see."""
+    lost = _mentions(repair.old) - _mentions(repair.mended)
+    other = _mentions(reading.claim.left if repair.side else reading.claim.right)
+    gained = _mentions(repair.mended) - _mentions(reading.claim.right if repair.side else reading.claim.left)
+    if lost - other or (gained and setting.leans):
+        return False
+    return not (reading.resolved.guessed and repair.kind != "sign")
+
+
+def _inequality(claim: Claim, setting: Setting, same_symbols: bool) -> Understanding:
+    if setting.derived and same_symbols and not setting.leans and not _has_unknown_function(claim):
+        if holds_numerically(replace(claim, sign=_REVERSED[claim.sign])):
+            return Understanding("it holds the other way round")
+    return _none("not-an-identity", "it does not hold for all values; say where it is meant to")
+
+
+def _closed_world(
+    link: Link, claim: Claim, setting: Setting, left: frozenset[str], right: frozenset[str]
+) -> str:
+    worked_out = contains(link.left, *_CALCULUS, "prime")
+    if any(_is_tied(equation.left, equation.right, left | right) for equation in link.equations[:2]):
+        if not worked_out:
+            return ""
+    if not right or not left:
+        return _against_a_number(link, claim, setting, varying=claim.left if left else claim.right)
+    if worked_out and right <= left:
+        return "every symbol in it is defined, and it works out a derivative, integral or limit"
+    if left == right and (setting.derived or (setting.bare and len(left) > 1)):
+        return "both sides speak of the same symbols, and nothing nearby ties them"
+    if left == right and setting.bare and _never_holds(claim):
+        return "it holds for no value at all"
+    return ""
+
+
+def _is_tied(first: Term, second: Term, names: frozenset[str]) -> bool:
+    own = {symbol.name for symbol in free_symbols(first, second)}
+    return bool(own & names) and len(own - names) <= 1
+
+
+def _against_a_number(link: Link, claim: Claim, setting: Setting, varying: Term) -> str:
+    """`f = 3` is most often an equation, or has numbers put in that we did not see."""
+    values = [entries for entries in Screen(claim).values(varying) if entries]
+    if len(values) > 1 and all(all(map(math.isclose, entries, values[0])) for entries in values):
+        return "one side is a constant, and the other is a different one"
+    if not _mentions(varying) and (setting.derived or contains(link.left, "sum", "prod")):
+        return "both sides depend on nothing but their limits"
+    written = [
+        definition for part, definition in reached(link.scope, link.left) if part in subterms(link.left)
+    ]
+    if len(written) > 1 and all(written) and not contains(link.left, "diff") and _never_holds(claim):
+        return "every symbol in it is defined, and it holds for no value at all"
+    return ""
+
+
+def _never_holds(claim: Claim) -> bool:
+    """Whether one side is above the other everywhere."""
+    if claim.left.shape or claim.right.shape:
+        return False
+    return any(isinstance(decide(replace(claim, sign=sign)), Holds) for sign in "<>")

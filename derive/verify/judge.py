@@ -1,0 +1,130 @@
+"""Makes a verdict of what the deciders found on every reading of a link."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from derive.reading.readings import Link, Reading, readings, without_definitions
+from derive.reading.resolution import Unresolved
+from derive.terms.walk import contains
+from derive.verify.decide import decide, diagnose, holds_numerically
+from derive.verify.evidence import Setting, understanding
+from derive.verify.findings import Fails, Finding, Holds, Open, Repair
+from derive.verify.verdicts import Verdict
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The finding that counts, and the reading that it is about."""
+
+    finding: Finding
+    reading: Reading | None = None
+
+    @property
+    def holds(self) -> bool:
+        return isinstance(self.finding, Holds)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    code: str
+    message: str
+    reading: Reading | None = None
+    counterexample: Mapping[str, str] | None = None
+    repairs: tuple[Repair, ...] = ()
+    evidence: str = ""  # what shows that a refuted link was understood
+
+
+def given(code: str, message: str) -> Judgement:
+    return Judgement(Verdict.GIVEN, code, message)
+
+
+def unknown(code: str, message: str, reading: Reading | None = None) -> Judgement:
+    return Judgement(Verdict.UNKNOWN, code, message, reading)
+
+
+def examine(link: Link, *, first_only: bool = False) -> Outcome:
+    """A link holds if a plausible reading does, and fails only if the likeliest fails and no other holds."""
+    ranked = readings(link)
+    outcome = _outcome(next(ranked))
+    if outcome.holds or first_only:
+        return outcome
+    for reading in ranked:
+        if isinstance(reading, Unresolved):
+            continue
+        if _is_clash(outcome) and not reading.doubt and not reading.choices.scalars and not reading.follows:
+            outcome = _outcome(reading)
+        elif holds_numerically(reading.claim) and (other := _outcome(reading)).holds:
+            if not reading.doubt:
+                return other
+            outcome = Outcome(Open("other-reading", reading.doubt), reading)
+        if outcome.holds:
+            return outcome
+    calculus = contains(link.left, "diff", "prime") or contains(link.right, "diff", "prime")
+    if (
+        isinstance(outcome.finding, Open)
+        and not _is_clash(outcome)
+        and not calculus
+        and link.scope.definitions
+    ):
+        plain = _outcome(without_definitions(link))
+        return plain if plain.holds and outcome.finding.code != "other-reading" else outcome
+    return outcome
+
+
+def _outcome(reading: Reading | Unresolved) -> Outcome:
+    if isinstance(reading, Unresolved):
+        return Outcome(Open(reading.code, reading.message))
+    return Outcome(decide(reading.claim), reading)
+
+
+def _is_clash(outcome: Outcome) -> bool:
+    return isinstance(outcome.finding, Open) and outcome.finding.code == "shape-clash"
+
+
+def confirmed(holds: Holds, reading: Reading | None) -> Judgement:
+    verdict = Verdict.PROVED if holds.proved else Verdict.TESTED
+    if reading and reading.follows:
+        return Judgement(
+            verdict, "follows", f"follows from the equation on line {reading.follows.line}", reading
+        )
+    return Judgement(verdict, holds.code, holds.message, reading)
+
+
+def refuted(
+    fails: Fails, reading: Reading | None, evidence: str, repairs: tuple[Repair, ...] = ()
+) -> Judgement:
+    message = f"{fails.message}; {fails.true_if}" if fails.true_if else fails.message
+    return Judgement(Verdict.REFUTED, fails.code, message, reading, fails.counterexample, repairs, evidence)
+
+
+def judge(link: Link, outcome: Outcome, setting: Setting) -> Judgement:
+    finding, reading = outcome.finding, outcome.reading
+    if isinstance(finding, Holds):
+        return confirmed(finding, reading)
+    if _is_clash(outcome) and not setting.blocked and not setting.denied:
+        return refuted(Fails(finding.code, finding.message), None, "the declared shapes clash")
+    if setting.denied:
+        return given("denied", "the text says that this is false")
+    if setting.excuse and not (isinstance(finding, Fails) and setting.is_plain_arithmetic(link)):
+        return given(*setting.excuse)
+    if isinstance(finding, Open) or reading is None:
+        return unknown(finding.code, finding.message, reading)
+    if setting.blocked:
+        return unknown(*setting.blocked, reading)
+    understood = understanding(link, reading, setting)
+    if not understood.evidence:
+        return unknown(understood.code, understood.message, reading)
+    return explained(finding, reading, understood.evidence, understood.repairs)
+
+
+def explained(fails: Fails, reading: Reading, evidence: str, repairs: tuple[Repair, ...]) -> Judgement:
+    """A refutation with its counterexample, unless it fails only where the text is silent."""
+    fails = diagnose(reading.claim, fails)
+    if fails.only_for_unstated_domain:
+        return unknown("unstated-domain", f"{fails.true_if}, which the text does not say", reading)
+    if fails.true_if and not reading.declared:
+        return unknown("unstated-property", f"{fails.true_if}, which the text does not say", reading)
+    return refuted(fails, reading, evidence, repairs)
