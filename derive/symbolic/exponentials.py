@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from derive.symbolic.quotients import Product, factored, meaning, power, reduced
-from derive.symbolic.ring import Atom, LogOfZero, Number, Poly, Ring, remembered, within
+from derive.symbolic.ring import Atom, GiveUp, LogOfZero, Number, Poly, Ring, remembered, within
 from derive.symbolic.signs import nonzero, positive, span
 from derive.symbolic.spans import NOT_NEGATIVE, POSITIVE, WITHIN_ONE, Span
 from derive.symbolic.steps import SIGNS, absolute, nil, side_of
@@ -91,14 +91,15 @@ def raise_to(base: Poly, exponent: Poly) -> Poly:
 
 
 def product_to(base: Product, exponent: Poly) -> Poly:
-    """A power. Under a fractional exponent the base is not negative, or the power would not be real."""
+    """A power. An odd root keeps the sign; an even one is real only if the base is not negative."""
     ring = exponent.ring
     if (whole := exponent.integer) is not None:
         return base.to(whole).expanded(ring)
     if not base.scale:
         return ring.zero if positive(exponent) else nil(exponent)
-    if exponent.constant is not None:
-        return exp(exponent * ln_of(ring, base))
+    if (fraction := exponent.constant) is not None:
+        odd = fraction.numerator % 2 and fraction.denominator % 2
+        return exp(exponent * ln_of(ring, base)) * (side_of(ring, base) if odd else 1)
     whole = math.floor(exponent.offset)
     rest = exponent - whole
     return base.to(whole).expanded(ring) * exp(rest * ln_of(ring, base)) * phase(side_of(ring, base), rest)
@@ -113,10 +114,23 @@ def phase(unit: Poly, exponent: Poly) -> Poly:
     ring = unit.ring
     if unit == ring.one:
         return unit
-    ((monomial, scale),) = unit.terms.items()
-    if exponent.whole and len(monomial) + (scale < 0) > 1:
-        units = [ring.monomial([factor]) for factor in monomial] + [ring.number(scale)]
-        return ring.product([phase(one, exponent) for one in units])
+    if len(unit.terms) != 1:
+        raise GiveUp
+    return whole_phase(unit, exponent) if exponent.whole else _plain_phase(unit, exponent)
+
+
+def whole_phase(unit: Poly, exponent: Poly) -> Poly:
+    """Under a whole exponent, each factor can be raised by itself."""
+    ring, ((monomial, scale),) = unit.ring, unit.terms.items()
+    parts = [_plain_phase(-ring.one, exponent)] if scale < 0 else []
+    for atom, count in monomial:
+        inner, before = atom.args if atom.op == "phase" else (ring.of(atom), ring.one)
+        parts.append(_plain_phase(inner, before * exponent * count))
+    return ring.product(parts)
+
+
+def _plain_phase(unit: Poly, exponent: Poly) -> Poly:
+    ring = unit.ring
     return ring.monomial([(_phase_atom(unit, part), count) for part, count in exponent.parts()])
 
 

@@ -228,7 +228,8 @@ class Lowering:
             )
         base = self.factors(term.args[0], place)
         if (fraction := exponent.constant) is not None:
-            self._require_sign(base, may_vanish=True)
+            if fraction.denominator % 2 == 0:
+                self._require_sign(base, may_vanish=True)
             if fraction < 0:
                 self._reciprocal(base)
         return product_to(base, exponent)

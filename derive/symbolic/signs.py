@@ -35,7 +35,9 @@ def span(poly: Poly) -> Span:
     for monomial, scale in poly.terms.items():
         part = Span(scale, scale)
         for atom, exponent in monomial:
-            factor = EVERYTHING if _turns(atom, exponent) else atom_span(poly.ring, atom).to(exponent)
+            factor = (
+                EVERYTHING if _lawless(poly.ring, atom, exponent) else atom_span(poly.ring, atom).to(exponent)
+            )
             part = factor if part.low == part.high == 1 else part.times(factor)
         total = total.plus(part)
         if total.low == -inf and total.high == inf:
@@ -43,8 +45,10 @@ def span(poly: Poly) -> Span:
     return total
 
 
-def _turns(atom: Atom, exponent: Number) -> bool:
-    """A phase alone need not be real, so its square may be negative."""
+def _lawless(ring: Ring, atom: Atom, exponent: Number) -> bool:
+    """A phase alone need not be real, so its square may be negative; the reciprocal of gamma may be 0."""
+    if atom.op == "gamma":
+        return exponent < 0 and not positive(atom.args[0])
     return atom.op == "phase" and (exponent != 1 or not atom.wrap)
 
 
@@ -148,9 +152,9 @@ def _monomial_signs(ring: Ring, monomial: Monomial) -> int:
     result = ABOVE
     for atom, exponent in monomial:
         own = signs(meaning(ring, atom))
-        if _turns(atom, exponent):
-            own = BELOW | ABOVE
-        elif exponent % 2 != 1:
+        if _lawless(ring, atom, exponent):
+            return ANY
+        if exponent % 2 != 1:
             own = own & NIL | ABOVE
         result = multiplied(result, own & ~NIL if exponent < 0 and own != NIL else own)
     return result

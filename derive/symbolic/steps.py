@@ -1,6 +1,7 @@
 """Absolute values and conditions, through two atoms: the `side` of 0 that a value is on, and `nil`.
 
-A side is 1 or -1. At 0 it may be either, so it is only ever multiplied by something that vanishes there.
+A side is 1 or -1. As an atom it is 1 at 0. `side()` may give either there, so its result is only ever
+multiplied by something that vanishes at 0.
 """
 
 from __future__ import annotations
@@ -40,12 +41,18 @@ def _atom_side(ring: Ring, atom: Atom, exponent: int | Fraction) -> Poly:
         "side",
         "",
         (value,),
-        make=side,
+        make=_exact_side,
         whole=True,
         span=lambda: WITHIN_ONE,
         wrap=lambda e: None if e == 1 else ring.of(unknown) ** int(e % 2),
     )
     return ring.of(unknown)
+
+
+def _exact_side(poly: Poly) -> Poly:
+    """The atom's own value, 1 at 0 too: the terms of a sum are rebuilt one by one, and must agree."""
+    rough = side(poly)
+    return rough if (atom := rough.atom) and atom.args == (poly,) else sign(poly) + nil(poly)
 
 
 def absolute(poly: Poly) -> Poly:

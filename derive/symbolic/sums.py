@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from derive.symbolic.binders import Variables, bind, bind_linear, count, endless
 from derive.symbolic.closed_forms import MAX_SPLIT, closed_form
-from derive.symbolic.exponentials import exp, ln_of, phase
+from derive.symbolic.exponentials import exp, ln_of, phase, whole_phase
 from derive.symbolic.quotients import UNITS, Product, factored, reduced
 from derive.symbolic.ring import Atom, GiveUp, Monomial, Number, Poly, Undefined, within
 from derive.symbolic.rules import rewritten
@@ -212,7 +212,7 @@ def multiplied_over(body: Product, variable: Atom) -> Poly:
     result = exp(summed(ln_of(ring, body), (variable,)))
     ((units, scale),) = side_of(ring, body).terms.items()
     outside, inside = split(units, (variable,))
-    result *= phase(Poly(ring, {outside: scale}), count(variable))
+    result *= whole_phase(Poly(ring, {outside: scale}), count(variable))
     for atom, exponent in inside:
         if atom.op == "phase" and variable not in atom.args[0].free:
             result *= phase(atom.args[0], summed(atom.args[1] * exponent, (variable,)))
