@@ -16,6 +16,7 @@ from derive.reading.resolve.record import Refusal
 from derive.reading.scope import OPEN
 from derive.terms import build
 from derive.terms.build import BINDERS, ONE, named, num, sym
+from derive.terms.chance import values_named
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, free_symbols, substitute, subterms
 
@@ -74,6 +75,7 @@ class Expansion(Lookup):
         free = free_names(body)
         indices = [index for part in subterms(body) if part.op == "sym" for index in free_symbols(*part.args)]
         found = list(dict.fromkeys(index for index in indices if index.name in free and not index.args))
+        found = found or [value for value in values_named(body) if value.name in free]
         if not found:
             raise Refusal("unsupported", "a sum does not say what it runs over")
         self.record.guessed |= len(found) > 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from derive.reading.chance.context import laws_for
 from derive.reading.resolution import Choices, Resolved, Unresolved
 from derive.reading.resolve.assumptions import assume, stated_conditions
 from derive.reading.resolve.dependence import settle_derivatives
@@ -66,7 +67,7 @@ class _Link:
             self.shaping, terms = fit(self.expansion, terms, same_shape)
         used, remarks, open_choices = dict(record.used), list(record.remarks), set(record.open_choices)
         conditions = stated_conditions(record, terms, self._aside)
-        laws = [found for law in record.scope.laws if (found := self._aside(law)) is not None]
+        laws = [found for law in laws_for(record.scope, terms) if (found := self._aside(law)) is not None]
         # What was only read to find the assumptions is no part of how the link was read.
         record.used, record.remarks, record.open_choices = used, remarks, open_choices
         count, stated = len(terms), len(terms) + len(conditions)
