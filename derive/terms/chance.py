@@ -195,4 +195,6 @@ def group(*members: Term) -> Term:
 def values_named(body: Term) -> list[Term]:
     r"""What a bare `\sum` over probabilities may run through."""
     masses = [call for call, found in operators(body) if found.kind == "mass"]
-    return list(dict.fromkeys(arg for call in masses for arg in call.args if arg.op == "sym" and not arg.args))
+    return list(
+        dict.fromkeys(arg for call in masses for arg in call.args if arg.op == "sym" and not arg.args)
+    )

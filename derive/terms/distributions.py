@@ -134,7 +134,9 @@ def _fixed(low: Term, high: Term) -> Callable[..., tuple[Term, Term]]:
     return lambda *_: (low, high)
 
 
-def _by(row: Distribution, name: str, spellings: str, count: int, to: Callable[..., tuple[Term, ...]]) -> Distribution:
+def _by(
+    row: Distribution, name: str, spellings: str, count: int, to: Callable[..., tuple[Term, ...]]
+) -> Distribution:
     """A row whose `count` parameters give those of another."""
 
     def through(formula: Formula | None) -> Formula | None:

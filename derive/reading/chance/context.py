@@ -15,7 +15,7 @@ from derive.terms.walk import free_symbols
 
 # Only the latest are kept, since each is resolved with every link that speaks of probability.
 MAX_LAWS, MAX_FACTS = 32, 16
-_SCENES = ("probability", "entropy", "variance", "discrete", "continuous", "arbitrary")
+_SCENES = ("probability", "entropy", "variance", "discrete", "continuous", "arbitrary", "function")
 _OUSTED = {"discrete": "continuous", "continuous": "discrete"}
 _UNITS = {"bit": "bits", "比特": "bits", "nat": "nats", "hartley": "hartleys"}
 _LAW_SIGNS = frozenset("∼⊥→")
@@ -46,7 +46,13 @@ def with_laws(scope: Scope, sentence: Sentence, reader_for: ReaderFor) -> Scope:
         stated = [law("passing", new) if new.op in _RELATIONS else new for new in stated]
     ousted = {_OUSTED.get(scene) for scene in scenes}
     laws = [old for old in laws if old.op != "chance.said" or old.name not in ousted]
-    units = [unit for chain in sentence.chains for word in chain.units for key, unit in _UNITS.items() if key in word]
+    units = [
+        unit
+        for chain in sentence.chains
+        for word in chain.units
+        for key, unit in _UNITS.items()
+        if key in word
+    ]
     stated += [law("said", name=scene) for scene in scenes]
     stated += [law("passing", law("said", name=unit)) for unit in units]
     kept = [*(old for old in laws if old not in stated), *dict.fromkeys(stated)]
@@ -60,10 +66,16 @@ _WORDED = ("independent", "uncorrelated", "exclusive", "markov", "constant")
 
 def _surviving(laws: Sequence[Term], sentence: Sentence) -> list[Term]:
     goes_on = not laws or find("goes-on", sentence.text) or not any(map(str.isalpha, sentence.text))
-    kept = [found for found in laws if found.op != "chance.passing" or (goes_on and _bare(found).op != "chance.said")]
+    kept = [
+        found
+        for found in laws
+        if found.op != "chance.passing" or (goes_on and _bare(found).op != "chance.said")
+    ]
     if goes_on or not sentence.heading:
         return kept
-    kept = [found for found in kept if found.op not in _RELATIONS and found.name != "arbitrary"]
+    kept = [
+        found for found in kept if found.op not in _RELATIONS and found.name not in ("arbitrary", "function")
+    ]
     return [law("distant", found) if found.op in _DISTRIBUTIONS else found for found in kept]
 
 
@@ -74,7 +86,11 @@ def _bare(found: Term) -> Term:
 def _subjects(found: Term) -> set[Term]:
     found = _bare(found)
     first = found.args[:1] if found.op in _DISTRIBUTIONS else found.args
-    return {variable_of(symbol) for part in first for symbol in ([part] if part.op == "sym" else free_symbols(part))}
+    return {
+        variable_of(symbol)
+        for part in first
+        for symbol in ([part] if part.op == "sym" else free_symbols(part))
+    }
 
 
 def _replaces(new: Term, old: Term) -> bool:
@@ -95,7 +111,9 @@ def laws_for(scope: Scope, terms: Sequence[Term]) -> list[Term]:
     latest = {
         definition.head: definition
         for definitions in scope.definitions.values()
-        if definitions and (found := operator_of(definitions[0].head)) and found.kind in ("mass", "expect", "variance")
+        if definitions
+        and (found := operator_of(definitions[0].head))
+        and found.kind in ("mass", "expect", "variance")
         for definition in reversed(definitions)
         if definition.section == scope.section and not definition.doubtful and not definition.solved
     }

@@ -34,7 +34,12 @@ _EVEN = frozenset({"gamma", "geometric, counting trials"})
 def follows(subject: Term, distribution: Term, text: str) -> Term | None:
     stem, parameters = _parts(distribution)
     rows = [row for row in rows_named(stem) if len(row.parameters) == len(parameters)]
-    if not rows and (listed := rows_named(stem)) and listed[0].name in ("categorical", "Dirichlet") and parameters:
+    if (
+        not rows
+        and (listed := rows_named(stem))
+        and listed[0].name in ("categorical", "Dirichlet")
+        and parameters
+    ):
         rows, parameters = listed, (b.matrix([[parameter] for parameter in parameters]),)
     if not rows:
         return None

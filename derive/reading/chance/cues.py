@@ -16,6 +16,7 @@ CUES = {
     "arbitrary": r"\b(?:any|arbitrary|all) (?:\w+ ){0,2}(?:random|events|variables|distributions)|in general|\bdependent"
     r"|\bcorrelated|(?:not|n't) (?:\w+ ){0,2}independent|(?:without|no) (?:\w+ )?independence|beliebige|\babhängig"
     r"|im allgemeinen|nicht (?:\w+ )?unabhängig|任意|一般|不(?:一定)?(?:相互)?独立",
+    "function": r"(?:is|be) (?:an? )?(?:\w+ )?function of|determine[sd] |one-to-one|bijecti|funktion von|的函数",
     # Laws
     "random": r"random (?:variable|vector|sample|quantit)|\br\.v\b|(?:is|are) random|zufalls(?:var|grö|vek)|随机(?:变量|向量)",
     "constant": r"\bconstants?\b|fixed|deterministic|non-?random|not random|konstant|\bfeste?\b|常数|常量",

@@ -46,12 +46,16 @@ def _symbol(item: Term) -> Term:
 def _is_law(item: Term) -> bool:
     item = unnamed(item) if unnamed(item).op == "call" else item
     found = c.operator_of(item)
-    return is_distribution(item) or (found is not None and found.kind == "mass") or _named_row(item) is not None
+    return (
+        is_distribution(item) or (found is not None and found.kind == "mass") or _named_row(item) is not None
+    )
 
 
 def _named_row(item: Term) -> str | None:
     stem = item.name.partition("(")[0]
-    return stem if item.op == "call" and stem not in ("p", "P") and any(fitting_rows(stem, item.args)) else None
+    return (
+        stem if item.op == "call" and stem not in ("p", "P") and any(fitting_rows(stem, item.args)) else None
+    )
 
 
 def _entropy(lift: Lifter, operator: Operator, slots: Slots) -> Term:

@@ -43,7 +43,9 @@ class Laws:
         return {label_of(symbol).name for law in self.of(kind) for symbol in law.args}
 
     def random_names(self) -> set[str]:
-        groups = [group for kind in ("independent", "uncorrelated") for law in self.of(kind) for group in law.args]
+        groups = [
+            group for kind in ("independent", "uncorrelated") for law in self.of(kind) for group in law.args
+        ]
         groups += [law.args[0] for law in self.of("table")]
         symbols = [law.args[0] for kind in ("follows", "identical") for law in self.of(kind)]
         symbols += [symbol for group in groups for symbol in group.args]
@@ -58,9 +60,13 @@ class Laws:
         stated = {variable: law for variable in variables if (law := self.about("follows", variable))}
         names = list(dict.fromkeys(law.name for law in stated.values()))
         for rows in list(product(*(name.split(ROW_SEPARATOR) for name in names)))[:MAX_READINGS]:
-            chosen = {name: DISTRIBUTIONS[row.lstrip(UNLIKELY)] for name, row in zip(names, rows, strict=True)}
+            chosen = {
+                name: DISTRIBUTIONS[row.lstrip(UNLIKELY)] for name, row in zip(names, rows, strict=True)
+            }
             follows = {
-                variable: Follows(chosen[law.name], tuple(_at(p, law.args[0], variable) for p in law.args[1:]))
+                variable: Follows(
+                    chosen[law.name], tuple(_at(p, law.args[0], variable) for p in law.args[1:])
+                )
                 for variable, law in stated.items()
             }
             yield follows, not any(row.startswith(UNLIKELY) for row in rows)
@@ -78,14 +84,16 @@ class Laws:
         return None
 
     def model(self, symbols: Mapping[Term, Term], events: frozenset[Term], continuous: bool) -> Model:
-        variables = list(symbols)
+        variables = sorted(symbols, key=repr)
         while True:  # what is given in a law that bears on the claim has to be in the model too
             independences = self._independences("independent", variables)
             more = [given for found in independences for given in found.given if given not in variables]
             if not more:
                 break
             variables += dict.fromkeys(more)
-        copies = {v: next(w for w in variables if w.name == v.name) for v in variables if self.about("identical", v)}
+        copies = {
+            v: next(w for w in variables if w.name == v.name) for v in variables if self.about("identical", v)
+        }
         exclusive = [tuple(v for v in events_of(law) if v in variables) for law in self.of("exclusive")]
         return Model(
             tuple(variables),
@@ -105,7 +113,9 @@ class Laws:
         found = []
         for law in reversed(self.of(kind)):
             given, *stated = law.args
-            groups = [tuple(v for v in variables if any(covers(s, v) for s in group.args)) for group in stated]
+            groups = [
+                tuple(v for v in variables if any(covers(s, v) for s in group.args)) for group in stated
+            ]
             if len(groups) == 1:
                 groups = [(variable,) for variable in groups[0]]
             members = [variable for group in groups for variable in group]

@@ -12,11 +12,13 @@ from derive.reading.chance.slots import is_distribution, slots_of, whole, writte
 from derive.terms import build as b
 from derive.terms import chance as c
 from derive.terms.chance import Operator, Unmodelled
+from derive.terms.chance_model import Follows
 from derive.terms.fold import folded
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, substitute, subterms
 
 _MEANINGS = {**probabilities.MEANINGS, **moments.MEANINGS, **information.MEANINGS}
+_MINUS_INFINITY = b.neg(b.INFINITY)
 _WHOLE_SETS = (r"\mathcal", r"\mathbb", r"\Omega", r"\Theta", r"\mathrm", "R_", "S_")
 
 
@@ -26,7 +28,7 @@ class Findings:
 
     symbols: dict[Term, Term] = field(default_factory=dict)  # each variable, as it is written
     events: set[Term] = field(default_factory=set)
-    conditions: list[Term] = field(default_factory=list)
+    named: list[Follows] = field(default_factory=list)  # the densities that are written by name
     targets: list[Term] = field(default_factory=list)  # the values before the bar of the first probability
     continuous: bool = False
     loose: bool = False  # something was guessed or left out, so a failure shows no fault
@@ -107,7 +109,9 @@ class Lifter:
 
     def _binder(self, term: Term) -> Term:
         body, index, low, high = term.args
-        indexed = [p for p in subterms(body, labels=True) if p.op == "sym" and index.name in free_names(p) and p.args]
+        indexed = [
+            p for p in subterms(body, labels=True) if p.op == "sym" and index.name in free_names(p) and p.args
+        ]
         if term.op == "sum" and (over_values := self._over_listed_values(term, indexed)):
             return over_values
         if any(part.name in self.random or part in self.values for part in indexed) and term.op != "integral":
@@ -115,7 +119,9 @@ class Lifter:
             parts = [self(substitute(body, {index: b.num(place)})) for place in places]
             return b.add(*parts) if term.op == "sum" else b.mul(*parts)
         owner = self.notation.owner(index, body) if term.op != "prod" else None
-        if owner is None or (self._is_specified(owner) and not _is_unstated(high)):
+        if owner is None or (
+            self._is_specified(owner) and not _is_unstated(high) and low is not _MINUS_INFINITY
+        ):
             return self._ordinary(term)
         if not _is_everything(term):
             raise Unmodelled("a sum or an integral covers part of a variable's range")
@@ -153,7 +159,11 @@ class Lifter:
     def _over_listed_values(self, term: Term, indexed: list[Term]) -> Term | None:
         """In `Σ_i x_i p(x_i)` and `Σ_i P(B|A_i) P(A_i)`, the index runs through the values of one variable."""
         body, index, low, high = term.args
-        if len(indexed) != 1 or indexed[0].args != (index,) or not self.notation.lists_values(indexed[0], body):
+        if (
+            len(indexed) != 1
+            or indexed[0].args != (index,)
+            or not self.notation.lists_values(indexed[0], body)
+        ):
             return None
         if low not in (b.ZERO, b.ONE) or high.op not in ("sym", "const"):
             return None
@@ -176,6 +186,6 @@ def _is_everything(binder: Term) -> bool:
     if high.name.startswith(r"\mathrm{size}_{"):
         members = high.name.removeprefix(r"\mathrm{size}_{")
         return members.startswith(_WHOLE_SETS) or members[0].lower() == index.name
-    if _is_unstated(high) or (high is b.INFINITY and low is b.neg(b.INFINITY)):
+    if _is_unstated(high) or (high is b.INFINITY and low is _MINUS_INFINITY):
         return True
     return binder.op == "sum" and low in (b.ZERO, b.ONE) and (high is b.INFINITY or high.op == "sym")

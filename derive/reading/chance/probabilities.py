@@ -13,6 +13,7 @@ from derive.reading.chance.slots import NeedsSize, Slots, is_distribution, slots
 from derive.terms import build as b
 from derive.terms import chance as c
 from derive.terms.chance import Operator, Unmodelled
+from derive.terms.chance_model import Follows
 from derive.terms.distributions import Distribution, rows_named
 from derive.terms.term import Term
 from derive.terms.walk import subterms, unnamed
@@ -45,7 +46,9 @@ class Notation:
     def _note(self, operator: Operator, slots: Slots) -> None:
         items = [item for found in slots.lists for item in found]
         if operator.kind in c.INFORMATION:
-            self.distributions.update(item.name for item in items if item.op == "sym" and is_distribution(item))
+            self.distributions.update(
+                item.name for item in items if item.op == "sym" and is_distribution(item)
+            )
         if operator.kind == "mass":
             if operator.sub and not _VARIABLES.fullmatch(operator.sub):
                 self.subscripts.setdefault(_letter(operator.stem), set()).add(operator.sub)
@@ -108,7 +111,9 @@ def conditional(lift: Lifter, measure: str, items: Sequence[Term], given: Sequen
     return b.div(top, joint(lift, measure, given)) if given else top
 
 
-def joint(lift: Lifter, measure: str, items: Sequence[Term], body: Term = b.ONE, bound: Sequence[Term] = ()) -> Term:
+def joint(
+    lift: Lifter, measure: str, items: Sequence[Term], body: Term = b.ONE, bound: Sequence[Term] = ()
+) -> Term:
     """The probability that all the items happen; or the part of the mean of a body that falls where they do."""
     events = [event_of(item, lift.notation.plain) for item in items]
     parts = []
@@ -128,7 +133,9 @@ def _expanded(event: Term) -> list[tuple[int, tuple[Term, ...]]]:
         if len(event.args) > MAX_UNION:
             raise Unmodelled("a union has too many events")
         picks = [pick for size in range(len(event.args)) for pick in combinations(event.args, size + 1)]
-        return [(s if len(pick) % 2 else -s, atoms) for pick in picks for s, atoms in _expanded(Term("and", pick))]
+        return [
+            (s if len(pick) % 2 else -s, atoms) for pick in picks for s, atoms in _expanded(Term("and", pick))
+        ]
     if event.op != "and":
         return [(1, (event,))]
     result: list[tuple[int, tuple[Term, ...]]] = [(1, ())]
@@ -139,7 +146,9 @@ def _expanded(event: Term) -> list[tuple[int, tuple[Term, ...]]]:
     return result
 
 
-def _conjunction(lift: Lifter, measure: str, atoms: Sequence[Term], body: Term, bound: Sequence[Term]) -> Term:
+def _conjunction(
+    lift: Lifter, measure: str, atoms: Sequence[Term], body: Term, bound: Sequence[Term]
+) -> Term:
     point: dict[Term, Term] = {}
     tests: list[Term] = []
     for atom in atoms:
@@ -180,7 +189,11 @@ def _pair(lift: Lifter, atom: Term) -> tuple[Term, Term] | None:
     value = unnamed(lift(right))
     if value.op == "neg" and value.args[0].op == "num":
         value = b.num(-value.args[0].number)
-    return None if c.is_lifted(value) else (lift.variable(left), b.num(value.number) if value.op == "num" else value)
+    return (
+        None
+        if c.is_lifted(value)
+        else (lift.variable(left), b.num(value.number) if value.op == "num" else value)
+    )
 
 
 def _probability(lift: Lifter, operator: Operator, slots: Slots) -> Term:
@@ -220,7 +233,9 @@ def density(lift: Lifter, stem: str, at: Term, parameters: Sequence[Term]) -> Te
     squared = unnamed(parameters[-1]).op == "pow"
     lift.found.loose |= len(rows) > 1 and not squared
     by_deviation = rows[0].name == "normal" and c.letter_of(parameters[-1]) == "sigma"
-    return rows[by_deviation].density(at, *map(lift, parameters))
+    named = Follows(rows[by_deviation], tuple(map(lift, parameters)))
+    lift.found.named.append(named)
+    return named.row.density(at, *named.parameters)
 
 
 def _density(lift: Lifter, operator: Operator, slots: Slots) -> Term:

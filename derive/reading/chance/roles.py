@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from derive.reading.chance.laws import Laws
 from derive.terms.build import ONE
-from derive.terms.chance import MOMENTS, Operator, is_capital, label_of, letter_of, operator_of, operators
+from derive.terms.chance import MOMENTS, Operator, is_capital, label_of, letter_of, operators
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, subterms
+from derive.terms.walk import bound_by, free_names, subterms
 
 _USUALLY_RANDOM = frozenset({"X", "Y", "Z", "epsilon"})
 _MAY_BE_RANDOM = frozenset("xyzuvwerUVSTRNQGL")
@@ -30,13 +30,22 @@ def _is_plausible(call: Term, operator: Operator, laws: Laws) -> bool:
         capital = any(part.op == "sym" and is_capital(part) for part in subterms(*call.args, labels=True))
         return _NEEDS_A_CUE[operator.stem] in laws.said and (capital or operator.kind == "expect")
     if operator.kind in ("entropy", "information") and "entropy" not in laws.said:
-        return all(is_capital(label_of(arg)) or label_of(arg).name in ("p", "q") for arg in call.args)
+        listed = len(call.args) > 1 and not free_names(call)
+        return listed or all(
+            is_capital(label_of(arg)) or label_of(arg).name in ("p", "q") for arg in call.args
+        )
     return True
 
 
 def _is_unmistakable(call: Term, operator: Operator) -> bool:
-    capitals = any(part.op == "sym" and is_capital(part) for part in subterms(*call.args))
-    return len(operator.stem) > 1 or bool(set(operator.slots) - set("#,")) or (capitals and operator.stem in "EPHI")
+    capitals = any(part.op == "sym" and is_capital(part) for part in subterms(*call.args, labels=True))
+    joint = operator.slots != "#" and (operator.stem == "H" or operator.sub.isupper())
+    return (
+        joint
+        or len(operator.stem) > 1
+        or bool(set(operator.slots) - set("#,"))
+        or (capitals and operator.stem in "EPHI")
+    )
 
 
 def _symbols(term: Term, calls: dict[Term, Operator]) -> Iterator[Term]:
@@ -52,7 +61,9 @@ def _symbols(term: Term, calls: dict[Term, Operator]) -> Iterator[Term]:
         elif bound := bound_by(part):
             yield from (symbol for symbol in _symbols(part.args[0], calls) if symbol not in bound)
         else:
-            stack.extend(part.args[1:] if part.op == "named" else part.args[:1] if part.op == "entry" else part.args)
+            stack.extend(
+                part.args[1:] if part.op == "named" else part.args[:1] if part.op == "entry" else part.args
+            )
 
 
 def random_names(sides: Sequence[Term], calls: dict[Term, Operator], laws: Laws) -> set[str]:
@@ -69,11 +80,15 @@ def random_names(sides: Sequence[Term], calls: dict[Term, Operator], laws: Laws)
     stated = random - constant
     for body in bodies:
         for symbol in body:
-            if symbol.name not in constant and _looks_random(symbol, len(body) == 1, symbol.name in outside, stated):
+            if symbol.name not in constant and _looks_random(
+                symbol, len(body) == 1, symbol.name in outside, stated
+            ):
                 random.add(symbol.name)
     for body in bodies:
         if not any(symbol.name in random for symbol in body):
-            random.update(s.name for s in body if s.name not in outside | constant and letter_of(s) not in "abcdkmn")
+            random.update(
+                s.name for s in body if s.name not in outside | constant and letter_of(s) not in "abcdkmn"
+            )
     return random - constant
 
 
@@ -105,12 +120,10 @@ def event_of(item: Term, plain: frozenset[str] = frozenset()) -> Term:
     if item.op == "sym" and is_capital(item):
         if item.name == r"\Omega":
             return Term("and")
-        bare = item.name.replace(r"\bar{", "", 1).replace("}", "", 1) if item.name.startswith(r"\bar{") else ""
+        bare = (
+            item.name.replace(r"\bar{", "", 1).replace("}", "", 1) if item.name.startswith(r"\bar{") else ""
+        )
         bare = bare or (item.name.replace("'", "") if item.name.replace("'", "") in plain else "")
         if bare and bare != item.name:
             return Term("not", (Term("sym", item.args, bare),))
     return item
-
-
-def is_chance(term: Term) -> bool:
-    return operator_of(label_of(term)) is not None

@@ -35,7 +35,9 @@ class Statements:
         places = [found.start() for found in re.finditer(FORMULA, self.text)]
         self.chains = dict(zip(places, sentence.chains, strict=True))
         self.size: list[Term] = []  # of the sample that was listed last
-        self.spots: list[Spot] = sorted([*self._formula_spots(), *self._letter_spots()], key=lambda spot: spot[0])
+        self.spots: list[Spot] = sorted(
+            [*self._formula_spots(), *self._letter_spots()], key=lambda spot: spot[0]
+        )
 
     def laws(self) -> Iterator[Term]:
         yield from filter(None, (table_law(table, self.reader_for) for table in self.sentence.tables))
@@ -120,7 +122,9 @@ class Statements:
                 yield follows(subject, distribution, self.text) or law("random", subject, name="anew")
             reason = chain.signs[0].reason
             if subjects and (find("independent", reason) or reason.startswith("ind")):
-                yield from self._independent("independent", subjects, [], identical=bool(find("identical", reason)))
+                yield from self._independent(
+                    "independent", subjects, [], identical=bool(find("identical", reason))
+                )
         elif signs == {"⊥"} and isinstance(last, s.Node):
             groups = [self._symbols(chain, member) for member in chain.members]
             given = [symbol for item in _after_bar(last) for symbol in self._symbols(chain, item)]
@@ -130,7 +134,9 @@ class Statements:
             nodes = first.terms if isinstance(first, s.Signed) and not signs else chain.members
             links = [self._symbols(chain, node) for node in nodes] if signs <= {"→"} else []
             for place in range(1, len(links) - 1) if all(links) else ():
-                past, future = ([v for link in part for v in link] for part in (links[:place], links[place + 1 :]))
+                past, future = (
+                    [v for link in part for v in link] for part in (links[:place], links[place + 1 :])
+                )
                 yield law("independent", group(*links[place]), group(*past), group(*future))
 
     # Words
@@ -156,9 +162,13 @@ class Statements:
             if kind == "exclusive":
                 yield from [law(kind, *subjects)] * (len(subjects) > 1)
             elif _are_several(subjects):
-                yield from self._independent(kind, subjects, given, identical=bool(find("identical", self.text)))
+                yield from self._independent(
+                    kind, subjects, given, identical=bool(find("identical", self.text))
+                )
 
-    def _independent(self, kind: str, subjects: list[Term], given: list[Term], *, identical: bool) -> Iterator[Term]:
+    def _independent(
+        self, kind: str, subjects: list[Term], given: list[Term], *, identical: bool
+    ) -> Iterator[Term]:
         families = [subject for subject in subjects if _is_family(subject)]
         if len(subjects) > 1:
             yield law(kind, group(*given), *map(group, subjects))

@@ -23,7 +23,11 @@ _MARGIN = re.compile(r"total|sum|marginal|summe|gesamt|Σ|合计|总计", re.IGN
 
 def table_law(table: s.Table, reader_for: Callable[[s.Chain], Reader]) -> Term | None:
     rows = table.rows
-    if len(rows) < 2 or len({len(row) for row in rows}) != 1 or not 1 < len(rows[0]) <= MAX_CELLS // len(rows):
+    if (
+        len(rows) < 2
+        or len({len(row) for row in rows}) != 1
+        or not 1 < len(rows[0]) <= MAX_CELLS // len(rows)
+    ):
         return None
     cells = _Cells(reader_for)
     for outcomes in (cells.two_way(rows), cells.listed(rows), cells.listed(list(zip(*rows, strict=True)))):
@@ -37,9 +41,16 @@ def _as_law(variables: list[Term], outcomes: list[tuple[list[Term], Fraction | N
     whole = sum(weights, Fraction(0))
     counts = whole > 0 and all(weight.denominator == 1 for weight in weights)
     distinct = len({tuple(values) for values, _ in outcomes}) == len(outcomes) > 1
-    if len(weights) < len(outcomes) or not (whole == 1 or counts) or not distinct or variables[1:] == variables[:1]:
+    if (
+        len(weights) < len(outcomes)
+        or not (whole == 1 or counts)
+        or not distinct
+        or variables[1:] == variables[:1]
+    ):
         return None
-    cells = (group(*values, b.num(weight / whole)) for (values, _), weight in zip(outcomes, weights, strict=True))
+    cells = (
+        group(*values, b.num(weight / whole)) for (values, _), weight in zip(outcomes, weights, strict=True)
+    )
     return law("table", group(*variables), *cells)
 
 
@@ -65,7 +76,12 @@ class _Cells:
 
     def is_margin(self, cell: Cell) -> bool:
         terms = self.terms(cell)
-        return not terms or terms[0].op == "call" or bool(_MARGIN.search(terms[0].name)) or terms[0].name == r"\Sigma"
+        return (
+            not terms
+            or terms[0].op == "call"
+            or bool(_MARGIN.search(terms[0].name))
+            or terms[0].name == r"\Sigma"
+        )
 
     def two_way(self, rows: Grid) -> Outcomes | None:
         """Values down the side and along the top, with the variables beside them or in the corner."""
@@ -80,7 +96,9 @@ class _Cells:
             variables.append(stated.pop() if stated else corner[place])
         if any(variable.op != "sym" for variable in variables):
             return None
-        return variables, [([down[i][-1], along[j][-1]], self.number(rows[i][j])) for i in down for j in along]
+        return variables, [
+            ([down[i][-1], along[j][-1]], self.number(rows[i][j])) for i in down for j in along
+        ]
 
     def listed(self, rows: Grid) -> Outcomes | None:
         """A column for each variable, and a last one headed by a probability."""
@@ -95,7 +113,9 @@ class _Cells:
         if found and len(variables) == 1 and last[0].args[0].op == "sym":
             variables = [b.sym(found.sub) if found.sub.isupper() else last[0].args[0]]
         body = [row for row in rows[1:] if not any(map(self.is_margin, row[:-1]))]
-        return variables, [([self.terms(cell)[-1] for cell in row[:-1]], self.number(row[-1])) for row in body]
+        return variables, [
+            ([self.terms(cell)[-1] for cell in row[:-1]], self.number(row[-1])) for row in body
+        ]
 
 
 def _corner(cell: Cell) -> list[Term]:

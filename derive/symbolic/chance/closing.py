@@ -49,7 +49,9 @@ class Closing:
             return self(term)
         names = {value.args[1].name for value in values}
         factors = next(iter(polynomial))
-        kept = [f for f in factors if f[0].op not in (MASS, TOTAL) or names & set(map(_name, free_values(f[0])))]
+        kept = [
+            f for f in factors if f[0].op not in (MASS, TOTAL) or names & set(map(_name, free_values(f[0])))
+        ]
         return self._plain(p.product_of(kept))
 
     def _plain(self, term: Term) -> Term:
@@ -77,7 +79,9 @@ class Closing:
             return formula
         pairs = ((low, _number(first)), (_number(last), high))
         tests = [b.compare(x, "≤", y) for x, y in ((low, at), (at, high)) if _is_finite(x) and _is_finite(y)]
-        covered = all(x is y or _is_below(x, y) or x is b.neg(b.INFINITY) or y is b.INFINITY for x, y in pairs)
+        covered = all(
+            x is y or _is_below(x, y) or x is b.neg(b.INFINITY) or y is b.INFINITY for x, y in pairs
+        )
         return formula if covered else b.cases((formula, Term("and", tuple(tests))), (b.ZERO, b.ONE))
 
     def _within(self, row: Distribution, at: Term, low: Term, high: Term) -> None:
@@ -108,7 +112,9 @@ class Closing:
             return b.add(*(self._plain(substitute(inner, {index: b.num(place)})) for place in places))
         return b.over("sum" if row.discrete else "integral", self._plain(inner), index, low, high)
 
-    def _interval(self, row: Distribution, parameters: list[Term], value: Term, tests: list[Term]) -> Term | None:
+    def _interval(
+        self, row: Distribution, parameters: list[Term], value: Term, tests: list[Term]
+    ) -> Term | None:
         """The probability that all the comparisons hold, if they only bound the value."""
         if len(tests) == 1 and tests[0].op in ("gt", "ge") and tests[0].args[0].op == "abs":
             opposite = Term("le" if tests[0].op == "gt" else "lt", tests[0].args)
@@ -119,7 +125,10 @@ class Closing:
             if not (found := self._end(row, value, test)):
                 return None
             ends[found[0]].append(found[1])
-        low, high = (b.apply(op, *e) if e[1:] else e[0] if e else None for op, e in zip(("max", "min"), ends.values(), strict=True))
+        low, high = (
+            b.apply(op, *e) if e[1:] else e[0] if e else None
+            for op, e in zip(("max", "min"), ends.values(), strict=True)
+        )
         if low and high and free_names(low) | free_names(high):
             self.conditions.append(b.compare(low, "≤", high))
         elif low and high and _is_below(high, low):

@@ -68,7 +68,9 @@ def mean_of(
 
 def as_line(polynomial: p.Polynomial, value: Term) -> tuple[p.Polynomial, p.Polynomial] | None:
     """The slope and the offset."""
-    slope = {tuple(f for f in key if f != (value, 1)): x for key, x in polynomial.items() if (value, 1) in key}
+    slope = {
+        tuple(f for f in key if f != (value, 1)): x for key, x in polynomial.items() if (value, 1) in key
+    }
     offset = {key: x for key, x in polynomial.items() if (value, 1) not in key}
     curved = any(value in free_values(term) for key in (*slope, *offset) for term, _ in key)
     return None if curved or not slope else (slope, offset)

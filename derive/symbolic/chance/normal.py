@@ -93,8 +93,14 @@ class Normaliser:
         for groups, given in model.independences:
             parts = [[variable for variable in group if variable in point] for group in groups]
             parts = [part for part in parts if part]
-            if len(parts) > 1 and set(given) <= point.keys() and sum(map(len, parts)) + len(given) == len(point):
-                known, *masses = (self(c.mass("p", {v: point[v] for v in (*given, *part)})) for part in ((), *parts))
+            if (
+                len(parts) > 1
+                and set(given) <= point.keys()
+                and sum(map(len, parts)) + len(given) == len(point)
+            ):
+                known, *masses = (
+                    self(c.mass("p", {v: point[v] for v in (*given, *part)})) for part in ((), *parts)
+                )
                 return p.times(*masses, p.raised(known, 1 - len(parts)))
         factored = named.factored(point, model)
         return self(factored) if factored else p.atom(term)
@@ -139,7 +145,9 @@ class Normaliser:
             known = named.mean_of(weight, value, rest, self)
             return None if known is None else self(known)
         point = c.point_of(weight)
-        if point.pop(variable, None) is not value or any(value in free_values(other) for other in point.values()):
+        if point.pop(variable, None) is not value or any(
+            value in free_values(other) for other in point.values()
+        ):
             return None
         if not rest:
             return self(c.mass(weight.name, point))
@@ -157,7 +165,11 @@ class Normaliser:
         body = p.product_of(factors)
         if means := self._uncorrelated(factors, bound):
             return means
-        if len(bound) == 1 and c.variables_in(body) == [bound[0].args[0]] and free_values(body) == (bound[0],):
+        if (
+            len(bound) == 1
+            and c.variables_in(body) == [bound[0].args[0]]
+            and free_values(body) == (bound[0],)
+        ):
             original = self.model.copies.get(bound[0].args[0], bound[0].args[0])
             body, bound = _of_variable(body, original), [c.value(original, bound[0].args[1])]
         height = sum(part.op == TOTAL for part in subterms(body))
@@ -185,7 +197,9 @@ def _of_variable(term: Term, variable: Term) -> Term:
     return term.with_args((variable, *args[1:]) if term.op in (MASS, VALUE) else args)
 
 
-def _connected(first: Term, bound: list[Term], factors: Monomial) -> tuple[list[Term], list[tuple[Term, int]]]:
+def _connected(
+    first: Term, bound: list[Term], factors: Monomial
+) -> tuple[list[Term], list[tuple[Term, int]]]:
     tied = [first]
     for value in tied:
         together = [other for term, _ in factors if value in free_values(term) for other in free_values(term)]

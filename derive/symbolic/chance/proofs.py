@@ -45,7 +45,9 @@ def prove_for_all(claim: Claim, model: Model) -> str | None:
         return "by Shannon's inequalities" if found else None
     if claim.sign != "=" and _is_divergence(excess):
         return "by Gibbs' inequality"
-    return _by_algebra(replace(claim, left=p.term_of(excess), sign="=" if claim.sign == "=" else "≥", right=b.ZERO))
+    return _by_algebra(
+        replace(claim, left=p.term_of(excess), sign="=" if claim.sign == "=" else "≥", right=b.ZERO)
+    )
 
 
 def _is_divergence(excess: p.Polynomial) -> bool:
@@ -54,7 +56,10 @@ def _is_divergence(excess: p.Polynomial) -> bool:
         return False
     own, other = (dict(key) for key in sorted(excess, key=excess.__getitem__, reverse=True))
     units = [term for term in own if term.op == "ln" and term.args[0].op == "num" and term.args[0].number > 1]
-    if any(own.pop(unit) != other.pop(unit, 0) for unit in units) or [*own.values(), *other.values()] != [1, 1]:
+    if any(own.pop(unit) != other.pop(unit, 0) for unit in units) or [*own.values(), *other.values()] != [
+        1,
+        1,
+    ]:
         return False
     (first,), (second,) = own, other
     masses = [part for part in subterms(first, second) if part.op == MASS]

@@ -61,7 +61,9 @@ def _elemental(count: int, continuous: bool) -> Iterator[Vector]:
     for first, second in combinations([1 << place for place in range(count)], 2):
         for given in range(everything + 1):
             if not given & (first | second):
-                yield _vector((given | first, 1), (given | second, 1), (given | first | second, -1), (given, -1))
+                yield _vector(
+                    (given | first, 1), (given | second, 1), (given | first | second, -1), (given, -1)
+                )
     for place in range(0 if continuous else count):
         yield _vector((everything, 1), (everything ^ (1 << place), -1))
 
@@ -107,7 +109,11 @@ def _search(target: Vector, columns: Sequence[Vector], count: int) -> dict[int, 
         entering = next((k for k, rate in enumerate(gain[:-1]) if rate > _TINY), None)
         if entering is None:
             return None
-        ratios = [(round(row[-1] / row[entering], 9), basis[k], k) for k, row in enumerate(rows) if row[entering] > _TINY]
+        ratios = [
+            (round(row[-1] / row[entering], 9), basis[k], k)
+            for k, row in enumerate(rows)
+            if row[entering] > _TINY
+        ]
         if not ratios:
             return None
         leaving = min(ratios)[2]

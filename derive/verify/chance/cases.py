@@ -32,14 +32,18 @@ def bases(claim: Claim, calls: dict[Term, Operator], laws: Laws) -> list[Term]:
     logarithms = [part for part in subterms(claim.left, claim.right) if part.op in ("log", "ln")]
     written = [part.args[1] if part.op == "log" else b.E for part in logarithms]
     stated = [_UNITS[law.name] for law in laws.of("said") if law.name in _UNITS][:1]
-    is_pure = not any(part.op in ("num", "matrix") and part is not b.ZERO for part in subterms(claim.left, claim.right))
+    is_pure = not any(
+        part.op in ("num", "matrix") and part is not b.ZERO for part in subterms(claim.left, claim.right)
+    )
     return list(dict.fromkeys([*stated, *written]))[:3] or [b.TWO, b.E][: 1 if is_pure else 2]
 
 
 class Case:
     """Raises Unmodelled, or NeedsSize."""
 
-    def __init__(self, claim: Claim, calls: dict[Term, Operator], laws: Laws, base: Term, *, defined: bool) -> None:
+    def __init__(
+        self, claim: Claim, calls: dict[Term, Operator], laws: Laws, base: Term, *, defined: bool
+    ) -> None:
         self.written, self.laws = claim, laws
         self.lift = Lifter((claim.left, claim.right), calls, laws, base, defined=defined)
         self.sides = (self.lift(claim.left), self.lift(claim.right))
@@ -47,11 +51,14 @@ class Case:
         self.claim = replace(claim, left=self.sides[0], right=self.sides[1], assumptions=assumptions)
         self.variables = c.variables_in(*self.sides)
         self.model = self._model()
-        self.loose = self.lift.found.loose or laws.is_distant(self.variables)
+        tied = "function" in laws.said and any(found.kind in c.INFORMATION for found in calls.values())
+        self.loose = self.lift.found.loose or tied or laws.is_distant(self.variables)
 
     def _model(self, *more: Term) -> Model:
         found = self.lift.found
-        symbols = {variable: found.symbols.get(variable, variable) for variable in c.variables_in(*self.sides, *more)}
+        symbols = {
+            variable: found.symbols.get(variable, variable) for variable in c.variables_in(*self.sides, *more)
+        }
         return self.laws.model(symbols, frozenset(found.events), found.continuous)
 
     def readings(self) -> Iterator[tuple[Model, bool]]:
@@ -65,7 +72,9 @@ class Case:
             means, variances, follows = dict(model.means), dict(model.variances), {}
             for variable, (row, written) in stated.items():
                 own = tuple(map(self.lift, written))
-                if model.symbols[variable].shape or (row.name != "categorical" and any(one.shape for one in own)):
+                if model.symbols[variable].shape or (
+                    row.name != "categorical" and any(one.shape for one in own)
+                ):
                     row = DISTRIBUTIONS["multivariate normal"] if row.name.startswith("normal") else row
                     if row.vector and row.moment and not any(map(c.is_lifted, own)):
                         means[variable] = row.moment(1, *own)
@@ -95,7 +104,9 @@ class Case:
 
     def _by_table(self, _: Model) -> Claim | None:
         for world in map(table_world, self.laws.of("table")):
-            known = set(self.variables) <= set(world.variables) and not self.lift.found.events - self._binary(world.supports)
+            known = set(self.variables) <= set(world.variables) and not self.lift.found.events - self._binary(
+                world.supports
+            )
             plain = all(part.name == "p" for part in subterms(*self.sides) if part.op == c.MASS)
             if known and plain and self.variables and not any(map(c.free_values, self.sides)):
                 left, right = (Grounding(world).term(side, {}) for side in self.sides)
@@ -116,7 +127,10 @@ class Case:
         else:
             left, right = map(close, self.sides)
         domains = dict(claim.assumptions.domains)
-        for name, domain in (*_parameter_domains(model), *close.domains.items()):
+        for name, domain in (
+            *_parameter_domains([*model.follows.values(), *self.lift.found.named]),
+            *close.domains.items(),
+        ):
             domains[name] = domains.get(name, REAL).meet(domain) or domain
         ends = [row.support(*own) for row, own in model.follows.values() if "uniform" in row.name]
         ordered = [b.compare(low, "<", high) for low, high in ends if free_names(low) | free_names(high)]
@@ -134,7 +148,9 @@ class Case:
             return known if known and known.shape == term.shape else term
 
         left, right = (rewrite(side, mean) for side in self.sides)
-        return None if c.is_lifted(left) or c.is_lifted(right) else replace(self.claim, left=left, right=right)
+        return (
+            None if c.is_lifted(left) or c.is_lifted(right) else replace(self.claim, left=left, right=right)
+        )
 
     def _by_facts(self, _: Model) -> Claim | None:
         stated = {}
@@ -151,10 +167,18 @@ class Case:
         sides = [lift(side) for side in written]
         facts = _bearing_on(sides, [(lift(call), number) for call, (_, number) in stated.items()])
         variables = c.variables_in(*sides, *(probability for probability, _ in facts))
-        model = self.laws.model(dict(zip(variables, variables, strict=True)), frozenset(lift.found.events), False)
-        if not facts or any(map(c.free_values, sides)) or any(p.name != "p" for p in subterms(*sides) if p.op == c.MASS):
+        model = self.laws.model(
+            dict(zip(variables, variables, strict=True)), frozenset(lift.found.events), False
+        )
+        if (
+            not facts
+            or any(map(c.free_values, sides))
+            or any(p.name != "p" for p in subterms(*sides) if p.op == c.MASS)
+        ):
             return None
-        first, second = ([Grounding(w).term(side, {}) for side in sides] for w in worlds_with(facts, sides, model))
+        first, second = (
+            [Grounding(w).term(side, {}) for side in sides] for w in worlds_with(facts, sides, model)
+        )
         return replace(self.claim, left=first[0], right=first[1]) if first == second else None
 
 
@@ -166,8 +190,8 @@ def _bearing_on(sides: list[Term], facts: list[tuple[Term, Fraction]]) -> list[t
     return tied
 
 
-def _parameter_domains(model: Model) -> Iterator[tuple[str, Domain]]:
-    for row, parameters in model.follows.values():
+def _parameter_domains(named: list[Follows]) -> Iterator[tuple[str, Domain]]:
+    for row, parameters in named:
         for parameter, domain in zip(parameters, row.parameters, strict=True):
             if parameter.op == "pow" and parameter.args[1] is b.TWO and domain is POSITIVE:
                 parameter = parameter.args[0]

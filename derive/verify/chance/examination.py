@@ -28,7 +28,9 @@ from derive.verify.findings import Fails, Finding, Holds, Open
 SAMPLE_SIZES = (2, 3, 4)
 MAX_SIZE_SYMBOLS = 2
 DIFFERS = Fails("sides-differ", "the two sides differ")
-NO_CERTIFICATE = Open("no-certificate", "it held in every distribution tried, which is not enough for this bound")
+NO_CERTIFICATE = Open(
+    "no-certificate", "it held in every distribution tried, which is not enough for this bound"
+)
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,9 @@ def _by_meaning(
         return Examined(Open("over-limit", "there are too many samples of unknown size"))
     counts = SAMPLE_SIZES[: 1 if quick else 3 - len(sizes)]
     for count in counts:
-        result = _by_meaning(_sized(claim, size, count), quick, defined=defined, sizes=(*sizes, (size, count)))
+        result = _by_meaning(
+            _sized(claim, size, count), quick, defined=defined, sizes=(*sizes, (size, count))
+        )
         if not isinstance(result.finding, Holds):
             return result
     return Examined(Holds(False, "identity", f"holds for samples of size {counts[0]} to {counts[-1]}"))
@@ -113,11 +117,18 @@ def _sized(claim: Claim, size: Term, count: int) -> Claim:
     """The claim for a sample of one size, in which each free index picks a member of its own."""
     sides = (claim.left, claim.right)
     free = (free_names(claim.left) | free_names(claim.right)) - {size.name}
-    indices = [i for part in subterms(*sides) if part.op == "sym" for i in part.args if i.name in free and not i.args]
-    values = {size: b.num(count), **{index: b.num(1 + k % count) for k, index in enumerate(dict.fromkeys(indices))}}
+    indices = [
+        i for part in subterms(*sides) if part.op == "sym" for i in part.args if i.name in free and not i.args
+    ]
+    values = {
+        size: b.num(count),
+        **{index: b.num(1 + k % count) for k, index in enumerate(dict.fromkeys(indices))},
+    }
     assumptions = replace(
         claim.assumptions,
-        conditions=tuple(found for found in claim.assumptions.conditions if not values.keys() & subterms(found)),
+        conditions=tuple(
+            found for found in claim.assumptions.conditions if not values.keys() & subterms(found)
+        ),
         laws=tuple(substitute(found, {size: values[size]}) for found in claim.assumptions.laws),
     )
     left, right = (substitute(side, values) for side in sides)
@@ -134,12 +145,16 @@ def _decided(case: Case, quick: bool) -> Iterator[Examined]:
             yield for_all(case, case.with_moments(model), quick)
             return
         finding = _ordinarily(closed, quick)
-        if isinstance(finding, Holds) and (rows := [row.name for row, _ in model.follows.values() if "," in row.name]):
+        if isinstance(finding, Holds) and (
+            rows := [row.name for row, _ in model.follows.values() if "," in row.name]
+        ):
             reading = f"the distribution is {rows[0]}"
             excuse = replace(DIFFERS, true_if=f"true if {reading}", only_for_unstated_domain=True)
             finding = replace(finding, message=f"{finding.message}, where {reading}") if likely else excuse
         elif isinstance(finding, Holds) and not likely:
-            finding = replace(DIFFERS, true_if="true if the variable is discrete", only_for_unstated_domain=True)
+            finding = replace(
+                DIFFERS, true_if="true if the variable is discrete", only_for_unstated_domain=True
+            )
         yield Examined(finding, case, model, closed)
 
 
@@ -152,7 +167,10 @@ def general_claim(case: Case) -> Claim:
         return claim
     if not targets:
         raise Unmodelled("it is not clear which quantity varies")
-    moved = {target: c.value(target.args[0], b.sym(f"{target.args[1].name}''", *target.args[1].args)) for target in targets}
+    moved = {
+        target: c.value(target.args[0], b.sym(f"{target.args[1].name}''", *target.args[1].args))
+        for target in targets
+    }
     left, right = (c.with_values(side, moved) for side in case.sides)
     return replace(claim, left=b.mul(claim.left, right), sign="=", right=b.mul(left, claim.right))
 
@@ -165,13 +183,19 @@ def for_all(case: Case, model: Model, quick: bool) -> Examined:
     outcome = survey(claim, model, numbers.QUICK)
     proof = prove_for_all(claim, model) if isinstance(outcome, Agrees) and not quick else None
     if not proof and not isinstance(outcome, Counterexample) and not (quick and claim.sign == "="):
-        outcome = survey(claim, model, numbers.FOR_EQUATIONS if claim.sign == "=" else numbers.FOR_INEQUALITIES)
+        outcome = survey(
+            claim, model, numbers.FOR_EQUATIONS if claim.sign == "=" else numbers.FOR_INEQUALITIES
+        )
     code = "identity" if claim.sign == "=" else "inequality"
     finding: Finding
     if isinstance(outcome, Counterexample):
         if case.claim.sign == "≈":
-            return Examined(Open("approximation", "the sides differ, and how far depends on the distribution"), case)
-        fails = Fails("sides-differ" if claim.sign == "=" else "inequality-fails", "it fails for some distribution")
+            return Examined(
+                Open("approximation", "the sides differ, and how far depends on the distribution"), case
+            )
+        fails = Fails(
+            "sides-differ" if claim.sign == "=" else "inequality-fails", "it fails for some distribution"
+        )
         return Examined(fails, case, model, counterexample=outcome)
     if isinstance(outcome, Undecided):
         finding = Open(outcome.code, outcome.message)
@@ -187,13 +211,22 @@ def _trials_suffice(claim: Claim, model: Model) -> bool:
     if model.uncorrelated or claim.sign in "<>":
         return False
     if claim.sign == "=":  # a threshold may lie beyond all the values that were tried
-        tests = [part for part in subterms(claim.left, claim.right) if part.op in b.CONDITIONS and c.is_lifted(part)]
+        tests = [
+            part
+            for part in subterms(claim.left, claim.right)
+            if part.op in b.CONDITIONS and c.is_lifted(part)
+        ]
         return not any(arg.op == "num" and arg.number for test in tests for arg in test.args)
     bounds = [folded(side) for side in (claim.left, claim.right) if not c.is_lifted(side)]
     small = (b.ZERO, b.ONE, b.num(-1), b.apply("ln", b.TWO))
-    modest = all(bound in small or (bound.op == "log" and bound.args[0] is b.TWO) or free_names(bound) for bound in bounds)
+    modest = all(
+        bound in small or (bound.op == "log" and bound.args[0] is b.TWO) or free_names(bound)
+        for bound in bounds
+    )
     entropies = entropies_of(claim, model) is not None or any(
-        entropies_of(replace(claim, left=side, right=b.ZERO), model) for side in (claim.left, claim.right) if bounds
+        entropies_of(replace(claim, left=side, right=b.ZERO), model)
+        for side in (claim.left, claim.right)
+        if bounds
     )
     return modest and not entropies
 

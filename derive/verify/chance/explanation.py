@@ -81,12 +81,25 @@ def is_understood(examined: Examined) -> bool:
         laws = [*case.laws.of("follows"), *case.laws.of("fact")]
         known = frozenset().union(*map(free_names, (*laws, *case.lift.calls)))
         left, right = free_names(examined.closed.left), free_names(examined.closed.right)
-        restated = c.label_of(case.written.left) in [c.label_of(fact.args[0]) for fact in case.laws.of("fact")]
+        restated = c.label_of(case.written.left) in [
+            c.label_of(fact.args[0]) for fact in case.laws.of("fact")
+        ]
         return (left ^ right) <= known and (not restated or bool(examined.model.follows))
     left, right = (frozenset(c.variables_in(side)) for side in case.sides)
     constants = [free_names(side) - {s.name for s in _value_symbols(side)} for side in case.sides]
     signed = case.claim.sign in "≤≥" and b.ZERO in case.sides
-    return signed or (left == right and constants[1] <= constants[0] and _measures(case.sides[0]) == _measures(case.sides[1]))
+    alike = constants[1] <= constants[0] and _measures(case.sides[0]) == _measures(case.sides[1])
+    return signed or (alike and (left == right or _are_related(case, left, right)))
+
+
+def _are_related(case: Case, left: frozenset[Term], right: frozenset[Term]) -> bool:
+    """Whether sides with different variables still make one statement, and not a model or a definition."""
+    if not left & right:
+        return False
+    tied = {v for law in case.model.independences for group in (*law.groups, law.given) for v in group}
+    informational = all(found.kind in c.INFORMATION for found in case.lift.calls.values())
+    nested = left <= right or right <= left
+    return left | right <= tied or (nested and (informational or left ^ right <= case.model.events))
 
 
 def _value_symbols(side: Term) -> list[Term]:
@@ -102,19 +115,30 @@ def _unstated_law(case: Case, model: Model) -> str:
     arbitrary = "arbitrary" in case.laws.said
     for wording, narrowed in _narrower(case, model, arbitrary):
         try:
-            if isinstance(survey(claim, narrowed, _EXCUSING), Agrees) and not _is_vacuous(claim, narrowed):
+            if isinstance(survey(claim, narrowed, _EXCUSING), Agrees) and not _is_vacuous(
+                claim, narrowed, model
+            ):
                 return f"true if {wording}"
         except Unmodelled:
             continue
     return ""
 
 
-def _is_vacuous(claim: Claim, model: Model) -> bool:
+def _is_vacuous(claim: Claim, model: Model, stated: Model) -> bool:
     """Nobody assumes a law in order to write 0 = 0 at length, or an inequality that is always an equation."""
     if claim.sign != "=":
         return isinstance(survey(replace(claim, sign="="), model, numbers.QUICK), Agrees)
-    vanishes = isinstance(survey(replace(claim, right=b.ZERO), model, numbers.QUICK), Agrees)
-    return vanishes and b.ZERO not in (claim.left, claim.right)
+    if b.ZERO in (claim.left, claim.right):
+        return False
+
+    def agree(left: Term, right: Term, under: Model) -> bool:
+        return isinstance(survey(replace(claim, left=left, right=right), under, numbers.QUICK), Agrees)
+
+    # A term that the law makes 0 is written only in order to add a zero to what holds anyway.
+    terms = claim.right.args if claim.right.op == "add" else (claim.right,)
+    zeros = [term for term in terms if term is not b.ZERO and agree(term, b.ZERO, model)]
+    rest = b.add(*(term for term in terms if term not in zeros))
+    return bool(zeros) and (rest is b.ZERO or not agree(claim.left, rest, stated))
 
 
 def _narrower(case: Case, model: Model, arbitrary: bool) -> Iterator[tuple[str, Model]]:
@@ -124,7 +148,10 @@ def _narrower(case: Case, model: Model, arbitrary: bool) -> Iterator[tuple[str, 
     variables = model.variables
     numeric = [v for v in variables if any(part.args[0] is v for part in _numbers(case.sides))]
     if numeric:
-        yield f"{names(numeric)} > 0", replace(model, domains={**dict.fromkeys(numeric, POSITIVE), **model.domains})
+        yield (
+            f"{names(numeric)} > 0",
+            replace(model, domains={**dict.fromkeys(numeric, POSITIVE), **model.domains}),
+        )
     named = {v: finite(*values) for v, values in literals(case.sides).items() if len(values) > 1}
     if listed_only := {v: domain for v, domain in named.items() if domain}:
         wording = f"{names(list(listed_only))} takes no other values"
@@ -138,20 +165,32 @@ def _narrower(case: Case, model: Model, arbitrary: bool) -> Iterator[tuple[str, 
         wording = f"{names([v for group in law.groups for v in group])} are independent{given}"
         if len(law.groups[-1]) > 1:
             wording = f"{names(law.groups[0])} is independent of {names(law.groups[1])}{given}"
-        if not model.independences or len(variables) > len({v for old in model.independences for g in old.groups for v in (*g, *old.given)}):
+        if not model.independences or len(variables) > len(
+            {v for old in model.independences for g in old.groups for v in (*g, *old.given)}
+        ):
             yield wording, replace(model, independences=(*model.independences, law))
     if len(model.events) > 1:
         events = tuple(v for v in variables if v in model.events)
         yield f"{names(events)} exclude each other", replace(model, exclusive=(events,))
     loose = [v for v in numeric if v not in model.means]
-    apart = (Independence(tuple((v,) for v in variables)),) if variables[1:] and not model.independences else model.independences
+    apart = (
+        (Independence(tuple((v,) for v in variables)),)
+        if variables[1:] and not model.independences
+        else model.independences
+    )
     for centred in dict.fromkeys([*((v,) for v in loose), tuple(loose)]) if loose else ():
         means = {**model.means, **dict.fromkeys(centred, b.ZERO)}
         yield f"the mean of {names(centred)} is 0", replace(model, means=means)
-        yield f"the mean of {names(centred)} is 0, and the variables are independent", replace(model, means=means, independences=apart)
+        yield (
+            f"the mean of {names(centred)} is 0, and the variables are independent",
+            replace(model, means=means, independences=apart),
+        )
     if variables[1:] and len({v.name for v in variables}) == 1:
         copies = dict.fromkeys(variables, variables[0])
-        yield f"{names(variables)} are independent and alike", replace(model, independences=apart, copies=copies)
+        yield (
+            f"{names(variables)} are independent and alike",
+            replace(model, independences=apart, copies=copies),
+        )
 
 
 def _numbers(sides: Sequence[Term]) -> Iterator[Term]:

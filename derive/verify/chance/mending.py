@@ -27,12 +27,12 @@ _TEMPLATES = {
 
 
 def find_mendings(claim: Claim, examined: Examined) -> tuple[Repair, ...]:
-    if closed := examined.closed:
+    if (closed := examined.closed) and claim.sign in "=≈":
         written = (claim.left, claim.right)
         kept = [side is own for side, own in zip((closed.left, closed.right), written, strict=True)]
         if found := tuple(repair for repair in find_repairs(closed) if kept[repair.side]):
             return found
-    if not examined.case or claim.sign in "≠∝" or (closed and any(kept)):
+    if not examined.case or claim.sign not in "=≈" or (closed and any(kept)):
         return ()
 
     def holds(edited: Claim, quick: bool = False) -> bool:
@@ -40,7 +40,11 @@ def find_mendings(claim: Claim, examined: Examined) -> tuple[Repair, ...]:
         return found is not None and isinstance(found.finding, Holds) and edited.left is not edited.right
 
     others = (edit for edit in edits_of(claim) if not _is_an_argument(edit[1]))
-    candidates = chain(islice(others, MAX_OTHER_EDITS // 4), islice(_own_edits(claim), MAX_OWN_EDITS), islice(others, MAX_OTHER_EDITS))
+    candidates = chain(
+        islice(others, MAX_OTHER_EDITS // 4),
+        islice(_own_edits(claim), MAX_OWN_EDITS),
+        islice(others, MAX_OTHER_EDITS),
+    )
     return search(claim, candidates, lambda edited: holds(edited, True), holds)
 
 
@@ -63,7 +67,9 @@ def _own_edits(claim: Claim) -> Iterator[Candidate]:
         for site in sites(whole):
             if site.term.op == "sum":
                 body, index, *limits = site.term.args
-                for other in (symbol for symbol in free_symbols(body) if symbol in symbols and symbol is not index):
+                for other in (
+                    symbol for symbol in free_symbols(body) if symbol in symbols and symbol is not index
+                ):
                     yield side, site, b.over("sum", body, other, *limits), "index"
 
 
@@ -75,6 +81,8 @@ def _variants(call: Term, symbols: list[Term]) -> Iterator[Term]:
     head = call.name.removesuffix(f"({found.slots})")
     for template in _TEMPLATES.get(found.kind, ()):
         count = template.count("#")
-        for args in permutations(symbols[: MAX_ARGUMENTS + 1], count) if abs(count - len(call.args)) < 2 else ():
+        for args in (
+            permutations(symbols[: MAX_ARGUMENTS + 1], count) if abs(count - len(call.args)) < 2 else ()
+        ):
             if len(set(args) - set(call.args)) < 2:
                 yield b.call(f"{head}({template})", *args)
