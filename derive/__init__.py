@@ -9,6 +9,10 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "check": "derive.checker.interface",
     "check_text": "derive.checker.interface",
+    "gradient": "derive.derivations.interface",
+    "mle": "derive.derivations.interface",
+    "odds_ratio": "derive.derivations.interface",
+    "Derivation": "derive.derivations.derivation",
     "FormulaError": "derive.errors",
     "Report": "derive.checker.results",
     "Result": "derive.checker.results",
@@ -20,6 +24,10 @@ if TYPE_CHECKING:
     from derive.checker.interface import check_text as check_text
     from derive.checker.results import Report as Report
     from derive.checker.results import Result as Result
+    from derive.derivations.derivation import Derivation as Derivation
+    from derive.derivations.interface import gradient as gradient
+    from derive.derivations.interface import mle as mle
+    from derive.derivations.interface import odds_ratio as odds_ratio
     from derive.errors import FormulaError as FormulaError
     from derive.verify.verdicts import Verdict as Verdict
 else:

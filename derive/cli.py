@@ -18,6 +18,7 @@ from derive.commands import Status, UsageError, complain
 COMMANDS = {
     "check": "give a verdict on every link in documents",
     "explain": "show how a line was read, and why it got its verdict",
+    "docs": "fill each `= ?` with its derivation, step by step",
 }
 
 # Terms hold no cycles, and at the default of 700 the collector walks SymPy's modules again and again.

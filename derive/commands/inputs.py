@@ -12,12 +12,12 @@ if TYPE_CHECKING:
     from derive.checker.discovery import Found
 
 
-def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+def add_input_arguments(parser: argparse.ArgumentParser, default: str = "the current folder") -> None:
     parser.add_argument(
         "paths",
         nargs="*",
         metavar="PATH",
-        help="files or folders, or - for standard input (default: the current folder)",
+        help=f"files or folders, or - for standard input (default: {default})",
     )
     parser.add_argument("-e", "--text", action="append", help="read TEXT; give it again for another line")
     parser.add_argument(

@@ -1,0 +1,154 @@
+"""`derive docs`."""
+
+from __future__ import annotations
+
+import argparse
+import codecs
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from derive.commands import Status, UsageError, complain
+from derive.commands.inputs import add_input_arguments, find_inputs
+
+if TYPE_CHECKING:
+    from derive.checker.results import Task
+    from derive.sheets.filling import Sheet
+
+# Each is a module of `derive.report.pages`, with the suffix of its files. Filled text keeps its own suffix.
+FORMATS = {"markdown": "", "html": ".html", "tex": ".tex", "json": ".json"}
+_STANDARD_INPUT = 0
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_arguments(parser, default="the packaged formula sheets")
+    parser.add_argument("--format", choices=FORMATS, default="markdown", help="default: markdown")
+    parser.add_argument("-o", "--output", metavar="DIR", help="write a page for each document into DIR")
+    parser.add_argument(
+        "--check", action="store_true", help="write nothing; fail if a page in DIR is out of date"
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.check and not options.output:
+        raise UsageError("--check needs -o DIR, the folder whose pages it compares")
+    if options.output == "":
+        raise UsageError("the output folder is empty; use . for the current folder")
+    tasks, errors = _tasks(options)
+    targets = _targets(tasks, options) if options.output else {}
+    sheets = _filled(tasks, errors)
+    for error in errors:
+        complain(error)
+    causes = [
+        f"{s.task.path}:{h.place.line}:{h.place.column}: the hole stays open: {h.cause}"
+        for s in sheets
+        for h in s.holes
+        if h.cause
+    ]
+    stale = []
+    if options.output:
+        stale = [page for sheet in sheets if (page := _deliver(sheet, targets[sheet.task.path], options))]
+    elif sheets or options.format == "json":
+        sys.stdout.flush()
+        sys.stdout.buffer.write(_page(sheets, options.format))
+    for finding in (*causes, *stale):
+        complain(finding)
+    return Status.ERROR if errors else Status.FINDINGS if causes or stale else Status.OK
+
+
+def _tasks(options: argparse.Namespace) -> tuple[list[Task], list[str]]:
+    if not options.paths and not options.text:
+        from derive.sheets.library import packaged_sheets
+
+        return packaged_sheets(), []
+    found = find_inputs(options)
+    tasks = found.tasks
+    if options.output:
+        # Pages that an earlier run wrote inside a searched folder are no input, unless they were named.
+        folder = Path(options.output).resolve()
+        named = [Path(path).resolve() for path in options.paths]
+        if not any(path.is_relative_to(folder) for path in named):
+            tasks = [
+                t for t in tasks if t.content is not None or not Path(t.path).resolve().is_relative_to(folder)
+            ]
+    if not tasks and not found.errors:
+        raise UsageError("no documents were found")
+    return tasks, found.errors
+
+
+def _filled(tasks: list[Task], errors: list[str]) -> list[Sheet]:
+    from derive.documents.model import DocumentError
+    from derive.sheets.filling import fill
+
+    sheets = []
+    for task in tasks:
+        try:
+            sheets.append(fill(task))
+        except DocumentError as error:
+            errors.append(str(error))
+        except Exception as error:  # a fault of ours in one file must not cost the other pages
+            errors.append(f"{task.path}: internal error, not filled: {type(error).__name__}: {error}")
+    return sheets
+
+
+def _targets(tasks: list[Task], options: argparse.Namespace) -> dict[str, Path]:
+    """Files keep their places below the folder that they share. No page may land on an input or on another."""
+    files = {task.path: Path(os.path.abspath(task.path)) for task in tasks if task.content is None}
+    folders = [os.path.abspath(path) for path in options.paths if os.path.isdir(path)]
+    root = os.path.commonpath([*folders, *(path.parent for path in files.values())]) if files else ""
+    inputs = {_identity(file) for file in (*files.values(), *[_STANDARD_INPUT] * ("-" in options.paths))}
+    targets: dict[str, Path] = {}
+    for task in tasks:
+        name = files[task.path].relative_to(root) if task.path in files else Path(task.path.strip("<>"))
+        target = Path(options.output, name.with_suffix(FORMATS[options.format] or name.suffix or ".md"))
+        if _identity(target) in inputs - {None}:
+            raise UsageError(f"{target} is an input, and is never written over; choose another folder")
+        if other := next(
+            (p for p, t in targets.items() if str(t).casefold() == str(target).casefold()), None
+        ):
+            raise UsageError(f"{other} and {task.path} would both be written to {target}")
+        targets[task.path] = target
+    return targets
+
+
+def _identity(file: Path | int) -> tuple[int, int] | None:
+    """The same for all names of one file, through links too."""
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def _page(sheets: list[Sheet], form: str) -> bytes:
+    """A lone filled text keeps the encoding and the byte order mark of its file."""
+    text: str = import_module(f"derive.report.pages.{form}").render(sheets)
+    if len(sheets) > 1 or not sheets or text != sheets[0].text:
+        return text.encode(errors="backslashreplace")
+    import webencodings
+
+    task = sheets[0].task
+    saved = Path(task.path).read_bytes() if task.content is None else task.content
+    if isinstance(saved, str):
+        return text.encode(errors="surrogateescape") + b"\n" * (not text.endswith("\n"))
+    mark = next((mark for mark in _MARKS if saved.startswith(mark)), b"")
+    return mark + text.encode(
+        _MARKS.get(mark) or webencodings.lookup(task.encoding).codec_info.name, "backslashreplace"
+    )
+
+
+def _deliver(sheet: Sheet, target: Path, options: argparse.Namespace) -> str | None:
+    """Write the page. With `--check`, say what is wrong with the one that is there."""
+    from derive.checker.atomic import write_atomically
+
+    page = _page([sheet], options.format)
+    if target.is_file() and target.read_bytes() == page:
+        return None
+    if options.check:
+        return f"{target} is {'out of date' if target.exists() else 'missing'}; run again without --check"
+    target.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(target, page)
+    return None

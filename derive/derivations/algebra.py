@@ -1,0 +1,362 @@
+"""Tidying: like terms and like factors are merged, and the order of writing is kept. Nothing is multiplied out."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from fractions import Fraction
+
+from derive.derivations.style import Style
+from derive.derivations.surface import Stuck, is_shorthand, label, parts, uses, visible, with_parts
+from derive.terms import build as b
+from derive.terms.build import ONE, ZERO, E
+from derive.terms.claims import Assumptions
+from derive.terms.fold import MAX_BITS, MAX_EXPONENT
+from derive.terms.term import Term
+from derive.terms.walk import substitute
+
+Power = tuple[Term, Term]  # a base and its exponent
+HALF = b.num(Fraction(1, 2))
+_AT_ZERO = {"sin": ZERO, "cos": ONE, "tan": ZERO, "tanh": ZERO, "sigmoid": HALF, "factorial": ONE}
+_POSITIVE = frozenset({"exp", "sigmoid", "cosh", "softplus", "factorial"})
+
+
+def number(term: Term) -> Fraction | None:
+    if term.op == "neg" and term.args[0].op == "num":
+        return -term.args[0].number
+    return term.number if term.op == "num" else None
+
+
+def is_natural_log(term: Term) -> bool:
+    return term.op == "ln" or (term.op == "log" and term.args[1] is E)
+
+
+def addends(term: Term) -> tuple[Term, ...]:
+    return term.args if term.op == "add" else () if term is ZERO else (term,)
+
+
+def is_negative(term: Term) -> bool:
+    return term.op == "neg" or term.number < 0
+
+
+class Algebra:
+    """`tidy` takes any term. The other methods take tidy terms and return them."""
+
+    def __init__(self, assumptions: Assumptions, style: Style) -> None:
+        self.assumptions, self.style = assumptions, style
+        self._tidied: dict[Term, Term] = {}
+        self._keys: dict[Term, Hashable] = {}
+        self._split: dict[Term, tuple[Fraction, list[Power]]] = {}
+
+    def tidy(self, term: Term) -> Term:
+        if term not in self._tidied:
+            rule = getattr(self, f"tidy_{term.op}", None)
+            result = rule(term) if rule else self._function(with_parts(term, self.tidy))
+            self._tidied[term] = result
+        return self._tidied[term]
+
+    def key(self, term: Term) -> Hashable:
+        """The same for tidy terms that differ only in order, spelling or the letter of an index."""
+        if term not in self._keys:
+            self._keys[term] = self._key(term)
+        return self._keys[term]
+
+    def _key(self, term: Term) -> Hashable:
+        if not parts(term):
+            return term.number if term.op == "num" else (term.op, label(term))
+        if term.op in ("sum", "prod"):
+            index = b.sym(f"index {sum(part.op in ('sum', 'prod') for part in visible(term))}")
+            return (term.op, self.key(substitute(term.args[0], {term.args[1]: index})), *term.args[2:])
+        keys = tuple([self.key(part) for part in parts(term)])
+        if is_shorthand(term):
+            return (term.args[0].op, keys, term.args[0].args[len(keys) :])
+        if term.op in ("add", "mul", "eq"):
+            return (term.op, frozenset(keys))
+        return (term.op, term.name if term.op == "call" else "", keys, term.shape)
+
+    def is_positive(self, term: Term) -> bool:
+        """By its form and the stated domains alone."""
+        if term.op == "sym":
+            domain = self.assumptions.domains.get(term.name)
+            return bool(domain and domain.low is not None and (domain.low, domain.low_open) > (0, False))
+        if term.op in ("add", "mul", "div"):
+            return all(map(self.is_positive, term.args))
+        if term.op in ("pow", "sqrt", "sum", "prod", "entry", "named", "carried"):
+            return self.is_positive(term.args[term.op == "named"])
+        return term.op in _POSITIVE or term.op == "const" or term.number > 0
+
+    # Products
+
+    def split(self, term: Term) -> tuple[Fraction, list[Power]]:
+        """The number in front, and the other factors."""
+        if term not in self._split:
+            self._split[term] = self._factors(term)
+        return self._split[term]
+
+    def _factors(self, term: Term) -> tuple[Fraction, list[Power]]:
+        if term.op == "num":
+            return term.number, []
+        if term.op in ("neg", "mul", "div"):
+            scale, powers = Fraction(-1 if term.op == "neg" else 1), []
+            for place, arg in enumerate(term.args):
+                inner, found = self.split(arg)
+                below = term.op == "div" and place == 1
+                scale *= 1 / inner if below else inner
+                powers += [(base, self.negated(e)) for base, e in found] if below else found
+            return scale, powers
+        if term.op in ("exp", "sqrt"):
+            return Fraction(1), [(E, term.args[0]) if term.op == "exp" else (term.args[0], HALF)]
+        return Fraction(1), [(term.args[0], term.args[1]) if term.op == "pow" else (term, ONE)]
+
+    def times(self, *factors: Term) -> Term:
+        scale, powers = Fraction(1), []
+        for factor in factors:
+            inner, found = self.split(factor)
+            scale *= inner
+            powers += found
+        return self.product(scale, powers)
+
+    def over(self, top: Term, bottom: Term) -> Term:
+        return self.times(top, self.raised(bottom, b.num(-1)))
+
+    def negated(self, term: Term) -> Term:
+        if term.op == "add":
+            return self.plus(*map(self.negated, term.args))
+        return self.style.number(-term.number) if term.op == "num" else self.times(b.num(-1), term)
+
+    def raised(self, base: Term, exponent: Term) -> Term:
+        scale, powers = self.split(base)
+        value = number(exponent)
+        if not scale and value is not None and value < 0:
+            raise Stuck("it divides by zero")
+        whole = value is not None and value.denominator == 1
+        if base is E:
+            return self._exponential(exponent)
+        if whole or (scale > 0 and all(self.is_positive(inner) for inner, _ in powers)):
+            scaled = [(inner, self.times(e, exponent)) for inner, e in powers]
+            if whole or len(powers) + (scale != 1) < 2 or self._is_plain_root(scaled):
+                return self.product(Fraction(1), [(self.style.number(scale), exponent), *scaled])
+        return self.product(Fraction(1), [(base, exponent)])
+
+    def _is_plain_root(self, powers: list[Power]) -> bool:
+        return any(e.op == "num" and e.number.denominator == 1 for _, e in powers)
+
+    def _exponential(self, exponent: Term) -> Term:
+        powers = []
+        for part in addends(exponent):
+            scale, found = self.split(part)
+            is_log = len(found) == 1 and is_natural_log(found[0][0]) and found[0][1] is ONE
+            powers.append(self.raised(found[0][0].args[0], b.num(scale)) if is_log else self.style.exp(part))
+        return self.times(*powers)
+
+    def product(self, scale: Fraction, powers: Iterable[Power]) -> Term:
+        merged: dict[Hashable, Power] = {}
+        for base, exponent in powers:
+            key = self.key(base)
+            if key not in merged and merged and exponent.op == "num" and exponent.number.denominator == 1:
+                opposite = self.flipped(base)
+                if opposite and self.key(opposite) in merged:
+                    key, scale = self.key(opposite), -scale if exponent.number % 2 else scale
+            known = merged.get(key)
+            merged[key] = (known[0], self.plus(known[1], exponent)) if known else (base, exponent)
+        kept, released = [], []
+        for base, exponent in merged.values():
+            if (value := _exact_power(base, exponent)) is not None:
+                scale *= value
+            elif base.op in ("mul", "div", "neg", "pow") and exponent is ONE:
+                released.append(base)
+            elif exponent is not ZERO:
+                kept.append((base, exponent))
+        written = self._written(scale, kept) if scale else ZERO
+        return self.times(written, *released) if released else written
+
+    def flipped(self, term: Term) -> Term | None:
+        """Minus the term, if it is or holds a difference that can be turned round."""
+        if term.op == "add":
+            return self.negated(term) if any(map(is_negative, term.args)) else None
+        if term.op in ("sum", "transpose", "matmul", "mul"):
+            for place, arg in enumerate(term.args[:1] if term.op == "sum" else term.args):
+                if not _is_complement(arg) and (turned := self.flipped(arg)):
+                    return term.with_args((*term.args[:place], turned, *term.args[place + 1 :]))
+        return None
+
+    def _written(self, scale: Fraction, powers: list[Power]) -> Term:
+        for place, (base, exponent) in enumerate(powers if scale < 0 else ()):
+            is_kept = _is_complement(base) and len(powers) > 1
+            if number(exponent) in (1, -1) and not is_kept and (turned := self.flipped(base)):
+                powers[place], scale = (turned, exponent), -scale
+                break
+        if not powers:
+            return self.style.number(scale)
+        above, below = [], []
+        for base, exponent in _in_order(powers):
+            if base is not E and is_negative(exponent):
+                below.append(self._power(base, self.negated(exponent)))
+            else:
+                above.append(self._power(base, exponent))
+        size = self.style.number(abs(scale))
+        top, bottom = (size, ONE) if size.unit else map(b.num, abs(scale).as_integer_ratio())
+        above, below = [top] * (top is not ONE) + above, [bottom] * (bottom is not ONE) + below
+        result = _fraction(above, below)
+        return b.neg(result) if scale < 0 else result
+
+    def _power(self, base: Term, exponent: Term) -> Term:
+        if base is E:
+            return self.style.exp(exponent)
+        if exponent.op == "num" and exponent.number == HALF.number:
+            return b.apply("sqrt", base)
+        return base if exponent is ONE else b.power(base, exponent)
+
+    # Sums
+
+    def plus(self, *terms: Term) -> Term:
+        merged: dict[Hashable, tuple[Fraction, list[Power]]] = {}
+        for part in (part for term in terms for part in addends(term)):
+            scale, powers = self.split(part)
+            key = frozenset((self.key(base), self.key(e)) for base, e in powers)
+            known, powers = merged.get(key, (Fraction(0), powers))
+            merged[key] = (known + scale, powers)
+        kept = [self.product(scale, powers) for scale, powers in merged.values() if scale]
+        if len(kept) > 1 and any(part.op == "add" for part in kept):
+            return self.plus(*kept)
+        first = next((part for part in kept if not is_negative(part)), None)
+        if first and len(kept) == 2:
+            kept = [first, *(part for part in kept if part is not first)]
+        return b.add(*kept)
+
+    def minus(self, first: Term, second: Term) -> Term:
+        return self.plus(first, self.negated(second))
+
+    def summed(self, body: Term, index: Term, low: Term, high: Term) -> Term:
+        """Factors that do not change go in front, and a Kronecker delta picks its term."""
+        scale, powers = self.split(body)
+        inside = [power for power in powers if uses(power[0], index) or uses(power[1], index)]
+        outside = self.product(scale, [power for power in powers if power not in inside])
+        if not inside:
+            return self.times(self.plus(high, self.minus(ONE, low)), outside)
+        for base, _ in inside:
+            if base.op == "eq" and index in base.args and not all(uses(arg, index) for arg in base.args):
+                chosen = base.args[base.args[0] is index]
+                return self.tidy(substitute(body, {index: chosen}))
+        for base, exponent in inside:
+            picks = any(part.op == "eq" and index in part.args for part in visible(base))
+            if base.op == "add" and exponent is ONE and picks:
+                rest = self.product(scale, [power for power in powers if power[0] is not base])
+                return self.plus(
+                    *[self.summed(self.times(rest, part), index, low, high) for part in base.args]
+                )
+        return self.times(outside, b.over("sum", self.product(Fraction(1), inside), index, low, high))
+
+    # One rule for each op
+
+    def tidy_num(self, term: Term) -> Term:
+        return self.style.number(term.number)
+
+    def tidy_add(self, term: Term) -> Term:
+        return self.plus(*map(self.tidy, term.args))
+
+    def tidy_neg(self, term: Term) -> Term:
+        return self.negated(self.tidy(term.args[0]))
+
+    def tidy_mul(self, term: Term) -> Term:
+        return self.times(*map(self.tidy, term.args))
+
+    def tidy_div(self, term: Term) -> Term:
+        return self.over(*map(self.tidy, term.args))
+
+    def tidy_pow(self, term: Term) -> Term:
+        return self.raised(*map(self.tidy, term.args))
+
+    def tidy_exp(self, term: Term) -> Term:
+        return self.raised(E, self.tidy(term.args[0]))
+
+    def tidy_sqrt(self, term: Term) -> Term:
+        return self.raised(self.tidy(term.args[0]), HALF)
+
+    def tidy_sum(self, term: Term) -> Term:
+        return self.summed(self.tidy(term.args[0]), *term.args[1:])
+
+    def tidy_eq(self, term: Term) -> Term:
+        first, second = map(self.tidy, term.args)
+        if first is second or first.op == second.op == "num":
+            return ONE if first is second else ZERO
+        return term.with_args((first, second))
+
+    def tidy_ln(self, term: Term) -> Term:
+        argument = self.tidy(term.args[0])
+        scale, powers = self.split(argument)
+        if scale == 1 and all(base is E for base, _ in powers):
+            return self.plus(*[exponent for _, exponent in powers])
+        return self.style.log(argument)
+
+    def tidy_log(self, term: Term) -> Term:
+        if term.args[1] is E:
+            return self.tidy_ln(term)
+        argument = self.tidy(term.args[0])
+        return ZERO if argument is ONE else term.with_args((argument, term.args[1]))
+
+    def _function(self, term: Term) -> Term:
+        if term.op == "abs" and self.is_positive(term.args[0]):
+            return term.args[0]
+        return _AT_ZERO[term.op] if term.op in _AT_ZERO and term.args[0] is ZERO else term
+
+
+def _exact_power(base: Term, exponent: Term) -> Fraction | None:
+    if base is ONE:
+        return Fraction(1)
+    if base.op != "num" or exponent.op != "num" or abs(exponent.number) > MAX_EXPONENT:
+        return None
+    top, bottom = base.number.as_integer_ratio()
+    degree = exponent.number.denominator
+    if max(abs(top), bottom).bit_length() > MAX_BITS or (degree > 1 and top < 0):
+        return None
+    root = Fraction(round(top ** (1 / degree)), round(bottom ** (1 / degree))) if degree > 1 else base.number
+    fits = degree <= MAX_EXPONENT and root**degree == base.number
+    return root**exponent.number.numerator if fits else None
+
+
+def _is_complement(term: Term) -> bool:
+    """`1 - p`, which reads best as it is."""
+    return term.op == "add" and len(term.args) == 2 and term.args[0] is ONE and term.args[1].op == "neg"
+
+
+def _in_order(powers: list[Power]) -> list[Power]:
+    ordered = sorted(powers, key=_rank)
+    for power in [power for power in ordered if _is_complement(power[0])]:
+        if own := [other for other in ordered if other[0] is power[0].args[1].args[0]]:
+            place = min(ordered.index(power), ordered.index(own[0]))
+            ordered = [other for other in ordered if other not in (own[0], power)]
+            ordered[place:place] = [own[0], power]
+    return ordered
+
+
+def _rank(power: Power) -> int:
+    """Numbers come first, then scalars, functions, arrays, and last what runs on to the right."""
+    base = power[0]
+    if base.op in ("sum", "prod"):
+        return 6
+    if base.shape or power[1].shape:
+        return 4 if base.op in ("diff", "matmul") else 5
+    if base is E or base.op not in ("num", "const", "sym", "named", "add", "entry", "diff", "eq"):
+        return 3
+    return 0 if base.op == "num" else 1 if base.op == "const" else 2
+
+
+def _fraction(above: list[Term], below: list[Term]) -> Term:
+    """Arrays and long sums stand beside a fraction of scalars, not on top of it."""
+    arrays = [factor for factor in above if factor.shape]
+    ones = [factor for factor in arrays if factor.op == "filled"]
+    if ones and b.mul(*above, *below).shape == b.mul(*(f for f in above + below if f not in ones)).shape:
+        above = [factor for factor in above if factor not in ones]
+    elif sorted(array.shape.index(ONE) if ONE in array.shape else 2 for array in arrays) == [0, 1]:
+        column, row = sorted(arrays, key=lambda vector: vector.shape[0] is ONE)
+        above = [factor for factor in above if not factor.shape] + [b.matmul(column, row)]
+    if not below:
+        return b.mul(*above)
+    if any(factor.shape for factor in below):
+        scalars = [factor for factor in below if not factor.shape]
+        entries = b.div(b.mul(*arrays), b.mul(*[factor for factor in below if factor.shape]))
+        return _fraction([*(factor for factor in above if not factor.shape), entries], scalars)
+    beside = [f for f in above if f.shape or f.op in ("diff", "prod")]
+    if not any(factor.op in ("sum", "add") for factor in below):
+        beside = [f for f in above if f in beside or f.op == "sum"]
+    return b.mul(b.div(b.mul(*[f for f in above if f not in beside]), b.mul(*below)), *beside)

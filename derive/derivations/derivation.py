@@ -1,0 +1,65 @@
+"""What `derive.gradient`, `derive.mle` and `derive.odds_ratio` return."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+from derive.derivations.steps import Step, Writer, aligned, typed_rows
+from derive.derivations.working import Worked
+from derive.errors import FormulaError
+
+
+class Derivation:
+    """Steps that were each verified, and their result. Jupyter shows it as LaTeX."""
+
+    def __init__(self, worked: Worked, writer: Writer, symbols: Mapping[str, Any] | None = None) -> None:
+        """`symbols` are the caller's own SymPy symbols, which the result uses."""
+        self._worked, self._writer, self._symbols = worked, writer, symbols or {}
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """Each has `latex`, `reason` and `verdict`."""
+        return [self._writer.step(line) for line in self._worked.lines]
+
+    @property
+    def latex(self) -> str:
+        """The result as the last step shows it, in the author's names."""
+        return self._writer.result(self._worked)
+
+    @property
+    def closed_form(self) -> bool:
+        """False where an estimate is known only as the root of the score equations, which are then the result."""
+        return not self._worked.remark
+
+    @cached_property
+    def result(self) -> Any:
+        """The exact SymPy expression, in the base symbols."""
+        from derive.symbolic.bridge import Untranslatable, to_sympy
+
+        try:
+            result = to_sympy(self._worked.exact)
+        except Untranslatable as error:
+            raise FormulaError(str(error)) from None
+        return result.xreplace(
+            {s: self._symbols[s.name] for s in result.free_symbols if s.name in self._symbols}
+        )
+
+    def to_numpy(self) -> Callable[..., Any]:
+        """A vectorised function of the base symbols, by keyword."""
+        from derive.derivations.vectorised import vectorised
+
+        if not self.closed_form:
+            raise FormulaError(
+                "no closed form was found, so there is no function; solve `result` numerically"
+            )
+        lines = self._worked.lines
+        return vectorised(self._worked.exact, tuple(line.left for line in lines if line.left))
+
+    def _repr_latex_(self) -> str:
+        return "\n".join([r"$$\begin{aligned}", *aligned(self.steps), r"\end{aligned}$$"])
+
+    def __repr__(self) -> str:
+        writer = Writer(self._writer.spellings, typed=True)
+        return "\n".join(typed_rows([writer.step(line) for line in self._worked.lines]))

@@ -1,0 +1,210 @@
+r"""`\arg\max` and `\arg\min`: the log-likelihood, the score, its root, and why that is the optimum."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+from derive.derivations.forms import Forms
+from derive.derivations.gradients import formula_of
+from derive.derivations.numbers import finish
+from derive.derivations.slopes import Forward, jacobian
+from derive.derivations.solving import NoClosedForm, solved, solved_together
+from derive.derivations.surface import (
+    Stuck,
+    depends,
+    is_quantity,
+    length,
+    replaced,
+    shaped,
+    shortest,
+    unfolded,
+)
+from derive.derivations.working import Line, Worked, Working
+from derive.terms import build as b
+from derive.terms.build import ZERO
+from derive.terms.claims import Claim
+from derive.terms.domains import SIZE
+from derive.terms.printer import plain
+from derive.terms.term import Term
+from derive.terms.walk import subterms
+from derive.verify.decide import holds_numerically
+from derive.verify.optimum import Goal, is_likelihood, posed
+
+NO_CLOSED_FORM = "the root of the score equations, for which no closed form was found"
+
+
+def optimise(forms: Forms, term: Term) -> Worked:
+    goal = posed(term, forms.assumptions)
+    if goal is None:
+        raise Stuck("the objective does not depend on what the optimum is taken over")
+    names = [
+        name for name in forms.names if not any(depends(name, v) for v in term.args[1:] if v.op == "pow")
+    ]
+    counts = [part.args[3] for part in subterms(term) if part.op in ("sum", "prod") and part.args[2] is b.ONE]
+    domains = {count.name: SIZE for count in counts if count.op == "sym"} | {**goal.assumptions.domains}
+    assumptions = replace(goal.assumptions, domains=domains)
+    return _Optimum(Forms(assumptions, forms.style, names), term, goal).worked()
+
+
+class _Optimum:
+    def __init__(self, forms: Forms, term: Term, goal: Goal) -> None:
+        self.forms, self.term, self.goal, self.variables = forms, term, goal, goal.variables
+        self.working = Working(forms)
+        self.largest = term.op == "argmax"
+        self.kind = "maximum" if self.largest else "minimum"
+        self.objective, self.formula = self._objective()
+
+    def _moves(self, term: Term) -> bool:
+        return any(depends(term, variable) for variable in self.variables)
+
+    def _objective(self) -> tuple[Term, Term]:
+        """What is differentiated, as it is named and as it is written out."""
+        forms, objective = self.forms, self.goal.objective
+        formula = forms.tidy(
+            unfolded(formula_of(objective), lambda name: self._moves(name) and not is_quantity(name))
+        )
+        if self.largest and is_likelihood(objective):
+            logarithm, spread = forms.style.log(objective), forms.with_logs_spread(forms.logarithm(formula))
+            if self.working.aside(logarithm, (spread, "the logarithm has the same maximum")):
+                return logarithm, spread
+        spread = forms.with_logs_spread(formula)
+        reason = "spread the logarithms"
+        if self._has_log_of_product(formula) and self.working.aside(objective, (spread, reason)):
+            return objective, spread
+        return objective, forms.tidy(formula_of(objective))
+
+    def _has_log_of_product(self, formula: Term) -> bool:
+        return self.forms.with_logs_spread(formula) is not formula
+
+    def _slope(self, term: Term, variable: Term) -> Term:
+        lone = len(self.variables) == 1
+        return b.diff(term, variable, r"\nabla" if variable.shape else "d" if lone else r"\partial")
+
+    def _score(self, variable: Term) -> Term:
+        forms = self.forms.without(lambda name: name is self.goal.objective)
+        raw = Forward(forms, variable)(self.formula)
+        short = forms.short(raw)
+        score = shaped(short if variable.shape or 2 * length(short) <= length(raw) else raw, variable.shape)
+        members = [(raw, "differentiate")] * (not variable.shape)
+        self.working.chain(
+            self._slope(self.objective, variable),
+            *members,
+            (score, "simplify" if members else "differentiate"),
+        )
+        return score
+
+    def worked(self) -> Worked:
+        scores = [self._score(variable) for variable in self.variables]
+        count = len(self.working.lines)
+        try:
+            value, reason = self._located(scores)
+        except NoClosedForm:
+            del self.working.lines[count:]
+            for score in scores:
+                self.working.pose(score, ZERO, "score equation, to be solved numerically")
+            return Worked(
+                tuple(self.working.lines),
+                b.compare(scores[0], "=", ZERO)
+                if len(scores) == 1
+                else Term("and", tuple(b.compare(s, "=", ZERO) for s in scores)),
+                remark=NO_CLOSED_FORM,
+            )
+        if not (verdict := self.working.check(self.term, "=", value)):
+            raise Stuck(f"{plain(value)} is stationary, but could not be confirmed as the {self.kind}")
+        self.working.lines.append(Line(self.term, "=", value, reason, verdict))
+        return finish(self.working, value)
+
+    def _located(self, scores: list[Term]) -> tuple[Term, str]:
+        if len(scores) > 1:
+            if any(variable.shape for variable in self.variables):
+                raise NoClosedForm(self.variables[0])
+            equations = [(score, ZERO, "the slope is zero at an optimum") for score in scores]
+            values = solved_together(self.working, equations, self.variables)
+            return b.matrix([[value] for value in values]), f"the only stationary point, and the {self.kind}"
+        (score,), (variable,) = scores, self.variables
+        if variable.shape:
+            return self._linear(score, variable)
+        if end := self._end(score, variable):
+            return end
+        self.working.pose(score, ZERO, "the slope is zero at an optimum")
+        found = solved(self.working, variable) if depends(score, variable) else []
+        if len(found) == 1 and self.working.check(self.term, "=", found[0]):
+            return self._short(found[0]), self._why(score, variable, found[0])
+        domain = self.goal.domain(variable)
+        for value in [
+            *found,
+            *(self.forms.style.number(end) for end in (domain.low, domain.high) if end is not None),
+        ]:
+            if self.working.check(self.term, "=", value):
+                return value, "the best of the stationary points and the ends of the range"
+        raise Stuck(f"no {self.kind} was found: the objective may grow without end")
+
+    def _short(self, root: Term) -> Term:
+        return shortest(self.forms.without(self._moves).short(root), root)
+
+    def _sign_of(self, term: Term) -> str | None:
+        claims = (Claim(term, sign, ZERO, self.forms.assumptions) for sign in "<>")
+        return next((claim.sign for claim in claims if holds_numerically(claim)), None)
+
+    def _end(self, score: Term, variable: Term) -> tuple[Term, str] | None:
+        """A slope of one sign leads to an end of the range."""
+        sign, domain = self._sign_of(score), self.goal.domain(variable)
+        end = domain.high if (sign == ">") == self.largest else domain.low
+        if sign is None or end is None:
+            return None
+        value = self.forms.style.number(end)
+        if not self.working.check(self.term, "=", value):
+            return None
+        slope = "positive" if sign == ">" else "negative"
+        return value, f"the slope is always {slope}, so the {self.kind} is on the boundary"
+
+    def _why(self, score: Term, variable: Term, root: Term) -> str:
+        """Show the curvature: everywhere if it has one sign, else at the root."""
+        forms, wanted = self.forms.without(self._moves), "≤" if self.largest else "≥"
+        opened = unfolded(score, self._moves)
+        curvature = Forward(forms, variable)(forms.tidy(opened))
+        curvature = (
+            curvature
+            if 3 * length(forms.short(curvature)) > 2 * length(curvature)
+            else forms.short(curvature)
+        )
+        second = self._slope(self._slope(self.objective, variable), variable)
+        reason = f"differentiate again; it is never {'positive' if self.largest else 'negative'}"
+        if self.working.check(curvature, wanted, ZERO) and self.working.aside(second, (curvature, reason)):
+            return f"{'concave' if self.largest else 'convex'}, so the root is the {self.kind}"
+        with suppress(Stuck):
+            factored = forms.factored(forms.expanded(forms.tidy(opened), only=variable))
+            self.working.aside(second.args[0], (factored, "in factors, to show its sign"))
+        return (
+            f"the slope turns from {'rising to falling' if self.largest else 'falling to rising'} only here"
+        )
+
+    def _linear(self, score: Term, variable: Term) -> tuple[Term, str]:
+        """The normal equations: the gradient of a quadratic is `H w + g(0)`."""
+        forms = self.forms.without(self._moves)
+        if variable.shape[1] is not b.ONE:
+            raise NoClosedForm(variable)
+        opened = forms.tidy(unfolded(score, self._moves))
+        hessian = forms.short(jacobian(forms, opened, variable))
+        if depends(hessian, variable) or hessian is ZERO:
+            raise NoClosedForm(variable)
+        start = forms.tidy(replaced(opened, {variable: ZERO}.get))
+        scale = _scale(forms, hessian)
+        matrix, side = (forms.short(forms.over(part, scale)) for part in (hessian, forms.negated(start)))
+        root = forms.short(forms.dot(forms.tidy(b.inverse(matrix)), side))
+        self.working.pose(score, ZERO, "the gradient is zero at an optimum")
+        self.working.follows(forms.dot(matrix, variable), side, "collect terms", variable)
+        self.working.follows(variable, root, "multiply by the inverse", variable)
+        self.working.aside(
+            self._slope(self._slope(self.objective, variable), variable), (hessian, "the Hessian")
+        )
+        definite = "negative" if self.largest else "positive"
+        return root, f"the Hessian is {definite} definite, so the root is the {self.kind}"
+
+
+def _scale(forms: Forms, matrix: Term) -> Term:
+    """The scalar in front of the first term."""
+    scalar = forms.scalar_and_array(matrix)[0]
+    inner = forms.scalar_and_array(matrix)[1]
+    return forms.times(scalar, _scale(forms, inner.args[0])) if inner.op == "add" else scalar

@@ -1,0 +1,178 @@
+"""Plain working: definitions put in, odds cancelled, sums, integrals and limits brought to a closed form."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from derive.derivations.algebra import addends
+from derive.derivations.forms import Forms
+from derive.derivations.gradients import formula_of
+from derive.derivations.numbers import finish
+from derive.derivations.surface import (
+    Stuck,
+    depends,
+    is_quantity,
+    length,
+    parts,
+    replaced,
+    shortest,
+    unfolded,
+    visible,
+    with_parts,
+)
+from derive.derivations.working import Worked, Working
+from derive.symbolic.entries import Entries
+from derive.symbolic.raising import term_of
+from derive.symbolic.search import FAILURES, Search
+from derive.terms import build as b
+from derive.terms.domains import BINARY
+from derive.terms.functions import FUNCTIONS
+from derive.terms.printer import latex
+from derive.terms.term import Term
+from derive.terms.walk import contains, fresh, substitute
+from derive.verify.numbers import is_closed
+
+_OPERATORS = {
+    "integral": "integrate",
+    "antiderivative": "integrate",
+    "limit": "take the limit",
+    "sum": "add up",
+    "prod": "multiply out",
+}
+
+
+def normal_forms(forms: Forms, term: Term) -> list[Term]:
+    """What the prover makes of a scalar at each level of effort. It knows sums, integrals and limits."""
+    found: list[Term] = []
+
+    def goal(lowering: Entries, sides: Sequence[Term]) -> object:
+        (value,) = lowering.values(tuple(sides), lowering.top)
+        found.append(term_of(value))
+        return value if contains(found[-1], *_OPERATORS) else None
+
+    with suppress(*FAILURES):
+        if not term.shape:
+            Search((term,), forms.assumptions).run(goal, uniform=True)  # type: ignore[arg-type]
+    return found
+
+
+def _antiderivative(forms: Forms, term: Term) -> Term:
+    body, variable = term.args
+    inner = fresh("t", term)
+    for start in (b.ZERO, b.ONE):
+        for found in normal_forms(
+            forms, b.over("integral", substitute(body, {variable: inner}), inner, start, variable)
+        ):
+            moving = [part for part in addends(forms.expanded(forms.tidy(found))) if depends(part, variable)]
+            return b.add(forms.short(forms.plus(*moving)), fresh("C", term))
+    raise Stuck("no closed form was found for the integral")
+
+
+def _opened(term: Term) -> Term:
+    """With every definition put in, that of the sigmoid too."""
+
+    def rule(part: Term) -> Term | None:
+        meaning = FUNCTIONS[part.op].meaning if part.op in ("sigmoid", "logit", "softplus") else None
+        return meaning(_opened(part.args[0])) if meaning else None
+
+    return replaced(unfolded(term, lambda name: not (is_quantity(name) and is_closed(name))), rule)
+
+
+def _simplest(working: Working, term: Term) -> Term:
+    """The shortest form that is confirmed. The term's own name is no answer."""
+    forms = working.forms
+    opened = _opened(term)
+    candidates = [forms.short(opened), forms.short(term)]
+    if contains(opened, "ln", "log"):
+        candidates += [forms.short(forms.with_logs_spread(found)) for found in candidates]
+    if contains(opened, *_OPERATORS, "sin", "cos", "tanh", "factorial", "binomial", "gammafn", "abs"):
+        candidates += map(forms.short, normal_forms(forms, opened))
+    candidates = [found for found in dict.fromkeys(candidates) if latex(found) != latex(term)]
+    for found in sorted(candidates, key=lambda found: (_operators(found), length(found))):
+        if working.check(term, "=", found):
+            return found
+    return term
+
+
+def _operators(term: Term) -> int:
+    return sum(part.op in _OPERATORS for part in visible(term))
+
+
+def simplify(forms: Forms, term: Term) -> Worked:
+    formula = formula_of(term)
+    working = Working(forms.without(lambda name: name is term or formula_of(name) is formula))
+    if formula.op == "antiderivative":
+        result = _antiderivative(working.forms, formula)
+        working.chain(term, (result, "integrate"))
+        return Worked(tuple(working.lines), result)
+    members = [(formula, "by definition")]
+    if is_closed(term) and not contains(term, *_OPERATORS) and not _is_odds_ratio(formula):
+        working.chain(term, *members)
+        return finish(working, formula, None if working.lines else term)
+    stage = _staged(working, formula)
+    result = _simplest(working, stage)
+    if latex(result) == latex(formula) and not is_closed(term) and (formula is term or not parts(formula)):
+        result = _rewritten(working.forms, formula)
+    operator = next((part.op for part in visible(stage) if part.op in _OPERATORS), None)
+    if any(part.op in ("integral", "limit") for part in visible(result)) and not is_closed(term):
+        raise Stuck("no closed form was found")
+    last = _OPERATORS[operator] if operator else "cancel" if stage.op == "div" else "simplify"
+    working.chain(term, *members, (stage, "put in the definitions"), (result, last))
+    return finish(working, result, None if working.lines else term)
+
+
+def _is_odds_ratio(formula: Term) -> bool:
+    """A quotient of two formulas is shorter to cancel than to work out."""
+    return formula.op == "div" and all(
+        any(part.op == "named" and not is_quantity(part) for part in visible(side)) for side in formula.args
+    )
+
+
+def _staged(working: Working, formula: Term) -> Term:
+    """The formula with each operand that holds a name worked out on a line of its own."""
+    if formula.op not in ("div", "add", "mul", "ln", "log", "neg"):
+        return _opened(formula)
+
+    def worked(part: Term) -> Term:
+        opened = _opened(part)
+        if opened is part:
+            return part
+        if part.op in ("neg", "ln", "log"):
+            return with_parts(part, worked)
+        short = working.forms.without(lambda name: not is_quantity(name) or name is part).short(opened)
+        steps = [(formula_of(part), "by definition"), (opened, "put in the definitions"), (short, "simplify")]
+        is_worth_a_line = length(short) + 4 < length(opened)
+        return short if is_worth_a_line and working.aside(part, *steps) else shortest(opened, short)
+
+    return with_parts(formula, worked)
+
+
+def _rewritten(forms: Forms, formula: Term) -> Term:
+    """With nothing to shorten, a product is multiplied out and a sum is factored."""
+    tidy = forms.tidy(formula)
+    other = forms.factored(tidy) if tidy.op == "add" else forms.expanded(tidy)
+    if forms.key(other) == forms.key(tidy):
+        raise Stuck("nothing defines it, and no simpler form was found")
+    return other
+
+
+def odds_ratio_of(forms: Forms, logit: Term, variable: Term, step: Term) -> Worked:
+    """The odds after a step in one symbol of the logit, over the odds before it."""
+    formula = unfolded(logit, lambda name: depends(name, variable))
+    if variable.op != "sym" or variable.shape or formula.shape or not depends(formula, variable):
+        raise Stuck("the logit must be a number that depends on the symbol, which must be a number too")
+    forms = forms.without(lambda name: depends(name, variable))
+    is_binary = forms.assumptions.domains.get(variable.name) == BINARY and step is b.ONE
+    ends = (b.ONE, b.ZERO) if is_binary else (b.add(variable, step), variable)
+    after, before = (substitute(formula, {variable: end}) for end in ends)
+    result, exp = forms.short(forms.expanded(forms.tidy(b.sub(after, before)))), forms.style.exp
+    working = Working(forms)
+    ratio = b.named(b.sym(r"\mathrm{OR}"), b.div(exp(after), exp(before)))
+    working.chain(
+        ratio,
+        (ratio.args[1], "the odds are the exponential of the logit"),
+        (exp(b.sub(after, before)), "subtract the exponents"),
+        (exact := forms.tidy(exp(result)), "cancel"),
+    )
+    return finish(working, exact)

@@ -1,0 +1,29 @@
+"""The question that a formula of the notes asks."""
+
+from __future__ import annotations
+
+from derive.checker.notes import Formula
+from derive.derivations.fillers import Question
+from derive.derivations.surface import Stuck
+from derive.reading.scope import OPEN
+from derive.terms import build as b
+from derive.terms.term import Term
+from derive.terms.walk import contains
+
+
+def question_at(formula: Formula) -> Question:
+    """Raises Stuck if the side before the hole cannot be read."""
+    *before, _ = formula.sides
+    asked = before[-1]
+    if formula.chain.signs[-1].text not in ("=", "≈", ":="):
+        raise Stuck("only a hole after = can be filled")
+    if asked is None or asked.term is None:
+        raise Stuck(asked.problem.message if asked and asked.problem else "nothing stands before it")
+    members = tuple(_indefinite(side.term) for side in before if side and side.term)
+    equations = tuple((equation.left, equation.right) for equation in reversed(formula.equations))
+    return Question(formula.scope, members, equations)
+
+
+def _indefinite(term: Term) -> Term:
+    is_open = term.op == "integral" and term.args[2:] == (OPEN, OPEN) and not contains(term, "call")
+    return b.antiderivative(*term.args[:2]) if is_open else term

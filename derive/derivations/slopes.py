@@ -1,0 +1,318 @@
+"""Rules of differentiation that keep the author's names: forwards, backwards, and for Jacobians."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+
+from derive.derivations.arrays import BY_ENTRIES
+from derive.derivations.forms import Forms
+from derive.derivations.surface import (
+    Stuck,
+    definition,
+    depends,
+    is_shorthand,
+    label,
+    may_be_same,
+    new_index,
+    parts,
+    shaped,
+    uses,
+)
+from derive.reading.resolve.shorthand import as_column
+from derive.terms import build as b
+from derive.terms.build import ONE, ZERO
+from derive.terms.functions import FUNCTIONS
+from derive.terms.printer import plain
+from derive.terms.term import Term
+from derive.terms.walk import substitute
+
+_LINEAR = ("transpose", "trace", "entry", "filled")
+
+
+def _no_rule(term: Term) -> Stuck:
+    if term.op == "call":
+        return Stuck(f"{plain(term)} has no definition to differentiate")
+    return Stuck(f"there is no rule to differentiate {plain(term)}")
+
+
+def partial(term: Term, place: int) -> Term:
+    """How an op that acts on each entry moves with one of its arguments."""
+    op, args = term.op, term.args
+    own, others = args[place], args[:place] + args[place + 1 :]
+    if op in ("add", "neg"):
+        return b.num(1 if op == "add" else -1)
+    if op == "mul":
+        return b.mul(*others)
+    if op == "div":
+        return b.neg(b.div(args[0], b.power(own, b.TWO))) if place else b.div(ONE, args[1])
+    if op == "pow" and place:
+        return b.mul(term, b.apply("ln", args[0]))
+    if op == "pow":
+        return b.mul(args[1], b.power(own, b.sub(args[1], ONE)))
+    if op == "log" and not place:
+        return b.div(ONE, b.mul(own, b.apply("ln", args[1])))
+    if op in ("relu", "max", "min") and len(args) < 3:
+        return b.apply("lt" if op == "min" else "gt", own, others[0] if others else ZERO)
+    if op in b.CONDITIONS:
+        return ZERO
+    if op in FUNCTIONS and (slope := FUNCTIONS[op].slope):
+        return slope(own)
+    raise _no_rule(term)
+
+
+def opened(term: Term) -> Term | None:
+    """What to differentiate in place of a term that has no rule of its own."""
+    if term.op == "named":
+        return definition(term)
+    if term.op == "pow" and is_shorthand(term.args[0]) and label(term.args[0]).op == "norm":
+        return b.power(definition(term.args[0]), term.args[1])
+    row = FUNCTIONS.get(term.op)
+    if row and row.meaning and not row.slope and term.op != "relu":
+        return row.meaning(term.args[0])
+    return None
+
+
+class Forward:
+    """The derivative by one variable. `known` gives it for the names where differentiating stops.
+
+    By a vector or a matrix, only scalars can be differentiated.
+    """
+
+    def __init__(self, forms: Forms, variable: Term, known: Callable[[Term], Term | None] = lambda _: None):
+        self.forms, self.variable, self.known = forms, variable, known
+        self.done: dict[Term, Term] = {}
+
+    def __call__(self, term: Term) -> Term:
+        if term not in self.done:
+            self.done[term] = self.forms.tidy(self.known(term) or self._of(term))
+        return self.done[term]
+
+    def _of(self, term: Term) -> Term:
+        forms, variable, args = self.forms, self.variable, term.args
+        if not depends(term, variable):
+            return ZERO
+        if label(term).op == "sym" and may_be_same(label(term), label(variable)):
+            return b.mul(*map(b.delta, label(term).args, label(variable).args))
+        if inner := opened(term):
+            slope = self(forms.tidy(inner))
+            return forms.short(slope) if term.op == "named" else slope
+        if (variable.shape or variable.op == "entry") and any(arg.shape for arg in args):
+            return gradient(forms, term, variable)
+        if term.op in BY_ENTRIES:
+            moving = [(place, self(arg)) for place, arg in enumerate(args)]
+            return b.add(
+                *[b.mul(partial(term, place), slope) for place, slope in moving if slope is not ZERO]
+            )
+        if term.op in ("sum", "prod"):
+            return self._over(term)
+        if term.op == "cases":
+            return Term("cases", tuple(a if k % 2 else self(a) for k, a in enumerate(args)), shape=term.shape)
+        if term.op == "matrix":
+            return b.matrix([[self(cell) for cell in row] for row in b.rows_of(term)])
+        return self._of_array(term)
+
+    def _over(self, term: Term) -> Term:
+        body, index, low, high = term.args
+        if any(uses(place, index) for place in (*label(self.variable).args, index)[:-1]):
+            renamed = new_index(term, self.variable)
+            body, index = substitute(body, {index: renamed}), renamed
+        if term.op == "sum":
+            return b.over("sum", self(body), index, low, high)
+        return b.mul(term, b.over("sum", b.div(self(body), body), index, low, high))
+
+    def _of_array(self, term: Term) -> Term:
+        args = term.args
+        slopes = [shaped(self(arg), arg.shape) for arg in (args if term.op == "matmul" else args[:1])]
+        if term.op in _LINEAR:
+            return term.with_args((slopes[0], *args[1:]))
+        if term.op == "matmul":
+            return b.add(*[b.matmul(*args[:k], slope, *args[k + 1 :]) for k, slope in enumerate(slopes)])
+        if term.op == "inverse":
+            return b.neg(b.matmul(term, slopes[0], term))
+        if term.op == "det":
+            return b.mul(term, b.trace(b.matmul(b.inverse(args[0]), slopes[0])))
+        raise _no_rule(term)
+
+
+# What flows back to each stop. An entry of a stop is one too, until a sum gathers it.
+Flows = dict[Term, Term]
+
+
+class Backward:
+    """Carries the derivative of a scalar by a term back to the stops that the term is made of."""
+
+    def __init__(self, forms: Forms, variable: Term, is_stop: Callable[[Term], bool]) -> None:
+        self.forms, self.variable, self.is_stop = forms, variable, is_stop
+
+    def __call__(self, term: Term, outer: Term) -> Flows:
+        flows = self._flows(self.forms.tidy(term), outer)
+        if any(stop.op == "entry" for stop in flows):
+            raise Stuck("no matrix form was found; ask for one entry")
+        return flows
+
+    def _flows(self, term: Term, outer: Term) -> Flows:
+        forms = self.forms
+        if outer is ZERO or not depends(term, self.variable):
+            return {}
+        if self.is_stop(term) or term.op == "entry":
+            return {term: outer}
+        if label(term).op == "softmax":
+            return self._softmax(term, outer)
+        if inner := opened(term):
+            return self._flows(forms.tidy(inner), outer)
+        if term.op == "sum":
+            return self._sum(term, outer)
+        moving = [place for place, arg in enumerate(term.args) if depends(arg, self.variable)]
+        return self._joined([self._flows(term.args[k], self._inner(term, k, outer)) for k in moving])
+
+    def _joined(self, several: list[Flows]) -> Flows:
+        joined: Flows = {}
+        for stop, flow in (item for flows in several for item in flows.items()):
+            joined[stop] = self.forms.plus(joined.get(stop, ZERO), flow)
+        return joined
+
+    def _inner(self, term: Term, place: int, outer: Term) -> Term:
+        forms, args = self.forms, term.args
+        if term.op in BY_ENTRIES:
+            flow = forms.times(outer, forms.tidy(partial(term, place)))
+            return forms.reduced(flow, term.shape, args[place].shape)
+        outer = forms.tidy(shaped(outer, term.shape))
+        if term.op == "transpose":
+            return forms.transposed(outer)
+        if term.op == "matmul":
+            before, after = (map(forms.transposed, side[::-1]) for side in (args[:place], args[place + 1 :]))
+            return forms.dot(*before, outer, *after)
+        if term.op == "trace":
+            return forms.times(outer, b.identity(args[0].shape[0]))
+        if term.op == "det":
+            return forms.times(outer, term, forms.transposed(forms.tidy(b.inverse(args[0]))))
+        if term.op == "inverse":
+            return forms.negated(forms.dot(forms.transposed(term), outer, forms.transposed(term)))
+        raise _no_rule(term)
+
+    def _softmax(self, term: Term, outer: Term) -> Flows:
+        forms = self.forms
+        name = forms.folded(term)
+        weighted = forms.times(name, outer)
+        total = forms.reduced(weighted, term.shape, definition(term).args[1].shape)
+        return self._flows(parts(term)[0], forms.minus(weighted, forms.times(total, name)))
+
+    def _sum(self, term: Term, outer: Term) -> Flows:
+        body, index, low, high = term.args
+        if uses(outer, index):
+            renamed = new_index(term, outer)
+            body, index = substitute(body, {index: renamed}), renamed
+        several = []
+        for stop, flow in self._flows(body, outer).items():
+            if stop.op == "entry" and index in stop.args[1:] and low is ONE:
+                several.append(self._gathered(stop, flow, index))
+            elif uses(stop, index):
+                raise Stuck("no matrix form was found; ask for one entry")
+            else:
+                several.append({stop: self.forms.summed(self.forms.short(flow), index, low, high)})
+        return self._joined(several)
+
+    def _gathered(self, stop: Term, flow: Term, index: Term) -> Flows:
+        """Once its last index has been summed over, what flows to an entry flows to the whole array."""
+        whole, row, column = stop.args[:3]
+        closed = (*stop.args[3:], index)
+        if any(place is not ONE and place not in closed for place in (row, column)):
+            return {Term("entry", (whole, row, column, *closed)): flow}
+        indices = [None if place is ONE else place for place in (row, column)]
+        lifted = self.forms.lifted(flow, indices[0], indices[1], b.sizes(whole))
+        return self._flows(whole, lifted)
+
+
+def is_variable(term: Term, variable: Term) -> bool:
+    return label(term).op == "sym" and may_be_same(label(term), label(variable))
+
+
+def gradient(forms: Forms, term: Term, variable: Term) -> Term:
+    """Of a scalar, in the shape of the variable."""
+    if variable.op == "entry":
+        return _by_entry(forms, term, variable)
+    flows = Backward(forms, variable, lambda part: is_variable(part, variable))(term, ONE)
+    deltas = {
+        stop: forms.tidy(b.mul(*map(b.delta, label(stop).args, label(variable).args))) for stop in flows
+    }
+    return forms.plus(*[forms.times(deltas[stop], flow) for stop, flow in flows.items()])
+
+
+def _by_entry(forms: Forms, term: Term, variable: Term) -> Term:
+    whole, row, column = variable.args
+    if term.op != "entry":
+        return forms.entry(gradient(forms, term, whole), row, column)
+    array = term.args[0]
+    if is_variable(array, whole):
+        return forms.tidy(b.mul(b.delta(term.args[1], row), b.delta(term.args[2], column)))
+    if label(array).op == "softmax" and ONE in array.shape:
+        own, index = max(term.args[1:], key=lambda place: place is not ONE), new_index(term, variable)
+        name, slope = forms.folded(array), Forward(forms, variable)
+        scores = parts(array)[0]
+        mean = forms.times(forms.entry(name, index, index), slope(forms.entry(scores, index, index)))
+        moved = forms.minus(
+            slope(forms.entry(scores, own, own)), forms.summed(mean, index, ONE, b.length(array))
+        )
+        return forms.times(forms.entry(name, own, own), moved)
+    if array.op != "named":
+        raise _no_rule(term)
+    return Forward(forms, variable)(forms.entry(forms.tidy(definition(array)), *term.args[1:]))
+
+
+def jacobian(forms: Forms, term: Term, variable: Term) -> Term:
+    """Of a vector, with a row for each of its entries; of a scalar, its gradient as a row."""
+    if not depends(term, variable):
+        return ZERO
+    if not term.shape:
+        slope = forms.tidy(shaped(Forward(forms, variable)(term), variable.shape))
+        return forms.transposed(forms.tidy(as_column(slope))) if slope.shape else slope
+    if ONE not in term.shape:
+        raise Stuck("this derivative has more than two axes")
+    if is_variable(term, variable):
+        return b.identity(b.length(term))
+    if label(term).op == "softmax":
+        name = forms.tidy(as_column(forms.folded(term)))
+        local = forms.minus(forms.diagonal(name, b.length(name)), forms.dot(name, forms.transposed(name)))
+        return forms.dot(local, jacobian(forms, parts(term)[0], variable))
+    if inner := opened(term):
+        return jacobian(forms, forms.tidy(inner), variable)
+    if term.op == "transpose":
+        return jacobian(forms, term.args[0], variable)
+    if term.op == "sum":
+        return forms.summed(forms.short(jacobian(forms, term.args[0], variable)), *term.args[1:])
+    if term.op == "matmul":
+        first, *rest = term.args if term.shape[1] is ONE else forms.transposed(term).args
+        if depends(first, variable):
+            raise Stuck("this derivative has more than two axes")
+        return forms.dot(first, jacobian(forms, b.matmul(*rest), variable))
+    if term.op not in BY_ENTRIES:
+        raise _no_rule(term)
+    return _by_entries(forms, term, variable)
+
+
+def _by_entries(forms: Forms, term: Term, variable: Term) -> Term:
+    """All the slopes towards one inner vector are multiplied first, to give one diagonal matrix."""
+
+    def is_stop(part: Term) -> bool:
+        by_entries = part.op in BY_ENTRIES or (part.op == "named" and not is_shorthand(part))
+        return is_variable(part, variable) or not by_entries or not part.shape
+
+    slopes: dict[Hashable, tuple[Term, Term]] = {}
+    pending = [(term, ONE)]
+    while pending:
+        part, outer = pending.pop(0)
+        if is_stop(part):
+            known = slopes.get(forms.key(part), (part, ZERO))[1]
+            slopes[forms.key(part)] = (part, forms.plus(known, outer))
+        elif inner := opened(part):
+            pending.append((forms.tidy(inner), outer))
+        else:
+            moving = [(k, arg) for k, arg in enumerate(part.args) if depends(arg, variable)]
+            pending += [(arg, forms.times(outer, forms.tidy(partial(part, k)))) for k, arg in moving]
+    pieces = []
+    for part, slope in slopes.values():
+        slope = forms.short(slope)
+        column = forms.tidy(as_column(shaped(slope, term.shape)))
+        local = forms.diagonal(column, b.length(term)) if part.shape else column
+        pieces.append(forms.dot(local, jacobian(forms, part, variable)))
+    return forms.plus(*pieces)

@@ -1,0 +1,75 @@
+"""Verified lines as text, in LaTeX or typed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from derive.derivations.working import Line, Worked
+from derive.terms import build as b
+from derive.terms.printer import latex, plain
+from derive.terms.term import Term
+from derive.verify.verdicts import Verdict
+
+_LATEX_SIGNS = {"≈": r"\approx", "≤": r"\le", "≥": r"\ge", "⇒": r"\Rightarrow"}
+# A column with more entries than this is no longer written as a list.
+MAX_LISTED = 6
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of a derivation. `left` is empty where it goes on from the line before."""
+
+    left: str
+    right: str  # from the relation sign on
+    reason: str
+    verdict: Verdict
+
+    @property
+    def latex(self) -> str:
+        return f"{self.left} {self.right}".strip()
+
+
+@dataclass(frozen=True)
+class Writer:
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    typed: bool = False
+
+    def term(self, term: Term) -> str:
+        cells = [row[0] for row in b.rows_of(term) if len(row) == 1] if term.op == "matrix" else []
+        if 0 < len(cells) <= MAX_LISTED and not any(cell.shape for cell in cells):
+            inside = ", ".join(map(self.term, cells))
+            return rf"\left({inside}\right)" if r"\frac" in inside else f"({inside})"
+        if term.op in ("argmax", "argmin"):
+            body, *variables = term.args
+            over = ", ".join(map(self.term, variables))
+            operand = f"({self.term(body)})" if body.op in ("add", "neg") else self.term(body)
+            return (
+                f"{term.op}_{{{over}}} {operand}"
+                if self.typed
+                else rf"\arg\{term.op[3:]}_{{{over}}} {operand}"
+            )
+        return (plain if self.typed else latex)(term, self.spellings)
+
+    def sign(self, sign: str) -> str:
+        return sign if self.typed else _LATEX_SIGNS.get(sign, sign)
+
+    def step(self, line: Line) -> Step:
+        left = f"{self.sign('⇒')} " * line.arrow + (self.term(line.left) if line.left else "")
+        return Step(left, f"{self.sign(line.sign)} {self.term(line.right)}", line.reason, line.verdict)
+
+    def result(self, worked: Worked) -> str:
+        """The last member of the chain."""
+        if worked.remark:
+            return worked.remark if self.typed else rf"\text{{{worked.remark}}}"
+        return self.term(worked.rounded or worked.exact)
+
+
+def typed_rows(steps: Sequence[Step]) -> list[str]:
+    return [f"{step.left or ' '} {step.right}   ({step.reason})" for step in steps]
+
+
+def aligned(steps: Sequence[Step]) -> list[str]:
+    """The rows of an `aligned` environment."""
+    rows = [rf"{step.left} &{step.right} && \text{{{step.reason}}}".strip() for step in steps]
+    return [rf"{row} \\" for row in rows[:-1]] + rows[-1:]

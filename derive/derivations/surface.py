@@ -1,0 +1,147 @@
+"""Terms as a reader sees them, where a named quantity is one symbol until it is unfolded."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+from derive.terms import build as b
+from derive.terms.printer import latex
+from derive.terms.term import Term
+from derive.terms.walk import bound_by, free_names, substitute, subterms
+
+_TOKEN = re.compile(r"\\[a-zA-Z]+|[\d.]+|[^\s{}()]")
+_FREE = frozenset({r"\left", r"\right", r"\cdot", r"\odot"})
+# A name reads better than an exponential that is a little shorter.
+_EXPONENTIAL = 3
+_LEAVES = frozenset({"sym", "named", "carried", "diff", "num", "const"})
+_INDEX_LETTERS = "ijklrst"
+
+
+class Stuck(Exception):
+    """A derivation cannot go on. The message gives the cause, in words for the author."""
+
+
+def is_shorthand(term: Term) -> bool:
+    r"""`\|x\|`, `diag(v)` and their like: names whose arguments are on the surface."""
+    return term.op == "named" and term.args[0].op in b.SHORTHAND - {"prime"}
+
+
+def is_quantity(term: Term) -> bool:
+    """A quantity that the author named by a symbol."""
+    return term.op == "named" and term.args[0].op == "sym"
+
+
+def label(term: Term) -> Term:
+    return term.args[0] if term.op == "named" else term
+
+
+def definition(term: Term) -> Term:
+    body = term.args[1]
+    return body.args[0] if body.op == "carried" else body
+
+
+def parts(term: Term) -> tuple[Term, ...]:
+    if is_shorthand(term):
+        return term.args[0].args[:1] if term.args[0].op == "norm" else term.args[0].args
+    return () if term.op in _LEAVES else term.args
+
+
+def with_parts(term: Term, change: Callable[[Term], Term]) -> Term:
+    old = parts(term)
+    if not old:
+        return term
+    new = tuple([shaped(change(part), part.shape) for part in old])
+    if is_shorthand(term):
+        return substitute(term, {was: now for was, now in zip(old, new, strict=True) if was is not now})
+    return term.with_args(new)
+
+
+def shaped(term: Term, shape: tuple[Term, ...]) -> Term:
+    """Algebra by entries may lose a shape, as `v / v` does. This puts it back."""
+    if term.shape == shape or not shape:
+        return term
+    if not term.shape:
+        return b.filled(term, shape)
+    return b.mul(term, b.filled(b.ONE, shape)) if b.ONE in term.shape and b.ONE not in shape else term
+
+
+def visible(term: Term) -> Iterator[Term]:
+    """Every distinct subterm on the surface, in reading order."""
+    seen: set[Term] = set()
+    stack = [term]
+    while stack:
+        if (part := stack.pop()) not in seen:
+            seen.add(part)
+            yield part
+            stack.extend(reversed(parts(part)))
+
+
+def replaced(term: Term, rule: Callable[[Term], Term | None]) -> Term:
+    """Replace the outermost subterms on the surface for which the rule has a value."""
+    done: dict[Term, Term] = {}
+
+    def visit(part: Term) -> Term:
+        if part not in done:
+            done[part] = rule(part) or with_parts(part, visit)
+        return done[part]
+
+    return visit(term)
+
+
+def unfolded(term: Term, wanted: Callable[[Term], bool] = lambda name: True) -> Term:
+    """With the definitions of the wanted names put in, at every depth."""
+
+    def rule(part: Term) -> Term | None:
+        if part.op == "named" and not is_shorthand(part) and wanted(part):
+            return unfolded(definition(part), wanted)
+        return None
+
+    return replaced(term, rule)
+
+
+@lru_cache(maxsize=1 << 12)
+def _symbols(term: Term) -> tuple[Term, ...]:
+    return tuple(label(part) for part in subterms(term) if label(part).op == "sym")
+
+
+def may_be_same(first: Term, second: Term) -> bool:
+    """Whether two symbols are one quantity at some values of their indices."""
+    return first.name == second.name and not any(
+        one.op == other.op == "num" and one is not other
+        for one, other in zip(first.args, second.args, strict=False)
+    )
+
+
+def depends(term: Term, variable: Term) -> bool:
+    """Whether the term holds the variable, which may be a named quantity or an entry, at any depth."""
+    wanted = label(variable.args[0] if variable.op == "entry" else variable)
+    return any(may_be_same(symbol, wanted) for symbol in _symbols(term))
+
+
+def uses(term: Term, index: Term) -> bool:
+    return index.name in free_names(term)
+
+
+def new_index(*terms: Term) -> Term:
+    taken = {part.name for part in subterms(*terms) if part.op == "sym"}
+    bound = {v.name for part in subterms(*terms) for v in bound_by(part)}
+    free = frozenset().union(*map(free_names, terms))
+    shown = {part.name for term in terms for part in visible(term)}
+    letters = [letter for letter in _INDEX_LETTERS if letter not in (taken - bound) | free | shown]
+    if not letters:
+        raise Stuck("there is no letter left for an index")
+    return b.sym(letters[0])
+
+
+@lru_cache(maxsize=1 << 12)
+def length(term: Term) -> float:
+    """How many signs a reader has to take in. Of equal forms, a product counts as the shorter."""
+    signs = [sign for sign in _TOKEN.findall(latex(term)) if sign not in _FREE]
+    return len(signs) + _EXPONENTIAL * sum(sign in ("e", r"\exp") for sign in signs) + (term.op == "add") / 2
+
+
+def shortest(*terms: Term) -> Term:
+    """Of equally short ones, the first."""
+    return min(terms, key=length)

@@ -1,0 +1,91 @@
+"""The lines of a derivation. A line gets in only when `derive.verify` confirms it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from derive.derivations.forms import Forms
+from derive.derivations.surface import Stuck
+from derive.terms import build as b
+from derive.terms.claims import Claim
+from derive.terms.printer import latex, plain
+from derive.terms.term import Term
+from derive.verify.decide import decide
+from derive.verify.findings import Finding, Holds
+from derive.verify.steps import decide_step
+from derive.verify.verdicts import Verdict
+
+
+@dataclass(frozen=True)
+class Line:
+    """`left sign right`. With no left side it goes on from the line before; with an arrow it follows from it."""
+
+    left: Term | None
+    sign: str
+    right: Term
+    reason: str
+    verdict: Verdict
+    arrow: bool = False
+
+
+@dataclass(frozen=True)
+class Worked:
+    lines: tuple[Line, ...]
+    exact: Term
+    rounded: Term | None = None  # the decimal that ends the chain
+    approximate: bool = False  # whether that decimal differs from the exact value
+    remark: str = ""  # what stands in the place of a result, where there is no closed form
+    graph: Term | None = None  # the derivative, if it is one
+
+
+def _verdict(finding: Finding) -> Verdict | None:
+    if not isinstance(finding, Holds):
+        return None
+    return Verdict.PROVED if finding.proved else Verdict.TESTED
+
+
+@dataclass
+class Working:
+    forms: Forms
+    lines: list[Line] = field(default_factory=list)
+
+    def check(self, left: Term, sign: str, right: Term) -> Verdict | None:
+        return _verdict(decide(Claim(left, sign, right, self.forms.assumptions)))
+
+    def chain(self, left: Term, *members: tuple[Term, str]) -> None:
+        """Members that repeat the one before, or that are not confirmed, are left out. The last must be."""
+        before, started = left, False
+        for place, (member, reason) in enumerate(members, 1):
+            if latex(member) == latex(before):
+                continue
+            if verdict := self.check(before, "=", member):
+                self.lines.append(Line(None if started else left, "=", member, reason, verdict))
+                before, started = member, True
+            elif place == len(members):
+                raise Stuck(f"the step to {plain(member)} could not be confirmed")
+
+    def aside(self, left: Term, *members: tuple[Term, str]) -> bool:
+        """A chain that the derivation can do without."""
+        count = len(self.lines)
+        try:
+            self.chain(left, *members)
+        except Stuck:
+            del self.lines[count:]
+        return len(self.lines) > count
+
+    def pose(self, left: Term, right: Term, reason: str) -> None:
+        """An equation to solve, which claims nothing."""
+        self.lines.append(Line(left, "=", right, reason, Verdict.GIVEN))
+
+    def follows(self, left: Term, right: Term, reason: str, unknown: Term) -> bool:
+        """Add an equation that follows from the last one, if that is confirmed."""
+        last = self.lines[-1]
+        if last.left is None:
+            return False
+        if (latex(left), latex(right)) == (latex(last.left), latex(last.right)):
+            return True
+        premise, conclusion = b.compare(last.left, "=", last.right), b.compare(left, "=", right)
+        finding = decide_step(premise, conclusion, self.forms.assumptions, both_ways=False, unknown=unknown)
+        if verdict := _verdict(finding):
+            self.lines.append(Line(left, "=", right, reason, verdict, arrow=True))
+        return bool(verdict)

@@ -1,0 +1,1 @@
+"""Filled documents as pages. Each module has `render(sheets) -> str`."""

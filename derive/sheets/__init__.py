@@ -1,0 +1,1 @@
+"""Fills the holes of a document, and holds the packaged formula sheets."""

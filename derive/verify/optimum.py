@@ -1,0 +1,302 @@
+r"""Links with `\arg\max` or `\arg\min`. A value must be stationary or on the boundary, and nothing may beat it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import combinations
+
+from derive.evaluate.points import Point, sample
+from derive.evaluate.roots import roots
+from derive.terms import build as b
+from derive.terms.build import ONE, ZERO
+from derive.terms.claims import Assumptions, Claim
+from derive.terms.domains import POSITIVE, PROBABILITY, REAL, Domain
+from derive.terms.fold import folded
+from derive.terms.printer import plain
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names, substitute, subterms, unnamed
+from derive.verify.decimals import is_rounded
+from derive.verify.findings import Fails, Finding, Holds, Open
+from derive.verify.identities import equation, exactly
+from derive.verify.numbers import entries, shown, shown_point
+
+OPTIMA = ("argmax", "argmin")
+# Draws of the other symbols.
+DRAWS = 6
+# Rivals stand this far from the claimed value, on either side.
+_DISTANCES = [
+    sign * Fraction(4) ** power for power in (-1, -3, 0, -2, 1, -5, 2, 4, -9, 8) for sign in (1, -1)
+]
+_DIGITS = 30
+# How far inside an end of the domain its value is taken, and the share by which a rival must win.
+_HAIR = Fraction(1, 10**20)
+_STEP = b.sym(r"\mathrm{step}")
+_UNCLEAR = Open("optimum-unclear", "the optimum could not be located")
+
+
+def has_optimum(claim: Claim) -> bool:
+    return contains(claim.left, *OPTIMA) or contains(claim.right, *OPTIMA)
+
+
+@dataclass(frozen=True)
+class Goal:
+    """An objective to make largest, over plain symbols that each have a domain."""
+
+    objective: Term
+    variables: tuple[Term, ...]
+    assumptions: Assumptions
+
+    def domain(self, variable: Term) -> Domain:
+        return self.assumptions.domains.get(variable.name, REAL)
+
+
+def posed(term: Term, assumptions: Assumptions) -> Goal | None:
+    """The objective keeps its sign. A variable such as `σ²` becomes one positive symbol."""
+    body, *written = term.args
+    domains, variables = dict(assumptions.domains), []
+    for variable in written:
+        if variable.op == "pow" and variable.args[1] is b.TWO and variable.args[0].op == "sym":
+            square = b.sym(f"{variable.args[0].name}^2")
+            body = substitute(body, {variable: square, variable.args[0]: b.apply("sqrt", square)})
+            domains[square.name], variable = POSITIVE, square
+        elif variable.op == "named":
+            body, variable = substitute(body, {variable: variable.args[0]}), variable.args[0]
+        if variable.op != "sym" or variable.name not in free_names(body):
+            return None
+        if variable.name not in domains and not variable.shape:
+            domains[variable.name] = _natural_domain(body, variable, term.op == "argmax")
+        variables.append(variable)
+    return Goal(body, tuple(variables), replace(assumptions, domains=domains))
+
+
+def is_likelihood(term: Term) -> bool:
+    """Whether the term is a product with a factor that is raised, exponentiated or repeated."""
+    term = unnamed(term)
+    if term.op in ("mul", "div"):
+        return any(map(is_likelihood, term.args)) and not any(map(_is_negated, term.args))
+    return term.op in ("prod", "pow", "exp")
+
+
+def _is_negated(term: Term) -> bool:
+    return unnamed(term).op == "neg"
+
+
+def _natural_domain(body: Term, variable: Term, largest: bool) -> Domain:
+    """Where the text is silent: the values at which logarithms, and the factors of a likelihood, make sense."""
+    ops = ("ln", "log", "sqrt", *(("pow", "div") if largest and is_likelihood(body) else ()))
+    bases = [part.args[part.op == "div"] for part in subterms(body) if part.op in ops]
+    factors = {folded(f) for base in bases for f in (base.args if base.op == "mul" else (base,))}
+    if largest and is_likelihood(body) and unnamed(body).op == "mul":
+        factors.update(map(folded, unnamed(body).args))
+    if folded(b.sub(ONE, variable)) in factors:
+        return PROBABILITY
+    return POSITIVE if variable in factors else REAL
+
+
+def optimum(claim: Claim, quick: bool = False) -> Finding:
+    first, second = sorted(map(unnamed, (claim.left, claim.right)), key=lambda side: side.op not in OPTIMA)
+    goal = _goal(first, claim.assumptions) if claim.sign in ("=", "≈") else None
+    if goal and second.op in OPTIMA:
+        other = _goal(second, goal.assumptions)
+        if other and other.variables == goal.variables:
+            return _same_optimum(replace(goal, assumptions=other.assumptions), other.objective)
+    elif goal and not contains(second, *OPTIMA):
+        return _is_optimum(goal, second, quick)
+    return Open("unsupported", "only a plain optimum, with no constraint but a range, can be compared")
+
+
+def _goal(term: Term, assumptions: Assumptions) -> Goal | None:
+    goal = posed(term, assumptions) if term.op in OPTIMA and not contains(term.args[0], *OPTIMA) else None
+    if not goal or any(
+        goal.domain(variable).whole or goal.domain(variable).values for variable in goal.variables
+    ):
+        return None
+    if any(v.name in free_names(condition) for v in goal.variables for condition in assumptions.conditions):
+        return None
+    return goal if term.op == "argmax" else replace(goal, objective=b.neg(goal.objective))
+
+
+def _values(goal: Goal, value: Term) -> list[Term] | None:
+    if len(goal.variables) == 1:
+        fits = value.shape == goal.variables[0].shape
+        return [value] if fits else [b.filled(value, goal.variables[0].shape)] if value is ZERO else None
+    cells = [cell for row in b.rows_of(value) for cell in row] if value.op == "matrix" else []
+    return cells if [cell.shape for cell in cells] == [v.shape for v in goal.variables] else None
+
+
+def _is_optimum(goal: Goal, value: Term, quick: bool) -> Finding:
+    values = _values(goal, value)
+    if values is None or any(v.name in free_names(value) for v in goal.variables):
+        return Open("unsupported", "the value does not match what the optimum is taken over")
+    lone = goal.variables[0] if len(values) == 1 and not value.shape else None
+    points = sample((goal.objective, value), goal.assumptions, DRAWS)
+    if not points:
+        return _UNCLEAR
+    if lone and free_names(goal.objective) == {lone.name} and not free_names(value):
+        return _by_search(goal, value, points[0])
+    for point in points:
+        if rival := _rival(goal, values, point):
+            return rival if not is_rounded(value) else _UNCLEAR
+    if lone and not (_is_concave(goal) or all(_is_best(goal, value, point) for point in points[:3])):
+        return _UNCLEAR
+    slopes = [_at(b.diff(goal.objective, variable), goal, values) for variable in goal.variables]
+    if all(isinstance(exactly(Claim(slope, "=", ZERO, goal.assumptions), quick), Holds) for slope in slopes):
+        return Holds(False, "optimum", "it is stationary, and no other value that was tried is better")
+    if lone and (found := entries(value)) and found[0] in _ends(goal.domain(lone)):
+        return Holds(False, "optimum", "it is on the boundary, and no other value that was tried is better")
+    return _UNCLEAR
+
+
+def _at(term: Term, goal: Goal, values: list[Term]) -> Term:
+    for variable, value in zip(goal.variables, values, strict=True):
+        term = b.at(term, variable, value)
+    return term
+
+
+def _is_concave(goal: Goal) -> bool:
+    curvature = b.diff(b.diff(goal.objective, goal.variables[0]), goal.variables[0])
+    smooth = not contains(goal.objective, "abs", "max", "min", "cases", "relu")
+    return smooth and isinstance(exactly(Claim(curvature, "≤", ZERO, goal.assumptions), True), Holds)
+
+
+def _ends(domain: Domain) -> list[Fraction]:
+    return [end for end in (domain.low, domain.high) if end is not None]
+
+
+def _height(term: Term, point: Point, digits: int | None = _DIGITS) -> Fraction | None:
+    found = entries(term, point, digits)
+    return found[0] if found else None
+
+
+def _beats(rival: Fraction | None, height: Fraction) -> bool:
+    return rival is not None and rival - height > abs(height) * _HAIR
+
+
+def _rival(goal: Goal, values: list[Term], point: Point) -> Fails | None:
+    """A better point on the line from the claimed values through the drawn ones."""
+    moved = [
+        b.add(value, b.mul(_STEP, b.sub(variable, value) if len(values) > 1 or value.shape else ONE))
+        for variable, value in zip(goal.variables, values, strict=True)
+    ]
+    along = substitute(goal.objective, dict(zip(goal.variables, moved, strict=True)))
+    start = point.with_value(_STEP, 0)
+    rough = _height(along, start, None)
+    for distance in _DISTANCES if rough is not None else ():
+        there = point.with_value(_STEP, distance)
+        if rough is None or not _beats(_height(along, there, None), rough):
+            continue
+        places = [entries(place, there, _DIGITS) for place in moved]
+        allowed = all(
+            place and all(x in goal.domain(variable) for x in place)
+            for variable, place in zip(goal.variables, places, strict=True)
+        )
+        height = _height(along, start)
+        if allowed and height is not None and _beats(_height(along, there), height):
+            own = {plain(variable) for variable in (*goal.variables, _STEP)}
+            data = {name: text for name, text in there.shown().items() if plain(b.sym(name)) not in own}
+            better = {
+                plain(variable): ", ".join(map(shown, place or ()))
+                for variable, place in zip(goal.variables, places, strict=True)
+            }
+            where = f"with {shown_point(data)}, " if data else ""
+            return Fails("not-the-optimum", f"{where}{shown_point(better)} does better", data | better)
+    return None
+
+
+def best_places(goal: Goal, point: Point) -> list[Fraction]:
+    """Where an objective in one scalar is largest. Empty if it grows without end, or that is not known."""
+    (variable,) = goal.variables
+    domain = goal.domain(variable)
+    places = {
+        root.value: root.value for root in roots(b.diff(goal.objective, variable), variable, point, domain)
+    }
+    places |= {
+        end: end + inward * _HAIR**2
+        for end, inward in ((domain.low, 1), (domain.high, -1))
+        if end is not None
+    }
+    heights = {
+        place: height
+        for place, near in places.items()
+        if (height := _height(goal.objective, point.with_value(variable, near))) is not None
+    }
+    if not heights:
+        return []
+    top = max(heights.values())
+    best = [place for place, height in heights.items() if not _beats(top, height)]
+    probes = (point.with_value(variable, best[0] + d) for d in _DISTANCES if best[0] + d in domain)
+    rivals = (probe for probe in probes if _beats(_height(goal.objective, probe, None), top))
+    return [] if any(_beats(_height(goal.objective, probe), top) for probe in rivals) else best
+
+
+def _is_best(goal: Goal, value: Term, point: Point) -> bool:
+    claimed = _height(value, point)
+    return claimed is not None and any(_is_near(claimed, place) for place in best_places(goal, point))
+
+
+def _is_near(first: Fraction, second: Fraction) -> bool:
+    return abs(first - second) <= _HAIR * max(abs(first), abs(second))
+
+
+def _by_search(goal: Goal, value: Term, point: Point) -> Finding:
+    """With no other symbol, the optimum is found by numbers, and the value may be a rounding of it."""
+    places, claimed = best_places(goal, point), _height(value, point)
+    if not places or claimed is None:
+        return _rival(goal, [value], point) or _UNCLEAR if not is_rounded(value) else _UNCLEAR
+    for place in places:
+        fit = equation(Claim(b.num(place), "=", value), True) if is_rounded(value) else None
+        if _is_near(claimed, place) or isinstance(fit, Holds):
+            where = "on the boundary" if place in _ends(goal.domain(goal.variables[0])) else "stationary"
+            return Holds(False, "optimum", f"it is {where}, and the best of all such points")
+        if isinstance(fit, Open):
+            return fit
+    better = {plain(goal.variables[0]): shown(places[0])}
+    return Fails("not-the-optimum", f"the optimum is at {shown_point(better)}", better)
+
+
+def _same_optimum(goal: Goal, other: Term) -> Finding:
+    """Objectives that rank all values alike have one optimum. Otherwise both are located."""
+    points = sample((goal.objective, other), goal.assumptions, DRAWS)
+    orders = [list(_orders(goal, other, point)) for point in points]
+    if points and all(len(order) >= DRAWS and all(order) for order in orders):
+        return Holds(False, "same-optimum", "the two objectives rank all values that were tried alike")
+    if len(goal.variables) > 1 or goal.variables[0].shape or not points:
+        return _UNCLEAR
+    for point in points:
+        first, second = best_places(goal, point), best_places(replace(goal, objective=other), point)
+        if not first or not second:
+            return _UNCLEAR
+        if not any(_is_near(one, two) for one in first for two in second):
+            name = plain(goal.variables[0])
+            data = {key: text for key, text in point.shown().items() if plain(b.sym(key)) != name}
+            where = f"with {shown_point(data)}, " if data else ""
+            message = (
+                f"{where}the left optimum is at {name} = {shown(first[0])}, the right at {shown(second[0])}"
+            )
+            return Fails("optima-differ", message, data or None)
+    return Holds(False, "same-optimum", "both are best at the same value")
+
+
+def _orders(goal: Goal, other: Term, point: Point) -> Iterator[bool]:
+    """Whether the objectives agree on which is the better of two values, near and far apart."""
+    heights = []
+    for turn, distance in enumerate([Fraction(0), *_DISTANCES]):
+        moved = point
+        for variable in goal.variables:
+            point.read(*_slot(point, variable))
+        cells = [cell for cell in point.cells() if any(cell[0].name == v.name for v in goal.variables)]
+        for place, cell in enumerate(cells):
+            number = Fraction(point.number(cell)) + distance * ((turn + place * place) % 3 + 1) / 3  # type: ignore[arg-type]
+            moved = moved.with_cells({cell: number}) if point.admits(cell, number) else moved
+        pair = _height(goal.objective, moved), _height(other, moved)
+        if pair[0] is not None and pair[1] is not None:
+            heights.append((pair[0], pair[1]))
+    for (f, g), (next_f, next_g) in combinations(dict.fromkeys(heights), 2):
+        yield (_beats(f, next_f), _beats(next_f, f)) == (_beats(g, next_g), _beats(next_g, g))
+
+
+def _slot(point: Point, variable: Term) -> tuple[tuple[str, tuple[object, ...]], tuple[int, ...]]:
+    slot = point.slot(variable)
+    return (slot.name, slot.indices), slot.shape
