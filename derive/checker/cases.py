@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -15,6 +16,7 @@ from derive.reading.prose.sentences import Statement
 from derive.reading.scope import Definition, Scope
 from derive.reading.written.nodes import Unread, listed, word_of
 from derive.terms.build import compare
+from derive.terms.chance import operators
 from derive.terms.term import Term
 from derive.terms.walk import free_names
 
@@ -89,7 +91,7 @@ def _role(memory: Memory, statement: Statement, last: Role | None, *, after_clai
         return Role.MAIN
     if signs <= {"∈", "∉", "∼", "≻", "⪰", "⊥"} or _is_range(chain):
         return Role.DECLARATION
-    supposed = cues.ends_with("suppose", lead, slack=3)
+    supposed = cues.ends_with("suppose", re.split("[,，;；]", lead)[-1], slack=3)
     joined = is_joint(lead)
     if signs <= INEQUALITIES:
         simple = bounds_of(memory, chain) is not None
@@ -153,10 +155,12 @@ def bounds_of(memory: Memory, chain: s.Chain) -> list[tuple[Term, ...]] | None:
     except (Unread, RecursionError):
         return None
     names = [term for member in members for term in member if not is_closed(term)]
-    simple = all(
-        term.op == "sym" or (term.op == "call" and not meanings(memory.scope, term)) for term in names
-    )
+    simple = all(term.op == "sym" or _is_plain_call(memory, term) for term in names)
     return members if simple and names and all(members) and len(members) > len(chain.signs) else None
+
+
+def _is_plain_call(memory: Memory, term: Term) -> bool:
+    return term.op == "call" and not meanings(memory.scope, term) and not operators(term)
 
 
 def with_statement(memory: Memory, case: Case, chain: s.Chain) -> Case:

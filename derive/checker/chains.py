@@ -27,7 +27,7 @@ from derive.verify.decimals import figure
 from derive.verify.evidence import Setting
 from derive.verify.findings import Fails
 from derive.verify.judge import Judgement, Outcome, examine, explained, given, judge, unknown
-from derive.verify.repairs import find_repairs
+from derive.verify.chance.deciding import find_repairs
 from derive.verify.verdicts import Verdict
 
 _DEFINING = (":=", "=:", "←", "!=")
@@ -182,7 +182,8 @@ class ChainCheck:
         if self._opens(position):
             return link.sign == "=" or (is_closed(link.right) and not meanings(link.scope, link.left))
         earlier = self.checked.get(position - 1)
-        undefined = not meanings(link.scope, link.left) and link.left.op != "pow"
+        same_function = link.left.op == link.right.op == "call" and link.left.name == link.right.name
+        undefined = not meanings(link.scope, link.left) and link.left.op != "pow" and not same_function
         return undefined and earlier is not None and earlier.judgement.verdict is Verdict.GIVEN
 
     def _defining(self, position: int, sign: Sign, link: Link) -> Judgement:

@@ -21,6 +21,7 @@ from derive.reading.readings import Link, Reading
 from derive.reading.resolution import Unresolved
 from derive.reading.resolve import resolve
 from derive.reading.scope import Definition
+from derive.terms.chance import operators
 from derive.terms.fold import folded
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
@@ -111,13 +112,14 @@ def _first_meaning(link: Link, statement: Statement, setting: Setting) -> Naming
     """A name with no definition may still be fixed by what the right side is made of."""
     head = link.left
     inner = head.args[0] if head.op == "pow" else head
-    tied = head.op.startswith("chance.") or any(part is inner for part, _ in reached(link.scope, link.right))
+    random = bool(operators(head))
+    tied = random or any(part is inner for part, _ in reached(link.scope, link.right))
     if tied and not cues.ends_with("define", statement.lead):
         outcome = examine(replace(link, equations=()))
         judgement = judge(link, outcome, replace(setting, asserted=False, bare=False))
         if judgement.verdict.confirms or judgement.verdict is Verdict.REFUTED:
-            return Naming(judgement)
-        if not head.op.startswith("chance."):
+            return Naming(judgement, defines=judgement.verdict.confirms and is_closed(link.right))
+        if not random:
             return Naming(DEFINITION, defines=True, solved=True)
     if setting.denied:
         return Naming(given("denied", "the text says that this is false"))

@@ -17,7 +17,7 @@ from derive.source import Edit, Span
 from derive.terms import build as b
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, rewrite, subterms
-from derive.verify.decide import holds_numerically
+from derive.verify.chance.deciding import holds_numerically
 from derive.verify.judge import Judgement
 
 _BASE_OF_UNIT = {
@@ -102,6 +102,8 @@ def base_of_chain(memory: Memory, sides: list[Side | None], case: Case) -> tuple
         for left, right in zip(sides, sides[1:], strict=False)
         if left and right and left.term and right.term and is_closed(right.term)
     ]
+    if contains(Term("row", tuple(terms)), "diff", "prime", "integral"):
+        return None, False
     if not pairs or not (has_open_base(*terms) or _uses_open_base(memory, terms)):
         return None, False
     units = [
@@ -109,7 +111,7 @@ def base_of_chain(memory: Memory, sides: list[Side | None], case: Case) -> tuple
     ]
     if len(set(units)) == 1:
         return units[0], True
-    if memory.stated_base and not any(contains(term, "diff", "prime", "integral", "exp") for term in terms):
+    if memory.stated_base and not any(contains(term, "exp") for term in terms):
         return memory.stated_base, True
     scores = {base: sum(_holds(link_of(memory, a, "=", c, case, base)) for a, c in pairs) for base in _BASES}
     best = [base for base in _BASES if scores[base] == max(scores.values())]

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from derive.reading.definitions import define, forget, is_closed, is_value, meanings, reached
 from derive.reading.readings import Equation
+from derive.reading.resolve import names
 from derive.reading.scope import Definition, Scope
 from derive.reading.written.lexicon import Lexicon
 from derive.source import Source, Span
+from derive.terms.chance import operators
 from derive.terms.term import Term
 from derive.terms.walk import subterms
 
@@ -100,7 +102,12 @@ def _parameters(scope: Scope, head: Term, body: Term) -> tuple[Term, ...]:
         return tuple(
             arg for arg in plain if not arg.args and not (prior and arg.name in "nN") and not is_closed(body)
         )
-    if head.op != "call" or not plain:
+    if head.op != "call" or not plain or (operators(head) and not any(map(_is_value_name, plain))):
         return ()
     used = {part for part, _ in reached(scope, body)}
     return tuple(arg for arg in plain if arg in used)
+
+
+def _is_value_name(symbol: Term) -> bool:
+    """`p(x)` is defined for every x, while `H(X)` is about one variable."""
+    return not names.is_capital(symbol.name) and not names.is_word(symbol.name)

@@ -17,7 +17,7 @@ from derive.source import Edit, Source, Span, Text
 from derive.terms.claims import Claim
 from derive.terms.printer import latex, plain
 from derive.terms.term import Term
-from derive.verify.decide import holds_numerically
+from derive.verify.chance.deciding import holds_numerically
 from derive.verify.findings import Repair
 
 # A term may stand in several places; past this many, the whole side is rewritten instead.

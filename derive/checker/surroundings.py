@@ -29,9 +29,12 @@ def setting_of(statement: Statement, case: Case) -> Setting:
         blocked = _UNREAD_CASE
     elif cues.has("approximate", before) and not cues.has("always", before):
         blocked = _APPROXIMATE
+    asserted = cues.has("always", before) or cues.starts_with("always", own_clause)
     excuse = None
     if statement.arrow or statement.leads_on:
         excuse = IN_STEP
+    elif asserted and cues.starts_with("always", before):
+        pass
     elif (
         _is_to_solve(before, lead)
         or after.rstrip().endswith(("?", "？"))
@@ -42,7 +45,7 @@ def setting_of(statement: Statement, case: Case) -> Setting:
         excuse=excuse,
         blocked=blocked,
         denied=_is_denied(before, after),
-        asserted=cues.has("always", before) or cues.starts_with("always", own_clause),
+        asserted=asserted,
         derived=cues.has("derive", lead),
         leans=cues.has("leans", whole),
         bare=not any(map(str.isalpha, whole)),

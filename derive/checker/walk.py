@@ -22,6 +22,7 @@ from derive.documents.model import Document
 from derive.notation.stream import parse_document
 from derive.notation.syntax import Chain, Item
 from derive.notation.vocabulary import LINKS
+from derive.reading.chance.context import with_laws
 from derive.reading.definitions import is_closed, is_value, meanings
 from derive.reading.prose import cues
 from derive.reading.prose.descriptions import described
@@ -91,6 +92,7 @@ class Walk:
         before = memory.scope
         line = memory.line(sentence.chains[0].span if sentence.chains else sentence.span or Span(0, 0))
         memory.scope = described(before, sentence, lambda chain: reader_for(memory, chain), line)
+        memory.scope = with_laws(memory.scope, sentence, lambda chain: reader_for(memory, chain))
         for wanted in (Role.EXPLANATION, Role.MAIN):
             for number, statement in enumerate(statements):
                 if found[number] is wanted:
@@ -135,5 +137,5 @@ class Walk:
             formula = any(not is_value(found) for found in meanings(memory.scope, value.head))
             answer = steps.solves(memory, value.head)
             if is_closed(value.body):
-                local = supposed or formula or answer or (binds and not cues.has("explain", statement.before))
+                local = supposed or formula or answer or binds
                 memory.define(replace(value, solved=local))

@@ -22,6 +22,7 @@ MAX_CONDITIONS = 16
 
 _NUMBER_SETS = {"R": d.REAL, "Q": d.REAL, "N": d.COUNT, "Z": d.INTEGER}
 _OPPOSITE = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "≠": "≠"}
+_SELF_SIZING = frozenset({"1", "I", r"\mathbf{1}", r"\mathbf{0}", r"\mathbf{I}"})
 _OF_SQUARES = frozenset(Property) - {
     *(Property.FULL_COLUMN_RANK, Property.FULL_ROW_RANK, Property.ORTHOGONAL),
     *(Property.UNIT, Property.ONE_HOT, Property.ONE_HOT_COLUMNS, Property.SIMPLEX),
@@ -41,6 +42,8 @@ def describe(
 ) -> Scope:
     """Prose describes `weakly`: "a matrix" or "a rate" adds to what a formula has declared, and replaces nothing."""
     for subject in subjects:
+        if weakly and subject.name.split("_")[0] in _SELF_SIZING:
+            continue
         earlier = scope.declarations.get(subject.name, ())
         known = next((found for found in earlier if found.symbol is subject), None)
         sizes = said.sizes

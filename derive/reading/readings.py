@@ -18,6 +18,7 @@ from derive.terms.walk import contains, free_names, free_symbols, subterms
 MAX_DOUBTS = 5
 # Earlier meanings and earlier equations are tried one at a time, the nearest first.
 MAX_EARLIER = 4
+_SAMPLE_SIZES = ("n", "N", "m")
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,8 @@ def _has_matrix(term: Term) -> bool:
 
 class _Ranking:
     def __init__(self, link: Link) -> None:
-        self.link = link
         self.both = Term("row", (link.left, link.right))
+        self.link = _with_sample_size(link, self.both)
         self.calculus = contains(self.both, "diff", "prime")
         self.numeric = is_closed(link.left) or is_closed(link.right)
 
@@ -192,6 +193,20 @@ class _Ranking:
             conditions = (*link.scope.conditions, b.compare(equation.left, "=", equation.right))
             reading = self.read(first, replace(link, scope=replace(link.scope, conditions=conditions)))
             yield replace(reading, follows=equation) if isinstance(reading, Reading) else reading
+
+
+def _with_sample_size(link: Link, both: Term) -> Link:
+    """A sum with no limits runs over the sample, if the link speaks of one size: `Σ (x_i - μ) = Σ x_i - nμ`."""
+    sizes = [name for name in _SAMPLE_SIZES if name in free_names(both)]
+    if not sizes or "i" in link.scope.ranges:
+        return link
+    bodies = [found.body for _, found in reached(link.scope, both) if found]
+    sums = [part for part in subterms(both, *bodies) if part.op in ("sum", "prod")]
+    if not any(part.args[3] is OPEN for part in sums) or any(part.args[3].name in sizes for part in sums):
+        return link
+    return replace(
+        link, scope=replace(link.scope, ranges={**link.scope.ranges, "i": (b.ONE, b.sym(sizes[0]))})
+    )
 
 
 def _ties(equation: Equation, names: set[str]) -> bool:

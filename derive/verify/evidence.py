@@ -16,10 +16,9 @@ from derive.reading.readings import Link, Reading
 from derive.terms.claims import Claim
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
-from derive.verify.decide import decide, holds_numerically
+from derive.verify.chance.deciding import decide, find_repairs, holds_numerically, is_understood
 from derive.verify.findings import Holds, Repair
 from derive.verify.numbers import is_closed, listed
-from derive.verify.repairs import find_repairs
 
 _REVERSED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}
 _CALCULUS = ("diff", "integral", "antiderivative", "limit")
@@ -69,6 +68,10 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
         if doubtful or (setting.leans and not setting.is_plain_arithmetic(link) and not setting.derived):
             return _none("doubtful-value", "it fails at a value that is itself in doubt")
         return Understanding("it is plain arithmetic", find_repairs(claim))
+    if is_understood(claim) and not doubtful:
+        return Understanding(
+            "the stated laws fix both sides, or they speak of the same variables", find_repairs(claim)
+        )
     left, right = _mentions(claim.left), _mentions(claim.right)
     if setting.asserted and not (doubtful or _has_unknown_function(claim) or resolved.guessed):
         return Understanding("the text claims it for all values", find_repairs(claim))
@@ -80,7 +83,9 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
     repairs = find_repairs(claim)
     if repairs and repairs[0].telling and _is_credible(repairs[0], link, reading, setting):
         return Understanding("one small edit makes it true", repairs)
-    if not (doubtful or resolved.guessed or setting.leans or _has_unknown_function(claim)):
+    opaque = _has_unknown_function(claim) and not (left == right and contains(link.right, "limit"))
+    if not (doubtful or resolved.guessed or setting.leans or opaque):
+        setting = replace(setting, derived=setting.derived or bool(resolved.used))
         if evidence := _closed_world(link, claim, setting, left, right):
             return Understanding(evidence, repairs)
     return _none(

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from derive.reading.readings import Link, Reading, readings, without_definitions
 from derive.reading.resolution import Unresolved
 from derive.terms.walk import contains
-from derive.verify.decide import decide, diagnose, holds_numerically
+from derive.verify.chance.deciding import decide, diagnose, holds_numerically
 from derive.verify.evidence import Setting, understanding
 from derive.verify.findings import Fails, Finding, Holds, Open, Repair
 from derive.verify.verdicts import Verdict

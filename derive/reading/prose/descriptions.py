@@ -99,7 +99,7 @@ class _Text:
 
     def _sized(self, found: re.Match[str]) -> str:
         sizes = [self._size(part) for part in found.groups()]
-        if None in sizes or found[1] in _ALSO_ENGLISH:
+        if None in sizes or found[1] in _ALSO_ENGLISH or found.groups()[-1] == "a":
             return found[0]
         return self._add(_Slot(said=Description(sizes=tuple(filter(None, sizes)))))
 

@@ -15,7 +15,7 @@ ENGLISH = {
     r"|for (?:which|what)|make|boundary|fixed point|first.order condition|eigen\w+|satisf(?:y|ies|ying)",
     "suppose": r"if|when(?:ever)?|provided|unless|in (?:the|this|that) (?:\w+ )?case|in case|special case|case"
     r"|under|iff|assuming|supposing|as long as|otherwise",
-    "locally": r"for|at|with|given|on",
+    "locally": r"for|at",
     "explain": r"where|with|here|in which|for|if|when",
     "derive": r"hence|thus|therefore|so|then|we (?:have|get|obtain|find|see)|gives?|giving|yields?|follows|becomes?"
     r"|implies|simplif\w+|rearrang\w+|expand\w+|differentiat\w+|rewrit\w+|reduces? to|leads? to|i\.e\.|that is"
@@ -140,7 +140,7 @@ GERMAN = {
     "solve": r"löse\w*|lösung\w*|aufl\w+|gleichung(?:en)?|bestimme\w*|gesucht|nullstellen?|null ?setzen|gleich null"
     r"|\w*bedingung\w*|sodass|so dass|soll|muss|für welche[sn]?|im (?:maximum|minimum|optimum)|\w*hypothese",
     "suppose": r"wenn|falls|im fall\w*|sofern|spezialfall",
-    "locally": r"für|bei|mit|an der stelle",
+    "locally": r"für|bei|an der stelle",
     "explain": r"wobei|mit|dabei|hier(?:bei)?|für|falls|wenn",
     "derive": r"also|somit|damit|daher|folglich|folgt|ergibt|liefert|erhalten|erhält|gilt|dann|weil|denn",
     "always": r"für (?:alle|jede[sn]?)|beliebige?[sn]?|immer|stets|identität",

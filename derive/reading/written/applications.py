@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
+from derive.reading.chance.bare import bare_expectation
 from derive.reading.definitions import is_function, is_quantity
 from derive.reading.written.nodes import bracket_of, core, descendants, listed, word_of
 from derive.reading.written.stems import stem_of
@@ -27,6 +28,8 @@ _SIGNS = {"‖": r"\|", "≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "∈": r
 
 def read_application(cursor: Cursor, node: s.Node) -> Term | None:
     """The application that starts at `node`, if it is one; the cursor is just past that node."""
+    if expectation := bare_expectation(cursor, node):
+        return expectation
     reader, outer = cursor.reader, cursor.next
     bracket = bracket_of(outer)
     if outer is None or bracket is None or bracket.inside is None:
