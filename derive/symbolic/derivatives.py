@@ -14,7 +14,7 @@ from derive.terms import build as b
 from derive.terms.build import INFINITY, ONE, ZERO
 from derive.terms.functions import FUNCTIONS, gamma, ln
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, fresh, rewrite, substitute, subterms
+from derive.terms.walk import bound_by, free_names, fresh, substitute, subterms
 
 LINEAR = ("neg", "transpose", "trace", "entry", "filled", "tabulate", "sum")
 CHAIN = "chain"  # the spelling of a product that the chain rule made
@@ -28,13 +28,17 @@ def without_derivatives(term: Term, *, backwards: bool = False) -> Term:
     Backwards, the chain rule is bracketed from the output to the input, as backpropagation is written.
     """
     expand = _Backwards().derivative if backwards else derivative
+    rules: dict[str, Callable[..., Term]] = {"diff": expand, "at": _at}
+    done: dict[Term, Term] = {}
 
-    def rule(part: Term) -> Term:
-        if part.op == "diff":
-            return expand(*part.args)
-        return _at(*part.args) if part.op == "at" else part
+    def visit(part: Term) -> Term:
+        if part not in done:
+            label = part.args[:1] if part.op == "named" else ()  # a label may be a derivative by anything
+            args = (*label, *[visit(arg) for arg in part.args[len(label) :]])
+            done[part] = rules[part.op](*args) if part.op in rules else part.with_args(args)
+        return done[part]
 
-    return rewrite(term, rule)
+    return visit(term)
 
 
 def _at(body: Term, variable: Term, value: Term) -> Term:

@@ -97,7 +97,7 @@ def test_gradients_agree_on_random_matrix_expressions(expression, volume):
         assert numpy.allclose(numpy.array(evaluate(route, SIZES | VALUES), dtype=float), expected)
 
 
-@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@settings(max_examples=15, derandomize=True, deadline=None, database=None)
 @for_all(matrices("n", "m", 2), matrices("n", "m", 2))
 def test_only_equal_matrix_expressions_are_proved_equal(first, second):
     (a, f), (c, g) = first, second

@@ -135,6 +135,7 @@ EQUAL = [
     (D(-y * ln(activation) - (1 - y) * ln(1 - activation), a), (activation - y) * x),
     (D(-y * ln(activation), activation), -y / activation),
     (D(p**k * (1 - p) ** (n - k), p), p ** (k - 1) * (1 - p) ** (n - k - 1) * (k - n * p)),
+    (op(build.named, D(ln(s), s**2), D(ln(s), s) / D(s**2, s)), 1 / (2 * s**2)),
     (D(x**x, x), x**x * (ln(x) + 1)),
     (D(abs(x), x), x / abs(x)),
     (D(relu(x), x), rel(x, ">", 0)),
