@@ -104,7 +104,13 @@ class Definitions(ABC):
     def _function(self, name: str) -> Definition | None:
         """The latest definition of a function of this name."""
         keys = [key for key in self.scope.definitions if key.startswith((name + "(", name + "["))]
-        found = [one for key in keys for one in self._definitions(key) if one.parameters]
+        varied = name in self.differentiated
+        found = [
+            one
+            for key in keys
+            for one in self._definitions(key)
+            if one.parameters or (varied and all(argument.op == "sym" for argument in one.head.args))
+        ]
         return max(found, key=lambda one: one.order, default=None)
 
     def _folded(self, derivatives: list[Term]) -> dict[Term, Term]:

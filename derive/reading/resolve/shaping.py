@@ -71,7 +71,11 @@ class Shaping(Arithmetic):
 
     def _named(self, term: Term) -> Term:
         label = term.args[0]
-        body = (label.op == "prime" and self._slope_of_each(term.args[1])) or self.typed(term.args[1])
+        try:
+            body = (label.op == "prime" and self._slope_of_each(term.args[1])) or self.typed(term.args[1])
+        except Clash as clash:
+            clash.doubtful = True  # it belongs to the line of the definition, or to a later declaration
+            raise
         if label.op == "diff" and body.op == "matrix":
             self.layouts.add(NABLA)
             body = transpose(body) if self.symbols.guesses.get(NABLA) else body

@@ -47,7 +47,7 @@ class Symbols:
 
     def typed(self, symbol: Term) -> Term:
         declared = self.declared_shape(symbol)
-        if declared is None and (constant := self._constant(symbol)):
+        if declared != () and (constant := self._constant(symbol, declared or ())):
             return constant
         if not declared and symbol.args and (found := self._entry_of_owner(symbol)):
             return found
@@ -85,7 +85,7 @@ class Symbols:
         """`W_1` and `W_2` have sizes of their own, and `x_1` has those of `x_i`."""
         return symbol.name if symbol.name in self.usage.indexed else names.shown(symbol)
 
-    def _constant(self, symbol: Term) -> Term | None:
+    def _constant(self, symbol: Term, declared: Shape) -> Term | None:
         """The identity, or a vector of ones or zeros, of the size in its subscript or of any."""
         name = names.parts(symbol.name)
         letter = name.stem if name.stem in ("I", *_FILLS) else names.twin(name.stem)
@@ -101,6 +101,10 @@ class Symbols:
             given = list(given[0].args)
         if not given and name.subscript:
             given = [self.size(sym(size)) for size in name.subscript] if len(name.subscript) <= 2 else []
+        if declared and self.sizes.inferred.keys().isdisjoint(declared):
+            if letter == "I" and declared[0] is not declared[1]:
+                return None
+            given = list(declared)
         if not given:
             self.adapting += 1
             given = [self.sizes.new("size")]
