@@ -19,6 +19,8 @@ from derive.terms.walk import bound_by, free_names, fresh, substitute, subterms
 LINEAR = ("neg", "transpose", "trace", "entry", "filled", "tabulate", "sum")
 CHAIN = "chain"  # the spelling of a product that the chain rule made
 KINK = "kink"  # the spelling of a sign that is a slope, and so holds only away from 0
+# The product rule makes a result whose size is the square of this.
+MAX_MOVING_FACTORS = 100
 CONSTANT = ("num", "const", "identity")
 
 
@@ -196,6 +198,8 @@ class _Nudge:
         args = term.args
         join = _mul if term.op == "mul" else b.matmul
         slopes = [self(arg) for arg in args]
+        if len(args) - slopes.count(ZERO) > MAX_MOVING_FACTORS:
+            raise GiveUp
         return _add([join(*args[:k], d, *args[k + 1 :]) for k, d in enumerate(slopes) if d is not ZERO])
 
     def _quotient(self, term: Term) -> Term:

@@ -161,6 +161,7 @@ class Lowering:
         if op == "named" and term.depth >= self.closed:
             return self.factors(args[1], place)
         if op == "mul":
+            self.ring.spend(len(args) ** 2 // 16)
             try:
                 return reduce(Product.times, [self.factors(arg, place) for arg in args])
             except Undefined:

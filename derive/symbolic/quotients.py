@@ -75,8 +75,9 @@ def cleared(poly: Poly) -> tuple[Poly, Monomial]:
 
 
 def content(poly: Poly) -> Monomial:
-    rows = [dict(monomial) for monomial in poly.terms]
-    return tuple([(atom, e) for atom in poly.atoms() if (e := min([row.get(atom, 0) for row in rows]))])
+    rows, atoms = [dict(monomial) for monomial in poly.terms], poly.atoms()
+    poly.ring.spend(len(rows) * len(atoms) // 16)
+    return tuple([(atom, e) for atom in atoms if (e := min([row.get(atom, 0) for row in rows]))])
 
 
 def inverted(monomial: Iterable[tuple[Atom, Number]]) -> Monomial:

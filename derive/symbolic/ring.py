@@ -169,6 +169,7 @@ class Poly:
         return ((Poly(self.ring, {monomial: 1}), scale) for monomial, scale in self.terms.items())
 
     def by_power(self, atom: Atom) -> dict[Number, Poly]:
+        self.ring.spend(len(self.terms) // 4)
         groups: dict[Number, dict[Monomial, Number]] = {}
         for monomial, scale in self.terms.items():
             rest = tuple([factor for factor in monomial if factor[0] != atom])
@@ -286,6 +287,7 @@ class Ring:
     def product(self, polys: Iterable[Poly]) -> Poly:
         result = self.one
         for poly in polys:
+            self.spend(len(next(iter(result.terms), ())) // 8)  # long monomials are slow to merge
             result = poly if result is self.one else result * poly
         return result
 

@@ -45,7 +45,9 @@ class Span(NamedTuple):
 
     def times(self, other: Span) -> Span:
         corners = [
-            (a * b, a_open or b_open) if a and b else (0, (a_open or bool(a)) and (b_open or bool(b)))
+            (_product(a, b), a_open or b_open)
+            if a and b
+            else (0, (a_open or bool(a)) and (b_open or bool(b)))
             for a, a_open in ((self.low, self.low_open), (self.high, self.high_open))
             for b, b_open in ((other.low, other.low_open), (other.high, other.high_open))
         ]
@@ -104,6 +106,13 @@ class Span(NamedTuple):
             )
 
         return self._replace(low=image(self.low, -1), high=image(self.high, 1))
+
+
+def _product(first: End, second: End) -> End:
+    """Of ends that are not 0. A tiny fraction must not become the float 0 beside an infinity."""
+    if isinstance(first, float) or isinstance(second, float):
+        return inf if (first > 0) == (second > 0) else -inf
+    return first * second
 
 
 EVERYTHING = Span()

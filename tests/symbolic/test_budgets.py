@@ -100,3 +100,17 @@ def test_a_simple_proof_does_not_import_sympy():
         "assert 'sympy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("join", [build.add, build.mul])
+def test_a_wide_false_claim_ends(join):
+    wide = T(
+        join(
+            *[
+                build.add(build.sym(f"x_{place}"), x.term) if place % 2 else build.sym(f"x_{place}")
+                for place in range(5000)
+            ]
+        )
+    )
+    assert prove(claim(1 / wide, "=", y)) is None
+    assert prove(claim(D(wide, x), "=", y)) is None
