@@ -13,6 +13,7 @@ from derive.evaluate.outcomes import Agrees, Differs, Outcome, Undecided, Witnes
 from derive.evaluate.point import Point
 from derive.evaluate.sampler import Sampler
 from derive.evaluate.space import Space
+from derive.evaluate.tables import table_names, tabled
 from derive.evaluate.trial import trial
 from derive.terms.build import sym
 from derive.terms.claims import Claim
@@ -45,6 +46,7 @@ def compare(claim: Claim, *, thorough: bool) -> Outcome:
 
     `≠` agrees if the sides never meet, and differs if they are equal everywhere.
     """
+    claim = tabled(claim, table_names(claim))
     space = Space((claim.left, claim.right), claim.assumptions)
     if space.is_closed:
         return compare_at(claim, Sampler(space).fresh(Style.SIMPLE, 0))

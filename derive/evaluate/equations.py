@@ -65,6 +65,8 @@ def _gaps(point: Point, equations: list[Instance], *tapes: Tape) -> list[Number]
         return [gap for equation in equations for gap in equation.gaps(frame)]
     except NoValue:
         raise Unmet(1e6) from None
+    finally:
+        point.space.work += frame.run.steps
 
 
 def _vanishes(gap: Number) -> bool:
@@ -163,6 +165,8 @@ def _by_newton(point: Point, equations: list[Instance], held: frozenset[str]) ->
     point = point.changed({})
     _gaps(point, equations)
     cells = _continuous(point, held)
+    if not cells and point.functions:
+        raise Unmet(math.inf)  # it is about an unspecified function, so no search can help
     if not cells:
         raise Unmet(1e3 + sum(abs(rough(gap)) for gap in _gaps(point, equations)))
     values = [rough(point.number(cell)) for cell in cells]

@@ -96,10 +96,12 @@ class Sampler:
         for attempt in range(tries):
             if failure is None or self.steps > SEARCH_STEPS or not best.used:
                 break
-            if isinstance(failure, (OverLimit, NoConvergence, Unsupported)):
+            if isinstance(failure, (OverLimit, NoConvergence, Unsupported)) or failure.shortfall == math.inf:
                 break
             moved, resized = self.moved(best, self._suspects(best, failure, attempt))
+            before = self.space.work
             candidate, new_rank, new_failure = self._tried(moved)
+            self.steps += self.space.work - before
             # More terms take more steps before failing, which is no progress.
             if (new_rank[::2] > rank[::2]) if resized else (new_rank >= rank):
                 best, rank, failure = candidate, new_rank, new_failure

@@ -10,6 +10,7 @@ from derive.evaluate.floats import FLOATS
 from derive.evaluate.matrices import Matrix, Value
 from derive.evaluate.points import sample_space
 from derive.evaluate.space import Space
+from derive.evaluate.tables import table_names, tabled, with_families
 from derive.terms.claims import Claim
 from derive.terms.term import Term
 from derive.terms.walk import free_names, subterms
@@ -21,6 +22,8 @@ TOLERANCE, FLOOR = 1e-8, 1e-12
 
 class Screen:
     def __init__(self, claim: Claim) -> None:
+        self._tables = table_names(claim)
+        claim = tabled(claim, self._tables)
         self._space = Space((claim.left, claim.right), claim.assumptions)
         count = 1 if self._space.is_closed else POINTS
         points = sample_space(self._space, count) or sample_space(self._space, count, real=False)
@@ -29,14 +32,13 @@ class Screen:
 
     def values(self, term: Term) -> list[tuple[float, ...] | None]:
         """The entries at each point, row by row, or None where there is no value."""
-        self._meet(term)
+        term = self._prepared(term)
         values = [_value(frame, term) for frame in self._frames]
         return [None if value is None else tuple(floats(value)) for value in values]
 
     def agrees(self, left: Term, right: Term) -> bool | None:
         """None if the two never both have a value."""
-        self._meet(left)
-        self._meet(right)
+        left, right = self._prepared(left), self._prepared(right)
         verdict = None
         for frame in self._frames:
             first = _value(frame, left)
@@ -47,10 +49,12 @@ class Screen:
                 verdict = True
         return verdict
 
-    def _meet(self, term: Term) -> None:
+    def _prepared(self, term: Term) -> Term:
+        term = with_families(term, self._tables)
         if not (names := free_names(term)) <= self._names:
             self._names |= names
             self._space.learn_roles(list(subterms(term)))
+        return term
 
 
 def _value(frame: Frame, term: Term) -> Value:

@@ -62,7 +62,7 @@ def _is_narrow(x: Interval) -> bool:
 def _exp(x: Interval) -> Any:
     if x.low != x.high and _is_narrow(_moderate(x)):
         start = _at(libmp.mpf_exp, x.low, x.exponent, x.bits)
-        return start + start * _span(x) * 2
+        return start + start * _span(x) * (1 + _span(x))
     return _monotone(libmp.mpf_exp, _moderate(x))
 
 
@@ -86,7 +86,7 @@ def _by_ends(routine: Routine, x: Interval) -> Interval:
 
 def _wave(at_point: Routine, over_range: Routine, x: Interval) -> Interval:
     if _is_narrow(_moderate(x)):
-        return _at(at_point, x.low, x.exponent, x.bits).widened(_span(x))
+        return _at(at_point, x.low + x.high, x.exponent - 1, x.bits).widened(_span(x) * 0.5)
     return _by_ends(over_range, x)
 
 

@@ -164,6 +164,12 @@ EQUATIONS = {
         n * ps(1, 1),
         assuming(when(total(ps(i, j), j, 1, n), "=", 1), when(total(ps(j, i), j, 1, n), "=", 1), p=POSITIVE),
     ),
+    "mass function": (
+        total(f(k) * (1 + g(k)), k, 1, n),
+        1 + total(f(k) * g(k), k, 1, n),
+        1 + total(g(k), k, 1, n),
+        assuming(when(total(f(k), k, 1, n), "=", 1), f=PROBABILITY),
+    ),
     "circle": (x**4 - y**4, x**2 - y**2, x - y, assuming(when(x**2 + y**2, "=", 1))),
     "unit vector": (u @ u.t @ u, u, -u, assuming(when(u.t @ u, "=", 1))),
     "residual": ((X @ v + r).t @ r, r.t @ r, 0, assuming(when(X.t @ r, "=", 0))),
