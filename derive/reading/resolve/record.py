@@ -39,6 +39,8 @@ class Record:
 
     def known_twin(self, name: str) -> str:
         """Bold and plain are one symbol when the text introduces only one of them."""
+        if self.choices.scalars and not names.is_bold(name):
+            return name
         return name if self.is_known(name) or not self.is_known(names.twin(name)) else names.twin(name)
 
     def declaration(self, symbol: Term) -> Declaration | None:
