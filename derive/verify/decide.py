@@ -9,6 +9,7 @@ from derive.verify.constants import antiderivatives, proportional
 from derive.verify.diagnosis import diagnose
 from derive.verify.findings import Finding, Holds
 from derive.verify.identities import Decider, equation, inequality, unequal
+from derive.verify.optimum import has_optimum, optimum
 
 __all__ = ["decide", "diagnose", "holds_numerically"]
 
@@ -31,6 +32,8 @@ def holds_numerically(claim: Claim) -> bool:
 
 
 def _decider(claim: Claim) -> Decider:
+    if has_optimum(claim):
+        return optimum
     if contains(claim.left, "antiderivative") or contains(claim.right, "antiderivative"):
         return antiderivatives
     return with_remainder if remainders(claim) else _DECIDERS[claim.sign]

@@ -16,6 +16,7 @@ from derive.terms.walk import free_names, free_symbols, subterms
 from derive.verify.constants import differentiated
 from derive.verify.findings import Fails
 from derive.verify.numbers import listed, shown_point
+from derive.verify.optimum import has_optimum
 
 # Past this many symbols or matrices, they are not tried one at a time.
 MAX_SUSPECTS = 8
@@ -33,7 +34,7 @@ _VECTOR = (Property.UNIT, Property.SIMPLEX, Property.ONE_HOT)
 
 
 def diagnose(claim: Claim, fails: Fails) -> Fails:
-    if claim.sign in "≠∝":
+    if claim.sign in "≠∝" or has_optimum(claim):
         return fails
     slopes = differentiated(claim) or claim
     noun = "side" if slopes is claim else "side's derivative"

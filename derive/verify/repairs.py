@@ -21,6 +21,7 @@ from derive.verify.decimals import figure, is_rounded
 from derive.verify.edits import EDITS, Edit, flipped
 from derive.verify.findings import Repair
 from derive.verify.numbers import entries, is_closed
+from derive.verify.optimum import has_optimum
 from derive.verify.sites import Material, Site, replaced_as_written, sites
 
 # Edits tried on one claim. A typical claim has a few hundred, and the likeliest kinds come first.
@@ -44,7 +45,7 @@ Candidate = tuple[int, Site, Term, str]  # the side, the place, what goes there,
 def find_repairs(claim: Claim) -> tuple[Repair, ...]:
     """Best first. Each makes the claim hold at many points."""
     slopes = differentiated(claim)
-    if claim.sign in "≠∝" or slopes is None:
+    if claim.sign in "≠∝" or slopes is None or has_optimum(claim):
         return ()
     screen = Screen(slopes)
     closed = is_closed(claim.left, claim.right)
