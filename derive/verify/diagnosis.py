@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from derive.evaluate.compare import compare
+from derive.evaluate.compare import compare, compare_at
 from derive.evaluate.outcomes import Agrees, Differs
+from derive.evaluate.points import sample_space
+from derive.evaluate.space import Space
 from derive.terms.build import BINDERS, ONE
 from derive.terms.claims import Assumptions, Claim, Property
 from derive.terms.domains import POSITIVE, PROBABILITY, SIZE, Domain
@@ -54,8 +56,14 @@ def diagnose(claim: Claim, fails: Fails) -> Fails:
     sides = (exact.left, exact.right)
     if domain := unstated_domain(free_symbols(*sides), sides, claim.assumptions, holds):
         return replace(fails, true_if=domain, only_for_unstated_domain=True)
-    trials = _with_properties(sides, claim.assumptions)
+    trials = (t for t in _with_properties(sides, claim.assumptions) if _is_promising(exact, t[1]))
     return replace(fails, true_if=next((wording for wording, narrowed in trials if holds(narrowed)), ""))
+
+
+def _is_promising(claim: Claim, assumptions: Assumptions) -> bool:
+    """At one point, drawn with no search: a property may clash with the stated ones, and leave no point."""
+    points = sample_space(Space((claim.left, claim.right), assumptions), 1, real=False)
+    return any(isinstance(compare_at(claim, point), Agrees) for point in points)
 
 
 def unstated_domain(
