@@ -1,7 +1,7 @@
 """Sparse polynomials over atoms, with rational exponents. Every normal form lives here.
 
-SymPy's `PolyRing` needs its generators in advance and whole exponents, and costs more to create than a
-typical proof takes. Ours meets atoms as it goes. SymPy factors for us, in `derive.symbolic.factoring`.
+SymPy's `PolyRing` needs its generators in advance and whole exponents, and importing it takes as long as a
+thousand typical proofs. Ours meets atoms as it goes. SymPy factors for us, in `derive.symbolic.factoring`.
 """
 
 from __future__ import annotations
