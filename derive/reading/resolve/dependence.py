@@ -112,7 +112,7 @@ def _link(record: Record, whole: Term, bare_only: bool) -> Term:
             suspects = [t for t in suspects if t.name not in counts and not _reaches(variable, t)]
             if any(t.op == "named" and one_sample(t) is not t for t in subterms(body)):
                 record.open_choices.add("one_sample")
-            if variable.op == "named" and free_names(variable) & free_names(body):
+            elif variable.op == "named" and (free_names(variable) & free_names(body)) - counts:
                 raise Refusal(
                     "unsupported", f"nothing says how to vary ${_name(variable)}$ while the rest is fixed"
                 )

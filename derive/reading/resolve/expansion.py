@@ -49,8 +49,9 @@ class Expansion(Lookup):
             result = self._symbol(term)
         elif term.op == "call":
             result = self._call(term)
-        elif term in self.folded and not any(head is self.folded[term] for _, head in self.opening):
-            result = self.expand(self.folded[term])
+        elif term in self.folded:
+            name = self.folded[term]
+            return self._inside(term) if any(head is name for _, head in self.opening) else self.expand(name)
         elif term.op in self.scope.definitions:
             result = self._defined(term)
         if result is None:

@@ -152,10 +152,10 @@ class Usage:
         name, scope = symbol.name, self.record.scope
         capital = names.is_capital(name)
         array = (MATRIX, COLUMN) if capital else (COLUMN, ROW, MATRIX)
-        if stated := scope.properties.get(name):
-            return array if stated <= VECTOR_PROPERTIES else (MATRIX,)
         if self.record.choices.scalars:
             return (SCALAR,)
+        if stated := scope.properties.get(name):
+            return array if stated <= VECTOR_PROPERTIES else (MATRIX,)
         if names.is_bold(name) or name in self.arrays:
             return array
         if name in self.scalars or names.is_word(name) or names.parts(name).subscript.count("#") > 1:

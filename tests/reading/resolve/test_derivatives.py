@@ -85,3 +85,8 @@ def test_a_mean_is_read_for_one_sample_only_on_request():
     assert "one_sample" in read(context, diff(J, a)).open_choices
     assert "one_sample" not in read(context, diff(J, at("a", i))).open_choices
     assert unnamed(one(context, diff(J, a), choices=Choices(one_sample=True)).args[0]) is sub(a, y)
+
+
+def test_a_written_out_definition_is_found_after_its_name_was_opened():
+    _, right = read(scope(NEURON, (z, LINE)), diff(z, w), diff(a, z)).terms
+    assert named(z, LINE) in subterms(right.args[0])
