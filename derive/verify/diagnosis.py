@@ -89,7 +89,7 @@ def unstated_domain(
         return holds(replace(assumptions, domains={**assumptions.domains, **dict.fromkeys(names, domain)}))
 
     for domain, wording in _DOMAINS[:count]:
-        names = list(loose)
+        names = [name for name, term in loose.items() if term.op == "sym" or not domain.whole]
         if names and holds_for(names, domain):
             for name in list(loose)[:MAX_SUSPECTS]:
                 fewer = [other for other in names if other != name]
