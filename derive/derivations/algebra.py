@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from fractions import Fraction
+from math import prod
 
 from derive.derivations.style import Style
 from derive.derivations.surface import Stuck, is_shorthand, label, parts, uses, visible, with_parts
@@ -44,6 +45,8 @@ class Algebra:
     def __init__(self, assumptions: Assumptions, style: Style) -> None:
         self.assumptions, self.style = assumptions, style
         self._tidied: dict[Term, Term] = {}
+        self._products: dict[tuple[Term, ...], Term] = {}
+        self._sums: dict[tuple[Term, ...], Term] = {}
         self._keys: dict[Term, Hashable] = {}
         self._split: dict[Term, tuple[Fraction, list[Power]]] = {}
 
@@ -62,7 +65,7 @@ class Algebra:
 
     def _key(self, term: Term) -> Hashable:
         if not parts(term):
-            return term.number if term.op == "num" else (term.op, label(term))
+            return term.number.as_integer_ratio() if term.op == "num" else (term.op, label(term))
         if term.op in ("sum", "prod"):
             index = b.sym(f"index {sum(part.op in ('sum', 'prod') for part in visible(term))}")
             return (term.op, self.key(substitute(term.args[0], {term.args[1]: index})), *term.args[2:])
@@ -108,12 +111,11 @@ class Algebra:
         return Fraction(1), [(term.args[0], term.args[1]) if term.op == "pow" else (term, ONE)]
 
     def times(self, *factors: Term) -> Term:
-        scale, powers = Fraction(1), []
-        for factor in factors:
-            inner, found = self.split(factor)
-            scale *= inner
-            powers += found
-        return self.product(scale, powers)
+        if factors not in self._products:
+            split = [self.split(factor) for factor in factors]
+            scale = prod([inner for inner, _ in split if inner != 1], start=Fraction(1))
+            self._products[factors] = self.product(scale, [power for _, found in split for power in found])
+        return self._products[factors]
 
     def over(self, top: Term, bottom: Term) -> Term:
         return self.times(top, self.raised(bottom, b.num(-1)))
@@ -181,8 +183,7 @@ class Algebra:
 
     def _written(self, scale: Fraction, powers: list[Power]) -> Term:
         for place, (base, exponent) in enumerate(powers if scale < 0 else ()):
-            is_kept = _is_complement(base) and len(powers) > 1
-            if number(exponent) in (1, -1) and not is_kept and (turned := self.flipped(base)):
+            if number(exponent) in (1, -1) and not _is_complement(base) and (turned := self.flipped(base)):
                 powers[place], scale = (turned, exponent), -scale
                 break
         if not powers:
@@ -209,6 +210,11 @@ class Algebra:
     # Sums
 
     def plus(self, *terms: Term) -> Term:
+        if terms not in self._sums:
+            self._sums[terms] = self._merged(terms)
+        return self._sums[terms]
+
+    def _merged(self, terms: tuple[Term, ...]) -> Term:
         merged: dict[Hashable, tuple[Fraction, list[Power]]] = {}
         for part in (part for term in terms for part in addends(term)):
             scale, powers = self.split(part)
@@ -219,7 +225,7 @@ class Algebra:
         if len(kept) > 1 and any(part.op == "add" for part in kept):
             return self.plus(*kept)
         first = next((part for part in kept if not is_negative(part)), None)
-        if first and len(kept) == 2:
+        if first:
             kept = [first, *(part for part in kept if part is not first)]
         return b.add(*kept)
 
@@ -301,8 +307,8 @@ class Algebra:
 
 
 def _exact_power(base: Term, exponent: Term) -> Fraction | None:
-    if base is ONE:
-        return Fraction(1)
+    if base.op == "num" and ONE in (base, exponent):
+        return base.number
     if base.op != "num" or exponent.op != "num" or abs(exponent.number) > MAX_EXPONENT:
         return None
     top, bottom = base.number.as_integer_ratio()
@@ -358,5 +364,6 @@ def _fraction(above: list[Term], below: list[Term]) -> Term:
         return _fraction([*(factor for factor in above if not factor.shape), entries], scalars)
     beside = [f for f in above if f.shape or f.op in ("diff", "prod")]
     if not any(factor.op in ("sum", "add") for factor in below):
-        beside = [f for f in above if f in beside or f.op == "sum"]
+        long = ("sum", "ln", "log") if all(factor.op == "num" for factor in below) else ("sum",)
+        beside = [f for f in above if f in beside or f.op in long]
     return b.mul(b.div(b.mul(*[f for f in above if f not in beside]), b.mul(*below)), *beside)

@@ -91,6 +91,7 @@ class ArrayAlgebra(Algebra):
         scalar, array = self.scalar_and_array(vector)
         if not array.shape or array.op == "filled":
             return self.times(scalar, b.identity(size))
+        array = array.args[0] if array.op == "transpose" else array
         return self.times(scalar, shorthand.labelled("diag", (array,), shorthand.diag(array)))
 
     def reduced(self, term: Term, full: tuple[Term, ...], shape: tuple[Term, ...]) -> Term:

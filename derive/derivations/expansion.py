@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import cached_property
 from itertools import product
 from math import prod
 
-from derive.derivations.algebra import addends, is_natural_log
+from derive.derivations.algebra import HALF, addends, is_natural_log
 from derive.derivations.arrays import ArrayAlgebra, chain_of
-from derive.derivations.surface import depends, replaced, shaped
+from derive.derivations.surface import depends, replaced, shaped, uses
 from derive.terms import build as b
 from derive.terms.build import ONE
 from derive.terms.term import Term
@@ -19,6 +20,11 @@ MAX_EXPANDED = 64
 
 
 class Expander(ArrayAlgebra):
+    @cached_property
+    def pieces(self) -> dict[Term, list[tuple[Term, int, bool]]]:
+        """The memory of `derive.derivations.rational`."""
+        return {}
+
     def expanded(self, term: Term, *, sums: bool = True, only: Term | None = None) -> Term:
         """Multiplied out. With `sums` a Σ is split too; with `only`, what does not hold that symbol is kept."""
         if not term.args or (only and not depends(term, only)):
@@ -77,6 +83,25 @@ class Expander(ArrayAlgebra):
 
         return self.tidy(replaced(term, rule))
 
+    def with_logs_joined(self, term: Term) -> Term:
+        """`log a - log b` as `log(a/b)`."""
+        logs, rest = [], []
+        for part in addends(term):
+            scale, powers = self.split(part)
+            if abs(scale) == 1 and len(powers) == 1 and is_natural_log(powers[0][0]) and powers[0][1] is ONE:
+                logs.append(self.raised(powers[0][0].args[0], b.num(scale)))
+            else:
+                rest.append(part)
+        return self.plus(self.tidy(self.style.log(self.times(*logs))), *rest) if logs else term
+
+    def under_one_root(self, term: Term) -> Term:
+        scale, powers = self.split(term)
+        roots = [power for power in powers if abs(power[1].number) == HALF.number]
+        if len(roots) < 2:
+            return term
+        inside = self.product(Fraction(1), [(base, b.num(2 * exponent.number)) for base, exponent in roots])
+        return self.product(scale, [*(power for power in powers if power not in roots), (inside, HALF)])
+
     def with_sums_joined(self, term: Term) -> Term:
         """Terms that are sums over one range go under one Σ."""
         bodies: dict[tuple[Term, ...], tuple[Term, list[Term]]] = {}
@@ -89,6 +114,8 @@ class Expander(ArrayAlgebra):
                 continue
             body, own = totals[0].args[:2]
             index, found = bodies.setdefault(totals[0].args[2:], (own, []))
+            if uses(part, index):
+                return term
             outside = self.product(scale, [power for power in powers if power[0] is not totals[0]])
             found.append(self.times(outside, substitute(body, {own: index})))
         joined = [self.summed(self.plus(*found), index, *ends) for ends, (index, found) in bodies.items()]

@@ -86,7 +86,9 @@ class Question:
         return Forms(resolved.assumptions, Style.of(terms, natural), names), terms
 
     def _other_names(self, choices: Choices) -> list[Term]:
-        stated = [d for found in self.scope.definitions.values() for d in found[:1] if d.head.op == "sym"]
+        stated = [
+            d for found in self.scope.definitions.values() for d in found[:1] if d.head.op in ("sym", "call")
+        ]
         usable = [d for d in stated if not d.solved and not is_value(d) and d.head not in self.members]
         found = []
         for one in sorted(usable, key=lambda d: -d.order)[:MAX_OTHER_NAMES]:
@@ -108,7 +110,9 @@ def _is_name(term: Term) -> bool:
 def _as_stated(term: Term, stated: Sequence[Term]) -> Term:
     """Inside `f(2)`, a name such as `z` has another value than in the text, so it is written out."""
     bodies = {
-        label(name): definition(name) for name in stated if not any(part.shape for part in subterms(name))
+        label(name): definition(name)
+        for name in filter(is_quantity, stated)
+        if not any(part.shape for part in subterms(name))
     }
     if not any(part.op == "named" and label(part).op == "call" for part in subterms(term)):
         return term
@@ -138,6 +142,10 @@ def _optimum(question: Question) -> Worked:
 
 def _derivative(question: Question) -> Worked:
     forms, (term,) = question.posed(question.asked)
+    if term.op == "transpose" and term.args[0].op == "diff" and not question.scope.layout:
+        # Where the text has no convention, a Jacobian has a row for each output.
+        forms, (term,) = question.posed(question.asked, choices=replace(question.choices, layout="numerator"))
+    term = rewrite(term, lambda t: b.named(t.args[0], t) if t.op == "transpose" and t.name == "layout" else t)
     working = Working(forms)
     result = differentiate(working, term)
     return replace(finish(working, result), graph=derivative_in(term))
@@ -169,6 +177,9 @@ def _is_unknown(question: Question) -> bool:
 
 def _unknown(question: Question) -> Worked:
     (left, right, source), *_ = _equations_for(question)
+    # An equation that is being solved is not also assumed.
+    others = tuple(c for c in question.scope.conditions if c.op != "eq" or c.args not in question.equations)
+    question = replace(question, scope=replace(question.scope, conditions=others))
     choices = replace(question.choices, uses=lambda found: not found.solved and found is not source)
     forms, (left, right, unknown) = question.posed(left, right, question.asked, choices=choices)
     if unknown.op != "sym" or unknown.shape:

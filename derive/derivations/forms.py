@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations
 
 from derive.derivations.algebra import addends
@@ -47,7 +49,9 @@ class Forms(Expander):
         self._short: dict[Term, Term] = {}
 
     def without(self, unwanted: Callable[[Term], bool]) -> Forms:
-        return Forms(self.assumptions, self.style, [name for name in self.names if not unwanted(name)])
+        other = copy(self)  # which shares what has been tidied
+        other.names, other._short = tuple(name for name in self.names if not unwanted(name)), {}
+        return other if other.names != self.names else self
 
     def short(self, term: Term) -> Term:
         term = self.tidy(term)
@@ -61,7 +65,7 @@ class Forms(Expander):
         best = self.folded(term)
         for _ in range(MAX_ROUNDS):
             best = shortest(self._inside(best), best)
-            better = shortest(best, *map(self.folded, self._candidates(best)))
+            better = shortest(best, *map(self.folded, dict.fromkeys(self._candidates(best))))
             if better is best:
                 break
             best = better
@@ -90,6 +94,7 @@ class Forms(Expander):
             return
         wide = self.expanded(term, sums=False)
         yield wide
+        yield from (self.with_logs_joined(wide), self.under_one_root(term))
         totals = [part for part in visible(term) if part.op == "sum"]
         # A sum of squares about the mean says more than its expansion.
         if totals and not any(inner in totals for total in totals for inner in visible(total.args[0])):
@@ -119,7 +124,7 @@ class Forms(Expander):
         for pair in combinations(brackets, 2):
             both = self.times(*pair)
             if len(addends(wide := self.expanded(both, sums=False))) == 2:
-                return shortest(product, self.times(wide, self.over(product, both)))
+                return self.times(wide, self.over(product, both))
         return product
 
     def _bracket(self, base: Term) -> Term:
@@ -131,13 +136,13 @@ class Forms(Expander):
         pieces = []
         for base, exponent in powers:
             if base.op == "add":
-                common, rest = self._common(base)
+                common, rest = self.common(base)
                 field = Quotients(self, rest)
                 base = self.times(common, field.term(field.of(rest)))
             pieces.append(self.raised(base, exponent))
         return self.times(b.num(scale), *pieces)
 
-    def _common(self, total: Term) -> tuple[Term, Term]:
+    def common(self, total: Term) -> tuple[Term, Term]:
         """The factors that every term has, to the lowest power, and what is left of the sum."""
         first, *others = [self.split(part)[1] for part in total.args]
         shared = []
@@ -175,16 +180,12 @@ class Forms(Expander):
         """The names that the term could hold, those of a family at each index that it has."""
         shown = list(visible(term))
         indices = [i for part in shown for i in _indices(part) if i.op in ("sym", "num") and i is not ONE]
-        available = free_names(term) | {index.name for index in indices}
+        available = free_names(term) | {index.name for index in indices} | _bound(shown)
         found = []
         for name in self.names:
             own = [index for index in _indices(name) if index.op == "sym"]
-            variants = (
-                [substitute(name, {own[0]: i}) for i in dict.fromkeys(indices)] if len(own) == 1 else []
-            )
-            found += [
-                one for one in (name, *variants) if free_names(one) - _sizes(one) <= available | _bound(shown)
-            ]
+            variants = [_at_index(name, own[0], i) for i in dict.fromkeys(indices)] if len(own) == 1 else []
+            found += [one for one in (name, *variants) if _needs(one) <= available]
         return list(dict.fromkeys(found))
 
     def _through(self, term: Term, name: Term) -> Iterator[Term]:
@@ -230,9 +231,16 @@ def _indices(term: Term) -> tuple[Term, ...]:
     return shown.args if shown.op == "sym" else term.args[1:] if term.op == "entry" else ()
 
 
-def _sizes(term: Term) -> frozenset[str]:
+@lru_cache(maxsize=1 << 10)
+def _at_index(name: Term, own: Term, index: Term) -> Term:
+    return substitute(name, {own: index})
+
+
+@lru_cache(maxsize=1 << 10)
+def _needs(term: Term) -> frozenset[str]:
+    """The symbols of a name, apart from sizes."""
     ends = [end for part in subterms(term) for end in (part.args[2:] if part.op == "sum" else part.shape)]
-    return frozenset().union(*map(free_names, ends))
+    return free_names(term).difference(*map(free_names, ends))
 
 
 def _bound(shown: list[Term]) -> frozenset[str]:

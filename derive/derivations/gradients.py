@@ -88,10 +88,12 @@ def differentiate(working: Working, term: Term) -> Term:
     else:
         lead = []
     hidden = label(variable).name.startswith(ARGUMENT)
-    target = _Derivative(Working(working.forms) if hidden else working, derivative)
+    is_turned = unnamed(term).op == "transpose"
+    target = _Derivative(Working(working.forms) if hidden or is_turned else working, derivative)
     members = [*lead, *target.members()]
-    if unnamed(term).op == "transpose":
-        members = [(working.forms.transposed(working.forms.tidy(m)), why) for m, why in members[-1:]]
+    if is_turned:
+        turned = working.forms.transposed(working.forms.tidy(members[-1][0]))
+        members = [(working.forms.short(turned), "differentiate, in the layout of the text")]
     if hidden:
         members = [(_at_argument(members[-1][0]), "differentiate, and put in the argument")]
     working.chain(term, *members)
@@ -114,6 +116,8 @@ def _within(working: Working, term: Term) -> Term:
 
     put = replaced(opened, rule)
     result = working.forms.short(put)
+    if length(result) + 2 >= length(put):  # `w - α g` says more than a rearrangement of it
+        result = put
     working.chain(term, (opened, "by definition"), (put, "put in the derivatives"), (result, "simplify"))
     return result
 
@@ -275,8 +279,11 @@ class _Derivative:
         chain = self.forms.plus(*[self.forms.short(flow) for flow in flows])
         product = self.forms.tidy(replaced(chain, self.values.get))
         if product is chain:
-            return [(self.forms.plus(*flows), "differentiate")]
-        return [(chain, "chain rule"), (product, "put in the line above")]
+            total = self.forms.plus(*flows)
+            return [
+                (self.forms.times(*self.forms.common(total)) if total.op == "add" else total, "differentiate")
+            ]
+        return [(chain, "chain rule"), (product, "substitute")]
 
 
 def _without_ones(term: Term) -> Term:

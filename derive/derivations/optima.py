@@ -27,7 +27,7 @@ from derive.terms.claims import Claim
 from derive.terms.domains import SIZE
 from derive.terms.printer import plain
 from derive.terms.term import Term
-from derive.terms.walk import subterms
+from derive.terms.walk import free_names, subterms
 from derive.verify.decide import holds_numerically
 from derive.verify.optimum import Goal, is_likelihood, posed
 
@@ -78,7 +78,7 @@ class _Optimum:
         return self.forms.with_logs_spread(formula) is not formula
 
     def _slope(self, term: Term, variable: Term) -> Term:
-        lone = len(self.variables) == 1
+        lone = free_names(self.formula) == {variable.name}
         return b.diff(term, variable, r"\nabla" if variable.shape else "d" if lone else r"\partial")
 
     def _score(self, variable: Term) -> Term:

@@ -11,6 +11,7 @@ from derive.derivations.gradients import formula_of
 from derive.derivations.numbers import finish
 from derive.derivations.surface import (
     Stuck,
+    definition,
     depends,
     is_quantity,
     length,
@@ -30,7 +31,8 @@ from derive.terms.domains import BINARY
 from derive.terms.functions import FUNCTIONS
 from derive.terms.printer import latex
 from derive.terms.term import Term
-from derive.terms.walk import contains, fresh, substitute
+from derive.terms.walk import contains, fresh, substitute, subterms
+from derive.verify.decimals import figures
 from derive.verify.numbers import is_closed
 
 _OPERATORS = {
@@ -83,7 +85,8 @@ def _simplest(working: Working, term: Term) -> Term:
     """The shortest form that is confirmed. The term's own name is no answer."""
     forms = working.forms
     opened = _opened(term)
-    candidates = [forms.short(opened), forms.short(term)]
+    bare = forms.without(lambda name: True).short(opened)
+    candidates = [forms.short(bare), forms.short(opened), forms.short(term)]
     if contains(opened, "ln", "log"):
         candidates += [forms.short(forms.with_logs_spread(found)) for found in candidates]
     if contains(opened, *_OPERATORS, "sin", "cos", "tanh", "factorial", "binomial", "gammafn", "abs"):
@@ -112,13 +115,25 @@ def simplify(forms: Forms, term: Term) -> Worked:
         return finish(working, formula, None if working.lines else term)
     stage = _staged(working, formula)
     result = _simplest(working, stage)
+    valued = unfolded(formula, lambda name: is_quantity(name) and bool(figures(definition(name))))
+    for start in dict.fromkeys((formula, valued)):
+        direct = working.forms.short(start)
+        is_enough = length(direct) <= length(result) and _operators(direct) <= _operators(result)
+        if is_enough and length(direct) < length(formula) and not is_closed(term):
+            working.lines.clear()  # no definition had to be opened
+            stage, result = start, direct
     if latex(result) == latex(formula) and not is_closed(term) and (formula is term or not parts(formula)):
         result = _rewritten(working.forms, formula)
     operator = next((part.op for part in visible(stage) if part.op in _OPERATORS), None)
     if any(part.op in ("integral", "limit") for part in visible(result)) and not is_closed(term):
         raise Stuck("no closed form was found")
     last = _OPERATORS[operator] if operator else "cancel" if stage.op == "div" else "simplify"
-    working.chain(term, *members, (stage, "put in the definitions"), (result, last))
+    working.chain(
+        term,
+        *members,
+        (stage, "put in the " + ("values" if stage is valued else "definitions")),
+        (result, last),
+    )
     return finish(working, result, None if working.lines else term)
 
 
@@ -140,7 +155,10 @@ def _staged(working: Working, formula: Term) -> Term:
             return part
         if part.op in ("neg", "ln", "log"):
             return with_parts(part, worked)
-        short = working.forms.without(lambda name: not is_quantity(name) or name is part).short(opened)
+        named = working.forms.without(
+            lambda name: not is_quantity(name) or name in visible(part) or name not in subterms(part)
+        )
+        short = named.short(working.forms.without(lambda name: True).short(opened))
         steps = [(formula_of(part), "by definition"), (opened, "put in the definitions"), (short, "simplify")]
         is_worth_a_line = length(short) + 4 < length(opened)
         return short if is_worth_a_line and working.aside(part, *steps) else shortest(opened, short)

@@ -20,8 +20,9 @@ def question_at(formula: Formula) -> Question:
     if asked is None or asked.term is None:
         raise Stuck(asked.problem.message if asked and asked.problem else "nothing stands before it")
     members = tuple(_indefinite(side.term) for side in before if side and side.term)
-    equations = tuple((equation.left, equation.right) for equation in reversed(formula.equations))
-    return Question(formula.scope, members, equations)
+    assumed = [(c.args[0], c.args[1]) for c in formula.scope.conditions if c.op == "eq"]
+    stated = [(equation.left, equation.right) for equation in reversed(formula.equations)]
+    return Question(formula.scope, members, (*assumed, *stated))
 
 
 def _indefinite(term: Term) -> Term:

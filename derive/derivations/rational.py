@@ -61,8 +61,13 @@ class Quotients:
                 elif self.places.setdefault(self.algebra.key(piece), len(self.atoms)) == len(self.atoms):
                     self.atoms.append(piece)
 
-    def _pieces(self, product: Term) -> Iterator[tuple[Term, int, bool]]:
+    def _pieces(self, product: Term) -> list[tuple[Term, int, bool]]:
         """Each sum and each atom of a product, with its whole power and whether it is an atom."""
+        if product not in self.algebra.pieces:
+            self.algebra.pieces[product] = list(self._taken_apart(product))
+        return self.algebra.pieces[product]
+
+    def _taken_apart(self, product: Term) -> Iterator[tuple[Term, int, bool]]:
         algebra = self.algebra
         for base, exponent in algebra.split(product)[1]:
             for part in addends(algebra.expanded(exponent, sums=False)):

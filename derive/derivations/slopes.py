@@ -175,7 +175,8 @@ class Backward:
         forms, args = self.forms, term.args
         if term.op in BY_ENTRIES:
             flow = forms.times(outer, forms.tidy(partial(term, place)))
-            return forms.reduced(flow, term.shape, args[place].shape)
+            is_spread = term.shape != args[place].shape
+            return forms.reduced(forms.short(flow), term.shape, args[place].shape) if is_spread else flow
         outer = forms.tidy(shaped(outer, term.shape))
         if term.op == "transpose":
             return forms.transposed(outer)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from derive.derivations.working import Line, Worked
 from derive.terms import build as b
@@ -49,7 +50,12 @@ class Writer:
                 if self.typed
                 else rf"\arg\{term.op[3:]}_{{{over}}} {operand}"
             )
-        return (plain if self.typed else latex)(term, self.spellings)
+        return (plain if self.typed else latex)(term, self._own)
+
+    @cached_property
+    def _own(self) -> dict[str, str]:
+        """The braces of an argument, as in `\\frac{n}{2}`, are no part of a spelling."""
+        return {stem: text for stem, text in self.spellings.items() if text != f"{{{stem}}}"}
 
     def sign(self, sign: str) -> str:
         return sign if self.typed else _LATEX_SIGNS.get(sign, sign)

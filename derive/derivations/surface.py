@@ -12,9 +12,8 @@ from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, substitute, subterms
 
 _TOKEN = re.compile(r"\\[a-zA-Z]+|[\d.]+|[^\s{}()]")
-_FREE = frozenset({r"\left", r"\right", r"\cdot", r"\odot"})
-# A name reads better than an exponential that is a little shorter.
-_EXPONENTIAL = 3
+# Layout costs nothing, and a name reads better than an exponential that is a little shorter.
+_WEIGHTS = {r"\left": 0, r"\right": 0, r"\cdot": 0, r"\odot": 0, r"\sqrt": 2, "e": 4, r"\exp": 4}
 _LEAVES = frozenset({"sym", "named", "carried", "diff", "num", "const"})
 _INDEX_LETTERS = "ijklrst"
 
@@ -138,8 +137,8 @@ def new_index(*terms: Term) -> Term:
 @lru_cache(maxsize=1 << 12)
 def length(term: Term) -> float:
     """How many signs a reader has to take in. Of equal forms, a product counts as the shorter."""
-    signs = [sign for sign in _TOKEN.findall(latex(term)) if sign not in _FREE]
-    return len(signs) + _EXPONENTIAL * sum(sign in ("e", r"\exp") for sign in signs) + (term.op == "add") / 2
+    signs = _TOKEN.findall(latex(term))
+    return sum(_WEIGHTS.get(sign, 1) for sign in signs) + (term.op == "add") / 2
 
 
 def shortest(*terms: Term) -> Term:

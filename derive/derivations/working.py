@@ -48,9 +48,14 @@ def _verdict(finding: Finding) -> Verdict | None:
 class Working:
     forms: Forms
     lines: list[Line] = field(default_factory=list)
+    checked: dict[tuple[Term, str, Term], Verdict | None] = field(default_factory=dict)
 
     def check(self, left: Term, sign: str, right: Term) -> Verdict | None:
-        return _verdict(decide(Claim(left, sign, right, self.forms.assumptions)))
+        if (left, sign, right) not in self.checked:
+            self.checked[left, sign, right] = _verdict(
+                decide(Claim(left, sign, right, self.forms.assumptions))
+            )
+        return self.checked[left, sign, right]
 
     def chain(self, left: Term, *members: tuple[Term, str]) -> None:
         """Members that repeat the one before, or that are not confirmed, are left out. The last must be."""

@@ -24,11 +24,13 @@ from derive.verify.numbers import entries, shown, shown_point
 
 OPTIMA = ("argmax", "argmin")
 # Draws of the other symbols.
-DRAWS = 6
+DRAWS = 4
 # Rivals stand this far from the claimed value, on either side.
 _DISTANCES = [
     sign * Fraction(4) ** power for power in (-1, -3, 0, -2, 1, -5, 2, 4, -9, 8) for sign in (1, -1)
 ]
+# With one variable, a first draw is scanned in finer steps, for a second peak.
+_SCAN = [*_DISTANCES, *(sign * Fraction(1.15**power) for power in range(-30, 45) for sign in (1, -1))]
 _DIGITS = 30
 # How far inside an end of the domain its value is taken, and the share by which a rival must win.
 _HAIR = Fraction(1, 10**20)
@@ -134,31 +136,49 @@ def _is_optimum(goal: Goal, value: Term, quick: bool) -> Finding:
     points = sample((goal.objective, value), goal.assumptions, DRAWS)
     if not points:
         return _UNCLEAR
-    if lone and free_names(goal.objective) == {lone.name} and not free_names(value):
-        return _by_search(goal, value, points[0])
+    alone = lone and free_names(goal.objective) == {lone.name} and not free_names(value)
+    finding = _by_rivals(goal, value, values, points[:1] if alone else points, quick)
+    if alone and not isinstance(finding, Holds):
+        return _by_search(goal, value, points[0]) or (_UNCLEAR if is_rounded(value) else finding)
+    return _UNCLEAR if isinstance(finding, Fails) and is_rounded(value) else finding
+
+
+def _by_rivals(goal: Goal, value: Term, values: list[Term], points: list[Point], quick: bool) -> Finding:
+    lone = goal.variables[0] if len(values) == 1 and not value.shape else None
+    tried = 0
     for point in points:
-        if rival := _rival(goal, values, point):
-            return rival if not is_rounded(value) else _UNCLEAR
-    if lone and not (_is_concave(goal) or all(_is_best(goal, value, point) for point in points[:3])):
+        rival = _rival(goal, values, point, _SCAN if lone and not tried else _DISTANCES)
+        if isinstance(rival, Fails):
+            return rival
+        tried += rival is None
+    ends_are_open = all(end not in goal.domain(v) for v in goal.variables for end in _ends(goal.domain(v)))
+    outside = any(not _is_inside(goal, values, point) for point in points)
+    if not tried or (outside and not ends_are_open):
         return _UNCLEAR
     slopes = [_at(b.diff(goal.objective, variable), goal, values) for variable in goal.variables]
-    if all(isinstance(exactly(Claim(slope, "=", ZERO, goal.assumptions), quick), Holds) for slope in slopes):
+    inside = _with_value_inside(goal, values)
+    if all(isinstance(exactly(Claim(slope, "=", ZERO, inside), quick), Holds) for slope in slopes):
         return Holds(False, "optimum", "it is stationary, and no other value that was tried is better")
     if lone and (found := entries(value)) and found[0] in _ends(goal.domain(lone)):
         return Holds(False, "optimum", "it is on the boundary, and no other value that was tried is better")
     return _UNCLEAR
 
 
+def _with_value_inside(goal: Goal, values: list[Term]) -> Assumptions:
+    """Data that put an estimate at an end of its range, as no heads do, say nothing of its slope."""
+    conditions = [
+        b.compare(value, "≠", b.num(end))
+        for variable, value in zip(goal.variables, values, strict=True)
+        if free_names(value) and not value.shape
+        for end in _ends(goal.domain(variable))
+    ]
+    return replace(goal.assumptions, conditions=(*goal.assumptions.conditions, *conditions))
+
+
 def _at(term: Term, goal: Goal, values: list[Term]) -> Term:
     for variable, value in zip(goal.variables, values, strict=True):
         term = b.at(term, variable, value)
     return term
-
-
-def _is_concave(goal: Goal) -> bool:
-    curvature = b.diff(b.diff(goal.objective, goal.variables[0]), goal.variables[0])
-    smooth = not contains(goal.objective, "abs", "max", "min", "cases", "relu")
-    return smooth and isinstance(exactly(Claim(curvature, "≤", ZERO, goal.assumptions), True), Holds)
 
 
 def _ends(domain: Domain) -> list[Fraction]:
@@ -174,7 +194,16 @@ def _beats(rival: Fraction | None, height: Fraction) -> bool:
     return rival is not None and rival - height > abs(height) * _HAIR
 
 
-def _rival(goal: Goal, values: list[Term], point: Point) -> Fails | None:
+def _is_inside(goal: Goal, values: list[Term], point: Point) -> bool:
+    """Ends count, open or not."""
+    return all(
+        x in goal.domain(variable) or x in _ends(goal.domain(variable))
+        for variable, value in zip(goal.variables, values, strict=True)
+        for x in entries(value, point, _DIGITS) or ()
+    )
+
+
+def _rival(goal: Goal, values: list[Term], point: Point, distances: list[Fraction]) -> Fails | Open | None:
     """A better point on the line from the claimed values through the drawn ones."""
     moved = [
         b.add(value, b.mul(_STEP, b.sub(variable, value) if len(values) > 1 or value.shape else ONE))
@@ -183,9 +212,13 @@ def _rival(goal: Goal, values: list[Term], point: Point) -> Fails | None:
     along = substitute(goal.objective, dict(zip(goal.variables, moved, strict=True)))
     start = point.with_value(_STEP, 0)
     rough = _height(along, start, None)
-    for distance in _DISTANCES if rough is not None else ():
-        there = point.with_value(_STEP, distance)
-        if rough is None or not _beats(_height(along, there, None), rough):
+    digits = None if rough else _DIGITS  # a likelihood can underflow
+    rough = rough or _height(along, start)
+    if rough is None or not _is_inside(goal, values, point):
+        return _UNCLEAR
+    for distance in distances:
+        there = point.with_value(_STEP, distance if digits else float(distance))
+        if not _beats(_height(along, there, digits), rough):
             continue
         places = [entries(place, there, _DIGITS) for place in moved]
         allowed = all(
@@ -209,9 +242,10 @@ def best_places(goal: Goal, point: Point) -> list[Fraction]:
     """Where an objective in one scalar is largest. Empty if it grows without end, or that is not known."""
     (variable,) = goal.variables
     domain = goal.domain(variable)
-    places = {
-        root.value: root.value for root in roots(b.diff(goal.objective, variable), variable, point, domain)
-    }
+    slope = b.diff(goal.objective, variable)
+    if is_likelihood(goal.objective):  # which is all but flat far from its peak
+        slope = b.div(slope, goal.objective)
+    places = {root.value: root.value for root in roots(slope, variable, point, domain)}
     places |= {
         end: end + inward * _HAIR**2
         for end, inward in ((domain.low, 1), (domain.high, -1))
@@ -231,20 +265,15 @@ def best_places(goal: Goal, point: Point) -> list[Fraction]:
     return [] if any(_beats(_height(goal.objective, probe), top) for probe in rivals) else best
 
 
-def _is_best(goal: Goal, value: Term, point: Point) -> bool:
-    claimed = _height(value, point)
-    return claimed is not None and any(_is_near(claimed, place) for place in best_places(goal, point))
-
-
 def _is_near(first: Fraction, second: Fraction) -> bool:
     return abs(first - second) <= _HAIR * max(abs(first), abs(second))
 
 
-def _by_search(goal: Goal, value: Term, point: Point) -> Finding:
+def _by_search(goal: Goal, value: Term, point: Point) -> Finding | None:
     """With no other symbol, the optimum is found by numbers, and the value may be a rounding of it."""
     places, claimed = best_places(goal, point), _height(value, point)
     if not places or claimed is None:
-        return _rival(goal, [value], point) or _UNCLEAR if not is_rounded(value) else _UNCLEAR
+        return None
     for place in places:
         fit = equation(Claim(b.num(place), "=", value), True) if is_rounded(value) else None
         if _is_near(claimed, place) or isinstance(fit, Holds):

@@ -1,0 +1,57 @@
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from derive.report.pages import html, tex
+from tests.sheets.cases import CASES, filled
+
+HOSTILE = r"""# A <b>title</b> & 100% of é, α and 梯度
+
+<script>alert(1)</script> ![a picture](https://example.org/a.png) [link](javascript:alert(1)) \input{secret}
+
+$\text{<script>alert(2)</script>}$ $\href{javascript:alert(3)}{x}$ $\input{secret} ^^5cinput$ $\frac{a$
+
+- `a_b`
+- [x] *item*
+
+| a | b |
+|---|---|
+| $x$ | 2 |
+"""
+
+
+@pytest.fixture(scope="module")
+def sheet():
+    return filled("# A neuron\n\n" + CASES["tanh-two-layers"]["text"] + "\nLet $X \\in R^{n \\times d}$.\n")
+
+
+def test_html_has_contents_symbols_verdicts_and_a_graph(sheet):
+    page = html.render([sheet])
+    assert all(f'id="{anchor}"' in page for anchor in re.findall(r'href="#(.*?)"', page))
+    assert "Symbols and shapes" in page and "<mi>n</mi><mo>&#215;</mo><mi>d</mi>" in page
+    assert page.count('<span class="badge proved">') == len(sheet.holes[0].steps)
+    assert 'aria-label="Computation graph: w_1 to h to &#375; to L"' in page
+    assert "$" not in page and "\\frac" not in page
+
+
+def test_html_runs_and_fetches_nothing():
+    page = html.render([filled(HOSTILE)])
+    assert not re.search(r'<script|<img|<b>title|(href|src)="(?!#)', page)
+
+
+def test_html_from_latex():
+    page = html.render([filled("\\section{Slope}\nLet $f = x^2$.\n\\[ \\frac{df}{dx} = ? \\]\n", "a.tex")])
+    assert ">Slope</h2>" in page and "power rule" in page
+
+
+def test_tex_runs_no_command_of_the_text():
+    assert not re.search(r"\\input|\\href|\^\^", tex.render([filled(HOSTILE)]))
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_tex_compiles(sheet, tmp_path):
+    (tmp_path / "a.tex").write_text(tex.render([sheet, filled(HOSTILE)]), encoding="ascii")
+    run = subprocess.run(["pdflatex", "-interaction=nonstopmode", "a.tex"], cwd=tmp_path, capture_output=True)
+    assert run.returncode == 0, run.stdout.decode(errors="replace")

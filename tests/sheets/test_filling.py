@@ -1,0 +1,103 @@
+import json
+
+import pytest
+
+import derive
+from tests.sheets.cases import CASES, filled, signs
+
+SQUARE = "Let $f = x^2$."
+SLOPE = r"\frac{df}{dx}"
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_hole_gets_a_confirmed_textbook_answer(name):
+    text, answer = CASES[name]["text"], CASES[name]["answer"]
+    sheet = filled(text)
+    (hole,) = sheet.holes
+    assert hole.steps and all(step.reason for step in hole.steps)
+    assert signs(hole.result) <= 1.5 * signs(answer) + 2
+    assert [result.claim for result in sheet.results if result.fails(strict=True)] == []
+    if hole.result.replace(" ", "") != answer.replace(" ", ""):
+        assert derive.check_text(text.replace("?", f"{hole.result} = {answer}")).results[-1].verdict.confirms
+
+
+def test_the_chain_rule_names_each_intermediate():
+    (hole,) = filled(CASES["logistic-weight"]["text"]).holes
+    lines = [step.latex for step in hole.steps]
+    assert r"\frac{\partial \hat{y}}{\partial z} = \hat{y}(1 - \hat{y})" in lines
+    assert lines[-3].endswith(
+        r"= \frac{\partial J}{\partial \hat{y}} \frac{\partial \hat{y}}{\partial z} \frac{\partial z}{\partial w_1}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", f"{SQUARE} Then ${SLOPE} = ?$ and\nso on.\n\nThe end.\n"),
+        ("a.md", f"{SQUARE}\r\n$${SLOPE} = ?$$\r\nThe end.\r\n"),
+        ("a.md", f"{SQUARE}\n\n1. First ${SLOPE} = ?$.\n2. The end.\n"),
+        ("a.md", f"{SQUARE}\n\n> $${SLOPE} = ?$$\n\nThe end.\n"),
+        ("a.md", f"{SQUARE}\n\n| a | b |\n|-|-|\n| ${SLOPE} = ?$ | 1 |\n| 2 | 3 |\n\nThe end.\n"),
+        ("a.md", f"{SQUARE}\n\n```math\n{SLOPE} = ?\n```\n\nThe end.\n"),
+        (
+            "a.md",
+            f"$$\n\\begin{{aligned}}\nf &= x^2 \\\\\n{SLOPE} &= ? \\\\\ng &= 1\n\\end{{aligned}}\n$$\nThe end.",
+        ),
+        ("a.tex", f"{SQUARE}\n\\begin{{equation}}\n{SLOPE} = ?\n\\end{{equation}}\nThe end.\n"),
+        ("a.txt", "f = x^2\ndf/dx = ?\nThe end.\n"),
+        ("a.rst", f"Let :math:`f = x^2`.\n\n.. math::\n\n   {SLOPE} = ?\n\nThe end.\n"),
+    ],
+)
+def test_only_the_result_and_one_block_are_added(name, text):
+    sheet = filled(text, name)
+    ((result, block),) = [(placed.result, placed.block) for placed in sheet.placed]
+    out = sheet.text
+    assert out[: result.start] + "?" + out[result.end : block.start] + out[block.end :] == text
+    assert out[result.start : result.end] == "2x"
+    assert out[block.end :].strip().lstrip("2. ") == "The end."
+    assert out.count("\r\n") in (0, out.count("\n"))
+    assert [link.verdict.value for link in sheet.within(block)] == ["proved"]
+
+
+def test_a_notebook_stays_valid():
+    cell = {"cell_type": "markdown", "metadata": {}, "source": [r"$\frac{d}{dx} \ln x = ?$"]}
+    sheet = filled(json.dumps({"cells": [cell], "nbformat": 4}), "a.ipynb")
+    assert json.loads(sheet.text)["cells"][0]["source"] == [r"$\frac{d}{dx} \ln x = \frac{1}{x}$"]
+
+
+def test_a_hole_may_use_an_earlier_one():
+    sheet = filled("$$a = \\arg\\min_x (x-3)^2 = ?$$\n\n$$a^2 = ?$$\n")
+    assert [hole.result for hole in sheet.holes] == ["3", "9"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (r"$\frac{\partial J}{\partial w} = ?$", "nothing says how J depends"),
+        ("$q = ?$", "nothing defines it"),
+        ("$$e^x = -1$$ $$x = ?$$", "no solution"),
+        (r"$\arg\max_x x^2 = ?$", "no maximum"),
+        (r"$\frac{1}{0} = ?$", "no finite real value"),
+        ("$x < ?$", "only a hole after ="),
+    ],
+)
+def test_an_open_hole_is_kept_with_its_cause(text, cause):
+    sheet = filled(text)
+    assert sheet.text == text
+    assert cause in sheet.holes[0].cause
+
+
+def test_both_roots_are_given():
+    assert filled("$$x^2 - 5x + 6 = 0$$ $$x = ?$$").holes[0].result == r"2 \text{ or } x = 3"
+
+
+def test_score_equations_stand_in_for_a_closed_form():
+    text = CASES["logistic-hessian"]["text"].replace(r"\nabla_\theta^2 L", r"\arg\min_\theta L")
+    (hole,) = filled(text).holes
+    assert "no closed form" in hole.result
+    assert hole.steps[-1].latex == r"X^\top (p - y) = 0"
+
+
+def test_github_gets_no_macro_that_it_refuses():
+    assert r"\mathrm{diag}" in (text := filled(CASES["jacobian"]["text"]).text)
+    assert text.count(r"\operatorname") == 1  # the author's own
