@@ -153,7 +153,8 @@ _GEOMETRIC = "geom geo geometric"
 
 # fmt: off
 _NORMAL = Distribution(
-    "normal", _GAUSS, (REAL, POSITIVE), _LINE, _normal, _normal_moment, _normal_generating, _normal_cumulative,
+    "normal", _GAUSS, (REAL, POSITIVE), _LINE, _normal, _normal_moment, _normal_generating,
+    _normal_cumulative,
     entropy=lambda _, v: _half(add(ln(mul(TWO, PI, v)), ONE)))
 _EXPONENTIAL = Distribution(
     "exponential", _EXP, (POSITIVE,), _HALF_LINE, lambda x, r: mul(r, exp(neg(mul(r, x)))),
@@ -174,7 +175,8 @@ _ROWS = (
         lambda k, n, p: _from_factorial_moments(k, lambda j: mul(_falling(n, j), _to(p, j))),
         lambda t, n, p: power(add(_not(p), mul(p, exp(t))), n), discrete=True),
     Distribution(
-        "categorical", "categorical cat", (PROBABILITY,), lambda p: (ONE, b.length(p)), lambda x, p: _entry(p, x),
+        "categorical", "categorical cat", (PROBABILITY,), lambda p: (ONE, b.length(p)),
+        lambda x, p: _entry(p, x),
         discrete=True),
     Distribution(
         "geometric, counting trials", _GEOMETRIC, (PROBABILITY,), _fixed(ONE, INFINITY),
@@ -183,7 +185,8 @@ _ROWS = (
         discrete=True),
     Distribution(
         "geometric, counting failures", _GEOMETRIC, (PROBABILITY,), _HALF_LINE,
-        lambda x, p: mul(power(_not(p), x), p), _failures_moment, lambda t, p: div(p, _not(mul(_not(p), exp(t)))),
+        lambda x, p: mul(power(_not(p), x), p), _failures_moment,
+        lambda t, p: div(p, _not(mul(_not(p), exp(t)))),
         lambda x, p: _not(power(_not(p), add(x, ONE))), discrete=True),
     Distribution(
         "Poisson", "poisson poiss pois poi po p pi", (POSITIVE,), _HALF_LINE,
@@ -191,7 +194,8 @@ _ROWS = (
         lambda k, r: _from_factorial_moments(k, lambda j: _to(r, j)),
         lambda t, r: exp(mul(r, sub(exp(t), ONE))), discrete=True),
     Distribution(
-        "uniform", "uniform unif uni u", (REAL, REAL), lambda a, z: (a, z), lambda _, a, z: div(ONE, sub(z, a)),
+        "uniform", "uniform unif uni u", (REAL, REAL), lambda a, z: (a, z),
+        lambda _, a, z: div(ONE, sub(z, a)),
         lambda k, a, z: div(add(*(mul(_to(a, j), _to(z, k - j)) for j in range(k + 1))), num(k + 1)),
         lambda t, a, z: div(sub(exp(mul(t, z)), exp(mul(t, a))), mul(t, sub(z, a))),
         lambda x, a, z: div(sub(x, a), sub(z, a)), lambda a, z: ln(sub(z, a))),
@@ -203,7 +207,8 @@ _ROWS = (
     _by(_EXPONENTIAL, "exponential, by its mean", _EXP, 1, lambda scale: (div(ONE, scale),)),
     _NORMAL,
     _by(_NORMAL, "normal, by its standard deviation", _GAUSS, 2, lambda mean, sd: (mean, _to(sd, 2))),
-    Distribution("multivariate normal", _GAUSS, (REAL, REAL), _LINE, _multivariate, lambda _, m, __: m, vector=True),
+    Distribution("multivariate normal", _GAUSS, (REAL, REAL), _LINE, _multivariate, lambda _, m, __: m,
+        vector=True),
     _GAMMA_BY_RATE,
     _by(_GAMMA_BY_RATE, "gamma, by its scale", _GAMMA, 2, lambda a, scale: (a, div(ONE, scale))),
     _by(_GAMMA_BY_RATE, "chi-squared", "chi chisq chisquared", 1, lambda n: (_half(n), _half(ONE))),

@@ -13,8 +13,9 @@ from derive.terms.chance import MASS, Unmodelled, mass, point_of, variable_of
 from derive.terms.chance_model import Model
 from derive.terms.term import Term
 
-# Six events. Each equation has a number for every cell.
-MAX_CELLS = 64
+# Five events. Each equation has a number for every cell.
+MAX_CELLS = 36
+_ZERO, _ONE = Fraction(0), Fraction(1)
 # A stated probability that earlier ones already fix may be rounded this much; more is a contradiction.
 ROUNDING = Fraction(1, 100)
 Row = list[Fraction]  # a weight for each cell, and then the value of that weighted sum
@@ -32,7 +33,7 @@ def table_world(table: Term) -> World:
 
 
 def worlds_with(facts: Sequence[tuple[Term, Fraction]], terms: Sequence[Term], model: Model) -> list[World]:
-    """Two unlike solutions of the facts, with weights of any sign. What is the same in both is fixed by them."""
+    """Two unlike solutions of the facts, with weights of any sign. What is the same in both is fixed."""
     system = _System(model, literals([*terms, *(probability for probability, _ in facts)]))
     for probability, number in facts:
         top, bottom = probability.args if probability.op == "div" else (probability, b.ONE)
@@ -66,7 +67,8 @@ class _System:
         if term.op == "num":
             return [term.number] * len(self.cells)
         if term.op == MASS and term.name == "p" and all(value.op == "num" for value in term.args[1::2]):
-            return [Fraction(point_of(term).items() <= cell.items()) for cell in self.cells]
+            point = point_of(term).items()
+            return [_ONE if point <= cell.items() else _ZERO for cell in self.cells]
         if term.op == "add":
             return [sum(column, Fraction(0)) for column in zip(*map(self.weights, term.args), strict=True)]
         if term.op == "neg" or (term.op == "mul" and len(term.args) == 2 and term.args[0].op == "num"):

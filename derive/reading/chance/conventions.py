@@ -50,7 +50,7 @@ def follows(subject: Term, distribution: Term, text: str) -> Term | None:
 
 
 def _parts(term: Term) -> tuple[str, Sequence[Term]]:
-    r"""The name and the parameters, though the reader saw a product or a power, as in `\chi^2(k)` and `t_n`."""
+    r"""The name and the parameters, also where they were read as a product, as in `\chi^2(k)` and `t_n`."""
     if term.op == "pow" and term.args[1] is b.TWO and letter_of(term.args[0]).startswith("chi"):
         term = term.args[0]
     if term.op == "mul" and len(term.args) == 2:

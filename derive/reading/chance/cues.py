@@ -7,34 +7,47 @@ from functools import cache
 
 CUES = {
     # Words that set the scene
-    "probability": r"probab|random|distribut|densit|\bp[md]f\b|bayes|likelihood|expect|wahrscheinlich|zufall|verteil"
+    "probability": r"probab|random|distribut|densit|\bp[md]f\b|bayes|likelihood|expect|wahrscheinlich"
+    r"|zufall|verteil"
     r"|概率|随机|分布|期望",
     "entropy": r"entrop|mutual information|divergence|information gain|transinformation|熵|信息|散度",
     "variance": r"varian[cz]|方差",
     "discrete": r"discrete|mass function|\bpmf\b|finite (?:set|alphabet)|diskret|离散",
-    "continuous": r"continuous\W+(?:random|var|dist)|densit|\bpdf\b|differential entrop|stetige|dichte|连续型?随机|密度",
-    "arbitrary": r"\b(?:any|arbitrary|all) (?:\w+ ){0,2}(?:random|events|variables|distributions)|in general|\bdependent"
-    r"|\bcorrelated|(?:not|n't) (?:\w+ ){0,2}independent|(?:without|no) (?:\w+ )?independence|beliebige|\babhängig"
+    "continuous": r"continuous\W+(?:random|var|dist)|densit|\bpdf\b|differential entrop|stetige|dichte"
+    r"|连续型?随机|密度",
+    "arbitrary": r"\b(?:any|arbitrary|all) (?:\w+ ){0,2}(?:random|events|variables|distributions)"
+    r"|in general|\bdependent"
+    r"|\bcorrelated|(?:not|n't) (?:\w+ ){0,2}independent|(?:without|no) (?:\w+ )?independence|beliebige"
+    r"|\babhängig"
     r"|im allgemeinen|nicht (?:\w+ )?unabhängig|任意|一般|不(?:一定)?(?:相互)?独立",
-    "function": r"(?:is|be) (?:an? )?(?:\w+ )?function of|determine[sd] |one-to-one|bijecti|funktion von|的函数",
+    "function": r"(?:is|be) (?:an? )?(?:\w+ )?function of|determine[sd] |one-to-one|bijecti|funktion von"
+    r"|的函数",
     # Laws
-    "random": r"random (?:variable|vector|sample|quantit)|\br\.v\b|(?:is|are) random|zufalls(?:var|grö|vek)|随机(?:变量|向量)",
+    "random": r"random (?:variable|vector|sample|quantit)|\br\.v\b|(?:is|are) random|zufalls(?:var|grö|vek)"
+    r"|随机(?:变量|向量)",
     "constant": r"\bconstants?\b|fixed|deterministic|non-?random|not random|konstant|\bfeste?\b|常数|常量",
-    "independent": r"(?<!linearly )(?<!pairwise )\bindependent(?:ly)?\b(?! (?:variable|column|row))|\bi\.?\s?i\.?\s?d\b"
+    "independent": r"(?<!linearly )(?<!pairwise )\bindependent(?:ly)?\b(?! (?:variable|column|row))"
+    r"|\bi\.?\s?i\.?\s?d\b"
     r"|random sample|(?<!linear )(?<!paarweise )unabhängig\w*|\bu\.?i\.?v\b|(?<!两两)独立",
-    "identical": r"\bi\.?\s?i\.?\s?d\b|identically|random sample|same distribution|copies|identisch|\bu\.?i\.?v\b|同分布",
+    "identical": r"\bi\.?\s?i\.?\s?d\b|identically|random sample|same distribution|copies|identisch"
+    r"|\bu\.?i\.?v\b|同分布",
     "uncorrelated": r"uncorrelated|unkorreliert\w*|不相关",
     "exclusive": r"mutually exclusive|disjoint|disjunkt\w*|unvereinbar\w*|互斥|互不相容",
     "markov": r"marko[vw]|马尔[可科]夫",
     # Grammar
-    "denied": r"(?:\bnot|n't|\bnever|\bnicht|\bno longer|whether|\bob)\b(?: \w+){0,2}\W*$|(?:不|是否)(?:一定|是)?(?:相互)?$",
+    "denied": r"(?:\bnot|n't|\bnever|\bnicht|\bno longer|whether|\bob)\b(?: \w+){0,2}\W*$|(?:不"
+    r"|是否)(?:一定|是)?(?:相互)?$",
     "of": r"\s*(?:of|from|von)\b|\s*于",
     "given": r"\bgiven\b|condition(?:al|ed|ally) on|\bgegeben\b|给定|已知",
-    "with": r"\b(?:with|having|has|have|then|so|we|where|if|iff|when|each|mit|dann|gilt)\b|[:;：；]|则|那么|时",
-    "break": r"\b(?:but|while|whereas|where|then|if|when|since|because|that|aber|wobei|wenn|falls|dann)\b|[:;：；]|其中|若|如果|当",
-    "passing": r"\b(?:if|iff|when|whenever|provided|unless|case|called|said|say|wenn|falls|heißen)\b|^\W*for\b|如果|若|当|称",
+    "with": r"\b(?:with|having|has|have|then|so|we|where|if|iff|when|each|mit|dann|gilt)\b|[:;：；]|则|那么"
+    r"|时",
+    "break": r"\b(?:but|while|whereas|where|then|if|when|since|because|that|aber|wobei|wenn|falls|dann)\b"
+    r"|[:;：；]|其中|若|如果|当",
+    "passing": r"\b(?:if|iff|when|whenever|provided|unless|case|called|said|say|wenn|falls|heißen)\b"
+    r"|^\W*for\b|如果|若|当|称",
     "no-law": r"equality|gleichheit|等号|only if\W*$",
-    "goes-on": r"^\W*(?:then|hence|thus|so|therefore|in (?:that|this) case|proof|solution|dann|also|beweis|则|所以|因此|证明)",
+    "goes-on": r"^\W*(?:then|hence|thus|so|therefore|in (?:that|this) case|proof|solution|dann|also|beweis"
+    r"|则|所以|因此|证明)",
     "lasting": r"^\W*(?:theorem|lemma|proposition|corollary|satz|定理)",
     "introduces": r"\b(?:let|now|consider|seien|sei)\b|设",
     "expect": r"\bmean(?: value)?|expect(?:ation|ed value)|erwartungswert|均值|期望",

@@ -127,7 +127,7 @@ def _entries(matrix: Term) -> list[Term]:
 
 
 def _outcome(lift: Lifter, laws: Sequence[Term]) -> list[Term]:
-    """The variables that the distributions are of: their own arguments, or else those that the claim gives them."""
+    """The variables of the distributions: their own arguments, or else those that the claim gives them."""
     own = [part for part, _ in c.operators(*laws, labels=False)]
     names = {name[0].lower() for law in laws for name in free_names(law)}
     others = [call for call, found in lift.calls.items() if found.stem.lower() in names]

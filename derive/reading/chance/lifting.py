@@ -74,9 +74,8 @@ class Lifter:
             return self._symbol(term)
         if term.op == "named":
             return self._named(term)
-        if operator := c.operator_of(term):
-            if term in self.calls or any(known.name == term.name for known in self.calls):
-                return _MEANINGS[operator.kind](self, operator, slots_of(term, operator))
+        if (operator := c.operator_of(term)) and any(known.name == term.name for known in self.calls):
+            return _MEANINGS[operator.kind](self, operator, slots_of(term, operator))
         if term.op in ("sum", "prod", "integral") and self._is_about_chance(term.args[0]):
             return self._binder(term)
         result = term.with_args(tuple([self(arg) for arg in term.args]))
@@ -118,7 +117,7 @@ class Lifter:
             places = written_out(whole(low), whole(high))
             parts = [self(substitute(body, {index: b.num(place)})) for place in places]
             return b.add(*parts) if term.op == "sum" else b.mul(*parts)
-        owner = self.notation.owner(index, body) if term.op != "prod" else None
+        owner = self.notation.owner(index) if term.op != "prod" else None
         if owner is None or (
             self._is_specified(owner) and not _is_unstated(high) and low is not _MINUS_INFINITY
         ):
@@ -157,7 +156,7 @@ class Lifter:
         return bool(self.laws.about("follows", variable)) or variable in map(c.variable_of, tabled)
 
     def _over_listed_values(self, term: Term, indexed: list[Term]) -> Term | None:
-        """In `Σ_i x_i p(x_i)` and `Σ_i P(B|A_i) P(A_i)`, the index runs through the values of one variable."""
+        """In `Σ_i x_i p(x_i)` and `Σ_i P(B|A_i) P(A_i)`, the index runs through one variable's values."""
         body, index, low, high = term.args
         if (
             len(indexed) != 1

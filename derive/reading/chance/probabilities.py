@@ -28,7 +28,7 @@ _VARIABLES = re.compile(r"[A-Z][A-Z,| ]*")
 
 
 class Notation:
-    """How one claim uses `p`: which symbols are values, which are events, and how many distributions it has."""
+    """How one claim uses `p`: its values, its events, and how many distributions it has."""
 
     def __init__(self, calls: dict[Term, Operator], laws: Laws) -> None:
         self.values: dict[Term, Term] = {}
@@ -64,9 +64,10 @@ class Notation:
             self.events.add(c.variable_of(event))
         elif event.op == "sym":
             self.values.setdefault(event, event)
-        elif event.op == "eq" and event.args[1].op == "sym" and not c.is_capital(event.args[1]):
-            if c.label_of(event.args[0]).op == "sym":
-                self.values[event.args[1]] = c.label_of(event.args[0])
+        elif event.op == "eq":
+            variable, value = c.label_of(event.args[0]), event.args[1]
+            if variable.op == value.op == "sym" and not c.is_capital(value):
+                self.values[value] = variable
 
     def measure(self, stem: str, sub: str, below: Sequence[Term] = ()) -> str:
         """`p_θ` is `p`, unless the claim has `p_φ` too."""
@@ -74,12 +75,8 @@ class Notation:
         several = len(self.subscripts.get(letter, set()) | {sub}) > 1 or "#" in sub or "mathrm" in sub
         return f"{letter}_{{{sub}{','.join(map(repr, below))}}}" if sub and several else letter
 
-    def owner(self, index: Term, body: Term) -> Term | None:
+    def owner(self, index: Term) -> Term | None:
         """The variable whose values a sum runs through."""
-        for call, operator in c.operators(body):
-            for place, arg in enumerate(call.args):
-                if arg is index and place and c.label_of(call.args[place - 1]) is self.values.get(index):
-                    return self.values[index]
         if index in self.values:
             return self.values[index]
         return next((s for s in self.values if c.variable_of(s) is c.variable_of(index)), None)
@@ -114,7 +111,7 @@ def conditional(lift: Lifter, measure: str, items: Sequence[Term], given: Sequen
 def joint(
     lift: Lifter, measure: str, items: Sequence[Term], body: Term = b.ONE, bound: Sequence[Term] = ()
 ) -> Term:
-    """The probability that all the items happen; or the part of the mean of a body that falls where they do."""
+    """The probability that all the items happen, or the part of a body's mean that falls where they do."""
     events = [event_of(item, lift.notation.plain) for item in items]
     parts = []
     for sign, atoms in _expanded(Term("and", tuple(events))):
@@ -182,8 +179,10 @@ def _pair(lift: Lifter, atom: Term) -> tuple[Term, Term] | None:
     if atom.op not in b.CONDITIONS:
         raise Unmodelled("an argument of a probability is neither a variable nor an event")
     left, right = atom.args
-    if atom.op != "eq" or c.label_of(left).op != "sym" or (left.op == "named" and c.is_lifted(lift(left))):
+    if atom.op != "eq" or c.label_of(left).op != "sym" or _is_derived(lift, left):
         return None
+    if right.op == "named" and unnamed(right).op == "sym":
+        right = c.label_of(right)
     if right.op == "sym" and not c.is_capital(right):
         return lift.variable(left), c.value(lift.variable(left), right)
     value = unnamed(lift(right))
@@ -194,6 +193,11 @@ def _pair(lift: Lifter, atom: Term) -> tuple[Term, Term] | None:
         if c.is_lifted(value)
         else (lift.variable(left), b.num(value.number) if value.op == "num" else value)
     )
+
+
+def _is_derived(lift: Lifter, variable: Term) -> bool:
+    """Whether it is defined by a formula in other random variables."""
+    return variable.op == "named" and unnamed(variable).op != "sym" and c.is_lifted(lift(variable))
 
 
 def _probability(lift: Lifter, operator: Operator, slots: Slots) -> Term:

@@ -49,7 +49,7 @@ def _is_unmistakable(call: Term, operator: Operator) -> bool:
 
 
 def _symbols(term: Term, calls: dict[Term, Operator]) -> Iterator[Term]:
-    """The symbols that a term shows outside any probability operator, without indices and bound variables."""
+    """The symbols outside any probability operator, without indices and bound variables."""
     seen, stack = set(), [term]
     while stack:
         part = stack.pop()
@@ -67,7 +67,7 @@ def _symbols(term: Term, calls: dict[Term, Operator]) -> Iterator[Term]:
 
 
 def random_names(sides: Sequence[Term], calls: dict[Term, Operator], laws: Laws) -> set[str]:
-    """A symbol is random if the text says so, and else by custom; one that leaves an expectation is constant."""
+    """Random by the text, or else by custom. A symbol that leaves an expectation is constant."""
     random, constant = laws.random_names(), laws.names("constant")
     outside = {symbol.name for side in sides for symbol in _symbols(side, calls)}
     bodies = [
@@ -104,7 +104,7 @@ def _looks_random(symbol: Term, alone: bool, outside: bool, stated: set[str]) ->
 
 
 def event_of(item: Term, plain: frozenset[str] = frozenset()) -> Term:
-    """An item of `P(…)` with its set signs as "and", "or" and "not". `plain` names the symbols without primes."""
+    """An item of `P(…)` with its set signs as "and", "or" and "not". `A'` is "not A" if A is `plain`."""
     item = label_of(item)
     parts = tuple(event_of(arg, plain) for arg in item.args) if item.op in ("call", "mul") else ()
     if item.op == "mul" or item.name == r"# \cap #":

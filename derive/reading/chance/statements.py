@@ -73,9 +73,9 @@ class Statements:
 
     def _formula_spots(self) -> Iterator[Spot]:
         for place, chain in self.chains.items():
-            if not chain.signs or chain.signs[0].text in "∼∈":
-                if symbols := self._symbols(chain, chain.members[0]):
-                    yield place, symbols
+            is_subject = not chain.signs or chain.signs[0].text in "∼∈"
+            if is_subject and (symbols := self._symbols(chain, chain.members[0])):
+                yield place, symbols
 
     def _letter_spots(self) -> Iterator[Spot]:
         for found in _LETTER.finditer(self.text):

@@ -23,7 +23,7 @@ _FLIPPED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 
 class Closing:
-    """Raises Unmodelled where the laws leave a term open. It gathers what the closed forms take for granted."""
+    """Raises Unmodelled where the laws leave a term open. It gathers what the forms take for granted."""
 
     def __init__(self, model: Model) -> None:
         self.normal = Normaliser(model)
@@ -121,7 +121,7 @@ class Closing:
             within = self._interval(row, parameters, value, [opposite])
             return within and b.sub(b.ONE, within)
         ends: dict[bool, list[Term]] = {False: [], True: []}
-        for test in (part for test in tests for part in _without_bars(test)):
+        for test in (part for whole in tests for part in _without_bars(whole)):
             if not (found := self._end(row, value, test)):
                 return None
             ends[found[0]].append(found[1])

@@ -1,6 +1,6 @@
 """A normal form for totals of masses: sums are spread, marginals taken, logarithms split and laws applied.
 
-Entropies, moments and divergences all end as atoms, so equal normal forms prove an identity for every distribution.
+Entropies, moments and divergences all end as atoms. Equal forms prove an identity for every distribution.
 """
 
 from __future__ import annotations

@@ -52,7 +52,7 @@ def prove_for_all(claim: Claim, model: Model) -> str | None:
 
 def _is_divergence(excess: p.Polynomial) -> bool:
     """Whether it is a positive multiple of Σ m ln m - Σ m ln n, for two masses of the same variables."""
-    if len(excess) != 2 or sum(excess.values()):
+    if len(excess) != 2 or min(excess.values()) != -max(excess.values()):
         return False
     own, other = (dict(key) for key in sorted(excess, key=excess.__getitem__, reverse=True))
     units = [term for term in own if term.op == "ln" and term.args[0].op == "num" and term.args[0].number > 1]

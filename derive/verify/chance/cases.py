@@ -1,4 +1,4 @@
-"""A claim with its probability spelt out, and the ordinary claims that tables and named distributions make of it."""
+"""A claim with its probability spelt out, and the ordinary claim that a known distribution makes of it."""
 
 from __future__ import annotations
 
@@ -93,7 +93,7 @@ class Case:
         return replace(model, follows={}, means=means, variances=variances)
 
     def closed(self, model: Model) -> Claim | None:
-        """The ordinary claim, if the table, the stated probabilities or the named distributions fix both sides."""
+        """The ordinary claim, if a table, stated probabilities or named distributions fix both sides."""
         for attempt in (self._by_table, self._by_formulas, self._by_facts):
             try:
                 if claim := attempt(model):
@@ -158,7 +158,7 @@ class Case:
             call, number = c.label_of(fact.args[0]), folded(rewrite(fact.args[1], unnamed))
             if (found := c.operator_of(call)) and found.kind == "mass" and number.op == "num":
                 stated[call] = (found, number.number)
-        if not stated:
+        if not stated or not self.variables:
             return None
         calls = {**self.lift.calls, **{call: found for call, (found, _) in stated.items()}}
         written = (self.written.left, self.written.right)

@@ -5,6 +5,8 @@ The modules that do the work are imported by the first link that needs them.
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from derive.terms.chance import operators
@@ -20,9 +22,24 @@ if TYPE_CHECKING:
 def _examined(claim: Claim, *, quick: bool) -> Examined | None:
     if not operators(claim.left, claim.right):
         return None
+    return _remembered(_Question(claim, quick))
+
+
+@dataclass(frozen=True)
+class _Question:
+    claim: Claim
+    quick: bool
+
+    def __hash__(self) -> int:
+        return hash((self.claim.left, self.claim.right))
+
+
+# A link that fails is decided, asked whether it was understood, mended and explained, one after the other.
+@lru_cache(maxsize=16)
+def _remembered(question: _Question) -> Examined | None:
     from derive.verify.chance.examination import examine
 
-    return examine(claim, quick)
+    return examine(question.claim, question.quick)
 
 
 def decide(claim: Claim) -> Finding:

@@ -12,14 +12,15 @@ from derive.reading.chance.laws import Laws
 from derive.reading.chance.roles import chance_calls
 from derive.reading.chance.slots import NeedsSize
 from derive.symbolic.chance.proofs import entropies_of, prove_for_all
+from derive.symbolic.prove import prove
 from derive.terms import build as b
 from derive.terms import chance as c
 from derive.terms.chance import Unmodelled
 from derive.terms.chance_model import Model
-from derive.terms.claims import Claim
+from derive.terms.claims import Assumptions, Claim
 from derive.terms.fold import folded
 from derive.terms.term import Term
-from derive.terms.walk import free_names, substitute, subterms
+from derive.terms.walk import contains, free_names, substitute, subterms
 from derive.verify.chance.cases import Case, bases
 from derive.verify.decide import decide, holds_numerically
 from derive.verify.findings import Fails, Finding, Holds, Open
@@ -61,13 +62,27 @@ def examine(claim: Claim, quick: bool) -> Examined | None:
         result = meant if isinstance(meant.finding, Holds) or (meant.closed and not result.closed) else result
     if result.closed or (isinstance(result.finding, Holds) and (result.finding.proved or quick)):
         return result
-    if isinstance(result.finding, Fails) and shown[0] != shown[1] and result.case and not result.case.loose:
+    if isinstance(result.finding, Fails) and result.case and not result.case.loose:
         return result
-    finding = _ordinarily(as_functions, quick)
-    if isinstance(finding, Holds) and (finding.proved or not isinstance(result.finding, Holds)):
-        return Examined(finding)
-    algebraic = result.case is None and shown[0] == shown[1]
-    return Examined(finding, closed=as_functions) if algebraic else result
+    return _by_algebra(as_functions, shown, quick, result)
+
+
+def _by_algebra(claim: Claim, shown: list[set[Term]], quick: bool, result: Examined) -> Examined:
+    """What holds of any functions holds of probabilities. A failure counts if the step leaves them alone."""
+    if (
+        result.case is None
+        and shown[0] == shown[1]
+        and not contains(Term("row", (claim.left, claim.right)), "integral")
+    ):
+        return Examined(_ordinarily(claim, quick), closed=claim)
+    left, right = ({call.name for call in calls} for calls in shown)
+    if (
+        (left <= right or right <= left)
+        and prove(claim)
+        and isinstance(found := _ordinarily(claim, quick), Holds)
+    ):
+        return Examined(found)
+    return result
 
 
 def _ordinarily(claim: Claim, quick: bool) -> Finding:

@@ -1,4 +1,4 @@
-"""Explains a failure: a small distribution to check by hand, and what unstated law would make the link true."""
+"""Explains a failure: a small distribution, and what unstated law would make the link true."""
 
 from __future__ import annotations
 
@@ -73,18 +73,18 @@ def _is_particular(examined: Examined, case: Case) -> bool:
 
 
 def is_understood(examined: Examined) -> bool:
-    """Whether the laws fix both sides, or both speak of the same variables, so that the link defines nothing."""
+    """Whether the laws fix both sides, or both speak of the same variables."""
     case = examined.case
     if not case or case.loose or not examined.model:
         return False
     if examined.closed:
         laws = [*case.laws.of("follows"), *case.laws.of("fact")]
         known = frozenset().union(*map(free_names, (*laws, *case.lift.calls)))
-        left, right = free_names(examined.closed.left), free_names(examined.closed.right)
+        one_sided = free_names(examined.closed.left) ^ free_names(examined.closed.right)
         restated = c.label_of(case.written.left) in [
             c.label_of(fact.args[0]) for fact in case.laws.of("fact")
         ]
-        return (left ^ right) <= known and (not restated or bool(examined.model.follows))
+        return one_sided <= known and (not restated or bool(examined.model.follows))
     left, right = (frozenset(c.variables_in(side)) for side in case.sides)
     constants = [free_names(side) - {s.name for s in _value_symbols(side)} for side in case.sides]
     signed = case.claim.sign in "≤≥" and b.ZERO in case.sides

@@ -5,18 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import chain, combinations, islice, permutations
 
+from derive.evaluate.chance.survey import QUICK, survey
+from derive.evaluate.outcomes import Agrees
+from derive.reading.chance.roles import chance_calls
+from derive.reading.chance.slots import NeedsSize
 from derive.terms import build as b
 from derive.terms import chance as c
+from derive.terms.chance import Unmodelled
 from derive.terms.claims import Claim
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, substitute
-from derive.verify.chance.examination import Examined, examine
+from derive.verify.chance.cases import Case
+from derive.verify.chance.examination import Examined, examine, general_claim
 from derive.verify.findings import Holds, Repair
 from derive.verify.repairs import Candidate, edits_of, find_repairs, search
 from derive.verify.sites import Site, sites
 
 # Each edit is lifted and grounded afresh, which costs about a millisecond.
-MAX_OWN_EDITS, MAX_OTHER_EDITS = 90, 120
+LIKELY_EDITS, MAX_OWN_EDITS, MAX_OTHER_EDITS = 20, 70, 70
 MAX_ARGUMENTS = 3
 _TEMPLATES = {
     "entropy": ("#", "#|#", "#,#", "#|#,#", "#,#|#"),
@@ -27,25 +33,32 @@ _TEMPLATES = {
 
 
 def find_mendings(claim: Claim, examined: Examined) -> tuple[Repair, ...]:
-    if (closed := examined.closed) and claim.sign in "=≈":
-        written = (claim.left, claim.right)
-        kept = [side is own for side, own in zip((closed.left, closed.right), written, strict=True)]
-        if found := tuple(repair for repair in find_repairs(closed) if kept[repair.side]):
-            return found
-    if not examined.case or claim.sign not in "=≈" or (closed and any(kept)):
+    case, closed = examined.case, examined.closed
+    if claim.sign not in "=≈":
+        return ()
+    if closed:  # only a side that is written as it was decided can be edited
+        kept = (closed.left is claim.left, closed.right is claim.right)
+        return tuple(repair for repair in find_repairs(closed) if kept[repair.side]) if any(kept) else ()
+    if not case or case.loose or not all(map(c.is_lifted, case.sides)):
         return ()
 
-    def holds(edited: Claim, quick: bool = False) -> bool:
-        found = examine(edited, quick)
+    def passes(edited: Claim) -> bool:
+        calls = chance_calls((edited.left, edited.right), case.laws)
+        try:
+            other = Case(edited, calls, case.laws, case.lift.base, defined=case.lift.defined)
+            return isinstance(survey(general_claim(other), other.model, QUICK), Agrees)
+        except (Unmodelled, NeedsSize):
+            return False
+
+    def holds(edited: Claim) -> bool:
+        found = examine(edited, False)
         return found is not None and isinstance(found.finding, Holds) and edited.left is not edited.right
 
     others = (edit for edit in edits_of(claim) if not _is_an_argument(edit[1]))
-    candidates = chain(
-        islice(others, MAX_OTHER_EDITS // 4),
-        islice(_own_edits(claim), MAX_OWN_EDITS),
-        islice(others, MAX_OTHER_EDITS),
+    own = islice(_own_edits(claim), MAX_OWN_EDITS)
+    return search(
+        claim, chain(islice(others, LIKELY_EDITS), own, islice(others, MAX_OTHER_EDITS)), passes, holds
     )
-    return search(claim, candidates, lambda edited: holds(edited, True), holds)
 
 
 def _is_an_argument(site: Site) -> bool:
