@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive.derivations.forms import Forms
-from derive.derivations.gradients import derivative_in, differentiate
+from derive.derivations.gradients import derivative_in, differentiate, is_argument
 from derive.derivations.numbers import finish
 from derive.derivations.optima import optimise
 from derive.derivations.plain import simplify
@@ -19,7 +19,6 @@ from derive.derivations.working import Line, Worked, Working
 from derive.reading.definitions import is_value, meanings, reached
 from derive.reading.resolution import Choices, Resolved, Unresolved
 from derive.reading.resolve import resolve
-from derive.reading.resolve.definitions import ARGUMENT
 from derive.reading.scope import Definition, Scope
 from derive.terms import build as b
 from derive.terms.printer import plain
@@ -79,7 +78,7 @@ class Question:
         if resolved.unlinked:
             raise Stuck(f"nothing says how {plain(resolved.unlinked[0])} depends on the variable")
         others = self._other_names(choices or self.choices)
-        terms = [_as_stated(term, others) for term in resolved.terms]
+        terms = [_as_stated(_with_own_arguments(term), others) for term in resolved.terms]
         inside = [part for part in subterms(*terms) if _is_name(part)]
         names = sorted(dict.fromkeys([*inside, *others]), key=lambda name: (name.depth, length(name)))
         natural = (choices or self.choices).log_base is b.E
@@ -99,12 +98,21 @@ class Question:
 
 def _is_name(term: Term) -> bool:
     if term.op == "named":
-        return (
-            not label(term).name.startswith(ARGUMENT)
-            and not contains(term, "diff", *OPTIMA)
-            and not figures(definition(term))
-        )
+        return not is_argument(term) and not contains(term, "diff", *OPTIMA) and not figures(definition(term))
     return term.op == "sigmoid"
+
+
+def _with_own_arguments(term: Term) -> Term:
+    """The gradient of `f(x, y)` at `(x, y)` is taken by `x` and `y` themselves."""
+    arguments = [part for part in subterms(term) if is_argument(part)]
+    values = {definition(part) for part in arguments}
+    if not arguments or len(values) < len(arguments) or any(value.op != "sym" for value in values):
+        return term
+    if not values.isdisjoint(
+        subterms(rewrite(term, lambda part: label(part) if part in arguments else part))
+    ):
+        return term
+    return rewrite(term, lambda part: definition(part) if part in arguments else part)
 
 
 def _as_stated(term: Term, stated: Sequence[Term]) -> Term:
@@ -153,6 +161,7 @@ def _derivative(question: Question) -> Worked:
 
 def _plain(question: Question) -> Worked:
     forms, (term,) = question.posed(question.asked)
+    term = rewrite(term, lambda part: optimise(forms, part).exact if part.op in OPTIMA else part)
     return simplify(forms, _with_name(question, term))
 
 

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations
 
-from derive.derivations.algebra import addends
+from derive.derivations.algebra import addends, is_natural_log
 from derive.derivations.expansion import Expander
 from derive.derivations.rational import Quotient, Quotients, coefficients
 from derive.derivations.style import Style
@@ -107,6 +107,7 @@ class Forms(Expander):
                 yield self._compact(self.factored(form))
         if term.op == "add":
             yield self.plus(*map(self.short, term.args))
+            yield self.times(*self.common(term))
         else:
             scale, powers = self.split(term)
             yield self.times(b.num(scale), *[self.raised(self._bracket(base), e) for base, e in powers])
@@ -191,7 +192,7 @@ class Forms(Expander):
     def _through(self, term: Term, name: Term) -> Iterator[Term]:
         """Solve the name's definition for one of its atoms, and put that in."""
         body = self._meaning(name)
-        if body.op not in _ARITHMETIC or is_shorthand(name):
+        if body.op not in _ARITHMETIC or is_shorthand(name) or any(map(is_natural_log, visible(body))):
             return
         own = [self.key(atom) for atom in Quotients(self, body).atoms if _is_eliminable(atom, body)]
         scale, powers = self.split(term)
@@ -221,9 +222,10 @@ def _is_eliminable(atom: Term, body: Term) -> bool:
     return bool(parts(atom)) or any(part in (atom, b.neg(atom)) for part in addends(body))
 
 
-def _solved(body: Quotient, name: Quotient, place: int) -> Quotient | None:
-    found = coefficients(body.numer - name.numer * body.denom, place)
-    return body.field.new(-found[0], found[1]) if len(found) == 2 else None
+def _solved(body: Quotient, name: Quotient, place: int) -> tuple[int, Quotient] | None:
+    """The one power of the atom that the body holds, and its value."""
+    constant, *rest = coefficients(body.numer - name.numer * body.denom, place)
+    return (len(rest), body.field.new(-constant, rest[-1])) if rest and not any(rest[:-1]) else None
 
 
 def _indices(term: Term) -> tuple[Term, ...]:

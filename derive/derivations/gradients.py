@@ -75,33 +75,39 @@ def derivative_in(term: Term) -> Term | None:
     return term if term.op == "diff" else None
 
 
+def is_argument(term: Term) -> bool:
+    """The stand-in by which `f'(2)` is differentiated. No author wrote it, so no line may show it."""
+    return is_quantity(term) and label(term).name.startswith(ARGUMENT)
+
+
 def differentiate(working: Working, term: Term) -> Term:
     """Work out every derivative in the term."""
+    if not any(map(is_argument, subterms(term))):
+        return _worked_out(working, term)
+    general = _worked_out(Working(working.forms), term)
+    result = rewrite(general, lambda part: definition(part) if is_argument(part) else part)
+    working.chain(term, (result, "differentiate, and put in the argument"))
+    return result
+
+
+def _worked_out(working: Working, term: Term) -> Term:
     derivative = derivative_in(term)
     if derivative is None:
         return _within(working, term)
     body, variable = derivative.args
+    lead = []
     if derivative_in(body):
-        inner = differentiate(working, body)
-        lead = [(b.diff(inner, variable, derivative.name), "differentiate once more")]
-        derivative, lead = lead[0][0], lead * (not variable.shape and label(variable).op == "sym")
+        derivative = b.diff(_worked_out(working, body), variable, derivative.name)
+        lead = [] if variable.shape else [(derivative, "differentiate once more")]
+    if unnamed(term).op == "transpose":
+        found = working.forms.tidy(_Derivative(Working(working.forms), derivative).members()[-1][0])
+        members = [
+            (working.forms.short(working.forms.transposed(found)), "differentiate, in the layout of the text")
+        ]
     else:
-        lead = []
-    hidden = label(variable).name.startswith(ARGUMENT)
-    is_turned = unnamed(term).op == "transpose"
-    target = _Derivative(Working(working.forms) if hidden or is_turned else working, derivative)
-    members = [*lead, *target.members()]
-    if is_turned:
-        turned = working.forms.transposed(working.forms.tidy(members[-1][0]))
-        members = [(working.forms.short(turned), "differentiate, in the layout of the text")]
-    if hidden:
-        members = [(_at_argument(members[-1][0]), "differentiate, and put in the argument")]
+        members = [*lead, *_Derivative(working, derivative).members()]
     working.chain(term, *members)
     return members[-1][0]
-
-
-def _at_argument(term: Term) -> Term:
-    return rewrite(term, lambda t: t.args[1] if is_quantity(t) and label(t).name.startswith(ARGUMENT) else t)
 
 
 def _within(working: Working, term: Term) -> Term:
@@ -112,11 +118,13 @@ def _within(working: Working, term: Term) -> Term:
             inner = replaced(part.args[0], rule)
             kept = unfolded(inner, lambda name: depends(name, part.args[1]))
             return replaced(kept, lambda t: part.args[2] if label(t) is label(part.args[1]) else None)
-        return shaped(differentiate(working, part), part.shape) if derivative_in(part) else None
+        return shaped(_worked_out(working, part), part.shape) if derivative_in(part) else None
 
     put = replaced(opened, rule)
     result = working.forms.short(put)
-    if length(result) + 2 >= length(put):  # `w - α g` says more than a rearrangement of it
+    if put.op == "add" and length(result) + 2 >= length(
+        put
+    ):  # `w - α g` says more than a rearrangement of it
         result = put
     working.chain(term, (opened, "by definition"), (put, "put in the derivatives"), (result, "simplify"))
     return result

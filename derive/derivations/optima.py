@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from derive.derivations.forms import Forms
-from derive.derivations.gradients import formula_of
+from derive.derivations.gradients import differentiate, formula_of
 from derive.derivations.numbers import finish
 from derive.derivations.slopes import Forward, jacobian
 from derive.derivations.solving import NoClosedForm, solved, solved_together
@@ -16,7 +16,6 @@ from derive.derivations.surface import (
     is_quantity,
     length,
     replaced,
-    shaped,
     shortest,
     unfolded,
 )
@@ -37,7 +36,7 @@ NO_CLOSED_FORM = "the root of the score equations, for which no closed form was 
 def optimise(forms: Forms, term: Term) -> Worked:
     goal = posed(term, forms.assumptions)
     if goal is None:
-        raise Stuck("the objective does not depend on what the optimum is taken over")
+        raise Stuck("the objective must depend on each variable, and a range must have numbers for its ends")
     names = [
         name for name in forms.names if not any(depends(name, v) for v in term.args[1:] if v.op == "pow")
     ]
@@ -83,15 +82,13 @@ class _Optimum:
 
     def _score(self, variable: Term) -> Term:
         forms = self.forms.without(lambda name: name is self.goal.objective)
+        if variable.shape:
+            named = self.objective if self.objective.op == "named" else b.named(self.objective, self.formula)
+            return differentiate(Working(forms, self.working.lines), self._slope(named, variable))
         raw = Forward(forms, variable)(self.formula)
         short = forms.short(raw)
-        score = shaped(short if variable.shape or 2 * length(short) <= length(raw) else raw, variable.shape)
-        members = [(raw, "differentiate")] * (not variable.shape)
-        self.working.chain(
-            self._slope(self.objective, variable),
-            *members,
-            (score, "simplify" if members else "differentiate"),
-        )
+        score = short if 2 * length(short) <= length(raw) else raw
+        self.working.chain(self._slope(self.objective, variable), (raw, "differentiate"), (score, "simplify"))
         return score
 
     def worked(self) -> Worked:
@@ -118,7 +115,7 @@ class _Optimum:
     def _located(self, scores: list[Term]) -> tuple[Term, str]:
         if len(scores) > 1:
             if any(variable.shape for variable in self.variables):
-                raise NoClosedForm(self.variables[0])
+                raise Stuck("an optimum over a vector and another variable at once is not worked out")
             equations = [(score, ZERO, "the slope is zero at an optimum") for score in scores]
             values = solved_together(self.working, equations, self.variables)
             return b.matrix([[value] for value in values]), f"the only stationary point, and the {self.kind}"
@@ -138,7 +135,7 @@ class _Optimum:
         ]:
             if self.working.check(self.term, "=", value):
                 return value, "the best of the stationary points and the ends of the range"
-        raise Stuck(f"no {self.kind} was found: the objective may grow without end")
+        raise Stuck(f"no {self.kind} was found: no stationary point or end of the range is best")
 
     def _short(self, root: Term) -> Term:
         return shortest(self.forms.without(self._moves).short(root), root)
@@ -184,7 +181,7 @@ class _Optimum:
         """The normal equations: the gradient of a quadratic is `H w + g(0)`."""
         forms = self.forms.without(self._moves)
         if variable.shape[1] is not b.ONE:
-            raise NoClosedForm(variable)
+            raise Stuck("an optimum is worked out over numbers or one column vector, not over a matrix")
         opened = forms.tidy(unfolded(score, self._moves))
         hessian = forms.short(jacobian(forms, opened, variable))
         if depends(hessian, variable) or hessian is ZERO:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
+from operator import is_not
 
 from derive.derivations.algebra import addends
 from derive.derivations.forms import Forms
@@ -14,6 +16,7 @@ from derive.derivations.surface import (
     definition,
     depends,
     is_quantity,
+    label,
     length,
     parts,
     replaced,
@@ -35,6 +38,8 @@ from derive.terms.walk import contains, fresh, substitute, subterms
 from derive.verify.decimals import figures
 from derive.verify.numbers import is_closed
 
+# Each of so many functions is tried alone, as one of them can hide a shorter form in another.
+MAX_FUNCTIONS = 4
 _OPERATORS = {
     "integral": "integrate",
     "antiderivative": "integrate",
@@ -87,6 +92,8 @@ def _simplest(working: Working, term: Term) -> Term:
     opened = _opened(term)
     bare = forms.without(lambda name: True).short(opened)
     candidates = [forms.short(bare), forms.short(opened), forms.short(term)]
+    functions = [name for name in forms.names if label(name).op == "call"][:MAX_FUNCTIONS]
+    candidates += [forms.without(partial(is_not, name)).short(bare) for name in functions]
     if contains(opened, "ln", "log"):
         candidates += [forms.short(forms.with_logs_spread(found)) for found in candidates]
     if contains(opened, *_OPERATORS, "sin", "cos", "tanh", "factorial", "binomial", "gammafn", "abs"):

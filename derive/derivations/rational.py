@@ -13,7 +13,7 @@ from typing import Any
 
 from derive.derivations.algebra import addends
 from derive.derivations.expansion import Expander
-from derive.derivations.surface import Stuck
+from derive.derivations.surface import Stuck, TooLarge
 from derive.terms import build as b
 from derive.terms.build import ONE
 from derive.terms.domains import REAL
@@ -25,11 +25,6 @@ MAX_FACTORED_ATOMS, MAX_FACTORED_TERMS = 8, 32
 
 Quotient = Any  # a `sympy.polys.fields.FracElement`
 Polynomial = Any  # and its numerator or denominator
-
-
-class TooLarge(Stuck):
-    def __init__(self) -> None:
-        super().__init__("the formula is too large to work out")
 
 
 @lru_cache(maxsize=MAX_ATOMS + 1)
@@ -82,8 +77,8 @@ class Quotients:
                     unit = algebra.product(scale / count, powers)
                     yield algebra.product(Fraction(1), [(base, unit)]), count, True
 
-    def of(self, term: Term, values: Mapping[int, Quotient] | None = None) -> Quotient:
-        """`values` stand in for the atoms at some places."""
+    def of(self, term: Term, values: Mapping[int, tuple[int, Quotient]] | None = None) -> Quotient:
+        """`values` stand in for a power of the atoms at some places."""
         total = self.field.zero
         for part in addends(term):
             scale = self.algebra.split(part)[0]
@@ -91,7 +86,10 @@ class Quotients:
             for piece, count, is_atom in self._pieces(part):
                 if is_atom:
                     place = self.places[self.algebra.key(piece)]
-                    value = (values or {}).get(place, self.field.gens[place])
+                    power, value = (values or {}).get(place, (1, self.field.gens[place]))
+                    count, left_over = divmod(count, power)
+                    if left_over:
+                        raise Stuck("a power is left that has no value")
                 else:
                     value = self.of(piece, values)
                 above, below = (value.numer, value.denom) if count > 0 else (value.denom, value.numer)

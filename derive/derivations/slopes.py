@@ -52,12 +52,19 @@ def partial(term: Term, place: int) -> Term:
     if op == "log" and not place:
         return b.div(ONE, b.mul(own, b.apply("ln", args[1])))
     if op in ("relu", "max", "min") and len(args) < 3:
-        return b.apply("lt" if op == "min" else "gt", own, others[0] if others else ZERO)
+        return _step(*(*others, own) if op == "min" else (own, *others, ZERO)[:2])
     if op in b.CONDITIONS:
         return ZERO
     if op in FUNCTIONS and (slope := FUNCTIONS[op].slope):
         return slope(own)
     raise _no_rule(term)
+
+
+def _step(larger: Term, smaller: Term) -> Term:
+    """1 where the first is the larger. A comparison is one truth value, so arrays take a sign instead."""
+    if not (larger.shape or smaller.shape):
+        return b.compare(larger, ">", smaller)
+    return b.apply("sign", b.apply("relu", b.sub(larger, smaller)))
 
 
 def opened(term: Term) -> Term | None:

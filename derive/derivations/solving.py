@@ -64,7 +64,7 @@ def _undone(forms: Forms, left: Term, right: Term, unknown: Term) -> Move | None
     rest = forms.product(scale, [power for power in powers if power != (base, exponent)])
     inner = forms.product(Fraction(1), [(base, exponent)])
     if number(exponent) == -1:
-        return base, b.div(rest, right), "take reciprocals"
+        return None if right is ZERO else (base, b.div(rest, right), "take reciprocals")
     if number(rest) == -1:
         return inner, forms.negated(right), "change signs"
     if rest is not ONE:
@@ -117,7 +117,7 @@ def _gathered(forms: Forms, gap: Term, unknown: Term) -> tuple[Term, Term] | Non
         else:
             moving[forms.key(inner)] = inner
             scales.append(forms.over(part, inner))
-    if len(moving) != 1:
+    if len(moving) != 1 or _occurrences(next(iter(moving.values())), unknown) > 1:
         return None
     scale, constant = forms.short(forms.plus(*scales)), forms.short(forms.negated(forms.plus(*constants)))
     if all(forms.split(part)[0] < 0 for part in addends(scale)):

@@ -10,6 +10,7 @@ from derive.derivations.working import Line, Worked
 from derive.terms import build as b
 from derive.terms.printer import latex, plain
 from derive.terms.term import Term
+from derive.verify.optimum import OPTIMA, variables_and_bounds
 from derive.verify.verdicts import Verdict
 
 _LATEX_SIGNS = {"≈": r"\approx", "≤": r"\le", "≥": r"\ge", "⇒": r"\Rightarrow"}
@@ -41,9 +42,15 @@ class Writer:
         if 0 < len(cells) <= MAX_LISTED and not any(cell.shape for cell in cells):
             inside = ", ".join(map(self.term, cells))
             return rf"\left({inside}\right)" if r"\frac" in inside else f"({inside})"
-        if term.op in ("argmax", "argmin"):
-            body, *variables = term.args
-            over = ", ".join(map(self.term, variables))
+        if term.op == "gt":  # as a value, 1 or 0
+            return self.term(b.cases((b.ONE, term), (b.ZERO, b.ONE)))
+        if term.op in OPTIMA:
+            body, (variables, bounds) = term.args[0], variables_and_bounds(term)
+            free = [v for v in variables if not any(v in bound.args for bound in bounds)]
+            ends = [(plain if self.typed else latex)(bound, self._own) for bound in bounds]
+            if len(bounds) == 2 and bounds[0].args[1] is bounds[1].args[0]:  # `0 < p < 1`
+                ends = [ends[0] + ends[1].removeprefix(self.term(bounds[1].args[0]))]
+            over = ", ".join([*map(self.term, free), *ends])
             operand = f"({self.term(body)})" if body.op in ("add", "neg") else self.term(body)
             return (
                 f"{term.op}_{{{over}}} {operand}"

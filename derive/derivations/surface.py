@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from derive.terms import build as b
 from derive.terms.printer import latex
@@ -15,11 +15,18 @@ _TOKEN = re.compile(r"\\[a-zA-Z]+|[\d.]+|[^\s{}()]")
 # Layout costs nothing, and a name reads better than an exponential that is a little shorter.
 _WEIGHTS = {r"\left": 0, r"\right": 0, r"\cdot": 0, r"\odot": 0, r"\sqrt": 2, "e": 4, r"\exp": 4}
 _LEAVES = frozenset({"sym", "named", "carried", "diff", "num", "const"})
+# Shared definitions can double a formula at each level; no page has room for more subterms than this.
+MAX_SIZE = 4000
 _INDEX_LETTERS = "ijklrst"
 
 
 class Stuck(Exception):
     """A derivation cannot go on. The message gives the cause, in words for the author."""
+
+
+class TooLarge(Stuck):
+    def __init__(self) -> None:
+        super().__init__("the formula is too large to work out")
 
 
 def is_shorthand(term: Term) -> bool:
@@ -92,12 +99,14 @@ def replaced(term: Term, rule: Callable[[Term], Term | None]) -> Term:
 def unfolded(term: Term, wanted: Callable[[Term], bool] = lambda name: True) -> Term:
     """With the definitions of the wanted names put in, at every depth."""
 
-    def rule(part: Term) -> Term | None:
-        if part.op == "named" and not is_shorthand(part) and wanted(part):
-            return unfolded(definition(part), wanted)
-        return None
+    @cache
+    def visit(part: Term) -> Term:
+        is_opened = part.op == "named" and not is_shorthand(part) and wanted(part)
+        return visit(definition(part)) if is_opened else with_parts(part, visit)
 
-    return replaced(term, rule)
+    if _size(result := visit(term)) > MAX_SIZE:
+        raise TooLarge
+    return result
 
 
 @lru_cache(maxsize=1 << 12)
@@ -137,8 +146,15 @@ def new_index(*terms: Term) -> Term:
 @lru_cache(maxsize=1 << 12)
 def length(term: Term) -> float:
     """How many signs a reader has to take in. Of equal forms, a product counts as the shorter."""
+    if _size(term) > MAX_SIZE:
+        raise TooLarge
     signs = _TOKEN.findall(latex(term))
     return sum(_WEIGHTS.get(sign, 1) for sign in signs) + (term.op == "add") / 2
+
+
+@lru_cache(maxsize=1 << 14)
+def _size(term: Term) -> int:
+    return 1 + sum(map(_size, parts(term)))
 
 
 def shortest(*terms: Term) -> Term:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from derive.derivations.forms import Forms
-from derive.derivations.surface import Stuck
+from derive.derivations.surface import Stuck, length
 from derive.terms import build as b
 from derive.terms.claims import Claim
 from derive.terms.printer import latex, plain
@@ -61,7 +61,7 @@ class Working:
         """Members that repeat the one before, or that are not confirmed, are left out. The last must be."""
         before, started = left, False
         for place, (member, reason) in enumerate(members, 1):
-            if latex(member) == latex(before):
+            if length(member) == length(before) and latex(member) == latex(before):
                 continue
             if verdict := self.check(before, "=", member):
                 self.lines.append(Line(None if started else left, "=", member, reason, verdict))

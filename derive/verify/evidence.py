@@ -19,6 +19,7 @@ from derive.terms.walk import contains, free_names, free_symbols, subterms
 from derive.verify.chance.deciding import decide, find_repairs, holds_numerically, is_understood
 from derive.verify.findings import Holds, Repair
 from derive.verify.numbers import is_closed, listed
+from derive.verify.optimum import is_spelt_out
 
 _REVERSED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}
 _CALCULUS = ("diff", "integral", "antiderivative", "limit")
@@ -72,6 +73,8 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
         return Understanding(
             "the stated laws fix both sides, or they speak of the same variables", find_repairs(claim)
         )
+    if is_spelt_out(claim) and not (doubtful or resolved.guessed or setting.leans):
+        return Understanding("it works out the optimum of an objective that is given in full")
     left, right = _mentions(claim.left), _mentions(claim.right)
     if setting.asserted and not (doubtful or _has_unknown_function(claim) or resolved.guessed):
         return Understanding("the text claims it for all values", find_repairs(claim))

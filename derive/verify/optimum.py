@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations
+from math import isqrt
 
 from derive.evaluate.points import Point, sample
 from derive.evaluate.roots import roots
@@ -35,6 +36,7 @@ _DIGITS = 30
 # How far inside an end of the domain its value is taken, and the share by which a rival must win.
 _HAIR = Fraction(1, 10**20)
 _STEP = b.sym(r"\mathrm{step}")
+_USUAL_RANGES = {"{} > 0": POSITIVE, "0 < {} < 1": PROBABILITY}
 _UNCLEAR = Open("optimum-unclear", "the optimum could not be located")
 
 
@@ -56,8 +58,12 @@ class Goal:
 
 def posed(term: Term, assumptions: Assumptions) -> Goal | None:
     """The objective keeps its sign. A variable such as `σ²` becomes one positive symbol."""
-    body, *written = term.args
+    body, (written, bounds) = term.args[0], variables_and_bounds(term)
     domains, variables = dict(assumptions.domains), []
+    for bound in bounds:
+        if not (narrowed := _narrowed(bound, domains)):
+            return None
+        domains |= narrowed
     for variable in written:
         if variable.op == "pow" and variable.args[1] is b.TWO and variable.args[0].op == "sym":
             square = b.sym(f"{variable.args[0].name}^2")
@@ -71,6 +77,26 @@ def posed(term: Term, assumptions: Assumptions) -> Goal | None:
             domains[variable.name] = _natural_domain(body, variable, term.op == "argmax")
         variables.append(variable)
     return Goal(body, tuple(variables), replace(assumptions, domains=domains))
+
+
+def variables_and_bounds(term: Term) -> tuple[list[Term], list[Term]]:
+    """What an optimum is taken over, and the comparisons that are written under it."""
+    below = [part for arg in term.args[1:] for part in (arg.args if arg.op == "and" else (arg,))]
+    return [t for t in below if t.op not in b.CONDITIONS], [t for t in below if t.op in b.CONDITIONS]
+
+
+def _narrowed(bound: Term, domains: dict[str, Domain]) -> dict[str, Domain] | None:
+    """The domain of the symbol that a comparison with a number leaves."""
+    if bound.op not in ("lt", "le", "gt", "ge"):
+        return None
+    low, high = map(folded, bound.args if bound.op in ("lt", "le") else bound.args[::-1])
+    symbol, end = (high, low) if high.op == "sym" else (low, high)
+    if symbol.op != "sym" or (end.op != "num" and b.INFINITY not in subterms(end)):
+        return None
+    number, is_open = end.number if end.op == "num" else None, bound.op in ("lt", "gt")
+    allowed = Domain(low=number, low_open=is_open) if end is low else Domain(high=number, high_open=is_open)
+    both = domains.get(symbol.name, REAL).meet(allowed)
+    return {symbol.name: both} if both else None
 
 
 def is_likelihood(term: Term) -> bool:
@@ -97,6 +123,17 @@ def _natural_domain(body: Term, variable: Term, largest: bool) -> Domain:
     return POSITIVE if variable in factors else REAL
 
 
+def is_spelt_out(claim: Claim) -> bool:
+    """Whether the objectives hold every symbol of the link, and no function that is left unspecified."""
+    optima = [part for part in subterms(claim.left, claim.right) if part.op in OPTIMA]
+    names = frozenset().union(*map(free_names, optima))
+    return (
+        bool(optima)
+        and free_names(claim.left) | free_names(claim.right) <= names
+        and not any(contains(part, "call") for part in optima)
+    )
+
+
 def optimum(claim: Claim, quick: bool = False) -> Finding:
     first, second = sorted(map(unnamed, (claim.left, claim.right)), key=lambda side: side.op not in OPTIMA)
     goal = _goal(first, claim.assumptions) if claim.sign in ("=", "≈") else None
@@ -105,8 +142,25 @@ def optimum(claim: Claim, quick: bool = False) -> Finding:
         if other and other.variables == goal.variables:
             return _same_optimum(replace(goal, assumptions=other.assumptions), other.objective)
     elif goal and not contains(second, *OPTIMA):
-        return _is_optimum(goal, second, quick)
+        finding = _is_optimum(goal, second, quick)
+        return (
+            _qualified(finding, first, second, claim.assumptions) if isinstance(finding, Fails) else finding
+        )
     return Open("unsupported", "only a plain optimum, with no constraint but a range, can be compared")
+
+
+def _qualified(fails: Fails, term: Term, value: Term, assumptions: Assumptions) -> Fails:
+    """A text often means a rate or a probability, and does not say so."""
+    variables, bounds = variables_and_bounds(term)
+    silent = [v for v in variables if v.op == "sym" and not v.shape and v.name not in assumptions.domains]
+    for words, domain in _USUAL_RANGES.items() if silent and not bounds else ():
+        domains = {variable.name: domain for variable in silent} | {**assumptions.domains}
+        goal = _goal(term, replace(assumptions, domains=domains))
+        if goal and isinstance(_is_optimum(goal, value, True), Holds):
+            return replace(
+                fails, true_if=f"true for {words.format(plain(silent[0]))}", only_for_unstated_domain=True
+            )
+    return fails
 
 
 def _goal(term: Term, assumptions: Assumptions) -> Goal | None:
@@ -155,6 +209,8 @@ def _by_rivals(goal: Goal, value: Term, values: list[Term], points: list[Point],
     outside = any(not _is_inside(goal, values, point) for point in points)
     if not tried or (outside and not ends_are_open):
         return _UNCLEAR
+    if not lone and not all(_curves_down(goal, values, point) for point in points):
+        return _UNCLEAR
     slopes = [_at(b.diff(goal.objective, variable), goal, values) for variable in goal.variables]
     inside = _with_value_inside(goal, values)
     if all(isinstance(exactly(Claim(slope, "=", ZERO, inside), quick), Holds) for slope in slopes):
@@ -162,6 +218,23 @@ def _by_rivals(goal: Goal, value: Term, values: list[Term], points: list[Point],
     if lone and (found := entries(value)) and found[0] in _ends(goal.domain(lone)):
         return Holds(False, "optimum", "it is on the boundary, and no other value that was tried is better")
     return _UNCLEAR
+
+
+def _curves_down(goal: Goal, values: list[Term], point: Point) -> bool:
+    """Whether the Hessian is negative definite. A few lines through a saddle can all lead down."""
+    variables = goal.variables
+    if any(v.shape and (len(variables) > 1 or ONE not in v.shape) for v in variables):
+        return False
+    cells = [[b.diff(b.diff(goal.objective, u), v) for v in variables] for u in variables]
+    flat = (
+        entries(_at(b.matrix(cells) if len(cells) > 1 else cells[0][0], goal, values), point, _DIGITS) or []
+    )
+    size = isqrt(len(flat))
+    rows = [flat[place : place + size] for place in range(0, len(flat), size or 1)]
+    while rows and rows[0][0] < 0:
+        first, *rest = rows
+        rows = [[x - y * row[0] / first[0] for x, y in zip(row[1:], first[1:], strict=True)] for row in rest]
+    return bool(flat) and not rows
 
 
 def _with_value_inside(goal: Goal, values: list[Term]) -> Assumptions:

@@ -16,4 +16,5 @@ def filled(text, name="a.md"):
 
 def signs(latex):
     """How many a reader has to take in."""
-    return len(re.findall(r"\\(?!left|right|cdot|math|operatorname)[a-zA-Z]+|[\d.]+|[^\s{}]", latex))
+    bare = re.sub(r"\\(left|right|cdot|math[a-z]+|operatorname)\b", " ", latex)
+    return len(re.findall(r"\\[a-zA-Z]+|[\d.]+|[^\s{}]", bare))

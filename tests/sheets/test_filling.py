@@ -87,6 +87,10 @@ def test_an_open_hole_is_kept_with_its_cause(text, cause):
     assert cause in sheet.holes[0].cause
 
 
+def test_a_range_under_the_operator_counts():
+    assert filled(r"$\arg\min_{x \ge 0} (x+1)^2 = ?$").holes[0].result == "0"
+
+
 def test_both_roots_are_given():
     assert filled("$$x^2 - 5x + 6 = 0$$ $$x = ?$$").holes[0].result == r"2 \text{ or } x = 3"
 

@@ -37,7 +37,7 @@ def test_an_optimum_is_confirmed(text):
         COIN + "0.45",
         COIN + r"\arg\max_p (45\ln p + 55\ln(1-p))",
         r"$\arg\max_x x^2 = 0",  # a minimum
-        r"$\arg\max_x (3x - x^3) = 1",  # only a local one
+        r"Let $x \in \mathbb{R}$. $\arg\max_x (3x - x^3) = 1",  # only a local one
         r"$\arg\min_x (3x^4 - 4x^3 - 12x^2) = -1",  # the lesser of two
         r"Let $0 \le p \le 1$. $\arg\max_p (1-p)^{10} = 1",
         MEAN + r"\frac{1}{n+1}\sum_{i=1}^n x_i",
@@ -47,6 +47,10 @@ def test_an_optimum_is_confirmed(text):
 )
 def test_a_wrong_one_is_refuted(text):
     assert verdict(text) is derive.Verdict.REFUTED
+
+
+def test_a_range_that_is_only_implied_is_no_fault():
+    assert verdict(r"$\arg\max_x (3x - x^3) = 1") is derive.Verdict.UNKNOWN
 
 
 def test_a_root_outside_a_closed_range_is_not_confirmed():
