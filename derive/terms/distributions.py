@@ -142,9 +142,13 @@ def _by(
     def through(formula: Formula | None) -> Formula | None:
         return formula and (lambda *args: formula(*args[:-count], *to(*args[-count:])))
 
-    formulas = map(through, (row.moment, row.generating, row.cumulative, row.entropy))
+    moment, generating, cumulative, entropy = map(
+        through, (row.moment, row.generating, row.cumulative, row.entropy)
+    )
     density = through(row.density) or row.density
-    return Distribution(name, spellings, row.parameters[:count], row.support, density, *formulas)  # type: ignore[arg-type]
+    return Distribution(
+        name, spellings, row.parameters[:count], row.support, density, moment, generating, cumulative, entropy
+    )
 
 
 _LINE, _HALF_LINE = _fixed(neg(INFINITY), INFINITY), _fixed(ZERO, INFINITY)

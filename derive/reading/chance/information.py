@@ -45,6 +45,8 @@ def _symbol(item: Term) -> Term:
 
 def _is_law(item: Term) -> bool:
     item = unnamed(item) if unnamed(item).op == "call" else item
+    if item.op == "mul" and all(map(_is_law, item.args)):
+        return True
     found = c.operator_of(item)
     return (
         is_distribution(item) or (found is not None and found.kind == "mass") or _named_row(item) is not None

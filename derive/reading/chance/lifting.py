@@ -31,6 +31,7 @@ class Findings:
     named: list[Follows] = field(default_factory=list)  # the densities that are written by name
     targets: list[Term] = field(default_factory=list)  # the values before the bar of the first probability
     continuous: bool = False
+    thresholds: bool = False  # a random variable is compared with a symbol
     loose: bool = False  # something was guessed or left out, so a failure shows no fault
 
 

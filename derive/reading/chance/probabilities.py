@@ -16,7 +16,7 @@ from derive.terms.chance import Operator, Unmodelled
 from derive.terms.chance_model import Follows
 from derive.terms.distributions import Distribution, rows_named
 from derive.terms.term import Term
-from derive.terms.walk import subterms, unnamed
+from derive.terms.walk import free_names, subterms, unnamed
 
 if TYPE_CHECKING:
     from derive.reading.chance.lifting import Lifter
@@ -158,6 +158,10 @@ def _conjunction(
     tested = [found for test in tests for found in c.free_values(test) if found.args[1].name in lift.random]
     if tests and not tested:
         raise Unmodelled("nothing in a comparison is random")
+    # Thresholds come with an order and a continuity that are seldom written down.
+    lift.found.thresholds |= any(
+        free_names(side) and not c.is_lifted(side) for test in tests for side in test.args
+    )
     # A variable that the point fixes has that value throughout; the others are summed over.
     summed = [found for found in dict.fromkeys([*bound, *tested]) if found.args[0] not in point]
     fixed = {found: point[found.args[0]] for found in (*bound, *tested) if found.args[0] in point}

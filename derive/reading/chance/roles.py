@@ -79,10 +79,16 @@ def random_names(sides: Sequence[Term], calls: dict[Term, Operator], laws: Laws)
     ]
     stated = random - constant
     for body in bodies:
+        # Beside noise or a stated random variable, a small letter such as the x of f(x) + ε is an input.
+        has_source = any(symbol.name in stated or letter_of(symbol) == "epsilon" for symbol in body)
         for symbol in body:
-            if symbol.name not in constant and _looks_random(
-                symbol, len(body) == 1, symbol.name in outside, stated
-            ):
+            is_input = (
+                has_source
+                and len(letter_of(symbol)) == 1
+                and not is_capital(symbol)
+                and "hat" not in symbol.name
+            )
+            if not is_input and _looks_random(symbol, len(body) == 1, symbol.name in outside, stated):
                 random.add(symbol.name)
     for body in bodies:
         if not any(symbol.name in random for symbol in body):

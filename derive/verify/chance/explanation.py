@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
+from math import isclose
 
 from derive.evaluate.chance import survey as numbers
 from derive.evaluate.chance.survey import Counterexample, survey
 from derive.evaluate.chance.worlds import Style, literals
 from derive.evaluate.outcomes import Agrees
+from derive.evaluate.screen import Screen
 from derive.terms import build as b
 from derive.terms import chance as c
 from derive.terms.chance import Unmodelled
@@ -65,6 +67,8 @@ def _is_particular(examined: Examined, case: Case) -> bool:
     """Whether the link may be about one distribution, which was not read or may have been misread."""
     if case.loose or examined.closed:
         return case.loose
+    if case.lift.found.thresholds:
+        return True
     if any(case.laws.about("follows", variable) for variable in case.variables):
         return not is_understood(examined) or contains(b.add(*case.sides), "log", "ln", "pow", "exp")
     unspecified = case.claim.sign != "=" and contains(b.add(*case.sides), "call")
@@ -84,12 +88,25 @@ def is_understood(examined: Examined) -> bool:
         restated = c.label_of(case.written.left) in [
             c.label_of(fact.args[0]) for fact in case.laws.of("fact")
         ]
-        return one_sided <= known and (not restated or bool(examined.model.follows))
+        return (
+            one_sided <= known
+            and not _sets_a_parameter(examined.closed)
+            and (not restated or bool(examined.model.follows))
+        )
     left, right = (frozenset(c.variables_in(side)) for side in case.sides)
     constants = [free_names(side) - {s.name for s in _value_symbols(side)} for side in case.sides]
     signed = case.claim.sign in "≤≥" and b.ZERO in case.sides
     alike = constants[1] <= constants[0] and _measures(case.sides[0]) == _measures(case.sides[1])
     return signed or (alike and (left == right or _are_related(case, left, right)))
+
+
+def _sets_a_parameter(closed: Claim) -> bool:
+    """`E[X] = 0.7` says what p is, where the mean is p."""
+    open_sides = [side for side in (closed.left, closed.right) if free_names(side)]
+    values = (
+        [found[0] for found in Screen(closed).values(open_sides[0]) if found] if len(open_sides) == 1 else []
+    )
+    return not all(isclose(value, values[0], abs_tol=1e-9) for value in values)
 
 
 def _are_related(case: Case, left: frozenset[Term], right: frozenset[Term]) -> bool:
