@@ -48,7 +48,7 @@ class Arrows:
             return []
         checked = self.finish()
         scope = current.scope if current and statement.arrow else self.memory.scope
-        premise = current if statement.arrow and not statement.lead.strip(" ,.;") else None
+        premise = current if statement.arrow and not statement.lead.strip(" ,.;\n") else None
         self.current, self.settled = _Proposition(statement, case, scope, start, end, premise), False
         if current:
             current.premise = None

@@ -65,7 +65,7 @@ def _is_link(chain: s.Chain) -> bool:
 
 
 def is_joint(lead: str) -> bool:
-    return not lead.strip(" ,，、;") or cues.is_only("and", lead) or cues.is_only("or", lead)
+    return not lead.strip(" ,，、;\n") or cues.is_only("and", lead) or cues.is_only("or", lead)
 
 
 def _joins_step(statements: list[Statement], number: int) -> bool:

@@ -10,7 +10,7 @@ from derive.checker.links import Checked, base_of_chain, link_of, varying_in, wi
 from derive.checker.memory import Memory
 from derive.checker.sides import Side
 from derive.checker.slips import mended_link
-from derive.checker.surroundings import IN_STEP, TO_SOLVE, setting_of
+from derive.checker.surroundings import IN_STEP, TO_SOLVE, UNREAD_CASE, setting_of
 from derive.notation.syntax import Sign
 from derive.notation.vocabulary import LINKS
 from derive.reading import facts
@@ -21,13 +21,14 @@ from derive.reading.readings import Equation, Link
 from derive.reading.scope import Definition
 from derive.reading.shorthands import differentiated_name
 from derive.terms import build as b
+from derive.terms.chance import operators
 from derive.terms.term import Term, TooDeep
 from derive.terms.walk import contains, free_names
+from derive.verify.chance.deciding import find_repairs
 from derive.verify.decimals import figure
 from derive.verify.evidence import Setting
 from derive.verify.findings import Fails
 from derive.verify.judge import Judgement, Outcome, examine, explained, given, judge, unknown
-from derive.verify.chance.deciding import find_repairs
 from derive.verify.verdicts import Verdict
 
 _DEFINING = (":=", "=:", "←", "!=")
@@ -64,6 +65,7 @@ class ChainCheck:
         if not self.chain.code and not self.setting.denied:
             self._finish_definitions()
             self._remember_equations()
+            self._compare_with_theorem()
         return list(self.checked.values())
 
     def _check(self, position: int, sign: Sign) -> Checked:
@@ -98,7 +100,9 @@ class ChainCheck:
         )
         if left.term and named and not meanings(self.memory.scope, left.term) and not right.is_unreadable:
             return Checked(sign, sign.span, heads.DEFINITION)
-        if sign.text in _DEFINING and not (left.is_unreadable or right.is_unreadable):
+        if (sign.text in _DEFINING or (named and side.problem.code == "listing")) and not (
+            left.is_unreadable or right.is_unreadable
+        ):
             return Checked(sign, sign.span, heads.DEFINITION)
         if left.term and named and not self.chain.code and side.problem.code != "hole":
             stale = [found for found in meanings(self.memory.scope, left.term) if is_value(found)]
@@ -121,6 +125,8 @@ class ChainCheck:
         ends_equation = last and (is_closed(link.right) or self.statement.leads_on)
         if not self._opens(position):
             setting = replace(setting, derived=True, excuse=setting.excuse if ends_equation else None)
+            if setting.blocked is UNREAD_CASE and not is_closed(link.right):
+                setting = replace(setting, blocked=None, leans=True)
         elif not last and not self.statement.arrow and contains(link.left, "diff", "prime"):
             setting = replace(setting, excuse=None)
         if sign.reason:
@@ -183,7 +189,10 @@ class ChainCheck:
             return link.sign == "=" or (is_closed(link.right) and not meanings(link.scope, link.left))
         earlier = self.checked.get(position - 1)
         same_function = link.left.op == link.right.op == "call" and link.left.name == link.right.name
-        undefined = not meanings(link.scope, link.left) and link.left.op != "pow" and not same_function
+        known = [found for found in meanings(link.scope, link.left) if found.section == link.scope.section]
+        undefined = not known and link.left.op != "pow" and not same_function
+        if undefined and operators(link.left) and is_closed(link.right):
+            return True
         return undefined and earlier is not None and earlier.judgement.verdict is Verdict.GIVEN
 
     def _defining(self, position: int, sign: Sign, link: Link) -> Judgement:
@@ -205,12 +214,18 @@ class ChainCheck:
         if link.right.op == "diff" and link.right.args[1] is differentiated_name(link.left):
             memory.loss = link.right.args[0]
             return heads.DEFINITION
-        if self._opens(position) and not meanings(link.scope, link.left) and not setting.denied:
+        is_new = not meanings(link.scope, link.left) and not operators(link.left)
+        if self._opens(position) and is_new and not setting.denied:
             if step := steps.implied(memory, self.statement, link, setting):
                 if step.verdict.confirms and link.left.name not in free_names(link.right):
                     self._define(position, link, solved=steps.solves(memory, link.left))
                 self.followed = step.verdict.confirms
                 return step
+        if not memory.in_theorem and (
+            goals := [g for g in meanings(link.scope, link.left) if g in memory.goals]
+        ):
+            memory.scope = forget(memory.scope, goals)
+            link = replace(link, scope=forget(link.scope, goals))
         named = heads.naming(link, self.statement, setting)
         if named.judgement is heads.UPDATE:
             self._update(link.left)
@@ -234,15 +249,19 @@ class ChainCheck:
         definition = replace(definition, doubtful=doubtful or supposed)
         memory.define(definition)
         self.defined[position] = definition
-        if (
-            memory.in_theorem
-            and cues.has("derive", self.statement.before)
-            and not cues.starts_with("explain", self.statement.lead)
-        ):
+        if self._is_goal():
             memory.goals.append(definition)
+
+    def _is_goal(self) -> bool:
+        """Whether a theorem concludes this, as against setting it up."""
+        before = self.statement.before
+        concluded = cues.has("derive", before) or not cues.has("premise", before)
+        return self.memory.in_theorem and concluded and not cues.has("explain", self.statement.lead[:12])
 
     def _unless_given(self, position: int, link: Link, setting: Setting, judgement: Judgement) -> Judgement:
         """An undecided link that nothing derives is an assumption, or fixes the value of something undefined."""
+        if judgement.code == UNREAD_CASE[0] and self._opens(position) and not setting.derived:
+            return given(*_ASSUMPTION)
         if judgement.code not in ("not-an-identity", "unrelated-symbols") or setting.asserted:
             return judgement
         lead, first = self.statement.lead, self._opens(position)
@@ -318,7 +337,17 @@ class ChainCheck:
             return
         live = next((found for found in meanings(memory.scope, head) if found.head is head), None)
         later = [checked.judgement.verdict for i, checked in self.checked.items() if i or self.continued]
-        if live and Verdict.REFUTED in later:
+        if (
+            not live
+            and operators(head)
+            and later
+            and Verdict.REFUTED not in later
+            and (value := self._first_value())
+        ):
+            # Its first link was an identity, which defined nothing.
+            ending = memory.definition(head, with_base(value, self.base), self.chain.span)
+            memory.define(replace(ending, shown=last if figure(last) and value is not last else None))
+        elif live and Verdict.REFUTED in later:
             memory.revise(live, replace(live, doubtful=True))
         elif live and later and not all(verdict.confirms for verdict in later) and not _is_zero(last):
             value = self._first_value()
@@ -328,6 +357,8 @@ class ChainCheck:
             memory.define(
                 replace(ending, doubtful=value is None, shown=last if value and value is not last else None)
             )
+        elif live and live.body.op in ("argmax", "argmin") and later:
+            memory.revise(live, replace(live, body=last))
         elif live and figure(last) and last is not live.body and not self.case.values:
             if all(
                 checked.judgement.verdict.confirms or i in self.defined for i, checked in self.checked.items()
@@ -371,8 +402,29 @@ class ChainCheck:
                 memory.previous = equation
             else:
                 memory.remember(equation, followed=self.followed)
-                if memory.in_theorem and cues.has("derive", self.statement.before):
+                if self._is_goal():
                     memory.goals.append(equation)
+
+    def _compare_with_theorem(self) -> None:
+        """A proof whose steps hold, and that ends one small edit away from its theorem, refutes the theorem."""
+        memory, last = self.memory, self.sides[-1]
+        if memory.in_theorem:
+            if 0 in self.defined and self.defined[0] in memory.goals:
+                memory.claimed[self.defined[0].head] = self.checked[0]
+            return
+        claimed = memory.claimed.get(memory.opening) if memory.opening else None
+        ending = self.checked.get(len(self.chain.signs) - 1)
+        if not (
+            claimed and claimed.sides and last and last.term and ending and ending.judgement.verdict.confirms
+        ):
+            return
+        link = replace(link_of(memory, last, "=", claimed.sides[1], self.case, None), equations=())
+        judgement = judge(link, examine(link), Setting(leans=True))
+        if judgement.verdict is Verdict.REFUTED and judgement.repairs and judgement.repairs[0].side:
+            message = (
+                f"the proof ends otherwise, on line {memory.line(ending.mark.span)}: {judgement.message}"
+            )
+            claimed.judgement, claimed.link = replace(judgement, message=message), link
 
     def _is_assumed(self) -> bool:
         return cues.has("assume", self.statement.lead) and not self.defined and not self.statement.leads_on

@@ -13,10 +13,13 @@ from derive.checker.sides import reader_for
 from derive.notation import syntax as s
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
-from derive.reading.written.nodes import Unread, descendants, factors_of
+from derive.reading.written.nodes import Unread, descendants, factors_of, is_letter, word_of
+from derive.reading.written.stems import stem_of
 from derive.reading.written.symbols import is_transpose, read_symbol
 from derive.terms.build import TWO, E, num
+from derive.terms.domains import SIZE
 
+_COUNTS = "nNmMK"  # as the limit of a sum, each is a count throughout its section
 _BASES = {"e": E, "2": TWO, "10": num(10)}
 _LAYOUTS = ("numerator", "denominator")
 
@@ -44,12 +47,18 @@ def note(memory: Memory, sentence: Sentence) -> None:
 
 def survey_section(memory: Memory, sentences: Sequence[Sentence], start: int) -> None:
     rest = takewhile(lambda sentence: not sentence.heading, islice(sentences, start + 1, None))
-    transposed = set()
+    transposed, domains = set(), dict(memory.scope.domains)
     for chain in (chain for sentence in (sentences[start], *rest) for chain in sentence.chains):
         for node in (node for member in chain.members if member for node in descendants(member)):
-            if isinstance(node, s.Scripted) and node.sup and is_transpose(factors_of(node.sup)[-1]):
+            if (
+                word_of(node) in ("sum", "prod")
+                and isinstance(node, s.Scripted)
+                and is_letter(node.sup, *_COUNTS)
+            ):
+                domains.setdefault(stem_of(node.sup or node) or "", SIZE)
+            elif isinstance(node, s.Scripted) and node.sup and is_transpose(factors_of(node.sup)[-1]):
                 reader = reader_for(memory, chain)
                 with suppress(Unread):
                     if symbol := read_symbol(reader, reader.split(node)[-1]):
                         transposed.add(symbol.name)
-    memory.scope = replace(memory.scope, transposed=frozenset(transposed))
+    memory.scope = replace(memory.scope, transposed=frozenset(transposed), domains=domains)

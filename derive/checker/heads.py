@@ -19,8 +19,9 @@ from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
 from derive.reading.readings import Link, Reading
 from derive.reading.resolution import Unresolved
-from derive.reading.resolve import resolve
+from derive.reading.resolve import names, resolve
 from derive.reading.scope import Definition
+from derive.terms.build import sym
 from derive.terms.chance import operators
 from derive.terms.fold import folded
 from derive.terms.term import Term
@@ -113,17 +114,30 @@ def _first_meaning(link: Link, statement: Statement, setting: Setting) -> Naming
     head = link.left
     inner = head.args[0] if head.op == "pow" else head
     random = bool(operators(head))
-    tied = random or any(part is inner for part, _ in reached(link.scope, link.right))
+    owned = (
+        any(
+            meanings(link.scope, sym(name, *whole.args))
+            for whole, _ in names.owners(head)
+            for name in _spellings(whole.name)
+        )
+        if head.op == "sym" and any(index.op == "sym" for index in head.args)
+        else False
+    )
+    tied = random or owned or any(part is inner for part, _ in reached(link.scope, link.right))
     if tied and not cues.ends_with("define", statement.lead):
         outcome = examine(replace(link, equations=()))
         judgement = judge(link, outcome, replace(setting, asserted=False, bare=False))
         if judgement.verdict.confirms or judgement.verdict is Verdict.REFUTED:
             return Naming(judgement, defines=judgement.verdict.confirms and is_closed(link.right))
-        if not random:
+        if not random and not owned:
             return Naming(DEFINITION, defines=True, solved=True)
     if setting.denied:
         return Naming(given("denied", "the text says that this is false"))
     return Naming(_clash(link, setting) or DEFINITION, defines=True)
+
+
+def _spellings(name: str) -> tuple[str, ...]:
+    return name, names.twin(name), names.capital(name)
 
 
 def _clash(link: Link, setting: Setting) -> Judgement | None:

@@ -15,6 +15,7 @@ from derive.reading.scope import OPEN
 from derive.reading.shorthands import tentative_definitions
 from derive.source import Edit, Span
 from derive.terms import build as b
+from derive.terms.chance import operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, rewrite, subterms
 from derive.verify.chance.deciding import holds_numerically
@@ -80,6 +81,7 @@ def with_antiderivatives(left: Term, right: Term) -> tuple[Term, Term]:
 
     def rule(part: Term) -> Term:
         indefinite = part.op == "integral" and part.args[2] is OPEN and part.args[1].name in free
+        indefinite = indefinite and not operators(part)
         return b.antiderivative(*part.args[:2]) if indefinite else part
 
     return rewrite(left, rule), rewrite(right, rule)
@@ -106,6 +108,10 @@ def base_of_chain(memory: Memory, sides: list[Side | None], case: Case) -> tuple
         return None, False
     if not pairs or not (has_open_base(*terms) or _uses_open_base(memory, terms)):
         return None, False
+    if any(
+        part.op == "div" and part.args[1] is b.log(b.TWO, OPEN, implied=True) for part in subterms(*terms)
+    ):
+        return b.E, False
     units = [
         _BASE_OF_UNIT[side.unit.lower()] for side in sides if side and side.unit.lower() in _BASE_OF_UNIT
     ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from derive.reading.definitions import define, forget, is_closed, is_value, meanings, reached
 from derive.reading.readings import Equation
@@ -13,6 +14,9 @@ from derive.source import Source, Span
 from derive.terms.chance import operators
 from derive.terms.term import Term
 from derive.terms.walk import subterms
+
+if TYPE_CHECKING:
+    from derive.checker.links import Checked
 
 MAX_EQUATIONS = 12  # an older one is too far back for a line to lean on it unsaid
 
@@ -33,6 +37,7 @@ class Memory:
     opening: Term | None = None  # the first member of the last chain, which a later row may go on with
     in_theorem: bool = False
     goals: list[Definition | Equation] = field(default_factory=list)  # what a theorem claims before its proof
+    claimed: dict[Term, Checked] = field(default_factory=dict)  # the theorem's link for each of its names
     lone_link: bool = False  # the whole document is one link, so it can only be meant as a claim
     count: int = 0
 
@@ -86,7 +91,6 @@ class Memory:
 
     def start_proof(self) -> None:
         """A proof must not be confirmed by the theorem that it is to prove."""
-        self.scope = forget(self.scope, [goal for goal in self.goals if isinstance(goal, Definition)])
         self.equations = tuple(equation for equation in self.equations if equation not in self.goals)
         self.previous, self.in_theorem = None, False
 
@@ -100,12 +104,17 @@ def _parameters(scope: Scope, head: Term, body: Term) -> tuple[Term, ...]:
             for part in subterms(body)
         )
         return tuple(
-            arg for arg in plain if not arg.args and not (prior and arg.name in "nN") and not is_closed(body)
+            arg
+            for arg in plain
+            if not arg.args
+            and not (prior and arg.name == "n")
+            and not names.is_capital(arg.name)
+            and not is_closed(body)
         )
     if head.op != "call" or not plain or (operators(head) and not any(map(_is_value_name, plain))):
         return ()
-    used = {part for part, _ in reached(scope, body)}
-    return tuple(arg for arg in plain if arg in used)
+    used = {name for part, _ in reached(scope, body) for name in (part.name, names.family(part.name))}
+    return tuple(arg for arg in plain if {arg.name, names.twin(arg.name)} & used)
 
 
 def _is_value_name(symbol: Term) -> bool:

@@ -79,6 +79,11 @@ def _spellings(document: Document, walk: Walk) -> dict[str, str]:
         node for chain in chains for member in chain.members if member for node in descendants(member)
     ):
         text = document.source[node.span]
-        if (stem := stem_of(node)) and text.count("{") == text.count("}") and not set(text) & set("_^\n"):
+        if (
+            (stem := stem_of(node))
+            and text.count("{") == text.count("}")
+            and not set(text) & set("_^\n")
+            and text[0] != "{"
+        ):
             spellings.setdefault(stem, text)
     return spellings

@@ -30,7 +30,9 @@ class Side:
     @property
     def is_unreadable(self) -> bool:
         """Whether reading stopped short, as against reaching a construct that is not compared."""
-        return isinstance(self.node, Unreadable) or bool(self.problem and self.problem.code != "unsupported")
+        return isinstance(self.node, Unreadable) or bool(
+            self.problem and self.problem.code not in ("unsupported", "listing")
+        )
 
 
 def reader_for(memory: Memory, chain: Chain) -> Reader:

@@ -232,7 +232,9 @@ def implied(memory: Memory, statement: Statement, link: Link, setting: Setting) 
         return replace(
             judgement, code="follows", message=f"follows from the equation on line {previous.line}"
         )
-    led = (setting.derived or (memory.previous_followed and not statement.lead.strip(" ,"))) and own == names
+    led = (
+        setting.derived or (memory.previous_followed and not statement.lead.strip(" ,\n"))
+    ) and own == names
     if led and not setting.blocked and not setting.leans and not cues.has("suppose", statement.lead):
         return _refutation(step, decided, near_miss_only=True)
     return None

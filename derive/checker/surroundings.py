@@ -10,7 +10,7 @@ from derive.verify.evidence import Setting
 TO_SOLVE = ("equation-to-solve", "an equation to solve, or a condition")
 IN_STEP = ("equation-in-step", "an equation in a chain of steps; the arrow is what is checked")
 IN_CODE = ("in-code", "maths in code is confirmed where it holds, and is never refuted")
-_UNREAD_CASE = (
+UNREAD_CASE = (
     "unread-condition",
     "it stands under a condition in words, which was not read; write it as a formula",
 )
@@ -26,7 +26,7 @@ def setting_of(statement: Statement, case: Case) -> Setting:
     if statement.chain.code:
         blocked = IN_CODE
     elif not case.read and (cues.has("suppose", before) or cues.starts_with("suppose", own_clause)):
-        blocked = _UNREAD_CASE
+        blocked = UNREAD_CASE
     elif cues.has("approximate", before) and not cues.has("always", before):
         blocked = _APPROXIMATE
     asserted = cues.has("always", before) or cues.starts_with("always", own_clause)
@@ -53,7 +53,7 @@ def setting_of(statement: Statement, case: Case) -> Setting:
 
 
 def _is_to_solve(before: str, lead: str) -> bool:
-    joined = not lead.strip(" ,，;§") or cues.is_only("and", lead) or cues.is_only("or", lead)
+    joined = not lead.strip(" ,，;§\n") or cues.is_only("and", lead) or cues.is_only("or", lead)
     return cues.has("solve", before if joined or cues.has("derive", lead) else lead)
 
 

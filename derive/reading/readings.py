@@ -124,8 +124,19 @@ class _Ranking:
         yield from self._conventions(first, principal)
         yield from self._other_notations(first)
         yield from self._other_definitions(first, principal)
+        if isinstance(principal, Unresolved) and principal.code == "shape-unclear":
+            yield from self._without_old_shapes(first)
         if not self.calculus:
             yield from self._with_equations(first)
+
+    def _without_old_shapes(self, first: Choices) -> Iterator[Reading | Unresolved]:
+        """Books reuse their letters, so shapes that do not fit may belong to another passage."""
+        scope = replace(self.link.scope, declarations={}, properties={}, rows={})
+        for fresh in (scope, replace(scope, transposed=frozenset())):
+            reading = self.read(first, replace(self.link, scope=fresh))
+            if isinstance(reading, Reading):
+                scalar = not any(part.shape for part in subterms(reading.claim.left, reading.claim.right))
+                yield replace(reading, doubt=_SCALARS if scalar and _may_not_commute(self.both) else "")
 
     def _conventions(self, first: Choices, principal: Reading | Unresolved) -> Iterator[Reading | Unresolved]:
         scope = self.link.scope

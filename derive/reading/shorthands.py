@@ -1,4 +1,4 @@
-"""Names that may be short for a derivative: `dz` for ∂L/∂z, and `y'` for dy/dx."""
+"""Names with a customary meaning: `dz` for ∂L/∂z, `y'` for dy/dx, and `x̄` for the mean of the x_i."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from derive.reading.definitions import is_value, meanings, reached, sole_variable
-from derive.reading.scope import Definition, Scope
+from derive.reading.scope import OPEN, Definition, Scope
 from derive.reading.written.stems import spelled
-from derive.terms.build import sym
+from derive.terms.build import ONE, div, over, sym
 from derive.terms.term import Term
 from derive.terms.walk import subterms
 
@@ -19,6 +19,9 @@ _LOSSES = tuple(map(sym, ("L", r"\mathcal{L}", "J", r"\ell", r"\mathrm{loss}", r
 def tentative_definitions(scope: Scope, terms: Sequence[Term], loss: Term | None) -> Iterator[Definition]:
     """Doubtful ones, unless the text has shown its `loss` in a line such as `da = dL/da`."""
     for symbol in subterms(*terms):
+        if symbol.op == "sym" and symbol.name.startswith(r"\bar{") and not meanings(scope, symbol):
+            if mean := _sample_mean(scope, symbol, terms):
+                yield Definition(symbol, mean, section=scope.section, doubtful=True)
         if symbol.op != "sym" or not ("'" in symbol.name or symbol.name.startswith(r"\mathrm{d")):
             continue
         if any(not found.solved and not is_value(found) for found in meanings(scope, symbol)):
@@ -27,6 +30,20 @@ def tentative_definitions(scope: Scope, terms: Sequence[Term], loss: Term | None
             yield Definition(symbol, body, section=scope.section, doubtful=True)
         elif body := _differential(scope, symbol, loss):
             yield Definition(symbol, body, section=scope.section, doubtful=loss is None)
+
+
+def _sample_mean(scope: Scope, symbol: Term, terms: Sequence[Term]) -> Term | None:
+    """The mean of the family that the link, or a definition that it uses, sums over."""
+    if symbol.args or not symbol.name.endswith("}") or "_" in symbol.name:
+        return None
+    family = symbol.name.removeprefix(r"\bar{")[:-1] + "_{#}"
+    bodies = [found.body for term in terms for _, found in reached(scope, term) if found]
+    for part in subterms(*terms, *bodies):
+        if part.op in ("sum", "prod") and part.args[2] is ONE and part.args[3] is not OPEN:
+            member = sym(family, part.args[1])
+            if member in subterms(part.args[0]):
+                return div(over("sum", member, *part.args[1:]), part.args[3])
+    return None
 
 
 def _has_formula(scope: Scope, symbol: Term) -> bool:

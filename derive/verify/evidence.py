@@ -13,6 +13,8 @@ from derive.evaluate.screen import Screen
 from derive.reading.definitions import is_closed as is_arithmetic
 from derive.reading.definitions import is_opaque, is_value, reached
 from derive.reading.readings import Link, Reading
+from derive.reading.resolve import names
+from derive.terms.chance import operator_of
 from derive.terms.claims import Claim
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
@@ -22,6 +24,7 @@ from derive.verify.numbers import is_closed, listed
 from derive.verify.optimum import is_spelt_out
 
 _REVERSED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}
+MIN_SIZE = 7  # two shorter sides that one edit makes the same are two notations for one thing
 _CALCULUS = ("diff", "integral", "antiderivative", "limit")
 
 
@@ -56,9 +59,9 @@ def _none(code: str, message: str) -> Understanding:
 def understanding(link: Link, reading: Reading, setting: Setting) -> Understanding:
     claim, resolved = reading.claim, reading.resolved
     if resolved.unlinked:
-        names = listed(symbol.name for symbol in resolved.unlinked)
+        loose = listed(symbol.name for symbol in resolved.unlinked)
         return _none(
-            "undefined-quantity", f"the text does not say how {names} depends on the rest; define it"
+            "undefined-quantity", f"the text does not say how {loose} depends on the rest; define it"
         )
     if any(is_value(found) and found.section < link.scope.section for found in resolved.used):
         return _none(
@@ -79,8 +82,8 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
     if setting.asserted and not (doubtful or _has_unknown_function(claim) or resolved.guessed):
         return Understanding("the text claims it for all values", find_repairs(claim))
     if not (left <= right or right <= left):
-        names = listed(sorted(name.replace("#", "·") for name in left ^ right)[:4])
-        return _none("unrelated-symbols", f"nothing that was read ties {names} to the other side")
+        loose = listed(sorted(name.replace("#", "·") for name in left ^ right)[:4])
+        return _none("unrelated-symbols", f"nothing that was read ties {loose} to the other side")
     if claim.sign in _REVERSED:
         return _inequality(claim, setting, left == right)
     repairs = find_repairs(claim)
@@ -103,7 +106,7 @@ def _mentions(side: Term) -> frozenset[str]:
     counting += [limit for part in parts if part.op in ("sum", "prod") for limit in part.args[2:]]
     counting += [index for part in parts if part.op == "sym" for index in part.args]
     counting += [index for part in parts if part.op == "entry" for index in part.args[1:]]
-    calls = {part.name for part in parts if part.op == "call"}
+    calls = {part.name for part in parts if part.op == "call" and not operator_of(part)}
     return free_names(side).difference(*map(free_names, counting)) | calls
 
 
@@ -117,6 +120,17 @@ def _is_credible(repair: Repair, link: Link, reading: Reading, setting: Setting)
     other = _mentions(reading.claim.left if repair.side else reading.claim.right)
     gained = _mentions(repair.mended) - _mentions(reading.claim.right if repair.side else reading.claim.left)
     if lost - other or (gained and setting.leans):
+        return False
+    if (
+        repair.mended in (reading.claim.left, reading.claim.right)
+        and len(list(subterms(repair.mended))) < MIN_SIZE
+    ):
+        return False
+    functions = [
+        {part.name for part in subterms(side) if part.op == "call"}
+        for side in (reading.claim.left, reading.claim.right)
+    ]
+    if functions[0] != functions[1] and not all(functions) and repair.kind != "sign":
         return False
     return not (reading.resolved.guessed and repair.kind != "sign")
 
@@ -139,6 +153,8 @@ def _closed_world(
         return _against_a_number(link, claim, setting, varying=claim.left if left else claim.right)
     if worked_out and right <= left:
         return "every symbol in it is defined, and it works out a derivative, integral or limit"
+    if left == right and not _is_described(link, claim):
+        return ""
     if left == right and (setting.derived or (setting.bare and len(left) > 1)):
         return "both sides speak of the same symbols, and nothing nearby ties them"
     if left == right and setting.bare and _never_holds(claim):
@@ -146,15 +162,29 @@ def _closed_world(
     return ""
 
 
-def _is_tied(first: Term, second: Term, names: frozenset[str]) -> bool:
+def _is_described(link: Link, claim: Claim) -> bool:
+    """Families and matrices of which nothing is said are the ones that carry unstated constraints."""
+    scope = link.scope
+    said = {names.family(name) for name in (*scope.domains, *scope.declarations, *scope.ranges)}
+    arrays = [symbol for symbol in free_symbols(claim.left, claim.right) if symbol.shape or symbol.args]
+    return all(names.family(symbol.name) in said for symbol in arrays) or bool(
+        link.scope.definitions and link.left.op == "sym"
+    )
+
+
+def _is_tied(first: Term, second: Term, mentioned: frozenset[str]) -> bool:
     own = {symbol.name for symbol in free_symbols(first, second)}
-    return bool(own & names) and len(own - names) <= 1
+    return bool(own & mentioned) and len(own - mentioned) <= 1
 
 
 def _against_a_number(link: Link, claim: Claim, setting: Setting, varying: Term) -> str:
     """`f = 3` is most often an equation, or has numbers put in that we did not see."""
     values = [entries for entries in Screen(claim).values(varying) if entries]
-    if len(values) > 1 and all(all(map(math.isclose, entries, values[0])) for entries in values):
+    if (
+        len(values) > 1
+        and not contains(varying, "eq", "cases")
+        and all(all(map(math.isclose, entries, values[0])) for entries in values)
+    ):
         return "one side is a constant, and the other is a different one"
     if not _mentions(varying) and (setting.derived or contains(link.left, "sum", "prod")):
         return "both sides depend on nothing but their limits"

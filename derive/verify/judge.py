@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derive.reading.readings import Link, Reading, readings, without_definitions
 from derive.reading.resolution import Unresolved
-from derive.terms.walk import contains
+from derive.terms.walk import contains, free_names
 from derive.verify.chance.deciding import decide, diagnose, holds_numerically
 from derive.verify.evidence import Setting, understanding
 from derive.verify.findings import Fails, Finding, Holds, Open, Repair
@@ -104,7 +104,12 @@ def judge(link: Link, outcome: Outcome, setting: Setting) -> Judgement:
     finding, reading = outcome.finding, outcome.reading
     if isinstance(finding, Holds):
         return confirmed(finding, reading)
-    if _is_clash(outcome) and not setting.blocked and not setting.denied:
+    primed = any("'" in name for name in free_names(link.left) | free_names(link.right))
+    if (
+        _is_clash(outcome)
+        and "(line " in finding.message
+        and not (setting.blocked or setting.denied or primed)
+    ):
         return refuted(Fails(finding.code, finding.message), None, "the declared shapes clash")
     if setting.denied:
         return given("denied", "the text says that this is false")
@@ -125,6 +130,8 @@ def explained(fails: Fails, reading: Reading, evidence: str, repairs: tuple[Repa
     fails = diagnose(reading.claim, fails)
     if fails.only_for_unstated_domain:
         return unknown("unstated-domain", f"{fails.true_if}, which the text does not say", reading)
+    if "one-hot" in fails.true_if and repairs and repairs[0].telling and repairs[0].kind == "exponent":
+        fails = replace(fails, true_if="")  # any lost square is true of zeros and ones
     if fails.true_if and not reading.declared:
         return unknown("unstated-property", f"{fails.true_if}, which the text does not say", reading)
     return refuted(fails, reading, evidence, repairs)

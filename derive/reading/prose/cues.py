@@ -25,7 +25,7 @@ def _pattern(cue: str, ascii_only: bool) -> re.Pattern[str]:
 
 
 def find(cue: str, text: str) -> list[re.Match[str]]:
-    if not text.strip(f"{FORMULA} ,.;:"):
+    if not text.strip(f"{FORMULA} ,.;:\n"):
         return []
     return list(_pattern(cue, text.replace(FORMULA, "").isascii()).finditer(text.lower()))
 
@@ -42,8 +42,8 @@ def ends_with(cue: str, text: str, *, slack: int = 0) -> bool:
 
 def starts_with(cue: str, text: str) -> bool:
     found = find(cue, text)
-    return bool(found) and not text[: found[0].start()].strip(" ,，.;(（")
+    return bool(found) and not text[: found[0].start()].strip(" ,，.;(（\n")
 
 
 def is_only(cue: str, text: str) -> bool:
-    return starts_with(cue, text) and not text[find(cue, text)[0].end() :].strip(" ,，")
+    return starts_with(cue, text) and not text[find(cue, text)[0].end() :].strip(" ,，\n")

@@ -9,9 +9,10 @@ from functools import cache
 from itertools import groupby
 
 from derive.notation import syntax as s
-from derive.reading.facts import Description, described_set, describe, subjects_of
+from derive.reading.facts import Description, describe, described_set, subjects_of
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
+from derive.reading.resolve import names
 from derive.reading.scope import OPEN, Scope
 from derive.reading.written.nodes import Unread, is_operator
 from derive.reading.written.reader import Reader
@@ -51,8 +52,8 @@ class _Slot:
 
 @cache
 def _any_description() -> re.Pattern[str]:
-    names = (*_DOMAINS, *_PROPERTIES, *_KINDS, "length", "rows", "columns")
-    return re.compile("|".join([*map(cues.source, names), r"\S\s?(?:x|×|by)\s?\S"]))
+    kinds = (*_DOMAINS, *_PROPERTIES, *_KINDS, "covariance", "length", "rows", "columns")
+    return re.compile("|".join([*map(cues.source, kinds), r"\S\s?(?:x|×|by)\s?\S"]))
 
 
 def described(scope: Scope, sentence: Sentence, reader_for: Callable[[s.Chain], Reader], line: int) -> Scope:
@@ -63,6 +64,8 @@ def described(scope: Scope, sentence: Sentence, reader_for: Callable[[s.Chain], 
     reader = reader_for(sentence.chains[0] if sentence.chains else s.Chain(Span(0, 0), (), ()))
     text = _Text(sentence, reader_for, reader)
     for subjects, before, after in text.phrases():
+        if cues.ends_with("covariance", before) and all(map(names.is_capital, (t.name for t in subjects))):
+            before += " matrix"
         for phrase in (before, after):
             if said := text.meaning(phrase):
                 scope = describe(scope, subjects, said, line, weakly=True)
@@ -162,7 +165,7 @@ class _Text:
             return ""
         verb = cues.find("is", start)[0].end() if cues.starts_with("is", start) else 0
         ends = [found.start() for found in cues.find("clause", start) if found.start() >= verb]
-        phrase = re.split(r"[;；:：(]|, (?=the|an? )", start[: min(ends, default=len(start))])[0]
+        phrase = re.split(r"[;；:：(\n]|, (?=the|an? )", start[: min(ends, default=len(start))])[0]
         if before_subject and not ends:
             joints = [f.start() for f in (*cues.find("and", phrase), *re.finditer("[,，]", phrase))]
             phrase = phrase[: max(joints, default=len(phrase))]
@@ -201,7 +204,7 @@ class _Text:
 def _ending(gap: str, *, after_subject: bool) -> str:
     """The noun phrase that a gap ends with."""
     cuts = [found.end() for cue in ("clause", "is", "and") for found in cues.find(cue, gap)]
-    cuts += [found.end() for found in re.finditer(r"[,;.，；。]", gap)]
+    cuts += [found.end() for found in re.finditer(r"[,;.，；。\n]", gap)]
     words = gap[max(cuts, default=0) :].split()
     return " ".join(words[-MAX_ADJECTIVES:]) if cuts or not after_subject or len(words) < 4 else ""
 

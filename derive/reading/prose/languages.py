@@ -6,15 +6,15 @@ Each value is a regular expression, matched as whole words and in any letter cas
 ENGLISH = {
     # What a sentence does
     "define": r"let|defin\w+|denot\w+|write|writing|put|call(?:ed)?|introduc\w+|from (?:here|now) on|redefine"
-    r"|instead|this time|consider|take|choose|choosing|use|new|replac\w+|modif\w+|add(?:s|ing)?|switch\w*",
+    r"|instead|this time|suppose|assume|example|exercise|plot|consider|take|choose|choosing|use|new|replac\w+|modif\w+|add(?:s|ing)?|switch\w*",
     "assume": r"assum\w+|suppos\w+|throughout|let|satisf(?:y|ies|ying)|normali[sz]ed|(?:sums?|adds?) (?:up )?to",
     "solve": r"solv\w+|find|roots?|set(?:s|ting)?\b.{0,60}\b(?:to|equal) (?:zero|0|§)|set(?:ting)?(?= §)|equat(?:e|ing)"
     r"|subject to|s\.t\.|such that|so that|requir\w+|vanish\w*|constrain\w+|conditions?|stationary|critical points?"
     r"|(?:at|for) (?:the|a|an) (?:optimum|maximum|minimum|mode|solution|boundary)|look(?:ing)? for|need|want|must"
     r"|normal equations?|(?:the|an?|this) (?:\w+ )?equations?(?! §?\s*\\eqref)|forces?|hypothes[ie]s|H_?[01]"
     r"|for (?:which|what)|make|boundary|fixed point|first.order condition|eigen\w+|satisf(?:y|ies|ying)",
-    "suppose": r"if|when(?:ever)?|provided|unless|in (?:the|this|that) (?:\w+ )?case|in case|special case|case"
-    r"|under|iff|assuming|supposing|as long as|otherwise",
+    "suppose": r"(?<!only )if|when(?:ever)?|provided|unless|in the (?:\w+ )?case|in case|special case|case(?= §| \d|:)"
+    r"|iff|assuming|supposing|as long as|otherwise",
     "locally": r"for|at",
     "explain": r"where|with|here|in which|for|if|when",
     "derive": r"hence|thus|therefore|so|then|we (?:have|get|obtain|find|see)|gives?|giving|yields?|follows|becomes?"
@@ -24,7 +24,7 @@ ENGLISH = {
     r"|arbitrary|identically",
     "leans": r"\\eqref|using|us(?:e|ed) (?:the|that)|substitut\w+|plug\w*|insert\w*|apply\w*|applied|by (?:the )?"
     r"(?:definition|assumption|symmetry|lemma|theorem)|independen\w+|equation \(?\d|eq\.|up to|ignor\w+|drop\w*"
-    r"|omit\w*|absorb\w*|constants?",
+    r"|th(?:is|at) case|under|omit\w*|absorb\w*|constants?",
     "negate": r"mistakes?|mistaken(?:ly)?|false|wrong(?:ly)?|incorrect(?:ly)?|(?:not|nor is it|isn't|never) true"
     r"|(?:does|do|did|need)(?: not|n't) (?:\w+ )?hold|tempt\w+|blunders?|fallacy|erroneous\w*|misconception"
     r"|(?:do not|don't|never|cannot|can't) (?:write|say|conclude|assume|claim)|first guess|might (?:think|guess|expect)"
@@ -33,6 +33,7 @@ ENGLISH = {
     r"|in the limit|taylor|lineari[sz]\w+|neglect\w*",
     "or": r"or",
     "and": r"and",
+    "premise": r"let|given(?! by)|consider|suppose|assume|defin\w+|denot\w+",
     "theorem": r"^\W*(?:theorem|lemma|proposition|corollary|claim)",
     "proof": r"^\W*proof",
     # Conventions
@@ -66,8 +67,8 @@ ENGLISH = {
     "probability": r"probabilit(?:y|ies)(?! (?:vector|dist|mass|dens|of))|chance",
     "binary": r"binary",
     "symmetric": r"(?<!skew-)(?<!anti)symmetric",
-    "positive definite": r"positive[- ](?:semi-?)?definite|(?:covariance|precision|correlation) matri(?:x|ces)|spd|psd"
-    r"|covariances?(?! (?:of|between))",
+    "positive definite": r"positive[- ](?:semi-?)?definite|(?:covariance|precision|correlation) matri(?:x|ces)|spd|psd",
+    "covariance": r"covariance(?! (?:of|between))|precision",
     "skew-symmetric": r"skew-symmetric|antisymmetric",
     "diagonal": r"diagonal(?! (?:entr|element))",
     "orthogonal": r"(?:orthogonal|orthonormal|rotation)(?! (?:to|vectors?|proj))",
@@ -83,7 +84,7 @@ ENGLISH = {
 }
 
 CHINESE = {
-    "define": r"设|令|记|定义|现在|改为|换成|引入|加上",
+    "define": r"设|令|记|定义|现在|假设|考虑|例如|绘制|改为|换成|引入|加上",
     "assume": r"假设|假定|设|满足",
     "solve": r"求解|解方程|方程|解得|解出|令.{0,30}(?:为|等于)\s*(?:0|零)|令(?=\s*§)|使得?|约束|条件(?!熵|概率)|驻点|极值点|要求|满足",
     "suppose": r"如果|若|当|假如|情况下|特例",

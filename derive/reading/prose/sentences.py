@@ -82,6 +82,8 @@ def sentences(items: Sequence[Item]) -> Iterator[Sentence]:
             if not _goes_on(current, item, items[position + 1 : position + 2], line_has_link):
                 yield current
                 current = Sentence(heading=item is Gap.SECTION)
+            elif isinstance(following := items[position + 1], Chain) and following.typed:
+                current.text += "\n"
             line_has_link = False
     yield current
 

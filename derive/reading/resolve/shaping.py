@@ -157,6 +157,11 @@ class Shaping(Arithmetic):
             self.sizes.join(size, shifted(high))
         return self._like_first(term, args)
 
+    def _optimum(self, term: Term, args: list[Term]) -> Term:
+        variables = [arg for arg in args[1:] if arg.op not in build.CONDITIONS]
+        shape = variables[0].shape if len(variables) == 1 else (build.num(len(variables)), ONE)
+        return Term(term.op, tuple(args), term.name, shape)
+
     def _tabulate(self, term: Term, args: list[Term]) -> Term:
         body, *indices = args
         if body.shape:
@@ -301,6 +306,7 @@ _RULES: dict[str, Callable[[Shaping, Term, list[Term]], Term]] = {
     "pow": Shaping._pow,
     "abs": Shaping._abs,
     "cases": Shaping._cases,
+    **dict.fromkeys(("argmax", "argmin"), Shaping._optimum),
     "tabulate": Shaping._tabulate,
     "diff": Shaping._diff,
     "transpose": Shaping._transpose,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from derive.notation import syntax as s
 from derive.reading.chance.bare import bare_expectation
 from derive.reading.definitions import is_function, is_quantity
+from derive.reading.written.leibniz import Leibniz
 from derive.reading.written.nodes import bracket_of, core, descendants, listed, word_of
 from derive.reading.written.stems import stem_of
 from derive.reading.written.symbols import Symbol, is_transpose, read_symbol
@@ -45,12 +46,53 @@ def read_application(cursor: Cursor, node: s.Node) -> Term | None:
         indices = [reader.term(item) for item in listed(bracket.inside)]
         sub = ",".join(filter(None, (head.sub, *"#" * len(indices))))
         term = replace(head, sub=sub, indices=(*head.indices, *indices)).term
-    elif _is_applied(reader, head, bracket):
-        term = _applied(reader, head, bracket.inside, bracket)
+    elif _is_upright(node, bracket) or _is_applied(reader, head, bracket):
+        term = _applied(reader, head, bracket.inside)
+        if _is_mean_of_power(reader, head, outer, bracket.inside):
+            cursor.take()
+            return term.with_args((*term.args[:-1], reader.wrapped(term.args[-1], outer)))
     else:
         return None
     cursor.take()
     return reader.wrapped(reader.found(term, node.span.through(bracket.span)), outer)
+
+
+def derivative_at(cursor: Cursor, derivative: Leibniz) -> Term | None:
+    """`df/dx (a)` is the derivative of the function f at a."""
+    reader, outer = cursor.reader, cursor.next
+    bracket = bracket_of(outer, "(")
+    head = read_symbol(reader, derivative.body[0]) if len(derivative.body) == 1 else None
+    if not (outer and bracket and bracket.inside and head) or head.exponents:
+        return None
+    arguments = [reader.term(item) for item in listed(bracket.inside)]
+    variables = [reader.term(variable) for variable in derivative.variables]
+    function = is_function(reader.scope, head.name) or head.stem in _USUAL_FUNCTIONS
+    if set(variables) <= set(arguments):
+        term = b.call(f"{head.name}({','.join('#' * len(arguments))})", *head.indices, *arguments)
+        for variable in reversed(variables):
+            term = Term("diff", (term, variable), derivative.glyph)
+    elif function and len(arguments) == len(set(variables)) == 1 and reader.choose("slope-at", True):
+        term = b.call(f"{head.name}(#)", *head.indices, *arguments)
+        for _ in variables:
+            term = Term("prime", (term,))
+    else:
+        return None
+    cursor.take()
+    return reader.wrapped(term, outer)
+
+
+def _is_upright(node: s.Node, bracket: s.Bracket) -> bool:
+    name = core(node)
+    return isinstance(name, s.Name) and name.font == "upright" and name.text in "pP" and bracket.opener == "("
+
+
+def _is_mean_of_power(reader: Reader, head: Symbol, outer: s.Node, inside: s.Node) -> bool:
+    """Some authors write `E(Y - f)^2` for the mean of the square."""
+    powered = isinstance(outer, s.Scripted) and isinstance(outer.sup, s.Number)
+    if not powered or head.stem not in ("E", r"\mathbb{E}") or isinstance(inside, s.Separated | s.Related):
+        return False
+    compound = isinstance(inside, s.Signed) or any(word_of(part) == "sum" for part in descendants(inside))
+    return compound and reader.choose("mean-of-power", False)
 
 
 def _is_subscript(head: Symbol, inside: s.Node) -> bool:
@@ -58,7 +100,7 @@ def _is_subscript(head: Symbol, inside: s.Node) -> bool:
     return plain and head.stem not in _OPERATORS and not head.stem.startswith(r"\mathrm")
 
 
-def _applied(reader: Reader, head: Symbol, inside: s.Node, bracket: s.Bracket) -> Term:
+def _applied(reader: Reader, head: Symbol, inside: s.Node) -> Term:
     template, arguments = slots(reader, inside)
     order = head.primes if template == "#" else 0
     if head.sup == "(#)" and head.indices[-1].op == "num" and is_function(reader.scope, head.stem):

@@ -37,7 +37,7 @@ def _read_list(reader: Reader, node: s.Bracket, items: tuple[s.Node, ...]) -> Te
     if node.opener == "⟨" and len(items) == 2:
         return Term("inner", tuple(map(reader.term, items)))
     if node.opener not in ("(", "[") or any(word_of(item) == "dots" for item in items):
-        raise Unread(node.span, "sets, and lists with dots, are not compared")
+        raise Unread(node.span, "sets, and lists with dots, are not compared", "listing")
     if all(
         isinstance(item, s.Bracket) and item.opener == "[" and len(listed(item.inside)) > 1 for item in items
     ):
@@ -47,8 +47,10 @@ def _read_list(reader: Reader, node: s.Bracket, items: tuple[s.Node, ...]) -> Te
 
 
 def read_matrix(reader: Reader, node: s.Matrix) -> Term:
+    if any(word_of(cell) == "empty" for row in node.rows for cell in row):
+        raise Unread(node.span, "a matrix with blank entries is not compared", "listing")
     if any(word_of(part) == "dots" for part in descendants(node)):
-        raise Unread(node.span, "a matrix with dots is not compared")
+        raise Unread(node.span, "a matrix with dots is not compared", "listing")
     if len({len(row) for row in node.rows}) != 1 or not node.rows[0]:
         raise Unread(node.span, "the rows of this matrix differ in length")
     return b.matrix([[reader.term(cell) for cell in row] for row in node.rows])

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
 from derive.reading.scope import OPEN
+from derive.reading.written.applications import slots
 from derive.reading.written.nodes import Unread, bracket_of, core, is_operator, listed, word_of
 from derive.reading.written.symbols import is_transpose, subscript
 from derive.terms import build as b
@@ -97,8 +98,6 @@ def _arguments(cursor: Cursor, word: str) -> tuple[list[Term], s.Node | None]:
         return [cursor.adjacent(stop_at_operators=True)], None
     cursor.take()
     if isinstance(bracket.inside, s.Separated) and set(bracket.inside.separators) != {","}:
-        from derive.reading.written.applications import slots
-
         template, terms = slots(reader, bracket.inside)
         return [b.call(template, *terms)], node
     return [reader.term(item) for item in listed(bracket.inside)], node

@@ -13,7 +13,7 @@ from derive.source import Span
 from derive.terms import build as b
 from derive.terms.fold import folded
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols, fresh, subterms, substitute
+from derive.terms.walk import free_names, free_symbols, fresh, substitute, subterms
 
 if TYPE_CHECKING:
     from derive.reading.written.reader import Reader

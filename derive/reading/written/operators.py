@@ -27,7 +27,7 @@ from derive.reading.written.nodes import (
 from derive.reading.written.stems import stem_of
 from derive.terms import build as b
 from derive.terms.term import Term
-from derive.terms.walk import free_names, fresh, substitute
+from derive.terms.walk import fresh, substitute
 
 if TYPE_CHECKING:
     from derive.reading.written.reader import Reader
@@ -99,7 +99,7 @@ def _related_range(reader: Reader, limit: s.Related, high: Term) -> Range:
     return Range(OPEN, OPEN if high is OPEN else b.ONE, high, condition=reader.condition(limit))
 
 
-def _reach(cursor: Cursor, ranges: list[Range]) -> Term:
+def _reach(cursor: Cursor, ranges: list[Range], op: str) -> Term:
     """The rest of the run, up to a later operator or divisor that has no use for the index."""
     names = {found.variable.name for found in ranges}
     items, end = cursor.items, len(cursor.items)
@@ -111,11 +111,34 @@ def _reach(cursor: Cursor, ranges: list[Range]) -> Term:
             if own in names or not any(name and name in (stem or "") for name in names for stem in later):
                 end = position - is_operator(items[position - 1])
                 break
+    if op == "prod":
+        end = _end_of_product(cursor, end, names)
     if end == len(items):
         return cursor.product()
     body = cursor.reader.terms(items[cursor.at : end])
     cursor.at = end
     return body
+
+
+def _end_of_product(cursor: Cursor, end: int, names: set[str]) -> int:
+    """A factor with no index may stand inside a product or after it, and that changes the value."""
+    reader, items = cursor.reader, cursor.items
+    last = cursor.at
+    for position in range(cursor.at, end):
+        letters = "".join(stem_of(part) or "" for part in descendants(items[position]) if _is_short(part))
+        last = position if any(name in letters for name in names) else last
+    while last + 1 < end and (
+        bracket_of(items[last + 1]) and not bracket_of(items[last]) or word_of(items[last])
+    ):
+        last += 1
+    dot = next((i for i in range(last + 1, end) if is_operator(items[i], "·", "×", "*")), end)
+    if last + 1 < dot and not is_operator(items[last + 1]) and reader.choose("product-reach", False):
+        return last + 1
+    return dot if dot < end and reader.choose("product-dot", True) else end
+
+
+def _is_short(node: s.Node) -> bool:
+    return isinstance(node, s.Name) and (len(node.text) == 1 or node.splittable)
 
 
 def _bind(op: str, body: Term, found: Range) -> Term:
@@ -138,19 +161,10 @@ def _big(cursor: Cursor, node: s.Node) -> Term:
     if arguments := _written_as_call(cursor, node, 4):
         return b.over(op, *arguments)
     ranges = _ranges(reader, *_scripts(node))
-    start = cursor.at
-    body = _reach(cursor, ranges)
-    if op == "prod" and _ends_with_constant(body, ranges) and reader.choose("product-reach", False):
-        cursor.at = start
-        body = cursor.adjacent() if body.name else cursor.factor()
+    body = _reach(cursor, ranges, op)
     for found in reversed(ranges):
         body = _bind(op, body, found)
     return body
-
-
-def _ends_with_constant(body: Term, ranges: list[Range]) -> bool:
-    names = {found.variable.name for found in ranges}
-    return body.op == "mul" and not names & free_names(body.args[-1])
 
 
 def _extremum(cursor: Cursor, node: s.Node) -> Term:
@@ -161,12 +175,30 @@ def _extremum(cursor: Cursor, node: s.Node) -> Term:
     ranges = _ranges(reader, lower, upper)
     body = cursor.product()
     if word.startswith("arg"):
-        return Term(word, (body, *(found.variable for found in ranges)))
+        return Term(word, (body, *(found.variable for found in ranges), *_bounds(reader, lower)))
     for found in reversed(ranges):
         if found.variable.name not in reader.lexicon.indices or not _indexes(found.variable, body):
             return Term(f"{word}imum", (body, *(found.variable for found in ranges)))
         body = _bind(f"{word}over", body, found)
     return body
+
+
+def _bounds(reader: Reader, lower: s.Node | None) -> list[Term]:
+    """The comparisons under an `argmax`. A set that is only named adds none."""
+    bounds = []
+    for item in listed(lower) if lower else ():
+        if not isinstance(item, s.Related):
+            continue
+        ends = core(item.members[-1])
+        if item.signs != ("∈",):
+            bounds.append(reader.condition(item))
+        elif isinstance(ends, s.Bracket) and ends.opener in "([" and len(pair := listed(ends.inside)) == 2:
+            variable, (low, high) = reader.term(item.members[0]), map(reader.term, pair)
+            bounds.append(b.compare(low, "<" if ends.opener == "(" else "≤", variable))
+            bounds.append(b.compare(variable, "<" if ends.closer == ")" else "≤", high))
+        elif isinstance(ends, s.Bracket):
+            raise Unread(item.span, "an optimum over a listed set is not compared")
+    return bounds
 
 
 def _indexes(variable: Term, body: Term) -> bool:

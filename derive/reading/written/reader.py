@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-
 from derive.notation import syntax as s
 from derive.reading.scope import Scope
-from derive.reading.written import brackets, runs, sums
+from derive.reading.written import applications, brackets, runs, sums
 from derive.reading.written.lexicon import Lexicon
 from derive.reading.written.nodes import Unread, core, factors_of, is_letter, letters_of, run_of, with_core
 from derive.reading.written.symbols import Symbol, is_transpose, read_symbol, subscript
@@ -127,6 +126,8 @@ class Reader:
                 return b.INFINITY
             case s.Run() | s.Signed():
                 return self.term(node)
+            case s.Word(text="empty"):
+                return b.sym(r"\emptyset")
             case s.Word(text="hole"):
                 raise Unread(node.span, "a hole, which `derive docs` can fill", "hole")
             case s.Unreadable():
@@ -147,6 +148,9 @@ class Reader:
     def _command(self, node: s.Command) -> Term:
         if node.name == "frac" and (derivative := runs.read_derivative(self, node)):
             return derivative
+        if node.name == "binom" and isinstance(node.arguments[1], s.Separated):
+            template, terms = applications.slots(self, node.arguments[1])
+            return b.call(rf"\binom{{#}}{{{template}}}", self.term(node.arguments[0]), *terms)
         parts = [self.term(argument) for argument in node.arguments]
         if node.name == "frac":
             return b.div(parts[0], parts[1])

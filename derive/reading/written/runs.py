@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
 from derive.reading.definitions import sole_variable
+from derive.reading.resolve import names
 from derive.reading.scope import OPEN
 from derive.reading.written import applications, brackets, builtins, ellipsis, operators
 from derive.reading.written.leibniz import leibniz, with_slashes_as_fractions
@@ -119,6 +119,8 @@ class Cursor:
         if (derivative := leibniz(node)) and not derivative.body:
             variables = [self.reader.term(variable) for variable in derivative.variables]
             return operators.differentiated(self, variables, derivative.glyph)
+        if derivative and (slope := applications.derivative_at(self, derivative)):
+            return slope
         parts = self.reader.split(node, applied=bool(bracket_of(self.next, "(")))
         if len(parts) > 1:
             self.items[self.at - 1 : self.at] = parts
@@ -163,10 +165,12 @@ def primed(reader: Reader, term: Term, span: Span) -> Term:
     if term.op == "call" and len(term.args) == 1:
         return Term("prime", (term,))
     variable = sole_variable(reader.scope, term)
-    if reader.choose("prime", variable is not None and not _looks_like_matrix(reader, term)):
+    if reader.choose("prime", variable is not None and not _looks_like_matrix(term)):
         return Term("diff", (term, variable or OPEN), "d")
     return b.transpose(term, "'")
 
 
-def _looks_like_matrix(reader: Reader, term: Term) -> bool:
-    return any(first.op == "sym" and first.name[0].isupper() for first, _ in pairwise(term.args))
+def _looks_like_matrix(term: Term) -> bool:
+    return term.op in ("mul", "add") and any(
+        arg.op == "sym" and names.is_capital(arg.name) for arg in term.args
+    )

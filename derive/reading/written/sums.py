@@ -9,6 +9,7 @@ from derive.reading.scope import OPEN
 from derive.reading.written import ellipsis
 from derive.reading.written.leibniz import is_glyph, with_d_apart
 from derive.reading.written.nodes import descendants, factors_of, is_operator, run_of, word_of
+from derive.source import Span
 from derive.terms import build as b
 from derive.terms.term import Term
 from derive.terms.walk import free_names
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from derive.reading.written.reader import Reader
 
 PLUS_MINUS = b.sym(r"\pm")
+_AWAITING = frozenset({"sum", "prod", "int", "lim", "argmax", "argmin"})
 Part = tuple[str, s.Node]
 
 
@@ -62,7 +64,10 @@ def _with_brackets_put_back(reader: Reader, parts: list[Part]) -> list[Part]:
     for sign, term in parts:
         before = factors_of(result[-1][1]) if result else ()
         opened = _open_integral(before)
-        if opened is not None and any(_has_differential(later) for _, later in parts[len(result) :]):
+        if before and sign == "-" and word_of(before[-1]) in _AWAITING:
+            minus = s.Operator(Span(before[-1].span.end, term.span.start), sign)
+            result[-1] = result[-1][0], run_of([*before, minus, *factors_of(term)])
+        elif opened is not None and any(_has_differential(later) for _, later in parts[len(result) :]):
             result[-1] = result[-1][0], _enclosing(before, opened + 1, sign, term)
         elif (
             _ends_in_divisor(before) and _touches(before[-1], term) and _meant_as_divisor(reader, before[-1])

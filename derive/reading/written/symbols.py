@@ -56,6 +56,8 @@ def read_symbol(reader: Reader, node: s.Node) -> Symbol | None:
     if not isinstance(node, s.Scripted):
         stem = stem_of(node)
         return Symbol(stem) if stem else None
+    if isinstance(node.base, s.Number) and not node.base.value and node.sub and not node.sup:
+        return Symbol(r"\mathbf{0}")
     ones = isinstance(node.base, s.Number) and node.base.value == 1 and node.sub
     symbol = Symbol("1") if ones else read_symbol(reader, node.base)
     if symbol is None or (symbol.exponents and (node.sub or node.primes)) or (symbol.sub and node.sub):
@@ -173,6 +175,10 @@ def _superscript(reader: Reader, symbol: Symbol, node: s.Node) -> tuple[str, lis
         spoken = node.splittable and reader.lexicon.is_word(node.text, typed=True)
         if (node.font == "upright" or spoken) and not reader.typed:
             return label_text(node), []
+    if isinstance(node, s.Name) and node.text.isupper() and symbol.sub and not is_transpose(node):
+        known = node.text in reader.lexicon.valued | reader.lexicon.indices
+        if not known and reader.choose("superscript", True):
+            return node.text, []
     if not isinstance(node, s.Number) and not is_transpose(node) and _counts(reader, node):
         # A vector has no powers, but x^k is far more often a power than a step of an iteration.
         vector = r"\mathbf" in symbol.stem and not symbol.stem.removeprefix(r"\mathbf{")[0].isupper()
