@@ -95,11 +95,11 @@ def _filled(tasks: list[Task], errors: list[str]) -> list[Sheet]:
 
 
 def _targets(tasks: list[Task], options: argparse.Namespace) -> dict[str, Path]:
-    """Files keep their places below the folder that they share. No page may land on an input or on another."""
+    """Files keep their places below the folder that they share. No page lands on an input or a page."""
     files = {task.path: Path(os.path.abspath(task.path)) for task in tasks if task.content is None}
     folders = [os.path.abspath(path) for path in options.paths if os.path.isdir(path)]
     root = os.path.commonpath([*folders, *(path.parent for path in files.values())]) if files else ""
-    inputs = {_identity(file) for file in (*files.values(), *[_STANDARD_INPUT] * ("-" in options.paths))}
+    inputs = {*map(_identity, files.values()), _identity(_STANDARD_INPUT) if "-" in options.paths else None}
     targets: dict[str, Path] = {}
     for task in tasks:
         name = files[task.path].relative_to(root) if task.path in files else Path(task.path.strip("<>"))

@@ -1,4 +1,4 @@
-"""Tidying: like terms and like factors are merged, and the order of writing is kept. Nothing is multiplied out."""
+"""Tidying: like terms and like factors are merged in the order of writing. Nothing is multiplied out."""
 
 from __future__ import annotations
 
@@ -80,7 +80,7 @@ class Algebra:
         """By its form and the stated domains alone."""
         if term.op == "sym":
             domain = self.assumptions.domains.get(term.name)
-            return bool(domain and domain.low is not None and (domain.low, domain.low_open) > (0, False))
+            return bool(domain and domain.low is not None and domain.low >= 0 and Fraction(0) not in domain)
         if term.op in ("add", "mul", "div"):
             return all(map(self.is_positive, term.args))
         if term.op in ("pow", "sqrt", "sum", "prod", "entry", "named", "carried"):

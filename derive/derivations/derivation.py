@@ -30,7 +30,7 @@ class Derivation:
 
     @property
     def closed_form(self) -> bool:
-        """False where an estimate is known only as the root of the score equations, which are then the result."""
+        """False where an estimate is only the root of the score equations, which are then the result."""
         return not self._worked.remark
 
     @cached_property

@@ -26,7 +26,7 @@ class Expander(ArrayAlgebra):
         return {}
 
     def expanded(self, term: Term, *, sums: bool = True, only: Term | None = None) -> Term:
-        """Multiplied out. With `sums` a Σ is split too; with `only`, what does not hold that symbol is kept."""
+        """With `sums` a Σ is split too. With `only`, what does not hold that symbol is kept."""
         if not term.args or (only and not depends(term, only)):
             return term
 

@@ -39,7 +39,7 @@ MAX_SYSTEM = 3
 
 @dataclass(frozen=True)
 class Question:
-    """In written terms: the members of the chain before the hole, and the equations before it, latest last."""
+    """Written terms: the members of the chain before the hole, and the earlier equations, latest last."""
 
     scope: Scope
     members: tuple[Term, ...]
@@ -89,7 +89,7 @@ class Question:
             d for found in self.scope.definitions.values() for d in found[:1] if d.head.op in ("sym", "call")
         ]
         usable = [d for d in stated if not d.solved and not is_value(d) and d.head not in self.members]
-        found = []
+        found: list[Term] = []
         for one in sorted(usable, key=lambda d: -d.order)[:MAX_OTHER_NAMES]:
             with suppress(Stuck):
                 found += filter(_is_name, self.read(one.head, choices=choices).terms)

@@ -151,7 +151,9 @@ class Forms(Expander):
             found = [e for powers in others for other, e in powers if self.key(other) == self.key(base)]
             gaps = [self.minus(e, exponent) for e in found]
             if len(found) == len(others) and all(gap.op == "num" for gap in gaps):
-                shared.append((base, self.plus(exponent, b.num(min(0, *(gap.number for gap in gaps))))))
+                shared.append(
+                    (base, self.plus(exponent, b.num(min([Fraction(0), *(gap.number for gap in gaps)]))))
+                )
         common = self.product(Fraction(1), shared)
         return common, self.plus(*[self.over(part, common) for part in total.args])
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from derive.derivations.forms import Forms
 from derive.derivations.slopes import Backward, Forward, is_variable, jacobian
 from derive.derivations.surface import (
+    Stuck,
     definition,
     depends,
     is_quantity,
@@ -151,8 +152,8 @@ class _Derivative:
         if self.top.shape and self.variable.shape:
             raw = jacobian(self.forms, self.formula, self.variable)
             members = [(raw, "chain rule on Jacobians" if nodes else "differentiate")]
-        elif any(node.shape for node in nodes) and not self.top.shape and self.variable.op != "entry":
-            members = self._backwards(nodes)
+        elif any(node.shape for node in nodes) and not self.top.shape:
+            members = self._backwards(nodes) if self.variable.op != "entry" else self._one_entry()
         else:
             members = self._forwards(self.top, self.formula)
         members.append((self._shortest(members[-1][0]), "simplify"))
@@ -282,6 +283,16 @@ class _Derivative:
                 flows.setdefault(stop, []).append(flow)
         deltas = {stop: b.mul(*map(b.delta, label(stop).args, label(variable).args)) for stop in flows}
         return self._arrived([forms.tidy(b.mul(deltas[stop], f)) for stop in flows for f in flows[stop]])
+
+    def _one_entry(self) -> list[tuple[Term, str]]:
+        whole, row, column = self.variable.args
+        attempt = Working(self.forms)
+        try:
+            gradient = _worked_out(attempt, self._local(self.top, whole))
+        except Stuck:
+            return self._forwards(self.top, self.formula)
+        self.working.lines += attempt.lines
+        return [(self.forms.entry(self.forms.tidy(gradient), row, column), "one entry of the gradient")]
 
     def _arrived(self, flows: list[Term]) -> list[tuple[Term, str]]:
         chain = self.forms.plus(*[self.forms.short(flow) for flow in flows])

@@ -52,7 +52,7 @@ def figure_of(term: Term, digits: int = SHOWN_DIGITS) -> tuple[Term, bool]:
     value = evaluate(term, {}, _DIGITS)
     rows = value if isinstance(value, list) else [[value]]
     if not all(isinstance(cell, Fraction) for row in rows for cell in row):
-        raise Stuck("it has no finite real value")
+        raise Stuck("it has no finite real value that can be shown")
     shown = [[_figure(cell, digits) for cell in row] for row in rows]
     whole = b.matrix([[cell for cell, _ in row] for row in shown]) if term.shape else shown[0][0][0]
     return whole, any(rounded for row in shown for _, rounded in row)
@@ -114,7 +114,7 @@ def _add(
 
 
 def finish(working: Working, term: Term, left: Term | None = None) -> Worked:
-    """End with the value, if the term has one. Without `left` the last chain ends in the term, and goes on."""
+    """End with the value, if the term has one. Without `left`, the last chain goes on from the term."""
     if not is_closed(term):
         return Worked(tuple(working.lines), term)
     value, rounded = figure_of(term)

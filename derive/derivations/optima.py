@@ -28,7 +28,7 @@ from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import free_names, subterms
 from derive.verify.decide import holds_numerically
-from derive.verify.optimum import Goal, is_likelihood, posed
+from derive.verify.objectives import Goal, is_likelihood, posed
 
 NO_CLOSED_FORM = "the root of the score equations, for which no closed form was found"
 

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from derive.checker.notes import Formula
+from derive.checker.notes import Formula, Notes
 from derive.derivations.fillers import Question
 from derive.derivations.surface import Stuck
-from derive.reading.scope import OPEN
+from derive.reading.definitions import define, meanings
+from derive.reading.scope import OPEN, Definition, Scope
 from derive.terms import build as b
 from derive.terms.term import Term
 from derive.terms.walk import contains
 
 
-def question_at(formula: Formula) -> Question:
+def question_at(notes: Notes, formula: Formula) -> Question:
     """Raises Stuck if the side before the hole cannot be read."""
     *before, _ = formula.sides
     asked = before[-1]
@@ -22,7 +23,19 @@ def question_at(formula: Formula) -> Question:
     members = tuple(_indefinite(side.term) for side in before if side and side.term)
     assumed = [(c.args[0], c.args[1]) for c in formula.scope.conditions if c.op == "eq"]
     stated = [(equation.left, equation.right) for equation in reversed(formula.equations)]
-    return Question(formula.scope, members, (*assumed, *stated))
+    return Question(_with_customary_names(notes, formula), members, (*assumed, *stated))
+
+
+def _with_customary_names(notes: Notes, formula: Formula) -> Scope:
+    r"""`\bar{x} = \frac{1}{n} \sum_i x_i` is checked against custom, and so is no definition. Here it is one."""
+    scope = formula.scope
+    for checked in notes.checked:
+        link, reading = checked.link, checked.judgement.reading
+        if link and reading and checked.judgement.verdict.confirms and checked.mark.span < formula.chain.span:
+            is_customary = any(used.head is link.left and not used.line for used in reading.resolved.used)
+            if is_customary and not meanings(scope, link.left):
+                scope = define(scope, Definition(link.left, link.right))
+    return scope
 
 
 def _indefinite(term: Term) -> Term:

@@ -24,7 +24,7 @@ from derive.terms.build import ONE, ZERO
 from derive.terms.functions import FUNCTIONS
 from derive.terms.printer import plain
 from derive.terms.term import Term
-from derive.terms.walk import substitute
+from derive.terms.walk import fresh, substitute, subterms
 
 _LINEAR = ("transpose", "trace", "entry", "filled")
 
@@ -105,6 +105,8 @@ class Forward:
             return forms.short(slope) if term.op == "named" else slope
         if (variable.shape or variable.op == "entry") and any(arg.shape for arg in args):
             return gradient(forms, term, variable)
+        if variable.shape and term.op == "sum" and self._has_moving_entry(term):
+            return gradient(forms, term, variable)
         if term.op in BY_ENTRIES:
             moving = [(place, self(arg)) for place, arg in enumerate(args)]
             return b.add(
@@ -112,11 +114,18 @@ class Forward:
             )
         if term.op in ("sum", "prod"):
             return self._over(term)
+        if term.op == "call" and len(args) == 1 and not args[0].shape:
+            place = fresh("u", term)
+            slope = b.at(b.diff(term.with_args((place,)), place), place, args[0])
+            return b.mul(b.named(Term("prime", (term,)), slope), self(args[0]))
         if term.op == "cases":
             return Term("cases", tuple(a if k % 2 else self(a) for k, a in enumerate(args)), shape=term.shape)
         if term.op == "matrix":
             return b.matrix([[self(cell) for cell in row] for row in b.rows_of(term)])
         return self._of_array(term)
+
+    def _has_moving_entry(self, total: Term) -> bool:
+        return any(part.op == "entry" and depends(part, self.variable) for part in subterms(total))
 
     def _over(self, term: Term) -> Term:
         body, index, low, high = term.args
@@ -217,17 +226,22 @@ class Backward:
             elif uses(stop, index):
                 raise Stuck("no matrix form was found; ask for one entry")
             else:
-                several.append({stop: self.forms.summed(self.forms.short(flow), index, low, high)})
+                total = self.forms.summed(self.forms.short(flow), index, low, high)
+                several.append(self._gathered(stop, total) if stop.op == "entry" else {stop: total})
         return self._joined(several)
 
-    def _gathered(self, stop: Term, flow: Term, index: Term) -> Flows:
+    def _gathered(self, stop: Term, flow: Term, *indices: Term) -> Flows:
         """Once its last index has been summed over, what flows to an entry flows to the whole array."""
         whole, row, column = stop.args[:3]
-        closed = (*stop.args[3:], index)
+        closed = (*stop.args[3:], *indices)
+        waiting = {Term("entry", (whole, row, column, *closed)): flow}
         if any(place is not ONE and place not in closed for place in (row, column)):
-            return {Term("entry", (whole, row, column, *closed)): flow}
-        indices = [None if place is ONE else place for place in (row, column)]
-        lifted = self.forms.lifted(flow, indices[0], indices[1], b.sizes(whole))
+            return waiting
+        first, second = (None if place is ONE else place for place in (row, column))
+        try:
+            lifted = self.forms.lifted(flow, first, second, b.sizes(whole))
+        except Stuck:  # an outer sum may yet make a matrix product of it
+            return waiting
         return self._flows(whole, lifted)
 
 

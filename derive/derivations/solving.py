@@ -154,10 +154,11 @@ def solved(working: Working, unknown: Term) -> list[Term]:
             left, right = right, left
         if left is unknown and not depends(right, unknown):
             break
-        if _occurrences(b.sub(left, right), unknown) == 1:
-            moves = [move] if (move := _undone(forms, left, right, unknown)) else []
-        else:
-            moves = list(_collected(forms, left, right, unknown))
+        move = (
+            _undone(forms, left, right, unknown) if _occurrences(b.sub(left, right), unknown) == 1 else None
+        )
+        moves = [move] if move else list(_collected(forms, left, right, unknown))
+        moves = [] if moves and moves[-1][0] is left else moves
         for left, raw, reason in moves:
             right = _neat(forms, raw)
             working.follows(left, right, reason, unknown)
@@ -177,7 +178,7 @@ def _neat(forms: Forms, raw: Term) -> Term:
     short = forms.short(raw)
     if raw.op != "div" or not raw.args[1].unit or short.op == "num":
         return short
-    return b.div(*map(forms.negated, raw.args)) if raw.args[1].number < 0 else raw
+    return raw.with_args(tuple(map(forms.negated, raw.args))) if raw.args[1].number < 0 else raw
 
 
 def is_admissible(forms: Forms, root: Term, unknown: Term) -> bool:

@@ -10,7 +10,9 @@ from derive.derivations.working import Line, Worked
 from derive.terms import build as b
 from derive.terms.printer import latex, plain
 from derive.terms.term import Term
-from derive.verify.optimum import OPTIMA, variables_and_bounds
+from derive.terms.walk import rewrite
+from derive.verify.objectives import variables_and_bounds
+from derive.verify.optimum import OPTIMA
 from derive.verify.verdicts import Verdict
 
 _LATEX_SIGNS = {"≈": r"\approx", "≤": r"\le", "≥": r"\ge", "⇒": r"\Rightarrow"}
@@ -57,7 +59,7 @@ class Writer:
                 if self.typed
                 else rf"\arg\{term.op[3:]}_{{{over}}} {operand}"
             )
-        return (plain if self.typed else latex)(term, self._own)
+        return (plain if self.typed else latex)(rewrite(term, _squared_by_entries), self._own)
 
     @cached_property
     def _own(self) -> dict[str, str]:
@@ -76,6 +78,12 @@ class Writer:
         if worked.remark:
             return worked.remark if self.typed else rf"\text{{{worked.remark}}}"
         return self.term(worked.rounded or worked.exact)
+
+
+def _squared_by_entries(term: Term) -> Term:
+    """`H^2` would be a matrix product."""
+    is_square = term.op == "pow" and term.args[1] is b.TWO and bool(term.shape) and b.ONE not in term.shape
+    return b.mul(term.args[0], term.args[0]) if is_square else term
 
 
 def typed_rows(steps: Sequence[Step]) -> list[str]:

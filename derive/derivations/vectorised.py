@@ -164,7 +164,7 @@ class _Run:
         return self.done[term]
 
     def _whole(self, term: Term) -> int:
-        return round(self.value(term).item())
+        return round(float(self.value(term).item()))
 
     def _value(self, term: Term) -> Any:
         op, args = term.op, term.args

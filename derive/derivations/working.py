@@ -18,7 +18,7 @@ from derive.verify.verdicts import Verdict
 
 @dataclass(frozen=True)
 class Line:
-    """`left sign right`. With no left side it goes on from the line before; with an arrow it follows from it."""
+    """With no left side a line goes on from the one before; with an arrow it follows from it."""
 
     left: Term | None
     sign: str

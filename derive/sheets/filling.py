@@ -142,7 +142,7 @@ def fill(task: Task) -> Sheet:
 
 def _answered(task: Task, document: Document) -> Sheet:
     notes, pieces = read_notes(document, task.settings), leaves(document.pieces)
-    formulas = {formula.hole: formula for formula in notes.holes if formula.hole}
+    formulas = {formula.hole: (notes, formula) for formula in notes.holes if formula.hole}
     writer = Writer(notes.spellings)
     holes = [
         Hole(document.source.place(span.start), Site(document, pieces, span), writer) for span in formulas
@@ -150,10 +150,10 @@ def _answered(task: Task, document: Document) -> Sheet:
     answered: list[Term] = []
     for number, hole in enumerate(holes):
         try:
-            if _leans_on(question_at(formulas[hole.site.hole]), answered):
+            if _leans_on(question_at(*formulas[hole.site.hole]), answered):
                 formulas |= _read_again(Sheet(task, document, tuple(holes)))
                 answered = []
-            question = question_at(formulas[hole.site.hole])
+            question = question_at(*formulas[hole.site.hole])
             worked = answer(question)
         except Stuck as stuck:
             holes[number] = replace(hole, cause=str(stuck))
@@ -170,11 +170,11 @@ def _leans_on(question: Question, answered: Sequence[Term]) -> bool:
     return bool(answered) and any(part in answered and not found for part, found in used)
 
 
-def _read_again(sheet: Sheet) -> dict[Span, Formula]:
+def _read_again(sheet: Sheet) -> dict[Span, tuple[Notes, Formula]]:
     """The open holes, by their first places, as they read with the results so far put in."""
     bare = replace(sheet, holes=tuple(replace(hole, shown=()) for hole in sheet.holes))
     origins = {placed.result: hole.site.hole for hole, placed in zip(bare.holes, bare.placed, strict=True)}
-    return {origins[found.hole]: found for found in bare.notes.holes if found.hole in origins}
+    return {origins[found.hole]: (bare.notes, found) for found in bare.notes.holes if found.hole in origins}
 
 
 def _read_back(sheet: Sheet, hole: Hole, placed: Placed, reading: int) -> Hole:

@@ -11,7 +11,7 @@ from derive.derivations.steps import Step, aligned, typed_rows
 from derive.documents.model import Document, Grid, Maths, Piece, Prose
 from derive.source import LINE_END, Span
 
-# GitHub refuses `\operatorname`, and Markdown takes a backslash before punctuation, or a bar in a table, for its own.
+# GitHub refuses `\operatorname`. Markdown eats a backslash before punctuation, and a bar splits a table.
 _FOR_GITHUB = {
     r"\operatorname": r"\mathrm",
     r"\,": " ",
@@ -97,7 +97,7 @@ class Site:
         return ((found := _CLOSER.match(self.text, end)) and found[0].strip() and found.end()) or end
 
     def insertion(self) -> int:
-        """The end of the first line after which a display can stand without breaking a sentence or a formula."""
+        """The end of the first line after which a display breaks neither a sentence nor a formula."""
         start = self.hole.end if self.typed else self._closed(self.piece.text.span().end)
         end = self._line_end(start)
         ends_display = isinstance(self.piece, Maths) and self.piece.display

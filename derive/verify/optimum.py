@@ -1,9 +1,9 @@
-r"""Links with `\arg\max` or `\arg\min`. A value must be stationary or on the boundary, and nothing may beat it."""
+r"""Links with `\arg\max` or `\arg\min`. A value must be stationary or on the boundary, and unbeaten."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
 from math import isqrt
@@ -13,8 +13,7 @@ from derive.evaluate.roots import roots
 from derive.terms import build as b
 from derive.terms.build import ONE, ZERO
 from derive.terms.claims import Assumptions, Claim
-from derive.terms.domains import POSITIVE, PROBABILITY, REAL, Domain
-from derive.terms.fold import folded
+from derive.terms.domains import POSITIVE, PROBABILITY, Domain
 from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, substitute, subterms, unnamed
@@ -22,6 +21,7 @@ from derive.verify.decimals import is_rounded
 from derive.verify.findings import Fails, Finding, Holds, Open
 from derive.verify.identities import equation, exactly
 from derive.verify.numbers import entries, shown, shown_point
+from derive.verify.objectives import Goal, is_likelihood, posed, variables_and_bounds
 
 OPTIMA = ("argmax", "argmin")
 # Draws of the other symbols.
@@ -42,85 +42,6 @@ _UNCLEAR = Open("optimum-unclear", "the optimum could not be located")
 
 def has_optimum(claim: Claim) -> bool:
     return contains(claim.left, *OPTIMA) or contains(claim.right, *OPTIMA)
-
-
-@dataclass(frozen=True)
-class Goal:
-    """An objective to make largest, over plain symbols that each have a domain."""
-
-    objective: Term
-    variables: tuple[Term, ...]
-    assumptions: Assumptions
-
-    def domain(self, variable: Term) -> Domain:
-        return self.assumptions.domains.get(variable.name, REAL)
-
-
-def posed(term: Term, assumptions: Assumptions) -> Goal | None:
-    """The objective keeps its sign. A variable such as `σ²` becomes one positive symbol."""
-    body, (written, bounds) = term.args[0], variables_and_bounds(term)
-    domains, variables = dict(assumptions.domains), []
-    for bound in bounds:
-        if not (narrowed := _narrowed(bound, domains)):
-            return None
-        domains |= narrowed
-    for variable in written:
-        if variable.op == "pow" and variable.args[1] is b.TWO and variable.args[0].op == "sym":
-            square = b.sym(f"{variable.args[0].name}^2")
-            body = substitute(body, {variable: square, variable.args[0]: b.apply("sqrt", square)})
-            domains[square.name], variable = POSITIVE, square
-        elif variable.op == "named":
-            body, variable = substitute(body, {variable: variable.args[0]}), variable.args[0]
-        if variable.op != "sym" or variable.name not in free_names(body):
-            return None
-        if variable.name not in domains and not variable.shape:
-            domains[variable.name] = _natural_domain(body, variable, term.op == "argmax")
-        variables.append(variable)
-    return Goal(body, tuple(variables), replace(assumptions, domains=domains))
-
-
-def variables_and_bounds(term: Term) -> tuple[list[Term], list[Term]]:
-    """What an optimum is taken over, and the comparisons that are written under it."""
-    below = [part for arg in term.args[1:] for part in (arg.args if arg.op == "and" else (arg,))]
-    return [t for t in below if t.op not in b.CONDITIONS], [t for t in below if t.op in b.CONDITIONS]
-
-
-def _narrowed(bound: Term, domains: dict[str, Domain]) -> dict[str, Domain] | None:
-    """The domain of the symbol that a comparison with a number leaves."""
-    if bound.op not in ("lt", "le", "gt", "ge"):
-        return None
-    low, high = map(folded, bound.args if bound.op in ("lt", "le") else bound.args[::-1])
-    symbol, end = (high, low) if high.op == "sym" else (low, high)
-    if symbol.op != "sym" or (end.op != "num" and b.INFINITY not in subterms(end)):
-        return None
-    number, is_open = end.number if end.op == "num" else None, bound.op in ("lt", "gt")
-    allowed = Domain(low=number, low_open=is_open) if end is low else Domain(high=number, high_open=is_open)
-    both = domains.get(symbol.name, REAL).meet(allowed)
-    return {symbol.name: both} if both else None
-
-
-def is_likelihood(term: Term) -> bool:
-    """Whether the term is a product with a factor that is raised, exponentiated or repeated."""
-    term = unnamed(term)
-    if term.op in ("mul", "div"):
-        return any(map(is_likelihood, term.args)) and not any(map(_is_negated, term.args))
-    return term.op in ("prod", "pow", "exp")
-
-
-def _is_negated(term: Term) -> bool:
-    return unnamed(term).op == "neg"
-
-
-def _natural_domain(body: Term, variable: Term, largest: bool) -> Domain:
-    """Where the text is silent: the values at which logarithms, and the factors of a likelihood, make sense."""
-    ops = ("ln", "log", "sqrt", *(("pow", "div") if largest and is_likelihood(body) else ()))
-    bases = [part.args[part.op == "div"] for part in subterms(body) if part.op in ops]
-    factors = {folded(f) for base in bases for f in (base.args if base.op == "mul" else (base,))}
-    if largest and is_likelihood(body) and unnamed(body).op == "mul":
-        factors.update(map(folded, unnamed(body).args))
-    if folded(b.sub(ONE, variable)) in factors:
-        return PROBABILITY
-    return POSITIVE if variable in factors else REAL
 
 
 def is_spelt_out(claim: Claim) -> bool:
@@ -199,17 +120,17 @@ def _is_optimum(goal: Goal, value: Term, quick: bool) -> Finding:
 
 def _by_rivals(goal: Goal, value: Term, values: list[Term], points: list[Point], quick: bool) -> Finding:
     lone = goal.variables[0] if len(values) == 1 and not value.shape else None
-    tried = 0
+    tried: list[Point] = []
     for point in points:
         rival = _rival(goal, values, point, _SCAN if lone and not tried else _DISTANCES)
         if isinstance(rival, Fails):
             return rival
-        tried += rival is None
+        tried += [point] * (rival is None)
     ends_are_open = all(end not in goal.domain(v) for v in goal.variables for end in _ends(goal.domain(v)))
     outside = any(not _is_inside(goal, values, point) for point in points)
     if not tried or (outside and not ends_are_open):
         return _UNCLEAR
-    if not lone and not all(_curves_down(goal, values, point) for point in points):
+    if not lone and not all(_curves_down(goal, values, point) for point in tried):
         return _UNCLEAR
     slopes = [_at(b.diff(goal.objective, variable), goal, values) for variable in goal.variables]
     inside = _with_value_inside(goal, values)
@@ -390,7 +311,7 @@ def _orders(goal: Goal, other: Term, point: Point) -> Iterator[bool]:
             point.read(*_slot(point, variable))
         cells = [cell for cell in point.cells() if any(cell[0].name == v.name for v in goal.variables)]
         for place, cell in enumerate(cells):
-            number = Fraction(point.number(cell)) + distance * ((turn + place * place) % 3 + 1) / 3  # type: ignore[arg-type]
+            number = Fraction(point.number(cell)) + distance * ((turn + place * place) % 3 + 1) / 3
             moved = moved.with_cells({cell: number}) if point.admits(cell, number) else moved
         pair = _height(goal.objective, moved), _height(other, moved)
         if pair[0] is not None and pair[1] is not None:

@@ -21,7 +21,8 @@ def timed(work, *arguments):
 
 
 def question(text):
-    return question_at(read_notes(read_text(text)).holes[0])
+    notes = read_notes(read_text(text))
+    return question_at(notes, notes.holes[0])
 
 
 def derived(text):

@@ -26,7 +26,8 @@ def test_the_chain_rule_names_each_intermediate():
     lines = [step.latex for step in hole.steps]
     assert r"\frac{\partial \hat{y}}{\partial z} = \hat{y}(1 - \hat{y})" in lines
     assert lines[-3].endswith(
-        r"= \frac{\partial J}{\partial \hat{y}} \frac{\partial \hat{y}}{\partial z} \frac{\partial z}{\partial w_1}"
+        r"= \frac{\partial J}{\partial \hat{y}} "
+        r"\frac{\partial \hat{y}}{\partial z} \frac{\partial z}{\partial w_1}"
     )
 
 
@@ -41,7 +42,7 @@ def test_the_chain_rule_names_each_intermediate():
         ("a.md", f"{SQUARE}\n\n```math\n{SLOPE} = ?\n```\n\nThe end.\n"),
         (
             "a.md",
-            f"$$\n\\begin{{aligned}}\nf &= x^2 \\\\\n{SLOPE} &= ? \\\\\ng &= 1\n\\end{{aligned}}\n$$\nThe end.",
+            f"$$\n\\begin{{aligned}}\nf &= x^2 \\\\\n{SLOPE} &= ? \\\\\ng &= 1\\end{{aligned}}$$\nThe end.",
         ),
         ("a.tex", f"{SQUARE}\n\\begin{{equation}}\n{SLOPE} = ?\n\\end{{equation}}\nThe end.\n"),
         ("a.txt", "f = x^2\ndf/dx = ?\nThe end.\n"),

@@ -60,7 +60,7 @@ def _article(sheet: Sheet, number: int, steps: Template) -> Article:
     def filled(text: str) -> str:
         return MARK.sub(lambda found: _item(sheet, content.items[int(found[1])], steps), text)
 
-    headings = []
+    headings: list[Heading] = []
     for place, token in enumerate(tokens):
         _keep_offline(token.children or [])
         if token.type == "heading_open":

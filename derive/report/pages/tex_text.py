@@ -9,21 +9,24 @@ import unicodedata
 _COMMANDS = frozenset(
     re.findall(
         r"\w+",
-        """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi varpi rho
-    varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi
-    Omega ell hbar imath jmath infty partial nabla prime emptyset varnothing forall exists neg lnot top bot
-    frac dfrac tfrac binom dbinom tbinom sqrt over choose sum prod int iint oint bigcup bigcap lim limsup liminf
-    limits nolimits arg max min sup inf det dim exp ln log lg sin cos tan cot sec csc sinh cosh tanh coth arcsin
-    arccos arctan Pr gcd ker deg mod bmod pmod operatorname mathop left right middle big Big bigg Bigg bigl bigr Bigl
-    Bigr biggl biggr Biggl Biggr langle rangle lfloor rfloor lceil rceil vert Vert lvert rvert lVert rVert lbrace
-    rbrace mid parallel perp hat widehat bar overline underline tilde widetilde vec dot ddot check breve overbrace
-    underbrace overset underset stackrel substack boxed mathbf mathrm mathit mathsf mathtt mathcal mathbb mathfrak
-    boldsymbol pmb text textrm textbf textit texttt mbox rm bf it displaystyle textstyle scriptstyle cdot cdots ldots
-    dots vdots ddots times div pm mp ast star circ bullet odot otimes oplus cup cap setminus wedge vee land lor
-    dagger intercal le leq ge geq leqslant geqslant ne neq ll gg approx sim simeq cong equiv propto triangleq doteq
-    in notin ni subset subseteq supset supseteq succ succeq prec preceq not to gets mapsto rightarrow leftarrow
-    leftrightarrow Rightarrow Leftarrow Leftrightarrow longrightarrow Longrightarrow Longleftrightarrow implies iff
-    uparrow downarrow quad qquad colon therefore because phantom backslash""",
+        """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi
+        pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda
+        Xi Pi Sigma Upsilon Phi Psi Omega ell hbar imath jmath infty partial nabla prime emptyset
+        varnothing forall exists neg lnot top bot frac dfrac tfrac binom dbinom tbinom sqrt over choose
+        sum prod int iint oint bigcup bigcap lim limsup liminf limits nolimits arg max min sup inf det
+        dim exp ln log lg sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan Pr gcd ker
+        deg mod bmod pmod operatorname mathop left right middle big Big bigg Bigg bigl bigr Bigl Bigr
+        biggl biggr Biggl Biggr langle rangle lfloor rfloor lceil rceil vert Vert lvert rvert lVert
+        rVert lbrace rbrace mid parallel perp hat widehat bar overline underline tilde widetilde vec dot
+        ddot check breve overbrace underbrace overset underset stackrel substack boxed mathbf mathrm
+        mathit mathsf mathtt mathcal mathbb mathfrak boldsymbol pmb text textrm textbf textit texttt
+        mbox rm bf it displaystyle textstyle scriptstyle cdot cdots ldots dots vdots ddots times div pm
+        mp ast star circ bullet odot otimes oplus cup cap setminus wedge vee land lor dagger intercal le
+        leq ge geq leqslant geqslant ne neq ll gg approx sim simeq cong equiv propto triangleq doteq in
+        notin ni subset subseteq supset supseteq succ succeq prec preceq not to gets mapsto rightarrow
+        leftarrow leftrightarrow Rightarrow Leftarrow Leftrightarrow longrightarrow Longrightarrow
+        Longleftrightarrow implies iff uparrow downarrow quad qquad colon therefore because phantom
+        backslash""",
     )
 )
 _ALIASES = {
@@ -141,7 +144,7 @@ def maths(latex: str, *, display: bool) -> str:
 
 
 def _token(token: re.Match[str]) -> str:
-    text, edge, environment, command = token[0], *token.groups()
+    text, edge, environment, command = token.group(0, 1, 2, 3)
     if edge:
         return rf"\{edge}{{{_ENVIRONMENTS.get(environment, 'aligned')}}}"
     if command:
