@@ -55,6 +55,7 @@ def rough(number: Number) -> float:
 
 class Arithmetic(ABC):
     bits: int
+    cost = 1  # of one operation, in steps
 
     @abstractmethod
     def number(self, value: Number) -> Number:

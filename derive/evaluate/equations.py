@@ -18,6 +18,7 @@ from derive.evaluate.precise import Precise, magnitude
 from derive.evaluate.space import Role
 from derive.evaluate.tape import Tape
 from derive.terms.walk import free_names, subterms
+from derive.terms.work import spend
 
 # The precision of a solution, and the fewer bits of it that are relied on.
 SOLVING_BITS, TRUSTED_BITS = 420, 300
@@ -151,6 +152,7 @@ def _exact_step(rows: list[list[Number]]) -> list[Fraction]:
         if column is not None:
             lead = [Fraction(x) / rows[place][column] for x in rows[place]]
             rows = [[x - row[column] * y for x, y in zip(row, lead, strict=True)] for row in rows]
+            spend(len(rows) * len(lead) // 2)
             rows[place], pivots[column] = lead, place
     return [-rows[pivots[k]][-1] if k in pivots else Fraction(0) for k in range(len(rows[0]) - 1)]
 
@@ -216,6 +218,7 @@ class _System:
     def __init__(self, rows: list[list[float]], scales: list[float]) -> None:
         if len(rows) ** 2 * len(scales) > MAX_ELIMINATION or not all(math.isfinite(sum(row)) for row in rows):
             raise Unmet(1e3)
+        spend(len(rows) ** 2 * (len(scales) + 10) // 100)
         self.scales = scales
         self.basis: list[tuple[int, list[float], list[float], float]] = []
         for place, given in enumerate(rows):

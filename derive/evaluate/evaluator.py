@@ -17,6 +17,7 @@ from derive.terms.build import sym
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
 from derive.terms.walk import bound_by
+from derive.terms.work import meter
 
 # The most subterms worked out at one point: a second or two, and under 200 MB.
 MAX_STEPS = 400_000
@@ -79,11 +80,14 @@ class Run:
         self.tapes: list[Tape] = []
         self.levels = 0
         self.steps = 0
+        self.meter = meter()
+        self.meter.spend(3)
         self.estimated = False  # whether an error bound is an estimate
         self.doubtful = False  # whether an infinity is too uncertain to refute anything
 
     def charge(self, steps: int) -> None:
         self.steps += steps
+        self.meter.spend(steps * self.arithmetic.cost)
         if self.steps > MAX_STEPS:
             raise OverLimit
 
@@ -156,7 +160,7 @@ class Frame:
 
     def combine(self, op: str, values: list[Value]) -> Value:
         result = entrywise(lambda args: self.arithmetic.apply(op, args), values)
-        self.run.steps += len(entries(result)) // 2
+        self.run.charge(len(entries(result)) // 2)
         return result
 
 

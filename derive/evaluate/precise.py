@@ -14,6 +14,7 @@ from derive.evaluate.failures import Imprecise, NoValue, OverLimit, Singular
 from derive.evaluate.floats import FLOATS
 from derive.evaluate.intervals import Interval, interval
 from derive.evaluate.tape import Traced
+from derive.terms.work import spend
 
 # A rational longer than this (about 5,000 digits) goes on as an interval.
 MAX_EXACT_BITS = 16_384
@@ -43,7 +44,7 @@ class Precise(Arithmetic):
     """Rationals for as long as they stay short, and intervals otherwise. The only float is an infinity."""
 
     def __init__(self, bits: int) -> None:
-        self.bits = bits
+        self.bits, self.cost = bits, 1 + bits // 400
         self.span: float = 0  # the most bits by which one term of a sum fell short of another
         self.work = 0  # the cost of the functions worked out, in plain operations
         self._known: dict[tuple[str, Number], Number] = {}
@@ -167,7 +168,9 @@ class Precise(Arithmetic):
                     raise Singular
                 return math.factorial(int(ratio) - 1)
         argument = interval(x, self.bits)
-        self.work += self.bits**2 // (1000 if name in ("gammafn", "erf", "erfc", "normcdf") else 8000)
+        work = self.bits**2 // (1000 if name in ("gammafn", "erf", "erfc", "normcdf") else 8000)
+        self.work += work
+        spend(work)
         size = magnitude(argument) or 0
         if size < 0 and name not in ("ln", "sqrt"):  # a power series is a sum too
             self.span = max(self.span, -2 * size)

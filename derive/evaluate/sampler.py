@@ -26,6 +26,7 @@ from derive.evaluate.point import Cell, Point, Slot
 from derive.evaluate.precise import Precise
 from derive.evaluate.smooth import SIMPLE_FORMS
 from derive.evaluate.space import Role, Space
+from derive.terms.work import spend
 
 # Sizes and limits take these in turn, each starting at another place, so that they are unequal.
 _LIMITS = (3, 2, 4, 1, 5, 7, 6)
@@ -111,7 +112,7 @@ class Sampler:
 
     def _suspects(self, point: Point, failure: NoValue, attempt: int) -> list[Slot]:
         """Fewer terms make most conditions easier, and hide faults. So sizes move only if they must."""
-        slots: list[Slot] = failure.suspects or list(point.used)
+        slots: list[Slot] = [slot for slot in failure.suspects if slot in point.values] or list(point.used)
         whole = [
             slot for slot in slots if self.space.roles.get(slot.name) in (Role.SIZE, Role.LIMIT, Role.INDEX)
         ]
@@ -141,6 +142,7 @@ class Sampler:
     def moved(self, point: Point, slots: list[Slot]) -> tuple[Point, bool]:
         """A random neighbour, and whether a size or a limit is what changed."""
         random = self.random
+        spend(5)
         slot = random.choice(
             slots[-2:] if random.random() < 0.4 else slots
         )  # the last read is often at fault

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from heapq import heappop, heappush
 from typing import Any
 
+from derive.terms.work import spend
+
 
 class Tape:
     """One derivative being taken. One that starts later has a higher level, and wraps the others' numbers."""
@@ -44,6 +46,7 @@ class Tape:
                 else:
                     totals[source] = share
                     heappush(waiting, (-source.place, source))
+        spend(len(totals) // 4 + len(self.leaves) // 64)
         return [totals.get(leaf, 0) for leaf in self.leaves]
 
 

@@ -14,6 +14,7 @@ from zlib import crc32
 
 from derive.symbolic.spans import EVERYTHING, Span
 from derive.terms.term import Term
+from derive.terms.work import meter
 
 Number = int | Fraction
 Monomial = tuple[tuple["Atom", Number], ...]
@@ -258,7 +259,7 @@ class Ring:
 
     def __init__(self, effort: Effort) -> None:
         self.effort = effort
-        self.work = MAX_WORK
+        self.work, self.meter = MAX_WORK, meter()
         self.case = Case()
         self.known: dict[Hashable, Atom] = {}
         self.bases: list[Atom] = []
@@ -271,6 +272,7 @@ class Ring:
         self.work -= work
         if self.work < 0:
             raise OverBudget
+        self.meter.spend(work)
 
     def number(self, value: Number) -> Poly:
         return Poly(self, {(): exact(value)}) if value else self.zero

@@ -5,6 +5,7 @@ from __future__ import annotations
 from derive.terms.claims import Claim
 from derive.terms.walk import contains
 from derive.verify.approximations import approximately, remainders, with_remainder
+from derive.verify.budget import decided, quickly
 from derive.verify.constants import antiderivatives, proportional
 from derive.verify.diagnosis import diagnose
 from derive.verify.findings import Finding, Holds
@@ -23,12 +24,12 @@ _DECIDERS: dict[str, Decider] = {
 
 
 def decide(claim: Claim) -> Finding:
-    return _decider(claim)(claim, False)
+    return decided(lambda: _decider(claim)(claim, False))
 
 
 def holds_numerically(claim: Claim) -> bool:
     """At a few points, with no proof: enough to choose between readings, never to confirm one."""
-    return isinstance(_decider(claim)(claim, True), Holds)
+    return quickly(lambda: isinstance(_decider(claim)(claim, True), Holds), False)
 
 
 def _decider(claim: Claim) -> Decider:

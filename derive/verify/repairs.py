@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, groupby, islice
@@ -15,6 +16,8 @@ from derive.terms.build import ZERO, matrix, neg, num, rows_of
 from derive.terms.claims import Claim
 from derive.terms.term import Term
 from derive.terms.walk import free_names, subterms
+from derive.terms.work import Exhausted, share
+from derive.verify.budget import DIAGNOSIS_STEPS, REPAIR_STEPS
 from derive.verify.constants import differentiated
 from derive.verify.decide import holds_numerically
 from derive.verify.decimals import figure, is_rounded
@@ -74,8 +77,22 @@ def search(
     holds: Callable[[Claim], bool],
 ) -> tuple[Repair, ...]:
     """Of each kind of edit, the best that passes a quick screen and then holds, until one of them tells."""
-    seen = {(0, claim.left), (1, claim.right)}
     found: list[Repair] = []
+    with suppress(Exhausted), share(REPAIR_STEPS, keeping=DIAGNOSIS_STEPS):
+        for repair in _repairs(claim, candidates, passes, holds):
+            found.append(repair)
+            if len(found) == MAX_REPAIRS or repair.telling:
+                break
+    return tuple(sorted(found, key=_rank))
+
+
+def _repairs(
+    claim: Claim,
+    candidates: Iterable[Candidate],
+    passes: Callable[[Claim], bool],
+    holds: Callable[[Claim], bool],
+) -> Iterator[Repair]:
+    seen = {(0, claim.left), (1, claim.right)}
     checks = iter(range(MAX_CHECKED))
     for kind, group in groupby(candidates, key=lambda candidate: candidate[3]):
         screened = []
@@ -87,11 +104,8 @@ def search(
                     screened.append(replace(repair, telling=_tells(claim, repair)))
         for repair, _check in zip(sorted(screened, key=_rank), checks, strict=False):
             if holds(_edited(claim, repair)):
-                found.append(repair)
+                yield repair
                 break
-        if len(found) == MAX_REPAIRS or any(repair.telling for repair in found):
-            break
-    return tuple(sorted(found, key=_rank))
 
 
 def _edited(claim: Claim, repair: Repair) -> Claim:
@@ -180,8 +194,8 @@ def _fitted_numbers(claim: Claim, screen: Screen) -> Iterator[Candidate]:
             columns = map(screen.values, (other, own, site.replaced(num(2 * old))))
             rows = [row for row in zip(*columns, strict=True) if all(row)]
             for goal, once, twice in ([values[0] for values in row if values] for row in rows[:1]):
-                if once != twice and abs(share := (goal - once) / (twice - once)) < MAX_FITTED:
-                    scales = [1 + share] + ([1 / (1 - share / 2)] if share != 2 else [])
+                if once != twice and abs(part := (goal - once) / (twice - once)) < MAX_FITTED:
+                    scales = [1 + part] + ([1 / (1 - part / 2)] if part != 2 else [])
                     yield from ((side, site, _simple(old * Fraction(s), site.term), "number") for s in scales)
 
 

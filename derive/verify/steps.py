@@ -13,6 +13,7 @@ from derive.evaluate.space import Space
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, substitute, subterms
+from derive.verify.budget import decided, quickly
 from derive.verify.conditions import NO_ROOT, SIGNS, Step, atoms, claim_of, supposing
 from derive.verify.decide import decide, diagnose, holds_numerically
 from derive.verify.decimals import decimals, figure
@@ -36,13 +37,18 @@ _TOLERANCE = 1e-8
 def decide_step(
     premise: Term, conclusion: Term, assumptions: Assumptions, *, both_ways: bool, unknown: Term | None = None
 ) -> Finding:
-    step, unknown = _posed(Step(premise, conclusion, assumptions, both_ways), unknown)
+    return decided(lambda: _decide(*_posed(Step(premise, conclusion, assumptions, both_ways), unknown)))
+
+
+def _decide(step: Step, unknown: Term | None) -> Finding:
+    premise, conclusion, assumptions = step.premise, step.conclusion, step.assumptions
+    both_ways = step.both_ways
     if any(atom.op not in SIGNS for atom in step.atoms):
         return Open("not-a-step", "an arrow must join two equations or inequalities")
     if premise.op in SIGNS and conclusion.op in SIGNS and is_closed(premise, conclusion):
         return _between_numbers(step)
     # A factor may have a pole at a root, which only an equivalence in one unknown is expected to mind.
-    proof = follows_by_factor(step.premise, step.conclusion, assumptions)
+    proof = _by_checked_factor(premise, conclusion, assumptions)
     if proof and not (both_ways and len(step.symbols) == 1) and premise.op == "eq":
         return proof
     finding, unknown = _by_numbers(step, unknown)
@@ -59,6 +65,10 @@ def decide_step(
 
 def follows_by_factor(premise: Term, conclusion: Term, assumptions: Assumptions) -> Holds | None:
     """Whether one is the other with terms moved across, times a factor that is never 0."""
+    return quickly(lambda: _by_checked_factor(premise, conclusion, assumptions), None)
+
+
+def _by_checked_factor(premise: Term, conclusion: Term, assumptions: Assumptions) -> Holds | None:
     if (
         premise.op not in SIGNS
         or conclusion.op not in SIGNS

@@ -1,0 +1,58 @@
+"""Counts the work done for one link, in steps of a few microseconds. Both back ends charge the same meter."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+
+class Exhausted(Exception):
+    """The work has run out. That says nothing of a claim or of a point, so no search may pass over it."""
+
+
+class Meter:
+    __slots__ = ("cut_short", "limit", "spent")
+
+    def __init__(self, limit: float = math.inf) -> None:
+        self.limit, self.spent = limit, 0
+        self.cut_short = False  # whether a check was given up that might have excused a failure
+
+    def spend(self, steps: int) -> None:
+        self.spent += steps
+        if self.spent > self.limit:
+            raise Exhausted
+
+
+_METER: ContextVar[Meter | None] = ContextVar("meter", default=None)
+
+
+def meter() -> Meter:
+    """The meter of the link at hand. Outside a link, each call has only its own limits."""
+    return _METER.get() or Meter()
+
+
+def spend(steps: int) -> None:
+    meter().spend(steps)
+
+
+@contextmanager
+def metered(limit: int) -> Iterator[Meter]:
+    token = _METER.set(fresh := Meter(limit))
+    try:
+        yield fresh
+    finally:
+        _METER.reset(token)
+
+
+@contextmanager
+def share(steps: int, *, keeping: int = 0) -> Iterator[None]:
+    """Lets the block spend at most this much, and never the last `keeping` steps of what is left."""
+    current = meter()
+    whole = current.limit
+    current.limit = min(whole - keeping, current.spent + steps)
+    try:
+        yield
+    finally:
+        current.limit = whole
