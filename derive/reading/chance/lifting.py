@@ -15,7 +15,7 @@ from derive.terms.chance import Operator, Unmodelled
 from derive.terms.chance_model import Follows
 from derive.terms.fold import folded
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, substitute, subterms
+from derive.terms.walk import bound_by, free_names, substitute, subterms, unnamed
 
 _MEANINGS = {**probabilities.MEANINGS, **moments.MEANINGS, **information.MEANINGS}
 _MINUS_INFINITY = b.neg(b.INFINITY)
@@ -49,7 +49,7 @@ class Lifter:
         self._done: dict[Term, Term] = {}
 
     def variable(self, symbol: Term) -> Term:
-        self.found.loose |= symbol.op == "named"
+        self.found.loose |= unnamed(symbol).op not in ("sym", "num")
         symbol = c.label_of(symbol)
         if symbol.op != "sym":
             raise Unmodelled("an argument is not a plain variable")

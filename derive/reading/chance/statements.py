@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
 from derive.reading.chance.conventions import follows
@@ -13,12 +14,14 @@ from derive.reading.chance.tables import table_law
 from derive.reading.prose.cues import FORMULA
 from derive.reading.prose.sentences import Sentence
 from derive.reading.written.nodes import Unread, word_of
-from derive.reading.written.reader import Reader
 from derive.terms import build as b
 from derive.terms.chance import group, is_capital, law
 from derive.terms.term import Term
 
-ReaderFor = Callable[[s.Chain], Reader]
+if TYPE_CHECKING:
+    from derive.reading.written.reader import Reader
+
+ReaderFor = Callable[[s.Chain], "Reader"]
 Spot = tuple[int, list[Term]]  # a place in the text, and the symbols that stand there
 _INDEX = b.sym("i")
 _LETTER = re.compile(r"(?<![A-Za-z0-9_'’.\\-])[A-Za-z](?![A-Za-z0-9_'’(-])(?!\.[A-Za-z])")

@@ -5,14 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
 from derive.reading.written.nodes import Unread, descendants
-from derive.reading.written.reader import Reader
 from derive.terms import build as b
 from derive.terms.chance import group, law, operator_of
 from derive.terms.fold import folded
 from derive.terms.term import Term
+
+if TYPE_CHECKING:
+    from derive.reading.written.reader import Reader
 
 Cell = s.Chain | s.Words | None
 Grid = Sequence[Sequence[Cell]]

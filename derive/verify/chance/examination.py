@@ -28,6 +28,8 @@ from derive.verify.findings import Fails, Finding, Holds, Open
 # A sample of any size is tried at these. Three settle a formula that is quadratic in the size.
 SAMPLE_SIZES = (2, 3, 4)
 MAX_SIZE_SYMBOLS = 2
+# Every distribution repeats a formula with matrices for each of its values, so only short ones are tried.
+MAX_MATRIX_PARTS = 60
 DIFFERS = Fails("sides-differ", "the two sides differ")
 NO_CERTIFICATE = Open(
     "no-certificate", "it held in every distribution tried, which is not enough for this bound"
@@ -193,11 +195,12 @@ def general_claim(case: Case) -> Claim:
 def for_all(case: Case, model: Model, quick: bool) -> Examined:
     claim = general_claim(case)
     values = [part for part in subterms(*case.sides) if part.op == c.VALUE]
-    if claim.sign == "≠" or len({value.args[1] for value in values}) < len(set(values)):
+    shared = len({value.args[1] for value in values}) < len(set(values))
+    if claim.sign == "≠" or shared or _states_a_model(case, model):
         raise Unmodelled("this depends on a distribution that the text does not give")
     outcome = survey(claim, model, numbers.QUICK)
     proof = prove_for_all(claim, model) if isinstance(outcome, Agrees) and not quick else None
-    if not proof and not isinstance(outcome, Counterexample) and not (quick and claim.sign == "="):
+    if not proof and isinstance(outcome, Agrees) and not (quick and claim.sign == "="):
         outcome = survey(
             claim, model, numbers.FOR_EQUATIONS if claim.sign == "=" else numbers.FOR_INEQUALITIES
         )
@@ -219,6 +222,21 @@ def for_all(case: Case, model: Model, quick: bool) -> Examined:
     else:
         finding = NO_CERTIFICATE
     return Examined(finding, case, model)
+
+
+def _states_a_model(case: Case, model: Model) -> bool:
+    """Whether it gives a formula for a distribution, so that trying others would only take time."""
+    parts = list(subterms(*case.sides))
+    if any(part.op == "sym" and part.shape and b.ONE not in part.shape for part in parts):
+        moments = all(found.kind in c.MOMENTS for found in case.lift.calls.values())
+        if (
+            not moments
+            or len(parts) > MAX_MATRIX_PARTS
+            or any(part.op in ("det", "log", "ln") for part in parts)
+        ):
+            return True
+    formula = any(free_names(side) and not c.is_lifted(side) for side in case.sides)
+    return formula and case.claim.sign in "=≈∝" and not (model.means or model.variances)
 
 
 def _trials_suffice(claim: Claim, model: Model) -> bool:

@@ -14,7 +14,7 @@ from derive.terms import chance as c
 from derive.terms.chance import Unmodelled
 from derive.terms.claims import Claim
 from derive.terms.term import Term
-from derive.terms.walk import free_symbols, substitute
+from derive.terms.walk import contains, free_symbols, substitute
 from derive.verify.chance.cases import Case
 from derive.verify.chance.examination import Examined, examine, general_claim
 from derive.verify.findings import Holds, Repair
@@ -41,6 +41,9 @@ def find_mendings(claim: Claim, examined: Examined) -> tuple[Repair, ...]:
         return tuple(repair for repair in find_repairs(closed) if kept[repair.side]) if any(kept) else ()
     if not case or case.loose or not all(map(c.is_lifted, case.sides)):
         return ()
+
+    if contains(b.add(*case.sides), "det", "inverse", "integral"):
+        return ()  # each trial would be a search of its own
 
     def passes(edited: Claim) -> bool:
         calls = chance_calls((edited.left, edited.right), case.laws)
