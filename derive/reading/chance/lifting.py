@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -19,6 +20,8 @@ from derive.terms.walk import bound_by, free_names, substitute, subterms, unname
 
 _MEANINGS = {**probabilities.MEANINGS, **moments.MEANINGS, **information.MEANINGS}
 _MINUS_INFINITY = b.neg(b.INFINITY)
+# A name such as σ_X is tied to its variable by custom alone.
+_OF_A_VARIABLE = re.compile(r"\\(?:mu|sigma|rho|Sigma)_\{[A-Zxyz][^#]*\}")
 _WHOLE_SETS = (r"\mathcal", r"\mathbb", r"\Omega", r"\Theta", r"\mathrm", "R_", "S_")
 
 
@@ -79,6 +82,8 @@ class Lifter:
             return _MEANINGS[operator.kind](self, operator, slots_of(term, operator))
         if term.op in ("sum", "prod", "integral") and self._is_about_chance(term.args[0]):
             return self._binder(term)
+        if term.name.startswith("(#)") and c.operator_of(term.args[0]):
+            raise Unmodelled("a script after an expectation is not understood")
         result = term.with_args(tuple([self(arg) for arg in term.args]))
         if c.is_lifted(result) and (bound_by(term) or term.op in ("diff", "antiderivative")):
             raise Unmodelled("a derivative or a limit acts on a probability")
@@ -91,6 +96,7 @@ class Lifter:
             return self.value(symbol)
         if is_distribution(symbol) and symbol.name in self.notation.distributions:
             raise Unmodelled("a distribution is used as a number")
+        self.found.loose |= bool(_OF_A_VARIABLE.fullmatch(symbol.name))
         return symbol
 
     def _named(self, term: Term) -> Term:

@@ -22,6 +22,7 @@ from derive.terms.fold import folded
 from derive.terms.term import Term
 from derive.terms.walk import free_names, rewrite, subterms, unnamed
 
+_SIGNS = {r"\pm": Domain(Fraction(-1), Fraction(1), whole=True, values=(Fraction(-1), Fraction(1)))}
 _UNITS = {"bits": b.TWO, "nats": b.E, "hartleys": b.num(10)}
 
 
@@ -47,7 +48,7 @@ class Case:
         self.written, self.laws = claim, laws
         self.lift = Lifter((claim.left, claim.right), calls, laws, base, defined=defined)
         self.sides = (self.lift(claim.left), self.lift(claim.right))
-        assumptions = replace(claim.assumptions, laws=())
+        assumptions = replace(claim.assumptions, laws=(), domains={**claim.assumptions.domains, **_SIGNS})
         self.claim = replace(claim, left=self.sides[0], right=self.sides[1], assumptions=assumptions)
         self.variables = c.variables_in(*self.sides)
         self.model = self._model()

@@ -81,6 +81,8 @@ def is_understood(examined: Examined) -> bool:
     case = examined.case
     if not case or case.loose or not examined.model:
         return False
+    if len({frozenset(p.name for p in subterms(side) if p.op == "call") for side in case.sides}) > 1:
+        return False  # a function on one side only may stand for anything
     if examined.closed:
         laws = [*case.laws.of("follows"), *case.laws.of("fact")]
         known = frozenset().union(*map(free_names, (*laws, *case.lift.calls)))
