@@ -14,7 +14,7 @@ from derive.derivations.optima import optimise
 from derive.derivations.plain import simplify
 from derive.derivations.solving import solved, solved_together
 from derive.derivations.style import Style
-from derive.derivations.surface import Stuck, definition, depends, is_quantity, label, length
+from derive.derivations.surface import Stuck, definition, depends, is_quantity, is_shorthand, label, length
 from derive.derivations.working import Line, Worked, Working
 from derive.reading.definitions import is_value, meanings, reached
 from derive.reading.resolution import Choices, Resolved, Unresolved
@@ -85,14 +85,14 @@ class Question:
         return Forms(resolved.assumptions, Style.of(terms, natural), names), terms
 
     def _other_names(self, choices: Choices) -> list[Term]:
-        stated = [
-            d for found in self.scope.definitions.values() for d in found[:1] if d.head.op in ("sym", "call")
-        ]
+        latest = {d.head: d for found in self.scope.definitions.values() for d in reversed(found)}
+        stated = [d for d in latest.values() if d.head.op in ("sym", "call")]
         usable = [d for d in stated if not d.solved and not is_value(d) and d.head not in self.members]
         found: list[Term] = []
         for one in sorted(usable, key=lambda d: -d.order)[:MAX_OTHER_NAMES]:
             with suppress(Stuck):
-                found += filter(_is_name, self.read(one.head, choices=choices).terms)
+                (name,) = self.read(one.head, choices=choices).terms
+                found += filter(_is_name, (name, *filter(is_shorthand, subterms(name))))
         return found
 
 

@@ -27,7 +27,7 @@ def question_at(notes: Notes, formula: Formula) -> Question:
 
 
 def _with_customary_names(notes: Notes, formula: Formula) -> Scope:
-    r"""`\bar{x} = \frac{1}{n} \sum_i x_i` is checked against custom, and so is no definition. Here it is one."""
+    r"""`\bar{x} = \frac{1}{n} \sum_i x_i` is checked against custom. Here it is a definition too."""
     scope = formula.scope
     for checked in notes.checked:
         link, reading = checked.link, checked.judgement.reading

@@ -148,29 +148,34 @@ def solved(working: Working, unknown: Term) -> list[Term]:
     sides = [unfolded(side, lambda name: depends(name, unknown)) for side in (last.left or ZERO, last.right)]
     if sides != [last.left, last.right]:
         working.follows(sides[0], sides[1], "by definition", unknown)
-    left, right = map(forms.tidy, sides)
-    for _ in range(MAX_MOVES):
-        if not depends(left, unknown):
-            left, right = right, left
-        if left is unknown and not depends(right, unknown):
-            break
-        move = (
-            _undone(forms, left, right, unknown) if _occurrences(b.sub(left, right), unknown) == 1 else None
-        )
-        moves = [move] if move else list(_collected(forms, left, right, unknown))
-        moves = [] if moves and moves[-1][0] is left else moves
-        for left, raw, reason in moves:
-            right = _neat(forms, raw)
-            working.follows(left, right, reason, unknown)
-        if not moves or (moves[-1][1] is ZERO and _occurrences(left, unknown) > 1):
-            return _other_roots(working, forms, left, right, unknown)
-    else:
-        raise NoClosedForm(unknown)
+    left, right = _isolated(working, forms, forms.tidy(sides[0]), forms.tidy(sides[1]), unknown)
+    if left is not unknown or depends(right, unknown):
+        return _other_roots(working, forms, left, right, unknown)
     if not is_admissible(forms, right, unknown):
         return []
     if not working.follows(unknown, right, "solve", unknown):
         raise Stuck(f"the root {plain(right)} could not be confirmed")
     return [right]
+
+
+def _isolated(working: Working, forms: Forms, left: Term, right: Term, unknown: Term) -> tuple[Term, Term]:
+    """The sides after as many moves as help."""
+    gathered: set[Term] = set()
+    for _ in range(MAX_MOVES):
+        if not depends(left, unknown):
+            left, right = right, left
+        is_once = _occurrences(b.sub(left, right), unknown) == 1
+        if is_once and left is unknown:
+            break
+        move = _undone(forms, left, right, unknown) if is_once else None
+        moves = [move] if move else list(_collected(forms, left, right, unknown))
+        if not moves or (not move and moves[-1][0] in {left, *gathered}):
+            break
+        gathered.add(moves[-1][0])
+        for left, raw, reason in moves:
+            right = _neat(forms, raw)
+            working.follows(left, right, reason, unknown)
+    return left, right
 
 
 def _neat(forms: Forms, raw: Term) -> Term:

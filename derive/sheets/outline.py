@@ -13,6 +13,7 @@ from derive.reading.resolve import resolve
 from derive.reading.scope import OPEN, Scope
 from derive.terms import build as b
 from derive.terms.domains import Domain
+from derive.terms.names import python_name
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_symbols, subterms
 
@@ -40,19 +41,29 @@ class Node:
 
 def symbols(scope: Scope, writer: Writer) -> list[Symbol]:
     """Those that are declared or defined, and those that the definitions use."""
-    defined = [found[0] for found in scope.definitions.values() if found[0].head.op in ("sym", "call")]
-    defined = sorted((one for one in defined if not one.solved), key=lambda one: one.order)
-    declared = sorted((found[0] for found in scope.declarations.values()), key=lambda one: one.line)
+    latest = {one.head: one for found in scope.definitions.values() for one in reversed(found)}
+    defined = [one for one in latest.values() if one.head.op in ("sym", "call") and not one.solved]
+    defined.sort(key=lambda one: one.order)
+    declared = sorted((one for found in scope.declarations.values() for one in found), key=lambda d: d.line)
     used = [s for one in defined for s in free_symbols(one.body) if s not in one.parameters]
-    heads = {head.name: head for head in (*(d.symbol for d in declared), *used, *(d.head for d in defined))}
+    stated = [*(one.symbol for one in declared), *(one.head for one in defined)]
+    owners = {python_name(head.name) for head in stated}
+    # `x_i` and `x_k` are one row, and an entry of a declared vector needs none.
+    free = {
+        (s.name, *(i for i in s.args if i.op == "num")): s
+        for s in used
+        if not (s.args and python_name(s.name) in owners)
+    }
     rows = []
-    for name, head in heads.items():
+    for head in dict.fromkeys([*stated, *free.values()]):
         resolved = resolve(scope, [head])
         typed = resolved.terms[0] if isinstance(resolved, Resolved) else head
         if typed.op in ("sym", "named", "call"):
             meaning = writer.term(definition(typed)) if typed.op == "named" else ""
             shape = _shape(typed, writer) if isinstance(resolved, Resolved) else ""
-            rows.append(Symbol(writer.term(head), shape, _values(scope.domains.get(name), writer), meaning))
+            rows.append(
+                Symbol(writer.term(head), shape, _values(scope.domains.get(head.name), writer), meaning)
+            )
     return rows
 
 

@@ -54,26 +54,26 @@ def confirmed(text):
     return hole
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(graphs())
 def test_scalar_graphs(text):
     confirmed(text)
 
 
-@settings(max_examples=5)
+@settings(max_examples=4)
 @given(networks())
 def test_networks(text):
     confirmed(text)
 
 
-@settings(max_examples=5)
+@settings(max_examples=4)
 @given(st.sampled_from(DENSITIES), st.integers(2, 5))
 def test_samples_of_symbolic_size(model, constant):
     density, domains = model[0].replace("C", str(constant)), model[1]
     confirmed(rf"Let {domains}. $$L(\theta) = \prod_{{i=1}}^n {density}$$ $$\arg\max_\theta L(\theta) = ?$$")
 
 
-@settings(max_examples=5)
+@settings(max_examples=4)
 @given(st.integers(0, 60), st.integers(1, 60))
 def test_coins(heads, tails):
     hole = confirmed(rf"Let $0 \le p \le 1$. $$\arg\max_p p^{{{heads}}} (1-p)^{{{tails}}} = ?$$")

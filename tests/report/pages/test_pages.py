@@ -4,7 +4,9 @@ import subprocess
 
 import pytest
 
+from derive.derivations.steps import Writer
 from derive.report.pages import html, tex
+from derive.sheets.outline import symbols
 from tests.sheets.cases import CASES, filled
 
 HOSTILE = r"""# A <b>title</b> & 100% of é, α and 梯度
@@ -34,6 +36,14 @@ def test_html_has_contents_symbols_verdicts_and_a_graph(sheet):
     assert page.count('<span class="badge proved">') == len(sheet.holes[0].steps)
     assert 'aria-label="Computation graph: w_1 to h to &#375; to L"' in page
     assert "$" not in page and "\\frac" not in page
+
+
+def test_each_member_of_a_family_has_its_shape():
+    scope = filled(r"$W_1 \in R^{m \times d}$, $W_2 \in R^{k \times m}$").notes.scope
+    assert sorted((row.name, row.shape) for row in symbols(scope, Writer())) == [
+        ("W_1", r"m \times d"),
+        ("W_2", r"k \times m"),
+    ]
 
 
 def test_html_runs_and_fetches_nothing():
