@@ -17,7 +17,7 @@ from derive.reading.scope import Scope
 from derive.terms import build as b
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names
-from derive.verify.judge import Judgement, given, unknown
+from derive.verify.judge import Judgement, given, unknown, within_budget
 from derive.verify.verdicts import Verdict
 
 
@@ -97,10 +97,10 @@ class Arrows:
             return []
         extent = current.premise.statement.chain.span.through(current.statement.chain.span)
         first = current.checked[0] if current.checked else None
-        judgement = self._judged(current, current.premise, first)
-        return [
-            Checked(current.statement.arrow, extent, judgement, first and first.sides, first and first.link)
-        ]
+        premise = current.premise
+        judgement = within_budget(lambda: self._judged(current, premise, first))
+        sides, link = (first.sides, first.link) if first else (None, None)
+        return [Checked(current.statement.arrow, extent, judgement, sides, link)]
 
     def _judged(self, current: _Proposition, premise: _Proposition, first: Checked | None) -> Judgement:
         arrow = current.statement.arrow

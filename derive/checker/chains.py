@@ -10,7 +10,7 @@ from derive.checker.links import Checked, base_of_chain, link_of, varying_in, wi
 from derive.checker.memory import Memory
 from derive.checker.sides import Side
 from derive.checker.slips import mended_link
-from derive.checker.surroundings import IN_STEP, TO_SOLVE, UNREAD_CASE, setting_of
+from derive.checker.surroundings import APPROXIMATE, IN_STEP, TO_SOLVE, UNREAD_CASE, setting_of
 from derive.notation.syntax import Sign
 from derive.notation.vocabulary import LINKS
 from derive.reading import facts
@@ -22,13 +22,24 @@ from derive.reading.scope import Definition
 from derive.reading.shorthands import differentiated_name
 from derive.terms import build as b
 from derive.terms.chance import operators
-from derive.terms.term import Term, TooDeep
+from derive.terms.term import Term
 from derive.terms.walk import contains, free_names
 from derive.verify.chance.deciding import find_repairs
 from derive.verify.decimals import figure
 from derive.verify.evidence import Setting
 from derive.verify.findings import Fails
-from derive.verify.judge import Judgement, Outcome, examine, explained, given, judge, unknown
+from derive.verify.judge import (
+    Judgement,
+    Outcome,
+    examine,
+    explained,
+    given,
+    is_rounded_result,
+    judge,
+    spare_work,
+    unknown,
+    within_budget,
+)
 from derive.verify.verdicts import Verdict
 
 _DEFINING = (":=", "=:", "←", "!=")
@@ -61,11 +72,13 @@ class ChainCheck:
         for position, sign in enumerate(self.chain.signs):
             if sign.text in LINKS:
                 self.checked[position] = self._check(position, sign)
-        self._find_sandwiches()
+        with spare_work():
+            self._find_sandwiches()
         if not self.chain.code and not self.setting.denied:
             self._finish_definitions()
             self._remember_equations()
-            self._compare_with_theorem()
+            with spare_work():
+                self._compare_with_theorem()
         return list(self.checked.values())
 
     def _check(self, position: int, sign: Sign) -> Checked:
@@ -80,15 +93,20 @@ class ChainCheck:
         if left.term is None or right.term is None:
             return replace(self._unread(position, sign, left, right), extent=extent)
         meant = "=" if sign.text in _DEFINING else sign.text
+        if sign.text == ":=" and not any(
+            heads.is_name(self.memory, term, None) for term in (left.term, right.term)
+        ):
+            # Between two expressions, ≡ claims an identity and ≐ a rounded value.
+            closed = is_closed(left.term) and is_closed(right.term)
+            sign = replace(sign, text=(meant := "≈" if closed else "="))
         link = link_of(self.memory, left, meant, right, self.case, self.base)
         if meant == "∝":
-            link = replace(link, varying=varying_in(self.sides[0] and self.sides[0].term, right.term))
+            link = replace(
+                link, varying=varying_in(self.sides[0].term if self.sides[0] else None, right.term)
+            )
         self.memory.note_decimals(left.term, worked_out=False)
-        try:
-            judgement = self._judge(position, sign, link)
-        except (TooDeep, RecursionError):
-            judgement = unknown("over-limit", "the formula and its definitions nest too deeply")
-        self.memory.note_decimals(right.term, worked_out=judgement.verdict is not Verdict.GIVEN)
+        judgement = within_budget(lambda: self._judge(position, sign, link))
+        self.memory.note_decimals(right.term, worked_out=is_rounded_result(judgement))
         self._settle_layout(judgement)
         return Checked(sign, extent, judgement, (left, right), link)
 
@@ -129,13 +147,23 @@ class ChainCheck:
                 setting = replace(setting, blocked=None, leans=True)
         elif not last and not self.statement.arrow and contains(link.left, "diff", "prime"):
             setting = replace(setting, excuse=None)
+        if (
+            self.continued
+            and not position
+            and not self.chain.display
+            and any(map(str.isalpha, self.statement.lead))
+        ):
+            setting = replace(
+                setting,
+                blocked=("unclear-left-side", "words stand before this sign, and may be its left side"),
+            )
         if sign.reason:
             setting = replace(setting, leans=True)
         if setting.excuse is TO_SOLVE and contains(link.left, "diff", "prime") and not _is_zero(link.right):
             setting = replace(setting, excuse=None)
         if last and _is_zero(link.right) and link.sign == "=" and self._differentiates():
             setting = replace(setting, excuse=setting.excuse or TO_SOLVE)
-        if setting.blocked and setting.blocked[0] != "in-code" and setting.is_plain_arithmetic(link):
+        if setting.blocked in (UNREAD_CASE, APPROXIMATE) and setting.is_plain_arithmetic(link):
             setting = replace(setting, blocked=None)
         if left.unit and right.unit and left.unit.lower().rstrip("s") != right.unit.lower().rstrip("s"):
             setting = replace(setting, blocked=("unit-conversion", "the sides are in different units"))

@@ -17,7 +17,7 @@ from derive.reading.prose.sentences import Statement
 from derive.reading.written.nodes import Unread
 from derive.terms.term import TooDeep
 from derive.verify.evidence import Setting
-from derive.verify.judge import Judgement, examine, given, judge
+from derive.verify.judge import Judgement, examine, given, judge, within_budget
 
 _DECLARED = given("assumption", "a domain, a range or an assumption")
 
@@ -49,8 +49,8 @@ def _confirmed(memory: Memory, statement: Statement, position: int) -> Judgement
     if not any(meanings(memory.scope, term) for term in (left.term, right.term)):
         return None
     link = link_of(memory, left, chain.signs[position].text, right, Case(), None)
-    outcome = examine(link, first_only=True)
-    return judge(link, outcome, Setting()) if outcome.holds else None
+    judgement = within_budget(lambda: judge(link, examine(link, first_only=True), Setting(excuse=("", ""))))
+    return judgement if judgement.verdict.confirms else None
 
 
 def _record(memory: Memory, chain: Chain, *, settled: bool) -> None:

@@ -19,7 +19,7 @@ from derive.terms.chance import operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, rewrite, subterms
 from derive.verify.chance.deciding import holds_numerically
-from derive.verify.judge import Judgement
+from derive.verify.judge import Judgement, spare_work
 
 _BASE_OF_UNIT = {
     **dict.fromkeys(("bit", "bits", "比特", "비트", "shannons", "sh"), b.TWO),
@@ -133,8 +133,10 @@ def _uses_open_base(memory: Memory, terms: list[Term]) -> bool:
 
 
 def _holds(link: Link) -> bool:
-    reading = next(readings(link))
-    return isinstance(reading, Reading) and holds_numerically(reading.claim)
+    with spare_work():
+        reading = next(readings(link))
+        return isinstance(reading, Reading) and holds_numerically(reading.claim)
+    return False
 
 
 def with_base(term: Term, base: Term | None) -> Term:

@@ -11,7 +11,7 @@ from derive.checker.sides import Side
 from derive.notation.syntax import Sign, Unreadable
 from derive.source import Edit
 from derive.verify.findings import Fails
-from derive.verify.judge import examine, refuted
+from derive.verify.judge import holds, refuted
 
 
 def mended_link(memory: Memory, left: Side, sign: Sign, right: Side, case: Case) -> Checked | None:
@@ -26,7 +26,7 @@ def mended_link(memory: Memory, left: Side, sign: Sign, right: Side, case: Case)
         return None
     for span, text, tree in node.mended:
         side = replace(right, node=tree, term=right.reread(frozenset(), tree), problem=None)
-        if side.term and examine(link_of(memory, left, sign.text, side, case, None), first_only=True).holds:
+        if side.term and holds(link_of(memory, left, sign.text, side, case, None)):
             judgement = refuted(Fails(node.code, node.message), None, "one small edit makes it true")
             return Checked(sign, sign.span, judgement, token=node.token, edit=Edit(span, text))
     return None

@@ -150,6 +150,7 @@ def _decide(step: Step, *, cheaply: bool = False) -> _Decided:
         elif not any(earlier.resolved and earlier.resolved.terms == resolved.terms for earlier in results):
             premise, conclusion, *rest = resolved.terms
             sought = rest[0] if rest else None
+            finding: Finding
             if cheaply:
                 finding = follows_by_factor(premise, conclusion, resolved.assumptions) or Open(
                     "no-factor", ""
@@ -235,6 +236,17 @@ def implied(memory: Memory, statement: Statement, link: Link, setting: Setting) 
     led = (
         setting.derived or (memory.previous_followed and not statement.lead.strip(" ,\n"))
     ) and own == names
-    if led and not setting.blocked and not setting.leans and not cues.has("suppose", statement.lead):
-        return _refutation(step, decided, near_miss_only=True)
+    answers = (
+        own == names and len(own) == 1 and not any(map(str.isalpha, statement.lead)) and link.left.op == "sym"
+    )
+    answers = (
+        answers and is_closed(link.right) and not (previous.left is link.left and is_closed(previous.right))
+    )
+    if (
+        (led or answers)
+        and not setting.blocked
+        and not setting.leans
+        and not cues.has("suppose", statement.lead)
+    ):
+        return _refutation(step, decided, near_miss_only=not answers)
     return None

@@ -14,7 +14,8 @@ UNREAD_CASE = (
     "unread-condition",
     "it stands under a condition in words, which was not read; write it as a formula",
 )
-_APPROXIMATE = ("approximation", "the text calls this an approximation")
+_OTHER_ARITHMETIC = ("other-arithmetic", "the text speaks of an arithmetic other than that of the reals")
+APPROXIMATE = ("approximation", "the text calls this an approximation")
 
 
 def setting_of(statement: Statement, case: Case) -> Setting:
@@ -25,10 +26,12 @@ def setting_of(statement: Statement, case: Case) -> Setting:
     blocked = None
     if statement.chain.code:
         blocked = IN_CODE
+    elif cues.has("other-arithmetic", f"{lead} {own_clause}"):
+        blocked = _OTHER_ARITHMETIC
     elif not case.read and (cues.has("suppose", before) or cues.starts_with("suppose", own_clause)):
         blocked = UNREAD_CASE
     elif cues.has("approximate", before) and not cues.has("always", before):
-        blocked = _APPROXIMATE
+        blocked = APPROXIMATE
     asserted = cues.has("always", before) or cues.starts_with("always", own_clause)
     excuse = None
     if statement.arrow or statement.leads_on:

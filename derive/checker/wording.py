@@ -11,6 +11,7 @@ from derive.source import Edit, Source
 from derive.terms.domains import Domain
 from derive.terms.printer import latex
 from derive.terms.walk import free_symbols
+from derive.verify.judge import spare_work
 from derive.verify.verdicts import Verdict
 
 MAX_CLAIM_LENGTH = 2000
@@ -51,7 +52,9 @@ def _suggestion(checked: Checked, source: Source) -> tuple[str | None, Edit | No
         return None, None
     repair = judgement.repairs[0]
     side = checked.sides[repair.side]
-    edit = edit_for(repair, side, checked.link, judgement.reading, source)
+    edit = None
+    with spare_work():
+        edit = edit_for(repair, side, checked.link, judgement.reading, source)
     return (edit.text if edit and edit.text else printed(repair.mended, side)), edit
 
 

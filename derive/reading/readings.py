@@ -120,7 +120,11 @@ class _Ranking:
         natural = self.calculus or contains(self.both, "integral", "antiderivative")
         base = link.log_base or (b.E if natural or not self.numeric else scope.log_base) or b.E
         first = Choices(self.values if self.numeric else self.formulas, base, scope.layout or "denominator")
-        yield (principal := self.read(first))
+        principal = self.read(first)
+        if isinstance(principal, Reading) and "one_sample" in principal.resolved.open_choices:
+            first = replace(first, one_sample=True)
+            principal = self.read(first)
+        yield principal
         yield from self._conventions(first, principal)
         yield from self._other_notations(first)
         yield from self._other_definitions(first, principal)
@@ -146,8 +150,6 @@ class _Ranking:
         )
         if "layout" in left_open and not scope.layout and self.calculus:
             yield self.read(replace(first, layout="numerator"))
-        if "one_sample" in left_open:
-            yield self.read(replace(first, one_sample=True))
         if "log_base" in left_open and not self.link.log_base:
             doubled = any(part.op == "pow" and part.args[0] is b.TWO for part in subterms(self.both))
             for base in (scope.log_base or (b.TWO if doubled else None), b.E):

@@ -19,7 +19,12 @@ _LOSSES = tuple(map(sym, ("L", r"\mathcal{L}", "J", r"\ell", r"\mathrm{loss}", r
 def tentative_definitions(scope: Scope, terms: Sequence[Term], loss: Term | None) -> Iterator[Definition]:
     """Doubtful ones, unless the text has shown its `loss` in a line such as `da = dL/da`."""
     for symbol in subterms(*terms):
-        if symbol.op == "sym" and symbol.name.startswith(r"\bar{") and not meanings(scope, symbol):
+        if (
+            symbol.op == "sym"
+            and symbol.name.startswith(r"\bar{")
+            and symbol is not terms[0]
+            and not meanings(scope, symbol)
+        ):
             if mean := _sample_mean(scope, symbol, terms):
                 yield Definition(symbol, mean, section=scope.section, doubtful=True)
         if symbol.op != "sym" or not ("'" in symbol.name or symbol.name.startswith(r"\mathrm{d")):

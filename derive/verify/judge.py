@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from derive.reading.readings import Link, Reading, readings, without_definitions
 from derive.reading.resolution import Unresolved
+from derive.terms.term import TooDeep
 from derive.terms.walk import contains, free_names
+from derive.verify.budget import OVER_LIMIT, Exhausted, allowance
 from derive.verify.chance.deciding import decide, diagnose, holds_numerically
 from derive.verify.evidence import Setting, understanding
 from derive.verify.findings import Fails, Finding, Holds, Open, Repair
+from derive.verify.numbers import entries, is_closed
 from derive.verify.verdicts import Verdict
 
 
@@ -43,6 +47,43 @@ def given(code: str, message: str) -> Judgement:
 
 def unknown(code: str, message: str, reading: Reading | None = None) -> Judgement:
     return Judgement(Verdict.UNKNOWN, code, message, reading)
+
+
+_TOO_HARD = unknown(OVER_LIMIT.code, OVER_LIMIT.message)
+
+
+def within_budget(work: Callable[[], Judgement]) -> Judgement:
+    """One link's work. If any of it was cut short, another reading may have gone unchecked."""
+    try:
+        with allowance() as spent:
+            judgement = work()
+    except Exhausted:
+        return _TOO_HARD
+    except (TooDeep, RecursionError):
+        return unknown("over-limit", "the formula and its definitions nest too deeply")
+    return _TOO_HARD if judgement.verdict is Verdict.REFUTED and spent.cut_short else judgement
+
+
+@contextmanager
+def spare_work() -> Iterator[None]:
+    """Work that no verdict waits on, and that is dropped if it runs out."""
+    with suppress(Exhausted, TooDeep, RecursionError), allowance():
+        yield
+
+
+def holds(link: Link) -> bool:
+    with spare_work():
+        return examine(link, first_only=True).holds
+    return False
+
+
+def is_rounded_result(judgement: Judgement) -> bool:
+    """Whether the decimals on a link's right were worked out, and not exactly."""
+    claim = judgement.reading.claim if judgement.reading else None
+    if claim and judgement.verdict.confirms and is_closed(claim.left, claim.right):
+        with spare_work():
+            return entries(claim.left) != entries(claim.right)
+    return judgement.verdict is not Verdict.GIVEN
 
 
 def examine(link: Link, *, first_only: bool = False) -> Outcome:
@@ -84,13 +125,13 @@ def _is_clash(outcome: Outcome) -> bool:
     return isinstance(outcome.finding, Open) and outcome.finding.code == "shape-clash"
 
 
-def confirmed(holds: Holds, reading: Reading | None) -> Judgement:
-    verdict = Verdict.PROVED if holds.proved else Verdict.TESTED
+def confirmed(found: Holds, reading: Reading | None) -> Judgement:
+    verdict = Verdict.PROVED if found.proved else Verdict.TESTED
     if reading and reading.follows:
         return Judgement(
             verdict, "follows", f"follows from the equation on line {reading.follows.line}", reading
         )
-    return Judgement(verdict, holds.code, holds.message, reading)
+    return Judgement(verdict, found.code, found.message, reading)
 
 
 def refuted(
@@ -111,6 +152,8 @@ def judge(link: Link, outcome: Outcome, setting: Setting) -> Judgement:
         and not (setting.blocked or setting.denied or primed)
     ):
         return refuted(Fails(finding.code, finding.message), None, "the declared shapes clash")
+    if finding.code == "no-such-entry" and not (setting.blocked or setting.denied):
+        return refuted(Fails(finding.code, finding.message), None, "the size is declared")
     if setting.denied:
         return given("denied", "the text says that this is false")
     if setting.excuse and not (isinstance(finding, Fails) and setting.is_plain_arithmetic(link)):

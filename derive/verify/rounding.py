@@ -108,7 +108,11 @@ class Rounding:
         if 2 * gap < shown.unit:
             return Fit.RIGHT
         if 2 * gap == shown.unit or truncated:
-            return Fit.RIGHT if shown.digits > 1 else Fit.UNCLEAR
+            # Cutting 1.58 to 1.5 loses too much to tell it from a slip.
+            coarse = shown.digits == 1 or (
+                2 * gap > shown.unit and shown.digits == 2 and 1 < abs(result) < 10
+            )
+            return Fit.UNCLEAR if coarse else Fit.RIGHT
         return Fit.APART
 
     def _whole(self, shown: Figure, value: Fraction) -> Fit:
@@ -200,7 +204,7 @@ class Rounding:
         """How far the result may be off through careless rounding of it, or of steps that are not shown."""
         if shown.whole:
             return shown.unit / 2 if shown.digits > 1 and (self._rounded or self._carried) else _NO_MOVE
-        if shown.digits == 1:
+        if shown.digits == 1 or (shown.digits == 2 and 1 < abs(shown.value) < 10 and not self._rounded):
             return shown.unit / 2
         return shown.unit * (HIDDEN_UNITS if self._inexact_steps > 1 else 1)
 

@@ -33,7 +33,7 @@ _DOMAINS = {
     "probability": d.PROBABILITY,
     "binary": d.BINARY,
 }
-_PROPERTIES = [kind for kind in Property if kind is not Property.ONE_HOT_COLUMNS]
+_PROPERTIES: list[Property] = [kind for kind in Property if kind is not Property.ONE_HOT_COLUMNS]
 _KINDS = {"matrix": (OPEN, OPEN), "vector": (OPEN,), "scalar": ()}
 _FIRST_SLOT = 0xE000  # each formula and each size becomes one private-use character
 _SLOT = "[\ue000-\uf8ff]"

@@ -8,7 +8,7 @@ ENGLISH = {
     "define": r"let|defin\w+|denot\w+|write|writing|put|call(?:ed)?|introduc\w+|from (?:here|now) on|redefine"
     r"|instead|this time|suppose|assume|example|exercise|plot|consider|take|choose|choosing|use|new|replac\w+|modif\w+|add(?:s|ing)?|switch\w*",
     "assume": r"assum\w+|suppos\w+|throughout|let|satisf(?:y|ies|ying)|normali[sz]ed|(?:sums?|adds?) (?:up )?to",
-    "solve": r"solv\w+|find|roots?|set(?:s|ting)?\b.{0,60}\b(?:to|equal) (?:zero|0|§)|set(?:ting)?(?= §)|equat(?:e|ing)"
+    "solve": r"pretend\w*|by convention|solv\w+|find|roots?|set(?:s|ting)?\b.{0,60}\b(?:to|equal) (?:zero|0|§)|set(?:ting)?(?= §)|equat(?:e|ing)"
     r"|subject to|s\.t\.|such that|so that|requir\w+|vanish\w*|constrain\w+|conditions?|stationary|critical points?"
     r"|(?:at|for) (?:the|a|an) (?:optimum|maximum|minimum|mode|solution|boundary)|look(?:ing)? for|need|want|must"
     r"|normal equations?|(?:the|an?|this) (?:\w+ )?equations?(?! §?\s*\\eqref)|forces?|hypothes[ie]s|H_?[01]"
@@ -31,6 +31,8 @@ ENGLISH = {
     r"|not the case|contradiction|absurd|naively|typo|misprint",
     "approximate": r"to (?:first|second|leading) order|for (?:\w+ )?(?:small|large)|approximat\w+|roughly|asymptotic\w*"
     r"|in the limit|taylor|lineari[sz]\w+|neglect\w*",
+    "other-arithmetic": r"mod|modulo|remainder|in (?:binary|hex\w*|octal|floats?|float\d+|floating.point)|boolean|xor"
+    r"|(?:integer|floor) division|round(?:ed|ing|s)? (?:up|down)|overflows? to",
     "or": r"or",
     "and": r"and",
     "premise": r"let|given(?! by)|consider|suppose|assume|defin\w+|denot\w+",
@@ -95,6 +97,7 @@ CHINESE = {
     "leans": r"代入|利用|根据|忽略|常数|独立",
     "negate": r"错误|不对|不成立|误以为|误区|错的|矛盾",
     "approximate": r"近似|很小|很大|泰勒|一阶",
+    "other-arithmetic": r"取模|余数?\s*\d|二进制|整除|取整",
     "or": r"或者?",
     "and": r"且|和|与",
     "theorem": r"^\W*(?:定理|引理|命题)",
@@ -148,6 +151,7 @@ GERMAN = {
     "leans": r"einsetzen|eingesetzt|wegen|unabhängig\w*|konstante\w*",
     "negate": r"falsch\w*|fehler(?!funktion)|irrtum|gilt nicht|nicht richtig|widerspruch",
     "approximate": r"näherung\w*|für (?:kleine|große)[sn]?|erster ordnung",
+    "other-arithmetic": r"rest(?= \d)|binär\w*|a(?:uf|b)gerundet",
     "or": r"oder",
     "and": r"und",
     "theorem": r"^\W*(?:satz|behauptung)(?=\W*(?:\d|$|:))",

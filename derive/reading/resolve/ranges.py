@@ -151,7 +151,9 @@ def _bounds(ranges: Ranges, whole: Term, index: Term) -> list[Term]:
 def _exists(place: Term, size: Term, free: frozenset[str]) -> list[Term]:
     number, length = whole_number(place), whole_number(size)
     if number is not None and (number < 1 or (length is not None and number > length)):
-        raise Refusal("shape-unclear", f"there is no entry {number}")
+        if number < 1:
+            raise Refusal("shape-unclear", f"there is no entry {number}")
+        raise Refusal("no-such-entry", f"there is no entry {number} among {length}")
     if number is not None:
         return [compare(place, "≤", size)] if number > 1 and length is None else []
     if not free_names(place) <= free or offset(place)[0].op != "sym" or shifted(place) is size:

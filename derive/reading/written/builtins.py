@@ -38,6 +38,8 @@ _BUILDERS: dict[tuple[str, int], Callable[..., Term]] = {
     ("not", 1): lambda event: b.call(r"\neg #", event),
     **{(op, 1): lambda x, op=op: Term(op, (x,)) for op in _SHORTHAND},
 }
+_TRIGONOMETRIC = ("sin", "cos", "tan", "cot")
+MAX_RADIANS = 7  # a larger plain number may be an angle in degrees
 _LOGARITHMS = ("log", "ln", "lg")
 
 
@@ -50,6 +52,8 @@ def read_function(cursor: Cursor, node: s.Node) -> Term:
     elif _is_minus_one(exponent):
         word, exponent = "logit" if word == "sigmoid" else f"{word}^{{-1}}", None
     arguments, outer = _arguments(cursor, word)
+    if word in _TRIGONOMETRIC and arguments[0].number > MAX_RADIANS and reader.choose("degrees", False):
+        arguments = [b.mul(arguments[0], b.div(b.PI, b.num(180)))]
     if scripts.sub and word == "log" and len(arguments) == 1:
         term = b.log(arguments[0], reader.term(scripts.sub))
     else:
@@ -114,6 +118,8 @@ def _bracket_opens_argument(cursor: Cursor, word: str, node: s.Node) -> bool:
     if word not in (*_LOGARITHMS, "trace", "det"):
         return False
     squared = isinstance(node.sup, s.Number)
+    if cursor.reader.typed and squared:
+        return False
     return cursor.reader.choose("power-inside", not squared and not cursor.reader.typed, confirms=not squared)
 
 

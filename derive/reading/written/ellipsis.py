@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -29,7 +30,11 @@ def read_series(reader: Reader, parts: Sequence[tuple[str, s.Node]]) -> Term:
     later = [(b.neg if sign == "-" else b.add)(reader.term(node)) for sign, node in parts[dots + 1 :]]
     span = parts[dots][1].span
     if later:
-        return b.add(*_filled("sum", terms, later, span))
+        negated = parts[dots][0] == "-"
+        if not (negated and terms and terms[-1].op != "neg" and later[0].op != "neg"):
+            with suppress(Unread):
+                return b.add(*_filled("sum", terms, later, span))
+        return b.add(*_as_written(terms, negated, later, span))
     return _endless(terms) or b.add(*terms, b.call("O(#)", terms[-1] if terms else b.ONE))
 
 
@@ -62,6 +67,21 @@ def _filled(op: str, first: list[Term], last: list[Term], span: Span) -> list[Te
             )
             if list(map(folded, below)) == list(map(folded, last[:end])) and not goes_on:
                 return [*first[:-count], b.over(op, pattern, index, b.num(start), high), *last[end + 1 :]]
+    raise Unread(span, "no pattern was found for these dots")
+
+
+def _as_written(first: list[Term], negated: bool, last: list[Term], span: Span) -> list[Term]:
+    """With one slip among indexed terms, the dots stand for the terms between, and the rest stay as written."""
+    index = fresh("k", *first, *last)
+    final = last[0].args[0] if last[0].op == "neg" else last[0]
+    for high in {
+        arg: None for part in subterms(final) if part.op == "sym" for arg in part.args if arg.op == "sym"
+    }:
+        pattern = substitute(final, {high: index})
+        misfits = sum(not _fits(pattern, index, 1 + j, [folded(term)]) for j, term in enumerate(first))
+        if len(first) > 1 and misfits + negated + (final is not last[0]) == 1:
+            between = b.over("sum", pattern, index, b.num(len(first) + 1), b.sub(high, b.ONE))
+            return [*first, b.neg(between) if negated else between, *last]
     raise Unread(span, "no pattern was found for these dots")
 
 

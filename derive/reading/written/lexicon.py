@@ -38,6 +38,8 @@ class Lexicon:
             return False
         if text.isupper():
             return not set(text) & self.letters or (len(text) > 2 and text.lower() not in _ALPHABET)
+        if not typed and not text[1:].islower():
+            return applied and len(text) > 2
         spoken = bool(_SPOKEN.search(text)) and text not in _ALPHABET
         return len(text) > (2 if typed or applied else 3) and (spoken or applied)
 
