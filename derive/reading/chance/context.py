@@ -44,7 +44,9 @@ def with_laws(scope: Scope, sentence: Sentence, reader_for: ReaderFor) -> Scope:
         laws = [old for old in laws if not _replaces(new, old)]
     if find("passing", text) and not find("lasting", text):
         stated = [law("passing", new) if new.op in _RELATIONS else new for new in stated]
-    ousted = {_OUSTED.get(scene) for scene in scenes}
+    ousted = {_OUSTED.get(scene) for scene in scenes} | (
+        {"arbitrary"} if find("independent", text) else set()
+    )
     laws = [old for old in laws if old.op != "chance.said" or old.name not in ousted]
     units = [
         unit
@@ -53,6 +55,9 @@ def with_laws(scope: Scope, sentence: Sentence, reader_for: ReaderFor) -> Scope:
         for key, unit in _UNITS.items()
         if key in word
     ]
+    if "arbitrary" in scenes and not any(new.op == "chance.random" for new in stated):
+        scenes.remove("arbitrary")  # with no variables named, it speaks of this sentence alone
+        units.append("arbitrary")
     stated += [law("said", name=scene) for scene in scenes]
     stated += [law("passing", law("said", name=unit)) for unit in units]
     kept = [*(old for old in laws if old not in stated), *dict.fromkeys(stated)]

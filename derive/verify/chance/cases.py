@@ -52,8 +52,17 @@ class Case:
         self.claim = replace(claim, left=self.sides[0], right=self.sides[1], assumptions=assumptions)
         self.variables = c.variables_in(*self.sides)
         self.model = self._model()
+        self.varying = self._varying()
         tied = "function" in laws.said and any(found.kind in c.INFORMATION for found in calls.values())
         self.loose = self.lift.found.loose or tied or laws.is_distant(self.variables)
+
+    def _varying(self) -> list[Term]:
+        """Under ∝, the values before the bar of the probability on the left, or at the head of the chain."""
+        if c.label_of(self.written.left) in self.lift.calls:
+            return self.lift.found.targets
+        free = c.free_values(b.add(*self.sides)) if self.written.varying else ()
+        named = [value for value in free if value.args[1] in self.written.varying]
+        return named if len(named) < len(free) else []
 
     def _model(self, *more: Term) -> Model:
         found = self.lift.found
@@ -122,7 +131,7 @@ class Case:
         if any(part.shape for part in subterms(*self.sides) if c.is_lifted(part)):
             return self._by_vector_moments(model)
         close, claim = Closing(model), self.claim
-        if claim.sign == "∝" and (targets := self.lift.found.targets):
+        if claim.sign == "∝" and (targets := self.varying):
             left, right = (close.kernel(side, targets) for side in self.sides)
             claim = replace(claim, varying=tuple(target.args[1] for target in targets))
         else:

@@ -177,7 +177,7 @@ def _decided(case: Case, quick: bool) -> Iterator[Examined]:
 
 def general_claim(case: Case) -> Claim:
     """A proportion says that the ratio is the same at a second value."""
-    claim, targets = case.claim, case.lift.found.targets
+    claim, targets = case.claim, case.varying
     if claim.sign == "≈":
         return replace(claim, sign="=")
     if claim.sign != "∝":
