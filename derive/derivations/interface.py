@@ -70,6 +70,10 @@ class _Read:
     own: dict[str, Any] = field(default_factory=dict)  # the caller's SymPy symbols, by name
     problems: tuple[str, ...] = ()
 
+    @property
+    def sides(self) -> list[Term]:
+        return [side for formula in self.formulas for side in formula if side]
+
     def last(self) -> Term:
         """By its name if it has one. Values given to symbols after it, as in `n = 10`, do not count."""
         for sides in reversed(self.formulas):
@@ -88,10 +92,9 @@ class _Read:
         text = name if isinstance(name, str) else getattr(name, "name", None)
         if not isinstance(text, str):
             raise TypeError(f"a symbol is named by text or by a SymPy symbol, not by {name!r}")
-        sides = [side for formula in self.formulas for side in formula if side]
         heads = [found[0].head for found in self.scope.definitions.values()]
         declared = [found[0].symbol for found in self.scope.declarations.values()]
-        known = [t for t in (*heads, *declared, *subterms(*sides)) if t.op in ("sym", "call")]
+        known = [t for t in (*heads, *declared, *subterms(*self.sides)) if t.op in ("sym", "call")]
         names = {_python_name(term): term for term in reversed(known)}
         if found := names.get(text) or names.get(python_name(text)) or _written(text, known):
             return found
@@ -102,7 +105,7 @@ class _Read:
 
     def derived(self, work: Callable[[], Worked]) -> Derivation:
         try:
-            return Derivation(work(), Writer(self.spellings), self.own)
+            return Derivation(work(), self.scope, Writer(self.spellings), self.own, self.sides)
         except Stuck as stuck:
             raise FormulaError(
                 f"{stuck}" + "".join(f"; a formula was not read: {p}" for p in self.problems[:1])

@@ -8,7 +8,7 @@ from __future__ import annotations
 import inspect
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from typing import Any
 
@@ -81,8 +81,12 @@ def parameter_name(symbol: Term, families: frozenset[str] = frozenset()) -> str:
     return python_name(re.sub("#", lambda _: plain(next(indices)), symbol.name))
 
 
-def vectorised(term: Term, others: tuple[Term, ...] = ()) -> Callable[..., Any]:
-    """Symbols of `others` that the term lacks are accepted and ignored. Sizes come from the arrays."""
+def vectorised(term: Term, origins: Sequence[Term], others: Sequence[Term]) -> Callable[..., Any]:
+    """Sizes come from the arrays.
+
+    A symbol that the term lacks is accepted if the typed `origins` or the written `others` have it.
+    The scalars of the origins still broadcast, so a constant slope has one value for each input.
+    """
     symbols = free_symbols(term)
     families = frozenset(s.name for s in symbols if any(index.op != "num" for index in s.args))
     names = {symbol: parameter_name(symbol, families) for symbol in symbols}
@@ -90,10 +94,13 @@ def vectorised(term: Term, others: tuple[Term, ...] = ()) -> Callable[..., Any]:
     required = [name for name in dict.fromkeys(names.values()) if name not in sources]
     spare = [
         name
-        for symbol in free_symbols(*others)
+        for symbol in free_symbols(*origins, *others)
         for name in (parameter_name(symbol), python_name(symbol.name))
     ]
     optional = [name for name in dict.fromkeys([*sources, *spare]) if name not in required]
+    scalars = [
+        parameter_name(s) for s in free_symbols(*origins) if not s.shape and not any(map(free_names, s.args))
+    ]
     keyword = inspect.Parameter.KEYWORD_ONLY
     signature = inspect.Signature(
         [inspect.Parameter(name, keyword) for name in required]
@@ -107,7 +114,8 @@ def vectorised(term: Term, others: tuple[Term, ...] = ()) -> Callable[..., Any]:
             found = arrays[source]
             extent = found.size if axis is None else found.shape[axis] if found.ndim > axis else 1
             arrays.setdefault(size, np.asarray(float(extent)))
-        return _Run(arrays, names, families).result(term)
+        extra = [arrays[name].shape for name in scalars if name in arrays]
+        return _Run(arrays, names, families, np.broadcast_shapes(*extra)).result(term)
 
     function.__signature__ = signature  # type: ignore[attr-defined]
     return function
@@ -134,14 +142,18 @@ def _size_sources(
 
 class _Run:
     def __init__(
-        self, arrays: Mapping[str, Array], names: Mapping[Term, str], families: frozenset[str]
+        self,
+        arrays: Mapping[str, Array],
+        names: Mapping[Term, str],
+        families: frozenset[str],
+        batch: tuple[int, ...],
     ) -> None:
         self.arrays, self.families = arrays, families
         self.names = {
             symbol.name if symbol.name in families else symbol: name for symbol, name in names.items()
         }
         scalars = [arrays[name] for s, name in names.items() if not s.shape and s.name not in families]
-        self.batch = np.broadcast_shapes(*[scalar.shape for scalar in scalars])
+        self.batch = np.broadcast_shapes(batch, *[scalar.shape for scalar in scalars])
         self.indices: dict[str, Array] = {}
         self.done: dict[Term, Array] = {}
 

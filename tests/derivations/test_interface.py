@@ -30,6 +30,11 @@ def test_scalars_broadcast_and_do_not_overflow():
         slope(w=1, x=1, b=1)
 
 
+def test_a_constant_slope_has_a_value_for_each_input():
+    slope = derive.gradient(LOGISTIC, of="z", wrt="b").to_numpy()
+    assert slope(w=1, x=np.zeros(3), b=0, y=1).tolist() == [1, 1, 1]
+
+
 def test_matrices_keep_their_shapes():
     slope = derive.gradient(CASES["logistic-vectorised"]["text"], of="J", wrt="W").to_numpy()
     X, W, Y = RANDOM.normal(size=(3, 5)), RANDOM.normal(size=(3, 1)), np.array([[0, 1, 1, 0, 1]])

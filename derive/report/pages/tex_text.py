@@ -124,7 +124,7 @@ def _character(character: str) -> str:
         return character if character.isprintable() else " "
     if symbol := _symbol(character):
         return rf"\ensuremath{{{symbol}}}"
-    letter, *marks = unicodedata.normalize("NFKD", character)
+    letter, *marks = list(unicodedata.normalize("NFKD", character))
     if letter.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     if letter.isascii() and all(mark.isascii() for mark in marks):
