@@ -83,6 +83,13 @@ def measures(terms: Sequence[Term]) -> list[str]:
 def worlds(terms: Sequence[Term], model: Model, styles: Sequence[Style]) -> Iterator[World]:
     named, names = literals(terms), measures(terms)
     shapes = {part.args[0]: part.args[1] for part in subterms(*terms) if part.op == VALUE and part.shape}
+    values = [part for part in subterms(*terms) if part.op == VALUE and part.args[0] in shapes]
+    if any(part.shape != shapes[part.args[0]].shape for part in values) or not shapes.keys().isdisjoint(
+        named
+    ):
+        raise Unmodelled("a variable is used both as a number and as a vector")
+    if any(term.shape and v not in shapes for v, term in (*model.means.items(), *model.variances.items())):
+        raise Unmodelled("a number is said to have a vector as its mean")
     seed = hash(tuple(term.digest for term in terms))
     parents = _parents(model)
     for turn, style in enumerate(styles):

@@ -20,7 +20,7 @@ from derive.terms.walk import bound_by, free_names, substitute, subterms, unname
 
 _MEANINGS = {**probabilities.MEANINGS, **moments.MEANINGS, **information.MEANINGS}
 _MINUS_INFINITY = b.neg(b.INFINITY)
-# A name such as σ_X is tied to its variable by custom alone.
+# A name such as σ_X, or a mean with a bar, is tied to its variable by custom alone.
 _OF_A_VARIABLE = re.compile(r"\\(?:mu|sigma|rho|Sigma)_\{[A-Zxyz][^#]*\}")
 _WHOLE_SETS = (r"\mathcal", r"\mathbb", r"\Omega", r"\Theta", r"\mathrm", "R_", "S_")
 
@@ -96,7 +96,7 @@ class Lifter:
             return self.value(symbol)
         if is_distribution(symbol) and symbol.name in self.notation.distributions:
             raise Unmodelled("a distribution is used as a number")
-        self.found.loose |= bool(_OF_A_VARIABLE.fullmatch(symbol.name))
+        self.found.loose |= bool(_OF_A_VARIABLE.fullmatch(symbol.name)) or symbol.name.startswith(r"\bar")
         return symbol
 
     def _named(self, term: Term) -> Term:

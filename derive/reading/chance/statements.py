@@ -189,9 +189,12 @@ class Statements:
         defined = [sign.text for sign in chain.signs] == ["="]
         member = chain.members[-1 if defined else len(chain.signs) == 2]
         try:
-            return self.reader_for(chain).term(member) if member else None
+            term = self.reader_for(chain).term(member) if member else None
         except Unread:
             return None
+        # "The mean of X" names a variable, and gives no value.
+        names_a_variable = term and term.op == "sym" and re.search(r"\bof\s*$", found[0][:-1])
+        return None if names_a_variable else term
 
     def _described(self) -> Iterator[Term]:
         """ "X has mean μ and variance σ²", and "X is Poisson with rate λ"."""
