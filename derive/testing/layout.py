@@ -1,0 +1,244 @@
+"""The sizes, arrays and free indices of a formula, and their values at one point."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from derive.evaluate.evaluator import Binding, Frame, Key, Run
+from derive.evaluate.failures import NoValue, OutOfRange, Unsupported
+from derive.evaluate.floats import FLOATS
+from derive.evaluate.matrices import Matrix, Value
+from derive.evaluate.space import FOLDS, Role, Space, conjuncts
+from derive.reading.resolution import Resolved
+from derive.reading.scope import Scope
+from derive.terms import build as b
+from derive.terms.claims import Property
+from derive.terms.domains import SIZE, Domain
+from derive.terms.names import python_name
+from derive.terms.term import Term
+from derive.terms.walk import free_names, free_symbols, substitute, subterms
+
+Floats = NDArray[np.float64]
+
+# Stands for the length of every free index whose range the notes leave open.
+_LENGTH = b.sym(r"\mathrm{length}")
+# A free index is looked for this far past the sum of the sizes and the literals.
+_INDEX_MARGIN = 12
+
+
+def name_of(symbol: Term) -> str:
+    """`w_1` for a symbol with literal indices, and `w` for a family."""
+    name = symbol.name
+    if all(index.op == "num" for index in symbol.args):
+        for index in symbol.args:
+            name = name.replace("#", str(index.number), 1)
+    return python_name(name)
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """A number or an array. A family such as `x_i` is one array, with an axis for each index."""
+
+    name: str  # in Python
+    symbol: Term
+    domain: Domain
+    properties: frozenset[Property] = frozenset()
+    ends: tuple[tuple[Term, ...], ...] = ()  # for each index of a family, its extreme values
+    is_flat: bool = False  # a vector, as against a matrix that is declared with one row or column
+    is_index: bool = False
+
+
+@dataclass(frozen=True)
+class Extent:
+    """What the sizes settle: the range of each free index and of each family's indices, and all shapes."""
+
+    indices: dict[str, list[int]] = field(default_factory=dict)
+    starts: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)
+
+
+class Layout:
+    def __init__(self, resolved: Resolved, scope: Scope, taken: Collection[str], pinned: Mapping[str, Any]):
+        """`taken` are the Python names that the function is given."""
+        self.scope, self.taken, self.terms = scope, {*taken, *pinned}, resolved.terms
+        self.space = space = Space(resolved.terms, resolved.assumptions)
+        stated = [part for c in space.conditions for term in (c.term, *c.ranges) for part in conjuncts(term)]
+        symbols = free_symbols(*resolved.terms, *stated)
+        self.indices = [s.name for s in symbols if self._is_free_index(s)]
+        stated += [end for index in self.indices for end in self._missing_ends(index, stated)]
+        self.ranges = [c for c in stated if space.is_range(c) and free_names(c) & set(self.indices)]
+        self.ranges += [c for c in stated if _LENGTH in c.args]
+        self.conditions = [c for c in dict.fromkeys(stated) if c not in self.ranges]
+        everything = [*resolved.terms, *stated]
+        found = list(self._variables(everything))
+        self.sizes = [variable for variable in found if self._is_size(variable.symbol)]
+        self.variables = [variable for variable in found if variable not in self.sizes]
+        self.by_key = {_key(variable): variable for variable in found}
+        self._extents: dict[tuple[int, ...], Extent] = {}
+
+    def _is_free_index(self, symbol: Term) -> bool:
+        is_index = self.space.roles.get(symbol.name) is Role.INDEX
+        return is_index and not symbol.args and not symbol.shape and name_of(symbol) not in self.taken
+
+    def _is_size(self, symbol: Term) -> bool:
+        is_count = self.space.roles.get(symbol.name) in (Role.SIZE, Role.LIMIT)
+        return symbol is _LENGTH or (is_count and not symbol.args and not symbol.shape)
+
+    def _missing_ends(self, name: str, stated: Sequence[Term]) -> list[Term]:
+        index, domain = b.sym(name), self.space.assumptions.domains.get(name, Domain())
+        own = [c.args for c in stated if c.op in ("le", "lt") and not self._others(c, name)]
+        own += [c.args[::-1] for c in stated if c.op in ("ge", "gt") and not self._others(c, name)]
+        has_low, has_high = (any(name in free_names(pair[side]) for pair in own) for side in (1, 0))
+        ends = [] if has_low or domain.low is not None else [b.compare(b.ONE, "≤", index)]
+        if has_high or domain.high is not None:
+            return ends
+        entries = [part for part in self.space.parts if part.op == "entry" and index in part.args[1:]]
+        sizes = [b.sizes(part.args[0])[part.args.index(index) - 1] for part in entries]
+        return [*ends, b.compare(index, "≤", (*sizes, _LENGTH)[0])]
+
+    def _others(self, term: Term, name: str) -> bool:
+        return bool(free_names(term).intersection(self.indices) - {name})
+
+    def _variables(self, terms: Sequence[Term]) -> Iterator[Variable]:
+        symbols = [s for s in free_symbols(*terms) if s.name not in self.indices]
+        families = {s.name for s in symbols if any(index.op != "num" for index in s.args)}
+        families |= {s.name for s in symbols if s.args and python_name(s.name) in self.taken}
+        members: dict[str, list[Term]] = {}
+        for symbol in symbols:
+            is_apart = name_of(symbol) != python_name(symbol.name) and name_of(symbol) in self.taken
+            if symbol.name in families and not is_apart:
+                members.setdefault(symbol.name, []).append(symbol)
+            else:
+                yield self._variable(name_of(symbol), symbol)
+        folds = [part for part in subterms(*terms) if part.op in FOLDS]
+        for name, uses in members.items():
+            ends = [
+                tuple(end for use in uses for end in _extremes(use.args[axis], use, folds))
+                for axis in range(len(uses[0].args))
+            ]
+            yield replace(self._variable(python_name(name), uses[0]), ends=tuple(ends))
+
+    def _variable(self, name: str, symbol: Term) -> Variable:
+        declared = self.scope.declarations.get(symbol.name, ())
+        return Variable(
+            name,
+            symbol,
+            SIZE if symbol is _LENGTH else self.space.domain(symbol.name),
+            self.space.assumptions.properties.get(symbol.name, frozenset()),
+            is_flat=b.ONE in symbol.shape and not (declared and len(declared[0].sizes) == 2),
+            is_index=self.space.roles.get(symbol.name) is Role.INDEX,
+        )
+
+    def extent(self, sizes: Mapping[str, Floats]) -> Extent:
+        """Raises NoValue if the sizes leave an array empty."""
+        key = tuple(int(sizes[size.name]) for size in self.sizes)
+        if key not in self._extents:
+            self._extents[key] = self._measured(Point(self, Extent(), dict(sizes)), sum(key))
+        return self._extents[key]
+
+    def _measured(self, point: Point, total: int) -> Extent:
+        extent, run = point.extent, Run(point, FLOATS)
+        for name in self.indices:
+            own = [c for c in self.ranges if name in free_names(c) and not self._others(c, name)]
+            reach = range(-_INDEX_MARGIN, 2 * total + self.space.literal_reach + _INDEX_MARGIN)
+            values = [k for k in reach if all(map(at(run, {name: k}).holds, own))]
+            extent.indices[name] = [k for k in values if _admits(self.space.domain(name), k)]
+        if not all(extent.indices.values()):
+            raise OutOfRange
+        corners = product(*[(values[0], values[-1]) for values in extent.indices.values()])
+        frames = [at(run, dict(zip(extent.indices, corner, strict=True))) for corner in corners]
+        for variable in self.variables:
+            reached = [_reached(frames, ends) for ends in variable.ends]
+            shape = run.frame().shape(variable.symbol)
+            extent.starts[variable.name] = tuple(min(1, *values) for values in reached)
+            extent.shapes[variable.name] = (
+                *(max(values) - min(1, *values) + 1 for values in reached),
+                *([max(shape)] if variable.is_flat else shape),
+            )
+        return extent
+
+    def indices_of(self, term: Term, order: Sequence[Term] = ()) -> list[str]:
+        """Those of `order` first, and the others as they appear."""
+        names = [symbol.name for symbol in (*order, *free_symbols(term)) if symbol.name in free_names(term)]
+        return [name for name in dict.fromkeys(names) if name in self.indices]
+
+
+def _admits(domain: Domain, value: int) -> bool:
+    below = domain.low is None or value >= domain.low
+    return below and (domain.high is None or value <= domain.high)
+
+
+def _key(variable: Variable) -> Key:
+    symbol = variable.symbol
+    return symbol.name, () if variable.ends else tuple(int(index.number) for index in symbol.args)
+
+
+def _extremes(index: Term, use: Term, folds: Sequence[Term]) -> list[Term]:
+    """The index at both ends of each sum that it stands in."""
+    around = [fold for fold in folds if fold.args[1].name in free_names(index) and use in subterms(fold)]
+    ends = [
+        end
+        for fold in around
+        for limit in fold.args[2:]
+        for end in _extremes(
+            substitute(index, {fold.args[1]: limit}), use, [f for f in folds if f is not fold]
+        )
+    ]
+    return [index, *ends]
+
+
+def _reached(frames: Sequence[Frame], ends: Sequence[Term]) -> list[int]:
+    values = []
+    for frame, end in product(frames, ends):
+        with suppress(NoValue):  # an index that is still bound has no value
+            values.append(frame.whole(end))
+    if not values:
+        raise Unsupported
+    return values
+
+
+def at(run: Run, indices: Mapping[str, int]) -> Frame:
+    number = run.arithmetic.number
+    return run.frame(tuple(Binding(name, (), number(value)) for name, value in indices.items()))
+
+
+@dataclass(frozen=True)
+class Point:
+    """A value for each size and variable, which the evaluator reads."""
+
+    layout: Layout
+    extent: Extent
+    values: dict[str, Floats]
+
+    def changed(self, name: str, value: Floats) -> Point:
+        return Point(self.layout, self.extent, {**self.values, name: value})
+
+    def places(self, indices: Sequence[str]) -> list[dict[str, int]]:
+        """Every combination of values of some free indices, row by row."""
+        combinations = product(*[self.extent.indices[name] for name in indices])
+        return [dict(zip(indices, values, strict=True)) for values in combinations]
+
+    def read(self, key: Key, shape: tuple[int, ...]) -> Value:
+        variable = self.layout.by_key.get(key) or self.layout.by_key.get((key[0], ()))
+        if variable is None or variable.name not in self.values:
+            raise Unsupported
+        array = self.values[variable.name]
+        if variable.ends:
+            place = tuple(
+                k - start for k, start in zip(key[1], self.extent.starts[variable.name], strict=True)
+            )
+            if not all(0 <= k < length for k, length in zip(place, array.shape, strict=False)):
+                raise OutOfRange
+            array = array[place]
+        numbers = [int(x) if x.is_integer() else x for x in array.ravel().tolist()]
+        return Matrix(shape[0], shape[1], numbers) if shape else numbers[0]
+
+    def function(self, name: str, place: int, count: int) -> Term:
+        raise Unsupported

@@ -1,0 +1,152 @@
+"""Which symbol each parameter stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from derive.errors import FormulaError
+from derive.reading.formula import read_term
+from derive.reading.resolution import Choices, Resolved, Unresolved
+from derive.reading.resolve import resolve
+from derive.reading.written.nodes import Unread
+from derive.terms import build as b
+from derive.terms.names import python_name
+from derive.terms.printer import plain
+from derive.terms.term import Term
+from derive.terms.walk import free_symbols, subterms
+from derive.testing.calls import Callee
+from derive.testing.layout import Layout, name_of
+from derive.testing.sources import Source
+
+# Customary spellings in code, tried only where no symbol has the parameter's own name.
+_ALIASES = {
+    **dict.fromkeys(("lam", "lamb", "lambd", "lamda", "lmbd", "lmbda"), ("lambda_",)),
+    **dict.fromkeys(("lr", "learning_rate"), ("eta", "alpha")),
+    "eps": ("epsilon",),
+    "y_true": ("y",),
+    "y_pred": ("y_hat",),
+}
+
+
+@dataclass
+class Match:
+    """The formula with its shapes, and what goes into each parameter."""
+
+    resolved: Resolved  # the result, then the term of each derived parameter
+    direct: dict[str, str] = field(default_factory=dict)  # from a parameter to a free symbol's Python name
+    derived: list[str] = field(default_factory=list)  # parameters that are worked out from the free symbols
+    passed: dict[str, Any] = field(default_factory=dict)  # pinned parameters
+    pinned: dict[str, Any] = field(default_factory=dict)  # pinned symbols, by Python name
+
+
+def match(source: Source, callee: Callee | None, names: Mapping[str, str], pins: Mapping[str, Any]) -> Match:
+    found = Match(_resolved(source, []))
+    symbols = free_symbols(found.resolved.terms[0])
+    free = list(dict.fromkeys(name for s in symbols for name in (name_of(s), python_name(s.name))))
+    parameters = {p.name: p for p in callee.parameters} if callee else {}
+    bound = callee.bound if callee else {}
+    for name in names:
+        if name not in parameters and name not in bound:
+            raise FormulaError(f"`names` maps parameters to symbols, and there is no parameter {name!r}")
+    for name, value in {**bound, **pins}.items():
+        if symbol := _among(names.get(name, name), free):
+            found.pinned[symbol] = value
+        elif name not in parameters and name not in bound:
+            raise FormulaError(f"{name!r} is pinned, but is no parameter and none of {', '.join(free)}")
+    found.passed = {name: value for name, value in pins.items() if name in parameters}
+    if callee and callee.is_positional and not names and not set(parameters) & set(free) - {"x"}:
+        names = _by_place(source, found, callee)
+    written = _written(source)
+    extras = []
+    for name in [name for name in {**parameters, **names} if name not in pins and name not in bound]:
+        wanted = names.get(name, name)
+        if symbol := _among(wanted, free, exact=wanted in written):
+            found.direct[name] = symbol
+        elif name in names or parameters[name].default is parameters[name].empty:
+            extras.append(_quantity(name, names.get(name), written, free))
+            found.derived.append(name)
+    _check_distinct(found.direct, names)
+    if extras:
+        found.resolved = _resolved(source, extras)
+    return found
+
+
+def _among(name: str, known: Collection[str], *, exact: bool = False) -> str | None:
+    if name in known or exact:
+        return name if name in known else None
+    if not set(name) & set("+-*/^ ") and python_name(name) in known:
+        return python_name(name)
+    alike = [other for other in known if other.replace("_", "") == name.replace("_", "")]
+    return next((other for other in (*alike, *_ALIASES.get(name, ())) if other in known), None)
+
+
+def _check_distinct(direct: Mapping[str, str], names: Mapping[str, str]) -> None:
+    for name, symbol in direct.items():
+        if name != symbol and name not in names and list(direct.values()).count(symbol) > 1:
+            raise FormulaError(f"the parameter {name!r} matches no symbol that is not taken already")
+
+
+def _written(source: Source) -> dict[str, Term]:
+    """Every symbol of the notes, by Python name."""
+    scope = source.scope
+    declared = [found[0].symbol for found in scope.declarations.values()]
+    heads = [found[0].head for found in scope.definitions.values()]
+    bodies = [found[0].body for found in scope.definitions.values()]
+    bounded = [b.sym(name) for name in scope.domains if "#" not in name]
+    sizes = [size for found in scope.declarations.values() for size in found[0].sizes]
+    terms = [*declared, *heads, *bounded, *subterms(*sizes, *source.mentions, *bodies)]
+    squares = {f"{name_of(t.args[0])}2": t for t in terms if t.op == "pow" and t.args[1] is b.TWO}
+    return squares | {name_of(term): term for term in reversed(terms) if term.op == "sym"}
+
+
+def _quantity(name: str, mapped: str | None, written: Mapping[str, Term], free: Sequence[str]) -> Term:
+    if symbol := _among(mapped or name, written):
+        return written[symbol]
+    if mapped:
+        try:
+            term = read_term(mapped, typed="\\" not in mapped)
+        except Unread as problem:
+            raise FormulaError(f"cannot read {mapped!r} in `names`: {problem.message}") from None
+        if all(name_of(part) in (*written, *free) for part in free_symbols(term)):
+            return term
+    raise FormulaError(
+        f"the parameter {name!r} matches no symbol; the formula has {', '.join(free) or 'none'}."
+        f' Rename it, or pass names={{"{name}": "SYMBOL"}} or pinned={{"{name}": VALUE}}'
+    )
+
+
+def _by_place(source: Source, found: Match, callee: Callee) -> dict[str, str]:
+    """The symbols in the order of `f(x, y)`, or else of their declarations, or else of their first use."""
+    layout = Layout(found.resolved, source.scope, (), found.pinned)
+    loose = [variable.name for variable in layout.variables if variable.name not in found.pinned]
+    head = source.mentions[0].args if source.mentions and source.mentions[0].op == "call" else ()
+    order = [*map(name_of, head), *map(python_name, [*source.scope.declarations, *source.scope.domains])]
+    loose = [name for name in dict.fromkeys(order + loose) if name in loose]
+    places = [p.name for p in callee.parameters if p.default is p.empty and p.name not in found.passed]
+    if callee.is_opaque:
+        places = loose
+    elif len(places) != len(loose):
+        raise FormulaError(
+            f"{callee.name} takes {len(places)} arguments, but the formula has {', '.join(loose) or 'none'}"
+        )
+    return dict(zip(places, loose, strict=True))
+
+
+def _resolved(source: Source, extras: Sequence[Term]) -> Resolved:
+    scope = source.scope
+    # A term that has its shapes still needs what the notes say of its symbols.
+    own = [b.sym(s.name, *s.args) for s in free_symbols(source.term)] if source.resolved else [source.term]
+    choices = Choices(log_base=scope.log_base or b.E, layout=scope.layout or "denominator")
+    outcome = resolve(scope, [*own, *extras], choices, same_shape=False)
+    if isinstance(outcome, Unresolved):
+        raise FormulaError(f"the formula cannot be read: {outcome.message}")
+    if outcome.unlinked:
+        raise FormulaError(f"nothing says how {plain(outcome.unlinked[0])} depends on the variable")
+    if source.resolved:
+        outcome = replace(outcome, terms=(source.term, *outcome.terms[len(own) :]))
+    for part in subterms(*outcome.terms):
+        if part.op == "call" or part.op.startswith("chance."):
+            raise FormulaError(f"{plain(part)} is not defined, so the formula has no value")
+    return outcome

@@ -1,0 +1,236 @@
+"""Text, a document, a derivation or a SymPy expression becomes the one formula that code is held to."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from derive.checker.notes import Formula, Notes, read_notes
+from derive.checker.sides import Side
+from derive.documents.load import FORMATS, read_bytes, read_file, read_text
+from derive.documents.model import Document, DocumentError
+from derive.errors import FormulaError
+from derive.reading.definitions import is_closed, meanings
+from derive.reading.scope import Scope, key_of
+from derive.sheets.library import packaged_sheets
+from derive.terms.domains import INTEGER, REAL, Domain
+from derive.terms.names import latex_name, python_name
+from derive.terms.term import Term
+from derive.terms.walk import contains, subterms
+
+_REFERENCE = re.compile(rf"([^$\n]+?(?:{'|'.join(map(re.escape, FORMATS))}))(?:#(.+))?", re.I)
+_ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\v": "v", "\t": "t", "\r": "r", "\n": "n"}
+# Tabs and line ends are also plain white space, so they count only before the rest of a command.
+_MANGLED = re.compile(
+    r"[\a\x08\f\v][A-Za-z]*|\t(?:heta|imes|ext[a-z]*|op|anh?|au|ilde|frac|ag)(?![A-Za-z])"
+    r"|\r(?:ho|ight[a-z]*|angle|floor|ceil|[vV]ert|m)(?![A-Za-z])|\n(?:abla|eq|otin)(?![A-Za-z])"
+    r"|(?<=[^\s$.,:])[ ]?\n[ue](?![A-Za-z])(?=[^$\n]*\$(?!\$))"
+)
+_RESULT_SIGNS = ("=", ":=", "≈", "←", "≡")
+
+
+@dataclass(frozen=True)
+class Source:
+    scope: Scope
+    term: Term
+    resolved: bool = False  # whether the term has its shapes and definitions already
+    mentions: tuple[Term, ...] = ()  # written terms: the result's left side, then the other formulas
+
+
+def source_of(notes: object, label: str | None) -> Source:
+    try:
+        if isinstance(notes, PathLike):
+            return _from_document(read_file(Path(notes)), label, whole=False)
+        if isinstance(notes, str):
+            return _from_text(notes, label)
+    except DocumentError as error:
+        raise FormulaError(str(error)) from None
+    if (sympy := sys.modules.get("sympy")) and isinstance(notes, sympy.Basic | sympy.MatrixBase):
+        return _from_sympy(notes)
+    return _from_derivation(notes)
+
+
+def _from_text(text: str, label: str | None) -> Source:
+    for written in (text, label or ""):
+        if found := _MANGLED.search(written):
+            control, *rest = found[0].lstrip(" ")
+            raise FormulaError(
+                f"Python has turned the start of \\{_ESCAPES[control]}{''.join(rest)} into a control character;"
+                ' write the formula as a raw string, r"..."'
+            )
+    if reference := _REFERENCE.fullmatch(text):
+        return _from_document(_document(reference[1]), label or reference[2], whole=False)
+    if len(re.findall(r"(?<!\\)\$", text)) % 2:
+        raise FormulaError("the formula cannot be read: a $ is not closed")
+    if not re.search(r"\$|\\[(\[]|\\begin\{(?:equation|align|gather)", text) and "\\" in text:
+        text = f"$${text}$$"
+    try:
+        return _from_document(read_text(text), label, whole=label is None)
+    except FormulaError:
+        if "$" in text or "\\" in text or not text.strip():
+            raise
+        return _from_document(read_text(f"$${text}$$"), label, whole=True)
+
+
+def _document(name: str) -> Document:
+    """A file, or else the packaged sheet of that name."""
+    for sheet in () if Path(name).exists() else packaged_sheets():
+        if sheet.path == name and isinstance(sheet.content, bytes):
+            return read_bytes(sheet.content, name)
+    return read_file(Path(name))
+
+
+def _from_document(document: Document, label: str | None, *, whole: bool) -> Source:
+    """`whole` says that all of the text was written for this test, so that none of it may go unread."""
+    notes = read_notes(document)
+    for side in _sides(notes.formulas if whole else ()):
+        if side.is_unreadable:
+            raise _unreadable(document, side)
+    formula = _last(notes, document) if label is None else _labelled(notes, document, label)
+    sides = _sides([formula])[: -1 if formula.hole else None]
+    if sides[-1].term is None:
+        raise _unreadable(document, sides[-1])
+    scope = formula.scope if label else _completed(formula.scope, notes.scope)
+    others = notes.formulas if label is None else notes.formulas[: notes.formulas.index(formula)]
+    constraints = [Term("eq", tuple(_terms([other]))) for other in others if _is_constraint(other)]
+    scope = replace(scope, conditions=tuple(dict.fromkeys([*scope.conditions, *constraints])))
+    mentions = tuple(_terms([formula, *others]))
+    if formula.hole and contains(sides[-1].term, "argmax", "argmin"):
+        return Source(scope, _filled(formula), True, mentions)
+    return Source(scope, sides[-1].term, False, mentions)
+
+
+def _sides(formulas: Iterable[Formula]) -> list[Side]:
+    return [side for formula in formulas for side in formula.sides if side]
+
+
+def _terms(formulas: Iterable[Formula]) -> list[Term]:
+    return [side.term for side in _sides(formulas) if side.term]
+
+
+def _unreadable(document: Document, side: Side) -> FormulaError:
+    cause = f": {side.problem.message}" if side.problem else ""
+    return FormulaError(f"cannot read `{document.source[side.node.span]}`{cause}")
+
+
+def _last(notes: Notes, document: Document) -> Formula:
+    """What only explains an earlier formula, as after "where", is not the result."""
+    for place, formula in reversed(list(enumerate(notes.formulas))):
+        if not _is_aside(formula, notes.formulas[:place], document):
+            return formula
+    raise FormulaError("the notes hold no formula to compare with")
+
+
+def _is_aside(formula: Formula, earlier: Sequence[Formula], document: Document) -> bool:
+    chain, terms = formula.chain, _terms([formula])
+    if any(sign.text not in _RESULT_SIGNS for sign in chain.signs) or _is_constraint(formula):
+        return True
+    if not terms or terms[0].op not in ("sym", "call", "pow"):
+        return False
+    head = terms[0]
+    if not chain.signs:
+        ends_text = not re.search(r"\w", document.source.text[chain.span.end :])
+        return head.op == "sym" and not (chain.display or ends_text)
+    stated = [other for other in earlier if not _is_constraint(other) and _terms([other])]
+    bodies = [_terms([other])[-1] for other in stated if other.chain.signs or _terms([other])[0].args]
+    is_used = any(_is_like(part, head) for part in subterms(*bodies))
+    is_update = len(terms) > 1 and head in subterms(terms[-1])
+    return is_used and not is_update and bool(meanings(formula.scope, head))
+
+
+def _is_like(part: Term, head: Term) -> bool:
+    if head.op == "pow" or any(index.op == "num" for index in head.args):
+        return part is head
+    return part.op == head.op and python_name(key_of(part)) == python_name(head.name)
+
+
+def _is_constraint(formula: Formula) -> bool:
+    """Whether it sets an expression to a number, as `Σ p_i = 1` does."""
+    terms = _terms([formula])
+    if [sign.text for sign in formula.chain.signs] != ["="] or len(terms) != 2 or formula.hole:
+        return False
+    left, right = terms
+    is_expression = left.op not in ("sym", "call") and not contains(left, "diff", "prime", "call")
+    return is_expression and not is_closed(left) and is_closed(right)
+
+
+def _labelled(notes: Notes, document: Document, label: str) -> Formula:
+    """By its label, or else by its left side as that is written."""
+    found = [formula for formula in notes.formulas if formula.chain.label == label] or [
+        formula
+        for formula in notes.formulas
+        if formula.chain.signs and (left := formula.chain.members[0])
+        if document.source[left.span].split() == label.split()
+    ]
+    if len(found) > 1 and found[0].chain.label == label:
+        raise FormulaError(f"{document.source.path} has {len(found)} formulas with the label {label!r}")
+    if not found:
+        labels = ", ".join(formula.chain.label for formula in notes.formulas if formula.chain.label)
+        raise FormulaError(f"{document.source.path} has no formula {label!r}; its labels: {labels or 'none'}")
+    return found[0]
+
+
+def _completed(own: Scope, final: Scope) -> Scope:
+    """With what the text goes on to say about the formula's symbols."""
+    return replace(
+        own,
+        definitions={**final.definitions, **own.definitions},
+        declarations={**final.declarations, **own.declarations},
+        domains={**own.domains, **final.domains},
+        properties={**own.properties, **final.properties},
+        conditions=own.conditions + final.conditions,
+        ranges={**final.ranges, **own.ranges},
+    )
+
+
+def _filled(formula: Formula) -> Term:
+    from derive.derivations.fillers import answer
+    from derive.derivations.questions import question_at
+    from derive.derivations.surface import Stuck
+
+    try:
+        worked = answer(question_at(formula))
+    except Stuck as stuck:
+        raise FormulaError(f"the hole cannot be filled: {stuck}") from None
+    if worked.remark:
+        raise FormulaError("the hole has no closed form to compare with")
+    return worked.exact
+
+
+def _from_derivation(notes: object) -> Source:
+    from derive.derivations.derivation import Derivation
+
+    if not isinstance(notes, Derivation):
+        raise FormulaError(
+            f"a formula is text, a path, a Derivation or a SymPy expression, not {type(notes).__name__}"
+        )
+    if not notes.closed_form:
+        raise FormulaError("the derivation has no closed form to compare with")
+    return Source(notes.scope, notes.worked.exact, resolved=True)
+
+
+def _from_sympy(expression: Any) -> Source:
+    from derive.symbolic.bridge import Untranslatable, from_sympy
+
+    try:
+        term = from_sympy(expression.rhs if getattr(expression, "is_Equality", False) else expression)
+    except Untranslatable as error:
+        raise FormulaError(str(error)) from None
+    domains = {latex_name(s.name): _domain(s) for s in expression.free_symbols if s.is_Symbol}
+    return Source(Scope(domains={k: v for k, v in domains.items() if v != REAL}), term, resolved=True)
+
+
+def _domain(symbol: Any) -> Domain:
+    return replace(
+        INTEGER if symbol.is_integer else REAL,
+        low=Fraction(0) if symbol.is_nonnegative else None,
+        high=Fraction(0) if symbol.is_nonpositive else None,
+        low_open=bool(symbol.is_positive),
+        high_open=bool(symbol.is_negative),
+    )
