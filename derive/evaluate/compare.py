@@ -35,8 +35,8 @@ QUICK_POINTS, THOROUGH_POINTS = 2, 7
 QUICK_VARIANTS, THOROUGH_VARIANTS = 6, 64
 # Moves in the search for a real point: the first search must succeed, and later ones are optional.
 FIRST_SEARCH, LATER_SEARCH = 300, 40
-# Subterms worked out, after which optional points are left out: about a tenth of a second.
-OPTIONAL_STEPS = 30_000
+# Subterms worked out, after which optional points are left out: about a twentieth of a second.
+OPTIONAL_STEPS = 12_000
 # And after which no point at all is tried.
 MAX_STEPS = 500_000
 
@@ -110,7 +110,7 @@ class _Survey:
 
     @property
     def steps(self) -> int:
-        return self.space.work
+        return self.space.work + self.sampler.steps
 
     def cover(self) -> None:
         for turn, style in enumerate(_MODERATE):

@@ -76,7 +76,7 @@ class Run:
 
     def __init__(self, source: Source, arithmetic: Arithmetic) -> None:
         self.source, self.arithmetic = source, arithmetic
-        self.frames: dict[tuple[Binding, ...], Frame] = {}
+        self.known: dict[tuple[Binding, ...], dict[Term, Value]] = {}  # frames here would make cycles
         self.tapes: list[Tape] = []
         self.levels = 0
         self.steps = 0
@@ -92,9 +92,7 @@ class Run:
             raise OverLimit
 
     def frame(self, bindings: tuple[Binding, ...] = ()) -> Frame:
-        if (frame := self.frames.get(bindings)) is None:
-            frame = self.frames[bindings] = Frame(self, bindings)
-        return frame
+        return Frame(self, bindings)
 
 
 class Frame:
@@ -106,7 +104,7 @@ class Frame:
 
     def __init__(self, run: Run, bindings: tuple[Binding, ...]) -> None:
         self.run, self.bindings, self.arithmetic = run, bindings, run.arithmetic
-        self.known: dict[Term, Value] = {}
+        self.known = run.known.setdefault(bindings, {})
 
     def value(self, term: Term) -> Value:
         value = self.known.get(term)
@@ -129,6 +127,8 @@ class Frame:
         return value
 
     def whole(self, term: Term) -> int:
+        if term.shape:
+            raise Unsupported
         return self.arithmetic.whole(self.value(term))
 
     def holds(self, condition: Term) -> bool:
@@ -175,9 +175,11 @@ def _symbol(frame: Frame, term: Term) -> Value:
     key = frame.key(term) if term.args else (term.name, ())
     if frame.bindings and (binding := frame.find(key)):
         return binding.value
-    return mapped(
-        frame.arithmetic.number, frame.run.source.read(key, frame.shape(term) if term.shape else ())
-    )
+    if not term.shape:
+        return frame.arithmetic.number(frame.run.source.read(key, ()))
+    value = frame.run.source.read(key, frame.shape(term))
+    frame.run.charge(len(entries(value)) // 4)
+    return mapped(frame.arithmetic.number, value)
 
 
 def _named(frame: Frame, term: Term) -> Value:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import reduce
+from math import lcm
 from operator import add, mul
 from typing import Any
 
@@ -33,9 +35,21 @@ class Matrix:
     def __matmul__(self, other: Matrix) -> Matrix:
         if self.columns != other.rows:
             raise Unsupported
+        kinds = {*map(type, self.entries), *map(type, other.entries)}
+        if Fraction in kinds and kinds <= {int, Fraction}:  # one reduction for each entry, not each product
+            (first, below), (second, under) = cleared(self), cleared(other)
+            whole = first @ second
+            return Matrix(whole.rows, whole.columns, [Fraction(x, below * under) for x in whole.entries])
         columns = other.transposed().lists()
         products = [reduce(add, map(mul, row, column)) for row in self.lists() for column in columns]
         return Matrix(self.rows, other.columns, products)
+
+
+def cleared(matrix: Matrix) -> tuple[Matrix, int]:
+    """A rational matrix as whole numbers over one denominator."""
+    ratios = [x.as_integer_ratio() for x in matrix.entries]
+    common = lcm(*[bottom for _, bottom in ratios])
+    return Matrix(matrix.rows, matrix.columns, [top * (common // bottom) for top, bottom in ratios]), common
 
 
 def tabulated(rows: int, columns: int, entry: Callable[[int, int], Number]) -> Matrix:

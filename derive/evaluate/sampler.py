@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import islice, product
 from random import Random
 
@@ -24,9 +25,9 @@ from derive.evaluate.failures import (
 from derive.evaluate.floats import FLOATS
 from derive.evaluate.point import Cell, Point, Slot
 from derive.evaluate.precise import Precise
-from derive.evaluate.smooth import SIMPLE_FORMS
+from derive.evaluate.smooth import POSITIVE_VARIETIES, SIMPLE_FORMS
 from derive.evaluate.space import Role, Space
-from derive.terms.work import spend
+from derive.terms.work import counting, spend
 
 # Sizes and limits take these in turn, each starting at another place, so that they are unequal.
 _LIMITS = (3, 2, 4, 1, 5, 7, 6)
@@ -35,8 +36,12 @@ _SIZES = (3, 2, 4, 5)
 MAX_COUNT = 9
 # A whole-number domain with more values than this is sampled, not listed.
 MAX_LISTED = 40
-# The work that all searches for one claim may do, in subterms: about half a second.
-SEARCH_STEPS = 150_000
+# The work that all searches for one claim may do, and that one may do for each gain that it makes.
+SEARCH_STEPS, STEPS_PER_GAIN = 30_000, 2_500
+# Searching stops once this much work has found nothing. A search that was asked for more moves holds out longer.
+FRUITLESS_STEPS, FRUITLESS_PER_MOVE = 2_000, 15
+# Moves after which a search makes the unspecified functions positive.
+_MOVES_OF_NUMBERS = 4
 # Moves after which a search also tries other sizes and limits.
 _PATIENCE = 150
 _MOVES = [style for style in Style if style is not Style.ALTERNATING]
@@ -47,6 +52,8 @@ class Sampler:
         self.space = space
         self.random = Random(hash(tuple([term.digest for term in space.terms])))
         self.steps = 0
+        self.fruitless = 0  # the work of the searches and solvings that failed
+        self.is_solvable = False  # whether a point has met the equations
 
     def fresh(self, style: Style, turn: int) -> Point:
         """A point within the domains. It may not meet the conditions yet."""
@@ -84,27 +91,58 @@ class Sampler:
             new = [instance for condition in group for instance in instances(point, condition, read)]
             self.steps += 5 * len(new)
             if equations := [instance for instance in new if instance.term.op == "eq"]:
-                self.steps += 200 * len(equations)
-                point = solved(point, equations)
+                point = self._solved(point, equations)
             wanted += new
             if new:
                 check(point, wanted, FLOATS if is_range else Precise(128))
         return point
 
+    def _solved(self, point: Point, equations: list[Instance]) -> Point:
+        if self.fruitless > 2 * FRUITLESS_STEPS and not self.is_solvable:
+            raise Unmet(math.inf)
+        self.steps += 20 * len(equations)
+        with self._counted():
+            point = solved(point, equations)
+        self.is_solvable = True
+        return point
+
+    @contextmanager
+    def _counted(self, tries: int = 0) -> Iterator[Callable[[int], bool]]:
+        """Books the work of a block. It may ask for room to go on, and has more for each gain that it made."""
+        with counting() as meter:
+            start, steps, fruitless = meter.spent, self.steps, self.fruitless
+            room = min(FRUITLESS_STEPS + FRUITLESS_PER_MOVE * tries - fruitless, STEPS_PER_GAIN)
+            try:
+                yield lambda gains: meter.spent - start < min(room * (1 + gains), SEARCH_STEPS - steps)
+            except NoValue:
+                self.fruitless = fruitless + meter.spent - start
+                raise
+            else:
+                self.fruitless = fruitless // 2 if tries else fruitless
+            finally:
+                self.steps = steps + meter.spent - start
+
     def searched(self, point: Point, tries: int) -> Point:
         """A point near this one where the conditions hold and floats find the terms real."""
+        with self._counted(tries) as has_room:
+            return self._search(point, tries, has_room)
+
+    def _search(self, point: Point, tries: int, has_room: Callable[[int], bool]) -> Point:
         best, rank, failure = self._tried(point)
+        gains = 0
         for attempt in range(tries):
-            if failure is None or self.steps > SEARCH_STEPS or not best.used:
+            if failure is None or not has_room(gains) or not best.used:
                 break
             if isinstance(failure, (OverLimit, NoConvergence, Unsupported)) or failure.shortfall == math.inf:
                 break
             moved, resized = self.moved(best, self._suspects(best, failure, attempt))
-            before = self.space.work
+            if attempt == _MOVES_OF_NUMBERS and best.functions:
+                moved, resized = best.changed({}), False
+                moved.variety += POSITIVE_VARIETIES
             candidate, new_rank, new_failure = self._tried(moved)
-            self.steps += self.space.work - before
             # More terms take more steps before failing, which is no progress.
             if (new_rank[::2] > rank[::2]) if resized else (new_rank >= rank):
+                gains += new_rank[:2] > rank[:2]
                 best, rank, failure = candidate, new_rank, new_failure
         if failure is not None and not isinstance(failure, Imprecise):
             raise failure
@@ -135,8 +173,6 @@ class Sampler:
                     raise Imprecise
         except NoValue as failure:
             return point, (1, frame.run.steps, -failure.shortfall), failure
-        finally:
-            self.steps += frame.run.steps + 10
         return point, (2, 0, 0), None
 
     def moved(self, point: Point, slots: list[Slot]) -> tuple[Point, bool]:

@@ -9,7 +9,7 @@ from random import Random
 
 from derive.evaluate.evaluator import argument
 from derive.terms.build import ONE, TWO, ZERO, add, apply, cases, compare, mul, neg, num, power, sub
-from derive.terms.domains import Domain
+from derive.terms.domains import POSITIVE, REAL, Domain
 from derive.terms.term import Term
 
 # What a counterexample shows, where one of these will do.
@@ -19,6 +19,8 @@ SIMPLE_FORMS: tuple[Callable[[Term], Term], ...] = (
     lambda u: power(u, num(3)),
     lambda u: apply("exp", u),
 )
+# Varieties from this one on are positive wherever no domain is stated, as a density under a logarithm must be.
+POSITIVE_VARIETIES = 100
 
 
 @lru_cache(maxsize=1 << 10)
@@ -30,6 +32,8 @@ def stand_in(variety: int, ordinal: int, count: int, domain: Domain, decays: boo
         body = SIMPLE_FORMS[variety](add(blend, num(ordinal)) if ordinal else blend)
     else:
         body = _random(inputs, Random(f"{variety} {ordinal}"))
+    if variety >= POSITIVE_VARIETIES and domain == REAL:
+        domain = POSITIVE
     if not decays:
         return _bounded(body, domain)
     return mul(_bounded(body, domain), apply("exp", neg(add(*[power(u, TWO) for u in inputs]))))

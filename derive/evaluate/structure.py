@@ -9,16 +9,17 @@ from random import Random
 from derive.evaluate.arithmetic import Number, rough
 from derive.evaluate.draws import tidy, within
 from derive.evaluate.failures import OutOfRange, Singular, Unmet
-from derive.evaluate.matrices import Matrix, determinant, from_lists, inverse, mapped, tabulated
+from derive.evaluate.matrices import Matrix, cleared, determinant, from_lists, inverse, mapped, tabulated
 from derive.evaluate.precise import Precise
 from derive.terms.claims import Property
-from derive.terms.domains import Domain
+from derive.terms.domains import REAL, Domain
+from derive.terms.work import spend
 
 Properties = frozenset[Property]
 Draw = Callable[[], Number]
 
 # Most constructions succeed at once; a rare mix of properties and a domain needs luck.
-_ATTEMPTS = 60
+_ATTEMPTS = 30
 # Entries are cut to this many binary digits, which keeps exact products short.
 _DIGITS = 12
 # Probabilities are multiples of 2^-this, so that floats add up to exactly 1.
@@ -36,18 +37,21 @@ def structured(
     if Property.FULL_ROW_RANK in wanted and columns < rows:
         raise OutOfRange(rows - columns)
     for _ in range(_ATTEMPTS):
+        spend(rows * columns * (4 + min(rows, columns)) // 4)
         try:
             matrix = _built(rows, columns, wanted, draw, random)
         except Singular:
             continue
-        inside = all(within(x, domain) or (x == 0 and wanted & _SPARSE) for x in matrix.entries)
+        inside = domain == REAL or all(
+            within(x, domain) or (x == 0 and wanted & _SPARSE) for x in matrix.entries
+        )
         if inside and has(matrix, wanted):
             return matrix
     raise Unmet
 
 
 def has(matrix: Matrix, wanted: Properties) -> bool:
-    exact = mapped(lambda x: tidy(Fraction(x)), matrix)
+    exact = mapped(lambda x: Fraction(x) if type(x) is float else x, matrix)
     return all(_TESTS[name](exact) for name in wanted)
 
 
@@ -150,7 +154,8 @@ def _idempotent(start: Matrix, wanted: Properties, draw: Draw, random: Random) -
 
 
 def _determinant(matrix: Matrix) -> float:
-    return rough(determinant(matrix, Precise(200)))
+    """Up to a positive factor."""
+    return rough(determinant(cleared(matrix)[0], Precise(200)))
 
 
 def _is_identity(matrix: Matrix) -> bool:
@@ -162,7 +167,7 @@ def _gram(matrix: Matrix) -> Matrix:
 
 
 def _is_definite(matrix: Matrix) -> bool:
-    rows = matrix.lists()
+    rows = cleared(matrix)[0].lists()
     corners = [from_lists([row[:size] for row in rows[:size]]) for size in range(1, matrix.rows + 1)]
     return matrix.entries == matrix.transposed().entries and all(_determinant(c) > 0 for c in corners)
 

@@ -69,6 +69,8 @@ class Search:
                     return None
             except GiveUp:
                 continue
+            finally:
+                vars(ring).clear()  # it is all cycles, which the collector is slow to free
         return None
 
     def _expanded(self, backwards: bool) -> Sequence[Term]:

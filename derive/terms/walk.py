@@ -20,14 +20,19 @@ def subterms(*terms: Term, labels: bool = False, bodies: bool = True) -> Iterato
             continue
         seen.add(term)
         yield term
-        args = term.args
-        if term.op == "named":
-            args = args[:1] * labels + args[1:] * bodies
-        stack.extend(reversed(args))
+        if args := term.args:
+            if term.op == "named":
+                args = args[:1] * labels + args[1:] * bodies
+            stack += args[::-1]
 
 
 def contains(term: Term, *ops: str) -> bool:
-    return any(part.op in ops for part in subterms(term))
+    return not _ops(term).isdisjoint(ops)
+
+
+@lru_cache(maxsize=1 << 12)
+def _ops(term: Term) -> frozenset[str]:
+    return frozenset([part.op for part in subterms(term)])
 
 
 def bound_by(term: Term) -> tuple[Term, ...]:

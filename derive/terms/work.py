@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 
 
@@ -38,12 +38,18 @@ def spend(steps: int) -> None:
 
 
 @contextmanager
-def metered(limit: int) -> Iterator[Meter]:
+def metered(limit: float) -> Iterator[Meter]:
     token = _METER.set(fresh := Meter(limit))
     try:
         yield fresh
     finally:
         _METER.reset(token)
+
+
+def counting() -> AbstractContextManager[Meter]:
+    """A meter that adds up the work of a block, inside a link or not."""
+    current = _METER.get()
+    return nullcontext(current) if current else metered(math.inf)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from derive.evaluate.compare import compare, compare_at
-from derive.evaluate.outcomes import Agrees, Differs, Undecided
+from derive.evaluate.outcomes import Agrees, Differs, Outcome, Undecided
 from derive.evaluate.points import sample
 from derive.terms.claims import Claim
 from derive.terms.walk import contains
@@ -21,6 +21,8 @@ ROUNDING_POINTS = 16
 # The second argument asks for a quick look, with few points and no proof.
 Decider = Callable[[Claim, bool], Finding]
 
+# A quick comparison searches as hard for its first point as a thorough one.
+_NO_POINT = ("nowhere-real", "unsampled-condition")
 _KINKS = ("abs", "max", "min", "relu", "cases", "sign", "floor", "ceil")
 _ROUNDING_UNCLEAR = Open(
     "rounding-unclear", "the sides differ by a little more than rounding explains; show another digit"
@@ -34,12 +36,8 @@ def exactly(claim: Claim, quick: bool = False) -> Finding:
     if isinstance(outcome, Agrees) and outcome.exact:
         return Holds(True, "arithmetic" if equation else code, "exact arithmetic")
     proof = None
-    if not quick and not isinstance(outcome, Differs):
-        from derive.symbolic.prove import prove
-
-        proof = prove(claim)
-        if not (proof and isinstance(outcome, Agrees)):
-            outcome = compare(claim, thorough=True)
+    if not quick:
+        outcome, proof = _pursued(claim, outcome)
     if isinstance(outcome, Undecided):
         return Open(outcome.code, outcome.message)
     if isinstance(outcome, Agrees):
@@ -50,6 +48,19 @@ def exactly(claim: Claim, quick: bool = False) -> Finding:
     if equation:
         return Fails("sides-differ", "the two sides differ")
     return Fails("inequality-fails", "the inequality does not hold")
+
+
+def _pursued(claim: Claim, first: Outcome) -> tuple[Outcome, str | None]:
+    """A proof confirms only what the numbers agree with, and without one they must be thorough."""
+    if isinstance(first, Differs) or (isinstance(first, Undecided) and first.code in _NO_POINT):
+        return first, None
+    from derive.symbolic.prove import prove
+
+    if isinstance(first, Agrees):
+        proof = prove(claim)
+        return (first if proof else compare(claim, thorough=True)), proof
+    outcome = compare(claim, thorough=True)
+    return outcome, None if isinstance(outcome, Undecided) else prove(claim)
 
 
 def equation(claim: Claim, quick: bool = False) -> Finding:

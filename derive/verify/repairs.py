@@ -16,7 +16,7 @@ from derive.terms.build import ZERO, matrix, neg, num, rows_of
 from derive.terms.claims import Claim
 from derive.terms.term import Term
 from derive.terms.walk import free_names, subterms
-from derive.terms.work import Exhausted, share
+from derive.terms.work import Exhausted, share, spend
 from derive.verify.budget import DIAGNOSIS_STEPS, REPAIR_STEPS
 from derive.verify.constants import differentiated
 from derive.verify.decide import holds_numerically
@@ -29,6 +29,8 @@ from derive.verify.sites import Material, Site, replaced_as_written, sites
 
 # Edits tried on one claim. A typical claim has a few hundred, and the likeliest kinds come first.
 MAX_CANDIDATES = 1500
+# Building an edited side takes about this much work, beside that of screening it.
+CANDIDATE_STEPS = 8
 # Edits that pass the screen and are then checked properly, and repairs returned.
 MAX_CHECKED, MAX_REPAIRS = 8, 3
 # Sides with fewer leaves than this between them are too easily made to agree.
@@ -97,6 +99,7 @@ def _repairs(
     for kind, group in groupby(candidates, key=lambda candidate: candidate[3]):
         screened = []
         for side, site, new, _ in group:
+            spend(CANDIDATE_STEPS)
             if new.shape == site.term.shape and (side, mended := site.replaced(new)) not in seen:
                 seen.add((side, mended))
                 repair = Repair(side, site.term, new, mended, kind, telling=False)
