@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from itertools import groupby
 
 from derive.notation import vocabulary as words
 from derive.notation.chains import Draft
@@ -22,6 +23,7 @@ PROGRAM_LINE = re.compile(
 _CALL_TOKENS = 40
 _BEFORE_COUNTS = ("in", "In", "at", "At", "on", "by", "to", "from", "the")
 _CALCULATION = JOINING | {"open", "^", "word"}
+_ARITHMETIC = frozenset({"number", "plus", "operator", "open", "close", "relation", "^"})
 _INDEXED_X = re.compile(r"(?<![0-9)])x[0-9]|x1\b.{0,40}x2\b|\.[0-9]+x[12]\b")
 
 
@@ -34,6 +36,8 @@ def settle_signs(tokens: list[Token], line: str) -> list[Token]:
     has_shape = "∈" in line or " in R" in line
     has_unknown_x = bool(_UNKNOWN_X.search(line))
     tokens = _with_limits(tokens) if "lim" in line else tokens
+    if " : " in line:
+        _settle_colons(tokens)
     factorials = line.count("!")
     settled: list[Token] = []
     for index, token in enumerate(tokens):
@@ -55,6 +59,33 @@ def settle_signs(tokens: list[Token], line: str) -> list[Token]:
             token = replace(settled.pop(), text="±", raw="+-", span=before.span.through(token.span))
         settled.append(token)
     return settled
+
+
+def _settle_colons(tokens: list[Token]) -> None:
+    """`12 : 4 + 1 = 4` divides. A proportion has a colon on two sides, and a label is no calculation."""
+    for is_arithmetic, group in groupby(
+        tokens, key=lambda token: token.kind in _ARITHMETIC or token.raw == ":"
+    ):
+        run = list(group)
+        sides = [
+            list(side) for is_sign, side in groupby(run, key=lambda t: t.kind == "relation") if not is_sign
+        ]
+        with_colon = [side for side in sides if any(token.raw == ":" for token in side)]
+        if is_arithmetic and len(sides) > 1 and len(with_colon) == 1:
+            side = with_colon[0]
+            colons = [index for index, token in enumerate(side) if token.raw == ":"]
+            may_be_label = side[0] is run[0] and run[0] is not tokens[0] and colons[0] == 1
+            if not may_be_label and all(_divides(side, index) for index in colons):
+                for index in colons:
+                    side[index].kind, side[index].text = "operator", "/"
+
+
+def _divides(side: list[Token], colon: int) -> bool:
+    before, after = token_at(side, colon - 1), token_at(side, colon + 1)
+    is_numbering = before.kind == "close" and colon <= 3  # as in `(1) :`
+    has_fraction = any(token.text == "/" for token in side)  # which binds more tightly than a colon
+    is_between = before.kind in ("number", "close") and after.kind in ("number", "open")
+    return is_between and bool(side[colon].gap and after.gap) and not is_numbering and not has_fraction
 
 
 def _with_limits(tokens: list[Token]) -> list[Token]:

@@ -130,3 +130,15 @@ def test_a_side_runs_on_into_the_next_display():
 def test_a_table_is_followed_by_its_links():
     found = document("| | $Y=0$ |\n|---|---|\n| heads | 1/2 |\n", "notes.md")
     assert 'table<_ & Y = 0; "heads" & {1 / 2}> ¦ ITEM ¦ Y = 0' in found
+
+
+@pytest.mark.parametrize("text", ["(4+7) : 4 = 8", "12 : 4 + 1 = 4", "so 3 = 24 : (6 + 2)", "24 : 4 : 2 = 3"])
+def test_a_spaced_colon_in_arithmetic_divides(text):
+    assert line(text) == line(text.replace(":", "/"))
+
+
+@pytest.mark.parametrize(
+    "text", ["1 : 2 : 3 = 2 : 4 : 6", "Exercice 3 : 2 + 2 = 4", "(1) : 2 + 2 = 4", "1/2 : 3/4 = 2/3"]
+)
+def test_a_proportion_or_a_label_does_not_divide(text):
+    assert line(text) != line(text.replace(":", "/"))
