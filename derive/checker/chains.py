@@ -56,7 +56,10 @@ class ChainCheck:
         self.chain = statement.chain
         self.continued = self.chain.members[0] is None
         self.setting = setting_of(statement, case)
-        self.setting = replace(self.setting, asserted=self.setting.asserted or self._stands_alone())
+        asserted = self.setting.asserted or self._stands_alone()
+        self.setting = replace(self.setting, asserted=asserted, foreign=memory.foreign)
+        if self.setting.blocked is UNREAD_CASE and memory.described:
+            self.setting = replace(self.setting, blocked=None, leans=True)
         self.base, self.base_is_stated = base_of_chain(memory, sides, case)
         self.checked: dict[int, Checked] = {}
         self.outcomes: dict[int, Outcome] = {}
@@ -404,6 +407,11 @@ class ChainCheck:
     def _remember_equations(self) -> None:
         memory = self.memory
         memory.previous = None
+        opening, last = memory.opening, self.sides[-1]
+        if opening and last and last.term and opening.op in ("diff", "prime") and not _is_zero(last.term):
+            sound = all(checked.judgement.verdict is not Verdict.REFUTED for checked in self.checked.values())
+            variable = opening.args[-1] if opening.op == "diff" else opening.args[0].args[-1]
+            memory.slope = (last.term, variable, memory.line(last.node.span)) if sound else None
         for position, checked in self.checked.items():
             link, judgement = checked.link, checked.judgement
             if (
@@ -426,6 +434,7 @@ class ChainCheck:
             equation = Equation(link.left, link.right, memory.line(checked.mark.span), self.chain.label)
             if judgement.code == "assumption" or (self._opens(position) and self._is_assumed()):
                 memory.scope = facts.with_condition(memory.scope, b.compare(link.left, "=", link.right))
+                memory.previous = equation
             elif judgement is heads.UPDATE or position in self.defined:
                 memory.previous = equation
             else:

@@ -20,6 +20,7 @@ from derive.terms.build import TWO, E, num
 from derive.terms.domains import SIZE
 
 _COUNTS = "nNmMK"  # as the limit of a sum, each is a count throughout its section
+_SAMPLE_OF_PROSE = 2000
 _BASES = {"e": E, "2": TWO, "10": num(10)}
 _LAYOUTS = ("numerator", "denominator")
 
@@ -47,8 +48,10 @@ def note(memory: Memory, sentence: Sentence) -> None:
 
 def survey_section(memory: Memory, sentences: Sequence[Sentence], start: int) -> None:
     rest = takewhile(lambda sentence: not sentence.heading, islice(sentences, start + 1, None))
+    section = (sentences[start], *rest)
+    memory.foreign = cues.is_foreign(" ".join(sentence.text for sentence in section)[:_SAMPLE_OF_PROSE])
     transposed, domains = set(), dict(memory.scope.domains)
-    for chain in (chain for sentence in (sentences[start], *rest) for chain in sentence.chains):
+    for chain in (chain for sentence in section for chain in sentence.chains):
         for node in (node for member in chain.members if member for node in descendants(member)):
             if (
                 word_of(node) in ("sum", "prod")

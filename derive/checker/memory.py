@@ -38,6 +38,11 @@ class Memory:
     in_theorem: bool = False
     goals: list[Definition | Equation] = field(default_factory=list)  # what a theorem claims before its proof
     claimed: dict[Term, Checked] = field(default_factory=dict)  # the theorem's link for each of its names
+    foreign: bool = False  # the section's prose is in a language that has no table of cues
+    described: bool = False  # this sentence has said something of its symbols that was read
+    slope: tuple[Term, Term, int] | None = (
+        None  # the last derivative worked out: its value, variable and line
+    )
     lone_link: bool = False  # the whole document is one link, so it can only be meant as a claim
     count: int = 0
 
@@ -86,7 +91,7 @@ class Memory:
         self.scope = replace(
             scope, section=scope.section + 1, log_base=self.stated_base, layout=self.stated_layout
         )
-        self.equations, self.previous, self.in_theorem = (), None, False
+        self.equations, self.previous, self.slope, self.in_theorem = (), None, None, False
         self.decimals, self.rounded = set(), frozenset()
 
     def start_proof(self) -> None:
@@ -111,7 +116,9 @@ def _parameters(scope: Scope, head: Term, body: Term) -> tuple[Term, ...]:
             and not names.is_capital(arg.name)
             and not is_closed(body)
         )
-    if head.op != "call" or not plain or (operators(head) and not any(map(_is_value_name, plain))):
+    if head.op != "call" or not plain:
+        return ()
+    if operators(head) and not any(map(_is_value_name, plain)) and operators(body):
         return ()
     used = {name for part, _ in reached(scope, body) for name in (part.name, names.family(part.name))}
     return tuple(arg for arg in plain if {arg.name, names.twin(arg.name)} & used)

@@ -12,7 +12,7 @@ from derive.notation import syntax as s
 from derive.reading.definitions import is_closed, is_value
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
-from derive.reading.readings import Link, Reading
+from derive.reading.readings import Equation, Link, Reading
 from derive.reading.resolution import Choices, Resolved
 from derive.reading.resolve import resolve
 from derive.reading.scope import Scope
@@ -209,12 +209,27 @@ def across_arrow(step: Step, case: Case, setting: Setting) -> Judgement:
 def solves(memory: Memory, head: Term) -> bool:
     """Whether a name is an unknown of the equation just before."""
     previous = memory.previous
+    if memory.slope and memory.slope[1] is head:
+        return True
     return previous is not None and head.op == "sym" and head in free_symbols(previous.left, previous.right)
+
+
+def _stationary(memory: Memory, statement: Statement, link: Link) -> Equation | None:
+    """ "Setting this to zero" speaks of the derivative just worked out."""
+    if memory.slope is None or memory.previous or not cues.has("zero", statement.lead):
+        return None
+    value, variable, line = memory.slope
+    head = link.left.args[0] if link.left.op == "pow" and variable.op == "pow" else link.left
+    sought = variable.args[0] if variable.op == "pow" else variable
+    named = head.name == sought.name or any(head.name == mark % sought.name for mark in _ESTIMATE_MARKS)
+    return Equation(value, b.ZERO, line) if named or head.op != "sym" else None
 
 
 def implied(memory: Memory, statement: Statement, link: Link, setting: Setting) -> Judgement | None:
     """The verdict on an equation that follows from the one before it, or plainly fails to."""
     previous = memory.previous
+    if stationary := _stationary(memory, statement, link):
+        previous, setting = stationary, replace(setting, derived=True)
     if previous is None or statement.leads_on or {previous.left, previous.right} == {link.left, link.right}:
         return None
     premise = b.compare(previous.left, "=", previous.right)
@@ -233,9 +248,10 @@ def implied(memory: Memory, statement: Statement, link: Link, setting: Setting) 
         return replace(
             judgement, code="follows", message=f"follows from the equation on line {previous.line}"
         )
+    follows_on = memory.previous_followed and not statement.lead.strip(" ,\n")
     led = (
-        setting.derived or (memory.previous_followed and not statement.lead.strip(" ,\n"))
-    ) and own == names
+        setting.derived or follows_on or _isolated(conclusion) is not None and statement.chain.display
+    ) and (own == names or bool(stationary))
     answers = (
         own == names and len(own) == 1 and not any(map(str.isalpha, statement.lead)) and link.left.op == "sym"
     )

@@ -29,6 +29,7 @@ from derive.reading.prose.descriptions import described
 from derive.reading.prose.sentences import Sentence, Statement, sentences
 from derive.reading.written.lexicon import survey
 from derive.source import Span
+from derive.terms.domains import REAL
 from derive.terms.term import MAX_DEPTH
 from derive.verify.judge import given
 
@@ -83,6 +84,7 @@ class Walk:
         memory = self.memory
         conventions.note(memory, sentence)
         statements = sentence.statements()
+        start = memory.scope
         found = roles(memory, statements)
         for statement, role in zip(statements, found, strict=True):
             if role is Role.MENTION:
@@ -92,6 +94,20 @@ class Walk:
         before = memory.scope
         line = memory.line(sentence.chains[0].span if sentence.chains else sentence.span or Span(0, 0))
         memory.scope = described(before, sentence, lambda chain: reader_for(memory, chain), line)
+        # "For real x and σ > 0" keeps σ positive.
+        bounded = (
+            {
+                name: domain
+                for name, domain in before.domains.items()
+                if domain is not start.domains.get(name) and memory.scope.domains[name] == REAL
+            }
+            if memory.scope.domains is not before.domains
+            else {}
+        )
+        memory.scope = (
+            replace(memory.scope, domains={**memory.scope.domains, **bounded}) if bounded else memory.scope
+        )
+        memory.described = memory.scope.declarations is not start.declarations
         memory.scope = with_laws(memory.scope, sentence, lambda chain: reader_for(memory, chain))
         for wanted in (Role.EXPLANATION, Role.MAIN):
             for number, statement in enumerate(statements):

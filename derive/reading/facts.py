@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from derive.notation import syntax as s
 from derive.reading.definitions import forget, is_value, meanings
+from derive.reading.resolve import names
 from derive.reading.scope import OPEN, Declaration, Scope
 from derive.reading.written.nodes import bracket_of, core, factors_of, is_operator, listed, run_of, word_of
 from derive.reading.written.reader import Reader
@@ -23,6 +24,7 @@ MAX_CONDITIONS = 16
 _NUMBER_SETS = {"R": d.REAL, "Q": d.REAL, "N": d.COUNT, "Z": d.INTEGER}
 _OPPOSITE = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "≠": "≠"}
 _SELF_SIZING = frozenset({"1", "I", r"\mathbf{1}", r"\mathbf{0}", r"\mathbf{I}"})
+_OF_VECTORS = frozenset({Property.UNIT, Property.ONE_HOT, Property.SIMPLEX})
 _OF_SQUARES = frozenset(Property) - {
     *(Property.FULL_COLUMN_RANK, Property.FULL_ROW_RANK, Property.ORTHOGONAL),
     *(Property.UNIT, Property.ONE_HOT, Property.ONE_HOT_COLUMNS, Property.SIMPLEX),
@@ -48,11 +50,7 @@ def describe(
         known = next((found for found in earlier if found.symbol is subject), None)
         sizes = said.sizes
         if sizes is None and (said.square or said.properties & _OF_SQUARES) and not known:
-            sizes = (
-                (OPEN, OPEN)
-                if said.properties != {Property.POSITIVE_DEFINITE} or _is_capital(subject)
-                else None
-            )
+            sizes = (OPEN, OPEN) if _is_capital(subject) else None
         vague = sizes is not None and (not sizes or OPEN in sizes)
         if sizes is not None and not (weakly and known and vague):
             others = tuple(found for found in earlier if found is not known)
@@ -60,7 +58,10 @@ def describe(
             scope = replace(scope, declarations={**scope.declarations, subject.name: declared})
             if known and known.sizes != sizes and OPEN not in known.sizes:
                 scope = replace(scope, properties={**scope.properties, subject.name: frozenset()})
-        if said.properties:
+        of_matrices = said.properties - _OF_VECTORS
+        if said.properties and (
+            not of_matrices or _is_capital(subject) or len(sizes or ()) == 2 or (known and known.sizes[1:])
+        ):
             merged = scope.properties.get(subject.name, frozenset()) | said.properties
             scope = replace(scope, properties={**scope.properties, subject.name: merged})
         if said.domain:
@@ -69,7 +70,7 @@ def describe(
 
 
 def _is_capital(symbol: Term) -> bool:
-    return any(map(str.isupper, symbol.name.split("_")[0]))
+    return names.is_capital(symbol.name)
 
 
 def _within(scope: Scope, subject: Term, domain: d.Domain, *, narrowing: bool) -> Scope:
@@ -214,11 +215,11 @@ def with_condition(scope: Scope, condition: Term) -> Scope:
         found := _as_property(*condition.args) or _as_property(*condition.args[::-1])
     ):
         return describe(scope, (found[0],), Description(properties=frozenset({found[1]})), 0, weakly=True)
-    names = free_names(condition)
+    mentioned = free_names(condition)
     kept = [
         old
         for old in scope.conditions
-        if free_names(old) != names or (old.op == "eq") != (condition.op == "eq")
+        if free_names(old) != mentioned or (old.op == "eq") != (condition.op == "eq")
     ]
     return replace(scope, conditions=(*kept[1 - MAX_CONDITIONS :], condition))
 

@@ -13,6 +13,7 @@ from derive.terms.term import Term
 from derive.terms.walk import subterms
 
 _DIFFERENTIAL = re.compile(r"\\mathrm\{d([A-Za-z]+)\}(.*)")
+_PARTIAL = re.compile(r"(\w)_\{([a-z]{1,3})\}")
 _LOSSES = tuple(map(sym, ("L", r"\mathcal{L}", "J", r"\ell", r"\mathrm{loss}", r"\mathrm{cost}", "E", "C")))
 
 
@@ -27,6 +28,8 @@ def tentative_definitions(scope: Scope, terms: Sequence[Term], loss: Term | None
         ):
             if mean := _sample_mean(scope, symbol, terms):
                 yield Definition(symbol, mean, section=scope.section, doubtful=True)
+        if symbol.op == "sym" and (slope := _subscripted(scope, symbol)):
+            yield Definition(symbol, slope, section=scope.section, doubtful=True)
         if symbol.op != "sym" or not ("'" in symbol.name or symbol.name.startswith(r"\mathrm{d")):
             continue
         if any(not found.solved and not is_value(found) for found in meanings(scope, symbol)):
@@ -49,6 +52,18 @@ def _sample_mean(scope: Scope, symbol: Term, terms: Sequence[Term]) -> Term | No
             if member in subterms(part.args[0]):
                 return div(over("sum", member, *part.args[1:]), part.args[3])
     return None
+
+
+def _subscripted(scope: Scope, symbol: Term) -> Term | None:
+    """`f_{xy}` for a function that is defined with those arguments."""
+    found = _PARTIAL.fullmatch(symbol.name)
+    if not found or meanings(scope, symbol):
+        return None
+    heads = (d.head for slots in ("#,#", "#,#,#") for d in scope.definitions.get(f"{found[1]}({slots})", ()))
+    body = next((head for head in heads if all(sym(letter) in head.args for letter in found[2])), None)
+    for letter in found[2] if body else "":
+        body = Term("diff", (body or symbol, sym(letter)), r"\partial")
+    return body
 
 
 def _has_formula(scope: Scope, symbol: Term) -> bool:

@@ -38,6 +38,7 @@ class Setting:
     asserted: bool = False  # it is claimed for all values
     derived: bool = False  # it goes on from a chain, or follows a word such as "hence"
     leans: bool = False  # the text cites a fact that may not have been used
+    foreign: bool = False  # the prose is in a language that has no table of cues
     bare: bool = False  # no words stand around it
 
     def is_plain_arithmetic(self, link: Link) -> bool:

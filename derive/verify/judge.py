@@ -61,6 +61,8 @@ def within_budget(work: Callable[[], Judgement]) -> Judgement:
         return _TOO_HARD
     except (TooDeep, RecursionError):
         return unknown("over-limit", "the formula and its definitions nest too deeply")
+    except Exception as error:  # a fault of ours in one link must not cost the verdicts on the others
+        return unknown("internal-error", f"{type(error).__name__} while checking this link; please report it")
     return _TOO_HARD if judgement.verdict is Verdict.REFUTED and spent.cut_short else judgement
 
 
@@ -165,16 +167,18 @@ def judge(link: Link, outcome: Outcome, setting: Setting) -> Judgement:
     understood = understanding(link, reading, setting)
     if not understood.evidence:
         return unknown(understood.code, understood.message, reading)
-    return explained(finding, reading, understood.evidence, understood.repairs)
+    return explained(finding, reading, understood.evidence, understood.repairs, foreign=setting.foreign)
 
 
-def explained(fails: Fails, reading: Reading, evidence: str, repairs: tuple[Repair, ...]) -> Judgement:
-    """A refutation with its counterexample, unless it fails only where the text is silent."""
+def explained(
+    fails: Fails, reading: Reading, evidence: str, repairs: tuple[Repair, ...], *, foreign: bool = False
+) -> Judgement:
+    """A refutation with its counterexample, unless it fails only where the text is silent or was not understood."""
     fails = diagnose(reading.claim, fails)
     if fails.only_for_unstated_domain:
         return unknown("unstated-domain", f"{fails.true_if}, which the text does not say", reading)
     if "one-hot" in fails.true_if and repairs and repairs[0].telling and repairs[0].kind == "exponent":
         fails = replace(fails, true_if="")  # any lost square is true of zeros and ones
-    if fails.true_if and not reading.declared:
+    if fails.true_if and (foreign or not reading.declared or "Sigma" in fails.true_if):
         return unknown("unstated-property", f"{fails.true_if}, which the text does not say", reading)
     return refuted(fails, reading, evidence, repairs)

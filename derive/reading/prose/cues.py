@@ -8,6 +8,7 @@ from functools import cache
 from derive.reading.prose.languages import SPACED, UNSPACED
 
 FORMULA = "§"
+_OTHER_SCRIPTS = re.compile("[\u0400-\u0e7f\u3040-\u30ff\uac00-\ud7af]{2}")
 _LETTER = "a-zäöüß"
 
 
@@ -43,6 +44,14 @@ def ends_with(cue: str, text: str, *, slack: int = 0) -> bool:
 def starts_with(cue: str, text: str) -> bool:
     found = find(cue, text)
     return bool(found) and not text[: found[0].start()].strip(" ,，.;(（\n")
+
+
+def is_foreign(text: str) -> bool:
+    """Whether prose is in a language that has no table, so that what it says of its symbols went unread."""
+    words = re.findall(r"[^\W\d_]{2,}", text)
+    if _OTHER_SCRIPTS.search(text):
+        return True
+    return len(words) > 5 and not any(has(cue, text) for cue in ("is", "and", "define", "derive", "explain"))
 
 
 def is_only(cue: str, text: str) -> bool:

@@ -19,7 +19,7 @@ ENGLISH = {
     "explain": r"where|with|here|in which|for|if|when",
     "derive": r"hence|thus|therefore|so|then|we (?:have|get|obtain|find|see)|gives?|giving|yields?|follows|becomes?"
     r"|implies|simplif\w+|rearrang\w+|expand\w+|differentiat\w+|rewrit\w+|reduces? to|leads? to|i\.e\.|that is"
-    r"|equivalently|in other words|note that|recall|since|because",
+    r"|(?:solv|invert|multiply|divid|collect|factor|cancel|tak|integrat|sum|combin|isolat)\w*ing|equivalently|in other words|note that|recall|since|because",
     "always": r"for (?:all|every|any|each)|identit(?:y|ies)|always|in general|any (?:real|number|positive)"
     r"|arbitrary|identically",
     "leans": r"\\eqref|using|us(?:e|ed) (?:the|that)|substitut\w+|plug\w*|insert\w*|apply\w*|applied|by (?:the )?"
@@ -33,6 +33,7 @@ ENGLISH = {
     r"|in the limit|taylor|lineari[sz]\w+|neglect\w*",
     "other-arithmetic": r"mod|modulo|remainder|in (?:binary|hex\w*|octal|floats?|float\d+|floating.point)|boolean|xor"
     r"|(?:integer|floor) division|round(?:ed|ing|s)? (?:up|down)|overflows? to",
+    "zero": r"zero|vanish\w*|solv\w+|at the (?:optimum|maximum|minimum)|stationary|(?:maximum|minimum|optimum|estimate|mle) is",
     "or": r"or",
     "and": r"and",
     "premise": r"let|given(?! by)|consider|suppose|assume|defin\w+|denot\w+",
@@ -68,13 +69,13 @@ ENGLISH = {
     "count": r"natural numbers?|counts?",
     "probability": r"probabilit(?:y|ies)(?! (?:vector|dist|mass|dens|of))|chance",
     "binary": r"binary",
-    "symmetric": r"(?<!skew-)(?<!anti)symmetric",
-    "positive definite": r"positive[- ](?:semi-?)?definite|(?:covariance|precision|correlation) matri(?:x|ces)|spd|psd",
+    "symmetric": r"(?<!skew-)(?<!anti)symmetric|hessian|laplacian|orthogonal project\w+",
+    "positive definite": r"positive[- ](?:semi-?)?definite|(?:covariance|precision|correlation|gram|kernel|scatter|information) matri(?:x|ces)|spd|psd",
     "covariance": r"covariance(?! (?:of|between))|precision",
     "skew-symmetric": r"skew-symmetric|antisymmetric",
     "diagonal": r"diagonal(?! (?:entr|element))",
-    "orthogonal": r"(?:orthogonal|orthonormal|rotation)(?! (?:to|vectors?|proj))",
-    "idempotent": r"idempotent",
+    "orthogonal": r"(?:orthogonal|orthonormal|rotation|permutation|unitary)(?! (?:to|vectors?|proj))",
+    "idempotent": r"idempotent|projection(?! of)|projector",
     "lower triangular": r"lower[- ]triangular",
     "upper triangular": r"upper[- ]triangular",
     "of full column rank": r"full (?:column )?rank|independent columns",
@@ -98,6 +99,7 @@ CHINESE = {
     "negate": r"错误|不对|不成立|误以为|误区|错的|矛盾",
     "approximate": r"近似|很小|很大|泰勒|一阶",
     "other-arithmetic": r"取模|余数?\s*\d|二进制|整除|取整",
+    "zero": r"为\s*[0零]|等于\s*[0零]|解得",
     "or": r"或者?",
     "and": r"且|和|与",
     "theorem": r"^\W*(?:定理|引理|命题)",
@@ -152,6 +154,7 @@ GERMAN = {
     "negate": r"falsch\w*|fehler(?!funktion)|irrtum|gilt nicht|nicht richtig|widerspruch",
     "approximate": r"näherung\w*|für (?:kleine|große)[sn]?|erster ordnung",
     "other-arithmetic": r"rest(?= \d)|binär\w*|a(?:uf|b)gerundet",
+    "zero": r"null(?:setzen)?|auflösen",
     "or": r"oder",
     "and": r"und",
     "theorem": r"^\W*(?:satz|behauptung)(?=\W*(?:\d|$|:))",

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from derive.notation import syntax as s
-from derive.reading.written.nodes import bracket_of, core, descendants, factors_of, listed, word_of
+from derive.reading.written.nodes import bracket_of, core, descendants, factors_of, is_letter, listed, word_of
 from derive.reading.written.stems import stem_of
 
 BIG_OPERATORS = frozenset({"sum", "prod", "max", "min"})
@@ -37,7 +37,7 @@ class Lexicon:
         if set(text) <= self.letters and not (len(text) > 3 and _SPOKEN.search(text)):
             return False
         if text.isupper():
-            return not set(text) & self.letters or (len(text) > 2 and text.lower() not in _ALPHABET)
+            return text.lower() not in _ALPHABET or not set(text) & self.letters
         if not typed and not text[1:].islower():
             return applied and len(text) > 2
         spoken = bool(_SPOKEN.search(text)) and text not in _ALPHABET
@@ -49,8 +49,13 @@ def survey(chains: Iterable[s.Chain]) -> Lexicon:
     chains = list(chains)
     for chain in chains:
         for member in filter(None, chain.members):
-            for node in descendants(member):
-                _note(lexicon, node)
+            nodes = list(descendants(member))
+            marks = {
+                id(node.sup) for node in nodes if isinstance(node, s.Scripted) and is_letter(node.sup, "T")
+            }
+            for node in nodes:
+                if id(node) not in marks:
+                    _note(lexicon, node)
                 if chain.typed and isinstance(node, s.Name):
                     lexicon.typed.update((node.text, *(node.text if len(node.text) < 3 else "")))
     for chain in chains:

@@ -7,7 +7,7 @@ from derive.reading.scope import Scope
 from derive.reading.written import applications, brackets, runs, sums
 from derive.reading.written.lexicon import Lexicon
 from derive.reading.written.nodes import Unread, core, factors_of, is_letter, letters_of, run_of, with_core
-from derive.reading.written.symbols import Symbol, is_transpose, read_symbol, subscript
+from derive.reading.written.symbols import Symbol, is_small_transpose, is_transpose, read_symbol, subscript
 from derive.source import Span
 from derive.terms import build as b
 from derive.terms.term import Term
@@ -66,6 +66,8 @@ class Reader:
     def raised(self, base: Term, exponent: s.Node) -> Term:
         if base is b.sym("e") and is_letter(exponent, "T") and "e" not in self.scope.definitions:
             return b.power(base, self.term(exponent))
+        if is_small_transpose(self, base, exponent):
+            return b.transpose(base, "t")
         if is_transpose(exponent):
             return b.transpose(base, "T" if is_letter(exponent, "T") else r"\top")
         if isinstance(exponent, s.Signed) and exponent.signs == ("-",) and is_transpose(exponent.terms[0]):

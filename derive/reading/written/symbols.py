@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
+from derive.reading.definitions import reached
 from derive.reading.scope import ALL
 from derive.reading.written.nodes import (
     descendants,
@@ -50,6 +51,17 @@ class Symbol:
 
 def is_transpose(node: s.Node | None) -> bool:
     return is_letter(node, "T") or (isinstance(node, s.Word) and node.text == "top")
+
+
+def is_small_transpose(reader: Reader, base: Term, node: s.Node) -> bool:
+    """`A^t` on a vector or matrix, in a document where t is no quantity."""
+    if not is_letter(node, "t") or "t" in reader.lexicon.valued:
+        return False
+    declared = reader.scope.declarations
+    arrays = (
+        part for part, _ in reached(reader.scope, base) if any(d.sizes for d in declared.get(part.name, ()))
+    )
+    return any(arrays) and reader.choose("transpose-t", True)
 
 
 def read_symbol(reader: Reader, node: s.Node) -> Symbol | None:
@@ -163,6 +175,8 @@ def _superscript(reader: Reader, symbol: Symbol, node: s.Node) -> tuple[str, lis
     """The template of a superscript that is part of the name, or "" for an exponent."""
     if isinstance(node, s.Word) and node.text in _MARKS:
         return _MARKS[node.text], []
+    if is_small_transpose(reader, symbol.term, node):
+        return "", []
     if isinstance(node, s.Bracket) and node.inside:
         if node.opener == "[":
             return label_text(node), []
