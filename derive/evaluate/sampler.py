@@ -38,7 +38,7 @@ MAX_COUNT = 9
 MAX_LISTED = 40
 # The work that all searches for one claim may do, and that one may do for each gain that it makes.
 SEARCH_STEPS, STEPS_PER_GAIN = 30_000, 2_500
-# Searching stops once this much work has found nothing. A search that was asked for more moves holds out longer.
+# Searching stops once this much work has found nothing. A search with more moves holds out longer.
 FRUITLESS_STEPS, FRUITLESS_PER_MOVE = 2_000, 15
 # Moves after which a search makes the unspecified functions positive.
 _MOVES_OF_NUMBERS = 4
@@ -108,7 +108,7 @@ class Sampler:
 
     @contextmanager
     def _counted(self, tries: int = 0) -> Iterator[Callable[[int], bool]]:
-        """Books the work of a block. It may ask for room to go on, and has more for each gain that it made."""
+        """Books the work of a block. It may ask for room to go on, and has more for each gain."""
         with counting() as meter:
             start, steps, fruitless = meter.spent, self.steps, self.fruitless
             room = min(FRUITLESS_STEPS + FRUITLESS_PER_MOVE * tries - fruitless, STEPS_PER_GAIN)

@@ -19,7 +19,7 @@ SIMPLE_FORMS: tuple[Callable[[Term], Term], ...] = (
     lambda u: power(u, num(3)),
     lambda u: apply("exp", u),
 )
-# Varieties from this one on are positive wherever no domain is stated, as a density under a logarithm must be.
+# Varieties from this one on are positive unless a domain is stated, as a density under a logarithm must be.
 POSITIVE_VARIETIES = 100
 
 

@@ -21,10 +21,10 @@ from derive.terms.claims import Assumptions, Claim
 from derive.terms.domains import REAL
 from derive.terms.term import Term
 from derive.terms.walk import free_names, subterms
-from derive.terms.work import Exhausted, share
+from derive.terms.work import Exhausted, meter, share
 
-# All the attempts at one proof in a link. What is kept lets the numbers test a claim that is not proved.
-PROOF_STEPS, KEPT_STEPS = 40_000, 3_000
+# All the attempts at one proof in a link.
+PROOF_STEPS = 30_000
 
 
 def prove(claim: Claim) -> str | None:
@@ -54,7 +54,7 @@ def constant_ratio(first: Term, second: Term, varying: Sequence[Term], assumptio
 
 def _safely(attempt: Callable[[], str | None]) -> str | None:
     try:
-        with share(PROOF_STEPS, keeping=KEPT_STEPS):
+        with share(min(PROOF_STEPS, meter().left / 2)):  # the numbers test a claim that is not proved
             return attempt()
     except (*FAILURES, Exhausted):
         return None

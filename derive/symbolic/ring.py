@@ -21,6 +21,8 @@ Monomial = tuple[tuple["Atom", Number], ...]
 
 # Products of monomials in one attempt: about a tenth of a second, and 20 times what a hard gradient takes.
 MAX_WORK = 60_000
+# Fewer products than this are quick whatever their monomials are.
+MANY_PRODUCTS = 100
 # Coefficients stay below about 6,000 digits, where multiplying them is still quick.
 MAX_BITS = 20_000
 
@@ -98,7 +100,12 @@ class Poly:
             if other == 1:
                 return self
             return Poly(ring, {m: exact(c * other) for m, c in self.terms.items()} if other else {})
-        ring.spend(len(self.terms) * len(other.terms))
+        products = len(self.terms) * len(other.terms)
+        if (
+            products > MANY_PRODUCTS
+        ):  # long monomials are slow to merge, and many share a hash, as -1 and -2 do
+            products *= 1 + (max(map(len, self.terms)) + max(map(len, other.terms))) ** 2 // 100
+        ring.spend(products)
         terms: dict[Monomial, Number] = {}
         for first, a in self.terms.items():
             for second, b in other.terms.items():

@@ -19,6 +19,10 @@ class Meter:
         self.limit, self.spent = limit, 0
         self.cut_short = False  # whether a check was given up that might have excused a failure
 
+    @property
+    def left(self) -> float:
+        return self.limit - self.spent
+
     def spend(self, steps: int) -> None:
         self.spent += steps
         if self.spent > self.limit:
@@ -53,11 +57,11 @@ def counting() -> AbstractContextManager[Meter]:
 
 
 @contextmanager
-def share(steps: int, *, keeping: int = 0) -> Iterator[None]:
-    """Lets the block spend at most this much, and never the last `keeping` steps of what is left."""
+def share(steps: float) -> Iterator[None]:
+    """Lets the block spend at most this much of what is left."""
     current = meter()
     whole = current.limit
-    current.limit = min(whole - keeping, current.spent + steps)
+    current.limit = min(whole, current.spent + steps)
     try:
         yield
     finally:

@@ -16,7 +16,7 @@ from derive.terms.build import ZERO, matrix, neg, num, rows_of
 from derive.terms.claims import Claim
 from derive.terms.term import Term
 from derive.terms.walk import free_names, subterms
-from derive.terms.work import Exhausted, share, spend
+from derive.terms.work import Exhausted, meter, share, spend
 from derive.verify.budget import DIAGNOSIS_STEPS, REPAIR_STEPS
 from derive.verify.constants import differentiated
 from derive.verify.decide import holds_numerically
@@ -80,7 +80,7 @@ def search(
 ) -> tuple[Repair, ...]:
     """Of each kind of edit, the best that passes a quick screen and then holds, until one of them tells."""
     found: list[Repair] = []
-    with suppress(Exhausted), share(REPAIR_STEPS, keeping=DIAGNOSIS_STEPS):
+    with suppress(Exhausted), share(min(REPAIR_STEPS, meter().left - DIAGNOSIS_STEPS)):
         for repair in _repairs(claim, candidates, passes, holds):
             found.append(repair)
             if len(found) == MAX_REPAIRS or repair.telling:
