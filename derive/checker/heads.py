@@ -185,3 +185,11 @@ def _has_its_numbers(reading: Reading | None) -> bool:
     return reading is not None and not any(
         found.doubtful for found in reading.resolved.used if is_value(found)
     )
+
+
+def is_function_of_new_name(link: Link) -> bool:
+    """Whether the left side is like `logit(p)`, for a `p` that has no meaning yet."""
+    inner = link.left.args[0] if link.left.op in ("ln", "log", "logit") else None
+    if inner is None or inner.op not in ("sym", "call"):
+        return False
+    return not meanings(link.scope, inner) and inner.name not in free_names(link.right)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from derive.reading.definitions import define, forget, is_closed, is_value, meanings, reached
 from derive.reading.readings import Equation
@@ -19,6 +19,14 @@ if TYPE_CHECKING:
     from derive.checker.links import Checked
 
 MAX_EQUATIONS = 12  # an older one is too far back for a line to lean on it unsaid
+
+
+class Slope(NamedTuple):
+    """The last derivative that was worked out."""
+
+    value: Term
+    variable: Term
+    line: int
 
 
 @dataclass
@@ -40,9 +48,7 @@ class Memory:
     claimed: dict[Term, Checked] = field(default_factory=dict)  # the theorem's link for each of its names
     foreign: bool = False  # the section's prose is in a language that has no table of cues
     described: bool = False  # this sentence has said something of its symbols that was read
-    slope: tuple[Term, Term, int] | None = (
-        None  # the last derivative worked out: its value, variable and line
-    )
+    slope: tuple[Term, Term, int] | None = None
     lone_link: bool = False  # the whole document is one link, so it can only be meant as a claim
     count: int = 0
 
@@ -95,7 +101,7 @@ class Memory:
         self.decimals, self.rounded = set(), frozenset()
 
     def start_proof(self) -> None:
-        """A proof must not be confirmed by the theorem that it is to prove."""
+        """A proof must not lean on the equation that it is to prove."""
         self.equations = tuple(equation for equation in self.equations if equation not in self.goals)
         self.previous, self.in_theorem = None, False
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from derive.checker.cases import Case, is_joint
@@ -21,7 +20,7 @@ from derive.reading.written.sums import PLUS_MINUS
 from derive.terms import build as b
 from derive.terms.claims import Claim
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, free_symbols, substitute, subterms
+from derive.terms.walk import contains, free_names, free_symbols, substitute
 from derive.verify.evidence import Setting
 from derive.verify.findings import Fails, Finding, Holds, Open
 from derive.verify.judge import Judgement, confirmed, given, refuted, unknown
@@ -58,10 +57,6 @@ class _Decided:
             self.resolved,
             Choices(),
         )
-
-
-def parts_of(reading: Reading) -> Iterator[Term]:
-    return subterms(reading.claim.left, reading.claim.right)
 
 
 def condition_of(statement: Statement, sides: list[Side | None], *, as_premise: bool) -> Term | None:
@@ -209,7 +204,7 @@ def across_arrow(step: Step, case: Case, setting: Setting) -> Judgement:
 def solves(memory: Memory, head: Term) -> bool:
     """Whether a name is an unknown of the equation just before."""
     previous = memory.previous
-    if memory.slope and memory.slope[1] is head:
+    if memory.slope and memory.slope.variable is head:
         return True
     return previous is not None and head.op == "sym" and head in free_symbols(previous.left, previous.right)
 
@@ -230,7 +225,12 @@ def implied(memory: Memory, statement: Statement, link: Link, setting: Setting) 
     previous = memory.previous
     if stationary := _stationary(memory, statement, link):
         previous, setting = stationary, replace(setting, derived=True)
-    if previous is None or statement.leads_on or {previous.left, previous.right} == {link.left, link.right}:
+    if (
+        previous is None
+        or statement.leads_on
+        or setting.denied
+        or {previous.left, previous.right} == {link.left, link.right}
+    ):
         return None
     premise = b.compare(previous.left, "=", previous.right)
     conclusion = _both_signs(b.compare(link.left, "=", link.right))
@@ -264,5 +264,7 @@ def implied(memory: Memory, statement: Statement, link: Link, setting: Setting) 
         and not setting.leans
         and not cues.has("suppose", statement.lead)
     ):
-        return _refutation(step, decided, near_miss_only=not answers)
+        return _refutation(
+            step, decided, near_miss_only=not answers and not (setting.derived and _isolated(conclusion))
+        )
     return None

@@ -1,69 +1,143 @@
-"""What the words around a statement say of its links."""
+"""What the words and signs around a link say of it."""
 
 from __future__ import annotations
 
-from derive.checker.cases import Case
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derive.checker.cases import Case, is_joint
+from derive.checker.memory import Memory
+from derive.checker.sides import Side
+from derive.reading.definitions import is_closed, is_zero
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
+from derive.reading.readings import Link
+from derive.terms.walk import contains
+from derive.verify.decimals import figure
 from derive.verify.evidence import Setting
 
+if TYPE_CHECKING:
+    from derive.checker.progress import Progress
+
+Reason = tuple[str, str]
+
+# Why a link need not hold
 TO_SOLVE = ("equation-to-solve", "an equation to solve, or a condition")
 IN_STEP = ("equation-in-step", "an equation in a chain of steps; the arrow is what is checked")
-IN_CODE = ("in-code", "maths in code is confirmed where it holds, and is never refuted")
+# Why it cannot be refuted
 UNREAD_CASE = (
     "unread-condition",
     "it stands under a condition in words, which was not read; write it as a formula",
 )
+_IN_CODE = ("in-code", "maths in code is confirmed where it holds, and is never refuted")
 _OTHER_ARITHMETIC = ("other-arithmetic", "the text speaks of an arithmetic other than that of the reals")
-APPROXIMATE = ("approximation", "the text calls this an approximation")
+_APPROXIMATE = ("approximation", "the text calls this an approximation")
+_LEFT_IN_WORDS = ("unclear-left-side", "words stand before this sign, and may be its left side")
+_UNITS_DIFFER = ("unit-conversion", "the sides are in different units")
+_NO_CALCULATION = ("no-calculation", "two plain numbers, with nothing worked out")
+_MIXED_BASES = ("log-base", "this section uses another base for its logarithms; write the base")
 
 
 def setting_of(statement: Statement, case: Case) -> Setting:
-    """The setting of its first link."""
+    """What the sentence alone says."""
     before, lead, after = statement.before, statement.lead, statement.after
     whole = f"{before} {cues.FORMULA} {after}"
-    own_clause = after.split(cues.FORMULA)[0]
-    blocked = None
-    if statement.chain.code:
-        blocked = IN_CODE
-    elif cues.has("other-arithmetic", f"{lead} {own_clause}"):
-        blocked = _OTHER_ARITHMETIC
-    elif not case.read and (cues.has("suppose", before) or cues.starts_with("suppose", own_clause)):
-        blocked = UNREAD_CASE
-    elif cues.has("approximate", before) and not cues.has("always", before):
-        blocked = APPROXIMATE
-    asserted = cues.has("always", before) or cues.starts_with("always", own_clause)
-    excuse = None
-    if statement.arrow or statement.leads_on:
-        excuse = IN_STEP
-    elif asserted and cues.starts_with("always", before):
-        pass
-    elif (
-        _is_to_solve(before, lead)
-        or after.rstrip().endswith(("?", "？"))
-        or cues.starts_with("solve", own_clause)
-    ):
-        excuse = TO_SOLVE
+    clause = after.split(cues.FORMULA)[0]
     return Setting(
-        excuse=excuse,
-        blocked=blocked,
-        denied=_is_denied(before, after),
-        asserted=asserted,
+        excuse=_excuse(statement, clause),
+        blocked=_block(statement, clause, case),
+        denied=cues.has("negate", before)
+        or cues.has("negate", clause)
+        or any(mark in clause for mark in "✗❌"),
+        asserted=cues.has("always", before) or cues.starts_with("always", clause),
         derived=cues.has("derive", lead),
         leans=cues.has("leans", whole),
         bare=not any(map(str.isalpha, whole)),
     )
 
 
-def _is_to_solve(before: str, lead: str) -> bool:
-    joined = not lead.strip(" ,，;§\n") or cues.is_only("and", lead) or cues.is_only("or", lead)
-    return cues.has("solve", before if joined or cues.has("derive", lead) else lead)
-
-
-def _is_denied(before: str, after: str) -> bool:
-    return (
-        cues.has("negate", before)
-        or cues.has("negate", after.split(cues.FORMULA)[0])
-        or "✗" in after
-        or "❌" in after
+def _excuse(statement: Statement, clause: str) -> Reason | None:
+    before, lead = statement.before, statement.lead
+    if statement.arrow or statement.leads_on:
+        return IN_STEP
+    if cues.starts_with("always", before):
+        return None
+    carried_on = is_joint(lead.replace(cues.FORMULA, "")) or cues.has("derive", lead)
+    asked = statement.after.rstrip().endswith(("?", "？")) and not statement.after.rstrip().endswith(
+        ("??", "?!")
     )
+    solved = cues.has("solve", before if carried_on else lead) or cues.starts_with("solve", clause)
+    return TO_SOLVE if asked or solved else None
+
+
+def _block(statement: Statement, clause: str, case: Case) -> Reason | None:
+    before = statement.before
+    if statement.chain.code:
+        return _IN_CODE
+    if cues.has("other-arithmetic", f"{statement.lead} {clause}"):
+        return _OTHER_ARITHMETIC
+    if not case.read and (cues.has("suppose", before) or cues.starts_with("suppose", clause)):
+        return UNREAD_CASE
+    return _APPROXIMATE if cues.has("approximate", before) and not cues.has("always", before) else None
+
+
+def setting_of_chain(memory: Memory, statement: Statement, sides: list[Side | None], case: Case) -> Setting:
+    setting = replace(setting_of(statement, case), foreign=memory.foreign)
+    if (
+        memory.lone_link
+        and setting.bare
+        and not any(is_closed(side.term) for side in sides if side and side.term)
+    ):
+        setting = replace(setting, asserted=True)
+    if setting.blocked is UNREAD_CASE and memory.described:
+        setting = replace(setting, blocked=None, leans=True)
+    return setting
+
+
+def setting_of_link(progress: Progress, position: int, link: Link) -> Setting:
+    setting, first = progress.setting, progress.opens(position)
+    blocked, leans = setting.blocked, setting.leans or bool(progress.chain.signs[position].reason)
+    if blocked is UNREAD_CASE and not first and not is_closed(link.right):
+        blocked, leans = None, True
+    if blocked in (UNREAD_CASE, _APPROXIMATE) and link.is_plain_arithmetic:
+        blocked = None
+    return replace(
+        setting,
+        excuse=_excuse_of_link(progress, position, link),
+        blocked=_block_of_link(progress, position, link) or blocked,
+        derived=setting.derived or not first or progress.statement.arrow is not None,
+        leans=leans,
+    )
+
+
+def _excuse_of_link(progress: Progress, position: int, link: Link) -> Reason | None:
+    """A cue covers the equation that it introduces, and never the working out of a derivative."""
+    last = position == len(progress.chain.signs) - 1
+    opening = progress.memory.opening if progress.continued else progress.term(0)
+    slope = opening is not None and (contains(opening, "diff", "prime") or "'" in opening.name)
+    if last and slope and link.sign == "=" and is_zero(link.right):
+        return progress.setting.excuse or TO_SOLVE
+    if progress.opens(position):
+        works_out = contains(link.left, "diff", "prime") and not (last and progress.statement.leads_on)
+        return None if works_out else progress.setting.excuse
+    return (
+        progress.setting.excuse if last and (is_closed(link.right) or progress.statement.leads_on) else None
+    )
+
+
+def _block_of_link(progress: Progress, position: int, link: Link) -> Reason | None:
+    units = {
+        side.unit.lower().rstrip("s")
+        for side in progress.sides[position : position + 2]
+        if side and side.unit
+    }
+    worded = any(map(str.isalpha, progress.statement.lead))
+    settled = progress.memory.scope.log_base
+    if len(units) > 1:
+        return _UNITS_DIFFER
+    if progress.continued and not position and not progress.chain.display and worded:
+        return _LEFT_IN_WORDS
+    if progress.opens(position) and link.sign == "=" and figure(link.left) and figure(link.right):
+        return _NO_CALCULATION
+    mixed = progress.base and settled and progress.base is not settled and not progress.base_is_stated
+    return _MIXED_BASES if mixed else None

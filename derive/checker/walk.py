@@ -9,7 +9,7 @@ from dataclasses import replace
 from derive.checker import conventions, steps
 from derive.checker.arrows import Arrows
 from derive.checker.cases import Case, Role, case_for, roles, with_statement
-from derive.checker.chains import ChainCheck
+from derive.checker.chains import check_chain
 from derive.checker.declarations import declare, mention
 from derive.checker.links import Checked
 from derive.checker.memory import Memory
@@ -127,7 +127,7 @@ class Walk:
         chain = statement.chain
         sides = read_sides(self.memory, chain, self.last[chain.display] or self.last[False])
         self.checked += self.arrows.before(statement, sides, case)
-        checked = ChainCheck(self.memory, statement, sides, case).run()
+        checked = check_chain(self.memory, statement, sides, case)
         self.arrows.after(checked)
         self.checked += checked
         self.last[False] = self.last[chain.display] = sides[-1]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.reading.scope import Definition, Scope, key_of
-from derive.terms.build import sym
+from derive.terms.build import ZERO, sym
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, rewrite, substitute, subterms
 
@@ -68,8 +68,12 @@ def is_closed(term: Term) -> bool:
     return free_names(term) <= CONSTANTS and not any(is_opaque(part) for part in subterms(term))
 
 
+def is_zero(term: Term) -> bool:
+    return term is ZERO or term.name == r"\mathbf{0}"
+
+
 def is_opaque(term: Term) -> bool:
-    return term.op == "call" or term.op.startswith("chance.")
+    return term.op == "call"
 
 
 def is_value(definition: Definition) -> bool:

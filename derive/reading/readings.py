@@ -28,7 +28,6 @@ class Equation:
     left: Term
     right: Term
     line: int
-    label: str = ""
 
 
 @dataclass(frozen=True)
@@ -44,6 +43,10 @@ class Link:
     rounded: frozenset[Term] = frozenset()
     equations: tuple[Equation, ...] = ()
     varying: tuple[Term, ...] = ()
+
+    @property
+    def is_plain_arithmetic(self) -> bool:
+        return is_closed(self.left) and is_closed(self.right)
 
 
 @dataclass(frozen=True)

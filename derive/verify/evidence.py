@@ -10,7 +10,6 @@ import math
 from dataclasses import dataclass, replace
 
 from derive.evaluate.screen import Screen
-from derive.reading.definitions import is_closed as is_arithmetic
 from derive.reading.definitions import is_opaque, is_value, reached
 from derive.reading.readings import Link, Reading
 from derive.reading.resolve import names
@@ -41,9 +40,6 @@ class Setting:
     foreign: bool = False  # the prose is in a language that has no table of cues
     bare: bool = False  # no words stand around it
 
-    def is_plain_arithmetic(self, link: Link) -> bool:
-        return is_arithmetic(link.left) and is_arithmetic(link.right)
-
 
 @dataclass(frozen=True)
 class Understanding:
@@ -70,7 +66,7 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
         )
     doubtful = any(found.doubtful for found in resolved.used)
     if is_closed(claim.left, claim.right):
-        if doubtful or (setting.leans and not setting.is_plain_arithmetic(link) and not setting.derived):
+        if doubtful or (setting.leans and not link.is_plain_arithmetic and not setting.derived):
             return _none("doubtful-value", "it fails at a value that is itself in doubt")
         return Understanding("it is plain arithmetic", find_repairs(claim))
     if is_understood(claim) and not doubtful:
@@ -91,6 +87,8 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
     if repairs and repairs[0].telling and _is_credible(repairs[0], link, reading, setting):
         return Understanding("one small edit makes it true", repairs)
     opaque = _has_unknown_function(claim) and not (left == right and contains(link.right, "limit"))
+    if index := _unbound_index(link):
+        return _none("unbound-index", f"nothing binds the index {index} on one side")
     if not (doubtful or resolved.guessed or setting.leans or opaque):
         setting = replace(setting, derived=setting.derived or bool(resolved.used))
         if evidence := _closed_world(link, claim, setting, left, right):
@@ -109,6 +107,14 @@ def _mentions(side: Term) -> frozenset[str]:
     counting += [index for part in parts if part.op == "entry" for index in part.args[1:]]
     calls = {part.name for part in parts if part.op == "call" and not operator_of(part)}
     return free_names(side).difference(*map(free_names, counting)) | calls
+
+
+def _unbound_index(link: Link) -> str:
+    """An index that a sum of the link binds, and that also stands free on one side alone."""
+    bound = [part.args[1].name for part in subterms(link.left, link.right) if part.op in ("sum", "prod")]
+    loose = free_names(link.left) ^ free_names(link.right)
+    alone = link.left.op in ("sym", "call") or not free_names(link.left) or not free_names(link.right)
+    return next((name for name in bound if name in loose and not alone), "")
 
 
 def _has_unknown_function(claim: Claim) -> bool:

@@ -11,7 +11,7 @@ from derive.reading.resolution import Unresolved
 from derive.terms.term import TooDeep
 from derive.terms.walk import contains, free_names
 from derive.verify.budget import OVER_LIMIT, Exhausted, allowance
-from derive.verify.chance.deciding import decide, diagnose, holds_numerically
+from derive.verify.chance.deciding import decide, diagnose, find_repairs, holds_numerically
 from derive.verify.evidence import Setting, understanding
 from derive.verify.findings import Fails, Finding, Holds, Open, Repair
 from derive.verify.numbers import entries, is_closed
@@ -158,8 +158,14 @@ def judge(link: Link, outcome: Outcome, setting: Setting) -> Judgement:
         return refuted(Fails(finding.code, finding.message), None, "the size is declared")
     if setting.denied:
         return given("denied", "the text says that this is false")
-    if setting.excuse and not (isinstance(finding, Fails) and setting.is_plain_arithmetic(link)):
+    if setting.excuse and not (isinstance(finding, Fails) and link.is_plain_arithmetic):
         return given(*setting.excuse)
+    if finding.code == "nowhere-real" and reading and not setting.blocked:
+        repairs = find_repairs(reading.claim)
+        if repairs and repairs[0].telling:
+            return refuted(
+                Fails(finding.code, finding.message), reading, "one small edit makes it true", repairs
+            )
     if isinstance(finding, Open) or reading is None:
         return unknown(finding.code, finding.message, reading)
     if setting.blocked:

@@ -11,5 +11,9 @@ class Verdict(StrEnum):
     UNKNOWN = "unknown"
 
     @property
+    def refutes(self) -> bool:
+        return self is Verdict.REFUTED
+
+    @property
     def confirms(self) -> bool:
         return self in (Verdict.PROVED, Verdict.TESTED)

@@ -8,7 +8,7 @@ ENGLISH = {
     "define": r"let|defin\w+|denot\w+|write|writing|put|call(?:ed)?|introduc\w+|from (?:here|now) on|redefine"
     r"|instead|this time|suppose|assume|example|exercise|plot|consider|take|choose|choosing|use|new|replac\w+|modif\w+|add(?:s|ing)?|switch\w*",
     "assume": r"assum\w+|suppos\w+|throughout|let|satisf(?:y|ies|ying)|normali[sz]ed|(?:sums?|adds?) (?:up )?to",
-    "solve": r"pretend\w*|by convention|solv\w+|find|roots?|set(?:s|ting)?\b.{0,60}\b(?:to|equal) (?:zero|0|§)|set(?:ting)?(?= §)|equat(?:e|ing)"
+    "solve": r"by convention|solv\w+|find|roots?|set(?:s|ting)?\b.{0,60}\b(?:to|equal) (?:zero|0|§)|set(?:ting)?(?= §)|equat(?:e|ing)"
     r"|subject to|s\.t\.|such that|so that|requir\w+|vanish\w*|constrain\w+|conditions?|stationary|critical points?"
     r"|(?:at|for) (?:the|a|an) (?:optimum|maximum|minimum|mode|solution|boundary)|look(?:ing)? for|need|want|must"
     r"|normal equations?|(?:the|an?|this) (?:\w+ )?equations?(?! §?\s*\\eqref)|forces?|hypothes[ie]s|H_?[01]"
@@ -25,7 +25,7 @@ ENGLISH = {
     "leans": r"\\eqref|using|us(?:e|ed) (?:the|that)|substitut\w+|plug\w*|insert\w*|apply\w*|applied|by (?:the )?"
     r"(?:definition|assumption|symmetry|lemma|theorem)|independen\w+|equation \(?\d|eq\.|up to|ignor\w+|drop\w*"
     r"|th(?:is|at) case|under|omit\w*|absorb\w*|constants?",
-    "negate": r"mistakes?|mistaken(?:ly)?|false|wrong(?:ly)?|incorrect(?:ly)?|(?:not|nor is it|isn't|never) true"
+    "negate": r"pretend\w*|mistakes?|mistaken(?:ly)?|false|wrong(?:ly)?|incorrect(?:ly)?|(?:not|nor is it|isn't|never) true"
     r"|(?:does|do|did|need)(?: not|n't) (?:\w+ )?hold|tempt\w+|blunders?|fallacy|erroneous\w*|misconception"
     r"|(?:do not|don't|never|cannot|can't) (?:write|say|conclude|assume|claim)|first guess|might (?:think|guess|expect)"
     r"|not the case|contradiction|absurd|naively|typo|misprint",
@@ -71,7 +71,7 @@ ENGLISH = {
     "binary": r"binary",
     "symmetric": r"(?<!skew-)(?<!anti)symmetric|hessian|laplacian|orthogonal project\w+",
     "positive definite": r"positive[- ](?:semi-?)?definite|(?:covariance|precision|correlation|gram|kernel|scatter|information) matri(?:x|ces)|spd|psd",
-    "covariance": r"covariance(?! (?:of|between))|precision",
+    "covariance": r"covariance(?! (?:of|between))",
     "skew-symmetric": r"skew-symmetric|antisymmetric",
     "diagonal": r"diagonal(?! (?:entr|element))",
     "orthogonal": r"(?:orthogonal|orthonormal|rotation|permutation|unitary)(?! (?:to|vectors?|proj))",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
@@ -166,11 +167,11 @@ def _is_applied(reader: Reader, head: Symbol, bracket: s.Bracket) -> bool:
         return bracket.opener == "(" or operator or function
     if bracket.opener != "(":
         return (operator and not quantity and (stem != "I" or stem not in lexicon.valued)) or function
-    if function and not quantity:
-        return True
-    if _mentions_bare(inside, stem) and not (operator or function or stem in _USUAL_FUNCTIONS):
-        return False
     choice = f"call:{bare.name}"
+    if _mentions_bare(inside, stem) and not operator:
+        return reader.choose(choice, _is_simple(inside)) if function or stem in _USUAL_FUNCTIONS else False
+    if function and not quantity:
+        return _is_simple(inside) or stem not in lexicon.valued or reader.choose(choice, True)
     usual = stem in _USUAL_FUNCTIONS or operator
     if _is_simple(inside):
         if isinstance(inside, s.Number) and quantity and not function:
@@ -197,4 +198,10 @@ def _is_simple(node: s.Node) -> bool:
 
 
 def _mentions_bare(node: s.Node, stem: str) -> bool:
-    return any(stem_of(part) == stem for part in descendants(node))
+    parts = list(descendants(node))
+    runs = (part.items for part in parts if isinstance(part, s.Run))
+    applied = {
+        id(core(item)) for items in runs for item, following in pairwise(items) if bracket_of(following, "(")
+    }
+    accented = {id(part.base) for part in parts if isinstance(part, s.Accented)}
+    return any(stem_of(part) == stem and id(part) not in applied | accented for part in parts)

@@ -21,6 +21,7 @@ class Reader:
     ) -> None:
         self.lexicon, self.scope, self.typed, self.flips = lexicon, scope, typed, flips
         self.doubts: dict[str, bool] = {}  # each choice, and whether its other reading may confirm a link
+        self.guesses = False  # whether it took an undefined command for a name
         self.origins: list[tuple[Term, Span]] = []
         self.integrated: Term | None = None  # the variable of the last integral, for a later `[F]_a^b`
 
@@ -44,6 +45,7 @@ class Reader:
     def split(self, node: s.Node, *, applied: bool = False) -> list[s.Node]:
         """A run of letters as its factors; the scripts go to the last."""
         name = core(node)
+        self.guesses |= isinstance(name, s.Name) and name.font == "unknown"
         if not isinstance(name, s.Name) or len(name.text) < 2:
             return [node]
         if name.splittable:

@@ -1,0 +1,64 @@
+"""Faults that show only later: once the chain is whole, or once the proof has ended."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derive.checker.links import Checked, link_of
+from derive.checker.progress import Progress
+from derive.terms.walk import contains
+from derive.verify.chance.deciding import find_repairs
+from derive.verify.evidence import Setting
+from derive.verify.findings import Fails
+from derive.verify.judge import examine, explained, judge, unknown
+
+FOLLOWS_A_FAULT = unknown(
+    "follows-a-fault", "the member before it is the faulty one; the chain is right again here"
+)
+
+
+def find_sandwiches(progress: Progress) -> None:
+    """In `a = b = c` with `a` equal to `c`, the fault is in `b`."""
+    failing = {position: checked for position, checked in progress.checked.items() if _fails(checked)}
+    for position, first in failing.items():
+        second = failing.get(position + 1)
+        if not (second and first.sides and second.sides) or first.judgement is FOLLOWS_A_FAULT:
+            continue
+        around = link_of(progress.memory, first.sides[0], "=", second.sides[1], progress.case, progress.base)
+        if not examine(replace(around, equations=()), first_only=True).holds:
+            continue
+        outcome = progress.outcomes.get(position)
+        if outcome and outcome.reading and isinstance(outcome.finding, Fails) and not progress.setting.leans:
+            claim = outcome.reading.claim
+            if not first.judgement.verdict.refutes and not any(
+                contains(t, "call") for t in (claim.left, claim.right)
+            ):
+                evidence = "the members on either side of it are equal"
+                first.judgement = explained(outcome.finding, outcome.reading, evidence, find_repairs(claim))
+        if first.judgement.verdict.refutes:
+            second.judgement = FOLLOWS_A_FAULT
+
+
+def _fails(checked: Checked) -> bool:
+    failing = checked.judgement.verdict.refutes or checked.judgement.code == "not-an-identity"
+    return failing and checked.link is not None and checked.link.sign in "=≈"
+
+
+def compare_with_theorem(progress: Progress) -> None:
+    """A proof whose last step holds, and that ends one small edit away from its theorem, refutes the theorem."""
+    memory, last = progress.memory, progress.sides[-1]
+    if memory.in_theorem:
+        if (stated := progress.defined.get(0)) and stated in memory.goals:
+            memory.claimed[stated.head] = progress.checked[0]
+        return
+    claimed = memory.claimed.get(memory.opening) if memory.opening else None
+    ending = progress.checked.get(len(progress.chain.signs) - 1)
+    if not (
+        claimed and claimed.sides and last and last.term and ending and ending.judgement.verdict.confirms
+    ):
+        return
+    link = replace(link_of(memory, last, "=", claimed.sides[1], progress.case, None), equations=())
+    judgement = judge(link, examine(link), Setting(leans=True))
+    if judgement.verdict.refutes and judgement.repairs and judgement.repairs[0].side:
+        message = f"the proof ends otherwise, on line {memory.line(ending.mark.span)}: {judgement.message}"
+        claimed.judgement, claimed.link = replace(judgement, message=message), link
