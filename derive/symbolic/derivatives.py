@@ -6,6 +6,7 @@ unspecified function by entries of its arguments.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial, reduce
 
@@ -22,6 +23,9 @@ KINK = "kink"  # the spelling of a sign that is a slope, and so holds only away 
 # The product rule makes a result whose size is the square of this.
 MAX_MOVING_FACTORS = 100
 CONSTANT = ("num", "const", "identity")
+
+# A name, and the number that each index is, if it is one.
+Member = tuple[object, ...]
 
 
 def without_derivatives(term: Term, *, backwards: bool = False) -> Term:
@@ -111,6 +115,12 @@ def _label(term: Term) -> Term:
     return term.args[0] if term.op == "named" else term
 
 
+def _are_apart(first: Term, second: Term) -> bool:
+    """Whether two members of a family have different numbers as an index."""
+    pairs = zip(first.args, second.args, strict=False)
+    return any(i.op == j.op == "num" and i.number != j.number for i, j in pairs)
+
+
 class _Nudge:
     """Forward differentiation by one scalar. A result has the shape of its term, unless it is ZERO."""
 
@@ -167,7 +177,7 @@ class _Nudge:
     def _quantity(self, term: Term) -> Term:
         label = _label(term)
         inside = self(term.args[1]) if term.op == "named" else ZERO
-        if label.op != "sym" or label.name != self.symbol.name:
+        if label.op != "sym" or label.name != self.symbol.name or _are_apart(label, self.symbol):
             if term.op == "sym" and any(self(position) is not ZERO for position in term.args):
                 raise GiveUp
             return inside
@@ -297,7 +307,7 @@ class _Backwards:
     """The chain rule through each named quantity that is the only user of the one before."""
 
     def __init__(self) -> None:
-        self.users: dict[Term, dict[str, list[Term]]] = {}
+        self.users: dict[Term, dict[Member, list[Term]]] = {}
         self.done: dict[tuple[Term, Term], Term] = {}
 
     def derivative(self, body: Term, variable: Term) -> Term:
@@ -309,7 +319,7 @@ class _Backwards:
         if body not in self.users:
             self.users[body] = _users(body)
         label = _label(variable)
-        users = self.users[body].get(label.name, []) if label.op == "sym" else []
+        users = self.users[body].get(_member(label), []) if label.op == "sym" else []
         if body.shape or len(users) != 1 or users[0] is body:
             return derivative(body, variable)
         (user,) = users
@@ -323,27 +333,36 @@ class _Backwards:
         return b.tabulate(inner, row, column, variable.shape) if variable.shape else inner
 
 
-def _users(body: Term) -> dict[str, list[Term]]:
-    """For each name, the quantities whose own definitions mention it. The body counts as one of them."""
+def _member(symbol: Term) -> Member:
+    return symbol.name, *[index.number if index.op == "num" else None for index in symbol.args]
+
+
+def _users(body: Term) -> dict[Member, list[Term]]:
+    """For each symbol, the quantities whose own definitions mention it. The body counts as one of them."""
     parts = list(subterms(body))
     bound = {variable.name for part in parts for variable in bound_by(part)}
     named = [part for part in parts if part.op == "named" and part.args[0].op == "sym"]
-    names = [part.args[0].name for part in named] + [part.name for part in parts if part.op == "sym"]
+    symbols = [part.args[0] for part in named] + [part for part in parts if part.op == "sym"]
+    members = Counter(map(_member, symbols))
+    # With a letter as an index, a symbol may be any member of its family.
+    loose = {member[0] for member in members if None in member}
     # A quantity can be cut out only if it is one value, and its name means nothing else.
     cuts = {
         q
         for q in named
-        if not q.args[0].args and names.count(q.args[0].name) == 1 and not bound & free_names(q)
+        if q.args[0].name not in loose and members[_member(q.args[0])] == 1 and not bound & free_names(q)
     }
-    users: dict[str, list[Term]] = {}
+    users: dict[Member, list[Term]] = {}
     for user in dict.fromkeys([body, *(part for part in named if part in cuts)]):
         seen, stack = set(), [user.args[1] if user in cuts else user]
         while stack:
             if (part := stack.pop()) in seen:
                 continue
             seen.add(part)
-            if (label := _label(part)).op == "sym" and user not in users.setdefault(label.name, []):
-                users[label.name].append(user)
+            label = _label(part)
+            is_plain = label.op == "sym" and label.name not in loose
+            if is_plain and user not in (known := users.setdefault(_member(label), [])):
+                known.append(user)
             if part not in cuts:
                 stack.extend(part.args[1:] if part.op == "named" else part.args)
     return users

@@ -1,9 +1,11 @@
 """Every benchmark in one run. Times are CPU times unless they say otherwise."""
 
 import argparse
+import compileall
 from importlib import import_module
 from pathlib import Path
 
+import derive
 from tests.benchmarks import claims, scaling
 
 
@@ -36,6 +38,7 @@ def main():
     parser.add_argument("--documents", metavar="FOLDER", help="real documents, for time per link and memory")
     parser.add_argument("--only", action="append", choices=SECTIONS, help="run this section; may be repeated")
     options = parser.parse_args()
+    compileall.compile_dir(Path(derive.__file__).parent, quiet=1)  # as installing did for the others
     for name in options.only or SECTIONS:
         print(name)
         for measure, value in SECTIONS[name](options):

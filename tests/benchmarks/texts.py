@@ -10,6 +10,11 @@ WARM_UP_TEXTS = (
     r"$H(U, V) = H(V, U)$",
 )
 
+_GREEK = (
+    *("alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "kappa", "lambda", "mu", "nu"),
+    *("xi", "rho", "sigma", "tau", "phi", "chi", "psi", "omega"),
+)
+
 _SHAPES = (
     r"Let $X \in \mathbb{R}^{n \times d}$, $A, B \in \mathbb{R}^{d \times d}$, $y \in \mathbb{R}^n$ "
     r"and $w, v \in \mathbb{R}^d$. Then "
@@ -34,9 +39,10 @@ MATRIX_CLAIMS = [
 
 def of_pair(left, right):
     """With what a file of pairs leaves unsaid: every variable is positive, and p and q are below 1."""
-    plain = re.sub(r"\\[a-zA-Z]+", " ", f"{left} {right}")
-    letters = sorted(set(re.findall("[a-zA-Z]", plain)) - {"e"})
-    facts = [f"$0 < {name} < 1$" if name in "pq" else f"${name} > 0$" for name in letters]
+    words = re.findall(r"\\frac\{d\}\{d|\\[a-zA-Z]+|[a-zA-Z]", f"{left} {right}")
+    names = sorted({word for word in words if word[1:] in _GREEK or len(word) == 1} - {"e"})
+    positive = ", ".join(name for name in names if name not in ("p", "q"))
+    facts = [f"${positive} > 0$"] * bool(positive) + [f"$0 < {name} < 1$" for name in "pq" if name in names]
     return (f"Let {', '.join(facts)}. Then " if facts else "") + f"${left} = {right}$."
 
 

@@ -5,9 +5,11 @@ import sys
 
 import pytest
 
+from derive import check_text
 from derive.symbolic.prove import prove
 from derive.symbolic.ring import Ring
 from derive.terms import build
+from tests.benchmarks import texts
 from tests.symbolic.shorthand import (
     D,
     Sum,
@@ -91,6 +93,12 @@ def test_the_work_of_backpropagation_grows_with_the_layers_alone(monkeypatch):
     one_layer = sum(spent)
     assert prove(backpropagation(10))
     assert sum(spent) - one_layer < 15 * one_layer
+
+
+@pytest.mark.parametrize(("gradient", "verdict"), [("d_1 a_0^T", "proved"), ("d_2 a_0^T", "refuted")])
+def test_layers_may_be_numbered_members_of_one_family(gradient, verdict):
+    text = texts.backpropagation(10).replace("d_1 a_0^T", gradient)
+    assert check_text(text).results[-1].verdict == verdict
 
 
 def test_a_simple_proof_does_not_import_sympy():
