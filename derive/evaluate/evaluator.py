@@ -17,7 +17,7 @@ from derive.terms.build import sym
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
 from derive.terms.walk import bound_by
-from derive.terms.work import meter
+from derive.terms.work import Exhausted, meter
 
 # The most subterms worked out at one point: a second or two, and under 200 MB.
 MAX_STEPS = 400_000
@@ -87,7 +87,10 @@ class Run:
 
     def charge(self, steps: int) -> None:
         self.steps += steps
-        self.meter.spend(steps * self.arithmetic.cost)
+        account = self.meter  # spent in line, since this runs for every subterm
+        account.spent += steps * self.arithmetic.cost
+        if account.spent > account.limit:
+            raise Exhausted
         if self.steps > MAX_STEPS:
             raise OverLimit
 
@@ -110,15 +113,18 @@ class Frame:
         value = self.known.get(term)
         if value is not None:
             return value
-        frame = self
+        frame, run = self, self.run
         if self.bindings:
             names = mentions(term)
-            used = [binding for binding in self.bindings if binding[0] in names]
+            used: tuple[Binding, ...] = ()
+            for binding in self.bindings:
+                if binding[0] in names:
+                    used += (binding,)
             if len(used) < len(self.bindings):
-                frame = self.run.frame(tuple(used))
+                frame = Frame(run, used)
                 value = frame.known.get(term)
         if value is None:
-            self.run.charge(1)
+            run.charge(1)
             try:
                 value = frame.known[term] = RULES.get(term.op, _unsupported)(frame, term)
             except OverflowError:  # a long integer met an infinity
@@ -207,7 +213,9 @@ def _call(frame: Frame, term: Term) -> Value:
 
 def _entrywise(frame: Frame, term: Term) -> Value:
     try:
-        values = [frame.value(arg) for arg in term.args]
+        values = []
+        for arg in term.args:  # a comprehension would cost a call
+            values.append(frame.value(arg))
     except LogOfZero:
         # A factor of 0 outweighs a logarithm, but not its exponential, nor a pole beside it.
         if term.op not in ("add", "neg", "div"):
@@ -346,7 +354,7 @@ def _derivative(frame: Frame, term: Term) -> Value:
         result = inside.value(body)
     finally:
         run.tapes.pop()
-    run.charge(tape.length * len(entries(result)) // 4)
+    run.charge(tape.length * len(entries(result)) // 8)
     slopes = [slope for x in entries(result) for slope in tape.slopes(x)]
     rows, columns = frame.shape(term) or (1, 1)
     if rows * columns != len(slopes):

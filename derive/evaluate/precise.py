@@ -44,7 +44,7 @@ class Precise(Arithmetic):
     """Rationals for as long as they stay short, and intervals otherwise. The only float is an infinity."""
 
     def __init__(self, bits: int) -> None:
-        self.bits, self.cost = bits, 1 + bits // 400
+        self.bits, self.cost = bits, 1 + bits // 1000
         self.span: float = 0  # the most bits by which one term of a sum fell short of another
         self.work = 0  # the cost of the functions worked out, in plain operations
         self._known: dict[tuple[str, Number], Number] = {}
@@ -170,7 +170,7 @@ class Precise(Arithmetic):
         argument = interval(x, self.bits)
         work = self.bits**2 // (1000 if name in ("gammafn", "erf", "erfc", "normcdf") else 8000)
         self.work += work
-        spend(work)
+        spend(4 + work // 5)
         size = magnitude(argument) or 0
         if size < 0 and name not in ("ln", "sqrt"):  # a power series is a sum too
             self.span = max(self.span, -2 * size)

@@ -50,15 +50,19 @@ class Term:
         key = (op, args, name, shape, digits)
         if (known := _TERMS.get(key)) is not None:
             return known
-        depth = 1 + max([arg.depth for arg in args], default=0)
+        depth, digests = 1, [crc32(f"{op} {name}".encode("utf-8", "replace")), *digits]
+        for arg in args:
+            digests.append(arg.digest)
+            if arg.depth >= depth:
+                depth = arg.depth + 1
         if depth > MAX_DEPTH:
             raise TooDeep
-        digest = hash(
-            (crc32(f"{op} {name}".encode(errors="replace")), *digits, *[t.digest for t in args + shape])
-        )
+        for size in shape:
+            digests.append(size.digest)
         term = object.__new__(cls)
-        for slot, value in zip(_SLOTS, (op, args, name, shape, number, unit, depth, digest), strict=True):
-            slot(term, value)
+        fields = (op, args, name, shape, number, unit, depth, hash(tuple(digests)))
+        for place, slot in enumerate(_SLOTS):
+            slot(term, fields[place])
         with _LOCK:
             return _TERMS.setdefault(key, term)
 

@@ -130,6 +130,15 @@ def _exponent(site: Site, _: Material) -> Iterator[Term]:
         yield inverse(term)
 
 
+def _factor_of_exponent(site: Site, _: Material) -> Iterator[Term]:
+    """A factor that was moved out of an exponent, as it may be out of a logarithm."""
+    term = site.term
+    if term.op == "mul" and len(term.args) == 2 and not term.shape:
+        for factor, raised in (term.args, term.args[::-1]):
+            if raised.op in ("exp", "pow"):
+                yield _with(raised, len(raised.args) - 1, _times(factor, raised.args[-1]))
+
+
 def _index(site: Site, material: Material) -> Iterator[Term]:
     term = site.term
     if term.op == "diff":
@@ -305,6 +314,7 @@ EDITS: tuple[tuple[str, Edit], ...] = (
     ("order", _order),
     ("number", _number),
     ("exponent", _exponent),
+    ("exponent", _factor_of_exponent),
     ("ratio", _ratio),
     ("factor", _constant_factor),
     ("factor", _matrix_factor),

@@ -9,8 +9,6 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, groupby, islice
 
-from derive.evaluate.compare import compare
-from derive.evaluate.outcomes import Agrees
 from derive.evaluate.screen import Screen
 from derive.terms.build import ZERO, matrix, neg, num, rows_of
 from derive.terms.claims import Claim
@@ -22,13 +20,16 @@ from derive.verify.constants import differentiated
 from derive.verify.decide import holds_numerically
 from derive.verify.decimals import figure, is_rounded
 from derive.verify.edits import EDITS, Edit, flipped
-from derive.verify.findings import Repair
+from derive.verify.findings import Holds, Repair
+from derive.verify.identities import exactly
 from derive.verify.numbers import entries, is_closed
 from derive.verify.optimum import has_optimum
 from derive.verify.sites import Material, Site, replaced_as_written, sites
 
 # Edits tried on one claim. A typical claim has a few hundred, and the likeliest kinds come first.
 MAX_CANDIDATES = 1500
+# The later kinds of edit have many candidates each, so all are tried on the right before any on the left.
+COMMON_KINDS = 11
 # Building an edited side takes about this much work, beside that of screening it.
 CANDIDATE_STEPS = 8
 # Edits that pass the screen and are then checked properly, and repairs returned.
@@ -64,7 +65,7 @@ def find_repairs(claim: Claim) -> tuple[Repair, ...]:
     def holds(edited: Claim) -> bool:
         if closed or slopes is not claim:
             return holds_numerically(edited)
-        return isinstance(compare(replace(edited, sign=claim.sign.replace("≈", "=")), thorough=True), Agrees)
+        return isinstance(exactly(replace(edited, sign=claim.sign.replace("≈", "="))), Holds)
 
     digits = _right_digits(claim) if loosely else ()
     fitted = _fitted_numbers(claim, screen) if claim.sign == "=" and not closed and slopes is claim else ()
@@ -102,8 +103,8 @@ def _repairs(
             spend(CANDIDATE_STEPS)
             if new.shape == site.term.shape and (side, mended := site.replaced(new)) not in seen:
                 seen.add((side, mended))
-                repair = Repair(side, site.term, new, mended, kind, telling=False)
-                if passes(_edited(claim, repair)):
+                if passes(_with_side(claim, side, mended)):
+                    repair = Repair(side, site.term, new, mended, kind, telling=False)
                     screened.append(replace(repair, telling=_tells(claim, repair)))
         for repair, _check in zip(sorted(screened, key=_rank), checks, strict=False):
             if holds(_edited(claim, repair)):
@@ -112,7 +113,11 @@ def _repairs(
 
 
 def _edited(claim: Claim, repair: Repair) -> Claim:
-    left, right = (claim.left, repair.mended) if repair.side else (repair.mended, claim.right)
+    return _with_side(claim, repair.side, repair.mended)
+
+
+def _with_side(claim: Claim, side: int, mended: Term) -> Claim:
+    left, right = (claim.left, mended) if side else (mended, claim.right)
     return Claim(left, claim.sign, right, claim.assumptions, claim.rounded)
 
 
@@ -132,7 +137,9 @@ def edits_of(claim: Claim, only: tuple[str, ...] = ()) -> Iterator[Candidate]:
             yield from ((side, found[0], new, kind) for new in _in_every_copy(found, edit, material))
 
     wanted = [(kind, edit) for kind, edit in EDITS if not only or kind in only]
-    return islice((c for row in wanted for side in (1, 0) for c in candidates(*row, side)), MAX_CANDIDATES)
+    turns = [(row, side) for row in wanted[:COMMON_KINDS] for side in (1, 0)]
+    turns += [(row, side) for side in (1, 0) for row in wanted[COMMON_KINDS:]]
+    return islice((c for row, side in turns for c in candidates(*row, side)), MAX_CANDIDATES)
 
 
 def _in_every_copy(places: list[Site], edit: Edit, material: Material) -> Iterator[Term]:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from derive.terms.build import (
     ONE,
@@ -30,8 +29,7 @@ _VALUE_ARGUMENTS = {
 }
 
 
-@dataclass(frozen=True)
-class Site:
+class Site(NamedTuple):
     """One occurrence of a term: argument `place` of its parent, or a whole side."""
 
     term: Term

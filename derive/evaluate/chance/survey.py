@@ -19,6 +19,7 @@ from derive.terms.claims import Claim
 from derive.terms.printer import latex
 from derive.terms.term import Term
 from derive.terms.walk import substitute
+from derive.terms.work import spend
 
 QUICK = (Style.ORDINARY,)
 POSITIVE = (Style.PLAIN, Style.PLAIN, Style.ORDINARY, Style.SKEWED, Style.SMALL, Style.LARGE)
@@ -26,6 +27,8 @@ FOR_EQUATIONS = (*POSITIVE, Style.SIGNED, Style.SIGNED)
 FOR_INEQUALITIES = (*FOR_EQUATIONS, Style.EVEN, *(Style.TIED, Style.SKEWED, Style.SKEWED, Style.SIGNED) * 6)
 # Choices of the free values in each distribution.
 MAX_CHOICES = 3
+# The work of writing a claim out for one distribution, beside that of evaluating it.
+GROUNDING_STEPS = 60
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,7 @@ def grounded(claim: Claim, model: Model, styles: Sequence[Style]) -> Iterator[tu
                 found: (turn + choice + k * (1 + choice)) % len(world.supports[found.args[0]])
                 for k, found in enumerate(free)
             }
+            spend(GROUNDING_STEPS)
             left, right = (substitute(grounding.term(side, places), stated) for side in sides)
             yield world, places, replace(claim, left=left, right=right)
 

@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING
 from derive.terms.chance import operators
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.term import Term
+from derive.terms.work import Meter, meter
 from derive.verify import decide as ordinary
+from derive.verify.budget import decided, quickly
 from derive.verify.findings import Fails, Finding, Holds, Repair
 
 if TYPE_CHECKING:
@@ -22,13 +24,14 @@ if TYPE_CHECKING:
 def _examined(claim: Claim, *, quick: bool) -> Examined | None:
     if not operators(claim.left, claim.right):
         return None
-    return _remembered(_Question(claim, quick))
+    return _remembered(_Question(claim, quick, meter()))
 
 
 @dataclass(frozen=True)
 class _Question:
     claim: Claim
     quick: bool
+    link: Meter  # an answer depends on the work that was left, so no other link may use it
 
     def __hash__(self) -> int:
         return hash((self.claim.left, self.claim.right))
@@ -43,13 +46,19 @@ def _remembered(question: _Question) -> Examined | None:
 
 
 def decide(claim: Claim) -> Finding:
-    examined = _examined(claim, quick=False)
-    return examined.finding if examined else ordinary.decide(claim)
+    def decision() -> Finding:
+        examined = _examined(claim, quick=False)
+        return examined.finding if examined else ordinary.decide(claim)
+
+    return decided(decision)
 
 
 def holds_numerically(claim: Claim) -> bool:
-    examined = _examined(claim, quick=True)
-    return isinstance(examined.finding, Holds) if examined else ordinary.holds_numerically(claim)
+    def check() -> bool:
+        examined = _examined(claim, quick=True)
+        return isinstance(examined.finding, Holds) if examined else ordinary.holds_numerically(claim)
+
+    return quickly(check, False)
 
 
 def diagnose(claim: Claim, fails: Fails) -> Fails:

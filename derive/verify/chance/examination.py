@@ -80,6 +80,7 @@ def _by_algebra(claim: Claim, shown: list[set[Term]], quick: bool, result: Exami
     left, right = ({call.name for call in calls} for calls in shown)
     if (
         (left <= right or right <= left)
+        and holds_numerically(claim)
         and prove(claim)
         and isinstance(found := _ordinarily(claim, quick), Holds)
     ):
