@@ -27,8 +27,7 @@ from derive.terms.fold import folded
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
 from derive.verify.evidence import Setting
-from derive.verify.findings import Open
-from derive.verify.judge import Judgement, Outcome, examine, given, judge
+from derive.verify.judge import Judgement, Outcome, examine, given, judge, judge_definition, unknown
 from derive.verify.numbers import is_closed as has_value
 from derive.verify.verdicts import Verdict
 
@@ -36,6 +35,10 @@ DEFINITION = given("definition", "a definition")
 UPDATE = given("update", "an update rule, or an equation to solve")
 REDEFINITION = given("redefinition", "the name is given a new meaning here")
 RESTATED = given("restated", "this repeats an earlier definition")
+_MAYBE_NEW = unknown(
+    "redefined-or-wrong", "it differs from the name's definition; say 'let' or 'now' if it is a new one"
+)
+MAX_PLAIN_LEAD = 8  # more words than this before a formula may be introducing something new
 _NEAR_CONSTANT = {"e": (2.5, 3), r"\pi": (3, 3.3)}
 
 
@@ -146,10 +149,7 @@ def _clash(link: Link, setting: Setting) -> Judgement | None:
         return None
     stated = link.left.name in declared and any(found.sizes for found in declared[link.left.name])
     resolved = resolve(link.scope, (link.left, link.right) if stated else (link.right,))
-    if not (isinstance(resolved, Unresolved) and resolved.code == "shape-clash"):
-        return None
-    judgement = judge(link, Outcome(Open(resolved.code, resolved.message)), setting)
-    return judgement if judgement.verdict is Verdict.REFUTED else None
+    return judge_definition(link, resolved, setting) if isinstance(resolved, Unresolved) else None
 
 
 def _second_meaning(
@@ -174,11 +174,23 @@ def _second_meaning(
     elif is_value(live):
         return Naming(REDEFINITION, defines=True)
     judgement = judge(link, outcome, setting)
-    if judgement.verdict is Verdict.REFUTED:
+    if judgement.verdict.refutes and (instance or _goes_on_from_it(judgement, statement)):
         return Naming(judgement)
+    if judgement.verdict.refutes:
+        return Naming(_MAYBE_NEW, defines=True, doubtful=True)
     if judgement.code == "unrelated-symbols" and not (setting.derived or setting.leans or instance):
         return Naming(REDEFINITION, defines=True, doubtful=True)
     return Naming(judgement, defines=True, doubtful=True, solved=bool(setting.excuse))
+
+
+def _goes_on_from_it(judgement: Judgement, statement: Statement) -> bool:
+    """A sentence that introduces a variant of a formula is a near miss too, though hardly ever by a sign."""
+    introduces = len(statement.lead.split()) > MAX_PLAIN_LEAD and not cues.has("derive", statement.before)
+    return (
+        not introduces
+        or any(repair.kind == "sign" for repair in judgement.repairs)
+        or cues.has("always", statement.before)
+    )
 
 
 def _has_its_numbers(reading: Reading | None) -> bool:

@@ -48,9 +48,7 @@ class Memory:
     claimed: dict[Term, Checked] = field(default_factory=dict)  # the theorem's link for each of its names
     foreign: bool = False  # the section's prose is in a language that has no table of cues
     described: bool = False  # this sentence has said something of its symbols that was read
-    slope: tuple[Term, Term, int] | None = None
-    lone_link: bool = False  # the whole document is one link, so it can only be meant as a claim
-    count: int = 0
+    slope: Slope | None = None
 
     def line(self, span: Span) -> int:
         return self.source.place(span.start).line

@@ -32,6 +32,7 @@ UNREAD_CASE = (
 _IN_CODE = ("in-code", "maths in code is confirmed where it holds, and is never refuted")
 _OTHER_ARITHMETIC = ("other-arithmetic", "the text speaks of an arithmetic other than that of the reals")
 _APPROXIMATE = ("approximation", "the text calls this an approximation")
+_UNNORMALISED = ("up-to-a-constant", "the text says that it holds up to a constant")
 _LEFT_IN_WORDS = ("unclear-left-side", "words stand before this sign, and may be its left side")
 _UNITS_DIFFER = ("unit-conversion", "the sides are in different units")
 _NO_CALCULATION = ("no-calculation", "two plain numbers, with nothing worked out")
@@ -78,11 +79,15 @@ def _block(statement: Statement, clause: str, case: Case) -> Reason | None:
         return _OTHER_ARITHMETIC
     if not case.read and (cues.has("suppose", before) or cues.starts_with("suppose", clause)):
         return UNREAD_CASE
+    if cues.has("unnormalised", f"{before} {clause}"):
+        return _UNNORMALISED
     return _APPROXIMATE if cues.has("approximate", before) and not cues.has("always", before) else None
 
 
 def setting_of_chain(memory: Memory, statement: Statement, sides: list[Side | None], case: Case) -> Setting:
-    setting = replace(setting_of(statement, case), foreign=memory.foreign)
+    setting = replace(
+        setting_of(statement, case), foreign=memory.foreign, line=memory.line(statement.chain.span)
+    )
     if (
         memory.lone_link
         and setting.bare

@@ -190,6 +190,8 @@ class _Ranking:
         yield self.read(
             replace(first, uses=lambda found: True), doubt=_AT_SOLUTION if self.calculus else doubt
         )
+        if sum(found.doubtful for found in used) > 1:
+            yield self.read(replace(first, uses=lambda found: first.uses(found) and not found.doubtful))
         for latest in [found for found in used if found.doubtful][::-1][:MAX_EARLIER]:
             dropped = [latest]
             for _ in meanings(scope, latest.head)[:MAX_EARLIER]:

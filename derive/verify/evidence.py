@@ -37,6 +37,7 @@ class Setting:
     asserted: bool = False  # it is claimed for all values
     derived: bool = False  # it goes on from a chain, or follows a word such as "hence"
     leans: bool = False  # the text cites a fact that may not have been used
+    line: int = 0
     foreign: bool = False  # the prose is in a language that has no table of cues
     bare: bool = False  # no words stand around it
 
@@ -69,7 +70,7 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
         if doubtful or (setting.leans and not link.is_plain_arithmetic and not setting.derived):
             return _none("doubtful-value", "it fails at a value that is itself in doubt")
         return Understanding("it is plain arithmetic", find_repairs(claim))
-    if is_understood(claim) and not doubtful:
+    if is_understood(claim) and not doubtful and "mean-of-power" not in link.doubts:
         return Understanding(
             "the stated laws fix both sides, or they speak of the same variables", find_repairs(claim)
         )
@@ -89,7 +90,11 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
     opaque = _has_unknown_function(claim) and not (left == right and contains(link.right, "limit"))
     if index := _unbound_index(link):
         return _none("unbound-index", f"nothing binds the index {index} on one side")
-    if not (doubtful or resolved.guessed or setting.leans or opaque):
+    generic = any(
+        found.head.name[:2] in ("f(", "g(", "h(") and found.section < link.scope.section
+        for found in resolved.used
+    )
+    if not (doubtful or resolved.guessed or setting.leans or opaque or generic):
         setting = replace(setting, derived=setting.derived or bool(resolved.used))
         if evidence := _closed_world(link, claim, setting, left, right):
             return Understanding(evidence, repairs)
@@ -128,6 +133,14 @@ def _is_credible(repair: Repair, link: Link, reading: Reading, setting: Setting)
     gained = _mentions(repair.mended) - _mentions(reading.claim.right if repair.side else reading.claim.left)
     if lost - other or (gained and setting.leans):
         return False
+    if repair.kind != "sign" and setting.leans and any(found.doubtful for found in reading.resolved.used):
+        return False
+    if repair.kind == "index" and any(
+        i.args and i.op == "sym" for p in subterms(repair.old, repair.new) for i in p.args if p.op == "sym"
+    ):
+        return False  # `f_{x_i}` against `f_i` is a matter of notation
+    if repair.old.op == "named" and repair.old.args[0].op == "call" and repair.kind == "symbol":
+        return False  # a function's definition in place of its name
     if (
         repair.mended in (reading.claim.left, reading.claim.right)
         and len(list(subterms(repair.mended))) < MIN_SIZE

@@ -24,6 +24,7 @@ class Outcome:
 
     finding: Finding
     reading: Reading | None = None
+    declared_at: int = 0  # of a clash
 
     @property
     def holds(self) -> bool:
@@ -49,6 +50,7 @@ def unknown(code: str, message: str, reading: Reading | None = None) -> Judgemen
     return Judgement(Verdict.UNKNOWN, code, message, reading)
 
 
+DECLARATION_REACH = 22  # lines: about a screen
 _TOO_HARD = unknown(OVER_LIMIT.code, OVER_LIMIT.message)
 
 
@@ -119,12 +121,25 @@ def examine(link: Link, *, first_only: bool = False) -> Outcome:
 
 def _outcome(reading: Reading | Unresolved) -> Outcome:
     if isinstance(reading, Unresolved):
-        return Outcome(Open(reading.code, reading.message))
+        return Outcome(Open(reading.code, reading.message), declared_at=reading.declared_at)
     return Outcome(decide(reading.claim), reading)
 
 
 def _is_clash(outcome: Outcome) -> bool:
     return isinstance(outcome.finding, Open) and outcome.finding.code == "shape-clash"
+
+
+def _is_sure_clash(link: Link, outcome: Outcome, setting: Setting) -> bool:
+    """Books reuse letters, so a declaration far back may be of something else. So may a primed name."""
+    primed = any("'" in name for name in free_names(link.left) | free_names(link.right))
+    near = outcome.declared_at and setting.line - outcome.declared_at <= DECLARATION_REACH
+    return bool(near) and not (setting.blocked or setting.denied or primed)
+
+
+def judge_definition(link: Link, unresolved: Unresolved, setting: Setting) -> Judgement | None:
+    """A definition claims nothing, but its shapes must fit."""
+    judgement = judge(link, _outcome(unresolved), setting) if unresolved.code == "shape-clash" else None
+    return judgement if judgement and judgement.verdict.refutes else None
 
 
 def confirmed(found: Holds, reading: Reading | None) -> Judgement:

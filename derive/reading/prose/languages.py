@@ -33,6 +33,7 @@ ENGLISH = {
     r"|in the limit|taylor|lineari[sz]\w+|neglect\w*",
     "other-arithmetic": r"mod|modulo|remainder|in (?:binary|hex\w*|octal|floats?|float\d+|floating.point)|boolean|xor"
     r"|(?:integer|floor) division|round(?:ed|ing|s)? (?:up|down)|overflows? to",
+    "unnormalised": r"unnormali[sz]ed|up to (?:an? )?(?:\w+ )?(?:constant|factor|scal\w+|sign)s?",
     "zero": r"zero|vanish\w*|solv\w+|at the (?:optimum|maximum|minimum)|stationary|(?:maximum|minimum|optimum|estimate|mle) is",
     "or": r"or",
     "and": r"and",

@@ -46,7 +46,7 @@ def _attempt(
     try:
         return _Link(Record(scope, choices), terms).resolved(same_shape)
     except Refusal as refusal:
-        return Unresolved(refusal.code, refusal.message)
+        return Unresolved(refusal.code, refusal.message, refusal.line)
     except (TooDeep, RecursionError):
         return Unresolved("over-limit", "the definitions nest too deeply")
 

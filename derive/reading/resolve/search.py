@@ -139,4 +139,5 @@ def _explained(shaping: Shaping, clash: Clash) -> Refusal:
         if found
     ]
     message = "; ".join([f"cannot {clash.verb} {shapes}", *dict.fromkeys(places)])
-    return Refusal("shape-clash" if rigid else "shape-unclear", message)
+    latest = max((found.line for _, found in declared if found), default=0)
+    return Refusal("shape-clash" if rigid else "shape-unclear", message, latest)

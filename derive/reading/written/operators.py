@@ -60,6 +60,8 @@ def _ranges(reader: Reader, lower: s.Node | None, upper: s.Node | None) -> list[
     high = reader.term(upper) if upper else OPEN
     if lower is None:
         return [Range(OPEN, OPEN if upper is None else b.ONE, high)]
+    if isinstance(lower, s.Number):
+        return [Range(OPEN, reader.term(lower), high)]
     if isinstance(lower, s.Separated):
         ranges = [found for item in lower.items for found in _ranges(reader, item, upper)]
         last = ranges[-1]
