@@ -22,6 +22,7 @@ from derive.testing.comparison import Comparison, Mismatch, Problem
 from derive.testing.disagreement import Disagreement, Kind
 from derive.testing.drawing import Recipe
 from derive.testing.hints import hint
+from derive.testing.regimes import ALL_DIGITS
 from derive.testing.sources import source_of
 
 # Points of each kind, for each of the profile's `max_examples`.
@@ -45,10 +46,10 @@ def assert_agrees(
     pinned: Mapping[str, Any] | None = None,
     names: Mapping[str, str] | None = None,
 ) -> None:
-    """Raise Disagreement unless the function computes the last formula of the notes, or the one with `label`.
+    """Raise Disagreement unless the function computes the notes' last formula, or the one with `label`.
 
-    `notes` is text, a path, "path#label", a Derivation or a SymPy expression. `stability=False` leaves out the
-    extreme inputs. `pinned` fixes parameters or symbols, and `names` maps parameters to symbols.
+    `notes` is text, a path, "path#label", a Derivation or a SymPy expression. `stability=False` leaves out
+    the extreme inputs. `pinned` fixes parameters or symbols, and `names` maps parameters to symbols.
     Raises FormulaError if the two cannot be compared.
     """
     __tracebackhide__ = True
@@ -108,8 +109,7 @@ class _Search:
         if self.is_ordinary and self.compared < MIN_POINTS and (self.skipped or not self.compared):
             cause = self.skipped.most_common(1)[0][0] if self.skipped else "none was drawn"
             raise FormulaError(
-                f"too few valid points: {self.compared} of {self.compared + self.skipped.total()} ({cause})."
-                " Declare domains on which the formula is defined"
+                f"too few valid points, {self.compared} of {self.compared + self.skipped.total()}: {cause}"
             )
         return None
 
@@ -121,7 +121,7 @@ class _Search:
     def _fails(self, recipe: Recipe) -> bool:
         is_shrinking = bool(self.failures)
         # Ties and exact zeros are extreme inputs, so they may simplify a wrong result but not establish one.
-        if self.is_ordinary and not is_shrinking and not recipe.is_generic:
+        if self.is_ordinary and not is_shrinking and recipe.digits < ALL_DIGITS:
             reject()
         try:
             point = self.comparison.problem.drawing.point(recipe)
@@ -144,7 +144,9 @@ class _Search:
 
 
 def _cause(failure: NoValue) -> str:
-    return "the formula has no real value" if failure.message == NoValue.message else failure.message
+    if failure.message == NoValue.message:
+        return "the formula has no real value; declare domains on which it has one"
+    return failure.message
 
 
 def _check_all_given(problem: Problem, mismatch: Mismatch) -> None:

@@ -38,11 +38,11 @@ class Problem:
         self, source: Source, callee: Callee | None, names: Mapping[str, str], pinned: Mapping[str, Any]
     ) -> None:
         self.match = found = match(source, callee, names, pinned)
-        self.layout = layout = Layout(found.resolved, source.scope, found.direct.values(), found.pinned)
+        self.layout = layout = Layout(found.resolved, source, found.taken)
         self.drawing = Drawing(layout, found.pinned)
         self.variables = {variable.name: variable for variable in (*layout.sizes, *layout.variables)}
         result, *derived = found.resolved.terms
-        self.result = Quantity(result, layout.indices_of(result, _index_order(source)))
+        self.result = Quantity(result, layout.indices_of(result, source.indices))
         quantities = [Quantity(term, layout.indices_of(term, _label(term).args)) for term in derived]
         self.derived = dict(zip(found.derived, quantities, strict=True))
 
@@ -68,12 +68,6 @@ class Problem:
 
 def _label(term: Term) -> Term:
     return term.args[0] if term.op == "named" else term
-
-
-def _index_order(source: Source) -> list[Term]:
-    """As on the left side, so that `C_{ij} = A_{ji}` is a transpose."""
-    head = source.mentions[0] if source.mentions else source.term
-    return [index for symbol in free_symbols(_label(head)) for index in symbol.args]
 
 
 class Comparison:

@@ -1,14 +1,16 @@
 """Points of a formula, drawn by Hypothesis.
 
-It chooses the sizes and, for each array, a regime and one code that stands for all the entries. That keeps a
-point to a few choices, so that drawing and shrinking are quick whatever the sizes.
+It chooses the sizes, the number of digits and, for each array, a regime and a seed. All of them are bytes of
+one string: Hypothesis draws those evenly, where separate integers would crowd on small and repeated values,
+and it shrinks them one by one.
 """
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from random import Random
+from typing import Any, TypeVar
 
 import numpy as np
 from hypothesis import strategies as st
@@ -18,26 +20,24 @@ from derive.evaluate.failures import NoValue, Unmet
 from derive.terms import build as b
 from derive.testing.constraints import settled
 from derive.testing.layout import Extent, Floats, Layout, Point, Variable, name_of
-from derive.testing.regimes import EXTREME, ORDINARY, SHORT_CODES, Regime, drawn, ends, holds
+from derive.testing.regimes import ALL_DIGITS, EXTREME, ORDINARY, Regime, drawn, ends, holds
 
 # Each size takes this many values, from its least.
 SIZE_COUNT = 5
 # The values are drawn again this often before the conditions are given up for these sizes.
 ATTEMPTS = 12
-# Hypothesis draws from a range this small evenly.
-CODES = 2**12
+# A few points have round numbers, and so ties. Shrinking leads there too.
+DIGITS = (1, 2, *[ALL_DIGITS] * 10)
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Recipe:
     sizes: tuple[int, ...]
     regimes: tuple[Regime, ...]
-    codes: tuple[int, ...]
-
-    @property
-    def is_generic(self) -> bool:
-        """Whether all digits are random, so that no two entries tie."""
-        return all(code >= SHORT_CODES for code in self.codes)
+    seeds: tuple[int, ...]
+    digits: int = ALL_DIGITS
 
 
 class Drawing:
@@ -55,24 +55,27 @@ class Drawing:
             return [int(self.pinned[size.name])]
         least = int(max(ends(size.domain)[0], min(1, ends(size.domain)[1])))
         listed = [int(value) for value in size.domain.values]
-        return listed or [k for k in range(least, least + SIZE_COUNT) if holds(size.domain, float(k))]
+        return listed or [
+            least,
+            *(k for k in range(least + 1, least + SIZE_COUNT) if holds(size.domain, float(k))),
+        ]
 
     def recipes(self, *, extreme: bool) -> st.SearchStrategy[Recipe]:
         regimes, count = EXTREME if extreme else ORDINARY, len(self.loose)
-        # The second half of the choices follow the regime of the first array.
-        followers = st.integers(0, 2 * len(regimes) - 1)
-        choices = [st.integers(0, len(regimes) - 1), *[followers] * (count - 1)][:count]
-        sizes = [st.integers(0, len(options) - 1) for options in self.options]
 
-        def recipe(numbers: Sequence[int]) -> Recipe:
-            picks, codes = numbers[len(sizes) : len(sizes) + count], numbers[len(sizes) + count :]
+        def recipe(data: bytes) -> Recipe:
+            stream = iter(data)
+            sizes = tuple(_chosen(options, next(stream)) for options in self.options)
+            digits = _chosen(DIGITS, next(stream))
+            picked: list[Regime] = []
+            for _ in range(count):  # half the time, an array follows the regime of the first
+                picked.append(_chosen([*regimes, *picked[:1] * len(regimes)], next(stream)))
             return Recipe(
-                tuple(options[k] for options, k in zip(self.options, numbers, strict=False)),
-                tuple(regimes[k if k < len(regimes) else picks[0]] for k in picks),
-                tuple(codes),
+                sizes, tuple(picked), tuple(256 * next(stream) + next(stream) for _ in picked), digits
             )
 
-        return st.tuples(*sizes, *choices, *[st.integers(0, CODES)] * count).map(recipe)
+        length = len(self.options) + 1 + 3 * count
+        return st.binary(min_size=length, max_size=length).map(recipe)
 
     def point(self, recipe: Recipe) -> Point:
         """Raises NoValue if the conditions cannot be met."""
@@ -96,14 +99,20 @@ class Drawing:
     def _values(self, recipe: Recipe, extent: Extent, attempt: int) -> dict[str, Floats]:
         values: dict[str, Floats] = {}
         latest: dict[tuple[int, ...], Floats] = {}
-        for variable, regime, code in zip(self.loose, recipe.regimes, recipe.codes, strict=True):
-            shape = extent.shapes[variable.name]
-            values[variable.name] = array = drawn(variable, shape, regime, code, attempt, latest.get(shape))
+        for variable, regime, seed in zip(self.loose, recipe.regimes, recipe.seeds, strict=True):
+            shape, random = extent.shapes[variable.name], Random(f"{variable.name} {seed} {attempt}")
+            values[variable.name] = array = drawn(
+                variable, shape, regime, recipe.digits, random, latest.get(shape)
+            )
             if not np.isfinite(array).all():
                 raise Unmet
             if not variable.domain.whole:
                 latest[shape] = array
         return values
+
+
+def _chosen(options: Sequence[T], byte: int) -> T:
+    return options[byte * len(options) // 256]
 
 
 class _Misfit(NoValue):

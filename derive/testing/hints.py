@@ -13,9 +13,9 @@ import numpy as np
 
 from derive.evaluate.failures import NoValue
 from derive.testing.comparison import Comparison, Mismatch
-from derive.testing.drawing import CODES, Recipe
+from derive.testing.drawing import Recipe
 from derive.testing.layout import Floats, Point
-from derive.testing.regimes import SHORT_CODES, Regime, holds
+from derive.testing.regimes import Regime, holds
 
 # A hint holds at this many points, found within that many tries.
 POINTS, TRIES = 8, 60
@@ -48,9 +48,8 @@ def _tried(
         if resize:
             resize(sizes)
         regimes = (regime or (Regime.MIXED if turn < TRIES // 2 else Regime.FRACTIONS),) * len(drawing.loose)
-        codes = tuple(random.randrange(SHORT_CODES, CODES) for _ in regimes)
         with suppress(NoValue):
-            point = drawing.point(Recipe(tuple(sizes), regimes, codes))
+            point = drawing.point(Recipe(tuple(sizes), regimes, (turn,) * len(regimes)))
             yield comparison.mismatch(change(point) if change else point, screen=True, coarse=True)
 
 
@@ -123,6 +122,9 @@ def _special_cases(comparison: Comparison) -> Iterator[str]:
     cases = [
         (f"{a} = {c}", _tried(comparison, partial(_equal, i, j))) for (i, a), (j, c) in combinations(sizes, 2)
     ]
+    if agrees(_tried(comparison, regime=Regime.POSITIVE)):
+        yield "agrees when the inputs are positive"
+        return
     for variable in drawing.loose:
         name, shape = variable.name, variable.symbol.shape
         if shape and shape[0] is shape[1] and not variable.properties:
@@ -131,7 +133,6 @@ def _special_cases(comparison: Comparison) -> Iterator[str]:
             if not shape and not variable.ends and len(drawing.loose) > 1 and holds(variable.domain, x):
                 cases.append((f"{name} = {x:g}", _tried(comparison, change=partial(_set, name, x))))
     cases += [(f"{name} = 1", _tried(comparison, partial(_single, k))) for k, name in sizes]
-    cases.append(("the inputs are positive", _tried(comparison, regime=Regime.POSITIVE)))
     if found := [text for text, tried in cases if agrees(tried)]:
         yield f"agrees only when {' or '.join(found)}"
 

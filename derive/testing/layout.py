@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from derive.errors import FormulaError
 from derive.evaluate.evaluator import Binding, Frame, Key, Run
 from derive.evaluate.failures import NoValue, OutOfRange, Unsupported
 from derive.evaluate.floats import FLOATS
 from derive.evaluate.matrices import Matrix, Value
 from derive.evaluate.space import FOLDS, Role, Space, conjuncts
 from derive.reading.resolution import Resolved
-from derive.reading.scope import Scope
 from derive.terms import build as b
 from derive.terms.claims import Property
-from derive.terms.domains import SIZE, Domain
+from derive.terms.domains import REAL, SIZE, Domain
 from derive.terms.names import python_name
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, substitute, subterms
+from derive.testing.sources import Source
 
 Floats = NDArray[np.float64]
 
@@ -65,9 +66,10 @@ class Extent:
 
 
 class Layout:
-    def __init__(self, resolved: Resolved, scope: Scope, taken: Collection[str], pinned: Mapping[str, Any]):
-        """`taken` are the Python names that the function is given."""
-        self.scope, self.taken, self.terms = scope, {*taken, *pinned}, resolved.terms
+    def __init__(self, resolved: Resolved, source: Source, taken: Collection[str]) -> None:
+        """`taken` are the Python names of the symbols that the function is given."""
+        self.scope, self.taken, self._numbered = source.scope, taken, source.numbered
+        self._subscripts = source.head.args if source.head.op == "sym" else ()
         self.space = space = Space(resolved.terms, resolved.assumptions)
         stated = [part for c in space.conditions for term in (c.term, *c.ranges) for part in conjuncts(term)]
         symbols = free_symbols(*resolved.terms, *stated)
@@ -78,13 +80,16 @@ class Layout:
         self.conditions = [c for c in dict.fromkeys(stated) if c not in self.ranges]
         everything = [*resolved.terms, *stated]
         found = list(self._variables(everything))
+        for name, count in Counter(variable.name for variable in found).items():
+            if count > 1:
+                raise FormulaError(f"{count} different symbols have the Python name {name}; rename one")
         self.sizes = [variable for variable in found if self._is_size(variable.symbol)]
         self.variables = [variable for variable in found if variable not in self.sizes]
         self.by_key = {_key(variable): variable for variable in found}
         self._extents: dict[tuple[int, ...], Extent] = {}
 
     def _is_free_index(self, symbol: Term) -> bool:
-        is_index = self.space.roles.get(symbol.name) is Role.INDEX
+        is_index = self.space.roles.get(symbol.name) is Role.INDEX or symbol in self._subscripts
         return is_index and not symbol.args and not symbol.shape and name_of(symbol) not in self.taken
 
     def _is_size(self, symbol: Term) -> bool:
@@ -99,8 +104,16 @@ class Layout:
         ends = [] if has_low or domain.low is not None else [b.compare(b.ONE, "≤", index)]
         if has_high or domain.high is not None:
             return ends
-        entries = [part for part in self.space.parts if part.op == "entry" and index in part.args[1:]]
-        sizes = [b.sizes(part.args[0])[part.args.index(index) - 1] for part in entries]
+        # In a running sum, the index reaches as far as the sum's own variable may.
+        folds = [part for part in self.space.parts if part.op in FOLDS]
+        kin = [index, *(fold.args[1] for fold in folds if index in fold.args[2:])]
+        entries = [part for part in self.space.parts if part.op == "entry"]
+        sizes = [
+            size
+            for part in entries
+            for size, k in zip(b.sizes(part.args[0]), part.args[1:], strict=True)
+            if k in kin
+        ]
         return [*ends, b.compare(index, "≤", (*sizes, _LENGTH)[0])]
 
     def _others(self, term: Term, name: str) -> bool:
@@ -130,11 +143,19 @@ class Layout:
         return Variable(
             name,
             symbol,
-            SIZE if symbol is _LENGTH else self.space.domain(symbol.name),
+            self._domain(name, symbol),
             self.space.assumptions.properties.get(symbol.name, frozenset()),
             is_flat=b.ONE in symbol.shape and not (declared and len(declared[0].sizes) == 2),
             is_index=self.space.roles.get(symbol.name) is Role.INDEX,
         )
+
+    def _domain(self, name: str, symbol: Term) -> Domain:
+        stated = {
+            name_of(term): domain for term, domain in self._numbered.items() if term.name == symbol.name
+        }
+        if stated and name != python_name(symbol.name):
+            return stated.get(name, REAL)
+        return SIZE if symbol is _LENGTH else self.space.domain(symbol.name)
 
     def extent(self, sizes: Mapping[str, Floats]) -> Extent:
         """Raises NoValue if the sizes leave an array empty."""

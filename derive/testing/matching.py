@@ -15,7 +15,8 @@ from derive.terms import build as b
 from derive.terms.names import python_name
 from derive.terms.printer import plain
 from derive.terms.term import Term
-from derive.terms.walk import free_symbols, subterms
+from derive.terms.walk import free_symbols, subterms, unnamed
+from derive.testing.arrays import with_arrays
 from derive.testing.calls import Callee
 from derive.testing.layout import Layout, name_of
 from derive.testing.sources import Source
@@ -40,10 +41,21 @@ class Match:
     passed: dict[str, Any] = field(default_factory=dict)  # pinned parameters
     pinned: dict[str, Any] = field(default_factory=dict)  # pinned symbols, by Python name
 
+    @property
+    def taken(self) -> set[str]:
+        """The symbols that the function is given, as they are or shifted like an index in `k - 1`."""
+        sums = [term for term in self.resolved.terms[1:] if term.op == "add"]
+        return {
+            *self.direct.values(),
+            *self.pinned,
+            *(name_of(s) for t in sums for s in t.args if s.op == "sym"),
+        }
+
 
 def match(source: Source, callee: Callee | None, names: Mapping[str, str], pins: Mapping[str, Any]) -> Match:
+    source = with_arrays(source, [names.get(p.name, p.name) for p in callee.parameters] if callee else [])
     found = Match(_resolved(source, []))
-    symbols = free_symbols(found.resolved.terms[0])
+    symbols = free_symbols(found.resolved.terms[0], *found.resolved.assumptions.conditions)
     free = list(dict.fromkeys(name for s in symbols for name in (name_of(s), python_name(s.name))))
     parameters = {p.name: p for p in callee.parameters} if callee else {}
     bound = callee.bound if callee else {}
@@ -119,9 +131,9 @@ def _quantity(name: str, mapped: str | None, written: Mapping[str, Term], free: 
 
 def _by_place(source: Source, found: Match, callee: Callee) -> dict[str, str]:
     """The symbols in the order of `f(x, y)`, or else of their declarations, or else of their first use."""
-    layout = Layout(found.resolved, source.scope, (), found.pinned)
+    layout = Layout(found.resolved, source, found.taken)
     loose = [variable.name for variable in layout.variables if variable.name not in found.pinned]
-    head = source.mentions[0].args if source.mentions and source.mentions[0].op == "call" else ()
+    head = source.head.args if source.head.op == "call" else ()
     order = [*map(name_of, head), *map(python_name, [*source.scope.declarations, *source.scope.domains])]
     loose = [name for name in dict.fromkeys(order + loose) if name in loose]
     places = [p.name for p in callee.parameters if p.default is p.empty and p.name not in found.passed]
@@ -135,11 +147,19 @@ def _by_place(source: Source, found: Match, callee: Callee) -> dict[str, str]:
 
 
 def _resolved(source: Source, extras: Sequence[Term]) -> Resolved:
-    scope = source.scope
+    ranges = [
+        (index, source.scope.ranges[index.name])
+        for index in source.indices
+        if index.name in source.scope.ranges
+    ]
+    bounds = [c for i, (low, high) in ranges for c in (b.compare(low, "≤", i), b.compare(i, "≤", high))]
+    scope = replace(source.scope, conditions=(*source.scope.conditions, *bounds))
     # A term that has its shapes still needs what the notes say of its symbols.
     own = [b.sym(s.name, *s.args) for s in free_symbols(source.term)] if source.resolved else [source.term]
     choices = Choices(log_base=scope.log_base or b.E, layout=scope.layout or "denominator")
     outcome = resolve(scope, [*own, *extras], choices, same_shape=False)
+    if not scope.layout and isinstance(outcome, Resolved) and own and _is_jacobian(unnamed(outcome.terms[0])):
+        outcome = resolve(scope, [*own, *extras], replace(choices, layout="numerator"), same_shape=False)
     if isinstance(outcome, Unresolved):
         raise FormulaError(f"the formula cannot be read: {outcome.message}")
     if outcome.unlinked:
@@ -150,3 +170,9 @@ def _resolved(source: Source, extras: Sequence[Term]) -> Resolved:
         if part.op == "call" or part.op.startswith("chance."):
             raise FormulaError(f"{plain(part)} is not defined, so the formula has no value")
     return outcome
+
+
+def _is_jacobian(term: Term) -> bool:
+    """In code, a Jacobian has a row for each output."""
+    term = term.args[0] if term.op == "transpose" else term
+    return term.op == "diff" and all(arg.shape for arg in term.args)

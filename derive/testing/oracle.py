@@ -36,7 +36,7 @@ class _TooLarge(NoValue):
 
 @dataclass(frozen=True)
 class Quantity:
-    """A term with an axis for each free index. An entry that the ranges leave out, as `i ≠ j` does, is nan."""
+    """A term with an axis for each free index. An entry that a range such as `i ≠ j` leaves out is nan."""
 
     term: Term
     indices: Sequence[str] = ()

@@ -1,4 +1,4 @@
-"""The values of one array, from a regime and a code. Smaller codes give values with fewer digits."""
+"""The values of one array, ordinary or extreme."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from derive.terms.claims import Property
 from derive.terms.domains import PROBABILITY, REAL, Domain
 from derive.testing.layout import Floats, Variable
 
-# Codes below these give one significant digit, and two.
-ROUND_CODES, SHORT_CODES = 12, 24
+# Enough for any float.
+ALL_DIGITS = 17
 LARGEST = 1e3
 # Counts of ordinary size stay within this of their lower end.
 ORDINARY_COUNT = 8
@@ -53,11 +53,14 @@ EXTREME = (
 
 
 def drawn(
-    variable: Variable, shape: tuple[int, ...], regime: Regime, code: int, salt: int, like: Floats | None
+    variable: Variable,
+    shape: tuple[int, ...],
+    regime: Regime,
+    digits: int,
+    random: Random,
+    like: Floats | None,
 ) -> Floats:
     """`like` is an earlier array of this shape, for a near copy. Raises NoValue if the shape does not fit."""
-    random = Random(f"{variable.name} {code} {salt}")
-    digits = 1 if code < ROUND_CODES else 2 if code < SHORT_CODES else 17
     domain, properties = variable.domain, variable.properties
     if Property.SIMPLEX in properties:
         domain = replace(PROBABILITY, low_open=domain.low_open, high_open=False)
@@ -71,7 +74,7 @@ def drawn(
         values = [draw() for _ in range(math.prod(shape))]
     array = np.array(values if domain.whole else _merged(values), dtype=float).reshape(shape)
     if Property.SIMPLEX in properties:
-        return array / array.sum(axis=-1 if shape[-1:] > (1,) else None, keepdims=True)
+        array /= array.sum(axis=-1 if shape[-1:] > (1,) else None, keepdims=True)
     return array
 
 
@@ -87,7 +90,7 @@ def _entries(domain: Domain, regime: Regime, digits: int, random: Random) -> Dra
     if regime in (Regime.CLUSTER, Regime.NEAR_COPY):
         centre = random.uniform(low, high) if high - low < LARGEST else random.uniform(100, LARGEST)
         centre, gap = _rounded(centre * (sign or 1), digits), 10 ** random.uniform(-9, -3)
-        places = 17 if digits > 2 else digits - math.floor(math.log10(gap))
+        places = digits if digits == ALL_DIGITS else digits - math.floor(math.log10(gap))
         return lambda: _inside(_rounded(centre * (1 + gap * random.uniform(-1, 1)), places), domain, random)
     magnitude = _MAGNITUDES[regime]
     return lambda: _placed(_rounded(magnitude(random), digits), sign, domain, random)
@@ -115,7 +118,7 @@ def holds(domain: Domain, x: float) -> bool:
 
 
 def _rounded(x: float, digits: int) -> float:
-    return x if digits > 16 else float(f"{x:.{digits}g}")
+    return x if digits >= ALL_DIGITS else float(f"{x:.{digits}g}")
 
 
 def _ordinary(domain: Domain, regime: Regime, digits: int, random: Random) -> float:
@@ -150,7 +153,7 @@ def _inside(x: float, domain: Domain, random: Random) -> float:
         return -x
     end, direction = (low, 1) if x <= low else (high, -1)
     x = end + direction * max(1, abs(end)) * 1e-12
-    return x if holds(domain, x) else _ordinary(domain, Regime.MIXED, 17, random)
+    return x if holds(domain, x) else _ordinary(domain, Regime.MIXED, ALL_DIGITS, random)
 
 
 def _whole(domain: Domain, regime: Regime, random: Random) -> float:
@@ -181,4 +184,4 @@ def _structured(
     matrices = [
         structured(sizes, wanted, variable.domain, draw, random) for _ in range(math.prod(shape[:axes]))
     ]
-    return np.array([[float(x) for x in matrix.entries] for matrix in matrices]).reshape(shape) * scale
+    return np.array([[float(x) * scale for x in matrix.entries] for matrix in matrices]).reshape(shape)

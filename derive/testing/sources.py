@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from os import PathLike
 from pathlib import Path
@@ -22,7 +22,8 @@ from derive.sheets.library import packaged_sheets
 from derive.terms.domains import INTEGER, REAL, Domain
 from derive.terms.names import latex_name, python_name
 from derive.terms.term import Term
-from derive.terms.walk import contains, subterms
+from derive.terms.walk import contains, free_symbols, subterms
+from derive.testing.memberships import Memberships, memberships
 
 _REFERENCE = re.compile(rf"([^$\n]+?(?:{'|'.join(map(re.escape, FORMATS))}))(?:#(.+))?", re.I)
 _ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\v": "v", "\t": "t", "\r": "r", "\n": "n"}
@@ -41,6 +42,16 @@ class Source:
     term: Term
     resolved: bool = False  # whether the term has its shapes and definitions already
     mentions: tuple[Term, ...] = ()  # written terms: the result's left side, then the other formulas
+    numbered: Mapping[Term, Domain] = field(default_factory=dict)  # domains of symbols such as `β_1`
+
+    @property
+    def head(self) -> Term:
+        return self.mentions[0] if self.mentions else self.term
+
+    @property
+    def indices(self) -> list[Term]:
+        """As on the left side, so that `C_{ij} = A_{ji}` is a transpose."""
+        return [index for symbol in free_symbols(self.head) for index in symbol.args]
 
 
 def source_of(notes: object, label: str | None) -> Source:
@@ -59,9 +70,9 @@ def source_of(notes: object, label: str | None) -> Source:
 def _from_text(text: str, label: str | None) -> Source:
     for written in (text, label or ""):
         if found := _MANGLED.search(written):
-            control, *rest = found[0].lstrip(" ")
+            lost = found[0].lstrip(" ")
             raise FormulaError(
-                f"Python has turned the start of \\{_ESCAPES[control]}{''.join(rest)} into a control character;"
+                f"Python has turned the start of \\{_ESCAPES[lost[0]]}{lost[1:]} into a control character;"
                 ' write the formula as a raw string, r"..."'
             )
     if reference := _REFERENCE.fullmatch(text):
@@ -70,6 +81,8 @@ def _from_text(text: str, label: str | None) -> Source:
         raise FormulaError("the formula cannot be read: a $ is not closed")
     if not re.search(r"\$|\\[(\[]|\\begin\{(?:equation|align|gather)", text) and "\\" in text:
         text = f"$${text}$$"
+    # With no left side, cases would be read as a system of conditions.
+    text = re.sub(r"(?<=\$)\s*(?=\\begin\{d?cases\})", r"\\mathrm{result} = ", text)
     try:
         return _from_document(read_text(text), label, whole=label is None)
     except FormulaError:
@@ -98,12 +111,13 @@ def _from_document(document: Document, label: str | None, *, whole: bool) -> Sou
         raise _unreadable(document, sides[-1])
     scope = formula.scope if label else _completed(formula.scope, notes.scope)
     others = notes.formulas if label is None else notes.formulas[: notes.formulas.index(formula)]
-    constraints = [Term("eq", tuple(_terms([other]))) for other in others if _is_constraint(other)]
-    scope = replace(scope, conditions=tuple(dict.fromkeys([*scope.conditions, *constraints])))
+    constraints = [equation for other in others for equation in _constraints(other)]
+    sets = memberships(document) if whole else Memberships()
+    scope = replace(scope, conditions=tuple(dict.fromkeys([*scope.conditions, *constraints, *sets.bounds])))
     mentions = tuple(_terms([formula, *others]))
     if formula.hole and contains(sides[-1].term, "argmax", "argmin"):
-        return Source(scope, _filled(formula), True, mentions)
-    return Source(scope, sides[-1].term, False, mentions)
+        return Source(scope, _filled(notes, formula), True, mentions, sets.numbered)
+    return Source(scope, sides[-1].term, False, mentions, sets.numbered)
 
 
 def _sides(formulas: Iterable[Formula]) -> list[Side]:
@@ -129,7 +143,7 @@ def _last(notes: Notes, document: Document) -> Formula:
 
 def _is_aside(formula: Formula, earlier: Sequence[Formula], document: Document) -> bool:
     chain, terms = formula.chain, _terms([formula])
-    if any(sign.text not in _RESULT_SIGNS for sign in chain.signs) or _is_constraint(formula):
+    if any(sign.text not in _RESULT_SIGNS for sign in chain.signs) or _constraints(formula):
         return True
     if not terms or terms[0].op not in ("sym", "call", "pow"):
         return False
@@ -137,7 +151,7 @@ def _is_aside(formula: Formula, earlier: Sequence[Formula], document: Document) 
     if not chain.signs:
         ends_text = not re.search(r"\w", document.source.text[chain.span.end :])
         return head.op == "sym" and not (chain.display or ends_text)
-    stated = [other for other in earlier if not _is_constraint(other) and _terms([other])]
+    stated = [other for other in earlier if not _constraints(other) and _terms([other])]
     bodies = [_terms([other])[-1] for other in stated if other.chain.signs or _terms([other])[0].args]
     is_used = any(_is_like(part, head) for part in subterms(*bodies))
     is_update = len(terms) > 1 and head in subterms(terms[-1])
@@ -150,14 +164,16 @@ def _is_like(part: Term, head: Term) -> bool:
     return part.op == head.op and python_name(key_of(part)) == python_name(head.name)
 
 
-def _is_constraint(formula: Formula) -> bool:
-    """Whether it sets an expression to a number, as `Σ p_i = 1` does."""
+def _constraints(formula: Formula) -> list[Term]:
+    """The equations, if it sets expressions to a number, as `Σ p_i = Σ q_i = 1` does."""
     terms = _terms([formula])
-    if [sign.text for sign in formula.chain.signs] != ["="] or len(terms) != 2 or formula.hole:
-        return False
-    left, right = terms
-    is_expression = left.op not in ("sym", "call") and not contains(left, "diff", "prime", "call")
-    return is_expression and not is_closed(left) and is_closed(right)
+    if {sign.text for sign in formula.chain.signs} != {"="} or len(terms) < 2 or formula.hole:
+        return []
+    *lefts, right = terms
+    is_named = lefts[0].op == "sym" or any(contains(left, "diff", "prime", "call") for left in lefts)
+    if is_named or any(map(is_closed, lefts)) or not is_closed(right):
+        return []
+    return [Term("eq", (left, right)) for left in lefts]
 
 
 def _labelled(notes: Notes, document: Document, label: str) -> Formula:
@@ -189,13 +205,13 @@ def _completed(own: Scope, final: Scope) -> Scope:
     )
 
 
-def _filled(formula: Formula) -> Term:
+def _filled(notes: Notes, formula: Formula) -> Term:
     from derive.derivations.fillers import answer
     from derive.derivations.questions import question_at
     from derive.derivations.surface import Stuck
 
     try:
-        worked = answer(question_at(formula))
+        worked = answer(question_at(notes, formula))
     except Stuck as stuck:
         raise FormulaError(f"the hole cannot be filled: {stuck}") from None
     if worked.remark:

@@ -83,7 +83,9 @@ class Tolerance:
 
     def _condition(self, point: Point) -> float:
         """The worst condition number among the matrices that are inverted or said to be definite."""
-        definite = [v for v in self.layout.variables if Property.POSITIVE_DEFINITE in v.properties]
+        definite = [
+            v for v in self.layout.variables if Property.POSITIVE_DEFINITE in v.properties and not v.is_flat
+        ]
         matrices = [point.values[variable.name] for variable in definite]
         for quantity in self._inverted:
             with suppress(NoValue):  # it depends on the index of a sum

@@ -1,0 +1,49 @@
+"""The `∈` statements of a formula's own text, none of which may be lost or spread to other symbols."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from derive.documents.model import Document
+from derive.errors import FormulaError
+from derive.notation.stream import parse_document
+from derive.notation.syntax import Chain, Name, Node
+from derive.reading.facts import subjects_of, with_membership
+from derive.reading.scope import Scope
+from derive.reading.written.lexicon import survey
+from derive.reading.written.nodes import Unread
+from derive.reading.written.reader import Reader
+from derive.terms.domains import REAL, Domain
+from derive.terms.term import Term
+from derive.terms.walk import substitute
+
+
+@dataclass
+class Memberships:
+    numbered: dict[Term, Domain] = field(default_factory=dict)  # of `β_1`, which a scope knows by family only
+    bounds: list[Term] = field(default_factory=list)  # from intervals whose ends are not numbers
+
+    def add(self, reader: Reader, left: Node, right: Node) -> bool:
+        """Whether the set is understood."""
+        anything = Name(right.span, "anything")
+        try:
+            said = with_membership(Scope(), reader, anything, right, 0)
+            member, subjects = reader.term(anything), subjects_of(reader, left)
+        except Unread:
+            return False
+        for subject in subjects:
+            self.bounds += [substitute(bound, {member: subject}) for bound in said.conditions]
+            if subject.args and all(index.op == "num" for index in subject.args):
+                self.numbered[subject] = said.domains.get(member.name, REAL)
+        return said != Scope()
+
+
+def memberships(document: Document) -> Memberships:
+    """Raises FormulaError for a set that says nothing to us, since values from outside it would be drawn."""
+    chains = [item for item in parse_document(document) if isinstance(item, Chain)]
+    reader, found = Reader(survey(chains), Scope()), Memberships()
+    for chain in chains:
+        left, right = chain.members[0], chain.members[-1]
+        if left and right and [s.text for s in chain.signs] == ["∈"] and not found.add(reader, left, right):
+            raise FormulaError(f"cannot read the set in `{document.source[chain.span]}`")
+    return found
