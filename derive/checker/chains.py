@@ -10,7 +10,7 @@ from derive.checker.links import Checked, base_of_chain, link_of, varying_in
 from derive.checker.memory import Memory
 from derive.checker.progress import Progress
 from derive.checker.sides import Side
-from derive.checker.slips import mended_link
+from derive.checker.slips import holds_with_its_dash, mended_link
 from derive.checker.surroundings import IN_STEP, TO_SOLVE, UNREAD_CASE, setting_of_chain, setting_of_link
 from derive.notation.syntax import Sign
 from derive.notation.vocabulary import LINKS
@@ -74,6 +74,10 @@ def _check(progress: Progress, position: int, sign: Sign) -> Checked:
     judgement = within_budget(lambda: _judge(progress, position, sign, link))
     if (left.reader.guesses or right.reader.guesses) and judgement.verdict.refutes:
         judgement = unknown("unknown-command", "it uses a command that is not defined, read here as a name")
+    if judgement.verdict.refutes and progress.opens(position) and holds_with_its_dash(memory, left, link):
+        judgement = unknown(
+            "other-reading", "it holds if the dash before it is a minus sign, and not a bullet"
+        )
     memory.note_decimals(right.term, worked_out=is_rounded_result(judgement))
     recording.settle_layout(memory, judgement)
     return Checked(sign, extent, judgement, (left, right), link)

@@ -49,6 +49,8 @@ class Memory:
     foreign: bool = False  # the section's prose is in a language that has no table of cues
     described: bool = False  # this sentence has said something of its symbols that was read
     slope: Slope | None = None
+    lone_link: bool = False  # the whole document is one link, so it can only be meant as a claim
+    count: int = 0
 
     def line(self, span: Span) -> int:
         return self.source.place(span.start).line

@@ -242,7 +242,9 @@ def implied(memory: Memory, statement: Statement, link: Link, setting: Setting) 
         or contains(conclusion, "diff")
     ):
         return None
-    decided = _decide(step, cheaply=not own <= names)
+    decided = _decide(
+        step, cheaply=not own <= names or contains(premise, "transpose") and not setting.derived
+    )
     if isinstance(decided.finding, Holds):
         judgement = confirmed(decided.finding, decided.reading)
         return replace(

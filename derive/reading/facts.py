@@ -9,7 +9,16 @@ from derive.notation import syntax as s
 from derive.reading.definitions import forget, is_value, meanings
 from derive.reading.resolve import names
 from derive.reading.scope import OPEN, Declaration, Scope
-from derive.reading.written.nodes import bracket_of, core, factors_of, is_operator, listed, run_of, word_of
+from derive.reading.written.nodes import (
+    bracket_of,
+    core,
+    factors_of,
+    is_letter,
+    is_operator,
+    listed,
+    run_of,
+    word_of,
+)
 from derive.reading.written.reader import Reader
 from derive.terms import build as b
 from derive.terms import domains as d
@@ -64,8 +73,32 @@ def describe(
         ):
             merged = scope.properties.get(subject.name, frozenset()) | said.properties
             scope = replace(scope, properties={**scope.properties, subject.name: merged})
-        if said.domain:
+        if said.domain and _is_one_of_family(subject, subjects):
+            scope = _bounded_alone(scope, subject, said.domain)
+        elif said.domain:
             scope = _within(scope, subject, said.domain, narrowing=weakly and said.domain != d.REAL)
+    return scope
+
+
+def _is_one_of_family(subject: Term, subjects: tuple[Term, ...]) -> bool:
+    """A domain covers a whole family, which one member such as `w_2` does not speak for."""
+    alone = sum(other.name == subject.name for other in subjects) == 1
+    return alone and any(index.op == "num" for index in subject.args)
+
+
+def _bounded_alone(scope: Scope, subject: Term, domain: d.Domain) -> Scope:
+    if domain.values:
+        return with_condition(
+            scope, Term("or", tuple(b.compare(subject, "=", b.num(v)) for v in domain.values))
+        )
+    if domain.low is not None:
+        scope = with_condition(scope, b.compare(subject, ">" if domain.low_open else "≥", b.num(domain.low)))
+    if domain.high is not None:
+        scope = with_condition(
+            scope, b.compare(subject, "<" if domain.high_open else "≤", b.num(domain.high))
+        )
+    if subject.name not in scope.domains and domain == d.REAL:
+        scope = _within(scope, subject, domain, narrowing=False)
     return scope
 
 
@@ -108,6 +141,8 @@ def described_set(reader: Reader, node: s.Node) -> Description | None:
     if isinstance(base, s.Name) and base.text in _NUMBER_SETS and (base.font == "blackboard" or sizes[1:]):
         domain = _NUMBER_SETS[base.text]
         return Description(sizes, domain.meet(d.POSITIVE) if positive else domain)
+    if is_letter(base, "Delta") and (sizes or scripts.sub):
+        return Description((OPEN,), properties=frozenset({Property.SIMPLEX}))
     if isinstance(base, s.Bracket) and (listed_domain := _listed_domain(reader, base)):
         return Description(sizes or None, listed_domain)
     return None
@@ -215,13 +250,15 @@ def with_condition(scope: Scope, condition: Term) -> Scope:
         found := _as_property(*condition.args) or _as_property(*condition.args[::-1])
     ):
         return describe(scope, (found[0],), Description(properties=frozenset({found[1]})), 0, weakly=True)
-    mentioned = free_names(condition)
-    kept = [
-        old
-        for old in scope.conditions
-        if free_names(old) != mentioned or (old.op == "eq") != (condition.op == "eq")
-    ]
+    kept = [old for old in scope.conditions if not _supersedes(condition, old)]
     return replace(scope, conditions=(*kept[1 - MAX_CONDITIONS :], condition))
+
+
+def _supersedes(new: Term, old: Term) -> bool:
+    """A new statement on the same quantities replaces the old, since the two would rarely hold together."""
+    if new.op == old.op == "eq":
+        return free_names(new) == free_names(old)
+    return set(new.args) == set(old.args)
 
 
 def _as_property(left: Term, right: Term) -> tuple[Term, Property] | None:

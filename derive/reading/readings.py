@@ -7,17 +7,19 @@ from dataclasses import dataclass, field, replace
 
 from derive.reading.definitions import is_closed, is_value, meanings, reached
 from derive.reading.resolution import Choices, Resolved, Unresolved
-from derive.reading.resolve import resolve
-from derive.reading.scope import OPEN, Definition, Scope
+from derive.reading.resolve import names, resolve
+from derive.reading.scope import OPEN, Definition, Scope, key_of
 from derive.terms import build as b
 from derive.terms.claims import Claim
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
+from derive.terms.work import spend
 
 # Each doubt about the notation is flipped alone, and then all together. A link with more is left as it reads.
 MAX_DOUBTS = 5
 # Earlier meanings and earlier equations are tried one at a time, the nearest first.
 MAX_EARLIER = 4
+STEPS_PER_PART = 8  # resolving a part of a term takes as long as this many steps of evaluation
 _SAMPLE_SIZES = ("n", "N", "m")
 
 
@@ -107,6 +109,7 @@ class _Ranking:
             sides = () if isinstance(resolved, Unresolved) else resolved.terms[0].args
         if isinstance(resolved, Unresolved):
             return resolved
+        spend(STEPS_PER_PART * sum(1 for _ in subterms(*sides)))
         claim = Claim(sides[0], link.sign, sides[1], resolved.assumptions, link.rounded, link.varying)
         arrays = (
             [symbol.name for symbol in free_symbols(*sides) if symbol.shape]
@@ -181,6 +184,20 @@ class _Ranking:
         if not scope.definitions:
             return
         used = principal.resolved.used if isinstance(principal, Reading) else ()
+        if self._has_other_meanings(principal):
+            yield from self._with_values(first, used)
+        yield from self._earlier_meanings(first, used)
+
+    def _has_other_meanings(self, principal: Reading | Unresolved) -> bool:
+        sides = (
+            (principal.claim.left, principal.claim.right) if isinstance(principal, Reading) else (self.both,)
+        )
+        keys = {key_of(part) for part in subterms(*sides, labels=True)}
+        keys |= {names.twin(key) for key in keys} | {names.family(key) for key in keys}
+        definitions = self.link.scope.definitions
+        return any(found.solved or is_value(found) for key in keys for found in definitions.get(key, ()))
+
+    def _with_values(self, first: Choices, used: tuple[Definition, ...]) -> Iterator[Reading | Unresolved]:
         # A general formula must not pass because it happens to hold at the numbers of an example.
         general = not self.numeric and (self.calculus or any(not is_value(found) for found in used))
         doubt = _AT_VALUES if general and not self._puts_numbers_in() else ""
@@ -190,6 +207,11 @@ class _Ranking:
         yield self.read(
             replace(first, uses=lambda found: True), doubt=_AT_SOLUTION if self.calculus else doubt
         )
+
+    def _earlier_meanings(
+        self, first: Choices, used: tuple[Definition, ...]
+    ) -> Iterator[Reading | Unresolved]:
+        scope = self.link.scope
         if sum(found.doubtful for found in used) > 1:
             yield self.read(replace(first, uses=lambda found: first.uses(found) and not found.doubtful))
         for latest in [found for found in used if found.doubtful][::-1][:MAX_EARLIER]:
@@ -205,8 +227,8 @@ class _Ranking:
 
     def _with_equations(self, first: Choices) -> Iterator[Reading | Unresolved]:
         link = self.link
-        names = {part.name for part, _ in reached(link.scope, self.both)} if link.equations else set()
-        near = [e for e in link.equations if _ties(e, names) and {e.left, e.right} != {link.left, link.right}]
+        met = {part.name for part, _ in reached(link.scope, self.both)} if link.equations else set()
+        near = [e for e in link.equations if _ties(e, met) and {e.left, e.right} != {link.left, link.right}]
         for equation in near[:MAX_EARLIER]:
             conditions = (*link.scope.conditions, b.compare(equation.left, "=", equation.right))
             reading = self.read(first, replace(link, scope=replace(link.scope, conditions=conditions)))
@@ -227,9 +249,9 @@ def _with_sample_size(link: Link, both: Term) -> Link:
     )
 
 
-def _ties(equation: Equation, names: set[str]) -> bool:
+def _ties(equation: Equation, met: set[str]) -> bool:
     own = {symbol.name for symbol in free_symbols(equation.left, equation.right)}
-    return bool(own) and len(own - names) <= 1 and len(own & names) > 0
+    return bool(own) and len(own - met) <= 1 and len(own & met) > 0
 
 
 def _except(

@@ -162,12 +162,7 @@ def judge(link: Link, outcome: Outcome, setting: Setting) -> Judgement:
     finding, reading = outcome.finding, outcome.reading
     if isinstance(finding, Holds):
         return confirmed(finding, reading)
-    primed = any("'" in name for name in free_names(link.left) | free_names(link.right))
-    if (
-        _is_clash(outcome)
-        and "(line " in finding.message
-        and not (setting.blocked or setting.denied or primed)
-    ):
+    if _is_clash(outcome) and _is_sure_clash(link, outcome, setting):
         return refuted(Fails(finding.code, finding.message), None, "the declared shapes clash")
     if finding.code == "no-such-entry" and not (setting.blocked or setting.denied):
         return refuted(Fails(finding.code, finding.message), None, "the size is declared")

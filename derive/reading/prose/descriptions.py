@@ -63,12 +63,15 @@ def described(scope: Scope, sentence: Sentence, reader_for: Callable[[s.Chain], 
         return scope
     reader = reader_for(sentence.chains[0] if sentence.chains else s.Chain(Span(0, 0), (), ()))
     text = _Text(sentence, reader_for, reader)
-    for subjects, before, after in text.phrases():
+    for subjects, last, before, after in text.phrases():
         if cues.ends_with("covariance", before) and all(map(names.is_capital, (t.name for t in subjects))):
             before += " matrix"
-        for phrase in (before, after):
+        for phrase, about in (
+            (before, subjects),
+            (after, subjects[-last:] if cues.starts_with("singular", after) else subjects),
+        ):
             if said := text.meaning(phrase):
-                scope = describe(scope, subjects, said, line, weakly=True)
+                scope = describe(scope, about, said, line, weakly=True)
         scope = text.with_rows(scope, subjects, before)
     return scope
 
@@ -129,11 +132,11 @@ class _Text:
             known = (word in GREEK or word in self.lexicon.typed) and cues.starts_with("is", rest)
         return self._add(_Slot((sym(spelled(word)),))) if known else word
 
-    def phrases(self) -> list[tuple[tuple[Term, ...], str, str]]:
-        """Each list of symbols, with the words that describe it from before and from after."""
+    def phrases(self) -> list[tuple[tuple[Term, ...], int, str, str]]:
+        """Each list of symbols, how many of them its last formula holds, and the words that describe it from before and from after."""
         runs = [(bool(key), "".join(chars)) for key, chars in groupby(self.text, self._subjects)]
         groups: list[list[Term]] = []
-        gaps = [""]
+        gaps, lasts = [""], {}
         for is_subject, chars in runs:
             if not is_subject:
                 gaps[-1] += chars
@@ -144,9 +147,11 @@ class _Text:
                 groups.append([])
                 gaps.append("")
             groups[-1] += self._subjects(chars[0])
+            lasts[len(groups) - 1] = len(self._subjects(chars[0]))
         return [
             (
                 tuple(group),
+                lasts[i],
                 _ending(gaps[i], after_subject=i > 0),
                 self._opening(gaps[i + 1], i + 1 < len(groups)),
             )

@@ -48,6 +48,7 @@ ENGLISH = {
     "denominator": r"denominator[- ]layout|(?:gradients?|derivatives?) (?:is a|are|as) column|shaped like",
     # Grammar of descriptions
     "is": r"is|are|be|being|has|have|having|whose|denotes?|represents?|remains?|stays?|happens? to be",
+    "singular": r"is|has|denotes|represents|whose|an?",
     "not": r"not|non|no|n't|never|neither",
     "clause": r"where|which|that|when|if|then|so|while|but|with(?! (?:full|ortho|posi|unit))|for|from|by|to|on|at|in"
     r"|of(?! (?:full|length|size|dimension|shape))|between|than|as|let|suppose|assume|throughout|over|into|under",
@@ -111,6 +112,7 @@ CHINESE = {
     "numerator": r"分子布局",
     "denominator": r"分母布局",
     "is": r"是|为|表示",
+    "singular": r"是一个",
     "not": r"不|非(?!负)",
     "clause": r"其中|则|那么|对于?|设|若|当|的(?=\s*§)",
     "length": r"长度为|维度为",
@@ -166,6 +168,7 @@ GERMAN = {
     "numerator": r"zähler-?layout",
     "denominator": r"nenner-?layout",
     "is": r"ist|sind|sei|seien|hat|haben|habe|eine?",
+    "singular": r"ist|sei|hat|habe|eine?",
     "not": r"nicht|keine?",
     "clause": r"wobei|dann|mit(?! voll)|für|von|zu|auf|wenn|falls",
     "length": r"länge|dimension",

@@ -83,7 +83,9 @@ def read_symbol(reader: Reader, node: s.Node) -> Symbol | None:
 
 def subscript(reader: Reader, node: s.Node, *, always: bool = False) -> tuple[str, list[Term]]:
     """A template with # for each index, and the indices. `always` takes every letter for an index."""
-    slots = [slot for part in _parts(reader, node, always) for slot in _slots(reader, part, always)]
+    parts = _parts(reader, node, always)
+    always = always or (isinstance(node, s.Name) and len(parts) > 1)
+    slots = [slot for part in parts for slot in _slots(reader, part, always)]
     template = ",".join("#" if isinstance(slot, Term) else slot for slot in slots)
     return template, [slot for slot in slots if isinstance(slot, Term)]
 
@@ -92,7 +94,7 @@ def _parts(reader: Reader, node: s.Node, always: bool) -> list[s.Node]:
     if isinstance(node, s.Run) and not any(isinstance(item, s.Operator | s.Bracket) for item in node.items):
         return [part for item in node.items for part in _parts(reader, item, always)]
     if isinstance(node, s.Name) and node.splittable:
-        short = always and len(node.text) == 2
+        short = len(node.text) == 2 and (always or bool(set(node.text) & set("ijk")))
         if short or (len(node.text) < 4 and set(node.text) <= reader.lexicon.indices):
             return list(letters_of(node))
     items = listed(node)
