@@ -39,6 +39,7 @@ class Source(Protocol):
         """One entry of a function's value, in terms of `argument(0)` to `argument(count - 1)`."""
 
 
+@lru_cache(maxsize=1 << 10)
 def argument(place: int) -> Term:
     return sym(f"u_{{{place + 1}}}")
 
@@ -201,7 +202,10 @@ def _named(frame: Frame, term: Term) -> Value:
 
 def _call(frame: Frame, term: Term) -> Value:
     inputs = [x for arg in term.args for x in entries(frame.value(arg))]
-    inside = frame.run.frame(tuple([Binding(argument(place).name, (), x) for place, x in enumerate(inputs)]))
+    # The arguments are all that a stand-in reads, so they need no bindings, which are slow to search.
+    inside = frame.run.frame((Binding("", (), tuple(inputs)),))
+    inside.bindings = ()
+    inside.known.update(zip(map(argument, range(len(inputs))), inputs, strict=True))
     rows, columns = frame.shape(term) or (1, 1)
     function = frame.run.source.function
     values = [inside.value(function(term.name, place, len(inputs))) for place in range(rows * columns)]

@@ -19,6 +19,8 @@ LINK_STEPS = 120_000
 DECISION_STEPS = 70_000
 # A quick check is tried on many readings that mostly fail. Plain ones take a few hundred steps.
 QUICK_STEPS = 6_000
+# Once one check has run out, the other readings are likely to be as hard, and only plain ones get a look.
+LATE_QUICK_STEPS = 1_500
 # A search for repairs is optional, and must leave enough to explain the failure.
 REPAIR_STEPS, DIAGNOSIS_STEPS = 25_000, 20_000
 
@@ -38,7 +40,7 @@ def decided(decision: Callable[[], Finding]) -> Finding:
 
 
 def quickly(check: Callable[[], Answer], otherwise: Answer) -> Answer:
-    return _within(QUICK_STEPS, check, otherwise)
+    return _within(LATE_QUICK_STEPS if meter().cut_short else QUICK_STEPS, check, otherwise)
 
 
 def _within(steps: int, job: Callable[[], Answer], otherwise: Answer) -> Answer:
