@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from hypothesis import Phase, currently_in_test_context, find, reject, settings
+from hypothesis import Phase, Verbosity, currently_in_test_context, find, reject, settings
 from hypothesis import strategies as st
 from hypothesis.errors import Flaky, NoSuchExample, Unsatisfiable
 
@@ -60,7 +60,6 @@ def assert_agrees(
     comparison = Comparison(callee, problem, rtol, atol)
     for kind in list(SHARES)[: 1 + bool(stability)]:
         if mismatch := _Search(comparison, kind).run():
-            _check_all_given(problem, mismatch)
             error = _disagreement(comparison, kind, mismatch)
             raise error from mismatch.returned if isinstance(mismatch.returned, Exception) else None
 
@@ -95,9 +94,11 @@ class _Search:
     def run(self) -> Mismatch | None:
         profile = settings()
         count = max(MIN_POINTS * 2, math.ceil(profile.max_examples * SHARES[self.kind]))
-        phases = {Phase.generate} | {Phase.shrink}.intersection(profile.phases)
+        phases = [Phase.generate, *{Phase.shrink}.intersection(profile.phases)]
+        # Hypothesis would tell how to reproduce a run of a test that the user never wrote.
+        verbosity = Verbosity.quiet if profile.verbosity is Verbosity.normal else profile.verbosity
         own = settings(
-            profile, max_examples=count, deadline=None, database=None, phases=sorted(phases, key=str)
+            profile, max_examples=count, deadline=None, database=None, phases=phases, verbosity=verbosity
         )
         if currently_in_test_context():  # Hypothesis refuses to run inside itself on one thread
             with ThreadPoolExecutor(1) as pool:
@@ -105,6 +106,7 @@ class _Search:
         else:
             self._explore(own)
         if self.failures:
+            _check_all_given(self.comparison.problem, self.failures[0])
             return next(filter(self._is_confirmed, reversed(self.failures[1:])), self.failures[0])
         if self.is_ordinary and self.compared < MIN_POINTS and (self.skipped or not self.compared):
             cause = self.skipped.most_common(1)[0][0] if self.skipped else "none was drawn"
