@@ -33,6 +33,8 @@ SERIES_BITS = 320
 LIMIT_BITS = 1200
 # Enough to tell the nearest node of an integral from the end.
 NODE_BITS = 280
+# A compiled integrand does this many operations in the time that one subterm takes.
+OPERATIONS_IN_A_STEP = 32
 # The error of a float integral is taken as this many times its estimate, and at least this share of its mass.
 INTEGRAL_CAUTION, INTEGRAL_FLOOR = 30, 1e-12
 # Floats lose their digits below this.
@@ -318,11 +320,15 @@ class _Nodes:
             )
         except NoValue:
             self.program = partial(self.floats.value, self.body, self.variable)
-        is_compiled = isinstance(self.program, Program) and self.program.is_flat
-        self.cost = 100 if contains(self.body, "integral") else 1 if is_compiled else 10
+        self.cost, self.owed = 10.0, 0.0  # in steps, for one node and for those not yet charged
+        if isinstance(self.program, Program) and self.program.is_flat:
+            self.cost = (3 + len(self.program.steps)) / OPERATIONS_IN_A_STEP
 
     def value(self, anchor: float, offset: float) -> Value:
-        self.frame.run.charge(self.cost)
+        self.owed += self.cost
+        if self.owed >= 10:
+            self.frame.run.charge(round(self.owed))
+            self.owed = 0.0
         if abs(offset) > 1e-5 * abs(anchor) or not self._is_steep(anchor, offset > 0):
             # A node never rounds onto its anchor, where the integrand may jump.
             x = anchor + (

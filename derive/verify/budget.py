@@ -36,7 +36,8 @@ def allowance() -> AbstractContextManager[Meter]:
 
 
 def decided(decision: Callable[[], Finding]) -> Finding:
-    return _within(DECISION_STEPS, decision, OVER_LIMIT)
+    otherwise: Finding = OVER_LIMIT
+    return _within(DECISION_STEPS, decision, otherwise)
 
 
 def quickly(check: Callable[[], Answer], otherwise: Answer) -> Answer:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from derive.evaluate.compare import compare_at
-from derive.evaluate.outcomes import Agrees, Differs
+from derive.evaluate.outcomes import Agrees, Differs, Outcome
 from derive.evaluate.points import Point, sample, sample_space
 from derive.evaluate.space import Space
 from derive.terms.claims import Assumptions, Claim
@@ -48,7 +49,8 @@ def _decide(step: Step, unknown: Term | None) -> Finding:
     if premise.op in SIGNS and conclusion.op in SIGNS and is_closed(premise, conclusion):
         return _between_numbers(step)
     # A factor may have a pole at a root, which only an equivalence in one unknown is expected to mind.
-    proof = _by_checked_factor(premise, conclusion, assumptions)
+    outcomes = _screened(premise, conclusion, assumptions)
+    proof = None if outcomes is None else _by_checked_factor(replace(step, both_ways=True), outcomes)
     if proof and not (both_ways and len(step.symbols) == 1) and premise.op == "eq":
         return proof
     finding, unknown = _by_numbers(step, unknown)
@@ -65,10 +67,18 @@ def _decide(step: Step, unknown: Term | None) -> Finding:
 
 def follows_by_factor(premise: Term, conclusion: Term, assumptions: Assumptions) -> Holds | None:
     """Whether one is the other with terms moved across, times a factor that is never 0."""
-    return quickly(lambda: _by_checked_factor(premise, conclusion, assumptions), None)
+    outcomes = quickly(lambda: _screened(premise, conclusion, assumptions), None)
+    if outcomes is None:
+        return None
+    check = partial(_by_checked_factor, Step(premise, conclusion, assumptions, both_ways=True), outcomes)
+    if not any(isinstance(outcome, Agrees) for outcome in outcomes):
+        return quickly(check, None)
+    finding = decided(lambda: check() or NO_ROOT)
+    return finding if isinstance(finding, Holds) else None
 
 
-def _by_checked_factor(premise: Term, conclusion: Term, assumptions: Assumptions) -> Holds | None:
+def _screened(premise: Term, conclusion: Term, assumptions: Assumptions) -> list[Outcome] | None:
+    """The conclusion at a point of the premise, if one comes easily. None if no factor can join the two."""
     if (
         premise.op not in SIGNS
         or conclusion.op not in SIGNS
@@ -81,8 +91,13 @@ def _by_checked_factor(premise: Term, conclusion: Term, assumptions: Assumptions
     outcomes = [compare_at(claim, point) for point in _points_on_premise(step, 1)]
     if any(isinstance(outcome, Differs) for outcome in outcomes) or _is_identity(conclusion, assumptions):
         return None
+    return outcomes
+
+
+def _by_checked_factor(step: Step, outcomes: list[Outcome]) -> Holds | None:
     if not (reason := by_factor(step)):
         return None
+    claim = claim_of(step.conclusion, step.assumptions)
     outcomes = outcomes or [compare_at(claim, point) for point in _roots_of_premise(step)]
     if any(isinstance(outcome, Differs) for outcome in outcomes):
         return None
