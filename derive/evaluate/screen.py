@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 
+from derive.evaluate.arithmetic import OPERATIONS
 from derive.evaluate.evaluator import Frame, floats
 from derive.evaluate.failures import NoValue
 from derive.evaluate.floats import FLOATS
@@ -12,6 +14,7 @@ from derive.evaluate.points import sample_space
 from derive.evaluate.space import Space
 from derive.evaluate.tables import table_names, tabled, with_families
 from derive.terms.claims import Claim
+from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
 from derive.terms.walk import free_names, subterms
 
@@ -48,6 +51,25 @@ class Screen:
                     return False
                 verdict = True
         return verdict
+
+    def rules_out(self, new: Term, path: Iterable[tuple[Term, int]], other: Term) -> bool:
+        """Whether a side with `new` in one place plainly differs from the other, without building that side.
+
+        The path gives each term around the place, innermost first, with the argument that holds the place.
+        """
+        if self._tables or not self._frames or not free_names(new) <= self._names:
+            return False
+        frame = self._frames[0]
+        value, goal = _value(frame, new), _value(frame, other)
+        try:
+            for term, place in path:
+                if value is None or term.shape or not (term.op in OPERATIONS or term.op in FUNCTIONS):
+                    return False
+                args = [value if k == place else frame.value(arg) for k, arg in enumerate(term.args)]
+                value = FLOATS.apply(term.op, args)
+        except (NoValue, OverflowError):
+            return False
+        return type(value) is type(goal) is float and math.isfinite(value) and not _match(value, goal)
 
     def _prepared(self, term: Term) -> Term:
         term = with_families(term, self._tables)

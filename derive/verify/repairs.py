@@ -70,6 +70,13 @@ def find_repairs(claim: Claim) -> tuple[Repair, ...]:
     digits = _right_digits(claim) if loosely else ()
     fitted = _fitted_numbers(claim, screen) if claim.sign == "=" and not closed and slopes is claim else ()
     edits = edits_of(claim, only=("sign",) if digits else ())
+    if not loosely and slopes is claim:
+        others = (claim.right, claim.left)
+        edits = (
+            (side, site, new, kind)
+            for side, site, new, kind in edits
+            if new.shape != site.term.shape or not screen.rules_out(new, site.path(), others[side])
+        )
     return search(claim, chain(edits, digits, fitted), passes, holds)
 
 

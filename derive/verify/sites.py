@@ -46,12 +46,17 @@ class Site(NamedTuple):
         numerator = self.under == "div" and self.place == 0
         return self.under not in ("mul", "matmul", "neg", "transpose", "div", *RANGED) and not numerator
 
-    def replaced(self, new: Term) -> Term:
-        """The whole side with `new` in this place."""
+    def path(self) -> Iterator[tuple[Term, int]]:
+        """Each term around this place, innermost first, with the argument that holds it."""
         site = self
         while parent := site.parent:
-            args = parent.term.args
-            new, site = parent.term.with_args((*args[: site.place], new, *args[site.place + 1 :])), parent
+            yield parent.term, site.place
+            site = parent
+
+    def replaced(self, new: Term) -> Term:
+        """The whole side with `new` in this place."""
+        for term, place in self.path():
+            new = term.with_args((*term.args[:place], new, *term.args[place + 1 :]))
         return new
 
 

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from tests.benchmarks import texts
 from tests.benchmarks.claims import heat, rival
 from tests.benchmarks.timing import DERIVE, RUNS, fastest, measured
+from tests.testing.test_plugin import PLUGIN
 
 ONE_LINE = r"$\frac{1}{1+e^{-z}} = \frac{e^z}{1+e^z}$"
 FILES, SECTIONS = 8, 100
@@ -61,7 +62,9 @@ def plugin(options):
     with TemporaryDirectory() as folder:
         _write_notes(folder, 1)
         command = fastest(*DERIVE, "check", folder).cpu
-        tests = fastest(sys.executable, "-m", "pytest", "-q", "--derive", f"--rootdir={folder}", folder).cpu
+        tests = fastest(
+            sys.executable, "-m", "pytest", "-q", *PLUGIN, "--derive", f"--rootdir={folder}", folder
+        ).cpu
     yield f"pytest --derive on {3 * SECTIONS} links", f"{tests:.2f} s"
     yield "derive check on the same", f"{command:.2f} s"
 
