@@ -73,8 +73,10 @@ def documents(options):
     if options.documents is None:
         yield "left out", "name a folder with --documents"
         return
-    run = measured(*DERIVE, "check", "--format=json", "--jobs=1", options.documents, statuses=(0, 1))
-    links = len(json.loads(run.output)["results"])
+    run = measured(*DERIVE, "check", "--format=json", "--jobs=1", options.documents, statuses=(0, 1, 2))
+    report = json.loads(run.output)
+    links = len(report["results"])
+    yield "files that could not be checked", str(len(report["errors"]))
     yield "links", f"{links} in {run.cpu:.1f} s"
     if links:
         yield "per link", f"{1000 * run.cpu / links:.1f} ms"
