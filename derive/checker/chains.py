@@ -32,8 +32,21 @@ from derive.verify.judge import (
     unknown,
     within_budget,
 )
+from derive.verify.signs import flipped_sign
 
 _DEFINING = (":=", "=:", "←", "!=")
+_WORTH_A_SECOND_LOOK = frozenset(
+    {
+        "not-an-identity",
+        "unrelated-symbols",
+        "unsupported",
+        "undefined-quantity",
+        "too-much-work",
+        "over-limit",
+    }
+    | {"unstated-domain", "unstated-property", "unread-condition", "approximation", "unbound-index"}
+    | {"definition", "assumption", "shape-unclear", "too-few-points", "no-convergence", "unsampled-condition"}
+)
 _ASSUMPTION = given("assumption", "an assumption")
 _SETS_VALUE = given("value", "an equation that fixes a value")
 
@@ -72,6 +85,8 @@ def _check(progress: Progress, position: int, sign: Sign) -> Checked:
         link = replace(link, varying=varying_in(progress.term(0), right.term))
     memory.note_decimals(left.term, worked_out=False)
     judgement = within_budget(lambda: _judge(progress, position, sign, link))
+    if judgement.code in _WORTH_A_SECOND_LOOK and not progress.setting.denied:
+        judgement = _looked_at_again(progress, position, link, judgement)
     if (left.reader.guesses or right.reader.guesses) and judgement.verdict.refutes:
         judgement = unknown("unknown-command", "it uses a command that is not defined, read here as a name")
     if judgement.verdict.refutes and progress.opens(position) and holds_with_its_dash(memory, left, link):
@@ -81,6 +96,21 @@ def _check(progress: Progress, position: int, sign: Sign) -> Checked:
     memory.note_decimals(right.term, worked_out=is_rounded_result(judgement))
     recording.settle_layout(memory, judgement)
     return Checked(sign, extent, judgement, (left, right), link)
+
+
+def _looked_at_again(progress: Progress, position: int, link: Link, judgement: Judgement) -> Judgement:
+    setting = setting_of_link(progress, position, link)
+    defined = progress.defined.get(position)
+    if setting.excuse or (setting.blocked and setting.blocked[0] not in _WORTH_A_SECOND_LOOK):
+        return judgement
+    if defined and cues.has("define", progress.statement.lead) and not setting.derived:
+        return judgement
+    again = within_budget(lambda: flipped_sign(link) or judgement)
+    if not again.verdict.refutes:
+        return judgement
+    if defined:
+        progress.memory.scope = forget(progress.memory.scope, [progress.defined.pop(position)])
+    return again
 
 
 def _unread(progress: Progress, position: int, sign: Sign, left: Side, right: Side) -> Checked:

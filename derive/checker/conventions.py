@@ -26,7 +26,7 @@ _LAYOUTS = ("numerator", "denominator")
 
 
 def configure(memory: Memory, settings: Settings) -> None:
-    memory.stated_base, memory.stated_layout = _BASES.get(settings.log_base or ""), settings.layout
+    memory.stated_base = _BASES.get(settings.log_base or "")
     memory.scope = replace(memory.scope, log_base=memory.stated_base, layout=settings.layout)
 
 
@@ -38,8 +38,7 @@ def note(memory: Memory, sentence: Sentence) -> None:
         memory.scope = replace(memory.scope, log_base=bases[0])
     layouts = [layout for layout in _LAYOUTS if cues.has(layout, text)]
     if len(layouts) == 1:
-        memory.stated_layout = layouts[0]
-        memory.scope = replace(memory.scope, layout=layouts[0])
+        memory.scope = replace(memory.scope, layout=layouts[0], settled_layouts={})
     if cues.has("theorem", text):
         memory.in_theorem, memory.goals = True, []
     elif cues.has("proof", text):

@@ -108,7 +108,8 @@ def _update(link: Link, setting: Setting) -> Judgement:
     if contains(link.right, "diff") and not setting.asserted:
         return UPDATE
     outcome = examine(link, first_only=not setting.asserted)
-    claimed = setting.asserted and link.left.op == "sym" and not setting.excuse
+    in_general = not setting.bare or free_names(link.right) == {link.left.name}
+    claimed = setting.asserted and in_general and link.left.op == "sym" and not setting.excuse
     return judge(link, outcome, setting) if outcome.holds or claimed else UPDATE
 
 

@@ -40,7 +40,6 @@ class Memory:
     decimals: set[Term] = field(default_factory=set)
     rounded: frozenset[Term] = frozenset()  # the decimals that first stood as results
     stated_base: Term | None = None
-    stated_layout: str | None = None
     loss: Term | None = None  # what `dz` is the derivative of, once the text has shown that
     opening: Term | None = None  # the first member of the last chain, which a later row may go on with
     in_theorem: bool = False
@@ -94,9 +93,7 @@ class Memory:
 
     def start_section(self) -> None:
         scope = self.scope
-        self.scope = replace(
-            scope, section=scope.section + 1, log_base=self.stated_base, layout=self.stated_layout
-        )
+        self.scope = replace(scope, section=scope.section + 1, log_base=self.stated_base, settled_layouts={})
         self.equations, self.previous, self.slope, self.in_theorem = (), None, None, False
         self.decimals, self.rounded = set(), frozenset()
 

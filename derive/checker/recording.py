@@ -12,19 +12,31 @@ from derive.checker.progress import Progress
 from derive.reading import facts
 from derive.reading.definitions import forget, is_closed, is_value, is_zero, meanings
 from derive.reading.prose import cues
-from derive.reading.readings import Equation
-from derive.terms.build import compare
+from derive.reading.readings import Equation, Reading
+from derive.terms.build import compare, transpose
 from derive.terms.chance import operators
 from derive.terms.term import Term
+from derive.verify.decide import holds_numerically
 from derive.verify.decimals import figure
-from derive.verify.judge import Judgement
+from derive.verify.judge import Judgement, spare_work
 
 
 def settle_layout(memory: Memory, judgement: Judgement) -> None:
     """The first line that needs one layout holds its section to it."""
     reading = judgement.reading
-    if judgement.verdict.confirms and reading and "layout" in reading.resolved.open_choices:
-        memory.scope = replace(memory.scope, layout=memory.scope.layout or reading.choices.layout)
+    if judgement.verdict.confirms and reading and reading.resolved.layouts and not _is_symmetric(reading):
+        settled = {**dict(reading.resolved.layouts), **memory.scope.settled_layouts}
+        memory.scope = replace(memory.scope, settled_layouts=settled)
+
+
+def _is_symmetric(reading: Reading) -> bool:
+    """A symmetric Jacobian, such as that of the softmax, holds in both layouts and settles neither."""
+    claim = reading.claim
+    if not claim.right.shape or claim.right.shape[0] is not claim.right.shape[1]:
+        return False
+    with spare_work():
+        return holds_numerically(replace(claim, right=transpose(claim.right)))
+    return True
 
 
 def record(progress: Progress) -> None:

@@ -71,8 +71,7 @@ def _notes(reading: Reading | None, *, brief: bool) -> tuple[str, ...]:
     ]
     if "log_base" in resolved.open_choices:
         notes.append(f"log is read to base {latex(choices.log_base)}")
-    if "layout" in resolved.open_choices:
-        notes.append(f"derivatives are read in the {choices.layout} layout")
+    notes += [f"{kind} is read in the {layout} layout" for kind, layout in resolved.layouts]
     shown = [_definition(found, brief) for found in used[:MAX_DEFINITIONS_SHOWN] if not found.implied]
     if shown:
         more = len(used) - MAX_DEFINITIONS_SHOWN

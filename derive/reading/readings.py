@@ -45,6 +45,7 @@ class Link:
     rounded: frozenset[Term] = frozenset()
     equations: tuple[Equation, ...] = ()
     varying: tuple[Term, ...] = ()
+    tried: list[Reading] = field(default_factory=list, compare=False)  # filled as its readings are made
 
     @property
     def is_plain_arithmetic(self) -> bool:
@@ -70,6 +71,7 @@ def readings(link: Link) -> Iterator[Reading | Unresolved]:
             key = (reading.claim.left, reading.claim.right, reading.claim.assumptions.conditions)
         if key not in seen:
             seen.add(key)
+            link.tried.extend([reading] if isinstance(reading, Reading) else [])
             yield reading
 
 

@@ -31,6 +31,7 @@ class Resolved:
     remarks: tuple[str, ...] = ()  # idioms and conventions that were applied, in words for the verdict
     # The Choices that made a difference ("log_base", "layout", "direct", "one_sample", "scalars").
     open_choices: frozenset[str] = frozenset()
+    layouts: tuple[tuple[str, str], ...] = ()  # the layout in which each kind of derivative was read
     guessed: bool = False  # a shape or a range was inferred that the text does not fix
     # Symbols that are differentiated, or differentiated by, with nothing said of how one depends on the other.
     # Each such derivative is an unspecified function here, never 0.

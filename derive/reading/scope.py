@@ -84,7 +84,9 @@ class Scope:
     )  # `x_{#}` is a "row" or "column" of `X`
     laws: tuple[Term, ...] = ()  # what is random, and how
     transposed: frozenset[str] = frozenset()  # names that the document transposes somewhere
-    layout: str | None = None  # "numerator" or "denominator", once stated or settled
+    layout: str | None = None  # "numerator" or "denominator", once stated
+    # Unstated, it is settled by first use, and apart for gradients and Jacobians: many notes mix the two.
+    settled_layouts: Mapping[str, str] = field(default_factory=dict)
     log_base: Term | None = None  # once stated or settled
     section: int = 0
 

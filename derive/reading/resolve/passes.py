@@ -87,6 +87,7 @@ class _Link:
             tuple(sorted(record.used.values(), key=lambda definition: definition.order)),
             tuple(dict.fromkeys(record.remarks)),
             frozenset(record.open_choices),
+            tuple(record.layouts.items()),
             record.guessed,
             tuple(dict.fromkeys(record.unlinked)),
         )

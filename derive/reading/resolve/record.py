@@ -28,6 +28,7 @@ class Record:
     used: dict[int, Definition] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
     open_choices: set[str] = field(default_factory=set)
+    layouts: dict[str, str] = field(default_factory=dict)
     guessed: bool = False
     unlinked: list[Term] = field(default_factory=list)
     conditions: list[Term] = field(default_factory=list)  # typed ones that the reading itself needs

@@ -15,10 +15,12 @@ from derive.reading.resolve.sizes import Clash, Sizes
 from derive.reading.resolve.symbols import Symbols
 from derive.terms.build import ONE, sym
 from derive.terms.term import Term
-from derive.terms.walk import free_names, subterms
+from derive.terms.walk import free_names, free_symbols, subterms
 
 # Real links settle within a dozen attempts, and each one types the whole link again.
 MAX_ATTEMPTS = 60
+
+_OTHER_LAYOUT = {"numerator": "denominator", "denominator": "numerator"}
 
 
 def fit(expansion: Expansion, terms: Sequence[Term], same_shape: bool) -> tuple[Shaping, list[Term]]:
@@ -83,9 +85,18 @@ def _next_guesses(shaping: Shaping, clash: Clash, guesses: Mapping[str, int]) ->
 def _note_reading(shaping: Shaping, typed: Sequence[Term]) -> None:
     record, symbols = shaping.record, shaping.symbols
     turned = [key for key in (GRADIENT, JACOBIAN, BY_MATRIX) if symbols.guesses.get(key)]
-    if record.scope.layout and {GRADIENT, JACOBIAN}.intersection(turned):
-        raise Refusal("shape-unclear", f"the shapes fit only if the {record.scope.layout} layout is given up")
-    record.remarks.extend(f"{key} is laid out to fit the other side" for key in turned)
+    settled = record.scope.settled_layouts
+    for key in (key for key in (GRADIENT, JACOBIAN) if key in shaping.layouts):
+        layout = settled.get(key, record.choices.layout)
+        if key in turned and (record.scope.layout or key in settled):
+            lines = [found.line for part in free_symbols(*typed) if (found := record.declaration(part))]
+            message = f"the shapes fit only if the {layout} layout is given up"
+            raise Refusal(
+                "shape-clash" if record.scope.layout else "shape-unclear", message, max(lines, default=0)
+            )
+        record.layouts[key] = _OTHER_LAYOUT[layout] if key in turned else layout
+    if BY_MATRIX in turned:
+        record.remarks.append(f"{BY_MATRIX} is laid out to fit the other side")
     if shaping.layouts & {GRADIENT, JACOBIAN} and not turned:
         record.open_choices.add("layout")
     parts = list(subterms(*typed))

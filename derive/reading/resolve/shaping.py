@@ -186,7 +186,7 @@ class Shaping(Arithmetic):
         question = JACOBIAN if body.shape else NABLA if term.name == r"\nabla" else GRADIENT
         if not body.shape and not is_column(variable):
             question = BY_MATRIX
-        numerator = self.record.choices.layout == "numerator"
+        numerator = self.record.scope.settled_layouts.get(question, self.record.choices.layout) == "numerator"
         turned = {JACOBIAN: not numerator, GRADIENT: numerator}.get(question, False)
         if is_matrix(variable):
             if self.record.scope.layout != "numerator" or term.name == r"\nabla":

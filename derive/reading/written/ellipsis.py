@@ -14,7 +14,7 @@ from derive.source import Span
 from derive.terms import build as b
 from derive.terms.fold import folded
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols, fresh, substitute, subterms
+from derive.terms.walk import contains, free_names, free_symbols, fresh, substitute, subterms
 
 if TYPE_CHECKING:
     from derive.reading.written.reader import Reader
@@ -112,7 +112,12 @@ def _descending(
         return
     step = folded(b.sub(written[1], written[0]))
     pattern = b.add(written[0], b.mul(step, index))
-    if step.op == "num" and step.number and _fits(pattern, index, 0, written):
+    if (
+        step.op == "num"
+        and step.number
+        and not contains(final, "pow", "div")
+        and _fits(pattern, index, 0, written)
+    ):
         high = folded(b.mul(b.num(1 / step.number), b.sub(final, written[0])))
         if high.op != "num" or high.number.denominator == 1:
             yield pattern, high, 0, count

@@ -64,7 +64,7 @@ def _with_brackets_put_back(reader: Reader, parts: list[Part]) -> list[Part]:
     for sign, term in parts:
         before = factors_of(result[-1][1]) if result else ()
         opened = _open_integral(before)
-        if before and sign == "-" and word_of(before[-1]) in _AWAITING:
+        if before and sign in "+-" and word_of(before[-1]) in _AWAITING:
             minus = s.Operator(Span(before[-1].span.end, term.span.start), sign)
             result[-1] = result[-1][0], run_of([*before, minus, *factors_of(term)])
         elif opened is not None and any(_has_differential(later) for _, later in parts[len(result) :]):

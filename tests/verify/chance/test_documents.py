@@ -1,4 +1,4 @@
-"""Whole documents. A label ends a line: it `holds`, is `wrong`, or stays `open`. No other line is refuted."""
+"""Probability through the Python interface."""
 
 import re
 from pathlib import Path
@@ -12,36 +12,16 @@ from derive.terms import build as b
 from derive.terms.chance import group, law
 from derive.terms.claims import Assumptions
 from derive.verify.chance.deciding import closed_form
-from derive.verify.verdicts import Verdict
 from tests.benchmarks.chance import CLAIMS
+from tests.labelled import outcome
 
 HERE = Path(__file__).parent
-DOCUMENTS = dict(
-    re.findall(r"=== (\S+)\n(.*?)(?=^=== |\Z)", (HERE / "documents.cases").read_text("utf-8"), re.S | re.M)
-)
 MANUAL = (HERE.parents[2] / "docs" / "probability.md").read_text("utf-8")
-
-
-def outcome(verdicts):
-    if Verdict.REFUTED in verdicts:
-        return "wrong"
-    return "holds" if any(v.confirms for v in verdicts) and Verdict.UNKNOWN not in verdicts else "open"
-
-
-@pytest.mark.parametrize("name", DOCUMENTS)
-def test_document(name, tmp_path):
-    path = tmp_path / (name if "." in name else f"{name}.md")
-    path.write_text(re.sub(r" @@\w+", "", DOCUMENTS[name]), "utf-8")
-    results = derive.check(path).results
-    for number, line in enumerate(DOCUMENTS[name].splitlines(), 1):
-        found = outcome([result.verdict for result in results if result.line == number])
-        label = line.partition(" @@")[2]
-        assert found == label if label else found != "wrong", line
 
 
 @pytest.mark.parametrize("text", [*CLAIMS, *re.findall(r"```markdown\n(.*?)```", MANUAL, re.S)])
 def test_examples_are_confirmed(text):
-    assert outcome([result.verdict for result in derive.check_text(text).results]) == "holds"
+    assert outcome(derive.check_text(text).results) == "holds"
 
 
 def test_a_refutation_shows_a_distribution_and_a_repair():
