@@ -18,7 +18,7 @@ HEADER = re.compile(
 )
 STATEMENT = re.compile(
     rf"import [\w.]+(?: as \w+)?(?:, ?[\w.]+)*;?{END}|from [\w.]+ import [\w*(]|print ?\("
-    rf"|>>>(?: |$)|In ?\[\d+\]:"
+    rf"|% |>>>(?: |$)|In ?\[\d+\]:"
     rf"|return [\w.]+(?:, ?\w+)*;?{END}|return [\w(-]\S* [-+*/@] |assert\b.*[=<>(]|{TARGET} ?[-+*/]=[^=]*$"
     rf"|(?:plt|self|console|np\.random|torch)\.[\w.]+ ?[(=]|Traceback \(|[A-Z]\w+Error(?::|$)"
     rf"|[a-z_][\w.]{{3,}}\([^()]*, ?[a-z_]{{2,}}=[^()]*\){END}"

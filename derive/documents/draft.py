@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from enum import Enum
+from itertools import chain
 
 from derive.documents.macros import Macros
 from derive.documents.model import Gap, Grid, Maths, Piece, Prose
@@ -14,7 +16,13 @@ from derive.source import Text
 # What a draft's view shows in place of each character that has been dealt with.
 HIDDEN, INLINE, BLOCK, LITERAL = "\0\1\2\3"
 MARKS_AS_SPACES = str.maketrans("\0\1\2\3", "    ")
+# The view is held at a fixed width, since a list of characters takes twenty times the room.
+WIDE, WIDTH = ("utf-32-le", "surrogatepass"), 4
 RUN = re.compile("[^\0-\3]+|\0+|[\1-\3]")
+
+
+class Mark(Enum):
+    DASH = 1  # the prose that follows had a dash for its bullet
 
 
 @dataclass
@@ -37,17 +45,20 @@ class Draft:
         self.chars = text.chars.translate(MARKS_AS_SPACES)
         self.text = Text(self.chars, text.starts, text.ends)
         self.context = context
-        self._shown = list(self.chars)
+        self._shown = bytearray(self.chars, *WIDE)
         self._placed: dict[int, tuple[int, tuple[Piece | Text, ...]]] = {}
 
     def view(self, start: int = 0, end: int | None = None) -> str:
-        return "".join(self._shown[start:end])
+        return self._shown[WIDTH * start : None if end is None else WIDTH * end].decode(*WIDE)
 
     def hide(self, start: int, end: int) -> None:
-        self._shown[start:end] = HIDDEN * (end - start)
+        self._mask(start, end, HIDDEN)
+
+    def _mask(self, start: int, end: int, mark: str) -> None:
+        self._shown[WIDTH * start : WIDTH * end] = mark.encode(*WIDE) * (end - start)
 
     def put(self, start: int, end: int, *pieces: Piece | Text, mark: str = INLINE) -> None:
-        self._shown[start:end] = mark * (end - start)
+        self._mask(start, end, mark)
         self._placed[start] = (end, pieces)
 
     def replace(self, start: int, end: int, chars: str) -> None:
@@ -101,11 +112,15 @@ def trimmed(text: Text, *, left: bool = True, right: bool = True) -> Text:
     return text[start : len(text.chars.rstrip()) if right else None]
 
 
-def assemble(parts: Iterable[Piece | Text]) -> list[Piece]:
+def assemble(parts: Iterable[Piece | Text | Mark]) -> list[Piece]:
     """Join neighbouring prose, drop blank pieces, and keep the strongest of neighbouring gaps."""
     pieces: list[Piece] = []
     waiting: list[Text] = []
-    for part in (*parts, Gap.LINE):
+    dashed = False
+    for part in chain(parts, [Gap.LINE]):
+        if isinstance(part, Mark):
+            dashed = True
+            continue
         if isinstance(part, Text):
             waiting.append(part)
             continue
@@ -113,8 +128,8 @@ def assemble(parts: Iterable[Piece | Text]) -> list[Piece]:
             text = waiting[0] if len(waiting) == 1 else Text.join(waiting)
             text = Text(text.chars.replace("\n", " "), text.starts, text.ends)
             opens_line = not pieces or isinstance(pieces[-1], Gap)
-            pieces.append(Prose(trimmed(text, left=opens_line, right=isinstance(part, Gap))))
-        waiting = []
+            pieces.append(Prose(trimmed(text, left=opens_line, right=isinstance(part, Gap)), dashed=dashed))
+        waiting, dashed = [], False
         if isinstance(part, Gap) and pieces and isinstance(pieces[-1], Gap):
             pieces[-1] = part if part.value > pieces[-1].value else pieces[-1]
         elif not isinstance(part, Prose | Maths) or part.text.chars.strip():

@@ -15,9 +15,14 @@ ENDS_PHRASE = re.compile(rf"[:.!?{CJK}]")
 ANY_MARK = re.compile(r"\*+|_+|\n[ \t\0]*\n")
 STAR = re.compile(r"\*+|\n[ \t\0]*\n")
 STRONG_MARK = re.compile(r"\*{2,}|\n")
+HIGHLIGHT = re.compile(
+    rf"(?<![^\s\0(*_:{CJK}])==(?![\s=>])((?:[^=\n]|=(?!=)){{1,400}}+)(?<!\s)==(?![=A-Za-z0-9(])"
+)
 
 
 def hide_emphasis(draft: Draft, marks: re.Pattern[str] = ANY_MARK) -> None:
+    for highlight in HIGHLIGHT.finditer(draft.view()):
+        draft.unwrap(highlight, 1)
     view = f" {draft.view()} "
     opened: dict[str, int] = {}
     for found in marks.finditer(view):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from derive.documents.code import indent_of, unfenced_code
-from derive.documents.draft import BLOCK, HIDDEN, INLINE, Draft, trimmed
+from derive.documents.draft import BLOCK, HIDDEN, INLINE, Draft, Mark, trimmed
 from derive.documents.model import Gap, Maths, Piece, Prose
 from derive.source import Text
 
@@ -29,6 +29,7 @@ ADMONITION = re.compile(r"(?:!!!|\?\?\?\+?) \w")
 RELATION = re.compile(r"[=≈<>≤≥≠＝→⇒⇔]")
 OPENS_WITH_RELATION = re.compile(r"\s*[=≈≤≥＝⇒⇔]")
 WORDS = re.compile(r"[^\W\d_]{2,} [^\W\d_]{2,}|[^\W\d_]{5}(?![\w(])|[\u4e00-\u9fff]")
+UNFINISHED_SUM = re.compile(r"[\d(][\d.,()*/×·^]*+(?: ?[-+*/×·] ?[\d.,()*/×·^]++)++")
 ENDS_IN_WORD = re.compile(r"(?:[^\W\d_]{2}[*_]*[,)]?|\ba|[，、]) ?$")
 ENDS_IN_OPERATOR = re.compile(r" [+=≈×·−] ?$")
 OPENS_WITH_WORD = re.compile(r"[\s\0*_(]*(?:[a-zà-ÿа-я]{2,}\b(?!\()|a [a-z]{2})")
@@ -68,7 +69,7 @@ class Layout:
             if not line.code and not line.rows:
                 self._classify(previous, line)
 
-    def parts(self) -> Iterator[Piece | Text]:
+    def parts(self) -> Iterator[Piece | Text | Mark]:
         for line in self.lines:
             yield line.gap or self.draft.text[(newline := self._newline_before(line)) : newline + 1]
             if line.rows:
@@ -77,6 +78,8 @@ class Layout:
             elif line.code:
                 yield from self._code(line)
             else:
+                if line.bullet in ("-", "–"):
+                    yield Mark.DASH
                 yield from self.draft.parts(line.start, line.end)
             if line.gap is Gap.SECTION:
                 yield Gap.PARAGRAPH
@@ -177,6 +180,8 @@ def _continues_formula(previous: Line, bullet: re.Match[str]) -> bool:
     sign, rest, above = bullet["sign"], bullet.string[bullet.end() :], previous.shown.strip()
     if not sign or sign == previous.bullet or above.endswith((":", "：", ".")) or WORDS.match(rest):
         return False
+    if UNFINISHED_SUM.fullmatch(above) and not previous.bullet:
+        return True
     if not RELATION.search(above) and not above.startswith(("+ ", "- ")):
         return False
     return sign == "+" or not (RELATION.search(rest) or WORDS.search(rest) or INLINE in rest)

@@ -21,6 +21,7 @@ class Prose:
 
     text: Text
     code: bool = False  # a code span, an indented block, or a line or comment of unfenced code
+    dashed: bool = False  # the bullet before it may be a minus sign
 
 
 @dataclass(frozen=True, slots=True)

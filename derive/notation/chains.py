@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from derive.notation.sides import read_side
 from derive.notation.syntax import Chain, Node, Sign, Unreadable
-from derive.notation.tokens import JOINING, Token, extent
+from derive.notation.tokens import JOINING, Token, extent, rival_readings
 
 _NUMERIC = frozenset({"number", "postfix", "plus", "operator", "open", "close"})
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Draft:
     label: str = ""
     before: Token | None = None  # the last word before it
@@ -47,7 +47,13 @@ class Draft:
         members = tuple([self._member(index) for index in range(len(self.sides))])
         signs = tuple([self._sign(index) for index in range(len(self.signs))])
         units = tuple([self.units[at].text if at in self.units else "" for at in range(len(members))])
-        return Chain(extent(self.tokens()), members, signs, display, typed, code, self.label, units)
+        tokens = self.tokens()
+        rivals = self._rivals() if any(token.rivals for token in tokens) else ()
+        guessed = any(token.guessed for token in tokens)
+        return Chain(extent(tokens), members, signs, display, typed, code, self.label, units, rivals, guessed)
+
+    def _rivals(self) -> tuple[tuple[Node, ...], ...]:
+        return tuple(tuple(map(read_side, filter(None, rival_readings(side)))) for side in self.sides)
 
     def _member(self, index: int) -> Node | None:
         if self.sides[index]:

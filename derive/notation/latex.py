@@ -8,7 +8,7 @@ from functools import cached_property
 
 from derive.notation import vocabulary as words
 from derive.notation.lexer import Lexer
-from derive.notation.tokens import ENDS_OPERAND, JOINING, SPACED, Token
+from derive.notation.tokens import ENDS_OPERAND, JOINING, SPACED, STARTS_OPERAND, Token, token_at
 from derive.source import Text
 
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
@@ -22,6 +22,10 @@ _WORDLIKE = re.compile(r"\s*(?:[^\W\d_](?:\w|\\_|[ .'~]|-(?=\w\w)|\\[ ,;])*)")
 _NUMERIC = re.compile(r"(?:[-+=0-9.,;:()\[\]/*<>|\s]|\\%)+")
 _TYPED_CONDITION = re.compile(r"\s*(?:if|for|when) (?=[^\\]*[<>=≤≥][^\\]*$)")
 _MAXIMUM = re.compile(r"(?:\s|\\[,;!: ])*\\?(?:operatorname\*?|mathrm|text)?\{?(max|min)(?![a-z])")
+_LEFT_TRANSPOSE = re.compile(
+    r"\{\s*\}\s*\^\s*(?:\{\s*(?:\\mathrm\s*)?(t|T|\\top)\s*(?:\\!)?\}|(t|T|\\top))(?:\\!|\s)*"
+    r"(?=[A-Za-z(]|\\(?:left|math|bold|bm|vec))"
+)
 _RESTYLED_SIGN = {
     "def": ":=",
     "!": "!=",
@@ -41,7 +45,33 @@ _MAX_TEXT = 2000
 
 
 def tokenise(text: Text, *, typed: bool, decimal_comma: bool) -> list[Token]:
-    return [token for token in _TexLexer(text, typed=typed, decimal_comma=decimal_comma).run() if token.kind]
+    tokens = [
+        token for token in _TexLexer(text, typed=typed, decimal_comma=decimal_comma).run() if token.kind
+    ]
+    for index, token in enumerate(tokens):
+        if token.kind == "unknown" and token.tex and token.text[1:].isalpha() and _is_symbol(tokens, index):
+            token.kind, token.text, token.note = "name", token.text[1:], "unknown"
+    return tokens
+
+
+def _is_symbol(tokens: list[Token], index: int) -> bool:
+    """Whether an unknown command stands where no operator could, and takes no argument in braces."""
+    before, after = token_at(tokens, index - 1), token_at(tokens, index + 1)
+    if before.kind in ("^", "_", "unknown") or after.kind == "unknown":
+        return False  # `x^\\tr` is as likely a transpose as a power
+    if before.kind in ENDS_OPERAND | {"text", "bar"}:
+        if after.kind == "^" or (after.raw == "(" and after.span.start == tokens[index].span.end):
+            return True
+        return before.kind == "number" and after.kind not in STARTS_OPERAND | {"plus", "text", "bar", "_"}
+    if before.kind in ("nothing", "row", "&", "quad") and after.kind in (
+        "nothing",
+        "row",
+        "&",
+        "quad",
+        "plus",
+    ):
+        return before.kind == "nothing" and after.kind == "plus"
+    return after.text == "(" or after.kind not in STARTS_OPERAND | {"text", "bar"}
 
 
 @dataclass(slots=True)
@@ -97,6 +127,8 @@ class _TexLexer(Lexer):
     # Braces
 
     def read_brace(self, start: int, end: int) -> None:
+        if self._reads_left_transpose(start):
+            return
         if self.chars[start] == "{":
             self._open_group(start, end)
         elif not self.groups:
@@ -105,6 +137,17 @@ class _TexLexer(Lexer):
             self._close_group(group, start, end)
         elif end in self.remarks and self.skip(_SCRIPT):
             self.argument()
+
+    def _reads_left_transpose(self, start: int) -> bool:
+        """`{}^t x` is the transpose of x, but in `x'{}^T y` the script belongs to what stands before it."""
+        found = _LEFT_TRANSPOSE.match(self.chars, start)
+        if not found or self.last.kind in ("prime", "}"):
+            return False
+        if self.last.kind in ENDS_OPERAND and (found[1] or found[2]) != "t":
+            return False
+        self.position = found.end()
+        self.add("command", "transposed", start, found.end())
+        return True
 
     def _open_group(self, start: int, end: int) -> None:
         last = self.last
@@ -319,8 +362,10 @@ class _TexLexer(Lexer):
         self.gap = SPACED if padded and not content[:1].isalpha() else self.gap
         if not text:
             self.widen(start, self.position)
-        elif joined in words.CALLABLE and self._text_is_called(joined):
+        elif joined in words.CALLABLE and self._text_is_called(words.CALLABLE[joined]):
             self.add("word", words.CALLABLE[joined], start, self.position)
+        elif text == "grad" and self._text_is_called("nabla"):
+            self.add("word", "nabla", start, self.position)
         elif text == "arg":
             self.arg(text, start)
         elif text in ("dx", "dy", "dz", "dt", "du") and is_name:
@@ -336,7 +381,7 @@ class _TexLexer(Lexer):
             return False
         following = _ARGUMENT.match(self.chars, self.position)
         if following and following[1] in "}_":
-            return words.CALLABLE[name] in words.TAKES_SUBSCRIPT
+            return name in words.TAKES_SUBSCRIPT
         kind = words.SYMBOLS.get(following[1], ("name",))[0] if following else "stop"
         return kind not in ("stop", "relation", "plus", "operator", "close", "separator", "&", "row")
 

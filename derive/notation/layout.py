@@ -15,6 +15,8 @@ Part = Draft | Arrow | list[Token]
 
 # The longest name or value that is looked for after a space or a comma, as in `\hat{y}_i^2`.
 _MAX_NAME_ATOMS = 6
+# A rival copies the tokens before it.
+_MAX_RIVAL_TOKENS = 50
 _BLANK = ("&", "quad", "label")
 _ENDS_STATEMENT = frozenset({"prose", "arrow", "stop", "quad"})
 _VALUE_KINDS = JOINING | {"number", "stop"}
@@ -155,7 +157,7 @@ class _Layout:
         column = max(self.ampersands - 1, 0) // 2
         if self.draft is None and row.kind(index - 1) == "prose" and _may_be_side(row.atoms[index - 1].first):
             self.current().side.append(replace(row.atoms[index - 1].first, kind="doubt"))
-        elif column not in self.here and (self.draft is None or (self.here and column in self.above)):
+        elif column not in self.here and (self.draft is None or self._reaches_column(column, self.draft)):
             self.draft = self.above.get(column) or (self.above.get(0) if not self.here else None)
         draft = self.current()
         draft.add_sign(sign)
@@ -163,6 +165,10 @@ class _Layout:
         if column not in self.here or (aligned and not self.here[column].aligned):
             self.here[column] = draft
         draft.aligned = draft.aligned or aligned
+
+    def _reaches_column(self, column: int, draft: Draft) -> bool:
+        """Whether a sign with no side of its own stands under a second chain of the rows above."""
+        return bool(self.here and draft.signs) and self.above.get(column) not in (None, self.above.get(0))
 
     def _is_implication(self, row: _Row, index: int) -> bool:
         draft = self.draft
@@ -231,6 +237,15 @@ class _Layout:
             draft.has_ratio = True
             self.operand(row, index)
             return
+        is_working = any(token.kind in JOINING for token in draft.side[1:]) and draft.side[-1].kind == "close"
+        if (
+            is_working
+            and not colon.tex
+            and colon.gap == following.gap
+            and following.kind in ("number", "open")
+        ):
+            self.operand(row, index)  # it may divide
+            return
         if not draft.signs and self.parts[-1] is draft:
             self.parts[-1] = draft.side
         self.words(row, index)
@@ -251,8 +266,33 @@ class _Layout:
             return
         typed = row.atoms[index].first.gap == WIDE
         doubled = is_column and row.kind(index + 1) == "&"
+        if typed and self._may_go_on(row, after, draft):
+            return
         if typed or (row.has_sign(after) and (draft.signs or not is_column)) or (doubled and draft.signs):
             self.draft = None
+
+    def _may_go_on(self, row: _Row, after: int, draft: Draft) -> bool:
+        """Two spaces may be a slip, as in `y = 2  x + 1`. The reading that is not taken is a rival."""
+        if draft.side[-1].kind not in ENDS_OPERAND or row.kind(after) not in (
+            "name",
+            "word",
+            "open",
+            "accent",
+        ):
+            return False
+        if row.has_sign(after):
+            if not draft.signs and len(draft.side) < _MAX_RIVAL_TOKENS:
+                first = row.atoms[after].first
+                first.rivals = ((*draft.side, replace(first)),)
+            return False
+        end = after
+        while end < len(row.atoms) and row.kind(end) not in _ENDS_STATEMENT | {"separator", "unit"}:
+            end += 1
+        if not draft.signs or row.kind(end) == "prose":
+            return False
+        for token in (token for atom in row.atoms[after:end] for token in atom.tokens):
+            token.rivals = ((),)
+        return True
 
     def tag(self, row: _Row, index: int) -> None:
         draft = self.here.get(0) or self.draft
@@ -278,6 +318,7 @@ class _Layout:
         following = row.kind(index + 1)
         inside = following in ("name", "number", "open", "command", "word", "font", "accent")
         is_tight = inside and not row.atoms[index + 1].first.gap and row.atoms[index].first.raw == "."
+        is_tight = is_tight and row.text(index + 1) != "["  # a footnote
         (self.operand if is_tight and self.draft is not None else self.words)(row, index)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from dataclasses import replace
 
 from derive.notation import vocabulary as words
 from derive.notation.numerals import scan_number
@@ -19,7 +20,7 @@ _PLAIN_FORMS = {
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵀᵃᵇᶜᵈᵉᵏᵐᵖᵗˣʸᶻʲˡᴺᴷ"
 _LOWERED = "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₒₓₕₖₗₘₙₚₛₜᵢⱼᵣᵤᵥ"
 _LATIN = "A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ\u0300-\u036f"
-_FOREIGN = "\u0400-\u1cff\u3040-\u9fff\uac00-\ud7af"
+_FOREIGN = "\u0400-\u1cff\u3040-\u30fa\u30fc-\u9fff\uac00-\ud7af"
 _TOKEN = re.compile(
     rf"""\s*(?:
       (?P<code>(?:https?|ftp)://\S+|www\.\S+|</?[a-z]+\ ?/?>|<!--
@@ -31,6 +32,7 @@ _TOKEN = re.compile(
     | (?P<command>\\(?:[A-Za-z]+|.))
     | (?P<number>[0-9]|(?<![\w.)\]])\.(?=[0-9]))
     | (?P<dots>\.{{2,}}|\.\ \.\ \.|···)
+    | (?P<method>(?<=[\w)\]])\.(?:sum|mean|trace|transpose|dot)(?=\())
     | (?P<transpose>(?<=[\w)\]])\.T\b)
     | (?P<raised>[{_RAISED}]+)
     | (?P<lowered>[{_LOWERED}]+)
@@ -54,6 +56,9 @@ _BARE_ARGUMENT = re.compile(r" ?(?:[0-9]|[A-Za-zα-ω](?![A-Za-z])|\\[A-Za-z])")
 _SUMMABLE = re.compile(rf"[_{_LOWERED}]| ?(?:[(\[|]|\w)(?<![{_RAISED}{_FOREIGN}])(?!s\b|nd\b|he\b)")
 _MORE_DIGITS = re.compile(r"(?:\.{2,}+|…| ?\\[lc]?dots\b)(?! ?[0-9])")
 _INNER_PRODUCT = re.compile(r"[^<>=,&]{1,80},[^<>=,&]{1,80}>(?=\s*(?:$|[-+=)}_^&]|\\\\))")
+_TIGHT_INNER_PRODUCT = re.compile(r"(?!\s)[^<>=,&]{1,80},[^<>=,&]{1,80}(?<![\s-])>(?! ?[-0-9])")
+_COEFFICIENT_OF_E = re.compile(r"([2-9]|[1-9][0-9])e([-+])([1-9])")
+_FACTOR = re.compile(r"[0-9(]")
 _STYLES = (("DOUBLE-STRUCK", "blackboard"), ("SCRIPT", "script"), ("BOLD", "bold"))
 
 
@@ -132,7 +137,26 @@ class Lexer:
         if "." in text and (dots := _MORE_DIGITS.match(self.chars, end)):
             end = dots.end()
         self.position = end
-        self.add("number", text, start, end)
+        number = self.add("number", text, start, end)
+        if parts := _COEFFICIENT_OF_E.fullmatch(text):  # `2e-1` may be twice e, less one
+            meanings = zip(
+                ("number", "name", "plus", "number"), (parts[1], "e", *parts.groups()[1:]), strict=True
+            )
+            number.rivals = (tuple(replace(number, kind=kind, text=part) for kind, part in meanings),)
+        elif not self.typed and text.isdigit() and len(text) > 1 and self._is_script():
+            # TeX raises one digit of `2^10`, and the author may have meant both.
+            opener, closer = (replace(number, kind=brace, text=brace) for brace in "{}")
+            number.rivals = ((opener, replace(number), closer),)
+
+    def _is_script(self) -> bool:
+        return len(self.tokens) > 1 and self.tokens[-2].kind in ("^", "_")
+
+    def read_method(self, start: int, end: int) -> None:
+        if self.typed:
+            self.add("method", words.LIBRARY_FUNCTIONS[self.chars[start + 1 : end]], start, end)
+        else:
+            self.position = start + 1
+            self.read_sign(start, start + 1)
 
     def read_dots(self, start: int, end: int) -> None:
         self.add("word", "dots", start, end)
@@ -157,7 +181,10 @@ class Lexer:
         self.read_raised(start, end, "_")
 
     def read_foreign(self, start: int, end: int) -> None:
-        self.add("name" if self.typed else "text", self.chars[start:end], start, end)
+        if self.chars[start:end] == "ー":  # what a Japanese keyboard gives for a minus
+            self.add("plus", "-", start, end)
+        else:
+            self.add("name" if self.typed else "text", self.chars[start:end], start, end)
 
     def read_sign(self, start: int, end: int) -> None:
         sign = self.chars[start:end]
@@ -172,6 +199,8 @@ class Lexer:
         elif start + 1 == self.angle_end:
             self.position = start + 1
             self.add("close", "⟩", start, start + 1)
+        elif sign == "・" and self.last.kind in ("number", "close") and _FACTOR.match(self.chars, end):
+            self.add("operator", "·", start, end)
         elif sign == "~" and not self.typed:
             self.widen(start, end)
         elif sign in "ΣΠ" and self.typed and _SUMMABLE.match(self.chars, end):
@@ -182,6 +211,10 @@ class Lexer:
             self._read_rare_sign(sign, start, end)
 
     def _inner_product(self, start: int) -> re.Match[str] | None:
+        if self.typed and (self.gap or self.last.kind != "name"):
+            tight = _TIGHT_INNER_PRODUCT.match(self.chars, start)
+            if tight and not self.chars[start].isdigit():
+                return tight
         return None if self.last.kind == "name" else _INNER_PRODUCT.match(self.chars, start)
 
     def widen(self, start: int, end: int) -> None:

@@ -65,13 +65,13 @@ def _is_list(chars: str, found: re.Match[str]) -> bool:
 
 @lru_cache(maxsize=1024)
 def value_and_unit(text: str) -> tuple[Fraction, Fraction] | None:
-    """None if the number has too many digits."""
+    """None if the number has too many digits. `36.e3` is rounded to thousands, and `36e3` is exact."""
     if len(text) > MAX_DIGITS:
         return None
     mantissa, _, exponent = text.lower().partition("e")
-    whole, _, decimals = mantissa.partition(".")
+    whole, point, decimals = mantissa.partition(".")
     power = int(exponent or 0) - len(decimals)
     if abs(power) > MAX_DIGITS:
         return None
     unit = Fraction(10) ** power
-    return int(whole + decimals) * unit, unit if decimals or power < 0 else Fraction(0)
+    return int(whole + decimals) * unit, unit if point or power < 0 else Fraction(0)

@@ -322,6 +322,8 @@ class Parser:
         span = self.since(token.span)
         if name in ("dv", "pdv"):
             return trees.derivative(span, name == "pdv", option, arguments)
+        if name == "transposed":
+            return syntax.Scripted(span, arguments[0], sup=Word(token.span, "top"))
         if name in ("abs", "norm"):
             bar = "|" if name == "abs" else "‖"
             return Bracket(span, bar, arguments[0], bar)

@@ -175,13 +175,22 @@ def _is_aside(tokens: list[Token], start: int, closers: dict[int, int]) -> bool:
         )
     content = written(tokens[start + 1 : end])
     ends_clause = after.kind in ("nothing", "stop", "separator") or is_word(after)
-    if before.kind == "number" and opener.gap == SPACED and token_at(tokens, start - 2).kind == "relation":
-        restates = content.endswith("%") or ("." in before.text and bool(_FRACTION.fullmatch(content)))
-        return ends_clause and restates
+    follows_result = before.kind == "number" and token_at(tokens, start - 2).kind == "relation"
+    if follows_result and opener.gap != WIDE:
+        return _comments_on_result(before, opener, content, ends_clause) or (
+            bool(opener.gap and after.gap) and after.kind == "number" and content in "abcdefgh"
+        )
     if not _ENUMERATOR.fullmatch(content.rstrip("%")):
         return False
     is_tag = opener.gap > 0 and before.kind != "word" and ends_clause
     return is_tag or (before.kind in ("nothing", "prose") and after.gap > 0 and after.kind not in _BINDS)
+
+
+def _comments_on_result(result: Token, opener: Token, content: str, ends_clause: bool) -> bool:
+    """`0.4 (40%)`, `0.375 (3/8)` and the footnote of `12[3]`."""
+    is_fraction = opener.gap > 0 and "." in result.text and bool(_FRACTION.fullmatch(content))
+    is_footnote = opener.text == "[" and content.isdigit()
+    return ends_clause and (content.endswith(("%", "％")) or is_fraction or is_footnote)
 
 
 def _is_apart(inside: list[Token], after: Token) -> bool:
@@ -244,6 +253,8 @@ def _is_dash(tokens: list[Token], index: int) -> bool:
     if token.text != "-" or not token.gap or not after.gap or not is_word(after):
         return False
     beyond = token_at(tokens, index + 2)
+    if after.text.lower() in words.COMMENTS and before.kind in ("number", "postfix", "close", "unit"):
+        return beyond.kind not in _BINDS_BACK
     return is_connective(after) or token.raw == "–" or (is_word(beyond) and not is_connective(beyond))
 
 

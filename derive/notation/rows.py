@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from derive.notation import vocabulary as words
-from derive.notation.tokens import ENDS_OPERAND, JOINING, SCRIPTS, Token, partners, token_at
+from derive.notation.tokens import ENDS_OPERAND, JOINING, SCRIPTS, STARTS_OPERAND, Token, partners, token_at
 
 _BINDS = JOINING | SCRIPTS | {"relation"}
 _BLANK = ("&", "quad")
@@ -44,6 +44,7 @@ def rows_of(tokens: list[Token]) -> list[list[Atom]]:
         index = end + 1
     for row in rows:
         _settle_texts(row)
+        _settle_leader(row)
     return [row for row in rows if row]
 
 
@@ -129,6 +130,19 @@ def _is_connective(token: Token) -> bool:
     return (not first.isupper() and first.lower() in words.CONNECTIVES) or not first[:1].isalnum()
 
 
+def _settle_leader(row: list[Atom]) -> None:
+    r"""The dots of `\quad \cdots (1)` lead to the number of the equation."""
+    if not row or [token.kind for token in row[-1].tokens] != ["open", "number", "close"]:
+        return
+    start = len(row) - 1
+    while start > 1 and row[start - 1].first.text == "dots":
+        start -= 1
+    is_apart = row[start - 1].kind in _BLANK or (row[start].first.gap and row[start].first.tex)
+    if start < len(row) - 1 and is_apart and row[start - 1].kind not in JOINING:
+        for atom in row[start:]:
+            atom.kind = "prose"
+
+
 def _settle_texts(row: list[Atom]) -> None:
     solid = [index for index, atom in enumerate(row) if atom.kind not in ("&", "label")]
     for place, index in enumerate(solid):
@@ -161,6 +175,8 @@ def _role(text: Token, before: Atom | None, after: Atom | None, in_own_column: b
         return "name" if left in _BINDS and right in _BINDS | {"nothing"} else "prose"
     if left in _BINDS or right in _BINDS:
         return "name"
+    if text.raw.startswith(r"\operatorname") and right in STARTS_OPERAND - {"open"}:
+        return "doubt"  # an operator that we do not know
     if in_own_column or (" " in text.text and right != "open") or not text.text.isascii():
         return "prose"
     if right == "open" or (right == "name" and left == "nothing" and text.text.isupper()):

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
 from derive.notation import vocabulary as words
 from derive.notation.bars import resolve_bars
 from derive.notation.parser import ParseError, Parser
+from derive.notation.prose import is_word
 from derive.notation.syntax import Node, Unreadable, Word
-from derive.notation.tokens import Token, extent
+from derive.notation.tokens import Token, extent, partners, written
 from derive.source import Span
 
 # A sum of 5,000 terms fits, and is read in a fraction of a second.
@@ -19,6 +21,9 @@ _MAX_MENDED_TOKENS = 300
 _MAX_MENDS = 12
 _OPENERS = {closer: opener for opener, closer in words.CLOSERS.items()}
 _LAYOUT = frozenset({"quad", "label"})
+_PARTS_EVENTS = frozenset({"bar", "separator", "relation"})
+_EVENT_SIGNS = frozenset({"∩", "∪", "not"})
+_IN_PHRASES = frozenset({"name", "number", "text", "prose", "index"})
 _INNER_WORDS = {
     "and": ("separator", ","),
     "with": ("separator", ","),
@@ -56,8 +61,38 @@ def _prepared(tokens: list[Token]) -> list[Token]:
             kept.append(replace(token, kind=kind, text=text))
         elif kind not in _LAYOUT and (grids or stacked or kind not in ("row", "&")):
             kept.append(token)
-    kept = kept or tokens
+    kept = _with_events_named(kept or tokens)
     return resolve_bars(kept) if has_bar else kept
+
+
+def _with_events_named(tokens: list[Token]) -> list[Token]:
+    """The words of `P(at least one 6 | fair die)` are two names."""
+    starts = [at for at, token in enumerate(tokens[:-1]) if token.text in ("P", "Pr", "p")]
+    closers = partners(tokens) if starts else {}
+    named: list[Token] = []
+    done = 0
+    for start in starts:
+        if start >= done and tokens[start + 1].kind == "open" and (end := closers.get(start + 1)):
+            named += tokens[done : start + 2]
+            for _, group in groupby(
+                tokens[start + 2 : end],
+                lambda token: token.kind in _PARTS_EVENTS or token.text in _EVENT_SIGNS,
+            ):
+                named += _as_name(list(group))
+            done = end
+    return named + tokens[done:]
+
+
+def _as_name(phrase: list[Token]) -> list[Token]:
+    has_word = any(
+        token.kind in ("text", "prose") or (is_word(token) and len(token.text) > 2) for token in phrase
+    )
+    is_plain = all(
+        token.kind in _IN_PHRASES or token.raw in ("%", "-", "+") or token.raw.isalpha() for token in phrase
+    )
+    if len(phrase) < 2 or not has_word or not is_plain:
+        return phrase
+    return [replace(phrase[0], kind="name", text=written(phrase), span=extent(phrase), splittable=False)]
 
 
 def _mended(tokens: list[Token], error: ParseError) -> tuple[tuple[Span, str, Node], ...]:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
+from derive.documents.layout import UNFINISHED_SUM
 from derive.documents.model import Document, Gap, Grid, Maths, Piece, Prose
 from derive.notation import vocabulary as words
 from derive.notation.chains import Draft
@@ -14,8 +15,9 @@ from derive.notation.latex import tokenise
 from derive.notation.layout import Part, lay_out
 from derive.notation.numerals import uses_decimal_comma
 from derive.notation.prose import mark_prose
+from derive.notation.quantities import settle_quantities
 from derive.notation.syntax import Arrow, Chain, Item, Table, Unreadable, Words
-from derive.notation.tokens import SPACED, Token, extent, written
+from derive.notation.tokens import SPACED, TIGHT, Token, extent, written
 from derive.notation.typed import MAY_HOLD_MATHS, PROGRAM_LINE, settle_signs, vet
 from derive.source import Text
 
@@ -27,6 +29,10 @@ _STARTS_OPEN = re.compile(r"[\s&]*(?:\\q?quad\s*)*(?:\+|\\times\b|\\cdot\b)")
 _ENDS_CUT = re.compile(r"[\w)\]] [-+×·*/=]$")
 _STARTS_CUT = re.compile(r"\s*[+×] ?(?:[0-9(]|\w{1,2}\b|\w+\()")
 _STARTS_WITH_VALUE = re.compile(r"\s*[-−]?[0-9]")
+_GLUED_SCALE = re.compile(rf"\\?%|[{''.join(words.MULTIPLYING_LETTERS)}]\b")
+_SCALES = re.compile(
+    rf"{_GLUED_SCALE.pattern}|\s*(?:\\?%|percent|[万亿億만억]|(?:{'|'.join(words.MULTIPLIERS)})\b)"
+)
 _LONE_VALUE = re.compile(r"[-−+]?[0-9.][0-9.,/ ]*%?")
 _EDGE = 24  # characters at the end of a piece that can tell whether it goes on
 
@@ -43,7 +49,7 @@ def parse_formula(
     if not typed:
         return _merged(_read_run([Maths(text, display)], decimal_comma))
     tokens = settle_signs(tokenise(text, typed=True, decimal_comma=decimal_comma), text.chars)
-    parts = lay_out(mark_prose(tokens, all_maths=True))
+    parts = lay_out(mark_prose(settle_quantities(tokens), all_maths=True))
     return _merged(_finished(parts, display=display, typed=True, code=False))
 
 
@@ -82,7 +88,8 @@ def _is_bridged(first: Prose | Maths, gap: Piece, second: Piece | None) -> bool:
     if gap is not Gap.LINE or not isinstance(first, Prose) or not isinstance(second, Prose):
         return False
     is_cut = _ENDS_CUT.search(first.text.chars.rstrip()[-_EDGE:]) or _STARTS_CUT.match(second.text.chars)
-    return bool(is_cut) and _goes_on(first, second)
+    subtracts = UNFINISHED_SUM.fullmatch(first.text.chars) and second.text.chars.startswith("- ")
+    return bool(is_cut or subtracts) and _goes_on(first, second)
 
 
 def _goes_on(first: Prose | Maths, second: Prose | Maths) -> bool:
@@ -95,6 +102,8 @@ def _goes_on(first: Prose | Maths, second: Prose | Maths) -> bool:
     if any(piece.display if isinstance(piece, Maths) else piece.code for piece in (first, second)):
         return False
     if isinstance(first, Maths):
+        if end[-1:].isdigit() and "=" in first.text.chars.replace(r"\approx", "=") and _SCALES.match(start):
+            return True
         return bool(
             _STARTS_WITH_SIGN.match(start) or (_ENDS_OPEN.search(end) and _STARTS_WITH_VALUE.match(start))
         )
@@ -114,6 +123,7 @@ def _read_run(run: list[Prose | Maths], decimal_comma: bool) -> Iterator[Item]:
         yield _plain_words(first.text)
         return
     tokens = [token for piece in run for token in _tokens(piece, decimal_comma, opens_run=piece is first)]
+    tokens = settle_quantities(tokens)
     typed = any(isinstance(piece, Prose) for piece in run)
     if len(tokens) == 1 and tokens[0].kind in ("relation", "operator", "plus"):
         yield Words(tokens[0].span, tokens[0].raw)  # the sign is spoken of, not used
@@ -133,10 +143,22 @@ def _tokens(piece: Prose | Maths, decimal_comma: bool, *, opens_run: bool) -> li
     typed = isinstance(piece, Prose)
     tokens = tokenise(piece.text, typed=typed, decimal_comma=decimal_comma)
     if tokens and not opens_run:
-        tokens[0].gap = SPACED
+        tokens[0].gap = TIGHT if typed and _GLUED_SCALE.match(piece.text.chars) else SPACED
         if isinstance(piece, Maths) and piece.display:
             tokens.insert(0, replace(tokens[0], kind="row"))
-    return settle_signs(tokens, piece.text.chars) if typed else tokens
+    if not isinstance(piece, Prose):
+        return tokens
+    tokens = settle_signs(tokens, piece.text.chars)
+    if piece.dashed and tokens and _may_be_negated(tokens):
+        first = tokens[0]
+        first.rivals = (*first.rivals, (replace(first, kind="plus", text="-"), replace(first)))
+    return tokens
+
+
+def _may_be_negated(tokens: list[Token]) -> bool:
+    """A dash before `0.5 + 2 =` may be a minus. One before `dL/dw =` is a bullet."""
+    side = list(takewhile(lambda token: token.kind != "relation", tokens))
+    return tokens[0].kind in ("number", "open", "word") or any(token.kind == "plus" for token in side)
 
 
 def _finished(parts: list[Part], *, display: bool, typed: bool, code: bool) -> Iterator[Item]:

@@ -27,7 +27,8 @@ class Name:
     r"""Letters: `x`, `alpha` (for `\alpha`, `α` and typed `alpha`), `RSS`, `learning_rate`, `有房`.
 
     `font` is "" (plain), "bold" (`\mathbf`, `\boldsymbol`, `\bm`, `\vec`), "upright" (`\mathrm`, `\text`,
-    `\operatorname`), "script" (`\mathcal`, `\mathscr`) or "blackboard". A plain run of ASCII letters is one
+    `\operatorname`), "script" (`\mathcal`, `\mathscr`), "blackboard", or "unknown" for a command that nothing
+    defines, used like a symbol (`\e`) or a function (`\tp(x)`). A plain run of ASCII letters is one
     Name with `splittable` set, since `wx` may be a product and `SE` a name; its scripts wrap the whole run.
     Typed `w1x1` is two Scripted names. A digit in a font, as in `\mathbf{1}`, is a Name too.
     """
@@ -45,8 +46,8 @@ class Word:
     Functions (`\ln`, `ln`, `np.log`, `\mathrm{exp}`, `√`, `\operatorname{Tr}`) have the names in
     `derive.notation.vocabulary`. The rest are "sum", "prod", "int", "lim", "max", "min", "argmax", "argmin",
     "partial", "nabla", "infinity", "dots", "hole" (a `?` that stands for a side), "top", "star", "dagger",
-    "bullet" (a dot or colon that stands for an index), "not", "empty", "plus" and "minus" (alone in a
-    script).
+    "bullet" (a dot or colon that stands for an index), "not", "empty", "union", "intersection", "plus" and
+    "minus" (alone in a script).
     """
 
     span: Span
@@ -226,6 +227,9 @@ class Chain:
     code: bool = False  # found in code: it may be confirmed, and is never refuted
     label: str = ""  # from `\label`, `\tag` or a directive
     units: tuple[str, ...] = ()  # the unit dropped from the end of each member ("bits", "km"), or ""
+    # For each member, less likely readings of the same text. A link that holds in one is not refuted.
+    rivals: tuple[tuple[Node, ...], ...] = ()
+    guessed: bool = False  # words were dropped from inside a side: it may be confirmed, and is never refuted
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,7 +24,7 @@ class Token:
 
     "number", "name", "index" (the digits of typed `x1`), "{" and "}" (TeX's braces), "begin" and "end",
     "text" (words in a formula that may yet be a name), "unit", "label", "evaluated" (the bar of `f |_0`),
-    "doubt" (words that may be part of a side), "code" and "unknown".
+    "doubt" (words that may be part of a side), "method" (the `.sum` of `x.sum()`), "code" and "unknown".
     """
 
     kind: str
@@ -35,6 +35,8 @@ class Token:
     tex: bool = True
     note: str = ""  # the font of a name, or the reason on a relation
     splittable: bool = False
+    rivals: tuple[tuple[Token, ...], ...] = ()  # what may stand in its place, in less likely readings
+    guessed: bool = False  # words beside it were dropped
 
 
 NOTHING = Token("nothing", "", Span(0, 0))
@@ -42,6 +44,15 @@ NOTHING = Token("nothing", "", Span(0, 0))
 
 def token_at(tokens: Sequence[Token], index: int) -> Token:
     return tokens[index] if 0 <= index < len(tokens) else NOTHING
+
+
+def rival_readings(tokens: Sequence[Token]) -> list[list[Token]]:
+    """The tokens with every first rival in its place, then with every second, and so on."""
+    count = max((len(token.rivals) for token in tokens), default=0)
+    return [
+        [part for token in tokens for part in (token.rivals[at] if at < len(token.rivals) else (token,))]
+        for at in range(count)
+    ]
 
 
 def extent(tokens: Sequence[Token]) -> Span:

@@ -8,21 +8,33 @@ from itertools import groupby
 
 from derive.notation import vocabulary as words
 from derive.notation.chains import Draft
+from derive.notation.guesses import mark_guesses
 from derive.notation.layout import Part
+from derive.notation.methods import with_methods_as_calls
 from derive.notation.prose import is_connective, is_foreign, is_word
-from derive.notation.tokens import ENDS_OPERAND, JOINING, STARTS_OPERAND, WIDE, Token, token_at
+from derive.notation.tokens import (
+    ENDS_OPERAND,
+    JOINING,
+    NOTHING,
+    SPACED,
+    STARTS_OPERAND,
+    WIDE,
+    Token,
+    token_at,
+)
 from derive.source import Span
 
 # Prose with none of these holds no chain, and is not even tokenised.
 MAY_HOLD_MATHS = re.compile(r"[=<>≈≃≅≒≠≤≥⩽⩾≦≧∝∈∉∼~←→⟶⇒⇔⟹⟺∴≔≜≡⊥＝＜＞～\\]|\bin (?:[\[({]|[RNZℝ]\b)")
 PROGRAM_LINE = re.compile(
-    r"\s*(?:>>>|(?:def|class) \w+[(:]|(?:assert|import|return) |from \S+ import |print\("
+    r"\s*(?:>>>|(?:def|class) \w+[(:]|(?:assert|import|return) (?!.* [=≈] )|from \S+ import |print\("
     r"|(?:if|elif|while) [^,]*:\s*$|for \w+(?:, ?\w+)* in \S+.*:\s*$)"
 )
 # How far back from an argument the name of its function is looked for.
 _CALL_TOKENS = 40
 _BEFORE_COUNTS = ("in", "In", "at", "At", "on", "by", "to", "from", "the")
 _CALCULATION = JOINING | {"open", "^", "word"}
+_CROSSES = ("x", "X", "х")  # the last is Cyrillic
 _ARITHMETIC = frozenset({"number", "plus", "operator", "open", "close", "relation", "^"})
 _INDEXED_X = re.compile(r"(?<![0-9)])x[0-9]|x1\b.{0,40}x2\b|\.[0-9]+x[12]\b")
 
@@ -36,19 +48,20 @@ def settle_signs(tokens: list[Token], line: str) -> list[Token]:
     has_shape = "∈" in line or " in R" in line
     has_unknown_x = bool(_UNKNOWN_X.search(line))
     tokens = _with_limits(tokens) if "lim" in line else tokens
-    if " : " in line:
-        _settle_colons(tokens)
+    tokens = with_methods_as_calls(tokens)
     factorials = line.count("!")
     settled: list[Token] = []
     for index, token in enumerate(tokens):
         before, after = token_at(settled, len(settled) - 1), token_at(tokens, index + 1)
         by_bracket = before.kind in ("number", "close") and after.kind == "open" and token.gap and after.gap
-        if token.raw in ("x", "X") and (
+        if token.raw in _CROSSES and (
             (by_bracket and not has_unknown_x) or _is_times(before, token, after, has_indexed_x, has_shape)
         ):
             token.kind, token.text = "operator", "×"
             if after.kind == "index":
                 after.kind = "number"
+        elif token.raw in ("x", "×") and not token.gap and after.raw in words.COMPARATIVES:
+            token.kind = "prose"
         elif token.raw == "!=" and not token.gap and (before.kind == "number" or factorials > 1):
             start, end = token.span
             settled.append(replace(token, kind="postfix", text="!", raw="!", span=Span(start, start + 1)))
@@ -58,26 +71,50 @@ def settle_signs(tokens: list[Token], line: str) -> list[Token]:
         ):
             token = replace(settled.pop(), text="±", raw="+-", span=before.span.through(token.span))
         settled.append(token)
-    return settled
+    if ":" in line:
+        _settle_colons(settled)
+    return _without_term_labels(settled)
+
+
+def _without_term_labels(tokens: list[Token]) -> list[Token]:
+    """In `attn 4d + mlp 8d` each term has a word that says what it counts."""
+    labels = [index for index in range(len(tokens)) if _may_be_label(tokens, index)]
+    later = [index for index in labels if token_at(tokens, index - 1).text == "+"]
+    if not later or labels[0] == later[0] or len({tokens[index].text for index in labels}) < len(labels):
+        return tokens
+    for index in later:
+        tokens[index + 1].guessed = True
+    dropped = set(later)
+    return [token for index, token in enumerate(tokens) if index not in dropped]
+
+
+def _may_be_label(tokens: list[Token], index: int) -> bool:
+    token, after = tokens[index], token_at(tokens, index + 1)
+    is_plain = is_word(token) and not is_connective(token) and token.text not in words.ARITHMETIC_WORDS
+    return is_plain and after.kind == "number" and after.gap == SPACED
 
 
 def _settle_colons(tokens: list[Token]) -> None:
     """`12 : 4 + 1 = 4` divides. A proportion has a colon on two sides, and a label is no calculation."""
+    last = NOTHING
     for is_arithmetic, group in groupby(
         tokens, key=lambda token: token.kind in _ARITHMETIC or token.raw == ":"
     ):
         run = list(group)
+        before, last = last, run[-1]
         sides = [
             list(side) for is_sign, side in groupby(run, key=lambda t: t.kind == "relation") if not is_sign
         ]
         with_colon = [side for side in sides if any(token.raw == ":" for token in side)]
-        if is_arithmetic and len(sides) > 1 and len(with_colon) == 1:
-            side = with_colon[0]
+        for side in with_colon if is_arithmetic and len(sides) > len(with_colon) and len(sides) > 1 else ():
             colons = [index for index, token in enumerate(side) if token.raw == ":"]
-            may_be_label = side[0] is run[0] and run[0] is not tokens[0] and colons[0] == 1
+            follows_word = before is not NOTHING and not is_connective(before) and before.kind != "arrow"
+            may_be_label = side[0] is run[0] and follows_word and colons[0] == 1
             if not may_be_label and all(_divides(side, index) for index in colons):
                 for index in colons:
                     side[index].kind, side[index].text = "operator", "/"
+                if side[0] is tokens[0] and colons[0] == 1:  # it may number the line
+                    side[0].rivals = side[1].rivals = ((),)
 
 
 def _divides(side: list[Token], colon: int) -> bool:
@@ -85,7 +122,10 @@ def _divides(side: list[Token], colon: int) -> bool:
     is_numbering = before.kind == "close" and colon <= 3  # as in `(1) :`
     has_fraction = any(token.text == "/" for token in side)  # which binds more tightly than a colon
     is_between = before.kind in ("number", "close") and after.kind in ("number", "open")
-    return is_between and bool(side[colon].gap and after.gap) and not is_numbering and not has_fraction
+    is_even = side[colon].gap == after.gap and (
+        after.gap > 0 or before.kind == "close" or after.kind == "open"
+    )
+    return is_between and is_even and not is_numbering and not has_fraction
 
 
 def _with_limits(tokens: list[Token]) -> list[Token]:
@@ -120,8 +160,12 @@ def vet(parts: list[Part]) -> list[Part]:
     """Chains that are not maths become words, and sides that prose may have cut become doubtful."""
     vetted: list[Part] = []
     has_prose = any(isinstance(part, list) and part[0].raw.isalpha() for part in parts)
+    words_before: list[Token] = []
     for index, part in enumerate(parts):
         if isinstance(part, Draft):
+            if part.signs:
+                mark_guesses(part, words_before)
+            words_before = [] if part.signs else part.tokens()
             before = parts[index - 1] if index else None
             after = parts[index + 1] if index + 1 < len(parts) else None
             vetted += _vetted(
@@ -131,6 +175,7 @@ def vet(parts: list[Part]) -> list[Part]:
                 has_prose,
             )
         else:
+            words_before += part if isinstance(part, list) else []
             vetted.append(part)
     return vetted
 
@@ -227,7 +272,8 @@ def _doubt_start(draft: Draft, word: Token | None) -> None:
         return
     is_lone_count = len(side) == 1 and first.kind == "number" and "." not in first.text
     if is_foreign(word):
-        is_cut = word.raw.endswith(words.ARITHMETIC_BEFORE) and first.kind == "number"
+        is_operator = word.raw.endswith(words.ARITHMETIC_BEFORE) or word.raw.lower() in words.ARITHMETIC_WORDS
+        is_cut = is_operator and first.kind == "number"
     else:
         second = token_at(side, 1)
         spaced_pair = first.kind in ENDS_OPERAND and second.kind in STARTS_OPERAND and second.gap > 0
@@ -240,7 +286,7 @@ def _doubt_start(draft: Draft, word: Token | None) -> None:
 
 def _doubt_end(draft: Draft, word: Token | None, has_prose: bool) -> None:
     side = draft.side
-    if not side or side[-1].tex:
+    if not side or (side[-1].tex and (word is None or word.raw != "percent")):
         return
     last = side[-1]
     exclaims = len(side) == 2 and side[0].kind == "number" and last.raw[:1] == "!"
@@ -250,6 +296,7 @@ def _doubt_end(draft: Draft, word: Token | None, has_prose: bool) -> None:
         return
     is_cut = word.raw.lower() in words.ARITHMETIC_WORDS and word.raw not in ("de", "von", "of", "por", "over")
     is_phrase = len(side) > 1 and is_word(last) and word.raw.isalpha() and not is_connective(word)
+    is_cut = (is_cut and word.raw not in ("из", "от")) or word.raw in words.MULTIPLIERS
     if is_cut or word.raw.startswith(words.ARITHMETIC_AFTER) or (is_phrase and not is_foreign(word)):
         side.append(_doubtful(word))
 

@@ -27,7 +27,7 @@ FUNCTIONS = _spellings({
     **{f"a{name}": f"a{name} arc{name} ar{name}" for name in _TRIGONOMETRIC[:10]},
     "exp": "exp", "ln": "ln Ln", "log": "log Log", "lg": "lg", "sqrt": "sqrt Sqrt", "cbrt": "cbrt",
     "abs": "abs Abs fabs", "sign": "sign sgn", "floor": "floor", "ceil": "ceil ceiling",
-    "sigmoid": "sigmoid Sigmoid expit logistic", "logit": "logit Logit", "softplus": "softplus Softplus",
+    "sigmoid": "sigmoid Sigmoid sigm expit logistic", "logit": "logit Logit", "softplus": "softplus Softplus",
     "relu": "relu ReLU Relu RELU ReLu", "softmax": "softmax Softmax SoftMax",
     "lgamma": "lgamma gammaln loggamma", "digamma": "digamma", "erf": "erf", "erfc": "erfc",
     "factorial": "factorial", "binomial": "binomial binom comb nCr", "log1p": "log1p", "expm1": "expm1",
@@ -96,6 +96,7 @@ _SYMBOLS = {
     "postfix": {"!": "!", "!!": "!!", "%": r"% \%", "degrees": r"° \degree"},
     "prime": {"'": r"' ′ ’ ` ´ \prime \'", "''": "″", "'''": "‴"},
     "word": {
+        "union": r"⋃ \bigcup", "intersection": r"⋂ \bigcap",
         "sum": r"∑ \sum", "prod": r"∏ \prod", "int": r"∫ \int \intop", "partial": r"∂ \partial \part",
         "nabla": r"∇ \nabla \triangledown \bigtriangledown \grad", "infinity": r"∞ \infty \infin",
         "sqrt": "√", "cbrt": "∛",
@@ -192,10 +193,28 @@ UNITS = _words(
     "mm ft kg mg ml ms sec secs second seconds min mins minute minutes hr hrs hour hours day days week "
     "weeks month months year years yrs step steps epochs iterations samples parameters params tokens "
     "dollars euros cents USD EUR mph Hz kHz MHz GHz dB miles metres meters feet inches grams litres "
-    "liters rad radians FLOPs flops 比特 奈特 字节 비트 ビット"
+    "liters rad radians FLOPs flops 比特 奈特 字节 비트 ビット epoch iteration sample token"
 )
 # After a lone number that a calculation gives, these letters are units.
 LETTER_UNITS = _words("m s h g")
+# Units that only count things, so that no conversion can hide in a product of them.
+COUNTED = _words("step epoch iteration sample parameter param token")
+# Each word after a number, with the power of ten that it multiplies by.
+MULTIPLIERS = {
+    word: power
+    for power, spellings in {
+        3: "thousand Tausend тыс", 4: "万 萬 만", 7: "千万 천만", 8: "亿 億 억",
+        6: "million millions Million Millionen Mio millones млн 百万 백만",
+        9: "billion bn Milliarden Mrd milliards млрд", 12: "trillion 万亿",
+    }.items()
+    for word in spellings.split()
+}  # fmt: skip
+MULTIPLYING_LETTERS = {"k": 3, "K": 3, "M": 6, "B": 9}
+# After a result and a dash, these comment on it.
+COMMENTS = _words(
+    "correct right wrong incorrect ok okay done good fine true false yes yep checked verified matches nice "
+    "great easy qed see stimmt richtig falsch passt correcto bien верно правильно неверно ответ"
+)
 # Two letters are a product or a symbol, unless they are one of these or a connective.
 SHORT_WORDS = _words("de la el le se en un ok OK up he me us am im zu um")
 # A number after one of these counts things in the text.
@@ -217,23 +236,18 @@ ARITHMETIC_WORDS = _words(
     "of times plus minus over divided multiplied twice half double triple squared cubed square cube "
     "root mod modulo choose percent hundred thousand million millions billion trillion dozen factorial "
     "power negative derivative integral inverse reciprocal log ln exp sqrt sin cos tan sum product mean "
-    "average variance mal geteilt hoch von Prozent Millionen Mio de por entre fois"
+    "average variance mal geteilt hoch von Prozent Millionen Mio de por entre fois "
+    "pct pp bp bps ppm permille lakh crore grand mil mille menos más veces moins из от плюс минус степени"
 )
-ARITHMETIC_BEFORE = ("乘", "乘以", "加", "加上", "减", "减去", "除以", "根号", "负", "分之", "的", "倍")
-ARITHMETIC_AFTER = (
-    "乘",
-    "加上",
-    "减去",
-    "除以",
-    "万",
-    "亿",
-    "千",
-    "百",
-    "的平方",
-    "的立方",
-    "成",
-    "만",
-    "억",
-)
+ARITHMETIC_BEFORE = tuple(_words(
+    "乘 乘以 加 加上 减 减去 除以 根号 负 分之 的 倍 かける 掛ける たす 足す ひく 引く わる 割る "
+    "ルート マイナス 分の 곱하기 더하기 빼기 나누기 루트 분의"
+))  # fmt: skip
+ARITHMETIC_AFTER = tuple(_words(
+    "乘 加上 减去 除以 万 亿 億 千 百 的平方 的立方 成 折 分之 割 分の パーセント "
+    "만 억 천 백 할 분의 퍼센트 프로 процент ‰"
+))  # fmt: skip
+# After `4x`, these show that it is a factor.
+COMPARATIVES = _words("faster slower speedup more less fewer larger smaller bigger cheaper higher lower")
 IF_WORDS = _words("if for when where falls wenn für si 如果 若 当")
 OTHERWISE = _words("otherwise else elsewhere o.w o/w sonst 其他 其它 否则 其他情况")
