@@ -22,19 +22,22 @@ class Callee:
         inner = inner.pyfunc if isinstance(inner, np.vectorize) else inner
         name = getattr(inner, "__name__", "")
         self.name = name if name.isidentifier() else "function"
-        parameters = _parameters(inner)
+        declared = _parameters(inner)
+        parameters = [p for p in declared if p.kind not in _VARIADIC]
         self.bound: dict[str, Any] = {}  # what a partial has fixed
         if isinstance(function, partial):
             self.bound = dict(zip([p.name for p in parameters], function.args, strict=False))
             self.bound |= function.keywords
         self.parameters = [p for p in parameters if p.name not in self.bound]
         self._by_place = [p.name for p in parameters if p.kind is Parameter.POSITIONAL_ONLY]
-        self.is_opaque = not parameters  # it takes whatever it is given, by place
+        self.required = [p.name for p in self.parameters if p.default is p.empty]
+        self.is_opaque = bool(declared) and not parameters  # it takes whatever it is given
+        self._takes_places = self.is_opaque and declared[0].kind is Parameter.VAR_POSITIONAL
 
     @property
     def is_positional(self) -> bool:
         """Whether the names of its parameters mean nothing, as in a ufunc."""
-        return all(p.name in self._by_place for p in self.parameters if p.default is p.empty)
+        return self.is_opaque or (bool(self._by_place) and set(self.required) <= set(self._by_place))
 
     def __call__(self, arguments: Mapping[str, Any]) -> Any:
         """The result on copies of the arguments, or the exception."""
@@ -55,7 +58,7 @@ class Callee:
         return f"{self.name}({', '.join(parts)})"
 
     def _split(self, arguments: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
-        places = list(arguments) if self.is_opaque else self._by_place
+        places = list(arguments) if self._takes_places else self._by_place
         return [arguments.pop(name) for name in places if name in arguments], arguments
 
 
@@ -63,9 +66,9 @@ def _parameters(function: Callable[..., Any]) -> list[Parameter]:
     if isinstance(function, np.ufunc):
         return [Parameter(f"x{place + 1}", Parameter.POSITIONAL_ONLY) for place in range(function.nin)]
     try:
-        return [p for p in signature(function).parameters.values() if p.kind not in _VARIADIC]
+        return list(signature(function).parameters.values())
     except ValueError:  # some built-in functions have no signature
-        return []
+        return [Parameter("arguments", Parameter.VAR_POSITIONAL)]
 
 
 def _copied(value: Any) -> Any:

@@ -68,7 +68,12 @@ def match(source: Source, callee: Callee | None, names: Mapping[str, str], pins:
         elif name not in parameters and name not in bound:
             raise FormulaError(f"{name!r} is pinned, but is no parameter and none of {', '.join(free)}")
     found.passed = {name: value for name, value in pins.items() if name in parameters}
-    if callee and callee.is_positional and not names and not set(parameters) & set(free) - {"x"}:
+    if (
+        callee
+        and callee.is_positional
+        and not names
+        and (callee.is_opaque or set(callee.required) - set(free))
+    ):
         names = _by_place(source, found, callee)
     written = _written(source)
     extras = []
@@ -136,7 +141,7 @@ def _by_place(source: Source, found: Match, callee: Callee) -> dict[str, str]:
     head = source.head.args if source.head.op == "call" else ()
     order = [*map(name_of, head), *map(python_name, [*source.scope.declarations, *source.scope.domains])]
     loose = [name for name in dict.fromkeys(order + loose) if name in loose]
-    places = [p.name for p in callee.parameters if p.default is p.empty and p.name not in found.passed]
+    places = [name for name in callee.required if name not in found.passed]
     if callee.is_opaque:
         places = loose
     elif len(places) != len(loose):

@@ -22,6 +22,8 @@ LARGEST = 1e3
 ORDINARY_COUNT = 8
 # Entries this close are made equal, since no code can tell their spread from rounding.
 CLOSE = 1e-8
+# A random definite matrix can be nearly singular, which is not ordinary.
+LEAST_EIGENVALUE = 0.25
 # e^-37 is lost beside 1, e^710 overflows, and e^-745 underflows.
 _LANDMARKS = (0.0, 0.0, 1e-12, 1.0, 37.0, 710.0, 745.0, LARGEST)
 _BY_ENTRY = frozenset({Property.SYMMETRIC, Property.SKEW, Property.DIAGONAL, Property.LOWER, Property.UPPER})
@@ -184,4 +186,7 @@ def _structured(
     matrices = [
         structured(sizes, wanted, variable.domain, draw, random) for _ in range(math.prod(shape[:axes]))
     ]
-    return np.array([[float(x) * scale for x in matrix.entries] for matrix in matrices]).reshape(shape)
+    array = np.array([[float(x) for x in matrix.entries] for matrix in matrices]).reshape(shape)
+    if Property.POSITIVE_DEFINITE in wanted and wanted <= _SCALABLE and variable.domain.high is None:
+        array += LEAST_EIGENVALUE * np.eye(sizes[0])
+    return np.asarray(array * scale)

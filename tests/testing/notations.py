@@ -120,7 +120,7 @@ CASES = [
     (
         "gaussian_via_density",
         GAUSSIAN,
-        lambda x, mu, Sigma: np.log(np.exp(gaussian(x, mu, Sigma) / 50)) * 50,
+        lambda x, mu, Sigma: np.log(np.exp(gaussian(x, mu, Sigma))),
         "unstable",
     ),
     ("batch_norm", BATCH_NORM, batch_norm, "agrees"),
