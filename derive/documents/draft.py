@@ -10,6 +10,7 @@ from itertools import chain
 
 from derive.documents.macros import Macros
 from derive.documents.model import Gap, Grid, Maths, Piece, Prose
+from derive.documents.scanning import packed
 from derive.documents.silence import Silence, silence_of
 from derive.source import Text
 
@@ -125,7 +126,7 @@ def assemble(parts: Iterable[Piece | Text | Mark]) -> list[Piece]:
             waiting.append(part)
             continue
         if any(text.chars.strip() for text in waiting):
-            text = waiting[0] if len(waiting) == 1 else Text.join(waiting)
+            text = waiting[0] if len(waiting) == 1 else packed(waiting)
             text = Text(text.chars.replace("\n", " "), text.starts, text.ends)
             opens_line = not pieces or isinstance(pieces[-1], Gap)
             pieces.append(Prose(trimmed(text, left=opens_line, right=isinstance(part, Gap)), dashed=dashed))

@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import webencodings
 
-from derive.documents.model import DocumentError
+from derive.documents.model import DocumentError, Maths, Piece, flattened
 
-MAX_BYTES = 64_000_000  # a notebook is mostly pictures
-MAX_CHARACTERS = 4_000_000  # of text to read: a book of 1,000 pages has about half as many
+# Each keeps a check under 300 MB of memory. A book of 1,000 pages in one file has about 2,000,000 characters,
+# 45,000 lines and 10,000 signs.
+MAX_BYTES = 32_000_000  # a notebook is mostly pictures
+MAX_CHARACTERS = 3_000_000  # of text to read
+MAX_LINES = 200_000
+MAX_SIGNS = 20_000
+MAX_SYMBOLS = 500_000  # in formulas, and in lines that hold a sign
+
+SIGN = re.compile(r"[=＝≈<>≤≥≠]|\\(?:[lgn]eq?|approx)\b")
+SYMBOL = re.compile(r"\\?[^\W\d_]+|\d+|\S")
 
 
 def load_bytes(path: Path) -> bytes:
@@ -21,8 +31,7 @@ def load_bytes(path: Path) -> bytes:
 
 
 def decode(data: bytes, encoding: str) -> str:
-    if len(data) > MAX_BYTES:
-        raise DocumentError(f"too large: the limit is {MAX_BYTES:,} bytes")
+    _check(len(data), MAX_BYTES, "bytes")
     try:
         text: str = webencodings.decode(data, encoding, "strict")[0]
     except LookupError:
@@ -36,6 +45,23 @@ def decode(data: bytes, encoding: str) -> str:
     return text
 
 
-def check_length(characters: int) -> None:
-    if characters > MAX_CHARACTERS:
-        raise DocumentError(f"too large: the limit is {MAX_CHARACTERS:,} characters of text")
+def check_length(chars: str) -> None:
+    _check(len(chars), MAX_CHARACTERS, "characters of text")
+    _check(max(map(chars.count, "\n\r")), MAX_LINES, "lines")
+
+
+def check_maths(pieces: Iterable[Piece]) -> None:
+    texts = [
+        part.text.chars
+        for part in flattened(pieces)
+        if isinstance(part, Maths) or SIGN.search(part.text.chars)
+    ]
+    if sum(map(len, texts)) > MAX_SIGNS:
+        _check(sum(1 for text in texts for _ in SIGN.finditer(text)), MAX_SIGNS, "signs such as =")
+    if sum(map(len, texts)) > MAX_SYMBOLS:
+        _check(sum(1 for text in texts for _ in SYMBOL.finditer(text)), MAX_SYMBOLS, "symbols in formulas")
+
+
+def _check(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise DocumentError(f"too large: the limit is {limit:,} {things}")

@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from types import MappingProxyType
 
 from derive.documents.draft import Context
-from derive.documents.files import check_length, decode, load_bytes
+from derive.documents.files import check_length, check_maths, decode, load_bytes
 from derive.documents.macros import Macros
 from derive.documents.model import Document, DocumentError
 from derive.documents.scanning import with_plain_line_ends
@@ -92,8 +92,9 @@ def _read(chars: str, name: str, markup: str, context: Context) -> Document:
         raise DocumentError(f"unknown markup {markup!r}; choose from {', '.join(READERS)}")
     text = Text.at(chars)
     if markup != "notebook":  # which does both for its cells alone
-        check_length(len(chars))
+        check_length(chars)
         text = with_plain_line_ends(text)
     pieces = import_module(f"derive.documents.{READERS[markup]}").read(text, context)
+    check_maths(pieces)
     source = Source(name, chars, context.cell_starts)
     return Document(source, tuple(pieces), covered(context.silences, pieces, len(chars)), markup)

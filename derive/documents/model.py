@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 
@@ -51,6 +52,14 @@ class Grid:
 
 
 Piece = Prose | Maths | Gap | Grid
+
+
+def flattened(pieces: Iterable[Piece]) -> Iterator[Prose | Maths]:
+    for piece in pieces:
+        if isinstance(piece, Grid):
+            yield from (part for row in piece.rows for cell in row for part in cell)
+        elif not isinstance(piece, Gap):
+            yield piece
 
 
 @dataclass(frozen=True)

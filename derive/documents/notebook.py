@@ -11,7 +11,7 @@ from derive.documents import markdown
 from derive.documents.draft import Context, assemble
 from derive.documents.files import check_length
 from derive.documents.model import DocumentError, Gap, Piece
-from derive.documents.scanning import splice, with_plain_line_ends
+from derive.documents.scanning import packed, splice, with_plain_line_ends
 from derive.source import Text
 
 TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?|[{}\[\]]')
@@ -31,10 +31,10 @@ def read(text: Text, context: Context) -> list[Piece]:
     cells = _cells(text.chars)
     context.cell_starts = tuple(cell.start for cell in cells)
     written = [cell for cell in cells if cell.kind == "markdown"]
-    check_length(sum(line.stop - line.start for cell in written for line in cell.lines))
+    check_length("".join(text.chars[line] for cell in written for line in cell.lines).replace(r"\n", "\n"))
     pieces: list[Piece] = []
     for cell in written:
-        source = Text.join(splice(text[line], _escapes(text.chars[line])) for line in cell.lines)
+        source = packed(splice(text[line], _escapes(text.chars[line])) for line in cell.lines)
         pieces += [*markdown.read(with_plain_line_ends(source), context), Gap.PARAGRAPH]
     return assemble(pieces)
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from array import array
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 
 from derive.source import Text
 
@@ -23,13 +25,29 @@ def skip(pattern: re.Pattern[str], chars: str, position: int) -> int:
 
 def splice(text: Text, edits: Iterable[tuple[int, int, str]]) -> Text:
     """Replace stretches, which come in order. New characters stand for the whole stretch."""
-    parts, position = [], 0
+    pending = iter(edits)
+    first = next(pending, None)
+    return packed(_spliced(text, chain([first], pending))) if first else text
+
+
+def _spliced(text: Text, edits: Iterable[tuple[int, int, str]]) -> Iterator[Text]:
+    position = 0
     for start, end, chars in edits:
-        parts.append(text[position:start])
+        yield text[position:start]
         if chars:
-            parts.append(Text.standing_for(chars, text.span(start, end)))
+            yield Text.standing_for(chars, text.span(start, end))
         position = end
-    return Text.join([*parts, text[position:]]) if parts else text
+    yield text[position:]
+
+
+def packed(parts: Iterable[Text]) -> Text:
+    """Long texts joined, with their positions in a tenth of the room that tuples take."""
+    chars, starts, ends = [], array("i"), array("i")
+    for part in parts:
+        chars.append(part.chars)
+        starts.extend(part.starts)
+        ends.extend(part.ends)
+    return Text("".join(chars), starts, ends)
 
 
 def without(text: Text, pattern: re.Pattern[str]) -> Text:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import groupby, takewhile
 
 from derive.documents.layout import UNFINISHED_SUM
-from derive.documents.model import Document, Gap, Grid, Maths, Piece, Prose
+from derive.documents.model import Document, Gap, Grid, Maths, Piece, Prose, flattened
 from derive.notation import vocabulary as words
 from derive.notation.chains import Draft
 from derive.notation.latex import tokenise
@@ -38,7 +38,7 @@ _EDGE = 24  # characters at the end of a piece that can tell whether it goes on
 
 
 def parse_document(document: Document) -> tuple[Item, ...]:
-    decimal_comma = uses_decimal_comma(piece.text.chars for piece in _flattened(document.pieces))
+    decimal_comma = uses_decimal_comma(piece.text.chars for piece in flattened(document.pieces))
     return _merged(_items(document.pieces, decimal_comma))
 
 
@@ -51,14 +51,6 @@ def parse_formula(
     tokens = settle_signs(tokenise(text, typed=True, decimal_comma=decimal_comma), text.chars)
     parts = lay_out(mark_prose(settle_quantities(tokens), all_maths=True))
     return _merged(_finished(parts, display=display, typed=True, code=False))
-
-
-def _flattened(pieces: Iterable[Piece]) -> Iterator[Prose | Maths]:
-    for piece in pieces:
-        if isinstance(piece, Grid):
-            yield from (part for row in piece.rows for cell in row for part in cell)
-        elif not isinstance(piece, Gap):
-            yield piece
 
 
 def _items(pieces: Sequence[Piece], decimal_comma: bool) -> Iterator[Item]:

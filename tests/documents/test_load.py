@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from derive.documents.files import MAX_CHARACTERS
+from derive.documents.files import MAX_CHARACTERS, MAX_LINES, MAX_SIGNS, MAX_SYMBOLS
 from derive.documents.load import FORMATS, read_bytes, read_file, read_text
 from derive.documents.model import DocumentError
 from tests.documents.sketch import draw, runs, signs
@@ -31,6 +31,11 @@ def test_encodings_and_letter_case(tmp_path, saved_as, named):
         (b"a", "a.md", "klingon", "unknown encoding"),
         (b"a\0b", "a.md", "utf-8", "binary"),
         pytest.param(b"a" * (MAX_CHARACTERS + 1), "a.md", "utf-8", "too large", id="large"),
+        pytest.param(b"\n" * (MAX_LINES + 1), "a.md", "utf-8", "too large.* lines", id="lines"),
+        pytest.param(b"a=1 " * (MAX_SIGNS + 1), "a.txt", "utf-8", "too large.* signs", id="signs"),
+        pytest.param(
+            b"a=" + b"1+" * (MAX_SYMBOLS // 2), "a.txt", "utf-8", "too large.* symbols", id="symbols"
+        ),
         (b'{"cells": [', "a.ipynb", "utf-8", "broken notebook"),
         (b'{"cells": [{"source": 1}]}', "a.ipynb", "utf-8", "cell 1"),
         pytest.param(b"[" * 100_000, "a.ipynb", "utf-8", "broken notebook", id="deep"),
