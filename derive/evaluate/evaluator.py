@@ -178,6 +178,12 @@ def _unsupported(frame: Frame, term: Term) -> Value:
 # Leaves
 
 
+def _constant(frame: Frame, term: Term) -> Value:
+    if term.name not in ("pi", "e", "infinity"):  # such as the dot for a whole range in an index
+        raise Unsupported
+    return frame.arithmetic.constant(term.name)
+
+
 def _symbol(frame: Frame, term: Term) -> Value:
     key = frame.key(term) if term.args else (term.name, ())
     if frame.bindings and (binding := frame.find(key)):
@@ -386,7 +392,7 @@ RULES: dict[str, Callable[[Frame, Term], Value]] = {
     **dict.fromkeys(SIGNS, _comparison),
     **dict.fromkeys(_FOLDS, _fold),
     "num": lambda frame, term: frame.arithmetic.number(term.number),
-    "const": lambda frame, term: frame.arithmetic.constant(term.name),
+    "const": _constant,
     "sym": _symbol,
     "named": _named,
     "carried": lambda frame, term: frame.value(term.args[0]),

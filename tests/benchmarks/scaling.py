@@ -54,6 +54,7 @@ def jobs(options):
             measured(*DERIVE, "check", "--format=json", f"--jobs={count}", folder) for count in (1, 2)
         )
     yield "wall time with 1 and with 2", f"{one.wall:.2f} s and {two.wall:.2f} s"
+    yield "CPU time with 1 and with 2", f"{one.cpu:.2f} s and {two.cpu:.2f} s"
     yield "times as fast", f"{one.wall / two.wall:.2f}"
     yield "same output", "yes" if one.output == two.output else "NO"
 

@@ -155,3 +155,8 @@ def test_an_enclosure_widens_decimals_and_carried_values():
     ranges = {term(2.5): (Fraction(2), Fraction(3)), third: (Fraction("0.33"), Fraction(1, 3))}
     (bounds,) = enclose(term(sqrt(2.5) * third), ranges.get).entries
     assert [float(end) for end in bounds] == pytest.approx([0.33 * 2**0.5, 3**0.5 / 3], rel=1e-14)
+
+
+@pytest.mark.parametrize("digits", [None, 20])
+def test_a_constant_that_is_no_number_has_no_value(digits):
+    assert evaluate(Term("const", name="all"), {}, digits) is None
