@@ -136,7 +136,7 @@ def _is_value(memory: Memory, chain: s.Chain) -> bool:
 
 
 def _has_new_head(memory: Memory, chain: s.Chain) -> bool:
-    head = _terms(memory, replace(chain, members=chain.members[:1], units=()))[0]
+    head = _terms(memory, replace(chain, members=chain.members[:1], units=(), rivals=()))[0]
     if head and head.op == "pow":
         head = head.args[0]
     return head is not None and head.op in ("sym", "call")

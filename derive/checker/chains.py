@@ -10,7 +10,7 @@ from derive.checker.links import Checked, base_of_chain, link_of, varying_in
 from derive.checker.memory import Memory
 from derive.checker.progress import Progress
 from derive.checker.sides import Side
-from derive.checker.slips import holds_with_its_dash, mended_link
+from derive.checker.slips import mended_link
 from derive.checker.surroundings import IN_STEP, TO_SOLVE, UNREAD_CASE, setting_of_chain, setting_of_link
 from derive.notation.syntax import Sign
 from derive.notation.vocabulary import LINKS
@@ -46,6 +46,7 @@ _WORTH_A_SECOND_LOOK = frozenset(
     }
     | {"unstated-domain", "unstated-property", "unread-condition", "approximation", "unbound-index"}
     | {"definition", "assumption", "shape-unclear", "too-few-points", "no-convergence", "unsampled-condition"}
+    | {"earlier-value", "equation-to-solve"}
 )
 _ASSUMPTION = given("assumption", "an assumption")
 _SETS_VALUE = given("value", "an equation that fixes a value")
@@ -88,11 +89,10 @@ def _check(progress: Progress, position: int, sign: Sign) -> Checked:
     if judgement.code in _WORTH_A_SECOND_LOOK and not progress.setting.denied:
         judgement = _looked_at_again(progress, position, link, judgement)
     if (left.reader.guesses or right.reader.guesses) and judgement.verdict.refutes:
-        judgement = unknown("unknown-command", "it uses a command that is not defined, read here as a name")
-    if judgement.verdict.refutes and progress.opens(position) and holds_with_its_dash(memory, left, link):
         judgement = unknown(
-            "other-reading", "it holds if the dash before it is a minus sign, and not a bullet"
+            "unknown-command", "part of it, such as an undefined command, was read by a guess"
         )
+
     memory.note_decimals(right.term, worked_out=is_rounded_result(judgement))
     recording.settle_layout(memory, judgement)
     return Checked(sign, extent, judgement, (left, right), link)
@@ -101,9 +101,17 @@ def _check(progress: Progress, position: int, sign: Sign) -> Checked:
 def _looked_at_again(progress: Progress, position: int, link: Link, judgement: Judgement) -> Judgement:
     setting = setting_of_link(progress, position, link)
     defined = progress.defined.get(position)
+    if setting.excuse is TO_SOLVE and not progress.statement.lead.strip() and not defined:
+        # A later row of a calculation must still follow from the row before.
+        link = replace(link, tried=[reading for reading in link.tried if reading.follows][:1])
+        setting = replace(setting, excuse=None if link.tried else TO_SOLVE)
     if setting.excuse or (setting.blocked and setting.blocked[0] not in _WORTH_A_SECOND_LOOK):
         return judgement
-    if defined and cues.has("define", progress.statement.lead) and not setting.derived:
+    if (
+        defined
+        and cues.has("define", progress.statement.lead)
+        and not (setting.derived or operators(link.left))
+    ):
         return judgement
     again = within_budget(lambda: flipped_sign(link) or judgement)
     if not again.verdict.refutes:
@@ -145,6 +153,9 @@ def _judge(progress: Progress, position: int, sign: Sign, link: Link) -> Judgeme
     setting = setting_of_link(progress, position, link)
     if link.sign in "=≈" and _has_name_on_left(progress, position, link):
         return _named(progress, position, link, setting)
+    if setting.excuse and not memory.in_theorem:
+        # An equation that the proof solves does not hold merely because the theorem names its root.
+        link = replace(link, scope=forget(link.scope, memory.open_goals()))
     outcome = progress.outcomes[position] = examine(link)
     may_follow = link.sign == "=" and progress.opens(position) and not outcome.holds
     if may_follow and (step := steps.implied(memory, statement, link, setting)):
@@ -185,7 +196,7 @@ def _named(progress: Progress, position: int, link: Link, setting: Setting) -> J
     if link.right.op == "diff" and link.right.args[1] is differentiated_name(link.left):
         memory.loss = link.right.args[0]
         return heads.DEFINITION
-    known, solves = meanings(link.scope, link.left), steps.solves(memory, link.left)
+    known, solves = meanings(link.scope, link.left), steps.solves(memory, statement, link.left)
     is_new = progress.opens(position) and not operators(link.left) and all(found.solved for found in known)
     if is_new and (step := steps.implied(memory, statement, link, setting)):
         if step.verdict.confirms and link.left.name not in free_names(link.right):

@@ -91,6 +91,10 @@ class Memory:
         if worked_out and new:
             self.rounded |= new
 
+    def open_goals(self) -> list[Definition]:
+        stated = (goal for goal in self.goals if isinstance(goal, Definition))
+        return [goal for goal in stated if goal in meanings(self.scope, goal.head)]
+
     def start_section(self) -> None:
         scope = self.scope
         self.scope = replace(scope, section=scope.section + 1, log_base=self.stated_base, settled_layouts={})

@@ -111,7 +111,8 @@ def _remember(progress: Progress, position: int, checked: Checked) -> None:
     memory, statement, link, judgement = progress.memory, progress.statement, checked.link, checked.judgement
     followed = judgement.code == "follows" and progress.opens(position)
     defined = progress.defined.get(position)
-    if not link or link.sign != "=" or progress.case.read or (defined and not defined.solved):
+    supposed = progress.case.read and cues.has("suppose", statement.before)
+    if not link or link.sign != "=" or supposed or (defined and not defined.solved):
         return
     if (
         judgement.verdict.refutes

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derive.checker.memory import Memory
 from derive.notation.syntax import Chain, Node, Unreadable
@@ -18,10 +18,12 @@ class Side:
     term: Term | None
     problem: Unread | None = None
     unit: str = ""
+    rivals: tuple[Node, ...] = ()  # other ways to parse the same text, which save a link from being refuted
 
     def reread(self, flips: frozenset[str], node: Node | None = None) -> Term | None:
         if node is None and not flips & self.reader.doubts.keys():
             return self.term
+        node = node or next((tree for n, tree in enumerate(self.rivals) if f"rival:{n}" in flips), None)
         old = self.reader
         reader = Reader(old.lexicon, old.scope, typed=old.typed, flips=flips)
         reader.integrated = old.integrated
@@ -43,23 +45,24 @@ def read_sides(memory: Memory, chain: Chain, earlier: Side | None) -> list[Side 
     """A chain that opens with its sign goes on from the `earlier` side."""
     sides: list[Side | None] = []
     units = chain.units or ("",) * len(chain.members)
-    for node, unit in zip(chain.members, units, strict=True):
+    rivals = chain.rivals or ((),) * len(chain.members)
+    for node, unit, others in zip(chain.members, units, rivals, strict=True):
         if node is None:
             sides.append(None if sides else earlier)
             continue
         reader = reader_for(memory, chain)
         last = sides[-1] if sides else earlier
         reader.integrated = last.reader.integrated if last else None
-        sides.append(_read(reader, node, unit))
+        reader.guesses = chain.guessed
+        reader.doubts = {f"rival:{n}": False for n in range(len(others))}
+        sides.append(replace(_read(reader, node), unit=unit, rivals=others))
     return sides
 
 
-def _read(reader: Reader, node: Node, unit: str = "") -> Side:
+def _read(reader: Reader, node: Node) -> Side:
     try:
-        return Side(node, reader, reader.term(node), unit=unit)
+        return Side(node, reader, reader.term(node))
     except Unread as problem:
-        return Side(node, reader, None, problem, unit)
+        return Side(node, reader, None, problem)
     except (TooDeep, RecursionError):
-        return Side(
-            node, reader, None, Unread(node.span, "this formula nests too deeply", "over-limit"), unit
-        )
+        return Side(node, reader, None, Unread(node.span, "this formula nests too deeply", "over-limit"))

@@ -148,7 +148,7 @@ def _decide(step: Step, *, cheaply: bool = False) -> _Decided:
             finding: Finding
             if cheaply:
                 finding = follows_by_factor(premise, conclusion, resolved.assumptions) or Open(
-                    "no-factor", ""
+                    "step-unclear", ""
                 )
             else:
                 finding = decide_step(
@@ -201,10 +201,12 @@ def across_arrow(step: Step, case: Case, setting: Setting) -> Judgement:
     return unknown(finding.code, finding.message, decided.reading)
 
 
-def solves(memory: Memory, head: Term) -> bool:
+def solves(memory: Memory, statement: Statement, head: Term) -> bool:
     """Whether a name is an unknown of the equation just before."""
     previous = memory.previous
-    if memory.slope and memory.slope.variable is head:
+    if cues.ends_with("define", statement.lead):
+        return False
+    if memory.slope and memory.slope.variable is head and cues.has("zero", statement.before):
         return True
     return previous is not None and head.op == "sym" and head in free_symbols(previous.left, previous.right)
 

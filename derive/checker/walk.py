@@ -151,7 +151,7 @@ class Walk:
         supposed = cues.has("suppose", statement.before)
         for value in with_statement(memory, Case(), chain).values:
             formula = any(not is_value(found) for found in meanings(memory.scope, value.head))
-            answer = steps.solves(memory, value.head)
+            answer = steps.solves(memory, statement, value.head)
             if is_closed(value.body):
                 local = supposed or formula or answer or binds
                 memory.define(replace(value, solved=local))

@@ -94,6 +94,8 @@ class _Ranking:
     def formulas(self, definition: Definition) -> bool:
         if definition in self.link.pinned:
             return True
+        if definition.body.op == "sym" and definition.section < self.link.scope.section:
+            return False  # `X = v` in another section named a value, and no formula
         return not definition.solved and (not is_value(definition) or _is_general(definition))
 
     def values(self, definition: Definition) -> bool:

@@ -71,9 +71,11 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
             return _none("doubtful-value", "it fails at a value that is itself in doubt")
         return Understanding("it is plain arithmetic", find_repairs(claim))
     if is_understood(claim) and not doubtful and "mean-of-power" not in link.doubts:
-        return Understanding(
-            "the stated laws fix both sides, or they speak of the same variables", find_repairs(claim)
-        )
+        repairs = find_repairs(claim)
+        if repairs or not any(found.head.op == "sym" and found.head.args for found in resolved.used):
+            return Understanding(
+                "the stated laws fix both sides, or they speak of the same variables", repairs
+            )
     if is_spelt_out(claim) and not (doubtful or resolved.guessed or setting.leans):
         return Understanding("it works out the optimum of an objective that is given in full")
     left, right = _mentions(claim.left), _mentions(claim.right)
@@ -173,7 +175,7 @@ def _closed_world(
         return _against_a_number(link, claim, setting, varying=claim.left if left else claim.right)
     if worked_out and right <= left:
         return "every symbol in it is defined, and it works out a derivative, integral or limit"
-    if left == right and not _is_described(link, claim):
+    if link.left.op == link.right.op == "sym" or (left == right and not _is_described(link, claim)):
         return ""
     if left == right and (setting.derived or (setting.bare and len(left) > 1)):
         return "both sides speak of the same symbols, and nothing nearby ties them"

@@ -31,6 +31,8 @@ def flipped_sign(link: Link) -> Judgement | None:
     for reading in _candidates(link):
         claim = replace(reading.claim, assumptions=replace(reading.claim.assumptions, laws=()))
         repairs = _as_functions(claim)
+        if reading.follows and any(_repeats(claim, repair) for repair in repairs):
+            continue  # two equations of a system may well differ by a sign
         if repairs and isinstance(fails := ordinary.decide(claim), Fails):
             return _refuted(ordinary.diagnose(claim, fails), reading, repairs)
     reading = link.tried[0] if link.tried else None
@@ -56,6 +58,11 @@ def _candidates(link: Link) -> Iterator[Reading]:
         plain = without_definitions(link)
         if isinstance(plain, Reading) and all(plain.claim != reading.claim for reading in link.tried):
             yield plain
+
+
+def _repeats(claim: Claim, repair: Repair) -> bool:
+    sides = {repair.mended, claim.left if repair.side else claim.right}
+    return any(set(condition.args) == sides for condition in claim.assumptions.conditions)
 
 
 def _as_functions(claim: Claim) -> tuple[Repair, ...]:

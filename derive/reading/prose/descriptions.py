@@ -166,11 +166,14 @@ class _Text:
         """The predicate that a gap starts with: "is symmetric", or "the vector of" with its verb left out."""
         gap = re.sub(rf"\bin\s+(?={_SLOT})", "", gap)
         start = gap.lstrip(" ,")
-        if not (cues.starts_with("is", start) or re.match(rf"(?:the|an?) |{_SLOT}|\(?\w+ matrix", start)):
-            return ""
         verb = cues.find("is", start)[0].end() if cues.starts_with("is", start) else 0
+        adjective = gap[:1] != "," and any(cues.starts_with(kind, start) for kind in _PROPERTIES)
+        if not (verb or adjective or re.match(rf"(?:the|an?) |{_SLOT}|\(?\w+ matrix", start)):
+            return ""
         ends = [found.start() for found in cues.find("clause", start) if found.start() >= verb]
         phrase = re.split(r"[;；:：(\n]|, (?=the|an? )", start[: min(ends, default=len(start))])[0]
+        if not verb and cues.has("is", phrase):
+            return ""  # the start of another clause
         if before_subject and not ends:
             joints = [f.start() for f in (*cues.find("and", phrase), *re.finditer("[,，]", phrase))]
             phrase = phrase[: max(joints, default=len(phrase))]

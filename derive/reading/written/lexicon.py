@@ -129,6 +129,16 @@ def _note_defined_word(lexicon: Lexicon, chain: s.Chain) -> None:
     elsewhere = set("".join(run for run in runs if len(run) < 4 and run != name.text))
     letters = set(name.text)
     differential = chain.typed and name.text[0] == "d"
-    if differential or not (letters <= elsewhere or (letters <= lexicon.letters and len(letters) < 4)):
+    counted = (
+        name.text.isupper()
+        and not rest
+        and isinstance(chain.members[1], s.Number)
+        and chain.members[1].value > 1
+    )
+    if (
+        differential
+        or counted
+        or not (letters <= elsewhere or (letters <= lexicon.letters and len(letters) < 4))
+    ):
         if differential or chain.typed or name.text.isupper() or len(name.text) > 2:
             lexicon.words.add(name.text)

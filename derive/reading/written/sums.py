@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
-from derive.reading.scope import OPEN
 from derive.reading.written import ellipsis
 from derive.reading.written.leibniz import is_glyph, with_d_apart
 from derive.reading.written.nodes import descendants, factors_of, is_operator, run_of, word_of
@@ -44,15 +43,18 @@ def signed(sign: str, term: Term) -> Term:
 
 
 def _reaching(earlier: Term, term: Term) -> Term | None:
-    """`earlier` with `term` inside the sum or limit that ends it, if the term uses that variable."""
+    """`earlier` with `term` inside the sum, limit or optimum that ends it, if the term uses that variable."""
     if earlier.op == "mul":
         inner = _reaching(earlier.args[-1], term)
         return earlier.with_args((*earlier.args[:-1], inner)) if inner else None
-    if earlier.op not in ("sum", "limit"):
+    if earlier.op not in ("sum", "limit", "argmax", "argmin", "maximum", "minimum"):
         return None
     body, variable, *limits = earlier.args
     inner = _reaching(body, term)
-    if not inner and (variable is OPEN or variable.name not in free_names(term)):
+    bound = {
+        part.name for part in earlier.args[1 : 2 if earlier.op in b.BINDERS else None] if part.op == "sym"
+    }
+    if not inner and not bound & free_names(term):
         return None
     inner = inner or b.add(*(body.args if body.op == "add" else (body,)), term)
     return earlier.with_args((inner, variable, *limits))
