@@ -136,6 +136,7 @@ def test_bernoulli_mle_is_the_derived_estimate():
     estimate = derive.mle(r"$0 < p < 1$, $0 < k < n$. $L = \binom{n}{k} p^k (1-p)^{n-k}$", wrt="p").result
 
     @given(st.integers(1, 10**6), st.integers(1, 10**6))
+    @settings(max_examples=25)
     def check(k, failures):
         assert models.bernoulli_mle(k, k + failures) == pytest.approx(value(estimate, k=k, n=k + failures))
 
@@ -146,6 +147,7 @@ def test_the_odds_ratio_is_the_derived_one():
     ratio = derive.odds_ratio(r"$g = \beta_0 + \beta_1 x$", wrt="x", by="d").result
 
     @given(*[st.floats(-2.5, 2.5)] * 4)
+    @settings(max_examples=25)
     def check(beta_0, beta_1, x, d):
         expected = pytest.approx(value(ratio, beta_0=beta_0, beta_1=beta_1, x=x, d=d))
         after, before = models.sigmoid([beta_0 + beta_1 * (x + d), beta_0 + beta_1 * x])

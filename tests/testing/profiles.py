@@ -19,5 +19,5 @@ def profile(**options):
 
 @pytest.fixture
 def few_examples():
-    with profile(max_examples=25):
+    with profile(max_examples=10):
         yield

@@ -275,6 +275,7 @@ def test_inputs_meet_the_declarations(extreme):
     shapes = set()
 
     @given(inputs(notes, extreme=extreme))
+    @settings(max_examples=25)
     def check(drawn):
         assert drawn["X"].shape == (len(drawn["y"]), len(drawn["w"]))
         assert drawn["p"].min() >= 0

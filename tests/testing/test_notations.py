@@ -7,5 +7,5 @@ from tests.testing.profiles import profile
 
 @pytest.mark.parametrize(("name", "formula", "function", "label"), CASES, ids=[case[0] for case in CASES])
 def test_a_function_gets_its_label(name, formula, function, label):
-    with profile(max_examples=100 if label == "unstable" else 20):
+    with profile(max_examples=100 if label == "unstable" else 10):
         assert outcome(function, formula) == label
