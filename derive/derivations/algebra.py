@@ -146,8 +146,12 @@ class Algebra:
         powers = []
         for part in addends(exponent):
             scale, found = self.split(part)
-            is_log = len(found) == 1 and is_natural_log(found[0][0]) and found[0][1] is ONE
-            powers.append(self.raised(found[0][0].args[0], b.num(scale)) if is_log else self.style.exp(part))
+            logs = [base for base, e in found if is_natural_log(base) and e is ONE]
+            if len(logs) == 1 and (len(found) == 1 or (part is exponent and logs[0].args[0].op == "num")):
+                rest = self.product(scale, [power for power in found if power[0] is not logs[0]])
+                powers.append(self.raised(logs[0].args[0], rest))
+            else:
+                powers.append(self.style.exp(part))
         return self.times(*powers)
 
     def product(self, scale: Fraction, powers: Iterable[Power]) -> Term:
@@ -227,7 +231,7 @@ class Algebra:
         first = next((part for part in kept if not is_negative(part)), None)
         if first:
             kept = [first, *(part for part in kept if part is not first)]
-        return b.add(*kept)
+        return b.add(*kept[:1], *sorted(kept[1:], key=lambda part: number(part) is not None))
 
     def minus(self, first: Term, second: Term) -> Term:
         return self.plus(first, self.negated(second))
@@ -292,6 +296,8 @@ class Algebra:
         scale, powers = self.split(argument)
         if scale == 1 and all(base is E for base, _ in powers):
             return self.plus(*[exponent for _, exponent in powers])
+        if not powers and scale.numerator == 1 and not argument.unit:
+            return self.negated(self.style.log(b.num(scale.denominator)))
         return self.style.log(argument)
 
     def tidy_log(self, term: Term) -> Term:

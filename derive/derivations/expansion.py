@@ -19,6 +19,10 @@ from derive.terms.walk import substitute
 MAX_EXPANDED = 64
 
 
+def _base(log: Term) -> Term:
+    return b.E if is_natural_log(log) else log.args[1]
+
+
 class Expander(ArrayAlgebra):
     @cached_property
     def pieces(self) -> dict[Term, list[tuple[Term, int, bool]]]:
@@ -85,14 +89,19 @@ class Expander(ArrayAlgebra):
 
     def with_logs_joined(self, term: Term) -> Term:
         """`log a - log b` as `log(a/b)`."""
-        logs, rest = [], []
+        logs: list[tuple[Term, Term]] = []
+        rest = []
         for part in addends(term):
             scale, powers = self.split(part)
-            if abs(scale) == 1 and len(powers) == 1 and is_natural_log(powers[0][0]) and powers[0][1] is ONE:
-                logs.append(self.raised(powers[0][0].args[0], b.num(scale)))
+            log = powers[0][0] if abs(scale) == 1 and len(powers) == 1 and powers[0][1] is ONE else ONE
+            if log.op in ("ln", "log") and (not logs or _base(log) is _base(logs[0][0])):
+                logs.append((log, self.raised(log.args[0], b.num(scale))))
             else:
                 rest.append(part)
-        return self.plus(self.tidy(self.style.log(self.times(*logs))), *rest) if logs else term
+        if not logs:
+            return term
+        first, inside = logs[0][0], self.times(*[factor for _, factor in logs])
+        return self.plus(self.tidy(first.with_args((inside, *first.args[1:]))), *rest)
 
     def under_one_root(self, term: Term) -> Term:
         scale, powers = self.split(term)

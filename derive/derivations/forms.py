@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations
 
-from derive.derivations.algebra import addends, is_natural_log
+from derive.derivations.algebra import addends
 from derive.derivations.expansion import Expander
 from derive.derivations.rational import Quotient, Quotients, coefficients
 from derive.derivations.style import Style
@@ -103,8 +103,9 @@ class Forms(Expander):
         for form in dict.fromkeys((term, wide)):
             if form.op == "add" and any(part.op == "matmul" and part.shape for part in visible(form)):
                 yield from (self._inside(self.with_matrix_outside(form, end)) for end in (0, -1))
-            with suppress(Stuck):
-                yield self._compact(self.factored(form))
+            if not (form.shape and self._has_unlike_denominators(form)):
+                with suppress(Stuck):
+                    yield self._compact(self.factored(form))
         if term.op == "add":
             yield self.plus(*map(self.short, term.args))
             yield self.times(*self.common(term))
@@ -118,6 +119,11 @@ class Forms(Expander):
                 if found and _indices(name):
                     everywhere = next(self._through(everywhere, name), everywhere)
         yield everywhere
+
+    def _has_unlike_denominators(self, term: Term) -> bool:
+        """A mean gradient plus a penalty reads worse over one denominator."""
+        splits = [self.split(part)[1] for part in addends(term)]
+        return len({frozenset(x for x, e in powers if e.number < 0 and not x.shape) for powers in splits}) > 1
 
     def _compact(self, product: Term) -> Term:
         """`(1 - h)(1 + h)` is shorter as `1 - h^2`."""
@@ -194,7 +200,11 @@ class Forms(Expander):
     def _through(self, term: Term, name: Term) -> Iterator[Term]:
         """Solve the name's definition for one of its atoms, and put that in."""
         body = self._meaning(name)
-        if body.op not in _ARITHMETIC or is_shorthand(name) or any(map(is_natural_log, visible(body))):
+        if (
+            body.op not in _ARITHMETIC
+            or is_shorthand(name)
+            or any(t.op in ("ln", "log") for t in visible(body))
+        ):
             return
         own = [self.key(atom) for atom in Quotients(self, body).atoms if _is_eliminable(atom, body)]
         scale, powers = self.split(term)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from decimal import Context, Decimal
 from fractions import Fraction
 
+from derive.derivations.forms import Forms
 from derive.derivations.style import as_decimal
 from derive.derivations.surface import (
     Stuck,
@@ -78,10 +80,15 @@ def _value(quantity: Term, digits: int) -> tuple[Term, bool]:
 
 
 def _digits_needed(term: Term) -> int:
+    return digits_needed(term, lambda digits: _put_in(term, digits)[0])
+
+
+def digits_needed(term: Term, rounded_to: Callable[[int], Term]) -> int:
+    """How many digits the parts of a term must keep for its value to come out the same."""
     wanted = figure_of(term)[0]
     for digits in range(SHOWN_DIGITS, MAX_CARRIED_DIGITS):
         try:
-            if latex(figure_of(_put_in(term, digits)[0])[0]) == latex(wanted):
+            if latex(figure_of(rounded_to(digits))[0]) == latex(wanted):
                 return digits
         except Stuck:
             continue
@@ -125,7 +132,7 @@ def finish(working: Working, term: Term, left: Term | None = None) -> Worked:
     if left is None and len(working.lines) > count:
         left = next(line.left for line in reversed(working.lines[:count]) if line.left)
     put, loose = _put_in(opened, digits)
-    exact = _exact(working, term)
+    exact = short_exact(working.forms, term)
     members = [(opened, "by definition", False)] * (opened is not term) + [(put, "put in the numbers", loose)]
     if exact and not loose:
         members.append((exact, "work it out", False))
@@ -135,9 +142,9 @@ def finish(working: Working, term: Term, left: Term | None = None) -> Worked:
     return Worked(tuple(working.lines), exact or term, value, rounded)
 
 
-def _exact(working: Working, term: Term) -> Term | None:
+def short_exact(forms: Forms, term: Term) -> Term | None:
     """A short exact form, where the author's own numbers are exact."""
-    if working.forms.style.decimals or term.shape:
+    if forms.style.decimals or term.shape:
         return None
-    exact = working.forms.without(lambda name: True).short(unfolded(term))
+    exact = forms.without(lambda name: True).short(unfolded(term))
     return exact if length(exact) <= 2 * MAX_EXACT_DIGITS and len(latex(exact)) < MAX_WHOLE_DIGITS else None

@@ -30,7 +30,6 @@ from derive.symbolic.entries import Entries
 from derive.symbolic.raising import term_of
 from derive.symbolic.search import FAILURES, Search
 from derive.terms import build as b
-from derive.terms.domains import BINARY
 from derive.terms.functions import FUNCTIONS
 from derive.terms.printer import latex
 from derive.terms.term import Term
@@ -76,12 +75,12 @@ def _antiderivative(forms: Forms, term: Term) -> Term:
     raise Stuck("no closed form was found for the integral")
 
 
-def _opened(term: Term) -> Term:
+def written_out(term: Term) -> Term:
     """With every definition put in, that of the sigmoid too."""
 
     def rule(part: Term) -> Term | None:
         meaning = FUNCTIONS[part.op].meaning if part.op in ("sigmoid", "logit", "softplus") else None
-        return meaning(_opened(part.args[0])) if meaning else None
+        return meaning(written_out(part.args[0])) if meaning else None
 
     return replaced(unfolded(term, lambda name: not (is_quantity(name) and is_closed(name))), rule)
 
@@ -89,7 +88,7 @@ def _opened(term: Term) -> Term:
 def _simplest(working: Working, term: Term) -> Term:
     """The shortest form that is confirmed. The term's own name is no answer."""
     forms = working.forms
-    opened = _opened(term)
+    opened = written_out(term)
     bare = forms.without(lambda name: True).short(opened)
     candidates = [forms.short(bare), forms.short(opened), forms.short(term)]
     functions = [name for name in forms.names if label(name).op == "call"][:MAX_FUNCTIONS]
@@ -154,10 +153,10 @@ def _is_odds_ratio(formula: Term) -> bool:
 def _staged(working: Working, formula: Term) -> Term:
     """The formula with each operand that holds a name worked out on a line of its own."""
     if formula.op not in ("div", "add", "mul", "ln", "log", "neg"):
-        return _opened(formula)
+        return written_out(formula)
 
     def worked(part: Term) -> Term:
-        opened = _opened(part)
+        opened = written_out(part)
         if opened is part:
             return part
         if part.op in ("neg", "ln", "log"):
@@ -180,24 +179,3 @@ def _rewritten(forms: Forms, formula: Term) -> Term:
     if forms.key(other) == forms.key(tidy):
         raise Stuck("nothing defines it, and no simpler form was found")
     return other
-
-
-def odds_ratio_of(forms: Forms, logit: Term, variable: Term, step: Term) -> Worked:
-    """The odds after a step in one symbol of the logit, over the odds before it."""
-    formula = unfolded(logit, lambda name: depends(name, variable))
-    if variable.op != "sym" or variable.shape or formula.shape or not depends(formula, variable):
-        raise Stuck("the logit must be a number that depends on the symbol, which must be a number too")
-    forms = forms.without(lambda name: depends(name, variable))
-    is_binary = forms.assumptions.domains.get(variable.name) == BINARY and step is b.ONE
-    ends = (b.ONE, b.ZERO) if is_binary else (b.add(variable, step), variable)
-    after, before = (substitute(formula, {variable: end}) for end in ends)
-    result, exp = forms.short(forms.expanded(forms.tidy(b.sub(after, before)))), forms.style.exp
-    working = Working(forms)
-    ratio = b.named(b.sym(r"\mathrm{OR}"), b.div(exp(after), exp(before)))
-    working.chain(
-        ratio,
-        (ratio.args[1], "the odds are the exponential of the logit"),
-        (exp(b.sub(after, before)), "subtract the exponents"),
-        (exact := forms.tidy(exp(result)), "cancel"),
-    )
-    return finish(working, exact)

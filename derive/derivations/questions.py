@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.checker.notes import Formula, Notes
-from derive.derivations.fillers import Question
+from derive.derivations.posing import Question
 from derive.derivations.surface import Stuck
 from derive.reading.definitions import define, meanings
 from derive.reading.scope import OPEN, Definition, Scope
@@ -23,7 +23,17 @@ def question_at(notes: Notes, formula: Formula) -> Question:
     members = tuple(_indefinite(side.term) for side in before if side and side.term)
     assumed = [(c.args[0], c.args[1]) for c in formula.scope.conditions if c.op == "eq"]
     stated = [(equation.left, equation.right) for equation in reversed(formula.equations)]
-    return Question(_with_customary_names(notes, formula), members, (*assumed, *stated))
+    equations = (*assumed, *stated) or _just_before(notes, formula)
+    return Question(_with_customary_names(notes, formula), members, equations)
+
+
+def _just_before(notes: Notes, formula: Formula) -> tuple[tuple[Term, Term], ...]:
+    """An equation that the checker took for a claim or a case is still the one that `x = ?` means."""
+    earlier = [found for found in notes.formulas if found.chain.span < formula.chain.span]
+    if not earlier or [sign.text for sign in earlier[-1].chain.signs] != ["="]:
+        return ()
+    sides = [side.term for side in earlier[-1].sides if side and side.term]
+    return ((sides[0], sides[1]),) if len(sides) == 2 and not meanings(formula.scope, sides[0]) else ()
 
 
 def _with_customary_names(notes: Notes, formula: Formula) -> Scope:

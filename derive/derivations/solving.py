@@ -84,6 +84,13 @@ def _undone(forms: Forms, left: Term, right: Term, unknown: Term) -> Move | None
     return None
 
 
+def _logarithms(forms: Forms, left: Term, right: Term) -> Move | None:
+    """Of two sides that are each a positive multiple of an exponential."""
+    if not all(forms.is_positive(side) and E in dict(forms.split(side)[1]) for side in (left, right)):
+        return None
+    return forms.logarithm(left), forms.logarithm(right), "take logarithms"
+
+
 def _collected(forms: Forms, left: Term, right: Term, unknown: Term) -> Iterator[Move]:
     """Moves after which the unknown stands once, if there are any."""
     gap = forms.minus(left, right)
@@ -120,7 +127,7 @@ def _gathered(forms: Forms, gap: Term, unknown: Term) -> tuple[Term, Term] | Non
     if len(moving) != 1 or _occurrences(next(iter(moving.values())), unknown) > 1:
         return None
     scale, constant = forms.short(forms.plus(*scales)), forms.short(forms.negated(forms.plus(*constants)))
-    if all(forms.split(part)[0] < 0 for part in addends(scale)):
+    if 2 * sum(forms.split(part)[0] < 0 for part in addends(scale)) > len(addends(scale)):
         scale, constant = forms.negated(scale), forms.negated(constant)
     return None if scale is ZERO else (forms.times(scale, *moving.values()), constant)
 
@@ -167,7 +174,7 @@ def _isolated(working: Working, forms: Forms, left: Term, right: Term, unknown: 
         is_once = _occurrences(b.sub(left, right), unknown) == 1
         if is_once and left is unknown:
             break
-        move = _undone(forms, left, right, unknown) if is_once else None
+        move = _undone(forms, left, right, unknown) if is_once else _logarithms(forms, left, right)
         moves = [move] if move else list(_collected(forms, left, right, unknown))
         if not moves or (not move and moves[-1][0] in {left, *gathered}):
             break

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from derive.derivations.algebra import number
 from derive.errors import FormulaError
 from derive.terms import build as b
 from derive.terms.functions import FUNCTIONS
@@ -90,7 +91,7 @@ def vectorised(term: Term, origins: Sequence[Term], others: Sequence[Term]) -> C
     symbols = free_symbols(term)
     families = frozenset(s.name for s in symbols if any(index.op != "num" for index in s.args))
     names = {symbol: parameter_name(symbol, families) for symbol in symbols}
-    sources = _size_sources(term, names, families)
+    sources, from_zero = _size_sources(term, names, families), _counted_from_zero(term)
     required = [name for name in dict.fromkeys(names.values()) if name not in sources]
     spare = [
         name
@@ -115,7 +116,7 @@ def vectorised(term: Term, origins: Sequence[Term], others: Sequence[Term]) -> C
             extent = found.size if axis is None else found.shape[axis] if found.ndim > axis else 1
             arrays.setdefault(size, np.asarray(float(extent)))
         extra = [arrays[name].shape for name in scalars if name in arrays]
-        return _Run(arrays, names, families, np.broadcast_shapes(*extra)).result(term)
+        return _Run(arrays, names, families, from_zero, np.broadcast_shapes(*extra)).result(term)
 
     function.__signature__ = signature  # type: ignore[attr-defined]
     return function
@@ -133,11 +134,31 @@ def _size_sources(
                 place = (len(symbol.args) if symbol.name in families else None) if is_vector else axis
                 sources.setdefault(names[size], (name, place))
     for part in subterms(term):
-        if part.op in _REDUCTIONS and part.args[2] is b.ONE and part.args[3] in names:
+        if part.op in _REDUCTIONS and (count := _count(*part.args[2:])) in names:
             for symbol in names:
                 if part.args[1] in symbol.args:
-                    sources.setdefault(names[part.args[3]], (names[symbol], symbol.args.index(part.args[1])))
+                    sources.setdefault(names[count], (names[symbol], symbol.args.index(part.args[1])))
     return sources
+
+
+def _count(low: Term, high: Term) -> Term:
+    """The `n` of a range from 1 to `n`, or from 0 to `n - 1`. Any other range gives 0."""
+    if low is b.ZERO and high.op == "add" and len(high.args) == 2:
+        first, second = sorted(high.args, key=lambda part: part.op != "sym")
+        return first if number(second) == -1 else b.ZERO
+    return high if low is b.ONE else b.ZERO
+
+
+def _counted_from_zero(term: Term) -> frozenset[tuple[str, int]]:
+    """The families, each with an axis, whose first member has the index 0."""
+    totals = [part for part in subterms(term) if part.op in _REDUCTIONS and part.args[2] is b.ZERO]
+    starts = [(total.args[0], total.args[1]) for total in totals] + [(term, b.ZERO)]
+    return frozenset(
+        (symbol.name, symbol.args.index(index))
+        for body, index in starts
+        for symbol in subterms(body)
+        if symbol.op == "sym" and index in symbol.args
+    )
 
 
 class _Run:
@@ -146,9 +167,10 @@ class _Run:
         arrays: Mapping[str, Array],
         names: Mapping[Term, str],
         families: frozenset[str],
+        from_zero: frozenset[tuple[str, int]],
         batch: tuple[int, ...],
     ) -> None:
-        self.arrays, self.families = arrays, families
+        self.arrays, self.families, self.from_zero = arrays, families, from_zero
         self.names = {
             symbol.name if symbol.name in families else symbol: name for symbol, name in names.items()
         }
@@ -221,7 +243,9 @@ class _Run:
             return self.indices[term.name]
         value = self.arrays[self.names[term.name if term.name in self.families else term]]
         if term.name in self.families:
-            value = value[tuple(self.value(index)[..., 0, 0].astype(int) - 1 for index in term.args)]
+            firsts = [int((term.name, axis) not in self.from_zero) for axis in range(len(term.args))]
+            places = [self.value(index)[..., 0, 0].astype(int) for index in term.args]
+            value = value[tuple(map(np.subtract, places, firsts))]
         elif b.ONE in term.shape:
             value = value.reshape(-1)
         if not term.shape:

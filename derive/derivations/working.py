@@ -38,7 +38,7 @@ class Worked:
     graph: Term | None = None  # the derivative, if it is one
 
 
-def _verdict(finding: Finding) -> Verdict | None:
+def verdict_of(finding: Finding) -> Verdict | None:
     if not isinstance(finding, Holds):
         return None
     return Verdict.PROVED if finding.proved else Verdict.TESTED
@@ -52,7 +52,7 @@ class Working:
 
     def check(self, left: Term, sign: str, right: Term) -> Verdict | None:
         if (left, sign, right) not in self.checked:
-            self.checked[left, sign, right] = _verdict(
+            self.checked[left, sign, right] = verdict_of(
                 decide(Claim(left, sign, right, self.forms.assumptions))
             )
         return self.checked[left, sign, right]
@@ -91,6 +91,6 @@ class Working:
             return True
         premise, conclusion = b.compare(last.left, "=", last.right), b.compare(left, "=", right)
         finding = decide_step(premise, conclusion, self.forms.assumptions, both_ways=False, unknown=unknown)
-        if verdict := _verdict(finding):
+        if verdict := verdict_of(finding):
             self.lines.append(Line(left, "=", right, reason, verdict, arrow=True))
         return bool(verdict)

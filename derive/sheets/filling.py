@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from derive.checker.notes import Formula, Notes, read_notes
 from derive.checker.results import Result, Task
 from derive.checker.running import check_read, read_task
-from derive.derivations.fillers import Question, answer
+from derive.derivations.fillers import answer
+from derive.derivations.posing import Question
 from derive.derivations.questions import question_at
 from derive.derivations.steps import Step, Writer
 from derive.derivations.surface import Stuck
@@ -19,6 +21,8 @@ from derive.documents.model import Document
 from derive.reading.definitions import reached
 from derive.sheets.placing import Site, leaves
 from derive.source import Place, Span
+from derive.terms.build import ZERO
+from derive.terms.chance import operator_of
 from derive.terms.term import Term
 from derive.verify.verdicts import Verdict
 
@@ -158,9 +162,22 @@ def _answered(task: Task, document: Document) -> Sheet:
         except Stuck as stuck:
             holes[number] = replace(hole, cause=str(stuck))
         else:
-            holes[number] = replace(hole, worked=worked, shown=worked.lines if hole.site.takes_block else ())
+            shown = _news(worked.lines, holes[:number]) if hole.site.takes_block else ()
+            holes[number] = replace(hole, worked=worked, shown=shown)
             answered += question.members[:1]
     return Sheet(task, document, tuple(holes))
+
+
+def _chains(lines: Sequence[Line]) -> list[tuple[Line, ...]]:
+    starts = [place for place, line in enumerate(lines) if line.left]
+    return [tuple(lines[start:end]) for start, end in pairwise([*starts, len(lines)])]
+
+
+def _news(lines: Sequence[Line], earlier: Sequence[Hole]) -> tuple[Line, ...]:
+    """A probability or an entropy that an earlier hole worked out is not worked out again."""
+    known = [chain for hole in earlier for chain in _chains(hole.shown) if operator_of(chain[0].left or ZERO)]
+    *asides, last = _chains(lines)
+    return (*(line for chain in asides if chain not in known for line in chain), *last)
 
 
 def _leans_on(question: Question, answered: Sequence[Term]) -> bool:

@@ -122,3 +122,21 @@ def test_the_manual():
     examples = doctest.DocTestParser().get_doctest(page.replace("```", ""), {}, "deriving.md", None, 0)
     outcome = doctest.DocTestRunner().run(examples)
     assert outcome.attempted and not outcome.failed
+
+
+@pytest.mark.parametrize("notes", ["p = 1/(1 + exp(-(a + 2*x)))", r"$p = \frac{e^{a + 2x}}{1 + e^{a + 2x}}$"])
+def test_a_probability_is_not_taken_for_a_logit(notes):
+    assert derive.odds_ratio(notes, wrt="x").result == sympy.exp(2)
+
+
+def test_a_sigmoid_in_sympy_does_not_overflow():
+    w, y = sympy.symbols("w y")
+    p = 1 / (1 + sympy.exp(-w))
+    slope = derive.gradient(-y * sympy.log(p) - (1 - y) * sympy.log(1 - p), wrt=w).to_numpy()
+    assert list(slope(w=[-800, 0, 800], y=1)) == [-1, -0.5, 0]
+
+
+def test_a_sample_may_be_counted_from_zero():
+    w, i, n, x = *sympy.symbols("w i n"), sympy.IndexedBase("x")
+    slope = derive.gradient(sympy.Sum(w * i * x[i], (i, 0, n - 1)), wrt=w).to_numpy()
+    assert slope(x=[1, 10, 100]) == 210

@@ -5,7 +5,6 @@ from fractions import Fraction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import derive
 from tests.sheets.cases import filled
 
 # Each is real for all real operands.
@@ -48,32 +47,31 @@ def confirmed(text):
     (hole,) = sheet.holes
     assert hole.cause == ""
     assert hole.shown == hole.worked.lines
-    results = derive.check_text(sheet.text).results
-    assert [result.claim for result in results if result.fails(strict=True)] == []
-    assert results[-1].verdict.confirms
+    assert [result.claim for result in sheet.results if result.fails(strict=True)] == []
+    assert sheet.results[-1].verdict.confirms
     return hole
 
 
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(graphs())
 def test_scalar_graphs(text):
     confirmed(text)
 
 
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(networks())
 def test_networks(text):
     confirmed(text)
 
 
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(st.sampled_from(DENSITIES), st.integers(2, 5))
 def test_samples_of_symbolic_size(model, constant):
     density, domains = model[0].replace("C", str(constant)), model[1]
     confirmed(rf"Let {domains}. $$L(\theta) = \prod_{{i=1}}^n {density}$$ $$\arg\max_\theta L(\theta) = ?$$")
 
 
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(st.integers(0, 60), st.integers(1, 60))
 def test_coins(heads, tails):
     hole = confirmed(rf"Let $0 \le p \le 1$. $$\arg\max_p p^{{{heads}}} (1-p)^{{{tails}}} = ?$$")

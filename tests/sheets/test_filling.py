@@ -106,3 +106,25 @@ def test_score_equations_stand_in_for_a_closed_form():
 def test_github_gets_no_macro_that_it_refuses():
     assert r"\mathrm{diag}" in (text := filled(CASES["jacobian"]["text"]).text)
     assert text.count(r"\operatorname") == 1  # the author's own
+
+
+@pytest.mark.parametrize(
+    ("text", "result"),
+    [
+        (r"Let $k > 0$. $$e^{-kt} = \frac{1}{2}$$ $$t = ?$$", r"\frac{\ln 2}{k}"),
+        ("$$e^{2x + 1} = e^{x - a}$$ $$x = ?$$", "-a - 1"),
+        (r"Let $a, b > 0$. $$(a + b - 1)(1 - x) = (b + a) x$$ $$x = ?$$", r"\frac{a + b - 1}{2a + 2b - 1}"),
+    ],
+)
+def test_a_root_has_no_needless_signs(text, result):
+    assert filled(text).holes[0].result == result
+
+
+def test_the_formula_that_was_asked_is_no_answer():
+    (hole,) = filled(r"$$F = \frac{2 p r}{p + r} = ?$$").holes
+    assert hole.result is None
+    assert "nothing gives a value to p, r" in hole.cause
+
+
+def test_a_variable_is_never_left_beside_its_own_optimum():
+    assert filled(r"$\arg\min_x (x - 3)^2 + x^2 = ?$").holes[0].result in (None, "1.5")

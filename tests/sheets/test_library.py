@@ -12,6 +12,7 @@ PAGES = Path(__file__).parents[2] / "docs" / "formulas"
 def test_a_sheet_is_filled_confirmed_and_current(task):
     sheet = fill(task)
     assert [hole.cause for hole in sheet.holes if hole.cause] == []
+    assert "= ?" not in sheet.text
     assert [result.claim for result in sheet.results if result.fails(strict=True)] == []
     assert (PAGES / task.path).read_text(encoding="utf-8") == sheet.text, "run: derive docs -o docs/formulas"
 

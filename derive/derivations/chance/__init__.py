@@ -1,0 +1,1 @@
+"""Holes about probability, moments and information."""

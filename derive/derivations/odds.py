@@ -1,0 +1,48 @@
+"""The odds ratio of a step in one symbol of a logistic model."""
+
+from __future__ import annotations
+
+from derive.derivations.forms import Forms
+from derive.derivations.numbers import finish
+from derive.derivations.plain import written_out
+from derive.derivations.surface import Stuck, depends, unfolded, visible
+from derive.derivations.working import Worked, Working
+from derive.terms import build as b
+from derive.terms.domains import BINARY
+from derive.terms.term import Term
+from derive.terms.walk import substitute
+
+
+def odds_ratio_of(forms: Forms, logit: Term, variable: Term, step: Term) -> Worked:
+    """The odds after a step in one symbol of the logit, over the odds before it."""
+    formula = unfolded(logit, lambda name: depends(name, variable))
+    if variable.op != "sym" or variable.shape or formula.shape or not depends(formula, variable):
+        raise Stuck("the logit must be a number that depends on the symbol, which must be a number too")
+    forms = forms.without(lambda name: depends(name, variable))
+    formula = _as_logit(forms, formula, variable)
+    is_binary = forms.assumptions.domains.get(variable.name) == BINARY and step is b.ONE
+    ends = (b.ONE, b.ZERO) if is_binary else (b.add(variable, step), variable)
+    after, before = (substitute(formula, {variable: end}) for end in ends)
+    result, exp = forms.short(forms.expanded(forms.tidy(b.sub(after, before)))), forms.style.exp
+    working = Working(forms)
+    ratio = b.named(b.sym(r"\mathrm{OR}"), b.div(exp(after), exp(before)))
+    working.chain(
+        ratio,
+        (ratio.args[1], "the odds are the exponential of the logit"),
+        (exp(b.sub(after, before)), "subtract the exponents"),
+        (exact := forms.tidy(exp(result)), "cancel"),
+    )
+    return finish(working, exact)
+
+
+def _as_logit(forms: Forms, formula: Term, variable: Term) -> Term:
+    """A model is often given by its probability, whose odds are one exponential. No logit has that form."""
+    opened = written_out(formula)
+    if not any(part.op == "exp" or b.E in part.args[:1] for part in visible(opened)):
+        return formula
+    bare = forms.without(lambda name: True)
+    scale, powers = bare.split(bare.short(b.div(opened, b.sub(b.ONE, opened))))
+    is_probability = scale == 1 and [base for base, _ in powers] == [b.E] and depends(powers[0][1], variable)
+    if is_probability and Working(forms).check(formula, "=", b.apply("sigmoid", powers[0][1])):
+        return powers[0][1]
+    return formula
