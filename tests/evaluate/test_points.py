@@ -12,6 +12,7 @@ from derive.evaluate.screen import Screen
 from derive.terms import build
 from derive.terms.claims import Property
 from derive.terms.domains import INTEGER, POSITIVE, PROBABILITY, REAL
+from derive.terms.term import Term
 
 from .claims import A, X, v, xs
 from .writing import (
