@@ -18,8 +18,12 @@ _MAX_IDIOM_TOKENS = 30
 _IDIOMS = re.compile(
     r"^(?:[2-9]|[0-9]{2})[0-9.,]* ?[-+−] ?[0-9.,]+ ?%$"  # `50 + 10%` adds a tenth of 50
     r"|[×x] ?10[−–][0-9]"  # an exponent that fell to the line
+    r"|\b0x[0-9]"  # hexadecimal
+    r"|^\+ "  # what came before it is a picture, or code
 )
 _RANGE = re.compile(r"([0-9]+(?:\.[0-9]+)?)[-–]([0-9]+(?:\.[0-9]+)?)")
+_RATIO = re.compile(r"[0-9]+ : [0-9]+")
+_ANGLES = re.compile(r"[-+*/×0-9. ]+°[-+*/×0-9.° ]*")
 _TWO_STATEMENTS = re.compile(r"[0-9.,]+ [-/] \S")
 
 
@@ -32,6 +36,8 @@ def mark_guesses(draft: Draft, words_before: list[Token]) -> None:
         _may_follow_operator(draft.sides[0][0], words_before)
         or any(_IDIOMS.search(text) for text in texts)
         or ((ends := _RANGE.fullmatch(texts[-1])) and float(ends[1]) < float(ends[2]))
+        or (_RATIO.fullmatch(texts[0]) and texts[-1].endswith("%"))
+        or (_ANGLES.fullmatch(texts[0]) and "°" not in texts[-1])
         or (is_tight and any(_TWO_STATEMENTS.match(text) for text in texts[1:-1]))
     ):
         draft.sides[0][0].guessed = True

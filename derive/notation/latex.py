@@ -59,6 +59,9 @@ def _is_symbol(tokens: list[Token], index: int) -> bool:
     before, after = token_at(tokens, index - 1), token_at(tokens, index + 1)
     if before.kind in ("^", "_", "unknown") or after.kind == "unknown":
         return False  # `x^\\tr` is as likely a transpose as a power
+    is_raised = after.kind == "^" and token_at(tokens, index + 2).kind == "number"
+    if is_raised and token_at(tokens, index + 3).kind in STARTS_OPERAND:
+        return False  # a function, as in `\sen^2 x`
     if before.kind in ENDS_OPERAND | {"text", "bar"}:
         if after.kind == "^" or (after.raw == "(" and after.span.start == tokens[index].span.end):
             return True

@@ -17,6 +17,7 @@ Part = Draft | Arrow | list[Token]
 _MAX_NAME_ATOMS = 6
 # A rival copies the tokens before it.
 _MAX_RIVAL_TOKENS = 50
+_FACTOR_KINDS = ("name", "word", "open", "accent")
 _BLANK = ("&", "quad", "label")
 _ENDS_STATEMENT = frozenset({"prose", "arrow", "stop", "quad"})
 _VALUE_KINDS = JOINING | {"number", "stop"}
@@ -273,12 +274,7 @@ class _Layout:
 
     def _may_go_on(self, row: _Row, after: int, draft: Draft) -> bool:
         """Two spaces may be a slip, as in `y = 2  x + 1`. The reading that is not taken is a rival."""
-        if draft.side[-1].kind not in ENDS_OPERAND or row.kind(after) not in (
-            "name",
-            "word",
-            "open",
-            "accent",
-        ):
+        if draft.side[-1].kind not in ENDS_OPERAND or row.kind(after) not in _FACTOR_KINDS:
             return False
         if row.has_sign(after):
             if not draft.signs and len(draft.side) < _MAX_RIVAL_TOKENS:
@@ -288,7 +284,7 @@ class _Layout:
         end = after
         while end < len(row.atoms) and row.kind(end) not in _ENDS_STATEMENT | {"separator", "unit"}:
             end += 1
-        if not draft.signs or row.kind(end) == "prose":
+        if not draft.signs or row.kind(end) == "prose" or row.text(end) == ":":
             return False
         for token in (token for atom in row.atoms[after:end] for token in atom.tokens):
             token.rivals = ((),)

@@ -17,17 +17,23 @@ _EAST_ASIAN = tuple(sorted((word for word in words.MULTIPLIERS if word >= "\u300
 _MAY_MATTER = (*words.MULTIPLIERS, *words.MULTIPLYING_LETTERS, *sorted(words.UNITS))
 # Nobody abbreviates a number that is already this long.
 _MAX_SCALED_DIGITS = 12
+# Each conversion at the end of a chain is set aside in turn.
+_MAX_CONVERTED_SIGNS = 6
 
 
 def settle_quantities(tokens: list[Token]) -> list[Token]:
     if not any(a.kind == "number" and b.text.startswith(_MAY_MATTER) for a, b in pairwise(tokens)):
         return tokens
     tokens = list(_with_multiplying_words(tokens))
+    variables = {token.text for index, token in enumerate(tokens) if not _follows_number(tokens, index)}
     settled: list[Token] = []
     for is_calculation, group in groupby(range(len(tokens)), lambda index: _is_calculation(tokens, index)):
         run = [tokens[index] for index in group]
         has_link = is_calculation and any(token.text in ("=", "≈", "∼") for token in run)
-        settled += _without_inner_units(_with_multiplying_letters(run)) if has_link else run
+        settled += _without_inner_units(_with_multiplying_letters(run, variables)) if has_link else run
+    for index, token in enumerate(settled):
+        if _follows_number(settled, index) and token_at(settled, index - 2).kind == "relation":
+            _add_conversions(settled[index - 1], token)
     return settled
 
 
@@ -83,7 +89,7 @@ def _with_multiplying_words(tokens: list[Token]) -> Iterator[Token]:
 
 
 def _multiplying_word(tokens: list[Token], index: int) -> str:
-    """Not in `3万5千` or `2 million 300`, which are sums, nor in `1/2 million`."""
+    """Not in `3万5千` or `2 million 300`, which are sums."""
     if not _follows_number(tokens, index) or not _can_scale(tokens[index - 1]):
         return ""
     text, after = tokens[index].text, token_at(tokens, index + 1)
@@ -97,28 +103,34 @@ def _can_scale(number: Token) -> bool:
     return len(number.text) <= _MAX_SCALED_DIGITS and "e" not in number.text.lower()
 
 
-def _with_multiplying_letters(run: list[Token]) -> list[Token]:
-    """`k` multiplies by a thousand only where it cannot be an unknown: not in `2k + 1 = 7` or `3k = 12`."""
-    letters = {
-        index for index, token in enumerate(run) if token.text in words.MULTIPLYING_LETTERS and not token.gap
-    }
-    if not letters or not all(index and _can_scale(run[index - 1]) for index in letters):
+def _with_multiplying_letters(run: list[Token], variables: set[str]) -> list[Token]:
+    letters = {i for i, token in enumerate(run) if token.text in words.MULTIPLYING_LETTERS and not token.gap}
+    names = {run[index].text for index in letters}
+    if not letters or names & variables or not _multiply(run, letters):
         return run
-    sides = [list(side) for is_sign, side in groupby(run, lambda t: t.kind == "relation") if not is_sign]
-    is_result = any(_stands_alone(run, index - 1, index) for index in letters)
-    has_working = any(token.kind in JOINING | {"^"} for side in sides[:-1] for token in side[1:])
-    is_long = len(letters) > 1 or any(token.kind == "number" and len(token.text) > 2 for token in run)
-    mixes = len({run[index].text.upper() for index in letters}) > 1
-    is_spelled_out = run[-1].text.endswith("000") and run[-2].kind == "relation"
-    if not has_working or not ((is_result and is_long) or mixes or is_spelled_out) or run[0].kind in JOINING:
-        return run
-    if mixes and any(run[index].text == "B" for index in letters):
-        run = [replace(run[0], guessed=True), *run[1:]]  # it may be bytes
+    may_be_bytes = "B" in names and len(names) > 1
+    may_be_variable = all(len(run[index - 1].text) == 1 or run[index].tex for index in letters)
+    run = [replace(run[0], guessed=may_be_bytes or may_be_variable), *run[1:]]
     return [
         _scaled(token, run[index + 1], run, index) if index + 1 in letters else token
         for index, token in enumerate(run)
         if index not in letters
     ]
+
+
+def _multiply(run: list[Token], letters: set[int]) -> bool:
+    """`k` is a thousand only where it is hardly an unknown: not in `2k + 1 = 7` or `3k = 12`."""
+    last_sign = max(index for index, token in enumerate(run) if token.kind == "relation")
+    has_working = any(token.kind in JOINING | {"^"} for token in run[1:last_sign])
+    if not has_working or run[0].kind in JOINING or not all(i and _can_scale(run[i - 1]) for i in letters):
+        return False
+    if len({run[index].text.upper() for index in letters}) > 1:
+        return True
+    is_long = any(token.kind == "number" and len(token.text) > 2 for token in run)
+    is_product = not any(token.kind == "plus" for token in run)
+    if any(_stands_alone(run, index - 1, index) for index in letters):
+        return is_long or (is_product and len(letters) > 1)
+    return is_product and run[-1].text.endswith("000") and run[-2].kind == "relation"
 
 
 def _stands_alone(tokens: list[Token], first: int, last: int) -> bool:
@@ -138,6 +150,8 @@ def _scaled(number: Token, word: Token, tokens: list[Token], index: int) -> Toke
         binary = Decimal(number.text) * 1024 ** (power // 3)
         others.append(f"{binary:.{max(len(number.text.replace('.', '')) - 2, 1)}e}")
     rivals = tuple((replace(whole, text=text),) for text in others)
+    if token_at(tokens, index - 1).text == "/" and not number.gap:
+        whole.guessed = True  # `1/2 million` is half a million
     return replace(whole, text=rounded if is_rounded else exact, rivals=rivals)
 
 
@@ -156,14 +170,28 @@ def _without_inner_units(run: list[Token]) -> list[Token]:
     has_sum = any(token.kind == "plus" for token in run)
     measures = {_singular(unit) for unit in units if has_sum or _singular(unit) not in words.COUNTED}
     if len(measures) > 1:
-        return run
+        signs = sum(token.kind == "relation" for token in run)
+        converts = 1 < signs <= _MAX_CONVERTED_SIGNS  # as in `… = 300 s = 5 min`
+        return _without_inner_units(run[:last_sign]) + run[last_sign:] if converts else run
     dropped = {index for index in places if index < last_sign or index + 1 < len(run)}
     dropped |= {index - 1 for index in dropped if _is_rate(run, index)}
     kept = [token for index, token in enumerate(run) if index not in dropped]
     result = run[-1].text if places[-1] == len(run) - 1 else ""
-    if measures and not (result and _singular(run[-1]) in measures):
+    if result in words.LETTER_UNITS:
+        kept[-1] = replace(kept[-1], kind="unit")
+    if not (result and _singular(run[-1]) in map(_singular, units[:-1])) and (measures or result):
         kept[0] = replace(kept[0], guessed=True)  # the result may be in another unit
     return kept
+
+
+def _add_conversions(result: Token, unit: Token) -> None:
+    """In `1024 * 4 = 4 KB` the working is in bytes."""
+    if result.rivals or not _can_scale(result):
+        return
+    rounded = replace(result, text=result.text if "." in result.text else f"{result.text}.e0")
+    times = replace(result, kind="operator", text="*")
+    factors = words.CONVERSIONS.get(_singular(unit), ())
+    result.rivals = tuple((rounded, times, replace(result, text=factor)) for factor in factors)
 
 
 def _ends_working(run: list[Token], index: int) -> bool:

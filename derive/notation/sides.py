@@ -23,6 +23,7 @@ _OPENERS = {closer: opener for opener, closer in words.CLOSERS.items()}
 _LAYOUT = frozenset({"quad", "label"})
 _PARTS_EVENTS = frozenset({"bar", "separator", "relation"})
 _EVENT_SIGNS = frozenset({"∩", "∪", "not"})
+_RESULTS = {"+": "positive", "-": "negative"}  # of a test, as in `P(+ | ill)`
 _IN_PHRASES = frozenset({"name", "number", "text", "prose", "index"})
 _INNER_WORDS = {
     "and": ("separator", ","),
@@ -84,15 +85,19 @@ def _with_events_named(tokens: list[Token]) -> list[Token]:
 
 
 def _as_name(phrase: list[Token]) -> list[Token]:
-    has_word = any(
-        token.kind in ("text", "prose") or (is_word(token) and len(token.text) > 2) for token in phrase
-    )
-    is_plain = all(
-        token.kind in _IN_PHRASES or token.raw in ("%", "-", "+") or token.raw.isalpha() for token in phrase
-    )
-    if len(phrase) < 2 or not has_word or not is_plain:
+    first = phrase[0]
+    if len(phrase) == 1:
+        return [replace(first, kind="name", text=_RESULTS[first.text])] if first.text in _RESULTS else phrase
+    has_word = any(t.kind in ("text", "prose") or (is_word(t) and len(t.text) > 2) for t in phrase)
+    if not has_word or not all(map(_may_be_in_phrase, phrase)):
         return phrase
-    return [replace(phrase[0], kind="name", text=written(phrase), span=extent(phrase), splittable=False)]
+    return [replace(first, kind="name", text=written(phrase), span=extent(phrase), splittable=False)]
+
+
+def _may_be_in_phrase(token: Token) -> bool:
+    if token.tex:  # where a letter outside `\text` is a variable
+        return token.kind in ("number", "text", "prose")
+    return token.kind in _IN_PHRASES or token.raw in ("%", "-", "+") or token.raw.isalpha()
 
 
 def _mended(tokens: list[Token], error: ParseError) -> tuple[tuple[Span, str, Node], ...]:

@@ -99,6 +99,8 @@ def _goes_on(first: Prose | Maths, second: Prose | Maths) -> bool:
         return bool(
             _STARTS_WITH_SIGN.match(start) or (_ENDS_OPEN.search(end) and _STARTS_WITH_VALUE.match(start))
         )
+    if isinstance(second, Maths) and end[-1:].isdigit() and "=" in end and _STARTS_OPEN.match(start):
+        return True
     return bool(_ENDS_IN_SIGN.search(end) or (isinstance(second, Prose) and _STARTS_WITH_SIGN.match(start)))
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from itertools import groupby
 
 from derive.notation import vocabulary as words
 from derive.notation.chains import Draft
+from derive.notation.colons import settle_colons
 from derive.notation.guesses import mark_guesses
 from derive.notation.layout import Part
 from derive.notation.methods import with_methods_as_calls
@@ -15,7 +15,6 @@ from derive.notation.prose import is_connective, is_foreign, is_word
 from derive.notation.tokens import (
     ENDS_OPERAND,
     JOINING,
-    NOTHING,
     SPACED,
     STARTS_OPERAND,
     WIDE,
@@ -35,7 +34,6 @@ _CALL_TOKENS = 40
 _BEFORE_COUNTS = ("in", "In", "at", "At", "on", "by", "to", "from", "the")
 _CALCULATION = JOINING | {"open", "^", "word"}
 _CROSSES = ("x", "X", "х")  # the last is Cyrillic
-_ARITHMETIC = frozenset({"number", "plus", "operator", "open", "close", "relation", "^"})
 _INDEXED_X = re.compile(r"(?<![0-9)])x[0-9]|x1\b.{0,40}x2\b|\.[0-9]+x[12]\b")
 
 
@@ -72,7 +70,7 @@ def settle_signs(tokens: list[Token], line: str) -> list[Token]:
             token = replace(settled.pop(), text="±", raw="+-", span=before.span.through(token.span))
         settled.append(token)
     if ":" in line:
-        _settle_colons(settled)
+        settle_colons(settled)
     return _without_term_labels(settled)
 
 
@@ -92,40 +90,6 @@ def _may_be_label(tokens: list[Token], index: int) -> bool:
     token, after = tokens[index], token_at(tokens, index + 1)
     is_plain = is_word(token) and not is_connective(token) and token.text not in words.ARITHMETIC_WORDS
     return is_plain and after.kind == "number" and after.gap == SPACED
-
-
-def _settle_colons(tokens: list[Token]) -> None:
-    """`12 : 4 + 1 = 4` divides. A proportion has a colon on two sides, and a label is no calculation."""
-    last = NOTHING
-    for is_arithmetic, group in groupby(
-        tokens, key=lambda token: token.kind in _ARITHMETIC or token.raw == ":"
-    ):
-        run = list(group)
-        before, last = last, run[-1]
-        sides = [
-            list(side) for is_sign, side in groupby(run, key=lambda t: t.kind == "relation") if not is_sign
-        ]
-        with_colon = [side for side in sides if any(token.raw == ":" for token in side)]
-        for side in with_colon if is_arithmetic and len(sides) > len(with_colon) and len(sides) > 1 else ():
-            colons = [index for index, token in enumerate(side) if token.raw == ":"]
-            follows_word = before is not NOTHING and not is_connective(before) and before.kind != "arrow"
-            may_be_label = side[0] is run[0] and follows_word and colons[0] == 1
-            if not may_be_label and all(_divides(side, index) for index in colons):
-                for index in colons:
-                    side[index].kind, side[index].text = "operator", "/"
-                if side[0] is tokens[0] and colons[0] == 1:  # it may number the line
-                    side[0].rivals = side[1].rivals = ((),)
-
-
-def _divides(side: list[Token], colon: int) -> bool:
-    before, after = token_at(side, colon - 1), token_at(side, colon + 1)
-    is_numbering = before.kind == "close" and colon <= 3  # as in `(1) :`
-    has_fraction = any(token.text == "/" for token in side)  # which binds more tightly than a colon
-    is_between = before.kind in ("number", "close") and after.kind in ("number", "open")
-    is_even = side[colon].gap == after.gap and (
-        after.gap > 0 or before.kind == "close" or after.kind == "open"
-    )
-    return is_between and is_even and not is_numbering and not has_fraction
 
 
 def _with_limits(tokens: list[Token]) -> list[Token]:

@@ -203,11 +203,22 @@ COUNTED = _words("step epoch iteration sample parameter param token")
 MULTIPLIERS = {
     word: power
     for power, spellings in {
-        3: "thousand Tausend тыс", 4: "万 萬 만", 7: "千万 천만", 8: "亿 億 억",
+        3: "thousand thousands Tausend тыс", 4: "万 萬 만", 7: "千万 천만", 8: "亿 億 억",
         6: "million millions Million Millionen Mio millones млн 百万 백만",
-        9: "billion bn Milliarden Mrd milliards млрд", 12: "trillion 万亿",
+        9: "billion billions bn Milliarden Mrd milliards млрд", 12: "trillion 万亿",
     }.items()
     for word in spellings.split()
+}  # fmt: skip
+# What a result may have been divided by, to put it in this unit.
+CONVERSIONS = {
+    unit: factors.split()
+    for units, factors in {
+        "KB kB KiB": "1e3 1024", "MB MiB": "1e6 1048576 1e3 1024", "GB GiB": "1e9 1073741824 1e3 1024",
+        "TB": "1e12 1099511627776 1e3 1024", "byte": "8", "km kg kHz": "1e3", "MHz": "1e6", "GHz": "1e9",
+        "ms mm mg ml": "1e-3", "cm cent": "1e-2", "min minute": "60", "h hr hour": "60 3600",
+        "day": "24 86400", "week": "7", "year yr": "12 365",
+    }.items()
+    for unit in units.split()
 }  # fmt: skip
 MULTIPLYING_LETTERS = {"k": 3, "K": 3, "M": 6, "B": 9}
 # After a result and a dash, these comment on it.
