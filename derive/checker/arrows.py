@@ -86,6 +86,10 @@ class Arrows:
                     "or", [current.start, b.compare(first.args[0], "=", side.term)]
                 )
 
+    def concludes(self, statement: Statement) -> bool:
+        """Whether the statement just taken in is a further part of an arrow's conclusion."""
+        return bool(self.current and self.current.premise and self.current.statement is not statement)
+
     def after(self, checked: list[Checked]) -> None:
         if self.current:
             self.current.checked += checked

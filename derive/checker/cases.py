@@ -87,7 +87,7 @@ def _role(memory: Memory, statement: Statement, last: Role | None, *, after_clai
     signs = {sign.text for sign in chain.signs}
     if not signs:
         return Role.MENTION
-    if chain.members[0] is None or chain.code:
+    if chain.members[0] is None or chain.code or word_of(chain.members[-1]) == "hole":
         return Role.MAIN
     if signs <= {"∈", "∉", "∼", "≻", "⪰", "⊥"} or _is_range(chain):
         return Role.DECLARATION

@@ -19,6 +19,7 @@ from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
 from derive.reading.readings import Link
 from derive.reading.shorthands import differentiated_name
+from derive.reading.written.builtins import own_version
 from derive.terms.chance import operators
 from derive.terms.walk import contains, free_names
 from derive.verify.evidence import Setting
@@ -157,6 +158,10 @@ def _judge(progress: Progress, position: int, sign: Sign, link: Link) -> Judgeme
         # An equation that the proof solves does not hold merely because the theorem names its root.
         link = replace(link, scope=forget(link.scope, memory.open_goals()))
     outcome = progress.outcomes[position] = examine(link)
+    own = own_version(link.left) if progress.opens(position) and link.sign == "=" else None
+    if own and own.args[0].op == "sym" and not outcome.holds and cues.has("define", statement.lead):
+        progress.define(position, replace(link, left=own))
+        return heads.REDEFINITION
     may_follow = link.sign == "=" and progress.opens(position) and not outcome.holds
     if may_follow and (step := steps.implied(memory, statement, link, setting)):
         return step

@@ -87,6 +87,14 @@ def naming(link: Link, statement: Statement, setting: Setting) -> Naming:
         live = [found for found in live if found not in same]
         if not live or is_closed(body):
             return Naming(RESTATED, defines=True)
+    quantified = setting.asserted and not head.args and head.name in link.scope.domains
+    if (
+        not live
+        and quantified
+        and not cues.has("define", statement.before)
+        and cues.starts_with("always", statement.before)
+    ):
+        return Naming(judge(link, examine(link), setting))
     if not live:
         return _first_meaning(link, statement, setting)
     if is_closed(body) and (is_value(live[0]) and live[0].head is head) and not _is_exact_form(live[0], body):

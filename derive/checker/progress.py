@@ -72,7 +72,11 @@ class Progress:
             return
         memory, span = self.memory, self.chain.signs[position].span
         definition = memory.definition(link.left, with_base(link.right, self.base), span, solved=solved)
-        definition = replace(definition, doubtful=doubtful or cues.has("suppose", self.statement.before))
+        body = self.sides[position + 1]
+        misread = bool(body and (body.rivals or body.reader.guesses))
+        definition = replace(
+            definition, doubtful=doubtful or misread or cues.has("suppose", self.statement.before)
+        )
         memory.define(definition)
         self.defined[position] = definition
         if self.is_goal:

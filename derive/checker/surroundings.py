@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 from derive.checker.cases import Case, is_joint
 from derive.checker.memory import Memory
 from derive.checker.sides import Side
-from derive.reading.definitions import is_closed, is_zero
+from derive.reading.definitions import is_closed, is_zero, meanings
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
 from derive.reading.readings import Link
-from derive.terms.walk import contains
+from derive.terms.build import sym
+from derive.terms.walk import contains, free_names, subterms
 from derive.verify.decimals import figure
 from derive.verify.evidence import Setting
 
@@ -36,6 +37,7 @@ _UNNORMALISED = ("up-to-a-constant", "the text says that it holds up to a consta
 _LEFT_IN_WORDS = ("unclear-left-side", "words stand before this sign, and may be its left side")
 _UNITS_DIFFER = ("unit-conversion", "the sides are in different units")
 _NO_CALCULATION = ("no-calculation", "two plain numbers, with nothing worked out")
+_COMPLEX = ("other-arithmetic", "i may be the imaginary unit here, and only real numbers are compared")
 _MIXED_BASES = ("log-base", "this section uses another base for its logarithms; write the base")
 
 
@@ -143,6 +145,20 @@ def _block_of_link(progress: Progress, position: int, link: Link) -> Reason | No
     if progress.continued and not position and not progress.chain.display and worded:
         return _LEFT_IN_WORDS
     if progress.opens(position) and link.sign == "=" and figure(link.left) and figure(link.right):
-        return _NO_CALCULATION
+        return None if progress.memory.lone_link and progress.setting.bare else _NO_CALCULATION
+    if _may_be_complex(link):
+        return _COMPLEX
     mixed = progress.base and settled and progress.base is not settled and not progress.base_is_stated
     return _MIXED_BASES if mixed else None
+
+
+def _may_be_complex(link: Link) -> bool:
+    """Whether a free `i` indexes nothing, and has no meaning."""
+    scope, unit = link.scope, sym("i")
+    if "i" not in free_names(link.left) | free_names(link.right):
+        return False
+    indexes = any(
+        part.op in ("sym", "entry") and "i" in free_names(part) - {part.name}
+        for part in subterms(link.left, link.right)
+    )
+    return not (indexes or "i" in scope.domains or "i" in scope.ranges or meanings(scope, unit))

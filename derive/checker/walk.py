@@ -127,6 +127,8 @@ class Walk:
         chain = statement.chain
         sides = read_sides(self.memory, chain, self.last[chain.display] or self.last[False])
         self.checked += self.arrows.before(statement, sides, case)
+        if self.arrows.concludes(statement):
+            statement = replace(statement, leads_on=True)
         checked = check_chain(self.memory, statement, sides, case)
         self.arrows.after(checked)
         self.checked += checked

@@ -65,6 +65,12 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
         return _none(
             "earlier-value", "it fails at a value from an earlier section, which may no longer apply"
         )
+    if any(
+        symbol.args and symbol.name == found.head.name and found.parameters
+        for found in resolved.used
+        for symbol in free_symbols(claim.left, claim.right)
+    ):
+        return _none("not-an-identity", "it rests on more steps of a recurrence than were followed")
     doubtful = any(found.doubtful for found in resolved.used)
     if is_closed(claim.left, claim.right):
         if doubtful or (setting.leans and not link.is_plain_arithmetic and not setting.derived):

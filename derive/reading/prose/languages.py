@@ -148,7 +148,7 @@ GERMAN = {
     "assume": r"angenommen|annahme|seien|sei|gelte|erfüll\w+",
     "solve": r"löse\w*|lösung\w*|aufl\w+|gleichung(?:en)?|bestimme\w*|gesucht|nullstellen?|null ?setzen|gleich null"
     r"|\w*bedingung\w*|sodass|so dass|soll|muss|für welche[sn]?|im (?:maximum|minimum|optimum)|\w*hypothese",
-    "suppose": r"wenn|falls|im fall\w*|sofern|spezialfall",
+    "suppose": r"wenn|falls(?! (?:by|to|from|off|below|into|in|as|with)\b)|im fall\w*|sofern|spezialfall",
     "locally": r"für|bei|an der stelle",
     "explain": r"wobei|mit|dabei|hier(?:bei)?|für|falls|wenn",
     "derive": r"also|somit|damit|daher|folglich|folgt|ergibt|liefert|erhalten|erhält|gilt|dann|weil|denn",

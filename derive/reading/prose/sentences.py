@@ -61,6 +61,8 @@ def sentences(items: Sequence[Item]) -> Iterator[Sentence]:
         if isinstance(item, Words):
             text, start = item.text.replace(FORMULA, " "), 0
             current.span = current.span or item.span
+            if any(map(str.isalpha, text)):
+                current.arrows.pop(len(current.chains), None)
             for end in _END.finditer(text):
                 current.text += " " + text[start : end.end()]
                 start = end.end()
@@ -75,7 +77,10 @@ def sentences(items: Sequence[Item]) -> Iterator[Sentence]:
             current.text += " " + FORMULA
             line_has_link |= bool(item.signs)
         elif isinstance(item, Arrow):
-            current.arrows[len(current.chains)] = item
+            if current.text.rstrip(" ,.;\n")[-1:] in ("", FORMULA):
+                current.arrows[len(current.chains)] = item
+            else:
+                current.text += " so"  # after words, an arrow says no more than that
         elif isinstance(item, Table):
             current.tables.append(item)
         else:

@@ -15,6 +15,7 @@ from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
 
 if TYPE_CHECKING:
+    from derive.reading.written.reader import Reader
     from derive.reading.written.runs import Cursor
 
 _SHORTHAND = ("diag", "softmax", "total", "mean")
@@ -40,6 +41,7 @@ _BUILDERS: dict[tuple[str, int], Callable[..., Term]] = {
 }
 _TRIGONOMETRIC = ("sin", "cos", "tan", "cot")
 MAX_RADIANS = 7  # a larger plain number may be an angle in degrees
+_REDEFINABLE = frozenset({"sigmoid", "softplus", "relu", "logit", "sign", "erf"})
 _LOGARITHMS = ("log", "ln", "lg")
 
 
@@ -57,13 +59,27 @@ def read_function(cursor: Cursor, node: s.Node) -> Term:
     if scripts.sub and word == "log" and len(arguments) == 1:
         term = b.log(arguments[0], reader.term(scripts.sub))
     else:
-        term = built(word, arguments)
+        term = _as_defined(reader, word, arguments) or built(word, arguments)
         if scripts.sub:
             term = _subscripted(cursor, term, scripts.sub)
     for _ in range(scripts.primes):
         term = Term("prime", (term,))
     term = reader.raised(term, exponent) if exponent else term
     return reader.wrapped(term, outer) if outer else term
+
+
+def own_version(term: Term) -> Term | None:
+    """The call that stands for `sigmoid(x)` and its like, where an author defines one afresh."""
+    return _call(term.op, list(term.args)) if term.op in _REDEFINABLE else None
+
+
+def _call(word: str, arguments: list[Term]) -> Term:
+    return b.call(rf"\mathrm{{{word}}}({','.join('#' * len(arguments))})", *arguments)
+
+
+def _as_defined(reader: Reader, word: str, arguments: list[Term]) -> Term | None:
+    call = _call(word, arguments)
+    return call if word in _REDEFINABLE and call.name in reader.scope.definitions else None
 
 
 def built(word: str, arguments: list[Term]) -> Term:
@@ -75,7 +91,7 @@ def built(word: str, arguments: list[Term]) -> Term:
         return b.apply(word, *arguments)
     if word in _SHORTHAND:
         return Term(word, (b.matrix([[argument] for argument in arguments]),))
-    return b.call(rf"\mathrm{{{word}}}({','.join('#' * len(arguments))})", *arguments)
+    return _call(word, arguments)
 
 
 def _subscripted(cursor: Cursor, term: Term, script: s.Node) -> Term:
