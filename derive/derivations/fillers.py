@@ -165,7 +165,13 @@ def _is_chance(question: Question) -> bool:
 def _chance(question: Question) -> Worked:
     from derive.derivations.chance.writing import work_out
 
-    return work_out(question)
+    try:
+        return work_out(question)
+    except Stuck:
+        with suppress(Stuck):  # `P(A) + P(A)` needs no distribution
+            if question.asked.op == "add":
+                return _plain(question)
+        raise
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ from derive.verify.optimum import OPTIMA
 
 # Of the definitions that a hole does not use, so many of the latest may still be folded into its result.
 MAX_OTHER_NAMES = 12
+UNITS = {b.TWO: "bits", b.E: "nats", b.num(10): "hartleys"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Question:
     def choices(self) -> Choices:
         natural = contains(self.asked, "diff", "prime", "integral", "antiderivative", *OPTIMA)
         varied = self.asked.args[1:] if self.asked.op in OPTIMA else ()
-        base = b.E if natural else self.scope.log_base or b.E
+        base = self.scope.log_base or b.E
         choices = Choices(
             lambda d: not d.solved and d.head not in varied, base, self.scope.layout or "denominator"
         )

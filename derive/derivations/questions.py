@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from derive.checker.notes import Formula, Notes
-from derive.derivations.posing import Question
+from derive.derivations.posing import UNITS, Question
 from derive.derivations.surface import Stuck
 from derive.reading.definitions import define, meanings
 from derive.reading.scope import OPEN, Definition, Scope
 from derive.terms import build as b
+from derive.terms.chance import INFORMATION, law, operator_of
 from derive.terms.term import Term
-from derive.terms.walk import contains
+from derive.terms.walk import contains, subterms
 
 
 def question_at(notes: Notes, formula: Formula) -> Question:
@@ -24,7 +27,7 @@ def question_at(notes: Notes, formula: Formula) -> Question:
     assumed = [(c.args[0], c.args[1]) for c in formula.scope.conditions if c.op == "eq"]
     stated = [(equation.left, equation.right) for equation in reversed(formula.equations)]
     equations = (*assumed, *stated) or _just_before(notes, formula)
-    return Question(_with_customary_names(notes, formula), members, equations)
+    return Question(_with_unit(notes, formula, _with_customary_names(notes, formula)), members, equations)
 
 
 def _just_before(notes: Notes, formula: Formula) -> tuple[tuple[Term, Term], ...]:
@@ -45,6 +48,19 @@ def _with_customary_names(notes: Notes, formula: Formula) -> Scope:
             is_customary = any(used.head is link.left and not used.line for used in reading.resolved.used)
             if is_customary and not meanings(scope, link.left):
                 scope = define(scope, Definition(link.left, link.right))
+    return scope
+
+
+def _with_unit(notes: Notes, formula: Formula, scope: Scope) -> Scope:
+    r"""Notes that define their entropy with `\ln` measure it in nats, whether or not they say so."""
+    if any(stated.name in UNITS.values() for stated in scope.laws):
+        return scope
+    for earlier in reversed([found for found in notes.formulas if found.chain.span < formula.chain.span]):
+        sides = [side.term for side in earlier.sides if side and side.term]
+        if sides and (operator := operator_of(sides[0])) and operator.kind in INFORMATION:
+            logs = [t for t in subterms(*sides[1:2]) if t.op in ("ln", "log") and t.name != "implied"]
+            if logs and (unit := UNITS.get(logs[0].args[-1] if logs[0].op == "log" else b.E)):
+                return replace(scope, laws=(*scope.laws, law("said", name=unit)))
     return scope
 
 

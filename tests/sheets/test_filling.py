@@ -9,7 +9,7 @@ SQUARE = "Let $f = x^2$."
 SLOPE = r"\frac{df}{dx}"
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", [name for name, case in CASES.items() if "in_sheets" not in case])
 def test_a_hole_gets_a_confirmed_textbook_answer(name):
     text, answer = CASES[name]["text"], CASES[name]["answer"]
     sheet = filled(text)
@@ -128,3 +128,8 @@ def test_the_formula_that_was_asked_is_no_answer():
 
 def test_a_variable_is_never_left_beside_its_own_optimum():
     assert filled(r"$\arg\min_x (x - 3)^2 + x^2 = ?$").holes[0].result in (None, "1.5")
+
+
+def test_a_stated_base_holds_in_a_derivative():
+    text = r"All logarithms are base 10. Let $f = \log x$. $$\frac{df}{dx} = ?$$"
+    assert filled(text).holes[0].result == r"\frac{1}{x \ln 10}"

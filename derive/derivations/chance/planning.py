@@ -11,17 +11,16 @@ from derive.derivations.chance.identities import REDUCTIONS, Identities
 from derive.derivations.expansion import Expander
 from derive.derivations.posing import Question
 from derive.derivations.style import Style
-from derive.derivations.surface import Stuck, definition
+from derive.derivations.surface import definition
 from derive.derivations.working import verdict_of
-from derive.reading.chance.laws import ROW_SEPARATOR, UNLIKELY, Laws, covers
+from derive.reading.chance.laws import Laws
 from derive.reading.chance.roles import chance_calls, random_names
 from derive.reading.definitions import meanings
 from derive.terms import build as b
 from derive.terms.chance import operator_of, variable_of
 from derive.terms.claims import Claim
-from derive.terms.printer import plain
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, free_symbols, subterms
+from derive.terms.walk import bound_by, free_names, subterms
 from derive.verify.chance.cases import bases
 from derive.verify.chance.deciding import closed_form, decide, holds_numerically
 from derive.verify.verdicts import Verdict
@@ -144,17 +143,3 @@ class Planner:
     def value_of(self, typed: Term) -> Term | None:
         value = closed_form(typed, self.assumptions)
         return None if value is None or any(map(operator_of, subterms(value))) else value
-
-    def require_one_reading(self) -> None:
-        """Raises Stuck if the value depends on a convention that the text leaves open."""
-        variables = [variable_of(symbol) for symbol in free_symbols(self.asked)]
-        for law in self.laws.of("follows"):
-            rows = [row for row in law.name.split(ROW_SEPARATOR) if not row.startswith(UNLIKELY)]
-            if len(rows) < 2 or not any(covers(law.args[0], variable) for variable in variables):
-                continue
-            read = [(*self.assumptions.laws, Term(law.op, law.args, row)) for row in rows]
-            first, second = (closed_form(self.asked, replace(self.assumptions, laws=laws)) for laws in read)
-            if first and second and not holds_numerically(Claim(first, "=", second, self.assumptions)):
-                ways = [row.partition(", ")[2] or "by its rate" for row in rows]
-                name = f"{rows[0].partition(',')[0]} distribution of {plain(law.args[0])}"
-                raise Stuck(f"the value depends on whether the {name} is meant {' or '.join(ways)}")

@@ -8,11 +8,12 @@ from dataclasses import replace
 
 from derive.derivations.chance.calls import Call
 from derive.derivations.chance.definitions import Table, by_named_law, defining_sum, over_lists
+from derive.derivations.chance.guards import require_meaning, require_one_reading
 from derive.derivations.chance.planning import Plan, Planner, calls_in
 from derive.derivations.forms import Forms
 from derive.derivations.numbers import digits_needed, figure_of, short_exact
 from derive.derivations.plain import normal_forms
-from derive.derivations.posing import Question
+from derive.derivations.posing import UNITS, Question
 from derive.derivations.style import Style
 from derive.derivations.surface import Stuck, is_quantity, replaced, unfolded
 from derive.derivations.working import Line, Worked
@@ -30,7 +31,6 @@ from derive.verify.decimals import figures
 from derive.verify.numbers import SHOWN_DIGITS, is_closed
 
 Member = tuple[Term | None, str, str]  # a typed term, the sign before it, and its reason
-_UNITS = {b.TWO: "bits", b.E: "nats", b.num(10): "hartleys"}
 
 
 def work_out(question: Question) -> Worked:
@@ -40,7 +40,7 @@ def work_out(question: Question) -> Worked:
     formula = named[0].body if named else asked
     try:
         planner = Planner(question, formula)
-        planner.require_one_reading()
+        require_one_reading(planner.asked, planner.assumptions)
         return _Writer(planner).worked(asked, formula)
     except (Unmodelled, Unread) as reason:
         raise Stuck(reason.message if isinstance(reason, Unread) else str(reason)) from None
@@ -131,7 +131,7 @@ class _Writer:
     def _shown(self, plan: Plan, digits: int) -> tuple[Term, bool]:
         """The value as later lines use it, and whether it is rounded."""
         exact = self._exact(plan)
-        if not is_closed(exact) or (plan.is_stated and figures(exact)):
+        if not is_closed(exact) or (plan.is_stated and figures(exact) and "%" not in latex(exact)):
             return exact, False
         return (fraction, False) if (fraction := self._fraction(exact)) else figure_of(exact, digits)
 
@@ -152,6 +152,7 @@ class _Writer:
         self.done.add(plan.call.key)
         for need in plan.needs:
             self._write(need)
+        require_meaning(plan.call, self.typed(plan.call.term), self._exact(plan), self.planner.laws)
         members = self._by_formula(plan) if plan.formula else self._from_distribution(plan)
         value, rounded = self._shown(plan, digits or self.digits)
         members.append((value, "≈" if rounded else "=", "work it out" if is_closed(value) else "simplify"))
@@ -170,7 +171,7 @@ class _Writer:
         call, planner, base = plan.call, self.planner, self.planner.base
         typed = self.typed(call.term)
         variables = _variables(typed)
-        unit = _UNITS.get(base) if call.kind in INFORMATION else None
+        unit = UNITS.get(base) if call.kind in INFORMATION else None
         defined = f"by definition, in {unit}" if unit else "by definition"
         law = planner.laws.about("follows", variable_of(variables[0])) if len(variables) == 1 else None
         if call.kind and not call.averages and (whole := Table.holding(variables, planner.laws)):

@@ -37,6 +37,8 @@ def _serialised(element: Element) -> str:
         attributes.setdefault("stretchy", "false")
     if element.tag == "mo" and text in ("⊤", "∂", "∇"):
         attributes |= {"lspace": "0", "rspace": "0"}
+    if text == "~":  # the converter makes a letter of `\sim`
+        return "<mo>∼</mo>"
     if element.tag == "mi" and len(text) > 1 and text.isalpha():  # a function's name
         return f'<mo lspace="0.17em" rspace="0.17em">{escape(text)}</mo>'
     written = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())

@@ -49,12 +49,20 @@ def test_what_an_earlier_hole_worked_out_is_not_repeated():
             r"Let $\mathrm{Var}(X) = 1$, $\mathrm{Var}(Y) = 2$. $$\mathrm{Var}(XY) = ?$$",
             "nothing in the text",
         ),
+        (r"Let $X \sim t(1)$. $$E[X] = ?$$", "does not exist"),
+        ("Let $P(A) = 0.1$, $P(B) = 0.01$ and $P(B|A) = 0.9$. $$P(A|B) = ?$$", "contradict each other"),
+        (r"In bits, with $p = (0.7, 0.7)$ and $q = (0.5, 0.5)$, $$D_{KL}(p\|q) = ?$$", "is no distribution"),
     ],
 )
-def test_a_value_that_the_text_leaves_open_is_not_guessed(text, cause):
+def test_a_value_that_is_open_or_has_no_meaning_is_not_given(text, cause):
     assert cause in filled(text).holes[0].cause
 
 
 def test_independence_is_not_assumed():
     text = r"Let $\mathrm{Var}(X) = 1$ and $\mathrm{Var}(Y) = 2$. $$\mathrm{Var}(X + Y) = ?$$"
     assert r"2 \mathrm{Cov}(X,Y)" in filled(text).holes[0].result
+
+
+def test_the_unit_follows_the_definition_in_the_text():
+    text = r"Entropy is $H(X) = -\sum_x p(x) \ln p(x)$. Let $X \sim \mathrm{Bernoulli}(0.5)$. $$H(X) = ?$$"
+    assert filled(text).holes[0].result == "0.6931"

@@ -6,6 +6,7 @@ import pytest
 
 from derive.derivations.steps import Writer
 from derive.report.pages import html, tex
+from derive.report.pages.mathml import mathml
 from derive.sheets.outline import symbols
 from tests.sheets.cases import CASES, filled
 
@@ -65,3 +66,7 @@ def test_tex_compiles(sheet, tmp_path):
     (tmp_path / "a.tex").write_text(tex.render([sheet, filled(HOSTILE)]), encoding="ascii")
     run = subprocess.run(["pdflatex", "-interaction=nonstopmode", "a.tex"], cwd=tmp_path, capture_output=True)
     assert run.returncode == 0, run.stdout.decode(errors="replace")
+
+
+def test_a_tilde_is_set_as_a_relation():
+    assert "<mo>∼</mo>" in mathml(r"X \sim N")
