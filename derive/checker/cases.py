@@ -101,7 +101,7 @@ def _role(memory: Memory, statement: Statement, last: Role | None, *, after_clai
         introduced = cues.ends_with("assume", lead, slack=2) or cues.ends_with("explain", lead)
         return Role.DECLARATION if simple or introduced else Role.MAIN
     if signs == {"="} and len(chain.signs) == 1:
-        if supposed or (_is_value(memory, chain) and cues.ends_with("locally", lead, slack=3)):
+        if supposed or (cues.ends_with("locally", lead, slack=3) and _is_value(memory, chain)):
             return Role.CASE
         if joined and last is Role.CASE and _is_value(memory, chain) and _goes_on(statement):
             return Role.CASE

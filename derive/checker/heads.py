@@ -38,6 +38,7 @@ RESTATED = given("restated", "this repeats an earlier definition")
 _MAYBE_NEW = unknown(
     "redefined-or-wrong", "it differs from the name's definition; say 'let' or 'now' if it is a new one"
 )
+_VARIANTS = ("function", "term")  # an added activation or penalty is how a model grows
 MAX_PLAIN_LEAD = 8  # more words than this before a formula may be introducing something new
 _NEAR_CONSTANT = {"e": (2.5, 3), r"\pi": (3, 3.3)}
 
@@ -194,6 +195,12 @@ def _second_meaning(
 
 def _goes_on_from_it(judgement: Judgement, statement: Statement) -> bool:
     """A sentence that introduces a variant of a formula is a near miss too, though hardly ever by a sign."""
+    if (
+        judgement.repairs
+        and judgement.repairs[0].kind in _VARIANTS
+        and not cues.has("derive", statement.lead)
+    ):
+        return not any(map(str.isalpha, statement.lead)) or cues.has("always", statement.before)
     introduces = len(statement.lead.split()) > MAX_PLAIN_LEAD and not cues.has("derive", statement.before)
     return (
         not introduces

@@ -69,6 +69,7 @@ def link_of(memory: Memory, left: Side, sign: str, right: Side, case: Case, base
         base,
         memory.rounded,
         memory.equations,
+        line=memory.line(right.node.span),
     )
 
 

@@ -87,9 +87,7 @@ def _block(statement: Statement, clause: str, case: Case) -> Reason | None:
 
 
 def setting_of_chain(memory: Memory, statement: Statement, sides: list[Side | None], case: Case) -> Setting:
-    setting = replace(
-        setting_of(statement, case), foreign=memory.foreign, line=memory.line(statement.chain.span)
-    )
+    setting = replace(setting_of(statement, case), foreign=memory.foreign)
     if (
         memory.lone_link
         and setting.bare

@@ -19,6 +19,8 @@ from derive.terms.work import spend
 MAX_DOUBTS = 5
 # Earlier meanings and earlier equations are tried one at a time, the nearest first.
 MAX_EARLIER = 4
+REACH = 24  # lines: about a screen
+_GENERIC = ("f(", "g(", "h(")
 STEPS_PER_PART = 8  # resolving a part of a term takes as long as this many steps of evaluation
 _SAMPLE_SIZES = ("n", "N", "m")
 
@@ -45,7 +47,12 @@ class Link:
     rounded: frozenset[Term] = frozenset()
     equations: tuple[Equation, ...] = ()
     varying: tuple[Term, ...] = ()
+    line: int = 0
     tried: list[Reading] = field(default_factory=list, compare=False)  # filled as its readings are made
+
+    def is_far(self, line: int) -> bool:
+        """Books reuse their letters, so what was said there may be of something else."""
+        return self.line - line > REACH
 
     @property
     def is_plain_arithmetic(self) -> bool:
@@ -59,7 +66,6 @@ class Reading:
     choices: Choices
     doubt: str = ""  # if it holds only so, why that does not confirm the link
     follows: Equation | None = None
-    declared: bool = False  # the text describes its matrices, so a property that it leaves out is missing
 
 
 def readings(link: Link) -> Iterator[Reading | Unresolved]:
@@ -94,12 +100,23 @@ class _Ranking:
     def formulas(self, definition: Definition) -> bool:
         if definition in self.link.pinned:
             return True
+        if self._is_old_example(definition):
+            return False
         if definition.body.op == "sym" and definition.section < self.link.scope.section:
             return False  # `X = v` in another section named a value, and no formula
         return not definition.solved and (not is_value(definition) or _is_general(definition))
 
     def values(self, definition: Definition) -> bool:
-        return not definition.solved or definition in self.link.pinned
+        return definition in self.link.pinned or not (definition.solved or self._is_old_example(definition))
+
+    def _is_old_example(self, definition: Definition) -> bool:
+        """A rule with f on both sides is about any f, and not the one that another section worked with."""
+        name, link = definition.head.name, self.link
+        if not name.startswith(_GENERIC) or definition.section == link.scope.section:
+            return False
+        return all(
+            any(part.name in (name, name[0]) for part in subterms(side)) for side in (link.left, link.right)
+        )
 
     def read(self, choices: Choices, link: Link | None = None, doubt: str = "") -> Reading | Unresolved:
         link = link or self.link
@@ -115,15 +132,7 @@ class _Ranking:
             return resolved
         spend(STEPS_PER_PART * sum(1 for _ in subterms(*sides)))
         claim = Claim(sides[0], link.sign, sides[1], resolved.assumptions, link.rounded, link.varying)
-        arrays = (
-            [symbol.name for symbol in free_symbols(*sides) if symbol.shape]
-            if link.scope.declarations
-            else []
-        )
-        declared = all(name in link.scope.declarations or "mathbf" in name for name in arrays)
-        return Reading(
-            claim, resolved, choices, doubt, declared=declared and (bool(arrays) or _is_bold(self.both))
-        )
+        return Reading(claim, resolved, choices, doubt)
 
     def all(self) -> Iterator[Reading | Unresolved]:
         link, scope = self.link, self.link.scope
@@ -191,6 +200,16 @@ class _Ranking:
         if self._has_other_meanings(principal):
             yield from self._with_values(first, used)
         yield from self._earlier_meanings(first, used)
+        if any(self.link.is_far(found.line) for found in used if found.line):
+            near = self.read(
+                replace(first, uses=lambda d: first.uses(d) and not (d.line and self.link.is_far(d.line)))
+            )
+            if (
+                isinstance(near, Reading)
+                and not near.resolved.unlinked
+                and near.claim.left.shape == _shape(principal)
+            ):
+                yield near
 
     def _has_other_meanings(self, principal: Reading | Unresolved) -> bool:
         sides = (
@@ -206,10 +225,13 @@ class _Ranking:
         general = not self.numeric and (self.calculus or any(not is_value(found) for found in used))
         doubt = _AT_VALUES if general and not self._puts_numbers_in() else ""
         yield self.read(replace(first, uses=self.formulas if self.numeric else self.values), doubt=doubt)
-        solved = replace(first, uses=lambda found: self.formulas(found) or not is_value(found))
+        solved = replace(
+            first, uses=lambda found: self.formulas(found) or (found.solved and not is_value(found))
+        )
         yield self.read(solved, doubt=_AT_SOLUTION if self.calculus else "")
         yield self.read(
-            replace(first, uses=lambda found: True), doubt=_AT_SOLUTION if self.calculus else doubt
+            replace(first, uses=lambda found: found.solved or self.values(found)),
+            doubt=_AT_SOLUTION if self.calculus else doubt,
         )
 
     def _earlier_meanings(
@@ -253,6 +275,10 @@ def _with_sample_size(link: Link, both: Term) -> Link:
     )
 
 
+def _shape(reading: Reading | Unresolved) -> tuple[Term, ...]:
+    return reading.claim.left.shape if isinstance(reading, Reading) else ()
+
+
 def _ties(equation: Equation, met: set[str]) -> bool:
     own = {symbol.name for symbol in free_symbols(equation.left, equation.right)}
     return bool(own) and len(own - met) <= 1 and len(own & met) > 0
@@ -276,10 +302,6 @@ def _derivatives_in(term: Term) -> int:
 def _may_not_commute(term: Term) -> bool:
     letters = {name.split("_")[0] for name in free_names(term)}
     return sum("mathbf" in name or name.lstrip("\\")[0].isupper() for name in letters) > 1
-
-
-def _is_bold(term: Term) -> bool:
-    return any("mathbf" in name for name in free_names(term))
 
 
 def has_open_base(*terms: Term) -> bool:

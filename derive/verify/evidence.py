@@ -24,6 +24,7 @@ from derive.verify.optimum import is_spelt_out
 
 _REVERSED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}
 MIN_SIZE = 7  # two shorter sides that one edit makes the same are two notations for one thing
+_ZERO = 1e-12
 _CALCULUS = ("diff", "integral", "antiderivative", "limit")
 
 
@@ -37,7 +38,6 @@ class Setting:
     asserted: bool = False  # it is claimed for all values
     derived: bool = False  # it goes on from a chain, or follows a word such as "hence"
     leans: bool = False  # the text cites a fact that may not have been used
-    line: int = 0
     foreign: bool = False  # the prose is in a language that has no table of cues
     bare: bool = False  # no words stand around it
 
@@ -78,7 +78,11 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
         return Understanding("it is plain arithmetic", find_repairs(claim))
     if is_understood(claim) and not doubtful and "mean-of-power" not in link.doubts:
         repairs = find_repairs(claim)
-        if repairs or not any(found.head.op == "sym" and found.head.args for found in resolved.used):
+        # Deep in a book, a factorisation that nothing derives is the model's assumption.
+        stated = not setting.derived and link.is_far(0)
+        if (repairs and repairs[0].telling) or not (
+            stated or any(d.head.op == "sym" and d.head.args for d in resolved.used)
+        ):
             return Understanding(
                 "the stated laws fix both sides, or they speak of the same variables", repairs
             )
@@ -98,11 +102,8 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
     opaque = _has_unknown_function(claim) and not (left == right and contains(link.right, "limit"))
     if index := _unbound_index(link):
         return _none("unbound-index", f"nothing binds the index {index} on one side")
-    generic = any(
-        found.head.name[:2] in ("f(", "g(", "h(") and found.section < link.scope.section
-        for found in resolved.used
-    )
-    if not (doubtful or resolved.guessed or setting.leans or opaque or generic):
+    far = any(found.line and link.is_far(found.line) for found in resolved.used)
+    if not (doubtful or resolved.guessed or setting.leans or opaque or far):
         setting = replace(setting, derived=setting.derived or bool(resolved.used))
         if evidence := _closed_world(link, claim, setting, left, right):
             return Understanding(evidence, repairs)
@@ -160,7 +161,13 @@ def _is_credible(repair: Repair, link: Link, reading: Reading, setting: Setting)
     ]
     if functions[0] != functions[1] and not all(functions) and repair.kind != "sign":
         return False
-    return not (reading.resolved.guessed and repair.kind != "sign")
+    return repair.kind == "sign" or not (reading.resolved.guessed or _vanishes(reading.claim, repair))
+
+
+def _vanishes(claim: Claim, repair: Repair) -> bool:
+    """An edit that makes a side zero fits any other side that happens to be."""
+    values = [entry for entries in Screen(claim).values(repair.mended) for entry in entries or ()]
+    return not any(abs(value) > _ZERO for value in values)
 
 
 def _inequality(claim: Claim, setting: Setting, same_symbols: bool) -> Understanding:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from derive.reading.readings import Link, Reading, readings, without_definitions
 from derive.reading.resolution import Unresolved
 from derive.terms.term import TooDeep
-from derive.terms.walk import contains, free_names
+from derive.terms.walk import contains, free_names, free_symbols
 from derive.verify.budget import OVER_LIMIT, Exhausted, allowance
 from derive.verify.chance.deciding import decide, diagnose, find_repairs, holds_numerically
 from derive.verify.evidence import Setting, understanding
@@ -50,7 +50,6 @@ def unknown(code: str, message: str, reading: Reading | None = None) -> Judgemen
     return Judgement(Verdict.UNKNOWN, code, message, reading)
 
 
-DECLARATION_REACH = 22  # lines: about a screen
 _TOO_HARD = unknown(OVER_LIMIT.code, OVER_LIMIT.message)
 
 
@@ -132,7 +131,7 @@ def _is_clash(outcome: Outcome) -> bool:
 def _is_sure_clash(link: Link, outcome: Outcome, setting: Setting) -> bool:
     """Books reuse letters, so a declaration far back may be of something else. So may a primed name."""
     primed = any("'" in name for name in free_names(link.left) | free_names(link.right))
-    near = outcome.declared_at and setting.line - outcome.declared_at <= DECLARATION_REACH
+    near = outcome.declared_at and not link.is_far(outcome.declared_at)
     return bool(near) and not (setting.blocked or setting.denied or primed)
 
 
@@ -170,6 +169,16 @@ def judge(link: Link, outcome: Outcome, setting: Setting) -> Judgement:
         return given("denied", "the text says that this is false")
     if setting.excuse and not (isinstance(finding, Fails) and link.is_plain_arithmetic):
         return given(*setting.excuse)
+    if (
+        finding.code == "nowhere-real"
+        and reading
+        and any(contains(t, "integral", "call") for t in (link.left, link.right))
+    ):
+        return unknown(
+            "too-few-points",
+            "its integrals or unspecified functions had no value where they were tried",
+            reading,
+        )
     if finding.code == "nowhere-real" and reading and not setting.blocked:
         repairs = find_repairs(reading.claim)
         if repairs and repairs[0].telling:
@@ -183,11 +192,28 @@ def judge(link: Link, outcome: Outcome, setting: Setting) -> Judgement:
     understood = understanding(link, reading, setting)
     if not understood.evidence:
         return unknown(understood.code, understood.message, reading)
-    return explained(finding, reading, understood.evidence, understood.repairs, foreign=setting.foreign)
+    return explained(
+        finding,
+        reading,
+        understood.evidence,
+        understood.repairs,
+        described=_is_described(link, reading) and not setting.foreign,
+    )
+
+
+def _is_described(link: Link, reading: Reading) -> bool:
+    """Whether the text nearby describes the link's matrices, so that a property which it leaves out is missing."""
+    for symbol in free_symbols(reading.claim.left, reading.claim.right):
+        declared = link.scope.declarations.get(symbol.name)
+        if symbol.shape and (
+            link.is_far(declared[0].line) if declared else link.is_far(0) or "mathbf" not in symbol.name
+        ):
+            return False
+    return True
 
 
 def explained(
-    fails: Fails, reading: Reading, evidence: str, repairs: tuple[Repair, ...], *, foreign: bool = False
+    fails: Fails, reading: Reading, evidence: str, repairs: tuple[Repair, ...], *, described: bool = False
 ) -> Judgement:
     """A refutation with its counterexample, unless it fails only where the text is silent or was not understood."""
     fails = diagnose(reading.claim, fails)
@@ -195,6 +221,6 @@ def explained(
         return unknown("unstated-domain", f"{fails.true_if}, which the text does not say", reading)
     if "one-hot" in fails.true_if and repairs and repairs[0].telling and repairs[0].kind == "exponent":
         fails = replace(fails, true_if="")  # any lost square is true of zeros and ones
-    if fails.true_if and (foreign or not reading.declared or "Sigma" in fails.true_if):
+    if fails.true_if and (not described or "Sigma" in fails.true_if):
         return unknown("unstated-property", f"{fails.true_if}, which the text does not say", reading)
     return refuted(fails, reading, evidence, repairs)

@@ -14,7 +14,7 @@ from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
 from derive.reading.resolve import names
 from derive.reading.scope import OPEN, Scope
-from derive.reading.written.nodes import Unread, is_operator
+from derive.reading.written.nodes import Unread, core, is_operator
 from derive.reading.written.reader import Reader
 from derive.reading.written.stems import GREEK, spelled
 from derive.source import Span
@@ -231,6 +231,7 @@ def _slot_of(chain: s.Chain, reader: Reader) -> _Slot:
                 return _Slot()
         between = len(chain.signs) == 2 and isinstance(first, s.Number)
         subject = chain.members[between]
-        return _Slot(subjects_of(reader, subject) if subject and not chain.display else ())
+        named = subject and not chain.display and isinstance(core(subject), s.Name | s.Accented | s.Separated)
+        return _Slot(subjects_of(reader, subject) if subject and named else ())
     except Unread:
         return _Slot()

@@ -12,6 +12,7 @@ from derive.reading.scope import OPEN
 from derive.reading.written import applications, brackets, builtins, ellipsis, operators
 from derive.reading.written.leibniz import leibniz, with_slashes_as_fractions
 from derive.reading.written.nodes import Unread, bracket_of, is_operator, word_of
+from derive.reading.written.stems import spelled
 from derive.source import Span
 from derive.terms import build as b
 from derive.terms.term import Term
@@ -24,8 +25,11 @@ _OPAQUE = {"∩": r"# \cap #", "∪": r"# \cup #", "∖": r"# \setminus #"}
 
 
 def read_run(reader: Reader, items: Sequence[s.Node]) -> Term:
-    if len(items) == 1 and isinstance(items[0], s.Number):
-        return reader.atom(items[0])
+    if len(items) == 1 and isinstance(only := items[0], s.Number):
+        return b.num(only.value, only.unit)
+    if len(items) == 1 and isinstance(only, s.Name) and not only.splittable and only.font != "unknown":
+        if only.font != "bold" or len(only.text) == 1:
+            return b.sym(spelled(only.text, only.font))
     if any(isinstance(item, s.Word) and item.text == "dots" for item in items) and len(items) > 1:
         return ellipsis.read_product(reader, items)
     cursor = Cursor(reader, items)
