@@ -1,4 +1,4 @@
-"""The README and the pages on checking: their examples run, their links lead somewhere, their codes are complete."""
+"""The manual: its examples run, its links lead somewhere, and its list of codes is complete."""
 
 import ast
 import doctest

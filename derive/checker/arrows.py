@@ -23,7 +23,7 @@ from derive.verify.verdicts import Verdict
 
 @dataclass
 class _Proposition:
-    """Equations joined by "or" or "and". A long chain counts by its start as a conclusion, its end as a premise."""
+    """Equations joined by "or" or "and". A chain concludes by its start, and is a premise by its end."""
 
     statement: Statement
     case: Case
@@ -41,7 +41,7 @@ class Arrows:
         self.settled = True
 
     def before(self, statement: Statement, sides: list[Side | None], case: Case) -> list[Checked]:
-        """Take in a statement. If it starts a new proposition, the one before is whole and its arrow is judged."""
+        """Take in a statement. If it starts a new proposition, the arrow of the one before is judged."""
         start, end = (steps.condition_of(statement, sides, as_premise=last) for last in (False, True))
         current = self.current
         if current and not statement.arrow and self._joins(current, statement, start, end):
@@ -67,9 +67,13 @@ class Arrows:
             return False
         if not worded and joint == "and" and (current.premise is not None) == statement.leads_on:
             return False
-        if joint == "and" and current.premise and current.premise.end:
-            if not free_names(start) <= free_names(current.premise.end):
-                return False
+        if (
+            joint == "and"
+            and current.premise
+            and current.premise.end
+            and not free_names(start) <= free_names(current.premise.end)
+        ):
+            return False
         current.start, current.end = (
             steps.joined(joint, [current.start, start]),
             steps.joined(joint, [current.end, end]),
@@ -118,11 +122,16 @@ class Arrows:
         step = steps.Step(premise.end, current.start, current.scope, arrow.both_ways)
         judgement = steps.across_arrow(step, current.case, setting_of(current.statement, current.case))
         head = current.start.args[0]
-        if judgement.verdict is Verdict.UNKNOWN and head.op in ("sym", "call") and not arrow.both_ways:
-            if head.name not in free_names(premise.end) and not meanings(current.scope, head):
-                self._keep_definition(premise)
-                self._keep_definition(current)
-                return given("definition", "the arrow leads to a definition")
+        if (
+            judgement.verdict is Verdict.UNKNOWN
+            and head.op in ("sym", "call")
+            and not arrow.both_ways
+            and head.name not in free_names(premise.end)
+            and not meanings(current.scope, head)
+        ):
+            self._keep_definition(premise)
+            self._keep_definition(current)
+            return given("definition", "the arrow leads to a definition")
         return judgement
 
     def _keep_definition(self, proposition: _Proposition) -> None:

@@ -11,7 +11,7 @@ from derive.checker.memory import Memory
 from derive.checker.progress import Progress
 from derive.checker.sides import Side
 from derive.checker.slips import mended_link
-from derive.checker.surroundings import IN_STEP, TO_SOLVE, UNREAD_CASE, setting_of_chain, setting_of_link
+from derive.checker.surroundings import IN_STEP, UNREAD_CASE, setting_of_chain, setting_of_link
 from derive.notation.syntax import Sign
 from derive.notation.vocabulary import LINKS
 from derive.reading.definitions import forget, is_closed, is_value, meanings
@@ -24,6 +24,7 @@ from derive.terms.chance import operators
 from derive.terms.walk import contains, free_names
 from derive.verify.evidence import Setting
 from derive.verify.judge import (
+    TO_SOLVE,
     Judgement,
     examine,
     given,

@@ -1,4 +1,4 @@
-"""What holds for a whole section: the base of `log`, the layout of gradients, and which names are transposed."""
+"""What holds for a whole section: the base of `log`, the layout, and which names are transposed."""
 
 from __future__ import annotations
 

@@ -110,7 +110,7 @@ def naming(link: Link, statement: Statement, setting: Setting) -> Naming:
 
 def _is_exact_form(earlier: Definition, body: Term) -> bool:
     """Whether a number may be the worked-out value of the arithmetic that the name already has."""
-    return folded(earlier.body).op != "num" or earlier.body.op != "num" and body.op == "num"
+    return folded(earlier.body).op != "num" or (earlier.body.op != "num" and body.op == "num")
 
 
 def _update(link: Link, setting: Setting) -> Judgement:
@@ -170,9 +170,12 @@ def _second_meaning(
     instance = special and not all(arg.op == "sym" for arg in link.left.args)
     if setting.denied or (setting.blocked and not is_closed(link.right)):
         return Naming(judge(link, outcome, setting))
-    if not instance and (cues.has("define", statement.lead) or live.section < link.scope.section):
-        if not (setting.derived and not cues.has("define", statement.lead)):
-            return Naming(REDEFINITION, defines=True)
+    if (
+        not instance
+        and (cues.has("define", statement.lead) or live.section < link.scope.section)
+        and not (setting.derived and not cues.has("define", statement.lead))
+    ):
+        return Naming(REDEFINITION, defines=True)
     if is_closed(link.right):
         worked = reading and has_value(reading.claim.left) and not live.shown and not is_value(live)
         if not worked or not _has_its_numbers(reading):
@@ -198,7 +201,7 @@ def _goes_on_from_it(judgement: Judgement, statement: Statement) -> bool:
     if (
         judgement.repairs
         and judgement.repairs[0].kind in _VARIANTS
-        and not cues.has("derive", statement.lead)
+        and not cues.has("derive", statement.lead.split(",")[-1])
     ):
         return not any(map(str.isalpha, statement.lead)) or cues.has("always", statement.before)
     introduces = len(statement.lead.split()) > MAX_PLAIN_LEAD and not cues.has("derive", statement.before)

@@ -45,7 +45,7 @@ def _fails(checked: Checked) -> bool:
 
 
 def compare_with_theorem(progress: Progress) -> None:
-    """A proof whose last step holds, and that ends one small edit away from its theorem, refutes the theorem."""
+    """A proof whose last step holds, and that ends one small edit from its theorem, refutes it."""
     memory, last = progress.memory, progress.sides[-1]
     if memory.in_theorem:
         if (stated := progress.defined.get(0)) and stated in memory.goals:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass, replace
 
 from derive.checker.cases import Case
@@ -74,7 +75,7 @@ def link_of(memory: Memory, left: Side, sign: str, right: Side, case: Case, base
 
 
 def with_antiderivatives(left: Term, right: Term) -> tuple[Term, Term]:
-    """An integral with no limits is indefinite if its variable stays free in the link, and else over everything."""
+    """An integral with no limits is indefinite if its variable stays free, and else over everything."""
     open_ones = [part for part in subterms(left, right) if part.op == "integral" and part.args[2] is OPEN]
     if not open_ones:
         return left, right
@@ -102,7 +103,7 @@ def base_of_chain(memory: Memory, sides: list[Side | None], case: Case) -> tuple
     terms = [side.term for side in sides if side and side.term]
     pairs = [
         (left, right)
-        for left, right in zip(sides, sides[1:], strict=False)
+        for left, right in itertools.pairwise(sides)
         if left and right and left.term and right.term and is_closed(right.term)
     ]
     if contains(Term("row", tuple(terms)), "diff", "prime", "integral"):

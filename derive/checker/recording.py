@@ -1,4 +1,4 @@
-"""What a checked chain leaves in memory: values, equations, and the derivative that may next be set to zero."""
+"""What a checked chain leaves in memory: values, equations, and a derivative to set to zero."""
 
 from __future__ import annotations
 
@@ -90,9 +90,14 @@ def _finish_definition(progress: Progress, head: Term, last: Term) -> None:
         memory.define(replace(ending, doubtful=value is None, shown=shown))
     elif live and later and live.body.op in ("argmax", "argmin"):
         memory.revise(live, replace(live, body=last))
-    elif live and figure(last) and last is not live.body and not progress.case.values:
-        if all(c.judgement.verdict.confirms or i in progress.defined for i, c in progress.checked.items()):
-            memory.revise(live, replace(live, shown=last))
+    elif (
+        live
+        and figure(last)
+        and last is not live.body
+        and not progress.case.values
+        and all(c.judgement.verdict.confirms or i in progress.defined for i, c in progress.checked.items())
+    ):
+        memory.revise(live, replace(live, shown=last))
 
 
 def _first_value(progress: Progress) -> Term | None:

@@ -245,7 +245,7 @@ def implied(memory: Memory, statement: Statement, link: Link, setting: Setting) 
     ):
         return None
     decided = _decide(
-        step, cheaply=not own <= names or contains(premise, "transpose") and not setting.derived
+        step, cheaply=not own <= names or (contains(premise, "transpose") and not setting.derived)
     )
     if isinstance(decided.finding, Holds):
         judgement = confirmed(decided.finding, decided.reading)
@@ -254,7 +254,7 @@ def implied(memory: Memory, statement: Statement, link: Link, setting: Setting) 
         )
     follows_on = memory.previous_followed and not statement.lead.strip(" ,\n")
     led = (
-        setting.derived or follows_on or _isolated(conclusion) is not None and statement.chain.display
+        setting.derived or follows_on or (_isolated(conclusion) is not None and statement.chain.display)
     ) and (own == names or bool(stationary))
     answers = (
         own == names and len(own) == 1 and not any(map(str.isalpha, statement.lead)) and link.left.op == "sym"

@@ -16,14 +16,13 @@ from derive.terms.build import sym
 from derive.terms.walk import contains, free_names, subterms
 from derive.verify.decimals import figure
 from derive.verify.evidence import Setting
+from derive.verify.judge import TO_SOLVE
 
 if TYPE_CHECKING:
     from derive.checker.progress import Progress
 
 Reason = tuple[str, str]
 
-# Why a link need not hold
-TO_SOLVE = ("equation-to-solve", "an equation to solve, or a condition")
 IN_STEP = ("equation-in-step", "an equation in a chain of steps; the arrow is what is checked")
 # Why it cannot be refuted
 UNREAD_CASE = (
@@ -54,22 +53,30 @@ def setting_of(statement: Statement, case: Case) -> Setting:
         or any(mark in clause for mark in "✗❌"),
         asserted=cues.has("always", before) or cues.starts_with("always", clause),
         derived=cues.has("derive", lead),
-        leans=cues.has("leans", whole),
+        hedged=(
+            hedged := cues.has("maybe-solve", _introduction(statement))
+            and not cues.starts_with("always", before)
+        ),
+        leans=hedged or cues.has("leans", whole),
         bare=not any(map(str.isalpha, whole)),
     )
 
 
+def _introduction(statement: Statement) -> str:
+    """A cue covers the formula that it leads to, and those that go on from it."""
+    lead = statement.lead
+    return statement.before if is_joint(lead.replace(cues.FORMULA, "")) or cues.has("derive", lead) else lead
+
+
 def _excuse(statement: Statement, clause: str) -> Reason | None:
-    before, lead = statement.before, statement.lead
     if statement.arrow or statement.leads_on:
         return IN_STEP
-    if cues.starts_with("always", before):
+    if cues.starts_with("always", statement.before):
         return None
-    carried_on = is_joint(lead.replace(cues.FORMULA, "")) or cues.has("derive", lead)
     asked = statement.after.rstrip().endswith(("?", "？")) and not statement.after.rstrip().endswith(
         ("??", "?!")
     )
-    solved = cues.has("solve", before if carried_on else lead) or cues.starts_with("solve", clause)
+    solved = cues.has("solve", _introduction(statement)) or cues.starts_with("solve", clause)
     return TO_SOLVE if asked or solved else None
 
 
@@ -102,6 +109,9 @@ def setting_of_chain(memory: Memory, statement: Statement, sides: list[Side | No
 def setting_of_link(progress: Progress, position: int, link: Link) -> Setting:
     setting, first = progress.setting, progress.opens(position)
     blocked, leans = setting.blocked, setting.leans or bool(progress.chain.signs[position].reason)
+    hedged = setting.hedged and not contains(link.left, "diff", "prime") and (first or is_closed(link.right))
+    if setting.hedged and not hedged:
+        leans = bool(progress.chain.signs[position].reason) or cues.has("leans", progress.statement.before)
     if blocked is UNREAD_CASE and not first and not is_closed(link.right):
         blocked, leans = None, True
     if blocked in (UNREAD_CASE, _APPROXIMATE) and link.is_plain_arithmetic:
@@ -111,6 +121,7 @@ def setting_of_link(progress: Progress, position: int, link: Link) -> Setting:
         excuse=_excuse_of_link(progress, position, link),
         blocked=_block_of_link(progress, position, link) or blocked,
         derived=setting.derived or not first or progress.statement.arrow is not None,
+        hedged=hedged,
         leans=leans,
     )
 

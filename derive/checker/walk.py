@@ -136,7 +136,7 @@ class Walk:
         return sides
 
     def mention(self, statement: Statement) -> None:
-        """A lone expression may open a chain that the next row goes on with, or be one more answer after "or"."""
+        """A lone expression may open a chain for the next row, or be one more answer after "or"."""
         chain = statement.chain
         if chain.display or statement.after.strip() == cues.FORMULA or cues.is_only("or", statement.lead):
             (side,) = read_sides(self.memory, chain, None)

@@ -51,7 +51,7 @@ class Description:
 def describe(
     scope: Scope, subjects: tuple[Term, ...], said: Description, line: int, *, weakly: bool = False
 ) -> Scope:
-    """Prose describes `weakly`: "a matrix" or "a rate" adds to what a formula has declared, and replaces nothing."""
+    """Prose describes `weakly`: "a matrix" adds to what a formula has declared, and replaces nothing."""
     for subject in subjects:
         if weakly and subject.name.split("_")[0] in _SELF_SIZING:
             continue

@@ -262,7 +262,7 @@ class _Ranking:
 
 
 def _with_sample_size(link: Link, both: Term) -> Link:
-    """A sum with no limits runs over the sample, if the link speaks of one size: `Σ (x_i - μ) = Σ x_i - nμ`."""
+    """A sum with no limits runs over the sample, if the link names its size: `Σ (x_i - μ) = Σ x_i - nμ`."""
     sizes = [name for name in _SAMPLE_SIZES if name in free_names(both)]
     if not sizes or "i" in link.scope.ranges:
         return link
@@ -291,7 +291,7 @@ def _except(
 
 
 def _is_general(definition: Definition) -> bool:
-    """An explicit matrix gives its name a shape, and a label such as `P(A)` or `f(0)` has no other meaning."""
+    """An explicit matrix gives its name a shape, and `P(A)` or `f(0)` has no other meaning."""
     return _has_matrix(definition.body) or definition.head.op != "sym"
 
 

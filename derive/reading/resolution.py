@@ -33,7 +33,7 @@ class Resolved:
     open_choices: frozenset[str] = frozenset()
     layouts: tuple[tuple[str, str], ...] = ()  # the layout in which each kind of derivative was read
     guessed: bool = False  # a shape or a range was inferred that the text does not fix
-    # Symbols that are differentiated, or differentiated by, with nothing said of how one depends on the other.
+    # The symbols of each derivative whose dependence the text does not state.
     # Each such derivative is an unspecified function here, never 0.
     unlinked: tuple[Term, ...] = ()
 

@@ -4,9 +4,10 @@ Reading has two stages. Syntax first becomes *written terms*, which have no shap
 `derive.reading.resolve` then turns those into the typed terms of `derive.terms.build`. A written term uses
 the same ops, and leaves open what only shapes can settle:
 
-- `mul` keeps the written order, and may be a matrix product. Its spelling is "" (side by side), "·", "×", "*",
-  "@", or "⊙" for a product that is surely by entries. `div`, `pow` and `abs` may be an inverse, a matrix power
-  and a determinant. `x^T` is `transpose`, though T may be a scalar exponent; `x^{-T}` is that of `pow(x, -1)`.
+- `mul` keeps the written order, and may be a matrix product. Its spelling is "" (side by side), "·", "×",
+  "*", "@", or "⊙" for a product that is surely by entries. `div`, `pow` and `abs` may be an inverse, a matrix
+  power and a determinant. `x^T` is `transpose`, though T may be a scalar exponent, and `x^{-T}` is that of
+  `pow(x, -1)`.
 - A symbol such as `x_{#}` or `A_{#}^{[2]}` may be one of a family, or an entry or a row of `x` or `A^{[2]}`;
   `x'` may be a new name or a transpose. `I`, `I_{#}`, `\mathbf{I}`, `\mathbf{1}`, `1_{#}`, `\mathbf{0}` and
   `\delta_{#,#}` are symbols too. `entry(term, i)` or `entry(term, i, j)` is a subscript on a bracket, and an
@@ -18,7 +19,7 @@ the same ops, and leaves open what only shapes can settle:
   The order of a norm with no subscript is 2.
 - A limit of a sum or an integral that was not written is OPEN, and so is the variable of a bare `\sum`.
   A sum over a set (`i \in B`) has OPEN and the set's symbol as its limits.
-- The base of a plain `\log` is OPEN. `e` and `\pi` are symbols, and are constants unless the text says otherwise.
+- The base of a plain `\log` is OPEN. `e` and `\pi` are symbols, and constants unless the text says not.
 """
 
 from __future__ import annotations
@@ -69,7 +70,7 @@ class Declaration:
 
 @dataclass(frozen=True)
 class Scope:
-    """Each mapping is keyed by a symbol's or a call's name; other heads go under their op. Latest comes first."""
+    """Mappings are keyed by the name of a symbol or call, or else by the op. The latest comes first."""
 
     definitions: Mapping[str, tuple[Definition, ...]] = field(default_factory=dict)
     declarations: Mapping[str, tuple[Declaration, ...]] = field(default_factory=dict)

@@ -25,9 +25,8 @@ def tentative_definitions(scope: Scope, terms: Sequence[Term], loss: Term | None
             and symbol.name.startswith(r"\bar{")
             and symbol is not terms[0]
             and not meanings(scope, symbol)
-        ):
-            if mean := _sample_mean(scope, symbol, terms):
-                yield Definition(symbol, mean, section=scope.section, doubtful=True)
+        ) and (mean := _sample_mean(scope, symbol, terms)):
+            yield Definition(symbol, mean, section=scope.section, doubtful=True)
         if symbol.op == "sym" and (slope := _subscripted(scope, symbol)):
             yield Definition(symbol, slope, section=scope.section, doubtful=True)
         if symbol.op != "sym" or not ("'" in symbol.name or symbol.name.startswith(r"\mathrm{d")):

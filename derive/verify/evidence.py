@@ -37,6 +37,7 @@ class Setting:
     denied: bool = False  # the text calls it false
     asserted: bool = False  # it is claimed for all values
     derived: bool = False  # it goes on from a chain, or follows a word such as "hence"
+    hedged: bool = False  # it may be an equation to solve, so only a near miss refutes it
     leans: bool = False  # the text cites a fact that may not have been used
     foreign: bool = False  # the prose is in a language that has no table of cues
     bare: bool = False  # no words stand around it
@@ -171,9 +172,14 @@ def _vanishes(claim: Claim, repair: Repair) -> bool:
 
 
 def _inequality(claim: Claim, setting: Setting, same_symbols: bool) -> Understanding:
-    if setting.derived and same_symbols and not setting.leans and not _has_unknown_function(claim):
-        if holds_numerically(replace(claim, sign=_REVERSED[claim.sign])):
-            return Understanding("it holds the other way round")
+    if (
+        setting.derived
+        and same_symbols
+        and not setting.leans
+        and not _has_unknown_function(claim)
+        and holds_numerically(replace(claim, sign=_REVERSED[claim.sign]))
+    ):
+        return Understanding("it holds the other way round")
     return _none("not-an-identity", "it does not hold for all values; say where it is meant to")
 
 
@@ -181,9 +187,11 @@ def _closed_world(
     link: Link, claim: Claim, setting: Setting, left: frozenset[str], right: frozenset[str]
 ) -> str:
     worked_out = contains(link.left, *_CALCULUS, "prime")
-    if any(_is_tied(equation.left, equation.right, left | right) for equation in link.equations[:2]):
-        if not worked_out:
-            return ""
+    if (
+        any(_is_tied(equation.left, equation.right, left | right) for equation in link.equations[:2])
+        and not worked_out
+    ):
+        return ""
     if not right or not left:
         return _against_a_number(link, claim, setting, varying=claim.left if left else claim.right)
     if worked_out and right <= left:

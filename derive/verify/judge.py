@@ -50,6 +50,7 @@ def unknown(code: str, message: str, reading: Reading | None = None) -> Judgemen
     return Judgement(Verdict.UNKNOWN, code, message, reading)
 
 
+TO_SOLVE = ("equation-to-solve", "an equation to solve, or a condition")
 _TOO_HARD = unknown(OVER_LIMIT.code, OVER_LIMIT.message)
 
 
@@ -167,6 +168,8 @@ def judge(link: Link, outcome: Outcome, setting: Setting) -> Judgement:
         return refuted(Fails(finding.code, finding.message), None, "the size is declared")
     if setting.denied:
         return given("denied", "the text says that this is false")
+    if setting.hedged and not link.is_plain_arithmetic and (is_closed(link.left) or is_closed(link.right)):
+        return given(*TO_SOLVE)
     if setting.excuse and not (isinstance(finding, Fails) and link.is_plain_arithmetic):
         return given(*setting.excuse)
     if (
@@ -190,6 +193,8 @@ def judge(link: Link, outcome: Outcome, setting: Setting) -> Judgement:
     if setting.blocked:
         return unknown(*setting.blocked, reading)
     understood = understanding(link, reading, setting)
+    if not understood.evidence and setting.hedged:
+        return given(*TO_SOLVE)
     if not understood.evidence:
         return unknown(understood.code, understood.message, reading)
     return explained(
@@ -202,7 +207,7 @@ def judge(link: Link, outcome: Outcome, setting: Setting) -> Judgement:
 
 
 def _is_described(link: Link, reading: Reading) -> bool:
-    """Whether the text nearby describes the link's matrices, so that a property which it leaves out is missing."""
+    """Whether the text nearby describes the matrices, so that a property it leaves out is missing."""
     for symbol in free_symbols(reading.claim.left, reading.claim.right):
         declared = link.scope.declarations.get(symbol.name)
         if symbol.shape and (
@@ -215,7 +220,7 @@ def _is_described(link: Link, reading: Reading) -> bool:
 def explained(
     fails: Fails, reading: Reading, evidence: str, repairs: tuple[Repair, ...], *, described: bool = False
 ) -> Judgement:
-    """A refutation with its counterexample, unless it fails only where the text is silent or was not understood."""
+    """A refutation with its counterexample, unless it fails only where the text is silent or unread."""
     fails = diagnose(reading.claim, fails)
     if fails.only_for_unstated_domain:
         return unknown("unstated-domain", f"{fails.true_if}, which the text does not say", reading)

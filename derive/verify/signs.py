@@ -52,7 +52,7 @@ def flipped_sign(link: Link) -> Judgement | None:
 
 def _candidates(link: Link) -> Iterator[Reading]:
     yield from [reading for reading in link.tried if not reading.doubt][:MAX_READINGS]
-    if (link.tried or not operators(link.left) and link.left.op not in ("sym", "call")) and not any(
+    if (link.tried or (not operators(link.left) and link.left.op not in ("sym", "call"))) and not any(
         contains(side, "diff", "prime") for side in (link.left, link.right)
     ):
         plain = without_definitions(link)

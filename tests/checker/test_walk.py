@@ -71,7 +71,8 @@ def test_codes(text, verdict, code):
 def test_the_idioms_are_named():
     text = r"""$\hat{y} = \sigma(w x + b)$ and $L(\hat{y}, y) = (\hat{y} - y)^2$.
     $J = \frac{1}{m} \sum_{i=1}^m L(\hat{y}^{(i)}, y^{(i)})$
-    $\frac{\partial J}{\partial \hat{y}} \frac{\partial \hat{y}}{\partial z} = 2 (\hat{y} - y) \hat{y} (1 - \hat{y})$"""
+    $\frac{\partial J}{\partial \hat{y}} \frac{\partial \hat{y}}{\partial z}
+    = 2 (\hat{y} - y) \hat{y} (1 - \hat{y})$"""
     result = last(re.sub(r"\n +", "\n", text))
     assert result.verdict == "proved"
     assert "the argument that the chain rule passes through" in " ".join(result.notes)

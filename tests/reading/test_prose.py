@@ -4,7 +4,7 @@ import pytest
 
 from derive.checker.notes import read_notes
 from derive.documents.load import read_text
-from derive.reading.prose import cues, languages
+from derive.reading.prose import cues
 from derive.terms.claims import Property
 from derive.terms.domains import POSITIVE
 
@@ -41,8 +41,10 @@ def test_adjectives_reach_every_symbol_of_a_list():
     assert scope("For positive $a$ and $b$ it holds.").domains == {"a": POSITIVE, "b": POSITIVE}
 
 
-@pytest.mark.parametrize("table", [*languages.SPACED, *languages.UNSPACED])
+@pytest.mark.parametrize("table", [language["cues"] for language in cues.languages()])
 def test_every_cue_has_an_english_row_and_needs_words(table):
     for cue in table:
-        assert cue in languages.ENGLISH
+        assert any(
+            cue in language["cues"] for language in cues.languages() if "hence" in language["cues"]["derive"]
+        )
         assert not cues.has(cue, "qqq")

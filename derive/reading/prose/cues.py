@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+import tomllib
 from functools import cache
-
-from derive.reading.prose.languages import SPACED, UNSPACED
+from pathlib import Path
+from typing import Any
 
 FORMULA = "§"
 _OTHER_SCRIPTS = re.compile("[\u0400-\u0e7f\u3040-\u30ff\uac00-\ud7af]{2}")
@@ -13,11 +14,23 @@ _LETTER = "a-zäöüß"
 
 
 @cache
+def languages() -> tuple[dict[str, Any], ...]:
+    """One table for each file in `languages/`. A new language is a new file."""
+    paths = sorted(Path(__file__).with_name("languages").glob("*.toml"))
+    return tuple(tomllib.loads(path.read_text(encoding="utf-8")) for path in paths)
+
+
+@cache
 def source(cue: str, *, ascii_only: bool = False) -> str:
-    """A cue as an expression to match in lower case. Cues in other scripts cannot match ASCII text."""
-    spaced = "|".join(table[cue] for table in SPACED if cue in table).replace("H_", "h_")
-    unspaced = [] if ascii_only else [table[cue] for table in UNSPACED if cue in table]
-    return "(?:" + "|".join([f"(?<![{_LETTER}])(?:{spaced})(?![{_LETTER}])", *unspaced]) + ")"
+    """A cue as an expression to match in lower case. Scripts with no spaces cannot match ASCII text."""
+    choices = []
+    for language in languages():
+        phrases = "|".join(language["cues"].get(cue, ()))
+        if phrases and language["spaces-between-words"]:
+            choices.append(f"(?<![{_LETTER}])(?:{phrases})(?![{_LETTER}])")
+        elif phrases and not ascii_only:
+            choices.append(phrases)
+    return f"(?:{'|'.join(choices)})"
 
 
 @cache

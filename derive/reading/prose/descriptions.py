@@ -133,7 +133,7 @@ class _Text:
         return self._add(_Slot((sym(spelled(word)),))) if known else word
 
     def phrases(self) -> list[tuple[tuple[Term, ...], int, str, str]]:
-        """Each list of symbols, how many of them its last formula holds, and the words that describe it from before and from after."""
+        """Each list of symbols, how many its last formula holds, and the words before and after it."""
         runs = [(bool(key), "".join(chars)) for key, chars in groupby(self.text, self._subjects)]
         groups: list[list[Term]] = []
         gaps, lasts = [""], {}

@@ -11,7 +11,7 @@ from derive.notation.syntax import Arrow, Chain, Item, Table, Words
 from derive.reading.prose.cues import FORMULA
 from derive.source import Span
 
-# A cue further than this from a formula is not about it, and a sentence of any length costs the same for each.
+# A cue further than this many characters from a formula is not about it.
 REACH = 300
 MAX_FORMULAS = 64
 
@@ -94,7 +94,7 @@ def sentences(items: Sequence[Item]) -> Iterator[Sentence]:
 
 
 def _goes_on(sentence: Sentence, gap: Gap, following: Sequence[Item], line_has_link: bool) -> bool:
-    """A sentence runs into its display and out again, and a line of words introduces the next line's formula."""
+    """A sentence runs into its display and out again, and a line of words into the next formula."""
     if gap is Gap.SECTION or sentence.heading or not sentence.text or not following:
         return False
     item, text = following[0], sentence.text.rstrip()

@@ -71,7 +71,7 @@ def _filled(op: str, first: list[Term], last: list[Term], span: Span) -> list[Te
 
 
 def _as_written(first: list[Term], negated: bool, last: list[Term], span: Span) -> list[Term]:
-    """With one slip among indexed terms, the dots stand for the terms between, and the rest stay as written."""
+    """With one slip among indexed terms, the dots stand for those between, and the rest stay."""
     index = fresh("k", *first, *last)
     final = last[0].args[0] if last[0].op == "neg" else last[0]
     for high in {
@@ -86,7 +86,7 @@ def _as_written(first: list[Term], negated: bool, last: list[Term], span: Span) 
 
 
 def _patterns(first: list[Term], final: Term, index: Term) -> Iterator[tuple[Term, Term, int, int]]:
-    """Each general term that ends at `final`: with its last index, its first, and how many terms it covers."""
+    """Each general term that ends at `final`, with its last and first index and the terms it covers."""
     if not first:
         return
     known = free_names(first[-1])

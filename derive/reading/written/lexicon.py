@@ -139,6 +139,5 @@ def _note_defined_word(lexicon: Lexicon, chain: s.Chain) -> None:
         differential
         or counted
         or not (letters <= elsewhere or (letters <= lexicon.letters and len(letters) < 4))
-    ):
-        if differential or chain.typed or name.text.isupper() or len(name.text) > 2:
-            lexicon.words.add(name.text)
+    ) and (differential or chain.typed or name.text.isupper() or len(name.text) > 2):
+        lexicon.words.add(name.text)

@@ -1,4 +1,4 @@
-"""Sums, products, integrals, limits, extrema and derivative operators: each binds a variable in what follows."""
+"""Sums, products, integrals, limits, extrema and derivative operators: each binds a variable."""
 
 from __future__ import annotations
 
@@ -130,7 +130,7 @@ def _end_of_product(cursor: Cursor, end: int, names: set[str]) -> int:
         letters = "".join(stem_of(part) or "" for part in descendants(items[position]) if _is_short(part))
         last = position if any(name in letters for name in names) else last
     while last + 1 < end and (
-        bracket_of(items[last + 1]) and not bracket_of(items[last]) or word_of(items[last])
+        (bracket_of(items[last + 1]) and not bracket_of(items[last])) or word_of(items[last])
     ):
         last += 1
     dot = next((i for i in range(last + 1, end) if is_operator(items[i], "·", "×", "*")), end)
@@ -277,7 +277,7 @@ def _integrand(cursor: Cursor, node: s.Node) -> tuple[list[s.Node], s.Node]:
 
 
 def differentiated(cursor: Cursor, variables: list[Term], glyph: str) -> Term:
-    """The operand of a derivative operator is a function or a bracket if one follows, and else the product."""
+    """A derivative operator takes the function that follows it, or else the whole product."""
     reader, start = cursor.reader, cursor.at
     body = cursor.factor()
     outer = body if body.op == "transpose" else None

@@ -27,9 +27,14 @@ _OPAQUE = {"∩": r"# \cap #", "∪": r"# \cup #", "∖": r"# \setminus #"}
 def read_run(reader: Reader, items: Sequence[s.Node]) -> Term:
     if len(items) == 1 and isinstance(only := items[0], s.Number):
         return b.num(only.value, only.unit)
-    if len(items) == 1 and isinstance(only, s.Name) and not only.splittable and only.font != "unknown":
-        if only.font != "bold" or len(only.text) == 1:
-            return b.sym(spelled(only.text, only.font))
+    if (
+        len(items) == 1
+        and isinstance(only, s.Name)
+        and not only.splittable
+        and only.font != "unknown"
+        and (only.font != "bold" or len(only.text) == 1)
+    ):
+        return b.sym(spelled(only.text, only.font))
     if any(isinstance(item, s.Word) and item.text == "dots" for item in items) and len(items) > 1:
         return ellipsis.read_product(reader, items)
     cursor = Cursor(reader, items)
@@ -65,10 +70,7 @@ class Cursor:
         term = self.adjacent()
         while isinstance(operator := self.next, s.Operator):
             self.at += 1
-            if operator.text == "/":
-                term = self._quotient(term)
-            else:
-                term = _joined(term, operator, self.adjacent())
+            term = self._quotient(term) if operator.text == "/" else _joined(term, operator, self.adjacent())
             self.reader.found(term, self.since(start))
         return term
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from derive.notation import syntax as s
 
 _SMALL = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi "
-    "psi omega varphi vartheta varrho ell hbar"
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon "
+    "phi chi psi omega varphi vartheta varrho ell hbar"
 )
 GREEK = frozenset([*_SMALL.split(), *_SMALL.title().split()])
 _FONTS = {"bold": r"\mathbf", "script": r"\mathcal", "blackboard": r"\mathbb"}

@@ -81,7 +81,7 @@ def _with_brackets_put_back(reader: Reader, parts: list[Part]) -> list[Part]:
 
 
 def _enclosing(items: tuple[s.Node, ...], start: int, sign: str, term: s.Node) -> s.Node:
-    """The run with `term` bracketed together with its items from `start`, and any differential left outside."""
+    """The run with `term` bracketed to its items from `start`, and any differential left outside."""
     later = with_d_apart(factors_of(term), every=True) if _has_differential(term) else list(factors_of(term))
     cut = next((i for i, item in enumerate(later[:-1]) if i and is_glyph(item)), len(later))
     first, second = run_of(items[start:]), run_of(later[:cut])
