@@ -1,5 +1,7 @@
 """The mean log loss, in nats, and its derivatives for a linear model."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -13,8 +15,9 @@ from derive.models.checks import (
     check_same_length,
     encode_labels,
 )
-from derive.models.probability import ABOVE_ZERO, BELOW_ONE
 
+# The sigmoid of a large logit rounds to 0 or 1. The loss reads those as the nearest floats, to stay finite.
+ABOVE_ZERO, BELOW_ONE = math.nextafter(0, 1), math.nextafter(1, 0)
 # Samples weighted at a time for the Hessian, so that the weighted copy stays in the processor's cache.
 BLOCK_ROWS = 2048
 

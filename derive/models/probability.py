@@ -1,8 +1,4 @@
-"""Probabilities, odds and logits.
-
-The sigmoid of a large logit rounds to 0 or 1. Where that would make a result infinite, the probability is
-read as the nearest float inside (0, 1), and a ratio too large for a float is the largest float.
-"""
+"""Probabilities, odds and logits."""
 
 import math
 from fractions import Fraction
@@ -19,8 +15,6 @@ from derive.models.checks import (
     check_same_shape,
 )
 
-ABOVE_ZERO = math.nextafter(0, 1)
-BELOW_ONE = math.nextafter(1, 0)
 LARGEST = math.nextafter(math.inf, 0)
 CASES_PER_PREDICTOR = 10
 # A few roundings: a rate of 1/3 is stored just below a third, which must not cost an extra sample.
@@ -35,17 +29,19 @@ def sigmoid(z: ArrayLike) -> Floats:
 
 
 def logit(p: ArrayLike) -> Floats:
-    """log(p / (1 - p)), the inverse of the sigmoid."""
-    p = np.clip(as_probabilities(p, "p"), ABOVE_ZERO, BELOW_ONE)
+    """log(p / (1 - p)), the inverse of the sigmoid. It is infinite at 0 and 1."""
+    p = as_probabilities(p, "p")
     # Near 1/2 the odds round to 1, whereas their distance from 1 keeps every digit.
     central = np.maximum(p, 0.25)
-    return np.where(p < 0.25, np.log(odds(p)), np.log1p((2 * central - 1) / (1 - central)))[()]
+    with np.errstate(divide="ignore"):
+        return np.where(p < 0.25, np.log(odds(p)), np.log1p((2 * central - 1) / (1 - central)))[()]
 
 
 def odds(p: ArrayLike) -> Floats:
-    """p / (1 - p)."""
-    below_one: Floats = np.minimum(as_probabilities(p, "p"), BELOW_ONE)
-    return below_one / (1 - below_one)
+    """p / (1 - p), which is infinite at 1."""
+    chance: Floats = as_probabilities(p, "p")
+    with np.errstate(divide="ignore"):
+        return chance / (1 - chance)
 
 
 def odds_ratio(p: ArrayLike, q: ArrayLike) -> Floats:
@@ -54,8 +50,8 @@ def odds_ratio(p: ArrayLike, q: ArrayLike) -> Floats:
     _check_paired(p=p, q=q)
     if ((p == q) & ((p == 0) | (p == 1))).any():
         raise ValueError("the odds ratio is undefined where p and q are both 0 or both 1")
-    with np.errstate(over="ignore"):
-        return np.minimum(odds(p) / np.maximum(odds(q), ABOVE_ZERO), LARGEST)
+    with np.errstate(over="ignore", divide="ignore"):
+        return np.abs(odds(p) / odds(q))  # q may be -0.0
 
 
 def odds_ratio_from_coefficient(coefficient: ArrayLike, by: ArrayLike = 1) -> Floats:

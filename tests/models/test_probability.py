@@ -33,9 +33,6 @@ def test_logit_keeps_its_digits_near_one_half():
 def test_everything_is_finite_at_extreme_logits(z):
     p = models.sigmoid(z)
     results = [
-        models.logit(p),
-        models.odds(p),
-        models.odds_ratio(p, 1 - p),
         models.odds_ratio_from_coefficient(z),
         models.log_loss([0, 1], [p, p]),
         *models.log_loss_gradient([[1], [1]], [0, 1], [z]),
@@ -44,6 +41,15 @@ def test_everything_is_finite_at_extreme_logits(z):
     assert p == (z > 0)
     assert np.isfinite(results).all()
     assert models.log_loss_from_logits([0, 1], [z, z]) == 500
+
+
+@pytest.mark.filterwarnings("error")
+def test_certainty_has_infinite_odds():
+    assert models.odds([0, 0.5, 1]).tolist() == [0, 1, math.inf]
+    assert models.logit([0, 0.5, 1]).tolist() == [-math.inf, 0, math.inf]
+    assert models.odds(1) == models.logit(1) == math.inf
+    ratios = models.odds_ratio([1, 0.5, 0.5, 1, 0, 0.5], [0.5, 0, -0.0, 0, 1, 1])
+    assert ratios.tolist() == [math.inf] * 4 + [0, 0]
 
 
 def test_odds_ratio_of_a_step_in_a_logistic_model():
