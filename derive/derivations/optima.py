@@ -116,7 +116,7 @@ class _Optimum:
         if len(scores) > 1:
             if any(variable.shape for variable in self.variables):
                 raise Stuck("an optimum over a vector and another variable at once is not worked out")
-            equations = [(score, ZERO, "the slope is zero at an optimum") for score in scores]
+            equations = [(score, ZERO, "set the slope to zero, and solve") for score in scores]
             values = solved_together(self.working, equations, self.variables)
             return b.matrix([[value] for value in values]), f"the only stationary point, and the {self.kind}"
         (score,), (variable,) = scores, self.variables
@@ -124,7 +124,7 @@ class _Optimum:
             return self._linear(score, variable)
         if end := self._end(score, variable):
             return end
-        self.working.pose(score, ZERO, "the slope is zero at an optimum")
+        self.working.pose(score, ZERO, "set the slope to zero, and solve")
         found = solved(self.working, variable) if depends(score, variable) else []
         if len(found) == 1 and self.working.check(self.term, "=", found[0]):
             return self._short(found[0]), self._why(score, variable, found[0])
@@ -190,7 +190,7 @@ class _Optimum:
         scale = _scale(forms, hessian)
         matrix, side = (forms.short(forms.over(part, scale)) for part in (hessian, forms.negated(start)))
         root = forms.short(forms.dot(forms.tidy(b.inverse(matrix)), side))
-        self.working.pose(score, ZERO, "the gradient is zero at an optimum")
+        self.working.pose(score, ZERO, "set the gradient to zero, and solve")
         self.working.follows(forms.dot(matrix, variable), side, "collect terms", variable)
         self.working.follows(variable, root, "multiply by the inverse", variable)
         self.working.aside(
