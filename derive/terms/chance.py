@@ -8,7 +8,8 @@ The laws, in `Scope.laws` and `Assumptions.laws`, have these ops after "chance."
 - `follows(X, *parameters)`, named by the rows of `derive.terms.distributions` that it may mean;
 - `independent(given, *groups)` and `uncorrelated(given, *groups)`, where each argument is a `group`;
   a lone group that holds `X_i` speaks of the members of that family;
-- `identical(X_i, n)`, `exclusive(*events)`, `random(*symbols)` and `constant(*symbols)`;
+- `exclusive(*events)`, named "exhaustive" if one of them must happen;
+- `identical(X_i, n)`, `determined(Y, *sources)`, `random(*symbols)` and `constant(*symbols)`;
 - `table(variables, *cells)`, where a cell is the group of each variable's value and then the probability;
 - `fact(call, value)`, such as a mean or the probability of an event;
 - `said()`, named by a word that sets the scene, such as "bits" or "arbitrary";
@@ -182,6 +183,17 @@ def is_lifted(term: Term) -> bool:
 def variables_in(*terms: Term) -> list[Term]:
     parts = [part for part in subterms(*terms) if part.op in (VALUE, MASS)]
     return list(dict.fromkeys(variable for part in parts for variable in part.args[::2]))
+
+
+def numeric_variables(*terms: Term) -> list[Term]:
+    """Those whose values are used as numbers, and not only to pick a mass."""
+    used = (
+        arg
+        for part in subterms(Term("row", terms))
+        if part.op != MASS
+        for arg in (part.args[:1] if part.op == TOTAL else part.args)
+    )
+    return list(dict.fromkeys(arg.args[0] for arg in used if arg.op == VALUE))
 
 
 def law(kind: str, *args: Term, name: str = "") -> Term:

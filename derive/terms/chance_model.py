@@ -31,6 +31,8 @@ class Model:
     independences: tuple[Independence, ...] = ()
     uncorrelated: tuple[Independence, ...] = ()
     exclusive: tuple[tuple[Term, ...], ...] = ()
+    partitions: tuple[tuple[Term, ...], ...] = ()  # exclusive events of which one must happen
+    functions: Mapping[Term, tuple[Term, ...]] = field(default_factory=dict)  # fixed by these variables
     copies: Mapping[Term, Term] = field(default_factory=dict)  # distributed as this other variable is
     follows: Mapping[Term, Follows] = field(default_factory=dict)
     means: Mapping[Term, Term] = field(default_factory=dict)

@@ -9,7 +9,7 @@ from math import prod
 
 from derive.evaluate.chance.worlds import World, literals
 from derive.terms import build as b
-from derive.terms.chance import MASS, Unmodelled, mass, point_of, variable_of
+from derive.terms.chance import MASS, Unmodelled, mass, numeric_variables, point_of, variable_of
 from derive.terms.chance_model import Model
 from derive.terms.term import Term
 
@@ -32,28 +32,40 @@ def table_world(table: Term) -> World:
     return World(variables, supports, {"p": joint})
 
 
-def worlds_with(facts: Sequence[tuple[Term, Fraction]], terms: Sequence[Term], model: Model) -> list[World]:
-    """Two unlike solutions of the facts, with weights of any sign. What is the same in both is fixed."""
-    system = _System(model, literals([*terms, *(probability for probability, _ in facts)]))
+def worlds_with(
+    facts: Sequence[tuple[Term, Fraction]], terms: Sequence[Term], model: Model, *, binary: bool
+) -> list[World]:
+    """Two unlike solutions of the facts, with weights of any sign. What is the same in both is fixed.
+
+    With `binary`, a variable that is only ever 0 or 1, or ±1, takes no other value.
+    """
+    system = _System(model, literals([*terms, *(probability for probability, _ in facts)]), binary)
     for probability, number in facts:
         top, bottom = probability.args if probability.op == "div" else (probability, b.ONE)
         system.state(system.weights(b.sub(top, b.mul(b.num(number), bottom))), Fraction(0))
     for events in model.exclusive:
         for first, second in ((v, w) for v in events for w in events if v is not w):
             system.state(system.weights(mass("p", {first: b.ONE, second: b.ONE})), Fraction(0))
+    for events in model.partitions:
+        system.state(system.weights(b.add(*(mass("p", {event: b.ONE}) for event in events))), _ONE)
     system.factorise()
+    for variable in numeric_variables(*terms):
+        if variable in system.others and system.fixed(mass("p", {variable: system.others[variable]})) != 0:
+            raise Unmodelled("the stated probabilities leave some values of a variable open")
     return [system.solution(turn) for turn in (1, 2)]
 
 
 class _System:
-    def __init__(self, model: Model, named: dict[Term, list[Fraction]]) -> None:
+    def __init__(self, model: Model, named: dict[Term, list[Fraction]], binary: bool) -> None:
         self.model, self.supports = model, {}
+        self.others: dict[Term, Term] = {}  # the one value that stands for all that are not named
         for variable in model.variables:
             values = named.get(variable, [Fraction(0)])
             if variable in model.events:
                 values = [Fraction(0), Fraction(1)]
-            elif values not in ([0, 1], [-1, 1]):
-                values = [*values, max(values) + Fraction(22, 7)]  # it stands for all the other values
+            elif not (binary and values in ([0, 1], [-1, 1])):
+                values = [*values, max(values) + Fraction(22, 7)]
+                self.others[variable] = b.num(values[-1])
             self.supports[variable] = list(map(b.num, values))
         if prod(map(len, self.supports.values())) > MAX_CELLS:
             raise Unmodelled("the stated probabilities speak of too many events")

@@ -100,9 +100,8 @@ def worlds(terms: Sequence[Term], model: Model, styles: Sequence[Style]) -> Iter
         supports = {variable: list(map(b.num, values)) for variable, values in numbers.items()}
         dense = [v for v in model.variables if model.continuous and v not in model.events and v not in named]
         world = World(tuple(parents), supports, joints, dict.fromkeys(dense, WIDTH))
-        if (len(model.independences) > 1 or model.exclusive) and not all(
-            map(world.obeys, model.independences)
-        ):
+        intricate = len(model.independences) > 1 or model.exclusive or model.functions
+        if intricate and not all(map(world.obeys, model.independences)):
             raise Unmodelled("no small distribution was found that meets all that is stated")
         for variable in model.variables:
             if variable in shapes:
@@ -166,6 +165,11 @@ def _joint(
     cells = list(product(*(range(sizes[variable]) for variable in order)))
     for events in model.exclusive:
         cells = [cell for cell in cells if sum(cell[order.index(event)] for event in events) < 2]
+    for events in model.partitions:
+        cells = [cell for cell in cells if any(cell[order.index(event)] for event in events)]
+    for variable, sources in model.functions.items():
+        place, others = order.index(variable), [order.index(source) for source in sources]
+        cells = [cell for cell in cells if cell[place] == sum(cell[k] for k in others) % sizes[variable]]
     if style is Style.PLAIN and not (model.independences or model.uncorrelated):
         return _normalised({cell: Fraction(random.randint(1, 3)) for cell in cells})
     rows: dict[tuple[Term, tuple[int, ...]], list[int]] = {}
@@ -179,7 +183,7 @@ def _joint(
                 rows[key] = _weights(sizes[variable], key[1], style, random)
             top, bottom = top * rows[key][own], bottom * sum(rows[key])
         joint[cell] = Fraction(top, bottom)
-    return _normalised(joint) if model.exclusive else joint
+    return _normalised(joint) if model.exclusive or model.functions else joint
 
 
 def _weights(count: int, given: tuple[int, ...], style: Style, random: Random) -> list[int]:

@@ -19,7 +19,10 @@ _SCENES = ("probability", "entropy", "variance", "discrete", "continuous", "arbi
 _OUSTED = {"discrete": "continuous", "continuous": "discrete"}
 _UNITS = {"bit": "bits", "比特": "bits", "nat": "nats", "hartley": "hartleys"}
 _LAW_SIGNS = frozenset("∼⊥→")
-_RELATIONS = ("chance.independent", "chance.uncorrelated", "chance.exclusive", "chance.identical")
+_RELATIONS = tuple(
+    f"chance.{kind}" for kind in ("independent", "uncorrelated", "exclusive", "identical", "determined")
+)
+_VALUED = ("mass", "expect", "variance", "covariance", "entropy", "information")
 _DISTRIBUTIONS = ("chance.follows", "chance.table", "chance.fact")
 # A law under "if" is `passing`: it ends with its sentence, or with those that go on from it.
 _WRAPPERS = ("chance.passing", "chance.distant")
@@ -66,7 +69,7 @@ def with_laws(scope: Scope, sentence: Sentence, reader_for: ReaderFor) -> Scope:
     return scope if result == scope.laws else replace(scope, laws=result)
 
 
-_WORDED = ("independent", "uncorrelated", "exclusive", "markov", "constant")
+_WORDED = ("independent", "uncorrelated", "exclusive", "markov", "constant", "through", "uniform")
 
 
 def _surviving(laws: Sequence[Term], sentence: Sentence) -> list[Term]:
@@ -116,9 +119,7 @@ def laws_for(scope: Scope, terms: Sequence[Term]) -> list[Term]:
     latest = {
         definition.head: definition
         for definitions in scope.definitions.values()
-        if definitions
-        and (found := operator_of(definitions[0].head))
-        and found.kind in ("mass", "expect", "variance")
+        if definitions and (found := operator_of(definitions[0].head)) and found.kind in _VALUED
         for definition in reversed(definitions)
         if definition.section == scope.section and not definition.doubtful and not definition.solved
     }

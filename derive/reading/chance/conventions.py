@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from fractions import Fraction
+from itertools import pairwise
 
 from derive.reading.chance.cues import find
 from derive.reading.chance.laws import ROW_SEPARATOR, UNLIKELY
 from derive.terms import build as b
-from derive.terms.chance import law, letter_of
+from derive.terms.chance import group, label_of, law, letter_of
 from derive.terms.distributions import rows_named
+from derive.terms.fold import folded
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols
 
@@ -49,8 +52,30 @@ def follows(subject: Term, distribution: Term, text: str) -> Term | None:
     return law("follows", subject, *parameters, name=ROW_SEPARATOR.join(names))
 
 
+def uniform_on(subject: Term, members: Sequence[Term | None]) -> Term | None:
+    """The law of one member of a set, each as likely as the next. None among them stands for dots."""
+    known = [folded(member) for member in members if member]
+    numbers = [member.number for member in known if member.op == "num"]
+    if len(known) < len(members):
+        start = [member.number for member in known[: members.index(None)] if member.op == "num"]
+        counts = all(second - first == 1 for first, second in pairwise(start))
+        whole = start and members[-1] and all(number.denominator == 1 for number in numbers)
+        return (
+            law("follows", subject, known[0], known[-1], name="discrete uniform")
+            if counts and whole
+            else None
+        )
+    # Some write {1, 6} for all six faces.
+    is_range = len(numbers) == 2 and numbers[1] - numbers[0] > 1 and sum(numbers) != 0
+    if len(set(numbers)) < max(len(members), 2) or is_range:
+        return None
+    share = b.num(Fraction(1, len(numbers)))
+    return law("table", group(subject), *(group(b.num(number), share) for number in numbers))
+
+
 def _parts(term: Term) -> tuple[str, Sequence[Term]]:
     r"""The name and the parameters, also where they were read as a product, as in `\chi^2(k)` and `t_n`."""
+    term = label_of(term)  # B(n, p) was read as the beta function
     if term.op == "pow" and term.args[1] is b.TWO and letter_of(term.args[0]).startswith("chi"):
         term = term.args[0]
     if term.op == "mul" and len(term.args) == 2:

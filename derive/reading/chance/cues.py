@@ -25,19 +25,30 @@ CUES = {
     # Laws
     "random": r"random (?:variable|vector|sample|quantit)|\br\.v\b|(?:is|are) random|zufalls(?:var|grö|vek)"
     r"|随机(?:变量|向量)",
-    "constant": r"\bconstants?\b|fixed|deterministic|non-?random|not random|konstant|\bfeste?\b|常数|常量",
+    "constant": r"\bconstants?\b|fixed|deterministic(?! function)|non-?random|not random|konstant"
+    r"|\bfeste?\b|常数|常量",
     "independent": r"(?<!linearly )(?<!pairwise )\bindependent(?:ly)?\b(?! (?:variable|column|row))"
     r"|\bi\.?\s?i\.?\s?d\b"
     r"|random sample|(?<!linear )(?<!paarweise )unabhängig\w*|\bu\.?i\.?v\b|(?<!两两)独立",
     "identical": r"\bi\.?\s?i\.?\s?d\b|identically|random sample|same distribution|copies|identisch"
     r"|\bu\.?i\.?v\b|同分布",
     "uncorrelated": r"uncorrelated|unkorreliert\w*|不相关",
-    "exclusive": r"mutually exclusive|disjoint|disjunkt\w*|unvereinbar\w*|互斥|互不相容",
+    "exclusive": r"mutually exclusive|disjoint|exclusive and exhaustive|\bincompatible|exclude each other"
+    r"|\bpartitions?\b(?! function)|can(?:not|'t|never| not| never) (?:both (?:happen|occur)|(?:happen|occur) "
+    r"(?:together|at the same time|simultaneously))|disjunkt\w*|unvereinbar\w*|zerlegung|互斥|互不相容"
+    r"|完备事件组|的一个划分",
+    "exhaustive": r"(?<!not )exhaustive|partitions? (?:of )?the (?:\w+ )?space|partition(?: of)?\s*(?:§|\W*(?:$|and|with|then))"
+    r"|zerlegung|完备事件组|的一个划分",
+    "determined": r"(?:is|be) (?:an? )?(?:deterministic )?function of|is (?:\w+ly )?determined by"
+    r"|ist eine funktion von",
+    "through": r"only (?:through|via)|nur über",
     "markov": r"marko[vw]|马尔[可科]夫",
     # Grammar
     "denied": r"(?:\bnot|n't|\bnever|\bnicht|\bno longer|whether|\bob)\b(?: \w+){0,2}\W*$|(?:不"
     r"|是否)(?:一定|是)?(?:相互)?$",
-    "of": r"\s*(?:of|from|von)\b|\s*于",
+    "depends": r"(?<!not )\bdepends? on|hängt",
+    "whole": r"discrete|integer|whole number|diskret|ganz",
+    "of": r"\s*(?:of|from|von)\b|(?<=correlated) with\b|(?<=korreliert) mit\b|\s*于",
     "given": r"\bgiven\b|condition(?:al|ed|ally) on|\bgegeben\b|给定|已知",
     "with": r"\b(?:with|having|has|have|then|so|we|where|if|iff|when|each|mit|dann|gilt)\b|[:;：；]|则|那么"
     r"|时",
@@ -62,6 +73,7 @@ CUES = {
     "unit": r"unit variance",
     "standard": r"standard (?:normal|gaussian)|standardnormal|标准正态",
     "normal": r"(?<!log-)(?<!multivariate )\b(?:normal(?:ly|verteilt)?|gaussian)\b|正态",
+    "uniform": r"uniform(?:ly)?(?: \w+){0,3} (?:on|over|from|in)(?: the \w+)?|gleichverteilt auf",
     "Poisson": r"poisson|泊松",
     "Bernoulli": r"bernoulli (?:random|dist|var)|is bernoulli|伯努利分布",
     "exponential": r"exponential(?:ly)? (?:random|dist)|is exponential|exponentialverteil|指数分布",

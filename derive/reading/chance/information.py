@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from derive.reading.chance.laws import ROW_SEPARATOR
 from derive.reading.chance.moments import measure_of
 from derive.reading.chance.probabilities import Meaning, conditional, density, fitting_rows, joint
 from derive.reading.chance.slots import Slots, is_distribution, slots_of
 from derive.terms import build as b
 from derive.terms import chance as c
 from derive.terms.chance import Operator, Unmodelled
+from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.fold import folded
 from derive.terms.term import Term
 from derive.terms.walk import free_names, fresh, unnamed
@@ -105,6 +107,7 @@ def _information(lift: Lifter, operator: Operator, slots: Slots) -> Term:
 def _over(lift: Lifter, laws: Sequence[Term], integrand: Integrand) -> Term:
     """The total of a function of the probabilities that some distributions give to one outcome."""
     laws = [unnamed(law) if unnamed(law).op in ("matrix", "call") else law for law in laws]
+    laws = [_as_named(lift, law) for law in laws]
     if count := next((len(_entries(part)) for law in laws for part in _lists(law)), 0):
         cells = [[_at(lift, law, place) for law in laws] for place in range(count)]
         return b.add(*(integrand(*cell) for cell in cells if folded(cell[0]) is not b.ZERO))
@@ -117,6 +120,15 @@ def _over(lift: Lifter, laws: Sequence[Term], integrand: Integrand) -> Term:
     symbols = _outcome(lift, laws)
     values = [lift.value(symbol) for symbol in symbols]
     return c.total(integrand(*(_at(lift, law, symbols) for law in laws)), values)
+
+
+def _as_named(lift: Lifter, law: Term) -> Term:
+    """The distribution that `P` stands for after `P: X ∼ Bern(a)`."""
+    stated = lift.laws.about("follows", c.variable_of(law)) if law.op == "sym" else None
+    if not stated:
+        return law
+    row, parameters = DISTRIBUTIONS[stated.name.split(ROW_SEPARATOR)[0]], stated.args[1:]
+    return b.call(f"{row.spellings.split()[0]}({','.join('#' * len(parameters))})", *parameters)
 
 
 def _lists(law: Term) -> list[Term]:

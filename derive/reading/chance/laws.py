@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
+from derive.reading.chance.factorings import independences_in
 from derive.terms.chance import label_of, operator_of, operators, variable_of
 from derive.terms.chance_model import Follows, Independence, Model
 from derive.terms.claims import Assumptions
@@ -31,6 +32,8 @@ class Laws:
         self.distant = [law.args[0] for law in assumptions.laws if law.op == "chance.distant"]
         self.all = [law.args[0] if law.op == "chance.distant" else law for law in assumptions.laws]
         self.said = frozenset(law.name for law in self.of("said"))
+        if "arbitrary" not in self.said:
+            self.all += [found for fact in self.of("fact") for found in independences_in(*fact.args)]
 
     def of(self, kind: str) -> list[Term]:
         """The latest first."""
@@ -95,6 +98,8 @@ class Laws:
             v: next(w for w in variables if w.name == v.name) for v in variables if self.about("identical", v)
         }
         exclusive = [tuple(v for v in events_of(law) if v in variables) for law in self.of("exclusive")]
+        partitions = [tuple(events_of(law)) for law in self.of("exclusive") if law.name == "exhaustive"]
+        functions = [events_of(law) for law in self.of("determined") if not continuous]
         return Model(
             tuple(variables),
             {variable: symbols.get(variable, variable) for variable in variables},
@@ -102,6 +107,8 @@ class Laws:
             independences,
             self._independences("uncorrelated", variables),
             tuple(found for found in exclusive if len(found) > 1),
+            tuple(found for found in partitions if set(found) <= set(variables)),
+            {found[0]: tuple(found[1:]) for found in functions[:1] if set(found) <= set(variables)},
             copies,
             means={v: found for v in variables if (found := self.moment("expect", v))},
             variances={v: found for v in variables if (found := self.moment("variance", v))},

@@ -32,6 +32,7 @@ class Notation:
 
     def __init__(self, calls: dict[Term, Operator], laws: Laws) -> None:
         self.values: dict[Term, Term] = {}
+        self.equated: set[Term] = set()  # the variables that are set equal to something
         self.distributions: set[str] = set()
         self.events = {c.variable_of(symbol) for law in laws.of("exclusive") for symbol in law.args}
         self.subscripts: dict[str, set[str]] = {}
@@ -66,6 +67,7 @@ class Notation:
             self.values.setdefault(event, event)
         elif event.op == "eq":
             variable, value = c.label_of(event.args[0]), event.args[1]
+            self.equated.add(variable)
             if variable.op == value.op == "sym" and not c.is_capital(value):
                 self.values[value] = variable
 
@@ -209,6 +211,10 @@ def _probability(lift: Lifter, operator: Operator, slots: Slots) -> Term:
         raise Unmodelled("a probability has two lists of arguments")
     count = len(slots.lists[0])
     items = named_items(operator, [*slots.lists[0], *slots.given])
+    if len(items) == 1 and items[0].op == "num" and len(lift.notation.equated) == 1:
+        items = [
+            b.compare(variable, "=", items[0]) for variable in lift.notation.equated
+        ]  # p(0) beside p(X = 0)
     sub = "" if _VARIABLES.fullmatch(operator.sub) else operator.sub
     lift.found.continuous |= operator.stem == "f" and "discrete" not in lift.laws.said
     measure = lift.notation.measure(operator.stem, sub, slots.below)

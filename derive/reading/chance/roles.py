@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from derive.reading.chance.laws import Laws
 from derive.terms.build import ONE
 from derive.terms.chance import MOMENTS, Operator, is_capital, label_of, letter_of, operators
+from derive.terms.fold import folded
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, subterms
+from derive.terms.walk import bound_by, contains, free_names, subterms, unnamed
 
 _USUALLY_RANDOM = frozenset({"X", "Y", "Z", "epsilon"})
 _MAY_BE_RANDOM = frozenset("xyzuvwerUVSTRNQGL")
@@ -18,9 +19,33 @@ _NEEDS_A_CUE = {"V": "variance", "D": "variance", "h": "entropy", r"\langle": "p
 
 def chance_calls(terms: Sequence[Term], laws: Laws) -> dict[Term, Operator]:
     """The calls, labels among them, that are taken for probability."""
-    found = {call: operator for call, operator in operators(*terms) if _is_plausible(call, operator, laws)}
+    written = dict(operators(*terms))
+    found = {call: operator for call, operator in written.items() if _is_plausible(call, operator, laws)}
+    entropies = {operator.stem for operator in found.values() if operator.kind == "entropy"}
+    if _has_differential_entropy(terms, written, laws):
+        entropies.add("h")
+    found = {call: one for call, one in written.items() if call in found or one.stem in entropies}
     sure = laws.said or laws.all or any(_is_unmistakable(*pair) for pair in found.items())
     return found if sure else {}
+
+
+def _has_differential_entropy(terms: Sequence[Term], written: dict[Term, Operator], laws: Laws) -> bool:
+    """`h(X)` beside a logarithm, for an X whose distribution is named, and under no expectation."""
+    named = [label_of(law.args[0]) for law in laws.of("follows")]
+    alone = all(
+        operator.stem == "h" and label_of(call.args[0]) in named for call, operator in written.items()
+    )
+    return alone and any(contains(term, "log", "ln") for term in terms)
+
+
+def _lists_shares(term: Term) -> bool:
+    """Whether it is, or names, a list of numbers that add up to 1."""
+    listed = unnamed(term)
+    shares = [folded(entry) for row in listed.args for entry in row.args] if listed.op == "matrix" else []
+    return (
+        all(share.op == "num" and share.number >= 0 for share in shares)
+        and sum(s.number for s in shares) == 1
+    )
 
 
 def _is_plausible(call: Term, operator: Operator, laws: Laws) -> bool:
@@ -31,8 +56,10 @@ def _is_plausible(call: Term, operator: Operator, laws: Laws) -> bool:
         return _NEEDS_A_CUE[operator.stem] in laws.said and (capital or operator.kind == "expect")
     if operator.kind in ("entropy", "information") and "entropy" not in laws.said:
         listed = len(call.args) > 1 and not free_names(call)
+        known = {"p", "q", *(laws.random_names() if operator.kind == "entropy" else ())}
         return listed or all(
-            is_capital(label_of(arg)) or label_of(arg).name in ("p", "q") for arg in call.args
+            is_capital(label_of(arg)) or label_of(arg).name in known or _lists_shares(arg)
+            for arg in call.args
         )
     return True
 
@@ -42,6 +69,7 @@ def _is_unmistakable(call: Term, operator: Operator) -> bool:
     joint = operator.slots != "#" and (operator.stem == "H" or operator.sub.isupper())
     return (
         joint
+        or (operator.stem == "H" and all(map(_lists_shares, call.args)))
         or len(operator.stem) > 1
         or bool(set(operator.slots) - set("#,"))
         or (capitals and operator.stem in "EPHI")

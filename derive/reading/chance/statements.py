@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
-from derive.reading.chance.conventions import follows
+from derive.reading.chance.conventions import follows, uniform_on
 from derive.reading.chance.cues import find, pattern
+from derive.reading.chance.slots import is_distribution
 from derive.reading.chance.tables import table_law
 from derive.reading.prose.cues import FORMULA
 from derive.reading.prose.sentences import Sentence
-from derive.reading.written.nodes import Unread, word_of
+from derive.reading.written.nodes import Unread, bracket_of, descendants, listed, word_of
 from derive.terms import build as b
 from derive.terms.chance import group, is_capital, law
+from derive.terms.distributions import rows_named
 from derive.terms.term import Term
 
 if TYPE_CHECKING:
@@ -27,6 +30,9 @@ _INDEX = b.sym("i")
 _LETTER = re.compile(r"(?<![A-Za-z0-9_'’.\\-])[A-Za-z](?![A-Za-z0-9_'’(-])(?!\.[A-Za-z])")
 _LISTED = re.compile(r"\s*(?:,|and\b|und\b|is\b|are\b|[和与、，是])")
 _JOINT = re.compile(r"[\s,，、]*(?:and|und|as well as|[和与及])?\s*")
+_ENDS_CLAUSE = re.compile(r"\s*(?:$|[.,;:]|alone|only|then)")
+# Events that are listed with dots are written out up to this many.
+MAX_EVENTS = 6
 _VALUE = rf"\s*(?:of|is|equal to|=|为|是)?\s*({FORMULA}|-?\d{{1,9}}(?:\.\d{{1,9}})?)"
 
 
@@ -38,23 +44,25 @@ class Statements:
         places = [found.start() for found in re.finditer(FORMULA, self.text)]
         self.chains = dict(zip(places, sentence.chains, strict=True))
         self.size: list[Term] = []  # of the sample that was listed last
+        self.first = b.ONE  # the index of its first member
         self.spots: list[Spot] = sorted(
             [*self._formula_spots(), *self._letter_spots()], key=lambda spot: spot[0]
         )
 
     def laws(self) -> Iterator[Term]:
         yield from filter(None, (table_law(table, self.reader_for) for table in self.sentence.tables))
-        for chain in self.chains.values():
-            try:
-                yield from self._of_formula(chain)
-            except Unread:
-                continue
+        for place, chain in self.chains.items():
+            with suppress(Unread):
+                yield from self._of_formula(chain, self._label(place))
         for kind in ("random", "constant"):
             for cue in pattern(kind).finditer(self.text):
                 if not find("denied", self.text[: cue.start()]) and (subjects := self._nearest(cue)):
                     yield law(kind, *subjects)
         if not find("no-law", self.text):
             yield from self._relations()
+            yield from self._dependences()
+        with suppress(Unread):
+            yield from self._uniform_in_words()
         if find("probability", self.text) or find("independent", self.text):
             yield from self._described()
 
@@ -71,6 +79,7 @@ class Statements:
             return []
         if len(terms) < len(items) and len(terms[0].args) == 1:
             self.size = list(terms[-1].args) if word_of(items[-1]) != "dots" else []
+            self.first = terms[0].args[0]
             return [terms[0].with_args((_INDEX,))]
         return terms
 
@@ -114,15 +123,21 @@ class Statements:
 
     # Formulas
 
-    def _of_formula(self, chain: s.Chain) -> Iterator[Term]:
+    def _label(self, place: int) -> list[Term]:
+        """The distribution that `P: X ∼ …` names."""
+        runs = self._lists(0, place)
+        named = runs and self.text[runs[-1][1] + 1 : place].strip() == ":"
+        return list(filter(is_distribution, runs[-1][2][-1:])) if named else []
+
+    def _of_formula(self, chain: s.Chain, label: list[Term]) -> Iterator[Term]:
         signs = {sign.text for sign in chain.signs}
         first, last = chain.members[0], chain.members[-1]
         if signs == {"∼"} and len(chain.members) == 2 and last:
             subjects = self._symbols(chain, first)
             yield from [law("random", *subjects)] * bool(subjects)
-            distribution = self.reader_for(chain).term(last)
-            for subject in subjects:
-                yield follows(subject, distribution, self.text) or law("random", subject, name="anew")
+            yield from [law("random", *subjects, name="anew")] * bool(label and subjects)
+            for subject in label or subjects:
+                yield self._distributed(subject, chain, last) or law("random", subject, name="anew")
             reason = chain.signs[0].reason
             if subjects and (find("independent", reason) or reason.startswith("ind")):
                 yield from self._independent(
@@ -142,7 +157,52 @@ class Statements:
                 )
                 yield law("independent", group(*links[place]), group(*past), group(*future))
 
+    def _distributed(self, subject: Term, chain: s.Chain, node: s.Node) -> Term | None:
+        parts = list(descendants(node))
+        name = next((part.text for part in parts if isinstance(part, s.Name)), "")
+        braces = next(filter(None, (bracket_of(part, "{") for part in parts)), None)
+        if braces and any(row.name == "uniform" for row in rows_named(name)):
+            return self._uniform(subject, chain, braces)
+        try:
+            return follows(subject, self.reader_for(chain).term(node), self.text)
+        except Unread:
+            return None
+
+    def _uniform(self, subject: Term, chain: s.Chain, bracket: s.Bracket) -> Term | None:
+        """On a set in braces, or else on an interval."""
+        read = self.reader_for(chain).term
+        members = [None if word_of(item) == "dots" else read(item) for item in listed(bracket.inside)]
+        if bracket.opener == "{":
+            return uniform_on(subject, members)
+        ends = [member for member in members if member]
+        if len(ends) == len(members) == 2 and not find("whole", self.text):
+            return law("follows", subject, *ends, name="uniform")
+        return None
+
     # Words
+
+    def _uniform_in_words(self) -> Iterator[Term]:
+        cue = re.search(rf"(?:{pattern('uniform').pattern})\s*({FORMULA})", self.text, re.IGNORECASE)
+        if not cue or find("denied", self.text[: cue.start()]) or find("given", self.text):
+            return
+        chain, runs = self.chains[cue.start(1)], self._before(cue.start())
+        if runs and not chain.signs and isinstance(bracket := chain.members[0], s.Bracket):
+            for subject in runs[-1][2]:
+                yield from filter(None, [self._uniform(subject, chain, bracket)])
+
+    def _dependences(self) -> Iterator[Term]:
+        """ "Y is a function of X", and "T depends on Y only through X"."""
+        if (cue := find("determined", self.text)) and not find("denied", self.text[: cue.start()]):
+            runs, later = self._before(cue.start()), self._lists(cue.end(), len(self.text))
+            # "A function of X and the noise" has a source with no symbol.
+            if runs and later and _ENDS_CLAUSE.match(self.text, later[0][1] + 1):
+                subjects, sources = runs[-1][2], self._after(cue.end())
+                if sources and all(map(is_capital, (*subjects, *sources))):
+                    yield from (law("determined", one, *sources) for one in subjects if one not in sources)
+        if (cue := find("through", self.text)) and not find("denied", self.text[: cue.start()]):
+            runs, given = self._before(cue.start()), self._after(cue.end())
+            if len(runs) == 2 and given and find("depends", self.text[runs[0][1] : runs[1][0]]):
+                yield law("independent", group(*given), group(*runs[0][2]), group(*runs[1][2]))
 
     def _relations(self) -> Iterator[Term]:
         for kind in ("independent", "uncorrelated", "exclusive"):
@@ -156,18 +216,26 @@ class Statements:
             after = [v for v in self._after(cue.end()) if v not in given]
             if condition and not given and "conditionally" in self.text:
                 continue
-            if pattern("of").match(self.text, cue.end()):
+            if (of := pattern("of").match(self.text, cue.end())) and not cue[0].startswith("partition"):
+                after = [v for v in self._after(of.end()) if v not in given]
                 if before and after and kind != "exclusive":
                     yield law(kind, group(*given), group(*before), group(*after))
                 continue
             subjects = next((found for found in (before, after) if _are_several(found)), None)
             subjects = subjects or ([] if before or after else list(self.latest))
             if kind == "exclusive":
-                yield from [law(kind, *subjects)] * (len(subjects) > 1)
+                yield from self._exclusive(subjects)
             elif _are_several(subjects):
                 yield from self._independent(
                     kind, subjects, given, identical=bool(find("identical", self.text))
                 )
+
+    def _exclusive(self, events: list[Term]) -> Iterator[Term]:
+        if len(events) == 1 and self.size and self.size[0].op == "num" and self.size[0].number <= MAX_EVENTS:
+            places = range(int(self.first.number), int(self.size[0].number) + 1)
+            events = [events[0].with_args((b.num(place),)) for place in places]
+        if len(events) > 1 and all(map(is_capital, events)):
+            yield law("exclusive", *events, name="exhaustive" if find("exhaustive", self.text) else "")
 
     def _independent(
         self, kind: str, subjects: list[Term], given: list[Term], *, identical: bool

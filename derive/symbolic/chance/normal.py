@@ -88,6 +88,11 @@ class Normaliser:
         point, model = c.point_of(term), self.model
         if any(sum(point.get(event) is b.ONE for event in events) > 1 for events in model.exclusive):
             return {}
+        for *others, last in model.partitions:
+            if point.get(last) is b.ONE:
+                rest = {variable: value for variable, value in point.items() if variable is not last}
+                taken = (c.mass(term.name, {**rest, event: b.ONE}) for event in others)
+                return self(b.sub(c.mass(term.name, rest), b.add(*taken)))
         if term.name != "p":
             return p.atom(term)
         for groups, given in model.independences:

@@ -80,6 +80,9 @@ def is_never_negative(target: Vector, model: Model) -> bool:
     if len(variables) > MAX_VARIABLES:
         return False
     columns = [_shortfall(law, variables) for law in model.independences]
+    for variable, sources in model.functions.items():
+        known = _bits(sources, variables)
+        columns.append(_vector((known, 1), (known | _bits([variable], variables), -1)))
     columns += _elemental(len(variables), model.continuous)
     multipliers = _search(target, columns, len(variables))
     return multipliers is not None and certifies(multipliers, columns, target)

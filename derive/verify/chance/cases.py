@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from typing import TypeVar
 
 from derive.evaluate.chance.grounding import Grounding
 from derive.evaluate.chance.known import table_world, worlds_with
 from derive.reading.chance.laws import Laws
 from derive.reading.chance.lifting import Lifter
+from derive.reading.chance.slots import NeedsSize
 from derive.symbolic.chance.closing import Closing
+from derive.symbolic.chance.stated import fixed_by
 from derive.terms import build as b
 from derive.terms import chance as c
 from derive.terms.chance import Operator, Unmodelled
@@ -20,8 +24,9 @@ from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.domains import POSITIVE, REAL, Domain
 from derive.terms.fold import folded
 from derive.terms.term import Term
-from derive.terms.walk import free_names, rewrite, subterms, unnamed
+from derive.terms.walk import contains, free_names, rewrite, subterms, unnamed
 
+Value = TypeVar("Value")
 _SIGNS = {r"\pm": Domain(Fraction(-1), Fraction(1), whole=True, values=(Fraction(-1), Fraction(1)))}
 _UNITS = {"bits": b.TWO, "nats": b.E, "hartleys": b.num(10)}
 
@@ -55,6 +60,7 @@ class Case:
         self.varying = self._varying()
         tied = "function" in laws.said and any(found.kind in c.INFORMATION for found in calls.values())
         self.loose = self.lift.found.loose or tied or laws.is_distant(self.variables)
+        self.unit_unknown = False  # stated entropies were used, whose unit may not be the claim's
 
     def _varying(self) -> list[Term]:
         """Under ∝, the values before the bar of the probability on the left, or at the head of the chain."""
@@ -104,7 +110,7 @@ class Case:
 
     def closed(self, model: Model) -> Claim | None:
         """The ordinary claim, if a table, stated probabilities or named distributions fix both sides."""
-        for attempt in (self._by_table, self._by_formulas, self._by_facts):
+        for attempt in (self._by_table, self._by_formulas, self._by_facts, self._by_values):
             try:
                 if claim := attempt(model):
                     return claim
@@ -186,13 +192,62 @@ class Case:
             or any(p.name != "p" for p in subterms(*sides) if p.op == c.MASS)
         ):
             return None
-        first, second = (
-            [Grounding(w).term(side, {}) for side in sides] for w in worlds_with(facts, sides, model)
-        )
-        return replace(self.claim, left=first[0], right=first[1]) if first == second else None
+        if fixed := _fixed(facts, sides, model, binary=False):
+            return replace(self.claim, left=fixed[0], right=fixed[1])
+        if fixed := _fixed(facts, sides, model, binary=True):
+            # After P(X = 0), a value for P(X = 1) may be the next of a longer list.
+            self.loose |= any(_are_alike(c.label_of(self.written.left), call) for call in stated)
+            return replace(self.claim, left=fixed[0], right=fixed[1])
+        return None
+
+    def _by_values(self, model: Model) -> Claim | None:
+        stated = {}
+        for fact in self.laws.of("fact"):
+            call, value = c.label_of(fact.args[0]), rewrite(fact.args[1], _without_label)
+            is_number = not free_names(value) and not contains(value, "call")
+            if (found := c.operator_of(call)) and found.kind != "mass" and is_number:
+                stated[call] = (found, value)
+        if not stated or not self.variables or self.claim.sign == "∝":
+            return None
+        written, calls = (self.written.left, self.written.right), self.lift.calls
+        calls = {**calls, **{call: found for call, (found, _) in stated.items()}}
+        lift = Lifter(written, calls, self.laws, self.lift.base, defined=False)
+        facts = []
+        for call, (_, value) in stated.items():
+            with suppress(Unmodelled, NeedsSize):
+                facts.append((lift(call), value))
+        facts = _bearing_on(list(self.sides), facts)
+        if not facts or any(part.shape for part in subterms(*self.sides)):
+            return None
+        model = replace(self._model(*(quantity for quantity, _ in facts)), follows=model.follows)
+        left, right = fixed_by(facts, self.sides, model)
+        self.unit_unknown = any(found.kind in c.INFORMATION for found in self.lift.calls.values())
+        return replace(self.claim, left=left, right=right)
 
 
-def _bearing_on(sides: list[Term], facts: list[tuple[Term, Fraction]]) -> list[tuple[Term, Fraction]]:
+def _without_label(term: Term) -> Term:
+    return term.args[1] if term.op == "named" else term
+
+
+def _are_alike(first: Term, second: Term) -> bool:
+    """Whether two probabilities differ in nothing but one number."""
+    same_form = first.name == second.name and len(first.args) == len(second.args)
+    return same_form and sum(a is not z for a, z in zip(first.args, second.args, strict=True)) == 1
+
+
+def _fixed(
+    facts: list[tuple[Term, Fraction]], sides: list[Term], model: Model, *, binary: bool
+) -> list[Term]:
+    """The values of the sides, or none if the facts leave them open."""
+    with suppress(Unmodelled, ZeroDivisionError):
+        worlds = worlds_with(facts, sides, model, binary=binary)
+        first, second = ([Grounding(world).term(side, {}) for side in sides] for world in worlds)
+        if first == second:
+            return first
+    return []
+
+
+def _bearing_on(sides: list[Term], facts: list[tuple[Term, Value]]) -> list[tuple[Term, Value]]:
     variables = set(c.variables_in(*sides))
     for _ in range(2):
         tied = [fact for fact in facts if not variables.isdisjoint(c.variables_in(fact[0]))]

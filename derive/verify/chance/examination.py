@@ -24,6 +24,8 @@ from derive.terms.walk import contains, free_names, substitute, subterms
 from derive.verify.chance.cases import Case, bases
 from derive.verify.decide import decide, holds_numerically
 from derive.verify.findings import Fails, Finding, Holds, Open
+from derive.verify.numbers import entries, is_closed
+from derive.verify.rounding import WHOLE_SHARE
 
 # A sample of any size is tried at these. Three settle a formula that is quadratic in the size.
 SAMPLE_SIZES = (2, 3, 4)
@@ -31,6 +33,7 @@ MAX_SIZE_SYMBOLS = 2
 # Every distribution repeats a formula with matrices for each of its values, so only short ones are tried.
 MAX_MATRIX_PARTS = 60
 DIFFERS = Fails("sides-differ", "the two sides differ")
+TOO_COARSE = Open("rounding-unclear", "it is right only if rounded to one digit; write ≈ or give more digits")
 NO_CERTIFICATE = Open(
     "no-certificate", "it held in every distribution tried, which is not enough for this bound"
 )
@@ -163,6 +166,8 @@ def _decided(case: Case, quick: bool) -> Iterator[Examined]:
             yield for_all(case, case.with_moments(model), quick)
             return
         finding = _ordinarily(closed, quick)
+        if isinstance(finding, Holds) and _is_too_coarse(closed):
+            finding = TOO_COARSE
         if isinstance(finding, Holds) and (
             rows := [row.name for row, _ in model.follows.values() if "," in row.name]
         ):
@@ -174,6 +179,15 @@ def _decided(case: Case, quick: bool) -> Iterator[Examined]:
                 DIFFERS, true_if="true if the variable is discrete", only_for_unstated_domain=True
             )
         yield Examined(finding, case, model, closed)
+
+
+def _is_too_coarse(closed: Claim) -> bool:
+    """After "=", a one-digit 0.3 is as likely a wrong answer as it is a rounded 0.28."""
+    shown = closed.right
+    if closed.sign != "=" or shown.op != "num" or not 0 < shown.number < 10 * shown.unit:
+        return False
+    values = entries(closed.left) if is_closed(closed.left) else None
+    return any(abs(value - shown.number) > WHOLE_SHARE * shown.number for value in values or ())
 
 
 def general_claim(case: Case) -> Claim:
@@ -242,7 +256,7 @@ def _states_a_model(case: Case, model: Model) -> bool:
 
 def _trials_suffice(claim: Claim, model: Model) -> bool:
     """Small distributions miss the cases of equality, large alphabets, and dependence without correlation."""
-    if model.uncorrelated or claim.sign in "<>":
+    if model.uncorrelated or model.functions or claim.sign in "<>":
         return False
     if claim.sign == "=":  # a threshold may lie beyond all the values that were tried
         tests = [

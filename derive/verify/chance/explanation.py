@@ -23,7 +23,7 @@ from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, subterms
 from derive.verify.chance.cases import Case
 from derive.verify.chance.examination import Examined, examine, general_claim
-from derive.verify.decide import diagnose
+from derive.verify.decide import diagnose, holds_numerically
 from derive.verify.findings import Fails, Holds
 from derive.verify.numbers import listed, shown_point
 
@@ -42,7 +42,10 @@ def explained(examined: Examined, fails: Fails) -> Fails:
         fails = _shown(_simplest(case, model) or examined.counterexample, examined, model, fails)
     if not case or not model or fails.only_for_unstated_domain:
         return fails
-    excuse = "" if examined.closed else _unstated_law(case, model) or _unstated_constant(case)
+    if examined.closed:
+        excuse = _other_unit(examined.closed) if case.unit_unknown else ""
+    else:
+        excuse = _unstated_law(case, model) or _unstated_role(case)
     if not excuse and _is_particular(examined, case):
         excuse = "true only if the distribution is not as it was read"
     return replace(fails, true_if=excuse, only_for_unstated_domain=True) if excuse else fails
@@ -165,7 +168,7 @@ def _narrower(case: Case, model: Model, arbitrary: bool) -> Iterator[tuple[str, 
         return listed([latex(model.symbols[variable]) for variable in variables])
 
     variables = model.variables
-    numeric = [v for v in variables if any(part.args[0] is v for part in _numbers(case.sides))]
+    numeric = [v for v in variables if v in c.numeric_variables(*case.sides)]
     if numeric:
         yield (
             f"{names(numeric)} > 0",
@@ -212,13 +215,6 @@ def _narrower(case: Case, model: Model, arbitrary: bool) -> Iterator[tuple[str, 
         )
 
 
-def _numbers(sides: Sequence[Term]) -> Iterator[Term]:
-    """The values that are used as numbers."""
-    for part in subterms(b.add(*sides)):
-        used = part.args[:1] if part.op == c.TOTAL else () if part.op == c.MASS else part.args
-        yield from (arg for arg in used if arg.op == c.VALUE)
-
-
 def _independences(variables: tuple[Term, ...]) -> Iterator[Independence]:
     few = 2 < len(variables) <= MAX_SUSPECTS
     for given in variables if few else ():
@@ -233,15 +229,35 @@ def _independences(variables: tuple[Term, ...]) -> Iterator[Independence]:
         yield Independence(tuple((v,) for v in variables))
 
 
-def _unstated_constant(case: Case) -> str:
-    """A symbol that only custom made random may be a constant."""
-    stated = case.laws.random_names()
-    guessed = [s for s in case.model.symbols.values() if s.name in case.lift.random - stated]
+def _unstated_role(case: Case) -> str:
+    assumptions = case.written.assumptions
+    for wording, law in _roles(case):
+        more = replace(assumptions, laws=(*assumptions.laws, law))
+        found = examine(replace(case.written, assumptions=more), True)
+        if found and isinstance(found.finding, Holds):
+            return f"true if {wording}"
+    return ""
+
+
+def _roles(case: Case) -> Iterator[tuple[str, Term]]:
+    """A symbol that only custom made random may be a constant, and some events may be all that can happen."""
+    stated, symbols = case.laws.random_names(), list(case.model.symbols.values())
+    guessed = [symbol for symbol in symbols if symbol.name in case.lift.random - stated]
     for symbol in guessed[:MAX_SUSPECTS] if len(case.variables) > 1 else ():
         if c.letter_of(symbol) not in "XYZ" or symbol.shape:
-            assumptions = case.written.assumptions
-            assumptions = replace(assumptions, laws=(*assumptions.laws, c.law("constant", symbol)))
-            found = examine(replace(case.written, assumptions=assumptions), True)
-            if found and isinstance(found.finding, Holds):
-                return f"true if {latex(symbol)} is not random"
-    return ""
+            yield f"{latex(symbol)} is not random", c.law("constant", symbol)
+    if "arbitrary" in case.laws.said or any(found.kind != "mass" for found in case.lift.calls.values()):
+        return
+    families = [tuple(s for s in symbols if s.name == one.name) for one in symbols if c.is_capital(one)]
+    for events in dict.fromkeys([*families, *(law.args for law in case.laws.of("exclusive"))]):
+        if len(events) > 1:
+            wording = f"exactly one of {listed(map(latex, events))} happens"
+            yield wording, c.law("exclusive", *events, name="exhaustive")
+
+
+def _other_unit(closed: Claim) -> str:
+    nats = b.apply("ln", b.TWO)
+    converted = (replace(closed, left=change(closed.left, nats)) for change in (b.mul, b.div))
+    return (
+        "true if one side is in bits and the other in nats" if any(map(holds_numerically, converted)) else ""
+    )
