@@ -23,6 +23,7 @@ from derive.reading.resolve import names, resolve
 from derive.reading.scope import Definition
 from derive.terms.build import sym
 from derive.terms.chance import operators
+from derive.terms.domains import POSITIVE, REAL
 from derive.terms.fold import folded
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
@@ -88,7 +89,12 @@ def naming(link: Link, statement: Statement, setting: Setting) -> Naming:
         live = [found for found in live if found not in same]
         if not live or is_closed(body):
             return Naming(RESTATED, defines=True)
-    quantified = setting.asserted and not head.args and head.name in link.scope.domains
+    quantified = (
+        setting.asserted
+        and not head.args
+        and link.scope.domains.get(head.name) in (REAL, POSITIVE)
+        and head.name.islower()
+    )
     if (
         not live
         and quantified
@@ -126,7 +132,7 @@ def _first_meaning(link: Link, statement: Statement, setting: Setting) -> Naming
     """A name with no definition may still be fixed by what the right side is made of."""
     head = link.left
     inner = head.args[0] if head.op == "pow" else head
-    random = bool(operators(head))
+    random = bool(operators(head)) and bool(link.scope.laws or operators(link.right) or is_closed(link.right))
     owned = (
         any(
             meanings(link.scope, sym(name, *whole.args))

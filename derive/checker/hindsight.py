@@ -28,7 +28,12 @@ def find_sandwiches(progress: Progress) -> None:
         if not examine(replace(around, equations=()), first_only=True).holds:
             continue
         outcome = progress.outcomes.get(position)
-        if outcome and outcome.reading and isinstance(outcome.finding, Fails) and not progress.setting.leans:
+        if (
+            outcome
+            and outcome.reading
+            and isinstance(outcome.finding, Fails)
+            and not (progress.setting.leans or outcome.hurried)
+        ):
             claim = outcome.reading.claim
             if not first.judgement.verdict.refutes and not any(
                 contains(t, "call") for t in (claim.left, claim.right)

@@ -71,6 +71,7 @@ class Reading:
 def readings(link: Link) -> Iterator[Reading | Unresolved]:
     """The first is the one that a refutation must rest on. Readings that come to the same are left out."""
     seen: set[tuple[object, ...]] = set()
+    link.tried.clear()
     for reading in _Ranking(link).all():
         key: tuple[object, ...] = (reading,)
         if isinstance(reading, Reading):

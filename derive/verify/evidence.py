@@ -138,9 +138,10 @@ def _has_unknown_function(claim: Claim) -> bool:
 
 def _is_credible(repair: Repair, link: Link, reading: Reading, setting: Setting) -> bool:
     """An edit that swaps one quantity for another may only be a substitution that we did not see."""
-    lost = _mentions(repair.old) - _mentions(repair.mended)
+    whole = reading.claim.right if repair.side else reading.claim.left
+    lost = (_mentions(repair.old) & _mentions(whole)) - _mentions(repair.mended)
     other = _mentions(reading.claim.left if repair.side else reading.claim.right)
-    gained = _mentions(repair.mended) - _mentions(reading.claim.right if repair.side else reading.claim.left)
+    gained = _mentions(repair.mended) - _mentions(whole)
     if lost - other or (gained and setting.leans):
         return False
     if repair.kind != "sign" and setting.leans and any(found.doubtful for found in reading.resolved.used):

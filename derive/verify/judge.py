@@ -10,6 +10,7 @@ from derive.reading.readings import Link, Reading, readings, without_definitions
 from derive.reading.resolution import Unresolved
 from derive.terms.term import TooDeep
 from derive.terms.walk import contains, free_names, free_symbols
+from derive.terms.work import meter
 from derive.verify.budget import OVER_LIMIT, Exhausted, allowance
 from derive.verify.chance.deciding import decide, diagnose, find_repairs, holds_numerically
 from derive.verify.evidence import Setting, understanding
@@ -25,6 +26,7 @@ class Outcome:
     finding: Finding
     reading: Reading | None = None
     declared_at: int = 0  # of a clash
+    hurried: bool = False  # some other reading was not checked
 
     @property
     def holds(self) -> bool:
@@ -51,6 +53,7 @@ def unknown(code: str, message: str, reading: Reading | None = None) -> Judgemen
 
 
 TO_SOLVE = ("equation-to-solve", "an equation to solve, or a condition")
+GLANCE_STEPS = 5_000
 _TOO_HARD = unknown(OVER_LIMIT.code, OVER_LIMIT.message)
 
 
@@ -90,33 +93,44 @@ def is_rounded_result(judgement: Judgement) -> bool:
     return judgement.verdict is not Verdict.GIVEN
 
 
-def examine(link: Link, *, first_only: bool = False) -> Outcome:
-    """A link holds if a plausible reading does, and fails only if the likeliest fails and no other holds."""
+def examine(link: Link, *, first_only: bool = False, patiently: bool = False) -> Outcome:
+    """A link holds if a plausible reading does, and fails only if the likeliest fails and no other holds.
+
+    Most links that fail are never refuted, so their other readings get a glance. Only a refutation needs patience.
+    """
     ranked = readings(link)
     outcome = _outcome(next(ranked))
     if outcome.holds or first_only:
         return outcome
+    work, since = meter(), meter().spent
+    was_cut, hurried = work.cut_short, False
     for reading in ranked:
-        if isinstance(reading, Unresolved):
-            continue
-        if _is_clash(outcome) and not reading.doubt and not reading.choices.scalars and not reading.follows:
-            outcome = _outcome(reading)
-        elif holds_numerically(reading.claim) and (other := _outcome(reading)).holds:
-            if not reading.doubt:
-                return other
-            outcome = Outcome(Open("other-reading", reading.doubt), reading)
+        if isinstance(reading, Reading):
+            outcome = _with_reading(outcome, reading)
         if outcome.holds:
             return outcome
+        if hurried := not patiently and work.spent - since > GLANCE_STEPS:
+            break
+    if not patiently:
+        hurried, work.cut_short = hurried or work.cut_short != was_cut, was_cut
     calculus = contains(link.left, "diff", "prime") or contains(link.right, "diff", "prime")
-    if (
-        isinstance(outcome.finding, Open)
-        and not _is_clash(outcome)
-        and not calculus
-        and link.scope.definitions
-    ):
-        plain = _outcome(without_definitions(link))
-        return plain if plain.holds and outcome.finding.code != "other-reading" else outcome
-    return outcome
+    obstructed = isinstance(outcome.finding, Open) and outcome.finding.code not in (
+        "shape-clash",
+        "other-reading",
+    )
+    if obstructed and not calculus and link.scope.definitions:
+        plain = without_definitions(link)
+        if isinstance(plain, Reading):
+            outcome = _with_reading(outcome, plain)
+    return replace(outcome, hurried=hurried and not outcome.holds)
+
+
+def _with_reading(outcome: Outcome, reading: Reading) -> Outcome:
+    if _is_clash(outcome) and not reading.doubt and not reading.choices.scalars and not reading.follows:
+        return _outcome(reading)
+    if not (holds_numerically(reading.claim) and (other := _outcome(reading)).holds):
+        return outcome
+    return Outcome(Open("other-reading", reading.doubt), reading) if reading.doubt else other
 
 
 def _outcome(reading: Reading | Unresolved) -> Outcome:
@@ -159,6 +173,14 @@ def refuted(
 
 
 def judge(link: Link, outcome: Outcome, setting: Setting) -> Judgement:
+    judgement = _judged(link, outcome, setting)
+    if judgement.verdict.refutes and outcome.hurried:
+        again = examine(link, patiently=True)
+        return judgement if type(again.finding) is type(outcome.finding) else _judged(link, again, setting)
+    return judgement
+
+
+def _judged(link: Link, outcome: Outcome, setting: Setting) -> Judgement:
     finding, reading = outcome.finding, outcome.reading
     if isinstance(finding, Holds):
         return confirmed(finding, reading)

@@ -89,14 +89,14 @@ def search(
     """Of each kind of edit, the best that passes a quick screen and then holds, until one of them tells."""
     found: list[Repair] = []
     with suppress(Exhausted), share(min(REPAIR_STEPS, meter().left - DIAGNOSIS_STEPS)):
-        for repair in _repairs(claim, candidates, passes, holds):
+        for repair in verified(claim, candidates, passes, holds):
             found.append(repair)
             if len(found) == MAX_REPAIRS or repair.telling:
                 break
     return tuple(sorted(found, key=_rank))
 
 
-def _repairs(
+def verified(
     claim: Claim,
     candidates: Iterable[Candidate],
     passes: Callable[[Claim], bool],

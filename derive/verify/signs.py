@@ -6,7 +6,8 @@ counts on any reading, and where other evidence would not.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from derive.evaluate.screen import Screen
@@ -15,13 +16,16 @@ from derive.terms.chance import operators
 from derive.terms.claims import Claim
 from derive.terms.term import Term
 from derive.terms.walk import contains
+from derive.terms.work import metered, share
 from derive.verify import decide as ordinary
+from derive.verify.budget import DECISION_STEPS, Exhausted
 from derive.verify.chance import deciding as chance
-from derive.verify.findings import Fails, Holds, Repair
+from derive.verify.findings import Fails, Finding, Holds, Repair
 from derive.verify.judge import Judgement, refuted
-from derive.verify.repairs import edits_of, search
+from derive.verify.repairs import edits_of, verified
 
-MAX_READINGS = 4
+MAX_READINGS = 3
+LOOK_STEPS = 6_000  # for each of them
 _EVIDENCE = "one flipped sign makes it true"
 
 
@@ -29,35 +33,37 @@ def flipped_sign(link: Link) -> Judgement | None:
     if link.sign != "=" or not (contains(link.left, "add", "neg") or contains(link.right, "add", "neg")):
         return None
     for reading in _candidates(link):
-        claim = replace(reading.claim, assumptions=replace(reading.claim.assumptions, laws=()))
-        repairs = _as_functions(claim)
+        claim = _plainly(reading)
+        repairs = _briefly(_as_functions, claim)
         if reading.follows and any(_repeats(claim, repair) for repair in repairs):
             continue  # two equations of a system may well differ by a sign
         if repairs and isinstance(fails := ordinary.decide(claim), Fails):
             return _refuted(ordinary.diagnose(claim, fails), reading, repairs)
-    reading = link.tried[0] if link.tried else None
-    if (
-        reading
-        and operators(reading.claim.left, reading.claim.right)
-        and (repairs := _by_meaning(reading.claim))
-    ):
-        fails = chance.decide(reading.claim)
-        return (
-            _refuted(chance.diagnose(reading.claim, fails), reading, repairs)
-            if isinstance(fails, Fails)
-            else None
-        )
+    if not link.tried or not operators((claim := link.tried[0].claim).left, claim.right):
+        return None
+    if isinstance(fails := chance.decide(claim), Fails) and (repairs := _briefly(_by_meaning, claim)):
+        return _refuted(chance.diagnose(claim, fails), link.tried[0], repairs)
     return None
 
 
 def _candidates(link: Link) -> Iterator[Reading]:
     yield from [reading for reading in link.tried if not reading.doubt][:MAX_READINGS]
-    if (link.tried or (not operators(link.left) and link.left.op not in ("sym", "call"))) and not any(
-        contains(side, "diff", "prime") for side in (link.left, link.right)
-    ):
+    calculus = contains(link.left, "diff", "prime") or contains(link.right, "diff", "prime")
+    if (link.tried or link.left.op not in ("sym", "call")) and not calculus:
         plain = without_definitions(link)
         if isinstance(plain, Reading) and all(plain.claim != reading.claim for reading in link.tried):
             yield plain
+
+
+def _plainly(reading: Reading) -> Claim:
+    """With probabilities as unspecified functions."""
+    return replace(reading.claim, assumptions=replace(reading.claim.assumptions, laws=()))
+
+
+def _briefly(look: Callable[[Claim], tuple[Repair, ...]], claim: Claim) -> tuple[Repair, ...]:
+    with suppress(Exhausted), share(LOOK_STEPS):
+        return look(claim)
+    return ()
 
 
 def _repeats(claim: Claim, repair: Repair) -> bool:
@@ -71,23 +77,24 @@ def _as_functions(claim: Claim) -> tuple[Repair, ...]:
     screen = Screen(claim)
     if screen.agrees(claim.left, claim.right) is not False:
         return ()
-    found = search(
-        claim,
-        edits_of(claim, only=("sign",)),
-        lambda edited: bool(screen.agrees(edited.left, edited.right)),
-        lambda edited: isinstance(ordinary.decide(edited), Holds),
-    )
-    return tuple(repair for repair in found if repair.telling)
+    return _flips(claim, lambda edited: bool(screen.agrees(edited.left, edited.right)), ordinary.decide)
 
 
 def _by_meaning(claim: Claim) -> tuple[Repair, ...]:
-    found = search(
-        claim,
-        edits_of(claim, only=("sign",)),
-        chance.holds_numerically,
-        lambda edited: isinstance(chance.decide(edited), Holds),
-    )
-    return tuple(repair for repair in found if repair.telling)
+    return _flips(claim, chance.holds_numerically, chance.decide)
+
+
+def _flips(
+    claim: Claim, passes: Callable[[Claim], bool], decide: Callable[[Claim], Finding]
+) -> tuple[Repair, ...]:
+    def holds(edited: Claim) -> bool:
+        with metered(DECISION_STEPS):  # so few edits pass the screen that each may have a full check
+            return isinstance(decide(edited), Holds)
+
+    for repair in verified(claim, edits_of(claim, only=("sign",)), passes, holds):
+        if repair.telling:
+            return (repair,)
+    return ()
 
 
 def _refuted(fails: Fails, reading: Reading, repairs: tuple[Repair, ...]) -> Judgement:

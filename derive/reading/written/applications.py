@@ -129,7 +129,7 @@ def _special(reader: Reader, name: str, template: str, arguments: list[Term]) ->
         return b.apply("normcdf", *arguments)
     if (name, template) == ("B", "#,#") and reader.choose("beta-function", True):
         gammas = [b.apply("gammafn", part) for part in (*arguments, b.add(*arguments))]
-        return b.named(b.call("B(#,#)", *arguments), b.div(b.mul(*gammas[:2]), gammas[2]))
+        return b.div(b.mul(*gammas[:2]), gammas[2])
     if (name, template) == ("C", "#,#") and all(argument.op == "num" for argument in arguments):
         return b.apply("binomial", *arguments)
     return None

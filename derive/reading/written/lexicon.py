@@ -60,6 +60,11 @@ def survey(chains: Iterable[s.Chain]) -> Lexicon:
                     lexicon.typed.update((node.text, *(node.text if len(node.text) < 3 else "")))
     for chain in chains:
         _note_defined_word(lexicon, chain)
+        if chain.signs and chain.signs[0].text == "∈":
+            subjects = [
+                item for item in listed(chain.members[0]) if isinstance(item, s.Name) and item.splittable
+            ]
+            lexicon.words.update(item.text for item in subjects if item.text.isupper() and len(subjects) > 1)
     return lexicon
 
 
