@@ -158,7 +158,7 @@ def _judge(progress: Progress, position: int, sign: Sign, link: Link) -> Judgeme
     if setting.excuse and not memory.in_theorem:
         # An equation that the proof solves does not hold merely because the theorem names its root.
         link = replace(link, scope=forget(link.scope, memory.open_goals()))
-    outcome = progress.outcomes[position] = examine(link)
+    outcome = examine(link)
     own = own_version(link.left) if progress.opens(position) and link.sign == "=" else None
     if own and own.args[0].op == "sym" and not outcome.holds and cues.has("define", statement.lead):
         progress.define(position, replace(link, left=own))

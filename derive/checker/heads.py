@@ -204,18 +204,13 @@ def _second_meaning(
 
 def _goes_on_from_it(judgement: Judgement, statement: Statement) -> bool:
     """A sentence that introduces a variant of a formula is a near miss too, though hardly ever by a sign."""
-    if (
-        judgement.repairs
-        and judgement.repairs[0].kind in _VARIANTS
-        and not cues.has("derive", statement.lead.split(",")[-1])
-    ):
-        return not any(map(str.isalpha, statement.lead)) or cues.has("always", statement.before)
-    introduces = len(statement.lead.split()) > MAX_PLAIN_LEAD and not cues.has("derive", statement.before)
-    return (
-        not introduces
-        or any(repair.kind == "sign" for repair in judgement.repairs)
-        or cues.has("always", statement.before)
-    )
+    repair = judgement.repairs[0] if judgement.repairs else None
+    if (repair and repair.kind == "sign") or cues.has("always", statement.before):
+        return True
+    grown = repair and len(list(subterms(repair.new))) < len(list(subterms(repair.old)))
+    if repair and grown and repair.kind in _VARIANTS:
+        return repair.kind == "term" and cues.has("derive", statement.lead.split(",")[-1])
+    return len(statement.lead.split()) <= MAX_PLAIN_LEAD or cues.has("derive", statement.before)
 
 
 def _has_its_numbers(reading: Reading | None) -> bool:

@@ -6,11 +6,13 @@ from dataclasses import replace
 
 from derive.checker.links import Checked, link_of
 from derive.checker.progress import Progress
+from derive.reading.readings import Link
 from derive.terms.walk import contains
+from derive.terms.work import meter
 from derive.verify.chance.deciding import find_repairs
 from derive.verify.evidence import Setting
 from derive.verify.findings import Fails
-from derive.verify.judge import examine, explained, judge, unknown
+from derive.verify.judge import Judgement, examine, explained, judge, unknown
 
 FOLLOWS_A_FAULT = unknown(
     "follows-a-fault", "the member before it is the faulty one; the chain is right again here"
@@ -27,21 +29,22 @@ def find_sandwiches(progress: Progress) -> None:
         around = link_of(progress.memory, first.sides[0], "=", second.sides[1], progress.case, progress.base)
         if not examine(replace(around, equations=()), first_only=True).holds:
             continue
-        outcome = progress.outcomes.get(position)
-        if (
-            outcome
-            and outcome.reading
-            and isinstance(outcome.finding, Fails)
-            and not (progress.setting.leans or outcome.hurried)
-        ):
-            claim = outcome.reading.claim
-            if not first.judgement.verdict.refutes and not any(
-                contains(t, "call") for t in (claim.left, claim.right)
-            ):
-                evidence = "the members on either side of it are equal"
-                first.judgement = explained(outcome.finding, outcome.reading, evidence, find_repairs(claim))
+        if not first.judgement.verdict.refutes and first.link:
+            first.judgement = _between_equals(first.link, progress.setting) or first.judgement
         if first.judgement.verdict.refutes:
             second.judgement = FOLLOWS_A_FAULT
+
+
+def _between_equals(link: Link, setting: Setting) -> Judgement | None:
+    outcome = examine(link, patiently=True)
+    if not (outcome.reading and isinstance(outcome.finding, Fails)) or meter().cut_short:
+        return None
+    claim = outcome.reading.claim
+    repairs = find_repairs(claim)
+    # A cited fact may have been put in and taken out again.
+    if (setting.leans and not repairs) or contains(claim.left, "call") or contains(claim.right, "call"):
+        return None
+    return explained(outcome.finding, outcome.reading, "the members on either side of it are equal", repairs)
 
 
 def _fails(checked: Checked) -> bool:

@@ -15,7 +15,6 @@ from derive.reading.readings import Link
 from derive.reading.scope import Definition
 from derive.terms.term import Term
 from derive.verify.evidence import Setting
-from derive.verify.judge import Outcome
 from derive.verify.verdicts import Verdict
 
 
@@ -31,7 +30,6 @@ class Progress:
     base: Term | None  # of every plain `log` in it
     base_is_stated: bool
     checked: dict[int, Checked] = field(default_factory=dict)
-    outcomes: dict[int, Outcome] = field(default_factory=dict)
     defined: dict[int, Definition] = field(default_factory=dict)
     updated: Term | None = None  # the name that it gives a new value
 

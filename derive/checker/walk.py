@@ -154,6 +154,6 @@ class Walk:
         for value in with_statement(memory, Case(), chain).values:
             formula = any(not is_value(found) for found in meanings(memory.scope, value.head))
             answer = steps.solves(memory, statement, value.head)
-            if is_closed(value.body):
-                local = supposed or formula or answer or binds
+            if is_closed(value.body) or value.body.op == "sym":
+                local = supposed or value.body.op == "sym" or formula or answer or binds
                 memory.define(replace(value, solved=local))

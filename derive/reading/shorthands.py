@@ -10,15 +10,18 @@ from derive.reading.scope import OPEN, Definition, Scope
 from derive.reading.written.stems import spelled
 from derive.terms.build import ONE, div, over, sym
 from derive.terms.term import Term
-from derive.terms.walk import subterms
+from derive.terms.walk import free_symbols, substitute, subterms
 
 _DIFFERENTIAL = re.compile(r"\\mathrm\{d([A-Za-z]+)\}(.*)")
 _PARTIAL = re.compile(r"(\w)_\{([a-z]{1,3})\}")
+_OF_SAMPLE = "^{(#)}"
 _LOSSES = tuple(map(sym, ("L", r"\mathcal{L}", "J", r"\ell", r"\mathrm{loss}", r"\mathrm{cost}", "E", "C")))
 
 
 def tentative_definitions(scope: Scope, terms: Sequence[Term], loss: Term | None) -> Iterator[Definition]:
     """Doubtful ones, unless the text has shown its `loss` in a line such as `da = dL/da`."""
+    if scope.definitions:
+        yield from _for_each_sample(scope, terms)
     for symbol in subterms(*terms):
         if (
             symbol.op == "sym"
@@ -37,6 +40,28 @@ def tentative_definitions(scope: Scope, terms: Sequence[Term], loss: Term | None
             yield Definition(symbol, body, section=scope.section, doubtful=True)
         elif body := _differential(scope, symbol, loss):
             yield Definition(symbol, body, section=scope.section, doubtful=loss is None)
+
+
+def _for_each_sample(scope: Scope, terms: Sequence[Term]) -> Iterator[Definition]:
+    """With `a = wx + b` defined and `x^{(i)}` in use, `a^{(i)}` is `w x^{(i)} + b`."""
+    index = sym("i")
+    parts = [part for term in terms for part, _ in reached(scope, term) if part.name.endswith(_OF_SAMPLE)]
+    data = {part.name.removesuffix(_OF_SAMPLE) for part in parts if part.op == "sym"}
+    data = {name for name in data if not _has_formula(scope, sym(name))}
+    pending = [sym(part.name.removesuffix(_OF_SAMPLE)) for part in parts if len(part.args) == 1]
+    for plain in dict.fromkeys(pending) if data else ():
+        for part, found in reached(scope, plain):
+            head = sym(part.name + _OF_SAMPLE, index)
+            if not found or part.op != "sym" or part.args or meanings(scope, head):
+                continue
+            varying = [s for s in free_symbols(found.body) if not s.args and _reaches(scope, s, data)]
+            if varying:
+                body = substitute(found.body, {s: sym(s.name + _OF_SAMPLE, index) for s in varying})
+                yield Definition(head, body, (index,), None, found.line, scope.section, doubtful=True)
+
+
+def _reaches(scope: Scope, symbol: Term, names: set[str]) -> bool:
+    return any(part.name in names for part, _ in reached(scope, symbol))
 
 
 def _sample_mean(scope: Scope, symbol: Term, terms: Sequence[Term]) -> Term | None:

@@ -24,6 +24,7 @@ from derive.verify.optimum import is_spelt_out
 
 _REVERSED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}
 MIN_SIZE = 7  # two shorter sides that one edit makes the same are two notations for one thing
+_STRUCTURAL = ("transpose", "order", "index", "limit", "symbol", "function")
 _ZERO = 1e-12
 _CALCULUS = ("diff", "integral", "antiderivative", "limit")
 
@@ -73,6 +74,7 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
     ):
         return _none("not-an-identity", "it rests on more steps of a recurrence than were followed")
     doubtful = any(found.doubtful for found in resolved.used)
+    far = any(found.line and link.is_far(found.line) for found in resolved.used)
     if is_closed(claim.left, claim.right):
         if doubtful or (setting.leans and not link.is_plain_arithmetic and not setting.derived):
             return _none("doubtful-value", "it fails at a value that is itself in doubt")
@@ -90,7 +92,7 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
     if is_spelt_out(claim) and not (doubtful or resolved.guessed or setting.leans):
         return Understanding("it works out the optimum of an objective that is given in full")
     left, right = _mentions(claim.left), _mentions(claim.right)
-    if setting.asserted and not (doubtful or _has_unknown_function(claim) or resolved.guessed):
+    if setting.asserted and not (doubtful or far or _has_unknown_function(claim) or resolved.guessed):
         return Understanding("the text claims it for all values", find_repairs(claim))
     if not (left <= right or right <= left):
         loose = listed(sorted(name.replace("#", "·") for name in left ^ right)[:4])
@@ -103,7 +105,6 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
     opaque = _has_unknown_function(claim) and not (left == right and contains(link.right, "limit"))
     if index := _unbound_index(link):
         return _none("unbound-index", f"nothing binds the index {index} on one side")
-    far = any(found.line and link.is_far(found.line) for found in resolved.used)
     if not (doubtful or resolved.guessed or setting.leans or opaque or far):
         setting = replace(setting, derived=setting.derived or bool(resolved.used))
         if evidence := _closed_world(link, claim, setting, left, right):
@@ -163,7 +164,16 @@ def _is_credible(repair: Repair, link: Link, reading: Reading, setting: Setting)
     ]
     if functions[0] != functions[1] and not all(functions) and repair.kind != "sign":
         return False
-    return repair.kind == "sign" or not (reading.resolved.guessed or _vanishes(reading.claim, repair))
+    if reading.resolved.guessed and _may_undo_a_guess(reading.claim, repair):
+        return False
+    return repair.kind == "sign" or not _vanishes(reading.claim, repair)
+
+
+def _may_undo_a_guess(claim: Claim, repair: Repair) -> bool:
+    """Where shapes or ranges were guessed, an edit to those may mend our reading and not the text."""
+    changed = free_names(repair.old) ^ free_names(repair.new)
+    counts = changed - _mentions(claim.left) - _mentions(claim.right)
+    return repair.kind in _STRUCTURAL or bool(counts)
 
 
 def _vanishes(claim: Claim, repair: Repair) -> bool:

@@ -147,7 +147,9 @@ def _is_sure_clash(link: Link, outcome: Outcome, setting: Setting) -> bool:
     """Books reuse letters, so a declaration far back may be of something else. So may a primed name."""
     primed = any("'" in name for name in free_names(link.left) | free_names(link.right))
     near = outcome.declared_at and not link.is_far(outcome.declared_at)
-    return bool(near) and not (setting.blocked or setting.denied or primed)
+    latest = (group[0] for group in link.scope.definitions.values())
+    equated = any(d.solved and d.body.op == "sym" and not link.is_far(d.line) for d in latest)  # "if n = m"
+    return bool(near) and not (setting.blocked or setting.denied or primed or equated)
 
 
 def judge_definition(link: Link, unresolved: Unresolved, setting: Setting) -> Judgement | None:
