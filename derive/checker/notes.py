@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from derive.checker.cases import Case
-from derive.checker.links import Checked
 from derive.checker.settings import Settings
-from derive.checker.sides import Side, read_sides
-from derive.checker.walk import Walk
+from derive.checker.walk.cases import Case
+from derive.checker.walk.document import Walk
+from derive.checker.walk.links import Checked
+from derive.checker.walk.sides import Side, read_sides
 from derive.documents.model import Document
 from derive.notation import syntax as s
 from derive.reading.prose.sentences import Statement

@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, takewhile
 
-from derive.checker.memory import Memory
 from derive.checker.settings import Settings
-from derive.checker.sides import reader_for
+from derive.checker.walk.memory import Memory
+from derive.checker.walk.sides import reader_for
 from derive.notation import syntax as s
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence

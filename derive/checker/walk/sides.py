@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from derive.checker.memory import Memory
+from derive.checker.walk.memory import Memory
 from derive.notation.syntax import Chain, Node, Unreadable
 from derive.reading.written.nodes import Unread
 from derive.reading.written.reader import Reader

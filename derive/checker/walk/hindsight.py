@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.checker.links import Checked, link_of
-from derive.checker.progress import Progress
+from derive.checker.walk.links import Checked, link_of
+from derive.checker.walk.progress import Progress
 from derive.reading.readings import Link
 from derive.terms.walk import contains
 from derive.terms.work import meter

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from derive.checker.memory import Memory
+from derive.checker.walk.memory import Memory
 from derive.reading.definitions import (
     CONSTANTS,
     forget,

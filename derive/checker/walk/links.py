@@ -5,9 +5,9 @@ from __future__ import annotations
 import itertools
 from dataclasses import dataclass, replace
 
-from derive.checker.cases import Case
-from derive.checker.memory import Memory
-from derive.checker.sides import Side
+from derive.checker.walk.cases import Case
+from derive.checker.walk.memory import Memory
+from derive.checker.walk.sides import Side
 from derive.notation.syntax import Arrow, Sign
 from derive.reading.definitions import define, is_closed, meanings
 from derive.reading.readings import Link, Reading, has_open_base, readings

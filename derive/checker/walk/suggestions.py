@@ -6,8 +6,8 @@ import json
 import re
 from collections.abc import Iterator
 
-from derive.checker.links import with_antiderivatives
-from derive.checker.sides import Side
+from derive.checker.walk.links import with_antiderivatives
+from derive.checker.walk.sides import Side
 from derive.notation.stream import parse_formula
 from derive.notation.syntax import Chain
 from derive.reading.readings import Link, Reading

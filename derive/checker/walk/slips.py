@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.checker.cases import Case
-from derive.checker.links import Checked, link_of
-from derive.checker.memory import Memory
-from derive.checker.sides import Side
+from derive.checker.walk.cases import Case
+from derive.checker.walk.links import Checked, link_of
+from derive.checker.walk.memory import Memory
+from derive.checker.walk.sides import Side
 from derive.notation.syntax import Sign, Unreadable
 from derive.source import Edit
 from derive.verify.findings import Fails

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from derive.checker.links import Checked
 from derive.checker.results import Result
-from derive.checker.suggestions import edit_for, printed
+from derive.checker.walk.links import Checked
+from derive.checker.walk.suggestions import edit_for, printed
 from derive.reading.readings import Reading
 from derive.reading.scope import Definition
 from derive.source import Edit, Source

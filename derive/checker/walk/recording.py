@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.checker import heads
-from derive.checker.hindsight import FOLLOWS_A_FAULT
-from derive.checker.links import Checked, with_base
-from derive.checker.memory import Memory, Slope
-from derive.checker.progress import Progress
+from derive.checker.walk import heads
+from derive.checker.walk.hindsight import FOLLOWS_A_FAULT
+from derive.checker.walk.links import Checked, with_base
+from derive.checker.walk.memory import Memory, Slope
+from derive.checker.walk.progress import Progress
 from derive.reading import facts
 from derive.reading.definitions import forget, is_closed, is_value, is_zero, meanings
 from derive.reading.prose import cues

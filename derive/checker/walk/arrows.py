@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from derive.checker import steps
-from derive.checker.cases import Case
-from derive.checker.links import Checked
-from derive.checker.memory import Memory
-from derive.checker.sides import Side
-from derive.checker.surroundings import setting_of
+from derive.checker.walk import steps
+from derive.checker.walk.cases import Case
+from derive.checker.walk.links import Checked
+from derive.checker.walk.memory import Memory
+from derive.checker.walk.sides import Side
+from derive.checker.walk.surroundings import setting_of
 from derive.reading.definitions import meanings
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement

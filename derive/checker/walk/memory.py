@@ -16,7 +16,7 @@ from derive.terms.term import Term
 from derive.terms.walk import subterms
 
 if TYPE_CHECKING:
-    from derive.checker.links import Checked
+    from derive.checker.walk.links import Checked
 
 MAX_EQUATIONS = 12  # an older one is too far back for a line to lean on it unsaid
 

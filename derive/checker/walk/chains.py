@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.checker import heads, hindsight, recording, steps
-from derive.checker.cases import INEQUALITIES, Case
-from derive.checker.links import Checked, base_of_chain, link_of, varying_in
-from derive.checker.memory import Memory
-from derive.checker.progress import Progress
-from derive.checker.sides import Side
-from derive.checker.slips import mended_link
-from derive.checker.surroundings import IN_STEP, UNREAD_CASE, setting_of_chain, setting_of_link
+from derive.checker.walk import heads, hindsight, recording, steps
+from derive.checker.walk.cases import INEQUALITIES, Case
+from derive.checker.walk.links import Checked, base_of_chain, link_of, varying_in
+from derive.checker.walk.memory import Memory
+from derive.checker.walk.progress import Progress
+from derive.checker.walk.sides import Side
+from derive.checker.walk.slips import mended_link
+from derive.checker.walk.surroundings import IN_STEP, UNREAD_CASE, setting_of_chain, setting_of_link
 from derive.notation.syntax import Sign
 from derive.notation.vocabulary import LINKS
 from derive.reading.definitions import forget, is_closed, is_value, meanings

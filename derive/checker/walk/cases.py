@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from derive.checker.memory import Memory
-from derive.checker.sides import Side, read_sides, reader_for
+from derive.checker.walk.memory import Memory
+from derive.checker.walk.sides import Side, read_sides, reader_for
 from derive.notation import syntax as s
 from derive.reading import facts
 from derive.reading.definitions import define, is_closed, meanings

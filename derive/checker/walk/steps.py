@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from derive.checker.cases import Case, is_joint
-from derive.checker.memory import Memory
-from derive.checker.sides import Side
+from derive.checker.walk.cases import Case, is_joint
+from derive.checker.walk.memory import Memory
+from derive.checker.walk.sides import Side
 from derive.notation import syntax as s
 from derive.reading.definitions import is_closed, is_value
 from derive.reading.prose import cues

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from derive.checker.cases import INEQUALITIES, Case, bounds_of, with_statement
-from derive.checker.links import Checked, link_of
-from derive.checker.memory import Memory
-from derive.checker.sides import read_sides, reader_for
+from derive.checker.walk.cases import INEQUALITIES, Case, bounds_of, with_statement
+from derive.checker.walk.links import Checked, link_of
+from derive.checker.walk.memory import Memory
+from derive.checker.walk.sides import read_sides, reader_for
 from derive.notation.syntax import Chain, Separated
 from derive.notation.vocabulary import LINKS
 from derive.reading import facts

@@ -6,17 +6,17 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.checker import conventions, steps
-from derive.checker.arrows import Arrows
-from derive.checker.cases import Case, Role, case_for, roles, with_statement
-from derive.checker.chains import check_chain
-from derive.checker.declarations import declare, mention
-from derive.checker.links import Checked
-from derive.checker.memory import Memory
 from derive.checker.results import Result
 from derive.checker.settings import Settings
-from derive.checker.sides import Side, read_sides, reader_for
-from derive.checker.wording import result_of
+from derive.checker.walk import conventions, steps
+from derive.checker.walk.arrows import Arrows
+from derive.checker.walk.cases import Case, Role, case_for, roles, with_statement
+from derive.checker.walk.chains import check_chain
+from derive.checker.walk.declarations import declare, mention
+from derive.checker.walk.links import Checked
+from derive.checker.walk.memory import Memory
+from derive.checker.walk.sides import Side, read_sides, reader_for
+from derive.checker.walk.wording import result_of
 from derive.documents.load import read_text
 from derive.documents.model import Document
 from derive.notation.stream import parse_document

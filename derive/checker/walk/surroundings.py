@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.checker.cases import Case, is_joint
-from derive.checker.memory import Memory
-from derive.checker.sides import Side
+from derive.checker.walk.cases import Case, is_joint
+from derive.checker.walk.memory import Memory
+from derive.checker.walk.sides import Side
 from derive.reading.definitions import is_closed, is_zero, meanings
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
@@ -19,7 +19,7 @@ from derive.verify.evidence import Setting
 from derive.verify.judge import TO_SOLVE
 
 if TYPE_CHECKING:
-    from derive.checker.progress import Progress
+    from derive.checker.walk.progress import Progress
 
 Reason = tuple[str, str]
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from derive.checker.cases import Case
-from derive.checker.links import Checked, with_base
-from derive.checker.memory import Memory
-from derive.checker.sides import Side
+from derive.checker.walk.cases import Case
+from derive.checker.walk.links import Checked, with_base
+from derive.checker.walk.memory import Memory
+from derive.checker.walk.sides import Side
 from derive.notation.syntax import Chain
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
