@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from derive.reading.resolve import names
 from derive.reading.resolve.definitions import CONSTANTS, Definitions
 from derive.reading.resolve.matching import shifted
 from derive.terms import build
-from derive.terms.build import named, sym
+from derive.terms.build import ZERO, named, sym
 from derive.terms.term import Term
 from derive.terms.walk import free_names, subterms
 
@@ -17,12 +19,22 @@ ARRAY_OPS = frozenset(
 )
 _KRONECKER = r"\delta_{#,#}"
 _SIGMOID = r"\sigma(#)"
+_RAISED_PLUS = "(#)^{plus}"
+# What these calls mean where the text does not define them.
+_CUSTOMARY: dict[str, Callable[..., Term]] = {
+    **dict.fromkeys(("(#)_{+}", _RAISED_PLUS), lambda x: build.apply("max", x, ZERO)),
+    **dict.fromkeys(
+        (r"\mathrm{clip}(#,#,#)", r"\mathrm{clamp}(#,#,#)"),
+        lambda x, low, high: build.apply("min", build.apply("max", x, low), high),
+    ),
+}
 
 
 class Lookup(Definitions):
     def _symbol(self, written: Term) -> Term:
         if written.name in self.hidden:
             return written
+        written = self._indexed(written)
         symbol = written.with_args(tuple([shifted(self.expand(index)) for index in written.args]))
         record = self.record
         if not record.is_known(symbol.name) and not self._known_owner(symbol):
@@ -44,6 +56,16 @@ class Lookup(Definitions):
         if not self.scope.definitions:
             return symbol
         return self._member(symbol) or self._tabulated(symbol) or self._at_parameters(symbol) or symbol
+
+    def _indexed(self, symbol: Term) -> Term:
+        """The `c` of `z_c` is an index, not a label, if it has a range and `z` is a vector."""
+        if not self.scope.ranges or symbol.args or self.record.is_known(symbol.name):
+            return symbol
+        name = names.parts(symbol.name)
+        owner = self.record.known_twin(str(name._replace(subscript="")))
+        if name.subscript in self.scope.ranges and self.record.looks_like_array(sym(owner)):
+            return sym(str(name._replace(subscript="#")), sym(name.subscript))
+        return symbol
 
     def _is_variable(self, name: str) -> bool:
         return name in self.variables or name in self.scope.domains or self.record.looks_like_array(sym(name))
@@ -141,6 +163,8 @@ class Lookup(Definitions):
         if call.name == _SIGMOID:
             self.record.remarks.append(r"$\sigma$ is read as the sigmoid")
             return build.apply("sigmoid", *inside.args)
+        if call.name in _CUSTOMARY and not self._may_be_pseudoinverse(inside):
+            return named(call, _CUSTOMARY[call.name](*inside.args))
         name = names.function_name(call.name)
         bare = sym(name, *call.args[: name.count("#")])
         arguments = call.args[len(bare.args) :]
@@ -152,3 +176,8 @@ class Lookup(Definitions):
             ):
                 return value
         return inside
+
+    def _may_be_pseudoinverse(self, call: Term) -> bool:
+        return call.name == _RAISED_PLUS and (
+            self.has_arrays(*call.args) or any(map(names.is_capital, free_names(call)))
+        )

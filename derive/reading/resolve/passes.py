@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from derive.reading.chance.context import laws_for
 from derive.reading.resolution import Choices, Resolved, Unresolved
@@ -11,7 +12,7 @@ from derive.reading.resolve.dependence import settle_derivatives
 from derive.reading.resolve.expansion import Expansion
 from derive.reading.resolve.kinds import is_gradient
 from derive.reading.resolve.ranges import Ranges, index_conditions
-from derive.reading.resolve.record import Record, Refusal
+from derive.reading.resolve.record import CountsFromZero, Record, Refusal
 from derive.reading.resolve.search import fit
 from derive.reading.resolve.shaping import Shaping
 from derive.reading.resolve.sizes import Clash
@@ -109,7 +110,8 @@ class _Link:
         try:
             terms = self.expansion([written])
             if self.shaping:
-                return self.shaping.typed(terms[0])
+                with suppress(CountsFromZero):
+                    return self.shaping.typed(terms[0])
             if self.expansion.has_arrays(*terms):
                 shaping, terms = fit(
                     Expansion(Record(self.record.scope, self.record.choices), terms), terms, False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 
 from derive.reading.resolve import names
 from derive.reading.resolve.matching import offset, rewrite_values, shifted, whole_number
@@ -29,12 +30,22 @@ def uses(body: Term, index: Term) -> Iterator[Term]:
             stack.extend(reversed(term.args[1:] if index in bound_by(term) else term.args))
 
 
-def extent(body: Term, index: Term) -> Term | None:
-    """The length of the first vector whose entries the index picks."""
+def picked(body: Term, index: Term) -> Iterator[tuple[Term, Fraction]]:
+    """The length of each vector whose entries the index picks, and the number that is added to it there."""
     for part in uses(body, index):
-        if part.op == "entry" and index in part.args[1:]:
-            return sizes(part.args[0])[part.args[1:].index(index)]
-    return None
+        for place, size in zip(part.args[1:], sizes(part.args[0]), strict=True) if part.op == "entry" else ():
+            base, shift = offset(place)
+            if base is index:
+                yield size, shift
+
+
+def extents(body: Term, index: Term, shift: int = 0) -> Iterator[Term]:
+    """A vector that starts at 0 has a shift of 1."""
+    return (size for size, added in picked(body, index) if added == shift)
+
+
+def extent(body: Term, index: Term, shift: int = 0) -> Term | None:
+    return next(extents(body, index, shift), None)
 
 
 def _slots(body: Term, index: Term) -> list[Slot]:
@@ -70,7 +81,8 @@ class Ranges:
             self.record.guessed = True
             found: Range = (ONE, sym(rf"\mathrm{{size}}_{{{high.name}}}", *high.args))
             return term.with_args((body, index, *found))
-        found = self.range_of(body, index) or self._by_name(index) or self._invent(body, index)
+        known = self.range_of(body, index) or self._by_name(index) or _from_zero(body, index)
+        found = known or self._invent(body, index)
         return term.with_args(
             (body, index, found[0] if low is OPEN else low, found[1] if high is OPEN else high)
         )
@@ -108,6 +120,11 @@ class Ranges:
         return ONE, self.invented[-1][1]
 
 
+def _from_zero(body: Term, index: Term) -> Range | None:
+    size = extent(body, index, 1)
+    return None if size is None else (ZERO, shifted(size, -1))
+
+
 def index_conditions(ranges: Ranges, terms: Sequence[Term]) -> list[Term]:
     """Each free index lies in its range, and each entry that is named exists."""
     whole = Term("row", tuple(terms))
@@ -122,8 +139,12 @@ def index_conditions(ranges: Ranges, terms: Sequence[Term]) -> list[Term]:
                 found += _exists(place, size, free)
         elif part.op == "sym" and part.args:
             found += _reached(ranges, part)
-        elif part.op in COUNTING and (length := extent(*part.args[:2])):
-            found += _exists(part.args[3], length, free)
+        elif part.op in COUNTING:
+            body, index, low, high = part.args
+            if length := extent(body, index):
+                found += _exists(high, length, free)
+            elif low is ZERO and (length := extent(body, index, 1)):
+                found += _exists(shifted(high, 1), length, free)
     return found
 
 

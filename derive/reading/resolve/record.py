@@ -21,6 +21,14 @@ class Refusal(Exception):
         self.line = line
 
 
+class CountsFromZero(Refusal):
+    """A sum picks entry 0 along an axis of this size, which was read as starting at 1."""
+
+    def __init__(self, size: Term) -> None:
+        super().__init__("shape-unclear", "the entries of a vector are counted from 0")
+        self.size = size
+
+
 @dataclass
 class Record:
     scope: Scope

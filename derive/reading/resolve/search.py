@@ -9,7 +9,7 @@ from contextlib import suppress
 from derive.reading.resolve import names
 from derive.reading.resolve.expansion import Expansion
 from derive.reading.resolve.kinds import COUNTS, SCALAR, Usage
-from derive.reading.resolve.record import Refusal
+from derive.reading.resolve.record import CountsFromZero, Refusal
 from derive.reading.resolve.shaping import BY_MATRIX, GRADIENT, JACOBIAN, LAYOUTS, Shaping
 from derive.reading.resolve.sizes import Clash, Sizes
 from derive.reading.resolve.symbols import Symbols
@@ -40,6 +40,9 @@ def fit(expansion: Expansion, terms: Sequence[Term], same_shape: bool) -> tuple[
         except Clash as clash:
             refusal = refusal or _explained(shaping, clash)
             pending.extend(_next_guesses(shaping, clash, guesses))
+        except CountsFromZero as found:
+            usage.zero_based.append(found.size)
+            pending.appendleft(tried.pop())
         except Refusal:
             if not guesses:
                 raise

@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from derive.reading.resolve import shorthand
-from derive.reading.resolve.arithmetic import Arithmetic
+from derive.reading.resolve.branching import Branching
 from derive.reading.resolve.definitions import ARGUMENT
 from derive.reading.resolve.kinds import SCALAR
 from derive.reading.resolve.lookup import COLUMN_INDEX
-from derive.reading.resolve.matching import shifted
-from derive.reading.resolve.ranges import extent
-from derive.reading.resolve.record import Refusal
+from derive.reading.resolve.matching import offset, shifted
+from derive.reading.resolve.ranges import extent, extents, picked
+from derive.reading.resolve.record import CountsFromZero, Refusal
 from derive.reading.resolve.shorthand import is_column, is_matrix, is_vector, labelled
 from derive.reading.resolve.sizes import Clash
 from derive.reading.resolve.symbols import Symbols
@@ -33,7 +33,7 @@ GRADIENT, NABLA, JACOBIAN, BY_MATRIX = LAYOUTS = (
 )
 
 
-class Shaping(Arithmetic):
+class Shaping(Branching):
     def __init__(self, symbols: Symbols) -> None:
         super().__init__(symbols)
         self.memo: dict[Term, Term] = {}
@@ -72,7 +72,11 @@ class Shaping(Arithmetic):
     def _named(self, term: Term) -> Term:
         label = term.args[0]
         try:
-            body = (label.op == "prime" and self._slope_of_each(term.args[1])) or self.typed(term.args[1])
+            body = (
+                (label.op == "prime" and self._slope_of_each(term.args[1]))
+                or (label.op == "call" and self._applied_to_each(term))
+                or self.typed(term.args[1])
+            )
         except Clash as clash:
             clash.doubtful = True  # it belongs to the line of the definition, or to a later declaration
             raise
@@ -134,28 +138,40 @@ class Shaping(Arithmetic):
         if self.symbols.kind(term.name) in (None, SCALAR):
             self.doubtful.add(call)
             return call
-        each = build.call(call.name, build.entry(args[0], shorthand.ROW_INDEX, COLUMN_INDEX))
-        result = build.tabulate(each, shorthand.ROW_INDEX, COLUMN_INDEX, args[0].shape)
+        result = shorthand.table_of(build.call(call.name, shorthand.each_entry(args[0])), args[0])
         return named(self.symbols.label(call, result), result)
-
-    def _cases(self, term: Term, args: list[Term]) -> Term:
-        values = self.sides(args[::2], any_scalar=True)
-        shape = next((value.shape for value in values if value.shape), ())
-        args[::2] = [build.filled(value, shape) if shape and not value.shape else value for value in values]
-        if any(part.shape for condition in args[1::2] for part in condition.args):
-            raise Refusal("unsupported", "cases are told apart by a vector or a matrix")
-        return self._like_first(term, args)
 
     # Binders and derivatives
 
     def _over(self, term: Term, args: list[Term]) -> Term:
         body, index, low, high = args
-        size = extent(body, index)
-        if size is not None and low is ZERO:
-            raise Refusal("shape-unclear", "the entries of a vector are counted from 0")
-        if size is not None and low is ONE and high is not OPEN:
-            self.sizes.join(size, shifted(high))
+        lengths = list(extents(body, index))
+        if low is ZERO and lengths:
+            if self.symbols.starts_at_zero(lengths[0]):
+                raise Refusal("unsupported", "a sum from 0 picks an entry before the first")
+            raise CountsFromZero(lengths[0])
+        if high is OPEN:
+            for first, second in pairwise(lengths):
+                self.sizes.join(first, second)
+        elif low is ONE:
+            for size in lengths:
+                self.sizes.join(size, shifted(high))
+        if self.symbols.usage.zero_based and high is not OPEN:
+            self._fit_from_zero(body, index, low, high)
         return self._like_first(term, args)
+
+    def _fit_from_zero(self, body: Term, index: Term, low: Term, high: Term) -> None:
+        """A sum must end within each vector that is read as starting at 0."""
+        for size, shift in picked(body, index):
+            if not self.symbols.is_summed_from_zero(size):
+                continue
+            (base, count), (end, last) = offset(self.sizes.find(size)), offset(high)
+            if base is end and last + shift > count:
+                raise Refusal("unsupported", "a sum runs past the end of a vector that is counted from 0")
+            if base is not end:
+                self.symbols.weak.add("from 0")
+                if low is ZERO and shift == 1:
+                    self.sizes.join(size, shifted(high, 1))
 
     def _optimum(self, term: Term, args: list[Term]) -> Term:
         variables = [arg for arg in args[1:] if arg.op not in build.CONDITIONS]

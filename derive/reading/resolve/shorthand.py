@@ -21,7 +21,7 @@ from derive.terms.build import (
     transpose,
 )
 from derive.terms.term import Term
-from derive.terms.walk import subterms
+from derive.terms.walk import substitute, subterms
 
 ROW_INDEX = build.sym(r"\imath")
 # Beyond this a power of a matrix is no longer written out as a product.
@@ -58,14 +58,34 @@ def acts_on_entries(body: Term, argument: Term) -> bool:
     stack = [body]
     while stack:
         term = stack.pop()
-        if term.op == "tabulate" and term.args[0].op == "call":
-            term = term.args[0].args[0].args[0]
-        if term not in seen and argument in subterms(term):
-            if not term.shape or term.op in ("matmul", "transpose", "inverse", "tabulate", "matrix", "call"):
+        if term.op == "tabulate" and term not in seen:
+            own = [part for part in subterms(term.args[0]) if _is_own_entry(part, term)]
+            if argument in subterms(substitute(term.args[0], dict.fromkeys(own, ONE))):
+                return False
+            stack.extend(part.args[0] for part in own)
+        elif term not in seen and argument in subterms(term):
+            if not term.shape or term.op in ("matmul", "transpose", "inverse", "matrix", "call"):
                 return False
             seen.add(term)
             stack.extend(term.args[term.op == "named" :])
     return True
+
+
+def _is_own_entry(part: Term, table: Term) -> bool:
+    return part.op == "entry" and part.args[0].shape == table.shape and part is each_entry(part.args[0])
+
+
+def each_entry(term: Term) -> Term:
+    """What the term gives to one entry of a table over ROW_INDEX and COLUMN_INDEX."""
+    return entry(term, *entry_places(term)) if term.shape else term
+
+
+def entry_places(term: Term) -> tuple[Term, Term]:
+    return ONE if term.shape[0] is ONE else ROW_INDEX, ONE if term.shape[1] is ONE else COLUMN_INDEX
+
+
+def table_of(body: Term, like: Term) -> Term:
+    return build.tabulate(body, ROW_INDEX, COLUMN_INDEX, like.shape)
 
 
 def across(op: str, term: Term) -> Term:

@@ -138,7 +138,7 @@ class Symbols:
             return None
         if direction:
             return named(self.label(symbol, line := shorthand.line(owner, indices[0], direction)), line)
-        if ZERO in indices and not any(map(self._starts_at_zero, owner.shape)):
+        if ZERO in indices and not any(map(self.starts_at_zero, owner.shape)):
             return None
         own_array = names.is_bold(symbol.name) or symbol.name in self.usage.arrays
         if is_vector(owner) and (len(indices) == 2 or own_array):
@@ -155,7 +155,7 @@ class Symbols:
             raise Clash("take an entry of", owner, doubtful=True)
         axes = [build.length(owner)] if len(indices) == 1 and is_vector(owner) else owner.shape
         indices = [
-            shifted(index, 1) if index is not ALL and self._starts_at_zero(size) else index
+            shifted(index, 1) if index is not ALL and self.starts_at_zero(size) else index
             for index, size in zip(indices, axes, strict=False)
         ]
         if len(indices) == 1 and is_vector(owner):
@@ -172,9 +172,14 @@ class Symbols:
         self.plain_vectors.add("rowof")
         return row if self.guesses.get("rowof") or not row.shape else build.transpose(row)
 
-    def _starts_at_zero(self, size: Term) -> bool:
+    def starts_at_zero(self, size: Term) -> bool:
         """Where the link counts from 0, an axis of length n + 1 runs from 0 to n."""
-        return self.usage.from_zero and size.op == "add" and offset(size)[1] == 1
+        return self.is_summed_from_zero(size) or (
+            self.usage.from_zero and size.op == "add" and offset(size)[1] == 1
+        )
+
+    def is_summed_from_zero(self, size: Term) -> bool:
+        return any(self.sizes.same(size, other) for other in self.usage.zero_based)
 
     def _split(self, indices: Sequence[Term]) -> Sequence[Term]:
         digits = whole_number(indices[0]) if len(indices) == 1 else None

@@ -36,6 +36,25 @@ PASSAGES = {
         r"\sum_{j=0}^n \theta_j x_j",
         r"\sum_{j=1}^n \theta_j x_j",
     ),
+    "n entries from 0": (
+        r"Let $w, x \in \mathbb{R}^n$.",
+        "w^T x",
+        r"\sum_{j=0}^{n-1} w_j x_j",
+        r"\sum_{j=0}^{n-2} w_j x_j",
+    ),
+    "n entries are not n + 1": (
+        r"Let $w, x \in \mathbb{R}^n$.",
+        "w^T x",
+        r"\sum_{j=0}^{n-1} w_{j+1} x_{j+1}",
+        r"\sum_{j=0}^n w_j x_j",
+    ),
+    "cases on each entry": (
+        r"Let $x \in \mathbb{R}^n$ and $f(t) = \begin{cases} t & t > 0 \\ 0 & t \le 0 \end{cases}$.",
+        "f(x) - f(-x)",
+        "x",
+        "f(x)",
+    ),
+    "positive part": ("", "(x)_+ - (-x)_+", "x", "|x|"),
     "several numbers": (
         "Let $f(x, y) = x^2 y + y^3$.",
         r"\nabla f(x, y)",
