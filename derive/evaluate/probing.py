@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, product
 
 from derive.evaluate.arithmetic import Number, rough
 from derive.evaluate.draws import simple_values, tidy
@@ -20,6 +20,7 @@ from derive.evaluate.space import Role
 from derive.terms.build import sub
 from derive.terms.claims import Claim
 from derive.terms.term import Term
+from derive.terms.work import counting
 
 # The work that looking for kinks may do, and that each descent may do, in subterms.
 KINK_STEPS, DESCENT_STEPS = 40_000, 8_000
@@ -28,6 +29,12 @@ MAX_DESCENT_MOVES = 250
 MAX_LINES, MAX_CROSSINGS = 3, 6
 # The limit of a sum is tried past a literal up to this one, in case a term has a kink there.
 MAX_LIMIT = 1000
+# An inequality may fail only far out, where a slow term overtakes. Sizes and limits double this many times
+# at most, and stop once a point costs this many steps.
+FAR_VALUES = (1e5, 1e10, 1e30, 1e100, 1e300)
+MAX_DOUBLINGS, DOUBLING_STEPS = 8, 1_200
+# These undo a periodic function on one branch only, which may be wider than any ordinary draw.
+_BRANCHED = frozenset({"asin", "acos", "atan"})
 
 
 def probes(claim: Claim, sampler: Sampler, starts: list[Point]) -> Iterator[Point]:
@@ -56,6 +63,45 @@ def _candidates(claim: Claim, sampler: Sampler, starts: list[Point]) -> Iterator
     if claim.sign not in ("=", "≠"):
         for place, start in enumerate(starts[: 2 if space.is_estimated else 6]):
             yield from _descended(claim, sampler, start, relative=place % 2 == 0)
+        if not space.is_estimated:
+            yield from _failing_far_out(claim, sampler, starts[0])
+    elif space.ops & _BRANCHED and not space.is_estimated:
+        yield from _far_points(starts[0], FAR_VALUES[:2])
+
+
+def _far_points(start: Point, sizes: tuple[float, ...]) -> Iterator[Point]:
+    cells = [cell for cell in _movable(start) if cell[0].name not in start.space.roles]
+    for cell, size, side in product(cells[:MAX_LINES], sizes, (1, -1)):
+        if not start.space.domain(cell[0].name).whole and start.admits(cell, side * size):
+            yield start.with_cells({cell: side * size})
+
+
+def _failing_far_out(claim: Claim, sampler: Sampler, start: Point) -> Iterator[Point]:
+    """Floats pick the points, so that only a likely failure costs high precision."""
+    steps = 0
+    for far in _far_points(start, FAR_VALUES):
+        point, margin, work = _margin(claim, sampler, far, relative=True)
+        if margin < 0:
+            yield point.changed({})
+        if (steps := steps + work) > DOUBLING_STEPS:
+            break
+    counts = [
+        cell for cell in start.cells() if start.space.roles.get(cell[0].name) in (Role.SIZE, Role.LIMIT)
+    ]
+    point = start
+    for _ in range(MAX_DOUBLINGS):
+        doubled = {cell: 2 * point.number(cell) for cell in counts}
+        doubled = {cell: count for cell, count in doubled.items() if point.admits(cell, count)}
+        if not doubled:
+            return
+        with counting() as meter:
+            before = meter.spent
+            point, margin, _ = _margin(claim, sampler, point.with_cells(doubled), relative=True)
+            is_costly = meter.spent - before > DOUBLING_STEPS or len(point.cells()) > DOUBLING_STEPS // 10
+        if margin < 0:
+            yield point.changed({})
+        if is_costly or margin == math.inf:
+            return
 
 
 def _movable(point: Point) -> list[Cell]:
@@ -72,7 +118,7 @@ def _corners(point: Point) -> Iterator[Point]:
         own, role = domain(cell[0].name), point.space.roles.get(cell[0].name)
         numbers: list[Number] = [tidy(end) for end in (own.low, own.high) if end is not None]
         if role in (None, Role.COUNT):
-            numbers += range(-2, 13) if own.whole else simple_values(own)[:4]
+            numbers += range(-2, 13) if own.whole else simple_values(own)[:7]
         elif role is Role.LIMIT:
             marks = point.space.landmarks[:6] if point.space.ops & KINKS else []
             numbers = [*numbers[:1], 12, *[int(mark) + 2 for mark in marks if 10 < mark <= MAX_LIMIT]]

@@ -24,6 +24,8 @@ _NEAR_PROBES = (5, 6, 7, 8)
 _FAR_PROBES = (10, 12, 20, 56, 60)
 # An error estimate is multiplied by this.
 _CAUTION = 64
+# Growth that slows by less than this many bits is steady.
+_NO_FADE = 1e-6
 
 
 class Estimate(NamedTuple):
@@ -161,13 +163,17 @@ def limit(at_rung: Sequence) -> Estimate:
     if last.size() < scale - _USEFUL_BITS and (last.holds_zero() or last.size() < before.size() - 3):
         return Estimate(_widened(values[-1], last.size()))
     signs = {0 if x.holds_zero() else x.sign() for x in (*moves, values[-1])}
-    if len(signs) == 1 and 0 not in signs and last.size() >= before.size() - 1 and _keeps_pace(before, last):
+    if len(signs) == 1 and 0 not in signs and _keeps_pace(values):
         return Estimate(math.inf * signs.pop(), doubtful=last.size() < before.size() + 10)
     raise NoConvergence
 
 
-def _keeps_pace(before: Interval, last: Interval) -> bool:
-    return float(last * before.reciprocal()) > 0.9
+def _keeps_pace(values: list[Interval]) -> bool:
+    """The moves do not shrink, nor does their growth fade ever faster, as on the way up to a far peak."""
+    moves = [_logarithm([second - first]) for first, second in pairwise(values[-5:])]
+    growths = [second - first for first, second in pairwise(moves)]
+    fades = [first - second for first, second in pairwise(growths)]
+    return growths[-1] > math.log2(0.9) and (len(fades) < 2 or fades[-1] < max(fades[-2], _NO_FADE))
 
 
 def extrapolated(term: Sequence) -> Estimate:
