@@ -12,7 +12,7 @@ from fractions import Fraction
 
 from derive.symbolic.quotients import Product, factored, meaning, power, reduced
 from derive.symbolic.ring import Atom, GiveUp, LogOfZero, Number, Poly, Ring, remembered, within
-from derive.symbolic.signs import nonzero, positive, span
+from derive.symbolic.signs import jumps, nonzero, not_negative, positive, span
 from derive.symbolic.spans import NOT_NEGATIVE, POSITIVE, WITHIN_ONE, Span
 from derive.symbolic.steps import SIGNS, absolute, nil, side_of
 
@@ -102,7 +102,15 @@ def product_to(base: Product, exponent: Poly) -> Poly:
         return exp(exponent * ln_of(ring, base)) * (side_of(ring, base) if odd else 1)
     whole = math.floor(exponent.offset)
     rest = exponent - whole
+    if whole and vanishes_somewhere(ring, base) and not positive(exponent) and not not_negative(rest):
+        raise GiveUp  # 0^0 is 1, which 0^1 0^-1 is not
     return base.to(whole).expanded(ring) * exp(rest * ln_of(ring, base)) * phase(side_of(ring, base), rest)
+
+
+def vanishes_somewhere(ring: Ring, product: Product) -> bool:
+    """Whether a factor, such as a delta, may be 0 on a whole region."""
+    factors = (meaning(ring, atom) for atom, _ in product.factors)
+    return any(jumps(factor) and not nonzero(factor) for factor in factors)
 
 
 def square_root(poly: Poly) -> Poly:

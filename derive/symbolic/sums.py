@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 
-from derive.symbolic.binders import Variables, bind, bind_linear, count, endless
+from derive.symbolic.binders import Variables, bind, bind_linear, count, endless, never_empty
 from derive.symbolic.closed_forms import MAX_SPLIT, closed_form
-from derive.symbolic.exponentials import exp, ln_of, phase, whole_phase
+from derive.symbolic.exponentials import exp, ln_of, phase, vanishes_somewhere, whole_phase
 from derive.symbolic.quotients import UNITS, Product, factored, reduced
 from derive.symbolic.ring import Atom, GiveUp, Monomial, Number, Poly, Undefined, within
 from derive.symbolic.rules import rewritten
@@ -209,6 +209,8 @@ def multiplied_over(body: Product, variable: Atom) -> Poly:
     ring = variable.args[0].ring
     if not body.scale or endless(variable):
         raise GiveUp
+    if not never_empty(variable) and vanishes_somewhere(ring, body):
+        raise GiveUp  # an empty product is 1 even where its factor has no logarithm
     result = exp(summed(ln_of(ring, body), (variable,)))
     ((units, scale),) = side_of(ring, body).terms.items()
     outside, inside = split(units, (variable,))

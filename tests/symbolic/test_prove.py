@@ -241,6 +241,8 @@ UNEQUAL = [
     (D(cases((0, rel(x, "=", 0)), (x, rel(x, "≠", 0))), x), rel(x, "≠", 0)),
     (y**2, y, given(y=COUNT)),
     (0**x, 0),
+    (Prod(1 / delta(j, k), i, 2, n) * (1 - delta(j, k)), 0),
+    (delta(j, k) ** (1 - n) * (1 - delta(j, k)), 0),
     ((x**3) ** op(build.div, 1, 3), abs(x)),
     (Sum(rel(choose(n, i), "=", 0), i, 0, n + 1), 0),
     (sqrt(relu(1 / y)) ** (2 * k), 1 / y**k),
