@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
-from derive.checker.walk.cases import INEQUALITIES, Case, bounds_of, with_statement
+from derive.checker.walk.cases import INEQUALITIES, Case, Role, bounds_of, with_statement
 from derive.checker.walk.links import Checked, link_of
 from derive.checker.walk.memory import Memory
 from derive.checker.walk.sides import read_sides, reader_for
 from derive.notation.syntax import Chain, Separated
 from derive.notation.vocabulary import LINKS
 from derive.reading import facts
+from derive.reading.chance.context import with_laws
 from derive.reading.definitions import is_value, meanings
 from derive.reading.prose import cues
-from derive.reading.prose.sentences import Statement
+from derive.reading.prose.descriptions import described
+from derive.reading.prose.sentences import Sentence, Statement
+from derive.reading.scope import Scope
 from derive.reading.written.nodes import Unread
+from derive.source import Span
+from derive.terms.domains import REAL
 from derive.terms.term import TooDeep
 from derive.verify.evidence import Setting
 from derive.verify.judge import Judgement, examine, given, judge, within_budget
@@ -22,13 +29,38 @@ from derive.verify.judge import Judgement, examine, given, judge, within_budget
 _DECLARED = given("assumption", "a domain, a range or an assumption")
 
 
-def mention(memory: Memory, chain: Chain) -> None:
+def take_in(memory: Memory, sentence: Sentence, statements: list[tuple[Statement, Role]]) -> list[Checked]:
+    """All that a sentence declares, in formulas and in words. It holds for the sentence's claims too."""
+    start, checked = memory.scope, []
+    for statement, role in statements:
+        if role is Role.MENTION:
+            _mention(memory, statement.chain)
+        elif role is Role.DECLARATION:
+            checked += _declare(memory, statement)
+    declared, read = memory.scope, partial(reader_for, memory)
+    line = memory.line(sentence.chains[0].span if sentence.chains else sentence.span or Span(0, 0))
+    memory.scope = _keeping_bounds(start, declared, described(declared, sentence, read, line))
+    memory.described = memory.scope.declarations is not start.declarations
+    memory.scope = with_laws(memory.scope, sentence, read)
+    return checked
+
+
+def _keeping_bounds(start: Scope, declared: Scope, worded: Scope) -> Scope:
+    """ "For real x and σ > 0" keeps σ positive."""
+    if worded.domains is declared.domains:
+        return worded
+    new = {name: domain for name, domain in declared.domains.items() if domain is not start.domains.get(name)}
+    kept = {name: domain for name, domain in new.items() if worded.domains[name] == REAL}
+    return replace(worded, domains={**worded.domains, **kept})
+
+
+def _mention(memory: Memory, chain: Chain) -> None:
     if isinstance(node := chain.members[0], Separated):
         with suppress(Unread):
             memory.scope = facts.with_range(memory.scope, reader_for(memory, chain), (), node)
 
 
-def declare(memory: Memory, statement: Statement) -> list[Checked]:
+def _declare(memory: Memory, statement: Statement) -> list[Checked]:
     chain = statement.chain
     links = [(i, sign) for i, sign in enumerate(chain.signs) if sign.text in LINKS]
     checked = [Checked(sign, chain.span, _confirmed(memory, statement, i) or _DECLARED) for i, sign in links]

@@ -12,24 +12,20 @@ from derive.checker.walk import conventions, steps
 from derive.checker.walk.arrows import Arrows
 from derive.checker.walk.cases import Case, Role, case_for, roles, with_statement
 from derive.checker.walk.chains import check_chain
-from derive.checker.walk.declarations import declare, mention
+from derive.checker.walk.declarations import take_in
 from derive.checker.walk.links import Checked
 from derive.checker.walk.memory import Memory
-from derive.checker.walk.sides import Side, read_sides, reader_for
+from derive.checker.walk.sides import Side, read_sides
 from derive.checker.walk.wording import result_of
 from derive.documents.load import read_text
 from derive.documents.model import Document
 from derive.notation.stream import parse_document
 from derive.notation.syntax import Chain, Item
 from derive.notation.vocabulary import LINKS
-from derive.reading.chance.context import with_laws
 from derive.reading.definitions import is_closed, is_value, meanings
 from derive.reading.prose import cues
-from derive.reading.prose.descriptions import described
 from derive.reading.prose.sentences import Sentence, Statement, sentences
 from derive.reading.written.lexicon import survey
-from derive.source import Span
-from derive.terms.domains import REAL
 from derive.terms.term import MAX_DEPTH
 from derive.verify.judge import given
 
@@ -46,19 +42,15 @@ class Walk:
     def __init__(self, document: Document, settings: Settings) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
         self.items = parse_document(document)
-        standing = (
-            read_text("\n\n".join(settings.assumptions), macros=settings.macros)
-            if settings.assumptions
-            else None
-        )
+        notes = "\n\n".join(settings.assumptions)
+        standing = read_text(notes, macros=settings.macros) if notes else None
         standing_items = parse_document(standing) if standing else ()
         chains = [item for item in (*standing_items, *self.items) if isinstance(item, Chain)]
         self.memory = Memory((standing or document).source, survey(chains))
         self.arrows = Arrows(self.memory)
-        self.last: dict[bool, Side | None] = {
-            False: None,
-            True: None,
-        }  # the last side, and the last in a display
+        # What a formula that opens with its sign goes on from.
+        self.last_side: Side | None = None
+        self.last_displayed: Side | None = None
         self.checked: list[Checked] = []
         conventions.configure(self.memory, settings)
         self._walk(standing_items)
@@ -74,7 +66,7 @@ class Walk:
         for number, sentence in enumerate(found):
             if sentence.heading:
                 self.memory.start_section()
-                self.last = {False: None, True: None}
+                self.last_side = self.last_displayed = None
             if sentence.heading or not number:
                 conventions.survey_section(self.memory, found, number)
             if sentence.text or sentence.tables:
@@ -84,31 +76,8 @@ class Walk:
         memory = self.memory
         conventions.note(memory, sentence)
         statements = sentence.statements()
-        start = memory.scope
         found = roles(memory, statements)
-        for statement, role in zip(statements, found, strict=True):
-            if role is Role.MENTION:
-                mention(memory, statement.chain)
-            elif role is Role.DECLARATION:
-                self.checked += declare(memory, statement)
-        before = memory.scope
-        line = memory.line(sentence.chains[0].span if sentence.chains else sentence.span or Span(0, 0))
-        memory.scope = described(before, sentence, lambda chain: reader_for(memory, chain), line)
-        # "For real x and σ > 0" keeps σ positive.
-        bounded = (
-            {
-                name: domain
-                for name, domain in before.domains.items()
-                if domain is not start.domains.get(name) and memory.scope.domains[name] == REAL
-            }
-            if memory.scope.domains is not before.domains
-            else {}
-        )
-        memory.scope = (
-            replace(memory.scope, domains={**memory.scope.domains, **bounded}) if bounded else memory.scope
-        )
-        memory.described = memory.scope.declarations is not start.declarations
-        memory.scope = with_laws(memory.scope, sentence, lambda chain: reader_for(memory, chain))
+        self.checked += take_in(memory, sentence, list(zip(statements, found, strict=True)))
         for wanted in (Role.EXPLANATION, Role.MAIN):
             for number, statement in enumerate(statements):
                 if found[number] is wanted:
@@ -125,14 +94,16 @@ class Walk:
 
     def statement(self, statement: Statement, case: Case) -> list[Side | None]:
         chain = statement.chain
-        sides = read_sides(self.memory, chain, self.last[chain.display] or self.last[False])
+        sides = read_sides(
+            self.memory, chain, (self.last_displayed if chain.display else None) or self.last_side
+        )
         self.checked += self.arrows.before(statement, sides, case)
         if self.arrows.concludes(statement):
             statement = replace(statement, leads_on=True)
         checked = check_chain(self.memory, statement, sides, case)
         self.arrows.after(checked)
         self.checked += checked
-        self.last[False] = self.last[chain.display] = sides[-1]
+        self._ended_with(chain, sides[-1])
         return sides
 
     def mention(self, statement: Statement) -> None:
@@ -140,9 +111,13 @@ class Walk:
         chain = statement.chain
         if chain.display or statement.after.strip() == cues.FORMULA or cues.is_only("or", statement.lead):
             (side,) = read_sides(self.memory, chain, None)
-            self.last[False] = self.last[chain.display] = side
+            self._ended_with(chain, side)
             self.memory.opening = side.term if side else None
             self.arrows.answer(statement, side)
+
+    def _ended_with(self, chain: Chain, side: Side | None) -> None:
+        self.last_side = side
+        self.last_displayed = side if chain.display else self.last_displayed
 
     def _after_case(self, statement: Statement, *, binds: bool) -> None:
         """The value of a case may confirm later arithmetic. One that only introduces an example lasts."""

@@ -27,20 +27,23 @@ from derive.terms.domains import POSITIVE, REAL
 from derive.terms.fold import folded
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
+from derive.verify.decimals import figure
 from derive.verify.evidence import Setting
 from derive.verify.judge import Judgement, Outcome, examine, given, judge, judge_definition, unknown
 from derive.verify.numbers import is_closed as has_value
-from derive.verify.verdicts import Verdict
 
 DEFINITION = given("definition", "a definition")
 UPDATE = given("update", "an update rule, or an equation to solve")
 REDEFINITION = given("redefinition", "the name is given a new meaning here")
 RESTATED = given("restated", "this repeats an earlier definition")
+_VALUE = given("value", "a value for a quantity whose inputs are not all given")
 _MAYBE_NEW = unknown(
     "redefined-or-wrong", "it differs from the name's definition; say 'let' or 'now' if it is a new one"
 )
 _VARIANTS = ("function", "term")  # an added activation or penalty is how a model grows
 MAX_PLAIN_LEAD = 8  # more words than this before a formula may be introducing something new
+_NAMED_BY_SQUARE = (r"\sigma", r"\chi", r"\tau", "s", "S", "R", "r")
+_SIGMOID = r"\sigma(#)"
 _NEAR_CONSTANT = {"e": (2.5, 3), r"\pi": (3, 3.3)}
 
 
@@ -56,18 +59,14 @@ class Naming:
 
 def is_name(memory: Memory, term: Term, right: Term | None) -> bool:
     """A symbol, `f(x)`, `P(A|B)`, or the square of an undefined symbol, as in `R² = ...`."""
+    undefined = term.name not in memory.scope.definitions
     if term.op == "sym":
-        return not (
-            right
-            and term.name in CONSTANTS
-            and term.name not in memory.scope.definitions
-            and _is_value_of(term, right)
-        )
-    if term.op == "pow" and term.args[1].number == 2 and term.args[0].op == "sym" and right:
-        base = term.args[0]
-        usual = any(letter in base.name for letter in ("sigma", "chi", "tau", "s", "S", "R", "r"))
-        return usual and not meanings(memory.scope, base) and base.name not in free_names(right)
-    return is_opaque(term)
+        return not (right and undefined and term.name in CONSTANTS and _is_value_of(term, right))
+    if term.op == "pow" and right:
+        base, exponent = term.args
+        squared = exponent.number == 2 and base.op == "sym" and names.letter(base.name) in _NAMED_BY_SQUARE
+        return squared and not meanings(memory.scope, base) and base not in free_symbols(right)
+    return is_opaque(term) and not (term.name == _SIGMOID and undefined and term.args[0].op != "sym")
 
 
 def _is_value_of(constant: Term, right: Term) -> bool:
@@ -78,40 +77,36 @@ def _is_value_of(constant: Term, right: Term) -> bool:
 
 def naming(link: Link, statement: Statement, setting: Setting) -> Naming:
     head, body = link.left, link.right
-    live = [found for found in meanings(link.scope, head) if not found.solved]
-    if head in subterms(body) and head.name in free_names(body) | {
-        part.name for part in subterms(body) if is_opaque(part)
-    }:
+    if head in subterms(body) and (head.op != "sym" or head.name in free_names(body)):
         return Naming(_update(link, setting))
+    live = [found for found in meanings(link.scope, head) if not found.solved]
     same = [found for found in live if is_same(found.head, head) and is_same(found.body, body)]
     if same:
         link = replace(link, scope=forget(link.scope, same), equations=())
         live = [found for found in live if found not in same]
-        if not live or is_closed(body):
-            return Naming(RESTATED, defines=True)
-    quantified = (
-        setting.asserted
-        and not head.args
-        and link.scope.domains.get(head.name) in (REAL, POSITIVE)
-        and head.name.islower()
-    )
-    if (
-        not live
-        and quantified
-        and not cues.has("define", statement.before)
-        and cues.starts_with("always", statement.before)
-    ):
+    if same and (not live or is_closed(body)):
+        return Naming(RESTATED, defines=True)
+    if not live and _is_quantified(link, statement):
         return Naming(judge(link, examine(link), setting))
     if not live:
         return _first_meaning(link, statement, setting)
-    if is_closed(body) and (is_value(live[0]) and live[0].head is head) and not _is_exact_form(live[0], body):
+    if is_closed(body) and is_value(live[0]) and live[0].head is head and not _is_exact_form(live[0], body):
         return Naming(REDEFINITION, defines=True)
     outcome = examine(link)
     if outcome.holds:
         return Naming(judge(link, outcome, setting))
-    if same:
-        return Naming(RESTATED, defines=True)
-    return _second_meaning(link, live[0], outcome, statement, setting)
+    return (
+        Naming(RESTATED, defines=True)
+        if same
+        else _second_meaning(link, live[0], outcome, statement, setting)
+    )
+
+
+def _is_quantified(link: Link, statement: Statement) -> bool:
+    """In "for all real x, x = ..." the x is a variable, and cannot be defined."""
+    head, before = link.left, statement.before
+    ranges = not head.args and head.name.islower() and link.scope.domains.get(head.name) in (REAL, POSITIVE)
+    return ranges and cues.starts_with("always", before) and not cues.has("define", before)
 
 
 def _is_exact_form(earlier: Definition, body: Term) -> bool:
@@ -133,20 +128,12 @@ def _first_meaning(link: Link, statement: Statement, setting: Setting) -> Naming
     head = link.left
     inner = head.args[0] if head.op == "pow" else head
     random = bool(operators(head)) and bool(link.scope.laws or operators(link.right) or is_closed(link.right))
-    owned = (
-        any(
-            meanings(link.scope, sym(name, *whole.args))
-            for whole, _ in names.owners(head)
-            for name in _spellings(whole.name)
-        )
-        if head.op == "sym" and any(index.op == "sym" for index in head.args)
-        else False
-    )
+    owned = _is_entry_of_defined(link)
     tied = random or owned or any(part is inner for part, _ in reached(link.scope, link.right))
     if tied and not cues.ends_with("define", statement.lead):
         outcome = examine(replace(link, equations=()))
         judgement = judge(link, outcome, replace(setting, asserted=False, bare=False))
-        if judgement.verdict.confirms or judgement.verdict is Verdict.REFUTED:
+        if judgement.verdict.confirms or judgement.verdict.refutes:
             return Naming(judgement, defines=judgement.verdict.confirms and is_closed(link.right))
         if not random and not owned:
             return Naming(DEFINITION, defines=True, solved=True)
@@ -155,8 +142,13 @@ def _first_meaning(link: Link, statement: Statement, setting: Setting) -> Naming
     return Naming(_clash(link, setting) or DEFINITION, defines=True)
 
 
-def _spellings(name: str) -> tuple[str, ...]:
-    return name, names.twin(name), names.capital(name)
+def _is_entry_of_defined(link: Link) -> bool:
+    head = link.left
+    if head.op != "sym" or not any(index.op == "sym" for index in head.args):
+        return False
+    wholes = [whole for whole, _ in names.owners(head)]
+    spellings = (sym(spell(w.name), *w.args) for w in wholes for spell in (str, names.twin, names.capital))
+    return any(meanings(link.scope, whole) for whole in spellings)
 
 
 def _clash(link: Link, setting: Setting) -> Judgement | None:
@@ -172,26 +164,17 @@ def _second_meaning(
     link: Link, live: Definition, outcome: Outcome, statement: Statement, setting: Setting
 ) -> Naming:
     """The link does not hold under the name's definition: is it a slip, or a new meaning?"""
-    reading, special = outcome.reading, live.head is not link.left and bool(live.parameters)
-    instance = special and not all(arg.op == "sym" for arg in link.left.args)
+    # `f(0)` or `f(x + 1)` is an instance of a function's definition, and cannot replace it.
+    instance = (
+        live.head is not link.left and bool(live.parameters) and any(a.op != "sym" for a in link.left.args)
+    )
     if setting.denied or (setting.blocked and not is_closed(link.right)):
         return Naming(judge(link, outcome, setting))
-    if (
-        not instance
-        and (cues.has("define", statement.lead) or live.section < link.scope.section)
-        and not (setting.derived and not cues.has("define", statement.lead))
-    ):
+    afresh = cues.has("define", statement.lead) or (live.section < link.scope.section and not setting.derived)
+    if (afresh and not instance) or is_value(live):
         return Naming(REDEFINITION, defines=True)
-    if is_closed(link.right):
-        worked = reading and has_value(reading.claim.left) and not live.shown and not is_value(live)
-        if not worked or not _has_its_numbers(reading):
-            lone = link.right.op == "num" or (link.right.op == "neg" and link.right.args[0].op == "num")
-            value = given("value", "a value for a quantity whose inputs are not all given")
-            return Naming(
-                REDEFINITION if is_value(live) else value, defines=True, solved=lone and not is_value(live)
-            )
-    elif is_value(live):
-        return Naming(REDEFINITION, defines=True)
+    if is_closed(link.right) and (live.shown or not _has_its_numbers(outcome.reading)):
+        return Naming(_VALUE, defines=True, solved=figure(link.right) is not None)
     judgement = judge(link, outcome, setting)
     if judgement.verdict.refutes and (instance or _goes_on_from_it(judgement, statement)):
         return Naming(judgement)
@@ -214,9 +197,9 @@ def _goes_on_from_it(judgement: Judgement, statement: Statement) -> bool:
 
 
 def _has_its_numbers(reading: Reading | None) -> bool:
-    return reading is not None and not any(
-        found.doubtful for found in reading.resolved.used if is_value(found)
-    )
+    if reading is None or not has_value(reading.claim.left):
+        return False
+    return not any(found.doubtful and is_value(found) for found in reading.resolved.used)
 
 
 def is_function_of_new_name(link: Link) -> bool:
