@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.errors import Flaky, NoSuchExample, Unsatisfiable
 
 from derive.errors import FormulaError
-from derive.evaluate.failures import NoValue
+from derive.evaluate.failures import NoValue, OutOfRange
 from derive.terms.walk import free_names
 from derive.testing.calls import Callee
 from derive.testing.comparison import Comparison, Mismatch, Problem
@@ -146,6 +146,8 @@ class _Search:
 
 
 def _cause(failure: NoValue) -> str:
+    if isinstance(failure, OutOfRange):
+        return "an index reaches past the end of its array"
     if failure.message == NoValue.message:
         return "the formula has no real value; declare domains on which it has one"
     return failure.message

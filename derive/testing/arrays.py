@@ -1,36 +1,88 @@
-"""How code holds indexed symbols: `x_i` as a row of `X`, `y^{(i)}` in `y`, and vectors that start at 0."""
+"""How code holds indexed symbols: `x_i` as a row of `X`, `A` as all `A_{ij}`, and `h_t` as one step."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from derive.reading.definitions import define
-from derive.reading.scope import ALL, Definition, Scope
+from derive.reading.resolve import names
+from derive.reading.resolve.matching import offset
+from derive.reading.scope import ALL, OPEN, Declaration, Definition, Scope
 from derive.terms import build as b
 from derive.terms.names import python_name
 from derive.terms.term import Term
-from derive.terms.walk import subterms
+from derive.terms.walk import bound_by, subterms
 from derive.testing.sources import Source
 
 _INDEX = b.sym("i")
+_NEIGHBOURS = {-1: "prev", 1: "next"}
 
 
 def with_arrays(source: Source, taken: Collection[str]) -> Source:
     """`taken` are the Python names that the function is given."""
     scope = source.scope
-    parts = list(subterms(*source.mentions, *(found[0].body for found in scope.definitions.values())))
-    from_zero = [part.args[1] for part in parts if part.op in ("sum", "prod") and part.args[2] is b.ZERO]
-    for symbol in parts:
-        if symbol.op != "sym" or len(symbol.args) != 1 or symbol.name in scope.definitions:
+    bodies = [found[0].body for found in scope.definitions.values()]
+    parts = list(subterms(*source.mentions, *bodies))
+    bound = {variable for part in parts for variable in bound_by(part)}
+    for symbol in (part for part in parts if part.op == "sym"):
+        if not symbol.args:
+            scope = scope if python_name(symbol.name) in taken else _with_whole(scope, symbol)
+        elif len(symbol.args) > 1:
             continue
-        vector = symbol.name.removesuffix("_{#}")
-        if symbol.args[0] in from_zero and _rank(scope, vector) == 1:
+        elif (step := _step(symbol, bound)) and python_name(step.name) in taken:
+            scope = _with_step(scope, symbol, step)
+        elif symbol.name in scope.definitions:
+            continue
+        elif _has_entry_zero_too(scope, symbol, parts):
             # As a family, it takes its range from the sum.
+            vector = names.family(symbol.name)
             scope = replace(scope, declarations={k: v for k, v in scope.declarations.items() if k != vector})
         elif sample := _sample(scope, symbol.name, taken):
             scope = define(scope, Definition(b.sym(symbol.name, _INDEX), sample, (_INDEX,)))
     return replace(source, scope=scope)
+
+
+def _with_whole(scope: Scope, symbol: Term) -> Scope:
+    """A letter that has no meaning of its own is the array of the entries that are defined for it."""
+    if symbol.name in scope.definitions or symbol.name in scope.declarations or symbol.name in scope.domains:
+        return scope
+    for rank in (1, 2):
+        entries = scope.definitions.get(names.with_subscript(symbol.name, rank), ())
+        if any(len(entry.parameters) == rank for entry in entries):
+            declared = (Declaration(symbol, (OPEN,) * rank),)
+            return replace(scope, declarations={**scope.declarations, symbol.name: declared})
+    return scope
+
+
+def _step(symbol: Term, bound: Collection[Term]) -> Term | None:
+    """The symbol without an index that `h_t` or `h_{t-1}` would be."""
+    index, shift = offset(symbol.args[0])
+    if index.op != "sym" or index.args or index in bound or (shift and shift not in _NEIGHBOURS):
+        return None
+    return b.sym(symbol.name.replace("#", rf"\mathrm{{{_NEIGHBOURS[int(shift)]}}}" if shift else index.name))
+
+
+def _with_step(scope: Scope, symbol: Term, step: Term) -> Scope:
+    """The step takes over what is said of its family."""
+    declarations, domains, properties = dict(scope.declarations), dict(scope.domains), dict(scope.properties)
+    if symbol.name in declarations:
+        declarations[step.name] = tuple(replace(found, symbol=step) for found in declarations[symbol.name])
+    if symbol.name in domains:
+        domains[step.name] = domains[symbol.name]
+    if symbol.name in properties:
+        properties[step.name] = properties[symbol.name]
+    scope = replace(scope, declarations=declarations, domains=domains, properties=properties)
+    return define(scope, Definition(symbol, step))
+
+
+def _has_entry_zero_too(scope: Scope, entry: Term, parts: Sequence[Term]) -> bool:
+    """Whether a vector of n entries is summed from 0 to n, as weights with an intercept often are."""
+    return any(
+        part.op in ("sum", "prod") and part.args[1:] == (*entry.args, b.ZERO, *found.sizes)
+        for found in scope.declarations.get(names.family(entry.name), ())[:1]
+        for part in parts
+    )
 
 
 def _sample(scope: Scope, family: str, taken: Collection[str]) -> Term | None:

@@ -30,8 +30,8 @@ def hint(comparison: Comparison) -> str | None:
     with np.errstate(all="ignore"):
         clues = [_factor(failures), _rearranged(failures)] if len(failures) >= POINTS // 2 else []
         found = [*filter(None, clues), *_special_cases(comparison)]
-    indices = [v.name for v in comparison.problem.layout.variables if v.is_index and not v.ends]
-    found += [f"{name} counts from 1, as in the formula" for name in indices]
+    indices = [v for v in comparison.problem.layout.variables if v.is_index and not v.ends]
+    found += [f"{v.name} counts from 1, as in the formula" for v in indices if v.domain.low != 0]
     return "; ".join(found) or None
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from itertools import product
 
 import numpy as np
@@ -21,6 +22,7 @@ from derive.reading.resolution import Resolved
 from derive.terms import build as b
 from derive.terms.claims import Property
 from derive.terms.domains import REAL, SIZE, Domain
+from derive.terms.fold import folded
 from derive.terms.names import python_name
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, substitute, subterms
@@ -32,6 +34,13 @@ Floats = NDArray[np.float64]
 _LENGTH = b.sym(r"\mathrm{length}")
 # A free index is looked for this far past the sum of the sizes and the literals.
 _INDEX_MARGIN = 12
+_BOUNDS: dict[str, Callable[[Fraction], Domain]] = {
+    "gt": lambda low: Domain(low, low_open=True),
+    "ge": lambda low: Domain(low),
+    "lt": lambda high: Domain(high=high, high_open=True),
+    "le": lambda high: Domain(high=high),
+}
+_MIRRORED = {"gt": "lt", "ge": "le", "lt": "gt", "le": "ge"}
 
 
 def name_of(symbol: Term) -> str:
@@ -153,9 +162,18 @@ class Layout:
         stated = {
             name_of(term): domain for term, domain in self._numbered.items() if term.name == symbol.name
         }
-        if stated and name != python_name(symbol.name):
-            return stated.get(name, REAL)
-        return SIZE if symbol is _LENGTH else self.space.domain(symbol.name)
+        domain = SIZE if symbol is _LENGTH else self.space.domain(symbol.name)
+        if name == python_name(symbol.name):
+            return domain
+        domain = stated.get(name, REAL) if stated else domain
+        # One member of a family has conditions for its bounds, which random values would seldom meet.
+        for condition in self.conditions:
+            if condition.op in _BOUNDS and symbol in condition.args:
+                is_left = condition.args[0] is symbol
+                if (bound := folded(condition.args[is_left])).op == "num":
+                    op = condition.op if is_left else _MIRRORED[condition.op]
+                    domain = domain.meet(_BOUNDS[op](bound.number)) or domain
+        return domain
 
     def extent(self, sizes: Mapping[str, Floats]) -> Extent:
         """Raises NoValue if the sizes leave an array empty."""
@@ -170,7 +188,8 @@ class Layout:
             own = [c for c in self.ranges if name in free_names(c) and not self._others(c, name)]
             reach = range(-_INDEX_MARGIN, 2 * total + self.space.literal_reach + _INDEX_MARGIN)
             values = [k for k in reach if all(map(at(run, {name: k}).holds, own))]
-            extent.indices[name] = [k for k in values if _admits(self.space.domain(name), k)]
+            stated = self.space.assumptions.domains.get(name, REAL)
+            extent.indices[name] = [k for k in values if Fraction(k) in stated]
         if not all(extent.indices.values()):
             raise OutOfRange
         corners = product(*[(values[0], values[-1]) for values in extent.indices.values()])
@@ -189,11 +208,6 @@ class Layout:
         """Those of `order` first, and the others as they appear."""
         names = [symbol.name for symbol in (*order, *free_symbols(term)) if symbol.name in free_names(term)]
         return [name for name in dict.fromkeys(names) if name in self.indices]
-
-
-def _admits(domain: Domain, value: int) -> bool:
-    below = domain.low is None or value >= domain.low
-    return below and (domain.high is None or value <= domain.high)
 
 
 def _key(variable: Variable) -> Key:

@@ -1,4 +1,4 @@
-"""The `∈` statements of a formula's own text, none of which may be lost or spread to other symbols."""
+"""What a scope leaves out of the `∈` statements of a formula's own text."""
 
 from __future__ import annotations
 
@@ -20,8 +20,8 @@ from derive.terms.walk import substitute
 
 @dataclass
 class Memberships:
-    numbered: dict[Term, Domain] = field(default_factory=dict)  # of `β_1`, which a scope knows by family only
-    bounds: list[Term] = field(default_factory=list)  # from intervals whose ends are not numbers
+    numbered: dict[Term, Domain] = field(default_factory=dict)  # from `n_1 ∈ N` and `w_1, w_2 ∈ (0, 1)`
+    bounds: list[Term] = field(default_factory=list)  # from `x, y ∈ [a, b]`
 
     def add(self, reader: Reader, left: Node, right: Node) -> bool:
         """Whether the set is understood."""
@@ -31,10 +31,12 @@ class Memberships:
             member, subjects = reader.term(anything), subjects_of(reader, left)
         except Unread:
             return False
+        domain, is_list = said.domains.get(member.name, REAL), len(subjects) > 1
         for subject in subjects:
-            self.bounds += [substitute(bound, {member: subject}) for bound in said.conditions]
-            if subject.args and all(index.op == "num" for index in subject.args):
-                self.numbered[subject] = said.domains.get(member.name, REAL)
+            if is_list:
+                self.bounds += [substitute(bound, {member: subject}) for bound in said.conditions]
+            if (is_list or domain.whole) and {index.op for index in subject.args} == {"num"}:
+                self.numbered[subject] = domain
         return said != Scope()
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from derive.checker.notes import Formula, Notes, read_notes
-from derive.checker.sides import Side
+from derive.checker.walk.sides import Side
 from derive.documents.load import FORMATS, read_bytes, read_file, read_text
 from derive.documents.model import Document, DocumentError
 from derive.errors import FormulaError

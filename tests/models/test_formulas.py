@@ -5,14 +5,14 @@ from functools import cache, wraps
 import numpy as np
 import pytest
 import sympy
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import derive
 from derive import models
 from derive.testing import Disagreement, assert_agrees
-from tests.testing.profiles import few_examples  # noqa: F401
+from tests.testing.profiles import few_examples, profile  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("few_examples")
 
@@ -82,7 +82,7 @@ def test_a_function_agrees_with_its_sheet(function, formula, names):
     def slightly_off(**arguments):
         return function(**arguments) * 1.0001
 
-    with pytest.raises(Disagreement, match=r"off by a factor 1\.0001"):
+    with profile(phases=[Phase.generate]), pytest.raises(Disagreement, match=r"off by a factor 1\.0001"):
         assert_agrees(slightly_off, formula, names=names)
 
 
