@@ -11,7 +11,7 @@ The laws, in `Scope.laws` and `Assumptions.laws`, have these ops after "chance."
 - `exclusive(*events)`, named "exhaustive" if one of them must happen;
 - `identical(X_i, n)`, `determined(Y, *sources)`, `random(*symbols)` and `constant(*symbols)`;
 - `table(variables, *cells)`, where a cell is the group of each variable's value and then the probability;
-- `fact(call, value)`, such as a mean or the probability of an event;
+- `fact(call, value)`, such as a mean or the probability of an event, and "earlier" if the text moved on;
 - `said()`, named by a word that sets the scene, such as "bits" or "arbitrary";
 - `distant(law)`, which was stated under another heading.
 """

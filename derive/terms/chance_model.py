@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -39,3 +39,8 @@ class Model:
     variances: Mapping[Term, Term] = field(default_factory=dict)
     domains: Mapping[Term, Domain] = field(default_factory=dict)
     continuous: bool = False  # masses are densities, and totals are integrals
+
+    def allows(self, happening: Sequence[Term]) -> bool:
+        """Whether these events can happen while no others do."""
+        apart = all(sum(event in happening for event in events) < 2 for events in self.exclusive)
+        return apart and all(any(event in happening for event in events) for events in self.partitions)

@@ -9,9 +9,10 @@ from math import prod
 
 from derive.evaluate.chance.worlds import World, literals
 from derive.terms import build as b
-from derive.terms.chance import MASS, Unmodelled, mass, numeric_variables, point_of, variable_of
+from derive.terms.chance import MASS, TOTAL, Unmodelled, mass, numeric_variables, point_of, variable_of
 from derive.terms.chance_model import Model
 from derive.terms.term import Term
+from derive.terms.walk import contains
 
 # Five events. Each equation has a number for every cell.
 MAX_CELLS = 36
@@ -41,13 +42,13 @@ def worlds_with(
     """
     system = _System(model, literals([*terms, *(probability for probability, _ in facts)]), binary)
     for probability, number in facts:
+        if contains(probability, TOTAL):  # a tail is no sum of the cells here, and may be done without
+            continue
         top, bottom = probability.args if probability.op == "div" else (probability, b.ONE)
         system.state(system.weights(b.sub(top, b.mul(b.num(number), bottom))), Fraction(0))
-    for events in model.exclusive:
-        for first, second in ((v, w) for v in events for w in events if v is not w):
-            system.state(system.weights(mass("p", {first: b.ONE, second: b.ONE})), Fraction(0))
-    for events in model.partitions:
-        system.state(system.weights(b.add(*(mass("p", {event: b.ONE}) for event in events))), _ONE)
+    for cell in system.cells:
+        if not model.allows([event for event, value in cell.items() if value is b.ONE]):
+            system.state(system.weights(mass("p", cell)), _ZERO)
     system.factorise()
     for variable in numeric_variables(*terms):
         if variable in system.others and system.fixed(mass("p", {variable: system.others[variable]})) != 0:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from fractions import Fraction
-from itertools import product
+from itertools import compress, product
 from math import prod
 from random import Random
 
@@ -90,6 +90,10 @@ def worlds(terms: Sequence[Term], model: Model, styles: Sequence[Style]) -> Iter
         raise Unmodelled("a variable is used both as a number and as a vector")
     if any(term.shape and v not in shapes for v, term in (*model.means.items(), *model.variances.items())):
         raise Unmodelled("a number is said to have a vector as its mean")
+    # A mean that the claim does not mention has a length of its own, and does not matter.
+    unused = [v for v, mean in model.means.items() if mean.shape and mean not in subterms(*terms)]
+    unsized = [v for v in unused if model.means[v].shape != shapes[v].shape]
+    model = replace(model, means={v: mean for v, mean in model.means.items() if v not in unsized})
     seed = hash(tuple(term.digest for term in terms))
     parents = _parents(model)
     for turn, style in enumerate(styles):
@@ -163,10 +167,8 @@ def _joint(
 ) -> Joint:
     order = list(parents)
     cells = list(product(*(range(sizes[variable]) for variable in order)))
-    for events in model.exclusive:
-        cells = [cell for cell in cells if sum(cell[order.index(event)] for event in events) < 2]
-    for events in model.partitions:
-        cells = [cell for cell in cells if any(cell[order.index(event)] for event in events)]
+    if model.exclusive:
+        cells = [cell for cell in cells if model.allows(list(compress(order, cell)))]
     for variable, sources in model.functions.items():
         place, others = order.index(variable), [order.index(source) for source in sources]
         cells = [cell for cell in cells if cell[place] == sum(cell[k] for k in others) % sizes[variable]]

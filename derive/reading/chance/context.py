@@ -6,9 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.reading.chance.cues import find
-from derive.reading.chance.statements import ReaderFor, Statements
+from derive.reading.chance.spots import ReaderFor
+from derive.reading.chance.statements import Statements
+from derive.reading.definitions import meanings
 from derive.reading.prose.sentences import Sentence
-from derive.reading.scope import Scope
+from derive.reading.scope import Definition, Scope
+from derive.terms import build as b
 from derive.terms.chance import law, operator_of, operators, variable_of
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols
@@ -43,6 +46,8 @@ def with_laws(scope: Scope, sentence: Sentence, reader_for: ReaderFor) -> Scope:
     if find("introduces", text) and not find("goes-on", text):
         anew = {variable_of(symbol) for new in stated if new.op == "chance.random" for symbol in new.args}
         laws = [old for old in laws if _bare(old).op not in _DISTRIBUTIONS or anew.isdisjoint(_subjects(old))]
+    if find("another", text) and (values := _valued(scope)):
+        stated.append(law("since", b.num(values[-1].order + 1)))
     for new in stated:
         laws = [old for old in laws if not _replaces(new, old)]
     if find("passing", text) and not find("lasting", text):
@@ -105,6 +110,8 @@ def _replaces(new: Term, old: Term) -> bool:
     old = _bare(old)
     if {new.op, old.op} == {"chance.random", "chance.constant"}:
         return not set(new.args).isdisjoint(old.args)
+    if new.op == old.op == "chance.since":
+        return True
     if new.op == old.op == "chance.fact":
         return new.args[0] is old.args[0]
     respecified = new.op in ("chance.follows", "chance.table") or new.name == "anew"
@@ -116,6 +123,23 @@ def laws_for(scope: Scope, terms: Sequence[Term]) -> list[Term]:
     if not operators(*terms):
         return []
     laws = [found.args[0] if found.op == "chance.passing" else found for found in scope.laws]
+    values = _valued(scope)
+    # Values from before "another source", or from before one of them changed, may be of another distribution.
+    starts = [int(found.args[0].number) for found in laws if found.op == "chance.since"]
+    start = max([0, *starts, *(value.order for value in values if _was_changed(scope, value))])
+    facts = [law("fact", one.head, one.head, name="earlier" * (one.order < start)) for one in values]
+    base = scope.log_base
+    unit = [law("said", name={2: "bits", 10: "hartleys"}.get(int(base.number), "nats"))] if base else []
+    return [*unit, *(found for found in laws if found.op != "chance.since"), *facts]
+
+
+def _was_changed(scope: Scope, value: Definition) -> bool:
+    numbers = {found.body.number for found in meanings(scope, value.head) if found.body.op == "num"}
+    return value.body.op == "num" and len(numbers) > 1
+
+
+def _valued(scope: Scope) -> list[Definition]:
+    """The probabilities, moments and entropies that this section has given a value, in order."""
     latest = {
         definition.head: definition
         for definitions in scope.definitions.values()
@@ -123,7 +147,4 @@ def laws_for(scope: Scope, terms: Sequence[Term]) -> list[Term]:
         for definition in reversed(definitions)
         if definition.section == scope.section and not definition.doubtful and not definition.solved
     }
-    facts = sorted(latest.values(), key=lambda definition: definition.order)[-MAX_FACTS:]
-    base = scope.log_base
-    unit = [law("said", name={2: "bits", 10: "hartleys"}.get(int(base.number), "nats"))] if base else []
-    return [*unit, *laws, *(law("fact", fact.head, fact.head) for fact in facts)]
+    return sorted(latest.values(), key=lambda definition: definition.order)[-MAX_FACTS:]

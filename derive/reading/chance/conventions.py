@@ -10,7 +10,7 @@ from itertools import pairwise
 from derive.reading.chance.cues import find
 from derive.reading.chance.laws import ROW_SEPARATOR, UNLIKELY
 from derive.terms import build as b
-from derive.terms.chance import group, label_of, law, letter_of
+from derive.terms.chance import group, law, letter_of
 from derive.terms.distributions import rows_named
 from derive.terms.fold import folded
 from derive.terms.term import Term
@@ -75,7 +75,6 @@ def uniform_on(subject: Term, members: Sequence[Term | None]) -> Term | None:
 
 def _parts(term: Term) -> tuple[str, Sequence[Term]]:
     r"""The name and the parameters, also where they were read as a product, as in `\chi^2(k)` and `t_n`."""
-    term = label_of(term)  # B(n, p) was read as the beta function
     if term.op == "pow" and term.args[1] is b.TWO and letter_of(term.args[0]).startswith("chi"):
         term = term.args[0]
     if term.op == "mul" and len(term.args) == 2:

@@ -34,11 +34,11 @@ CUES = {
     r"|\bu\.?i\.?v\b|同分布",
     "uncorrelated": r"uncorrelated|unkorreliert\w*|不相关",
     "exclusive": r"mutually exclusive|disjoint|exclusive and exhaustive|\bincompatible|exclude each other"
-    r"|\bpartitions?\b(?! function)|can(?:not|'t|never| not| never) (?:both (?:happen|occur)|(?:happen|occur) "
-    r"(?:together|at the same time|simultaneously))|disjunkt\w*|unvereinbar\w*|zerlegung|互斥|互不相容"
-    r"|完备事件组|的一个划分",
-    "exhaustive": r"(?<!not )exhaustive|partitions? (?:of )?the (?:\w+ )?space|partition(?: of)?\s*(?:§|\W*(?:$|and|with|then))"
-    r"|zerlegung|完备事件组|的一个划分",
+    r"|can(?:not|'t| not| never) (?:both (?:happen|occur)|(?:happen|occur) (?:together|at the same|simult))"
+    r"|\bpartitions?\b(?! function)|disjunkt\w*|unvereinbar\w*|zerlegung|互斥|互不相容|完备事件组",
+    "exhaustive": r"(?<!not )exhaustive|partitions? (?:of )?the (?:\w+ )?space|完备事件组"
+    r"|partition(?:\W*$|\W+(?:and|with|then)\b)|zerlegung des (?:ergebnis|grund)raum",
+    "partition": r"partitions?(?: of)?|zerlegung von",
     "determined": r"(?:is|be) (?:an? )?(?:deterministic )?function of|is (?:\w+ly )?determined by"
     r"|ist eine funktion von",
     "through": r"only (?:through|via)|nur über",
@@ -48,6 +48,11 @@ CUES = {
     r"|是否)(?:一定|是)?(?:相互)?$",
     "depends": r"(?<!not )\bdepends? on|hängt",
     "whole": r"discrete|integer|whole number|diskret|ganz",
+    "verb": r"\s*(?:,\s*(?:which|that)\s+)?(?:is|are|be|ha(?:s|ve|ving)|follows?|with"
+    r"|ist|sind|hat|mit)\b|\s*服从",
+    "made-of": r"\b(?:sum|square|product|ratio|quotient|difference|maximum|minimum|average|function|value"
+    r"|logarithm|exponential|norm|mixture|larger|smaller|largest|smallest) of\b|\b(?:plus|minus|times)\b"
+    r"|\b(?:corrupted|truncated|folded|summe|quadrat)|之和|平方",
     "of": r"\s*(?:of|from|von)\b|(?<=correlated) with\b|(?<=korreliert) mit\b|\s*于",
     "given": r"\bgiven\b|condition(?:al|ed|ally) on|\bgegeben\b|给定|已知",
     "with": r"\b(?:with|having|has|have|then|so|we|where|if|iff|when|each|mit|dann|gilt)\b|[:;：；]|则|那么"
@@ -61,6 +66,8 @@ CUES = {
     r"|则|所以|因此|证明)",
     "lasting": r"^\W*(?:theorem|lemma|proposition|corollary|satz|定理)",
     "introduces": r"\b(?:let|now|consider|seien|sei)\b|设",
+    "another": r"\b(?:another|other|second|third|new|next|different|now|instead|example|exercise|problem|case"
+    r"|andere\w*|zweite\w*|beispiel|aufgabe)\b|另|例",
     "expect": r"\bmean(?: value)?|expect(?:ation|ed value)|erwartungswert|均值|期望",
     "deviation": r"standard deviation|\bsd\b|standardabweichung|标准差",
     "spread": r"(?<!co)(?<!ko)varian(?:ce|z)|covariance(?: matrix)?|方差(?:矩阵)?",
@@ -74,6 +81,7 @@ CUES = {
     "standard": r"standard (?:normal|gaussian)|standardnormal|标准正态",
     "normal": r"(?<!log-)(?<!multivariate )\b(?:normal(?:ly|verteilt)?|gaussian)\b|正态",
     "uniform": r"uniform(?:ly)?(?: \w+){0,3} (?:on|over|from|in)(?: the \w+)?|gleichverteilt auf",
+    "family": r"\b(?:normal|gauss|poisson|bernoulli|binomial|exponential|uniform|gamma|beta|geometri)",
     "Poisson": r"poisson|泊松",
     "Bernoulli": r"bernoulli (?:random|dist|var)|is bernoulli|伯努利分布",
     "exponential": r"exponential(?:ly)? (?:random|dist)|is exponential|exponentialverteil|指数分布",

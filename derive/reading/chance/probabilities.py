@@ -38,6 +38,10 @@ class Notation:
         self.subscripts: dict[str, set[str]] = {}
         parts = subterms(*calls)
         self.plain = frozenset(part.name for part in parts if part.op == "sym" and "mathcal" not in part.name)
+        args = [arg for call, operator in calls.items() if operator.kind == "mass" for arg in call.args]
+        for root in (arg.args[0] for arg in args if arg.op == "pow" and arg.args[1] is b.TWO):
+            if root in args or (root.op == "sym" and laws.about("follows", c.variable_of(root))):
+                raise Unmodelled("both a variable and its square have a density")
         for call, operator in calls.items():
             try:
                 self._note(operator, slots_of(call, operator))

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from derive.terms import build as b
-from derive.terms.chance import Operator, Unmodelled, is_conditioned, label_of
+from derive.terms.chance import Operator, Unmodelled, is_capital, is_conditioned, label_of
 from derive.terms.fold import folded
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols
@@ -50,9 +50,23 @@ def slots_of(call: Term, operator: Operator) -> Slots:
         elif piece in (";", r"\|") and given is None:
             lists.append([])
         elif not _MARK.fullmatch(piece):
-            item = _item(piece, [next(pending) for _ in range(piece.count("#"))])
+            terms = [next(pending) for _ in range(piece.count("#"))]
+            if operator.kind == "mass" and piece in ("#", "#=#") and template != "#":
+                terms[-1] = _as_value(terms[-1], alone=piece == "#")
+            item = _item(piece, terms)
             (lists[-1] if given is None else given).append(item)
     return Slots([_without_dots(items) for items in lists], _without_dots(given or []), call.args[:count])
+
+
+def _as_value(term: Term, *, alone: bool) -> Term:
+    """Among values, `e` is the evidence, `σ²` tells σ, and the script of `θ^{t-1}` counts steps."""
+    if term is b.E:
+        return b.sym("e")
+    base = label_of(term.args[0]) if term.op == "pow" and alone else None
+    if base is None or base.op != "sym" or is_capital(base):
+        return term
+    script = term.args[1]
+    return base if script is b.TWO else b.sym(f"{base.name}^{{#}}", *base.args, script, shape=base.shape)
 
 
 def _item(piece: str, terms: list[Term]) -> Term | None:

@@ -168,7 +168,7 @@ class Normaliser:
     def _atom(self, factors: list[tuple[Term, int]], bound: list[Term]) -> Polynomial:
         """A total that goes no further, with its values named by how deeply totals nest in it."""
         body = p.product_of(factors)
-        if means := self._uncorrelated(factors, bound):
+        if (means := self._uncorrelated(factors, bound)) is not None:
             return means
         if (
             len(bound) == 1

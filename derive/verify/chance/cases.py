@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from typing import TypeVar
 
 from derive.evaluate.chance.grounding import Grounding
-from derive.evaluate.chance.known import table_world, worlds_with
+from derive.evaluate.chance.known import table_world
 from derive.reading.chance.laws import Laws
 from derive.reading.chance.lifting import Lifter
-from derive.reading.chance.slots import NeedsSize
 from derive.symbolic.chance.closing import Closing
-from derive.symbolic.chance.stated import fixed_by
 from derive.terms import build as b
 from derive.terms import chance as c
 from derive.terms.chance import Operator, Unmodelled
@@ -22,11 +18,10 @@ from derive.terms.chance_model import Follows, Model
 from derive.terms.claims import Claim
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.domains import POSITIVE, REAL, Domain
-from derive.terms.fold import folded
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, rewrite, subterms, unnamed
+from derive.terms.walk import free_names, rewrite, subterms
+from derive.verify.chance.facts import Fixed, by_probabilities, by_values
 
-Value = TypeVar("Value")
 _SIGNS = {r"\pm": Domain(Fraction(-1), Fraction(1), whole=True, values=(Fraction(-1), Fraction(1)))}
 _UNITS = {"bits": b.TWO, "nats": b.E, "hartleys": b.num(10)}
 
@@ -169,90 +164,19 @@ class Case:
         )
 
     def _by_facts(self, _: Model) -> Claim | None:
-        stated = {}
-        for fact in reversed(self.laws.of("fact")):
-            call, number = c.label_of(fact.args[0]), folded(rewrite(fact.args[1], unnamed))
-            if (found := c.operator_of(call)) and found.kind == "mass" and number.op == "num":
-                stated[call] = (found, number.number)
-        if not stated or not self.variables:
-            return None
-        calls = {**self.lift.calls, **{call: found for call, (found, _) in stated.items()}}
-        written = (self.written.left, self.written.right)
-        lift = Lifter(written, calls, self.laws, self.lift.base, defined=False)
-        lift.notation.events.update(c.variable_of(s) for s, owner in lift.values.items() if s is owner)
-        sides = [lift(side) for side in written]
-        facts = _bearing_on(sides, [(lift(call), number) for call, (_, number) in stated.items()])
-        variables = c.variables_in(*sides, *(probability for probability, _ in facts))
-        model = self.laws.model(
-            dict(zip(variables, variables, strict=True)), frozenset(lift.found.events), False
-        )
-        if (
-            not facts
-            or any(map(c.free_values, sides))
-            or any(p.name != "p" for p in subterms(*sides) if p.op == c.MASS)
-        ):
-            return None
-        if fixed := _fixed(facts, sides, model, binary=False):
-            return replace(self.claim, left=fixed[0], right=fixed[1])
-        if fixed := _fixed(facts, sides, model, binary=True):
-            # After P(X = 0), a value for P(X = 1) may be the next of a longer list.
-            self.loose |= any(_are_alike(c.label_of(self.written.left), call) for call in stated)
-            return replace(self.claim, left=fixed[0], right=fixed[1])
-        return None
+        fixed = by_probabilities(self.written, self.lift) if self.variables else None
+        return self._from(fixed)
 
     def _by_values(self, model: Model) -> Claim | None:
-        stated = {}
-        for fact in self.laws.of("fact"):
-            call, value = c.label_of(fact.args[0]), rewrite(fact.args[1], _without_label)
-            is_number = not free_names(value) and not contains(value, "call")
-            if (found := c.operator_of(call)) and found.kind != "mass" and is_number:
-                stated[call] = (found, value)
-        if not stated or not self.variables or self.claim.sign == "∝":
+        fixed = by_values(self.written, self.lift, model) if self.variables else None
+        self.unit_unknown = bool(fixed) and any(one.kind in c.INFORMATION for one in self.lift.calls.values())
+        return self._from(fixed)
+
+    def _from(self, fixed: Fixed | None) -> Claim | None:
+        if not fixed:
             return None
-        written, calls = (self.written.left, self.written.right), self.lift.calls
-        calls = {**calls, **{call: found for call, (found, _) in stated.items()}}
-        lift = Lifter(written, calls, self.laws, self.lift.base, defined=False)
-        facts = []
-        for call, (_, value) in stated.items():
-            with suppress(Unmodelled, NeedsSize):
-                facts.append((lift(call), value))
-        facts = _bearing_on(list(self.sides), facts)
-        if not facts or any(part.shape for part in subterms(*self.sides)):
-            return None
-        model = replace(self._model(*(quantity for quantity, _ in facts)), follows=model.follows)
-        left, right = fixed_by(facts, self.sides, model)
-        self.unit_unknown = any(found.kind in c.INFORMATION for found in self.lift.calls.values())
-        return replace(self.claim, left=left, right=right)
-
-
-def _without_label(term: Term) -> Term:
-    return term.args[1] if term.op == "named" else term
-
-
-def _are_alike(first: Term, second: Term) -> bool:
-    """Whether two probabilities differ in nothing but one number."""
-    same_form = first.name == second.name and len(first.args) == len(second.args)
-    return same_form and sum(a is not z for a, z in zip(first.args, second.args, strict=True)) == 1
-
-
-def _fixed(
-    facts: list[tuple[Term, Fraction]], sides: list[Term], model: Model, *, binary: bool
-) -> list[Term]:
-    """The values of the sides, or none if the facts leave them open."""
-    with suppress(Unmodelled, ZeroDivisionError):
-        worlds = worlds_with(facts, sides, model, binary=binary)
-        first, second = ([Grounding(world).term(side, {}) for side in sides] for world in worlds)
-        if first == second:
-            return first
-    return []
-
-
-def _bearing_on(sides: list[Term], facts: list[tuple[Term, Value]]) -> list[tuple[Term, Value]]:
-    variables = set(c.variables_in(*sides))
-    for _ in range(2):
-        tied = [fact for fact in facts if not variables.isdisjoint(c.variables_in(fact[0]))]
-        variables.update(c.variables_in(*(probability for probability, _ in tied)))
-    return tied
+        self.loose |= fixed.loose
+        return replace(self.claim, left=fixed.sides[0], right=fixed.sides[1])
 
 
 def _parameter_domains(named: list[Follows]) -> Iterator[tuple[str, Domain]]:

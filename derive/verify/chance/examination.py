@@ -213,6 +213,8 @@ def for_all(case: Case, model: Model, quick: bool) -> Examined:
     shared = len({value.args[1] for value in values}) < len(set(values))
     if claim.sign == "≠" or shared or _states_a_model(case, model):
         raise Unmodelled("this depends on a distribution that the text does not give")
+    if any(_is_log_of_zero(part) for part in subterms(*case.sides)):
+        raise Unmodelled("it takes the logarithm of zero")
     outcome = survey(claim, model, numbers.QUICK)
     proof = prove_for_all(claim, model) if isinstance(outcome, Agrees) and not quick else None
     if not proof and isinstance(outcome, Agrees) and not (quick and claim.sign == "="):
@@ -237,6 +239,13 @@ def for_all(case: Case, model: Model, quick: bool) -> Examined:
     else:
         finding = NO_CERTIFICATE
     return Examined(finding, case, model)
+
+
+def _is_log_of_zero(term: Term) -> bool:
+    """As when `p(0)` is read as a product. Every point would be tried in vain."""
+    inner = term.args[0] if term.op in ("ln", "log") else b.ONE
+    parts = inner.args if inner.op == "div" else (inner,)
+    return any(part.op == "mul" and b.ZERO in part.args for part in parts)
 
 
 def _states_a_model(case: Case, model: Model) -> bool:
