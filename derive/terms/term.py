@@ -26,7 +26,7 @@ class TooDeep(Exception):
 
 
 class Term:
-    __slots__ = ("__weakref__", "args", "depth", "digest", "name", "number", "op", "shape", "unit")
+    __slots__ = ("__weakref__", "args", "depth", "digest", "free", "name", "number", "op", "shape", "unit")
 
     op: str
     args: tuple[Term, ...]
@@ -36,6 +36,7 @@ class Term:
     shape: Shape
     depth: int
     digest: int  # the same in every process: use it for seeds and for ordering
+    free: frozenset[str] | None  # kept here by `walk.free_names`, once it has been asked
 
     def __new__(
         cls,
@@ -60,7 +61,7 @@ class Term:
         for size in shape:
             digests.append(size.digest)
         term = object.__new__(cls)
-        fields = (op, args, name, shape, number, unit, depth, hash(tuple(digests)))
+        fields = (op, args, name, shape, number, unit, depth, hash(tuple(digests)), None)
         for place, slot in enumerate(_SLOTS):
             slot(term, fields[place])
         with _LOCK:
@@ -84,7 +85,7 @@ class Term:
         return self if args == self.args else Term(self.op, args, self.name, self.shape)
 
 
-_FIELDS = ("op", "args", "name", "shape", "number", "unit", "depth", "digest")
+_FIELDS = ("op", "args", "name", "shape", "number", "unit", "depth", "digest", "free")
 _SLOTS = [vars(Term)[field].__set__ for field in _FIELDS]
 _TERMS: WeakValueDictionary[tuple[object, ...], Term] = WeakValueDictionary()
 _LOCK = Lock()

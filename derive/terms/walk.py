@@ -42,9 +42,15 @@ def bound_by(term: Term) -> tuple[Term, ...]:
     return term.args[1:3] if term.op == "tabulate" else term.args[1:2]
 
 
-@lru_cache(maxsize=1 << 14)
 def free_names(term: Term) -> frozenset[str]:
     """The names of the symbols that the value depends on, sizes and indices among them."""
+    # Not `lru_cache`: recursion through it counts as C calls, of which Python 3.12 allows only 500.
+    if (names := term.free) is None:
+        object.__setattr__(term, "free", names := _free_names(term))
+    return names
+
+
+def _free_names(term: Term) -> frozenset[str]:
     if term.op == "named":
         return free_names(term.args[1])
     if bound := bound_by(term):
@@ -53,7 +59,8 @@ def free_names(term: Term) -> frozenset[str]:
     else:
         names, rest = frozenset([term.name] if term.op == "sym" else []), term.args
     for part in rest + term.shape:
-        names |= free_names(part)
+        if not (more := free_names(part)) <= names:
+            names = names | more if names else more
     return names
 
 
