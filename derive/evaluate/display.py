@@ -13,6 +13,7 @@ from derive.evaluate.arithmetic import Number
 from derive.evaluate.evaluator import argument
 from derive.evaluate.intervals import Interval, interval
 from derive.evaluate.matrices import Matrix, Value, entries
+from derive.evaluate.special import MPMATH_LOCK
 from derive.terms.build import sym
 from derive.terms.printer import latex
 from derive.terms.term import Term
@@ -47,12 +48,13 @@ def number_text(x: Number, digits: int = DIGITS) -> str:
     box = interval(x, 4 * digits + 40)
     if box.holds_zero():
         return "0"
-    text: str = libmp.to_str(
-        libmp.from_man_exp(box.low + box.high, box.exponent - 1),
-        digits,
-        min_fixed=-5,
-        max_fixed=max(7, digits + 1),
-    )
+    with MPMATH_LOCK:
+        text: str = libmp.to_str(
+            libmp.from_man_exp(box.low + box.high, box.exponent - 1),
+            digits,
+            min_fixed=-5,
+            max_fixed=max(7, digits + 1),
+        )
     return text.removesuffix(".0").replace(".0e", "e").replace("e+", "e")
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import lru_cache, partial
+from threading import Lock
 from typing import Any
 
 from mpmath import libmp
@@ -23,9 +24,17 @@ MAX_GAMMA_BITS = 4500
 
 Routine = Callable[[Any, int], Any]
 
+# mpmath keeps pi, ln 2 and its series in tables that it updates in several steps, with no lock of its own.
+MPMATH_LOCK = Lock()
+
+
+def _alone(routine: Routine, argument: Any, bits: int) -> Any:
+    with MPMATH_LOCK:
+        return routine(argument, bits + GUARD_BITS)
+
 
 def _at(routine: Routine, mantissa: int, exponent: int, bits: int) -> Interval:
-    return _around(routine(libmp.from_man_exp(mantissa, exponent), bits + GUARD_BITS), bits)
+    return _around(_alone(routine, libmp.from_man_exp(mantissa, exponent), bits), bits)
 
 
 def _around(value: Any, bits: int) -> Interval:
@@ -80,7 +89,7 @@ def _sqrt(x: Interval) -> Interval:
 
 def _by_ends(routine: Routine, x: Interval) -> Interval:
     ends = libmp.from_man_exp(x.low, x.exponent), libmp.from_man_exp(x.high, x.exponent)
-    low, high = routine(ends, x.bits + GUARD_BITS)
+    low, high = _alone(routine, ends, x.bits)
     return _around(low, x.bits).hull(_around(high, x.bits))
 
 
@@ -141,7 +150,8 @@ def _limited(routine: Routine, x: Interval) -> Interval:
 
 @lru_cache(maxsize=32)
 def constant(name: str, bits: int) -> Interval:
-    return _around((libmp.mpf_pi if name == "pi" else libmp.mpf_e)(bits + GUARD_BITS), bits)
+    with MPMATH_LOCK:
+        return _around((libmp.mpf_pi if name == "pi" else libmp.mpf_e)(bits + GUARD_BITS), bits)
 
 
 # Rows of the function table that are not here are worked out from their meaning.
