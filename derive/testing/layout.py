@@ -103,6 +103,8 @@ class Layout:
 
     def _is_size(self, symbol: Term) -> bool:
         is_count = self.space.roles.get(symbol.name) in (Role.SIZE, Role.LIMIT)
+        lasts = [self.scope.ranges[index][1] for index in self.indices if index in self.scope.ranges]
+        is_count |= symbol in free_symbols(*lasts)
         return symbol is _LENGTH or (is_count and not symbol.args and not symbol.shape)
 
     def _missing_ends(self, name: str, stated: Sequence[Term]) -> list[Term]:

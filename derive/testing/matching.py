@@ -12,6 +12,7 @@ from derive.reading.resolution import Choices, Resolved, Unresolved
 from derive.reading.resolve import resolve
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
+from derive.terms.domains import INTEGER, SIZE
 from derive.terms.names import python_name
 from derive.terms.printer import plain
 from derive.terms.term import Term
@@ -158,7 +159,9 @@ def _resolved(source: Source, extras: Sequence[Term]) -> Resolved:
         if index.name in source.scope.ranges
     ]
     bounds = [c for i, (low, high) in ranges for c in (b.compare(low, "≤", i), b.compare(i, "≤", high))]
-    scope = replace(source.scope, conditions=(*source.scope.conditions, *bounds))
+    whole = {s.name: SIZE for _, (_, high) in ranges for s in free_symbols(high)}
+    domains = {**whole, **{index.name: INTEGER for index, _ in ranges}, **source.scope.domains}
+    scope = replace(source.scope, conditions=(*source.scope.conditions, *bounds), domains=domains)
     # A term that has its shapes still needs what the notes say of its symbols.
     own = [b.sym(s.name, *s.args) for s in free_symbols(source.term)] if source.resolved else [source.term]
     choices = Choices(log_base=scope.log_base or b.E, layout=scope.layout or "denominator")

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from derive.documents.model import Document
 from derive.errors import FormulaError
 from derive.notation.stream import parse_document
-from derive.notation.syntax import Chain, Name, Node
+from derive.notation.syntax import Bracket, Chain, Name, Node
 from derive.reading.facts import subjects_of, with_membership
 from derive.reading.scope import Scope
 from derive.reading.written.lexicon import survey
-from derive.reading.written.nodes import Unread
+from derive.reading.written.nodes import Unread, core
 from derive.reading.written.reader import Reader
 from derive.terms.domains import REAL, Domain
 from derive.terms.term import Term
@@ -21,23 +21,26 @@ from derive.terms.walk import substitute
 @dataclass
 class Memberships:
     numbered: dict[Term, Domain] = field(default_factory=dict)  # from `n_1 ∈ N` and `w_1, w_2 ∈ (0, 1)`
-    bounds: list[Term] = field(default_factory=list)  # from `x, y ∈ [a, b]`
+    bounds: list[Term] = field(default_factory=list)  # from `x, y ∈ [a, b]` and `x ∈ [0, b]^n`
 
     def add(self, reader: Reader, left: Node, right: Node) -> bool:
         """Whether the set is understood."""
         anything = Name(right.span, "anything")
+        interval = core(right)
+        is_box = interval is not right and isinstance(interval, Bracket) and interval.opener != "{"
         try:
+            ends = with_membership(Scope(), reader, anything, interval if is_box else right, 0).conditions
             said = with_membership(Scope(), reader, anything, right, 0)
             member, subjects = reader.term(anything), subjects_of(reader, left)
         except Unread:
             return False
         domain, is_list = said.domains.get(member.name, REAL), len(subjects) > 1
         for subject in subjects:
-            if is_list:
-                self.bounds += [substitute(bound, {member: subject}) for bound in said.conditions]
+            if is_list or is_box:
+                self.bounds += [substitute(bound, {member: subject}) for bound in ends]
             if (is_list or domain.whole) and {index.op for index in subject.args} == {"num"}:
                 self.numbered[subject] = domain
-        return said != Scope()
+        return said != Scope() or bool(ends)
 
 
 def memberships(document: Document) -> Memberships:

@@ -56,6 +56,10 @@ READINGS = {
         lambda p_1, p_2, p_3: p_1 + p_2 + p_3,
     ),
     "whole member": (r"$n_1 \in \mathbb{N}$. $n_1 + n_2$", lambda n_1, n_2: len(range(n_1)) + n_2),
+    "box": (r"$b > 0$, $x \in [0, b]^n$. $y_i = |x_i - b|$", lambda x, b: b - x),
+    "free index from 0": (X + r"$y_i = i x_i$, $i = 0, \dots, n-1$", lambda x: np.arange(len(x)) * x),
+    "simplices by entry": (r"$p, q \in \Delta^K$. $m_k = p_k + q_k/K$", lambda p, q: p + q / len(q)),
+    "index of the result alone": (r"$y_k = k t$ for $k = 0, \dots, n$", lambda t, n: np.arange(n + 1) * t),
     "shared interval": (r"$x, y \in [a, b]$. $|x - a| + |y - b|$", lambda x, y, a, b: x - a + b - y),
 }
 

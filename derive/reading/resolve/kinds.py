@@ -53,9 +53,10 @@ class Usage:
         self.outputs: set[str] = set()  # differentiated, like a loss
         self.indexed: set[str] = set()  # with an index that is not a number
         self.activations: set[str] = set()  # functions whose slope is taken entry by entry
-        self.zero_based: list[Term] = []  # the sizes of the axes that a sum counts from 0
+        self.zero_based: list[Term] = []  # the sizes of the axes that are counted from 0
         self._marked: set[tuple[Term, bool]] = set()
         parts = list(subterms(*terms))
+        self.free = frozenset().union(*map(free_names, terms))
         self.symbols = {part.name for part in parts if part.op == "sym"}
         self.from_zero = any(
             ZERO in (part.args if part.op == "sym" else part.args[2:3] if part.op == "sum" else ())

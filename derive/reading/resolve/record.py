@@ -22,7 +22,7 @@ class Refusal(Exception):
 
 
 class CountsFromZero(Refusal):
-    """A sum picks entry 0 along an axis of this size, which was read as starting at 1."""
+    """An index picks entry 0 along an axis of this size, which was read as starting at 1."""
 
     def __init__(self, size: Term) -> None:
         super().__init__("shape-unclear", "the entries of a vector are counted from 0")

@@ -116,6 +116,7 @@ def _may_be_counted(sizes: Sizes, typed: Sequence[Term]) -> bool:
     found = {sizes.find(size) for part in parts for size in part.shape}
     taken = {size.name for size in found} | {part.name for part in parts if part.shape}
     taken |= {part.args[3].name for part in parts if part.op == "sum"}
+    taken |= {index.name for part in parts if part.op == "entry" for index in part.args[1:]}
     counts = sorted((COUNTS & frozenset().union(*map(free_names, typed))) - taken)
     inferred = [size for size in found if size in sizes.inferred]
     if len(counts) == len(inferred) == 1:

@@ -22,7 +22,7 @@ from derive.terms.build import COMPARISONS, ONE, ZERO, named, sizes, transpose
 from derive.terms.chance import operator_of, shape_of_call
 from derive.terms.claims import Property
 from derive.terms.term import Term
-from derive.terms.walk import free_names, substitute, unnamed
+from derive.terms.walk import free_names, substitute, subterms, unnamed
 
 # The open questions of layout, as keys among the guesses.
 GRADIENT, NABLA, JACOBIAN, BY_MATRIX = LAYOUTS = (
@@ -41,6 +41,15 @@ class Shaping(Branching):
 
     def link(self, terms: Sequence[Term], same_shape: bool) -> list[Term]:
         typed = [self.typed(term) for term in terms]
+        lengths: dict[Term, Term] = {}
+        for part in subterms(*typed):  # vectors that share a free index are equally long
+            if (
+                part.op == "entry"
+                and is_column(part.args[0])
+                and part.args[1].name in self.symbols.usage.free
+            ):
+                length = part.args[0].shape[0]
+                self.sizes.join(lengths.setdefault(part.args[1], length), length)
         return self.sides(typed) if same_shape else typed
 
     def typed(self, term: Term) -> Term:
@@ -163,7 +172,7 @@ class Shaping(Branching):
     def _fit_from_zero(self, body: Term, index: Term, low: Term, high: Term) -> None:
         """A sum must end within each vector that is read as starting at 0."""
         for size, shift in picked(body, index):
-            if not self.symbols.is_summed_from_zero(size):
+            if not self.symbols.is_counted_from_zero(size):
                 continue
             (base, count), (end, last) = offset(self.sizes.find(size)), offset(high)
             if base is end and last + shift > count:

@@ -8,7 +8,7 @@ from derive.reading.resolve import names, shorthand
 from derive.reading.resolve.expansion import Expansion
 from derive.reading.resolve.kinds import BIAS, COLUMN, MATRIX, ROW, SCALAR, Kind, Usage
 from derive.reading.resolve.matching import offset, shifted, whole_number
-from derive.reading.resolve.record import Refusal
+from derive.reading.resolve.record import CountsFromZero, Refusal
 from derive.reading.resolve.shorthand import is_matrix, is_vector
 from derive.reading.resolve.sizes import Clash, Sizes
 from derive.reading.scope import ALL, OPEN
@@ -154,6 +154,9 @@ class Symbols:
         if not owner.shape or len(indices) > 2:
             raise Clash("take an entry of", owner, doubtful=True)
         axes = [build.length(owner)] if len(indices) == 1 and is_vector(owner) else owner.shape
+        for index, size in zip(indices, axes, strict=False):
+            if self._ranges_from_zero(index, size) and not self.starts_at_zero(size):
+                raise CountsFromZero(size)
         indices = [
             shifted(index, 1) if index is not ALL and self.starts_at_zero(size) else index
             for index, size in zip(indices, axes, strict=False)
@@ -172,13 +175,18 @@ class Symbols:
         self.plain_vectors.add("rowof")
         return row if self.guesses.get("rowof") or not row.shape else build.transpose(row)
 
+    def _ranges_from_zero(self, index: Term, size: Term) -> bool:
+        """Whether a free index is said to run from 0 to n - 1 along an axis of length n."""
+        stated = self.record.scope.ranges.get(index.name) if index.name in self.usage.free else None
+        return stated is not None and stated[0] is ZERO and self.sizes.same(shifted(stated[1], 1), size)
+
     def starts_at_zero(self, size: Term) -> bool:
         """Where the link counts from 0, an axis of length n + 1 runs from 0 to n."""
-        return self.is_summed_from_zero(size) or (
+        return self.is_counted_from_zero(size) or (
             self.usage.from_zero and size.op == "add" and offset(size)[1] == 1
         )
 
-    def is_summed_from_zero(self, size: Term) -> bool:
+    def is_counted_from_zero(self, size: Term) -> bool:
         return any(self.sizes.same(size, other) for other in self.usage.zero_based)
 
     def _split(self, indices: Sequence[Term]) -> Sequence[Term]:
