@@ -36,7 +36,7 @@ CUES = {
     "exclusive": r"mutually exclusive|disjoint|exclusive and exhaustive|\bincompatible|exclude each other"
     r"|can(?:not|'t| not| never) (?:both (?:happen|occur)|(?:happen|occur) (?:together|at the same|simult))"
     r"|\bpartitions?\b(?! function)|disjunkt\w*|unvereinbar\w*|zerlegung|互斥|互不相容|完备事件组",
-    "exhaustive": r"(?<!not )exhaustive|partitions? (?:of )?the (?:\w+ )?space|完备事件组"
+    "exhaustive": r"exhaustive|partitions? (?:of )?the (?:\w+ )?space|完备事件组"
     r"|partition(?:\W*$|\W+(?:and|with|then)\b)|zerlegung des (?:ergebnis|grund)raum",
     "partition": r"partitions?(?: of)?|zerlegung von",
     "determined": r"(?:is|be) (?:an? )?(?:deterministic )?function of|is (?:\w+ly )?determined by"
@@ -53,6 +53,9 @@ CUES = {
     "made-of": r"\b(?:sum|square|product|ratio|quotient|difference|maximum|minimum|average|function|value"
     r"|logarithm|exponential|norm|mixture|larger|smaller|largest|smallest) of\b|\b(?:plus|minus|times)\b"
     r"|\b(?:corrupted|truncated|folded|summe|quadrat)|之和|平方",
+    "part-of": r"\b(?:mean|variance|distribution|density|probability|law|log|logarithm|square|root"
+    r"|inverse|sum|difference|product|ratio|value) of(?: \w+){0,3}\s*$",
+    "only-if": r"(?<!and )\b(?:if|when|whenever|falls|wenn)\b",
     "of": r"\s*(?:of|from|von)\b|(?<=correlated) with\b|(?<=korreliert) mit\b|\s*于",
     "given": r"\bgiven\b|condition(?:al|ed|ally) on|\bgegeben\b|给定|已知",
     "with": r"\b(?:with|having|has|have|then|so|we|where|if|iff|when|each|mit|dann|gilt)\b|[:;：；]|则|那么"
@@ -66,11 +69,11 @@ CUES = {
     r"|则|所以|因此|证明)",
     "lasting": r"^\W*(?:theorem|lemma|proposition|corollary|satz|定理)",
     "introduces": r"\b(?:let|now|consider|seien|sei)\b|设",
-    "another": r"\b(?:another|other|second|third|new|next|different|now|instead|example|exercise|problem|case"
-    r"|andere\w*|zweite\w*|beispiel|aufgabe)\b|另|例",
-    "expect": r"\bmean(?: value)?|expect(?:ation|ed value)|erwartungswert|均值|期望",
+    "another": r"\b(?:another|other|second|third|new|next|different|now|instead|example|exercise"
+    r"|problem|case|andere\w*|zweite\w*|beispiel|aufgabe)\b|另|例",
+    "expect": r"(?<!sample )\bmean(?: value)?|expect(?:ation|ed value)|erwartungswert|均值|期望",
     "deviation": r"standard deviation|\bsd\b|standardabweichung|标准差",
-    "spread": r"(?<!co)(?<!ko)varian(?:ce|z)|covariance(?: matrix)?|方差(?:矩阵)?",
+    "spread": r"(?<!sample )(?<!co)(?<!ko)varian(?:ce|z)|covariance(?: matrix)?|方差(?:矩阵)?",
     "parameter": r"\brate|parameter|probability|参数",
     "by-scale": r"\bscale\b|\bmean\b|skalen|尺度|均值",
     "by-rate": r"\brate\b|速率",
@@ -80,7 +83,9 @@ CUES = {
     "unit": r"unit variance",
     "standard": r"standard (?:normal|gaussian)|standardnormal|标准正态",
     "normal": r"(?<!log-)(?<!multivariate )\b(?:normal(?:ly|verteilt)?|gaussian)\b|正态",
-    "uniform": r"uniform(?:ly)?(?: \w+){0,3} (?:on|over|from|in)(?: the \w+)?|gleichverteilt auf",
+    "uniform": r"uniform(?:ly)?(?: (?:distribut\w+|at|random|variables?|drawn|chosen)){0,3} (?:on"
+    r"|over|from|in)"
+    r"(?: the \w+)?|gleichverteilt auf",
     "family": r"\b(?:normal|gauss|poisson|bernoulli|binomial|exponential|uniform|gamma|beta|geometri)",
     "Poisson": r"poisson|泊松",
     "Bernoulli": r"bernoulli (?:random|dist|var)|is bernoulli|伯努利分布",

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from derive.reading.written.reader import Reader
 
 _VALUE = rf"\s*(?:of|is|equal to|=|为|是)?\s*({FORMULA}|-?\d{{1,9}}(?:\.\d{{1,9}})?)"
+_ONE_MORE = rf"\s*(?:and|und|和)\s*(?:\d|{FORMULA}\s*(?:[.,;]|$))"
 _VALUED = ("expect", "spread", "deviation", "parameter")
 _ONE_PARAMETER = ("Poisson", "Bernoulli", "exponential")
 
@@ -52,12 +53,22 @@ def uniform_in_words(spots: Spots) -> Iterator[Term]:
 def described(spots: Spots) -> Iterator[Term]:
     text = spots.text
     has_law = any(chain.signs and chain.signs[0].text == "∼" for chain in spots.chains.values())
-    if has_law or "respectively" in text:
+    if has_law or "respectively" in text or _is_conditional(spots):
         return
     for clause, symbols in _clauses(spots):
         subjects = [symbol for symbol in symbols if is_capital(symbol) or find("random", text)]
         if subjects and clause.is_plain():
             yield from clause.laws(subjects)
+
+
+def _is_conditional(spots: Spots) -> bool:
+    """As in "given Z = 1, X is normal"."""
+    cues = (
+        found
+        for cue in ("given", "only-if")
+        for found in _followed(cue, rf"\s*({FORMULA})").finditer(spots.text)
+    )
+    return any(sign.text == "=" for cue in cues for sign in spots.chains[cue.start(1)].signs)
 
 
 def _followed(cue: str, by: str = _VALUE) -> re.Pattern[str]:
@@ -71,8 +82,9 @@ def _clauses(spots: Spots) -> Iterator[tuple[_Clause, list[Term]]]:
     runs = spots.lists(0, len(text), without=values)
     subjects = [run for run in runs if run is runs[0] or pattern("verb").match(text, run[1] + 1)]
     ends = [*(run[0] for run in subjects[1:]), len(text)]
-    for (_, last, symbols), end in zip(subjects, ends, strict=False):
-        yield _Clause(spots, last + 1, end), symbols
+    for (first, last, symbols), end in zip(subjects, ends, strict=False):
+        if not find("part-of", text[:first]):
+            yield _Clause(spots, last + 1, end), symbols
 
 
 class _Clause:
@@ -84,12 +96,10 @@ class _Clause:
         words = [found.start() for cue in (*_VALUED, "standard", "family") if (found := find(cue, self.text))]
         families = {family[:5].lower() for family in pattern("family").findall(self.text)}
         repeated = any(len(pattern(cue).findall(self.text)) > 1 for cue in ("expect", "spread"))
-        return (
-            bool(words)
-            and len(families) < 2
-            and not repeated
-            and not find("made-of", self.text[: min(words)])
-        )
+        lists_values = any(_followed(cue, _VALUE + _ONE_MORE).search(self.text) for cue in _VALUED)
+        if not words or lists_values or pattern("only-if").search(self.text, min(words)):
+            return False
+        return len(families) < 2 and not repeated and not find("made-of", self.text[: min(words)])
 
     def laws(self, subjects: list[Term]) -> Iterator[Term]:
         mean = b.ZERO if find("centred", self.text) else self._stated("expect")

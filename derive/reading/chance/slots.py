@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from derive.terms import build as b
-from derive.terms.chance import Operator, Unmodelled, is_capital, is_conditioned, label_of
+from derive.terms.chance import Operator, Unmodelled, is_capital, is_conditioned, label_of, letter_of
 from derive.terms.fold import folded
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols
@@ -51,7 +51,7 @@ def slots_of(call: Term, operator: Operator) -> Slots:
             lists.append([])
         elif not _MARK.fullmatch(piece):
             terms = [next(pending) for _ in range(piece.count("#"))]
-            if operator.kind == "mass" and piece in ("#", "#=#") and template != "#":
+            if operator.kind == "mass" and piece in ("#", "#=#"):
                 terms[-1] = _as_value(terms[-1], alone=piece == "#")
             item = _item(piece, terms)
             (lists[-1] if given is None else given).append(item)
@@ -66,6 +66,8 @@ def _as_value(term: Term, *, alone: bool) -> Term:
     if base is None or base.op != "sym" or is_capital(base):
         return term
     script = term.args[1]
+    if script.op == "num" and len(letter_of(base)) == 1:
+        return term  # a true power, as in p(x²)
     return base if script is b.TWO else b.sym(f"{base.name}^{{#}}", *base.args, script, shape=base.shape)
 
 

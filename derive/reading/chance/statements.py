@@ -106,7 +106,8 @@ class Statements:
         if (cue := find("determined", self.text)) and not find("denied", self.text[: cue.start()]):
             runs, later = self.spots.before(cue.start()), self.spots.lists(cue.end(), len(self.text))
             # "A function of X and the noise" has a source with no symbol.
-            if runs and later and _ENDS_CLAUSE.match(self.text, later[0][1] + 1):
+            is_whole = runs and not find("part-of", self.text[: runs[-1][0]])
+            if is_whole and later and _ENDS_CLAUSE.match(self.text, later[0][1] + 1):
                 subjects, sources = runs[-1][2], self.spots.after(cue.end())
                 if sources and all(map(is_capital, (*subjects, *sources))):
                     yield from (law("determined", one, *sources) for one in subjects if one not in sources)
@@ -156,7 +157,10 @@ class Statements:
     def _is_exhaustive(self) -> bool:
         cue = find("partition", self.text)
         whole = self.spots.after(cue.end()) if cue else []
-        return bool(find("exhaustive", self.text)) or [symbol.name for symbol in whole] in _SAMPLE_SPACES
+        said = find("exhaustive", self.text)
+        if said and not find("denied", self.text[: said.start()]):
+            return True
+        return [symbol.name for symbol in whole] in _SAMPLE_SPACES
 
     def _independent(
         self, kind: str, subjects: list[Term], given: list[Term], *, identical: bool
