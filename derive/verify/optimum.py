@@ -30,8 +30,10 @@ DRAWS = 4
 _DISTANCES = [
     sign * Fraction(4) ** power for power in (-1, -3, 0, -2, 1, -5, 2, 4, -9, 8) for sign in (1, -1)
 ]
+# Where a small term of higher order has overtaken the rest.
+_FAR = [sign * Fraction(10) ** power for power in (10, 30) for sign in (1, -1)]
 # With one variable, a first draw is scanned in finer steps, for a second peak.
-_SCAN = [*_DISTANCES, *(sign * Fraction(1.15**power) for power in range(-30, 45) for sign in (1, -1))]
+_SCAN = [*_DISTANCES, *(sign * Fraction(1.15**power) for power in range(-30, 45) for sign in (1, -1)), *_FAR]
 _DIGITS = 30
 # How far inside an end of the domain its value is taken, and the share by which a rival must win.
 _HAIR = Fraction(1, 10**20)
@@ -254,7 +256,7 @@ def best_places(goal: Goal, point: Point) -> list[Fraction]:
         return []
     top = max(heights.values())
     best = [place for place, height in heights.items() if not _beats(top, height)]
-    probes = (point.with_value(variable, best[0] + d) for d in _DISTANCES if best[0] + d in domain)
+    probes = (point.with_value(variable, best[0] + d) for d in _DISTANCES + _FAR if best[0] + d in domain)
     rivals = (probe for probe in probes if _beats(_height(goal.objective, probe, None), top))
     return [] if any(_beats(_height(goal.objective, probe), top) for probe in rivals) else best
 

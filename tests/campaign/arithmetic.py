@@ -3,7 +3,7 @@
 from decimal import ROUND_HALF_UP, Decimal
 
 from tests.campaign.algebra import a, b, c, exp, ln, sqrt
-from tests.campaign.oracle import Claim, gap, mp, value
+from tests.campaign.oracle import Claim, mp, value
 from tests.campaign.trees import Tree, parts, substitute, symbols, tree, write
 
 EXACT = (a + b, a * b - c, a * (b + c), a**2 - b * c, a - (b - c), a * b * c)
@@ -44,8 +44,6 @@ def whole_numbers(rng, sound):
     left = substitute(
         rng.choice(EXACT), {place: rng.randint(2, 10 ** rng.randint(1, 4)) for place in (a, b, c)}
     )
-    if gap(left, left, {}) is None:
-        return None
     answer = int(value(left, {})) + (0 if sound else rng.choice([-100, -9, -1, 1, 2, 10]))
     typed = rng.random() < 0.5
     line = f"{write(left, typed)} = {write(tree(answer), typed)}"

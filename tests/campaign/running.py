@@ -2,11 +2,12 @@
 
 import random
 import traceback
+from contextlib import suppress
 from dataclasses import dataclass
 
 import derive
 from tests.campaign import algebra, analysis, arithmetic, chance, fuzzing, lookalikes, matrices, sums
-from tests.campaign.oracle import Claim
+from tests.campaign.oracle import Claim, Undefined
 from tests.labelled import outcome
 
 # Each kind's generator, which returns None for a draw that it cannot certify, and its share of a run.
@@ -51,9 +52,10 @@ def draw(seed, number, kinds=tuple(KINDS)):
     rng = random.Random(f"{seed}/{number}")
     (kind,) = rng.choices(kinds, [KINDS[kind][1] for kind in kinds])
     sound = rng.random() < 0.5
-    while (claim := KINDS[kind][0](rng, sound)) is None:
-        pass
-    return kind, claim
+    while True:
+        with suppress(Undefined):
+            if claim := KINDS[kind][0](rng, sound):
+                return kind, claim
 
 
 def examine(kind, claim):
