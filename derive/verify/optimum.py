@@ -24,6 +24,7 @@ from derive.verify.numbers import entries, shown, shown_point
 from derive.verify.objectives import Goal, is_likelihood, posed, variables_and_bounds
 
 OPTIMA = ("argmax", "argmin")
+_BEST_VALUES = ("maximum", "minimum")
 # Draws of the other symbols.
 DRAWS = 4
 # Rivals stand this far from the claimed value, on either side.
@@ -43,7 +44,7 @@ _UNCLEAR = Open("optimum-unclear", "the optimum could not be located")
 
 
 def has_optimum(claim: Claim) -> bool:
-    return contains(claim.left, *OPTIMA) or contains(claim.right, *OPTIMA)
+    return any(contains(side, *OPTIMA, *_BEST_VALUES) for side in (claim.left, claim.right))
 
 
 def is_spelt_out(claim: Claim) -> bool:
@@ -58,6 +59,8 @@ def is_spelt_out(claim: Claim) -> bool:
 
 
 def optimum(claim: Claim, quick: bool = False) -> Finding:
+    if any(contains(side, *_BEST_VALUES) for side in (claim.left, claim.right)):
+        return Open("unsupported", "only the place of an optimum can be compared, not its value")
     first, second = sorted(map(unnamed, (claim.left, claim.right)), key=lambda side: side.op not in OPTIMA)
     goal = _goal(first, claim.assumptions) if claim.sign in ("=", "≈") else None
     if goal and second.op in OPTIMA:

@@ -55,3 +55,8 @@ def test_a_range_that_is_only_implied_is_no_fault():
 
 def test_a_root_outside_a_closed_range_is_not_confirmed():
     assert not verdict(r"Let $x \ge 0$ and $a \in \mathbb{R}$. $\arg\min_x (x-a)^2 = a").confirms
+
+
+def test_the_value_of_an_optimum_is_said_to_be_unsupported():
+    (result,) = derive.check_text(r"$\min_x (e^x - 2x) = 2 - 2\ln 2$").results
+    assert (result.verdict, result.code) == ("unknown", "unsupported")
