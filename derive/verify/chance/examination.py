@@ -15,12 +15,12 @@ from derive.symbolic.chance.proofs import entropies_of, prove_for_all
 from derive.symbolic.prove import prove
 from derive.terms import build as b
 from derive.terms import chance as c
-from derive.terms.chance import Unmodelled
+from derive.terms.chance import Operator, Unmodelled
 from derive.terms.chance_model import Model
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.fold import folded
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, substitute, subterms
+from derive.terms.walk import contains, free_names, rewrite, substitute, subterms
 from derive.verify.chance.cases import Case, bases
 from derive.verify.decide import decide, holds_numerically
 from derive.verify.findings import Fails, Finding, Holds, Open
@@ -65,11 +65,26 @@ def examine(claim: Claim, quick: bool) -> Examined | None:
     if not isinstance(result.finding, Holds) and len(shown[0] | shown[1]) < len(calls):
         meant = _by_meaning(claim, quick, defined=False)
         result = meant if isinstance(meant.finding, Holds) or (meant.closed and not result.closed) else result
+    if not isinstance(result.finding, Holds) and (rule := _as_rule(claim, calls)):
+        meant = _by_meaning(rule, quick, defined=False)
+        result = meant if isinstance(meant.finding, Holds) else result
     if result.closed or (isinstance(result.finding, Holds) and (result.finding.proved or quick)):
         return result
     if isinstance(result.finding, Fails) and result.case and not result.case.loose:
         return result
     return _by_algebra(as_functions, shown, quick, result)
+
+
+def _as_rule(claim: Claim, calls: dict[Term, Operator]) -> Claim | None:
+    """A link between probabilities alone, without the formulas that some of them were given."""
+
+    def bare(term: Term) -> Term:
+        return term.args[0] if term.op == "named" and term.args[0] in calls else term
+
+    sides = (claim.left, claim.right)
+    left, right = (rewrite(side, bare) for side in sides)
+    between = all({one.kind for _, one in c.operators(side)} == {"mass"} for side in (left, right))
+    return replace(claim, left=left, right=right) if between and (left, right) != sides else None
 
 
 def _by_algebra(claim: Claim, shown: list[set[Term]], quick: bool, result: Examined) -> Examined:
