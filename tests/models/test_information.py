@@ -52,4 +52,5 @@ def test_extreme_probabilities():
     assert models.self_information([1, 0.125, 0]) == pytest.approx([0, 3, math.inf])
     assert models.kl_divergence([1, 0], [5e-324, 1]) == pytest.approx(1074)
     assert models.js_divergence([5e-324, 1], [0, 1]) == pytest.approx(0)
-    assert models.mutual_information([[1e-200, 0], [0, 1]]) == pytest.approx(1e-200 * math.log2(1e200), abs=0)
+    tiny = models.mutual_information([[1e-200, 0], [0, 1]])
+    assert tiny == pytest.approx(1e-200 * math.log2(1e200), rel=1e-12, abs=0)

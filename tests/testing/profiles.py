@@ -8,13 +8,14 @@ from hypothesis import settings
 
 @contextmanager
 def profile(**options):
-    before = settings.get_current_profile_name()
+    before = settings()
     settings.register_profile("passing", settings(**options))
     settings.load_profile("passing")
     try:
         yield
     finally:
-        settings.load_profile(before)
+        settings.register_profile("restored", before)
+        settings.load_profile("restored")
 
 
 @pytest.fixture
