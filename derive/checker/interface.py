@@ -36,4 +36,4 @@ def _as_text(notes: object) -> str:
 
     if not isinstance(notes, sympy.Basic):
         raise TypeError(f"notes must be text or a SymPy expression, not {type(notes).__name__}")
-    return f"${sympy.latex(notes)}$"
+    return f"${sympy.latex(notes, ln_notation=True)}$"

@@ -194,7 +194,9 @@ class _TexLexer(Lexer):
 
     def read_command(self, start: int, end: int) -> None:
         name = self.chars[start:end]
-        if reader := _READERS.get(name):
+        if self.typed and name == "\\ " and self.chars[start - 1 : start] == " ":
+            self.add(*words.SYMBOLS[r"\setminus"], start, start + 1)
+        elif reader := _READERS.get(name):
             reader(self, name, start)
         elif name == self.last.raw == r"\perp":
             self.last.span = self.last.span.through(self.text.span(start, end))

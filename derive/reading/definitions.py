@@ -27,15 +27,18 @@ def is_same(first: Term, second: Term) -> bool:
 
 def covers(definition: Definition, head: Term) -> bool:
     own = definition.head
-    if len(own.args) != len(head.args):
-        return False
+    if own is head or len(own.args) != len(head.args):
+        return own is head
     values = {old: new for old, new in zip(own.args, head.args, strict=True) if old in definition.parameters}
     return is_same(substitute(own, values), head)
 
 
 def meanings(scope: Scope, head: Term) -> list[Definition]:
     """The definitions that give this term a value, the latest first."""
-    return [found for found in scope.definitions.get(key_of(head), ()) if covers(found, head)]
+    known = scope.definitions.get(key_of(head), ())
+    if head.op == "sym":  # a long family of numbered definitions is searched often
+        known = tuple([found for found in known if found.head is head or found.parameters])
+    return [found for found in known if covers(found, head)]
 
 
 def define(scope: Scope, definition: Definition) -> Scope:

@@ -87,6 +87,11 @@ def without_definitions(link: Link) -> Reading | Unresolved:
     return _Ranking(link).read(Choices(lambda definition: _has_matrix(definition.body)))
 
 
+def under_equation(link: Link, equation: Equation) -> Reading | Unresolved:
+    ranking = _Ranking(link)
+    return ranking.under(equation, Choices(ranking.formulas))
+
+
 def _has_matrix(term: Term) -> bool:
     return contains(term, "matrix", "transpose")
 
@@ -257,9 +262,13 @@ class _Ranking:
         met = {part.name for part, _ in reached(link.scope, self.both)} if link.equations else set()
         near = [e for e in link.equations if _ties(e, met) and {e.left, e.right} != {link.left, link.right}]
         for equation in near[:MAX_EARLIER]:
-            conditions = (*link.scope.conditions, b.compare(equation.left, "=", equation.right))
-            reading = self.read(first, replace(link, scope=replace(link.scope, conditions=conditions)))
-            yield replace(reading, follows=equation) if isinstance(reading, Reading) else reading
+            yield self.under(equation, first)
+
+    def under(self, equation: Equation, choices: Choices) -> Reading | Unresolved:
+        link = self.link
+        conditions = (*link.scope.conditions, b.compare(equation.left, "=", equation.right))
+        reading = self.read(choices, replace(link, scope=replace(link.scope, conditions=conditions)))
+        return replace(reading, follows=equation) if isinstance(reading, Reading) else reading
 
 
 def _with_sample_size(link: Link, both: Term) -> Link:

@@ -82,7 +82,7 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
     if is_understood(claim) and not doubtful and "mean-of-power" not in link.doubts:
         repairs = find_repairs(claim)
         # Deep in a book, a factorisation that nothing derives is the model's assumption.
-        stated = not setting.derived and link.is_far(0)
+        stated = far or (not setting.derived and link.is_far(0))
         if (repairs and repairs[0].telling) or not (
             stated or any(d.head.op == "sym" and d.head.args for d in resolved.used)
         ):

@@ -71,13 +71,15 @@ def find_repairs(claim: Claim) -> tuple[Repair, ...]:
     fitted = _fitted_numbers(claim, screen) if claim.sign == "=" and not closed and slopes is claim else ()
     edits = edits_of(claim, only=("sign",) if digits else ())
     if not loosely and slopes is claim:
-        others = (claim.right, claim.left)
-        edits = (
-            (side, site, new, kind)
-            for side, site, new, kind in edits
-            if new.shape != site.term.shape or not screen.rules_out(new, site.path(), others[side])
-        )
+        edits = not_ruled_out(claim, screen, edits)
     return search(claim, chain(edits, digits, fitted), passes, holds)
+
+
+def not_ruled_out(claim: Claim, screen: Screen, edits: Iterable[Candidate]) -> Iterator[Candidate]:
+    others = (claim.right, claim.left)
+    for side, site, new, kind in edits:
+        if new.shape != site.term.shape or not screen.rules_out(new, site.path(), others[side]):
+            yield side, site, new, kind
 
 
 def search(

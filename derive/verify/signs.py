@@ -6,7 +6,7 @@ counts on any reading, and where other evidence would not.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -22,27 +22,30 @@ from derive.verify.budget import DECISION_STEPS, Exhausted
 from derive.verify.chance import deciding as chance
 from derive.verify.findings import Fails, Finding, Holds, Repair
 from derive.verify.judge import Judgement, refuted
-from derive.verify.repairs import edits_of, verified
+from derive.verify.repairs import Candidate, edits_of, not_ruled_out, verified
 
 MAX_READINGS = 3
-LOOK_STEPS = 6_000  # for each of them
+LOOK_STEPS = 20_000  # for each of them
 _EVIDENCE = "one flipped sign makes it true"
 
 
 def flipped_sign(link: Link) -> Judgement | None:
-    if link.sign != "=" or not (contains(link.left, "add", "neg") or contains(link.right, "add", "neg")):
+    signed = contains(link.left, "add", "neg") or contains(link.right, "add", "neg") or operators(link.left)
+    if link.sign != "=" or not signed:
         return None
-    for reading in _candidates(link):
+    candidates = list(_candidates(link))
+    for reading in candidates:
         claim = _plainly(reading)
         repairs = _briefly(_as_functions, claim)
         if reading.follows and any(_repeats(claim, repair) for repair in repairs):
             continue  # two equations of a system may well differ by a sign
         if repairs and isinstance(fails := ordinary.decide(claim), Fails):
             return _refuted(ordinary.diagnose(claim, fails), reading, repairs)
-    if not link.tried or not operators((claim := link.tried[0].claim).left, claim.right):
-        return None
-    if isinstance(fails := chance.decide(claim), Fails) and (repairs := _briefly(_by_meaning, claim)):
-        return _refuted(chance.diagnose(claim, fails), link.tried[0], repairs)
+    for reading in candidates[:1] + candidates[1:][-1:]:
+        claim = reading.claim
+        fails = chance.decide(claim) if operators(claim.left, claim.right) else None
+        if isinstance(fails, Fails) and (repairs := _briefly(_by_meaning, claim)):
+            return _refuted(chance.diagnose(claim, fails), reading, repairs)
     return None
 
 
@@ -77,21 +80,27 @@ def _as_functions(claim: Claim) -> tuple[Repair, ...]:
     screen = Screen(claim)
     if screen.agrees(claim.left, claim.right) is not False:
         return ()
-    return _flips(claim, lambda edited: bool(screen.agrees(edited.left, edited.right)), ordinary.decide)
+    flips = not_ruled_out(claim, screen, edits_of(claim, only=("sign",)))
+    return _first_telling(
+        claim, flips, lambda edited: bool(screen.agrees(edited.left, edited.right)), ordinary.decide
+    )
 
 
 def _by_meaning(claim: Claim) -> tuple[Repair, ...]:
-    return _flips(claim, chance.holds_numerically, chance.decide)
+    return _first_telling(claim, edits_of(claim, only=("sign",)), chance.holds_numerically, chance.decide)
 
 
-def _flips(
-    claim: Claim, passes: Callable[[Claim], bool], decide: Callable[[Claim], Finding]
+def _first_telling(
+    claim: Claim,
+    flips: Iterable[Candidate],
+    passes: Callable[[Claim], bool],
+    decide: Callable[[Claim], Finding],
 ) -> tuple[Repair, ...]:
     def holds(edited: Claim) -> bool:
         with metered(DECISION_STEPS):  # so few edits pass the screen that each may have a full check
             return isinstance(decide(edited), Holds)
 
-    for repair in verified(claim, edits_of(claim, only=("sign",)), passes, holds):
+    for repair in verified(claim, flips, passes, holds):
         if repair.telling:
             return (repair,)
     return ()

@@ -17,10 +17,11 @@ from derive.notation.vocabulary import LINKS
 from derive.reading.definitions import forget, is_closed, is_value, meanings
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
-from derive.reading.readings import Link
+from derive.reading.readings import Link, Reading, under_equation
 from derive.reading.shorthands import differentiated_name
 from derive.reading.written.builtins import own_version
 from derive.terms.chance import operators
+from derive.terms.term import Term
 from derive.terms.walk import contains, free_names
 from derive.verify.evidence import Setting
 from derive.verify.judge import (
@@ -107,6 +108,20 @@ def _looked_at_again(progress: Progress, position: int, link: Link, judgement: J
         # A later row of a calculation must still follow from the row before.
         link = replace(link, tried=[reading for reading in link.tried if reading.follows][:1])
         setting = replace(setting, excuse=None if link.tried else TO_SOLVE)
+    elif setting.excuse is TO_SOLVE and min(len(free_names(link.left)), len(free_names(link.right))) > 2:
+        setting = replace(
+            setting, excuse=None
+        )  # with so many symbols on both sides, it is hardly to be solved
+    previous = progress.memory.previous
+    if (
+        defined
+        and previous
+        and not link.tried
+        and free_names(link.left) & free_names(Term("row", (previous.left, previous.right)))
+    ):
+        with spare_work():
+            reading = under_equation(link, previous)
+            link = replace(link, tried=[reading] if isinstance(reading, Reading) else [])
     if setting.excuse or (setting.blocked and setting.blocked[0] not in _WORTH_A_SECOND_LOOK):
         return judgement
     if (

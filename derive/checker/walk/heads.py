@@ -66,6 +66,8 @@ def is_name(memory: Memory, term: Term, right: Term | None) -> bool:
         base, exponent = term.args
         squared = exponent.number == 2 and base.op == "sym" and names.letter(base.name) in _NAMED_BY_SQUARE
         return squared and not meanings(memory.scope, base) and base not in free_symbols(right)
+    if term.name.startswith("(#)"):  # an operation that we do not know, as in `(x)_+`
+        return False
     return is_opaque(term) and not (term.name == _SIGMOID and undefined and term.args[0].op != "sym")
 
 
@@ -127,7 +129,9 @@ def _first_meaning(link: Link, statement: Statement, setting: Setting) -> Naming
     """A name with no definition may still be fixed by what the right side is made of."""
     head = link.left
     inner = head.args[0] if head.op == "pow" else head
-    random = bool(operators(head)) and bool(link.scope.laws or operators(link.right) or is_closed(link.right))
+    # A formula for a mass function, with no law to hold it to, can only define it.
+    fixed = link.scope.laws or operators(link.right) or is_closed(link.right)
+    random = any(fixed or found.kind != "mass" for _, found in operators(head))
     owned = _is_entry_of_defined(link)
     tied = random or owned or any(part is inner for part, _ in reached(link.scope, link.right))
     if tied and not cues.ends_with("define", statement.lead):
@@ -171,7 +175,7 @@ def _second_meaning(
     if setting.denied or (setting.blocked and not is_closed(link.right)):
         return Naming(judge(link, outcome, setting))
     afresh = cues.has("define", statement.lead) or (live.section < link.scope.section and not setting.derived)
-    if (afresh and not instance) or is_value(live):
+    if (afresh and (not instance or link.is_far(live.line))) or is_value(live):
         return Naming(REDEFINITION, defines=True)
     if is_closed(link.right) and (live.shown or not _has_its_numbers(outcome.reading)):
         return Naming(_VALUE, defines=True, solved=figure(link.right) is not None)

@@ -52,7 +52,7 @@ class Progress:
         before = self.statement.before
         if not self.memory.in_theorem or cues.starts_with("explain", self.statement.lead):
             return False
-        return cues.has("derive", before) or not cues.has("premise", before)
+        return cues.has("derive", before) or not cues.has("premise", before.split(",")[-1])
 
     def opens(self, position: int) -> bool:
         return position == 0 and not self.continued

@@ -12,8 +12,8 @@ from derive.checker.walk.progress import Progress
 from derive.reading import facts
 from derive.reading.definitions import forget, is_closed, is_value, is_zero, meanings
 from derive.reading.prose import cues
-from derive.reading.readings import Equation, Reading
-from derive.terms.build import compare, transpose
+from derive.reading.readings import Equation, Link, Reading
+from derive.terms.build import ONE, compare, transpose
 from derive.terms.chance import operators
 from derive.terms.term import Term
 from derive.verify.decide import holds_numerically
@@ -129,10 +129,25 @@ def _remember(progress: Progress, position: int, checked: Checked) -> None:
     assumed = progress.opens(position) and cues.has("assume", statement.lead) and not statement.leads_on
     if defined or judgement is heads.UPDATE:
         memory.previous = equation if progress.chain.signs[position].text == "=" else None
-    elif judgement.code == "assumption" or assumed:
+    elif judgement.code == "assumption" or assumed or _normalises(progress, position, link):
         memory.scope = facts.with_condition(memory.scope, compare(link.left, "=", link.right))
         memory.previous = equation
     else:
         memory.remember(equation, followed=followed)
         if progress.is_goal:
             memory.goals.append(equation)
+
+
+def _normalises(progress: Progress, position: int, link: Link) -> bool:
+    """Weights that are said to add up to 1, as in `Σ p_i = 1` or `p + q = 1`."""
+    weights = link.left.args[:1] if link.left.op == "sum" else link.left.args if link.left.op == "add" else ()
+    plain = bool(weights) and all(
+        weight.op == "sym" and not meanings(link.scope, weight) for weight in weights
+    )
+    stated = progress.opens(position) and not (progress.setting.excuse or progress.setting.derived)
+    return (
+        plain
+        and stated
+        and link.right is ONE
+        and (link.left.op == "sum" or all(w.name in link.scope.domains for w in weights))
+    )

@@ -131,7 +131,8 @@ def _excuse_of_link(progress: Progress, position: int, link: Link) -> Reason | N
     last = position == len(progress.chain.signs) - 1
     opening = progress.memory.opening if progress.continued else progress.term(0)
     slope = opening is not None and (contains(opening, "diff", "prime") or "'" in opening.name)
-    if last and slope and link.sign == "=" and is_zero(link.right):
+    for_all = cues.starts_with("always", progress.statement.before)
+    if last and slope and link.sign == "=" and is_zero(link.right) and not for_all:
         return progress.setting.excuse or TO_SOLVE
     if progress.opens(position):
         works_out = contains(link.left, "diff", "prime") and not (last and progress.statement.leads_on)

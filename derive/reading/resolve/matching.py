@@ -50,7 +50,7 @@ def rewrite_values(term: Term, rule: Callable[[Term], Term]) -> Term:
     def visit(part: Term) -> Term:
         if part not in done:
             kept = part.op == "named"
-            done[part] = rule(part.with_args((*part.args[:kept], *map(visit, part.args[kept:]))))
+            done[part] = rule(part.with_args((*part.args[:kept], *[visit(arg) for arg in part.args[kept:]])))
         return done[part]
 
     return visit(term)

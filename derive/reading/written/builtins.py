@@ -131,8 +131,10 @@ def _bracket_opens_argument(cursor: Cursor, word: str, node: s.Node) -> bool:
         return False
     if is_transpose(node.sup):
         return word in (*_LOGARITHMS, "trace", "det")
-    if word not in (*_LOGARITHMS, "trace", "det"):
-        return False
+    if word not in _LOGARITHMS:
+        return word == "trace" and cursor.reader.choose(
+            "power-inside", _is_minus_one(node.sup), confirms=False
+        )
     squared = isinstance(node.sup, s.Number)
     if cursor.reader.typed and squared:
         return False
