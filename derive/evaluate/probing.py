@@ -29,10 +29,10 @@ MAX_DESCENT_MOVES = 250
 MAX_LINES, MAX_CROSSINGS = 3, 6
 # The limit of a sum is tried past a literal up to this one, in case a term has a kink there.
 MAX_LIMIT = 1000
-# An inequality may fail only far out, where a slow term overtakes. Sizes and limits double this many times
-# at most, and stop once a point costs this many steps.
-FAR_VALUES = (1e5, 1e10, 1e30, 1e100, 1e300)
-MAX_DOUBLINGS, DOUBLING_STEPS = 8, 1_200
+# An inequality may fail only where a slow term overtakes: far out, or this near an end of its domain.
+FAR_VALUES, NEAR_END = (1e5, 1e10, 1e30, 1e100, 1e300), Fraction(1, 10**60)
+# Sizes and limits double this many times at most, and stop once a point has this many steps or numbers.
+MAX_DOUBLINGS, FAR_STEPS, FAR_CELLS = 8, 1_200, 120
 # These undo a periodic function on one branch only, which may be wider than any ordinary draw.
 _BRANCHED = frozenset({"asin", "acos", "atan"})
 
@@ -65,15 +65,30 @@ def _candidates(claim: Claim, sampler: Sampler, starts: list[Point]) -> Iterator
             yield from _descended(claim, sampler, start, relative=place % 2 == 0)
         if not space.is_estimated:
             yield from _failing_far_out(claim, sampler, starts[0])
+            yield from _failing_when_long(claim, sampler, starts[0])
+            yield from _near_ends(starts[0])
     elif space.ops & _BRANCHED and not space.is_estimated:
         yield from _far_points(starts[0], FAR_VALUES[:2])
 
 
+def _plain_cells(start: Point) -> list[Cell]:
+    return [cell for cell in start.cells() if cell[0].name not in start.space.roles][:MAX_LINES]
+
+
 def _far_points(start: Point, sizes: tuple[float, ...]) -> Iterator[Point]:
-    cells = [cell for cell in _movable(start) if cell[0].name not in start.space.roles]
-    for cell, size, side in product(cells[:MAX_LINES], sizes, (1, -1)):
-        if not start.space.domain(cell[0].name).whole and start.admits(cell, side * size):
-            yield start.with_cells({cell: side * size})
+    for cell, size, side in product(_plain_cells(start), sizes, (1, -1)):
+        number = side * (int(size) if start.space.domain(cell[0].name).whole else size)
+        if start.admits(cell, number):
+            yield start.with_cells({cell: number})
+
+
+def _near_ends(start: Point) -> Iterator[Point]:
+    """Nearer than floats can tell."""
+    for cell in _plain_cells(start):
+        domain = start.space.domain(cell[0].name)
+        for end, inward in ((domain.low, 1), (domain.high, -1)):
+            if end is not None and start.admits(cell, number := end + inward * NEAR_END):
+                yield start.with_cells({cell: number})
 
 
 def _failing_far_out(claim: Claim, sampler: Sampler, start: Point) -> Iterator[Point]:
@@ -83,21 +98,22 @@ def _failing_far_out(claim: Claim, sampler: Sampler, start: Point) -> Iterator[P
         point, margin, work = _margin(claim, sampler, far, relative=True)
         if margin < 0:
             yield point.changed({})
-        if (steps := steps + work) > DOUBLING_STEPS:
-            break
+        if (steps := steps + work) > FAR_STEPS:
+            return
+
+
+def _failing_when_long(claim: Claim, sampler: Sampler, point: Point) -> Iterator[Point]:
     counts = [
-        cell for cell in start.cells() if start.space.roles.get(cell[0].name) in (Role.SIZE, Role.LIMIT)
+        cell for cell in point.cells() if point.space.roles.get(cell[0].name) in (Role.SIZE, Role.LIMIT)
     ]
-    point = start
     for _ in range(MAX_DOUBLINGS):
-        doubled = {cell: 2 * point.number(cell) for cell in counts}
-        doubled = {cell: count for cell, count in doubled.items() if point.admits(cell, count)}
+        doubled = {cell: count for cell in counts if point.admits(cell, count := 2 * point.number(cell))}
         if not doubled:
             return
         with counting() as meter:
             before = meter.spent
             point, margin, _ = _margin(claim, sampler, point.with_cells(doubled), relative=True)
-            is_costly = meter.spent - before > DOUBLING_STEPS or len(point.cells()) > DOUBLING_STEPS // 10
+            is_costly = meter.spent - before > FAR_STEPS or len(point.cells()) > FAR_CELLS
         if margin < 0:
             yield point.changed({})
         if is_costly or margin == math.inf:

@@ -30,6 +30,8 @@ LONG_DIGITS = 4
 HIDDEN_UNITS = 2
 # After "=", a one-digit whole number is not a rounding of anything further off than this share of it.
 WHOLE_SHARE = Fraction(1, 20)
+# Rounded operands may explain a gap above this share of the result, but then they confirm nothing.
+SWAMPED_SHARE = Fraction(1, 20)
 # Each number that may be rounded costs two evaluations, so a link with more is left unclear.
 MAX_ROUNDED = 200
 # A symbolic link is compared at this precision, and a gap below the noise that this leaves is no gap.
@@ -195,7 +197,8 @@ class Rounding:
         truncated = [(move.away, _NO_MOVE) for move in (*likely, own)]
         coarse = shown is not None and shown.digits == 1
         if likely and (_closes(gap, rounded) or (not coarse and _closes(gap, truncated))):
-            return Fit.RIGHT
+            swamped = shown is not None and abs(gap) > max(shown.unit, SWAMPED_SHARE * abs(result))
+            return Fit.UNCLEAR if swamped else Fit.RIGHT
         slack = self._slack(shown) if shown else _NO_MOVE
         loose = [(move.away, move.towards) for move in moves]
         return Fit.UNCLEAR if _closes(gap, [*loose, (slack, -slack)]) else Fit.APART
