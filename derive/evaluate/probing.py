@@ -20,11 +20,13 @@ from derive.evaluate.space import Role
 from derive.terms.build import sub
 from derive.terms.claims import Claim
 from derive.terms.term import Term
-from derive.terms.work import counting
+from derive.terms.work import counting, meter
 
 # The work that looking for kinks may do, and that each descent may do, in subterms.
 KINK_STEPS, DESCENT_STEPS = 40_000, 8_000
 MAX_DESCENT_MOVES = 250
+# The same as shares of the work that is left to the link, so that there is room for a verdict.
+KINK_SHARE, DESCENT_SHARE = 0.4, 0.1
 # Numbers of one point along which a kink is looked for, and kinks kept on each line.
 MAX_LINES, MAX_CROSSINGS = 3, 6
 # The limit of a sum is tried past a literal up to this one, in case a term has a kink there.
@@ -54,10 +56,10 @@ def _candidates(claim: Claim, sampler: Sampler, starts: list[Point]) -> Iterator
     edges = boundaries(space.parts)
     if claim.sign != "=" and not space.is_estimated:
         edges.insert(0, sub(claim.left, claim.right))
-    steps = 0
+    steps, reserve = 0, (1 - KINK_SHARE) * meter().left
     for start in starts[:2]:
         for boundary in edges:
-            for line in _lines(boundary, start) if steps < KINK_STEPS else ():
+            for line in _lines(boundary, start) if steps < KINK_STEPS and meter().left >= reserve else ():
                 yield from _around_crossings(line)
                 steps += line.steps
     if claim.sign not in ("=", "≠"):
@@ -110,13 +112,10 @@ def _failing_when_long(claim: Claim, sampler: Sampler, point: Point) -> Iterator
         doubled = {cell: count for cell in counts if point.admits(cell, count := 2 * point.number(cell))}
         if not doubled:
             return
-        with counting() as meter:
-            before = meter.spent
-            point, margin, _ = _margin(claim, sampler, point.with_cells(doubled), relative=True)
-            is_costly = meter.spent - before > FAR_STEPS or len(point.cells()) > FAR_CELLS
+        point, margin, work = _margin(claim, sampler, point.with_cells(doubled), relative=True)
         if margin < 0:
             yield point.changed({})
-        if is_costly or margin == math.inf:
+        if work > FAR_STEPS or len(point.cells()) > FAR_CELLS or margin == math.inf:
             return
 
 
@@ -185,13 +184,15 @@ def _meetings(gap: Term, sampler: Sampler, start: Point) -> Iterator[Point]:
 
 def _margin(claim: Claim, sampler: Sampler, point: Point, relative: bool) -> tuple[Point, float, int]:
     """How far an inequality is from failing, and the work that it took to see."""
-    before = sampler.steps
-    try:
-        point = sampler.settled(point)
-        frame = point.frame(FLOATS)
-        lefts, rights = floats(frame.value(claim.left)), floats(frame.value(claim.right))
-    except NoValue:
-        return point, math.inf, 20 + sampler.steps - before
+    with counting() as account:
+        before = account.spent
+        try:
+            point = sampler.settled(point)
+            frame = point.frame(FLOATS)
+            lefts, rights = floats(frame.value(claim.left)), floats(frame.value(claim.right))
+        except NoValue:
+            return point, math.inf, 20 + account.spent - before
+        work = max(frame.run.steps, account.spent - before)
     side = 1 if claim.sign in (">", "≥") else -1
     margins = []
     for place in range(max(len(lefts), len(rights))):
@@ -199,18 +200,14 @@ def _margin(claim: Claim, sampler: Sampler, point: Point, relative: bool) -> tup
         size = abs(left) + abs(right)
         # The second term keeps rounding error from passing for a violation.
         margins.append((side * (left - right) + 1e-13 * size) / (size if relative and size else 1))
-    return (
-        point,
-        min(margins) if math.isfinite(sum(margins)) else math.inf,
-        frame.run.steps + sampler.steps - before,
-    )
+    return point, min(margins) if math.isfinite(sum(margins)) else math.inf, work
 
 
 def _descended(claim: Claim, sampler: Sampler, start: Point, *, relative: bool) -> Iterator[Point]:
     best, least, steps = _margin(claim, sampler, start.changed({}), relative)
-    reach = 0.5
+    reach, allowed = 0.5, min(DESCENT_STEPS, DESCENT_SHARE * meter().left)
     for move in range(MAX_DESCENT_MOVES):
-        if least < 0 or steps > DESCENT_STEPS or not best.used:
+        if least < 0 or steps > allowed or not best.used:
             break
         is_local = move % 3 > 0
         candidate = _jittered(best, reach) if is_local else sampler.moved(best, list(best.used))[0]
