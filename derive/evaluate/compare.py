@@ -8,7 +8,16 @@ from dataclasses import replace
 from functools import partial
 
 from derive.evaluate.draws import EXTREME, Style
-from derive.evaluate.failures import Imprecise, NoValue, OverLimit, Touching, Unmet, Unsupported
+from derive.evaluate.failures import (
+    Divergent,
+    Imprecise,
+    NoConvergence,
+    NoValue,
+    OverLimit,
+    Touching,
+    Unmet,
+    Unsupported,
+)
 from derive.evaluate.outcomes import Agrees, Differs, Outcome, Undecided, Witness
 from derive.evaluate.point import Point
 from derive.evaluate.sampler import Sampler
@@ -17,7 +26,7 @@ from derive.evaluate.tables import table_names, tabled
 from derive.evaluate.trial import trial
 from derive.terms.build import sym
 from derive.terms.claims import Claim
-from derive.terms.walk import substitute
+from derive.terms.walk import free_names, substitute
 
 __all__ = ["Agrees", "Differs", "Undecided", "compare", "compare_at"]
 
@@ -35,6 +44,8 @@ QUICK_POINTS, THOROUGH_POINTS = 2, 7
 QUICK_VARIANTS, THOROUGH_VARIANTS = 6, 64
 # Moves in the search for a real point: the first search must succeed, and later ones are optional.
 FIRST_SEARCH, LATER_SEARCH = 300, 40
+# A stated domain is tried at plus and minus this, where most series and integrals that can diverge do.
+PAST_CONVERGENCE = 4.3
 # Subterms worked out, after which optional points are left out: about a twentieth of a second.
 OPTIONAL_STEPS = 12_000
 # And after which no point at all is tried.
@@ -107,6 +118,9 @@ class _Survey:
         self.signs: set[tuple[int, ...]] = set()
         self.failures: Counter[type[NoValue]] = Counter()
         self.points = 0
+        # Authors may leave the range of convergence unsaid. One that they state must be right.
+        names = free_names(claim.left) | free_names(claim.right)
+        self.must_converge = self.space.is_estimated and names <= claim.assumptions.domains.keys()
 
     @property
     def steps(self) -> int:
@@ -120,6 +134,11 @@ class _Survey:
                     LATER_SEARCH * (self.thorough or bool(self.space.conditions)),
                 )
         self.top_up()
+        if self.must_converge and self.general:
+            from derive.evaluate.probing import far_points
+
+            for point in far_points(self.general[0], (PAST_CONVERGENCE,)):
+                self.real_point(point, 0)
         if not self.thorough or not self.general:
             return
         from derive.evaluate.probing import probes
@@ -227,6 +246,8 @@ class _Survey:
         crosses = self.claim.sign == "≠" and {(-1,), (1,)} <= self.signs
         if self.equal or crosses or self.failures[Touching]:
             return Undecided(Touching.code, Touching.message)
+        if self.must_converge and self.failures[Divergent]:
+            return Undecided(Divergent.code, Divergent.message)
         if len(self.general) >= self.needed:
             return Agrees(self.points)
         if self.points and not self.failures.keys() - {NoValue, Unmet, Imprecise}:
@@ -234,4 +255,5 @@ class _Survey:
         telling = [kind for kind in self.failures if kind.code != NoValue.code and kind is not Unmet]
         plain = Unmet if self.failures.keys() == {Unmet} else NoValue if not self.points else Unsupported
         cause = max(telling, key=self.failures.__getitem__, default=plain)
+        cause = NoConvergence if cause is Divergent else cause
         return Undecided(cause.code, cause.message)

@@ -48,6 +48,10 @@ class Unmet(NoValue):
     message = "no point was found that meets the stated conditions"
 
 
+class Divergent(NoConvergence):
+    message = "a series or an integral diverges on part of the stated domain; say where it converges"
+
+
 class Unsupported(NoValue):
     code = "too-few-points"
     message = "the expression has a part with no numeric value, or shapes that do not fit"

@@ -70,14 +70,14 @@ def _candidates(claim: Claim, sampler: Sampler, starts: list[Point]) -> Iterator
             yield from _failing_when_long(claim, sampler, starts[0])
             yield from _near_ends(starts[0])
     elif space.ops & _BRANCHED and not space.is_estimated:
-        yield from _far_points(starts[0], FAR_VALUES[:2])
+        yield from far_points(starts[0], FAR_VALUES[:2])
 
 
 def _plain_cells(start: Point) -> list[Cell]:
     return [cell for cell in start.cells() if cell[0].name not in start.space.roles][:MAX_LINES]
 
 
-def _far_points(start: Point, sizes: tuple[float, ...]) -> Iterator[Point]:
+def far_points(start: Point, sizes: tuple[float, ...]) -> Iterator[Point]:
     for cell, size, side in product(_plain_cells(start), sizes, (1, -1)):
         number = side * (int(size) if start.space.domain(cell[0].name).whole else size)
         if start.admits(cell, number):
@@ -96,7 +96,7 @@ def _near_ends(start: Point) -> Iterator[Point]:
 def _failing_far_out(claim: Claim, sampler: Sampler, start: Point) -> Iterator[Point]:
     """Floats pick the points, so that only a likely failure costs high precision."""
     steps = 0
-    for far in _far_points(start, FAR_VALUES):
+    for far in far_points(start, FAR_VALUES):
         point, margin, work = _margin(claim, sampler, far, relative=True)
         if margin < 0:
             yield point.changed({})

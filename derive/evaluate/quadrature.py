@@ -8,7 +8,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from derive.evaluate.failures import NoConvergence
+from derive.evaluate.failures import Divergent, NoConvergence
 
 # The integrand at `anchor + offset`, given apart so that a tiny offset is not lost.
 Integrand = Callable[[float, float], float]
@@ -20,6 +20,8 @@ _MAX_LEVEL = 5
 # Each halving of the step doubles the digits, so two levels this close leave an error near 1e-15.
 _SETTLED = 2e-8
 _NEGLIGIBLE = 1e-18
+# An integral diverges if the outermost node adds this many times as much as its neighbour.
+_RUNAWAY = 1e3
 # Pieces that may be cut in two before giving up: enough to corner a few kinks.
 _MAX_CUTS = 40
 # Where the second splitting cuts each piece: nowhere special.
@@ -87,6 +89,8 @@ def _piece(f: Integrand, low: float, high: float) -> tuple[Area, float]:
     reach = _REACH + is_infinite
     terms = [weighted(k * _FIRST_STEP) for k in range(-reach, reach + 1)]
     largest, beyond = max(map(abs, terms)), abs(terms[0]) + abs(terms[-1])
+    if any(abs(terms[end]) >= _RUNAWAY * abs(terms[inner]) > 0 for end, inner in ((0, 1), (-1, -2))):
+        raise Divergent
     if not math.isfinite(sum(terms)) or beyond > 1e-6 * largest:
         raise NoConvergence
     live = [k for k, term in enumerate(terms, -reach) if abs(term) >= _NEGLIGIBLE * largest]

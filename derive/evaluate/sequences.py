@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from derive.evaluate.failures import Imprecise, NoConvergence, NoValue, OverLimit
+from derive.evaluate.failures import Divergent, Imprecise, NoConvergence, NoValue, OverLimit
 from derive.evaluate.intervals import Interval
 
 Sequence = Callable[[int], Interval]
@@ -112,7 +112,7 @@ def _divergence(probes: dict[int, list[Interval]]) -> Estimate | None:
         return None
     if len(signs) == 1 and far == _FAR_PROBES[-1] and decay < 1 + 1e-9:
         return Estimate(math.inf * signs.pop())
-    raise NoConvergence
+    raise Divergent if far == _FAR_PROBES[-1] and decay < 0 else NoConvergence
 
 
 def _logarithm(terms: list[Interval]) -> float:

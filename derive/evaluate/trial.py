@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from derive.evaluate.arithmetic import Number
 from derive.evaluate.evaluator import SIGNS, Frame
-from derive.evaluate.failures import Imprecise, NoConvergence, OverLimit, Touching, Unsupported
+from derive.evaluate.failures import Divergent, Imprecise, NoConvergence, OverLimit, Touching, Unsupported
 from derive.evaluate.intervals import Interval
 from derive.evaluate.matrices import Matrix, Value, entries, entrywise
 from derive.evaluate.point import Point
@@ -86,9 +86,13 @@ def _attempt(claim: Claim, frame: Frame, arithmetic: Precise, searching: bool) -
         if 0 not in allowed:
             raise Touching
     is_infinite = any(type(x) is float for pair in pairs for x in pair)
-    both_diverge = is_infinite and all(contains(side, "sum", "prod") for side in (claim.left, claim.right))
-    if both_diverge or (run.doubtful and not holds):
+    sides = claim.left, claim.right
+    if is_infinite and all(contains(side, "sum", "prod") for side in sides):
         raise NoConvergence
+    if run.doubtful and not holds:
+        raise (
+            Divergent if is_infinite and not any(contains(side, "limit") for side in sides) else NoConvergence
+        )
     rational = all(type(x) is not Interval for pair in pairs for x in pair) and not run.estimated
     return Trial(holds, left, right, signs, rational)
 
