@@ -53,6 +53,8 @@ def probes(claim: Claim, sampler: Sampler, starts: list[Point]) -> Iterator[Poin
 def _candidates(claim: Claim, sampler: Sampler, starts: list[Point]) -> Iterator[Point]:
     space = sampler.space
     yield from _corners(starts[0])
+    if any(part.op == "pow" and part.args[1].op != "num" for part in space.parts):
+        yield from _negative_bases(starts[0])
     edges = boundaries(space.parts)
     if claim.sign != "=" and not space.is_estimated:
         edges.insert(0, sub(claim.left, claim.right))
@@ -140,6 +142,13 @@ def _corners(point: Point) -> Iterator[Point]:
         else:
             continue
         yield from (point.with_cells({cell: x}) for x in dict.fromkeys(numbers) if point.admits(cell, x))
+
+
+def _negative_bases(point: Point) -> Iterator[Point]:
+    """A power of a negative number is real only at whole exponents, which no draw meets."""
+    for base, exponent in product(_plain_cells(point), (1, 2, -1)):
+        numbers = dict.fromkeys(_movable(point), exponent) | {base: -2}
+        yield point.with_cells({cell: x for cell, x in numbers.items() if point.admits(cell, x)})
 
 
 def _lines(term: Term, start: Point) -> list[Line]:
