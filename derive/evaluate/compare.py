@@ -212,14 +212,19 @@ class _Survey:
         """A search may come back to the one point where the sides are real. That counts once."""
         if self.space.conditions or point.functions or not self.general:
             return True
-        cells = [cell for cell in point.cells() if not self.is_discrete(cell[0].name)]
-        return not cells or not any(
-            all(other.values.get(slot) == point.values[slot] for slot, _ in cells) for other in self.general
+        cells = [cell for cell in point.cells() if not self.has_few_values(cell[0].name)]
+        dense = [cell for cell in cells if not self.space.domain(cell[0].name).whole]
+        # Whole numbers come up again by chance, so they need only have been seen to vary.
+        repeated = any if dense else all
+        return not cells or not repeated(
+            all(other.values.get(slot) == point.values[slot] for slot, _ in dense or cells)
+            for other in self.general
         )
 
-    def is_discrete(self, name: str) -> bool:
+    def has_few_values(self, name: str) -> bool:
         domain = self.space.domain(name)
-        return domain.whole or bool(domain.values) or (domain.low is not None and domain.low == domain.high)
+        is_bounded = domain.low is not None and domain.high is not None
+        return bool(domain.values) or (is_bounded and (domain.whole or domain.low == domain.high))
 
     def judge(self, point: Point) -> bool:
         """Whether the claim has a truth value at the point."""
