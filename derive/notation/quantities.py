@@ -12,6 +12,7 @@ from derive.notation.tokens import JOINING, WIDE, Token, token_at
 from derive.source import Span
 
 _ARITHMETIC = JOINING | {"number", "open", "close", "^", "relation", "postfix"}
+_CURRENCIES = ("$", r"\$", "€", "£", "¥", "₹")  # a bare dollar after a number more likely ends a formula
 _WORDS = frozenset({"name", "word", "text"})
 _EAST_ASIAN = tuple(sorted((word for word in words.MULTIPLIERS if word >= "\u3000"), key=len, reverse=True))
 _MAY_MATTER = (*words.MULTIPLIERS, *words.MULTIPLYING_LETTERS, *sorted(words.UNITS))
@@ -22,6 +23,8 @@ _MAX_CONVERTED_SIGNS = 6
 
 
 def settle_quantities(tokens: list[Token]) -> list[Token]:
+    if any(token.raw in _CURRENCIES or token.text == "%" for token in tokens):
+        tokens = list(_with_shares(_without_currency(tokens)))
     if not any(a.kind == "number" and b.text.startswith(_MAY_MATTER) for a, b in pairwise(tokens)):
         return tokens
     tokens = list(_with_multiplying_words(tokens))
@@ -35,6 +38,28 @@ def settle_quantities(tokens: list[Token]) -> list[Token]:
         if _follows_number(settled, index) and token_at(settled, index - 2).kind == "relation":
             _add_conversions(settled[index - 1], token)
     return settled
+
+
+def _without_currency(tokens: list[Token]) -> list[Token]:
+    """Amounts in one currency are plain numbers. With two, a rate of exchange may be left unsaid."""
+    if len({token.raw[-1] for token in tokens if token.raw in _CURRENCIES}) != 1:
+        return tokens
+    kept: list[Token] = []
+    for index, token in enumerate(tokens):
+        before, after = token_at(tokens, index - 1), token_at(tokens, index + 1)
+        if token.kind == "number" and before.raw in _CURRENCIES and not token.gap and kept[-1:] == [before]:
+            kept[-1] = replace(token, gap=before.gap)
+        elif not (token.raw in _CURRENCIES[1:] and before.kind == "number" and after.kind != "number"):
+            kept.append(token)
+    return kept
+
+
+def _with_shares(tokens: list[Token]) -> Iterator[Token]:
+    """`15% of 2400` is a product."""
+    for index, token in enumerate(tokens):
+        between = token_at(tokens, index - 1).text == "%" and token_at(tokens, index + 1).kind == "number"
+        is_of = between and token.text.strip() in ("of", "von")
+        yield replace(token, kind="operator", text="×") if is_of else token
 
 
 def _follows_number(tokens: list[Token], index: int) -> bool:
@@ -158,21 +183,22 @@ def _scaled(number: Token, word: Token, tokens: list[Token], index: int) -> Toke
 # Units
 
 
-def _without_inner_units(run: list[Token]) -> list[Token]:
+def _without_inner_units(run: list[Token], *, converted: bool = False) -> list[Token]:
     """Units may go where no conversion can hide in them. That of the result stays."""
     last_sign = max(index for index, token in enumerate(run) if token.kind == "relation")
     places = [index for index, token in enumerate(run) if token.kind in _WORDS]
     units = [run[index] for index in places]
     if not any(token_at(run, index + 1).kind in JOINING or _ends_working(run, index) for index in places):
         return run
-    if any(unit.text in words.MULTIPLYING_LETTERS for unit in units) or all(len(u.text) == 1 for u in units):
+    may_be_variables = not converted and all(len(unit.text) == 1 for unit in units)
+    if may_be_variables or any(unit.text in words.MULTIPLYING_LETTERS for unit in units):
         return run
     has_sum = any(token.kind == "plus" for token in run)
     measures = {_singular(unit) for unit in units if has_sum or _singular(unit) not in words.COUNTED}
     if len(measures) > 1:
         signs = sum(token.kind == "relation" for token in run)
         converts = 1 < signs <= _MAX_CONVERTED_SIGNS  # as in `… = 300 s = 5 min`
-        return _without_inner_units(run[:last_sign]) + run[last_sign:] if converts else run
+        return _without_inner_units(run[:last_sign], converted=True) + run[last_sign:] if converts else run
     dropped = {index for index in places if index < last_sign or index + 1 < len(run)}
     dropped |= {index - 1 for index in dropped if _is_rate(run, index)}
     kept = [token for index, token in enumerate(run) if index not in dropped]

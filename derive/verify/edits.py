@@ -287,7 +287,10 @@ def _term(site: Site, material: Material) -> Iterator[Term]:
         for extra in distinct([ONE, _HALF, *material.in_scope(site, material.summands)]):
             yield _plus(term, extra)
             yield _plus(term, neg(extra))
-    elif site.under in ("div", "ln", "log", "mul") and term.op in QUANTITIES:
+    elif (
+        site.under in ("div", "ln", "log", "mul", "binomial", "factorial", "gammafn")
+        and term.op in QUANTITIES
+    ):
         yield from (*_off_by_one(term), sub(ONE, term))
 
 

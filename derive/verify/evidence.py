@@ -91,7 +91,8 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
             )
     if is_spelt_out(claim) and not (doubtful or resolved.guessed or setting.leans):
         return Understanding("it works out the optimum of an objective that is given in full")
-    left, right = _mentions(claim.left), _mentions(claim.right)
+    counts = _counts(claim.left) | _counts(claim.right)
+    left, right = _mentions(claim.left) - counts, _mentions(claim.right) - counts
     if setting.asserted and not (doubtful or far or _has_unknown_function(claim) or resolved.guessed):
         return Understanding("the text claims it for all values", find_repairs(claim))
     if not (left <= right or right <= left):
@@ -116,13 +117,18 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
 
 def _mentions(side: Term) -> frozenset[str]:
     """The names that a side depends on, less those that only count."""
+    calls = {part.name for part in subterms(side) if part.op == "call" and not operator_of(part)}
+    return free_names(side) - _counts(side) | calls
+
+
+def _counts(side: Term) -> frozenset[str]:
+    """The names in sizes, limits and indices."""
     parts = list(subterms(side))
     counting = [size for part in parts for size in part.shape]
     counting += [limit for part in parts if part.op in ("sum", "prod") for limit in part.args[2:]]
     counting += [index for part in parts if part.op == "sym" for index in part.args]
     counting += [index for part in parts if part.op == "entry" for index in part.args[1:]]
-    calls = {part.name for part in parts if part.op == "call" and not operator_of(part)}
-    return free_names(side).difference(*map(free_names, counting)) | calls
+    return frozenset().union(*map(free_names, counting))
 
 
 def _unbound_index(link: Link) -> str:
@@ -209,7 +215,9 @@ def _closed_world(
         return "every symbol in it is defined, and it works out a derivative, integral or limit"
     if link.left.op == link.right.op == "sym" or (left == right and not _is_described(link, claim)):
         return ""
-    if left == right and (setting.derived or (setting.bare and len(left) > 1)):
+    # One scalar equation may fix one unknown, but not a matrix.
+    many_unknowns = len(left) > 1 or (not claim.left.shape and contains(claim.left, "det", "trace"))
+    if left == right and (setting.derived or (setting.bare and many_unknowns)):
         return "both sides speak of the same symbols, and nothing nearby ties them"
     if left == right and setting.bare and _never_holds(claim):
         return "it holds for no value at all"

@@ -143,7 +143,9 @@ class Rounding:
 
     @cached_property
     def _carried(self) -> list[Term]:
-        return [part for part in subterms(self.worked, self.result) if part.op == "carried"]
+        """A printed value stands for its formula only while that formula has its numbers."""
+        parts = subterms(self.worked, self.result)
+        return [part for part in parts if part.op == "carried" and is_closed(part.args[0])]
 
     @cached_property
     def _rounded(self) -> dict[Term, bool]:

@@ -43,9 +43,9 @@ def flipped_sign(link: Link) -> Judgement | None:
             return _refuted(ordinary.diagnose(claim, fails), reading, repairs)
     for reading in candidates[:1] + candidates[1:][-1:]:
         claim = reading.claim
-        fails = chance.decide(claim) if operators(claim.left, claim.right) else None
-        if isinstance(fails, Fails) and (repairs := _briefly(_by_meaning, claim)):
-            return _refuted(chance.diagnose(claim, fails), reading, repairs)
+        found = chance.decide(claim) if operators(claim.left, claim.right) else None
+        if isinstance(found, Fails) and (repairs := _briefly(_by_meaning, claim)):
+            return _refuted(chance.diagnose(claim, found), reading, repairs)
     return None
 
 

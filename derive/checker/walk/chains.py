@@ -14,7 +14,7 @@ from derive.checker.walk.slips import mended_link
 from derive.checker.walk.surroundings import IN_STEP, UNREAD_CASE, setting_of_chain, setting_of_link
 from derive.notation.syntax import Sign
 from derive.notation.vocabulary import LINKS
-from derive.reading.definitions import forget, is_closed, is_value, meanings
+from derive.reading.definitions import forget, is_closed, is_value, is_zero, meanings
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
 from derive.reading.readings import Link, Reading, under_equation
@@ -23,6 +23,7 @@ from derive.reading.written.builtins import own_version
 from derive.terms.chance import operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names
+from derive.verify.decimals import figure
 from derive.verify.evidence import Setting
 from derive.verify.judge import (
     TO_SOLVE,
@@ -44,7 +45,6 @@ _WORTH_A_SECOND_LOOK = frozenset(
         "unrelated-symbols",
         "unsupported",
         "undefined-quantity",
-        "too-much-work",
         "over-limit",
     }
     | {"unstated-domain", "unstated-property", "unread-condition", "approximation", "unbound-index"}
@@ -75,6 +75,8 @@ def _check(progress: Progress, position: int, sign: Sign) -> Checked:
     extent = sign.span
     for side in filter(None, (None if progress.continued and not position else left, right)):
         extent = extent.through(side.node.span)
+    if left is None and right and sign.text == "=" and _is_named_in_words(progress):
+        return Checked(sign, extent, heads.DEFINITION)
     if left is None or right is None:
         return Checked(sign, extent, unknown("unreadable", "this sign has only one side"), token=sign.span)
     if left.term is None or right.term is None:
@@ -91,6 +93,8 @@ def _check(progress: Progress, position: int, sign: Sign) -> Checked:
     judgement = within_budget(lambda: _judge(progress, position, sign, link))
     if judgement.code in _WORTH_A_SECOND_LOOK and not progress.setting.denied:
         judgement = _looked_at_again(progress, position, link, judgement)
+    if judgement.code == "unclear-left-side" and sign.text == "=" and _is_named_in_words(progress):
+        judgement = heads.DEFINITION
     if (left.reader.guesses or right.reader.guesses) and judgement.verdict.refutes:
         judgement = unknown(
             "unknown-command", "part of it, such as an undefined command, was read by a guess"
@@ -99,6 +103,12 @@ def _check(progress: Progress, position: int, sign: Sign) -> Checked:
     memory.note_decimals(right.term, worked_out=is_rounded_result(judgement))
     recording.settle_layout(memory, judgement)
     return Checked(sign, extent, judgement, (left, right), link)
+
+
+def _is_named_in_words(progress: Progress) -> bool:
+    """As in `RMSE $= ...$`."""
+    words = progress.statement.lead.split()
+    return bool(words) and words[-1].isupper() and words[-1].strip("*").isalnum()
 
 
 def _looked_at_again(progress: Progress, position: int, link: Link, judgement: Judgement) -> Judgement:
@@ -163,6 +173,8 @@ def _judge(progress: Progress, position: int, sign: Sign, link: Link) -> Judgeme
     memory, statement = progress.memory, progress.statement
     if sign.text in _DEFINING:
         return _defining(progress, position, sign, link)
+    if statement.arrow and position == 0 and _works_out_a_number(link):
+        return judge(link, examine(link), setting_of_link(progress, position, link))
     if statement.arrow and position == 0 and not contains(link.left, "diff", "prime"):
         if heads.is_name(memory, link.left, link.right) and link.left.name not in free_names(link.right):
             progress.define(position, link, solved=True)
@@ -182,6 +194,11 @@ def _judge(progress: Progress, position: int, sign: Sign, link: Link) -> Judgeme
     if may_follow and (step := steps.implied(memory, statement, link, setting)):
         return step
     return _unless_given(progress, position, link, setting, judge(link, outcome, setting))
+
+
+def _works_out_a_number(link: Link) -> bool:
+    """`⇒ 0 = 1` and `⇒ 4 + 1 = 0` end a proof by contradiction, and are no calculations."""
+    return link.sign in "=≈" and link.is_plain_arithmetic and not (figure(link.left) or is_zero(link.right))
 
 
 def _has_name_on_left(progress: Progress, position: int, link: Link) -> bool:

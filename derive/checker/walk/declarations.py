@@ -16,7 +16,7 @@ from derive.reading import facts
 from derive.reading.chance.context import with_laws
 from derive.reading.definitions import is_value, meanings
 from derive.reading.prose import cues
-from derive.reading.prose.descriptions import described
+from derive.reading.prose.descriptions import described, subjects_in
 from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.scope import Scope
 from derive.reading.written.nodes import Unread
@@ -26,6 +26,7 @@ from derive.terms.term import TooDeep
 from derive.verify.evidence import Setting
 from derive.verify.judge import Judgement, examine, given, judge, within_budget
 
+MIN_PROSE_WORDS = 3  # with fewer, a sentence is an item of a list
 _DECLARED = given("assumption", "a domain, a range or an assumption")
 
 
@@ -40,8 +41,12 @@ def take_in(memory: Memory, sentence: Sentence, statements: list[tuple[Statement
     declared, read = memory.scope, partial(reader_for, memory)
     line = memory.line(sentence.chains[0].span if sentence.chains else sentence.span or Span(0, 0))
     memory.scope = _keeping_bounds(start, declared, described(declared, sentence, read, line))
-    memory.described = memory.scope.declarations is not start.declarations
     memory.scope = with_laws(memory.scope, sentence, read)
+    memory.described = memory.scope.declarations is not start.declarations or memory.scope.laws != start.laws
+    if cues.has("restricts", sentence.text):
+        memory.restricted.update(dict.fromkeys(subjects_in(sentence, read), line))
+    is_item = sum(len(word) > 2 for word in sentence.text.split()) < MIN_PROSE_WORDS
+    memory.quiz = cues.has("quiz", sentence.text) or (memory.quiz and is_item)
     return checked
 
 

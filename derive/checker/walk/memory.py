@@ -47,6 +47,8 @@ class Memory:
     claimed: dict[Term, Checked] = field(default_factory=dict)  # the theorem's link for each of its names
     foreign: bool = False  # the section's prose is in a language that has no table of cues
     described: bool = False  # this sentence has said something of its symbols that was read
+    restricted: dict[str, int] = field(default_factory=dict)  # the lines that gave names an unread property
+    quiz: bool = False  # the formulas since the last prose are questions
     slope: Slope | None = None
     lone_link: bool = False  # the whole document is one link, so it can only be meant as a claim
     count: int = 0
@@ -100,6 +102,7 @@ class Memory:
         self.scope = replace(scope, section=scope.section + 1, log_base=self.stated_base, settled_layouts={})
         self.equations, self.previous, self.slope, self.in_theorem = (), None, None, False
         self.decimals, self.rounded = set(), frozenset()
+        self.restricted, self.quiz = {}, False
 
     def start_proof(self) -> None:
         """A proof must not lean on the equation that it is to prove."""

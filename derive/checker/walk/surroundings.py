@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 Reason = tuple[str, str]
 
+_SPAN_OF_NUMBERS = re.compile(r"([0-9]{1,9})[-\u2013]([0-9]{1,9})")
+
 IN_STEP = ("equation-in-step", "an equation in a chain of steps; the arrow is what is checked")
 # Why it cannot be refuted
 UNREAD_CASE = (
@@ -37,6 +40,12 @@ _LEFT_IN_WORDS = ("unclear-left-side", "words stand before this sign, and may be
 _UNITS_DIFFER = ("unit-conversion", "the sides are in different units")
 _NO_CALCULATION = ("no-calculation", "two plain numbers, with nothing worked out")
 _COMPLEX = ("other-arithmetic", "i may be the imaginary unit here, and only real numbers are compared")
+_QUIZ = ("question", "the text asks whether this is true")
+_RANGE = ("range", "this may be a range, such as pages 3-5, and no subtraction")
+_RESTRICTED = (
+    "unread-condition",
+    "the text gives a symbol a property that was not read; write it as a formula",
+)
 _MIXED_BASES = ("log-base", "this section uses another base for its logarithms; write the base")
 
 
@@ -52,7 +61,7 @@ def setting_of(statement: Statement, case: Case) -> Setting:
         or cues.has("negate", clause)
         or any(mark in clause for mark in "✗❌"),
         asserted=cues.has("always", before) or cues.starts_with("always", clause),
-        derived=cues.has("derive", lead),
+        derived=cues.has("derive", before if cues.is_only("and", lead) else lead),
         hedged=(
             hedged := cues.has("maybe-solve", _introduction(statement))
             and not cues.starts_with("always", before)
@@ -77,14 +86,14 @@ def _excuse(statement: Statement, clause: str) -> Reason | None:
         ("??", "?!")
     )
     solved = cues.has("solve", _introduction(statement)) or cues.starts_with("solve", clause)
-    return TO_SOLVE if asked or solved else None
+    return TO_SOLVE if asked or solved or cues.starts_with("only", clause) else None
 
 
 def _block(statement: Statement, clause: str, case: Case) -> Reason | None:
     before = statement.before
     if statement.chain.code:
         return _IN_CODE
-    if cues.has("other-arithmetic", f"{statement.lead} {clause}"):
+    if cues.has("other-arithmetic", f"{before} {clause}"):
         return _OTHER_ARITHMETIC
     if not case.read and (cues.has("suppose", before) or cues.starts_with("suppose", clause)):
         return UNREAD_CASE
@@ -103,7 +112,7 @@ def setting_of_chain(memory: Memory, statement: Statement, sides: list[Side | No
         setting = replace(setting, asserted=True)
     if setting.blocked is UNREAD_CASE and memory.described:
         setting = replace(setting, blocked=None, leans=True)
-    return setting
+    return replace(setting, blocked=_QUIZ) if memory.quiz else setting
 
 
 def setting_of_link(progress: Progress, position: int, link: Link) -> Setting:
@@ -112,6 +121,8 @@ def setting_of_link(progress: Progress, position: int, link: Link) -> Setting:
     hedged = setting.hedged and not contains(link.left, "diff", "prime") and (first or is_closed(link.right))
     if setting.hedged and not hedged:
         leans = bool(progress.chain.signs[position].reason) or cues.has("leans", progress.statement.before)
+    if len(progress.chain.signs) == 1 and _is_solved_next(progress.statement, link):
+        hedged = leans = True
     if blocked is UNREAD_CASE and not first and not is_closed(link.right):
         blocked, leans = None, True
     if blocked in (UNREAD_CASE, _APPROXIMATE) and link.is_plain_arithmetic:
@@ -124,6 +135,16 @@ def setting_of_link(progress: Progress, position: int, link: Link) -> Setting:
         hedged=hedged,
         leans=leans,
     )
+
+
+def _is_solved_next(statement: Statement, link: Link) -> bool:
+    """As in `12q = 300 + 7q, so q = 60`."""
+    clause, formula, _ = statement.after.partition(cues.FORMULA)
+    if not formula or not cues.is_only("derive", clause) or link.left.op == "sym":
+        return False
+    works_out = contains(link.left, "diff", "prime", "integral", "sum", "limit", "call")
+    names = free_names(link.left) | free_names(link.right)
+    return not works_out and len(names) == 1 and not names & link.scope.definitions.keys()
 
 
 def _excuse_of_link(progress: Progress, position: int, link: Link) -> Reason | None:
@@ -158,8 +179,26 @@ def _block_of_link(progress: Progress, position: int, link: Link) -> Reason | No
         return None if progress.memory.lone_link and progress.setting.bare else _NO_CALCULATION
     if _may_be_complex(link):
         return _COMPLEX
+    if (
+        (units or not progress.setting.bare)
+        and progress.chain.typed
+        and _may_be_range(progress, position, link)
+    ):
+        return _RANGE
+    undefined = (free_names(link.left) | free_names(link.right)) - link.scope.definitions.keys()
+    lines = map(progress.memory.restricted.get, undefined)
+    if any(line and not link.is_far(line) for line in lines):
+        return _RESTRICTED
     mixed = progress.base and settled and progress.base is not settled and not progress.base_is_stated
     return _MIXED_BASES if mixed else None
+
+
+def _may_be_range(progress: Progress, position: int, link: Link) -> bool:
+    side = progress.sides[position]
+    ends = side and _SPAN_OF_NUMBERS.fullmatch(
+        progress.memory.source.text[side.node.span.start : side.node.span.end]
+    )
+    return bool(ends and int(ends[1]) < int(ends[2]) and link.right.op != "neg")
 
 
 def _may_be_complex(link: Link) -> bool:

@@ -61,8 +61,7 @@ def described(scope: Scope, sentence: Sentence, reader_for: Callable[[s.Chain], 
         sentence.text.lower()
     ):
         return scope
-    reader = reader_for(sentence.chains[0] if sentence.chains else s.Chain(Span(0, 0), (), ()))
-    text = _Text(sentence, reader_for, reader)
+    text = _Text(sentence, reader_for)
     for subjects, last, before, after in text.phrases():
         if cues.ends_with("covariance", before) and all(map(names.is_capital, (t.name for t in subjects))):
             before += " matrix"
@@ -76,10 +75,16 @@ def described(scope: Scope, sentence: Sentence, reader_for: Callable[[s.Chain], 
     return scope
 
 
+def subjects_in(sentence: Sentence, reader_for: Callable[[s.Chain], Reader]) -> list[str]:
+    """The names that a sentence speaks of."""
+    return [subject.name for slot in _Text(sentence, reader_for).slots for subject in slot.subjects]
+
+
 class _Text:
-    def __init__(self, sentence: Sentence, reader_for: Callable[[s.Chain], Reader], reader: Reader) -> None:
+    def __init__(self, sentence: Sentence, reader_for: Callable[[s.Chain], Reader]) -> None:
         self.slots: list[_Slot] = []
-        self.lexicon = reader.lexicon
+        first = sentence.chains[0] if sentence.chains else s.Chain(Span(0, 0), (), ())
+        self.lexicon = reader_for(first).lexicon
         self.previous: tuple[Term, ...] = ()
         chains = iter(sentence.chains)
         text = re.sub(_SLOT, " ", sentence.text)

@@ -33,7 +33,9 @@ def uses(body: Term, index: Term) -> Iterator[Term]:
 def picked(body: Term, index: Term) -> Iterator[tuple[Term, Fraction]]:
     """The length of each vector whose entries the index picks, and the number that is added to it there."""
     for part in uses(body, index):
-        for place, size in zip(part.args[1:], sizes(part.args[0]), strict=True) if part.op == "entry" else ():
+        for place, size in (
+            zip(part.args[1:], sizes(part.args[0]), strict=False) if part.op == "entry" else ()
+        ):
             base, shift = offset(place)
             if base is index:
                 yield size, shift

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 _USUAL_FUNCTIONS = frozenset(
     {"f", "g", "F", "G", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\sigma", r"\Gamma"}
 )
+_DOTTED = re.compile(r"\\(d+)ot\{(.+)\}")  # Newton's dots
 _OPERATORS = frozenset({"E", "P", "H", "I", "O", r"\mathcal{O}", r"\mathcal{N}"})
 _INDICATORS = frozenset({"I", r"\mathbb{I}", r"\mathbb{1}", r"\mathbf{1}", r"\mathbf{I}", r"\delta", "1"})
 _SIGNS = {"‖": r"\|", "≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "∈": r"\in ", "∼": r"\sim "}
@@ -107,6 +109,8 @@ def _applied(reader: Reader, head: Symbol, inside: s.Node) -> Term:
     if head.sup == "(#)" and head.indices[-1].op == "num" and is_function(reader.scope, head.stem):
         order = int(head.indices[-1].number)
         head = replace(head, sup="", indices=head.indices[:-1])
+    if (dots := _DOTTED.fullmatch(head.stem)) and template == "#" and is_function(reader.scope, dots[2]):
+        order, head = order + len(dots[1]), replace(head, stem=dots[2])
     name = replace(head, primes=0 if order else head.primes).name
     exponents = head.exponents
     if exponents and not is_transpose(exponents[0]) and reader.term(exponents[0]) is b.neg(b.ONE):

@@ -82,7 +82,9 @@ def _is_particular(examined: Examined, case: Case) -> bool:
 def is_understood(examined: Examined) -> bool:
     """Whether the laws fix both sides, or both speak of the same variables."""
     case = examined.case
-    if not case or case.loose or not examined.model:
+    closed = examined.closed
+    same_names = closed is not None and free_names(closed.left) == free_names(closed.right)
+    if not case or (case.loose and not same_names) or not examined.model:
         return False
     if len({frozenset(p.name for p in subterms(side) if p.op == "call") for side in case.sides}) > 1:
         return False  # a function on one side only may stand for anything
