@@ -96,7 +96,7 @@ def is_rounded_result(judgement: Judgement) -> bool:
 def examine(link: Link, *, first_only: bool = False, patiently: bool = False) -> Outcome:
     """A link holds if a plausible reading does, and fails only if the likeliest fails and no other holds.
 
-    Most links that fail are never refuted, so their other readings get a glance. Only a refutation needs patience.
+    Most links that fail are never refuted, so their other readings get only a glance.
     """
     ranked = readings(link)
     outcome = _outcome(next(ranked))
