@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from os import PathLike
@@ -16,14 +16,21 @@ from derive.checker.walk.sides import Side
 from derive.documents.load import FORMATS, read_bytes, read_file, read_text
 from derive.documents.model import Document, DocumentError
 from derive.errors import FormulaError
-from derive.reading.definitions import is_closed, meanings
-from derive.reading.scope import Scope, key_of
+from derive.reading.scope import Scope
 from derive.sheets.library import packaged_sheets
 from derive.terms.domains import INTEGER, REAL, Domain
-from derive.terms.names import latex_name, python_name
+from derive.terms.names import latex_name
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_symbols, subterms
+from derive.terms.walk import contains, free_symbols
 from derive.testing.memberships import Memberships, memberships
+from derive.testing.results import (
+    constraints_of,
+    names_an_operator,
+    result_of,
+    sides_of,
+    terms_of,
+    without_special_cases,
+)
 
 _REFERENCE = re.compile(rf"([^$\n]+?(?:{'|'.join(map(re.escape, FORMATS))}))(?:#(.+))?", re.I)
 _ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\v": "v", "\t": "t", "\r": "r", "\n": "n"}
@@ -33,7 +40,6 @@ _MANGLED = re.compile(
     r"|\r(?:ho|ight[a-z]*|angle|floor|ceil|[vV]ert|m)(?![A-Za-z])|\n(?:abla|eq|otin)(?![A-Za-z])"
     r"|(?<=[^\s$.,:])[ ]?\n[ue](?![A-Za-z])(?=[^$\n]*\$(?!\$))"
 )
-_RESULT_SIGNS = ("=", ":=", "≈", "←", "≡")
 
 
 @dataclass(frozen=True)
@@ -102,78 +108,29 @@ def _document(name: str) -> Document:
 def _from_document(document: Document, label: str | None, *, whole: bool) -> Source:
     """`whole` says that all of the text was written for this test, so that none of it may go unread."""
     notes = read_notes(document)
-    for side in _sides(notes.formulas if whole else ()):
+    for side in sides_of(f for f in notes.formulas if whole and not names_an_operator(f, document)):
         if side.is_unreadable:
             raise _unreadable(document, side)
-    formula = _last(notes, document) if label is None else _labelled(notes, document, label)
-    sides = _sides([formula])[: -1 if formula.hole else None]
+    formula = result_of(notes, document) if label is None else _labelled(notes, document, label)
+    if whole and (text := without_special_cases(document.source.text, formula)) != document.source.text:
+        return _from_document(read_text(text), label, whole=True)
+    sides = sides_of([formula])[: -1 if formula.hole else None]
     if sides[-1].term is None:
         raise _unreadable(document, sides[-1])
     scope = formula.scope if label else _completed(formula.scope, notes.scope)
     others = notes.formulas if label is None else notes.formulas[: notes.formulas.index(formula)]
-    constraints = [equation for other in others for equation in _constraints(other)]
+    constraints = [equation for other in others for equation in constraints_of(other)]
     sets = memberships(document) if whole else Memberships()
     scope = replace(scope, conditions=tuple(dict.fromkeys([*scope.conditions, *constraints, *sets.bounds])))
-    mentions = tuple(_terms([formula, *others]))
+    mentions = tuple(terms_of([formula, *others]))
     if formula.hole and contains(sides[-1].term, "argmax", "argmin"):
         return Source(scope, _filled(notes, formula), True, mentions, sets.numbered)
     return Source(scope, sides[-1].term, False, mentions, sets.numbered)
 
 
-def _sides(formulas: Iterable[Formula]) -> list[Side]:
-    return [side for formula in formulas for side in formula.sides if side]
-
-
-def _terms(formulas: Iterable[Formula]) -> list[Term]:
-    return [side.term for side in _sides(formulas) if side.term]
-
-
 def _unreadable(document: Document, side: Side) -> FormulaError:
     cause = f": {side.problem.message}" if side.problem else ""
     return FormulaError(f"cannot read `{document.source[side.node.span]}`{cause}")
-
-
-def _last(notes: Notes, document: Document) -> Formula:
-    """What only explains an earlier formula, as after "where", is not the result."""
-    for place, formula in reversed(list(enumerate(notes.formulas))):
-        if not _is_aside(formula, notes.formulas[:place], document):
-            return formula
-    raise FormulaError("the notes hold no formula to compare with")
-
-
-def _is_aside(formula: Formula, earlier: Sequence[Formula], document: Document) -> bool:
-    chain, terms = formula.chain, _terms([formula])
-    if any(sign.text not in _RESULT_SIGNS for sign in chain.signs) or _constraints(formula):
-        return True
-    if not terms or terms[0].op not in ("sym", "call", "pow"):
-        return False
-    head = terms[0]
-    if not chain.signs:
-        ends_text = not re.search(r"\w", document.source.text[chain.span.end :])
-        return head.op == "sym" and not (chain.display or ends_text)
-    stated = [other for other in earlier if not _constraints(other) and _terms([other])]
-    bodies = [_terms([other])[-1] for other in stated if other.chain.signs or _terms([other])[0].args]
-    is_used = any(_is_like(part, head) for part in subterms(*bodies))
-    is_update = len(terms) > 1 and head in subterms(terms[-1])
-    return is_used and not is_update and bool(meanings(formula.scope, head))
-
-
-def _is_like(part: Term, head: Term) -> bool:
-    if head.op == "pow" or any(index.op == "num" for index in head.args):
-        return part is head
-    return part.op == head.op and python_name(key_of(part)) == python_name(head.name)
-
-
-def _constraints(formula: Formula) -> list[Term]:
-    """The equations, if it sets expressions to a number, as `Σ p_i = Σ q_i = 1` does."""
-    terms = _terms([formula])
-    if {sign.text for sign in formula.chain.signs} != {"="} or len(terms) < 2 or formula.hole:
-        return []
-    *lefts, right = terms
-    is_named = lefts[0].op == "sym" or any(contains(left, "diff", "prime", "call") for left in lefts)
-    if is_named or any(map(is_closed, lefts)) or not is_closed(right):
-        return []
-    return [Term("eq", (left, right)) for left in lefts]
 
 
 def _labelled(notes: Notes, document: Document, label: str) -> Formula:

@@ -1,0 +1,132 @@
+"""Which formula of a text is its result, as against those that constrain it or comment on it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from derive.checker.notes import Formula, Notes
+from derive.checker.walk.sides import Side
+from derive.documents.model import Document
+from derive.errors import FormulaError
+from derive.reading.definitions import is_closed, meanings
+from derive.reading.scope import key_of
+from derive.terms.names import python_name
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_symbols, subterms
+
+_RESULT_SIGNS = ("=", ":=", "≈", "←", "≡")
+_OPERATOR = re.compile(r"\\[A-Za-z]+(?:_\w|_\{\w+\})?|.*[(|]\s*(?:\\cdot|·)\s*(?:\)|\\?\|_\S+)")
+# Bare bars are read as the Euclidean norm, so the text may not go on to say that they are another.
+_PLAIN_NORM = re.compile(r"\\\|\s*\\cdot\s*\\\|\$ (?:is|denotes) the (?:usual )?Euclidean")
+_EXPLAINED_LOG = re.compile(r"\\log\S*\s+(?:is|means|denotes|stands)\b")
+_CASE = re.compile(
+    r"\b(?P<cue>at|when|if|for|e\.g\.,?|for example,?|say|such as)\s+"
+    r"(?P<maths>\$[^$=<>]+?(?P<sign>=|[<>≤≥]|\\[lg]eq?\b)(?:(?!dots|\.\.|…)[^$])+\$)",
+    re.I,
+)
+_NEW_CLAUSE = re.compile(r"[.;]\$*\s+[A-Z]|\b(?:which|so)\b")
+_RESTRICTS = re.compile(r"\b(?:holds|valid|defined|applies|only|assum\w+|requir\w+)\b[^.$]*$", re.I)
+_ENDS_IN_WORD = re.compile(r"([A-Za-z]+)\s+(?:\$|\\\()\s*$")
+_PRESENTING = re.compile(r"is|are|be|by|as|equals|becomes|gives|gets?|returns?|computes?", re.I)
+_LONGEST_WORD = 30  # characters to look back for the word before a formula
+
+
+def sides_of(formulas: Iterable[Formula]) -> list[Side]:
+    return [side for formula in formulas for side in formula.sides if side]
+
+
+def terms_of(formulas: Iterable[Formula]) -> list[Term]:
+    return [side.term for side in sides_of(formulas) if side.term]
+
+
+def constraints_of(formula: Formula) -> list[Term]:
+    """The equations, if it sets expressions to a number, as `Σ p_i = Σ q_i = 1` does."""
+    terms = terms_of([formula])
+    if {sign.text for sign in formula.chain.signs} != {"="} or len(terms) < 2 or formula.hole:
+        return []
+    *lefts, right = terms
+    is_named = lefts[0].op == "sym" or any(contains(left, "diff", "prime", "call") for left in lefts)
+    if is_named or any(map(is_closed, lefts)) or not is_closed(right):
+        return []
+    return [Term("eq", (left, right)) for left in lefts]
+
+
+def names_an_operator(formula: Formula, document: Document) -> bool:
+    """As `tanh` and `σ(·)` do in a sentence."""
+    chain = formula.chain
+    if chain.signs or chain.display:
+        return False
+    if _EXPLAINED_LOG.match(document.source.text, chain.span.start):
+        return formula.scope.log_base is not None
+    if _PLAIN_NORM.match(document.source.text, chain.span.start):
+        return True
+    written = document.source[chain.span].strip()
+    is_symbol = any(term.op != "call" for term in terms_of([formula]))
+    return not is_symbol and bool(_OPERATOR.fullmatch(written))
+
+
+def result_of(notes: Notes, document: Document) -> Formula:
+    """The last formula that neither explains an earlier one, as after "where", nor remarks on it."""
+    stated = [formula for formula in notes.formulas if not names_an_operator(formula, document)]
+    remark = None
+    for place, formula in reversed(list(enumerate(stated))):
+        if _is_aside(formula, stated[:place], document):
+            continue
+        if not _is_remark(formula, document):
+            return formula
+        remark = remark or formula
+    if remark is None:
+        raise FormulaError("the notes hold no formula to compare with")
+    return remark
+
+
+def without_special_cases(text: str, result: Formula) -> str:
+    """The text less the cases that it remarks on after its result: "it peaks at `x = 0`" does not fix x."""
+    end = result.chain.span.end
+
+    def kept(case: re.Match[str]) -> str:
+        if case.start() < end or _RESTRICTS.search(text, end, case.start()):
+            return case[0]
+        is_example = case["sign"] == "=" and case["cue"].lower() not in ("at", "when", "if", "for")
+        return case["cue"] if is_example or _NEW_CLAUSE.search(text, end - 1, case.end("cue")) else case[0]
+
+    return _CASE.sub(kept, text)
+
+
+def _is_remark(formula: Formula, document: Document) -> bool:
+    """A special value such as `f(0) = 1`, or what a sentence speaks of in passing: "it costs `O(n)`"."""
+    chain, terms = formula.chain, terms_of([formula])
+    if chain.display or formula.hole or not terms:
+        return False
+    if chain.signs:
+        return not free_symbols(*terms)
+    start = chain.span.start
+    before = _ENDS_IN_WORD.search(document.source.text[max(0, start - _LONGEST_WORD) : start])
+    is_built = any(part.op in ("sym", "call") and meanings(formula.scope, part) for part in subterms(*terms))
+    if not before or is_built or contains(terms[0], "diff", "prime"):
+        return False
+    return terms[0].op == "sym" or not _PRESENTING.fullmatch(before[1])
+
+
+def _is_aside(formula: Formula, earlier: Sequence[Formula], document: Document) -> bool:
+    chain, terms = formula.chain, terms_of([formula])
+    if any(sign.text not in _RESULT_SIGNS for sign in chain.signs) or constraints_of(formula):
+        return True
+    if not terms or terms[0].op not in ("sym", "call", "pow"):
+        return False
+    head = terms[0]
+    if not chain.signs:
+        ends_text = not re.search(r"\w", document.source.text[chain.span.end :])
+        return head.op == "sym" and not (chain.display or ends_text)
+    stated = [other for other in earlier if not constraints_of(other) and terms_of([other])]
+    bodies = [terms_of([other])[-1] for other in stated if other.chain.signs or terms_of([other])[0].args]
+    is_used = any(_is_like(part, head) for part in subterms(*bodies))
+    is_update = len(terms) > 1 and head in subterms(terms[-1])
+    return is_used and not is_update and bool(meanings(formula.scope, head))
+
+
+def _is_like(part: Term, head: Term) -> bool:
+    if head.op == "pow" or any(index.op == "num" for index in head.args):
+        return part is head
+    return part.op == head.op and python_name(key_of(part)) == python_name(head.name)
