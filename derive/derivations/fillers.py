@@ -90,7 +90,9 @@ def _equations_for(question: Question) -> list[tuple[Term, Term, Definition | No
         d for found in question.scope.definitions.values() for d in found if d.head is not question.asked
     ]
     latest = sorted(defined, key=lambda d: -d.order)
-    return [*stated, *[(d.head, d.body, d) for d in latest if not d.parameters and holds_it(d.body)]]
+    # `S(m) = 1/2` gives a value to a call, and is an equation for its argument.
+    usable = [d for d in latest if not d.parameters and holds_it(d.body, *[d.head] * (d.head.op == "call"))]
+    return [*stated, *[(d.head, d.body, d) for d in usable]]
 
 
 def _is_unknown(question: Question) -> bool:

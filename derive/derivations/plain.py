@@ -85,7 +85,7 @@ def written_out(term: Term) -> Term:
     return replaced(unfolded(term, lambda name: not (is_quantity(name) and is_closed(name))), rule)
 
 
-def _simplest(working: Working, term: Term) -> Term:
+def _simplest(working: Working, term: Term, *unwanted: Term) -> Term:
     """The shortest form that is confirmed. The term's own name is no answer."""
     forms = working.forms
     opened = written_out(term)
@@ -97,7 +97,9 @@ def _simplest(working: Working, term: Term) -> Term:
         candidates += [forms.short(forms.with_logs_spread(found)) for found in candidates]
     if contains(opened, *_OPERATORS, "sin", "cos", "tanh", "factorial", "binomial", "gammafn", "abs"):
         candidates += map(forms.short, normal_forms(forms, opened))
-    candidates = [found for found in dict.fromkeys(candidates) if latex(found) != latex(term)]
+    known = set(map(latex, (term, *unwanted)))
+    candidates += [bare] * bool(unwanted)  # folding may lead back to what was asked
+    candidates = [found for found in dict.fromkeys(candidates) if latex(found) not in known]
     for found in sorted(candidates, key=lambda found: (_operators(found), length(found))):
         if working.check(term, "=", found):
             return found
@@ -129,7 +131,8 @@ def simplify(forms: Forms, term: Term) -> Worked:
             working.lines.clear()  # no definition had to be opened
             stage, result = start, direct
     if latex(result) == latex(formula) and not is_closed(term) and (formula is term or not parts(formula)):
-        result = _rewritten(working.forms, formula)
+        is_opened = latex(stage) != latex(formula)
+        result = _simplest(working, stage, formula) if is_opened else _rewritten(working.forms, formula)
     operator = next((part.op for part in visible(stage) if part.op in _OPERATORS), None)
     if any(part.op in ("integral", "limit") for part in visible(result)) and not is_closed(term):
         raise Stuck("no closed form was found")

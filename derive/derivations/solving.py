@@ -63,8 +63,9 @@ def _undone(forms: Forms, left: Term, right: Term, unknown: Term) -> Move | None
     ((base, exponent),) = [power for power in powers if depends(b.power(*power), unknown)]
     rest = forms.product(scale, [power for power in powers if power != (base, exponent)])
     inner = forms.product(Fraction(1), [(base, exponent)])
-    if number(exponent) == -1:
-        return None if right is ZERO else (base, b.div(rest, right), "take reciprocals")
+    if exponent.op == "num" and exponent.number < 0:
+        flipped = forms.product(Fraction(1), [(base, forms.negated(exponent))])
+        return None if right is ZERO else (flipped, b.div(rest, right), "take reciprocals")
     if number(rest) == -1:
         return inner, forms.negated(right), "change signs"
     if rest is not ONE:
@@ -188,7 +189,7 @@ def _isolated(working: Working, forms: Forms, left: Term, right: Term, unknown: 
 def _neat(forms: Forms, raw: Term) -> Term:
     """Dividing by a decimal is left undone, unless it comes out even."""
     short = forms.short(raw)
-    if raw.op != "div" or not raw.args[1].unit or short.op == "num":
+    if raw.op != "div" or not raw.args[1].unit or short.op == "num" or abs(raw.args[1].number.numerator) == 1:
         return short
     return raw.with_args(tuple(map(forms.negated, raw.args))) if raw.args[1].number < 0 else raw
 
@@ -201,6 +202,8 @@ def is_admissible(forms: Forms, root: Term, unknown: Term) -> bool:
 
 
 def _other_roots(working: Working, forms: Forms, left: Term, right: Term, unknown: Term) -> list[Term]:
+    if any(part.op == "call" and depends(part, unknown) for part in visible(b.sub(left, right))):
+        raise NoClosedForm(unknown)
     found = solve(left, right, unknown, forms.assumptions)
     values = [forms.short(value) for value in found.values]
     if not found.complete:

@@ -133,3 +133,46 @@ def test_a_variable_is_never_left_beside_its_own_optimum():
 def test_a_stated_base_holds_in_a_derivative():
     text = r"All logarithms are base 10. Let $f = \log x$. $$\frac{df}{dx} = ?$$"
     assert filled(text).holes[0].result == r"\frac{1}{x \ln 10}"
+
+
+@pytest.mark.parametrize(
+    ("text", "result"),
+    [
+        (r"Let $N(t) = e^{-kt}$ with $k > 0$. $$N(T) = \frac{1}{2}$$ $$T = ?$$", r"\frac{\ln 2}{k}"),
+        ("Let $f(x) = x^2$. Then $$f(a) = 4$$ $$a = ?$$", r"2 \text{ or } a = -2"),
+    ],
+)
+def test_the_value_of_a_call_is_an_equation_for_its_argument(text, result):
+    assert filled(text).holes[0].result == result
+
+
+def test_a_function_with_no_formula_is_not_inverted():
+    (hole,) = filled("Suppose $g(a) = 4$. $$a = ?$$").holes
+    assert (hole.result, hole.cause) == (None, "no closed form was found for a")
+
+
+@pytest.mark.parametrize(
+    ("asked", "result"), [(r"\frac{p}{1 - p}", "e^{a-c}"), (r"\log\frac{p}{1 - p}", "a - c")]
+)
+def test_a_result_is_not_folded_back_into_the_question(asked, result):
+    assert (
+        filled(rf"Let $p = \frac{{e^{{a-c}}}}{{1 + e^{{a-c}}}}$. $${asked} = ?$$").holes[0].result == result
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "result"),
+    [
+        (r"For $a > 0$, $c > 0$ and $x > 0$, $$\frac{a}{x^2} = c$$ $$x = ?$$", r"\sqrt{\frac{a}{c}}"),
+        (r"For real $x$, $$\frac{4}{x^2} = 1$$ $$x = ?$$", r"2 \text{ or } x = -2"),
+    ],
+)
+def test_a_negative_power_is_turned_over_before_its_root_is_taken(text, result):
+    (hole,) = filled(text).holes
+    assert hole.result == result
+    assert "take reciprocals" in [step.reason for step in hole.steps]
+
+
+def test_dividing_by_the_reciprocal_of_a_whole_number_is_multiplying():
+    (hole,) = filled("For real $d$, $$10^{0.0025d} = 3$$ $$d = ?$$").holes
+    assert hole.steps[-2].latex.endswith(r"d = \frac{400 \ln 3}{\ln 10}")
