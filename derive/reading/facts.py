@@ -185,7 +185,7 @@ def with_membership(scope: Scope, reader: Reader, left: s.Node, right: s.Node, l
     said = described_set(reader, right)
     if bracket := bracket_of(right, "{"):
         scope = with_range(scope, reader, subjects, bracket.inside)
-    elif isinstance(right, s.Bracket) and len(ends := listed(right.inside)) == 2 and len(subjects) == 1:
+    elif isinstance(right, s.Bracket) and len(ends := listed(right.inside)) == 2:
         signs = ("≤" if right.opener == "[" else "<", "≤" if right.closer == "]" else "<")
         return with_bounds(scope, [(reader.term(ends[0]),), subjects, (reader.term(ends[1]),)], signs)
     if not said or (said.sizes and len(said.sizes) > 2):

@@ -89,6 +89,7 @@ class Scope:
     # Unstated, it is settled by first use, and apart for gradients and Jacobians: many notes mix the two.
     settled_layouts: Mapping[str, str] = field(default_factory=dict)
     log_base: Term | None = None  # once stated or settled
+    norm: Term | None = None  # the order of a bare ‖x‖, if the section says that it is not 2
     section: int = 0
 
 

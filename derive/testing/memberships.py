@@ -21,7 +21,7 @@ from derive.terms.walk import substitute
 @dataclass
 class Memberships:
     numbered: dict[Term, Domain] = field(default_factory=dict)  # from `n_1 ∈ N` and `w_1, w_2 ∈ (0, 1)`
-    bounds: list[Term] = field(default_factory=list)  # from `x, y ∈ [a, b]` and `x ∈ [0, b]^n`
+    bounds: list[Term] = field(default_factory=list)  # from `x ∈ [0, b]^n`
 
     def add(self, reader: Reader, left: Node, right: Node) -> bool:
         """Whether the set is understood."""
@@ -36,7 +36,7 @@ class Memberships:
             return False
         domain, is_list = said.domains.get(member.name, REAL), len(subjects) > 1
         for subject in subjects:
-            if is_list or is_box:
+            if is_box:
                 self.bounds += [substitute(bound, {member: subject}) for bound in ends]
             if (is_list or domain.whole) and {index.op for index in subject.args} == {"num"}:
                 self.numbered[subject] = domain

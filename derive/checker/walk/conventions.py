@@ -1,4 +1,4 @@
-"""What holds for a whole section: the base of `log`, the layout, and which names are transposed."""
+"""What holds for a whole section: the base of `log`, the layout, the norm, and which names are transposed."""
 
 from __future__ import annotations
 
@@ -16,12 +16,13 @@ from derive.reading.prose.sentences import Sentence
 from derive.reading.written.nodes import Unread, descendants, factors_of, is_letter, word_of
 from derive.reading.written.stems import stem_of
 from derive.reading.written.symbols import is_transpose, read_symbol
-from derive.terms.build import TWO, E, num
+from derive.terms.build import INFINITY, ONE, TWO, E, num
 from derive.terms.domains import SIZE
 
 _COUNTS = "nNmMK"  # as the limit of a sum, each is a count throughout its section
 _SAMPLE_OF_PROSE = 2000
 _BASES = {"e": E, "2": TWO, "10": num(10)}
+_NORMS = {"1": ONE, "2": TWO, "max": INFINITY}
 _LAYOUTS = ("numerator", "denominator")
 
 
@@ -36,6 +37,9 @@ def note(memory: Memory, sentence: Sentence) -> None:
     if len(bases) == 1:
         memory.stated_base = bases[0]
         memory.scope = replace(memory.scope, log_base=bases[0])
+    if any(map(_is_bare_norm, sentence.chains)):
+        orders = [order for name, order in _NORMS.items() if cues.has(f"norm-{name}", text)]
+        memory.scope = replace(memory.scope, norm=orders[0]) if len(orders) == 1 else memory.scope
     layouts = [layout for layout in _LAYOUTS if cues.has(layout, text)]
     if len(layouts) == 1:
         memory.scope = replace(memory.scope, layout=layouts[0], settled_layouts={})
@@ -43,6 +47,10 @@ def note(memory: Memory, sentence: Sentence) -> None:
         memory.in_theorem, memory.goals = True, []
     elif cues.has("proof", text):
         memory.start_proof()
+
+
+def _is_bare_norm(chain: s.Chain) -> bool:
+    return not chain.signs and isinstance(chain.members[0], s.Bracket) and chain.members[0].opener == "‖"
 
 
 def survey_section(memory: Memory, sentences: Sequence[Sentence], start: int) -> None:

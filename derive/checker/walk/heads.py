@@ -136,7 +136,8 @@ def _first_meaning(link: Link, statement: Statement, setting: Setting) -> Naming
     tied = random or owned or any(part is inner for part, _ in reached(link.scope, link.right))
     if tied and not cues.ends_with("define", statement.lead):
         outcome = examine(replace(link, equations=()))
-        judgement = judge(link, outcome, replace(setting, asserted=False, bare=False))
+        excuse = ("definition", DEFINITION.message) if _may_define_function(link) else setting.excuse
+        judgement = judge(link, outcome, replace(setting, excuse=excuse, asserted=False, bare=False))
         if judgement.verdict.confirms or judgement.verdict.refutes:
             return Naming(judgement, defines=judgement.verdict.confirms and is_closed(link.right))
         if not random and not owned:
@@ -144,6 +145,14 @@ def _first_meaning(link: Link, statement: Statement, setting: Setting) -> Naming
     if setting.denied:
         return Naming(given("denied", "the text says that this is false"))
     return Naming(_clash(link, setting) or DEFINITION, defines=True)
+
+
+def _may_define_function(link: Link) -> bool:
+    """`E(d) = 1/(1 + d)` names a function: an expectation would not depend on what it averages over."""
+    arguments = link.left.args if link.left.op == "call" else ()
+    mentioned = free_symbols(link.right)
+    plain = all(arg in mentioned and not names.is_capital(arg.name) for arg in arguments)
+    return len(arguments) == 1 and plain and link.left.name == "E(#)" and not operators(link.right)
 
 
 def _is_entry_of_defined(link: Link) -> bool:

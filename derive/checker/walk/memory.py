@@ -99,7 +99,9 @@ class Memory:
 
     def start_section(self) -> None:
         scope = self.scope
-        self.scope = replace(scope, section=scope.section + 1, log_base=self.stated_base, settled_layouts={})
+        self.scope = replace(
+            scope, section=scope.section + 1, log_base=self.stated_base, settled_layouts={}, norm=None
+        )
         self.equations, self.previous, self.slope, self.in_theorem = (), None, None, False
         self.decimals, self.rounded = set(), frozenset()
         self.restricted, self.quiz = {}, False

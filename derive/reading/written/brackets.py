@@ -29,7 +29,7 @@ def read_bracket(reader: Reader, node: s.Bracket) -> Term:
     if node.opener in _FUNCTIONS:
         return b.apply(_FUNCTIONS[node.opener], inside)
     if node.opener == "‖":
-        return Term("norm", (inside, b.TWO))
+        return Term("norm", (inside, reader.scope.norm or b.TWO))
     return b.call(r"\langle #\rangle", inside) if node.opener == "⟨" else inside
 
 

@@ -117,6 +117,8 @@ def _reach(cursor: Cursor, ranges: list[Range], op: str) -> Term:
         end = _end_of_product(cursor, end, names)
     if end == len(items):
         return cursor.product()
+    if end == cursor.at:
+        raise Unread(items[end].span, "the operator before this has nothing to act on", "unreadable")
     body = cursor.reader.terms(items[cursor.at : end])
     cursor.at = end
     return body
