@@ -17,6 +17,7 @@ from derive.reading.scope import Scope
 from derive.reading.written.nodes import descendants, word_of
 from derive.reading.written.stems import stem_of
 from derive.source import Span
+from derive.terms.stack import deep_stack
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class _Collecting(Walk):
         self.formulas.append(Formula(statement.chain, sides, self.memory.scope, self.memory.equations))
 
 
+@deep_stack
 def read_notes(document: Document, settings: Settings | None = None) -> Notes:
     walk = _Collecting(document, settings or Settings())
     checked = tuple(walk.run())

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from derive.commands import Status, UsageError, complain
 from derive.commands.inputs import add_input_arguments, find_inputs
+from derive.terms.stack import deep_stack
 
 if TYPE_CHECKING:
     from derive.checker.results import Task
@@ -32,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+@deep_stack
 def run(options: argparse.Namespace) -> int:
     if options.check and not options.output:
         raise UsageError("--check needs -o DIR, the folder whose pages it compares")

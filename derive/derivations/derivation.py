@@ -10,6 +10,7 @@ from derive.derivations.steps import Step, Writer, aligned, typed_rows
 from derive.derivations.working import Worked
 from derive.errors import FormulaError
 from derive.reading.scope import Scope
+from derive.terms.stack import deep_stack
 from derive.terms.term import Term
 
 
@@ -29,6 +30,7 @@ class Derivation:
         self.scope, self._formulas = scope, formulas
 
     @cached_property
+    @deep_stack
     def steps(self) -> list[Step]:
         """Each has `latex`, `reason` and `verdict`."""
         return [self._writer.step(line) for line in self.worked.lines]
@@ -44,6 +46,7 @@ class Derivation:
         return not self.worked.remark
 
     @cached_property
+    @deep_stack
     def result(self) -> Any:
         """The exact SymPy expression, in the base symbols."""
         from derive.symbolic.bridge import Untranslatable, to_sympy
@@ -56,6 +59,7 @@ class Derivation:
             {s: self._symbols[s.name] for s in result.free_symbols if s.name in self._symbols}
         )
 
+    @deep_stack
     def to_numpy(self) -> Callable[..., Any]:
         """A vectorised function of the base symbols, by keyword."""
         from derive.derivations.vectorised import vectorised

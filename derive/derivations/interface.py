@@ -29,10 +29,12 @@ from derive.terms import build as b
 from derive.terms.claims import Assumptions
 from derive.terms.domains import NON_NEGATIVE, POSITIVE
 from derive.terms.names import latex_name, python_name
+from derive.terms.stack import deep_stack
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, rewrite, subterms
 
 
+@deep_stack
 def gradient(notes: object, of: object = None, wrt: object = None) -> Derivation:
     """The derivative of the quantity `of`, by default the last formula, by the symbol `wrt`."""
     read = _read(notes, of)
@@ -42,6 +44,7 @@ def gradient(notes: object, of: object = None, wrt: object = None) -> Derivation
     )
 
 
+@deep_stack
 def mle(notes: object, wrt: object) -> Derivation:
     """Where the last formula, a likelihood or its logarithm, is largest. `wrt` is one symbol or several."""
     read = _read(notes)
@@ -49,6 +52,7 @@ def mle(notes: object, wrt: object) -> Derivation:
     return read.derived(lambda: answer(Question(read.scope, (Term("argmax", (read.last(), *variables)),))))
 
 
+@deep_stack
 def odds_ratio(notes: object, wrt: object, by: object = 1) -> Derivation:
     """The odds ratio when `wrt` goes up `by` a step. The last formula is the logit, or its sigmoid."""
     read = _read(notes)

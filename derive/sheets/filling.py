@@ -23,6 +23,7 @@ from derive.sheets.placing import Site, leaves
 from derive.source import Place, Span
 from derive.terms.build import ZERO
 from derive.terms.chance import operator_of
+from derive.terms.stack import deep_stack
 from derive.terms.term import Term
 from derive.verify.verdicts import Verdict
 
@@ -128,6 +129,7 @@ class Sheet:
         return [result for result in self.results if span.start <= result.sign.start < span.end]
 
 
+@deep_stack
 def fill(task: Task) -> Sheet:
     """Raises DocumentError."""
     document = read_task(task)

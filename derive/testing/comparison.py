@@ -11,6 +11,7 @@ import numpy as np
 
 from derive.evaluate.failures import NoValue
 from derive.terms import build as b
+from derive.terms.stack import deep_stack
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols
 from derive.testing.calls import Callee
@@ -34,6 +35,7 @@ class Mismatch:
 class Problem:
     """A formula, with what each parameter is given."""
 
+    @deep_stack
     def __init__(
         self, source: Source, callee: Callee | None, names: Mapping[str, str], pinned: Mapping[str, Any]
     ) -> None:

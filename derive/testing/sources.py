@@ -20,6 +20,7 @@ from derive.reading.scope import Scope
 from derive.sheets.library import packaged_sheets
 from derive.terms.domains import INTEGER, REAL, Domain
 from derive.terms.names import latex_name
+from derive.terms.stack import deep_stack
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_symbols
 from derive.testing.memberships import Memberships, memberships
@@ -60,6 +61,7 @@ class Source:
         return [index for symbol in free_symbols(self.head) for index in symbol.args]
 
 
+@deep_stack
 def source_of(notes: object, label: str | None) -> Source:
     try:
         if isinstance(notes, PathLike):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -26,13 +25,11 @@ from derive.reading.definitions import is_closed, is_value, meanings
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence, Statement, sentences
 from derive.reading.written.lexicon import survey
-from derive.terms.term import MAX_DEPTH
+from derive.terms.stack import deep_stack
 from derive.verify.judge import given
 
-# Walks over a term take a few frames for each of its levels. Pure Python frames cost no C stack.
-RECURSION_LIMIT = 10 * MAX_DEPTH
 
-
+@deep_stack
 def check_document(document: Document, settings: Settings, *, explain: bool = False) -> tuple[Result, ...]:
     walk = Walk(document, settings)
     return tuple(result_of(checked, document.source, explain=explain) for checked in walk.run())
@@ -40,7 +37,6 @@ def check_document(document: Document, settings: Settings, *, explain: bool = Fa
 
 class Walk:
     def __init__(self, document: Document, settings: Settings) -> None:
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
         self.items = parse_document(document)
         notes = "\n\n".join(settings.assumptions)
         standing = read_text(notes, macros=settings.macros) if notes else None

@@ -1,0 +1,35 @@
+"""Room on Python's stack for the deepest term, for no longer than it is needed."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import ContextDecorator
+from threading import Lock
+
+from derive.terms.term import MAX_DEPTH
+
+# Walks over a term take a few frames for each of its levels. Pure Python frames cost no C stack.
+RECURSION_LIMIT = 10 * MAX_DEPTH
+
+
+class _DeepStack(ContextDecorator):
+    """All threads share the limit, so the last to leave puts it back. Hypothesis warns if nobody does."""
+
+    def __init__(self) -> None:
+        self._lock, self._users, self._before = Lock(), 0, 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._before = sys.getrecursionlimit()
+                sys.setrecursionlimit(max(self._before, RECURSION_LIMIT))
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                sys.setrecursionlimit(self._before)
+
+
+deep_stack = _DeepStack()
