@@ -13,6 +13,7 @@ from derive.evaluate.screen import Screen
 from derive.reading.definitions import is_opaque, is_value, reached
 from derive.reading.readings import Link, Reading
 from derive.reading.resolve import names
+from derive.reading.scope import Definition
 from derive.terms.chance import operator_of
 from derive.terms.claims import Claim
 from derive.terms.term import Term
@@ -24,6 +25,7 @@ from derive.verify.optimum import is_spelt_out
 
 _REVERSED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}
 MIN_SIZE = 7  # two shorter sides that one edit makes the same are two notations for one thing
+REMOTE_LINES = 200  # this far back, and in another section, a name is likely to have been reused
 _STRUCTURAL = ("transpose", "order", "index", "limit", "symbol", "function")
 _ZERO = 1e-12
 _CALCULUS = ("diff", "integral", "antiderivative", "limit")
@@ -67,6 +69,10 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
         return _none(
             "earlier-value", "it fails at a value from an earlier section, which may no longer apply"
         )
+    if any(_is_remote(link, found) for found in resolved.used):
+        return _none(
+            "earlier-value", "it fails under a definition from long before, which may no longer apply"
+        )
     if any(
         symbol.args and symbol.name == found.head.name and found.parameters
         for found in resolved.used
@@ -93,7 +99,13 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
         return Understanding("it works out the optimum of an objective that is given in full")
     counts = _counts(claim.left) | _counts(claim.right)
     left, right = _mentions(claim.left) - counts, _mentions(claim.right) - counts
-    if setting.asserted and not (doubtful or far or _has_unknown_function(claim) or resolved.guessed):
+    # "x_t = 1 for all t" says what a family is.
+    sets_family = (
+        not right and any(s.args for s in free_symbols(claim.left)) and not contains(claim.left, "sum")
+    )
+    if setting.asserted and not (
+        sets_family or doubtful or far or _has_unknown_function(claim) or resolved.guessed
+    ):
         return Understanding("the text claims it for all values", find_repairs(claim))
     if not (left <= right or right <= left):
         loose = listed(sorted(name.replace("#", "·") for name in left ^ right)[:4])
@@ -113,6 +125,10 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
     return _none(
         "not-an-identity", "it does not hold for all values; say what it assumes, or that it is to be solved"
     )
+
+
+def _is_remote(link: Link, found: Definition) -> bool:
+    return bool(found.line) and found.section < link.scope.section and link.line - found.line > REMOTE_LINES
 
 
 def _mentions(side: Term) -> frozenset[str]:

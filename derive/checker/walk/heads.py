@@ -41,7 +41,7 @@ _MAYBE_NEW = unknown(
     "redefined-or-wrong", "it differs from the name's definition; say 'let' or 'now' if it is a new one"
 )
 _VARIANTS = ("function", "term")  # an added activation or penalty is how a model grows
-MAX_PLAIN_LEAD = 8  # more words than this before a formula may be introducing something new
+MAX_PLAIN_LEAD = 4  # more words than this before a formula may be introducing something new
 _NAMED_BY_SQUARE = (r"\sigma", r"\chi", r"\tau", "s", "S", "R", "r")
 _SIGMOID = r"\sigma(#)"
 _NEAR_CONSTANT = {"e": (2.5, 3), r"\pi": (3, 3.3)}
@@ -186,6 +186,8 @@ def _second_meaning(
     afresh = cues.has("define", statement.lead) or (live.section < link.scope.section and not setting.derived)
     if (afresh and (not instance or link.is_far(live.line))) or is_value(live):
         return Naming(REDEFINITION, defines=True)
+    if live.doubtful and statement.is_conditional and not (instance or setting.derived):
+        return Naming(REDEFINITION, defines=True, doubtful=True)  # the next branch of a definition by cases
     if is_closed(link.right) and (live.shown or not _has_its_numbers(outcome.reading)):
         return Naming(_VALUE, defines=True, solved=figure(link.right) is not None)
     judgement = judge(link, outcome, setting)
@@ -206,7 +208,13 @@ def _goes_on_from_it(judgement: Judgement, statement: Statement) -> bool:
     grown = repair and len(list(subterms(repair.new))) < len(list(subterms(repair.old)))
     if repair and grown and repair.kind in _VARIANTS:
         return repair.kind == "term" and cues.has("derive", statement.lead.split(",")[-1])
-    return len(statement.lead.split()) <= MAX_PLAIN_LEAD or cues.has("derive", statement.before)
+    if cues.ends_with("explain", statement.lead):
+        return False
+    if cues.has("derive", statement.before):
+        return True
+    if repair and repair.telling:
+        return len(statement.lead.split()) <= MAX_PLAIN_LEAD
+    return not any(map(str.isalpha, statement.before))
 
 
 def _has_its_numbers(reading: Reading | None) -> bool:

@@ -72,9 +72,7 @@ class Progress:
         definition = memory.definition(link.left, with_base(link.right, self.base), span, solved=solved)
         body = self.sides[position + 1]
         misread = bool(body and (body.rivals or body.reader.guesses))
-        definition = replace(
-            definition, doubtful=doubtful or misread or cues.has("suppose", self.statement.before)
-        )
+        definition = replace(definition, doubtful=doubtful or misread or self.statement.is_conditional)
         memory.define(definition)
         self.defined[position] = definition
         if self.is_goal:

@@ -175,7 +175,8 @@ def _refutation(step: Step, decided: _Decided, *, near_miss_only: bool) -> Judge
     )
     if repairs and repairs[0].telling:
         return refuted(fails, decided.reading, "one small edit makes it follow", repairs)
-    opaque = contains(premise, "call") or any(found.doubtful for found in resolved.used) or resolved.guessed
+    opaque = any(contains(term, "call") for term in (premise, conclusion))
+    opaque = opaque or any(found.doubtful for found in resolved.used) or resolved.guessed
     if near_miss_only or opaque or not free_names(conclusion) <= free_names(premise):
         return None
     if free_names(conclusion) != free_names(premise) and len(free_names(premise)) > 2:

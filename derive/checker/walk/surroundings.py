@@ -41,6 +41,7 @@ _UNITS_DIFFER = ("unit-conversion", "the sides are in different units")
 _NO_CALCULATION = ("no-calculation", "two plain numbers, with nothing worked out")
 _COMPLEX = ("other-arithmetic", "i may be the imaginary unit here, and only real numbers are compared")
 _QUIZ = ("question", "the text asks whether this is true")
+_TWO_WORDS = ("no-calculation", "two names, with nothing worked out")
 _RANGE = ("range", "this may be a range, such as pages 3-5, and no subtraction")
 _RESTRICTED = (
     "unread-condition",
@@ -60,7 +61,8 @@ def setting_of(statement: Statement, case: Case) -> Setting:
         denied=cues.has("negate", before)
         or cues.has("negate", clause)
         or any(mark in clause for mark in "✗❌"),
-        asserted=cues.has("always", before) or cues.starts_with("always", clause),
+        asserted=(cues.has("always", before) and not cues.ends_with("leans", lead))
+        or cues.starts_with("always", clause),
         derived=cues.has("derive", before if cues.is_only("and", lead) else lead),
         hedged=(
             hedged := cues.has("maybe-solve", _introduction(statement))
@@ -175,8 +177,13 @@ def _block_of_link(progress: Progress, position: int, link: Link) -> Reason | No
         return _UNITS_DIFFER
     if progress.continued and not position and not progress.chain.display and worded:
         return _LEFT_IN_WORDS
-    if progress.opens(position) and link.sign == "=" and figure(link.left) and figure(link.right):
+    starts = (progress.opens(position) and link.sign == "=") or (
+        progress.continued and not position and link.sign == "≠"
+    )
+    if starts and figure(link.left) and figure(link.right):
         return None if progress.memory.lone_link and progress.setting.bare else _NO_CALCULATION
+    if progress.chain.typed and worded and _is_two_words(progress, position):
+        return _TWO_WORDS
     if _may_be_complex(link):
         return _COMPLEX
     if (
@@ -193,11 +200,19 @@ def _block_of_link(progress: Progress, position: int, link: Link) -> Reason | No
     return _MIXED_BASES if mixed else None
 
 
-def _may_be_range(progress: Progress, position: int, link: Link) -> bool:
+def _written(progress: Progress, position: int) -> str:
     side = progress.sides[position]
-    ends = side and _SPAN_OF_NUMBERS.fullmatch(
-        progress.memory.source.text[side.node.span.start : side.node.span.end]
-    )
+    return progress.memory.source[side.node.span] if side else ""
+
+
+def _is_two_words(progress: Progress, position: int) -> bool:
+    """`nx = ny`, but not `AB = BA`."""
+    left, right = _written(progress, position), _written(progress, position + 1)
+    return (left + right).isalpha() and (left + right).islower() and sorted(left) != sorted(right)
+
+
+def _may_be_range(progress: Progress, position: int, link: Link) -> bool:
+    ends = _SPAN_OF_NUMBERS.fullmatch(_written(progress, position))
     return bool(ends and int(ends[1]) < int(ends[2]) and link.right.op != "neg")
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from derive.documents.model import Gap
 from derive.notation.syntax import Arrow, Chain, Item, Table, Words
-from derive.reading.prose.cues import FORMULA
+from derive.reading.prose.cues import FORMULA, has, starts_with
 from derive.source import Span
 
 # A cue further than this many characters from a formula is not about it.
@@ -30,6 +30,10 @@ class Statement:
     after: str
     arrow: Arrow | None  # the arrow that leads to it
     leads_on: bool  # an arrow leaves it
+
+    @property
+    def is_conditional(self) -> bool:
+        return has("suppose", self.before) or starts_with("suppose", self.after)
 
 
 @dataclass
