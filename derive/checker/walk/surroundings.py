@@ -208,7 +208,8 @@ def _written(progress: Progress, position: int) -> str:
 def _is_two_words(progress: Progress, position: int) -> bool:
     """`nx = ny`, but not `AB = BA`."""
     left, right = _written(progress, position), _written(progress, position + 1)
-    return (left + right).isalpha() and (left + right).islower() and sorted(left) != sorted(right)
+    words = all(len(side) > 1 and side.isalpha() and side.islower() for side in (left, right))
+    return words and sorted(left) != sorted(right)
 
 
 def _may_be_range(progress: Progress, position: int, link: Link) -> bool:
