@@ -72,6 +72,10 @@ def find_repairs(claim: Claim) -> tuple[Repair, ...]:
     edits = edits_of(claim, only=("sign",) if digits else ())
     if not loosely and slopes is claim:
         edits = not_ruled_out(claim, screen, edits)
+    elif not loosely and slopes.right is claim.right:
+        # The slip is likelier in the answer, and each edit under the derivative must be differentiated.
+        answers = not_ruled_out(slopes, screen, edits_of(claim, sides=(1,)))
+        edits = chain(answers, edits_of(claim, sides=(0,)))
     return search(claim, chain(edits, digits, fitted), passes, holds)
 
 
@@ -134,7 +138,9 @@ def _rank(repair: Repair) -> tuple[bool, int, int]:
     return not repair.telling, -repair.side, _cost(repair)
 
 
-def edits_of(claim: Claim, only: tuple[str, ...] = ()) -> Iterator[Candidate]:
+def edits_of(
+    claim: Claim, only: tuple[str, ...] = (), sides: tuple[int, ...] = (1, 0)
+) -> Iterator[Candidate]:
     """Each kind of edit in turn, at every place on the right and then on the left."""
     places = [list(islice(sites(side), MAX_CANDIDATES)) for side in (claim.left, claim.right)]
     materials = [Material(claim, side) for side in (0, 1)]
@@ -146,8 +152,8 @@ def edits_of(claim: Claim, only: tuple[str, ...] = ()) -> Iterator[Candidate]:
             yield from ((side, found[0], new, kind) for new in _in_every_copy(found, edit, material))
 
     wanted = [(kind, edit) for kind, edit in EDITS if not only or kind in only]
-    turns = [(row, side) for row in wanted[:COMMON_KINDS] for side in (1, 0)]
-    turns += [(row, side) for side in (1, 0) for row in wanted[COMMON_KINDS:]]
+    turns = [(row, side) for row in wanted[:COMMON_KINDS] for side in sides]
+    turns += [(row, side) for side in sides for row in wanted[COMMON_KINDS:]]
     return islice((c for row, side in turns for c in candidates(*row, side)), MAX_CANDIDATES)
 
 

@@ -16,7 +16,7 @@ from derive.terms.chance import operators
 from derive.terms.claims import Claim
 from derive.terms.term import Term
 from derive.terms.walk import contains
-from derive.terms.work import metered, share
+from derive.terms.work import meter, metered, share
 from derive.verify import decide as ordinary
 from derive.verify.budget import DECISION_STEPS, Exhausted
 from derive.verify.chance import deciding as chance
@@ -25,7 +25,8 @@ from derive.verify.judge import Judgement, refuted
 from derive.verify.repairs import Candidate, edits_of, not_ruled_out, verified
 
 MAX_READINGS = 3
-LOOK_STEPS = 20_000  # for each of them
+# Most links that get a second look have no flipped sign, and one that has shows it soon.
+LOOK_STEPS, ALL_LOOKS_STEPS = 11_000, 20_000
 _EVIDENCE = "one flipped sign makes it true"
 
 
@@ -35,6 +36,8 @@ def flipped_sign(link: Link) -> Judgement | None:
         return None
     candidates = list(_candidates(link))
     for reading in candidates:
+        if meter().spent > ALL_LOOKS_STEPS:
+            break
         claim = _plainly(reading)
         repairs = _briefly(_as_functions, claim)
         if reading.follows and any(_repeats(claim, repair) for repair in repairs):
@@ -43,7 +46,10 @@ def flipped_sign(link: Link) -> Judgement | None:
             return _refuted(ordinary.diagnose(claim, fails), reading, repairs)
     for reading in candidates[:1] + candidates[1:][-1:]:
         claim = reading.claim
-        found = chance.decide(claim) if operators(claim.left, claim.right) else None
+        if not operators(claim.left, claim.right) or meter().spent > ALL_LOOKS_STEPS + LOOK_STEPS:
+            continue
+        with share(LOOK_STEPS):
+            found = chance.decide(claim)
         if isinstance(found, Fails) and (repairs := _briefly(_by_meaning, claim)):
             return _refuted(chance.diagnose(claim, found), reading, repairs)
     return None
