@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from derive.evaluate.screen import Screen
 from derive.reading.definitions import is_opaque, is_value, reached
-from derive.reading.readings import Link, Reading
+from derive.reading.readings import REACH, Link, Reading
 from derive.reading.resolve import names
 from derive.reading.scope import Definition
 from derive.terms.chance import operator_of
@@ -80,7 +81,7 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
     ):
         return _none("not-an-identity", "it rests on more steps of a recurrence than were followed")
     doubtful = any(found.doubtful for found in resolved.used)
-    far = any(found.line and link.is_far(found.line) for found in resolved.used)
+    far = _reaches_far(link, resolved.used)
     if is_closed(claim.left, claim.right):
         if doubtful or (setting.leans and not link.is_plain_arithmetic and not setting.derived):
             return _none("doubtful-value", "it fails at a value that is itself in doubt")
@@ -125,6 +126,15 @@ def understanding(link: Link, reading: Reading, setting: Setting) -> Understandi
     return _none(
         "not-an-identity", "it does not hold for all values; say what it assumes, or that it is to be solved"
     )
+
+
+def _reaches_far(link: Link, used: tuple[Definition, ...]) -> bool:
+    """A derivative through an unbroken run of definitions is one passage, however long."""
+    stated = [found for found in used if found.line]
+    if contains(link.left, "diff") and all(found.section == link.scope.section for found in stated):
+        lines = sorted([link.line, *(found.line for found in stated)])
+        return any(later - earlier > REACH for earlier, later in pairwise(lines))
+    return any(link.is_far(found.line) for found in stated)
 
 
 def _is_remote(link: Link, found: Definition) -> bool:
@@ -235,7 +245,7 @@ def _closed_world(
     many_unknowns = len(left) > 1 or (not claim.left.shape and contains(claim.left, "det", "trace"))
     if left == right and (setting.derived or (setting.bare and many_unknowns)):
         return "both sides speak of the same symbols, and nothing nearby ties them"
-    if left == right and setting.bare and _never_holds(claim):
+    if left == right and setting.bare and never_equal(claim):
         return "it holds for no value at all"
     return ""
 
@@ -269,12 +279,12 @@ def _against_a_number(link: Link, claim: Claim, setting: Setting, varying: Term)
     written = [
         definition for part, definition in reached(link.scope, link.left) if part in subterms(link.left)
     ]
-    if len(written) > 1 and all(written) and not contains(link.left, "diff") and _never_holds(claim):
+    if len(written) > 1 and all(written) and not contains(link.left, "diff") and never_equal(claim):
         return "every symbol in it is defined, and it holds for no value at all"
     return ""
 
 
-def _never_holds(claim: Claim) -> bool:
+def never_equal(claim: Claim) -> bool:
     """Whether one side is above the other everywhere."""
     if claim.left.shape or claim.right.shape:
         return False

@@ -13,7 +13,7 @@ from derive.terms.walk import contains, free_names, free_symbols
 from derive.terms.work import meter
 from derive.verify.budget import OVER_LIMIT, Exhausted, allowance
 from derive.verify.chance.deciding import decide, diagnose, find_repairs, holds_numerically
-from derive.verify.evidence import Setting, understanding
+from derive.verify.evidence import Setting, never_equal, understanding
 from derive.verify.findings import Fails, Finding, Holds, Open, Repair
 from derive.verify.numbers import entries, is_closed
 from derive.verify.verdicts import Verdict
@@ -185,6 +185,9 @@ def judge(link: Link, outcome: Outcome, setting: Setting) -> Judgement:
 def _judged(link: Link, outcome: Outcome, setting: Setting) -> Judgement:
     finding, reading = outcome.finding, outcome.reading
     if isinstance(finding, Holds):
+        everywhere = link.sign == "≠" and setting.asserted and not finding.proved
+        if everywhere and reading and not never_equal(reading.claim):
+            return unknown("sides-meet", "the sides differ in general, but may be equal somewhere", reading)
         return confirmed(finding, reading)
     if _is_clash(outcome) and _is_sure_clash(link, outcome, setting):
         return refuted(Fails(finding.code, finding.message), None, "the declared shapes clash")

@@ -262,7 +262,8 @@ def _tells(claim: Claim, repair: Repair) -> bool:
     edited = _edited(claim, repair)
     whole = claim.right if repair.side else claim.left
     weight = _weight(claim.left) + _weight(claim.right)
-    if weight < MIN_TELLING_WEIGHT or _cost(repair) > MAX_TELLING_SHARE * weight:
+    least = MIN_TELLING_WEIGHT - (repair.kind == "sign")  # few flips are tried, so one is seldom luck
+    if weight < least or _cost(repair) > MAX_TELLING_SHARE * weight:
         return False
     if not _leaves(whole) & _leaves(repair.mended) and repair.kind != "index":
         return False  # a whole side was replaced

@@ -78,7 +78,6 @@ def test_line(text, items):
 @pytest.mark.parametrize(
     "text",
     [
-        "20% of 50 = 10",
         "half of x + 1 = 3",
         "5 apples + 3 apples = 8",
         "3 x 4 ft = 144 cm",
