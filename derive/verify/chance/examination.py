@@ -34,6 +34,7 @@ MAX_SIZE_SYMBOLS = 2
 MAX_MATRIX_PARTS = 60
 DIFFERS = Fails("sides-differ", "the two sides differ")
 TOO_COARSE = Open("rounding-unclear", "it is right only if rounded to one digit; write ≈ or give more digits")
+_ONLY_EARLIER = Open("earlier-value", "it holds only for the distribution that an earlier section gave")
 NO_CERTIFICATE = Open(
     "no-certificate", "it held in every distribution tried, which is not enough for this bound"
 )
@@ -51,6 +52,24 @@ class Examined:
 
 def examine(claim: Claim, quick: bool) -> Examined | None:
     """None if the claim holds no probability."""
+    result = _under_its_laws(claim, quick)
+    if result and isinstance(result.finding, Holds) and result.case and _may_be_a_rule(result.case):
+        near = tuple(law for law in claim.assumptions.laws if law.op != "chance.distant")
+        general = _under_its_laws(replace(claim, assumptions=replace(claim.assumptions, laws=near)), quick)
+        return Examined(_ONLY_EARLIER) if general and isinstance(general.finding, Fails) else result
+    return result
+
+
+def _may_be_a_rule(case: Case) -> bool:
+    """A link between moments that names no parameter must not pass by the luck of another section's X."""
+    sides = (case.written.left, case.written.right)
+    if not case.laws.is_distant(case.variables) or not all(map(c.operators, sides)):
+        return False
+    parameters = {name for law in case.laws.distant for one in law.args[1:] for name in free_names(one)}
+    return parameters.isdisjoint(free_names(sides[0]) | free_names(sides[1]))
+
+
+def _under_its_laws(claim: Claim, quick: bool) -> Examined | None:
     laws = Laws(claim.assumptions)
     calls = chance_calls((claim.left, claim.right), laws)
     if not calls:
