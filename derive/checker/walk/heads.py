@@ -138,13 +138,20 @@ def _first_meaning(link: Link, statement: Statement, setting: Setting) -> Naming
         outcome = examine(replace(link, equations=()))
         excuse = ("definition", DEFINITION.message) if _may_define_function(link) else setting.excuse
         judgement = judge(link, outcome, replace(setting, excuse=excuse, asserted=False, bare=False))
-        if judgement.verdict.confirms or judgement.verdict.refutes:
+        claimed = random or owned or setting.derived or _is_inverse_with_a_slip(link, judgement)
+        if judgement.verdict.confirms or (judgement.verdict.refutes and claimed):
             return Naming(judgement, defines=judgement.verdict.confirms and is_closed(link.right))
         if not random and not owned:
             return Naming(DEFINITION, defines=True, solved=True)
     if setting.denied:
         return Naming(given("denied", "the text says that this is false"))
     return Naming(_clash(link, setting) or DEFINITION, defines=True)
+
+
+def _is_inverse_with_a_slip(link: Link, judgement: Judgement) -> bool:
+    """After `a = b + 1`, a short `b = 2a` is likelier the second equation of a system."""
+    short = all(not part.args for part in link.right.args)
+    return any(repair.telling for repair in judgement.repairs) and not short
 
 
 def _may_define_function(link: Link) -> bool:
