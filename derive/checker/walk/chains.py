@@ -140,8 +140,8 @@ def _looked_at_again(progress: Progress, position: int, link: Link, judgement: J
         and not (setting.derived or operators(link.left))
     ):
         return judgement
-    if defined and defined.solved and not setting.derived and not any(part.args for part in link.right.args):
-        return judgement  # the second equation of a small system
+    if defined and defined.solved and not setting.derived and heads.may_join_a_system(link):
+        return judgement
     again = within_budget(lambda: flipped_sign(link) or judgement)
     if not again.verdict.refutes:
         return judgement

@@ -136,7 +136,7 @@ def _first_meaning(link: Link, statement: Statement, setting: Setting) -> Naming
     tied = random or owned or any(part is inner for part, _ in reached(link.scope, link.right))
     if tied and not cues.ends_with("define", statement.lead):
         outcome = examine(replace(link, equations=()))
-        excuse = ("definition", DEFINITION.message) if _may_define_function(link) else setting.excuse
+        excuse = (DEFINITION.code, DEFINITION.message) if _may_define_function(link) else setting.excuse
         judgement = judge(link, outcome, replace(setting, excuse=excuse, asserted=False, bare=False))
         claimed = random or owned or setting.derived or _is_inverse_with_a_slip(link, judgement)
         if judgement.verdict.confirms or (judgement.verdict.refutes and claimed):
@@ -149,17 +149,20 @@ def _first_meaning(link: Link, statement: Statement, setting: Setting) -> Naming
 
 
 def _is_inverse_with_a_slip(link: Link, judgement: Judgement) -> bool:
-    """After `a = b + 1`, a short `b = 2a` is likelier the second equation of a system."""
-    short = all(not part.args for part in link.right.args)
-    return any(repair.telling for repair in judgement.repairs) and not short
+    return any(repair.telling for repair in judgement.repairs) and not may_join_a_system(link)
+
+
+def may_join_a_system(link: Link) -> bool:
+    """After `a = b + 1`, a short `b = 2a` is likelier the second equation of a system than an inverse."""
+    return not any(part.args for part in link.right.args)
 
 
 def _may_define_function(link: Link) -> bool:
     """`E(d) = 1/(1 + d)` names a function: an expectation would not depend on what it averages over."""
-    arguments = link.left.args if link.left.op == "call" else ()
-    mentioned = free_symbols(link.right)
-    plain = all(arg in mentioned and not names.is_capital(arg.name) for arg in arguments)
-    return len(arguments) == 1 and plain and link.left.name == "E(#)" and not operators(link.right)
+    head = link.left
+    if head.op != "call" or head.name != "E(#)" or len(head.args) != 1 or operators(link.right):
+        return False
+    return head.args[0] in free_symbols(link.right) and not names.is_capital(head.args[0].name)
 
 
 def _is_entry_of_defined(link: Link) -> bool:
