@@ -16,7 +16,7 @@ _EXPORTS = {
     "FormulaError": "derive.errors",
     "Report": "derive.checker.results",
     "Result": "derive.checker.results",
-    "Verdict": "derive.verify.verdicts",
+    "Verdict": "derive.policy.verdicts",
 }
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from derive.derivations.interface import mle as mle
     from derive.derivations.interface import odds_ratio as odds_ratio
     from derive.errors import FormulaError as FormulaError
-    from derive.verify.verdicts import Verdict as Verdict
+    from derive.policy.verdicts import Verdict as Verdict
 else:
     __all__ = list(_EXPORTS)
 

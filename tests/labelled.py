@@ -6,7 +6,7 @@ A label ends a line: it `holds`, is `wrong`, stays `open`, or may be `either`. N
 import re
 
 import derive
-from derive.verify.verdicts import Verdict
+from derive.policy.verdicts import Verdict
 
 LABEL = re.compile(r"\s*@@(\w+)\s*$", re.MULTILINE)
 

@@ -74,7 +74,7 @@ def test_links(path):
 def test_every_code_is_described():
     codes = {
         argument.value
-        for package in ("notation", "reading", "evaluate", "verify", "checker")
+        for package in ("notation", "reading", "evaluate", "engines", "policy", "checker")
         for path in (ROOT / "derive" / package).rglob("*.py")
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.Call) and getattr(node.func, "id", "") in MAKE_CODES

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from derive.checker.settings import Settings
+from derive.policy.verdicts import Verdict
 from derive.source import Edit, Source, Span
-from derive.verify.verdicts import Verdict
 
 # An unknown link with one of these codes is probably a slip, or was never examined, so the author is told.
 SUSPICIOUS_CODES = ("unbalanced-bracket", "doubled-sign", "unbound-index", "nowhere-real", "over-limit")

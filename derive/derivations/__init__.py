@@ -1,1 +1,1 @@
-"""Proposes the steps of a derivation. Each one goes through `derive.verify` before it is shown."""
+"""Proposes the steps of a derivation. Each one goes through `derive.engines` before it is shown."""

@@ -15,21 +15,21 @@ from derive.derivations.posing import Question
 from derive.derivations.solving import solved, solved_together
 from derive.derivations.surface import Stuck, depends, label
 from derive.derivations.working import Line, Worked, Working
-from derive.reading.chance.laws import Laws
-from derive.reading.chance.roles import chance_calls
+from derive.engines.findings import Holds
+from derive.engines.objectives import variables_and_bounds
+from derive.engines.optimum import OPTIMA
+from derive.engines.steps import decide_step
+from derive.policy.verdicts import Verdict
 from derive.reading.definitions import meanings, reached
+from derive.reading.probability.laws import Laws
+from derive.reading.probability.roles import chance_calls
 from derive.reading.resolution import Choices
 from derive.reading.scope import Definition
 from derive.terms import build as b
-from derive.terms.chance import operators
 from derive.terms.printer import latex, plain
+from derive.terms.probability import operators
 from derive.terms.term import Term, TooDeep
 from derive.terms.walk import contains, free_names, free_symbols, rewrite, subterms, unnamed
-from derive.verify.findings import Holds
-from derive.verify.objectives import variables_and_bounds
-from derive.verify.optimum import OPTIMA
-from derive.verify.steps import decide_step
-from derive.verify.verdicts import Verdict
 
 # The most equations that are solved together.
 MAX_SYSTEM = 3
@@ -155,7 +155,7 @@ def _is_derivative(question: Question) -> bool:
     return any(contains(term, "diff", "prime") for term in _reached(question))
 
 
-def _is_chance(question: Question) -> bool:
+def _is_probability(question: Question) -> bool:
     """Whether it holds a probability, a moment or an entropy that the text gives no formula for."""
     if not operators(*_reached(question)):
         return False
@@ -164,8 +164,8 @@ def _is_chance(question: Question) -> bool:
     return any(part in calls for part in subterms(*resolved.terms))
 
 
-def _chance(question: Question) -> Worked:
-    from derive.derivations.chance.writing import work_out
+def _probability(question: Question) -> Worked:
+    from derive.derivations.probability.writing import work_out
 
     try:
         return work_out(question)
@@ -188,7 +188,7 @@ FILLERS = (
     Filler("optimum", lambda question: question.asked.op in OPTIMA, _optimum),
     Filler("unknown", _is_unknown, _unknown),
     Filler("derivative", _is_derivative, _derivative),
-    Filler("chance", _is_chance, _chance),
+    Filler("probability", _is_probability, _probability),
     Filler("simplification", lambda question: True, _plain),
 )
 

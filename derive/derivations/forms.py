@@ -25,13 +25,13 @@ from derive.derivations.surface import (
     visible,
     with_parts,
 )
+from derive.engines.decide import holds_numerically
 from derive.terms import build as b
 from derive.terms.build import ONE
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
 from derive.terms.walk import free_names, substitute, subterms
-from derive.verify.decide import holds_numerically
 
 # Each round takes the best single change; textbook forms are reached in three or four.
 MAX_ROUNDS = 8

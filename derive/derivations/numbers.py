@@ -19,12 +19,12 @@ from derive.derivations.surface import (
     visible,
 )
 from derive.derivations.working import Line, Worked, Working
+from derive.engines.decimals import figures
+from derive.engines.numbers import SHOWN_DIGITS, is_closed
 from derive.evaluate.points import evaluate
 from derive.terms import build as b
 from derive.terms.printer import latex
 from derive.terms.term import Term
-from derive.verify.decimals import figures
-from derive.verify.numbers import SHOWN_DIGITS, is_closed
 
 # A decimal of up to this many digits is shown whole.
 MAX_EXACT_DIGITS = 6

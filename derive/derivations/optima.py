@@ -20,6 +20,8 @@ from derive.derivations.surface import (
     unfolded,
 )
 from derive.derivations.working import Line, Worked, Working
+from derive.engines.decide import holds_numerically
+from derive.engines.objectives import Goal, is_likelihood, posed
 from derive.terms import build as b
 from derive.terms.build import ZERO
 from derive.terms.claims import Claim
@@ -27,8 +29,6 @@ from derive.terms.domains import SIZE
 from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import free_names, subterms
-from derive.verify.decide import holds_numerically
-from derive.verify.objectives import Goal, is_likelihood, posed
 
 NO_CLOSED_FORM = "the root of the score equations, for which no closed form was found"
 

@@ -26,6 +26,8 @@ from derive.derivations.surface import (
     with_parts,
 )
 from derive.derivations.working import Worked, Working
+from derive.engines.decimals import figures
+from derive.engines.numbers import is_closed
 from derive.symbolic.entries import Entries
 from derive.symbolic.raising import term_of
 from derive.symbolic.search import FAILURES, Search
@@ -34,8 +36,6 @@ from derive.terms.functions import FUNCTIONS
 from derive.terms.printer import latex
 from derive.terms.term import Term
 from derive.terms.walk import contains, fresh, substitute, subterms
-from derive.verify.decimals import figures
-from derive.verify.numbers import is_closed
 
 # Each of so many functions is tried alone, as one of them can hide a shorter form in another.
 MAX_FUNCTIONS = 4

@@ -11,6 +11,9 @@ from derive.derivations.forms import Forms
 from derive.derivations.gradients import is_argument
 from derive.derivations.style import Style
 from derive.derivations.surface import Stuck, definition, is_quantity, is_shorthand, label, length
+from derive.engines.decimals import figures
+from derive.engines.numbers import is_closed
+from derive.engines.optimum import OPTIMA
 from derive.reading.definitions import is_value
 from derive.reading.resolution import Choices, Resolved, Unresolved
 from derive.reading.resolve import resolve
@@ -19,9 +22,6 @@ from derive.terms import build as b
 from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import contains, rewrite, subterms
-from derive.verify.decimals import figures
-from derive.verify.numbers import is_closed
-from derive.verify.optimum import OPTIMA
 
 # Of the definitions that a hole does not use, so many of the latest may still be folded into its result.
 MAX_OTHER_NAMES = 12

@@ -10,7 +10,7 @@ from derive.derivations.surface import Stuck
 from derive.reading.definitions import define, meanings
 from derive.reading.scope import OPEN, Definition, Scope
 from derive.terms import build as b
-from derive.terms.chance import INFORMATION, law, operator_of
+from derive.terms.probability import INFORMATION, law, operator_of
 from derive.terms.term import Term
 from derive.terms.walk import contains, subterms
 

@@ -11,6 +11,7 @@ from derive.derivations.forms import Forms
 from derive.derivations.numbers import figure_of
 from derive.derivations.surface import Stuck, depends, new_index, parts, replaced, unfolded, visible
 from derive.derivations.working import Working
+from derive.engines.numbers import entries
 from derive.evaluate.points import sample
 from derive.evaluate.roots import roots
 from derive.symbolic.solve import solve
@@ -20,7 +21,6 @@ from derive.terms.domains import REAL
 from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import free_names, substitute
-from derive.verify.numbers import entries
 
 # No equation that is solved by hand takes more moves.
 MAX_MOVES = 16

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from derive.derivations.working import Line, Worked
+from derive.engines.objectives import variables_and_bounds
+from derive.engines.optimum import OPTIMA
+from derive.policy.verdicts import Verdict
 from derive.terms import build as b
 from derive.terms.printer import latex, plain
 from derive.terms.term import Term
 from derive.terms.walk import rewrite
-from derive.verify.objectives import variables_and_bounds
-from derive.verify.optimum import OPTIMA
-from derive.verify.verdicts import Verdict
 
 _LATEX_SIGNS = {"≈": r"\approx", "≤": r"\le", "≥": r"\ge", "⇒": r"\Rightarrow"}
 # A column with more entries than this is no longer written as a list.

@@ -1,4 +1,4 @@
-"""The lines of a derivation. A line gets in only when `derive.verify` confirms it."""
+"""The lines of a derivation. A line gets in only when `derive.engines` confirms it."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 from derive.derivations.forms import Forms
 from derive.derivations.surface import Stuck, length
+from derive.engines.decide import decide
+from derive.engines.findings import Finding, Holds
+from derive.engines.steps import decide_step
+from derive.policy.verdicts import Verdict
 from derive.terms import build as b
 from derive.terms.claims import Claim
 from derive.terms.printer import latex, plain
 from derive.terms.term import Term
-from derive.verify.decide import decide
-from derive.verify.findings import Finding, Holds
-from derive.verify.steps import decide_step
-from derive.verify.verdicts import Verdict
 
 
 @dataclass(frozen=True)

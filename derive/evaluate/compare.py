@@ -257,8 +257,8 @@ class _Survey:
             return Agrees(self.points)
         if self.points and not self.failures.keys() - {NoValue, Unmet, Imprecise}:
             return Undecided("too-few-points", "both sides are real numbers at too few of the points tried")
-        telling = [kind for kind in self.failures if kind.code != NoValue.code and kind is not Unmet]
+        specific = [kind for kind in self.failures if kind.code != NoValue.code and kind is not Unmet]
         plain = Unmet if self.failures.keys() == {Unmet} else NoValue if not self.points else Unsupported
-        cause = max(telling, key=self.failures.__getitem__, default=plain)
+        cause = max(specific, key=self.failures.__getitem__, default=plain)
         cause = NoConvergence if cause is Divergent else cause
         return Undecided(cause.code, cause.message)

@@ -18,14 +18,14 @@ from derive.derivations.surface import Stuck
 from derive.derivations.working import Line, Worked
 from derive.documents.load import read_text
 from derive.documents.model import Document
+from derive.policy.verdicts import Verdict
 from derive.reading.definitions import reached
 from derive.sheets.placing import Site, leaves
 from derive.source import Place, Span
 from derive.terms.build import ZERO
-from derive.terms.chance import operator_of
+from derive.terms.probability import operator_of
 from derive.terms.stack import deep_stack
 from derive.terms.term import Term
-from derive.verify.verdicts import Verdict
 
 # Steps that do not read back are taken out, and the rest is read again, this many times at most.
 MAX_READINGS = 4

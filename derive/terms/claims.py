@@ -41,13 +41,14 @@ class Assumptions:
     `conditions` are comparisons that hold as well: `k < n`, `i ≠ j`, the range of a free index, `Σ y_c = 1`.
     An equation among them is imposed after differentiating, never before.
 
-    `laws` say what is random and how; see `derive.terms.chance`.
+    `laws` say what is random and how; see `derive.terms.probability`.
     """
 
     domains: Mapping[str, Domain] = field(default_factory=dict)
     properties: Mapping[str, frozenset[Property]] = field(default_factory=dict)
     conditions: tuple[Term, ...] = ()
     laws: tuple[Term, ...] = ()
+    tends: Mapping[str, Term] = field(default_factory=dict)  # "as x → 0", "for large n": where a name goes
 
 
 @dataclass(frozen=True)

@@ -175,7 +175,7 @@ def _resolved(source: Source, extras: Sequence[Term]) -> Resolved:
     if source.resolved:
         outcome = replace(outcome, terms=(source.term, *outcome.terms[len(own) :]))
     for part in subterms(*outcome.terms):
-        if part.op == "call" or part.op.startswith("chance."):
+        if part.op == "call" or part.op.startswith("probability."):
             raise FormulaError(f"{plain(part)} is not defined, so the formula has no value")
     return outcome
 

@@ -8,7 +8,8 @@ from statistics import mean, median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from tests.benchmarks import chance, texts
+from tests.benchmarks import texts
+from tests.benchmarks.probability import CLAIMS
 from tests.benchmarks.timing import Usage, measured, spread
 
 
@@ -65,4 +66,4 @@ def matrices(options):
 
 
 def probability(options):
-    return _rows(chance.CLAIMS, options)
+    return _rows(CLAIMS, options)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import derive
-from tests.campaign import algebra, analysis, arithmetic, chance, fuzzing, lookalikes, matrices, sums
+from tests.campaign import algebra, analysis, arithmetic, fuzzing, lookalikes, matrices, probability, sums
 from tests.campaign.oracle import Claim, Undefined
 from tests.labelled import outcome
 
@@ -30,9 +30,9 @@ KINDS = {
     "optimum": (analysis.optimum, 0.5),
     "matrix-identity": (matrices.matrix_identity, 2),
     "matrix-gradient": (matrices.matrix_gradient, 1),
-    "entropy": (chance.entropy, 1),
-    "moments": (chance.moments, 1),
-    "events": (chance.events, 1),
+    "entropy": (probability.entropy, 1),
+    "moments": (probability.moments, 1),
+    "events": (probability.events, 1),
     "token-soup": (fuzzing.token_soup, 4),
     "mutant": (fuzzing.mutant, 1),
 }

@@ -13,8 +13,8 @@ import pytest
 
 from derive.checker.results import CheckedFile, Report, Result, Task
 from derive.cli import run
+from derive.policy.verdicts import Verdict
 from derive.source import Edit, Source, Span
-from derive.verify.verdicts import Verdict
 
 LINK = re.compile(r"(\w+) (=) (proved|tested|refuted|given|unknown|unbalanced|slip|typo|crash|die)")
 REPAIR = r"\alpha"

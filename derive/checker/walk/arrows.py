@@ -10,6 +10,8 @@ from derive.checker.walk.links import Checked
 from derive.checker.walk.memory import Memory
 from derive.checker.walk.sides import Side
 from derive.checker.walk.surroundings import setting_of
+from derive.policy.judge import Judgement, given, unknown, within_budget
+from derive.policy.verdicts import Verdict
 from derive.reading.definitions import meanings
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
@@ -17,8 +19,6 @@ from derive.reading.scope import Scope
 from derive.terms import build as b
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names
-from derive.verify.judge import Judgement, given, unknown, within_budget
-from derive.verify.verdicts import Verdict
 
 
 @dataclass

@@ -16,7 +16,7 @@ from derive.reading.prose.sentences import Statement
 from derive.reading.scope import Definition, Scope
 from derive.reading.written.nodes import Unread, listed, word_of
 from derive.terms.build import compare
-from derive.terms.chance import operators
+from derive.terms.probability import operators
 from derive.terms.term import Term
 from derive.terms.walk import free_names
 

@@ -12,20 +12,11 @@ from derive.checker.walk.progress import Progress
 from derive.checker.walk.sides import Side
 from derive.checker.walk.slips import mended_link
 from derive.checker.walk.surroundings import IN_STEP, UNREAD_CASE, setting_of_chain, setting_of_link
+from derive.engines.decimals import figure
 from derive.notation.syntax import Sign
 from derive.notation.vocabulary import LINKS
-from derive.reading.definitions import forget, is_closed, is_value, is_zero, meanings
-from derive.reading.prose import cues
-from derive.reading.prose.sentences import Statement
-from derive.reading.readings import Link, Reading, under_equation
-from derive.reading.shorthands import differentiated_name
-from derive.reading.written.builtins import own_version
-from derive.terms.chance import operators
-from derive.terms.term import Term
-from derive.terms.walk import contains, free_names
-from derive.verify.decimals import figure
-from derive.verify.evidence import Setting
-from derive.verify.judge import (
+from derive.policy.evidence import Setting
+from derive.policy.judge import (
     TO_SOLVE,
     Judgement,
     examine,
@@ -36,7 +27,16 @@ from derive.verify.judge import (
     unknown,
     within_budget,
 )
-from derive.verify.signs import flipped_sign
+from derive.policy.signs import flipped_sign
+from derive.reading.definitions import forget, is_closed, is_value, is_zero, meanings
+from derive.reading.prose import cues
+from derive.reading.prose.sentences import Statement
+from derive.reading.readings import Link, Reading, under_equation
+from derive.reading.shorthands import differentiated_name
+from derive.reading.written.builtins import own_version
+from derive.terms.probability import operators
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names
 
 _DEFINING = (":=", "=:", "←", "!=")
 _WORTH_A_SECOND_LOOK = frozenset(

@@ -12,9 +12,11 @@ from derive.checker.walk.memory import Memory
 from derive.checker.walk.sides import read_sides, reader_for
 from derive.notation.syntax import Chain, Separated
 from derive.notation.vocabulary import LINKS
+from derive.policy.evidence import Setting
+from derive.policy.judge import Judgement, examine, given, judge, within_budget
 from derive.reading import facts
-from derive.reading.chance.context import with_laws
 from derive.reading.definitions import is_value, meanings
+from derive.reading.probability.context import with_laws
 from derive.reading.prose import cues
 from derive.reading.prose.descriptions import described, subjects_in
 from derive.reading.prose.sentences import Sentence, Statement
@@ -23,8 +25,6 @@ from derive.reading.written.nodes import Unread
 from derive.source import Span
 from derive.terms.domains import REAL
 from derive.terms.term import TooDeep
-from derive.verify.evidence import Setting
-from derive.verify.judge import Judgement, examine, given, judge, within_budget
 
 MIN_PROSE_WORDS = 3  # with fewer, a sentence is an item of a list
 _DECLARED = given("assumption", "a domain, a range or an assumption")

@@ -21,12 +21,12 @@ from derive.documents.model import Document
 from derive.notation.stream import parse_document
 from derive.notation.syntax import Chain, Item
 from derive.notation.vocabulary import LINKS
+from derive.policy.judge import given
 from derive.reading.definitions import is_closed, is_value, meanings
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence, Statement, sentences
 from derive.reading.written.lexicon import survey
 from derive.terms.stack import deep_stack
-from derive.verify.judge import given
 
 
 @deep_stack

@@ -5,6 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from derive.checker.walk.memory import Memory
+from derive.engines.decimals import figure
+from derive.engines.numbers import is_closed as has_value
+from derive.policy.evidence import Setting
+from derive.policy.judge import Judgement, Outcome, examine, given, judge, judge_definition, unknown
 from derive.reading.definitions import (
     CONSTANTS,
     forget,
@@ -22,15 +26,11 @@ from derive.reading.resolution import Unresolved
 from derive.reading.resolve import names, resolve
 from derive.reading.scope import Definition
 from derive.terms.build import sym
-from derive.terms.chance import operators
 from derive.terms.domains import POSITIVE, REAL
 from derive.terms.fold import folded
+from derive.terms.probability import operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
-from derive.verify.decimals import figure
-from derive.verify.evidence import Setting
-from derive.verify.judge import Judgement, Outcome, examine, given, judge, judge_definition, unknown
-from derive.verify.numbers import is_closed as has_value
 
 DEFINITION = given("definition", "a definition")
 UPDATE = given("update", "an update rule, or an equation to solve")
@@ -149,7 +149,7 @@ def _first_meaning(link: Link, statement: Statement, setting: Setting) -> Naming
 
 
 def _is_inverse_with_a_slip(link: Link, judgement: Judgement) -> bool:
-    return any(repair.telling for repair in judgement.repairs) and not may_join_a_system(link)
+    return any(repair.small for repair in judgement.repairs) and not may_join_a_system(link)
 
 
 def may_join_a_system(link: Link) -> bool:
@@ -222,7 +222,7 @@ def _goes_on_from_it(judgement: Judgement, statement: Statement) -> bool:
         return False
     if cues.has("derive", statement.before):
         return True
-    if repair and repair.telling:
+    if repair and repair.small:
         return len(statement.lead.split()) <= MAX_PLAIN_LEAD
     return not any(map(str.isalpha, statement.before))
 

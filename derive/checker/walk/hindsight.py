@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from derive.checker.walk.links import Checked, link_of
 from derive.checker.walk.progress import Progress
+from derive.engines.findings import Fails
+from derive.engines.probability.deciding import find_repairs
+from derive.policy.evidence import Setting
+from derive.policy.judge import Judgement, examine, explained, judge, unknown
 from derive.reading.readings import Link
 from derive.terms.walk import contains
 from derive.terms.work import meter
-from derive.verify.chance.deciding import find_repairs
-from derive.verify.evidence import Setting
-from derive.verify.findings import Fails
-from derive.verify.judge import Judgement, examine, explained, judge, unknown
 
 FOLLOWS_A_FAULT = unknown(
     "follows-a-fault", "the member before it is the faulty one; the chain is right again here"

@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 from derive.checker.walk.cases import Case
 from derive.checker.walk.memory import Memory
 from derive.checker.walk.sides import Side
+from derive.engines.probability.deciding import holds_numerically
 from derive.notation.syntax import Arrow, Sign
+from derive.policy.judge import Judgement, spare_work
 from derive.reading.definitions import define, is_closed, meanings
 from derive.reading.readings import Link, Reading, has_open_base, readings
 from derive.reading.resolve import implied_definitions
@@ -16,11 +18,9 @@ from derive.reading.scope import OPEN
 from derive.reading.shorthands import tentative_definitions
 from derive.source import Edit, Span
 from derive.terms import build as b
-from derive.terms.chance import operators
+from derive.terms.probability import operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, rewrite, subterms
-from derive.verify.chance.deciding import holds_numerically
-from derive.verify.judge import Judgement, spare_work
 
 _BASE_OF_UNIT = {
     **dict.fromkeys(("bit", "bits", "比特", "비트", "shannons", "sh"), b.TWO),
@@ -91,7 +91,7 @@ def with_antiderivatives(left: Term, right: Term) -> tuple[Term, Term]:
 
 def varying_in(head: Term | None, right: Term) -> tuple[Term, ...]:
     """Under ∝, what stands before the bar of `p(θ|x)`, or else every symbol that the right side kept."""
-    if head is None or not (head.op == "call" or head.op.startswith("chance.")):
+    if head is None or not (head.op == "call" or head.op.startswith("probability.")):
         return free_symbols(right)
     slots = head.name[head.name.rfind("(") :].replace(";", "|").split("|")[0].count("#")
     skipped = head.name[: head.name.rfind("(")].count("#")

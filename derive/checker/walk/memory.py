@@ -11,7 +11,7 @@ from derive.reading.resolve import names
 from derive.reading.scope import Definition, Scope
 from derive.reading.written.lexicon import Lexicon
 from derive.source import Source, Span
-from derive.terms.chance import operators
+from derive.terms.probability import operators
 from derive.terms.term import Term
 from derive.terms.walk import subterms
 

@@ -9,13 +9,13 @@ from derive.checker.walk.links import Checked, with_base
 from derive.checker.walk.memory import Memory
 from derive.checker.walk.sides import Side
 from derive.notation.syntax import Chain
+from derive.policy.evidence import Setting
+from derive.policy.verdicts import Verdict
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
 from derive.reading.readings import Link
 from derive.reading.scope import Definition
 from derive.terms.term import Term
-from derive.verify.evidence import Setting
-from derive.verify.verdicts import Verdict
 
 
 @dataclass

@@ -9,16 +9,16 @@ from derive.checker.walk.hindsight import FOLLOWS_A_FAULT
 from derive.checker.walk.links import Checked, with_base
 from derive.checker.walk.memory import Memory, Slope
 from derive.checker.walk.progress import Progress
+from derive.engines.decide import holds_numerically
+from derive.engines.decimals import figure
+from derive.policy.judge import Judgement, spare_work
 from derive.reading import facts
 from derive.reading.definitions import forget, is_closed, is_value, is_zero, meanings
 from derive.reading.prose import cues
 from derive.reading.readings import Equation, Link, Reading
 from derive.terms.build import ONE, compare, transpose
-from derive.terms.chance import operators
+from derive.terms.probability import operators
 from derive.terms.term import Term
-from derive.verify.decide import holds_numerically
-from derive.verify.decimals import figure
-from derive.verify.judge import Judgement, spare_work
 
 
 def settle_layout(memory: Memory, judgement: Judgement) -> None:

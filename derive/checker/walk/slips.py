@@ -8,10 +8,10 @@ from derive.checker.walk.cases import Case
 from derive.checker.walk.links import Checked, link_of
 from derive.checker.walk.memory import Memory
 from derive.checker.walk.sides import Side
+from derive.engines.findings import Fails
 from derive.notation.syntax import Sign, Unreadable
+from derive.policy.judge import holds, refuted
 from derive.source import Edit
-from derive.verify.findings import Fails
-from derive.verify.judge import holds, refuted
 
 
 def mended_link(memory: Memory, left: Side, sign: Sign, right: Side, case: Case) -> Checked | None:

@@ -7,7 +7,11 @@ from dataclasses import dataclass, replace
 from derive.checker.walk.cases import Case, is_joint
 from derive.checker.walk.memory import Memory
 from derive.checker.walk.sides import Side
+from derive.engines.findings import Fails, Finding, Holds, Open
+from derive.engines.steps import decide_step, find_step_repairs, follows_by_factor
 from derive.notation import syntax as s
+from derive.policy.evidence import Setting
+from derive.policy.judge import Judgement, confirmed, given, refuted, unknown
 from derive.reading.definitions import is_closed, is_value
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
@@ -21,10 +25,6 @@ from derive.terms import build as b
 from derive.terms.claims import Claim
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, substitute
-from derive.verify.evidence import Setting
-from derive.verify.findings import Fails, Finding, Holds, Open
-from derive.verify.judge import Judgement, confirmed, given, refuted, unknown
-from derive.verify.steps import decide_step, find_step_repairs, follows_by_factor
 
 _ESTIMATE_MARKS = (r"\hat{%s}", "%s^{*}", r"%s_{\mathrm{ML}}", r"%s_{\mathrm{MLE}}", r"%s_{\mathrm{MAP}}")
 
@@ -173,7 +173,7 @@ def _refutation(step: Step, decided: _Decided, *, near_miss_only: bool) -> Judge
     repairs = find_step_repairs(
         premise, conclusion, resolved.assumptions, both_ways=step.both_ways, unknown=decided.unknown
     )
-    if repairs and repairs[0].telling:
+    if repairs and repairs[0].small:
         return refuted(fails, decided.reading, "one small edit makes it follow", repairs)
     opaque = any(contains(term, "call") for term in (premise, conclusion))
     opaque = opaque or any(found.doubtful for found in resolved.used) or resolved.guessed

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 
 from derive.checker.walk.links import with_antiderivatives
 from derive.checker.walk.sides import Side
+from derive.engines.findings import Repair
+from derive.engines.probability.deciding import holds_numerically
 from derive.notation.stream import parse_formula
 from derive.notation.syntax import Chain
 from derive.reading.readings import Link, Reading
@@ -17,8 +19,6 @@ from derive.source import Edit, Source, Span, Text
 from derive.terms.claims import Claim
 from derive.terms.printer import latex, plain
 from derive.terms.term import Term
-from derive.verify.chance.deciding import holds_numerically
-from derive.verify.findings import Repair
 
 # A term may stand in several places; past this many, the whole side is rewritten instead.
 MAX_PLACES = 8

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 from derive.checker.walk.cases import Case, is_joint
 from derive.checker.walk.memory import Memory
 from derive.checker.walk.sides import Side
+from derive.engines.decimals import figure
+from derive.policy.evidence import Setting
+from derive.policy.judge import TO_SOLVE
 from derive.reading.definitions import is_closed, is_zero, meanings
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
 from derive.reading.readings import Link
 from derive.terms.build import sym
 from derive.terms.walk import contains, free_names, subterms
-from derive.verify.decimals import figure
-from derive.verify.evidence import Setting
-from derive.verify.judge import TO_SOLVE
 
 if TYPE_CHECKING:
     from derive.checker.walk.progress import Progress

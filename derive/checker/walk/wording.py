@@ -5,14 +5,14 @@ from __future__ import annotations
 from derive.checker.results import Result
 from derive.checker.walk.links import Checked
 from derive.checker.walk.suggestions import edit_for, printed
+from derive.policy.judge import spare_work
+from derive.policy.verdicts import Verdict
 from derive.reading.readings import Reading
 from derive.reading.scope import Definition
 from derive.source import Edit, Source
 from derive.terms.domains import Domain
 from derive.terms.printer import latex
 from derive.terms.walk import free_symbols
-from derive.verify.judge import spare_work
-from derive.verify.verdicts import Verdict
 
 MAX_CLAIM_LENGTH = 2000
 MAX_DEFINITIONS_SHOWN = 6

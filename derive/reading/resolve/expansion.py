@@ -16,7 +16,7 @@ from derive.reading.resolve.record import Refusal
 from derive.reading.scope import OPEN
 from derive.terms import build
 from derive.terms.build import BINDERS, ONE, named, num, sym
-from derive.terms.chance import values_named
+from derive.terms.probability import values_named
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, free_symbols, substitute, subterms
 

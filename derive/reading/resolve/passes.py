@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
-from derive.reading.chance.context import laws_for
+from derive.reading.probability.context import laws_for
 from derive.reading.resolution import Choices, Resolved, Unresolved
 from derive.reading.resolve.assumptions import assume, stated_conditions
 from derive.reading.resolve.dependence import settle_derivatives
@@ -95,7 +95,8 @@ class _Link:
 
     def _refuse_open(self, parts: list[Term]) -> None:
         if any(
-            not part.op.startswith("chance.") and (OPEN in part.args or ALL in part.args) for part in parts
+            not part.op.startswith("probability.") and (OPEN in part.args or ALL in part.args)
+            for part in parts
         ):
             raise Refusal("unsupported", "a range or a variable is left open")
 

@@ -19,8 +19,8 @@ from derive.reading.resolve.symbols import Symbols
 from derive.reading.scope import OPEN
 from derive.terms import build
 from derive.terms.build import COMPARISONS, ONE, ZERO, named, sizes, transpose
-from derive.terms.chance import operator_of, shape_of_call
 from derive.terms.claims import Property
+from derive.terms.probability import operator_of, shape_of_call
 from derive.terms.term import Term
 from derive.terms.walk import free_names, substitute, subterms, unnamed
 
@@ -65,7 +65,7 @@ class Shaping(Branching):
         else:
             args = [self.typed(arg) for arg in term.args]
             rule = _RULES.get(
-                term.op, Shaping._scalar if term.op.startswith("chance.") else Shaping._by_entries
+                term.op, Shaping._scalar if term.op.startswith("probability.") else Shaping._by_entries
             )
             result = rule(self, term, args)
         # Each `I` takes its own size, so a term that holds one is typed anew each time.

@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
-from derive.reading.chance.bare import bare_expectation
 from derive.reading.definitions import is_function, is_quantity
+from derive.reading.probability.bare import bare_expectation
 from derive.reading.written.leibniz import Leibniz
 from derive.reading.written.nodes import bracket_of, core, descendants, listed, word_of
 from derive.reading.written.stems import stem_of

@@ -12,12 +12,12 @@ from markdown_it.token import Token
 
 from derive.derivations.steps import Writer
 from derive.documents.model import Maths
+from derive.policy.verdicts import Verdict
 from derive.report.pages.content import MARK, Content, Item, markdown
 from derive.report.pages.graph import svg
 from derive.report.pages.mathml import mathml
 from derive.sheets.filling import Sheet
 from derive.sheets.outline import Symbol, graph, symbols
-from derive.verify.verdicts import Verdict
 
 _LONE_MARK = re.compile(f"<p>({MARK.pattern})</p>")
 

@@ -1,0 +1,1 @@
+"""Search: each engine takes a claim with its hypotheses, and knows nothing of documents."""

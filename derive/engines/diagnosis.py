@@ -1,0 +1,116 @@
+"""Explains a failure: a counterexample to check by hand, and what unstated fact would make the link true."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from derive.engines.constants import differentiated
+from derive.engines.findings import Fails
+from derive.engines.numbers import listed, shown_point
+from derive.engines.optimum import has_optimum
+from derive.evaluate.compare import compare, compare_at
+from derive.evaluate.outcomes import Agrees, Differs
+from derive.evaluate.points import sample_space
+from derive.evaluate.space import Space
+from derive.terms.build import BINDERS, ONE
+from derive.terms.claims import Assumptions, Claim, Property
+from derive.terms.domains import POSITIVE, PROBABILITY, SIZE, Domain
+from derive.terms.printer import latex
+from derive.terms.term import Term
+from derive.terms.walk import free_names, free_symbols, subterms
+
+# Past this many symbols or matrices, they are not tried one at a time.
+MAX_SUSPECTS = 8
+
+_DOMAINS: tuple[tuple[Domain, str], ...] = (
+    (POSITIVE, "{} > 0"),
+    (PROBABILITY, "0 < {} < 1"),
+    (SIZE, "whole numbers {}"),
+)
+# Weakest first, so that the message asks for no more than it must.
+_SQUARE = (Property.SYMMETRIC, Property.POSITIVE_DETERMINANT, Property.POSITIVE_DEFINITE, Property.ORTHOGONAL,
+           Property.IDEMPOTENT, Property.DIAGONAL)  # fmt: skip
+_OBLONG = (Property.ORTHOGONAL, Property.SIMPLEX, Property.ONE_HOT, Property.ONE_HOT_COLUMNS)
+_VECTOR = (Property.UNIT, Property.SIMPLEX, Property.ONE_HOT)
+
+
+def diagnose(claim: Claim, fails: Fails) -> Fails:
+    if claim.sign in "≠∝" or has_optimum(claim):
+        return fails
+    slopes = differentiated(claim) or claim
+    noun = "side" if slopes is claim else "side's derivative"
+    exact = replace(slopes, sign=claim.sign.replace("≈", "="))
+    outcome = compare(exact, thorough=False)
+    if not isinstance(outcome, Differs):
+        outcome = compare(exact, thorough=True)
+    if isinstance(outcome, Differs):
+        where = f"at {shown_point(outcome.point)} " if outcome.point else ""
+        message = f"{where}the left {noun} is {outcome.left}, the right {noun} {outcome.right}"
+        fails = replace(fails, message=message, counterexample=outcome.point or None)
+
+    def holds(assumptions: Assumptions) -> bool:
+        narrowed = replace(exact, assumptions=assumptions)
+        return all(isinstance(compare(narrowed, thorough=thorough), Agrees) for thorough in (False, True))
+
+    sides = (exact.left, exact.right)
+    if domain := unstated_domain(free_symbols(*sides), sides, claim.assumptions, holds):
+        return replace(fails, true_if=domain, only_for_unstated_domain=True)
+    trials = (t for t in _with_properties(sides, claim.assumptions) if _is_promising(exact, t[1]))
+    return replace(fails, true_if=next((wording for wording, narrowed in trials if holds(narrowed)), ""))
+
+
+def _is_promising(claim: Claim, assumptions: Assumptions) -> bool:
+    """At one point, drawn with no search: a property may clash with the stated ones, and leave no point."""
+    points = sample_space(Space((claim.left, claim.right), assumptions), 1, real=False)
+    return any(isinstance(compare_at(claim, point), Agrees) for point in points)
+
+
+def unstated_domain(
+    symbols: Sequence[Term],
+    terms: Sequence[Term],
+    assumptions: Assumptions,
+    holds: Callable[[Assumptions], bool],
+    count: int = len(_DOMAINS),
+) -> str:
+    """Words such as "true for x > 0", if it holds once symbols with no stated domain are narrowed.
+
+    Only the first `count` narrower domains are tried.
+    """
+    parts = list(subterms(*terms))
+    counted = [t for part in parts for t in (*part.shape, *(part.args if part.op == "sym" else ()))]
+    counted += [
+        t for part in parts if part.op in BINDERS - {"integral", "limit", "at"} for t in part.args[2:]
+    ]
+    stated = set(assumptions.domains).union(assumptions.properties, *map(free_names, counted))
+    loose = {t.name: t for t in (*symbols, *(p for p in parts if p.op == "call")) if t.name not in stated}
+
+    def holds_for(names: list[str], domain: Domain) -> bool:
+        return holds(replace(assumptions, domains={**assumptions.domains, **dict.fromkeys(names, domain)}))
+
+    for domain, wording in _DOMAINS[:count]:
+        names = [name for name, term in loose.items() if term.op == "sym" or not domain.whole]
+        if names and holds_for(names, domain):
+            for name in list(loose)[:MAX_SUSPECTS]:
+                fewer = [other for other in names if other != name]
+                if fewer and holds_for(fewer, domain):
+                    names = fewer
+            return "true for " + wording.format(", ".join(latex(loose[name]) for name in names))
+    return ""
+
+
+def _with_properties(sides: Sequence[Term], assumptions: Assumptions) -> Iterator[tuple[str, Assumptions]]:
+    matrices = list({s.name: s for s in free_symbols(*sides) if s.shape}.values())[:MAX_SUSPECTS]
+    squares = [symbol for symbol in matrices if symbol.shape[0] is symbol.shape[1]]
+    trials = [
+        ([symbol], wanted)
+        for symbol in matrices
+        for wanted in (_SQUARE if symbol in squares else _VECTOR if ONE in symbol.shape else _OBLONG)
+    ]
+    if len(squares) > 1:
+        trials.append((squares, Property.SYMMETRIC))
+    for symbols, wanted in trials:
+        known = assumptions.properties
+        more = {symbol.name: known.get(symbol.name, frozenset()) | {wanted} for symbol in symbols}
+        wording = f"true if {listed(map(latex, symbols))} {'are' if symbols[1:] else 'is'} {wanted}"
+        yield wording, replace(assumptions, properties={**known, **more})

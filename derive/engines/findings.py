@@ -1,0 +1,46 @@
+"""What a decider finds out about one reading of a link. `derive.policy.judge` makes verdicts of findings."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from derive.terms.term import Term
+
+
+@dataclass(frozen=True)
+class Holds:
+    proved: bool
+    code: str  # "identity", "arithmetic", "inequality", "equivalent-equations", ...
+    message: str
+
+
+@dataclass(frozen=True)
+class Fails:
+    code: str  # "sides-differ", "wrong-number", "inequality-fails", "step-fails", "loses-solution", ...
+    message: str  # "at x = 1 the left side is 1.279, the right side 0.726"
+    counterexample: Mapping[str, str] | None = None
+    # It fails only where the text is silent: "true for x > 0", "true if A is symmetric".
+    true_if: str = ""
+    only_for_unstated_domain: bool = False
+
+
+@dataclass(frozen=True)
+class Open:
+    code: str  # "nowhere-real", "over-limit", "approximation", "rounding-unclear", "no-root", ...
+    message: str
+
+
+Finding = Holds | Fails | Open
+
+
+@dataclass(frozen=True)
+class Repair:
+    """One small edit that makes a failing claim hold: one occurrence of `old` becomes `new`."""
+
+    side: int  # 0 for the left, 1 for the right
+    old: Term
+    new: Term
+    mended: Term  # the whole side after the edit
+    kind: str  # "sign", "factor", "exponent", "index", "limit", "symbol", "number", "term", "transpose", ...
+    small: bool  # it is unlikely to make unrelated sides agree, so it shows that the step was understood

@@ -1,0 +1,1 @@
+"""The search for one small edit that makes a failing claim hold."""

@@ -1,0 +1,1 @@
+"""From findings, doubts and evidence to a verdict. No other package makes one."""

@@ -1,0 +1,104 @@
+"""Where in a sentence its symbols stand, and which of them its words speak of."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Container, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from derive.notation import syntax as s
+from derive.reading.probability.cues import pattern
+from derive.reading.prose.cues import FORMULA
+from derive.reading.prose.sentences import Sentence
+from derive.reading.written.nodes import Unread, word_of
+from derive.terms import build as b
+from derive.terms.term import Term
+
+if TYPE_CHECKING:
+    from derive.reading.written.reader import Reader
+
+ReaderFor = Callable[[s.Chain], "Reader"]
+Spot = tuple[int, list[Term]]  # a place in the text, and the symbols that stand there
+INDEX = b.sym("i")
+_LETTER = re.compile(r"(?<![A-Za-z0-9_'’.\\-])[A-Za-z](?![A-Za-z0-9_'’(-])(?!\.[A-Za-z])")
+_LISTED = re.compile(r"\s*(?:,|and\b|und\b|is\b|are\b|[和与、，是])")
+_JOINT = re.compile(r"[\s,，、]*(?:and|und|as well as|[和与及])?\s*")
+
+
+class Spots:
+    def __init__(self, sentence: Sentence, reader_for: ReaderFor) -> None:
+        self.sentence, self.text, self.reader_for = sentence, sentence.text, reader_for
+        places = [found.start() for found in re.finditer(FORMULA, self.text)]
+        self.chains = dict(zip(places, sentence.chains, strict=True))
+        self.size: list[Term] = []  # of the sample that was listed last
+        self.first = b.ONE  # the index of its first member
+        self.spots: list[Spot] = sorted(
+            [*self._formula_spots(), *self._letter_spots()], key=lambda spot: spot[0]
+        )
+
+    def symbols(self, chain: s.Chain, node: s.Node | None) -> list[Term]:
+        """`X_1, …, X_n` is the family `X_i`. What follows a bar is left out."""
+        items = before_bar(node)
+        try:
+            terms = [self.reader_for(chain).term(item) for item in items if word_of(item) != "dots"]
+        except Unread:
+            return []
+        if not terms or any(term.op != "sym" for term in terms):
+            return []
+        if len(terms) < len(items) and len(terms[0].args) == 1:
+            self.size = list(terms[-1].args) if word_of(items[-1]) != "dots" else []
+            self.first = terms[0].args[0]
+            return [terms[0].with_args((INDEX,))]
+        return terms
+
+    def _formula_spots(self) -> Iterator[Spot]:
+        for place, chain in self.chains.items():
+            is_subject = not chain.signs or chain.signs[0].text in "∼∈"
+            if is_subject and (symbols := self.symbols(chain, chain.members[0])):
+                yield place, symbols
+
+    def _letter_spots(self) -> Iterator[Spot]:
+        for found in _LETTER.finditer(self.text):
+            if found[0] not in "aAI" or (found[0] != "I" and _LISTED.match(self.text, found.end())):
+                yield found.start(), [b.sym(found[0])]
+
+    def lists(self, start: int, end: int, without: Container[int] = ()) -> list[tuple[int, int, list[Term]]]:
+        """The runs of symbols that only commas and "and" part, each with its first and last place."""
+        runs: list[tuple[int, int, list[Term]]] = []
+        for place, symbols in self.spots:
+            if start <= place < end and place not in without:
+                joined = runs and _JOINT.fullmatch(self.text, runs[-1][1] + 1, place)
+                first, _, earlier = runs.pop() if joined else (place, place, [])
+                runs.append((first, place, [*earlier, *symbols]))
+        return runs
+
+    def before(self, position: int) -> list[tuple[int, int, list[Term]]]:
+        breaks = [found.end() for found in pattern("break").finditer(self.text, 0, position)]
+        return self.lists(max(breaks, default=0), position)
+
+    def after(self, position: int) -> list[Term]:
+        stop = pattern("with").search(self.text, position)
+        runs = self.lists(position, stop.start() if stop else len(self.text))
+        return runs[0][2] if runs and len(self.text[position : runs[0][0]].split()) < 5 else []
+
+    def nearest(self, cue: re.Match[str]) -> list[Term]:
+        """The symbols straight after the words, as in "constants a and b", or else those before them."""
+        runs = self.lists(cue.end(), len(self.text))
+        if runs and re.fullmatch(r"\w*\s*", self.text[cue.end() : runs[0][0]]):
+            return runs[0][2]
+        runs = self.before(cue.start())
+        return runs[-1][2] if runs and len(self.text[runs[-1][1] : cue.start()].split()) < 9 else []
+
+
+def _bar(node: s.Separated) -> int:
+    return node.separators.index("|") + 1 if "|" in node.separators else len(node.items)
+
+
+def before_bar(node: s.Node | None) -> Sequence[s.Node]:
+    if isinstance(node, s.Bracket) and node.opener in ("(", "{"):
+        node = node.inside
+    return node.items[: _bar(node)] if isinstance(node, s.Separated) else (node,) if node else ()
+
+
+def after_bar(node: s.Node) -> Sequence[s.Node]:
+    return node.items[_bar(node) :] if isinstance(node, s.Separated) else ()

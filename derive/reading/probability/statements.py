@@ -1,0 +1,182 @@
+"""What one sentence says about probability: its `∼`, `⊥` and `→` formulas, its tables and its words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from derive.notation import syntax as s
+from derive.reading.probability.conventions import follows
+from derive.reading.probability.cues import find, pattern
+from derive.reading.probability.descriptions import described, uniform, uniform_in_words
+from derive.reading.probability.slots import is_distribution
+from derive.reading.probability.spots import INDEX, ReaderFor, Spots, after_bar
+from derive.reading.probability.tables import table_law
+from derive.reading.prose.sentences import Sentence
+from derive.reading.written.nodes import Unread, bracket_of, descendants, factors_of, listed
+from derive.terms import build as b
+from derive.terms.distributions import rows_named
+from derive.terms.probability import group, is_capital, law
+from derive.terms.term import Term
+
+_ENDS_CLAUSE = re.compile(r"\s*(?:$|[.,;:]|alone|only|then)")
+# Events that are listed with dots are written out up to this many.
+MAX_EVENTS = 6
+_SAMPLE_SPACES = ([r"\Omega"], ["S"], [r"\mathcal{S}"])
+
+
+class Statements:
+    """`latest` are the variables that "they" would mean."""
+
+    def __init__(self, sentence: Sentence, reader_for: ReaderFor, latest: Sequence[Term]) -> None:
+        self.sentence, self.text, self.reader_for, self.latest = sentence, sentence.text, reader_for, latest
+        self.spots = Spots(sentence, reader_for)
+
+    def laws(self) -> Iterator[Term]:
+        yield from filter(None, (table_law(table, self.reader_for) for table in self.sentence.tables))
+        for place, chain in self.spots.chains.items():
+            with suppress(Unread):
+                yield from self._of_formula(chain, self._label(place))
+        for kind in ("random", "constant"):
+            for cue in pattern(kind).finditer(self.text):
+                if not find("denied", self.text[: cue.start()]) and (subjects := self.spots.nearest(cue)):
+                    yield law(kind, *subjects)
+        if not find("no-law", self.text):
+            yield from self._relations()
+            yield from self._dependences()
+        with suppress(Unread):
+            yield from uniform_in_words(self.spots)
+        if find("probability", self.text) or find("independent", self.text):
+            yield from described(self.spots)
+
+    # Formulas
+
+    def _label(self, place: int) -> list[Term]:
+        """The distribution that `P: X ∼ …` names."""
+        runs = self.spots.lists(0, place)
+        named = runs and self.text[runs[-1][1] + 1 : place].strip() == ":"
+        return list(filter(is_distribution, runs[-1][2][-1:])) if named else []
+
+    def _of_formula(self, chain: s.Chain, label: list[Term]) -> Iterator[Term]:
+        signs = {sign.text for sign in chain.signs}
+        first, last = chain.members[0], chain.members[-1]
+        if signs == {"∼"} and len(chain.members) == 2 and last:
+            subjects = self.spots.symbols(chain, first)
+            yield from [law("random", *subjects)] * bool(subjects)
+            yield from [law("random", *subjects, name="anew")] * bool(label and subjects)
+            for subject in label or subjects:
+                yield self._distributed(subject, chain, last) or law("random", subject, name="anew")
+            reason = chain.signs[0].reason
+            if subjects and (find("independent", reason) or reason.startswith("ind")):
+                yield from self._independent(
+                    "independent", subjects, [], identical=bool(find("identical", reason))
+                )
+        elif signs == {"⊥"} and isinstance(last, s.Node):
+            groups = [self.spots.symbols(chain, member) for member in chain.members]
+            given = [symbol for item in after_bar(last) for symbol in self.spots.symbols(chain, item)]
+            if all(groups):
+                yield law("independent", group(*given), *(group(*members) for members in groups))
+        elif find("markov", self.text) or (signs == {"→"} and find("probability", self.text)):
+            nodes = first.terms if isinstance(first, s.Signed) and not signs else chain.members
+            links = [self.spots.symbols(chain, node) for node in nodes] if signs <= {"→"} else []
+            for place in range(1, len(links) - 1) if all(links) else ():
+                past, future = (
+                    [v for link in part for v in link] for part in (links[:place], links[place + 1 :])
+                )
+                yield law("independent", group(*links[place]), group(*past), group(*future))
+
+    def _distributed(self, subject: Term, chain: s.Chain, node: s.Node) -> Term | None:
+        parts = list(descendants(node))
+        name = next((part.text for part in parts if isinstance(part, s.Name)), "")
+        braces = next(filter(None, (bracket_of(part, "{") for part in parts)), None)
+        if braces and any(row.name == "uniform" for row in rows_named(name)):
+            return uniform(subject, self.reader_for(chain), braces, self.text)
+        read, last = self.reader_for(chain).term, factors_of(node)[-1]
+        with suppress(Unread):
+            if name == "B" and isinstance(last, s.Bracket):  # which would be read as the beta function
+                return follows(subject, b.call("B()", *map(read, listed(last.inside))), self.text)
+            return follows(subject, read(node), self.text)
+        return None
+
+    # Words
+
+    def _dependences(self) -> Iterator[Term]:
+        """ "Y is a function of X", and "T depends on Y only through X"."""
+        if (cue := find("determined", self.text)) and not find("denied", self.text[: cue.start()]):
+            runs, later = self.spots.before(cue.start()), self.spots.lists(cue.end(), len(self.text))
+            # "A function of X and the noise" has a source with no symbol.
+            is_whole = runs and not find("part-of", self.text[: runs[-1][0]])
+            if is_whole and later and _ENDS_CLAUSE.match(self.text, later[0][1] + 1):
+                subjects, sources = runs[-1][2], self.spots.after(cue.end())
+                if sources and all(map(is_capital, (*subjects, *sources))):
+                    yield from (law("determined", one, *sources) for one in subjects if one not in sources)
+        if (cue := find("through", self.text)) and not find("denied", self.text[: cue.start()]):
+            runs, given = self.spots.before(cue.start()), self.spots.after(cue.end())
+            if len(runs) == 2 and given and find("depends", self.text[runs[0][1] : runs[1][0]]):
+                yield law("independent", group(*given), group(*runs[0][2]), group(*runs[1][2]))
+
+    def _relations(self) -> Iterator[Term]:
+        for kind in ("independent", "uncorrelated", "exclusive"):
+            cue = find(kind, self.text)
+            if not cue or find("denied", self.text[: cue.start()]):
+                continue
+            condition = find("given", self.text)
+            given = self.spots.after(condition.end()) if condition else []
+            runs = [[v for v in run[2] if v not in given] for run in self.spots.before(cue.start())]
+            before = next((run for run in reversed(runs) if run), [])
+            after = [v for v in self.spots.after(cue.end()) if v not in given]
+            if condition and not given and "conditionally" in self.text:
+                continue
+            if (of := pattern("of").match(self.text, cue.end())) and not cue[0].startswith("partition"):
+                after = [v for v in self.spots.after(of.end()) if v not in given]
+                if before and after and kind != "exclusive":
+                    yield law(kind, group(*given), group(*before), group(*after))
+                continue
+            subjects = next((found for found in (before, after) if _are_several(found)), None)
+            subjects = subjects or ([] if before or after else list(self.latest))
+            if kind == "exclusive":
+                yield from self._exclusive(subjects)
+            elif _are_several(subjects):
+                yield from self._independent(
+                    kind, subjects, given, identical=bool(find("identical", self.text))
+                )
+
+    def _exclusive(self, events: list[Term]) -> Iterator[Term]:
+        if (
+            len(events) == 1
+            and self.spots.size
+            and self.spots.size[0].op == "num"
+            and self.spots.size[0].number <= MAX_EVENTS
+        ):
+            places = range(int(self.spots.first.number), int(self.spots.size[0].number) + 1)
+            events = [events[0].with_args((b.num(place),)) for place in places]
+        if len(events) > 1 and all(map(is_capital, events)):
+            yield law("exclusive", *events, name="exhaustive" if self._is_exhaustive() else "")
+
+    def _is_exhaustive(self) -> bool:
+        cue = find("partition", self.text)
+        whole = self.spots.after(cue.end()) if cue else []
+        said = find("exhaustive", self.text)
+        if said and not find("denied", self.text[: said.start()]):
+            return True
+        return [symbol.name for symbol in whole] in _SAMPLE_SPACES
+
+    def _independent(
+        self, kind: str, subjects: list[Term], given: list[Term], *, identical: bool
+    ) -> Iterator[Term]:
+        families = [subject for subject in subjects if _is_family(subject)]
+        if len(subjects) > 1:
+            yield law(kind, group(*given), *map(group, subjects))
+        for family in families:
+            yield law(kind, group(*given), group(family))
+        if identical and len({subject.name for subject in subjects}) == 1:
+            yield law("identical", subjects[0].with_args((INDEX,) * len(subjects[0].args)), *self.spots.size)
+
+
+def _is_family(symbol: Term) -> bool:
+    return any(index.op == "sym" for index in symbol.args)
+
+
+def _are_several(subjects: Sequence[Term]) -> bool:
+    return len(subjects) > 1 or any(map(_is_family, subjects))

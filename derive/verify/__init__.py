@@ -1,1 +1,0 @@
-"""The deciders and the search for a repair. Only this package makes a verdict."""
