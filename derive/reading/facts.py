@@ -1,280 +1,370 @@
-r"""Formulas that declare and claim nothing: `X \in R^{n × m}`, `0 < p < 1`, `j = 1, …, d`."""
+"""What the text has said so far: immutable facts, each with its origin, its scope and its sureness.
+
+Some facts widen what a symbol may be (it is a matrix), and some narrow it (x > 0, A is symmetric). A link is
+confirmed under every widening fact that might apply, and under only those narrowing facts that are sure and
+in scope. It is refuted only if no fact at all would save it.
+"""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any, TypeVar
 
-from derive.notation import syntax as s
-from derive.reading.definitions import forget, is_value, meanings
-from derive.reading.resolve import names
-from derive.reading.scope import OPEN, Declaration, Scope
-from derive.reading.written.nodes import (
-    bracket_of,
-    core,
-    factors_of,
-    is_letter,
-    is_operator,
-    listed,
-    run_of,
-    word_of,
-)
-from derive.reading.written.reader import Reader
-from derive.terms import build as b
-from derive.terms import domains as d
+from derive.reading.definitions import define, forget, is_value, meanings
+from derive.reading.scope import END, Declaration, Definition, Scope
 from derive.terms.claims import Property
-from derive.terms.fold import folded
+from derive.terms.domains import Domain
 from derive.terms.term import Term
 from derive.terms.walk import free_names
 
-# Only the latest conditions are kept: older ones are about other things, and each costs time on every link.
-MAX_CONDITIONS = 16
-
-_NUMBER_SETS = {"R": d.REAL, "Q": d.REAL, "N": d.COUNT, "Z": d.INTEGER}
-_OPPOSITE = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "≠": "≠"}
-_SELF_SIZING = frozenset({"1", "I", r"\mathbf{1}", r"\mathbf{0}", r"\mathbf{I}"})
-_OF_VECTORS = frozenset({Property.UNIT, Property.ONE_HOT, Property.SIMPLEX})
-_OF_SQUARES = frozenset(Property) - {
-    *(Property.FULL_COLUMN_RANK, Property.FULL_ROW_RANK, Property.ORTHOGONAL),
-    *(Property.UNIT, Property.ONE_HOT, Property.ONE_HOT_COLUMNS, Property.SIMPLEX),
-}
+# Only the latest of these are read with a link, since each costs time on every link.
+MAX_CONDITIONS, MAX_LAWS, MAX_EQUATIONS = 16, 32, 12
+# Facts on one subject that are kept, so that an outer one comes back when an inner scope closes.
+MAX_SHADOWED = 3
 
 
 @dataclass(frozen=True)
-class Description:
-    sizes: tuple[Term, ...] | None = None
-    domain: d.Domain | None = None
-    properties: frozenset[Property] = frozenset()
-    square: bool = False
+class InDomain:
+    name: str
+    domain: Domain
 
 
-def describe(
-    scope: Scope, subjects: tuple[Term, ...], said: Description, line: int, *, weakly: bool = False
+@dataclass(frozen=True)
+class HasProperty:
+    name: str
+    property: Property
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A written comparison that is assumed: `k < n`, `Σ p_i = 1`."""
+
+    term: Term
+
+
+@dataclass(frozen=True)
+class Equation:
+    """An equation that is no identity, and that later lines may be steps from."""
+
+    left: Term
+    right: Term
+    line: int
+    faulty: bool = False  # it was refuted, or was meant as an identity and is none
+
+
+@dataclass(frozen=True)
+class Range:
+    """Of an index (`j`) or a family (`x_{#}`)."""
+
+    name: str
+    low: Term
+    high: Term
+
+
+@dataclass(frozen=True)
+class RowsOf:
+    name: str
+    matrix: Term
+    axis: str  # "row" or "column"
+
+
+@dataclass(frozen=True)
+class Tends:
+    name: str
+    point: Term
+
+
+@dataclass(frozen=True)
+class Law:
+    """What is random, and how. See `derive.terms.probability`."""
+
+    term: Term
+    afterwards: Term | None = None  # what is left of it once its scope has closed
+
+
+@dataclass(frozen=True)
+class Convention:
+    name: str  # a field of `Scope`
+    value: Any
+
+
+class Topic(Enum):
+    UNREAD = auto()  # words that we did not read speak of the symbol
+    RESTRICTED = auto()  # they give it a property that no sample can be given, such as commuting
+    COMPLEX = auto()
+    MATRICES = auto()  # its symbols may be matrices, though none is named
+    SYMMETRY = auto()  # some matrix may be symmetric
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Something said that we cannot compute with. With no name, it may be of any symbol."""
+
+    name: str
+    topic: Topic
+
+
+@dataclass(frozen=True)
+class Afresh:
+    """The name is introduced anew. If that is sure, what narrowed it is dropped; if not, put in doubt."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Withdrawn:
+    """An earlier law no longer holds."""
+
+    term: Term
+
+
+Proposition = (
+    Declaration | InDomain | HasProperty | Condition | Equation | Range | RowsOf | Tends | Law | Convention | Remark
+)  # fmt: skip
+Kind = TypeVar("Kind", bound=Proposition)
+_NARROWING = (InDomain, HasProperty, Condition, Equation, Tends, Remark)
+_OUTLASTING = (Declaration, Range, RowsOf)  # they say what kind of thing a name is
+
+
+class Extent(Enum):
+    SENTENCE = auto()
+    PARAGRAPH = auto()
+    BLOCK = auto()  # the innermost example, theorem with its proof, list item or section
+    SECTION = auto()
+    DOCUMENT = auto()
+
+
+@dataclass(frozen=True)
+class Said:
+    """What a reader of formulas or of words hands in."""
+
+    content: Proposition | Definition | Afresh | Withdrawn
+    extent: Extent = Extent.BLOCK
+    sure: bool = True
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a sentence stands. Each end is the number of the last sentence of something around it."""
+
+    number: int = 0
+    section: int = 0
+    paragraph_end: int = END
+    block_end: int = END
+    section_end: int = END
+    in_theorem: bool = False  # in the statement of one, and not in its proof
+    questioned: bool = False  # in a quiz, or in a list of mistakes
+
+    def end_of(self, extent: Extent) -> int:
+        ends = (self.number, self.paragraph_end, self.block_end, self.section_end, END)
+        return ends[extent.value - 1]
+
+
+@dataclass(frozen=True)
+class Fact:
+    proposition: Proposition
+    line: int  # 0 for what the configuration says
+    until: int  # the last sentence of its scope
+    sure: bool
+
+
+@dataclass(frozen=True)
+class Facts:
+    place: Place = Place()
+    stated: Mapping[Hashable, tuple[Fact, ...]] = field(default_factory=dict)  # by subject, the latest first
+    definitions: Mapping[str, tuple[Definition, ...]] = field(default_factory=dict)
+    corroborated: frozenset[int] = frozenset()  # the `order` of each definition that has confirmed a link
+    count: int = 0  # of the definitions so far
+
+    # Adding
+
+    def at(self, place: Place) -> Facts:
+        return replace(self, place=place)
+
+    def plus(self, sayings: Iterable[Said], line: int) -> Facts:
+        facts = self
+        for said in sayings:
+            facts = facts._with(said, line)
+        return facts
+
+    def without(self, definitions: Iterable[Definition]) -> Facts:
+        return replace(self, definitions=forget(self._defined, list(definitions)).definitions)
+
+    def revised(self, old: Definition, new: Definition) -> Facts:
+        return replace(self, definitions=define(forget(self._defined, [old]), new).definitions)
+
+    def _with(self, said: Said, line: int) -> Facts:
+        content, until = said.content, self.place.end_of(said.extent)
+        if isinstance(content, Definition):
+            origin = {"line": line, "section": self.place.section, "order": self.count + 1, "until": until}
+            return self._with_definition(replace(content, doubtful=not said.sure, **origin))  # type: ignore[arg-type]
+        if isinstance(content, Afresh):
+            return self._afresh(content.name, sure=said.sure)
+        stated = dict(self.stated)
+        if isinstance(content, Withdrawn):
+            stated.pop((Law, content.term), None)
+        else:
+            content = replace(content, line=line) if isinstance(content, Declaration) else content
+            earlier = stated.pop(subject := _subject(content), ())
+            outer = [fact for fact in earlier if fact.until > until][: MAX_SHADOWED - 1]
+            stated[subject] = (Fact(content, line, until, said.sure), *outer)
+        return replace(self, stated=stated)
+
+    def _with_definition(self, new: Definition) -> Facts:
+        scope = self._defined
+        values = [old for old in meanings(scope, new.head) if is_value(old)]
+        if values and not new.solved:
+            scope = forget(scope, [old for old in values if old.head is new.head and old.until <= new.until])
+            scope = _without_shown(scope) if is_value(new) and not new.supposed else scope
+        return replace(self, definitions=define(scope, new).definitions, count=new.order)
+
+    def _afresh(self, name: str, *, sure: bool) -> Facts:
+        stated = {}
+        for subject, facts in self.stated.items():
+            if not (isinstance(facts[0].proposition, _NARROWING) and name in names_in(facts[0].proposition)):
+                stated[subject] = facts
+            elif not sure:
+                stated[subject] = tuple(replace(fact, sure=False) for fact in facts)
+        closed = self.place.number - 1
+        old = () if sure else self.definitions.get(name, ())
+        kept = tuple(replace(found, until=min(found.until, closed)) for found in old)
+        definitions = {key: found for key, found in {**self.definitions, name: kept}.items() if found}
+        return replace(self, stated=stated, definitions=definitions)
+
+    # Asking
+
+    def in_scope(self, fact: Fact | Definition) -> bool:
+        return self.place.number <= fact.until
+
+    def current(self, kind: type[Kind]) -> Iterator[tuple[Kind, Fact]]:
+        """The propositions of one kind that are in scope, sure or not, the latest first."""
+        for subject, facts in reversed(self.stated.items()):  # type: ignore[call-overload]
+            if subject[0] is kind and (fact := next(filter(self.in_scope, facts), None)):
+                yield fact.proposition, fact
+
+    def remarks(self, names: Iterable[str]) -> frozenset[Topic]:
+        found = (self.stated.get((Remark, name, topic), ()) for name in ("", *names) for topic in Topic)
+        return frozenset(
+            fact.proposition.topic  # type: ignore[union-attr]
+            for facts in found
+            for fact in facts
+            if self.in_scope(fact)
+        )
+
+    @cached_property
+    def local(self) -> Scope:
+        """What is sure and in scope. All views share the definitions, which a reading chooses among."""
+        return self._view(lambda fact: fact.sure, closed=lambda fact: False)
+
+    @cached_property
+    def sure(self) -> Scope:
+        """That, and the widening facts of closed scopes."""
+        return self._view(lambda fact: fact.sure or _widens(fact), closed=_widens)
+
+    @cached_property
+    def affirmed(self) -> Scope:
+        """All that was surely said, in whichever scope."""
+        return self._view(lambda fact: fact.sure, closed=lambda fact: True, whole=True)
+
+    @cached_property
+    def possible(self) -> Scope:
+        """All that might apply."""
+        return self._view(lambda fact: True, closed=lambda fact: True, whole=True)
+
+    @property
+    def _defined(self) -> Scope:
+        return Scope(self.definitions)
+
+    def _view(
+        self, admits: Callable[[Fact], bool], closed: Callable[[Fact], bool], *, whole: bool = False
+    ) -> Scope:
+        chosen: list[Proposition] = []
+        for facts in self.stated.values():
+            fact = (
+                facts[0] if facts[0].until >= self.place.number else next(filter(self.in_scope, facts), None)
+            )
+            found = (fact or facts[0]).proposition
+            if fact is None and isinstance(found, Law) and not whole:
+                chosen += [Law(found.afterwards)] if found.afterwards and closed(facts[0]) else []
+            elif admits(fact or facts[0]) and (
+                fact or (closed(facts[0]) and not isinstance(found, Convention))
+            ):
+                chosen.append(found)
+        return _laid_out(chosen, self.definitions, self.place.section)
+
+
+def _widens(fact: Fact) -> bool:
+    found = fact.proposition
+    return isinstance(found, _OUTLASTING) or (isinstance(found, Law) and fact.sure)
+
+
+def _subject(proposition: Proposition) -> Hashable:
+    """A later proposition with the same subject replaces an earlier one."""
+    match proposition:
+        case Declaration(symbol=symbol):
+            return Declaration, symbol
+        case HasProperty(name=name, property=kind) | Remark(name=name, topic=kind):
+            return type(proposition), name, kind
+        case Condition(term=term):
+            # Two equations in the same quantities would rarely hold together.
+            return Condition, free_names(term) if term.op == "eq" else frozenset(term.args)
+        case Equation(left=left, right=right):
+            return Equation, left, right
+        case Law(term=term):
+            return Law, term
+    return type(proposition), proposition.name
+
+
+def names_in(proposition: Proposition) -> frozenset[str]:
+    match proposition:
+        case Declaration(symbol=term) | Condition(term=term) | Law(term=term):
+            return free_names(term)
+        case Equation(left=left, right=right):
+            return free_names(left) | free_names(right)
+    return frozenset([proposition.name])
+
+
+def _laid_out(
+    propositions: list[Proposition], definitions: Mapping[str, tuple[Definition, ...]], section: int
 ) -> Scope:
-    """Prose describes `weakly`: "a matrix" adds to what a formula has declared, and replaces nothing."""
-    for subject in subjects:
-        if weakly and subject.name.split("_")[0] in _SELF_SIZING:
-            continue
-        earlier = scope.declarations.get(subject.name, ())
-        known = next((found for found in earlier if found.symbol is subject), None)
-        sizes = said.sizes
-        if sizes is None and (said.square or said.properties & _OF_SQUARES) and not known:
-            sizes = (OPEN, OPEN) if _is_capital(subject) else None
-        vague = sizes is not None and (not sizes or OPEN in sizes)
-        if sizes is not None and not (weakly and known and vague):
-            others = tuple(found for found in earlier if found is not known)
-            declared = (Declaration(subject, sizes, line), *others)
-            scope = replace(scope, declarations={**scope.declarations, subject.name: declared})
-            if known and known.sizes != sizes and OPEN not in known.sizes:
-                scope = replace(scope, properties={**scope.properties, subject.name: frozenset()})
-        of_matrices = said.properties - _OF_VECTORS
-        if said.properties and (
-            not of_matrices or _is_capital(subject) or len(sizes or ()) == 2 or (known and known.sizes[1:])
-        ):
-            merged = scope.properties.get(subject.name, frozenset()) | said.properties
-            scope = replace(scope, properties={**scope.properties, subject.name: merged})
-        if said.domain and _is_one_of_family(subject, subjects):
-            scope = _bounded_alone(scope, subject, said.domain)
-        elif said.domain:
-            scope = _within(scope, subject, said.domain, narrowing=weakly and said.domain != d.REAL)
-    return scope
+    tables: dict[str, dict[str, Any]] = {
+        name: {} for name in ("declarations", "domains", "properties", "ranges", "rows", "tends")
+    }
+    conditions, laws, conventions = [], [], {}
+    for found in propositions:
+        match found:
+            case Declaration(symbol=symbol):
+                tables["declarations"][symbol.name] = (found, *tables["declarations"].get(symbol.name, ()))
+            case InDomain():
+                tables["domains"][found.name] = found.domain
+            case HasProperty(name=name):
+                tables["properties"][name] = tables["properties"].get(name, frozenset()) | {found.property}
+            case Range():
+                tables["ranges"][found.name] = found.low, found.high
+            case RowsOf():
+                tables["rows"][found.name] = found.matrix, found.axis
+            case Tends():
+                tables["tends"][found.name] = found.point
+            case Condition():
+                conditions.append(found.term)
+            case Law():
+                laws.append(found.term)
+            case Convention():
+                conventions[found.name] = found.value
+    lists = {"conditions": tuple(conditions[-MAX_CONDITIONS:]), "laws": tuple(laws[-MAX_LAWS:])}
+    fields: dict[str, Any] = {**tables, **lists, **conventions}
+    return Scope(definitions, section=section, **fields)
 
 
-def _is_one_of_family(subject: Term, subjects: tuple[Term, ...]) -> bool:
-    """A domain covers a whole family, which one member such as `w_2` does not speak for."""
-    alone = sum(other.name == subject.name for other in subjects) == 1
-    return alone and any(index.op == "num" for index in subject.args)
-
-
-def _bounded_alone(scope: Scope, subject: Term, domain: d.Domain) -> Scope:
-    if domain.values:
-        return with_condition(
-            scope, Term("or", tuple(b.compare(subject, "=", b.num(v)) for v in domain.values))
-        )
-    if domain.low is not None:
-        scope = with_condition(scope, b.compare(subject, ">" if domain.low_open else "≥", b.num(domain.low)))
-    if domain.high is not None:
-        scope = with_condition(
-            scope, b.compare(subject, "<" if domain.high_open else "≤", b.num(domain.high))
-        )
-    if subject.name not in scope.domains and domain == d.REAL:
-        scope = _within(scope, subject, domain, narrowing=False)
-    return scope
-
-
-def _is_capital(symbol: Term) -> bool:
-    return names.is_capital(symbol.name)
-
-
-def _within(scope: Scope, subject: Term, domain: d.Domain, *, narrowing: bool) -> Scope:
-    earlier = scope.domains.get(subject.name)
-    if earlier and narrowing:
-        domain = earlier.meet(domain) or domain
-    return replace(scope, domains={**scope.domains, subject.name: domain})
-
-
-def subjects_of(reader: Reader, node: s.Node) -> tuple[Term, ...]:
-    """The symbols of `a, b` or `x_1, …, x_n`; none if it is any other kind of formula."""
-    items = listed(node)
-    terms = [reader.term(item) for item in items if word_of(item) != "dots"]
-    terms = [term.args[0] if term.op == "transpose" else term for term in terms]
-    if not terms or not all(term.op == "sym" for term in terms):
-        return ()
-    if len(terms) < len(items) and terms[0].name == terms[-1].name and len(terms[0].args) == 1:
-        return (b.sym(terms[0].name, b.sym("i")),)
-    return tuple(terms)
-
-
-def _number(term: Term) -> Fraction | None:
-    value = folded(term)
-    return value.number if value.op == "num" else None
-
-
-def described_set(reader: Reader, node: s.Node) -> Description | None:
-    r"""`R^{n × m}`, `[0, 1]^n`, `\{0, 1\}`, `R_+`."""
-    base = core(node)
-    scripts = node if isinstance(node, s.Scripted) else s.Scripted(node.span, node)
-    positive = "plus" in (word_of(scripts.sub), word_of(scripts.sup)) or isinstance(
-        scripts.sub, s.Related | s.Signed
-    )
-    sizes = _sizes(reader, scripts.sup) if scripts.sup and not word_of(scripts.sup) else ()
-    if isinstance(base, s.Name) and base.text in _NUMBER_SETS and (base.font == "blackboard" or sizes[1:]):
-        domain = _NUMBER_SETS[base.text]
-        return Description(sizes, domain.meet(d.POSITIVE) if positive else domain)
-    if is_letter(base, "Delta") and (sizes or scripts.sub):
-        return Description((OPEN,), properties=frozenset({Property.SIMPLEX}))
-    if isinstance(base, s.Bracket) and (listed_domain := _listed_domain(reader, base)):
-        return Description(sizes or None, listed_domain)
-    return None
-
-
-def _sizes(reader: Reader, node: s.Node) -> tuple[Term, ...]:
-    if isinstance(node, s.Bracket) and node.inside:
-        node = node.inside
-    if isinstance(node, s.Name) and node.splittable and len(node.text) == 3 and node.text[1] == "x":
-        return b.sym(node.text[0]), b.sym(node.text[2])
-    if len(listed(node)) == 2:
-        return tuple(map(reader.term, listed(node)))
-    items = factors_of(node)
-    cuts = [-1, *(i for i, item in enumerate(items) if is_operator(item, "×", "*")), len(items)]
-    return tuple(reader.term(run_of(items[cuts[i] + 1 : cuts[i + 1]])) for i in range(len(cuts) - 1))
-
-
-def _listed_domain(reader: Reader, bracket: s.Bracket) -> d.Domain | None:
-    items = listed(bracket.inside)
-    terms = [reader.term(item) for item in items if word_of(item) != "dots"]
-    values = [_number(term) for term in terms]
-    if bracket.opener == "{" and len(terms) < len(items) and terms:
-        return d.Domain(values[0], values[-1] if word_of(items[-1]) != "dots" else None, whole=True)
-    if bracket.opener == "{":
-        if terms and terms[0].op == "mul" and terms[0].args[0].name == r"\pm":
-            values = [_number(terms[0].args[1]), _number(b.neg(terms[0].args[1]))]
-        return None if None in values else d.finite(*(value for value in values if value is not None))
-    if len(terms) != 2 or bracket.opener not in "([]" or values == [None, None]:
-        return None
-    return d.Domain(values[0], values[1], bracket.opener != "[", bracket.closer != "]")
-
-
-def with_membership(scope: Scope, reader: Reader, left: s.Node, right: s.Node, line: int) -> Scope:
-    subjects = subjects_of(reader, left)
-    if isinstance(right, s.Separated):
-        right = s.Bracket(right.span, "{", right, "}")
-    base = core(right)
-    if isinstance(base, s.Name) and base.text in _NUMBER_SETS and base.font != "script":
-        right = _in_blackboard(right)
-    said = described_set(reader, right)
-    if bracket := bracket_of(right, "{"):
-        scope = with_range(scope, reader, subjects, bracket.inside)
-    elif isinstance(right, s.Bracket) and len(ends := listed(right.inside)) == 2:
-        signs = ("≤" if right.opener == "[" else "<", "≤" if right.closer == "]" else "<")
-        return with_bounds(scope, [(reader.term(ends[0]),), subjects, (reader.term(ends[1]),)], signs)
-    if not said or (said.sizes and len(said.sizes) > 2):
-        return scope
-    scope = forget(
-        scope, [found for subject in subjects for found in meanings(scope, subject) if is_value(found)]
-    )
-    return describe(scope, subjects, said, line)
-
-
-def _in_blackboard(node: s.Node) -> s.Node:
-    if isinstance(node, s.Scripted):
-        return replace(node, base=_in_blackboard(node.base))
-    return replace(node, font="blackboard") if isinstance(node, s.Name) else node
-
-
-def with_range(scope: Scope, reader: Reader, subjects: tuple[Term, ...], node: s.Node | None) -> Scope:
-    """`j = 0, 1, …, d` gives an index its range, and a lone `w_0, …, w_d` a family."""
-    items = listed(node)
-    if len(items) < 3 or word_of(items[-2]) != "dots":
-        return scope
-    low, high = reader.term(items[0]), reader.term(items[-1])
-    if not subjects and low.op == high.op == "sym" and low.name == high.name and len(low.args) == 1:
-        subjects, low, high = (low,), low.args[0], high.args[0]
-    return replace(scope, ranges={**scope.ranges, **{subject.name: (low, high) for subject in subjects}})
-
-
-def with_bounds(scope: Scope, members: list[tuple[Term, ...]], signs: tuple[str, ...]) -> Scope:
-    """A chain of inequalities: a symbol against a number gets a domain, and the rest are conditions."""
-    bounded: dict[Term, d.Domain] = {}
-    for position, sign in enumerate(signs):
-        for left in members[position]:
-            for right in members[position + 1]:
-                for symbol, other, facing in ((left, right, sign), (right, left, _OPPOSITE[sign])):
-                    if domain := _bound(symbol, facing, other):
-                        bounded[symbol] = bounded.get(symbol, domain).meet(domain) or domain
-                        break
-                else:
-                    if b.INFINITY not in (left, right, *left.args):
-                        scope = with_condition(scope, b.compare(left, sign, right))
-    for symbol, domain in bounded.items():
-        earlier = scope.domains.get(symbol.name, d.REAL)
-        # A new bound replaces the old one on its side, and keeps the rest.
-        kept = replace(earlier, low=None) if domain.low is not None else earlier
-        kept = replace(kept, high=None) if domain.high is not None else kept
-        scope = _within(scope, symbol, kept.meet(domain) or domain, narrowing=False)
-    return scope
-
-
-def _bound(symbol: Term, sign: str, other: Term) -> d.Domain | None:
-    value = _number(other)
-    single = symbol.op == "sym" and any(index.op == "num" for index in symbol.args)
-    if value is None or sign == "≠" or symbol.op not in ("sym", "call") or single:
-        return None
-    return (
-        d.Domain(high=value, high_open=sign == "<") if sign in "<≤" else d.Domain(value, low_open=sign == ">")
-    )
-
-
-def with_condition(scope: Scope, condition: Term) -> Scope:
-    if condition.op == "eq" and (
-        found := _as_property(*condition.args) or _as_property(*condition.args[::-1])
-    ):
-        return describe(scope, (found[0],), Description(properties=frozenset({found[1]})), 0, weakly=True)
-    kept = [old for old in scope.conditions if not _supersedes(condition, old)]
-    return replace(scope, conditions=(*kept[1 - MAX_CONDITIONS :], condition))
-
-
-def _supersedes(new: Term, old: Term) -> bool:
-    """A new statement on the same quantities replaces the old, since the two would rarely hold together."""
-    if new.op == old.op == "eq":
-        return free_names(new) == free_names(old)
-    return set(new.args) == set(old.args)
-
-
-def _as_property(left: Term, right: Term) -> tuple[Term, Property] | None:
-    if left.op == "transpose" and left.args[0] is right and right.op == "sym":
-        return right, Property.SYMMETRIC
-    if left.op == "mul" and len(left.args) == 2 and left.args[0].op == "transpose":
-        matrix = left.args[1]
-        if (
-            left.args[0].args[0] is matrix
-            and matrix.op == "sym"
-            and right.name.split("_")[0] in ("I", r"\mathbf{I}")
-        ):
-            return matrix, Property.ORTHOGONAL
-    return None
-
-
-def with_definiteness(scope: Scope, reader: Reader, left: s.Node, line: int) -> Scope:
-    said = Description(properties=frozenset({Property.POSITIVE_DEFINITE}), square=True)
-    return describe(scope, subjects_of(reader, left), said, line, weakly=True)
+def _without_shown(scope: Scope) -> Scope:
+    """A formula's printed value belongs to the numbers of its example."""
+    definitions = {
+        key: tuple(found if is_value(found) else replace(found, shown=None) for found in group)
+        if any(found.shown for found in group)
+        else group
+        for key, group in scope.definitions.items()
+    }
+    return replace(scope, definitions=definitions)

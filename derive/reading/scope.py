@@ -1,4 +1,4 @@
-r"""What the text has said so far: an immutable context that each statement extends.
+r"""The context in which one link is resolved: a selection from the facts, laid out for looking up.
 
 Reading has two stages. Syntax first becomes *written terms*, which have no shapes and no definitions put in;
 `derive.reading.resolve` then turns those into the typed terms of `derive.terms.build`. A written term uses
@@ -24,6 +24,7 @@ the same ops, and leaves open what only shapes can settle:
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -33,6 +34,7 @@ from derive.terms.term import Term
 
 OPEN = Term("const", name="open")
 ALL = Term("const", name="all")
+END = sys.maxsize  # the number of a sentence that no document reaches
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class Definition:
     solved: bool = False  # the root of an equation, which does not replace the unknown in general formulas
     doubtful: bool = False  # it may be a special case or a fault, so no refutation rests on it alone
     implied: bool = False  # no line states it: it is the argument that a chain rule passes through
+    until: int = END  # the last sentence of its scope
+    supposed: bool = False  # the value of a case, as in "if y = 1", which binds general formulas too
 
 
 @dataclass(frozen=True)
@@ -84,12 +88,16 @@ class Scope:
         default_factory=dict
     )  # `x_{#}` is a "row" or "column" of `X`
     laws: tuple[Term, ...] = ()  # what is random, and how
+    tends: Mapping[str, Term] = field(default_factory=dict)  # "as x → 0", "for large n"
     transposed: frozenset[str] = frozenset()  # names that the document transposes somewhere
     layout: str | None = None  # "numerator" or "denominator", once stated
     # Unstated, it is settled by first use, and apart for gradients and Jacobians: many notes mix the two.
     settled_layouts: Mapping[str, str] = field(default_factory=dict)
     log_base: Term | None = None  # once stated or settled
     norm: Term | None = None  # the order of a bare ‖x‖, if the section says that it is not 2
+    loss: Term | None = None  # what `dz` is the derivative of, once the text has shown that
+    decimals: frozenset[Term] = frozenset()  # those that the section has shown so far
+    rounded: frozenset[Term] = frozenset()  # and of those, the ones that first stood as results
     section: int = 0
 
 

@@ -8,7 +8,7 @@ from derive.documents.model import Document
 from derive.errors import FormulaError
 from derive.notation.stream import parse_document
 from derive.notation.syntax import Bracket, Chain, Name, Node
-from derive.reading.facts import subjects_of, with_membership
+from derive.reading.declarations import subjects_of, with_membership
 from derive.reading.scope import Scope
 from derive.reading.written.lexicon import survey
 from derive.reading.written.nodes import Unread, core

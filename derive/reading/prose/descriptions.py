@@ -9,7 +9,7 @@ from functools import cache
 from itertools import groupby
 
 from derive.notation import syntax as s
-from derive.reading.facts import Description, describe, described_set, subjects_of
+from derive.reading.declarations import Description, describe, described_set, subjects_of
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
 from derive.reading.resolve import names

@@ -54,11 +54,12 @@ def assume(
         elif part.op == "named" and part.args[0].op == "sym" and not part.shape:
             domain = scope.domains.get(part.args[0].name)
             if domain and free_names(part) and free_names(part) <= free:
-                conditions = [*conditions, *_within(part, domain)]
+                conditions = [*conditions, *within(part, domain)]
     for size, whole in _whole_numbers(parts):
         if size.op == "sym" and size.name in free:
             domains[size.name] = domains.get(size.name, whole).meet(whole) or whole
-    return Assumptions(domains, properties, tuple(dict.fromkeys(conditions)), tuple(laws))
+    tends = {name: point for name, point in scope.tends.items() if name in free}
+    return Assumptions(domains, properties, tuple(dict.fromkeys(conditions)), tuple(laws), tends)
 
 
 def _domain(record: Record, name: str) -> Domain | None:
@@ -73,7 +74,7 @@ def _domain(record: Record, name: str) -> Domain | None:
     return next((stated[other] for other in stated if names.family(other) in kin), None)
 
 
-def _within(value: Term, domain: Domain) -> Iterator[Term]:
+def within(value: Term, domain: Domain) -> Iterator[Term]:
     if domain.values:
         yield Term("or", tuple(compare(value, "=", num(one)) for one in domain.values))
         return
