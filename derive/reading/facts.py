@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, TypeVar
 
 from derive.reading.definitions import define, forget, is_value, meanings
@@ -123,7 +123,7 @@ class Withdrawn:
 
 Proposition = (
     Declaration | InDomain | HasProperty | Condition | Equation | Range | RowsOf | Tends | Law | Convention | Remark
-)  # fmt: skip
+)
 Kind = TypeVar("Kind", bound=Proposition)
 _NARROWING = (InDomain, HasProperty, Condition, Equation, Tends, Remark)
 _OUTLASTING = (Declaration, Range, RowsOf)  # they say what kind of thing a name is
@@ -171,6 +171,13 @@ class Fact:
     sure: bool
 
 
+class View(Enum):
+    LOCAL = auto()  # what is sure and in scope
+    SURE = auto()  # that, and the widening facts of closed scopes
+    AFFIRMED = auto()  # all that was surely said, in whichever scope
+    POSSIBLE = auto()  # all that might apply
+
+
 @dataclass(frozen=True)
 class Facts:
     place: Place = Place()
@@ -178,17 +185,24 @@ class Facts:
     definitions: Mapping[str, tuple[Definition, ...]] = field(default_factory=dict)
     corroborated: frozenset[int] = frozenset()  # the `order` of each definition that has confirmed a link
     count: int = 0  # of the definitions so far
+    # The views, less their definitions. They are shared for as long as only definitions change.
+    views: dict[View, Scope] = field(default_factory=dict, compare=False, repr=False)
 
     # Adding
 
     def at(self, place: Place) -> Facts:
-        return replace(self, place=place)
+        return replace(self, place=place, views={})
 
     def plus(self, sayings: Iterable[Said], line: int) -> Facts:
         facts = self
         for said in sayings:
             facts = facts._with(said, line)
         return facts
+
+    def granting(self, definitions: Iterable[Definition]) -> Facts:
+        """With definitions that no line states."""
+        scope = reduce(define, definitions, self._defined)
+        return self if scope.definitions is self.definitions else replace(self, definitions=scope.definitions)
 
     def without(self, definitions: Iterable[Definition]) -> Facts:
         return replace(self, definitions=forget(self._defined, list(definitions)).definitions)
@@ -199,8 +213,10 @@ class Facts:
     def _with(self, said: Said, line: int) -> Facts:
         content, until = said.content, self.place.end_of(said.extent)
         if isinstance(content, Definition):
-            origin = {"line": line, "section": self.place.section, "order": self.count + 1, "until": until}
-            return self._with_definition(replace(content, doubtful=not said.sure, **origin))  # type: ignore[arg-type]
+            placed = replace(content, line=line, section=self.place.section, order=self.count + 1)
+            return self._with_definition(
+                replace(placed, doubtful=not said.sure, until=until, paragraph_end=self.place.paragraph_end)
+            )
         if isinstance(content, Afresh):
             return self._afresh(content.name, sure=said.sure)
         stated = dict(self.stated)
@@ -211,7 +227,7 @@ class Facts:
             earlier = stated.pop(subject := _subject(content), ())
             outer = [fact for fact in earlier if fact.until > until][: MAX_SHADOWED - 1]
             stated[subject] = (Fact(content, line, until, said.sure), *outer)
-        return replace(self, stated=stated)
+        return replace(self, stated=stated, views={})
 
     def _with_definition(self, new: Definition) -> Facts:
         scope = self._defined
@@ -232,7 +248,7 @@ class Facts:
         old = () if sure else self.definitions.get(name, ())
         kept = tuple(replace(found, until=min(found.until, closed)) for found in old)
         definitions = {key: found for key, found in {**self.definitions, name: kept}.items() if found}
-        return replace(self, stated=stated, definitions=definitions)
+        return replace(self, stated=stated, definitions=definitions, views={})
 
     # Asking
 
@@ -255,50 +271,34 @@ class Facts:
         )
 
     @cached_property
-    def local(self) -> Scope:
-        """What is sure and in scope. All views share the definitions, which a reading chooses among."""
-        return self._view(lambda fact: fact.sure, closed=lambda fact: False)
-
-    @cached_property
     def sure(self) -> Scope:
-        """That, and the widening facts of closed scopes."""
-        return self._view(lambda fact: fact.sure or _widens(fact), closed=_widens)
+        return self.view(View.SURE)
 
-    @cached_property
-    def affirmed(self) -> Scope:
-        """All that was surely said, in whichever scope."""
-        return self._view(lambda fact: fact.sure, closed=lambda fact: True, whole=True)
+    def view(self, view: View) -> Scope:
+        """All views have all the definitions, which a reading chooses among."""
+        if view not in self.views:
+            seen = (self._seen(self.ruling(facts), view) for facts in self.stated.values())
+            self.views[view] = _laid_out(filter(None, seen), self.place.section)
+        return replace(self.views[view], definitions=self.definitions)
 
-    @cached_property
-    def possible(self) -> Scope:
-        """All that might apply."""
-        return self._view(lambda fact: True, closed=lambda fact: True, whole=True)
+    def ruling(self, facts: tuple[Fact, ...]) -> Fact:
+        """Of those on one subject, the latest that is in scope, or else the latest."""
+        return facts[0] if len(facts) == 1 else next(filter(self.in_scope, facts), facts[0])
+
+    def _seen(self, fact: Fact, view: View) -> Proposition | None:
+        found = fact.proposition
+        if self.place.number <= fact.until:
+            widens = view is View.SURE and isinstance(found, _OUTLASTING)
+            return found if fact.sure or widens or view is View.POSSIBLE else None
+        if view is View.LOCAL or isinstance(found, Convention | Tends) or not (fact.sure or view is View.POSSIBLE):
+            return None
+        if isinstance(found, Law) and view is not View.POSSIBLE:
+            return Law(found.afterwards) if found.afterwards else None
+        return found if view is not View.SURE or isinstance(found, _OUTLASTING) else None
 
     @property
     def _defined(self) -> Scope:
         return Scope(self.definitions)
-
-    def _view(
-        self, admits: Callable[[Fact], bool], closed: Callable[[Fact], bool], *, whole: bool = False
-    ) -> Scope:
-        chosen: list[Proposition] = []
-        for facts in self.stated.values():
-            fact = (
-                facts[0] if facts[0].until >= self.place.number else next(filter(self.in_scope, facts), None)
-            )
-            found = (fact or facts[0]).proposition
-            if fact is None and isinstance(found, Law) and not whole:
-                chosen += [Law(found.afterwards)] if found.afterwards and closed(facts[0]) else []
-            elif admits(fact or facts[0]) and (
-                fact or (closed(facts[0]) and not isinstance(found, Convention))
-            ):
-                chosen.append(found)
-        return _laid_out(chosen, self.definitions, self.place.section)
-
-
-def _widens(fact: Fact) -> bool:
-    found = fact.proposition
-    return isinstance(found, _OUTLASTING) or (isinstance(found, Law) and fact.sure)
 
 
 def _subject(proposition: Proposition) -> Hashable:
@@ -327,9 +327,7 @@ def names_in(proposition: Proposition) -> frozenset[str]:
     return frozenset([proposition.name])
 
 
-def _laid_out(
-    propositions: list[Proposition], definitions: Mapping[str, tuple[Definition, ...]], section: int
-) -> Scope:
+def _laid_out(propositions: Iterable[Proposition], section: int) -> Scope:
     tables: dict[str, dict[str, Any]] = {
         name: {} for name in ("declarations", "domains", "properties", "ranges", "rows", "tends")
     }
@@ -356,7 +354,7 @@ def _laid_out(
                 conventions[found.name] = found.value
     lists = {"conditions": tuple(conditions[-MAX_CONDITIONS:]), "laws": tuple(laws[-MAX_LAWS:])}
     fields: dict[str, Any] = {**tables, **lists, **conventions}
-    return Scope(definitions, section=section, **fields)
+    return Scope(section=section, **fields)
 
 
 def _without_shown(scope: Scope) -> Scope:

@@ -1,62 +1,49 @@
-"""The plausible readings of one link, the likeliest first."""
+"""The readings of one link: those that may confirm it, and those that can only stop a refutation."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import islice
+from typing import Any
 
-from derive.reading.definitions import is_closed, is_value, meanings, reached
+from derive.reading.definitions import define, is_closed, is_value, meanings, reached
+from derive.reading.facts import MAX_EQUATIONS, Equation, Fact, View
+from derive.reading.links import Link
 from derive.reading.resolution import Choices, Resolved, Unresolved
 from derive.reading.resolve import names, resolve
-from derive.reading.scope import OPEN, Definition, Scope, key_of
+from derive.reading.scope import OPEN, Declaration, Definition, Scope, key_of
 from derive.terms import build as b
 from derive.terms.claims import Claim
+from derive.terms.probability import operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
 from derive.terms.work import spend
 
 # Each doubt about the notation is flipped alone, and then all together. A link with more is left as it reads.
 MAX_DOUBTS = 5
-# Earlier meanings and earlier equations are tried one at a time, the nearest first.
+# Earlier meanings, sections and equations are tried one at a time, the nearest first.
 MAX_EARLIER = 4
-REACH = 24  # lines: about a screen
-_GENERIC = ("f(", "g(", "h(")
 STEPS_PER_PART = 8  # resolving a part of a term takes as long as this many steps of evaluation
-_SAMPLE_SIZES = ("n", "N", "m")
+# A value from a closed scope confirms only a number past this, which is too particular to fit by luck.
+MAX_COMMON_NUMBER = 10
+BASES = (b.E, b.TWO, b.num(10))
+_SAMPLE_SIZES = ("n", "N", "m")  # by custom
 
+Uses = Callable[[Definition], bool]
+Caveat = tuple[str, str]  # a code and a message
 
-@dataclass(frozen=True)
-class Equation:
-    """An earlier equation that is no identity, and that later lines may lean on."""
-
-    left: Term
-    right: Term
-    line: int
-
-
-@dataclass(frozen=True)
-class Link:
-    left: Term
-    sign: str
-    right: Term
-    scope: Scope
-    doubts: dict[str, bool] = field(default_factory=dict)
-    reread: Callable[[frozenset[str]], tuple[Term, Term] | None] = lambda flips: None
-    pinned: tuple[Definition, ...] = ()  # the values of a case, as in "if y = 1"
-    log_base: Term | None = None  # the one base of its chain
-    rounded: frozenset[Term] = frozenset()
-    equations: tuple[Equation, ...] = ()
-    varying: tuple[Term, ...] = ()
-    line: int = 0
-    tried: list[Reading] = field(default_factory=list, compare=False)  # filled as its readings are made
-
-    def is_far(self, line: int) -> bool:
-        """Books reuse their letters, so what was said there may be of something else."""
-        return self.line - line > REACH
-
-    @property
-    def is_plain_arithmetic(self) -> bool:
-        return is_closed(self.left) and is_closed(self.right)
+_DIRECT = ("other-reading", "it holds only if the other named quantities are held fixed")
+_SCALARS = ("other-reading", "it holds only if its symbols are scalars; say what their shapes are")
+_NOTATION = (
+    "other-reading",
+    "it holds only under a less likely reading of its notation; brackets or a product sign would settle it",
+)
+_AT_VALUES = ("other-reading", "it holds at values given earlier, and not in general")
+_AT_SOLUTION = ("other-reading", "it holds at the solution found earlier, and not in general")
+_OTHER_BASE = ("log-base", "it holds only in another base than this section uses; write the base")
+_OUT_OF_SCOPE = ("out-of-scope", "it holds only under something said elsewhere, or not said for sure; state it here")
 
 
 @dataclass(frozen=True)
@@ -64,264 +51,273 @@ class Reading:
     claim: Claim
     resolved: Resolved
     choices: Choices
-    doubt: str = ""  # if it holds only so, why that does not confirm the link
-    follows: Equation | None = None
+    scope: Scope
+    caveat: Caveat | None = None  # why it cannot confirm the link
+    follows: Equation | None = None  # an earlier equation that it assumes
 
 
-def readings(link: Link) -> Iterator[Reading | Unresolved]:
-    """The first is the one that a refutation must rest on. Readings that come to the same are left out."""
-    seen: set[tuple[object, ...]] = set()
-    link.tried.clear()
-    for reading in _Ranking(link).all():
-        key: tuple[object, ...] = (reading,)
-        if isinstance(reading, Reading):
-            key = (reading.claim.left, reading.claim.right, reading.claim.assumptions.conditions)
-        if key not in seen:
-            seen.add(key)
-            link.tried.extend([reading] if isinstance(reading, Reading) else [])
-            yield reading
+# A reading that is made only when it is wanted, with the caveat that it will have.
+Option = tuple[Caveat | None, Callable[[], "Reading | Unresolved | None"]]
 
 
-def without_definitions(link: Link) -> Reading | Unresolved:
-    """Plain algebra, for when a definition gets in the way of reading the link."""
-    return _Ranking(link).read(Choices(lambda definition: _has_matrix(definition.body)))
+class Readings:
+    def __init__(self, link: Link) -> None:
+        self.link, self.facts = link, link.facts
+        self.scope = scope = _with_sample_size(link.facts.sure, link.both)
+        uses = self.values if link.is_numeric else self.formulas
+        self.first = Choices(uses, link.log_base or scope.log_base or b.E, scope.layout or "denominator")
+        self.likeliest = self.read(self.first)
+        if "one_sample" in self._left_open:
+            self.first = replace(self.first, one_sample=True)
+            self.likeliest = self.read(self.first)
+
+    def confirming(self) -> Iterator[Reading]:
+        """The others that may confirm the link, the likelier first."""
+        return self._made(option for option in self._options() if not option[0])
+
+    def doubtful(self) -> Iterator[Reading]:
+        return self._made(option for option in self._options() if option[0])
+
+    def as_matrices(self, reading: Reading, symbols: list[Term]) -> Reading | Unresolved:
+        declared = {symbol.name: (Declaration(symbol, (OPEN, OPEN)),) for symbol in symbols}
+        scope = replace(reading.scope, declarations={**reading.scope.declarations, **declared})
+        return self.read(replace(reading.choices, scalars=False), scope)
+
+    def read(self, choices: Choices, scope: Scope | None = None, link: Link | None = None) -> Reading | Unresolved:
+        link, scope = link or self.link, scope or self.scope
+        is_bound = link.sign in "<≤>≥"
+        terms = (b.compare(link.left, link.sign, link.right),) if is_bound else (link.left, link.right)
+        resolved = resolve(scope, terms, choices, same_shape=not is_bound)
+        if isinstance(resolved, Unresolved):
+            return resolved
+        left, right = resolved.terms[0].args if is_bound else resolved.terms
+        spend(STEPS_PER_PART * sum(1 for _ in subterms(left, right)))
+        claim = Claim(left, link.sign, right, resolved.assumptions, scope.rounded, link.varying)
+        return Reading(claim, resolved, choices, scope)
+
+    # Which definitions are put in
+
+    def formulas(self, found: Definition) -> bool:
+        """A formula may be from far back, since two formulas do not agree by luck. A value or an alias may not."""
+        if self.facts.in_scope(found):
+            return found.supposed or not (found.solved or _is_plain_value(found))
+        narrows = is_value(found) or found.body.op == "sym" or found.supposed
+        return not (found.solved or found.doubtful or narrows or self._is_any_function(found))
+
+    def values(self, found: Definition) -> bool:
+        if self.formulas(found) or found.solved:
+            return self.formulas(found)
+        return is_value(found) and (self.facts.in_scope(found) or (self._is_particular and not found.supposed))
+
+    @cached_property
+    def _is_particular(self) -> bool:
+        sides = [side for side in (self.link.left, self.link.right) if is_closed(side)]
+        numbers = [part.number for part in subterms(*sides) if part.op == "num"]
+        return len(numbers) > 2 or any(n.denominator > 2 or n > MAX_COMMON_NUMBER for n in numbers)
+
+    def _is_any_function(self, found: Definition) -> bool:
+        """A rule with f on both sides is about any f, and not the one that another section worked with."""
+        name, sides = found.head.name, (self.link.left, self.link.right)
+        spellings = (name, names.function_name(name))
+        is_letter = found.head.op == "call" and len(spellings[1]) == 1 and spellings[1].islower()
+        return is_letter and all(any(part.name in spellings for part in subterms(side)) for side in sides)
+
+    # The other readings
+
+    @property
+    def _left_open(self) -> frozenset[str]:
+        first = self.likeliest
+        return first.resolved.open_choices if isinstance(first, Reading) else frozenset({"layout", "scalars"})
+
+    @property
+    def _used(self) -> tuple[Definition, ...]:
+        return self.likeliest.resolved.used if isinstance(self.likeliest, Reading) else ()
+
+    def _options(self) -> Iterator[Option]:
+        yield from self._nearer()
+        yield from self._conventions()
+        yield from self._notations()
+        yield from self._with_values()
+        yield from self._earlier_meanings()
+        yield from self._with_fewer_facts()
+        yield from self._with_equations()
+        yield from self._with_all_that_might_apply()
+
+    def _made(self, options: Iterable[Option]) -> Iterator[Reading]:
+        """Readings that come to the same are left out."""
+        seen = [self.likeliest.claim] if isinstance(self.likeliest, Reading) else []
+        for caveat, make in options:
+            if isinstance(reading := make(), Reading) and reading.claim not in seen:
+                seen.append(reading.claim)
+                yield replace(reading, caveat=caveat)
+
+    def _option(self, caveat: Caveat | None = None, scope: Scope | None = None, **changes: Any) -> Option:
+        return caveat, partial(self.read, replace(self.first, **changes), scope)
+
+    def _nearer(self) -> Iterator[Option]:
+        """Books reuse their letters, so shapes and formulas from a closed scope may be of something else."""
+        local = _with_sample_size(self.facts.view(View.LOCAL), self.link.both)
+        kin = {spell(names.family(name)) for name in self.link.names for spell in (str, names.twin, names.capital)}
+        old = self.scope.declarations.keys() - local.declarations.keys()
+        scopes = [local, self.scope] if any(names.family(name) in kin for name in old) else [self.scope]
+        used = self._used or filter(None, (found for _, found in reached(self.scope, self.link.both)))
+        sections = sorted({found.section for found in used if not self.facts.in_scope(found)}, reverse=True)
+        for scope in scopes:
+            for section in sections[:MAX_EARLIER]:
+                yield self._option(scope=scope, uses=self._since(section))
+        if len(scopes) > 1:
+            yield self._option(scope=local)
+
+    def _since(self, section: int) -> Uses:
+        return lambda found: self.first.uses(found) and (found.section > section or self.facts.in_scope(found))
+
+    def _conventions(self) -> Iterator[Option]:
+        link, left_open = self.link, self._left_open
+        if "layout" in left_open and not self.scope.layout and link.has_derivative:
+            yield self._option(layout="numerator")
+        if "log_base" in left_open:
+            settled = link.log_base or self.scope.log_base
+            shown = link.is_numeric or any(part.op == "pow" and part.args[0] in BASES for part in subterms(link.both))
+            for base in BASES if shown else BASES[:1]:
+                yield self._option(_OTHER_BASE if settled else None, log_base=base)
+        if "direct" in left_open:
+            chained = any(sum(part.op == "diff" for part in subterms(side)) > 1 for side in link.both.args)
+            yield self._option(None if chained else _DIRECT, direct=True)
+        if "scalars" in left_open and not (isinstance(self.likeliest, Unresolved) and _has_matrix(link.both)):
+            yield self._option(_SCALARS if len(capitals_in(link.both)) > 1 else None, scalars=True)
+
+    def _notations(self) -> Iterator[Option]:
+        doubts = dict(islice(self.link.doubts.items(), MAX_DOUBTS))
+        for flips in [[doubt] for doubt in doubts] + [list(doubts)] * (len(doubts) > 1):
+            yield None if all(map(doubts.get, flips)) else _NOTATION, partial(self._flipped, frozenset(flips))
+
+    def _flipped(self, flips: frozenset[str]) -> Reading | Unresolved | None:
+        link = self.link.reread(flips)
+        return self.read(self.first, link=link) if link else None
+
+    def _with_values(self) -> Iterator[Option]:
+        link, facts = self.link, self.facts
+        first = self.likeliest
+        terms = (first.claim.left, first.claim.right) if isinstance(first, Reading) else (link.both,)
+        keys = {key_of(part) for part in subterms(*terms, labels=True)} | link.names
+        keys |= {names.twin(key) for key in keys} | {names.family(key) for key in keys}
+        known = [found for key in keys for found in self.scope.definitions.get(key, ())]
+        if not any(found.solved or is_value(found) or not self.formulas(found) for found in known):
+            return
+        # A general formula must not pass because it happens to hold at the numbers of an example. So a
+        # value is put in only where the right side has put it in, or where its own paragraph is at work.
+        kept = {part.name for part, _ in reached(self.scope, link.right, values=True)}
+
+        def put_in(found: Definition) -> bool:
+            replaced = link.is_numeric or (found.head.name not in kept and not operators(link.right))
+            near = facts.place.number <= found.paragraph_end and not link.has_derivative
+            return self.formulas(found) or (self.values(found) and (replaced or near))
+
+        def solved(found: Definition) -> bool:
+            return found.solved and facts.in_scope(found)
+
+        at_solution = _AT_SOLUTION if link.has_derivative else None
+        yield self._option(uses=self.formulas if link.is_numeric else put_in)
+        yield self._option(at_solution, uses=lambda d: self.formulas(d) or (solved(d) and not is_value(d)))
+        yield self._option(
+            at_solution, uses=lambda d: put_in(d) or (solved(d) and (link.is_numeric or d.head.name not in kept))
+        )
+        yield self._option(_AT_VALUES, uses=lambda found: not found.solved)
+        yield self._option(_AT_VALUES, uses=lambda found: True)
+
+    def _earlier_meanings(self) -> Iterator[Option]:
+        """A name that was given a second meaning may be used in the first."""
+        doubtful = [found for found in self._used if found.doubtful]
+        if len(doubtful) > 1:
+            yield self._option(uses=lambda found: self.first.uses(found) and not found.doubtful)
+        for latest in sorted(self._used, key=lambda found: (not found.doubtful, -found.order))[: 2 * MAX_EARLIER]:
+            known = meanings(self.scope, latest.head)[:MAX_EARLIER]
+            for count in range(1, len(known) + latest.doubtful):
+                dropped = (latest, *known[:count])
+                uses = partial(_uses_but, self.first.uses, dropped)
+                yield self._option(None if latest.doubtful else _OUT_OF_SCOPE, uses=uses)
+
+    def _with_fewer_facts(self) -> Iterator[Option]:
+        """Plain algebra, for when a condition or a definition gets in the way."""
+        first = self.likeliest
+        plain = replace(self.scope, conditions=())
+        if self.scope.conditions and (isinstance(first, Unresolved) or first.claim.assumptions.conditions):
+            yield self._option(scope=plain)
+        if not self.link.has_derivative and (self._used or isinstance(first, Unresolved)):
+            yield None, partial(self._without_definitions, plain)
+
+    def _without_definitions(self, scope: Scope) -> Reading | None:
+        reading = self.read(replace(self.first, uses=lambda d: self.first.uses(d) and _has_matrix(d.body)), scope)
+        if not isinstance(reading, Reading):
+            return None
+        first = self.likeliest
+        named = subterms(first.claim.left, first.claim.right) if isinstance(first, Reading) else ()
+        arrays = {part.args[0].name for part in named if part.op == "named" and part.shape}
+        parts = subterms(reading.claim.left, reading.claim.right)
+        return None if any(part.name in arrays and not part.shape for part in parts) else reading
+
+    def _with_equations(self) -> Iterator[Option]:
+        link = self.link
+        recent = islice(self.facts.current(Equation), MAX_EQUATIONS) if not link.has_derivative else ()
+        tied = (
+            (equation, fact)
+            for equation, fact in recent
+            if ties(equation, link.names) and {equation.left, equation.right} != {link.left, link.right}
+        )
+        for equation, fact in islice(tied, MAX_EARLIER):
+            yield _caveat_of(equation, fact), partial(self._under, equation)
+
+    def _under(self, equation: Equation) -> Reading | Unresolved:
+        conditions = (*self.scope.conditions, b.compare(equation.left, "=", equation.right))
+        reading = self.read(self.first, replace(self.scope, conditions=conditions))
+        return replace(reading, follows=equation) if isinstance(reading, Reading) else reading
+
+    def _with_all_that_might_apply(self) -> Iterator[Option]:
+        possible = _with_sample_size(self.facts.view(View.POSSIBLE), self.link.both)
+        yield self._option(_OUT_OF_SCOPE, replace(possible, conditions=self.scope.conditions))
+        # Conditions from several scopes may contradict each other, so each is tried alone.
+        closed = [c for c in possible.conditions if c not in self.scope.conditions and free_names(c) & self.link.names]
+        for condition in closed[::-1][:MAX_EARLIER]:
+            yield self._option(_OUT_OF_SCOPE, replace(possible, conditions=(condition,)))
 
 
-def under_equation(link: Link, equation: Equation) -> Reading | Unresolved:
-    ranking = _Ranking(link)
-    return ranking.under(equation, Choices(ranking.formulas))
+def _caveat_of(equation: Equation, fact: Fact) -> Caveat | None:
+    if equation.faulty:
+        return "follows-a-fault", f"it holds only if line {equation.line} does, which fails"
+    return None if fact.sure else _OUT_OF_SCOPE
+
+
+def ties(equation: Equation, met: frozenset[str]) -> bool:
+    """Whether an equation constrains these names, with at most one other."""
+    own = {symbol.name for symbol in free_symbols(equation.left, equation.right)}
+    return len(own - met) <= 1 and bool(own & met)
+
+
+def capitals_in(term: Term) -> list[Term]:
+    """The symbols that are set as matrices customarily are."""
+    return [s for s in free_symbols(term) if names.is_bold(s.name) or names.is_capital(s.name)]
 
 
 def _has_matrix(term: Term) -> bool:
     return contains(term, "matrix", "transpose")
 
 
-class _Ranking:
-    def __init__(self, link: Link) -> None:
-        self.both = Term("row", (link.left, link.right))
-        self.link = _with_sample_size(link, self.both)
-        self.calculus = contains(self.both, "diff", "prime")
-        self.numeric = is_closed(link.left) or is_closed(link.right)
-
-    def formulas(self, definition: Definition) -> bool:
-        if definition in self.link.pinned:
-            return True
-        if self._is_old_example(definition):
-            return False
-        if definition.body.op == "sym" and definition.section < self.link.scope.section:
-            return False  # `X = v` in another section named a value, and no formula
-        return not definition.solved and (not is_value(definition) or _is_general(definition))
-
-    def values(self, definition: Definition) -> bool:
-        return definition in self.link.pinned or not (definition.solved or self._is_old_example(definition))
-
-    def _is_old_example(self, definition: Definition) -> bool:
-        """A rule with f on both sides is about any f, and not the one that another section worked with."""
-        name, link = definition.head.name, self.link
-        if not name.startswith(_GENERIC) or definition.section == link.scope.section:
-            return False
-        return all(
-            any(part.name in (name, name[0]) for part in subterms(side)) for side in (link.left, link.right)
-        )
-
-    def read(self, choices: Choices, link: Link | None = None, doubt: str = "") -> Reading | Unresolved:
-        link = link or self.link
-        if link.sign in ("=", "≈", "∝", "≠"):
-            resolved = resolve(link.scope, (link.left, link.right), choices)
-            sides = () if isinstance(resolved, Unresolved) else resolved.terms
-        else:
-            resolved = resolve(
-                link.scope, (b.compare(link.left, link.sign, link.right),), choices, same_shape=False
-            )
-            sides = () if isinstance(resolved, Unresolved) else resolved.terms[0].args
-        if isinstance(resolved, Unresolved):
-            return resolved
-        spend(STEPS_PER_PART * sum(1 for _ in subterms(*sides)))
-        claim = Claim(sides[0], link.sign, sides[1], resolved.assumptions, link.rounded, link.varying)
-        return Reading(claim, resolved, choices, doubt)
-
-    def all(self) -> Iterator[Reading | Unresolved]:
-        link, scope = self.link, self.link.scope
-        natural = self.calculus or contains(self.both, "integral", "antiderivative")
-        base = link.log_base or (b.E if natural or not self.numeric else scope.log_base) or b.E
-        first = Choices(self.values if self.numeric else self.formulas, base, scope.layout or "denominator")
-        principal = self.read(first)
-        if isinstance(principal, Reading) and "one_sample" in principal.resolved.open_choices:
-            first = replace(first, one_sample=True)
-            principal = self.read(first)
-        yield principal
-        yield from self._conventions(first, principal)
-        yield from self._other_notations(first)
-        yield from self._other_definitions(first, principal)
-        if isinstance(principal, Unresolved) and principal.code == "shape-unclear":
-            yield from self._without_old_shapes(first)
-        if not self.calculus:
-            yield from self._with_equations(first)
-
-    def _without_old_shapes(self, first: Choices) -> Iterator[Reading | Unresolved]:
-        """Books reuse their letters, so shapes that do not fit may belong to another passage."""
-        scope = replace(self.link.scope, declarations={}, properties={}, rows={})
-        for fresh in (scope, replace(scope, transposed=frozenset())):
-            reading = self.read(first, replace(self.link, scope=fresh))
-            if isinstance(reading, Reading):
-                scalar = not any(part.shape for part in subterms(reading.claim.left, reading.claim.right))
-                yield replace(reading, doubt=_SCALARS if scalar and _may_not_commute(self.both) else "")
-
-    def _conventions(self, first: Choices, principal: Reading | Unresolved) -> Iterator[Reading | Unresolved]:
-        scope = self.link.scope
-        failed = isinstance(principal, Unresolved)
-        left_open = (
-            {"layout", "scalars"} if isinstance(principal, Unresolved) else principal.resolved.open_choices
-        )
-        if "layout" in left_open and not scope.layout and self.calculus:
-            yield self.read(replace(first, layout="numerator"))
-        if "log_base" in left_open and not self.link.log_base:
-            doubled = any(part.op == "pow" and part.args[0] is b.TWO for part in subterms(self.both))
-            for base in (scope.log_base or (b.TWO if doubled else None), b.E):
-                if base and not self.numeric:
-                    yield self.read(replace(first, log_base=base))
-        if "direct" in left_open:
-            chained = any(_derivatives_in(side) > 1 for side in (self.link.left, self.link.right))
-            yield self.read(replace(first, direct=True), doubt="" if chained else _DIRECT)
-        if "scalars" in left_open and not (failed and _has_matrix(self.both)):
-            yield self.read(
-                replace(first, scalars=True), doubt=_SCALARS if _may_not_commute(self.both) else ""
-            )
-
-    def _other_notations(self, first: Choices) -> Iterator[Reading | Unresolved]:
-        doubts = list(self.link.doubts)[:MAX_DOUBTS]
-        for flips in [[doubt] for doubt in doubts] + [doubts] * (len(doubts) > 1):
-            if sides := self.link.reread(frozenset(flips)):
-                confirms = all(self.link.doubts[flip] for flip in flips)
-                flipped = replace(self.link, left=sides[0], right=sides[1])
-                yield self.read(first, flipped, "" if confirms else _NOTATION)
-
-    def _other_definitions(
-        self, first: Choices, principal: Reading | Unresolved
-    ) -> Iterator[Reading | Unresolved]:
-        scope = self.link.scope
-        if not scope.definitions:
-            return
-        used = principal.resolved.used if isinstance(principal, Reading) else ()
-        if self._has_other_meanings(principal):
-            yield from self._with_values(first, used)
-        yield from self._earlier_meanings(first, used)
-        if any(self.link.is_far(found.line) for found in used if found.line):
-            near = self.read(
-                replace(first, uses=lambda d: first.uses(d) and not (d.line and self.link.is_far(d.line)))
-            )
-            if (
-                isinstance(near, Reading)
-                and not near.resolved.unlinked
-                and near.claim.left.shape == _shape(principal)
-            ):
-                yield near
-
-    def _has_other_meanings(self, principal: Reading | Unresolved) -> bool:
-        sides = (
-            (principal.claim.left, principal.claim.right) if isinstance(principal, Reading) else (self.both,)
-        )
-        keys = {key_of(part) for part in subterms(*sides, labels=True)}
-        keys |= {names.twin(key) for key in keys} | {names.family(key) for key in keys}
-        definitions = self.link.scope.definitions
-        return any(found.solved or is_value(found) for key in keys for found in definitions.get(key, ()))
-
-    def _with_values(self, first: Choices, used: tuple[Definition, ...]) -> Iterator[Reading | Unresolved]:
-        # A general formula must not pass because it happens to hold at the numbers of an example.
-        general = not self.numeric and (self.calculus or any(not is_value(found) for found in used))
-        doubt = _AT_VALUES if general and not self._puts_numbers_in() else ""
-        yield self.read(replace(first, uses=self.formulas if self.numeric else self.values), doubt=doubt)
-        solved = replace(
-            first, uses=lambda found: self.formulas(found) or (found.solved and not is_value(found))
-        )
-        yield self.read(solved, doubt=_AT_SOLUTION if self.calculus else "")
-        yield self.read(
-            replace(first, uses=lambda found: found.solved or self.values(found)),
-            doubt=_AT_SOLUTION if self.calculus else doubt,
-        )
-
-    def _earlier_meanings(
-        self, first: Choices, used: tuple[Definition, ...]
-    ) -> Iterator[Reading | Unresolved]:
-        scope = self.link.scope
-        if sum(found.doubtful for found in used) > 1:
-            yield self.read(replace(first, uses=lambda found: first.uses(found) and not found.doubtful))
-        for latest in [found for found in used if found.doubtful][::-1][:MAX_EARLIER]:
-            dropped = [latest]
-            for _ in meanings(scope, latest.head)[:MAX_EARLIER]:
-                yield self.read(replace(first, uses=_except(first.uses, tuple(dropped))))
-                dropped = meanings(scope, latest.head)[: len(dropped) + 1]
-
-    def _puts_numbers_in(self) -> bool:
-        """Whether the right side has numbers in the place of all the symbols that have values."""
-        found = reached(self.link.scope, self.link.right, values=True)
-        return not any(definition and is_value(definition) for _, definition in found)
-
-    def _with_equations(self, first: Choices) -> Iterator[Reading | Unresolved]:
-        link = self.link
-        met = {part.name for part, _ in reached(link.scope, self.both)} if link.equations else set()
-        near = [e for e in link.equations if _ties(e, met) and {e.left, e.right} != {link.left, link.right}]
-        for equation in near[:MAX_EARLIER]:
-            yield self.under(equation, first)
-
-    def under(self, equation: Equation, choices: Choices) -> Reading | Unresolved:
-        link = self.link
-        conditions = (*link.scope.conditions, b.compare(equation.left, "=", equation.right))
-        reading = self.read(choices, replace(link, scope=replace(link.scope, conditions=conditions)))
-        return replace(reading, follows=equation) if isinstance(reading, Reading) else reading
+def _is_plain_value(found: Definition) -> bool:
+    """An explicit matrix gives its name a shape, and `P(A)` or `f(0)` has no other meaning."""
+    return is_value(found) and found.head.op == "sym" and not _has_matrix(found.body)
 
 
-def _with_sample_size(link: Link, both: Term) -> Link:
+def _uses_but(uses: Uses, dropped: tuple[Definition, ...], found: Definition) -> bool:
+    return uses(found) and found not in dropped
+
+
+def _with_sample_size(scope: Scope, both: Term) -> Scope:
     """A sum with no limits runs over the sample, if the link names its size: `Σ (x_i - μ) = Σ x_i - nμ`."""
     sizes = [name for name in _SAMPLE_SIZES if name in free_names(both)]
-    if not sizes or "i" in link.scope.ranges:
-        return link
-    bodies = [found.body for _, found in reached(link.scope, both) if found]
+    if not sizes or "i" in scope.ranges:
+        return scope
+    bodies = [found.body for _, found in reached(scope, both) if found]
     sums = [part for part in subterms(both, *bodies) if part.op in ("sum", "prod")]
     if not any(part.args[3] is OPEN for part in sums) or any(part.args[3].name in sizes for part in sums):
-        return link
-    return replace(
-        link, scope=replace(link.scope, ranges={**link.scope.ranges, "i": (b.ONE, b.sym(sizes[0]))})
-    )
-
-
-def _shape(reading: Reading | Unresolved) -> tuple[Term, ...]:
-    return reading.claim.left.shape if isinstance(reading, Reading) else ()
-
-
-def _ties(equation: Equation, met: set[str]) -> bool:
-    own = {symbol.name for symbol in free_symbols(equation.left, equation.right)}
-    return bool(own) and len(own - met) <= 1 and len(own & met) > 0
-
-
-def _except(
-    uses: Callable[[Definition], bool], dropped: tuple[Definition, ...]
-) -> Callable[[Definition], bool]:
-    return lambda definition: uses(definition) and definition not in dropped
-
-
-def _is_general(definition: Definition) -> bool:
-    """An explicit matrix gives its name a shape, and `P(A)` or `f(0)` has no other meaning."""
-    return _has_matrix(definition.body) or definition.head.op != "sym"
-
-
-def _derivatives_in(term: Term) -> int:
-    return sum(part.op == "diff" for part in subterms(term))
-
-
-def _may_not_commute(term: Term) -> bool:
-    letters = {name.split("_")[0] for name in free_names(term)}
-    return sum("mathbf" in name or name.lstrip("\\")[0].isupper() for name in letters) > 1
-
-
-def has_open_base(*terms: Term) -> bool:
-    return any(part.op == "log" and part.args[1] is OPEN for part in subterms(*terms))
-
-
-_DIRECT = "it holds only if the other named quantities are held fixed"
-_SCALARS = "it holds only if its symbols are scalars; say what their shapes are"
-_NOTATION = (
-    "it holds only under a less likely reading of its notation; brackets or a product sign would settle it"
-)
-_AT_VALUES = "it holds at the values given earlier, and not in general"
-_AT_SOLUTION = "it holds at the solution found earlier, and not in general"
+        return scope
+    return replace(scope, ranges={**scope.ranges, "i": (b.ONE, b.sym(sizes[0]))})

@@ -57,6 +57,7 @@ class Definition:
     doubtful: bool = False  # it may be a special case or a fault, so no refutation rests on it alone
     implied: bool = False  # no line states it: it is the argument that a chain rule passes through
     until: int = END  # the last sentence of its scope
+    paragraph_end: int = END
     supposed: bool = False  # the value of a case, as in "if y = 1", which binds general formulas too
 
 

@@ -18,8 +18,8 @@ _OF_SAMPLE = "^{(#)}"
 _LOSSES = tuple(map(sym, ("L", r"\mathcal{L}", "J", r"\ell", r"\mathrm{loss}", r"\mathrm{cost}", "E", "C")))
 
 
-def tentative_definitions(scope: Scope, terms: Sequence[Term], loss: Term | None) -> Iterator[Definition]:
-    """Doubtful ones, unless the text has shown its `loss` in a line such as `da = dL/da`."""
+def customary_definitions(scope: Scope, terms: Sequence[Term]) -> Iterator[Definition]:
+    """Doubtful ones, unless the text has shown its loss in a line such as `da = dL/da`."""
     if scope.definitions:
         yield from _for_each_sample(scope, terms)
     for symbol in subterms(*terms):
@@ -38,8 +38,8 @@ def tentative_definitions(scope: Scope, terms: Sequence[Term], loss: Term | None
             continue
         if body := _primed(scope, symbol):
             yield Definition(symbol, body, section=scope.section, doubtful=True)
-        elif body := _differential(scope, symbol, loss):
-            yield Definition(symbol, body, section=scope.section, doubtful=loss is None)
+        elif body := _differential(scope, symbol, scope.loss):
+            yield Definition(symbol, body, section=scope.section, doubtful=scope.loss is None)
 
 
 def _for_each_sample(scope: Scope, terms: Sequence[Term]) -> Iterator[Definition]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from derive.checker.walk.memory import Memory
 from derive.notation.syntax import Chain, Node, Unreadable
 from derive.reading.written.nodes import Unread
 from derive.reading.written.reader import Reader
 from derive.terms.term import Term, TooDeep
+
+ReaderFor = Callable[[Chain], Reader]
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,7 @@ class Side:
         )
 
 
-def reader_for(memory: Memory, chain: Chain) -> Reader:
-    return Reader(memory.lexicon, memory.scope, typed=chain.typed)
-
-
-def read_sides(memory: Memory, chain: Chain, earlier: Side | None) -> list[Side | None]:
+def read_sides(reader_for: ReaderFor, chain: Chain, earlier: Side | None = None) -> list[Side | None]:
     """A chain that opens with its sign goes on from the `earlier` side."""
     sides: list[Side | None] = []
     units = chain.units or ("",) * len(chain.members)
@@ -50,7 +48,7 @@ def read_sides(memory: Memory, chain: Chain, earlier: Side | None) -> list[Side 
         if node is None:
             sides.append(None if sides else earlier)
             continue
-        reader = reader_for(memory, chain)
+        reader = reader_for(chain)
         last = sides[-1] if sides else earlier
         reader.integrated = last.reader.integrated if last else None
         reader.guesses = chain.guessed

@@ -1,0 +1,77 @@
+"""Names on the left of a sign, and the definitions that they make."""
+
+from __future__ import annotations
+
+from derive.reading.definitions import CONSTANTS, is_closed, is_opaque, meanings, reached
+from derive.reading.resolve import names
+from derive.reading.scope import Definition, Scope
+from derive.terms.build import sym
+from derive.terms.fold import folded
+from derive.terms.probability import operators
+from derive.terms.term import Term
+from derive.terms.walk import free_names, free_symbols, subterms
+
+# Letters with a customary meaning
+_SIGMOID = r"\sigma(#)"
+_NEAR_CONSTANT = {"e": (2.5, 3), r"\pi": (3, 3.3)}
+
+
+def is_name(scope: Scope, term: Term, right: Term | None = None) -> bool:
+    """A symbol, `f(x)`, `P(A|B)`, or the square of an undefined symbol, as in `R² = ...`."""
+    undefined = term.name not in scope.definitions
+    if term.op == "sym":
+        return not (right and undefined and term.name in CONSTANTS and _is_value_of(term, right))
+    if term.op == "pow" and right:
+        base, exponent = term.args
+        known = [found for found in meanings(scope, base) if found.section == scope.section]
+        return exponent.number == 2 and base.op == "sym" and not known and base not in free_symbols(right)
+    if term.name.startswith("(#)"):  # an operation that we do not know, as in `(x)_+`
+        return False
+    return is_opaque(term) and not (term.name == _SIGMOID and undefined and term.args[0].op != "sym")
+
+
+def _is_value_of(constant: Term, right: Term) -> bool:
+    low, high = _NEAR_CONSTANT[constant.name]
+    number = folded(right)
+    return low < number.number < high if number.op == "num" else free_names(right) <= CONSTANTS
+
+
+def is_function_of_new_name(scope: Scope, left: Term, right: Term) -> bool:
+    """Whether the left side is like `logit(p)`, for a `p` that has no meaning yet."""
+    inner = left.args[0] if left.op in ("ln", "log", "logit") else None
+    if inner is None or inner.op not in ("sym", "call"):
+        return False
+    return not meanings(scope, inner) and inner.name not in free_names(right)
+
+
+def is_entry_of_defined(scope: Scope, head: Term) -> bool:
+    if head.op != "sym" or not any(index.op == "sym" for index in head.args):
+        return False
+    wholes = [whole for whole, _ in names.owners(head)]
+    spellings = (sym(spell(w.name), *w.args) for w in wholes for spell in (str, names.twin, names.capital))
+    return any(meanings(scope, whole) for whole in spellings)
+
+
+def definition_of(scope: Scope, head: Term, body: Term, *, solved: bool = False) -> Definition:
+    return Definition(head, body, _parameters(scope, head, body), solved=solved)
+
+
+def _parameters(scope: Scope, head: Term, body: Term) -> tuple[Term, ...]:
+    plain = [arg for arg in head.args if arg.op == "sym"]
+    if head.op == "sym":
+        # In `a_n = a_0 + n/2` the subscripts tell a posterior from a prior, and n is a count.
+        indices = [index for part in subterms(body) if part.op == "sym" for index in part.args]
+        labelled = any(index.op == "num" and not index.number for index in indices)
+        return tuple(
+            arg
+            for arg in plain
+            if not (arg.args or names.is_capital(arg.name) or is_closed(body) or (labelled and arg is sym("n")))
+        )
+    if head.op != "call" or not plain:
+        return ()
+    # `p(x)` is defined for every x, while `H(X)` is about one variable.
+    of_values = any(not names.is_capital(arg.name) and not names.is_word(arg.name) for arg in plain)
+    if operators(head) and operators(body) and not of_values:
+        return ()
+    used = {name for part, _ in reached(scope, body) for name in (part.name, names.family(part.name))}
+    return tuple(arg for arg in plain if {arg.name, names.twin(arg.name)} & used)

@@ -1,0 +1,185 @@
+"""A link: two sides, their sign, and all that may bear on whether it holds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from derive.reading.definitions import is_closed, is_same, meanings, reached
+from derive.reading.facts import Equation, Facts
+from derive.reading.heads import is_entry_of_defined, is_name
+from derive.reading.resolve.idioms import implied_definitions
+from derive.reading.scope import OPEN, Definition
+from derive.reading.shorthands import customary_definitions
+from derive.reading.sides import Side
+from derive.reading.stance import NEUTRAL, Stance
+from derive.terms import build as b
+from derive.terms.probability import operators
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names, free_symbols, rewrite, subterms
+
+UNREAD = Term("const", name="unread")  # stands for a side that is missing or was not read
+DEFINING = (":=", "=:", "←", "!=")
+ARROWS = ("⇒", "⇔")
+
+
+@dataclass(frozen=True)
+class Link:
+    """Across an arrow, the two sides are conditions."""
+
+    left: Term
+    sign: str
+    right: Term
+    facts: Facts
+    stance: Stance = NEUTRAL
+    sides: tuple[Side, ...] = ()  # as written
+    log_base: Term | None = None  # that of its chain's unit, as in "bits"
+    varying: tuple[Term, ...] = ()  # under "∝"
+    # Its chain
+    opening: Term | None = None  # the first member, unless this link is the first
+    earlier: Term | None = None  # the member before the left side
+    later: Term | None = None  # the member after the right side
+    after_given: bool = False
+    after_fault: bool = False
+    # The statements around it
+    premise: Equation | None = None  # the equation just before, which it may be a step from
+    conclusion: Term | None = None  # this equation with its alternatives, as in "x = 2 or x = 3"
+    proof_end: Link | None = None  # for a theorem's claim: the end of its proof, against its right side
+
+    def __contains__(self, stance: Stance) -> bool:
+        """Whether it has any of these."""
+        return bool(stance & self.stance)
+
+    @property
+    def is_first(self) -> bool:
+        return self.opening is None
+
+    @property
+    def is_unread(self) -> bool:
+        return UNREAD in (self.left, self.right)
+
+    @cached_property
+    def both(self) -> Term:
+        return Term("row", (self.left, self.right))
+
+    @cached_property
+    def is_plain_arithmetic(self) -> bool:
+        return is_closed(self.both)
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return is_closed(self.left) or is_closed(self.right)
+
+    @cached_property
+    def has_derivative(self) -> bool:
+        return contains(self.both, "diff", "prime")
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Of its symbols and functions, and of those in their definitions."""
+        return frozenset(part.name for part, _ in reached(self.facts.sure, self.both))
+
+    # A name on the left
+
+    @cached_property
+    def head(self) -> Term | None:
+        """The name that it may define. Later in a chain that is only a term like the `E[X]` of `μ = E[X] = 3`."""
+        left, right, scope = self.left, self.right, self.facts.sure
+        if self.sign not in ("=", "≈") or not is_name(scope, left, right):
+            return None
+        known = meanings(scope, left)
+        if self.is_first:
+            return left if self.sign == "=" or (is_closed(right) and not known) else None
+        same_function = left.op == right.op == "call" and left.name == right.name
+        if same_function or left.op == "pow" or any(map(self.facts.in_scope, known)):
+            return None
+        return left if self.after_given or (operators(left) and is_closed(right)) else None
+
+    @cached_property
+    def meanings(self) -> list[Definition]:
+        """What its head means so far, the latest first."""
+        known = meanings(self.facts.sure, self.head) if self.head else []
+        return [found for found in known if not found.solved]
+
+    @cached_property
+    def repeats(self) -> list[Definition]:
+        return [d for d in self.meanings if is_same(d.head, self.left) and is_same(d.body, self.right)]
+
+    @property
+    def is_update(self) -> bool:
+        head, body = self.head, self.right
+        return head is not None and head in subterms(body) and (head.op != "sym" or head.name in free_names(body))
+
+    @cached_property
+    def is_tied(self) -> bool:
+        """Whether something other than a definition of its own may fix the head."""
+        head, scope = self.left, self.facts.sure
+        inner = head.args[0] if head.op == "pow" else head
+        # A formula for a mass function, with no law to hold it to, can only define it.
+        fixed = scope.laws or operators(self.right) or is_closed(self.right)
+        return (
+            any(fixed or found.kind != "mass" for _, found in operators(head))
+            or is_entry_of_defined(scope, head)
+            or any(part is inner for part, _ in reached(scope, self.right))
+        )
+
+    @property
+    def solves(self) -> bool:
+        """Whether its left side is an unknown of the equation before it."""
+        known = free_symbols(self.premise.left, self.premise.right) if self.premise else ()
+        return self.left in known and Stance.INTRODUCED not in self
+
+    # Other ways to read it
+
+    @property
+    def doubts(self) -> dict[str, bool]:
+        """Each choice that the reader made, and whether its other reading may confirm."""
+        choices = dict.fromkeys(choice for side in self.sides[::-1] for choice in side.reader.doubts)
+        return {choice: all(side.reader.doubts.get(choice, True) for side in self.sides) for choice in choices}
+
+    def reread(self, flips: frozenset[str]) -> Link | None:
+        left, right = (side.reread(flips) for side in self.sides)
+        return self.between(left, right) if left and right else None
+
+    def between(self, left: Term, right: Term) -> Link:
+        left, right = _with_antiderivatives(left, right)
+        return replace(self, left=left, right=right)
+
+    def alone(self, left: Term, right: Term, sign: str = "=") -> Link:
+        """Other sides under the same facts, outside any chain."""
+        return Link(left, sign, right, self.facts, self.stance, log_base=self.log_base).between(left, right)
+
+
+def link_between(left: Side | None, sign: str, right: Side | None, facts: Facts) -> Link:
+    """Its facts have gained the meanings that custom gives to its names."""
+    sides = (left, right) if left and right else ()
+    first, second = (side.term if side and side.term else UNREAD for side in (left, right))
+    terms = _with_antiderivatives(first, second)
+    if sign == ":=" and UNREAD not in terms and not any(is_name(facts.sure, term) for term in terms):
+        # Between two expressions, ≡ claims an identity and ≐ a rounded value.
+        sign = "≈" if all(map(is_closed, terms)) else "="
+    if contains(Term("row", terms), "diff"):
+        facts = facts.granting(replace(d, implied=True) for d in implied_definitions(facts.sure, terms))
+    return Link(terms[0], sign, terms[1], facts.granting(customary_definitions(facts.sure, terms)), sides=sides)
+
+
+def _with_antiderivatives(left: Term, right: Term) -> tuple[Term, Term]:
+    """An integral with no limits is indefinite if its variable stays free, and else over everything."""
+    if not contains(left, "integral") and not contains(right, "integral"):
+        return left, right
+    free = free_names(left) | free_names(right)
+
+    def rule(part: Term) -> Term:
+        indefinite = part.op == "integral" and part.args[2] is OPEN and part.args[1].name in free
+        return b.antiderivative(*part.args[:2]) if indefinite and not operators(part) else part
+
+    return rewrite(left, rule), rewrite(right, rule)
+
+
+def varying_in(head: Term | None, right: Term) -> tuple[Term, ...]:
+    """Under ∝, what stands before the bar of `p(θ|x)`, or else every symbol that the right side kept."""
+    if head is None or not (head.op == "call" or head.op.startswith("probability.")):
+        return free_symbols(right)
+    slots = head.name[head.name.rfind("(") :].replace(";", "|").split("|")[0].count("#")
+    skipped = head.name[: head.name.rfind("(")].count("#")
+    return free_symbols(*head.args[skipped : skipped + slots]) or free_symbols(right)

@@ -1,0 +1,92 @@
+"""How the words of a sentence present one of its formulas."""
+
+from __future__ import annotations
+
+from enum import Flag, auto
+
+from derive.reading.prose import cues
+from derive.reading.prose.sentences import Statement
+
+
+class Stance(Flag):
+    # What it is put forward as
+    ASSERTED = auto()  # true for all values
+    DERIVED = auto()  # it follows a word such as "hence", or goes on from a chain
+    ASSUMED = auto()
+    DECLARED = auto()  # a bound or a range that claims nothing
+    CASE = auto()  # the "if y = 1" of its sentence
+    NEW = auto()  # its clause has a word such as "let", "now" or "instead"
+    INTRODUCED = auto()  # and that word stands straight before it
+    EXPLAINS = auto()  # after "where"
+    TO_SOLVE = auto()
+    MAYBE_TO_SOLVE = auto()  # words such as "must" and "the equation" bring in identities too
+    STATIONARY = auto()  # "setting this to zero"
+    PICKED = auto()  # one root of several
+    IN_STEP = auto()  # an arrow leads to it or leaves it
+    DENIED = auto()
+    QUESTIONED = auto()
+    # What qualifies it
+    CITING = auto()  # a fact is cited, which we may not have used
+    CONDITIONAL = auto()
+    UNREAD_CONDITION = auto()
+    APPROXIMATE = auto()
+    UP_TO_A_CONSTANT = auto()
+    OTHER_ARITHMETIC = auto()
+    # Where it stands
+    BARE = auto()  # in a sentence with no words
+    WORDED = auto()  # words lead to it
+    DISPLAYED = auto()
+    TYPED = auto()
+    CODE = auto()
+    FOREIGN = auto()  # in a language that has no table of cues
+
+
+NEUTRAL = Stance(0)
+
+
+def is_joint(lead: str) -> bool:
+    return not lead.strip(" ,，、;\n") or cues.is_only("and", lead) or cues.is_only("or", lead)
+
+
+def has_words(text: str) -> bool:
+    return any(map(str.isalpha, text))
+
+
+def stance_of(statement: Statement) -> Stance:
+    before, lead, chain = statement.before, statement.lead, statement.chain
+    clause = statement.after.split(cues.FORMULA)[0]
+    whole, around = f"{before} {cues.FORMULA} {statement.after}", f"{before} {clause}"
+    # A cue covers the formula that it leads to, and those that go on from it.
+    goes_on = is_joint(lead.replace(cues.FORMULA, "")) or cues.has("derive", lead)
+    introduction = before if goes_on else lead
+    for_all = cues.starts_with("always", before)
+    asked = statement.after.rstrip().endswith(("?", "？")) and not statement.after.rstrip().endswith("??")
+    solved = cues.has("solve", introduction) or any(cues.starts_with(c, clause) for c in ("solve", "only"))
+    found = {
+        Stance.ASSERTED: (cues.has("always", before) and not cues.ends_with("cites", lead))
+        or cues.starts_with("always", clause),
+        Stance.DERIVED: cues.has("derive", before if cues.is_only("and", lead) else lead),
+        Stance.ASSUMED: cues.has("assume", lead),
+        Stance.NEW: cues.has("define", lead),
+        Stance.INTRODUCED: cues.ends_with("define", lead),
+        Stance.EXPLAINS: cues.ends_with("explain", lead),
+        Stance.TO_SOLVE: (asked or solved) and not for_all,
+        Stance.MAYBE_TO_SOLVE: cues.has("maybe-solve", introduction) and not for_all,
+        Stance.STATIONARY: cues.has("zero", before),
+        Stance.PICKED: cues.has("picks", whole),
+        Stance.IN_STEP: bool(statement.arrow or statement.leads_on),
+        Stance.DENIED: cues.has("negate", before) or cues.has("negate", clause) or bool(set(clause) & set("✗❌")),
+        Stance.QUESTIONED: cues.has("warn", around),
+        Stance.CITING: cues.has("cites", whole),
+        Stance.CONDITIONAL: statement.is_conditional,
+        Stance.UNREAD_CONDITION: cues.has("suppose", before) or cues.starts_with("suppose", clause),
+        Stance.APPROXIMATE: cues.has("approximate", before) and not cues.has("always", before),
+        Stance.UP_TO_A_CONSTANT: cues.has("unnormalised", around),
+        Stance.OTHER_ARITHMETIC: cues.has("other-arithmetic", around),
+        Stance.BARE: not has_words(whole),
+        Stance.WORDED: has_words(lead),
+        Stance.DISPLAYED: chain.display,
+        Stance.TYPED: chain.typed,
+        Stance.CODE: chain.code,
+    }
+    return Stance(sum(flag.value for flag, applies in found.items() if applies))
