@@ -45,7 +45,7 @@ def approximately(claim: Claim, quick: bool = False) -> Finding:
     for variable in _scalars(claim.right):
         degree = _degree(claim.right, variable)
         if degree and _shrinks(claim, power(variable, num(degree)), variable, SCALE, _VANISHING):
-            return Holds(False, "expansion", f"right to order {degree} as {latex(variable)} → 0")
+            return Holds(None, "expansion", f"right to order {degree} as {latex(variable)} → 0")
     return _UNCONFIRMED
 
 
@@ -55,7 +55,7 @@ def _nearly(claim: Claim, fails: Fails) -> Finding:
         return _UNCONFIRMED
     share = max(abs(a - b) / max(abs(a), abs(b)) for a, b in paired(left, right) if a or b)
     if share <= NEAR_SHARE:
-        return Holds(False, "near", f"the sides differ by {shown(100 * share, 2)}%")
+        return Holds(None, "near", f"the sides differ by {shown(100 * share, 2)}%")
     return fails if share > FAR_SHARE else _UNCONFIRMED
 
 
@@ -73,7 +73,7 @@ def with_remainder(claim: Claim, quick: bool = False) -> Finding:
     if not _shrinks(bare, order, variable, scale, _ORDERS[remainder.name]):
         return _UNCONFIRMED
     return Holds(
-        False, "expansion", f"the remainder has that order as {latex(variable)} → {'0' if scale < 1 else '∞'}"
+        None, "expansion", f"the remainder has that order as {latex(variable)} → {'0' if scale < 1 else '∞'}"
     )
 
 

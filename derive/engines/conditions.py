@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice, product
 
 from derive.engines.findings import Open
-from derive.terms.build import COMPARISONS, sub
+from derive.kernel.claims import SIGNS
+from derive.terms.build import sub
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, subterms
 
-SIGNS = {op: sign for sign, op in COMPARISONS.items()}
 # Ways to satisfy one condition. No list of answers in a text is longer.
 MAX_BRANCHES = 32
 
@@ -83,13 +82,3 @@ def isolated(atom: Term) -> Term | None:
         if symbol.op == "sym" and symbol not in subterms(other):
             return symbol
     return None
-
-
-def truth(condition: Term, of_atom: Callable[[Term], bool | None]) -> bool | None:
-    """None where it turns on a comparison that has no value."""
-    if condition.op not in ("and", "or", "not"):
-        return of_atom(condition)
-    truths = [truth(part, of_atom) for part in condition.args]
-    deciding = condition.op == "or"
-    value = deciding if deciding in truths else None if None in truths else not deciding
-    return not value if condition.op == "not" and value is not None else value

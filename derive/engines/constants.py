@@ -59,7 +59,7 @@ def antiderivatives(claim: Claim, quick: bool = False) -> Finding:
     outside = [substitute(side, dict.fromkeys(integrals, ZERO)) for side in (claim.left, claim.right)]
     indefinite = any(integrals[0].args[1].name in free_names(side) for side in outside)
     if isinstance(finding, Fails) and indefinite and claim.sign == "=":
-        return Fails("derivatives-differ", "the derivatives of the two sides differ")
+        return replace(finding, code="derivatives-differ", message="the derivatives of the two sides differ")
     return finding if isinstance(finding, Open) else unlimited
 
 
@@ -90,7 +90,7 @@ def proportional(claim: Claim, quick: bool = False) -> Finding:
         finding = exactly(Claim(mul(left, moved_right), "=", mul(moved_left, right), assumptions), quick)
     varying = ", ".join(map(latex, claim.varying)) or "the symbols that the sides share"
     if isinstance(finding, Holds):
-        return Holds(finding.proved, "proportional", f"the ratio of the sides does not depend on {varying}")
+        return Holds(finding.proof, "proportional", f"the ratio of the sides does not depend on {varying}")
     if isinstance(finding, Open):
         return finding
     if not stated:
@@ -99,7 +99,7 @@ def proportional(claim: Claim, quick: bool = False) -> Finding:
         exactly(Claim(sub(left, right), "=", sub(moved_left, moved_right), assumptions), True), Holds
     ):
         return Open("additive-constant", "the sides differ by an added constant, and not by a factor")
-    return Fails("ratio-varies", f"the ratio of the sides depends on {varying}")
+    return replace(finding, code="ratio-varies", message=f"the ratio of the sides depends on {varying}")
 
 
 def _copy_of(name: str) -> str:

@@ -1,40 +1,58 @@
-"""Decides one reading of a link. A failure is cheap: `diagnose` explains the few that a user will see."""
+"""Decides one reading of a link. A failure is cheap: `diagnose` explains the few that a user will see.
+
+The modules for probability are imported by the first claim that needs them.
+"""
 
 from __future__ import annotations
 
-from derive.engines.approximations import approximately, remainders, with_remainder
+from typing import TYPE_CHECKING
+
+from derive.engines import algebra, diagnosis
 from derive.engines.budget import decided, quickly
-from derive.engines.constants import antiderivatives, proportional
-from derive.engines.diagnosis import diagnose
-from derive.engines.findings import Finding, Holds
-from derive.engines.identities import Decider, equation, inequality, unequal
-from derive.engines.optimum import has_optimum, optimum
+from derive.engines.findings import Fails, Finding, Holds
 from derive.terms.claims import Claim
-from derive.terms.walk import contains
+from derive.terms.probability import operators
 
-__all__ = ["decide", "diagnose", "holds_numerically"]
-
-_DECIDERS: dict[str, Decider] = {
-    "=": equation,
-    "≈": approximately,
-    "≠": unequal,
-    "∝": proportional,
-    **dict.fromkeys("<≤>≥", inequality),
-}
+if TYPE_CHECKING:
+    from derive.engines.probability.examination import Examined
 
 
 def decide(claim: Claim) -> Finding:
-    return decided(lambda: _decider(claim)(claim, False))
+    return decided(lambda: _finding(claim, quick=False))
 
 
 def holds_numerically(claim: Claim) -> bool:
     """At a few points, with no proof: enough to choose between readings, never to confirm one."""
-    return quickly(lambda: isinstance(_decider(claim)(claim, True), Holds), False)
+    return quickly(lambda: isinstance(_finding(claim, quick=True), Holds), False)
 
 
-def _decider(claim: Claim) -> Decider:
-    if has_optimum(claim):
-        return optimum
-    if contains(claim.left, "antiderivative") or contains(claim.right, "antiderivative"):
-        return antiderivatives
-    return with_remainder if remainders(claim) else _DECIDERS[claim.sign]
+def diagnose(claim: Claim, fails: Fails) -> Fails:
+    """The failure with a simple counterexample, and with the unstated fact that would excuse it, if any."""
+    if not (examined := as_probability(claim)):
+        return diagnosis.diagnose(claim, fails)
+    from derive.engines.probability.explanation import explained
+
+    return explained(examined, fails)
+
+
+def is_understood(claim: Claim) -> bool:
+    """Whether the laws of probability fix both sides, or both speak of the same random variables."""
+    if not (examined := as_probability(claim)):
+        return False
+    from derive.engines.probability import explanation
+
+    return explanation.is_understood(examined)
+
+
+def as_probability(claim: Claim, *, quick: bool = False) -> Examined | None:
+    """None if the claim holds no probability."""
+    if not operators(claim.left, claim.right):
+        return None
+    from derive.engines.probability.examination import remembered
+
+    return remembered(claim, quick)
+
+
+def _finding(claim: Claim, *, quick: bool) -> Finding:
+    examined = as_probability(claim, quick=quick)
+    return examined.finding if examined else algebra.finding(claim, quick)

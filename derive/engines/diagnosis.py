@@ -10,9 +10,10 @@ from derive.engines.findings import Fails
 from derive.engines.numbers import listed, shown_point
 from derive.engines.optimum import has_optimum
 from derive.evaluate.compare import compare, compare_at
-from derive.evaluate.outcomes import Agrees, Differs
+from derive.evaluate.outcomes import Agrees
 from derive.evaluate.points import sample_space
 from derive.evaluate.space import Space
+from derive.kernel.claims import counterexample
 from derive.terms.build import BINDERS, ONE
 from derive.terms.claims import Assumptions, Claim, Property
 from derive.terms.domains import POSITIVE, PROBABILITY, SIZE, Domain
@@ -41,13 +42,11 @@ def diagnose(claim: Claim, fails: Fails) -> Fails:
     slopes = differentiated(claim) or claim
     noun = "side" if slopes is claim else "side's derivative"
     exact = replace(slopes, sign=claim.sign.replace("≈", "="))
-    outcome = compare(exact, thorough=False)
-    if not isinstance(outcome, Differs):
-        outcome = compare(exact, thorough=True)
-    if isinstance(outcome, Differs):
-        where = f"at {shown_point(outcome.point)} " if outcome.point else ""
-        message = f"{where}the left {noun} is {outcome.left}, the right {noun} {outcome.right}"
-        fails = replace(fails, message=message, counterexample=outcome.point or None)
+    witness = fails.witness or counterexample(exact)
+    if witness and (values := witness.values):
+        where = f"at {shown_point(values.point)} " if values.point else ""
+        message = f"{where}the left {noun} is {values.left}, the right {noun} {values.right}"
+        fails = replace(fails, message=message, counterexample=values.point or None, witness=witness)
 
     def holds(assumptions: Assumptions) -> bool:
         narrowed = replace(exact, assumptions=assumptions)

@@ -1,18 +1,23 @@
-"""What a decider finds out about one reading of a link. `derive.policy.judge` makes verdicts of findings."""
+"""What a decider finds out about one reading of a link. `derive.policy` makes verdicts of findings."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from derive.kernel.certificates import Proof, Witness
 from derive.terms.term import Term
 
 
 @dataclass(frozen=True)
 class Holds:
-    proved: bool
+    proof: Proof | None
     code: str  # "identity", "arithmetic", "inequality", "equivalent-equations", ...
     message: str
+
+    @property
+    def proved(self) -> bool:
+        return self.proof is not None
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Fails:
     # It fails only where the text is silent: "true for x > 0", "true if A is symmetric".
     true_if: str = ""
     only_for_unstated_domain: bool = False
+    witness: Witness | None = field(default=None, compare=False)  # nothing is refuted without one
 
 
 @dataclass(frozen=True)

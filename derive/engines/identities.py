@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
 
 from derive.engines.decimals import is_rounded
 from derive.engines.findings import Fails, Finding, Holds, Open
 from derive.engines.numbers import is_closed
 from derive.engines.rounding import Fit, Rounding
-from derive.evaluate.compare import compare, compare_at
-from derive.evaluate.outcomes import Agrees, Differs, Outcome, Undecided
+from derive.evaluate.compare import compare_at
+from derive.evaluate.outcomes import Agrees, Undecided
 from derive.evaluate.points import sample
+from derive.kernel.certificates import Proof, Witness
+from derive.kernel.claims import EXACT_ARITHMETIC, checked, counterexample, proved, sampled, within
 from derive.terms.claims import Claim
 from derive.terms.walk import contains
 
@@ -21,8 +24,8 @@ ROUNDING_POINTS = 16
 # The second argument asks for a quick look, with few points and no proof.
 Decider = Callable[[Claim, bool], Finding]
 
-# A quick comparison searches as hard for its first point as a thorough one.
-_NO_POINT = ("nowhere-real", "unsampled-condition")
+# A decimal that agrees to this many places is right to any digits that are shown.
+NEGLIGIBLE = Fraction(1, 10**30)
 _KINKS = ("abs", "max", "min", "relu", "cases", "sign", "floor", "ceil")
 _ROUNDING_UNCLEAR = Open(
     "rounding-unclear", "the sides differ by a little more than rounding explains; show another digit"
@@ -31,36 +34,22 @@ _ROUNDING_UNCLEAR = Open(
 
 def exactly(claim: Claim, quick: bool = False) -> Finding:
     equation = claim.sign == "="
-    outcome = compare(claim, thorough=False)
     code = "identity" if equation else "inequality"
-    if isinstance(outcome, Agrees) and outcome.exact:
-        return Holds(True, "arithmetic" if equation else code, "exact arithmetic")
-    proof = None
-    if not quick:
-        outcome, proof = _pursued(claim, outcome)
+    outcome = sampled(claim, thorough=False) if quick else checked(claim)
+    if isinstance(outcome, Proof):
+        is_arithmetic = equation and outcome.method == EXACT_ARITHMETIC
+        return Holds(outcome, "arithmetic" if is_arithmetic else code, outcome.method)
     if isinstance(outcome, Undecided):
         return Open(outcome.code, outcome.message)
     if isinstance(outcome, Agrees):
-        tested = f"holds at {outcome.points} points" if outcome.points > 1 else "holds in high precision"
-        return Holds(bool(proof), code, proof or tested)
-    if proof:
-        return Open("back-ends-disagree", "a proof was found, yet the numbers differ; please report this")
+        return Holds(
+            None,
+            code,
+            f"holds at {outcome.points} points" if outcome.points > 1 else "holds in high precision",
+        )
     if equation:
-        return Fails("sides-differ", "the two sides differ")
-    return Fails("inequality-fails", "the inequality does not hold")
-
-
-def _pursued(claim: Claim, first: Outcome) -> tuple[Outcome, str | None]:
-    """A proof confirms only what the numbers agree with, and without one they must be thorough."""
-    if isinstance(first, Differs) or (isinstance(first, Undecided) and first.code in _NO_POINT):
-        return first, None
-    from derive.symbolic.prove import prove
-
-    if isinstance(first, Agrees):
-        proof = prove(claim)
-        return (first if proof else compare(claim, thorough=True)), proof
-    outcome = compare(claim, thorough=True)
-    return outcome, None if isinstance(outcome, Undecided) else prove(claim)
+        return Fails("sides-differ", "the two sides differ", witness=outcome)
+    return Fails("inequality-fails", "the inequality does not hold", witness=outcome)
 
 
 def equation(claim: Claim, quick: bool = False) -> Finding:
@@ -68,18 +57,26 @@ def equation(claim: Claim, quick: bool = False) -> Finding:
     exact = replace(claim, sign="=")
     rounded = is_rounded(claim.left) or is_rounded(claim.right)
     if is_closed(claim.left, claim.right):
-        return _arithmetic(claim, exactly(exact, quick or rounded), rounded)
+        return _arithmetic(claim, quick, rounded)
     finding = exactly(exact, quick)
     return _with_rounded_coefficients(exact, finding) if rounded and isinstance(finding, Fails) else finding
 
 
-def _arithmetic(claim: Claim, finding: Finding, rounded: bool) -> Finding:
+def _arithmetic(claim: Claim, quick: bool, rounded: bool) -> Finding:
+    exact = replace(claim, sign="=")
+    finding = exactly(exact, quick or rounded)
     if isinstance(finding, Open) or (isinstance(finding, Holds) and not rounded):
         return finding
-    fit = Fit.RIGHT if isinstance(finding, Holds) else Rounding(claim).fit()
+    if isinstance(finding, Holds):
+        proof = finding.proof or (None if quick else within(exact, NEGLIGIBLE) or proved(exact))
+        return Holds(proof, "arithmetic", "right to the digits shown")
+    rounding = Rounding(claim)
+    fit = rounding.fit()
     if fit == Fit.RIGHT:
-        return Holds(True, "arithmetic", "right to the digits shown")
-    return _ROUNDING_UNCLEAR if fit == Fit.UNCLEAR else Fails("wrong-number", "the two sides differ")
+        return Holds(
+            None if quick else within(exact, rounding.tolerance), "arithmetic", "right to the digits shown"
+        )
+    return _ROUNDING_UNCLEAR if fit == Fit.UNCLEAR else replace(finding, code="wrong-number")
 
 
 def _with_rounded_coefficients(claim: Claim, fails: Fails) -> Finding:
@@ -94,7 +91,7 @@ def _with_rounded_coefficients(claim: Claim, fails: Fails) -> Finding:
     # A fault may lie past a kink, where these points do not reach.
     smooth = not any(contains(side, *_KINKS) for side in (claim.left, claim.right))
     if min(fits) == Fit.RIGHT and smooth:
-        return Holds(False, "rounded-coefficients", "holds to the digits shown")
+        return Holds(None, "rounded-coefficients", "holds to the digits shown")
     return _ROUNDING_UNCLEAR
 
 
@@ -108,12 +105,15 @@ def inequality(claim: Claim, quick: bool = False) -> Finding:
 
 def unequal(claim: Claim, quick: bool = False) -> Finding:
     """With symbols, "≠" means "not equal in general"."""
-    outcome = compare(replace(claim, sign="="), thorough=not quick)
+    outcome = sampled(replace(claim, sign="="), thorough=not quick)
     closed = is_closed(claim.left, claim.right)
     if isinstance(outcome, Undecided):
         return Open(outcome.code, outcome.message)
-    if isinstance(outcome, Differs):
-        return Holds(closed, "sides-unequal", "the sides differ" + ("" if closed else " in general"))
+    if isinstance(outcome, Witness):
+        proof = proved(claim) if closed and not quick else None
+        return Holds(proof, "sides-unequal", "the sides differ" + ("" if closed else " in general"))
     if closed:
-        return Fails("sides-equal", "the two sides are equal")
+        return Fails(
+            "sides-equal", "the two sides are equal", witness=None if quick else counterexample(claim)
+        )
     return Open("sides-equal", "the two sides were equal at every point that was tried")

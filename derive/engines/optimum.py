@@ -15,6 +15,8 @@ from derive.engines.numbers import entries, shown, shown_point
 from derive.engines.objectives import Goal, is_likelihood, posed, variables_and_bounds
 from derive.evaluate.points import Point, sample
 from derive.evaluate.roots import roots
+from derive.kernel.certificates import Witness
+from derive.kernel.claims import witness_at
 from derive.terms import build as b
 from derive.terms.build import ONE, ZERO
 from derive.terms.claims import Assumptions, Claim
@@ -140,9 +142,9 @@ def _by_rivals(goal: Goal, value: Term, values: list[Term], points: list[Point],
     slopes = [_at(b.diff(goal.objective, variable), goal, values) for variable in goal.variables]
     inside = _with_value_inside(goal, values)
     if all(isinstance(exactly(Claim(slope, "=", ZERO, inside), quick), Holds) for slope in slopes):
-        return Holds(False, "optimum", "it is stationary, and no other value that was tried is better")
+        return Holds(None, "optimum", "it is stationary, and no other value that was tried is better")
     if lone and (found := entries(value)) and found[0] in _ends(goal.domain(lone)):
-        return Holds(False, "optimum", "it is on the boundary, and no other value that was tried is better")
+        return Holds(None, "optimum", "it is on the boundary, and no other value that was tried is better")
     return _UNCLEAR
 
 
@@ -233,7 +235,11 @@ def _rival(goal: Goal, values: list[Term], point: Point, distances: list[Fractio
                 for variable, place in zip(goal.variables, places, strict=True)
             }
             where = f"with {shown_point(data)}, " if data else ""
-            return Fails("not-the-optimum", f"{where}{shown_point(better)} does better", data | better)
+            witness = witness_at(
+                Claim(substitute(along, {_STEP: ZERO}), "≥", along), point.with_value(_STEP, distance)
+            )
+            message = f"{where}{shown_point(better)} does better"
+            return Fails("not-the-optimum", message, data | better, witness=witness)
     return None
 
 
@@ -277,11 +283,20 @@ def _by_search(goal: Goal, value: Term, point: Point) -> Finding | None:
         fit = equation(Claim(b.num(place), "=", value), True) if is_rounded(value) else None
         if _is_near(claimed, place) or isinstance(fit, Holds):
             where = "on the boundary" if place in _ends(goal.domain(goal.variables[0])) else "stationary"
-            return Holds(False, "optimum", f"it is {where}, and the best of all such points")
+            return Holds(None, "optimum", f"it is {where}, and the best of all such points")
         if isinstance(fit, Open):
             return fit
     better = {plain(goal.variables[0]): shown(places[0])}
-    return Fails("not-the-optimum", f"the optimum is at {shown_point(better)}", better)
+    witness = _beaten(goal.objective, goal, value, places[0], point)
+    return Fails("not-the-optimum", f"the optimum is at {shown_point(better)}", better, witness=witness)
+
+
+def _beaten(objective: Term, goal: Goal, value: Term, place: Fraction, point: Point) -> Witness | None:
+    """That the objective is higher at the place, or just inside it if it is an end, than at the value."""
+    domain = goal.domain(goal.variables[0])
+    inward = (place == domain.low) - (place == domain.high)
+    claimed, rival = (_at(objective, goal, [x]) for x in (value, b.num(place + inward * _HAIR**2)))
+    return witness_at(Claim(claimed, "≥", rival), point)
 
 
 def _same_optimum(goal: Goal, other: Term) -> Finding:
@@ -289,7 +304,7 @@ def _same_optimum(goal: Goal, other: Term) -> Finding:
     points = sample((goal.objective, other), goal.assumptions, DRAWS)
     orders = [list(_orders(goal, other, point)) for point in points]
     if points and all(len(order) >= DRAWS and all(order) for order in orders):
-        return Holds(False, "same-optimum", "the two objectives rank all values that were tried alike")
+        return Holds(None, "same-optimum", "the two objectives rank all values that were tried alike")
     if len(goal.variables) > 1 or goal.variables[0].shape or not points:
         return _UNCLEAR
     for point in points:
@@ -303,8 +318,11 @@ def _same_optimum(goal: Goal, other: Term) -> Finding:
             message = (
                 f"{where}the left optimum is at {name} = {shown(first[0])}, the right at {shown(second[0])}"
             )
-            return Fails("optima-differ", message, data or None)
-    return Holds(False, "same-optimum", "both are best at the same value")
+            witness = _beaten(other, goal, b.num(first[0]), second[0], point) or _beaten(
+                goal.objective, goal, b.num(second[0]), first[0], point
+            )
+            return Fails("optima-differ", message, data or None, witness=witness)
+    return Holds(None, "same-optimum", "both are best at the same value")
 
 
 def _orders(goal: Goal, other: Term, point: Point) -> Iterator[bool]:

@@ -63,6 +63,7 @@ class Rounding:
         if figures(claim.left) and not figures(claim.right):
             self.worked, self.result = claim.right, claim.left
         self.figures = figures(self.result)
+        self.tolerance = _NO_MOVE  # the widest gap that the roundings seen so far could explain
 
     def fit(self, point: Point | None = None) -> Fit | None:
         """The worst fit of any entry, or None if a side has no value."""
@@ -103,7 +104,7 @@ class Rounding:
         shown = self._figure(place)
         if shown is None or not self.closed:
             return Fit.APART
-        gap = abs(value - result)
+        gap, self.tolerance = abs(value - result), max(self.tolerance, shown.unit)
         if shown.whole:
             return self._whole(shown, value)
         truncated = gap < shown.unit and abs(value) > abs(result) and value * result >= 0
@@ -194,6 +195,8 @@ class Rounding:
         shown = self._figure(place) if self.closed else None
         gap, likely = value - result, [move for move in moves if move.likely]
         unit = shown.unit if shown and not shown.whole else _NO_MOVE
+        reach = sum((max(abs(move.away), abs(move.towards)) for move in likely), unit)
+        self.tolerance = max(self.tolerance, reach)
         own = _Move(-unit, unit) if result >= 0 else _Move(unit, -unit)
         rounded = [(move.away / 2, move.towards / 2) for move in (*likely, own)]
         truncated = [(move.away, _NO_MOVE) for move in (*likely, own)]

@@ -13,19 +13,18 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
-from derive.engines.conditions import NO_ROOT, VACUOUS, Step, atoms, claim_of, residual, truth
+from derive.engines.conditions import NO_ROOT, VACUOUS, Step, atoms, claim_of, residual
 from derive.engines.decimals import decimals
 from derive.engines.findings import Fails, Finding, Holds, Open
 from derive.engines.numbers import entries, listed, shown, shown_point
 from derive.engines.rounding import Fit, Rounding
 from derive.evaluate.arithmetic import rough
-from derive.evaluate.compare import compare_at
 from derive.evaluate.draws import tidy
 from derive.evaluate.failures import NoValue
-from derive.evaluate.outcomes import Agrees, Differs
 from derive.evaluate.points import Point, sample
 from derive.evaluate.roots import roots
 from derive.evaluate.sampler import Sampler
+from derive.kernel.steps import separating, truth, truth_at
 from derive.terms.build import num, sub
 from derive.terms.domains import Domain
 from derive.terms.functions import FUNCTIONS
@@ -111,9 +110,9 @@ def trials(step: Step, unknown: Term, point: Point) -> list[Trial]:
     tried = [_trial(step, unknown, value, at, generic=False) for value, at in sorted(found.items())]
     for answer in [trial for trial in tried if trial.rounded]:
         # The rounded number stands for this root, and is no further one.
-        written = [t for t in tried if _meets(step, step.conclusion, t.point)]
-        written = [t for t in written if not _meets(step, step.premise, t.point)]
-        if written and not _meets(step, step.conclusion, answer.point):
+        written = [t for t in tried if _meets(step.conclusion, t.point)]
+        written = [t for t in written if not _meets(step.premise, t.point)]
+        if written and not _meets(step.conclusion, answer.point):
             tried.remove(min(written, key=lambda trial: abs(trial.value - answer.value)))
     between = _between([trial.value for trial in tried], domain)
     return tried + [_trial(step, unknown, v, point.with_value(unknown, v), generic=True) for v in between]
@@ -162,7 +161,7 @@ def _simplest(low: Fraction, high: Fraction) -> Fraction:
 
 def _trial(step: Step, unknown: Term, value: Fraction, point: Point, *, generic: bool) -> Trial:
     def exact(atom: Term) -> bool | None:
-        return _holds_at(step, atom, point)
+        return truth_at(atom, point)
 
     names = free_names(step.premise) | free_names(step.conclusion)
     stated = [
@@ -171,12 +170,12 @@ def _trial(step: Step, unknown: Term, value: Fraction, point: Point, *, generic:
     if not all(truth(condition, exact) for condition in stated):
         return Trial(value, point, None, None, generic)
     premise, conclusion = truth(step.premise, exact), truth(step.conclusion, exact)
-    if generic or not _meets(step, step.premise, point):
+    if generic or not _meets(step.premise, point):
         return Trial(value, point, premise, conclusion, generic)
     fits = {
         atom: fit
         for atom in atoms(step.conclusion)
-        if decimals(atom) and _holds_at(step, atom, point, "=") is False
+        if decimals(atom) and _are_equal(atom, point) is False
         if (fit := _fit(step, atom, unknown, value, point))
     }
     if fits and (premise or all(atom.op != "eq" for atom in fits)):
@@ -185,20 +184,13 @@ def _trial(step: Step, unknown: Term, value: Fraction, point: Point, *, generic:
     return Trial(value, point, premise, conclusion, generic)
 
 
-def _meets(step: Step, condition: Term, point: Point) -> bool:
+def _meets(condition: Term, point: Point) -> bool:
     """Whether the two sides of any of its comparisons are equal at the point."""
-    return any(_holds_at(step, atom, point, "=") for atom in atoms(condition))
+    return any(_are_equal(atom, point) for atom in atoms(condition))
 
 
-def _holds_at(step: Step, atom: Term, point: Point, sign: str = "") -> bool | None:
-    equal = compare_at(claim_of(atom, step.assumptions, "="), point)
-    if not isinstance(equal, Agrees | Differs):
-        return None
-    if sign or atom.op == "eq":
-        return isinstance(equal, Agrees)
-    if isinstance(equal, Agrees):
-        return atom.op in ("le", "ge")
-    return atom.op == "ne" or isinstance(compare_at(claim_of(atom, step.assumptions), point), Agrees)
+def _are_equal(atom: Term, point: Point) -> bool | None:
+    return truth_at(Term("eq", atom.args), point)
 
 
 def _fit(step: Step, atom: Term, unknown: Term, value: Fraction, point: Point) -> Fit | None:
@@ -221,7 +213,9 @@ def _compared(step: Step, unknown: Term, tried: list[Trial], parametric: bool) -
         others = _others(step, trial, unknown) if parametric else {}
         where = f"at {shown_point(others)}, the value " if others else ""
         message = f"{where}{_named(unknown, [trial])} satisfies the {solves} but not the {but_not}"
-        return Fails(code, message, {**others, latex(unknown): shown(trial.value)})
+        met, unmet = (step.premise, step.conclusion)[:: 1 if trial.premise else -1]
+        witness = separating(met, unmet, step.assumptions, trial.point)
+        return Fails(code, message, {**others, latex(unknown): shown(trial.value)}, witness=witness)
 
     if any(trial.rounded == Fit.UNCLEAR for trial in kept):
         return Open("rounding-unclear", "the answer is off by a little more than rounding explains")
@@ -244,11 +238,11 @@ def _compared(step: Step, unknown: Term, tried: list[Trial], parametric: bool) -
         return Open("loses-solution", f"the conclusion leaves out {_named(unknown, lost)}")
     if lost:
         at = f" at {shown_point(_others(step, lost[0], unknown))}" if parametric else ""
-        return Holds(False, "loses-solution", f"it keeps a solution, and loses {_named(unknown, lost)}{at}")
+        return Holds(None, "loses-solution", f"it keeps a solution, and loses {_named(unknown, lost)}{at}")
     if gained:
-        return Holds(False, "implication", "every solution of the premise satisfies the conclusion")
+        return Holds(None, "implication", "every solution of the premise satisfies the conclusion")
     digits = ", to the digits shown" * any(trial.rounded for trial in kept)
-    return Holds(False, "same-solutions", f"both have the same solutions{digits}")
+    return Holds(None, "same-solutions", f"both have the same solutions{digits}")
 
 
 def _others(step: Step, trial: Trial, unknown: Term) -> dict[str, str]:

@@ -8,22 +8,24 @@ from fractions import Fraction
 from functools import partial
 
 from derive.engines.budget import decided, quickly
-from derive.engines.conditions import NO_ROOT, SIGNS, Step, atoms, claim_of, supposing
+from derive.engines.conditions import NO_ROOT, Step, atoms, branches, claim_of, supposing
 from derive.engines.decide import decide, diagnose, holds_numerically
 from derive.engines.decimals import decimals, figure
 from derive.engines.diagnosis import unstated_domain
 from derive.engines.findings import Fails, Finding, Holds, Open, Repair
-from derive.engines.identities import exactly
+from derive.engines.identities import equation, exactly
 from derive.engines.numbers import entries, is_closed, paired
 from derive.engines.repairs.search import Candidate, as_shown, edits_of, search
 from derive.engines.repairs.sites import Site
 from derive.engines.solutions import by_solution_sets, trials
-from derive.engines.step_proofs import by_exact_solutions, by_factor
 from derive.engines.systems import by_sampling
 from derive.evaluate.compare import compare_at
-from derive.evaluate.outcomes import Agrees, Differs, Outcome
+from derive.evaluate.outcomes import Agrees, Differs
 from derive.evaluate.points import Point, sample, sample_space
 from derive.evaluate.space import Space
+from derive.kernel.certificates import Proof
+from derive.kernel.claims import SIGNS
+from derive.kernel.steps import by_factor, by_roots
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, substitute, subterms
@@ -49,8 +51,8 @@ def _decide(step: Step, unknown: Term | None) -> Finding:
     if premise.op in SIGNS and conclusion.op in SIGNS and is_closed(premise, conclusion):
         return _between_numbers(step)
     # A factor may have a pole at a root, which only an equivalence in one unknown is expected to mind.
-    outcomes = _screened(premise, conclusion, assumptions)
-    proof = None if outcomes is None else _by_checked_factor(replace(step, both_ways=True), outcomes)
+    points = _screened(premise, conclusion, assumptions)
+    proof = None if points is None else _by_factor(replace(step, both_ways=True), points)
     if proof and not (both_ways and len(step.symbols) == 1) and premise.op == "eq":
         return proof
     finding, unknown = _by_numbers(step, unknown)
@@ -60,25 +62,25 @@ def _decide(step: Step, unknown: Term | None) -> Finding:
         return proof
     if not both_ways and (same := _by_substitution(step)) and (same.proved or isinstance(finding, Open)):
         return same
-    if isinstance(finding, Holds) and unknown and by_exact_solutions(step, unknown, finding):
-        return replace(finding, proved=True)
+    if isinstance(finding, Holds) and unknown:
+        return replace(finding, proof=_by_exact_solutions(step, unknown, finding))
     return finding
 
 
 def follows_by_factor(premise: Term, conclusion: Term, assumptions: Assumptions) -> Holds | None:
     """Whether one is the other with terms moved across, times a factor that is never 0."""
-    outcomes = quickly(lambda: _screened(premise, conclusion, assumptions), None)
-    if outcomes is None:
+    points = quickly(lambda: _screened(premise, conclusion, assumptions), None)
+    if points is None:
         return None
-    check = partial(_by_checked_factor, Step(premise, conclusion, assumptions, both_ways=True), outcomes)
-    if not any(isinstance(outcome, Agrees) for outcome in outcomes):
+    check = partial(_by_factor, Step(premise, conclusion, assumptions, both_ways=True), points)
+    if not points:
         return quickly(check, None)
     finding = decided(lambda: check() or NO_ROOT)
     return finding if isinstance(finding, Holds) else None
 
 
-def _screened(premise: Term, conclusion: Term, assumptions: Assumptions) -> list[Outcome] | None:
-    """The conclusion at a point of the premise, if one comes easily. None if no factor can join the two."""
+def _screened(premise: Term, conclusion: Term, assumptions: Assumptions) -> list[Point] | None:
+    """A point that satisfies both, if one comes easily. None if no factor can join the two."""
     if (
         premise.op not in SIGNS
         or conclusion.op not in SIGNS
@@ -88,20 +90,38 @@ def _screened(premise: Term, conclusion: Term, assumptions: Assumptions) -> list
     if not free_names(premise) & free_names(conclusion):
         return None
     step, claim = Step(premise, conclusion, assumptions, both_ways=True), claim_of(conclusion, assumptions)
-    outcomes = [compare_at(claim, point) for point in _points_on_premise(step, 1)]
-    if any(isinstance(outcome, Differs) for outcome in outcomes) or _is_identity(conclusion, assumptions):
+    outcomes = [(point, compare_at(claim, point)) for point in _points_on_premise(step, 1)]
+    if any(isinstance(outcome, Differs) for _, outcome in outcomes) or _is_identity(conclusion, assumptions):
         return None
-    return outcomes
+    return [point for point, outcome in outcomes if isinstance(outcome, Agrees)]
 
 
-def _by_checked_factor(step: Step, outcomes: list[Outcome]) -> Holds | None:
-    if not (reason := by_factor(step)):
+def _by_factor(step: Step, points: list[Point]) -> Holds | None:
+    proof = by_factor(
+        step.premise, step.conclusion, step.assumptions, lambda: points or _roots_of_premise(step)
+    )
+    return Holds(proof, "equivalent-equations", proof.method) if proof else None
+
+
+def _by_exact_solutions(step: Step, unknown: Term, finding: Holds) -> Proof | None:
+    """Whether what the numbers found follows from solving the equations exactly."""
+    conditions = (step.premise, step.conclusion)
+    if any(atom.op != "eq" for atom in step.atoms) or any(
+        len(b) > 1 for c in conditions for b in branches(c)
+    ):
         return None
-    claim = claim_of(step.conclusion, step.assumptions)
-    outcomes = outcomes or [compare_at(claim, point) for point in _roots_of_premise(step)]
-    if any(isinstance(outcome, Differs) for outcome in outcomes):
-        return None
-    return Holds(any(isinstance(outcome, Agrees) for outcome in outcomes), "equivalent-equations", reason)
+
+    def to_the_digits(claim: Claim) -> Proof | None:
+        found = equation(claim)
+        return found.proof if isinstance(found, Holds) else None
+
+    def implies(first: Term, second: Term) -> Proof | None:
+        return by_roots(atoms(first), atoms(second), unknown, step.assumptions, to_the_digits)
+
+    if finding.code == "loses-solution":
+        return implies(step.conclusion, step.premise)
+    forward = implies(step.premise, step.conclusion)
+    return implies(step.conclusion, step.premise) if forward and step.both_ways else forward
 
 
 def find_step_repairs(
@@ -250,5 +270,5 @@ def _by_substitution(step: Step) -> Holds | None:
             claim = claim_of(substitute(step.conclusion, {old: new}), step.assumptions)
             finding = exactly(claim)
             if isinstance(finding, Holds) and not _is_identity(step.conclusion, step.assumptions):
-                return Holds(finding.proved, "same-operation", "it follows by putting one side for the other")
+                return Holds(finding.proof, "same-operation", "it follows by putting one side for the other")
     return None

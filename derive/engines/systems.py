@@ -6,7 +6,6 @@ from typing import Literal
 
 from derive.engines.conditions import (
     NO_ROOT,
-    SIGNS,
     VACUOUS,
     Step,
     atoms,
@@ -19,9 +18,10 @@ from derive.engines.decimals import figures, is_rounded
 from derive.engines.findings import Fails, Finding, Holds, Open
 from derive.engines.identities import equation
 from derive.engines.numbers import shown_point
-from derive.evaluate.compare import compare
-from derive.evaluate.outcomes import Agrees, Differs
+from derive.evaluate.outcomes import Agrees
 from derive.evaluate.points import sample
+from derive.kernel.certificates import Proof, Witness
+from derive.kernel.claims import SIGNS, sampled
 from derive.terms.build import ONE
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.term import Term
@@ -29,7 +29,7 @@ from derive.terms.term import Term
 
 def by_sampling(step: Step) -> Finding:
     if all(atom.op == "eq" for atom in atoms(step.conclusion)) and all(
-        isinstance(compare(claim, thorough=False), Agrees)
+        isinstance(sampled(claim, thorough=False), Agrees | Proof)
         for claim in _claims(step.conclusion, step.assumptions)
     ):
         return VACUOUS
@@ -37,14 +37,14 @@ def by_sampling(step: Step) -> Finding:
     if forward is None:
         return NO_ROOT
     if forward is True and not step.both_ways and step.conclusion.op != "or":
-        return Holds(False, "implication", "every solution of the premise satisfies the conclusion")
+        return Holds(None, "implication", "every solution of the premise satisfies the conclusion")
     backward = _implies(step.conclusion, step.premise, step.assumptions)
     if forward is True:
         if backward is True:
-            return Holds(False, "same-solutions", "both have the same solutions")
+            return Holds(None, "same-solutions", "both have the same solutions")
         if backward is not None and (step.both_ways or _lists_whole_answers(step)):
             return _fails("gains-solution", backward, "conclusion", "premise")
-        return NO_ROOT if step.both_ways else Holds(False, "implication", "every solution is among these")
+        return NO_ROOT if step.both_ways else Holds(None, "implication", "every solution is among these")
     if step.both_ways or any(atom.op != "eq" for atom in atoms(step.premise)):
         return _fails(
             "loses-solution" if backward is True else "step-fails", forward, "premise", "conclusion"
@@ -54,7 +54,7 @@ def by_sampling(step: Step) -> Finding:
             return Open(
                 "special-case", "the conclusion is one way to satisfy the premise, but not the only way"
             )
-        return Holds(False, "loses-solution", f"it keeps a solution, and loses {shown_point(forward.point)}")
+        return Holds(None, "loses-solution", f"it keeps a solution, and loses {shown_point(forward.point)}")
     return NO_ROOT if backward is None else _fails("step-fails", forward, "premise", "conclusion")
 
 
@@ -66,21 +66,21 @@ def _claims(condition: Term, assumptions: Assumptions) -> list[Claim]:
     ]
 
 
-def _implies(first: Term, second: Term, assumptions: Assumptions) -> Differs | Literal[True] | None:
+def _implies(first: Term, second: Term, assumptions: Assumptions) -> Witness | Literal[True] | None:
     """True, a counterexample, or None if the first could not be solved."""
     known = True
     for branch in branches(first):
         for claim in _claims(second, supposing(assumptions, *branch)):
-            outcome = compare(claim, thorough=True)
-            if isinstance(outcome, Differs) and claim.sign == "=" and is_rounded(second):
+            outcome = sampled(claim, thorough=True)
+            if isinstance(outcome, Witness) and claim.sign == "=" and is_rounded(second):
                 finding = equation(claim, True)
                 if isinstance(finding, Fails):
                     return outcome
                 known = known and isinstance(finding, Holds)
-            elif isinstance(outcome, Differs) and not (is_rounded(first) and _is_answer(branch)):
+            elif isinstance(outcome, Witness) and not (is_rounded(first) and _is_answer(branch)):
                 return outcome
             else:
-                known = known and isinstance(outcome, Agrees)
+                known = known and isinstance(outcome, Agrees | Proof)
     return True if known else None
 
 
@@ -89,9 +89,11 @@ def _is_answer(branch: list[Term]) -> bool:
     return all(figures(atom.args[1]) and isolated(atom) for atom in branch)
 
 
-def _fails(code: str, witness: Differs, solves: str, but_not: str) -> Fails:
+def _fails(code: str, witness: Witness, solves: str, but_not: str) -> Fails:
     point = witness.point
-    return Fails(code, f"{shown_point(point)} satisfies the {solves} but not the {but_not}", point)
+    return Fails(
+        code, f"{shown_point(point)} satisfies the {solves} but not the {but_not}", point, witness=witness
+    )
 
 
 def _lists_whole_answers(step: Step) -> bool:

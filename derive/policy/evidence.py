@@ -10,10 +10,11 @@ import math
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from derive.engines.decide import decide, holds_numerically, is_understood
 from derive.engines.findings import Holds, Repair
 from derive.engines.numbers import is_closed, listed
 from derive.engines.optimum import is_spelt_out
-from derive.engines.probability.deciding import decide, find_repairs, holds_numerically, is_understood
+from derive.engines.repairs.search import find_repairs
 from derive.evaluate.screen import Screen
 from derive.reading.definitions import is_opaque, is_value, reached
 from derive.reading.readings import REACH, Link, Reading

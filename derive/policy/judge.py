@@ -7,9 +7,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from derive.engines.budget import OVER_LIMIT, Exhausted, allowance
+from derive.engines.decide import decide, diagnose, holds_numerically
 from derive.engines.findings import Fails, Finding, Holds, Open, Repair
 from derive.engines.numbers import entries, is_closed
-from derive.engines.probability.deciding import decide, diagnose, find_repairs, holds_numerically
+from derive.engines.repairs.search import find_repairs
 from derive.policy.evidence import Setting, never_equal, understanding
 from derive.policy.verdicts import Verdict
 from derive.reading.readings import Link, Reading, readings, without_definitions

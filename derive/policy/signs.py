@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from derive.engines import decide as ordinary
+from derive.engines import algebra as ordinary
+from derive.engines import decide as chance
 from derive.engines.budget import DECISION_STEPS, Exhausted
+from derive.engines.diagnosis import diagnose
 from derive.engines.findings import Fails, Finding, Holds, Repair
-from derive.engines.probability import deciding as chance
 from derive.engines.repairs.search import Candidate, edits_of, not_ruled_out, verified
 from derive.evaluate.screen import Screen
 from derive.policy.judge import Judgement, refuted
@@ -43,7 +44,7 @@ def flipped_sign(link: Link) -> Judgement | None:
         if reading.follows and any(_repeats(claim, repair) for repair in repairs):
             continue  # two equations of a system may well differ by a sign
         if repairs and isinstance(fails := ordinary.decide(claim), Fails):
-            return _refuted(ordinary.diagnose(claim, fails), reading, repairs)
+            return _refuted(diagnose(claim, fails), reading, repairs)
     for reading in candidates[:1] + candidates[1:][-1:]:
         claim = reading.claim
         if not operators(claim.left, claim.right) or meter().spent > ALL_LOOKS_STEPS + LOOK_STEPS:

@@ -56,20 +56,6 @@ def test_an_identity_is_proved():
     assert decide(claim("(x + 1)*(x - 1) = x^2 - 1")).proved
 
 
-def test_a_proof_that_the_numbers_contradict_is_open(monkeypatch):
-    from derive.engines import identities
-    from derive.evaluate.outcomes import Undecided
-
-    compare = identities.compare
-    monkeypatch.setattr("derive.symbolic.prove.prove", lambda claim: "a faulty proof")
-    monkeypatch.setattr(
-        identities,
-        "compare",
-        lambda c, thorough: compare(c, thorough=True) if thorough else Undecided("", ""),
-    )
-    assert decide(claim("x + 1 = x")).code == "back-ends-disagree"
-
-
 @pytest.mark.parametrize(
     ("text", "kind"),
     [

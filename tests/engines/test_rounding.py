@@ -85,7 +85,7 @@ def test_careless_rounding_is_neither_confirmed_nor_refuted(text):
 
 @pytest.mark.parametrize("text", ["x/3 = 0.333*x", "0.333*x = x/3", "exp(0.23*d) = 1.25^d"])
 def test_rounded_coefficients_hold_but_are_not_proved(text):
-    assert decide(claim(text)) == Holds(False, "rounded-coefficients", "holds to the digits shown")
+    assert decide(claim(text)) == Holds(None, "rounded-coefficients", "holds to the digits shown")
 
 
 def test_a_worked_out_operand_may_hide_digits_and_a_given_one_may_not():

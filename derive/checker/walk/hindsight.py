@@ -7,7 +7,7 @@ from dataclasses import replace
 from derive.checker.walk.links import Checked, link_of
 from derive.checker.walk.progress import Progress
 from derive.engines.findings import Fails
-from derive.engines.probability.deciding import find_repairs
+from derive.engines.repairs.search import find_repairs
 from derive.policy.evidence import Setting
 from derive.policy.judge import Judgement, examine, explained, judge, unknown
 from derive.reading.readings import Link

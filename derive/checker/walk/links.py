@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from derive.checker.walk.cases import Case
 from derive.checker.walk.memory import Memory
 from derive.checker.walk.sides import Side
-from derive.engines.probability.deciding import holds_numerically
+from derive.engines.decide import holds_numerically
 from derive.notation.syntax import Arrow, Sign
 from derive.policy.judge import Judgement, spare_work
 from derive.reading.definitions import define, is_closed, meanings

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from derive.checker.walk.links import with_antiderivatives
 from derive.checker.walk.sides import Side
+from derive.engines.decide import holds_numerically
 from derive.engines.findings import Repair
-from derive.engines.probability.deciding import holds_numerically
 from derive.notation.stream import parse_formula
 from derive.notation.syntax import Chain
 from derive.reading.readings import Link, Reading

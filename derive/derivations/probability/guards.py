@@ -7,8 +7,9 @@ from fractions import Fraction
 
 from derive.derivations.probability.calls import Call
 from derive.derivations.surface import Stuck
+from derive.engines.decide import holds_numerically
 from derive.engines.numbers import entries, is_closed
-from derive.engines.probability.deciding import closed_form, holds_numerically
+from derive.engines.probability.examination import closed_form
 from derive.evaluate.probability.known import ROUNDING
 from derive.reading.probability.laws import ROW_SEPARATOR, UNLIKELY, Laws, covers
 from derive.terms.claims import Assumptions, Claim

@@ -13,8 +13,9 @@ from derive.derivations.probability.identities import REDUCTIONS, Identities
 from derive.derivations.style import Style
 from derive.derivations.surface import definition
 from derive.derivations.working import verdict_of
+from derive.engines.decide import decide, holds_numerically
 from derive.engines.probability.cases import bases
-from derive.engines.probability.deciding import closed_form, decide, holds_numerically
+from derive.engines.probability.examination import closed_form
 from derive.policy.verdicts import Verdict
 from derive.reading.definitions import meanings
 from derive.reading.probability.laws import Laws

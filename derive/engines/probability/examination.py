@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from derive.engines.decide import decide, holds_numerically
+from derive.engines.algebra import decide, holds_numerically
 from derive.engines.findings import Fails, Finding, Holds, Open
 from derive.engines.numbers import entries, is_closed
 from derive.engines.probability.cases import Case, bases
@@ -13,6 +14,8 @@ from derive.engines.rounding import WHOLE_SHARE
 from derive.evaluate.outcomes import Agrees, Undecided
 from derive.evaluate.probability import survey as numbers
 from derive.evaluate.probability.survey import Counterexample, survey
+from derive.kernel.certificates import Proof
+from derive.kernel.probability import are_sound, for_every_distribution
 from derive.reading.probability.laws import Laws
 from derive.reading.probability.roles import chance_calls
 from derive.reading.probability.slots import NeedsSize
@@ -26,6 +29,7 @@ from derive.terms.probability import Operator, Unmodelled
 from derive.terms.probability_model import Model
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, rewrite, substitute, subterms
+from derive.terms.work import Meter, meter
 
 # A sample of any size is tried at these. Three settle a formula that is quadratic in the size.
 SAMPLE_SIZES = (2, 3, 4)
@@ -35,6 +39,9 @@ MAX_MATRIX_PARTS = 60
 DIFFERS = Fails("sides-differ", "the two sides differ")
 TOO_COARSE = Open("rounding-unclear", "it is right only if rounded to one digit; write ≈ or give more digits")
 _ONLY_EARLIER = Open("earlier-value", "it holds only for the distribution that an earlier section gave")
+_UNSOUND_ROW = Open(
+    "back-ends-disagree", "a formula for this distribution does not fit its density; please report this"
+)
 NO_CERTIFICATE = Open(
     "no-certificate", "it held in every distribution tried, which is not enough for this bound"
 )
@@ -48,6 +55,26 @@ class Examined:
     closed: Claim | None = None  # the ordinary claim that was decided in its place
     counterexample: Counterexample | None = None
     sizes: tuple[tuple[Term, int], ...] = ()
+
+
+@dataclass(frozen=True)
+class _Question:
+    claim: Claim
+    quick: bool
+    link: Meter  # an answer depends on the work that was left, so no other link may use it
+
+    def __hash__(self) -> int:
+        return hash((self.claim.left, self.claim.right))
+
+
+def remembered(claim: Claim, quick: bool) -> Examined | None:
+    """A link that fails is decided, asked whether it was understood, mended and explained, in turn."""
+    return _answer(_Question(claim, quick, meter()))
+
+
+@lru_cache(maxsize=16)
+def _answer(question: _Question) -> Examined | None:
+    return examine(question.claim, question.quick)
 
 
 def examine(claim: Claim, quick: bool) -> Examined | None:
@@ -128,7 +155,7 @@ def _by_algebra(claim: Claim, shown: list[set[Term]], quick: bool, result: Exami
 def _ordinarily(claim: Claim, quick: bool) -> Finding:
     if not quick:
         return decide(claim)
-    return Holds(False, "identity", "holds at a few points") if holds_numerically(claim) else DIFFERS
+    return Holds(None, "identity", "holds at a few points") if holds_numerically(claim) else DIFFERS
 
 
 def _by_meaning(
@@ -154,7 +181,7 @@ def _by_meaning(
         )
         if not isinstance(result.finding, Holds):
             return result
-    return Examined(Holds(False, "identity", f"holds for samples of size {counts[0]} to {counts[-1]}"))
+    return Examined(Holds(None, "identity", f"holds for samples of size {counts[0]} to {counts[-1]}"))
 
 
 def _best(results: Iterator[Examined]) -> Examined:
@@ -196,6 +223,10 @@ def _decided(case: Case, quick: bool) -> Iterator[Examined]:
     if specified and not quick and case.claim.sign == "=" and prove_for_all(case.claim, case.model):
         yield for_all(case, case.model, quick)
     for model, likely in case.readings():
+        named = [row for row, _ in (*model.follows.values(), *case.lift.found.named)]
+        if not quick and not are_sound(named):
+            yield Examined(_UNSOUND_ROW)
+            return
         if not (closed := case.closed(model)):
             yield for_all(case, case.with_moments(model), quick)
             return
@@ -249,9 +280,8 @@ def for_all(case: Case, model: Model, quick: bool) -> Examined:
         raise Unmodelled("this depends on a distribution that the text does not give")
     if any(_is_log_of_zero(part) for part in subterms(*case.sides)):
         raise Unmodelled("it takes the logarithm of zero")
-    outcome = survey(claim, model, numbers.QUICK)
-    proof = prove_for_all(claim, model) if isinstance(outcome, Agrees) and not quick else None
-    if not proof and isinstance(outcome, Agrees) and not (quick and claim.sign == "="):
+    outcome = survey(claim, model, numbers.QUICK) if quick else for_every_distribution(claim, model)
+    if isinstance(outcome, Agrees) and not (quick and claim.sign == "="):
         outcome = survey(
             claim, model, numbers.FOR_EQUATIONS if claim.sign == "=" else numbers.FOR_INEQUALITIES
         )
@@ -268,8 +298,10 @@ def for_all(case: Case, model: Model, quick: bool) -> Examined:
         return Examined(fails, case, model, counterexample=outcome)
     if isinstance(outcome, Undecided):
         finding = Open(outcome.code, outcome.message)
-    elif proof or quick or _trials_suffice(claim, model):
-        finding = Holds(bool(proof), code, proof or f"holds in {outcome.points} small distributions")
+    elif isinstance(outcome, Proof):
+        finding = Holds(outcome, code, outcome.method)
+    elif quick or _trials_suffice(claim, model):
+        finding = Holds(None, code, f"holds in {outcome.points} small distributions")
     else:
         finding = NO_CERTIFICATE
     return Examined(finding, case, model)
@@ -322,7 +354,11 @@ def _trials_suffice(claim: Claim, model: Model) -> bool:
     return modest and not entropies
 
 
-def fixed_value(term: Term, assumptions: Assumptions) -> Term | None:
+def closed_form(term: Term, assumptions: Assumptions) -> Term | None:
+    """An ordinary term with the same value, if a table, stated probabilities or named distributions fix it.
+
+    It is not simplified. An entropy is in the stated unit, or else in bits.
+    """
     claim, laws = Claim(term, "=", b.ZERO, assumptions), Laws(assumptions)
     calls = chance_calls((term,), laws)
     try:

@@ -7,7 +7,8 @@ from dataclasses import replace
 from itertools import combinations
 from math import isclose
 
-from derive.engines.decide import diagnose, holds_numerically
+from derive.engines.algebra import holds_numerically
+from derive.engines.diagnosis import diagnose
 from derive.engines.findings import Fails, Holds
 from derive.engines.numbers import listed, shown_point
 from derive.engines.probability.cases import Case
@@ -17,6 +18,7 @@ from derive.evaluate.probability import survey as numbers
 from derive.evaluate.probability.survey import Counterexample, survey
 from derive.evaluate.probability.worlds import Style, literals
 from derive.evaluate.screen import Screen
+from derive.kernel.claims import counterexample
 from derive.terms import build as b
 from derive.terms import probability as c
 from derive.terms.claims import Claim
@@ -63,7 +65,7 @@ def _shown(example: Counterexample, examined: Examined, model: Model, fails: Fai
     message = f"at {place} the left side is {outcome.left}, the right side {outcome.right}"
     if examined.case and examined.case.claim.sign == "∝":
         message = f"at {place} the ratio of the sides is not the same at both values"
-    return replace(fails, message=message, counterexample=point)
+    return replace(fails, message=message, counterexample=point, witness=counterexample(example.claim, point))
 
 
 def _is_particular(examined: Examined, case: Case) -> bool:

@@ -8,7 +8,7 @@ from itertools import chain, combinations, islice, permutations
 from derive.engines.findings import Holds, Repair
 from derive.engines.probability.cases import Case
 from derive.engines.probability.examination import Examined, examine, general_claim
-from derive.engines.repairs.search import Candidate, edits_of, find_repairs, search
+from derive.engines.repairs.search import Candidate, edits_of, find_ordinary_repairs, search
 from derive.engines.repairs.sites import Site, sites
 from derive.evaluate.outcomes import Agrees
 from derive.evaluate.probability.survey import QUICK, survey
@@ -38,7 +38,11 @@ def find_mendings(claim: Claim, examined: Examined) -> tuple[Repair, ...]:
         return ()
     if closed:  # only a side that is written as it was decided can be edited
         kept = (closed.left is claim.left, closed.right is claim.right)
-        return tuple(repair for repair in find_repairs(closed) if kept[repair.side]) if any(kept) else ()
+        return (
+            tuple(repair for repair in find_ordinary_repairs(closed) if kept[repair.side])
+            if any(kept)
+            else ()
+        )
     if not case or case.loose or not all(map(c.is_lifted, case.sides)):
         return ()
 

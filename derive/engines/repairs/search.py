@@ -9,9 +9,10 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, groupby, islice
 
+from derive.engines.algebra import holds_numerically
 from derive.engines.budget import DIAGNOSIS_STEPS, REPAIR_STEPS
 from derive.engines.constants import differentiated
-from derive.engines.decide import holds_numerically
+from derive.engines.decide import as_probability
 from derive.engines.decimals import figure, is_rounded
 from derive.engines.findings import Holds, Repair
 from derive.engines.identities import exactly
@@ -49,6 +50,14 @@ Candidate = tuple[int, Site, Term, str]  # the side, the place, what goes there,
 
 
 def find_repairs(claim: Claim) -> tuple[Repair, ...]:
+    if not (examined := as_probability(claim)):
+        return find_ordinary_repairs(claim)
+    from derive.engines.repairs.probability import find_mendings
+
+    return find_mendings(claim, examined)
+
+
+def find_ordinary_repairs(claim: Claim) -> tuple[Repair, ...]:
     """Best first. Each makes the claim hold at many points."""
     slopes = differentiated(claim)
     if claim.sign in "≠∝" or slopes is None or has_optimum(claim):

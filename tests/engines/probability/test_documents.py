@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import derive
-from derive.engines.probability.deciding import closed_form
+from derive.engines.probability.examination import closed_form
 from derive.evaluate.points import evaluate
 from derive.reading.formula import read_term
 from derive.terms import build as b

@@ -1,0 +1,36 @@
+"""Decides a claim in which every function is an ordinary one, and nothing is random."""
+
+from __future__ import annotations
+
+from derive.engines.approximations import approximately, remainders, with_remainder
+from derive.engines.budget import decided, quickly
+from derive.engines.constants import antiderivatives, proportional
+from derive.engines.findings import Finding, Holds
+from derive.engines.identities import Decider, equation, inequality, unequal
+from derive.engines.optimum import has_optimum, optimum
+from derive.terms.claims import Claim
+from derive.terms.walk import contains
+
+_DECIDERS: dict[str, Decider] = {
+    "=": equation,
+    "≈": approximately,
+    "≠": unequal,
+    "∝": proportional,
+    **dict.fromkeys("<≤>≥", inequality),
+}
+
+
+def decide(claim: Claim) -> Finding:
+    return decided(lambda: finding(claim, False))
+
+
+def holds_numerically(claim: Claim) -> bool:
+    return quickly(lambda: isinstance(finding(claim, True), Holds), False)
+
+
+def finding(claim: Claim, quick: bool) -> Finding:
+    if has_optimum(claim):
+        return optimum(claim, quick)
+    if contains(claim.left, "antiderivative") or contains(claim.right, "antiderivative"):
+        return antiderivatives(claim, quick)
+    return (with_remainder if remainders(claim) else _DECIDERS[claim.sign])(claim, quick)
