@@ -27,6 +27,8 @@ MAX_FACTORS = 1500
 MAX_POWER_BITS = 64
 # The highest order of a polygamma function or of an exact root.
 MAX_ORDER = 64
+# The signs of left less right at which each comparison holds.
+SIGNS = {"eq": (0,), "ne": (-1, 1), "lt": (-1,), "le": (-1, 0), "gt": (1,), "ge": (0, 1)}
 _ARGUMENT = sym("u")
 _STEPS = ("sign", "floor", "ceil")
 _DOMAIN_ENDS = {

@@ -7,11 +7,11 @@ from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
-from derive.evaluate.arithmetic import Arithmetic, Number, rough
+from derive.evaluate.arithmetic import SIGNS, Arithmetic, Number, rough
 from derive.evaluate.draws import within
-from derive.evaluate.evaluator import SIGNS, Binding, Frame
 from derive.evaluate.failures import NoValue, OverLimit, Unmet
 from derive.evaluate.floats import FLOATS
+from derive.evaluate.frames import Binding, Frame
 from derive.evaluate.matrices import entries, entrywise
 from derive.evaluate.point import Point
 from derive.evaluate.space import Condition, Role, conjuncts

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from fractions import Fraction
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from mpmath import libmp
 
 from derive.evaluate.arithmetic import Number
-from derive.evaluate.evaluator import argument
+from derive.evaluate.frames import Slot, argument
 from derive.evaluate.intervals import Interval, interval
 from derive.evaluate.matrices import Matrix, Value, entries
 from derive.evaluate.special import MPMATH_LOCK
@@ -18,9 +18,6 @@ from derive.terms.build import sym
 from derive.terms.printer import latex
 from derive.terms.term import Term
 from derive.terms.walk import substitute
-
-if TYPE_CHECKING:
-    from derive.evaluate.point import Point
 
 # Values are shown to this many digits, unless it takes more to tell two apart.
 DIGITS = 4
@@ -99,13 +96,13 @@ def _filled(name: str, parts: list[str]) -> str:
     return name
 
 
-def shown(point: Point) -> dict[str, str]:
-    first_seen = {name: place for place, name in enumerate(dict.fromkeys(slot.name for slot in point.used))}
-    slots = sorted(point.used, key=lambda slot: (first_seen[slot.name], slot.indices))
+def shown(read: Mapping[Slot, Value], stand_ins: Mapping[tuple[str, int, int], Term]) -> dict[str, str]:
+    first_seen = {name: place for place, name in enumerate(dict.fromkeys(slot.name for slot in read))}
+    slots = sorted(read, key=lambda slot: (first_seen[slot.name], slot.indices))
     texts: dict[str, str] = {}
     for name, family in groupby(slots, key=lambda slot: slot.name):
         members = list(family)
-        values = [value_text(point.values[slot], DIGITS + 2) for slot in members]
+        values = [value_text(read[slot], DIGITS + 2) for slot in members]
         if len(members) > _LONGEST_FAMILY and len(set(values)) == 1:
             texts[_filled(name, list("ijkl"[: name.count("#")]))] = values[0]
         else:
@@ -113,7 +110,7 @@ def shown(point: Point) -> dict[str, str]:
                 _filled(name, list(map(str, s.indices))): v for s, v in zip(members, values, strict=True)
             }
     functions: dict[tuple[str, int], list[Term]] = {}
-    for (name, _, count), body in point.functions.items():
+    for (name, _, count), body in stand_ins.items():
         functions.setdefault((name, count), []).append(body)
     for (name, count), bodies in functions.items():
         names = ["u"] if count == 1 else [argument(place).name for place in range(count)]

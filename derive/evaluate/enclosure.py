@@ -11,10 +11,11 @@ from typing import NamedTuple
 from derive.evaluate.arithmetic import Number
 from derive.evaluate.draws import Style
 from derive.evaluate.failures import NoValue, OverLimit, Unsupported
+from derive.evaluate.frames import Slot
 from derive.evaluate.intervals import Interval, interval
 from derive.evaluate.matrices import Matrix, Value, entries
 from derive.evaluate.outcomes import Undecided
-from derive.evaluate.point import Point, Slot
+from derive.evaluate.point import Point
 from derive.evaluate.points import precisely
 from derive.evaluate.precise import Precise
 from derive.evaluate.space import Space

@@ -11,9 +11,9 @@ from typing import Any
 
 from derive.evaluate import sequences
 from derive.evaluate.arithmetic import Arithmetic, Number, rough
-from derive.evaluate.evaluator import MAX_STEPS, Binding, Frame, Key, Run, mentions
 from derive.evaluate.failures import Imprecise, NoConvergence, NoValue, OverLimit, Singular, Unsupported
 from derive.evaluate.floats import FLOATS
+from derive.evaluate.frames import MAX_STEPS, Binding, Frame, Key, Run, mentions
 from derive.evaluate.integrand import Program, cuts
 from derive.evaluate.intervals import Interval, interval
 from derive.evaluate.kinks import JUMPS, KINKS
@@ -76,7 +76,7 @@ class _Workshop:
     def __init__(self, frame: Frame, arithmetic: Arithmetic) -> None:
         self.outer, self.convert = frame.run, partial(_recast, arithmetic)
         self.function = frame.run.source.function
-        run = Run(self, arithmetic)
+        run = Run(self, arithmetic, frame.run.rules)
         run.tapes, run.levels, run.steps = frame.run.tapes, frame.run.levels, frame.run.steps
         self.charged = run.steps
         self.frame = run.frame(tuple(map(self._binding, frame.bindings)))
@@ -150,7 +150,7 @@ def _boxed(f: Callable[..., Number], bits: int) -> Callable[..., Interval]:
 
 def _series(frame: Frame, term: Term, body: Term) -> Value:
     variable, low, high = term.args[1:]
-    below, above = (rough(frame.value(end)) for end in (low, high))
+    below, above = (rough(frame.scalar(end)) for end in (low, high))
     if below == math.inf or above == -math.inf:
         raise NoValue
     if math.isinf(below) and math.isinf(above):
@@ -184,7 +184,7 @@ def _series(frame: Frame, term: Term, body: Term) -> Value:
 def _limit(frame: Frame, term: Term) -> Value:
     body, variable, place = term.args[:3]
     shop = _Workshop(frame, Precise(LIMIT_BITS))
-    target = shop.frame.value(place)
+    target = shop.frame.scalar(place)
     if variable.shape:
         raise Unsupported
     if type(target) is not float:
@@ -256,7 +256,7 @@ def _integral(frame: Frame, term: Term) -> Value:
     body, variable, *limits = term.args
     if variable.shape:
         raise Unsupported
-    ends = [frame.value(end) for end in limits]
+    ends = [frame.scalar(end) for end in limits]
     low, high = sorted(map(rough, ends))
     tapes = _moving_tapes(frame)
     unsmooth = KINKS if len(tapes) > 1 else JUMPS if tapes else ()

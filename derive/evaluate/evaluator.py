@@ -1,178 +1,27 @@
-"""The value of a term at a point. Each subterm is worked out once for each value of its own bound symbols."""
+"""The value of a term at a point: a rule for each op."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from functools import lru_cache
-from typing import Any, NamedTuple, Protocol
 
 from derive.evaluate import matrices
-from derive.evaluate.arithmetic import OPERATIONS, Arithmetic, Number, rough
+from derive.evaluate.arithmetic import OPERATIONS, SIGNS, Arithmetic, Number
 from derive.evaluate.failures import LogOfZero, NoValue, OutOfRange, OverLimit, Singular, Unsupported
+from derive.evaluate.frames import Binding, Frame, Rules, Run, Source, argument
 from derive.evaluate.matrices import Matrix, Value, as_matrix, entries, entrywise, like, mapped
 from derive.evaluate.matrix_rules import MATRIX_RULES, filled, fitted, place_of
 from derive.evaluate.tape import Tape
-from derive.terms.build import sym
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
-from derive.terms.walk import bound_by
-from derive.terms.work import Exhausted, meter
 
-# The most subterms worked out at one point: a second or two, and under 200 MB.
-MAX_STEPS = 400_000
 # The most terms of one finite sum or product.
 MAX_TERMS = 100_000
 # Each nested derivative about triples the work.
 MAX_DERIVATIVES = 9
 
-# A name and the values of its indices.
-Key = tuple[str, tuple[Any, ...]]
 
-
-class Source(Protocol):
-    """Where the free symbols and the unspecified functions get their values."""
-
-    def read(self, key: Key, shape: tuple[int, ...]) -> Value: ...
-
-    def function(self, name: str, place: int, count: int) -> Term:
-        """One entry of a function's value, in terms of `argument(0)` to `argument(count - 1)`."""
-
-
-@lru_cache(maxsize=1 << 10)
-def argument(place: int) -> Term:
-    return sym(f"u_{{{place + 1}}}")
-
-
-class Binding(NamedTuple):
-    name: str
-    indices: tuple[Any, ...]
-    value: Value
-    nudge: Value = None  # if there is one, a quantity named by the symbol keeps its definition and adds this
-
-
-@lru_cache(maxsize=1 << 14)
-def _memo(term: Term) -> list[frozenset[str]]:
-    """A place for the result, so that the recursion need not pass through the cache's C frames."""
-    return []
-
-
-def mentions(term: Term) -> frozenset[str]:
-    """The names whose binding could change the value. Labels count, since a derivative can cut there."""
-    if memo := _memo(term):
-        return memo[0]
-    names = frozenset([term.name] if term.op == "sym" else [])
-    rest = term.args
-    if bound := bound_by(term):
-        names = mentions(rest[0]).difference([v.name for v in bound if v.op == "sym" and not v.args])
-        rest = (*[part for variable in bound for part in variable.args], *rest[len(bound) + 1 :])
-    for part in rest + term.shape:
-        names |= mentions(part)
-    memo.append(names)
-    return names
-
-
-class Run:
-    """What all the frames at one point share."""
-
-    def __init__(self, source: Source, arithmetic: Arithmetic) -> None:
-        self.source, self.arithmetic = source, arithmetic
-        self.known: dict[tuple[Binding, ...], dict[Term, Value]] = {}  # frames here would make cycles
-        self.tapes: list[Tape] = []
-        self.levels = 0
-        self.steps = 0
-        self.meter = meter()
-        self.meter.spend(3)
-        self.estimated = False  # whether an error bound is an estimate
-        self.doubtful = False  # whether an infinity is too uncertain to refute anything
-
-    def charge(self, steps: int) -> None:
-        self.steps += steps
-        account = self.meter  # spent in line, since this runs for every subterm
-        account.spent += steps * self.arithmetic.cost
-        if account.spent > account.limit:
-            raise Exhausted
-        if self.steps > MAX_STEPS:
-            raise OverLimit
-
-    def frame(self, bindings: tuple[Binding, ...] = ()) -> Frame:
-        return Frame(self, bindings)
-
-
-class Frame:
-    """A point together with the values of some bound symbols."""
-
-    __slots__ = ("arithmetic", "bindings", "known", "run")
-
-    arithmetic: Arithmetic
-
-    def __init__(self, run: Run, bindings: tuple[Binding, ...]) -> None:
-        self.run, self.bindings, self.arithmetic = run, bindings, run.arithmetic
-        self.known = run.known.setdefault(bindings, {})
-
-    def value(self, term: Term) -> Value:
-        value = self.known.get(term)
-        if value is not None:
-            return value
-        frame, run = self, self.run
-        if self.bindings:
-            names = mentions(term)
-            used: tuple[Binding, ...] = ()
-            for binding in self.bindings:
-                if binding[0] in names:
-                    used += (binding,)
-            if len(used) < len(self.bindings):
-                frame = Frame(run, used)
-                value = frame.known.get(term)
-        if value is None:
-            run.charge(1)
-            try:
-                value = frame.known[term] = RULES.get(term.op, _unsupported)(frame, term)
-            except OverflowError:  # a long integer met an infinity
-                raise OverLimit from None
-        self.known[term] = value
-        return value
-
-    def whole(self, term: Term) -> int:
-        if term.shape:
-            raise Unsupported
-        return self.arithmetic.whole(self.value(term))
-
-    def holds(self, condition: Term) -> bool:
-        return all(self.arithmetic.order(x, 0) for x in entries(self.value(condition)))
-
-    def shape(self, term: Term) -> tuple[int, ...]:
-        sizes = tuple([self.whole(size) for size in term.shape])
-        if sizes and min(sizes) < 1:
-            raise OutOfRange
-        return sizes
-
-    def key(self, symbol: Term) -> Key:
-        if symbol.op == "named":
-            symbol = symbol.args[0]
-        if symbol.op != "sym":
-            raise Unsupported
-        return symbol.name, tuple([self.whole(index) for index in symbol.args])
-
-    def find(self, key: Key) -> Binding | None:
-        for binding in self.bindings:
-            if binding[0] == key[0] and binding[1] == key[1]:
-                return binding
-        return None
-
-    def bind(self, symbol: Term, value: Value, nudge: Value = None) -> Frame:
-        name, indices = self.key(symbol)
-        others = [binding for binding in self.bindings if binding[0] != name or binding[1] != indices]
-        return self.run.frame((*others, Binding(name, indices, value, nudge)))
-
-    def combine(self, op: str, values: list[Value]) -> Value:
-        result = entrywise(lambda args: self.arithmetic.apply(op, args), values)
-        self.run.charge(len(entries(result)) // 2)
-        return result
-
-
-def _unsupported(frame: Frame, term: Term) -> Value:
-    raise Unsupported
+def start_run(source: Source, arithmetic: Arithmetic) -> Run:
+    return Run(source, arithmetic, RULES)
 
 
 # Leaves
@@ -274,9 +123,6 @@ def _product_by_entry(frame: Frame, term: Term) -> Value:
     return entrywise(weighted, [weight, *[frame.value(arg) for arg in logs[0].args]])
 
 
-SIGNS = {"eq": (0,), "ne": (-1, 1), "lt": (-1,), "le": (-1, 0), "gt": (1,), "ge": (0, 1)}
-
-
 def _comparison(frame: Frame, term: Term) -> Value:
     """Entry by entry where the term has a shape. Otherwise matrices compare as wholes."""
     values = [frame.value(arg) for arg in term.args]
@@ -306,7 +152,7 @@ _FOLDS = {"sum": ("add", 0), "prod": ("mul", 1), "maxover": ("max", None), "mino
 
 def _fold(frame: Frame, term: Term) -> Value:
     body, variable, low, high = term.args
-    if any(type(x) is float and math.isinf(x) for x in (frame.value(low), frame.value(high))):
+    if any(type(x) is float and math.isinf(x) for x in (frame.scalar(low), frame.scalar(high))):
         return _estimate(frame, term)
     first, last = frame.whole(low), frame.whole(high)
     op, empty = _FOLDS[term.op]
@@ -346,7 +192,7 @@ def _tabulate(frame: Frame, term: Term) -> Value:
     number = frame.arithmetic.number
 
     def entry(i: int, j: int) -> Number:
-        return frame.bind(row, number(i + 1)).bind(column, number(j + 1)).value(body)
+        return frame.bind(row, number(i + 1)).bind(column, number(j + 1)).scalar(body)
 
     return fitted(term, matrices.tabulated(rows, columns, entry))
 
@@ -387,7 +233,7 @@ def _nudged(frame: Frame, variable: Term, tape: Tape) -> Frame:
     return frame.bind(quantity, moved, frame.combine("add", [earlier.nudge, nudge]))
 
 
-RULES: dict[str, Callable[[Frame, Term], Value]] = {
+RULES: Rules = {
     **dict.fromkeys([*FUNCTIONS, *OPERATIONS], _entrywise),
     **dict.fromkeys(SIGNS, _comparison),
     **dict.fromkeys(_FOLDS, _fold),
@@ -411,7 +257,3 @@ RULES: dict[str, Callable[[Frame, Term], Value]] = {
     "diff": _derivative,
     **MATRIX_RULES,
 }
-
-
-def floats(value: Value) -> list[float]:
-    return [rough(x) for x in entries(value)]

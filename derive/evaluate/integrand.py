@@ -9,9 +9,9 @@ from itertools import pairwise
 from operator import add, mul, neg
 
 from derive.evaluate.arithmetic import OPERATIONS, Number, rough
-from derive.evaluate.evaluator import Frame, mentions
 from derive.evaluate.failures import NoValue
 from derive.evaluate.floats import FLOATS
+from derive.evaluate.frames import Frame, mentions
 from derive.evaluate.kinks import bisected, boundaries
 from derive.evaluate.matrices import Value, entries
 from derive.terms.build import E

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from itertools import combinations, islice
 
-from derive.evaluate.evaluator import SIGNS
+from derive.evaluate.arithmetic import SIGNS
 from derive.terms.build import PI, apply, mul, sub
 from derive.terms.term import Term
 from derive.terms.walk import free_names

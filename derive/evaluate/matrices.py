@@ -71,6 +71,10 @@ def entries(value: Value) -> list[Number]:
     return value.entries if type(value) is Matrix else [value]
 
 
+def floats(value: Value) -> list[float]:
+    return [rough(x) for x in entries(value)]
+
+
 def like(value: Value, numbers: list[Number]) -> Value:
     """Those entries, in the shape of the value."""
     return Matrix(value.rows, value.columns, numbers) if type(value) is Matrix else numbers[0]

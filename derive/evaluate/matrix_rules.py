@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import reduce
 from operator import add, matmul
-from typing import TYPE_CHECKING
 
 from derive.evaluate import matrices
 from derive.evaluate.arithmetic import Number
 from derive.evaluate.failures import OutOfRange, Unsupported
+from derive.evaluate.frames import Frame, Rules
 from derive.evaluate.matrices import Matrix, Value, as_matrix, mapped
 from derive.terms.build import rows_of
 from derive.terms.term import Term
-
-if TYPE_CHECKING:
-    from derive.evaluate.evaluator import Frame
 
 
 def fitted(term: Term, matrix: Matrix) -> Value:
@@ -74,7 +70,7 @@ def _trace(frame: Frame, term: Term) -> Value:
     return reduce(add, [row[place] for place, row in enumerate(matrices.square(frame.value(term.args[0])))])
 
 
-MATRIX_RULES: dict[str, Callable[[Frame, Term], Value]] = {
+MATRIX_RULES: Rules = {
     "matmul": _matmul,
     "transpose": lambda frame, term: fitted(term, as_matrix(frame.value(term.args[0])).transposed()),
     "inverse": lambda frame, term: fitted(term, matrices.inverse(_operand(frame, term), frame.arithmetic)),
@@ -82,6 +78,6 @@ MATRIX_RULES: dict[str, Callable[[Frame, Term], Value]] = {
     "trace": _trace,
     "entry": _entry,
     "identity": _identity,
-    "filled": lambda frame, term: filled(frame, term, frame.value(term.args[0])),
+    "filled": lambda frame, term: filled(frame, term, frame.scalar(term.args[0])),
     "matrix": _written,
 }

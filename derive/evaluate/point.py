@@ -4,26 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from random import Random
-from typing import Any, NamedTuple
 
 from derive.evaluate.arithmetic import Arithmetic, Number
 from derive.evaluate.draws import Style, draw, within
-from derive.evaluate.evaluator import Frame, Key, Run
+from derive.evaluate.evaluator import start_run
 from derive.evaluate.floats import FLOATS
+from derive.evaluate.frames import Frame, Key, Slot
 from derive.evaluate.matrices import Value, entries, like, tabulated
 from derive.evaluate.smooth import SIMPLE_FORMS, stand_in
 from derive.evaluate.space import Role, Space
 from derive.evaluate.structure import structured
 from derive.terms.term import Term
-
-
-class Slot(NamedTuple):
-    """One scalar or matrix of a point."""
-
-    name: str
-    indices: tuple[Any, ...] = ()
-    shape: tuple[int, ...] = ()
-
 
 # One number of a point: a slot and a place among its entries.
 Cell = tuple[Slot, int]
@@ -60,13 +51,13 @@ class Point:
         return Slot(*frame.key(symbol), frame.shape(symbol))
 
     def frame(self, arithmetic: Arithmetic) -> Frame:
-        return Run(self, arithmetic).frame()
+        return start_run(self, arithmetic).frame()
 
     def shown(self) -> dict[str, str]:
         """The values that have been read, as a reader would write them."""
-        from derive.evaluate.display import shown
+        from derive.evaluate.display import shown  # it loads the printer, which few claims need
 
-        return shown(self)
+        return shown({slot: self.values[slot] for slot in self.used}, self.functions)
 
     def cells(self) -> list[Cell]:
         """The numbers that have been read and can be changed one at a time."""

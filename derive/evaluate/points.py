@@ -10,9 +10,10 @@ from typing import Any
 
 from derive.evaluate.arithmetic import Number, rough
 from derive.evaluate.draws import Style
-from derive.evaluate.evaluator import Key, Run, Source
+from derive.evaluate.evaluator import start_run
 from derive.evaluate.failures import Imprecise, NoValue, OverLimit, Unsupported
 from derive.evaluate.floats import FLOATS
+from derive.evaluate.frames import Key, Source
 from derive.evaluate.intervals import Interval
 from derive.evaluate.matrices import Matrix, Value, entries, from_lists, mapped
 from derive.evaluate.point import Point
@@ -62,7 +63,7 @@ def evaluate(term: Term, point: Point | Mapping[str, Any], digits: int | None = 
     source = point if isinstance(point, Point) else _Given(point, term)
     try:
         if digits is None:
-            value = mapped(rough, Run(source, FLOATS).frame().value(term))
+            value = mapped(rough, start_run(source, FLOATS).frame().value(term))
             if any(map(math.isnan, entries(value))):
                 return None
         else:
@@ -77,7 +78,7 @@ def precisely(term: Term, source: Source, wanted: int) -> Value:
     bits = wanted + 40
     while True:
         arithmetic = Precise(bits)
-        run = Run(source, arithmetic)
+        run = start_run(source, arithmetic)
         is_last = bits >= wanted + MAX_EXTRA_BITS
         try:
             value = run.frame().value(term)

@@ -9,10 +9,10 @@ from itertools import islice, product
 
 from derive.evaluate.arithmetic import Number, rough
 from derive.evaluate.draws import simple_values, tidy
-from derive.evaluate.evaluator import floats
 from derive.evaluate.failures import NoValue, Touching
 from derive.evaluate.floats import FLOATS
 from derive.evaluate.kinks import KINKS, boundaries
+from derive.evaluate.matrices import floats
 from derive.evaluate.point import Cell, Point
 from derive.evaluate.roots import Line
 from derive.evaluate.sampler import Sampler

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from derive.evaluate.arithmetic import Number, rough
 from derive.evaluate.draws import tidy, within
 from derive.evaluate.equations import SOLVING_BITS, TRUSTED_BITS
-from derive.evaluate.evaluator import MAX_STEPS
 from derive.evaluate.failures import NoValue
 from derive.evaluate.floats import FLOATS
+from derive.evaluate.frames import MAX_STEPS
 from derive.evaluate.intervals import Interval, interval
 from derive.evaluate.kinks import bisected
 from derive.evaluate.matrices import entries

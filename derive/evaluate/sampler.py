@@ -12,7 +12,6 @@ from derive.evaluate.arithmetic import Number, rough
 from derive.evaluate.conditions import Instance, check, index_values, indices_read, instances
 from derive.evaluate.draws import Style, tidy, within
 from derive.evaluate.equations import solved
-from derive.evaluate.evaluator import floats
 from derive.evaluate.failures import (
     Imprecise,
     NoConvergence,
@@ -23,7 +22,9 @@ from derive.evaluate.failures import (
     Unsupported,
 )
 from derive.evaluate.floats import FLOATS
-from derive.evaluate.point import Cell, Point, Slot
+from derive.evaluate.frames import Slot
+from derive.evaluate.matrices import floats
+from derive.evaluate.point import Cell, Point
 from derive.evaluate.precise import Precise
 from derive.evaluate.smooth import POSITIVE_VARIETIES, SIMPLE_FORMS
 from derive.evaluate.space import Role, Space

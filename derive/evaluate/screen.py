@@ -6,10 +6,10 @@ import math
 from collections.abc import Iterable
 
 from derive.evaluate.arithmetic import OPERATIONS
-from derive.evaluate.evaluator import Frame, floats
 from derive.evaluate.failures import NoValue
 from derive.evaluate.floats import FLOATS
-from derive.evaluate.matrices import Matrix, Value
+from derive.evaluate.frames import Frame
+from derive.evaluate.matrices import Matrix, Value, floats
 from derive.evaluate.points import sample_space
 from derive.evaluate.space import Space
 from derive.evaluate.tables import table_names, tabled, with_families

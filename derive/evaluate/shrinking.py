@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import isfinite
 
-from derive.evaluate.arithmetic import Number, rough
+from derive.evaluate.arithmetic import SIGNS, Number, rough
 from derive.evaluate.display import apart
 from derive.evaluate.draws import Style, simple_values, tidy
-from derive.evaluate.evaluator import SIGNS
 from derive.evaluate.failures import NoValue
+from derive.evaluate.frames import Slot
 from derive.evaluate.intervals import Interval
 from derive.evaluate.matrices import entries, tabulated
 from derive.evaluate.outcomes import Witness
-from derive.evaluate.point import Cell, Point, Slot
+from derive.evaluate.point import Cell, Point
 from derive.evaluate.sampler import Sampler
 from derive.evaluate.smooth import SIMPLE_FORMS
 from derive.evaluate.space import Role

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 from random import Random
 
-from derive.evaluate.evaluator import argument
+from derive.evaluate.frames import argument
 from derive.terms.build import ONE, TWO, ZERO, add, apply, cases, compare, mul, neg, num, power, sub
 from derive.terms.domains import POSITIVE, REAL, Domain
 from derive.terms.term import Term

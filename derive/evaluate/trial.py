@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from derive.evaluate.arithmetic import Number
-from derive.evaluate.evaluator import SIGNS, Frame
+from derive.evaluate.arithmetic import SIGNS, Number
 from derive.evaluate.failures import Divergent, Imprecise, NoConvergence, OverLimit, Touching, Unsupported
+from derive.evaluate.frames import Frame
 from derive.evaluate.intervals import Interval
 from derive.evaluate.matrices import Matrix, Value, entries, entrywise
 from derive.evaluate.point import Point

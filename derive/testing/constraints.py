@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from derive.evaluate.evaluator import Run, floats
+from derive.evaluate.evaluator import start_run
 from derive.evaluate.failures import NoValue, Unmet
 from derive.evaluate.floats import FLOATS
+from derive.evaluate.matrices import floats
 from derive.terms.term import Term
 from derive.terms.walk import free_names
 from derive.testing.layout import Floats, Point, Variable, at
@@ -31,7 +32,7 @@ def settled(point: Point, pinned: Collection[str]) -> Point:
 
 
 def _sides(point: Point, equation: Term) -> tuple[Floats, Floats]:
-    run = Run(point, FLOATS)
+    run = start_run(point, FLOATS)
     frames = [at(run, place) for place in point.places(point.layout.indices_of(equation))]
     left, right = (np.array([floats(frame.value(side)) for frame in frames]) for side in equation.args)
     return left, right
@@ -42,7 +43,7 @@ def _meets(point: Point, condition: Term) -> bool:
         if condition.op == "eq":
             left, right = _sides(point, condition)
             return bool(np.all(abs(left - right) <= ROUNDING * np.maximum(1, abs(right))))
-        run = Run(point, FLOATS)
+        run = start_run(point, FLOATS)
         return all(
             at(run, place).holds(condition) for place in point.places(point.layout.indices_of(condition))
         )

@@ -13,9 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from derive.errors import FormulaError
-from derive.evaluate.evaluator import Binding, Frame, Key, Run
+from derive.evaluate.evaluator import start_run
 from derive.evaluate.failures import NoValue, OutOfRange, Unsupported
 from derive.evaluate.floats import FLOATS
+from derive.evaluate.frames import Binding, Frame, Key, Run
 from derive.evaluate.matrices import Matrix, Value
 from derive.evaluate.space import FOLDS, Role, Space, conjuncts
 from derive.reading.resolution import Resolved
@@ -185,7 +186,7 @@ class Layout:
         return self._extents[key]
 
     def _measured(self, point: Point, total: int) -> Extent:
-        extent, run = point.extent, Run(point, FLOATS)
+        extent, run = point.extent, start_run(point, FLOATS)
         for name in self.indices:
             own = [c for c in self.ranges if name in free_names(c) and not self._others(c, name)]
             reach = range(-_INDEX_MARGIN, 2 * total + self.space.literal_reach + _INDEX_MARGIN)

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from derive.evaluate.arithmetic import Number, rough
-from derive.evaluate.evaluator import Run
+from derive.evaluate.evaluator import start_run
 from derive.evaluate.failures import Imprecise, NoValue
 from derive.evaluate.floats import FLOATS
+from derive.evaluate.frames import Run
 from derive.evaluate.intervals import Interval
 from derive.evaluate.matrices import entries
 from derive.evaluate.precise import Precise
@@ -43,16 +44,16 @@ class Quantity:
 
     def roughly(self, point: Point) -> Floats:
         """In floats, which may have lost any number of digits. Raises NoValue."""
-        return self._array(point, Run(point, FLOATS))
+        return self._array(point, start_run(point, FLOATS))
 
     def exactly(self, point: Point) -> Floats:
         """Raises NoValue."""
         for bits in PRECISIONS[:-1]:
             try:
-                return self._array(point, Run(point, Precise(bits)))
+                return self._array(point, start_run(point, Precise(bits)))
             except Imprecise:
                 continue
-        return self._array(point, Run(point, Precise(PRECISIONS[-1])))
+        return self._array(point, start_run(point, Precise(PRECISIONS[-1])))
 
     def _array(self, point: Point, run: Run) -> Floats:
         shape = run.frame().shape(self.term)

@@ -10,7 +10,7 @@ from math import prod
 
 from derive.evaluate.probability.worlds import World
 from derive.terms import build as b
-from derive.terms.probability import MASS, TOTAL, VALUE, Unmodelled, free_values, is_lifted
+from derive.terms.probability import MASS, TOTAL, VALUE, Unmodelled, free_values, is_lifted, variables_in
 from derive.terms.term import Term
 from derive.terms.walk import substitute
 
@@ -57,7 +57,12 @@ class Grounding:
         if term.op == TOTAL:
             return self._total(term, places)
         if term.op in ("sum", "prod", "integral"):
-            return self._value(_written_out(term), places)
+            written = _written_out(term)
+            if not self.world.supports.keys() >= set(variables_in(written)) or any(
+                value not in places for value in free_values(written)
+            ):
+                raise Unmodelled("a sum runs over the names of random variables")
+            return self._value(written, places)
         if term.op == "mul" and not term.shape and self._is_impossible(term.args[0], places):
             return _ZERO  # what cannot happen adds nothing, though its logarithm has no value
         return _combined(term, [self._value(arg, places) for arg in term.args])
