@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from derive.notation import syntax as s
+from derive.reading.definitions import is_closed
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
 from derive.reading.sides import Side
@@ -13,7 +14,9 @@ from derive.reading.written.nodes import listed
 from derive.reading.written.sums import PLUS_MINUS
 from derive.terms import build as b
 from derive.terms.term import Term
-from derive.terms.walk import free_names, substitute
+from derive.terms.walk import free_names, free_symbols, substitute
+
+_ESTIMATE_MARKS = (r"\hat{%s}", "%s^{*}", r"%s_{\mathrm{ML}}", r"%s_{\mathrm{MLE}}", r"%s_{\mathrm{MAP}}")
 
 
 @dataclass(frozen=True)
@@ -100,3 +103,27 @@ def both_signs(equation: Term) -> Term:
 def _joined(op: str, parts: list[Term]) -> Term:
     flat = [inner for part in parts for inner in (part.args if part.op == op else (part,))]
     return flat[0] if len(flat) == 1 else Term(op, tuple(flat))
+
+
+def isolated(condition: Term) -> Term | None:
+    """The unknown that it gives a value for: a symbol, or the square of one."""
+    while condition.op == "or":
+        condition = condition.args[0]
+    side = condition.args[0] if condition.op != "and" else None
+    if side is not None and side.op == "pow" and side.args[1] is b.TWO:
+        return side if side.args[0].op == "sym" and not is_closed(condition.args[1]) else None
+    return side if side is not None and side.op == "sym" else None
+
+
+def estimates(estimate: Term, symbol: Term) -> bool:
+    return estimate.args == symbol.args and any(estimate.name == mark % symbol.name for mark in _ESTIMATE_MARKS)
+
+
+def without_estimate_mark(premise: Term, conclusion: Term) -> Term:
+    r"""`\hat p = k/n` solves an equation in `p`."""
+    head = isolated(conclusion)
+    head = head.args[0] if head and head.op == "pow" else head
+    if head is None or head.name in free_names(premise):
+        return conclusion
+    symbol = next((symbol for symbol in free_symbols(premise) if estimates(head, symbol)), None)
+    return substitute(conclusion, {head: symbol}) if symbol else conclusion

@@ -261,8 +261,9 @@ class Facts:
             if subject[0] is kind and (fact := next(filter(self.in_scope, facts), None)):
                 yield fact.proposition, fact
 
-    def remarks(self, names: Iterable[str]) -> frozenset[Topic]:
-        found = (self.stated.get((Remark, name, topic), ()) for name in ("", *names) for topic in Topic)
+    def remarks(self, names: Iterable[str], *, general: bool = True) -> frozenset[Topic]:
+        subjects = (*names, *[""] * general)
+        found = (self.stated.get((Remark, name, topic), ()) for name in subjects for topic in Topic)
         return frozenset(
             fact.proposition.topic  # type: ignore[union-attr]
             for facts in found

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive.reading.definitions import is_closed, is_same, meanings, reached
-from derive.reading.facts import Equation, Facts
+from derive.reading.facts import Facts
 from derive.reading.heads import is_entry_of_defined, is_name
 from derive.reading.resolve.idioms import implied_definitions
 from derive.reading.scope import OPEN, Definition
@@ -20,13 +20,11 @@ from derive.terms.walk import contains, free_names, free_symbols, rewrite, subte
 
 UNREAD = Term("const", name="unread")  # stands for a side that is missing or was not read
 DEFINING = (":=", "=:", "←", "!=")
-ARROWS = ("⇒", "⇔")
+_IMAGINARY_UNITS = frozenset("ij")
 
 
 @dataclass(frozen=True)
 class Link:
-    """Across an arrow, the two sides are conditions."""
-
     left: Term
     sign: str
     right: Term
@@ -42,7 +40,9 @@ class Link:
     after_given: bool = False
     after_fault: bool = False
     # The statements around it
-    premise: Equation | None = None  # the equation just before, which it may be a step from
+    arrow: str = ""  # "⇒" or "⇔", if the verdict is wanted on the arrow that leads to this link
+    premise: Term | None = None  # the condition before the arrow, or else the equation just before
+    premise_line: int = 0
     conclusion: Term | None = None  # this equation with its alternatives, as in "x = 2 or x = 3"
     proof_end: Link | None = None  # for a theorem's claim: the end of its proof, against its right side
 
@@ -79,13 +79,22 @@ class Link:
         """Of its symbols and functions, and of those in their definitions."""
         return frozenset(part.name for part, _ in reached(self.facts.sure, self.both))
 
+    @property
+    def may_be_complex(self) -> bool:
+        """Whether a free `i` or `j` indexes nothing and has no meaning, and so may be the imaginary unit."""
+        scope = self.facts.sure
+        indexed = [part for part in subterms(self.both) if part.op in ("sym", "entry")]
+        indices = frozenset().union(*(free_names(index) for part in indexed for index in part.args))
+        loose = (free_names(self.both) & _IMAGINARY_UNITS) - indices - scope.domains.keys() - scope.ranges.keys()
+        return any(not any(map(self.facts.in_scope, meanings(scope, b.sym(name)))) for name in loose)
+
     # A name on the left
 
     @cached_property
     def head(self) -> Term | None:
         """The name that it may define. Later in a chain that is only a term like the `E[X]` of `μ = E[X] = 3`."""
         left, right, scope = self.left, self.right, self.facts.sure
-        if self.sign not in ("=", "≈") or not is_name(scope, left, right):
+        if self.sign not in ("=", "≈") or self.arrow or not is_name(scope, left, right):
             return None
         known = meanings(scope, left)
         if self.is_first:
@@ -124,9 +133,25 @@ class Link:
         )
 
     @property
+    def is_fresh(self) -> bool:
+        return self.head is not None and not self.meanings and not self.is_update
+
+    @property
+    def is_instance(self) -> bool:
+        """`f(0)` or `f(x + 1)` is an instance of a function's definition, and cannot replace it."""
+        general = any(found.head is not self.left and found.parameters for found in self.meanings[:1])
+        return general and any(argument.op != "sym" for argument in self.left.args)
+
+    @property
+    def brings_in_a_name(self) -> bool:
+        """Whether its left side is a name that neither the premise nor the facts know."""
+        known = self.premise is None or self.left.name in free_names(self.premise)
+        return self.left.op in ("sym", "call") and not known and not meanings(self.facts.sure, self.left)
+
+    @property
     def solves(self) -> bool:
         """Whether its left side is an unknown of the equation before it."""
-        known = free_symbols(self.premise.left, self.premise.right) if self.premise else ()
+        known = free_symbols(self.premise) if self.premise else ()
         return self.left in known and Stance.INTRODUCED not in self
 
     # Other ways to read it

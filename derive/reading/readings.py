@@ -66,10 +66,14 @@ class Readings:
         self.scope = scope = _with_sample_size(link.facts.sure, link.both)
         uses = self.values if link.is_numeric else self.formulas
         self.first = Choices(uses, link.log_base or scope.log_base or b.E, scope.layout or "denominator")
-        self.likeliest = self.read(self.first)
-        if "one_sample" in self._left_open:
+
+    @cached_property
+    def likeliest(self) -> Reading | Unresolved:
+        reading = self.read(self.first)
+        if isinstance(reading, Reading) and "one_sample" in reading.resolved.open_choices:
             self.first = replace(self.first, one_sample=True)
-            self.likeliest = self.read(self.first)
+            return self.read(self.first)
+        return reading
 
     def confirming(self) -> Iterator[Reading]:
         """The others that may confirm the link, the likelier first."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from enum import Flag, auto
 
 from derive.reading.prose import cues
@@ -35,6 +36,8 @@ class Stance(Flag):
     # Where it stands
     BARE = auto()  # in a sentence with no words
     WORDED = auto()  # words lead to it
+    NAMED = auto()  # and the last is a name in capitals, as in `RMSE $= ...$`
+    CONTINUED = auto()  # it opens with its sign
     DISPLAYED = auto()
     TYPED = auto()
     CODE = auto()
@@ -66,7 +69,7 @@ def stance_of(statement: Statement) -> Stance:
         Stance.ASSERTED: (cues.has("always", before) and not cues.ends_with("cites", lead))
         or cues.starts_with("always", clause),
         Stance.DERIVED: cues.has("derive", before if cues.is_only("and", lead) else lead),
-        Stance.ASSUMED: cues.has("assume", lead),
+        Stance.ASSUMED: cues.has("assume", lead) or cues.has("suppose", re.split("[,，;；]", lead)[-1]),
         Stance.NEW: cues.has("define", lead),
         Stance.INTRODUCED: cues.ends_with("define", lead),
         Stance.EXPLAINS: cues.ends_with("explain", lead),
@@ -85,6 +88,8 @@ def stance_of(statement: Statement) -> Stance:
         Stance.OTHER_ARITHMETIC: cues.has("other-arithmetic", around),
         Stance.BARE: not has_words(whole),
         Stance.WORDED: has_words(lead),
+        Stance.NAMED: any(word.isupper() and word.strip("*").isalnum() for word in lead.split()[-1:]),
+        Stance.CONTINUED: chain.members[0] is None,
         Stance.DISPLAYED: chain.display,
         Stance.TYPED: chain.typed,
         Stance.CODE: chain.code,

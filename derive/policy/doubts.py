@@ -1,0 +1,303 @@
+"""The longer conditions of the rules: why a link claims nothing, or may not mean what it seems to."""
+
+from __future__ import annotations
+
+import re
+
+from derive.engines.decide import holds_numerically
+from derive.engines.decimals import figure
+from derive.engines.findings import Fails, Holds, Open
+from derive.engines.numbers import entries, listed
+from derive.engines.numbers import is_closed as has_value
+from derive.policy.evidence import never_equal, quantities
+from derive.policy.inquiry import Inquiry, holds
+from derive.reading.definitions import is_closed, is_value, is_zero
+from derive.reading.definitions import meanings as meanings_of
+from derive.reading.facts import Topic, View
+from derive.reading.heads import is_function_of_new_name, is_name
+from derive.reading.links import DEFINING, UNREAD, Link
+from derive.reading.readings import Reading, capitals_in
+from derive.reading.resolve import names
+from derive.reading.stance import Stance
+from derive.terms.fold import folded
+from derive.terms.probability import operators
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names, free_symbols, subterms
+
+_SPAN_OF_NUMBERS = re.compile(r"([0-9]{1,9})[-\u2013]([0-9]{1,9})")
+_REAL_ONLY = ("abs", "norm", "inner", "ln", "log", "sqrt", "transpose", "max", "min")
+_WORKED_OUT = ("diff", "prime", "integral", "antiderivative", "limit")
+
+
+# Sides that were not read
+
+
+def defines_the_unread(inquiry: Inquiry) -> bool:
+    link = inquiry.link
+    if link.arrow or not link.is_unread or any(side.is_unreadable for side in link.sides):
+        return False
+    if not link.sides:
+        return link.right is not UNREAD and link.sign == "=" and Stance.NAMED in link
+    problem = link.sides[1].problem
+    lists = problem is not None and problem.code == "listing"
+    named = link.is_first and link.sign == "=" and is_name(link.facts.sure, link.left)
+    return link.sign in DEFINING or (named and (lists or not meanings_of(link.facts.sure, link.left)))
+
+
+def unread(inquiry: Inquiry) -> Open | None:
+    link = inquiry.link
+    if link.arrow:
+        readable = link.premise and link.conclusion
+        return None if readable else Open("unreadable", "the equations on both sides of this arrow must be read first")
+    problem = next((side.problem for side in link.sides if side.problem), None)
+    if problem:
+        return Open(problem.code, problem.message)
+    return Open("unreadable", "this sign has only one side") if link.is_unread else None
+
+
+# Against a confirmation
+
+
+def needs_scalars(inquiry: Inquiry) -> bool:
+    """Whether symbols that may be matrices were read as numbers, and it fails if they are not."""
+    reading = inquiry.confirmation.reading if inquiry.confirmation else None
+    if reading is None or inquiry.link.arrow or inquiry.confirmation is not inquiry.own:
+        return False
+    link, claim, declared = inquiry.link, reading.claim, inquiry.readings.scope.declarations
+    plain = [s for s in capitals_in(link.both) if s in subterms(claim.left, claim.right)]  # and so without a shape
+    if Topic.MATRICES in inquiry.remarks:
+        plain = [s for s in plain if s.name not in reading.scope.declarations and s.name not in reading.scope.domains]
+    else:
+        plain = [s for s in plain if any(found.sizes[1:] for found in declared.get(s.name, ()))]
+    if len(plain) < 2:
+        return False
+    other = inquiry.readings.as_matrices(reading, plain)
+    return isinstance(other, Reading) and not holds_numerically(other.claim)
+
+
+def needs_reals(inquiry: Inquiry) -> bool:
+    link = inquiry.link
+    if Topic.COMPLEX not in inquiry.remarks or link.is_plain_arithmetic:
+        return False
+    named = Topic.COMPLEX in link.facts.remarks(link.names, general=False) or link.may_be_complex
+    return named and (link.sign in "<≤>≥" or contains(link.both, *_REAL_ONLY))
+
+
+def may_meet(inquiry: Inquiry) -> bool:
+    link, outcome = inquiry.link, inquiry.confirmation
+    if link.sign != "≠" or Stance.ASSERTED not in link or not (outcome and outcome.reading):
+        return False
+    return isinstance(outcome.finding, Holds) and not outcome.finding.proved and not never_equal(outcome.reading.claim)
+
+
+# No claim
+
+
+def is_plain_definition(inquiry: Inquiry) -> bool:
+    link = inquiry.link
+    return link.is_fresh and not _is_about_known_things(inquiry)
+
+
+def _is_about_known_things(inquiry: Inquiry) -> bool:
+    """Whether the facts fix a probability, moment or entropy, or both sides apply those to the same things."""
+    link = inquiry.link
+    kinds = {found.kind for _, found in operators(link.left)}
+    if not kinds or Stance.INTRODUCED | Stance.ASSUMED | Stance.EXPLAINS in link or not link.is_tied:
+        return False
+    reading = inquiry.own.reading
+    laws = reading.claim.assumptions.laws if reading else ()
+    distributed = {name for law in laws if law.op == "probability.follows" for name in free_names(law.args[0])}
+    own = free_names(link.left)
+    written_out = all(part.op == "call" and part.args[1:] for part in link.left.args)
+    same = kinds != {"mass"} and bool(operators(link.right)) and own == free_names(link.right)
+    return same or (written_out and bool(link.left.args)) or (bool(own) and own <= distributed)
+
+
+def is_new_value(inquiry: Inquiry) -> bool:
+    """A second plain number for a name, unless it may be the worked-out value of the first."""
+    link = inquiry.link
+    old = link.meanings[0] if link.meanings else None
+    if not (old and is_value(old) and old.head is link.left and is_closed(link.right)):
+        return False
+    worked_out = folded(old.body).op != "num" or (old.body.op != "num" and link.right.op == "num")
+    return not worked_out or not link.facts.in_scope(old)
+
+
+def is_new_meaning(inquiry: Inquiry) -> bool:
+    link = inquiry.link
+    if not link.meanings:
+        return False
+    old = link.meanings[0]
+    current = link.facts.in_scope(old)
+    if link.is_instance:
+        return not current and Stance.DERIVED not in link
+    next_branch = old.doubtful and Stance.CONDITIONAL in link
+    if Stance.NEW | Stance.EXPLAINS in link or is_value(old):
+        return True
+    return Stance.DERIVED not in link and (not current or next_branch or bool(unrelated_symbols(inquiry)))
+
+
+def is_to_solve(inquiry: Inquiry) -> bool:
+    """A cue covers the equation that it introduces, and never the working out of a derivative."""
+    link = inquiry.link
+    if link.is_plain_arithmetic or link.arrow:
+        return False
+    opening = link.opening or link.left
+    slope = contains(opening, "diff", "prime") or bool(names.parts(opening.name).primes)
+    if slope and link.sign == "=" and is_zero(link.right) and not link.later and Stance.ASSERTED not in link:
+        cued = Stance.TO_SOLVE | Stance.MAYBE_TO_SOLVE | Stance.STATIONARY | Stance.IN_STEP in link
+        return cued or not link.is_first or Stance.DERIVED not in link
+    covered = not contains(link.left, "diff", "prime") if link.is_first else is_closed(link.right) and not link.later
+    return covered and Stance.TO_SOLVE | Stance.MAYBE_TO_SOLVE in link
+
+
+def is_in_step(inquiry: Inquiry) -> bool:
+    link = inquiry.link
+    worked_out = link.is_first and contains(link.left, "diff", "prime") and link.later
+    return Stance.IN_STEP in link and not link.arrow and not worked_out and (link.is_first or not link.later)
+
+
+def is_assumption(inquiry: Inquiry) -> bool:
+    link = inquiry.link
+    cued = Stance.INTRODUCED in link or (Stance.ASSUMED in link and Stance.DERIVED not in link)
+    return cued and link.is_first and not link.arrow and not link.is_plain_arithmetic
+
+
+def supplies_a_value(inquiry: Inquiry) -> bool:
+    """A number for something that the facts do not fix."""
+    link, reading = inquiry.link, inquiry.own.reading
+    if link.sign not in ("=", "≈") or link.arrow or not is_closed(link.right) or is_closed(link.left):
+        return False
+    fixed = reading and has_value(reading.claim.left) and not any(d.doubtful or d.shown for d in inquiry.used)
+    if link.meanings and not link.is_instance:
+        return not fixed
+    stated = link.after_given or (link.is_first and Stance.DERIVED | Stance.ASSERTED not in link)
+    worked_out = contains(link.left, *_WORKED_OUT) or operators(link.left) or link.is_instance
+    return stated and not fixed and not worked_out and isinstance(inquiry.own.finding, Fails)
+
+
+def defines_through_a_function(inquiry: Inquiry) -> bool:
+    link = inquiry.link
+    opens = (link.is_first or link.after_given) and link.sign == "=" and not link.arrow
+    return opens and is_function_of_new_name(link.facts.sure, link.left, link.right)
+
+
+def drops_a_solution(inquiry: Inquiry) -> Open | None:
+    found = inquiry.step.finding if inquiry.step and Stance.PICKED not in inquiry.link else None
+    return found if isinstance(found, Open) and found.code == "loses-solution" else None
+
+
+# Against a refutation
+
+
+def has_unread_condition(inquiry: Inquiry) -> bool:
+    link = inquiry.link
+    mid_chain = not link.is_first and not is_closed(link.right)
+    return Stance.UNREAD_CONDITION in link and not (mid_chain or link.is_plain_arithmetic)
+
+
+def units_differ(inquiry: Inquiry) -> bool:
+    return len({side.unit.lower().rstrip("s") for side in inquiry.link.sides if side.unit}) > 1
+
+
+def may_start_in_words(inquiry: Inquiry) -> bool:
+    link = inquiry.link
+    return Stance.CONTINUED in link and Stance.WORDED in link and Stance.DISPLAYED not in link
+
+
+def works_nothing_out(inquiry: Inquiry) -> bool:
+    """Two plain numbers, or in typed prose two words: `nx = ny`, but not `AB = BA`."""
+    link = inquiry.link
+    if figure(link.left) and figure(link.right):
+        return (link.is_first and link.sign == "=" and Stance.ASSERTED not in link) or link.sign == "≠"
+    words = [getattr(side.node, "text", "") for side in link.sides]
+    plain = bool(words) and all(len(word) > 1 and word.islower() for word in words)
+    return plain and Stance.TYPED in link and Stance.WORDED in link and sorted(words[0]) != sorted(words[1])
+
+
+def may_be_range(inquiry: Inquiry) -> bool:
+    link, left = inquiry.link, inquiry.link.left
+    if Stance.TYPED not in link or left.op != "add" or len(left.args) != 2 or left.args[1].op != "neg":
+        return False
+    low, high = left.args[0], left.args[1].args[0]
+    tight = link.sides[0].node.span.end - link.sides[0].node.span.start <= len(f"{low!r}-{high!r}")
+    worded = Stance.BARE not in link or any(side.unit for side in link.sides)
+    return low.op == high.op == "num" and low.number < high.number and link.right.op != "neg" and tight and worded
+
+
+def is_running_total(inquiry: Inquiry) -> bool:
+    """`3 + 4 = 7 × 2 = 14` goes on from a result, as on a calculator."""
+    link, start = inquiry.link, inquiry.link.right
+    if not link.is_plain_arithmetic or not link.later or link.sign != "=":
+        return False
+    while start.op in ("add", "mul", "div") and not figure(start):
+        start = start.args[0]
+    return start is not link.right and start.op == "num" and not figure(link.left) and holds(link.alone(link.left, start))
+
+
+def undoes_a_fault(inquiry: Inquiry) -> bool:
+    link = inquiry.link
+    return link.after_fault and link.earlier is not None and holds(link.alone(link.earlier, link.right, link.sign))
+
+
+def other_reading(inquiry: Inquiry) -> Open | None:
+    rival = None if inquiry.link.is_unread or inquiry.link.arrow else inquiry.rival
+    return Open(*rival.caveat or ("other-reading", "it may hold under another reading")) if rival else None
+
+
+def _diagnosed(inquiry: Inquiry) -> Fails:
+    assert inquiry.refutation and isinstance(inquiry.refutation.finding, Fails)
+    return inquiry.refutation.finding
+
+
+def unstated_domain(inquiry: Inquiry) -> str:
+    fails = _diagnosed(inquiry)
+    return f"{fails.true_if}, which the text does not say" if fails.only_for_unstated_domain else ""
+
+
+def unstated_property(inquiry: Inquiry) -> str:
+    """A property that would make it true is missing only if the text describes the arrays in full."""
+    fails, link, outcome = _diagnosed(inquiry), inquiry.link, inquiry.refutation
+    if not (fails.true_if and outcome and outcome.reading):
+        return ""
+    claim, declared = outcome.reading.claim, link.facts.view(View.LOCAL).declarations
+    arrays = [symbol for symbol in free_symbols(claim.left, claim.right) if symbol.shape]
+    described = all(symbol.name in declared or not link.facts.place.section for symbol in arrays)
+    hinted = inquiry.remarks & {Topic.UNREAD, Topic.SYMMETRY} or Stance.FOREIGN in link
+    # Any lost square is true of zeros and ones, so that explains nothing.
+    lost_square = any(repair.small and repair.kind == "exponent" for repair in outcome.repairs[:1])
+    return "" if lost_square or (described and not hinted) else f"{fails.true_if}, which the text does not say"
+
+
+# Why it stays open
+
+
+def open_finding(inquiry: Inquiry) -> Open | None:
+    link, step = inquiry.link, inquiry.step
+    found = step.finding if link.arrow and step else inquiry.own.finding
+    if found.code == "nowhere-real" and contains(link.both, "integral", "call"):
+        return Open("too-few-points", "its integrals or unspecified functions had no value where they were tried")
+    return found if isinstance(found, Open) else None
+
+
+def undefined_quantity(inquiry: Inquiry) -> str:
+    loose = [symbol.name for symbol in inquiry.own.reading.resolved.unlinked] if inquiry.own.reading else []
+    return f"the text does not say how {listed(loose)} depends on the rest; define it" if loose else ""
+
+
+def unbound_index(inquiry: Inquiry) -> str:
+    """An index that a sum of the link binds, and that also stands free on one side alone."""
+    link = inquiry.link
+    bound = [part.args[1].name for part in subterms(link.both) if part.op in ("sum", "prod")]
+    loose = free_names(link.left) ^ free_names(link.right)
+    alone = link.left.op in ("sym", "call") or not free_names(link.left) or not free_names(link.right)
+    index = next((name for name in bound if name in loose and not alone), "")
+    return index and not unrelated_symbols(inquiry) and f"nothing binds the index {index} on one side" or ""
+
+
+def unrelated_symbols(inquiry: Inquiry) -> str:
+    left, right = quantities(inquiry.failing.claim) if inquiry.failing else (frozenset(), frozenset())
+    if left <= right or right <= left:
+        return ""
+    loose = listed(sorted(name.replace("#", "·") for name in left ^ right)[:4])
+    return f"nothing that was read ties {loose} to the other side"

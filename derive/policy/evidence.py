@@ -1,0 +1,312 @@
+"""What shows that a failing link was understood. Each kind of evidence returns the failure that it supports.
+
+Many true steps lean on facts that were never read, so a mismatch alone refutes nothing.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from derive.engines.decide import decide, is_understood
+from derive.engines.findings import Fails, Holds, Open, Repair
+from derive.engines.numbers import is_closed as has_value
+from derive.engines.optimum import is_spelt_out
+from derive.engines.repairs.search import find_repairs
+from derive.evaluate.screen import Screen
+from derive.notation.syntax import Unreadable
+from derive.policy.inquiry import Inquiry, Outcome, holds
+from derive.reading.conditions import isolated
+from derive.reading.definitions import is_closed, is_value
+from derive.reading.facts import Equation, Topic, View
+from derive.reading.links import Link
+from derive.reading.readings import Reading, Readings, ties
+from derive.reading.resolution import Unresolved
+from derive.reading.resolve import resolve
+from derive.reading.scope import Definition
+from derive.reading.stance import Stance
+from derive.source import Edit
+from derive.terms.build import transpose
+from derive.terms.claims import Claim
+from derive.terms.probability import operator_of
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names, free_symbols, subterms
+
+MAX_READINGS = 3  # that are searched for a near miss
+MAX_TRANSPOSES = 12  # places tried for one
+_CALCULUS = ("diff", "prime", "integral", "antiderivative", "limit")
+_EQUATION = Stance.TO_SOLVE | Stance.MAYBE_TO_SOLVE | Stance.IN_STEP
+
+
+# What the sides speak of
+
+
+def mentions(side: Term) -> frozenset[str]:
+    """The names that a side depends on, less those that only count."""
+    calls = {part.name for part in subterms(side) if part.op == "call" and not operator_of(part)}
+    return free_names(side) - _counts(side) | calls
+
+
+def _counts(side: Term) -> frozenset[str]:
+    """The names in sizes, limits and indices."""
+    parts = list(subterms(side))
+    counting = [size for part in parts for size in part.shape]
+    counting += [limit for part in parts if part.op in ("sum", "prod") for limit in part.args[2:]]
+    counting += [index for part in parts if part.op == "sym" for index in part.args]
+    counting += [index for part in parts if part.op == "entry" for index in part.args[1:]]
+    return frozenset().union(*map(free_names, counting))
+
+
+def quantities(claim: Claim) -> tuple[frozenset[str], frozenset[str]]:
+    counts = _counts(claim.left) | _counts(claim.right)
+    return mentions(claim.left) - counts, mentions(claim.right) - counts
+
+
+def never_equal(claim: Claim) -> bool:
+    """Whether one side is above the other everywhere."""
+    scalar = not (claim.left.shape or claim.right.shape)
+    return scalar and any(isinstance(decide(replace(claim, sign=sign)), Holds) for sign in "<>")
+
+
+def _is_reliable(link: Link, found: Definition) -> bool:
+    """Sure and in scope or, if it is a formula, borne out by another link."""
+    borne_out = found.order in link.facts.corroborated and not is_value(found)
+    return not found.doubtful and (link.facts.in_scope(found) or borne_out)
+
+
+def _accounted_for(inquiry: Inquiry) -> Reading | None:
+    """The failing reading, if every fact in use is reliable and nothing was guessed or left unread."""
+    link, reading = inquiry.link, inquiry.failing
+    if reading is None or reading.resolved.guessed or reading.resolved.unlinked:
+        return None
+    used, free = inquiry.used, free_symbols(reading.claim.left, reading.claim.right)
+    recurrence = any(s.args and s.name == d.head.name and d.parameters for d in used for s in free)
+    return reading if not recurrence and all(_is_reliable(link, found) for found in used) else None
+
+
+def _is_closed_world(inquiry: Inquiry, reading: Reading) -> bool:
+    """Whether nothing that we cannot see may tie its symbols together."""
+    link, claim = inquiry.link, reading.claim
+    opaque = contains(claim.left, "call") or contains(claim.right, "call")
+    return not (opaque or Stance.CITING in link or Topic.UNREAD in inquiry.remarks)
+
+
+def _is_variant(link: Link) -> bool:
+    """Whether it may be giving its name a new meaning."""
+    return bool(link.meanings) and not link.is_instance
+
+
+def _failure(inquiry: Inquiry) -> Outcome | None:
+    reading = inquiry.failing
+    return replace(inquiry.own, repairs=find_repairs(reading.claim)) if reading else None
+
+
+# The evidence
+
+
+def doubled_sign(inquiry: Inquiry) -> Outcome | None:
+    link = inquiry.link
+    right = link.sides[1] if link.sides and link.sides[0].term and link.sign == "=" else None
+    if not right or not isinstance(node := right.node, Unreadable) or node.code != "doubled-sign":
+        return None
+    for span, text, tree in node.mended:
+        if (term := right.reread(frozenset(), tree)) and holds(link.alone(link.left, term)):
+            return Outcome(Fails(node.code, node.message), edit=Edit(span, text))
+    return None
+
+
+def declared_shapes(inquiry: Inquiry) -> Outcome | None:
+    """Even a definition must fit the shapes that are declared in its own block."""
+    link, local = inquiry.link, inquiry.link.facts.view(View.LOCAL)
+    if link.arrow or not link.names & local.declarations.keys() or any("'" in name for name in link.names):
+        return None
+    if link.is_fresh:
+        sized = any(found.sizes for found in local.declarations.get(link.left.name, ()))
+        terms = (link.left, link.right) if sized else (link.right,)
+    elif inquiry.own.finding.code == "no-such-entry":
+        return replace(inquiry.own, finding=Fails("no-such-entry", inquiry.own.finding.message))
+    elif inquiry.own.finding.code == "shape-clash":
+        terms = (link.left, link.right)
+    else:
+        return None
+    near = replace(inquiry.readings.first, uses=lambda d: inquiry.readings.formulas(d) and link.facts.in_scope(d))
+    found = resolve(local, terms, near)
+    aliases = (group[0] for group in local.definitions.values())  # "if n = m"
+    if not isinstance(found, Unresolved) or any(d.body.op == "sym" and d.solved and link.facts.in_scope(d) for d in aliases):
+        return None
+    return Outcome(Fails(found.code, found.message)) if found.code == "shape-clash" else None
+
+
+def worked_arithmetic(inquiry: Inquiry) -> Outcome | None:
+    link = inquiry.link
+    if link.is_plain_arithmetic:
+        return _failure(inquiry)
+    reading = None if _EQUATION in link or link.is_fresh else _accounted_for(inquiry)
+    if reading is None or not has_value(reading.claim.left, reading.claim.right):
+        return None
+    stated = Stance.DERIVED not in link and Stance.CITING | Stance.ASSUMED in link
+    restated = _is_variant(link) and (Stance.NEW in link or not is_closed(link.right) or link.meanings[0].shown)
+    return None if stated or restated else _failure(inquiry)
+
+
+def near_miss(inquiry: Inquiry) -> Outcome | None:
+    link = inquiry.link
+    if link.arrow or (link.is_fresh and not link.is_tied):
+        return None
+    candidates = [reading for reading in inquiry.tried if not reading.resolved.unlinked]
+    for reading in candidates[:MAX_READINGS]:
+        repairs = find_repairs(reading.claim)
+        if repairs and repairs[0].small and _is_a_slip(inquiry, reading, repairs[0]):
+            found = inquiry.own.finding if reading is inquiry.own.reading else decide(reading.claim)
+            if isinstance(found, Fails) or found.code == "nowhere-real":
+                return Outcome(found if isinstance(found, Fails) else Fails(found.code, found.message), reading, repairs)
+    return None
+
+
+def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
+    """Whether the edit mends the text, as against our reading of it or a change that the author meant."""
+    link, claim = inquiry.link, reading.claim
+    if has_value(claim.left, claim.right) and not all(_is_reliable(link, d) for d in reading.resolved.used):
+        return False
+    if reading.follows:
+        # Two equations of a system may well differ by little.
+        sides = {repair.mended, claim.left if repair.side else claim.right}
+        if any(set(condition.args) == sides for condition in claim.assumptions.conditions):
+            return False
+    if _EQUATION in link and link.is_first and min(map(len, quantities(claim))) < 2:
+        return False
+    if link.is_update or _is_variant(link):
+        # A model grows by a term or a function, though hardly ever by a sign.
+        introduced = Stance.NEW | Stance.CONDITIONAL | Stance.EXPLAINS in link
+        led = Stance.DERIVED | Stance.ASSERTED in link or Stance.WORDED not in link
+        reliable = all(_is_reliable(link, found) for found in link.meanings[:1])
+        return not link.is_update and not introduced and reliable and (led or repair.kind == "sign")
+    return True
+
+
+def lost_transpose(inquiry: Inquiry) -> Outcome | None:
+    """Shapes are guessed from the transposes, so this edit is tried on the sides as they are written."""
+    link = inquiry.link
+    if link.arrow or link.sign != "=" or link.is_fresh or link.is_update or not inquiry.failing:
+        return None
+    if not link.names & link.facts.sure.transposed:
+        return None
+    for edited in islice(_with_one_transpose(link.right), MAX_TRANSPOSES):
+        mended = link.between(link.left, edited)
+        if holds(mended) and isinstance(reading := Readings(mended).likeliest, Reading):
+            old, new = inquiry.failing.claim.right, reading.claim.right
+            return replace(inquiry.own, repairs=(Repair(1, old, new, new, "transpose", True),))
+    return None
+
+
+def _with_one_transpose(term: Term) -> Iterator[Term]:
+    for place, part in enumerate(term.args if term.op not in ("sym", "transpose") else ()):
+        own = [transpose(part)] if term.op == "mul" and part.op not in ("num", "transpose", "div") else []
+        for new in (*own, *_with_one_transpose(part)):
+            yield term.with_args((*term.args[:place], new, *term.args[place + 1 :]))
+
+
+def wrong_step(inquiry: Inquiry) -> Outcome | None:
+    """A step that the text plainly takes, and that one edit mends or that brings in no new symbol."""
+    link, step = inquiry.link, inquiry.step
+    if not (step and step.reading and isinstance(step.finding, Fails)) or step.reading.resolved.unlinked:
+        return None
+    resolved = step.reading.resolved
+    before, after = (free_names(term) for term in resolved.terms[:2])
+    solved = isolated(step.conclusion) is not None
+    answers = solved and len(before) == 1 and is_closed(link.right) and step.premise.args[0] is not link.left
+    led = Stance.DERIVED in link or (solved and Stance.DISPLAYED in link) or (answers and Stance.WORDED not in link)
+    if not link.arrow and not (led and before == after and Stance.CITING | Stance.ASSUMED not in link):
+        return None
+    outcome = Outcome(step.finding, step.reading, step.repairs())
+    if outcome.repairs and outcome.repairs[0].small:
+        return outcome
+    opaque = resolved.guessed or any(contains(term, "call") for term in resolved.terms)
+    reliable = all(_is_reliable(link, found) for found in resolved.used) and Stance.CITING not in link
+    plain = link.arrow or answers or (solved and Stance.DERIVED in link) or len(before) == 1
+    same = after == before or (after <= before and len(before) <= 2)
+    return outcome if plain and same and reliable and not opaque else None
+
+
+def equal_neighbours(inquiry: Inquiry) -> Outcome | None:
+    """In `a = b = c` with `a` equal to `c`, the fault is in `b`."""
+    link, reading = inquiry.link, inquiry.failing
+    if not (reading and link.later and link.sign == "=") or link.is_fresh or reading.resolved.unlinked:
+        return None
+    if not holds(link.alone(link.left, link.later)):
+        return None
+    # A cited fact may have been put in and taken out again.
+    return _failure(inquiry) if _is_closed_world(inquiry, reading) else None
+
+
+def end_of_proof(inquiry: Inquiry) -> Outcome | None:
+    """A proof whose last step holds ends one small edit from its theorem."""
+    ending = inquiry.link.proof_end
+    if ending is None or (other := Inquiry(ending)).confirmation:
+        return None
+    outcome = near_miss(other)
+    if not (outcome and outcome.repairs[0].side):
+        return None
+    inquiry.rival = other.rival
+    return outcome
+
+
+def stated_laws(inquiry: Inquiry) -> Outcome | None:
+    link, reading = inquiry.link, _accounted_for(inquiry)
+    if not reading or _EQUATION in link or Stance.ASSUMED | Stance.CITING in link or _is_variant(link):
+        return None
+    if is_spelt_out(reading.claim):
+        return inquiry.own
+    settled = "mean-of-power" not in link.doubts and not any(d.head.op == "sym" and d.head.args for d in inquiry.used)
+    return _failure(inquiry) if settled and is_understood(reading.claim) else None
+
+
+def claimed_for_all(inquiry: Inquiry) -> Outcome | None:
+    link, reading = inquiry.link, _accounted_for(inquiry)
+    if not reading or Stance.ASSERTED not in link or _EQUATION in link or not _is_closed_world(inquiry, reading):
+        return None
+    claim = reading.claim
+    # "x_t = 1 for all t" says what a family is.
+    of_family = any(symbol.args for symbol in free_symbols(claim.left)) and not contains(claim.left, "sum")
+    defines = link.is_fresh or (of_family and not quantities(claim)[1])
+    return None if defines or Stance.ASSUMED in link else _failure(inquiry)
+
+
+def worked_calculus(inquiry: Inquiry) -> Outcome | None:
+    link, reading = inquiry.link, _accounted_for(inquiry)
+    if not reading or not contains(link.left, *_CALCULUS) or reading.claim.sign != "=":
+        return None
+    claim = reading.claim
+    left, right = quantities(claim)
+    if contains(claim.left, "call") or contains(claim.right, "call") or Stance.CITING in link:
+        return None
+    works_out = right <= left if right else _is_constant(claim) and _EQUATION not in link
+    return _failure(inquiry) if works_out else None
+
+
+def _is_constant(claim: Claim) -> bool:
+    values = [entries for entries in Screen(claim).values(claim.left) if entries]
+    same = len(values) > 1 and all(all(map(math.isclose, entries, values[0])) for entries in values)
+    return same and not contains(claim.left, "eq", "cases")
+
+
+def same_symbols(inquiry: Inquiry) -> Outcome | None:
+    link, reading = inquiry.link, _accounted_for(inquiry)
+    if not reading or link.sign != "=" or _EQUATION | Stance.ASSUMED in link or not _is_closed_world(inquiry, reading):
+        return None
+    claim, (left, right) = reading.claim, quantities(reading.claim)
+    nearest = islice(link.facts.current(Equation), 2)
+    if link.head and not link.is_instance or any(ties(equation, left | right) for equation, _ in nearest):
+        return None
+    if not left and not right:  # as in the closed form of a sum
+        return _failure(inquiry) if contains(link.left, "sum", "prod") else None
+    # Families and matrices are the ones that carry unstated constraints.
+    arrays = any(symbol.shape or symbol.args for symbol in free_symbols(claim.left, claim.right))
+    if left != right or arrays or link.left.op == link.right.op == "sym":
+        return None
+    # One equation may fix one unknown.
+    rewritten = not link.is_first or bool(inquiry.used)
+    stated = len(left) > 1 and Stance.BARE in link
+    return _failure(inquiry) if rewritten or stated or (Stance.BARE in link and never_equal(claim)) else None

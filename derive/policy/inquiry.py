@@ -1,0 +1,116 @@
+"""What the engines find out about one link. Each question is put only when a rule asks for its answer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+
+from derive.engines.decide import decide, holds_numerically
+from derive.engines.findings import Fails, Finding, Holds, Open, Repair
+from derive.policy.steps import Step, step_of
+from derive.reading.facts import Topic
+from derive.reading.links import Link
+from derive.reading.readings import Reading, Readings
+from derive.reading.resolution import Unresolved
+from derive.reading.scope import Definition
+from derive.reading.stance import Stance
+from derive.source import Edit
+from derive.terms.work import meter
+
+# Most links that fail are never refuted, so their other readings get only this much work at first.
+GLANCE_STEPS = 8_000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A finding, and the reading that it is about."""
+
+    finding: Finding
+    reading: Reading | None = None
+    repairs: tuple[Repair, ...] = ()
+    edit: Edit | None = None  # of the text, where no term can show the slip
+
+
+class Inquiry:
+    def __init__(self, link: Link, finding: Finding | None = None) -> None:
+        """A step that `derive docs` proposes comes with its finding."""
+        self.link = link
+        self.tried: list[Reading] = []  # the plausible readings so far, the likeliest first
+        self.refutation: Outcome | None = None  # what the evidence would refute
+        if finding:
+            self.own = Outcome(finding)
+
+    @cached_property
+    def readings(self) -> Readings:
+        """A definition that is only repeated cannot confirm itself."""
+        link = self.link
+        return Readings(replace(link, facts=link.facts.without(link.repeats)) if link.repeats else link)
+
+    @cached_property
+    def own(self) -> Outcome:
+        """It holds if a plausible reading does. If none does, this is about the likeliest that can be made."""
+        first = self.readings.likeliest
+        if isinstance(first, Unresolved):
+            outcome = Outcome(Open(first.code, first.message))
+        else:
+            outcome = Outcome(decide(first.claim), first)
+            self.tried.append(first)
+        if isinstance(outcome.finding, Holds):
+            return outcome
+        work = meter()
+        since, was_cut = work.spent, work.cut_short
+        for reading in self.readings.confirming():
+            if reading.follows and (self.link.arrow or Stance.IN_STEP in self.link or self.link.repeats):
+                continue
+            if not (outcome.reading or reading.follows or reading.choices.scalars):
+                outcome = Outcome(decide(reading.claim), reading)
+            elif holds_numerically(reading.claim) and isinstance(found := decide(reading.claim), Holds):
+                outcome = Outcome(found, reading)
+            self.tried.append(reading)
+            if isinstance(outcome.finding, Holds) or work.spent - since > GLANCE_STEPS:
+                break
+        work.cut_short = was_cut  # `rival` looks at them again before any refutation
+        return outcome
+
+    @cached_property
+    def step(self) -> Step | None:
+        return step_of(self.link)
+
+    @cached_property
+    def confirmation(self) -> Outcome | None:
+        link = self.link
+        # Nothing but the equation before it can fix a fresh name.
+        alone = link.arrow != "⇔" and not link.is_unread and (not link.is_fresh or link.is_tied)
+        if alone and not link.arrow and isinstance(self.own.finding, Holds):
+            return self.own
+        if self.step and isinstance(self.step.finding, Holds) and not link.after_fault:
+            return Outcome(self.step.finding, self.step.reading)
+        if alone and link.arrow and isinstance(held := self.own.finding, Holds):
+            return replace(self.own, finding=replace(held, code="implication", message="its conclusion holds"))
+        return None
+
+    @cached_property
+    def rival(self) -> Reading | None:
+        """Any reading at all under which it holds."""
+        readings = chain(self.readings.confirming(), self.readings.doubtful())
+        return next((reading for reading in readings if holds_numerically(reading.claim)), None)
+
+    @property
+    def failing(self) -> Reading | None:
+        """The likeliest reading, if the numbers speak against it."""
+        return self.own.reading if isinstance(self.own.finding, Fails) and not self.link.arrow else None
+
+    @property
+    def used(self) -> tuple[Definition, ...]:
+        return self.own.reading.resolved.used if self.own.reading else ()
+
+    @cached_property
+    def remarks(self) -> frozenset[Topic]:
+        return self.link.facts.remarks(self.link.names)
+
+
+def holds(link: Link) -> bool:
+    """Under its likeliest reading."""
+    first = Readings(link).likeliest
+    return isinstance(first, Reading) and holds_numerically(first.claim) and isinstance(decide(first.claim), Holds)
