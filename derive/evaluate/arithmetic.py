@@ -6,17 +6,17 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cache, reduce
+from functools import reduce
 from operator import add, mul, neg
 from typing import Any
 
 from derive.evaluate import special
+from derive.evaluate.elementary import SLOPES, VALUES
 from derive.evaluate.failures import LogOfZero, NoValue, OutOfRange, Singular, Unsupported
 from derive.evaluate.intervals import interval
 from derive.evaluate.tape import Traced, plain
-from derive.terms.build import sym
-from derive.terms.functions import FUNCTIONS, Rule
-from derive.terms.term import Term
+from derive.terms.functions import FUNCTIONS
+from derive.terms.work import spend
 
 # A float, int, Fraction, Interval or Traced. All of them mix under +, - and *.
 Number = Any
@@ -27,9 +27,10 @@ MAX_FACTORS = 1500
 MAX_POWER_BITS = 64
 # The highest order of a polygamma function or of an exact root.
 MAX_ORDER = 64
+# The work of one value of a polygamma function at low precision.
+POLYGAMMA_STEPS = 60
 # The signs of left less right at which each comparison holds.
 SIGNS = {"eq": (0,), "ne": (-1, 1), "lt": (-1,), "le": (-1, 0), "gt": (1,), "ge": (0, 1)}
-_ARGUMENT = sym("u")
 _STEPS = ("sign", "floor", "ceil")
 _DOMAIN_ENDS = {
     name: [
@@ -40,11 +41,6 @@ _DOMAIN_ENDS = {
     for name, row in FUNCTIONS.items()
     for d in [row.domain]
 }
-
-
-@cache
-def _template(rule: Rule) -> Term:
-    return rule(_ARGUMENT)
 
 
 def rough(number: Number) -> float:
@@ -84,7 +80,7 @@ class Arithmetic(ABC):
 
     @abstractmethod
     def _native(self, name: str, x: Number) -> Number | None:
-        """The value of a function within its domain, or None to go by its meaning."""
+        """The value of a function within its domain, or None if there is no routine for it."""
 
     def bounded(self, x: Number) -> Number:
         """The same number, in a form whose length cannot run away."""
@@ -151,14 +147,12 @@ class Arithmetic(ABC):
         return self._positive_power(-base, exponent) * (-1 if ratio.numerator % 2 else 1)
 
     def function(self, name: str, x: Number) -> Number:
-        row = FUNCTIONS[name]
         if type(x) is Traced:
-            if row.slope is None:
-                assert row.meaning
-                return self._formula(_template(row.meaning), x)
+            if name not in SLOPES:
+                return VALUES[name](self, x)
             if name in _STEPS or name == "abs":
                 self.order(x, self.function(name, plain(x)) if name in ("floor", "ceil") else 0)
-            return x.then(self.function(name, x.value), self._formula(_template(row.slope), x.value))
+            return x.then(self.function(name, x.value), SLOPES[name](self, x.value))
         for end, side, is_open in _DOMAIN_ENDS[name]:
             inside = side * self.sign(x - end if end else x)
             if inside < 0:
@@ -170,19 +164,7 @@ class Arithmetic(ABC):
         if name == "sign":
             return self.sign(x)
         value = self._native(name, x)
-        if value is None:
-            assert row.meaning
-            return self._formula(_template(row.meaning), x)
-        return value
-
-    def _formula(self, term: Term, x: Number) -> Number:
-        if term is _ARGUMENT:
-            return x
-        if term.op == "num":
-            return self.number(term.number)
-        if term.op == "const":
-            return self.constant(term.name)
-        return self.apply(term.op, [self._formula(arg, x) for arg in term.args])
+        return VALUES[name](self, x) if value is None else value
 
     def log(self, x: Number, base: Number) -> Number:
         if base is self.constant("e"):
@@ -205,6 +187,10 @@ class Arithmetic(ABC):
                     raise NoValue
                 return 0
             if count <= MAX_FACTORS:
+                spend(int(count) // 4)
+                if type(n) is int and n >= 0 and n.bit_length() < MAX_POWER_BITS:
+                    return self.number(math.comb(n, int(count)))
+                spend(int(count) // 2)
                 result = 1
                 for place in range(int(count)):
                     result = self.divide(result * (n - place), self.number(place + 1))
@@ -218,6 +204,7 @@ class Arithmetic(ABC):
             raise Unsupported
         if type(x) is Traced:
             return x.then(self.polygamma(count, x.value), self.polygamma(count + 1, x.value))
+        spend(POLYGAMMA_STEPS + self.bits**2 // 600)
         return self.number(special.polygamma(count, interval(x, self.bits)))
 
 

@@ -14,7 +14,7 @@ from derive.evaluate.arithmetic import Arithmetic, Number, rough
 from derive.evaluate.failures import Imprecise, NoConvergence, NoValue, OverLimit, Singular, Unsupported
 from derive.evaluate.floats import FLOATS
 from derive.evaluate.frames import MAX_STEPS, Binding, Frame, Key, Run, mentions
-from derive.evaluate.integrand import Program, cuts
+from derive.evaluate.integrand import Program, cuts, is_polynomial
 from derive.evaluate.intervals import Interval, interval
 from derive.evaluate.kinks import JUMPS, KINKS
 from derive.evaluate.matrices import Matrix, Value, entries, mapped
@@ -23,9 +23,11 @@ from derive.evaluate.quadrature import inside, integrate
 from derive.evaluate.sequences import Estimate
 from derive.evaluate.space import FOLDS
 from derive.evaluate.tape import Tape, Traced, plain
+from derive.evaluate.turns import last_turn
 from derive.terms.build import apply
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, subterms
+from derive.terms.walk import bound_by, contains, free_names, subterms
+from derive.terms.work import spend
 
 # Extrapolation loses about half of these.
 SERIES_BITS = 320
@@ -35,8 +37,12 @@ LIMIT_BITS = 1200
 NODE_BITS = 280
 # A compiled integrand does this many operations in the time that one subterm takes.
 OPERATIONS_IN_A_STEP = 32
+# The work of estimating one more entry or slope, beside that of the values.
+PART_STEPS = 100
 # The error of a float integral is taken as this many times its estimate, and at least this share of its mass.
 INTEGRAL_CAUTION, INTEGRAL_FLOOR = 30, 1e-12
+# An integrand must settle within this many times the distance of its last cut.
+FAR = 256
 # Floats lose their digits below this.
 _LEAST_MASS = 1e-290
 # Boole's rule, for the sliver that a moving end adds: exact up to the sixth derivative.
@@ -108,8 +114,15 @@ def _linearly(frame: Frame, term: Term, method: Method, f: Callable[..., Value])
     if not term.shape:
         return _by_slope(method, f, tapes)
     rows, columns = frame.shape(term)
-    known = cache(f)
-    parts = [partial(lambda k, *at: entries(known(*at))[k], place) for place in range(rows * columns)]
+    spend(PART_STEPS * rows * columns)
+
+    @cache
+    def known(*at: Any) -> list[Number]:
+        if len(values := entries(f(*at))) != rows * columns:
+            raise Unsupported
+        return values
+
+    parts = [partial(lambda k, *at: known(*at)[k], place) for place in range(rows * columns)]
     return Matrix(rows, columns, [_by_slope(method, part, tapes) for part in parts])
 
 
@@ -117,6 +130,7 @@ def _by_slope(method: Method, f: Callable[..., Number], tapes: list[Tape]) -> Nu
     if not tapes:
         return method(f)
     *outer, tape = tapes
+    spend(PART_STEPS * len(tape.leaves))
     known = cache(f)
     slopes = cache(lambda *at: tape.slopes(known(*at)))
     parts = [partial(lambda k, *at: slopes(*at)[k], place) for place in range(len(tape.leaves))]
@@ -134,6 +148,19 @@ def _is_costly(parts: list[Term], frame: Frame, variable: Term) -> bool:
     name = frame.key(variable)[0]
     ends = [end for part in parts for end in (*part.shape, *(part.args[2:] if part.op in FOLDS else ()))]
     return any(name in mentions(end) for end in ends)
+
+
+def _settling(shop: _Workshop, term: Term, first: int, direction: int) -> int:
+    """How far from `first` the tail of a series or an integrand begins."""
+    body, variable = term.args[:2]
+    parts = _varying(body, variable, shop.frame)
+    costly = {part for part in parts if _is_costly([part], shop.frame, variable)}
+    cheap = [part for part in parts if costly.isdisjoint(subterms(part))]
+    inner = {symbol.name for part in subterms(body) for symbol in bound_by(part)}
+    return last_turn(
+        [part for part in cheap if not inner & free_names(part)],
+        lambda part, distance: shop.value(part, variable, first + direction * distance),
+    )
 
 
 def _accepted(frame: Frame, found: Estimate) -> Number:
@@ -159,9 +186,9 @@ def _series(frame: Frame, term: Term, body: Term) -> Value:
         rays = [(frame.whole(low), 1) if math.isinf(above) else (frame.whole(high), -1)]
     shop = _Workshop(frame, Precise(SERIES_BITS))
     parts = _varying(body, variable, frame)
-    start = 0
+    start = max(_settling(shop, term, *ray) for ray in rays)
     if any(part.op in KINKS for part in parts):
-        start = 16 + int(max([abs(part.number) for part in subterms(body) if part.op == "num"], default=0))
+        start = max([start, 16, *[16 + int(abs(part.number)) for part in subterms(body) if part.op == "num"]])
 
     def method(f: Callable[..., Number]) -> Number:
         found = sequences.series(
@@ -271,6 +298,10 @@ def _integral(frame: Frame, term: Term) -> Value:
     # An integral of integrals takes the square of the nodes, and is not worked out twice.
     is_inner = frame.arithmetic is FLOATS and isinstance(frame.run.source, _Workshop)
     twice = not is_inner and not contains(body, "integral")
+    for end in (low, high) if twice and nodes.may_hide_a_bump() else ():
+        reach = max(abs(x) for x in [*places, 0] if math.isfinite(x))
+        if math.isinf(end) and _settling(nodes.precise, term, 0, 1 if end > 0 else -1) > FAR * (1 + reach):
+            raise NoConvergence
     sign = 1 if rough(ends[0]) < rough(ends[1]) else -1
 
     def method(f: Callable[..., Number]) -> Number:
@@ -337,6 +368,11 @@ class _Nodes:
             if (value := self._quickly(x)) is not None:
                 return value
         return self._carefully(anchor, offset)
+
+    def may_hide_a_bump(self) -> bool:
+        """A peak on its own is found, or shows as an underflow. One can only hide behind another summand."""
+        parts = _varying(self.body, self.variable, self.frame)
+        return any(p.op == "add" and any(not is_polynomial(arg, parts) for arg in p.args) for p in parts)
 
     def underflows(self, places: list[float]) -> bool:
         """Whether an integrand that floats take for 0 is in truth only tiny."""

@@ -162,6 +162,7 @@ def _fold(frame: Frame, term: Term) -> Value:
         return filled(frame, term, empty)
     if last - first >= MAX_TERMS:
         raise OverLimit
+    frame.run.charge((last - first) // 4)  # a term takes time even if its value is known
     number = frame.arithmetic.number
     total = frame.bind(variable, number(first)).value(body)
     for index in range(first + 1, last + 1):
@@ -189,6 +190,7 @@ def _at(frame: Frame, term: Term) -> Value:
 def _tabulate(frame: Frame, term: Term) -> Value:
     body, row, column = term.args
     rows, columns = frame.shape(term) or (1, 1)
+    frame.run.charge(rows * columns // 4)
     number = frame.arithmetic.number
 
     def entry(i: int, j: int) -> Number:

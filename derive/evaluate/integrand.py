@@ -23,6 +23,7 @@ from derive.terms.walk import bound_by, subterms
 MAX_CUTS = 10
 # Points at which a curved boundary is tried for a change of sign.
 _SCAN = 48
+_LOW_DEGREE = 8
 _PAIRWISE = {"add": add, "mul": mul}
 _UNTRACED: dict[str, Callable[..., float]] = {
     "exp": math.exp,
@@ -106,12 +107,24 @@ def cuts(frame: Frame, body: Term, variable: Term, low: float, high: float) -> l
         if not inner & mentions(term):
             height = partial(_height, frame, term, variable)
             marks = _landmarks([height(x) for x in (1.0, 2.0, 3.0, 4.0)])
-            found += _crossings(height, low, high) if marks is None and term in kinks else marks or []
+            is_sharp = term in kinks or any(part.op == "pow" and part.args[0] is term for part in parts)
+            found += _crossings(height, low, high) if marks is None and is_sharp else marks or []
     if any(part.op in ("floor", "ceil") for part in parts) and high - low < 10 * MAX_CUTS:
         return sorted({low, high, *map(float, range(math.ceil(low), math.floor(high) + 1))})
     rounded = [float(f"{x:.13g}") for x in found]
     inside = [x for x in dict.fromkeys(rounded) if low < x < high and min(x - low, high - x) > 1e-9 * abs(x)]
     return [low, *sorted(inside[:MAX_CUTS]), high]
+
+
+def is_polynomial(term: Term, varying: list[Term]) -> bool:
+    """Of a low degree, so that it cannot make a peak far from where its factors have theirs."""
+    return all(
+        part.op in ("sym", "named", "add", "neg", "mul")
+        or (part.op == "div" and part.args[1] not in varying)
+        or (part.op == "pow" and 0 < part.args[1].number <= _LOW_DEGREE)
+        for part in subterms(term)
+        if part in varying
+    )
 
 
 def _height(frame: Frame, term: Term, variable: Term, x: float) -> float:

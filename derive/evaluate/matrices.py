@@ -168,5 +168,7 @@ def _eliminate(rows: list[list[Number]], arithmetic: Arithmetic, *, upwards: boo
         lead = rows[place][place + 1 :] = [arithmetic.bounded(x * scale) for x in rows[place][place + 1 :]]
         for row in rows[:place] * upwards + rows[place + 1 :]:
             factor = -row[place]
-            row[place + 1 :] = [x + factor * y for x, y in zip(row[place + 1 :], lead, strict=True)]
+            row[place + 1 :] = [
+                arithmetic.bounded(x + factor * y) for x, y in zip(row[place + 1 :], lead, strict=True)
+            ]
     return product

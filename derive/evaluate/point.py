@@ -15,6 +15,7 @@ from derive.evaluate.smooth import SIMPLE_FORMS, stand_in
 from derive.evaluate.space import Role, Space
 from derive.evaluate.structure import structured
 from derive.terms.term import Term
+from derive.terms.work import spend
 
 # One number of a point: a slot and a place among its entries.
 Cell = tuple[Slot, int]
@@ -31,6 +32,7 @@ class Point:
         self._turn = 0
 
     def changed(self, values: Mapping[Slot, Value]) -> Point:
+        spend(len(self.values) // 256)
         point = Point(self.space, self.style, self.random, self.variety)
         point.values, point.ordinals = {**self.values, **values}, self.ordinals
         return point
@@ -40,7 +42,9 @@ class Point:
         for (slot, place), number in numbers.items():
             if slot not in changes:
                 changes[slot] = list(entries(self.values[slot]))
+                spend(len(changes[slot]) // 256)
             changes[slot][place] = number
+        spend(len(numbers) // 4)
         return self.changed({slot: like(self.values[slot], new) for slot, new in changes.items()})
 
     def with_value(self, symbol: Term, value: Number) -> Point:
@@ -62,7 +66,9 @@ class Point:
     def cells(self) -> list[Cell]:
         """The numbers that have been read and can be changed one at a time."""
         loose = [slot for slot in self.used if not self.is_structured(slot)]
-        return [(slot, place) for slot in loose for place in range(len(entries(self.values[slot])))]
+        cells = [(slot, place) for slot in loose for place in range(len(entries(self.values[slot])))]
+        spend(len(cells) // 16)
+        return cells
 
     def number(self, cell: Cell) -> Number:
         return entries(self.values[cell[0]])[cell[1]]
@@ -87,6 +93,7 @@ class Point:
         if self.is_structured(slot):
             wanted, domain = self.space.assumptions.properties[slot.name], self.space.domain(slot.name)
             return structured(slot.shape, wanted, domain, lambda: self.draw(slot.name, style), self.random)
+        spend(slot.shape[0] * slot.shape[1] // 4)
         return tabulated(slot.shape[0], slot.shape[1], lambda i, j: self.draw(slot.name, style))
 
     def draw(self, name: str, style: Style) -> Number:

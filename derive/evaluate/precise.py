@@ -18,6 +18,8 @@ from derive.terms.work import spend
 
 # A rational longer than this (about 5,000 digits) goes on as an interval.
 MAX_EXACT_BITS = 16_384
+# Arithmetic on long rationals takes about a step for this many bits of the result.
+_BITS_IN_A_STEP = 2000
 # From this precision on, a value that cannot be told from a boundary is on it, as in floor(log2(8)).
 SNAPPING_BITS = 640
 
@@ -61,8 +63,10 @@ class Precise(Arithmetic):
 
     def bounded(self, x: Number) -> Number:
         if type(x) is int or type(x) is Fraction:
-            if x.numerator.bit_length() > MAX_EXACT_BITS or x.denominator.bit_length() > MAX_EXACT_BITS:
-                return interval(x, self.bits)
+            if (length := x.numerator.bit_length() + x.denominator.bit_length()) > _BITS_IN_A_STEP:
+                spend(length // _BITS_IN_A_STEP)
+                if max(x.numerator.bit_length(), x.denominator.bit_length()) > MAX_EXACT_BITS:
+                    return interval(x, self.bits)
         elif type(x) is Traced:
             x.value = self.bounded(x.value)
         return x
@@ -132,6 +136,7 @@ class Precise(Arithmetic):
             length = max(base.numerator.bit_length(), base.denominator.bit_length()) - 1
             if length * count <= MAX_EXACT_BITS:
                 return self.bounded(base**count)
+        spend(count.bit_length() // 3 * self.cost)
         return interval(base, self.bits).power(count)
 
     def _positive_power(self, base: Number, exponent: Number) -> Number:
@@ -166,6 +171,7 @@ class Precise(Arithmetic):
             if name == "gammafn" and ratio.denominator == 1 and ratio <= MAX_FACTORS:
                 if ratio <= 0:
                     raise Singular
+                spend(int(ratio) // 100)
                 return math.factorial(int(ratio) - 1)
         argument = interval(x, self.bits)
         work = self.bits**2 // (1000 if name in ("gammafn", "erf", "erfc", "normcdf") else 8000)

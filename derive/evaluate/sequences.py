@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from derive.evaluate.failures import Divergent, Imprecise, NoConvergence, NoValue, OverLimit
 from derive.evaluate.intervals import Interval
+from derive.terms.work import spend
 
 Sequence = Callable[[int], Interval]
 
@@ -38,10 +39,13 @@ def series(term: Sequence, *, start: int, far: bool) -> Estimate:
     probes = _probes(term, _NEAR_PROBES + _FAR_PROBES * far)
     if (divergent := _divergence(probes)) is not None:
         return divergent
+    if 2 * (start + _ORDER) > MAX_TERMS + 2 * _ORDER:
+        raise NoConvergence
     terms: list[Interval] = []
     count, earlier, best = max(start + _ORDER, _ORDER + 4), None, None
     while count <= MAX_TERMS:
         terms += [term(k) for k in range(len(terms), count)]
+        spend(count // 2)
         sums = list(accumulate(terms))
         scale = max(x.size() for x in terms)
         later = [(power, _size(pair)) for power, pair in probes.items() if 2**power >= count]

@@ -68,7 +68,7 @@ class _Shrinker:
             simplest = simple_values(self.space.domain(name))[0]
             self.accepts(self.best.with_cells(dict.fromkeys(family, simplest)))
         for cell in self.best.cells():
-            if cell[0] in self.best.used and cell[0] not in counts:
+            if self.steps <= SHRINKING_STEPS and cell[0] in self.best.used and cell[0] not in counts:
                 any(self.accepts(self.best.with_cells({cell: x}), cell, x) for x in self.simpler(cell))
         return self.best
 

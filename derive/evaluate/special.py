@@ -12,6 +12,7 @@ from mpmath import libmp
 
 from derive.evaluate.failures import Imprecise, OverLimit
 from derive.evaluate.intervals import Interval, interval
+from derive.terms.work import spend
 
 # mpmath is right to a few units in the last place; this many more bits make that negligible.
 GUARD_BITS = 12
@@ -123,6 +124,7 @@ def polygamma(order: int, x: Interval) -> Interval:
     extra = 20 + (order + 1) * int(max(0, _between_poles(x).size()))
     if x.low < 0 and x.size() > 12:  # the recurrence takes a step for each unit
         raise OverLimit
+    spend(int(-float(x)) * 3 if x.low < 0 else 0)
     value = _monotone(lambda at, bits: libmp.mpf_psi(order, at, bits + extra), x)
     return value if order else value.widened(Interval(1, 1, -x.bits, x.bits))
 
@@ -154,7 +156,7 @@ def constant(name: str, bits: int) -> Interval:
         return _around((libmp.mpf_pi if name == "pi" else libmp.mpf_e)(bits + GUARD_BITS), bits)
 
 
-# Rows of the function table that are not here are worked out from their meaning.
+# Any other function is worked out from these, by `elementary.VALUES`.
 ENCLOSURES: dict[str, Callable[[Interval], Interval]] = {
     "exp": _exp,
     "ln": _ln,

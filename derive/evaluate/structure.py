@@ -123,6 +123,7 @@ def _orthogonal(start: Matrix, wanted: Properties, draw: Draw, random: Random) -
     basis = scales = tabulated(size, size, lambda i, j: signs[i] * (i == j))
     for _ in range(0 if wanted & _SPARSE else size - 1 if min(start.rows, start.columns) > 1 else 1):
         normal = Matrix(size, 1, [Fraction(_short(draw())) * random.choice((1, -1)) for _ in range(size)])
+        spend(size**2 + size**3 // 20)
         mirror = _projection(normal, normal.transposed())
         basis = basis @ Matrix(
             size, size, [(k % (size + 1) == 0) - 2 * x for k, x in enumerate(mirror.entries)]
@@ -167,9 +168,16 @@ def _gram(matrix: Matrix) -> Matrix:
 
 
 def _is_definite(matrix: Matrix) -> bool:
-    rows = cleared(matrix)[0].lists()
-    corners = [from_lists([row[:size] for row in rows[:size]]) for size in range(1, matrix.rows + 1)]
-    return matrix.entries == matrix.transposed().entries and all(_determinant(c) > 0 for c in corners)
+    """By Bareiss's elimination, whose pivots are the leading minors."""
+    rows, before = cleared(matrix)[0].lists(), 1
+    while rows and (pivot := rows[0][0]) > 0:
+        spend(len(rows) ** 2 * pivot.bit_length() // 2000)
+        rows = [
+            [(pivot * x - row[0] * y) // before for x, y in zip(row, rows[0], strict=True)][1:]
+            for row in rows[1:]
+        ]
+        before = pivot
+    return not rows and matrix.entries == matrix.transposed().entries
 
 
 def _is_simplex(matrix: Matrix) -> bool:

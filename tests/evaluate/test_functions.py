@@ -5,6 +5,7 @@ from fractions import Fraction
 import mpmath
 import pytest
 
+from derive.evaluate.elementary import SLOPES, VALUES
 from derive.evaluate.points import evaluate
 from derive.terms.build import apply, diff, num, sym
 from derive.terms.functions import FUNCTIONS
@@ -79,3 +80,7 @@ def test_the_functions_of_two_arguments(x):
         assert_close(
             evaluate(apply("binomial", X, num(lower)), {"x": x}, 40), mp.binomial(real(x), real(lower)), 38
         )
+
+
+def test_every_row_has_a_value_and_a_slope_of_the_evaluators_own():
+    assert VALUES.keys() | SLOPES.keys() == FUNCTIONS.keys()

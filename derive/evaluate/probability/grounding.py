@@ -13,6 +13,7 @@ from derive.terms import build as b
 from derive.terms.probability import MASS, TOTAL, VALUE, Unmodelled, free_values, is_lifted, variables_in
 from derive.terms.term import Term
 from derive.terms.walk import substitute
+from derive.terms.work import spend
 
 Ground = Fraction | Term
 Places = Mapping[Term, int]  # which of its variable's values each value is
@@ -46,6 +47,7 @@ class Grounding:
         if (known := self._done.get(key)) is None:
             if len(self._done) > MAX_STEPS:
                 raise Unmodelled("the sums are nested too deeply to work out")
+            spend(1)
             known = self._done[key] = self._worked_out(term, places)
         return known
 
