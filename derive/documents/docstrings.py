@@ -34,6 +34,7 @@ def read(text: Text, context: Context) -> list[Piece]:
     pieces: list[Piece | Text] = []
     for start, end, owner in docstrings:
         heading = Text.standing_for(owner, text.span(start, start + 1))
+        context.headings.append((heading.span().start, 0))
         pieces += [
             Gap.SECTION,
             heading,

@@ -9,10 +9,10 @@ from enum import Enum
 from itertools import chain
 
 from derive.documents.macros import Macros
-from derive.documents.model import Gap, Grid, Maths, Piece, Prose
+from derive.documents.model import SECTION, Block, Gap, Grid, Maths, Piece, Prose
 from derive.documents.scanning import packed
 from derive.documents.silence import Silence, silence_of
-from derive.source import Text
+from derive.source import Span, Text
 
 # What a draft's view shows in place of each character that has been dealt with.
 HIDDEN, INLINE, BLOCK, LITERAL = "\0\1\2\3"
@@ -33,10 +33,23 @@ class Context:
     macros: Macros
     silences: list[Silence] = field(default_factory=list)
     cell_starts: tuple[int, ...] = ()
+    blocks: list[Block] = field(default_factory=list)  # other than sections
+    headings: list[tuple[int, int]] = field(default_factory=list)  # the start and the level of each
 
     def note_comment(self, text: Text, start: int, end: int) -> None:
         if silence := silence_of(text, start, end):
             self.silences.append(silence)
+
+    def all_blocks(self, length: int) -> tuple[Block, ...]:
+        """With the sections, each of which runs up to the next heading that is not below its own."""
+        blocks = list(self.blocks)
+        later: list[tuple[int, int]] = []
+        for start, level in sorted(self.headings, reverse=True):
+            while later and later[-1][1] > level:
+                later.pop()
+            blocks.append(Block(SECTION, Span(start, later[-1][0] if later else length), level))
+            later.append((start, level))
+        return tuple(sorted(blocks, key=lambda block: (block.span.start, -block.span.end)))
 
 
 class Draft:
@@ -47,6 +60,7 @@ class Draft:
         self.text = Text(self.chars, text.starts, text.ends)
         self.context = context
         self._shown = bytearray(self.chars, *WIDE)
+        self.open_divs: list[tuple[str, int]] = []  # the title and the start of each `:::` still to close
         self._placed: dict[int, tuple[int, tuple[Piece | Text, ...]]] = {}
 
     def view(self, start: int = 0, end: int | None = None) -> str:
@@ -82,6 +96,13 @@ class Draft:
     def comment(self, start: int, end: int) -> None:
         self.context.note_comment(self.text, start, end)
         self.hide(start, end)
+
+    def note_block(self, kind: str, start: int, end: int) -> None:
+        if kind and start < end:
+            self.context.blocks.append(Block(kind.lower(), self.text.span(start, end)))
+
+    def note_heading(self, start: int, level: int) -> None:
+        self.context.headings.append((self.text.span(start, start + 1).start, level))
 
     def unwrap(self, found: re.Match[str], group: int | str) -> None:
         """Hide all of a match but one group."""

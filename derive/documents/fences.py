@@ -14,8 +14,15 @@ FENCE = r"^[ \t>]*+(?:(?:[-*+]|\d+\.) +)?(?P<fence>`{3,}+|~{3,}+|:{3,}+)(?P<info
 MATHS_FENCE = re.compile(r"math|\{math\}(.*)|\{=(?:la)?tex\}", re.I)
 STATEMENT = re.compile(
     r"(?:prf:)?(theorem|lemma|proof|corollary|proposition|definition|example|remark|exercise|solution|note|tip"
-    r"|hint|important|warning|caution|attention|admonition|margin|sidebar|dropdown|seealso)\b"
+    r"|problem|conjecture|assumption|hint|important|warning|caution|attention|admonition"
+    r"|margin|sidebar|dropdown|seealso)\b"
 )
+# Pandoc names a div by a class, and Quarto by the start of its identifier.
+DIV_NAME = re.compile(rf"(?:^|[{{ ]\.(?:callout-)?){STATEMENT.pattern}|#([a-z]{{3}})-")
+QUARTO_NAMES = {
+    "thm": "theorem", "lem": "lemma", "cor": "corollary", "prp": "proposition", "cnj": "conjecture",
+    "def": "definition", "exm": "example", "exr": "exercise", "sol": "solution", "rem": "remark",
+}  # fmt: skip
 OPTIONS = re.compile(r"\n---\n(?:\w+:.*\n)+---|(?:\n[ \t>]*:[\w-]+:(?!`).*)*")
 LABEL_OPTION = re.compile(r"\b(?:label|name):[ \t]*(\S+)")
 REFERENCE_ROLES = ("eq", "eqref", "math:numref")
@@ -41,6 +48,19 @@ def take_role(delimiters: Delimiters, role: re.Match[str], name: str) -> None:
         draft.put_code(*role.span(), content)
 
 
+def _div_title(info: str) -> str:
+    named = DIV_NAME.search(info)
+    return (named[1] or QUARTO_NAMES.get(named[2], "")) if named else ""
+
+
+def _note_div(draft: Draft, fence: re.Match[str], title: str) -> None:
+    """A row of colons with nothing after it closes the innermost div."""
+    if fence["info"].strip():
+        draft.open_divs.append((title, fence.start("fence")))
+    elif draft.open_divs:
+        draft.note_block(*draft.open_divs.pop(), fence.end())
+
+
 def take_fence(delimiters: Delimiters, opener: re.Match[str], *, must_close: bool = False) -> int:
     """Read a fence as maths, as prose or as code to skip. Returns where to go on."""
     draft, fence, info = delimiters.draft, opener["fence"], opener["info"].strip()
@@ -50,10 +70,13 @@ def take_fence(delimiters: Delimiters, opener: re.Match[str], *, must_close: boo
     closer = delimiters.ahead.find(rf"^[ \t>]*+{fence[0]}{{{len(fence)},}}+[ \t]*$", opener.end())
     is_maths, statement = MATHS_FENCE.fullmatch(info), info.startswith("{") and STATEMENT.match(info, 1)
     if statement or (fence[0] == ":" and not is_maths):
-        title = f"{statement[1].title()}:" if statement else ""
-        if closer and fence[0] != ":":
+        title = statement[1] if statement else _div_title(info)
+        if fence[0] == ":":
+            _note_div(draft, opener, title)
+        elif closer:
             draft.hide(*closer.span())
-        words = Text.standing_for(title, draft.text.span(start, body_start))
+            draft.note_block(title, start, closer.end())
+        words = Text.standing_for(title and f"{title.title()}:", draft.text.span(start, body_start))
         draft.put(start, body_start, Gap.PARAGRAPH, words, mark=BLOCK)
         return body_start
     if closer is None and must_close:

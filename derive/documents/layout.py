@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 
 from derive.documents.code import indent_of, unfenced_code
 from derive.documents.draft import BLOCK, HIDDEN, INLINE, Draft, Mark, trimmed
-from derive.documents.model import Gap, Maths, Piece, Prose
+from derive.documents.model import ITEM, Gap, Maths, Piece, Prose
 from derive.source import Text
 
 CODE_INDENT = 4
@@ -42,6 +42,7 @@ class Line:
     gap: Gap | None = Gap.LINE  # before it; None in wrapped prose
     code: bool = False
     bullet: str = ""
+    indent: int = 0
     rows: list[Line] | None = None  # of the table that it heads
 
     @property
@@ -65,9 +66,13 @@ class Layout:
         self._hide_quote_marks()
         self._find_code()
         self._find_tables()
+        # In reStructuredText, headings rank in the order in which their underlines first occur.
+        self.underlines = [] if markup == "rst" else ["=", "-"]
         for previous, line in pairwise([Line(0, ""), *self.lines]):
+            line.indent = indent_of(line.shown)
             if not line.code and not line.rows:
                 self._classify(previous, line)
+        self._note_items()
 
     def parts(self) -> Iterator[Piece | Text | Mark]:
         for line in self.lines:
@@ -154,9 +159,12 @@ class Layout:
         elif rule := RULE.fullmatch(line.shown):
             if (rule[1] in "=-" or self.markup == "rst") and _may_be_heading(previous):
                 previous.gap = Gap.SECTION
+                self.underlines += [] if rule[1] in self.underlines else [rule[1]]
+                self.draft.note_heading(previous.start, self.underlines.index(rule[1]) + 1)
             self._cut(line, len(line.shown))
             line.gap = Gap.PARAGRAPH
         elif heading and (self.markup == "markdown" or not RELATION.search(line.shown)):
+            self.draft.note_heading(line.start, heading[0].count("#"))
             self._cut(line, heading.end())
             if end := HEADING_END.search(line.shown):
                 line.shown = line.shown[: end.start()]
@@ -168,6 +176,22 @@ class Layout:
                 self._cut(line, 0 if inner["sign"] else inner.end())
         elif self.markup != "text" and _is_wrapped(previous, line):
             line.gap = None
+
+    def _note_items(self) -> None:
+        """An item holds what is indented under it, and the lines and displays that follow it straight on."""
+        items: list[Line] = []
+        end, after_blank = 0, False
+        for line in self.lines:
+            if not line.blank:
+                is_apart = after_blank and line.shown.strip(f"{BLOCK}{HIDDEN} \t")
+                may_close = line.bullet or is_apart or line.gap is Gap.SECTION
+                while may_close and items and line.indent <= items[-1].indent:
+                    self.draft.note_block(ITEM, items.pop().start, end)
+                items += [line] if line.bullet else []
+                end = line.end
+            after_blank = line.blank
+        for item in items:
+            self.draft.note_block(ITEM, item.start, end)
 
 
 def _may_be_heading(line: Line) -> bool:

@@ -97,4 +97,5 @@ def _read(chars: str, name: str, markup: str, context: Context) -> Document:
     pieces = import_module(f"derive.documents.{READERS[markup]}").read(text, context)
     check_maths(pieces)
     source = Source(name, chars, context.cell_starts)
-    return Document(source, tuple(pieces), covered(context.silences, pieces, len(chars)), markup)
+    silenced = covered(context.silences, pieces, len(chars))
+    return Document(source, tuple(pieces), silenced, markup, context.all_blocks(len(chars)))

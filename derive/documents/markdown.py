@@ -138,6 +138,8 @@ class Scanner:
             return  # `a<b and c>d`
         if re.fullmatch("h[1-6]", name):
             self.draft.put(*found.span(), Gap.PARAGRAPH if closes else Gap.SECTION, mark=BLOCK)
+            if not closes:
+                self.draft.note_heading(found.start(), int(name[1]))
         elif name in TAG_GAPS:
             self.draft.put(*found.span(), TAG_GAPS[name], mark=BLOCK)
         else:

@@ -62,9 +62,22 @@ def flattened(pieces: Iterable[Piece]) -> Iterator[Prose | Maths]:
             yield piece
 
 
+SECTION, ITEM = "section", "item"
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A stretch that the markup sets apart. Blocks nest by their spans."""
+
+    kind: str  # SECTION, ITEM, or the title of an environment in lower case, such as "theorem"
+    span: Span
+    level: int = 0  # of a section's heading; a subsection has a higher one
+
+
 @dataclass(frozen=True)
 class Document:
     source: Source
     pieces: tuple[Piece, ...]
     silenced: tuple[Span, ...] = ()  # stretches that a `derive: ignore` comment covers
     markup: str = "markdown"  # or "text", "tex", "rst", "notebook", "python"
+    blocks: tuple[Block, ...] = ()  # in order, each before those inside it

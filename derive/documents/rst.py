@@ -65,6 +65,8 @@ class Scanner:
             self.draft.put(start, end, Gap.PARAGRAPH, mark=BLOCK)
             return end
         title = f"{kind[1].title()}: " if (kind := STATEMENT.fullmatch(name)) else ""
+        if kind:
+            self.draft.note_block(kind[1], start, self._block_end(found.start(), start))
         self.draft.put(
             start,
             found.end(),

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from derive.documents.delimiters import OPENER, Delimiters
 from derive.documents.draft import Context, Draft, assemble
 from derive.documents.macros import BARE_FILE
-from derive.documents.model import Gap, Piece
+from derive.documents.model import ITEM, Gap, Piece
 from derive.documents.scanning import Lookahead, skip, splice
 from derive.source import Text
 
@@ -27,7 +27,9 @@ TOKEN = re.compile(
     r"|\\(?P<command>[A-Za-z@]+|.)\*?|(?P<blank>\n\s*\n)|\{,\}|[\^_]\{[^{}$\n]*+\}|[{}~&]|``|''",
     re.S,
 )
-HEADING = re.compile(r"part|chapter|(?:sub)*(?:section|paragraph)|frametitle")
+HEADINGS = (
+    "part", "chapter", "section", "subsection", "subsubsection", "frametitle", "paragraph", "subparagraph",
+)  # fmt: skip
 TABLE_ARGUMENTS = {"tabular": 1, "longtable": 1, "tabular*": 2, "tabularx": 2, "tabulary": 2}
 ENVIRONMENT_ARGUMENTS = {"minipage": 1, "multicols": 1, "wrapfigure": 2, "subfigure": 1, "column": 1}
 TRANSPARENT = ("subequations", "center", "small", "footnotesize")  # the sentence around them goes on
@@ -42,6 +44,9 @@ STATEMENTS = {
     "cor": "Corollary",
     "defn": "Definition",
     "assumption": "Assumption",
+    "rem": "Remark",
+    "exer": "Exercise",
+    "sol": "Solution",
 }
 NEW_THEOREM = re.compile(r"\\newtheorem\*?\{([^{}]+)\}(?:\[\w+\])?\{([^{}\\]+)\}")
 REFERENCES = ("eqref", "ref", "cref", "Cref", "autoref")
@@ -118,6 +123,7 @@ class Scanner:
         self.statements = STATEMENTS | dict(NEW_THEOREM.findall(draft.chars))
         self.closing: dict[int, Gap | str] = {}  # what some closing braces stand for
         self.table: Table | None = None
+        self.open: list[tuple[str, int]] = []  # the name and the start of each environment or item
 
     def scan(self, position: int, end: int) -> None:
         while found := TOKEN.search(self.draft.chars, position, end):
@@ -158,6 +164,8 @@ class Scanner:
         if name == "input":
             end = skip(BARE_FILE, self.draft.chars, end)
         if name == "item":
+            self._end_item(start)
+            self.open.append((ITEM, start))
             label = self.arguments.optional(end)
             return self._become(start, label[1] if label else end, Gap.ITEM)
         if name in CHARACTERS or name in GAPS:
@@ -165,12 +173,13 @@ class Scanner:
         for count, names in DROPPED:
             if re.fullmatch(names, name):
                 return self._become(start, self.arguments.after(end, count) if count else end, "")
-        heading = HEADING.fullmatch(name)
+        heading = name in HEADINGS
         group = self.arguments.group(self.arguments.after(end, 0) if heading else end)
         if group is None:
             return end
         inside, after = group
         if heading:
+            self.draft.note_heading(start, HEADINGS.index(name))
             self.closing[after - 1] = Gap.PARAGRAPH
             return self._become(start, inside.start, Gap.SECTION)
         if name == "ensuremath":
@@ -195,13 +204,23 @@ class Scanner:
         name, (start, end) = found["environment"], found.span()
         if name in TABLE_ARGUMENTS:
             return self._table_edge(found)
-        if found["edge"] == "begin":
+        title = self.statements.get(name.rstrip("*").lower()) or self.statements.get(name, "")
+        if found["edge"] == "end":
+            self._end_item(start)
+            if self.open and self.open[-1][0] == name:
+                self.draft.note_block(title, self.open.pop()[1], end)
+        else:
+            self.open.append((name, start))
             end = self.arguments.after(end, ENVIRONMENT_ARGUMENTS.get(name, 0))
-            if title := self.statements.get(name.rstrip("*").lower()) or self.statements.get(name):
+            if title:
                 words = Text.standing_for(f"{title}: ", self.draft.text.span(start, end))
                 self.draft.put(start, end, Gap.PARAGRAPH, words)
                 return end
         return self._become(start, end, " " if name in TRANSPARENT else Gap.PARAGRAPH)
+
+    def _end_item(self, end: int) -> None:
+        if self.open and self.open[-1][0] == ITEM:
+            self.draft.note_block(*self.open.pop(), end)
 
     def _table_edge(self, found: re.Match[str]) -> int:
         start, end = found.span()

@@ -1,14 +1,16 @@
-"""How long a law lasts, and which laws a link is given."""
+"""How long a law lasts, which earlier ones it ends, and which laws a link is given."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from derive.reading.definitions import meanings
-from derive.reading.probability.cues import find
+from derive.reading.facts import Extent, Law, Said, Withdrawn
+from derive.reading.probability.conventions import parameterisations, settled
 from derive.reading.probability.spots import ReaderFor
 from derive.reading.probability.statements import Statements
+from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
 from derive.reading.scope import Definition, Scope
 from derive.terms import build as b
@@ -16,115 +18,147 @@ from derive.terms.probability import law, operator_of, operators, variable_of
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols
 
-# Only the latest are kept, since each is resolved with every link that speaks of probability.
-MAX_LAWS, MAX_FACTS = 32, 16
-_SCENES = ("probability", "entropy", "variance", "discrete", "continuous", "arbitrary", "function")
+# Only the latest values are kept, since each is resolved with every link that speaks of probability.
+MAX_FACTS = 16
+# What a text is about. That stays so, unless it turns from discrete to continuous or back.
+_TOPICS = ("probability", "entropy", "variance", "discrete", "continuous")
 _OUSTED = {"discrete": "continuous", "continuous": "discrete"}
-_UNITS = {"bit": "bits", "比特": "bits", "nat": "nats", "hartley": "hartleys"}
+_UNITS = {"unit-2": "bits", "unit-e": "nats", "unit-10": "hartleys"}
 _LAW_SIGNS = frozenset("∼⊥→")
+_LAW_WORDS = ("independent", "uncorrelated", "exclusive", "markov", "constant", "through", "uniform")
 _RELATIONS = tuple(
     f"probability.{kind}" for kind in ("independent", "uncorrelated", "exclusive", "identical", "determined")
 )
 _VALUED = ("mass", "expect", "variance", "covariance", "entropy", "information")
 _DISTRIBUTIONS = ("probability.follows", "probability.table", "probability.fact")
-# A law under "if" is `passing`: it ends with its sentence, or with those that go on from it.
-_WRAPPERS = ("probability.passing", "probability.distant")
+_RANDOM = "probability.random"
 
 
-def with_laws(scope: Scope, sentence: Sentence, reader_for: ReaderFor) -> Scope:
-    """The scope in which the sentence's own links are read."""
+def laws_in(
+    sentence: Sentence, scope: Scope, reader_for: ReaderFor, fresh: Mapping[str, bool]
+) -> Iterator[Said]:
+    """`fresh` holds each name that the sentence introduces, and whether it surely does."""
     text = sentence.text
-    laws = _surviving(scope.laws, sentence)
-    scenes = [scene for scene in _SCENES if find(scene, text)]
+    scenes = [
+        scene for scene in (*_TOPICS, "arbitrary", "function") if cues.has(f"probability.{scene}", text)
+    ]
     signs = any(sign.text in _LAW_SIGNS for chain in sentence.chains for sign in chain.signs)
-    stated: list[Term] = []
-    if scenes or signs or sentence.tables or any(find(cue, text) for cue in _WORDED):
-        latest = next((found.args for found in reversed(laws) if found.op == "probability.random"), ())
-        stated = list(Statements(sentence, reader_for, latest).laws())
+    stated: list[Said] = []
+    if (
+        scenes
+        or signs
+        or sentence.tables
+        or cues.find(tuple(f"probability.{cue}" for cue in _LAW_WORDS), text)
+    ):
+        latest = next((found.args for found in reversed(scope.laws) if found.op == _RANDOM), ())
+        stated = [_lasting(said) for said in Statements(sentence, reader_for, latest).laws()]
     if "arbitrary" in scenes:
-        laws = [old for old in laws if _bare(old).op not in _RELATIONS]
-    if find("introduces", text) and not find("goes-on", text):
-        anew = {
-            variable_of(symbol) for new in stated if new.op == "probability.random" for symbol in new.args
-        }
-        laws = [old for old in laws if _bare(old).op not in _DISTRIBUTIONS or anew.isdisjoint(_subjects(old))]
-    if find("another", text) and (values := _valued(scope)):
-        stated.append(law("since", b.num(values[-1].order + 1)))
-    for new in stated:
-        laws = [old for old in laws if not _replaces(new, old)]
-    if find("passing", text) and not find("lasting", text):
-        stated = [law("passing", new) if new.op in _RELATIONS else new for new in stated]
-    ousted = {_OUSTED.get(scene) for scene in scenes} | (
-        {"arbitrary"} if find("independent", text) else set()
-    )
-    laws = [old for old in laws if old.op != "probability.said" or old.name not in ousted]
-    units = [
-        unit
-        for chain in sentence.chains
-        for word in chain.units
-        for key, unit in _UNITS.items()
-        if key in word
-    ]
-    if "arbitrary" in scenes and not any(new.op == "probability.random" for new in stated):
-        scenes.remove("arbitrary")  # with no variables named, it speaks of this sentence alone
-        units.append("arbitrary")
-    stated += [law("said", name=scene) for scene in scenes]
-    stated += [law("passing", law("said", name=unit)) for unit in units]
-    kept = [*(old for old in laws if old not in stated), *dict.fromkeys(stated)]
-    oldest = [found for found in kept if found.op != "probability.said"][:-MAX_LAWS]
-    result = tuple(found for found in kept if found not in oldest)
-    return scope if result == scope.laws else replace(scope, laws=result)
+        # "X and Y are not independent" leaves no doubt that could excuse a line.
+        stated = [said for said in stated if said.sure or _term(said).op not in _RELATIONS]
+    if cues.has("probability.another", text) and (values := _valued(scope)):
+        stated.append(Said(Law(law("since", b.num(values[-1].order + 1))), Extent.SECTION))
+    new = [_term(said) for said in stated]
+    yield from _ended(scope, text, scenes, new, fresh)
+    yield from stated
+    yield from _scenes(sentence, scenes, names_variables=any(found.op == _RANDOM for found in new))
 
 
-_WORDED = ("independent", "uncorrelated", "exclusive", "markov", "constant", "through", "uniform")
+def _term(said: Said) -> Term:
+    assert isinstance(said.content, Law)
+    return said.content.term
 
 
-def _surviving(laws: Sequence[Term], sentence: Sentence) -> list[Term]:
-    goes_on = not laws or find("goes-on", sentence.text) or not any(map(str.isalpha, sentence.text))
-    kept = [
-        found
-        for found in laws
-        if found.op != "probability.passing" or (goes_on and _bare(found).op != "probability.said")
-    ]
-    if goes_on or not sentence.heading:
-        return kept
-    kept = [
-        found for found in kept if found.op not in _RELATIONS and found.name not in ("arbitrary", "function")
-    ]
-    return [law("distant", found) if found.op in _DISTRIBUTIONS else found for found in kept]
+def _lasting(said: Said) -> Said:
+    """A variable stays random, and its distribution is remembered as that of an earlier passage."""
+    term = _term(said)
+    if term.op == _RANDOM:
+        return Said(Law(term, term), sure=said.sure)
+    if term.op not in _DISTRIBUTIONS:
+        return said
+    # The sentences after "if X is normal" go on about the same X.
+    extent = Extent.PARAGRAPH if said.extent is Extent.SENTENCE else said.extent
+    return replace(said, content=Law(term, law("distant", term)), extent=extent)
+
+
+def _scenes(sentence: Sentence, scenes: Sequence[str], *, names_variables: bool) -> Iterator[Said]:
+    for scene in scenes:
+        term = law("said", name=scene)
+        if scene in _TOPICS:
+            yield Said(Law(term, term), Extent.SECTION)
+        else:
+            yield Said(Law(term), Extent.BLOCK if names_variables or scene == "function" else Extent.SENTENCE)
+    units = " ".join(unit for chain in sentence.chains for unit in chain.units)
+    for cue, unit in _UNITS.items():
+        if cues.has(cue, units):
+            yield Said(Law(law("said", name=unit)), Extent.SENTENCE)
+    for row in parameterisations(sentence.text):
+        yield Said(Law(law("said", name=row)), Extent.SECTION)
+
+
+def _ended(
+    scope: Scope, text: str, scenes: Sequence[str], new: Sequence[Term], fresh: Mapping[str, bool]
+) -> Iterator[Said]:
+    """The earlier laws that a sentence withdraws, or puts in doubt."""
+    if not (scenes or new or fresh):
+        return
+    ousted = {_OUSTED.get(scene) for scene in scenes}
+    ousted |= {"arbitrary"} if any(found.op in _RELATIONS for found in new) else set()
+    introduced: set[Term] = set()
+    if cues.has("probability.introduces", text) and not cues.has("probability.goes-on", text):
+        introduced = {variable_of(symbol) for found in new if found.op == _RANDOM for symbol in found.args}
+    for old in map(_bare, scope.laws):
+        is_relation, is_distribution = old.op in _RELATIONS, old.op in _DISTRIBUTIONS
+        # "For all x" is about the values of X, and leaves its laws alone.
+        anew = [fresh[symbol.name] for symbol in _symbols(old) if symbol.name in fresh]
+        if (
+            (old.op == "probability.said" and old.name in ousted)
+            or (is_relation and "arbitrary" in scenes)
+            or (is_distribution and not introduced.isdisjoint(_variables(old)))
+            or ((is_relation or is_distribution) and any(anew))
+            or any(_replaces(found, old) for found in new)
+        ):
+            yield Said(Withdrawn(old))
+        elif is_relation and anew and cues.has("probability.random", text):
+            yield Said(Law(old), sure=False)
 
 
 def _bare(found: Term) -> Term:
-    return found.args[0] if found.op in _WRAPPERS else found
+    return found.args[0] if found.op == "probability.distant" else found
 
 
-def _subjects(found: Term) -> set[Term]:
-    found = _bare(found)
-    first = found.args[:1] if found.op in _DISTRIBUTIONS else found.args
-    return {
-        variable_of(symbol)
-        for part in first
-        for symbol in ([part] if part.op == "sym" else free_symbols(part))
-    }
+def _symbols(found: Term) -> list[Term]:
+    parts = found.args[:1] if found.op in _DISTRIBUTIONS else found.args
+    return [symbol for part in parts for symbol in ([part] if part.op == "sym" else free_symbols(part))]
+
+
+def _variables(found: Term) -> set[Term]:
+    return set(map(variable_of, _symbols(found)))
+
+
+def distributed_by(found: Term) -> list[Term]:
+    """The symbols whose distribution a law gives, in whole or in part."""
+    return _symbols(found) if found.op in _DISTRIBUTIONS else []
 
 
 def _replaces(new: Term, old: Term) -> bool:
-    old = _bare(old)
-    if {new.op, old.op} == {"probability.random", "probability.constant"}:
+    if {new.op, old.op} == {_RANDOM, "probability.constant"}:
         return not set(new.args).isdisjoint(old.args)
     if new.op == old.op == "probability.since":
         return True
     if new.op == old.op == "probability.fact":
         return new.args[0] is old.args[0]
+    if new.op == old.op and new.op in _RELATIONS:  # the same, with its variables in another order
+        return new.args[0] is old.args[0] and set(new.args) == set(old.args)
     respecified = new.op in ("probability.follows", "probability.table") or new.name == "anew"
-    return respecified and old.op in _DISTRIBUTIONS and not _subjects(new).isdisjoint(_subjects(old))
+    return respecified and old.op in _DISTRIBUTIONS and not _variables(new).isdisjoint(_variables(old))
 
 
 def laws_for(scope: Scope, terms: Sequence[Term]) -> list[Term]:
     """The written laws of a link that speaks of probability, with the values that this section has given."""
     if not operators(*terms):
         return []
-    laws = [found.args[0] if found.op == "probability.passing" else found for found in scope.laws]
+    said = [found.name for found in scope.laws if found.op == "probability.said"]
+    laws = [settled(found, said) for found in scope.laws]
     values = _valued(scope)
     # Values from before "another source", or from before one of them changed, may be of another distribution.
     starts = [int(found.args[0].number) for found in laws if found.op == "probability.since"]

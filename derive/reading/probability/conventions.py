@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
-from derive.reading.probability.cues import find
 from derive.reading.probability.laws import ROW_SEPARATOR, UNLIKELY
+from derive.reading.prose import cues
 from derive.terms import build as b
 from derive.terms.distributions import rows_named
 from derive.terms.fold import folded
@@ -52,6 +52,22 @@ def follows(subject: Term, distribution: Term, text: str) -> Term | None:
     return law("follows", subject, *parameters, name=ROW_SEPARATOR.join(names))
 
 
+def parameterisations(text: str) -> Iterator[str]:
+    """The rows that a sentence chooses for its section, as in "we write the gamma by shape and rate"."""
+    for usual in ("gamma", "exponential"):
+        if cues.has("probability.parameterised", text) and cues.has(f"probability.{usual}", text):
+            rows = zip(rows_named(usual), _CUES[usual], strict=False)
+            said = [row.name for row, cue in rows if cues.has(f"probability.{cue}", text)]
+            yield from said if len(said) == 1 else ()
+
+
+def settled(found: Term, said: Sequence[str]) -> Term:
+    """A law that may mean several rows means the one that the section has last settled on."""
+    rows = found.name.replace(UNLIKELY, "").split(ROW_SEPARATOR) if found.op == "probability.follows" else []
+    chosen = [name for name in said if name in rows]
+    return law("follows", *found.args, name=chosen[-1]) if chosen else found
+
+
 def uniform_on(subject: Term, members: Sequence[Term | None]) -> Term | None:
     """The law of one member of a set, each as likely as the next. None among them stands for dots."""
     known = [folded(member) for member in members if member]
@@ -93,7 +109,11 @@ def _chosen(names: list[str], parameters: Sequence[Term], text: str) -> list[str
     usual, last = names[0], parameters[-1]
     if usual == "normal" and last.op == "pow":
         return names[:1]
-    said = [name for name, cue in zip(names, _CUES.get(usual, ()), strict=False) if find(cue, text)]
+    said = [
+        name
+        for name, cue in zip(names, _CUES.get(usual, ()), strict=False)
+        if cues.has(f"probability.{cue}", text)
+    ]
     if usual == "exponential" and last.op == "div":
         return [usual, UNLIKELY + names[1]]
     letters = _LETTERS.get(usual, ()) if last.op == "sym" else ()

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cache
 from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
+from derive.reading.facts import Said
 from derive.reading.probability.conventions import uniform_on
-from derive.reading.probability.cues import find, pattern
 from derive.reading.probability.spots import Spots
+from derive.reading.prose import cues
 from derive.reading.prose.cues import FORMULA
 from derive.reading.written.nodes import Unread, listed, word_of
 from derive.terms import build as b
@@ -20,9 +22,10 @@ from derive.terms.term import Term
 if TYPE_CHECKING:
     from derive.reading.written.reader import Reader
 
-_VALUE = rf"\s*(?:of|is|equal to|=|为|是)?\s*({FORMULA}|-?\d{{1,9}}(?:\.\d{{1,9}})?)"
-_ONE_MORE = rf"\s*(?:and|und|和)\s*(?:\d|{FORMULA}\s*(?:[.,;]|$))"
+_VALUE = rf"\s*(?:{cues.source('probability.equals')}|=)?\s*({FORMULA}|-?\d{{1,9}}(?:\.\d{{1,9}})?)"
+_ONE_MORE = rf"\s*{cues.source('and')}\s*(?:\d|{FORMULA}\s*(?:[.,;]|$))"
 _VALUED = ("expect", "spread", "deviation", "parameter")
+_DESCRIBING = tuple(f"probability.{cue}" for cue in ("standard", "family", *_VALUED))
 _ONE_PARAMETER = ("Poisson", "Bernoulli", "exponential")
 
 
@@ -32,47 +35,52 @@ def uniform(subject: Term, reader: Reader, bracket: s.Bracket, text: str) -> Ter
     if bracket.opener == "{":
         return uniform_on(subject, members)
     ends = [member for member in members if member]
-    if len(ends) == len(members) == 2 and not find("whole", text):
+    if len(ends) == len(members) == 2 and not cues.first("probability.whole", text):
         return law("follows", subject, *ends, name="uniform")
     return None
 
 
-def uniform_in_words(spots: Spots) -> Iterator[Term]:
+def uniform_in_words(spots: Spots) -> Iterator[Said]:
     text = spots.text
     for cue in _followed("uniform", rf"\s*({FORMULA})").finditer(text):
         chain, runs = spots.chains[cue.start(1)], spots.before(cue.start())
-        if not runs or chain.signs or find("denied", text[: cue.start()]) or find("given", text):
+        if not runs or chain.signs or cues.first("probability.given", text):
             continue
-        if isinstance(bracket := chain.members[0], s.Bracket) and not find(
-            "made-of", text[runs[-1][1] : cue.start()]
+        if isinstance(bracket := chain.members[0], s.Bracket) and not cues.has(
+            "probability.made-of", text[runs[-1][1] : cue.start()]
         ):
             reader = spots.reader_for(chain)
-            yield from filter(None, (uniform(subject, reader, bracket, text) for subject in runs[-1][2]))
+            laws = filter(None, (uniform(subject, reader, bracket, text) for subject in runs[-1][2]))
+            sure = spots.states(cue) and spots.wording.is_plain_before(cue.start())
+            yield from spots.said(laws, cue.start(), sure=sure)
 
 
-def described(spots: Spots) -> Iterator[Term]:
+def described(spots: Spots) -> Iterator[Said]:
     text = spots.text
     has_law = any(chain.signs and chain.signs[0].text == "∼" for chain in spots.chains.values())
-    if has_law or "respectively" in text or _is_conditional(spots):
+    if has_law or cues.has("probability.respectively", text) or _is_conditional(spots):
         return
     for clause, symbols in _clauses(spots):
-        subjects = [symbol for symbol in symbols if is_capital(symbol) or find("random", text)]
+        subjects = [
+            symbol for symbol in symbols if is_capital(symbol) or cues.first("probability.random", text)
+        ]
         if subjects and clause.is_plain():
-            yield from clause.laws(subjects)
+            yield from spots.said(clause.laws(subjects), clause.start, sure=clause.is_affirmed())
 
 
 def _is_conditional(spots: Spots) -> bool:
     """As in "given Z = 1, X is normal"."""
-    cues = (
+    conditions = (
         found
         for cue in ("given", "only-if")
         for found in _followed(cue, rf"\s*({FORMULA})").finditer(spots.text)
     )
-    return any(sign.text == "=" for cue in cues for sign in spots.chains[cue.start(1)].signs)
+    return any(sign.text == "=" for cue in conditions for sign in spots.chains[cue.start(1)].signs)
 
 
+@cache
 def _followed(cue: str, by: str = _VALUE) -> re.Pattern[str]:
-    return re.compile(f"(?:{pattern(cue).pattern}){by}", re.IGNORECASE)
+    return re.compile(cues.source(f"probability.{cue}") + by, re.IGNORECASE)
 
 
 def _clauses(spots: Spots) -> Iterator[tuple[_Clause, list[Term]]]:
@@ -80,40 +88,61 @@ def _clauses(spots: Spots) -> Iterator[tuple[_Clause, list[Term]]]:
     text = spots.text
     values = {found.start(1) for cue in _VALUED for found in _followed(cue).finditer(text)}
     runs = spots.lists(0, len(text), without=values)
-    subjects = [run for run in runs if run is runs[0] or pattern("verb").match(text, run[1] + 1)]
+    subjects = [run for run in runs if run is runs[0] or cues.at("probability.verb", text, run[1] + 1)]
     ends = [*(run[0] for run in subjects[1:]), len(text)]
     for (first, last, symbols), end in zip(subjects, ends, strict=False):
-        if not find("part-of", text[:first]):
-            yield _Clause(spots, last + 1, end), symbols
+        if not cues.first("probability.part-of", text[:first]):
+            yield _Clause(spots, first, last + 1, end), symbols
 
 
 class _Clause:
-    def __init__(self, spots: Spots, start: int, end: int) -> None:
+    def __init__(self, spots: Spots, subject: int, start: int, end: int) -> None:
+        self.subject = subject
         self.spots, self.start, self.end, self.text = spots, start, end, spots.text[start:end]
 
     def is_plain(self) -> bool:
         """Whether it describes one distribution, and that of its subject and not of the subject's parts."""
-        words = [found.start() for cue in (*_VALUED, "standard", "family") if (found := find(cue, self.text))]
-        families = {family[:5].lower() for family in pattern("family").findall(self.text)}
-        repeated = any(len(pattern(cue).findall(self.text)) > 1 for cue in ("expect", "spread"))
+        words = [found.start() for found in cues.find(_DESCRIBING, self.text)]
+        families = {family[0][:5] for family in cues.find("probability.family", self.text)}
+        repeated = any(len(cues.find(f"probability.{cue}", self.text)) > 1 for cue in ("expect", "spread"))
         lists_values = any(_followed(cue, _VALUE + _ONE_MORE).search(self.text) for cue in _VALUED)
-        if not words or lists_values or pattern("only-if").search(self.text, min(words)):
+        if not words or lists_values or cues.first("probability.only-if", self.text, min(words)):
             return False
-        return len(families) < 2 and not repeated and not find("made-of", self.text[: min(words)])
+        return (
+            len(families) < 2
+            and not repeated
+            and not cues.first("probability.made-of", self.text[: min(words)])
+        )
+
+    def is_affirmed(self) -> bool:
+        wording, words = self.spots.wording, cues.find(_DESCRIBING, self.spots.text, self.start, self.end)
+        if not words or any(wording.doubts(*found.span()) for found in words):
+            return False
+        start, end = words[0].span()
+        return wording.states(start, end, (self.subject, self.start)) and wording.is_plain_before(start)
 
     def laws(self, subjects: list[Term]) -> Iterator[Term]:
-        mean = b.ZERO if find("centred", self.text) else self._stated("expect")
+        mean = b.ZERO if cues.first("probability.centred", self.text) else self._stated("expect")
         deviation = self._stated("deviation")
-        variance = b.ONE if find("unit", self.text) else self._stated("spread")
+        variance = b.ONE if cues.first("probability.unit", self.text) else self._stated("spread")
         variance = variance or (deviation and b.power(deviation, b.TWO))
-        if find("standard", self.text):
+        if cues.first("probability.standard", self.text):
             mean, variance = b.ZERO, b.ONE
         parameter = self._stated("parameter")
         row = next(
-            (row for row in _ONE_PARAMETER if find(row, self.spots.text[self._opening() : self.end])), None
+            (
+                row
+                for row in _ONE_PARAMETER
+                if cues.has(f"probability.{row}", self.spots.text[self._opening() : self.end])
+            ),
+            None,
         )
         for subject in subjects:
-            if mean and variance and find("normal", self.spots.text[self._opening() : self.end]):
+            if (
+                mean
+                and variance
+                and cues.first("probability.normal", self.spots.text[self._opening() : self.end])
+            ):
                 yield law("follows", subject, mean, variance, name="normal")
             elif parameter and row:
                 yield law("follows", subject, parameter, name=row)
@@ -138,5 +167,5 @@ class _Clause:
         except Unread:
             return None
         # "The mean of X" names a variable, and gives no value.
-        names_a_variable = term and term.op == "sym" and re.search(r"\bof\s*$", found[0][:-1])
+        names_a_variable = term and term.op == "sym" and cues.ends_with("probability.of", found[0][:-1])
         return None if names_a_variable else term

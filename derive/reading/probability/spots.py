@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
-from derive.reading.probability.cues import pattern
+from derive.reading.facts import Law, Said
+from derive.reading.prose import cues
 from derive.reading.prose.cues import FORMULA
 from derive.reading.prose.sentences import Sentence
+from derive.reading.prose.stance import Wording
 from derive.reading.written.nodes import Unread, word_of
 from derive.terms import build as b
 from derive.terms.term import Term
@@ -21,8 +23,8 @@ ReaderFor = Callable[[s.Chain], "Reader"]
 Spot = tuple[int, list[Term]]  # a place in the text, and the symbols that stand there
 INDEX = b.sym("i")
 _LETTER = re.compile(r"(?<![A-Za-z0-9_'’.\\-])[A-Za-z](?![A-Za-z0-9_'’(-])(?!\.[A-Za-z])")
-_LISTED = re.compile(r"\s*(?:,|and\b|und\b|is\b|are\b|[和与、，是])")
-_JOINT = re.compile(r"[\s,，、]*(?:and|und|as well as|[和与及])?\s*")
+_STOP = re.compile("[:;：；]")
+_COMMAS = ",，、"
 
 
 class Spots:
@@ -30,6 +32,7 @@ class Spots:
         self.sentence, self.text, self.reader_for = sentence, sentence.text, reader_for
         places = [found.start() for found in re.finditer(FORMULA, self.text)]
         self.chains = dict(zip(places, sentence.chains, strict=True))
+        self.wording = Wording(self.text)
         self.size: list[Term] = []  # of the sample that was listed last
         self.first = b.ONE  # the index of its first member
         self.spots: list[Spot] = sorted(
@@ -59,27 +62,47 @@ class Spots:
 
     def _letter_spots(self) -> Iterator[Spot]:
         for found in _LETTER.finditer(self.text):
-            if found[0] not in "aAI" or (found[0] != "I" and _LISTED.match(self.text, found.end())):
+            if found[0] not in "aAI" or (found[0] != "I" and self._is_listed(found.end())):
                 yield found.start(), [b.sym(found[0])]
+
+    def _is_listed(self, end: int) -> bool:
+        is_next = any(cues.at(cue, self.text, end) for cue in ("and", "is"))
+        return is_next or self.text[end:].lstrip().startswith(tuple(_COMMAS))
+
+    def _is_joint(self, start: int, end: int) -> bool:
+        gap = self.text[start:end].strip(f"{_COMMAS} \n")
+        return not gap or cues.is_only("probability.joint", gap)
 
     def lists(self, start: int, end: int, without: Container[int] = ()) -> list[tuple[int, int, list[Term]]]:
         """The runs of symbols that only commas and "and" part, each with its first and last place."""
         runs: list[tuple[int, int, list[Term]]] = []
         for place, symbols in self.spots:
             if start <= place < end and place not in without:
-                joined = runs and _JOINT.fullmatch(self.text, runs[-1][1] + 1, place)
+                joined = runs and self._is_joint(runs[-1][1] + 1, place)
                 first, _, earlier = runs.pop() if joined else (place, place, [])
                 runs.append((first, place, [*earlier, *symbols]))
         return runs
 
     def before(self, position: int) -> list[tuple[int, int, list[Term]]]:
-        breaks = [found.end() for found in pattern("break").finditer(self.text, 0, position)]
+        breaks = [found.end() for found in cues.find("probability.break", self.text, 0, position)]
+        breaks += [found.end() for found in _STOP.finditer(self.text, 0, position)]
         return self.lists(max(breaks, default=0), position)
 
     def after(self, position: int) -> list[Term]:
-        stop = pattern("with").search(self.text, position)
-        runs = self.lists(position, stop.start() if stop else len(self.text))
+        stops = (cues.first("probability.with", self.text, position), _STOP.search(self.text, position))
+        runs = self.lists(position, min((stop.start() for stop in stops if stop), default=len(self.text)))
         return runs[0][2] if runs and len(self.text[position : runs[0][0]].split()) < 5 else []
+
+    def said(self, laws: Iterable[Term], position: int, *, sure: bool) -> Iterator[Said]:
+        return (Said(Law(found), self.wording.extent(position), sure) for found in laws)
+
+    def subject(self, position: int) -> tuple[int, int] | None:
+        """Where the symbols stand that the words at a position follow."""
+        runs = self.before(position)
+        return (runs[-1][0], runs[-1][1] + 1) if runs else None
+
+    def states(self, cue: re.Match[str]) -> bool:
+        return self.wording.states(*cue.span(), self.subject(cue.start()))
 
     def nearest(self, cue: re.Match[str]) -> list[Term]:
         """The symbols straight after the words, as in "constants a and b", or else those before them."""

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from derive.notation import syntax as s
+from derive.reading.facts import Law, Said
 from derive.reading.probability.conventions import follows
-from derive.reading.probability.cues import find, pattern
 from derive.reading.probability.descriptions import described, uniform, uniform_in_words
 from derive.reading.probability.slots import is_distribution
 from derive.reading.probability.spots import INDEX, ReaderFor, Spots, after_bar
 from derive.reading.probability.tables import table_law
+from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
 from derive.reading.written.nodes import Unread, bracket_of, descendants, factors_of, listed
 from derive.terms import build as b
@@ -20,7 +21,6 @@ from derive.terms.distributions import rows_named
 from derive.terms.probability import group, is_capital, law
 from derive.terms.term import Term
 
-_ENDS_CLAUSE = re.compile(r"\s*(?:$|[.,;:]|alone|only|then)")
 # Events that are listed with dots are written out up to this many.
 MAX_EVENTS = 6
 _SAMPLE_SPACES = ([r"\Omega"], ["S"], [r"\mathcal{S}"])
@@ -33,22 +33,29 @@ class Statements:
         self.sentence, self.text, self.reader_for, self.latest = sentence, sentence.text, reader_for, latest
         self.spots = Spots(sentence, reader_for)
 
-    def laws(self) -> Iterator[Term]:
-        yield from filter(None, (table_law(table, self.reader_for) for table in self.sentence.tables))
-        for place, chain in self.spots.chains.items():
+    def laws(self) -> Iterator[Said]:
+        spots = self.spots
+        tables = (table_law(table, self.reader_for) for table in self.sentence.tables)
+        yield from (Said(Law(table)) for table in tables if table)
+        for place, chain in spots.chains.items():
             with suppress(Unread):
-                yield from self._of_formula(chain, self._label(place))
+                if laws := list(self._of_formula(chain, self._label(place))):
+                    yield from spots.said(laws, place, sure=not spots.wording.doubts(place, place + 1))
         for kind in ("random", "constant"):
-            for cue in pattern(kind).finditer(self.text):
-                if not find("denied", self.text[: cue.start()]) and (subjects := self.spots.nearest(cue)):
-                    yield law(kind, *subjects)
-        if not find("no-law", self.text):
-            yield from self._relations()
+            for cue in cues.find(f"probability.{kind}", self.text):
+                if (subjects := spots.nearest(cue)) and not spots.wording.doubts(*cue.span()):
+                    # "Almost constant" is not constant, but a variable that is random in any way is random.
+                    sure = kind == "random" or spots.wording.is_plain_before(cue.start())
+                    yield from spots.said([law(kind, *subjects)], cue.start(), sure=sure)
+        if not cues.has("probability.no-law", self.text):
+            for kind in ("independent", "uncorrelated", "exclusive"):
+                for cue in cues.find(f"probability.{kind}", self.text):
+                    yield from self._relation(kind, cue)
             yield from self._dependences()
         with suppress(Unread):
-            yield from uniform_in_words(self.spots)
-        if find("probability", self.text) or find("independent", self.text):
-            yield from described(self.spots)
+            yield from uniform_in_words(spots)
+        if cues.has("probability.probability", self.text) or cues.has("probability.independent", self.text):
+            yield from described(spots)
 
     # Formulas
 
@@ -68,16 +75,18 @@ class Statements:
             for subject in label or subjects:
                 yield self._distributed(subject, chain, last) or law("random", subject, name="anew")
             reason = chain.signs[0].reason
-            if subjects and (find("independent", reason) or reason.startswith("ind")):
+            if subjects and cues.find(("probability.independent", "probability.independent-mark"), reason):
                 yield from self._independent(
-                    "independent", subjects, [], identical=bool(find("identical", reason))
+                    "independent", subjects, [], identical=cues.has("probability.identical", reason)
                 )
         elif signs == {"⊥"} and isinstance(last, s.Node):
             groups = [self.spots.symbols(chain, member) for member in chain.members]
             given = [symbol for item in after_bar(last) for symbol in self.spots.symbols(chain, item)]
             if all(groups):
                 yield law("independent", group(*given), *(group(*members) for members in groups))
-        elif find("markov", self.text) or (signs == {"→"} and find("probability", self.text)):
+        elif cues.first("probability.markov", self.text) or (
+            signs == {"→"} and cues.first("probability.probability", self.text)
+        ):
             nodes = first.terms if isinstance(first, s.Signed) and not signs else chain.members
             links = [self.spots.symbols(chain, node) for node in nodes] if signs <= {"→"} else []
             for place in range(1, len(links) - 1) if all(links) else ():
@@ -101,46 +110,88 @@ class Statements:
 
     # Words
 
-    def _dependences(self) -> Iterator[Term]:
+    def _dependences(self) -> Iterator[Said]:
         """ "Y is a function of X", and "T depends on Y only through X"."""
-        if (cue := find("determined", self.text)) and not find("denied", self.text[: cue.start()]):
-            runs, later = self.spots.before(cue.start()), self.spots.lists(cue.end(), len(self.text))
+        spots = self.spots
+        if cue := cues.first("probability.determined", self.text):
+            runs, later = spots.before(cue.start()), spots.lists(cue.end(), len(self.text))
             # "A function of X and the noise" has a source with no symbol.
-            is_whole = runs and not find("part-of", self.text[: runs[-1][0]])
-            if is_whole and later and _ENDS_CLAUSE.match(self.text, later[0][1] + 1):
-                subjects, sources = runs[-1][2], self.spots.after(cue.end())
+            is_whole = runs and not cues.has("probability.part-of", self.text[: runs[-1][0]])
+            if is_whole and later and self._ends_clause(later[0][1] + 1):
+                subjects, sources = runs[-1][2], spots.after(cue.end())
                 if sources and all(map(is_capital, (*subjects, *sources))):
-                    yield from (law("determined", one, *sources) for one in subjects if one not in sources)
-        if (cue := find("through", self.text)) and not find("denied", self.text[: cue.start()]):
-            runs, given = self.spots.before(cue.start()), self.spots.after(cue.end())
-            if len(runs) == 2 and given and find("depends", self.text[runs[0][1] : runs[1][0]]):
-                yield law("independent", group(*given), group(*runs[0][2]), group(*runs[1][2]))
+                    laws = [law("determined", one, *sources) for one in subjects if one not in sources]
+                    yield from spots.said(laws, cue.start(), sure=spots.states(cue))
+        if cue := cues.first("probability.through", self.text):
+            runs, given = spots.before(cue.start()), spots.after(cue.end())
+            if (
+                len(runs) == 2
+                and given
+                and cues.first("probability.depends", self.text, runs[0][1], runs[1][0])
+            ):
+                found = law("independent", group(*given), group(*runs[0][2]), group(*runs[1][2]))
+                yield from spots.said([found], cue.start(), sure=not spots.wording.doubts(*cue.span()))
 
-    def _relations(self) -> Iterator[Term]:
-        for kind in ("independent", "uncorrelated", "exclusive"):
-            cue = find(kind, self.text)
-            if not cue or find("denied", self.text[: cue.start()]):
-                continue
-            condition = find("given", self.text)
-            given = self.spots.after(condition.end()) if condition else []
-            runs = [[v for v in run[2] if v not in given] for run in self.spots.before(cue.start())]
-            before = next((run for run in reversed(runs) if run), [])
-            after = [v for v in self.spots.after(cue.end()) if v not in given]
-            if condition and not given and "conditionally" in self.text:
-                continue
-            if (of := pattern("of").match(self.text, cue.end())) and not cue[0].startswith("partition"):
-                after = [v for v in self.spots.after(of.end()) if v not in given]
-                if before and after and kind != "exclusive":
-                    yield law(kind, group(*given), group(*before), group(*after))
-                continue
-            subjects = next((found for found in (before, after) if _are_several(found)), None)
-            subjects = subjects or ([] if before or after else list(self.latest))
-            if kind == "exclusive":
-                yield from self._exclusive(subjects)
-            elif _are_several(subjects):
-                yield from self._independent(
-                    kind, subjects, given, identical=bool(find("identical", self.text))
-                )
+    def _ends_clause(self, position: int) -> bool:
+        return self.text[position:].lstrip()[:1] in ".,;:" or bool(
+            cues.at("probability.alone", self.text, position)
+        )
+
+    def _relation(self, kind: str, cue: re.Match[str]) -> Iterator[Said]:
+        spots, lead = self.spots, self.text[: cue.start()]
+        condition = next(
+            (c for c in cues.find("probability.given", self.text) if self._conditions(c, cue)), None
+        )
+        given = spots.after(condition.end()) if condition else []
+        if cues.ends_with("probability.conditionally", lead):
+            is_whole = bool(given)
+        else:
+            is_whole = spots.wording.is_plain_before(cue.start()) and bool(given or not condition)
+        sure = is_whole and spots.states(cue) and not cues.at("or", self.text, cue.end())
+        laws = list(self._related(kind, cue, given))
+        if kind == "independent" and cues.ends_with("probability.pairwise", lead):
+            yield from spots.said(self._related("uncorrelated", cue, given), cue.start(), sure=sure)
+            sure &= all(
+                len(found.args) == 3 and not _is_family(found.args[1].args[0])
+                for found in laws
+                if found.op == "probability.independent"
+            )
+        yield from spots.said(laws, cue.start(), sure=sure)
+
+    def _conditions(self, given: re.Match[str], cue: re.Match[str]) -> bool:
+        """Not so the "given" of "given independent X and Y" or "given that X and Y are independent"."""
+        between = self.text[given.end() : cue.start()]
+        return (
+            given.start() > cue.start()
+            or bool(re.search("[,，]", between))
+            or len(self.spots.lists(given.end(), cue.start())) > 1
+        )
+
+    def _related(self, kind: str, cue: re.Match[str], given: list[Term]) -> Iterator[Term]:
+        runs = [[v for v in run[2] if v not in given] for run in self.spots.before(cue.start())]
+        before = next((run for run in reversed(runs) if run), [])
+        of = (
+            None
+            if cues.has("probability.partition", cue[0])
+            else cues.at("probability.of", self.text, cue.end())
+        )
+        after = [v for v in self.spots.after((of or cue).end()) if v not in given]
+        # "Independent of each other" and "a random sample from F" name no second group.
+        if of and not (
+            cues.at("probability.each-other", self.text, of.end())
+            or cues.has("probability.identical", cue[0])
+        ):
+            if before and after and kind != "exclusive":
+                yield law(kind, group(*given), group(*before), group(*after))
+            return
+        subjects = next((found for found in (before, after) if _are_several(found)), None)
+        subjects = subjects or ([] if before or after else list(self.latest))
+        if kind == "exclusive":
+            yield from self._exclusive(subjects)
+        elif _are_several(subjects):
+            yield from self._independent(
+                kind, subjects, given, identical=cues.has("probability.identical", self.text)
+            )
 
     def _exclusive(self, events: list[Term]) -> Iterator[Term]:
         if (
@@ -155,10 +206,10 @@ class Statements:
             yield law("exclusive", *events, name="exhaustive" if self._is_exhaustive() else "")
 
     def _is_exhaustive(self) -> bool:
-        cue = find("partition", self.text)
+        cue = cues.first("probability.partition", self.text)
         whole = self.spots.after(cue.end()) if cue else []
-        said = find("exhaustive", self.text)
-        if said and not find("denied", self.text[: said.start()]):
+        said = cues.first("probability.exhaustive", self.text)
+        if said and not self.spots.wording.doubts(*said.span()):
             return True
         return [symbol.name for symbol in whole] in _SAMPLE_SPACES
 

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
+from derive.reading.prose import cues
 from derive.reading.written.nodes import Unread, descendants
 from derive.terms import build as b
 from derive.terms.fold import folded
@@ -21,7 +22,6 @@ Cell = s.Chain | s.Words | None
 Grid = Sequence[Sequence[Cell]]
 Outcomes = tuple[list[Term], list[tuple[list[Term], Fraction | None]]]  # the variables; values and weights
 MAX_CELLS = 400
-_MARGIN = re.compile(r"total|sum|marginal|summe|gesamt|Σ|合计|总计", re.IGNORECASE)
 
 
 def table_law(table: s.Table, reader_for: Callable[[s.Chain], Reader]) -> Term | None:
@@ -82,8 +82,8 @@ class _Cells:
         return (
             not terms
             or terms[0].op == "call"
-            or bool(_MARGIN.search(terms[0].name))
-            or terms[0].name == r"\Sigma"
+            or cues.has("probability.margin", terms[0].name)
+            or terms[0].name in (r"\Sigma", "Σ")
         )
 
     def two_way(self, rows: Grid) -> Outcomes | None:
@@ -108,7 +108,11 @@ class _Cells:
         *headers, last = (self.terms(cell) for cell in rows[0])
         found = operator_of(last[0]) if last else None
         is_probability = (found and found.kind == "mass" and "|" not in found.slots) or (
-            last and re.fullmatch(r"[pP](_\{.*\})?|(?i:prob\w*|wahrsch\w*)|概率", last[0].name)
+            last
+            and (
+                re.fullmatch(r"[pP](_\{.*\})?", last[0].name)
+                or cues.is_only("probability.column", last[0].name)
+            )
         )
         if not is_probability or not all(len(terms) == 1 and terms[0].op == "sym" for terms in headers):
             return None

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 FORMULA = "§"
 _OTHER_SCRIPTS = re.compile("[\u0400-\u0e7f\u3040-\u30ff\uac00-\ud7af]{2}")
+_UNSPACED = re.compile("[\u3400-\u9fff]")
 _LETTER = "a-zäöüß"
 
 
@@ -17,35 +18,71 @@ _LETTER = "a-zäöüß"
 def languages() -> tuple[dict[str, Any], ...]:
     """One table for each file in `languages/`. A new language is a new file."""
     paths = sorted(Path(__file__).with_name("languages").glob("*.toml"))
-    return tuple(tomllib.loads(path.read_text(encoding="utf-8")) for path in paths)
+    tables = tuple(tomllib.loads(path.read_text(encoding="utf-8")) for path in paths)
+    for table in tables:
+        table["cues"] |= {f"probability.{cue}": words for cue, words in table.get("probability", {}).items()}
+    return tables
+
+
+def phrases(*cues: str, spaced: bool) -> str:
+    """The alternatives of the languages that have spaces between their words, or of those that have none."""
+    tables = [language["cues"] for language in languages() if language["spaces-between-words"] == spaced]
+    return "|".join(phrase for cue in cues for table in tables for phrase in table.get(cue, ()))
 
 
 @cache
-def source(cue: str, *, ascii_only: bool = False) -> str:
-    """A cue as an expression to match in lower case. Scripts with no spaces cannot match ASCII text."""
-    choices = []
-    for language in languages():
-        phrases = "|".join(language["cues"].get(cue, ()))
-        if phrases and language["spaces-between-words"]:
-            choices.append(f"(?<![{_LETTER}])(?:{phrases})(?![{_LETTER}])")
-        elif phrases and not ascii_only:
-            choices.append(phrases)
-    return f"(?:{'|'.join(choices)})"
+def source(*cues: str, unspaced: bool = True) -> str:
+    """An expression that matches any of the cues in lower case."""
+    words = phrases(*cues, spaced=True)
+    choices = (
+        words and f"(?<![{_LETTER}])(?:{words})(?![{_LETTER}])",
+        unspaced and phrases(*cues, spaced=False),
+    )
+    return f"(?:{'|'.join(choice for choice in choices if choice) or '(?!)'})"
 
 
 @cache
-def _pattern(cue: str, ascii_only: bool) -> re.Pattern[str]:
-    return re.compile(source(cue, ascii_only=ascii_only))
+def _pattern(cues: tuple[str, ...], unspaced: bool) -> re.Pattern[str]:
+    return re.compile(source(*cues, unspaced=unspaced))
 
 
-def find(cue: str, text: str) -> list[re.Match[str]]:
-    if not text.strip(f"{FORMULA} ,.;:\n"):
+def lowered(text: str) -> str:
+    """In lower case, with every character in its place."""
+    return text.replace("İ", "i").lower()
+
+
+@lru_cache(maxsize=256)
+def _prepared(text: str) -> tuple[str, bool]:
+    """The text to search, which is empty if it has no words, and whether it needs the unspaced languages."""
+    return lowered(text) if text.strip(f"{FORMULA} ,.;:\n") else "", bool(_UNSPACED.search(text))
+
+
+def find(
+    cue: str | tuple[str, ...], text: str, start: int = 0, end: int | None = None
+) -> list[re.Match[str]]:
+    """Of several cues that match at one place, the first counts."""
+    text, unspaced = _prepared(text)
+    if not text or (end is not None and end <= start):
         return []
-    return list(_pattern(cue, text.replace(FORMULA, "").isascii()).finditer(text.lower()))
+    pattern = _pattern((cue,) if isinstance(cue, str) else cue, unspaced)
+    return list(pattern.finditer(text, start, len(text) if end is None else end))
+
+
+def first(cue: str, text: str, start: int = 0, end: int | None = None) -> re.Match[str] | None:
+    text, unspaced = _prepared(text)
+    return _pattern((cue,), unspaced).search(text, start, len(text) if end is None else end) if text else None
+
+
+def at(cue: str, text: str, position: int) -> re.Match[str] | None:
+    """The cue, if it is the next thing after a position."""
+    text, unspaced = _prepared(text)
+    while text[position : position + 1].isspace():
+        position += 1
+    return _pattern((cue,), unspaced).match(text, position) if text else None
 
 
 def has(cue: str, text: str) -> bool:
-    return bool(find(cue, text))
+    return first(cue, text) is not None
 
 
 def ends_with(cue: str, text: str, *, slack: int = 0) -> bool:
@@ -55,8 +92,8 @@ def ends_with(cue: str, text: str, *, slack: int = 0) -> bool:
 
 
 def starts_with(cue: str, text: str) -> bool:
-    found = find(cue, text)
-    return bool(found) and not text[: found[0].start()].strip(" ,，.;(（\n")
+    found = first(cue, text)
+    return found is not None and not text[: found.start()].strip(" ,，.;(（\n")
 
 
 def is_foreign(text: str) -> bool:

@@ -3,25 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cache
-from itertools import groupby
+from collections.abc import Iterator
+from dataclasses import replace
 
-from derive.notation import syntax as s
-from derive.reading.declarations import Description, describe, described_set, subjects_of
+from derive.reading.declarations import Description, describe
+from derive.reading.facts import Afresh, Extent, HasProperty, Remark, RowsOf, Said, Topic
 from derive.reading.prose import cues
-from derive.reading.prose.sentences import Sentence
+from derive.reading.prose.mentions import Mention, Mentions
+from derive.reading.prose.stance import DESCRIPTIONS
 from derive.reading.resolve import names
-from derive.reading.scope import OPEN, Scope
-from derive.reading.written.nodes import Unread, core, is_operator
-from derive.reading.written.reader import Reader
-from derive.reading.written.stems import GREEK, spelled
+from derive.reading.scope import OPEN, Declaration, Scope
 from derive.source import Span
 from derive.terms import domains as d
-from derive.terms.build import num, sym
 from derive.terms.claims import Property
-from derive.terms.term import Term
 
 _DOMAINS = {
     "real": d.REAL,
@@ -33,210 +27,224 @@ _DOMAINS = {
     "probability": d.PROBABILITY,
     "binary": d.BINARY,
 }
-_PROPERTIES: list[Property] = [kind for kind in Property if kind is not Property.ONE_HOT_COLUMNS]
-_KINDS = {"matrix": (OPEN, OPEN), "vector": (OPEN,), "scalar": ()}
-_FIRST_SLOT = 0xE000  # each formula and each size becomes one private-use character
-_SLOT = "[\ue000-\uf8ff]"
-_SIZE = rf"({_SLOT}|\d+|\b[A-Za-z]\b)"
-_WORD = re.compile(r"(?<![\w'’\\.-])(?:[A-Za-z]+|[α-ωΑ-Ω])(?![\w'’-])(?!\.\w)", re.ASCII)
-_ALSO_ENGLISH = ("a", "A", "I")
-# Only this many words before a symbol can describe it.
-MAX_ADJECTIVES = 6
+_SIZES = {"matrix": (OPEN, OPEN), "vector": (OPEN,), "scalar": ()}
+_IMPLYING_SYMMETRY = frozenset({Property.POSITIVE_DEFINITE, Property.DIAGONAL})
+_OF_ROWS_OR_COLUMNS = frozenset({Property.ORTHOGONAL, Property.ONE_HOT, Property.SIMPLEX})
+_INTRODUCING = frozenset("∈∼")
 
 
-@dataclass
-class _Slot:
-    subjects: tuple[Term, ...] = ()
-    said: Description | None = None  # a size or a set, such as `n × m` or `R^n`
-
-
-@cache
-def _any_description() -> re.Pattern[str]:
-    kinds = (*_DOMAINS, *_PROPERTIES, *_KINDS, "covariance", "length", "rows", "columns")
-    return re.compile("|".join([*map(cues.source, kinds), r"\S\s?(?:x|×|by)\s?\S"]))
-
-
-def described(scope: Scope, sentence: Sentence, reader_for: Callable[[s.Chain], Reader], line: int) -> Scope:
-    if not sentence.text.strip(f"{cues.FORMULA} ,.;:") or not _any_description().search(
-        sentence.text.lower()
-    ):
-        return scope
-    text = _Text(sentence, reader_for)
-    for subjects, last, before, after in text.phrases():
-        if cues.ends_with("covariance", before) and all(map(names.is_capital, (t.name for t in subjects))):
-            before += " matrix"
-        for phrase, about in (
-            (before, subjects),
-            (after, subjects[-last:] if cues.starts_with("singular", after) else subjects),
-        ):
-            if said := text.meaning(phrase):
-                scope = describe(scope, about, said, line, weakly=True)
-        scope = text.with_rows(scope, subjects, before)
-    return scope
-
-
-def subjects_in(sentence: Sentence, reader_for: Callable[[s.Chain], Reader]) -> list[str]:
-    """The names that a sentence speaks of."""
-    return [subject.name for slot in _Text(sentence, reader_for).slots for subject in slot.subjects]
-
-
-class _Text:
-    def __init__(self, sentence: Sentence, reader_for: Callable[[s.Chain], Reader]) -> None:
-        self.slots: list[_Slot] = []
-        first = sentence.chains[0] if sentence.chains else s.Chain(Span(0, 0), (), ())
-        self.lexicon = reader_for(first).lexicon
-        self.previous: tuple[Term, ...] = ()
-        chains = iter(sentence.chains)
-        text = re.sub(_SLOT, " ", sentence.text)
-        text = re.sub(
-            cues.FORMULA, lambda _: self._add(_slot_of(chain := next(chains), reader_for(chain))), text
+def introductions(text: Mentions) -> Iterator[Said]:
+    """The names that a sentence takes anew: surely in "for all x", and perhaps in "let x be"."""
+    for mention in text.all:
+        if "=" in mention.signs or text.wording.doubts(*mention.span):
+            continue
+        phrases = (mention.before, *(() if mention.is_object else (mention.after,)))
+        general = [found for phrase in phrases for found in cues.find("arbitrary", text.text, *phrase)]
+        # "Any vector x" is new, but "any solution x" meets whatever the text has asked of it.
+        sure = any(
+            not text.wording.unknown_words(*phrase)
+            for phrase in phrases
+            if cues.first("arbitrary", text.text, *phrase)
         )
-        text = re.sub(rf"{_SIZE}[ -]*(?:\bx\b|×|{cues.source('by')})[ -]*{_SIZE}", self._sized, text)
-        text = re.sub(rf"({cues.source('length')})\s*{_SIZE}", self._sized_after, text)
-        text = re.sub(rf"{_SIZE}(?=\s*{cues.source('dimensional')})", self._sized, text)
-        self.text = _WORD.sub(self._mention, text)
-
-    def _add(self, slot: _Slot) -> str:
-        self.slots.append(slot)
-        return chr(min(_FIRST_SLOT + len(self.slots) - 1, 0xF8FF))
-
-    def _slot(self, char: str) -> _Slot | None:
-        return self.slots[ord(char) - _FIRST_SLOT] if re.fullmatch(_SLOT, char) else None
-
-    def _size(self, written: str) -> Term | None:
-        if slot := self._slot(written):
-            return slot.subjects[0] if len(slot.subjects) == 1 else None
-        return num(int(written)) if written.isdecimal() and len(written) < 10 else sym(written)
-
-    def _sized(self, found: re.Match[str]) -> str:
-        sizes = [self._size(part) for part in found.groups()]
-        if None in sizes or found[1] in _ALSO_ENGLISH or found.groups()[-1] == "a":
-            return found[0]
-        return self._add(_Slot(said=Description(sizes=tuple(filter(None, sizes)))))
-
-    def _sized_after(self, found: re.Match[str]) -> str:
-        size = self._size(found[2])
-        if (
-            size is None
-            or size.name[:1] == "\\"
-            or found[2] == "a"
-            or not re.search("vector|column|length", found[1])
-        ):
-            return found[0]
-        return "vector " + self._add(_Slot(said=Description(sizes=(size,))))
-
-    def _mention(self, found: re.Match[str]) -> str:
-        """Typed notes name their symbols with no dollars around them."""
-        word, rest = found[0], found.string[found.end() :]
-        listed = (
-            rest.lstrip().startswith(",") or cues.starts_with("is", rest) or cues.starts_with("and", rest)
-        )
-        if len(word) == 1 and word.isascii():
-            known = word in self.lexicon.typed and (listed or word not in _ALSO_ENGLISH)
-        else:
-            known = (word in GREEK or word in self.lexicon.typed) and cues.starts_with("is", rest)
-        return self._add(_Slot((sym(spelled(word)),))) if known else word
-
-    def phrases(self) -> list[tuple[tuple[Term, ...], int, str, str]]:
-        """Each list of symbols, how many its last formula holds, and the words before and after it."""
-        runs = [(bool(key), "".join(chars)) for key, chars in groupby(self.text, self._subjects)]
-        groups: list[list[Term]] = []
-        gaps, lasts = [""], {}
-        for is_subject, chars in runs:
-            if not is_subject:
-                gaps[-1] += chars
-                continue
-            if groups and (not gaps[-1].strip(" ,，、") or cues.is_only("and", gaps[-1])):
-                gaps[-1] = ""
-            else:
-                groups.append([])
-                gaps.append("")
-            groups[-1] += self._subjects(chars[0])
-            lasts[len(groups) - 1] = len(self._subjects(chars[0]))
-        return [
-            (
-                tuple(group),
-                lasts[i],
-                _ending(gaps[i], after_subject=i > 0),
-                self._opening(gaps[i + 1], i + 1 < len(groups)),
+        if general or _is_introduced(text, mention):
+            # Members of a family are not new for being spoken of all together.
+            fresh = [subject for subject in mention.subjects if not subject.args or not general]
+            yield from (
+                Said(Afresh(subject.name), sure=sure)
+                for subject in fresh
+                if not any(i.op == "num" for i in subject.args)
             )
-            for i, group in enumerate(groups)
-        ]
 
-    def _subjects(self, char: str) -> tuple[Term, ...]:
-        slot = self._slot(char) if char >= "\ue000" else None
-        return slot.subjects if slot else ()
 
-    def _opening(self, gap: str, before_subject: bool) -> str:
-        """The predicate that a gap starts with: "is symmetric", or "the vector of" with its verb left out."""
-        gap = re.sub(rf"\bin\s+(?={_SLOT})", "", gap)
-        start = gap.lstrip(" ,")
-        verb = cues.find("is", start)[0].end() if cues.starts_with("is", start) else 0
-        adjective = gap[:1] != "," and any(cues.starts_with(kind, start) for kind in _PROPERTIES)
-        if not (verb or adjective or re.match(rf"(?:the|an?) |{_SLOT}|\(?\w+ matrix", start)):
-            return ""
-        ends = [found.start() for found in cues.find("clause", start) if found.start() >= verb]
-        phrase = re.split(r"[;；:：(\n]|, (?=the|an? )", start[: min(ends, default=len(start))])[0]
-        if not verb and cues.has("is", phrase):
-            return ""  # the start of another clause
-        if before_subject and not ends:
-            joints = [f.start() for f in (*cues.find("and", phrase), *re.finditer("[,，]", phrase))]
-            phrase = phrase[: max(joints, default=len(phrase))]
-        return phrase
+def _is_introduced(text: Mentions, mention: Mention) -> bool:
+    openers = cues.find("introduce", text.text, 0, mention.span.start)
+    if (
+        not openers
+        or mention.is_object
+        or not mention.signs <= _INTRODUCING
+        or cues.has("moreover", text.text)
+    ):
+        return False
+    between = text.text[openers[-1].end() : mention.span.start]
+    is_first = cues.FORMULA not in between and not cues.has("clause", between)
+    return is_first or (
+        cues.at("is", text.text, mention.span.end) is not None
+        and not cues.has("where", between)
+        and not cues.has("derive", between)
+    )
 
-    def meaning(self, phrase: str) -> Description | None:
-        if not phrase.strip():
-            return None
-        denied = [found.start() for found in cues.find("not", phrase) if found[0] != "non"]
-        phrase = phrase[: min(denied, default=len(phrase))]
-        stated = next(
-            (slot.said for char in phrase if (slot := self._slot(char)) and slot.said), Description()
-        )
-        properties = frozenset(kind for kind in _PROPERTIES if cues.has(kind, phrase))
-        if Property.ONE_HOT in properties and cues.has("columns", phrase) and not cues.has("vector", phrase):
-            properties = properties - {Property.ONE_HOT} | {Property.ONE_HOT_COLUMNS}
-        sizes = stated.sizes
+
+def described(text: Mentions, scope: Scope, fresh: frozenset[str]) -> Iterator[Said]:
+    """`fresh` are the names that the sentence introduces, to which no earlier domain applies."""
+    bounded = {subject.name for mention in text.all if mention.signs for subject in mention.subjects}
+    domains = {name: found for name, found in scope.domains.items() if name in bounded or name not in fresh}
+    scope, previous = replace(scope, domains=domains), None
+    for mention in text.all:
+        for span in (mention.before, mention.after):
+            if cues.find(DESCRIPTIONS, text[span]) or text.set_in(span) != Description():
+                phrase = _Phrase(text, mention, span, scope)
+                shapes = list(phrase.shapes())
+                scope = phrase.scope = _with_shapes(scope, shapes)
+                yield from (*shapes, *phrase.properties(), *phrase.domains())
+        if previous:
+            yield from _rows(text, previous, mention, scope)
+        previous = mention
+
+
+def _with_shapes(scope: Scope, shapes: list[Said]) -> Scope:
+    new = {
+        said.content.symbol.name: (said.content,) for said in shapes if isinstance(said.content, Declaration)
+    }
+    return replace(scope, declarations={**scope.declarations, **new}) if new else scope
+
+
+def _rows(text: Mentions, matrix: Mention, rows: Mention, scope: Scope) -> Iterator[Said]:
+    """ "X has rows x_i" ties a family of vectors to the matrix that was mentioned just before."""
+    for axis in ("row", "column"):
+        is_family = rows.subjects[0].args and matrix.subjects[-1].name in scope.declarations
+        if is_family and cues.ends_with(f"{axis}s", text[rows.before], slack=1):
+            yield Said(RowsOf(rows.subjects[0].name, matrix.subjects[-1], axis))
+
+
+class _Phrase:
+    """A noun phrase or a predicate, and what it says of one mention."""
+
+    def __init__(self, text: Mentions, mention: Mention, span: Span, scope: Scope) -> None:
+        self.text, self.mention, self.span, self.scope = text, mention, span, scope
+        self.words, self.wording = text[span], text.wording
+        self.is_predicate = span.start >= mention.span.end
+        self.extent = self.wording.extent(mention.span.start)
+        # What the predicate is really about, as in "the columns of Q are" and "the trace of A is".
+        is_indirect = self.is_predicate and mention.is_object and cues.has("is", self.words)
+        self.owner = " ".join(text.text[: mention.before.start].split()[-3:]) if is_indirect else ""
+
+    def shapes(self) -> Iterator[Said]:
+        denial = cues.first("not", self.words)
+        words = self.words[: denial.start()] if denial else self.words
+        sizes = self.text.set_in(Span(self.span.start, self.span.start + len(words))).sizes
         if sizes is None:
-            sizes = next((sizes for kind, sizes in _KINDS.items() if cues.has(kind, phrase)), None)
-        domain = stated.domain
+            kind = (
+                "matrix"
+                if self._names_a_covariance()
+                else next((k for k in _SIZES if cues.has(k, words)), "")
+            )
+            sizes = _SIZES.get(kind)
+        if not self.owner:
+            said = Description(sizes, square=cues.has("square", words))
+            yield from self._said(said, sure=True)
+
+    def properties(self) -> Iterator[Said]:
+        for kind in Property:
+            for found in cues.find(kind, self.words):
+                yield from self._property(kind, sure=self._affirms(found) and self._is_of_the_whole(kind))
+        semidefinite = cues.find("semidefinite", self.words)
+        for found in semidefinite or (
+            cues.find("covariance", self.words) if self._names_a_covariance() else ()
+        ):
+            sure = self._affirms(found) and not self.owner
+            yield from self._property(Property.SYMMETRIC, sure=sure)
+            if not all(
+                Property.POSITIVE_DEFINITE in self._known(subject.name) for subject in self.mention.subjects
+            ) and not cues.has(Property.POSITIVE_DEFINITE, self.words):
+                yield from self._property(Property.POSITIVE_DEFINITE, sure=False)
+
+    def domains(self) -> Iterator[Said]:
+        stated = self.text.set_in(self.span).domain
+        sure = {True: stated, False: None}
+        if stated and self.wording.doubts(self.span.end, self.span.end):
+            sure = {True: None, False: stated}
+        doubted = False
         for name, named in _DOMAINS.items():
-            if not properties and cues.has(name, phrase):
-                domain = (domain or named).meet(named) or domain
-        said = Description(sizes, domain, properties, square=cues.has("square", phrase))
-        return None if said == Description() else said
+            for found in cues.find(name, self.words):
+                if self._is_of_the_values(found):
+                    affirmed = self._affirms(found)
+                    sure[affirmed] = (sure[affirmed] or named).meet(named) or sure[affirmed]
+                    doubted |= self.wording.doubts(*self._place(found))
+        # "For real σ > 0" keeps its bound.
+        if sure[True] and not (sure[True] == d.REAL and self.mention.signs):
+            yield from self._said(Description(domain=sure[True]), sure=True)
+        elif sure[False]:
+            # A word that we cannot place takes nothing away from a domain that was stated.
+            for subject in self.mention.subjects:
+                if doubted or subject.name not in self.scope.domains:
+                    said = describe(self.scope, (subject,), Description(domain=sure[False]), weakly=True)
+                    yield from (Said(found, self.extent, sure=False) for found in said)
 
-    def with_rows(self, scope: Scope, subjects: tuple[Term, ...], before: str) -> Scope:
-        """ "X has rows x_i" ties a family of vectors to the matrix that was mentioned just before."""
-        matrix, self.previous = self.previous, subjects
-        axis = next((axis for axis in ("row", "column") if cues.ends_with(f"{axis}s", before, slack=1)), None)
-        if not (axis and matrix and subjects[0].args and matrix[-1].name in scope.declarations):
-            return scope
-        return replace(scope, rows={**scope.rows, subjects[0].name: (matrix[-1], axis)})
+    def _property(self, kind: Property, *, sure: bool) -> Iterator[Said]:
+        if (
+            kind is Property.ONE_HOT
+            and cues.has("columns", self.words + self.owner)
+            and not cues.has("vector", self.words)
+        ):
+            kind = Property.ONE_HOT_COLUMNS
+        sayings = list(self._said(Description(properties=frozenset({kind})), sure=sure))
+        yield from sayings
+        for subject in self.mention.subjects:
+            if not any(said.content == HasProperty(subject.name, kind) for said in sayings):
+                yield Said(
+                    Remark(subject.name, Topic.RESTRICTED), self.extent
+                )  # as in "u and v are orthogonal"
+            if kind is Property.SYMMETRIC and not sure:
+                for stronger in sorted(self._known(subject.name) & _IMPLYING_SYMMETRY):
+                    yield Said(HasProperty(subject.name, stronger), self.extent, sure=False)
 
+    def _said(self, description: Description, *, sure: bool) -> Iterator[Said]:
+        for found in describe(self.scope, self.mention.subjects, description, weakly=True):
+            if not isinstance(found, Declaration):
+                yield Said(found, self.extent, sure)
+            elif not self.owner:
+                yield Said(found, Extent.BLOCK if self.extent is Extent.SENTENCE else self.extent)
 
-def _ending(gap: str, *, after_subject: bool) -> str:
-    """The noun phrase that a gap ends with."""
-    cuts = [found.end() for cue in ("clause", "is", "and") for found in cues.find(cue, gap)]
-    cuts += [found.end() for found in re.finditer(r"[,;.，；。\n]", gap)]
-    words = gap[max(cuts, default=0) :].split()
-    return " ".join(words[-MAX_ADJECTIVES:]) if cuts or not after_subject or len(words) < 4 else ""
+    def _known(self, name: str) -> frozenset[Property]:
+        return self.scope.properties.get(name, frozenset())
 
+    def _place(self, found: re.Match[str]) -> tuple[int, int]:
+        return self.span.start + found.start(), self.span.start + found.end()
 
-def _slot_of(chain: s.Chain, reader: Reader) -> _Slot:
-    first = chain.members[0]
-    if first is None:
-        return _Slot()
-    try:
-        if not chain.signs:
-            if said := described_set(reader, first):
-                return _Slot(said=said)
-            if isinstance(first, s.Run) and len(first.items) == 3 and is_operator(first.items[1], "×"):
-                return _Slot(said=Description(sizes=tuple(map(reader.term, first.items[::2]))))
-            if isinstance(first, s.Number):
-                return _Slot()
-        between = len(chain.signs) == 2 and isinstance(first, s.Number)
-        subject = chain.members[between]
-        named = subject and not chain.display and isinstance(core(subject), s.Name | s.Accented | s.Separated)
-        return _Slot(subjects_of(reader, subject) if subject and named else ())
-    except Unread:
-        return _Slot()
+    def _affirms(self, found: re.Match[str]) -> bool:
+        start, end = self._place(found)
+        # After a comma, a noun phrase with no verb may well be the subject of the next clause.
+        is_apart = self.is_predicate and "," in self.text.text[self.mention.span.end : self.span.start]
+        subject = self.mention.span if self.is_predicate else None
+        is_whole = self.wording.is_plain_after(end) or self._is_in_name_of_matrix(found)
+        return (
+            not is_apart
+            and is_whole
+            and self.wording.is_plain_before(start)
+            and self.wording.states(start, end, subject)
+        )
+
+    def _is_in_name_of_matrix(self, found: re.Match[str]) -> bool:
+        """As in "a symmetric adjacency matrix"."""
+        noun = cues.first("matrix", self.words, found.end())
+        return (
+            noun is not None
+            and len(self.words[found.end() : noun.start()].split()) == 1
+            and not cues.has("or", self.words)
+        )
+
+    def _names_a_covariance(self) -> bool:
+        capitals = all(names.is_capital(subject.name) for subject in self.mention.subjects)
+        return capitals and not self.is_predicate and cues.ends_with("covariance", self.words)
+
+    def _is_of_the_whole(self, kind: Property) -> bool:
+        """Columns that are orthogonal need not have unit length, and rows say nothing of columns."""
+        words = f"{self.owner} {self.words}"
+        rows, columns = cues.has("rows", words), cues.has("columns", words)
+        if kind is Property.ORTHOGONAL and (rows or columns):
+            return columns and cues.has("orthonormal", words)
+        return not self.owner or (
+            kind in _OF_ROWS_OR_COLUMNS and (rows or (columns and kind is Property.ONE_HOT))
+        )
+
+    def _is_of_the_values(self, found: re.Match[str]) -> bool:
+        """Not so in "X has variance 1", "the trace of A is positive" and "a probability vector"."""
+        if any(
+            cues.first(kind, self.words, found.start()) and cues.at(kind, self.words, found.start())
+            for kind in (*Property, "semidefinite")
+        ):
+            return False
+        if self.owner:
+            return cues.has("entries", self.owner)
+        is_possessed = self.is_predicate and cues.first("has", self.words, 0, found.start())
+        return not is_possessed or cues.has("entries", self.words)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from derive.documents.model import Gap
 from derive.notation.syntax import Arrow, Chain, Item, Table, Words
 from derive.reading.prose.cues import FORMULA, has, starts_with
+from derive.reading.prose.stance import Wording
 from derive.source import Span
 
 # A cue further than this many characters from a formula is not about it.
@@ -32,6 +33,11 @@ class Statement:
     leads_on: bool  # an arrow leaves it
 
     @property
+    def is_doubted(self) -> bool:
+        """Whether a negation, a hedge or a question reaches it, as in "we no longer assume x > 0"."""
+        return Wording(self.before + FORMULA + self.after).doubts(len(self.before), len(self.before) + 1)
+
+    @property
     def is_conditional(self) -> bool:
         return has("suppose", self.before) or starts_with("suppose", self.after)
 
@@ -39,11 +45,18 @@ class Statement:
 @dataclass
 class Sentence:
     heading: bool = False
+    gap: Gap | None = None  # the break before it, if it does not follow on in the same line
     span: Span | None = None  # of its first words
     text: str = ""
     chains: list[Chain] = field(default_factory=list)
     arrows: dict[int, Arrow] = field(default_factory=dict)  # by the chain that each leads to
     tables: list[Table] = field(default_factory=list)
+
+    @property
+    def start(self) -> int:
+        """An offset in its first piece."""
+        spans = (self.span, *(part.span for part in (*self.chains[:1], *self.tables[:1])))
+        return min((span.start for span in spans if span), default=0)
 
     def statements(self) -> list[Statement]:
         places = [found.start() for found in re.finditer(FORMULA, self.text)]
@@ -59,7 +72,11 @@ class Sentence:
 
 
 def sentences(items: Sequence[Item]) -> Iterator[Sentence]:
-    current = Sentence()
+    return (found for found in _sentences(items) if found.text or found.tables or found.heading)
+
+
+def _sentences(items: Sequence[Item]) -> Iterator[Sentence]:
+    current = Sentence(gap=Gap.PARAGRAPH)
     line_has_link = False
     for position, item in enumerate(items):
         if isinstance(item, Words):
@@ -67,7 +84,7 @@ def sentences(items: Sequence[Item]) -> Iterator[Sentence]:
             current.span = current.span or item.span
             if any(map(str.isalpha, text)):
                 current.arrows.pop(len(current.chains), None)
-            for end in _END.finditer(text):
+            for end in () if current.heading else _END.finditer(text):
                 current.text += " " + text[start : end.end()]
                 start = end.end()
                 yield current
@@ -90,7 +107,7 @@ def sentences(items: Sequence[Item]) -> Iterator[Sentence]:
         else:
             if not _goes_on(current, item, items[position + 1 : position + 2], line_has_link):
                 yield current
-                current = Sentence(heading=item is Gap.SECTION)
+                current = Sentence(heading=item is Gap.SECTION, gap=item)
             elif isinstance(following := items[position + 1], Chain) and following.typed:
                 current.text += "\n"
             line_has_link = False

@@ -1,0 +1,183 @@
+"""Whether a sentence affirms something, and for how long.
+
+Lists of negations and hedges are never complete. So a description is affirmed only if the words that could
+take it back are all known to be harmless: those before its subject, between the two, and on either side of it.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from derive.reading.facts import Extent
+from derive.reading.prose import cues
+from derive.terms.claims import Property
+
+DOMAINS = ("non-negative", "real", "positive", "negative", "count", "integer", "probability", "binary")
+SHAPES = ("matrix", "vector", "scalar")
+FUNCTIONS = ("sigmoid", "tanh", "relu", "softplus")
+DESCRIPTIONS = ("semidefinite", *Property, *DOMAINS, *SHAPES, "covariance", "square")
+_LAWS = ("random", "constant", "independent", "identical", "uncorrelated", "exclusive", "links")
+# The words of a noun phrase that we can account for, and those that join such phrases.
+_CONTENT = (
+    DESCRIPTIONS,
+    (*(f"probability.{cue}" for cue in _LAWS), *(f"function-{name}" for name in FUNCTIONS)),
+    ("is", "and", "determiner", "plain", "noun", "entries", "rows", "columns", "length"),
+)
+_GRAMMAR = (("affirm", "because", "new-clause", "preposition", "where"), "derive", "suppose", "clause")
+_KNOWN = "·"
+_WORD = re.compile(r"[^\W\d_]{2,}|[\u3400-\u9fff]")
+_STOP = re.compile(r"[;；:：\n]")
+_PAUSE = re.compile(r"[,，;；:：.。\n(（]")
+# A determiner or a preposition accounts for this many words after it, as nouns.
+MAX_NOUNS = 3
+
+
+class Wording:
+    """The words of one sentence, in which each formula is one character."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def unknown_words(self, start: int, end: int) -> list[str]:
+        return _WORD.findall(self._unknown, start, end)
+
+    def is_mostly_unknown(self) -> bool:
+        """As in a language that has no table."""
+        return 4 * len(self.unknown_words(0, len(self.text))) > 3 * len(_WORD.findall(self.text))
+
+    def affirms(self, start: int, end: int, subject: tuple[int, int] | None = None) -> bool:
+        """Of the description between two offsets. `subject` is where its subject stands, if that comes first."""
+        return self.states(start, end, subject) and self.is_unqualified(start, end)
+
+    def states(self, start: int, end: int, subject: tuple[int, int] | None = None) -> bool:
+        """Whether the clause around a description is an assertion."""
+        if self.doubts(start, end):
+            return False
+        return not subject or (self._is_plain_lead(subject[0]) and self._is_plain_link(subject[1], start))
+
+    def is_unqualified(self, start: int, end: int) -> bool:
+        return self.is_plain_before(start) and self.is_plain_after(end)
+
+    def doubts(self, start: int, end: int) -> bool:
+        """Whether a negation, a hedge or a question reaches what stands between two offsets."""
+        text, opening = self.text, self._opening(start)
+        pause = _PAUSE.search(text, end)
+        if cues.first("hedge", text, opening, start) or cues.at("retracted", text, end):
+            return True
+        if any(self._reaches(found, start) for found in cues.find("not", text, opening, start)):
+            return True
+        supposed = any(cues.first(cue, text, 0, start) for cue in ("suppose", "premise", "because", "where"))
+        is_asked = text.rstrip().endswith(("?", "？")) and not supposed
+        rest = text[end : pause.start() if pause else len(text)]
+        return is_asked or cues.ends_with("retracted", rest) or self._has_negating_prefix(start)
+
+    def extent(self, position: int) -> Extent:
+        """How long what is said at a position lasts."""
+        text = self.text
+        declared = any(cues.first(cue, text, 0, position) for cue in ("premise", "where"))
+        if cues.first("suppose", text, 0, position if declared else None) or self._is_quantified(position):
+            return Extent.SENTENCE
+        if cues.has("this-section", text):
+            return Extent.SECTION
+        lasting = cues.has("throughout", text) and not cues.has("this-block", text)
+        return Extent.DOCUMENT if lasting else Extent.BLOCK
+
+    def is_plain_before(self, position: int) -> bool:
+        """Whether the word before a description leaves it whole, as "strictly" does and "almost" does not."""
+        head = self.text[:position].rstrip(" -")
+        last = len(head) - 1
+        if not head[-1:].isalpha() or not head[-2:].isalpha() and head[-1].isascii():
+            return True
+        return self._unknown[last] == _KNOWN or cues.ends_with("adjective", head[-20:])
+
+    def is_plain_after(self, position: int) -> bool:
+        """Likewise for the word after: "positive integer", but not "positive eigenvalues" or "positive on"."""
+        rest = self.text[position:].lstrip(" -")
+        if not _WORD.match(rest) or self._undescribed[len(self.text) - len(rest)] == _KNOWN:
+            return True
+        endings = ("ends-description", "adjective", "derive", "suppose", "because", "premise", "throughout")
+        return any(cues.at(cue, self.text, position) for cue in endings)
+
+    @cached_property
+    def _undescribed(self) -> str:
+        return self._blanked(self.text, _CONTENT)
+
+    @cached_property
+    def _unknown(self) -> str:
+        return self._blanked(self._undescribed, _GRAMMAR)
+
+    def _blanked(self, text: str, known: tuple[str | tuple[str, ...], ...]) -> str:
+        chars = list(text)
+        for found in (found for cue in known for found in cues.find(cue, self.text)):
+            chars[found.start() : found.end()] = _KNOWN * len(found[0])
+        return "".join(chars)
+
+    def _opening(self, position: int) -> int:
+        """The start of the clause, with those that it depends on."""
+        stops = [found.end() for found in _STOP.finditer(self.text, 0, position)]
+        # What a colon leads straight into is still governed by the words before it.
+        stops = [
+            stop for stop in stops if self.text[stop - 1] not in ":：" or self.text[stop:position].strip()
+        ]
+        return max([0, *stops, *(found.start() for found in cues.find("new-clause", self.text, 0, position))])
+
+    def _reaches(self, negation: re.Match[str], position: int) -> bool:
+        """In "A is not square, and B is diagonal", the negation ends with its own predicate."""
+        before, between = self.text[: negation.start()], self.text[negation.end() : position]
+        is_predicate = cues.ends_with("is", before[-12:]) or cues.at("is", self.text, negation.end())
+        moves_on = re.search(f"[,，]|{cues.source('and')}", between)
+        has_subject = moves_on and cues.FORMULA in self.text[negation.end() + moves_on.end() : position + 1]
+        return not (is_predicate and has_subject) or cues.has("embeds", between)
+
+    def _has_negating_prefix(self, position: int) -> bool:
+        head = self.text[max(0, position - 12) : position]
+        return head.endswith("-") and cues.ends_with("negating-prefix", head[:-1])
+
+    def _is_quantified(self, position: int) -> bool:
+        """As in "for positive x", where no comma or verb parts the two."""
+        found = cues.find("locally", self.text, 0, position)
+        between = self.text[found[-1].end() : position] if found else ","
+        between = re.sub(f"{cues.FORMULA}\\s*[,，]\\s*(?={cues.FORMULA}|$)", cues.FORMULA, between)
+        return not _PAUSE.search(between) and not any(cues.has(cue, between) for cue in ("is", "premise"))
+
+    def _is_plain_lead(self, subject: int) -> bool:
+        """Whether the words before a subject assert what follows: "we assume that", but not "some say that"."""
+        text = self.text
+        pauses = [
+            found.end()
+            for found in _PAUSE.finditer(text, 0, subject)
+            if not cues.at("embeds", text, found.end())
+        ]
+        joints = [
+            found.start()
+            for cue in ("and", "suppose", "derive")
+            for found in cues.find(cue, text, 0, subject)
+        ]
+        start = max([self._opening(subject), *pauses, *joints])
+        affirming = [
+            found.span()
+            for cue in ("affirm", "derive", "preposition")
+            for found in cues.find(cue, text, 0, subject)
+            if " " in found[0]
+        ]
+        for found in cues.find("embeds", text, start, subject):
+            if not any(first <= found.start() < last for first, last in affirming):
+                return False
+        heads = [
+            found.end() for found in cues.find(("determiner", "preposition", "locally"), text, start, subject)
+        ]
+        return all(
+            any(head <= word.start() and len(text[head : word.end()].split()) <= MAX_NOUNS for head in heads)
+            or cues.at("adjective", text, word.start())
+            for word in _WORD.finditer(self._unknown, start, subject)
+        )
+
+    def _is_plain_link(self, start: int, end: int) -> bool:
+        """Whether the verb is one that we know: "is assumed to be", but not "is unlikely to be"."""
+        verbs = cues.find("is", self.text, start, end)
+        return (
+            not verbs
+            or not self.unknown_words(start, verbs[-1].start())
+            or bool(cues.first("and", self.text, start, end))
+        )
