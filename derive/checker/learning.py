@@ -38,7 +38,9 @@ def after_link(facts: Facts, link: Link, judgement: Judgement, line: int) -> Fac
         facts = facts.without(d for d in meanings(facts.sure, link.left) if is_value(d) or d.solved)
     if judgement.verdict.confirms and judgement.reading:
         used = {found.order for found in judgement.reading.resolved.used}
-        facts = facts if used <= facts.corroborated else replace(facts, corroborated=facts.corroborated | used)
+        facts = (
+            facts if used <= facts.corroborated else replace(facts, corroborated=facts.corroborated | used)
+        )
     granted = (group[0] for group in link.facts.definitions.values()) if link.has_derivative else ()
     facts = facts.granting(d for d in granted if d.implied and not meanings(facts.sure, d.head))
     sayings = (*_conventions(link, judgement), *_meaning(link, judgement), *_equation(link, judgement, line))
@@ -64,7 +66,9 @@ def states_an_equation(link: Link, judgement: Judgement) -> bool:
 
 
 def _is_root(link: Link) -> bool:
-    return link.solves or Stance.IN_STEP in link or (link.is_fresh and link.is_tied and not operators(link.left))
+    return (
+        link.solves or Stance.IN_STEP in link or (link.is_fresh and link.is_tied and not operators(link.left))
+    )
 
 
 def _meaning(link: Link, judgement: Judgement) -> Iterator[Said]:
@@ -84,11 +88,18 @@ def _meaning(link: Link, judgement: Judgement) -> Iterator[Said]:
     solved = _is_root(link) and not link.meanings if code != "value" else figure(body) is not None
     solved = solved or code in ("equation-to-solve", "equation-in-step")
     misread = any(side.rivals or side.reader.guesses for side in link.sides[1:])
-    replaces = code == "redefinition" and Stance.NEW not in link and not is_closed(body) and link.facts.in_scope(link.meanings[0])
+    replaces = (
+        code == "redefinition"
+        and Stance.NEW not in link
+        and not is_closed(body)
+        and link.facts.in_scope(link.meanings[0])
+    )
     conditional = Stance.CONDITIONAL in link
     sure = verdict is not Verdict.UNKNOWN and not (misread or conditional or replaces)
     definition = definition_of(scope, head, _with_base(body, link.log_base), solved=solved)
-    yield Said(definition, Extent.PARAGRAPH if conditional and Stance.ASSUMED not in link else Extent.BLOCK, sure)
+    yield Said(
+        definition, Extent.PARAGRAPH if conditional and Stance.ASSUMED not in link else Extent.BLOCK, sure
+    )
 
 
 def _equation(link: Link, judgement: Judgement, line: int) -> Iterator[Said]:
@@ -157,7 +168,11 @@ def _is_rounded_result(judgement: Judgement) -> bool:
 
 def _with_base(term: Term, base: Term | None) -> Term:
     def rule(part: Term) -> Term:
-        return part.with_args((part.args[0], base)) if base and part.op == "log" and part.args[1] is OPEN else part
+        return (
+            part.with_args((part.args[0], base))
+            if base and part.op == "log" and part.args[1] is OPEN
+            else part
+        )
 
     return rewrite(term, rule) if base else term
 

@@ -5,15 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from derive.checker.settings import Settings
-from derive.checker.walk.cases import Case
-from derive.checker.walk.document import Walk
-from derive.checker.walk.links import Checked
-from derive.checker.walk.sides import Side, read_sides
+from derive.checker.walk import Checked, Stated, Walk
 from derive.documents.model import Document
 from derive.notation import syntax as s
-from derive.reading.prose.sentences import Statement
-from derive.reading.readings import Equation
+from derive.reading.facts import Equation, View
 from derive.reading.scope import Scope
+from derive.reading.sides import Side
 from derive.reading.written.nodes import descendants, word_of
 from derive.reading.written.stems import stem_of
 from derive.source import Span
@@ -47,31 +44,18 @@ class Notes:
         return tuple(formula for formula in self.formulas if formula.hole)
 
 
-class _Collecting(Walk):
-    def __init__(self, document: Document, settings: Settings) -> None:
-        self.formulas: list[Formula] = []
-        super().__init__(document, settings)
-        self.formulas.clear()
-
-    def statement(self, statement: Statement, case: Case) -> list[Side | None]:
-        memory = self.memory
-        equations = tuple(dict.fromkeys(filter(None, (memory.previous, *memory.equations))))
-        sides = super().statement(statement, case)
-        self.formulas.append(Formula(statement.chain, tuple(sides), case.applied(memory.scope), equations))
-        return sides
-
-    def mention(self, statement: Statement) -> None:
-        super().mention(statement)
-        sides = tuple(read_sides(self.memory, statement.chain, None))
-        self.formulas.append(Formula(statement.chain, sides, self.memory.scope, self.memory.equations))
-
-
 @deep_stack
 def read_notes(document: Document, settings: Settings | None = None) -> Notes:
-    walk = _Collecting(document, settings or Settings())
+    walk = Walk(document, settings or Settings())
     checked = tuple(walk.run())
-    formulas = sorted(walk.formulas, key=lambda formula: formula.chain.span)
-    return Notes(tuple(formulas), walk.memory.scope, checked, _spellings(document, walk))
+    formulas = sorted(map(_formula, walk.stated), key=lambda formula: formula.chain.span)
+    return Notes(tuple(formulas), walk.facts.view(View.AFFIRMED), checked, _spellings(document, walk))
+
+
+def _formula(stated: Stated) -> Formula:
+    earlier = (equation for equation, fact in stated.facts.current(Equation) if not equation.faulty)
+    equations = tuple(dict.fromkeys(filter(None, (stated.premise, *earlier))))
+    return Formula(stated.chain, stated.sides, stated.facts.view(View.AFFIRMED), equations)
 
 
 def _spellings(document: Document, walk: Walk) -> dict[str, str]:

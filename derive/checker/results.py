@@ -34,6 +34,7 @@ class Result:
     edit: Edit | None = None  # verified by reading the edited line again
     only_repair: bool = False  # no other edit was found, so `--fix` may apply this one
     token: Span | None = None  # where reading stopped
+    uses: tuple[int, ...] = ()  # the lines of the facts that the verdict rests on
     notes: tuple[str, ...] = ()  # the definitions used and the readings chosen
     explanation: tuple[tuple[str, str], ...] = ()  # headed lines for `derive explain`
 

@@ -51,7 +51,7 @@ def read_task(task: Task) -> Document:
 
 
 def check_read(task: Task, document: Document) -> CheckedFile:
-    from derive.checker.walk import check_document
+    from derive.checker.document import check_document
 
     heard = (
         result
@@ -72,7 +72,7 @@ def _outcomes(tasks: Sequence[Task], jobs: int) -> Iterable[tuple[int, Outcome]]
 
 
 def _import_core() -> None:
-    import_module("derive.checker.walk")
+    import_module("derive.checker.document")
 
 
 def _lost(task: Task) -> Outcome:

@@ -6,15 +6,15 @@ import json
 import re
 from collections.abc import Iterator
 
-from derive.checker.walk.links import with_antiderivatives
-from derive.checker.walk.sides import Side
 from derive.engines.decide import holds_numerically
 from derive.engines.findings import Repair
 from derive.notation.stream import parse_formula
 from derive.notation.syntax import Chain
-from derive.reading.readings import Link, Reading
+from derive.reading.links import Link
+from derive.reading.readings import Reading
 from derive.reading.resolution import Resolved
 from derive.reading.resolve import resolve
+from derive.reading.sides import Side
 from derive.source import Edit, Source, Span, Text
 from derive.terms.claims import Claim
 from derive.terms.printer import latex, plain
@@ -87,8 +87,8 @@ def _read_again(text: str, side: Side) -> Term | None:
 
 def _means(term: Term, repair: Repair, link: Link, reading: Reading) -> bool:
     """Whether the edited side has the value of the repaired one, which is known to make the link true."""
-    sides = with_antiderivatives(*((link.left, term) if repair.side else (term, link.right)))
-    resolved = resolve(link.scope, sides, reading.choices)
+    sides = link.between(*((link.left, term) if repair.side else (term, link.right))).both.args
+    resolved = resolve(reading.scope, sides, reading.choices)
     if not isinstance(resolved, Resolved):
         return False
     edited = resolved.terms[repair.side]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -16,7 +16,7 @@ from derive.notation.vocabulary import LINKS
 from derive.policy.judge import Judgement, judge
 from derive.reading.conditions import Clause, clauses, estimates
 from derive.reading.definitions import is_closed, is_value, is_zero, meanings
-from derive.reading.facts import Afresh, Equation, Extent, Facts, Place, Said
+from derive.reading.facts import Afresh, Equation, Extent, Facts, HasProperty, InDomain, Law, Place, Said
 from derive.reading.links import UNREAD, Link, link_between, varying_in
 from derive.reading.prose import cues
 from derive.reading.prose.outline import places
@@ -24,15 +24,14 @@ from derive.reading.prose.reader import said_in
 from derive.reading.prose.sentences import Sentence, Statement, sentences
 from derive.reading.readings import BASES
 from derive.reading.roles import Role, Roles, declared_by, supposed_by
-from derive.reading.scope import Definition
+from derive.reading.scope import Declaration, Definition
 from derive.reading.sides import Side, read_sides
-from derive.reading.stance import NEUTRAL, Stance, stance_of
+from derive.reading.stance import NEUTRAL, Stance, is_affirmed, is_conclusion, stance_of
 from derive.reading.written.lexicon import survey
 from derive.reading.written.reader import Reader
 from derive.source import Span
 from derive.terms import build as b
 from derive.terms.term import Term
-from derive.terms.walk import contains
 
 _SAMPLE_OF_PROSE = 2000  # characters that show a section's language
 
@@ -54,7 +53,7 @@ class Stated:
     chain: Chain
     sides: tuple[Side | None, ...]
     facts: Facts
-    premise: Term | None
+    premise: Equation | None
 
 
 @dataclass(frozen=True)
@@ -143,7 +142,11 @@ class Walk:
             self._chain(statement, self._sides(statement), roles.cases_for(number), None, described)
         main = dict(roles.with_role(Role.MAIN, Role.MENTION))
         several = len(main) > 1 or any(statement.arrow for statement in main.values())
-        read = {n: (found, read_sides(self.reader_for, found.chain)) for n, found in main.items()} if several else {}
+        read = (
+            {n: (found, read_sides(self.reader_for, found.chain)) for n, found in main.items()}
+            if several
+            else {}
+        )
         joined = {number: clause for clause in clauses(read) for number in clause.numbers}
         for number, statement in main.items():
             if not statement.chain.signs:
@@ -152,7 +155,9 @@ class Walk:
             sides = self._sides(statement)
             clause = joined.get(number)
             if not clause or statement.chain.members[0] is None:
-                clause = replace(clauses({number: (statement, sides)})[0], premise=clause.premise if clause else None)
+                clause = replace(
+                    clauses({number: (statement, sides)})[0], premise=clause.premise if clause else None
+                )
             self._chain(statement, sides, roles.cases_for(number), clause, described, statements)
         for number, statement in roles.with_role(Role.CASE):
             self._after_case(statement, binds=Role.MAIN in roles.found[number:])
@@ -168,14 +173,29 @@ class Walk:
         for _, statement in declaring:
             if found := declared_by(statement.chain, self.facts.sure, self.reader_for):
                 quantifies = roles.quantifies(statement)
-                stance |= Stance.ASSERTED if quantifies and statement.chain.signs[:1] and statement.chain.signs[0].text != "=" else NEUTRAL
-                extent, sure = Extent.SENTENCE if quantifies else Extent.BLOCK, cues.affirms(statement)
-                self.facts = self.facts.plus((Said(one, extent, sure) for one in found), self._line(statement.chain.span))
+                stance |= (
+                    Stance.ASSERTED
+                    if quantifies and statement.chain.signs[:1] and statement.chain.signs[0].text != "="
+                    else NEUTRAL
+                )
+                extent, sure = Extent.SENTENCE if quantifies else Extent.BLOCK, is_affirmed(statement)
+                self.facts = self.facts.plus(
+                    (Said(one, extent, sure) for one in found), self._line(statement.chain.span)
+                )
             self._give(statement, Stance.DECLARED)
         if self.facts is not opened:
             words = list(said_in(sentence, self.facts.sure, self.reader_for))
         self.facts = self.facts.plus((said for said in words if not isinstance(said.content, Afresh)), line)
-        return stance | (Stance.DESCRIBED if any(said.sure and said.is_description for said in words) else NEUTRAL)
+        return stance | (
+            Stance.DESCRIBED
+            if any(
+                said.sure
+                and isinstance(said.content, Declaration | InDomain | HasProperty | Law)
+                and said.extent is Extent.SENTENCE
+                for said in words
+            )
+            else NEUTRAL
+        )
 
     def _give(self, statement: Statement, stance: Stance) -> None:
         for sign in (sign for sign in statement.chain.signs if sign.text in LINKS):
@@ -235,19 +255,28 @@ class Walk:
         if not self.facts.place.in_theorem:
             # A proof must not be confirmed by the theorem that it is to prove.
             begun = [g.link for g in self.goals if g.link.left is opening or Stance.TO_SOLVE in stance]
-            self.facts = self.facts.without(d for g in begun for d in meanings(self.facts.sure, g.left) if d.body is g.right)
+            self.facts = self.facts.without(
+                d for g in begun for d in meanings(self.facts.sure, g.left) if d.body is g.right
+            )
         done: list[Checked] = []
         last = thread.last if continued else None
         for position, sign in enumerate(chain.signs):
             if sign.text not in LINKS:
                 continue
             first = not position and not continued
-            link = link_between(sides[position], sign.text.replace("=?", "="), sides[position + 1], self._under(cases))
-            own = stance | (Stance.CITING if sign.reason else NEUTRAL) | (Stance.QUESTIONED if sign.text == "=?" else NEUTRAL)
+            link = link_between(
+                sides[position], sign.text.replace("=?", "="), sides[position + 1], self._under(cases)
+            )
+            own = (
+                stance
+                | (Stance.CITING if sign.reason else NEUTRAL)
+                | (Stance.QUESTIONED if sign.text == "=?" else NEUTRAL)
+            )
             later = chain.signs[position + 1 : position + 2]
             link = replace(
                 link,
-                stance=(own if first else own | Stance.DERIVED) & ~(Stance.CONTINUED if position else NEUTRAL),
+                stance=(own if first else own | Stance.DERIVED)
+                & ~(Stance.CONTINUED if position else NEUTRAL),
                 log_base=_base_of_unit(sides),
                 varying=varying_in(opening, link.right) if sign.text == "∝" else (),
                 opening=None if first else opening or UNREAD,
@@ -267,9 +296,11 @@ class Walk:
             done.append(last)
             self._learn(statement, last)
         self._end_chain(statement, sides, opening, done, stance)
-        self.stated.append(Stated(chain, tuple(sides), self._under(cases), _as_term(thread.equation)))
+        self.stated.append(Stated(chain, tuple(sides), self._under(cases), thread.equation))
 
-    def _stance(self, statement: Statement, of_sentence: Stance, has_case: bool, clause: Clause | None) -> Stance:
+    def _stance(
+        self, statement: Statement, of_sentence: Stance, has_case: bool, clause: Clause | None
+    ) -> Stance:
         stance = stance_of(statement) | self.stance | of_sentence
         if has_case or Stance.DESCRIBED in stance:
             stance &= ~Stance.UNREAD_CONDITION
@@ -277,7 +308,11 @@ class Walk:
             stance |= Stance.IN_STEP
         if self.facts.place.questioned:
             stance |= Stance.QUESTIONED
-        return stance | (Stance.ASSERTED if self.is_lone_link and Stance.BARE in stance and not is_closed_side(statement, self.reader_for) else NEUTRAL)
+        return stance | (
+            Stance.ASSERTED
+            if self.is_lone_link and Stance.BARE in stance and not is_closed_side(statement, self.reader_for)
+            else NEUTRAL
+        )
 
     def _with_premise(self, link: Link, clause: Clause | None) -> Link:
         equation, slope = self.thread.equation, self.thread.slope
@@ -287,24 +322,39 @@ class Walk:
         if equation is None or clause is None:
             return link
         premise = _as_term(equation)
-        return replace(link, premise=premise, premise_line=equation.line, conclusion=clause.start, after_fault=equation.faulty)
+        return replace(
+            link,
+            premise=premise,
+            premise_line=equation.line,
+            conclusion=clause.start,
+            after_fault=equation.faulty,
+        )
 
     def _arrow(self, statement: Statement, source: Statement, link: Link, clause: Clause) -> None:
         assert statement.arrow and clause.premise
         arrow = "⇔" if statement.arrow.both_ways else "⇒"
-        link = replace(link, arrow=arrow, premise=clause.premise.end, conclusion=clause.start, after_fault=False)
+        link = replace(
+            link, arrow=arrow, premise=clause.premise.end, conclusion=clause.start, after_fault=False
+        )
         extent = source.chain.span.through(statement.chain.span)
         self.checked.append(Checked(statement.arrow, extent, link, judge(link)))
 
     def _learn(self, statement: Statement, checked: Checked) -> None:
         link, judgement = checked.link, checked.judgement
-        is_goal = self.facts.place.in_theorem and cues.concludes(statement) and not judgement.verdict.confirms
-        (self.goals if is_goal and link.head and not judgement.verdict.refutes else self.checked).append(checked)
+        is_goal = self.facts.place.in_theorem and is_conclusion(statement) and not judgement.verdict.confirms
+        (self.goals if is_goal and link.head and not judgement.verdict.refutes else self.checked).append(
+            checked
+        )
         if Stance.CODE | Stance.DENIED | Stance.QUESTIONED not in link and not (is_goal and not link.head):
             self.facts = learning.after_link(self.facts, link, judgement, self._line(checked.mark.span))
 
     def _end_chain(
-        self, statement: Statement, sides: list[Side | None], opening: Term | None, done: list[Checked], stance: Stance
+        self,
+        statement: Statement,
+        sides: list[Side | None],
+        opening: Term | None,
+        done: list[Checked],
+        stance: Stance,
     ) -> None:
         displayed = sides[-1] if statement.chain.display else self.thread.displayed
         self.thread = replace(self.thread, side=sides[-1], displayed=displayed)
@@ -312,7 +362,9 @@ class Walk:
             return
         last, slope, line = done[-1], self.thread.slope, self._line(done[-1].mark.span)
         if opening:
-            self.facts = learning.after_chain(self.facts, opening, [(c.link, c.judgement) for c in done], line)
+            self.facts = learning.after_chain(
+                self.facts, opening, [(c.link, c.judgement) for c in done], line
+            )
             if self.goals and not self.facts.place.in_theorem:
                 self.endings[opening] = last
             if opening.op in ("diff", "prime") and not is_zero(last.link.right) and not last.link.is_unread:
@@ -326,7 +378,9 @@ class Walk:
 
 
 def is_closed_side(statement: Statement, reader_for) -> bool:
-    return any(side and side.term and is_closed(side.term) for side in read_sides(reader_for, statement.chain))
+    return any(
+        side and side.term and is_closed(side.term) for side in read_sides(reader_for, statement.chain)
+    )
 
 
 def _as_term(equation: Equation | None) -> Term | None:
@@ -343,5 +397,7 @@ def _may_solve_for(left: Term, slope: Link) -> bool:
 
 def _base_of_unit(sides: list[Side | None]) -> Term | None:
     units = " ".join(side.unit for side in sides if side and side.unit)
-    bases = [base for base, name in zip(BASES, ("e", "2", "10"), strict=True) if cues.has(f"unit-{name}", units)]
+    bases = [
+        base for base, name in zip(BASES, ("e", "2", "10"), strict=True) if cues.has(f"unit-{name}", units)
+    ]
     return bases[0] if len(bases) == 1 else None

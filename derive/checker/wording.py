@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from derive.checker.results import Result
-from derive.checker.walk.links import Checked
-from derive.checker.walk.suggestions import edit_for, printed
+from derive.checker.suggestions import edit_for, printed
+from derive.checker.walk import Checked
 from derive.policy.judge import spare_work
 from derive.policy.verdicts import Verdict
 from derive.reading.readings import Reading
 from derive.reading.scope import Definition
-from derive.source import Edit, Source
+from derive.source import Edit, Source, Span
+from derive.terms.build import CONDITIONS
 from derive.terms.domains import Domain
 from derive.terms.printer import latex
 from derive.terms.walk import free_symbols
@@ -17,6 +18,7 @@ from derive.terms.walk import free_symbols
 MAX_CLAIM_LENGTH = 2000
 MAX_DEFINITIONS_SHOWN = 6
 MAX_DEFINITION_LENGTH = 90
+_OTHER_WAY = str.maketrans("<>≤≥⩽⩾≦≧lg", "><≥≤⩾⩽≧≦gl")
 
 
 def result_of(checked: Checked, source: Source, *, explain: bool) -> Result:
@@ -38,20 +40,43 @@ def result_of(checked: Checked, source: Source, *, explain: bool) -> Result:
         suggestion,
         edit,
         only_repair=edit is not None and len(distinct) <= 1,
-        token=checked.token,
+        token=_token(checked),
+        uses=_uses(checked),
         notes=_notes(judgement.reading, brief=judgement.verdict is not Verdict.REFUTED and not explain),
         explanation=_explanation(checked) if explain else (),
     )
 
 
+def _token(checked: Checked) -> Span | None:
+    """Where reading stopped."""
+    if checked.judgement.verdict is Verdict.GIVEN or not checked.link.is_unread:
+        return None
+    return next((side.problem.span for side in checked.link.sides if side.problem), checked.mark.span)
+
+
+def _uses(checked: Checked) -> tuple[int, ...]:
+    link, judgement, reading = checked.link, checked.judgement, checked.judgement.reading
+    if reading is None or judgement.verdict is Verdict.GIVEN:
+        return ()
+    lines = {found.line for found in reading.resolved.used} | set(link.facts.lines_behind(reading.claim))
+    if reading.follows:
+        lines.add(reading.follows.line)
+    elif len(reading.resolved.terms) > 1 and reading.resolved.terms[0].op in CONDITIONS:
+        lines.add(link.premise_line)
+    return tuple(sorted(lines - {0}))
+
+
 def _suggestion(checked: Checked, source: Source) -> tuple[str | None, Edit | None]:
-    if checked.edit:
-        return checked.edit.text, checked.edit
-    judgement = checked.judgement
-    if not (judgement.repairs and checked.sides and checked.link and judgement.reading):
+    judgement, sides = checked.judgement, checked.link.sides
+    if judgement.edit:
+        return judgement.edit.text, judgement.edit
+    if not (judgement.repairs and sides and judgement.reading):
         return None, None
     repair = judgement.repairs[0]
-    side = checked.sides[repair.side]
+    side = sides[repair.side]
+    if repair.kind == "direction":
+        turned = (sign := source[checked.mark.span])[:2].translate(_OTHER_WAY) + sign[2:]
+        return turned, Edit(checked.mark.span, turned)
     edit = None
     with spare_work():
         edit = edit_for(repair, side, checked.link, judgement.reading, source)
@@ -87,7 +112,7 @@ def _definition(found: Definition, brief: bool) -> str:
 
 def _explanation(checked: Checked) -> tuple[tuple[str, str], ...]:
     rows = []
-    for name, side in zip(("left side", "right side"), checked.sides or (), strict=False):
+    for name, side in zip(("left side", "right side"), checked.link.sides, strict=False):
         if side.term:
             rows.append((name, latex(side.term)))
     if reading := checked.judgement.reading:
@@ -111,8 +136,8 @@ def _explanation(checked: Checked) -> tuple[tuple[str, str], ...]:
             for name, found in (("shapes", list(shapes.values())), ("assuming", facts))
             if found
         ]
-    if checked.judgement.evidence:
-        rows.append(("refuted because", f"every plausible reading fails, and {checked.judgement.evidence}"))
+    if checked.judgement.verdict.refutes and checked.judgement.rule:
+        rows.append(("refuted because", f"every plausible reading fails, and {checked.judgement.rule.why}"))
     return tuple(rows)
 
 

@@ -15,11 +15,10 @@ from derive.derivations.posing import Question
 from derive.derivations.solving import solved, solved_together
 from derive.derivations.surface import Stuck, depends, label
 from derive.derivations.working import Line, Worked, Working
-from derive.engines.findings import Holds
 from derive.engines.objectives import variables_and_bounds
 from derive.engines.optimum import OPTIMA
 from derive.engines.steps import decide_step
-from derive.policy.verdicts import Verdict
+from derive.policy.judge import confirmation_of
 from derive.reading.definitions import meanings, reached
 from derive.reading.probability.laws import Laws
 from derive.reading.probability.roles import chance_calls
@@ -122,12 +121,10 @@ def _unknown(question: Question) -> Worked:
     either = Term("or", tuple(b.compare(unknown, "=", root) for root in found))
     premise = b.compare(last.left or left, "=", last.right)
     finding = decide_step(premise, either, forms.assumptions, both_ways=True, unknown=unknown)
-    if not isinstance(finding, Holds):
+    if not (verdict := confirmation_of(finding)):
         raise Stuck("the roots could not be confirmed")
     answer = Term("or", (found[0], *either.args[1:]))
-    line = Line(
-        unknown, "=", answer, "solve", Verdict.PROVED if finding.proved else Verdict.TESTED, arrow=True
-    )
+    line = Line(unknown, "=", answer, "solve", verdict, arrow=True)
     return Worked((*working.lines, line), answer)
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from derive.derivations.forms import Forms
 from derive.derivations.surface import Stuck, length
 from derive.engines.decide import decide
-from derive.engines.findings import Finding, Holds
 from derive.engines.steps import decide_step
+from derive.policy.judge import confirmation_of
 from derive.policy.verdicts import Verdict
 from derive.terms import build as b
 from derive.terms.claims import Claim
@@ -38,12 +38,6 @@ class Worked:
     graph: Term | None = None  # the derivative, if it is one
 
 
-def verdict_of(finding: Finding) -> Verdict | None:
-    if not isinstance(finding, Holds):
-        return None
-    return Verdict.PROVED if finding.proved else Verdict.TESTED
-
-
 @dataclass
 class Working:
     forms: Forms
@@ -52,7 +46,7 @@ class Working:
 
     def check(self, left: Term, sign: str, right: Term) -> Verdict | None:
         if (left, sign, right) not in self.checked:
-            self.checked[left, sign, right] = verdict_of(
+            self.checked[left, sign, right] = confirmation_of(
                 decide(Claim(left, sign, right, self.forms.assumptions))
             )
         return self.checked[left, sign, right]
@@ -91,6 +85,6 @@ class Working:
             return True
         premise, conclusion = b.compare(last.left, "=", last.right), b.compare(left, "=", right)
         finding = decide_step(premise, conclusion, self.forms.assumptions, both_ways=False, unknown=unknown)
-        if verdict := verdict_of(finding):
+        if verdict := confirmation_of(finding):
             self.lines.append(Line(left, "=", right, reason, verdict, arrow=True))
         return bool(verdict)

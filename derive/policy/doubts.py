@@ -7,21 +7,20 @@ import re
 from derive.engines.decide import holds_numerically
 from derive.engines.decimals import figure
 from derive.engines.findings import Fails, Holds, Open
-from derive.engines.numbers import entries, listed
 from derive.engines.numbers import is_closed as has_value
+from derive.engines.numbers import listed
 from derive.policy.evidence import never_equal, quantities
 from derive.policy.inquiry import Inquiry, holds
 from derive.reading.definitions import is_closed, is_value, is_zero
 from derive.reading.definitions import meanings as meanings_of
 from derive.reading.facts import Topic, View
 from derive.reading.heads import is_function_of_new_name, is_name
-from derive.reading.links import DEFINING, UNREAD, Link
+from derive.reading.links import DEFINING, UNREAD
 from derive.reading.readings import Reading, capitals_in
 from derive.reading.resolve import names
 from derive.reading.stance import Stance
 from derive.terms.fold import folded
 from derive.terms.probability import operators
-from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
 
 _SPAN_OF_NUMBERS = re.compile(r"([0-9]{1,9})[-\u2013]([0-9]{1,9})")
@@ -48,7 +47,11 @@ def unread(inquiry: Inquiry) -> Open | None:
     link = inquiry.link
     if link.arrow:
         readable = link.premise and link.conclusion
-        return None if readable else Open("unreadable", "the equations on both sides of this arrow must be read first")
+        return (
+            None
+            if readable
+            else Open("unreadable", "the equations on both sides of this arrow must be read first")
+        )
     problem = next((side.problem for side in link.sides if side.problem), None)
     if problem:
         return Open(problem.code, problem.message)
@@ -64,9 +67,15 @@ def needs_scalars(inquiry: Inquiry) -> bool:
     if reading is None or inquiry.link.arrow or inquiry.confirmation is not inquiry.own:
         return False
     link, claim, declared = inquiry.link, reading.claim, inquiry.readings.scope.declarations
-    plain = [s for s in capitals_in(link.both) if s in subterms(claim.left, claim.right)]  # and so without a shape
+    plain = [
+        s for s in capitals_in(link.both) if s in subterms(claim.left, claim.right)
+    ]  # and so without a shape
     if Topic.MATRICES in inquiry.remarks:
-        plain = [s for s in plain if s.name not in reading.scope.declarations and s.name not in reading.scope.domains]
+        plain = [
+            s
+            for s in plain
+            if s.name not in reading.scope.declarations and s.name not in reading.scope.domains
+        ]
     else:
         plain = [s for s in plain if any(found.sizes[1:] for found in declared.get(s.name, ()))]
     if len(plain) < 2:
@@ -87,7 +96,11 @@ def may_meet(inquiry: Inquiry) -> bool:
     link, outcome = inquiry.link, inquiry.confirmation
     if link.sign != "≠" or Stance.ASSERTED not in link or not (outcome and outcome.reading):
         return False
-    return isinstance(outcome.finding, Holds) and not outcome.finding.proved and not never_equal(outcome.reading.claim)
+    return (
+        isinstance(outcome.finding, Holds)
+        and not outcome.finding.proved
+        and not never_equal(outcome.reading.claim)
+    )
 
 
 # No claim
@@ -106,7 +119,9 @@ def _is_about_known_things(inquiry: Inquiry) -> bool:
         return False
     reading = inquiry.own.reading
     laws = reading.claim.assumptions.laws if reading else ()
-    distributed = {name for law in laws if law.op == "probability.follows" for name in free_names(law.args[0])}
+    distributed = {
+        name for law in laws if law.op == "probability.follows" for name in free_names(law.args[0])
+    }
     own = free_names(link.left)
     written_out = all(part.op == "call" and part.args[1:] for part in link.left.args)
     same = kinds != {"mass"} and bool(operators(link.right)) and own == free_names(link.right)
@@ -147,7 +162,11 @@ def is_to_solve(inquiry: Inquiry) -> bool:
     if slope and link.sign == "=" and is_zero(link.right) and not link.later and Stance.ASSERTED not in link:
         cued = Stance.TO_SOLVE | Stance.MAYBE_TO_SOLVE | Stance.STATIONARY | Stance.IN_STEP in link
         return cued or not link.is_first or Stance.DERIVED not in link
-    covered = not contains(link.left, "diff", "prime") if link.is_first else is_closed(link.right) and not link.later
+    covered = (
+        not contains(link.left, "diff", "prime")
+        if link.is_first
+        else is_closed(link.right) and not link.later
+    )
     return covered and Stance.TO_SOLVE | Stance.MAYBE_TO_SOLVE in link
 
 
@@ -222,7 +241,13 @@ def may_be_range(inquiry: Inquiry) -> bool:
     low, high = left.args[0], left.args[1].args[0]
     tight = link.sides[0].node.span.end - link.sides[0].node.span.start <= len(f"{low!r}-{high!r}")
     worded = Stance.BARE not in link or any(side.unit for side in link.sides)
-    return low.op == high.op == "num" and low.number < high.number and link.right.op != "neg" and tight and worded
+    return (
+        low.op == high.op == "num"
+        and low.number < high.number
+        and link.right.op != "neg"
+        and tight
+        and worded
+    )
 
 
 def is_running_total(inquiry: Inquiry) -> bool:
@@ -232,12 +257,21 @@ def is_running_total(inquiry: Inquiry) -> bool:
         return False
     while start.op in ("add", "mul", "div") and not figure(start):
         start = start.args[0]
-    return start is not link.right and start.op == "num" and not figure(link.left) and holds(link.alone(link.left, start))
+    return (
+        start is not link.right
+        and start.op == "num"
+        and not figure(link.left)
+        and holds(link.alone(link.left, start))
+    )
 
 
 def undoes_a_fault(inquiry: Inquiry) -> bool:
     link = inquiry.link
-    return link.after_fault and link.earlier is not None and holds(link.alone(link.earlier, link.right, link.sign))
+    return (
+        link.after_fault
+        and link.earlier is not None
+        and holds(link.alone(link.earlier, link.right, link.sign))
+    )
 
 
 def other_reading(inquiry: Inquiry) -> Open | None:
@@ -266,7 +300,9 @@ def unstated_property(inquiry: Inquiry) -> str:
     hinted = inquiry.remarks & {Topic.UNREAD, Topic.SYMMETRY} or Stance.FOREIGN in link
     # Any lost square is true of zeros and ones, so that explains nothing.
     lost_square = any(repair.small and repair.kind == "exponent" for repair in outcome.repairs[:1])
-    return "" if lost_square or (described and not hinted) else f"{fails.true_if}, which the text does not say"
+    return (
+        "" if lost_square or (described and not hinted) else f"{fails.true_if}, which the text does not say"
+    )
 
 
 # Why it stays open
@@ -276,7 +312,9 @@ def open_finding(inquiry: Inquiry) -> Open | None:
     link, step = inquiry.link, inquiry.step
     found = step.finding if link.arrow and step else inquiry.own.finding
     if found.code == "nowhere-real" and contains(link.both, "integral", "call"):
-        return Open("too-few-points", "its integrals or unspecified functions had no value where they were tried")
+        return Open(
+            "too-few-points", "its integrals or unspecified functions had no value where they were tried"
+        )
     return found if isinstance(found, Open) else None
 
 

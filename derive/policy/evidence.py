@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import islice
 
 from derive.engines.decide import decide, is_understood
-from derive.engines.findings import Fails, Holds, Open, Repair
+from derive.engines.findings import Fails, Holds, Repair
 from derive.engines.numbers import is_closed as has_value
 from derive.engines.optimum import is_spelt_out
 from derive.engines.repairs.search import find_repairs
@@ -131,10 +131,14 @@ def declared_shapes(inquiry: Inquiry) -> Outcome | None:
         terms = (link.left, link.right)
     else:
         return None
-    near = replace(inquiry.readings.first, uses=lambda d: inquiry.readings.formulas(d) and link.facts.in_scope(d))
+    near = replace(
+        inquiry.readings.first, uses=lambda d: inquiry.readings.formulas(d) and link.facts.in_scope(d)
+    )
     found = resolve(local, terms, near)
     aliases = (group[0] for group in local.definitions.values())  # "if n = m"
-    if not isinstance(found, Unresolved) or any(d.body.op == "sym" and d.solved and link.facts.in_scope(d) for d in aliases):
+    if not isinstance(found, Unresolved) or any(
+        d.body.op == "sym" and d.solved and link.facts.in_scope(d) for d in aliases
+    ):
         return None
     return Outcome(Fails(found.code, found.message)) if found.code == "shape-clash" else None
 
@@ -147,13 +151,15 @@ def worked_arithmetic(inquiry: Inquiry) -> Outcome | None:
     if reading is None or not has_value(reading.claim.left, reading.claim.right):
         return None
     stated = Stance.DERIVED not in link and Stance.CITING | Stance.ASSUMED in link
-    restated = _is_variant(link) and (Stance.NEW in link or not is_closed(link.right) or link.meanings[0].shown)
+    restated = _is_variant(link) and (
+        Stance.NEW in link or not is_closed(link.right) or link.meanings[0].shown
+    )
     return None if stated or restated else _failure(inquiry)
 
 
 def near_miss(inquiry: Inquiry) -> Outcome | None:
     link = inquiry.link
-    if link.arrow or (link.is_fresh and not link.is_tied):
+    if not link.is_comparable:
         return None
     candidates = [reading for reading in inquiry.tried if not reading.resolved.unlinked]
     for reading in candidates[:MAX_READINGS]:
@@ -161,7 +167,9 @@ def near_miss(inquiry: Inquiry) -> Outcome | None:
         if repairs and repairs[0].small and _is_a_slip(inquiry, reading, repairs[0]):
             found = inquiry.own.finding if reading is inquiry.own.reading else decide(reading.claim)
             if isinstance(found, Fails) or found.code == "nowhere-real":
-                return Outcome(found if isinstance(found, Fails) else Fails(found.code, found.message), reading, repairs)
+                return Outcome(
+                    found if isinstance(found, Fails) else Fails(found.code, found.message), reading, repairs
+                )
     return None
 
 
@@ -217,7 +225,11 @@ def wrong_step(inquiry: Inquiry) -> Outcome | None:
     before, after = (free_names(term) for term in resolved.terms[:2])
     solved = isolated(step.conclusion) is not None
     answers = solved and len(before) == 1 and is_closed(link.right) and step.premise.args[0] is not link.left
-    led = Stance.DERIVED in link or (solved and Stance.DISPLAYED in link) or (answers and Stance.WORDED not in link)
+    led = (
+        Stance.DERIVED in link
+        or (solved and Stance.DISPLAYED in link)
+        or (answers and Stance.WORDED not in link)
+    )
     if not link.arrow and not (led and before == after and Stance.CITING | Stance.ASSUMED not in link):
         return None
     outcome = Outcome(step.finding, step.reading, step.repairs())
@@ -259,13 +271,20 @@ def stated_laws(inquiry: Inquiry) -> Outcome | None:
         return None
     if is_spelt_out(reading.claim):
         return inquiry.own
-    settled = "mean-of-power" not in link.doubts and not any(d.head.op == "sym" and d.head.args for d in inquiry.used)
+    settled = "mean-of-power" not in link.doubts and not any(
+        d.head.op == "sym" and d.head.args for d in inquiry.used
+    )
     return _failure(inquiry) if settled and is_understood(reading.claim) else None
 
 
 def claimed_for_all(inquiry: Inquiry) -> Outcome | None:
     link, reading = inquiry.link, _accounted_for(inquiry)
-    if not reading or Stance.ASSERTED not in link or _EQUATION in link or not _is_closed_world(inquiry, reading):
+    if (
+        not reading
+        or Stance.ASSERTED not in link
+        or _EQUATION in link
+        or not _is_closed_world(inquiry, reading)
+    ):
         return None
     claim = reading.claim
     # "x_t = 1 for all t" says what a family is.
@@ -294,7 +313,12 @@ def _is_constant(claim: Claim) -> bool:
 
 def same_symbols(inquiry: Inquiry) -> Outcome | None:
     link, reading = inquiry.link, _accounted_for(inquiry)
-    if not reading or link.sign != "=" or _EQUATION | Stance.ASSUMED in link or not _is_closed_world(inquiry, reading):
+    if (
+        not reading
+        or link.sign != "="
+        or _EQUATION | Stance.ASSUMED in link
+        or not _is_closed_world(inquiry, reading)
+    ):
         return None
     claim, (left, right) = reading.claim, quantities(reading.claim)
     nearest = islice(link.facts.current(Equation), 2)

@@ -87,7 +87,9 @@ class Inquiry:
         if self.step and isinstance(self.step.finding, Holds) and not link.after_fault:
             return Outcome(self.step.finding, self.step.reading)
         if alone and link.arrow and isinstance(held := self.own.finding, Holds):
-            return replace(self.own, finding=replace(held, code="implication", message="its conclusion holds"))
+            return replace(
+                self.own, finding=replace(held, code="implication", message="its conclusion holds")
+            )
         return None
 
     @cached_property
@@ -99,7 +101,7 @@ class Inquiry:
     @property
     def failing(self) -> Reading | None:
         """The likeliest reading, if the numbers speak against it."""
-        return self.own.reading if isinstance(self.own.finding, Fails) and not self.link.arrow else None
+        return self.own.reading if self.link.is_comparable and isinstance(self.own.finding, Fails) else None
 
     @property
     def used(self) -> tuple[Definition, ...]:
@@ -113,4 +115,8 @@ class Inquiry:
 def holds(link: Link) -> bool:
     """Under its likeliest reading."""
     first = Readings(link).likeliest
-    return isinstance(first, Reading) and holds_numerically(first.claim) and isinstance(decide(first.claim), Holds)
+    return (
+        isinstance(first, Reading)
+        and holds_numerically(first.claim)
+        and isinstance(decide(first.claim), Holds)
+    )

@@ -17,7 +17,8 @@ from derive.reading.facts import Facts
 from derive.reading.links import Link
 from derive.reading.readings import Reading
 from derive.source import Edit
-from derive.terms.term import Term, TooDeep
+from derive.terms.build import ZERO
+from derive.terms.term import TooDeep
 from derive.terms.work import Exhausted, meter
 
 _STRUCTURAL = ("shape-clash", "no-such-entry", "doubled-sign", "nowhere-real")  # no point can show these
@@ -47,14 +48,16 @@ def judge(link: Link, finding: Finding | None = None) -> Judgement:
         return Judgement(Verdict.UNKNOWN, "over-limit", "the formula and its definitions nest too deeply")
     except Exception as error:  # a fault of ours in one link must not cost the verdicts on the others
         import os
-        if os.environ.get("TRACE"): raise
+
+        if os.environ.get("TRACE"):
+            raise
         message = f"{type(error).__name__} while checking this link; please report it"
         return Judgement(Verdict.UNKNOWN, "internal-error", message)
 
 
-def confirmation_of(left: Term, sign: str, right: Term, finding: Finding) -> Verdict | None:
+def confirmation_of(finding: Finding) -> Verdict | None:
     """For a step that `derive docs` proposes: it stands in no text, so its finding is all that there is."""
-    verdict = judge(Link(left, sign, right, Facts()), finding).verdict if isinstance(finding, Holds) else None
+    verdict = judge(Link(ZERO, "=", ZERO, Facts()), finding).verdict if isinstance(finding, Holds) else None
     return verdict if verdict and verdict.confirms else None
 
 
@@ -84,7 +87,11 @@ def _judged(inquiry: Inquiry) -> Judgement:
     last = _first(rules.SUPPLIED, inquiry) or doubt or _first(rules.OPEN, inquiry)
     assert last
     examined = inquiry.own if inquiry.tried else None
-    return replace(last, reading=examined.reading, fails=isinstance(examined.finding, Fails)) if examined else last
+    return (
+        replace(last, reading=examined.reading, fails=isinstance(examined.finding, Fails))
+        if examined
+        else last
+    )
 
 
 def _first(stage: Iterable[Rule], inquiry: Inquiry) -> Judgement | None:
@@ -102,7 +109,9 @@ def _confirmed(outcome: Outcome) -> Judgement:
     assert isinstance(found, Holds)
     verdict = Verdict.PROVED if found.proved else Verdict.TESTED
     if reading and reading.follows:
-        found = replace(found, code="follows", message=f"follows from the equation on line {reading.follows.line}")
+        found = replace(
+            found, code="follows", message=f"follows from the equation on line {reading.follows.line}"
+        )
     return Judgement(verdict, found.code, found.message, reading=reading)
 
 
@@ -111,7 +120,11 @@ def _refuted(inquiry: Inquiry, stage: Iterable[Rule]) -> Judgement | None:
         outcome = rule.applies(inquiry)
         if not (isinstance(outcome, Outcome) and isinstance(fails := outcome.finding, Fails)):
             continue
-        if outcome.reading and fails.code not in _STRUCTURAL and rule.applies is not rules.evidence.wrong_step:
+        if (
+            outcome.reading
+            and fails.code not in _STRUCTURAL
+            and rule.applies is not rules.evidence.wrong_step
+        ):
             fails = diagnose(outcome.reading.claim, fails)
         if not fails.witness and fails.code not in _STRUCTURAL:
             continue

@@ -58,20 +58,43 @@ def _assigns(q: Inquiry) -> bool:
 FORM = (
     _given("case", "a case or a condition", _is(Stance.CASE)),
     _given("assumption", "a domain, a range or an assumption", _is(Stance.DECLARED)),
-    _given("equation-to-solve", "an equation to solve, or a condition", lambda q: q.link.sign == "!=" and not q.link.arrow),
+    _given(
+        "equation-to-solve",
+        "an equation to solve, or a condition",
+        lambda q: q.link.sign == "!=" and not q.link.arrow,
+    ),
     _given("update", "an update rule", _assigns),
     _given("definition", "a definition", doubts.defines_the_unread),
-    _given("definition", "a definition", lambda q: q.link.sign in DEFINING and not (q.link.is_unread or q.link.arrow)),
-    _unknown("unsupported", "the sides are equal in distribution, which is not compared", lambda q: q.link.sign == "=d"),
-    _given("restated", "this repeats an earlier definition",
-        lambda q: bool(q.link.repeats) and (q.link.repeats == q.link.meanings or is_closed(q.link.right))),
+    _given(
+        "definition",
+        "a definition",
+        lambda q: q.link.sign in DEFINING and not (q.link.is_unread or q.link.arrow),
+    ),
+    _unknown(
+        "unsupported",
+        "the sides are equal in distribution, which is not compared",
+        lambda q: q.link.sign == "=d",
+    ),
+    _given(
+        "restated",
+        "this repeats an earlier definition",
+        lambda q: bool(q.link.repeats) and (q.link.repeats == q.link.meanings or is_closed(q.link.right)),
+    ),
     _given("redefinition", "the name is given a new value here", doubts.is_new_value),
 )
 
 # Why a link that holds as we read it is still not confirmed
 CAVEATS = (
-    _unknown("other-reading", "it holds only if its symbols are scalars; say what their shapes are", doubts.needs_scalars),
-    _unknown("other-arithmetic", "its symbols may be complex, and only real numbers are compared", doubts.needs_reals),
+    _unknown(
+        "other-reading",
+        "it holds only if its symbols are scalars; say what their shapes are",
+        doubts.needs_scalars,
+    ),
+    _unknown(
+        "other-arithmetic",
+        "its symbols may be complex, and only real numbers are compared",
+        doubts.needs_reals,
+    ),
     _unknown("sides-meet", "the sides differ in general, but may be equal somewhere", doubts.may_meet),
 )
 
@@ -80,19 +103,59 @@ DOUBTS = (
     _given("denied", "the text says that this is false", _is(Stance.DENIED)),
     _unknown("in-code", "maths in code is confirmed where it holds, and is never refuted", _is(Stance.CODE)),
     _unknown("question", "the text asks whether this is true, or speaks of mistakes", _is(Stance.QUESTIONED)),
-    _unknown("other-arithmetic", "the text speaks of an arithmetic other than that of the reals", _is(Stance.OTHER_ARITHMETIC)),
-    _unknown("other-arithmetic", "it may hold the imaginary unit, and only real numbers are compared", lambda q: q.link.may_be_complex),
-    _unknown("unread-condition", "it stands under a condition in words, which was not read; write it as a formula", doubts.has_unread_condition),
-    _unknown("unread-condition", "the text gives a symbol a property that was not read; write it as a formula", lambda q: Topic.RESTRICTED in q.remarks),
-    _unknown("up-to-a-constant", "the text says that it holds up to a constant", _is(Stance.UP_TO_A_CONSTANT)),
-    _unknown("approximation", "the text calls this an approximation", lambda q: Stance.APPROXIMATE in q.link and not q.link.is_plain_arithmetic),
-    _unknown("unknown-command", "part of it, such as an undefined command, was read by a guess", lambda q: any(side.reader.guesses for side in q.link.sides)),
+    _unknown(
+        "other-arithmetic",
+        "the text speaks of an arithmetic other than that of the reals",
+        _is(Stance.OTHER_ARITHMETIC),
+    ),
+    _unknown(
+        "other-arithmetic",
+        "it may hold the imaginary unit, and only real numbers are compared",
+        lambda q: q.link.may_be_complex,
+    ),
+    _unknown(
+        "unread-condition",
+        "it stands under a condition in words, which was not read; write it as a formula",
+        doubts.has_unread_condition,
+    ),
+    _unknown(
+        "unread-condition",
+        "the text gives a symbol a property that was not read; write it as a formula",
+        lambda q: Topic.RESTRICTED in q.remarks,
+    ),
+    _unknown(
+        "up-to-a-constant", "the text says that it holds up to a constant", _is(Stance.UP_TO_A_CONSTANT)
+    ),
+    _unknown(
+        "approximation",
+        "the text calls this an approximation",
+        lambda q: Stance.APPROXIMATE in q.link and not q.link.is_plain_arithmetic,
+    ),
+    _unknown(
+        "unknown-command",
+        "part of it, such as an undefined command, was read by a guess",
+        lambda q: any(side.reader.guesses for side in q.link.sides),
+    ),
     _unknown("unit-conversion", "the sides are in different units", doubts.units_differ),
-    _unknown("unclear-left-side", "words stand before this sign, and may be its left side", doubts.may_start_in_words),
-    _unknown("no-calculation", "two plain numbers or names, with nothing worked out", doubts.works_nothing_out),
+    _unknown(
+        "unclear-left-side",
+        "words stand before this sign, and may be its left side",
+        doubts.may_start_in_words,
+    ),
+    _unknown(
+        "no-calculation", "two plain numbers or names, with nothing worked out", doubts.works_nothing_out
+    ),
     _unknown("range", "this may be a range, such as pages 3-5, and no subtraction", doubts.may_be_range),
-    _unknown("other-reading", "the calculation goes on from this result, as on a calculator", doubts.is_running_total),
-    _unknown("follows-a-fault", "the member before it is the faulty one; the chain is right again here", doubts.undoes_a_fault),
+    _unknown(
+        "other-reading",
+        "the calculation goes on from this result, as on a calculator",
+        doubts.is_running_total,
+    ),
+    _unknown(
+        "follows-a-fault",
+        "the member before it is the faulty one; the chain is right again here",
+        doubts.undoes_a_fault,
+    ),
 )
 
 EVIDENCE = (
@@ -106,7 +169,9 @@ EVIDENCE = (
     _evidence("its proof ends one small edit away", evidence.end_of_proof),
     _evidence("the stated laws or the objective fix both sides", evidence.stated_laws),
     _evidence("the text claims it for all values", evidence.claimed_for_all),
-    _evidence("it works out a derivative, integral or limit whose symbols are all defined", evidence.worked_calculus),
+    _evidence(
+        "it works out a derivative, integral or limit whose symbols are all defined", evidence.worked_calculus
+    ),
     _evidence("both sides speak of the same symbols, and nothing ties them", evidence.same_symbols),
 )
 
@@ -120,8 +185,14 @@ OBJECTIONS = (
 # What an undecided link is, if the text supplies it
 SUPPLIED = (
     _unknown("loses-solution", "", doubts.drops_a_solution),
-    _given("equation-in-step", "an equation in a chain of steps; the arrow is what is checked", doubts.is_in_step),
-    _given("definition", "the arrow leads to a definition", lambda q: q.link.arrow == "⇒" and q.link.brings_in_a_name),
+    _given(
+        "equation-in-step", "an equation in a chain of steps; the arrow is what is checked", doubts.is_in_step
+    ),
+    _given(
+        "definition",
+        "the arrow leads to a definition",
+        lambda q: q.link.arrow == "⇒" and q.link.brings_in_a_name,
+    ),
     _given("definition", "a definition", lambda q: Stance.NAMED in q.link and doubts.may_start_in_words(q)),
     _given("update", "an update rule, or an equation to solve", lambda q: q.link.is_update),
     _given("restated", "this repeats an earlier definition", lambda q: bool(q.link.repeats)),
@@ -136,13 +207,33 @@ SUPPLIED = (
 # Or else, why it stays open. The last always applies.
 OPEN = (
     _unknown("", "", doubts.open_finding),
-    _unknown("step-unclear", "it does not follow from the equation before it alone; it may rest on a fact that was not read", lambda q: bool(q.link.arrow)),
+    _unknown(
+        "step-unclear",
+        "it does not follow from the equation before it alone; it may rest on a fact that was not read",
+        lambda q: bool(q.link.arrow),
+    ),
     _unknown("undefined-quantity", "", doubts.undefined_quantity),
-    _unknown("earlier-value", "it fails under a definition from another section or example, which may no longer apply", lambda q: not all(map(q.link.facts.in_scope, q.used))),
-    _unknown("doubtful-value", "it fails at a value that is itself in doubt", lambda q: any(d.doubtful and is_value(d) for d in q.used)),
+    _unknown(
+        "earlier-value",
+        "it fails under a definition from another section or example, which may no longer apply",
+        lambda q: not all(map(q.link.facts.in_scope, q.used)),
+    ),
+    _unknown(
+        "doubtful-value",
+        "it fails at a value that is itself in doubt",
+        lambda q: any(d.doubtful and is_value(d) for d in q.used),
+    ),
     _unknown("unbound-index", "", doubts.unbound_index),
     _unknown("unrelated-symbols", "", doubts.unrelated_symbols),
-    _unknown("redefined-or-wrong", "it differs from the name's definition; say 'let' or 'now' if it is a new one", lambda q: bool(q.link.meanings) and not q.link.is_instance),
-    _unknown("not-an-identity", "it does not hold for all values; say what it assumes, or that it is to be solved", lambda q: True),
+    _unknown(
+        "redefined-or-wrong",
+        "it differs from the name's definition; say 'let' or 'now' if it is a new one",
+        lambda q: bool(q.link.meanings) and not q.link.is_instance,
+    ),
+    _unknown(
+        "not-an-identity",
+        "it does not hold for all values; say what it assumes, or that it is to be solved",
+        lambda q: True,
+    ),
 )
 UNREAD = _unknown("", "", doubts.unread)

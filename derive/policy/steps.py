@@ -51,7 +51,9 @@ def step_of(link: Link) -> Step | None:
     for step in _attempts(link, premise, conclusion, cheaply=cheaply):
         if isinstance(found := step.finding, Holds):
             message = f"follows from the equation on line {link.premise_line}"
-            return step if link.arrow else replace(step, finding=replace(found, code="follows", message=message))
+            return (
+                step if link.arrow else replace(step, finding=replace(found, code="follows", message=message))
+            )
         first = first or step
     return first
 

@@ -116,7 +116,9 @@ def isolated(condition: Term) -> Term | None:
 
 
 def estimates(estimate: Term, symbol: Term) -> bool:
-    return estimate.args == symbol.args and any(estimate.name == mark % symbol.name for mark in _ESTIMATE_MARKS)
+    return estimate.args == symbol.args and any(
+        estimate.name == mark % symbol.name for mark in _ESTIMATE_MARKS
+    )
 
 
 def without_estimate_mark(premise: Term, conclusion: Term) -> Term:

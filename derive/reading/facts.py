@@ -7,7 +7,7 @@ in scope. It is refuted only if no fact at all would save it.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property, reduce
@@ -15,10 +15,10 @@ from typing import Any, TypeVar
 
 from derive.reading.definitions import define, forget, is_value, meanings
 from derive.reading.scope import END, Declaration, Definition, Scope
-from derive.terms.claims import Property
+from derive.terms.claims import Claim, Property
 from derive.terms.domains import Domain
 from derive.terms.term import Term
-from derive.terms.walk import free_names
+from derive.terms.walk import free_names, free_symbols
 
 # Only the latest of these are read with a link, since each costs time on every link.
 MAX_CONDITIONS, MAX_LAWS, MAX_EQUATIONS = 16, 32, 12
@@ -122,7 +122,17 @@ class Withdrawn:
 
 
 Proposition = (
-    Declaration | InDomain | HasProperty | Condition | Equation | Range | RowsOf | Tends | Law | Convention | Remark
+    Declaration
+    | InDomain
+    | HasProperty
+    | Condition
+    | Equation
+    | Range
+    | RowsOf
+    | Tends
+    | Law
+    | Convention
+    | Remark
 )
 Kind = TypeVar("Kind", bound=Proposition)
 _NARROWING = (InDomain, HasProperty, Condition, Equation, Tends, Remark)
@@ -271,6 +281,25 @@ class Facts:
             if self.in_scope(fact)
         )
 
+    def lines_behind(self, claim: Claim) -> Iterator[int]:
+        """Of the facts that a claim's shapes and assumptions come from."""
+        assumed, symbols = claim.assumptions, free_symbols(claim.left, claim.right)
+        tied = frozenset().union(*map(free_names, assumed.conditions))
+        random = frozenset().union(*map(free_names, assumed.laws))
+        relevant: dict[type, Collection[str]] = {
+            Declaration: [symbol.name for symbol in symbols if symbol.shape],
+            InDomain: assumed.domains,
+            HasProperty: assumed.properties,
+            Tends: assumed.tends,
+            Condition: tied,
+            Range: tied,
+            Law: random,
+        }
+        for fact in map(self.ruling, self.stated.values()):
+            names = relevant.get(type(fact.proposition))
+            if names and self._seen(fact, View.SURE) and not names_in(fact.proposition).isdisjoint(names):
+                yield fact.line
+
     @cached_property
     def sure(self) -> Scope:
         return self.view(View.SURE)
@@ -291,7 +320,11 @@ class Facts:
         if self.place.number <= fact.until:
             widens = view is View.SURE and isinstance(found, _OUTLASTING)
             return found if fact.sure or widens or view is View.POSSIBLE else None
-        if view is View.LOCAL or isinstance(found, Convention | Tends) or not (fact.sure or view is View.POSSIBLE):
+        if (
+            view is View.LOCAL
+            or isinstance(found, Convention | Tends)
+            or not (fact.sure or view is View.POSSIBLE)
+        ):
             return None
         if isinstance(found, Law) and view is not View.POSSIBLE:
             return Law(found.afterwards) if found.afterwards else None

@@ -65,7 +65,9 @@ def _parameters(scope: Scope, head: Term, body: Term) -> tuple[Term, ...]:
         return tuple(
             arg
             for arg in plain
-            if not (arg.args or names.is_capital(arg.name) or is_closed(body) or (labelled and arg is sym("n")))
+            if not (
+                arg.args or names.is_capital(arg.name) or is_closed(body) or (labelled and arg is sym("n"))
+            )
         )
     if head.op != "call" or not plain:
         return ()

@@ -85,7 +85,9 @@ class Link:
         scope = self.facts.sure
         indexed = [part for part in subterms(self.both) if part.op in ("sym", "entry")]
         indices = frozenset().union(*(free_names(index) for part in indexed for index in part.args))
-        loose = (free_names(self.both) & _IMAGINARY_UNITS) - indices - scope.domains.keys() - scope.ranges.keys()
+        loose = (
+            (free_names(self.both) & _IMAGINARY_UNITS) - indices - scope.domains.keys() - scope.ranges.keys()
+        )
         return any(not any(map(self.facts.in_scope, meanings(scope, b.sym(name)))) for name in loose)
 
     # A name on the left
@@ -117,7 +119,11 @@ class Link:
     @property
     def is_update(self) -> bool:
         head, body = self.head, self.right
-        return head is not None and head in subterms(body) and (head.op != "sym" or head.name in free_names(body))
+        return (
+            head is not None
+            and head in subterms(body)
+            and (head.op != "sym" or head.name in free_names(body))
+        )
 
     @cached_property
     def is_tied(self) -> bool:
@@ -135,6 +141,11 @@ class Link:
     @property
     def is_fresh(self) -> bool:
         return self.head is not None and not self.meanings and not self.is_update
+
+    @property
+    def is_comparable(self) -> bool:
+        """Whether its own sides are worth comparing: nothing but the equation before it can fix a fresh name."""
+        return not (self.arrow or self.is_unread) and (not self.is_fresh or self.is_tied)
 
     @property
     def is_instance(self) -> bool:
@@ -160,7 +171,9 @@ class Link:
     def doubts(self) -> dict[str, bool]:
         """Each choice that the reader made, and whether its other reading may confirm."""
         choices = dict.fromkeys(choice for side in self.sides[::-1] for choice in side.reader.doubts)
-        return {choice: all(side.reader.doubts.get(choice, True) for side in self.sides) for choice in choices}
+        return {
+            choice: all(side.reader.doubts.get(choice, True) for side in self.sides) for choice in choices
+        }
 
     def reread(self, flips: frozenset[str]) -> Link | None:
         left, right = (side.reread(flips) for side in self.sides)
@@ -185,7 +198,9 @@ def link_between(left: Side | None, sign: str, right: Side | None, facts: Facts)
         sign = "≈" if all(map(is_closed, terms)) else "="
     if contains(Term("row", terms), "diff"):
         facts = facts.granting(replace(d, implied=True) for d in implied_definitions(facts.sure, terms))
-    return Link(terms[0], sign, terms[1], facts.granting(customary_definitions(facts.sure, terms)), sides=sides)
+    return Link(
+        terms[0], sign, terms[1], facts.granting(customary_definitions(facts.sure, terms)), sides=sides
+    )
 
 
 def _with_antiderivatives(left: Term, right: Term) -> tuple[Term, Term]:

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
-from derive.reading.definitions import define, is_closed, is_value, meanings, reached
+from derive.reading.definitions import is_closed, is_value, meanings, reached
 from derive.reading.facts import MAX_EQUATIONS, Equation, Fact, View
 from derive.reading.links import Link
 from derive.reading.resolution import Choices, Resolved, Unresolved
@@ -43,7 +43,10 @@ _NOTATION = (
 _AT_VALUES = ("other-reading", "it holds at values given earlier, and not in general")
 _AT_SOLUTION = ("other-reading", "it holds at the solution found earlier, and not in general")
 _OTHER_BASE = ("log-base", "it holds only in another base than this section uses; write the base")
-_OUT_OF_SCOPE = ("out-of-scope", "it holds only under something said elsewhere, or not said for sure; state it here")
+_OUT_OF_SCOPE = (
+    "out-of-scope",
+    "it holds only under something said elsewhere, or not said for sure; state it here",
+)
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,9 @@ class Readings:
         scope = replace(reading.scope, declarations={**reading.scope.declarations, **declared})
         return self.read(replace(reading.choices, scalars=False), scope)
 
-    def read(self, choices: Choices, scope: Scope | None = None, link: Link | None = None) -> Reading | Unresolved:
+    def read(
+        self, choices: Choices, scope: Scope | None = None, link: Link | None = None
+    ) -> Reading | Unresolved:
         link, scope = link or self.link, scope or self.scope
         is_bound = link.sign in "<≤>≥"
         terms = (b.compare(link.left, link.sign, link.right),) if is_bound else (link.left, link.right)
@@ -111,7 +116,9 @@ class Readings:
     def values(self, found: Definition) -> bool:
         if self.formulas(found) or found.solved:
             return self.formulas(found)
-        return is_value(found) and (self.facts.in_scope(found) or (self._is_particular and not found.supposed))
+        return is_value(found) and (
+            self.facts.in_scope(found) or (self._is_particular and not found.supposed)
+        )
 
     @cached_property
     def _is_particular(self) -> bool:
@@ -161,7 +168,11 @@ class Readings:
     def _nearer(self) -> Iterator[Option]:
         """Books reuse their letters, so shapes and formulas from a closed scope may be of something else."""
         local = _with_sample_size(self.facts.view(View.LOCAL), self.link.both)
-        kin = {spell(names.family(name)) for name in self.link.names for spell in (str, names.twin, names.capital)}
+        kin = {
+            spell(names.family(name))
+            for name in self.link.names
+            for spell in (str, names.twin, names.capital)
+        }
         old = self.scope.declarations.keys() - local.declarations.keys()
         scopes = [local, self.scope] if any(names.family(name) in kin for name in old) else [self.scope]
         used = self._used or filter(None, (found for _, found in reached(self.scope, self.link.both)))
@@ -173,7 +184,9 @@ class Readings:
             yield self._option(scope=local)
 
     def _since(self, section: int) -> Uses:
-        return lambda found: self.first.uses(found) and (found.section > section or self.facts.in_scope(found))
+        return lambda found: (
+            self.first.uses(found) and (found.section > section or self.facts.in_scope(found))
+        )
 
     def _conventions(self) -> Iterator[Option]:
         link, left_open = self.link, self._left_open
@@ -181,7 +194,9 @@ class Readings:
             yield self._option(layout="numerator")
         if "log_base" in left_open:
             settled = link.log_base or self.scope.log_base
-            shown = link.is_numeric or any(part.op == "pow" and part.args[0] in BASES for part in subterms(link.both))
+            shown = link.is_numeric or any(
+                part.op == "pow" and part.args[0] in BASES for part in subterms(link.both)
+            )
             for base in BASES if shown else BASES[:1]:
                 yield self._option(_OTHER_BASE if settled else None, log_base=base)
         if "direct" in left_open:
@@ -224,7 +239,8 @@ class Readings:
         yield self._option(uses=self.formulas if link.is_numeric else put_in)
         yield self._option(at_solution, uses=lambda d: self.formulas(d) or (solved(d) and not is_value(d)))
         yield self._option(
-            at_solution, uses=lambda d: put_in(d) or (solved(d) and (link.is_numeric or d.head.name not in kept))
+            at_solution,
+            uses=lambda d: put_in(d) or (solved(d) and (link.is_numeric or d.head.name not in kept)),
         )
         yield self._option(_AT_VALUES, uses=lambda found: not found.solved)
         yield self._option(_AT_VALUES, uses=lambda found: True)
@@ -234,7 +250,9 @@ class Readings:
         doubtful = [found for found in self._used if found.doubtful]
         if len(doubtful) > 1:
             yield self._option(uses=lambda found: self.first.uses(found) and not found.doubtful)
-        for latest in sorted(self._used, key=lambda found: (not found.doubtful, -found.order))[: 2 * MAX_EARLIER]:
+        for latest in sorted(self._used, key=lambda found: (not found.doubtful, -found.order))[
+            : 2 * MAX_EARLIER
+        ]:
             known = meanings(self.scope, latest.head)[:MAX_EARLIER]
             for count in range(1, len(known) + latest.doubtful):
                 dropped = (latest, *known[:count])
@@ -251,7 +269,9 @@ class Readings:
             yield None, partial(self._without_definitions, plain)
 
     def _without_definitions(self, scope: Scope) -> Reading | None:
-        reading = self.read(replace(self.first, uses=lambda d: self.first.uses(d) and _has_matrix(d.body)), scope)
+        reading = self.read(
+            replace(self.first, uses=lambda d: self.first.uses(d) and _has_matrix(d.body)), scope
+        )
         if not isinstance(reading, Reading):
             return None
         first = self.likeliest
@@ -280,7 +300,11 @@ class Readings:
         possible = _with_sample_size(self.facts.view(View.POSSIBLE), self.link.both)
         yield self._option(_OUT_OF_SCOPE, replace(possible, conditions=self.scope.conditions))
         # Conditions from several scopes may contradict each other, so each is tried alone.
-        closed = [c for c in possible.conditions if c not in self.scope.conditions and free_names(c) & self.link.names]
+        closed = [
+            c
+            for c in possible.conditions
+            if c not in self.scope.conditions and free_names(c) & self.link.names
+        ]
         for condition in closed[::-1][:MAX_EARLIER]:
             yield self._option(_OUT_OF_SCOPE, replace(possible, conditions=(condition,)))
 

@@ -112,14 +112,20 @@ class Roles:
             local = cues.ends_with("locally", lead, slack=3) or (joined and goes_on)
             if supposed or (local and self._is_value(chain)):
                 return Role.CASE
-        explains = cues.starts_with("explain", lead) or (last is Role.EXPLANATION and not cues.has("derive", lead))
+        explains = cues.starts_with("explain", lead) or (
+            last is Role.EXPLANATION and not cues.has("derive", lead)
+        )
         defines = chain.signs[0].text in ("=", ":=") and Role.MAIN in self.found
         return Role.EXPLANATION if explains and defines and self._has_name_on_left(chain) else Role.MAIN
 
     def _role_of_bound(self, statement: Statement, *, supposed: bool, joined: bool) -> Role:
         lead, members = statement.lead, _bounded(self.scope, self.reader_for, statement.chain)
         excludes = all(sign.text == "≠" for sign in statement.chain.signs)
-        if supposed or (members and (joined or excludes)) or (excludes and cues.ends_with("locally", lead, slack=1)):
+        if (
+            supposed
+            or (members and (joined or excludes))
+            or (excludes and cues.ends_with("locally", lead, slack=1))
+        ):
             return Role.CASE
         defined = any(meanings(self.scope, term) for member in members or () for term in member)
         if defined and cues.ends_with("derive", lead):
@@ -157,7 +163,9 @@ def _bounded(scope: Scope, reader_for: ReaderFor, chain: s.Chain) -> list[tuple[
     except (Unread, TooDeep, RecursionError):
         return None
     names = [term for member in members for term in member if not is_closed(term)]
-    simple = all(t.op == "sym" or (t.op == "call" and not meanings(scope, t) and not operators(t)) for t in names)
+    simple = all(
+        t.op == "sym" or (t.op == "call" and not meanings(scope, t) and not operators(t)) for t in names
+    )
     return members if simple and names and all(members) and len(members) > len(chain.signs) else None
 
 
@@ -201,7 +209,9 @@ def declared_by(chain: s.Chain, scope: Scope, reader_for: ReaderFor) -> list[Pro
 
 def _reports_on_values(chain: s.Chain, scope: Scope, reader_for: ReaderFor) -> bool:
     """`p < 0.001` reports on a number that p already has, and bounds nothing."""
-    names = [term for member in _bounded(scope, reader_for, chain) or () for term in member if term.op == "sym"]
+    names = [
+        term for member in _bounded(scope, reader_for, chain) or () for term in member if term.op == "sym"
+    ]
     latest = [meanings(scope, name)[:1] for name in names]
     return bool(names) and all(
         found and is_value(found[0]) and not found[0].solved and found[0].section == scope.section

@@ -7,6 +7,7 @@ from enum import Flag, auto
 
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
+from derive.reading.prose.stance import Wording
 
 
 class Stance(Flag):
@@ -30,6 +31,7 @@ class Stance(Flag):
     CITING = auto()  # a fact is cited, which we may not have used
     CONDITIONAL = auto()
     UNREAD_CONDITION = auto()
+    DESCRIBED = auto()  # its sentence has a condition in words that was read
     APPROXIMATE = auto()
     UP_TO_A_CONSTANT = auto()
     OTHER_ARITHMETIC = auto()
@@ -55,6 +57,19 @@ def has_words(text: str) -> bool:
     return any(map(str.isalpha, text))
 
 
+def is_affirmed(statement: Statement) -> bool:
+    """Whether no negation, hedge or question reaches it."""
+    at = len(statement.before)
+    return not Wording(statement.before + cues.FORMULA + statement.after).doubts(at, at + 1)
+
+
+def is_conclusion(statement: Statement) -> bool:
+    """In a theorem, as against what sets it up."""
+    before = statement.before
+    supposed = cues.has("premise", before.split(",")[-1]) and not cues.has("derive", before)
+    return not supposed and not cues.starts_with("explain", statement.lead)
+
+
 def stance_of(statement: Statement) -> Stance:
     before, lead, chain = statement.before, statement.lead, statement.chain
     clause = statement.after.split(cues.FORMULA)[0]
@@ -78,7 +93,9 @@ def stance_of(statement: Statement) -> Stance:
         Stance.STATIONARY: cues.has("zero", before),
         Stance.PICKED: cues.has("picks", whole),
         Stance.IN_STEP: bool(statement.arrow or statement.leads_on),
-        Stance.DENIED: cues.has("negate", before) or cues.has("negate", clause) or bool(set(clause) & set("✗❌")),
+        Stance.DENIED: cues.has("negate", before)
+        or cues.has("negate", clause)
+        or bool(set(clause) & set("✗❌")),
         Stance.QUESTIONED: cues.has("warn", around),
         Stance.CITING: cues.has("cites", whole),
         Stance.CONDITIONAL: statement.is_conditional,

@@ -30,5 +30,6 @@ def _entry(result: Result) -> dict[str, object]:
         "message": result.message,
         "counterexample": result.counterexample,
         "suggestion": result.suggestion,
+        "uses": result.uses,
         "notes": result.notes,
     }

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable, Sequence
 
 from derive.checker.notes import Formula, Notes
-from derive.checker.walk.sides import Side
 from derive.documents.model import Document
 from derive.errors import FormulaError
 from derive.reading.definitions import is_closed, meanings
 from derive.reading.scope import key_of
+from derive.reading.sides import Side
 from derive.terms.names import python_name
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_symbols, subterms

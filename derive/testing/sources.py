@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from derive.checker.notes import Formula, Notes, read_notes
-from derive.checker.walk.sides import Side
 from derive.documents.load import FORMATS, read_bytes, read_file, read_text
 from derive.documents.model import Document, DocumentError
 from derive.errors import FormulaError
 from derive.reading.scope import Scope
+from derive.reading.sides import Side
 from derive.sheets.library import packaged_sheets
 from derive.terms.domains import INTEGER, REAL, Domain
 from derive.terms.names import latex_name

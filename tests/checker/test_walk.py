@@ -5,8 +5,8 @@ import re
 import pytest
 
 import derive
+from derive.checker.document import check_document
 from derive.checker.settings import Settings
-from derive.checker.walk import check_document
 from derive.documents.load import read_text
 
 NETWORK = r"""

@@ -12,10 +12,10 @@ from derive.derivations.probability.calls import Call, Vocabulary
 from derive.derivations.probability.identities import REDUCTIONS, Identities
 from derive.derivations.style import Style
 from derive.derivations.surface import definition
-from derive.derivations.working import verdict_of
 from derive.engines.decide import decide, holds_numerically
 from derive.engines.probability.cases import bases
 from derive.engines.probability.examination import closed_form
+from derive.policy.judge import confirmation_of
 from derive.policy.verdicts import Verdict
 from derive.reading.definitions import meanings
 from derive.reading.probability.laws import Laws
@@ -76,7 +76,7 @@ class Planner:
 
     def check(self, left: Term, sign: str, right: Term) -> Verdict | None:
         """Of typed terms."""
-        return verdict_of(decide(Claim(left, sign, right, self.assumptions)))
+        return confirmation_of(decide(Claim(left, sign, right, self.assumptions)))
 
     def holds(self, call: Call, formula: Term) -> bool:
         return holds_numerically(Claim(self.typed(call.term), "=", self.typed(formula), self.assumptions))
