@@ -13,7 +13,7 @@ def split_branch(row: list[list[Token]]) -> tuple[list[Token], list[Token] | Non
     if not condition:
         cut = _condition_start(value)
         value, condition = value[:cut], value[cut:]
-    if any(_spelling(token) in words.OTHERWISE for token in condition):
+    if any(map(is_otherwise, condition)):
         return value, None
     start = 0
     while start < len(condition) and _leads_condition(condition[start]):
@@ -30,8 +30,15 @@ def _condition_start(tokens: list[Token]) -> int:
 
 
 def _leads_condition(token: Token) -> bool:
-    spelling = _spelling(token)
-    return token.kind == "separator" or spelling in words.IF_WORDS or spelling in words.OTHERWISE
+    return token.kind == "separator" or opens_condition(token)
+
+
+def opens_condition(token: Token) -> bool:
+    return _spelling(token) in words.IF_WORDS or is_otherwise(token)
+
+
+def is_otherwise(token: Token) -> bool:
+    return _spelling(token) in words.OTHERWISE
 
 
 def _spelling(token: Token) -> str:

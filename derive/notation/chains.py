@@ -70,8 +70,14 @@ class Draft:
 
     def _sign(self, index: int) -> Sign:
         sign = self.signs[index]
-        if sign.text == "∼" and all(
-            token.kind in _NUMERIC for token in self.sides[index] + self.sides[index + 1]
-        ):
-            return Sign(sign.span, "≈", sign.note)
-        return Sign(sign.span, sign.text, sign.note)
+        rounds = sign.text == "∼" and _is_rounding(*self.sides[index : index + 2])
+        return Sign(sign.span, "≈" if rounds else sign.text, sign.note)
+
+
+def _is_rounding(left: list[Token], right: list[Token]) -> bool:
+    """`2/3 ~ 0.67` and `3.1416 ~ 3.14` round, but `3 ~ 8` is a range."""
+    if not left or not right or not all(token.kind in _NUMERIC for token in left + right):
+        return False
+    places = [len(side[-1].text.partition(".")[2]) for side in (left, right)]
+    works_out = any(token.kind in JOINING for token in left[1:] + right[1:])
+    return works_out or places[0] > places[1] + 1 or (places[0] > 0 and right[-1].text == "%")

@@ -1,13 +1,17 @@
-"""Typed arithmetic that may mean something other than it says. It may be confirmed, and is never refuted."""
+"""Notation that may mean something other than it says. It may be confirmed, and is never refuted."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
+from derive.notation import vocabulary as words
 from derive.notation.chains import Draft
+from derive.notation.layout import Part
 from derive.notation.prose import is_connective, is_foreign
-from derive.notation.tokens import Token, written
+from derive.notation.syntax import Chain, Item, Number, Words
+from derive.notation.tokens import ENDS_OPERAND, NOTHING, Token, written
 
 # As in `2 to the 3`. More words than this between two numbers are a sentence.
 _MAX_LINKING_WORDS = 2
@@ -21,13 +25,69 @@ _IDIOMS = re.compile(
     r"|\b0x[0-9]"  # hexadecimal
     r"|^\+ "  # what came before it is a picture, or code
 )
+_MODULUS = re.compile(r"\\?\(?[pb]?mod(?:ulo)?\b")
+_GROUPS_NUMBERS = frozenset({"plus", "operator", "open", "close", "^", "{", "}", "postfix"})
 _RANGE = re.compile(r"([0-9]+(?:\.[0-9]+)?)[-–]([0-9]+(?:\.[0-9]+)?)")
 _RATIO = re.compile(r"[0-9]+ : [0-9]+")
 _ANGLES = re.compile(r"[-+*/×0-9. ]+°[-+*/×0-9.° ]*")
 _TWO_STATEMENTS = re.compile(r"[0-9.,]+ [-/] \S")
 
 
-def mark_guesses(draft: Draft, words_before: list[Token]) -> None:
+def mark_guesses(parts: list[Part]) -> None:
+    """For the chains of one formula, in LaTeX or typed."""
+    drafts = [part for part in parts if isinstance(part, Draft)]
+    tokens = [token for part in parts if isinstance(part, list) for token in part]
+    tokens += [token for draft in drafts for token in draft.tokens()]
+    modular = any(_MODULUS.match(token.text) for token in tokens)
+    for draft in drafts:
+        if not draft.signs:
+            continue
+        if modular or _is_congruence(draft) or _converts_unit(draft) or any(map(_has_words, draft.sides)):
+            draft.signs[0].guessed = True
+        _doubt_percent(draft)
+
+
+def _is_congruence(draft: Draft) -> bool:
+    """`≡` beside whole numbers, with the modulus stated elsewhere."""
+    whole = any(all(t.text.isdigit() or t.kind in _GROUPS_NUMBERS for t in side) for side in draft.sides)
+    return (
+        whole
+        and len(draft.sides[0]) > 0
+        and any(s.raw in ("≡", r"\equiv") for s in draft.signs)
+        and (any(token.kind == "number" for token in draft.sides[0]))
+    )
+
+
+def _converts_unit(draft: Draft) -> bool:
+    """`4 hours = 4 × 60 = 240 minutes`"""
+    return (
+        0 in draft.units
+        and len(draft.sides[0]) == 1
+        and draft.sides[0][0].kind == "number"
+        and (1 not in draft.units)
+    )
+
+
+def _has_words(side: list[Token]) -> bool:
+    r"""Words beside a value are no factor: `20 \text{ feet}`, `\text{last digit of } 7`."""
+    for before, token, after in zip([NOTHING, *side], side, [*side[1:], NOTHING], strict=False):
+        if token.kind in ("text", "name") and token.note == "upright" and len(token.raw) > 1:
+            is_unit = before.kind in ENDS_OPERAND and (token.gap > 0 or token.text in words.UNITS)
+            if (is_unit and after.kind != "open") or (len(token.text) > 1 and after.kind == "number"):
+                return True
+    return False
+
+
+def after_words(before: Item | None, item: Item) -> Item:
+    """In `a tenth of $40 = 0.1 × 40$` the first side begins in the words."""
+    match before, item:
+        case Words(text=text), Chain(members=(Number(), _, *_)) as chain:
+            if text.rpartition(" ")[2] in words.ARITHMETIC_WORDS:
+                return replace(chain, guessed=True)
+    return item
+
+
+def mark_typed_guesses(draft: Draft, words_before: list[Token]) -> None:
     if not draft.sides[0] or not draft.side:
         return
     texts = [written(side) if len(side) <= _MAX_IDIOM_TOKENS else "" for side in draft.sides]
@@ -41,7 +101,6 @@ def mark_guesses(draft: Draft, words_before: list[Token]) -> None:
         or (is_tight and any(_TWO_STATEMENTS.match(text) for text in texts[1:-1]))
     ):
         draft.sides[0][0].guessed = True
-    _doubt_percent(draft)
 
 
 def _may_follow_operator(first: Token, words_before: list[Token]) -> bool:
@@ -58,9 +117,12 @@ def _may_follow_operator(first: Token, words_before: list[Token]) -> bool:
 
 
 def _doubt_percent(draft: Draft) -> None:
-    """In `100 - 35 = 65%` every number is a percentage."""
-    if [token.kind for token in draft.side] != ["number", "postfix"] or len(draft.sides) < 2:
-        return
-    is_whole = not any(token.text in ("%", "/") or token.text.startswith("0.") for token in draft.sides[-2])
-    if draft.side[1].text == "%" and is_whole and len(draft.sides[-2]) > 1:
-        draft.side[1] = replace(draft.side[1], rivals=((),))
+    """In `100 - 35 = 65%` and `0.2 × 100 = 20%` the sign only names the unit of the result."""
+    for working, result in pairwise(draft.sides):
+        texts = [token.text for token in working]
+        if not result or result[-1].text != "%" or "%" in texts or len(working) < 2:
+            continue
+        is_whole = not any(text in ("/", "frac") or text.startswith("0.") for text in texts)
+        is_scaled = any("100" in pair and {*pair} & {"×", "·", "*"} for pair in pairwise(texts))
+        if is_whole or is_scaled:
+            result[-1] = replace(result[-1], rivals=((),))

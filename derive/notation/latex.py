@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive.notation import vocabulary as words
@@ -33,6 +33,8 @@ _RESTYLED_SIGN = {
     r"\triangle": ":=",
     "def.": ":=",
     r"\vartriangle": ":=",
+    "?": "=?",
+    **dict.fromkeys(("d", "D", "d.", "dist", "dist.", "law", r"\mathcalD", r"\mathcalL"), "=d"),
 }
 _ARGUMENT_COUNTS = {"frac": 2, "binom": 2, "underset": 2, "dv": 2, "pdv": 3}
 _TAKES_ARGUMENT = frozenset({"^", "_", "command", "accent", "font"})
@@ -51,6 +53,17 @@ def tokenise(text: Text, *, typed: bool, decimal_comma: bool) -> list[Token]:
     for index, token in enumerate(tokens):
         if token.kind == "unknown" and token.tex and token.text[1:].isalpha() and _is_symbol(tokens, index):
             token.kind, token.text, token.note = "name", token.text[1:], "unknown"
+    return _with_ranges_listed(tokens)
+
+
+def _with_ranges_listed(tokens: list[Token]) -> list[Token]:
+    """`k = 1 ⋯ K` is `k = 1, …, K`, and no product."""
+    for at in reversed([index for index, token in enumerate(tokens) if token.text == "dots"]):
+        before, name, sign, first, dots, last = (token_at(tokens, at + step) for step in range(-4, 2))
+        is_index = name.kind == "name" and name.text.islower() and before.kind not in JOINING | {"^", "_"}
+        if is_index and sign.text == "=" and first.text.isdigit() and last.kind in STARTS_OPERAND:
+            comma = replace(dots, kind="separator", text=",", raw="")
+            tokens[at : at + 1] = comma, dots, replace(comma)
     return tokens
 
 
@@ -201,7 +214,8 @@ class _TexLexer(Lexer):
         elif name == self.last.raw == r"\perp":
             self.last.span = self.last.span.through(self.text.span(start, end))
         elif name in words.SYMBOLS:
-            self.add(*words.SYMBOLS[name], start, end)
+            is_own_operator = name == r"\star" and self.last.kind in ("name", "number")
+            self.add(*words.SYMBOLS[name], start, end).guessed = is_own_operator
         elif name in words.COMMON_MACROS:
             letter, font = words.COMMON_MACROS[name]
             self.add("name", letter, start, end, font)
@@ -311,8 +325,9 @@ class _TexLexer(Lexer):
         kind, sign = words.SYMBOLS.get(base.strip(), ("", ""))
         if kind in ("relation", "arrow"):
             reason = _plain(reason)
-            restyled = _RESTYLED_SIGN.get(reason) if sign == "=" else None
-            self.add(kind, restyled or sign, start, self.position, "" if restyled else reason)
+            restyled = _RESTYLED_SIGN.get(reason.replace(" ", "")) if sign == "=" else None
+            token = self.add(kind, restyled or sign, start, self.position, "" if restyled else reason)
+            token.guessed = reason == "?"
         else:
             self.position = after_name
             self.add(*words.SYMBOLS.get(name, ("unknown", name)), start, after_name)

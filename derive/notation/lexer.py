@@ -7,7 +7,7 @@ import unicodedata
 from dataclasses import replace
 
 from derive.notation import vocabulary as words
-from derive.notation.numerals import scan_number
+from derive.notation.numerals import scan_number, scan_recurring
 from derive.notation.tokens import NOTHING, SPACED, TIGHT, WIDE, Token
 from derive.source import Text
 
@@ -133,6 +133,10 @@ class Lexer:
             self.add("code", member, start, end)
 
     def read_number(self, start: int, _: int) -> None:
+        if recurring := scan_recurring(self.chars, start):
+            value, self.position = recurring
+            self._add_fraction(str(value.numerator), str(value.denominator), start, self.position)
+            return
         text, end = scan_number(self.chars, start, self.decimal_comma)
         if "." in text and (dots := _MORE_DIGITS.match(self.chars, end)):
             end = dots.end()
@@ -223,13 +227,17 @@ class Lexer:
             self.imply("quad", "quad", start, end)
         self.gap = SPACED
 
+    def _add_fraction(self, top: str, bottom: str, start: int, end: int) -> None:
+        self.add("command", "frac", start, end)
+        for digits in (top, bottom):
+            for kind, text in (("{", "{"), ("number", digits), ("}", "}")):
+                self.imply(kind, text, start, end)
+
     def _read_rare_sign(self, sign: str, start: int, end: int) -> None:
         plain = unicodedata.normalize("NFKC", sign)
         if "⁄" in plain and not plain.endswith("⁄"):
-            self.add("command", "frac", start, end)
-            for digits in plain.split("⁄"):
-                for kind, text in (("{", "{"), ("number", digits), ("}", "}")):
-                    self.imply(kind, text, start, end)
+            top, bottom = plain.split("⁄")
+            self._add_fraction(top, bottom, start, end)
         elif len(plain) == 1 and (plain in words.GREEK or (plain.isascii() and plain.isalpha())):
             described = unicodedata.name(sign, "")
             font = next((font for style, font in _STYLES if style in described), "")

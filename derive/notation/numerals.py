@@ -18,6 +18,9 @@ _GROUPED = re.compile(
 )
 _POINT_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:(?:\.|\\,)[0-9]{3})+(?![0-9])(?:(?:,|\{,\})[0-9]+)?")
 _COMMA_DECIMAL = re.compile(rf"[0-9]+(?P<mark>,|\{{,\}})[0-9]+(?![0-9]|,[0-9.\\…]|\.[0-9]){_EXPONENT}")
+_RECURRING = re.compile(
+    r"([0-9]{1,99})\.([0-9]{0,99})\\(?:overline|bar|dot) ?(?:\{([0-9]{1,99})\}|([0-9]))(?![0-9]|\\dot\b)"
+)
 _LIST_BEFORE = re.compile(r"(?:[0-9],|\\in\s*|∈\s*|_\{|\\\{|\[)$")
 _CALL_BEFORE = re.compile(r"(?:log|ln|exp|sqrt|sin|cos|tan|[-+*/·×√0-9)])[_0-9]*\s*(?:\\left)?\($")
 _CONTEXT = 16  # characters before a number that can tell a list from a decimal
@@ -50,6 +53,15 @@ def scan_number(chars: str, start: int, decimal_comma: bool) -> tuple[str, int]:
     found = _PLAIN.match(chars, start)
     assert found is not None
     return found[0], found.end()
+
+
+def scan_recurring(chars: str, start: int) -> tuple[Fraction, int] | None:
+    r"""The value of `0.1\overline{6}`, and where it ends."""
+    if not (found := _RECURRING.match(chars, start)):
+        return None
+    whole, fixed, period = found[1], found[2], found[3] or found[4]
+    tail = Fraction(int(period), 10 ** len(period) - 1)
+    return (int(whole + fixed) + tail) / 10 ** len(fixed), found.end()
 
 
 def _is_list(chars: str, found: re.Match[str]) -> bool:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from fractions import Fraction
 
 from derive.notation import syntax, trees
 from derive.notation import vocabulary as words
 from derive.notation.cases import split_branch
 from derive.notation.numerals import MAX_DIGITS, value_and_unit
 from derive.notation.syntax import Bracket, Command, Name, Node, Number, Operator, Word
-from derive.notation.tokens import CLOSING, NOTHING, SCRIPTS, STARTS_OPERAND, Token
+from derive.notation.tokens import CLOSING, ENDS_OPERAND, NOTHING, SCRIPTS, STARTS_OPERAND, Token
 from derive.source import Span
 
 # Six Python frames a level, so this stays well inside the recursion limit. Real formulas nest ten deep.
@@ -26,6 +27,14 @@ class ParseError(Exception):
         super().__init__(message)
         self.token = token
         self.code = code
+
+
+def _as_index(number: Node, token: Token) -> Node:
+    """The digits of `x_{01}` are two indices, and not the number 1."""
+    if len(token.text) < 2 or token.text[0] != "0" or not token.text.isdigit():
+        return number
+    digits = tuple(Number(token.span, Fraction(digit), Fraction(0)) for digit in token.text)
+    return syntax.Separated(number.span, digits, (",",) * (len(digits) - 1))
 
 
 class Parser:
@@ -169,7 +178,9 @@ class Parser:
             elif token.kind == "postfix":
                 node = syntax.Postfix(self.since(node.span), token.text, node)
             elif token.kind == "index":
-                node = trees.with_script(self.since(node.span), node, "_", self.number(token))
+                node = trees.with_script(
+                    self.since(node.span), node, "_", _as_index(self.number(token), token)
+                )
             else:
                 node = self.scripted(node, token)
         self.depth = depth
@@ -190,6 +201,8 @@ class Parser:
         outer, self.in_script = self.in_script, True
         script = self.argument() if mark.tex or braced else self.typed_script(base, mark)
         self.in_script = outer
+        if mark.kind == "_" and isinstance(script, Number):
+            script = _as_index(script, self.tokens[start])
         return trees.with_script(self.since(base.span), base, mark.kind, script)
 
     def typed_script(self, base: Node, mark: Token) -> Node:
@@ -286,7 +299,10 @@ class Parser:
     def read_open(self, opener: Token) -> Node:
         if opener.text == "{" and (cases := self.braced_cases(opener)):
             return cases
+        start = self.index
         inside = None if self.tokens[self.index].kind == "close" else self.listing()
+        if opener.text == "[" and isinstance(inside, syntax.Run) and self.is_row(inside, start):
+            inside = syntax.Matrix(inside.span, (inside.items,))
         closer = self.close(opener, "close")
         span = self.since(opener.span)
         is_interval = isinstance(inside, syntax.Separated) and len(inside.items) == 2 and closer.text in ")]["
@@ -296,6 +312,13 @@ class Parser:
         if inside and ((isinstance(inside, syntax.Matrix) and opener.text in "([") or not closer.text):
             return replace(inside, span=span) if closer.text != "|" else Bracket(span, "", inside, "|")
         return Bracket(span, opener.text, inside, closer.text)
+
+    def is_row(self, run: syntax.Run, start: int) -> bool:
+        r"""`[u \quad v]` sets two columns side by side, unless a name or a function takes the bracket."""
+        spaced = {token.span.start for token in self.tokens[start : self.index] if token.gap and token.tex}
+        is_taken = self.tokens[start - 2].kind in ENDS_OPERAND | {"word"}
+        apart = all(item.span.start in spaced for item in run.items[1:])
+        return apart and not is_taken and not any(isinstance(item, Operator | Word) for item in run.items)
 
     def read_accent(self, token: Token) -> Node:
         base = self.argument()

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
 
 from derive.notation import vocabulary as words
+from derive.notation.cases import is_otherwise, opens_condition
 from derive.notation.tokens import ENDS_OPERAND, JOINING, SCRIPTS, STARTS_OPERAND, Token, partners, token_at
 
 _BINDS = JOINING | SCRIPTS | {"relation"}
@@ -42,10 +45,84 @@ def rows_of(tokens: list[Token]) -> list[list[Atom]]:
         else:
             rows[-1].append(Atom(token.kind, tokens[index : end + 1]))
         index = end + 1
+    rows = [_without_labels(row) for row in _with_branches_joined([row for row in rows if row])]
     for row in rows:
         _settle_texts(row)
         _settle_leader(row)
-    return [row for row in rows if row]
+    return rows
+
+
+def _with_branches_joined(rows: list[list[Atom]]) -> list[list[Atom]]:
+    r"""`y &= 1 && \text{if } x > 0 \\ &= 0 && \text{otherwise}` is one value by cases, and no chain."""
+    joined: list[list[Atom]] = []
+    at = 0
+    while at < len(rows):
+        branches = [first] if (first := _branch(rows[at])) else []
+        for row in islice(rows, at + 1, None) if first else ():
+            if not (later := _branch(row)) or len(later.head) > 1:
+                break
+            branches.append(later)
+        if first and _are_alternatives([branch.condition for branch in branches]):
+            joined.append([*rows[at][: rows[at].index(first.head[-1]) + 1], _cases(branches)])
+        else:
+            joined += rows[at : at + max(len(branches), 1)]
+        at += max(len(branches), 1)
+    return joined
+
+
+class _Branch(NamedTuple):
+    head: list[Atom]  # up to and with the sign
+    value: list[Token]
+    condition: list[Token]  # from its "if" on
+
+
+def _branch(row: list[Atom]) -> _Branch | None:
+    atoms = [atom for atom in row if atom.kind not in (*_BLANK, "label")]
+    cut = next(
+        (at for at, atom in enumerate(atoms) if atom.kind == "text" and opens_condition(atom.first)), 0
+    )
+    signs = [at for at, atom in enumerate(atoms[:cut]) if atom.kind == "relation"]
+    if len(signs) != 1 or atoms[signs[0]].first.text != "=" or signs[0] + 1 == cut:
+        return None
+    value, condition = (
+        [t for atom in part for t in atom.tokens] for part in (atoms[signs[0] + 1 : cut], atoms[cut:])
+    )
+    return _Branch(atoms[: signs[0] + 1], value, condition)
+
+
+def _are_alternatives(conditions: list[list[Token]]) -> bool:
+    """They end in "otherwise", or test the same thing in different ways. Else they are reasons for steps."""
+    texts = [tuple(token.text for token in condition[1:]) for condition in conditions]
+    tests = all(any(token.kind == "relation" for token in condition) for condition in conditions)
+    exclusive = tests and len(set(texts)) == len(texts) and len({text[:1] for text in texts}) == 1
+    return len(conditions) > 1 and (is_otherwise(conditions[-1][0]) or exclusive)
+
+
+def _cases(branches: list[_Branch]) -> Atom:
+    tokens = [Token("begin", "cases", branches[0].value[0].span)]
+    for _, value, condition in branches:
+        tokens += [
+            *value,
+            Token("&", "&", value[-1].span),
+            *condition,
+            Token("row", "row", condition[-1].span),
+        ]
+    return Atom("begin", [*tokens, Token("end", "cases", tokens[-1].span)])
+
+
+def _without_labels(row: list[Atom]) -> list[Atom]:
+    r"""In `4 \text{ (red)} + 6 \text{ (blue)} = 10` the words only say what each term counts."""
+    return [
+        atom
+        for at, atom in enumerate(row)
+        if not (
+            atom.kind == "text"
+            and atom.first.text[0] + atom.first.text[-1] == "()"
+            and 0 < at < len(row) - 1
+            and row[at - 1].tokens[-1].kind in ENDS_OPERAND
+            and row[at + 1].kind in JOINING | {"relation"}
+        )
+    ]
 
 
 def _without_layout_environments(tokens: list[Token]) -> list[Token]:
@@ -171,6 +248,8 @@ def _role(text: Token, before: Atom | None, after: Atom | None, in_own_column: b
         and len(text.text.split()) <= _MAX_UNIT_WORDS
     ):
         return "doubt" if right in JOINING else "unit"
+    if connective and after_number and after and after.first.text in ("+", "×", "·"):
+        return "doubt"  # the words stand inside a calculation
     if connective:
         return "name" if left in _BINDS and right in _BINDS | {"nothing"} else "prose"
     if left in _BINDS or right in _BINDS:

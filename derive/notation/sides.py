@@ -11,7 +11,7 @@ from derive.notation.bars import resolve_bars
 from derive.notation.parser import ParseError, Parser
 from derive.notation.prose import is_word
 from derive.notation.syntax import Node, Unreadable, Word
-from derive.notation.tokens import Token, extent, partners, written
+from derive.notation.tokens import NOTHING, SPACED, Token, extent, partners, written
 from derive.source import Span
 
 # A sum of 5,000 terms fits, and is read in a fraction of a second.
@@ -52,7 +52,9 @@ def _prepared(tokens: list[Token]) -> list[Token]:
     grids = 0
     has_bar = False
     stacked = False
-    for token in tokens:
+    for before, token in zip([NOTHING, *tokens], tokens, strict=False):
+        if before.kind == "quad":
+            token.gap = token.gap or SPACED
         kind = token.kind
         grids += (kind == "begin") - (kind == "end")
         has_bar = has_bar or kind == "bar"

@@ -11,6 +11,7 @@ from derive.documents.layout import UNFINISHED_SUM
 from derive.documents.model import Document, Gap, Grid, Maths, Piece, Prose, flattened
 from derive.notation import vocabulary as words
 from derive.notation.chains import Draft
+from derive.notation.guesses import after_words, mark_guesses
 from derive.notation.latex import tokenise
 from derive.notation.layout import Part, lay_out
 from derive.notation.numerals import uses_decimal_comma
@@ -39,7 +40,8 @@ _EDGE = 24  # characters at the end of a piece that can tell whether it goes on
 
 def parse_document(document: Document) -> tuple[Item, ...]:
     decimal_comma = uses_decimal_comma(piece.text.chars for piece in flattened(document.pieces))
-    return _merged(_items(document.pieces, decimal_comma))
+    items = _merged(_items(document.pieces, decimal_comma))
+    return tuple(map(after_words, (None, *items), items))
 
 
 def parse_formula(
@@ -99,8 +101,10 @@ def _goes_on(first: Prose | Maths, second: Prose | Maths) -> bool:
         return bool(
             _STARTS_WITH_SIGN.match(start) or (_ENDS_OPEN.search(end) and _STARTS_WITH_VALUE.match(start))
         )
-    if isinstance(second, Maths) and end[-1:].isdigit() and "=" in end and _STARTS_OPEN.match(start):
-        return True
+    if isinstance(second, Maths) and end[-1:].isdigit() and MAY_HOLD_MATHS.search(end):
+        touching = first.text.chars[-1].isdigit()  # as in `70 ≤ 24$k$`
+        if touching or _STARTS_OPEN.match(start):
+            return True
     return bool(_ENDS_IN_SIGN.search(end) or (isinstance(second, Prose) and _STARTS_WITH_SIGN.match(start)))
 
 
@@ -156,6 +160,7 @@ def _may_be_negated(tokens: list[Token]) -> bool:
 
 
 def _finished(parts: list[Part], *, display: bool, typed: bool, code: bool) -> Iterator[Item]:
+    mark_guesses(parts)
     for is_words, group in groupby(parts, lambda part: isinstance(part, list)):
         if is_words:
             tokens = [token for part in group if isinstance(part, list) for token in part]

@@ -202,8 +202,8 @@ class Sign:
     r"""A relation sign.
 
     `text` is "=", ":=" (`\triangleq`, `\equiv`, `\overset{def}{=}`), "=:", "!=" (`\overset{!}{=}`), "←",
-    "≈", "≠", "<", "≤", ">", "≥" or "∝", which are links, or "∈", "∉", "∼", "→", "⊥", "⊂", "⊃", "≻", "⪰", "≺",
-    "⪯", "≪" or "≫", which are not. Between numbers `~` is "≈".
+    "=d" (in distribution), "=?" (asked), "≈", "≠", "<", "≤", ">", "≥" or "∝", which are links, or "∈", "∉",
+    "∼", "→", "⊥", "⊂", "⊃", "≻", "⪰", "≺", "⪯", "≪" or "≫", which are not. After a calculation `~` is "≈".
     """
 
     span: Span
@@ -229,7 +229,9 @@ class Chain:
     units: tuple[str, ...] = ()  # the unit dropped from the end of each member ("bits", "km"), or ""
     # For each member, less likely readings of the same text. A link that holds in one is not refuted.
     rivals: tuple[tuple[Node, ...], ...] = ()
-    guessed: bool = False  # words were dropped from inside a side: it may be confirmed, and is never refuted
+    guessed: bool = (
+        False  # it may mean something that we do not read: it may be confirmed, and is never refuted
+    )
 
 
 @dataclass(frozen=True, slots=True)

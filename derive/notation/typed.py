@@ -8,7 +8,7 @@ from dataclasses import replace
 from derive.notation import vocabulary as words
 from derive.notation.chains import Draft
 from derive.notation.colons import settle_colons
-from derive.notation.guesses import mark_guesses
+from derive.notation.guesses import mark_typed_guesses
 from derive.notation.layout import Part
 from derive.notation.methods import with_methods_as_calls
 from derive.notation.prose import is_connective, is_foreign, is_word
@@ -128,7 +128,7 @@ def vet(parts: list[Part]) -> list[Part]:
     for index, part in enumerate(parts):
         if isinstance(part, Draft):
             if part.signs:
-                mark_guesses(part, words_before)
+                mark_typed_guesses(part, words_before)
             words_before = [] if part.signs else part.tokens()
             before = parts[index - 1] if index else None
             after = parts[index + 1] if index + 1 < len(parts) else None

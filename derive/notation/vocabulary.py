@@ -62,7 +62,7 @@ TYPED_CONSTANTS = _spellings({"infinity": "oo inf Inf infty infinity Infinity", 
 _SYMBOLS = {
     "relation": {
         "=": r"=", ":=": r":= ≔ ≜ ≡ ≝ \triangleq \equiv \coloneqq \coloneq \defeq \eqdef \doteq \deq",
-        "=:": r"=: ≕ \eqqcolon", "←": r"← <- \leftarrow \gets \longleftarrow",
+        "=:": r"=: ≕ \eqqcolon", "=?": r"≟ \questeq", "←": r"← <- \leftarrow \gets \longleftarrow",
         "≈": r"≈ ≃ ≅ ≒ ~= \approx \simeq \cong \approxeq \thickapprox", "≠": r"≠ != =/= \ne \neq",
         "<": r"< \lt", ">": r"> \gt", "≤": r"≤ ⩽ ≦ <= \le \leq \leqslant \leqq",
         "≥": r"≥ ⩾ ≧ >= \ge \geq \geqslant \geqq", "∝": r"∝ \propto \varpropto", "∈": r"∈ ∊ \in \isin",
@@ -148,7 +148,7 @@ COMMON_MACROS = {
     r"\dd": ("d", "upright"),
     r"\eps": ("epsilon", ""),
 }
-LINKS = _words("= := =: != ← ≈ ≠ < ≤ > ≥ ∝")
+LINKS = _words("= := =: != =d =? ← ≈ ≠ < ≤ > ≥ ∝")
 CLOSERS = dict(zip("([{⟨⌊⌈|‖", ")]}⟩⌋⌉|‖", strict=True))
 COMBINING_ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0305": "bar", "\u0303": "tilde", "\u0307": "dot"}
 

@@ -26,6 +26,9 @@ def sym(name: str, *indices: Term, shape: Shape = ()) -> Term:
     return Term("sym", indices, name, shape)
 
 
+PLUS_MINUS = sym(r"\pm")  # the factor that `±` stands for: 1 or -1
+
+
 def call(name: str, *args: Term, shape: Shape = ()) -> Term:
     r"""An unspecified smooth function. The name is LaTeX with a `#` for each argument: `f(#)`, `p(#|#)`."""
     return Term("call", args, name, shape)

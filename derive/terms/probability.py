@@ -87,7 +87,8 @@ def _operator(name: str) -> Operator | None:
     elif stem == "f" and "|" in slots:
         kind = "mass"
     elif not kind and re.fullmatch(r"#[;|]#(,#)*", slots) and rows_named(stem):
-        kind = "density"
+        # π(a|s) is a policy or a prior, and only a size below N leaves it the same density.
+        kind = "density" if stem not in (r"\pi", r"\Pi") and sub in ("", "#", "d", "p", "D") else None
     return Operator(kind, stem, sub, slots) if kind else None
 
 

@@ -81,6 +81,8 @@ def _check(progress: Progress, position: int, sign: Sign) -> Checked:
         return Checked(sign, extent, unknown("unreadable", "this sign has only one side"), token=sign.span)
     if left.term is None or right.term is None:
         return replace(_unread(progress, position, sign, left, right), extent=extent)
+    if sign.text in ("=d", "=?"):
+        return Checked(sign, extent, unknown("unsupported", "this sign claims no plain equality"))
     if sign.text == ":=" and not any(heads.is_name(memory, term, None) for term in (left.term, right.term)):
         # Between two expressions, ≡ claims an identity and ≐ a rounded value.
         sign = replace(sign, text="≈" if is_closed(left.term) and is_closed(right.term) else "=")

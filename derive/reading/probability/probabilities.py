@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from derive.reading.probability.laws import Laws
 from derive.reading.probability.roles import event_of
-from derive.reading.probability.slots import NeedsSize, Slots, is_distribution, slots_of
+from derive.reading.probability.slots import NeedsSize, Slots, is_distribution, slots_of, subscript_of
 from derive.terms import build as b
 from derive.terms import probability as c
 from derive.terms.distributions import Distribution, rows_named
@@ -42,11 +42,33 @@ class Notation:
         for root in (arg.args[0] for arg in args if arg.op == "pow" and arg.args[1] is b.TWO):
             if root in args or (root.op == "sym" and laws.about("follows", c.variable_of(root))):
                 raise Unmodelled("both a variable and its square have a density")
+        self._keep_apart(calls)
         for call, operator in calls.items():
             try:
                 self._note(operator, slots_of(call, operator))
             except NeedsSize:
                 continue
+
+    def _keep_apart(self, calls: dict[Term, Operator]) -> None:
+        """Names that we would read alike are different things, if the claim sets them side by side."""
+        masses = [(call, found) for call, found in calls.items() if found.kind == "mass"]
+        for (call, one), (other_call, other) in combinations(masses, 2):
+            alike = one.slots == other.slots and _arguments(call, one) == _arguments(other_call, other)
+            if (
+                alike
+                and _letter(one.stem) == _letter(other.stem)
+                and not _VARIABLES.search(one.sub + other.sub)
+            ):
+                if one.stem != other.stem and {one.stem, other.stem} & {"p", "q", "f"}:
+                    raise Unmodelled("two functions of the same values may be different distributions")
+                self.subscripts.setdefault(_letter(one.stem), set()).update((one.sub, other.sub))
+        parameters = {
+            (found.sub, call.args[: found.sub.count("#")])
+            for call, found in calls.items()
+            if found.kind in c.MOMENTS and found.sub and _is_parameter(call, found)
+        }
+        if len(parameters) > 1:
+            raise Unmodelled("moments are taken at different values of a parameter")
 
     def _note(self, operator: Operator, slots: Slots) -> None:
         items = [item for found in slots.lists for item in found]
@@ -94,6 +116,17 @@ class Notation:
             return any(self.lists_values(member, part) for part in body.args)
         found = c.operator_of(body)
         return found is not None and found.kind == "mass" and member in body.args
+
+
+def _arguments(call: Term, operator: Operator) -> tuple[Term, ...]:
+    return call.args[operator.sub.count("#") :]
+
+
+def _is_parameter(call: Term, operator: Operator) -> bool:
+    """Whether the subscript of a moment names neither a distribution nor one of its variables."""
+    variables, distribution = subscript_of(operator, call.args[: operator.sub.count("#")])
+    inside = {c.variable_of(part) for part in subterms(*_arguments(call, operator), labels=True)}
+    return distribution is None and inside.isdisjoint(map(c.variable_of, variables))
 
 
 def _letter(stem: str) -> str:

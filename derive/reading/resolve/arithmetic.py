@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from derive.reading.resolve import shorthand
 from derive.reading.resolve.kinds import SCALAR
-from derive.reading.resolve.matching import shifted
+from derive.reading.resolve.matching import parts_of, shifted
 from derive.reading.resolve.shorthand import is_column, is_matrix, is_vector, labelled
 from derive.reading.resolve.sizes import Clash
 from derive.reading.resolve.symbols import Symbols
@@ -15,7 +15,7 @@ from derive.terms import build
 from derive.terms.build import COMPARISONS, ONE, TWO, ZERO, matmul, mul, transpose
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
-from derive.terms.walk import free_names, subterms, unnamed
+from derive.terms.walk import free_names, unnamed
 
 _SLOPES = frozenset({*FUNCTIONS, "call", "diff", "log", "max", "min", *COMPARISONS.values()})
 
@@ -210,5 +210,5 @@ def _is_loose(scalar: Term, array: Term) -> bool:
     """Authors write `x^2` for `x^T x`, and a number for a multiple of the identity."""
     if scalar.shape:
         return False
-    from_arrays = any(part.shape for part in subterms(scalar))
+    from_arrays = any(part.shape for part in parts_of(scalar))
     return not (from_arrays and (is_matrix(array) or scalar.op == "diff"))

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 
 from derive.reading.resolve import names
+from derive.reading.resolve.matching import parts_of
 from derive.reading.resolve.record import Record
-from derive.terms.build import INFINITY, compare, num
+from derive.terms.build import INFINITY, PLUS_MINUS, compare, num
 from derive.terms.claims import Assumptions
 from derive.terms.domains import SIZE, Domain
 from derive.terms.term import Term
-from derive.terms.walk import free_names, subterms
+from derive.terms.walk import free_names
 
+_SIGNS = Domain(values=(Fraction(-1), Fraction(1)))
 Reader = Callable[[Term], Term | None]
 
 
@@ -32,7 +35,7 @@ def stated_conditions(record: Record, terms: Sequence[Term], read: Reader) -> li
 def _bears_on(condition: Term, present: set[str]) -> bool:
     """Sharing a size or an index alone does not tie a condition on other quantities to the link."""
     mentioned = free_names(condition)
-    parts = list(subterms(condition))
+    parts = parts_of(condition)
     quantities = {part.name for part in parts if part.op == "sym" and (part.shape or part.args)} & mentioned
     return not present.isdisjoint(quantities or mentioned)
 
@@ -41,13 +44,15 @@ def assume(
     record: Record, terms: Sequence[Term], conditions: list[Term], laws: Sequence[Term]
 ) -> Assumptions:
     scope = record.scope
-    parts = list(subterms(*terms, *conditions, *laws))
+    parts = parts_of(*terms, *conditions, *laws)
     domains: dict[str, Domain] = {}
     properties = {}
     free = frozenset().union(*map(free_names, (*terms, *conditions, *laws)))
     for part in parts:
         if part.op in ("sym", "call") and scope.domains and (domain := _domain(record, part.name)):
             domains[part.name] = domain
+        if part.op == "sym" and names.stem(part.name) == PLUS_MINUS.name:
+            domains[part.name] = _SIGNS
         if part.op == "sym" and part.shape:
             if stated := scope.properties.get(part.name) or scope.properties.get(names.twin(part.name)):
                 properties[part.name] = stated
@@ -86,7 +91,7 @@ def _within(value: Term, domain: Domain) -> Iterator[Term]:
 def _whole_numbers(parts: list[Term]) -> Iterator[tuple[Term, Domain]]:
     for part in parts:
         for size in part.shape:
-            yield from ((inner, SIZE) for inner in subterms(size))
+            yield from ((inner, SIZE) for inner in parts_of(size))
         if part.op in ("sum", "prod", "maxover", "minover") and part.args[3] is not INFINITY:
             invented = part.args[3].name.startswith(r"\mathrm{")
             yield from [(part.args[3], SIZE)] * invented

@@ -6,12 +6,13 @@ from abc import ABC, abstractmethod
 
 from derive.reading.resolve import names
 from derive.reading.resolve.arithmetic import Arithmetic
+from derive.reading.resolve.matching import parts_of
 from derive.reading.resolve.record import Refusal
 from derive.reading.resolve.shorthand import each_entry, entry_places, is_vector, table_of
 from derive.reading.scope import Definition
 from derive.terms import build
 from derive.terms.term import Term
-from derive.terms.walk import contains, subterms
+from derive.terms.walk import contains
 
 _ORDERS = ("lt", "le", "gt", "ge")
 
@@ -61,7 +62,7 @@ class Branching(Arithmetic, ABC):
         return (
             (contains(definition.body, "cases") or (is_number and contains(definition.body, "abs")))
             and not self.symbols.expansion.has_arrays(definition.body)
-            and not any(names.parent(part.name) in own for part in subterms(definition.body))
+            and not any(names.parent(part.name) in own for part in parts_of(definition.body))
         )
 
 

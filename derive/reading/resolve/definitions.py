@@ -9,12 +9,13 @@ from itertools import pairwise
 
 from derive.reading.resolve import names
 from derive.reading.resolve.idioms import implied_definitions, one_sample
-from derive.reading.resolve.matching import match, offset, whole_number
+from derive.reading.resolve.matching import STEPS_PER_TERM, match, offset, parts_of, whole_number
 from derive.reading.resolve.record import Record
 from derive.reading.scope import Definition
-from derive.terms.build import PI, ZERO, E, carried, named, sym
+from derive.terms.build import PI, PLUS_MINUS, ZERO, E, carried, named, sym
 from derive.terms.term import Term
-from derive.terms.walk import free_names, rewrite, substitute, subterms
+from derive.terms.walk import free_names, rewrite, substitute
+from derive.terms.work import spend
 
 # A sum over listed values is written out, and a recurrence is followed, for this many terms.
 MAX_UNROLLED = 64
@@ -40,9 +41,9 @@ class Definitions(ABC):
         self.opening: list[tuple[Definition, Term]] = []
         self.cyclic: set[int] = set()
         self.floors: dict[tuple[str, Term], Fraction] = {}  # where each recurrence stops
-        self.steps = 0
+        self.signed: dict[Term, int] = {}  # the definitions with a ± that were opened, numbered
         self.arguments: dict[Term, Term] = {}
-        written = list(subterms(*terms))
+        written = parts_of(*terms)
         self.mentions_t = sym("T") in written or "T" in self.scope.domains or record.is_known("T")
         self.primes_transpose = any(map(self._shows_transposing_prime, written))
         self.calls = [part for part in written if part.op == "call"]
@@ -103,6 +104,7 @@ class Definitions(ABC):
 
     def _function(self, name: str) -> Definition | None:
         """The latest definition of a function of this name."""
+        spend(len(self.scope.definitions) // 32)
         keys = [key for key in self.scope.definitions if key.startswith((name + "(", name + "["))]
         varied = name in self.differentiated
         found = [
@@ -138,7 +140,8 @@ class Definitions(ABC):
         if not self._descends(definition, head):
             return None
         self.record.used[id(definition)] = definition
-        body = self._body(definition)
+        spend(len(parts_of(definition.body)) + len(self.opening) // 8)
+        body = self._with_own_sign(self._body(definition), definition.head)
         numbers = all(whole_number(value) is not None for value in values.values())
         by_value = head.op == "call" and values and not (numbers and self._recurs(definition))
         values = (
@@ -165,9 +168,18 @@ class Definitions(ABC):
                 return sampled
         return definition.body
 
+    def _with_own_sign(self, body: Term, head: Term) -> Term:
+        """`s = ±1` and `t = ±1` need not take the same sign."""
+        if PLUS_MINUS.name not in free_names(body):
+            return body
+        self.record.guessed = True
+        if self.signed.setdefault(head, len(self.signed)) == 0:
+            return body
+        return substitute(body, {PLUS_MINUS: sym(f"{PLUS_MINUS.name}_{{{self.signed[head] + 1}}}")})
+
     def _recurs(self, definition: Definition) -> bool:
         name = definition.head.name
-        return bool(definition.parameters) and any(part.name == name for part in subterms(definition.body))
+        return bool(definition.parameters) and any(part.name == name for part in parts_of(definition.body))
 
     def _descends(self, definition: Definition, head: Term) -> bool:
         """A recurrence is followed down to the lowest term that the link names, or else for one step."""
@@ -193,7 +205,8 @@ class Definitions(ABC):
     def _applied(self, body: Term, values: dict[Term, Term]) -> Term:
         """The body of a function at other arguments, which reach inside the definitions that it uses."""
         body = self._hiding(list(values), body)
-        inside = list(subterms(body))
+        inside = parts_of(body)
+        spend(STEPS_PER_TERM * len(inside))
         varied = {part.args[1] for part in inside if part.op == "diff"}
         values = {p: self._named_argument(p, value) if p in varied else value for p, value in values.items()}
         for part in inside:

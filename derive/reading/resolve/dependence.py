@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 from derive.reading.resolve import names
 from derive.reading.resolve.idioms import one_sample
-from derive.reading.resolve.matching import rewrite_values
+from derive.reading.resolve.matching import parts_of, rewrite_values
 from derive.reading.resolve.record import Record, Refusal
 from derive.terms import build
 from derive.terms.build import BINDERS, named, sym
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, substitute, subterms
+from derive.terms.walk import bound_by, free_names, substitute
+from derive.terms.work import spend
 
 
 def settle_derivatives(record: Record, terms: Sequence[Term]) -> list[Term]:
@@ -48,7 +49,7 @@ def _variable(derivative: Term) -> Term:
 
 def _reaches(body: Term, variable: Term) -> bool:
     name = _name(variable)
-    return any(part.op in ("sym", "named") and _name(part) == name for part in subterms(body))
+    return any(part.op in ("sym", "named") and _name(part) == name for part in parts_of(body))
 
 
 def _by_compound(term: Term) -> Term:
@@ -78,7 +79,7 @@ def _by_inverse(term: Term) -> Term:
 
 def _name_values(whole: Term) -> Term:
     """`∂L/∂f(x)`, or `∂L/∂σ²` where `σ²` is defined, nudges that value wherever it stands."""
-    variables = [part.args[1] for part in subterms(whole) if part.op == "diff"]
+    variables = [part.args[1] for part in parts_of(whole) if part.op == "diff"]
     values = [v for v in dict.fromkeys(variables) if v.op in ("call", "named") and not _quantity(v)]
     labels = {
         value: named(sym(rf"\mathrm{{value}}_{{{number}}}", shape=value.shape), value)
@@ -90,13 +91,14 @@ def _name_values(whole: Term) -> Term:
 def _quantities(term: Term) -> list[Term]:
     if _quantity(term):
         return [term]
+    spend(1)
     parts = term.args[1:] if term.op == "named" else term.args
     return list(dict.fromkeys(found for part in parts for found in _quantities(part)))
 
 
 def _link(record: Record, whole: Term, bare_only: bool) -> Term:
     """Make symbols unspecified functions of the variables that nothing ties them to."""
-    parts = list(subterms(whole))
+    parts = parts_of(whole)
     counts = {name for part in parts for place in _counting(part) for name in free_names(place)}
     needs: dict[str, list[Term]] = {}
     for part in parts:
@@ -107,10 +109,10 @@ def _link(record: Record, whole: Term, bare_only: bool) -> Term:
             suspects = [bare] if bare and bare.op == "sym" else []
         else:
             suspects = [
-                t for t in subterms(body) if t.op == "call" or (t.op == "sym" and t.name in free_names(body))
+                t for t in parts_of(body) if t.op == "call" or (t.op == "sym" and t.name in free_names(body))
             ]
             suspects = [t for t in suspects if t.name not in counts and not _reaches(variable, t)]
-            if any(t.op == "named" and one_sample(t) is not t for t in subterms(body)):
+            if any(t.op == "named" and one_sample(t) is not t for t in parts_of(body)):
                 record.open_choices.add("one_sample")
             elif variable.op == "named" and (free_names(variable) & free_names(body)) - counts:
                 raise Refusal(
@@ -172,7 +174,7 @@ class _Linking:
                 index in label.args
                 and index not in owner.args
                 and any(
-                    part.op == "diff" and _name(_variable(part)) == label.name for part in subterms(binder)
+                    part.op == "diff" and _name(_variable(part)) == label.name for part in parts_of(binder)
                 )
             ):
                 if binder.op == "tabulate" or variable.shape:

@@ -11,17 +11,15 @@ from collections.abc import Callable, Sequence
 from derive.reading.resolve import names
 from derive.reading.resolve.definitions import MAX_UNROLLED, Restart
 from derive.reading.resolve.lookup import Lookup
-from derive.reading.resolve.matching import whole_number
+from derive.reading.resolve.matching import STEPS_PER_TERM, parts_of, whole_number
 from derive.reading.resolve.record import Refusal
 from derive.reading.scope import OPEN
 from derive.terms import build
 from derive.terms.build import BINDERS, ONE, named, num, sym
 from derive.terms.probability import values_named
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, free_symbols, substitute, subterms
-
-# Templates can multiply out without end; real links take a few hundred steps.
-MAX_STEPS = 200_000
+from derive.terms.walk import bound_by, free_names, free_symbols, substitute
+from derive.terms.work import spend
 
 _UNROLLED = {"sum": build.add, "prod": build.mul}
 
@@ -41,9 +39,7 @@ class Expansion(Lookup):
             return found
         if term.op in ("num", "const", "named"):
             return term
-        self.steps += 1
-        if self.steps > MAX_STEPS:
-            raise Refusal("over-limit", f"putting in the definitions takes more than {MAX_STEPS} steps")
+        spend(STEPS_PER_TERM)
         result = None
         if term.op == "sym":
             result = self._symbol(term)
@@ -74,7 +70,7 @@ class Expansion(Lookup):
 
     def _free_index(self, body: Term) -> Term:
         free = free_names(body)
-        indices = [index for part in subterms(body) if part.op == "sym" for index in free_symbols(*part.args)]
+        indices = [index for part in parts_of(body) if part.op == "sym" for index in free_symbols(*part.args)]
         found = list(dict.fromkeys(index for index in indices if index.name in free and not index.args))
         found = found or [value for value in values_named(body) if value.name in free]
         if not found:
@@ -88,7 +84,7 @@ class Expansion(Lookup):
         if not self.scope.definitions:
             return None
         families = [
-            part.name for part in subterms(self._hiding([index], body)) if part.op == "sym" and part.args
+            part.name for part in parts_of(self._hiding([index], body)) if part.op == "sym" and part.args
         ]
         heads = [one.head for name in families for one in self._definitions(name)]
         listed = {whole_number(place) for head in heads for place in head.args} - {None}
@@ -187,7 +183,7 @@ class Expansion(Lookup):
         if function and not (own and own[0].order > function.order):
             lone = len(function.head.args) == 1 and variable.op == "sym"
             mentioned = {
-                names.family(part.name) for part in subterms(self.expand(function.head), labels=True)
+                names.family(part.name) for part in parts_of(self.expand(function.head), labels=True)
             }
             elsewhere = [
                 call for call in self.calls if call.name == function.head.name and variable in call.args

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.reading.resolve import names
+from derive.reading.resolve.matching import parts_of
 from derive.reading.scope import Definition, Scope
 from derive.terms.build import ONE, div, mul, neg
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
-from derive.terms.walk import free_names, rewrite, subterms
+from derive.terms.walk import free_names, rewrite
 
 # The letter that names the argument of an activation even where no chain rule is written out.
 _PRE_ACTIVATION = "z"
@@ -17,7 +18,7 @@ _PRE_ACTIVATION = "z"
 
 def implied_definitions(scope: Scope, terms: Sequence[Term]) -> tuple[Definition, ...]:
     r"""With `a = σ(wx + b)`, an undefined `z` that a chain rule passes through in `∂a/∂z` is `wx + b`."""
-    parts = list(subterms(*terms))
+    parts = parts_of(*terms)
     products = [[factor for factor in part.args if factor.op == "diff"] for part in parts if part.op == "mul"]
     chained = {factor for factors in products if len(factors) > 1 for factor in factors}
     found: dict[Term, Definition] = {}

@@ -7,12 +7,14 @@ from enum import Enum
 
 from derive.reading.resolve import names
 from derive.reading.resolve.idioms import one_sample
+from derive.reading.resolve.matching import parts_of
 from derive.reading.resolve.record import Record
 from derive.terms.build import ZERO
 from derive.terms.claims import Property
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
-from derive.terms.walk import free_names, subterms
+from derive.terms.walk import free_names
+from derive.terms.work import spend
 
 
 class Kind(Enum):
@@ -55,7 +57,7 @@ class Usage:
         self.activations: set[str] = set()  # functions whose slope is taken entry by entry
         self.zero_based: list[Term] = []  # the sizes of the axes that are counted from 0
         self._marked: set[tuple[Term, bool]] = set()
-        parts = list(subterms(*terms))
+        parts = parts_of(*terms)
         self.free = frozenset().union(*map(free_names, terms))
         self.symbols = {part.name for part in parts if part.op == "sym"}
         self.from_zero = any(
@@ -99,6 +101,7 @@ class Usage:
                 self._mark(args[1], sure=False)
 
     def _note_scalar(self, term: Term) -> None:
+        spend(1)
         if term.op == "sym":
             self.scalars.add(term.name)
         elif term.op in ("pow", "neg", "sqrt") or all(arg.op in ("sym", "num", "neg") for arg in term.args):

@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from derive.reading.resolve import names
 from derive.reading.resolve.definitions import CONSTANTS, Definitions
-from derive.reading.resolve.matching import shifted
+from derive.reading.resolve.matching import parts_of, shifted
 from derive.terms import build
 from derive.terms.build import ZERO, named, sym
 from derive.terms.term import Term
-from derive.terms.walk import free_names, subterms
+from derive.terms.walk import free_names
 
 COLUMN_INDEX = sym(r"\jmath")
 ARRAY_OPS = frozenset(
@@ -84,7 +84,7 @@ class Lookup(Definitions):
 
     def has_arrays(self, *terms: Term) -> bool:
         """Whether anything in the expanded terms may be a vector or a matrix."""
-        return any(self._is_array(part) for part in subterms(*terms))
+        return any(self._is_array(part) for part in parts_of(*terms))
 
     def _is_array(self, part: Term) -> bool:
         symbol = part.args[0] if part.op == "named" else part
@@ -170,7 +170,7 @@ class Lookup(Definitions):
         arguments = call.args[len(bare.args) :]
         if name in self.scope.definitions and all(argument.op == "sym" for argument in arguments):
             value = bare if any(head is bare for _, head in self.opening) else self.expand(bare)
-            mentioned = {names.family(part.name) for part in subterms(value, labels=True)}
+            mentioned = {names.family(part.name) for part in parts_of(value, labels=True)}
             if value.op == "named" and all(
                 names.family(argument.name) in mentioned for argument in arguments
             ):

@@ -9,24 +9,43 @@ from math import prod
 from derive.reading.scope import Definition
 from derive.terms.build import ZERO, add, num, sub
 from derive.terms.term import Term
-from derive.terms.walk import unnamed
+from derive.terms.walk import subterms, unnamed
+from derive.terms.work import spend
 
 _NAMED_OPS = ("sym", "call", "const")
+STEPS_PER_TERM = 2  # to expand one or to give it a shape
+_LOOKS_PER_STEP = 4
+_MAX_BITS = 256  # a chain of definitions can square a number again and again
+
+
+def parts_of(*terms: Term, labels: bool = False) -> list[Term]:
+    """The subterms, paid for. Definitions can make a term large, and a pass may look at it many times."""
+    parts = list(subterms(*terms, labels=labels))
+    spend(len(parts) // _LOOKS_PER_STEP)
+    return parts
 
 
 def offset(index: Term) -> tuple[Term, Fraction]:
     """(t, -1) for `t - 1`, and (0, 3) for `3`."""
+    return _offset(index, {})
+
+
+def _offset(index: Term, done: dict[Term, tuple[Term, Fraction]]) -> tuple[Term, Fraction]:
     plain = unnamed(index)
     if plain.op == "num":
         return ZERO, plain.number
-    if plain.op in ("add", "neg", "mul"):
-        bases, shifts = zip(*map(offset, plain.args), strict=True)
+    if plain.op not in ("add", "neg", "mul"):
+        return index, Fraction(0)
+    if index not in done:
+        spend(1)
+        bases, shifts = zip(*[_offset(arg, done) for arg in plain.args], strict=True)
         rest = [base for base in bases if base is not ZERO]
-        if plain.op == "add":
-            return add(*rest), sum(shifts, Fraction(0))
-        if not rest:
-            return ZERO, -shifts[0] if plain.op == "neg" else prod(shifts, start=Fraction(1))
-    return index, Fraction(0)
+        small = all((shift.numerator * shift.denominator).bit_length() < _MAX_BITS for shift in shifts)
+        if small and plain.op == "add":
+            done[index] = add(*rest), sum(shifts, Fraction(0))
+        elif small and not rest:
+            done[index] = ZERO, -shifts[0] if plain.op == "neg" else prod(shifts, start=Fraction(1))
+    return done.setdefault(index, (index, Fraction(0)))
 
 
 def shifted(index: Term, by: Fraction | int = 0) -> Term:

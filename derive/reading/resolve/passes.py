@@ -11,6 +11,7 @@ from derive.reading.resolve.assumptions import assume, stated_conditions
 from derive.reading.resolve.dependence import settle_derivatives
 from derive.reading.resolve.expansion import Expansion
 from derive.reading.resolve.kinds import is_gradient
+from derive.reading.resolve.matching import parts_of
 from derive.reading.resolve.ranges import Ranges, index_conditions
 from derive.reading.resolve.record import CountsFromZero, Record, Refusal
 from derive.reading.resolve.search import fit
@@ -18,15 +19,21 @@ from derive.reading.resolve.shaping import Shaping
 from derive.reading.resolve.sizes import Clash
 from derive.reading.scope import ALL, OPEN, Scope
 from derive.terms.term import Term, TooDeep
-from derive.terms.walk import contains, free_names, subterms
+from derive.terms.walk import contains, free_names
+from derive.terms.work import Exhausted, counting, meter, share
 
 _DEFAULT = Choices()
+# Templates can multiply out without end. This bounds a caller that has no meter of its own.
+MAX_STEPS = 300_000
 
 
 def resolve(
     scope: Scope, terms: Sequence[Term], choices: Choices = _DEFAULT, *, same_shape: bool = True
 ) -> Resolved | Unresolved:
-    """Type the sides of one link or, without `same_shape`, separate terms and comparisons."""
+    """Type the sides of one link or, without `same_shape`, separate terms and comparisons.
+
+    It charges the work meter, and so may raise `Exhausted`.
+    """
     outcome = _attempt(scope, terms, choices, same_shape)
     if (
         isinstance(outcome, Unresolved)
@@ -45,7 +52,13 @@ def _attempt(
     scope: Scope, terms: Sequence[Term], choices: Choices, same_shape: bool
 ) -> Resolved | Unresolved:
     try:
-        return _Link(Record(scope, choices), terms).resolved(same_shape)
+        with counting(), share(MAX_STEPS):
+            return _Link(Record(scope, choices), terms).resolved(same_shape)
+    except Exhausted:
+        if meter().left < 0:
+            raise
+        meter().cut_short = True
+        return Unresolved("over-limit", "putting in the definitions takes more work than is allowed")
     except Refusal as refusal:
         return Unresolved(refusal.code, refusal.message, refusal.line)
     except (TooDeep, RecursionError):
@@ -63,7 +76,7 @@ class _Link:
         record = self.record
         terms = self.expansion(self.written)
         if self.expansion.has_arrays(*terms) or any(
-            is_gradient(part) for part in subterms(*terms) if part.op == "diff"
+            is_gradient(part) for part in parts_of(*terms) if part.op == "diff"
         ):
             self.shaping, terms = fit(self.expansion, terms, same_shape)
         used, remarks, open_choices = dict(record.used), list(record.remarks), set(record.open_choices)

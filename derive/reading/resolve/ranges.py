@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 from derive.reading.resolve import names
-from derive.reading.resolve.matching import offset, rewrite_values, shifted, whole_number
+from derive.reading.resolve.matching import offset, parts_of, rewrite_values, shifted, whole_number
 from derive.reading.resolve.record import Record, Refusal
 from derive.reading.scope import OPEN
 from derive.terms.build import INFINITY, ONE, ZERO, compare, sizes, sym
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, subterms
+from derive.terms.walk import bound_by, free_names
+from derive.terms.work import spend
 
 COUNTING = frozenset({"sum", "prod", "maxover", "minover"})
 Range = tuple[Term, Term]
@@ -25,6 +26,7 @@ def uses(body: Term, index: Term) -> Iterator[Term]:
     while stack:
         term = stack.pop()
         if term not in seen and index.name in free_names(term):
+            spend(1)
             seen.add(term)
             yield term
             stack.extend(reversed(term.args[1:] if index in bound_by(term) else term.args))
@@ -61,7 +63,7 @@ class Ranges:
     def __init__(self, record: Record, terms: Sequence[Term], read: Callable[[Term], Term]) -> None:
         self.record = record
         self.read = read
-        self.parts = list(subterms(*terms))
+        self.parts = parts_of(*terms)
         self.sums = [part for part in self.parts if part.op in COUNTING and OPEN not in part.args]
         self.invented: list[tuple[set[Slot | str], Term]] = []
 

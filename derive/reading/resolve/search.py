@@ -9,13 +9,14 @@ from contextlib import suppress
 from derive.reading.resolve import names
 from derive.reading.resolve.expansion import Expansion
 from derive.reading.resolve.kinds import COUNTS, SCALAR, Usage
+from derive.reading.resolve.matching import parts_of
 from derive.reading.resolve.record import CountsFromZero, Refusal
 from derive.reading.resolve.shaping import BY_MATRIX, GRADIENT, JACOBIAN, LAYOUTS, Shaping
 from derive.reading.resolve.sizes import Clash, Sizes
 from derive.reading.resolve.symbols import Symbols
 from derive.terms.build import ONE, sym
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols, subterms
+from derive.terms.walk import free_names, free_symbols
 
 # Real links settle within a dozen attempts, and each one types the whole link again.
 MAX_ATTEMPTS = 60
@@ -70,16 +71,16 @@ def _forced(shaping: Shaping, terms: Sequence[Term], same_shape: bool) -> set[st
 
 def _next_guesses(shaping: Shaping, clash: Clash, guesses: Mapping[str, int]) -> Iterator[dict[str, int]]:
     symbols = shaping.symbols
-    parts = list(subterms(*clash.terms))
+    parts = parts_of(*clash.terms)
     if any(part.op == "diff" for part in parts):
         yield from ({**guesses, key: 1} for key in LAYOUTS if key in shaping.layouts)
     for term in clash.turnable:
-        inside = [part.name if part.op == "sym" else part.op for part in subterms(term, labels=True)]
+        inside = [part.name if part.op == "sym" else part.op for part in parts_of(term, labels=True)]
         plain = [name for name in dict.fromkeys(inside) if name in symbols.plain_vectors]
         yield from ({**guesses, name: 1} for name in plain)
         yield {**guesses, **dict.fromkeys(plain, 1)}
     # The symbols of the smaller term are the likelier culprits.
-    by_size = subterms(*sorted(clash.terms, key=lambda term: term.depth))
+    by_size = parts_of(*sorted(clash.terms, key=lambda term: term.depth))
     undecided = [part.name for part in by_size if part.name in symbols.kinds and part.name not in guesses]
     for option in range(1, max(map(len, symbols.kinds.values()), default=0)):
         yield from ({**guesses, name: option} for name in undecided if option < len(symbols.kinds[name]))
@@ -102,7 +103,7 @@ def _note_reading(shaping: Shaping, typed: Sequence[Term]) -> None:
         record.remarks.append(f"{BY_MATRIX} is laid out to fit the other side")
     if shaping.layouts & {GRADIENT, JACOBIAN} and not turned:
         record.open_choices.add("layout")
-    parts = list(subterms(*typed))
+    parts = parts_of(*typed)
     arrays = {part.name for part in parts if part.op == "sym" and part.shape}
     plain = any(name in symbols.kinds and not names.is_bold(name) for name in arrays)
     if plain and not symbols.usage.is_written_as_matrices:
@@ -112,7 +113,7 @@ def _note_reading(shaping: Shaping, typed: Sequence[Term]) -> None:
 
 def _may_be_counted(sizes: Sizes, typed: Sequence[Term]) -> bool:
     """Whether a letter such as `n` may be a size that was inferred. If there is one of each, it is."""
-    parts = list(subterms(*typed))
+    parts = parts_of(*typed)
     found = {sizes.find(size) for part in parts for size in part.shape}
     taken = {size.name for size in found} | {part.name for part in parts if part.shape}
     taken |= {part.args[3].name for part in parts if part.op == "sum"}
@@ -126,7 +127,7 @@ def _may_be_counted(sizes: Sizes, typed: Sequence[Term]) -> bool:
 
 def _explained(shaping: Shaping, clash: Clash) -> Refusal:
     record, symbols = shaping.record, shaping.symbols
-    parts = list(subterms(*clash.terms))
+    parts = parts_of(*clash.terms)
     guessed = [
         part
         for part in parts

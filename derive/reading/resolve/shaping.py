@@ -10,7 +10,7 @@ from derive.reading.resolve.branching import Branching
 from derive.reading.resolve.definitions import ARGUMENT
 from derive.reading.resolve.kinds import SCALAR
 from derive.reading.resolve.lookup import COLUMN_INDEX
-from derive.reading.resolve.matching import offset, shifted
+from derive.reading.resolve.matching import STEPS_PER_TERM, offset, parts_of, shifted
 from derive.reading.resolve.ranges import extent, extents, picked
 from derive.reading.resolve.record import CountsFromZero, Refusal
 from derive.reading.resolve.shorthand import is_column, is_matrix, is_vector, labelled
@@ -22,7 +22,8 @@ from derive.terms.build import COMPARISONS, ONE, ZERO, named, sizes, transpose
 from derive.terms.claims import Property
 from derive.terms.probability import operator_of, shape_of_call
 from derive.terms.term import Term
-from derive.terms.walk import free_names, substitute, subterms, unnamed
+from derive.terms.walk import free_names, substitute, unnamed
+from derive.terms.work import spend
 
 # The open questions of layout, as keys among the guesses.
 GRADIENT, NABLA, JACOBIAN, BY_MATRIX = LAYOUTS = (
@@ -42,7 +43,7 @@ class Shaping(Branching):
     def link(self, terms: Sequence[Term], same_shape: bool) -> list[Term]:
         typed = [self.typed(term) for term in terms]
         lengths: dict[Term, Term] = {}
-        for part in subterms(*typed):  # vectors that share a free index are equally long
+        for part in parts_of(*typed):  # vectors that share a free index are equally long
             if (
                 part.op == "entry"
                 and is_column(part.args[0])
@@ -57,6 +58,7 @@ class Shaping(Branching):
             return found
         if term.op in ("num", "const"):
             return term
+        spend(STEPS_PER_TERM)
         adapting = self.symbols.adapting
         if term.op == "named":
             result = self._named(term)
@@ -152,6 +154,11 @@ class Shaping(Branching):
 
     # Binders and derivatives
 
+    def _between(self, term: Term, args: list[Term]) -> Term:
+        if array := next((limit for limit in args[2:] if limit.shape), None):
+            raise Clash("take limits that are", array, doubtful=True)
+        return self._like_first(term, args)
+
     def _over(self, term: Term, args: list[Term]) -> Term:
         body, index, low, high = args
         lengths = list(extents(body, index))
@@ -167,7 +174,7 @@ class Shaping(Branching):
                 self.sizes.join(size, shifted(high))
         if self.symbols.usage.zero_based and high is not OPEN:
             self._fit_from_zero(body, index, low, high)
-        return self._like_first(term, args)
+        return self._between(term, args)
 
     def _fit_from_zero(self, body: Term, index: Term, low: Term, high: Term) -> None:
         """A sum must end within each vector that is read as starting at 0."""
@@ -277,6 +284,8 @@ class Shaping(Branching):
             return labelled("diag", tuple(args), shorthand.diag(build.matrix([[arg] for arg in args])))
         elif term.op == "diag" and is_matrix(first):
             self.sizes.square(first, "take the diagonal of")
+        elif term.op == "norm" and is_matrix(first) and term.name == "2":
+            return labelled("norm", tuple(args), self._spectral_norm(first), term.name)
         elif term.op == "norm" and is_matrix(first) and "F" not in term.name:
             self.symbols.weak.add("norm")
         if term.op == "softmax":
@@ -285,6 +294,14 @@ class Shaping(Branching):
         else:
             body = _SPELT_OUT[term.op](*args)
         return labelled(term.op, tuple(args), body, term.name)
+
+    def _spectral_norm(self, matrix: Term) -> Term:
+        rows, columns = map(self.sizes.find, matrix.shape)
+        if build.TWO in (rows, columns):
+            return shorthand.spectral_norm(matrix if columns is build.TWO else transpose(matrix))
+        if rows in self.sizes.inferred or columns in self.sizes.inferred:  # it may yet be a vector
+            raise Clash("evaluate the spectral norm of", matrix, doubtful=True)
+        raise Refusal("unsupported", "a spectral norm is evaluated only with two rows or two columns")
 
     def _matrix(self, term: Term, args: list[Term]) -> Term:
         rows = [list(row.args) for row in args]
@@ -340,7 +357,8 @@ _RULES: dict[str, Callable[[Shaping, Term, list[Term]], Term]] = {
     **dict.fromkeys(("max", "min"), Shaping._extreme),
     **dict.fromkeys(("inverse", "trace", "det"), Shaping._square),
     **dict.fromkeys(("sum", "prod", "maxover", "minover"), Shaping._over),
-    **dict.fromkeys(("carried", "integral", "limit", "at", "antiderivative"), Shaping._like_first),
+    "integral": Shaping._between,
+    **dict.fromkeys(("carried", "limit", "at", "antiderivative"), Shaping._like_first),
     **dict.fromkeys(("row", "and", "or", "not"), Shaping._scalar),
     **dict.fromkeys(COMPARISONS.values(), Shaping._comparison),
     **dict.fromkeys((*_SPELT_OUT, "softmax"), Shaping._shorthand),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.reading.resolve.lookup import COLUMN_INDEX
-from derive.reading.resolve.matching import shifted, whole_number
+from derive.reading.resolve.matching import parts_of, shifted, whole_number
 from derive.reading.resolve.record import Refusal
 from derive.terms import build
 from derive.terms.build import (
@@ -21,7 +21,7 @@ from derive.terms.build import (
     transpose,
 )
 from derive.terms.term import Term
-from derive.terms.walk import substitute, subterms
+from derive.terms.walk import substitute
 
 ROW_INDEX = build.sym(r"\imath")
 # Beyond this a power of a matrix is no longer written out as a product.
@@ -59,11 +59,11 @@ def acts_on_entries(body: Term, argument: Term) -> bool:
     while stack:
         term = stack.pop()
         if term.op == "tabulate" and term not in seen:
-            own = [part for part in subterms(term.args[0]) if _is_own_entry(part, term)]
-            if argument in subterms(substitute(term.args[0], dict.fromkeys(own, ONE))):
+            own = [part for part in parts_of(term.args[0]) if _is_own_entry(part, term)]
+            if argument in parts_of(substitute(term.args[0], dict.fromkeys(own, ONE))):
                 return False
             stack.extend(part.args[0] for part in own)
-        elif term not in seen and argument in subterms(term):
+        elif term not in seen and argument in parts_of(term):
             if not term.shape or term.op in ("matmul", "transpose", "inverse", "matrix", "call"):
                 return False
             seen.add(term)
@@ -119,6 +119,14 @@ def norm(term: Term, order: Term) -> Term:
     if order is INFINITY or order is ONE:
         return across("sum" if order is ONE else "maxover", size)
     return build.power(across("sum", build.power(size, order)), div(ONE, order))
+
+
+def spectral_norm(matrix: Term) -> Term:
+    """The larger singular value of a matrix with two columns."""
+    gram = matmul(transpose(matrix), matrix)
+    gap = build.sub(entry(gram, ONE, ONE), entry(gram, TWO, TWO))
+    spread = build.add(build.power(gap, TWO), build.power(mul(TWO, entry(gram, ONE, TWO)), TWO))
+    return apply("sqrt", div(build.add(build.trace(gram), apply("sqrt", spread)), TWO))
 
 
 def diag(term: Term) -> Term:

@@ -39,7 +39,8 @@ class Symbols:
         self.adapting = 0  # how many identities and fills have been given a size of their own
 
     def kind(self, name: str) -> Kind | None:
-        return self.kinds[name][self.guesses.get(name, 0)] if name in self.kinds else None
+        options = self.kinds.get(name)
+        return options[min(self.guesses.get(name, 0), len(options) - 1)] if options else None
 
     def size(self, written: Term) -> Term:
         size = shifted(self.expansion([written])[0])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -74,7 +75,11 @@ def derivative_at(cursor: Cursor, derivative: Leibniz) -> Term | None:
         term = b.call(f"{head.name}({','.join('#' * len(arguments))})", *head.indices, *arguments)
         for variable in reversed(variables):
             term = Term("diff", (term, variable), derivative.glyph)
-    elif function and len(arguments) == len(set(variables)) == 1 and reader.choose("slope-at", True):
+    elif (
+        function
+        and len(arguments) == len(set(variables)) == 1
+        and reader.choose("slope-at", True, confirms=arguments[0].op == "add")  # as in a Taylor series
+    ):
         term = b.call(f"{head.name}(#)", *head.indices, *arguments)
         for _ in variables:
             term = Term("prime", (term,))
@@ -95,7 +100,7 @@ def _is_mean_of_power(reader: Reader, head: Symbol, outer: s.Node, inside: s.Nod
     if not powered or head.stem not in ("E", r"\mathbb{E}") or isinstance(inside, s.Separated | s.Related):
         return False
     compound = isinstance(inside, s.Signed) or any(word_of(part) == "sum" for part in descendants(inside))
-    return compound and reader.choose("mean-of-power", False)
+    return compound and reader.choose("mean-of-power", False, confirms=True)
 
 
 def _is_subscript(head: Symbol, inside: s.Node) -> bool:
@@ -129,9 +134,9 @@ def _special(reader: Reader, name: str, template: str, arguments: list[Term]) ->
         return None
     if (name, template) == (r"\Gamma", "#"):
         return b.apply("gammafn", *arguments)
-    if (name, template) == (r"\Phi", "#") and reader.choose("normal-cdf", True):
+    if (name, template) == (r"\Phi", "#") and reader.choose("normal-cdf", True, confirms=True):
         return b.apply("normcdf", *arguments)
-    if (name, template) == ("B", "#,#") and reader.choose("beta-function", True):
+    if (name, template) == ("B", "#,#") and reader.choose("beta-function", True, confirms=True):
         gammas = [b.apply("gammafn", part) for part in (*arguments, b.add(*arguments))]
         return b.div(b.mul(*gammas[:2]), gammas[2])
     if (name, template) == ("C", "#,#") and all(argument.op == "num" for argument in arguments):
@@ -171,24 +176,24 @@ def _is_applied(reader: Reader, head: Symbol, bracket: s.Bracket) -> bool:
         return bracket.opener == "(" or operator or function
     if bracket.opener != "(":
         return (operator and not quantity and (stem != "I" or stem not in lexicon.valued)) or function
-    choice = f"call:{bare.name}"
+    choose = partial(reader.choose, f"call:{bare.name}", confirms=True)
     if _mentions_bare(inside, stem) and not operator:
-        return reader.choose(choice, _is_simple(inside)) if function or stem in _USUAL_FUNCTIONS else False
+        return choose(_is_simple(inside)) if function or stem in _USUAL_FUNCTIONS else False
     if function and not quantity:
-        return _is_simple(inside) or stem not in lexicon.valued or reader.choose(choice, True)
+        return _is_simple(inside) or stem not in lexicon.valued or choose(True)
     usual = stem in _USUAL_FUNCTIONS or operator
     if _is_simple(inside):
         if isinstance(inside, s.Number) and quantity and not function:
-            return reader.choose(choice, False)
-        return True if usual and not quantity else reader.choose(choice, not head.exponents, confirms=False)
+            return choose(False)
+        return True if usual and not quantity else choose(not head.exponents, confirms=False)
     if head.primes and stem not in lexicon.valued and (usual or stem.islower() or stem in lexicon.applied):
         return True
     if stem in lexicon.valued or quantity:
         likely = function or (stem in lexicon.applied and not isinstance(inside, s.Signed))
-        return reader.choose(choice, likely) if function or usual or stem in lexicon.applied else False
+        return choose(likely) if function or usual or stem in lexicon.applied else False
     if usual or stem in lexicon.applied:
-        return reader.choose(choice, not head.exponents or stem in lexicon.applied, confirms=False)
-    return reader.choose(choice, False)
+        return choose(not head.exponents or stem in lexicon.applied, confirms=False)
+    return choose(False)
 
 
 def _is_simple(node: s.Node) -> bool:

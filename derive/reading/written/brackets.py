@@ -5,11 +5,20 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
-from derive.reading.written.nodes import Unread, descendants, is_letter, listed, word_of
+from derive.reading.resolve import names
+from derive.reading.written.nodes import (
+    Unread,
+    descendants,
+    factors_of,
+    is_letter,
+    is_operator,
+    listed,
+    word_of,
+)
 from derive.reading.written.symbols import is_transpose, label_text
 from derive.terms import build as b
 from derive.terms.term import Term
-from derive.terms.walk import free_symbols
+from derive.terms.walk import free_symbols, subterms
 
 if TYPE_CHECKING:
     from derive.reading.written.reader import Reader
@@ -25,7 +34,12 @@ def read_bracket(reader: Reader, node: s.Bracket) -> Term:
         return _read_list(reader, node, items)
     if isinstance(node.inside, s.Related) and node.opener in "[(":
         return reader.condition(node.inside)
+    parts = factors_of(node.inside)
+    if node.opener == "[" and "dots" in map(word_of, parts) and not any(map(is_operator, parts)):
+        raise Unread(node.span, "columns with dots between them are not compared", "listing")
     inside = reader.term(node.inside)
+    # `[2.5]` may be a whole part, and `{2.5}` a fractional one.
+    reader.guesses |= node.opener in ("[", "{") and bool(inside.unit)
     if node.opener in _FUNCTIONS:
         return b.apply(_FUNCTIONS[node.opener], inside)
     if node.opener == "‖":
@@ -74,7 +88,11 @@ def read_scripted(reader: Reader, node: s.Node) -> Term | None:
 
 def _norm(reader: Reader, inside: Term, order: s.Node) -> Term:
     if is_letter(order, "F") or (isinstance(order, s.Number) and order.value == 2):
-        return Term("norm", (inside, b.TWO), label_text(order))
+        capitals = any(part.op == "matrix" or names.is_capital(part.name) for part in subterms(inside))
+        spelling = label_text(order)
+        # Some write ‖A‖₂ for the root of the sum of squares, though it is the spectral norm.
+        loose = spelling == "2" and capitals and reader.choose("frobenius", False)
+        return Term("norm", (inside, b.TWO), "F" if loose else spelling)
     if word_of(order) == "infinity" or (isinstance(order, s.Number) and order.value == 1):
         return Term("norm", (inside, reader.term(order)))
     return b.call(rf"\|#\|_{{{label_text(order)}}}", inside)

@@ -30,7 +30,7 @@ _BUILDERS: dict[tuple[str, int], Callable[..., Term]] = {
     ("inv", 1): lambda a: b.power(a, b.neg(b.ONE)),
     ("transpose", 1): b.transpose,
     ("norm", 1): lambda x: Term("norm", (x, b.TWO)),
-    ("norm", 2): lambda x, order: Term("norm", (x, order)),
+    ("norm", 2): lambda x, order: Term("norm", (x, order), "2" * (order is b.TWO)),
     ("dot", 2): lambda x, y: b.mul(x, y, spelling="@"),
     ("outer", 2): lambda x, y: b.mul(x, b.transpose(y)),
     ("eye", 1): b.identity,
@@ -132,13 +132,14 @@ def _bracket_opens_argument(cursor: Cursor, word: str, node: s.Node) -> bool:
     if is_transpose(node.sup):
         return word in (*_LOGARITHMS, "trace", "det")
     if word not in _LOGARITHMS:
-        return word == "trace" and cursor.reader.choose(
-            "power-inside", _is_minus_one(node.sup), confirms=False
-        )
+        return word == "trace" and cursor.reader.choose("power-inside", _is_minus_one(node.sup))
     squared = isinstance(node.sup, s.Number)
     if cursor.reader.typed and squared:
         return False
-    return cursor.reader.choose("power-inside", not squared and not cursor.reader.typed, confirms=not squared)
+    typed, bracket = cursor.reader.typed, bracket_of(node)
+    # Brackets around a sum are needed for its power. Around a letter they may belong to the function.
+    either = not squared and (typed or not (bracket and isinstance(bracket.inside, s.Signed)))
+    return cursor.reader.choose("power-inside", not squared and not typed, confirms=either)
 
 
 def _bare_argument(cursor: Cursor, word: str) -> Term:
@@ -150,7 +151,8 @@ def _bare_argument(cursor: Cursor, word: str) -> Term:
     if argument.op == "mul" and reader.choose("short-argument", False):
         cursor.at = start
         return cursor.factor()
-    if is_operator(cursor.next, "/") and reader.choose("long-argument", False):
+    by_function = any(map(word_of, cursor.items[cursor.at + 1 : cursor.at + 2]))  # as in `ln x / ln 2`
+    if is_operator(cursor.next, "/") and reader.choose("long-argument", False, confirms=not by_function):
         cursor.take()
         return b.div(argument, cursor.adjacent(stop_at_operators=True), "/")
     return argument

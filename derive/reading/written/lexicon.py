@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -26,9 +27,14 @@ class Lexicon:
     indices: set[str] = field(default_factory=lambda: set(USUAL_INDICES))
     applied: set[str] = field(default_factory=set)  # stand before a bracket that holds plain arguments
     valued: set[str] = field(default_factory=set)  # stand as a factor, a term or a base
-    typed: set[str] = field(
-        default_factory=set
-    )  # letters and words of typed maths, which prose may name bare
+    typed: set[str] = field(default_factory=set)  # of typed maths, which prose may name bare
+    iterates: set[str] = field(default_factory=set)  # have a step as their superscript, as in θ^{k+1}
+    started: set[str] = field(default_factory=set)  # stand alone with a superscript 0 before a sign
+    quantities: set[str] = field(default_factory=set)  # are a whole side, or recur within one chain
+
+    def is_placeholder(self, stem: str) -> bool:
+        r"""Whether a word only describes a part, as `\text{a number}` does, or names a segment."""
+        return r"\mathrm" in stem and stem not in self.quantities
 
     def is_word(self, text: str, *, typed: bool, applied: bool = False) -> bool:
         """Whether a run of letters is one name, as `SE` and `late` are, and `wx` is not."""
@@ -60,6 +66,8 @@ def survey(chains: Iterable[s.Chain]) -> Lexicon:
                     lexicon.typed.update((node.text, *(node.text if len(node.text) < 3 else "")))
     for chain in chains:
         _note_defined_word(lexicon, chain)
+        _note_iterates(lexicon, chain)
+        _note_quantities(lexicon, chain)
         if chain.signs and chain.signs[0].text == "∈":
             subjects = [
                 item for item in listed(chain.members[0]) if isinstance(item, s.Name) and item.splittable
@@ -118,6 +126,36 @@ def _bound_in(limit: s.Node | None) -> list[str]:
         return list(limit.text)
     items = listed(limit)
     return [name for item in items for name in _bound_in(item)] if len(items) > 1 else _names(limit)
+
+
+def _note_quantities(lexicon: Lexicon, chain: s.Chain) -> None:
+    members = [member for member in chain.members if member]
+    counts = Counter(stem for member in members for node in descendants(member) for stem in _names(node))
+    lexicon.quantities.update(stem for stem, count in counts.items() if count > 1)
+    lexicon.quantities.update(stem for member in members for stem in _names(core(member)))
+
+
+def _note_iterates(lexicon: Lexicon, chain: s.Chain) -> None:
+    """`θ^{k+1} = θ^k - g^k` is an update, if θ stands nowhere in it without its step."""
+    match chain.members:
+        case s.Scripted(base=base, sup=s.Number(value=0)), _, *_:
+            lexicon.started.update(_names(base))
+        case s.Scripted(base=base, sup=step), right, *_ if right and (counter := _counter(step)):
+            nodes = list(descendants(right))
+            stepped = [n for n in nodes if isinstance(n, s.Scripted) and _counter(n.sup) == counter]
+            own = [n for n in stepped if _names(n.base) == _names(base)]
+            uses = sum(_names(node) == _names(base) for node in nodes)
+            is_factor = any(node in own for node in factors_of(right))  # as in `x^{n+1} = x^n y`
+            if own and len(own) == uses and not is_factor and _names(base) not in ([], ["e"]):
+                lexicon.iterates.update(stem for node in stepped for stem in _names(node.base))
+
+
+def _counter(node: s.Node | None) -> str:
+    """The `k` of `k` and of `k + 1`."""
+    match node:
+        case s.Name(text=letter) | s.Signed(signs=("", _), terms=(s.Name(text=letter), s.Number())):
+            return letter if letter in USUAL_INDICES else ""
+    return ""
 
 
 def _note_defined_word(lexicon: Lexicon, chain: s.Chain) -> None:

@@ -25,6 +25,7 @@ from derive.reading.written.nodes import (
     word_of,
 )
 from derive.reading.written.stems import stem_of
+from derive.reading.written.symbols import label_text
 from derive.terms import build as b
 from derive.terms.term import Term
 from derive.terms.walk import fresh, substitute
@@ -62,6 +63,8 @@ def _ranges(reader: Reader, lower: s.Node | None, upper: s.Node | None) -> list[
         return [Range(OPEN, OPEN if upper is None else b.ONE, high)]
     if isinstance(lower, s.Number):
         return [Range(OPEN, reader.term(lower), high)]
+    if isinstance(lower, s.Separated) and any(word_of(item) == "dots" for item in lower.items[1:-1]):
+        return _ranges(reader, lower.items[0], lower.items[-1])  # `k = 1, …, n`
     if isinstance(lower, s.Separated):
         ranges = [found for item in lower.items for found in _ranges(reader, item, upper)]
         last = ranges[-1]
@@ -136,9 +139,11 @@ def _end_of_product(cursor: Cursor, end: int, names: set[str]) -> int:
     ):
         last += 1
     dot = next((i for i in range(last + 1, end) if is_operator(items[i], "·", "×", "*")), end)
-    if last + 1 < dot and not is_operator(items[last + 1]) and reader.choose("product-reach", False):
+    goes_on = last + 1 < dot and not is_operator(items[last + 1])
+    # A bracket closes the product, or makes what follows a function, such as a prior.
+    if goes_on and reader.choose("product-reach", False, confirms=any(map(bracket_of, items[last:dot]))):
         return last + 1
-    return dot if dot < end and reader.choose("product-dot", True) else end
+    return dot if dot < end and reader.choose("product-dot", True, confirms=True) else end
 
 
 def _is_short(node: s.Node) -> bool:
@@ -246,10 +251,22 @@ def _integral(cursor: Cursor, node: s.Node) -> Term:
         low, high = OPEN, OPEN
     integrand, variable_node = _integrand(cursor, node)
     variable = reader.term(variable_node)
+    if low is OPEN and (region := lower or upper) and not _is_whole_space(region, variable_node):
+        low, high = (b.sym(f"{end}_{{{label_text(region)}}}") for end in (r"\inf", r"\sup"))
+        reader.guesses = True  # the region need not be an interval
     body = reader.terms(integrand) if integrand else b.ONE
     term = _bind("integral", body, Range(variable, low, high))
     reader.integrated = term.args[1]
     return term
+
+
+def _is_whole_space(region: s.Node, variable: s.Node) -> bool:
+    r"""`\int_x`, `\int_\Theta` and `\int_{\mathcal{X}}` cover all that the variable can be."""
+    name = core(region)
+    letters = {part.text.lower() for part in descendants(variable) if isinstance(part, s.Name)}
+    return isinstance(name, s.Name) and (
+        name.font in ("script", "blackboard") or name.text.lower() in (*letters, "omega", "r")
+    )
 
 
 def _integrand(cursor: Cursor, node: s.Node) -> tuple[list[s.Node], s.Node]:
@@ -288,14 +305,17 @@ def differentiated(cursor: Cursor, variables: list[Term], glyph: str) -> Term:
         inner.op == "sym" and is_quantity(reader.scope, inner) and inner not in variables
     )
     more = cursor.next is not None and not is_operator(cursor.next)
-    if more and not reader.choose("operand", whole or _next_is_derivative(cursor)):
+    short = whole or _next_is_derivative(cursor)
+    if more and not reader.choose("operand", short, confirms=short):
         cursor.at = start
         body, outer = cursor.adjacent(), None
     elif outer and whole:
         body = inner
     else:
         outer = None
-    if is_operator(cursor.next, "/") and body.op == "num":
+    if is_operator(cursor.next) and (
+        (body.op == "num" and is_operator(cursor.next, "/")) or reader.choose("operator-reach", False)
+    ):
         cursor.at = start
         body = cursor.product()
     for variable in reversed(variables):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from derive.notation import syntax as s
+from derive.reading.definitions import is_quantity
 from derive.reading.scope import Scope
 from derive.reading.written import applications, brackets, runs, sums
 from derive.reading.written.lexicon import Lexicon
@@ -21,11 +22,12 @@ class Reader:
     ) -> None:
         self.lexicon, self.scope, self.typed, self.flips = lexicon, scope, typed, flips
         self.doubts: dict[str, bool] = {}  # each choice, and whether its other reading may confirm a link
-        self.guesses = False  # whether it took an undefined command for a name
+        self.guesses = False  # whether part of it may mean something that no reading covers
         self.origins: list[tuple[Term, Span]] = []
         self.integrated: Term | None = None  # the variable of the last integral, for a later `[F]_a^b`
 
-    def choose(self, choice: str, likelier: bool, *, confirms: bool = True) -> bool:
+    def choose(self, choice: str, likelier: bool, *, confirms: bool = False) -> bool:
+        """The other reading stops a refutation. It `confirms` only if a reader finds it about as likely."""
         self.doubts[choice] = confirms and self.doubts.get(choice, True)
         return likelier != (choice in self.flips)
 
@@ -51,7 +53,8 @@ class Reader:
         if name.splittable:
             whole = self.lexicon.is_word(name.text, typed=self.typed, applied=applied)
             if name.text.isupper() or len(name.text) > 2:
-                whole = self.choose(f"letters:{name.text}", whole, confirms=not whole or len(name.text) < 4)
+                either = not whole or (len(name.text) < 4 and name.text not in self.lexicon.words)
+                whole = self.choose(f"letters:{name.text}", whole, confirms=either)
         else:
             whole = name.font != "bold" or not set(name.text) <= self.lexicon.letters or name.text.islower()
         if whole:
@@ -61,6 +64,8 @@ class Reader:
 
     def symbol_term(self, symbol: Symbol, base: Term | None = None) -> Term:
         term = base or symbol.term
+        if base is None and self.lexicon.is_placeholder(symbol.stem) and not is_quantity(self.scope, term):
+            self.guesses = True
         for exponent in symbol.exponents:
             term = self.raised(term, exponent)
         return term
@@ -81,7 +86,7 @@ class Reader:
     def wrapped(self, inner: Term, node: s.Node) -> Term:
         """The term for the core of a node, under that node's scripts and postfix signs."""
         if isinstance(node, s.Postfix):
-            return _postfix(self.wrapped(inner, node.base), node)
+            return self._postfix(self.wrapped(inner, node.base), node)
         if not isinstance(node, s.Scripted):
             return inner
         term = self.wrapped(inner, node.base)
@@ -103,8 +108,8 @@ class Reader:
         return parts[0] if len(parts) == 1 else Term("and", tuple(parts))
 
     def _atom(self, node: s.Node) -> Term:
-        if binomial := self._choose_notation(node):
-            return binomial
+        if number := self._choose_notation(node) or _in_base(node):
+            return number
         if symbol := read_symbol(self, node):
             return self.symbol_term(symbol)
         if special := brackets.read_scripted(self, node):
@@ -115,7 +120,7 @@ class Reader:
             case s.Scripted():
                 return self.wrapped(self.atom(core(node)), node)
             case s.Postfix():
-                return _postfix(self.atom(node.base), node)
+                return self._postfix(self.atom(node.base), node)
             case s.Bracket():
                 return brackets.read_bracket(self, node)
             case s.Command():
@@ -145,7 +150,7 @@ class Reader:
         lower, upper = self.term(node.sub), self.term(node.sup)
         if lower.op == upper.op == "num" and max(lower.number, upper.number) > 2:
             return b.apply("binomial", *sorted((lower, upper), key=lambda term: -term.number))
-        if is_letter(node.sub, "n", "N") and self.choose("binomial", upper.op != "num"):
+        if is_letter(node.sub, "n", "N") and self.choose("binomial", upper.op != "num", confirms=True):
             return b.apply("binomial", lower, upper)
         return None
 
@@ -169,13 +174,21 @@ class Reader:
     def terms(self, items: list[s.Node]) -> Term:
         return self.term(run_of(items))
 
+    def _postfix(self, term: Term, node: s.Postfix) -> Term:
+        if node.operator == "%":
+            return b.div(term, b.num(100), "%")
+        if node.operator == "degrees":  # `180 - 30 = 150°` leaves the unit out of its working
+            return b.mul(term, b.div(b.PI, b.num(180))) if self.choose("degree-sign", True) else term
+        return b.apply("factorial", term) if node.operator == "!" else b.call("(#)!!", term)
+
 
 _KINDS: dict[type, str] = {s.Separated: "a list", s.Related: "a relation", s.Operator: "an operator"}
 
 
-def _postfix(term: Term, node: s.Postfix) -> Term:
-    if node.operator == "%":
-        return b.div(term, b.num(100), "%")
-    if node.operator == "degrees":
-        return b.mul(term, b.div(b.PI, b.num(180)))
-    return b.apply("factorial", term) if node.operator == "!" else b.call("(#)!!", term)
+def _in_base(node: s.Node) -> Term | None:
+    """`101_2` is 5. A lone digit with a subscript is rather a vector of ones or zeros."""
+    match node:
+        case s.Scripted(base=s.Number(value=digits, unit=0), sub=s.Number(value=base, unit=0), sup=None):
+            if digits > 9 and int(max(str(digits))) < base <= 36:
+                return b.num(int(str(digits), int(base)))
+    return None

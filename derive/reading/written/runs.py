@@ -12,10 +12,11 @@ from derive.reading.scope import OPEN
 from derive.reading.written import applications, brackets, builtins, ellipsis, operators
 from derive.reading.written.leibniz import leibniz, with_slashes_as_fractions
 from derive.reading.written.nodes import Unread, bracket_of, is_operator, word_of
-from derive.reading.written.stems import spelled
+from derive.reading.written.stems import GREEK, spelled
 from derive.source import Span
 from derive.terms import build as b
 from derive.terms.term import Term
+from derive.terms.walk import subterms
 
 if TYPE_CHECKING:
     from derive.reading.written.reader import Reader
@@ -32,7 +33,7 @@ def read_run(reader: Reader, items: Sequence[s.Node]) -> Term:
         and isinstance(only, s.Name)
         and not only.splittable
         and only.font != "unknown"
-        and (only.font != "bold" or len(only.text) == 1)
+        and (len(only.text) == 1 or only.text in GREEK)
     ):
         return b.sym(spelled(only.text, only.font))
     if any(isinstance(item, s.Word) and item.text == "dots" for item in items) and len(items) > 1:
@@ -85,8 +86,10 @@ class Cursor:
             if isinstance(previous, s.Number) and isinstance(following, s.Number):
                 raise Unread(following.span, "two numbers stand side by side", "unreadable")
             factors.append(self.factor())
-            if _is_mixed_number(previous, following) and self.reader.choose("mixed-number", False):
-                factors[-2:] = [b.add(*factors[-2:])]
+            if _is_mixed_number(previous, following):
+                alone = len(factors) == 2 and (self.next is None or is_operator(self.next))
+                if self.reader.choose("mixed-number", alone, confirms=True):
+                    factors[-2:] = [b.add(*factors[-2:])]
         return self.reader.found(b.mul(*factors), self.since(start))
 
     def at_function(self) -> bool:
@@ -99,7 +102,10 @@ class Cursor:
         while self.next and not is_operator(self.next) and not self.at_function():
             touching = self.items[self.at - 1].span.end == self.next.span.start
             bracketed = bracket_of(self.items[self.at - 1]) or bracket_of(self.next)
-            if not self.reader.choose("slash-reach", not numbers and not bracketed and touching):
+            either = touching or not self.reader.typed  # TeX does not show a space
+            if not self.reader.choose(
+                "slash-reach", not numbers and not bracketed and touching, confirms=either
+            ):
                 break
             bottom.append(self.factor())
         quotient = b.div(top, b.mul(*bottom), "/")
@@ -139,8 +145,10 @@ def _is_bare_bar(node: s.Scripted) -> bool:
 
 
 def _is_mixed_number(whole: s.Node, part: s.Node) -> bool:
-    numbers = (whole, *part.arguments) if isinstance(part, s.Command) and part.name == "frac" else ()
-    return bool(numbers) and all(isinstance(number, s.Number) and not number.unit for number in numbers)
+    match whole, part:
+        case s.Number(unit=0), s.Command(name="frac", arguments=(s.Number() as top, s.Number() as bottom)):
+            return top.value < bottom.value and not top.unit and not bottom.unit
+    return False
 
 
 def _joined(left: Term, operator: s.Operator, right: Term) -> Term:
@@ -171,12 +179,20 @@ def primed(reader: Reader, term: Term, span: Span) -> Term:
     if term.op == "call" and len(term.args) == 1:
         return Term("prime", (term,))
     variable = sole_variable(reader.scope, term)
-    if reader.choose("prime", variable is not None and not _looks_like_matrix(term)):
+    array = _looks_like_array(reader, term)
+    reader.guesses |= variable is None and not array  # `(uv)'` may be a derivative by what is not named
+    linear = not any(part.op not in ("sym", "add", "neg", "mul") for part in subterms(term))
+    if reader.choose("prime", variable is not None and not array, confirms=array or linear):
         return Term("diff", (term, variable or OPEN), "d")
     return b.transpose(term, "'")
 
 
-def _looks_like_matrix(term: Term) -> bool:
-    return term.op in ("mul", "add") and any(
-        arg.op == "sym" and names.is_capital(arg.name) for arg in term.args
+def _looks_like_array(reader: Reader, term: Term) -> bool:
+    if term.op in ("add", "neg", "mul", "transpose", "sum") or (
+        term.op == "pow" and term.args[1].op == "neg"
+    ):
+        return any(_looks_like_array(reader, arg) for arg in term.args[: 1 if term.op == "sum" else None])
+    declared = any(found.sizes for found in reader.scope.declarations.get(term.name, ())[:1])
+    return term.op == "matrix" or (
+        term.op == "sym" and (declared or names.is_capital(term.name) or names.is_bold(term.name))
     )

@@ -6,30 +6,32 @@ from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
 from derive.reading.written import ellipsis
-from derive.reading.written.leibniz import is_glyph, with_d_apart
+from derive.reading.written.leibniz import is_glyph, leibniz, with_d_apart
 from derive.reading.written.nodes import descendants, factors_of, is_operator, run_of, word_of
 from derive.source import Span
 from derive.terms import build as b
+from derive.terms.build import PLUS_MINUS as PLUS_MINUS
 from derive.terms.term import Term
 from derive.terms.walk import free_names
 
 if TYPE_CHECKING:
     from derive.reading.written.reader import Reader
 
-PLUS_MINUS = b.sym(r"\pm")
 _AWAITING = frozenset({"sum", "prod", "int", "lim", "argmax", "argmin"})
+_REACHING = frozenset({"sum", "prod", "lim", "nabla", "partial"})
 Part = tuple[str, s.Node]
 
 
 def read_sum(reader: Reader, node: s.Signed) -> Term:
     parts = _with_brackets_put_back(reader, list(zip(node.signs, node.terms, strict=True)))
+    parts = _with_long_reach(reader, parts)
     if any(word_of(term) == "dots" for _, term in parts):
         return ellipsis.read_series(reader, parts)
     terms: list[tuple[str, Term]] = []
     for sign, part in parts:
         term = reader.term(part)
         longer = _reaching(terms[-1][1], signed(sign, term)) if terms else None
-        if longer and reader.choose("sum-reach", True, confirms=False):
+        if longer and reader.choose("sum-reach", True):
             terms[-1] = terms[-1][0], longer
         else:
             terms.append((sign, term))
@@ -58,6 +60,29 @@ def _reaching(earlier: Term, term: Term) -> Term | None:
         return None
     inner = inner or b.add(*(body.args if body.op == "add" else (body,)), term)
     return earlier.with_args((inner, variable, *limits))
+
+
+def _with_long_reach(reader: Reader, parts: list[Part]) -> list[Part]:
+    """In `Σ 2k - 1` and `∂/∂w wx + b`, a less likely reading gives the operator the later terms too."""
+    result: list[Part] = []
+    start = None  # where the operand of the last such operator begins
+    for sign, term in parts:
+        own = _operand_start(factors_of(term))
+        if start and own is None and reader.choose("operator-reach", False):
+            result[-1] = result[-1][0], _enclosing(factors_of(result[-1][1]), start, sign, term)
+        else:
+            result.append((sign, term))
+            start = own
+    return result
+
+
+def _operand_start(items: tuple[s.Node, ...]) -> int | None:
+    """The place after the last operator, or 0 if a bracket shows how far that operator reaches."""
+    for place in range(len(items) - 1, 0, -1):
+        derivative = leibniz(items[place - 1])
+        if word_of(items[place - 1]) in _REACHING or (derivative and not derivative.body):
+            return 0 if place == len(items) - 1 and isinstance(items[place], s.Bracket) else place
+    return None
 
 
 def _with_brackets_put_back(reader: Reader, parts: list[Part]) -> list[Part]:
@@ -111,4 +136,8 @@ def _touches(first: s.Node, second: s.Node) -> bool:
 
 def _meant_as_divisor(reader: Reader, divisor: s.Node) -> bool:
     """Nobody divides by 1, so `a/1-p` lost its brackets. Any other divisor is read as written."""
-    return isinstance(divisor, s.Number) and divisor.value == 1 and reader.choose("slash-one", True)
+    return (
+        isinstance(divisor, s.Number)
+        and divisor.value == 1
+        and reader.choose("slash-one", True, confirms=True)
+    )

@@ -184,7 +184,7 @@ def _superscript(reader: Reader, symbol: Symbol, node: s.Node) -> tuple[str, lis
             return label_text(node), []
         if node.opener == "(" and _counts(reader, node.inside):
             lone = is_letter(node.inside, "i", "j")
-            if reader.choose(f"index:{symbol.stem}", lone or not reader.typed):
+            if reader.choose(f"index:{symbol.stem}", lone or not reader.typed, confirms=reader.typed):
                 return "(#)", [reader.term(node.inside)]
         return "", []
     if isinstance(node, s.Name) and len(node.text) > 1 and node.font in ("", "upright"):
@@ -193,14 +193,24 @@ def _superscript(reader: Reader, symbol: Symbol, node: s.Node) -> tuple[str, lis
             return label_text(node), []
     if isinstance(node, s.Name) and node.text.isupper() and symbol.sub and not is_transpose(node):
         known = node.text in reader.lexicon.valued | reader.lexicon.indices
-        if not known and reader.choose("superscript", True):
+        if not known and reader.choose("layer", True, confirms=True):
             return node.text, []
-    if not isinstance(node, s.Number) and not is_transpose(node) and _counts(reader, node):
-        # A vector has no powers, but x^k is far more often a power than a step of an iteration.
-        vector = r"\mathbf" in symbol.stem and not symbol.stem.removeprefix(r"\mathbf{")[0].isupper()
-        if reader.choose("superscript", vector, confirms=False):
-            return "#", [reader.term(node)]
+    if not is_transpose(node) and _counts(reader, node) and _is_step(reader, symbol, node):
+        return "#", [reader.term(node)]
     return "", []
+
+
+def _is_step(reader: Reader, symbol: Symbol, node: s.Node) -> bool:
+    """A vector has no powers, but x^k is far more often a power than a step of an iteration."""
+    if isinstance(node, s.Number) and node.value > 1:
+        return False
+    if symbol.stem in reader.lexicon.iterates:
+        return reader.choose("superscript", True, confirms=True)
+    if isinstance(node, s.Number):
+        reader.guesses |= not node.value and symbol.stem in reader.lexicon.started
+        return False
+    vector = r"\mathbf" in symbol.stem and not symbol.stem.removeprefix(r"\mathbf{")[0].isupper()
+    return reader.choose("superscript", vector)
 
 
 def _counts(reader: Reader, node: s.Node) -> bool:
