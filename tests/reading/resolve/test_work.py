@@ -13,10 +13,10 @@ from tests.reading.resolve.written import at, i, j, n, scope, t
 def mutual_recurrences():
     below = sub(t, ONE)
     return scope(
-        (at("u", ONE), ONE),
-        (at("v", ONE), ONE),
         (at("u", t), over("sum", mul(at("u", i), at("v", i)), i, ONE, below), t),
         (at("v", t), over("sum", over("sum", mul(at("u", j), at("v", i)), j, ONE, i), i, ONE, below), t),
+        (at("u", ONE), ONE),
+        (at("v", ONE), ONE),
     )
 
 
