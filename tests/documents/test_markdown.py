@@ -46,7 +46,7 @@ MARKUP = [
     ("a\n```{r}\n$x=1$\n```\nb", "a¶b"),
     ("````\n```\n$x$\n````\nb", "b"),
     ("```{prf:theorem}\n$x$\n```\n$y$", "Theorem:↵⟨x⟩↵⟨y⟩"),
-    ("::: {.callout-note}\n$x$\n:::", "⟨x⟩"),
+    ("::: {.callout-note}\n$x$\n:::", "Note:↵⟨x⟩"),
     ("run `a = $b$` now", "run «a = $b$» now"),
     ("text\n\n    a = b", "text¶«a = b»"),
     ("a = b\n\n    = c", "a = b¶= c"),

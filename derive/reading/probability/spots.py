@@ -11,7 +11,7 @@ from derive.reading.facts import Law, Said
 from derive.reading.prose import cues
 from derive.reading.prose.cues import FORMULA
 from derive.reading.prose.sentences import Sentence
-from derive.reading.prose.stance import Wording
+from derive.reading.prose.wording import Wording
 from derive.reading.written.nodes import Unread, word_of
 from derive.terms import build as b
 from derive.terms.term import Term

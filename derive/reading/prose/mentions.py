@@ -11,7 +11,7 @@ from derive.notation import syntax as s
 from derive.reading.declarations import Description, described_set, subjects_of
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
-from derive.reading.prose.stance import DESCRIPTIONS, Wording
+from derive.reading.prose.wording import DESCRIPTIONS, Wording
 from derive.reading.written.nodes import Unread, bracket_of, core, factors_of, is_operator, word_of
 from derive.reading.written.reader import Reader
 from derive.reading.written.stems import GREEK, spelled
@@ -27,8 +27,9 @@ _FIRST_SLOT, _LAST_SLOT = (
 _SLOT = "[\ue000-\uf8ff]"
 _SIZE = rf"({_SLOT}|\d+|\b[A-Za-z]\b)"
 _WORD = re.compile(r"(?<![\w'’\\.-])(?:[A-Za-z]+|[α-ωΑ-Ω])(?![\w'’-])(?!\.\w)", re.ASCII)
+_TWO_WORDS = re.compile(r"(?:\S+\s+)?\S+\s*$")
 _ALSO_WORDS = ("a", "A", "I")
-_DECLARING = frozenset("∈∼")
+DECLARING = frozenset("∈∼")
 # Only this many words before a symbol can describe it.
 MAX_ADJECTIVES = 6
 # A negated verb, such as "need not be", has at most this many words before its last.
@@ -51,7 +52,15 @@ class Mention:
     span: Span
     before: Span  # the noun phrase that it ends
     after: Span  # the predicate that it starts
-    is_object: bool  # of a preposition, so that the predicate is about something else
+    owner: Span  # the "columns of" in "the columns of Q are", which the predicate is then about
+
+    @property
+    def is_object(self) -> bool:
+        return self.owner.start < self.owner.end
+
+    @property
+    def phrases(self) -> tuple[Span, ...]:
+        return (self.before,) if self.is_object else (self.before, self.after)
 
 
 class Mentions:
@@ -62,10 +71,11 @@ class Mentions:
         chains = iter(sentence.chains)
         text = re.sub(_SLOT, " ", sentence.text)
         text = re.sub(cues.FORMULA, lambda _: self._formula(chain := next(chains), reader_for(chain)), text)
-        by, length, dimensional, member = _size_patterns()
+        by, length, dimensional, order, member = _size_patterns()
         text = by.sub(self._sized, text)
         text = length.sub(self._sized_after, text)
         text = dimensional.sub(self._sized, text)
+        text = order.sub(self._square, text)
         text = member.sub(lambda found: found[1] if self._slot(found[1]).said else found[0], text)
         text = _WORD.sub(self._word, text)
         self._at = {found.start(): self._slot(found[0]) for found in re.finditer(_SLOT, text)}
@@ -110,6 +120,10 @@ class Mentions:
             return found[0]
         return self._add(_Slot(said=Description(sizes=tuple(filter(None, sizes)))))
 
+    def _square(self, found: re.Match[str]) -> str:
+        size = self._size(found[1])
+        return self._add(_Slot(said=Description(sizes=(size, size)))) if size else found[0]
+
     def _sized_after(self, found: re.Match[str]) -> str:
         size = self._size(found[1])
         if size is None or size.name[:1] == "\\" or found[1] == "a":
@@ -141,7 +155,7 @@ class Mentions:
             gap = self.text[lists[-1][-1] + 1 : place] if lists else "."
             joined = not gap.strip(" ,，、") or cues.is_only("and", gap)
             # In "for positive x, y = 2x" and "for all x, A is symmetric", another clause starts.
-            states = slot.signs - _DECLARING
+            states = slot.signs - DECLARING
             in_step = not states or ("=" not in states and lists and self._at[lists[-1][-1]].signs)
             if joined and in_step and not cues.at("singular", self.text, place + 1):
                 lists[-1].append(place)
@@ -162,8 +176,13 @@ class Mentions:
                 Span(start, end),
                 before,
                 self._predicate(end, later),
-                cues.ends_with("preposition", self.text[earlier : before.start]),
+                self._owner(earlier, before.start),
             )
+
+    def _owner(self, start: int, end: int) -> Span:
+        last_words = _TWO_WORDS.search(self.text, max(start, end - 40), end)
+        is_owned = last_words and cues.ends_with("preposition", last_words[0])
+        return Span(last_words.start() if last_words and is_owned else end, end)
 
     def _noun_phrase(self, start: int, end: int) -> Span:
         """The one that a stretch between two mentions ends with."""
@@ -204,7 +223,8 @@ class Mentions:
         if after_comma or counts or not described:
             return False
         lead = first[: described[0].start()]
-        return len(lead.split()) <= 1 or cues.has("not", lead)
+        is_joined = cues.find(("and", "or", "clause", "derive"), lead)
+        return not is_joined and (len(lead.split()) <= 1 or cues.has("not", lead))
 
 
 def _verb_end(phrase: str) -> int:
@@ -224,6 +244,7 @@ def _size_patterns() -> tuple[re.Pattern[str], ...]:
         rf"{_SIZE}[ -]*(?:\bx\b|×|{cues.source('by')})[ -]*{_SIZE}",
         rf"{cues.source('length')}\s*{_SIZE}",
         rf"{_SIZE}(?=\s*{cues.source('dimensional')})",
+        rf"{_SIZE}\s*{cues.source('order')}",
         rf"{cues.source('member')}\s*({_SLOT})",
     )
     return tuple(map(re.compile, sources))
@@ -260,9 +281,7 @@ def _slot_of(chain: s.Chain, reader: Reader) -> _Slot:
     ):
         return _Slot()
     signs = frozenset(sign.text for sign in chain.signs)
-    return (
-        _Slot() if chain.display and not signs <= _DECLARING else _Slot(subjects_of(reader, subject), signs)
-    )
+    return _Slot() if chain.display and not signs <= DECLARING else _Slot(subjects_of(reader, subject), signs)
 
 
 def _is_placeholder(node: s.Node) -> bool:

@@ -4,36 +4,46 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.reading.facts import Afresh, Law, Said
+from derive.reading.facts import Afresh, Law, Remark, Said, Topic
 from derive.reading.probability.context import distributed_by, laws_in
-from derive.reading.prose.conventions import conventions_in, limits_in, regimes_in
-from derive.reading.prose.descriptions import described, introductions
+from derive.reading.prose.conventions import conventions_in
+from derive.reading.prose.descriptions import described
+from derive.reading.prose.functions import function_named
+from derive.reading.prose.introductions import introduced
 from derive.reading.prose.mentions import Mentions, ReaderFor
-from derive.reading.prose.remarks import remarks_in
+from derive.reading.prose.regimes import limits_in, regimes_in
+from derive.reading.prose.remarks import is_unread, topics_in
 from derive.reading.prose.sentences import Sentence
 from derive.reading.scope import Scope
 
 
 def said_in(sentence: Sentence, scope: Scope, reader_for: ReaderFor) -> Iterator[Said]:
-    """`scope` is what was sure before, with the sentence's own formula declarations. Each `Afresh` comes first."""
+    """`scope` is what was sure before, with what the sentence's formulas declare. Each `Afresh` comes first."""
     if not any(map(str.isalpha, sentence.text)):
         yield from laws_in(sentence, scope, reader_for, {})
         yield from limits_in(sentence, reader_for)
         return
     text = Mentions(sentence, reader_for)
-    introduced = list(introductions(text))
-    fresh = {said.content.name: said.sure for said in introduced if isinstance(said.content, Afresh)}
+    fresh = dict(sorted(introduced(text)))
+    yield from (Said(Afresh(name), sure=sure) for name, sure in fresh.items())
+    yield from described(text, scope, fresh)
     laws = list(laws_in(sentence, scope, reader_for, fresh))
-    distributed = {
-        symbol.name
-        for said in laws
-        if isinstance(said.content, Law) and said.sure
-        for symbol in distributed_by(said.content.term)
-    }
-    yield from introduced
-    yield from described(text, scope, frozenset(fresh))
     yield from laws
-    yield from remarks_in(text, scope, distributed, heading=sentence.heading)
+    yield from _meanings(text, scope, laws)
+    yield from topics_in(text, heading=sentence.heading)
     yield from conventions_in(sentence, text.wording)
     yield from limits_in(sentence, reader_for)
     yield from regimes_in(text)
+
+
+def _meanings(text: Mentions, scope: Scope, laws: list[Said]) -> Iterator[Said]:
+    """Words that describe no shape, domain or property may name a function or a distribution, or go unread."""
+    stated = [said.content.term for said in laws if isinstance(said.content, Law) and said.sure]
+    distributed = {symbol.name for law in stated for symbol in distributed_by(law)}
+    for mention in text.all:
+        if function := list(function_named(text, mention, scope)):
+            yield from function
+        elif is_unread(text, mention):
+            extent = text.wording.extent(mention.span.start)
+            unread = [subject.name for subject in mention.subjects if subject.name not in distributed]
+            yield from (Said(Remark(name, Topic.UNREAD), extent) for name in unread)

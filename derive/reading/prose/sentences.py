@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 
 from derive.documents.model import Gap
 from derive.notation.syntax import Arrow, Chain, Item, Table, Words
+from derive.reading.facts import Extent
 from derive.reading.prose.cues import FORMULA, has, starts_with
-from derive.reading.prose.stance import Wording
+from derive.reading.prose.wording import Wording
 from derive.source import Span
 
 # A cue further than this many characters from a formula is not about it.
@@ -36,6 +37,11 @@ class Statement:
     def is_doubted(self) -> bool:
         """Whether a negation, a hedge or a question reaches it, as in "we no longer assume x > 0"."""
         return Wording(self.before + FORMULA + self.after).doubts(len(self.before), len(self.before) + 1)
+
+    @property
+    def extent(self) -> Extent:
+        """How long it lasts if it is assumed: "if x > 0" against "throughout, x > 0"."""
+        return Wording(self.before + FORMULA + self.after).extent(len(self.before))
 
     @property
     def is_conditional(self) -> bool:

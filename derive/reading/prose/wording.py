@@ -28,7 +28,7 @@ _GRAMMAR = (("affirm", "because", "new-clause", "preposition", "where"), "derive
 _KNOWN = "·"
 _WORD = re.compile(r"[^\W\d_]{2,}|[\u3400-\u9fff]")
 _STOP = re.compile(r"[;；:：\n]")
-_PAUSE = re.compile(r"[,，;；:：.。\n(（]")
+PAUSE = re.compile(r"[,，;；:：.。\n(（]")
 # A determiner or a preposition accounts for this many words after it, as nouns.
 MAX_NOUNS = 3
 
@@ -46,23 +46,16 @@ class Wording:
         """As in a language that has no table."""
         return 4 * len(self.unknown_words(0, len(self.text))) > 3 * len(_WORD.findall(self.text))
 
-    def affirms(self, start: int, end: int, subject: tuple[int, int] | None = None) -> bool:
-        """Of the description between two offsets. `subject` is where its subject stands, if that comes first."""
-        return self.states(start, end, subject) and self.is_unqualified(start, end)
-
     def states(self, start: int, end: int, subject: tuple[int, int] | None = None) -> bool:
-        """Whether the clause around a description is an assertion."""
+        """Whether the clause of a description asserts it. `subject` is where that stands, if it comes first."""
         if self.doubts(start, end):
             return False
         return not subject or (self._is_plain_lead(subject[0]) and self._is_plain_link(subject[1], start))
 
-    def is_unqualified(self, start: int, end: int) -> bool:
-        return self.is_plain_before(start) and self.is_plain_after(end)
-
     def doubts(self, start: int, end: int) -> bool:
         """Whether a negation, a hedge or a question reaches what stands between two offsets."""
         text, opening = self.text, self._opening(start)
-        pause = _PAUSE.search(text, end)
+        pause = PAUSE.search(text, end)
         if cues.first("hedge", text, opening, start) or cues.at("retracted", text, end):
             return True
         if any(self._reaches(found, start) for found in cues.find("not", text, opening, start)):
@@ -139,14 +132,14 @@ class Wording:
         found = cues.find("locally", self.text, 0, position)
         between = self.text[found[-1].end() : position] if found else ","
         between = re.sub(f"{cues.FORMULA}\\s*[,，]\\s*(?={cues.FORMULA}|$)", cues.FORMULA, between)
-        return not _PAUSE.search(between) and not any(cues.has(cue, between) for cue in ("is", "premise"))
+        return not PAUSE.search(between) and not any(cues.has(cue, between) for cue in ("is", "premise"))
 
     def _is_plain_lead(self, subject: int) -> bool:
         """Whether the words before a subject assert what follows: "we assume that", but not "some say that"."""
         text = self.text
         pauses = [
             found.end()
-            for found in _PAUSE.finditer(text, 0, subject)
+            for found in PAUSE.finditer(text, 0, subject)
             if not cues.at("embeds", text, found.end())
         ]
         joints = [

@@ -1,0 +1,37 @@
+"""The names that a sentence takes anew: surely in "for all x", and perhaps in "let x be"."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.reading.prose import cues
+from derive.reading.prose.mentions import DECLARING, Mention, Mentions
+
+
+def introduced(text: Mentions) -> Iterator[tuple[str, bool]]:
+    """Each name, and whether it is surely new."""
+    for mention in text.all:
+        general = [phrase for phrase in mention.phrases if cues.first("arbitrary", text.text, *phrase)]
+        if (
+            "=" in mention.signs
+            or not (general or _is_let(text, mention))
+            or text.wording.doubts(*mention.span)
+        ):
+            continue
+        # "Any vector x" is new, but "any solution x" meets whatever the text has asked of it.
+        sure = any(not text.wording.unknown_words(*phrase) for phrase in general)
+        for subject in mention.subjects:
+            # A family is not new for being spoken of as a whole, nor for getting one more member.
+            if not subject.args or not (general or any(index.op == "num" for index in subject.args)):
+                yield subject.name, sure
+
+
+def _is_let(text: Mentions, mention: Mention) -> bool:
+    openers = cues.find("introduce", text.text, 0, mention.span.start)
+    if not openers or mention.is_object or not mention.signs <= DECLARING or cues.has("moreover", text.text):
+        return False
+    between = text.text[openers[-1].end() : mention.span.start]
+    if cues.FORMULA not in between:
+        return not cues.has("clause", between)
+    # A later subject of the same "let", as in "let A be a matrix and x be a vector".
+    return bool(cues.at("is", text.text, mention.span.end)) and not cues.find(("where", "derive"), between)
