@@ -71,6 +71,10 @@ def entries(value: Value) -> list[Number]:
     return value.entries if type(value) is Matrix else [value]
 
 
+def floats(value: Value) -> list[float]:
+    return [rough(x) for x in entries(value)]
+
+
 def like(value: Value, numbers: list[Number]) -> Value:
     """Those entries, in the shape of the value."""
     return Matrix(value.rows, value.columns, numbers) if type(value) is Matrix else numbers[0]
@@ -164,5 +168,7 @@ def _eliminate(rows: list[list[Number]], arithmetic: Arithmetic, *, upwards: boo
         lead = rows[place][place + 1 :] = [arithmetic.bounded(x * scale) for x in rows[place][place + 1 :]]
         for row in rows[:place] * upwards + rows[place + 1 :]:
             factor = -row[place]
-            row[place + 1 :] = [x + factor * y for x, y in zip(row[place + 1 :], lead, strict=True)]
+            row[place + 1 :] = [
+                arithmetic.bounded(x + factor * y) for x, y in zip(row[place + 1 :], lead, strict=True)
+            ]
     return product

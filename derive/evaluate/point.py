@@ -4,26 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from random import Random
-from typing import Any, NamedTuple
 
 from derive.evaluate.arithmetic import Arithmetic, Number
 from derive.evaluate.draws import Style, draw, within
-from derive.evaluate.evaluator import Frame, Key, Run
+from derive.evaluate.evaluator import start_run
 from derive.evaluate.floats import FLOATS
+from derive.evaluate.frames import Frame, Key, Slot
 from derive.evaluate.matrices import Value, entries, like, tabulated
 from derive.evaluate.smooth import SIMPLE_FORMS, stand_in
 from derive.evaluate.space import Role, Space
 from derive.evaluate.structure import structured
 from derive.terms.term import Term
-
-
-class Slot(NamedTuple):
-    """One scalar or matrix of a point."""
-
-    name: str
-    indices: tuple[Any, ...] = ()
-    shape: tuple[int, ...] = ()
-
+from derive.terms.work import spend
 
 # One number of a point: a slot and a place among its entries.
 Cell = tuple[Slot, int]
@@ -40,6 +32,7 @@ class Point:
         self._turn = 0
 
     def changed(self, values: Mapping[Slot, Value]) -> Point:
+        spend(len(self.values) // 256)
         point = Point(self.space, self.style, self.random, self.variety)
         point.values, point.ordinals = {**self.values, **values}, self.ordinals
         return point
@@ -49,7 +42,9 @@ class Point:
         for (slot, place), number in numbers.items():
             if slot not in changes:
                 changes[slot] = list(entries(self.values[slot]))
+                spend(len(changes[slot]) // 256)
             changes[slot][place] = number
+        spend(len(numbers) // 4)
         return self.changed({slot: like(self.values[slot], new) for slot, new in changes.items()})
 
     def with_value(self, symbol: Term, value: Number) -> Point:
@@ -60,18 +55,20 @@ class Point:
         return Slot(*frame.key(symbol), frame.shape(symbol))
 
     def frame(self, arithmetic: Arithmetic) -> Frame:
-        return Run(self, arithmetic).frame()
+        return start_run(self, arithmetic).frame()
 
     def shown(self) -> dict[str, str]:
         """The values that have been read, as a reader would write them."""
-        from derive.evaluate.display import shown
+        from derive.evaluate.display import shown  # it loads the printer, which few claims need
 
-        return shown(self)
+        return shown({slot: self.values[slot] for slot in self.used}, self.functions)
 
     def cells(self) -> list[Cell]:
         """The numbers that have been read and can be changed one at a time."""
         loose = [slot for slot in self.used if not self.is_structured(slot)]
-        return [(slot, place) for slot in loose for place in range(len(entries(self.values[slot])))]
+        cells = [(slot, place) for slot in loose for place in range(len(entries(self.values[slot])))]
+        spend(len(cells) // 16)
+        return cells
 
     def number(self, cell: Cell) -> Number:
         return entries(self.values[cell[0]])[cell[1]]
@@ -96,6 +93,7 @@ class Point:
         if self.is_structured(slot):
             wanted, domain = self.space.assumptions.properties[slot.name], self.space.domain(slot.name)
             return structured(slot.shape, wanted, domain, lambda: self.draw(slot.name, style), self.random)
+        spend(slot.shape[0] * slot.shape[1] // 4)
         return tabulated(slot.shape[0], slot.shape[1], lambda i, j: self.draw(slot.name, style))
 
     def draw(self, name: str, style: Style) -> Number:

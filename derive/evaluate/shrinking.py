@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import isfinite
 
-from derive.evaluate.arithmetic import Number, rough
+from derive.evaluate.arithmetic import SIGNS, Number, rough
 from derive.evaluate.display import apart
 from derive.evaluate.draws import Style, simple_values, tidy
-from derive.evaluate.evaluator import SIGNS
 from derive.evaluate.failures import NoValue
+from derive.evaluate.frames import Slot
 from derive.evaluate.intervals import Interval
 from derive.evaluate.matrices import entries, tabulated
 from derive.evaluate.outcomes import Witness
-from derive.evaluate.point import Cell, Point, Slot
+from derive.evaluate.point import Cell, Point
 from derive.evaluate.sampler import Sampler
 from derive.evaluate.smooth import SIMPLE_FORMS
 from derive.evaluate.space import Role
@@ -68,7 +68,7 @@ class _Shrinker:
             simplest = simple_values(self.space.domain(name))[0]
             self.accepts(self.best.with_cells(dict.fromkeys(family, simplest)))
         for cell in self.best.cells():
-            if cell[0] in self.best.used and cell[0] not in counts:
+            if self.steps <= SHRINKING_STEPS and cell[0] in self.best.used and cell[0] not in counts:
                 any(self.accepts(self.best.with_cells({cell: x}), cell, x) for x in self.simpler(cell))
         return self.best
 

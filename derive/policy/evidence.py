@@ -1,147 +1,49 @@
-"""Whether a link that fails was understood well enough to be refuted.
+"""What shows that a failing link was understood. Each kind of evidence returns the failure that it supports.
 
-Half of the links in a book assert nothing, and many true steps lean on facts that were never read.
-So a mismatch is not enough: something must show that the step was read as its author meant it.
+Many true steps lean on facts that were never read, so a mismatch alone refutes nothing.
 """
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 
-from derive.engines.findings import Holds, Repair
-from derive.engines.numbers import is_closed, listed
+from derive.engines.decide import decide, is_understood
+from derive.engines.findings import Fails, Holds, Repair
+from derive.engines.numbers import is_closed as has_value
 from derive.engines.optimum import is_spelt_out
-from derive.engines.probability.deciding import decide, find_repairs, holds_numerically, is_understood
+from derive.engines.repairs.search import find_repairs
 from derive.evaluate.screen import Screen
-from derive.reading.definitions import is_opaque, is_value, reached
-from derive.reading.readings import REACH, Link, Reading
-from derive.reading.resolve import names
+from derive.notation.syntax import Unreadable
+from derive.policy.inquiry import Inquiry, Outcome, holds
+from derive.reading.conditions import isolated
+from derive.reading.definitions import is_closed, is_value
+from derive.reading.facts import Equation, Topic, View
+from derive.reading.links import Link
+from derive.reading.readings import Reading, Readings, ties
+from derive.reading.resolution import Unresolved
+from derive.reading.resolve import resolve
 from derive.reading.scope import Definition
+from derive.reading.stance import Stance
+from derive.source import Edit
+from derive.terms.build import transpose
 from derive.terms.claims import Claim
 from derive.terms.probability import operator_of
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
 
-_REVERSED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}
-MIN_SIZE = 7  # two shorter sides that one edit makes the same are two notations for one thing
-REMOTE_LINES = 200  # this far back, and in another section, a name is likely to have been reused
-_STRUCTURAL = ("transpose", "order", "index", "limit", "symbol", "function")
-_ZERO = 1e-12
-_CALCULUS = ("diff", "integral", "antiderivative", "limit")
+MAX_READINGS = 3  # that are searched for a near miss
+MAX_TRANSPOSES = 12  # places tried for one
+_CALCULUS = ("diff", "prime", "integral", "antiderivative", "limit")
+_EQUATION = Stance.TO_SOLVE | Stance.MAYBE_TO_SOLVE | Stance.IN_STEP
 
 
-@dataclass(frozen=True)
-class Setting:
-    """What the text around a link says of it."""
-
-    excuse: tuple[str, str] | None = None  # why it need not hold: the code and message of a given
-    blocked: tuple[str, str] | None = None  # why it cannot be refuted: those of an unknown
-    denied: bool = False  # the text calls it false
-    asserted: bool = False  # it is claimed for all values
-    derived: bool = False  # it goes on from a chain, or follows a word such as "hence"
-    hedged: bool = False  # it may be an equation to solve, so only a near miss refutes it
-    leans: bool = False  # the text cites a fact that may not have been used
-    foreign: bool = False  # the prose is in a language that has no table of cues
-    bare: bool = False  # no words stand around it
+# What the sides speak of
 
 
-@dataclass(frozen=True)
-class Understanding:
-    evidence: str = ""
-    repairs: tuple[Repair, ...] = ()
-    code: str = ""  # with the message, why there is no evidence
-    message: str = ""
-
-
-def _none(code: str, message: str) -> Understanding:
-    return Understanding(code=code, message=message)
-
-
-def understanding(link: Link, reading: Reading, setting: Setting) -> Understanding:
-    claim, resolved = reading.claim, reading.resolved
-    if resolved.unlinked:
-        loose = listed(symbol.name for symbol in resolved.unlinked)
-        return _none(
-            "undefined-quantity", f"the text does not say how {loose} depends on the rest; define it"
-        )
-    if any(is_value(found) and found.section < link.scope.section for found in resolved.used):
-        return _none(
-            "earlier-value", "it fails at a value from an earlier section, which may no longer apply"
-        )
-    if any(_is_remote(link, found) for found in resolved.used):
-        return _none(
-            "earlier-value", "it fails under a definition from long before, which may no longer apply"
-        )
-    if any(
-        symbol.args and symbol.name == found.head.name and found.parameters
-        for found in resolved.used
-        for symbol in free_symbols(claim.left, claim.right)
-    ):
-        return _none("not-an-identity", "it rests on more steps of a recurrence than were followed")
-    doubtful = any(found.doubtful for found in resolved.used)
-    far = _reaches_far(link, resolved.used)
-    if is_closed(claim.left, claim.right):
-        if doubtful or (setting.leans and not link.is_plain_arithmetic and not setting.derived):
-            return _none("doubtful-value", "it fails at a value that is itself in doubt")
-        return Understanding("it is plain arithmetic", find_repairs(claim))
-    if is_understood(claim) and not doubtful and "mean-of-power" not in link.doubts:
-        repairs = find_repairs(claim)
-        # Deep in a book, a factorisation that nothing derives is the model's assumption.
-        stated = far or (not setting.derived and link.is_far(0))
-        if (repairs and repairs[0].small) or not (
-            stated or any(d.head.op == "sym" and d.head.args for d in resolved.used)
-        ):
-            return Understanding(
-                "the stated laws fix both sides, or they speak of the same variables", repairs
-            )
-    if is_spelt_out(claim) and not (doubtful or resolved.guessed or setting.leans):
-        return Understanding("it works out the optimum of an objective that is given in full")
-    counts = _counts(claim.left) | _counts(claim.right)
-    left, right = _mentions(claim.left) - counts, _mentions(claim.right) - counts
-    # "x_t = 1 for all t" says what a family is.
-    sets_family = (
-        not right and any(s.args for s in free_symbols(claim.left)) and not contains(claim.left, "sum")
-    )
-    if setting.asserted and not (
-        sets_family or doubtful or far or _has_unknown_function(claim) or resolved.guessed
-    ):
-        return Understanding("the text claims it for all values", find_repairs(claim))
-    if not (left <= right or right <= left):
-        loose = listed(sorted(name.replace("#", "·") for name in left ^ right)[:4])
-        return _none("unrelated-symbols", f"nothing that was read ties {loose} to the other side")
-    if claim.sign in _REVERSED:
-        return _inequality(claim, setting, left == right)
-    repairs = find_repairs(claim)
-    if repairs and repairs[0].small and _is_credible(repairs[0], link, reading, setting):
-        return Understanding("one small edit makes it true", repairs)
-    opaque = _has_unknown_function(claim) and not (left == right and contains(link.right, "limit"))
-    if index := _unbound_index(link):
-        return _none("unbound-index", f"nothing binds the index {index} on one side")
-    if not (doubtful or resolved.guessed or setting.leans or opaque or far):
-        setting = replace(setting, derived=setting.derived or bool(resolved.used))
-        if evidence := _closed_world(link, claim, setting, left, right):
-            return Understanding(evidence, repairs)
-    return _none(
-        "not-an-identity", "it does not hold for all values; say what it assumes, or that it is to be solved"
-    )
-
-
-def _reaches_far(link: Link, used: tuple[Definition, ...]) -> bool:
-    """A derivative through an unbroken run of definitions is one passage, however long."""
-    stated = [found for found in used if found.line]
-    if contains(link.left, "diff") and all(found.section == link.scope.section for found in stated):
-        lines = sorted([link.line, *(found.line for found in stated)])
-        return any(later - earlier > REACH for earlier, later in pairwise(lines))
-    return any(link.is_far(found.line) for found in stated)
-
-
-def _is_remote(link: Link, found: Definition) -> bool:
-    return bool(found.line) and found.section < link.scope.section and link.line - found.line > REMOTE_LINES
-
-
-def _mentions(side: Term) -> frozenset[str]:
+def mentions(side: Term) -> frozenset[str]:
     """The names that a side depends on, less those that only count."""
     calls = {part.name for part in subterms(side) if part.op == "call" and not operator_of(part)}
     return free_names(side) - _counts(side) | calls
@@ -157,135 +59,278 @@ def _counts(side: Term) -> frozenset[str]:
     return frozenset().union(*map(free_names, counting))
 
 
-def _unbound_index(link: Link) -> str:
-    """An index that a sum of the link binds, and that also stands free on one side alone."""
-    bound = [part.args[1].name for part in subterms(link.left, link.right) if part.op in ("sum", "prod")]
-    loose = free_names(link.left) ^ free_names(link.right)
-    alone = link.left.op in ("sym", "call") or not free_names(link.left) or not free_names(link.right)
-    return next((name for name in bound if name in loose and not alone), "")
-
-
-def _has_unknown_function(claim: Claim) -> bool:
-    return any(part.op == "call" and is_opaque(part) for part in subterms(claim.left, claim.right))
-
-
-def _is_credible(repair: Repair, link: Link, reading: Reading, setting: Setting) -> bool:
-    """An edit that swaps one quantity for another may only be a substitution that we did not see."""
-    whole = reading.claim.right if repair.side else reading.claim.left
-    lost = (_mentions(repair.old) & _mentions(whole)) - _mentions(repair.mended)
-    other = _mentions(reading.claim.left if repair.side else reading.claim.right)
-    gained = _mentions(repair.mended) - _mentions(whole)
-    if lost - other or (gained and setting.leans):
-        return False
-    if repair.kind != "sign" and setting.leans and any(found.doubtful for found in reading.resolved.used):
-        return False
-    if repair.kind == "index" and any(
-        i.args and i.op == "sym" for p in subterms(repair.old, repair.new) for i in p.args if p.op == "sym"
-    ):
-        return False  # `f_{x_i}` against `f_i` is a matter of notation
-    if repair.old.op == "named" and repair.old.args[0].op == "call" and repair.kind == "symbol":
-        return False  # a function's definition in place of its name
-    if (
-        repair.mended in (reading.claim.left, reading.claim.right)
-        and len(list(subterms(repair.mended))) < MIN_SIZE
-    ):
-        return False
-    functions = [
-        {part.name for part in subterms(side) if part.op == "call"}
-        for side in (reading.claim.left, reading.claim.right)
-    ]
-    if functions[0] != functions[1] and not all(functions) and repair.kind != "sign":
-        return False
-    if reading.resolved.guessed and _may_undo_a_guess(reading.claim, repair):
-        return False
-    return repair.kind == "sign" or not _vanishes(reading.claim, repair)
-
-
-def _may_undo_a_guess(claim: Claim, repair: Repair) -> bool:
-    """Where shapes or ranges were guessed, an edit to those may mend our reading and not the text."""
-    changed = free_names(repair.old) ^ free_names(repair.new)
-    counts = changed - _mentions(claim.left) - _mentions(claim.right)
-    return repair.kind in _STRUCTURAL or bool(counts)
-
-
-def _vanishes(claim: Claim, repair: Repair) -> bool:
-    """An edit that makes a side zero fits any other side that happens to be."""
-    values = [entry for entries in Screen(claim).values(repair.mended) for entry in entries or ()]
-    return not any(abs(value) > _ZERO for value in values)
-
-
-def _inequality(claim: Claim, setting: Setting, same_symbols: bool) -> Understanding:
-    if (
-        setting.derived
-        and same_symbols
-        and not setting.leans
-        and not _has_unknown_function(claim)
-        and holds_numerically(replace(claim, sign=_REVERSED[claim.sign]))
-    ):
-        return Understanding("it holds the other way round")
-    return _none("not-an-identity", "it does not hold for all values; say where it is meant to")
-
-
-def _closed_world(
-    link: Link, claim: Claim, setting: Setting, left: frozenset[str], right: frozenset[str]
-) -> str:
-    worked_out = contains(link.left, *_CALCULUS, "prime")
-    if (
-        any(_is_tied(equation.left, equation.right, left | right) for equation in link.equations[:2])
-        and not worked_out
-    ):
-        return ""
-    if not right or not left:
-        return _against_a_number(link, claim, setting, varying=claim.left if left else claim.right)
-    if worked_out and right <= left:
-        return "every symbol in it is defined, and it works out a derivative, integral or limit"
-    if link.left.op == link.right.op == "sym" or (left == right and not _is_described(link, claim)):
-        return ""
-    # One scalar equation may fix one unknown, but not a matrix.
-    many_unknowns = len(left) > 1 or (not claim.left.shape and contains(claim.left, "det", "trace"))
-    if left == right and (setting.derived or (setting.bare and many_unknowns)):
-        return "both sides speak of the same symbols, and nothing nearby ties them"
-    if left == right and setting.bare and never_equal(claim):
-        return "it holds for no value at all"
-    return ""
-
-
-def _is_described(link: Link, claim: Claim) -> bool:
-    """Families and matrices of which nothing is said are the ones that carry unstated constraints."""
-    scope = link.scope
-    said = {names.family(name) for name in (*scope.domains, *scope.declarations, *scope.ranges)}
-    arrays = [symbol for symbol in free_symbols(claim.left, claim.right) if symbol.shape or symbol.args]
-    return all(names.family(symbol.name) in said for symbol in arrays) or bool(
-        link.scope.definitions and link.left.op == "sym"
-    )
-
-
-def _is_tied(first: Term, second: Term, mentioned: frozenset[str]) -> bool:
-    own = {symbol.name for symbol in free_symbols(first, second)}
-    return bool(own & mentioned) and len(own - mentioned) <= 1
-
-
-def _against_a_number(link: Link, claim: Claim, setting: Setting, varying: Term) -> str:
-    """`f = 3` is most often an equation, or has numbers put in that we did not see."""
-    values = [entries for entries in Screen(claim).values(varying) if entries]
-    if (
-        len(values) > 1
-        and not contains(varying, "eq", "cases")
-        and all(all(map(math.isclose, entries, values[0])) for entries in values)
-    ):
-        return "one side is a constant, and the other is a different one"
-    if not _mentions(varying) and (setting.derived or contains(link.left, "sum", "prod")):
-        return "both sides depend on nothing but their limits"
-    written = [
-        definition for part, definition in reached(link.scope, link.left) if part in subterms(link.left)
-    ]
-    if len(written) > 1 and all(written) and not contains(link.left, "diff") and never_equal(claim):
-        return "every symbol in it is defined, and it holds for no value at all"
-    return ""
+def quantities(claim: Claim) -> tuple[frozenset[str], frozenset[str]]:
+    counts = _counts(claim.left) | _counts(claim.right)
+    return mentions(claim.left) - counts, mentions(claim.right) - counts
 
 
 def never_equal(claim: Claim) -> bool:
     """Whether one side is above the other everywhere."""
-    if claim.left.shape or claim.right.shape:
+    scalar = not (claim.left.shape or claim.right.shape)
+    return scalar and any(isinstance(decide(replace(claim, sign=sign)), Holds) for sign in "<>")
+
+
+def _is_reliable(link: Link, found: Definition) -> bool:
+    """Sure and in scope or, if it is a formula, borne out by another link."""
+    borne_out = found.order in link.facts.corroborated and not is_value(found)
+    return not found.doubtful and (link.facts.in_scope(found) or borne_out)
+
+
+def _accounted_for(inquiry: Inquiry) -> Reading | None:
+    """The failing reading, if every fact in use is reliable and nothing was guessed or left unread."""
+    link, reading = inquiry.link, inquiry.failing
+    if reading is None or reading.resolved.guessed or reading.resolved.unlinked:
+        return None
+    used, free = inquiry.used, free_symbols(reading.claim.left, reading.claim.right)
+    recurrence = any(s.args and s.name == d.head.name and d.parameters for d in used for s in free)
+    return reading if not recurrence and all(_is_reliable(link, found) for found in used) else None
+
+
+def _is_closed_world(inquiry: Inquiry, reading: Reading) -> bool:
+    """Whether nothing that we cannot see may tie its symbols together."""
+    link, claim = inquiry.link, reading.claim
+    opaque = contains(claim.left, "call") or contains(claim.right, "call")
+    return not (opaque or Stance.CITING in link or Topic.UNREAD in inquiry.remarks)
+
+
+def _is_variant(link: Link) -> bool:
+    """Whether it may be giving its name a new meaning."""
+    return bool(link.meanings) and not link.is_instance
+
+
+def _failure(inquiry: Inquiry) -> Outcome | None:
+    reading = inquiry.failing
+    return replace(inquiry.own, repairs=find_repairs(reading.claim)) if reading else None
+
+
+# The evidence
+
+
+def doubled_sign(inquiry: Inquiry) -> Outcome | None:
+    link = inquiry.link
+    right = link.sides[1] if link.sides and link.sides[0].term and link.sign == "=" else None
+    if not right or not isinstance(node := right.node, Unreadable) or node.code != "doubled-sign":
+        return None
+    for span, text, tree in node.mended:
+        if (term := right.reread(frozenset(), tree)) and holds(link.alone(link.left, term)):
+            return Outcome(Fails(node.code, node.message), edit=Edit(span, text))
+    return None
+
+
+def declared_shapes(inquiry: Inquiry) -> Outcome | None:
+    """Even a definition must fit the shapes that are declared in its own block."""
+    link, local = inquiry.link, inquiry.link.facts.view(View.LOCAL)
+    if link.arrow or not link.names & local.declarations.keys() or any("'" in name for name in link.names):
+        return None
+    if link.is_fresh:
+        sized = any(found.sizes for found in local.declarations.get(link.left.name, ()))
+        terms = (link.left, link.right) if sized else (link.right,)
+    elif inquiry.own.finding.code == "no-such-entry":
+        return replace(inquiry.own, finding=Fails("no-such-entry", inquiry.own.finding.message))
+    elif inquiry.own.finding.code == "shape-clash":
+        terms = (link.left, link.right)
+    else:
+        return None
+    near = replace(
+        inquiry.readings.first, uses=lambda d: inquiry.readings.formulas(d) and link.facts.in_scope(d)
+    )
+    found = resolve(local, terms, near)
+    aliases = (group[0] for group in local.definitions.values())  # "if n = m"
+    if not isinstance(found, Unresolved) or any(
+        d.body.op == "sym" and d.solved and link.facts.in_scope(d) for d in aliases
+    ):
+        return None
+    return Outcome(Fails(found.code, found.message)) if found.code == "shape-clash" else None
+
+
+def worked_arithmetic(inquiry: Inquiry) -> Outcome | None:
+    link = inquiry.link
+    if link.is_plain_arithmetic:
+        return _failure(inquiry)
+    reading = None if _EQUATION in link or link.is_fresh else _accounted_for(inquiry)
+    if reading is None or not has_value(reading.claim.left, reading.claim.right):
+        return None
+    stated = Stance.DERIVED not in link and Stance.CITING | Stance.ASSUMED in link
+    restated = _is_variant(link) and (
+        Stance.NEW in link or not is_closed(link.right) or link.meanings[0].shown
+    )
+    return None if stated or restated else _failure(inquiry)
+
+
+def near_miss(inquiry: Inquiry) -> Outcome | None:
+    link = inquiry.link
+    if not link.is_comparable:
+        return None
+    candidates = [reading for reading in inquiry.tried if not reading.resolved.unlinked]
+    for reading in candidates[:MAX_READINGS]:
+        repairs = find_repairs(reading.claim)
+        if repairs and repairs[0].small and _is_a_slip(inquiry, reading, repairs[0]):
+            found = inquiry.own.finding if reading is inquiry.own.reading else decide(reading.claim)
+            if isinstance(found, Fails) or found.code == "nowhere-real":
+                return Outcome(
+                    found if isinstance(found, Fails) else Fails(found.code, found.message), reading, repairs
+                )
+    return None
+
+
+def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
+    """Whether the edit mends the text, as against our reading of it or a change that the author meant."""
+    link, claim = inquiry.link, reading.claim
+    if has_value(claim.left, claim.right) and not all(_is_reliable(link, d) for d in reading.resolved.used):
         return False
-    return any(isinstance(decide(replace(claim, sign=sign)), Holds) for sign in "<>")
+    if reading.follows:
+        # Two equations of a system may well differ by little.
+        sides = {repair.mended, claim.left if repair.side else claim.right}
+        if any(set(condition.args) == sides for condition in claim.assumptions.conditions):
+            return False
+    if _EQUATION in link and link.is_first and min(map(len, quantities(claim))) < 2:
+        return False
+    if link.is_update or _is_variant(link):
+        # A model grows by a term or a function, though hardly ever by a sign.
+        introduced = Stance.NEW | Stance.CONDITIONAL | Stance.EXPLAINS in link
+        led = Stance.DERIVED | Stance.ASSERTED in link or Stance.WORDED not in link
+        reliable = all(_is_reliable(link, found) for found in link.meanings[:1])
+        return not link.is_update and not introduced and reliable and (led or repair.kind == "sign")
+    return True
+
+
+def lost_transpose(inquiry: Inquiry) -> Outcome | None:
+    """Shapes are guessed from the transposes, so this edit is tried on the sides as they are written."""
+    link = inquiry.link
+    if link.arrow or link.sign != "=" or link.is_fresh or link.is_update or not inquiry.failing:
+        return None
+    if not link.names & link.facts.sure.transposed:
+        return None
+    for edited in islice(_with_one_transpose(link.right), MAX_TRANSPOSES):
+        mended = link.between(link.left, edited)
+        if holds(mended) and isinstance(reading := Readings(mended).likeliest, Reading):
+            old, new = inquiry.failing.claim.right, reading.claim.right
+            return replace(inquiry.own, repairs=(Repair(1, old, new, new, "transpose", True),))
+    return None
+
+
+def _with_one_transpose(term: Term) -> Iterator[Term]:
+    for place, part in enumerate(term.args if term.op not in ("sym", "transpose") else ()):
+        own = [transpose(part)] if term.op == "mul" and part.op not in ("num", "transpose", "div") else []
+        for new in (*own, *_with_one_transpose(part)):
+            yield term.with_args((*term.args[:place], new, *term.args[place + 1 :]))
+
+
+def wrong_step(inquiry: Inquiry) -> Outcome | None:
+    """A step that the text plainly takes, and that one edit mends or that brings in no new symbol."""
+    link, step = inquiry.link, inquiry.step
+    if not (step and step.reading and isinstance(step.finding, Fails)) or step.reading.resolved.unlinked:
+        return None
+    resolved = step.reading.resolved
+    before, after = (free_names(term) for term in resolved.terms[:2])
+    solved = isolated(step.conclusion) is not None
+    answers = solved and len(before) == 1 and is_closed(link.right) and step.premise.args[0] is not link.left
+    led = (
+        Stance.DERIVED in link
+        or (solved and Stance.DISPLAYED in link)
+        or (answers and Stance.WORDED not in link)
+    )
+    if not link.arrow and not (led and before == after and Stance.CITING | Stance.ASSUMED not in link):
+        return None
+    outcome = Outcome(step.finding, step.reading, step.repairs())
+    if outcome.repairs and outcome.repairs[0].small:
+        return outcome
+    opaque = resolved.guessed or any(contains(term, "call") for term in resolved.terms)
+    reliable = all(_is_reliable(link, found) for found in resolved.used) and Stance.CITING not in link
+    plain = link.arrow or answers or (solved and Stance.DERIVED in link) or len(before) == 1
+    same = after == before or (after <= before and len(before) <= 2)
+    return outcome if plain and same and reliable and not opaque else None
+
+
+def equal_neighbours(inquiry: Inquiry) -> Outcome | None:
+    """In `a = b = c` with `a` equal to `c`, the fault is in `b`."""
+    link, reading = inquiry.link, inquiry.failing
+    if not (reading and link.later and link.sign == "=") or link.is_fresh or reading.resolved.unlinked:
+        return None
+    if not holds(link.alone(link.left, link.later)):
+        return None
+    # A cited fact may have been put in and taken out again.
+    return _failure(inquiry) if _is_closed_world(inquiry, reading) else None
+
+
+def end_of_proof(inquiry: Inquiry) -> Outcome | None:
+    """A proof whose last step holds ends one small edit from its theorem."""
+    ending = inquiry.link.proof_end
+    if ending is None or (other := Inquiry(ending)).confirmation:
+        return None
+    outcome = near_miss(other)
+    if not (outcome and outcome.repairs[0].side):
+        return None
+    inquiry.rival = other.rival
+    return outcome
+
+
+def stated_laws(inquiry: Inquiry) -> Outcome | None:
+    link, reading = inquiry.link, _accounted_for(inquiry)
+    if not reading or _EQUATION in link or Stance.ASSUMED | Stance.CITING in link or _is_variant(link):
+        return None
+    if is_spelt_out(reading.claim):
+        return inquiry.own
+    settled = "mean-of-power" not in link.doubts and not any(
+        d.head.op == "sym" and d.head.args for d in inquiry.used
+    )
+    return _failure(inquiry) if settled and is_understood(reading.claim) else None
+
+
+def claimed_for_all(inquiry: Inquiry) -> Outcome | None:
+    link, reading = inquiry.link, _accounted_for(inquiry)
+    if (
+        not reading
+        or Stance.ASSERTED not in link
+        or _EQUATION in link
+        or not _is_closed_world(inquiry, reading)
+    ):
+        return None
+    claim = reading.claim
+    # "x_t = 1 for all t" says what a family is.
+    of_family = any(symbol.args for symbol in free_symbols(claim.left)) and not contains(claim.left, "sum")
+    defines = link.is_fresh or (of_family and not quantities(claim)[1])
+    return None if defines or Stance.ASSUMED in link else _failure(inquiry)
+
+
+def worked_calculus(inquiry: Inquiry) -> Outcome | None:
+    link, reading = inquiry.link, _accounted_for(inquiry)
+    if not reading or not contains(link.left, *_CALCULUS) or reading.claim.sign != "=":
+        return None
+    claim = reading.claim
+    left, right = quantities(claim)
+    if contains(claim.left, "call") or contains(claim.right, "call") or Stance.CITING in link:
+        return None
+    works_out = right <= left if right else _is_constant(claim) and _EQUATION not in link
+    return _failure(inquiry) if works_out else None
+
+
+def _is_constant(claim: Claim) -> bool:
+    values = [entries for entries in Screen(claim).values(claim.left) if entries]
+    same = len(values) > 1 and all(all(map(math.isclose, entries, values[0])) for entries in values)
+    return same and not contains(claim.left, "eq", "cases")
+
+
+def same_symbols(inquiry: Inquiry) -> Outcome | None:
+    link, reading = inquiry.link, _accounted_for(inquiry)
+    if (
+        not reading
+        or link.sign != "="
+        or _EQUATION | Stance.ASSUMED in link
+        or not _is_closed_world(inquiry, reading)
+    ):
+        return None
+    claim, (left, right) = reading.claim, quantities(reading.claim)
+    nearest = islice(link.facts.current(Equation), 2)
+    if link.head and not link.is_instance or any(ties(equation, left | right) for equation, _ in nearest):
+        return None
+    if not left and not right:  # as in the closed form of a sum
+        return _failure(inquiry) if contains(link.left, "sum", "prod") else None
+    # Families and matrices are the ones that carry unstated constraints.
+    arrays = any(symbol.shape or symbol.args for symbol in free_symbols(claim.left, claim.right))
+    if left != right or arrays or link.left.op == link.right.op == "sym":
+        return None
+    # One equation may fix one unknown.
+    rewritten = not link.is_first or bool(inquiry.used)
+    stated = len(left) > 1 and Stance.BARE in link
+    return _failure(inquiry) if rewritten or stated or (Stance.BARE in link and never_equal(claim)) else None
