@@ -18,7 +18,9 @@ from derive.terms.walk import substitute
 BY_ENTRIES = frozenset(
     {"add", "neg", "mul", "div", "pow", "log", "max", "min", *FUNCTIONS, *b.COMPARISONS.values()}
 )
-_SYMMETRIC = frozenset({Property.SYMMETRIC, Property.POSITIVE_DEFINITE, Property.DIAGONAL})
+_SYMMETRIC = frozenset(
+    {Property.SYMMETRIC, Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE, Property.DIAGONAL}
+)
 _NO_MATRIX_FORM = "no matrix form was found; ask for one entry"
 
 

@@ -69,7 +69,7 @@ def _built(rows: int, columns: int, wanted: Properties, draw: Draw, random: Rand
         return _orthogonal(matrix, wanted, draw, random)
     if Property.IDEMPOTENT in wanted:
         return _idempotent(matrix, wanted, draw, random)
-    if Property.POSITIVE_DEFINITE in wanted:
+    if wanted & {Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE}:
         lower = tabulated(rows, rows, lambda i, j: matrix.entries[i * rows + j] if j <= i else 0)
         return lower @ lower.transposed()
     if wanted & {Property.SYMMETRIC, Property.SKEW}:
@@ -148,7 +148,7 @@ def _idempotent(start: Matrix, wanted: Properties, draw: Draw, random: Random) -
     onto = tabulated(size, rank, lambda i, j: start.entries[i * size + j])
     along = (
         onto.transposed()
-        if Property.SYMMETRIC in wanted
+        if wanted & {Property.SYMMETRIC, Property.POSITIVE_SEMIDEFINITE}
         else tabulated(rank, size, lambda i, j: _short(draw()))
     )
     return _projection(onto, along)
@@ -180,6 +180,17 @@ def _is_definite(matrix: Matrix) -> bool:
     return not rows and matrix.entries == matrix.transposed().entries
 
 
+def _is_semidefinite(matrix: Matrix) -> bool:
+    """By elimination: no pivot is negative, and a zero one has a zero row."""
+    rows = [list(map(Fraction, row)) for row in matrix.lists()]
+    while rows:
+        (pivot, *top), *rest = rows
+        if pivot < 0 or (pivot == 0 and any(top)):
+            return False
+        rows = [[x - row[0] * y / (pivot or 1) for x, y in zip(row[1:], top, strict=True)] for row in rest]
+    return matrix.entries == matrix.transposed().entries
+
+
 def _is_simplex(matrix: Matrix) -> bool:
     rows = matrix.lists() if matrix.columns > 1 else [matrix.entries]
     return min(matrix.entries) >= 0 and all(sum(row) == 1 for row in rows)
@@ -201,6 +212,7 @@ _SQUARE = frozenset(
     {
         Property.SYMMETRIC,
         Property.POSITIVE_DEFINITE,
+        Property.POSITIVE_SEMIDEFINITE,
         Property.SKEW,
         Property.IDEMPOTENT,
         Property.POSITIVE_DETERMINANT,
@@ -209,6 +221,7 @@ _SQUARE = frozenset(
 _TESTS: dict[Property, Callable[[Matrix], bool]] = {
     Property.SYMMETRIC: lambda m: m.entries == m.transposed().entries,
     Property.POSITIVE_DEFINITE: _is_definite,
+    Property.POSITIVE_SEMIDEFINITE: _is_semidefinite,
     Property.SKEW: lambda m: m.entries == [-x for x in m.transposed().entries],
     Property.ORTHOGONAL: lambda m: _is_identity(_gram(m)),
     Property.UNIT: lambda m: _is_identity(_gram(m)),

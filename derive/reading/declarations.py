@@ -231,6 +231,7 @@ def _as_property(left: Term, right: Term) -> tuple[Term, Property] | None:
     return None
 
 
-def of_definiteness(scope: Scope, reader: Reader, left: s.Node) -> Iterator[Proposition]:
-    said = Description(properties=frozenset({Property.POSITIVE_DEFINITE}), square=True)
+def of_definiteness(scope: Scope, reader: Reader, left: s.Node, sign: str) -> Iterator[Proposition]:
+    kind = Property.POSITIVE_DEFINITE if sign == "≻" else Property.POSITIVE_SEMIDEFINITE
+    said = Description(properties=frozenset({kind}), square=True)
     return describe(scope, subjects_of(reader, left), said, weakly=True)

@@ -7,7 +7,7 @@ from enum import Flag, auto
 
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
-from derive.reading.prose.stance import Wording
+from derive.reading.prose.wording import Wording
 
 
 class Stance(Flag):

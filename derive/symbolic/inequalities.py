@@ -62,7 +62,9 @@ class Bounding(Entries):
             left, middle, right = factors
             middle = unnamed(middle.args[0]) if middle.op == "inverse" else middle
             mirrored = unnamed(left).op == "transpose" and unnamed(unnamed(left).args[0]) is right
-            if self.symbols.has(middle, Property.POSITIVE_DEFINITE) and mirrored:
+            if mirrored and self.symbols.has(
+                middle, Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE
+            ):
                 assume(value, NIL | ABOVE)
         return value
 

@@ -22,7 +22,7 @@ _ENTRIES = {
     Property.ONE_HOT_COLUMNS: BINARY,
     Property.SIMPLEX: Domain(Fraction(0), Fraction(1)),
 }
-_SYMMETRIC = {Property.SYMMETRIC, Property.POSITIVE_DEFINITE}
+_SYMMETRIC = {Property.SYMMETRIC, Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE}
 
 
 def domains_of(parts: list[Term], assumptions: Assumptions) -> dict[str, Domain]:

@@ -15,6 +15,7 @@ class Property(StrEnum):
 
     SYMMETRIC = "symmetric"
     POSITIVE_DEFINITE = "positive definite"  # and so symmetric
+    POSITIVE_SEMIDEFINITE = "positive semi-definite"  # and so symmetric
     SKEW = "skew-symmetric"
     DIAGONAL = "diagonal"
     ORTHOGONAL = "orthogonal"  # with orthonormal columns, if it is not square

@@ -27,7 +27,8 @@ LEAST_EIGENVALUE = 0.25
 # e^-37 is lost beside 1, e^710 overflows, and e^-745 underflows.
 _LANDMARKS = (0.0, 0.0, 1e-12, 1.0, 37.0, 710.0, 745.0, LARGEST)
 _BY_ENTRY = frozenset({Property.SYMMETRIC, Property.SKEW, Property.DIAGONAL, Property.LOWER, Property.UPPER})
-_SCALABLE = _BY_ENTRY | {Property.POSITIVE_DEFINITE, Property.FULL_COLUMN_RANK, Property.FULL_ROW_RANK}
+_DEFINITE = {Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE}
+_SCALABLE = _BY_ENTRY | _DEFINITE | {Property.FULL_COLUMN_RANK, Property.FULL_ROW_RANK}
 
 Draw = Callable[[], float]
 
@@ -187,6 +188,6 @@ def _structured(
         structured(sizes, wanted, variable.domain, draw, random) for _ in range(math.prod(shape[:axes]))
     ]
     array = np.array([[float(x) for x in matrix.entries] for matrix in matrices]).reshape(shape)
-    if Property.POSITIVE_DEFINITE in wanted and wanted <= _SCALABLE and variable.domain.high is None:
+    if wanted & _DEFINITE and wanted <= _SCALABLE and variable.domain.high is None:
         array += LEAST_EIGENVALUE * np.eye(sizes[0])
     return np.asarray(array * scale)

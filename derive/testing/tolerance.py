@@ -84,7 +84,9 @@ class Tolerance:
     def _condition(self, point: Point) -> float:
         """The worst condition number among the matrices that are inverted or said to be definite."""
         definite = [
-            v for v in self.layout.variables if Property.POSITIVE_DEFINITE in v.properties and not v.is_flat
+            v
+            for v in self.layout.variables
+            if v.properties & {Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE} and not v.is_flat
         ]
         matrices = [point.values[variable.name] for variable in definite]
         for quantity in self._inverted:

@@ -147,7 +147,7 @@ class Statements:
             is_whole = bool(given)
         else:
             is_whole = spots.wording.is_plain_before(cue.start()) and bool(given or not condition)
-        sure = is_whole and spots.states(cue) and not cues.at("or", self.text, cue.end())
+        sure = is_whole and spots.states(cue) and not self._is_limited(cue.end())
         laws = list(self._related(kind, cue, given))
         if kind == "independent" and cues.ends_with("probability.pairwise", lead):
             yield from spots.said(self._related("uncorrelated", cue, given), cue.start(), sure=sure)
@@ -157,6 +157,13 @@ class Statements:
                 if found.op == "probability.independent"
             )
         yield from spots.said(laws, cue.start(), sure=sure)
+
+    def _is_limited(self, end: int) -> bool:
+        """As in "independent within each class" and "independent or nearly so"."""
+        is_open = any(cues.at(cue, self.text, end) for cue in ("or", "preposition"))
+        return is_open and not any(
+            cues.at(cue, self.text, end) for cue in ("probability.of", "ends-description")
+        )
 
     def _conditions(self, given: re.Match[str], cue: re.Match[str]) -> bool:
         """Not so the "given" of "given independent X and Y" or "given that X and Y are independent"."""

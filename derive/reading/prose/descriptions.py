@@ -28,9 +28,10 @@ _DOMAINS = {
     "binary": d.BINARY,
 }
 _SIZES = {"matrix": (OPEN, OPEN), "vector": (OPEN,), "scalar": ()}
-_IMPLYING_SYMMETRY = frozenset({Property.POSITIVE_DEFINITE, Property.DIAGONAL})
+_IMPLYING_SYMMETRY = frozenset(
+    {Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE, Property.DIAGONAL}
+)
 _OF_EACH_ROW = frozenset({Property.ONE_HOT, Property.SIMPLEX})
-_OF_MATRICES = ("semidefinite", *Property)
 
 
 def described(text: Mentions, scope: Scope, fresh: Container[str]) -> Iterator[Said]:
@@ -81,20 +82,14 @@ class _Phrase:
         sizes = self.text.set_in(Span(self.span.start, self.span.start + len(words))).sizes
         if sizes is None:
             named = (kind for kind in _SIZES if cues.has(kind, words))
-            sizes = _SIZES.get("matrix" if self._covariances() else next(named, ""))
+            sizes = _SIZES.get("matrix" if self._covariance() else next(named, ""))
         return self._said(Description(sizes, square=cues.has("square", words)), sure=True)
 
     def properties(self) -> Iterator[Said]:
         for kind in Property:
-            for found in cues.find(kind, self.words):
+            named = self._covariance() if kind is Property.POSITIVE_SEMIDEFINITE else None
+            if found := cues.first(kind, self.words) or named:
                 yield from self._property(kind, sure=self._affirms(found) and self._is_of_the_whole(kind))
-        for found in cues.find("semidefinite", self.words) or self._covariances():
-            yield from self._property(Property.SYMMETRIC, sure=self._affirms(found) and not self.owner)
-            # It may be singular, so definiteness can excuse a line and cannot prove one.
-            definite = Property.POSITIVE_DEFINITE
-            if not cues.has(definite, self.words):
-                unknown = [one.name for one in self.mention.subjects if definite not in self._known(one.name)]
-                yield from (Said(HasProperty(name, definite), self.extent, sure=False) for name in unknown)
 
     def domains(self) -> Iterator[Said]:
         named = [
@@ -144,20 +139,40 @@ class _Phrase:
     def _place(self, found: re.Match[str]) -> Span:
         return Span(self.span.start + found.start(), self.span.start + found.end())
 
-    def _covariances(self) -> list[re.Match[str]]:
+    def _covariance(self) -> re.Match[str] | None:
         """ "The covariance Σ" is a matrix, and "the covariance c" a number."""
         capitals = all(names.is_capital(subject.name) for subject in self.mention.subjects)
         is_named = capitals and not self.is_predicate and cues.ends_with("covariance", self.words)
-        return cues.find("covariance", self.words) if is_named else []
+        return cues.first("covariance", self.words) if is_named else None
 
     def _affirms(self, found: re.Match[str]) -> bool:
         start, end = self._place(found)
         # After a comma, a noun phrase with no verb may well be the subject of the next clause.
         if self.is_predicate and "," in self.text.text[self.mention.span.end : self.span.start]:
             return False
-        is_whole = self.wording.is_plain_after(end) or self._is_in_name_of_matrix(found)
+        if self._is_one_of_a_pair():
+            return False
+        is_whole = self._is_in_name_of_matrix(found) or (
+            self.wording.is_plain_after(end) and self._leads_to_subject(end)
+        )
         subject = self.mention.span if self.is_predicate else None
         return is_whole and self.wording.is_plain_before(start) and self.wording.states(start, end, subject)
+
+    def _is_one_of_a_pair(self) -> bool:
+        """As in "μ and σ are the mean and standard deviation", where each subject has its own noun."""
+        if len(self.mention.subjects) < 2:
+            return False
+        if self.is_predicate:
+            return cues.has("and", self.words) and bool(self.wording.unknown_words(*self.span))
+        joint = cues.find("and", self.text.text, max(0, self.span.start - 5), self.span.start)
+        return bool(joint) and not self.wording.is_plain_before(joint[0].start())
+
+    def _leads_to_subject(self, end: int) -> bool:
+        """Not so in "a positive event (Y = 1)" and "the probability assigned y"."""
+        between = self.text.text[end : self.mention.span.start]
+        return not re.search("[()（）]", between) and not self.wording.strange_words(
+            end, self.mention.span.start
+        )
 
     def _is_in_name_of_matrix(self, found: re.Match[str]) -> bool:
         """As in "a symmetric adjacency matrix"."""
@@ -174,7 +189,9 @@ class _Phrase:
 
     def _is_of_the_values(self, found: re.Match[str]) -> bool:
         """Not so in "a probability vector", "the trace of A is positive" and "X has variance 1"."""
-        if any(other.start() <= found.start() < other.end() for other in cues.find(_OF_MATRICES, self.words)):
+        if any(
+            other.start() <= found.start() < other.end() for other in cues.find(tuple(Property), self.words)
+        ):
             return False
         if self.owner:
             return cues.has("entries", self.owner)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.reading.facts import Afresh, Law, Remark, Said, Topic
+from derive.reading.facts import Afresh, Extent, Law, Remark, Said, Topic
 from derive.reading.probability.context import distributed_by, laws_in
 from derive.reading.prose.conventions import conventions_in
 from derive.reading.prose.descriptions import described
@@ -44,6 +44,8 @@ def _meanings(text: Mentions, scope: Scope, laws: list[Said]) -> Iterator[Said]:
         if function := list(function_named(text, mention, scope)):
             yield from function
         elif is_unread(text, mention):
+            # The sentences after "for a stochastic P" may go on about the same P.
             extent = text.wording.extent(mention.span.start)
+            extent = Extent.PARAGRAPH if extent is Extent.SENTENCE else extent
             unread = [subject.name for subject in mention.subjects if subject.name not in distributed]
             yield from (Said(Remark(name, Topic.UNREAD), extent) for name in unread)

@@ -16,7 +16,7 @@ from derive.terms.claims import Property
 DOMAINS = ("non-negative", "real", "positive", "negative", "count", "integer", "probability", "binary")
 SHAPES = ("matrix", "vector", "scalar")
 FUNCTIONS = ("sigmoid", "tanh", "relu", "softplus")
-DESCRIPTIONS = ("semidefinite", *Property, *DOMAINS, *SHAPES, "covariance", "square")
+DESCRIPTIONS = (*Property, *DOMAINS, *SHAPES, "covariance", "square")
 _LAWS = ("random", "constant", "independent", "identical", "uncorrelated", "exclusive", "links")
 # The words of a noun phrase that we can account for, and those that join such phrases.
 _CONTENT = (
@@ -27,6 +27,7 @@ _CONTENT = (
 _GRAMMAR = (("affirm", "because", "new-clause", "preposition", "where"), "derive", "suppose", "clause")
 _KNOWN = "·"
 _WORD = re.compile(r"[^\W\d_]{2,}|[\u3400-\u9fff]")
+_ENDS_IN_WORD = re.compile(f"(?:{_WORD.pattern})$")
 _STOP = re.compile(r"[;；:：\n]")
 PAUSE = re.compile(r"[,，;；:：.。\n(（]")
 # A determiner or a preposition accounts for this many words after it, as nouns.
@@ -56,7 +57,7 @@ class Wording:
         """Whether a negation, a hedge or a question reaches what stands between two offsets."""
         text, opening = self.text, self._opening(start)
         pause = PAUSE.search(text, end)
-        if cues.first("hedge", text, opening, start) or cues.at("retracted", text, end):
+        if cues.first("hedge", text, opening, start) or cues.starts_with("retracted", text[end:]):
             return True
         if any(self._reaches(found, start) for found in cues.find("not", text, opening, start)):
             return True
@@ -79,10 +80,9 @@ class Wording:
     def is_plain_before(self, position: int) -> bool:
         """Whether the word before a description leaves it whole, as "strictly" does and "almost" does not."""
         head = self.text[:position].rstrip(" -")
-        last = len(head) - 1
-        if not head[-1:].isalpha() or not head[-2:].isalpha() and head[-1].isascii():
-            return True
-        return self._unknown[last] == _KNOWN or cues.ends_with("adjective", head[-20:])
+        if not _ENDS_IN_WORD.search(head[-2:]):
+            return not self.text[:position].endswith("-")  # as in "M-orthogonal"
+        return self._unknown[len(head) - 1] == _KNOWN or cues.ends_with("adjective", head[-20:])
 
     def is_plain_after(self, position: int) -> bool:
         """Likewise for the word after: "positive integer", but not "positive eigenvalues" or "positive on"."""
@@ -135,42 +135,37 @@ class Wording:
         return not PAUSE.search(between) and not any(cues.has(cue, between) for cue in ("is", "premise"))
 
     def _is_plain_lead(self, subject: int) -> bool:
-        """Whether the words before a subject assert what follows: "we assume that", but not "some say that"."""
+        """Whether the words before a subject assert what follows: "we assume that", not "some hold that"."""
         text = self.text
-        pauses = [
-            found.end()
-            for found in PAUSE.finditer(text, 0, subject)
-            if not cues.at("embeds", text, found.end())
-        ]
-        joints = [
+        pauses = [found.end() for found in PAUSE.finditer(text, 0, subject)]
+        starts = [pause for pause in pauses if not cues.at("embeds", text, pause)]
+        starts += [
             found.start()
-            for cue in ("and", "suppose", "derive")
-            for found in cues.find(cue, text, 0, subject)
+            for found in cues.find(("opens-clause", "and", "suppose", "derive"), text, 0, subject)
         ]
-        start = max([self._opening(subject), *pauses, *joints])
-        affirming = [
-            found.span()
-            for cue in ("affirm", "derive", "preposition")
-            for found in cues.find(cue, text, 0, subject)
-            if " " in found[0]
+        start = max([self._opening(subject), *starts])
+        # "That" and "to" embed the clause, unless they belong to a phrase that we know.
+        phrases = [
+            found.span() for found in cues.find(("affirm", "derive"), text, 0, subject) if " " in found[0]
         ]
         for found in cues.find("embeds", text, start, subject):
-            if not any(first <= found.start() < last for first, last in affirming):
+            if not any(first <= found.start() < last for first, last in phrases):
                 return False
         heads = [
             found.end() for found in cues.find(("determiner", "preposition", "locally"), text, start, subject)
         ]
         return all(
-            any(head <= word.start() and len(text[head : word.end()].split()) <= MAX_NOUNS for head in heads)
-            or cues.at("adjective", text, word.start())
-            for word in _WORD.finditer(self._unknown, start, subject)
+            any(0 < len(text[head : word.end()].split()) <= MAX_NOUNS for head in heads)
+            or (cues.at("plural", text, word.start()) and not text[word.end() : subject].strip())
+            for word in self.strange_words(start, subject)
         )
 
     def _is_plain_link(self, start: int, end: int) -> bool:
-        """Whether the verb is one that we know: "is assumed to be", but not "is unlikely to be"."""
-        verbs = cues.find("is", self.text, start, end)
-        return (
-            not verbs
-            or not self.unknown_words(start, verbs[-1].start())
-            or bool(cues.first("and", self.text, start, end))
-        )
+        """Of the words between a subject and a description: "is assumed to be", not "is unlikely to be"."""
+        joints = [found.end() for found in cues.find("and", self.text, start, end)]
+        return not self.strange_words(max([start, *joints]), end)
+
+    def strange_words(self, start: int, end: int) -> list[re.Match[str]]:
+        """The unknown words, less those that are known to take nothing back."""
+        words = _WORD.finditer(self._unknown, start, end)
+        return [word for word in words if not cues.at("adjective", self.text, word.start())]

@@ -18,7 +18,14 @@ from derive.terms.claims import Property
 from derive.terms.term import Shape, Term
 
 _SQUARE = frozenset(
-    {Property.SYMMETRIC, Property.POSITIVE_DEFINITE, Property.SKEW, Property.DIAGONAL, Property.IDEMPOTENT}
+    {
+        Property.SYMMETRIC,
+        Property.POSITIVE_DEFINITE,
+        Property.POSITIVE_SEMIDEFINITE,
+        Property.SKEW,
+        Property.DIAGONAL,
+        Property.IDEMPOTENT,
+    }
     | {Property.LOWER, Property.UPPER, Property.POSITIVE_DETERMINANT}
 )
 _FILLS = {"1": ONE, "0": ZERO}
