@@ -21,12 +21,12 @@ def mutual_recurrences():
 
 
 def test_the_meter_of_a_link_stops_it():
-    with metered(2000), pytest.raises(Exhausted):
+    with metered(500), pytest.raises(Exhausted):
         resolve(mutual_recurrences(), [at("u", num(40))])
 
 
 def test_with_no_meter_it_stops_itself(monkeypatch):
-    monkeypatch.setattr("derive.reading.resolve.passes.MAX_STEPS", 2000)
+    monkeypatch.setattr("derive.reading.resolve.passes.MAX_STEPS", 500)
     outcome = resolve(mutual_recurrences(), [at("u", num(40))])
     assert isinstance(outcome, Unresolved)
     assert outcome.code == "over-limit"
