@@ -6,18 +6,15 @@ from collections.abc import Hashable
 from fractions import Fraction
 
 from derive.derivations.algebra import Algebra, addends
-from derive.derivations.surface import Stuck, is_shorthand, label, new_index, parts, shaped, uses, with_parts
+from derive.derivations.surface import Stuck, is_shorthand, label, new_index, parts, uses, with_parts
 from derive.reading.resolve import shorthand
+from derive.symbolic.derivatives import BY_ENTRIES, shaped
 from derive.terms import build as b
 from derive.terms.build import ONE, ZERO
 from derive.terms.claims import Property
-from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
 from derive.terms.walk import substitute
 
-BY_ENTRIES = frozenset(
-    {"add", "neg", "mul", "div", "pow", "log", "max", "min", *FUNCTIONS, *b.COMPARISONS.values()}
-)
 _SYMMETRIC = frozenset({Property.SYMMETRIC, Property.POSITIVE_DEFINITE, Property.DIAGONAL})
 _NO_MATRIX_FORM = "no matrix form was found; ask for one entry"
 

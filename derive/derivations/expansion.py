@@ -9,7 +9,8 @@ from math import prod
 
 from derive.derivations.algebra import HALF, addends, is_natural_log
 from derive.derivations.arrays import ArrayAlgebra, chain_of
-from derive.derivations.surface import depends, replaced, shaped, uses
+from derive.derivations.surface import depends, replaced, uses
+from derive.symbolic.derivatives import shaped
 from derive.terms import build as b
 from derive.terms.build import ONE
 from derive.terms.term import Term

@@ -15,13 +15,13 @@ from derive.derivations.surface import (
     length,
     parts,
     replaced,
-    shaped,
     shortest,
     unfolded,
     visible,
 )
 from derive.derivations.working import Working
 from derive.reading.resolve.definitions import ARGUMENT
+from derive.symbolic.derivatives import shaped
 from derive.terms import build as b
 from derive.terms.build import ONE, ZERO
 from derive.terms.term import Term

@@ -1,10 +1,9 @@
-"""Rules of differentiation that keep the author's names: forwards, backwards, and for Jacobians."""
+"""Derivatives in the author's names and in matrix form, from the rules of `derive.symbolic.derivatives`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 
-from derive.derivations.arrays import BY_ENTRIES
 from derive.derivations.forms import Forms
 from derive.derivations.surface import (
     Stuck,
@@ -15,18 +14,16 @@ from derive.derivations.surface import (
     may_be_same,
     new_index,
     parts,
-    shaped,
     uses,
 )
 from derive.reading.resolve.shorthand import as_column
+from derive.symbolic import derivatives
+from derive.symbolic.derivatives import BY_ENTRIES, Differentiator, shaped, spelt_out
 from derive.terms import build as b
 from derive.terms.build import ONE, ZERO
-from derive.terms.functions import FUNCTIONS
 from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import fresh, substitute, subterms
-
-_LINEAR = ("transpose", "trace", "entry", "filled")
 
 
 def _no_rule(term: Term) -> Stuck:
@@ -36,28 +33,14 @@ def _no_rule(term: Term) -> Stuck:
 
 
 def partial(term: Term, place: int) -> Term:
-    """How an op that acts on each entry moves with one of its arguments."""
-    op, args = term.op, term.args
-    own, others = args[place], args[:place] + args[place + 1 :]
-    if op in ("add", "neg"):
-        return b.num(1 if op == "add" else -1)
-    if op == "mul":
-        return b.mul(*others)
-    if op == "div":
-        return b.neg(b.div(args[0], b.power(own, b.TWO))) if place else b.div(ONE, args[1])
-    if op == "pow" and place:
-        return b.mul(term, b.apply("ln", args[0]))
-    if op == "pow":
-        return b.mul(args[1], b.power(own, b.sub(args[1], ONE)))
-    if op == "log" and not place:
-        return b.div(ONE, b.mul(own, b.apply("ln", args[1])))
-    if op in ("relu", "max", "min") and len(args) < 3:
-        return _step(*(*others, own) if op == "min" else (own, *others, ZERO)[:2])
-    if op in b.CONDITIONS:
-        return ZERO
-    if op in FUNCTIONS and (slope := FUNCTIONS[op].slope):
-        return slope(own)
-    raise _no_rule(term)
+    """A kink is written as a textbook has it. The line is checked afterwards, kinks and all."""
+    if term.op in ("max", "min"):
+        own, other = term.args[place], term.args[1 - place]
+        return _step(own, other) if term.op == "max" else _step(other, own)
+    slope = ZERO if term.op in b.CONDITIONS else derivatives.partial(term, place)
+    if slope is None:
+        raise _no_rule(term)
+    return b.apply("sign", *slope.args) if slope.op == "sign" else slope
 
 
 def _step(larger: Term, smaller: Term) -> Term:
@@ -73,32 +56,30 @@ def opened(term: Term) -> Term | None:
         return definition(term)
     if term.op == "pow" and is_shorthand(term.args[0]) and label(term.args[0]).op == "norm":
         return b.power(definition(term.args[0]), term.args[1])
-    row = FUNCTIONS.get(term.op)
-    if row and row.meaning and not row.slope and term.op != "relu":
-        return row.meaning(term.args[0])
-    return None
+    return spelt_out(term)
 
 
-class Forward:
-    """The derivative by one variable. `known` gives it for the names where differentiating stops.
-
-    By a vector or a matrix, only scalars can be differentiated.
-    """
+class Forward(Differentiator):
+    """Keeps names and tidies as it goes. By a vector or a matrix, only scalars can be differentiated."""
 
     def __init__(self, forms: Forms, variable: Term, known: Callable[[Term], Term | None] = lambda _: None):
-        self.forms, self.variable, self.known = forms, variable, known
-        self.done: dict[Term, Term] = {}
+        super().__init__(variable, known)
+        self.forms = forms
 
-    def __call__(self, term: Term) -> Term:
-        if term not in self.done:
-            self.done[term] = self.forms.tidy(self.known(term) or self._of(term))
-        return self.done[term]
+    def finished(self, slope: Term, term: Term) -> Term:
+        return self.forms.tidy(slope)
 
-    def _of(self, term: Term) -> Term:
+    def refusal(self, term: Term) -> Exception:
+        return _no_rule(term)
+
+    def partial(self, term: Term, place: int) -> Term:
+        return partial(term, place)
+
+    def of(self, term: Term) -> Term:
         forms, variable, args = self.forms, self.variable, term.args
         if not depends(term, variable):
             return ZERO
-        if label(term).op == "sym" and may_be_same(label(term), label(variable)):
+        if is_variable(term, variable):
             return b.mul(*map(b.delta, label(term).args, label(variable).args))
         if inner := opened(term):
             slope = self(forms.tidy(inner))
@@ -107,47 +88,17 @@ class Forward:
             return gradient(forms, term, variable)
         if variable.shape and term.op == "sum" and self._has_moving_entry(term):
             return gradient(forms, term, variable)
-        if term.op in BY_ENTRIES:
-            moving = [(place, self(arg)) for place, arg in enumerate(args)]
-            return b.add(
-                *[b.mul(partial(term, place), slope) for place, slope in moving if slope is not ZERO]
-            )
-        if term.op in ("sum", "prod"):
-            return self._over(term)
+        if term.op in ("sum", "prod") and any(uses(place, args[1]) for place in label(variable).args):
+            renamed = new_index(term, variable)
+            term = term.with_args((substitute(args[0], {args[1]: renamed}), renamed, *args[2:]))
         if term.op == "call" and len(args) == 1 and not args[0].shape:
             place = fresh("u", term)
             slope = b.at(b.diff(term.with_args((place,)), place), place, args[0])
             return b.mul(b.named(Term("prime", (term,)), slope), self(args[0]))
-        if term.op == "cases":
-            return Term("cases", tuple(a if k % 2 else self(a) for k, a in enumerate(args)), shape=term.shape)
-        if term.op == "matrix":
-            return b.matrix([[self(cell) for cell in row] for row in b.rows_of(term)])
-        return self._of_array(term)
+        return self.by_rule(term)
 
     def _has_moving_entry(self, total: Term) -> bool:
         return any(part.op == "entry" and depends(part, self.variable) for part in subterms(total))
-
-    def _over(self, term: Term) -> Term:
-        body, index, low, high = term.args
-        if any(uses(place, index) for place in (*label(self.variable).args, index)[:-1]):
-            renamed = new_index(term, self.variable)
-            body, index = substitute(body, {index: renamed}), renamed
-        if term.op == "sum":
-            return b.over("sum", self(body), index, low, high)
-        return b.mul(term, b.over("sum", b.div(self(body), body), index, low, high))
-
-    def _of_array(self, term: Term) -> Term:
-        args = term.args
-        slopes = [shaped(self(arg), arg.shape) for arg in (args if term.op == "matmul" else args[:1])]
-        if term.op in _LINEAR:
-            return term.with_args((slopes[0], *args[1:]))
-        if term.op == "matmul":
-            return b.add(*[b.matmul(*args[:k], slope, *args[k + 1 :]) for k, slope in enumerate(slopes)])
-        if term.op == "inverse":
-            return b.neg(b.matmul(term, slopes[0], term))
-        if term.op == "det":
-            return b.mul(term, b.trace(b.matmul(b.inverse(args[0]), slopes[0])))
-        raise _no_rule(term)
 
 
 # What flows back to each stop. An entry of a stop is one too, until a sum gathers it.

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
+from derive.symbolic.derivatives import shaped
 from derive.terms import build as b
 from derive.terms.printer import latex
 from derive.terms.term import Term
@@ -62,15 +63,6 @@ def with_parts(term: Term, change: Callable[[Term], Term]) -> Term:
     if is_shorthand(term):
         return substitute(term, {was: now for was, now in zip(old, new, strict=True) if was is not now})
     return term.with_args(new)
-
-
-def shaped(term: Term, shape: tuple[Term, ...]) -> Term:
-    """Algebra by entries may lose a shape, as `v / v` does. This puts it back."""
-    if term.shape == shape or not shape:
-        return term
-    if not term.shape:
-        return b.filled(term, shape)
-    return b.mul(term, b.filled(b.ONE, shape)) if b.ONE in term.shape and b.ONE not in shape else term
 
 
 def visible(term: Term) -> Iterator[Term]:

@@ -21,28 +21,29 @@ def differentiated(claim: Claim) -> Claim | None:
     """The claim about the derivatives of both sides, taken until no antiderivative is left."""
     while integrals := [t for t in subterms(claim.left, claim.right) if t.op == "antiderivative"]:
         try:
-            left, right = (_derivative(side, integrals[0].args[1]) for side in (claim.left, claim.right))
+            left, right = (_under_diff(side, integrals[0].args[1]) for side in (claim.left, claim.right))
         except _NotLinear:
             return None
         claim = replace(claim, left=left, right=right)
     return claim
 
 
-def _derivative(term: Term, variable: Term) -> Term:
+def _under_diff(term: Term, variable: Term) -> Term:
+    """Moves `diff` inside by linearity alone, and leaves each back end to differentiate for itself."""
     if not contains(term, "antiderivative"):
         return diff(term, variable)
     term = unnamed(term)
     if term.op == "antiderivative" and term.args[1] is variable:
         return term.args[0]
     if term.op in ("add", "neg"):
-        return term.with_args(tuple(_derivative(arg, variable) for arg in term.args))
+        return term.with_args(tuple(_under_diff(arg, variable) for arg in term.args))
     moving = [
         place
         for place, arg in enumerate(term.args)
         if variable.name in free_names(arg) or contains(arg, "antiderivative")
     ]
     if (term.op == "mul" and len(moving) == 1) or (term.op in ("div", "sum") and moving == [0]):
-        args = (_derivative(arg, variable) if place in moving else arg for place, arg in enumerate(term.args))
+        args = (_under_diff(arg, variable) if place in moving else arg for place, arg in enumerate(term.args))
         return term.with_args(tuple(args))
     raise _NotLinear
 

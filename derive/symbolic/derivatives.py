@@ -1,4 +1,6 @@
-"""Derivatives, from terms to terms. Nothing is assumed here, so conditions are imposed only afterwards.
+"""The rules of differentiation, from terms to terms, for proofs and for written derivations alike.
+
+Nothing is assumed here, so conditions are imposed only afterwards. The evaluator's tape checks the results.
 
 One op exists only in the results: `slope(call, row(slot, i, j), ...)` is a partial derivative of an
 unspecified function by entries of its arguments.
@@ -8,16 +10,18 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import partial, reduce
 
 from derive.symbolic.ring import GiveUp
 from derive.terms import build as b
 from derive.terms.build import INFINITY, ONE, ZERO
 from derive.terms.functions import FUNCTIONS, gamma, ln
-from derive.terms.term import Term
+from derive.terms.term import Shape, Term
 from derive.terms.walk import bound_by, free_names, fresh, substitute, subterms
 
-LINEAR = ("neg", "transpose", "trace", "entry", "filled", "tabulate", "sum")
+LINEAR = ("neg", "transpose", "trace", "entry", "filled", "tabulate")
+BY_ENTRIES = frozenset(
+    {"add", "neg", "mul", "div", "pow", "log", "max", "min", "polygamma", *FUNCTIONS, *b.COMPARISONS.values()}
+)
 CHAIN = "chain"  # the spelling of a product that the chain rule made
 KINK = "kink"  # the spelling of a sign that is a slope, and so holds only away from 0
 # The product rule makes a result whose size is the square of this.
@@ -58,14 +62,14 @@ def derivative(body: Term, variable: Term) -> Term:
     """What `diff(body, variable)` stands for. The body holds no other derivative."""
     shape = b.diff(body, variable).shape
     if not variable.shape:
-        return _shaped(_Nudge(variable)(body), shape)
+        return shaped(Differentiator(variable)(body), shape)
     row, column = _indices(body, variable)
     if not body.shape:
-        inner = _Nudge(b.entry(variable, *_used(variable, row, column)))(body)
+        inner = Differentiator(b.entry(variable, *_used(variable, row, column)))(body)
         return b.tabulate(inner, row, column, shape)
     if ONE not in body.shape or ONE not in variable.shape:
         raise GiveUp
-    inner = _shaped(_Nudge(_component(variable, column))(body), body.shape)
+    inner = Differentiator(_component(variable, column)).whole(body)
     return b.tabulate(_component(inner, row), row, column, shape)
 
 
@@ -86,10 +90,13 @@ def _component(vector: Term, position: Term) -> Term:
     return b.entry(vector, *_used(vector, position, position))
 
 
-def _shaped(term: Term, shape: tuple[Term, ...]) -> Term:
-    if term.shape == shape:
+def shaped(term: Term, shape: Shape) -> Term:
+    """Algebra by entries may lose a shape, as `v / v` does. This puts it back."""
+    if term.shape == shape or not shape:
         return term
-    return b.add(term, b.filled(ZERO, shape)) if term.shape else b.filled(term, shape)
+    if not term.shape:
+        return b.filled(term, shape)
+    return b.mul(term, b.filled(ONE, shape)) if ONE in term.shape and ONE not in shape else term
 
 
 def _add(terms: Iterable[Term]) -> Term:
@@ -121,55 +128,128 @@ def _are_apart(first: Term, second: Term) -> bool:
     return any(i.op == j.op == "num" and i.number != j.number for i, j in pairs)
 
 
-class _Nudge:
-    """Forward differentiation by one scalar. A result has the shape of its term, unless it is ZERO."""
+def partial(term: Term, place: int) -> Term | None:
+    """How an op that acts on each entry moves with one of its arguments, if there is a rule for that."""
+    op, args = term.op, term.args
+    own, others = args[place], args[:place] + args[place + 1 :]
+    if op in ("add", "neg"):
+        return b.num(1 if op == "add" else -1)
+    if op == "mul":
+        return b.mul(*others)
+    if op == "div":
+        return b.neg(b.div(args[0], b.power(own, b.TWO))) if place else b.div(ONE, args[1])
+    if op == "pow" and place:
+        return term if args[0] is b.E else b.mul(term, ln(args[0]))
+    if op == "pow":
+        return b.mul(args[1], b.power(own, b.sub(args[1], ONE)))
+    if op == "log":
+        return b.div(b.neg(term) if place else ONE, own if args[1] is b.E else b.mul(own, ln(args[1])))
+    if op in ("max", "min"):
+        side = b.apply("sign", b.sub(*args), spelling=KINK)
+        return b.div(b.add(ONE, side if (op == "min") == place else b.neg(side)), b.TWO)
+    if op == "polygamma" and place:
+        return b.apply(op, b.add(args[0], ONE), own)
+    if op in b.CONDITIONS:
+        # An inequality is constant on each side of its edge, but a single point has no neighbourhood.
+        return None if op in ("eq", "ne") else ZERO
+    if op in FUNCTIONS and (rule := FUNCTIONS[op].slope):
+        slope = rule(own)
+        return b.apply("sign", *slope.args, spelling=KINK) if slope.op == "sign" else slope
+    return None
 
-    def __init__(self, variable: Term) -> None:
+
+def spelt_out(term: Term) -> Term | None:
+    """What to differentiate in place of a term that has no rule of its own."""
+    op, args = term.op, term.args
+    if op == "carried" or (op in ("max", "min") and len(args) == 1):
+        return args[0]
+    if op in ("max", "min") and len(args) > 2:
+        return b.apply(op, args[0], b.apply(op, *args[1:]))
+    if op == "binomial":
+        return _binomial(*args)
+    row = FUNCTIONS.get(op)
+    return row.meaning(args[0]) if row and row.meaning and not row.slope else None
+
+
+def _binomial(top: Term, bottom: Term) -> Term:
+    if bottom.op == "num" and bottom.number in range(10):
+        return b.mul(*(b.div(b.sub(top, b.num(k)), b.num(k + 1)) for k in range(int(bottom.number))))
+    above, first, second = (gamma(b.add(part, ONE)) for part in (top, bottom, b.sub(top, bottom)))
+    return b.div(above, b.mul(first, second))
+
+
+class Differentiator:
+    """Forward differentiation by one scalar. A result has the shape of its term, unless it is ZERO.
+
+    `known` gives the derivative of the terms at which differentiating stops.
+    """
+
+    def __init__(self, variable: Term, known: Callable[[Term], Term | None] = lambda _: None) -> None:
+        self.variable, self.known = variable, known
         self.position = variable.args[1:] if variable.op == "entry" else ()
         self.symbol = _label(variable.args[0] if self.position else variable)
-        if self.symbol.op != "sym" or self.symbol.shape[:1] * bool(not self.position):
-            raise GiveUp
         self.indices = frozenset().union(*map(free_names, self.symbol.args + self.position))
-        self.variable = variable
         self.done: dict[Term, Term] = {}
 
     def __call__(self, term: Term) -> Term:
         if term not in self.done:
-            result = self._of(term)
-            self.done[term] = result if result is ZERO else _shaped(result, term.shape)
+            self.done[term] = self.finished(self.known(term) or self.of(term), term)
         return self.done[term]
 
-    def _of(self, term: Term) -> Term:
+    def finished(self, slope: Term, term: Term) -> Term:
+        return slope if slope is ZERO else shaped(slope, term.shape)
+
+    def refusal(self, term: Term) -> Exception:
+        return GiveUp()
+
+    def partial(self, term: Term, place: int) -> Term:
+        if (slope := partial(term, place)) is None:
+            raise self.refusal(term)
+        return slope
+
+    def of(self, term: Term) -> Term:
         op, args = term.op, term.args
+        if self.symbol.op != "sym" or (self.symbol.shape and not self.position):
+            raise GiveUp
         if op in CONSTANT:
             return ZERO
         if op in ("sym", "named"):
             return self._quantity(term)
         if bound := bound_by(term):
             if clashing := {v: fresh(v.name, term, self.variable) for v in bound if self._captures(v)}:
+                if any(v.args or v.shape for v in clashing):
+                    raise GiveUp
                 renamed = (substitute(args[0], clashing), *(clashing.get(v, v) for v in bound))
                 return self(term.with_args(renamed + args[len(renamed) :]))
             if op != "integral" and any(self(end) is not ZERO for end in args[2:]):
                 raise GiveUp
         if op == "antiderivative" and args[1] is self.variable:
             return args[0]
-        if op == "slope":
+        if op in ("call", "slope"):
             return self._call(term)
-        if op == "matrix":
-            return self._matrix(term)
-        if all([self(arg) is ZERO for arg in args]):  # noqa: C419 - a generator would recurse through C
+        # A list, since a generator would recurse through C.
+        if op != "matrix" and all([self(arg) is ZERO for arg in args]):  # noqa: C419
             return ZERO
+        return self.by_rule(term)
+
+    def by_rule(self, term: Term) -> Term:
+        """From the derivatives of the arguments."""
+        op, args = term.op, term.args
         if op in LINEAR:
             if op == "entry" and any(self(position) is not ZERO for position in args[1:]):
-                raise GiveUp
-            return term.with_args((self(args[0]), *args[1:]))
-        if op in FUNCTIONS:
-            return self._function(term)
-        if op in b.CONDITIONS:
-            return self._condition(term)
+                raise self.refusal(term)
+            return term.with_args((self.whole(args[0]), *args[1:]))
+        if inner := spelt_out(term):
+            return self(inner)
+        if op in BY_ENTRIES or op in b.CONDITIONS or op == "matmul":
+            return self._chain(term)
         if op not in _RULES:
-            raise GiveUp
+            raise self.refusal(term)
         return _RULES[op](self, term)
+
+    def whole(self, term: Term) -> Term:
+        """The derivative in the shape of the term, even if it is 0."""
+        return shaped(self(term), term.shape)
 
     def _captures(self, bound: Term) -> bool:
         return bound.name in self.indices or bound.name == self.symbol.name
@@ -193,60 +273,33 @@ class _Nudge:
             unit = b.tabulate(_mul(*deltas), row, column, term.shape)
         return _add([_mul(same, unit), ZERO if same is ONE else _mul(b.sub(ONE, same), inside)])
 
-    def _function(self, term: Term) -> Term:
-        row, (inner,) = FUNCTIONS[term.op], term.args
-        if row.slope is None:
-            return self(row.meaning(inner)) if row.meaning else _fail()
-        slope = b.apply("sign", inner, spelling=KINK) if term.op == "abs" else row.slope(inner)
-        return _mul(slope, self(inner))
-
-    def _condition(self, term: Term) -> Term:
-        # An inequality is constant on each side of its edge, but a single point has no neighbourhood.
-        return _fail() if term.op in ("eq", "ne") else ZERO
-
-    def _product(self, term: Term) -> Term:
-        args = term.args
-        join = _mul if term.op == "mul" else b.matmul
-        slopes = [self(arg) for arg in args]
-        if len(args) - slopes.count(ZERO) > MAX_MOVING_FACTORS:
-            raise GiveUp
-        return _add([join(*args[:k], d, *args[k + 1 :]) for k, d in enumerate(slopes) if d is not ZERO])
-
-    def _quotient(self, term: Term) -> Term:
-        top, bottom = term.args
-        parts = [] if self(top) is ZERO else [b.div(self(top), bottom)]
-        if self(bottom) is not ZERO:
-            parts.append(b.neg(b.div(_mul(top, self(bottom)), b.power(bottom, b.TWO))))
-        return b.add(*parts)
-
-    def _power(self, term: Term) -> Term:
-        base, exponent = term.args
-        if base is b.E:
-            return _mul(term, self(exponent))
-        by_base = _mul(exponent, b.power(base, b.sub(exponent, ONE)), self(base))
-        return _add([by_base, _mul(term, ln(base), self(exponent))])
-
-    def _extreme(self, term: Term) -> Term:
-        first, second = term.args[0], reduce(partial(b.apply, term.op), term.args[1:] or term.args)
-        gap = b.sub(first, second)
-        turn = _mul(b.apply("sign", gap, spelling=KINK), b.sub(self(first), self(second)))
-        return b.div(_add([self(first), self(second), turn if term.op == "max" else b.neg(turn)]), b.TWO)
+    def _chain(self, term: Term) -> Term:
+        args, parts = term.args, []
+        moving = [place for place, arg in enumerate(args) if self(arg) is not ZERO]
+        if term.op != "add" and len(moving) > MAX_MOVING_FACTORS:
+            raise self.refusal(term)
+        for k in moving:
+            if term.op == "matmul":
+                parts.append(b.matmul(*args[:k], self.whole(args[k]), *args[k + 1 :]))
+            else:
+                local = self.partial(term, k)
+                parts.append(_mul(*(local.args if local.op == "mul" else [local]), self(args[k])))
+        return _add(parts)
 
     def _cases(self, term: Term) -> Term:
-        parts = [arg if k % 2 else _shaped(self(arg), arg.shape) for k, arg in enumerate(term.args)]
-        return term.with_args(tuple(parts))
+        return term.with_args(tuple([arg if k % 2 else self.whole(arg) for k, arg in enumerate(term.args)]))
 
     def _matrix(self, term: Term) -> Term:
         rows = b.rows_of(term)
         if all(self(cell) is ZERO for row in rows for cell in row):
             return ZERO
-        return b.matrix([[_shaped(self(cell), cell.shape) for cell in row] for row in rows], term.shape)
+        return b.matrix([[self.whole(cell) for cell in row] for row in rows], term.shape)
 
     def _integral(self, term: Term) -> Term:
         body, variable, low, high = term.args
         inside = ZERO if self(body) is ZERO else b.over("integral", self(body), variable, low, high)
         if any(part.op in (*b.CONDITIONS, "sign", "floor", "ceil") for part in subterms(body)):
-            raise GiveUp  # a jump that moves would add a term
+            raise self.refusal(term)  # a jump that moves would add a term
         upper, lower = (
             ZERO if self(end) is ZERO else _mul(substitute(body, {variable: end}), self(end))
             for end in (high, low)
@@ -267,39 +320,14 @@ class _Nudge:
         return _add(parts)
 
 
-def _fail() -> Term:
-    raise GiveUp
-
-
-def _binomial(top: Term, bottom: Term) -> Term:
-    if bottom.op == "num" and bottom.number in range(10):
-        return b.mul(*(b.div(b.sub(top, b.num(k)), b.num(k + 1)) for k in range(int(bottom.number))))
-    above, first, second = (gamma(b.add(part, ONE)) for part in (top, bottom, b.sub(top, bottom)))
-    return b.div(above, b.mul(first, second))
-
-
-_RULES: dict[str, Callable[[_Nudge, Term], Term]] = {
-    "add": lambda d, t: _add([d(arg) for arg in t.args]),
-    "carried": lambda d, t: d(t.args[0]),
-    "mul": _Nudge._product,
-    "matmul": _Nudge._product,
-    "div": _Nudge._quotient,
-    "pow": _Nudge._power,
-    "log": lambda d, t: d(ln(t.args[0]) if t.args[1] is b.E else b.div(ln(t.args[0]), ln(t.args[1]))),
-    "max": _Nudge._extreme,
-    "min": _Nudge._extreme,
-    "cases": _Nudge._cases,
-    "call": _Nudge._call,
-    "integral": _Nudge._integral,
-    "binomial": lambda d, t: d(_binomial(*t.args)),
-    "polygamma": lambda d, t: (
-        _mul(b.apply("polygamma", b.add(t.args[0], ONE), t.args[1]), d(t.args[1]))
-        if d(t.args[0]) is ZERO
-        else _fail()
-    ),
+_RULES: dict[str, Callable[[Differentiator, Term], Term]] = {
+    "cases": Differentiator._cases,
+    "matrix": Differentiator._matrix,
+    "integral": Differentiator._integral,
+    "sum": lambda d, t: b.over("sum", d(t.args[0]), *t.args[1:]),
     "prod": lambda d, t: _mul(t, b.over("sum", b.div(d(t.args[0]), t.args[0]), *t.args[1:])),
-    "inverse": lambda d, t: b.neg(b.matmul(t, d(t.args[0]), t)),
-    "det": lambda d, t: _mul(t, b.trace(b.matmul(b.inverse(t.args[0]), d(t.args[0])))),
+    "inverse": lambda d, t: b.neg(b.matmul(t, d.whole(t.args[0]), t)),
+    "det": lambda d, t: _mul(t, b.trace(b.matmul(b.inverse(t.args[0]), d.whole(t.args[0])))),
 }
 
 
@@ -326,7 +354,7 @@ class _Backwards:
         outer = self.derivative(body, user)
         row, column = _indices(outer, variable)
         target = b.entry(variable, *_used(variable, row, column)) if variable.shape else variable
-        local = _shaped(_Nudge(target)(user), user.shape)
+        local = Differentiator(target).whole(user)
         i, j = _indices(outer, local, target)
         position = _used(user, i, j)
         inner = _over_entries(user, i, j, b.mul(b.entry(outer, *position), b.entry(local, *position)))
