@@ -21,8 +21,8 @@ DECISION_STEPS = 70_000
 QUICK_STEPS = 6_000
 # Once one check has run out, the other readings are likely to be as hard, and only plain ones get a look.
 LATE_QUICK_STEPS = 1_500
-# A search for repairs is optional, and must leave enough to explain the failure.
-REPAIR_STEPS, DIAGNOSIS_STEPS = 25_000, 20_000
+# A search for repairs, in each view of a claim. Most slips that are found at all show within half of it.
+REPAIR_STEPS = 8_000
 
 OVER_LIMIT = Open("over-limit", "deciding this takes more work than one link is allowed")
 

@@ -15,8 +15,10 @@ from derive.engines.diagnosis import unstated_domain
 from derive.engines.findings import Fails, Finding, Holds, Open, Repair
 from derive.engines.identities import equation, exactly
 from derive.engines.numbers import entries, is_closed, paired
-from derive.engines.repairs.search import Candidate, as_shown, edits_of, search
-from derive.engines.repairs.sites import Site
+from derive.engines.repairs.candidates import edits_of
+from derive.engines.repairs.numbers import as_shown
+from derive.engines.repairs.search import search
+from derive.engines.repairs.sites import Candidate, Site
 from derive.engines.solutions import by_solution_sets, trials
 from derive.engines.systems import by_sampling
 from derive.evaluate.compare import compare_at

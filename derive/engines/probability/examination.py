@@ -177,7 +177,7 @@ def _by_meaning(
     counts = SAMPLE_SIZES[: 1 if quick else 3 - len(sizes)]
     for count in counts:
         result = _by_meaning(
-            _sized(claim, size, count), quick, defined=defined, sizes=(*sizes, (size, count))
+            sized(claim, size, count), quick, defined=defined, sizes=(*sizes, (size, count))
         )
         if not isinstance(result.finding, Holds):
             return result
@@ -195,7 +195,7 @@ def _is_excused(result: Examined) -> bool:
     return isinstance(result.finding, Fails) and result.finding.only_for_unstated_domain
 
 
-def _sized(claim: Claim, size: Term, count: int) -> Claim:
+def sized(claim: Claim, size: Term, count: int) -> Claim:
     """The claim for a sample of one size, in which each free index picks a member of its own."""
     sides = (claim.left, claim.right)
     free = (free_names(claim.left) | free_names(claim.right)) - {size.name}

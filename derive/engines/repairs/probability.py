@@ -1,108 +1,106 @@
-"""The small edits that are tried on a failing link about probability."""
+"""Views of a claim about probability, in which a side is an ordinary term."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import chain, combinations, islice, permutations
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 
-from derive.engines.findings import Holds, Repair
-from derive.engines.probability.cases import Case
-from derive.engines.probability.examination import Examined, examine, general_claim
-from derive.engines.repairs.search import Candidate, edits_of, find_ordinary_repairs, search
-from derive.engines.repairs.sites import Site, sites
-from derive.evaluate.outcomes import Agrees
-from derive.evaluate.probability.survey import QUICK, survey
+from derive.engines.probability.cases import Case, bases
+from derive.engines.probability.examination import closed_form, sized
+from derive.engines.repairs.screening import View
+from derive.engines.repairs.sites import sides_of
+from derive.evaluate.probability.grounding import Grounding
+from derive.evaluate.probability.survey import QUICK
+from derive.evaluate.probability.worlds import measures, worlds
+from derive.reading.probability.laws import Laws
 from derive.reading.probability.roles import chance_calls
 from derive.reading.probability.slots import NeedsSize
-from derive.terms import build as b
-from derive.terms import probability as c
+from derive.terms.build import add, div
 from derive.terms.claims import Claim
-from derive.terms.probability import Unmodelled
+from derive.terms.functions import FUNCTIONS
+from derive.terms.probability import Unmodelled, free_values, operators, variables_in
+from derive.terms.probability_model import Model
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_symbols, substitute
+from derive.terms.walk import contains, subterms
+from derive.terms.work import spend
 
-# Each edit is lifted and grounded afresh, which costs about a millisecond.
-LIKELY_EDITS, MAX_OWN_EDITS, MAX_OTHER_EDITS = 20, 70, 70
-MAX_ARGUMENTS = 3
-_TEMPLATES = {
-    "entropy": ("#", "#|#", "#,#", "#|#,#", "#,#|#"),
-    "mass": ("#", "#|#", "#,#", "#|#,#", "#,#|#"),
-    "information": ("#;#", "#;#|#", "#;#,#"),
-    "divergence": (r"#\|#",),
-}
+# With two members, n - 1 is 1 and too many edits would pass.
+SAMPLE_SIZE = 3
+# The work of writing out one side for a distribution, and of finding one closed form.
+GROUNDING_STEPS, CLOSING_STEPS = 40, 200
+_ARITHMETIC = frozenset({"add", "neg", "mul", "div", "pow", "log", *FUNCTIONS})
+_NO_MEANING = (Unmodelled, NeedsSize, ZeroDivisionError)
 
 
-def find_mendings(claim: Claim, examined: Examined) -> tuple[Repair, ...]:
-    case, closed = examined.case, examined.closed
-    if claim.sign not in "=≈":
-        return ()
-    if closed:  # only a side that is written as it was decided can be edited
-        kept = (closed.left is claim.left, closed.right is claim.right)
-        return (
-            tuple(repair for repair in find_ordinary_repairs(closed) if kept[repair.side])
-            if any(kept)
-            else ()
-        )
-    if not case or case.loose or not all(map(c.is_lifted, case.sides)):
-        return ()
-
-    if contains(b.add(*case.sides), "det", "inverse", "integral"):
-        return ()  # each trial would be a search of its own
-
-    def passes(edited: Claim) -> bool:
-        calls = chance_calls((edited.left, edited.right), case.laws)
-        try:
-            other = Case(edited, calls, case.laws, case.lift.base, defined=case.lift.defined)
-            return isinstance(survey(general_claim(other), other.model, QUICK), Agrees)
-        except (Unmodelled, NeedsSize):
-            return False
-
-    def holds(edited: Claim) -> bool:
-        found = examine(edited, False)
-        return found is not None and isinstance(found.finding, Holds) and edited.left is not edited.right
-
-    others = (edit for edit in edits_of(claim) if not _is_an_argument(edit[1]))
-    own = islice(_own_edits(claim), MAX_OWN_EDITS)
-    return search(
-        claim, chain(islice(others, LIKELY_EDITS), own, islice(others, MAX_OTHER_EDITS)), passes, holds
-    )
+def views(claim: Claim, comparable: Callable[[Claim, View], View]) -> Iterator[tuple[View, Claim]]:
+    """With the values that the text gave to operators, and then with their meanings."""
+    calls = chance_calls(sides_of(claim), Laws(claim.assumptions))
+    shown = calls.keys() & set(subterms(*sides_of(claim)))
+    for defined in [True] * bool(shown) + [False] * (len(shown) < len(calls)):
+        with suppress(*_NO_MEANING):
+            case, lifted = _case(claim, defined=defined)
+            model = next(case.readings())[0]
+            if closed := case.closed(model):
+                yield comparable(closed, _by_closed_forms(claim, closed)), closed
+            elif not contains(add(*case.sides), "det", "inverse", "integral"):  # each is a search of its own
+                yield _in_one_distribution(case, case.with_moments(model), lifted), case.claim
 
 
-def _is_an_argument(site: Site) -> bool:
-    """Whether it is one of the variables of a probability or an entropy, on which no arithmetic is done."""
-    found = c.operator_of(site.parent.term) if site.parent else None
-    return found is not None and found.kind not in c.MOMENTS
+def _case(claim: Claim, *, defined: bool) -> tuple[Case, Callable[[Term], Term]]:
+    """The claim with its operators spelt out, and the same for an edited side."""
+    laws = Laws(claim.assumptions)
+    calls = chance_calls(sides_of(claim), laws)
+    try:
+        case = Case(claim, calls, laws, bases(claim, calls, laws)[0], defined=defined)
+    except NeedsSize as needed:
+        size = needed.size
+        if size.op != "sym":
+            raise
+        case, lifted = _case(sized(claim, size, SAMPLE_SIZE), defined=defined)
+        return case, lambda side: lifted(sized(replace(claim, right=side), size, SAMPLE_SIZE).right)
+    return case, case.lift
 
 
-def _own_edits(claim: Claim) -> Iterator[Candidate]:
-    calls = [call for call, _ in c.operators(claim.left, claim.right, labels=False)]
-    symbols = list(dict.fromkeys(arg for call in calls for arg in call.args if arg.op == "sym"))
-    for side, whole in ((1, claim.right), (0, claim.left)):
-        places = [site for site in sites(whole) if c.operator_of(site.term)]
-        for first, second in combinations(dict.fromkeys(site.term for site in places), 2):
-            if first.shape == second.shape:
-                yield side, Site(whole), substitute(whole, {first: second, second: first}), "order"
-        for site in places:
-            yield from ((side, site, new, "symbol") for new in _variants(site.term, symbols))
-        for site in sites(whole):
-            if site.term.op == "sum":
-                body, index, *limits = site.term.args
-                for other in (
-                    symbol for symbol in free_symbols(body) if symbol in symbols and symbol is not index
-                ):
-                    yield side, site, b.over("sum", body, other, *limits), "index"
+def _in_one_distribution(case: Case, model: Model, lifted: Callable[[Term], Term]) -> View:
+    world = next(worlds(case.sides, model, QUICK))
+    grounding = Grounding(world)
+    free = dict.fromkeys(value for side in case.sides for value in free_values(side))
+    places = {value: k % len(world.supports[value.args[0]]) for k, value in enumerate(free)}
+    moved = {v: (place + (v in case.varying)) % len(world.supports[v.args[0]]) for v, place in places.items()}
+
+    def view(side: Term) -> Term | None:
+        spend(GROUNDING_STEPS)
+        with suppress(*_NO_MEANING):
+            term = lifted(side)
+            needs = {*free_values(term), *variables_in(term), *measures([term])}
+            if needs <= {*places, *world.variables, *world.joints}:
+                value = grounding.term(term, places)
+                if _shapes_fit(value):
+                    return div(value, grounding.term(term, moved)) if case.claim.sign == "∝" else value
+        return None
+
+    return view
 
 
-def _variants(call: Term, symbols: list[Term]) -> Iterator[Term]:
-    """The operator with one variable more or less, or with its variables or its bar elsewhere."""
-    found = c.operator_of(call)
-    if not found or "#" in found.sub or not set(call.args) <= set(symbols):
-        return
-    head = call.name.removesuffix(f"({found.slots})")
-    for template in _TEMPLATES.get(found.kind, ()):
-        count = template.count("#")
-        for args in (
-            permutations(symbols[: MAX_ARGUMENTS + 1], count) if abs(count - len(call.args)) < 2 else ()
-        ):
-            if len(set(args) - set(call.args)) < 2:
-                yield b.call(f"{head}({template})", *args)
+def _shapes_fit(term: Term) -> bool:
+    """An edit may put a vector under an operator that was read as a number."""
+    scalars = (part for part in subterms(term) if part.op in _ARITHMETIC and not part.shape)
+    return not any(arg.shape for part in scalars for arg in part.args)
+
+
+def _by_closed_forms(claim: Claim, closed: Claim) -> View:
+    known = dict(zip(sides_of(claim), sides_of(closed), strict=True))
+
+    @cache
+    def view(term: Term) -> Term | None:
+        if term in known or not operators(term):
+            return known.get(term, term)
+        if term.op not in _ARITHMETIC:
+            spend(CLOSING_STEPS)
+            return closed_form(term, claim.assumptions)
+        args = [seen for arg in term.args if (seen := view(arg)) is not None]
+        return term.with_args(tuple(args)) if len(args) == len(term.args) else None
+
+    return view

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from collections.abc import Container, Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeVar
 
-from derive.terms.build import (
-    ONE,
-    transpose,
-)
+from derive.terms.build import ONE, SHORTHAND, apply, transpose
 from derive.terms.claims import Claim
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, subterms
+from derive.terms.walk import bound_by, free_names, substitute, subterms
 
 T = TypeVar("T")
 
@@ -22,8 +20,9 @@ RANGED = ("sum", "prod", "maxover", "minover")
 QUANTITIES = ("sym", "named", "carried", "call")
 # The arguments that hold values, for ops whose other arguments are variables, bases or indices.
 _VALUE_ARGUMENTS = {
-    **dict.fromkeys(("sym", "named", "carried", "identity", "filled", "tabulate"), ()),
-    **dict.fromkeys((*RANGED, "diff", "antiderivative", "entry", "log"), (0,)),
+    **dict.fromkeys(("sym", "carried", "identity", "tabulate"), ()),
+    **dict.fromkeys((*RANGED, "named", "diff", "antiderivative", "entry", "log", "filled"), (0,)),
+    **dict.fromkeys(("norm", "matpow", "rowof", "columnof"), (0,)),
     **dict.fromkeys(("limit", "at"), (0, 2)),
     "integral": (0, 2, 3),
 }
@@ -43,8 +42,12 @@ class Site(NamedTuple):
     @property
     def is_product(self) -> bool:
         """Whether a sign or a factor belongs here, and not further out in the same product."""
-        numerator = self.under == "div" and self.place == 0
-        return self.under not in ("mul", "matmul", "neg", "transpose", "div", *RANGED) and not numerator
+        return self.under not in ("mul", "matmul", "neg", "transpose", "div", *RANGED)
+
+    @property
+    def is_label(self) -> bool:
+        """Whether it is the `f(x)` or the `‖x‖` that names a value, of which only `x` can be edited."""
+        return self.under == "named" or self.under == "prime" or self.term.op in SHORTHAND
 
     def path(self) -> Iterator[tuple[Term, int]]:
         """Each term around this place, innermost first, with the argument that holds it."""
@@ -56,27 +59,57 @@ class Site(NamedTuple):
     def replaced(self, new: Term) -> Term:
         """The whole side with `new` in this place."""
         for term, place in self.path():
-            new = term.with_args((*term.args[:place], new, *term.args[place + 1 :]))
+            new = _relabelled(term, new) if term.op == "named" else with_arg(term, place, new)
         return new
 
 
-def sites(side: Term) -> Iterator[Site]:
-    """Every place that holds a written value, outermost first."""
+Candidate = tuple[int, Site, Term, str]  # the side, the place, what goes there, and the kind of edit
+
+
+def with_arg(term: Term, place: int, new: Term) -> Term:
+    return term.with_args((*term.args[:place], new, *term.args[place + 1 :]))
+
+
+def _relabelled(term: Term, label: Term) -> Term:
+    """An edit to an argument of `f(x)` is made in the definition of `f(x)` as well."""
+    return term.with_args((label, substitute(term.args[1], dict(_arguments_changed(term.args[0], label)))))
+
+
+def _arguments_changed(old: Term, new: Term) -> Iterator[tuple[Term, Term]]:
+    for before, after in zip(old.args, new.args, strict=True):
+        if before is not after and (before.op in SHORTHAND or old.op == "prime"):
+            yield from _arguments_changed(before, after)
+        elif before is not after:
+            yield before, after
+
+
+def _places(term: Term) -> Iterable[int]:
+    return _VALUE_ARGUMENTS.get(term.op, range(len(term.args)))
+
+
+def sites(side: Term, sealed: Container[Term] = ()) -> Iterator[Site]:
+    """Every place that holds a written value, outermost first. It does not look inside `sealed` terms."""
     level = [Site(side)]
     while level:
-        yield from (site for site in level if site.term.op != "row")
+        yield from (site for site in level if site.term.op != "row" and not site.is_label)
         level = [
             Site(site.term.args[place], site, place)
             for site in level
-            for place in _VALUE_ARGUMENTS.get(site.term.op, range(len(site.term.args)))
+            if site.term not in sealed
+            for place in _places(site.term)
         ]
+
+
+@lru_cache(maxsize=64)
+def written_parts(side: Term) -> tuple[Term, ...]:
+    return tuple(site.term for site in sites(side))
 
 
 def replaced_as_written(term: Term, values: Mapping[Term, Term]) -> Term:
     """Every written occurrence is replaced, under a binder too, and none inside a definition."""
     if term in values:
         return values[term]
-    places = _VALUE_ARGUMENTS.get(term.op, range(len(term.args)))
+    places = () if term.op == "named" else _places(term)
     args = (
         replaced_as_written(arg, values) if place in places else arg for place, arg in enumerate(term.args)
     )
@@ -84,20 +117,25 @@ def replaced_as_written(term: Term, values: Mapping[Term, Term]) -> Term:
 
 
 class Material:
-    """What an edit to one side may draw on."""
+    """What an edit to one side may draw on. It must bring in each of the `wanted` names."""
 
-    def __init__(self, claim: Claim, side: int) -> None:
+    def __init__(self, claim: Claim, side: int, wanted: frozenset[str] = frozenset()) -> None:
         self.own, self.other = (claim.right, claim.left) if side else (claim.left, claim.right)
+        self.wanted = wanted
 
     @cached_property
     def parts(self) -> list[Term]:
         """Written parts first, then those of the definitions."""
-        written = [site.term for side in (self.other, self.own) for site in sites(side)]
+        written = (*written_parts(self.other), *written_parts(self.own))
         return distinct([*written, *subterms(self.other, self.own)])
 
     @cached_property
+    def ops(self) -> set[str]:
+        return {part.op for part in self.parts}
+
+    @cached_property
     def quantities(self) -> list[Term]:
-        return [part for part in self.parts if part.op in QUANTITIES][: 2 * MAX_POOL]
+        return self._pool((part for part in self.parts if part.op in QUANTITIES), 2 * MAX_POOL)
 
     @cached_property
     def counts(self) -> list[Term]:
@@ -114,25 +152,35 @@ class Material:
 
     @cached_property
     def factors(self) -> list[Term]:
-        written = [s.term for s in sites(self.other) if s.under in ("mul", "div", "matmul")]
-        return distinct(t for t in (*self.counts, *written, *self.quantities) if t is not ONE)[:MAX_POOL]
+        return self._pool([*self._operands("mul", "div", "matmul"), *self.counts, *self.quantities], MAX_POOL)
 
     @cached_property
     def summands(self) -> list[Term]:
-        written = [unsigned(site.term) for site in sites(self.other) if site.under == "add"]
-        return distinct([*written, *self.quantities])[:MAX_POOL]
+        return self._pool([*self._operands("add"), *self.quantities], MAX_POOL)
+
+    def _operands(self, *ops: str) -> list[Term]:
+        return [unsigned(arg) for part in self.parts if part.op in ops for arg in part.args]
+
+    def _pool(self, terms: Iterable[Term], most: int) -> list[Term]:
+        """What the other side has and this one lacks comes first."""
+        present = set(written_parts(self.own))
+        usable = [t for t in distinct(terms) if t is not ONE and self.wanted <= free_names(t)]
+        return sorted(usable, key=present.__contains__)[:most]
 
     def transposed(self, term: Term) -> Term:
         """As the author spells it."""
         spelling = next((part.name for part in self.parts if part.op == "transpose"), r"\top")
         return term.args[0] if term.op == "transpose" else transpose(term, spelling)
 
+    def logarithms(self, term: Term) -> list[Term]:
+        """To each base that the author uses."""
+        used = (part for part in self.parts if part.op == "log")
+        return distinct(apply("log", term, part.args[1], spelling=part.name) for part in used)
+
     def in_scope(self, site: Site, terms: Iterable[Term]) -> list[Term]:
         """Those that bring in no index from outside its sum."""
-        visible, above = set(free_names(self.own) | free_names(self.other)), site.parent
-        while above:
-            visible.update(variable.name for variable in bound_by(above.term))
-            above = above.parent
+        bound = [variable.name for term, _ in site.path() for variable in bound_by(term)]
+        visible = free_names(self.own).union(free_names(self.other), bound)
         return [term for term in terms if free_names(term) <= visible]
 
 
@@ -142,3 +190,11 @@ def distinct(terms: Iterable[T]) -> list[T]:
 
 def unsigned(term: Term) -> Term:
     return term.args[0] if term.op == "neg" else term
+
+
+def sides_of(claim: Claim) -> tuple[Term, Term]:
+    return claim.left, claim.right
+
+
+def with_side(claim: Claim, side: int, term: Term) -> Claim:
+    return replace(claim, right=term) if side else replace(claim, left=term)

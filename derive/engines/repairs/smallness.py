@@ -1,0 +1,151 @@
+"""Whether a repair shows a slip, and not luck or a substitution that was never read."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from fractions import Fraction
+from typing import NamedTuple
+
+from derive.engines.decimals import figure
+from derive.engines.findings import Repair
+from derive.engines.numbers import is_closed
+from derive.engines.repairs.candidates import counting_names, mentions
+from derive.engines.repairs.sites import sides_of, written_parts
+from derive.terms.build import ZERO, neg
+from derive.terms.claims import Claim
+from derive.terms.probability import label_of
+from derive.terms.term import Term
+from derive.terms.walk import contains, subterms
+
+# By kind, the weight that an edit must leave untouched: in its side, and in both sides together.
+# A kind with few variants seldom holds by luck, and a kind that draws on the other side often does.
+LEAST_WEIGHTS = {
+    "direction": (1, 3),
+    **dict.fromkeys(("sign", "transpose"), (2, 5)),
+    **dict.fromkeys(("number", "exponent", "order", "ratio", "bracket"), (1, 4)),
+    **dict.fromkeys(("index", "limit", "function"), (1, 6)),
+    **dict.fromkeys(("factor", "term", "symbol", "operator"), (3, 7)),
+}
+# Authors go wrong in what they work out, which is on the right.
+LEFT_SIDE_EXTRA = 2
+# The most that a defined quantity or a number weighs, however long it is.
+MAX_DEFINED_WEIGHT = MAX_DIGITS = 4
+_UNWRITTEN = ("add", "mul", "matmul", "div", "neg", "pow")
+
+
+class Change(NamedTuple):
+    """A repair with the side that it edits, and the other side."""
+
+    repair: Repair
+    own: Term
+    other: Term
+
+
+def is_small(claim: Claim, repair: Repair) -> bool:
+    sides = sides_of(claim)
+    change = Change(repair, sides[repair.side], sides[1 - repair.side])
+    return not any(applies(change) for applies in OTHER_EXPLANATIONS)
+
+
+def _luck(change: Change) -> bool:
+    """Short sides are easily made to agree."""
+    repair, own, other = change
+    if repair.kind not in LEAST_WEIGHTS:
+        return True
+    least_own, least_total = LEAST_WEIGHTS[repair.kind]
+    cost = changed_weight(repair)
+    kept = max(_tokens(side).total() for side in (own, repair.mended)) - cost
+    kept -= 0 if repair.side else LEFT_SIDE_EXTRA
+    return kept < max(least_own, cost) or max(weight(own), kept + cost) - cost + weight(other) < least_total
+
+
+def _the_point_of_the_line(change: Change) -> bool:
+    """Nobody writes one thing on both sides, so the difference is what the line says."""
+    repair, own, other = change
+    could_be_meant = repair.kind not in ("sign", "number") or contains(own, "call")
+    return repair.mended is other and could_be_meant
+
+
+def _another_name(change: Change) -> bool:
+    """A quantity that the edit removes from the link may be tied to the rest by words that were not read."""
+    repair, own, other = change
+    lost = mentions(own) - mentions(repair.mended) - mentions(other)
+    return bool(lost - counting_names(own) if repair.kind in ("index", "limit") else lost)
+
+
+def _a_special_value(change: Change) -> bool:
+    """A term may be 0 and a factor 1 for reasons that were not read, above all if it has a name."""
+    repair, own, other = change
+    if repair.kind not in ("term", "factor", "symbol", "operator"):
+        return False
+    moved = set(written_parts(repair.old)) ^ set(written_parts(repair.new))
+    return other in moved or not mentions(own) - counting_names(own) <= mentions(other)
+
+
+def _an_equation_to_solve(change: Change) -> bool:
+    """A side that is set to a number is made constant by any edit that cancels it."""
+    return change.repair.kind != "direction" and bool(figure(change.other)) and not is_closed(change.own)
+
+
+def _a_part_vanishes(change: Change) -> bool:
+    """That would fit almost anything."""
+
+    def degenerate(side: Term) -> int:
+        return sum(
+            (part.op in ("mul", "div", "pow") and ZERO in part.args)
+            or (part.op == "div" and part.args[0] is part.args[1])
+            or (part.op == "add" and any(neg(arg) in part.args for arg in part.args))
+            for part in written_parts(side)
+        )
+
+    return change.repair.kind != "sign" and degenerate(change.repair.mended) > degenerate(change.own)
+
+
+OTHER_EXPLANATIONS: tuple[Callable[[Change], bool], ...] = (
+    _luck,
+    _the_point_of_the_line,
+    _another_name,
+    _a_special_value,
+    _an_equation_to_solve,
+    _a_part_vanishes,
+)
+
+
+def weight(term: Term) -> int:
+    """How much is written, counting what a definition stands for."""
+    return sum(map(_own_weight, written_parts(term)))
+
+
+def _own_weight(part: Term) -> int:
+    if part.op == "num":
+        return len(_digits(part))
+    if part.op in ("named", "carried"):
+        inside = subterms(part.args[part.op == "named"])
+        return max(1, min(MAX_DEFINED_WEIGHT, sum(not t.args or t.op == "sym" for t in inside)))
+    return 0 if part.op in _UNWRITTEN else 2 if part.op in ("diff", "sum", "prod", "integral", "limit") else 1
+
+
+def changed_weight(repair: Repair) -> int:
+    """What the edit takes out or puts in, whichever is more."""
+    before, after = _tokens(repair.old), _tokens(repair.new)
+    return max((before - after).total(), (after - before).total())
+
+
+def _tokens(term: Term) -> Counter[object]:
+    tokens: Counter[object] = Counter()
+    for part in written_parts(term):
+        if part.op == "num":
+            tokens.update(_digits(part))
+        elif part.op not in (*_UNWRITTEN, "transpose", "inverse"):
+            symbol = label_of(part)
+            tokens[part if part.op == "carried" else (symbol.op, symbol.name)] += 1
+            tokens.update(symbol.args if symbol.op == "sym" else ())
+    return tokens
+
+
+def _digits(number: Term) -> list[tuple[int, str]]:
+    """The first few digits with their powers of ten, less the zeros at the end."""
+    mantissa, power = f"{float(min(abs(number.number), Fraction(10**300))):.{MAX_DIGITS - 1}e}".split("e")
+    digits = mantissa.replace(".", "").rstrip("0") or "0"
+    return [(int(power) - place, digit) for place, digit in enumerate(digits)]
