@@ -72,7 +72,7 @@ def _lasting(said: Said) -> Said:
     """A variable stays random, and its distribution is remembered as that of an earlier passage."""
     term = _term(said)
     if term.op == _RANDOM:
-        return Said(Law(term, term), sure=said.sure)
+        return replace(said, content=Law(term, term))
     if term.op not in _DISTRIBUTIONS:
         return said
     # The sentences after "if X is normal" go on about the same X.
