@@ -46,7 +46,7 @@ BLOCKS = [
     ("tex", r"\begin{itemize} \item Let alpha be. Then inside. \item Say outside. \end{itemize}"),
     ("rst", ".. prf:example::\n\n   Say alpha.\n\n   Say inside.\n\nSay outside."),
     ("markdown", "```{prf:theorem}\nSay alpha.\n```\n\n```{prf:proof}\nSay inside.\n```\n\nSay outside."),
-    ("markdown", "::: {#exm-one}\nSay alpha.\n\n::: {.wide}\nSay so.\n:::\n\nSay inside.\n:::\n\nSay outside."),
+    ("markdown", "::: {#exm-one}\nSay alpha.\n\n::: wide\nSo.\n:::\n\nSay inside.\n:::\n\nSay outside."),
     ("markdown", "::: {.exercise}\nSay alpha.\n:::\n\n::: solution\nSay inside.\n:::\n\nSay outside."),
     ("markdown", "**Example 3.** Say alpha.\n\nSay inside.\n\n**Example 4.** Say outside."),
     ("markdown", "Exercise 2\n\nSay alpha.\n\nSolution: Say inside.\n\nDefinition: Say outside."),

@@ -11,6 +11,7 @@ from derive.evaluate.probability.grounding import Grounding
 from derive.evaluate.probability.known import table_world
 from derive.reading.probability.laws import Laws
 from derive.reading.probability.lifting import Lifter
+from derive.reading.probability.meanings import MEANINGS
 from derive.symbolic.probability.closing import Closing
 from derive.terms import build as b
 from derive.terms import probability as c
@@ -46,7 +47,7 @@ class Case:
         self, claim: Claim, calls: dict[Term, Operator], laws: Laws, base: Term, *, defined: bool
     ) -> None:
         self.written, self.laws = claim, laws
-        self.lift = Lifter((claim.left, claim.right), calls, laws, base, defined=defined)
+        self.lift = Lifter(MEANINGS, (claim.left, claim.right), calls, laws, base, defined=defined)
         self.sides = (self.lift(claim.left), self.lift(claim.right))
         assumptions = replace(claim.assumptions, laws=(), domains={**claim.assumptions.domains, **_SIGNS})
         self.claim = replace(claim, left=self.sides[0], right=self.sides[1], assumptions=assumptions)

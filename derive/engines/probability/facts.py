@@ -11,6 +11,7 @@ from derive.evaluate.probability.grounding import Grounding
 from derive.evaluate.probability.known import worlds_with
 from derive.reading.probability.laws import Laws, events_of
 from derive.reading.probability.lifting import Lifter
+from derive.reading.probability.meanings import MEANINGS
 from derive.reading.probability.slots import NeedsSize
 from derive.symbolic.probability.stated import fixed_by
 from derive.terms import probability as c
@@ -89,7 +90,7 @@ def _without_label(term: Term) -> Term:
 
 def _lifter(written: Claim, own: Lifter, facts: list[_Fact]) -> Lifter:
     calls = {**own.calls, **{fact.call: fact.operator for fact in facts}}
-    return Lifter((written.left, written.right), calls, own.laws, own.base, defined=False)
+    return Lifter(MEANINGS, (written.left, written.right), calls, own.laws, own.base, defined=False)
 
 
 def _bearing_on(sides: list[Term], facts: list[_Fact], lift: Lifter) -> dict[Term, _Fact]:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from derive.reading.probability.laws import ROW_SEPARATOR
+from derive.reading.probability.lifting import Lifter, Meaning
 from derive.reading.probability.moments import measure_of
-from derive.reading.probability.probabilities import Meaning, conditional, density, fitting_rows, joint
+from derive.reading.probability.probabilities import conditional, density, fitting_rows, joint
 from derive.reading.probability.slots import Slots, is_distribution, slots_of
 from derive.terms import build as b
 from derive.terms import probability as c
@@ -16,9 +16,6 @@ from derive.terms.fold import folded
 from derive.terms.probability import Operator, Unmodelled
 from derive.terms.term import Term
 from derive.terms.walk import free_names, fresh, unnamed
-
-if TYPE_CHECKING:
-    from derive.reading.probability.lifting import Lifter
 
 Integrand = Callable[..., Term]
 

@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from derive.reading.probability import information, moments, probabilities
 from derive.reading.probability.laws import Laws
+from derive.reading.probability.notation import Notation
 from derive.reading.probability.roles import random_names
-from derive.reading.probability.slots import is_distribution, slots_of, whole, written_out
+from derive.reading.probability.slots import Slots, is_distribution, slots_of, whole, written_out
 from derive.terms import build as b
 from derive.terms import probability as c
 from derive.terms.fold import folded
 from derive.terms.probability import Operator, Unmodelled
 from derive.terms.probability_model import Follows
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, substitute, subterms, unnamed
+from derive.terms.walk import bound_by, free_names, fresh, substitute, subterms, unnamed
 
-_MEANINGS = {**probabilities.MEANINGS, **moments.MEANINGS, **information.MEANINGS}
+Meaning = Callable[["Lifter", Operator, Slots], Term]
 _MINUS_INFINITY = b.neg(b.INFINITY)
 # A name such as σ_X, or a mean with a bar, is tied to its variable by custom alone.
 _OF_A_VARIABLE = re.compile(r"\\(?:mu|sigma|rho|Sigma)_\{[A-Zxyz][^#]*\}")
@@ -42,12 +42,20 @@ class Lifter:
     """With `defined`, an operator to which the text gave a value has that value, and else its meaning."""
 
     def __init__(
-        self, sides: Sequence[Term], calls: dict[Term, Operator], laws: Laws, base: Term, *, defined: bool
+        self,
+        meanings: Mapping[str, Meaning],
+        sides: Sequence[Term],
+        calls: dict[Term, Operator],
+        laws: Laws,
+        base: Term,
+        *,
+        defined: bool,
     ) -> None:
+        self.meanings = meanings  # by the kind of operator
         self.calls, self.laws, self.base, self.defined = calls, laws, base, defined
         self.random = random_names(sides, calls, laws)
         self.found = Findings(continuous="continuous" in laws.said and "discrete" not in laws.said)
-        self.notation = probabilities.Notation(calls, laws)
+        self.notation = Notation(calls, laws)
         self.values = dict(self.notation.values)  # symbols that stand for a value, and of which variable
         self._done: dict[Term, Term] = {}
 
@@ -79,7 +87,7 @@ class Lifter:
         if term.op == "named":
             return self._named(term)
         if (operator := c.operator_of(term)) and any(known.name == term.name for known in self.calls):
-            return _MEANINGS[operator.kind](self, operator, slots_of(term, operator))
+            return self.meanings[operator.kind](self, operator, slots_of(term, operator))
         if term.op in ("sum", "prod", "integral") and self._is_about_chance(term.args[0]):
             return self._binder(term)
         if term.name.startswith("(#)") and c.operator_of(term.args[0]):
@@ -90,7 +98,7 @@ class Lifter:
         return result
 
     def _symbol(self, symbol: Term) -> Term:
-        if mean := moments.sample_mean(symbol, self.laws):
+        if mean := _sample_mean(symbol, self.laws):
             return self(mean)
         if symbol.name in self.random or symbol in self.values:
             return self.value(symbol)
@@ -181,6 +189,19 @@ class Lifter:
         owner = plain if owner is indexed[0] else owner
         lifted = self._with(body, {**self.values, plain: owner})
         return c.total(lifted, [c.value(self.variable(owner), plain)])
+
+
+def _sample_mean(symbol: Term, laws: Laws) -> Term | None:
+    r"""`\bar{X}`, where the text has a sample `X_1, …, X_n`."""
+    if not (bar := re.fullmatch(r"\\bar\{(.*?)\}(_\{[#n]\})?", symbol.name)):
+        return None
+    for sample in laws.of("identical"):
+        member = c.label_of(sample.args[0])
+        if member.name == f"{bar[1]}_{{#}}" and len(sample.args) > 1:
+            size = symbol.args[0] if symbol.args else sample.args[1]
+            index = fresh("i", size)
+            return b.div(b.over("sum", member.with_args((index,)), index, b.ONE, size), size)
+    return None
 
 
 def _is_unstated(limit: Term) -> bool:

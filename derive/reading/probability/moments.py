@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-from derive.reading.probability.laws import Laws
-from derive.reading.probability.probabilities import Meaning, joint
+from derive.reading.probability.lifting import Lifter, Meaning
+from derive.reading.probability.probabilities import joint
 from derive.reading.probability.slots import Slots, is_distribution, slots_of, subscript_of
 from derive.terms import build as b
 from derive.terms import probability as c
 from derive.terms.functions import exp, sqrt
 from derive.terms.probability import Operator, Unmodelled
 from derive.terms.term import Term
-from derive.terms.walk import fresh
-
-if TYPE_CHECKING:
-    from derive.reading.probability.lifting import Lifter
 
 Mean = Callable[[Term], Term]
 
@@ -116,19 +110,6 @@ def _generating(lift: Lifter, operator: Operator, slots: Slots) -> Term:
     lift.random.add(operator.sub)
     own = lift.value(b.sym(operator.sub))
     return joint(lift, "p", [], exp(b.mul(lift(slots.lists[0][0]), own)), [own])
-
-
-def sample_mean(symbol: Term, laws: Laws) -> Term | None:
-    r"""`\bar{X}`, where the text has a sample `X_1, …, X_n`."""
-    if not (bar := re.fullmatch(r"\\bar\{(.*?)\}(_\{[#n]\})?", symbol.name)):
-        return None
-    for sample in laws.of("identical"):
-        member = c.label_of(sample.args[0])
-        if member.name == f"{bar[1]}_{{#}}" and len(sample.args) > 1:
-            size = symbol.args[0] if symbol.args else sample.args[1]
-            index = fresh("i", size)
-            return b.div(b.over("sum", member.with_args((index,)), index, b.ONE, size), size)
-    return None
 
 
 MEANINGS: dict[str, Meaning] = {

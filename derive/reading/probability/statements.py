@@ -15,6 +15,7 @@ from derive.reading.probability.spots import INDEX, ReaderFor, Spots, after_bar
 from derive.reading.probability.tables import table_law
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
+from derive.reading.prose.wording import PAUSE
 from derive.reading.written.nodes import Unread, bracket_of, descendants, factors_of, listed
 from derive.terms import build as b
 from derive.terms.distributions import rows_named
@@ -142,7 +143,9 @@ class Statements:
         condition = next(
             (c for c in cues.find("probability.given", self.text) if self._conditions(c, cue)), None
         )
-        given = spots.after(condition.end()) if condition else []
+        # "Given the label, X and Y" has a condition with no symbol.
+        is_named = condition and spots.lists(condition.end(), _clause_end(self.text, condition.end()))
+        given = spots.after(condition.end()) if condition and is_named else []
         if cues.ends_with("probability.conditionally", lead):
             is_whole = bool(given)
         else:
@@ -230,6 +233,11 @@ class Statements:
             yield law(kind, group(*given), group(family))
         if identical and len({subject.name for subject in subjects}) == 1:
             yield law("identical", subjects[0].with_args((INDEX,) * len(subjects[0].args)), *self.spots.size)
+
+
+def _clause_end(text: str, start: int) -> int:
+    pause = PAUSE.search(text, start)
+    return pause.start() if pause else len(text)
 
 
 def _is_family(symbol: Term) -> bool:

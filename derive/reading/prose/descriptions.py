@@ -28,9 +28,10 @@ _DOMAINS = {
     "binary": d.BINARY,
 }
 _SIZES = {"matrix": (OPEN, OPEN), "vector": (OPEN,), "scalar": ()}
-_IMPLYING_SYMMETRY = frozenset(
-    {Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE, Property.DIAGONAL}
-)
+_STRONGER = {
+    Property.SYMMETRIC: (Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE, Property.DIAGONAL),
+    Property.POSITIVE_SEMIDEFINITE: (Property.POSITIVE_DEFINITE,),
+}
 _OF_EACH_ROW = frozenset({Property.ONE_HOT, Property.SIMPLEX})
 
 
@@ -49,6 +50,11 @@ def described(text: Mentions, scope: Scope, fresh: Container[str]) -> Iterator[S
         if previous:
             yield from _rows(text, previous, mention, scope)
         previous = mention
+
+
+def implying(kinds: set[Property]) -> set[Property]:
+    """Those that are in doubt if these are."""
+    return kinds.union(*(_STRONGER.get(kind, ()) for kind in kinds))
 
 
 def _with_shapes(scope: Scope, shapes: Sequence[Said]) -> Scope:
@@ -122,8 +128,8 @@ class _Phrase:
             # It was not of a matrix, as in "u and v are orthogonal".
             if not any(said.content == HasProperty(name, kind) for said in sayings):
                 yield Said(Remark(name, Topic.RESTRICTED), self.extent)
-            if kind is Property.SYMMETRIC and not sure:
-                for stronger in sorted(self._known(name) & _IMPLYING_SYMMETRY):
+            if not sure:
+                for stronger in sorted(self._known(name) & implying({kind}) - {kind}):
                     yield Said(HasProperty(name, stronger), self.extent, sure=False)
 
     def _said(self, description: Description, *, sure: bool) -> Iterator[Said]:
@@ -163,7 +169,7 @@ class _Phrase:
         if len(self.mention.subjects) < 2:
             return False
         if self.is_predicate:
-            return cues.has("and", self.words) and bool(self.wording.unknown_words(*self.span))
+            return cues.has("and", self.words) and cues.has("apposition", self.words)
         joint = cues.find("and", self.text.text, max(0, self.span.start - 5), self.span.start)
         return bool(joint) and not self.wording.is_plain_before(joint[0].start())
 

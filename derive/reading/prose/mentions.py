@@ -11,7 +11,7 @@ from derive.notation import syntax as s
 from derive.reading.declarations import Description, described_set, subjects_of
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
-from derive.reading.prose.wording import DESCRIPTIONS, Wording
+from derive.reading.prose.wording import DESCRIPTIONS, PAUSE, Wording
 from derive.reading.written.nodes import Unread, bracket_of, core, factors_of, is_operator, word_of
 from derive.reading.written.reader import Reader
 from derive.reading.written.stems import GREEK, spelled
@@ -27,7 +27,7 @@ _FIRST_SLOT, _LAST_SLOT = (
 _SLOT = "[\ue000-\uf8ff]"
 _SIZE = rf"({_SLOT}|\d+|\b[A-Za-z]\b)"
 _WORD = re.compile(r"(?<![\w'’\\.-])(?:[A-Za-z]+|[α-ωΑ-Ω])(?![\w'’-])(?!\.\w)", re.ASCII)
-_TWO_WORDS = re.compile(r"(?:\S+\s+)?\S+\s*$")
+_TWO_WORDS = re.compile(r"(\S+)\s+\S+\s*$")
 _ALSO_WORDS = ("a", "A", "I")
 DECLARING = frozenset("∈∼")
 # Only this many words before a symbol can describe it.
@@ -170,19 +170,25 @@ class Mentions:
             earlier = lists[number - 1][-1] + 1 if number else 0
             later = lists[number + 1][0] if number + 1 < len(lists) else len(self.text)
             before = self._noun_phrase(earlier, start)
+            # In "the product of A and B is", B has the owner of A.
+            if not (number and cues.is_only("and", self.text[earlier:start])):
+                owner = self._owner(before.start)
             yield Mention(
                 tuple(subject for place in places for subject in self._at[place].subjects),
                 frozenset(sign for place in places for sign in self._at[place].signs),
                 Span(start, end),
                 before,
                 self._predicate(end, later),
-                self._owner(earlier, before.start),
+                owner,
             )
 
-    def _owner(self, start: int, end: int) -> Span:
-        last_words = _TWO_WORDS.search(self.text, max(start, end - 40), end)
-        is_owned = last_words and cues.ends_with("preposition", last_words[0])
-        return Span(last_words.start() if last_words and is_owned else end, end)
+    def _owner(self, end: int) -> Span:
+        """A noun and a preposition. One that opens its clause, as in "so in this case", has no owner."""
+        words = _TWO_WORDS.search(self.text, max(0, end - 40), end)
+        if not words or not cues.ends_with("preposition", words[0]):
+            return Span(end, end)
+        opens = PAUSE.match(words[1][-1]) or cues.find(("and", "derive", "embeds"), words[1])
+        return Span(end if opens else words.start(), end)
 
     def _noun_phrase(self, start: int, end: int) -> Span:
         """The one that a stretch between two mentions ends with."""

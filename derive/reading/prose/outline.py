@@ -146,15 +146,10 @@ def _labelled(
     items: Sequence[_Stretch],
     section_ends: Sequence[int],
 ) -> Iterator[_Stretch]:
-    """Blocks with a label and no marked end. They run to the next label or heading, or to the end of a proof."""
+    """Blocks with a label and no marked end. They run to the next label, heading or end of a proof."""
     labels = [_label(sentence) for sentence in sentences]
-    closed = [False, *(cues.has("end-of-proof", sentence.text[-20:]) for sentence in sentences)]
-    ends = _next_break(
-        [
-            bool(label) or sentence.heading or closed[n]
-            for n, (label, sentence) in enumerate(zip(labels, sentences))
-        ]
-    )
+    after_proof = [False, *(cues.has("end-of-proof", sentence.text[-20:]) for sentence in sentences)]
+    ends = _next_break([bool(labels[n]) or one.heading or after_proof[n] for n, one in enumerate(sentences)])
     limits = _innermost_ends([*environments, *items], section_ends)
     opened = {stretch.first for stretch in environments}
     for number, label in enumerate(labels):

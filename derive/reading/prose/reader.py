@@ -12,13 +12,13 @@ from derive.reading.prose.functions import function_named
 from derive.reading.prose.introductions import introduced
 from derive.reading.prose.mentions import Mentions, ReaderFor
 from derive.reading.prose.regimes import limits_in, regimes_in
-from derive.reading.prose.remarks import is_unread, topics_in
+from derive.reading.prose.remarks import is_unread, topics_in, unattached
 from derive.reading.prose.sentences import Sentence
 from derive.reading.scope import Scope
 
 
 def said_in(sentence: Sentence, scope: Scope, reader_for: ReaderFor) -> Iterator[Said]:
-    """`scope` is what was sure before, with what the sentence's formulas declare. Each `Afresh` comes first."""
+    """`scope` is what was sure before, with what its formulas declare. Each `Afresh` comes first."""
     if not any(map(str.isalpha, sentence.text)):
         yield from laws_in(sentence, scope, reader_for, {})
         yield from limits_in(sentence, reader_for)
@@ -31,13 +31,14 @@ def said_in(sentence: Sentence, scope: Scope, reader_for: ReaderFor) -> Iterator
     yield from laws
     yield from _meanings(text, scope, laws)
     yield from topics_in(text, heading=sentence.heading)
+    yield from unattached(text, scope)
     yield from conventions_in(sentence, text.wording)
     yield from limits_in(sentence, reader_for)
     yield from regimes_in(text)
 
 
 def _meanings(text: Mentions, scope: Scope, laws: list[Said]) -> Iterator[Said]:
-    """Words that describe no shape, domain or property may name a function or a distribution, or go unread."""
+    """Other words about a symbol name a function or a distribution, or else go unread."""
     stated = [said.content.term for said in laws if isinstance(said.content, Law) and said.sure]
     distributed = {symbol.name for law in stated for symbol in distributed_by(law)}
     for mention in text.all:

@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from derive.reading.facts import Extent, Remark, Said, Topic
+from derive.reading.facts import Extent, HasProperty, Remark, Said, Topic
 from derive.reading.prose import cues
+from derive.reading.prose.descriptions import implying
 from derive.reading.prose.mentions import Mention, Mentions
 from derive.reading.prose.wording import DESCRIPTIONS, PAUSE
+from derive.reading.scope import Scope
+from derive.terms.claims import Property
 
 _NEXT_WORD = re.compile(r"\s*[^\W\d_]+")
 
@@ -26,6 +29,22 @@ def topics_in(text: Mentions, *, heading: bool) -> Iterator[Said]:
         yield Said(Remark("", Topic.SYMMETRY), Extent.SECTION)
     if any(_is_reason_in_words(text.text, found.end()) for found in cues.find("because", text.text)):
         yield Said(Remark("", Topic.UNREAD), Extent.SENTENCE)
+
+
+def unattached(text: Mentions, scope: Scope) -> Iterator[Said]:
+    """A property whose subject is no symbol: "they are orthonormal", "we no longer assume symmetry"."""
+    for found in cues.find((*Property, "being-symmetric"), text.text):
+        if any(mention.before.start <= found.start() < mention.after.end for mention in text.all):
+            continue
+        if text.wording.doubts(*found.span()):
+            denied = {kind for kind in Property if cues.has(kind, found[0])} or {Property.SYMMETRIC}
+            for name, kinds in scope.properties.items():
+                for kind in sorted(kinds & implying(denied)):
+                    yield Said(HasProperty(name, kind), text.wording.extent(found.start()), sure=False)
+        elif cues.ends_with("is", text.text[: found.start()], slack=1):
+            yield Said(Remark("", Topic.UNREAD), Extent.PARAGRAPH)
+        elif earlier := [mention for mention in text.all if mention.span.end <= found.start()]:
+            yield from (Said(Remark(subject.name, Topic.UNREAD)) for subject in earlier[-1].subjects)
 
 
 def _described_at(text: Mentions, position: int) -> list[str]:

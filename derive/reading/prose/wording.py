@@ -1,7 +1,7 @@
 """Whether a sentence affirms something, and for how long.
 
 Lists of negations and hedges are never complete. So a description is affirmed only if the words that could
-take it back are all known to be harmless: those before its subject, between the two, and on either side of it.
+take it back are known to be harmless: those before its subject, between the two, and on either side of it.
 """
 
 from __future__ import annotations
@@ -48,7 +48,7 @@ class Wording:
         return 4 * len(self.unknown_words(0, len(self.text))) > 3 * len(_WORD.findall(self.text))
 
     def states(self, start: int, end: int, subject: tuple[int, int] | None = None) -> bool:
-        """Whether the clause of a description asserts it. `subject` is where that stands, if it comes first."""
+        """Whether its clause asserts a description. `subject` is where that stands, if it comes first."""
         if self.doubts(start, end):
             return False
         return not subject or (self._is_plain_lead(subject[0]) and self._is_plain_link(subject[1], start))
@@ -70,7 +70,8 @@ class Wording:
         """How long what is said at a position lasts."""
         text = self.text
         declared = any(cues.first(cue, text, 0, position) for cue in ("premise", "where"))
-        if cues.first("suppose", text, 0, position if declared else None) or self._is_quantified(position):
+        supposed = cues.find(("suppose", "inverted-if"), text, 0, position if declared else None)
+        if supposed or self._is_quantified(position):
             return Extent.SENTENCE
         if cues.has("this-section", text):
             return Extent.SECTION
@@ -82,14 +83,14 @@ class Wording:
         head = self.text[:position].rstrip(" -")
         if not _ENDS_IN_WORD.search(head[-2:]):
             return not self.text[:position].endswith("-")  # as in "M-orthogonal"
-        return self._unknown[len(head) - 1] == _KNOWN or cues.ends_with("adjective", head[-20:])
+        return self._unknown[len(head) - 1] == _KNOWN or cues.ends_with("harmless", head[-20:])
 
     def is_plain_after(self, position: int) -> bool:
-        """Likewise for the word after: "positive integer", but not "positive eigenvalues" or "positive on"."""
+        """Likewise for the word after: "positive integer", but not "positive part" or "positive on"."""
         rest = self.text[position:].lstrip(" -")
         if not _WORD.match(rest) or self._undescribed[len(self.text) - len(rest)] == _KNOWN:
             return True
-        endings = ("ends-description", "adjective", "derive", "suppose", "because", "premise", "throughout")
+        endings = ("ends-description", "harmless", "derive", "suppose", "because", "premise", "throughout")
         return any(cues.at(cue, self.text, position) for cue in endings)
 
     @cached_property
@@ -168,4 +169,4 @@ class Wording:
     def strange_words(self, start: int, end: int) -> list[re.Match[str]]:
         """The unknown words, less those that are known to take nothing back."""
         words = _WORD.finditer(self._unknown, start, end)
-        return [word for word in words if not cues.at("adjective", self.text, word.start())]
+        return [word for word in words if not cues.at("harmless", self.text, word.start())]
