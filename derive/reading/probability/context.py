@@ -42,6 +42,8 @@ def laws_in(
     scenes = [
         scene for scene in (*_TOPICS, "arbitrary", "function") if cues.has(f"probability.{scene}", text)
     ]
+    if (is_dependent := cues.has("probability.dependent", text)) and "arbitrary" not in scenes:
+        scenes.append("arbitrary")
     signs = any(sign.text in _LAW_SIGNS for chain in sentence.chains for sign in chain.signs)
     stated: list[Said] = []
     if (
@@ -52,15 +54,15 @@ def laws_in(
     ):
         latest = next((found.args for found in reversed(scope.laws) if found.op == _RANDOM), ())
         stated = [_lasting(said) for said in Statements(sentence, reader_for, latest).laws()]
-    if "arbitrary" in scenes:
+    if is_dependent:
         # "X and Y are not independent" leaves no doubt that could excuse a line.
         stated = [said for said in stated if said.sure or _term(said).op not in _RELATIONS]
     if cues.has("probability.another", text) and (values := _valued(scope)):
         stated.append(Said(Law(law("since", b.num(values[-1].order + 1))), Extent.SECTION))
     new = [_term(said) for said in stated]
     yield from _ended(scope, text, scenes, new, fresh)
-    yield from stated
     yield from _scenes(sentence, scenes, names_variables=any(found.op == _RANDOM for found in new))
+    yield from stated
 
 
 def _term(said: Said) -> Term:
@@ -158,7 +160,11 @@ def laws_for(scope: Scope, terms: Sequence[Term]) -> list[Term]:
     if not operators(*terms):
         return []
     said = [found.name for found in scope.laws if found.op == "probability.said"]
-    laws = [settled(found, said) for found in scope.laws]
+    # Where the variables are called arbitrary, no earlier independence even might apply.
+    anew = max((n for n, found in enumerate(scope.laws) if found.name == "arbitrary"), default=0)
+    laws = [
+        settled(found, said) for n, found in enumerate(scope.laws) if n >= anew or found.op not in _RELATIONS
+    ]
     values = _valued(scope)
     # Values from before "another source", or from before one of them changed, may be of another distribution.
     starts = [int(found.args[0].number) for found in laws if found.op == "probability.since"]

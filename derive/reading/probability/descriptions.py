@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _VALUE = rf"\s*(?:{cues.source('probability.equals')}|=)?\s*({FORMULA}|-?\d{{1,9}}(?:\.\d{{1,9}})?)"
 _ONE_MORE = rf"\s*{cues.source('and')}\s*(?:\d|{FORMULA}\s*(?:[.,;]|$))"
 _VALUED = ("expect", "spread", "deviation", "parameter")
-_DESCRIBING = tuple(f"probability.{cue}" for cue in ("standard", "family", *_VALUED))
+_DESCRIBING = tuple(f"probability.{cue}" for cue in ("standard", "centred", "unit", "family", *_VALUED))
 _ONE_PARAMETER = ("Poisson", "Bernoulli", "exponential")
 
 

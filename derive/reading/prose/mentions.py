@@ -133,16 +133,13 @@ class Mentions:
     def _word(self, found: re.Match[str]) -> str:
         """Typed notes name their symbols with no dollars around them."""
         word, text, end = found[0], found.string, found.end()
+        if word not in self.lexicon.typed and word not in GREEK and word.isascii():
+            return _hyphenated(word)
+        known = cues.at("is", text, end) is not None
         if len(word) == 1 and word.isascii():
-            listed = (
-                text[end:].lstrip().startswith(",") or cues.at("is", text, end) or cues.at("and", text, end)
-            )
-            known = word in self.lexicon.typed and (listed or word not in _ALSO_WORDS)
-        else:
-            known = (word in GREEK or word in self.lexicon.typed or not word.isascii()) and cues.at(
-                "is", text, end
-            )
-        return self._add(_Slot((sym(spelled(word)),))) if known else _hyphenated(word)
+            listed = text[end:].lstrip().startswith(",") or cues.at("and", text, end) is not None
+            known |= listed or word not in _ALSO_WORDS
+        return self._add(_Slot((sym(spelled(word)),))) if known else word
 
     # Slots become mentions
 

@@ -61,7 +61,11 @@ class Sentence:
     @property
     def start(self) -> int:
         """An offset in its first piece."""
-        spans = (self.span, *(part.span for part in (*self.chains[:1], *self.tables[:1])))
+        spans = (
+            self.span,
+            *(chain.span for chain in self.chains[:1]),
+            *(table.span for table in self.tables),
+        )
         return min((span.start for span in spans if span), default=0)
 
     def statements(self) -> list[Statement]:

@@ -51,7 +51,11 @@ class Wording:
         """Whether its clause asserts a description. `subject` is where that stands, if it comes first."""
         if self.doubts(start, end):
             return False
-        return not subject or (self._is_plain_lead(subject[0]) and self._is_plain_link(subject[1], start))
+        if subject is None:
+            return True
+        # A relative clause is asserted whatever the main clause does.
+        is_relative = cues.starts_with("relative", self.text[subject[1] : start])
+        return (is_relative or self._is_plain_lead(subject[0])) and self._is_plain_link(subject[1], start)
 
     def doubts(self, start: int, end: int) -> bool:
         """Whether a negation, a hedge or a question reaches what stands between two offsets."""
@@ -163,7 +167,7 @@ class Wording:
 
     def _is_plain_link(self, start: int, end: int) -> bool:
         """Of the words between a subject and a description: "is assumed to be", not "is unlikely to be"."""
-        joints = [found.end() for found in cues.find("and", self.text, start, end)]
+        joints = [found.end() for found in cues.find(("and", "where"), self.text, start, end)]
         return not self.strange_words(max([start, *joints]), end)
 
     def strange_words(self, start: int, end: int) -> list[re.Match[str]]:
