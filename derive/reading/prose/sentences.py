@@ -15,7 +15,8 @@ from derive.source import Span
 
 # A cue further than this many characters from a formula is not about it.
 REACH = 300
-MAX_FORMULAS = 64
+# A longer sentence is cut in two, since each of its cues is weighed against all the words before it.
+MAX_FORMULAS, MAX_CHARACTERS = 64, 1000
 
 _END = re.compile(
     r"(?<!\bi\.i\.d)(?<!\br\.v)(?<!\bw\.r\.t)(?<!\bz\.B)(?<!\bd\.h)(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!\b[Ee]q)(?<!\bcf)(?<!\bvs)(?<!\.\.)[.!?]+(?=\s|$)|[。！？]+"
@@ -94,9 +95,9 @@ def _sentences(items: Sequence[Item]) -> Iterator[Sentence]:
             current.span = current.span or item.span
             if any(map(str.isalpha, text)):
                 current.arrows.pop(len(current.chains), None)
-            for end in () if current.heading else _END.finditer(text):
-                current.text += " " + text[start : end.end()]
-                start = end.end()
+            for end in _ends(text, current):
+                current.text += " " + text[start:end]
+                start = end
                 yield current
                 current = Sentence(span=item.span)
             current.text += " " + text[start:] if text[start:].strip() else ""
@@ -122,6 +123,19 @@ def _sentences(items: Sequence[Item]) -> Iterator[Sentence]:
                 current.text += "\n"
             line_has_link = False
     yield current
+
+
+def _ends(text: str, open_sentence: Sentence) -> Iterator[int]:
+    """Where sentences end in a run of words. A heading is one sentence."""
+    stops = [] if open_sentence.heading else [found.end() for found in _END.finditer(text)]
+    start = -len(open_sentence.text)
+    for stop in (*stops, None):
+        limit = len(text) if stop is None else stop
+        while limit - start > MAX_CHARACTERS:
+            start = max(0, start + MAX_CHARACTERS)
+            yield start
+        if stop is not None:
+            yield (start := stop)
 
 
 def _goes_on(sentence: Sentence, gap: Gap, following: Sequence[Item], line_has_link: bool) -> bool:
