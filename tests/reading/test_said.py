@@ -20,7 +20,7 @@ from derive.reading.formula import read_term
 from derive.reading.probability.context import laws_for
 from derive.reading.prose.outline import places
 from derive.reading.prose.reader import said_in
-from derive.reading.prose.sentences import sentences
+from derive.reading.prose.sentences import MAX_CHARACTERS, sentences
 from derive.reading.scope import Definition
 from derive.reading.written.lexicon import survey
 from derive.reading.written.reader import Reader
@@ -124,6 +124,8 @@ def test_not_affirmed(earlier, text):
         ("$Q$ has orthonormal rows.", None),
         ("$Q$ hat orthogonale Spalten.", None),
         ("The product of $P$ and $Q$ is diagonal.", None),
+        ("$Q$ is an orthogonal matrix whose columns span it.", {Property.ORTHOGONAL}),
+        ("$Q$ is the orthogonal projection of $y$.", None),
         ("$Q$ is $M$-orthogonal.", None),
         ("The square of $Q$ is diagonal.", None),
         ("$Q$ is positive semi-definite.", {Property.POSITIVE_SEMIDEFINITE}),
@@ -193,6 +195,26 @@ def test_independent(text):
 @pytest.mark.parametrize("earlier", ["", "Let $X$ and $Y$ be independent. "])
 def test_not_independent(earlier, text):
     assert "independent" not in laws(earlier + text)
+
+
+def test_only_a_pronoun_goes_back_to_the_latest_variables():
+    variables = "Let $X$ and $Y$ be random variables. "
+    assert "independent" in laws(variables + "They are independent.")
+    assert "independent" not in laws(variables + "We use an independent test set.")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("Take a constant $C$.", True), ("$C$ is fixed.", True), ("$C$ has a fixed point.", False)],
+)
+def test_constants(text, expected):
+    assert ("constant" in laws(text)) is expected
+
+
+def test_a_sentence_with_no_end_is_cut():
+    found = list(sentences(parse_document(read_text("$x$ is " + "positive and " * 1000))))
+    assert max(len(sentence.text) for sentence in found) <= MAX_CHARACTERS + 2
+    assert "".join(sentence.text for sentence in found).replace(" ", "").count("positive") == 1000
 
 
 def test_pairwise_independent_variables_are_only_uncorrelated():

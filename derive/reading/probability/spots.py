@@ -104,11 +104,21 @@ class Spots:
     def states(self, cue: re.Match[str]) -> bool:
         return self.wording.states(*cue.span(), self.subject(cue.start()))
 
+    def ahead(self, cue: re.Match[str]) -> list[Term]:
+        runs = self.lists(cue.end(), len(self.text))
+        between = self.text[cue.end() : runs[0][0]].strip() if runs else "."
+        return (
+            runs[0][2]
+            if not between
+            or cues.find(("noun", "matrix", "vector", "scalar"), between)
+            and " " not in between
+            else []
+        )
+
     def nearest(self, cue: re.Match[str]) -> list[Term]:
         """The symbols straight after the words, as in "constants a and b", or else those before them."""
-        runs = self.lists(cue.end(), len(self.text))
-        if runs and re.fullmatch(r"\w*\s*", self.text[cue.end() : runs[0][0]]):
-            return runs[0][2]
+        if ahead := self.ahead(cue):
+            return ahead
         runs = self.before(cue.start())
         return runs[-1][2] if runs and len(self.text[runs[-1][1] : cue.start()].split()) < 9 else []
 

@@ -44,10 +44,14 @@ class Statements:
                     yield from spots.said(laws, place, sure=not spots.wording.doubts(place, place + 1))
         for kind in ("random", "constant"):
             for cue in cues.find(f"probability.{kind}", self.text):
-                if (subjects := spots.nearest(cue)) and not spots.wording.doubts(*cue.span()):
-                    # "Almost constant" is not constant, but a variable that is random in any way is random.
-                    sure = kind == "random" or spots.wording.is_plain_before(cue.start())
-                    yield from spots.said([law(kind, *subjects)], cue.start(), sure=sure)
+                subjects = spots.nearest(cue)
+                # To call a variable random only widens what it may be.
+                if (
+                    subjects
+                    and not spots.wording.doubts(*cue.span())
+                    and (kind == "random" or self._is_fixed(cue))
+                ):
+                    yield from spots.said([law(kind, *subjects)], cue.start(), sure=True)
         if not cues.has("probability.no-law", self.text):
             for kind in ("independent", "uncorrelated", "exclusive"):
                 for cue in cues.find(f"probability.{kind}", self.text):
@@ -110,6 +114,15 @@ class Statements:
         return None
 
     # Words
+
+    def _is_fixed(self, cue: re.Match[str]) -> bool:
+        """ "A constant c" and "c is fixed", but not "c is almost constant" or "c has a fixed point"."""
+        spots = self.spots
+        if spots.ahead(cue):
+            return spots.wording.is_plain_before(cue.start())
+        subject = spots.subject(cue.start())
+        is_direct = subject and not cues.find(("preposition", "has"), self.text, subject[1], cue.start())
+        return bool(is_direct) and spots.states(cue)
 
     def _dependences(self) -> Iterator[Said]:
         """ "Y is a function of X", and "T depends on Y only through X"."""
@@ -194,8 +207,9 @@ class Statements:
             if before and after and kind != "exclusive":
                 yield law(kind, group(*given), group(*before), group(*after))
             return
-        subjects = next((found for found in (before, after) if _are_several(found)), None)
-        subjects = subjects or ([] if before or after else list(self.latest))
+        subjects = next((found for found in (before, after) if _are_several(found)), [])
+        if not (before or after) and cues.first("probability.they", self.text, 0, cue.start()):
+            subjects = list(self.latest)
         if kind == "exclusive":
             yield from self._exclusive(subjects)
         elif _are_several(subjects):

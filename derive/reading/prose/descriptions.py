@@ -32,6 +32,8 @@ _STRONGER = {
     Property.SYMMETRIC: (Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE, Property.DIAGONAL),
     Property.POSITIVE_SEMIDEFINITE: (Property.POSITIVE_DEFINITE,),
 }
+_CROSS = re.compile(r"_\{[A-Za-z],?[A-Za-z]\}")  # `Σ_{xy}` is not even square
+_LOOKAHEAD = 12  # characters
 _OF_EACH_ROW = frozenset({Property.ONE_HOT, Property.SIMPLEX})
 
 
@@ -94,8 +96,10 @@ class _Phrase:
     def properties(self) -> Iterator[Said]:
         for kind in Property:
             named = self._covariance() if kind is Property.POSITIVE_SEMIDEFINITE else None
-            if found := cues.first(kind, self.words) or named:
-                yield from self._property(kind, sure=self._affirms(found) and self._is_of_the_whole(kind))
+            if found := self._first(kind) or named:
+                yield from self._property(
+                    kind, sure=self._affirms(found) and self._is_of_the_whole(kind, found)
+                )
 
     def domains(self) -> Iterator[Said]:
         named = [
@@ -139,6 +143,11 @@ class _Phrase:
             elif not self.owner:
                 yield Said(found, Extent.BLOCK if self.extent is Extent.SENTENCE else self.extent)
 
+    def _first(self, kind: Property) -> re.Match[str] | None:
+        """The words after the phrase may rule a cue out, as in "the projection of y"."""
+        found = cues.first(kind, self.text.text[self.span.start : self.span.end + _LOOKAHEAD])
+        return found if found and found.end() <= len(self.words) else None
+
     def _known(self, name: str) -> frozenset[Property]:
         return self.scope.properties.get(name, frozenset())
 
@@ -147,7 +156,7 @@ class _Phrase:
 
     def _covariance(self) -> re.Match[str] | None:
         """ "The covariance Σ" is a matrix, and "the covariance c" a number."""
-        capitals = all(names.is_capital(subject.name) for subject in self.mention.subjects)
+        capitals = all(names.is_capital(s.name) and not _CROSS.search(s.name) for s in self.mention.subjects)
         is_named = capitals and not self.is_predicate and cues.ends_with("covariance", self.words)
         return cues.first("covariance", self.words) if is_named else None
 
@@ -181,15 +190,17 @@ class _Phrase:
         )
 
     def _is_in_name_of_matrix(self, found: re.Match[str]) -> bool:
-        """As in "a symmetric adjacency matrix"."""
-        noun = cues.first("matrix", self.words, found.end())
-        return noun is not None and len(self.words[found.end() : noun.start()].split()) == 1
+        """As in "a diagonal matrix" and "a symmetric adjacency matrix", whatever follows."""
+        noun = cues.first("matrix", self.words, found.start()) or cues.first(
+            "vector", self.words, *found.span()
+        )
+        return noun is not None and len(self.words[found.end() : noun.start()].split()) <= 1
 
-    def _is_of_the_whole(self, kind: Property) -> bool:
+    def _is_of_the_whole(self, kind: Property, found: re.Match[str]) -> bool:
         """Columns that are orthogonal need not have unit length, and rows say nothing of columns."""
         words = f"{self.owner} {self.words}"
         rows, columns = cues.has("rows", words), cues.has("columns", words)
-        if kind is Property.ORTHOGONAL and (rows or columns):
+        if kind is Property.ORTHOGONAL and (rows or columns) and not self._is_in_name_of_matrix(found):
             return columns and cues.has("orthonormal", words)
         return not self.owner or (rows and kind in _OF_EACH_ROW) or (columns and kind is Property.ONE_HOT)
 

@@ -208,6 +208,10 @@ class Mentions:
         ends += [
             found.start() for found in re.finditer(", ", rest) if cues.at("apposition", rest, found.end())
         ]
+        # A formula that is no symbol may be the subject of the next clause too.
+        ends += [
+            found.start() for found in re.finditer(cues.FORMULA, rest) if cues.at("is", rest, found.end())
+        ]
         phrase = rest[: min(ends, default=len(rest))]
         if end < len(self.text) and not ends:
             joints = [found.start() for found in (*cues.find("and", phrase), *re.finditer("[,，]", phrase))]

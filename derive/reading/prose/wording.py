@@ -79,7 +79,9 @@ class Wording:
             return Extent.SENTENCE
         if cues.has("this-section", text):
             return Extent.SECTION
-        lasting = cues.has("throughout", text) and not cues.has("this-block", text)
+        # "The map x described in this chapter" assumes nothing.
+        end = None if cues.has("assume", text) else position
+        lasting = cues.first("throughout", text, 0, end) and not cues.has("this-block", text)
         return Extent.DOCUMENT if lasting else Extent.BLOCK
 
     def is_plain_before(self, position: int) -> bool:
