@@ -62,7 +62,7 @@ class Spots:
 
     def _letter_spots(self) -> Iterator[Spot]:
         for found in _LETTER.finditer(self.text):
-            if found[0] not in "aAI" or (found[0] != "I" and self._is_listed(found.end())):
+            if found[0] not in cues.listed("one-letter-words") or self._is_listed(found.end()):
                 yield found.start(), [b.sym(found[0])]
 
     def _is_listed(self, end: int) -> bool:
@@ -105,15 +105,11 @@ class Spots:
         return self.wording.states(*cue.span(), self.subject(cue.start()))
 
     def ahead(self, cue: re.Match[str]) -> list[Term]:
+        """The symbols straight after the words, or after one noun: "a fixed matrix A"."""
         runs = self.lists(cue.end(), len(self.text))
-        between = self.text[cue.end() : runs[0][0]].strip() if runs else "."
-        return (
-            runs[0][2]
-            if not between
-            or cues.find(("noun", "matrix", "vector", "scalar"), between)
-            and " " not in between
-            else []
-        )
+        between = self.text[cue.end() : runs[0][0]].strip() if runs else ""
+        is_noun = any(cues.is_only(noun, between) for noun in ("noun", "matrix", "vector", "scalar"))
+        return runs[0][2] if runs and (is_noun or not between) else []
 
     def nearest(self, cue: re.Match[str]) -> list[Term]:
         """The symbols straight after the words, as in "constants a and b", or else those before them."""

@@ -24,6 +24,12 @@ def languages() -> tuple[dict[str, Any], ...]:
     return tables
 
 
+@cache
+def listed(key: str) -> tuple[str, ...]:
+    """The words that the languages list outside their cues."""
+    return tuple(word for language in languages() for word in language.get(key, ()))
+
+
 def phrases(*cues: str, spaced: bool) -> str:
     """The alternatives of the languages that have spaces between their words, or of those that have none."""
     tables = [language["cues"] for language in languages() if language["spaces-between-words"] == spaced]

@@ -28,7 +28,7 @@ _SLOT = "[\ue000-\uf8ff]"
 _SIZE = rf"({_SLOT}|\d+|\b[A-Za-z]\b)"
 _WORD = re.compile(r"(?<![\w'’\\.-])(?:[A-Za-z]+|[α-ωΑ-Ω])(?![\w'’-])(?!\.\w)", re.ASCII)
 _TWO_WORDS = re.compile(r"(\S+)\s+\S+\s*$")
-_ALSO_WORDS = ("a", "A", "I")
+_ALSO_WORDS = cues.listed("one-letter-words")
 DECLARING = frozenset("∈∼")
 # Only this many words before a symbol can describe it.
 MAX_ADJECTIVES = 6
@@ -116,7 +116,7 @@ class Mentions:
 
     def _sized(self, found: re.Match[str]) -> str:
         sizes = [self._size(part) for part in found.groups()]
-        if None in sizes or found[1] in _ALSO_WORDS or found.groups()[-1] == "a":
+        if None in sizes or found[1] in _ALSO_WORDS or _is_article(found.groups()[-1]):
             return found[0]
         return self._add(_Slot(said=Description(sizes=tuple(filter(None, sizes)))))
 
@@ -126,7 +126,7 @@ class Mentions:
 
     def _sized_after(self, found: re.Match[str]) -> str:
         size = self._size(found[1])
-        if size is None or size.name[:1] == "\\" or found[1] == "a":
+        if size is None or size.name[:1] == "\\" or _is_article(found[1]):
             return found[0]
         return self._add(_Slot(said=Description(sizes=(size,))))
 
@@ -232,6 +232,10 @@ class Mentions:
         lead = first[: described[0].start()]
         is_joined = cues.find(("and", "or", "clause", "derive"), lead)
         return not is_joined and (len(lead.split()) <= 1 or cues.has("not", lead))
+
+
+def _is_article(word: str) -> bool:
+    return word.islower() and word in _ALSO_WORDS
 
 
 def _verb_end(phrase: str) -> int:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from derive.documents.model import Gap
 from derive.notation.syntax import Arrow, Chain, Item, Table, Words
 from derive.reading.facts import Extent
-from derive.reading.prose.cues import FORMULA, has, starts_with
+from derive.reading.prose.cues import FORMULA, has, listed, starts_with
 from derive.reading.prose.wording import Wording
 from derive.source import Span
 
@@ -18,9 +18,8 @@ REACH = 300
 # A longer sentence is cut in two, since each of its cues is weighed against all the words before it.
 MAX_FORMULAS, MAX_CHARACTERS = 64, 1000
 
-_END = re.compile(
-    r"(?<!\bi\.i\.d)(?<!\br\.v)(?<!\bw\.r\.t)(?<!\bz\.B)(?<!\bd\.h)(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!\b[Ee]q)(?<!\bcf)(?<!\bvs)(?<!\.\.)[.!?]+(?=\s|$)|[。！？]+"
-)
+_NOT_ABBREVIATED = "".join(rf"(?<!\b{re.escape(word)})" for word in listed("abbreviations"))
+_END = re.compile(rf"{_NOT_ABBREVIATED}(?<!\.\.)[.!?]+(?=\s|$)|[。！？]+")
 
 
 @dataclass(frozen=True)
@@ -112,7 +111,9 @@ def _sentences(items: Sequence[Item]) -> Iterator[Sentence]:
             if current.text.rstrip(" ,.;\n")[-1:] in ("", FORMULA):
                 current.arrows[len(current.chains)] = item
             else:
-                current.text += " so"  # after words, an arrow says no more than that
+                current.text += (
+                    " " + listed("arrow-as-word")[0]
+                )  # after words, an arrow says no more than that
         elif isinstance(item, Table):
             current.tables.append(item)
         else:
