@@ -28,9 +28,12 @@ _DOMAINS = {
     "binary": d.BINARY,
 }
 _SIZES = {"matrix": (OPEN, OPEN), "vector": (OPEN,), "scalar": ()}
-_IMPLYING_SYMMETRY = frozenset(
-    {Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE, Property.DIAGONAL}
-)
+_STRONGER = {
+    Property.SYMMETRIC: (Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE, Property.DIAGONAL),
+    Property.POSITIVE_SEMIDEFINITE: (Property.POSITIVE_DEFINITE,),
+}
+_CROSS = re.compile(r"_\{[A-Za-z],?[A-Za-z]\}")  # `Σ_{xy}` is not even square
+_LOOKAHEAD = 12  # characters
 _OF_EACH_ROW = frozenset({Property.ONE_HOT, Property.SIMPLEX})
 
 
@@ -49,6 +52,11 @@ def described(text: Mentions, scope: Scope, fresh: Container[str]) -> Iterator[S
         if previous:
             yield from _rows(text, previous, mention, scope)
         previous = mention
+
+
+def implying(kinds: set[Property]) -> set[Property]:
+    """Those that are in doubt if these are."""
+    return kinds.union(*(_STRONGER.get(kind, ()) for kind in kinds))
 
 
 def _with_shapes(scope: Scope, shapes: Sequence[Said]) -> Scope:
@@ -88,8 +96,10 @@ class _Phrase:
     def properties(self) -> Iterator[Said]:
         for kind in Property:
             named = self._covariance() if kind is Property.POSITIVE_SEMIDEFINITE else None
-            if found := cues.first(kind, self.words) or named:
-                yield from self._property(kind, sure=self._affirms(found) and self._is_of_the_whole(kind))
+            if found := self._first(kind) or named:
+                yield from self._property(
+                    kind, sure=self._affirms(found) and self._is_of_the_whole(kind, found)
+                )
 
     def domains(self) -> Iterator[Said]:
         named = [
@@ -122,8 +132,8 @@ class _Phrase:
             # It was not of a matrix, as in "u and v are orthogonal".
             if not any(said.content == HasProperty(name, kind) for said in sayings):
                 yield Said(Remark(name, Topic.RESTRICTED), self.extent)
-            if kind is Property.SYMMETRIC and not sure:
-                for stronger in sorted(self._known(name) & _IMPLYING_SYMMETRY):
+            if not sure:
+                for stronger in sorted(self._known(name) & implying({kind}) - {kind}):
                     yield Said(HasProperty(name, stronger), self.extent, sure=False)
 
     def _said(self, description: Description, *, sure: bool) -> Iterator[Said]:
@@ -133,6 +143,11 @@ class _Phrase:
             elif not self.owner:
                 yield Said(found, Extent.BLOCK if self.extent is Extent.SENTENCE else self.extent)
 
+    def _first(self, kind: Property) -> re.Match[str] | None:
+        """The words after the phrase may rule a cue out, as in "the projection of y"."""
+        found = cues.first(kind, self.text.text[self.span.start : self.span.end + _LOOKAHEAD])
+        return found if found and found.end() <= len(self.words) else None
+
     def _known(self, name: str) -> frozenset[Property]:
         return self.scope.properties.get(name, frozenset())
 
@@ -141,7 +156,7 @@ class _Phrase:
 
     def _covariance(self) -> re.Match[str] | None:
         """ "The covariance Σ" is a matrix, and "the covariance c" a number."""
-        capitals = all(names.is_capital(subject.name) for subject in self.mention.subjects)
+        capitals = all(names.is_capital(s.name) and not _CROSS.search(s.name) for s in self.mention.subjects)
         is_named = capitals and not self.is_predicate and cues.ends_with("covariance", self.words)
         return cues.first("covariance", self.words) if is_named else None
 
@@ -163,7 +178,7 @@ class _Phrase:
         if len(self.mention.subjects) < 2:
             return False
         if self.is_predicate:
-            return cues.has("and", self.words) and bool(self.wording.unknown_words(*self.span))
+            return cues.has("and", self.words) and cues.has("apposition", self.words)
         joint = cues.find("and", self.text.text, max(0, self.span.start - 5), self.span.start)
         return bool(joint) and not self.wording.is_plain_before(joint[0].start())
 
@@ -175,15 +190,17 @@ class _Phrase:
         )
 
     def _is_in_name_of_matrix(self, found: re.Match[str]) -> bool:
-        """As in "a symmetric adjacency matrix"."""
-        noun = cues.first("matrix", self.words, found.end())
-        return noun is not None and len(self.words[found.end() : noun.start()].split()) == 1
+        """As in "a diagonal matrix" and "a symmetric adjacency matrix", whatever follows."""
+        noun = cues.first("matrix", self.words, found.start()) or cues.first(
+            "vector", self.words, *found.span()
+        )
+        return noun is not None and len(self.words[found.end() : noun.start()].split()) <= 1
 
-    def _is_of_the_whole(self, kind: Property) -> bool:
+    def _is_of_the_whole(self, kind: Property, found: re.Match[str]) -> bool:
         """Columns that are orthogonal need not have unit length, and rows say nothing of columns."""
         words = f"{self.owner} {self.words}"
         rows, columns = cues.has("rows", words), cues.has("columns", words)
-        if kind is Property.ORTHOGONAL and (rows or columns):
+        if kind is Property.ORTHOGONAL and (rows or columns) and not self._is_in_name_of_matrix(found):
             return columns and cues.has("orthonormal", words)
         return not self.owner or (rows and kind in _OF_EACH_ROW) or (columns and kind is Property.ONE_HOT)
 

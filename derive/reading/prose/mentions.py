@@ -11,7 +11,7 @@ from derive.notation import syntax as s
 from derive.reading.declarations import Description, described_set, subjects_of
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
-from derive.reading.prose.wording import DESCRIPTIONS, Wording
+from derive.reading.prose.wording import DESCRIPTIONS, PAUSE, Wording
 from derive.reading.written.nodes import Unread, bracket_of, core, factors_of, is_operator, word_of
 from derive.reading.written.reader import Reader
 from derive.reading.written.stems import GREEK, spelled
@@ -27,8 +27,8 @@ _FIRST_SLOT, _LAST_SLOT = (
 _SLOT = "[\ue000-\uf8ff]"
 _SIZE = rf"({_SLOT}|\d+|\b[A-Za-z]\b)"
 _WORD = re.compile(r"(?<![\w'’\\.-])(?:[A-Za-z]+|[α-ωΑ-Ω])(?![\w'’-])(?!\.\w)", re.ASCII)
-_TWO_WORDS = re.compile(r"(?:\S+\s+)?\S+\s*$")
-_ALSO_WORDS = ("a", "A", "I")
+_TWO_WORDS = re.compile(r"(\S+)\s+\S+\s*$")
+_ALSO_WORDS = cues.listed("one-letter-words")
 DECLARING = frozenset("∈∼")
 # Only this many words before a symbol can describe it.
 MAX_ADJECTIVES = 6
@@ -116,7 +116,7 @@ class Mentions:
 
     def _sized(self, found: re.Match[str]) -> str:
         sizes = [self._size(part) for part in found.groups()]
-        if None in sizes or found[1] in _ALSO_WORDS or found.groups()[-1] == "a":
+        if None in sizes or found[1] in _ALSO_WORDS or _is_article(found.groups()[-1]):
             return found[0]
         return self._add(_Slot(said=Description(sizes=tuple(filter(None, sizes)))))
 
@@ -126,23 +126,20 @@ class Mentions:
 
     def _sized_after(self, found: re.Match[str]) -> str:
         size = self._size(found[1])
-        if size is None or size.name[:1] == "\\" or found[1] == "a":
+        if size is None or size.name[:1] == "\\" or _is_article(found[1]):
             return found[0]
         return self._add(_Slot(said=Description(sizes=(size,))))
 
     def _word(self, found: re.Match[str]) -> str:
         """Typed notes name their symbols with no dollars around them."""
         word, text, end = found[0], found.string, found.end()
+        if word not in self.lexicon.typed and word not in GREEK and word.isascii():
+            return _hyphenated(word)
+        known = cues.at("is", text, end) is not None
         if len(word) == 1 and word.isascii():
-            listed = (
-                text[end:].lstrip().startswith(",") or cues.at("is", text, end) or cues.at("and", text, end)
-            )
-            known = word in self.lexicon.typed and (listed or word not in _ALSO_WORDS)
-        else:
-            known = (word in GREEK or word in self.lexicon.typed or not word.isascii()) and cues.at(
-                "is", text, end
-            )
-        return self._add(_Slot((sym(spelled(word)),))) if known else _hyphenated(word)
+            listed = text[end:].lstrip().startswith(",") or cues.at("and", text, end) is not None
+            known |= listed or word not in _ALSO_WORDS
+        return self._add(_Slot((sym(spelled(word)),))) if known else word
 
     # Slots become mentions
 
@@ -170,19 +167,25 @@ class Mentions:
             earlier = lists[number - 1][-1] + 1 if number else 0
             later = lists[number + 1][0] if number + 1 < len(lists) else len(self.text)
             before = self._noun_phrase(earlier, start)
+            # In "the product of A and B is", B has the owner of A.
+            if not (number and cues.is_only("and", self.text[earlier:start])):
+                owner = self._owner(before.start)
             yield Mention(
                 tuple(subject for place in places for subject in self._at[place].subjects),
                 frozenset(sign for place in places for sign in self._at[place].signs),
                 Span(start, end),
                 before,
                 self._predicate(end, later),
-                self._owner(earlier, before.start),
+                owner,
             )
 
-    def _owner(self, start: int, end: int) -> Span:
-        last_words = _TWO_WORDS.search(self.text, max(start, end - 40), end)
-        is_owned = last_words and cues.ends_with("preposition", last_words[0])
-        return Span(last_words.start() if last_words and is_owned else end, end)
+    def _owner(self, end: int) -> Span:
+        """A noun and a preposition. One that opens its clause, as in "so in this case", has no owner."""
+        words = _TWO_WORDS.search(self.text, max(0, end - 40), end)
+        if not words or not cues.ends_with("preposition", words[0]):
+            return Span(end, end)
+        opens = PAUSE.match(words[1][-1]) or cues.find(("and", "derive", "embeds"), words[1])
+        return Span(end if opens else words.start(), end)
 
     def _noun_phrase(self, start: int, end: int) -> Span:
         """The one that a stretch between two mentions ends with."""
@@ -205,6 +208,10 @@ class Mentions:
         ends += [
             found.start() for found in re.finditer(", ", rest) if cues.at("apposition", rest, found.end())
         ]
+        # A formula that is no symbol may be the subject of the next clause too.
+        ends += [
+            found.start() for found in re.finditer(cues.FORMULA, rest) if cues.at("is", rest, found.end())
+        ]
         phrase = rest[: min(ends, default=len(rest))]
         if end < len(self.text) and not ends:
             joints = [found.start() for found in (*cues.find("and", phrase), *re.finditer("[,，]", phrase))]
@@ -225,6 +232,10 @@ class Mentions:
         lead = first[: described[0].start()]
         is_joined = cues.find(("and", "or", "clause", "derive"), lead)
         return not is_joined and (len(lead.split()) <= 1 or cues.has("not", lead))
+
+
+def _is_article(word: str) -> bool:
+    return word.islower() and word in _ALSO_WORDS
 
 
 def _verb_end(phrase: str) -> int:

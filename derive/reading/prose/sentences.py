@@ -9,17 +9,17 @@ from dataclasses import dataclass, field
 from derive.documents.model import Gap
 from derive.notation.syntax import Arrow, Chain, Item, Table, Words
 from derive.reading.facts import Extent
-from derive.reading.prose.cues import FORMULA, has, starts_with
+from derive.reading.prose.cues import FORMULA, has, listed, starts_with
 from derive.reading.prose.wording import Wording
 from derive.source import Span
 
 # A cue further than this many characters from a formula is not about it.
 REACH = 300
-MAX_FORMULAS = 64
+# A longer sentence is cut in two, since each of its cues is weighed against all the words before it.
+MAX_FORMULAS, MAX_CHARACTERS = 64, 1000
 
-_END = re.compile(
-    r"(?<!\bi\.i\.d)(?<!\br\.v)(?<!\bw\.r\.t)(?<!\bz\.B)(?<!\bd\.h)(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!\b[Ee]q)(?<!\bcf)(?<!\bvs)(?<!\.\.)[.!?]+(?=\s|$)|[。！？]+"
-)
+_NOT_ABBREVIATED = "".join(rf"(?<!\b{re.escape(word)})" for word in listed("abbreviations"))
+_END = re.compile(rf"{_NOT_ABBREVIATED}(?<!\.\.)[.!?]+(?=\s|$)|[。！？]+")
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,11 @@ class Sentence:
     @property
     def start(self) -> int:
         """An offset in its first piece."""
-        spans = (self.span, *(part.span for part in (*self.chains[:1], *self.tables[:1])))
+        spans = (
+            self.span,
+            *(chain.span for chain in self.chains[:1]),
+            *(table.span for table in self.tables),
+        )
         return min((span.start for span in spans if span), default=0)
 
     def statements(self) -> list[Statement]:
@@ -90,9 +94,9 @@ def _sentences(items: Sequence[Item]) -> Iterator[Sentence]:
             current.span = current.span or item.span
             if any(map(str.isalpha, text)):
                 current.arrows.pop(len(current.chains), None)
-            for end in () if current.heading else _END.finditer(text):
-                current.text += " " + text[start : end.end()]
-                start = end.end()
+            for end in _ends(text, current):
+                current.text += " " + text[start:end]
+                start = end
                 yield current
                 current = Sentence(span=item.span)
             current.text += " " + text[start:] if text[start:].strip() else ""
@@ -107,7 +111,9 @@ def _sentences(items: Sequence[Item]) -> Iterator[Sentence]:
             if current.text.rstrip(" ,.;\n")[-1:] in ("", FORMULA):
                 current.arrows[len(current.chains)] = item
             else:
-                current.text += " so"  # after words, an arrow says no more than that
+                current.text += (
+                    " " + listed("arrow-as-word")[0]
+                )  # after words, an arrow says no more than that
         elif isinstance(item, Table):
             current.tables.append(item)
         else:
@@ -118,6 +124,19 @@ def _sentences(items: Sequence[Item]) -> Iterator[Sentence]:
                 current.text += "\n"
             line_has_link = False
     yield current
+
+
+def _ends(text: str, open_sentence: Sentence) -> Iterator[int]:
+    """Where sentences end in a run of words. A heading is one sentence."""
+    stops = [] if open_sentence.heading else [found.end() for found in _END.finditer(text)]
+    start = -len(open_sentence.text)
+    for stop in (*stops, None):
+        limit = len(text) if stop is None else stop
+        while limit - start > MAX_CHARACTERS:
+            start = max(0, start + MAX_CHARACTERS)
+            yield start
+        if stop is not None:
+            yield (start := stop)
 
 
 def _goes_on(sentence: Sentence, gap: Gap, following: Sequence[Item], line_has_link: bool) -> bool:
