@@ -13,7 +13,7 @@ from derive.policy.judge import Judgement, spare_work
 from derive.policy.verdicts import Verdict
 from derive.reading import declarations
 from derive.reading.definitions import is_closed, is_value, is_zero, meanings
-from derive.reading.facts import Convention, Equation, Extent, Facts, Said
+from derive.reading.facts import Convention, Equation, Extent, Facts, Remark, Said, Topic
 from derive.reading.heads import definition_of, is_name
 from derive.reading.links import DEFINING, Link
 from derive.reading.readings import BASES, Reading, Readings
@@ -27,9 +27,12 @@ from derive.terms.walk import contains, free_names, rewrite, subterms
 
 Judged = tuple[Link, Judgement]
 _NEW_MEANINGS = ("definition", "redefinition", "restated")
+_CONSTRAINTS = ("equation-to-solve", "equation-in-step", "update")
 
 
 def after_link(facts: Facts, link: Link, judgement: Judgement, line: int) -> Facts:
+    if Stance.GOAL in link and not link.head and not judgement.verdict.confirms:
+        return facts  # its proof must not rest on it
     if link.is_unread:
         # A name that was given something we cannot read no longer has its old value.
         named = link.is_first and link.left.op in ("sym", "call") and judgement.code != "hole"
@@ -37,13 +40,13 @@ def after_link(facts: Facts, link: Link, judgement: Judgement, line: int) -> Fac
     if judgement.code == "update":
         facts = facts.without(d for d in meanings(facts.sure, link.left) if is_value(d) or d.solved)
     if judgement.verdict.confirms and judgement.reading:
-        used = {found.order for found in judgement.reading.resolved.used}
-        facts = (
-            facts if used <= facts.corroborated else replace(facts, corroborated=facts.corroborated | used)
-        )
+        facts = facts.borne_out(judgement.reading.resolved.used)
     granted = (group[0] for group in link.facts.definitions.values()) if link.has_derivative else ()
     facts = facts.granting(d for d in granted if d.implied and not meanings(facts.sure, d.head))
     sayings = (*_conventions(link, judgement), *_meaning(link, judgement), *_equation(link, judgement, line))
+    if judgement.verdict is Verdict.UNKNOWN or judgement.code in _CONSTRAINTS:
+        loose = {part.name for part in subterms(link.both) if part.op in ("sym", "call")}
+        sayings += tuple(Said(Remark(name, Topic.UNDECIDED)) for name in sorted(loose))
     return facts.plus(sayings, line)
 
 
@@ -54,7 +57,7 @@ def is_faulty(link: Link, judgement: Judgement) -> bool:
     claim = judgement.reading.claim
     rewrites = not link.is_first and free_names(claim.left) == free_names(claim.right)
     opaque = contains(claim.left, "call") or contains(claim.right, "call")
-    return judgement.fails and not opaque and (Stance.ASSERTED in link or rewrites)
+    return judgement.fails and not opaque and (Stance.ASSERTED in link or link.is_for_all or rewrites)
 
 
 def states_an_equation(link: Link, judgement: Judgement) -> bool:
@@ -134,7 +137,7 @@ def _conventions(link: Link, judgement: Judgement) -> Iterator[Said]:
         if reading and reading.resolved.layouts and not _is_symmetric(reading):
             settled["settled_layouts"] = {**dict(reading.resolved.layouts), **scope.settled_layouts}
         if reading and not (scope.log_base or link.log_base) and _needs_its_base(link, reading):
-            settled["log_base"] = reading.choices.log_base
+            settled |= {"log_base": reading.choices.log_base, "base_is_inferred": True}
         shown = [{part for part in subterms(side) if part.unit} - scope.decimals for side in link.both.args]
         if any(shown):
             settled["decimals"] = scope.decimals.union(*shown)

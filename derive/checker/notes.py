@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from derive.checker.chains import Checked
 from derive.checker.settings import Settings
-from derive.checker.walk import Checked, Stated, Walk
+from derive.checker.walk import Stated, Walk
 from derive.documents.model import Document
 from derive.notation import syntax as s
 from derive.reading.facts import Equation, View

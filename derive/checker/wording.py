@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from derive.checker.chains import Checked
 from derive.checker.results import Result
 from derive.checker.suggestions import edit_for, printed
-from derive.checker.walk import Checked
 from derive.policy.judge import spare_work
 from derive.policy.verdicts import Verdict
 from derive.reading.readings import Reading

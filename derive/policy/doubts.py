@@ -114,6 +114,8 @@ def is_plain_definition(inquiry: Inquiry) -> bool:
 def _is_about_known_things(inquiry: Inquiry) -> bool:
     """Whether the facts fix a probability, moment or entropy, or both sides apply those to the same things."""
     link = inquiry.link
+    if names.parts(link.left.name).superscript == "-1" and is_closed(Term("row", link.left.args)):
+        return link.left.op == "call"  # a function fixes its inverse
     kinds = {found.kind for _, found in operators(link.left)}
     if not kinds or Stance.INTRODUCED | Stance.ASSUMED | Stance.EXPLAINS in link or not link.is_tied:
         return False
@@ -125,7 +127,8 @@ def _is_about_known_things(inquiry: Inquiry) -> bool:
     own = free_names(link.left)
     written_out = all(part.op == "call" and part.args[1:] for part in link.left.args)
     same = kinds != {"mass"} and bool(operators(link.right)) and own == free_names(link.right)
-    return same or (written_out and bool(link.left.args)) or (bool(own) and own <= distributed)
+    concluded = kinds != {"mass"} and Stance.DERIVED in link and is_closed(link.right)
+    return same or concluded or (written_out and bool(link.left.args)) or (bool(own) and own <= distributed)
 
 
 def is_new_value(inquiry: Inquiry) -> bool:
@@ -135,7 +138,7 @@ def is_new_value(inquiry: Inquiry) -> bool:
     if not (old and is_value(old) and old.head is link.left and is_closed(link.right)):
         return False
     worked_out = folded(old.body).op != "num" or (old.body.op != "num" and link.right.op == "num")
-    return not worked_out or not link.facts.in_scope(old)
+    return not worked_out or old.paragraph_end < link.facts.place.number
 
 
 def is_new_meaning(inquiry: Inquiry) -> bool:
@@ -216,7 +219,10 @@ def has_unread_condition(inquiry: Inquiry) -> bool:
 
 
 def units_differ(inquiry: Inquiry) -> bool:
-    return len({side.unit.lower().rstrip("s") for side in inquiry.link.sides if side.unit}) > 1
+    link = inquiry.link
+    units = [side.unit.lower().rstrip("s") for side in link.sides]
+    converted = any(units[:1]) and figure(link.left) and link.left in link.right.args
+    return len(set(filter(None, units))) > 1 or bool(converted)
 
 
 def may_start_in_words(inquiry: Inquiry) -> bool:

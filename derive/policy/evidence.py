@@ -25,7 +25,7 @@ from derive.reading.links import Link
 from derive.reading.readings import Reading, Readings, ties
 from derive.reading.resolution import Unresolved
 from derive.reading.resolve import resolve
-from derive.reading.scope import Definition
+from derive.reading.scope import Declaration, Definition
 from derive.reading.stance import Stance
 from derive.source import Edit
 from derive.terms.build import transpose
@@ -71,9 +71,14 @@ def never_equal(claim: Claim) -> bool:
 
 
 def _is_reliable(link: Link, found: Definition) -> bool:
-    """Sure and in scope or, if it is a formula, borne out by another link."""
-    borne_out = found.order in link.facts.corroborated and not is_value(found)
-    return not found.doubtful and (link.facts.in_scope(found) or borne_out)
+    """Sure, in scope, and either part of the passage at hand or a formula that has confirmed another link."""
+    facts = link.facts
+    borne_out = found.order in facts.corroborated and not is_value(found)
+    return (
+        not found.doubtful
+        and facts.in_scope(found)
+        and (found.order in facts.at_hand or borne_out or not found.line)
+    )
 
 
 def _accounted_for(inquiry: Inquiry) -> Reading | None:
@@ -83,6 +88,10 @@ def _accounted_for(inquiry: Inquiry) -> Reading | None:
         return None
     used, free = inquiry.used, free_symbols(reading.claim.left, reading.claim.right)
     recurrence = any(s.args and s.name == d.head.name and d.parameters for d in used for s in free)
+    # The exponential of a square matrix is taken by entries, which may not be what is meant.
+    powers = (part for part in subterms(reading.claim.left, reading.claim.right) if part.op in ("exp", "pow"))
+    if any(len(set(part.args[-1].shape)) == 1 for part in powers):
+        return None
     return reading if not recurrence and all(_is_reliable(link, found) for found in used) else None
 
 
@@ -90,7 +99,7 @@ def _is_closed_world(inquiry: Inquiry, reading: Reading) -> bool:
     """Whether nothing that we cannot see may tie its symbols together."""
     link, claim = inquiry.link, reading.claim
     opaque = contains(claim.left, "call") or contains(claim.right, "call")
-    return not (opaque or Stance.CITING in link or Topic.UNREAD in inquiry.remarks)
+    return not (opaque or Stance.CITING in link or inquiry.remarks & {Topic.UNREAD, Topic.UNDECIDED})
 
 
 def _is_variant(link: Link) -> bool:
@@ -136,23 +145,32 @@ def declared_shapes(inquiry: Inquiry) -> Outcome | None:
     )
     found = resolve(local, terms, near)
     aliases = (group[0] for group in local.definitions.values())  # "if n = m"
-    if not isinstance(found, Unresolved) or any(
-        d.body.op == "sym" and d.solved and link.facts.in_scope(d) for d in aliases
+    if (
+        not isinstance(found, Unresolved)
+        or not _is_declared_here(inquiry)
+        or any(d.body.op == "sym" and d.solved and link.facts.in_scope(d) for d in aliases)
     ):
         return None
     return Outcome(Fails(found.code, found.message)) if found.code == "shape-clash" else None
+
+
+def _is_declared_here(inquiry: Inquiry) -> bool:
+    link = inquiry.link
+    shapes = [fact for found, fact in link.facts.current(Declaration) if found.symbol.name in link.names]
+    unsettled = Topic.UNDECIDED in inquiry.remarks or Stance.CONDITIONAL in link
+    return not unsettled and all(fact.paragraph_end >= link.facts.passage_start for fact in shapes)
 
 
 def worked_arithmetic(inquiry: Inquiry) -> Outcome | None:
     link = inquiry.link
     if link.is_plain_arithmetic:
         return _failure(inquiry)
-    reading = None if _EQUATION in link or link.is_fresh else _accounted_for(inquiry)
+    reading = None if _EQUATION in link or link.is_fresh or link.sign not in "=≈" else _accounted_for(inquiry)
     if reading is None or not has_value(reading.claim.left, reading.claim.right):
         return None
     stated = Stance.DERIVED not in link and Stance.CITING | Stance.ASSUMED in link
     restated = _is_variant(link) and (
-        Stance.NEW in link or not is_closed(link.right) or link.meanings[0].shown
+        Stance.NEW in link or not is_closed(link.right) or link.meanings[0].shown or Stance.EXPLAINS in link
     )
     return None if stated or restated else _failure(inquiry)
 
@@ -197,7 +215,7 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
 def lost_transpose(inquiry: Inquiry) -> Outcome | None:
     """Shapes are guessed from the transposes, so this edit is tried on the sides as they are written."""
     link = inquiry.link
-    if link.arrow or link.sign != "=" or link.is_fresh or link.is_update or not inquiry.failing:
+    if link.sign != "=" or link.head or not inquiry.failing:
         return None
     if not link.names & link.facts.sure.transposed:
         return None
@@ -245,9 +263,10 @@ def wrong_step(inquiry: Inquiry) -> Outcome | None:
 def equal_neighbours(inquiry: Inquiry) -> Outcome | None:
     """In `a = b = c` with `a` equal to `c`, the fault is in `b`."""
     link, reading = inquiry.link, inquiry.failing
-    if not (reading and link.later and link.sign == "=") or link.is_fresh or reading.resolved.unlinked:
+    if not (reading and link.later and link.sign == "=") or link.head or reading.resolved.unlinked:
         return None
-    if not holds(link.alone(link.left, link.later)):
+    left, right = quantities(reading.claim)
+    if not right <= left or not holds(link.alone(link.left, link.later)):
         return None
     # A cited fact may have been put in and taken out again.
     return _failure(inquiry) if _is_closed_world(inquiry, reading) else None
@@ -271,6 +290,12 @@ def stated_laws(inquiry: Inquiry) -> Outcome | None:
         return None
     if is_spelt_out(reading.claim):
         return inquiry.own
+    if inquiry.remarks & {Topic.UNREAD, Topic.UNDECIDED} or Stance.FOREIGN in link:
+        return None
+    laws = reading.claim.assumptions.laws
+    introduced = {name for law in laws for name in free_names(law)}
+    if link.sign not in "=≈" and not frozenset().union(*quantities(reading.claim)) <= introduced:
+        return None
     settled = "mean-of-power" not in link.doubts and not any(
         d.head.op == "sym" and d.head.args for d in inquiry.used
     )
@@ -278,19 +303,19 @@ def stated_laws(inquiry: Inquiry) -> Outcome | None:
 
 
 def claimed_for_all(inquiry: Inquiry) -> Outcome | None:
+    """Either "for all" names each of its symbols, or both sides have the same few scalars."""
     link, reading = inquiry.link, _accounted_for(inquiry)
-    if (
-        not reading
-        or Stance.ASSERTED not in link
-        or _EQUATION in link
-        or not _is_closed_world(inquiry, reading)
-    ):
+    if not reading or _EQUATION in link and not link.is_for_all or Stance.CITING in link or link.is_fresh:
         return None
     claim = reading.claim
-    # "x_t = 1 for all t" says what a family is.
-    of_family = any(symbol.args for symbol in free_symbols(claim.left)) and not contains(claim.left, "sum")
-    defines = link.is_fresh or (of_family and not quantities(claim)[1])
-    return None if defines or Stance.ASSUMED in link else _failure(inquiry)
+    if contains(claim.left, "call") or contains(claim.right, "call") or Stance.TO_SOLVE in link:
+        return None
+    left, right = quantities(claim)
+    if link.is_for_all:
+        # "x_t = 1 for all t" says what a family is, and "suppose" makes a hypothesis of anything.
+        return _failure(inquiry) if left | right and (Stance.ASSUMED not in link or inquiry.used) else None
+    alike = left == right and _is_closed_world(inquiry, reading) and Stance.ASSUMED not in link
+    return _failure(inquiry) if Stance.ASSERTED in link and (alike or Stance.BARE in link) else None
 
 
 def worked_calculus(inquiry: Inquiry) -> Outcome | None:
@@ -331,6 +356,8 @@ def same_symbols(inquiry: Inquiry) -> Outcome | None:
     if left != right or arrays or link.left.op == link.right.op == "sym":
         return None
     # One equation may fix one unknown.
-    rewritten = not link.is_first or bool(inquiry.used)
+    rewritten = not link.is_first or (
+        bool(inquiry.used) and (Stance.DERIVED in link or Stance.WORDED not in link)
+    )
     stated = len(left) > 1 and Stance.BARE in link
     return _failure(inquiry) if rewritten or stated or (Stance.BARE in link and never_equal(claim)) else None

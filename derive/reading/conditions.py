@@ -12,6 +12,7 @@ from derive.reading.sides import Side
 from derive.reading.stance import has_words, is_joint
 from derive.reading.written.nodes import listed
 from derive.reading.written.sums import PLUS_MINUS
+from derive.source import Span
 from derive.terms import build as b
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, substitute
@@ -24,6 +25,7 @@ class Clause:
     """Statements that are joined by "or" or "and". A chain concludes by its start, and is a premise by its end."""
 
     numbers: tuple[int, ...]  # of its statements
+    span: Span  # of the first
     start: Term | None
     end: Term | None
     premise: Clause | None = None  # the clause before its arrow
@@ -36,7 +38,11 @@ def clauses(statements: dict[int, tuple[Statement, list[Side | None]]]) -> list[
         if not statement.chain.signs:
             found[-1:] = [_with_answer(last, statement, sides[0])] if last else []
             continue
-        new = Clause((number,), *(_condition(statement, sides, as_premise=end) for end in (False, True)))
+        new = Clause(
+            (number,),
+            statement.chain.span,
+            *(_condition(statement, sides, as_premise=end) for end in (False, True)),
+        )
         if statement.arrow:
             found.append(replace(new, premise=None if statement.lead.strip(" ,.;\n") else last))
         elif last and (together := _joined_on(last, new, statement)):
@@ -60,7 +66,7 @@ def _joined_on(last: Clause, new: Clause, statement: Statement) -> Clause | None
     if statement.chain.members[0] is None or (joint == "and" and foreign):
         return None
     start, end = _joined(joint, [last.start, new.start]), _joined(joint, [last.end, new.end])
-    return Clause(last.numbers + new.numbers, start, end, last.premise)
+    return Clause(last.numbers + new.numbers, last.span, start, end, last.premise)
 
 
 def _with_answer(clause: Clause, statement: Statement, side: Side | None) -> Clause:

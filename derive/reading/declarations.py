@@ -161,6 +161,14 @@ def of_membership(scope: Scope, reader: Reader, left: s.Node, right: s.Node) -> 
         yield from (Remark(subject.name, Topic.RESTRICTED) for subject in subjects)
 
 
+def of_other_numbers(node: s.Node) -> Iterator[Proposition]:
+    r"""`\mathbb{Z}_5` and `\mathbb{F}_q` have an arithmetic of their own."""
+    base = core(node)
+    finite = isinstance(node, s.Scripted) and isinstance(node.sub, s.Number | s.Name)
+    if finite and isinstance(base, s.Name) and base.font == "blackboard" and base.text in "ZF":
+        yield Remark("", Topic.RESTRICTED)
+
+
 def _in_blackboard(node: s.Node) -> s.Node:
     if isinstance(node, s.Scripted):
         return replace(node, base=_in_blackboard(node.base))

@@ -94,6 +94,7 @@ class Convention:
 class Topic(Enum):
     UNREAD = auto()  # words that we did not read speak of the symbol
     RESTRICTED = auto()  # they give it a property that no sample can be given, such as commuting
+    UNDECIDED = auto()  # it stands in a line that was not decided, and that may constrain it
     COMPLEX = auto()
     MATRICES = auto()  # its symbols may be matrices, though none is named
     SYMMETRY = auto()  # some matrix may be symmetric
@@ -179,6 +180,7 @@ class Fact:
     line: int  # 0 for what the configuration says
     until: int  # the last sentence of its scope
     sure: bool
+    paragraph_end: int
 
 
 class View(Enum):
@@ -194,6 +196,9 @@ class Facts:
     stated: Mapping[Hashable, tuple[Fact, ...]] = field(default_factory=dict)  # by subject, the latest first
     definitions: Mapping[str, tuple[Definition, ...]] = field(default_factory=dict)
     corroborated: frozenset[int] = frozenset()  # the `order` of each definition that has confirmed a link
+    # And of each that the passage at hand has stated or used. A paragraph with no link ends a passage.
+    at_hand: frozenset[int] = frozenset()
+    passage_start: int = 0  # the number of its first sentence
     count: int = 0  # of the definitions so far
     # The views, less their definitions. They are shared for as long as only definitions change.
     views: dict[View, Scope] = field(default_factory=dict, compare=False, repr=False)
@@ -202,6 +207,18 @@ class Facts:
 
     def at(self, place: Place) -> Facts:
         return replace(self, place=place, views={})
+
+    def in_new_passage(self) -> Facts:
+        return replace(self, at_hand=frozenset(), passage_start=self.place.number)
+
+    def borne_out(self, definitions: Iterable[Definition]) -> Facts:
+        """These have confirmed a link."""
+        used = {found.order for found in definitions}
+        return (
+            replace(self, corroborated=self.corroborated | used, at_hand=self.at_hand | used)
+            if used
+            else self
+        )
 
     def plus(self, sayings: Iterable[Said], line: int) -> Facts:
         facts = self
@@ -236,7 +253,7 @@ class Facts:
             content = replace(content, line=line) if isinstance(content, Declaration) else content
             earlier = stated.pop(subject := _subject(content), ())
             outer = [fact for fact in earlier if fact.until > until][: MAX_SHADOWED - 1]
-            stated[subject] = (Fact(content, line, until, said.sure), *outer)
+            stated[subject] = (Fact(content, line, until, said.sure, self.place.paragraph_end), *outer)
         return replace(self, stated=stated, views={})
 
     def _with_definition(self, new: Definition) -> Facts:
@@ -245,7 +262,8 @@ class Facts:
         if values and not new.solved:
             scope = forget(scope, [old for old in values if old.head is new.head and old.until <= new.until])
             scope = _without_shown(scope) if is_value(new) and not new.supposed else scope
-        return replace(self, definitions=define(scope, new).definitions, count=new.order)
+        at_hand = self.at_hand | {new.order}
+        return replace(self, definitions=define(scope, new).definitions, count=new.order, at_hand=at_hand)
 
     def _afresh(self, name: str, *, sure: bool) -> Facts:
         stated = {}

@@ -9,7 +9,7 @@ from derive.terms.build import sym
 from derive.terms.fold import folded
 from derive.terms.probability import operators
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols, subterms
+from derive.terms.walk import contains, free_names, free_symbols, subterms
 
 # Letters with a customary meaning
 _SIGMOID = r"\sigma(#)"
@@ -33,7 +33,11 @@ def is_name(scope: Scope, term: Term, right: Term | None = None) -> bool:
 def _is_value_of(constant: Term, right: Term) -> bool:
     low, high = _NEAR_CONSTANT[constant.name]
     number = folded(right)
-    return low < number.number < high if number.op == "num" else free_names(right) <= CONSTANTS
+    return (
+        low < number.number < high
+        if number.op == "num"
+        else free_names(right) <= CONSTANTS and not contains(right, "matrix")
+    )
 
 
 def is_function_of_new_name(scope: Scope, left: Term, right: Term) -> bool:

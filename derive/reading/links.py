@@ -33,6 +33,7 @@ class Link:
     sides: tuple[Side, ...] = ()  # as written
     log_base: Term | None = None  # that of its chain's unit, as in "bits"
     varying: tuple[Term, ...] = ()  # under "∝"
+    quantified: frozenset[str] = frozenset()  # the names after the "for all" or "for" of its sentence
     # Its chain
     opening: Term | None = None  # the first member, unless this link is the first
     earlier: Term | None = None  # the member before the left side
@@ -53,6 +54,12 @@ class Link:
     @property
     def is_first(self) -> bool:
         return self.opening is None
+
+    @property
+    def is_for_all(self) -> bool:
+        """Whether the text claims it for all values of its symbols."""
+        own = {name for name in self.names if name not in self.facts.definitions and "(" not in name}
+        return bool(self.quantified) and own <= self.quantified
 
     @property
     def is_unread(self) -> bool:

@@ -68,7 +68,11 @@ class Readings:
         self.link, self.facts = link, link.facts
         self.scope = scope = _with_sample_size(link.facts.sure, link.both)
         uses = self.values if link.is_numeric else self.formulas
-        self.first = Choices(uses, link.log_base or scope.log_base or b.E, scope.layout or "denominator")
+        natural = scope.base_is_inferred and contains(
+            link.both, "diff", "prime", "integral", "antiderivative"
+        )
+        self.base = link.log_base or (None if natural else scope.log_base)
+        self.first = Choices(uses, self.base or b.E, scope.layout or "denominator")
 
     @cached_property
     def likeliest(self) -> Reading | Unresolved:
@@ -193,12 +197,16 @@ class Readings:
         if "layout" in left_open and not self.scope.layout and link.has_derivative:
             yield self._option(layout="numerator")
         if "log_base" in left_open:
-            settled = link.log_base or self.scope.log_base
             shown = link.is_numeric or any(
                 part.op == "pow" and part.args[0] in BASES for part in subterms(link.both)
             )
             for base in BASES if shown else BASES[:1]:
-                yield self._option(_OTHER_BASE if settled else None, log_base=base)
+                yield self._option(
+                    _OTHER_BASE
+                    if self.base and (link.is_numeric or not self.scope.base_is_inferred)
+                    else None,
+                    log_base=base,
+                )
         if "direct" in left_open:
             chained = any(sum(part.op == "diff" for part in subterms(side)) > 1 for side in link.both.args)
             yield self._option(None if chained else _DIRECT, direct=True)

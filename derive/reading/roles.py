@@ -196,6 +196,7 @@ def declared_by(chain: s.Chain, scope: Scope, reader_for: ReaderFor) -> list[Pro
         return found
     with suppress(Unread, TooDeep, RecursionError):
         found += declarations.of_range(reader, (), left)
+        found += declarations.of_other_numbers(right)
         if sign == "∈":
             found += declarations.of_membership(scope, reader, left, right)
         elif sign in ("≻", "⪰"):

@@ -95,6 +95,7 @@ class Scope:
     # Unstated, it is settled by first use, and apart for gradients and Jacobians: many notes mix the two.
     settled_layouts: Mapping[str, str] = field(default_factory=dict)
     log_base: Term | None = None  # once stated or settled
+    base_is_inferred: bool = False  # from a line of arithmetic, which says nothing of calculus
     norm: Term | None = None  # the order of a bare ‖x‖, if the section says that it is not 2
     loss: Term | None = None  # what `dz` is the derivative of, once the text has shown that
     decimals: frozenset[Term] = frozenset()  # those that the section has shown so far

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from enum import Flag, auto
 
 from derive.reading.prose import cues
@@ -25,13 +26,13 @@ class Stance(Flag):
     STATIONARY = auto()  # "setting this to zero"
     PICKED = auto()  # one root of several
     IN_STEP = auto()  # an arrow leads to it or leaves it
+    GOAL = auto()  # what a theorem concludes, before its proof
     DENIED = auto()
     QUESTIONED = auto()
     # What qualifies it
     CITING = auto()  # a fact is cited, which we may not have used
     CONDITIONAL = auto()
     UNREAD_CONDITION = auto()
-    DESCRIBED = auto()  # its sentence has a condition in words that was read
     APPROXIMATE = auto()
     UP_TO_A_CONSTANT = auto()
     OTHER_ARITHMETIC = auto()
@@ -44,6 +45,10 @@ class Stance(Flag):
     TYPED = auto()
     CODE = auto()
     FOREIGN = auto()  # in a language that has no table of cues
+
+    @classmethod
+    def of(cls, applying: Mapping[Stance, bool]) -> Stance:
+        return cls(sum(flag.value for flag, applies in applying.items() if applies))
 
 
 NEUTRAL = Stance(0)
@@ -77,14 +82,21 @@ def stance_of(statement: Statement) -> Stance:
     # A cue covers the formula that it leads to, and those that go on from it.
     goes_on = is_joint(lead.replace(cues.FORMULA, "")) or cues.has("derive", lead)
     introduction = before if goes_on else lead
+    last_clause = re.split("[,，;；]", lead)[-1]
     for_all = cues.starts_with("always", before)
     asked = statement.after.rstrip().endswith(("?", "？")) and not statement.after.rstrip().endswith("??")
     solved = cues.has("solve", introduction) or any(cues.starts_with(c, clause) for c in ("solve", "only"))
     found = {
-        Stance.ASSERTED: (cues.has("always", before) and not cues.ends_with("cites", lead))
+        Stance.ASSERTED: ((for_all or cues.has("always", lead)) and not cues.ends_with("cites", lead))
         or cues.starts_with("always", clause),
         Stance.DERIVED: cues.has("derive", before if cues.is_only("and", lead) else lead),
-        Stance.ASSUMED: cues.has("assume", lead) or cues.has("suppose", re.split("[,，;；]", lead)[-1]),
+        Stance.ASSUMED: cues.has("assume", lead)
+        or cues.has("suppose", last_clause)
+        or (
+            cues.starts_with("and", last_clause)
+            and cues.has("assume", before)
+            and not cues.has("derive", before)
+        ),
         Stance.NEW: cues.has("define", lead),
         Stance.INTRODUCED: cues.ends_with("define", lead),
         Stance.EXPLAINS: cues.ends_with("explain", lead),
@@ -111,4 +123,4 @@ def stance_of(statement: Statement) -> Stance:
         Stance.TYPED: chain.typed,
         Stance.CODE: chain.code,
     }
-    return Stance(sum(flag.value for flag, applies in found.items() if applies))
+    return Stance.of(found)

@@ -1,0 +1,173 @@
+"""Makes a link of each sign and arrow of one chain, has it judged, and learns from it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from derive.checker import learning
+from derive.checker.declaring import Page, under
+from derive.notation.syntax import Arrow, Sign
+from derive.notation.vocabulary import LINKS
+from derive.policy.judge import Judgement, judge
+from derive.policy.verdicts import Verdict
+from derive.reading.conditions import Clause, estimates
+from derive.reading.definitions import is_zero
+from derive.reading.facts import Equation, Facts
+from derive.reading.links import UNREAD, Link, link_between, varying_in
+from derive.reading.prose import cues
+from derive.reading.prose.sentences import Statement
+from derive.reading.readings import BASES
+from derive.reading.sides import Side
+from derive.reading.stance import NEUTRAL, Stance
+from derive.source import Span
+from derive.terms import build as b
+from derive.terms.term import Term
+
+_LEAVES_NOTHING = Stance.CODE | Stance.DENIED | Stance.QUESTIONED
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A link with its verdict, not yet put into words."""
+
+    mark: Sign | Arrow
+    extent: Span
+    link: Link
+    judgement: Judgement
+
+
+@dataclass(frozen=True)
+class Thread:
+    """What the next formula may go on from."""
+
+    side: Side | None = None
+    displayed: Side | None = None  # the last side of the last display
+    opening: Term | None = None  # the first member of the last chain
+    last: Checked | None = None  # its last link
+    equation: Equation | None = None  # what that came to, if it was no identity
+    slope: Checked | None = None  # the last link of the last derivative that was worked out
+
+    def ended_with(self, side: Side | None, *, display: bool) -> Thread:
+        return replace(self, side=side, displayed=side if display else self.displayed)
+
+
+@dataclass(frozen=True)
+class Written:
+    """A chain as its sentence presents it."""
+
+    statement: Statement
+    sides: Sequence[Side | None]
+    opening: Term | None  # its first member, or that of the chain that it goes on with
+    stance: Stance
+    quantified: frozenset[str]
+    cases: Sequence[Statement]
+    clause: Clause
+
+
+def check_chain(
+    written: Written, facts: Facts, thread: Thread, page: Page
+) -> tuple[list[Checked], Facts, Thread]:
+    chain, arrows = written.statement.chain, []
+    continued, counts = Stance.CONTINUED in written.stance, not written.stance & _LEAVES_NOTHING
+    done: list[Checked] = []
+    for position, sign in enumerate(chain.signs):
+        if sign.text not in LINKS:
+            continue
+        last = done[-1] if done else thread.last if continued else None
+        link = _link(written, position, under(facts, written.cases, page), last)
+        if link.is_first:
+            link = _with_premise(link, written.clause, thread, page)
+        if not position and (arrow := written.statement.arrow) and written.clause.premise:
+            arrows.append(_arrow(arrow, link, written.clause))
+        extent = sign.span
+        for side in filter(None, written.sides[position + (continued and not position) : position + 2]):
+            extent = extent.through(side.node.span)
+        done.append(Checked(sign, extent, link, judge(link)))
+        if counts:
+            facts = learning.after_link(facts, link, done[-1].judgement, page.line(sign.span))
+    thread = thread.ended_with(written.sides[-1], display=chain.display)
+    if done and counts:
+        judged = [(checked.link, checked.judgement) for checked in done]
+        if written.opening:
+            facts = learning.after_chain(facts, written.opening, judged, page.line(done[-1].mark.span))
+        thread = _after(thread, written.opening, done, page)
+    return [*arrows, *done], facts, thread
+
+
+def _link(written: Written, position: int, facts: Facts, last: Checked | None) -> Link:
+    signs, sides = written.statement.chain.signs, written.sides
+    sign, first = signs[position], not position and Stance.CONTINUED not in written.stance
+    link = link_between(sides[position], sign.text.replace("=?", "="), sides[position + 1], facts)
+    stance = written.stance & ~Stance.CONTINUED if position else written.stance
+    own = {Stance.DERIVED: not first, Stance.CITING: bool(sign.reason), Stance.QUESTIONED: sign.text == "=?"}
+    goes_on = any(later.text in "=≈" for later in signs[position + 1 : position + 2])
+    later = sides[position + 2] if goes_on else None
+    return replace(
+        link,
+        stance=stance | Stance.of(own),
+        quantified=written.quantified,
+        log_base=_base_of_unit(sides),
+        varying=varying_in(written.opening, link.right) if sign.text == "∝" else (),
+        opening=None if first else written.opening or UNREAD,
+        earlier=last.link.left if last and last.link.sign in "=≈" else None,
+        later=later.term if later else None,
+        after_given=last is not None and last.judgement.verdict is Verdict.GIVEN,
+        after_fault=last is not None and last.judgement.verdict.refutes,
+    )
+
+
+def _base_of_unit(sides: Sequence[Side | None]) -> Term | None:
+    units = " ".join(side.unit for side in sides if side and side.unit)
+    bases = [
+        base for base, name in zip(BASES, ("e", "2", "10"), strict=True) if cues.has(f"unit-{name}", units)
+    ]
+    return bases[0] if len(bases) == 1 else None
+
+
+def _with_premise(link: Link, clause: Clause, thread: Thread, page: Page) -> Link:
+    equation, slope, stance = thread.equation, thread.slope, NEUTRAL
+    if slope and not equation and Stance.STATIONARY in link and _may_solve_for(link.left, slope.link):
+        equation, stance = Equation(slope.link.right, b.ZERO, page.line(slope.mark.span)), Stance.DERIVED
+    if equation is None:
+        return link
+    return replace(
+        link,
+        stance=link.stance | stance,
+        premise=b.compare(equation.left, "=", equation.right),
+        premise_line=equation.line,
+        conclusion=clause.start,
+        after_fault=equation.faulty,
+    )
+
+
+def _may_solve_for(left: Term, slope: Link) -> bool:
+    """ "Setting this to zero" speaks of the derivative just worked out, unless another name is defined."""
+    derivative = slope.opening or slope.left
+    variable = derivative.args[-1] if derivative.op == "diff" else derivative.args[0].args[-1]
+    head, sought = (term.args[0] if term.op == "pow" else term for term in (left, variable))
+    return head.op != "sym" or head.name == sought.name or estimates(head, sought)
+
+
+def _arrow(arrow: Arrow, link: Link, clause: Clause) -> Checked:
+    assert clause.premise
+    link = replace(link, arrow="⇔" if arrow.both_ways else "⇒", after_fault=False)
+    link = replace(link, premise=clause.premise.end, conclusion=clause.start)
+    return Checked(arrow, clause.premise.span.through(clause.span), link, judge(link))
+
+
+def _after(thread: Thread, opening: Term | None, done: Sequence[Checked], page: Page) -> Thread:
+    last, slope, equation = done[-1], thread.slope, None
+    if (
+        opening
+        and opening.op in ("diff", "prime")
+        and not is_zero(last.link.right)
+        and not last.link.is_unread
+    ):
+        slope = None if any(checked.judgement.verdict.refutes for checked in done) else last
+    for checked in done:
+        link, judgement = checked.link, checked.judgement
+        if learning.states_an_equation(link, judgement):
+            faulty = learning.is_faulty(link, judgement)
+            equation = Equation(link.left, link.right, page.line(checked.mark.span), faulty)
+    return replace(thread, opening=opening, last=last, equation=equation, slope=slope)
