@@ -27,8 +27,8 @@ from derive.reading.scope import Declaration, Definition, Scope
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.claims import Assumptions
-from derive.terms.domains import NON_NEGATIVE, POSITIVE
-from derive.terms.names import latex_name, python_name
+from derive.terms.domains import NON_NEGATIVE, POSITIVE, Domain
+from derive.terms.identifiers import latex_name, python_name
 from derive.terms.stack import deep_stack
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, rewrite, subterms
@@ -193,13 +193,13 @@ def _as_sigmoid(term: Term) -> Term:
 def _read_sympy(expression: Any, name: object) -> _Read:
     term = rewrite(_from_sympy(expression), _as_sigmoid)
     own = {symbol.name: symbol for symbol in expression.free_symbols if symbol.is_Symbol}
-    domains = {
+    domains: dict[str, Domain] = {
         latex_name(text): POSITIVE if symbol.is_positive else NON_NEGATIVE
         for text, symbol in own.items()
         if symbol.is_nonnegative
     }
     shaped = [symbol for symbol in free_symbols(term) if symbol.shape]
-    declarations = {s.name: (Declaration(b.sym(s.name), s.shape),) for s in shaped}
+    declarations = {str(s.name): (Declaration(b.sym(s.name), s.shape),) for s in shaped}
     written = rewrite(term, lambda t: Term(t.op, t.args, t.name) if t.shape and t.op != "identity" else t)
     scope = Scope(declarations=declarations, domains=domains)
     if written.op == "eq":

@@ -18,7 +18,7 @@ from derive.derivations.algebra import number
 from derive.errors import FormulaError
 from derive.terms import build as b
 from derive.terms.functions import FUNCTIONS
-from derive.terms.names import python_name
+from derive.terms.identifiers import python_name
 from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, subterms
@@ -257,7 +257,7 @@ class _Run:
         outer = self.indices, self.done
         rank = max([len(self.batch) + 2, *(index.ndim for index in self.indices.values())])
         axes = {i.name: steps.reshape(-1, *[1] * (rank + k)) for k, (i, steps) in enumerate(ranges.items())}
-        self.indices = {**self.indices, **axes}
+        self.indices = dict([*self.indices.items(), *axes.items()])
         self.done = {term: value for term, value in self.done.items() if free_names(term).isdisjoint(axes)}
         value = self.value(body)
         self.indices, self.done = outer

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from derive.engines.constants import differentiated
@@ -84,7 +84,7 @@ def unstated_domain(
     stated = set(assumptions.domains).union(assumptions.properties, *map(free_names, counted))
     loose = {t.name: t for t in (*symbols, *(p for p in parts if p.op == "call")) if t.name not in stated}
 
-    def holds_for(names: list[str], domain: Domain) -> bool:
+    def holds_for(names: Iterable[str], domain: Domain) -> bool:
         return holds(replace(assumptions, domains={**assumptions.domains, **dict.fromkeys(names, domain)}))
 
     for domain, wording in _DOMAINS[:count]:
@@ -110,6 +110,6 @@ def _with_properties(sides: Sequence[Term], assumptions: Assumptions) -> Iterato
         trials.append((squares, Property.SYMMETRIC))
     for symbols, wanted in trials:
         known = assumptions.properties
-        more = {symbol.name: known.get(symbol.name, frozenset()) | {wanted} for symbol in symbols}
+        more = {str(symbol.name): known.get(symbol.name, frozenset()) | {wanted} for symbol in symbols}
         wording = f"true if {listed(map(latex, symbols))} {'are' if symbols[1:] else 'is'} {wanted}"
         yield wording, replace(assumptions, properties={**known, **more})

@@ -113,7 +113,7 @@ def shown(read: Mapping[Slot, Value], stand_ins: Mapping[tuple[str, int, int], T
     for (name, _, count), body in stand_ins.items():
         functions.setdefault((name, count), []).append(body)
     for (name, count), bodies in functions.items():
-        names = ["u"] if count == 1 else [argument(place).name for place in range(count)]
+        names: list[str] = ["u"] if count == 1 else [argument(place).name for place in range(count)]
         formulas = [latex(substitute(body, {argument(0): sym(names[0])} if names else {})) for body in bodies]
         heads = names if count == name.count("#") else [", ".join(names), *["…"] * name.count("#")]
         texts[_filled(name, heads)] = formulas[0] if len(formulas) == 1 else _bracketed(formulas)

@@ -63,7 +63,7 @@ def mentions(term: Term) -> frozenset[str]:
     """The names whose binding could change the value. Labels count, since a derivative can cut there."""
     if memo := _memo(term):
         return memo[0]
-    names = frozenset([term.name] if term.op == "sym" else [])
+    names = frozenset[str]([term.name] if term.op == "sym" else [])
     rest = term.args
     if bound := bound_by(term):
         names = mentions(rest[0]).difference([v.name for v in bound if v.op == "sym" and not v.args])

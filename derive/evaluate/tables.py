@@ -21,7 +21,7 @@ def table_names(claim: Claim) -> frozenset[str]:
     if not summed:
         return frozenset()
     parts = list(subterms(claim.left, claim.right, *conditions))
-    counters = {part.args[1].name for part in parts if part.op in FOLDS}
+    counters: set[str] = {part.args[1].name for part in parts if part.op in FOLDS}
     moving = [part.args[1] for part in parts if part.op in ("diff", "integral", "limit")]
     counters.difference_update(*map(free_names, moving))
     smooth = {p.name for p in parts if p.op == "call" and not all(_counts(arg, counters) for arg in p.args)}

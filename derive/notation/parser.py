@@ -29,6 +29,16 @@ class ParseError(Exception):
         self.code = code
 
 
+def _variant(token: Token) -> str:
+    if token.raw == rf"\var{token.text}":
+        return "var"
+    if token.kind == "font":
+        return words.STYLES.get(token.raw, "")
+    if token.note != "upright" or len(token.text) > 1 or token.text in words.UPRIGHT_BY_CUSTOM:
+        return ""
+    return words.STYLES.get(token.raw.partition("{")[0].partition(" ")[0], "")
+
+
 def _as_index(number: Node, token: Token) -> Node:
     """The digits of `x_{01}` are two indices, and not the number 1."""
     if len(token.text) < 2 or token.text[0] != "0" or not token.text.isdigit():
@@ -259,7 +269,7 @@ class Parser:
             raise self.stuck()
         self.index += 1
         if kind in ("name", "text"):
-            return Name(token.span, token.text, token.note, token.splittable)
+            return Name(token.span, token.text, token.note, token.splittable, _variant(token))
         if kind == "number":
             return self.number(token)
         if kind == "word":
@@ -326,7 +336,7 @@ class Parser:
 
     def read_font(self, token: Token) -> Node:
         base = self.primary() if token.raw in words.FONT_SWITCHES else self.argument()
-        return trees.with_font(self.since(token.span), token.text, base)
+        return trees.with_font(self.since(token.span), token.text, base, _variant(token))
 
     def read_command(self, token: Token) -> Node:
         name = token.text

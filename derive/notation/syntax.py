@@ -37,6 +37,8 @@ class Name:
     text: str
     font: str = ""
     splittable: bool = False
+    # Which of the styles that mostly mean the same it has: "var" for `\varphi`, or a command such as "vec".
+    variant: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,7 @@ from derive.notation.syntax import (
     Signed,
     Word,
 )
+from derive.notation.vocabulary import UPRIGHT_BY_CUSTOM
 from derive.source import Span
 
 
@@ -51,25 +52,29 @@ def with_accent(span: Span, accent: str, base: Node) -> Node:
     return Accented(span, accent, base)
 
 
-def with_font(span: Span, font: str, node: Node) -> Node:
+def with_font(span: Span, font: str, node: Node, variant: str) -> Node:
     if isinstance(node, Number) and font != "upright" and not node.unit and node.value in (0, 1):
         return Name(span, str(node.value), font)
-    return replace(_restyled(node, font), span=span)
+    return replace(_restyled(node, font, variant), span=span)
 
 
-def _restyled(node: Node, font: str) -> Node:
+def _restyled(node: Node, font: str, variant: str) -> Node:
     match node:
         case Name():
             kept = node.font if font == "upright" and node.font else font
-            return Name(node.span, node.text, kept, node.splittable and font == "bold")
+            is_custom = font == "upright" and (
+                node.font or len(node.text) > 1 or node.text in UPRIGHT_BY_CUSTOM
+            )
+            own = node.variant or ("" if is_custom else variant)
+            return Name(node.span, node.text, kept, node.splittable and font == "bold", own)
         case Scripted() | Accented():
-            return replace(node, base=_restyled(node.base, font))
+            return replace(node, base=_restyled(node.base, font, variant))
         case Run() | Separated():
-            return replace(node, items=tuple([_restyled(item, font) for item in node.items]))
+            return replace(node, items=tuple([_restyled(item, font, variant) for item in node.items]))
         case Signed():
-            return replace(node, terms=tuple([_restyled(term, font) for term in node.terms]))
+            return replace(node, terms=tuple([_restyled(term, font, variant) for term in node.terms]))
         case Bracket() if node.inside is not None:
-            return replace(node, inside=_restyled(node.inside, font))
+            return replace(node, inside=_restyled(node.inside, font, variant))
     return node
 
 

@@ -156,6 +156,14 @@ TEXT_COMMANDS = _words(
     r"\text \textrm \textit \textbf \textsf \texttt \textnormal \textup \textsc \mbox \hbox \emph"
 )
 UPRIGHT_COMMANDS = _words(r"\mathrm \operatorname \mathsf \mathtt \mathit \mathnormal")
+# Authors who use two commands of one font for one letter may mean two things by it.
+STYLES = _spellings({
+    "vec": r"\vec \overrightarrow", "underline": r"\underline", "mathscr": r"\mathscr",
+    "mathfrak": r"\mathfrak", "mathrm": r"\mathrm \text \textrm \rm", "mathsf": r"\mathsf \textsf \sf",
+    "mathtt": r"\mathtt \texttt \tt",
+})  # fmt: skip
+# A differential, a constant, an operator or a transpose is the same whether it is upright or not.
+UPRIGHT_BY_CUSTOM = _words("d e i j p E H P T")
 FONT_SWITCHES = _spellings({"bold": r"\bf", "upright": r"\rm \sf \tt", "script": r"\cal"})
 SPACES = _words(r"\; \: \> \enspace \space \thickspace \medspace") | {"\\ ", "\\\n", "\\\t", "\\\r"}
 IGNORED = _words(

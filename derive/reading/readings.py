@@ -259,7 +259,7 @@ class _Ranking:
 
     def _with_equations(self, first: Choices) -> Iterator[Reading | Unresolved]:
         link = self.link
-        met = {part.name for part, _ in reached(link.scope, self.both)} if link.equations else set()
+        met: set[str] = {part.name for part, _ in reached(link.scope, self.both)} if link.equations else set()
         near = [e for e in link.equations if _ties(e, met) and {e.left, e.right} != {link.left, link.right}]
         for equation in near[:MAX_EARLIER]:
             yield self.under(equation, first)

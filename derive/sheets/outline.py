@@ -13,7 +13,7 @@ from derive.reading.resolve import resolve
 from derive.reading.scope import OPEN, Scope
 from derive.terms import build as b
 from derive.terms.domains import Domain
-from derive.terms.names import python_name
+from derive.terms.identifiers import python_name
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_symbols, subterms
 

@@ -19,7 +19,7 @@ from derive.symbolic.ring import GiveUp
 from derive.terms import build as b
 from derive.terms.build import ONE
 from derive.terms.functions import FUNCTIONS
-from derive.terms.names import latex_name, python_name
+from derive.terms.identifiers import latex_name, python_name
 from derive.terms.term import Term
 from derive.terms.walk import rewrite, subterms
 

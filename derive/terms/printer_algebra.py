@@ -105,7 +105,7 @@ class Algebra:
     def __init__(self, whole: Term, spellings: Mapping[str, str]) -> None:
         self.spellings = spellings
         calls = (part.name for part in subterms(whole, labels=True, bodies=False) if part.op == "call")
-        self.functions = _FUNCTION_LETTERS.union(name.partition("(")[0] for name in calls)
+        self.functions = _FUNCTION_LETTERS.union(name.head for name in calls)
 
     def show(self, term: Term) -> Piece:
         if term.op == "eq" and term.name == "delta":
@@ -165,7 +165,7 @@ class Algebra:
         return Piece(_CONSTANTS[term.name][self.style] if term.name in _CONSTANTS else self.name(term.name))
 
     def show_sym(self, term: Term) -> Piece:
-        raised = "^" in term.name or term.name.endswith("'")
+        raised = term.name.superscript or (term.name.primes and not term.name.subscript)
         return Piece(self.filled(term.name, term.args), Level.SCRIPTED if raised else Level.ATOM)
 
     def show_call(self, term: Term) -> Piece:
@@ -240,7 +240,7 @@ class Algebra:
         like_call = (
             opens
             and last.op == "sym"
-            and last.name.partition("_")[0] in self.functions
+            and last.name.but(subscript=()) in self.functions
             and last not in subterms(factor, labels=True, bodies=False)
         )
         if text[:1].isdigit() or mixed_number or like_call:

@@ -24,6 +24,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.terms import build as b
+from derive.terms.names import Name
 from derive.terms.term import Shape, Term
 from derive.terms.walk import subterms
 
@@ -54,7 +55,6 @@ _STEMS = {
 _KINDS = {stem: kind for kind, stems in _STEMS.items() for stem in stems}
 # These letters mean something only with a random variable as their subscript.
 _OF_A_VARIABLE = {"f": "mass", "F": "cumulative", "M": "generating"}
-_CALL = re.compile(r"(?P<stem>[^_(^']+)(?:_\{(?P<sub>.*)\})?\((?P<slots>[^()]*)\)")
 MOMENTS = frozenset({"expect", "variance", "deviation", "covariance", "correlation"})
 INFORMATION = frozenset({"entropy", "cross", "information", "divergence", "jensen"})
 
@@ -71,14 +71,14 @@ def operator_of(term: Term) -> Operator | None:
 
 
 @lru_cache(maxsize=1024)
-def _operator(name: str) -> Operator | None:
+def _operator(name: Name) -> Operator | None:
     from derive.terms.distributions import rows_named
 
     if name == r"\langle #\rangle":
         return Operator("expect", r"\langle", "", "#")
-    if not (parts := _CALL.fullmatch(name)):
+    stem, sub, slots = name.stem, ",".join(name.subscript), name.brackets[1:-1]
+    if not stem or name.primes or name.superscript or name.brackets[:1] != "(" or ")" in slots:
         return None
-    stem, sub, slots = parts["stem"], parts["sub"] or "", parts["slots"]
     kind = _KINDS.get(stem)
     if stem in ("D", r"\mathcal{D}") and (sub or slots != "#"):
         kind = "jensen" if "JS" in sub else "divergence" if "KL" in sub or r"\|" in slots else None
@@ -87,8 +87,9 @@ def _operator(name: str) -> Operator | None:
     elif stem == "f" and "|" in slots:
         kind = "mass"
     elif not kind and re.fullmatch(r"#[;|]#(,#)*", slots) and rows_named(stem):
-        # π(a|s) is a policy or a prior, and only a size below N leaves it the same density.
-        kind = "density" if stem not in (r"\pi", r"\Pi") and sub in ("", "#", "d", "p", "D") else None
+        # A lone p or π names some distribution, and seldom Poisson's. Only below N is a subscript a size.
+        is_named = name.letter.lower() not in ("p", r"\pi") and (not sub or name.letter == "N")
+        kind = "density" if is_named else None
     return Operator(kind, stem, sub, slots) if kind else None
 
 
@@ -121,7 +122,7 @@ def label_of(term: Term) -> Term:
 def variable_of(symbol: Term) -> Term:
     """`X`, its value `x` and another value `x'` all speak of one variable."""
     symbol = label_of(symbol)
-    name = symbol.name if is_capital(symbol) else symbol.name.replace("'", "")
+    name = symbol.name if is_capital(symbol) else symbol.name.but(primes=0)
     return b.sym(name.lower(), *symbol.args)
 
 
@@ -131,7 +132,7 @@ def is_capital(symbol: Term) -> bool:
 
 def letter_of(symbol: Term) -> str:
     """The letter under any font, accent and script."""
-    return re.sub(r"\\\w+\{|[\\}']", "", re.split(r"[_^]", symbol.name)[0])
+    return symbol.name.letter.lstrip("\\")
 
 
 def value(variable: Term, symbol: Term) -> Term:

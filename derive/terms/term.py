@@ -13,6 +13,8 @@ from typing import NoReturn
 from weakref import WeakValueDictionary
 from zlib import crc32
 
+from derive.terms.names import Name
+
 # () for a scalar, else (rows, columns), each a whole-number term. A vector is a column; 1 × 1 is a scalar.
 Shape = tuple["Term", ...]
 
@@ -30,7 +32,7 @@ class Term:
 
     op: str
     args: tuple[Term, ...]
-    name: str
+    name: Name
     number: Fraction
     unit: Fraction  # one in a decimal's last written digit; 0 if it is exact
     shape: Shape
@@ -61,7 +63,7 @@ class Term:
         for size in shape:
             digests.append(size.digest)
         term = object.__new__(cls)
-        fields = (op, args, name, shape, number, unit, depth, hash(tuple(digests)), None)
+        fields = (op, args, Name(name), shape, number, unit, depth, hash(tuple(digests)), None)
         for place, slot in enumerate(_SLOTS):
             slot(term, fields[place])
         with _LOCK:
@@ -78,7 +80,7 @@ class Term:
             return str(self.number)
         if self.op == "named":
             return f"<{self.args[0]!r}>"
-        head = self.name if self.op in ("sym", "const", "call") else self.op
+        head: str = self.name if self.op in ("sym", "const", "call") else self.op
         return f"{head}({', '.join(map(repr, self.args))})" if self.args else head
 
     def with_args(self, args: tuple[Term, ...]) -> Term:

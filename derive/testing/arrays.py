@@ -10,7 +10,8 @@ from derive.reading.resolve import names
 from derive.reading.resolve.matching import offset
 from derive.reading.scope import ALL, OPEN, Declaration, Definition, Scope
 from derive.terms import build as b
-from derive.terms.names import python_name
+from derive.terms.identifiers import python_name
+from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, subterms
 from derive.testing.sources import Source
@@ -60,7 +61,7 @@ def _step(symbol: Term, bound: Collection[Term]) -> Term | None:
     index, shift = offset(symbol.args[0])
     if index.op != "sym" or index.args or index in bound or (shift and shift not in _NEIGHBOURS):
         return None
-    return b.sym(symbol.name.replace("#", rf"\mathrm{{{_NEIGHBOURS[int(shift)]}}}" if shift else index.name))
+    return b.sym(symbol.name.filled(rf"\mathrm{{{_NEIGHBOURS[int(shift)]}}}" if shift else index.name))
 
 
 def _with_step(scope: Scope, symbol: Term, step: Term) -> Scope:
@@ -85,8 +86,8 @@ def _has_entry_zero_too(scope: Scope, entry: Term, parts: Sequence[Term]) -> boo
     )
 
 
-def _sample(scope: Scope, family: str, taken: Collection[str]) -> Term | None:
-    whole = family.removesuffix("^{(#)}")
+def _sample(scope: Scope, family: Name, taken: Collection[str]) -> Term | None:
+    whole = family.but(superscript="") if family.superscript == "(#)" else family
     if whole != family and _rank(scope, whole) == 1 and python_name(whole).upper() not in taken:
         return b.entry(b.sym(whole), _INDEX)
     stem = python_name(family)

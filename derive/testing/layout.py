@@ -24,7 +24,7 @@ from derive.terms import build as b
 from derive.terms.claims import Property
 from derive.terms.domains import REAL, SIZE, Domain
 from derive.terms.fold import folded
-from derive.terms.names import python_name
+from derive.terms.identifiers import python_name
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, substitute, subterms
 from derive.testing.sources import Source
@@ -46,11 +46,8 @@ _MIRRORED = {"gt": "lt", "ge": "le", "lt": "gt", "le": "ge"}
 
 def name_of(symbol: Term) -> str:
     """`w_1` for a symbol with literal indices, and `w` for a family."""
-    name = symbol.name
-    if all(index.op == "num" for index in symbol.args):
-        for index in symbol.args:
-            name = name.replace("#", str(index.number), 1)
-    return python_name(name)
+    literal = all(index.op == "num" for index in symbol.args)
+    return python_name(symbol.name.filled(*(str(index.number) for index in symbol.args if literal)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,8 +13,8 @@ from derive.reading.resolution import Choices, Resolved, Unresolved
 from derive.reading.resolve import resolve
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
-from derive.terms.domains import INTEGER, SIZE
-from derive.terms.names import python_name
+from derive.terms.domains import INTEGER, SIZE, Domain
+from derive.terms.identifiers import python_name
 from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, subterms, unnamed
@@ -94,10 +95,18 @@ def match(source: Source, callee: Callee | None, names: Mapping[str, str], pins:
 def _among(name: str, known: Collection[str], *, exact: bool = False) -> str | None:
     if name in known or exact:
         return name if name in known else None
-    if not set(name) & set("+-*/^ ") and python_name(name) in known:
-        return python_name(name)
+    if not set(name) & set("+-*/^ ") and (identifier := _identifier(name)) in known:
+        return identifier
     alike = [other for other in known if other.replace("_", "") == name.replace("_", "")]
     return next((other for other in (*alike, *_ALIASES.get(name, ())) if other in known), None)
+
+
+def _identifier(name: str) -> str:
+    r"""The user's own LaTeX, such as `\widehat{y}`, is read as a formula is."""
+    with suppress(Unread):
+        if "\\" in name and (symbol := read_term(name)).op == "sym":
+            return name_of(symbol)
+    return python_name(name)
 
 
 def _check_distinct(direct: Mapping[str, str], names: Mapping[str, str]) -> None:
@@ -159,8 +168,8 @@ def _resolved(source: Source, extras: Sequence[Term]) -> Resolved:
         if index.name in source.scope.ranges
     ]
     bounds = [c for i, (low, high) in ranges for c in (b.compare(low, "≤", i), b.compare(i, "≤", high))]
-    whole = {s.name: SIZE for _, (_, high) in ranges for s in free_symbols(high)}
-    domains = {**whole, **{index.name: INTEGER for index, _ in ranges}, **source.scope.domains}
+    whole: dict[str, Domain] = {s.name: SIZE for _, (_, high) in ranges for s in free_symbols(high)}
+    domains = {**whole, **{str(index.name): INTEGER for index, _ in ranges}, **source.scope.domains}
     scope = replace(source.scope, conditions=(*source.scope.conditions, *bounds), domains=domains)
     # A term that has its shapes still needs what the notes say of its symbols.
     own = [b.sym(s.name, *s.args) for s in free_symbols(source.term)] if source.resolved else [source.term]

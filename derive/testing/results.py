@@ -11,7 +11,7 @@ from derive.documents.model import Document
 from derive.errors import FormulaError
 from derive.reading.definitions import is_closed, meanings
 from derive.reading.scope import key_of
-from derive.terms.names import python_name
+from derive.terms.identifiers import python_name
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_symbols, subterms
 

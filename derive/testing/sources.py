@@ -19,7 +19,7 @@ from derive.errors import FormulaError
 from derive.reading.scope import Scope
 from derive.sheets.library import packaged_sheets
 from derive.terms.domains import INTEGER, REAL, Domain
-from derive.terms.names import latex_name
+from derive.terms.identifiers import latex_name
 from derive.terms.stack import deep_stack
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_symbols

@@ -6,7 +6,7 @@ from derive.symbolic.prove import prove
 from derive.terms import build
 from derive.terms.claims import Claim
 from derive.terms.functions import FUNCTIONS
-from derive.terms.names import latex_name, python_name
+from derive.terms.identifiers import latex_name, python_name
 from tests.symbolic.shorthand import (
     D,
     Int,

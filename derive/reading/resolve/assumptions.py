@@ -9,8 +9,9 @@ from derive.reading.resolve import names
 from derive.reading.resolve.matching import parts_of
 from derive.reading.resolve.record import Record
 from derive.terms.build import INFINITY, PLUS_MINUS, compare, num
-from derive.terms.claims import Assumptions
+from derive.terms.claims import Assumptions, Property
 from derive.terms.domains import SIZE, Domain
+from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import free_names
 
@@ -46,12 +47,12 @@ def assume(
     scope = record.scope
     parts = parts_of(*terms, *conditions, *laws)
     domains: dict[str, Domain] = {}
-    properties = {}
+    properties: dict[str, frozenset[Property]] = {}
     free = frozenset().union(*map(free_names, (*terms, *conditions, *laws)))
     for part in parts:
         if part.op in ("sym", "call") and scope.domains and (domain := _domain(record, part.name)):
             domains[part.name] = domain
-        if part.op == "sym" and names.stem(part.name) == PLUS_MINUS.name:
+        if part.op == "sym" and part.name.stem == PLUS_MINUS.name:
             domains[part.name] = _SIGNS
         if part.op == "sym" and part.shape:
             if stated := scope.properties.get(part.name) or scope.properties.get(names.twin(part.name)):
@@ -66,12 +67,12 @@ def assume(
     return Assumptions(domains, properties, tuple(dict.fromkeys(conditions)), tuple(laws))
 
 
-def _domain(record: Record, name: str) -> Domain | None:
+def _domain(record: Record, name: Name) -> Domain | None:
     """A domain on `y` covers `y_i` and `y^{(i)}`, and the reverse."""
     stated = record.scope.domains
     if name in stated:
         return stated[name]
-    if names.parts(name).brackets:
+    if name.brackets:
         return None
     family = names.family(name)
     kin = (family, names.twin(family))
@@ -93,5 +94,5 @@ def _whole_numbers(parts: list[Term]) -> Iterator[tuple[Term, Domain]]:
         for size in part.shape:
             yield from ((inner, SIZE) for inner in parts_of(size))
         if part.op in ("sum", "prod", "maxover", "minover") and part.args[3] is not INFINITY:
-            invented = part.args[3].name.startswith(r"\mathrm{")
+            invented = part.args[3].name.is_word
             yield from [(part.args[3], SIZE)] * invented

@@ -13,6 +13,7 @@ from derive.reading.resolve.matching import STEPS_PER_TERM, match, offset, parts
 from derive.reading.resolve.record import Record
 from derive.reading.scope import Definition
 from derive.terms.build import PI, PLUS_MINUS, ZERO, E, carried, named, sym
+from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import free_names, rewrite, substitute
 from derive.terms.work import spend
@@ -49,7 +50,7 @@ class Definitions(ABC):
         self.calls = [part for part in written if part.op == "call"]
         derivatives = [part for part in written if part.op == "diff"]
         self.variables = {part.args[1].name for part in derivatives if part.args[1].op == "sym"}
-        self.differentiated = {names.function_name(part.args[0].name) for part in derivatives}
+        self.differentiated = {part.args[0].name.head for part in derivatives}
         self.implied = implied_definitions(self.scope, terms) if derivatives else ()
         self.folded = self._folded(derivatives)
 
@@ -61,8 +62,10 @@ class Definitions(ABC):
         """One prime that is surely a transpose, as in `(AB)'` or `X'X`, makes them all so."""
         if part.op == "mul":
             pairs = pairwise(factor.name for factor in part.args if factor.op == "sym")
-            return any(names.is_capital(second) and first == second + "'" for first, second in pairs)
-        if part.op == "sym" and "'" in part.name and not self.record.is_known(part.name):
+            return any(
+                second.is_capital and first == second.but(primes=second.primes + 1) for first, second in pairs
+            )
+        if part.op == "sym" and part.name.primes and not self.record.is_known(part.name):
             return self.record.looks_like_array(Term("sym", part.args, names.unprimed(part.name)))
         return part.op == "transpose" and part.name == "'"
 
@@ -96,16 +99,12 @@ class Definitions(ABC):
         if not self.variables or body.op != "add" or name in self.differentiated:
             return False
         noise = body.args[-1].name
-        return (
-            names.letter(name) in _RESPONSES
-            and names.letter(noise) in _NOISES
-            and noise not in self.variables
-        )
+        return name.letter in _RESPONSES and noise.letter in _NOISES and noise not in self.variables
 
     def _function(self, name: str) -> Definition | None:
         """The latest definition of a function of this name."""
         spend(len(self.scope.definitions) // 32)
-        keys = [key for key in self.scope.definitions if key.startswith((name + "(", name + "["))]
+        keys = [key for key in self.scope.definitions if key != name and Name(key).head == name]
         varied = name in self.differentiated
         found = [
             one
@@ -155,7 +154,7 @@ class Definitions(ABC):
         return named(head, carried(body, definition.shown) if definition.shown else body)
 
     def _body(self, definition: Definition) -> Term:
-        name = names.function_name(definition.head.name)
+        name = definition.head.name.head
         if definition in self.implied:
             self.record.remarks.append(
                 f"${names.shown(definition.head)}$ is read as the argument of the outer function"
@@ -175,7 +174,9 @@ class Definitions(ABC):
         self.record.guessed = True
         if self.signed.setdefault(head, len(self.signed)) == 0:
             return body
-        return substitute(body, {PLUS_MINUS: sym(f"{PLUS_MINUS.name}_{{{self.signed[head] + 1}}}")})
+        return substitute(
+            body, {PLUS_MINUS: sym(PLUS_MINUS.name.but(subscript=(str(self.signed[head] + 1),)))}
+        )
 
     def _recurs(self, definition: Definition) -> bool:
         name = definition.head.name

@@ -161,7 +161,7 @@ class _Linking:
             v for v in variables if not any(_name(o) != _name(v) and _reaches(o, v) for o in variables)
         ]
         arguments = [self._whole_family(variable, term) for variable in nearest]
-        name = f"{term.name}({','.join('#' * len(arguments))})"
+        name = term.name.but(brackets=f"{term.name.brackets}({','.join('#' * len(arguments))})")
         function = build.call(name, *term.args, *arguments, shape=term.shape)
         return named(term, function)
 
@@ -179,7 +179,7 @@ class _Linking:
             ):
                 if binder.op == "tabulate" or variable.shape:
                     raise Refusal("unsupported", f"nothing says how ${owner.name}$ depends on ${label.name}$")
-                share = build.call(rf"\phi_{{{names.stem(owner.name)}}}(#,#)", index, variable)
+                share = build.call(rf"\phi_{{{owner.name.stem}}}(#,#)", index, variable)
                 return build.over("sum", share, *binder.args[1:])
         return variable
 

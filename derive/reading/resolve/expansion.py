@@ -121,7 +121,7 @@ class Expansion(Lookup):
         return named(term, self._at_argument(call, self._first_argument(call), ["d"] * order))
 
     def _first_argument(self, call: Term) -> int:
-        place = names.function_name(call.name).count("#")
+        place = call.name.indices
         self.record.guessed |= len(call.args) > place + 1
         return place
 
@@ -139,7 +139,7 @@ class Expansion(Lookup):
 
     def _diff(self, term: Term) -> Term:
         body, variable = term.args
-        spellings = [term.name]
+        spellings: list[str] = [term.name]
         while body.op == "diff" and body.args[1] is variable:
             spellings.append(body.name)
             body = body.args[0]
@@ -163,7 +163,7 @@ class Expansion(Lookup):
         if (
             len(call.args) < 2
             or order > 2
-            or not call.name.endswith(listed)
+            or call.name.brackets != listed
             or self.has_arrays(self.expand(call))
         ):
             return None
@@ -191,7 +191,7 @@ class Expansion(Lookup):
             if lone and elsewhere and names.family(variable.name) not in mentioned:
                 return elsewhere[0]
             return function.head
-        calls = [call for call in self.calls if names.function_name(call.name) == name.name]
+        calls = [call for call in self.calls if call.name.head == name.name]
         return (
             calls[0]
             if len(calls) == 1 and not own and (variable is OPEN or variable in calls[0].args)
@@ -206,7 +206,7 @@ class Expansion(Lookup):
             return None
         heads = [one.head for one in self._definitions(call.name)[:1]]
         for place, argument in enumerate(call.args):
-            stands_for = argument.op == "sym" and names.letter(argument.name) == names.letter(variable.name)
+            stands_for = argument.op == "sym" and argument.name.letter == variable.name.letter
             stands_for &= names.parent(variable.name) is None
             if not heads and stands_for:
                 return place
@@ -250,7 +250,7 @@ class Expansion(Lookup):
         if not symbols:
             return not self.has_arrays(base)
         stated = [self.record.declaration(symbol) for symbol in symbols]
-        if any(one and one.sizes for one in stated) or any(names.is_bold(symbol.name) for symbol in symbols):
+        if any(one and one.sizes for one in stated) or any(symbol.name.is_bold for symbol in symbols):
             return False
         signs = [(names.is_rate(s.name) or s.name == "e", s.name in self.scope.domains) for s in symbols]
         return all(stated) or all(sum((*pair, self.mentions_t)) >= 2 for pair in signs)

@@ -86,7 +86,7 @@ class Usage:
             self.scalars.update(*map(free_names, args[1:]))
         elif op in ("div", "pow"):
             self._note_scalar(args[1])
-            if op == "pow" and args[1].op == "neg" and args[0].op == "sym" and names.is_capital(args[0].name):
+            if op == "pow" and args[1].op == "neg" and args[0].op == "sym" and args[0].name.is_capital:
                 self._mark(args[0], sure=False)
         elif op in _TAKE_ARRAYS:
             for arg in args[: 2 if op in ("inner", "kron") else 1]:
@@ -139,14 +139,14 @@ class Usage:
         elif op in ("neg", "div", "pow", "sum", "carried") or op in FUNCTIONS:
             self._mark(args[0], sure and op == "neg")
         elif op in ("add", "mul"):
-            capitals = [arg for arg in args if arg.op == "sym" and names.is_capital(arg.name)]
+            capitals = [arg for arg in args if arg.op == "sym" and arg.name.is_capital]
             for arg in args if op == "add" or term.name == "⊙" else (*capitals, args[-1]):
                 self._mark(arg, sure=False)
 
     def is_certain(self, symbol: Term) -> bool:
         """Whether the face or the use of the symbol leaves no doubt of its being a scalar or not."""
         name = symbol.name
-        return names.is_bold(name) or name in self.arrays or name in self.record.scope.properties
+        return name.is_bold or name in self.arrays or name in self.record.scope.properties
 
     def call_options(self, call: Term) -> tuple[Kind, ...]:
         """MATRIX stands for the shape of the argument."""
@@ -155,21 +155,21 @@ class Usage:
     def options(self, symbol: Term) -> tuple[Kind, ...]:
         """The kinds that the symbol may have, the likeliest first."""
         name, scope = symbol.name, self.record.scope
-        capital = names.is_capital(name)
+        capital = name.is_capital
         array = (MATRIX, COLUMN) if capital else (COLUMN, ROW, MATRIX)
         if self.record.choices.scalars:
             return (SCALAR,)
         if stated := scope.properties.get(name):
             return array if stated <= VECTOR_PROPERTIES else (MATRIX,)
-        if names.is_bold(name) or name in self.arrays:
+        if name.is_bold or name in self.arrays:
             return array
-        if name in self.scalars or names.is_word(name) or names.parts(name).subscript.count("#") > 1:
+        if name in self.scalars or name.is_word or name.indices_below > 1:
             return (SCALAR,)
         if self.record.is_transposed(name):
             return array if capital else (*array, SCALAR)
         domain = scope.domains.get(name)
         if (domain and domain.low == 0 and domain.high is None) or names.is_rate(name):
             return (SCALAR, BIAS, COLUMN) if name not in self.likely or domain else (COLUMN, SCALAR)
-        if name in self.likely or (capital and name not in self.outputs and names.letter(name) != "N"):
+        if name in self.likely or (capital and name not in self.outputs and name.letter != "N"):
             return (*array, SCALAR)
         return (SCALAR, *array, BIAS) if capital else (SCALAR, COLUMN, ROW, BIAS)

@@ -9,6 +9,7 @@ from derive.reading.resolve.definitions import CONSTANTS, Definitions
 from derive.reading.resolve.matching import parts_of, shifted
 from derive.terms import build
 from derive.terms.build import ZERO, named, sym
+from derive.terms.names import PLACE
 from derive.terms.term import Term
 from derive.terms.walk import free_names
 
@@ -51,7 +52,7 @@ class Lookup(Definitions):
             map(record.is_known, (r"\delta", r"\delta_{#}", _KRONECKER))
         ):
             return build.delta(*symbol.args)
-        if "'" in symbol.name and (plain := self._transposed(symbol)):
+        if symbol.name.primes and (plain := self._transposed(symbol)):
             return plain
         if not self.scope.definitions:
             return symbol
@@ -61,10 +62,11 @@ class Lookup(Definitions):
         """The `c` of `z_c` is an index, not a label, if it has a range and `z` is a vector."""
         if not self.scope.ranges or symbol.args or self.record.is_known(symbol.name):
             return symbol
-        name = names.parts(symbol.name)
-        owner = self.record.known_twin(str(name._replace(subscript="")))
-        if name.subscript in self.scope.ranges and self.record.looks_like_array(sym(owner)):
-            return sym(str(name._replace(subscript="#")), sym(name.subscript))
+        name = symbol.name
+        if len(name.subscript) != 1 or name.subscript[0] not in self.scope.ranges:
+            return symbol
+        if self.record.looks_like_array(sym(self.record.known_twin(name.but(subscript=())))):
+            return sym(name.but(subscript=(PLACE,)), sym(name.subscript[0]))
         return symbol
 
     def _is_variable(self, name: str) -> bool:
@@ -72,7 +74,7 @@ class Lookup(Definitions):
 
     def _known_owner(self, symbol: Term) -> bool:
         owner = names.parent(symbol.name)
-        plain = owner is not None and not names.is_bold(symbol.name)
+        plain = owner is not None and not symbol.name.is_bold
         return plain and self.record.is_known(self.record.known_twin(owner or ""))
 
     def _transposed(self, symbol: Term) -> Term | None:
@@ -89,9 +91,9 @@ class Lookup(Definitions):
     def _is_array(self, part: Term) -> bool:
         symbol = part.args[0] if part.op == "named" else part
         if part.op == "call":
-            name = names.function_name(part.name)
+            name = part.name.head
             stated = self.record.declaration(part) or (
-                self.record.declaration(sym(name)) if "#" not in name else None
+                self.record.declaration(sym(name)) if not name.indices else None
             )
             return bool(stated and stated.sizes)
         if symbol.op != "sym":
@@ -165,8 +167,8 @@ class Lookup(Definitions):
             return build.apply("sigmoid", *inside.args)
         if call.name in _CUSTOMARY and not self._may_be_pseudoinverse(inside):
             return named(call, _CUSTOMARY[call.name](*inside.args))
-        name = names.function_name(call.name)
-        bare = sym(name, *call.args[: name.count("#")])
+        name = call.name.head
+        bare = sym(name, *call.args[: name.indices])
         arguments = call.args[len(bare.args) :]
         if name in self.scope.definitions and all(argument.op == "sym" for argument in arguments):
             value = bare if any(head is bare for _, head in self.opening) else self.expand(bare)

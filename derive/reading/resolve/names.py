@@ -1,127 +1,89 @@
-r"""Taking canonical names apart.
+"""How names are related: a vector and its entries, a bold letter and its plain twin.
 
-A name is a stem (`x`, `\hat{\mathbf{y}}`, `\mathrm{RSS}`), then primes, then `_{...}`, then `^{...}`,
-with a `#` for each index. A call's name goes on with its brackets: `f_{#}(#,#)`.
+Scopes are keyed by strings, so each function takes one. A `Name` passes through unparsed.
 """
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
-from typing import NamedTuple
 
+from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
 
-# Enough for the names of a book; each entry is a few short strings.
 _CACHED_NAMES = 4096
-_BOLD = re.compile(r"\\mathbf\{([^{}]*)\}")
-_LETTER = re.compile(r"((?:\\[a-z]+\{)*)(\\?[A-Za-z]+|\d)(\}*)")
-
-
 # Letters that stand for plain numbers even among vectors.
 _RATES = frozenset({r"\gamma", r"\lambda", r"\alpha", r"\rho", r"\eta", r"\tau", r"\sigma", r"\pi", r"\nu"})
 
 
-class Parts(NamedTuple):
-    stem: str
-    primes: str = ""
-    subscript: str = ""
-    superscript: str = ""
-    brackets: str = ""
-
-    def __str__(self) -> str:
-        below = f"_{{{self.subscript}}}" if self.subscript else ""
-        above = f"^{{{self.superscript}}}" if self.superscript else ""
-        return self.stem + self.primes + below + above + self.brackets
+def stem(name: str) -> Name:
+    return Name(name).stem
 
 
-@lru_cache(maxsize=_CACHED_NAMES)
-def parts(name: str) -> Parts:
-    found = dict.fromkeys(("", "'", "_", "^", "("), "")
-    field, depth = "", 0
-    for letter in name:
-        if depth == 0 and field != "(" and letter in "'_^([":
-            field = "(" if letter == "[" else letter
-        depth += (letter == "{") - (letter == "}")
-        found[field] += letter
-    return Parts(found[""], found["'"], found["_"][2:-1], found["^"][2:-1], found["("])
+def function_name(name: str) -> Name:
+    return Name(name).head
 
 
-def stem(name: str) -> str:
-    return parts(name).stem
-
-
-def function_name(name: str) -> str:
-    """`f_{#}` for the call `f_{#}(#)`."""
-    return name.removesuffix(parts(name).brackets)
+def letter(name: str) -> str:
+    return Name(name).letter
 
 
 def is_bold(name: str) -> bool:
-    return r"\mathbf" in stem(name)
-
-
-@lru_cache(maxsize=_CACHED_NAMES)
-def letter(name: str) -> str:
-    r"""The letter or word under the accents and fonts: `\theta` for `\hat{\mathbf{\theta}}_{#}`."""
-    found = _LETTER.fullmatch(stem(name))
-    return found[2] if found else stem(name)
-
-
-def is_rate(name: str) -> bool:
-    return letter(name) in _RATES
+    return Name(name).is_bold
 
 
 def is_word(name: str) -> bool:
-    return len(letter(name)) > 1 and not letter(name).startswith("\\")
+    return Name(name).is_word
 
 
 def is_capital(name: str) -> bool:
-    return not is_word(name) and letter(name).lstrip("\\")[:1].isupper()
+    return Name(name).is_capital
+
+
+def is_rate(name: str) -> bool:
+    return Name(name).letter in _RATES
 
 
 @lru_cache(maxsize=_CACHED_NAMES)
-def twin(name: str) -> str:
-    """The plain name of a bold one and the bold name of a plain one. A word is its own twin."""
-    if is_bold(name):
-        return _BOLD.sub(r"\1", name, count=1)
-    found = _LETTER.fullmatch(stem(name))
-    if not found or is_word(name):
-        return name
-    return rf"{found[1]}\mathbf{{{found[2]}}}{found[3]}{name[found.end() :]}"
+def twin(name: str) -> Name:
+    """The plain name of a bold one and the bold name of a plain one. Any other is its own twin."""
+    whole = Name(name)
+    if whole.is_bold:
+        return whole.but(font="")
+    is_letter = not whole.font and not whole.is_word and whole.letter.lstrip("\\").isalnum()
+    return whole.but(font="mathbf") if is_letter else whole
 
 
-def capital(name: str) -> str:
+def capital(name: str) -> Name:
     """`A` for `a`, whose entries it often names."""
-    return name[0].upper() + name[1:] if len(stem(name)) == 1 else name
+    whole = Name(name)
+    return whole.but(letter=whole.letter.upper()) if len(whole.stem) == 1 else whole
 
 
 @lru_cache(maxsize=_CACHED_NAMES)
-def parent(name: str) -> str | None:
+def parent(name: str) -> Name | None:
     """The name without the indices of its subscript: `x^{(#)}` for `x_{#}^{(#)}`."""
-    whole = parts(name)
-    if "#" not in whole.subscript or whole.brackets:
+    whole = Name(name)
+    if whole.brackets or not 0 < whole.subscript.count(PLACE) == whole.indices_below:
         return None
-    items = whole.subscript.split(",")
-    labels = [item for item in items if item != "#"]
-    return None if any("#" in label for label in labels) else str(whole._replace(subscript=",".join(labels)))
+    return whole.but(subscript=tuple(item for item in whole.subscript if item != PLACE))
 
 
-def with_subscript(name: str, indices: int) -> str:
+def with_subscript(name: str, indices: int) -> Name:
     """The name of an entry: the reverse of `parent`."""
-    whole = parts(name)
-    return str(whole._replace(subscript=",".join(filter(None, [whole.subscript, *"#" * indices]))))
+    whole = Name(name)
+    return whole.but(subscript=whole.subscript + (PLACE,) * indices)
 
 
 @lru_cache(maxsize=_CACHED_NAMES)
-def family(name: str) -> str:
+def family(name: str) -> Name:
     """The name without any index: `x` for `x_{#}^{(#)}`."""
-    whole = parts(parent(name) or name)
-    return str(whole._replace(superscript="") if "#" in whole.superscript else whole)
+    whole = parent(name) or Name(name)
+    return whole.but(superscript="") if PLACE in whole.superscript else whole
 
 
-def unprimed(name: str) -> str:
-    whole = parts(name)
-    return str(whole._replace(primes=whole.primes[1:]))
+def unprimed(name: str) -> Name:
+    whole = Name(name)
+    return whole.but(primes=whole.primes - 1) if whole.primes else whole
 
 
 def owners(symbol: Term) -> list[tuple[Term, tuple[Term, ...]]]:
@@ -129,31 +91,24 @@ def owners(symbol: Term) -> list[tuple[Term, tuple[Term, ...]]]:
     name = parent(symbol.name)
     if name is None:
         return []
-    count = parts(symbol.name).subscript.count("#")
+    count = symbol.name.indices_below
     indices, rest = symbol.args[:count], symbol.args[count:]
-    found = [(Term("sym", rest, name), indices)] if count <= 2 else []
-    if count > 1 and name == parent(with_subscript(name, 1)):
+    found = [(Term("sym", rest, name), indices)]
+    if count > 1:
         found.append((Term("sym", indices[:1] + rest, with_subscript(name, 1)), indices[1:]))
     return found
 
 
 def without_index(symbol: Term, index: Term) -> Term:
     """`x_j` for `x_j^{(i)}` without `i`."""
-    whole = parts(symbol.name)
-    below = whole.subscript.count("#")
-    places = iter(symbol.args)
-    items = [
-        item for item in whole.subscript.split(",") if "#" not in item or next(places, None) is not index
-    ]
-    above = "" if index in symbol.args[below:] else whole.superscript
-    name = str(whole._replace(subscript=",".join(items), superscript=above))
+    whole, places = symbol.name, iter(symbol.args)
+    below = tuple(item for item in whole.subscript if PLACE not in item or next(places, None) is not index)
+    above = "" if index in symbol.args[whole.indices_below :] else whole.superscript
+    name = whole.but(subscript=below, superscript=above)
     args = tuple(arg for arg in symbol.args if arg is not index)
-    return Term("sym", args, name) if name.count("#") == len(args) else symbol
+    return Term("sym", args, name) if name.indices == len(args) else symbol
 
 
-def shown(symbol: Term) -> str:
+def shown(symbol: Term) -> Name:
     """A symbol's name for a message, with its indices in place."""
-    name = symbol.name
-    for index in symbol.args:
-        name = name.replace("#", repr(index) if index.op in ("num", "sym") else r"\cdot", 1)
-    return name
+    return symbol.name.filled(*(repr(i) if i.op in ("num", "sym") else r"\cdot" for i in symbol.args))

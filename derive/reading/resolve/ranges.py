@@ -10,13 +10,14 @@ from derive.reading.resolve.matching import offset, parts_of, rewrite_values, sh
 from derive.reading.resolve.record import Record, Refusal
 from derive.reading.scope import OPEN
 from derive.terms.build import INFINITY, ONE, ZERO, compare, sizes, sym
+from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names
 from derive.terms.work import spend
 
 COUNTING = frozenset({"sum", "prod", "maxover", "minover"})
 Range = tuple[Term, Term]
-Slot = tuple[str, int]  # a family, and a place among its indices
+Slot = tuple[Name, int]  # a family, and a place among its indices
 
 
 def uses(body: Term, index: Term) -> Iterator[Term]:
@@ -93,14 +94,14 @@ class Ranges:
 
     def _is_count(self, symbol: Term) -> bool:
         r"""`\sum_i^n` has a count where a sum over a set has the set."""
-        return not names.is_capital(symbol.name) or any(part.args[3] is symbol for part in self.sums)
+        return not symbol.name.is_capital or any(part.args[3] is symbol for part in self.sums)
 
     def range_of(self, body: Term, index: Term) -> Range | None:
         stated = self.record.scope.ranges
         if (size := extent(body, index)) is not None:
             return ONE, size
         slots = _slots(body, index)
-        for key in (index.name, *(name for name, _ in slots if name.count("#") == 1)):
+        for key in (index.name, *(name for name, _ in slots if name.indices == 1)):
             if key in stated:
                 return self.read(stated[key][0]), self.read(stated[key][1])
         for other in self.sums:

@@ -237,7 +237,7 @@ class Shaping(Branching):
         if (
             variable.op == "named"
             and (table := variable.args[1]).op == "tabulate"
-            and not variable.args[0].name.startswith(ARGUMENT)
+            and variable.args[0].name.letter != ARGUMENT
         ):
             if body.shape:
                 index = COLUMN_INDEX

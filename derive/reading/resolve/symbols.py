@@ -15,6 +15,7 @@ from derive.reading.scope import ALL, OPEN
 from derive.terms import build
 from derive.terms.build import ONE, ZERO, named, num, sym
 from derive.terms.claims import Property
+from derive.terms.names import PLACE
 from derive.terms.term import Shape, Term
 
 _SQUARE = frozenset(
@@ -77,10 +78,10 @@ class Symbols:
 
     def function_shape(self, call: Term) -> Shape | None:
         """`A(t)` has the shape of a declared or a bold `A`."""
-        name = names.function_name(call.name)
-        symbol = sym(name, *call.args[: name.count("#")])
+        name = call.name.head
+        symbol = sym(name, *call.args[: name.indices])
         stated = self.declared_shape(call) or self.declared_shape(symbol)
-        return self._inferred_shape(symbol) if stated is None and names.is_bold(name) else stated
+        return self._inferred_shape(symbol) if stated is None and name.is_bold else stated
 
     def _owner_name(self, symbol: Term) -> str:
         """`W_1` and `W_2` have sizes of their own, and `x_1` has those of `x_i`."""
@@ -88,7 +89,7 @@ class Symbols:
 
     def _constant(self, symbol: Term, declared: Shape) -> Term | None:
         """The identity, or a vector of ones or zeros, of the size in its subscript or of any."""
-        name = names.parts(symbol.name)
+        name = symbol.name
         letter = name.stem if name.stem in ("I", *_FILLS) else names.twin(name.stem)
         if (
             letter not in ("I", *_FILLS)
@@ -101,7 +102,8 @@ class Symbols:
         if len(given) == 1 and given[0].op == "mul" and given[0].name == "×":
             given = list(given[0].args)
         if not given and name.subscript:
-            given = [self.size(sym(size)) for size in name.subscript] if len(name.subscript) <= 2 else []
+            letters = ",".join(name.subscript)  # `I_{mn}` has a size in each letter
+            given = [self.size(sym(size)) for size in letters] if len(letters) <= 2 else []
         if declared and self.sizes.inferred.keys().isdisjoint(declared):
             if letter == "I" and declared[0] is not declared[1]:
                 return None
@@ -131,7 +133,7 @@ class Symbols:
     def _is_sample(self, symbol: Term) -> bool:
         """Whether this is `x^{(i)}` for a declared `x`."""
         whole = self.record.declaration(sym(names.family(symbol.name)))
-        return "#" in names.parts(symbol.name).superscript and bool(whole and len(whole.sizes) == 1)
+        return PLACE in symbol.name.superscript and bool(whole and len(whole.sizes) == 1)
 
     def member(self, symbol: Term, owner: Term, indices: Sequence[Term], direction: str = "") -> Term | None:
         """What `symbol` is of its owner, or None if it is a quantity of its own."""
@@ -141,11 +143,11 @@ class Symbols:
             return named(self.label(symbol, line := shorthand.line(owner, indices[0], direction)), line)
         if ZERO in indices and not any(map(self.starts_at_zero, owner.shape)):
             return None
-        own_array = names.is_bold(symbol.name) or symbol.name in self.usage.arrays
+        own_array = symbol.name.is_bold or symbol.name in self.usage.arrays
         if is_vector(owner) and (len(indices) == 2 or own_array):
             return self.entry(owner, indices) if len(indices) == 2 and ONE in indices else None
         if is_matrix(owner) and len(indices) == 1 and len(self._split(indices)) == 1:
-            if indices[0].op == "num" and names.is_capital(symbol.name):
+            if indices[0].op == "num" and symbol.name.is_capital:
                 return None
             self.weak.add(symbol.name)
         return self.entry(owner, indices)

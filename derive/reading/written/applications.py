@@ -2,30 +2,26 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
 from derive.reading.definitions import is_function, is_quantity
-from derive.reading.probability.bare import bare_expectation
+from derive.reading.written.expectations import bare_expectation
+from derive.reading.written.interface import Cursor, Reading
 from derive.reading.written.leibniz import Leibniz
 from derive.reading.written.nodes import bracket_of, core, descendants, listed, word_of
 from derive.reading.written.stems import stem_of
 from derive.reading.written.symbols import Symbol, is_transpose, read_symbol
 from derive.terms import build as b
+from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
-
-if TYPE_CHECKING:
-    from derive.reading.written.reader import Reader
-    from derive.reading.written.runs import Cursor
 
 _USUAL_FUNCTIONS = frozenset(
     {"f", "g", "F", "G", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\sigma", r"\Gamma"}
 )
-_DOTTED = re.compile(r"\\(d+)ot\{(.+)\}")  # Newton's dots
+_DOTS = {"dot": 1, "ddot": 2}  # Newton's, with the order of each
 _OPERATORS = frozenset({"E", "P", "H", "I", "O", r"\mathcal{O}", r"\mathcal{N}"})
 _INDICATORS = frozenset({"I", r"\mathbb{I}", r"\mathbb{1}", r"\mathbf{1}", r"\mathbf{I}", r"\delta", "1"})
 _SIGNS = {"‖": r"\|", "≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "∈": r"\in ", "∼": r"\sim "}
@@ -39,17 +35,19 @@ def read_application(cursor: Cursor, node: s.Node) -> Term | None:
     bracket = bracket_of(outer)
     if outer is None or bracket is None or bracket.inside is None:
         return None
-    head = Symbol("1") if isinstance(node, s.Number) and node.value == 1 else read_symbol(reader, node)
+    head = (
+        Symbol(Name.of("1")) if isinstance(node, s.Number) and node.value == 1 else read_symbol(reader, node)
+    )
     if head is None:
         return None
-    if head.stem in _INDICATORS and isinstance(bracket.inside, s.Related) and not head.sub:
+    if head.name.stem in _INDICATORS and isinstance(bracket.inside, s.Related) and not head.name.subscript:
         term = reader.condition(bracket.inside)
-    elif head.stem == "1":
+    elif head.name.stem == "1":
         return None
     elif reader.typed and bracket.opener == "[" and _is_subscript(head, bracket.inside):
         indices = [reader.term(item) for item in listed(bracket.inside)]
-        sub = ",".join(filter(None, (head.sub, *"#" * len(indices))))
-        term = replace(head, sub=sub, indices=(*head.indices, *indices)).term
+        name = head.name.but(subscript=head.name.subscript + (PLACE,) * len(indices))
+        term = b.sym(name, *head.indices, *indices)
     elif _is_upright(node, bracket) or _is_applied(reader, head, bracket):
         term = _applied(reader, head, bracket.inside)
         if _is_mean_of_power(reader, head, outer, bracket.inside):
@@ -70,9 +68,9 @@ def derivative_at(cursor: Cursor, derivative: Leibniz) -> Term | None:
         return None
     arguments = [reader.term(item) for item in listed(bracket.inside)]
     variables = [reader.term(variable) for variable in derivative.variables]
-    function = is_function(reader.scope, head.name) or head.stem in _USUAL_FUNCTIONS
+    function = is_function(reader.scope, head.name) or head.name.stem in _USUAL_FUNCTIONS
     if set(variables) <= set(arguments):
-        term = b.call(f"{head.name}({','.join('#' * len(arguments))})", *head.indices, *arguments)
+        term = b.call(head.called(",".join(PLACE * len(arguments))), *head.indices, *arguments)
         for variable in reversed(variables):
             term = Term("diff", (term, variable), derivative.glyph)
     elif (
@@ -80,7 +78,7 @@ def derivative_at(cursor: Cursor, derivative: Leibniz) -> Term | None:
         and len(arguments) == len(set(variables)) == 1
         and reader.choose("slope-at", True, confirms=arguments[0].op == "add")  # as in a Taylor series
     ):
-        term = b.call(f"{head.name}(#)", *head.indices, *arguments)
+        term = b.call(head.called(PLACE), *head.indices, *arguments)
         for _ in variables:
             term = Term("prime", (term,))
     else:
@@ -94,10 +92,14 @@ def _is_upright(node: s.Node, bracket: s.Bracket) -> bool:
     return isinstance(name, s.Name) and name.font == "upright" and name.text in "pP" and bracket.opener == "("
 
 
-def _is_mean_of_power(reader: Reader, head: Symbol, outer: s.Node, inside: s.Node) -> bool:
+def _is_mean_of_power(reader: Reading, head: Symbol, outer: s.Node, inside: s.Node) -> bool:
     """Some authors write `E(Y - f)^2` for the mean of the square."""
     powered = isinstance(outer, s.Scripted) and isinstance(outer.sup, s.Number)
-    if not powered or head.stem not in ("E", r"\mathbb{E}") or isinstance(inside, s.Separated | s.Related):
+    if (
+        not powered
+        or head.name.stem not in ("E", r"\mathbb{E}")
+        or isinstance(inside, s.Separated | s.Related)
+    ):
         return False
     compound = isinstance(inside, s.Signed) or any(word_of(part) == "sum" for part in descendants(inside))
     return compound and reader.choose("mean-of-power", False, confirms=True)
@@ -105,30 +107,36 @@ def _is_mean_of_power(reader: Reader, head: Symbol, outer: s.Node, inside: s.Nod
 
 def _is_subscript(head: Symbol, inside: s.Node) -> bool:
     plain = all(isinstance(item, s.Name | s.Number) for item in listed(inside))
-    return plain and head.stem not in _OPERATORS and not head.stem.startswith(r"\mathrm")
+    return plain and head.name.stem not in _OPERATORS and not head.name.is_word
 
 
-def _applied(reader: Reader, head: Symbol, inside: s.Node) -> Term:
+def _applied(reader: Reading, head: Symbol, inside: s.Node) -> Term:
     template, arguments = slots(reader, inside)
-    order = head.primes if template == "#" else 0
-    if head.sup == "(#)" and head.indices[-1].op == "num" and is_function(reader.scope, head.stem):
+    order = head.name.primes if template == "#" else 0
+    if (
+        head.name.superscript == "(#)"
+        and head.indices[-1].op == "num"
+        and is_function(reader.scope, head.name.stem)
+    ):
         order = int(head.indices[-1].number)
-        head = replace(head, sup="", indices=head.indices[:-1])
-    if (dots := _DOTTED.fullmatch(head.stem)) and template == "#" and is_function(reader.scope, dots[2]):
-        order, head = order + len(dots[1]), replace(head, stem=dots[2])
-    name = replace(head, primes=0 if order else head.primes).name
+        head = replace(head.but(superscript=""), indices=head.indices[:-1])
+    dot, *accents = head.name.accents or ("",)
+    plain = head.but(accents=tuple(accents))
+    if dot in _DOTS and template == "#" and is_function(reader.scope, plain.name.stem):
+        order, head = order + _DOTS[dot], plain
+    head = head.but(primes=0) if order else head
     exponents = head.exponents
     if exponents and not is_transpose(exponents[0]) and reader.term(exponents[0]) is b.neg(b.ONE):
-        name, exponents = name + "^{-1}", exponents[1:]
-    term = _special(reader, name, template, arguments) or b.call(
-        f"{name}({template})", *head.indices, *arguments
-    )
+        above = ",".join(filter(None, (head.name.superscript, "-1")))
+        head, exponents = head.but(superscript=above), exponents[1:]
+    term = _special(reader, head.name, template, arguments)
+    term = term or b.call(head.called(template), *head.indices, *arguments)
     for _ in range(order):
         term = Term("prime", (term,))
-    return reader.symbol_term(replace(head, exponents=exponents), term)
+    return reader.raised(term, *exponents)
 
 
-def _special(reader: Reader, name: str, template: str, arguments: list[Term]) -> Term | None:
+def _special(reader: Reading, name: str, template: str, arguments: list[Term]) -> Term | None:
     """Letters that stand for a known function unless the text defines them."""
     if is_function(reader.scope, name):
         return None
@@ -144,7 +152,7 @@ def _special(reader: Reader, name: str, template: str, arguments: list[Term]) ->
     return None
 
 
-def slots(reader: Reader, node: s.Node) -> tuple[str, list[Term]]:
+def slots(reader: Reading, node: s.Node) -> tuple[str, list[Term]]:
     """The template of what stands between a call's brackets, and a term for each # in it."""
     if isinstance(node, s.Separated):
         items, marks = node.items, node.separators
@@ -164,11 +172,11 @@ def slots(reader: Reader, node: s.Node) -> tuple[str, list[Term]]:
     return template, [term for _, terms in parts for term in terms]
 
 
-def _is_applied(reader: Reader, head: Symbol, bracket: s.Bracket) -> bool:
-    inside, lexicon, stem = bracket.inside, reader.lexicon, head.stem
+def _is_applied(reader: Reading, head: Symbol, bracket: s.Bracket) -> bool:
+    inside, lexicon, stem = bracket.inside, reader.lexicon, head.name.stem
     assert inside
-    operator = stem in _OPERATORS or stem.startswith((r"\mathrm", r"\mathbb"))
-    bare = replace(head, primes=0)
+    operator = stem in _OPERATORS or stem.font == "mathbb" or (stem.is_word and stem.font == "mathrm")
+    bare = head.but(primes=0)
     function, quantity = is_function(reader.scope, bare.name), is_quantity(reader.scope, bare.term)
     if any(map(is_transpose, head.exponents)):
         return False
@@ -186,7 +194,11 @@ def _is_applied(reader: Reader, head: Symbol, bracket: s.Bracket) -> bool:
         if isinstance(inside, s.Number) and quantity and not function:
             return choose(False)
         return True if usual and not quantity else choose(not head.exponents, confirms=False)
-    if head.primes and stem not in lexicon.valued and (usual or stem.islower() or stem in lexicon.applied):
+    if (
+        head.name.primes
+        and stem not in lexicon.valued
+        and (usual or stem.islower() or stem in lexicon.applied)
+    ):
         return True
     if stem in lexicon.valued or quantity:
         likely = function or (stem in lexicon.applied and not isinstance(inside, s.Signed))

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from derive.notation import syntax as s
-from derive.reading.resolve import names
+from derive.reading.written.interface import Reading
 from derive.reading.written.nodes import (
     Unread,
     descendants,
@@ -20,13 +18,10 @@ from derive.terms import build as b
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, subterms
 
-if TYPE_CHECKING:
-    from derive.reading.written.reader import Reader
-
 _FUNCTIONS = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
 
 
-def read_bracket(reader: Reader, node: s.Bracket) -> Term:
+def read_bracket(reader: Reading, node: s.Bracket) -> Term:
     if node.inside is None:
         raise Unread(node.span, "these brackets are empty")
     items = listed(node.inside)
@@ -47,7 +42,7 @@ def read_bracket(reader: Reader, node: s.Bracket) -> Term:
     return b.call(r"\langle #\rangle", inside) if node.opener == "⟨" else inside
 
 
-def _read_list(reader: Reader, node: s.Bracket, items: tuple[s.Node, ...]) -> Term:
+def _read_list(reader: Reading, node: s.Bracket, items: tuple[s.Node, ...]) -> Term:
     if node.opener == "⟨" and len(items) == 2:
         return Term("inner", tuple(map(reader.term, items)))
     if node.opener not in ("(", "[") or any(word_of(item) == "dots" for item in items):
@@ -60,7 +55,7 @@ def _read_list(reader: Reader, node: s.Bracket, items: tuple[s.Node, ...]) -> Te
     return b.matrix([[reader.term(item)] for item in items])
 
 
-def read_matrix(reader: Reader, node: s.Matrix) -> Term:
+def read_matrix(reader: Reading, node: s.Matrix) -> Term:
     if any(word_of(cell) == "empty" for row in node.rows for cell in row):
         raise Unread(node.span, "a matrix with blank entries is not compared", "listing")
     if any(word_of(part) == "dots" for part in descendants(node)):
@@ -70,7 +65,7 @@ def read_matrix(reader: Reader, node: s.Matrix) -> Term:
     return b.matrix([[reader.term(cell) for cell in row] for row in node.rows])
 
 
-def read_scripted(reader: Reader, node: s.Node) -> Term | None:
+def read_scripted(reader: Reading, node: s.Node) -> Term | None:
     """A bracket whose scripts are not an index and a power: a norm's order, or where to evaluate."""
     if not (isinstance(node, s.Scripted) and isinstance(node.base, s.Bracket) and node.base.inside):
         return None
@@ -86,16 +81,16 @@ def read_scripted(reader: Reader, node: s.Node) -> Term | None:
     return None
 
 
-def _norm(reader: Reader, inside: Term, order: s.Node) -> Term:
+def _norm(reader: Reading, inside: Term, order: s.Node) -> Term:
     if is_letter(order, "F") or (isinstance(order, s.Number) and order.value == 2):
-        capitals = any(part.op == "matrix" or names.is_capital(part.name) for part in subterms(inside))
-        spelling = label_text(order)
+        capitals = any(part.op == "matrix" or part.name.is_capital for part in subterms(inside))
+        spelling = label_text(reader, order)
         # Some write ‖A‖₂ for the root of the sum of squares, though it is the spectral norm.
         loose = spelling == "2" and capitals and reader.choose("frobenius", False)
         return Term("norm", (inside, b.TWO), "F" if loose else spelling)
     if word_of(order) == "infinity" or (isinstance(order, s.Number) and order.value == 1):
         return Term("norm", (inside, reader.term(order)))
-    return b.call(rf"\|#\|_{{{label_text(order)}}}", inside)
+    return b.call(rf"\|#\|_{{{label_text(reader, order)}}}", inside)
 
 
 def is_evaluation(node: s.Scripted) -> bool:
@@ -107,7 +102,7 @@ def is_evaluation(node: s.Scripted) -> bool:
     return node.base.opener == "[" and bool(node.sup) and not squared_entry and not is_transpose(node.sup)
 
 
-def evaluated(reader: Reader, body: Term, node: s.Scripted) -> Term:
+def evaluated(reader: Reading, body: Term, node: s.Scripted) -> Term:
     """`F|_{x=a}`, or `[F]_a^b` for the difference."""
     assert node.sub
     values = []

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
 from derive.reading.scope import OPEN
 from derive.reading.written.applications import slots
+from derive.reading.written.interface import Cursor, Reading
 from derive.reading.written.nodes import Unread, bracket_of, core, is_operator, listed, word_of
 from derive.reading.written.symbols import is_transpose, subscript
 from derive.terms import build as b
 from derive.terms.functions import FUNCTIONS
+from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
-
-if TYPE_CHECKING:
-    from derive.reading.written.reader import Reader
-    from derive.reading.written.runs import Cursor
 
 _SHORTHAND = ("diag", "softmax", "total", "mean")
 # Each takes the arguments, and is keyed by the word and their count.
@@ -74,10 +71,10 @@ def own_version(term: Term) -> Term | None:
 
 
 def _call(word: str, arguments: list[Term]) -> Term:
-    return b.call(rf"\mathrm{{{word}}}({','.join('#' * len(arguments))})", *arguments)
+    return b.call(Name.of(word, "mathrm", brackets=f"({','.join(PLACE * len(arguments))})"), *arguments)
 
 
-def _as_defined(reader: Reader, word: str, arguments: list[Term]) -> Term | None:
+def _as_defined(reader: Reading, word: str, arguments: list[Term]) -> Term | None:
     call = _call(word, arguments)
     return call if word in _REDEFINABLE and call.name in reader.scope.definitions else None
 
@@ -95,11 +92,11 @@ def built(word: str, arguments: list[Term]) -> Term:
 
 
 def _subscripted(cursor: Cursor, term: Term, script: s.Node) -> Term:
-    template, indices = subscript(cursor.reader, script)
-    if term.op == "softmax" and template == "#":
+    items, indices = subscript(cursor.reader, script)
+    if term.op == "softmax" and items == (PLACE,):
         return Term("entry", (term, *indices))
     if term.op == "call":
-        return b.call(term.name.replace("(", f"_{{{template}}}(", 1), *indices, *term.args)
+        return b.call(term.name.but(subscript=items), *indices, *term.args)
     raise Unread(script.span, "a subscript on this function is not understood")
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
+from derive.reading.written.interface import Reading
 from derive.reading.written.nodes import Unread, is_operator, word_of
 from derive.source import Span
 from derive.terms import build as b
@@ -16,15 +16,12 @@ from derive.terms.fold import folded
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, fresh, substitute, subterms
 
-if TYPE_CHECKING:
-    from derive.reading.written.reader import Reader
-
 # An endless series needs this many written terms before its pattern counts as shown.
 MIN_TERMS_OF_SERIES = 3
 _STARTS = (1, 0, 2, 3)
 
 
-def read_series(reader: Reader, parts: Sequence[tuple[str, s.Node]]) -> Term:
+def read_series(reader: Reading, parts: Sequence[tuple[str, s.Node]]) -> Term:
     dots = next(i for i, (_, node) in enumerate(parts) if word_of(node) == "dots")
     terms = [(b.neg if sign == "-" else b.add)(reader.term(node)) for sign, node in parts[:dots]]
     later = [(b.neg if sign == "-" else b.add)(reader.term(node)) for sign, node in parts[dots + 1 :]]
@@ -38,7 +35,7 @@ def read_series(reader: Reader, parts: Sequence[tuple[str, s.Node]]) -> Term:
     return _endless(terms) or b.add(*terms, b.call("O(#)", terms[-1] if terms else b.ONE))
 
 
-def read_product(reader: Reader, items: Sequence[s.Node]) -> Term:
+def read_product(reader: Reading, items: Sequence[s.Node]) -> Term:
     sides = [list(group) for dots, group in groupby(items, lambda item: word_of(item) == "dots") if not dots]
     span = next(item.span for item in items if word_of(item) == "dots")
     if len(sides) != 2 or word_of(items[0]) == "dots":
@@ -47,7 +44,7 @@ def read_product(reader: Reader, items: Sequence[s.Node]) -> Term:
     return b.mul(*_filled("prod", first, last, span))
 
 
-def _factors(reader: Reader, items: list[s.Node], span: Span) -> list[Term]:
+def _factors(reader: Reading, items: list[s.Node], span: Span) -> list[Term]:
     items = items[is_operator(items[0]) : len(items) - is_operator(items[-1])]
     if not items:
         raise Unread(span, "these dots do not stand between two factors")

@@ -10,7 +10,8 @@ from itertools import pairwise
 
 from derive.notation import syntax as s
 from derive.reading.written.nodes import bracket_of, core, descendants, factors_of, is_letter, listed, word_of
-from derive.reading.written.stems import stem_of
+from derive.reading.written.stems import spelled, stem_of
+from derive.terms.names import Name
 
 BIG_OPERATORS = frozenset({"sum", "prod", "max", "min"})
 USUAL_INDICES = frozenset("ijklmnt")
@@ -31,10 +32,11 @@ class Lexicon:
     iterates: set[str] = field(default_factory=set)  # have a step as their superscript, as in θ^{k+1}
     started: set[str] = field(default_factory=set)  # stand alone with a superscript 0 before a sign
     quantities: set[str] = field(default_factory=set)  # are a whole side, or recur within one chain
+    twofold: set[str] = field(default_factory=set)  # are two names in two styles, as φ and ϕ may be
 
-    def is_placeholder(self, stem: str) -> bool:
+    def is_placeholder(self, name: Name) -> bool:
         r"""Whether a word only describes a part, as `\text{a number}` does, or names a segment."""
-        return r"\mathrm" in stem and stem not in self.quantities
+        return name.is_word and name.stem not in self.quantities
 
     def is_word(self, text: str, *, typed: bool, applied: bool = False) -> bool:
         """Whether a run of letters is one name, as `SE` and `late` are, and `wx` is not."""
@@ -67,13 +69,25 @@ def survey(chains: Iterable[s.Chain]) -> Lexicon:
     for chain in chains:
         _note_defined_word(lexicon, chain)
         _note_iterates(lexicon, chain)
-        _note_quantities(lexicon, chain)
+        _note_names(lexicon, chain)
         if chain.signs and chain.signs[0].text == "∈":
             subjects = [
                 item for item in listed(chain.members[0]) if isinstance(item, s.Name) and item.splittable
             ]
             lexicon.words.update(item.text for item in subjects if item.text.isupper() and len(subjects) > 1)
+    _note_styles(lexicon, (core(chain.members[0]) for chain in chains if chain.signs and chain.members[0]))
     return lexicon
+
+
+def _note_styles(lexicon: Lexicon, nodes: Iterable[s.Node]) -> None:
+    """Authors mix styles by accident. They mean two things if one chain has both, or each heads a chain."""
+    styles: dict[str, str] = {}
+    for node in nodes:
+        if (
+            isinstance(node, s.Name)
+            and styles.setdefault(stem := spelled(node.text, node.font), node.variant) != node.variant
+        ):
+            lexicon.twofold.add(stem)
 
 
 def _note(lexicon: Lexicon, node: s.Node) -> None:
@@ -128,11 +142,18 @@ def _bound_in(limit: s.Node | None) -> list[str]:
     return [name for item in items for name in _bound_in(item)] if len(items) > 1 else _names(limit)
 
 
-def _note_quantities(lexicon: Lexicon, chain: s.Chain) -> None:
+def _note_names(lexicon: Lexicon, chain: s.Chain) -> None:
     members = [member for member in chain.members if member]
-    counts = Counter(stem for member in members for node in descendants(member) for stem in _names(node))
+    nodes = [node for member in members for node in descendants(member)]
+    labels = {id(part) for node in nodes if isinstance(node, s.Scripted) for part in (node.sub, node.sup)}
+    _note_styles(lexicon, (node for node in nodes if id(node) not in labels or not _is_upright(node)))
+    counts = Counter(stem for node in nodes for stem in _names(node))
     lexicon.quantities.update(stem for stem, count in counts.items() if count > 1)
     lexicon.quantities.update(stem for member in members for stem in _names(core(member)))
+
+
+def _is_upright(node: s.Node) -> bool:
+    return isinstance(node, s.Name) and node.font == "upright"
 
 
 def _note_iterates(lexicon: Lexicon, chain: s.Chain) -> None:

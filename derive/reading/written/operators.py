@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
 from derive.reading.definitions import is_quantity
 from derive.reading.scope import OPEN
 from derive.reading.written import builtins
+from derive.reading.written.interface import Cursor, Reading
 from derive.reading.written.leibniz import is_glyph, with_d_apart
 from derive.reading.written.nodes import (
     Unread,
@@ -27,12 +27,9 @@ from derive.reading.written.nodes import (
 from derive.reading.written.stems import stem_of
 from derive.reading.written.symbols import label_text
 from derive.terms import build as b
+from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import fresh, substitute
-
-if TYPE_CHECKING:
-    from derive.reading.written.reader import Reader
-    from derive.reading.written.runs import Cursor
 
 
 @dataclass(frozen=True)
@@ -57,7 +54,7 @@ def _written_as_call(cursor: Cursor, node: s.Node, *counts: int) -> list[Term] |
     return None
 
 
-def _ranges(reader: Reader, lower: s.Node | None, upper: s.Node | None) -> list[Range]:
+def _ranges(reader: Reading, lower: s.Node | None, upper: s.Node | None) -> list[Range]:
     high = reader.term(upper) if upper else OPEN
     if lower is None:
         return [Range(OPEN, OPEN if upper is None else b.ONE, high)]
@@ -85,7 +82,7 @@ def _ranges(reader: Reader, lower: s.Node | None, upper: s.Node | None) -> list[
     ]
 
 
-def _related_range(reader: Reader, limit: s.Related, high: Term) -> Range:
+def _related_range(reader: Reading, limit: s.Related, high: Term) -> Range:
     members, signs = limit.members, limit.signs
     if signs == ("=",):
         return Range(OPEN, reader.term(members[1]), high)
@@ -106,7 +103,7 @@ def _related_range(reader: Reader, limit: s.Related, high: Term) -> Range:
 
 def _reach(cursor: Cursor, ranges: list[Range], op: str) -> Term:
     """The rest of the run, up to a later operator or divisor that has no use for the index."""
-    names = {found.variable.name for found in ranges}
+    names: set[str] = {found.variable.name for found in ranges}
     items, end = cursor.items, len(cursor.items)
     for position in range(cursor.at + 1, end):
         if word_of(items[position]) in ("sum", "prod"):
@@ -192,7 +189,7 @@ def _extremum(cursor: Cursor, node: s.Node) -> Term:
     return body
 
 
-def _bounds(reader: Reader, lower: s.Node | None) -> list[Term]:
+def _bounds(reader: Reading, lower: s.Node | None) -> list[Term]:
     """The comparisons under an `argmax`. A set that is only named adds none."""
     bounds = []
     for item in listed(lower) if lower else ():
@@ -252,7 +249,9 @@ def _integral(cursor: Cursor, node: s.Node) -> Term:
     integrand, variable_node = _integrand(cursor, node)
     variable = reader.term(variable_node)
     if low is OPEN and (region := lower or upper) and not _is_whole_space(region, variable_node):
-        low, high = (b.sym(f"{end}_{{{label_text(region)}}}") for end in (r"\inf", r"\sup"))
+        low, high = (
+            b.sym(Name.of(end, subscript=(label_text(reader, region),))) for end in (r"\inf", r"\sup")
+        )
         reader.guesses = True  # the region need not be an interval
     body = reader.terms(integrand) if integrand else b.ONE
     term = _bind("integral", body, Range(variable, low, high))

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from functools import reduce
+
 from derive.notation import syntax as s
 from derive.reading.definitions import is_quantity
 from derive.reading.scope import Scope
 from derive.reading.written import applications, brackets, runs, sums
 from derive.reading.written.lexicon import Lexicon
 from derive.reading.written.nodes import Unread, core, factors_of, is_letter, letters_of, run_of, with_core
-from derive.reading.written.symbols import Symbol, is_small_transpose, is_transpose, read_symbol, subscript
+from derive.reading.written.symbols import is_small_transpose, is_transpose, read_symbol, subscript
 from derive.source import Span
 from derive.terms import build as b
 from derive.terms.term import Term
@@ -62,15 +64,10 @@ class Reader:
         *first, last = letters_of(name)
         return [*first, with_core(node, last)]
 
-    def symbol_term(self, symbol: Symbol, base: Term | None = None) -> Term:
-        term = base or symbol.term
-        if base is None and self.lexicon.is_placeholder(symbol.stem) and not is_quantity(self.scope, term):
-            self.guesses = True
-        for exponent in symbol.exponents:
-            term = self.raised(term, exponent)
-        return term
+    def raised(self, base: Term, *exponents: s.Node) -> Term:
+        return reduce(self._raised, exponents, base)
 
-    def raised(self, base: Term, exponent: s.Node) -> Term:
+    def _raised(self, base: Term, exponent: s.Node) -> Term:
         if base is b.sym("e") and is_letter(exponent, "T") and "e" not in self.scope.definitions:
             return b.power(base, self.term(exponent))
         if is_small_transpose(self, base, exponent):
@@ -93,9 +90,11 @@ class Reader:
         for _ in range(node.primes):
             term = runs.primed(self, term, node.span)
         if node.sub:
-            template, indices = subscript(self, node.sub)
-            whole = template in ("#", "#,#")
-            term = Term("entry", (term, *indices)) if whole else b.call(f"(#)_{{{template}}}", term, *indices)
+            items, indices = subscript(self, node.sub)
+            if len(items) == len(indices):
+                term = Term("entry", (term, *indices))
+            else:
+                term = b.call(f"(#)_{{{','.join(items)}}}", term, *indices)
         return self.raised(term, node.sup) if node.sup else term
 
     def condition(self, node: s.Node) -> Term:
@@ -111,7 +110,10 @@ class Reader:
         if number := self._choose_notation(node) or _in_base(node):
             return number
         if symbol := read_symbol(self, node):
-            return self.symbol_term(symbol)
+            self.guesses |= self.lexicon.is_placeholder(symbol.name) and not is_quantity(
+                self.scope, symbol.term
+            )
+            return self.raised(symbol.term, *symbol.exponents)
         if special := brackets.read_scripted(self, node):
             return special
         match node:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
 from derive.reading.definitions import sole_variable
-from derive.reading.resolve import names
 from derive.reading.scope import OPEN
 from derive.reading.written import applications, brackets, builtins, ellipsis, operators
+from derive.reading.written.interface import Reading
 from derive.reading.written.leibniz import leibniz, with_slashes_as_fractions
 from derive.reading.written.nodes import Unread, bracket_of, is_operator, word_of
 from derive.reading.written.stems import GREEK, spelled
@@ -18,14 +17,11 @@ from derive.terms import build as b
 from derive.terms.term import Term
 from derive.terms.walk import subterms
 
-if TYPE_CHECKING:
-    from derive.reading.written.reader import Reader
-
 _PRODUCTS = {"·": "·", "×": "×", "*": "*", "@": "@", "⊙": "⊙", "∘": "⊙"}
 _OPAQUE = {"∩": r"# \cap #", "∪": r"# \cup #", "∖": r"# \setminus #"}
 
 
-def read_run(reader: Reader, items: Sequence[s.Node]) -> Term:
+def read_run(reader: Reading, items: Sequence[s.Node]) -> Term:
     if len(items) == 1 and isinstance(only := items[0], s.Number):
         return b.num(only.value, only.unit)
     if (
@@ -33,22 +29,23 @@ def read_run(reader: Reader, items: Sequence[s.Node]) -> Term:
         and isinstance(only, s.Name)
         and not only.splittable
         and only.font != "unknown"
+        and not only.variant
         and (len(only.text) == 1 or only.text in GREEK)
     ):
         return b.sym(spelled(only.text, only.font))
     if any(isinstance(item, s.Word) and item.text == "dots" for item in items) and len(items) > 1:
         return ellipsis.read_product(reader, items)
-    cursor = Cursor(reader, items)
+    cursor = RunCursor(reader, items)
     term = cursor.product()
     if cursor.next:
         raise Unread(cursor.next.span, "this was not expected here")
     return term
 
 
-class Cursor:
+class RunCursor:
     """A place in a run. Each method reads on from it."""
 
-    def __init__(self, reader: Reader, items: Sequence[s.Node]) -> None:
+    def __init__(self, reader: Reading, items: Sequence[s.Node]) -> None:
         self.reader = reader
         self.items = with_slashes_as_fractions(items) if len(items) > 2 else list(items)
         self.at = 0
@@ -164,7 +161,7 @@ def _joined(left: Term, operator: s.Operator, right: Term) -> Term:
     raise Unread(operator.span, "this sign was not expected here", "unreadable")
 
 
-def read_derivative(reader: Reader, fraction: s.Command) -> Term | None:
+def read_derivative(reader: Reading, fraction: s.Command) -> Term | None:
     derivative = leibniz(fraction)
     if not (derivative and derivative.body):
         return None
@@ -174,7 +171,7 @@ def read_derivative(reader: Reader, fraction: s.Command) -> Term | None:
     return term
 
 
-def primed(reader: Reader, term: Term, span: Span) -> Term:
+def primed(reader: Reading, term: Term, span: Span) -> Term:
     """A prime on a bracket: its derivative by its one variable, or else its transpose."""
     if term.op == "call" and len(term.args) == 1:
         return Term("prime", (term,))
@@ -187,12 +184,12 @@ def primed(reader: Reader, term: Term, span: Span) -> Term:
     return b.transpose(term, "'")
 
 
-def _looks_like_array(reader: Reader, term: Term) -> bool:
+def _looks_like_array(reader: Reading, term: Term) -> bool:
     if term.op in ("add", "neg", "mul", "transpose", "sum") or (
         term.op == "pow" and term.args[1].op == "neg"
     ):
         return any(_looks_like_array(reader, arg) for arg in term.args[: 1 if term.op == "sum" else None])
     declared = any(found.sizes for found in reader.scope.declarations.get(term.name, ())[:1])
     return term.op == "matrix" or (
-        term.op == "sym" and (declared or names.is_capital(term.name) or names.is_bold(term.name))
+        term.op == "sym" and (declared or term.name.is_capital or term.name.is_bold)
     )

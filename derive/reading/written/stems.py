@@ -1,28 +1,29 @@
-"""The canonical LaTeX of a letter or word, with its font and accents."""
+"""The name of a letter or word, with its font and accents."""
 
 from __future__ import annotations
 
+from collections.abc import Container
+
 from derive.notation import syntax as s
+from derive.terms.names import GREEK as GREEK
+from derive.terms.names import Name
 
-_SMALL = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon "
-    "phi chi psi omega varphi vartheta varrho ell hbar"
-)
-GREEK = frozenset([*_SMALL.split(), *_SMALL.title().split()])
-_FONTS = {"bold": r"\mathbf", "script": r"\mathcal", "blackboard": r"\mathbb"}
+_FONTS = {"bold": "mathbf", "script": "mathcal", "blackboard": "mathbb"}
 
 
-def spelled(text: str, font: str = "") -> str:
+def spelled(text: str, font: str = "") -> Name:
     if text in GREEK:
-        text = "\\" + text
-    elif len(text) > 1 and font not in _FONTS:
-        return rf"\mathrm{{{text}}}"
-    return f"{_FONTS[font]}{{{text}}}" if font in _FONTS else text
+        return Name.of("\\" + text, _FONTS.get(font, ""))
+    return Name.of(text, _FONTS.get(font, "mathrm" if len(text) > 1 else ""))
 
 
-def stem_of(node: s.Node) -> str | None:
+def stem_of(node: s.Node, twofold: Container[str] = ()) -> Name | None:
+    r"""`\varphi` is `\phi` and `\vec{x}` is `\mathbf{x}`, unless that stem is among the `twofold`."""
     if isinstance(node, s.Name):
-        return spelled(node.text, node.font)
-    if isinstance(node, s.Accented) and (inner := stem_of(node.base)):
-        return f"\\{node.accent}{{{inner}}}"
+        stem = spelled(node.text, node.font)
+        if not node.variant or stem not in twofold:
+            return stem
+        return stem.but(letter=rf"\var{node.text}") if node.variant == "var" else stem.but(font=node.variant)
+    if isinstance(node, s.Accented) and (inner := stem_of(node.base, twofold)):
+        return inner.but(accents=(node.accent, *inner.accents))
     return None

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from derive.notation import syntax as s
 from derive.reading.written import ellipsis
+from derive.reading.written.interface import Reading
 from derive.reading.written.leibniz import is_glyph, leibniz, with_d_apart
 from derive.reading.written.nodes import descendants, factors_of, is_operator, run_of, word_of
 from derive.source import Span
@@ -14,15 +13,12 @@ from derive.terms.build import PLUS_MINUS as PLUS_MINUS
 from derive.terms.term import Term
 from derive.terms.walk import free_names
 
-if TYPE_CHECKING:
-    from derive.reading.written.reader import Reader
-
 _AWAITING = frozenset({"sum", "prod", "int", "lim", "argmax", "argmin"})
 _REACHING = frozenset({"sum", "prod", "lim", "nabla", "partial"})
 Part = tuple[str, s.Node]
 
 
-def read_sum(reader: Reader, node: s.Signed) -> Term:
+def read_sum(reader: Reading, node: s.Signed) -> Term:
     parts = _with_brackets_put_back(reader, list(zip(node.signs, node.terms, strict=True)))
     parts = _with_long_reach(reader, parts)
     if any(word_of(term) == "dots" for _, term in parts):
@@ -62,7 +58,7 @@ def _reaching(earlier: Term, term: Term) -> Term | None:
     return earlier.with_args((inner, variable, *limits))
 
 
-def _with_long_reach(reader: Reader, parts: list[Part]) -> list[Part]:
+def _with_long_reach(reader: Reading, parts: list[Part]) -> list[Part]:
     """In `Σ 2k - 1` and `∂/∂w wx + b`, a less likely reading gives the operator the later terms too."""
     result: list[Part] = []
     start = None  # where the operand of the last such operator begins
@@ -85,7 +81,7 @@ def _operand_start(items: tuple[s.Node, ...]) -> int | None:
     return None
 
 
-def _with_brackets_put_back(reader: Reader, parts: list[Part]) -> list[Part]:
+def _with_brackets_put_back(reader: Reading, parts: list[Part]) -> list[Part]:
     """Authors leave them out of `∫ x + 1 dx`, and type `p/1-p` for `p/(1-p)`."""
     result: list[Part] = []
     for sign, term in parts:
@@ -134,7 +130,7 @@ def _touches(first: s.Node, second: s.Node) -> bool:
     return second.span.start - first.span.end == 1
 
 
-def _meant_as_divisor(reader: Reader, divisor: s.Node) -> bool:
+def _meant_as_divisor(reader: Reading, divisor: s.Node) -> bool:
     """Nobody divides by 1, so `a/1-p` lost its brackets. Any other divisor is read as written."""
     return (
         isinstance(divisor, s.Number)

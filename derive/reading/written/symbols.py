@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from functools import partial
 
 from derive.notation import syntax as s
 from derive.reading.definitions import reached
 from derive.reading.scope import ALL
+from derive.reading.written.interface import Reading
 from derive.reading.written.nodes import (
     descendants,
     factors_of,
@@ -19,10 +21,8 @@ from derive.reading.written.nodes import (
 )
 from derive.reading.written.stems import stem_of
 from derive.terms.build import num, sym
+from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
-
-if TYPE_CHECKING:
-    from derive.reading.written.reader import Reader
 
 _MARKS = {"star": "*", "dagger": r"\dagger", "plus": "+", "minus": "-"}
 _ALWAYS_INDEXED = frozenset({"I", r"\mathbf{I}", r"\mathbf{1}", "1", r"\delta"})
@@ -32,17 +32,15 @@ _ALWAYS_INDEXED = frozenset({"I", r"\mathbf{I}", r"\mathbf{1}", "1", r"\delta"})
 class Symbol:
     """A name and its indices. `exponents` act on it, in order: powers, and `T` for a transpose."""
 
-    stem: str
-    primes: int = 0
-    sub: str = ""
-    sup: str = ""
+    name: Name
     indices: tuple[Term, ...] = ()
     exponents: tuple[s.Node, ...] = ()
 
-    @property
-    def name(self) -> str:
-        scripts = (f"_{{{self.sub}}}" if self.sub else "") + (f"^{{{self.sup}}}" if self.sup else "")
-        return self.stem + "'" * self.primes + scripts
+    def but(self, **changes: object) -> Symbol:
+        return replace(self, name=self.name.but(**changes))
+
+    def called(self, slots: str) -> Name:
+        return self.name.but(brackets=f"({slots})")
 
     @property
     def term(self) -> Term:
@@ -53,7 +51,7 @@ def is_transpose(node: s.Node | None) -> bool:
     return is_letter(node, "T") or (isinstance(node, s.Word) and node.text == "top")
 
 
-def is_small_transpose(reader: Reader, base: Term, node: s.Node) -> bool:
+def is_small_transpose(reader: Reading, base: Term, node: s.Node) -> bool:
     """`A^t` on a vector or matrix, in a document where t is no quantity."""
     if not is_letter(node, "t") or "t" in reader.lexicon.valued:
         return False
@@ -64,33 +62,44 @@ def is_small_transpose(reader: Reader, base: Term, node: s.Node) -> bool:
     return any(arrays) and reader.choose("transpose-t", True)
 
 
-def read_symbol(reader: Reader, node: s.Node) -> Symbol | None:
+def written_stem(reader: Reading, node: s.Node) -> Name | None:
+    """Two styles of one letter are two names where the text contrasts them, though that may be a slip."""
+    stem, distinct = stem_of(node), stem_of(node, reader.lexicon.twofold)
+    return distinct if distinct != stem and reader.choose("style", True) else stem
+
+
+def read_symbol(reader: Reading, node: s.Node) -> Symbol | None:
     if not isinstance(node, s.Scripted):
-        stem = stem_of(node)
+        stem = written_stem(reader, node)
         return Symbol(stem) if stem else None
     if isinstance(node.base, s.Number) and not node.base.value and node.sub and not node.sup:
-        return Symbol(r"\mathbf{0}")
+        return Symbol(Name.of("0", "mathbf"))
     ones = isinstance(node.base, s.Number) and node.base.value == 1 and node.sub
-    symbol = Symbol("1") if ones else read_symbol(reader, node.base)
-    if symbol is None or (symbol.exponents and (node.sub or node.primes)) or (symbol.sub and node.sub):
+    symbol = Symbol(Name.of("1")) if ones else read_symbol(reader, node.base)
+    if (
+        symbol is None
+        or (symbol.exponents and (node.sub or node.primes))
+        or (symbol.name.subscript and node.sub)
+    ):
         return None
-    symbol = replace(symbol, primes=symbol.primes + node.primes)
+    if node.primes:
+        symbol = symbol.but(primes=symbol.name.primes + node.primes)
     if node.sub:
-        template, indices = subscript(reader, node.sub, always=symbol.stem in _ALWAYS_INDEXED)
-        symbol = replace(symbol, sub=template, indices=(*indices, *symbol.indices))
+        items, indices = subscript(reader, node.sub, always=symbol.name.stem in _ALWAYS_INDEXED)
+        symbol = replace(symbol.but(subscript=items), indices=(*indices, *symbol.indices))
     return _with_superscript(reader, symbol, node.sup) if node.sup else symbol
 
 
-def subscript(reader: Reader, node: s.Node, *, always: bool = False) -> tuple[str, list[Term]]:
-    """A template with # for each index, and the indices. `always` takes every letter for an index."""
+def subscript(reader: Reading, node: s.Node, *, always: bool = False) -> tuple[tuple[str, ...], list[Term]]:
+    """Its labels with a place for each index, and the indices. `always` takes every letter for an index."""
     parts = _parts(reader, node, always)
     always = always or (isinstance(node, s.Name) and len(parts) > 1)
     slots = [slot for part in parts for slot in _slots(reader, part, always)]
-    template = ",".join("#" if isinstance(slot, Term) else slot for slot in slots)
-    return template, [slot for slot in slots if isinstance(slot, Term)]
+    items = tuple(PLACE if isinstance(slot, Term) else slot for slot in slots)
+    return items, [slot for slot in slots if isinstance(slot, Term)]
 
 
-def _parts(reader: Reader, node: s.Node, always: bool) -> list[s.Node]:
+def _parts(reader: Reading, node: s.Node, always: bool) -> list[s.Node]:
     if isinstance(node, s.Run) and not any(isinstance(item, s.Operator | s.Bracket) for item in node.items):
         return [part for item in node.items for part in _parts(reader, item, always)]
     if isinstance(node, s.Name) and node.splittable:
@@ -101,24 +110,24 @@ def _parts(reader: Reader, node: s.Node, always: bool) -> list[s.Node]:
     return [part for item in items for part in _parts(reader, item, always)] if len(items) > 1 else [node]
 
 
-def _slots(reader: Reader, node: s.Node, always: bool) -> list[Term | str]:
+def _slots(reader: Reading, node: s.Node, always: bool) -> list[Term | str]:
     if word_of(node) == "bullet":
         return [ALL]
     if isinstance(node, s.Word):
         return [_MARKS.get(node.text, rf"\mathrm{{{node.text}}}")]
     if isinstance(node, s.Name) and node.splittable and len(node.text) < 3:
         return [node.text]
-    if stem := stem_of(node):
-        labelled = isinstance(node, s.Name) and (node.font == "upright" or node.splittable)
+    labelled = isinstance(node, s.Name) and (node.font == "upright" or node.splittable)
+    if stem := stem_of(node) if labelled else written_stem(reader, node):
         return [sym(stem) if not labelled and (always or stem in reader.lexicon.indices) else stem]
     if isinstance(node, s.Number):
         return [num(node.value)] if node.value.denominator == 1 else [str(float(node.value))]
     if isinstance(node, s.Signed | s.Scripted | s.Run) and _is_index(reader, node):
         return [reader.term(node)]
-    return [label_text(node)]
+    return [label_text(reader, node)]
 
 
-def _is_index(reader: Reader, node: s.Node) -> bool:
+def _is_index(reader: Reading, node: s.Node) -> bool:
     """Arithmetic on indices, such as `t - 1`, or an indexed index, such as `y_i`."""
     if isinstance(node, s.Signed) and node.signs[0] == "-" and len(node.terms) == 1:
         return False
@@ -129,8 +138,9 @@ def _is_index(reader: Reader, node: s.Node) -> bool:
     return not names or any(name in reader.lexicon.indices for name in names)
 
 
-def label_text(node: s.Node) -> str:
+def label_text(reader: Reading, node: s.Node) -> str:
     """A script that only tells names apart, as text."""
+    text = partial(label_text, reader)
     match node:
         case s.Number():
             return str(node.value)
@@ -139,29 +149,29 @@ def label_text(node: s.Node) -> str:
         case s.Operator():
             return node.text
         case s.Bracket():
-            return node.opener + (label_text(node.inside) if node.inside else "") + node.closer
+            return node.opener + (text(node.inside) if node.inside else "") + node.closer
         case s.Signed():
-            return "".join(sign + label_text(term) for sign, term in zip(node.signs, node.terms, strict=True))
+            return "".join(sign + text(term) for sign, term in zip(node.signs, node.terms, strict=True))
         case s.Separated():
-            return _joined(node.items, node.separators)
+            return _joined(text, node.items, node.separators)
         case s.Related():
-            return _joined(node.members, node.signs)
+            return _joined(text, node.members, node.signs)
         case s.Run():
-            return " ".join(map(label_text, node.items))
+            return " ".join(map(text, node.items))
         case s.Command():
-            return f"\\{node.name}" + "".join(f"{{{label_text(part)}}}" for part in node.arguments)
+            return f"\\{node.name}" + "".join(f"{{{text(part)}}}" for part in node.arguments)
         case s.Scripted():
-            scripts = [f"{mark}{{{label_text(n)}}}" for mark, n in (("_", node.sub), ("^", node.sup)) if n]
-            return label_text(node.base) + "'" * node.primes + "".join(scripts)
-    return stem_of(node) or f"@{node.span.start}"
+            scripts = [f"{mark}{{{text(n)}}}" for mark, n in (("_", node.sub), ("^", node.sup)) if n]
+            return text(node.base) + "'" * node.primes + "".join(scripts)
+    return written_stem(reader, node) or f"@{node.span.start}"
 
 
-def _joined(items: tuple[s.Node, ...], marks: tuple[str, ...]) -> str:
-    return "".join(mark + label_text(item) for mark, item in zip(("", *marks), items, strict=True))
+def _joined(text: Callable[[s.Node], str], items: tuple[s.Node, ...], marks: tuple[str, ...]) -> str:
+    return "".join(mark + text(item) for mark, item in zip(("", *marks), items, strict=True))
 
 
-def _with_superscript(reader: Reader, symbol: Symbol, node: s.Node) -> Symbol:
-    if symbol.exponents or symbol.sup or (symbol.stem == "e" and not symbol.sub):
+def _with_superscript(reader: Reading, symbol: Symbol, node: s.Node) -> Symbol:
+    if symbol.exponents or symbol.name.superscript or symbol.name.but(primes=0) == "e":
         return replace(symbol, exponents=(*symbol.exponents, node))
     first, *rest = factors_of(node)
     if not all(is_transpose(part) or isinstance(part, s.Number) for part in rest):
@@ -170,10 +180,10 @@ def _with_superscript(reader: Reader, symbol: Symbol, node: s.Node) -> Symbol:
     if not template:
         return replace(symbol, exponents=(node,))
     exponents = (run_of(rest),) if rest else ()
-    return replace(symbol, sup=template, indices=(*symbol.indices, *indices), exponents=exponents)
+    return Symbol(symbol.name.but(superscript=template), (*symbol.indices, *indices), exponents)
 
 
-def _superscript(reader: Reader, symbol: Symbol, node: s.Node) -> tuple[str, list[Term]]:
+def _superscript(reader: Reading, symbol: Symbol, node: s.Node) -> tuple[str, list[Term]]:
     """The template of a superscript that is part of the name, or "" for an exponent."""
     if isinstance(node, s.Word) and node.text in _MARKS:
         return _MARKS[node.text], []
@@ -181,17 +191,17 @@ def _superscript(reader: Reader, symbol: Symbol, node: s.Node) -> tuple[str, lis
         return "", []
     if isinstance(node, s.Bracket) and node.inside:
         if node.opener == "[":
-            return label_text(node), []
+            return label_text(reader, node), []
         if node.opener == "(" and _counts(reader, node.inside):
             lone = is_letter(node.inside, "i", "j")
-            if reader.choose(f"index:{symbol.stem}", lone or not reader.typed, confirms=reader.typed):
+            if reader.choose(f"index:{symbol.name.stem}", lone or not reader.typed, confirms=reader.typed):
                 return "(#)", [reader.term(node.inside)]
         return "", []
     if isinstance(node, s.Name) and len(node.text) > 1 and node.font in ("", "upright"):
         spoken = node.splittable and reader.lexicon.is_word(node.text, typed=True)
         if (node.font == "upright" or spoken) and not reader.typed:
-            return label_text(node), []
-    if isinstance(node, s.Name) and node.text.isupper() and symbol.sub and not is_transpose(node):
+            return label_text(reader, node), []
+    if isinstance(node, s.Name) and node.text.isupper() and symbol.name.subscript and not is_transpose(node):
         known = node.text in reader.lexicon.valued | reader.lexicon.indices
         if not known and reader.choose("layer", True, confirms=True):
             return node.text, []
@@ -200,20 +210,19 @@ def _superscript(reader: Reader, symbol: Symbol, node: s.Node) -> tuple[str, lis
     return "", []
 
 
-def _is_step(reader: Reader, symbol: Symbol, node: s.Node) -> bool:
+def _is_step(reader: Reading, symbol: Symbol, node: s.Node) -> bool:
     """A vector has no powers, but x^k is far more often a power than a step of an iteration."""
     if isinstance(node, s.Number) and node.value > 1:
         return False
-    if symbol.stem in reader.lexicon.iterates:
+    if symbol.name.stem in reader.lexicon.iterates:
         return reader.choose("superscript", True, confirms=True)
     if isinstance(node, s.Number):
-        reader.guesses |= not node.value and symbol.stem in reader.lexicon.started
+        reader.guesses |= not node.value and symbol.name.stem in reader.lexicon.started
         return False
-    vector = r"\mathbf" in symbol.stem and not symbol.stem.removeprefix(r"\mathbf{")[0].isupper()
-    return reader.choose("superscript", vector)
+    return reader.choose("superscript", symbol.name.is_bold and not symbol.name.is_capital)
 
 
-def _counts(reader: Reader, node: s.Node) -> bool:
+def _counts(reader: Reading, node: s.Node) -> bool:
     """Whether a node looks like `i`, `2` or `t + 1`."""
     first, *rest = node.terms if isinstance(node, s.Signed) and not node.signs[0] else (node,)
     counter = isinstance(first, s.Number) or stem_of(first) in reader.lexicon.indices or is_letter(first, "L")

@@ -84,6 +84,6 @@ def _by_algebra(claim: Claim) -> str | None:
     if any(bound_by(part) for part in subterms(claim.left)):
         return None  # an atom may depend on the index
     left = plain(claim.left)
-    domains = {symbol.name: POSITIVE for term, symbol in names.items() if term.op == MASS}
+    domains = {str(symbol.name): POSITIVE for term, symbol in names.items() if term.op == MASS}
     assumptions = replace(claim.assumptions, domains={**claim.assumptions.domains, **domains})
     return prove(replace(claim, left=left, assumptions=assumptions))

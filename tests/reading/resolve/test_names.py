@@ -6,13 +6,6 @@ from tests.reading.resolve.written import i, j
 
 
 @pytest.mark.parametrize(
-    "name", [r"\hat{\mathbf{x}}'_{#,\mathrm{new}}^{(#)}", "f_{#}(#|#)", "g[#]", "A^{[2]}"]
-)
-def test_the_parts_of_a_name_spell_it_again(name):
-    assert str(names.parts(name)) == name
-
-
-@pytest.mark.parametrize(
     ("helper", "name", "expected"),
     [
         (names.stem, r"\hat{y}_{#}", r"\hat{y}"),

@@ -2,16 +2,12 @@ r"""An expectation with no brackets, as in `\mathbb{E}_q \log p(x)`."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from derive.notation import syntax as s
+from derive.reading.written.interface import Cursor
 from derive.reading.written.nodes import bracket_of, core, is_operator
 from derive.reading.written.symbols import read_symbol
 from derive.terms import build as b
 from derive.terms.term import Term
-
-if TYPE_CHECKING:
-    from derive.reading.written.runs import Cursor
 
 
 def bare_expectation(cursor: Cursor, node: s.Node) -> Term | None:
@@ -25,7 +21,7 @@ def bare_expectation(cursor: Cursor, node: s.Node) -> Term | None:
     factors = [cursor.factor()]
     while cursor.next and not is_operator(cursor.next) and not _is_expectation(cursor.next):
         factors.append(cursor.factor())
-    return b.call(f"{head.name}(#)", *head.indices, b.mul(*factors))
+    return b.call(head.called("#"), *head.indices, b.mul(*factors))
 
 
 def _is_expectation(node: s.Node) -> bool:
