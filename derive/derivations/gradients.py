@@ -20,7 +20,7 @@ from derive.derivations.surface import (
     visible,
 )
 from derive.derivations.working import Working
-from derive.reading.resolve.definitions import ARGUMENT
+from derive.reading.resolve.expansion import ARGUMENT
 from derive.symbolic.derivatives import shaped
 from derive.terms import build as b
 from derive.terms.build import ONE, ZERO
@@ -78,7 +78,7 @@ def derivative_in(term: Term) -> Term | None:
 
 def is_argument(term: Term) -> bool:
     """The stand-in by which `f'(2)` is differentiated. No author wrote it, so no line may show it."""
-    return is_quantity(term) and label(term).name.startswith(ARGUMENT)
+    return is_quantity(term) and label(term).name.letter == ARGUMENT
 
 
 def differentiate(working: Working, term: Term) -> Term:

@@ -188,7 +188,7 @@ def with_membership(scope: Scope, reader: Reader, left: s.Node, right: s.Node, l
     elif isinstance(right, s.Bracket) and len(ends := listed(right.inside)) == 2:
         signs = ("≤" if right.opener == "[" else "<", "≤" if right.closer == "]" else "<")
         return with_bounds(scope, [(reader.term(ends[0]),), subjects, (reader.term(ends[1]),)], signs)
-    if not said or (said.sizes and len(said.sizes) > 2):
+    if not said:
         return scope
     scope = forget(
         scope, [found for subject in subjects for found in meanings(scope, subject) if is_value(found)]

@@ -62,6 +62,8 @@ def apply(op: str, *args: Term, spelling: str = "") -> Term:
     """Any op that acts on each entry, the rows of `derive.terms.functions` among them."""
     rows = columns = ONE
     for arg in args:
+        if len(arg.shape) > 2:
+            return Term(op, args, spelling, arg.shape)
         if arg.shape:
             rows = arg.shape[0] if rows is ONE else rows
             columns = arg.shape[1] if columns is ONE else columns

@@ -15,7 +15,8 @@ from zlib import crc32
 
 from derive.terms.names import Name
 
-# () for a scalar, else (rows, columns), each a whole-number term. A vector is a column; 1 × 1 is a scalar.
+# A whole-number term for each axis: () for a scalar, and (rows, columns) for a vector or a matrix.
+# A vector is a column, and 1 × 1 is a scalar. Terms with more axes never reach the back ends.
 Shape = tuple["Term", ...]
 
 # Deeper terms are refused, which keeps every recursive walk inside Python's stack.

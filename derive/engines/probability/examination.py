@@ -176,9 +176,7 @@ def _by_meaning(
         return Examined(Open("over-limit", "there are too many samples of unknown size"))
     counts = SAMPLE_SIZES[: 1 if quick else 3 - len(sizes)]
     for count in counts:
-        result = _by_meaning(
-            sized(claim, size, count), quick, defined=defined, sizes=(*sizes, (size, count))
-        )
+        result = _by_meaning(sized(claim, size, count), quick, defined=defined, sizes=(*sizes, (size, count)))
         if not isinstance(result.finding, Holds):
             return result
     return Examined(Holds(None, "identity", f"holds for samples of size {counts[0]} to {counts[-1]}"))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from derive.reading.resolve.lookup import COLUMN_INDEX
 from derive.reading.resolve.matching import parts_of, shifted, whole_number
 from derive.reading.resolve.record import Refusal
 from derive.terms import build
@@ -23,7 +22,7 @@ from derive.terms.build import (
 from derive.terms.term import Term
 from derive.terms.walk import substitute
 
-ROW_INDEX = build.sym(r"\imath")
+ROW_INDEX, COLUMN_INDEX = build.sym(r"\imath"), build.sym(r"\jmath")
 # Beyond this a power of a matrix is no longer written out as a product.
 MAX_POWER = 16
 

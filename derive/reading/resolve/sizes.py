@@ -59,7 +59,8 @@ class Sizes:
         return True
 
     def join_shapes(self, first: Term, second: Term) -> bool:
-        return all(map(self.join, sizes(first), sizes(second)))
+        ours, theirs = first.shape or (ONE, ONE), second.shape or (ONE, ONE)
+        return len(ours) == len(theirs) and all(map(self.join, ours, theirs))
 
     def square(self, term: Term, verb: str) -> None:
         if not self.join(*sizes(term)):

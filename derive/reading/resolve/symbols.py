@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from derive.reading.resolve import names, shorthand
+from derive.reading.resolve import names, shorthand, tensors
 from derive.reading.resolve.expansion import Expansion
 from derive.reading.resolve.kinds import BIAS, COLUMN, MATRIX, ROW, SCALAR, Kind, Usage
 from derive.reading.resolve.matching import offset, shifted, whole_number
-from derive.reading.resolve.record import CountsFromZero, Refusal
+from derive.reading.resolve.record import CountsFromZero
 from derive.reading.resolve.shorthand import is_matrix, is_vector
 from derive.reading.resolve.sizes import Clash, Sizes
 from derive.reading.scope import ALL, OPEN
@@ -22,6 +22,7 @@ _SQUARE = frozenset(
     {Property.SYMMETRIC, Property.POSITIVE_DEFINITE, Property.SKEW, Property.DIAGONAL, Property.IDEMPOTENT}
     | {Property.LOWER, Property.UPPER, Property.POSITIVE_DETERMINANT}
 )
+_AXES = {1: ["len"], 2: ["rows", "cols"]}
 _FILLS = {"1": ONE, "0": ZERO}
 
 
@@ -49,6 +50,11 @@ class Symbols:
 
     def typed(self, symbol: Term) -> Term:
         declared = self.declared_shape(symbol)
+        if declared and len(declared) > 2:
+            entries = names.with_subscript(symbol.name, len(declared))
+            if self.record.definitions(entries) or self.record.definitions(names.twin(entries)):
+                raise tensors.unsupported()  # it is not free, though no line defines it as a whole
+            return sym(symbol.name, *symbol.args, shape=declared)
         if declared != () and (constant := self._constant(symbol, declared or ())):
             return constant
         if not declared and symbol.args and (found := self._entry_of_owner(symbol)):
@@ -64,17 +70,15 @@ class Symbols:
         declared = self.record.declaration(symbol)
         if declared is None:
             return None
-        roles = ("rows", "cols") if len(declared.sizes) == 2 else ("len",)
-        if len(declared.sizes) > 2:
-            raise Refusal("unsupported", f"${names.shown(symbol)}$ has more than two axes")
+        roles = _AXES.get(len(declared.sizes)) or [f"axis{n + 1}" for n in range(len(declared.sizes))]
         found = [
             self.sizes.new(role, self._owner_name(symbol)) if size is OPEN else self.size(size)
-            for role, size in zip(roles, declared.sizes, strict=False)
+            for role, size in zip(roles, declared.sizes, strict=True)
         ]
         if len(found) == 1:
             self.plain_vectors.add(symbol.name)
             found.insert(0 if self.guesses.get(symbol.name) else 1, ONE)
-        return build.shape_of(*found) if found else ()
+        return build.shape_of(*found) if len(found) == 2 else tuple(found)
 
     def function_shape(self, call: Term) -> Shape | None:
         """`A(t)` has the shape of a declared or a bold `A`."""
@@ -137,7 +141,9 @@ class Symbols:
 
     def member(self, symbol: Term, owner: Term, indices: Sequence[Term], direction: str = "") -> Term | None:
         """What `symbol` is of its owner, or None if it is a quantity of its own."""
-        if not owner.shape:
+        if tensors.is_tensor(owner):
+            return tensors.entry(owner, indices)
+        if not owner.shape or len(indices) > 2:
             return None
         if direction:
             return named(self.label(symbol, line := shorthand.line(owner, indices[0], direction)), line)
@@ -153,6 +159,8 @@ class Symbols:
         return self.entry(owner, indices)
 
     def entry(self, owner: Term, indices: Sequence[Term]) -> Term:
+        if tensors.is_tensor(owner):
+            return tensors.entry(owner, indices)
         indices = self._split(indices) if is_matrix(owner) else indices
         if not owner.shape or len(indices) > 2:
             raise Clash("take an entry of", owner, doubtful=True)

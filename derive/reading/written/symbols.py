@@ -104,7 +104,9 @@ def _parts(reader: Reading, node: s.Node, always: bool) -> list[s.Node]:
         return [part for item in node.items for part in _parts(reader, item, always)]
     if isinstance(node, s.Name) and node.splittable:
         short = len(node.text) == 2 and (always or bool(set(node.text) & set("ijk")))
-        if short or (len(node.text) < 4 and set(node.text) <= reader.lexicon.indices):
+        if short or (
+            (len(node.text) < 4 or node.text in "ijklmn") and set(node.text) <= reader.lexicon.indices
+        ):
             return list(letters_of(node))
     items = listed(node)
     return [part for item in items for part in _parts(reader, item, always)] if len(items) > 1 else [node]
