@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from derive.reading.resolve import names, shorthand
+from derive.reading.resolve import names, shorthand, tensors
 from derive.reading.resolve.expansion import Expansion
 from derive.reading.resolve.kinds import BIAS, COLUMN, MATRIX, ROW, SCALAR, Kind, Usage
 from derive.reading.resolve.matching import offset, shifted, whole_number
-from derive.reading.resolve.record import CountsFromZero, Refusal
+from derive.reading.resolve.record import CountsFromZero
 from derive.reading.resolve.shorthand import is_matrix, is_vector
 from derive.reading.resolve.sizes import Clash, Sizes
 from derive.reading.scope import ALL, OPEN
 from derive.terms import build
 from derive.terms.build import ONE, ZERO, named, num, sym
 from derive.terms.claims import Property
+from derive.terms.names import PLACE
 from derive.terms.term import Shape, Term
 
 _SQUARE = frozenset(
@@ -28,6 +29,7 @@ _SQUARE = frozenset(
     }
     | {Property.LOWER, Property.UPPER, Property.POSITIVE_DETERMINANT}
 )
+_AXES = {1: ["len"], 2: ["rows", "cols"]}
 _FILLS = {"1": ONE, "0": ZERO}
 
 
@@ -55,6 +57,11 @@ class Symbols:
 
     def typed(self, symbol: Term) -> Term:
         declared = self.declared_shape(symbol)
+        if declared and len(declared) > 2:
+            entries = names.with_subscript(symbol.name, len(declared))
+            if self.record.definitions(entries) or self.record.definitions(names.twin(entries)):
+                raise tensors.unsupported()  # it is not free, though no line defines it as a whole
+            return sym(symbol.name, *symbol.args, shape=declared)
         if declared != () and (constant := self._constant(symbol, declared or ())):
             return constant
         if not declared and symbol.args and (found := self._entry_of_owner(symbol)):
@@ -70,24 +77,22 @@ class Symbols:
         declared = self.record.declaration(symbol)
         if declared is None:
             return None
-        roles = ("rows", "cols") if len(declared.sizes) == 2 else ("len",)
-        if len(declared.sizes) > 2:
-            raise Refusal("unsupported", f"${names.shown(symbol)}$ has more than two axes")
+        roles = _AXES.get(len(declared.sizes)) or [f"axis{n + 1}" for n in range(len(declared.sizes))]
         found = [
             self.sizes.new(role, self._owner_name(symbol)) if size is OPEN else self.size(size)
-            for role, size in zip(roles, declared.sizes, strict=False)
+            for role, size in zip(roles, declared.sizes, strict=True)
         ]
         if len(found) == 1:
             self.plain_vectors.add(symbol.name)
             found.insert(0 if self.guesses.get(symbol.name) else 1, ONE)
-        return build.shape_of(*found) if found else ()
+        return build.shape_of(*found) if len(found) == 2 else tuple(found)
 
     def function_shape(self, call: Term) -> Shape | None:
         """`A(t)` has the shape of a declared or a bold `A`."""
-        name = names.function_name(call.name)
-        symbol = sym(name, *call.args[: name.count("#")])
+        name = call.name.head
+        symbol = sym(name, *call.args[: name.indices])
         stated = self.declared_shape(call) or self.declared_shape(symbol)
-        return self._inferred_shape(symbol) if stated is None and names.is_bold(name) else stated
+        return self._inferred_shape(symbol) if stated is None and name.is_bold else stated
 
     def _owner_name(self, symbol: Term) -> str:
         """`W_1` and `W_2` have sizes of their own, and `x_1` has those of `x_i`."""
@@ -95,7 +100,7 @@ class Symbols:
 
     def _constant(self, symbol: Term, declared: Shape) -> Term | None:
         """The identity, or a vector of ones or zeros, of the size in its subscript or of any."""
-        name = names.parts(symbol.name)
+        name = symbol.name
         letter = name.stem if name.stem in ("I", *_FILLS) else names.twin(name.stem)
         if (
             letter not in ("I", *_FILLS)
@@ -108,7 +113,8 @@ class Symbols:
         if len(given) == 1 and given[0].op == "mul" and given[0].name == "×":
             given = list(given[0].args)
         if not given and name.subscript:
-            given = [self.size(sym(size)) for size in name.subscript] if len(name.subscript) <= 2 else []
+            letters = ",".join(name.subscript)  # `I_{mn}` has a size in each letter
+            given = [self.size(sym(size)) for size in letters] if len(letters) <= 2 else []
         if declared and self.sizes.inferred.keys().isdisjoint(declared):
             if letter == "I" and declared[0] is not declared[1]:
                 return None
@@ -138,26 +144,30 @@ class Symbols:
     def _is_sample(self, symbol: Term) -> bool:
         """Whether this is `x^{(i)}` for a declared `x`."""
         whole = self.record.declaration(sym(names.family(symbol.name)))
-        return "#" in names.parts(symbol.name).superscript and bool(whole and len(whole.sizes) == 1)
+        return PLACE in symbol.name.superscript and bool(whole and len(whole.sizes) == 1)
 
     def member(self, symbol: Term, owner: Term, indices: Sequence[Term], direction: str = "") -> Term | None:
         """What `symbol` is of its owner, or None if it is a quantity of its own."""
-        if not owner.shape:
+        if tensors.is_tensor(owner):
+            return tensors.entry(owner, indices)
+        if not owner.shape or len(indices) > 2:
             return None
         if direction:
             return named(self.label(symbol, line := shorthand.line(owner, indices[0], direction)), line)
         if ZERO in indices and not any(map(self.starts_at_zero, owner.shape)):
             return None
-        own_array = names.is_bold(symbol.name) or symbol.name in self.usage.arrays
+        own_array = symbol.name.is_bold or symbol.name in self.usage.arrays
         if is_vector(owner) and (len(indices) == 2 or own_array):
             return self.entry(owner, indices) if len(indices) == 2 and ONE in indices else None
         if is_matrix(owner) and len(indices) == 1 and len(self._split(indices)) == 1:
-            if indices[0].op == "num" and names.is_capital(symbol.name):
+            if indices[0].op == "num" and symbol.name.is_capital:
                 return None
             self.weak.add(symbol.name)
         return self.entry(owner, indices)
 
     def entry(self, owner: Term, indices: Sequence[Term]) -> Term:
+        if tensors.is_tensor(owner):
+            return tensors.entry(owner, indices)
         indices = self._split(indices) if is_matrix(owner) else indices
         if not owner.shape or len(indices) > 2:
             raise Clash("take an entry of", owner, doubtful=True)
