@@ -12,7 +12,6 @@ from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.roles import Role, Roles, declared_by, supposed_by
 from derive.reading.scope import Declaration, Definition
 from derive.reading.sides import ReaderFor
-from derive.reading.stance import is_affirmed
 from derive.reading.written.lexicon import Lexicon
 from derive.reading.written.reader import Reader
 from derive.source import Source, Span
@@ -48,11 +47,11 @@ def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Decl
     facts = start = facts.plus(fresh, line)
     for _, statement in roles.with_role(Role.DECLARATION, Role.MENTION):
         if found := declared_by(statement.chain, facts.sure, page.reader_for(facts)):
-            extent = Extent.SENTENCE if roles.quantifies(statement) else Extent.BLOCK
+            extent = Extent.SENTENCE if roles.quantifies(statement) else _lasting(statement.extent)
             quantified |= {
                 one.name for one in found if isinstance(one, InDomain) and extent is Extent.SENTENCE
             }
-            sure = is_affirmed(statement)
+            sure = not statement.is_doubted
             facts = facts.plus((Said(one, extent, sure) for one in found), page.line(statement.chain.span))
     if facts is not start:  # words such as "symmetric" need the shapes that the formulas gave
         words = list(said_in(sentence, facts.sure, page.reader_for(facts)))
@@ -60,6 +59,11 @@ def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Decl
     conditions = (said.content for said in words if said.sure and said.extent is Extent.SENTENCE)
     read = any(isinstance(found, Declaration | InDomain | HasProperty | Law) for found in conditions)
     return Declared(facts.plus(words, line), frozenset(quantified), read)
+
+
+def _lasting(extent: Extent) -> Extent:
+    """A shape or a domain under "if" or "for" still belongs to the definition that its sentence makes."""
+    return Extent.BLOCK if extent in (Extent.SENTENCE, Extent.PARAGRAPH) else extent
 
 
 def under(facts: Facts, cases: Sequence[Statement], page: Page) -> Facts:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from derive.engines.budget import OVER_LIMIT, allowance
 from derive.engines.decide import holds_numerically
 from derive.engines.decimals import figure
 from derive.engines.findings import Fails, Holds, Open
@@ -17,14 +18,15 @@ from derive.reading.facts import Topic, View
 from derive.reading.heads import is_function_of_new_name, is_name
 from derive.reading.links import DEFINING, UNREAD
 from derive.reading.readings import Reading, capitals_in
-from derive.reading.resolve import names
 from derive.reading.stance import Stance
 from derive.terms.fold import folded
+from derive.terms.names import Name
 from derive.terms.probability import operators
 from derive.terms.walk import contains, free_names, free_symbols, subterms
 
 _SPAN_OF_NUMBERS = re.compile(r"([0-9]{1,9})[-\u2013]([0-9]{1,9})")
 _REAL_ONLY = ("abs", "norm", "inner", "ln", "log", "sqrt", "transpose", "max", "min")
+_UNEXPLAINED_BY_DOMAINS = ("sign", "number", "exponent", "index", "limit", "ratio")
 _WORKED_OUT = ("diff", "prime", "integral", "antiderivative", "limit")
 
 
@@ -114,8 +116,12 @@ def is_plain_definition(inquiry: Inquiry) -> bool:
 def _is_about_known_things(inquiry: Inquiry) -> bool:
     """Whether the facts fix a probability, moment or entropy, or both sides apply those to the same things."""
     link = inquiry.link
-    if names.parts(link.left.name).superscript == "-1" and is_closed(Term("row", link.left.args)):
-        return link.left.op == "call"  # a function fixes its inverse
+    if (
+        link.left.op == "call"
+        and Name(link.left.name).superscript == "-1"
+        and is_closed(Term("row", link.left.args))
+    ):
+        return True  # a function fixes its inverse
     kinds = {found.kind for _, found in operators(link.left)}
     if not kinds or Stance.INTRODUCED | Stance.ASSUMED | Stance.EXPLAINS in link or not link.is_tied:
         return False
@@ -161,7 +167,9 @@ def is_to_solve(inquiry: Inquiry) -> bool:
     if link.is_plain_arithmetic or link.arrow:
         return False
     opening = link.opening or link.left
-    slope = contains(opening, "diff", "prime") or bool(names.parts(opening.name).primes)
+    slope = contains(opening, "diff", "prime") or (
+        opening.op in ("sym", "call") and Name(opening.name).primes > 0
+    )
     if slope and link.sign == "=" and is_zero(link.right) and not link.later and Stance.ASSERTED not in link:
         cued = Stance.TO_SOLVE | Stance.MAYBE_TO_SOLVE | Stance.STATIONARY | Stance.IN_STEP in link
         return cued or not link.is_first or Stance.DERIVED not in link
@@ -216,6 +224,14 @@ def has_unread_condition(inquiry: Inquiry) -> bool:
     link = inquiry.link
     mid_chain = not link.is_first and not is_closed(link.right)
     return Stance.UNREAD_CONDITION in link and not (mid_chain or link.is_plain_arithmetic)
+
+
+def has_other_arithmetic(inquiry: Inquiry) -> bool:
+    return Stance.OTHER_ARITHMETIC in inquiry.link or Topic.OTHER_ARITHMETIC in inquiry.remarks
+
+
+def is_guessed(inquiry: Inquiry) -> bool:
+    return any(side.reader.guesses for side in inquiry.link.sides)
 
 
 def units_differ(inquiry: Inquiry) -> bool:
@@ -281,8 +297,15 @@ def undoes_a_fault(inquiry: Inquiry) -> bool:
 
 
 def other_reading(inquiry: Inquiry) -> Open | None:
-    rival = None if inquiry.link.is_unread or inquiry.link.arrow else inquiry.rival
-    return Open(*rival.caveat or ("other-reading", "it may hold under another reading")) if rival else None
+    """A near miss shows that the likeliest reading was right, so it outweighs readings that cannot be checked."""
+    link, slip = inquiry.link, inquiry.refutation and inquiry.refutation.slip
+    if link.is_unread or link.arrow or link.proof_end:
+        return None
+    with allowance() as work:
+        rival = inquiry.rival(at_old_values=not slip)
+    if rival:
+        return Open(*rival.caveat or ("other-reading", "it may hold under another reading"))
+    return OVER_LIMIT if work.cut_short and not slip else None
 
 
 def _diagnosed(inquiry: Inquiry) -> Fails:
@@ -291,24 +314,32 @@ def _diagnosed(inquiry: Inquiry) -> Fails:
 
 
 def unstated_domain(inquiry: Inquiry) -> str:
-    fails = _diagnosed(inquiry)
-    return f"{fails.true_if}, which the text does not say" if fails.only_for_unstated_domain else ""
+    """Many a slip is true where something is 0 or 1. Only a lost absolute value is explained by a domain."""
+    fails, slip = _diagnosed(inquiry), inquiry.refutation and inquiry.refutation.slip
+    explains = fails.only_for_unstated_domain and (not slip or slip.kind not in _UNEXPLAINED_BY_DOMAINS)
+    return f"{fails.true_if}, which the text does not say" if explains else ""
 
 
 def unstated_property(inquiry: Inquiry) -> str:
     """A property that would make it true is missing only if the text describes the arrays in full."""
     fails, link, outcome = _diagnosed(inquiry), inquiry.link, inquiry.refutation
-    if not (fails.true_if and outcome and outcome.reading):
+    if not (fails.true_if and outcome and outcome.reading) or fails.only_for_unstated_domain:
         return ""
-    claim, declared = outcome.reading.claim, link.facts.view(View.LOCAL).declarations
-    arrays = [symbol for symbol in free_symbols(claim.left, claim.right) if symbol.shape]
-    described = all(symbol.name in declared or not link.facts.place.section for symbol in arrays)
-    hinted = inquiry.remarks & {Topic.UNREAD, Topic.SYMMETRY} or Stance.FOREIGN in link
-    # Any lost square is true of zeros and ones, so that explains nothing.
-    lost_square = any(repair.small and repair.kind == "exponent" for repair in outcome.repairs[:1])
-    return (
-        "" if lost_square or (described and not hinted) else f"{fails.true_if}, which the text does not say"
+    claim, declared, slip = outcome.reading.claim, link.facts.view(View.LOCAL).declarations, outcome.slip
+    arrays = [symbol.name for symbol in free_symbols(claim.left, claim.right) if symbol.shape]
+    if slip and slip.kind == "transpose":
+        moved = set(subterms(slip.old, bodies=False)) ^ set(subterms(slip.new, bodies=False))
+        turned = {name for part in moved if part.op == "transpose" for name in free_names(part)}
+        arrays = [name for name in arrays if name in turned and Name(name).is_capital]
+    elif slip and slip.kind in _UNEXPLAINED_BY_DOMAINS:
+        return ""
+    described = all(name in declared for name in arrays) or not link.facts.place.section or slip
+    hinted = (
+        link.facts.remarks(arrays) & {Topic.UNREAD, Topic.SYMMETRY, Topic.RESTRICTED}
+        or Stance.FOREIGN in link
     )
+    excused = (hinted or not described) and (arrays or not slip)
+    return f"{fails.true_if}, which the text does not say" if excused else ""
 
 
 # Why it stays open

@@ -11,6 +11,7 @@ from dataclasses import replace
 from itertools import islice
 
 from derive.engines.decide import decide, is_understood
+from derive.engines.decimals import figure
 from derive.engines.findings import Fails, Holds, Repair
 from derive.engines.numbers import is_closed as has_value
 from derive.engines.optimum import is_spelt_out
@@ -28,7 +29,7 @@ from derive.reading.resolve import resolve
 from derive.reading.scope import Declaration, Definition
 from derive.reading.stance import Stance
 from derive.source import Edit
-from derive.terms.build import transpose
+from derive.terms.build import ZERO, transpose
 from derive.terms.claims import Claim
 from derive.terms.probability import operator_of
 from derive.terms.term import Term
@@ -37,6 +38,8 @@ from derive.terms.walk import contains, free_names, free_symbols, subterms
 MAX_READINGS = 3  # that are searched for a near miss
 MAX_TRANSPOSES = 12  # places tried for one
 _CALCULUS = ("diff", "prime", "integral", "antiderivative", "limit")
+# No model grows by one of these edits, and no unread fact makes one.
+_MECHANICAL = ("sign", "number", "exponent", "direction", "transpose", "ratio", "limit", "order", "bracket")
 _EQUATION = Stance.TO_SOLVE | Stance.MAYBE_TO_SOLVE | Stance.IN_STEP
 
 
@@ -162,9 +165,11 @@ def _is_declared_here(inquiry: Inquiry) -> bool:
 
 
 def worked_arithmetic(inquiry: Inquiry) -> Outcome | None:
+    return _failure(inquiry) if inquiry.link.is_plain_arithmetic else None
+
+
+def worked_values(inquiry: Inquiry) -> Outcome | None:
     link = inquiry.link
-    if link.is_plain_arithmetic:
-        return _failure(inquiry)
     reading = None if _EQUATION in link or link.is_fresh or link.sign not in "=≈" else _accounted_for(inquiry)
     if reading is None or not has_value(reading.claim.left, reading.claim.right):
         return None
@@ -179,9 +184,11 @@ def near_miss(inquiry: Inquiry) -> Outcome | None:
     link = inquiry.link
     if not link.is_comparable:
         return None
-    candidates = [reading for reading in inquiry.tried if not reading.resolved.unlinked]
-    for reading in candidates[:MAX_READINGS]:
+    inquiry.own  # noqa: B018
+    for reading in inquiry.tried[:MAX_READINGS]:
         repairs = find_repairs(reading.claim)
+        if repairs and _is_another_constant(reading, repairs[0]):
+            repairs = (replace(repairs[0], small=True), *repairs[1:])
         if repairs and repairs[0].small and _is_a_slip(inquiry, reading, repairs[0]):
             found = inquiry.own.finding if reading is inquiry.own.reading else decide(reading.claim)
             if isinstance(found, Fails) or found.code == "nowhere-real":
@@ -189,6 +196,13 @@ def near_miss(inquiry: Inquiry) -> Outcome | None:
                     found if isinstance(found, Fails) else Fails(found.code, found.message), reading, repairs
                 )
     return None
+
+
+def _is_another_constant(reading: Reading, repair: Repair) -> bool:
+    """As in `sin² x + cos² x = 2`, which no value of its symbols could solve."""
+    claim = reading.claim
+    number = repair.side and figure(claim.right) and figure(repair.mended) and repair.mended is not ZERO
+    return bool(number) and claim.sign == "=" and not has_value(claim.left) and not reading.follows
 
 
 def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
@@ -201,15 +215,17 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
         sides = {repair.mended, claim.left if repair.side else claim.right}
         if any(set(condition.args) == sides for condition in claim.assumptions.conditions):
             return False
-    if _EQUATION in link and link.is_first and min(map(len, quantities(claim))) < 2:
+    if repair.kind in _MECHANICAL and repair.kind != "number":
+        return not link.is_update
+    if reading.resolved.unlinked and repair.kind not in _MECHANICAL:
         return False
     if link.is_update or _is_variant(link):
         # A model grows by a term or a function, though hardly ever by a sign.
         introduced = Stance.NEW | Stance.CONDITIONAL | Stance.EXPLAINS in link
         led = Stance.DERIVED | Stance.ASSERTED in link or Stance.WORDED not in link
         reliable = all(_is_reliable(link, found) for found in link.meanings[:1])
-        return not link.is_update and not introduced and reliable and (led or repair.kind == "sign")
-    return True
+        return not link.is_update and (repair.kind in _MECHANICAL or (not introduced and reliable and led))
+    return repair.kind in _MECHANICAL or not (inquiry.is_doubted or _EQUATION in link and link.is_first)
 
 
 def lost_transpose(inquiry: Inquiry) -> Outcome | None:
@@ -280,8 +296,7 @@ def end_of_proof(inquiry: Inquiry) -> Outcome | None:
     outcome = near_miss(other)
     if not (outcome and outcome.repairs[0].side):
         return None
-    inquiry.rival = other.rival
-    return outcome
+    return None if other.rival(at_old_values=False) else outcome
 
 
 def stated_laws(inquiry: Inquiry) -> Outcome | None:

@@ -11,7 +11,7 @@ from derive.engines.findings import Fails, Finding, Holds, Open, Repair
 from derive.policy.steps import Step, step_of
 from derive.reading.facts import Topic
 from derive.reading.links import Link
-from derive.reading.readings import Reading, Readings
+from derive.reading.readings import AT_OLD_VALUES, Reading, Readings
 from derive.reading.resolution import Unresolved
 from derive.reading.scope import Definition
 from derive.reading.stance import Stance
@@ -31,6 +31,10 @@ class Outcome:
     repairs: tuple[Repair, ...] = ()
     edit: Edit | None = None  # of the text, where no term can show the slip
 
+    @property
+    def slip(self) -> Repair | None:
+        return next((repair for repair in self.repairs[:1] if repair.small), None)
+
 
 class Inquiry:
     def __init__(self, link: Link, finding: Finding | None = None) -> None:
@@ -38,6 +42,7 @@ class Inquiry:
         self.link = link
         self.tried: list[Reading] = []  # the plausible readings so far, the likeliest first
         self.refutation: Outcome | None = None  # what the evidence would refute
+        self.is_doubted = False  # a doubt applies, which only the plainest slips outweigh
         if finding:
             self.own = Outcome(finding)
 
@@ -50,7 +55,10 @@ class Inquiry:
     @cached_property
     def own(self) -> Outcome:
         """It holds if a plausible reading does. If none does, this is about the likeliest that can be made."""
-        first = self.readings.likeliest
+        first, plain = self.readings.likeliest, self.readings.plain
+        if plain and holds_numerically(plain.claim) and isinstance(found := decide(plain.claim), Holds):
+            return Outcome(found, plain)
+        self.tried += [plain] if plain else []
         if isinstance(first, Unresolved):
             outcome = Outcome(Open(first.code, first.message))
         else:
@@ -92,11 +100,11 @@ class Inquiry:
             )
         return None
 
-    @cached_property
-    def rival(self) -> Reading | None:
+    def rival(self, *, at_old_values: bool) -> Reading | None:
         """Any reading at all under which it holds."""
-        readings = chain(self.readings.confirming(), self.readings.doubtful())
-        return next((reading for reading in readings if holds_numerically(reading.claim)), None)
+        readings = chain(self.tried[:2], self.readings.confirming(), self.readings.doubtful())
+        wanted = (reading for reading in readings if at_old_values or reading.caveat is not AT_OLD_VALUES)
+        return next((reading for reading in wanted if holds_numerically(reading.claim)), None)
 
     @property
     def failing(self) -> Reading | None:

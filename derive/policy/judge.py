@@ -19,7 +19,7 @@ from derive.reading.readings import Reading
 from derive.source import Edit
 from derive.terms.build import ZERO
 from derive.terms.term import TooDeep
-from derive.terms.work import Exhausted, meter
+from derive.terms.work import Exhausted
 
 _STRUCTURAL = ("shape-clash", "no-such-entry", "doubled-sign", "nowhere-real")  # no point can show these
 
@@ -75,12 +75,12 @@ def _judged(inquiry: Inquiry) -> Judgement:
     unread = _first([rules.UNREAD], inquiry)
     if not unread and (held := inquiry.confirmation):
         return _first(rules.CAVEATS, inquiry) or _confirmed(held)
-    doubt = _first(rules.DOUBTS, inquiry)
-    if not doubt and (refuted := _refuted(inquiry, rules.EVIDENCE[:1] if unread else rules.EVIDENCE[1:])):
-        doubt = _first(rules.OBJECTIONS, inquiry)
-        if not doubt and meter().cut_short:
-            raise Exhausted  # a reading that might hold went unchecked
-        if not doubt:
+    bar = _first(rules.BARS, inquiry)
+    doubt = bar or _first(rules.DOUBTS, inquiry)
+    inquiry.is_doubted = doubt is not None
+    evidence = (*rules.DIRECT_EVIDENCE, *(() if doubt else rules.CONTEXT_EVIDENCE))
+    if not bar and (refuted := _refuted(inquiry, [rules.DOUBLED_SIGN] if unread else evidence)):
+        if not (doubt := _first(rules.OBJECTIONS, inquiry)):
             return refuted
     if unread or (doubt and doubt.verdict is Verdict.GIVEN):
         return unread or doubt  # type: ignore[return-value]
@@ -125,7 +125,8 @@ def _refuted(inquiry: Inquiry, stage: Iterable[Rule]) -> Judgement | None:
             and fails.code not in _STRUCTURAL
             and rule.applies is not rules.evidence.wrong_step
         ):
-            fails = diagnose(outcome.reading.claim, fails)
+            with allowance():
+                fails = diagnose(outcome.reading.claim, fails)
         if not fails.witness and fails.code not in _STRUCTURAL:
             continue
         inquiry.refutation = replace(outcome, finding=fails)

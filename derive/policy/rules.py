@@ -86,6 +86,11 @@ FORM = (
 # Why a link that holds as we read it is still not confirmed
 CAVEATS = (
     _unknown(
+        "unclear-left-side",
+        "words stand before this sign, and may be its left side",
+        lambda q: doubts.may_start_in_words(q) and q.link.is_plain_arithmetic and q.link.sign not in "=≈",
+    ),
+    _unknown(
         "other-reading",
         "it holds only if its symbols are scalars; say what their shapes are",
         doubts.needs_scalars,
@@ -98,43 +103,23 @@ CAVEATS = (
     _unknown("sides-meet", "the sides differ in general, but may be equal somewhere", doubts.may_meet),
 )
 
-# Why no evidence is looked for
-DOUBTS = (
+# Why it is not refuted, whatever the evidence
+BARS = (
     _given("denied", "the text says that this is false", _is(Stance.DENIED)),
     _unknown("in-code", "maths in code is confirmed where it holds, and is never refuted", _is(Stance.CODE)),
     _unknown("question", "the text asks whether this is true, or speaks of mistakes", _is(Stance.QUESTIONED)),
     _unknown(
         "other-arithmetic",
         "the text speaks of an arithmetic other than that of the reals",
-        _is(Stance.OTHER_ARITHMETIC),
-    ),
-    _unknown(
-        "other-arithmetic",
-        "it may hold the imaginary unit, and only real numbers are compared",
-        lambda q: q.link.may_be_complex,
-    ),
-    _unknown(
-        "unread-condition",
-        "it stands under a condition in words, which was not read; write it as a formula",
-        doubts.has_unread_condition,
-    ),
-    _unknown(
-        "unread-condition",
-        "the text gives a symbol a property that was not read; write it as a formula",
-        lambda q: Topic.RESTRICTED in q.remarks,
+        doubts.has_other_arithmetic,
     ),
     _unknown(
         "up-to-a-constant", "the text says that it holds up to a constant", _is(Stance.UP_TO_A_CONSTANT)
     ),
     _unknown(
-        "approximation",
-        "the text calls this an approximation",
-        lambda q: Stance.APPROXIMATE in q.link and not q.link.is_plain_arithmetic,
-    ),
-    _unknown(
         "unknown-command",
         "part of it, such as an undefined command, was read by a guess",
-        lambda q: any(side.reader.guesses for side in q.link.sides),
+        lambda q: doubts.is_guessed(q) and q.link.is_plain_arithmetic,
     ),
     _unknown("unit-conversion", "the sides are in different units", doubts.units_differ),
     _unknown(
@@ -158,15 +143,47 @@ DOUBTS = (
     ),
 )
 
-EVIDENCE = (
-    _evidence("one small edit makes it readable and true", evidence.doubled_sign),
-    _evidence("the shapes are declared", evidence.declared_shapes),
+# Why only direct evidence can refute it
+DOUBTS = (
+    _unknown(
+        "other-arithmetic",
+        "it may hold the imaginary unit, and only real numbers are compared",
+        lambda q: q.link.may_be_complex,
+    ),
+    _unknown(
+        "unread-condition",
+        "it stands under a condition in words, which was not read; write it as a formula",
+        doubts.has_unread_condition,
+    ),
+    _unknown(
+        "unread-condition",
+        "the text gives a symbol a property that was not read; write it as a formula",
+        lambda q: Topic.RESTRICTED in q.remarks,
+    ),
+    _unknown(
+        "approximation",
+        "the text calls this an approximation",
+        lambda q: Stance.APPROXIMATE in q.link and not q.link.is_plain_arithmetic,
+    ),
+    _unknown(
+        "unknown-command", "part of it, such as an undefined command, was read by a guess", doubts.is_guessed
+    ),
+)
+
+# What the link itself shows
+DIRECT_EVIDENCE = (
     _evidence("it is worked arithmetic", evidence.worked_arithmetic),
     _evidence("one small edit makes it true", evidence.near_miss),
     _evidence("one transpose makes it true", evidence.lost_transpose),
+    _evidence("its proof ends one small edit away", evidence.end_of_proof),
+)
+
+# What shows that its context was understood
+CONTEXT_EVIDENCE = (
+    _evidence("the shapes are declared", evidence.declared_shapes),
+    _evidence("it works out a number from the values at hand", evidence.worked_values),
     _evidence("it is a step from the equation before it", evidence.wrong_step),
     _evidence("the members on either side of it are equal", evidence.equal_neighbours),
-    _evidence("its proof ends one small edit away", evidence.end_of_proof),
     _evidence("the stated laws or the objective fix both sides", evidence.stated_laws),
     _evidence("the text claims it for all values", evidence.claimed_for_all),
     _evidence(
@@ -174,6 +191,7 @@ EVIDENCE = (
     ),
     _evidence("both sides speak of the same symbols, and nothing ties them", evidence.same_symbols),
 )
+DOUBLED_SIGN = _evidence("one small edit makes it readable and true", evidence.doubled_sign)
 
 # What stops a refutation that has its evidence
 OBJECTIONS = (

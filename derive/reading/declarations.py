@@ -166,7 +166,7 @@ def of_other_numbers(node: s.Node) -> Iterator[Proposition]:
     base = core(node)
     finite = isinstance(node, s.Scripted) and isinstance(node.sub, s.Number | s.Name)
     if finite and isinstance(base, s.Name) and base.font == "blackboard" and base.text in "ZF":
-        yield Remark("", Topic.RESTRICTED)
+        yield Remark("", Topic.OTHER_ARITHMETIC)
 
 
 def _in_blackboard(node: s.Node) -> s.Node:

@@ -96,6 +96,7 @@ class Topic(Enum):
     RESTRICTED = auto()  # they give it a property that no sample can be given, such as commuting
     UNDECIDED = auto()  # it stands in a line that was not decided, and that may constrain it
     COMPLEX = auto()
+    OTHER_ARITHMETIC = auto()  # as in a finite field
     MATRICES = auto()  # its symbols may be matrices, though none is named
     SYMMETRY = auto()  # some matrix may be symmetric
 
@@ -136,7 +137,6 @@ Proposition = (
     | Remark
 )
 Kind = TypeVar("Kind", bound=Proposition)
-_NARROWING = (InDomain, HasProperty, Condition, Equation, Tends, Remark)
 _OUTLASTING = (Declaration, Range, RowsOf)  # they say what kind of thing a name is
 
 
@@ -268,7 +268,7 @@ class Facts:
     def _afresh(self, name: str, *, sure: bool) -> Facts:
         stated = {}
         for subject, facts in self.stated.items():
-            if not (isinstance(facts[0].proposition, _NARROWING) and name in names_in(facts[0].proposition)):
+            if not (_narrows(facts[0].proposition) and name in names_in(facts[0].proposition)):
                 stated[subject] = facts
             elif not sure:
                 stated[subject] = tuple(replace(fact, sure=False) for fact in facts)
@@ -351,6 +351,12 @@ class Facts:
     @property
     def _defined(self) -> Scope:
         return Scope(self.definitions)
+
+
+def _narrows(proposition: Proposition) -> bool:
+    if isinstance(proposition, Remark):
+        return proposition.topic is not Topic.COMPLEX
+    return isinstance(proposition, InDomain | HasProperty | Condition | Equation | Tends)
 
 
 def _subject(proposition: Proposition) -> Hashable:

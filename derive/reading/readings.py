@@ -16,6 +16,7 @@ from derive.reading.resolve import names, resolve
 from derive.reading.scope import OPEN, Declaration, Definition, Scope, key_of
 from derive.terms import build as b
 from derive.terms.claims import Claim
+from derive.terms.names import Name
 from derive.terms.probability import operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
@@ -41,6 +42,7 @@ _NOTATION = (
     "it holds only under a less likely reading of its notation; brackets or a product sign would settle it",
 )
 _AT_VALUES = ("other-reading", "it holds at values given earlier, and not in general")
+AT_OLD_VALUES = ("earlier-value", "it holds at the values of an earlier passage, and not in general")
 _AT_SOLUTION = ("other-reading", "it holds at the solution found earlier, and not in general")
 _OTHER_BASE = ("log-base", "it holds only in another base than this section uses; write the base")
 _OUT_OF_SCOPE = (
@@ -81,6 +83,22 @@ class Readings:
             self.first = replace(self.first, one_sample=True)
             return self.read(self.first)
         return reading
+
+    @cached_property
+    def plain(self) -> Reading | None:
+        """With no definition put in, if the sides are written in the same symbols and so may need none."""
+        link = self.link
+        alike = free_names(link.left) == free_names(link.right) and not link.has_derivative
+        return (
+            self._without_definitions(replace(self.scope, conditions=()))
+            if alike and self._has_facts
+            else None
+        )
+
+    @property
+    def _has_facts(self) -> bool:
+        first = self.likeliest
+        return isinstance(first, Unresolved) or bool(self._used or first.claim.assumptions.conditions)
 
     def confirming(self) -> Iterator[Reading]:
         """The others that may confirm the link, the likelier first."""
@@ -133,7 +151,7 @@ class Readings:
     def _is_any_function(self, found: Definition) -> bool:
         """A rule with f on both sides is about any f, and not the one that another section worked with."""
         name, sides = found.head.name, (self.link.left, self.link.right)
-        spellings = (name, names.function_name(name))
+        spellings = (name, Name(name).head)
         is_letter = found.head.op == "call" and len(spellings[1]) == 1 and spellings[1].islower()
         return is_letter and all(any(part.name in spellings for part in subterms(side)) for side in sides)
 
@@ -161,6 +179,7 @@ class Readings:
     def _made(self, options: Iterable[Option]) -> Iterator[Reading]:
         """Readings that come to the same are left out."""
         seen = [self.likeliest.claim] if isinstance(self.likeliest, Reading) else []
+        seen += [self.plain.claim] if self.plain else []
         for caveat, make in options:
             if isinstance(reading := make(), Reading) and reading.claim not in seen:
                 seen.append(reading.claim)
@@ -250,8 +269,11 @@ class Readings:
             at_solution,
             uses=lambda d: put_in(d) or (solved(d) and (link.is_numeric or d.head.name not in kept)),
         )
-        yield self._option(_AT_VALUES, uses=lambda found: not found.solved)
-        yield self._option(_AT_VALUES, uses=lambda found: True)
+        yield self._option(
+            _AT_VALUES, uses=lambda found: self.formulas(found) or found.order in facts.at_hand
+        )
+        yield self._option(AT_OLD_VALUES, uses=lambda found: not found.solved)
+        yield self._option(AT_OLD_VALUES, uses=lambda found: True)
 
     def _earlier_meanings(self) -> Iterator[Option]:
         """A name that was given a second meaning may be used in the first."""

@@ -8,7 +8,6 @@ from enum import Flag, auto
 
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
-from derive.reading.prose.wording import Wording
 
 
 class Stance(Flag):
@@ -60,12 +59,6 @@ def is_joint(lead: str) -> bool:
 
 def has_words(text: str) -> bool:
     return any(map(str.isalpha, text))
-
-
-def is_affirmed(statement: Statement) -> bool:
-    """Whether no negation, hedge or question reaches it."""
-    at = len(statement.before)
-    return not Wording(statement.before + cues.FORMULA + statement.after).doubts(at, at + 1)
 
 
 def is_conclusion(statement: Statement) -> bool:
