@@ -20,6 +20,7 @@ from derive.reading.readings import BASES, Reading, Readings
 from derive.reading.scope import OPEN, Definition
 from derive.reading.shorthands import differentiated_name
 from derive.reading.stance import Stance
+from derive.reading.written.builtins import own_version
 from derive.terms import build as b
 from derive.terms.probability import operators
 from derive.terms.term import Term
@@ -81,6 +82,8 @@ def _meaning(link: Link, judgement: Judgement) -> Iterator[Said]:
         turned = link.sign == "=:" or not is_name(scope, link.left)
         head, body = (link.right, link.left) if turned else (link.left, link.right)
         head = head if is_name(scope, head) else None
+    if code == "redefinition" and not head:
+        head = own_version(link.left)
     if head is None or link.is_update or verdict.refutes or link.is_instance and code not in _NEW_MEANINGS:
         return
     if body.op == "diff" and body.args[1] is differentiated_name(head):
@@ -89,13 +92,13 @@ def _meaning(link: Link, judgement: Judgement) -> Iterator[Said]:
     if verdict.confirms and not (link.is_fresh and (code == "follows" or is_closed(body))):
         return
     solved = _is_root(link) and not link.meanings if code != "value" else figure(body) is not None
-    solved = solved or code in ("equation-to-solve", "equation-in-step")
+    solved = solved or code == "equation-to-solve" or (code == "equation-in-step" and not link.is_fresh)
     misread = any(side.rivals or side.reader.guesses for side in link.sides[1:])
     replaces = (
         code == "redefinition"
         and Stance.NEW not in link
         and not is_closed(body)
-        and link.facts.in_scope(link.meanings[0])
+        and any(map(link.facts.in_scope, link.meanings[:1]))
     )
     conditional = Stance.CONDITIONAL in link
     sure = verdict is not Verdict.UNKNOWN and not (misread or conditional or replaces)

@@ -177,7 +177,7 @@ class Walk:
         stance, place = stance_of(statement) | self.language, self.facts.place
         has_number = any(side and side.term and is_closed(side.term) for side in sides)
         more = {
-            Stance.IN_STEP: clause.premise is not None,
+            Stance.IN_STEP | Stance.CONCLUDED: clause.premise is not None,
             Stance.QUESTIONED: place.questioned,
             Stance.GOAL: place.in_theorem and is_conclusion(statement),
             # A document that is one bare link can only be meant as a claim.

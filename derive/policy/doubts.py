@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from derive.engines.budget import OVER_LIMIT, allowance
 from derive.engines.decide import holds_numerically
@@ -19,6 +20,8 @@ from derive.reading.heads import is_function_of_new_name, is_name
 from derive.reading.links import DEFINING, UNREAD
 from derive.reading.readings import Reading, capitals_in
 from derive.reading.stance import Stance
+from derive.reading.written.builtins import own_version
+from derive.terms.claims import Claim, Property
 from derive.terms.fold import folded
 from derive.terms.names import Name
 from derive.terms.probability import operators
@@ -131,9 +134,15 @@ def _is_about_known_things(inquiry: Inquiry) -> bool:
         name for law in laws if law.op == "probability.follows" for name in free_names(law.args[0])
     }
     own = free_names(link.left)
-    written_out = all(part.op == "call" and part.args[1:] for part in link.left.args)
+    written_out = "mass" not in kinds and all(part.op == "call" and part.args[1:] for part in link.left.args)
     same = kinds != {"mass"} and bool(operators(link.right)) and own == free_names(link.right)
-    concluded = kinds != {"mass"} and Stance.DERIVED in link and is_closed(link.right)
+    concluded = (
+        kinds != {"mass"}
+        and Stance.DERIVED in link
+        and figure(link.right) is not None
+        and link.is_first
+        and not link.later
+    )
     return same or concluded or (written_out and bool(link.left.args)) or (bool(own) and own <= distributed)
 
 
@@ -145,6 +154,12 @@ def is_new_value(inquiry: Inquiry) -> bool:
         return False
     worked_out = folded(old.body).op != "num" or (old.body.op != "num" and link.right.op == "num")
     return not worked_out or old.paragraph_end < link.facts.place.number
+
+
+def redefines_a_known_function(inquiry: Inquiry) -> bool:
+    link = inquiry.link
+    own = own_version(link.left) if link.is_first and link.sign == "=" and not link.arrow else None
+    return own is not None and own.args[0].op == "sym" and Stance.NEW in link
 
 
 def is_new_meaning(inquiry: Inquiry) -> bool:
@@ -162,7 +177,6 @@ def is_new_meaning(inquiry: Inquiry) -> bool:
 
 
 def is_to_solve(inquiry: Inquiry) -> bool:
-    """A cue covers the equation that it introduces, and never the working out of a derivative."""
     link = inquiry.link
     if link.is_plain_arithmetic or link.arrow:
         return False
@@ -170,15 +184,11 @@ def is_to_solve(inquiry: Inquiry) -> bool:
     slope = contains(opening, "diff", "prime") or (
         opening.op in ("sym", "call") and Name(opening.name).primes > 0
     )
-    if slope and link.sign == "=" and is_zero(link.right) and not link.later and Stance.ASSERTED not in link:
-        cued = Stance.TO_SOLVE | Stance.MAYBE_TO_SOLVE | Stance.STATIONARY | Stance.IN_STEP in link
-        return cued or not link.is_first or Stance.DERIVED not in link
-    covered = (
-        not contains(link.left, "diff", "prime")
-        if link.is_first
-        else is_closed(link.right) and not link.later
+    set_to_zero = (
+        slope and link.sign == "=" and is_zero(link.right) and not link.later and Stance.ASSERTED not in link
     )
-    return covered and Stance.TO_SOLVE | Stance.MAYBE_TO_SOLVE in link
+    concluded = link.is_first and Stance.DERIVED in link and Stance.STATIONARY not in link
+    return link.may_be_equation or (set_to_zero and not concluded)
 
 
 def is_in_step(inquiry: Inquiry) -> bool:
@@ -313,10 +323,23 @@ def _diagnosed(inquiry: Inquiry) -> Fails:
     return inquiry.refutation.finding
 
 
+def _is_plain_slip(inquiry: Inquiry) -> bool:
+    slip = inquiry.refutation.slip if inquiry.refutation else None
+    return slip is not None and slip.kind in _UNEXPLAINED_BY_DOMAINS and not inquiry.link.is_numeric
+
+
+def _holds_if_symmetric(claim: Claim, matrices: list[str]) -> bool:
+    known = claim.assumptions.properties
+    more = {name: known.get(name, frozenset()) | {Property.SYMMETRIC} for name in matrices}
+    return holds_numerically(
+        replace(claim, assumptions=replace(claim.assumptions, properties={**known, **more}))
+    )
+
+
 def unstated_domain(inquiry: Inquiry) -> str:
     """Many a slip is true where something is 0 or 1. Only a lost absolute value is explained by a domain."""
-    fails, slip = _diagnosed(inquiry), inquiry.refutation and inquiry.refutation.slip
-    explains = fails.only_for_unstated_domain and (not slip or slip.kind not in _UNEXPLAINED_BY_DOMAINS)
+    fails = _diagnosed(inquiry)
+    explains = fails.only_for_unstated_domain and not _is_plain_slip(inquiry)
     return f"{fails.true_if}, which the text does not say" if explains else ""
 
 
@@ -331,13 +354,15 @@ def unstated_property(inquiry: Inquiry) -> str:
         moved = set(subterms(slip.old, bodies=False)) ^ set(subterms(slip.new, bodies=False))
         turned = {name for part in moved if part.op == "transpose" for name in free_names(part)}
         arrays = [name for name in arrays if name in turned and Name(name).is_capital]
-    elif slip and slip.kind in _UNEXPLAINED_BY_DOMAINS:
+    elif _is_plain_slip(inquiry):
         return ""
     described = all(name in declared for name in arrays) or not link.facts.place.section or slip
-    hinted = (
-        link.facts.remarks(arrays) & {Topic.UNREAD, Topic.SYMMETRY, Topic.RESTRICTED}
-        or Stance.FOREIGN in link
-    )
+    remarks = link.facts.remarks(arrays)
+    squares = [
+        s.name for s in free_symbols(claim.left, claim.right) if s.name in arrays and len(set(s.shape)) == 1
+    ]
+    hinted = remarks & {Topic.UNREAD, Topic.RESTRICTED} or Stance.FOREIGN in link
+    hinted = hinted or (Topic.SYMMETRY in remarks and _holds_if_symmetric(claim, squares)) or link.is_numeric
     excused = (hinted or not described) and (arrays or not slip)
     return f"{fails.true_if}, which the text does not say" if excused else ""
 

@@ -21,9 +21,9 @@ from derive.notation.syntax import Unreadable
 from derive.policy.inquiry import Inquiry, Outcome, holds
 from derive.reading.conditions import isolated
 from derive.reading.definitions import is_closed, is_value
-from derive.reading.facts import Equation, Topic, View
+from derive.reading.facts import Topic, View
 from derive.reading.links import Link
-from derive.reading.readings import Reading, Readings, ties
+from derive.reading.readings import Reading, Readings
 from derive.reading.resolution import Unresolved
 from derive.reading.resolve import resolve
 from derive.reading.scope import Declaration, Definition
@@ -40,7 +40,6 @@ MAX_TRANSPOSES = 12  # places tried for one
 _CALCULUS = ("diff", "prime", "integral", "antiderivative", "limit")
 # No model grows by one of these edits, and no unread fact makes one.
 _MECHANICAL = ("sign", "number", "exponent", "direction", "transpose", "ratio", "limit", "order", "bracket")
-_EQUATION = Stance.TO_SOLVE | Stance.MAYBE_TO_SOLVE | Stance.IN_STEP
 
 
 # What the sides speak of
@@ -84,10 +83,10 @@ def _is_reliable(link: Link, found: Definition) -> bool:
     )
 
 
-def _accounted_for(inquiry: Inquiry) -> Reading | None:
+def _accounted_for(inquiry: Inquiry, *, guessed: bool = False) -> Reading | None:
     """The failing reading, if every fact in use is reliable and nothing was guessed or left unread."""
     link, reading = inquiry.link, inquiry.failing
-    if reading is None or reading.resolved.guessed or reading.resolved.unlinked:
+    if reading is None or (reading.resolved.guessed and not guessed) or reading.resolved.unlinked:
         return None
     used, free = inquiry.used, free_symbols(reading.claim.left, reading.claim.right)
     recurrence = any(s.args and s.name == d.head.name and d.parameters for d in used for s in free)
@@ -170,7 +169,9 @@ def worked_arithmetic(inquiry: Inquiry) -> Outcome | None:
 
 def worked_values(inquiry: Inquiry) -> Outcome | None:
     link = inquiry.link
-    reading = None if _EQUATION in link or link.is_fresh or link.sign not in "=≈" else _accounted_for(inquiry)
+    reading = (
+        None if link.may_be_equation or link.is_fresh or link.sign not in "=≈" else _accounted_for(inquiry)
+    )
     if reading is None or not has_value(reading.claim.left, reading.claim.right):
         return None
     stated = Stance.DERIVED not in link and Stance.CITING | Stance.ASSUMED in link
@@ -184,8 +185,7 @@ def near_miss(inquiry: Inquiry) -> Outcome | None:
     link = inquiry.link
     if not link.is_comparable:
         return None
-    inquiry.own  # noqa: B018
-    for reading in inquiry.tried[:MAX_READINGS]:
+    for reading in inquiry.plausible[:MAX_READINGS]:
         repairs = find_repairs(reading.claim)
         if repairs and _is_another_constant(reading, repairs[0]):
             repairs = (replace(repairs[0], small=True), *repairs[1:])
@@ -219,13 +219,14 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
         return not link.is_update
     if reading.resolved.unlinked and repair.kind not in _MECHANICAL:
         return False
-    if link.is_update or _is_variant(link):
-        # A model grows by a term or a function, though hardly ever by a sign.
-        introduced = Stance.NEW | Stance.CONDITIONAL | Stance.EXPLAINS in link
+    if link.is_update or (link.head and Stance.INTRODUCED | Stance.EXPLAINS in link):
+        return False
+    if _is_variant(link) and repair.kind not in _MECHANICAL:
+        # A model grows by a term, a function or a symbol, and the words before it need not say so.
+        introduced = Stance.NEW | Stance.CONDITIONAL in link or repair.kind in ("term", "function", "symbol")
         led = Stance.DERIVED | Stance.ASSERTED in link or Stance.WORDED not in link
-        reliable = all(_is_reliable(link, found) for found in link.meanings[:1])
-        return not link.is_update and (repair.kind in _MECHANICAL or (not introduced and reliable and led))
-    return repair.kind in _MECHANICAL or not (inquiry.is_doubted or _EQUATION in link and link.is_first)
+        return led and not introduced and _is_reliable(link, link.meanings[0])
+    return repair.kind in _MECHANICAL or not (inquiry.is_doubted or link.may_be_equation)
 
 
 def lost_transpose(inquiry: Inquiry) -> Outcome | None:
@@ -300,27 +301,30 @@ def end_of_proof(inquiry: Inquiry) -> Outcome | None:
 
 
 def stated_laws(inquiry: Inquiry) -> Outcome | None:
-    link, reading = inquiry.link, _accounted_for(inquiry)
-    if not reading or _EQUATION in link or Stance.ASSUMED | Stance.CITING in link or _is_variant(link):
+    link, reading = inquiry.link, _accounted_for(inquiry, guessed=True)
+    if (
+        not reading
+        or link.may_be_equation
+        or Stance.ASSUMED | Stance.CITING | Stance.FOREIGN in link
+        or _is_variant(link)
+    ):
         return None
-    if is_spelt_out(reading.claim):
-        return inquiry.own
-    if inquiry.remarks & {Topic.UNREAD, Topic.UNDECIDED} or Stance.FOREIGN in link:
+    claim = reading.claim
+    if is_spelt_out(claim):
+        return None if reading.resolved.guessed else inquiry.own
+    random = {name for law in claim.assumptions.laws for name in free_names(law)}
+    introduced = frozenset().union(*quantities(claim)) <= random
+    unsettled = Topic.UNDECIDED in inquiry.remarks or "mean-of-power" in link.doubts
+    if unsettled or not (introduced or (link.sign in "=≈" and Topic.UNREAD not in inquiry.remarks)):
         return None
-    laws = reading.claim.assumptions.laws
-    introduced = {name for law in laws for name in free_names(law)}
-    if link.sign not in "=≈" and not frozenset().union(*quantities(reading.claim)) <= introduced:
-        return None
-    settled = "mean-of-power" not in link.doubts and not any(
-        d.head.op == "sym" and d.head.args for d in inquiry.used
-    )
-    return _failure(inquiry) if settled and is_understood(reading.claim) else None
+    families = any(found.head.op == "sym" and found.head.args for found in inquiry.used)
+    return _failure(inquiry) if not families and is_understood(claim) else None
 
 
 def claimed_for_all(inquiry: Inquiry) -> Outcome | None:
     """Either "for all" names each of its symbols, or both sides have the same few scalars."""
     link, reading = inquiry.link, _accounted_for(inquiry)
-    if not reading or _EQUATION in link and not link.is_for_all or Stance.CITING in link or link.is_fresh:
+    if not reading or link.may_be_equation and not link.is_for_all or Stance.CITING in link or link.is_fresh:
         return None
     claim = reading.claim
     if contains(claim.left, "call") or contains(claim.right, "call") or Stance.TO_SOLVE in link:
@@ -335,13 +339,16 @@ def claimed_for_all(inquiry: Inquiry) -> Outcome | None:
 
 def worked_calculus(inquiry: Inquiry) -> Outcome | None:
     link, reading = inquiry.link, _accounted_for(inquiry)
-    if not reading or not contains(link.left, *_CALCULUS) or reading.claim.sign != "=":
+    if not reading or not contains(link.left, *_CALCULUS) or link.sign != "=" or Stance.CITING in link:
         return None
     claim = reading.claim
     left, right = quantities(claim)
-    if contains(claim.left, "call") or contains(claim.right, "call") or Stance.CITING in link:
+    # With an unspecified function it may be a differential equation, unless it is the limit of a quotient.
+    if contains(Term("row", (claim.left, claim.right)), "call") and not (
+        left == right and contains(link.right, "limit")
+    ):
         return None
-    works_out = right <= left if right else _is_constant(claim) and _EQUATION not in link
+    works_out = right <= left if right else _is_constant(claim) and not link.may_be_equation
     return _failure(inquiry) if works_out else None
 
 
@@ -353,26 +360,31 @@ def _is_constant(claim: Claim) -> bool:
 
 def same_symbols(inquiry: Inquiry) -> Outcome | None:
     link, reading = inquiry.link, _accounted_for(inquiry)
-    if (
-        not reading
-        or link.sign != "="
-        or _EQUATION | Stance.ASSUMED in link
-        or not _is_closed_world(inquiry, reading)
-    ):
+    if not reading or link.sign != "=" or link.may_be_equation or Stance.ASSUMED in link or _is_variant(link):
         return None
     claim, (left, right) = reading.claim, quantities(reading.claim)
-    nearest = islice(link.facts.current(Equation), 2)
-    if link.head and not link.is_instance or any(ties(equation, left | right) for equation, _ in nearest):
+    if not _is_closed_world(inquiry, reading) or link.left.op == link.right.op == "sym":
         return None
+    led = Stance.DERIVED in link or Stance.WORDED not in link
     if not left and not right:  # as in the closed form of a sum
         return _failure(inquiry) if contains(link.left, "sum", "prod") else None
-    # Families and matrices are the ones that carry unstated constraints.
-    arrays = any(symbol.shape or symbol.args for symbol in free_symbols(claim.left, claim.right))
-    if left != right or arrays or link.left.op == link.right.op == "sym":
+    if led and (inquiry.used or Stance.BARE in link) and _never_holds(inquiry, claim):
+        return _failure(inquiry)
+    # Families and matrices of which nothing is said are the ones that carry unstated constraints.
+    declared = link.facts.view(View.LOCAL).declarations
+    arrays = [symbol.name for symbol in free_symbols(claim.left, claim.right) if symbol.shape or symbol.args]
+    if left != right or link.head and not link.is_instance or not set(arrays) <= declared.keys():
         return None
-    # One equation may fix one unknown.
-    rewritten = not link.is_first or (
-        bool(inquiry.used) and (Stance.DERIVED in link or Stance.WORDED not in link)
+    # One equation may fix one unknown, but not two, and not a matrix.
+    rewritten = not link.is_first or bool(inquiry.used)
+    return (
+        _failure(inquiry)
+        if led and (rewritten or arrays or (len(left) > 1 and Stance.BARE in link))
+        else None
     )
-    stated = len(left) > 1 and Stance.BARE in link
-    return _failure(inquiry) if rewritten or stated or (Stance.BARE in link and never_equal(claim)) else None
+
+
+def _never_holds(inquiry: Inquiry, claim: Claim) -> bool:
+    left, right = quantities(claim)
+    constant = not (left and right) and len(inquiry.used) > 1
+    return (left == right or constant) and not inquiry.link.has_derivative and never_equal(claim)

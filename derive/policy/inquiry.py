@@ -81,6 +81,11 @@ class Inquiry:
         work.cut_short = was_cut  # `rival` looks at them again before any refutation
         return outcome
 
+    @property
+    def plausible(self) -> list[Reading]:
+        """The readings that were tried, the likeliest first."""
+        return self.tried if self.own else []
+
     @cached_property
     def step(self) -> Step | None:
         return step_of(self.link)
@@ -104,7 +109,9 @@ class Inquiry:
         """Any reading at all under which it holds."""
         readings = chain(self.tried[:2], self.readings.confirming(), self.readings.doubtful())
         wanted = (reading for reading in readings if at_old_values or reading.caveat is not AT_OLD_VALUES)
-        return next((reading for reading in wanted if holds_numerically(reading.claim)), None)
+        return next(
+            (r for r in wanted if holds_numerically(r.claim) and not isinstance(decide(r.claim), Fails)), None
+        )
 
     @property
     def failing(self) -> Reading | None:

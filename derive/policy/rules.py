@@ -106,6 +106,7 @@ CAVEATS = (
 # Why it is not refuted, whatever the evidence
 BARS = (
     _given("denied", "the text says that this is false", _is(Stance.DENIED)),
+    _given("redefinition", "the name is given a new meaning here", doubts.redefines_a_known_function),
     _unknown("in-code", "maths in code is confirmed where it holds, and is never refuted", _is(Stance.CODE)),
     _unknown("question", "the text asks whether this is true, or speaks of mistakes", _is(Stance.QUESTIONED)),
     _unknown(

@@ -67,7 +67,9 @@ def _may_follow(link: Link) -> bool:
 def _attempts(link: Link, premise: Term, conclusion: Term, *, cheaply: bool) -> Iterator[Step]:
     """With the formulas put in, then with the values too, and then with neither."""
     scope, readings, wanted = link.facts.sure, Readings(link), isolated(conclusion)
-    loose, both_ways = free_names(wanted) if wanted else frozenset(), link.arrow == "⇔"
+    both_ways = link.arrow == "⇔"
+    # A premise such as `y = 2x` has defined its name, and would only repeat that.
+    loose = frozenset().union(*(free_names(term) for term in (wanted, isolated(premise)) if term))
     tries: tuple[Uses, ...] = (
         lambda d: readings.formulas(d) and (d.supposed or not is_value(d)) and d.head.name not in loose,
         lambda d: readings.values(d) and d.head.name not in loose,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from derive.reading.definitions import is_closed, is_same, meanings, reached
+from derive.reading.definitions import is_closed, is_same, is_zero, meanings, reached
 from derive.reading.facts import Facts
 from derive.reading.heads import is_entry_of_defined, is_name
 from derive.reading.resolve.idioms import implied_definitions
@@ -62,6 +62,13 @@ class Link:
         return bool(self.quantified) and own <= self.quantified
 
     @property
+    def may_be_equation(self) -> bool:
+        """Whether a word such as "solve" or an arrow covers it. It does not cover the middle of a chain."""
+        ends = not self.later and (is_closed(self.right) or Stance.IN_STEP in self)
+        covered = not contains(self.left, "diff", "prime") or is_zero(self.right) if self.is_first else ends
+        return covered and Stance.TO_SOLVE | Stance.MAYBE_TO_SOLVE | Stance.IN_STEP in self
+
+    @property
     def is_unread(self) -> bool:
         return UNREAD in (self.left, self.right)
 
@@ -103,7 +110,12 @@ class Link:
     def head(self) -> Term | None:
         """The name that it may define. Later in a chain that is only a term like the `E[X]` of `μ = E[X] = 3`."""
         left, right, scope = self.left, self.right, self.facts.sure
-        if self.sign not in ("=", "≈") or self.arrow or not is_name(scope, left, right):
+        if (
+            self.sign not in ("=", "≈")
+            or self.arrow
+            or not is_name(scope, left, right)
+            or self._is_quantified(left)
+        ):
             return None
         known = meanings(scope, left)
         if self.is_first:
@@ -112,6 +124,15 @@ class Link:
         if same_function or left.op == "pow" or any(map(self.facts.in_scope, known)):
             return None
         return left if self.after_given or (operators(left) and is_closed(right)) else None
+
+    def _is_quantified(self, name: Term) -> bool:
+        """In "for all x, x = ..." the x is a variable, and cannot be defined."""
+        return (
+            name.name in self.quantified
+            and not name.args
+            and Stance.ASSERTED in self
+            and Stance.NEW not in self
+        )
 
     @cached_property
     def meanings(self) -> list[Definition]:

@@ -25,6 +25,7 @@ class Stance(Flag):
     STATIONARY = auto()  # "setting this to zero"
     PICKED = auto()  # one root of several
     IN_STEP = auto()  # an arrow leads to it or leaves it
+    CONCLUDED = auto()  # the arrow leads to it
     GOAL = auto()  # what a theorem concludes, before its proof
     DENIED = auto()
     QUESTIONED = auto()
