@@ -46,7 +46,7 @@ _DOMAIN_ENDS = {
 def rough(number: Number) -> float:
     """The nearest float, or an infinite one."""
     try:
-        return float(number)
+        return number.numerator / number.denominator if type(number) is Fraction else float(number)
     except OverflowError:
         return math.inf if plain(number) > 0 else -math.inf
 
@@ -107,7 +107,11 @@ class Arithmetic(ABC):
             raise NoValue
         return sign
 
-    def apply(self, op: str, args: list[Number]) -> Number:
+    def apply(self, op: str, args: Sequence[Number]) -> Number:
+        if op == "mul":  # the commonest come first, and take the fewest calls
+            return self.bounded(reduce(mul, args))
+        if op == "add":
+            return self.total(args)
         if op in FUNCTIONS:
             return self.function(op, args[0])
         return OPERATIONS[op](self, *args)

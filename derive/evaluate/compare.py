@@ -62,9 +62,13 @@ def compare(claim: Claim, *, thorough: bool) -> Outcome:
     if space.is_closed:
         return compare_at(claim, Sampler(space).fresh(Style.SIMPLE, 0))
     if (general := _at_any_size(claim, space)) is not None:
-        outcome = compare(general, thorough=thorough)
+        outcome = _surveyed(general, Space((general.left, general.right), general.assumptions), thorough)
         if isinstance(outcome, Agrees):
             return outcome
+    return _surveyed(claim, space, thorough)
+
+
+def _surveyed(claim: Claim, space: Space, thorough: bool) -> Outcome:
     survey = _Survey(claim, Sampler(space), thorough)
     try:
         survey.cover()

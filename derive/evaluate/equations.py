@@ -13,6 +13,7 @@ from derive.evaluate.draws import Style, tidy
 from derive.evaluate.failures import NoValue, Unmet
 from derive.evaluate.floats import FLOATS
 from derive.evaluate.intervals import Interval, interval
+from derive.evaluate.matrices import Echelon
 from derive.evaluate.point import Cell, Point
 from derive.evaluate.precise import Precise, magnitude
 from derive.evaluate.space import Role
@@ -146,15 +147,11 @@ def _by_elimination(point: Point, equations: list[Instance], held: frozenset[str
 
 def _exact_step(rows: list[list[Number]]) -> list[Fraction]:
     """Each row is some slopes and then a gap. One unknown moves for each independent row."""
-    pivots: dict[int, int] = {}
-    for place in range(len(rows)):
-        column = next((k for k, x in enumerate(rows[place][:-1]) if x), None)
-        if column is not None:
-            lead = [Fraction(x) / rows[place][column] for x in rows[place]]
-            rows = [[x - row[column] * y for x, y in zip(row, lead, strict=True)] for row in rows]
-            spend(len(rows) * len(lead) // 2)
-            rows[place], pivots[column] = lead, place
-    return [-rows[pivots[k]][-1] if k in pivots else Fraction(0) for k in range(len(rows[0]) - 1)]
+    system = Echelon()
+    for row in rows:
+        system.add(list(map(Fraction, row)))
+    spend(len(system.rows) * len(rows) * len(rows[0]) // 2)
+    return [-system.rows[k][-1] if k in system.rows else Fraction(0) for k in range(len(rows[0]) - 1)]
 
 
 def _continuous(point: Point, held: frozenset[str]) -> list[Cell]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 from derive.evaluate import matrices
 from derive.evaluate.arithmetic import OPERATIONS, SIGNS, Arithmetic, Number
@@ -116,7 +117,7 @@ def _product_by_entry(frame: Frame, term: Term) -> Value:
     weight = frame.combine("mul", [frame.value(factor) for factor in term.args if factor is not logs[0]])
     arithmetic = frame.arithmetic
 
-    def weighted(args: list[Number]) -> Number:
+    def weighted(args: Sequence[Number]) -> Number:
         vanishes = arithmetic.is_zero(args[0]) and arithmetic.is_zero(args[1])
         return 0 if vanishes else args[0] * arithmetic.apply(logs[0].op, args[1:])
 
@@ -167,7 +168,7 @@ def _fold(frame: Frame, term: Term) -> Value:
     total = frame.bind(variable, number(first)).value(body)
     for index in range(first + 1, last + 1):
         pair = [total, frame.bind(variable, number(index)).value(body)]
-        total = frame.combine(op, pair) if term.shape else OPERATIONS[op](frame.arithmetic, *pair)
+        total = frame.combine(op, pair) if term.shape else frame.arithmetic.apply(op, pair)
     return total
 
 

@@ -45,6 +45,8 @@ class Floats(Arithmetic):
         return int(x) if x == int(x) else None
 
     def power(self, base: Number, exponent: Number) -> Number:
+        if type(base) is type(exponent) is float and base > 0 and exponent > 0:
+            return self._positive_power(base, exponent)
         if type(base) is float and base < 0 and type(exponent) is float and exponent % 1 > 0:
             for root in range(3, 100, 2):
                 if abs(exponent * root - (top := round(exponent * root))) < _RATIO_TOLERANCE * root:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, Protocol
 
 from derive.evaluate.arithmetic import Arithmetic, Number
@@ -118,28 +118,28 @@ class Frame:
             return value
         frame, run = self, self.run
         if self.bindings:
-            names = mentions(term)
+            names = memo[0] if (memo := _memo(term)) else mentions(term)
             used: tuple[Binding, ...] = ()
             for binding in self.bindings:
                 if binding[0] in names:
                     used += (binding,)
             if len(used) < len(self.bindings):
+                if (shared := run.known.get(used)) and (value := shared.get(term)) is not None:
+                    self.known[term] = value
+                    return value
                 frame = Frame(run, used)
-                value = frame.known.get(term)
-        if value is None:
-            run.charge(1)
-            if (rule := run.rules.get(term.op)) is None:
+        run.charge(1)
+        if (rule := run.rules.get(term.op)) is None:
+            raise Unsupported
+        try:
+            value = rule(frame, term)
+        except OverflowError:  # a long integer met an infinity
+            raise OverLimit from None
+        if type(value) is Matrix:
+            if not term.shape:
                 raise Unsupported
-            try:
-                value = rule(frame, term)
-            except OverflowError:  # a long integer met an infinity
-                raise OverLimit from None
-            if type(value) is Matrix:
-                if not term.shape:
-                    raise Unsupported
-                run.charge(len(value.entries) // 16)
-            frame.known[term] = value
-        self.known[term] = value
+            run.charge(len(value.entries) // 16)
+        self.known[term] = frame.known[term] = value
         return value
 
     def scalar(self, term: Term) -> Number:
@@ -173,11 +173,14 @@ class Frame:
         return None
 
     def bind(self, symbol: Term, value: Value, nudge: Value = None) -> Frame:
-        name, indices = self.key(symbol)
-        others = [binding for binding in self.bindings if binding[0] != name or binding[1] != indices]
-        return self.run.frame((*others, Binding(name, indices, value, nudge)))
+        name, indices = (symbol.name, ()) if symbol.op == "sym" and not symbol.args else self.key(symbol)
+        others: tuple[Binding, ...] = ()
+        for binding in self.bindings:
+            if binding[0] != name or binding[1] != indices:
+                others += (binding,)
+        return Frame(self.run, (*others, Binding(name, indices, value, nudge)))
 
     def combine(self, op: str, values: list[Value]) -> Value:
-        result = entrywise(lambda args: self.arithmetic.apply(op, args), values)
+        result = entrywise(partial(self.arithmetic.apply, op), values)
         self.run.charge(len(entries(result)) // 2)
         return result

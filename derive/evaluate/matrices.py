@@ -84,14 +84,14 @@ def mapped(function: Callable[[Number], Number], value: Value) -> Value:
     return like(value, list(map(function, value.entries))) if type(value) is Matrix else function(value)
 
 
-def entrywise(function: Callable[[list[Number]], Number], values: Sequence[Value]) -> Value:
+def entrywise(function: Callable[[Sequence[Number]], Number], values: Sequence[Value]) -> Value:
     """A scalar, a row or a column is repeated to fit the others."""
     shaped = [value for value in values if type(value) is Matrix]
     if not shaped:
-        return function(list(values))
+        return function(values)
     rows, columns = max([m.rows for m in shaped]), max([m.columns for m in shaped])
     spread = [_broadcast(as_matrix(value), rows, columns) for value in values]
-    return Matrix(rows, columns, [function(list(args)) for args in zip(*spread, strict=True)])
+    return Matrix(rows, columns, list(map(function, zip(*spread, strict=True))))
 
 
 def _broadcast(matrix: Matrix, rows: int, columns: int) -> list[Number]:
@@ -172,3 +172,33 @@ def _eliminate(rows: list[list[Number]], arithmetic: Arithmetic, *, upwards: boo
                 arithmetic.bounded(x + factor * y) for x, y in zip(row[place + 1 :], lead, strict=True)
             ]
     return product
+
+
+# A coefficient for each unknown, and then the value of that weighted sum.
+Row = list[Fraction]
+
+
+class Echelon:
+    """Exact linear equations, kept in reduced row echelon form."""
+
+    def __init__(self) -> None:
+        self.rows: dict[int, Row] = {}  # by the column that each one settles
+
+    def reduced(self, row: Row) -> Row:
+        for column, known in self.rows.items():
+            if scale := row[column]:
+                row = [own - scale * other if other else own for own, other in zip(row, known, strict=True)]
+        return row
+
+    def add(self, row: Row) -> Fraction:
+        """Returns by how much the equation contradicts the earlier ones, in which case it is left out."""
+        row = self.reduced(row)
+        column = next((place for place, weight in enumerate(row[:-1]) if weight), None)
+        if column is None:
+            return row[-1]
+        row = [weight / row[column] for weight in row]
+        for place, known in self.rows.items():
+            if scale := known[column]:
+                self.rows[place] = [own - scale * other for own, other in zip(known, row, strict=True)]
+        self.rows[column] = row
+        return Fraction(0)

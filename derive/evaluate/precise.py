@@ -10,7 +10,7 @@ from operator import add
 
 from derive.evaluate import special
 from derive.evaluate.arithmetic import MAX_FACTORS, MAX_ORDER, Arithmetic, Number, rough
-from derive.evaluate.failures import Imprecise, NoValue, OverLimit, Singular
+from derive.evaluate.failures import Imprecise, NoValue, OutOfRange, OverLimit, Singular
 from derive.evaluate.floats import FLOATS
 from derive.evaluate.intervals import Interval, interval
 from derive.evaluate.tape import Traced
@@ -103,7 +103,7 @@ class Precise(Arithmetic):
 
     def whole(self, x: Number) -> int:
         if type(x) is Interval and x.low != x.high and self.rational(x) is None:
-            raise Imprecise
+            raise OutOfRange if x.size() < 50 and not (x - round(float(x))).holds_zero() else Imprecise
         return super().whole(x)
 
     def power(self, base: Number, exponent: Number) -> Number:

@@ -38,7 +38,8 @@ def meter() -> Meter:
 
 
 def spend(steps: int) -> None:
-    meter().spend(steps)
+    if steps and (current := _METER.get()):
+        current.spend(steps)
 
 
 @contextmanager

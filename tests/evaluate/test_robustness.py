@@ -110,3 +110,8 @@ def test_a_bump_within_reach_is_counted():
     assert isinstance(compare(claim(area, "=", 1 + sqrt(pi)), thorough=True), Agrees)
     spike = integral(1 + exp(-(10**8) * (sin(x) - 0.3) ** 2), x, 0, 1)
     assert isinstance(compare(claim(spike, "=", 1), thorough=True), Differs)
+
+
+def test_a_long_vector_may_be_bound():
+    u, w = (sym(name, shape=(100, 1)) for name in "uw")
+    assert isinstance(compare(claim(at(2 * u, u, w), "=", w + w), thorough=False), Agrees)

@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import product
 from math import prod
 
+from derive.evaluate.matrices import Echelon, Row
 from derive.evaluate.probability.worlds import World, literals
 from derive.terms import build as b
 from derive.terms.probability import MASS, TOTAL, Unmodelled, mass, numeric_variables, point_of, variable_of
@@ -19,7 +20,6 @@ MAX_CELLS = 36
 _ZERO, _ONE = Fraction(0), Fraction(1)
 # A stated probability that earlier ones already fix may be rounded this much; more is a contradiction.
 ROUNDING = Fraction(1, 100)
-Row = list[Fraction]  # a weight for each cell, and then the value of that weighted sum
 
 
 def table_world(table: Term) -> World:
@@ -56,8 +56,11 @@ def worlds_with(
     return [system.solution(turn) for turn in (1, 2)]
 
 
-class _System:
+class _System(Echelon):
+    """The unknowns are the probabilities of the cells."""
+
     def __init__(self, model: Model, named: dict[Term, list[Fraction]], binary: bool) -> None:
+        super().__init__()
         self.model, self.supports = model, {}
         self.others: dict[Term, Term] = {}  # the one value that stands for all that are not named
         for variable in model.variables:
@@ -73,7 +76,6 @@ class _System:
         self.cells = [
             dict(zip(self.supports, cell, strict=True)) for cell in product(*self.supports.values())
         ]
-        self.rows: dict[int, Row] = {}  # reduced, by the column that each one settles
         self.state(self.weights(b.ONE), Fraction(1))
 
     def weights(self, term: Term) -> Row:
@@ -89,27 +91,12 @@ class _System:
             return [scale * weight for weight in self.weights(term.args[-1])]
         raise Unmodelled("a stated probability is not of an event")
 
-    def _reduced(self, row: Row) -> Row:
-        for column, known in self.rows.items():
-            if scale := row[column]:
-                row = [own - scale * other if other else own for own, other in zip(row, known, strict=True)]
-        return row
-
     def state(self, weights: Row, value: Fraction) -> None:
-        row = self._reduced([*weights, value])
-        column = next((place for place, weight in enumerate(row[:-1]) if weight), None)
-        if column is None:
-            if abs(row[-1]) > ROUNDING:
-                raise Unmodelled("the stated probabilities contradict each other")
-            return
-        row = [weight / row[column] for weight in row]
-        for place, known in self.rows.items():
-            if scale := known[column]:
-                self.rows[place] = [own - scale * other for own, other in zip(known, row, strict=True)]
-        self.rows[column] = row
+        if abs(self.add([*weights, value])) > ROUNDING:
+            raise Unmodelled("the stated probabilities contradict each other")
 
     def fixed(self, term: Term) -> Fraction | None:
-        *weights, value = self._reduced([*self.weights(term), Fraction(0)])
+        *weights, value = self.reduced([*self.weights(term), Fraction(0)])
         return None if any(weights) else -value
 
     def factorise(self) -> None:
