@@ -70,9 +70,9 @@ def states_an_equation(link: Link, judgement: Judgement) -> bool:
 
 
 def _is_root(link: Link) -> bool:
-    return (
-        link.solves or Stance.IN_STEP in link or (link.is_fresh and link.is_tied and not operators(link.left))
-    )
+    """Whether it solves an equation for its name, as against defining that."""
+    in_step = Stance.CONCLUDED in link or (Stance.IN_STEP in link and is_closed(link.right))
+    return link.solves or in_step or (link.is_fresh and link.is_tied and not operators(link.left))
 
 
 def _meaning(link: Link, judgement: Judgement) -> Iterator[Said]:

@@ -6,18 +6,19 @@ import re
 from dataclasses import replace
 
 from derive.engines.budget import OVER_LIMIT, allowance
-from derive.engines.decide import holds_numerically
+from derive.engines.decide import decide, holds_numerically
 from derive.engines.decimals import figure
 from derive.engines.findings import Fails, Holds, Open
 from derive.engines.numbers import is_closed as has_value
 from derive.engines.numbers import listed
-from derive.policy.evidence import never_equal, quantities
+from derive.policy.evidence import quantities
 from derive.policy.inquiry import Inquiry, holds
 from derive.reading.definitions import is_closed, is_value, is_zero
 from derive.reading.definitions import meanings as meanings_of
 from derive.reading.facts import Topic, View
 from derive.reading.heads import is_function_of_new_name, is_name
 from derive.reading.links import DEFINING, UNREAD
+from derive.reading.prose import cues
 from derive.reading.readings import Reading, capitals_in
 from derive.reading.stance import Stance
 from derive.reading.written.builtins import own_version
@@ -98,14 +99,18 @@ def needs_reals(inquiry: Inquiry) -> bool:
 
 
 def may_meet(inquiry: Inquiry) -> bool:
+    """Under "for all", one side must be above the other everywhere."""
     link, outcome = inquiry.link, inquiry.confirmation
-    if link.sign != "≠" or Stance.ASSERTED not in link or not (outcome and outcome.reading):
+    if (
+        link.sign != "≠"
+        or not (Stance.ASSERTED in link or link.is_for_all)
+        or not (outcome and outcome.reading)
+    ):
         return False
-    return (
-        isinstance(outcome.finding, Holds)
-        and not outcome.finding.proved
-        and not never_equal(outcome.reading.claim)
-    )
+    claim = outcome.reading.claim
+    if has_value(claim.left, claim.right):
+        return False
+    return bool(claim.left.shape) or not any(isinstance(decide(replace(claim, sign=s)), Holds) for s in "<>")
 
 
 # No claim
@@ -240,6 +245,13 @@ def has_other_arithmetic(inquiry: Inquiry) -> bool:
     return Stance.OTHER_ARITHMETIC in inquiry.link or Topic.OTHER_ARITHMETIC in inquiry.remarks
 
 
+def is_up_to_a_constant(inquiry: Inquiry) -> bool:
+    words = (Name(name).letter for name in free_names(inquiry.link.both))
+    return Stance.UP_TO_A_CONSTANT in inquiry.link or any(
+        cues.is_only("any-constant", word) for word in words
+    )
+
+
 def is_guessed(inquiry: Inquiry) -> bool:
     return any(side.reader.guesses for side in inquiry.link.sides)
 
@@ -260,7 +272,10 @@ def works_nothing_out(inquiry: Inquiry) -> bool:
     """Two plain numbers, or in typed prose two words: `nx = ny`, but not `AB = BA`."""
     link = inquiry.link
     if figure(link.left) and figure(link.right):
-        return (link.is_first and link.sign == "=" and Stance.ASSERTED not in link) or link.sign == "≠"
+        whole = not (link.left.unit or link.right.unit) and link.left.op == link.right.op == "num"
+        return (
+            (link.is_first or whole) and link.sign == "=" and Stance.ASSERTED not in link
+        ) or link.sign == "≠"
     words = [getattr(side.node, "text", "") for side in link.sides]
     plain = bool(words) and all(len(word) > 1 and word.islower() for word in words)
     return plain and Stance.TYPED in link and Stance.WORDED in link and sorted(words[0]) != sorted(words[1])

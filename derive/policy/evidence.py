@@ -6,21 +6,23 @@ Many true steps lean on facts that were never read, so a mismatch alone refutes 
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from derive.engines.decide import decide, is_understood
+from derive.engines.decide import decide, holds_numerically, is_understood
 from derive.engines.decimals import figure
-from derive.engines.findings import Fails, Holds, Repair
+from derive.engines.findings import Fails, Repair
 from derive.engines.numbers import is_closed as has_value
 from derive.engines.optimum import is_spelt_out
 from derive.engines.repairs.search import find_repairs
+from derive.engines.repairs.sites import written_parts
 from derive.evaluate.screen import Screen
 from derive.notation.syntax import Unreadable
 from derive.policy.inquiry import Inquiry, Outcome, holds
 from derive.reading.conditions import isolated
-from derive.reading.definitions import is_closed, is_value
+from derive.reading.definitions import is_closed, is_same, is_value
 from derive.reading.facts import Topic, View
 from derive.reading.links import Link
 from derive.reading.readings import Reading, Readings
@@ -29,17 +31,20 @@ from derive.reading.resolve import resolve
 from derive.reading.scope import Declaration, Definition
 from derive.reading.stance import Stance
 from derive.source import Edit
-from derive.terms.build import ZERO, transpose
+from derive.terms.build import CONDITIONS, ZERO, transpose
 from derive.terms.claims import Claim
+from derive.terms.fold import folded
 from derive.terms.probability import operator_of
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, free_symbols, subterms
+from derive.terms.walk import contains, free_names, free_symbols, subterms, unnamed
 
 MAX_READINGS = 3  # that are searched for a near miss
 MAX_TRANSPOSES = 12  # places tried for one
 _CALCULUS = ("diff", "prime", "integral", "antiderivative", "limit")
-# No model grows by one of these edits, and no unread fact makes one.
-_MECHANICAL = ("sign", "number", "exponent", "direction", "transpose", "ratio", "limit", "order", "bracket")
+# No model grows by one of these edits, and no fact that we missed would make one.
+_MECHANICAL = ("sign", "number", "exponent", "transpose", "ratio", "limit", "order", "bracket")
+# Where shapes or ranges were guessed, one of these may mend our reading and not the text.
+_STRUCTURAL = ("limit", "index", "order", "function", "symbol")
 
 
 # What the sides speak of
@@ -64,12 +69,6 @@ def _counts(side: Term) -> frozenset[str]:
 def quantities(claim: Claim) -> tuple[frozenset[str], frozenset[str]]:
     counts = _counts(claim.left) | _counts(claim.right)
     return mentions(claim.left) - counts, mentions(claim.right) - counts
-
-
-def never_equal(claim: Claim) -> bool:
-    """Whether one side is above the other everywhere."""
-    scalar = not (claim.left.shape or claim.right.shape)
-    return scalar and any(isinstance(decide(replace(claim, sign=sign)), Holds) for sign in "<>")
 
 
 def _is_reliable(link: Link, found: Definition) -> bool:
@@ -176,7 +175,7 @@ def worked_values(inquiry: Inquiry) -> Outcome | None:
         return None
     stated = Stance.DERIVED not in link and Stance.CITING | Stance.ASSUMED in link
     restated = _is_variant(link) and (
-        Stance.NEW in link or not is_closed(link.right) or link.meanings[0].shown or Stance.EXPLAINS in link
+        Stance.NEW in link or not figure(link.right) or link.meanings[0].shown or Stance.EXPLAINS in link
     )
     return None if stated or restated else _failure(inquiry)
 
@@ -187,7 +186,7 @@ def near_miss(inquiry: Inquiry) -> Outcome | None:
         return None
     for reading in inquiry.plausible[:MAX_READINGS]:
         repairs = find_repairs(reading.claim)
-        if repairs and _is_another_constant(reading, repairs[0]):
+        if repairs and _is_another_constant(link, reading, repairs[0]):
             repairs = (replace(repairs[0], small=True), *repairs[1:])
         if repairs and repairs[0].small and _is_a_slip(inquiry, reading, repairs[0]):
             found = inquiry.own.finding if reading is inquiry.own.reading else decide(reading.claim)
@@ -198,35 +197,67 @@ def near_miss(inquiry: Inquiry) -> Outcome | None:
     return None
 
 
-def _is_another_constant(reading: Reading, repair: Repair) -> bool:
+def _is_another_constant(link: Link, reading: Reading, repair: Repair) -> bool:
     """As in `sin² x + cos² x = 2`, which no value of its symbols could solve."""
     claim = reading.claim
     number = repair.side and figure(claim.right) and figure(repair.mended) and repair.mended is not ZERO
-    return bool(number) and claim.sign == "=" and not has_value(claim.left) and not reading.follows
+    worked_out = contains(link.left, "add", "sum", "integral", "limit") and not link.head
+    assumed = (
+        reading.follows
+        or Stance.ASSUMED in link
+        or not all(_is_reliable(link, d) for d in reading.resolved.used)
+    )
+    return bool(number) and worked_out and claim.sign == "=" and not has_value(claim.left) and not assumed
 
 
 def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
     """Whether the edit mends the text, as against our reading of it or a change that the author meant."""
-    link, claim = inquiry.link, reading.claim
-    if has_value(claim.left, claim.right) and not all(_is_reliable(link, d) for d in reading.resolved.used):
-        return False
-    if reading.follows:
-        # Two equations of a system may well differ by little.
-        sides = {repair.mended, claim.left if repair.side else claim.right}
-        if any(set(condition.args) == sides for condition in claim.assumptions.conditions):
-            return False
-    if repair.kind in _MECHANICAL and repair.kind != "number":
-        return not link.is_update
-    if reading.resolved.unlinked and repair.kind not in _MECHANICAL:
-        return False
+    link, claim, resolved = inquiry.link, reading.claim, reading.resolved
+    reliable = all(_is_reliable(link, found) for found in resolved.used)
     if link.is_update or (link.head and Stance.INTRODUCED | Stance.EXPLAINS in link):
         return False
-    if _is_variant(link) and repair.kind not in _MECHANICAL:
-        # A model grows by a term, a function or a symbol, and the words before it need not say so.
-        introduced = Stance.NEW | Stance.CONDITIONAL in link or repair.kind in ("term", "function", "symbol")
-        led = Stance.DERIVED | Stance.ASSERTED in link or Stance.WORDED not in link
-        return led and not introduced and _is_reliable(link, link.meanings[0])
-    return repair.kind in _MECHANICAL or not (inquiry.is_doubted or link.may_be_equation)
+    if has_value(claim.left, claim.right) and (not reliable or _is_variant(link)):
+        return False
+    if (resolved.guessed and repair.kind in _STRUCTURAL) or _only_repeats(link, reading, repair):
+        return False
+    if repair.kind == "direction":
+        return Stance.CONDITIONAL | Stance.ASSUMED not in link and (reliable or not link.is_numeric)
+    if _is_mechanical(claim, repair):
+        return repair.kind == "sign" or not (_is_variant(link) and Stance.NEW | Stance.CONDITIONAL in link)
+    # Any other edit may stand for a substitution that we did not see, so the context must be plain.
+    opaque = any(part.op == "call" and not operator_of(part) for part in subterms(claim.left, claim.right))
+    qualified = inquiry.is_doubted or link.may_be_equation or Stance.CITING | Stance.CONDITIONAL in link
+    announced = link.head and (Stance.NEW in link or (Stance.WORDED in link and Stance.DERIVED not in link))
+    return bool(repair.side) and reliable and not (opaque or qualified or announced or resolved.unlinked)
+
+
+def _only_repeats(link: Link, reading: Reading, repair: Repair) -> bool:
+    """Whether the mended link would say nothing new. Then the difference is the point of the line."""
+    claim = reading.claim
+    other = claim.left if repair.side else claim.right
+    if reading.follows and any(set(c.args) == {repair.mended, other} for c in claim.assumptions.conditions):
+        return True  # two equations of a system may well differ by little
+    if repair.kind == "direction" or not link.is_first or (_is_variant(link) and repair.kind == "sign"):
+        return False
+    return is_same(folded(unnamed(other) if link.head else other), folded(repair.mended))
+
+
+def _is_mechanical(claim: Claim, repair: Repair) -> bool:
+    """Whether it is a slip of the pen. Inside an event it may be our reading of the event that is off."""
+    events = [part for part in subterms(claim.left, claim.right) if part.op in CONDITIONS]
+    if repair.old in subterms(*events):
+        return False
+    if repair.kind == "factor":
+        return _letters(repair.old) == _letters(repair.new)  # a number was lost or came in
+    if repair.kind == "exponent":
+        return free_names(repair.old) == free_names(repair.new)
+    if repair.kind in ("order", "transpose"):
+        return bool(repair.side) and contains(claim.right, "matmul", "transpose", "trace")
+    return repair.kind in _MECHANICAL
+
+
+def _letters(term: Term) -> Counter[Term]:
+    return Counter(part for part in written_parts(term) if part.op in ("sym", "named", "call"))
 
 
 def lost_transpose(inquiry: Inquiry) -> Outcome | None:
@@ -265,7 +296,9 @@ def wrong_step(inquiry: Inquiry) -> Outcome | None:
         or (solved and Stance.DISPLAYED in link)
         or (answers and Stance.WORDED not in link)
     )
-    if not link.arrow and not (led and before == after and Stance.CITING | Stance.ASSUMED not in link):
+    if not link.arrow and not (
+        led and before == after and Stance.CITING | Stance.ASSUMED | Stance.INTRODUCED not in link
+    ):
         return None
     outcome = Outcome(step.finding, step.reading, step.repairs())
     if outcome.repairs and outcome.repairs[0].small:
@@ -330,11 +363,18 @@ def claimed_for_all(inquiry: Inquiry) -> Outcome | None:
     if contains(claim.left, "call") or contains(claim.right, "call") or Stance.TO_SOLVE in link:
         return None
     left, right = quantities(claim)
+    if (
+        Stance.ASSERTED not in link
+        or Stance.CONDITIONAL in link
+        or (link.left.op == "sym" and link.sign != "=")
+    ):
+        return None
     if link.is_for_all:
+        of_family = any(symbol.args for symbol in free_symbols(link.left)) and not contains(link.left, "sum")
         # "x_t = 1 for all t" says what a family is, and "suppose" makes a hypothesis of anything.
-        return _failure(inquiry) if left | right and (Stance.ASSUMED not in link or inquiry.used) else None
+        return _failure(inquiry) if not of_family and (Stance.ASSUMED not in link or inquiry.used) else None
     alike = left == right and _is_closed_world(inquiry, reading) and Stance.ASSUMED not in link
-    return _failure(inquiry) if Stance.ASSERTED in link and (alike or Stance.BARE in link) else None
+    return _failure(inquiry) if alike or Stance.BARE in link else None
 
 
 def worked_calculus(inquiry: Inquiry) -> Outcome | None:
@@ -365,7 +405,7 @@ def same_symbols(inquiry: Inquiry) -> Outcome | None:
     claim, (left, right) = reading.claim, quantities(reading.claim)
     if not _is_closed_world(inquiry, reading) or link.left.op == link.right.op == "sym":
         return None
-    led = Stance.DERIVED in link or Stance.WORDED not in link
+    led = Stance.DERIVED in link or (Stance.WORDED not in link and not link.is_fresh)
     if not left and not right:  # as in the closed form of a sum
         return _failure(inquiry) if contains(link.left, "sum", "prod") else None
     if led and (inquiry.used or Stance.BARE in link) and _never_holds(inquiry, claim):
@@ -387,4 +427,9 @@ def same_symbols(inquiry: Inquiry) -> Outcome | None:
 def _never_holds(inquiry: Inquiry, claim: Claim) -> bool:
     left, right = quantities(claim)
     constant = not (left and right) and len(inquiry.used) > 1
-    return (left == right or constant) and not inquiry.link.has_derivative and never_equal(claim)
+    return (
+        (left == right or constant)
+        and not inquiry.link.has_derivative
+        and not claim.left.shape
+        and any(holds_numerically(replace(claim, sign=sign)) for sign in "<>")
+    )

@@ -107,7 +107,8 @@ class Inquiry:
 
     def rival(self, *, at_old_values: bool) -> Reading | None:
         """Any reading at all under which it holds."""
-        readings = chain(self.tried[:2], self.readings.confirming(), self.readings.doubtful())
+        first = [reading for reading in self.tried[:2] if reading is not self.failing]
+        readings = chain(first, self.readings.confirming(), self.readings.doubtful())
         wanted = (reading for reading in readings if at_old_values or reading.caveat is not AT_OLD_VALUES)
         return next(
             (r for r in wanted if holds_numerically(r.claim) and not isinstance(decide(r.claim), Fails)), None

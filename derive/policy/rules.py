@@ -114,9 +114,7 @@ BARS = (
         "the text speaks of an arithmetic other than that of the reals",
         doubts.has_other_arithmetic,
     ),
-    _unknown(
-        "up-to-a-constant", "the text says that it holds up to a constant", _is(Stance.UP_TO_A_CONSTANT)
-    ),
+    _unknown("up-to-a-constant", "the text says that it holds up to a constant", doubts.is_up_to_a_constant),
     _unknown(
         "unknown-command",
         "part of it, such as an undefined command, was read by a guess",

@@ -326,7 +326,7 @@ class Facts:
         """All views have all the definitions, which a reading chooses among."""
         if view not in self.views:
             seen = (self._seen(self.ruling(facts), view) for facts in self.stated.values())
-            self.views[view] = _laid_out(filter(None, seen), self.place.section)
+            self.views[view] = _laid_out(filter(None, seen), self.place)
         return replace(self.views[view], definitions=self.definitions)
 
     def ruling(self, facts: tuple[Fact, ...]) -> Fact:
@@ -385,7 +385,7 @@ def names_in(proposition: Proposition) -> frozenset[str]:
     return frozenset([proposition.name])
 
 
-def _laid_out(propositions: Iterable[Proposition], section: int) -> Scope:
+def _laid_out(propositions: Iterable[Proposition], place: Place) -> Scope:
     tables: dict[str, dict[str, Any]] = {
         name: {} for name in ("declarations", "domains", "properties", "ranges", "rows", "tends")
     }
@@ -412,7 +412,7 @@ def _laid_out(propositions: Iterable[Proposition], section: int) -> Scope:
                 conventions[found.name] = found.value
     lists = {"conditions": tuple(conditions[-MAX_CONDITIONS:]), "laws": tuple(laws[-MAX_LAWS:])}
     fields: dict[str, Any] = {**tables, **lists, **conventions}
-    return Scope(section=section, **fields)
+    return Scope(section=place.section, sentence=place.number, **fields)
 
 
 def _without_shown(scope: Scope) -> Scope:

@@ -272,8 +272,10 @@ class Readings:
         yield self._option(
             _AT_VALUES, uses=lambda found: self.formulas(found) or found.order in facts.at_hand
         )
-        yield self._option(AT_OLD_VALUES, uses=lambda found: not found.solved)
-        yield self._option(AT_OLD_VALUES, uses=lambda found: True)
+        yield self._option(AT_OLD_VALUES, uses=lambda d: self.formulas(d) or (is_value(d) and not d.solved))
+        yield self._option(
+            AT_OLD_VALUES, uses=lambda d: self.formulas(d) or d.solved or d.body.op == "sym" or is_value(d)
+        )
 
     def _earlier_meanings(self) -> Iterator[Option]:
         """A name that was given a second meaning may be used in the first."""

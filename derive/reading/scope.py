@@ -101,6 +101,7 @@ class Scope:
     decimals: frozenset[Term] = frozenset()  # those that the section has shown so far
     rounded: frozenset[Term] = frozenset()  # and of those, the ones that first stood as results
     section: int = 0
+    sentence: int = 0  # the number of the one at hand
 
 
 def key_of(head: Term) -> str:

@@ -187,6 +187,7 @@ def _valued(scope: Scope) -> list[Definition]:
         for definitions in scope.definitions.values()
         if definitions and (found := operator_of(definitions[0].head)) and found.kind in _VALUED
         for definition in reversed(definitions)
-        if definition.section == scope.section and not definition.doubtful and not definition.solved
+        if definition.section == scope.section and definition.until >= scope.sentence
+        if not definition.doubtful and not definition.solved
     }
     return sorted(latest.values(), key=lambda definition: definition.order)[-MAX_FACTS:]
