@@ -24,11 +24,11 @@ TOLERANCE, FLOOR = 1e-8, 1e-12
 
 
 class Screen:
-    def __init__(self, claim: Claim) -> None:
+    def __init__(self, claim: Claim, count: int = POINTS) -> None:
         self._tables = table_names(claim)
         claim = tabled(claim, self._tables)
         self._space = Space((claim.left, claim.right), claim.assumptions)
-        count = 1 if self._space.is_closed else POINTS
+        count = 1 if self._space.is_closed else count
         points = sample_space(self._space, count) or sample_space(self._space, count, real=False)
         self._frames = [point.frame(FLOATS) for point in points]
         self._names = self._space.names

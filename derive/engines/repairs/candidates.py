@@ -62,19 +62,20 @@ def edits_of(claim: Claim, wanted: Wanted = EITHER_SIDE, kinds: Sequence[str] = 
 def _in_order(claim: Claim, wanted: Wanted, kinds: Sequence[str]) -> Iterator[Candidate]:
     sides = [_Side(claim, side, names) for side, names in wanted.items()]
     few, many = (
-        [e for e in edits if not kinds or e.kind in kinds] for edits in (FEW_VARIANTS, MANY_VARIANTS)
+        [edit for edit in edits if not kinds or edit.kind in kinds] for edits in (FEW_VARIANTS, MANY_VARIANTS)
     )
     signs = [edit for edit in few if edit.kind == "sign"]
+    symbols = [edit for edit in many if edit.kind == "symbol"]
     for side in sides:
         yield from side.where_it_differs(signs)
     for side in sides:
         yield from side.where_it_differs(few[len(signs) :])
-        for edit in many:
-            yield from side.edited(edit, side.differing)
-        for edit in few:
-            yield from side.edited(edit, side.shared)
-    for edit in many:
-        yield from sides[0].edited(edit, sides[0].shared) if sides else ()
+        # Authors go wrong in what they work out, so the left side gets only the likeliest edits.
+        if side.side:
+            # No factor or term that it borrows would explain a name that the left side lacks.
+            has_own_names = mentions(claim.right) - counting_names(claim.right) - mentions(claim.left)
+            yield from side.where_it_differs(symbols if has_own_names else many)
+        yield from side.where_it_agrees(few + symbols if side.side else signs)
 
 
 class _Side:
@@ -82,16 +83,19 @@ class _Side:
         self.side, self.wanted, self.material = side, wanted, Material(claim, side, wanted)
         own = self.material.own
         self.differing = list(islice(sites(own, set(subterms(self.material.other))), MAX_CANDIDATES))
-        self.all = list(islice(sites(own), MAX_CANDIDATES))
-        differing = set(self.differing)
-        self.shared = [site for site in self.all if site not in differing]
 
     def where_it_differs(self, edits: list[Edit]) -> Iterator[Candidate]:
         for edit in edits:
-            yield from self.edited(edit, self.differing)
+            yield from self._edited(edit, self.differing)
             yield from self._in_every_copy(edit)
 
-    def edited(self, edit: Edit, places: list[Site]) -> Iterator[Candidate]:
+    def where_it_agrees(self, edits: list[Edit]) -> Iterator[Candidate]:
+        differing = set(self.differing)
+        shared = [site for site in islice(sites(self.material.own), MAX_CANDIDATES) if site not in differing]
+        for edit in edits:
+            yield from self._edited(edit, shared)
+
+    def _edited(self, edit: Edit, places: list[Site]) -> Iterator[Candidate]:
         for site in places if edit.borrows or not self.wanted else ():
             for new in edit.variants(site, self.material):
                 if new.shape == site.term.shape and (not self.wanted or self.wanted <= free_names(new)):
@@ -101,9 +105,9 @@ class _Side:
         """One edit made in each copy of a repeated part, since a slip is copied with it."""
         if edit.kind not in _COPIED_KINDS:
             return
-        whole, counts = self.all[0], Counter(site.term for site in self.differing if site.term.args)
+        whole, counts = self.differing[0], Counter(site.term for site in self.differing if site.term.args)
         for part in [part for part, count in counts.items() if count > 1]:
             near_top = list(islice(sites(part), 1 + len(part.args)))
-            for _, site, new, kind in self.edited(edit, near_top[::-1]):
+            for _, site, new, kind in self._edited(edit, near_top[::-1]):
                 copies: dict[Term, Term] = {part: site.replaced(new)}
                 yield self.side, whole, replaced_as_written(whole.term, copies), kind

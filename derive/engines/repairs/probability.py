@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 
 from derive.engines.probability.cases import Case, bases
@@ -59,7 +58,7 @@ def _case(claim: Claim, *, defined: bool) -> tuple[Case, Callable[[Term], Term]]
         if size.op != "sym":
             raise
         case, lifted = _case(sized(claim, size, SAMPLE_SIZE), defined=defined)
-        return case, lambda side: lifted(sized(replace(claim, right=side), size, SAMPLE_SIZE).right)
+        return case, lambda side: lifted(sized(Claim(claim.left, "=", side), size, SAMPLE_SIZE).right)
     return case, case.lift
 
 

@@ -13,7 +13,7 @@ from derive.engines.decimals import figure, is_rounded
 from derive.engines.numbers import is_closed
 from derive.engines.repairs.candidates import Wanted, counting_names, tied_names
 from derive.engines.repairs.sites import Candidate, sides_of, written_parts
-from derive.evaluate.screen import Screen
+from derive.evaluate.screen import POINTS, Screen
 from derive.evaluate.space import Space
 from derive.terms.build import INFINITY, add, div, mul, num, sym
 from derive.terms.claims import Claim
@@ -40,12 +40,16 @@ class Sieve:
 
     def __init__(self, claim: Claim, view: View, seen: Claim) -> None:
         self.claim, self.view, self.seen = claim, view, seen
-        self._screen = Screen(seen)
         self._written, self._sides = sides_of(claim), sides_of(seen)
         self.is_rough = any(map(is_rounded, self._sides)) or (claim.sign == "≈" and is_closed(*self._sides))
         self._unit = max((float(shown.unit) for shown in map(figure, self._sides) if shown), default=0.0)
         self._inverts = not self.is_rough and any(contains(side, "inverse") for side in self._sides)
-        self.agrees = self._screen.agrees(*self._sides)  # None if they never both have a value
+        # One point is enough for an equation, unless it happens to hide the fault.
+        for count in (POINTS,) if self._inverts or claim.sign not in "=≈∝" else (1, POINTS):
+            self._screen = Screen(seen, count)
+            self.agrees = self._screen.agrees(*self._sides)  # None if they never both have a value
+            if not self.agrees:
+                break
 
     def rules_out(self, candidate: Candidate) -> bool:
         """A first look, which does not build the edited side."""
@@ -170,7 +174,7 @@ def _views(claim: Claim) -> Iterator[tuple[View, Claim]]:
     view: View = _as_it_is
     if any(contains(side, "antiderivative") for side in sides_of(claim)):
         view = _slopes(claim)
-    if any(map(_is_estimated, subterms(claim.left, claim.right))):
+    if all(any(map(_is_estimated, subterms(side))) for side in sides_of(claim)):
         yield _comparable(claim, lambda side: view(_without_operators(side))), claim
     yield _comparable(claim, view), claim
 

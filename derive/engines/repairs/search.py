@@ -10,7 +10,7 @@ from itertools import chain, groupby
 from derive.engines.budget import DECISION_STEPS, REPAIR_STEPS
 from derive.engines.decide import decide
 from derive.engines.decimals import decimals
-from derive.engines.findings import Holds, Repair
+from derive.engines.findings import Holds, Open, Repair
 from derive.engines.numbers import is_closed
 from derive.engines.repairs.candidates import are_related, edits_of
 from derive.engines.repairs.numbers import fitted_numbers, right_digits
@@ -28,6 +28,12 @@ MAX_CHECKED, MAX_REPAIRS = 4, 2
 # The views of one claim that may each use up their share of the work.
 MAX_VIEWS = 2
 _REVERSED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}
+# What keeps one edited claim open is likely to keep the next open too, at the same cost.
+_OBSTACLES = ("over-limit", "unsampled-condition", "too-few-points", "no-convergence")
+
+
+class _Undecidable(Exception):
+    pass
 
 
 def find_repairs(claim: Claim) -> tuple[Repair, ...]:
@@ -38,7 +44,7 @@ def find_repairs(claim: Claim) -> tuple[Repair, ...]:
         return ()
     found: tuple[Repair, ...] = ()
     checked: set[Term] = set()
-    with suppress(Exhausted), metered(MAX_VIEWS * REPAIR_STEPS):
+    with suppress(Exhausted, _Undecidable), metered(MAX_VIEWS * REPAIR_STEPS):
         for sieve in sieves(claim):
             if sieve.agrees:
                 return ()  # it may be true, and then an edit that changes no value would pass
@@ -76,7 +82,7 @@ def _rank(repair: Repair) -> tuple[bool, int, int]:
 def _reversed_bound(claim: Claim) -> tuple[Repair, ...]:
     repair = _judged(claim, Repair(1, claim.right, claim.right, claim.right, "direction", small=False))
     with suppress(Exhausted), metered(DECISION_STEPS):
-        for sieve in sieves(claim):
+        for sieve in sieves(claim) if repair.small else ():
             gaps = [-gap if claim.sign in ">≥" else gap for gap in sieve.gaps()]
             if gaps and min(gaps) > -1e-9 and not sieve.agrees:
                 finding = decide(replace(claim, sign=_REVERSED[claim.sign]))
@@ -99,7 +105,10 @@ def _mended(sieve: Sieve, checked: set[Term]) -> Iterator[Repair]:
 
 def _holds(claim: Claim) -> bool:
     with metered(DECISION_STEPS):  # so few edits pass a screen that each may have a full check
-        return isinstance(decide(claim), Holds)
+        finding = decide(claim)
+    if isinstance(finding, Open) and finding.code in _OBSTACLES:
+        raise _Undecidable
+    return isinstance(finding, Holds)
 
 
 def _screened(

@@ -72,7 +72,9 @@ def with_arg(term: Term, place: int, new: Term) -> Term:
 
 def _relabelled(term: Term, label: Term) -> Term:
     """An edit to an argument of `f(x)` is made in the definition of `f(x)` as well."""
-    return term.with_args((label, substitute(term.args[1], dict(_arguments_changed(term.args[0], label)))))
+    body = substitute(term.args[1], dict(_arguments_changed(term.args[0], label)))
+    is_value = body is term.args[1] and label.op == "call"  # which was given for the old argument alone
+    return label if is_value and label.shape == term.shape else term.with_args((label, body))
 
 
 def _arguments_changed(old: Term, new: Term) -> Iterator[tuple[Term, Term]]:
