@@ -42,11 +42,11 @@ Finding = Holds | Fails | Open
 
 @dataclass(frozen=True)
 class Repair:
-    """One small edit that makes a failing claim hold: one occurrence of `old` becomes `new`."""
+    """One small edit that makes a claim hold: `old` becomes `new`. A "direction" reverses the sign."""
 
     side: int  # 0 for the left, 1 for the right
     old: Term
     new: Term
     mended: Term  # the whole side after the edit
-    kind: str  # "sign", "factor", "exponent", "index", "limit", "symbol", "number", "term", "transpose", ...
-    small: bool  # it is unlikely to make unrelated sides agree, so it shows that the step was understood
+    kind: str  # "sign", "factor", "exponent", "index", "limit", "symbol", "number", "term", "direction", ...
+    small: bool  # it shows a slip, and not luck or an unread substitution: see `repairs.smallness`

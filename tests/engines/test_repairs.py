@@ -2,6 +2,7 @@ import pytest
 
 from derive.engines.repairs.search import find_repairs
 from derive.terms.printer import latex
+from derive.terms.work import metered
 from tests.engines.typed import claim, term
 
 H = "named(h, tanh(a*x + b))"
@@ -26,11 +27,25 @@ SLIPS = [
     ("D(w.T @ A @ w, w) = 2*(A @ w)", "transpose", "(A + A.T) @ w"),
     ("inv(A @ B) = inv(A) @ inv(B)", "order", "inv(B) @ inv(A)"),
     ("Int(x*exp(x), x) = (x + 1)*exp(x)", "sign", "(x - 1)*exp(x)"),
+    ("a*(x + y) + b*x = (a + b)*x + a*y + b*y", "term", "(a + b)*x + a*y"),
+    ("a*x + a*y + b = a*x + y + b", "bracket", "a*(x + y) + b"),
+    ("(a - b)^2/x = (a^2 - 2*a*b + b^2)*x", "ratio", None),
+    ("exp(x)^2*exp(y) = exp(3*x + y)", "number", "exp(2*x + y)"),
+    ("[[a, b]] @ [[2, 0], [0, 3]] = [[2*a, 4*b]]", "number", "[[2*a, 3*b]]"),
+    ("127 + 157 = 384", "number", "284"),
+    ("inv(A.T @ A) @ A.T @ (u + v) = A.T @ A @ A.T @ u + inv(A.T @ A) @ A.T @ v", "exponent", None),
+    ("f(x*(x + 1)) + a = f(x^2 - x) + a", "sign", "f(x^2 + x) + a"),
+    ("Integral(f(x)*(a + x), x, 0, b) = Integral(a*f(x) - x*f(x), x, 0, b)", "sign", None),
+    ("E((Y - E(Y))^2) = E(Y) - E(Y)^2", "exponent", "E(Y^2) - E(Y)^2"),
+    ("Var(a*Y + b) = a*Var(Y)", "exponent", "a^2*Var(Y)"),
+    ("P(x, y)*P(y) = P(x, y)*P(x)", "order", "P(y, x)*P(x)"),
+    ("a*exp(-(x - 1)^2) ∝ exp(-x^2 - 2*x)", "sign", "exp(-x^2 + 2*x)"),
+    ("x^2 + y^2 ≤ 2*x*y", "direction", "2*x*y"),
 ]
 
 
 @pytest.mark.parametrize(("text", "kind", "mended"), SLIPS)
-def test_the_slip_is_found_and_tells(text, kind, mended):
+def test_the_slip_is_found_and_is_small(text, kind, mended):
     best = find_repairs(claim(text))[0]
     assert (best.kind, best.side, best.small) == (kind, 1, True)
     assert mended is None or latex(best.mended) == latex(term(mended))
@@ -64,10 +79,35 @@ def test_a_wrong_number_gets_its_right_digits(text, digits):
         "Sum(x[i] - y[i], i, 1, k) = 0",
         "a*x + b*y + c = a*x + b*y",
         "X.T @ X @ w = X.T @ t",
+        "a*(x + y) = a*x + a*z",  # z may be another name for y
+        "a*x + b*y + c = c + a*x",  # b may be 0
+        "f(x - y) + a*b = f(y - x) + a*b",  # f may be even
+        "P(x, y)*P(y) = P(x)*P(y)",  # they may be independent
+        "x*y + x ≤ y",
+        "(x + y)^2 < x^2 + 2*x*y + y^2",
+        "0.52*0.77 + 0.113 = 0.515",
     ],
 )
-def test_unrelated_sides_have_no_telling_repair(text):
+def test_unrelated_sides_have_no_small_repair(text):
     assert not any(repair.small for repair in find_repairs(claim(text)))
+
+
+def test_an_argument_of_a_defined_function_is_edited_in_its_definition_too():
+    repair = find_repairs(claim("x^3 - 3*x*y*(x - y) - y^3 = named(f(x + y), (x + y)^3)"))[0]
+    assert repair.mended is term("named(f(x - y), (x - y)^3)")
+
+
+def test_a_slip_at_the_end_of_a_long_line_is_found():
+    shared = " + ".join(f"sin({k}*x + y)*exp(x/{k})" for k in range(2, 40))
+    best = find_repairs(claim(f"{shared} + (x + y)^2 = {shared} + x^2 + x*y + y^2"))[0]
+    assert (best.side, best.small) == (1, True)
+    assert best.mended.args[:38] == term(shared).args
+
+
+def test_the_search_takes_nothing_from_the_budget_of_its_caller():
+    with metered(10) as spent:
+        assert find_repairs(claim("(x - y)^2 = x^2 + 2*x*y + y^2"))
+    assert not spent.cut_short
 
 
 def test_a_definition_is_never_edited():

@@ -28,6 +28,10 @@ CALLS = {
     "carried": build.carried,
     "percent": lambda value: build.div(value, num(100), "%"),
     "f": lambda value: build.call("f(#)", value),
+    "E": lambda value: build.call(r"\mathbb{E}(#)", value),
+    "Var": lambda value: build.call(r"\mathrm{Var}(#)", value),
+    "P": lambda *values: build.call("p(#|#)" if values[1:] else "p(#)", *values),
+    "Integral": lambda *args: build.over("integral", *args),
     "O": lambda value: build.call("O(#)", value),
 }
 

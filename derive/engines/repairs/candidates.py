@@ -16,6 +16,8 @@ from derive.terms.walk import contains, free_names, subterms
 
 # Edits tried on one claim. A typical claim has a few hundred, and the likeliest come first.
 MAX_CANDIDATES = 1500
+# So few common operands are searched with the rest, since a slip may be what made them common.
+FEW_OPERANDS = 2
 # The sides that may be edited, the right first, each with the names that an edit to it must bring in.
 Wanted = Mapping[int, frozenset[str]]
 EITHER_SIDE: Wanted = {1: frozenset(), 0: frozenset()}
@@ -78,11 +80,23 @@ def _in_order(claim: Claim, wanted: Wanted, kinds: Sequence[str]) -> Iterator[Ca
         yield from side.where_it_agrees(few + symbols if side.side else signs)
 
 
+def _common_operands(own: Term, other: Term) -> set[Term]:
+    """The long run of summands or factors that a step carries along, under any operator that both share."""
+    if own.op != other.op or own.op in ("sym", "named"):
+        return set()
+    common = set(own.args) & set(other.args)
+    rest = [[arg for arg in side.args if arg not in common] for side in (own, other)]
+    inner = _common_operands(rest[0][0], rest[1][0]) if len(rest[0]) == len(rest[1]) == 1 else set()
+    return inner | {arg for arg in common if arg.args} if len(common) > FEW_OPERANDS else inner
+
+
 class _Side:
     def __init__(self, claim: Claim, side: int, wanted: frozenset[str]) -> None:
         self.side, self.wanted, self.material = side, wanted, Material(claim, side, wanted)
         own = self.material.own
-        self.differing = list(islice(sites(own, set(subterms(self.material.other))), MAX_CANDIDATES))
+        shared, stripped = set(subterms(self.material.other)), _common_operands(own, self.material.other)
+        outside = islice(sites(own, shared), MAX_CANDIDATES)
+        self.differing = [site for site in outside if not (site.term in stripped and site.parent)]
 
     def where_it_differs(self, edits: list[Edit]) -> Iterator[Candidate]:
         for edit in edits:

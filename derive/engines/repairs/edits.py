@@ -48,7 +48,7 @@ from derive.terms.walk import substitute
 _HALF = div(ONE, TWO)
 # Past these, a wrong digit is found by fitting the number.
 MAX_DIGITS = 4
-# The most factors that an author puts under one inverse.
+# About the most factors or summands that an author puts in one bracket.
 MAX_RUN = 3
 _CONFUSED = (
     ("sin", "cos", "tan"),
@@ -344,7 +344,7 @@ def _bracket(site: Site, _: Material) -> Iterator[Term]:
     term, args = site.term, site.term.args
     if term.op == "add":
         for first, last in combinations(range(len(args)), 2):
-            for new in _bracketed(args[first : last + 1]):
+            for new in _bracketed(args[first : last + 1]) if last - first <= MAX_RUN else ():
                 yield add(*args[:first], new, *args[last + 1 :])
     elif term.op in ("mul", "matmul", "div", "pow", "neg"):
         for place in distinct([0, len(args) - 1]):
@@ -421,7 +421,7 @@ def _any_factor(site: Site, material: Material) -> Iterator[Term]:
         for factor in material.in_scope(site, material.factors):
             if not factor.shape or factor.shape == term.shape:
                 yield _times(factor, term)
-            if not factor.shape:
+            if not factor.shape and not (term.op == "mul" and factor in term.args):
                 yield div(term, factor)
 
 

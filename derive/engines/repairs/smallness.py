@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -14,10 +14,11 @@ from derive.engines.repairs.candidates import counting_names, mentions
 from derive.engines.repairs.sites import sides_of, written_parts
 from derive.terms.build import ZERO, neg
 from derive.terms.claims import Claim
-from derive.terms.probability import label_of
+from derive.terms.probability import label_of, operator_of
 from derive.terms.term import Term
-from derive.terms.walk import contains, subterms
+from derive.terms.walk import subterms
 
+_BORROWING = ("factor", "term", "symbol", "operator")
 # By kind, the weight that an edit must leave untouched: in its side, and in both sides together.
 # A kind with few variants seldom holds by luck, and a kind that draws on the other side often does.
 LEAST_WEIGHTS = {
@@ -25,7 +26,7 @@ LEAST_WEIGHTS = {
     **dict.fromkeys(("sign", "transpose"), (2, 5)),
     **dict.fromkeys(("number", "exponent", "order", "ratio", "bracket"), (1, 4)),
     **dict.fromkeys(("index", "limit", "function"), (1, 6)),
-    **dict.fromkeys(("factor", "term", "symbol", "operator"), (3, 7)),
+    **dict.fromkeys(_BORROWING, (3, 7)),
 }
 # Authors go wrong in what they work out, which is on the right.
 LEFT_SIDE_EXTRA = 2
@@ -62,9 +63,24 @@ def _luck(change: Change) -> bool:
 
 def _the_point_of_the_line(change: Change) -> bool:
     """Nobody writes one thing on both sides, so the difference is what the line says."""
+    repair, _, other = change
+    if repair.kind in _BORROWING:
+        return _unordered(repair.mended) == _unordered(other)
+    return repair.mended is other and repair.kind not in ("sign", "number")
+
+
+def _a_property_of_a_function(change: Change) -> bool:
+    """Sides that differ only inside an unspecified function may say that it is even, or symmetric."""
     repair, own, other = change
-    could_be_meant = repair.kind not in ("sign", "number") or contains(own, "call")
-    return repair.mended is other and could_be_meant
+    calls = [{part for part in subterms(side) if part.op == "call"} for side in (own, repair.mended)]
+    return any(not operator_of(call) for call in calls[0] - calls[1]) and _tokens(own) == _tokens(other)
+
+
+def _unordered(term: Term) -> Hashable:
+    """The same for any order of summands and of factors."""
+    if term.op in ("add", "mul"):
+        return term.op, frozenset(Counter(map(_unordered, term.args)).items())
+    return term if term.op == "named" or not term.args else (term.op, term.name, *map(_unordered, term.args))
 
 
 def _another_name(change: Change) -> bool:
@@ -75,9 +91,9 @@ def _another_name(change: Change) -> bool:
 
 
 def _a_special_value(change: Change) -> bool:
-    """A term may be 0 and a factor 1 for reasons that were not read, above all if it has a name."""
+    """An edit that moves in the whole other side, or cancels a name, fits a value that was put in unseen."""
     repair, own, other = change
-    if repair.kind not in ("term", "factor", "symbol", "operator"):
+    if repair.kind not in _BORROWING:
         return False
     moved = set(written_parts(repair.old)) ^ set(written_parts(repair.new))
     return other in moved or not mentions(own) - counting_names(own) <= mentions(other)
@@ -105,6 +121,7 @@ def _a_part_vanishes(change: Change) -> bool:
 OTHER_EXPLANATIONS: tuple[Callable[[Change], bool], ...] = (
     _luck,
     _the_point_of_the_line,
+    _a_property_of_a_function,
     _another_name,
     _a_special_value,
     _an_equation_to_solve,
