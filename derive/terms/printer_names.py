@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
+
+from derive.terms.names import Name
 
 # A decimal with more zeros than this before its first digit is easier to read with a power of ten.
 MAX_LEADING_ZEROS = 4
 _ONE_TOKEN = re.compile(r"[^\W_]|\\[A-Za-z]+|[*+-]")
 _LETTER = re.compile(r"[A-Za-z]|\\[A-Za-z]+")
 _SCRIPT = re.compile(r"([_^])\{(#(?:,#)*)\}|#")
+# What is left in a template, or in a label that is a formula: a word in a font, or any other command.
+_COMMAND = re.compile(r"\\(?:(?:math[a-z]+|operatorname|text)\{([A-Za-z0-9 ]*)\}|([A-Za-z]+|[|,]))")
 _ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}
 _TYPED_COMMANDS = {
     "ell": "ℓ",
@@ -66,28 +70,40 @@ def fill(template: str, parts: Sequence[str]) -> str:
 
 
 def respelt(name: str, spellings: Mapping[str, str]) -> str:
-    """The name with each whole stem as its author writes it."""
-    stems = sorted((stem for stem in spellings if stem and stem in name), key=len, reverse=True)
-    if not stems:
-        return name
-    pattern = "|".join(
-        r"(?<![\\A-Za-z])" * stem[0].isalpha() + re.escape(stem) + "(?![A-Za-z])" * stem[-1].isalpha()
-        for stem in stems
-    )
-    return re.sub(pattern, lambda stem: spellings[stem[0]], name)
+    """The name with its stem, and those of its labels, as their author writes them."""
+
+    def spelt(stem: Name) -> str:
+        if stem in spellings or not stem.accents:
+            return spellings.get(stem, stem)
+        return Name.of(spelt(stem.but(accents=stem.accents[1:])), accents=stem.accents[:1])
+
+    return _with_stems(Name(name), spelt) if spellings else name
 
 
 def typed(name: str) -> str:
-    r"""A LaTeX name as it is typed: `\hat{y}` is `ŷ`, `\alpha` is `α`, `\mathrm{TP}` is `TP`."""
-    name = re.sub(r"\\(?:math[a-z]+|operatorname|text|boldsymbol)\{([^{}]*)\}", r"\1", name)
-    name = re.sub(r"\\([A-Za-z]+|[|,])", _typed_command, name)
-    return re.sub(
-        r"\\(hat|bar|tilde)\{(\w)\}", lambda m: unicodedata.normalize("NFC", m[2] + _ACCENTS[m[1]]), name
-    )
+    r"""A name as it is typed: `\hat{y}` is `ŷ`, `\alpha` is `α`, `\mathrm{TP}` is `TP`."""
+    return _COMMAND.sub(_typed_command, _with_stems(Name(name), _typed_stem))
+
+
+def _with_stems(name: Name, spelt: Callable[[Name], str]) -> str:
+    below = tuple(_with_stems(Name(label), spelt) for label in name.subscript)
+    above = name.superscript and _with_stems(Name(name.superscript), spelt)
+    stem = spelt(name.stem)
+    if (stem, below, above) == (name.stem, name.subscript, name.superscript):
+        return name
+    return name.but(letter=stem, font="", accents=(), subscript=below, superscript=above)
+
+
+def _typed_stem(stem: Name) -> str:
+    letter = _COMMAND.sub(_typed_command, stem.letter)
+    if len(letter) == len(stem.accents) == 1 and stem.accents[0] in _ACCENTS:
+        return unicodedata.normalize("NFC", letter + _ACCENTS[stem.accents[0]])
+    return Name.of(letter, accents=stem.accents)
 
 
 def _typed_command(command: re.Match[str]) -> str:
-    word = command[1]
+    if not (word := command[2]):
+        return command[1]
     if word in _TYPED_COMMANDS:
         return _TYPED_COMMANDS[word]
     letter = word.removeprefix("var").upper().replace("LAMBDA", "LAMDA")

@@ -14,6 +14,7 @@ from derive.terms import build as b
 from derive.terms.functions import FUNCTIONS
 from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
+from derive.terms.walk import free_names
 
 _SHORTHAND = ("diag", "softmax", "total", "mean")
 # Each takes the arguments, and is keyed by the word and their count.
@@ -37,6 +38,7 @@ _BUILDERS: dict[tuple[str, int], Callable[..., Term]] = {
     **{(op, 1): lambda x, op=op: Term(op, (x,)) for op in _SHORTHAND},
 }
 _TRIGONOMETRIC = ("sin", "cos", "tan", "cot")
+_ANGLES = ("asin", "acos", "atan", "acot")
 MAX_RADIANS = 7  # a larger plain number may be an angle in degrees
 _REDEFINABLE = frozenset({"sigmoid", "softplus", "relu", "logit", "sign", "erf"})
 _LOGARITHMS = ("log", "ln", "lg")
@@ -59,6 +61,8 @@ def read_function(cursor: Cursor, node: s.Node) -> Term:
         term = _as_defined(reader, word, arguments) or built(word, arguments)
         if scripts.sub:
             term = _subscripted(cursor, term, scripts.sub)
+    if word in _ANGLES and not free_names(term) and reader.choose("degrees", False):
+        term = b.mul(term, b.div(b.num(180), b.PI))
     for _ in range(scripts.primes):
         term = Term("prime", (term,))
     term = reader.raised(term, exponent) if exponent else term
