@@ -5,6 +5,7 @@ from __future__ import annotations
 from derive.engines.approximations import approximately, remainders, with_remainder
 from derive.engines.budget import decided, quickly
 from derive.engines.constants import antiderivatives, proportional
+from derive.engines.domains import undefined_part
 from derive.engines.findings import Finding, Holds
 from derive.engines.identities import Decider, equation, inequality, unequal
 from derive.engines.optimum import has_optimum, optimum
@@ -33,4 +34,8 @@ def finding(claim: Claim, quick: bool) -> Finding:
         return optimum(claim, quick)
     if contains(claim.left, "antiderivative") or contains(claim.right, "antiderivative"):
         return antiderivatives(claim, quick)
-    return (with_remainder if remainders(claim) else _DECIDERS[claim.sign])(claim, quick)
+    if remainders(claim):
+        return with_remainder(claim, quick)
+    found = _DECIDERS[claim.sign](claim, quick)
+    everywhere = isinstance(found, Holds) and not quick and claim.sign in "=<≤>≥"
+    return (undefined_part(claim) or found) if everywhere else found

@@ -39,6 +39,9 @@ class Open:
 
 Finding = Holds | Fails | Open
 
+# Samples miss a narrow gap, a large size or a heavy tail, so they confirm only an equality.
+UNPROVED = Open("unproved-bound", "it held wherever it was tried, but no proof was found")
+
 
 @dataclass(frozen=True)
 class Repair:

@@ -7,7 +7,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from derive.engines.decimals import is_rounded
-from derive.engines.findings import Fails, Finding, Holds, Open
+from derive.engines.findings import UNPROVED, Fails, Finding, Holds, Open
+from derive.engines.habits import explaining
 from derive.engines.numbers import is_closed
 from derive.engines.rounding import Fit, Rounding
 from derive.evaluate.compare import compare_at
@@ -16,7 +17,7 @@ from derive.evaluate.points import sample
 from derive.kernel.certificates import Proof, Witness
 from derive.kernel.claims import EXACT_ARITHMETIC, checked, counterexample, proved, sampled, within
 from derive.terms.claims import Claim
-from derive.terms.walk import contains
+from derive.terms.walk import contains, free_names, free_symbols
 
 # Points at which rounded coefficients must fit: enough for small and large values of each sign.
 ROUNDING_POINTS = 16
@@ -41,6 +42,8 @@ def exactly(claim: Claim, quick: bool = False) -> Finding:
         return Holds(outcome, "arithmetic" if is_arithmetic else code, outcome.method)
     if isinstance(outcome, Undecided):
         return Open(outcome.code, outcome.message)
+    if isinstance(outcome, Agrees) and not (equation or quick):
+        return UNPROVED
     if isinstance(outcome, Agrees):
         return Holds(
             None,
@@ -76,6 +79,8 @@ def _arithmetic(claim: Claim, quick: bool, rounded: bool) -> Finding:
         return Holds(
             None if quick else within(exact, rounding.tolerance), "arithmetic", "right to the digits shown"
         )
+    if not quick and (habit := explaining(claim, lambda meant: isinstance(equation(meant, True), Holds))):
+        return Open(habit.code, habit.message)
     return _ROUNDING_UNCLEAR if fit == Fit.UNCLEAR else replace(finding, code="wrong-number")
 
 
@@ -104,16 +109,27 @@ def inequality(claim: Claim, quick: bool = False) -> Finding:
 
 
 def unequal(claim: Claim, quick: bool = False) -> Finding:
-    """With symbols, "≠" means "not equal in general"."""
     outcome = sampled(replace(claim, sign="="), thorough=not quick)
     closed = is_closed(claim.left, claim.right)
     if isinstance(outcome, Undecided):
         return Open(outcome.code, outcome.message)
-    if isinstance(outcome, Witness):
-        proof = proved(claim) if closed and not quick else None
-        return Holds(proof, "sides-unequal", "the sides differ" + ("" if closed else " in general"))
-    if closed:
-        return Fails(
-            "sides-equal", "the two sides are equal", witness=None if quick else counterexample(claim)
-        )
-    return Open("sides-equal", "the two sides were equal at every point that was tried")
+    if not isinstance(outcome, Witness):
+        if not closed:
+            return Open("sides-equal", "the two sides were equal at every point that was tried")
+        witness = None if quick else counterexample(claim)
+        return Fails("sides-equal", "the two sides are equal", witness=witness)
+    if proof := None if quick else proved(claim):
+        return Holds(proof, "sides-unequal", "the sides differ" if closed else "the sides are never equal")
+    if quick or _denies_an_identity(claim):
+        return Holds(None, "sides-unequal", "the sides differ in general")
+    return (
+        UNPROVED if closed else Open("sides-meet", "the sides differ in general, but may be equal somewhere")
+    )
+
+
+def _denies_an_identity(claim: Claim) -> bool:
+    """As `AB ≠ BA` does, for which one example is enough. Over a stated range, "≠" means "never equal"."""
+    names = free_names(claim.left)
+    sizes = {size.name for symbol in free_symbols(claim.left) for size in symbol.shape}
+    scalars = {symbol.name for symbol in free_symbols(claim.left) if not symbol.shape} - sizes
+    return bool(names) and names == free_names(claim.right) and scalars.isdisjoint(claim.assumptions.domains)

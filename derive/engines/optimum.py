@@ -1,15 +1,14 @@
-r"""Links with `\arg\max` or `\arg\min`. A value must be stationary or on the boundary, and unbeaten."""
+r"""Links with `\arg\max` or `\arg\min`. Numbers look for a better value, and only a proof confirms one."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
-from math import isqrt
 
 from derive.engines.decimals import is_rounded
-from derive.engines.findings import Fails, Finding, Holds, Open
+from derive.engines.findings import UNPROVED, Fails, Finding, Holds, Open
 from derive.engines.identities import equation, exactly
 from derive.engines.numbers import entries, shown, shown_point
 from derive.engines.objectives import Goal, is_likelihood, posed, variables_and_bounds
@@ -17,6 +16,7 @@ from derive.evaluate.points import Point, sample
 from derive.evaluate.roots import roots
 from derive.kernel.certificates import Witness
 from derive.kernel.claims import witness_at
+from derive.kernel.optima import maximum_proof, same_order_proof
 from derive.terms import build as b
 from derive.terms.build import ONE, ZERO
 from derive.terms.claims import Assumptions, Claim
@@ -68,7 +68,7 @@ def optimum(claim: Claim, quick: bool = False) -> Finding:
     if goal and second.op in OPTIMA:
         other = _goal(second, goal.assumptions)
         if other and other.variables == goal.variables:
-            return _same_optimum(replace(goal, assumptions=other.assumptions), other.objective)
+            return _same_optimum(replace(goal, assumptions=other.assumptions), other.objective, quick)
     elif goal and not contains(second, *OPTIMA):
         finding = _is_optimum(goal, second, quick)
         return (
@@ -121,7 +121,7 @@ def _is_optimum(goal: Goal, value: Term, quick: bool) -> Finding:
     alone = lone and free_names(goal.objective) == {lone.name} and not free_names(value)
     finding = _by_rivals(goal, value, values, points[:1] if alone else points, quick)
     if alone and not isinstance(finding, Holds):
-        return _by_search(goal, value, points[0]) or (_UNCLEAR if is_rounded(value) else finding)
+        return _by_search(goal, value, points[0], quick) or (_UNCLEAR if is_rounded(value) else finding)
     return _UNCLEAR if isinstance(finding, Fails) and is_rounded(value) else finding
 
 
@@ -133,45 +133,32 @@ def _by_rivals(goal: Goal, value: Term, values: list[Term], points: list[Point],
         if isinstance(rival, Fails):
             return rival
         tried += [point] * (rival is None)
+    # A few lines through a saddle can all lead down, so each variable is moved alone too.
+    for variable in goal.variables if values[1:] and tried else ():
+        if isinstance(rival := _rival(goal, values, tried[0], _DISTANCES[:4], variable), Fails):
+            return rival
     ends_are_open = all(end not in goal.domain(v) for v in goal.variables for end in _ends(goal.domain(v)))
     outside = any(not _is_inside(goal, values, point) for point in points)
     if not tried or (outside and not ends_are_open):
         return _UNCLEAR
-    if not lone and not all(_curves_down(goal, values, point) for point in tried):
-        return _UNCLEAR
+    supposed = _with_value_inside(goal, values)
+    if proof := None if quick else maximum_proof(goal.objective, goal.variables, values, supposed):
+        return Holds(proof, "optimum", proof.method)
     slopes = [_at(b.diff(goal.objective, variable), goal, values) for variable in goal.variables]
-    inside = _with_value_inside(goal, values)
-    if all(isinstance(exactly(Claim(slope, "=", ZERO, inside), quick), Holds) for slope in slopes):
-        return Holds(None, "optimum", "it is stationary, and no other value that was tried is better")
-    if lone and (found := entries(value)) and found[0] in _ends(goal.domain(lone)):
-        return Holds(None, "optimum", "it is on the boundary, and no other value that was tried is better")
+    at_an_end = lone and (found := entries(value)) and found[0] in _ends(goal.domain(lone))
+    if at_an_end or all(isinstance(exactly(Claim(s, "=", ZERO, supposed), True), Holds) for s in slopes):
+        return Holds(None, "optimum", "no other value that was tried is better") if quick else UNPROVED
     return _UNCLEAR
 
 
-def _curves_down(goal: Goal, values: list[Term], point: Point) -> bool:
-    """Whether the Hessian is negative definite. A few lines through a saddle can all lead down."""
-    variables = goal.variables
-    if any(v.shape and (len(variables) > 1 or ONE not in v.shape) for v in variables):
-        return False
-    cells = [[b.diff(b.diff(goal.objective, u), v) for v in variables] for u in variables]
-    flat = (
-        entries(_at(b.matrix(cells) if len(cells) > 1 else cells[0][0], goal, values), point, _DIGITS) or []
-    )
-    size = isqrt(len(flat))
-    rows = [flat[place : place + size] for place in range(0, len(flat), size or 1)]
-    while rows and rows[0][0] < 0:
-        first, *rest = rows
-        rows = [[x - y * row[0] / first[0] for x, y in zip(row[1:], first[1:], strict=True)] for row in rest]
-    return bool(flat) and not rows
-
-
 def _with_value_inside(goal: Goal, values: list[Term]) -> Assumptions:
-    """Data that put an estimate at an end of its range, as no heads do, say nothing of its slope."""
+    """Data that put an estimate at an end of its range, or past an open one, are not what is meant."""
     conditions = [
-        b.compare(value, "≠", b.num(end))
+        b.compare(value, inward if end not in goal.domain(variable) else "≠", b.num(end))
         for variable, value in zip(goal.variables, values, strict=True)
         if free_names(value) and not value.shape
-        for end in _ends(goal.domain(variable))
+        for end, inward in ((goal.domain(variable).low, ">"), (goal.domain(variable).high, "<"))
+        if end is not None
     ]
     return replace(goal.assumptions, conditions=(*goal.assumptions.conditions, *conditions))
 
@@ -204,10 +191,14 @@ def _is_inside(goal: Goal, values: list[Term], point: Point) -> bool:
     )
 
 
-def _rival(goal: Goal, values: list[Term], point: Point, distances: list[Fraction]) -> Fails | Open | None:
+def _rival(
+    goal: Goal, values: list[Term], point: Point, distances: list[Fraction], alone: Term | None = None
+) -> Fails | Open | None:
     """A better point on the line from the claimed values through the drawn ones."""
     moved = [
         b.add(value, b.mul(_STEP, b.sub(variable, value) if len(values) > 1 or value.shape else ONE))
+        if alone in (None, variable)
+        else value
         for variable, value in zip(goal.variables, values, strict=True)
     ]
     along = substitute(goal.objective, dict(zip(goal.variables, moved, strict=True)))
@@ -225,6 +216,7 @@ def _rival(goal: Goal, values: list[Term], point: Point, distances: list[Fractio
         allowed = all(
             place and all(x in goal.domain(variable) for x in place)
             for variable, place in zip(goal.variables, places, strict=True)
+            if alone in (None, variable)
         )
         height = _height(along, start)
         if allowed and height is not None and _beats(_height(along, there), height):
@@ -274,7 +266,7 @@ def _is_near(first: Fraction, second: Fraction) -> bool:
     return abs(first - second) <= _HAIR * max(abs(first), abs(second))
 
 
-def _by_search(goal: Goal, value: Term, point: Point) -> Finding | None:
+def _by_search(goal: Goal, value: Term, point: Point, quick: bool) -> Finding | None:
     """With no other symbol, the optimum is found by numbers, and the value may be a rounding of it."""
     places, claimed = best_places(goal, point), _height(value, point)
     if not places or claimed is None:
@@ -282,13 +274,36 @@ def _by_search(goal: Goal, value: Term, point: Point) -> Finding | None:
     for place in places:
         fit = equation(Claim(b.num(place), "=", value), True) if is_rounded(value) else None
         if _is_near(claimed, place) or isinstance(fit, Holds):
-            where = "on the boundary" if place in _ends(goal.domain(goal.variables[0])) else "stationary"
-            return Holds(None, "optimum", f"it is {where}, and the best of all such points")
+            if quick:
+                return Holds(None, "optimum", "it is the best of the stationary points and the ends")
+            return _by_exact_value([goal], place, lambda exact: equation(Claim(exact, "=", value)))
         if isinstance(fit, Open):
             return fit
     better = {plain(goal.variables[0]): shown(places[0])}
     witness = _beaten(goal.objective, goal, value, places[0], point)
     return Fails("not-the-optimum", f"the optimum is at {shown_point(better)}", better, witness=witness)
+
+
+def _by_exact_value(
+    goals: list[Goal], place: Fraction, fits: Callable[[Term], Finding] | None = None
+) -> Finding:
+    """Proves that objectives in one scalar are best at the exact value that the numbers came near."""
+    from derive.symbolic.optima import simplest
+    from derive.symbolic.solve import solve
+
+    goal, (variable,) = goals[0], goals[0].variables
+    objective = simplest(goal.objective, goal.variables, goal.assumptions)
+    stationary = solve(b.diff(objective, variable), ZERO, variable, goal.assumptions).values
+    for exact in (*stationary, *map(b.num, _ends(goal.domain(variable)))):
+        near = free_names(exact) or any(_is_near(x, place) for x in entries(exact) or ())
+        if near and (not fits or (isinstance(fit := fits(exact), Holds) and fit.proved)):
+            proofs = [
+                maximum_proof(g.objective, g.variables, [exact], _with_value_inside(g, [exact]))
+                for g in goals
+            ]
+            if proofs[0] and all(proofs):
+                return Holds(proofs[0], "optimum" if fits else "same-optimum", proofs[0].method)
+    return UNPROVED
 
 
 def _beaten(objective: Term, goal: Goal, value: Term, place: Fraction, point: Point) -> Witness | None:
@@ -299,14 +314,17 @@ def _beaten(objective: Term, goal: Goal, value: Term, place: Fraction, point: Po
     return witness_at(Claim(claimed, "≥", rival), point)
 
 
-def _same_optimum(goal: Goal, other: Term) -> Finding:
+def _same_optimum(goal: Goal, other: Term, quick: bool) -> Finding:
     """Objectives that rank all values alike have one optimum. Otherwise both are located."""
     points = sample((goal.objective, other), goal.assumptions, DRAWS)
     orders = [list(_orders(goal, other, point)) for point in points]
-    if points and all(len(order) >= DRAWS and all(order) for order in orders):
+    alike = bool(points) and all(len(order) >= DRAWS and all(order) for order in orders)
+    if alike and quick:
         return Holds(None, "same-optimum", "the two objectives rank all values that were tried alike")
+    if alike and (proof := same_order_proof(goal.objective, other, goal.variables, goal.assumptions)):
+        return Holds(proof, "same-optimum", proof.method)
     if len(goal.variables) > 1 or goal.variables[0].shape or not points:
-        return _UNCLEAR
+        return UNPROVED if alike else _UNCLEAR
     for point in points:
         first, second = best_places(goal, point), best_places(replace(goal, objective=other), point)
         if not first or not second:
@@ -322,7 +340,9 @@ def _same_optimum(goal: Goal, other: Term) -> Finding:
                 goal.objective, goal, b.num(second[0]), first[0], point
             )
             return Fails("optima-differ", message, data or None, witness=witness)
-    return Holds(None, "same-optimum", "both are best at the same value")
+    if quick:
+        return Holds(None, "same-optimum", "both are best at the same value")
+    return _by_exact_value([goal, replace(goal, objective=other)], first[0])
 
 
 def _orders(goal: Goal, other: Term, point: Point) -> Iterator[bool]:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 
 from derive.engines.decimals import Figure, decimals, figures, is_rounded
 from derive.engines.numbers import entries, is_closed, paired
@@ -24,8 +25,8 @@ from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
 from derive.terms.walk import rewrite, substitute, subterms
 
-# A given decimal with this many significant digits is surely a rounded value. With one fewer, it may be.
-LONG_DIGITS = 4
+# A given decimal with this many significant digits may be a rounded value. That excuses, but never confirms.
+LONG_DIGITS = 3
 # Steps that the author rounded without showing them may cost this many units in the result's last digit.
 HIDDEN_UNITS = 2
 # After "=", a one-digit whole number is not a rounding of anything further off than this share of it.
@@ -37,7 +38,7 @@ MAX_ROUNDED = 200
 # A symbolic link is compared at this precision, and a gap below the noise that this leaves is no gap.
 DIGITS = 40
 _NOISE = Fraction(1, 10**14)
-_NO_MOVE = Fraction(0)
+_NO_MOVE, _HALF = Fraction(0), Fraction(1, 2)
 
 
 class Fit(IntEnum):
@@ -152,30 +153,30 @@ class Rounding:
     def _rounded(self) -> dict[Term, bool]:
         """The operands that may be rounded, and whether each is likely to be."""
         left, right = (decimals(_exact(side)) for side in (self.claim.left, self.claim.right))
-        new = [d for d in right if d not in left]
-        if not self.closed and not right:
-            new = left
-        derived = {*new, *self.claim.rounded, *decimals(*(part.args[1] for part in self._carried))}
+        new = left if not self.closed and not right else [d for d in right if d not in left]
+        worked_out = {*self.claim.rounded, *decimals(*(part.args[1] for part in self._carried))}
         found = {}
         for decimal in decimals(_exact(self.worked)) if self.figures and self.closed else left + right:
             digits = Figure(decimal.number, decimal.unit).digits
-            if digits == 1:
-                if decimal in derived and self._rounds_a_part(decimal):
+            if digits == 1:  # as in 0.5, which is exact unless it stands for a value on the other side
+                if (decimal in worked_out or decimal in new) and self._rounds_a_part(decimal, _HALF):
                     found[decimal] = self.closed
-            elif decimal in derived or digits >= LONG_DIGITS - 1:
-                found[decimal] = decimal in derived or digits >= LONG_DIGITS
+            elif decimal in worked_out or (decimal in new and not self.closed):
+                found[decimal] = True
+            elif decimal in new and not self.figures:
+                found[decimal] = self._rounds_a_part(decimal, Fraction(1))
+            elif digits >= LONG_DIGITS:
+                found[decimal] = False
         return found
 
-    def _rounds_a_part(self, decimal: Term) -> bool:
-        """One digit, as in 0.5, is exact unless it stands for a value on the other side."""
+    def _rounds_a_part(self, decimal: Term, units: Fraction) -> bool:
+        """Whether some part of the other side is this near to it, and none is equal to it."""
         other = self.claim.left if decimal in decimals(self.claim.right) else self.claim.right
         if not self.closed:
             return any(part.op in ("div", "const", *FUNCTIONS) for part in subterms(other))
-        values = (
-            entries(part) for part in subterms(other) if part.args and not part.shape and is_closed(part)
-        )
-        gaps = [abs(abs(value[0]) - abs(decimal.number)) for value in values if value]
-        return any(2 * gap <= decimal.unit for gap in gaps) and all(gaps)
+        values = (x for part in _worked_parts(other) for x in entries(part) or ())
+        gaps = [abs(abs(value) - abs(decimal.number)) for value in values]
+        return any(gap <= units * decimal.unit for gap in gaps) and all(gaps)
 
     def _moves(self, pairs: list[tuple[Fraction, Fraction]], point: Point | None) -> Iterator[list[_Move]]:
         def change(values: dict[Term, Term]) -> list[Fraction]:
@@ -221,6 +222,15 @@ def _closes(gap: Fraction, moves: list[tuple[Fraction, Fraction]]) -> bool:
     low = sum(min(*move, _NO_MOVE) for move in moves)
     high = sum(max(*move, _NO_MOVE) for move in moves)
     return low < -gap < high
+
+
+def _worked_parts(term: Term) -> Iterator[Term]:
+    """What a hand calculation may work out: each subterm, and each two neighbours of a sum or product."""
+    for part in subterms(term):
+        if part.op in ("add", "mul") and len(part.args) > 2 and not part.shape:
+            yield from filter(is_closed, map(part.with_args, pairwise(part.args)))
+        if (part.args or part.op == "const") and part.op != "row" and is_closed(part):
+            yield part
 
 
 def _exact(term: Term) -> Term:

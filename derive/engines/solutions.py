@@ -26,7 +26,7 @@ from derive.evaluate.roots import roots
 from derive.evaluate.sampler import Sampler
 from derive.kernel.steps import separating, truth, truth_at
 from derive.terms.build import num, sub
-from derive.terms.domains import Domain
+from derive.terms.domains import REAL, Domain
 from derive.terms.functions import FUNCTIONS
 from derive.terms.printer import latex
 from derive.terms.term import Term
@@ -60,14 +60,14 @@ def by_solution_sets(step: Step, unknown: Term) -> Finding:
     for point in sample(step.sides, step.assumptions, MAX_DRAWS if parametric else 1):
         tried = _tried(step, unknown, point, parametric)
         finding = _compared(step, unknown, tried, parametric)
-        if parametric and (isinstance(finding, Fails) or (finding.code == "loses-solution" and not findings)):
+        if parametric and (isinstance(finding, Fails) or finding.code == "loses-solution"):
             plainer = (
                 _compared(step, unknown, _tried(step, unknown, at, True), True) for at in _plainer(point)
             )
             finding = next(
                 (f for f in plainer if (type(f), f.code) == (type(finding), finding.code)), finding
             )
-        if isinstance(finding, Fails):
+        if isinstance(finding, Fails) or finding.code == "loses-solution":
             return finding
         findings.append(finding)
         shared.update(trial.value for trial in tried if trial.premise and trial.conclusion)
@@ -80,6 +80,20 @@ def by_solution_sets(step: Step, unknown: Term) -> Finding:
     if parametric and len(shared) == 1 and unknown not in step.isolated:
         return NO_ROOT  # a root such as 0 that never moves says nothing of the other factors
     return max(held, key=lambda finding: finding.code != "same-solutions")
+
+
+def lost_solution(step: Step, unknown: Term) -> Open | None:
+    """A root of the premise at which the conclusion is false. One draw shows a factor that was cancelled."""
+    premise = replace(step, conclusion=step.premise)
+    for point in sample(step.sides, step.assumptions, 1):
+        domain = point.space.domain(unknown.name)
+        for root in (
+            r for term in _turning_terms(premise, unknown) for r in roots(term, unknown, point, domain)
+        ):
+            trial = _trial(step, unknown, root.value, root.point, generic=False)
+            if trial.premise and trial.conclusion is False:
+                return Open("loses-solution", f"the conclusion loses {_named(unknown, [trial])}")
+    return None
 
 
 def _tried(step: Step, unknown: Term, point: Point, parametric: bool) -> list[Trial]:
@@ -131,6 +145,20 @@ def _turning_terms(step: Step, unknown: Term) -> list[Term]:
         for t in dict.fromkeys(terms)
         if unknown.name in free_names(t) and free_names(t) <= names and not t.shape
     ]
+
+
+def has_known_turns(step: Step, unknown: Term) -> bool:
+    """Whether exact solving finds no value where a condition may change, beyond those that were tried."""
+    from derive.symbolic.solve import solve
+
+    points = sample(step.sides, step.assumptions, 1)
+    terms, domain = _turning_terms(step, unknown), step.assumptions.domains.get(unknown.name, REAL)
+    tried = [root.value for point in points for term in terms for root in roots(term, unknown, point, domain)]
+    solved = [solve(term, num(0), unknown, step.assumptions) for term in terms]
+    exact = [x for found in solved for value in found.values for x in entries(value) or ()]
+    return all(found.complete for found in solved) and all(
+        any(abs(x - value) <= _SAME * abs(x) for value in tried) for x in exact
+    )
 
 
 def _edges(term: Term) -> Iterator[Term]:
@@ -234,11 +262,9 @@ def _compared(step: Step, unknown: Term, tried: list[Trial], parametric: bool) -
     listing = step.conclusion.op == "or" and to_equations and not _may_gain(step.premise, unknown)
     if gained and (step.both_ways or listing):
         return fails("gains-solution", gained[0])
-    if lost and not to_equations:
-        return Open("loses-solution", f"the conclusion leaves out {_named(unknown, lost)}")
     if lost:
         at = f" at {shown_point(_others(step, lost[0], unknown))}" if parametric else ""
-        return Holds(None, "loses-solution", f"it keeps a solution, and loses {_named(unknown, lost)}{at}")
+        return Open("loses-solution", f"the conclusion loses {_named(unknown, lost)}{at}")
     if gained:
         return Holds(None, "implication", "every solution of the premise satisfies the conclusion")
     digits = ", to the digits shown" * any(trial.rounded for trial in kept)

@@ -12,14 +12,14 @@ from derive.engines.conditions import NO_ROOT, Step, atoms, branches, claim_of, 
 from derive.engines.decide import decide, diagnose, holds_numerically
 from derive.engines.decimals import decimals, figure
 from derive.engines.diagnosis import unstated_domain
-from derive.engines.findings import Fails, Finding, Holds, Open, Repair
+from derive.engines.findings import UNPROVED, Fails, Finding, Holds, Open, Repair
 from derive.engines.identities import equation, exactly
 from derive.engines.numbers import entries, is_closed, paired
 from derive.engines.repairs.candidates import edits_of
 from derive.engines.repairs.numbers import as_shown
 from derive.engines.repairs.search import search
 from derive.engines.repairs.sites import Candidate, Site
-from derive.engines.solutions import by_solution_sets, trials
+from derive.engines.solutions import by_solution_sets, has_known_turns, lost_solution, trials
 from derive.engines.systems import by_sampling
 from derive.evaluate.compare import compare_at
 from derive.evaluate.outcomes import Agrees, Differs
@@ -27,7 +27,7 @@ from derive.evaluate.points import Point, sample, sample_space
 from derive.evaluate.space import Space
 from derive.kernel.certificates import Proof
 from derive.kernel.claims import SIGNS
-from derive.kernel.steps import by_factor, by_roots
+from derive.kernel.steps import by_cases, by_factor, by_roots
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, substitute, subterms
@@ -64,9 +64,20 @@ def _decide(step: Step, unknown: Term | None) -> Finding:
         return proof
     if not both_ways and (same := _by_substitution(step)) and (same.proved or isinstance(finding, Open)):
         return same
+    if isinstance(finding, Holds) and any(atom.op != "eq" for atom in step.atoms):
+        return _between_bounds(step, finding, unknown)
     if isinstance(finding, Holds) and unknown:
-        return replace(finding, proof=_by_exact_solutions(step, unknown, finding))
+        return replace(finding, proof=_by_exact_solutions(step, unknown))
     return finding
+
+
+def _between_bounds(step: Step, finding: Holds, unknown: Term | None) -> Finding:
+    """A bound needs a proof, or else a complete list of the places where either condition can change."""
+    directions = [(step.premise, step.conclusion), (step.conclusion, step.premise)][: 1 + step.both_ways]
+    proofs = [by_cases(branches(first), branches(second), step.assumptions) for first, second in directions]
+    if all(proofs):
+        return replace(finding, proof=proofs[0])
+    return finding if unknown and step.symbols == [unknown] and has_known_turns(step, unknown) else UNPROVED
 
 
 def follows_by_factor(premise: Term, conclusion: Term, assumptions: Assumptions) -> Holds | None:
@@ -105,12 +116,10 @@ def _by_factor(step: Step, points: list[Point]) -> Holds | None:
     return Holds(proof, "equivalent-equations", proof.method) if proof else None
 
 
-def _by_exact_solutions(step: Step, unknown: Term, finding: Holds) -> Proof | None:
+def _by_exact_solutions(step: Step, unknown: Term) -> Proof | None:
     """Whether what the numbers found follows from solving the equations exactly."""
     conditions = (step.premise, step.conclusion)
-    if any(atom.op != "eq" for atom in step.atoms) or any(
-        len(b) > 1 for c in conditions for b in branches(c)
-    ):
+    if any(len(branch) > 1 for condition in conditions for branch in branches(condition)):
         return None
 
     def to_the_digits(claim: Claim) -> Proof | None:
@@ -120,8 +129,6 @@ def _by_exact_solutions(step: Step, unknown: Term, finding: Holds) -> Proof | No
     def implies(first: Term, second: Term) -> Proof | None:
         return by_roots(atoms(first), atoms(second), unknown, step.assumptions, to_the_digits)
 
-    if finding.code == "loses-solution":
-        return implies(step.conclusion, step.premise)
     forward = implies(step.premise, step.conclusion)
     return implies(step.conclusion, step.premise) if forward and step.both_ways else forward
 
@@ -225,17 +232,23 @@ def _by_numbers(step: Step, unknown: Term | None) -> tuple[Finding, Term | None]
         usable = [u for u in ranked if u is not None and u in symbols and not u.shape and u.name in shared]
         for candidate in usable[:MAX_UNKNOWNS]:
             finding = by_solution_sets(step, candidate)
-            if isinstance(finding, Holds) and step.both_ways:
-                # A factor that was cancelled shows only when one of its own symbols is solved for.
-                rest = [u for u in _reals_first(step) if u is not candidate and not u.shape]
-                rest.sort(key=lambda symbol: symbol.name in shared)
-                others = (by_solution_sets(step, other) for other in rest[:MAX_UNKNOWNS])
-                finding = next((other for other in others if isinstance(other, Fails)), finding)
-            if not isinstance(finding, Open) or finding.code == "rounding-unclear":
+            if isinstance(finding, Holds):
+                finding = _cancelled_factor(step, candidate, shared) or finding
+            if not isinstance(finding, Open) or finding.code in ("rounding-unclear", "loses-solution"):
                 return finding, candidate
     if finding and (len(symbols) == 1 or finding is not NO_ROOT):
         return finding, None
     return (by_sampling(step) if all(map(free_names, step.atoms)) else NO_ROOT), None
+
+
+def _cancelled_factor(step: Step, unknown: Term, shared: frozenset[str]) -> Fails | Open | None:
+    """A solution that is lost with a factor shows only when one of the factor's own symbols is solved for."""
+    rest = [symbol for symbol in _reals_first(step) if symbol is not unknown and not symbol.shape]
+    rest = [symbol for symbol in rest if step.both_ways or symbol.name in free_names(step.premise)]
+    rest = sorted(rest, key=lambda symbol: symbol.name in shared)[:MAX_UNKNOWNS]
+    if step.both_ways:
+        return next((f for other in rest if isinstance(f := by_solution_sets(step, other), Fails)), None)
+    return next(filter(None, (lost_solution(step, other) for other in rest)), None)
 
 
 def _reals_first(step: Step) -> list[Term]:
@@ -249,6 +262,12 @@ def _qualified(step: Step, unknown: Term | None, fails: Fails) -> Finding:
     tied = free_names(step.premise).union(*map(free_names, step.assumptions.conditions))
     if not free_names(step.conclusion) <= tied and not (step.both_ways and fails.code == "loses-solution"):
         return Open("other-unknowns", "the conclusion speaks of symbols that the premise does not")
+
+    if step.premise.op == step.conclusion.op == "eq" and step.premise.args[0] is step.conclusion.args[0]:
+        worked, result = step.premise.args[1], step.conclusion.args[1]
+        arithmetic = equation(Claim(worked, "=", result)) if is_closed(worked, result) else fails
+        if isinstance(arithmetic, Open):
+            return arithmetic
 
     def holds(assumptions: Assumptions) -> bool:
         return isinstance(_by_numbers(replace(step, assumptions=assumptions), unknown)[0], Holds)

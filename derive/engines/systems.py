@@ -54,7 +54,7 @@ def by_sampling(step: Step) -> Finding:
             return Open(
                 "special-case", "the conclusion is one way to satisfy the premise, but not the only way"
             )
-        return Holds(None, "loses-solution", f"it keeps a solution, and loses {shown_point(forward.point)}")
+        return Open("loses-solution", f"the conclusion loses {shown_point(forward.point)}")
     return NO_ROOT if backward is None else _fails("step-fails", forward, "premise", "conclusion")
 
 

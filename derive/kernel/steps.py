@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from derive.evaluate.compare import compare_at
 from derive.evaluate.outcomes import Agrees, Differs
 from derive.evaluate.point import Point
 from derive.evaluate.points import evaluate
 from derive.kernel.certificates import Proof, Witness
-from derive.kernel.claims import SIGNS, admits
+from derive.kernel.claims import SIGNS, admits, proved
 from derive.kernel.seal import SEAL
 from derive.terms.build import ZERO, at, div, neg, sub
 from derive.terms.claims import Assumptions, Claim
@@ -66,6 +67,19 @@ def by_roots(
         return None
     follows = all(any(satisfies(value, equation) for equation in conclusions) for value in values)
     return Proof("exact solutions", SEAL) if follows else None
+
+
+def by_cases(
+    premises: Sequence[Sequence[Term]], conclusions: Sequence[Sequence[Term]], assumptions: Assumptions
+) -> Proof | None:
+    """Each is a list of alternatives. Under each of the first, all of one of the second is proved."""
+
+    def follows(case: Sequence[Term], comparisons: Sequence[Term]) -> bool:
+        supposed = replace(assumptions, conditions=(*assumptions.conditions, *case))
+        return all(one in case or proved(_claim(one, supposed)) for one in comparisons)
+
+    found = all(any(follows(case, option) for option in conclusions) for case in premises)
+    return Proof("sign analysis", SEAL) if premises and found else None
 
 
 def _at(term: Term, unknown: Term, value: Term) -> Term:

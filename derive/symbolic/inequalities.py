@@ -3,25 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from derive.symbolic.binders import Variables, never_empty
 from derive.symbolic.entries import Entries, matrix_factors
 from derive.symbolic.exponentials import exp
-from derive.symbolic.lowering import Place
+from derive.symbolic.lowering import ALLOWED, Place
 from derive.symbolic.quotients import divide, power
 from derive.symbolic.ring import GiveUp, Poly, size
+from derive.symbolic.search import Search, equal
 from derive.symbolic.signs import assume, not_negative, positive, signs
 from derive.symbolic.spans import ABOVE, ANY, BELOW, NIL, flipped
 from derive.symbolic.steps import side
 from derive.symbolic.substitution import opened
 from derive.symbolic.sums import summed
-from derive.terms.build import E
-from derive.terms.claims import Property
+from derive.terms.build import COMPARISONS, ZERO, E
+from derive.terms.claims import Assumptions, Property
 from derive.terms.term import Term
 from derive.terms.walk import unnamed
+from derive.terms.work import Exhausted, share, spend
 
 # A tangent bound is tried for this many logarithms and exponentials.
 MAX_BOUNDS = 8
+# Sign analysis mostly succeeds at once or not at all, and one proof asks for many signs.
+LEMMA_STEPS = 2_500
 
 
 class Bounding(Entries):
@@ -89,6 +94,19 @@ class Bounding(Entries):
                     )
                     yield bound * weight * side(weight)
             yield bound
+
+
+def has_sign(term: Term, sign: str, assumptions: Assumptions, steps: int = LEMMA_STEPS) -> bool:
+    """Whether `term sign 0` by sign analysis, wherever the term is real. It must be real somewhere."""
+    search = Search((term, ZERO), assumptions)
+    try:
+        with share(steps):
+            if sign == "=":
+                return bool(search.run(equal))
+            return bool(search.run(partial(ordered, ALLOWED[COMPARISONS[sign]]), Bounding))
+    except Exhausted:
+        spend(0)  # raises again unless it was only this lemma's share that ran out
+        return False
 
 
 def ordered(allowed: int, lowering: Entries, sides: Sequence[Term]) -> Poly | None:

@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from math import ceil, floor
+from typing import TypeVar
 
-from derive.symbolic.conditions import ENTRY, follows, places
+from derive.symbolic.bounds import by_rules
 from derive.symbolic.derivatives import derivative, without_derivatives
 from derive.symbolic.entries import Entries, matrix_factors
-from derive.symbolic.inequalities import Bounding, ordered
-from derive.symbolic.lowering import ALLOWED
+from derive.symbolic.inequalities import has_sign
 from derive.symbolic.quotients import Product, factored, meaning
 from derive.symbolic.ring import GiveUp, Poly, within
-from derive.symbolic.search import FAILURES, Search
-from derive.symbolic.signs import is_zero, nonzero
-from derive.terms.build import COMPARISONS, ONE, ZERO, add, at, matmul, num, sub
+from derive.symbolic.search import FAILURES, Search, equal, general_entries
+from derive.symbolic.signs import is_zero, nonzero, positive
+from derive.terms.build import ONE, ZERO, add, at, matmul, num, sub
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.domains import REAL
 from derive.terms.term import Term
 from derive.terms.walk import free_names, subterms
 from derive.terms.work import Exhausted, meter, share
+
+Found = TypeVar("Found")
 
 # All the attempts at one proof in a link.
 PROOF_STEPS = 30_000
@@ -32,7 +34,7 @@ def prove(claim: Claim) -> str | None:
     if claim.sign == "∝":
         proportional = constant_ratio(claim.left, claim.right, claim.varying, claim.assumptions)
         return "constant ratio" if proportional else None
-    return _safely(lambda: _prove(claim))
+    return safely(lambda: _prove(claim))
 
 
 def nonzero_ratio(first: Term, second: Term, assumptions: Assumptions) -> bool:
@@ -41,18 +43,35 @@ def nonzero_ratio(first: Term, second: Term, assumptions: Assumptions) -> bool:
     def fits(ratio: Product, lowering: Entries) -> bool:
         return all(nonzero(meaning(lowering.ring, atom)) for atom, _ in ratio.factors)
 
-    return bool(_safely(lambda: Search((first, second), assumptions).run(partial(_ratio, fits))))
+    return bool(safely(lambda: Search((first, second), assumptions).run(partial(_ratio, fits))))
 
 
 def constant_ratio(first: Term, second: Term, varying: Sequence[Term], assumptions: Assumptions) -> bool:
     """Whether one is a multiple of the other by a factor in which no varying symbol occurs."""
     names = frozenset().union(*map(free_names, varying))
     return bool(
-        _safely(lambda: Search((first, second), assumptions).run(partial(_constant, names), uniform=True))
+        safely(lambda: Search((first, second), assumptions).run(partial(_constant, names), uniform=True))
     )
 
 
-def _safely(attempt: Callable[[], str | None]) -> str | None:
+def positive_multiple(first: Term, second: Term, names: frozenset[str], assumptions: Assumptions) -> bool:
+    """Whether one is a multiple of the other by a positive factor in which none of the names occurs."""
+
+    def goal(lowering: Entries, sides: Sequence[Term]) -> Poly | None:
+        ratio = _ratios(lowering, sides)[0].expanded(lowering.ring)
+        return _constant(names, lowering, sides) or (None if positive(ratio) else ratio)
+
+    return bool(safely(lambda: Search((first, second), assumptions).run(goal, uniform=True)))
+
+
+def has_limit(limit: Term, assumptions: Assumptions, *, zero: bool) -> bool:
+    """Whether a limit is 0, or else only finite. Lowering gives up on one that is not seen to exist."""
+    sides = (limit, ZERO if zero else limit)
+    return bool(safely(lambda: Search(sides, assumptions).run(equal)))
+
+
+def safely(attempt: Callable[[], Found | None]) -> Found | None:
+    """None if it gives up, or uses up its share of the work."""
     try:
         with share(min(PROOF_STEPS, meter().left / 2)):  # the numbers test a claim that is not proved
             return attempt()
@@ -61,14 +80,24 @@ def _safely(attempt: Callable[[], str | None]) -> str | None:
 
 
 def _prove(claim: Claim) -> str | None:
-    search = Search((claim.left, claim.right), claim.assumptions)
     if claim.sign not in ("=", "≈"):
-        return search.run(partial(ordered, ALLOWED[COMPARISONS[claim.sign]]), Bounding) and "sign analysis"
+        return _prove_bound(claim)
+    search = Search((claim.left, claim.right), claim.assumptions)
     if "antiderivative" in search.ops:
         variable = next(part.args[1] for part in search.parts if part.op == "antiderivative")
         slopes = [derivative(without_derivatives(side), variable) for side in search.sides]
         return Search(slopes, claim.assumptions).run(equal) and "differentiation"
     return search.run(equal) or _by_induction(search) or _without_inverses(search)
+
+
+def _prove_bound(claim: Claim) -> str | None:
+    if claim.left.shape or claim.right.shape:
+        return None
+    if has_sign(sub(claim.left, claim.right), claim.sign, claim.assumptions, PROOF_STEPS // 3):
+        return "sign analysis"
+    large, small = (claim.left, claim.right) if claim.sign in ">≥" else (claim.right, claim.left)
+    sign = ">" if claim.sign in "<>" else "≥"
+    return None if claim.sign == "≠" else by_rules(large, sign, small, claim.assumptions)
 
 
 def _by_induction(search: Search) -> str | None:
@@ -105,19 +134,9 @@ def _without_inverses(search: Search) -> str | None:
     return None if sides == list(search.sides) else Search(sides, search.assumptions).run(equal)
 
 
-def _entries(lowering: Entries, sides: Sequence[Term]) -> Iterator[list[Poly]]:
-    return (lowering.values(tuple(sides), place) for place, _ in places(lowering, ENTRY, *sides))
-
-
-def equal(lowering: Entries, sides: Sequence[Term]) -> Poly | None:
-    """The difference of the sides, at an entry where it is not seen to be 0."""
-    gaps = (left - right for left, right in _entries(lowering, sides))
-    return next((gap for gap in gaps if not is_zero(gap) and not follows(gap)), None)
-
-
 def _ratios(lowering: Entries, sides: Sequence[Term]) -> list[Product]:
     ratios = []
-    for pair in _entries(lowering, sides):
+    for pair in general_entries(lowering, sides):
         top, bottom = map(factored, pair)
         if top.scale and bottom.scale:
             ratios.append(top.times(bottom.to(-1)))

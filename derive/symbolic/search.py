@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from math import floor
 
-from derive.symbolic.conditions import ENTRY, equate, general_indices, impose, stated
+from derive.symbolic.conditions import ENTRY, equate, follows, general_indices, impose, places, stated
 from derive.symbolic.derivatives import without_derivatives
 from derive.symbolic.entries import Entries
 from derive.symbolic.ranges import FOLDS, implied_ranges
 from derive.symbolic.ring import Atom, Case, Effort, GiveUp, Number, OverBudget, Poly, Ring, Undefined, within
-from derive.symbolic.signs import assume
+from derive.symbolic.signs import assume, is_zero
 from derive.symbolic.spans import ABOVE, BELOW, NIL
 from derive.symbolic.substitution import put
 from derive.symbolic.symbols import Symbols, domains_of
@@ -160,6 +160,16 @@ class Search:
         return (
             range(floor(domain.low), floor(domain.high) + 1) if domain.high - domain.low < MAX_VALUES else ()
         )
+
+
+def general_entries(lowering: Entries, sides: Sequence[Term]) -> Iterator[list[Poly]]:
+    return (lowering.values(tuple(sides), place) for place, _ in places(lowering, ENTRY, *sides))
+
+
+def equal(lowering: Entries, sides: Sequence[Term]) -> Poly | None:
+    """The difference of the sides, at an entry where it is not seen to be 0."""
+    gaps = (left - right for left, right in general_entries(lowering, sides))
+    return next((gap for gap in gaps if not is_zero(gap) and not follows(gap)), None)
 
 
 def _is_fixed(variable: Atom) -> bool:

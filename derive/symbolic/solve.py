@@ -12,11 +12,10 @@ from derive.symbolic.derivatives import without_derivatives
 from derive.symbolic.entries import Entries
 from derive.symbolic.exponentials import exp, ln, square_root
 from derive.symbolic.inequalities import Bounding, ordered
-from derive.symbolic.prove import equal
 from derive.symbolic.quotients import divide, factored, meaning
 from derive.symbolic.raising import term_of
 from derive.symbolic.ring import Atom, GiveUp, Poly, Undefined
-from derive.symbolic.search import FAILURES, Search
+from derive.symbolic.search import FAILURES, Search, equal
 from derive.symbolic.signs import assume, nonzero, signs
 from derive.symbolic.spans import ABOVE, BELOW, NIL
 from derive.symbolic.special import asin, cos, pi, sin

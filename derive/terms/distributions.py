@@ -32,6 +32,9 @@ class Distribution:
     entropy: Formula | None = None  # in nats
     discrete: bool = False
     vector: bool = False
+    # What k and t must stay below for `moment` and `generating` to exist, from the parameters.
+    moments_below: Formula | None = None
+    generating_below: Formula | None = None
 
 
 def _to(base: Term, k: int) -> Term:
@@ -147,7 +150,16 @@ def _by(
     )
     density = through(row.density) or row.density
     return Distribution(
-        name, spellings, row.parameters[:count], row.support, density, moment, generating, cumulative, entropy
+        name,
+        spellings,
+        row.parameters[:count],
+        row.support,
+        density,
+        moment,
+        generating,
+        cumulative,
+        entropy,
+        generating_below=through(row.generating_below),
     )
 
 
@@ -163,11 +175,12 @@ _NORMAL = Distribution(
 _EXPONENTIAL = Distribution(
     "exponential", _EXP, (POSITIVE,), _HALF_LINE, lambda x, r: mul(r, exp(neg(mul(r, x)))),
     lambda k, r: div(num(factorial(k)), _to(r, k)), lambda t, r: div(r, sub(r, t)),
-    lambda x, r: _not(exp(neg(mul(r, x)))), lambda r: _not(ln(r)))
+    lambda x, r: _not(exp(neg(mul(r, x)))), lambda r: _not(ln(r)), generating_below=lambda r: r)
 _GAMMA_BY_RATE = Distribution(
     "gamma", _GAMMA, (POSITIVE, POSITIVE), _HALF_LINE, _gamma,
     lambda k, a, r: div(_rising(a, k), _to(r, k)), lambda t, a, r: power(div(r, sub(r, t)), a),
-    entropy=lambda a, r: add(a, neg(ln(r)), ln(gamma(a)), mul(_not(a), b.apply("digamma", a))))
+    entropy=lambda a, r: add(a, neg(ln(r)), ln(gamma(a)), mul(_not(a), b.apply("digamma", a))),
+    generating_below=lambda _, r: r)
 _ROWS = (
     Distribution(
         "Bernoulli", "bernoulli bern ber be b", (PROBABILITY,), _fixed(ZERO, ONE),
@@ -186,12 +199,13 @@ _ROWS = (
         "geometric, counting trials", _GEOMETRIC, (PROBABILITY,), _fixed(ONE, INFINITY),
         lambda x, p: mul(power(_not(p), sub(x, ONE)), p), lambda k, p: div(_failures_moment(k, p), _not(p)),
         lambda t, p: div(mul(p, exp(t)), _not(mul(_not(p), exp(t)))), lambda x, p: _not(power(_not(p), x)),
-        discrete=True),
+        discrete=True, generating_below=lambda p: neg(ln(_not(p)))),
     Distribution(
         "geometric, counting failures", _GEOMETRIC, (PROBABILITY,), _HALF_LINE,
         lambda x, p: mul(power(_not(p), x), p), _failures_moment,
         lambda t, p: div(p, _not(mul(_not(p), exp(t)))),
-        lambda x, p: _not(power(_not(p), add(x, ONE))), discrete=True),
+        lambda x, p: _not(power(_not(p), add(x, ONE))), discrete=True,
+        generating_below=lambda p: neg(ln(_not(p)))),
     Distribution(
         "Poisson", "poisson poiss pois poi po p pi", (POSITIVE,), _HALF_LINE,
         lambda x, r: div(mul(power(r, x), exp(neg(r))), b.apply("factorial", x)),
@@ -219,7 +233,7 @@ _ROWS = (
     Distribution(
         "beta", "beta bet be", (POSITIVE, POSITIVE), _fixed(ZERO, ONE), _beta,
         lambda k, a, z: div(_rising(a, k), _rising(add(a, z), k))),
-    Distribution("t", "t student", (POSITIVE,), _LINE, _student, _student_moment),
+    Distribution("t", "t student", (POSITIVE,), _LINE, _student, _student_moment, moments_below=lambda n: n),
     Distribution(
         "log-normal", "lognormal lognorm logn lnn ln", (REAL, POSITIVE), _HALF_LINE,
         lambda x, m, v: div(_normal(ln(x), m, v), x), lambda k, m, v: _normal_generating(num(k), m, v),

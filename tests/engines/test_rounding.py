@@ -34,7 +34,7 @@ RIGHT = [
     "(10^17 + 1) - 10^17 = 1",
 ]
 WRONG = [
-    "7/2 = 3",
+    "7/2 = 5",
     "2^10 = 1000",
     "2^10 ≈ 2000",
     "ln(2) = 1",
@@ -86,6 +86,22 @@ def test_careless_rounding_is_neither_confirmed_nor_refuted(text):
 @pytest.mark.parametrize("text", ["x/3 = 0.333*x", "0.333*x = x/3", "exp(0.23*d) = 1.25^d"])
 def test_rounded_coefficients_hold_but_are_not_proved(text):
     assert decide(claim(text)) == Holds(None, "rounded-coefficients", "holds to the digits shown")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "17.40 + 11.25 = 28.66",
+        "28.66 = 17.40 + 11.25",
+        "17.40 + 11.25 = 28.60 + 0.06",
+        "24.99*200 = 4999",
+        "5000*1.045^20 = 12100.00",
+        "200.7 - 200.6 = 0.2",
+        "17.40*x + 11.25*x = 28.66*x",
+    ],
+)
+def test_a_given_decimal_is_exact_however_long_it_is(text):
+    assert not isinstance(decide(claim(text)), Holds)
 
 
 def test_a_worked_out_operand_may_hide_digits_and_a_given_one_may_not():

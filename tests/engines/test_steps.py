@@ -3,6 +3,7 @@ import pytest
 from derive.engines.findings import Fails, Holds, Open
 from derive.engines.steps import decide_step, find_step_repairs, follows_by_factor
 from derive.terms.claims import Assumptions
+from derive.terms.domains import POSITIVE
 from derive.terms.printer import latex
 from tests.engines.typed import term
 
@@ -17,7 +18,6 @@ STEPS = {
         "x^2 - 2*x + 1 == 0 <=> x == 1",
         "x^2 == 2 <=> x == sqrt(2) or x == -sqrt(2)",
         "x^2 == 2 <=> x == 1.414 or x == -1.414",
-        "a*x^2 + b*x + c == 0 => x == (-b + sqrt(b^2 - 4*a*c))/(2*a)",
         "sqrt(x + 2) == x => x + 2 == x^2",
         "sqrt(x + 2) == x => x == 2 or x == -1",
         "sqrt(x + 2) == x <=> x == 2",
@@ -28,7 +28,6 @@ STEPS = {
         "ln(p/(1 - p)) == z <=> p == sigmoid(z)",
         "p == 0.1596 - 0.1596*p => p == 0.1376",
         "p/(1 - p) == exp(-1.835) => p == 0.1596 - 0.1596*p",
-        "sin(x) == 1/2 => x == pi/6",
         "f(x) == y => exp(f(x)) == exp(y)",
         "-2*x + 1 < 7 <=> x > -3",
         "2*x < 6 => x < 4",
@@ -40,7 +39,6 @@ STEPS = {
         "x + y == 3 and x - y == 1 <=> x == 2 and y == 1",
         "x + y == 3 and x - y == 1 => 2*x == 4",
         "x + y == 1 and x == 2*y => x == 0.667 and y == 0.333",
-        "x^2 + y^2 == 25 and x - y == 1 => x == 4 and y == 3",
         "Sum(x[i] - b, i, 1, k) == 0 <=> b == Sum(x[i], i, 1, k)/k",
         "A @ w == u => w == inv(A) @ u",
         "X.T @ (X @ w - t) == 0 => X.T @ X @ w == X.T @ t",
@@ -103,6 +101,27 @@ def test_step(text, kind):
 )
 def test_school_algebra_is_proved(text):
     assert decided(text).proved
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x*y == 0 => x == 0",
+        "x*y == y^2 => x == y",
+        "a*x == a*y => x == y",
+        "x^2 == 5*x => x == 5",
+        "a*x^2 + b*x + c == 0 => x == (-b + sqrt(b^2 - 4*a*c))/(2*a)",
+        "sin(x) == 1/2 => x == pi/6",
+        "x^2 + y^2 == 25 and x - y == 1 => x == 4 and y == 3",
+    ],
+)
+def test_a_step_that_drops_a_solution_is_open(text):
+    assert (type(finding := decided(text)), finding.code) == (Open, "loses-solution")
+
+
+def test_a_solution_that_the_assumptions_rule_out_is_not_lost():
+    assert isinstance(decided("x^2 == 5*x => x == 5", x=POSITIVE), Holds)
+    assert isinstance(decided("x*y == 0 => x == 0", y=POSITIVE), Holds)
 
 
 def test_a_lost_root_is_named():

@@ -11,6 +11,7 @@ from derive.terms import build as b
 from derive.terms import probability as c
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.functions import FUNCTIONS
 from tests.engines.typed import term
 
 FORMULAS = [
@@ -47,6 +48,26 @@ def test_a_wrong_moment_proves_nothing(monkeypatch):
     assert is_proved(Claim(b.call("E(#)", x), "=", term("r"), assumptions))
     monkeypatch.setitem(DISTRIBUTIONS, "Poisson", replace(row, moment=doubled(row.moment)))
     assert not is_proved(Claim(b.call("E(#)", x), "=", term("2*r"), assumptions))
+
+
+@pytest.mark.parametrize(
+    ("name", "column"),
+    [
+        (name, column)
+        for name, row in FUNCTIONS.items()
+        for column in ("slope", "meaning")
+        if getattr(row, column)
+    ],
+)
+def test_a_wrong_row_of_functions_proves_nothing(monkeypatch, name, column):
+    row, x = FUNCTIONS[name], term("x")
+
+    def wrong(u):
+        return b.add(getattr(row, column)(u), b.ONE)
+
+    monkeypatch.setitem(FUNCTIONS, name, replace(row, **{column: wrong}))
+    value = b.apply(name, x)
+    assert not is_proved(Claim(b.diff(value, x) if column == "slope" else value, "=", wrong(x)))
 
 
 @pytest.mark.parametrize(

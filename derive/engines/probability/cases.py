@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
+from derive.engines.conditions import claim_of
 from derive.engines.probability.facts import Fixed, by_probabilities, by_values
 from derive.evaluate.probability.grounding import Grounding
 from derive.evaluate.probability.known import table_world
+from derive.kernel.claims import proved
 from derive.reading.probability.laws import Laws
 from derive.reading.probability.lifting import Lifter
 from derive.symbolic.probability.closing import Closing
 from derive.terms import build as b
 from derive.terms import probability as c
-from derive.terms.claims import Claim
+from derive.terms.claims import Assumptions, Claim
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.domains import POSITIVE, REAL, Domain
 from derive.terms.probability import Operator, Unmodelled
@@ -99,6 +101,9 @@ class Case:
         means, variances = dict(model.means), dict(model.variances)
         for variable, (row, parameters) in model.follows.items():
             if row.moment and not any(map(c.is_lifted, parameters)):
+                if row.moments_below:
+                    need = b.compare(b.TWO, "<", row.moments_below(*parameters))
+                    _check_existence([need], self.claim.assumptions)
                 means[variable] = row.moment(1, *parameters)
                 variances[variable] = b.sub(row.moment(2, *parameters), b.power(means[variable], b.TWO))
         return replace(model, follows={}, means=means, variances=variances)
@@ -145,7 +150,9 @@ class Case:
             domains[name] = domains.get(name, REAL).meet(domain) or domain
         ends = [row.support(*own) for row, own in model.follows.values() if "uniform" in row.name]
         ordered = [b.compare(low, "<", high) for low, high in ends if free_names(low) | free_names(high)]
-        conditions = (*claim.assumptions.conditions, *close.conditions, *ordered)
+        needs = [close(need) for need in close.normal.needs[:]]
+        _check_existence(needs, claim.assumptions)
+        conditions = (*claim.assumptions.conditions, *close.conditions, *ordered, *filter(free_names, needs))
         assumptions = replace(claim.assumptions, domains=domains, conditions=tuple(dict.fromkeys(conditions)))
         return replace(claim, left=left, right=right, assumptions=assumptions)
 
@@ -177,6 +184,17 @@ class Case:
             return None
         self.loose |= fixed.loose
         return replace(self.claim, left=fixed.sides[0], right=fixed.sides[1])
+
+
+class NoMoment(Exception):
+    """The claim speaks of a moment that its distribution does not have."""
+
+
+def _check_existence(needs: list[Term], assumptions: Assumptions) -> None:
+    """An author who gives a parameter no range means one in which the moment exists."""
+    for need in needs:
+        if free_names(need) <= assumptions.domains.keys() and not proved(claim_of(need, assumptions)):
+            raise NoMoment
 
 
 def _parameter_domains(named: list[Follows]) -> Iterator[tuple[str, Domain]]:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from derive.engines.algebra import decide, holds_numerically
-from derive.engines.findings import Fails, Finding, Holds, Open
+from derive.engines.findings import UNPROVED, Fails, Finding, Holds, Open
 from derive.engines.numbers import entries, is_closed
-from derive.engines.probability.cases import Case, bases
+from derive.engines.probability.cases import Case, NoMoment, bases
 from derive.engines.rounding import WHOLE_SHARE
 from derive.evaluate.outcomes import Agrees, Undecided
 from derive.evaluate.probability import survey as numbers
@@ -19,12 +19,11 @@ from derive.kernel.probability import are_sound, for_every_distribution
 from derive.reading.probability.laws import Laws
 from derive.reading.probability.roles import chance_calls
 from derive.reading.probability.slots import NeedsSize
-from derive.symbolic.probability.proofs import entropies_of, prove_for_all
+from derive.symbolic.probability.proofs import prove_for_all
 from derive.symbolic.prove import prove
 from derive.terms import build as b
 from derive.terms import probability as c
 from derive.terms.claims import Assumptions, Claim
-from derive.terms.fold import folded
 from derive.terms.probability import Operator, Unmodelled
 from derive.terms.probability_model import Model
 from derive.terms.term import Term
@@ -41,9 +40,6 @@ TOO_COARSE = Open("rounding-unclear", "it is right only if rounded to one digit;
 _ONLY_EARLIER = Open("earlier-value", "it holds only for the distribution that an earlier section gave")
 _UNSOUND_ROW = Open(
     "back-ends-disagree", "a formula for this distribution does not fit its density; please report this"
-)
-NO_CERTIFICATE = Open(
-    "no-certificate", "it held in every distribution tried, which is not enough for this bound"
 )
 
 
@@ -168,6 +164,8 @@ def _by_meaning(
         return replace(_best(found for case in cases for found in _decided(case, quick)), sizes=sizes)
     except Unmodelled as reason:
         return Examined(Open("unsupported", str(reason)))
+    except NoMoment:
+        return Examined(Open("no-moment", "the distribution has no such moment, for some allowed parameter"))
     except ZeroDivisionError:
         return Examined(Open("nowhere-real", "it divides by a probability of zero"))
     except NeedsSize as needed:
@@ -179,6 +177,8 @@ def _by_meaning(
         result = _by_meaning(sized(claim, size, count), quick, defined=defined, sizes=(*sizes, (size, count)))
         if not isinstance(result.finding, Holds):
             return result
+    if claim.sign in "<≤>≥" and not quick:
+        return Examined(UNPROVED)
     return Examined(Holds(None, "identity", f"holds for samples of size {counts[0]} to {counts[-1]}"))
 
 
@@ -301,7 +301,7 @@ def for_all(case: Case, model: Model, quick: bool) -> Examined:
     elif quick or _trials_suffice(claim, model):
         finding = Holds(None, code, f"holds in {outcome.points} small distributions")
     else:
-        finding = NO_CERTIFICATE
+        finding = UNPROVED
     return Examined(finding, case, model)
 
 
@@ -328,28 +328,10 @@ def _states_a_model(case: Case, model: Model) -> bool:
 
 
 def _trials_suffice(claim: Claim, model: Model) -> bool:
-    """Small distributions miss the cases of equality, large alphabets, and dependence without correlation."""
-    if model.uncorrelated or model.functions or claim.sign in "<>":
-        return False
-    if claim.sign == "=":  # a threshold may lie beyond all the values that were tried
-        tests = [
-            part
-            for part in subterms(claim.left, claim.right)
-            if part.op in b.CONDITIONS and c.is_lifted(part)
-        ]
-        return not any(arg.op == "num" and arg.number for test in tests for arg in test.args)
-    bounds = [folded(side) for side in (claim.left, claim.right) if not c.is_lifted(side)]
-    small = (b.ZERO, b.ONE, b.num(-1), b.apply("ln", b.TWO))
-    modest = all(
-        bound in small or (bound.op == "log" and bound.args[0] is b.TWO) or free_names(bound)
-        for bound in bounds
-    )
-    entropies = entropies_of(claim, model) is not None or any(
-        entropies_of(replace(claim, left=side, right=b.ZERO), model)
-        for side in (claim.left, claim.right)
-        if bounds
-    )
-    return modest and not entropies
+    """Small distributions miss dependence without correlation, and a threshold beyond all their values."""
+    tests = [p for p in subterms(claim.left, claim.right) if p.op in b.CONDITIONS and c.is_lifted(p)]
+    thresholds = any(arg.op == "num" and arg.number for test in tests for arg in test.args)
+    return claim.sign == "=" and not (model.uncorrelated or model.functions or thresholds)
 
 
 def closed_form(term: Term, assumptions: Assumptions) -> Term | None:
@@ -362,6 +344,6 @@ def closed_form(term: Term, assumptions: Assumptions) -> Term | None:
     try:
         case = Case(claim, calls, laws, bases(claim, calls, laws)[0], defined=True)
         closed = case.closed(next(case.readings())[0])
-    except (Unmodelled, NeedsSize, ZeroDivisionError):
+    except (Unmodelled, NeedsSize, NoMoment, ZeroDivisionError):
         return None
     return closed.left if closed else None

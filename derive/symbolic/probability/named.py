@@ -44,9 +44,13 @@ def factored(point: Mapping[Term, Term], model: Model) -> Term | None:
 
 
 def mean_of(
-    density: Term, value: Term, factors: list[tuple[Term, int]], normal: Callable[[Term], p.Polynomial]
+    density: Term,
+    value: Term,
+    factors: list[tuple[Term, int]],
+    normal: Callable[[Term], p.Polynomial],
+    needs: list[Term],
 ) -> Term | None:
-    """The mean of a product, if the row has a formula for it."""
+    """The mean of a product, if the row has a formula for it. What it needs to exist is added to `needs`."""
     row, (own, *parameters) = DISTRIBUTIONS[density.name], density.args
     if own is not value or any(value in free_values(parameter) for parameter in parameters):
         return None
@@ -56,11 +60,15 @@ def mean_of(
     if others or exponent < 1:
         return None
     if term is value and row.moment:
+        if row.moments_below:
+            needs.append(b.compare(b.num(exponent), "<", row.moments_below(*parameters)))
         return row.moment(exponent, *parameters)
     if term is b.apply("ln", density) and exponent == 1 and row.entropy:
         return b.neg(row.entropy(*parameters))
     if term.op == "exp" and row.generating and (line := as_line(normal(term.args[0]), value)):
         slope, offset = (p.term_of(p.scaled(part, exponent)) for part in line)
+        if row.generating_below:
+            needs.append(b.compare(slope, "<", row.generating_below(*parameters)))
         scale = [] if offset is b.ZERO else [b.apply("exp", offset)]
         return b.mul(*scale, row.generating(slope, *parameters))
     return None

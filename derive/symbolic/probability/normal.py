@@ -25,6 +25,7 @@ MAX_EXPONENT = 12
 class Normaliser:
     def __init__(self, model: Model) -> None:
         self.model = model
+        self.needs: list[Term] = []  # what must hold for the moments that were used to exist
         self._done: dict[Term, Polynomial] = {}
         self._fresh = count()
 
@@ -147,7 +148,7 @@ class Normaliser:
             return None
         rest = [factor for factor in inside if factor[0] is not weight]
         if weight.op == named.DENSITY:
-            known = named.mean_of(weight, value, rest, self)
+            known = named.mean_of(weight, value, rest, self, self.needs)
             return None if known is None else self(known)
         point = c.point_of(weight)
         if point.pop(variable, None) is not value or any(

@@ -1,0 +1,306 @@
+"""Bounds that sign analysis alone does not settle. Each rule reduces a bound to simpler ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import product
+
+from derive.symbolic.calculus import by_derivatives, is_smooth
+from derive.symbolic.derivatives import without_derivatives
+from derive.symbolic.inequalities import has_sign
+from derive.symbolic.search import Search, equal
+from derive.terms import build as b
+from derive.terms.build import ONE, ZERO
+from derive.terms.claims import Assumptions
+from derive.terms.domains import NON_NEGATIVE, POSITIVE, REAL
+from derive.terms.fold import folded
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names, fresh, rewrite, substitute, subterms, unnamed
+
+# Rules applied one after the other, and the norms that one triangle inequality may join.
+MAX_RULES, MAX_NORMS = 4, 4
+_RISING = ("exp", "ln", "sqrt", "sigmoid", "softplus", "tanh", "sinh", "atan", "erf", "normcdf")
+JUMPS = ("cases", "sign", "floor", "ceil", *b.CONDITIONS)
+_EXTREMES = {"maxover": "≤", "minover": "≥"}
+
+
+def by_rules(large: Term, sign: str, small: Term, assumptions: Assumptions) -> str | None:
+    """How `large sign small` follows, for "≥" or ">", where sign analysis has failed."""
+    large, small = (rewrite(without_derivatives(side), _as_sum) for side in (large, small))
+    return _Bound(large, sign, small, assumptions, MAX_RULES).method()
+
+
+def _as_sum(term: Term) -> Term:
+    """An inner product, written out so that it can be bounded term by term."""
+    if term.op != "matmul" or term.shape or len(term.args) != 2 or not all(arg.shape for arg in term.args):
+        return term
+    (row, column), index = term.args, fresh("k", term)
+    return b.over(
+        "sum", b.mul(b.entry(row, ONE, index), b.entry(column, index)), index, ONE, b.length(column)
+    )
+
+
+def tangent(gap: Term, means: Mapping[Term, Term]) -> Term:
+    """The gap, a function of the means of some quantities, moved along its tangent to the quantities.
+
+    The mean of the result is the gap, so the gap is not negative if the result never is. For a linear gap
+    that compares term by term, and for a convex function of a mean it is Jensen's inequality.
+    """
+    moves = (b.mul(b.diff(gap, mean), b.sub(quantity, mean)) for mean, quantity in means.items())
+    return without_derivatives(b.add(gap, *moves))
+
+
+def with_signs(assumptions: Assumptions, means: Mapping[Term, Term]) -> Assumptions:
+    """A mean has the sign that its quantity always has."""
+    domains = dict(assumptions.domains)
+    for mean, quantity in means.items():
+        if has_sign(quantity, "≥", assumptions):
+            domains[mean.name] = POSITIVE if has_sign(quantity, ">", assumptions) else NON_NEGATIVE
+    return replace(assumptions, domains=domains)
+
+
+class _Bound:
+    def __init__(self, large: Term, sign: str, small: Term, assumptions: Assumptions, depth: int) -> None:
+        self.written = (large, small)
+        self.large, self.sign, self.small = unnamed(large), sign, unnamed(small)
+        self.gap, self.assumptions, self.depth = b.sub(large, small), assumptions, depth
+
+    def method(self) -> str | None:
+        rules = {
+            "case analysis": self._by_cases,
+            "the triangle inequality": self._by_triangle,
+            "monotonicity": self._by_monotonicity,
+            "induction": self._by_induction,
+            "bounding each term": self._by_terms,
+            "derivatives": lambda: by_derivatives(self.gap, self.sign, self.assumptions),
+        }
+        return next((name for name, rule in rules.items() if rule()), None) if self.depth else None
+
+    def follows(
+        self, large: Term, small: Term, assumptions: Assumptions | None = None, sign: str = ""
+    ) -> bool:
+        assumptions, sign = assumptions or self.assumptions, sign or self.sign
+        return has_sign(b.sub(large, small), sign, assumptions) or bool(
+            _Bound(large, sign, small, assumptions, self.depth - 1).method()
+        )
+
+    def _supposing(self, *conditions: Term) -> Assumptions:
+        return replace(self.assumptions, conditions=(*self.assumptions.conditions, *conditions))
+
+    def _by_cases(self) -> bool:
+        large, small = self.large, self.small
+        if small.op in ("max", "abs"):
+            options = small.args if small.op == "max" else (small.args[0], b.neg(small.args[0]))
+            return all(self.follows(large, option) for option in options)
+        if large.op == "min":
+            return all(self.follows(option, small) for option in large.args)
+        if small.op == "maxover" or large.op == "minover":
+            extreme = small if small.op == "maxover" else large
+            index, facts = self._member(extreme)
+            member = substitute(extreme.args[0], {extreme.args[1]: index})
+            sides = (large, member) if extreme is small else (member, small)
+            return self.follows(*sides, self._supposing(*facts))
+        if large.op == "max" and any(self.follows(option, small) for option in large.args):
+            return True
+        if small.op == "min" and any(self.follows(large, option) for option in small.args):
+            return True
+        choice = next((t for t in self._outermost("max", "min") if len(t.args) == 2), None)
+        return choice is not None and all(
+            self.follows(
+                *(substitute(side, {choice: chosen}) for side in self.written),
+                self._supposing(b.compare(chosen, "≥" if choice.op == "max" else "≤", other)),
+            )
+            for chosen, other in (choice.args, choice.args[::-1])
+        )
+
+    def _member(self, fold: Term) -> tuple[Term, list[Term]]:
+        """Any index in the range of a fold, and how each fold over that range bounds its member there."""
+        index = b.sym(f"member {self.depth}")
+        facts = [b.compare(fold.args[2], "≤", index), b.compare(index, "≤", fold.args[3])]
+        for other in self._outermost("sum", *_EXTREMES):
+            member = substitute(other.args[0], {other.args[1]: index})
+            bounds = other.op in _EXTREMES or (fold.op != "sum" and has_sign(member, "≥", self.assumptions))
+            if other.args[2:] == fold.args[2:] and bounds:
+                facts.append(b.compare(member, _EXTREMES.get(other.op, "≤"), other))
+                if other.op == "maxover" and has_sign(member, "≥", self.assumptions):
+                    facts += [b.compare(_squared(member), "≤", _squared(other)), b.compare(other, "≥", ZERO)]
+        return index, facts
+
+    def _outermost(self, *ops: str) -> list[Term]:
+        """The scalar parts with these ops that no binder encloses, and that have no infinite limit."""
+        found, seen, waiting = [], set(), [self.gap]
+        while waiting:
+            if (part := unnamed(waiting.pop())) in seen:
+                continue
+            seen.add(part)
+            if part.op in ops and not part.shape and not any(contains(end, "const") for end in part.args[2:]):
+                found.append(part)
+            elif part.op not in b.BINDERS:
+                waiting += part.args
+        return found
+
+    def _by_triangle(self) -> bool:
+        large, small = self.written
+        whole, *parts = map(_norm, (small, *(large.args if large.op == "add" else (large,))))
+        vectors = [part.args[0] for part in parts if part and whole and _is_like(part, whole)]
+        if not whole or self.sign != "≥" or not len(parts) == len(vectors) <= MAX_NORMS:
+            return False
+        sums = (b.add(*choice) for choice in product(*((vector, b.neg(vector)) for vector in vectors)))
+        return any(Search((whole.args[0], total), self.assumptions).run(equal) for total in sums)
+
+    def _by_monotonicity(self) -> bool:
+        large, small = self.large, self.small
+        if large.op == small.op and large.op in _RISING:
+            real = [
+                b.compare(side.args[0], "≥", ZERO) for side in (large, small) if side.op in ("ln", "sqrt")
+            ]
+            return self.follows(large.args[0], small.args[0], self._supposing(*real))
+        if small.op == "sqrt" and has_sign(large, "≥", self.assumptions):
+            return self.follows(_squared(large), small.args[0])
+        if large.op == "sqrt":
+            return self.follows(large.args[0], _squared(small))
+        if (merged := _with_one_logarithm(self.gap)) and has_sign(merged, self.sign, self.assumptions):
+            return True
+        for side, other in ((large, small), (small, large)):
+            # A sum of logarithms is better compared as it stands.
+            alone = free_names(side) and not any(contains(t, "ln", "log") for t in self._outermost("sum"))
+            for inner, outer in _undone(side, other, self.assumptions) if alone else ():
+                if self.follows(inner, outer) if side is large else self.follows(outer, inner):
+                    return True
+        return False
+
+    def _by_terms(self) -> bool:
+        """Sums over one range are means under some weights, and `tangent` leaves a bound on one term."""
+        sums = self._outermost("sum")
+        sums = [total for total in sums if total.args[2:] == sums[0].args[2:]]
+        count = b.add(sums[0].args[3], b.neg(sums[0].args[2]), ONE) if sums else ZERO
+        if not sums or not has_sign(count, ">", self._sized(sums[0])):
+            return False
+        index, facts = self._member(sums[0])
+        means = {total: b.sym(f"mean {self.depth} {k}") for k, total in enumerate(sums)}
+        means |= {
+            fold: b.sym(f"extreme {self.depth} {k}") for k, fold in enumerate(self._outermost(*_EXTREMES))
+        }
+        gap = substitute(self.gap, means)
+        assumptions = self._sized(sums[0])
+        conditions = (*assumptions.conditions, *facts)
+        assumptions = replace(assumptions, conditions=tuple(substitute(c, means) for c in conditions))
+        members = {means[total]: substitute(total.args[0], {total.args[1]: index}) for total in sums}
+        bodies = {mean: substitute(member, means) for mean, member in members.items()}
+        logs = [t.args[0] for body in bodies.values() for t in _unconditional(body) if t.op in ("ln", "log")]
+        counted = any(t is sums[0].args[3] for t in subterms(gap))
+        is_continuous = self.sign == "≥" and not contains(self.gap, *JUMPS)
+        weights = [b.div(ONE, count), *(self._weights(sums[0], index, bodies) if is_continuous else ())]
+        # Weights that the text gives come first, and even ones unless the gap has no use for the count.
+        for weight in sorted(weights, key=lambda w: (w.op == "div", (w is weights[0]) != counted)):
+            quantities = {mean: b.div(body, weight) for mean, body in bodies.items()}
+            # A weight of 0 is the limit of small ones, and so is a logarithm's argument under it.
+            positive = [b.compare(term, ">", ZERO) for term in (weight, *logs)]
+            inside = with_signs(
+                replace(assumptions, conditions=(*assumptions.conditions, *positive)), quantities
+            )
+            if self.follows(tangent(gap, quantities), ZERO, inside):
+                return True
+        return False
+
+    def _sized(self, total: Term) -> Assumptions:
+        """With the domains that use gives to sizes and limits, which outlive the sums that showed it."""
+        return replace(self.assumptions, domains=Search((self.gap, total), self.assumptions).domains)
+
+    def _weights(self, total: Term, index: Term, bodies: dict[Term, Term]) -> Iterator[Term]:
+        """Those that are never negative and add up to 1: a stated family, or the terms of a sum over it."""
+        families = [t for t in subterms(*bodies.values()) if t.op in ("sym", "entry") and index in t.args]
+        domains = self._sized(total).domains
+        for family in dict.fromkeys(families):
+            symbol = family.args[0] if family.op == "entry" else family
+            domain = domains.get(symbol.name, REAL)
+            if (
+                symbol.op != "sym"
+                or domain.whole
+                or domain.values
+                or not has_sign(family, "≥", self.assumptions)
+            ):
+                continue
+            whole = b.over("sum", family, index, *total.args[2:])
+            if has_sign(b.sub(whole, ONE), "=", self.assumptions):
+                yield family
+            elif len(bodies) > 1:
+                yield from (b.div(family, mean) for mean, body in bodies.items() if body is family)
+
+    def _by_induction(self) -> bool:
+        """On the upper limit of a sum of known terms: the gap starts right, and never shrinks."""
+        sums = self._outermost("sum")
+        if len(sums) != 1 or (n := sums[0].args[3]).op != "sym" or free_names(self.gap) != {n.name}:
+            return False
+        (total,), domain = sums, self._sized(sums[0]).domains.get(n.name, REAL)
+        body, index, low, _ = total.args
+        if n.name in free_names(body) or low.op != "num" or domain.low is None or domain.low < low.number - 1:
+            return False
+        following, so_far = b.add(n, ONE), b.sym("sum so far")
+        gap = substitute(self.gap, {total: so_far})
+        after = substitute(gap, {n: following, so_far: b.add(so_far, substitute(body, {index: following}))})
+        start = b.num(int(domain.low) + (int(domain.low) not in domain))
+        onward = Assumptions({n.name: replace(NON_NEGATIVE, low=start.number)})
+        return (
+            is_smooth(gap, {n.name}, onward)
+            and has_sign(substitute(self.gap, {n: start}), self.sign, Assumptions())
+            and self.follows(after, gap, onward, "≥")
+        )
+
+
+def _norm(term: Term) -> Term | None:
+    """The label of a norm of a vector, which holds the vector and the order."""
+    while term.op == "named" and term.args[0].op != "norm":
+        term = term.args[1]
+    label = term.args[0] if term.op == "named" else None
+    return label if label and label.args[1] in (ONE, b.TWO, b.INFINITY) and label.args[0].shape else None
+
+
+def _is_like(first: Term, second: Term) -> bool:
+    return (first.name, first.args[1], first.args[0].shape) == (
+        second.name,
+        second.args[1],
+        second.args[0].shape,
+    )
+
+
+def _squared(term: Term) -> Term:
+    term = unnamed(term)
+    if term.op in ("mul", "div"):
+        return term.with_args(tuple(map(_squared, term.args)))
+    return term.args[0] if term.op == "sqrt" else b.power(term, b.TWO)
+
+
+def _with_one_logarithm(gap: Term) -> Term | None:
+    """With a difference of two logarithms as that of a ratio, which has tangent bounds of its own."""
+    parts = folded(gap).args if folded(gap).op == "add" else ()
+    added = [part for part in parts if part.op == "ln"]
+    taken = [part for part in parts if folded(b.neg(part)).op == "ln"]
+    if len(added) != 1 or len(taken) != 1:
+        return None
+    ratio = b.div(added[0].args[0], folded(b.neg(taken[0])).args[0])
+    return b.add(b.apply("ln", ratio), *(part for part in parts if part not in added + taken))
+
+
+def _undone(side: Term, other: Term, assumptions: Assumptions) -> Iterator[tuple[Term, Term]]:
+    """Both sides, with the last step towards a logarithm on one of them undone."""
+    if side.op == "ln" or (side.op == "log" and has_sign(b.sub(side.args[1], ONE), ">", assumptions)):
+        yield side.args[0], b.power(side.args[1] if side.op == "log" else b.E, other)
+    elif side.op == "softplus":
+        yield b.add(ONE, b.apply("exp", side.args[0])), b.apply("exp", other)
+    elif (
+        side.op == "div" and contains(side.args[0], "ln", "log") and has_sign(side.args[1], ">", assumptions)
+    ):
+        yield side.args[0], b.mul(other, side.args[1])
+    elif (
+        side.op == "mul" and len(logs := [arg for arg in side.args if unnamed(arg).op in ("ln", "log")]) == 1
+    ):
+        scale = b.mul(*(arg for arg in side.args if arg is not logs[0]))
+        if has_sign(scale, ">", assumptions):
+            yield logs[0], b.div(other, scale)
+
+
+def _unconditional(term: Term) -> list[Term]:
+    """The parts that are worked out whenever the term is."""
+    return [] if contains(term, "cases", *b.BINDERS) else list(subterms(term))
