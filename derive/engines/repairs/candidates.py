@@ -16,6 +16,8 @@ from derive.terms.walk import contains, free_names, subterms
 
 # Edits tried on one claim. A typical claim has a few hundred, and the likeliest come first.
 MAX_CANDIDATES = 1500
+# So few common operands are searched with the rest, since a slip may be what made them common.
+FEW_OPERANDS = 2
 # The sides that may be edited, the right first, each with the names that an edit to it must bring in.
 Wanted = Mapping[int, frozenset[str]]
 EITHER_SIDE: Wanted = {1: frozenset(), 0: frozenset()}
@@ -62,36 +64,52 @@ def edits_of(claim: Claim, wanted: Wanted = EITHER_SIDE, kinds: Sequence[str] = 
 def _in_order(claim: Claim, wanted: Wanted, kinds: Sequence[str]) -> Iterator[Candidate]:
     sides = [_Side(claim, side, names) for side, names in wanted.items()]
     few, many = (
-        [e for e in edits if not kinds or e.kind in kinds] for edits in (FEW_VARIANTS, MANY_VARIANTS)
+        [edit for edit in edits if not kinds or edit.kind in kinds] for edits in (FEW_VARIANTS, MANY_VARIANTS)
     )
     signs = [edit for edit in few if edit.kind == "sign"]
+    symbols = [edit for edit in many if edit.kind == "symbol"]
     for side in sides:
         yield from side.where_it_differs(signs)
     for side in sides:
         yield from side.where_it_differs(few[len(signs) :])
-        for edit in many:
-            yield from side.edited(edit, side.differing)
-        for edit in few:
-            yield from side.edited(edit, side.shared)
-    for edit in many:
-        yield from sides[0].edited(edit, sides[0].shared) if sides else ()
+        # Authors go wrong in what they work out, so the left side gets only the likeliest edits.
+        if side.side:
+            # No factor or term that it borrows would explain a name that the left side lacks.
+            has_own_names = mentions(claim.right) - counting_names(claim.right) - mentions(claim.left)
+            yield from side.where_it_differs(symbols if has_own_names else many)
+        yield from side.where_it_agrees(few + symbols if side.side else signs)
+
+
+def _common_operands(own: Term, other: Term) -> set[Term]:
+    """The long run of summands or factors that a step carries along, under any operator that both share."""
+    if own.op != other.op or own.op in ("sym", "named"):
+        return set()
+    common = set(own.args) & set(other.args)
+    rest = [[arg for arg in side.args if arg not in common] for side in (own, other)]
+    inner = _common_operands(rest[0][0], rest[1][0]) if len(rest[0]) == len(rest[1]) == 1 else set()
+    return inner | {arg for arg in common if arg.args} if len(common) > FEW_OPERANDS else inner
 
 
 class _Side:
     def __init__(self, claim: Claim, side: int, wanted: frozenset[str]) -> None:
         self.side, self.wanted, self.material = side, wanted, Material(claim, side, wanted)
         own = self.material.own
-        self.differing = list(islice(sites(own, set(subterms(self.material.other))), MAX_CANDIDATES))
-        self.all = list(islice(sites(own), MAX_CANDIDATES))
-        differing = set(self.differing)
-        self.shared = [site for site in self.all if site not in differing]
+        shared, stripped = set(subterms(self.material.other)), _common_operands(own, self.material.other)
+        outside = islice(sites(own, shared), MAX_CANDIDATES)
+        self.differing = [site for site in outside if not (site.term in stripped and site.parent)]
 
     def where_it_differs(self, edits: list[Edit]) -> Iterator[Candidate]:
         for edit in edits:
-            yield from self.edited(edit, self.differing)
+            yield from self._edited(edit, self.differing)
             yield from self._in_every_copy(edit)
 
-    def edited(self, edit: Edit, places: list[Site]) -> Iterator[Candidate]:
+    def where_it_agrees(self, edits: list[Edit]) -> Iterator[Candidate]:
+        differing = set(self.differing)
+        shared = [site for site in islice(sites(self.material.own), MAX_CANDIDATES) if site not in differing]
+        for edit in edits:
+            yield from self._edited(edit, shared)
+
+    def _edited(self, edit: Edit, places: list[Site]) -> Iterator[Candidate]:
         for site in places if edit.borrows or not self.wanted else ():
             for new in edit.variants(site, self.material):
                 if new.shape == site.term.shape and (not self.wanted or self.wanted <= free_names(new)):
@@ -101,9 +119,9 @@ class _Side:
         """One edit made in each copy of a repeated part, since a slip is copied with it."""
         if edit.kind not in _COPIED_KINDS:
             return
-        whole, counts = self.all[0], Counter(site.term for site in self.differing if site.term.args)
+        whole, counts = self.differing[0], Counter(site.term for site in self.differing if site.term.args)
         for part in [part for part, count in counts.items() if count > 1]:
             near_top = list(islice(sites(part), 1 + len(part.args)))
-            for _, site, new, kind in self.edited(edit, near_top[::-1]):
+            for _, site, new, kind in self._edited(edit, near_top[::-1]):
                 copies: dict[Term, Term] = {part: site.replaced(new)}
                 yield self.side, whole, replaced_as_written(whole.term, copies), kind
