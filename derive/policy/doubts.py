@@ -26,6 +26,7 @@ from derive.terms.claims import Claim, Property
 from derive.terms.fold import folded
 from derive.terms.names import Name
 from derive.terms.probability import operators
+from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
 
 _SPAN_OF_NUMBERS = re.compile(r"([0-9]{1,9})[-\u2013]([0-9]{1,9})")
