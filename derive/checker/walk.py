@@ -100,7 +100,11 @@ class Walk:
         ending = self.endings.get(goal.link.left)
         if ending is None or not ending.judgement.verdict.confirms:
             return goal
-        proof_end = replace(ending.link.alone(ending.link.right, goal.link.right), stance=Stance.DERIVED)
+        proof_end = replace(
+            ending.link.alone(ending.link.right, goal.link.right),
+            stance=Stance.DERIVED,
+            opening=goal.link.left,
+        )
         link = replace(goal.link, proof_end=proof_end)
         return replace(goal, link=link, judgement=judge(link))
 

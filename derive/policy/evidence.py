@@ -6,45 +6,30 @@ Many true steps lean on facts that were never read, so a mismatch alone refutes 
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
-from derive.engines.decide import decide, holds_numerically, is_understood
+from derive.engines.decide import holds_numerically, is_understood
 from derive.engines.decimals import figure
-from derive.engines.findings import Fails, Repair
+from derive.engines.findings import Fails
 from derive.engines.numbers import is_closed as has_value
 from derive.engines.optimum import is_spelt_out
 from derive.engines.repairs.search import find_repairs
-from derive.engines.repairs.sites import written_parts
 from derive.evaluate.screen import Screen
-from derive.notation.syntax import Unreadable
 from derive.policy.inquiry import Inquiry, Outcome, holds
 from derive.reading.conditions import isolated
-from derive.reading.definitions import is_closed, is_same, is_value
+from derive.reading.definitions import is_closed
 from derive.reading.facts import Topic, View
-from derive.reading.links import Link
-from derive.reading.readings import Reading, Readings
+from derive.reading.readings import Reading
 from derive.reading.resolution import Unresolved
 from derive.reading.resolve import resolve
-from derive.reading.scope import Declaration, Definition
+from derive.reading.scope import Declaration
 from derive.reading.stance import Stance
-from derive.source import Edit
-from derive.terms.build import CONDITIONS, ZERO, transpose
 from derive.terms.claims import Claim
-from derive.terms.fold import folded
 from derive.terms.probability import operator_of
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, free_symbols, subterms, unnamed
+from derive.terms.walk import contains, free_names, free_symbols, subterms
 
-MAX_READINGS = 3  # that are searched for a near miss
-MAX_TRANSPOSES = 12  # places tried for one
 _CALCULUS = ("diff", "prime", "integral", "antiderivative", "limit")
-# No model grows by one of these edits, and no fact that we missed would make one.
-_MECHANICAL = ("sign", "number", "exponent", "transpose", "ratio", "limit", "order", "bracket")
-# Where shapes or ranges were guessed, one of these may mend our reading and not the text.
-_STRUCTURAL = ("limit", "index", "order", "function", "symbol")
 
 
 # What the sides speak of
@@ -71,17 +56,6 @@ def quantities(claim: Claim) -> tuple[frozenset[str], frozenset[str]]:
     return mentions(claim.left) - counts, mentions(claim.right) - counts
 
 
-def _is_reliable(link: Link, found: Definition) -> bool:
-    """Sure, in scope, and either part of the passage at hand or a formula that has confirmed another link."""
-    facts = link.facts
-    borne_out = found.order in facts.corroborated and not is_value(found)
-    return (
-        not found.doubtful
-        and facts.in_scope(found)
-        and (found.order in facts.at_hand or borne_out or not found.line)
-    )
-
-
 def _accounted_for(inquiry: Inquiry, *, guessed: bool = False) -> Reading | None:
     """The failing reading, if every fact in use is reliable and nothing was guessed or left unread."""
     link, reading = inquiry.link, inquiry.failing
@@ -93,7 +67,7 @@ def _accounted_for(inquiry: Inquiry, *, guessed: bool = False) -> Reading | None
     powers = (part for part in subterms(reading.claim.left, reading.claim.right) if part.op in ("exp", "pow"))
     if any(len(set(part.args[-1].shape)) == 1 for part in powers):
         return None
-    return reading if not recurrence and all(_is_reliable(link, found) for found in used) else None
+    return reading if not recurrence and all(link.facts.is_reliable(found) for found in used) else None
 
 
 def _is_closed_world(inquiry: Inquiry, reading: Reading) -> bool:
@@ -103,28 +77,12 @@ def _is_closed_world(inquiry: Inquiry, reading: Reading) -> bool:
     return not (opaque or Stance.CITING in link or inquiry.remarks & {Topic.UNREAD, Topic.UNDECIDED})
 
 
-def _is_variant(link: Link) -> bool:
-    """Whether it may be giving its name a new meaning."""
-    return bool(link.meanings) and not link.is_instance
-
-
 def _failure(inquiry: Inquiry) -> Outcome | None:
     reading = inquiry.failing
     return replace(inquiry.own, repairs=find_repairs(reading.claim)) if reading else None
 
 
 # The evidence
-
-
-def doubled_sign(inquiry: Inquiry) -> Outcome | None:
-    link = inquiry.link
-    right = link.sides[1] if link.sides and link.sides[0].term and link.sign == "=" else None
-    if not right or not isinstance(node := right.node, Unreadable) or node.code != "doubled-sign":
-        return None
-    for span, text, tree in node.mended:
-        if (term := right.reread(frozenset(), tree)) and holds(link.alone(link.left, term)):
-            return Outcome(Fails(node.code, node.message), edit=Edit(span, text))
-    return None
 
 
 def declared_shapes(inquiry: Inquiry) -> Outcome | None:
@@ -174,112 +132,10 @@ def worked_values(inquiry: Inquiry) -> Outcome | None:
     if reading is None or not has_value(reading.claim.left, reading.claim.right):
         return None
     stated = Stance.DERIVED not in link and Stance.CITING | Stance.ASSUMED in link
-    restated = _is_variant(link) and (
+    restated = link.is_variant and (
         Stance.NEW in link or not figure(link.right) or link.meanings[0].shown or Stance.EXPLAINS in link
     )
     return None if stated or restated else _failure(inquiry)
-
-
-def near_miss(inquiry: Inquiry) -> Outcome | None:
-    link = inquiry.link
-    if not link.is_comparable:
-        return None
-    for reading in inquiry.plausible[:MAX_READINGS]:
-        repairs = find_repairs(reading.claim)
-        if repairs and _is_another_constant(link, reading, repairs[0]):
-            repairs = (replace(repairs[0], small=True), *repairs[1:])
-        if repairs and repairs[0].small and _is_a_slip(inquiry, reading, repairs[0]):
-            found = inquiry.own.finding if reading is inquiry.own.reading else decide(reading.claim)
-            if isinstance(found, Fails) or found.code == "nowhere-real":
-                return Outcome(
-                    found if isinstance(found, Fails) else Fails(found.code, found.message), reading, repairs
-                )
-    return None
-
-
-def _is_another_constant(link: Link, reading: Reading, repair: Repair) -> bool:
-    """As in `sin² x + cos² x = 2`, which no value of its symbols could solve."""
-    claim = reading.claim
-    number = repair.side and figure(claim.right) and figure(repair.mended) and repair.mended is not ZERO
-    worked_out = contains(link.left, "add", "sum", "integral", "limit") and not link.head
-    assumed = (
-        reading.follows
-        or Stance.ASSUMED in link
-        or not all(_is_reliable(link, d) for d in reading.resolved.used)
-    )
-    return bool(number) and worked_out and claim.sign == "=" and not has_value(claim.left) and not assumed
-
-
-def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
-    """Whether the edit mends the text, as against our reading of it or a change that the author meant."""
-    link, claim, resolved = inquiry.link, reading.claim, reading.resolved
-    reliable = all(_is_reliable(link, found) for found in resolved.used)
-    if link.is_update or (link.head and Stance.INTRODUCED | Stance.EXPLAINS in link):
-        return False
-    if has_value(claim.left, claim.right) and (not reliable or _is_variant(link)):
-        return False
-    if (resolved.guessed and repair.kind in _STRUCTURAL) or _only_repeats(link, reading, repair):
-        return False
-    if repair.kind == "direction":
-        return Stance.CONDITIONAL | Stance.ASSUMED not in link and (reliable or not link.is_numeric)
-    if _is_mechanical(claim, repair):
-        return repair.kind == "sign" or not (_is_variant(link) and Stance.NEW | Stance.CONDITIONAL in link)
-    # Any other edit may stand for a substitution that we did not see, so the context must be plain.
-    opaque = any(part.op == "call" and not operator_of(part) for part in subterms(claim.left, claim.right))
-    qualified = inquiry.is_doubted or link.may_be_equation or Stance.CITING | Stance.CONDITIONAL in link
-    announced = link.head and (Stance.NEW in link or (Stance.WORDED in link and Stance.DERIVED not in link))
-    return bool(repair.side) and reliable and not (opaque or qualified or announced or resolved.unlinked)
-
-
-def _only_repeats(link: Link, reading: Reading, repair: Repair) -> bool:
-    """Whether the mended link would say nothing new. Then the difference is the point of the line."""
-    claim = reading.claim
-    other = claim.left if repair.side else claim.right
-    if reading.follows and any(set(c.args) == {repair.mended, other} for c in claim.assumptions.conditions):
-        return True  # two equations of a system may well differ by little
-    if repair.kind == "direction" or not link.is_first or (_is_variant(link) and repair.kind == "sign"):
-        return False
-    return is_same(folded(unnamed(other) if link.head else other), folded(repair.mended))
-
-
-def _is_mechanical(claim: Claim, repair: Repair) -> bool:
-    """Whether it is a slip of the pen. Inside an event it may be our reading of the event that is off."""
-    events = [part for part in subterms(claim.left, claim.right) if part.op in CONDITIONS]
-    if repair.old in subterms(*events):
-        return False
-    if repair.kind == "factor":
-        return _letters(repair.old) == _letters(repair.new)  # a number was lost or came in
-    if repair.kind == "exponent":
-        return free_names(repair.old) == free_names(repair.new)
-    if repair.kind in ("order", "transpose"):
-        return bool(repair.side) and contains(claim.right, "matmul", "transpose", "trace")
-    return repair.kind in _MECHANICAL
-
-
-def _letters(term: Term) -> Counter[Term]:
-    return Counter(part for part in written_parts(term) if part.op in ("sym", "named", "call"))
-
-
-def lost_transpose(inquiry: Inquiry) -> Outcome | None:
-    """Shapes are guessed from the transposes, so this edit is tried on the sides as they are written."""
-    link = inquiry.link
-    if link.sign != "=" or link.head or not inquiry.failing:
-        return None
-    if not link.names & link.facts.sure.transposed:
-        return None
-    for edited in islice(_with_one_transpose(link.right), MAX_TRANSPOSES):
-        mended = link.between(link.left, edited)
-        if holds(mended) and isinstance(reading := Readings(mended).likeliest, Reading):
-            old, new = inquiry.failing.claim.right, reading.claim.right
-            return replace(inquiry.own, repairs=(Repair(1, old, new, new, "transpose", True),))
-    return None
-
-
-def _with_one_transpose(term: Term) -> Iterator[Term]:
-    for place, part in enumerate(term.args if term.op not in ("sym", "transpose") else ()):
-        own = [transpose(part)] if term.op == "mul" and part.op not in ("num", "transpose", "div") else []
-        for new in (*own, *_with_one_transpose(part)):
-            yield term.with_args((*term.args[:place], new, *term.args[place + 1 :]))
 
 
 def wrong_step(inquiry: Inquiry) -> Outcome | None:
@@ -300,11 +156,11 @@ def wrong_step(inquiry: Inquiry) -> Outcome | None:
         led and before == after and Stance.CITING | Stance.ASSUMED | Stance.INTRODUCED not in link
     ):
         return None
-    outcome = Outcome(step.finding, step.reading, step.repairs())
+    outcome = Outcome(step.finding, step.reading, step.repairs(), diagnosed=True)
     if outcome.repairs and outcome.repairs[0].small:
         return outcome
     opaque = resolved.guessed or any(contains(term, "call") for term in resolved.terms)
-    reliable = all(_is_reliable(link, found) for found in resolved.used) and Stance.CITING not in link
+    reliable = all(link.facts.is_reliable(found) for found in resolved.used) and Stance.CITING not in link
     plain = link.arrow or answers or (solved and Stance.DERIVED in link) or len(before) == 1
     same = after == before or (after <= before and len(before) <= 2)
     return outcome if plain and same and reliable and not opaque else None
@@ -322,24 +178,13 @@ def equal_neighbours(inquiry: Inquiry) -> Outcome | None:
     return _failure(inquiry) if _is_closed_world(inquiry, reading) else None
 
 
-def end_of_proof(inquiry: Inquiry) -> Outcome | None:
-    """A proof whose last step holds ends one small edit from its theorem."""
-    ending = inquiry.link.proof_end
-    if ending is None or (other := Inquiry(ending)).confirmation:
-        return None
-    outcome = near_miss(other)
-    if not (outcome and outcome.repairs[0].side):
-        return None
-    return None if other.rival(at_old_values=False) else outcome
-
-
 def stated_laws(inquiry: Inquiry) -> Outcome | None:
     link, reading = inquiry.link, _accounted_for(inquiry, guessed=True)
     if (
         not reading
         or link.may_be_equation
         or Stance.ASSUMED | Stance.CITING | Stance.FOREIGN in link
-        or _is_variant(link)
+        or link.is_variant
     ):
         return None
     claim = reading.claim
@@ -400,7 +245,7 @@ def _is_constant(claim: Claim) -> bool:
 
 def same_symbols(inquiry: Inquiry) -> Outcome | None:
     link, reading = inquiry.link, _accounted_for(inquiry)
-    if not reading or link.sign != "=" or link.may_be_equation or Stance.ASSUMED in link or _is_variant(link):
+    if not reading or link.sign != "=" or link.may_be_equation or Stance.ASSUMED in link or link.is_variant:
         return None
     claim, (left, right) = reading.claim, quantities(reading.claim)
     if not _is_closed_world(inquiry, reading) or link.left.op == link.right.op == "sym":

@@ -30,6 +30,7 @@ class Outcome:
     reading: Reading | None = None
     repairs: tuple[Repair, ...] = ()
     edit: Edit | None = None  # of the text, where no term can show the slip
+    diagnosed: bool = False  # its failure has its counterexample already
 
     @property
     def slip(self) -> Repair | None:
@@ -37,14 +38,11 @@ class Outcome:
 
 
 class Inquiry:
-    def __init__(self, link: Link, finding: Finding | None = None) -> None:
-        """A step that `derive docs` proposes comes with its finding."""
+    def __init__(self, link: Link) -> None:
         self.link = link
         self.tried: list[Reading] = []  # the plausible readings so far, the likeliest first
         self.refutation: Outcome | None = None  # what the evidence would refute
         self.is_doubted = False  # a doubt applies, which only the plainest slips outweigh
-        if finding:
-            self.own = Outcome(finding)
 
     @cached_property
     def readings(self) -> Readings:

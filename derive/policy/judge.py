@@ -13,11 +13,9 @@ from derive.policy import rules
 from derive.policy.inquiry import Inquiry, Outcome
 from derive.policy.rules import Answer, Rule
 from derive.policy.verdicts import Verdict
-from derive.reading.facts import Facts
 from derive.reading.links import Link
 from derive.reading.readings import Reading
 from derive.source import Edit
-from derive.terms.build import ZERO
 from derive.terms.term import TooDeep
 from derive.terms.work import Exhausted
 
@@ -37,11 +35,11 @@ class Judgement:
     fails: bool = False  # the numbers speak against its likeliest reading
 
 
-def judge(link: Link, finding: Finding | None = None) -> Judgement:
+def judge(link: Link) -> Judgement:
     """A function of the link and its facts alone. Work that runs out neither confirms nor refutes."""
     try:
         with allowance():
-            return _judged(Inquiry(link, finding))
+            return _judged(Inquiry(link))
     except Exhausted:
         return Judgement(Verdict.UNKNOWN, OVER_LIMIT.code, OVER_LIMIT.message)
     except (TooDeep, RecursionError):
@@ -56,9 +54,8 @@ def judge(link: Link, finding: Finding | None = None) -> Judgement:
 
 
 def confirmation_of(finding: Finding) -> Verdict | None:
-    """For a step that `derive docs` proposes: it stands in no text, so its finding is all that there is."""
-    verdict = judge(Link(ZERO, "=", ZERO, Facts()), finding).verdict if isinstance(finding, Holds) else None
-    return verdict if verdict and verdict.confirms else None
+    """For a step that `derive docs` proposes. Once it is written into the text, it is judged as a link too."""
+    return _confirmed(Outcome(finding)).verdict if isinstance(finding, Holds) else None
 
 
 @contextmanager
@@ -82,8 +79,8 @@ def _judged(inquiry: Inquiry) -> Judgement:
     if not bar and (refuted := _refuted(inquiry, [rules.DOUBLED_SIGN] if unread else evidence)):
         if not (doubt := _first(rules.OBJECTIONS, inquiry)):
             return refuted
-    if unread or (doubt and doubt.verdict is Verdict.GIVEN):
-        return unread or doubt  # type: ignore[return-value]
+    if settled := unread or (bar if bar and bar.verdict is Verdict.GIVEN else None):
+        return settled
     last = _first(rules.SUPPLIED, inquiry) or doubt or _first(rules.OPEN, inquiry)
     assert last
     examined = inquiry.own if inquiry.tried else None
@@ -120,11 +117,7 @@ def _refuted(inquiry: Inquiry, stage: Iterable[Rule]) -> Judgement | None:
         outcome = rule.applies(inquiry)
         if not (isinstance(outcome, Outcome) and isinstance(fails := outcome.finding, Fails)):
             continue
-        if (
-            outcome.reading
-            and fails.code not in _STRUCTURAL
-            and rule.applies is not rules.evidence.wrong_step
-        ):
+        if outcome.reading and fails.code not in _STRUCTURAL and not outcome.diagnosed:
             with allowance():
                 fails = diagnose(outcome.reading.claim, fails)
         if not fails.witness and fails.code not in _STRUCTURAL:

@@ -1,22 +1,21 @@
 """The table that makes every verdict. `derive.policy.judge` says how its stages are read.
 
-Each rule has a document on whose last link it fires, and a like one on which it does not.
+Each rule has a short document in which it decides some link, and a like one in which it decides none.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from derive.engines.findings import Open
-from derive.policy import doubts, evidence
+from derive.policy import doubts, evidence, givens, objections, slips
 from derive.policy.inquiry import Inquiry, Outcome
 from derive.policy.verdicts import Verdict
-from derive.reading.definitions import is_closed, is_value
+from derive.reading.definitions import is_value
 from derive.reading.facts import Topic
-from derive.reading.links import DEFINING
 from derive.reading.stance import Stance
-from derive.terms.walk import free_names
 
 # A rule that applies may give its own message, or its own code too. Evidence gives the failure.
 Answer = bool | str | Open | Outcome | None
@@ -28,229 +27,231 @@ class Rule:
     code: str
     why: str
     applies: Callable[[Inquiry], Answer]
-    fires_on: str = ""
-    silent_on: str = ""
+    fires_on: str
+    silent_on: str
 
 
-def _given(code: str, why: str, applies: Callable[[Inquiry], Answer], *examples: str) -> Rule:
-    return Rule(Verdict.GIVEN, code, why, applies, *examples)
-
-
-def _unknown(code: str, why: str, applies: Callable[[Inquiry], Answer], *examples: str) -> Rule:
-    return Rule(Verdict.UNKNOWN, code, why, applies, *examples)
-
-
-def _evidence(why: str, applies: Callable[[Inquiry], Outcome | None], *examples: str) -> Rule:
-    return Rule(Verdict.REFUTED, "", why, applies, *examples)
+_given = partial(Rule, Verdict.GIVEN)
+_unknown = partial(Rule, Verdict.UNKNOWN)
+_evidence = partial(Rule, Verdict.REFUTED, "")  # the failure brings its own code
 
 
 def _is(stance: Stance) -> Callable[[Inquiry], bool]:
     return lambda q: stance in q.link
 
 
-def _assigns(q: Inquiry) -> bool:
-    link = q.link
-    recurs = link.left.op == "sym" and link.left.name in free_names(link.right)
-    return not link.is_unread and (link.sign == "←" or (link.sign == ":=" and recurs))
+_MATRICES = r"Let $A, B \in R^{n \times n}$ and $x \in R^n$. "
 
-
+# fmt: off
 # What its form alone settles
 FORM = (
-    _given("case", "a case or a condition", _is(Stance.CASE)),
-    _given("assumption", "a domain, a range or an assumption", _is(Stance.DECLARED)),
-    _given(
-        "equation-to-solve",
-        "an equation to solve, or a condition",
-        lambda q: q.link.sign == "!=" and not q.link.arrow,
-    ),
-    _given("update", "an update rule", _assigns),
-    _given("definition", "a definition", doubts.defines_the_unread),
-    _given(
-        "definition",
-        "a definition",
-        lambda q: q.link.sign in DEFINING and not (q.link.is_unread or q.link.arrow),
-    ),
-    _unknown(
-        "unsupported",
-        "the sides are equal in distribution, which is not compared",
-        lambda q: q.link.sign == "=d",
-    ),
-    _given(
-        "restated",
-        "this repeats an earlier definition",
-        lambda q: bool(q.link.repeats) and (q.link.repeats == q.link.meanings or is_closed(q.link.right)),
-    ),
-    _given("redefinition", "the name is given a new value here", doubts.is_new_value),
+    _given("case", "a case or a condition", _is(Stance.CASE),
+           "If $y = 1$, then $y^2 = y$.", "Let $y = 1$."),
+    _given("assumption", "a domain, a range or an assumption", _is(Stance.DECLARED),
+           "Let $x > 0$.", "Hence $x^2 + 1 > 0$."),
+    _given("equation-to-solve", "an equation to solve, or a condition", givens.is_demanded,
+           r"$2x \overset{!}{=} 0$", "$2x = x + x$"),
+    _given("update", "an update rule", givens.assigns,
+           r"$w \leftarrow w - g$", "$v := w - g$"),
+    _given("definition", "a definition", givens.defines_by_its_sign,
+           "$v := w - g$", r"$v + w \equiv w + v$"),
+    _given("definition", "a definition", givens.defines_the_unread,
+           r"$S = \{1, 2, 3\}$", r"$S + T = \{1, 2, 3\}$"),
+    _unknown("unsupported", "equality in distribution is not compared", lambda q: q.link.sign == "=d",
+             r"$X \stackrel{d}{=} -X$", "$X + X = 2X$"),
+    _given("restated", "this repeats an earlier definition", givens.only_repeats,
+           "Let $s = a + b$. Again, $s = a + b$.", "Let $s = a + b$. So $s = b + a$."),
+    _given("redefinition", "the name is given a new value here", givens.is_new_value,
+           "Let $k = 2$. Later $k = 3$.", r"Let $k = 2 \cdot 3$. So $k = 6$."),
 )
+UNREAD = _unknown("", "", doubts.unread, "$(a + b = c$", "$(a + b) = c$")
 
 # Why a link that holds as we read it is still not confirmed
 CAVEATS = (
-    _unknown(
-        "unclear-left-side",
-        "words stand before this sign, and may be its left side",
-        lambda q: doubts.may_start_in_words(q) and q.link.is_plain_arithmetic and q.link.sign not in "=≈",
-    ),
-    _unknown(
-        "other-reading",
-        "it holds only if its symbols are scalars; say what their shapes are",
-        doubts.needs_scalars,
-    ),
-    _unknown(
-        "other-arithmetic",
-        "its symbols may be complex, and only real numbers are compared",
-        doubts.needs_reals,
-    ),
-    _unknown("sides-meet", "the sides differ in general, but may be equal somewhere", doubts.may_meet),
+    _unknown("unclear-left-side", "words stand before this sign, and may be its left side",
+             doubts.bounds_words,
+             r"We have $2 + 2 = 4$. The gap is $\ge 0$.", r"We have $2 + 2 = 4 \ge 0$."),
+    _unknown("other-reading", "it holds only if its symbols are scalars; say what their shapes are",
+             doubts.needs_scalars,
+             "For square matrices, $(A+B)^2 = A^2 + 2AB + B^2$.", "For square matrices, $A + B = B + A$."),
+    _unknown("other-arithmetic", "its symbols may be complex, and only real numbers are compared",
+             doubts.needs_reals,
+             r"Let $z \in \mathbb{C}$. Then $|z|^2 = z^2$.", r"Let $z \in \mathbb{C}$. Then $z z = z^2$."),
+    _unknown("sides-meet", "the sides differ in general, but may be equal somewhere", doubts.may_meet,
+             r"We always have $x^2 + 2 \ne 3x$.", r"We always have $x^2 + 2 \ne x^2$."),
 )
 
 # Why it is not refuted, whatever the evidence
 BARS = (
-    _given("denied", "the text says that this is false", _is(Stance.DENIED)),
-    _given("redefinition", "the name is given a new meaning here", doubts.redefines_a_known_function),
-    _unknown("in-code", "maths in code is confirmed where it holds, and is never refuted", _is(Stance.CODE)),
-    _unknown("question", "the text asks whether this is true, or speaks of mistakes", _is(Stance.QUESTIONED)),
-    _unknown(
-        "other-arithmetic",
-        "the text speaks of an arithmetic other than that of the reals",
-        doubts.has_other_arithmetic,
-    ),
-    _unknown("up-to-a-constant", "the text says that it holds up to a constant", doubts.is_up_to_a_constant),
-    _unknown(
-        "unknown-command",
-        "part of it, such as an undefined command, was read by a guess",
-        lambda q: doubts.is_guessed(q) and q.link.is_plain_arithmetic,
-    ),
-    _unknown("unit-conversion", "the sides are in different units", doubts.units_differ),
-    _unknown(
-        "unclear-left-side",
-        "words stand before this sign, and may be its left side",
-        doubts.may_start_in_words,
-    ),
-    _unknown(
-        "no-calculation", "two plain numbers or names, with nothing worked out", doubts.works_nothing_out
-    ),
-    _unknown("range", "this may be a range, such as pages 3-5, and no subtraction", doubts.may_be_range),
-    _unknown(
-        "other-reading",
-        "the calculation goes on from this result, as on a calculator",
-        doubts.is_running_total,
-    ),
-    _unknown(
-        "follows-a-fault",
-        "the member before it is the faulty one; the chain is right again here",
-        doubts.undoes_a_fault,
-    ),
+    _given("denied", "the text says that this is false", _is(Stance.DENIED),
+           "It is false that $2 + 2 = 5$.", "It is plain that $2 + 2 = 5$."),
+    _given("redefinition", "the name is given a new meaning here", givens.redefines_a_known_function,
+           r"We define $\mathrm{sigmoid}(x) = 1/(1+e^{-2x})$.", r"So $\mathrm{sigmoid}(x) = 1/(1+e^{-2x})$."),
+    _unknown("in-code", "maths in code is confirmed where it holds, and is never refuted", _is(Stance.CODE),
+             "Try `1 + 1 = 3` there.", "Try `1 + 1 = 2` there."),
+    _unknown("question", "the text asks whether this is true, or speaks of mistakes", _is(Stance.QUESTIONED),
+             "True or false: $2 + 2 = 5$.", "True or false: $2 + 2 = 4$."),
+    _unknown("other-arithmetic", "the text speaks of an arithmetic other than that of the reals",
+             doubts.has_other_arithmetic,
+             r"In $\mathbb{Z}_7$, $5 + 4 = 2$.", r"In $\mathbb{Z}$, $5 + 4 = 2$."),
+    _unknown("up-to-a-constant", "the text says that it holds up to a constant", doubts.is_up_to_a_constant,
+             "Up to a constant, $(x+1)^2 = x^2 + 2x$.", "So $(x+1)^2 = x^2 + 2x$."),
+    _unknown("unknown-command", "part of it was read by a guess",
+             lambda q: doubts.is_guessed(q) and q.link.is_numeric,
+             r"$\foo + 2 = \foo + 3 = 7$, and $2 \foo = \foo + \foo = 1$", r"$\foo + 2 = 2 + \foo$"),
+    _unknown("unit-conversion", "the sides are in different units", doubts.units_differ,
+             "2 km = 2000 m", "2 km + 1 km = 4 km"),
+    _unknown("unclear-left-side", "words stand before this sign, and may be its left side",
+             doubts.may_start_in_words,
+             "We have $2 + 2 = 4$. The total $= 3 + 4$.", "We have $2 + 2 = 4 = 3 + 4$."),
+    _unknown("no-calculation", "two plain numbers or names, with nothing worked out",
+             doubts.works_nothing_out,
+             "In this code $1 = 2$ holds.", "In this code $1 + 2 = 2$ holds."),
+    _unknown("range", "this may be a range, such as pages 3-5, and no subtraction", doubts.may_be_range,
+             "Ages 3-5 = 20 of the children.", "Ages 5-3 = 20 of the children."),
+    _unknown("other-reading", "the calculation goes on from this result, as on a calculator",
+             doubts.is_running_total,
+             r"$3 + 4 = 7 \times 2 = 14$", r"$3 + 4 = 8 \times 2 = 16$"),
+    _unknown("follows-a-fault", "the member before it is the faulty one; the chain is right again here",
+             doubts.undoes_a_fault,
+             "$2 + 3 = 2 + 4 = 5$", "$2 + 3 = 2 + 4 = 7$"),
 )
 
 # Why only direct evidence can refute it
 DOUBTS = (
-    _unknown(
-        "other-arithmetic",
-        "it may hold the imaginary unit, and only real numbers are compared",
-        lambda q: q.link.may_be_complex,
-    ),
-    _unknown(
-        "unread-condition",
-        "it stands under a condition in words, which was not read; write it as a formula",
-        doubts.has_unread_condition,
-    ),
-    _unknown(
-        "unread-condition",
-        "the text gives a symbol a property that was not read; write it as a formula",
-        lambda q: Topic.RESTRICTED in q.remarks,
-    ),
-    _unknown(
-        "approximation",
-        "the text calls this an approximation",
-        lambda q: Stance.APPROXIMATE in q.link and not q.link.is_plain_arithmetic,
-    ),
-    _unknown(
-        "unknown-command", "part of it, such as an undefined command, was read by a guess", doubts.is_guessed
-    ),
+    _unknown("other-arithmetic", "it may hold the imaginary unit, and only real numbers are compared",
+             lambda q: q.link.may_be_complex,
+             r"$2 \cos t = e^{jt} + e^{-jt}$", r"$2 \cos t = e^{kt} + e^{-kt}$"),
+    _unknown("unread-condition",
+             "it stands under a condition in words, which was not read; write it as a formula",
+             doubts.has_unread_condition,
+             "If the coin is fair, we get $2p(1-p) = p$.", "If $p = 1/2$, we get $2p(1-p) = p$."),
+    _unknown("unread-condition",
+             "the text gives a symbol a property that was not read; write it as a formula",
+             lambda q: Topic.RESTRICTED in q.remarks,
+             _MATRICES + "The matrices $A$ and $B$ commute. So $AB = BA$.", _MATRICES + "So $AB = BA$."),
+    _unknown("approximation", "the text calls this an approximation",
+             lambda q: Stance.APPROXIMATE in q.link and not q.link.is_plain_arithmetic,
+             r"To first order, $\sin x + 1 = x + 1$.", r"So $\sin x + 1 = x + 1$."),
+    _unknown("unknown-command", "part of it, such as an undefined command, was read by a guess",
+             doubts.is_guessed,
+             r"So $\foo + y = y^3$.", r"So $\foo + y = y + \foo$."),
 )
 
 # What the link itself shows
+DOUBLED_SIGN = _evidence("one small edit makes it readable and true", slips.doubled_sign,
+                         "$2(a + b) = 2a + + 2b$", "$2(a + b) = 2a + + 3b$")
 DIRECT_EVIDENCE = (
-    _evidence("it is worked arithmetic", evidence.worked_arithmetic),
-    _evidence("one small edit makes it true", evidence.near_miss),
-    _evidence("one transpose makes it true", evidence.lost_transpose),
-    _evidence("its proof ends one small edit away", evidence.end_of_proof),
+    _evidence("it is worked arithmetic", evidence.worked_arithmetic,
+              r"$6 \times 7 = 48$", r"$6 \times k = 48$"),
+    _evidence("one small edit makes it true", slips.near_miss,
+              "So $(a+b)^2 = a^2 - 2ab + b^2$.", "So $(a+b)^2 = c^2 - 2ab$."),
+    _evidence("one transpose makes it true", slips.lost_transpose,
+              r"For vectors $u$ and $v$, $(u v^T)^T = v u$.", r"For vectors $u$ and $v$, $(u v^T)^T = v u^T$."),
+    _evidence("its proof ends one small edit away", slips.end_of_proof,
+              "Theorem: We have $s = a^2 - 2ab + b^2$.\n\nProof: $s = (a+b)^2 = a^2 + 2ab + b^2$",
+              "Theorem: We have $s = a^2 + 2ab + b^2$.\n\nProof: $s = (a+b)^2 = a^2 + 2ab + b^2$"),
 )
 
 # What shows that its context was understood
 CONTEXT_EVIDENCE = (
-    _evidence("the shapes are declared", evidence.declared_shapes),
-    _evidence("it works out a number from the values at hand", evidence.worked_values),
-    _evidence("it is a step from the equation before it", evidence.wrong_step),
-    _evidence("the members on either side of it are equal", evidence.equal_neighbours),
-    _evidence("the stated laws or the objective fix both sides", evidence.stated_laws),
-    _evidence("the text claims it for all values", evidence.claimed_for_all),
-    _evidence(
-        "it works out a derivative, integral or limit whose symbols are all defined", evidence.worked_calculus
-    ),
-    _evidence("both sides speak of the same symbols, and nothing ties them", evidence.same_symbols),
+    _evidence("the shapes are declared", evidence.declared_shapes,
+              r"Let $A \in R^{2 \times 3}$. Put $C = A A$.", r"Let $A \in R^{2 \times 3}$. Put $C = A A^T$."),
+    _evidence("it works out a number from the values at hand", evidence.worked_values,
+              "Let $a = 2$ and $b = 5$. Then $a b = 37$.",
+              "Let $a = 2$ and $b = 5$.\n\n# Next\n\nThen $a b = 37$."),
+    _evidence("it is a step from the equation before it", evidence.wrong_step,
+              r"$2x + 3 = 11 \Rightarrow x = 7$", r"$2x + 3 = 11 \Rightarrow x + y = 7$"),
+    _evidence("the members on either side of it are equal", evidence.equal_neighbours,
+              "$(a+b)^2 = 7 a^3 + 5 = a^2 + 2ab + b^2$", "$(a+b)^2 = 7 a^3 + 5 = c$"),
+    _evidence("the stated laws or the objective fix both sides", evidence.stated_laws,
+              "Let $X$ be a random variable. Then $E[X^2] = E[X]^2$.", "We use that $E[X^2] = E[Y]^2$."),
+    _evidence("the text claims it for all values", evidence.claimed_for_all,
+              r"For all real $x$, $\sin x = x^3 + 5$.", r"We need $\sin x = x^3 + 5$."),
+    _evidence("it works out a derivative, integral or limit whose symbols are all defined",
+              evidence.worked_calculus,
+              r"So $\frac{d}{dx} \sin x = x^3 + 5$.", r"So $\frac{d}{dx} \sin x = y^3 + 5$."),
+    _evidence("both sides speak of the same symbols, and nothing ties them", evidence.same_symbols,
+              r"So $2(a + b) = 2a + 2b = a b \sin a$.", r"So $2(a + b) = 2a + 2b = a c \sin a$."),
 )
-DOUBLED_SIGN = _evidence("one small edit makes it readable and true", evidence.doubled_sign)
 
-# What stops a refutation that has its evidence
+# What stops a refutation that has its evidence. Each gives its own message.
 OBJECTIONS = (
-    _unknown("other-reading", "", doubts.other_reading),
-    _unknown("unstated-domain", "", doubts.unstated_domain),
-    _unknown("unstated-property", "", doubts.unstated_property),
+    _unknown("", "", objections.other_reading,
+             r"$\sum_{k=1}^n 2k - 1 = n^2$", r"$\sum_{k=1}^n (2k - 1) = n^3$"),
+    _unknown("unstated-domain", "", objections.unstated_domain,
+             r"So $1 + 2\sqrt{x^2} - 1 = 2\sqrt{x^2} = 2x$.", r"For all real $x$, $\sqrt{x^2} = x$."),
+    _unknown("unstated-property", "", objections.unstated_property,
+             _MATRICES + r"Here $A$ is the curvature. Then $\nabla_x x^T A x = 2Ax$.",
+             _MATRICES + r"Then $\nabla_x x^T A x = 2Ax$."),
 )
 
 # What an undecided link is, if the text supplies it
 SUPPLIED = (
-    _unknown("loses-solution", "", doubts.drops_a_solution),
-    _given(
-        "equation-in-step", "an equation in a chain of steps; the arrow is what is checked", doubts.is_in_step
-    ),
-    _given(
-        "definition",
-        "the arrow leads to a definition",
-        lambda q: q.link.arrow == "⇒" and q.link.brings_in_a_name,
-    ),
-    _given("definition", "a definition", lambda q: Stance.NAMED in q.link and doubts.may_start_in_words(q)),
-    _given("update", "an update rule, or an equation to solve", lambda q: q.link.is_update),
-    _given("restated", "this repeats an earlier definition", lambda q: bool(q.link.repeats)),
-    _given("definition", "a definition", doubts.is_plain_definition),
-    _given("redefinition", "the name is given a new meaning here", doubts.is_new_meaning),
-    _given("equation-to-solve", "an equation to solve, or a condition", doubts.is_to_solve),
-    _given("assumption", "an assumption", doubts.is_assumption),
-    _given("value", "a value for a quantity whose inputs are not all given", doubts.supplies_a_value),
-    _given("definition", "a definition", doubts.defines_through_a_function),
+    _unknown("", "", doubts.unfinished_step,
+             "Solve $x^2 = 3x$. The only solution is $x = 3$.", "Solve $x^2 = 3x$. So $x = 3$ or $x = 0$."),
+    _given("equation-in-step", "an equation in a chain of steps; the arrow is what is checked",
+           givens.is_in_step,
+           r"$2x = 8 \Rightarrow x = 4$", "$2x = 8$"),
+    _given("definition", "the arrow leads to a definition",
+           lambda q: q.link.arrow == "⇒" and q.link.brings_in_a_name,
+           r"$2x = 8 \Rightarrow y = x + 1$", r"$2x = 8 \Rightarrow x = 4$"),
+    _given("definition", "a definition",
+           lambda q: Stance.NAMED in q.link and doubts.may_start_in_words(q) and q.link.sign == "=",
+           "We have $2 + 2 = 4$. The RMSE $= 3 + 4$.", "We have $2 + 2 = 4$. The total $= 3 + 4$."),
+    _given("update", "an update rule, or an equation to solve", lambda q: q.link.is_update,
+           "Each round sets $w = w - a g$.", "Each round sets $v = w - a g$."),
+    _given("restated", "this repeats an earlier definition", lambda q: bool(q.link.repeats),
+           "Let $s = c^3$. Now let $s = a + b$. Again, $s = a + b$.", "Let $s = c^3$. Now let $s = a + b$."),
+    _given("definition", "a definition", givens.is_plain_definition,
+           "$y = 2x + 1$", r"Let $X \sim N(0, 1)$. Then $E[X^2] = c$."),
+    _given("redefinition", "the name is given a new meaning here", givens.is_new_meaning,
+           r"Let $y = 2x$. Now let $y = \sin x$.", r"Let $y = 2x$. So $y = \sin x$."),
+    _given("equation-to-solve", "an equation to solve, or a condition", givens.is_to_solve,
+           "Solve $x^2 + 6 = 5x$.", "Hence $x^2 + 6 = 5x$."),
+    _given("assumption", "an assumption", givens.is_assumption,
+           "Assume that $a b = c^2$.", "Hence $a b = c^2$."),
+    _given("value", "a value for a quantity whose inputs are not all given", givens.supplies_a_value,
+           "The data have $a b = 12$.", "Hence $a b = 12$."),
+    _given("definition", "a definition", givens.defines_through_a_function,
+           r"The model is $\log p = a x + b$.", r"The model is $\log p = a p + b$."),
 )
 
 # Or else, why it stays open. The last always applies.
 OPEN = (
-    _unknown("", "", doubts.open_finding),
-    _unknown(
-        "step-unclear",
-        "it does not follow from the equation before it alone; it may rest on a fact that was not read",
-        lambda q: bool(q.link.arrow),
-    ),
-    _unknown("undefined-quantity", "", doubts.undefined_quantity),
-    _unknown(
-        "earlier-value",
-        "it fails under a definition from another section or example, which may no longer apply",
-        lambda q: not all(map(q.link.facts.in_scope, q.used)),
-    ),
-    _unknown(
-        "doubtful-value",
-        "it fails at a value that is itself in doubt",
-        lambda q: any(d.doubtful and is_value(d) for d in q.used),
-    ),
-    _unknown("unbound-index", "", doubts.unbound_index),
-    _unknown("unrelated-symbols", "", doubts.unrelated_symbols),
-    _unknown(
-        "redefined-or-wrong",
-        "it differs from the name's definition; say 'let' or 'now' if it is a new one",
-        lambda q: bool(q.link.meanings) and not q.link.is_instance,
-    ),
-    _unknown(
-        "not-an-identity",
-        "it does not hold for all values; say what it assumes, or that it is to be solved",
-        lambda q: True,
-    ),
+    _unknown("", "", doubts.open_finding,
+             r"So $\sin x \approx x + y$.", r"So $\sin x \approx x$."),
+    _unknown("step-unclear",
+             "it does not follow from the equation before it alone; it may rest on a fact that was not read",
+             lambda q: bool(q.link.arrow),
+             r"Using a lemma, $x + y = 2 \Rightarrow x y^3 = 7$.", r"$x + y = 2 \Rightarrow y = 2 - x$"),
+    _unknown("undefined-quantity", "", doubts.undefined_quantity,
+             r"$\frac{\partial L}{\partial w} = x$", r"Let $L = w x$. $\frac{\partial L}{\partial w} = x$"),
+    _unknown("earlier-value",
+             "it fails under a definition from another section or example, which may no longer apply",
+             doubts.rests_on_a_closed_scope,
+             "Let $y = x^2$.\n\n# Next\n\nSo $y + 1 = \\sin x$.",
+             "Let $y = x^2$.\n\n# Next\n\nSo $y + 1 = 1 + x^2$."),
+    _unknown("doubtful-value", "it fails at a value that is itself in doubt",
+             lambda q: any(d.doubtful and is_value(d) for d in q.used),
+             "Let $k = 2 + 2 = 5$. So $3 k = 16$.", "Let $k = 2 + 2 = 4$. So $3 k = 16$."),
+    _unknown("unbound-index", "", doubts.unbound_index,
+             r"So $\sum_{i=1}^n u_i^3 v_i = u_i + \sum_{i=1}^n v_i^5$.",
+             r"So $\sum_{i=1}^n u_i^3 v_i = \sum_{i=1}^n u_i v_i^5$."),
+    _unknown("unrelated-symbols", "", doubts.unrelated_symbols,
+             "Hence $a + b = a c$.", "Hence $a + b = a b$."),
+    _unknown("redefined-or-wrong",
+             "it differs from the name's definition; say 'let' or 'now' if it is a new one",
+             lambda q: q.link.is_variant,
+             r"Let $y = 2x$. So $y = \sin x$.", r"Let $y = 2x$. Now let $y = \sin x$."),
+    _unknown("not-an-identity",
+             "it does not hold for all values; say what it assumes, or that it is to be solved",
+             lambda q: True,
+             "Hence $a + b = a b$.", "Hence $a + b = b + a$."),
 )
-UNREAD = _unknown("", "", doubts.unread)
+# fmt: on
+
+RULES = (
+    *(*FORM, UNREAD, *CAVEATS, *BARS, *DOUBTS, DOUBLED_SIGN),
+    *(*DIRECT_EVIDENCE, *CONTEXT_EVIDENCE, *OBJECTIONS, *SUPPLIED, *OPEN),
+)

@@ -283,6 +283,15 @@ class Facts:
     def in_scope(self, fact: Fact | Definition) -> bool:
         return self.place.number <= fact.until
 
+    def is_reliable(self, found: Definition) -> bool:
+        """Sure, in scope, and either part of the passage at hand or a formula that has confirmed a link."""
+        borne_out = found.order in self.corroborated and not is_value(found)
+        return (
+            not found.doubtful
+            and self.in_scope(found)
+            and (found.order in self.at_hand or borne_out or not found.line)
+        )
+
     def current(self, kind: type[Kind]) -> Iterator[tuple[Kind, Fact]]:
         """The propositions of one kind that are in scope, sure or not, the latest first."""
         for subject, facts in reversed(self.stated.items()):  # type: ignore[call-overload]

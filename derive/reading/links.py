@@ -176,6 +176,11 @@ class Link:
         return not (self.arrow or self.is_unread) and (not self.is_fresh or self.is_tied)
 
     @property
+    def is_variant(self) -> bool:
+        """Whether it may be giving its name a new meaning."""
+        return bool(self.meanings) and not self.is_instance
+
+    @property
     def is_instance(self) -> bool:
         """`f(0)` or `f(x + 1)` is an instance of a function's definition, and cannot replace it."""
         general = any(found.head is not self.left and found.parameters for found in self.meanings[:1])

@@ -1,0 +1,171 @@
+"""Evidence from a near miss: one small edit makes the link confirmed."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from derive.engines.decide import decide
+from derive.engines.decimals import figure
+from derive.engines.findings import Fails, Repair
+from derive.engines.numbers import is_closed as has_value
+from derive.engines.repairs.candidates import are_related
+from derive.engines.repairs.search import find_repairs
+from derive.engines.repairs.sites import written_parts
+from derive.notation.syntax import Unreadable
+from derive.policy.inquiry import Inquiry, Outcome, holds
+from derive.reading.definitions import is_same
+from derive.reading.links import Link
+from derive.reading.readings import Reading, Readings
+from derive.reading.stance import Stance
+from derive.source import Edit
+from derive.terms.build import CONDITIONS, ZERO, transpose
+from derive.terms.claims import Claim
+from derive.terms.fold import folded
+from derive.terms.printer import latex
+from derive.terms.probability import operator_of
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names, subterms, unnamed
+
+MAX_READINGS = 3  # that are searched for a near miss
+
+
+MAX_TRANSPOSES = 12  # places tried for one
+
+
+# No model grows by one of these edits, and no fact that we missed would make one.
+_MECHANICAL = ("sign", "number", "exponent", "transpose", "ratio", "limit", "order", "bracket")
+
+
+# Where shapes or ranges were guessed, one of these may mend our reading and not the text.
+_STRUCTURAL = ("limit", "index", "order", "function", "symbol")
+
+
+def doubled_sign(inquiry: Inquiry) -> Outcome | None:
+    link = inquiry.link
+    right = link.sides[1] if link.sides and link.sides[0].term and link.sign == "=" else None
+    if not right or not isinstance(node := right.node, Unreadable) or node.code != "doubled-sign":
+        return None
+    for span, text, tree in node.mended:
+        if (term := right.reread(frozenset(), tree)) and holds(link.alone(link.left, term)):
+            return Outcome(Fails(node.code, node.message), edit=Edit(span, text))
+    return None
+
+
+def near_miss(inquiry: Inquiry) -> Outcome | None:
+    link = inquiry.link
+    if not link.is_comparable:
+        return None
+    for reading in inquiry.plausible[:MAX_READINGS]:
+        repairs = find_repairs(reading.claim)
+        if repairs and _is_another_constant(link, reading, repairs[0]):
+            repairs = (replace(repairs[0], small=True), *repairs[1:])
+        if repairs and repairs[0].small and _is_a_slip(inquiry, reading, repairs[0]):
+            found = inquiry.own.finding if reading is inquiry.own.reading else decide(reading.claim)
+            if isinstance(found, Fails) or found.code == "nowhere-real":
+                return Outcome(
+                    found if isinstance(found, Fails) else Fails(found.code, found.message), reading, repairs
+                )
+    return None
+
+
+def _is_another_constant(link: Link, reading: Reading, repair: Repair) -> bool:
+    """As in `sin² x + cos² x = 2`, which no value of its symbols could solve."""
+    claim = reading.claim
+    number = repair.side and figure(claim.right) and figure(repair.mended) and repair.mended is not ZERO
+    worked_out = contains(link.left, "add", "sum", "integral", "limit") and not link.head
+    assumed = (
+        reading.follows
+        or Stance.ASSUMED in link
+        or not all(link.facts.is_reliable(d) for d in reading.resolved.used)
+    )
+    return bool(number) and worked_out and claim.sign == "=" and not has_value(claim.left) and not assumed
+
+
+def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
+    """Whether the edit mends the text, as against our reading of it or a change that the author meant."""
+    link, claim, resolved = inquiry.link, reading.claim, reading.resolved
+    reliable = all(link.facts.is_reliable(found) for found in resolved.used)
+    if link.is_update or (link.head and Stance.INTRODUCED | Stance.EXPLAINS in link):
+        return False
+    if has_value(claim.left, claim.right) and (not reliable or link.is_variant):
+        return False
+    if (resolved.guessed and repair.kind in _STRUCTURAL) or _only_repeats(link, reading, repair):
+        return False
+    if repair.kind == "direction":
+        return Stance.CONDITIONAL | Stance.ASSUMED not in link and (reliable or not link.is_numeric)
+    if _is_mechanical(claim, repair):
+        return repair.kind == "sign" or not (link.is_variant and Stance.NEW | Stance.CONDITIONAL in link)
+    # Any other edit may stand for a substitution that we did not see, so the context must be plain.
+    opaque = any(part.op == "call" and not operator_of(part) for part in subterms(claim.left, claim.right))
+    qualified = inquiry.is_doubted or link.may_be_equation or Stance.CITING | Stance.CONDITIONAL in link
+    announced = link.head and (Stance.NEW in link or (Stance.WORDED in link and Stance.DERIVED not in link))
+    return bool(repair.side) and reliable and not (opaque or qualified or announced or resolved.unlinked)
+
+
+def _only_repeats(link: Link, reading: Reading, repair: Repair) -> bool:
+    """Whether the mended link would say nothing new. Then the difference is the point of the line."""
+    claim = reading.claim
+    other = claim.left if repair.side else claim.right
+    if reading.follows and any(set(c.args) == {repair.mended, other} for c in claim.assumptions.conditions):
+        return True  # two equations of a system may well differ by little
+    if repair.kind == "direction" or not link.is_first or (link.is_variant and repair.kind == "sign"):
+        return False
+    return is_same(folded(unnamed(other) if link.head else other), folded(repair.mended))
+
+
+def _is_mechanical(claim: Claim, repair: Repair) -> bool:
+    """Whether it is a slip of the pen. Inside an event it may be our reading of the event that is off."""
+    events = [part for part in subterms(claim.left, claim.right) if part.op in CONDITIONS]
+    if repair.old in subterms(*events):
+        return False
+    if repair.kind == "factor":
+        return _letters(repair.old) == _letters(repair.new)  # a number was lost or came in
+    if repair.kind == "exponent":
+        return free_names(repair.old) == free_names(repair.new)
+    if repair.kind in ("order", "transpose"):
+        return bool(repair.side) and contains(claim.right, "matmul", "transpose", "trace")
+    return repair.kind in _MECHANICAL
+
+
+def _letters(term: Term) -> Counter[Term]:
+    return Counter(part for part in written_parts(term) if part.op in ("sym", "named", "call"))
+
+
+def lost_transpose(inquiry: Inquiry) -> Outcome | None:
+    """Shapes are guessed from the transposes, so this edit is tried on the sides as they are written."""
+    link = inquiry.link
+    if link.sign != "=" or not link.is_comparable or link.head or not link.names & link.facts.sure.transposed:
+        return None
+    own = inquiry.own
+    misfit = own.finding.code in ("shape-clash", "shape-unclear")
+    if not (misfit or (inquiry.failing and are_related(inquiry.failing.claim))):
+        return None
+    for edited in islice(_with_one_transpose(link.right), MAX_TRANSPOSES):
+        mended = link.between(link.left, edited)
+        if holds(mended) and isinstance(reading := Readings(mended).likeliest, Reading):
+            if own.reading is None:
+                return Outcome(Fails("shape-clash", f"{own.finding.message}; did you mean {latex(edited)}?"))
+            old, new = own.reading.claim.right, reading.claim.right
+            return replace(own, repairs=(Repair(1, old, new, new, "transpose", True),))
+    return None
+
+
+def _with_one_transpose(term: Term) -> Iterator[Term]:
+    for place, part in enumerate(term.args if term.op not in ("sym", "transpose") else ()):
+        own = [transpose(part)] if term.op == "mul" and part.op not in ("num", "transpose", "div") else []
+        for new in (*own, *_with_one_transpose(part)):
+            yield term.with_args((*term.args[:place], new, *term.args[place + 1 :]))
+
+
+def end_of_proof(inquiry: Inquiry) -> Outcome | None:
+    """A proof whose last step holds ends one small edit from its theorem."""
+    ending = inquiry.link.proof_end
+    if ending is None or (other := Inquiry(ending)).confirmation:
+        return None
+    outcome = near_miss(other)
+    if not (outcome and outcome.repairs[0].side):
+        return None
+    return None if other.rival(at_old_values=False) else outcome
