@@ -127,7 +127,7 @@ def is_up_to_a_constant(inquiry: Inquiry) -> bool:
 
 
 def is_guessed(inquiry: Inquiry) -> bool:
-    return any(side.reader.guesses for side in inquiry.link.sides)
+    return any(side.reader.guesses for side in inquiry.link.sides) or inquiry.link.may_hold_an_operator
 
 
 def units_differ(inquiry: Inquiry) -> bool:
@@ -145,7 +145,10 @@ def may_start_in_words(inquiry: Inquiry) -> bool:
 def works_nothing_out(inquiry: Inquiry) -> bool:
     """Two plain numbers, or in typed prose two words: `nx = ny`, but not `AB = BA`."""
     link = inquiry.link
-    if figure(link.left) and figure(link.right):
+    first, second = figure(link.left), figure(link.right)
+    if first and second and link.sign == "≈":
+        return first.unit >= second.unit  # no digit was dropped, so it compares two results
+    if first and second:
         whole = not (link.left.unit or link.right.unit) and link.left.op == link.right.op == "num"
         return (
             (link.is_first or whole) and link.sign == "=" and Stance.ASSERTED not in link

@@ -25,6 +25,7 @@ from derive.reading.resolve import resolve
 from derive.reading.scope import Declaration
 from derive.reading.stance import Stance
 from derive.terms.claims import Claim
+from derive.terms.names import PLACE, Name
 from derive.terms.probability import operator_of
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
@@ -75,6 +76,13 @@ def _is_closed_world(inquiry: Inquiry, reading: Reading) -> bool:
     link, claim = inquiry.link, reading.claim
     opaque = contains(claim.left, "call") or contains(claim.right, "call")
     return not (opaque or Stance.CITING in link or inquiry.remarks & {Topic.UNREAD, Topic.UNDECIDED})
+
+
+def _has_labelled_names(link: Link) -> bool:
+    """`μ_x` is likely to depend on `x`."""
+    letters = {Name(name).letter for name in link.names}
+    loose = [Name(name) for name in link.names if name not in link.facts.definitions and "(" not in name]
+    return any(Name(label).letter in letters for name in loose for label in name.subscript if label != PLACE)
 
 
 def _failure(inquiry: Inquiry) -> Outcome | None:
@@ -192,8 +200,11 @@ def stated_laws(inquiry: Inquiry) -> Outcome | None:
         return None if reading.resolved.guessed else inquiry.own
     random = {name for law in claim.assumptions.laws for name in free_names(law)}
     introduced = frozenset().union(*quantities(claim)) <= random
-    unsettled = Topic.UNDECIDED in inquiry.remarks or "mean-of-power" in link.doubts
-    if unsettled or not (introduced or (link.sign in "=≈" and Topic.UNREAD not in inquiry.remarks)):
+    led = Stance.DERIVED | Stance.ASSERTED in link or Stance.WORDED not in link
+    unsettled = (
+        _has_labelled_names(link) or Topic.UNDECIDED in inquiry.remarks or "mean-of-power" in link.doubts
+    )
+    if unsettled or not (introduced or (link.sign in "=≈" and led and Topic.UNREAD not in inquiry.remarks)):
         return None
     families = any(found.head.op == "sym" and found.head.args for found in inquiry.used)
     return _failure(inquiry) if not families and is_understood(claim) else None
@@ -239,7 +250,11 @@ def worked_calculus(inquiry: Inquiry) -> Outcome | None:
 
 def _is_constant(claim: Claim) -> bool:
     values = [entries for entries in Screen(claim).values(claim.left) if entries]
-    same = len(values) > 1 and all(all(map(math.isclose, entries, values[0])) for entries in values)
+    same = (
+        len(values) > 1
+        and any(values[0])
+        and all(all(map(math.isclose, entries, values[0])) for entries in values)
+    )
     return same and not contains(claim.left, "eq", "cases")
 
 

@@ -15,6 +15,7 @@ from derive.engines.repairs.candidates import are_related
 from derive.engines.repairs.search import find_repairs
 from derive.engines.repairs.sites import written_parts
 from derive.notation.syntax import Unreadable
+from derive.policy.evidence import quantities
 from derive.policy.inquiry import Inquiry, Outcome, holds
 from derive.reading.definitions import is_same
 from derive.reading.links import Link
@@ -94,33 +95,65 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
         return False
     if (resolved.guessed and repair.kind in _STRUCTURAL) or _only_repeats(link, reading, repair):
         return False
+    if _is_in_an_event(claim, repair) or (
+        link.may_be_equation and link.is_first and _is_short(claim, repair)
+    ):
+        return False
+    if link.is_variant and repair.kind != "sign" and not _goes_on_from_its_definition(link):
+        return False
     if repair.kind == "direction":
         return Stance.CONDITIONAL | Stance.ASSUMED not in link and (reliable or not link.is_numeric)
     if _is_mechanical(claim, repair):
-        return repair.kind == "sign" or not (link.is_variant and Stance.NEW | Stance.CONDITIONAL in link)
+        return True
     # Any other edit may stand for a substitution that we did not see, so the context must be plain.
     opaque = any(part.op == "call" and not operator_of(part) for part in subterms(claim.left, claim.right))
     qualified = inquiry.is_doubted or link.may_be_equation or Stance.CITING | Stance.CONDITIONAL in link
-    announced = link.head and (Stance.NEW in link or (Stance.WORDED in link and Stance.DERIVED not in link))
-    return bool(repair.side) and reliable and not (opaque or qualified or announced or resolved.unlinked)
+    grows = link.head and (
+        repair.kind in ("term", "function", "symbol") and link.is_variant or Stance.NEW in link
+    )
+    return bool(repair.side) and reliable and not (opaque or qualified or grows or resolved.unlinked)
 
 
 def _only_repeats(link: Link, reading: Reading, repair: Repair) -> bool:
     """Whether the mended link would say nothing new. Then the difference is the point of the line."""
     claim = reading.claim
     other = claim.left if repair.side else claim.right
-    if reading.follows and any(set(c.args) == {repair.mended, other} for c in claim.assumptions.conditions):
+    sides = {folded(repair.mended), folded(other)}
+    if reading.follows and (
+        link.is_numeric or any(set(map(folded, c.args)) == sides for c in claim.assumptions.conditions)
+    ):
         return True  # two equations of a system may well differ by little
     if repair.kind == "direction" or not link.is_first or (link.is_variant and repair.kind == "sign"):
         return False
     return is_same(folded(unnamed(other) if link.head else other), folded(repair.mended))
 
 
+def _is_in_an_event(claim: Claim, repair: Repair) -> bool:
+    """An edit to a bound inside `P(..)` easily makes the event certain, which fits anything."""
+    events = [
+        part
+        for part in subterms(claim.left, claim.right)
+        if part.op in CONDITIONS or ((found := operator_of(part)) and set(found.slots) & set("<≤>≥"))
+    ]
+    return repair.old in subterms(*(argument for event in events for argument in event.args))
+
+
+def _is_short(claim: Claim, repair: Repair) -> bool:
+    return repair.kind not in ("sign", "direction") and min(map(len, quantities(claim))) < 2
+
+
+def _goes_on_from_its_definition(link: Link) -> bool:
+    """Texts give one name to many variants of a formula, with no word to say so."""
+    old = link.meanings[0]
+    next_row = Stance.WORDED not in link and link.facts.place.number <= old.paragraph_end
+    derived = Stance.DERIVED | Stance.ASSERTED in link and Stance.NEW | Stance.CONDITIONAL not in link
+    return next_row or (derived and not old.doubtful)
+
+
 def _is_mechanical(claim: Claim, repair: Repair) -> bool:
-    """Whether it is a slip of the pen. Inside an event it may be our reading of the event that is off."""
-    events = [part for part in subterms(claim.left, claim.right) if part.op in CONDITIONS]
-    if repair.old in subterms(*events):
-        return False
+    """Whether it is a slip of the pen."""
+    if repair.kind == "ratio":
+        return repair.old.op in ("div", "inverse") or bool(repair.old.shape)
     if repair.kind == "factor":
         return _letters(repair.old) == _letters(repair.new)  # a number was lost or came in
     if repair.kind == "exponent":

@@ -14,13 +14,16 @@ from derive.reading.shorthands import customary_definitions
 from derive.reading.sides import Side
 from derive.reading.stance import NEUTRAL, Stance
 from derive.terms import build as b
+from derive.terms.names import Name
 from derive.terms.probability import operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, rewrite, subterms
 
 UNREAD = Term("const", name="unread")  # stands for a side that is missing or was not read
 DEFINING = (":=", "=:", "←", "!=")
+# By custom
 _IMAGINARY_UNITS = frozenset("ij")
+_OPERATORS = frozenset({"E", "Var", r"\Delta"})
 
 
 @dataclass(frozen=True)
@@ -103,6 +106,16 @@ class Link:
             (free_names(self.both) & _IMAGINARY_UNITS) - indices - scope.domains.keys() - scope.ranges.keys()
         )
         return any(not any(map(self.facts.in_scope, meanings(scope, b.sym(name)))) for name in loose)
+
+    @property
+    def may_hold_an_operator(self) -> bool:
+        """Whether a factor is a letter that is an operator by custom, as in `E_T y` with no brackets."""
+        products = (part for part in subterms(self.both) if part.op == "mul")
+        factors = (factor for product in products for factor in product.args[:-1] if factor.op == "sym")
+        return any(
+            Name(factor.name).letter in _OPERATORS and not meanings(self.facts.sure, factor)
+            for factor in factors
+        )
 
     # A name on the left
 
