@@ -81,6 +81,7 @@ def test_a_wrong_number_gets_its_right_digits(text, digits):
         "X.T @ X @ w = X.T @ t",
         "a*(x + y) = a*x + a*z",  # z may be another name for y
         "a*x + b*y + c = c + a*x",  # b may be 0
+        "a*(x + y) + b = a*x + a*y",  # and so here
         "f(x - y) + a*b = f(y - x) + a*b",  # f may be even
         "P(x, y)*P(y) = P(x)*P(y)",  # they may be independent
         "x*y + x ≤ y",

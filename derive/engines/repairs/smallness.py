@@ -11,7 +11,7 @@ from derive.engines.decimals import figure
 from derive.engines.findings import Repair
 from derive.engines.numbers import is_closed
 from derive.engines.repairs.candidates import counting_names, mentions
-from derive.engines.repairs.sites import sides_of, written_parts
+from derive.engines.repairs.sites import sides_of, unsigned, written_parts
 from derive.terms.build import ZERO, neg
 from derive.terms.claims import Claim
 from derive.terms.probability import label_of, operator_of
@@ -99,6 +99,16 @@ def _a_special_value(change: Change) -> bool:
     return other in moved or not mentions(own) - counting_names(own) <= mentions(other)
 
 
+def _left_out_on_purpose(change: Change) -> bool:
+    """A whole summand or factor that a step drops, with all trace of it, is one that is 0 or 1."""
+    repair, own, other = change
+    if repair.kind not in ("term", "factor") or other.op not in ("add", "mul"):
+        return False
+    restored = set(map(unsigned, other.args)) & set(written_parts(repair.new)) - set(written_parts(own))
+    known = mentions(own) | counting_names(other)
+    return any(not mentions(part) <= known for part in restored)
+
+
 def _an_equation_to_solve(change: Change) -> bool:
     """A side that is set to a number is made constant by any edit that cancels it."""
     return change.repair.kind != "direction" and bool(figure(change.other)) and not is_closed(change.own)
@@ -124,6 +134,7 @@ OTHER_EXPLANATIONS: tuple[Callable[[Change], bool], ...] = (
     _a_property_of_a_function,
     _another_name,
     _a_special_value,
+    _left_out_on_purpose,
     _an_equation_to_solve,
     _a_part_vanishes,
 )
