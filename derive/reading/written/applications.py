@@ -129,6 +129,8 @@ def _applied(reader: Reading, head: Symbol, inside: s.Node) -> Term:
     if exponents and not is_transpose(exponents[0]) and reader.term(exponents[0]) is b.neg(b.ONE):
         above = ",".join(filter(None, (head.name.superscript, "-1")))
         head, exponents = head.but(superscript=above), exponents[1:]
+    # `f^n(x)` may apply f n times, or be its n-th derivative.
+    reader.guesses |= any(not isinstance(power, s.Number) and not is_transpose(power) for power in exponents)
     term = _special(reader, head.name, template, arguments)
     term = term or b.call(head.called(template), *head.indices, *arguments)
     for _ in range(order):
