@@ -39,6 +39,7 @@ SLIPS = [
     ("E((Y - E(Y))^2) = E(Y) - E(Y)^2", "exponent", "E(Y^2) - E(Y)^2"),
     ("Var(a*Y + b) = a*Var(Y)", "exponent", "a^2*Var(Y)"),
     ("P(x, y)*P(y) = P(x, y)*P(x)", "order", "P(y, x)*P(x)"),
+    ("P(x, y) = P(y, x)/P(y)", "factor", None),
     ("a*exp(-(x - 1)^2) ∝ exp(-x^2 - 2*x)", "sign", "exp(-x^2 + 2*x)"),
     ("x^2 + y^2 ≤ 2*x*y", "direction", "2*x*y"),
 ]

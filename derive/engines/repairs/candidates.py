@@ -75,8 +75,8 @@ def _in_order(claim: Claim, wanted: Wanted, kinds: Sequence[str]) -> Iterator[Ca
         # Authors go wrong in what they work out, so the left side gets only the likeliest edits.
         if side.side:
             # No factor or term that it borrows would explain a name that the left side lacks.
-            has_own_names = mentions(claim.right) - counting_names(claim.right) - mentions(claim.left)
-            yield from side.where_it_differs(symbols if has_own_names else many)
+            known = mentions(claim.left) | counting_names(claim.right) | tied_names(claim.assumptions)
+            yield from side.where_it_differs(many if mentions(claim.right) <= known else symbols)
         yield from side.where_it_agrees(few + symbols if side.side else signs)
 
 

@@ -50,6 +50,7 @@ _HALF = div(ONE, TWO)
 MAX_DIGITS = 4
 # About the most factors or summands that an author puts in one bracket.
 MAX_RUN = 3
+_HOLD_PRODUCTS = ("", "add", "exp", "pow", "call", "integral", "ln", "log", "sqrt")
 _CONFUSED = (
     ("sin", "cos", "tan"),
     ("sinh", "cosh", "tanh"),
@@ -417,7 +418,7 @@ def _missing_term(site: Site, material: Material) -> Iterator[Term]:
 
 def _any_factor(site: Site, material: Material) -> Iterator[Term]:
     term = site.term
-    if site.under in RANGED or (site.is_product and site.under in ("", "add", "exp", "pow", "call")):
+    if site.under in RANGED or (site.is_product and site.under in _HOLD_PRODUCTS):
         for factor in material.in_scope(site, material.factors):
             if not factor.shape or factor.shape == term.shape:
                 yield _times(factor, term)

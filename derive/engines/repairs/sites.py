@@ -7,8 +7,9 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeVar
 
-from derive.terms.build import ONE, SHORTHAND, apply, transpose
+from derive.terms.build import ONE, SHORTHAND, apply, call, transpose
 from derive.terms.claims import Claim
+from derive.terms.probability import operator_of
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, substitute, subterms
 
@@ -154,11 +155,24 @@ class Material:
 
     @cached_property
     def factors(self) -> list[Term]:
-        return self._pool([*self._operands("mul", "div", "matmul"), *self.counts, *self.quantities], MAX_POOL)
+        return self._pool(
+            [*self._operands("mul", "div", "matmul"), *self.counts, *self.quantities, *self._marginals()],
+            MAX_POOL,
+        )
 
     @cached_property
     def summands(self) -> list[Term]:
         return self._pool([*self._operands("add"), *self.quantities], MAX_POOL)
+
+    def _marginals(self) -> list[Term]:
+        """The `p(x)` and `p(y)` of each `p(x|y)`."""
+        masses = [(part, found) for part in self.parts if (found := operator_of(part))]
+        return [
+            call(f"{found.stem}(#)", arg)
+            for part, found in masses
+            if found.kind == "mass" and not found.sub and found.slots in ("#|#", "#,#")
+            for arg in part.args
+        ]
 
     def _operands(self, *ops: str) -> list[Term]:
         return [unsigned(arg) for part in self.parts if part.op in ops for arg in part.args]

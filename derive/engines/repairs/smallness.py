@@ -10,7 +10,7 @@ from typing import NamedTuple
 from derive.engines.decimals import figure
 from derive.engines.findings import Repair
 from derive.engines.numbers import is_closed
-from derive.engines.repairs.candidates import counting_names, mentions
+from derive.engines.repairs.candidates import counting_names, mentions, tied_names
 from derive.engines.repairs.sites import sides_of, unsigned, written_parts
 from derive.terms.build import ZERO, neg
 from derive.terms.claims import Claim
@@ -41,17 +41,18 @@ class Change(NamedTuple):
     repair: Repair
     own: Term
     other: Term
+    tied: frozenset[str]  # the names that an equation, a law or a property speaks of
 
 
 def is_small(claim: Claim, repair: Repair) -> bool:
     sides = sides_of(claim)
-    change = Change(repair, sides[repair.side], sides[1 - repair.side])
+    change = Change(repair, sides[repair.side], sides[1 - repair.side], tied_names(claim.assumptions))
     return not any(applies(change) for applies in OTHER_EXPLANATIONS)
 
 
 def _luck(change: Change) -> bool:
     """Short sides are easily made to agree."""
-    repair, own, other = change
+    repair, own, other, _ = change
     if repair.kind not in LEAST_WEIGHTS:
         return True
     least_own, least_total = LEAST_WEIGHTS[repair.kind]
@@ -63,7 +64,7 @@ def _luck(change: Change) -> bool:
 
 def _the_point_of_the_line(change: Change) -> bool:
     """Nobody writes one thing on both sides, so the difference is what the line says."""
-    repair, _, other = change
+    repair, other = change.repair, change.other
     if repair.kind in _BORROWING:
         return _unordered(repair.mended) == _unordered(other)
     return repair.mended is other and repair.kind not in ("sign", "number")
@@ -71,7 +72,7 @@ def _the_point_of_the_line(change: Change) -> bool:
 
 def _a_property_of_a_function(change: Change) -> bool:
     """Sides that differ only inside an unspecified function may say that it is even, or symmetric."""
-    repair, own, other = change
+    repair, own, other, _ = change
     calls = [{part for part in subterms(side) if part.op == "call"} for side in (own, repair.mended)]
     return any(not operator_of(call) for call in calls[0] - calls[1]) and _tokens(own) == _tokens(other)
 
@@ -85,23 +86,23 @@ def _unordered(term: Term) -> Hashable:
 
 def _another_name(change: Change) -> bool:
     """A quantity that the edit removes from the link may be tied to the rest by words that were not read."""
-    repair, own, other = change
+    repair, own, other, _ = change
     lost = mentions(own) - mentions(repair.mended) - mentions(other)
     return bool(lost - counting_names(own) if repair.kind in ("index", "limit") else lost)
 
 
 def _a_special_value(change: Change) -> bool:
     """An edit that moves in the whole other side, or cancels a name, fits a value that was put in unseen."""
-    repair, own, other = change
+    repair, own, other, _ = change
     if repair.kind not in _BORROWING:
         return False
     moved = set(written_parts(repair.old)) ^ set(written_parts(repair.new))
-    return other in moved or not mentions(own) - counting_names(own) <= mentions(other)
+    return other in moved or not mentions(own) - counting_names(own) <= mentions(other) | change.tied
 
 
 def _left_out_on_purpose(change: Change) -> bool:
     """A whole summand or factor that a step drops, with all trace of it, is one that is 0 or 1."""
-    repair, own, other = change
+    repair, own, other, _ = change
     if repair.kind not in ("term", "factor") or other.op not in ("add", "mul"):
         return False
     restored = set(map(unsigned, other.args)) & set(written_parts(repair.new)) - set(written_parts(own))
