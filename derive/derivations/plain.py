@@ -28,7 +28,7 @@ from derive.derivations.surface import (
 from derive.derivations.working import Worked, Working
 from derive.engines.decimals import figures
 from derive.engines.numbers import is_closed
-from derive.symbolic.entries import Entries
+from derive.symbolic.lowering import Lowering
 from derive.symbolic.raising import term_of
 from derive.symbolic.search import FAILURES, Search
 from derive.terms import build as b
@@ -52,7 +52,7 @@ def normal_forms(forms: Forms, term: Term) -> list[Term]:
     """What the prover makes of a scalar at each level of effort. It knows sums, integrals and limits."""
     found: list[Term] = []
 
-    def goal(lowering: Entries, sides: Sequence[Term]) -> object:
+    def goal(lowering: Lowering, sides: Sequence[Term]) -> object:
         (value,) = lowering.values(tuple(sides), lowering.top)
         found.append(term_of(value))
         return value if contains(found[-1], *_OPERATORS) else None

@@ -7,7 +7,7 @@ A claim is decided where both sides are real. That is what an author means who s
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from derive.engines.findings import Open
@@ -63,10 +63,10 @@ def _restricted(term: Term) -> tuple[Term, ...]:
     return term.args if bounded or term.op in ("log", "integral", "limit") else ()
 
 
-def _moved(start: Point, names: list[str]) -> Iterator[list[Point]]:
+def _moved(start: Point, names: Sequence[str]) -> Iterator[list[Point]]:
     """Pairs of points that meet the assumptions, with one of the names moved, or all of them."""
     space = start.space
-    for group in [[name] for name in names] + [names] * (len(names) > 1):
+    for group in [[name] for name in names] + [list(names)] * (len(names) > 1):
         whole = any(space.domain(name).whole for name in group)
         for values in _WHOLES if whole else _REALS:
             slots = [

@@ -36,7 +36,7 @@ def same_order_proof(
     from derive.symbolic.optima import prove_same_order
 
     copies = {x: b.sym(f"other {x.name}", *x.args, shape=x.shape) for x in variables}
-    domains = {copy.name: assumptions.domains.get(x.name, REAL) for x, copy in copies.items()}
+    domains = {str(copy.name): assumptions.domains.get(x.name, REAL) for x, copy in copies.items()}
     doubled = replace(assumptions, domains={**assumptions.domains, **domains})
     together = b.mul(*(b.sub(objective, substitute(objective, copies)) for objective in (first, second)))
     agrees = isinstance(sampled(Claim(together, "≥", b.ZERO, doubled), thorough=False), Agrees)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import product
+from math import floor
 
 from derive.symbolic.calculus import by_derivatives, is_smooth
 from derive.symbolic.derivatives import without_derivatives
@@ -67,7 +68,7 @@ class _Bound:
         self.gap, self.assumptions, self.depth = b.sub(large, small), assumptions, depth
 
     def method(self) -> str | None:
-        rules = {
+        rules: dict[str, Callable[[], bool]] = {
             "case analysis": self._by_cases,
             "the triangle inequality": self._by_triangle,
             "monotonicity": self._by_monotonicity,
@@ -108,7 +109,8 @@ class _Bound:
         choice = next((t for t in self._outermost("max", "min") if len(t.args) == 2), None)
         return choice is not None and all(
             self.follows(
-                *(substitute(side, {choice: chosen}) for side in self.written),
+                substitute(large, {choice: chosen}),
+                substitute(small, {choice: chosen}),
                 self._supposing(b.compare(chosen, "≥" if choice.op == "max" else "≤", other)),
             )
             for chosen, other in (choice.args, choice.args[::-1])
@@ -240,7 +242,7 @@ class _Bound:
         following, so_far = b.add(n, ONE), b.sym("sum so far")
         gap = substitute(self.gap, {total: so_far})
         after = substitute(gap, {n: following, so_far: b.add(so_far, substitute(body, {index: following}))})
-        start = b.num(int(domain.low) + (int(domain.low) not in domain))
+        start = b.num(floor(domain.low) + (domain.low_open or domain.low % 1 > 0))
         onward = Assumptions({n.name: replace(NON_NEGATIVE, low=start.number)})
         return (
             is_smooth(gap, {n.name}, onward)

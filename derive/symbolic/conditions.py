@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from derive.symbolic.derivatives import without_derivatives
-from derive.symbolic.entries import Entries
-from derive.symbolic.lowering import ALLOWED, Place
+from derive.symbolic.lowering import ALLOWED, Lowering, Place
 from derive.symbolic.quotients import cleared, divide, exact_quotient
 from derive.symbolic.ring import Atom, GiveUp, Poly, Undefined, within
 from derive.symbolic.rules import Rule, learn_sum
@@ -76,7 +75,7 @@ def general_indices(conditions: list[Term], sides: Sequence[Term]) -> list[Term]
     return [symbol for symbol in indices if symbol.name in free - spoken and not symbol.args]
 
 
-def places(lowering: Entries, name: str, *sides: Term) -> Iterator[tuple[Place, list[Atom]]]:
+def places(lowering: Lowering, name: str, *sides: Term) -> Iterator[tuple[Place, list[Atom]]]:
     """Entries that stand for all those of sides of one shape, each with the indices that it runs over."""
     top, shapes = lowering.top, [side.shape for side in sides if side.shape]
     if not shapes:
@@ -93,7 +92,7 @@ def places(lowering: Entries, name: str, *sides: Term) -> Iterator[tuple[Place, 
             yield top.at(put(row, pins), put(column, pins)), [*down, *across]
 
 
-def impose(lowering: Entries, conditions: list[Term], general: list[Term]) -> None:
+def impose(lowering: Lowering, conditions: list[Term], general: list[Term]) -> None:
     equations = [condition for condition in conditions if condition.op == "eq"]
     if equations:  # the inequalities help to solve the equations, and are then restated in what is left
         _impose_inequalities(lowering, conditions)
@@ -116,7 +115,7 @@ def _skipped_if_beyond_us() -> Iterator[None]:
             raise
 
 
-def _impose_inequalities(lowering: Entries, conditions: list[Term]) -> None:
+def _impose_inequalities(lowering: Lowering, conditions: list[Term]) -> None:
     for condition in conditions:
         if condition.op == "eq" or any(arg.shape for arg in condition.args):
             continue

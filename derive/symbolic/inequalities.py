@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from derive.symbolic.binders import Variables, never_empty
-from derive.symbolic.entries import Entries, matrix_factors
 from derive.symbolic.exponentials import exp
-from derive.symbolic.lowering import ALLOWED, Place
+from derive.symbolic.lowering import ALLOWED, Lowering, Place, matrix_factors
 from derive.symbolic.quotients import divide, power
 from derive.symbolic.ring import GiveUp, Poly, size
 from derive.symbolic.search import Search, equal
@@ -29,7 +28,7 @@ MAX_BOUNDS = 8
 LEMMA_STEPS = 2_500
 
 
-class Bounding(Entries):
+class Bounding(Lowering):
     """Notes the signs of parts as they are written, before multiplying out hides them."""
 
     @property
@@ -109,7 +108,7 @@ def has_sign(term: Term, sign: str, assumptions: Assumptions, steps: int = LEMMA
         return False
 
 
-def ordered(allowed: int, lowering: Entries, sides: Sequence[Term]) -> Poly | None:
+def ordered(allowed: int, lowering: Lowering, sides: Sequence[Term]) -> Poly | None:
     """What stands in the way of showing that the difference of the sides has an allowed sign."""
     if any(term.shape for term in sides) or not isinstance(lowering, Bounding):
         raise GiveUp

@@ -44,7 +44,7 @@ def simplest(objective: Term, variables: Sequence[Term], assumptions: Assumption
     It may have no value at a closed end of a range, where the objective is the limit of its values inside.
     """
     objective = without_derivatives(objective)
-    domains = {x.name: assumptions.domains.get(x.name, REAL) for x in variables}
+    domains = {str(x.name): assumptions.domains.get(x.name, REAL) for x in variables}
     opened = {name: replace(domain, low_open=True, high_open=True) for name, domain in domains.items()}
     # What is assumed of a free index says nothing of a bound one.
     bound = {index.name for part in subterms(objective) for index in bound_by(part)}

@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from derive.symbolic.bounds import by_rules
 from derive.symbolic.derivatives import derivative, without_derivatives
-from derive.symbolic.entries import Entries, matrix_factors
 from derive.symbolic.inequalities import has_sign
+from derive.symbolic.lowering import Lowering, matrix_factors
 from derive.symbolic.quotients import Product, factored, meaning
 from derive.symbolic.ring import GiveUp, Poly, within
 from derive.symbolic.search import FAILURES, Search, equal, general_entries
@@ -40,7 +40,7 @@ def prove(claim: Claim) -> str | None:
 def nonzero_ratio(first: Term, second: Term, assumptions: Assumptions) -> bool:
     """Whether one is a finite, non-zero multiple of the other everywhere, and so has the same roots."""
 
-    def fits(ratio: Product, lowering: Entries) -> bool:
+    def fits(ratio: Product, lowering: Lowering) -> bool:
         return all(nonzero(meaning(lowering.ring, atom)) for atom, _ in ratio.factors)
 
     return bool(safely(lambda: Search((first, second), assumptions).run(partial(_ratio, fits))))
@@ -57,7 +57,7 @@ def constant_ratio(first: Term, second: Term, varying: Sequence[Term], assumptio
 def positive_multiple(first: Term, second: Term, names: frozenset[str], assumptions: Assumptions) -> bool:
     """Whether one is a multiple of the other by a positive factor in which none of the names occurs."""
 
-    def goal(lowering: Entries, sides: Sequence[Term]) -> Poly | None:
+    def goal(lowering: Lowering, sides: Sequence[Term]) -> Poly | None:
         ratio = _ratios(lowering, sides)[0].expanded(lowering.ring)
         return _constant(names, lowering, sides) or (None if positive(ratio) else ratio)
 
@@ -134,7 +134,7 @@ def _without_inverses(search: Search) -> str | None:
     return None if sides == list(search.sides) else Search(sides, search.assumptions).run(equal)
 
 
-def _ratios(lowering: Entries, sides: Sequence[Term]) -> list[Product]:
+def _ratios(lowering: Lowering, sides: Sequence[Term]) -> list[Product]:
     ratios = []
     for pair in general_entries(lowering, sides):
         top, bottom = map(factored, pair)
@@ -147,14 +147,16 @@ def _ratios(lowering: Entries, sides: Sequence[Term]) -> list[Product]:
     return ratios
 
 
-def _ratio(fits: Callable[[Product, Entries], bool], lowering: Entries, sides: Sequence[Term]) -> Poly | None:
+def _ratio(
+    fits: Callable[[Product, Lowering], bool], lowering: Lowering, sides: Sequence[Term]
+) -> Poly | None:
     return next(
         (ratio.expanded(lowering.ring) for ratio in _ratios(lowering, sides) if not fits(ratio, lowering)),
         None,
     )
 
 
-def _constant(names: frozenset[str], lowering: Entries, sides: Sequence[Term]) -> Poly | None:
+def _constant(names: frozenset[str], lowering: Lowering, sides: Sequence[Term]) -> Poly | None:
     first, *others = (ratio.expanded(lowering.ring) for ratio in _ratios(lowering, sides))
     symbols = [atom for atom in within(first) if atom.op == "symbol" and atom.name in names]
     by_entry = any(side.shape for side in sides) and any(atom.op == "index" for atom in first.free)

@@ -8,7 +8,7 @@ from math import floor
 
 from derive.symbolic.conditions import ENTRY, equate, follows, general_indices, impose, places, stated
 from derive.symbolic.derivatives import without_derivatives
-from derive.symbolic.entries import Entries
+from derive.symbolic.lowering import Lowering
 from derive.symbolic.ranges import FOLDS, implied_ranges
 from derive.symbolic.ring import Atom, Case, Effort, GiveUp, Number, OverBudget, Poly, Ring, Undefined, within
 from derive.symbolic.signs import assume, is_zero
@@ -21,7 +21,7 @@ from derive.terms.term import Term, TooDeep
 from derive.terms.walk import subterms
 
 # A goal lowers the sides, and returns the polynomial that stands in the way of a proof, if any.
-Goal = Callable[[Entries, Sequence[Term]], Poly | None]
+Goal = Callable[[Lowering, Sequence[Term]], Poly | None]
 Branch = tuple[Poly, int]  # a polynomial, and the signs that it has in one case
 
 FAILURES = (GiveUp, TooDeep, RecursionError, OverflowError)
@@ -49,7 +49,7 @@ class Search:
         self.cases, self.uniform = 0, False
         self.empty = False  # whether the sides were found to be nowhere real
 
-    def run(self, goal: Goal, kind: type[Entries] = Entries, *, uniform: bool = False) -> str | None:
+    def run(self, goal: Goal, kind: type[Lowering] = Lowering, *, uniform: bool = False) -> str | None:
         """The name of the method that reached the goal. A uniform proof hides no symbol and has one case."""
         self.uniform = uniform
         expanded: dict[bool, Sequence[Term]] = {}
@@ -97,7 +97,7 @@ class Search:
         return "index normal form" if indexed else "rational normal form"
 
     def _holds(
-        self, goal: Callable[[], Poly | None], lowering: Entries, branches: tuple[Branch, ...]
+        self, goal: Callable[[], Poly | None], lowering: Lowering, branches: tuple[Branch, ...]
     ) -> bool | None:
         """None if the sides are nowhere real in this case."""
         self.cases += 1
@@ -119,7 +119,7 @@ class Search:
             outcome = outcome or found
         return outcome
 
-    def _enter(self, lowering: Entries, branches: tuple[Branch, ...]) -> None:
+    def _enter(self, lowering: Lowering, branches: tuple[Branch, ...]) -> None:
         ring = lowering.ring
         ring.case, ring.kinks, lowering.closed = Case(), set(), 0
         for poly, allowed in sorted(branches, key=lambda branch: branch[1] != NIL):
@@ -162,11 +162,11 @@ class Search:
         )
 
 
-def general_entries(lowering: Entries, sides: Sequence[Term]) -> Iterator[list[Poly]]:
+def general_entries(lowering: Lowering, sides: Sequence[Term]) -> Iterator[list[Poly]]:
     return (lowering.values(tuple(sides), place) for place, _ in places(lowering, ENTRY, *sides))
 
 
-def equal(lowering: Entries, sides: Sequence[Term]) -> Poly | None:
+def equal(lowering: Lowering, sides: Sequence[Term]) -> Poly | None:
     """The difference of the sides, at an entry where it is not seen to be 0."""
     gaps = (left - right for left, right in general_entries(lowering, sides))
     return next((gap for gap in gaps if not is_zero(gap) and not follows(gap)), None)

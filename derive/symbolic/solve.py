@@ -9,9 +9,9 @@ from functools import partial
 from math import lcm
 
 from derive.symbolic.derivatives import without_derivatives
-from derive.symbolic.entries import Entries
 from derive.symbolic.exponentials import exp, ln, square_root
 from derive.symbolic.inequalities import Bounding, ordered
+from derive.symbolic.lowering import Lowering
 from derive.symbolic.quotients import divide, factored, meaning
 from derive.symbolic.raising import term_of
 from derive.symbolic.ring import Atom, GiveUp, Poly, Undefined
@@ -58,7 +58,7 @@ def solve(left: Term, right: Term, unknown: Term, assumptions: Assumptions | Non
 def _candidates(sides: list[Term], symbol: Term, assumptions: Assumptions) -> Solutions:
     found = [Solutions((), False)]
 
-    def goal(lowering: Entries, terms: Sequence[Term]) -> Poly | None:
+    def goal(lowering: Lowering, terms: Sequence[Term]) -> Poly | None:
         left, right, unknown = lowering.values((*terms, symbol), lowering.top)
         if unknown.atom is None or any(term.shape for term in terms):
             raise GiveUp

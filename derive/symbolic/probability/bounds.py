@@ -46,7 +46,7 @@ class Excess:
         """With a symbol for each mass, total and value."""
         names = {atom: b.sym(f"atom {k}") for k, atom in enumerate(_atoms(term))}
         domains = {
-            symbol.name: POSITIVE if atom.op == MASS else self.model.domains.get(atom.args[0], REAL)
+            str(symbol.name): POSITIVE if atom.op == MASS else self.model.domains.get(atom.args[0], REAL)
             for atom, symbol in names.items()
             if atom.op == MASS or (atom.op == VALUE and atom.args[0] in self.model.domains)
         }
@@ -129,7 +129,7 @@ class Excess:
             )
             for mass, point in points.items()
         }
-        domains = {**self.assumptions.domains, **{cell.name: POSITIVE for cell in cells.values()}}
+        domains = {**self.assumptions.domains, **{str(cell.name): POSITIVE for cell in cells.values()}}
         return bool(
             self.by_algebra(substitute(self.term, shares), "≥", replace(self.assumptions, domains=domains))
         )
