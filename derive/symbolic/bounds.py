@@ -29,7 +29,8 @@ _EXTREMES = {"maxover": "≤", "minover": "≥"}
 def by_rules(large: Term, sign: str, small: Term, assumptions: Assumptions) -> str | None:
     """How `large sign small` follows, for "≥" or ">", where sign analysis has failed."""
     large, small = (rewrite(without_derivatives(side), _as_sum) for side in (large, small))
-    return _Bound(large, sign, small, assumptions, MAX_RULES).method()
+    conditions = tuple(rewrite(without_derivatives(c), _as_sum) for c in assumptions.conditions)
+    return _Bound(large, sign, small, replace(assumptions, conditions=conditions), MAX_RULES).method()
 
 
 def _as_sum(term: Term) -> Term:
@@ -72,6 +73,7 @@ class _Bound:
             "case analysis": self._by_cases,
             "the triangle inequality": self._by_triangle,
             "monotonicity": self._by_monotonicity,
+            "sign analysis": self._by_squares,
             "induction": self._by_induction,
             "bounding each term": self._by_terms,
             "derivatives": lambda: by_derivatives(self.gap, self.sign, self.assumptions),
@@ -172,6 +174,18 @@ class _Bound:
                     return True
         return False
 
+    def _by_squares(self) -> bool:
+        """With a plain square for each sum that is never negative, such as a squared norm."""
+        sums = [total for total in self._outermost("sum") if has_sign(total, "≥", self.assumptions)]
+        roots = {total: b.sym(f"root {self.depth} {k}") for k, total in enumerate(sums)}
+        squares = {total: b.power(root, b.TWO) for total, root in roots.items()}
+        assumptions = replace(
+            self.assumptions,
+            domains={**self.assumptions.domains, **{str(root.name): NON_NEGATIVE for root in roots.values()}},
+            conditions=tuple(substitute(condition, squares) for condition in self.assumptions.conditions),
+        )
+        return bool(sums) and has_sign(substitute(self.gap, squares), self.sign, assumptions)
+
     def _by_terms(self) -> bool:
         """Sums over one range are means under some weights, and `tangent` leaves a bound on one term."""
         sums = self._outermost("sum")
@@ -202,7 +216,11 @@ class _Bound:
             inside = with_signs(
                 replace(assumptions, conditions=(*assumptions.conditions, *positive)), quantities
             )
-            if self.follows(tangent(gap, quantities), ZERO, inside):
+            each = tangent(gap, quantities)
+            # The ratio of two sets of weights has a mean of 1, which is all that Gibbs' inequality needs.
+            others = [other for other in weights if other is not weight and weight.op != "div" and logs]
+            shifted = (b.add(each, b.div(other, weight), b.neg(ONE)) for other in others)
+            if any(self.follows(term, ZERO, inside) for term in (*shifted, each)):
                 return True
         return False
 

@@ -131,6 +131,7 @@ def verdict(text):
         r"For any random variable $X$, $E[e^X] \ge e^{E[X]}$.",
         r"$E[XY]^2 \le E[X^2]E[Y^2]$",
         r"$\mathrm{Corr}(X,Y) \le 1$",
+        r"Let $p_i > 0$ and $\sum_{i=1}^n p_i = 1$. Then $-\sum_{i=1}^n p_i \ln p_i \le \ln n$.",
         r"$P(A \cup B) \le P(A) + P(B)$",
         r"$\log p(x) \ge E_{q(z|x)}[\log \frac{p(x,z)}{q(z|x)}]$",
         r"For all $x, y, z \in \mathbb{R}^n$, $\|x - z\|_1 \le \|x-y\|_1 + \|y-z\|_1$.",
