@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import product
+from math import floor
 
 from derive.symbolic.calculus import by_derivatives, is_smooth
 from derive.symbolic.derivatives import without_derivatives
@@ -28,7 +29,8 @@ _EXTREMES = {"maxover": "≤", "minover": "≥"}
 def by_rules(large: Term, sign: str, small: Term, assumptions: Assumptions) -> str | None:
     """How `large sign small` follows, for "≥" or ">", where sign analysis has failed."""
     large, small = (rewrite(without_derivatives(side), _as_sum) for side in (large, small))
-    return _Bound(large, sign, small, assumptions, MAX_RULES).method()
+    conditions = tuple(rewrite(without_derivatives(c), _as_sum) for c in assumptions.conditions)
+    return _Bound(large, sign, small, replace(assumptions, conditions=conditions), MAX_RULES).method()
 
 
 def _as_sum(term: Term) -> Term:
@@ -67,10 +69,11 @@ class _Bound:
         self.gap, self.assumptions, self.depth = b.sub(large, small), assumptions, depth
 
     def method(self) -> str | None:
-        rules = {
+        rules: dict[str, Callable[[], bool]] = {
             "case analysis": self._by_cases,
             "the triangle inequality": self._by_triangle,
             "monotonicity": self._by_monotonicity,
+            "sign analysis": self._by_squares,
             "induction": self._by_induction,
             "bounding each term": self._by_terms,
             "derivatives": lambda: by_derivatives(self.gap, self.sign, self.assumptions),
@@ -108,7 +111,8 @@ class _Bound:
         choice = next((t for t in self._outermost("max", "min") if len(t.args) == 2), None)
         return choice is not None and all(
             self.follows(
-                *(substitute(side, {choice: chosen}) for side in self.written),
+                substitute(large, {choice: chosen}),
+                substitute(small, {choice: chosen}),
                 self._supposing(b.compare(chosen, "≥" if choice.op == "max" else "≤", other)),
             )
             for chosen, other in (choice.args, choice.args[::-1])
@@ -170,6 +174,18 @@ class _Bound:
                     return True
         return False
 
+    def _by_squares(self) -> bool:
+        """With a plain square for each sum that is never negative, such as a squared norm."""
+        sums = [total for total in self._outermost("sum") if has_sign(total, "≥", self.assumptions)]
+        roots = {total: b.sym(f"root {self.depth} {k}") for k, total in enumerate(sums)}
+        squares = {total: b.power(root, b.TWO) for total, root in roots.items()}
+        assumptions = replace(
+            self.assumptions,
+            domains={**self.assumptions.domains, **{str(root.name): NON_NEGATIVE for root in roots.values()}},
+            conditions=tuple(substitute(condition, squares) for condition in self.assumptions.conditions),
+        )
+        return bool(sums) and has_sign(substitute(self.gap, squares), self.sign, assumptions)
+
     def _by_terms(self) -> bool:
         """Sums over one range are means under some weights, and `tangent` leaves a bound on one term."""
         sums = self._outermost("sum")
@@ -200,7 +216,11 @@ class _Bound:
             inside = with_signs(
                 replace(assumptions, conditions=(*assumptions.conditions, *positive)), quantities
             )
-            if self.follows(tangent(gap, quantities), ZERO, inside):
+            each = tangent(gap, quantities)
+            # The ratio of two sets of weights has a mean of 1, which is all that Gibbs' inequality needs.
+            others = [other for other in weights if other is not weight and weight.op != "div" and logs]
+            shifted = (b.add(each, b.div(other, weight), b.neg(ONE)) for other in others)
+            if any(self.follows(term, ZERO, inside) for term in (*shifted, each)):
                 return True
         return False
 
@@ -240,7 +260,7 @@ class _Bound:
         following, so_far = b.add(n, ONE), b.sym("sum so far")
         gap = substitute(self.gap, {total: so_far})
         after = substitute(gap, {n: following, so_far: b.add(so_far, substitute(body, {index: following}))})
-        start = b.num(int(domain.low) + (int(domain.low) not in domain))
+        start = b.num(floor(domain.low) + (domain.low_open or domain.low % 1 > 0))
         onward = Assumptions({n.name: replace(NON_NEGATIVE, low=start.number)})
         return (
             is_smooth(gap, {n.name}, onward)

@@ -39,6 +39,7 @@ SLIPS = [
     ("E((Y - E(Y))^2) = E(Y) - E(Y)^2", "exponent", "E(Y^2) - E(Y)^2"),
     ("Var(a*Y + b) = a*Var(Y)", "exponent", "a^2*Var(Y)"),
     ("P(x, y)*P(y) = P(x, y)*P(x)", "order", "P(y, x)*P(x)"),
+    ("P(x, y) = P(y, x)/P(y)", "factor", None),
     ("a*exp(-(x - 1)^2) ∝ exp(-x^2 - 2*x)", "sign", "exp(-x^2 + 2*x)"),
     ("x^2 + y^2 ≤ 2*x*y", "direction", "2*x*y"),
 ]
@@ -81,6 +82,7 @@ def test_a_wrong_number_gets_its_right_digits(text, digits):
         "X.T @ X @ w = X.T @ t",
         "a*(x + y) = a*x + a*z",  # z may be another name for y
         "a*x + b*y + c = c + a*x",  # b may be 0
+        "a*(x + y) + b = a*x + a*y",  # and so here
         "f(x - y) + a*b = f(y - x) + a*b",  # f may be even
         "P(x, y)*P(y) = P(x)*P(y)",  # they may be independent
         "x*y + x ≤ y",
