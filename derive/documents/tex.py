@@ -48,6 +48,7 @@ STATEMENTS = {
     "exer": "Exercise",
     "sol": "Solution",
 }
+OWN_ENVIRONMENTS = ("example", "exercise")  # books wrap these in their own, such as `workedexample`
 NEW_THEOREM = re.compile(r"\\newtheorem\*?\{([^{}]+)\}(?:\[\w+\])?\{([^{}\\]+)\}")
 REFERENCES = ("eqref", "ref", "cref", "Cref", "autoref")
 # Typed without delimiters, these keep their braces. Any other command is taken to wrap words.
@@ -205,6 +206,7 @@ class Scanner:
         if name in TABLE_ARGUMENTS:
             return self._table_edge(found)
         title = self.statements.get(name.rstrip("*").lower()) or self.statements.get(name, "")
+        title = title or next((kind.title() for kind in OWN_ENVIRONMENTS if kind in name.lower()), "")
         if found["edge"] == "end":
             self._end_item(start)
             if self.open and self.open[-1][0] == name:

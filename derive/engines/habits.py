@@ -48,7 +48,7 @@ def _quotients(term: Term) -> dict[Term, Fraction]:
 
 
 def _whole_count(worked: Term, result: Term) -> Iterator[Sides]:
-    if is_rounded(result) or _quotients(result) or not (quotients := _quotients(worked)):
+    if is_rounded(result) or contains(result, "div") or not (quotients := _quotients(worked)):
         return
     counts = [part for part, value in quotients.items() if value > 1]
     for op in ("floor", "ceil"):

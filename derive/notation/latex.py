@@ -179,6 +179,8 @@ class _TexLexer(Lexer):
     def _close_group(self, group: _Group, start: int, end: int) -> None:
         if group.opener.kind == "open":
             self.add("close", "}", start, end)
+        elif self._only_stresses_a_term(group):
+            self.tokens[group.index - 1].kind = group.opener.kind = ""
         elif not group.arguments_left and self._is_idle(group):
             group.opener.kind = ""
             if self.last is group.opener:
@@ -186,6 +188,15 @@ class _TexLexer(Lexer):
         else:
             self.add("}", "}", start, end)
             self.awaited = (len(self.tokens), max(group.arguments_left - 1, 0))
+
+    def _only_stresses_a_term(self, group: _Group) -> bool:
+        r"""`a \mathbf{+ 1}` goes on with the sum, and is no factor."""
+        before, font, _, first = (*self.tokens[max(group.index - 2, 0) : group.index + 2], *[self.last] * 3)[
+            :4
+        ]
+        return (
+            group.index > 1 and before.kind in ENDS_OPERAND and font.kind == "font" and first.kind == "plus"
+        )
 
     def _is_idle(self, group: _Group) -> bool:
         """Whether braces group nothing that is one factor: `{}`, `{)}`, `{+b}`, `{a = b}`."""

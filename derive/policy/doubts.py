@@ -12,11 +12,12 @@ from derive.engines.numbers import is_closed as has_value
 from derive.engines.numbers import listed
 from derive.policy.evidence import quantities
 from derive.policy.inquiry import Inquiry, holds
-from derive.reading.definitions import is_closed
+from derive.reading.definitions import is_closed, is_value
 from derive.reading.facts import Topic
 from derive.reading.prose import cues
 from derive.reading.readings import Reading, capitals_in
 from derive.reading.stance import Stance
+from derive.terms.build import ZERO
 from derive.terms.names import Name
 from derive.terms.walk import contains, free_names, subterms
 
@@ -71,6 +72,37 @@ def needs_reals(inquiry: Inquiry) -> bool:
         return False
     named = Topic.COMPLEX in link.facts.remarks(link.names, general=False) or link.may_be_complex
     return named and (link.sign in "<≤>≥" or contains(link.both, *_REAL_ONLY))
+
+
+def is_tight_everywhere(inquiry: Inquiry) -> bool:
+    """Nobody bounds a thing by itself, so something that tells the sides apart was not read."""
+    link, reading = inquiry.link, inquiry.confirmation.reading if inquiry.confirmation else None
+    if link.sign not in "≤≥" or link.arrow or link.is_plain_arithmetic or reading is None:
+        return False
+    at_values = has_value(reading.claim.left, reading.claim.right) and all(
+        map(is_value, reading.resolved.used)
+    )
+    named = any(found.head.op == "sym" for found in reading.resolved.used)
+    return not (at_values and named) and holds_numerically(replace(reading.claim, sign="="))
+
+
+def vanishes_unsaid(inquiry: Inquiry) -> bool:
+    """Two derivatives that are both 0 agree whatever they are, if the text leaves out what depends on what."""
+    link, reading = inquiry.link, inquiry.confirmation.reading if inquiry.confirmation else None
+    if (
+        link.sign != "="
+        or link.arrow
+        or reading is None
+        or not contains(link.right, "diff")
+        or link.is_numeric
+    ):
+        return False
+    claim = reading.claim
+    return (
+        not claim.assumptions.conditions
+        and not claim.assumptions.laws
+        and holds_numerically(replace(claim, left=ZERO))
+    )
 
 
 def may_meet(inquiry: Inquiry) -> bool:

@@ -11,7 +11,7 @@ from derive.engines.findings import Fails, Finding, Holds, Open, Repair
 from derive.policy.steps import Step, step_of
 from derive.reading.facts import Topic
 from derive.reading.links import Link
-from derive.reading.readings import AT_OLD_VALUES, Reading, Readings
+from derive.reading.readings import AT_VALUES, Reading, Readings
 from derive.reading.resolution import Unresolved
 from derive.reading.scope import Definition
 from derive.reading.stance import Stance
@@ -19,7 +19,7 @@ from derive.source import Edit
 from derive.terms.work import meter
 
 # Most links that fail are never refuted, so their other readings get only this much work at first.
-GLANCE_STEPS = 8_000
+GLANCE_STEPS = 14_000
 
 
 @dataclass(frozen=True)
@@ -103,11 +103,11 @@ class Inquiry:
             )
         return None
 
-    def rival(self, *, at_old_values: bool) -> Reading | None:
+    def rival(self, *, at_values: bool) -> Reading | None:
         """Any reading at all under which it holds."""
         first = [reading for reading in self.tried[:2] if reading is not self.failing]
         readings = chain(first, self.readings.confirming(), self.readings.doubtful())
-        wanted = (reading for reading in readings if at_old_values or reading.caveat is not AT_OLD_VALUES)
+        wanted = (reading for reading in readings if at_values or reading.caveat is not AT_VALUES)
         return next(
             (r for r in wanted if holds_numerically(r.claim) and not isinstance(decide(r.claim), Fails)), None
         )

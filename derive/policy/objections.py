@@ -23,7 +23,7 @@ def other_reading(inquiry: Inquiry) -> Open | None:
     if link.is_unread or link.arrow or link.proof_end:
         return None
     with allowance() as work:
-        rival = inquiry.rival(at_old_values=not slip)
+        rival = inquiry.rival(at_values=not slip)
     if rival:
         return Open(*rival.caveat or ("other-reading", "it may hold under another reading"))
     return OVER_LIMIT if work.cut_short and not slip else None
@@ -36,7 +36,9 @@ def _diagnosed(inquiry: Inquiry) -> Fails:
 
 def _is_plain_slip(inquiry: Inquiry) -> bool:
     slip = inquiry.refutation.slip if inquiry.refutation else None
-    return slip is not None and slip.kind in _UNEXPLAINED_BY_DOMAINS and not inquiry.link.is_numeric
+    return slip is not None and (
+        slip.kind == "direction" or (slip.kind in _UNEXPLAINED_BY_DOMAINS and not inquiry.link.is_numeric)
+    )
 
 
 def _holds_if_symmetric(claim: Claim, matrices: list[str]) -> bool:

@@ -77,6 +77,13 @@ CAVEATS = (
     _unknown("other-arithmetic", "its symbols may be complex, and only real numbers are compared",
              doubts.needs_reals,
              r"Let $z \in \mathbb{C}$. Then $|z|^2 = z^2$.", r"Let $z \in \mathbb{C}$. Then $z z = z^2$."),
+    _unknown("sides-equal", "as they were read, the two sides of this bound are always equal",
+             doubts.is_tight_everywhere,
+             r"So $q^1 + r \le q + r$.", r"So $q^2 + r \ge r$."),
+    _unknown("undefined-quantity", "as it was read, both sides are always 0; say what depends on what",
+             doubts.vanishes_unsaid,
+             r"$\frac{\partial u_2}{\partial u_1} = 3 \frac{\partial u_3}{\partial u_1}$",
+             r"$\frac{\partial (3 u_1^2)}{\partial u_1} = 3 \frac{\partial u_1^2}{\partial u_1}$"),
     _unknown("sides-meet", "the sides differ in general, but may be equal somewhere", doubts.may_meet,
              r"We always have $x^2 + 2 \ne 3x$.", r"We always have $x^2 + 2 \ne x^2$."),
 )
@@ -133,7 +140,7 @@ DOUBTS = (
     _unknown("approximation", "the text calls this an approximation",
              lambda q: Stance.APPROXIMATE in q.link and not q.link.is_plain_arithmetic,
              r"To first order, $\sin x + 1 = x + 1$.", r"So $\sin x + 1 = x + 1$."),
-    _unknown("unknown-command", "part of it, such as an undefined command, was read by a guess",
+    _unknown("unknown-command", "part of it, such as a word or an undefined command, was read by a guess",
              doubts.is_guessed,
              r"So $\foo + y = y^3$.", r"So $\foo + y = y + \foo$."),
 )

@@ -102,7 +102,8 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
     if link.is_variant and repair.kind != "sign" and not _goes_on_from_its_definition(link):
         return False
     if repair.kind == "direction":
-        return Stance.CONDITIONAL | Stance.ASSUMED not in link and (reliable or not link.is_numeric)
+        supposed = Stance.CONDITIONAL | Stance.ASSUMED in link
+        return not resolved.used or (not supposed and (reliable or not link.is_numeric))
     if _is_mechanical(claim, repair):
         return True
     # Any other edit may stand for a substitution that we did not see, so the context must be plain.
@@ -125,7 +126,8 @@ def _only_repeats(link: Link, reading: Reading, repair: Repair) -> bool:
         return True  # two equations of a system may well differ by little
     if repair.kind == "direction" or not link.is_first or (link.is_variant and repair.kind == "sign"):
         return False
-    return is_same(folded(unnamed(other) if link.head else other), folded(repair.mended))
+    other = unnamed(other) if link.head else other
+    return is_same(folded(other), folded(repair.mended)) and _letters(other) == _letters(folded(other))
 
 
 def _is_in_an_event(claim: Claim, repair: Repair) -> bool:
@@ -201,4 +203,4 @@ def end_of_proof(inquiry: Inquiry) -> Outcome | None:
     outcome = near_miss(other)
     if not (outcome and outcome.repairs[0].side):
         return None
-    return None if other.rival(at_old_values=False) else outcome
+    return None if other.rival(at_values=False) else outcome

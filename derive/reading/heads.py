@@ -64,12 +64,14 @@ def _parameters(scope: Scope, head: Term, body: Term) -> tuple[Term, ...]:
     plain = [arg for arg in head.args if arg.op == "sym"]
     if head.op == "sym":
         # In `a_n = a_0 + n/2` the subscripts tell a posterior from a prior, and n is a count.
+        used = {name for part, _ in reached(scope, body) for name in free_names(part)}
         indices = [index for part in subterms(body) if part.op == "sym" for index in part.args]
         labelled = any(index.op == "num" and not index.number for index in indices)
         return tuple(
             arg
             for arg in plain
-            if not (
+            if arg.name in used
+            and not (
                 arg.args or names.is_capital(arg.name) or is_closed(body) or (labelled and arg is sym("n"))
             )
         )

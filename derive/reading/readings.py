@@ -20,13 +20,11 @@ from derive.terms.names import Name
 from derive.terms.probability import operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
-from derive.terms.work import spend
 
 # Each doubt about the notation is flipped alone, and then all together. A link with more is left as it reads.
 MAX_DOUBTS = 5
 # Earlier meanings, sections and equations are tried one at a time, the nearest first.
 MAX_EARLIER = 4
-STEPS_PER_PART = 8  # resolving a part of a term takes as long as this many steps of evaluation
 # A value from a closed scope confirms only a number past this, which is too particular to fit by luck.
 MAX_COMMON_NUMBER = 10
 BASES = (b.E, b.TWO, b.num(10))
@@ -41,8 +39,7 @@ _NOTATION = (
     "other-reading",
     "it holds only under a less likely reading of its notation; brackets or a product sign would settle it",
 )
-_AT_VALUES = ("other-reading", "it holds at values given earlier, and not in general")
-AT_OLD_VALUES = ("earlier-value", "it holds at the values of an earlier passage, and not in general")
+AT_VALUES = ("other-reading", "it holds at values given earlier, and not in general")
 _AT_SOLUTION = ("other-reading", "it holds at the solution found earlier, and not in general")
 _OTHER_BASE = ("log-base", "it holds only in another base than this section uses; write the base")
 _OUT_OF_SCOPE = (
@@ -122,7 +119,6 @@ class Readings:
         if isinstance(resolved, Unresolved):
             return resolved
         left, right = resolved.terms[0].args if is_bound else resolved.terms
-        spend(STEPS_PER_PART * sum(1 for _ in subterms(left, right)))
         claim = Claim(left, link.sign, right, resolved.assumptions, scope.rounded, link.varying)
         return Reading(claim, resolved, choices, scope)
 
@@ -269,12 +265,10 @@ class Readings:
             at_solution,
             uses=lambda d: put_in(d) or (solved(d) and (link.is_numeric or d.head.name not in kept)),
         )
+
+        yield self._option(AT_VALUES, uses=lambda d: self.formulas(d) or (is_value(d) and not d.solved))
         yield self._option(
-            _AT_VALUES, uses=lambda found: self.formulas(found) or found.order in facts.at_hand
-        )
-        yield self._option(AT_OLD_VALUES, uses=lambda d: self.formulas(d) or (is_value(d) and not d.solved))
-        yield self._option(
-            AT_OLD_VALUES, uses=lambda d: self.formulas(d) or d.solved or d.body.op == "sym" or is_value(d)
+            AT_VALUES, uses=lambda d: self.formulas(d) or d.solved or d.body.op == "sym" or is_value(d)
         )
 
     def _earlier_meanings(self) -> Iterator[Option]:
