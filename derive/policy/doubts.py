@@ -83,7 +83,8 @@ def is_tight_everywhere(inquiry: Inquiry) -> bool:
         map(is_value, reading.resolved.used)
     )
     named = any(found.head.op == "sym" for found in reading.resolved.used)
-    return not (at_values and named) and holds_numerically(replace(reading.claim, sign="="))
+    equal = replace(reading.claim, sign="=")
+    return not (at_values and named) and holds_numerically(equal) and isinstance(decide(equal), Holds)
 
 
 def vanishes_unsaid(inquiry: Inquiry) -> bool:
@@ -127,7 +128,7 @@ def bounds_words(inquiry: Inquiry) -> bool:
 def unfinished_step(inquiry: Inquiry) -> Open | None:
     """An answer that drops a solution, or that does not solve its equation, is no value that the text supplies."""
     link, step = inquiry.link, inquiry.step
-    if step is None or Stance.PICKED in link:
+    if step is None or Stance.PICKED in link or (link.right.op == "sqrt" and not link.arrow):
         return None
     if step.finding.code == "loses-solution":
         return Open(step.finding.code, step.finding.message)

@@ -79,7 +79,9 @@ def _is_about_known_things(inquiry: Inquiry) -> bool:
     }
     own = free_names(link.left)
     written_out = "mass" not in kinds and all(part.op == "call" and part.args[1:] for part in link.left.args)
-    same = kinds != {"mass"} and bool(operators(link.right)) and own == free_names(link.right)
+    # A product of masses is how a model factors, while a sum or a quotient of them is a calculation.
+    calculates = kinds != {"mass"} or contains(link.right, "div", "sum", "integral")
+    same = calculates and bool(operators(link.right)) and own == free_names(link.right)
     concluded = (
         kinds != {"mass"}
         and Stance.DERIVED in link

@@ -112,7 +112,8 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
     grows = link.head and (
         repair.kind in ("term", "function", "symbol") and link.is_variant or Stance.NEW in link
     )
-    return bool(repair.side) and reliable and not (opaque or qualified or grows or resolved.unlinked)
+    current = all(link.facts.is_reliable(d) or d.order in link.facts.corroborated for d in resolved.used)
+    return bool(repair.side) and current and not (opaque or qualified or grows or resolved.unlinked)
 
 
 def _only_repeats(link: Link, reading: Reading, repair: Repair) -> bool:

@@ -81,5 +81,9 @@ def _parameters(scope: Scope, head: Term, body: Term) -> tuple[Term, ...]:
     of_values = any(not names.is_capital(arg.name) and not names.is_word(arg.name) for arg in plain)
     if operators(head) and operators(body) and not of_values:
         return ()
-    used = {name for part, _ in reached(scope, body) for name in (part.name, names.family(part.name))}
-    return tuple(arg for arg in plain if {arg.name, names.twin(arg.name)} & used)
+    parts = [part for part, _ in reached(scope, body)]
+    used = {name for part in parts for name in (part.name, names.family(part.name))}
+    # In `E[x_{k+1}] = a E[x_k]` the argument is one member of a family, and no variable.
+    return tuple(
+        arg for arg in plain if (arg in parts if arg.args else {arg.name, names.twin(arg.name)} & used)
+    )
