@@ -136,9 +136,16 @@ def _with_premise(link: Link, clause: Clause, thread: Thread, page: Page) -> Lin
         stance=link.stance | stance,
         premise=b.compare(equation.left, "=", equation.right),
         premise_line=equation.line,
+        premise_stands_alone=bool(stance) or _stands_alone(thread.last),
         conclusion=clause.start,
         after_fault=equation.faulty,
     )
+
+
+def _stands_alone(last: Checked | None) -> bool:
+    if last is None or not last.link.is_first or Stance.ALTERNATIVE | Stance.CONDITIONAL in last.link:
+        return False
+    return Stance.SOLE | Stance.TO_SOLVE | Stance.CONCLUDED in last.link or Stance.WORDED not in last.link
 
 
 def _may_solve_for(left: Term, slope: Link) -> bool:

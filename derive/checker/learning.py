@@ -45,7 +45,9 @@ def after_link(facts: Facts, link: Link, judgement: Judgement, line: int) -> Fac
     granted = (group[0] for group in link.facts.definitions.values()) if link.has_derivative else ()
     facts = facts.granting(d for d in granted if d.implied and not meanings(facts.sure, d.head))
     sayings = (*_conventions(link, judgement), *_meaning(link, judgement), *_equation(link, judgement, line))
-    if judgement.verdict is Verdict.UNKNOWN or judgement.code in _CONSTRAINTS:
+    if (
+        judgement.verdict is Verdict.UNKNOWN and judgement.code != "over-limit"
+    ) or judgement.code in _CONSTRAINTS:
         loose = {part.name for part in subterms(link.both) if part.op in ("sym", "call")}
         sayings += tuple(Said(Remark(name, Topic.UNDECIDED)) for name in sorted(loose))
     return facts.plus(sayings, line)
@@ -72,7 +74,12 @@ def states_an_equation(link: Link, judgement: Judgement) -> bool:
 def _is_root(link: Link) -> bool:
     """Whether it solves an equation for its name, as against defining that."""
     in_step = Stance.CONCLUDED in link or (Stance.IN_STEP in link and is_closed(link.right))
-    return link.solves or in_step or (link.is_fresh and link.is_tied and not operators(link.left))
+    return (
+        link.solves
+        or in_step
+        or Stance.ALTERNATIVE in link
+        or (link.is_fresh and link.is_tied and not operators(link.left))
+    )
 
 
 def _meaning(link: Link, judgement: Judgement) -> Iterator[Said]:
@@ -92,7 +99,12 @@ def _meaning(link: Link, judgement: Judgement) -> Iterator[Said]:
     if verdict.confirms and not (link.is_fresh and (code == "follows" or is_closed(body))):
         return
     solved = _is_root(link) and not link.meanings if code != "value" else figure(body) is not None
-    solved = solved or code == "equation-to-solve" or (code == "equation-in-step" and not link.is_fresh)
+    solved = (
+        solved
+        or Stance.ALTERNATIVE in link
+        or code == "equation-to-solve"
+        or (code == "equation-in-step" and not link.is_fresh)
+    )
     misread = any(side.rivals or side.reader.guesses for side in link.sides[1:])
     replaces = (
         code == "redefinition"

@@ -182,6 +182,7 @@ class Walk:
         has_number = any(side and side.term and is_closed(side.term) for side in sides)
         more = {
             Stance.IN_STEP | Stance.CONCLUDED: clause.premise is not None,
+            Stance.ALTERNATIVE: clause.start is not None and clause.start.op == "or",
             Stance.QUESTIONED: place.questioned,
             Stance.GOAL: place.in_theorem and is_conclusion(statement),
             # A document that is one bare link can only be meant as a claim.

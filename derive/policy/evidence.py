@@ -139,9 +139,12 @@ def worked_values(inquiry: Inquiry) -> Outcome | None:
     )
     if reading is None or not has_value(reading.claim.left, reading.claim.right):
         return None
-    stated = Stance.DERIVED not in link and Stance.CITING | Stance.ASSUMED in link
+    stated = Stance.DERIVED not in link and Stance.CITING | Stance.ASSUMED | Stance.EXPLAINS in link
     restated = link.is_variant and (
-        Stance.NEW in link or not figure(link.right) or link.meanings[0].shown or Stance.EXPLAINS in link
+        Stance.NEW in link
+        or not figure(link.right)
+        or link.meanings[0].shown
+        or (Stance.WORDED in link and Stance.DERIVED not in link)
     )
     return None if stated or restated else _failure(inquiry)
 
@@ -164,12 +167,16 @@ def wrong_step(inquiry: Inquiry) -> Outcome | None:
         led and before == after and Stance.CITING | Stance.ASSUMED | Stance.INTRODUCED not in link
     ):
         return None
+    several = Stance.ALTERNATIVE | Stance.CONDITIONAL in link or not link.premise_stands_alone
+    if several and not link.arrow:
+        return None
     outcome = Outcome(step.finding, step.reading, step.repairs(), diagnosed=True)
     if outcome.repairs and outcome.repairs[0].small:
         return outcome
     opaque = resolved.guessed or any(contains(term, "call") for term in resolved.terms)
     reliable = all(link.facts.is_reliable(found) for found in resolved.used) and Stance.CITING not in link
-    plain = link.arrow or answers or (solved and Stance.DERIVED in link) or len(before) == 1
+    directly = Stance.SOLE in link or Stance.WORDED not in link
+    plain = link.arrow or (directly and (len(before) == 1 or (solved and Stance.DERIVED in link)))
     same = after == before or (after <= before and len(before) <= 2)
     return outcome if plain and same and reliable and not opaque else None
 
@@ -200,7 +207,11 @@ def stated_laws(inquiry: Inquiry) -> Outcome | None:
         return None if reading.resolved.guessed else inquiry.own
     random = {name for law in claim.assumptions.laws for name in free_names(law)}
     introduced = frozenset().union(*quantities(claim)) <= random
-    led = Stance.DERIVED | Stance.ASSERTED in link or Stance.WORDED not in link
+    led = (
+        Stance.DERIVED | Stance.ASSERTED in link
+        or Stance.WORDED not in link
+        or contains(link.right, "div", "sum")
+    )
     unsettled = (
         _has_labelled_names(link) or Topic.UNDECIDED in inquiry.remarks or "mean-of-power" in link.doubts
     )

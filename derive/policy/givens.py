@@ -98,7 +98,7 @@ def is_new_value(inquiry: Inquiry) -> bool:
     old = link.meanings[0] if link.meanings else None
     if not (old and is_value(old) and old.head is link.left and is_closed(link.right)):
         return False
-    worked_out = folded(old.body).op != "num" or (old.body.op != "num" and link.right.op == "num")
+    worked_out = folded(old.body).op != "num" or (not figure(old.body) and link.right.op == "num")
     return not worked_out or old.paragraph_end < link.facts.place.number
 
 

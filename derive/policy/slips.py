@@ -91,7 +91,10 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
     reliable = all(link.facts.is_reliable(found) for found in resolved.used)
     if link.is_update or (link.head and Stance.INTRODUCED | Stance.EXPLAINS in link):
         return False
-    if has_value(claim.left, claim.right) and (not reliable or link.is_variant):
+    # An unknown may have other roots, and an equation may be one case of the one before it.
+    if any(found.solved for found in resolved.used) or (reading.follows and not _is_led(link)):
+        return False
+    if has_value(claim.left, claim.right) and (not reliable or link.is_variant or link.left.op == "matrix"):
         return False
     if (resolved.guessed and repair.kind in _STRUCTURAL) or _only_repeats(link, reading, repair):
         return False
@@ -139,6 +142,10 @@ def _is_in_an_event(claim: Claim, repair: Repair) -> bool:
         if part.op in CONDITIONS or ((found := operator_of(part)) and set(found.slots) & set("<≤>≥"))
     ]
     return repair.old in subterms(*(argument for event in events for argument in event.args))
+
+
+def _is_led(link: Link) -> bool:
+    return Stance.DERIVED in link or Stance.WORDED not in link
 
 
 def _is_short(claim: Claim, repair: Repair) -> bool:

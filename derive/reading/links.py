@@ -47,6 +47,7 @@ class Link:
     arrow: str = ""  # "⇒" or "⇔", if the verdict is wanted on the arrow that leads to this link
     premise: Term | None = None  # the condition before the arrow, or else the equation just before
     premise_line: int = 0
+    premise_stands_alone: bool = False  # it is no case, and no one of several
     conclusion: Term | None = None  # this equation with its alternatives, as in "x = 2 or x = 3"
     proof_end: Link | None = None  # for a theorem's claim: the end of its proof, against its right side
 

@@ -67,7 +67,9 @@ class Roles:
                 break
         if not leading and group and not self._trails(group[0], marks):
             return []
-        return [self.statements[n] for n in sorted(group)]
+        # "With equality only when p = q" remarks on a claim, and does not bind it.
+        cases = (self.statements[n] for n in sorted(group))
+        return [case for case in cases if leading or not cues.has("probability.no-law", case.lead)]
 
     def quantifies(self, statement: Statement) -> bool:
         """Whether a declaration is the "for x > 0" of a claim, as against a part of a definition."""

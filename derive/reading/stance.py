@@ -26,6 +26,8 @@ class Stance(Flag):
     PICKED = auto()  # one root of several
     IN_STEP = auto()  # an arrow leads to it or leaves it
     CONCLUDED = auto()  # the arrow leads to it
+    ALTERNATIVE = auto()  # one of several, as in "x = 2 or x = 3"
+    SOLE = auto()  # the only formula of its sentence, with no reason given in words
     GOAL = auto()  # what a theorem concludes, before its proof
     DENIED = auto()
     QUESTIONED = auto()
@@ -109,6 +111,9 @@ def stance_of(statement: Statement) -> Stance:
         Stance.APPROXIMATE: cues.has("approximate", before) and not cues.has("always", before),
         Stance.UP_TO_A_CONSTANT: cues.has("unnormalised", around),
         Stance.OTHER_ARITHMETIC: cues.has("other-arithmetic", around),
+        Stance.SOLE: cues.FORMULA not in statement.after
+        and lead == before
+        and not cues.has("because", before),
         Stance.BARE: not has_words(whole),
         Stance.WORDED: has_words(lead),
         Stance.NAMED: any(word.isupper() and word.strip("*").isalnum() for word in lead.split()[-1:]),
