@@ -44,7 +44,10 @@ def undefined_part(claim: Claim) -> Open | None:
     for start in sample_space(space, 1) if names else ():
         for pair in _moved(start, names[:MAX_NAMES]):
             for lacking, other in (sides, sides[::-1]):
-                if all(_has_value(lacking, at) is False and _has_value(other, at) for at in pair):
+                # A formula for a derivative is meant only where the function has a value.
+                if not contains(lacking, "diff") and all(
+                    _has_value(lacking, at) is False and _has_value(other, at) for at in pair
+                ):
                     side = "left" if lacking is claim.left else "right"
                     where = shown_point(pair[0].shown())
                     return Open(

@@ -116,6 +116,10 @@ def test_an_integral_must_converge_throughout_a_stated_domain():
         assert isinstance(decide(Claim(area, "=", term("1/a - 1/c"), assumptions)), Holds) == holds
 
 
+def test_a_derivative_is_claimed_only_where_its_function_is_real():
+    assert decide(claim("D(ln(1 - x), x) = -1/(1 - x)", x=POSITIVE)).proved
+
+
 def test_a_removable_point_is_harmless():
     assert decide(claim("(x^2 - 1)/(x - 1)*sqrt(x^2 + 1) = (x + 1)*sqrt(x^2 + 1)", x=REAL)).proved
 
