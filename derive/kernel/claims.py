@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -16,9 +17,12 @@ from derive.kernel.certificates import Proof, Witness
 from derive.kernel.seal import SEAL
 from derive.terms.build import COMPARISONS, sub
 from derive.terms.claims import Claim
+from derive.terms.work import Exhausted, share
 
 Checked = Proof | Witness | Agrees | Undecided
 
+# Most false bounds show within this much work, which spares the search for a proof.
+GLANCE_STEPS = 3_000
 EXACT_ARITHMETIC = "exact arithmetic"
 SIGNS = {op: sign for sign, op in COMPARISONS.items()}
 # A quick comparison searches as hard for its first point as a thorough one.
@@ -41,15 +45,22 @@ def checked(claim: Claim) -> Checked:
         return first
     if proof := _by_enclosure(claim):
         return proof
-    from derive.symbolic.prove import prove
+    from derive.symbolic.prove import by_normal_form, by_reduction, prove
 
-    if isinstance(first, Agrees):
-        method = prove(claim)
-        return Proof(method, SEAL) if method else sampled(claim, thorough=True)
-    second = sampled(claim, thorough=True)
-    if isinstance(second, Undecided) or not (method := prove(claim)):
-        return second
-    return _DISAGREE if isinstance(second, Witness) else Proof(method, SEAL)
+    if isinstance(first, Undecided):
+        second = sampled(claim, thorough=True)
+        if isinstance(second, Undecided) or not (method := prove(claim)):
+            return second
+        return _DISAGREE if isinstance(second, Witness) else Proof(method, SEAL)
+    if method := by_normal_form(claim):
+        return Proof(method, SEAL)
+    if claim.sign != "=":
+        with suppress(Exhausted), share(GLANCE_STEPS):
+            if isinstance(glance := sampled(claim, thorough=True), Witness):
+                return glance
+        if method := by_reduction(claim):
+            return Proof(method, SEAL)
+    return sampled(claim, thorough=True)
 
 
 def proved(claim: Claim) -> Proof | None:

@@ -31,10 +31,22 @@ PROOF_STEPS = 30_000
 
 def prove(claim: Claim) -> str | None:
     """The method that shows the claim to hold wherever its assumptions do and both sides are real."""
+    return by_normal_form(claim) or by_reduction(claim)
+
+
+def by_normal_form(claim: Claim) -> str | None:
     if claim.sign == "∝":
         proportional = constant_ratio(claim.left, claim.right, claim.varying, claim.assumptions)
         return "constant ratio" if proportional else None
-    return safely(lambda: _prove(claim))
+    return safely(lambda: _equation(claim) if claim.sign in "=≈" else _sign(claim))
+
+
+def by_reduction(claim: Claim) -> str | None:
+    """For a bound. This is a search, and is slow to fail."""
+    if claim.sign not in "<≤>≥" or claim.left.shape or claim.right.shape:
+        return None
+    large, small = (claim.left, claim.right) if claim.sign in ">≥" else (claim.right, claim.left)
+    return safely(lambda: by_rules(large, ">" if claim.sign in "<>" else "≥", small, claim.assumptions))
 
 
 def nonzero_ratio(first: Term, second: Term, assumptions: Assumptions) -> bool:
@@ -79,9 +91,7 @@ def safely(attempt: Callable[[], Found | None]) -> Found | None:
         return None
 
 
-def _prove(claim: Claim) -> str | None:
-    if claim.sign not in ("=", "≈"):
-        return _prove_bound(claim)
+def _equation(claim: Claim) -> str | None:
     search = Search((claim.left, claim.right), claim.assumptions)
     if "antiderivative" in search.ops:
         variable = next(part.args[1] for part in search.parts if part.op == "antiderivative")
@@ -90,14 +100,10 @@ def _prove(claim: Claim) -> str | None:
     return search.run(equal) or _by_induction(search) or _without_inverses(search)
 
 
-def _prove_bound(claim: Claim) -> str | None:
-    if claim.left.shape or claim.right.shape:
-        return None
-    if has_sign(sub(claim.left, claim.right), claim.sign, claim.assumptions, PROOF_STEPS // 3):
-        return "sign analysis"
-    large, small = (claim.left, claim.right) if claim.sign in ">≥" else (claim.right, claim.left)
-    sign = ">" if claim.sign in "<>" else "≥"
-    return None if claim.sign == "≠" else by_rules(large, sign, small, claim.assumptions)
+def _sign(claim: Claim) -> str | None:
+    gap = sub(claim.left, claim.right)
+    found = not gap.shape and has_sign(gap, claim.sign, claim.assumptions, PROOF_STEPS // 4)
+    return "sign analysis" if found else None
 
 
 def _by_induction(search: Search) -> str | None:

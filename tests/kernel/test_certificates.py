@@ -27,7 +27,7 @@ def test_nobody_else_can_make_or_alter_a_certificate():
 
 
 def test_a_faulty_normal_form_proves_nothing(monkeypatch):
-    monkeypatch.setattr("derive.symbolic.prove.prove", lambda claim: "a faulty proof")
+    monkeypatch.setattr("derive.symbolic.prove.by_normal_form", lambda claim: "a faulty proof")
     assert isinstance(decide(claim("x + 1 = x")), Fails)
     compare = claims.compare
     monkeypatch.setattr(
@@ -37,7 +37,7 @@ def test_a_faulty_normal_form_proves_nothing(monkeypatch):
 
 
 def test_samples_alone_prove_nothing(monkeypatch):
-    monkeypatch.setattr("derive.symbolic.prove.prove", lambda claim: None)
+    monkeypatch.setattr("derive.symbolic.prove.by_normal_form", lambda claim: None)
     finding = decide(claim("x + x = 2*x"))
     assert isinstance(finding, Holds) and not finding.proved
 
