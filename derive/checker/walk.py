@@ -84,7 +84,12 @@ class Walk:
                 self._move_to(place)
                 if sentence.text or sentence.tables:
                     self._sentence(sentence)
-            if not any(chain.signs for _, sentence in paragraph for chain in sentence.chains):
+            leads_in = paragraph[-1][1].text.rstrip().endswith((":", "：")) or not any(
+                s.text for _, s in paragraph
+            )
+            if not leads_in and not any(
+                chain.signs for _, sentence in paragraph for chain in sentence.chains
+            ):
                 self.facts = self.facts.in_new_passage()
 
     def _move_to(self, place: Place) -> None:

@@ -14,6 +14,7 @@ _NUMERIC = frozenset({"number", "postfix", "plus", "operator", "open", "close"})
 @dataclass(slots=True, eq=False)
 class Draft:
     label: str = ""
+    worded: frozenset[int] = frozenset()  # the sides that have words in them
     before: Token | None = None  # the last word before it
     sides: list[list[Token]] = field(default_factory=lambda: [[]])
     signs: list[Token] = field(default_factory=list)
@@ -49,7 +50,7 @@ class Draft:
         units = tuple([self.units[at].text if at in self.units else "" for at in range(len(members))])
         tokens = self.tokens()
         rivals = self._rivals() if any(token.rivals for token in tokens) else ()
-        guessed = any(token.guessed for token in tokens)
+        guessed = frozenset(range(len(members))) if any(token.guessed for token in tokens) else self.worded
         return Chain(extent(tokens), members, signs, display, typed, code, self.label, units, rivals, guessed)
 
     def _rivals(self) -> tuple[tuple[Node, ...], ...]:

@@ -42,8 +42,9 @@ def mark_guesses(parts: list[Part]) -> None:
     for draft in drafts:
         if not draft.signs:
             continue
-        if modular or _is_congruence(draft) or _converts_unit(draft) or any(map(_has_words, draft.sides)):
+        if modular or _is_congruence(draft) or _converts_unit(draft):
             draft.signs[0].guessed = True
+        draft.worded = frozenset(place for place, side in enumerate(draft.sides) if _has_words(side))
         _doubt_percent(draft)
 
 
@@ -83,7 +84,7 @@ def after_words(before: Item | None, item: Item) -> Item:
     match before, item:
         case Words(text=text), Chain(members=(Number(), _, *_)) as chain:
             if text.rpartition(" ")[2] in words.ARITHMETIC_WORDS:
-                return replace(chain, guessed=True)
+                return replace(chain, guessed=chain.guessed | {0})
     return item
 
 

@@ -231,9 +231,8 @@ class Chain:
     units: tuple[str, ...] = ()  # the unit dropped from the end of each member ("bits", "km"), or ""
     # For each member, less likely readings of the same text. A link that holds in one is not refuted.
     rivals: tuple[tuple[Node, ...], ...] = ()
-    guessed: bool = (
-        False  # it may mean something that we do not read: it may be confirmed, and is never refuted
-    )
+    # The members that were read by a guess, as when words were dropped. They may be confirmed.
+    guessed: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)

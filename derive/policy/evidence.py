@@ -19,9 +19,10 @@ from derive.policy.inquiry import Inquiry, Outcome, holds
 from derive.reading.conditions import isolated
 from derive.reading.definitions import is_closed
 from derive.reading.facts import Topic, View
+from derive.reading.links import Link
 from derive.reading.readings import Reading
 from derive.reading.resolution import Unresolved
-from derive.reading.resolve import resolve
+from derive.reading.resolve import names, resolve
 from derive.reading.scope import Declaration
 from derive.reading.stance import Stance
 from derive.terms.claims import Claim
@@ -94,38 +95,39 @@ def _failure(inquiry: Inquiry) -> Outcome | None:
 
 
 def declared_shapes(inquiry: Inquiry) -> Outcome | None:
-    """Even a definition must fit the shapes that are declared in its own block."""
-    link, local = inquiry.link, inquiry.link.facts.view(View.LOCAL)
-    if link.arrow or not link.names & local.declarations.keys() or any("'" in name for name in link.names):
+    """Even a definition must fit the shapes that its own passage declares."""
+    link, facts = inquiry.link, inquiry.link.facts
+    local = facts.view(View.LOCAL)
+    if link.arrow or Stance.CONDITIONAL in link or link.names.isdisjoint(local.declarations):
         return None
-    if link.is_fresh:
-        sized = any(found.sizes for found in local.declarations.get(link.left.name, ()))
-        terms = (link.left, link.right) if sized else (link.right,)
-    elif inquiry.own.finding.code == "no-such-entry":
+    if not link.is_fresh and inquiry.own.finding.code == "no-such-entry":
         return replace(inquiry.own, finding=Fails("no-such-entry", inquiry.own.finding.message))
-    elif inquiry.own.finding.code == "shape-clash":
-        terms = (link.left, link.right)
-    else:
-        return None
-    near = replace(
-        inquiry.readings.first, uses=lambda d: inquiry.readings.formulas(d) and link.facts.in_scope(d)
-    )
-    found = resolve(local, terms, near)
-    aliases = (group[0] for group in local.definitions.values())  # "if n = m"
-    if (
-        not isinstance(found, Unresolved)
-        or not _is_declared_here(inquiry)
-        or any(d.body.op == "sym" and d.solved and link.facts.in_scope(d) for d in aliases)
+    if (not link.is_fresh and inquiry.own.finding.code != "shape-clash") or any(
+        Name(n).primes for n in link.names
     ):
         return None
-    return Outcome(Fails(found.code, found.message)) if found.code == "shape-clash" else None
-
-
-def _is_declared_here(inquiry: Inquiry) -> bool:
-    link = inquiry.link
-    shapes = [fact for found, fact in link.facts.current(Declaration) if found.symbol.name in link.names]
-    unsettled = Topic.UNDECIDED in inquiry.remarks or Stance.CONDITIONAL in link
-    return not unsettled and all(fact.paragraph_end >= link.facts.passage_start for fact in shapes)
+    here = {found for found, fact in facts.current(Declaration) if fact.paragraph_end >= facts.passage_start}
+    declared = {name: shapes for name, shapes in local.declarations.items() if shapes[0] in here}
+    # A name that is given a new value may be given a new shape with it.
+    renamed = (
+        link.head
+        and (Stance.NEW in link or link.right.op == "matrix")
+        and not any(
+            f.paragraph_end == facts.place.paragraph_end
+            for d, f in facts.current(Declaration)
+            if d.symbol is link.left
+        )
+    )
+    sized = not renamed and (
+        not link.is_fresh or any(found.sizes for found in declared.get(link.left.name, ()))
+    )
+    near = replace(inquiry.readings.first, uses=lambda d: inquiry.readings.formulas(d) and facts.in_scope(d))
+    found = resolve(replace(local, declarations=declared), link.both.args if sized else (link.right,), near)
+    if not isinstance(found, Unresolved) or found.code != "shape-clash":
+        return None
+    latest = (group[0] for group in local.definitions.values())
+    equated = any(d.body.op == "sym" and d.solved and facts.in_scope(d) for d in latest)  # "if n = m"
+    return None if equated else Outcome(Fails(found.code, found.message))
 
 
 def worked_arithmetic(inquiry: Inquiry) -> Outcome | None:
@@ -195,16 +197,11 @@ def equal_neighbours(inquiry: Inquiry) -> Outcome | None:
 
 def stated_laws(inquiry: Inquiry) -> Outcome | None:
     link, reading = inquiry.link, _accounted_for(inquiry, guessed=True)
-    if (
-        not reading
-        or link.may_be_equation
-        or Stance.ASSUMED | Stance.CITING | Stance.FOREIGN in link
-        or link.is_variant
-    ):
+    if not reading or link.may_be_equation or Stance.ASSUMED | Stance.FOREIGN in link or link.is_variant:
         return None
     claim = reading.claim
     if is_spelt_out(claim):
-        return None if reading.resolved.guessed else inquiry.own
+        return None if reading.resolved.guessed or Stance.CITING in link else inquiry.own
     random = {name for law in claim.assumptions.laws for name in free_names(law)}
     introduced = frozenset().union(*quantities(claim)) <= random
     led = (
@@ -215,7 +212,10 @@ def stated_laws(inquiry: Inquiry) -> Outcome | None:
     unsettled = (
         _has_labelled_names(link) or Topic.UNDECIDED in inquiry.remarks or "mean-of-power" in link.doubts
     )
-    if unsettled or not (introduced or (link.sign in "=≈" and led and Topic.UNREAD not in inquiry.remarks)):
+    if unsettled or not (
+        introduced
+        or (link.sign in "=≈" and led and Topic.UNREAD not in inquiry.remarks and Stance.CITING not in link)
+    ):
         return None
     families = any(found.head.op == "sym" and found.head.args for found in inquiry.used)
     return _failure(inquiry) if not families and is_understood(claim) else None
@@ -255,6 +255,11 @@ def worked_calculus(inquiry: Inquiry) -> Outcome | None:
         left == right and contains(link.right, "limit")
     ):
         return None
+    arrays = [symbol.name for symbol in free_symbols(claim.left, claim.right) if symbol.args]
+    if link.facts.remarks(
+        {*arrays, *map(names.family, arrays), *map(names.twin, map(names.family, arrays))}, general=False
+    ) & {Topic.UNREAD, Topic.UNDECIDED}:
+        return None  # families are the ones that carry unstated constraints
     works_out = right <= left if right else _is_constant(claim) and not link.may_be_equation
     return _failure(inquiry) if works_out else None
 
@@ -296,11 +301,12 @@ def same_symbols(inquiry: Inquiry) -> Outcome | None:
 
 
 def _never_holds(inquiry: Inquiry, claim: Claim) -> bool:
-    left, right = quantities(claim)
+    """Whether one side is above the other wherever the facts that might apply allow."""
+    link, (left, right) = inquiry.link, quantities(claim)
     constant = not (left and right) and len(inquiry.used) > 1
-    return (
-        (left == right or constant)
-        and not inquiry.link.has_derivative
-        and not claim.left.shape
-        and any(holds_numerically(replace(claim, sign=sign)) for sign in "<>")
+    if not (left == right or constant) or link.has_derivative or claim.left.shape:
+        return False
+    possible = inquiry.readings.read(inquiry.readings.first, link.facts.view(View.POSSIBLE))
+    return isinstance(possible, Reading) and any(
+        holds_numerically(replace(possible.claim, sign=s)) for s in "<>"
     )

@@ -154,6 +154,8 @@ def supplies_a_value(inquiry: Inquiry) -> bool:
     link, reading = inquiry.link, inquiry.own.reading
     if link.sign not in ("=", "≈") or link.arrow or not is_closed(link.right) or is_closed(link.left):
         return False
+    if link.is_fresh:
+        return False  # a fresh name is defined, or else the facts fix it
     fixed = reading and has_value(reading.claim.left) and not any(d.doubtful or d.shown for d in inquiry.used)
     if link.meanings and not link.is_instance:
         return not fixed

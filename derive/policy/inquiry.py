@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 
 from derive.engines.decide import decide, holds_numerically
 from derive.engines.findings import Fails, Finding, Holds, Open, Repair
@@ -103,13 +103,14 @@ class Inquiry:
             )
         return None
 
-    def rival(self, *, at_values: bool) -> Reading | None:
-        """Any reading at all under which it holds."""
-        first = [reading for reading in self.tried[:2] if reading is not self.failing]
-        readings = chain(first, self.readings.confirming(), self.readings.doubtful())
-        wanted = (reading for reading in readings if at_values or reading.caveat is not AT_VALUES)
-        return next(
-            (r for r in wanted if holds_numerically(r.claim) and not isinstance(decide(r.claim), Fails)), None
+    def confirming(self) -> Iterator[Reading]:
+        """Every reading that could have confirmed it, but the one that fails."""
+        yield from (reading for reading in self.tried[:2] if reading is not self.failing)
+        yield from self.readings.confirming()
+
+    def doubtful(self, *, at_values: bool) -> Iterator[Reading]:
+        return (
+            reading for reading in self.readings.doubtful() if at_values or reading.caveat is not AT_VALUES
         )
 
     @property
@@ -124,6 +125,13 @@ class Inquiry:
     @cached_property
     def remarks(self) -> frozenset[Topic]:
         return self.link.facts.remarks(self.link.names)
+
+
+def first_holding(readings: Iterable[Reading]) -> Reading | None:
+    """Sampling is enough here, since such a reading only stops a refutation."""
+    return next(
+        (r for r in readings if holds_numerically(r.claim) and not isinstance(decide(r.claim), Fails)), None
+    )
 
 
 def holds(link: Link) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from derive.engines.budget import OVER_LIMIT, allowance
 from derive.engines.decide import holds_numerically
 from derive.engines.findings import Fails, Open
-from derive.policy.inquiry import Inquiry
+from derive.policy.inquiry import Inquiry, first_holding
 from derive.reading.facts import Topic, View
 from derive.reading.stance import Stance
 from derive.terms.claims import Claim, Property
@@ -23,10 +23,12 @@ def other_reading(inquiry: Inquiry) -> Open | None:
     if link.is_unread or link.arrow or link.proof_end:
         return None
     with allowance() as work:
-        rival = inquiry.rival(at_values=not slip)
+        rival = first_holding(inquiry.confirming())
+        unchecked = work.cut_short and not slip
+        rival = rival or first_holding(inquiry.doubtful(at_values=not slip))
     if rival:
         return Open(*rival.caveat or ("other-reading", "it may hold under another reading"))
-    return OVER_LIMIT if work.cut_short and not slip else None
+    return OVER_LIMIT if unchecked else None
 
 
 def _diagnosed(inquiry: Inquiry) -> Fails:
@@ -61,7 +63,7 @@ def unstated_property(inquiry: Inquiry) -> str:
     fails, link, outcome = _diagnosed(inquiry), inquiry.link, inquiry.refutation
     if not (fails.true_if and outcome and outcome.reading) or fails.only_for_unstated_domain:
         return ""
-    claim, declared, slip = outcome.reading.claim, link.facts.view(View.LOCAL).declarations, outcome.slip
+    claim, slip = outcome.reading.claim, outcome.slip
     arrays = [symbol.name for symbol in free_symbols(claim.left, claim.right) if symbol.shape]
     if slip and slip.kind == "transpose":
         moved = set(subterms(slip.old, bodies=False)) ^ set(subterms(slip.new, bodies=False))
@@ -69,7 +71,12 @@ def unstated_property(inquiry: Inquiry) -> str:
         arrays = [name for name in arrays if name in turned and Name(name).is_capital]
     elif _is_plain_slip(inquiry):
         return ""
-    described = all(name in declared for name in arrays) or not link.facts.place.section or slip
+    declared = link.facts.view(View.LOCAL).declarations
+    # A matrix that its own side transposes elsewhere is not taken to be symmetric.
+    plain = {part.args[0].name for part in subterms(claim.right) if part.op == "transpose"} if slip else set()
+    described = all(name in declared or name in plain for name in arrays) or not (
+        slip or link.facts.place.section
+    )
     remarks = link.facts.remarks(arrays)
     squares = [
         s.name for s in free_symbols(claim.left, claim.right) if s.name in arrays and len(set(s.shape)) == 1

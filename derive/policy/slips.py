@@ -16,8 +16,8 @@ from derive.engines.repairs.search import find_repairs
 from derive.engines.repairs.sites import written_parts
 from derive.notation.syntax import Unreadable
 from derive.policy.evidence import quantities
-from derive.policy.inquiry import Inquiry, Outcome, holds
-from derive.reading.definitions import is_same
+from derive.policy.inquiry import Inquiry, Outcome, first_holding, holds
+from derive.reading.definitions import is_particular, is_same
 from derive.reading.links import Link
 from derive.reading.readings import Reading, Readings
 from derive.reading.stance import Stance
@@ -26,9 +26,9 @@ from derive.terms.build import CONDITIONS, ZERO, transpose
 from derive.terms.claims import Claim
 from derive.terms.fold import folded
 from derive.terms.printer import latex
-from derive.terms.probability import operator_of
+from derive.terms.probability import operator_of, operators
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, subterms, unnamed
+from derive.terms.walk import contains, free_names, free_symbols, subterms, unnamed
 
 MAX_READINGS = 3  # that are searched for a near miss
 
@@ -92,29 +92,44 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
     if link.is_update or (link.head and Stance.INTRODUCED | Stance.EXPLAINS in link):
         return False
     # An unknown may have other roots, and an equation may be one case of the one before it.
-    if any(found.solved for found in resolved.used) or (reading.follows and not _is_led(link)):
+    if any(found.solved and not is_particular(found) for found in resolved.used) or (
+        reading.follows and not _is_led(link)
+    ):
         return False
     if has_value(claim.left, claim.right) and (not reliable or link.is_variant or link.left.op == "matrix"):
         return False
-    if (resolved.guessed and repair.kind in _STRUCTURAL) or _only_repeats(link, reading, repair):
+    inferred = repair.kind in ("function", "symbol") and any(
+        s.shape and s.name not in reading.scope.declarations for s in free_symbols(claim.right)
+    )
+    if ((resolved.guessed or inferred) and repair.kind in _STRUCTURAL) or _only_repeats(
+        link, reading, repair
+    ):
         return False
-    if _is_in_an_event(claim, repair) or (
+    if _is_in_an_event(link, claim, repair) or (
         link.may_be_equation and link.is_first and _is_short(claim, repair)
     ):
         return False
-    if link.is_variant and repair.kind != "sign" and not _goes_on_from_its_definition(link):
+    if link.is_variant and repair.kind != "sign" and not _goes_on_from_its_definition(link, repair):
         return False
+    if link.is_fresh and repair.kind == "number" and not _is_led(link):
+        return False  # it may define a like quantity under a customary name
     if repair.kind == "direction":
         supposed = Stance.CONDITIONAL | Stance.ASSUMED in link
+        if link.left.op in ("sym", "call") and not operator_of(link.left) and not resolved.used:
+            return False  # it gives a name a new domain
         return not resolved.used or (not supposed and (reliable or not link.is_numeric))
     if _is_mechanical(claim, repair):
         return True
+    if repair.kind in _MECHANICAL and repair.kind != "order":
+        return False
     # Any other edit may stand for a substitution that we did not see, so the context must be plain.
     opaque = any(part.op == "call" and not operator_of(part) for part in subterms(claim.left, claim.right))
-    qualified = inquiry.is_doubted or link.may_be_equation or Stance.CITING | Stance.CONDITIONAL in link
-    grows = link.head and (
-        repair.kind in ("term", "function", "symbol") and link.is_variant or Stance.NEW in link
-    )
+    # A cited fact may have brought in a symbol or shifted an index, but hardly leaves all symbols as they were.
+    shifts = repair.kind == "term" or (repair.kind in ("index", "order") and bool(operators(claim.right)))
+    cited = Stance.CITING in link and (shifts or len(set(quantities(claim))) > 1)
+    qualified = cited or inquiry.is_doubted or link.may_be_equation or Stance.CONDITIONAL in link
+    grows = link.is_variant and repair.kind in ("term", "function", "symbol")
+    grows = grows or (link.is_fresh and Stance.NEW in link and not operators(link.left))
     current = all(link.facts.is_reliable(d) or d.order in link.facts.corroborated for d in resolved.used)
     return bool(repair.side) and current and not (opaque or qualified or grows or resolved.unlinked)
 
@@ -134,12 +149,13 @@ def _only_repeats(link: Link, reading: Reading, repair: Repair) -> bool:
     return is_same(folded(other), folded(repair.mended)) and _letters(other) == _letters(folded(other))
 
 
-def _is_in_an_event(claim: Claim, repair: Repair) -> bool:
+def _is_in_an_event(link: Link, claim: Claim, repair: Repair) -> bool:
     """An edit to a bound inside `P(..)` easily makes the event certain, which fits anything."""
     events = [
         part
         for part in subterms(claim.left, claim.right)
-        if part.op in CONDITIONS or ((found := operator_of(part)) and set(found.slots) & set("<≤>≥"))
+        if part.op in CONDITIONS
+        or ((found := operator_of(part)) and found.slots.strip("#,|; " if link.is_first else "#,|; ="))
     ]
     return repair.old in subterms(*(argument for event in events for argument in event.args))
 
@@ -152,11 +168,18 @@ def _is_short(claim: Claim, repair: Repair) -> bool:
     return repair.kind not in ("sign", "direction") and min(map(len, quantities(claim))) < 2
 
 
-def _goes_on_from_its_definition(link: Link) -> bool:
+def _goes_on_from_its_definition(link: Link, repair: Repair) -> bool:
     """Texts give one name to many variants of a formula, with no word to say so."""
     old = link.meanings[0]
-    next_row = Stance.WORDED not in link and link.facts.place.number <= old.paragraph_end
-    derived = Stance.DERIVED | Stance.ASSERTED in link and Stance.NEW | Stance.CONDITIONAL not in link
+    next_row = (
+        Stance.WORDED not in link
+        and Stance.DISPLAYED in link
+        and link.facts.place.number <= old.paragraph_end
+    )
+    cited = Stance.CITING in link and repair.kind == "number" and link.facts.is_reliable(old)
+    derived = (
+        cited or Stance.DERIVED | Stance.ASSERTED in link
+    ) and Stance.NEW | Stance.CONDITIONAL not in link
     return next_row or (derived and not old.doubtful)
 
 
@@ -183,7 +206,9 @@ def lost_transpose(inquiry: Inquiry) -> Outcome | None:
     if link.sign != "=" or not link.is_comparable or link.head or not link.names & link.facts.sure.transposed:
         return None
     own = inquiry.own
-    misfit = own.finding.code in ("shape-clash", "shape-unclear")
+    misfit = own.finding.code in ("shape-clash", "shape-unclear") and free_names(link.right) <= free_names(
+        link.left
+    )
     if not (misfit or (inquiry.failing and are_related(inquiry.failing.claim))):
         return None
     for edited in islice(_with_one_transpose(link.right), MAX_TRANSPOSES):
@@ -211,4 +236,4 @@ def end_of_proof(inquiry: Inquiry) -> Outcome | None:
     outcome = near_miss(other)
     if not (outcome and outcome.repairs[0].side):
         return None
-    return None if other.rival(at_values=False) else outcome
+    return None if first_holding(other.confirming()) else outcome

@@ -158,7 +158,7 @@ def of_membership(scope: Scope, reader: Reader, left: s.Node, right: s.Node) -> 
     if said:
         yield from describe(scope, subjects, said)
     else:
-        yield from (Remark(subject.name, Topic.RESTRICTED) for subject in subjects)
+        yield from (Remark(subject.name, Topic.UNREAD) for subject in subjects)
 
 
 def of_other_numbers(node: s.Node) -> Iterator[Proposition]:

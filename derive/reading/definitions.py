@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from derive.reading.scope import Definition, Scope, key_of
 from derive.terms.build import ZERO, sym
@@ -13,6 +14,7 @@ from derive.terms.walk import free_names, free_symbols, rewrite, substitute, sub
 CONSTANTS = frozenset({"e", r"\pi"})
 # Only the latest few meanings of a name are kept, so that a long document costs no more for each link.
 MAX_MEANINGS = 12
+MAX_COMMON_PARTS = 6
 _USUAL_VARIABLES = ("x", "t")
 
 
@@ -81,6 +83,14 @@ def is_opaque(term: Term) -> bool:
 
 def is_value(definition: Definition) -> bool:
     return is_closed(definition.body)
+
+
+def is_particular(definition: Definition) -> bool:
+    """Whether it is a formula that is too long to agree with another by luck."""
+    return (
+        not is_value(definition)
+        and next(islice(subterms(definition.body), MAX_COMMON_PARTS, None), None) is not None
+    )
 
 
 def reached(scope: Scope, term: Term, *, values: bool = False) -> Iterator[tuple[Term, Definition | None]]:

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
-from derive.reading.definitions import is_closed, is_value, meanings, reached
+from derive.reading.definitions import is_closed, is_particular, is_value, meanings, reached
 from derive.reading.facts import MAX_EQUATIONS, Equation, Fact, View
 from derive.reading.links import Link
 from derive.reading.resolution import Choices, Resolved, Unresolved
@@ -135,11 +135,11 @@ class Readings:
         if self.formulas(found) or found.solved:
             return self.formulas(found)
         return is_value(found) and (
-            self.facts.in_scope(found) or (self._is_particular and not found.supposed)
+            self.facts.in_scope(found) or (self._shows_a_particular_number and not found.supposed)
         )
 
     @cached_property
-    def _is_particular(self) -> bool:
+    def _shows_a_particular_number(self) -> bool:
         sides = [side for side in (self.link.left, self.link.right) if is_closed(side)]
         numbers = [part.number for part in subterms(*sides) if part.op == "num"]
         return len(numbers) > 2 or any(n.denominator > 2 or n > MAX_COMMON_NUMBER for n in numbers)
@@ -256,7 +256,7 @@ class Readings:
             return self.formulas(found) or (self.values(found) and (replaced or near))
 
         def solved(found: Definition) -> bool:
-            return found.solved and facts.in_scope(found)
+            return found.solved and (facts.in_scope(found) or (is_particular(found) and not found.doubtful))
 
         at_solution = _AT_SOLUTION if link.has_derivative else None
         yield self._option(uses=self.formulas if link.is_numeric else put_in)

@@ -51,7 +51,7 @@ def read_sides(reader_for: ReaderFor, chain: Chain, earlier: Side | None = None)
         reader = reader_for(chain)
         last = sides[-1] if sides else earlier
         reader.integrated = last.reader.integrated if last else None
-        reader.guesses = chain.guessed
+        reader.guesses = len(sides) in chain.guessed
         reader.doubts = {f"rival:{n}": False for n in range(len(others))}
         sides.append(replace(_read(reader, node), unit=unit, rivals=others))
     return sides

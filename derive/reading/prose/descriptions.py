@@ -113,7 +113,8 @@ class _Phrase:
             named.insert(0, (listed, not doubted and not self.owner, doubted))
         if affirmed := [domain for domain, sure, _ in named if sure]:
             # "For real σ > 0" keeps its bound.
-            if (domain := _meet(affirmed)) != d.REAL or not self.mention.signs:
+            bounded = self.mention.signs and any(s.name in self.scope.domains for s in self.mention.subjects)
+            if (domain := _meet(affirmed)) != d.REAL or not bounded:
                 yield from self._said(Description(domain=domain), sure=True)
         elif named:
             # A word that we cannot place takes nothing away from a domain that was stated.

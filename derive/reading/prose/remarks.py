@@ -67,7 +67,7 @@ def is_unread(text: Mentions, mention: Mention) -> bool:
     wording, end = text.wording, mention.span.end
     if mention.signs - {"∈"}:  # most words around "x = 2" are about the equation
         return bool(cues.at("is", text.text, end) and wording.unknown_words(*mention.after))
-    if _has_unread_noun(text, mention):
+    if _has_unread_noun(text, mention) or cues.ends_with("refers-back", text[mention.after].rstrip(" .,")):
         return True
     next_word = _NEXT_WORD.match(text.text, end)
     unknown = wording.unknown_words(*mention.after) or (

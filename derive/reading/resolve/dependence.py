@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from derive.reading.resolve import names
 from derive.reading.resolve.idioms import one_sample
@@ -121,7 +121,7 @@ def _link(record: Record, whole: Term, bare_only: bool) -> Term:
         for suspect in suspects:
             needs.setdefault(suspect.name, []).append(variable)
             record.unlinked.append(suspect)
-    return _Linking(needs, parts).linked(whole) if needs else whole
+    return _Linking(needs, parts, record.scope.ranges).linked(whole) if needs else whole
 
 
 def _counting(part: Term) -> tuple[Term, ...]:
@@ -132,8 +132,10 @@ def _counting(part: Term) -> tuple[Term, ...]:
 
 
 class _Linking:
-    def __init__(self, needs: dict[str, list[Term]], parts: list[Term]) -> None:
-        self.needs = needs
+    def __init__(
+        self, needs: dict[str, list[Term]], parts: list[Term], ranges: Mapping[str, tuple[Term, Term]]
+    ) -> None:
+        self.needs, self.ranges = needs, ranges
         self.binders = [part for part in parts if part.op in ("sum", "prod", "tabulate")]
         self.done: dict[Term, Term] = {}
         self.active: set[str] = set()
@@ -180,7 +182,8 @@ class _Linking:
                 if binder.op == "tabulate" or variable.shape:
                     raise Refusal("unsupported", f"nothing says how ${owner.name}$ depends on ${label.name}$")
                 share = build.call(rf"\phi_{{{owner.name.stem}}}(#,#)", index, variable)
-                return build.over("sum", share, *binder.args[1:])
+                # The sum that is being checked may itself leave some out.
+                return build.over("sum", share, index, *self.ranges.get(index.name, binder.args[2:]))
         return variable
 
 
