@@ -6,7 +6,9 @@ Many true steps lean on facts that were never read, so a mismatch alone refutes 
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from derive.engines.decide import holds_numerically, is_understood
 from derive.engines.decimals import figure
@@ -21,16 +23,18 @@ from derive.reading.definitions import is_closed
 from derive.reading.facts import Topic, View
 from derive.reading.links import Link
 from derive.reading.readings import Reading
-from derive.reading.resolution import Unresolved
+from derive.reading.resolution import Resolved, Unresolved
 from derive.reading.resolve import names, resolve
 from derive.reading.scope import Declaration
 from derive.reading.stance import Stance
+from derive.terms.build import transpose
 from derive.terms.claims import Claim
 from derive.terms.names import PLACE, Name
 from derive.terms.probability import operator_of
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
 
+MAX_TRANSPOSES = 12  # places tried for one
 _CALCULUS = ("diff", "prime", "integral", "antiderivative", "limit")
 
 
@@ -94,6 +98,19 @@ def _failure(inquiry: Inquiry) -> Outcome | None:
 # The evidence
 
 
+def with_one_transpose(side: Term) -> Iterator[Term]:
+    """A written side, with each factor and each term in turn transposed or no longer so."""
+
+    def edits(term: Term) -> Iterator[Term]:
+        for place, part in enumerate(term.args if term.op not in ("sym", "transpose") else ()):
+            stands = term.op == "mul" or (term.op in ("add", "neg") and part.op == "sym")
+            turned = part.args[0] if part.op == "transpose" else transpose(part)
+            for new in (*[turned] * (stands and part.op not in ("num", "div")), *edits(part)):
+                yield term.with_args((*term.args[:place], new, *term.args[place + 1 :]))
+
+    return islice(edits(side), MAX_TRANSPOSES)
+
+
 def declared_shapes(inquiry: Inquiry) -> Outcome | None:
     """Even a definition must fit the shapes that its own passage declares."""
     link, facts = inquiry.link, inquiry.link.facts
@@ -122,8 +139,18 @@ def declared_shapes(inquiry: Inquiry) -> Outcome | None:
         not link.is_fresh or any(found.sizes for found in declared.get(link.left.name, ()))
     )
     near = replace(inquiry.readings.first, uses=lambda d: inquiry.readings.formulas(d) and facts.in_scope(d))
-    found = resolve(replace(local, declarations=declared), link.both.args if sized else (link.right,), near)
+
+    def fitted(right: Term) -> Resolved | Unresolved:
+        return resolve(replace(local, declarations=declared), (link.left, right) if sized else (right,), near)
+
+    found = fitted(link.right)
     if not isinstance(found, Unresolved) or found.code != "shape-clash":
+        return None
+    # Two sizes with different letters may be equal for a reason that was not read.
+    is_plain = inquiry.remarks.isdisjoint({Topic.UNREAD, Topic.UNDECIDED})
+    if not is_plain and not any(
+        isinstance(fitted(side), Resolved) for side in with_one_transpose(link.right)
+    ):
         return None
     latest = (group[0] for group in local.definitions.values())
     equated = any(d.body.op == "sym" and d.solved and facts.in_scope(d) for d in latest)  # "if n = m"
@@ -212,9 +239,18 @@ def stated_laws(inquiry: Inquiry) -> Outcome | None:
     unsettled = (
         _has_labelled_names(link) or Topic.UNDECIDED in inquiry.remarks or "mean-of-power" in link.doubts
     )
-    if unsettled or not (
-        introduced
-        or (link.sign in "=≈" and led and Topic.UNREAD not in inquiry.remarks and Stance.CITING not in link)
+    if (
+        unsettled
+        or (link.is_fresh and not led)
+        or not (
+            introduced
+            or (
+                link.sign in "=≈"
+                and led
+                and Topic.UNREAD not in inquiry.remarks
+                and Stance.CITING not in link
+            )
+        )
     ):
         return None
     families = any(found.head.op == "sym" and found.head.args for found in inquiry.used)

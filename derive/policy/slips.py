@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 from derive.engines.decide import decide
 from derive.engines.decimals import figure
@@ -15,14 +13,14 @@ from derive.engines.repairs.candidates import are_related
 from derive.engines.repairs.search import find_repairs
 from derive.engines.repairs.sites import written_parts
 from derive.notation.syntax import Unreadable
-from derive.policy.evidence import quantities
+from derive.policy.evidence import quantities, with_one_transpose
 from derive.policy.inquiry import Inquiry, Outcome, first_holding, holds
 from derive.reading.definitions import is_particular, is_same
 from derive.reading.links import Link
 from derive.reading.readings import Reading, Readings
 from derive.reading.stance import Stance
 from derive.source import Edit
-from derive.terms.build import CONDITIONS, ZERO, transpose
+from derive.terms.build import CONDITIONS, ZERO
 from derive.terms.claims import Claim
 from derive.terms.fold import folded
 from derive.terms.printer import latex
@@ -31,9 +29,6 @@ from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms, unnamed
 
 MAX_READINGS = 3  # that are searched for a near miss
-
-
-MAX_TRANSPOSES = 12  # places tried for one
 
 
 # No model grows by one of these edits, and no fact that we missed would make one.
@@ -99,7 +94,7 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
     if has_value(claim.left, claim.right) and (not reliable or link.is_variant or link.left.op == "matrix"):
         return False
     inferred = repair.kind in ("function", "symbol") and any(
-        s.shape and s.name not in reading.scope.declarations for s in free_symbols(claim.right)
+        s.shape and s.name not in reading.scope.declarations for s in free_symbols(claim.left, claim.right)
     )
     if ((resolved.guessed or inferred) and repair.kind in _STRUCTURAL) or _only_repeats(
         link, reading, repair
@@ -125,7 +120,12 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
     # Any other edit may stand for a substitution that we did not see, so the context must be plain.
     opaque = any(part.op == "call" and not operator_of(part) for part in subterms(claim.left, claim.right))
     # A cited fact may have brought in a symbol or shifted an index, but hardly leaves all symbols as they were.
-    shifts = repair.kind == "term" or (repair.kind in ("index", "order") and bool(operators(claim.right)))
+    scalar = repair.kind == "factor" and not repair.old.shape
+    shifts = (
+        scalar
+        or repair.kind == "term"
+        or (repair.kind in ("index", "order") and bool(operators(claim.right)))
+    )
     cited = Stance.CITING in link and (shifts or len(set(quantities(claim))) > 1)
     qualified = cited or inquiry.is_doubted or link.may_be_equation or Stance.CONDITIONAL in link
     grows = link.is_variant and repair.kind in ("term", "function", "symbol")
@@ -211,7 +211,7 @@ def lost_transpose(inquiry: Inquiry) -> Outcome | None:
     )
     if not (misfit or (inquiry.failing and are_related(inquiry.failing.claim))):
         return None
-    for edited in islice(_with_one_transpose(link.right), MAX_TRANSPOSES):
+    for edited in with_one_transpose(link.right):
         mended = link.between(link.left, edited)
         if holds(mended) and isinstance(reading := Readings(mended).likeliest, Reading):
             if own.reading is None:
@@ -219,13 +219,6 @@ def lost_transpose(inquiry: Inquiry) -> Outcome | None:
             old, new = own.reading.claim.right, reading.claim.right
             return replace(own, repairs=(Repair(1, old, new, new, "transpose", True),))
     return None
-
-
-def _with_one_transpose(term: Term) -> Iterator[Term]:
-    for place, part in enumerate(term.args if term.op not in ("sym", "transpose") else ()):
-        own = [transpose(part)] if term.op == "mul" and part.op not in ("num", "transpose", "div") else []
-        for new in (*own, *_with_one_transpose(part)):
-            yield term.with_args((*term.args[:place], new, *term.args[place + 1 :]))
 
 
 def end_of_proof(inquiry: Inquiry) -> Outcome | None:
