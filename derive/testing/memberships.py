@@ -8,7 +8,8 @@ from derive.documents.model import Document
 from derive.errors import FormulaError
 from derive.notation.stream import parse_document
 from derive.notation.syntax import Bracket, Chain, Name, Node
-from derive.reading.declarations import subjects_of, with_membership
+from derive.reading.declarations import of_membership, subjects_of
+from derive.reading.facts import Facts, Said
 from derive.reading.scope import Scope
 from derive.reading.written.lexicon import survey
 from derive.reading.written.nodes import Unread, core
@@ -29,8 +30,8 @@ class Memberships:
         interval = core(right)
         is_box = interval is not right and isinstance(interval, Bracket) and interval.opener != "{"
         try:
-            ends = with_membership(Scope(), reader, anything, interval if is_box else right, 0).conditions
-            said = with_membership(Scope(), reader, anything, right, 0)
+            ends = _scope_of(reader, anything, interval if is_box else right).conditions
+            said = _scope_of(reader, anything, right)
             member, subjects = reader.term(anything), subjects_of(reader, left)
         except Unread:
             return False
@@ -41,6 +42,10 @@ class Memberships:
             if (is_list or domain.whole) and {index.op for index in subject.args} == {"num"}:
                 self.numbered[subject] = domain
         return said != Scope() or bool(ends)
+
+
+def _scope_of(reader: Reader, member: Node, of_set: Node) -> Scope:
+    return Facts().plus(map(Said, of_membership(Scope(), reader, member, of_set)), 0).sure
 
 
 def memberships(document: Document) -> Memberships:

@@ -27,6 +27,7 @@ def test_json_has_the_fixed_fields_and_a_cell_only_in_notebooks():
         "message": "it says slip",
         "counterexample": None,
         "suggestion": r"\alpha",
+        "uses": [],
         "notes": [],
     }
     assert json.loads(json_format.render(with_changes("x = slip", cell=2), View()))["results"][0]["cell"] == 2
