@@ -45,10 +45,6 @@ def judge(link: Link) -> Judgement:
     except (TooDeep, RecursionError):
         return Judgement(Verdict.UNKNOWN, "over-limit", "the formula and its definitions nest too deeply")
     except Exception as error:  # a fault of ours in one link must not cost the verdicts on the others
-        import os
-
-        if os.environ.get("TRACE"):
-            raise
         message = f"{type(error).__name__} while checking this link; please report it"
         return Judgement(Verdict.UNKNOWN, "internal-error", message)
 

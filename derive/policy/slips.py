@@ -104,7 +104,11 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
         link.may_be_equation and link.is_first and _is_short(claim, repair)
     ):
         return False
-    if link.is_variant and repair.kind != "sign" and not _goes_on_from_its_definition(link, repair):
+    if reading is not inquiry.own.reading and repair.kind in ("transpose", "function", "symbol"):
+        return False  # it may only make up for what this reading leaves out
+    mechanical = _is_mechanical(claim, repair)
+    miscounts = mechanical and repair.kind in ("number", "factor")
+    if link.is_variant and repair.kind != "sign" and not _goes_on_from_its_definition(link, miscounts):
         return False
     if link.is_fresh and repair.kind == "number" and not _is_led(link):
         return False  # it may define a like quantity under a customary name
@@ -113,7 +117,7 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
         if link.left.op in ("sym", "call") and not operator_of(link.left) and not resolved.used:
             return False  # it gives a name a new domain
         return not resolved.used or (not supposed and (reliable or not link.is_numeric))
-    if _is_mechanical(claim, repair):
+    if mechanical:
         return True
     if repair.kind in _MECHANICAL and repair.kind != "order":
         return False
@@ -168,7 +172,7 @@ def _is_short(claim: Claim, repair: Repair) -> bool:
     return repair.kind not in ("sign", "direction") and min(map(len, quantities(claim))) < 2
 
 
-def _goes_on_from_its_definition(link: Link, repair: Repair) -> bool:
+def _goes_on_from_its_definition(link: Link, miscounts: bool) -> bool:
     """Texts give one name to many variants of a formula, with no word to say so."""
     old = link.meanings[0]
     next_row = (
@@ -176,7 +180,7 @@ def _goes_on_from_its_definition(link: Link, repair: Repair) -> bool:
         and Stance.DISPLAYED in link
         and link.facts.place.number <= old.paragraph_end
     )
-    cited = Stance.CITING in link and repair.kind == "number" and link.facts.is_reliable(old)
+    cited = Stance.CITING in link and miscounts and link.facts.is_reliable(old)
     derived = (
         cited or Stance.DERIVED | Stance.ASSERTED in link
     ) and Stance.NEW | Stance.CONDITIONAL not in link
