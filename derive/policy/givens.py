@@ -19,7 +19,7 @@ from derive.terms.probability import operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names
 
-_WORKED_OUT = ("diff", "prime", "integral", "antiderivative", "limit")
+_WORKED_OUT = ("diff", "prime", "integral", "antiderivative", "limit", "argmax", "argmin")
 
 
 def is_demanded(inquiry: Inquiry) -> bool:
@@ -77,6 +77,7 @@ def _is_about_known_things(inquiry: Inquiry) -> bool:
     distributed = {
         name for law in laws if law.op == "probability.follows" for name in free_names(law.args[0])
     }
+    described = {name for law in laws if law.op != "probability.fact" for name in free_names(law)}
     own = free_names(link.left)
     written_out = "mass" not in kinds and all(part.op == "call" and part.args[1:] for part in link.left.args)
     # A product of masses is how a model factors, while a sum or a quotient of them is a calculation.
@@ -88,6 +89,7 @@ def _is_about_known_things(inquiry: Inquiry) -> bool:
         and figure(link.right) is not None
         and link.is_first
         and not link.later
+        and bool(own & described or link.facts.remarks(own, general=False))
     )
     return same or concluded or (written_out and bool(link.left.args)) or (bool(own) and own <= distributed)
 
