@@ -84,14 +84,15 @@ def _equations_for(question: Question) -> list[tuple[Term, Term, Definition | No
     def holds_it(*sides: Term) -> bool:
         return any(part is question.asked for part, _ in reached(question.scope, Term("row", sides)))
 
-    stated = [(left, right, None) for left, right in reversed(question.equations) if holds_it(left, right)]
+    stated = [sides for sides in reversed(question.equations) if holds_it(*sides)]
     defined = [
         d for found in question.scope.definitions.values() for d in found if d.head is not question.asked
     ]
     latest = sorted(defined, key=lambda d: -d.order)
     # `S(m) = 1/2` gives a value to a call, and is an equation for its argument.
     usable = [d for d in latest if not d.parameters and holds_it(d.body, *[d.head] * (d.head.op == "call"))]
-    return [*stated, *[(d.head, d.body, d) for d in usable]]
+    sources = {(d.head, d.body): d for d in usable}
+    return [(*sides, sources.get(sides)) for sides in (*stated, *sources)]
 
 
 def _is_unknown(question: Question) -> bool:

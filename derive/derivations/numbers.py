@@ -144,7 +144,7 @@ def finish(working: Working, term: Term, left: Term | None = None) -> Worked:
 
 def short_exact(forms: Forms, term: Term) -> Term | None:
     """A short exact form, where the author's own numbers are exact."""
-    if forms.style.decimals or term.shape:
+    if forms.style.decimals or term.shape or term.unit:
         return None
     exact = forms.without(lambda name: True).short(unfolded(term))
     return exact if length(exact) <= 2 * MAX_EXACT_DIGITS and len(latex(exact)) < MAX_WHOLE_DIGITS else None

@@ -99,7 +99,7 @@ class _Optimum:
         except NoClosedForm:
             del self.working.lines[count:]
             for score in scores:
-                self.working.pose(score, ZERO, "score equation, to be solved numerically")
+                self.working.pose(score, ZERO, "solve this score equation numerically")
             return Worked(
                 tuple(self.working.lines),
                 b.compare(scores[0], "=", ZERO)

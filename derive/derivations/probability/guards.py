@@ -47,8 +47,7 @@ def require_one_reading(typed: Term, assumptions: Assumptions) -> None:
 
 
 def require_meaning(call: Call, typed: Term, value: Term, laws: Laws) -> None:
-    if call.kind == "expect":
-        _require_moment(typed, laws)
+    require_moment(call, typed, laws)
     for listed in [arg for arg in typed.args if arg.shape and is_closed(arg)] * (call.kind in INFORMATION):
         shares = entries(listed) or []
         if abs(sum(shares, Fraction(-1))) > ROUNDING or any(share < 0 for share in shares):
@@ -60,10 +59,10 @@ def require_meaning(call: Call, typed: Term, value: Term, laws: Laws) -> None:
         raise Stuck(f"the stated values contradict each other: {outcome}")
 
 
-def _require_moment(typed: Term, laws: Laws) -> None:
+def require_moment(call: Call, typed: Term, laws: Laws) -> None:
     """A t distribution has only the moments below its degrees of freedom."""
     order = max([Fraction(1), *(part.args[1].number for part in subterms(typed) if part.op == "pow")])
-    for law in _laws_about(typed, laws):
+    for law in _laws_about(typed, laws) if call.kind == "expect" else ():
         freedom = entries(law.args[1]) if law.name == "t" and is_closed(law.args[1]) else None
         if freedom and freedom[0] <= order:
             raise Stuck(f"{plain(typed)} does not exist: the t distribution has too few degrees of freedom")

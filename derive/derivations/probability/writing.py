@@ -12,7 +12,7 @@ from derive.derivations.plain import normal_forms
 from derive.derivations.posing import UNITS, Question
 from derive.derivations.probability.calls import Call
 from derive.derivations.probability.definitions import Table, by_named_law, defining_sum, over_lists
-from derive.derivations.probability.guards import require_meaning, require_one_reading
+from derive.derivations.probability.guards import require_meaning, require_moment, require_one_reading
 from derive.derivations.probability.planning import Plan, Planner, calls_in
 from derive.derivations.style import Style
 from derive.derivations.surface import Stuck, is_quantity, replaced, unfolded
@@ -97,6 +97,7 @@ class _Writer:
                 self._chain(formula, [(self.typed(found[0]), "=", found[1])])
                 return Worked(tuple(self.lines), self.typed(found[0]))
         missing = next(call for call in calls if not self.planner.plan(call))
+        require_moment(missing, self.typed(missing.term), self.planner.laws)
         raise Stuck(f"nothing in the text fixes {plain(missing.term)}")
 
     # Values
