@@ -15,6 +15,8 @@ MEMORY, CPU_SECONDS = 2**30, 10
 LAST_LINE = "\n\n# The rest\n\n$6 \\cdot 7 = 42$\n"
 SIX_TERMS = "(a + b + c + d + f + g)^{60}"
 WIDE_SUM = " + ".join(f"{k} x" for k in range(1, 5001))
+NESTED = "".join(f"Let $f_{{{k + 1}}}(x) = f_{{{k}}}(x + 1) + f_{{{k}}}(2x)$.\n\n" for k in range(25))
+CHAINED = "".join(f"Let $a_{{{k}}} = a_{{{k - 1}}} + {k}$.\n\n" for k in range(1, 1001))
 TRUE, FALSE, NEITHER = {"refuted"}, {"proved", "tested"}, {"refuted", "proved", "tested"}
 
 # Each text, and the verdicts that none of its links may get.
@@ -34,6 +36,18 @@ TEXTS = {
     "a wide sum, wrong": (f"${WIDE_SUM} = 12502501 x$", FALSE),
     "circular definitions": ("Let $a = b + 1$, $b = c + 1$ and $c = a + 1$. Then $a + b = 7$.", FALSE),
     "a circular function": ("Let $f(x) = g(x) + 1$ and $g(x) = f(x) + 1$. Then $2 f(1) = 7$.", FALSE),
+    "a recurrence in both directions": (
+        "Let $f(x) = f(x-1) + f(x+1)$ and $f(1) = 2$. " + "Then $f(2008) + f(900) = 3$. " * 20,
+        NEITHER,
+    ),
+    "mutual recurrences": ("Let $f(x) = g(x+1) + g(2x)$, $g(x) = f(x-1) + f(x/2)$. So $f(3) = 4$.", NEITHER),
+    "functions that each call the last twice": (NESTED + "Then $f_{25}(1) = 3$.", FALSE),
+    "a long run of definitions": (CHAINED + "Then $a_{1000} - a_{0} = 500500$.", TRUE),
+    "a product of lists that grow": (
+        r"So $P(w_1, \dots, w_n) = \prod_{i=1}^n P(w_i | w_1, \dots, w_{i-1})^2$.",
+        FALSE,
+    ),
+    "a mean that does not exist": (r"Let $X \sim t(1)$. Then $E[X] = 0$.", FALSE),
     "a macro that calls itself": (r"$\newcommand{\again}{\again\again}$ $\again + 1 = 2$", NEITHER),
     "dollar signs": ("$" * 100_000, NEITHER),
     "dollar signs, spaced": ("$ " * 100_000, NEITHER),
@@ -51,6 +65,7 @@ def check(*paths):
     assert run.returncode in (0, 1, 2), run.stderr
     assert "Traceback" not in run.stderr
     assert "internal error" not in run.stdout + run.stderr
+    assert "internal-error" not in run.stdout
     return json.loads(run.stdout)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -15,6 +16,8 @@ CONSTANTS = frozenset({"e", r"\pi"})
 # Only the latest few meanings of a name are kept, so that a long document costs no more for each link.
 MAX_MEANINGS = 12
 MAX_COMMON_PARTS = 6
+# Following definitions stops after this many look-ups, of which one in a long family counts for several.
+MAX_LOOKUPS, MEANINGS_PER_LOOKUP = 200, 32
 _USUAL_VARIABLES = ("x", "t")
 
 
@@ -40,6 +43,9 @@ def meanings(scope: Scope, head: Term) -> list[Definition]:
     known = scope.definitions.get(key_of(head), ())
     if head.op == "sym":  # a long family of numbered definitions is searched often
         known = tuple([found for found in known if found.head is head or found.parameters])
+    elif head.op == "call" and head.args:
+        first = head.args[0]
+        known = tuple([d for d in known if d.head.args[0] is first or d.head.args[0].op != "num"])
     return [found for found in known if covers(found, head)]
 
 
@@ -94,15 +100,16 @@ def is_particular(definition: Definition) -> bool:
 
 
 def reached(scope: Scope, term: Term, *, values: bool = False) -> Iterator[tuple[Term, Definition | None]]:
-    """Each symbol and call that a term depends on, through definitions, with its definition if it has one."""
+    """Each symbol and call that a term depends on, with its definition if it has one, the nearest first."""
     seen: set[Term] = set()
-    pending = [term]
-    while pending:
-        body = pending.pop()
+    pending, lookups = deque([term]), 0
+    while pending and lookups < MAX_LOOKUPS:
+        body = pending.popleft()
         for part in (*free_symbols(body), *filter(is_opaque, subterms(body))):
             if part in seen or (part.name in CONSTANTS and part.name not in scope.definitions):
                 continue
             seen.add(part)
+            lookups += 1 + len(scope.definitions.get(part.name, ())) // MEANINGS_PER_LOOKUP
             usable = (d for d in meanings(scope, part) if not d.solved and (values or not is_value(d)))
             yield part, (found := next(usable, None))
             if found:

@@ -289,7 +289,9 @@ def _symbol(site: Site, material: Material) -> Iterator[Term]:
     term = site.term
     if term.op in QUANTITIES:
         usable = material.in_scope(site, material.quantities)
-        yield from (new for new in usable if site.parent or new is not material.other)
+        # Nobody means H(X, X).
+        beside = site.parent.term.args if site.parent and operator_of(site.parent.term) else ()
+        yield from (new for new in usable if new not in beside and (site.parent or new is not material.other))
     if term.op == "diff":
         symbols = [new for new in material.quantities if label_of(new).op == "sym"]
         yield from (with_arg(term, 1, new) for new in symbols if new.shape == term.args[1].shape)
@@ -457,6 +459,7 @@ FEW_VARIANTS = (
     Edit("index", _copied_index, borrows=True),
 )
 MANY_VARIANTS = (
+    Edit("variable", _variables, borrows=True),
     Edit("factor", _constant_factor, borrows=True),
     Edit("factor", _matrix_factor, borrows=True),
     Edit("symbol", _symbol, borrows=True),
@@ -465,5 +468,4 @@ MANY_VARIANTS = (
     Edit("operator", _operator),
     Edit("function", _missing_function),
     Edit("absolute", _absolute_value),
-    Edit("variable", _variables, borrows=True),
 )

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 
-from derive.engines.probability.cases import Case, bases
-from derive.engines.probability.examination import closed_form, sized
+from derive.engines.probability.cases import Case, NoMoment, bases
+from derive.engines.probability.examination import MAX_SIZE_SYMBOLS, closed_form, sized
 from derive.engines.repairs.screening import View
 from derive.engines.repairs.sites import sides_of
 from derive.evaluate.probability.grounding import Grounding
@@ -30,7 +30,7 @@ SAMPLE_SIZE = 3
 # The work of writing out one side for a distribution, and of finding one closed form.
 GROUNDING_STEPS, CLOSING_STEPS = 40, 200
 _ARITHMETIC = frozenset({"add", "neg", "mul", "div", "pow", "log", *FUNCTIONS})
-_NO_MEANING = (Unmodelled, NeedsSize, ZeroDivisionError)
+_NO_MEANING = (Unmodelled, NeedsSize, NoMoment, ZeroDivisionError)
 
 
 def views(claim: Claim, comparable: Callable[[Claim, View], View]) -> Iterator[tuple[View, Claim]]:
@@ -47,7 +47,7 @@ def views(claim: Claim, comparable: Callable[[Claim, View], View]) -> Iterator[t
                 yield _in_one_distribution(case, case.with_moments(model), lifted), case.claim
 
 
-def _case(claim: Claim, *, defined: bool) -> tuple[Case, Callable[[Term], Term]]:
+def _case(claim: Claim, *, defined: bool, sizes: int = 0) -> tuple[Case, Callable[[Term], Term]]:
     """The claim with its operators spelt out, and the same for an edited side."""
     laws = Laws(claim.assumptions)
     calls = chance_calls(sides_of(claim), laws)
@@ -55,9 +55,9 @@ def _case(claim: Claim, *, defined: bool) -> tuple[Case, Callable[[Term], Term]]
         case = Case(claim, calls, laws, bases(claim, calls, laws)[0], defined=defined)
     except NeedsSize as needed:
         size = needed.size
-        if size.op != "sym":
+        if size.op != "sym" or sizes == MAX_SIZE_SYMBOLS:  # the index of a product never gets a value
             raise
-        case, lifted = _case(sized(claim, size, SAMPLE_SIZE), defined=defined)
+        case, lifted = _case(sized(claim, size, SAMPLE_SIZE), defined=defined, sizes=sizes + 1)
         return case, lambda side: lifted(sized(Claim(claim.left, "=", side), size, SAMPLE_SIZE).right)
     return case, case.lift
 

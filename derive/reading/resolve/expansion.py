@@ -142,6 +142,7 @@ class Expansion:
         return known or name in CONSTANTS or bool(self._function(name))
 
     def _definitions(self, key: str) -> list[Definition]:
+        spend(len(self.scope.definitions.get(key, ())) // 8)
         implied = [one for one in self.implied if one.head.name == key]
         stated = [one for one in self.record.definitions(key) if id(one) not in self.cyclic]
         return [one for one in stated if not self._is_observed(one)] + implied
@@ -196,9 +197,10 @@ class Expansion:
         body = self._with_own_sign(self._body(definition), definition.head)
         numbers = all(whole_number(value) is not None for value in values.values())
         by_value = head.op == "call" and values and not (numbers and self._recurs(definition))
-        values = (
-            {parameter: self.expand(value) for parameter, value in values.items()} if by_value else values
-        )
+        if by_value:
+            values = {parameter: self.expand(value) for parameter, value in values.items()}
+        elif head.op == "call":  # with its numbers gathered, a term is met again and not worked out anew
+            values = {parameter: shifted(value) for parameter, value in values.items()}
         self.opening.append((definition, head))
         try:
             body = self._applied(body, values) if by_value else self.expand(substitute(body, values))
