@@ -11,7 +11,7 @@ from derive.checker.chains import Checked, Thread, Written, check_chain
 from derive.checker.declaring import Declared, Page, after_case, declared, under
 from derive.checker.settings import Settings
 from derive.documents.load import read_text
-from derive.documents.model import Document
+from derive.documents.model import Document, Gap
 from derive.notation.stream import parse_document
 from derive.notation.syntax import Chain
 from derive.notation.vocabulary import LINKS
@@ -115,6 +115,8 @@ class Walk:
 
     def _sentence(self, sentence: Sentence) -> None:
         page = self.page
+        if sentence.gap is Gap.ITEM and not sentence.chains:  # a label, as in the first cell of a table's row
+            self.thread = replace(self.thread, side=None)
         roles = Roles(sentence.statements(), self.facts.sure, page.reader_for(self.facts))
         said = declared(self.facts, sentence, roles, page)
         self.facts = said.facts
@@ -191,6 +193,8 @@ class Walk:
             Stance.QUESTIONED: place.questioned,
             Stance.GOAL: place.in_theorem and is_conclusion(statement),
             # A document that is one bare link can only be meant as a claim.
-            Stance.ASSERTED: self.is_lone_link and Stance.BARE in stance and not has_number,
+            Stance.ASSERTED: self.is_lone_link
+            and Stance.BARE in stance
+            and not (has_number or self.language),
         }
         return (stance & ~Stance.UNREAD_CONDITION if has_read_condition else stance) | Stance.of(more)

@@ -32,7 +32,7 @@ def structured(
     rows, columns = shape
     if rows != columns and wanted & _SQUARE:
         raise OutOfRange
-    if Property.FULL_COLUMN_RANK in wanted and rows < columns:
+    if wanted & {Property.FULL_COLUMN_RANK, Property.ORTHOGONAL} and rows < columns:
         raise OutOfRange(columns - rows)
     if Property.FULL_ROW_RANK in wanted and columns < rows:
         raise OutOfRange(rows - columns)

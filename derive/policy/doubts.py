@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
 from derive.engines.decide import decide, holds_numerically
@@ -21,7 +20,6 @@ from derive.terms.build import ZERO
 from derive.terms.names import Name
 from derive.terms.walk import contains, free_names, subterms
 
-_SPAN_OF_NUMBERS = re.compile(r"([0-9]{1,9})[-\u2013]([0-9]{1,9})")
 _REAL_ONLY = ("abs", "norm", "inner", "ln", "log", "sqrt", "transpose", "max", "min")
 
 
@@ -171,8 +169,12 @@ def units_differ(inquiry: Inquiry) -> bool:
 
 
 def may_start_in_words(inquiry: Inquiry) -> bool:
+    """A bound between two plain numbers is no calculation. Its left side is elsewhere, as in a table's row."""
     link = inquiry.link
-    return Stance.CONTINUED in link and Stance.WORDED in link and Stance.DISPLAYED not in link
+    listed_bound = link.sign not in "=≈" and bool(figure(link.left) and figure(link.right))
+    return (
+        Stance.CONTINUED in link and Stance.DISPLAYED not in link and (Stance.WORDED in link or listed_bound)
+    )
 
 
 def works_nothing_out(inquiry: Inquiry) -> bool:

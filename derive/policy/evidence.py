@@ -67,6 +67,9 @@ def _accounted_for(inquiry: Inquiry, *, guessed: bool = False) -> Reading | None
     link, reading = inquiry.link, inquiry.failing
     if reading is None or (reading.resolved.guessed and not guessed) or reading.resolved.unlinked:
         return None
+    others = (link.reread(frozenset({choice})) for choice in link.doubts if not link.head)
+    if any(other and other.is_fresh and not other.is_numeric for other in others):
+        return None  # it may define a letter that has a meaning by custom, as `B(a, b)` has
     used, free = inquiry.used, free_symbols(reading.claim.left, reading.claim.right)
     recurrence = any(s.args and s.name == d.head.name and d.parameters for d in used for s in free)
     # The exponential of a square matrix is taken by entries, which may not be what is meant.
@@ -80,7 +83,8 @@ def _is_closed_world(inquiry: Inquiry, reading: Reading) -> bool:
     """Whether nothing that we cannot see may tie its symbols together."""
     link, claim = inquiry.link, reading.claim
     opaque = contains(claim.left, "call") or contains(claim.right, "call")
-    return not (opaque or Stance.CITING in link or inquiry.remarks & {Topic.UNREAD, Topic.UNDECIDED})
+    unread = Stance.CITING | Stance.FOREIGN in link or inquiry.remarks & {Topic.UNREAD, Topic.UNDECIDED}
+    return not (opaque or unread)
 
 
 def _has_labelled_names(link: Link) -> bool:
@@ -175,6 +179,9 @@ def worked_values(inquiry: Inquiry) -> Outcome | None:
         or link.meanings[0].shown
         or (Stance.WORDED in link and Stance.DERIVED not in link)
     )
+    # A name that had a plain number, and now has another
+    renumbered = figure(link.right) and any(d.head is link.left and figure(d.body) for d in inquiry.used)
+    restated = restated or (bool(renumbered) and Stance.DERIVED not in link)
     return None if stated or restated else _failure(inquiry)
 
 

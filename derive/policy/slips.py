@@ -16,6 +16,7 @@ from derive.notation.syntax import Unreadable
 from derive.policy.evidence import quantities, with_one_transpose
 from derive.policy.inquiry import Inquiry, Outcome, first_holding, holds
 from derive.reading.definitions import is_particular, is_same
+from derive.reading.facts import Topic
 from derive.reading.links import Link
 from derive.reading.readings import Reading, Readings
 from derive.reading.stance import Stance
@@ -96,7 +97,8 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
     inferred = repair.kind in ("function", "symbol") and any(
         s.shape and s.name not in reading.scope.declarations for s in free_symbols(claim.left, claim.right)
     )
-    if ((resolved.guessed or inferred) and repair.kind in _STRUCTURAL) or _only_repeats(
+    misread = (resolved.guessed or inferred) and repair.kind in _STRUCTURAL
+    if (misread and not (repair.kind == "order" and operator_of(repair.old))) or _only_repeats(
         link, reading, repair
     ):
         return False
@@ -104,8 +106,8 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
         link.may_be_equation and link.is_first and _is_short(claim, repair)
     ):
         return False
-    if reading is not inquiry.own.reading and repair.kind in ("transpose", "function", "symbol"):
-        return False  # it may only make up for what this reading leaves out
+    if _may_use_a_property(inquiry, reading, repair):
+        return False
     mechanical = _is_mechanical(claim, repair)
     miscounts = mechanical and repair.kind in ("number", "factor")
     if link.is_variant and repair.kind != "sign" and not _goes_on_from_its_definition(link, miscounts):
@@ -131,11 +133,25 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
         or (repair.kind in ("index", "order") and bool(operators(claim.right)))
     )
     cited = Stance.CITING in link and (shifts or len(set(quantities(claim))) > 1)
-    qualified = cited or inquiry.is_doubted or link.may_be_equation or Stance.CONDITIONAL in link
+    unsaid = link.is_first and Stance.FOREIGN in link  # its words may call it an equation to solve
+    qualified = cited or unsaid or inquiry.is_doubted or link.may_be_equation or Stance.CONDITIONAL in link
     grows = link.is_variant and repair.kind in ("term", "function", "symbol")
     grows = grows or (link.is_fresh and Stance.NEW in link and not operators(link.left))
     current = all(link.facts.is_reliable(d) or d.order in link.facts.corroborated for d in resolved.used)
     return bool(repair.side) and current and not (opaque or qualified or grows or resolved.unlinked)
+
+
+def _may_use_a_property(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
+    """Matrices drop out of a product for reasons that leave no trace, such as `WᵀW = I`."""
+    if not any(part.shape for part in subterms(repair.old, repair.new, bodies=False)):
+        return False
+    if repair.kind in ("transpose", "function", "symbol"):
+        return reading is not inquiry.own.reading  # it may only make up for what this reading leaves out
+    old, new = (
+        Counter({s: n for s, n in _letters(part).items() if s.shape}) for part in (repair.old, repair.new)
+    )
+    recounted = repair.kind in ("factor", "exponent") and old != new
+    return recounted and Topic.UNDECIDED in inquiry.link.facts.remarks([s.name for s in old + new])
 
 
 def _only_repeats(link: Link, reading: Reading, repair: Repair) -> bool:
@@ -147,7 +163,11 @@ def _only_repeats(link: Link, reading: Reading, repair: Repair) -> bool:
         link.is_numeric or any(set(map(folded, c.args)) == sides for c in claim.assumptions.conditions)
     ):
         return True  # two equations of a system may well differ by little
-    if repair.kind == "direction" or not link.is_first or (link.is_variant and repair.kind == "sign"):
+    if (
+        repair.kind == "direction"
+        or not link.is_first
+        or (link.is_variant and repair.kind in ("sign", "number"))
+    ):
         return False
     other = unnamed(other) if link.head else other
     return is_same(folded(other), folded(repair.mended)) and _letters(other) == _letters(folded(other))

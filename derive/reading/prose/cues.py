@@ -107,7 +107,8 @@ def is_foreign(text: str) -> bool:
     words = re.findall(r"[^\W\d_]{2,}", text)
     if _OTHER_SCRIPTS.search(text):
         return True
-    return len(words) > 5 and not any(has(cue, text) for cue in ("is", "and", "define", "derive", "explain"))
+    common = ("is", "and", "define", "derive", "explain", "determiner")
+    return len(words) > 5 and not any(has(cue, text) for cue in common)
 
 
 def is_only(cue: str, text: str) -> bool:

@@ -77,6 +77,8 @@ class Symbols:
         declared = self.record.declaration(symbol)
         if declared is None:
             return None
+        if symbol in declared.sizes:
+            return ()  # words about "an M × M matrix" were taken to be about M
         roles = _AXES.get(len(declared.sizes)) or [f"axis{n + 1}" for n in range(len(declared.sizes))]
         found = [
             self.sizes.new(role, self._owner_name(symbol)) if size is OPEN else self.size(size)

@@ -154,13 +154,18 @@ def _special(reader: Reading, name: str, template: str, arguments: list[Term]) -
     return None
 
 
+def _lists_members(inside: s.Node) -> bool:
+    """Nobody puts braces round a lone number but to make a set of it."""
+    return len(listed(inside)) > 1 or isinstance(inside, s.Number)
+
+
 def slots(reader: Reading, node: s.Node) -> tuple[str, list[Term]]:
     """The template of what stands between a call's brackets, and a term for each # in it."""
     if isinstance(node, s.Separated):
         items, marks = node.items, node.separators
     elif isinstance(node, s.Related):
         items, marks = node.members, node.signs
-    elif isinstance(node, s.Bracket) and node.inside and len(listed(node.inside)) > 1 and node.opener == "{":
+    elif isinstance(node, s.Bracket) and node.inside and node.opener == "{" and _lists_members(node.inside):
         template, terms = slots(reader, node.inside)
         return rf"\{{{template}\}}", terms
     elif word_of(node) in ("dots", "empty", "bullet"):
