@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from derive.checker.atomic import write_atomically
 from derive.checker.results import CheckedFile, Report, Result
+from derive.policy.verdicts import Verdict
 
 VERSION = 1
 
@@ -67,7 +68,11 @@ def _without(file: CheckedFile, baseline: Path, recorded: Counter[Finding]) -> C
     name = _name(file, baseline)
     new = []
     for result in file.results:
-        if recorded[finding := _finding(name, result)]:
+        finding = _finding(name, result)
+        if result.verdict is Verdict.UNKNOWN and not recorded[finding]:
+            # A refutation that is now only a doubt is no new finding.
+            finding = finding._replace(verdict=Verdict.REFUTED.value)
+        if recorded[finding]:
             recorded[finding] -= 1
         else:
             new.append(result)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 import derive
@@ -30,6 +32,16 @@ class TestWithABaseline:
         write("text/a.md", "z = refuted\n")
         command("check", "text/a.md", "--write-baseline")
         assert derive.check().set_aside == 2
+
+
+@pytest.mark.parametrize(
+    ("recorded", "now", "status"), [("refuted", "unknown", 0), ("unknown", "refuted", 1)]
+)
+def test_a_changed_verdict_is_new_only_if_it_is_worse(write, command, recorded, now, status):
+    write("a.md", f"x = {now}")
+    findings = [{"path": "a.md", "verdict": recorded, "claim": f"x={now}"}]
+    write("old.json", json.dumps({"version": 1, "findings": findings}))
+    assert command("check", "--strict", "--baseline", "old.json")[0] == status
 
 
 @pytest.mark.parametrize("content", ["notes", "[]", '{"version": 2}', '{"version": 1, "findings": [3]}'])
