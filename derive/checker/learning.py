@@ -91,7 +91,7 @@ def _meaning(link: Link, judgement: Judgement) -> Iterator[Said]:
         head = head if is_name(scope, head) else None
     if code == "redefinition" and not head:
         head = own_version(link.left)
-    if head is None or link.is_update or verdict.refutes or link.is_instance and code not in _NEW_MEANINGS:
+    if head is None or link.is_update or verdict.refutes or (link.is_instance and code not in _NEW_MEANINGS):
         return
     if body.op == "diff" and body.args[1] is differentiated_name(head):
         yield Said(Convention("loss", body.args[0]), Extent.DOCUMENT)
@@ -205,7 +205,7 @@ def after_chain(facts: Facts, head: Term, chain: Sequence[Judged], line: int) ->
         return facts
     if chain[0][1].code == "update":
         return facts.plus([Said(Definition(head, last))] if is_closed(last) else [], line)
-    if not is_name(facts.sure, head) or Stance.IN_STEP in chain[0][0] and chain[0][0].is_first:
+    if not is_name(facts.sure, head) or (Stance.IN_STEP in chain[0][0] and chain[0][0].is_first):
         return facts
     live = next((found for found in meanings(facts.sure, head) if found.head is head), None)
     if any(is_faulty(*judged) for judged in later):

@@ -56,9 +56,8 @@ class Walk:
         self.stated: list[Stated] = []
         self.checked: list[Checked] = []
         self.goals: list[Checked] = []  # the claims of a theorem, which wait for the end of its proof
-        self.endings: dict[
-            Term, Checked
-        ] = {}  # the last link of each chain of that proof, by its first member
+        # The last link of each chain of that proof, by its first member
+        self.endings: dict[Term, Checked] = {}
         self.page = Page(survey(chains), None)
         for sentence in sentences(standing):
             self._sentence(sentence)
@@ -161,7 +160,8 @@ class Walk:
         stance = self._stance(
             statement, sides, clause, has_read_condition=bool(cases) or said.has_read_condition
         )
-        opening = thread.opening if Stance.CONTINUED in stance else sides[0] and sides[0].term
+        own_opening = sides[0].term if sides[0] else None
+        opening = thread.opening if Stance.CONTINUED in stance else own_opening
         if not in_theorem:
             self._forget_goals(opening, stance)
         written = Written(statement, sides, opening, stance, said.quantified, cases, clause)

@@ -86,7 +86,7 @@ def is_tight_everywhere(inquiry: Inquiry) -> bool:
 
 
 def vanishes_unsaid(inquiry: Inquiry) -> bool:
-    """Two derivatives that are both 0 agree whatever they are, if the text leaves out what depends on what."""
+    """Two derivatives that are both 0 agree by accident, if the text leaves out what depends on what."""
     link, reading = inquiry.link, inquiry.confirmation.reading if inquiry.confirmation else None
     if (
         link.sign != "="
@@ -124,7 +124,7 @@ def bounds_words(inquiry: Inquiry) -> bool:
 
 
 def unfinished_step(inquiry: Inquiry) -> Open | None:
-    """An answer that drops a solution, or that does not solve its equation, is no value that the text supplies."""
+    """An answer that drops a solution, or does not solve its equation, is not taken as given."""
     link, step = inquiry.link, inquiry.step
     if step is None or Stance.PICKED in link or (link.right.op == "sqrt" and not link.arrow):
         return None
@@ -169,7 +169,7 @@ def units_differ(inquiry: Inquiry) -> bool:
 
 
 def may_start_in_words(inquiry: Inquiry) -> bool:
-    """A bound between two plain numbers is no calculation. Its left side is elsewhere, as in a table's row."""
+    """A bound between two plain numbers is no calculation. Its left side is a label, as in a table."""
     link = inquiry.link
     listed_bound = link.sign not in "=≈" and bool(figure(link.left) and figure(link.right))
     return (

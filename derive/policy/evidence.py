@@ -267,7 +267,12 @@ def stated_laws(inquiry: Inquiry) -> Outcome | None:
 def claimed_for_all(inquiry: Inquiry) -> Outcome | None:
     """Either "for all" names each of its symbols, or both sides have the same few scalars."""
     link, reading = inquiry.link, _accounted_for(inquiry)
-    if not reading or link.may_be_equation and not link.is_for_all or Stance.CITING in link or link.is_fresh:
+    if (
+        not reading
+        or (link.may_be_equation and not link.is_for_all)
+        or Stance.CITING in link
+        or link.is_fresh
+    ):
         return None
     claim = reading.claim
     if contains(claim.left, "call") or contains(claim.right, "call") or Stance.TO_SOLVE in link:
@@ -332,7 +337,7 @@ def same_symbols(inquiry: Inquiry) -> Outcome | None:
     # Families and matrices of which nothing is said are the ones that carry unstated constraints.
     declared = link.facts.view(View.LOCAL).declarations
     arrays = [symbol.name for symbol in free_symbols(claim.left, claim.right) if symbol.shape or symbol.args]
-    if left != right or link.head and not link.is_instance or not set(arrays) <= declared.keys():
+    if left != right or (link.head and not link.is_instance) or not set(arrays) <= declared.keys():
         return None
     # One equation may fix one unknown, but not two, and not a matrix.
     rewritten = not link.is_first or bool(inquiry.used)

@@ -61,7 +61,7 @@ def is_plain_definition(inquiry: Inquiry) -> bool:
 
 
 def _is_about_known_things(inquiry: Inquiry) -> bool:
-    """Whether the facts fix a probability, moment or entropy, or both sides apply those to the same things."""
+    """Whether the facts fix a probability, moment or entropy, or both sides take those of the same things."""
     link = inquiry.link
     if (
         link.left.op == "call"

@@ -52,7 +52,7 @@ class Inquiry:
 
     @cached_property
     def own(self) -> Outcome:
-        """It holds if a plausible reading does. If none does, this is about the likeliest that can be made."""
+        """It holds if a plausible reading does. Otherwise it is about the likeliest that can be made."""
         first, plain = self.readings.likeliest, self.readings.plain
         if plain and holds_numerically(plain.claim) and isinstance(found := decide(plain.claim), Holds):
             return Outcome(found, plain)

@@ -50,7 +50,7 @@ def judge(link: Link) -> Judgement:
 
 
 def confirmation_of(finding: Finding) -> Verdict | None:
-    """For a step that `derive docs` proposes. Once it is written into the text, it is judged as a link too."""
+    """For a step that `derive docs` proposes. Once it is in the text, it is judged as a link too."""
     return _confirmed(Outcome(finding)).verdict if isinstance(finding, Holds) else None
 
 
@@ -72,9 +72,9 @@ def _judged(inquiry: Inquiry) -> Judgement:
     doubt = bar or _first(rules.DOUBTS, inquiry)
     inquiry.is_doubted = doubt is not None
     evidence = (*rules.DIRECT_EVIDENCE, *(() if doubt else rules.CONTEXT_EVIDENCE))
-    if not bar and (refuted := _refuted(inquiry, [rules.DOUBLED_SIGN] if unread else evidence)):
-        if not (doubt := _first(rules.OBJECTIONS, inquiry)):
-            return refuted
+    refuted = None if bar else _refuted(inquiry, [rules.DOUBLED_SIGN] if unread else evidence)
+    if refuted and not (doubt := _first(rules.OBJECTIONS, inquiry)):
+        return refuted
     if settled := unread or (bar if bar and bar.verdict is Verdict.GIVEN else None):
         return settled
     last = _first(rules.SUPPLIED, inquiry) or doubt or _first(rules.OPEN, inquiry)

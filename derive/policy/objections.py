@@ -18,7 +18,7 @@ _UNEXPLAINED_BY_DOMAINS = ("sign", "number", "exponent", "index", "limit", "rati
 
 
 def other_reading(inquiry: Inquiry) -> Open | None:
-    """A near miss shows that the likeliest reading was right, so it outweighs readings that cannot be checked."""
+    """A near miss bears out the likeliest reading, so it outweighs readings that cannot be checked."""
     link, slip = inquiry.link, inquiry.refutation and inquiry.refutation.slip
     if link.is_unread or link.arrow or link.proof_end:
         return None
@@ -43,7 +43,7 @@ def _is_plain_slip(inquiry: Inquiry) -> bool:
     )
 
 
-def _holds_if_symmetric(claim: Claim, matrices: list[str]) -> bool:
+def _holds_if_symmetric(claim: Claim, matrices: list[Name]) -> bool:
     known = claim.assumptions.properties
     more = {name: known.get(name, frozenset()) | {Property.SYMMETRIC} for name in matrices}
     return holds_numerically(

@@ -125,7 +125,7 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
         return False
     # Any other edit may stand for a substitution that we did not see, so the context must be plain.
     opaque = any(part.op == "call" and not operator_of(part) for part in subterms(claim.left, claim.right))
-    # A cited fact may have brought in a symbol or shifted an index, but hardly leaves all symbols as they were.
+    # A cited fact may bring in a symbol or shift an index, but hardly leaves all symbols as they were.
     scalar = repair.kind == "factor" and not repair.old.shape
     shifts = (
         scalar
@@ -145,7 +145,13 @@ def _may_use_a_property(inquiry: Inquiry, reading: Reading, repair: Repair) -> b
     """Matrices drop out of a product for reasons that leave no trace, such as `WᵀW = I`."""
     if not any(part.shape for part in subterms(repair.old, repair.new, bodies=False)):
         return False
-    if repair.kind in ("transpose", "function", "symbol"):
+    moved = set(written_parts(repair.old)) ^ set(written_parts(repair.new))
+    if repair.kind == "factor" and not repair.old.shape and any(part.op == "identity" for part in moved):
+        return True  # a scalar stands for its multiple of the identity
+    if repair.kind == "transpose" and repair.new.op == "transpose" and repair.old.op in ("neg", "mul", "div"):
+        return True  # nobody transposes a product with its scalars, so a shape was misread
+    square = any(part.op == "transpose" and len(set(part.shape)) == 1 for part in moved)
+    if repair.kind in ("function", "symbol") or (repair.kind == "transpose" and square):
         return reading is not inquiry.own.reading  # it may only make up for what this reading leaves out
     old, new = (
         Counter({s: n for s, n in _letters(part).items() if s.shape}) for part in (repair.old, repair.new)

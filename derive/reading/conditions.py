@@ -22,7 +22,7 @@ _ESTIMATE_MARKS = (r"\hat{%s}", "%s^{*}", r"%s_{\mathrm{ML}}", r"%s_{\mathrm{MLE
 
 @dataclass(frozen=True)
 class Clause:
-    """Statements that are joined by "or" or "and". A chain concludes by its start, and is a premise by its end."""
+    """Statements joined by "or" or "and". A chain concludes by its start, and is a premise by its end."""
 
     numbers: tuple[int, ...]  # of its statements
     span: Span  # of the first
@@ -38,11 +38,8 @@ def clauses(statements: dict[int, tuple[Statement, list[Side | None]]]) -> list[
         if not statement.chain.signs:
             found[-1:] = [_with_answer(last, statement, sides[0])] if last else []
             continue
-        new = Clause(
-            (number,),
-            statement.chain.span,
-            *(_condition(statement, sides, as_premise=end) for end in (False, True)),
-        )
+        start, end = (_condition(statement, sides, as_premise=is_end) for is_end in (False, True))
+        new = Clause((number,), statement.chain.span, start, end)
         if statement.arrow:
             found.append(replace(new, premise=None if statement.lead.strip(" ,.;\n") else last))
         elif last and (together := _joined_on(last, new, statement)):

@@ -368,7 +368,7 @@ def _narrows(proposition: Proposition) -> bool:
     return isinstance(proposition, InDomain | HasProperty | Condition | Equation | Tends)
 
 
-def _subject(proposition: Proposition) -> Hashable:
+def _subject(proposition: Proposition) -> tuple[object, ...]:
     """A later proposition with the same subject replaces an earlier one."""
     match proposition:
         case Declaration(symbol=symbol):

@@ -122,7 +122,7 @@ class Link:
 
     @cached_property
     def head(self) -> Term | None:
-        """The name that it may define. Later in a chain that is only a term like the `E[X]` of `μ = E[X] = 3`."""
+        """The name that it may define. Later in a chain, only a term like `E[X]` in `μ = E[X] = 3`."""
         left, right, scope = self.left, self.right, self.facts.sure
         if (
             self.sign not in ("=", "≈")
@@ -188,7 +188,7 @@ class Link:
 
     @property
     def is_comparable(self) -> bool:
-        """Whether its own sides are worth comparing: nothing but the equation before it can fix a fresh name."""
+        """Whether its sides are worth comparing: only the equation before it can fix a fresh name."""
         return not (self.arrow or self.is_unread) and (not self.is_fresh or self.is_tied)
 
     @property

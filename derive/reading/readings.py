@@ -105,7 +105,9 @@ class Readings:
         return self._made(option for option in self._options() if option[0])
 
     def as_matrices(self, reading: Reading, symbols: list[Term]) -> Reading | Unresolved:
-        declared = {symbol.name: (Declaration(symbol, (OPEN, OPEN)),) for symbol in symbols}
+        declared: dict[str, tuple[Declaration, ...]] = {
+            symbol.name: (Declaration(symbol, (OPEN, OPEN)),) for symbol in symbols
+        }
         scope = replace(reading.scope, declarations={**reading.scope.declarations, **declared})
         return self.read(replace(reading.choices, scalars=False), scope)
 
@@ -125,7 +127,7 @@ class Readings:
     # Which definitions are put in
 
     def formulas(self, found: Definition) -> bool:
-        """A formula may be from far back, since two formulas do not agree by luck. A value or an alias may not."""
+        """A formula may be from far back, since two do not agree by luck. A value or an alias may not."""
         if self.facts.in_scope(found):
             return found.supposed or not (found.solved or _is_plain_value(found))
         narrows = is_value(found) or found.body.op == "sym" or found.supposed

@@ -107,7 +107,7 @@ def is_foreign(text: str) -> bool:
     words = re.findall(r"[^\W\d_]{2,}", text)
     if _OTHER_SCRIPTS.search(text):
         return True
-    common = ("is", "and", "define", "derive", "explain", "determiner")
+    common = ("is", "and", "define", "derive", "explain", "commonest")
     return len(words) > 5 and not any(has(cue, text) for cue in common)
 
 

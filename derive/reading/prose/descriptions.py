@@ -61,7 +61,7 @@ def implying(kinds: set[Property]) -> set[Property]:
 
 def _with_shapes(scope: Scope, shapes: Sequence[Said]) -> Scope:
     declared = [said.content for said in shapes if isinstance(said.content, Declaration)]
-    new = {found.symbol.name: (found,) for found in declared}
+    new: dict[str, tuple[Declaration, ...]] = {found.symbol.name: (found,) for found in declared}
     return replace(scope, declarations={**scope.declarations, **new}) if new else scope
 
 
