@@ -9,11 +9,12 @@ from derive.engines.decide import holds_numerically
 from derive.engines.decimals import figure
 from derive.engines.numbers import entries
 from derive.engines.numbers import is_closed as has_value
+from derive.engines.probability.conventions import needed_rows
 from derive.policy.judge import Judgement, spare_work
 from derive.policy.verdicts import Verdict
 from derive.reading import declarations
 from derive.reading.definitions import is_closed, is_value, is_zero, meanings
-from derive.reading.facts import Convention, Equation, Extent, Facts, Remark, Said, Topic
+from derive.reading.facts import Convention, Equation, Extent, Facts, Law, Remark, Said, Topic
 from derive.reading.heads import definition_of, is_name
 from derive.reading.links import DEFINING, Link
 from derive.reading.readings import BASES, Reading, Readings
@@ -22,7 +23,7 @@ from derive.reading.shorthands import differentiated_name
 from derive.reading.stance import Stance
 from derive.reading.written.builtins import own_version
 from derive.terms import build as b
-from derive.terms.probability import operators
+from derive.terms.probability import law, operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, rewrite, subterms
 
@@ -148,7 +149,9 @@ def _normalises(link: Link) -> bool:
 def _conventions(link: Link, judgement: Judgement) -> Iterator[Said]:
     scope, reading = link.facts.sure, judgement.reading if judgement.verdict.confirms else None
     settled: dict[str, object] = {}
+    rows: list[str] = []  # of the table of distributions: by rate or by scale
     with spare_work():
+        rows += needed_rows(reading.claim).values() if reading else ()
         if reading and reading.resolved.layouts and not _is_symmetric(reading):
             settled["settled_layouts"] = {**dict(reading.resolved.layouts), **scope.settled_layouts}
         if reading and not (scope.log_base or link.log_base) and _needs_its_base(link, reading):
@@ -158,7 +161,8 @@ def _conventions(link: Link, judgement: Judgement) -> Iterator[Said]:
             settled["decimals"] = scope.decimals.union(*shown)
         if shown[1] - shown[0] and _is_rounded_result(judgement):
             settled["rounded"] = scope.rounded | (shown[1] - shown[0])
-    return (Said(Convention(name, value), Extent.SECTION) for name, value in settled.items())
+    yield from (Said(Convention(name, value), Extent.SECTION) for name, value in settled.items())
+    yield from (Said(Law(law("said", name=row)), Extent.SECTION) for row in rows)
 
 
 def _needs_its_base(link: Link, reading: Reading) -> bool:

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import derive
 from derive.engines.decide import decide
 from derive.engines.findings import Fails, Holds
 from derive.engines.probability.conventions import needed_rows, with_rows
@@ -27,3 +28,15 @@ def test_one_claim_cannot_mix_conventions():
 
 def test_a_claim_that_holds_either_way_settles_nothing():
     assert not needed_rows(Claim(b.div(b.mul(MEAN, MEAN), VARIANCE), "=", term("4"), LAWS))
+
+
+def test_a_section_keeps_to_the_convention_that_it_first_used():
+    def confirmed(text):
+        results = derive.check_text(r"Let $X \sim \mathrm{Gamma}(2, 3)$. " + text).results
+        return [result.verdict.confirms for result in results]
+
+    assert confirmed(r"Then $E[X] = 6$ and $\mathrm{Var}(X) = 18$.") == [True, True]
+    assert confirmed(r"Then $E[X] = 2/3$ and $\mathrm{Var}(X) = 2/9$.") == [True, True]
+    assert confirmed(r"Then $E[X] = 6$ and $\mathrm{Var}(X) = 2/9$.") == [True, False]
+    later = "Then $E[X] = 6$.\n\n# Next\n\n" + r"Let $Y \sim \mathrm{Gamma}(2, 5)$. Then $E[Y] = 2/5$."
+    assert confirmed(later) == [True, True]
