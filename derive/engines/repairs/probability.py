@@ -59,7 +59,14 @@ def _case(claim: Claim, *, defined: bool, sizes: int = 0) -> tuple[Case, Callabl
             raise
         case, lifted = _case(sized(claim, size, SAMPLE_SIZE), defined=defined, sizes=sizes + 1)
         return case, lambda side: lifted(sized(Claim(claim.left, "=", side), size, SAMPLE_SIZE).right)
-    return case, case.lift
+    heads = {call.name.head for call in calls}
+
+    def lifted_with_new_forms(side: Term) -> Term:
+        """An edit may make `H(X)` where the claim has only `H(X, Y)`."""
+        calls.update((call, found) for call, found in operators(side) if call.name.head in heads)
+        return case.lift(side)
+
+    return case, lifted_with_new_forms
 
 
 def _in_one_distribution(case: Case, model: Model, lifted: Callable[[Term], Term]) -> View:
