@@ -312,14 +312,23 @@ def differentiated(cursor: Cursor, variables: list[Term], glyph: str) -> Term:
         body = inner
     else:
         outer = None
-    if is_operator(cursor.next) and (
-        (body.op == "num" and is_operator(cursor.next, "/")) or reader.choose("operator-reach", False)
-    ):
+    if is_operator(cursor.next) and _reaches_over_sign(cursor, body, is_whole=whole):
         cursor.at = start
         body = cursor.product()
     for variable in reversed(variables):
         body = Term("diff", (body, variable), glyph)
     return b.transpose(body, outer.name) if outer else body
+
+
+def _reaches_over_sign(cursor: Cursor, body: Term, *, is_whole: bool) -> bool:
+    """`d/dx (u) · v` is a term of the product rule, or the slope of a product, as it is if v = u."""
+    if body.op == "num" and is_operator(cursor.next, "/"):
+        return True
+    sign, end = cursor.take(), cursor.at - 1
+    is_product = is_operator(sign, "·", "×", "*") and not is_whole and not _next_is_derivative(cursor)
+    is_square = is_product and cursor.adjacent() is body
+    cursor.at = end
+    return cursor.reader.choose("operator-reach", is_square, confirms=is_product and not is_square)
 
 
 def _next_is_derivative(cursor: Cursor) -> bool:
