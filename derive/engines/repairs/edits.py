@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import combinations, pairwise
+from functools import partial
 from typing import NamedTuple
 
 from derive.engines.repairs.sites import (
@@ -300,19 +301,20 @@ def _symbol(site: Site, material: Material) -> Iterator[Term]:
         yield from distinct(new.with_args(term.args) for new in calls if not new.shape)
 
 
-def _variables(site: Site, material: Material) -> Iterator[Term]:
-    """A probability or an entropy with one variable more or less."""
+def _variables(site: Site, material: Material, *, joint: bool = False) -> Iterator[Term]:
+    """A probability or an entropy with a condition more or less, or else with a `joint` variable less."""
     found = operator_of(site.term)
     if not found or "#" in found.sub or found.kind not in ("mass", "entropy", "information"):
         return
-    head, args, slots = site.term.name.removesuffix(f"({found.slots})"), site.term.args, found.slots
+    head, args, slots = site.term.name.head, site.term.args, found.slots
     if not re.fullmatch(r"#([,;|]#)*", slots):
         return
     for place in range(1, len(args)):
         kept = slots[: 2 * place - 1] + slots[2 * place + 1 :]
-        yield call(f"{head}({kept})", *_without(site.term, place))
+        if joint != ("|" in slots[: 2 * place]):
+            yield call(f"{head}({kept})", *_without(site.term, place))
     others = [arg for part in material.parts if operator_of(part) for arg in part.args if arg not in args]
-    for extra in material.in_scope(site, distinct(others))[:MAX_POOL]:
+    for extra in material.in_scope(site, distinct(others))[: 0 if joint else MAX_POOL]:
         yield call(f"{head}({slots}{',' if '|' in slots else '|'}#)", *args, extra)
 
 
@@ -459,7 +461,8 @@ FEW_VARIANTS = (
     Edit("index", _copied_index, borrows=True),
 )
 MANY_VARIANTS = (
-    Edit("variable", _variables, borrows=True),
+    Edit("symbol", partial(_variables, joint=True), borrows=True),
+    Edit("variable", _variables, borrows=True),  # never a sure slip, since independence may explain it
     Edit("factor", _constant_factor, borrows=True),
     Edit("factor", _matrix_factor, borrows=True),
     Edit("symbol", _symbol, borrows=True),
