@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from derive.engines.conventions import needed_rows
 from derive.engines.decide import holds_numerically
 from derive.engines.decimals import figure
 from derive.engines.numbers import entries
 from derive.engines.numbers import is_closed as has_value
-from derive.engines.probability.conventions import needed_rows
 from derive.policy.judge import Judgement, spare_work
 from derive.policy.verdicts import Verdict
 from derive.reading import declarations

@@ -21,7 +21,7 @@ from derive.engines.steps import decide_step
 from derive.policy.judge import confirmation_of
 from derive.reading.definitions import meanings, reached
 from derive.reading.probability.laws import Laws
-from derive.reading.probability.roles import chance_calls
+from derive.reading.probability.roles import probability_calls
 from derive.reading.resolution import Choices
 from derive.reading.scope import Definition
 from derive.terms import build as b
@@ -158,7 +158,7 @@ def _is_probability(question: Question) -> bool:
     if not operators(*_reached(question)):
         return False
     resolved = question.read(question.asked)
-    calls = chance_calls(resolved.terms, Laws(resolved.assumptions))
+    calls = probability_calls(resolved.terms, Laws(resolved.assumptions))
     return any(part in calls for part in subterms(*resolved.terms))
 
 

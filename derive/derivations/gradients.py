@@ -61,8 +61,10 @@ def formula_of(term: Term) -> Term:
     if term.op != "named" or parts(term):
         return term
     body = definition(term)
-    own = label(term).name + "("
-    return formula_of(body) if body.op == "named" and label(body).name.startswith(own) else body
+    is_own_call = (
+        body.op == "named" and label(body).op == "call" and label(body).name.head == label(term).name
+    )
+    return formula_of(body) if is_own_call else body
 
 
 def _whole(variable: Term) -> Term:

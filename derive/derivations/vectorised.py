@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import inspect
 import math
-import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from typing import Any
@@ -78,8 +77,7 @@ def parameter_name(symbol: Term, families: frozenset[str] = frozenset()) -> str:
     """`w_1` for one member of a family that is never indexed by a letter, else the family's `w`."""
     if symbol.name in families:
         return python_name(symbol.name)
-    indices = iter(symbol.args)
-    return python_name(re.sub("#", lambda _: plain(next(indices)), symbol.name))
+    return python_name(symbol.name.filled(*map(plain, symbol.args)))
 
 
 def vectorised(term: Term, origins: Sequence[Term], others: Sequence[Term]) -> Callable[..., Any]:

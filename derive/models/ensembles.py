@@ -73,9 +73,9 @@ class GradientBoosting(TreeModel):
         self.trees_: list[tuple[int, Tree]] = []
         for _ in range(self.n_estimators):
             rows = np.sort(rng.permutation(size)[: math.ceil(self.subsample * size)])
-            chances = _softmax(scores)
+            probabilities = _softmax(scores)
             for code in boosted:
-                tree = self._residual_tree(columns, indicators[code], chances[code], rows, rng)
+                tree = self._residual_tree(columns, indicators[code], probabilities[code], rows, rng)
                 scores[code] += tree_values(tree, columns)[:, 0]
                 self.trees_.append((code, tree))
 
@@ -101,5 +101,5 @@ class GradientBoosting(TreeModel):
 
 def _softmax(scores: Floats) -> Floats:
     powers = np.exp(scores - scores.max(axis=0))
-    chances: Floats = powers / powers.sum(axis=0)
-    return chances
+    probabilities: Floats = powers / powers.sum(axis=0)
+    return probabilities

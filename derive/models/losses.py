@@ -25,7 +25,7 @@ BLOCK_ROWS = 2048
 def log_loss(y_true: ArrayLike, y_prob: ArrayLike) -> float:
     """The mean of -y log p - (1 - y) log(1 - p).
 
-    `y_prob` is the chance of the greater label, or has a column for each class as `predict_proba` does.
+    `y_prob` is the probability of the greater label, or has a column for each class as `predict_proba` does.
     """
     p = as_probabilities(y_prob, "y_prob")
     if p.ndim == 2 and p.shape[1] > 1:

@@ -39,9 +39,9 @@ def logit(p: ArrayLike) -> Floats:
 
 def odds(p: ArrayLike) -> Floats:
     """p / (1 - p), which is infinite at 1."""
-    chance: Floats = as_probabilities(p, "p")
+    probability: Floats = as_probabilities(p, "p")
     with np.errstate(divide="ignore"):
-        return chance / (1 - chance)
+        return probability / (1 - probability)
 
 
 def odds_ratio(p: ArrayLike, q: ArrayLike) -> Floats:
@@ -63,7 +63,7 @@ def odds_ratio_from_coefficient(coefficient: ArrayLike, by: ArrayLike = 1) -> Fl
 
 
 def bernoulli_mle(successes: ArrayLike, trials: int | None = None) -> float:
-    """The likeliest chance of success, from a vector of 0s and 1s or from a count and its `trials`."""
+    """The likeliest probability of success, from a vector of 0s and 1s or from a count and its `trials`."""
     if trials is None:
         outcomes = as_floats(successes, "successes, without trials,", 1)
         if not np.isin(outcomes, (0, 1)).all():

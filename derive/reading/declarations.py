@@ -8,7 +8,6 @@ from fractions import Fraction
 
 from derive.notation import syntax as s
 from derive.reading.facts import Condition, HasProperty, InDomain, Proposition, Range, Remark, Topic
-from derive.reading.resolve import names
 from derive.reading.resolve.assumptions import within
 from derive.reading.scope import OPEN, Declaration, Scope
 from derive.reading.written.nodes import (
@@ -51,10 +50,10 @@ def describe(
 ) -> Iterator[Proposition]:
     """Prose describes `weakly`: "a matrix" adds to what a formula has declared, and replaces nothing."""
     for subject in subjects:
-        if weakly and subject.name.split("_")[0] in _SELF_SIZING:
+        if weakly and subject.name.but(subscript=()) in _SELF_SIZING:
             continue
         known = next((d for d in scope.declarations.get(subject.name, ()) if d.symbol is subject), None)
-        sizes, capital = said.sizes, names.is_capital(subject.name)
+        sizes, capital = said.sizes, subject.name.is_capital
         if sizes is None and (said.square or said.properties & _OF_SQUARES) and not known and capital:
             sizes = (OPEN, OPEN)
         vague = sizes is not None and (not sizes or OPEN in sizes)
@@ -233,7 +232,7 @@ def _as_property(left: Term, right: Term) -> tuple[Term, Property] | None:
         if (
             left.args[0].args[0] is matrix
             and matrix.op == "sym"
-            and right.name.split("_")[0] in ("I", r"\mathbf{I}")
+            and right.name.but(subscript=()) in ("I", r"\mathbf{I}")
         ):
             return matrix, Property.ORTHOGONAL
     return None

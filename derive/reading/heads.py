@@ -71,14 +71,12 @@ def _parameters(scope: Scope, head: Term, body: Term) -> tuple[Term, ...]:
             arg
             for arg in plain
             if arg.name in used
-            and not (
-                arg.args or names.is_capital(arg.name) or is_closed(body) or (labelled and arg is sym("n"))
-            )
+            and not (arg.args or arg.name.is_capital or is_closed(body) or (labelled and arg is sym("n")))
         )
     if head.op != "call" or not plain:
         return ()
     # `p(x)` is defined for every x, while `H(X)` is about one variable.
-    of_values = any(not names.is_capital(arg.name) and not names.is_word(arg.name) for arg in plain)
+    of_values = any(not arg.name.is_capital and not arg.name.is_word for arg in plain)
     if operators(head) and operators(body) and not of_values:
         return ()
     parts = [part for part, _ in reached(scope, body)]

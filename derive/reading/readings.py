@@ -349,7 +349,7 @@ def ties(equation: Equation, met: frozenset[str]) -> bool:
 
 def capitals_in(term: Term) -> list[Term]:
     """The symbols that are set as matrices customarily are."""
-    return [s for s in free_symbols(term) if names.is_bold(s.name) or names.is_capital(s.name)]
+    return [s for s in free_symbols(term) if s.name.is_bold or s.name.is_capital]
 
 
 def _has_matrix(term: Term) -> bool:

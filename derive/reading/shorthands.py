@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
 from derive.reading.definitions import is_value, meanings, reached, sole_variable
 from derive.reading.scope import OPEN, Definition, Scope
 from derive.reading.written.stems import spelled
 from derive.terms.build import ONE, div, over, sym
+from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, substitute, subterms
 
-_DIFFERENTIAL = re.compile(r"\\mathrm\{d([A-Za-z]+)\}(.*)")
-_PARTIAL = re.compile(r"(\w)_\{([a-z]{1,3})\}")
-_OF_SAMPLE = "^{(#)}"
+_OF_SAMPLE = "(#)"  # the superscript
+MAX_PARTIALS = 3
 _LOSSES = tuple(map(sym, ("L", r"\mathcal{L}", "J", r"\ell", r"\mathrm{loss}", r"\mathrm{cost}", "E", "C")))
 
 
@@ -25,14 +24,14 @@ def customary_definitions(scope: Scope, terms: Sequence[Term]) -> Iterator[Defin
     for symbol in subterms(*terms):
         if (
             symbol.op == "sym"
-            and symbol.name.startswith(r"\bar{")
+            and symbol.name.accents[:1] == ("bar",)
             and symbol is not terms[0]
             and not meanings(scope, symbol)
         ) and (mean := _sample_mean(scope, symbol, terms)):
             yield Definition(symbol, mean, section=scope.section, doubtful=True)
         if symbol.op == "sym" and (slope := _subscripted(scope, symbol)):
             yield Definition(symbol, slope, section=scope.section, doubtful=True)
-        if symbol.op != "sym" or not ("'" in symbol.name or symbol.name.startswith(r"\mathrm{d")):
+        if symbol.op != "sym" or not (symbol.name.primes or differentiated_name(symbol)):
             continue
         if any(not found.solved and not is_value(found) for found in meanings(scope, symbol)):
             continue
@@ -45,30 +44,35 @@ def customary_definitions(scope: Scope, terms: Sequence[Term]) -> Iterator[Defin
 def _for_each_sample(scope: Scope, terms: Sequence[Term]) -> Iterator[Definition]:
     """With `a = wx + b` defined and `x^{(i)}` in use, `a^{(i)}` is `w x^{(i)} + b`."""
     index = sym("i")
-    parts = [part for term in terms for part, _ in reached(scope, term) if part.name.endswith(_OF_SAMPLE)]
-    data = {part.name.removesuffix(_OF_SAMPLE) for part in parts if part.op == "sym"}
-    data = {name for name in data if not _has_formula(scope, sym(name))}
-    pending = [sym(part.name.removesuffix(_OF_SAMPLE)) for part in parts if len(part.args) == 1]
+    symbols = (part for term in terms for part, _ in reached(scope, term) if part.op == "sym")
+    bare = {s: sym(s.name.but(superscript="")) for s in symbols if s.name.superscript == _OF_SAMPLE}
+    data = {plain.name for plain in bare.values() if not _has_formula(scope, plain)}
+    pending = [plain for symbol, plain in bare.items() if len(symbol.args) == 1]
     for plain in dict.fromkeys(pending) if data else ():
         for part, found in reached(scope, plain):
-            head = sym(part.name + _OF_SAMPLE, index)
+            head = _of_sample(part, index)
             if not found or part.op != "sym" or part.args or meanings(scope, head):
                 continue
             varying = [s for s in free_symbols(found.body) if not s.args and _reaches(scope, s, data)]
             if varying:
-                body = substitute(found.body, {s: sym(s.name + _OF_SAMPLE, index) for s in varying})
+                body = substitute(found.body, {s: _of_sample(s, index) for s in varying})
                 yield Definition(head, body, (index,), None, found.line, scope.section, doubtful=True)
 
 
-def _reaches(scope: Scope, symbol: Term, names: set[str]) -> bool:
+def _of_sample(symbol: Term, index: Term) -> Term:
+    return sym(f"{symbol.name}^{{{_OF_SAMPLE}}}", index)
+
+
+def _reaches(scope: Scope, symbol: Term, names: set[Name]) -> bool:
     return any(part.name in names for part, _ in reached(scope, symbol))
 
 
 def _sample_mean(scope: Scope, symbol: Term, terms: Sequence[Term]) -> Term | None:
     """The mean of the family that the link, or a definition that it uses, sums over."""
-    if symbol.args or not symbol.name.endswith("}") or "_" in symbol.name:
+    name = symbol.name
+    if name != name.stem:
         return None
-    family = symbol.name.removeprefix(r"\bar{")[:-1] + "_{#}"
+    family = name.but(accents=name.accents[1:], subscript=(PLACE,))
     bodies = [found.body for term in terms for _, found in reached(scope, term) if found]
     for part in subterms(*terms, *bodies):
         if part.op in ("sum", "prod") and part.args[2] is ONE and part.args[3] is not OPEN:
@@ -80,12 +84,13 @@ def _sample_mean(scope: Scope, symbol: Term, terms: Sequence[Term]) -> Term | No
 
 def _subscripted(scope: Scope, symbol: Term) -> Term | None:
     """`f_{xy}` for a function that is defined with those arguments."""
-    found = _PARTIAL.fullmatch(symbol.name)
-    if not found or meanings(scope, symbol):
+    letters = ",".join(symbol.name.subscript)
+    if not (letters.isalpha() and len(letters) <= MAX_PARTIALS) or meanings(scope, symbol):
         return None
-    heads = (d.head for slots in ("#,#", "#,#,#") for d in scope.definitions.get(f"{found[1]}({slots})", ()))
-    body = next((head for head in heads if all(sym(letter) in head.args for letter in found[2])), None)
-    for letter in found[2] if body else "":
+    function = symbol.name.but(subscript=())
+    heads = (d.head for slots in ("#,#", "#,#,#") for d in scope.definitions.get(f"{function}({slots})", ()))
+    body = next((head for head in heads if all(sym(letter) in head.args for letter in letters)), None)
+    for letter in letters if body else "":
         body = Term("diff", (body or symbol, sym(letter)), r"\partial")
     return body
 
@@ -95,7 +100,7 @@ def _has_formula(scope: Scope, symbol: Term) -> bool:
 
 
 def _primed(scope: Scope, symbol: Term) -> Term | None:
-    plain = sym(symbol.name.replace("'", ""), *symbol.args)
+    plain = sym(symbol.name.but(primes=0), *symbol.args)
     calls = scope.definitions.get(f"{plain.name}(#)", ())
     body = plain if _has_formula(scope, plain) else calls[0].head if calls else None
     if plain is symbol or body is None or plain.name in scope.declarations:
@@ -103,14 +108,21 @@ def _primed(scope: Scope, symbol: Term) -> Term | None:
     variable = body.args[0] if body.op == "call" else sole_variable(scope, plain)
     if variable is None or variable.op != "sym":
         return None
-    for _ in range(symbol.name.count("'")):
+    for _ in range(symbol.name.primes):
         body = Term("diff", (body, variable), "d")
     return body
 
 
 def differentiated_name(symbol: Term) -> Term | None:
-    found = _DIFFERENTIAL.fullmatch(symbol.name) if symbol.op == "sym" else None
-    return sym(spelled(found[1]) + found[2], *symbol.args) if found else None
+    name = symbol.name
+    if (
+        symbol.op != "sym"
+        or name.accents
+        or not (name.is_word and name.font == "mathrm" and name.letter[0] == "d")
+    ):
+        return None
+    stem = Name(spelled(name.letter[1:]))
+    return sym(name.but(letter=stem.letter, font=stem.font), *symbol.args)
 
 
 def _differential(scope: Scope, symbol: Term, loss: Term | None) -> Term | None:

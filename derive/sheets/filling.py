@@ -156,7 +156,7 @@ def _answered(task: Task, document: Document) -> Sheet:
     answered: list[Term] = []
     for number, hole in enumerate(holes):
         try:
-            if _leans_on(question_at(*formulas[hole.site.hole]), answered):
+            if _uses_an_answer(question_at(*formulas[hole.site.hole]), answered):
                 formulas |= _read_again(Sheet(task, document, tuple(holes)))
                 answered = []
             question = question_at(*formulas[hole.site.hole])
@@ -182,7 +182,7 @@ def _news(lines: Sequence[Line], earlier: Sequence[Hole]) -> tuple[Line, ...]:
     return (*(line for chain in asides if chain not in known for line in chain), *last)
 
 
-def _leans_on(question: Question, answered: Sequence[Term]) -> bool:
+def _uses_an_answer(question: Question, answered: Sequence[Term]) -> bool:
     """Whether the hole uses a symbol that got its value from an earlier one."""
     sides = [side for equation in question.equations[-1:] for side in equation]
     used = reached(question.scope, Term("row", (question.asked, *sides)), values=True)

@@ -68,7 +68,7 @@ def symbols(scope: Scope, writer: Writer) -> list[Symbol]:
 
 
 def _shape(term: Term, writer: Writer) -> str:
-    stated = [size is not OPEN and not size.name.startswith(r"\mathrm") for size in term.shape]
+    stated = [size is not OPEN and size.name.font != "mathrm" for size in term.shape]
     sizes = [writer.term(size) if known else r"\cdot" for size, known in zip(term.shape, stated, strict=True)]
     return r" \times ".join(sizes) or r"\text{scalar}"
 

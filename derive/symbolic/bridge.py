@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial, reduce
@@ -171,8 +170,7 @@ class _Export:
             return sympy.IndexedBase(python_name(term.name))[tuple(map(self, term.args))]
         if term.name in self.families:
             raise Untranslatable("SymPy has no indexed family of matrices")
-        numbers = iter(term.args)
-        name = python_name(re.sub("#", lambda _: str(next(numbers, ONE).number), term.name))
+        name = python_name(term.name.filled(*(str(index.number) for index in term.args)))
         return sympy.MatrixSymbol(name, *self._sizes(term)) if term.shape else sympy.Symbol(name)
 
     def op_call(self, term: Term) -> Expression:

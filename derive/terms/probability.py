@@ -29,6 +29,8 @@ from derive.terms.term import Shape, Term
 from derive.terms.walk import subterms
 
 VALUE, MASS, TOTAL = "probability.value", "probability.mass", "probability.total"
+# Between the rows that a law may mean; a row after the mark may excuse a claim, and never confirms one.
+ROW_SEPARATOR, UNLIKELY = "/", "?"
 
 
 class Unmodelled(Exception):
@@ -102,7 +104,7 @@ def shape_of_call(call: Term) -> Shape | None:
     found = operator_of(call)
     if not found or found.kind not in ("expect", "variance", "covariance") or found.stem in ("V", "D"):
         return None
-    args = call.args[found.sub.count("#") :]
+    args = call.args[call.name.indices :]
     args = args[0].args if args and is_conditioned(args[0]) else args
     if not args or found.kind == "expect":
         return args[0].shape if args else None

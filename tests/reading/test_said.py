@@ -17,10 +17,10 @@ from derive.reading.facts import (
     Topic,
 )
 from derive.reading.formula import read_term
-from derive.reading.probability.context import laws_for
 from derive.reading.prose.outline import places
 from derive.reading.prose.reader import said_in
 from derive.reading.prose.sentences import MAX_CHARACTERS, sentences
+from derive.reading.resolve.laws import laws_for
 from derive.reading.scope import Definition
 from derive.reading.written.lexicon import survey
 from derive.reading.written.reader import Reader

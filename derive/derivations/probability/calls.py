@@ -63,7 +63,7 @@ class Call:
 
 
 def _is_variable(item: Term) -> bool:
-    return item.op == "sym" and item.name[:1].isupper() and item.name[0] not in "PQ"
+    return item.op == "sym" and item.name.stem.isupper() and item.name.letter not in "PQ"
 
 
 def _flat(items: Sequence[Term]) -> tuple[Term, ...]:

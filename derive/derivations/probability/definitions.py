@@ -9,11 +9,11 @@ from fractions import Fraction
 from derive.derivations.probability.calls import Call, Vocabulary
 from derive.derivations.style import Style, as_decimal
 from derive.engines.numbers import entries
-from derive.reading.probability.laws import ROW_SEPARATOR, Laws
+from derive.reading.probability.laws import Laws
 from derive.reading.scope import OPEN
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
-from derive.terms.probability import label_of, variable_of
+from derive.terms.probability import ROW_SEPARATOR, label_of, variable_of
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, fresh, substitute
 

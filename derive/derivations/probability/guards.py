@@ -11,11 +11,11 @@ from derive.engines.decide import holds_numerically
 from derive.engines.numbers import entries, is_closed
 from derive.engines.probability.examination import closed_form
 from derive.evaluate.probability.known import ROUNDING
-from derive.reading.probability.laws import ROW_SEPARATOR, UNLIKELY, Laws, covers
+from derive.reading.probability.laws import Laws, covers
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.domains import NON_NEGATIVE, Domain
 from derive.terms.printer import plain
-from derive.terms.probability import INFORMATION, variable_of
+from derive.terms.probability import INFORMATION, ROW_SEPARATOR, UNLIKELY, variable_of
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, subterms
 

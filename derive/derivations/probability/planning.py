@@ -19,7 +19,7 @@ from derive.policy.judge import confirmation_of
 from derive.policy.verdicts import Verdict
 from derive.reading.definitions import meanings
 from derive.reading.probability.laws import Laws
-from derive.reading.probability.roles import chance_calls, random_names
+from derive.reading.probability.roles import probability_calls, random_names
 from derive.terms import build as b
 from derive.terms.claims import Claim
 from derive.terms.probability import operator_of, variable_of
@@ -62,7 +62,7 @@ class Planner:
         self.asked, self.assumptions = resolved.terms[0], resolved.assumptions
         self.laws = Laws(self.assumptions)
         self.words = Vocabulary(question.scope, list(calls_in(formula)))
-        calls = chance_calls((self.asked,), self.laws)
+        calls = probability_calls((self.asked,), self.laws)
         self.base = bases(Claim(self.asked, "=", b.ZERO, self.assumptions), calls, self.laws)[0]
         self._random = random_names((self.asked,), calls, self.laws)
         self.identities = Identities(self.words, Expander(self.assumptions, Style()), self._is_random)
@@ -121,7 +121,7 @@ class Planner:
 
     def _at_once(self, call: Call) -> Plan | None:
         typed = self.typed(call.term)
-        if typed.op == "named" and not chance_calls((definition(typed),), self.laws):
+        if typed.op == "named" and not probability_calls((definition(typed),), self.laws):
             return Plan(call, value=definition(typed), is_stated=True)
         if moment := self._stated_moment(call):
             return Plan(call, value=moment, is_stated=True)

@@ -17,7 +17,7 @@ from derive.evaluate.probability.survey import Counterexample, survey
 from derive.kernel.certificates import Proof
 from derive.kernel.probability import are_sound, for_every_distribution
 from derive.reading.probability.laws import Laws
-from derive.reading.probability.roles import chance_calls
+from derive.reading.probability.roles import probability_calls
 from derive.reading.probability.slots import NeedsSize
 from derive.symbolic.probability.proofs import prove_for_all
 from derive.symbolic.prove import prove
@@ -94,7 +94,7 @@ def _may_be_a_rule(case: Case) -> bool:
 
 def _under_its_laws(claim: Claim, quick: bool) -> Examined | None:
     laws = Laws(claim.assumptions)
-    calls = chance_calls((claim.left, claim.right), laws)
+    calls = probability_calls((claim.left, claim.right), laws)
     if not calls:
         return None
     shown = [{part for part in subterms(side) if part in calls} for side in (claim.left, claim.right)]
@@ -158,7 +158,7 @@ def _by_meaning(
     claim: Claim, quick: bool, *, defined: bool, sizes: tuple[tuple[Term, int], ...] = ()
 ) -> Examined:
     laws = Laws(claim.assumptions)
-    calls = chance_calls((claim.left, claim.right), laws)
+    calls = probability_calls((claim.left, claim.right), laws)
     try:
         cases = (Case(claim, calls, laws, base, defined=defined) for base in bases(claim, calls, laws))
         return replace(_best(found for case in cases for found in _decided(case, quick)), sizes=sizes)
@@ -340,7 +340,7 @@ def closed_form(term: Term, assumptions: Assumptions) -> Term | None:
     It is not simplified. An entropy is in the stated unit, or else in bits.
     """
     claim, laws = Claim(term, "=", b.ZERO, assumptions), Laws(assumptions)
-    calls = chance_calls((term,), laws)
+    calls = probability_calls((term,), laws)
     try:
         case = Case(claim, calls, laws, bases(claim, calls, laws)[0], defined=True)
         closed = case.closed(next(case.readings())[0])

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from itertools import combinations, pairwise
 from functools import partial
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from derive.engines.repairs.sites import (

@@ -14,7 +14,7 @@ from derive.evaluate.probability.grounding import Grounding
 from derive.evaluate.probability.survey import QUICK
 from derive.evaluate.probability.worlds import measures, worlds
 from derive.reading.probability.laws import Laws
-from derive.reading.probability.roles import chance_calls
+from derive.reading.probability.roles import probability_calls
 from derive.reading.probability.slots import NeedsSize
 from derive.terms.build import add, div
 from derive.terms.claims import Claim
@@ -35,7 +35,7 @@ _NO_MEANING = (Unmodelled, NeedsSize, NoMoment, ZeroDivisionError)
 
 def views(claim: Claim, comparable: Callable[[Claim, View], View]) -> Iterator[tuple[View, Claim]]:
     """With the values that the text gave to operators, and then with their meanings."""
-    calls = chance_calls(sides_of(claim), Laws(claim.assumptions))
+    calls = probability_calls(sides_of(claim), Laws(claim.assumptions))
     shown = calls.keys() & set(subterms(*sides_of(claim)))
     for defined in [True] * bool(shown) + [False] * (len(shown) < len(calls)):
         with suppress(*_NO_MEANING):
@@ -50,7 +50,7 @@ def views(claim: Claim, comparable: Callable[[Claim, View], View]) -> Iterator[t
 def _case(claim: Claim, *, defined: bool, sizes: int = 0) -> tuple[Case, Callable[[Term], Term]]:
     """The claim with its operators spelt out, and the same for an edited side."""
     laws = Laws(claim.assumptions)
-    calls = chance_calls(sides_of(claim), laws)
+    calls = probability_calls(sides_of(claim), laws)
     try:
         case = Case(claim, calls, laws, bases(claim, calls, laws)[0], defined=defined)
     except NeedsSize as needed:

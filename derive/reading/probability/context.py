@@ -1,35 +1,29 @@
-"""How long a law lasts, which earlier ones it ends, and which laws a link is given."""
+"""How long a law lasts, and which earlier ones it ends."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from derive.reading.definitions import meanings
 from derive.reading.facts import Extent, Law, Said, Withdrawn
-from derive.reading.probability.conventions import parameterisations, settled
+from derive.reading.probability.conventions import parameterisations
 from derive.reading.probability.spots import ReaderFor
 from derive.reading.probability.statements import Statements
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
-from derive.reading.scope import Definition, Scope
+from derive.reading.resolve.laws import RELATIONS, valued
+from derive.reading.scope import Scope
 from derive.terms import build as b
-from derive.terms.probability import law, operator_of, operators, variable_of
+from derive.terms.probability import law, variable_of
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols
 
-# Only the latest values are kept, since each is resolved with every link that speaks of probability.
-MAX_FACTS = 16
 # What a text is about. That stays so, unless it turns from discrete to continuous or back.
 _TOPICS = ("probability", "entropy", "variance", "discrete", "continuous")
 _OUSTED = {"discrete": "continuous", "continuous": "discrete"}
 _UNITS = {"unit-2": "bits", "unit-e": "nats", "unit-10": "hartleys"}
 _LAW_SIGNS = frozenset("∼⊥→")
 _LAW_WORDS = ("independent", "uncorrelated", "exclusive", "markov", "constant", "through", "uniform")
-_RELATIONS = tuple(
-    f"probability.{kind}" for kind in ("independent", "uncorrelated", "exclusive", "identical", "determined")
-)
-_VALUED = ("mass", "expect", "variance", "covariance", "entropy", "information")
 _DISTRIBUTIONS = ("probability.follows", "probability.table", "probability.fact")
 _RANDOM = "probability.random"
 
@@ -56,8 +50,8 @@ def laws_in(
         stated = [_lasting(said) for said in Statements(sentence, reader_for, latest).laws()]
     if is_dependent:
         # "X and Y are not independent" leaves no doubt that could excuse a line.
-        stated = [said for said in stated if said.sure or _term(said).op not in _RELATIONS]
-    if cues.has("probability.another", text) and (values := _valued(scope)):
+        stated = [said for said in stated if said.sure or _term(said).op not in RELATIONS]
+    if cues.has("probability.another", text) and (values := valued(scope)):
         stated.append(Said(Law(law("since", b.num(values[-1].order + 1))), Extent.SECTION))
     new = [_term(said) for said in stated]
     yield from _ended(scope, text, scenes, new, fresh)
@@ -104,12 +98,12 @@ def _ended(
     if not (scenes or new or fresh):
         return
     ousted = {_OUSTED.get(scene) for scene in scenes}
-    ousted |= {"arbitrary"} if any(found.op in _RELATIONS for found in new) else set()
+    ousted |= {"arbitrary"} if any(found.op in RELATIONS for found in new) else set()
     introduced: set[Term] = set()
     if cues.has("probability.introduces", text) and not cues.has("probability.goes-on", text):
         introduced = {variable_of(symbol) for found in new if found.op == _RANDOM for symbol in found.args}
     for old in map(_bare, scope.laws):
-        is_relation, is_distribution = old.op in _RELATIONS, old.op in _DISTRIBUTIONS
+        is_relation, is_distribution = old.op in RELATIONS, old.op in _DISTRIBUTIONS
         # "For all x" is about the values of X, and leaves its laws alone.
         anew = [fresh[symbol.name] for symbol in _symbols(old) if symbol.name in fresh]
         if (
@@ -149,45 +143,7 @@ def _replaces(new: Term, old: Term) -> bool:
         return True
     if new.op == old.op == "probability.fact":
         return new.args[0] is old.args[0]
-    if new.op == old.op and new.op in _RELATIONS:  # the same, with its variables in another order
+    if new.op == old.op and new.op in RELATIONS:  # the same, with its variables in another order
         return new.args[0] is old.args[0] and set(new.args) == set(old.args)
     respecified = new.op in ("probability.follows", "probability.table") or new.name == "anew"
     return respecified and old.op in _DISTRIBUTIONS and not _variables(new).isdisjoint(_variables(old))
-
-
-def laws_for(scope: Scope, terms: Sequence[Term]) -> list[Term]:
-    """The written laws of a link that speaks of probability, with the values that this section has given."""
-    if not operators(*terms):
-        return []
-    said = [found.name for found in scope.laws if found.op == "probability.said"]
-    # Where the variables are called arbitrary, no earlier independence even might apply.
-    anew = max((n for n, found in enumerate(scope.laws) if found.name == "arbitrary"), default=0)
-    laws = [
-        settled(found, said) for n, found in enumerate(scope.laws) if n >= anew or found.op not in _RELATIONS
-    ]
-    values = _valued(scope)
-    # Values from before "another source", or from before one of them changed, may be of another distribution.
-    starts = [int(found.args[0].number) for found in laws if found.op == "probability.since"]
-    start = max([0, *starts, *(value.order for value in values if _was_changed(scope, value))])
-    facts = [law("fact", one.head, one.head, name="earlier" * (one.order < start)) for one in values]
-    base = scope.log_base
-    unit = [law("said", name={2: "bits", 10: "hartleys"}.get(int(base.number), "nats"))] if base else []
-    return [*unit, *(found for found in laws if found.op != "probability.since"), *facts]
-
-
-def _was_changed(scope: Scope, value: Definition) -> bool:
-    numbers = {found.body.number for found in meanings(scope, value.head) if found.body.op == "num"}
-    return value.body.op == "num" and len(numbers) > 1
-
-
-def _valued(scope: Scope) -> list[Definition]:
-    """The probabilities, moments and entropies that this section has given a value, in order."""
-    latest = {
-        definition.head: definition
-        for definitions in scope.definitions.values()
-        if definitions and (found := operator_of(definitions[0].head)) and found.kind in _VALUED
-        for definition in reversed(definitions)
-        if definition.section == scope.section and definition.until >= scope.sentence
-        if not definition.doubtful and not definition.solved
-    }
-    return sorted(latest.values(), key=lambda definition: definition.order)[-MAX_FACTS:]

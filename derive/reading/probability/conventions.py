@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
-from derive.reading.probability.laws import ROW_SEPARATOR, UNLIKELY
 from derive.reading.prose import cues
 from derive.terms import build as b
 from derive.terms.distributions import rows_named
 from derive.terms.fold import folded
-from derive.terms.probability import group, law, letter_of
+from derive.terms.probability import ROW_SEPARATOR, UNLIKELY, group, law, letter_of
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols
 
@@ -61,13 +59,6 @@ def parameterisations(text: str) -> Iterator[str]:
             yield from said if len(said) == 1 else ()
 
 
-def settled(found: Term, said: Sequence[str]) -> Term:
-    """A law that may mean several rows means the one that the section has last settled on."""
-    rows = found.name.replace(UNLIKELY, "").split(ROW_SEPARATOR) if found.op == "probability.follows" else []
-    chosen = [name for name in said if name in rows]
-    return law("follows", *found.args, name=chosen[-1]) if chosen else found
-
-
 def uniform_on(subject: Term, members: Sequence[Term | None]) -> Term | None:
     """The law of one member of a set, each as likely as the next. None among them stands for dots."""
     known = [folded(member) for member in members if member]
@@ -97,12 +88,11 @@ def _parts(term: Term) -> tuple[str, Sequence[Term]]:
         head, last = term.args
         head = head.args[0] if head.op == "pow" else head
         return head.name, [row.args[0] for row in last.args] if last.op == "matrix" else [last]
-    if term.op == "sym" and (below := re.fullmatch(r"(.*)_\{([^,]*)\}", term.name)):
-        return below[1], term.args or [b.sym(below[2])]
+    if term.op == "sym" and len(term.name.subscript) == 1:
+        return term.name.stem, term.args or [b.sym(*term.name.subscript)]
     if term.op == "exp":
         return "exp", term.args
-    stem = re.split(r"[(_]", term.name)[0]
-    return stem, term.args[term.name.partition("(")[0].count("#") :] if term.op == "call" else ()
+    return term.name.stem, term.args[term.name.indices :] if term.op == "call" else ()
 
 
 def _chosen(names: list[str], parameters: Sequence[Term], text: str) -> list[str]:

@@ -18,7 +18,7 @@ def independences_in(head: Term, value: Term) -> list[Term]:
     body = value.args[1] if value.op == "named" else value
     parts = [label_of(part) for part in (head, *(body.args if body.op == "mul" else (body,)))]
     factors = [found for part in parts if (found := _factor(part))]
-    if len(factors) < len(parts) or len({part.name.partition("(")[0] for part in parts}) > 1:
+    if len(factors) < len(parts) or len({part.name.head for part in parts}) > 1:
         return []
     whole, *pending = factors
     if sorted(s.digest for factor in pending for s in factor.own) != sorted(s.digest for s in whole.own):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from derive.reading.probability.laws import ROW_SEPARATOR
 from derive.reading.probability.lifting import Lifter, Meaning
 from derive.reading.probability.moments import measure_of
 from derive.reading.probability.probabilities import conditional, density, fitting_rows, joint
@@ -13,7 +12,8 @@ from derive.terms import build as b
 from derive.terms import probability as c
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.fold import folded
-from derive.terms.probability import Operator, Unmodelled
+from derive.terms.names import Name
+from derive.terms.probability import ROW_SEPARATOR, Operator, Unmodelled
 from derive.terms.term import Term
 from derive.terms.walk import free_names, fresh, unnamed
 
@@ -53,7 +53,7 @@ def _is_law(item: Term) -> bool:
 
 
 def _named_row(item: Term) -> str | None:
-    stem = item.name.partition("(")[0]
+    stem = item.name.head
     return (
         stem if item.op == "call" and stem not in ("p", "P") and any(fitting_rows(stem, item.args)) else None
     )
@@ -140,7 +140,7 @@ def _entries(matrix: Term) -> list[Term]:
 def _outcome(lift: Lifter, laws: Sequence[Term]) -> list[Term]:
     """The variables of the distributions: their own arguments, or else those that the claim gives them."""
     own = [part for part, _ in c.operators(*laws, labels=False)]
-    names = {name[0].lower() for law in laws for name in free_names(law)}
+    names = {Name(name).letter.lower() for law in laws for name in free_names(law)}
     others = [call for call, found in lift.calls.items() if found.stem.lower() in names]
     for call in (*own, *others):
         if (found := c.operator_of(call)) and found.kind == "mass":

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -13,6 +12,7 @@ from derive.reading.probability.slots import Slots, is_distribution, slots_of, w
 from derive.terms import build as b
 from derive.terms import probability as c
 from derive.terms.fold import folded
+from derive.terms.names import PLACE, Name
 from derive.terms.probability import Operator, Unmodelled
 from derive.terms.probability_model import Follows
 from derive.terms.term import Term
@@ -20,9 +20,7 @@ from derive.terms.walk import bound_by, free_names, fresh, substitute, subterms,
 
 Meaning = Callable[["Lifter", Operator, Slots], Term]
 _MINUS_INFINITY = b.neg(b.INFINITY)
-# A name such as σ_X, or a mean with a bar, is tied to its variable by custom alone.
-_OF_A_VARIABLE = re.compile(r"\\(?:mu|sigma|rho|Sigma)_\{[A-Zxyz][^#]*\}")
-_WHOLE_SETS = (r"\mathcal", r"\mathbb", r"\Omega", r"\Theta", r"\mathrm", "R_", "S_")
+_MOMENT_LETTERS = (r"\mu", r"\sigma", r"\rho", r"\Sigma")
 
 
 @dataclass
@@ -88,7 +86,7 @@ class Lifter:
             return self._named(term)
         if (operator := c.operator_of(term)) and any(known.name == term.name for known in self.calls):
             return self.meanings[operator.kind](self, operator, slots_of(term, operator))
-        if term.op in ("sum", "prod", "integral") and self._is_about_chance(term.args[0]):
+        if term.op in ("sum", "prod", "integral") and self._is_probabilistic(term.args[0]):
             return self._binder(term)
         if term.name.startswith("(#)") and c.operator_of(term.args[0]):
             raise Unmodelled("a script after an expectation is not understood")
@@ -104,7 +102,7 @@ class Lifter:
             return self.value(symbol)
         if is_distribution(symbol) and symbol.name in self.notation.distributions:
             raise Unmodelled("a distribution is used as a number")
-        self.found.loose |= bool(_OF_A_VARIABLE.fullmatch(symbol.name)) or symbol.name.startswith(r"\bar")
+        self.found.loose |= _is_of_a_variable(symbol.name) or "bar" in symbol.name.accents
         return symbol
 
     def _named(self, term: Term) -> Term:
@@ -118,7 +116,7 @@ class Lifter:
             return self.value(label)
         return lifted if c.is_lifted(lifted) else term.with_args((label, lifted))
 
-    def _is_about_chance(self, body: Term) -> bool:
+    def _is_probabilistic(self, body: Term) -> bool:
         return any(c.operator_of(part) or part.name in self.random for part in subterms(body, labels=True))
 
     def _binder(self, term: Term) -> Term:
@@ -181,9 +179,9 @@ class Lifter:
             return None
         if low not in (b.ZERO, b.ONE) or high.op not in ("sym", "const"):
             return None
-        plain = b.sym(indexed[0].name.replace("_{#}", ""), shape=indexed[0].shape)
+        plain = b.sym(indexed[0].name.but(subscript=()), shape=indexed[0].shape)
         body = substitute(body, {indexed[0]: plain})
-        if index.name in free_names(body) or "#" in plain.name:
+        if index.name in free_names(body) or indexed[0].name.subscript != (PLACE,):
             return None
         owner = self.values.get(indexed[0], plain)
         owner = plain if owner is indexed[0] else owner
@@ -191,13 +189,20 @@ class Lifter:
         return c.total(lifted, [c.value(self.variable(owner), plain)])
 
 
+def _is_of_a_variable(name: Name) -> bool:
+    """A name such as σ_X, like a mean with a bar, is tied to its variable by custom alone."""
+    first = name.subscript[0][:1] if name.subscript and not name.indices else ""
+    return name.stem in _MOMENT_LETTERS and (first.isupper() or first in ("x", "y", "z"))
+
+
 def _sample_mean(symbol: Term, laws: Laws) -> Term | None:
     r"""`\bar{X}`, where the text has a sample `X_1, …, X_n`."""
-    if not (bar := re.fullmatch(r"\\bar\{(.*?)\}(_\{[#n]\})?", symbol.name)):
+    name = symbol.name
+    if name.accents[:1] != ("bar",) or name.subscript not in ((), (PLACE,), ("n",)):
         return None
     for sample in laws.of("identical"):
         member = c.label_of(sample.args[0])
-        if member.name == f"{bar[1]}_{{#}}" and len(sample.args) > 1:
+        if member.name == name.but(accents=name.accents[1:], subscript=(PLACE,)) and len(sample.args) > 1:
             size = symbol.args[0] if symbol.args else sample.args[1]
             index = fresh("i", size)
             return b.div(b.over("sum", member.with_args((index,)), index, b.ONE, size), size)
@@ -205,14 +210,16 @@ def _sample_mean(symbol: Term, laws: Laws) -> Term | None:
 
 
 def _is_unstated(limit: Term) -> bool:
-    return limit.op == "sym" and (limit.name.startswith(r"\mathrm{") or r"\mathrm{high}" in limit.name)
+    return limit.op == "sym" and (limit.name.font == "mathrm" or r"\mathrm{high}" in limit.name.subscript)
 
 
 def _is_everything(binder: Term) -> bool:
     _, index, low, high = binder.args
-    if high.name.startswith(r"\mathrm{size}_{"):
-        members = high.name.removeprefix(r"\mathrm{size}_{")
-        return members.startswith(_WHOLE_SETS) or members[0].lower() == index.name
+    if high.name.stem == r"\mathrm{size}" and high.name.subscript:
+        of_set = Name(high.name.subscript[0])
+        is_support = of_set.stem in ("R", "S") and bool(of_set.subscript)
+        is_space = of_set.font in ("mathcal", "mathbb", "mathrm") or of_set.stem in (r"\Omega", r"\Theta")
+        return is_support or is_space or of_set.stem.lower() == index.name
     if _is_unstated(high) or (high is b.INFINITY and low is _MINUS_INFINITY):
         return True
     return binder.op == "sum" and low in (b.ZERO, b.ONE) and (high is b.INFINITY or high.op == "sym")

@@ -17,8 +17,8 @@ Mean = Callable[[Term], Term]
 
 
 def measure_of(lift: Lifter, distribution: Term) -> str:
-    stem, _, sub = distribution.name.partition("_")
-    return lift.notation.measure(stem, sub[1:-1], distribution.args)
+    name = distribution.name
+    return lift.notation.measure(name.but(subscript=()), ",".join(name.subscript), distribution.args)
 
 
 def _averaging(lift: Lifter, operator: Operator, slots: Slots) -> Mean:

@@ -29,7 +29,9 @@ class Notation:
         self.events = {c.variable_of(symbol) for law in laws.of("exclusive") for symbol in law.args}
         self.subscripts: dict[str, set[str]] = {}
         parts = subterms(*calls)
-        self.plain = frozenset(part.name for part in parts if part.op == "sym" and "mathcal" not in part.name)
+        self.plain = frozenset(
+            part.name for part in parts if part.op == "sym" and part.name.font != "mathcal"
+        )
         args = [arg for call, operator in calls.items() if operator.kind == "mass" for arg in call.args]
         for root in (arg.args[0] for arg in args if arg.op == "pow" and arg.args[1] is b.TWO):
             if root in args or (root.op == "sym" and laws.about("follows", c.variable_of(root))):

@@ -17,7 +17,7 @@ _MAY_BE_RANDOM = frozenset("xyzuvwerUVSTRNQGL")
 _NEEDS_A_CUE = {"V": "variance", "D": "variance", "h": "entropy", r"\langle": "probability"}
 
 
-def chance_calls(terms: Sequence[Term], laws: Laws) -> dict[Term, Operator]:
+def probability_calls(terms: Sequence[Term], laws: Laws) -> dict[Term, Operator]:
     """The calls, labels among them, that are taken for probability."""
     written = dict(operators(*terms))
     found = {call: operator for call, operator in written.items() if _is_plausible(call, operator, laws)}
@@ -114,7 +114,7 @@ def random_names(sides: Sequence[Term], calls: dict[Term, Operator], laws: Laws)
                 has_source
                 and len(letter_of(symbol)) == 1
                 and not is_capital(symbol)
-                and "hat" not in symbol.name
+                and "hat" not in symbol.name.accents
             )
             if not is_input and _looks_random(symbol, len(body) == 1, symbol.name in outside, stated):
                 random.add(symbol.name)
@@ -130,7 +130,7 @@ def _looks_random(symbol: Term, alone: bool, outside: bool, stated: set[str]) ->
     letter = letter_of(symbol)
     if outside and symbol.shape and ONE not in symbol.shape:
         return False
-    if letter in _USUALLY_RANDOM or symbol.name.startswith((r"\hat", r"\tilde")):
+    if letter in _USUALLY_RANDOM or symbol.name.accents[:1] in (("hat",), ("tilde",)):
         return True
     if symbol.name.upper() in stated and not is_capital(symbol):
         return False
@@ -154,10 +154,9 @@ def event_of(item: Term, plain: frozenset[str] = frozenset()) -> Term:
     if item.op == "sym" and is_capital(item):
         if item.name == r"\Omega":
             return Term("and")
-        bare = (
-            item.name.replace(r"\bar{", "", 1).replace("}", "", 1) if item.name.startswith(r"\bar{") else ""
-        )
-        bare = bare or (item.name.replace("'", "") if item.name.replace("'", "") in plain else "")
-        if bare and bare != item.name:
+        name = item.name
+        is_barred = name.accents[:1] == ("bar",)
+        bare = name.but(accents=name.accents[1:]) if is_barred else name.but(primes=0)
+        if is_barred or (name.primes and bare in plain):
             return Term("not", (Term("sym", item.args, bare),))
     return item

@@ -140,4 +140,4 @@ def is_distribution(term: Term) -> bool:
         return is_distribution(term.args[1])
     if term.op in ("add", "mul", "div"):
         return any(map(is_distribution, term.args))
-    return term.op == "matrix" or (term.op == "sym" and bool(re.fullmatch(r"[pPqQ](_\{.*\})?", term.name)))
+    return term.op == "matrix" or (term.op == "sym" and term.name.but(subscript=()) in ("p", "P", "q", "Q"))

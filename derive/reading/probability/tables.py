@@ -110,7 +110,7 @@ class _Cells:
         is_probability = (found and found.kind == "mass" and "|" not in found.slots) or (
             last
             and (
-                re.fullmatch(r"[pP](_\{.*\})?", last[0].name)
+                last[0].name.but(subscript=()) in ("p", "P")
                 or cues.is_only("probability.column", last[0].name)
             )
         )

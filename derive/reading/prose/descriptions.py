@@ -11,7 +11,6 @@ from derive.reading.facts import Extent, HasProperty, InDomain, Remark, RowsOf, 
 from derive.reading.prose import cues
 from derive.reading.prose.mentions import Mention, Mentions
 from derive.reading.prose.wording import DESCRIPTIONS
-from derive.reading.resolve import names
 from derive.reading.scope import OPEN, Declaration, Scope
 from derive.source import Span
 from derive.terms import domains as d
@@ -157,7 +156,7 @@ class _Phrase:
 
     def _covariance(self) -> re.Match[str] | None:
         """ "The covariance Σ" is a matrix, and "the covariance c" a number."""
-        capitals = all(names.is_capital(s.name) and not _CROSS.search(s.name) for s in self.mention.subjects)
+        capitals = all(s.name.is_capital and not _CROSS.search(s.name) for s in self.mention.subjects)
         is_named = capitals and not self.is_predicate and cues.ends_with("covariance", self.words)
         return cues.first("covariance", self.words) if is_named else None
 

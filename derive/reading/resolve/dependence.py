@@ -10,6 +10,7 @@ from derive.reading.resolve.matching import parts_of, rewrite_values
 from derive.reading.resolve.record import Record, Refusal
 from derive.terms import build
 from derive.terms.build import BINDERS, named, sym
+from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, substitute
 from derive.terms.work import spend
@@ -72,7 +73,7 @@ def _by_inverse(term: Term) -> Term:
     """`∂f/∂Σ⁻¹` writes `Σ` as the inverse of its inverse."""
     body, variable = term.args
     matrix = variable.args[0]
-    label = named(sym(rf"\mathrm{{inverse}}_{{{names.stem(_name(matrix))}}}", shape=variable.shape), variable)
+    label = named(sym(rf"\mathrm{{inverse}}_{{{Name(_name(matrix)).stem}}}", shape=variable.shape), variable)
     body = substitute(body, {variable: label, matrix: build.inverse(label)})
     return named(term, build.diff(body, label, term.name))
 

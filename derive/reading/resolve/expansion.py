@@ -388,9 +388,7 @@ class Expansion:
         if not self.record.looks_like_array(symbol):
             return None
         spellings = [symbol.name, names.twin(symbol.name)]
-        for count, name in (
-            (count, name) for count in (1, 2) for name in spellings if not names.is_bold(name)
-        ):
+        for count, name in ((count, name) for count in (1, 2) for name in spellings if not name.is_bold):
             for definition in self._definitions(names.with_subscript(name, count)):
                 indices = definition.head.args[:count]
                 if any(other is definition for other, _ in self.opening):
@@ -437,7 +435,7 @@ class Expansion:
 
     def _may_be_pseudoinverse(self, call: Term) -> bool:
         return call.name == _RAISED_PLUS and (
-            self.has_arrays(*call.args) or any(map(names.is_capital, free_names(call)))
+            self.has_arrays(*call.args) or any(s.name.is_capital for s in free_symbols(call))
         )
 
     # Binders, logarithms and derivatives

@@ -15,30 +15,6 @@ _CACHED_NAMES = 4096
 _RATES = frozenset({r"\gamma", r"\lambda", r"\alpha", r"\rho", r"\eta", r"\tau", r"\sigma", r"\pi", r"\nu"})
 
 
-def stem(name: str) -> Name:
-    return Name(name).stem
-
-
-def function_name(name: str) -> Name:
-    return Name(name).head
-
-
-def letter(name: str) -> str:
-    return Name(name).letter
-
-
-def is_bold(name: str) -> bool:
-    return Name(name).is_bold
-
-
-def is_word(name: str) -> bool:
-    return Name(name).is_word
-
-
-def is_capital(name: str) -> bool:
-    return Name(name).is_capital
-
-
 def is_rate(name: str) -> bool:
     return Name(name).letter in _RATES
 

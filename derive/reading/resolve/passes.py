@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
-from derive.reading.probability.context import laws_for
 from derive.reading.resolution import Choices, Resolved, Unresolved
 from derive.reading.resolve.assumptions import assume, stated_conditions
 from derive.reading.resolve.dependence import settle_derivatives
 from derive.reading.resolve.expansion import Expansion
 from derive.reading.resolve.kinds import is_gradient
+from derive.reading.resolve.laws import laws_for
 from derive.reading.resolve.matching import parts_of
 from derive.reading.resolve.ranges import Ranges, index_conditions
 from derive.reading.resolve.record import CountsFromZero, Record, Refusal

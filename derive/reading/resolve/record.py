@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from derive.reading.resolution import Choices
 from derive.reading.resolve import names
 from derive.reading.scope import Declaration, Definition, Scope
+from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import substitute
 
@@ -49,7 +50,7 @@ class Record:
 
     def known_twin(self, name: str) -> str:
         """Bold and plain are one symbol when the text introduces only one of them."""
-        if self.choices.scalars and not names.is_bold(name):
+        if self.choices.scalars and not Name(name).is_bold:
             return name
         return name if self.is_known(name) or not self.is_known(names.twin(name)) else names.twin(name)
 
@@ -73,6 +74,4 @@ class Record:
         if symbol.name in self.scope.declarations and (declared := self.declaration(symbol)):
             return bool(declared.sizes)
         name, scope = symbol.name, self.scope
-        return (
-            names.is_bold(name) or self.is_transposed(name) or name in scope.properties or name in scope.rows
-        )
+        return name.is_bold or self.is_transposed(name) or name in scope.properties or name in scope.rows

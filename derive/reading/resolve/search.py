@@ -15,6 +15,7 @@ from derive.reading.resolve.shaping import BY_MATRIX, GRADIENT, JACOBIAN, LAYOUT
 from derive.reading.resolve.sizes import Clash, Sizes
 from derive.reading.resolve.symbols import Symbols
 from derive.terms.build import ONE, sym
+from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols
 
@@ -105,7 +106,7 @@ def _note_reading(shaping: Shaping, typed: Sequence[Term]) -> None:
         record.open_choices.add("layout")
     parts = parts_of(*typed)
     arrays = {part.name for part in parts if part.op == "sym" and part.shape}
-    plain = any(name in symbols.kinds and not names.is_bold(name) for name in arrays)
+    plain = any(name in symbols.kinds and not Name(name).is_bold for name in arrays)
     if plain and not symbols.usage.is_written_as_matrices:
         record.open_choices.add("scalars")
     record.guessed |= _may_be_counted(shaping.sizes, typed) or bool(symbols.weak)

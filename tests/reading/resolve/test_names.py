@@ -2,13 +2,14 @@ import pytest
 
 from derive.reading.resolve import names
 from derive.terms.build import sym
+from derive.terms.names import Name
 from tests.reading.resolve.written import i, j
 
 
 @pytest.mark.parametrize(
     ("helper", "name", "expected"),
     [
-        (names.stem, r"\hat{y}_{#}", r"\hat{y}"),
+        (lambda name: Name(name).stem, r"\hat{y}_{#}", r"\hat{y}"),
         (names.parent, "x_{#}^{(#)}", "x^{(#)}"),
         (names.parent, "A_{#,#}^{[2]}", "A^{[2]}"),
         (names.parent, r"w_{\mathrm{new}}", None),
@@ -16,9 +17,9 @@ from tests.reading.resolve.written import i, j
         (names.twin, r"\hat{\theta}_{#}", r"\hat{\mathbf{\theta}}_{#}"),
         (names.twin, r"\hat{\mathbf{x}}", r"\hat{x}"),
         (names.twin, r"\mathrm{RSS}", r"\mathrm{RSS}"),
-        (names.function_name, "f_{#}(#;#)", "f_{#}"),
-        (names.is_capital, r"\mathbf{\Sigma}", True),
-        (names.is_capital, r"\mathrm{RSS}", False),
+        (lambda name: Name(name).head, "f_{#}(#;#)", "f_{#}"),
+        (lambda name: Name(name).is_capital, r"\mathbf{\Sigma}", True),
+        (lambda name: Name(name).is_capital, r"\mathrm{RSS}", False),
     ],
 )
 def test_helpers(helper, name, expected):

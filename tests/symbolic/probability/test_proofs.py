@@ -11,7 +11,7 @@ from scipy.stats import entropy
 from derive.engines.probability.cases import Case
 from derive.reading.formula import read_term
 from derive.reading.probability.laws import Laws
-from derive.reading.probability.roles import chance_calls
+from derive.reading.probability.roles import probability_calls
 from derive.symbolic.probability.proofs import prove_for_all
 from derive.symbolic.probability.shannon import certifies
 from derive.terms import build as b
@@ -27,7 +27,7 @@ weights = st.lists(st.sampled_from([0, 0, 1, 2, 7, 50]), min_size=12, max_size=1
 def is_proved(left, sign, right, *laws):
     claim = Claim(read_term(left), sign, read_term(right), Assumptions(laws=laws))
     stated = Laws(claim.assumptions)
-    case = Case(claim, chance_calls((claim.left, claim.right), stated), stated, b.TWO, defined=True)
+    case = Case(claim, probability_calls((claim.left, claim.right), stated), stated, b.TWO, defined=True)
     return prove_for_all(case.claim, case.model) is not None
 
 

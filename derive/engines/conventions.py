@@ -10,8 +10,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from derive.engines.decide import holds_numerically
-from derive.reading.probability.laws import ROW_SEPARATOR, UNLIKELY
 from derive.terms.claims import Assumptions, Claim
+from derive.terms.probability import ROW_SEPARATOR, UNLIKELY
 from derive.terms.term import Term
 from derive.terms.walk import rewrite, subterms
 

@@ -1,9 +1,9 @@
 from dataclasses import replace
 
 import derive
+from derive.engines.conventions import needed_rows, with_rows
 from derive.engines.decide import decide
 from derive.engines.findings import Fails, Holds
-from derive.engines.probability.conventions import needed_rows, with_rows
 from derive.terms import build as b
 from derive.terms import probability as c
 from derive.terms.claims import Assumptions, Claim

@@ -1,0 +1,62 @@
+"""Which laws of probability a link is given."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derive.reading.definitions import meanings
+from derive.reading.scope import Definition, Scope
+from derive.terms.probability import ROW_SEPARATOR, UNLIKELY, law, operator_of, operators
+from derive.terms.term import Term
+
+# Only the latest values are kept, since each is resolved with every link that speaks of probability.
+MAX_FACTS = 16
+RELATIONS = tuple(
+    f"probability.{kind}" for kind in ("independent", "uncorrelated", "exclusive", "identical", "determined")
+)
+_VALUED = ("mass", "expect", "variance", "covariance", "entropy", "information")
+
+
+def laws_for(scope: Scope, terms: Sequence[Term]) -> list[Term]:
+    """The written laws of a link that speaks of probability, with the values that this section has given."""
+    if not operators(*terms):
+        return []
+    said = [found.name for found in scope.laws if found.op == "probability.said"]
+    # Where the variables are called arbitrary, no earlier independence even might apply.
+    anew = max((n for n, found in enumerate(scope.laws) if found.name == "arbitrary"), default=0)
+    laws = [
+        _settled(found, said) for n, found in enumerate(scope.laws) if n >= anew or found.op not in RELATIONS
+    ]
+    values = valued(scope)
+    # Values from before "another source", or from before one of them changed, may be of another distribution.
+    starts = [int(found.args[0].number) for found in laws if found.op == "probability.since"]
+    start = max([0, *starts, *(value.order for value in values if _was_changed(scope, value))])
+    facts = [law("fact", one.head, one.head, name="earlier" * (one.order < start)) for one in values]
+    base = scope.log_base
+    unit = [law("said", name={2: "bits", 10: "hartleys"}.get(int(base.number), "nats"))] if base else []
+    return [*unit, *(found for found in laws if found.op != "probability.since"), *facts]
+
+
+def _was_changed(scope: Scope, value: Definition) -> bool:
+    numbers = {found.body.number for found in meanings(scope, value.head) if found.body.op == "num"}
+    return value.body.op == "num" and len(numbers) > 1
+
+
+def valued(scope: Scope) -> list[Definition]:
+    """The probabilities, moments and entropies that this section has given a value, in order."""
+    latest = {
+        definition.head: definition
+        for definitions in scope.definitions.values()
+        if definitions and (found := operator_of(definitions[0].head)) and found.kind in _VALUED
+        for definition in reversed(definitions)
+        if definition.section == scope.section and definition.until >= scope.sentence
+        if not definition.doubtful and not definition.solved
+    }
+    return sorted(latest.values(), key=lambda definition: definition.order)[-MAX_FACTS:]
+
+
+def _settled(found: Term, said: Sequence[str]) -> Term:
+    """A law that may mean several rows means the one that the section has last settled on."""
+    rows = found.name.replace(UNLIKELY, "").split(ROW_SEPARATOR) if found.op == "probability.follows" else []
+    chosen = [name for name in said if name in rows]
+    return law("follows", *found.args, name=chosen[-1]) if chosen else found
