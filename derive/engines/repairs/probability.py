@@ -8,8 +8,7 @@ from functools import cache
 
 from derive.engines.probability.cases import Case, NoMoment, bases
 from derive.engines.probability.examination import MAX_SIZE_SYMBOLS, closed_form, sized
-from derive.engines.repairs.screening import View
-from derive.engines.repairs.sites import sides_of
+from derive.engines.repairs.sites import View, sides_of
 from derive.evaluate.probability.grounding import Grounding
 from derive.evaluate.probability.survey import QUICK
 from derive.evaluate.probability.worlds import measures, worlds

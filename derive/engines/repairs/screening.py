@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -12,7 +12,7 @@ from derive.engines.constants import differentiated
 from derive.engines.decimals import figure, is_rounded
 from derive.engines.numbers import is_closed
 from derive.engines.repairs.candidates import Wanted, counting_names, tied_names
-from derive.engines.repairs.sites import Candidate, sides_of, written_parts
+from derive.engines.repairs.sites import Candidate, View, sides_of, written_parts
 from derive.evaluate.screen import POINTS, Screen
 from derive.evaluate.space import Space
 from derive.terms.build import INFINITY, add, div, mul, num, sym
@@ -22,8 +22,6 @@ from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
 from derive.terms.work import Exhausted, share
 
-# A side as an ordinary term that floats can evaluate, or None if it has no such form.
-View = Callable[[Term], Term | None]
 Pair = tuple[float, float]
 
 # Rounded sides pass within this share of their size, or within the last digit of a result.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeVar
@@ -14,6 +14,8 @@ from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, substitute, subterms
 
 T = TypeVar("T")
+# A side as an ordinary term that floats can evaluate, or None if it has no such form.
+View = Callable[[Term], Term | None]
 
 # More of each than this, and the search would cost more than a slip among them is likely.
 MAX_POOL = 10
