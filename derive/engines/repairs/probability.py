@@ -8,13 +8,12 @@ from functools import cache
 
 from derive.engines.probability.cases import Case, NoMoment, bases
 from derive.engines.probability.examination import MAX_SIZE_SYMBOLS, closed_form, sized
-from derive.engines.repairs.screening import View
-from derive.engines.repairs.sites import sides_of
+from derive.engines.repairs.sites import View, sides_of
 from derive.evaluate.probability.grounding import Grounding
 from derive.evaluate.probability.survey import QUICK
 from derive.evaluate.probability.worlds import measures, worlds
 from derive.reading.probability.laws import Laws
-from derive.reading.probability.roles import chance_calls
+from derive.reading.probability.roles import probability_calls
 from derive.reading.probability.slots import NeedsSize
 from derive.terms.build import add, div
 from derive.terms.claims import Claim
@@ -35,7 +34,7 @@ _NO_MEANING = (Unmodelled, NeedsSize, NoMoment, ZeroDivisionError)
 
 def views(claim: Claim, comparable: Callable[[Claim, View], View]) -> Iterator[tuple[View, Claim]]:
     """With the values that the text gave to operators, and then with their meanings."""
-    calls = chance_calls(sides_of(claim), Laws(claim.assumptions))
+    calls = probability_calls(sides_of(claim), Laws(claim.assumptions))
     shown = calls.keys() & set(subterms(*sides_of(claim)))
     for defined in [True] * bool(shown) + [False] * (len(shown) < len(calls)):
         with suppress(*_NO_MEANING):
@@ -50,7 +49,7 @@ def views(claim: Claim, comparable: Callable[[Claim, View], View]) -> Iterator[t
 def _case(claim: Claim, *, defined: bool, sizes: int = 0) -> tuple[Case, Callable[[Term], Term]]:
     """The claim with its operators spelt out, and the same for an edited side."""
     laws = Laws(claim.assumptions)
-    calls = chance_calls(sides_of(claim), laws)
+    calls = probability_calls(sides_of(claim), laws)
     try:
         case = Case(claim, calls, laws, bases(claim, calls, laws)[0], defined=defined)
     except NeedsSize as needed:
@@ -59,7 +58,14 @@ def _case(claim: Claim, *, defined: bool, sizes: int = 0) -> tuple[Case, Callabl
             raise
         case, lifted = _case(sized(claim, size, SAMPLE_SIZE), defined=defined, sizes=sizes + 1)
         return case, lambda side: lifted(sized(Claim(claim.left, "=", side), size, SAMPLE_SIZE).right)
-    return case, case.lift
+    heads = {call.name.head for call in calls}
+
+    def lifted_with_new_forms(side: Term) -> Term:
+        """An edit may make `H(X)` where the claim has only `H(X, Y)`."""
+        calls.update((call, found) for call, found in operators(side) if call.name.head in heads)
+        return case.lift(side)
+
+    return case, lifted_with_new_forms
 
 
 def _in_one_distribution(case: Case, model: Model, lifted: Callable[[Term], Term]) -> View:
