@@ -45,7 +45,9 @@ def _is_plain_slip(inquiry: Inquiry) -> bool:
 
 def _holds_if_symmetric(claim: Claim, matrices: list[Name]) -> bool:
     known = claim.assumptions.properties
-    more = {name: known.get(name, frozenset()) | {Property.SYMMETRIC} for name in matrices}
+    more: dict[str, frozenset[Property]] = {
+        name: known.get(name, frozenset()) | {Property.SYMMETRIC} for name in matrices
+    }
     return holds_numerically(
         replace(claim, assumptions=replace(claim.assumptions, properties={**known, **more}))
     )

@@ -173,7 +173,7 @@ def read_derivative(reader: Reading, fraction: s.Command) -> Term | None:
 
 def primed(reader: Reading, term: Term, span: Span) -> Term:
     """A prime on a bracket: its derivative by its one variable, or else its transpose."""
-    if term.op == "call" and len(term.args) == 1:
+    if term.op == "call" and [part.op for part in term.args] == ["sym"]:  # f(2x)' is not f'(2x)
         return Term("prime", (term,))
     variable = sole_variable(reader.scope, term)
     array = _looks_like_array(reader, term)
