@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from derive.reading.definitions import is_closed, is_value, meanings
-from derive.reading.facts import Afresh, Extent, Facts, HasProperty, InDomain, Law, Said
+from derive.reading.facts import Afresh, Changed, Extent, Facts, HasProperty, InDomain, Law, Said
 from derive.reading.prose.reader import said_in
 from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.roles import Role, Roles, declared_by, supposed_by
@@ -42,7 +42,7 @@ def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Decl
     """All that a sentence declares holds for its own claims too."""
     line = page.line(sentence.chains[0].span if sentence.chains else sentence.span or Span(0, 0))
     words = list(said_in(sentence, facts.sure, page.reader_for(facts)))
-    fresh = [said for said in words if isinstance(said.content, Afresh)]
+    fresh = [said for said in words if isinstance(said.content, Afresh | Changed)]
     quantified = {said.content.name for said in fresh if said.sure and isinstance(said.content, Afresh)}
     facts = start = facts.plus(fresh, line)
     for _, statement in roles.with_role(Role.DECLARATION, Role.MENTION):
@@ -55,7 +55,7 @@ def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Decl
             facts = facts.plus((Said(one, extent, sure) for one in found), page.line(statement.chain.span))
     if facts is not start:  # words such as "symmetric" need the shapes that the formulas gave
         words = list(said_in(sentence, facts.sure, page.reader_for(facts)))
-    words = [said for said in words if not isinstance(said.content, Afresh)]
+    words = [said for said in words if not isinstance(said.content, Afresh | Changed)]
     conditions = (said.content for said in words if said.sure and said.extent is Extent.SENTENCE)
     read = any(isinstance(found, Declaration | InDomain | HasProperty | Law) for found in conditions)
     return Declared(facts.plus(words, line), frozenset(quantified), read)

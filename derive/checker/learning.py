@@ -13,7 +13,7 @@ from derive.engines.numbers import is_closed as has_value
 from derive.policy.judge import Judgement, spare_work
 from derive.policy.verdicts import Verdict
 from derive.reading import declarations
-from derive.reading.definitions import is_closed, is_value, is_zero, meanings
+from derive.reading.definitions import CONSTANTS, is_closed, is_value, is_zero, meanings
 from derive.reading.facts import Convention, Equation, Extent, Facts, Law, Remark, Said, Topic
 from derive.reading.heads import definition_of, is_name
 from derive.reading.links import DEFINING, Link
@@ -51,6 +51,8 @@ def after_link(facts: Facts, link: Link, judgement: Judgement, line: int) -> Fac
     ) or judgement.code in _CONSTRAINTS:
         loose = {part.name for part in subterms(link.both) if part.op in ("sym", "call")}
         sayings += tuple(Said(Remark(name, Topic.UNDECIDED)) for name in sorted(loose))
+    if link.left.name in CONSTANTS and figure(link.right) and judgement.verdict.confirms:
+        sayings += (Said(Remark(link.left.name, Topic.ROUNDED)),)
     return facts.plus(sayings, line)
 
 
@@ -59,7 +61,8 @@ def is_faulty(link: Link, judgement: Judgement) -> bool:
     if judgement.verdict is not Verdict.UNKNOWN or not judgement.reading:
         return judgement.verdict.refutes
     claim = judgement.reading.claim
-    rewrites = not link.is_first and free_names(claim.left) == free_names(claim.right)
+    is_led = not link.is_first or (Stance.REWRITTEN in link and not link.premise)
+    rewrites = is_led and free_names(claim.left) == free_names(claim.right)
     opaque = contains(claim.left, "call") or contains(claim.right, "call")
     return judgement.fails and not opaque and (Stance.ASSERTED in link or link.is_for_all or rewrites)
 

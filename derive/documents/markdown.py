@@ -33,7 +33,7 @@ TOKENS = {
     "fenced": FENCE,
     "comment": r"<!--",
     "remark": r"^(?:\[//\]: ?#|\[comment\]: |%[ \t]*derive:).*",
-    "raw": r"<(?i:(?P<element>pre|script|style|code|del|s))(?: [^<>\n]*+)?>|~~(?=\w)",
+    "raw": r"<(?i:(?P<element>pre|script|style|code|del|s))(?: [^<>\n]*+)?>|~~(?=[\w$\\])",
     "liquid": r"\{%-? *+(?P<liquid_name>\w+)",
     "role": r"(?:\{(?P<myst>[\w:-]{1,20})\}|:(?P<sphinx>[a-z_]{1,20}):)`(?P<content>[^`\n]*+)`",
     "code": r"`++",

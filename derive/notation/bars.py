@@ -38,7 +38,7 @@ def _resolve_level(tokens: list[Token], indices: list[int], roles: dict[int, lis
             bars = [replace(bars[0], text="|")] * 2
             left.update({"|": 2, "‖": -1})
         for bar in bars:
-            if not _ends_operand(before, token_at(tokens, index - 2)):
+            if not _ends_operand(before, roles.get(index - 2, [token_at(tokens, index - 2)])[-1]):
                 kind = "open"
             elif opened[-1:] == [bar.text]:
                 kind = "close"

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from fractions import Fraction
 
 from derive.engines.decide import decide, holds_numerically
 from derive.engines.decimals import figure
 from derive.engines.findings import Fails, Holds, Open
+from derive.engines.numbers import entries, listed
 from derive.engines.numbers import is_closed as has_value
-from derive.engines.numbers import listed
 from derive.policy.evidence import quantities
 from derive.policy.inquiry import Inquiry, holds
-from derive.reading.definitions import is_closed, is_value
-from derive.reading.facts import Topic
+from derive.reading.definitions import is_closed, is_value, reached
+from derive.reading.facts import Remark, Topic
 from derive.reading.prose import cues
 from derive.reading.readings import Reading, capitals_in
+from derive.reading.scope import key_of
 from derive.reading.stance import Stance
-from derive.terms.build import ZERO
+from derive.terms.build import TWO, ZERO
 from derive.terms.names import Name
 from derive.terms.walk import contains, free_names, subterms
 
+_CARRIED_ERROR = Fraction(1, 50)  # relative; as much as a constant of two or three digits explains
 _REAL_ONLY = ("abs", "norm", "inner", "ln", "log", "sqrt", "transpose", "max", "min")
 
 
@@ -50,7 +53,8 @@ def needs_scalars(inquiry: Inquiry) -> bool:
     plain = [
         s for s in capitals_in(link.both) if s in subterms(claim.left, claim.right)
     ]  # and so without a shape
-    if Topic.MATRICES in inquiry.remarks:
+    unread = all(Topic.UNREAD in link.facts.remarks([s.name], general=False) for s in plain)
+    if Topic.MATRICES in inquiry.remarks or (unread and not reading.claim.assumptions.laws):
         plain = [
             s
             for s in plain
@@ -62,6 +66,18 @@ def needs_scalars(inquiry: Inquiry) -> bool:
         return False
     other = inquiry.readings.as_matrices(reading, plain)
     return isinstance(other, Reading) and not holds_numerically(other.claim)
+
+
+def rests_on_a_lapsed_custom(inquiry: Inquiry) -> bool:
+    link = inquiry.link
+    lapsed = {found.name for found, _ in link.facts.current(Remark) if found.topic is Topic.OTHER_MEANING}
+    if not lapsed or link.is_unread:
+        return False
+    stated = [found for _, found in reached(link.facts.sure, link.both) if found and found.line]
+    lapsed -= {key_of(found.head) for found in stated}
+    parts = (part for part in subterms(link.both, *(d.body for d in stated)) if key_of(part) in lapsed)
+    # A norm with a subscript says which it is.
+    return any(part.op != "norm" or (part.args[1] is TWO and not part.name) for part in parts)
 
 
 def needs_reals(inquiry: Inquiry) -> bool:
@@ -119,6 +135,21 @@ def may_meet(inquiry: Inquiry) -> bool:
     return bool(claim.left.shape) or not any(isinstance(decide(replace(claim, sign=s)), Holds) for s in "<>")
 
 
+def is_looser_than_said(inquiry: Inquiry) -> bool:
+    link, shown = inquiry.link, figure(inquiry.link.right)
+    if not shown or link.sign not in "=≈" or Stance.NEAREST | Stance.UNROUNDED not in link:
+        return False
+    gap = _gap(inquiry)
+    return gap is not None and 2 * gap > (shown.unit if Stance.NEAREST in link else 0)
+
+
+def _gap(inquiry: Inquiry) -> Fraction | None:
+    """Between the value of the left side and the number on the right."""
+    reading, shown = inquiry.own.reading, figure(inquiry.link.right)
+    values = entries(reading.claim.left) if reading and has_value(reading.claim.left) else None
+    return abs(values[0] - shown.value) if values and shown else None
+
+
 def bounds_words(inquiry: Inquiry) -> bool:
     return may_start_in_words(inquiry) and inquiry.link.sign not in "=≈" and inquiry.link.is_plain_arithmetic
 
@@ -144,6 +175,18 @@ def has_unread_condition(inquiry: Inquiry) -> bool:
     link = inquiry.link
     mid_chain = not link.is_first and not is_closed(link.right)
     return Stance.UNREAD_CONDITION in link and not (mid_chain or link.is_plain_arithmetic)
+
+
+def is_of_a_variant(inquiry: Inquiry) -> bool:
+    return Stance.VARIED in inquiry.link and inquiry.link.is_first and bool(inquiry.used)
+
+
+def uses_a_rounded_constant(inquiry: Inquiry) -> bool:
+    link, shown = inquiry.link, figure(inquiry.link.right)
+    if not shown or Topic.ROUNDED not in link.facts.remarks(link.names | free_names(link.left)):
+        return False
+    gap = _gap(inquiry)
+    return gap is not None and gap < _CARRIED_ERROR * abs(shown.value)
 
 
 def has_other_arithmetic(inquiry: Inquiry) -> bool:

@@ -19,6 +19,7 @@ from derive.terms.probability import operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names
 
+_BOTH_EVENTS = r"# \cap #"
 _WORKED_OUT = ("diff", "prime", "integral", "antiderivative", "limit", "argmax", "argmin")
 
 
@@ -82,6 +83,7 @@ def _is_about_known_things(inquiry: Inquiry) -> bool:
     written_out = "mass" not in kinds and all(part.op == "call" and part.args[1:] for part in link.left.args)
     # A product of masses is how a model factors, while a sum or a quotient of them is a calculation.
     calculates = kinds != {"mass"} or contains(link.right, "div", "sum", "integral")
+    calculates |= Stance.DERIVED in link and any(part.name == _BOTH_EVENTS for part in link.left.args)
     same = calculates and bool(operators(link.right)) and own == free_names(link.right)
     concluded = (
         kinds != {"mass"}

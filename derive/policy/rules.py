@@ -66,8 +66,14 @@ FORM = (
 )
 UNREAD = _unknown("", "", doubts.unread, "$(a + b = c$", "$(a + b) = c$")
 
+_OTHER_MEANING = _unknown(
+    "other-reading", "words give one of its symbols a meaning that was not read; define it by a formula",
+    doubts.rests_on_a_lapsed_custom,
+    r"Let $\Phi$ be any CDF. So $\Phi(0) = 0.5$.", r"Let $\Phi$ be the normal CDF. So $\Phi(0) = 0.5$.")
+
 # Why a link that holds as we read it is still not confirmed
 CAVEATS = (
+    _OTHER_MEANING,
     _unknown("unclear-left-side", "words stand before this sign, and may be its left side",
              doubts.bounds_words,
              r"We have $2 + 2 = 4$. The gap is $\ge 0$.", r"We have $2 + 2 = 4 \ge 0$."),
@@ -84,6 +90,8 @@ CAVEATS = (
              doubts.vanishes_unsaid,
              r"$\frac{\partial u_2}{\partial u_1} = 3 \frac{\partial u_3}{\partial u_1}$",
              r"$\frac{\partial (3 u_1^2)}{\partial u_1} = 3 \frac{\partial u_1^2}{\partial u_1}$"),
+    _unknown("rounding-unclear", "the number is less exact than the text says", doubts.is_looser_than_said,
+             "To the nearest tenth, $200/3 = 66.6$.", "To the nearest tenth, $200/3 = 66.7$."),
     _unknown("sides-meet", "the sides differ in general, but may be equal somewhere", doubts.may_meet,
              r"We always have $x^2 + 2 \ne 3x$.", r"We always have $x^2 + 2 \ne x^2$."),
 )
@@ -101,6 +109,13 @@ BARS = (
     _unknown("other-arithmetic", "the text speaks of an arithmetic other than that of the reals",
              doubts.has_other_arithmetic,
              r"In $\mathbb{Z}_7$, $5 + 4 = 2$.", r"In $\mathbb{Z}$, $5 + 4 = 2$."),
+    _OTHER_MEANING,
+    _unknown("unread-condition", "words limit it to a variant or to some entries; write that as a formula",
+             doubts.is_of_a_variant,
+             "Let $u = 2x^2$. Without the factor, $u' = 2x$.", "Let $u = 2x^2$. So $u' = 2x$."),
+    _unknown("rounding-unclear", "it may be worked out from the rounded constant; write that number instead",
+             doubts.uses_a_rounded_constant,
+             r"With $\pi \approx 3.1$, $9\pi = 27.90$.", r"With $\pi \approx 3.1$, $9\pi = 37.90$."),
     _unknown("up-to-a-constant", "the text says that it holds up to a constant", doubts.is_up_to_a_constant,
              "Up to a constant, $(x+1)^2 = x^2 + 2x$.", "So $(x+1)^2 = x^2 + 2x$."),
     _unknown("unknown-command", "part of it was read by a guess",

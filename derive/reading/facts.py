@@ -95,6 +95,8 @@ class Topic(Enum):
     UNREAD = auto()  # words that we did not read speak of the symbol
     RESTRICTED = auto()  # they give it a property that no sample can be given, such as commuting
     UNDECIDED = auto()  # it stands in a line that was not decided, and that may constrain it
+    OTHER_MEANING = auto()  # they give it a meaning that is not the customary one
+    ROUNDED = auto()  # a constant, as after "π ≈ 3.14"
     COMPLEX = auto()
     OTHER_ARITHMETIC = auto()  # as in a finite field
     MATRICES = auto()  # its symbols may be matrices, though none is named
@@ -118,9 +120,16 @@ class Afresh:
 
 @dataclass(frozen=True)
 class Withdrawn:
-    """An earlier law no longer holds."""
+    """An earlier law or remark no longer holds."""
 
-    term: Term
+    proposition: Law | Remark
+
+
+@dataclass(frozen=True)
+class Changed:
+    """Words have changed what the name stands for. Its definitions end, and all else about it is in doubt."""
+
+    name: str
 
 
 Proposition = (
@@ -152,7 +161,7 @@ class Extent(Enum):
 class Said:
     """What a reader of formulas or of words hands in."""
 
-    content: Proposition | Definition | Afresh | Withdrawn
+    content: Proposition | Definition | Afresh | Changed | Withdrawn
     extent: Extent = Extent.BLOCK
     sure: bool = True
 
@@ -246,9 +255,12 @@ class Facts:
             )
         if isinstance(content, Afresh):
             return self._afresh(content.name, sure=said.sure)
+        if isinstance(content, Changed):
+            ended = (d for key in (content.name, f"{content.name}(#)") for d in self.definitions.get(key, ()))
+            return self.without(ended)._afresh(content.name, sure=False)
         stated = dict(self.stated)
         if isinstance(content, Withdrawn):
-            stated.pop((Law, content.term), None)
+            stated.pop(_subject(content.proposition), None)
         else:
             content = replace(content, line=line) if isinstance(content, Declaration) else content
             earlier = stated.pop(subject := _subject(content), ())
@@ -364,7 +376,7 @@ class Facts:
 
 def _narrows(proposition: Proposition) -> bool:
     if isinstance(proposition, Remark):
-        return proposition.topic is not Topic.COMPLEX
+        return proposition.topic not in (Topic.COMPLEX, Topic.OTHER_MEANING)
     return isinstance(proposition, InDomain | HasProperty | Condition | Equation | Tends)
 
 

@@ -14,6 +14,7 @@ class Stance(Flag):
     # What it is put forward as
     ASSERTED = auto()  # true for all values
     DERIVED = auto()  # it follows a word such as "hence", or goes on from a chain
+    REWRITTEN = auto()  # a word such as "expanding" leads to it
     ASSUMED = auto()
     DECLARED = auto()  # a bound or a range that claims nothing
     CASE = auto()  # the "if y = 1" of its sentence
@@ -35,7 +36,10 @@ class Stance(Flag):
     CITING = auto()  # a fact is cited, which we may not have used
     CONDITIONAL = auto()
     UNREAD_CONDITION = auto()
+    VARIED = auto()  # it is said of a variant, or of some entries only
     APPROXIMATE = auto()
+    NEAREST = auto()  # its result is said to be rounded, and so not cut off
+    UNROUNDED = auto()
     UP_TO_A_CONSTANT = auto()
     OTHER_ARITHMETIC = auto()
     # Where it stands
@@ -54,6 +58,7 @@ class Stance(Flag):
 
 
 NEUTRAL = Stance(0)
+_CROSSES = frozenset("✗✘❌")
 
 
 def is_joint(lead: str) -> bool:
@@ -103,12 +108,16 @@ def stance_of(statement: Statement) -> Stance:
         Stance.IN_STEP: bool(statement.arrow or statement.leads_on),
         Stance.DENIED: cues.has("negate", before)
         or cues.has("negate", clause)
-        or bool(set(clause) & set("✗❌")),
-        Stance.QUESTIONED: cues.has("warn", around),
+        or not _CROSSES.isdisjoint(clause + before.strip()[:1]),
+        Stance.QUESTIONED: cues.has("warn", around) or cues.has("reports", lead),
+        Stance.REWRITTEN: cues.has("rewrites", lead),
+        Stance.VARIED: cues.has("varies", before) or cues.starts_with("varies", clause),
         Stance.CITING: cues.has("cites", whole),
         Stance.CONDITIONAL: statement.is_conditional,
         Stance.UNREAD_CONDITION: cues.has("suppose", before) or cues.starts_with("suppose", clause),
         Stance.APPROXIMATE: cues.has("approximate", before) and not cues.has("always", before),
+        Stance.NEAREST: cues.has("nearest", around),
+        Stance.UNROUNDED: cues.has("unrounded", around),
         Stance.UP_TO_A_CONSTANT: cues.has("unnormalised", around),
         Stance.OTHER_ARITHMETIC: cues.has("other-arithmetic", around),
         Stance.SOLE: cues.FORMULA not in statement.after

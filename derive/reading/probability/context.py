@@ -113,7 +113,7 @@ def _ended(
             or ((is_relation or is_distribution) and any(anew))
             or any(_replaces(found, old) for found in new)
         ):
-            yield Said(Withdrawn(old))
+            yield Said(Withdrawn(Law(old)))
         elif is_relation and anew and cues.has("probability.random", text):
             yield Said(Law(old), sure=False)
 

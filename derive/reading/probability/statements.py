@@ -41,7 +41,9 @@ class Statements:
         for place, chain in spots.chains.items():
             with suppress(Unread):
                 if laws := list(self._of_formula(chain, self._label(place))):
-                    yield from spots.said(laws, place, sure=not spots.wording.doubts(place, place + 1))
+                    qualified = cues.starts_with("probability.qualified", self.text[place + 1 :])
+                    sure = not (qualified or spots.wording.doubts(place, place + 1))
+                    yield from spots.said(laws, place, sure=sure)
         for kind in ("random", "constant"):
             for cue in cues.find(f"probability.{kind}", self.text):
                 subjects = spots.nearest(cue)

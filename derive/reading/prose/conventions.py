@@ -1,27 +1,55 @@
-"""How the formulas are to be taken: the base of `log`, the layout, and the norm."""
+"""How the formulas are to be taken: the base of `log`, the layout, the norm, and the customs.
+
+A custom, such as σ for the sigmoid, is set aside once words give its symbol any meaning but the usual one.
+"""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from derive.notation import syntax as s
-from derive.reading.facts import Convention, Extent, Said
+from derive.reading.facts import Convention, Extent, Remark, Said, Topic, Withdrawn
 from derive.reading.prose import cues
-from derive.reading.prose.sentences import Sentence
-from derive.reading.prose.wording import Wording
+from derive.reading.prose.sentences import Sentence, Statement
+from derive.reading.prose.wording import DOMAINS, PAUSE, SHAPES, Wording
+from derive.reading.written.nodes import bracket_of, factors_of
+from derive.reading.written.stems import stem_of
 from derive.terms.build import INFINITY, ONE, TWO, E, num
 
 _BASES = {"base-e": E, "base-2": TWO, "base-10": num(10)}
 _NORMS = {"norm-1": ONE, "norm-2": TWO, "norm-max": INFINITY}
 _LAYOUTS = {"numerator": "numerator", "denominator": "denominator"}
+# Each is named by the `key_of` the terms that rely on it, and has the cue of its usual meaning.
+_FUNCTIONS = {r"\sigma": (r"\sigma(#)", "usual-sigma"), r"\Phi": ("normcdf", "usual-phi")}
+_BRACKETS = {"‖": ("norm", "usual-norm"), "⟨": ("inner", "usual-inner")}
+_IN_RADIANS = ("sin", "cos", "tan")
+MAX_NAMING_WORDS = 4  # before a symbol, as in "the weighted sample mean"
 
 
-def conventions_in(sentence: Sentence, wording: Wording) -> Iterator[Said]:
+def conventions_in(sentence: Sentence) -> Iterator[Said]:
+    wording = Wording(sentence.text)
     yield from _convention("log_base", _BASES, wording, Extent.DOCUMENT)
     yield from _convention("layout", _LAYOUTS, wording, Extent.DOCUMENT)
-    if any(map(_is_bare_norm, sentence.chains)):
-        yield from _convention("norm", _NORMS, wording, Extent.SECTION)
+    if cues.has("degrees", sentence.text):
+        yield from (Said(Remark(name, Topic.OTHER_MEANING), Extent.SECTION) for name in _IN_RADIANS)
+    if any(map(_custom_of, sentence.chains)):
+        for statement in sentence.statements():
+            yield from _custom(statement, wording)
+
+
+def _custom(statement: Statement, wording: Wording) -> Iterator[Said]:
+    if not (custom := _custom_of(statement.chain)):
+        return
+    key, usual = custom
+    remark, name = Remark(key, Topic.OTHER_MEANING), _name_given(statement)
+    norms = list(_convention("norm", _NORMS, wording, Extent.SECTION)) if key == "norm" else []
+    if norms or (cues.has(usual, name) and not (statement.is_doubted or cues.find(("not", "or"), name))):
+        yield from (*norms, Said(Withdrawn(remark)))
+    # The σ that is a standard deviation is not the function.
+    elif name and not (custom in _FUNCTIONS.values() and cues.find((*DOMAINS, *SHAPES), name)):
+        yield Said(remark, Extent.PARAGRAPH if statement.extent is Extent.SENTENCE else statement.extent)
 
 
 def _convention(name: str, values: Mapping[str, Any], wording: Wording, usual: Extent) -> Iterator[Said]:
@@ -34,5 +62,25 @@ def _convention(name: str, values: Mapping[str, Any], wording: Wording, usual: E
         yield Said(Convention(name, values[cue]), Extent.PARAGRAPH if is_local else usual)
 
 
-def _is_bare_norm(chain: s.Chain) -> bool:
-    return not chain.signs and isinstance(chain.members[0], s.Bracket) and chain.members[0].opener == "‖"
+def _custom_of(chain: s.Chain) -> tuple[str, str] | None:
+    """Of a formula that only shows its symbol: `σ`, `σ(z)` or `‖·‖`."""
+    if chain.signs or chain.members[0] is None:
+        return None
+    first, *rest = factors_of(chain.members[0])
+    if isinstance(first, s.Bracket):
+        return None if rest else _BRACKETS.get(first.opener)
+    stem = stem_of(first) or ""
+    if stem.startswith(r"\bar{") and not rest:
+        return stem, "usual-bar"
+    return _FUNCTIONS.get(stem) if not rest[1:] and all(map(bracket_of, rest)) else None
+
+
+def _name_given(statement: Statement) -> str:
+    """The noun phrase in "σ is the …", "write ‖x‖ for the …" or "the median x̄"."""
+    if verb := cues.at("names", statement.after, 0):
+        return re.split("[,，;；。]", statement.after[verb.end() :])[0]
+    before = PAUSE.split(statement.before)[-1].removesuffix(cues.FORMULA)
+    starts = cues.find("determiner", before)
+    name = before[starts[-1].start() :] if starts else ""
+    is_noun = not cues.find(("clause", "is", "and", "preposition"), name) and cues.FORMULA not in name
+    return name if is_noun and 1 < len(name.split()) <= MAX_NAMING_WORDS else ""

@@ -33,6 +33,16 @@ _STRONGER = {
 }
 _CROSS = re.compile(r"_\{[A-Za-z],?[A-Za-z]\}")  # `Σ_{xy}` is not even square
 _LOOKAHEAD = 12  # characters
+_NEED_A_NORM = frozenset({Property.UNIT, Property.ORTHOGONAL})
+_POSSESSED = frozenset(
+    {
+        Property.FULL_COLUMN_RANK,
+        Property.FULL_ROW_RANK,
+        Property.POSITIVE_DETERMINANT,
+        Property.UNIT,
+        Property.SIMPLEX,
+    }
+)
 _OF_EACH_ROW = frozenset({Property.ONE_HOT, Property.SIMPLEX})
 
 
@@ -202,7 +212,12 @@ class _Phrase:
         rows, columns = cues.has("rows", words), cues.has("columns", words)
         if kind is Property.ORTHOGONAL and (rows or columns) and not self._is_in_name_of_matrix(found):
             return columns and cues.has("orthonormal", words)
-        return not self.owner or (rows and kind in _OF_EACH_ROW) or (columns and kind is Property.ONE_HOT)
+        if kind in _NEED_A_NORM and cues.first("other-norm", self.text.text, self._place(found).end):
+            return False
+        # "A matrix whose square is symmetric" and "A has a diagonal Gram matrix" speak of something else.
+        is_possessed = self.is_predicate and cues.first("has", self.words, 0, found.start())
+        is_own = not self.owner and (not is_possessed or kind in _POSSESSED)
+        return is_own or (rows and kind in _OF_EACH_ROW) or (columns and kind is Property.ONE_HOT)
 
     def _is_of_the_values(self, found: re.Match[str]) -> bool:
         """Not so in "a probability vector", "the trace of A is positive" and "X has variance 1"."""

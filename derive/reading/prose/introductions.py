@@ -1,4 +1,4 @@
-"""The names that a sentence takes anew: surely in "for all x", and perhaps in "let x be"."""
+"""The names that a sentence takes anew, as in "for all x" and "let x be", or changes, as in "we halve x"."""
 
 from __future__ import annotations
 
@@ -6,6 +6,9 @@ from collections.abc import Iterator
 
 from derive.reading.prose import cues
 from derive.reading.prose.mentions import DECLARING, Mention, Mentions
+from derive.reading.prose.wording import PAUSE
+
+MAX_OBJECT_WORDS = 7  # between a verb and its symbol, as in "add noise to each entry of A"
 
 
 def introduced(text: Mentions) -> Iterator[tuple[str, bool]]:
@@ -35,3 +38,19 @@ def _is_let(text: Mentions, mention: Mention) -> bool:
         return not cues.has("clause", between)
     # A later subject of the same "let", as in "let A be a matrix and x be a vector".
     return bool(cues.at("is", text.text, mention.span.end)) and not cues.find(("where", "derive"), between)
+
+
+def changed(text: Mentions) -> Iterator[str]:
+    """The names that are the object or the subject of a verb of change."""
+    named = [mention for mention in text.all if cues.at("is-changed", text.text, mention.span.end)]
+    for verb in cues.find("change", text.text):
+        if not cues.ends_with("not", text.text[: verb.start()], slack=1):
+            later = [mention for mention in text.all if mention.span.start >= verb.end()]
+            named += [one for one in later[:1] if _leads_to_object(text.text[verb.end() : one.span.start])]
+    return (subject.name for mention in named if not mention.signs for subject in mention.subjects)
+
+
+def _leads_to_object(between: str) -> bool:
+    """Not so in "we scale the loss by η", where η is the means."""
+    is_near = len(between.split()) <= MAX_OBJECT_WORDS and not PAUSE.search(between)
+    return is_near and cues.FORMULA not in between and not cues.find(("by-means", "is", "derive"), between)

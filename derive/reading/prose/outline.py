@@ -7,12 +7,14 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from derive.documents.model import ITEM, SECTION, Block, Gap
+from derive.notation.syntax import Chain, Table, Words
 from derive.reading.facts import Place
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
+from derive.source import Span
 
 # Each is titled by the cue "label-" and its name.
 _KINDS = ("example", "theorem", "proof", "solution", "remark", "definition")
@@ -55,6 +57,7 @@ def places(sentences: Sequence[Sentence], blocks: Sequence[Block]) -> list[Place
         for number, sentence in enumerate(sentences)
         if cues.has("for-example", sentence.text.partition(cues.FORMULA)[0])
     ]
+    scopes += _cases(sentences, _innermost_ends(scopes, section_ends))
     block_ends = _innermost_ends(scopes, section_ends)
     questioned = _questioned(sentences, paragraph_ends, section_ends, items)
     headings = accumulate(int(sentence.heading) for sentence in sentences)
@@ -158,6 +161,14 @@ def _labelled(
             yield _Stretch(label[0], number, last, label[1])
 
 
+def _cases(sentences: Sequence[Sentence], block_ends: Sequence[int]) -> list[_Stretch]:
+    """A case or a part of an argument ends where the next one in its block starts."""
+    starts = [number for number, sentence in enumerate(sentences) if cues.has("opens-case", sentence.text)]
+    return [
+        _Stretch("case", first, after - 1) for first, after in pairwise(starts) if after <= block_ends[first]
+    ]
+
+
 def _joined(titled: Sequence[_Stretch], sentences: Sequence[Sentence]) -> list[_Stretch]:
     """A proof or a solution is one block with the statement that it answers."""
     blocks: list[_Stretch] = []
@@ -199,6 +210,7 @@ def _questioned(
     """A heading questions its section, and a lead-in the list or the bare formulas that follow it."""
     item_ends = {item.first: item.last for item in reversed(items)}
     questioned, until, listing = [], -1, False
+    rejected: set[Span] = set()
     for number, sentence in enumerate(sentences):
         if cues.has("quiz", sentence.text):
             listing = not any(chain.signs for chain in sentence.chains) and not sentence.heading
@@ -210,5 +222,15 @@ def _questioned(
             )
             until = item_ends.get(number, number if is_bare else until)
             listing = number <= until
-        questioned.append(number <= until)
+        rejected |= {chain.span for table in sentence.tables for chain in _rejected_in(table)}
+        is_rejected = any(cues.has("rejects", later.text) for later in sentences[number + 1 : number + 2])
+        is_rejected |= any(chain.span in rejected for chain in sentence.chains)
+        questioned.append(number <= until or is_rejected)
     return questioned
+
+
+def _rejected_in(table: Table) -> Iterator[Chain]:
+    """The formulas of each row that has a cell such as "false"."""
+    for row in table.rows:
+        if any(isinstance(cell, Words) and cues.has("rejects", cell.text) for cell in row):
+            yield from (cell for cell in row if isinstance(cell, Chain))

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.reading.facts import Afresh, Extent, Law, Remark, Said, Topic
+from derive.reading.facts import Afresh, Changed, Extent, Law, Remark, Said, Topic
 from derive.reading.probability.context import distributed_by, laws_in
 from derive.reading.prose.conventions import conventions_in
 from derive.reading.prose.descriptions import described
 from derive.reading.prose.functions import function_named
-from derive.reading.prose.introductions import introduced
+from derive.reading.prose.introductions import changed, introduced
 from derive.reading.prose.mentions import Mentions, ReaderFor
 from derive.reading.prose.regimes import limits_in, regimes_in
 from derive.reading.prose.remarks import is_unread, topics_in, unattached
@@ -26,15 +26,23 @@ def said_in(sentence: Sentence, scope: Scope, reader_for: ReaderFor) -> Iterator
     text = Mentions(sentence, reader_for)
     fresh = dict(sorted(introduced(text)))
     yield from (Said(Afresh(name), sure=sure) for name, sure in fresh.items())
+    yield from _changes(text, scope)
     yield from described(text, scope, fresh)
     laws = list(laws_in(sentence, scope, reader_for, fresh))
     yield from laws
     yield from _meanings(text, scope, laws)
     yield from topics_in(text, heading=sentence.heading)
     yield from unattached(text, scope)
-    yield from conventions_in(sentence, text.wording)
+    yield from conventions_in(sentence.spelt())
     yield from limits_in(sentence, reader_for)
     yield from regimes_in(text)
+
+
+def _changes(text: Mentions, scope: Scope) -> Iterator[Said]:
+    for name in changed(text):
+        yield Said(Changed(name))
+        laws = (law for law in scope.laws if any(symbol.name == name for symbol in distributed_by(law)))
+        yield from (Said(Law(law), sure=False) for law in laws)
 
 
 def _meanings(text: Mentions, scope: Scope, laws: list[Said]) -> Iterator[Said]:

@@ -66,7 +66,8 @@ def is_unread(text: Mentions, mention: Mention) -> bool:
     """Whether words that we cannot account for are the noun phrase or the predicate of a mention."""
     wording, end = text.wording, mention.span.end
     if mention.signs - {"∈"}:  # most words around "x = 2" are about the equation
-        return bool(cues.at("is", text.text, end) and wording.unknown_words(*mention.after))
+        is_qualified = "∼" in mention.signs and cues.starts_with("probability.qualified", text.text[end:])
+        return is_qualified or bool(cues.at("is", text.text, end) and wording.unknown_words(*mention.after))
     if _has_unread_noun(text, mention) or cues.ends_with("refers-back", text[mention.after].rstrip(" .,")):
         return True
     next_word = _NEXT_WORD.match(text.text, end)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from derive.documents.model import Gap
-from derive.notation.syntax import Arrow, Chain, Item, Table, Words
+from derive.notation.syntax import Arrow, Chain, Item, Name, Number, Scripted, Table, Word, Words
 from derive.reading.facts import Extent
 from derive.reading.prose.cues import FORMULA, has, listed, starts_with
 from derive.reading.prose.wording import Wording
@@ -68,6 +68,15 @@ class Sentence:
         )
         return min((span.start for span in spans if span), default=0)
 
+    def spelt(self) -> Sentence:
+        """With the formulas that are parts of names put into words, as in "base $2$" and "the $L_1$ norm"."""
+        words = [_as_word(chain) for chain in self.chains]
+        if not any(words):
+            return self
+        pending = iter(words)
+        text = re.sub(FORMULA, lambda _: next(pending) or FORMULA, self.text)
+        return Sentence(text=text, chains=[c for c, word in zip(self.chains, words, strict=True) if not word])
+
     def statements(self) -> list[Statement]:
         places = [found.start() for found in re.finditer(FORMULA, self.text)]
         result, since = [], 0
@@ -79,6 +88,17 @@ class Sentence:
             )
             since = place + 1 if chain.signs else since
         return result
+
+
+def _as_word(chain: Chain) -> str:
+    match chain.members:
+        case (Word(text=text) | Name(text="e" | "sigmoid" as text),):
+            return text
+        case (Number(value=value),):
+            return str(value)
+        case (Scripted(base=Name(text="ell" | "l" | "L"), sub=sub, sup=sup),):
+            return f"l{order.value}" if isinstance(order := sub or sup, Number) else ""
+    return ""
 
 
 def sentences(items: Sequence[Item]) -> Iterator[Sentence]:

@@ -416,7 +416,8 @@ class Expansion:
         if found := self._defined(call):
             return found
         inside = self._inside(call)
-        if call.name == _SIGMOID:
+        stated = self.scope.definitions.get(call.name, ())
+        if call.name == _SIGMOID and not any(d.parameters and self.scope.sentence <= d.until for d in stated):
             self.record.remarks.append(r"$\sigma$ is read as the sigmoid")
             return build.apply("sigmoid", *inside.args)
         if call.name in _CUSTOMARY and not self._may_be_pseudoinverse(inside):
