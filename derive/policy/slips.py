@@ -56,6 +56,8 @@ def near_miss(inquiry: Inquiry) -> Outcome | None:
     if not link.is_comparable:
         return None
     for reading in inquiry.plausible[:MAX_READINGS]:
+        if not _may_hold_a_slip(inquiry, reading):
+            continue
         repairs = find_repairs(reading.claim)
         if repairs and _is_another_constant(link, reading, repairs[0]):
             repairs = (replace(repairs[0], small=True), *repairs[1:])
@@ -66,6 +68,24 @@ def near_miss(inquiry: Inquiry) -> Outcome | None:
                     found if isinstance(found, Fails) else Fails(found.code, found.message), reading, repairs
                 )
     return None
+
+
+def _may_hold_a_slip(inquiry: Inquiry, reading: Reading) -> bool:
+    """Whether any edit could count. It is asked first, since the search for one is costly."""
+    link, claim, used, own = inquiry.link, reading.claim, reading.resolved.used, inquiry.own
+    if link.is_update or (link.head and Stance.INTRODUCED | Stance.EXPLAINS in link):
+        return False
+    if reading is own.reading and not (isinstance(own.finding, Fails) or own.finding.code == "nowhere-real"):
+        return False
+    # An unknown may have other roots, and an equation may be one case of the one before it.
+    if any(found.solved and not is_particular(found) for found in used) or (
+        reading.follows and not _is_led(link)
+    ):
+        return False
+    reliable = all(map(link.facts.is_reliable, used))
+    return not has_value(claim.left, claim.right) or (
+        reliable and not link.is_variant and link.left.op != "matrix"
+    )
 
 
 def _is_another_constant(link: Link, reading: Reading, repair: Repair) -> bool:
@@ -85,15 +105,6 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
     """Whether the edit mends the text, as against our reading of it or a change that the author meant."""
     link, claim, resolved = inquiry.link, reading.claim, reading.resolved
     reliable = all(link.facts.is_reliable(found) for found in resolved.used)
-    if link.is_update or (link.head and Stance.INTRODUCED | Stance.EXPLAINS in link):
-        return False
-    # An unknown may have other roots, and an equation may be one case of the one before it.
-    if any(found.solved and not is_particular(found) for found in resolved.used) or (
-        reading.follows and not _is_led(link)
-    ):
-        return False
-    if has_value(claim.left, claim.right) and (not reliable or link.is_variant or link.left.op == "matrix"):
-        return False
     inferred = repair.kind in ("function", "symbol") and any(
         s.shape and s.name not in reading.scope.declarations for s in free_symbols(claim.left, claim.right)
     )
