@@ -12,18 +12,23 @@ from derive.terms.term import Term
 
 def subterms(*terms: Term, labels: bool = False, bodies: bool = True) -> Iterator[Term]:
     """Every distinct subterm, in reading order. Of a named quantity: its body, its label, or both."""
-    seen: set[Term] = set()
+    return iter(_subterms(terms, labels, bodies))
+
+
+@lru_cache(maxsize=1 << 9)
+def _subterms(terms: tuple[Term, ...], labels: bool, bodies: bool) -> tuple[Term, ...]:
+    seen: dict[Term, None] = {}
     stack = list(reversed(terms))
     while stack:
         term = stack.pop()
         if term in seen:
             continue
-        seen.add(term)
-        yield term
+        seen[term] = None
         if args := term.args:
             if term.op == "named":
                 args = args[:1] * labels + args[1:] * bodies
             stack += args[::-1]
+    return tuple(seen)
 
 
 def contains(term: Term, *ops: str) -> bool:
