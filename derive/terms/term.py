@@ -7,6 +7,7 @@ spelling (`\top` or `T`, `d` or `\partial`), and never changes the value.
 
 from __future__ import annotations
 
+from collections import deque
 from fractions import Fraction
 from threading import Lock
 from typing import NoReturn
@@ -67,6 +68,7 @@ class Term:
         fields = (op, args, Name(name), shape, number, unit, depth, hash(tuple(digests)), None)
         for place, slot in enumerate(_SLOTS):
             slot(term, fields[place])
+        _RECENT.append(term)
         with _LOCK:
             return _TERMS.setdefault(key, term)
 
@@ -91,4 +93,6 @@ class Term:
 _FIELDS = ("op", "args", "name", "shape", "number", "unit", "depth", "digest", "free")
 _SLOTS = [vars(Term)[field].__set__ for field in _FIELDS]
 _TERMS: WeakValueDictionary[tuple[object, ...], Term] = WeakValueDictionary()
+# The readings and edits of one link build much the same terms, so the latest are kept alive.
+_RECENT: deque[Term] = deque(maxlen=1 << 14)
 _LOCK = Lock()
