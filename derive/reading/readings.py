@@ -31,6 +31,7 @@ BASES = (b.E, b.TWO, b.num(10))
 _SAMPLE_SIZES = ("n", "N", "m")  # by custom
 
 Uses = Callable[[Definition], bool]
+Answers = dict[int, tuple[Definition, bool]]  # of a `Uses`, by the identity of each definition
 Caveat = tuple[str, str]  # a code and a message
 
 _DIRECT = ("other-reading", "it holds only if the other named quantities are held fixed")
@@ -72,6 +73,7 @@ class Readings:
         )
         self.base = link.log_base or (None if natural else scope.log_base)
         self.first = Choices(uses, self.base or b.E, scope.layout or "denominator")
+        self._results: list[tuple[object, Answers, Resolved | Unresolved]] = []
 
     @cached_property
     def likeliest(self) -> Reading | Unresolved:
@@ -117,12 +119,32 @@ class Readings:
         link, scope = link or self.link, scope or self.scope
         is_bound = link.sign in "<≤>≥"
         terms = (b.compare(link.left, link.sign, link.right),) if is_bound else (link.left, link.right)
-        resolved = resolve(scope, terms, choices, same_shape=not is_bound)
+        resolved = self._resolved(scope, terms, choices, same_shape=not is_bound)
         if isinstance(resolved, Unresolved):
             return resolved
         left, right = resolved.terms[0].args if is_bound else resolved.terms
         claim = Claim(left, link.sign, right, resolved.assumptions, scope.rounded, link.varying)
         return Reading(claim, resolved, choices, scope)
+
+    def _resolved(
+        self, scope: Scope, terms: tuple[Term, ...], choices: Choices, *, same_shape: bool
+    ) -> Resolved | Unresolved:
+        """Many options differ only on definitions that this link never asks about. One result serves them."""
+        question = terms, scope, replace(choices, uses=bool)
+        for earlier, answers, resolved in self._results:
+            if earlier == question and all(choices.uses(found) == used for found, used in answers.values()):
+                return resolved
+        asked: Answers = {}
+
+        def uses(found: Definition) -> bool:
+            if id(found) not in asked:
+                asked[id(found)] = found, choices.uses(found)
+            return asked[id(found)][1]
+
+        resolved = resolve(scope, terms, replace(choices, uses=uses), same_shape=same_shape)
+        if isinstance(resolved, Resolved) or resolved.code != "over-limit":
+            self._results.append((question, asked, resolved))
+        return resolved
 
     # Which definitions are put in
 
