@@ -22,6 +22,8 @@ from derive.terms.walk import free_names, free_symbols
 
 # Only the latest of these are read with a link, since each costs time on every link.
 MAX_CONDITIONS, MAX_LAWS, MAX_EQUATIONS = 16, 32, 12
+# More of each are kept, since some are not sure and some may be withdrawn.
+MAX_KEPT = 64
 # Facts on one subject that are kept, so that an outer one comes back when an inner scope closes.
 MAX_SHADOWED = 3
 
@@ -209,13 +211,14 @@ class Facts:
     at_hand: frozenset[int] = frozenset()
     passage_start: int = 0  # the number of its first sentence
     count: int = 0  # of the definitions so far
-    # The views, less their definitions. They are shared for as long as only definitions change.
+    # The views so far. They are shared for as long as only definitions, equations and remarks change.
     views: dict[View, Scope] = field(default_factory=dict, compare=False, repr=False)
 
     # Adding
 
     def at(self, place: Place) -> Facts:
-        return replace(self, place=place, views={})
+        stated = self.stated if place.number <= self.place.paragraph_end else _pruned(self.stated, place)
+        return replace(self, place=place, stated=stated, views={})
 
     def in_new_passage(self) -> Facts:
         return replace(self, at_hand=frozenset(), passage_start=self.place.number)
@@ -266,7 +269,8 @@ class Facts:
             earlier = stated.pop(subject := _subject(content), ())
             outer = [fact for fact in earlier if fact.until > until][: MAX_SHADOWED - 1]
             stated[subject] = (Fact(content, line, until, said.sure, self.place.paragraph_end), *outer)
-        return replace(self, stated=stated, views={})
+        is_laid_out = not isinstance(content, Equation | Remark)
+        return replace(self, stated=stated, views={} if is_laid_out else self.views)
 
     def _with_definition(self, new: Definition) -> Facts:
         scope = self._defined
@@ -347,8 +351,11 @@ class Facts:
         """All views have all the definitions, which a reading chooses among."""
         if view not in self.views:
             seen = (self._seen(self.ruling(facts), view) for facts in self.stated.values())
-            self.views[view] = _laid_out(filter(None, seen), self.place)
-        return replace(self.views[view], definitions=self.definitions)
+            self.views[view] = _laid_out(filter(None, seen), self.place, self.definitions)
+        scope = self.views[view]
+        return (
+            scope if scope.definitions is self.definitions else replace(scope, definitions=self.definitions)
+        )
 
     def ruling(self, facts: tuple[Fact, ...]) -> Fact:
         """Of those on one subject, the latest that is in scope, or else the latest."""
@@ -372,6 +379,21 @@ class Facts:
     @property
     def _defined(self) -> Scope:
         return Scope(self.definitions)
+
+
+def _pruned(stated: Mapping[Any, tuple[Fact, ...]], place: Place) -> dict[Hashable, tuple[Fact, ...]]:
+    """Without what no link will read again, so that a long document costs no more for each sentence."""
+    # By kind, and by whether it is in scope. Other kinds have one subject for each name, and so stay few.
+    room = {(kind, is_open): MAX_KEPT for kind in (Condition, Law) for is_open in (True, False)}
+    room |= {(Equation, True): MAX_KEPT, (Equation, False): 0, (Remark, False): 0}
+    kept = dict(stated)
+    for subject, facts in reversed(list(stated.items())):
+        group = subject[0], place.number <= facts[-1].until
+        if group in room:
+            room[group] -= 1
+            if room[group] < 0:
+                del kept[subject]
+    return kept
 
 
 def _narrows(proposition: Proposition) -> bool:
@@ -406,7 +428,9 @@ def names_in(proposition: Proposition) -> frozenset[str]:
     return frozenset([proposition.name])
 
 
-def _laid_out(propositions: Iterable[Proposition], place: Place) -> Scope:
+def _laid_out(
+    propositions: Iterable[Proposition], place: Place, definitions: Mapping[str, tuple[Definition, ...]]
+) -> Scope:
     tables: dict[str, dict[str, Any]] = {
         name: {} for name in ("declarations", "domains", "properties", "ranges", "rows", "tends")
     }
@@ -433,7 +457,7 @@ def _laid_out(propositions: Iterable[Proposition], place: Place) -> Scope:
                 conventions[found.name] = found.value
     lists = {"conditions": tuple(conditions[-MAX_CONDITIONS:]), "laws": tuple(laws[-MAX_LAWS:])}
     fields: dict[str, Any] = {**tables, **lists, **conventions}
-    return Scope(section=place.section, sentence=place.number, **fields)
+    return Scope(definitions, section=place.section, sentence=place.number, **fields)
 
 
 def _without_shown(scope: Scope) -> Scope:
