@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile, tee
 
 from derive.reading.definitions import is_closed, is_value, meanings
 from derive.reading.facts import Afresh, Changed, Extent, Facts, HasProperty, InDomain, Law, Said
@@ -41,8 +42,8 @@ class Declared:
 def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Declared:
     """All that a sentence declares holds for its own claims too."""
     line = page.line(sentence.chains[0].span if sentence.chains else sentence.span or Span(0, 0))
-    words = list(said_in(sentence, facts.sure, page.reader_for(facts)))
-    fresh = [said for said in words if isinstance(said.content, Afresh | Changed)]
+    first_reading, opening = tee(said_in(sentence, facts.sure, page.reader_for(facts)))
+    fresh = list(takewhile(lambda said: isinstance(said.content, Afresh | Changed), opening))
     quantified = {said.content.name for said in fresh if said.sure and isinstance(said.content, Afresh)}
     facts = start = facts.plus(fresh, line)
     for _, statement in roles.with_role(Role.DECLARATION, Role.MENTION):
@@ -53,9 +54,9 @@ def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Decl
             }
             sure = not statement.is_doubted
             facts = facts.plus((Said(one, extent, sure) for one in found), page.line(statement.chain.span))
-    if facts is not start:  # words such as "symmetric" need the shapes that the formulas gave
-        words = list(said_in(sentence, facts.sure, page.reader_for(facts)))
-    words = [said for said in words if not isinstance(said.content, Afresh | Changed)]
+    # Words such as "symmetric" need the shapes that the formulas gave.
+    reading = first_reading if facts is start else said_in(sentence, facts.sure, page.reader_for(facts))
+    words = [said for said in reading if not isinstance(said.content, Afresh | Changed)]
     conditions = (said.content for said in words if said.sure and said.extent is Extent.SENTENCE)
     read = any(isinstance(found, Declaration | InDomain | HasProperty | Law) for found in conditions)
     return Declared(facts.plus(words, line), frozenset(quantified), read)

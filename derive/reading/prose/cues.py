@@ -87,16 +87,19 @@ def at(cue: str, text: str, position: int) -> re.Match[str] | None:
     return _pattern((cue,), unspaced).match(text, position) if text else None
 
 
+@lru_cache(maxsize=1 << 10)
 def has(cue: str, text: str) -> bool:
     return first(cue, text) is not None
 
 
+@lru_cache(maxsize=1 << 10)
 def ends_with(cue: str, text: str, *, slack: int = 0) -> bool:
     """Whether at most `slack` words stand between the cue and the end."""
     found = find(cue, text)
     return bool(found) and len(text[found[-1].end() :].strip(" :：").split()) <= slack
 
 
+@lru_cache(maxsize=1 << 10)
 def starts_with(cue: str, text: str) -> bool:
     found = first(cue, text)
     return found is not None and not text[: found.start()].strip(" ,，.;(（\n")

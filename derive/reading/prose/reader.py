@@ -18,7 +18,7 @@ from derive.reading.scope import Scope
 
 
 def said_in(sentence: Sentence, scope: Scope, reader_for: ReaderFor) -> Iterator[Said]:
-    """`scope` is what was sure before, with what its formulas declare. Each `Afresh` comes first."""
+    """`scope` is what was sure before, with what its formulas declare. `Afresh` and `Changed` lead."""
     if not any(map(str.isalpha, sentence.text)):
         yield from laws_in(sentence, scope, reader_for, {})
         yield from limits_in(sentence, reader_for)
@@ -39,8 +39,9 @@ def said_in(sentence: Sentence, scope: Scope, reader_for: ReaderFor) -> Iterator
 
 
 def _changes(text: Mentions, scope: Scope) -> Iterator[Said]:
-    for name in changed(text):
-        yield Said(Changed(name))
+    names = list(changed(text))
+    yield from (Said(Changed(name)) for name in names)
+    for name in names:
         laws = (law for law in scope.laws if any(symbol.name == name for symbol in distributed_by(law)))
         yield from (Said(Law(law), sure=False) for law in laws)
 
