@@ -10,6 +10,7 @@ from derive.engines.decide import holds_numerically
 from derive.engines.decimals import figure
 from derive.engines.numbers import entries
 from derive.engines.numbers import is_closed as has_value
+from derive.policy.evidence import is_opaque
 from derive.policy.judge import Judgement, spare_work
 from derive.policy.verdicts import Verdict
 from derive.reading import declarations
@@ -25,7 +26,7 @@ from derive.reading.written.builtins import own_version
 from derive.terms import build as b
 from derive.terms.probability import law, operators
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, rewrite, subterms
+from derive.terms.walk import free_names, rewrite, subterms
 
 Judged = tuple[Link, Judgement]
 _NEW_MEANINGS = ("definition", "redefinition", "restated")
@@ -61,10 +62,11 @@ def is_faulty(link: Link, judgement: Judgement) -> bool:
     if judgement.verdict is not Verdict.UNKNOWN or not judgement.reading:
         return judgement.verdict.refutes
     claim = judgement.reading.claim
-    is_led = not link.is_first or (Stance.REWRITTEN in link and not link.premise)
+    is_led = not link.is_first or (Stance.REWRITTEN | Stance.DERIVED in link and not link.premise)
     rewrites = is_led and free_names(claim.left) == free_names(claim.right)
-    opaque = contains(claim.left, "call") or contains(claim.right, "call")
-    return judgement.fails and not opaque and (Stance.ASSERTED in link or link.is_for_all or rewrites)
+    return (
+        judgement.fails and not is_opaque(claim) and (Stance.ASSERTED in link or link.is_for_all or rewrites)
+    )
 
 
 def states_an_equation(link: Link, judgement: Judgement) -> bool:

@@ -83,7 +83,15 @@ def _entrywise(frame: Frame, term: Term) -> Value:
         if term.op == "div":
             mapped(frame.arithmetic.reciprocal, frame.value(term.args[1]))
         raise
-    return frame.combine(term.op, values) if term.shape else frame.arithmetic.apply(term.op, values)
+    return _combined(frame, term, values)
+
+
+def _combined(frame: Frame, term: Term, values: list[Value]) -> Value:
+    if term.shape:
+        return frame.combine(term.op, values)
+    if Matrix in map(type, values):
+        raise Unsupported  # a matrix was put in for what had been read as a number
+    return frame.arithmetic.apply(term.op, values)
 
 
 def _logarithm(frame: Frame, term: Term) -> Value:
@@ -102,7 +110,7 @@ def _product(frame: Frame, term: Term) -> Value:
         except LogOfZero as error:
             failure = error
     if failure is None:
-        return frame.combine("mul", values) if term.shape else frame.arithmetic.apply("mul", values)
+        return _combined(frame, term, values)
     if term.shape:
         return _product_by_entry(frame, term)
     if any(map(frame.arithmetic.is_zero, values)):

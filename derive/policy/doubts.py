@@ -13,14 +13,14 @@ from derive.engines.numbers import is_closed as has_value
 from derive.policy.evidence import quantities
 from derive.policy.inquiry import Inquiry, holds
 from derive.reading.definitions import is_closed, is_value, reached
-from derive.reading.facts import Remark, Topic
+from derive.reading.facts import Remark, Topic, View
 from derive.reading.prose import cues
 from derive.reading.readings import Reading, capitals_in
 from derive.reading.scope import key_of
 from derive.reading.stance import Stance
 from derive.terms.build import TWO, ZERO
 from derive.terms.names import Name
-from derive.terms.walk import contains, free_names, subterms
+from derive.terms.walk import contains, free_names, free_symbols, subterms
 
 _CARRIED_ERROR = Fraction(1, 50)  # relative; as much as a constant of two or three digits explains
 _REAL_ONLY = ("abs", "norm", "inner", "ln", "log", "sqrt", "transpose", "max", "min")
@@ -49,11 +49,10 @@ def needs_scalars(inquiry: Inquiry) -> bool:
     reading = inquiry.confirmation.reading if inquiry.confirmation else None
     if reading is None or inquiry.link.arrow or inquiry.confirmation is not inquiry.own:
         return False
-    link, claim, declared = inquiry.link, reading.claim, inquiry.readings.scope.declarations
-    plain = [
-        s for s in capitals_in(link.both) if s in subterms(claim.left, claim.right)
-    ]  # and so without a shape
-    unread = all(Topic.UNREAD in link.facts.remarks([s.name], general=False) for s in plain)
+    link, claim, declared = inquiry.link, reading.claim, inquiry.link.facts.view(View.BOOK).declarations
+    scalars = set(subterms(claim.left, claim.right))  # a written symbol that is among these got no shape
+    plain = [s for s in capitals_in(link.both) if s in scalars]
+    unread = plain and all(Topic.UNREAD in link.facts.remarks([s.name], general=False) for s in plain)
     if Topic.MATRICES in inquiry.remarks or (unread and not reading.claim.assumptions.laws):
         plain = [
             s
@@ -61,7 +60,8 @@ def needs_scalars(inquiry: Inquiry) -> bool:
             if s.name not in reading.scope.declarations and s.name not in reading.scope.domains
         ]
     else:
-        plain = [s for s in plain if any(found.sizes[1:] for found in declared.get(s.name, ()))]
+        matrices = {name for name, shapes in declared.items() if any(found.sizes[1:] for found in shapes)}
+        plain = [s for s in free_symbols(link.both) if s in scalars and s.name in matrices]
     if len(plain) < 2:
         return False
     other = inquiry.readings.as_matrices(reading, plain)
@@ -80,11 +80,21 @@ def rests_on_a_lapsed_custom(inquiry: Inquiry) -> bool:
     return any(part.op != "norm" or (part.args[1] is TWO and not part.name) for part in parts)
 
 
+def transposes_a_scalar(inquiry: Inquiry) -> bool:
+    """A name that the link transposes is a matrix, and not the number that another section called so."""
+    link, reading = inquiry.link, inquiry.confirmation.reading if inquiry.confirmation else None
+    turned = {part.args[0] for part in subterms(link.both) if part.op == "transpose" and part.name != "'"}
+    if not (turned and reading):
+        return False
+    closed = {found.head.name for found in reading.resolved.used if not link.facts.in_scope(found)}
+    named = (part for part in subterms(reading.claim.left, reading.claim.right) if part.op == "named")
+    return any(not part.shape and part.args[0] in turned and part.args[0].name in closed for part in named)
+
+
 def needs_reals(inquiry: Inquiry) -> bool:
     link = inquiry.link
-    if Topic.COMPLEX not in inquiry.remarks or link.is_plain_arithmetic:
-        return False
-    named = Topic.COMPLEX in link.facts.remarks(link.names, general=False) or link.may_be_complex
+    named = link.facts.was_ever(Topic.COMPLEX, link.names)
+    named = named or (Topic.COMPLEX in inquiry.remarks and link.may_be_complex)
     return named and (link.sign in "<≤>≥" or contains(link.both, *_REAL_ONLY))
 
 

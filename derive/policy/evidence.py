@@ -62,6 +62,11 @@ def quantities(claim: Claim) -> tuple[frozenset[str], frozenset[str]]:
     return mentions(claim.left) - counts, mentions(claim.right) - counts
 
 
+def is_opaque(claim: Claim) -> bool:
+    """Whether it holds a function of which nothing is known."""
+    return contains(claim.left, "call") or contains(claim.right, "call")
+
+
 def _accounted_for(inquiry: Inquiry, *, guessed: bool = False) -> Reading | None:
     """The failing reading, if every fact in use is reliable and nothing was guessed or left unread."""
     link, reading = inquiry.link, inquiry.failing
@@ -81,10 +86,9 @@ def _accounted_for(inquiry: Inquiry, *, guessed: bool = False) -> Reading | None
 
 def _is_closed_world(inquiry: Inquiry, reading: Reading) -> bool:
     """Whether nothing that we cannot see may tie its symbols together."""
-    link, claim = inquiry.link, reading.claim
-    opaque = contains(claim.left, "call") or contains(claim.right, "call")
+    link = inquiry.link
     unread = Stance.CITING | Stance.FOREIGN in link or inquiry.remarks & {Topic.UNREAD, Topic.UNDECIDED}
-    return not (opaque or unread)
+    return not (is_opaque(reading.claim) or unread)
 
 
 def _has_labelled_names(link: Link) -> bool:
@@ -275,7 +279,7 @@ def claimed_for_all(inquiry: Inquiry) -> Outcome | None:
     ):
         return None
     claim = reading.claim
-    if contains(claim.left, "call") or contains(claim.right, "call") or Stance.TO_SOLVE in link:
+    if is_opaque(claim) or Stance.TO_SOLVE in link or link.is_update:
         return None
     left, right = quantities(claim)
     if (
@@ -299,9 +303,7 @@ def worked_calculus(inquiry: Inquiry) -> Outcome | None:
     claim = reading.claim
     left, right = quantities(claim)
     # With an unspecified function it may be a differential equation, unless it is the limit of a quotient.
-    if contains(Term("row", (claim.left, claim.right)), "call") and not (
-        left == right and contains(link.right, "limit")
-    ):
+    if is_opaque(claim) and not (left == right and contains(link.right, "limit")):
         return None
     arrays = [symbol.name for symbol in free_symbols(claim.left, claim.right) if symbol.args]
     if link.facts.remarks(

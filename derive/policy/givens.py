@@ -102,6 +102,8 @@ def is_new_value(inquiry: Inquiry) -> bool:
     old = link.meanings[0] if link.meanings else None
     if not (old and is_value(old) and old.head is link.left and is_closed(link.right)):
         return False
+    if link.solves and not link.facts.in_scope(old):
+        return False  # it answers the equation before it
     worked_out = folded(old.body).op != "num" or (not figure(old.body) and link.right.op == "num")
     return not worked_out or old.paragraph_end < link.facts.place.number
 

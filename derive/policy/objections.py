@@ -74,8 +74,13 @@ def unstated_property(inquiry: Inquiry) -> str:
     elif _is_plain_slip(inquiry):
         return ""
     declared = link.facts.view(View.LOCAL).declarations
-    # A matrix that its own side transposes elsewhere is not taken to be symmetric.
-    plain = {part.args[0].name for part in subterms(claim.right) if part.op == "transpose"} if slip else set()
+    # A matrix that its own side or a definition transposes elsewhere is not taken to be symmetric.
+    defined = [part.args[1] for part in subterms(claim.left) if part.op == "named"]
+    plain = (
+        {part.args[0].name for part in subterms(claim.right, *defined) if part.op == "transpose"}
+        if slip
+        else set()
+    )
     described = all(name in declared or name in plain for name in arrays) or not (
         slip or link.facts.place.section
     )

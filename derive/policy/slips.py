@@ -15,7 +15,7 @@ from derive.engines.repairs.sites import written_parts
 from derive.notation.syntax import Unreadable
 from derive.policy.evidence import quantities, with_one_transpose
 from derive.policy.inquiry import Inquiry, Outcome, first_holding, holds
-from derive.reading.definitions import is_particular, is_same
+from derive.reading.definitions import is_particular, is_same, reached
 from derive.reading.facts import Topic
 from derive.reading.links import Link
 from derive.reading.readings import Reading, Readings
@@ -161,7 +161,7 @@ def _may_use_a_property(inquiry: Inquiry, reading: Reading, repair: Repair) -> b
         return True  # a scalar stands for its multiple of the identity
     if repair.kind == "transpose" and repair.new.op == "transpose" and repair.old.op in ("neg", "mul", "div"):
         return True  # nobody transposes a product with its scalars, so a shape was misread
-    square = any(part.op == "transpose" and len(set(part.shape)) == 1 for part in moved)
+    square = len(set(repair.old.shape)) == 1 and repair.old.op != "matmul"
     if repair.kind in ("function", "symbol") or (repair.kind == "transpose" and square):
         return reading is not inquiry.own.reading  # it may only make up for what this reading leaves out
     old, new = (
@@ -244,12 +244,17 @@ def _letters(term: Term) -> Counter[Term]:
 def lost_transpose(inquiry: Inquiry) -> Outcome | None:
     """Shapes are guessed from the transposes, so this edit is tried on the sides as they are written."""
     link = inquiry.link
-    if link.sign != "=" or not link.is_comparable or link.head or not link.names & link.facts.sure.transposed:
+    may_define = link.head and not link.is_instance
+    if (
+        link.sign != "="
+        or not link.is_comparable
+        or may_define
+        or not link.names & link.facts.sure.transposed
+    ):
         return None
     own = inquiry.own
-    misfit = own.finding.code in ("shape-clash", "shape-unclear") and free_names(link.right) <= free_names(
-        link.left
-    )
+    known = {part.name for part, _ in reached(link.facts.sure, link.left)}
+    misfit = own.finding.code in ("shape-clash", "shape-unclear") and free_names(link.right) <= known
     if not (misfit or (inquiry.failing and are_related(inquiry.failing.claim))):
         return None
     for edited in with_one_transpose(link.right):

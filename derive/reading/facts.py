@@ -179,6 +179,7 @@ class Place:
     section_end: int = END
     in_theorem: bool = False  # in the statement of one, and not in its proof
     questioned: bool = False  # in a quiz, or in a list of mistakes
+    chapter_start: int = 0  # the first sentence under the last heading of the top level
 
     def end_of(self, extent: Extent) -> int:
         ends = (self.number, self.paragraph_end, self.block_end, self.section_end, END)
@@ -196,7 +197,8 @@ class Fact:
 
 class View(Enum):
     LOCAL = auto()  # what is sure and in scope
-    SURE = auto()  # that, and the widening facts of closed scopes
+    SURE = auto()  # that, and the widening facts of this chapter's closed scopes
+    BOOK = auto()  # and those of earlier chapters
     AFFIRMED = auto()  # all that was surely said, in whichever scope
     POSSIBLE = auto()  # all that might apply
 
@@ -299,6 +301,9 @@ class Facts:
     def in_scope(self, fact: Fact | Definition) -> bool:
         return self.place.number <= fact.until
 
+    def in_chapter(self, fact: Fact | Definition) -> bool:
+        return self.place.chapter_start <= fact.until
+
     def is_reliable(self, found: Definition) -> bool:
         """Sure, in scope, and either part of the passage at hand or a formula that has confirmed a link."""
         borne_out = found.order in self.corroborated and not is_value(found)
@@ -324,6 +329,10 @@ class Facts:
             if self.in_scope(fact)
         )
 
+    def was_ever(self, topic: Topic, names: Iterable[str]) -> bool:
+        """Whether it was said of one of these names, in any scope, since that was introduced."""
+        return any((Remark, name, topic) in self.stated for name in names)
+
     def lines_behind(self, claim: Claim) -> Iterator[int]:
         """Of the facts that a claim's shapes and assumptions come from."""
         assumed, symbols = claim.assumptions, free_symbols(claim.left, claim.right)
@@ -340,7 +349,7 @@ class Facts:
         }
         for fact in map(self.ruling, self.stated.values()):
             names = relevant.get(type(fact.proposition))
-            if names and self._seen(fact, View.SURE) and not names_in(fact.proposition).isdisjoint(names):
+            if names and self._seen(fact, View.BOOK) and not names_in(fact.proposition).isdisjoint(names):
                 yield fact.line
 
     @cached_property
@@ -364,17 +373,18 @@ class Facts:
     def _seen(self, fact: Fact, view: View) -> Proposition | None:
         found = fact.proposition
         if self.place.number <= fact.until:
-            widens = view is View.SURE and isinstance(found, _OUTLASTING)
+            widens = view in (View.SURE, View.BOOK) and isinstance(found, _OUTLASTING)
             return found if fact.sure or widens or view is View.POSSIBLE else None
         if (
             view is View.LOCAL
+            or (view is View.SURE and not self.in_chapter(fact))
             or isinstance(found, Convention | Tends)
             or not (fact.sure or view is View.POSSIBLE)
         ):
             return None
         if isinstance(found, Law) and view is not View.POSSIBLE:
             return Law(found.afterwards) if found.afterwards else None
-        return found if view is not View.SURE or isinstance(found, _OUTLASTING) else None
+        return found if view not in (View.SURE, View.BOOK) or isinstance(found, _OUTLASTING) else None
 
     @property
     def _defined(self) -> Scope:
@@ -389,7 +399,7 @@ def _pruned(stated: Mapping[Any, tuple[Fact, ...]], place: Place) -> dict[Hashab
     kept = dict(stated)
     for subject, facts in reversed(list(stated.items())):
         group = subject[0], place.number <= facts[-1].until
-        if group in room:
+        if group in room and subject[-1] is not Topic.COMPLEX:
             room[group] -= 1
             if room[group] < 0:
                 del kept[subject]

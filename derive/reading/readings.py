@@ -16,7 +16,6 @@ from derive.reading.resolve import names, resolve
 from derive.reading.scope import OPEN, Declaration, Definition, Scope, key_of
 from derive.terms import build as b
 from derive.terms.claims import Claim
-from derive.terms.names import Name
 from derive.terms.probability import operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
@@ -152,15 +151,18 @@ class Readings:
         """A formula may be from far back, since two do not agree by luck. A value or an alias may not."""
         if self.facts.in_scope(found):
             return found.supposed or not (found.solved or _is_plain_value(found))
+        return self.facts.in_chapter(found) and self._outlasts(found)
+
+    def _outlasts(self, found: Definition) -> bool:
         narrows = is_value(found) or found.body.op == "sym" or found.supposed
-        return not (found.solved or found.doubtful or narrows or self._is_any_function(found))
+        return not (found.solved or found.doubtful or narrows or self._is_general(found))
 
     def values(self, found: Definition) -> bool:
         if self.formulas(found) or found.solved:
             return self.formulas(found)
-        return is_value(found) and (
-            self.facts.in_scope(found) or (self._shows_a_particular_number and not found.supposed)
-        )
+        # A 0 or a 1 makes a symbol vanish, so that any number fits.
+        particular = self._shows_a_particular_number and found.body not in (b.ZERO, b.ONE)
+        return is_value(found) and (self.facts.in_scope(found) or (particular and not found.supposed))
 
     @cached_property
     def _shows_a_particular_number(self) -> bool:
@@ -168,11 +170,13 @@ class Readings:
         numbers = [part.number for part in subterms(*sides) if part.op == "num"]
         return len(numbers) > 2 or any(n.denominator > 2 or n > MAX_COMMON_NUMBER for n in numbers)
 
-    def _is_any_function(self, found: Definition) -> bool:
-        """A rule with f on both sides is about any f, and not the one that another section worked with."""
+    def _is_general(self, found: Definition) -> bool:
+        """A rule with f or b on both sides is about any, and not the one that another section worked with."""
         name, sides = found.head.name, (self.link.left, self.link.right)
-        spellings = (name, Name(name).head)
-        is_letter = found.head.op == "call" and len(spellings[1]) == 1 and spellings[1].islower()
+        is_letter = len(name.head) == 1 and name.head.islower()
+        if found.head.op == "sym" and (found.head.args or self.link.has_derivative):
+            return False
+        spellings = (name, name.head)
         return is_letter and all(any(part.name in spellings for part in subterms(side)) for side in sides)
 
     # The other readings
@@ -187,6 +191,7 @@ class Readings:
         return self.likeliest.resolved.used if isinstance(self.likeliest, Reading) else ()
 
     def _options(self) -> Iterator[Option]:
+        yield from self._with_earlier_chapters()
         yield from self._nearer()
         yield from self._conventions()
         yield from self._notations()
@@ -208,6 +213,16 @@ class Readings:
     def _option(self, caveat: Caveat | None = None, scope: Scope | None = None, **changes: Any) -> Option:
         return caveat, partial(self.read, replace(self.first, **changes), scope)
 
+    def _with_earlier_chapters(self) -> Iterator[Option]:
+        """Their formulas and shapes come second, so that a chapter reads as it would alone."""
+        if self.facts.place.chapter_start:
+            book = _with_sample_size(self.facts.view(View.BOOK), self.link.both)
+
+            def uses(found: Definition) -> bool:
+                return self.first.uses(found) or (not self.facts.in_scope(found) and self._outlasts(found))
+
+            yield self._option(scope=book, uses=uses)
+
     def _nearer(self) -> Iterator[Option]:
         """Books reuse their letters, so shapes and formulas from a closed scope may be of something else."""
         local = _with_sample_size(self.facts.view(View.LOCAL), self.link.both)
@@ -219,7 +234,8 @@ class Readings:
         old = self.scope.declarations.keys() - local.declarations.keys()
         scopes = [local, self.scope] if any(names.family(name) in kin for name in old) else [self.scope]
         used = self._used or filter(None, (found for _, found in reached(self.scope, self.link.both)))
-        sections = sorted({found.section for found in used if not self.facts.in_scope(found)}, reverse=True)
+        closed = (found for found in used if self.facts.in_chapter(found) and not self.facts.in_scope(found))
+        sections = sorted({found.section for found in closed}, reverse=True)
         for scope in scopes:
             for section in sections[:MAX_EARLIER]:
                 yield self._option(scope=scope, uses=self._since(section))

@@ -61,10 +61,11 @@ def places(sentences: Sequence[Sentence], blocks: Sequence[Block]) -> list[Place
     block_ends = _innermost_ends(scopes, section_ends)
     questioned = _questioned(sentences, paragraph_ends, section_ends, items)
     headings = accumulate(int(sentence.heading) for sentence in sentences)
-    return [
-        Place(n, section, paragraph_ends[n], block_ends[n], section_ends[n], in_theorem[n], questioned[n])
-        for n, section in enumerate(headings)
-    ]
+    tops = _marked(sentences, [block for block in blocks if block.kind == SECTION and block.level <= 1])
+    firsts = {stretch.first for stretch in tops}
+    chapter_starts = accumulate((n * (n in firsts) for n in range(count)), max)
+    columns = headings, paragraph_ends, block_ends, section_ends, in_theorem, questioned, chapter_starts
+    return list(map(Place, range(count), *columns))
 
 
 def _marked(sentences: Sequence[Sentence], blocks: Sequence[Block]) -> Iterator[_Stretch]:
