@@ -1,6 +1,14 @@
 """Model-labelled documents. `=== NAME` starts one, and `#:` a remark.
 
-A label ends a line: it `holds`, is `wrong`, stays `open`, or may be `either`. No other line may be refuted.
+A label ends a line, and says what the links of that line must come to. No line without one may be refuted.
+
+    @@holds     confirmed: some link is proved or tested, and the others are given
+    @@proved    confirmed, and no link is only tested
+    @@tested    confirmed, and some link is only tested, as one that rests on an estimate or a sample must be
+    @@wrong     some link is refuted
+    @@flagged   false, so no link is confirmed, and one is refuted or unknown: `--strict` reports the line
+    @@open      neither confirmed nor refuted
+    @@either    anything
 """
 
 import re
@@ -23,16 +31,27 @@ def outcome(results):
     return "holds" if any(v.confirms for v in verdicts) and Verdict.UNKNOWN not in verdicts else "open"
 
 
+def fitting_labels(results):
+    found, verdicts = outcome(results), {result.verdict for result in results}
+    labels = {found, "either"}
+    if found == "holds":
+        labels.add("tested" if Verdict.TESTED in verdicts else "proved")
+    if any(result.fails(strict=True) for result in results) and not any(v.confirms for v in verdicts):
+        labels.add("flagged")
+    return labels
+
+
 def shortfalls(text, path):
     """The lines whose verdicts are not what their labels say."""
     lines = text.splitlines()
     path.write_text("\n".join(LABEL.sub("", line) for line in lines) + "\n", "utf-8")
     results = derive.check(path).results
-    assert results
     faults = [result.claim for result in results if result.code == "internal-error"]
+    if not results:
+        faults.append("no link was found")
     for number, line in enumerate(lines, 1):
-        found = outcome([result for result in results if result.line == number])
-        label = LABEL.search(line)
-        if not (label[1] in (found, "either") if label else found != "wrong"):
-            faults.append(f"{found}: {line}")
+        own = [result for result in results if result.line == number]
+        label, fitting = LABEL.search(line), fitting_labels(own)
+        if not (label[1] in fitting if label else "wrong" not in fitting):
+            faults.append(f"{', '.join(f'{r.verdict} ({r.code})' for r in own) or 'no link'}: {line}")
     return faults
