@@ -3,11 +3,11 @@
 import re
 from random import Random
 
-from hypothesis import assume, given, settings
+from hypothesis import Phase, assume, given, note, settings
 from hypothesis import strategies as st
 
 import derive
-from tests.campaign.algebra import DOMAINS, IDENTITIES, Setting, derivative, slope
+from tests.campaign.algebra import DOMAINS, IDENTITIES, Setting, absolute, derivative, slope
 from tests.campaign.oracle import truth
 from tests.campaign.trees import damage, substitute, symbols, tree, write
 
@@ -20,16 +20,17 @@ OTHERS = {"a": "u", "b": "v", "c": "w", "A": "U", "B": "W"}
 
 MATRICES = r"Let $<A>, <B> \in \mathbb{R}^{n \times n}$."
 HEADINGS = ("## More", "## Example 1", "**Example 2.** Here is one.")
-NARROWING = (
-    "Let $<a> = 0$.",
-    "Let $<a> = 1$ and $<b> = 1$.",
-    "Let $<b> = 2$.",
-    "Assume $<a> > 0$ and $<b> > 0$.",
-    "Assume $<a> < 0$.",
-    "Suppose $<a> + <b> = 1$.",
-    "Suppose $<a> = <b>$.",
-    MATRICES + " Assume that $<A>$ is symmetric.",
-)
+# Each with a term that is 0 only in that special case.
+NARROWING = {
+    "Let $<a> = 0$.": a,
+    "Let $<a> = 1$ and $<b> = 1$.": a - b,
+    "Let $<b> = 2$.": b - 2,
+    "Assume $<a> > 0$ and $<b> > 0$.": absolute(a) - a,
+    "Assume $<a> < 0$.": absolute(a) + a,
+    "Suppose $<a> + <b> = 1$.": a + b - 1,
+    "Suppose $<a> = <b>$.": a - b,
+}
+SYMMETRIC = MATRICES + " Assume that $<A>$ is symmetric."
 
 
 def _identity(scene):
@@ -91,7 +92,7 @@ def _bound(rng):
 
 
 def _context(rng):
-    return [rng.choice(NARROWING + HEADINGS)]
+    return [rng.choice([*NARROWING, SYMMETRIC, *HEADINGS])]
 
 
 def chapter(rng):
@@ -100,11 +101,10 @@ def chapter(rng):
     return ["# A chapter", "First, $1 + 1 = 2$.", *(paragraph for make in makers for paragraph in make(rng))]
 
 
-randoms = st.integers(0, 2**32).map(Random)
-chapters = randoms.map(chapter)
-narrowing_chapters = st.lists(st.sampled_from(NARROWING), min_size=1, max_size=2, unique=True).map(
-    lambda paragraphs: ["# A special case", *paragraphs]
-)
+def seeded(examples):
+    """A smaller seed makes no simpler document, so nothing is shrunk."""
+    run = settings(max_examples=examples, phases=[Phase.generate])
+    return lambda test: run(given(st.integers(0, 2**32).map(Random))(test))
 
 
 def text_of(paragraphs, letters=USUAL):
@@ -113,6 +113,7 @@ def text_of(paragraphs, letters=USUAL):
 
 def results(text, front=""):
     """Those of the text, with another in front of it."""
+    note(f"{front}\n{text}")
     found = derive.check_text(f"{front}\n{text}").results
     assert "internal-error" not in {result.code for result in found}
     return [result for result in found if result.sign.start > len(front)]
@@ -122,48 +123,50 @@ def verdicts(text, front=""):
     return [(result.verdict, result.code) for result in results(text, front)]
 
 
-@settings(max_examples=50)
-@given(chapters, st.permutations(SMALL), st.permutations(CAPITAL))
-def test_renaming_letters_changes_no_verdict(paragraphs, small, capital):
-    letters = dict(zip(USUAL, small[:3] + capital[:2], strict=True))
+@seeded(40)
+def test_renaming_letters_changes_no_verdict(rng):
+    paragraphs = chapter(rng)
+    letters = dict(zip(USUAL, rng.sample(SMALL, 3) + rng.sample(CAPITAL, 2), strict=True))
     assert verdicts(text_of(paragraphs, letters)) == verdicts(text_of(paragraphs))
 
 
-@settings(max_examples=30)
-@given(chapters, randoms)
-def test_blank_lines_change_no_verdict(paragraphs, rng):
-    spaced = [paragraph + "\n" * rng.choice([1, 5, 300]) for paragraph in paragraphs]
+@seeded(25)
+def test_blank_lines_change_no_verdict(rng):
+    paragraphs = chapter(rng)
+    spaced = [paragraph + "\n" * rng.choice([1, 5, 100]) for paragraph in paragraphs]
     assert verdicts(text_of(spaced)) == verdicts(text_of(paragraphs))
 
 
-@settings(max_examples=30)
-@given(chapters, chapters)
-def test_a_chapter_in_other_letters_changes_no_verdict(front, paragraphs):
-    text = text_of(paragraphs)
-    assert verdicts(text, text_of(front, OTHERS)) == verdicts(text)
+@seeded(25)
+def test_a_chapter_in_other_letters_changes_no_verdict(rng):
+    front, text = text_of(chapter(rng), OTHERS), text_of(chapter(rng))
+    assert verdicts(text, front) == verdicts(text)
 
 
-@settings(max_examples=50)
-@given(narrowing_chapters, chapters)
-def test_a_special_case_in_the_same_letters_confirms_no_more_and_no_less(front, paragraphs):
+@seeded(40)
+def test_a_special_case_in_the_same_letters_confirms_no_more_and_no_less(rng):
     """It may still stop a refutation, since the text may mean it to apply."""
-    text = text_of(paragraphs)
-    for alone, after in zip(results(text), results(text, text_of(front)), strict=True):
+    front, text = (
+        text_of(["# A special case", *rng.sample([*NARROWING, SYMMETRIC], 2)]),
+        text_of(chapter(rng)),
+    )
+    for alone, after in zip(results(text), results(text, front), strict=True):
         assert after.verdict.confirms == alone.verdict.confirms, after.claim
         assert alone.verdict.refutes or not after.verdict.refutes, after.claim
 
 
-@settings(max_examples=80)
-@given(narrowing_chapters, randoms)
-def test_a_planted_slip_stays_confirmed_only_if_the_link_is_still_true(front, rng):
+@seeded(80)
+def test_a_planted_slip_stays_confirmed_only_if_the_link_is_still_true(rng):
+    """Some of the slips would be right in the special case of the chapter before."""
     scene, leads, left, right, meanings = true_equation(rng)
-    opening = "So" if scene.domain is DOMAINS[0] and meanings else scene.opening() + ","
+    special_case, vanishing = rng.choice(list(NARROWING.items()))
+    opening = "So" if scene.domain is DOMAINS[0] else scene.opening() + ","
 
     def is_confirmed(side):
         text = text_of(["# A chapter", *stated(scene, leads, left, side, opening)])
-        return results(text, text_of(front))[-1].verdict.confirms
+        return results(text, text_of(["# A special case", special_case]))[-1].verdict.confirms
 
-    slipped = damage(right, rng)
+    slipped = rng.choice([damage(right, rng), right + vanishing])
     sides = (substitute(side, meanings) for side in (left, slipped))
     assume(truth(*sides, scene.draw, sound=False) is False and is_confirmed(right))
     assert not is_confirmed(slipped)

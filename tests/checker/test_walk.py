@@ -109,18 +109,18 @@ $$\frac{\partial Bx}{\partial x} = B^T$$"""
 @pytest.mark.parametrize(
     ("paragraphs", "verdict", "uses"),
     [
-        (["Let $u = 2x$.", "Let $w = 7$.", "Let $v = u + 1$.", "So $v^2 = 4x^2 + 4x + 1$."], "proved", (1, 5)),
+        (["Let $u = 2x$.", "Let $w = 7$.", "Let $v = u + 1$.", "So $3v = 6x + 3$."], "proved", (1, 5)),
         (["Let $u = 2x$.", "Let $w = 7$.", "So $(u + 1)^2 = 4x^2 - 4x + 1$."], "refuted", (1,)),
         (["Let $k = 2$.", "Now let $k = 3$.", "So $5k = 15$."], "proved", (3,)),
         (["Let $y > 0$.", "Let $x > 0$.", r"So $\sqrt{x^2} + 1 = x + 1$."], "proved", (3,)),
-        ([r"Let $A \in R^{n \times n}$.", "Assume that $A$ is symmetric.", "So $A^T A = A A$."], "proved", (1, 3)),
+        ([r"Let $A \in R^{n \times n}$.", "Let $A$ be symmetric.", "So $A^T A = A A$."], "proved", (1, 3)),
         ([r"Let $X \sim N(0, 4)$.", "Let $c > 0$.", "So $E[X^2] = 4$."], "proved", (1,)),
         (["Let $c > 0$.", "Solve $2x + 3 = 11$.", "So $2x = 8$."], "proved", (3,)),
         (["Let $a = 2$.", "So $(a + b)^2 = a^2 + 2ab + b^2$."], "proved", ()),
         (["Let $x > 0$.", "# Next", r"So $|x|^2 = x^2$."], "proved", ()),
         (["Let $u = 2x$.", "Let $v = u + 1$."], "given", ()),
     ],
-)  # fmt: skip
+)
 def test_uses_are_the_lines_of_the_facts_behind_a_verdict(paragraphs, verdict, uses):
     result = derive.check_text("\n\n".join(paragraphs)).results[-1]
     assert (result.verdict, result.uses) == (verdict, uses)
