@@ -7,13 +7,13 @@ from fractions import Fraction
 from math import prod
 
 from derive.derivations.style import Style
-from derive.derivations.surface import Stuck, is_shorthand, label, parts, uses, visible, with_parts
+from derive.derivations.surface import Stuck, is_shorthand, parts, uses, visible, with_parts
 from derive.terms import build as b
 from derive.terms.build import ONE, ZERO, E
 from derive.terms.claims import Assumptions
 from derive.terms.fold import MAX_BITS, MAX_EXPONENT
 from derive.terms.term import Term
-from derive.terms.walk import substitute
+from derive.terms.walk import label_of, substitute
 
 Power = tuple[Term, Term]  # a base and its exponent
 HALF = b.num(Fraction(1, 2))
@@ -65,7 +65,7 @@ class Algebra:
 
     def _key(self, term: Term) -> Hashable:
         if not parts(term):
-            return term.number.as_integer_ratio() if term.op == "num" else (term.op, label(term))
+            return term.number.as_integer_ratio() if term.op == "num" else (term.op, label_of(term))
         if term.op in ("sum", "prod"):
             index = b.sym(f"index {sum(part.op in ('sum', 'prod') for part in visible(term))}")
             return (term.op, self.key(substitute(term.args[0], {term.args[1]: index})), *term.args[2:])

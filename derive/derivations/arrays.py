@@ -6,14 +6,14 @@ from collections.abc import Hashable
 from fractions import Fraction
 
 from derive.derivations.algebra import Algebra, addends
-from derive.derivations.surface import Stuck, is_shorthand, label, new_index, parts, uses, with_parts
+from derive.derivations.surface import Stuck, is_shorthand, new_index, parts, uses, with_parts
 from derive.reading.resolve import shorthand
 from derive.symbolic.derivatives import BY_ENTRIES, shaped
 from derive.terms import build as b
 from derive.terms.build import ONE, ZERO
 from derive.terms.claims import Property
 from derive.terms.term import Term
-from derive.terms.walk import substitute
+from derive.terms.walk import label_of, substitute
 
 _SYMMETRIC = frozenset(
     {Property.SYMMETRIC, Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE, Property.DIAGONAL}
@@ -80,11 +80,11 @@ class ArrayAlgebra(Algebra):
             return False
         if term.op == "inverse":
             return self.key(self.transposed(term.args[0])) == self.key(term.args[0])
-        if term.op == "named" and label(term).op != "diag":
+        if term.op == "named" and label_of(term).op != "diag":
             inner = self.tidy(term.args[1])
             return self.key(self.transposed(inner)) == self.key(inner)
         stated = self.assumptions.properties.get(term.name, frozenset()) if term.op == "sym" else ()
-        return label(term).op in ("identity", "diag") or not _SYMMETRIC.isdisjoint(stated)
+        return label_of(term).op in ("identity", "diag") or not _SYMMETRIC.isdisjoint(stated)
 
     def diagonal(self, vector: Term, size: Term) -> Term:
         scalar, array = self.scalar_and_array(vector)
@@ -194,6 +194,6 @@ class ArrayAlgebra(Algebra):
     def tidy_named(self, term: Term) -> Term:
         if not is_shorthand(term):
             return term
-        if label(term).op == "diag" and len(parts(term)) == 1 and ONE in parts(term)[0].shape:
+        if label_of(term).op == "diag" and len(parts(term)) == 1 and ONE in parts(term)[0].shape:
             return self.diagonal(self.tidy(parts(term)[0]), term.shape[0])
         return with_parts(term, self.tidy)

@@ -13,7 +13,7 @@ from derive.derivations.optima import optimise
 from derive.derivations.plain import simplify
 from derive.derivations.posing import Question
 from derive.derivations.solving import solved, solved_together
-from derive.derivations.surface import Stuck, depends, label
+from derive.derivations.surface import Stuck, depends
 from derive.derivations.working import Line, Worked, Working
 from derive.engines.objectives import variables_and_bounds
 from derive.engines.optimum import OPTIMA
@@ -28,7 +28,7 @@ from derive.terms import build as b
 from derive.terms.printer import latex, plain
 from derive.terms.probability import operators
 from derive.terms.term import Term, TooDeep
-from derive.terms.walk import contains, free_names, free_symbols, rewrite, subterms, unnamed
+from derive.terms.walk import contains, free_names, free_symbols, label_of, rewrite, subterms, unnamed
 
 # The most equations that are solved together.
 MAX_SYSTEM = 3
@@ -111,7 +111,7 @@ def _unknown(question: Question) -> Worked:
         raise Stuck("only an equation in a single number can be solved")
     if len(free_names(b.sub(left, right))) > 1 and (worked := _system(question, choices)):
         return worked
-    working = Working(forms.without(lambda name: source is not None and label(name) is source.head))
+    working = Working(forms.without(lambda name: source is not None and label_of(name) is source.head))
     working.pose(left, right, "the equation")
     found = solved(working, unknown)
     if not found:

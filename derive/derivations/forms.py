@@ -17,7 +17,6 @@ from derive.derivations.surface import (
     Stuck,
     definition,
     is_shorthand,
-    label,
     length,
     parts,
     replaced,
@@ -31,7 +30,7 @@ from derive.terms.build import ONE
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
-from derive.terms.walk import free_names, substitute, subterms
+from derive.terms.walk import free_names, label_of, substitute, subterms
 
 # Each round takes the best single change; textbook forms are reached in three or four.
 MAX_ROUNDS = 8
@@ -241,7 +240,7 @@ def _solved(body: Quotient, name: Quotient, place: int) -> tuple[int, Quotient] 
 
 
 def _indices(term: Term) -> tuple[Term, ...]:
-    shown = label(term)
+    shown = label_of(term)
     return shown.args if shown.op == "sym" else term.args[1:] if term.op == "entry" else ()
 
 

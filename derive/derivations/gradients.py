@@ -11,7 +11,6 @@ from derive.derivations.surface import (
     definition,
     depends,
     is_quantity,
-    label,
     length,
     parts,
     replaced,
@@ -25,7 +24,7 @@ from derive.symbolic.derivatives import shaped
 from derive.terms import build as b
 from derive.terms.build import ONE, ZERO
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, rewrite, subterms, unnamed
+from derive.terms.walk import bound_by, free_names, label_of, rewrite, subterms, unnamed
 
 # A chain of more intermediates than this, or with more paths, is cut into lines of its own.
 MAX_CHAIN, MAX_PATHS = 6, 4
@@ -62,7 +61,7 @@ def formula_of(term: Term) -> Term:
         return term
     body = definition(term)
     is_own_call = (
-        body.op == "named" and label(body).op == "call" and label(body).name.head == label(term).name
+        body.op == "named" and label_of(body).op == "call" and label_of(body).name.head == label_of(term).name
     )
     return formula_of(body) if is_own_call else body
 
@@ -80,7 +79,7 @@ def derivative_in(term: Term) -> Term | None:
 
 def is_argument(term: Term) -> bool:
     """The stand-in by which `f'(2)` is differentiated. No author wrote it, so no line may show it."""
-    return is_quantity(term) and label(term).name.letter == ARGUMENT
+    return is_quantity(term) and label_of(term).name.letter == ARGUMENT
 
 
 def differentiate(working: Working, term: Term) -> Term:
@@ -120,7 +119,7 @@ def _within(working: Working, term: Term) -> Term:
         if part.op == "at":
             inner = replaced(part.args[0], rule)
             kept = unfolded(inner, lambda name: depends(name, part.args[1]))
-            return replaced(kept, lambda t: part.args[2] if label(t) is label(part.args[1]) else None)
+            return replaced(kept, lambda t: part.args[2] if label_of(t) is label_of(part.args[1]) else None)
         return shaped(_worked_out(working, part), part.shape) if derivative_in(part) else None
 
     put = replaced(opened, rule)
@@ -237,7 +236,7 @@ class _Derivative:
         bound = {index.name for part in visible(formula) for index in bound_by(part)}
         if len(inputs(formula, self.variable)) > len(nodes) or len(nodes) > MAX_PATHS:
             return False
-        if any(bound & free_names(label(node)) for node in nodes):
+        if any(bound & free_names(label_of(node)) for node in nodes):
             return False
         return not any(depends(one, other) for one in nodes for other in nodes if one is not other)
 
@@ -269,7 +268,7 @@ class _Derivative:
     def _backwards(self, nodes: list[Term]) -> list[tuple[Term, str]]:
         forms, variable = self.forms, self.variable
         bound = {v.name for part in subterms(self.formula) for v in bound_by(part)}
-        stops = [node for node in nodes if not bound & free_names(label(node))]
+        stops = [node for node in nodes if not bound & free_names(label_of(node))]
         back = Backward(forms, variable, lambda part: part in stops or is_variable(part, variable))
         flows: dict[Term, list[Term]] = {}
         for stop, flow in back(self.formula, ONE).items():
@@ -283,7 +282,7 @@ class _Derivative:
             self.working.aside(mark, *members, (self.values[mark], "simplify"))
             for stop, flow in back(definition(node), mark).items():
                 flows.setdefault(stop, []).append(flow)
-        deltas = {stop: b.mul(*map(b.delta, label(stop).args, label(variable).args)) for stop in flows}
+        deltas = {stop: b.mul(*map(b.delta, label_of(stop).args, label_of(variable).args)) for stop in flows}
         return self._arrived([forms.tidy(b.mul(deltas[stop], f)) for stop in flows for f in flows[stop]])
 
     def _one_entry(self) -> list[tuple[Term, str]]:

@@ -16,7 +16,6 @@ from derive.derivations.surface import (
     definition,
     depends,
     is_quantity,
-    label,
     length,
     parts,
     replaced,
@@ -35,7 +34,7 @@ from derive.terms import build as b
 from derive.terms.functions import FUNCTIONS
 from derive.terms.printer import latex
 from derive.terms.term import Term
-from derive.terms.walk import contains, fresh, substitute, subterms
+from derive.terms.walk import contains, fresh, label_of, substitute, subterms
 
 # Each of so many functions is tried alone, as one of them can hide a shorter form in another.
 MAX_FUNCTIONS = 4
@@ -91,7 +90,7 @@ def _simplest(working: Working, term: Term, *unwanted: Term) -> Term:
     opened = written_out(term)
     bare = forms.without(lambda name: True).short(opened)
     candidates = [forms.short(bare), forms.short(opened), forms.short(term)]
-    functions = [name for name in forms.names if label(name).op == "call"][:MAX_FUNCTIONS]
+    functions = [name for name in forms.names if label_of(name).op == "call"][:MAX_FUNCTIONS]
     candidates += [forms.without(partial(is_not, name)).short(bare) for name in functions]
     if contains(opened, "ln", "log"):
         candidates += [forms.short(forms.with_logs_spread(found)) for found in candidates]

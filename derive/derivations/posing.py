@@ -10,7 +10,7 @@ from functools import cached_property
 from derive.derivations.forms import Forms
 from derive.derivations.gradients import is_argument
 from derive.derivations.style import Style
-from derive.derivations.surface import Stuck, definition, is_quantity, is_shorthand, label, length
+from derive.derivations.surface import Stuck, definition, is_quantity, is_shorthand, length
 from derive.engines.decimals import figures
 from derive.engines.numbers import is_closed
 from derive.engines.optimum import OPTIMA
@@ -21,7 +21,7 @@ from derive.reading.scope import Scope
 from derive.terms import build as b
 from derive.terms.printer import plain
 from derive.terms.term import Term
-from derive.terms.walk import contains, rewrite, subterms
+from derive.terms.walk import contains, label_of, rewrite, subterms
 
 # Of the definitions that a hole does not use, so many of the latest may still be folded into its result.
 MAX_OTHER_NAMES = 12
@@ -100,7 +100,7 @@ def _with_own_arguments(term: Term) -> Term:
     if not arguments or len(values) < len(arguments) or any(value.op != "sym" for value in values):
         return term
     if not values.isdisjoint(
-        subterms(rewrite(term, lambda part: label(part) if part in arguments else part))
+        subterms(rewrite(term, lambda part: label_of(part) if part in arguments else part))
     ):
         return term
     return rewrite(term, lambda part: definition(part) if part in arguments else part)
@@ -109,15 +109,15 @@ def _with_own_arguments(term: Term) -> Term:
 def _as_stated(term: Term, stated: Sequence[Term]) -> Term:
     """Inside `f(2)`, a name such as `z` has another value than in the text, so it is written out."""
     bodies = {
-        label(name): definition(name)
+        label_of(name): definition(name)
         for name in filter(is_quantity, stated)
         if not any(part.shape for part in subterms(name))
     }
-    if not any(part.op == "named" and label(part).op == "call" for part in subterms(term)):
+    if not any(part.op == "named" and label_of(part).op == "call" for part in subterms(term)):
         return term
 
     def rule(part: Term) -> Term:
-        differs = is_quantity(part) and bodies.get(label(part), definition(part)) is not definition(part)
+        differs = is_quantity(part) and bodies.get(label_of(part), definition(part)) is not definition(part)
         return definition(part) if differs else part
 
     return rewrite(term, rule)

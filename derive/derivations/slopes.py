@@ -10,7 +10,6 @@ from derive.derivations.surface import (
     definition,
     depends,
     is_shorthand,
-    label,
     may_be_same,
     new_index,
     parts,
@@ -23,7 +22,7 @@ from derive.terms import build as b
 from derive.terms.build import ONE, ZERO
 from derive.terms.printer import plain
 from derive.terms.term import Term
-from derive.terms.walk import fresh, substitute, subterms
+from derive.terms.walk import fresh, label_of, substitute, subterms
 
 
 def _no_rule(term: Term) -> Stuck:
@@ -54,7 +53,7 @@ def opened(term: Term) -> Term | None:
     """What to differentiate in place of a term that has no rule of its own."""
     if term.op == "named":
         return definition(term)
-    if term.op == "pow" and is_shorthand(term.args[0]) and label(term.args[0]).op == "norm":
+    if term.op == "pow" and is_shorthand(term.args[0]) and label_of(term.args[0]).op == "norm":
         return b.power(definition(term.args[0]), term.args[1])
     return spelt_out(term)
 
@@ -80,7 +79,7 @@ class Forward(Differentiator):
         if not depends(term, variable):
             return ZERO
         if is_variable(term, variable):
-            return b.mul(*map(b.delta, label(term).args, label(variable).args))
+            return b.mul(*map(b.delta, label_of(term).args, label_of(variable).args))
         if inner := opened(term):
             slope = self(forms.tidy(inner))
             return forms.short(slope) if term.op == "named" else slope
@@ -88,7 +87,7 @@ class Forward(Differentiator):
             return gradient(forms, term, variable)
         if variable.shape and term.op == "sum" and self._has_moving_entry(term):
             return gradient(forms, term, variable)
-        if term.op in ("sum", "prod") and any(uses(place, args[1]) for place in label(variable).args):
+        if term.op in ("sum", "prod") and any(uses(place, args[1]) for place in label_of(variable).args):
             renamed = new_index(term, variable)
             term = term.with_args((substitute(args[0], {args[1]: renamed}), renamed, *args[2:]))
         if term.op == "call" and len(args) == 1 and not args[0].shape:
@@ -123,7 +122,7 @@ class Backward:
             return {}
         if self.is_stop(term) or term.op == "entry":
             return {term: outer}
-        if label(term).op == "softmax":
+        if label_of(term).op == "softmax":
             return self._softmax(term, outer)
         if inner := opened(term):
             return self._flows(forms.tidy(inner), outer)
@@ -197,7 +196,7 @@ class Backward:
 
 
 def is_variable(term: Term, variable: Term) -> bool:
-    return label(term).op == "sym" and may_be_same(label(term), label(variable))
+    return label_of(term).op == "sym" and may_be_same(label_of(term), label_of(variable))
 
 
 def gradient(forms: Forms, term: Term, variable: Term) -> Term:
@@ -206,7 +205,7 @@ def gradient(forms: Forms, term: Term, variable: Term) -> Term:
         return _by_entry(forms, term, variable)
     flows = Backward(forms, variable, lambda part: is_variable(part, variable))(term, ONE)
     deltas = {
-        stop: forms.tidy(b.mul(*map(b.delta, label(stop).args, label(variable).args))) for stop in flows
+        stop: forms.tidy(b.mul(*map(b.delta, label_of(stop).args, label_of(variable).args))) for stop in flows
     }
     return forms.plus(*[forms.times(deltas[stop], flow) for stop, flow in flows.items()])
 
@@ -218,7 +217,7 @@ def _by_entry(forms: Forms, term: Term, variable: Term) -> Term:
     array = term.args[0]
     if is_variable(array, whole):
         return forms.tidy(b.mul(b.delta(term.args[1], row), b.delta(term.args[2], column)))
-    if label(array).op == "softmax" and ONE in array.shape:
+    if label_of(array).op == "softmax" and ONE in array.shape:
         own, index = max(term.args[1:], key=lambda place: place is not ONE), new_index(term, variable)
         name, slope = forms.folded(array), Forward(forms, variable)
         scores = parts(array)[0]
@@ -243,7 +242,7 @@ def jacobian(forms: Forms, term: Term, variable: Term) -> Term:
         raise Stuck("this derivative has more than two axes")
     if is_variable(term, variable):
         return b.identity(b.length(term))
-    if label(term).op == "softmax":
+    if label_of(term).op == "softmax":
         name = forms.tidy(as_column(forms.folded(term)))
         local = forms.minus(forms.diagonal(name, b.length(name)), forms.dot(name, forms.transposed(name)))
         return forms.dot(local, jacobian(forms, parts(term)[0], variable))

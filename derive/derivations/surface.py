@@ -10,7 +10,7 @@ from derive.symbolic.derivatives import shaped
 from derive.terms import build as b
 from derive.terms.printer import latex
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, substitute, subterms
+from derive.terms.walk import bound_by, free_names, label_of, substitute, subterms
 
 _TOKEN = re.compile(r"\\[a-zA-Z]+|[\d.]+|[^\s{}()]")
 # Layout costs nothing, and a name reads better than an exponential that is a little shorter.
@@ -38,10 +38,6 @@ def is_shorthand(term: Term) -> bool:
 def is_quantity(term: Term) -> bool:
     """A quantity that the author named by a symbol."""
     return term.op == "named" and term.args[0].op == "sym"
-
-
-def label(term: Term) -> Term:
-    return term.args[0] if term.op == "named" else term
 
 
 def definition(term: Term) -> Term:
@@ -103,7 +99,7 @@ def unfolded(term: Term, wanted: Callable[[Term], bool] = lambda name: True) -> 
 
 @lru_cache(maxsize=1 << 12)
 def _symbols(term: Term) -> tuple[Term, ...]:
-    return tuple(label(part) for part in subterms(term) if label(part).op == "sym")
+    return tuple(label_of(part) for part in subterms(term) if label_of(part).op == "sym")
 
 
 def may_be_same(first: Term, second: Term) -> bool:
@@ -116,7 +112,7 @@ def may_be_same(first: Term, second: Term) -> bool:
 
 def depends(term: Term, variable: Term) -> bool:
     """Whether the term holds the variable, which may be a named quantity or an entry, at any depth."""
-    wanted = label(variable.args[0] if variable.op == "entry" else variable)
+    wanted = label_of(variable.args[0] if variable.op == "entry" else variable)
     return any(may_be_same(symbol, wanted) for symbol in _symbols(term))
 
 

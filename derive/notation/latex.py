@@ -95,7 +95,6 @@ class _Group:
     opener: Token
     index: int
     arguments_left: int  # of the command that takes this group, itself included
-    annotated: bool = False  # a script after it is a remark, as on `\underbrace`
 
 
 class _TexLexer(Lexer):

@@ -44,15 +44,13 @@ def parse_document(document: Document) -> tuple[Item, ...]:
     return tuple(map(after_words, (None, *items), items))
 
 
-def parse_formula(
-    text: Text, *, typed: bool = False, display: bool = False, decimal_comma: bool = False
-) -> tuple[Item, ...]:
+def parse_formula(text: Text, *, typed: bool = False, decimal_comma: bool = False) -> tuple[Item, ...]:
     """Read text that is known to be maths, so that a lone typed expression is a chain too."""
     if not typed:
-        return _merged(_read_run([Maths(text, display)], decimal_comma))
+        return _merged(_read_run([Maths(text, display=False)], decimal_comma))
     tokens = settle_signs(tokenise(text, typed=True, decimal_comma=decimal_comma), text.chars)
     parts = lay_out(mark_prose(settle_quantities(tokens), all_maths=True))
-    return _merged(_finished(parts, display=display, typed=True, code=False))
+    return _merged(_finished(parts, display=False, typed=True, code=False))
 
 
 def _items(pieces: Sequence[Piece], decimal_comma: bool) -> Iterator[Item]:

@@ -42,4 +42,3 @@ class Resolved:
 class Unresolved:
     code: str  # "shape-clash" if declared shapes clash; else "shape-unclear", "unsupported" or "over-limit"
     message: str
-    declared_at: int = 0  # the line of the latest declaration that takes part in a clash

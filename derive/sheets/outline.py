@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from derive.derivations.gradients import derivative_in, formula_of
 from derive.derivations.steps import Writer
-from derive.derivations.surface import definition, depends, is_quantity, label, parts, visible
+from derive.derivations.surface import definition, depends, is_quantity, parts, visible
 from derive.reading.resolution import Resolved
 from derive.reading.resolve import resolve
 from derive.reading.scope import OPEN, Scope
@@ -15,7 +15,7 @@ from derive.terms import build as b
 from derive.terms.domains import Domain
 from derive.terms.identifiers import python_name
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_symbols, subterms
+from derive.terms.walk import bound_by, free_symbols, label_of, subterms
 
 # A graph with more nodes cannot be read on a page.
 MAX_NODES = 60
@@ -113,7 +113,7 @@ def graph(derivative: Term, writer: Writer) -> list[Node]:
         if name not in places:
             below = _operands(formula_of(term)) if term is top or is_quantity(term) else []
             inputs = dict.fromkeys(visit(part) for part in below if part not in counts and part is not term)
-            shown = term if label(term).op in ("sym", "call") else b.sym("f")
+            shown = term if label_of(term).op in ("sym", "call") else b.sym("f")
             places[name] = len(nodes)
             text = Writer(typed=True).term(shown)
             nodes.append(Node(writer.term(shown), text, tuple(inputs), depends(term, variable)))

@@ -16,7 +16,7 @@ from derive.terms import build as b
 from derive.terms.build import INFINITY, ONE, ZERO
 from derive.terms.functions import FUNCTIONS, gamma, ln
 from derive.terms.term import Shape, Term
-from derive.terms.walk import bound_by, free_names, fresh, substitute, subterms
+from derive.terms.walk import bound_by, free_names, fresh, label_of, substitute, subterms
 
 LINEAR = ("neg", "transpose", "trace", "entry", "filled", "tabulate")
 BY_ENTRIES = frozenset(
@@ -118,10 +118,6 @@ def _over_entries(matrix: Term, row: Term, column: Term, body: Term) -> Term:
     return body
 
 
-def _label(term: Term) -> Term:
-    return term.args[0] if term.op == "named" else term
-
-
 def _are_apart(first: Term, second: Term) -> bool:
     """Whether two members of a family have different numbers as an index."""
     pairs = zip(first.args, second.args, strict=False)
@@ -187,7 +183,7 @@ class Differentiator:
     def __init__(self, variable: Term, known: Callable[[Term], Term | None] = lambda _: None) -> None:
         self.variable, self.known = variable, known
         self.position = variable.args[1:] if variable.op == "entry" else ()
-        self.symbol = _label(variable.args[0] if self.position else variable)
+        self.symbol = label_of(variable.args[0] if self.position else variable)
         self.indices = frozenset().union(*map(free_names, self.symbol.args + self.position))
         self.done: dict[Term, Term] = {}
 
@@ -255,7 +251,7 @@ class Differentiator:
         return bound.name in self.indices or bound.name == self.symbol.name
 
     def _quantity(self, term: Term) -> Term:
-        label = _label(term)
+        label = label_of(term)
         inside = self(term.args[1]) if term.op == "named" else ZERO
         if label.op != "sym" or label.name != self.symbol.name or _are_apart(label, self.symbol):
             if term.op == "sym" and any(self(position) is not ZERO for position in term.args):
@@ -346,7 +342,7 @@ class _Backwards:
     def _through_user(self, body: Term, variable: Term) -> Term:
         if body not in self.users:
             self.users[body] = _users(body)
-        label = _label(variable)
+        label = label_of(variable)
         users = self.users[body].get(_member(label), []) if label.op == "sym" else []
         if body.shape or len(users) != 1 or users[0] is body:
             return derivative(body, variable)
@@ -387,7 +383,7 @@ def _users(body: Term) -> dict[Member, list[Term]]:
             if (part := stack.pop()) in seen:
                 continue
             seen.add(part)
-            label = _label(part)
+            label = label_of(part)
             is_plain = label.op == "sym" and label.name not in loose
             if is_plain and user not in (known := users.setdefault(_member(label), [])):
                 known.append(user)

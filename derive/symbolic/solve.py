@@ -24,7 +24,7 @@ from derive.terms import build as b
 from derive.terms.claims import Assumptions
 from derive.terms.domains import REAL
 from derive.terms.term import Term
-from derive.terms.walk import free_names
+from derive.terms.walk import free_names, label_of
 
 # Each inversion or squaring is one level; an equation that needs more is going round in circles.
 MAX_LEVELS = 8
@@ -44,7 +44,7 @@ class Solutions:
 def solve(left: Term, right: Term, unknown: Term, assumptions: Assumptions | None = None) -> Solutions:
     """Never raises. The unknown is a scalar symbol, or a quantity named by one."""
     assumptions = assumptions or Assumptions()
-    symbol = unknown.args[0] if unknown.op == "named" else unknown
+    symbol = label_of(unknown)
     try:
         sides = [without_derivatives(b.at(term, symbol, symbol)) for term in (left, right)]
         found = _candidates(sides, symbol, assumptions)

@@ -26,7 +26,7 @@ from typing import NamedTuple
 from derive.terms import build as b
 from derive.terms.names import Name
 from derive.terms.term import Shape, Term
-from derive.terms.walk import subterms
+from derive.terms.walk import label_of, subterms
 
 VALUE, MASS, TOTAL = "probability.value", "probability.mass", "probability.total"
 # Between the rows that a law may mean; a row after the mark may excuse a claim, and never confirms one.
@@ -115,10 +115,6 @@ def shape_of_call(call: Term) -> Shape | None:
 def is_conditioned(term: Term) -> bool:
     """The `X|Y` of `Var(X|Y)` is one argument."""
     return term.op == "call" and term.name.startswith(("#|", "#,#|"))
-
-
-def label_of(term: Term) -> Term:
-    return term.args[0] if term.op == "named" else term
 
 
 def variable_of(symbol: Term) -> Term:

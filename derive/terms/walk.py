@@ -130,6 +130,11 @@ def _labels(term: Term) -> frozenset[str]:
     return frozenset().union(*(free_names(part.args[0]) for part in subterms(term) if part.op == "named"))
 
 
+def label_of(term: Term) -> Term:
+    """A named quantity as it is written, without its body."""
+    return term.args[0] if term.op == "named" else term
+
+
 def unnamed(term: Term) -> Term:
     """The body under any names, at the top only."""
     while term.op in ("named", "carried"):

@@ -12,8 +12,7 @@ import numpy as np
 from derive.evaluate.failures import NoValue
 from derive.terms import build as b
 from derive.terms.stack import deep_stack
-from derive.terms.term import Term
-from derive.terms.walk import free_symbols
+from derive.terms.walk import free_symbols, label_of
 from derive.testing.calls import Callee
 from derive.testing.drawing import Drawing
 from derive.testing.layout import Floats, Layout, Point, Variable
@@ -45,7 +44,7 @@ class Problem:
         self.variables = {variable.name: variable for variable in (*layout.sizes, *layout.variables)}
         result, *derived = found.resolved.terms
         self.result = Quantity(result, layout.indices_of(result, source.indices))
-        quantities = [Quantity(term, layout.indices_of(term, _label(term).args)) for term in derived]
+        quantities = [Quantity(term, layout.indices_of(term, label_of(term).args)) for term in derived]
         self.derived = dict(zip(found.derived, quantities, strict=True))
 
     def value(self, variable: Variable, point: Point) -> Any:
@@ -66,10 +65,6 @@ class Problem:
             is_whole = all(self.layout.space.domain(s.name).whole for s in free_symbols(quantity.term))
             given[name] = array if array.ndim else int(array) if is_whole and array % 1 == 0 else float(array)
         return given | self.match.passed
-
-
-def _label(term: Term) -> Term:
-    return term.args[0] if term.op == "named" else term
 
 
 class Comparison:

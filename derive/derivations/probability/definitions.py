@@ -13,9 +13,9 @@ from derive.reading.probability.laws import Laws
 from derive.reading.scope import OPEN
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
-from derive.terms.probability import ROW_SEPARATOR, label_of, variable_of
+from derive.terms.probability import ROW_SEPARATOR, variable_of
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols, fresh, substitute
+from derive.terms.walk import free_names, free_symbols, fresh, label_of, substitute
 
 Outcome = dict[Term, Term]  # the value of each variable
 

@@ -26,9 +26,9 @@ from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.fold import folded
 from derive.terms.printer import latex, plain
-from derive.terms.probability import INFORMATION, Unmodelled, label_of, operators, variable_of
+from derive.terms.probability import INFORMATION, Unmodelled, operators, variable_of
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_symbols, rewrite, subterms
+from derive.terms.walk import contains, free_symbols, label_of, rewrite, subterms
 
 Member = tuple[Term | None, str, str]  # a typed term, the sign before it, and its reason
 

@@ -23,7 +23,7 @@ from derive.terms.domains import POSITIVE, REAL, Domain
 from derive.terms.probability import Operator, Unmodelled
 from derive.terms.probability_model import Follows, Model
 from derive.terms.term import Term
-from derive.terms.walk import free_names, rewrite, subterms
+from derive.terms.walk import free_names, label_of, rewrite, subterms
 
 _SIGNS = {r"\pm": Domain(Fraction(-1), Fraction(1), whole=True, values=(Fraction(-1), Fraction(1)))}
 _UNITS = {"bits": b.TWO, "nats": b.E, "hartleys": b.num(10)}
@@ -62,7 +62,7 @@ class Case:
 
     def _varying(self) -> list[Term]:
         """Under ∝, the values before the bar of the probability on the left, or at the head of the chain."""
-        if c.label_of(self.written.left) in self.lift.calls:
+        if label_of(self.written.left) in self.lift.calls:
             return self.lift.found.targets
         free = c.free_values(b.add(*self.sides)) if self.written.varying else ()
         named = [value for value in free if value.args[1] in self.written.varying]

@@ -27,7 +27,7 @@ from derive.terms.printer import latex
 from derive.terms.probability import Unmodelled
 from derive.terms.probability_model import Independence, Model
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, subterms
+from derive.terms.walk import contains, free_names, label_of, subterms
 
 # Past this many variables, only the independence of them all is tried.
 MAX_SUSPECTS = 5
@@ -94,9 +94,7 @@ def is_understood(examined: Examined) -> bool:
         laws = [*case.laws.of("follows"), *case.laws.of("fact")]
         known = frozenset().union(*map(free_names, (*laws, *case.lift.calls)))
         one_sided = free_names(examined.closed.left) ^ free_names(examined.closed.right)
-        restated = c.label_of(case.written.left) in [
-            c.label_of(fact.args[0]) for fact in case.laws.of("fact")
-        ]
+        restated = label_of(case.written.left) in [label_of(fact.args[0]) for fact in case.laws.of("fact")]
         return (
             one_sided <= known
             and not _sets_a_parameter(examined.closed)

@@ -20,7 +20,7 @@ from derive.terms.fold import folded
 from derive.terms.probability import Operator, Unmodelled
 from derive.terms.probability_model import Model
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, rewrite, subterms, unnamed
+from derive.terms.walk import contains, free_names, label_of, rewrite, subterms, unnamed
 
 
 class Fixed(NamedTuple):
@@ -56,7 +56,7 @@ def by_probabilities(written: Claim, own: Lifter) -> Fixed | None:
             first, second = ([Grounding(world).term(side, {}) for side in sides] for world in worlds)
             if first == second:
                 # After P(X = 0), a value for P(X = 1) may be the next of a longer list.
-                listing = binary and any(_are_alike(c.label_of(written.left), fact.call) for fact in stated)
+                listing = binary and any(_are_alike(label_of(written.left), fact.call) for fact in stated)
                 return Fixed(first, listing or any(fact.earlier for fact in facts.values()))
     return None
 
@@ -78,7 +78,7 @@ def _numbers(laws: Laws) -> list[_Fact]:
     """The quantities whose values are plain arithmetic, the latest first."""
     facts: dict[Term, _Fact] = {}
     for law in laws.of("fact"):
-        call, value = c.label_of(law.args[0]), rewrite(law.args[1], _without_label)
+        call, value = label_of(law.args[0]), rewrite(law.args[1], _without_label)
         if (operator := c.operator_of(call)) and not free_names(value) and not contains(value, "call"):
             facts.setdefault(call, _Fact(call, operator, value, law.name == "earlier"))
     return list(facts.values())

@@ -42,9 +42,9 @@ from derive.terms.build import (
     sub,
 )
 from derive.terms.functions import FUNCTIONS
-from derive.terms.probability import label_of, operator_of
+from derive.terms.probability import operator_of
 from derive.terms.term import Term
-from derive.terms.walk import substitute
+from derive.terms.walk import label_of, substitute
 
 _HALF = div(ONE, TWO)
 # Past these, a wrong digit is found by fitting the number.
@@ -131,7 +131,7 @@ def _sign_of_exponent(site: Site, _: Material) -> Iterator[Term]:
 
 def _exponent(site: Site, _: Material) -> Iterator[Term]:
     term = site.term
-    label = term.args[0] if term.op == "named" else term
+    label = label_of(term)
     if term.op == "pow":
         base, exponent = term.args
         yield base
@@ -171,7 +171,7 @@ def _index(site: Site, material: Material) -> Iterator[Term]:
     if term.op in RANGED and any(map(operator_of, written_parts(term))):  # a sum over the wrong variable
         variables = [part for part in written_parts(term.args[0]) if part.op == "sym" and not part.shape]
         yield from (with_arg(term, 1, new) for new in distinct(variables))
-    holder = term.args[0] if term.op == "named" else term
+    holder = label_of(term)
     if holder.op not in ("sym", "entry"):
         return
     first = int(holder.op == "entry")

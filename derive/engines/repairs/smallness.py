@@ -14,9 +14,9 @@ from derive.engines.repairs.candidates import counting_names, mentions, tied_nam
 from derive.engines.repairs.sites import sides_of, unsigned, written_parts
 from derive.terms.build import ZERO, neg
 from derive.terms.claims import Claim
-from derive.terms.probability import label_of, operator_of
+from derive.terms.probability import operator_of
 from derive.terms.term import Term
-from derive.terms.walk import subterms
+from derive.terms.walk import label_of, subterms
 
 _BORROWING = ("factor", "term", "symbol", "operator")
 # By kind, the weight that an edit must leave untouched: in its side, and in both sides together.

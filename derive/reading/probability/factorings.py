@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from derive.terms.probability import group, is_capital, label_of, law, operator_of
+from derive.terms.probability import group, is_capital, law, operator_of
 from derive.terms.term import Term
+from derive.terms.walk import label_of
 
 
 class _Factor(NamedTuple):

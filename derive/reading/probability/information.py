@@ -15,7 +15,7 @@ from derive.terms.fold import folded
 from derive.terms.names import Name
 from derive.terms.probability import ROW_SEPARATOR, Operator, Unmodelled
 from derive.terms.term import Term
-from derive.terms.walk import free_names, fresh, unnamed
+from derive.terms.walk import free_names, fresh, label_of, unnamed
 
 Integrand = Callable[..., Term]
 
@@ -27,8 +27,8 @@ def _log(lift: Lifter, operator: Operator, argument: Term) -> Term:
 
 def _entropy_of(lift: Lifter, operator: Operator, items: Sequence[Term], given: Sequence[Term]) -> Term:
     """A variable after the bar is averaged over, and a value is not."""
-    fixed = [item for item in given if item.op in b.CONDITIONS or not c.is_capital(c.label_of(item))]
-    if not any(c.is_capital(c.label_of(item)) for item in items):
+    fixed = [item for item in given if item.op in b.CONDITIONS or not c.is_capital(label_of(item))]
+    if not any(c.is_capital(label_of(item)) for item in items):
         fixed = [item for item in given if item.op in b.CONDITIONS]
     values = [lift.value(_symbol(item)) for item in dict.fromkeys((*items, *given)) if item not in fixed]
     surprise = b.neg(_log(lift, operator, conditional(lift, "p", items, given)))
@@ -37,7 +37,7 @@ def _entropy_of(lift: Lifter, operator: Operator, items: Sequence[Term], given: 
 
 
 def _symbol(item: Term) -> Term:
-    if c.label_of(item).op != "sym":
+    if label_of(item).op != "sym":
         raise Unmodelled("an entropy is taken of a function of variables")
     return item
 
@@ -95,7 +95,7 @@ def _information(lift: Lifter, operator: Operator, slots: Slots) -> Term:
         lift.found.loose = True
         return b.neg(_log(lift, operator, conditional(lift, "p", lists[0], slots.given)))
     first, second = ([_symbol(item) for item in items] for items in lists)
-    if len({c.is_capital(c.label_of(item)) for item in (*first, *second)}) > 1:
+    if len({c.is_capital(label_of(item)) for item in (*first, *second)}) > 1:
         raise Unmodelled("an information is between a variable and a value")
     before = _entropy_of(lift, operator, first, slots.given)
     return b.sub(before, _entropy_of(lift, operator, first, [*second, *slots.given]))

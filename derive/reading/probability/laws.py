@@ -8,10 +8,10 @@ from itertools import product
 from derive.reading.probability.factorings import independences_in
 from derive.terms.claims import Assumptions
 from derive.terms.distributions import DISTRIBUTIONS
-from derive.terms.probability import ROW_SEPARATOR, UNLIKELY, label_of, operator_of, operators, variable_of
+from derive.terms.probability import ROW_SEPARATOR, UNLIKELY, operator_of, operators, variable_of
 from derive.terms.probability_model import Follows, Independence, Model
 from derive.terms.term import Term
-from derive.terms.walk import free_symbols, substitute, unnamed
+from derive.terms.walk import free_symbols, label_of, substitute, unnamed
 
 # Each distribution with two conventions doubles the readings.
 MAX_READINGS = 4

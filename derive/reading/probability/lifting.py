@@ -16,7 +16,7 @@ from derive.terms.names import PLACE, Name
 from derive.terms.probability import Operator, Unmodelled
 from derive.terms.probability_model import Follows
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, fresh, substitute, subterms, unnamed
+from derive.terms.walk import bound_by, free_names, fresh, label_of, substitute, subterms, unnamed
 
 Meaning = Callable[["Lifter", Operator, Slots], Term]
 _MINUS_INFINITY = b.neg(b.INFINITY)
@@ -59,7 +59,7 @@ class Lifter:
 
     def variable(self, symbol: Term) -> Term:
         self.found.loose |= unnamed(symbol).op not in ("sym", "num")
-        symbol = c.label_of(symbol)
+        symbol = label_of(symbol)
         if symbol.op != "sym":
             raise Unmodelled("an argument is not a plain variable")
         symbol = symbol.with_args(tuple(map(folded, symbol.args)))
@@ -70,7 +70,7 @@ class Lifter:
 
     def value(self, symbol: Term) -> Term:
         """The value that a symbol stands for."""
-        label = c.label_of(symbol)
+        label = label_of(symbol)
         plain = label.with_args(tuple(map(folded, label.args)))
         return c.value(self.variable(self.values.get(label, symbol)), plain)
 
@@ -201,7 +201,7 @@ def _sample_mean(symbol: Term, laws: Laws) -> Term | None:
     if name.accents[:1] != ("bar",) or name.subscript not in ((), (PLACE,), ("n",)):
         return None
     for sample in laws.of("identical"):
-        member = c.label_of(sample.args[0])
+        member = label_of(sample.args[0])
         if member.name == name.but(accents=name.accents[1:], subscript=(PLACE,)) and len(sample.args) > 1:
             size = symbol.args[0] if symbol.args else sample.args[1]
             index = fresh("i", size)

@@ -12,6 +12,7 @@ from derive.terms import probability as c
 from derive.terms.functions import exp, sqrt
 from derive.terms.probability import Operator, Unmodelled
 from derive.terms.term import Term
+from derive.terms.walk import label_of
 
 Mean = Callable[[Term], Term]
 
@@ -26,7 +27,7 @@ def _averaging(lift: Lifter, operator: Operator, slots: Slots) -> Mean:
     variables, distribution = subscript_of(operator, slots.below)
     measure, given = "p", list(slots.given)
     if distribution is not None:
-        distribution = c.label_of(distribution)
+        distribution = label_of(distribution)
         if (inner := c.operator_of(distribution)) and inner.kind == "mass":
             own = slots_of(distribution, inner)
             measure, given = lift.notation.measure(inner.stem, inner.sub, own.below), given + own.given
@@ -35,10 +36,10 @@ def _averaging(lift: Lifter, operator: Operator, slots: Slots) -> Mean:
             measure = measure_of(lift, distribution)
         else:
             raise Unmodelled("an expectation is taken under an unknown distribution")
-    if any(c.label_of(symbol).op != "sym" for symbol in variables):
+    if any(label_of(symbol).op != "sym" for symbol in variables):
         raise Unmodelled("an expectation is taken over something that is no variable")
     named = [c.variable_of(symbol) for symbol in variables]
-    lift.random.update(c.label_of(symbol).name for symbol in variables if distribution is not None)
+    lift.random.update(label_of(symbol).name for symbol in variables if distribution is not None)
 
     def mean(body: Term) -> Term:
         free = c.free_values(body)

@@ -13,7 +13,7 @@ from derive.terms import build as b
 from derive.terms import probability as c
 from derive.terms.probability import Operator, Unmodelled
 from derive.terms.term import Term
-from derive.terms.walk import subterms
+from derive.terms.walk import label_of, subterms
 
 # A subscript that names variables, as in `f_{X|Y}`
 VARIABLES = re.compile(r"[A-Z][A-Z,| ]*")
@@ -86,7 +86,7 @@ class Notation:
         elif event.op == "sym":
             self.values.setdefault(event, event)
         elif event.op == "eq":
-            variable, value = c.label_of(event.args[0]), event.args[1]
+            variable, value = label_of(event.args[0]), event.args[1]
             self.equated.add(variable)
             if variable.op == value.op == "sym" and not c.is_capital(value):
                 self.values[value] = variable

@@ -15,7 +15,7 @@ from derive.terms.distributions import Distribution, rows_named
 from derive.terms.probability import Operator, Unmodelled
 from derive.terms.probability_model import Follows
 from derive.terms.term import Term
-from derive.terms.walk import free_names, unnamed
+from derive.terms.walk import free_names, label_of, unnamed
 
 # Inclusion and exclusion doubles the terms with each event of a union.
 MAX_UNION = 6
@@ -101,10 +101,10 @@ def _pair(lift: Lifter, atom: Term) -> tuple[Term, Term] | None:
     if atom.op not in b.CONDITIONS:
         raise Unmodelled("an argument of a probability is neither a variable nor an event")
     left, right = atom.args
-    if atom.op != "eq" or c.label_of(left).op != "sym" or _is_derived(lift, left):
+    if atom.op != "eq" or label_of(left).op != "sym" or _is_derived(lift, left):
         return None
     if right.op == "named" and unnamed(right).op == "sym":
-        right = c.label_of(right)
+        right = label_of(right)
     if right.op == "sym" and not c.is_capital(right):
         return lift.variable(left), c.value(lift.variable(left), right)
     value = unnamed(lift(right))

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from derive.reading.probability.laws import Laws
 from derive.terms.build import ONE
 from derive.terms.fold import folded
-from derive.terms.probability import MOMENTS, Operator, is_capital, label_of, letter_of, operators
+from derive.terms.probability import MOMENTS, Operator, is_capital, letter_of, operators
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, contains, free_names, subterms, unnamed
+from derive.terms.walk import bound_by, contains, free_names, label_of, subterms, unnamed
 
 _USUALLY_RANDOM = frozenset({"X", "Y", "Z", "epsilon"})
 _MAY_BE_RANDOM = frozenset("xyzuvwerUVSTRNQGL")

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from derive.terms import build as b
 from derive.terms.fold import folded
-from derive.terms.probability import Operator, Unmodelled, is_capital, is_conditioned, label_of, letter_of
+from derive.terms.probability import Operator, Unmodelled, is_capital, is_conditioned, letter_of
 from derive.terms.term import Term
-from derive.terms.walk import free_symbols
+from derive.terms.walk import free_symbols, label_of
 
 # Sums and lists are written out up to this many terms.
 MAX_WRITTEN_OUT = 12

@@ -12,7 +12,7 @@ from derive.terms import build
 from derive.terms.build import BINDERS, named, sym
 from derive.terms.names import Name
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, substitute
+from derive.terms.walk import bound_by, free_names, label_of, substitute
 from derive.terms.work import spend
 
 
@@ -170,7 +170,7 @@ class _Linking:
 
     def _whole_family(self, variable: Term, owner: Term) -> Term:
         """What is differentiated by each `z_k` of a sum depends on them all."""
-        label = variable.args[0] if variable.op == "named" else variable
+        label = label_of(variable)
         for binder in self.binders:
             index = bound_by(binder)[0]
             if (

@@ -21,7 +21,7 @@ from derive.terms.build import BINDERS, ONE, PI, PLUS_MINUS, ZERO, E, carried, n
 from derive.terms.names import PLACE, Name
 from derive.terms.probability import values_named
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, free_symbols, rewrite, substitute
+from derive.terms.walk import bound_by, free_names, free_symbols, label_of, rewrite, substitute
 from derive.terms.work import spend
 
 # A sum over listed values is written out, and a recurrence is followed, for this many terms.
@@ -345,7 +345,7 @@ class Expansion:
         return any(self._is_array(part) for part in parts_of(*terms))
 
     def _is_array(self, part: Term) -> bool:
-        symbol = part.args[0] if part.op == "named" else part
+        symbol = label_of(part)
         if part.op == "call":
             name = part.name.head
             stated = self.record.declaration(part) or (

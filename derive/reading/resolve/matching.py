@@ -9,7 +9,7 @@ from math import prod
 from derive.reading.scope import Definition
 from derive.terms.build import ZERO, add, num, sub
 from derive.terms.term import Term
-from derive.terms.walk import subterms, unnamed
+from derive.terms.walk import label_of, subterms, unnamed
 from derive.terms.work import spend
 
 _NAMED_OPS = ("sym", "call", "const")
@@ -89,7 +89,7 @@ def match(definition: Definition, term: Term) -> dict[Term, Term] | None:
         return alike(head, part)
 
     def alike(head: Term, part: Term) -> bool:
-        part = part.args[0] if part.op == "named" else part
+        part = label_of(part)
         same = head.op == part.op and (head.name == part.name or head.op not in _NAMED_OPS)
         return same and len(head.args) == len(part.args) and all(map(fits, head.args, part.args))
 

@@ -60,7 +60,7 @@ def _attempt(
         meter().cut_short = True
         return Unresolved("over-limit", "putting in the definitions takes more work than is allowed")
     except Refusal as refusal:
-        return Unresolved(refusal.code, refusal.message, refusal.line)
+        return Unresolved(refusal.code, refusal.message)
     except (TooDeep, RecursionError):
         return Unresolved("over-limit", "the definitions nest too deeply")
 

@@ -15,11 +15,10 @@ from derive.terms.walk import substitute
 class Refusal(Exception):
     """The terms cannot be resolved. The code is one of `Unresolved`'s."""
 
-    def __init__(self, code: str, message: str, line: int = 0) -> None:
+    def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
         self.code = code
         self.message = message
-        self.line = line
 
 
 class CountsFromZero(Refusal):

@@ -17,7 +17,7 @@ from derive.reading.resolve.symbols import Symbols
 from derive.terms.build import ONE, sym
 from derive.terms.names import Name
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols
+from derive.terms.walk import free_names, label_of
 
 # Real links settle within a dozen attempts, and each one types the whole link again.
 MAX_ATTEMPTS = 60
@@ -94,11 +94,8 @@ def _note_reading(shaping: Shaping, typed: Sequence[Term]) -> None:
     for key in (key for key in (GRADIENT, JACOBIAN) if key in shaping.layouts):
         layout = settled.get(key, record.choices.layout)
         if key in turned and (record.scope.layout or key in settled):
-            lines = [found.line for part in free_symbols(*typed) if (found := record.declaration(part))]
             message = f"the shapes fit only if the {layout} layout is given up"
-            raise Refusal(
-                "shape-clash" if record.scope.layout else "shape-unclear", message, max(lines, default=0)
-            )
+            raise Refusal("shape-clash" if record.scope.layout else "shape-unclear", message)
         record.layouts[key] = _OTHER_LAYOUT[layout] if key in turned else layout
     if BY_MATRIX in turned:
         record.remarks.append(f"{BY_MATRIX} is laid out to fit the other side")
@@ -148,7 +145,7 @@ def _explained(shaping: Shaping, clash: Clash) -> Refusal:
     doubtful = clash.doubtful or guessed or symbols.weak or tied or not shaping.doubtful.isdisjoint(parts)
     rigid = comparable and not doubtful and sizes.isdisjoint(shaping.sizes.inferred)
     shapes = " and ".join(shaping.sizes.describe(term) for term in clash.terms)
-    labels = [part.args[0] if part.op == "named" else part for part in parts]
+    labels = [label_of(part) for part in parts]
     declared = [(part, record.declaration(part)) for part in labels if part.op == "sym" and part.shape]
     places = [
         f"${names.shown(part)}$ is {shaping.sizes.describe(part)} (line {found.line})"
@@ -156,5 +153,4 @@ def _explained(shaping: Shaping, clash: Clash) -> Refusal:
         if found
     ]
     message = "; ".join([f"cannot {clash.verb} {shapes}", *dict.fromkeys(places)])
-    latest = max((found.line for _, found in declared if found), default=0)
-    return Refusal("shape-clash" if rigid else "shape-unclear", message, latest)
+    return Refusal("shape-clash" if rigid else "shape-unclear", message)

@@ -91,7 +91,7 @@ class Excess:
         lemma = self.normal(term)
         if not lemma or len(lemma) != len(self.polynomial):
             return False
-        units = {t for key in self.polynomial for t, _ in key if _is_unit(t)}
+        units = {t for key in self.polynomial for t, _ in key if p.is_positive_logarithm(t)}
         scales = [p.atom(unit, -1) for unit in units] or [p.constant(1)]
         lemma = p.times(lemma, scales[0])
         ratios = {self.polynomial.get(key, 0) / number for key, number in lemma.items()}
@@ -227,7 +227,3 @@ def _atoms(term: Term) -> list[Term]:
     if term.op in (MASS, TOTAL, VALUE):
         return [term]
     return list(dict.fromkeys(atom for arg in term.args if c.is_lifted(arg) for atom in _atoms(arg)))
-
-
-def _is_unit(term: Term) -> bool:
-    return term.op == "ln" and term.args[0].op == "num" and term.args[0].number > 1

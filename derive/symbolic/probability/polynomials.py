@@ -68,3 +68,7 @@ def term_of(polynomial: Polynomial) -> Term:
         for key, number in polynomial.items()
     ]
     return b.add(*sorted(parts, key=lambda part: part.digest))
+
+
+def is_positive_logarithm(term: Term) -> bool:
+    return term.op == "ln" and term.args[0].op == "num" and term.args[0].number > 1

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations
 
-from derive.symbolic.probability.polynomials import Polynomial
+from derive.symbolic.probability.polynomials import Polynomial, is_positive_logarithm
 from derive.terms import build as b
 from derive.terms.probability import MASS, TOTAL, point_of
 from derive.terms.probability_model import Independence, Model
@@ -23,17 +23,13 @@ def entropy_vector(polynomial: Polynomial, variables: Sequence[Term]) -> Vector 
     vector: Vector = {}
     units = set()
     for key, number in polynomial.items():
-        unit = [(term, exponent) for term, exponent in key if _is_positive_logarithm(term)]
+        unit = [(term, exponent) for term, exponent in key if is_positive_logarithm(term)]
         rest = [factor for factor in key if factor not in unit]
         if len(rest) != 1 or rest[0][1] != 1 or not (members := _entropy_of(rest[0][0])):
             return None
         vector[_bits(members, variables)] = -number
         units.add(tuple(unit))
     return vector if len(units) < 2 else None
-
-
-def _is_positive_logarithm(term: Term) -> bool:
-    return term.op == "ln" and term.args[0].op == "num" and term.args[0].number > 1
 
 
 def _entropy_of(atom: Term) -> list[Term]:
