@@ -300,7 +300,8 @@ def open_finding(inquiry: Inquiry) -> Open | None:
 
 
 def rests_on_a_closed_scope(inquiry: Inquiry) -> bool:
-    return not all(map(inquiry.link.facts.in_scope, inquiry.used))
+    used = (found for reading in inquiry.plausible[:2] for found in reading.resolved.used)
+    return not all(map(inquiry.link.facts.in_scope, (*inquiry.used, *used)))
 
 
 def undefined_quantity(inquiry: Inquiry) -> str:

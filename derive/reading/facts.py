@@ -394,7 +394,9 @@ class Facts:
 def _pruned(stated: Mapping[Any, tuple[Fact, ...]], place: Place) -> dict[Hashable, tuple[Fact, ...]]:
     """Without what no link will read again, so that a long document costs no more for each sentence."""
     # By kind, and by whether it is in scope. Other kinds have one subject for each name, and so stay few.
-    room = {(kind, is_open): MAX_KEPT for kind in (Condition, Law) for is_open in (True, False)}
+    room: dict[tuple[type, bool], int] = {
+        (kind, is_open): MAX_KEPT for kind in (Condition, Law) for is_open in (True, False)
+    }
     room |= {(Equation, True): MAX_KEPT, (Equation, False): 0, (Remark, False): 0}
     kept = dict(stated)
     for subject, facts in reversed(list(stated.items())):

@@ -154,7 +154,8 @@ class Link:
     def meanings(self) -> list[Definition]:
         """What its head means so far, the latest first."""
         known = meanings(self.facts.sure, self.head) if self.head else []
-        return [found for found in known if not found.solved]
+        lapsed = [d for d in known if (d.supposed or d.body.op == "sym") and not self.facts.in_scope(d)]
+        return [found for found in known if not found.solved and found not in lapsed]
 
     @cached_property
     def repeats(self) -> list[Definition]:
