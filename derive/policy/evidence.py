@@ -310,11 +310,11 @@ def worked_calculus(inquiry: Inquiry) -> Outcome | None:
         {*arrays, *map(names.family, arrays), *map(names.twin, map(names.family, arrays))}, general=False
     ) & {Topic.UNREAD, Topic.UNDECIDED}:
         return None  # families are the ones that carry unstated constraints
-    works_out = right <= left if right else _is_constant(claim) and not link.may_be_equation
+    works_out = right <= left if right else is_constant(claim) and not link.may_be_equation
     return _failure(inquiry) if works_out else None
 
 
-def _is_constant(claim: Claim) -> bool:
+def is_constant(claim: Claim) -> bool:
     values = [entries for entries in Screen(claim).values(claim.left) if entries]
     same = (
         len(values) > 1

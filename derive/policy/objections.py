@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 
 from derive.engines.budget import OVER_LIMIT, allowance
 from derive.engines.decide import holds_numerically
 from derive.engines.findings import Fails, Open
+from derive.engines.repairs.sites import written_parts
 from derive.policy.inquiry import Inquiry, first_holding
 from derive.reading.facts import Topic, View
 from derive.reading.stance import Stance
@@ -81,6 +83,11 @@ def unstated_property(inquiry: Inquiry) -> str:
         if slip
         else set()
     )
+    # Nor is one that the left side has both ways, or that a rule standing alone transposes.
+    written = Counter(part.name for part in written_parts(claim.left) if part.op == "sym")
+    alone = link.is_first and not outcome.reading.resolved.used and claim.left.op == "transpose"
+    turned_left = {part.args[0].name for part in subterms(claim.left) if part.op == "transpose"}
+    plain |= {name for name in arrays if slip and (alone or (name in turned_left and written[name] > 1))}
     described = all(name in declared or name in plain for name in arrays) or not (
         slip or link.facts.place.section
     )

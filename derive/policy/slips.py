@@ -13,7 +13,7 @@ from derive.engines.repairs.candidates import are_related
 from derive.engines.repairs.search import find_repairs
 from derive.engines.repairs.sites import written_parts
 from derive.notation.syntax import Unreadable
-from derive.policy.evidence import quantities, with_one_transpose
+from derive.policy.evidence import is_constant, quantities, with_one_transpose
 from derive.policy.inquiry import Inquiry, Outcome, first_holding, holds
 from derive.reading.definitions import is_particular, is_same, reached
 from derive.reading.facts import Topic
@@ -21,7 +21,7 @@ from derive.reading.links import Link
 from derive.reading.readings import Reading, Readings
 from derive.reading.stance import Stance
 from derive.source import Edit
-from derive.terms.build import CONDITIONS, ZERO
+from derive.terms.build import CONDITIONS, ZERO, sub
 from derive.terms.claims import Claim
 from derive.terms.fold import folded
 from derive.terms.printer import latex
@@ -113,9 +113,11 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
         link, reading, repair
     ):
         return False
-    if _is_in_an_event(link, claim, repair) or (
-        link.may_be_equation and link.is_first and _is_short(claim, repair)
+    if repair.kind == "operator" and any(
+        part.op == "div" and part.name == "/" for part in subterms(link.left)
     ):
+        return False  # how far a slash reaches is always in doubt
+    if _is_in_an_event(link, claim, repair) or _may_be_to_solve(link, reading, repair):
         return False
     if _may_use_a_property(inquiry, reading, repair):
         return False
@@ -123,7 +125,7 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
     miscounts = mechanical and repair.kind in ("number", "factor")
     if link.is_variant and repair.kind != "sign" and not _goes_on_from_its_definition(link, miscounts):
         return False
-    if link.is_fresh and repair.kind == "number" and not _is_led(link):
+    if link.is_fresh and repair.kind == "number" and not (_is_led(link) or operators(link.right)):
         return False  # it may define a like quantity under a customary name
     if repair.kind == "direction":
         supposed = Stance.CONDITIONAL | Stance.ASSUMED in link
@@ -156,8 +158,7 @@ def _may_use_a_property(inquiry: Inquiry, reading: Reading, repair: Repair) -> b
     """Matrices drop out of a product for reasons that leave no trace, such as `WᵀW = I`."""
     if not any(part.shape for part in subterms(repair.old, repair.new, bodies=False)):
         return False
-    moved = set(written_parts(repair.old)) ^ set(written_parts(repair.new))
-    if repair.kind == "factor" and not repair.old.shape and any(part.op == "identity" for part in moved):
+    if repair.kind == "factor" and repair.new.shape and not repair.old.shape:
         return True  # a scalar stands for its multiple of the identity
     if repair.kind == "transpose" and repair.new.op == "transpose" and repair.old.op in ("neg", "mul", "div"):
         return True  # nobody transposes a product with its scalars, so a shape was misread
@@ -205,8 +206,15 @@ def _is_led(link: Link) -> bool:
     return Stance.DERIVED in link or Stance.WORDED not in link
 
 
-def _is_short(claim: Claim, repair: Repair) -> bool:
-    return repair.kind not in ("sign", "direction") and min(map(len, quantities(claim))) < 2
+def _may_be_to_solve(link: Link, reading: Reading, repair: Repair) -> bool:
+    """A short equation in one unknown is always near some identity."""
+    claim = reading.claim
+    if not (link.may_be_equation and link.is_first) or repair.kind in ("sign", "direction"):
+        return False
+    hinted = Stance.TO_SOLVE | Stance.IN_STEP not in link
+    if hinted and repair.side and is_constant(replace(claim, left=sub(claim.left, claim.right))):
+        return False  # nothing could solve it
+    return min(map(len, quantities(claim))) < 2
 
 
 def _goes_on_from_its_definition(link: Link, miscounts: bool) -> bool:
