@@ -57,6 +57,7 @@ IS_SO = {
     Property.SYMMETRIC: lambda m: np.allclose(m, m.T),
     Property.POSITIVE_DEFINITE: lambda m: np.allclose(m, m.T) and np.linalg.eigvalsh(m).min() > 0,
     Property.SKEW: lambda m: np.allclose(m, -m.T),
+    Property.POSITIVE_SEMIDEFINITE: lambda m: np.allclose(m, m.T) and np.linalg.eigvalsh(m).min() > -1e-9,
     Property.DIAGONAL: lambda m: np.allclose(m, np.diag(np.diag(m))),
     Property.ORTHOGONAL: lambda m: np.allclose(m.T @ m, np.eye(len(m))),
     Property.IDEMPOTENT: lambda m: np.allclose(m @ m, m),
