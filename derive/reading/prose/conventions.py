@@ -24,7 +24,11 @@ _LAYOUTS = {"numerator": "numerator", "denominator": "denominator"}
 # Each is named by the `key_of` the terms that rely on it, and has the cue of its usual meaning.
 _FUNCTIONS = {r"\sigma": (r"\sigma(#)", "usual-sigma"), r"\Phi": ("normcdf", "usual-phi")}
 _BRACKETS = {"‖": ("norm", "usual-norm"), "⟨": ("inner", "usual-inner")}
-_IN_RADIANS = ("sin", "cos", "tan")
+_ENDED_BY = {
+    "degrees": ("sin", "cos", "tan"),
+    "any-norm": ("norm",),
+    "any-inner": ("inner",),
+}  # with no symbol
 MAX_NAMING_WORDS = 4  # before a symbol, as in "the weighted sample mean"
 
 
@@ -32,15 +36,17 @@ def conventions_in(sentence: Sentence) -> Iterator[Said]:
     wording = Wording(sentence.text)
     yield from _convention("log_base", _BASES, wording, Extent.DOCUMENT)
     yield from _convention("layout", _LAYOUTS, wording, Extent.DOCUMENT)
-    if cues.has("degrees", sentence.text):
-        yield from (Said(Remark(name, Topic.OTHER_MEANING), Extent.SECTION) for name in _IN_RADIANS)
-    if any(map(_custom_of, sentence.chains)):
+    for cue, keys in _ENDED_BY.items():
+        if cues.has(cue, sentence.text):
+            yield from (Said(Remark(key, Topic.OTHER_MEANING)) for key in keys)
+    if any(map(_custom_of, sentence.chains)) or any(f"{name}:" in sentence.text for name in _FUNCTIONS):
         for statement in sentence.statements():
             yield from _custom(statement, wording)
 
 
 def _custom(statement: Statement, wording: Wording) -> Iterator[Said]:
-    if not (custom := _custom_of(statement.chain)):
+    label = statement.before.rstrip().rpartition(" ")[2]  # the "σ:" of `σ: R → R` stays a word
+    if not (custom := _custom_of(statement.chain) or _FUNCTIONS.get(label.removesuffix(":"))):
         return
     key, usual = custom
     remark, name = Remark(key, Topic.OTHER_MEANING), _name_given(statement)
@@ -77,8 +83,11 @@ def _custom_of(chain: s.Chain) -> tuple[str, str] | None:
 
 def _name_given(statement: Statement) -> str:
     """The noun phrase in "σ is the …", "write ‖x‖ for the …" or "the median x̄"."""
-    if verb := cues.at("names", statement.after, 0):
-        return re.split("[,，;；。]", statement.after[verb.end() :])[0]
+    after = re.split("[,，;；。]", statement.after.lstrip(" ,"))[0]
+    if verb := cues.at("names", after, 0):
+        return after[verb.end() :]
+    if cues.at("apposition", after, 0) and not cues.has("is", after):
+        return after
     before = PAUSE.split(statement.before)[-1].removesuffix(cues.FORMULA)
     starts = cues.find("determiner", before)
     name = before[starts[-1].start() :] if starts else ""

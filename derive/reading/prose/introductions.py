@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from derive.reading.definitions import is_value
 from derive.reading.prose import cues
 from derive.reading.prose.mentions import DECLARING, Mention, Mentions
 from derive.reading.prose.wording import PAUSE
+from derive.reading.scope import Scope
 
 MAX_OBJECT_WORDS = 7  # between a verb and its symbol, as in "add noise to each entry of A"
 
@@ -40,14 +42,21 @@ def _is_let(text: Mentions, mention: Mention) -> bool:
     return bool(cues.at("is", text.text, mention.span.end)) and not cues.find(("where", "derive"), between)
 
 
-def changed(text: Mentions) -> Iterator[str]:
+def changed(text: Mentions, scope: Scope) -> Iterator[str]:
     """The names that are the object or the subject of a verb of change."""
-    named = [mention for mention in text.all if cues.at("is-changed", text.text, mention.span.end)]
-    for verb in cues.find("change", text.text):
-        if not cues.ends_with("not", text.text[: verb.start()], slack=1):
-            later = [mention for mention in text.all if mention.span.start >= verb.end()]
-            named += [one for one in later[:1] if _leads_to_object(text.text[verb.end() : one.span.start])]
-    return (subject.name for mention in named if not mention.signs for subject in mention.subjects)
+    words = text.text
+    named = [mention for mention in text.all if cues.at("is-changed", words, mention.span.end)]
+    for verb in cues.find(("change", "next-action"), words):
+        if cues.ends_with("not", words[: verb.start()], slack=1) or cues.has("inspects", verb[0]):
+            continue
+        later = [mention for mention in text.all if mention.span.start >= verb.end()]
+        named += [one for one in later[:1] if _leads_to_object(words[verb.end() : one.span.start])]
+        if cues.at("it", words, verb.end()):
+            latest = max(
+                (group[0] for group in scope.definitions.values()), key=lambda d: d.order, default=None
+            )
+            yield from [latest.head.name] if latest and is_value(latest) else []
+    yield from (subject.name for mention in named if not mention.signs for subject in mention.subjects)
 
 
 def _leads_to_object(between: str) -> bool:

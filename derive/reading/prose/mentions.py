@@ -116,7 +116,11 @@ class Mentions:
 
     def _sized(self, found: re.Match[str]) -> str:
         sizes = [self._size(part) for part in found.groups()]
-        if None in sizes or found[1] in _ALSO_WORDS or _is_article(found.groups()[-1]):
+        # "We then divide w by 10" gives no size.
+        is_object = any(
+            cues.ends_with(cue, found.string[: found.start()]) for cue in ("change", "next-action")
+        )
+        if None in sizes or is_object or found[1] in _ALSO_WORDS or _is_article(found.groups()[-1]):
             return found[0]
         return self._add(_Slot(said=Description(sizes=tuple(filter(None, sizes)))))
 

@@ -39,7 +39,7 @@ def said_in(sentence: Sentence, scope: Scope, reader_for: ReaderFor) -> Iterator
 
 
 def _changes(text: Mentions, scope: Scope) -> Iterator[Said]:
-    names = list(changed(text))
+    names = list(changed(text, scope))
     yield from (Said(Changed(name)) for name in names)
     for name in names:
         laws = (law for law in scope.laws if any(symbol.name == name for symbol in distributed_by(law)))
