@@ -10,6 +10,7 @@ from derive.engines.decimals import figure
 from derive.engines.findings import Fails, Holds, Open
 from derive.engines.numbers import entries, listed
 from derive.engines.numbers import is_closed as has_value
+from derive.engines.repairs.sites import unsigned
 from derive.policy.evidence import quantities
 from derive.policy.inquiry import Inquiry, holds
 from derive.reading.definitions import is_closed, is_value, reached
@@ -20,6 +21,7 @@ from derive.reading.scope import key_of
 from derive.reading.stance import Stance
 from derive.terms.build import TWO, ZERO
 from derive.terms.names import Name
+from derive.terms.probability import operator_of, operators
 from derive.terms.walk import contains, free_names, free_symbols, subterms
 
 _CARRIED_ERROR = Fraction(1, 50)  # relative; as much as a constant of two or three digits explains
@@ -112,22 +114,31 @@ def is_tight_everywhere(inquiry: Inquiry) -> bool:
 
 
 def vanishes_unsaid(inquiry: Inquiry) -> bool:
-    """Two derivatives that are both 0 agree by accident, if the text leaves out what depends on what."""
+    """Terms that are 0 agree by accident, if the text leaves out what depends on what, or what is random."""
     link, reading = inquiry.link, inquiry.confirmation.reading if inquiry.confirmation else None
-    if (
-        link.sign != "="
-        or link.arrow
-        or reading is None
-        or not contains(link.right, "diff")
-        or link.is_numeric
-    ):
+    if link.sign != "=" or link.arrow or reading is None or link.is_numeric:
         return False
-    claim = reading.claim
-    return (
-        not claim.assumptions.conditions
-        and not claim.assumptions.laws
-        and holds_numerically(replace(claim, left=ZERO))
+    claim, assumed = reading.claim, reading.claim.assumptions
+    if operators(link.right):
+        scales = link.right.op == "mul" and reading.resolved.used and not assumed.conditions
+        return bool(scales) and holds_numerically(replace(claim, left=ZERO))
+    if not contains(link.right, "diff") or assumed.conditions or assumed.laws:
+        return False
+    summands = (
+        map(unsigned, claim.right.args) if claim.right.op == "add" and not reading.resolved.used else ()
     )
+    paths = [term for term in summands if term.op == "mul" and all(contains(f, "diff") for f in term.args)]
+    return any(holds_numerically(replace(claim, left=ZERO, right=term)) for term in (claim.right, *paths))
+
+
+def never_met_a_case(inquiry: Inquiry) -> bool:
+    """An unspecified function hits no given number by chance, so `1[f(s) = k]` is 0 in every sample."""
+    outcome = inquiry.confirmation
+    if not (outcome and outcome.reading and isinstance(outcome.finding, Holds)) or outcome.finding.proved:
+        return False
+    claim = outcome.reading.claim
+    equations = (part for part in subterms(claim.left, claim.right) if part.op == "eq")
+    return any(side.op == "call" and not operator_of(side) for part in equations for side in part.args)
 
 
 def may_meet(inquiry: Inquiry) -> bool:

@@ -166,7 +166,8 @@ def declared_shapes(inquiry: Inquiry) -> Outcome | None:
 
 
 def worked_arithmetic(inquiry: Inquiry) -> Outcome | None:
-    return _failure(inquiry) if inquiry.link.is_plain_arithmetic else None
+    reading = inquiry.failing if inquiry.link.is_plain_arithmetic else None
+    return _failure(inquiry) if reading and not reading.resolved.guessed else None
 
 
 def worked_values(inquiry: Inquiry) -> Outcome | None:

@@ -17,7 +17,7 @@ from derive.policy.evidence import is_constant, quantities, with_one_transpose
 from derive.policy.inquiry import Inquiry, Outcome, first_holding, holds
 from derive.reading.definitions import is_particular, is_same, reached
 from derive.reading.facts import Topic
-from derive.reading.links import Link
+from derive.reading.links import IDENTITY, Link
 from derive.reading.readings import Reading, Readings
 from derive.reading.stance import Stance
 from derive.source import Edit
@@ -156,10 +156,11 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
 
 def _may_use_a_property(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
     """Matrices drop out of a product for reasons that leave no trace, such as `WᵀW = I`."""
+    added = _letters(repair.new) - _letters(repair.old)
+    if repair.kind == "factor" and (repair.new.shape or IDENTITY in added) and not repair.old.shape:
+        return True  # a scalar stands for its multiple of the identity
     if not any(part.shape for part in subterms(repair.old, repair.new, bodies=False)):
         return False
-    if repair.kind == "factor" and repair.new.shape and not repair.old.shape:
-        return True  # a scalar stands for its multiple of the identity
     if repair.kind == "transpose" and repair.new.op == "transpose" and repair.old.op in ("neg", "mul", "div"):
         return True  # nobody transposes a product with its scalars, so a shape was misread
     square = len(set(repair.old.shape)) == 1 and repair.old.op != "matmul"

@@ -22,6 +22,7 @@ from derive.terms.walk import contains, free_names, free_symbols, rewrite, subte
 UNREAD = Term("const", name="unread")  # stands for a side that is missing or was not read
 DEFINING = (":=", "=:", "←", "!=")
 # By custom
+IDENTITY = b.sym("I")
 _IMAGINARY_UNITS = frozenset("ij")
 _OPERATORS = frozenset({"E", "Var", r"\Delta"})
 
