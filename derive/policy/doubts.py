@@ -73,8 +73,10 @@ def rests_on_a_lapsed_custom(inquiry: Inquiry) -> bool:
     lapsed = {found.name for found, _ in link.facts.current(Remark) if found.topic is Topic.OTHER_MEANING}
     if not lapsed or link.is_unread:
         return False
-    stated = [found for _, found in reached(link.facts.sure, link.both) if found and found.line]
+    met = dict(reached(link.facts.sure, link.both))
+    stated = [found for found in met.values() if found and found.line]
     lapsed -= {key_of(found.head) for found in stated}
+    lapsed -= {part.name for part, found in met.items() if part.op == "sym" and not found}
     parts = (part for part in subterms(link.both, *(d.body for d in stated)) if key_of(part) in lapsed)
     # A norm with a subscript says which it is.
     return any(part.op != "norm" or (part.args[1] is TWO and not part.name) for part in parts)

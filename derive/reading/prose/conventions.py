@@ -51,7 +51,8 @@ def _custom(statement: Statement, wording: Wording) -> Iterator[Said]:
     key, usual = custom
     remark, name = Remark(key, Topic.OTHER_MEANING), _name_given(statement)
     norms = list(_convention("norm", _NORMS, wording, Extent.SECTION)) if key == "norm" else []
-    if norms or (cues.has(usual, name) and not (statement.is_doubted or cues.find(("not", "or"), name))):
+    described = statement.before + name if cues.has("corresponding", name) else name
+    if norms or (cues.has(usual, described) and not (statement.is_doubted or cues.find(("not", "or"), name))):
         yield from (*norms, Said(Withdrawn(remark)))
     # The σ that is a standard deviation is not the function.
     elif name and not (custom in _FUNCTIONS.values() and cues.find((*DOMAINS, *SHAPES), name)):
@@ -92,4 +93,6 @@ def _name_given(statement: Statement) -> str:
     starts = cues.find("determiner", before)
     name = before[starts[-1].start() :] if starts else ""
     is_noun = not cues.find(("clause", "is", "and", "preposition"), name) and cues.FORMULA not in name
+    # "The objective ‖w‖" says what it is for, and not which norm it is.
+    is_noun &= not isinstance(statement.chain.members[0], s.Bracket) or cues.has("norm-or-product", name)
     return name if is_noun and 1 < len(name.split()) <= MAX_NAMING_WORDS else ""
