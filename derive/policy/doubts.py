@@ -21,7 +21,7 @@ from derive.reading.scope import key_of
 from derive.reading.stance import Stance
 from derive.terms.build import TWO, ZERO
 from derive.terms.names import Name
-from derive.terms.probability import operator_of, operators
+from derive.terms.probability import label_of, operator_of, operators
 from derive.terms.walk import contains, free_names, free_symbols, subterms
 
 _CARRIED_ERROR = Fraction(1, 50)  # relative; as much as a constant of two or three digits explains
@@ -134,13 +134,14 @@ def vanishes_unsaid(inquiry: Inquiry) -> bool:
 
 
 def never_met_a_case(inquiry: Inquiry) -> bool:
-    """An unspecified function hits no given number by chance, so `1[f(s) = k]` is 0 in every sample."""
+    """A real function hits no given number by chance, so `1[f(s) = k]` is 0 in every sample."""
     outcome = inquiry.confirmation
     if not (outcome and outcome.reading and isinstance(outcome.finding, Holds)) or outcome.finding.proved:
         return False
     claim = outcome.reading.claim
     equations = (part for part in subterms(claim.left, claim.right) if part.op == "eq")
-    return any(side.op == "call" and not operator_of(side) for part in equations for side in part.args)
+    labels = (label_of(side) for part in equations for side in part.args)
+    return any(label.op == "call" and not operator_of(label) for label in labels)
 
 
 def may_meet(inquiry: Inquiry) -> bool:

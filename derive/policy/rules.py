@@ -98,7 +98,7 @@ CAVEATS = (
              r"$\frac{\partial (3 u_1^2)}{\partial u_1} = 3 \frac{\partial u_1^2}{\partial u_1}$"),
     _unknown("rounding-unclear", "the number is less exact than the text says", doubts.is_looser_than_said,
              "To the nearest tenth, $200/3 = 66.6$.", "To the nearest tenth, $200/3 = 66.7$."),
-    _unknown("too-few-points", "no point was found at which its equation on an unspecified function holds",
+    _unknown("too-few-points", "no point was found at which its equation on a function's value holds",
              doubts.never_met_a_case,
              r"So $\sum_{s=1}^t s \mathbb{1}(f(s) = k) = \sum_{s=1}^t \mathbb{1}(f(s) = k)$.",
              r"So $\sum_{s=1}^t 2 \mathbb{1}(f(s) = k) = 2 \sum_{s=1}^t \mathbb{1}(f(s) = k)$."),

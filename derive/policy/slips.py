@@ -15,7 +15,7 @@ from derive.engines.repairs.sites import written_parts
 from derive.notation.syntax import Unreadable
 from derive.policy.evidence import is_constant, quantities, with_one_transpose
 from derive.policy.inquiry import Inquiry, Outcome, first_holding, holds
-from derive.reading.definitions import is_particular, is_same, reached
+from derive.reading.definitions import is_particular, is_same, is_value, reached
 from derive.reading.facts import Topic
 from derive.reading.links import IDENTITY, Link
 from derive.reading.readings import Reading, Readings
@@ -81,6 +81,11 @@ def _may_hold_a_slip(inquiry: Inquiry, reading: Reading) -> bool:
     if any(found.solved and not is_particular(found) for found in used) or (
         reading.follows and not _is_led(link)
     ):
+        return False
+    # A name in an equation that may be to solve is its unknown again, and a number is no vector.
+    misfit = bool(claim.left.shape) != bool(claim.right.shape)
+    to_solve = link.may_be_equation and link.is_numeric
+    if any((misfit and is_value(found)) or (to_solve and found.solved) for found in used):
         return False
     reliable = all(map(link.facts.is_reliable, used))
     return not has_value(claim.left, claim.right) or (
