@@ -21,7 +21,7 @@ from derive.reading.links import IDENTITY, Link
 from derive.reading.readings import Reading, Readings
 from derive.reading.stance import Stance
 from derive.source import Edit
-from derive.terms.build import CONDITIONS, ZERO, sub
+from derive.terms.build import CONDITIONS, PLUS_MINUS, ZERO, sub
 from derive.terms.claims import Claim
 from derive.terms.fold import folded
 from derive.terms.printer import latex
@@ -85,7 +85,11 @@ def _may_hold_a_slip(inquiry: Inquiry, reading: Reading) -> bool:
     # A name in an equation that may be to solve is its unknown again, and a number is no vector.
     misfit = bool(claim.left.shape) != bool(claim.right.shape)
     to_solve = link.may_be_equation and link.is_numeric
-    if any((misfit and is_value(found)) or (to_solve and found.solved) for found in used):
+    if any(
+        (misfit and is_value(found))
+        or (to_solve and (found.solved or PLUS_MINUS.name in free_names(found.body)))
+        for found in used
+    ):
         return False
     reliable = all(map(link.facts.is_reliable, used))
     return not has_value(claim.left, claim.right) or (

@@ -242,6 +242,7 @@ class Expansion:
         depth = sum(other is definition for other, _ in self.opening)
         if not definition.parameters or not head.args or not (depth or self._recurs(definition)):
             return True
+        spend(4 * STEPS_PER_TERM + len(self.opening))
         pairs = zip(definition.head.args, head.args, strict=True)
         index = next(
             (at for written, at in pairs if offset(written)[0] in definition.parameters), head.args[0]
