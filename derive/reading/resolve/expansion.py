@@ -65,6 +65,7 @@ class Expansion:
         self.hidden: frozenset[str] = frozenset()
         self.memo = self.done.setdefault(self.hidden, {})
         self.opening: list[tuple[Definition, Term]] = []
+        self.completing: set[Term] = set()  # bare names that are being given their arguments
         self.cyclic: set[int] = set()
         self.floors: dict[tuple[str, Term], Fraction] = {}  # where each recurrence stops
         self.signed: dict[Term, int] = {}  # the definitions with a ± that were opened, numbered
@@ -242,7 +243,6 @@ class Expansion:
         depth = sum(other is definition for other, _ in self.opening)
         if not definition.parameters or not head.args or not (depth or self._recurs(definition)):
             return True
-        spend(4 * STEPS_PER_TERM + len(self.opening))
         pairs = zip(definition.head.args, head.args, strict=True)
         index = next(
             (at for written, at in pairs if offset(written)[0] in definition.parameters), head.args[0]
@@ -402,7 +402,7 @@ class Expansion:
     def _at_parameters(self, symbol: Term) -> Term | None:
         """A bare `J` is `J(w, b)`, unless the letter is also in use as a plain quantity."""
         definition = self._function(symbol.name)
-        if not definition or any(other is definition for other, _ in self.opening):
+        if not definition or symbol in self.completing or any(d is definition for d, _ in self.opening):
             return None
         is_quantity = symbol.name == r"\sigma" or self._is_variable(symbol.name)
         if symbol.name in free_names(definition.head) | free_names(definition.body):
@@ -410,7 +410,11 @@ class Expansion:
         if is_quantity and symbol.name not in self.differentiated:
             return None
         call = definition.head.with_args(symbol.args + definition.head.args[len(symbol.args) :])
-        return named(symbol, self.expand(call))
+        self.completing.add(symbol)
+        try:
+            return named(symbol, self.expand(call))
+        finally:
+            self.completing.discard(symbol)
 
     def _call(self, written: Term) -> Term:
         call = Term("call", written.args, self.record.known_twin(written.name))

@@ -18,9 +18,7 @@ from derive.terms import build as b
 from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
 
-_USUAL_FUNCTIONS = frozenset(
-    {"f", "g", "F", "G", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\sigma", r"\Gamma"}
-)
+USUAL_FUNCTIONS = frozenset({"f", "g", "F", "G", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\sigma", r"\Gamma"})
 _DOTS = {"dot": 1, "ddot": 2}  # Newton's, with the order of each
 _OPERATORS = frozenset({"E", "P", "H", "I", "O", r"\mathcal{O}", r"\mathcal{N}"})
 _INDICATORS = frozenset({"I", r"\mathbb{I}", r"\mathbb{1}", r"\mathbf{1}", r"\mathbf{I}", r"\delta", "1"})
@@ -68,7 +66,7 @@ def derivative_at(cursor: Cursor, derivative: Leibniz) -> Term | None:
         return None
     arguments = [reader.term(item) for item in listed(bracket.inside)]
     variables = [reader.term(variable) for variable in derivative.variables]
-    function = is_function(reader.scope, head.name) or head.name.stem in _USUAL_FUNCTIONS
+    function = is_function(reader.scope, head.name) or head.name.stem in USUAL_FUNCTIONS
     if set(variables) <= set(arguments):
         term = b.call(head.called(",".join(PLACE * len(arguments))), *head.indices, *arguments)
         for variable in reversed(variables):
@@ -193,10 +191,10 @@ def _is_applied(reader: Reading, head: Symbol, bracket: s.Bracket) -> bool:
         return (operator and not quantity and (stem != "I" or stem not in lexicon.valued)) or function
     choose = partial(reader.choose, f"call:{bare.name}", confirms=True)
     if _mentions_bare(inside, stem) and not operator:
-        return choose(_is_simple(inside)) if function or stem in _USUAL_FUNCTIONS else False
+        return choose(_is_simple(inside)) if function or stem in USUAL_FUNCTIONS else False
     if function and not quantity:
         return _is_simple(inside) or stem not in lexicon.valued or choose(True)
-    usual = stem in _USUAL_FUNCTIONS or operator
+    usual = stem in USUAL_FUNCTIONS or operator
     if _is_simple(inside):
         if isinstance(inside, s.Number) and quantity and not function:
             return choose(False)

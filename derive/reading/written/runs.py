@@ -149,6 +149,9 @@ def _is_mixed_number(whole: s.Node, part: s.Node) -> bool:
 
 
 def _joined(left: Term, operator: s.Operator, right: Term) -> Term:
+    maps = (side.op == "const" or side.name in applications.USUAL_FUNCTIONS for side in (left, right))
+    if operator.text == "∘" and all(maps):
+        raise Unread(operator.span, "a composition of functions is not compared", "unsupported")
     if spelling := _PRODUCTS.get(operator.text):
         earlier = left.args if left.op == "mul" and left.name == spelling else (left,)
         return b.mul(*earlier, right, spelling=spelling)
