@@ -21,8 +21,8 @@ from derive.reading.scope import key_of
 from derive.reading.stance import Stance
 from derive.terms.build import TWO, ZERO
 from derive.terms.names import Name
-from derive.terms.probability import label_of, operator_of, operators
-from derive.terms.walk import contains, free_names, free_symbols, subterms
+from derive.terms.probability import operator_of, operators
+from derive.terms.walk import contains, free_names, free_symbols, label_of, subterms
 
 _CARRIED_ERROR = Fraction(1, 50)  # relative; as much as a constant of two or three digits explains
 _REAL_ONLY = ("abs", "norm", "inner", "ln", "log", "sqrt", "transpose", "max", "min")

@@ -39,7 +39,7 @@ def judge(link: Link) -> Judgement:
     """A function of the link and its facts alone. Work that runs out neither confirms nor refutes."""
     try:
         with allowance():
-            return _judged(Inquiry(link))
+            return _by_the_table(Inquiry(link))
     except Exhausted:
         return Judgement(Verdict.UNKNOWN, OVER_LIMIT.code, OVER_LIMIT.message)
     except (TooDeep, RecursionError):
@@ -61,7 +61,7 @@ def spare_work() -> Iterator[None]:
         yield
 
 
-def _judged(inquiry: Inquiry) -> Judgement:
+def _by_the_table(inquiry: Inquiry) -> Judgement:
     """In each stage of the table, the first rule that applies counts."""
     if settled := _first(rules.FORM, inquiry):
         return settled

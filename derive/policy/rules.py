@@ -89,7 +89,7 @@ CAVEATS = (
     _unknown("out-of-scope", "it holds only if what it transposes is the number of another section",
              doubts.transposes_a_scalar,
              "Let $P = 2 e^x$.\n\n## Next\n\nSo $P^\\top = P$.", "Let $P = 2 e^x$. So $P^\\top = P$."),
-    _unknown("sides-equal", "as they were read, the two sides of this bound are always equal",
+    _unknown("tight-bound", "as they were read, the two sides of this bound are always equal",
              doubts.is_tight_everywhere,
              r"So $q^1 + r \le q + r$.", r"So $q^2 + r \ge r$."),
     _unknown("undefined-quantity", "as it was read, a side or a term is always 0; say what depends on what",

@@ -27,7 +27,7 @@ from derive.terms.fold import folded
 from derive.terms.printer import latex
 from derive.terms.probability import operator_of, operators
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, free_symbols, subterms, unnamed
+from derive.terms.walk import contains, free_names, free_symbols, label_of, subterms, unnamed
 
 MAX_READINGS = 3  # that are searched for a near miss
 
@@ -37,7 +37,7 @@ _MECHANICAL = ("sign", "number", "exponent", "transpose", "ratio", "limit", "ord
 
 
 # Where shapes or ranges were guessed, one of these may mend our reading and not the text.
-_STRUCTURAL = ("limit", "index", "order", "function", "symbol")
+_ABOUT_SHAPES = ("limit", "index", "order", "function", "symbol")
 
 
 def doubled_sign(inquiry: Inquiry) -> Outcome | None:
@@ -59,7 +59,7 @@ def near_miss(inquiry: Inquiry) -> Outcome | None:
         if not _may_hold_a_slip(inquiry, reading):
             continue
         repairs = find_repairs(reading.claim)
-        if repairs and _is_another_constant(link, reading, repairs[0]):
+        if repairs and (_is_another_constant(link, reading, repairs[0]) or _binds_nothing(repairs[0])):
             repairs = (replace(repairs[0], small=True), *repairs[1:])
         if repairs and repairs[0].small and _is_a_slip(inquiry, reading, repairs[0]):
             found = inquiry.own.finding if reading is inquiry.own.reading else decide(reading.claim)
@@ -97,6 +97,13 @@ def _may_hold_a_slip(inquiry: Inquiry, reading: Reading) -> bool:
     )
 
 
+def _binds_nothing(repair: Repair) -> bool:
+    """As in `Σ_x p(y)`, where the sum is mended by the index that its terms do use."""
+    sums = [label_of(part) for part in (repair.old, repair.new)]
+    used = [part.args[1].name in free_names(part.args[0]) for part in sums if part.op == "sum"]
+    return repair.kind == "limit" and used == [False, True]
+
+
 def _is_another_constant(link: Link, reading: Reading, repair: Repair) -> bool:
     """As in `sin² x + cos² x = 2`, which no value of its symbols could solve."""
     claim = reading.claim
@@ -117,7 +124,7 @@ def _is_a_slip(inquiry: Inquiry, reading: Reading, repair: Repair) -> bool:
     inferred = repair.kind in ("function", "symbol") and any(
         s.shape and s.name not in reading.scope.declarations for s in free_symbols(claim.left, claim.right)
     )
-    misread = (resolved.guessed or inferred) and repair.kind in _STRUCTURAL
+    misread = (resolved.guessed or inferred) and repair.kind in _ABOUT_SHAPES and not _binds_nothing(repair)
     if (misread and not (repair.kind == "order" and operator_of(repair.old))) or _only_repeats(
         link, reading, repair
     ):

@@ -86,7 +86,7 @@ def is_understood(examined: Examined) -> bool:
     case = examined.case
     closed = examined.closed
     same_names = closed is not None and free_names(closed.left) == free_names(closed.right)
-    if not case or (case.loose and not same_names) or not examined.model:
+    if not case or (case.loose and (case.lift.found.named or not same_names)) or not examined.model:
         return False
     if len({frozenset(p.name for p in subterms(side) if p.op == "call") for side in case.sides}) > 1:
         return False  # a function on one side only may stand for anything

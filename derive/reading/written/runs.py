@@ -149,7 +149,7 @@ def _is_mixed_number(whole: s.Node, part: s.Node) -> bool:
 
 
 def _joined(left: Term, operator: s.Operator, right: Term) -> Term:
-    maps = (side.op == "const" or side.name in applications.USUAL_FUNCTIONS for side in (left, right))
+    maps = (side.name in (r"\pi", *applications.USUAL_FUNCTIONS) for side in (left, right))
     if operator.text == "∘" and all(maps):
         raise Unread(operator.span, "a composition of functions is not compared", "unsupported")
     if spelling := _PRODUCTS.get(operator.text):
