@@ -1,0 +1,223 @@
+"""Whether a small edit mends the text, as against our reading of it or a change that the author meant."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from derive.engines.findings import Repair
+from derive.engines.repairs.sites import written_parts
+from derive.policy.evidence import is_constant, quantities
+from derive.policy.inquiry import Inquiry
+from derive.reading.definitions import is_same
+from derive.reading.facts import Topic
+from derive.reading.links import IDENTITY, Link
+from derive.reading.readings import Reading
+from derive.reading.stance import Stance
+from derive.terms.build import CONDITIONS, sub
+from derive.terms.fold import folded
+from derive.terms.probability import operator_of, operators
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names, free_symbols, label_of, subterms, unnamed
+
+# No model grows by one of these edits, and no fact that we missed would make one.
+_MECHANICAL = ("sign", "number", "exponent", "transpose", "ratio", "limit", "order", "bracket")
+# Where shapes or ranges were guessed, one of these may mend our reading and not the text.
+_ABOUT_SHAPES = ("limit", "index", "order", "function", "symbol")
+
+
+@dataclass(frozen=True)
+class Miss:
+    """An edit that makes one reading of a link hold."""
+
+    inquiry: Inquiry
+    link: Link
+    reading: Reading
+    repair: Repair
+
+    @property
+    def is_mechanical(self) -> bool:
+        """Whether it is a slip of the pen."""
+        repair, right = self.repair, self.reading.claim.right
+        if repair.kind == "ratio":
+            return repair.old.op in ("div", "inverse") or bool(repair.old.shape)
+        if repair.kind == "factor":
+            return _letters(repair.old) == _letters(repair.new)  # a number was lost or came in
+        if repair.kind == "exponent":
+            return free_names(repair.old) == free_names(repair.new)
+        if repair.kind in ("order", "transpose"):
+            return bool(repair.side) and contains(right, "matmul", "transpose", "trace")
+        return repair.kind in _MECHANICAL
+
+
+def is_a_slip(miss: Miss) -> bool:
+    return not any(explains(miss) for explains in EXPLANATIONS)
+
+
+def is_led_to(link: Link) -> bool:
+    return Stance.DERIVED in link or Stance.WORDED not in link
+
+
+def binds_nothing(repair: Repair) -> bool:
+    """As in `Σ_x p(y)`, where the sum is mended by the index that its terms do use."""
+    sums = [label_of(part) for part in (repair.old, repair.new)]
+    used = [part.args[1].name in free_names(part.args[0]) for part in sums if part.op == "sum"]
+    return repair.kind == "limit" and used == [False, True]
+
+
+def _letters(term: Term) -> Counter[Term]:
+    return Counter(part for part in written_parts(term) if part.op in ("sym", "named", "call"))
+
+
+# Our reading may be what is mended
+
+
+def _a_guessed_shape(miss: Miss) -> bool:
+    reading, repair = miss.reading, miss.repair
+    if binds_nothing(repair) or (repair.kind == "order" and operator_of(repair.old)):
+        return False
+    symbols = free_symbols(reading.claim.left, reading.claim.right)
+    inferred = any(s.shape and s.name not in reading.scope.declarations for s in symbols)
+    guessed = reading.resolved.guessed or (inferred and repair.kind in ("function", "symbol"))
+    return guessed and repair.kind in _ABOUT_SHAPES
+
+
+def _the_reach_of_a_slash(miss: Miss) -> bool:
+    slashes = (part.op == "div" and part.name == "/" for part in subterms(miss.link.left))
+    return miss.repair.kind == "operator" and any(slashes)
+
+
+def _a_scalar_for_its_multiple_of_the_identity(miss: Miss) -> bool:
+    old, new = miss.repair.old, miss.repair.new
+    widened = bool(new.shape) or IDENTITY in _letters(new) - _letters(old)
+    return miss.repair.kind == "factor" and widened and not old.shape
+
+
+def _a_misread_matrix(miss: Miss) -> bool:
+    """Nobody transposes a product with its scalars, and a later reading may have left a property out."""
+    kind, old, new = miss.repair.kind, miss.repair.old, miss.repair.new
+    if not any(part.shape for part in subterms(old, new, bodies=False)):
+        return False
+    if kind == "transpose" and new.op == "transpose" and old.op in ("neg", "mul", "div"):
+        return True
+    square = kind == "transpose" and len(set(old.shape)) == 1 and old.op != "matmul"
+    return (square or kind in ("function", "symbol")) and miss.reading is not miss.inquiry.own.reading
+
+
+def _a_certain_event(miss: Miss) -> bool:
+    """An edit to a bound inside `P(..)` easily makes the event certain, which fits anything."""
+    claim, plain = miss.reading.claim, "#,|; " if miss.link.is_first else "#,|; ="
+    events = [
+        part
+        for part in subterms(claim.left, claim.right)
+        if part.op in CONDITIONS or ((found := operator_of(part)) and found.slots.strip(plain))
+    ]
+    return miss.repair.old in subterms(*(argument for event in events for argument in event.args))
+
+
+# The author may mean the difference
+
+
+def _the_point_of_the_line(miss: Miss) -> bool:
+    """The mended link would say nothing new."""
+    link, claim, repair = miss.link, miss.reading.claim, miss.repair
+    other = claim.left if repair.side else claim.right
+    sides = {folded(repair.mended), folded(other)}
+    stated = (set(map(folded, condition.args)) for condition in claim.assumptions.conditions)
+    if miss.reading.follows and (link.is_numeric or sides in stated):
+        return True  # two equations of a system may well differ by little
+    miscopied = link.is_variant and repair.kind in ("sign", "number")
+    if repair.kind == "direction" or not link.is_first or miscopied:
+        return False
+    other = unnamed(other) if link.head else other
+    return is_same(folded(other), folded(repair.mended)) and _letters(other) == _letters(folded(other))
+
+
+def _an_equation_to_solve(miss: Miss) -> bool:
+    """A short equation in one unknown is always near some identity."""
+    link, claim = miss.link, miss.reading.claim
+    if not (link.may_be_equation and link.is_first) or miss.repair.kind in ("sign", "direction"):
+        return False
+    hinted = Stance.TO_SOLVE | Stance.IN_STEP not in link
+    if hinted and miss.repair.side and is_constant(replace(claim, left=sub(claim.left, claim.right))):
+        return False  # nothing could solve it
+    return min(map(len, quantities(claim))) < 2
+
+
+def _an_equation_on_matrices(miss: Miss) -> bool:
+    """Matrices drop out of a product for reasons that leave no trace, such as `WᵀW = I`."""
+    repair = miss.repair
+    old, new = ({s: n for s, n in _letters(part).items() if s.shape} for part in (repair.old, repair.new))
+    recounted = repair.kind in ("factor", "exponent") and old != new
+    return recounted and Topic.UNDECIDED in miss.link.facts.remarks([s.name for s in old | new])
+
+
+def _a_variant(miss: Miss) -> bool:
+    """Texts give one name to many variants of a formula, with no word to say so."""
+    link, kind = miss.link, miss.repair.kind
+    if not link.is_variant or kind == "sign":
+        return False
+    old = link.meanings[0]
+    in_display = Stance.WORDED not in link and Stance.DISPLAYED in link
+    next_row = in_display and link.facts.place.number <= old.paragraph_end
+    miscounts = miss.is_mechanical and kind in ("number", "factor")
+    cited = Stance.CITING in link and miscounts and link.facts.is_reliable(old)
+    derived = cited or Stance.DERIVED | Stance.ASSERTED in link
+    return not next_row and (not derived or old.doubtful or Stance.NEW | Stance.CONDITIONAL in link)
+
+
+def _a_like_quantity_under_a_customary_name(miss: Miss) -> bool:
+    link = miss.link
+    return link.is_fresh and miss.repair.kind == "number" and not (is_led_to(link) or operators(link.right))
+
+
+def _a_new_domain(miss: Miss) -> bool:
+    """A bound that faces the other way may restrict its name, or suppose what is not always so."""
+    link, used = miss.link, miss.reading.resolved.used
+    if miss.repair.kind != "direction":
+        return False
+    if not used:
+        return link.left.op in ("sym", "call") and not operator_of(link.left)
+    unreliable = link.is_numeric and not all(map(link.facts.is_reliable, used))
+    return unreliable or Stance.CONDITIONAL | Stance.ASSUMED in link
+
+
+def _an_unseen_substitution(miss: Miss) -> bool:
+    """Any edit but a slip of the pen may stand for one, unless the context is plain."""
+    link, claim, resolved, repair = miss.link, miss.reading.claim, miss.reading.resolved, miss.repair
+    if repair.kind == "direction" or miss.is_mechanical:
+        return False
+    if not repair.side or (repair.kind in _MECHANICAL and repair.kind != "order"):
+        return True
+    opaque = any(part.op == "call" and not operator_of(part) for part in subterms(claim.left, claim.right))
+    unsaid = link.is_first and Stance.FOREIGN in link  # its words may call it an equation to solve
+    qualified = unsaid or miss.inquiry.is_doubted or link.may_be_equation or Stance.CONDITIONAL in link
+    grows = link.is_variant and repair.kind in ("term", "function", "symbol")
+    grows = grows or (link.is_fresh and Stance.NEW in link and not operators(link.left))
+    current = all(link.facts.is_reliable(d) or d.order in link.facts.corroborated for d in resolved.used)
+    return opaque or qualified or grows or not current or bool(resolved.unlinked) or _may_be_cited(miss)
+
+
+def _may_be_cited(miss: Miss) -> bool:
+    """A cited fact may bring in a symbol or shift an index, but hardly leaves all symbols as they were."""
+    claim, kind = miss.reading.claim, miss.repair.kind
+    scalar = kind == "factor" and not miss.repair.old.shape
+    shifts = scalar or kind == "term" or (kind in ("index", "order") and bool(operators(claim.right)))
+    return Stance.CITING in miss.link and (shifts or len(set(quantities(claim))) > 1)
+
+
+EXPLANATIONS: tuple[Callable[[Miss], bool], ...] = (
+    _a_guessed_shape,
+    _the_reach_of_a_slash,
+    _a_scalar_for_its_multiple_of_the_identity,
+    _a_misread_matrix,
+    _a_certain_event,
+    _the_point_of_the_line,
+    _an_equation_to_solve,
+    _an_equation_on_matrices,
+    _a_variant,
+    _a_like_quantity_under_a_customary_name,
+    _a_new_domain,
+    _an_unseen_substitution,
+)
