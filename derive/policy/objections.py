@@ -83,6 +83,7 @@ def unstated_property(inquiry: Inquiry) -> str:
         if slip
         else set()
     )
+    contrasted = bool(arrays) and plain.issuperset(arrays)
     # Nor is one that the left side has both ways, or that a rule standing alone transposes.
     written = Counter(part.name for part in written_parts(claim.left) if part.op == "sym")
     alone = link.is_first and not outcome.reading.resolved.used and claim.left.op == "transpose"
@@ -96,6 +97,10 @@ def unstated_property(inquiry: Inquiry) -> str:
         s.name for s in free_symbols(claim.left, claim.right) if s.name in arrays and len(set(s.shape)) == 1
     ]
     hinted = remarks & {Topic.UNREAD, Topic.RESTRICTED} or Stance.FOREIGN in link
-    hinted = hinted or (Topic.SYMMETRY in remarks and _holds_if_symmetric(claim, squares)) or link.is_numeric
+    hinted = (
+        hinted
+        or (Topic.SYMMETRY in remarks and not contrasted and _holds_if_symmetric(claim, squares))
+        or link.is_numeric
+    )
     excused = (hinted or not described) and (arrays or not slip)
     return f"{fails.true_if}, which the text does not say" if excused else ""

@@ -155,6 +155,8 @@ class Readings:
 
     def _outlasts(self, found: Definition) -> bool:
         narrows = is_value(found) or found.body.op == "sym" or found.supposed
+        # A formula for an expectation narrows a distribution, while one for a mass function names it.
+        narrows = narrows or any(operator.kind == "expect" for _, operator in operators(found.head))
         return not (found.solved or found.doubtful or narrows or self._is_general(found))
 
     def values(self, found: Definition) -> bool:
