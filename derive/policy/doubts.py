@@ -112,7 +112,11 @@ def is_tight_everywhere(inquiry: Inquiry) -> bool:
     )
     named = any(found.head.op == "sym" for found in reading.resolved.used)
     equal = replace(reading.claim, sign="=")
-    return not (at_values and named) and holds_numerically(equal) and isinstance(decide(equal), Holds)
+    return (
+        not (at_values and named and link.is_numeric)
+        and holds_numerically(equal)
+        and isinstance(decide(equal), Holds)
+    )
 
 
 def vanishes_unsaid(inquiry: Inquiry) -> bool:

@@ -29,7 +29,7 @@ from derive.reading.written.symbols import label_text
 from derive.terms import build as b
 from derive.terms.names import Name
 from derive.terms.term import Term
-from derive.terms.walk import fresh, substitute
+from derive.terms.walk import contains, fresh, substitute
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,8 @@ def _ranges(reader: Reading, lower: s.Node | None, upper: s.Node | None) -> list
 
 def _related_range(reader: Reading, limit: s.Related, high: Term) -> Range:
     members, signs = limit.members, limit.signs
-    if signs == ("=",):
+    # With no upper limit, `x = g(y)` picks the terms, and is not where they start.
+    if signs == ("=",) and not (high is OPEN and contains(reader.term(members[1]), "call")):
         return Range(OPEN, reader.term(members[1]), high)
     if signs == ("∈",):
         bracket = bracket_of(members[1], "{")
