@@ -20,7 +20,7 @@ from derive.evaluate.screen import Screen
 from derive.policy.inquiry import Inquiry, Outcome, holds
 from derive.reading.conditions import isolated
 from derive.reading.definitions import is_closed
-from derive.reading.facts import Topic, View
+from derive.reading.facts import InDomain, Topic, View
 from derive.reading.links import Link
 from derive.reading.readings import Reading
 from derive.reading.resolution import Resolved, Unresolved
@@ -343,7 +343,11 @@ def same_symbols(inquiry: Inquiry) -> Outcome | None:
     if left != right or (link.head and not link.is_instance) or not set(arrays) <= declared.keys():
         return None
     # One equation may fix one unknown, but not two, and not a matrix.
-    rewritten = not link.is_first or bool(inquiry.used)
+    # "Let a, b > 0. Then …" claims it for all such values.
+    here = link.facts.place.paragraph_end
+    introduced = {found.name for found, fact in link.facts.current(InDomain) if fact.paragraph_end == here}
+    general = len(left) > 1 and left <= introduced and not link.premise
+    rewritten = not link.is_first or bool(inquiry.used) or general
     return (
         _failure(inquiry)
         if led and (rewritten or arrays or (len(left) > 1 and Stance.BARE in link))
