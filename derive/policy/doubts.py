@@ -48,7 +48,7 @@ def unread(inquiry: Inquiry) -> Open | None:
 
 def needs_scalars(inquiry: Inquiry) -> bool:
     """Whether symbols that may be matrices were read as numbers, and it fails if they are not."""
-    reading = inquiry.confirmation.reading if inquiry.confirmation else None
+    reading = inquiry.holding
     if reading is None or inquiry.link.arrow or inquiry.confirmation is not inquiry.own:
         return False
     link, claim, declared = inquiry.link, reading.claim, inquiry.link.facts.view(View.BOOK).declarations
@@ -86,7 +86,7 @@ def rests_on_a_lapsed_custom(inquiry: Inquiry) -> bool:
 
 def transposes_a_scalar(inquiry: Inquiry) -> bool:
     """A name that the link transposes is a matrix, and not the number that another section called so."""
-    link, reading = inquiry.link, inquiry.confirmation.reading if inquiry.confirmation else None
+    link, reading = inquiry.link, inquiry.holding
     turned = {part.args[0] for part in subterms(link.both) if part.op == "transpose" and part.name != "'"}
     if not (turned and reading):
         return False
@@ -104,7 +104,7 @@ def needs_reals(inquiry: Inquiry) -> bool:
 
 def is_tight_everywhere(inquiry: Inquiry) -> bool:
     """Nobody bounds a thing by itself, so something that tells the sides apart was not read."""
-    link, reading = inquiry.link, inquiry.confirmation.reading if inquiry.confirmation else None
+    link, reading = inquiry.link, inquiry.holding
     if link.sign not in "≤≥" or link.arrow or link.is_plain_arithmetic or reading is None:
         return False
     at_values = has_value(reading.claim.left, reading.claim.right) and all(
@@ -121,7 +121,7 @@ def is_tight_everywhere(inquiry: Inquiry) -> bool:
 
 def vanishes_unsaid(inquiry: Inquiry) -> bool:
     """Terms that are 0 agree by accident, if the text leaves out what depends on what, or what is random."""
-    link, reading = inquiry.link, inquiry.confirmation.reading if inquiry.confirmation else None
+    link, reading = inquiry.link, inquiry.holding
     if link.sign != "=" or link.arrow or reading is None or link.is_numeric:
         return False
     claim, assumed = reading.claim, reading.claim.assumptions

@@ -15,6 +15,7 @@ from derive.engines.decimals import figure
 from derive.engines.findings import Fails
 from derive.engines.numbers import is_closed as has_value
 from derive.engines.optimum import is_spelt_out
+from derive.engines.repairs.candidates import counting_names
 from derive.engines.repairs.search import find_repairs
 from derive.evaluate.screen import Screen
 from derive.policy.inquiry import Inquiry, Outcome, holds
@@ -44,21 +45,11 @@ _CALCULUS = ("diff", "prime", "integral", "antiderivative", "limit")
 def mentions(side: Term) -> frozenset[str]:
     """The names that a side depends on, less those that only count."""
     calls = {part.name for part in subterms(side) if part.op == "call" and not operator_of(part)}
-    return free_names(side) - _counts(side) | calls
-
-
-def _counts(side: Term) -> frozenset[str]:
-    """The names in sizes, limits and indices."""
-    parts = list(subterms(side))
-    counting = [size for part in parts for size in part.shape]
-    counting += [limit for part in parts if part.op in ("sum", "prod") for limit in part.args[2:]]
-    counting += [index for part in parts if part.op == "sym" for index in part.args]
-    counting += [index for part in parts if part.op == "entry" for index in part.args[1:]]
-    return frozenset().union(*map(free_names, counting))
+    return free_names(side) - counting_names(side) | calls
 
 
 def quantities(claim: Claim) -> tuple[frozenset[str], frozenset[str]]:
-    counts = _counts(claim.left) | _counts(claim.right)
+    counts = counting_names(claim.left) | counting_names(claim.right)
     return mentions(claim.left) - counts, mentions(claim.right) - counts
 
 

@@ -114,6 +114,11 @@ class Inquiry:
         )
 
     @property
+    def holding(self) -> Reading | None:
+        """The reading that would confirm it."""
+        return self.confirmation.reading if self.confirmation else None
+
+    @property
     def failing(self) -> Reading | None:
         """The likeliest reading, if the numbers speak against it."""
         return self.own.reading if self.link.is_comparable and isinstance(self.own.finding, Fails) else None

@@ -32,9 +32,12 @@ class Miss:
     """An edit that makes one reading of a link hold."""
 
     inquiry: Inquiry
-    link: Link
     reading: Reading
     repair: Repair
+
+    @property
+    def link(self) -> Link:
+        return self.inquiry.link
 
     @property
     def is_mechanical(self) -> bool:

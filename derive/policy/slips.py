@@ -47,7 +47,7 @@ def near_miss(inquiry: Inquiry) -> Outcome | None:
         repairs = find_repairs(reading.claim)
         if repairs and (_is_another_constant(link, reading, repairs[0]) or binds_nothing(repairs[0])):
             repairs = (replace(repairs[0], small=True), *repairs[1:])
-        if repairs and repairs[0].small and is_a_slip(Miss(inquiry, link, reading, repairs[0])):
+        if repairs and repairs[0].small and is_a_slip(Miss(inquiry, reading, repairs[0])):
             found = inquiry.own.finding if reading is inquiry.own.reading else decide(reading.claim)
             if isinstance(found, Fails) or found.code == "nowhere-real":
                 return Outcome(
