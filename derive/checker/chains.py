@@ -175,6 +175,5 @@ def _after(thread: Thread, opening: Term | None, done: Sequence[Checked], page: 
     for checked in done:
         link, judgement = checked.link, checked.judgement
         if learning.states_an_equation(link, judgement):
-            faulty = learning.is_faulty(link, judgement)
-            equation = Equation(link.left, link.right, page.line(checked.mark.span), faulty)
+            equation = Equation(link.left, link.right, page.line(checked.mark.span), judgement.faulty)
     return replace(thread, opening=opening, last=last, equation=equation, slope=slope)

@@ -10,7 +10,6 @@ from derive.engines.decide import holds_numerically
 from derive.engines.decimals import figure
 from derive.engines.numbers import entries
 from derive.engines.numbers import is_closed as has_value
-from derive.policy.evidence import is_opaque
 from derive.policy.judge import Judgement, spare_work
 from derive.policy.verdicts import Verdict
 from derive.reading import declarations
@@ -26,7 +25,7 @@ from derive.reading.written.builtins import own_version
 from derive.terms import build as b
 from derive.terms.probability import law, operators
 from derive.terms.term import Term
-from derive.terms.walk import free_names, rewrite, subterms
+from derive.terms.walk import rewrite, subterms
 
 Judged = tuple[Link, Judgement]
 _NEW_MEANINGS = ("definition", "redefinition", "restated")
@@ -55,18 +54,6 @@ def after_link(facts: Facts, link: Link, judgement: Judgement, line: int) -> Fac
     if link.left.name in CONSTANTS and figure(link.right) and judgement.verdict.confirms:
         sayings += (Said(Remark(link.left.name, Topic.ROUNDED)),)
     return facts.plus(sayings, line)
-
-
-def is_faulty(link: Link, judgement: Judgement) -> bool:
-    """Refuted, or meant as an identity and none. Nothing is confirmed as a step from such a line."""
-    if judgement.verdict is not Verdict.UNKNOWN or not judgement.reading:
-        return judgement.verdict.refutes
-    claim = judgement.reading.claim
-    is_led = not link.is_first or (Stance.REWRITTEN | Stance.DERIVED in link and not link.premise)
-    rewrites = is_led and free_names(claim.left) == free_names(claim.right)
-    return (
-        judgement.fails and not is_opaque(claim) and (Stance.ASSERTED in link or link.is_for_all or rewrites)
-    )
 
 
 def states_an_equation(link: Link, judgement: Judgement) -> bool:
@@ -135,7 +122,7 @@ def _equation(link: Link, judgement: Judgement, line: int) -> Iterator[Said]:
         found = declarations.of_condition(link.facts.sure, b.compare(link.left, "=", link.right))
         yield from (Said(proposition, extent) for proposition in found)
     else:
-        yield Said(Equation(link.left, link.right, line, is_faulty(link, judgement)), extent)
+        yield Said(Equation(link.left, link.right, line, judgement.faulty), extent)
 
 
 def _normalises(link: Link) -> bool:
@@ -217,7 +204,7 @@ def after_chain(facts: Facts, head: Term, chain: Sequence[Judged], line: int) ->
     if not is_name(facts.sure, head) or (Stance.IN_STEP in chain[0][0] and chain[0][0].is_first):
         return facts
     live = next((found for found in meanings(facts.sure, head) if found.head is head), None)
-    if any(is_faulty(*judged) for judged in later):
+    if any(judgement.faulty for _, judgement in later):
         return facts.revised(live, replace(live, doubtful=True)) if live else facts
     # Past a link that was not confirmed, or an identity that defined nothing, the name takes the chain's end.
     confirmed = all(judgement.verdict.confirms for _, judgement in later)

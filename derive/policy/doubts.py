@@ -11,7 +11,7 @@ from derive.engines.findings import Fails, Holds, Open
 from derive.engines.numbers import entries, listed
 from derive.engines.numbers import is_closed as has_value
 from derive.engines.repairs.sites import unsigned
-from derive.policy.evidence import quantities
+from derive.policy.evidence import is_opaque, quantities
 from derive.policy.inquiry import Inquiry, holds
 from derive.reading.definitions import is_closed, is_value, reached
 from derive.reading.facts import Remark, Topic, View
@@ -22,6 +22,7 @@ from derive.reading.stance import Stance
 from derive.terms.build import TWO, ZERO
 from derive.terms.names import Name
 from derive.terms.probability import operator_of, operators
+from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, label_of, subterms
 
 _CARRIED_ERROR = Fraction(1, 50)  # relative; as much as a constant of two or three digits explains
@@ -221,11 +222,18 @@ def has_other_arithmetic(inquiry: Inquiry) -> bool:
     return Stance.OTHER_ARITHMETIC in inquiry.link or Topic.OTHER_ARITHMETIC in inquiry.remarks
 
 
+def _has_any_constant(side: Term) -> bool:
+    return any(cues.is_only("any-constant", Name(name).letter) for name in free_names(side))
+
+
 def is_up_to_a_constant(inquiry: Inquiry) -> bool:
-    words = (Name(name).letter for name in free_names(inquiry.link.both))
-    return Stance.UP_TO_A_CONSTANT in inquiry.link or any(
-        cues.is_only("any-constant", word) for word in words
-    )
+    link = inquiry.link
+    return Stance.UP_TO_A_CONSTANT in link or _has_any_constant(link.left) != _has_any_constant(link.right)
+
+
+def carries_a_constant(inquiry: Inquiry) -> bool:
+    """A "const" on both sides may take in whole terms, but changes none that is kept."""
+    return _has_any_constant(inquiry.link.right)
 
 
 def is_guessed(inquiry: Inquiry) -> bool:
@@ -305,6 +313,16 @@ def undoes_a_fault(inquiry: Inquiry) -> bool:
 
 
 # Why it stays open
+
+
+def is_no_identity(inquiry: Inquiry) -> bool:
+    """Whether it is put forward as one, and fails with nothing unspecified in it."""
+    link, reading = inquiry.link, inquiry.own.reading
+    if reading is None or not isinstance(inquiry.own.finding, Fails) or is_opaque(reading.claim):
+        return False
+    is_led = not link.is_first or (Stance.REWRITTEN | Stance.DERIVED in link and not link.premise)
+    rewrites = is_led and free_names(reading.claim.left) == free_names(reading.claim.right)
+    return Stance.ASSERTED in link or link.is_for_all or rewrites
 
 
 def open_finding(inquiry: Inquiry) -> Open | None:

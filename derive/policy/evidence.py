@@ -15,7 +15,7 @@ from derive.engines.decimals import figure
 from derive.engines.findings import Fails
 from derive.engines.numbers import is_closed as has_value
 from derive.engines.optimum import is_spelt_out
-from derive.engines.repairs.candidates import counting_names
+from derive.engines.repairs.candidates import counting_names, mentions
 from derive.engines.repairs.search import find_repairs
 from derive.evaluate.screen import Screen
 from derive.policy.inquiry import Inquiry, Outcome, holds
@@ -31,7 +31,6 @@ from derive.reading.stance import Stance
 from derive.terms.build import transpose
 from derive.terms.claims import Claim
 from derive.terms.names import PLACE, Name
-from derive.terms.probability import operator_of
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
 
@@ -40,12 +39,6 @@ _CALCULUS = ("diff", "prime", "integral", "antiderivative", "limit")
 
 
 # What the sides speak of
-
-
-def mentions(side: Term) -> frozenset[str]:
-    """The names that a side depends on, less those that only count."""
-    calls = {part.name for part in subterms(side) if part.op == "call" and not operator_of(part)}
-    return free_names(side) - counting_names(side) | calls
 
 
 def quantities(claim: Claim) -> tuple[frozenset[str], frozenset[str]]:
@@ -72,7 +65,7 @@ def _accounted_for(inquiry: Inquiry, *, guessed: bool = False) -> Reading | None
     powers = (part for part in subterms(reading.claim.left, reading.claim.right) if part.op in ("exp", "pow"))
     if any(len(set(part.args[-1].shape)) == 1 for part in powers):
         return None
-    return reading if not recurrence and all(link.facts.is_reliable(found) for found in used) else None
+    return reading if not recurrence and link.facts.is_reliable(*used) else None
 
 
 def _is_closed_world(inquiry: Inquiry, reading: Reading) -> bool:
@@ -101,7 +94,7 @@ def with_one_transpose(side: Term) -> Iterator[Term]:
     """A written side, with each factor and each term in turn transposed or no longer so."""
 
     def edits(term: Term) -> Iterator[Term]:
-        for place, part in enumerate(term.args if term.op not in ("sym", "transpose") else ()):
+        for place, part in enumerate(term.args if term.op != "sym" else ()):
             stands = term.op == "mul" or (term.op in ("add", "neg") and part.op == "sym")
             turned = part.args[0] if part.op == "transpose" else transpose(part)
             for new in (*[turned] * (stands and part.op not in ("num", "div")), *edits(part)):
@@ -206,7 +199,7 @@ def wrong_step(inquiry: Inquiry) -> Outcome | None:
     if outcome.repairs and outcome.repairs[0].small:
         return outcome
     opaque = resolved.guessed or any(contains(term, "call") for term in resolved.terms)
-    reliable = all(link.facts.is_reliable(found) for found in resolved.used) and Stance.CITING not in link
+    reliable = link.facts.is_reliable(*resolved.used) and Stance.CITING not in link
     directly = Stance.SOLE in link or Stance.WORDED not in link
     plain = link.arrow or (directly and (len(before) == 1 or (solved and Stance.DERIVED in link)))
     same = after == before or (after <= before and len(before) <= 2)
@@ -290,10 +283,12 @@ def claimed_for_all(inquiry: Inquiry) -> Outcome | None:
 
 def worked_calculus(inquiry: Inquiry) -> Outcome | None:
     link, reading = inquiry.link, _accounted_for(inquiry)
-    if not reading or not contains(link.left, *_CALCULUS) or link.sign != "=" or Stance.CITING in link:
+    if not reading or not contains(link.left, *_CALCULUS) or link.sign != "=":
         return None
     claim = reading.claim
     left, right = quantities(claim)
+    if Stance.CITING in link and (inquiry.used or len(left | right) != 1 or left != right):
+        return None  # the cited fact may tie two symbols, or give one its value
     # With an unspecified function it may be a differential equation, unless it is the limit of a quotient.
     if is_opaque(claim) and not (left == right and contains(link.right, "limit")):
         return None

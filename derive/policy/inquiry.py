@@ -31,6 +31,7 @@ class Outcome:
     repairs: tuple[Repair, ...] = ()
     edit: Edit | None = None  # of the text, where no term can show the slip
     diagnosed: bool = False  # its failure has its counterexample already
+    mechanical: bool = False  # its repair mends a slip of the pen, which no unstated fact would explain
 
     @property
     def slip(self) -> Repair | None:

@@ -2,75 +2,32 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from derive.engines.findings import Repair
-from derive.engines.repairs.sites import written_parts
 from derive.policy.evidence import is_constant, quantities
-from derive.policy.inquiry import Inquiry
+from derive.policy.misses import MECHANICAL, Miss, letters
 from derive.reading.definitions import is_same
 from derive.reading.facts import Topic
 from derive.reading.links import IDENTITY, Link
-from derive.reading.readings import Reading
 from derive.reading.stance import Stance
-from derive.terms.build import CONDITIONS, sub
+from derive.terms.build import CONDITIONS, ZERO, sub
 from derive.terms.fold import folded
 from derive.terms.probability import operator_of, operators
-from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, free_symbols, label_of, subterms, unnamed
+from derive.terms.walk import free_symbols, subterms, unnamed
 
-# No model grows by one of these edits, and no fact that we missed would make one.
-_MECHANICAL = ("sign", "number", "exponent", "transpose", "ratio", "limit", "order", "bracket")
+# Short formulas come in families, as `y = mx + 3` and `y = mx + 4` do.
+LEAST_AROUND_A_NUMBER = 7
 # Where shapes or ranges were guessed, one of these may mend our reading and not the text.
 _ABOUT_SHAPES = ("limit", "index", "order", "function", "symbol")
 
 
-@dataclass(frozen=True)
-class Miss:
-    """An edit that makes one reading of a link hold."""
-
-    inquiry: Inquiry
-    reading: Reading
-    repair: Repair
-
-    @property
-    def link(self) -> Link:
-        return self.inquiry.link
-
-    @property
-    def is_mechanical(self) -> bool:
-        """Whether it is a slip of the pen."""
-        repair, right = self.repair, self.reading.claim.right
-        if repair.kind == "ratio":
-            return repair.old.op in ("div", "inverse") or bool(repair.old.shape)
-        if repair.kind == "factor":
-            return _letters(repair.old) == _letters(repair.new)  # a number was lost or came in
-        if repair.kind == "exponent":
-            return free_names(repair.old) == free_names(repair.new)
-        if repair.kind in ("order", "transpose"):
-            return bool(repair.side) and contains(right, "matmul", "transpose", "trace")
-        return repair.kind in _MECHANICAL
-
-
 def is_a_slip(miss: Miss) -> bool:
-    return not any(explains(miss) for explains in EXPLANATIONS)
+    return miss.is_senseless or not any(explains(miss) for explains in EXPLANATIONS)
 
 
 def is_led_to(link: Link) -> bool:
     return Stance.DERIVED in link or Stance.WORDED not in link
-
-
-def binds_nothing(repair: Repair) -> bool:
-    """As in `Σ_x p(y)`, where the sum is mended by the index that its terms do use."""
-    sums = [label_of(part) for part in (repair.old, repair.new)]
-    used = [part.args[1].name in free_names(part.args[0]) for part in sums if part.op == "sum"]
-    return repair.kind == "limit" and used == [False, True]
-
-
-def _letters(term: Term) -> Counter[Term]:
-    return Counter(part for part in written_parts(term) if part.op in ("sym", "named", "call"))
 
 
 # Our reading may be what is mended
@@ -78,7 +35,9 @@ def _letters(term: Term) -> Counter[Term]:
 
 def _a_guessed_shape(miss: Miss) -> bool:
     reading, repair = miss.reading, miss.repair
-    if binds_nothing(repair) or (repair.kind == "order" and operator_of(repair.old)):
+    if repair.kind == "order" and operator_of(repair.old):
+        return False
+    if repair.kind in ("index", "symbol") and miss.is_mechanical:
         return False
     symbols = free_symbols(reading.claim.left, reading.claim.right)
     inferred = any(s.shape and s.name not in reading.scope.declarations for s in symbols)
@@ -93,7 +52,7 @@ def _the_reach_of_a_slash(miss: Miss) -> bool:
 
 def _a_scalar_for_its_multiple_of_the_identity(miss: Miss) -> bool:
     old, new = miss.repair.old, miss.repair.new
-    widened = bool(new.shape) or IDENTITY in _letters(new) - _letters(old)
+    widened = bool(new.shape) or IDENTITY in letters(new) - letters(old)
     return miss.repair.kind == "factor" and widened and not old.shape
 
 
@@ -105,12 +64,15 @@ def _a_misread_matrix(miss: Miss) -> bool:
     if kind == "transpose" and new.op == "transpose" and old.op in ("neg", "mul", "div"):
         return True
     square = kind == "transpose" and len(set(old.shape)) == 1 and old.op != "matmul"
-    return (square or kind in ("function", "symbol")) and miss.reading is not miss.inquiry.own.reading
+    return (
+        square or (kind in ("function", "symbol") and not miss.is_mechanical)
+    ) and miss.reading is not miss.inquiry.own.reading
 
 
 def _a_certain_event(miss: Miss) -> bool:
     """An edit to a bound inside `P(..)` easily makes the event certain, which fits anything."""
-    claim, plain = miss.reading.claim, "#,|; " if miss.link.is_first else "#,|; ="
+    claim = miss.reading.claim
+    plain = "#,|; " if miss.link.is_first and miss.repair.mended in (claim.left, claim.right) else "#,|; ="
     events = [
         part
         for part in subterms(claim.left, claim.right)
@@ -130,11 +92,15 @@ def _the_point_of_the_line(miss: Miss) -> bool:
     stated = (set(map(folded, condition.args)) for condition in claim.assumptions.conditions)
     if miss.reading.follows and (link.is_numeric or sides in stated):
         return True  # two equations of a system may well differ by little
-    miscopied = link.is_variant and repair.kind in ("sign", "number")
+    miscopied = (repair.kind == "sign" and not miss.reading.follows) or (
+        link.is_variant and repair.kind == "number"
+    )
     if repair.kind == "direction" or not link.is_first or miscopied:
         return False
+    if repair.kind == "symbol" and letters(other) == letters(repair.mended) and len(letters(other)) == 1:
+        return True  # as in `y + 1 = 1 · (x + 1)`
     other = unnamed(other) if link.head else other
-    return is_same(folded(other), folded(repair.mended)) and _letters(other) == _letters(folded(other))
+    return is_same(folded(other), folded(repair.mended)) and letters(other) == letters(folded(other))
 
 
 def _an_equation_to_solve(miss: Miss) -> bool:
@@ -145,21 +111,31 @@ def _an_equation_to_solve(miss: Miss) -> bool:
     hinted = Stance.TO_SOLVE | Stance.IN_STEP not in link
     if hinted and miss.repair.side and is_constant(replace(claim, left=sub(claim.left, claim.right))):
         return False  # nothing could solve it
-    return min(map(len, quantities(claim))) < 2
+    is_long = hinted and miss.is_mechanical and not link.is_numeric
+    return min(map(len, quantities(claim))) < (1 if is_long else 2)
 
 
 def _an_equation_on_matrices(miss: Miss) -> bool:
     """Matrices drop out of a product for reasons that leave no trace, such as `WᵀW = I`."""
-    repair = miss.repair
-    old, new = ({s: n for s, n in _letters(part).items() if s.shape} for part in (repair.old, repair.new))
-    recounted = repair.kind in ("factor", "exponent") and old != new
-    return recounted and Topic.UNDECIDED in miss.link.facts.remarks([s.name for s in old | new])
+    repair, own = miss.repair, miss.inquiry.own.reading or miss.reading
+    old, new = ({s: n for s, n in letters(part).items() if s.shape} for part in (repair.old, repair.new))
+    matrices = [s.name for s in old | new]
+    if own is not miss.reading and not matrices and repair.new.op == "pow":  # it reads them as numbers
+        matrices = [s.name for s in free_symbols(own.claim.right) if len(set(s.shape)) > 1]
+    elif old == new or repair.new.op == "inverse":
+        return False
+    return repair.kind in ("factor", "exponent") and Topic.UNDECIDED in miss.link.facts.remarks(matrices)
 
 
 def _a_variant(miss: Miss) -> bool:
     """Texts give one name to many variants of a formula, with no word to say so."""
     link, kind = miss.link, miss.repair.kind
-    if not link.is_variant or kind == "sign":
+    flipped = kind == "ratio" and miss.repair.old.op == "div" and not miss.link.is_numeric
+    # What `Var(X)` is in terms of other moments is not the author's to choose.
+    fixed = miss.is_mechanical and all(map(operators, link.both.args))
+    is_long = miss.kept >= LEAST_AROUND_A_NUMBER and Stance.NEW not in link
+    miscounted = kind == "number" and miss.repair.new is not ZERO and is_long
+    if not link.is_variant or kind == "sign" or flipped or fixed or miscounted:
         return False
     old = link.meanings[0]
     in_display = Stance.WORDED not in link and Stance.DISPLAYED in link
@@ -182,7 +158,7 @@ def _a_new_domain(miss: Miss) -> bool:
         return False
     if not used:
         return link.left.op in ("sym", "call") and not operator_of(link.left)
-    unreliable = link.is_numeric and not all(map(link.facts.is_reliable, used))
+    unreliable = link.is_numeric and not link.facts.is_reliable(*used)
     return unreliable or Stance.CONDITIONAL | Stance.ASSUMED in link
 
 
@@ -191,7 +167,7 @@ def _an_unseen_substitution(miss: Miss) -> bool:
     link, claim, resolved, repair = miss.link, miss.reading.claim, miss.reading.resolved, miss.repair
     if repair.kind == "direction" or miss.is_mechanical:
         return False
-    if not repair.side or (repair.kind in _MECHANICAL and repair.kind != "order"):
+    if not repair.side or (repair.kind in MECHANICAL and repair.kind != "order"):
         return True
     opaque = any(part.op == "call" and not operator_of(part) for part in subterms(claim.left, claim.right))
     unsaid = link.is_first and Stance.FOREIGN in link  # its words may call it an equation to solve

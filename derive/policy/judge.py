@@ -10,6 +10,7 @@ from derive.engines.budget import OVER_LIMIT, allowance
 from derive.engines.decide import diagnose
 from derive.engines.findings import Fails, Finding, Holds, Open, Repair
 from derive.policy import rules
+from derive.policy.doubts import is_no_identity
 from derive.policy.inquiry import Inquiry, Outcome
 from derive.policy.rules import Answer, Rule
 from derive.policy.verdicts import Verdict
@@ -32,7 +33,7 @@ class Judgement:
     counterexample: Mapping[str, str] | None = None
     repairs: tuple[Repair, ...] = ()
     edit: Edit | None = None
-    fails: bool = False  # the numbers speak against its likeliest reading
+    faulty: bool = False  # refuted, or meant as an identity and none: no step from it is confirmed
 
 
 def judge(link: Link) -> Judgement:
@@ -81,7 +82,9 @@ def _by_the_table(inquiry: Inquiry) -> Judgement:
     assert last
     examined = inquiry.own if inquiry.tried else None
     return (
-        replace(last, reading=examined.reading, fails=isinstance(examined.finding, Fails))
+        replace(
+            last, reading=examined.reading, faulty=last.verdict is Verdict.UNKNOWN and is_no_identity(inquiry)
+        )
         if examined
         else last
     )
@@ -101,10 +104,9 @@ def _confirmed(outcome: Outcome) -> Judgement:
     found, reading = outcome.finding, outcome.reading
     assert isinstance(found, Holds)
     verdict = Verdict.PROVED if found.proved else Verdict.TESTED
-    if reading and reading.follows:
-        found = replace(
-            found, code="follows", message=f"follows from the equation on line {reading.follows.line}"
-        )
+    unsure = [reading.follows, *(d for d in reading.resolved.used if d.doubtful)] if reading else []
+    if premise := next(filter(None, unsure), None):
+        found = replace(found, code="follows", message=f"follows from the equation on line {premise.line}")
     return Judgement(verdict, found.code, found.message, reading=reading)
 
 
@@ -121,5 +123,5 @@ def _refuted(inquiry: Inquiry, stage: Iterable[Rule]) -> Judgement | None:
         inquiry.refutation = replace(outcome, finding=fails)
         message = f"{fails.message}; {fails.true_if}" if fails.true_if else fails.message
         details = outcome.reading, fails.counterexample, outcome.repairs, outcome.edit
-        return Judgement(Verdict.REFUTED, fails.code, message, rule, *details, fails=True)
+        return Judgement(Verdict.REFUTED, fails.code, message, rule, *details, faulty=True)
     return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 
 from derive.engines.budget import OVER_LIMIT, allowance
@@ -10,13 +11,13 @@ from derive.engines.decide import holds_numerically
 from derive.engines.findings import Fails, Open
 from derive.engines.repairs.sites import written_parts
 from derive.policy.inquiry import Inquiry, first_holding
-from derive.reading.facts import Topic, View
+from derive.reading.facts import Equation, Topic, View, names_in
 from derive.reading.stance import Stance
 from derive.terms.claims import Claim, Property
 from derive.terms.names import Name
-from derive.terms.walk import free_names, free_symbols, subterms
-
-_UNEXPLAINED_BY_DOMAINS = ("sign", "number", "exponent", "index", "limit", "ratio")
+from derive.terms.term import Term
+from derive.terms.walk import free_names, free_symbols, label_of, subterms
+from derive.terms.work import Exhausted
 
 
 def other_reading(inquiry: Inquiry) -> Open | None:
@@ -26,11 +27,11 @@ def other_reading(inquiry: Inquiry) -> Open | None:
         return None
     with allowance() as work:
         rival = first_holding(inquiry.confirming())
-        unchecked = work.cut_short and not slip
+    with suppress(*[Exhausted] * bool(slip)), allowance():
         rival = rival or first_holding(inquiry.doubtful(at_values=not slip))
     if rival:
         return Open(*rival.caveat or ("other-reading", "it may hold under another reading"))
-    return OVER_LIMIT if unchecked else None
+    return OVER_LIMIT if work.cut_short and not slip else None
 
 
 def _diagnosed(inquiry: Inquiry) -> Fails:
@@ -39,10 +40,12 @@ def _diagnosed(inquiry: Inquiry) -> Fails:
 
 
 def _is_plain_slip(inquiry: Inquiry) -> bool:
-    slip = inquiry.refutation.slip if inquiry.refutation else None
-    return slip is not None and (
-        slip.kind == "direction" or (slip.kind in _UNEXPLAINED_BY_DOMAINS and not inquiry.link.is_numeric)
-    )
+    outcome = inquiry.refutation
+    if not (outcome and outcome.slip) or outcome.slip.kind in ("transpose", "order"):
+        return False
+    if outcome.slip.new.op == "sqrt":
+        return False  # a root may hold merely by keeping to the domain
+    return outcome.slip.kind == "direction" or (outcome.mechanical and not inquiry.link.is_numeric)
 
 
 def _holds_if_symmetric(claim: Claim, matrices: list[Name]) -> bool:
@@ -68,39 +71,48 @@ def unstated_property(inquiry: Inquiry) -> str:
     if not (fails.true_if and outcome and outcome.reading) or fails.only_for_unstated_domain:
         return ""
     claim, slip = outcome.reading.claim, outcome.slip
-    arrays = [symbol.name for symbol in free_symbols(claim.left, claim.right) if symbol.shape]
+    symbols = [symbol for symbol in free_symbols(claim.left, claim.right) if symbol.shape]
     if slip and slip.kind == "transpose":
         moved = set(subterms(slip.old, bodies=False)) ^ set(subterms(slip.new, bodies=False))
         turned = {name for part in moved if part.op == "transpose" for name in free_names(part)}
-        arrays = [name for name in arrays if name in turned and Name(name).is_capital]
+        symbols = [symbol for symbol in symbols if symbol.name in turned and symbol.name.is_capital]
     elif _is_plain_slip(inquiry):
         return ""
-    declared = link.facts.view(View.LOCAL).declarations
-    # A matrix that its own side or a definition transposes elsewhere is not taken to be symmetric.
-    defined = [part.args[1] for part in subterms(claim.left) if part.op == "named"]
-    plain = (
-        {part.args[0].name for part in subterms(claim.right, *defined) if part.op == "transpose"}
-        if slip
-        else set()
+    arrays = [symbol.name for symbol in symbols]
+    remarks, told_apart = (
+        link.facts.remarks(arrays),
+        _told_from_their_transposes(inquiry, claim) if slip else set(),
     )
-    contrasted = bool(arrays) and plain.issuperset(arrays)
-    # Nor is one that the left side has both ways, or that a rule standing alone transposes.
-    written = Counter(part.name for part in written_parts(claim.left) if part.op == "sym")
-    alone = link.is_first and not outcome.reading.resolved.used and claim.left.op == "transpose"
-    turned_left = {part.args[0].name for part in subterms(claim.left) if part.op == "transpose"}
-    plain |= {name for name in arrays if slip and (alone or (name in turned_left and written[name] > 1))}
-    described = all(name in declared or name in plain for name in arrays) or not (
-        slip or link.facts.place.section
-    )
-    remarks = link.facts.remarks(arrays)
-    squares = [
-        s.name for s in free_symbols(claim.left, claim.right) if s.name in arrays and len(set(s.shape)) == 1
-    ]
-    hinted = remarks & {Topic.UNREAD, Topic.RESTRICTED} or Stance.FOREIGN in link
+    contrasted = bool(arrays) and told_apart.issuperset(arrays)
+    squares = [symbol.name for symbol in symbols if len(set(symbol.shape)) == 1]
     hinted = (
-        hinted
-        or (Topic.SYMMETRY in remarks and not contrasted and _holds_if_symmetric(claim, squares))
+        Topic.RESTRICTED in remarks
         or link.is_numeric
+        or any(names_in(equation) <= set(arrays) for equation, _ in link.facts.current(Equation))
+        or (not contrasted and (Topic.UNREAD in remarks or Stance.FOREIGN in link))
+        or (not contrasted and Topic.SYMMETRY in remarks and _holds_if_symmetric(claim, squares))
     )
+    known = told_apart | link.facts.view(View.LOCAL).declarations.keys()
+    described = known.issuperset(arrays) or not (slip or link.facts.place.section)
     excused = (hinted or not described) and (arrays or not slip)
     return f"{fails.true_if}, which the text does not say" if excused else ""
+
+
+def _told_from_their_transposes(inquiry: Inquiry, claim: Claim) -> set[str]:
+    """The matrices that the author does not take to be symmetric.
+
+    Their own side or a definition transposes them elsewhere, the left side has them both ways,
+    or the link is a rule for transposing.
+    """
+
+    def transposed(*terms: Term) -> set[Name]:
+        return {label_of(part.args[0]).name for part in subterms(*terms) if part.op == "transpose"}
+
+    if inquiry.link.is_first and not inquiry.used and claim.left.op == "transpose":
+        return set(free_names(claim.left))
+    written = Counter(part.name for part in written_parts(claim.left) if part.op == "sym")
+    defined = [part.args[1] for part in subterms(claim.left) if part.op == "named"]
+    return {
+        *transposed(claim.right, *defined),
+        *(name for name in transposed(claim.left) if written[name] > 1),
+    }

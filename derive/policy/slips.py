@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.engines.decide import decide
+from derive.engines.decide import decide, holds_numerically
 from derive.engines.decimals import figure
 from derive.engines.findings import Fails, Repair
 from derive.engines.numbers import is_closed as has_value
 from derive.engines.repairs.candidates import are_related
 from derive.engines.repairs.search import find_repairs
+from derive.engines.repairs.smallness import is_small
 from derive.notation.syntax import Unreadable
 from derive.policy.evidence import with_one_transpose
 from derive.policy.inquiry import Inquiry, Outcome, first_holding, holds
-from derive.policy.intent import Miss, binds_nothing, is_a_slip, is_led_to
-from derive.reading.definitions import is_particular, is_value, reached
+from derive.policy.intent import is_a_slip, is_led_to
+from derive.policy.misses import Miss
+from derive.reading.definitions import is_particular, is_value, variables_of
 from derive.reading.links import Link
 from derive.reading.readings import Reading, Readings
 from derive.reading.stance import Stance
@@ -23,7 +25,8 @@ from derive.terms.build import PLUS_MINUS, ZERO
 from derive.terms.printer import latex
 from derive.terms.walk import contains, free_names
 
-MAX_READINGS = 3  # that are searched for a near miss
+# That are searched for a near miss. A name has often meant many things, and one of them is near by luck.
+MAX_READINGS, MAX_READINGS_OF_A_NAME = 5, 3
 
 
 def doubled_sign(inquiry: Inquiry) -> Outcome | None:
@@ -41,19 +44,27 @@ def near_miss(inquiry: Inquiry) -> Outcome | None:
     link = inquiry.link
     if not link.is_comparable:
         return None
-    for reading in inquiry.plausible[:MAX_READINGS]:
+    for reading in inquiry.plausible[: MAX_READINGS_OF_A_NAME if link.is_variant else MAX_READINGS]:
         if not _may_hold_a_slip(inquiry, reading):
             continue
         repairs = find_repairs(reading.claim)
-        if repairs and (_is_another_constant(link, reading, repairs[0]) or binds_nothing(repairs[0])):
+        miss = Miss(inquiry, reading, repairs[0]) if repairs else None
+        if miss and _is_small(miss) and is_a_slip(miss):
             repairs = (replace(repairs[0], small=True), *repairs[1:])
-        if repairs and repairs[0].small and is_a_slip(Miss(inquiry, reading, repairs[0])):
             found = inquiry.own.finding if reading is inquiry.own.reading else decide(reading.claim)
             if isinstance(found, Fails) or found.code == "nowhere-real":
-                return Outcome(
-                    found if isinstance(found, Fails) else Fails(found.code, found.message), reading, repairs
-                )
+                fails = found if isinstance(found, Fails) else Fails(found.code, found.message)
+                return Outcome(fails, reading, repairs, mechanical=miss.is_mechanical)
     return None
+
+
+def _is_small(miss: Miss) -> bool:
+    """The search cannot see what the text says of a letter, or that it is no equation to solve."""
+    repair = miss.repair
+    plain = miss.is_senseless or (
+        miss.is_wrong_letter and is_small(miss.reading.claim, repair, renames=False)
+    )
+    return repair.small or plain or _is_another_constant(miss.link, miss.reading, repair)
 
 
 def _may_hold_a_slip(inquiry: Inquiry, reading: Reading) -> bool:
@@ -77,7 +88,7 @@ def _may_hold_a_slip(inquiry: Inquiry, reading: Reading) -> bool:
         for found in used
     ):
         return False
-    reliable = all(map(link.facts.is_reliable, used))
+    reliable = link.facts.is_reliable(*used)
     return not has_value(claim.left, claim.right) or (
         reliable and not link.is_variant and link.left.op != "matrix"
     )
@@ -88,12 +99,26 @@ def _is_another_constant(link: Link, reading: Reading, repair: Repair) -> bool:
     claim = reading.claim
     number = repair.side and figure(claim.right) and figure(repair.mended) and repair.mended is not ZERO
     worked_out = contains(link.left, "add", "sum", "integral", "limit") and not link.head
-    assumed = (
-        reading.follows
-        or Stance.ASSUMED in link
-        or not all(link.facts.is_reliable(d) for d in reading.resolved.used)
-    )
+    assumed = reading.follows or Stance.ASSUMED in link or not link.facts.is_reliable(*reading.resolved.used)
     return bool(number) and worked_out and claim.sign == "=" and not has_value(claim.left) and not assumed
+
+
+def holds_by_accident(inquiry: Inquiry) -> bool:
+    """Whether it needs a special value or an equation, though one slip of the pen from holding in general."""
+    link, reading = inquiry.link, inquiry.holding
+    if reading is None or link.is_numeric or link.sign != "=" or inquiry.confirmation is not inquiry.own:
+        return False
+    special = [
+        found for found in reading.resolved.used if found.solved or is_value(found) or found.body.op == "sym"
+    ]
+    if not (special or reading.follows):
+        return False
+    choices = replace(reading.choices, uses=lambda d: reading.choices.uses(d) and d not in special)
+    general = inquiry.readings.read(choices)
+    if not isinstance(general, Reading) or holds_numerically(general.claim):
+        return False
+    misses = (Miss(inquiry, general, repair) for repair in find_repairs(general.claim)[:1] if repair.side)
+    return any(m.repair.small and (m.repair.kind in ("sign", "number") or m.is_wrong_letter) for m in misses)
 
 
 def lost_transpose(inquiry: Inquiry) -> Outcome | None:
@@ -108,8 +133,8 @@ def lost_transpose(inquiry: Inquiry) -> Outcome | None:
     ):
         return None
     own = inquiry.own
-    known = {part.name for part, _ in reached(link.facts.sure, link.left)}
-    misfit = own.finding.code in ("shape-clash", "shape-unclear") and free_names(link.right) <= known
+    left, right = ({s.name for s in variables_of(link.facts.sure, side)} for side in link.both.args)
+    misfit = own.finding.code in ("shape-clash", "shape-unclear") and right <= left
     if not (misfit or (inquiry.failing and are_related(inquiry.failing.claim))):
         return None
     for edited in with_one_transpose(link.right):

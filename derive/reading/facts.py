@@ -304,13 +304,17 @@ class Facts:
     def in_chapter(self, fact: Fact | Definition) -> bool:
         return self.place.chapter_start <= fact.until
 
-    def is_reliable(self, found: Definition) -> bool:
-        """Sure, in scope, and either part of the passage at hand or a formula that has confirmed a link."""
-        borne_out = found.order in self.corroborated and not is_value(found)
-        return (
+    def is_reliable(self, *definitions: Definition) -> bool:
+        """Each is sure, in scope, and either part of this passage or a formula that confirmed a link."""
+        return all(
             not found.doubtful
             and self.in_scope(found)
-            and (found.order in self.at_hand or borne_out or not found.line)
+            and (
+                found.order in self.at_hand
+                or not found.line
+                or (found.order in self.corroborated and not is_value(found))
+            )
+            for found in definitions
         )
 
     def current(self, kind: type[Kind]) -> Iterator[tuple[Kind, Fact]]:

@@ -140,6 +140,7 @@ def _exponent(site: Site, _: Material) -> Iterator[Term]:
         yield named(label.args[0], apply("sqrt", term.args[1]))  # a squared norm
     elif term.op != "neg" and term is not ONE and (site.under != "pow" or site.place == 1):
         yield power(term, TWO)
+        yield from [apply("sqrt", term)] * (not term.shape)
     if term.op == "inverse" or label.op == "matpow":
         yield label.args[0]
     if term.shape and term.shape[0] is term.shape[1] and term.op != "inverse" and site.under != "inverse":
@@ -398,8 +399,8 @@ def _missing_function(site: Site, material: Material) -> Iterator[Term]:
     term = site.term
     if term.op in ("num", "neg"):
         return
-    used = material.ops | {"sqrt", *["exp"] * (E in material.parts)}
-    yield from (apply(op, term) for op in ("ln", "exp", "sqrt", "sigmoid", "factorial") if op in used)
+    used = material.ops | {*["exp"] * (E in material.parts)}
+    yield from (apply(op, term) for op in ("ln", "exp", "sigmoid", "factorial") if op in used)
     yield from material.logarithms(term)
 
 

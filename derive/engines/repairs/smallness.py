@@ -44,10 +44,11 @@ class Change(NamedTuple):
     tied: frozenset[str]  # the names that an equation, a law or a property speaks of
 
 
-def is_small(claim: Claim, repair: Repair) -> bool:
+def is_small(claim: Claim, repair: Repair, *, renames: bool = True) -> bool:
+    """With `renames` off, the caller knows that the text has made no two of its names equal."""
     sides = sides_of(claim)
     change = Change(repair, sides[repair.side], sides[1 - repair.side], tied_names(claim.assumptions))
-    return not any(applies(change) for applies in OTHER_EXPLANATIONS)
+    return not any(applies(change) for applies in (*OTHER_EXPLANATIONS, *(RENAMINGS if renames else ())))
 
 
 def _luck(change: Change) -> bool:
@@ -57,8 +58,7 @@ def _luck(change: Change) -> bool:
         return True
     least_own, least_total = LEAST_WEIGHTS[repair.kind]
     cost = changed_weight(repair)
-    kept = max(_tokens(side).total() for side in (own, repair.mended)) - cost
-    kept -= 0 if repair.side else LEFT_SIDE_EXTRA
+    kept = kept_weight(own, repair) - (0 if repair.side else LEFT_SIDE_EXTRA)
     return kept < max(least_own, cost) or max(weight(own), kept + cost) - cost + weight(other) < least_total
 
 
@@ -129,12 +129,11 @@ def _a_part_vanishes(change: Change) -> bool:
     return change.repair.kind != "sign" and degenerate(change.repair.mended) > degenerate(change.own)
 
 
+RENAMINGS = (_another_name, _a_special_value)
 OTHER_EXPLANATIONS: tuple[Callable[[Change], bool], ...] = (
     _luck,
     _the_point_of_the_line,
     _a_property_of_a_function,
-    _another_name,
-    _a_special_value,
     _left_out_on_purpose,
     _an_equation_to_solve,
     _a_part_vanishes,
@@ -153,6 +152,11 @@ def _own_weight(part: Term) -> int:
         inside = subterms(part.args[part.op == "named"])
         return max(1, min(MAX_DEFINED_WEIGHT, sum(not t.args or t.op == "sym" for t in inside)))
     return 0 if part.op in _UNWRITTEN else 2 if part.op in ("diff", "sum", "prod", "integral", "limit") else 1
+
+
+def kept_weight(own: Term, repair: Repair) -> int:
+    """What the edit leaves of its side."""
+    return max(_tokens(side).total() for side in (own, repair.mended)) - changed_weight(repair)
 
 
 def changed_weight(repair: Repair) -> int:

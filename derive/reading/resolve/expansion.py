@@ -453,6 +453,10 @@ class Expansion:
         limits = [self.expand(limit) for limit in term.args[1 + len(variables) :]]
         if term.op in _UNROLLED and (written_out := self._unrolled(term, *limits)):
             return written_out
+        if term.op == "at" and any(
+            variables[0].name in part.name.subscript for part in parts_of(term.args[0])
+        ):
+            raise Refusal("unsupported", "its limits are of a label, as in a list of entries")
         if term.op == "at" and (defined := self.expand(variables[0])).op == "named":
             variables = defined.args[:1]
         return term.with_args((self._hiding(variables, term.args[0]), *variables, *limits))
