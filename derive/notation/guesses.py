@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from derive.notation import vocabulary as words
+from derive.notation.cases import opens_condition
 from derive.notation.chains import Draft
 from derive.notation.layout import Part
 from derive.notation.prose import is_connective, is_foreign
@@ -42,6 +43,8 @@ def mark_guesses(parts: list[Part]) -> None:
     for draft in drafts:
         if not draft.signs:
             continue
+        for sign in draft.signs if modular else ():
+            sign.text = sign.text.replace(":=", "=")  # `≡` defines nothing here
         if modular or _is_congruence(draft) or _converts_unit(draft):
             draft.signs[0].guessed = True
         draft.worded = frozenset(place for place, side in enumerate(draft.sides) if _has_words(side))
@@ -73,6 +76,8 @@ def _has_words(side: list[Token]) -> bool:
     r"""Words beside a value are no factor: `20 \text{ feet}`, `\text{last digit of } 7`."""
     for before, token, after in zip([NOTHING, *side], side, [*side[1:], NOTHING], strict=False):
         if token.kind in ("text", "name") and token.note == "upright" and len(token.raw) > 1:
+            if opens_condition(token):
+                continue
             is_unit = before.kind in ENDS_OPERAND and (token.gap > 0 or token.text in words.UNITS)
             if (is_unit and after.kind != "open") or (len(token.text) > 1 and after.kind == "number"):
                 return True

@@ -8,14 +8,29 @@ from functools import cached_property
 
 from derive.notation import vocabulary as words
 from derive.notation.lexer import Lexer
-from derive.notation.tokens import ENDS_OPERAND, JOINING, SPACED, STARTS_OPERAND, Token, token_at
+from derive.notation.signs import settle_roles
+from derive.notation.tokens import ENDS_OPERAND, JOINING, SPACED, Token, make_opaque
 from derive.source import Text
 
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _ARGUMENT = re.compile(r"\s*(\\[A-Za-z]+|\\.|\S)", re.DOTALL)
 _SCRIPT = re.compile(r"\s*(?:\\limits\s*)?[_^]")
 _ROW_OPTION = re.compile(r"\*?(?:\[-?[0-9.]+\s*[a-z]{2}\])?")
-_PLACEMENT = re.compile(r"\[[tbclr]\]")
+_PLACEMENT = re.compile(r"\[[tbclr]\](?:\[[^\[\]]{1,40}\])?")
+_OPTION = re.compile(r"\s*\[(?:[^\[\]]|\[[^\[\]]{0,99}\]){0,200}\]")
+_OVERLAY = re.compile(r"<[-+.,|0-9a-z:@ ]{1,20}>")  # of a slide
+_DIMENSION = re.compile(r"\s*[-+]?\s*[0-9.]{0,9}\s*(?:mu|pt|em|ex|cm|mm|in|\\[a-z]+)")
+_BRACED = re.compile(r"\s*\{")
+_STAR_AND_OPTION = re.compile(rf"\*?(?:{_OPTION.pattern})?(?=\{{)")
+_ENDS_STATEMENT = re.compile(r"[\s.,;]*(?:$|\\\\|\\(?:label|tag|end|nonumber|notag)\b)")
+_SPANS_SIDES = re.compile(
+    r"\s*(?:[=<>]|\\(?:approx|[lg]eq?)\b)|(?:(?!\\begin|\\substack).)*?(?:&|\\\\)", re.DOTALL
+)
+_HAS_SIGN = re.compile(r"[=<>]|\\(?:approx|[lg]eq?)\b")
+_DRESSING = re.compile(r"\\(?:mathrel|mathop|mathbin|displaystyle)\b|\\[,;:! ]|[{}~\s]")
+_INLINE_CODE = re.compile(r"`(?:r|\{[a-z]+\}) [^`]{1,500}`")
+_QUANTITY_BRACKET = re.compile(r"\s*[(\[|]")
+_UNIT_MARKUP = re.compile(r"[\\{}\s.~]")
 _TEXT_SPACE = re.compile(r"\\[ ,;:!]|~|\\q?quad\b")
 _TEXT_MARKUP = re.compile(r"\\(?:text[a-z]{0,6}|emph|mathrm|rm|it|bf)\b|[{}]|\\(?=[_%&#])")
 _WORDLIKE = re.compile(r"\s*(?:[^\W\d_](?:\w|\\_|[ .'~]|-(?=\w\w)|\\[ ,;])*)")
@@ -26,6 +41,8 @@ _LEFT_TRANSPOSE = re.compile(
     r"\{\s*\}\s*\^\s*(?:\{\s*(?:\\mathrm\s*)?(t|T|\\top)\s*(?:\\!)?\}|(t|T|\\top))(?:\\!|\s)*"
     r"(?=[A-Za-z(]|\\(?:left|math|bold|bm|vec))"
 )
+_BASE_FIRST = (r"\stackon", r"\stackunder")
+_STACKED_SIGN = re.compile(r"\s*\\(?:overset|underset|stackrel)\{.*\}\s*\{([^{}]*)\}\s*", re.DOTALL)
 _RESTYLED_SIGN = {
     "def": ":=",
     "!": "!=",
@@ -38,6 +55,10 @@ _RESTYLED_SIGN = {
 }
 _ARGUMENT_COUNTS = {"frac": 2, "binom": 2, "underset": 2, "dv": 2, "pdv": 3}
 _TAKES_ARGUMENT = frozenset({"^", "_", "command", "accent", "font"})
+_SI_NUMBER = re.compile(r"\s*([-+]?)\s*((?:[0-9][0-9 ]*(?:[.,][0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)\s*")
+_SI_SIGNS = {"percent": "%", "%": "%", "degree": "degrees"}
+_QUAD_TEXT = (r"\qq", r"\qqtext")
+_MAX_ARGUMENTS = 9  # as in TeX
 _ANGLES = {"<": "⟨", ">": "⟩"}
 _NEGATED = {"=": "≠", "∈": "∉"}
 # How far to look back for the `\right.` that a `\left.` takes up again.
@@ -47,47 +68,8 @@ _MAX_TEXT = 2000
 
 
 def tokenise(text: Text, *, typed: bool, decimal_comma: bool) -> list[Token]:
-    tokens = [
-        token for token in _TexLexer(text, typed=typed, decimal_comma=decimal_comma).run() if token.kind
-    ]
-    for index, token in enumerate(tokens):
-        if token.kind == "unknown" and token.tex and token.text[1:].isalpha() and _is_symbol(tokens, index):
-            token.kind, token.text, token.note = "name", token.text[1:], "unknown"
-    return _with_ranges_listed(tokens)
-
-
-def _with_ranges_listed(tokens: list[Token]) -> list[Token]:
-    """`k = 1 ⋯ K` is `k = 1, …, K`, and no product."""
-    for at in reversed([index for index, token in enumerate(tokens) if token.text == "dots"]):
-        before, name, sign, first, dots, last = (token_at(tokens, at + step) for step in range(-4, 2))
-        is_index = name.kind == "name" and name.text.islower() and before.kind not in JOINING | {"^", "_"}
-        if is_index and sign.text == "=" and first.text.isdigit() and last.kind in STARTS_OPERAND:
-            comma = replace(dots, kind="separator", text=",", raw="")
-            tokens[at : at + 1] = comma, dots, replace(comma)
-    return tokens
-
-
-def _is_symbol(tokens: list[Token], index: int) -> bool:
-    """Whether an unknown command stands where no operator could, and takes no argument in braces."""
-    before, after = token_at(tokens, index - 1), token_at(tokens, index + 1)
-    if before.kind in ("^", "_", "unknown") or after.kind == "unknown":
-        return False  # `x^\\tr` is as likely a transpose as a power
-    is_raised = after.kind == "^" and token_at(tokens, index + 2).kind == "number"
-    if is_raised and token_at(tokens, index + 3).kind in STARTS_OPERAND:
-        return False  # a function, as in `\sen^2 x`
-    if before.kind in ENDS_OPERAND | {"text", "bar"}:
-        if after.kind == "^" or (after.raw == "(" and after.span.start == tokens[index].span.end):
-            return True
-        return before.kind == "number" and after.kind not in STARTS_OPERAND | {"plus", "text", "bar", "_"}
-    if before.kind in ("nothing", "row", "&", "quad") and after.kind in (
-        "nothing",
-        "row",
-        "&",
-        "quad",
-        "plus",
-    ):
-        return before.kind == "nothing" and after.kind == "plus"
-    return after.text == "(" or after.kind not in STARTS_OPERAND | {"text", "bar"}
+    tokens = _TexLexer(text, typed=typed, decimal_comma=decimal_comma).run()
+    return settle_roles([token for token in tokens if token.kind])
 
 
 @dataclass(slots=True)
@@ -102,7 +84,7 @@ class _TexLexer(Lexer):
 
     def __init__(self, text: Text, *, typed: bool, decimal_comma: bool) -> None:
         super().__init__(text, typed=typed, decimal_comma=decimal_comma)
-        self.groups: list[_Group | None] = []  # None for a pair of braces that only dresses its content
+        self.groups: list[_Group | str] = []  # or what the brace stands for: a closing bracket, or nothing
         self.remarks: set[int] = set()
         self.awaited = (-1, 0)  # the token count at which a command still wants this many arguments
 
@@ -139,6 +121,42 @@ class _TexLexer(Lexer):
     def skip_star(self) -> None:
         self.position += self.chars.startswith("*", self.position)
 
+    def skip_arguments(self, signature: str) -> None:
+        """In the letters of LaTeX's own argument specifications, with "d" for a dimension in no braces."""
+        self.skip(_OVERLAY)
+        self.skip_star()
+        for letter in signature:
+            if letter == "m":
+                self.argument()
+            else:
+                self.skip(_OPTION if letter == "o" else _DIMENSION)
+
+    def read_sign(self, start: int, end: int) -> None:
+        if not self.typed and (code := _INLINE_CODE.match(self.chars, start)):
+            self.position = code.end()
+            self._add_opaque(start, "a value that is computed when the document is rendered")
+        elif self.chars[start] == "$" and not self.typed and "cases*}" in self.chars:
+            self.gap = SPACED  # its conditions are text
+        elif self.chars[start] in "_^" and self.last.kind in ("relation", "arrow") and self._is_on_sign():
+            self._read_script_of_sign(self.last)
+        else:
+            super().read_sign(start, end)
+
+    def _is_on_sign(self) -> bool:
+        return not self.typed and len(self.tokens) > 1 and self.tokens[-2].kind not in ("^", "_", "{")
+
+    def _read_script_of_sign(self, sign: Token) -> None:
+        r"""`=_d` is another relation, and `=^{(a)}` gives a reason. `\le_{st}` is left to the parser."""
+        start = self.position
+        script = _plain(self.script_text())
+        if sign.text == "=" and script in _RESTYLED_SIGN:
+            sign.text = _RESTYLED_SIGN[script]
+        elif sign.text not in words.LINKS or script.startswith("("):
+            sign.note = script
+        else:
+            self.position = start
+            super().read_sign(start - 1, start)
+
     # Braces
 
     def read_brace(self, start: int, end: int) -> None:
@@ -148,10 +166,17 @@ class _TexLexer(Lexer):
             self._open_group(start, end)
         elif not self.groups:
             self.add("close" if self.typed else "}", "}", start, end)
-        elif group := self.groups.pop():
+        elif isinstance(group := self.groups.pop(), _Group):
             self._close_group(group, start, end)
+        elif group:
+            self.add("close", group, start, end)
         elif end in self.remarks and self.skip(_SCRIPT):
-            self.argument()
+            self.script_text()
+
+    def script_text(self) -> str:
+        r"""The argument of a `_` or `^`, which may be like `\text{a}`, with no braces round it."""
+        text = self.argument_text()
+        return self.argument_text() if text in words.TEXT_COMMANDS | words.UPRIGHT_COMMANDS else text
 
     def _reads_left_transpose(self, start: int) -> bool:
         """`{}^t x` is the transpose of x, but in `x'{}^T y` the script belongs to what stands before it."""
@@ -230,7 +255,106 @@ class _TexLexer(Lexer):
             letter, font = words.COMMON_MACROS[name]
             self.add("name", letter, start, end, font)
         elif name not in words.IGNORED:
-            self.add("unknown", name, start, end)
+            self.foreign(name, start)
+
+    def foreign(self, name: str, start: int) -> None:
+        """A command with no meaning for us is one atom with its arguments, unless they hold whole sides."""
+        is_known, after_name = name in words.WITHOUT_MEANING, self.position
+        if not self.typed and name[1:].isalpha() and self.last.kind not in ("^", "_"):
+            self._skip_braced_arguments(name)
+        if not self.typed and (is_known or self.position > after_name):
+            self._add_opaque(start, f"`{name}`" if is_known else "")
+        else:
+            self.add("unknown", name, start, after_name)
+
+    def _skip_braced_arguments(self, name: str) -> None:
+        stands_first = self.last.kind in ("nothing", "row", "&")
+        for count in range(words.WITHOUT_MEANING.get(name, _MAX_ARGUMENTS)):
+            before = self.position
+            if not count:
+                self.skip(_STAR_AND_OPTION)
+            brace = _BRACED.match(self.chars, self.position)
+            content = self.argument_text() if brace and brace.end() - 1 in self.brace_ends else None
+            is_whole = stands_first and _ENDS_STATEMENT.match(self.chars, self.position)
+            if content is None or _SPANS_SIDES.match(content) or (is_whole and _HAS_SIGN.search(content)):
+                self.position = before
+                return
+
+    def _add_opaque(self, start: int, subject: str) -> None:
+        text = " ".join(self.chars[start : self.position].split())
+        make_opaque(self.add("name", text, start, self.position), subject)
+
+    def enclose(self, name: str, start: int) -> None:
+        r"""`\abs{x}` and its like put brackets round their argument."""
+        if name == r"\qty" and not _QUANTITY_BRACKET.match(self.chars, self.position) and self._has_unit():
+            self.quantity(name, start)
+            return
+        self.skip_star()
+        self.skip(_STAR_AND_OPTION)
+        brace = _BRACED.match(self.chars, self.position)
+        if brace and brace.end() - 1 in self.brace_ends:
+            self.position = brace.end()
+            opener = words.ENCLOSING[name]
+            self.add("open", opener[0], start, self.position)
+            self.groups.append(opener[1])
+        elif name in words.SYMBOLS:
+            self.add(*words.SYMBOLS[name], start, self.position)
+        elif name != r"\qty":
+            self.add("unknown", name, start, self.position)
+
+    def _has_unit(self) -> bool:
+        """The `\\qty` of siunitx has two arguments, and that of physics one."""
+        start = self.position
+        self.skip_arguments("om")
+        found, self.position = _BRACED.match(self.chars, self.position), start
+        return found is not None
+
+    def quantity(self, name: str, start: int) -> None:
+        """A number of siunitx, a unit, or both."""
+        self.skip(_OPTION)
+        if name not in (r"\si", r"\unit"):
+            first, last = self.argument()
+            if not (number := _SI_NUMBER.fullmatch(self.chars, first, last)):
+                self.skip_arguments("m" * (name in (r"\SI", r"\qty")))
+                self._add_opaque(start, f"this `{name}`")
+                return
+            if number[1]:
+                self.add("plus", number[1], *number.span(1))
+            self.add("number", number[2].replace(",", ".").replace(" ", ""), *number.span(2))
+        if name == r"\ang":
+            self.add("postfix", "degrees", self.position - 1, self.position)
+        elif name != r"\num":
+            start = self.position if name in (r"\SI", r"\qty") else start
+            unit = _UNIT_MARKUP.sub("", self.argument_text())
+            if unit in _SI_SIGNS:
+                self.add("postfix", _SI_SIGNS[unit], start, self.position)
+            elif unit:
+                self.gap = SPACED
+                self.add("text", unit, start, self.position, "upright")
+
+    def glossary(self, _: str, start: int) -> None:
+        self.skip_arguments("o")
+        self.add("name", self.argument_text().strip() or "entry", start, self.position, "glossary")
+
+    def cancelled(self, name: str, start: int) -> None:
+        r"""What `\cancelto{0}{x}` strikes out may stand, or the author may go on from its new value."""
+        value, struck = self.argument(), self.argument()
+        if struck[1] - value[0] > _MAX_TEXT or name in self.chars[value[0] : struck[1]]:
+            self._add_opaque(start, f"`{name}`")
+            return
+        count = len(self.tokens)
+        self._embed(*value, typed=False)
+        new, self.tokens[count:] = self.tokens[count:], []
+        self._embed(*struck, typed=False)
+        for place, token in enumerate(self.tokens[count:]):
+            braces = [replace(token, kind=brace, text=brace, raw="") for brace in "{}"]
+            token.rivals = ((),) if place else ((braces[0], *new, braces[1]),)
+
+    def quad_text(self, name: str, start: int) -> None:
+        r"""`\qq{and}` and `\qand`, of physics."""
+        self.skip_star()
+        self.imply("quad", "quad", start, self.position)
+        self._add_text(f" {self.argument_text() if name in _QUAD_TEXT else name[2:]} ", start, is_name=False)
 
     def integrals(self, name: str, start: int) -> None:
         for _ in range(name.count("i")):
@@ -240,9 +364,8 @@ class _TexLexer(Lexer):
         self.widen(start, self.position)
 
     def drop(self, name: str, start: int) -> None:
-        self.skip_star()
-        self.argument()
-        if name == r"\hspace":
+        self.skip_arguments(words.DROPPED[name])
+        if name in (r"\hspace", r"\hskip"):
             self.imply("quad", "quad", start, self.position)
 
     def row(self, _: str, start: int) -> None:
@@ -254,7 +377,7 @@ class _TexLexer(Lexer):
         self.add("label", self.argument_text().strip(), start, self.position)
 
     def reference(self, _: str, start: int) -> None:
-        self.argument()
+        self.skip_arguments("oom")
         self.add("prose", self.chars[start : self.position], start, self.position)
 
     def interlude(self, _: str, start: int) -> None:
@@ -262,12 +385,11 @@ class _TexLexer(Lexer):
         self.imply("row", "row", start, self.position)
 
     def unwrap(self, name: str, _: int) -> None:
-        for _ in range(words.WRAPPERS.get(name, 0)):
-            self.argument()
+        self.skip_arguments(words.WRAPPERS.get(name, ""))
         found = _ARGUMENT.match(self.chars, self.position)
         if found and found.start(1) in self.brace_ends and self.last.kind not in _TAKES_ARGUMENT:
             self.position = found.end()
-            self.groups.append(None)
+            self.groups.append("")
             if name.startswith((r"\underbrac", r"\overbrac")):
                 self.remarks.add(self.brace_ends[found.start(1)])
 
@@ -275,14 +397,14 @@ class _TexLexer(Lexer):
         name = self.argument_text().strip().rstrip("*")
         if command == r"\begin":
             self.skip(_PLACEMENT)
-            if name in words.ENVIRONMENTS_WITH_ARGUMENT:
-                self.argument()
+            if name in words.ENVIRONMENT_ARGUMENTS:
+                self.skip_arguments(words.ENVIRONMENT_ARGUMENTS[name])
         self.add(command[1:], name, start, self.position)
 
     def font_switch(self, name: str, start: int) -> None:
         font = self.add("font", words.FONT_SWITCHES[name], start, self.position)
         group = self.groups[-1] if self.groups else None
-        if group and group.index == len(self.tokens) - 2:
+        if isinstance(group, _Group) and group.index == len(self.tokens) - 2:
             font.span = group.opener.span
             self.tokens[-2:] = font, group.opener
             group.index += 1
@@ -296,7 +418,7 @@ class _TexLexer(Lexer):
         kind, text = ("bar", "") if sign == "." else words.SYMBOLS.get(sign, ("", ""))
         if kind not in ("open", "close", "bar"):
             return
-        if name == r"\left" or (name in words.SIZES and name.endswith("l")):
+        if name.endswith("left") or (name in words.SIZES and name.endswith("l")):
             kind = "open"
         elif name.endswith(("right", "r")):
             kind = "close"
@@ -314,10 +436,11 @@ class _TexLexer(Lexer):
         return False
 
     def negation(self, _: str, start: int) -> None:
-        sign = words.SYMBOLS.get(self.argument_text().strip(), ("", ""))[1]
-        self.add(
-            "relation" if sign in _NEGATED else "unknown", _NEGATED.get(sign, sign), start, self.position
-        )
+        kind, sign = words.SYMBOLS.get(self.argument_text().strip(), ("", ""))
+        if kind in ("relation", "arrow"):
+            self.add("relation", _NEGATED.get(sign, "other"), start, self.position)
+        else:
+            self._add_opaque(start, "a sign that is struck through")
 
     def arg(self, _: str, start: int) -> None:
         found = _MAXIMUM.match(self.chars, self.position)
@@ -330,17 +453,27 @@ class _TexLexer(Lexer):
     def stacked(self, name: str, start: int) -> None:
         r"""`\overset{reason}{=}` is a sign. `\underset{x}{\max}` is left to the parser."""
         after_name = self.position
+        self.skip_arguments("m" if name == r"\overunderset" else "o")
         reason = self.argument_text()
-        base = "→" if name == r"\xrightarrow" else "=" if name == r"\xlongequal" else self.argument_text()
-        kind, sign = words.SYMBOLS.get(base.strip(), ("", ""))
+        before_base = self.position
+        base = words.EXTENSIBLE.get(name) or self.argument_text()
+        if name in _BASE_FIRST:
+            reason, base = base, reason
+        if inner := _STACKED_SIGN.fullmatch(base):
+            base = inner[1]
+        kind, sign = words.SYMBOLS.get(_DRESSING.sub("", base), ("", ""))
         if kind in ("relation", "arrow"):
             reason = _plain(reason)
             restyled = _RESTYLED_SIGN.get(reason.replace(" ", "")) if sign == "=" else None
             token = self.add(kind, restyled or sign, start, self.position, "" if restyled else reason)
             token.guessed = reason == "?"
-        else:
+        elif base.lstrip().startswith((r"\underbrace", r"\overbrace")) and name not in _BASE_FIRST:
+            self.position = before_base
+        elif name in words.SYMBOLS:
             self.position = after_name
-            self.add(*words.SYMBOLS.get(name, ("unknown", name)), start, after_name)
+            self.add(*words.SYMBOLS[name], start, after_name)
+        else:
+            self._add_opaque(start, f"`{name}`")
 
     def upright(self, name: str, start: int) -> None:
         self.skip_star()
@@ -427,18 +560,24 @@ _READERS = {
     for reader, names in (
         (_TexLexer.space, words.SPACES),
         (_TexLexer.integrals, (r"\iint", r"\iiint")),
-        (_TexLexer.drop, (*words.IGNORED_WITH_ARGUMENT, r"\hspace")),
+        (_TexLexer.drop, words.DROPPED),
+        (_TexLexer.enclose, words.ENCLOSING),
+        (_TexLexer.quantity, (r"\num", r"\SI", r"\si", r"\unit", r"\ang")),
+        (_TexLexer.glossary, words.GLOSSARY_COMMANDS),
+        (_TexLexer.cancelled, (r"\cancelto",)),
+        (_TexLexer.quad_text, (*_QUAD_TEXT, *words.QUAD_WORDS)),
         (_TexLexer.row, ("\\\\",)),
         (_TexLexer.label, (r"\label", r"\tag")),
-        (_TexLexer.reference, (r"\ref", r"\eqref", r"\cref", r"\cite")),
+        (_TexLexer.reference, words.REFERENCES),
         (_TexLexer.interlude, (r"\intertext", r"\shortintertext")),
         (_TexLexer.unwrap, words.WRAPPERS),
         (_TexLexer.environment, (r"\begin", r"\end")),
         (_TexLexer.font_switch, words.FONT_SWITCHES),
-        (_TexLexer.delimiter, (*words.SIZES, r"\left", r"\right", r"\middle")),
+        (_TexLexer.delimiter, (*words.SIZES, r"\left", r"\right", r"\middle", r"\mleft", r"\mright")),
         (_TexLexer.negation, (r"\not",)),
         (_TexLexer.arg, (r"\arg",)),
-        (_TexLexer.stacked, (r"\overset", r"\underset", r"\stackrel", r"\xrightarrow", r"\xlongequal")),
+        (_TexLexer.stacked, (r"\overset", r"\underset", r"\overunderset", r"\stackrel", *_BASE_FIRST)),
+        (_TexLexer.stacked, words.EXTENSIBLE),
         (_TexLexer.upright, words.UPRIGHT_COMMANDS),
         (_TexLexer.text_box, words.TEXT_COMMANDS),
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
@@ -10,7 +11,17 @@ from derive.notation import vocabulary as words
 from derive.notation.cases import split_branch
 from derive.notation.numerals import MAX_DIGITS, value_and_unit
 from derive.notation.syntax import Bracket, Command, Name, Node, Number, Operator, Word
-from derive.notation.tokens import CLOSING, ENDS_OPERAND, NOTHING, SCRIPTS, STARTS_OPERAND, Token
+from derive.notation.tokens import (
+    CLOSING,
+    ENDS_OPERAND,
+    NOTHING,
+    OPAQUE,
+    OPENING,
+    SCRIPTS,
+    STARTS_OPERAND,
+    Token,
+    extent,
+)
 from derive.source import Span
 
 # Six Python frames a level, so this stays well inside the recursion limit. Real formulas nest ten deep.
@@ -19,6 +30,8 @@ MAX_DEPTH = 100
 _FACTORS = STARTS_OPERAND | {"text"}
 _SUFFIXES = SCRIPTS | {"prime", "postfix", "index"}
 _MARKS = {"*": "star", "+": "plus", "-": "minus", "·": "bullet", ".": "bullet", ":": "bullet"}
+_WANTS_MORE = SCRIPTS | {"plus", "operator", "separator", "relation"}
+_CLOSER_KINDS = {"open": "close", "{": "}", "begin": "end"}
 _ENDS_ITEM = CLOSING | {"separator"}
 
 
@@ -37,6 +50,15 @@ def _variant(token: Token) -> str:
     if token.note != "upright" or len(token.text) > 1 or token.text in words.UPRIGHT_BY_CUSTOM:
         return ""
     return words.STYLES.get(token.raw.partition("{")[0].partition(" ")[0], "")
+
+
+def _more_than_a_formula(group: list[Token]) -> str:
+    kinds = {token.kind for token in group}
+    if group[0].kind == "begin":
+        return "a grid whose cells are not all formulas"
+    if kinds & {"text", "prose", "arrow"}:
+        return "a bracket that holds words or logic"
+    return "a set" if group[0].kind == "open" and group[0].text == "{" else ""
 
 
 def _as_index(number: Node, token: Token) -> Node:
@@ -71,7 +93,7 @@ class Parser:
         token, before = self.tokens[self.index], self.tokens[self.index - 1]
         if token.kind in ("plus", "operator") and before.kind in ("plus", "operator"):
             return ParseError(token, f"`{token.raw}` follows `{before.raw}`", "doubled-sign")
-        if token is NOTHING or (token.kind in CLOSING and before.kind in ("plus", "operator", "^", "_")):
+        if token is NOTHING or (token.kind in CLOSING and before.kind in _WANTS_MORE):
             return ParseError(before, f"nothing follows `{before.raw}`")
         if token.kind in CLOSING:
             return ParseError(token, f"`{token.raw}` closes nothing", "unbalanced-bracket")
@@ -86,6 +108,26 @@ class Parser:
         if self.depth > MAX_DEPTH:
             token = self.tokens[self.index - 1]
             raise ParseError(token, f"nested more than {MAX_DEPTH} deep", "over-limit")
+
+    def or_opaque(self, read: Callable[[], Node], subject: Callable[[list[Token]], str]) -> Node:
+        """Read the group that starts here. If it holds more than a formula, `subject` may say what it is."""
+        start, state = self.index, (self.depth, self.in_script)
+        try:
+            return read()
+        except ParseError as error:
+            group = self.group_at(start) if error.code == "unreadable" else []
+            if not (group and (said := subject(group))):
+                raise
+        self.index, (self.depth, self.in_script) = start + len(group), state
+        return syntax.Opaque(extent(group), " ".join(f"{t.note} {t.text}".strip() for t in group), said)
+
+    def group_at(self, start: int) -> list[Token]:
+        depth, opener = 0, self.tokens[start].kind
+        for end in range(start, len(self.tokens)):
+            depth += (self.tokens[end].kind == opener) - (self.tokens[end].kind == _CLOSER_KINDS.get(opener))
+            if depth <= 0 or opener not in OPENING:
+                return self.tokens[start : end + 1] if end > start else []
+        return []
 
     # From the loosest binding to the tightest
 
@@ -134,12 +176,22 @@ class Parser:
         wants_factor = True
         while True:
             token = self.tokens[self.index]
-            if token.kind in _FACTORS:
+            if (
+                token.kind in SCRIPTS
+                and token.tex
+                and wants_factor
+                and self.tokens[self.index + 1].kind in _FACTORS
+            ):
+                items.append(self.prescript(token))
+                wants_factor = False
+            elif token.kind in _FACTORS:
                 if token.kind == "number" and items and self.follows_number(items):
                     raise ParseError(token, "two numbers stand side by side")
                 if token.kind == "text" and items and token.text.partition(" ")[0] in words.CONNECTIVES:
                     raise self.stuck()
-                items.append(self.suffixed(self.primary()))
+                is_group = token.tex and token.kind in ("open", "begin")
+                factor = self.or_opaque(self.primary, _more_than_a_formula) if is_group else self.primary()
+                items.append(self.suffixed(factor))
                 wants_factor = False
             elif self.in_script and self.is_mark(token, wants_factor and not items):
                 items.append(Word(self.take().span, _MARKS[token.text]))
@@ -147,6 +199,10 @@ class Parser:
             elif token.kind == "operator" and not wants_factor:
                 items.append(Operator(self.take().span, token.text))
                 wants_factor = True
+            elif token.kind == "stop" and token.tex and not wants_factor:
+                self.take()
+                if self.tokens[self.index].kind not in CLOSING:  # else the sentence ends inside a bracket
+                    items.append(syntax.Opaque(token.span, ".", "a full stop between two factors"))
             elif wants_factor and self.is_unary(token, items):
                 items.append(Operator(self.take().span, token.text))
             elif token.kind == "evaluated" and not wants_factor:
@@ -157,6 +213,12 @@ class Parser:
                 raise self.stuck()
             else:
                 return trees.run_of(items)
+
+    def prescript(self, mark: Token) -> Node:
+        """`{}_n C_k`. In `n_{_i}` it only lowers the index."""
+        node = self.suffixed(syntax.Opaque(mark.span, "", "a script that stands before its letter"))
+        lowers = self.in_script and isinstance(node, syntax.Scripted) and not node.sup
+        return node.sub if lowers and isinstance(node, syntax.Scripted) and node.sub else node
 
     def follows_number(self, items: list[Node]) -> bool:
         last, before = items[-1], self.tokens[self.index - 1]
@@ -208,8 +270,14 @@ class Parser:
             if self.tokens[start].text == "∘":
                 return syntax.Postfix(span, "degrees", base)
             return trees.with_primes(span, base, end - start) if end > start else replace(base, span=span)
+        if braced and end > start and self.tokens[start].kind == "prime" and mark.kind == "^":
+            base = trees.with_primes(base.span, base, end - start)  # as in `x^{\prime 2}`
+            del self.tokens[start:end]
         outer, self.in_script = self.in_script, True
-        script = self.argument() if mark.tex or braced else self.typed_script(base, mark)
+        if mark.tex or braced:
+            script = self.or_opaque(self.argument, lambda _: "a script that is no formula")
+        else:
+            script = self.typed_script(base, mark)
         self.in_script = outer
         if mark.kind == "_" and isinstance(script, Number):
             script = _as_index(script, self.tokens[start])
@@ -268,6 +336,8 @@ class Parser:
         if kind not in _FACTORS:
             raise self.stuck()
         self.index += 1
+        if token.note == OPAQUE:
+            return syntax.Opaque(token.span, token.text, token.subject)
         if kind in ("name", "text"):
             return Name(token.span, token.text, token.note, token.splittable, _variant(token))
         if kind == "number":
@@ -302,7 +372,12 @@ class Parser:
         node = self.listing()
         if self.tokens[self.index].kind == "infix":
             name = self.take().text
-            node = Command(node.span, name, (node, self.listing()))
+            parts = node, self.listing()
+            node = (
+                syntax.Separated(node.span, parts, (",",))
+                if name == "stack"
+                else Command(node.span, name, parts)
+            )
         self.close(opener, "}")
         return replace(node, span=self.since(opener.span))
 
@@ -316,7 +391,8 @@ class Parser:
         closer = self.close(opener, "close")
         span = self.since(opener.span)
         is_interval = isinstance(inside, syntax.Separated) and len(inside.items) == 2 and closer.text in ")]["
-        if opener.text and closer.text != words.CLOSERS.get(opener.text) and not is_interval:
+        is_state = opener.text + closer.text in ("|⟩", "⟨|")
+        if opener.text and closer.text != words.CLOSERS.get(opener.text) and not (is_interval or is_state):
             message = f"`{opener.raw}` is closed by `{closer.raw}`"
             raise ParseError(closer, message, "unbalanced-bracket")
         if inside and ((isinstance(inside, syntax.Matrix) and opener.text in "([") or not closer.text):
@@ -340,13 +416,15 @@ class Parser:
 
     def read_command(self, token: Token) -> Node:
         name = token.text
-        if name in ("abs", "norm") and self.tokens[self.index].text == "*":
+        if name in ("dv", "pdv") and self.tokens[self.index].text == "*":
             self.take()
         has_option = name in ("sqrt", "dv", "pdv") and self.tokens[self.index].text == "["
         option = self.primary() if has_option else None
         option = option.inside if isinstance(option, Bracket) else option
         if name == "substack":
             return self.stack(token)
+        if name in ("dv", "pdv") and [t.kind for t in self.tokens[self.index : self.index + 2]] == ["{", "}"]:
+            self.index += 2  # the operator alone
         arguments = [self.argument()]
         if name in ("frac", "binom", "underset"):
             arguments.append(self.argument())
@@ -361,7 +439,11 @@ class Parser:
             bar = "|" if name == "abs" else "‖"
             return Bracket(span, bar, arguments[0], bar)
         if name == "underset":
-            if not isinstance(arguments[1], Word):
+            base = arguments[1]
+            is_operator = isinstance(base, Name) and (
+                base.font in ("blackboard", "upright") or base.text == "E"
+            )
+            if not (is_operator or isinstance(base, Word)):  # what stands under a symbol describes it
                 return replace(arguments[1], span=span)
             return trees.with_script(span, arguments[1], "_", arguments[0])
         return Command(span, name, (*arguments, option) if option else tuple(arguments))
@@ -403,6 +485,14 @@ class Parser:
         return syntax.Separated(self.since(command.span), tuple(lines), (",",) * (len(lines) - 1))
 
     def read_begin(self, opener: Token) -> Node:
+        if opener.text in words.CASES and self.tokens[self.index].kind == "begin":
+            start, rows = self.index, self.rows(self.take(), "end")  # a grid inside holds the branches
+            if self.tokens[self.index].kind == "end":
+                self.take()
+                return syntax.Cases(
+                    self.since(opener.span), tuple([self.branch(row, opener) for row in rows])
+                )
+            self.index = start
         rows = self.rows(opener, "end")
         span = self.since(opener.span)
         if opener.text in words.CASES:

@@ -2,18 +2,31 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from derive.notation import vocabulary as words
 from derive.notation.cases import is_otherwise, opens_condition
-from derive.notation.tokens import ENDS_OPERAND, JOINING, SCRIPTS, STARTS_OPERAND, Token, partners, token_at
+from derive.notation.tokens import (
+    ENDS_OPERAND,
+    JOINING,
+    SCRIPTS,
+    STARTS_OPERAND,
+    Token,
+    make_opaque,
+    partners,
+    token_at,
+)
 
 _BINDS = JOINING | SCRIPTS | {"relation"}
 _BLANK = ("&", "quad")
 # As in "square metres". More words than this after a number are a remark.
 _MAX_UNIT_WORDS = 2
+_OPPOSITES = (({"<", "≤"}, {">", "≥"}), ({"="}, {"≠"}), ({"∈"}, {"∉"}))
+_MAX_TAG_TOKENS = 5
+_TAG = re.compile(r"(?:[A-Z]\.?)?[0-9][0-9.]*[a-z]?'?|[a-hA-H]|[ivx]{2,4}|[IVX]{1,4}|i|\*+|dagger")
 
 
 @dataclass(slots=True)
@@ -73,29 +86,44 @@ def _with_branches_joined(rows: list[list[Atom]]) -> list[list[Atom]]:
 class _Branch(NamedTuple):
     head: list[Atom]  # up to and with the sign
     value: list[Token]
-    condition: list[Token]  # from its "if" on
+    condition: list[Token]  # from its "if" on, if it has one
 
 
 def _branch(row: list[Atom]) -> _Branch | None:
-    atoms = [atom for atom in row if atom.kind not in (*_BLANK, "label")]
-    cut = next(
-        (at for at, atom in enumerate(atoms) if atom.kind == "text" and opens_condition(atom.first)), 0
-    )
-    signs = [at for at, atom in enumerate(atoms[:cut]) if atom.kind == "relation"]
-    if len(signs) != 1 or atoms[signs[0]].first.text != "=" or signs[0] + 1 == cut:
+    sign = next((at for at, atom in enumerate(row) if atom.kind == "relation"), len(row))
+    start = next((at for at in range(sign + 1, len(row)) if row[at].kind not in _BLANK), len(row))
+    cut = next((at for at in range(start + 1, len(row)) if _ends_value(row[at])), 0)
+    if not cut or row[sign].first.text != "=" or any(atom.kind == "relation" for atom in row[start:cut]):
         return None
-    value, condition = (
-        [t for atom in part for t in atom.tokens] for part in (atoms[signs[0] + 1 : cut], atoms[cut:])
+    head = [atom for atom in row[: sign + 1] if atom.kind not in (*_BLANK, "label")]
+    value = [token for atom in row[start:cut] for token in atom.tokens]
+    rest = [token for atom in row[cut:] if atom.kind not in (*_BLANK, "label") for token in atom.tokens]
+    # The brackets of a remark are prose.
+    condition = [t for t in dropwhile(lambda t: t.text == ",", rest) if t.kind != "prose" or t.tex]
+    return _Branch(head, value, condition) if condition else None
+
+
+def _ends_value(atom: Atom) -> bool:
+    return atom.kind in (*_BLANK, "separator", "prose") or (
+        atom.kind == "text" and opens_condition(atom.first)
     )
-    return _Branch(atoms[: signs[0] + 1], value, condition)
 
 
 def _are_alternatives(conditions: list[list[Token]]) -> bool:
     """They end in "otherwise", or test the same thing in different ways. Else they are reasons for steps."""
-    texts = [tuple(token.text for token in condition[1:]) for condition in conditions]
-    tests = all(any(token.kind == "relation" for token in condition) for condition in conditions)
-    exclusive = tests and len(set(texts)) == len(texts) and len({text[:1] for text in texts}) == 1
-    return len(conditions) > 1 and (is_otherwise(conditions[-1][0]) or exclusive)
+    if len(conditions) < 2:
+        return False
+    worded = all(opens_condition(condition[0]) for condition in conditions)
+    tests = [condition[opens_condition(condition[0]) :] for condition in conditions]
+    signs = [{token.text for token in test if token.kind == "relation"} for test in tests]
+    if is_otherwise(conditions[-1][0]):
+        return worded or all(signs[:-1])
+    subjects = {next((token.text for token in test if token.kind == "name"), "") for test in tests}
+    distinct = len({tuple(token.text for token in test) for test in tests}) == len(tests)
+    used = set().union(*signs)
+    are_bare = not any(token.kind in ("text", "prose") for test in tests for token in test)
+    opposed = any(used & one and used & other for one, other in _OPPOSITES) and are_bare
+    return all(signs) and distinct and len(subjects) == 1 and (worded or opposed)
 
 
 def _cases(branches: list[_Branch]) -> Atom:
@@ -181,13 +209,17 @@ def _is_remark(tokens: list[Token], start: int, end: int, row: list[Atom]) -> bo
         return False
     before = next((atom.kind for atom in reversed(row) if atom.kind not in _BLANK), "nothing")
     apart = bool(row) and row[-1].kind in _BLANK
-    if before in _BINDS or token_at(tokens, end + 1).kind in _BINDS | {"open", "name", "command", "word"}:
+    after = token_at(tokens, end + 1).kind
+    if before in _BINDS or after in _BINDS | {"open", "name", "command", "word"}:
         return False
     if not (apart or opener.gap or before in ("nothing", "separator")):
         return False
     inside = tokens[start + 1 : end]
-    if apart and len(inside) == 1 and inside[0].kind == "number" and before != "nothing":
-        return True
+    if before != "nothing" and _is_tag(inside, ends_row=after in ("nothing", "row", "label")):
+        if apart:
+            return True
+        for token in tokens[start : end + 1]:  # after a thin space it is a factor, or else a tag
+            token.rivals = ((),)
     depth = 0
     for token in inside:
         depth += (token.kind in ("open", "{", "begin")) - (token.kind in ("close", "}", "end"))
@@ -196,6 +228,15 @@ def _is_remark(tokens: list[Token], start: int, end: int, row: list[Atom]) -> bo
         ):
             return True
     return False
+
+
+def _is_tag(inside: list[Token], *, ends_row: bool) -> bool:
+    """The number or the letter of an equation: `(3)`, `(2.1a)`, `(ii)`, `(*)`."""
+    if len(inside) > _MAX_TAG_TOKENS:
+        return False
+    if len(inside) == 1 and inside[0].kind == "number":
+        return True
+    return ends_row and bool(_TAG.fullmatch("".join(token.text for token in inside)))
 
 
 def _is_phrase(text: Token, inside: list[Token]) -> bool:
@@ -228,7 +269,10 @@ def _settle_texts(row: list[Atom]) -> None:
             after = row[solid[place + 1]] if place + 1 < len(solid) else None
             in_own_column = index > 0 and row[index - 1].kind == "&"
             row[index].kind = _role(row[index].first, before, after, in_own_column)
-            if row[index].kind == "doubt":
+            if row[index].kind == "opaque":
+                make_opaque(row[index].first, f"`{row[index].first.text}` in this place")
+                row[index].kind = "name"
+            elif row[index].kind == "doubt":
                 row[index].tokens = [replace(row[index].first, kind="doubt")]
 
 
@@ -247,7 +291,7 @@ def _role(text: Token, before: Atom | None, after: Atom | None, in_own_column: b
         and left not in _BINDS | {"nothing", "quad", "separator"}
         and len(text.text.split()) <= _MAX_UNIT_WORDS
     ):
-        return "doubt" if right in JOINING else "unit"
+        return "opaque" if right in JOINING else "unit"
     if connective and after_number and after and after.first.text in ("+", "×", "·"):
         return "doubt"  # the words stand inside a calculation
     if connective:
@@ -255,7 +299,7 @@ def _role(text: Token, before: Atom | None, after: Atom | None, in_own_column: b
     if left in _BINDS or right in _BINDS:
         return "name"
     if text.raw.startswith(r"\operatorname") and right in STARTS_OPERAND - {"open"}:
-        return "doubt"  # an operator that we do not know
+        return "opaque"  # an operator that we do not know
     if in_own_column or (" " in text.text and right != "open") or not text.text.isascii():
         return "prose"
     if right == "open" or (right == "name" and left == "nothing" and text.text.isupper()):

@@ -49,7 +49,7 @@ class Word:
     `derive.notation.vocabulary`. The rest are "sum", "prod", "int", "lim", "max", "min", "argmax", "argmin",
     "partial", "nabla", "infinity", "dots", "hole" (a `?` that stands for a side), "top", "star", "dagger",
     "bullet" (a dot or colon that stands for an index), "not", "empty", "union", "intersection", "plus" and
-    "minus" (alone in a script).
+    "minus" (alone in a script). Any other sign that is a whole script has the name of its command.
     """
 
     span: Span
@@ -167,6 +167,19 @@ class Cases:
 
 
 @dataclass(frozen=True, slots=True)
+class Opaque:
+    """A part that is kept as it was written, and equals only itself.
+
+    It is a command that nothing defines with its arguments, a sign that has no meaning for us, or a
+    bracket, a script or an environment that holds more than a formula.
+    """
+
+    span: Span
+    text: str
+    subject: str  # what it is, in words for a reader; "" for a command that nothing defines
+
+
+@dataclass(frozen=True, slots=True)
 class Unreadable:
     """Stands for a whole side that could not be read to its end."""
 
@@ -193,6 +206,7 @@ Node = (
     | Related
     | Matrix
     | Cases
+    | Opaque
     | Unreadable
 )
 

@@ -10,6 +10,8 @@ from derive.source import Span
 # The room before a token. TeX's own spaces are no room at all to the reader.
 TIGHT, SPACED, WIDE = 0, 1, 2
 
+OPAQUE = "opaque"  # the note on a name that stands for a part with no meaning for us
+
 OPENING = frozenset({"open", "{", "begin"})
 CLOSING = frozenset({"close", "}", "end"})
 JOINING = frozenset({"plus", "operator"})
@@ -37,9 +39,15 @@ class Token:
     splittable: bool = False
     rivals: tuple[tuple[Token, ...], ...] = ()  # what may stand in its place, in less likely readings
     guessed: bool = False  # words beside it were dropped
+    subject: str = ""  # what an opaque part is, in words for a reader; "" for a command that nothing defines
 
 
 NOTHING = Token("nothing", "", Span(0, 0))
+
+
+def make_opaque(token: Token, subject: str = "") -> Token:
+    token.kind, token.note, token.subject = "name", OPAQUE, subject
+    return token
 
 
 def token_at(tokens: Sequence[Token], index: int) -> Token:

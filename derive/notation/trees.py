@@ -12,6 +12,7 @@ from derive.notation.syntax import (
     Name,
     Node,
     Number,
+    Related,
     Run,
     Scripted,
     Separated,
@@ -82,6 +83,10 @@ def derivative(span: Span, partial: bool, order: Node | None, arguments: list[No
     r"""The fraction that `\dv` or `\pdv` stands for."""
     mark: Node = Word(span, "partial") if partial else Name(span, "d", "upright")
     function, variables = (arguments[:1], arguments[1:]) if len(arguments) > 1 else ([], arguments)
+    if isinstance(variables[-1], Separated):
+        variables = [*variables[:-1], *variables[-1].items]
+    if isinstance(order, Related):  # `order=2`
+        order = order.members[-1]
     if order is not None:
         variables = [with_script(variable.span, variable, "^", order) for variable in variables]
     elif len(variables) > 1:

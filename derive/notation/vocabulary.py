@@ -61,13 +61,24 @@ TYPED_CONSTANTS = _spellings({"infinity": "oo inf Inf infty infinity Infinity", 
 # Each sign or command, by the kind of token that it makes and its canonical text.
 _SYMBOLS = {
     "relation": {
-        "=": r"=", ":=": r":= ≔ ≜ ≡ ≝ \triangleq \equiv \coloneqq \coloneq \defeq \eqdef \doteq \deq",
-        "=:": r"=: ≕ \eqqcolon", "=?": r"≟ \questeq", "←": r"← <- \leftarrow \gets \longleftarrow",
+        "=": r"=", ":=": r":= ≔ ≜ ≡ ≝ \triangleq \equiv \coloneqq \coloneq \defeq \eqdef \doteq \deq "
+        r"\Coloneqq \colonequals \circeq",
+        "=:": r"=: ≕ \eqqcolon \eqcolon \equalscolon", "=?": r"≟ \questeq",
+        "←": r"← <- \leftarrow \gets \longleftarrow",
         "≈": r"≈ ≃ ≅ ≒ ~= \approx \simeq \cong \approxeq \thickapprox", "≠": r"≠ != =/= \ne \neq",
         "<": r"< \lt", ">": r"> \gt", "≤": r"≤ ⩽ ≦ <= \le \leq \leqslant \leqq",
         "≥": r"≥ ⩾ ≧ >= \ge \geq \geqslant \geqq", "∝": r"∝ \propto \varpropto", "∈": r"∈ ∊ \in \isin",
         "∉": r"∉ \notin", "∼": r"∼ ~ \sim \iid \thicksim \asymp \backsim",
-        "→": r"→ ⟶ -> --> ↦ \to \rightarrow \longrightarrow \mapsto \longmapsto \downarrow",
+        "→": r"→ ⟶ -> --> ↦ \to \rightarrow \longrightarrow \mapsto \longmapsto \downarrow "
+        r"\uparrow \nearrow \searrow \rightharpoonup \rightsquigarrow \leadsto \hookrightarrow "
+        r"\twoheadrightarrow \rightrightarrows \rarr",
+        "other": r"\ni \nleq \ngeq \nless \ngtr \nsim \ncong \nmid \nsubseteq \nsupseteq "
+        r"\supsetneq \sqsubset "
+        r"\sqsubseteq \sqsupseteq \Subset \vdash \dashv \models \vDash \gtrless \lessgtr "
+        r"\gtreqless \lesseqgtr "
+        r"\lessapprox \gtrapprox \precsim \succsim \preccurlyeq \lll \ggg \lneq \gneq \nrightarrow "
+        r"\nRightarrow "
+        r"\nLeftrightarrow \longleftrightarrow \rightleftharpoons \nparallel \trianglelefteq",
         "⊥": r"⊥ ⫫ \perp \bot \indep \independent \Perp", "⊂": r"⊂ ⊆ \subset \subseteq \subsetneq",
         "≻": r"≻ \succ", "⪰": r"⪰ ≽ \succeq \succcurlyeq", "≪": r"≪ << \ll \lesssim",
         "≫": r"≫ >> \gg \gtrsim", "≺": r"≺ \prec", "⪯": r"⪯ \preceq", "⊃": r"⊃ ⊇ \supset \supseteq",
@@ -78,29 +89,30 @@ _SYMBOLS = {
     },
     "plus": {"+": "+", "-": "-", "±": r"± +/- \pm \plusmn", "∓": r"∓ \mp"},
     "operator": {
-        "·": r"· ⋅ ∙ • \cdot \cdotp \centerdot \bullet \sdot", "×": r"× ✕ \times",
+        "·": r"· ⋅ ∙ • \cdot \cdotp \centerdot \bullet \sdot \vdot \dotproduct", "×": r"× ✕ \times",
         "*": r"* ∗ \* \ast \star", "/": r"/ ÷ ∕ ⁄ \div \slash", "@": "@", "⊙": r"⊙ .* \odot",
         "∘": r"∘ \circ", "⊗": r"⊗ \otimes", "⊘": r"⊘ \oslash", "∩": r"∩ \cap", "∪": r"∪ \cup",
-        "∖": r"∖ \setminus \backslash",
+        "∖": r"∖ \setminus \smallsetminus \backslash",
     },
     "open": {
-        "(": r"( \lparen", "[": r"[ \lbrack", "{": r"\{ \lbrace", "⟨": r"⟨ 〈 \langle \lang",
+        "(": r"( \lparen \lgroup", "[": r"[ \lbrack", "{": r"\{ \lbrace", "⟨": r"⟨ 〈 \langle \lang",
         "⌊": r"⌊ \lfloor", "⌈": r"⌈ \lceil", "|": r"\lvert", "‖": r"\lVert",
     },
     "close": {
-        ")": r") \rparen", "]": r"] \rbrack", "}": r"\} \rbrace", "⟩": r"⟩ 〉 \rangle \rang",
+        ")": r") \rparen \rgroup", "]": r"] \rbrack", "}": r"\} \rbrace", "⟩": r"⟩ 〉 \rangle \rang",
         "⌋": r"⌋ \rfloor", "⌉": r"⌉ \rceil", "|": r"\rvert", "‖": r"\rVert",
     },
     "bar": {"|": r"| ∣ \vert \mid \given", "‖": r"|| ‖ ∥ \| \Vert \parallel"},
-    "separator": {",": ", 、", ";": ";", ":": r": \colon"},
+    "separator": {",": r", 、 \qc \qcomma", ";": ";", ":": r": \colon \vcentcolon"},
     "postfix": {"!": "!", "!!": "!!", "%": r"% \%", "degrees": r"° \degree"},
     "prime": {"'": r"' ′ ’ ` ´ \prime \'", "''": "″", "'''": "‴"},
     "word": {
         "union": r"⋃ \bigcup", "intersection": r"⋂ \bigcap",
         "sum": r"∑ \sum", "prod": r"∏ \prod", "int": r"∫ \int \intop", "partial": r"∂ \partial \part",
-        "nabla": r"∇ \nabla \triangledown \bigtriangledown \grad", "infinity": r"∞ \infty \infin",
+        "nabla": r"∇ \nabla \triangledown \bigtriangledown \grad \gradient", "infinity": r"∞ \infty \infin",
         "sqrt": "√", "cbrt": "∛",
-        "dots": r"… ⋯ ⋮ ⋱ \dots \ldots \cdots \vdots \ddots \dotsc \dotsb \dotsm \dotsi \hdots",
+        "dots": r"… ⋯ ⋮ ⋱ \dots \ldots \cdots \vdots \ddots \dotsc \dotsb \dotsm \dotsi \dotso "
+        r"\hdots \iddots",
         "top": r"⊤ \top \intercal \transpose \T", "dagger": r"† \dagger \dag", "not": r"¬ \neg \lnot",
         "empty": r"∅ \emptyset \varnothing \empty",
     },
@@ -109,29 +121,34 @@ _SYMBOLS = {
         "dot": r"\dot", "ddot": r"\ddot", "check": r"\check \widecheck",
     },
     "font": {
-        "bold": r"\mathbf \boldsymbol \bm \vec \pmb \bold \mathbfit \overrightarrow \symbf \underline",
-        "script": r"\mathcal \mathscr \mathfrak", "blackboard": r"\mathbb \mathds \mathbbm \Bbb",
+        "bold": r"\mathbf \boldsymbol \bm \vec \pmb \bold \mathbfit \overrightarrow \symbf \underline "
+        r"\vb \va \vectorbold \symbfit \symbfup \mathbfup",
+        "script": r"\mathcal \mathscr \mathfrak",
+        "blackboard": r"\mathbb \mathds \mathbbm \Bbb \mathbbold \symbb",
     },
     "command": {
-        "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac", "binom": r"\binom \dbinom \tbinom",
-        "sqrt": r"\sqrt", "dv": r"\dv \odv", "pdv": r"\pdv", "abs": r"\abs", "norm": r"\norm",
+        "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac \flatfrac", "binom": r"\binom \dbinom \tbinom",
+        "sqrt": r"\sqrt", "dv": r"\dv \odv \derivative", "pdv": r"\pdv \partialderivative",
+        "abs": r"\abs", "norm": r"\norm",
         "underset": r"\underset", "substack": r"\substack",
     },
-    "infix": {"frac": r"\over", "binom": r"\choose"},
+    "infix": {"frac": r"\over", "binom": r"\choose", "stack": r"\atop"},
     "prose": {
-        "for all": r"∀ \forall", "there exists": r"∃ \exists", "or": r"∨ \lor \vee",
+        "for all": r"∀ \forall", "there exists": r"∃ \exists \nexists", "or": r"∨ \lor \vee",
         "and": r"∧ \land \wedge", "because": r"∵ \because ⇐ \Leftarrow \impliedby \Longleftarrow",
-        "subject to": r"\st", "∎": r"\square \blacksquare \Box \qed \qedhere \checkmark",
+        "subject to": r"\st", "∎": r"\square \blacksquare \Box \qed \qedhere \checkmark \eqno",
     },
     "^": {"^": "^ **"}, "_": {"_": r"_ \_"}, "&": {"&": "&"}, "?": {"?": "?"}, "stop": {".": ". 。"},
     "row": {"row": r"\\ \cr \newline"}, "quad": {"quad": r"\quad \qquad \hfill"},
 }  # fmt: skip
+_VARIANT_LETTERS = {"imath": "i", "jmath": "j", "omicron": "o", "hslash": "hbar"}
 SYMBOLS: dict[str, tuple[str, str]] = {
     **{f"\\{name}": ("word", meaning) for name, meaning in CALLABLE.items() if name != "diff"},
-    **{f"\\{prefix}{name}": ("name", name) for name in GREEK_NAMES for prefix in ("", "var", "up")},
-    **{
-        f"\\{name}": ("name", name) for name in ("Pr", "KL", "dim", "sup", "inf", "arg", "hbar", "deg", "gcd")
-    },
+    **{f"\\{prefix}{name}": ("name", name) for name in GREEK_NAMES for prefix in ("", "var", "up", "Up")},
+    **{f"\\{name}": ("name", name) for name in ("Pr", "KL", "dim", "arg", "hbar", "deg", "gcd")},
+    **{f"\\{name}": ("name", letter) for name, letter in _VARIANT_LETTERS.items()},
+    r"\sup": ("word", "max"),
+    r"\inf": ("word", "min"),
     **{letter: ("name", name) for letter, name in GREEK.items()},
     **{
         spelling: (kind, meaning)
@@ -145,7 +162,7 @@ COMMON_MACROS = {
     **dict.fromkeys((r"\RR", r"\Re", r"\reals", r"\Reals", r"\Real"), ("R", "blackboard")),
     r"\EE": ("E", "blackboard"),
     r"\Ind": ("1", "blackboard"),
-    r"\dd": ("d", "upright"),
+    **dict.fromkeys((r"\dd", r"\dif", r"\odif", r"\differential"), ("d", "upright")),
     r"\eps": ("epsilon", ""),
 }
 LINKS = _words("= := =: != =d =? ← ≈ ≠ < ≤ > ≥ ∝")
@@ -153,9 +170,12 @@ CLOSERS = dict(zip("([{⟨⌊⌈|‖", ")]}⟩⌋⌉|‖", strict=True))
 COMBINING_ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0305": "bar", "\u0303": "tilde", "\u0307": "dot"}
 
 TEXT_COMMANDS = _words(
-    r"\text \textrm \textit \textbf \textsf \texttt \textnormal \textup \textsc \mbox \hbox \emph"
+    r"\text \textrm \textit \textbf \textsf \texttt \textnormal \textup \textsc \textsl \textmd "
+    r"\mbox \hbox \emph"
 )
-UPRIGHT_COMMANDS = _words(r"\mathrm \operatorname \mathsf \mathtt \mathit \mathnormal")
+UPRIGHT_COMMANDS = _words(
+    r"\mathrm \operatorname \mathsf \mathtt \mathit \mathnormal \mathup \operatornamewithlimits"
+)
 # Authors who use two commands of one font for one letter may mean two things by it.
 STYLES = _spellings({
     "vec": r"\vec \overrightarrow", "underline": r"\underline", "mathscr": r"\mathscr",
@@ -167,34 +187,82 @@ UPRIGHT_BY_CUSTOM = _words("d e i j p E H P T")
 FONT_SWITCHES = _spellings({"bold": r"\bf", "upright": r"\rm \sf \tt", "script": r"\cal"})
 SPACES = _words(r"\; \: \> \enspace \space \thickspace \medspace") | {"\\ ", "\\\n", "\\\t", "\\\r"}
 IGNORED = _words(
-    r"\, \! \/ \thinspace \negthinspace \limits \nolimits \displaystyle \textstyle \scriptstyle "
-    r"\nonumber \notag \scriptscriptstyle \hline \strut \mathstrut \small \large \Large \LARGE \huge "
-    r"\Huge \tiny \normalsize \it \footnotesize \scriptsize \allowbreak \displaybreak \nobreak \relax "
-    r"\protect \centering \boldmath \noindent"
+    r"\, \! \/ \- \thinspace \negthinspace \negmedspace \negthickspace \limits \nolimits \displaylimits "
+    r"\displaystyle \textstyle \scriptstyle \scriptscriptstyle \nonumber \notag \hline \hdashline \strut "
+    r"\mathstrut \small \large \Large \LARGE \huge \Huge \tiny \normalsize \it \footnotesize \scriptsize "
+    r"\allowbreak \nobreak \relax \protect \centering \boldmath \unboldmath \noindent \xspace "
+    r"\bgroup \egroup "
+    r"\begingroup \endgroup \aftergroup \adjustlimits \IEEEnonumber \IEEEyesnumber \IEEEyessubnumber "
+    r"\IEEEnosubnumber \IEEEeqnarraynumspace \allowdisplaybreaks \pause \normalfont \smallskip \medskip "
+    r"\bigskip \toprule \midrule \bottomrule \normalcolor \hfil \unskip \ignorespaces \null"
 )
-IGNORED_WITH_ARGUMENT = _words(
-    r"\color \phantom \vphantom \hphantom \vspace \cline \mspace \noalign \footnote"
+# Commands that show nothing, each with its arguments: mandatory, optional, or a dimension.
+DROPPED = _spellings({
+    "m": r"\phantom \vphantom \hphantom \vspace \hspace \cline \mspace \noalign \index \stepcounter "
+         r"\refstepcounter \vdotswithin \shortvdotswithin \glsadd \raisetag",
+    "om": r"\color \footnote \cellcolor \rowcolor", "mm": r"\setlength \addtocounter \setcounter",
+    "o": r"\displaybreak \MoveEqLeft \footnotemark \linebreak \nolinebreak \pagebreak", "omm": r"\rule",
+    "d": r"\kern \mkern \hskip \mskip", "": r"\onslide",
+})  # fmt: skip
+# Commands that only dress their last argument, each with the arguments before it.
+WRAPPERS = _spellings({
+    "": r"\boxed \Aboxed \cancel \bcancel \xcancel \underbrace \overbrace \mathop \mathrel \mathbin \mathord "
+        r"\mathopen \mathclose \mathinner \mathpunct \mathclap \mathllap \mathrlap \ensuremath \lefteqn "
+        r"\ensurestackMath \vcenter \only \uncover \visible \alert \hiderel \displaylines",
+    "o": r"\smash \smashoperator \cramped \bbox \hyperref \shoveleft \shoveright \tcbhighmath \tcboxmath",
+    "oo": r"\underbracket \overbracket", "om": r"\textcolor \mathcolor \colorbox \tikzmarknode \eqnmarkbox",
+    "m": r"\href \hyperlink \hypertarget \class \cssId \style \htmlClass \htmlId \htmlStyle",
+    "mm": r"\multicolumn \IEEEeqnarraymulticol",
+})  # fmt: skip
+# Commands that put these brackets round their argument.
+ENCLOSING = _spellings({
+    "||": r"\abs \absolutevalue \vqty", "‖‖": r"\norm", "⌊⌋": r"\floor", "⌈⌉": r"\ceil", "()": r"\pqty",
+    "[]": r"\bqty", "{}": r"\qty \Bqty \set \Set", "|⟩": r"\ket \Ket", "⟨|": r"\bra \Bra",
+})  # fmt: skip
+# Signs that stretch under their label.
+EXTENSIBLE = _spellings({
+    "→": r"\xrightarrow \xmapsto \xhookrightarrow \xrightharpoonup", "=": r"\xlongequal", "←": r"\xleftarrow",
+    "⇒": r"\xRightarrow", "⇔": r"\xLeftrightarrow",
+})  # fmt: skip
+# Standard commands for what we cannot compute with, each with the most arguments that it takes.
+WITHOUT_MEANING = {
+    command: int(count)
+    for command, count in _spellings({
+        "0": r"\oplus \ominus \uplus \sqcup \sqcap \boxplus \boxminus \boxtimes \boxdot \circledast "
+             r"\circledcirc \diamond \triangle \bigtriangleup \triangleleft \triangleright \ltimes \rtimes "
+             r"\bowtie \wr \amalg \veebar \barwedge \dotplus \ddagger \sharp \flat \natural \bmod \mod "
+             r"\bigoplus \bigotimes \bigodot \biguplus \bigsqcup \bigvee \bigwedge \coprod \oint \oiint "
+             r"\fint \limsup \liminf \varlimsup \varliminf \varinjlim \varprojlim \Im \ker \hom \complement "
+             r"\angle \measuredangle \aleph \beth \wp \mho \heartsuit \diamondsuit \clubsuit \spadesuit "
+             r"\lozenge \Diamond \bigstar \bigcirc \surd \# \& \S \llbracket \rrbracket \ulcorner \urcorner "
+             r"\llcorner \lrcorner \curl \divergence \laplacian \Res \PV \pv",
+        "1": r"\pmod \pod \mathring \breve \acute \grave \dddot \ddddot \overleftarrow \overleftrightarrow "
+             r"\underrightarrow \underleftarrow \utilde \underbar \slashed \order \vu \Braket \fbox \dmat "
+             r"\mqty \pmqty \bmqty \vmqty \eval \evaluated \ce \numlist \complexnum \includegraphics",
+        "2": r"\braket \ketbra \ip \innerproduct \op \dyad \outerproduct \expval \ev \expectationvalue \comm "
+             r"\commutator \acomm \anticommutator \pb \poissonbracket \fdv \mdv \adv \jdv \splitfrac "
+             r"\splitdfrac \numrange \scalebox \raisebox \accentset \underaccent",
+        "3": r"\mel \matrixel \matrixelement \prescript \sideset \SIrange \qtyrange \resizebox \fcolorbox",
+        "4": r"\mathchoice", "6": r"\genfrac",
+    }).items()
+}  # fmt: skip
+REFERENCES = _words(r"\ref \eqref \cref \Cref \autoref \labelcref \cite \citep \citet")
+GLOSSARY_COMMANDS = _words(
+    r"\gls \Gls \glspl \glssymbol \glsentrysymbol \glsentryname \glsentrytext \glsname \glstext \glsxtrshort "
+    r"\acrshort \ac \acs"
 )
-# Commands that only dress their last argument, each with the number of arguments before it.
-WRAPPERS = {
-    **dict.fromkeys(
-        _words(
-            r"\boxed \cancel \bcancel \xcancel \underbrace \overbrace \underbracket \overbracket \mathop "
-            r"\mathrel \mathbin \mathord \smash \mathclap \mathllap \mathrlap \ensuremath \lefteqn "
-            r"\shoveleft \shoveright"
-        ),
-        0,
-    ),
-    **dict.fromkeys((r"\textcolor", r"\cancelto", r"\colorbox"), 1),
-}
+QUAD_WORDS = _words(r"\qif \qthen \qelse \qotherwise \qgiven \qusing \qsince \qlet \qfor \qand \qor \qas")
 SIZES = frozenset(f"\\{size}{end}" for size in ("big", "Big", "bigg", "Bigg") for end in ("", "l", "r", "m"))
 MATRIX_BRACKETS = {
-    **dict.fromkeys(("matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "array", "subarray"), ""),
-    "vmatrix": "|",
-    "Vmatrix": "‖",
-}
-CASES = _words("cases dcases rcases")
-ENVIRONMENTS_WITH_ARGUMENT = _words("array subarray alignat alignedat tabular")
+    f"{prefix}{family}": {"v": "|", "V": "‖"}.get(prefix, "")
+    for prefix in ("", *"pbBvV")
+    for family in ("matrix", "smallmatrix", "NiceMatrix")
+} | dict.fromkeys(("array", "subarray"), "")
+CASES = _words("cases dcases rcases drcases")
+ENVIRONMENT_ARGUMENTS = _spellings({
+    "m": "array subarray alignat alignedat xalignat tabular", "om": "IEEEeqnarray IEEEeqnarraybox empheq",
+    "o": "dmath dgroup",
+})  # fmt: skip
 
 UNITS = _words(
     "bit bits Bit Bits nat nats dits bans shannons hartleys byte bytes KB kB MB GB TB KiB MiB GiB km cm "

@@ -19,6 +19,7 @@ from derive.reading.prose import cues
 from derive.reading.readings import Reading, capitals_in
 from derive.reading.scope import key_of
 from derive.reading.stance import Stance
+from derive.reading.written.nodes import undefined_in
 from derive.terms.build import TWO, ZERO
 from derive.terms.names import Name
 from derive.terms.probability import operator_of, operators
@@ -228,8 +229,10 @@ def is_up_to_a_constant(inquiry: Inquiry) -> bool:
     )
 
 
-def is_guessed(inquiry: Inquiry) -> bool:
-    return any(side.reader.guesses for side in inquiry.link.sides) or inquiry.link.may_hold_an_operator
+def is_guessed(inquiry: Inquiry) -> bool | str:
+    sides = inquiry.link.sides
+    guessed = any(side.reader.guesses for side in sides) or inquiry.link.may_hold_an_operator
+    return guessed and (undefined_in(*(side.node for side in sides)) or True)
 
 
 def units_differ(inquiry: Inquiry) -> bool:

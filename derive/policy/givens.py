@@ -13,6 +13,7 @@ from derive.reading.heads import is_function_of_new_name, is_name
 from derive.reading.links import DEFINING, UNREAD
 from derive.reading.stance import Stance
 from derive.reading.written.builtins import own_version
+from derive.reading.written.opaque import is_undefined_name
 from derive.terms.fold import folded
 from derive.terms.names import Name
 from derive.terms.probability import operators
@@ -53,6 +54,8 @@ def defines_the_unread(inquiry: Inquiry) -> bool:
     problem = link.sides[1].problem
     lists = problem is not None and problem.code == "listing"
     named = link.is_first and link.sign == "=" and is_name(link.facts.sure, link.left)
+    if link.is_first and link.sign == "=" and is_undefined_name(link.sides[0].node):
+        return True
     return link.sign in DEFINING or (named and (lists or not meanings_of(link.facts.sure, link.left)))
 
 

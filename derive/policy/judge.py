@@ -68,6 +68,10 @@ def _by_the_table(inquiry: Inquiry) -> Judgement:
     unread = _first([rules.UNREAD], inquiry)
     if not unread and (held := inquiry.confirmation):
         return _first(rules.CAVEATS, inquiry) or _confirmed(held)
+    if unread and (named := inquiry.link.with_parts_named()):
+        rest = Inquiry(named)
+        if (held := rest.confirmation) and not _first(rules.CAVEATS, rest):
+            return replace(_confirmed(held), reading=None)
     bar = _first(rules.BARS, inquiry)
     doubt = bar or _first(rules.DOUBTS, inquiry)
     inquiry.is_doubted = doubt is not None

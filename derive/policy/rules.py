@@ -129,7 +129,7 @@ BARS = (
     _unknown("up-to-a-constant", "the text says that it holds up to a constant", doubts.is_up_to_a_constant,
              "Up to a constant, $(x+1)^2 = x^2 + 2x$.", "So $(x+1)^2 = x^2 + 2x$."),
     _unknown("unknown-command", "part of it was read by a guess",
-             lambda q: doubts.is_guessed(q) and q.link.is_numeric,
+             lambda q: q.link.is_numeric and doubts.is_guessed(q),
              r"$\foo + 2 = \foo + 3 = 7$, and $2 \foo = \foo + \foo = 1$", r"$\foo + 2 = 2 + \foo$"),
     _unknown("unit-conversion", "the sides are in different units", doubts.units_differ,
              "2 km = 2000 m", "2 km + 1 km = 4 km"),

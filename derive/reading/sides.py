@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from derive.notation.syntax import Chain, Node, Unreadable
-from derive.reading.written.nodes import Unread
+from derive.reading.written.nodes import Unread, undefined_in
+from derive.reading.written.opaque import Parts
 from derive.reading.written.reader import Reader
 from derive.terms.term import Term, TooDeep
 
@@ -31,11 +32,17 @@ class Side:
         reader.integrated = old.integrated
         return _read(reader, node or self.node).term
 
+    def with_parts_named(self, parts: Parts) -> Side:
+        """With a symbol in the place of each part that has no meaning for us."""
+        old = self.reader
+        node = parts.named(self.node, lambda part: self.reread(frozenset(), part) is not None)
+        return _read(Reader(old.lexicon, old.scope, typed=old.typed), node) if self.problem else self
+
     @property
     def is_unreadable(self) -> bool:
         """Whether reading stopped short, as against reaching a construct that is not compared."""
         return isinstance(self.node, Unreadable) or bool(
-            self.problem and self.problem.code not in ("unsupported", "listing")
+            self.problem and self.problem.code not in ("unsupported", "listing", "unknown-command")
         )
 
 
@@ -61,6 +68,8 @@ def _read(reader: Reader, node: Node) -> Side:
     try:
         return Side(node, reader, reader.term(node))
     except Unread as problem:
+        if problem.code == "unsupported" and (undefined := undefined_in(node)):
+            return Side(node, reader, None, Unread(problem.span, undefined, "unknown-command"))
         return Side(node, reader, None, problem)
     except (TooDeep, RecursionError):
         return Side(node, reader, None, Unread(node.span, "this formula nests too deeply", "over-limit"))

@@ -111,7 +111,7 @@ def _from_document(document: Document, label: str | None, *, whole: bool) -> Sou
     """`whole` says that all of the text was written for this test, so that none of it may go unread."""
     notes = read_notes(document)
     for side in sides_of(f for f in notes.formulas if whole and not names_an_operator(f, document)):
-        if side.is_unreadable:
+        if side.is_unreadable or (side.problem and side.problem.code == "unknown-command"):
             raise _unreadable(document, side)
     formula = result_of(notes, document) if label is None else _labelled(notes, document, label)
     if whole and (text := without_special_cases(document.source.text, formula)) != document.source.text:

@@ -41,6 +41,8 @@ def show(node):
             return "matrix<" + "; ".join(" ".join(map(show, row)) for row in node.rows) + ">"
         case s.Cases():
             return "cases<" + "; ".join(f"{show(a)} if {show(b)}" for a, b in node.branches) + ">"
+        case s.Opaque():
+            return f"«{node.text}»"
         case s.Unreadable():
             return f"!{node.code}"
         case s.Chain():

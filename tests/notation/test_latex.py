@@ -90,9 +90,9 @@ def test_every_function_has_its_canonical_name(spelling):
         (r"p = 0.5 \ (x>0)", 'p = 0.5 ¦ "(" ¦ x > 0 ¦ ")"'),
         (r"H = 2 \text{ bits}", 'H = 2 [bits] ¦ "bits"'),
         (r"\begin{cases} a = 1 \\ b = 2 \end{cases}", "a = 1 ¦ b = 2"),
-        (r"a = b \foo c = d", "a = !unreadable = d"),
+        (r"a = b \foo c = d", r"a = {b «\foo» c} = d"),
         (r"a = 3 \text{ times } 4", "a = !unreadable"),
-        (r"a = (1 \text{ unless } p \text{ is small})", "a = !unreadable"),
+        (r"a = (1 +) b", "a = !unreadable"),
         ("a = = b", "a = !doubled-sign = b"),
         (r"a &= (b \\ &= c)", "a = !unbalanced-bracket = !unbalanced-bracket"),
     ],
@@ -109,9 +109,9 @@ def test_each_member_spans_exactly_its_text():
     assert chain.label == "one"
 
 
-def test_an_unknown_command_is_pointed_at():
-    text = r"a = b + \foo c"
-    assert text[slice(*only_chain(text).members[1].token)] == r"\foo"
+def test_an_unknown_command_is_one_atom_with_its_arguments():
+    text = r"a = b + \foo*[1]{c}{d}"
+    assert text[slice(*only_chain(text).members[1].terms[1].span)] == r"\foo*[1]{c}{d}"
 
 
 def test_a_sign_keeps_its_reason():

@@ -127,9 +127,6 @@ def test_a_line_that_may_mean_something_else_is_guessed(text):
         "1/100 = 100 bps",
         "3/10＝3割",
         "корень из 9 + 1 = 4",
-        r"$\sen^2 (x + y) = 1$",
-        r"$\operatorname{div} F = 3$",
-        r"$a \ominus b = b \ominus a$",
     ],
 )
 def test_what_cannot_be_read_whole_is_not_read_in_part(text):

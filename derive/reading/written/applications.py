@@ -123,6 +123,8 @@ def _applied(reader: Reading, head: Symbol, inside: s.Node) -> Term:
     if dot in _DOTS and template == "#" and is_function(reader.scope, plain.name.stem):
         order, head = order + _DOTS[dot], plain
     head = head.but(primes=0) if order else head
+    if _is_labelled_above(reader, head):
+        head = Symbol(head.name.but(superscript=PLACE), (*head.indices, reader.term(head.exponents[0])))
     exponents = head.exponents
     if exponents and not is_transpose(exponents[0]) and reader.term(exponents[0]) is b.neg(b.ONE):
         above = ",".join(filter(None, (head.name.superscript, "-1")))
@@ -134,6 +136,16 @@ def _applied(reader: Reading, head: Symbol, inside: s.Node) -> Term:
     for _ in range(order):
         term = Term("prime", (term,))
     return reader.raised(term, *exponents)
+
+
+def _is_labelled_above(reader: Reading, head: Symbol) -> bool:
+    """The `c` of `p^c(x)` says which function it is, unless `p` itself is defined."""
+    if len(head.exponents) != 1 or head.name.superscript or is_function(reader.scope, head.name):
+        return False
+    stem = stem_of(core(head.exponents[0]))
+    if not stem or is_transpose(head.exponents[0]) or stem in reader.lexicon.indices:
+        return False
+    return reader.choose("label-above", True, confirms=True)
 
 
 def _special(reader: Reading, name: str, template: str, arguments: list[Term]) -> Term | None:

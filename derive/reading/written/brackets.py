@@ -24,6 +24,8 @@ _FUNCTIONS = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
 def read_bracket(reader: Reading, node: s.Bracket) -> Term:
     if node.inside is None:
         raise Unread(node.span, "these brackets are empty")
+    if node.opener + node.closer in ("|⟩", "⟨|"):
+        raise Unread(node.span, "bras and kets are not compared")
     items = listed(node.inside)
     if len(items) > 1:
         return _read_list(reader, node, items)
@@ -40,6 +42,18 @@ def read_bracket(reader: Reading, node: s.Bracket) -> Term:
     if node.opener == "‖":
         return Term("norm", (inside, reader.scope.norm or b.TWO))
     return b.call(r"\langle #\rangle", inside) if node.opener == "⟨" else inside
+
+
+def interval(reader: Reading, membership: s.Related) -> tuple[Term, ...]:
+    """The two comparisons of `x ∈ [a, b)`, or none for another set."""
+    ends = membership.members[-1]
+    if not (isinstance(ends, s.Bracket) and ends.opener in "([" and len(pair := listed(ends.inside)) == 2):
+        return ()
+    variable, (low, high) = reader.term(membership.members[0]), map(reader.term, pair)
+    return (
+        b.compare(low, "<" if ends.opener == "(" else "≤", variable),
+        b.compare(variable, "≤" if ends.closer == "]" else "<", high),
+    )
 
 
 def _read_list(reader: Reading, node: s.Bracket, items: tuple[s.Node, ...]) -> Term:

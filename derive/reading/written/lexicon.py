@@ -66,6 +66,8 @@ def survey(chains: Iterable[s.Chain]) -> Lexicon:
                     _note(lexicon, node)
                 if chain.typed and isinstance(node, s.Name):
                     lexicon.typed.update((node.text, *(node.text if len(node.text) < 3 else "")))
+    names = Counter(word for chain in chains for word in _upright_words(chain))
+    lexicon.quantities.update(word for word, count in names.items() if count > 1)
     for chain in chains:
         _note_defined_word(lexicon, chain)
         _note_iterates(lexicon, chain)
@@ -77,6 +79,12 @@ def survey(chains: Iterable[s.Chain]) -> Lexicon:
             lexicon.words.update(item.text for item in subjects if item.text.isupper() and len(subjects) > 1)
     _note_styles(lexicon, (core(chain.members[0]) for chain in chains if chain.signs and chain.members[0]))
     return lexicon
+
+
+def _upright_words(chain: s.Chain) -> set[str]:
+    """Single words that are set as names. One that recurs in another formula describes nothing."""
+    nodes = (node for member in chain.members if member for node in descendants(member))
+    return {spelled(n.text) for n in nodes if _is_upright(n) and isinstance(n, s.Name) and n.text.isalnum()}
 
 
 def _note_styles(lexicon: Lexicon, nodes: Iterable[s.Node]) -> None:
@@ -94,6 +102,8 @@ def _note(lexicon: Lexicon, node: s.Node) -> None:
     match node:
         case s.Name(text=text) if len(text) == 1:
             lexicon.letters.add(text)
+        case s.Name(font="glossary"):
+            lexicon.quantities.add(spelled(node.text))
         case s.Name(font="upright"):
             lexicon.words.add(node.text)
         case s.Scripted(base=s.Word(text=word)) if word in BIG_OPERATORS:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from derive.notation import syntax as s
 from derive.source import Span
@@ -15,6 +16,23 @@ class Unread(Exception):
     def __init__(self, span: Span, message: str, code: str = "unsupported") -> None:
         super().__init__(message)
         self.span, self.message, self.code = span, message, code
+
+
+def not_compared(node: s.Opaque) -> Unread:
+    if node.subject:
+        return Unread(node.span, f"{node.subject} is not compared")
+    return Unread(node.span, undefined_in(node), "unknown-command")
+
+
+def undefined_in(*nodes: s.Node) -> str:
+    """Names the first command that nothing defines, if there is one."""
+    for part in (part for node in nodes for part in descendants(node)):
+        if (isinstance(part, s.Opaque) and not part.subject) or (
+            isinstance(part, s.Name) and part.font == "unknown"
+        ):
+            name = "".join(takewhile(str.isalpha, part.text.lstrip("\\")))
+            return f"unknown command `\\{name}`; define it as a macro"
+    return ""
 
 
 def children(node: s.Node) -> Sequence[s.Node]:

@@ -9,6 +9,7 @@ from derive.notation import syntax as s
 from derive.reading.definitions import is_quantity
 from derive.reading.scope import OPEN
 from derive.reading.written import builtins
+from derive.reading.written.brackets import interval
 from derive.reading.written.interface import Cursor, Reading
 from derive.reading.written.leibniz import is_glyph, with_d_apart
 from derive.reading.written.nodes import (
@@ -107,7 +108,7 @@ def _reach(cursor: Cursor, ranges: list[Range], op: str) -> Term:
     names: set[str] = {found.variable.name for found in ranges}
     items, end = cursor.items, len(cursor.items)
     for position in range(cursor.at + 1, end):
-        if word_of(items[position]) in ("sum", "prod"):
+        if word_of(items[position]) in ("sum", "prod") and not word_of(items[position - 1]):
             later = {stem_of(part) for item in items[position:] for part in descendants(item)}
             lower, _ = _scripts(items[position])
             own = stem_of(lower.members[0] if isinstance(lower, s.Related) else lower) if lower else ""
@@ -119,7 +120,7 @@ def _reach(cursor: Cursor, ranges: list[Range], op: str) -> Term:
     if end == len(items):
         return cursor.product()
     if end == cursor.at:
-        raise Unread(items[end].span, "the operator before this has nothing to act on", "unreadable")
+        raise Unread(items[end].span, "the operator before this has nothing to act on")
     body = cursor.reader.terms(items[cursor.at : end])
     cursor.at = end
     return body
@@ -199,10 +200,8 @@ def _bounds(reader: Reading, lower: s.Node | None) -> list[Term]:
         ends = core(item.members[-1])
         if item.signs != ("∈",):
             bounds.append(reader.condition(item))
-        elif isinstance(ends, s.Bracket) and ends.opener in "([" and len(pair := listed(ends.inside)) == 2:
-            variable, (low, high) = reader.term(item.members[0]), map(reader.term, pair)
-            bounds.append(b.compare(low, "<" if ends.opener == "(" else "≤", variable))
-            bounds.append(b.compare(variable, "<" if ends.closer == ")" else "≤", high))
+        elif within := interval(reader, replace(item, members=(item.members[0], ends))):
+            bounds += within
         elif isinstance(ends, s.Bracket):
             raise Unread(item.span, "an optimum over a listed set is not compared")
     return bounds
@@ -271,7 +270,8 @@ def _is_whole_space(region: s.Node, variable: s.Node) -> bool:
 
 def _integrand(cursor: Cursor, node: s.Node) -> tuple[list[s.Node], s.Node]:
     """Take the items up to this integral's own differential."""
-    items = with_d_apart(cursor.items[cursor.at :], every=True)
+    first, *rest = cursor.items[cursor.at :] or [node]
+    items = with_d_apart([*factors_of(first), *rest], every=True)  # braces may hold the differential too
     if items and isinstance(fraction := items[0], s.Command) and fraction.name == "frac":
         *top, glyph, variable = (None, None, *with_d_apart(factors_of(fraction.arguments[0]), every=True))
         if glyph and variable and is_glyph(glyph):
@@ -286,13 +286,25 @@ def _integrand(cursor: Cursor, node: s.Node) -> tuple[list[s.Node], s.Node]:
         depth += word_of(item) == "int"
         if is_glyph(item) and isinstance(core(items[position + 1]), s.Name | s.Accented):
             if not depth:
+                before = items[: position - (position > 0 and is_operator(items[position - 1]))]
+                variable, after = items[position + 1], items[position + 2 :]
+                leads = _differential_leads(before, variable, after)
                 cursor.items[cursor.at :] = items
-                cursor.at += position + 2
-                return items[: position - (position > 0 and is_operator(items[position - 1]))], items[
-                    position + 1
-                ]
+                cursor.at += len(items) if leads else position + 2
+                return before + after if leads else before, variable
             depth -= 1
     raise Unread(node.span, "this integral has no differential")
+
+
+def _differential_leads(before: list[s.Node], variable: s.Node, after: list[s.Node]) -> bool:
+    """Physicists write `∫ dx f(x)`, and `∫ dk/2π f(k)`."""
+    if not after or is_operator(after[0]) or is_glyph(after[0]):
+        return False
+    letters = {part.text for part in descendants(variable) if isinstance(part, s.Name)}
+    names = (part.text for item in before for part in descendants(item) if isinstance(part, s.Name))
+    return not before or (
+        word_of(after[0]) != "int" and not any(c in name for name in names for c in letters)
+    )
 
 
 def differentiated(cursor: Cursor, variables: list[Term], glyph: str) -> Term:
@@ -339,7 +351,7 @@ def _next_is_derivative(cursor: Cursor) -> bool:
 def _gradient(cursor: Cursor, node: s.Node) -> Term:
     lower, upper = _scripts(node)
     if word_of(node) == "partial" and lower is None:
-        raise Unread(node.span, "this partial derivative has no variable", "unreadable")
+        raise Unread(node.span, "a `∂` with no variable, as of a boundary or a subgradient, is not compared")
     if upper and not (isinstance(upper, s.Number) and upper.value == 2):
         raise Unread(upper.span, "only first and second gradients are read")
     variable = cursor.reader.term(lower) if lower else OPEN

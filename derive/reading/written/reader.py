@@ -9,8 +9,17 @@ from derive.reading.definitions import is_quantity
 from derive.reading.scope import Scope
 from derive.reading.written import applications, brackets, runs, sums
 from derive.reading.written.lexicon import Lexicon
-from derive.reading.written.nodes import Unread, core, factors_of, is_letter, letters_of, run_of, with_core
-from derive.reading.written.symbols import is_small_transpose, is_transpose, read_symbol, subscript
+from derive.reading.written.nodes import (
+    Unread,
+    core,
+    factors_of,
+    is_letter,
+    letters_of,
+    not_compared,
+    run_of,
+    with_core,
+)
+from derive.reading.written.symbols import MARKS, is_small_transpose, is_transpose, read_symbol, subscript
 from derive.source import Span
 from derive.terms import build as b
 from derive.terms.term import Term
@@ -76,6 +85,8 @@ class Reader:
             return b.transpose(base, "T" if is_letter(exponent, "T") else r"\top")
         if isinstance(exponent, s.Signed) and exponent.signs == ("-",) and is_transpose(exponent.terms[0]):
             return self.raised(b.power(base, b.neg(b.ONE)), exponent.terms[0])
+        if isinstance(exponent, s.Word) and exponent.text not in (*MARKS, "infinity"):
+            raise Unread(exponent.span, "this sign as a superscript is not compared")  # it may transpose
         if isinstance(exponent, s.Word):
             return b.call(f"(#)^{{{exponent.text}}}", base)
         return b.power(base, self.term(exponent))
@@ -100,6 +111,8 @@ class Reader:
     def condition(self, node: s.Node) -> Term:
         if isinstance(node, s.Separated):
             return Term("and", tuple(self.condition(item) for item in node.items))
+        if isinstance(node, s.Related) and node.signs == ("∈",) and (ends := brackets.interval(self, node)):
+            return Term("and", ends)
         if not isinstance(node, s.Related) or not set(node.signs) <= b.COMPARISONS.keys():
             raise Unread(node.span, "this condition is not a comparison")
         members = [self.term(member) for member in node.members]
@@ -141,6 +154,10 @@ class Reader:
                 return b.sym(r"\emptyset")
             case s.Word(text="hole"):
                 raise Unread(node.span, "a hole, which `derive docs` can fill", "hole")
+            case s.Opaque():
+                raise not_compared(node)
+            case s.Word():
+                raise Unread(node.span, "dots or a mark in the place of a value are not compared")
             case s.Unreadable():
                 raise Unread(node.token, node.message, node.code)
         raise Unread(node.span, f"{_KINDS.get(type(node), 'this')} cannot stand as a value here")

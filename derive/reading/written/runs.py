@@ -56,7 +56,7 @@ class RunCursor:
 
     def take(self) -> s.Node:
         if self.next is None:
-            raise Unread(self.items[-1].span, "something is missing after this", "unreadable")
+            raise Unread(self.items[-1].span, "an operator with nothing to act on is not compared")
         self.at += 1
         return self.items[self.at - 1]
 
@@ -123,7 +123,7 @@ class RunCursor:
         if word := word_of(node):
             if word in operators.READERS:
                 return operators.READERS[word](self, node)
-            if word not in ("infinity", "hole", "dots", "empty"):
+            if word not in ("infinity", "hole", "dots", "empty", "bullet", "star", "plus", "minus"):
                 return builtins.read_function(self, node)
         if (derivative := leibniz(node)) and not derivative.body:
             variables = [self.reader.term(variable) for variable in derivative.variables]

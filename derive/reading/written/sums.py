@@ -13,7 +13,7 @@ from derive.terms.build import PLUS_MINUS as PLUS_MINUS
 from derive.terms.term import Term
 from derive.terms.walk import free_names
 
-_AWAITING = frozenset({"sum", "prod", "int", "lim", "argmax", "argmin"})
+_AWAITING = frozenset({"sum", "prod", "int", "lim", "max", "min", "argmax", "argmin"})
 _REACHING = frozenset({"sum", "prod", "lim", "nabla", "partial"})
 Part = tuple[str, s.Node]
 

@@ -11,6 +11,7 @@ from derive.reading.definitions import reached
 from derive.reading.scope import ALL
 from derive.reading.written.interface import Reading
 from derive.reading.written.nodes import (
+    core,
     descendants,
     factors_of,
     is_letter,
@@ -24,7 +25,7 @@ from derive.terms.build import num, sym
 from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
 
-_MARKS = {"star": "*", "dagger": r"\dagger", "plus": "+", "minus": "-"}
+MARKS = {"star": "*", "dagger": r"\dagger", "plus": "+", "minus": "-", "pm": r"\pm", "mp": r"\mp"}
 _ALWAYS_INDEXED = frozenset({"I", r"\mathbf{I}", r"\mathbf{1}", "1", r"\delta"})
 
 
@@ -116,7 +117,7 @@ def _slots(reader: Reading, node: s.Node, always: bool) -> list[Term | str]:
     if word_of(node) == "bullet":
         return [ALL]
     if isinstance(node, s.Word):
-        return [_MARKS.get(node.text, rf"\mathrm{{{node.text}}}")]
+        return [MARKS.get(node.text, rf"\mathrm{{{node.text}}}")]
     if isinstance(node, s.Name) and node.splittable and len(node.text) < 3:
         return [node.text]
     labelled = isinstance(node, s.Name) and (node.font == "upright" or node.splittable)
@@ -147,9 +148,11 @@ def label_text(reader: Reading, node: s.Node) -> str:
         case s.Number():
             return str(node.value)
         case s.Word():
-            return _MARKS.get(node.text, rf"\mathrm{{{node.text}}}")
+            return MARKS.get(node.text, rf"\mathrm{{{node.text}}}")
         case s.Operator():
             return node.text
+        case s.Opaque():
+            return node.text.replace(PLACE, "♯")
         case s.Bracket():
             return node.opener + (text(node.inside) if node.inside else "") + node.closer
         case s.Signed():
@@ -187,8 +190,8 @@ def _with_superscript(reader: Reading, symbol: Symbol, node: s.Node) -> Symbol:
 
 def _superscript(reader: Reading, symbol: Symbol, node: s.Node) -> tuple[str, list[Term]]:
     """The template of a superscript that is part of the name, or "" for an exponent."""
-    if isinstance(node, s.Word) and node.text in _MARKS:
-        return _MARKS[node.text], []
+    if isinstance(node, s.Word) and node.text in MARKS:
+        return MARKS[node.text], []
     if is_small_transpose(reader, symbol.term, node):
         return "", []
     if isinstance(node, s.Bracket) and node.inside:
@@ -207,6 +210,11 @@ def _superscript(reader: Reading, symbol: Symbol, node: s.Node) -> tuple[str, li
         known = node.text in reader.lexicon.valued | reader.lexicon.indices
         if not known and reader.choose("layer", True, confirms=True):
             return node.text, []
+    is_policy = stem_of(core(node)) == r"\pi" and (
+        symbol.name.is_capital or symbol.name.stem in reader.lexicon.applied
+    )
+    if is_policy and reader.choose("label-above", True):  # as in `V^π`
+        return "#", [reader.term(node)]
     if not is_transpose(node) and _counts(reader, node) and _is_step(reader, symbol, node):
         return "#", [reader.term(node)]
     return "", []
