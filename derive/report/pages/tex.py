@@ -21,6 +21,7 @@ _PREAMBLE = r"""\documentclass{article}
 \newsavebox\stepsbox
 \newcommand\steps[1]{\sbox\stepsbox{$\displaystyle#1$}%
   \[\ifdim\wd\stepsbox>\linewidth\resizebox{\linewidth}{!}{\usebox\stepsbox}\else\usebox\stepsbox\fi\]}
+\setcounter{MaxMatrixCols}{50}
 \setlength\parindent{0pt}
 \setlength\parskip{1ex}
 \begin{document}

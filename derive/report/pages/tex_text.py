@@ -3,49 +3,42 @@
 from __future__ import annotations
 
 import re
+import tomllib
 import unicodedata
+from collections.abc import Iterator
+from importlib.resources import files
 
-# What LaTeX with amsmath and amssymb sets as maths.
 _COMMANDS = frozenset(
-    re.findall(
-        r"\w+",
-        """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi
-        pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda
-        Xi Pi Sigma Upsilon Phi Psi Omega ell hbar imath jmath infty partial nabla prime emptyset
-        varnothing forall exists neg lnot top bot frac dfrac tfrac binom dbinom tbinom sqrt over choose
-        sum prod int iint oint bigcup bigcap lim limsup liminf limits nolimits arg max min sup inf det
-        dim exp ln log lg sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan Pr gcd ker
-        deg mod bmod pmod operatorname mathop left right middle big Big bigg Bigg bigl bigr Bigl Bigr
-        biggl biggr Biggl Biggr langle rangle lfloor rfloor lceil rceil vert Vert lvert rvert lVert
-        rVert lbrace rbrace mid parallel perp hat widehat bar overline underline tilde widetilde vec dot
-        ddot check breve overbrace underbrace overset underset stackrel substack boxed mathbf mathrm
-        mathit mathsf mathtt mathcal mathbb mathfrak boldsymbol pmb text textrm textbf textit texttt
-        mbox rm bf it displaystyle textstyle scriptstyle cdot cdots ldots dots vdots ddots times div pm
-        mp ast star circ bullet odot otimes oplus cup cap setminus wedge vee land lor dagger intercal le
-        leq ge geq leqslant geqslant ne neq ll gg approx sim simeq cong equiv propto triangleq doteq in
-        notin ni subset subseteq supset supseteq succ succeq prec preceq not to gets mapsto rightarrow
-        leftarrow leftrightarrow Rightarrow Leftarrow Leftrightarrow longrightarrow Longrightarrow
-        Longleftrightarrow implies iff uparrow downarrow quad qquad colon therefore because phantom
-        backslash""",
-    )
+    tomllib.loads((files(__package__) / "tex_commands.toml").read_text())["commands"].split()
 )
+_OPENS_TEXT = re.compile(r"\\(?:text(?:bf|it|rm|tt|s[cfl]|up|normal)?|emph|[mhf]box)")
+_ALSO_IN_TEXT = re.compile(r"\\(?:q?quad|l?dots|bf|it|rm|underline|S|[ ,;:!#%&_${}'`\"])|~")
 _ALIASES = {
     "bm": r"\boldsymbol",
     "mathscr": r"\mathcal",
-    "mathbbm": r"\mathbf",
+    **dict.fromkeys(("mathbbm", "mathds"), r"\mathbf"),
+    "Bbb": r"\mathbb",
     "lt": "<",
     "gt": ">",
     "coloneqq": ":=",
     "argmax": r"\operatorname*{arg\,max}",
     "argmin": r"\operatorname*{arg\,min}",
     "R": r"\mathbb{R}",
+    "intertext": r"\text",
 }
 _ENVIRONMENTS = {
     **{
         name: name
-        for name in ("cases", "array", "matrix", "pmatrix", "bmatrix", "vmatrix", "Vmatrix", "Bmatrix")
+        for name in (
+            "cases",
+            "array",
+            "subarray",
+            "alignedat",
+            *(f"{kind}matrix" for kind in ("", "small", *"pbvVB")),
+        )
     },
-    **dict.fromkeys(("aligned", "align", "split", "eqnarray"), "aligned"),
+    "dcases": "cases",
+    "alignat": "alignedat",
     **dict.fromkeys(("gathered", "gather", "multline", "equation", "displaymath"), "gathered"),
 }
 _SIGNS = {
@@ -102,7 +95,7 @@ _ACCENTS = {
     "\u0327": "c",
 }
 _MATHS_TOKEN = re.compile(r"\\(begin|end)\s*\{(\w+)\*?\}|\\([A-Za-z]+)|\\.|\^\^+|.", re.DOTALL)
-_UNSHOWN = re.compile(r"\\(?:label|tag\*?)\{[^{}]*\}|\\(?:nonumber|notag)\b")
+_UNSHOWN = re.compile(r"\\(?:label|tag\*?|(?:text)?color)\{[^{}]*\}|\\(?:nonumber|notag)\b")
 
 
 def _symbol(character: str) -> str | None:
@@ -132,41 +125,68 @@ def _character(character: str) -> str:
     return rf"\glyph{{{ord(character):04X}}}"
 
 
+class _Unbalanced(Exception):
+    pass
+
+
 def maths(latex: str, *, display: bool) -> str:
     """An unknown command is set as its name, and a formula that would stop TeX as its text."""
-    tokens = list(_MATHS_TOKEN.finditer(_UNSHOWN.sub("", latex).strip()))
-    if not _is_balanced(tokens):
+    try:
+        parts = list(_parts(_UNSHOWN.sub("", latex).strip()))
+    except _Unbalanced:
         return rf"\texttt{{{prose(latex)}}}"
-    body = re.sub(r"\n\s*", "\n", "".join(map(_token, tokens)))
-    if re.search(r"(?<!\\)&|\\\\", body) and not body.startswith(r"\begin"):
+    body = re.sub(r"\n\s*", "\n", "".join(text for text, _ in parts))
+    if any(text in ("&", "\\\\") and not depth for text, depth in parts):
         body = rf"\begin{{aligned}}{body}\end{{aligned}}"
     return f"\\[\n{body}\n\\]" if display else rf"\({body}\)"
 
 
-def _token(token: re.Match[str]) -> str:
+def _parts(latex: str) -> Iterator[tuple[str, int]]:
+    """What is written for each token, with how many groups are open around it."""
+    groups: list[tuple[str, bool]] = []  # what closes each, and whether it holds text
+    last = ""
+    for token in _MATHS_TOKEN.finditer(latex):
+        text = f"{token[1]} {token[2]}" if token[1] else token[0]
+        closer, in_text = groups[-1] if groups else ("", False)
+        written = _in_text(token[0]) if in_text else _in_maths(token)
+        if text == closer:
+            groups.pop()
+            written = written if token[1] else text
+        elif text == "{":
+            groups.append(("}", in_text or bool(_OPENS_TEXT.fullmatch(_ALIASES.get(last[1:], last)))))
+        elif in_text and text in ("$", r"\("):
+            groups.append(("$" if text == "$" else r"\)", False))
+            written = text
+        elif not in_text and (token[1] == "begin" or text == r"\left"):
+            groups.append((f"end {token[2]}" if token[1] else r"\right", False))
+        elif text == "}" or (not in_text and (token[1] or text == r"\right")):
+            raise _Unbalanced
+        last = last if text.isspace() else text
+        yield written, len(groups)
+    if groups or last in ("^", "_", "\\"):
+        raise _Unbalanced
+
+
+def _in_text(text: str) -> str:
+    if _OPENS_TEXT.fullmatch(text) or _ALSO_IN_TEXT.fullmatch(text):
+        return text
+    if not text.isascii():
+        return f"{{{prose(text)}}}"  # it may become a letter, which must not lengthen the name of a command
+    return text if text == "{" else prose(text)
+
+
+def _in_maths(token: re.Match[str]) -> str:
     text, edge, environment, command = token.group(0, 1, 2, 3)
     if edge:
         return rf"\{edge}{{{_ENVIRONMENTS.get(environment, 'aligned')}}}"
     if command:
-        return text if command in _COMMANDS else _ALIASES.get(command, rf"\operatorname{{{command}}}")
+        return text if command in _COMMANDS else _ALIASES.get(command, rf"{{\operatorname{{{command}}}}}")
     if (
         text.startswith("^^")
         or text in ("#", "%", "$")
-        or (len(text) == 2 and text[1] not in "\\{}|,;:! #%&_$\n")
+        or (len(text) == 2 and text[1] not in "\\{}|,;:!> #%&_$\n")
     ):
         return rf"\text{{{prose(text)}}}"
     if text.isascii():
         return text if text.isprintable() or text == "\n" else " "
     return "-" if text == "−" else rf"\text{{{prose(text)}}}"
-
-
-def _is_balanced(tokens: list[re.Match[str]]) -> bool:
-    closers = {"{": "}", r"\left": r"\right"}
-    waiting: list[str] = []
-    for token in tokens:
-        text = f"{token[1]} {token[2]}" if token[1] else token[0]
-        if text in closers or token[1] == "begin":
-            waiting.append(closers.get(text, f"end {token[2]}"))
-        elif (text in closers.values() or token[1]) and (not waiting or waiting.pop() != text):
-            return False
-    return not waiting and not (tokens and tokens[-1][0] in ("^", "_", "\\"))

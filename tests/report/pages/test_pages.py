@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from derive.derivations.steps import Writer
-from derive.report.pages import html, tex
+from derive.report.pages import html, tex, tex_text
 from derive.report.pages.mathml import mathml
 from derive.sheets.outline import symbols
 from tests.sheets.cases import CASES, filled
@@ -64,6 +64,39 @@ def test_tex_runs_no_command_of_the_text():
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_tex_compiles(sheet, tmp_path):
     (tmp_path / "a.tex").write_text(tex.render([sheet, filled(HOSTILE)]), encoding="ascii")
+    run = subprocess.run(["pdflatex", "-interaction=nonstopmode", "a.tex"], cwd=tmp_path, capture_output=True)
+    assert run.returncode == 0, run.stdout.decode(errors="replace")
+
+
+VALID = [
+    r"f(x) = x \text{ if $x>0$, \textbf{and $y_1 < 2$}}",
+    r"\begin{array}{c|c} a & b \\ \hline c & d \end{array}",
+    r"X_n \xrightarrow[n \to \infty]{d} X",
+    r"A^\complement \subsetneq B",
+    r"\sum_{\substack{i < n \\ j < m}} \left( \begin{smallmatrix} a \\ b \end{smallmatrix} \right)",
+]
+MENDED = [
+    r"x^\unheard + \text{a_b \alpha 5%}",
+    r"\begin{pmatrix} a \end{pmatrix} &= b \\ &= c",
+    r"\text{$\input{a}$ \input{b} \quadｘ}",
+]
+
+
+@pytest.mark.parametrize("latex", VALID)
+def test_valid_latex_is_kept(latex):
+    assert tex_text.maths(latex, display=False) == rf"\({latex}\)"
+
+
+def test_text_inside_maths_runs_no_command():
+    assert r"\input" not in tex_text.maths(MENDED[-1], display=False)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_formulas_compile_and_every_listed_command_exists(tmp_path):
+    formulas = [tex_text.maths(latex, display=True) for latex in VALID + MENDED]
+    checks = [rf"\ifdefined\{name}\else\errmessage{{{name}}}\fi" for name in sorted(tex_text._COMMANDS)]
+    page = tex.render([]).replace(r"\end{document}", "\n".join([*formulas, *checks, r"\end{document}"]))
+    (tmp_path / "a.tex").write_text(page, encoding="ascii")
     run = subprocess.run(["pdflatex", "-interaction=nonstopmode", "a.tex"], cwd=tmp_path, capture_output=True)
     assert run.returncode == 0, run.stdout.decode(errors="replace")
 
