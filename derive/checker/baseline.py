@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from derive.checker.atomic import write_atomically
-from derive.checker.results import CheckedFile, Report, Result
+from derive.checker.results import MAX_CLAIM_LENGTH, CheckedFile, Report, Result
 from derive.policy.verdicts import Verdict
 
 VERSION = 1
@@ -54,7 +54,7 @@ def write_baselines(report: Report, *, strict: bool = False) -> dict[Path, int]:
         old = _read(baseline) if baseline.exists() else []
         findings = [kept for kept in old if kept.path not in files and (baseline.parent / kept.path).exists()]
         for name, file in files.items():
-            findings += [_finding(name, result) for result in file.results if result.is_finding(strict)]
+            findings += [_finding(name, file, result) for result in file.results if result.is_finding(strict)]
         _write(baseline, findings)
         counts[baseline] = len(findings)
     return counts
@@ -68,7 +68,7 @@ def _without(file: CheckedFile, baseline: Path, recorded: Counter[Finding]) -> C
     name = _name(file, baseline)
     new = []
     for result in file.results:
-        finding = _finding(name, result)
+        finding = _finding(name, file, result)
         if result.verdict is Verdict.UNKNOWN and not recorded[finding]:
             # A refutation that is now only a doubt is no new finding.
             finding = finding._replace(verdict=Verdict.REFUTED.value)
@@ -84,8 +84,9 @@ def _name(file: CheckedFile, baseline: Path) -> str:
     return Path(os.path.relpath(real, os.path.realpath(baseline.parent))).as_posix()
 
 
-def _finding(name: str, result: Result) -> Finding:
-    return Finding(name, result.verdict.value, "".join(result.claim.split()))
+def _finding(name: str, file: CheckedFile, result: Result) -> Finding:
+    saved = file.source[result.extent][:MAX_CLAIM_LENGTH]
+    return Finding(name, result.verdict.value, "".join(saved.split()))
 
 
 def _read(path: Path) -> list[Finding]:

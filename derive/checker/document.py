@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from derive.checker.results import Result
 from derive.checker.settings import Settings
+from derive.checker.spelling import Manuscript
 from derive.checker.walk import Walk
 from derive.checker.wording import result_of
 from derive.documents.model import Document
@@ -12,6 +13,7 @@ from derive.terms.stack import deep_stack
 
 @deep_stack
 def check_document(document: Document, settings: Settings, *, explain: bool = False) -> tuple[Result, ...]:
+    manuscript = Manuscript(document)
     return tuple(
-        result_of(checked, document.source, explain=explain) for checked in Walk(document, settings).run()
+        result_of(checked, manuscript, explain=explain) for checked in Walk(document, settings).run()
     )

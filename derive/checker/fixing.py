@@ -1,39 +1,139 @@
-"""Turns suggested edits into changes to a file as it was saved."""
+"""Applies the edits that are safe, to files as they were saved."""
 
 from __future__ import annotations
 
-import io
-import json
-import re
-import tokenize
-from collections.abc import Iterable
+import codecs
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import webencodings
 
 from derive.checker.atomic import write_atomically
-from derive.checker.results import CheckedFile, Result
-from derive.source import Edit, Source
+from derive.checker.discovery import Found
+from derive.checker.escaping import escaped
+from derive.checker.results import CheckedFile, Result, Task
+from derive.checker.running import check_all
+from derive.policy.verdicts import Verdict
+from derive.source import Edit
 
-STRING_OPENING = re.compile(r"""([A-Za-z]*)("{3}|'{3}|"|')""")
+# Each trial checks a whole file, and drops the edits that did harm. The second nearly always passes.
+MAX_TRIALS = 4
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 class FixError(Exception):
     """The file was left as it was, for the reason in the message."""
 
 
-def fix_file(file: CheckedFile) -> int:
-    """Apply the edits that are their link's only repair, and count them."""
-    edits = file_edits(file, (result for result in file.results if result.only_repair))
-    if edits:
-        path = Path(file.task.path)
-        try:
-            write_atomically(path, _edited_bytes(path.read_bytes(), file, edits))
-        except OSError as error:
-            raise FixError(error.strerror) from error
-        except UnicodeError as error:
-            raise FixError("the edited text cannot be saved in the file's encoding") from error
-    return len(edits)
+def safe_edits(
+    files: Iterable[tuple[CheckedFile, Iterable[Result]]], jobs: int | None = 1
+) -> Iterator[tuple[CheckedFile, list[Edit], CheckedFile]]:
+    """For each file that has safe edits among the given results: those edits, and the results after them."""
+    waiting = {file.task.path: (file, _candidates(file, results)) for file, results in files}
+    for _ in range(MAX_TRIALS):
+        trials = {path: edits for path, (file, kept) in waiting.items() if (edits := file_edits(file, kept))}
+        tasks = [
+            replace(file.task, edited=apply_edits(file.source.text, trials[path]))
+            for path, (file, _) in waiting.items()
+            if path in trials
+        ]
+        tried, waiting = waiting, {}
+        for edited in check_all(Found(tasks), jobs).files:
+            (file, kept), edits = tried[edited.task.path], trials[edited.task.path]
+            if harmful := {edit.span for edit in _harmful(edits, kept, file, edited)}:
+                waiting[file.task.path] = file, [r for r in kept if r.edit and r.edit.span not in harmful]
+            else:
+                yield file, edits, replace(edited, task=file.task)
+
+
+def _candidates(file: CheckedFile, results: Iterable[Result]) -> list[Result]:
+    """Only repairs, less those whose link may merely show a slip in its left side or in a line it uses."""
+    refuted = {result.line for result in file.results if result.verdict.refutes}
+    doubtful_left = {
+        later.sign
+        for earlier, later in pairwise(file.results)
+        if later.extent.start < earlier.extent.end
+        and (earlier.verdict in (Verdict.UNKNOWN, Verdict.REFUTED) or earlier.code == "redefinition")
+    }
+    return [
+        result
+        for result in results
+        if result.edit
+        and result.only_repair
+        and not (result.sign in doubtful_left and result.edit.span > result.sign)
+        and refuted.intersection(result.uses) <= {result.line}
+    ]
+
+
+def _harmful(
+    edits: Sequence[Edit], owners: Iterable[Result], old: CheckedFile, new: CheckedFile
+) -> Iterator[Edit]:
+    """Those whose own link is not confirmed, and the nearest to each link that is worse, lost or new."""
+    ends = [edit.span.end for edit in edits]
+    shifts = [0, *accumulate(len(edit.text) - (edit.span.end - edit.span.start) for edit in edits)]
+    after = {result.sign.start: result for result in new.results}
+    own = {result.sign: result.edit for result in owners if result.edit}
+    for before in old.results:
+        passed = bisect_right(ends, before.sign.start)
+        now = after.pop(before.sign.start + shifts[passed], None)
+        inside = [
+            e
+            for e in edits[max(passed - 1, 0) : passed + 1]
+            if before.extent.start <= e.span.start < before.extent.end
+        ]
+        # An edit is to the side that a link works out, so that link must hold, too.
+        must_hold = [edit for edit in inside if edit.span.start > before.sign.start]
+        must_hold += [edit for edit in inside if before.sign in own and edit.span == own[before.sign].span]
+        if now is None or _standing(now) < _standing(before):
+            yield from inside or [edits[max(passed - 1, 0)]]
+        elif not now.verdict.confirms:
+            yield from must_hold
+    starts = [edit.span.start + shift for edit, shift in zip(edits, shifts, strict=False)]
+    yield from (edits[max(bisect_right(starts, start) - 1, 0)] for start in after)
+
+
+def _standing(result: Result) -> int:
+    if result.verdict.confirms or result.verdict.refutes:
+        return 3 if result.verdict.confirms else 0
+    return 1 if result.token or result.is_finding() else 2
+
+
+def save_edits(file: CheckedFile, edits: Sequence[Edit]) -> None:
+    try:
+        write_atomically(file.task.path, saved_and_edited(file, edits)[1])
+    except OSError as error:
+        raise FixError(error.strerror) from error
+
+
+def saved_and_edited(file: CheckedFile, edits: Sequence[Edit]) -> tuple[bytes, bytes]:
+    """The bytes of a file, and what the edits make of them."""
+    saved = saved_bytes(file.task)
+    try:
+        old, new = (
+            encoded_like(saved, text, file.task)
+            for text in (file.source.text, apply_edits(file.source.text, edits))
+        )
+    except UnicodeError as error:
+        raise FixError("the edited text cannot be saved in the file's encoding") from error
+    if old != saved:
+        raise FixError("it changed while it was being checked, or saving it would change other bytes")
+    return old, new
+
+
+def saved_bytes(task: Task) -> bytes:
+    content = Path(task.path).read_bytes() if task.content is None else task.content
+    return content.encode(errors="surrogateescape") if isinstance(content, str) else content
+
+
+def encoded_like(saved: bytes, text: str, task: Task, errors: str = "strict") -> bytes:
+    """With the encoding and the byte order mark of the task's file."""
+    if isinstance(task.content, str):
+        return text.encode(errors="surrogateescape")
+    mark = next((mark for mark in _MARKS if saved.startswith(mark)), b"")
+    return mark + text.encode(_MARKS.get(mark) or webencodings.lookup(task.encoding).codec_info.name, errors)
 
 
 def file_edits(file: CheckedFile, results: Iterable[Result]) -> list[Edit]:
@@ -46,7 +146,8 @@ def file_edits(file: CheckedFile, results: Iterable[Result]) -> list[Edit]:
         if reach < edit.span.start and (following is None or edit.span.end < following.span.start):
             apart.append(edit)
         reach = max(reach, edit.span.end)
-    return [Edit(edit.span, text) for edit in apart if (text := _spelled(edit, file)) is not None]
+    spelled = ((edit.span, escaped(edit, file.source, file.markup)) for edit in apart)
+    return [Edit(span, text) for span, text in spelled if text is not None]
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
@@ -56,41 +157,3 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
         parts += text[done : edit.span.start], edit.text
         done = edit.span.end
     return "".join(parts) + text[done:]
-
-
-def _edited_bytes(data: bytes, file: CheckedFile, edits: list[Edit]) -> bytes:
-    text, encoding = webencodings.decode(data, file.task.encoding, "strict")
-    if text != file.source.text:
-        raise FixError("it changed while it was being checked")
-    body = webencodings.encode(text, encoding)
-    mark = data.removesuffix(body)
-    if mark + body != data or webencodings.decode(mark, encoding)[0]:
-        raise FixError(f"saving it as {encoding.name} would change other bytes")
-    edited: bytes = webencodings.encode(apply_edits(text, edits), encoding)
-    return mark + edited
-
-
-def _spelled(edit: Edit, file: CheckedFile) -> str | None:
-    """What stands for the edit's text at its place in the file, if anything can."""
-    if file.markup == "notebook":
-        return json.dumps(edit.text, ensure_ascii=file.source.text.isascii())[1:-1]
-    if file.markup == "python":
-        return _spelled_in_python(edit, file.source)
-    return edit.text
-
-
-def _spelled_in_python(edit: Edit, source: Source) -> str | None:
-    for token in tokenize.generate_tokens(io.StringIO(source.text, newline=None).readline):
-        if token.type not in (tokenize.STRING, tokenize.COMMENT):
-            continue
-        start, end = (source.line_starts[line - 1] + column for line, column in (token.start, token.end))
-        if start <= edit.span.start and edit.span.end <= end:
-            opening = STRING_OPENING.match(token.string)
-            return _in_string(edit.text, opening[1], opening[2]) if opening else edit.text
-    return None
-
-
-def _in_string(text: str, prefix: str, quote: str) -> str | None:
-    if "r" in prefix.lower():
-        return None if quote[0] in text or text.endswith("\\") else text
-    return text.replace("\\", "\\\\").replace(quote[0], "\\" + quote[0])

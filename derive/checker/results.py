@@ -11,6 +11,7 @@ from derive.checker.settings import Settings
 from derive.policy.verdicts import Verdict
 from derive.source import Edit, Source, Span
 
+MAX_CLAIM_LENGTH = 2000
 # An unknown link with one of these codes is probably a slip, or was never examined, so the author is told.
 SUSPICIOUS_CODES = ("unbalanced-bracket", "doubled-sign", "unbound-index", "nowhere-real", "over-limit")
 
@@ -32,7 +33,9 @@ class Result:
     counterexample: dict[str, str] | None = None
     suggestion: str | None = None  # what to write in place of `edit.span`
     edit: Edit | None = None  # verified by reading the edited line again
-    only_repair: bool = False  # no other edit was found, so `--fix` may apply this one
+    only_repair: bool = (
+        False  # the edit has no rival and is on a side that was worked out, so `--fix` may try it
+    )
     token: Span | None = None  # where reading stopped
     uses: tuple[int, ...] = ()  # the lines of the facts that the verdict rests on
     notes: tuple[str, ...] = ()  # the definitions used and the readings chosen
@@ -56,6 +59,7 @@ class Task:
     encoding: str = "utf-8"
     baseline: Path | None = None
     explain: bool = False
+    edited: str | None = None  # what to read in place of the file's text, to try edits before they are saved
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,9 @@ def check_task(task: Task) -> Outcome:
 def read_task(task: Task) -> Document:
     macros = task.settings.macros
     if task.content is None:
-        return load.read_file(Path(task.path), encoding=task.encoding, macros=macros, name=task.path)
+        return load.read_file(
+            Path(task.path), encoding=task.encoding, macros=macros, name=task.path, edited=task.edited
+        )
     if isinstance(task.content, bytes):
         return load.read_bytes(task.content, task.path, encoding=task.encoding, macros=macros)
     return load.read_text(task.content, task.path, macros=macros)

@@ -3,35 +3,38 @@
 from __future__ import annotations
 
 from derive.checker.chains import Checked
-from derive.checker.results import Result
-from derive.checker.suggestions import edit_for, printed
+from derive.checker.results import MAX_CLAIM_LENGTH, Result
+from derive.checker.spelling import Manuscript
+from derive.checker.suggestions import as_meant, edit_for, printed
+from derive.engines.decimals import figure
+from derive.engines.repairs.sites import unsigned
 from derive.policy.judge import spare_work
 from derive.policy.verdicts import Verdict
 from derive.reading.readings import Reading
 from derive.reading.scope import Definition
-from derive.source import Edit, Source, Span
+from derive.source import Edit, Span
 from derive.terms.build import CONDITIONS
 from derive.terms.domains import Domain
 from derive.terms.printer import latex
 from derive.terms.walk import free_symbols
 
-MAX_CLAIM_LENGTH = 2000
 MAX_DEFINITIONS_SHOWN = 6
 MAX_DEFINITION_LENGTH = 90
 _OTHER_WAY = str.maketrans("<>≤≥⩽⩾≦≧lg", "><≥≤⩾⩽≧≦gl")
 
 
-def result_of(checked: Checked, source: Source, *, explain: bool) -> Result:
+def result_of(checked: Checked, manuscript: Manuscript, *, explain: bool) -> Result:
+    source = manuscript.source
     judgement, place = checked.judgement, source.place(checked.mark.span.start)
-    suggestion, edit = _suggestion(checked, source)
-    distinct = {repair.mended for repair in judgement.repairs}
+    suggestion, edit = _suggestion(checked, manuscript)
+    claim = manuscript.written(checked.extent) if source.cell_starts else source[checked.extent]
     return Result(
         source.path,
         place.line,
         place.column,
         judgement.verdict,
         judgement.code,
-        " ".join(source[checked.extent][:MAX_CLAIM_LENGTH].split()),
+        " ".join(claim[:MAX_CLAIM_LENGTH].split()),
         judgement.message,
         checked.mark.span,
         checked.extent,
@@ -39,7 +42,7 @@ def result_of(checked: Checked, source: Source, *, explain: bool) -> Result:
         dict(judgement.counterexample) if judgement.counterexample else None,
         suggestion,
         edit,
-        only_repair=edit is not None and len(distinct) <= 1,
+        only_repair=edit is not None and _is_only_repair(checked),
         token=_token(checked),
         uses=_uses(checked),
         notes=_notes(judgement.reading, brief=judgement.verdict is not Verdict.REFUTED and not explain),
@@ -66,21 +69,40 @@ def _uses(checked: Checked) -> tuple[int, ...]:
     return tuple(sorted(lines - {0}))
 
 
-def _suggestion(checked: Checked, source: Source) -> tuple[str | None, Edit | None]:
+def _suggestion(checked: Checked, manuscript: Manuscript) -> tuple[str | None, Edit | None]:
     judgement, sides = checked.judgement, checked.link.sides
     if judgement.edit:
         return judgement.edit.text, judgement.edit
     if not (judgement.repairs and sides and judgement.reading):
         return None, None
-    repair = judgement.repairs[0]
+    repair = as_meant(judgement.repairs[0], checked.link)
     side = sides[repair.side]
     if repair.kind == "direction":
-        turned = (sign := source[checked.mark.span])[:2].translate(_OTHER_WAY) + sign[2:]
+        turned = (sign := manuscript.source[checked.mark.span])[:2].translate(_OTHER_WAY) + sign[2:]
         return turned, Edit(checked.mark.span, turned)
     edit = None
     with spare_work():
-        edit = edit_for(repair, side, checked.link, judgement.reading, source)
+        edit = edit_for(repair, checked.link, judgement.reading, manuscript)
+    if edit and edit.span.start <= checked.mark.span.start < edit.span.end:
+        edit = None  # one macro stands for the whole link
     return (edit.text if edit and edit.text else printed(repair.mended, side)), edit
+
+
+def _is_only_repair(checked: Checked) -> bool:
+    """Whether the repair has no rival, and changes what was worked out and not what was asked."""
+    link, repairs = checked.link, checked.judgement.repairs
+    if not repairs:
+        return True  # a doubled sign
+    repair = repairs[0]
+    if repair.kind == "direction" or any(other.side >= repair.side for other in repairs[1:]):
+        return False  # many a slip in a side turns a bound round, too
+    if unsigned(repair.old).op == "num" and repair.kind not in ("number", "sign"):
+        return False  # a wrong number is not mended by squaring it
+    if not repair.side:
+        return not link.is_first and repair.small
+    return bool(figure(link.right)) or not figure(
+        link.left
+    )  # in `12 = 3 × 5`, the right side is the question
 
 
 def _notes(reading: Reading | None, *, brief: bool) -> tuple[str, ...]:

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--baseline", type=Path, metavar="FILE", help="set aside the findings in FILE")
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--diff", action="store_true", help="show the suggested edits as a diff")
-    action.add_argument("--fix", action="store_true", help="apply each edit that is the only repair found")
+    action.add_argument("--fix", action="store_true", help="apply the edits that are safe")
     action.add_argument("--write-baseline", action="store_true", help="record the findings in the baseline")
     parser.epilog = "Exit status: 0 if nothing is refuted, 1 if something is, 2 if a file cannot be read."
 
@@ -51,9 +51,7 @@ def run(options: argparse.Namespace) -> int:
         report = check_all(found, options.jobs, advance)
     if options.write_baseline:
         _record(report, options.strict)
-    report = set_aside(report)
-    if options.fix:
-        report = _fix(report, options.jobs)
+    report = set_aside(_fix(report, options) if options.fix else report)
     for error in report.errors:
         complain(error)
     _show(report, options, time.perf_counter() - started)
@@ -84,37 +82,55 @@ def _record(report: Report, strict: bool) -> None:
         complain(f"{path} now holds {counted(count, 'finding')}")
 
 
-def _fix(report: Report, jobs: int | None) -> Report:
-    """Apply the repairs, and report on the files as they then stand."""
+def _fix(whole: Report, options: argparse.Namespace) -> Report:
+    """Apply the repairs that the baseline does not hold, and report on the files as they then stand."""
     from derive.checker.baseline import set_aside
-    from derive.checker.discovery import Found
-    from derive.checker.fixing import FixError, fix_file
-    from derive.checker.running import check_all
+    from derive.checker.fixing import FixError, safe_edits, save_edits
 
-    changed = Found(errors=list(report.errors))
-    for file in report.files:
+    new = set_aside(whole)
+    if new.errors != whole.errors:
+        complain("nothing is fixed while the baseline cannot be read")
+        return whole
+    errors, files = list(whole.errors), {file.task.path: file for file in whole.files}
+    findings = ((file, shown.results) for file, shown in zip(whole.files, new.files, strict=True))
+    for file, edits, fixed in safe_edits(findings, options.jobs):
+        path = file.task.path
         try:
-            if count := fix_file(file):
-                complain(f"{file.source.path}: applied {counted(count, 'edit')}")
-                changed.tasks.append(file.task)
+            if _leads_out(Path(path), options.paths or ["."]):
+                raise FixError("it is a link that leads out of the project; name the file to fix it")
+            save_edits(file, edits)
         except FixError as error:
-            changed.errors.append(f"{file.source.path}: not fixed: {error}")
-    again = set_aside(check_all(changed, jobs))
-    fresh = {file.task.path: file for file in again.files}
-    return replace(again, files=tuple(fresh.get(file.task.path, file) for file in report.files))
+            errors.append(f"{path}: not fixed: {error}")
+        else:
+            complain(f"{path}: applied {counted(len(edits), 'edit')}")
+            files[path] = fixed
+    return replace(whole, files=tuple(files.values()), errors=tuple(errors))
+
+
+def _leads_out(file: Path, named: list[str]) -> bool:
+    """Whether it is a symbolic link to outside all that was named, and outside their repositories."""
+    from derive.report.paths import repository_of
+
+    if not file.is_symlink():
+        return False
+    places = [Path(name).resolve() for name in named]
+    return not any(file.resolve().is_relative_to(repository_of(place) or place) for place in places)
 
 
 def _show(report: Report, options: argparse.Namespace, seconds: float) -> None:
+    from derive.checker.fixing import FixError
     from derive.report.view import View
 
     layout = import_module("derive.report.diff" if options.diff else FORMATS[options.format])
     view = View(options.strict, options.verbose, Terminal.of(sys.stdout), seconds)
-    output = layout.render(report, view)
-    if options.diff and not view.terminal.interactive:
-        # A patch must reach `git apply` with its characters and line ends unchanged.
-        sys.stdout.buffer.write(output.encode("utf-8", "surrogateescape"))
-    else:
+    try:
+        output = layout.render(report, view)
+    except FixError as error:
+        raise UsageError(f"a file has no diff: {error}") from error
+    if view.terminal.interactive or (options.format == "text" and not options.diff):
         sys.stdout.write(output)
+    else:  # a program reads it, whatever the locale, and a patch holds the very bytes of its files
+        sys.stdout.buffer.write(output.encode("utf-8", "surrogateescape"))
 
 
 def _jobs(text: str) -> int:

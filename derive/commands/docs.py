@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import codecs
 import os
 import sys
 from importlib import import_module
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 # Each is a module of `derive.report.pages`, with the suffix of its files. Filled text keeps its own suffix.
 FORMATS = {"markdown": "", "html": ".html", "tex": ".tex", "json": ".json"}
 _STANDARD_INPUT = 0
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,8 +40,6 @@ def run(options: argparse.Namespace) -> int:
     tasks, errors = _tasks(options)
     targets = _targets(tasks, options) if options.output else {}
     sheets = _filled(tasks, errors)
-    for error in errors:
-        complain(error)
     causes = [
         f"{s.task.path}:{h.place.line}:{h.place.column}: the hole stays open: {h.cause}"
         for s in sheets
@@ -52,11 +48,11 @@ def run(options: argparse.Namespace) -> int:
     ]
     stale = []
     if options.output:
-        stale = [page for sheet in sheets if (page := _deliver(sheet, targets[sheet.task.path], options))]
+        stale = _deliver({targets[s.task.path]: _page([s], options.format) for s in sheets}, options, errors)
     elif sheets or options.format == "json":
         sys.stdout.flush()
         sys.stdout.buffer.write(_page(sheets, options.format))
-    for finding in (*causes, *stale):
+    for finding in (*errors, *causes, *stale):
         complain(finding)
     return Status.ERROR if errors else Status.FINDINGS if causes or stale else Status.OK
 
@@ -130,27 +126,25 @@ def _page(sheets: list[Sheet], form: str) -> bytes:
     text: str = import_module(f"derive.report.pages.{form}").render(sheets)
     if len(sheets) > 1 or not sheets or text != sheets[0].text:
         return text.encode(errors="backslashreplace")
-    import webencodings
+    from derive.checker.fixing import encoded_like, saved_bytes
 
     task = sheets[0].task
-    saved = Path(task.path).read_bytes() if task.content is None else task.content
-    if isinstance(saved, str):
-        return text.encode(errors="surrogateescape") + b"\n" * (not text.endswith("\n"))
-    mark = next((mark for mark in _MARKS if saved.startswith(mark)), b"")
-    return mark + text.encode(
-        _MARKS.get(mark) or webencodings.lookup(task.encoding).codec_info.name, "backslashreplace"
-    )
+    text += "\n" * (isinstance(task.content, str) and not text.endswith("\n"))
+    return encoded_like(saved_bytes(task), text, task, "backslashreplace")
 
 
-def _deliver(sheet: Sheet, target: Path, options: argparse.Namespace) -> str | None:
-    """Write the page. With `--check`, say what is wrong with the one that is there."""
-    from derive.checker.atomic import write_atomically
+def _deliver(pages: dict[Path, bytes], options: argparse.Namespace, errors: list[str]) -> list[str]:
+    """Write the pages. With `--check`, say what is wrong with those that are there."""
+    from derive.sheets.folder import FolderError, write_pages
 
-    page = _page([sheet], options.format)
-    if target.is_file() and target.read_bytes() == page:
-        return None
     if options.check:
-        return f"{target} is {'out of date' if target.exists() else 'missing'}; run again without --check"
-    target.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(target, page)
-    return None
+        return [
+            f"{path} is {'out of date' if path.exists() else 'missing'}; run again without --check"
+            for path, page in pages.items()
+            if not (path.is_file() and path.read_bytes() == page)
+        ]
+    try:
+        errors += write_pages(Path(options.output), pages)
+    except FolderError as error:
+        raise UsageError(str(error)) from error
+    return []

@@ -41,13 +41,18 @@ def markup_of(name: str) -> str:
 
 
 def read_file(
-    path: Path, *, encoding: str = "utf-8", macros: Mapping[str, str] = NO_MACROS, name: str | None = None
+    path: Path,
+    *,
+    encoding: str = "utf-8",
+    macros: Mapping[str, str] = NO_MACROS,
+    name: str | None = None,
+    edited: str | None = None,
 ) -> Document:
-    """Read a file, which is reported as `name`. A LaTeX file gets the macros of its project."""
+    """Read a file, or its `edited` text, reported as `name`. A LaTeX file gets the macros of its project."""
     name = str(path) if name is None else name
     markup, context = markup_of(path.name), Context(Macros(macros))
     with _naming(name):
-        text = decode(load_bytes(path), encoding)
+        text = decode(load_bytes(path), encoding) if edited is None else edited
         if markup == "tex":
             from derive.documents.project import join_project
 

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from derive.documents import markdown
 from derive.documents.draft import Context, assemble
@@ -34,9 +35,19 @@ def read(text: Text, context: Context) -> list[Piece]:
     check_length("".join(text.chars[line] for cell in written for line in cell.lines).replace(r"\n", "\n"))
     pieces: list[Piece] = []
     for cell in written:
-        source = packed(splice(text[line], _escapes(text.chars[line])) for line in cell.lines)
-        pieces += [*markdown.read(with_plain_line_ends(source), context), Gap.PARAGRAPH]
+        pieces += [*markdown.read(_typed(text, cell), context), Gap.PARAGRAPH]
     return assemble(pieces)
+
+
+@lru_cache(maxsize=1)
+def markdown_cells(chars: str) -> dict[int, Text]:
+    """By number, as their author typed them."""
+    text, cells = Text.at(chars), enumerate(_cells(chars), 1)
+    return {number: _typed(text, cell) for number, cell in cells if cell.kind == "markdown"}
+
+
+def _typed(text: Text, cell: Cell) -> Text:
+    return with_plain_line_ends(packed(splice(text[line], _escapes(text.chars[line])) for line in cell.lines))
 
 
 def _validate(chars: str) -> None:

@@ -1,34 +1,48 @@
-"""The suggested edits as a unified diff."""
+"""The suggested edits as a patch for `git apply`."""
 
 from __future__ import annotations
 
 import io
+import os
+import re
 from collections.abc import Iterator
 from difflib import unified_diff
-from pathlib import PurePath
 
-from derive.checker.fixing import apply_edits, file_edits
+from derive.checker.fixing import apply_edits, file_edits, saved_and_edited
 from derive.checker.results import CheckedFile, Report
+from derive.report.paths import in_repository
 from derive.report.terminal import Terminal
 from derive.report.view import View
 
 LINE_STYLES = {"+": "added", "-": "removed", "@": "margin"}
+_NEEDS_QUOTES = re.compile(r'[\x00-\x1f\x7f"\\]')
 
 
 def render(report: Report, view: View) -> str:
-    lines = (line for file in report.files for line in _diff(file))
-    return "".join(_for_reading(line, view.terminal) if view.terminal.interactive else line for line in lines)
+    """Off a terminal, the lines are the file's own bytes, with surrogates for those that are not UTF-8."""
+    terminal = view.terminal
+    lines = (line for file in report.files for line in _diff(file, as_bytes=not terminal.interactive))
+    return "".join(_for_reading(line, terminal) if terminal.interactive else line for line in lines)
 
 
-def _diff(file: CheckedFile) -> Iterator[str]:
+def _diff(file: CheckedFile, *, as_bytes: bool) -> Iterator[str]:
     if not (edits := file_edits(file, file.results)):
         return
-    texts = file.source.text, apply_edits(file.source.text, edits)
+    texts = [file.source.text, apply_edits(file.source.text, edits)]
+    if as_bytes:
+        texts = [data.decode(errors="surrogateescape") for data in saved_and_edited(file, edits)]
     old, new = (io.StringIO(text, newline="\n").readlines() for text in texts)
-    name = PurePath(file.source.path).as_posix()
-    name += "\t" * (" " in name)  # a tab tells `patch` where such a name ends
-    for line in unified_diff(old, new, name, name):
+    name = os.fsencode(in_repository(file.task).as_posix()).decode(errors="surrogateescape")
+    before, after = _quoted(f"a/{name}"), _quoted(f"b/{name}")
+    yield f"diff --git {before} {after}\n"
+    end = "\t" * (" " in name)  # a tab tells `patch` where such a name ends
+    for line in unified_diff(old, new, before + end, after + end):
         yield from [line] if line.endswith("\n") else [line + "\n", "\\ No newline at end of file\n"]
+
+
+def _quoted(name: str) -> str:
+    spelled = _NEEDS_QUOTES.sub(lambda found: f"\\{ord(found[0]):03o}", name)
+    return name if spelled == name else f'"{spelled}"'
 
 
 def _for_reading(line: str, terminal: Terminal) -> str:

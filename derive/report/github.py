@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from pathlib import PurePath
-
-from derive.checker.results import Report, Result
+from derive.checker.results import CheckedFile, Report, Result
+from derive.report.paths import in_repository
 from derive.report.terminal import harmless
 from derive.report.view import View, remarks, severity, summary
 
@@ -14,13 +13,13 @@ PROPERTY_ESCAPES = MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 def render(report: Report, view: View) -> str:
     lines = [_command("error", {"title": "derive"}, [error]) for error in report.errors]
-    lines += [_annotation(result, view.strict) for _, result in view.shown(report)]
+    lines += [_annotation(file, result, view.strict) for file, result in view.shown(report)]
     return "\n".join([*lines, summary(report, view)]) + "\n"
 
 
-def _annotation(result: Result, strict: bool) -> str:
+def _annotation(file: CheckedFile, result: Result, strict: bool) -> str:
     properties = {
-        "file": PurePath(result.path).as_posix(),
+        "file": in_repository(file.task).as_posix(),
         "line": result.line,
         "col": result.column,
         "title": f"{result.verdict} [{result.code}]",

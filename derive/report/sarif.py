@@ -10,17 +10,27 @@ from urllib.parse import quote
 from derive import __version__
 from derive.checker.fixing import file_edits
 from derive.checker.results import CheckedFile, Report, Result
+from derive.report.codes import description, help_for
+from derive.report.paths import in_repository
 from derive.report.view import View, remarks, severity
 from derive.source import Source, Span
 
-# In a SARIF message, square brackets make a link.
-MESSAGE_ESCAPES = str.maketrans({"[": r"\[", "]": r"\]"})
+# In a SARIF message, square brackets make a link, and braces a placeholder.
+MESSAGE_ESCAPES = str.maketrans({"[": r"\[", "]": r"\]", "{": "{{", "}": "}}"})
 
 
 def render(report: Report, view: View) -> str:
     shown = list(view.shown(report))
-    codes = sorted({result.code for _, result in shown})
-    rules = [{"id": code, "shortDescription": {"text": code.replace("-", " ")}} for code in codes]
+    examples = {result.code: result for _, result in shown}
+    rules = [
+        {
+            "id": code,
+            "shortDescription": _message(code.replace("-", " ")),
+            "fullDescription": _message(description(result)),
+            "help": _message(help_for(result)),
+        }
+        for code, result in sorted(examples.items())
+    ]
     notifications = [{"level": "error", "message": _message(error)} for error in report.errors]
     run = {
         "tool": {"driver": {"name": "derive", "version": __version__, "rules": rules}},
@@ -35,7 +45,7 @@ def render(report: Report, view: View) -> str:
 
 
 def _entry(file: CheckedFile, result: Result, strict: bool) -> dict[str, object]:
-    artifact = {"artifactLocation": {"uri": _uri(Path(result.path))}}
+    artifact = {"artifactLocation": {"uri": _uri(in_repository(file.task))}}
     entry: dict[str, object] = {
         "ruleId": result.code,
         "level": severity(result, strict) or "note",

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+
 from derive.checker.results import Report, Result
 from derive.report.excerpt import Excerpt, Mark
 from derive.report.terminal import Terminal, one_line
 from derive.report.view import View, advice, summary
-from derive.source import Source
+from derive.source import Source, Span
 
 
 def render(report: Report, view: View) -> str:
@@ -15,10 +17,23 @@ def render(report: Report, view: View) -> str:
 
 
 def diagnostic(source: Source, result: Result, terminal: Terminal) -> str:
-    excerpt = Excerpt(source, _marks(result), terminal)
+    marks = _marks(result)
+    if result.cell and source.cell_starts:
+        source, marks = _in_cell(source, result.cell, marks)
+    excerpt = Excerpt(source, marks, terminal)
     remarks = [result.message, *result.notes, None if result.edit else advice(result)]
     footer = [f"{excerpt.margin('=')} {terminal.show(one_line(remark))}" for remark in remarks if remark]
     return "\n".join([_heading(result, terminal), *excerpt.lines(), *footer])
+
+
+def _in_cell(notebook: Source, number: int, marks: list[Mark]) -> tuple[Source, list[Mark]]:
+    """The cell as it was typed, with its own line numbers, in place of its JSON."""
+    from derive.documents.notebook import markdown_cells
+
+    cell = markdown_cells(notebook.text)[number]
+    own = (mark for mark in marks if notebook.place(mark.span.start).cell == number)
+    moved = [m._replace(span=Span(*(bisect_left(cell.starts, at) for at in m.span))) for m in own]
+    return Source(notebook.path, cell.chars), moved
 
 
 def _heading(result: Result, terminal: Terminal) -> str:

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from derive.checker.escaping import escaped
 from derive.derivations.steps import Step, aligned, typed_rows
 from derive.documents.model import Document, Grid, Maths, Piece, Prose
-from derive.source import LINE_END, Span
+from derive.source import LINE_END, Edit, Span
 
 # GitHub refuses `\operatorname`. Markdown eats a backslash before punctuation, and a bar splits a table.
 _FOR_GITHUB = {
     r"\operatorname": r"\mathrm",
-    r"\,": " ",
+    **dict.fromkeys((r"\,", r"\:", r"\;"), " "),
+    r"\!": "",
+    r"\{": r"\lbrace ",
+    r"\}": r"\rbrace ",
+    "\\\\ ": r"\cr ",  # at the end of a line it is safe
+    "*": r"\ast ",
     r"\|": r"\Vert ",
     "|": r"\vert ",
     r"\%": r"\text{ percent}",
@@ -49,6 +54,7 @@ class Site:
 
     def __init__(self, document: Document, pieces: Sequence[Prose | Maths], hole: Span) -> None:
         self.text, self.markup, self.hole = document.source.text, document.markup, hole
+        self.source = document.source
         self.maths = [piece.text.span() for piece in pieces if isinstance(piece, Maths)]
         self.piece = next(
             piece for piece in pieces if piece.text.span().start <= hole.start < piece.text.span().end
@@ -71,14 +77,10 @@ class Site:
             maths = (
                 maths.replace("*", "·") if typed else _GITHUB_TRAPS.sub(lambda m: _FOR_GITHUB[m[0]], maths)
             )
-        if self.markup == "notebook":
-            return json.dumps(maths, ensure_ascii=False)[1:-1]
-        doubled = self.markup == "python" and not self._is_raw()
-        return maths.replace("\\", "\\\\") if doubled else maths
-
-    def _is_raw(self) -> bool:
-        opener = re.findall(r"""(\w*)(?:\"\"\"|''')""", self.text[: self.hole.start])
-        return not opener or "r" in opener[-1].lower() or self._line(self.hole.start).lstrip().startswith("#")
+        # A raw string cannot hold its own quote, which in maths is a prime.
+        forms = (maths, re.sub("'+", lambda primes: "^{" + r"\prime" * len(primes[0]) + "}", maths))
+        spellings = (escaped(Edit(self.hole, form), self.source, self.markup) for form in forms)
+        return next(filter(None, spellings), "?")
 
     def _line(self, offset: int) -> str:
         start = max(self.text.rfind(end, 0, offset) for end in "\r\n") + 1

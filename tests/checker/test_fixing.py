@@ -5,10 +5,14 @@ from dataclasses import replace
 import pytest
 
 from derive.checker.atomic import write_atomically
-from derive.checker.fixing import FixError, file_edits, fix_file
+from derive.checker.fixing import FixError, file_edits, save_edits
 from derive.checker.results import Task
 from derive.source import Edit, Span
 from tests.commands.scripted import checked
+
+
+def fix_file(file):
+    save_edits(file, file_edits(file, file.results))
 
 
 @pytest.mark.parametrize(
@@ -24,7 +28,7 @@ from tests.commands.scripted import checked
 def test_only_the_edit_changes(write, mark, codec, option):
     text = "所以\r\nx = slip\rend\n"
     path = write("a.md", (mark + text).encode(codec))
-    assert fix_file(replace(checked(text), task=Task("a.md", encoding=option))) == 1
+    fix_file(replace(checked(text), task=Task("a.md", encoding=option)))
     assert path.read_bytes() == (mark + text.replace("slip", r"\alpha")).encode(codec)
 
 

@@ -1,7 +1,8 @@
 """A checker whose verdicts are written in the document, to test what surrounds the real one.
 
 Each `WORD = WORD` is a link. A right side that names a verdict gets it; `slip` and `typo` are refuted with
-an edit, of which only the first is the only repair; `crash` raises, and `die` ends the process.
+an edit, of which only the first is the only repair, and
+which is then proved; `crash` raises, and `die` ends the process.
 """
 
 import os
@@ -16,9 +17,9 @@ from derive.cli import run
 from derive.policy.verdicts import Verdict
 from derive.source import Edit, Source, Span
 
-LINK = re.compile(r"(\w+) (=) (proved|tested|refuted|given|unknown|unbalanced|slip|typo|crash|die)")
+LINK = re.compile(r"(\w+) (=) (proved|tested|refuted|given|unknown|unbalanced|slip|typo|crash|die|\\+alpha)")
 REPAIR = r"\alpha"
-VERDICTS = {"slip": "refuted", "typo": "refuted", "unbalanced": "unknown"}
+VERDICTS = {"slip": "refuted", "typo": "refuted", "unbalanced": "unknown", REPAIR: "proved"}
 CODES = {"unbalanced": "unbalanced-bracket"}
 
 
@@ -27,7 +28,7 @@ def results_of(source):
 
 
 def _result(source, found):
-    word = found[3]
+    word = REPAIR if found[3].endswith("alpha") else found[3]
     if word == "crash":
         raise ZeroDivisionError("scripted")
     if word == "die":

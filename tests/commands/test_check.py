@@ -100,7 +100,8 @@ def test_diff_shows_every_edit_and_changes_nothing(command, write):
     status, out, _ = command("check", "--diff")
     assert status == 1
     assert out == (
-        "--- a.md\n+++ a.md\n@@ -1,2 +1,2 @@\n-x = typo\r\n+x = \\alpha\r\n end\n"
+        "diff --git a/a.md b/a.md\n--- a/a.md\n+++ b/a.md\n"
+        "@@ -1,2 +1,2 @@\n-x = typo\r\n+x = \\alpha\r\n end\n"
         "\\ No newline at end of file\n"
     )
     assert path.read_bytes() == b"x = typo\r\nend"

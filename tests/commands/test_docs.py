@@ -1,3 +1,4 @@
+import ast
 import codecs
 import json
 import re
@@ -63,6 +64,41 @@ def test_no_input_is_written_over(write, command):
     Path("linked/a.md").symlink_to(note)
     assert [command("docs", "a.md", "-o", folder)[0] for folder in (".", "linked")] == [2, 2]
     assert note.read_text() == NOTE
+
+
+def test_only_our_own_pages_are_written_over(write, command):
+    write("a.md", NOTE), write("b.md", NOTE)
+    theirs = write("out/b.md", "mine")
+    status, _, errors = command("docs", "a.md", "b.md", "-o", "out")
+    assert (status, theirs.read_text()) == (2, "mine") and "b.md is not as" in errors
+    write("a.md", NOTE.replace("x^2", "x^3"))
+    assert command("docs", "a.md", "-o", "out")[0] == 0 and "3x^2" in Path("out/a.md").read_text()
+    edited = write("out/a.md", "edited since")
+    assert (command("docs", "a.md", "-o", "out")[0], edited.read_text()) == (2, "edited since")
+
+
+@pytest.mark.parametrize("quote", ['"""', "'''", '"', "'"])
+@pytest.mark.parametrize("prefix", ["", "r"])
+def test_a_filled_docstring_means_the_result(write, command, prefix, quote):
+    note = r"Let $f = \ln x$. Then $\frac{df}{dx} = ?$"
+    literal = prefix + quote + (note if prefix else note.replace("\\", "\\\\")) + quote
+    write("a.py", f'PATTERN = r"""a"""  # or r"""\ndef f():\n    {literal}\n')
+    function = ast.parse(command("docs", "a.py")[1]).body[1]
+    assert ast.get_docstring(function) == note.replace("?", r"\frac{1}{x}")
+
+
+@pytest.mark.parametrize(
+    ("note", "kept"),
+    [
+        (r"Let $A = \begin{bmatrix} 1 & 2 \cr 3 & 4 \end{bmatrix}$. Then $A A = ?$", "bmatrix"),
+        (r"Let $f = \max(0, x)$. Then $\frac{df}{dx} = ?$", "cases"),
+    ],
+)
+def test_markdown_has_no_escape_that_github_would_take(write, command, note, kept):
+    write("a.md", note)
+    status, output, _ = command("docs", "a.md")
+    assert status == 0 and kept in output.split("Then")[1]
+    assert not re.search(r"\\[!-/:-@\[-`{-~]", output.replace("\\\\\n", "\n"))
 
 
 def test_two_inputs_cannot_share_a_page(write, command):

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 from dataclasses import replace
 from html import unescape
@@ -33,7 +34,7 @@ def test_json_has_the_fixed_fields_and_a_cell_only_in_notebooks():
     assert json.loads(json_format.render(with_changes("x = slip", cell=2), View()))["results"][0]["cell"] == 2
 
 
-def test_an_annotation_is_one_escaped_line():
+def test_an_annotation_is_one_escaped_line(write):
     report = with_changes("x = refuted", "a,b:c.md", message="5%\n::stop-commands::x", notes=("note",))
     assert github.render(report, View()).splitlines() == [
         "::error file=a%2Cb%3Ac.md,line=1,col=3,title=refuted [scripted]::5%25 ::stop-commands::x%0Anote",
@@ -41,7 +42,7 @@ def test_an_annotation_is_one_escaped_line():
     ]
 
 
-def test_sarif_places_the_finding_and_its_fix():
+def test_sarif_places_the_finding_and_its_fix(write):
     (run,) = json.loads(sarif.render(report_of("x = slip\ny = proved", "a b.md"), View()))["runs"]
     (result,) = run["results"]
     assert result["level"] == "error"
@@ -52,6 +53,23 @@ def test_sarif_places_the_finding_and_its_fix():
     assert result["fixes"][0]["artifactChanges"][0]["replacements"][0]["insertedContent"] == {
         "text": r"\alpha"
     }
+
+
+def test_sarif_doubles_braces_and_describes_each_rule():
+    report = with_changes("x = refuted", message=r"x_{0} is [1]", code="shape-clash")
+    (run,) = json.loads(sarif.render(report, View()))["runs"]
+    (rule,) = run["tool"]["driver"]["rules"]
+    assert run["results"][0]["message"]["text"] == r"x_{{0}} is \[1\]"
+    assert "shapes" in rule["fullDescription"]["text"] and "derive explain" in rule["help"]["text"]
+
+
+def test_paths_start_at_the_root_of_the_repository(write, monkeypatch):
+    write(".git/HEAD")
+    monkeypatch.chdir(write("book/one/a.md").parent)
+    for path in ("a.md", "../one/a.md", os.path.abspath("a.md")):
+        report = report_of("x = refuted", path)
+        assert "file=book/one/a.md," in github.render(report, View())
+        assert '"uri": "book/one/a.md"' in sarif.render(report, View())
 
 
 def test_html_shows_the_whole_document_with_coloured_links():

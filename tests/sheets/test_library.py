@@ -18,4 +18,4 @@ def test_a_sheet_is_filled_confirmed_and_current(task):
 
 
 def test_every_page_has_a_sheet():
-    assert sorted(page.name for page in PAGES.iterdir()) == [task.path for task in packaged_sheets()]
+    assert sorted(page.name for page in PAGES.glob("*.md")) == [task.path for task in packaged_sheets()]

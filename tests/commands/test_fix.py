@@ -1,0 +1,173 @@
+"""`--fix` and `--diff` with the real checker."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from derive.checker.spelling import flaws
+
+SLIP, RIGHT = "$(a+b)^2 = a^2 - 2ab + b^2$", "$(a+b)^2 = a^2 + 2ab + b^2$"
+MACROS = r"$\newcommand{\p}{\alpha} \newcommand{\q}{\beta} \newcommand{\sq}[1]{{#1}^2}$" + "\n\n"
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+
+
+# Each is a note in which ⟦wrong¦right⟧ marks the edit.
+@pytest.mark.parametrize(
+    "note",
+    [
+        "1,200 + 2,300 = ⟦3,600¦3,500⟧",
+        "(a − b)² = a² ⟦+¦−⟧ 2ab + b²",
+        "(a + b)² = a² + 2ab + b⟦¦²⟧",
+        r"$2x + 1 = 7 \implies x = ⟦4¦3⟧$",
+        r"$(a+b)^2 = a^2 ⟦-¦+⟧ 2ab + b^2 = a^2 + b^2 + 2ab$",
+        r"$a^2 - 2ab + b^2 = (a ⟦+¦-⟧ b)^2$",
+        r"$a^2 + 2ab + b^2 = \left( a+b \right)⟦¦^2⟧$",
+        r"$(a+b)(a-b) = ⟦- ¦⟧a^2 - b^2$",
+        r"$x^4 \cdot x^6 y = x^⟦9¦{10}⟧ y$",
+        r"So $\frac{d}{dx} (x^3 + \sin x) = 3x^2 + ⟦\sin¦\cos⟧ x$.",
+        r"So $\dfrac{a}{b} \cdot \dfrac{c+1}{a} = \dfrac⟦{b}{c+1}¦{c+1}{b}⟧$.",
+        r"So $\frac{1 - 2b + b^2}{a+1} = \frac{⟦1-b¦(1-b)^2⟧}{a+1}$.",
+        r"So $\frac{b b b}{b c} + 1 = \frac⟦ b¦ {b^2}⟧ c + 1$.",
+        MACROS + r"So $(\p + \q)(\p + 2) = \p^2 + 2\p + \p\q + 2⟦\p¦\q⟧$.",
+        MACROS + r"So $\p^2 + 2\p\q + \q^2 = \sq{\p ⟦-¦+⟧ \q}$.",
+        "> $$\\begin{aligned} (a+b)^3 &= a^3 + 3a^2b \\\\\n> &\\quad + ⟦¦3⟧ab^2 + b^3 \\end{aligned}$$",
+        r"$\begin{pmatrix} 1 \\ 2 \end{pmatrix} \cdot 3 = \begin{pmatrix} 3 \\ ⟦7¦6⟧ \end{pmatrix}$",
+    ],
+)
+def test_an_edit_keeps_the_authors_writing(write, command, note):
+    before, wrong, right, after = note.replace("⟦", "¦").replace("⟧", "¦").split("¦")
+    path = write("a.md", before + wrong + after)
+    assert command("check", "--fix")[0] == 0
+    assert path.read_text(encoding="utf-8") == before + right + after
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "d/dx x^3 = 2x",  # the question
+        "12 = 3 × 5",
+        r"So $e^x \le 1 + x$.",
+        r"$(a+b)^2 = a^2 - 2ab + b^2 = (a-b)^2$",  # the slip is carried on
+    ],
+)
+def test_a_doubtful_repair_stays_a_suggestion(write, command, note):
+    path = write("a.md", note)
+    status, output, _ = command("check", "--fix")
+    assert (status, path.read_text(encoding="utf-8")) == (1, note) and "did you mean" in output
+
+
+def test_a_percentage_is_not_scaled_twice(command):
+    assert "did you mean 90?" in command("check", "-e", "45/50 × 100 = 80%")[1]
+
+
+def test_a_harmful_edit_does_not_cost_a_safe_one(write, command):
+    carried = "# One\n\n$(x+y)^2 = x^2 - 2xy + y^2 = (x-y)^2$\n\n# Two\n\nSo "
+    path = write("a.md", carried + SLIP)
+    command("check", "--fix")
+    assert path.read_text() == carried + RIGHT
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"\frac\sqrt{a}{b}",
+        r"\frac{a}\sqrt b",
+        "x^10",
+        "x^-1",
+        "x^2^3",
+        "x_i^2_j",
+        "a + -b",
+        r"{\left(}\right)",
+    ],
+)
+def test_flawed_latex(latex):
+    assert flaws(latex, typed=False)
+    assert not flaws(r"\frac12 x_i^{10} + \sqrt[3]{-b} \left\{ \frac{a}{b} \right\}", typed=False)
+
+
+def test_macros_of_another_file_are_known_when_the_edit_is_tried(write, command):
+    write("signs.tex", r"\newcommand{\p}{\alpha}")
+    text = r"\documentclass{book}\input{signs}\begin{document}$(\p+b)^2 = \p^2 - 2\p b + b^2$\end{document}"
+    path = write("main.tex", text)
+    command("check", "--fix", "main.tex")
+    assert path.read_text() == text.replace("-", "+")
+
+
+def notebook(*lines):
+    return json.dumps({"cells": [{"cell_type": "markdown", "source": lines}], "nbformat": 4}, indent=1) + "\n"
+
+
+def test_a_notebook_is_quoted_as_typed_and_keeps_its_layout(write, command):
+    lines = ["Voilà\n", r"$$\frac{d}{dx} (x^3 + \sin x)" + "\n", r"= 3x^2 + \sin x$$"]
+    path = write("a.ipynb", notebook(*lines))
+    assert "3 | = 3x^2 + \\sin x$$\n  | ^        ---- did you mean \\cos?" in command("check")[1]
+    (result,) = json.loads(command("check", "--format", "json")[1])["results"]
+    assert result["claim"] == r"\frac{d}{dx} (x^3 + \sin x) = 3x^2 + \sin x"
+    command("check", "--fix")
+    assert path.read_text() == notebook(*lines[:2], lines[2].replace("sin", "cos"))
+
+
+def test_a_search_does_not_edit_through_a_link_that_leads_out(write, command):
+    outside, inside = write("outside.md", SLIP), write("project/z.md", SLIP)
+    inside.with_name("in.md").symlink_to(inside)
+    inside.with_name("out.md").symlink_to(outside)
+    status, _, errors = command("check", "--fix", "project")
+    assert (status, outside.read_text(), inside.read_text()) == (2, SLIP, RIGHT) and "leads out" in errors
+    assert (command("check", "--fix", "project/out.md")[0], outside.read_text()) == (0, RIGHT)
+
+
+@pytest.mark.parametrize("baseline", ["broken.json", "missing.json"])
+def test_nothing_is_edited_with_a_broken_baseline(write, command, baseline):
+    path, _ = write("a.md", SLIP), write("broken.json", "{")
+    assert (command("check", "--fix", "--baseline", baseline)[0], path.read_text()) == (2, SLIP)
+
+
+def test_what_the_baseline_holds_is_not_edited(write, command):
+    path = write("a.md", SLIP)
+    command("check", "--write-baseline", "--baseline", "old.json")
+    assert (command("check", "--fix", "--baseline", "old.json")[0], path.read_text()) == (0, SLIP)
+
+
+def derive(*arguments, **options):
+    return subprocess.run([sys.executable, "-m", "derive", *arguments], **options)
+
+
+@needs_git
+@pytest.mark.parametrize("in_repository", [True, False])
+def test_git_applies_the_diff(write, tmp_path, in_repository):
+    saved = {
+        "mark.md": lambda link: f"\ufeff{link}\n".encode(),
+        "windows.md": lambda link: f"One\r\n\r\n{link}\r\n".encode(),
+        "wide.md": lambda link: f"\ufeff{link}\n\nend\n".encode("utf-16-le"),
+        "latin.md": lambda link: f"café\n\n{link}".encode("latin-1"),
+        'deep/a "b"\tc.md': str.encode,
+        "deep/é d.md": str.encode,
+    }
+    paths = {write(f"sub/{name}", content(SLIP)): content(RIGHT) for name, content in saved.items()}
+    if in_repository:
+        subprocess.run(["git", "init", "-q"], check=True)
+    patch = derive("check", "--diff", "--encoding", "latin1", "-j1", cwd="sub", capture_output=True).stdout
+    subprocess.run(["git", "apply"], input=patch, cwd="sub", check=True)
+    assert {path: path.read_bytes() for path in paths} == paths
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a terminal")
+def test_a_diff_on_a_terminal_holds_no_escape_of_the_file(write):
+    write("a\x1b[1m.md", f"\x1b[2J\n\n{SLIP}\n")
+    screen, terminal = os.openpty()
+    derive("check", "--diff", stdout=terminal, env={**os.environ, "NO_COLOR": "1"})
+    shown = os.read(screen, 4096)
+    os.close(screen), os.close(terminal)
+    assert b"\x1b" not in shown and rb"\x1b[2J" in shown
+
+
+def test_annotations_are_utf8_in_any_locale(write):
+    write("é.md", SLIP)
+    run = derive(
+        "check", "--format", "github", capture_output=True, env={**os.environ, "PYTHONIOENCODING": "ascii"}
+    )
+    assert "file=é.md," in run.stdout.decode()
