@@ -75,22 +75,18 @@ def _harmful(
     ends = [edit.span.end for edit in edits]
     shifts = [0, *accumulate(len(edit.text) - (edit.span.end - edit.span.start) for edit in edits)]
     after = {result.sign.start: result for result in new.results}
-    own = {result.sign: result.edit for result in owners if result.edit}
+    mended_by = {result.sign: result.edit.span for result in owners if result.edit}
+    on_the_left = {span for sign, span in mended_by.items() if span < sign}
     for before in old.results:
         passed = bisect_right(ends, before.sign.start)
         now = after.pop(before.sign.start + shifts[passed], None)
-        inside = [
-            e
-            for e in edits[max(passed - 1, 0) : passed + 1]
-            if before.extent.start <= e.span.start < before.extent.end
-        ]
-        # An edit is to the side that a link works out, so that link must hold, too.
-        must_hold = [edit for edit in inside if edit.span.start > before.sign.start]
-        must_hold += [edit for edit in inside if before.sign in own and edit.span == own[before.sign].span]
+        near = edits[max(passed - 1, 0) : passed + 1]
+        inside = [edit for edit in near if before.extent.start <= edit.span.start < before.extent.end]
         if now is None or _standing(now) < _standing(before):
-            yield from inside or [edits[max(passed - 1, 0)]]
+            yield from inside or near[:1]
         elif not now.verdict.confirms:
-            yield from must_hold
+            # An edit to a left side must also mend the link that worked that side out.
+            yield from (e for e in inside if e.span == mended_by.get(before.sign) or e.span in on_the_left)
     starts = [edit.span.start + shift for edit, shift in zip(edits, shifts, strict=False)]
     yield from (edits[max(bisect_right(starts, start) - 1, 0)] for start in after)
 

@@ -282,6 +282,7 @@ def _differences(old: Term, new: Term) -> list[tuple[Term, Term]]:
             continue
         if not gone and come and old.op in ("add", "mul", "matmul"):  # new operands, beside an old one
             beside = unsigned(old.args[max(start - 1, 0)])
-            pairs.append((beside, new.with_args((beside, *come) if start else (*come, beside))))
+            leads = start or (old.op == "mul" and beside.op == "num")
+            pairs.append((beside, new.with_args((beside, *come) if leads else (*come, beside))))
         break
     return pairs[::-1]
