@@ -94,6 +94,8 @@ def _is_only_repair(checked: Checked) -> bool:
     if not repairs:
         return True  # a doubled sign
     repair = repairs[0]
+    if repair.side and repair.kind == "number" and figure(link.right) and figure(repair.mended):
+        return True  # any rival is a longer way to write this result
     if repair.kind == "direction" or any(other.side >= repair.side for other in repairs[1:]):
         return False  # many a slip in a side turns a bound round, too
     if unsigned(repair.old).op == "num" and repair.kind not in ("number", "sign"):

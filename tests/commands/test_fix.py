@@ -32,7 +32,7 @@ needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
         r"So $\dfrac{a}{b} \cdot \dfrac{c+1}{a} = \dfrac⟦{b}{c+1}¦{c+1}{b}⟧$.",
         r"So $\frac{1 - 2b + b^2}{a+1} = \frac{⟦1-b¦(1-b)^2⟧}{a+1}$.",
         r"So $\frac{b b b}{b c} + 1 = \frac⟦ b¦ {b^2}⟧ c + 1$.",
-        MACROS + r"So $\p (\p + 5\q) + 1 = \p^2 + 5⟦¦\p⟧\q + 1$.",
+        MACROS + r"So $\p (\p + 5\q) + 1 = \p^2 + 5⟦¦ \p⟧\q + 1$.",
         MACROS + r"So $\p^2 + 2\p\q + \q^2 = \sq{\p ⟦-¦+⟧ \q}$.",
         "> $$\\begin{aligned} (a+b)^3 &= a^3 + 3a^2b \\\\\n> &\\quad + ⟦¦3⟧ab^2 + b^3 \\end{aligned}$$",
         r"$\begin{pmatrix} 1 \\ 2 \end{pmatrix} \cdot 3 = \begin{pmatrix} 3 \\ ⟦7¦6⟧ \end{pmatrix}$",
