@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from derive.checker.configuration import ConfigurationError, Configurations
-from derive.checker.ignoring import Ignored
+from derive.checker.ignoring import Ignored, is_repository
 from derive.checker.results import Task
-from derive.documents.load import FORMATS, included_files, markup_of
+from derive.documents.formats import FORMATS, markup_of
+from derive.documents.load import included_files
 from derive.documents.model import DocumentError
 
 
@@ -59,7 +60,7 @@ class Finder:
                 if entry.is_dir(follow_symlinks=False):
                     absolute = _absolute(path)
                     if not ignored(absolute, True) and configuration.selects(absolute, is_folder=True):
-                        self._search(path, ignored)
+                        self._search(path, Ignored(absolute) if is_repository(path) else ignored)
                 elif (
                     path.suffix.lower() in FORMATS and entry.is_file() and not ignored(_absolute(path), False)
                 ):

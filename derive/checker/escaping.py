@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import io
 import json
 import re
-import tokenize
 from bisect import bisect_right
-from contextlib import suppress
 from functools import lru_cache
 
-from derive.source import Edit, Source
+from derive.documents.python import Program
+from derive.documents.scanning import readable
+from derive.source import Edit, Source, Text
 
 _OPENING = re.compile(r"""([A-Za-z]*)("{3}|'{3}|"|')""")
 
@@ -37,9 +36,7 @@ def escaped(edit: Edit, source: Source, markup: str) -> str | None:
 
 @lru_cache(maxsize=1)
 def _string_starts(source: Source) -> list[int]:
-    starts = []
-    with suppress(tokenize.TokenError, SyntaxError):
-        for token in tokenize.generate_tokens(io.StringIO(source.text, newline=None).readline):
-            if token.type == tokenize.STRING:
-                starts.append(source.line_starts[token.start[0] - 1] + token.start[1])
-    return starts
+    text = readable(Text.at(source.text))
+    return [
+        text.starts[literal.start] for literals, _ in Program(text.chars).docstrings for literal in literals
+    ]

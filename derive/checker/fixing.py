@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-import codecs
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from pathlib import Path
 
-import webencodings
-
 from derive.checker.atomic import write_atomically
 from derive.checker.discovery import Found
 from derive.checker.escaping import escaped
 from derive.checker.results import CheckedFile, Result, Task
 from derive.checker.running import check_all
+from derive.documents.files import encoding_of
 from derive.policy.verdicts import Verdict
 from derive.source import Edit
 
 # Each trial checks a whole file, and drops the edits that did harm. The second nearly always passes.
 MAX_TRIALS = 4
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_MARKS = {
+    "\ufeff".encode(name): name for name in ("utf-32-le", "utf-32-be", "utf-8", "utf-16-le", "utf-16-be")
+}
 
 
 class FixError(Exception):
@@ -129,7 +129,9 @@ def encoded_like(saved: bytes, text: str, task: Task, errors: str = "strict") ->
     if isinstance(task.content, str):
         return text.encode(errors="surrogateescape")
     mark = next((mark for mark in _MARKS if saved.startswith(mark)), b"")
-    return mark + text.encode(_MARKS.get(mark) or webencodings.lookup(task.encoding).codec_info.name, errors)
+    return mark + text.encode(
+        _MARKS.get(mark) or encoding_of(saved, task.encoding, task.path).codec_info.name, errors
+    )
 
 
 def file_edits(file: CheckedFile, results: Iterable[Result]) -> list[Edit]:

@@ -56,8 +56,11 @@ def find_inputs(options: argparse.Namespace) -> Found:
 
 
 def _encoding(name: str) -> str:
-    import webencodings
+    from derive.documents.files import encoding_named
+    from derive.documents.model import DocumentError
 
-    if webencodings.lookup(name) is None:
-        raise argparse.ArgumentTypeError(f"unknown encoding {name!r}; try utf-8, gb18030 or windows-1252")
+    try:
+        encoding_named(name)
+    except DocumentError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
     return name

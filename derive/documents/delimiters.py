@@ -10,20 +10,29 @@ from derive.documents.definitions import DEFINERS
 from derive.documents.draft import BLOCK, INLINE, Draft
 from derive.documents.macros import substitute
 from derive.documents.model import Maths
-from derive.documents.scanning import Arguments, Lookahead, splice, without
+from derive.documents.scanning import Arguments, splice, without
 from derive.source import Text
 
 ENVIRONMENTS = (
-    r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|IEEEeqnarray|displaymath|math|dmath"
-    r"|aligned|gathered|split)\*?"
+    r"(?:equation|align|x{0,2}alignat|flalign|gather|multline|eqnarray|IEEEeqnarray|displaymath|math|dmath"
+    r"|empheq|(?:sub)?numcases|aligned|gathered|split)\*?"
 )
-OPENER = rf"\\(?:{'|'.join(DEFINERS)})\b|\$\$?|\\[(\[]|\\begin[ \t]*\{{{ENVIRONMENTS}\}}"
-BARE_ENVIRONMENTS = ("math", "displaymath", "dmath", "dmath*")  # nothing but delimiters
-BLANK_LINE = r"\n[ \t>]*\n"
+MATHS_OPENER = rf"\$\$?|\\[(\[]|\\begin[ \t]*\{{{ENVIRONMENTS}\}}"
+OPENER = rf"\\(?:{'|'.join(DEFINERS)})\b|{MATHS_OPENER}"
+BARE_ENVIRONMENTS = ("math", "displaymath")  # nothing but delimiters
+# The displays of packages, each with how many arguments it takes and what it comes to in amsmath.
+PACKAGE_DISPLAYS = {
+    "dmath": (0, "", ""),
+    "IEEEeqnarray": (1, r"\begin{eqnarray}", r"\end{eqnarray}"),
+    "empheq": (1, r"\begin{align}", r"\end{align}"),
+    **dict.fromkeys(("numcases", "subnumcases"), (1, r"#1 \begin{cases}", r"\end{cases}")),
+}
+PACKAGE_EDGE = re.compile(rf"\\(begin|end)[ \t]*\{{({'|'.join(PACKAGE_DISPLAYS)})\*?\}}")
+PARAGRAPH_END = r"\n[ \t>]*+(?:\n|```|:::)"
 UNESCAPED = r"(?:(?<!\\)|(?<=\\\\))"
 
 INLINE_BODY = re.compile(r"((?:\\(?:text[a-z]*|[mh]box)\{[^{}]*+\}|\\.|[^$\\])++)\$", re.S)
-QUOTE_MARKS = re.compile(r"(?:[ \t]*>){1,20}")
+QUOTE_MARKS = re.compile(r"(?:[ \t]*+(?:(?:[-*+]|\d+[.)]) +)?>){1,20}")
 ENDS_LINE = re.compile(r"[ \t.,;。，]*(?:$|<!--|\{#|:eqlabel:|\([\w.:-]+\)[ \t]*$)", re.M)
 LABEL_AFTER = re.compile(
     r"\s{0,9}:eqlabel:`([^`\n]+)`|[ \t]*\{#([\w:.-]+)\}|[ \t]*\(([A-Za-z][\w:.-]{3,})\)$", re.M
@@ -37,6 +46,16 @@ WORDS = re.compile(r"(?<![\w^])[^\W\d_]{2,}+,? [^\W\d_]{2,}+,? [^\W\d_]{2,}|[\u4
 MATHS_SIGN = re.compile(r"\\[A-Za-z]|[=^_<>≈≤≥]|\A\s*[^\W\d](?:\([^()]*\))?\s*\Z|\w\s*[+*/]\s*\w")
 TEX_SIGN = re.compile(r"\\[A-Za-z]|[\^_{]")
 AFTER_AMOUNT = re.compile(r"\d ?\Z")
+BOOKDOWN_LABEL = re.compile(r"\(\\#(eq:[\w/-]+)\)")
+# GitHub and Jekyll read Markdown's escapes before the maths, so authors double their backslashes.
+# In plain TeX these would end a row, and be followed by what starts none.
+DOUBLED = re.compile(
+    r"(?<!\\)\\\\(?:[,;!](?!\s*$)|(?:frac|sqrt|cdot|times|begin|left)\b)|(?:left|right|[Bb]igg?[lr]?)\\\\[{}|]"
+    r"|(?<!\\)\\\\\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+(?<=[^\\]\\\\)\}"
+)
+BACKSLASH_PAIR = re.compile(r"\\\\\\\\|\\\\(?=[,;:!{}|#%]|[A-Za-z]{2})")
+ESCAPED = re.compile(r"\\\\|\\(\*|_(?=\{))|&(lt|gt|amp);")
+ENTITIES = {"lt": "<", "gt": ">", "amp": "&"}
 LAYOUT = re.compile(r"\\(?:ensuremath|xspace|protect)(?![A-Za-z])")
 
 
@@ -48,15 +67,45 @@ def looks_like_maths(body: str) -> bool:
     return MATHS_SIGN.search(body) is not None and not has_words(body)
 
 
+def unescaped(text: Text) -> Text:
+    """The TeX that is left when Markdown has read a formula."""
+    if DOUBLED.search(text.chars):
+        pairs = BACKSLASH_PAIR.finditer(text.chars)
+        text = splice(text, ((*pair.span(), pair[0][: len(pair[0]) // 2]) for pair in pairs))
+    escapes = (found for found in ESCAPED.finditer(text.chars) if found.lastindex)
+    text = splice(text, ((*found.span(), found[1] or ENTITIES[found[2]]) for found in escapes))
+    labels = BOOKDOWN_LABEL.finditer(text.chars)
+    return splice(text, ((*label.span(), rf"\label{{{label[1]}}}") for label in labels))
+
+
+def in_amsmath(text: Text) -> Text:
+    arguments, parts, position = Arguments(text.chars), [], 0
+    while edge := PACKAGE_EDGE.search(text.chars, position):
+        count, opening, closing = PACKAGE_DISPLAYS[edge[2]]
+        parts.append(text[position : edge.start()])
+        position, values = edge.end(), []
+        if edge[1] == "begin":
+            position = (
+                arguments.after(position, 0) if count or text.chars.startswith("[", position) else position
+            )
+            if count and (group := arguments.group(position)):
+                values, position = [text[group[0]]], group[1]
+        parts += substitute(
+            opening if edge[1] == "begin" else closing, values, text.span(edge.start(), position)
+        )
+    return Text.join([*parts, text[position:]]) if parts else text
+
+
 class Delimiters:
     """Puts the maths of a draft in its place. Outside TeX, a dollar sign may belong to a price."""
 
-    def __init__(self, draft: Draft, *, tex: bool = False) -> None:
+    def __init__(self, draft: Draft, *, tex: bool = False, markdown: bool = False) -> None:
         self.draft = draft
         self.chars = draft.chars
         self.tex = tex
+        self.markdown = markdown
         self.arguments = Arguments(draft.chars)
-        self.ahead = Lookahead(draft.chars)
+        self.ahead = self.arguments.ahead
 
     def take(self, start: int, end: int) -> int | None:
         """Read the maths that `chars[start:end]` opens. Returns where it ends, or None if it opens none."""
@@ -75,10 +124,13 @@ class Delimiters:
         """Put `body` in place of `chars[start:end]`, with a label that follows it. Returns the end."""
         text = self.draft.text[body]
         if not self.tex:
-            text = self.draft.context.macros.expand(self._without_comments(self._unquoted(text, start)))
+            text = self._unquoted(text, start)
+            text = self.draft.context.macros.expand(
+                self._without_comments(unescaped(text) if self.markdown else text)
+            )
             if display and (found := LABEL_AFTER.match(self.chars, end)):
                 label, end = self.draft.text[slice(*found.span(found.lastindex or 0))], found.end()
-        text = without(text, LAYOUT)
+        text = in_amsmath(without(text, LAYOUT))
         if label and text:
             text = Text.join([text, *substitute(r" \label{#1}", [label], text.span(len(text) - 1))])
         maths = Maths(text, display, self.draft.context.macros.problem_in(text.chars))
@@ -93,7 +145,7 @@ class Delimiters:
 
     def _dollar(self, start: int) -> int | None:
         found = INLINE_BODY.match(self.chars, start + 1)
-        if found is None or self.ahead.comes_before(BLANK_LINE, start, found.end()):
+        if found is None or self.ahead.comes_before(PARAGRAPH_END, start, found.end()):
             return None
         body, end = found[1], found.end()
         if not self.tex and not self._is_maths(body, start, end):
@@ -142,7 +194,7 @@ class Delimiters:
 
     def _runs_into_prose(self, start: int, end: int) -> bool:
         """Whether a stray opener would swallow the paragraphs after it."""
-        if not self.ahead.comes_before(BLANK_LINE, start, end):
+        if not self.ahead.comes_before(PARAGRAPH_END, start, end):
             return False
         body = self.chars[start + 2 : end]
         return not looks_like_maths(body) or bool(re.search(r"\$|```|\n#+ ", NOT_WORDS.sub("", body)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
@@ -60,7 +61,6 @@ class Draft:
         self.text = Text(self.chars, text.starts, text.ends)
         self.context = context
         self._shown = bytearray(self.chars, *WIDE)
-        self.open_divs: list[tuple[str, int]] = []  # the title and the start of each `:::` still to close
         self._placed: dict[int, tuple[int, tuple[Piece | Text, ...]]] = {}
 
     def view(self, start: int = 0, end: int | None = None) -> str:
@@ -88,10 +88,13 @@ class Draft:
         self.replace(found.start(), found.start(group), sign + opener)
         self.replace(found.end(group), found.end(), closer)
 
-    def scan(self, tokens: re.Pattern[str], scanner: object, position: int = 0) -> None:
+    def scan(
+        self, tokens: re.Pattern[str], scanner: object, position: int = 0, end: int = sys.maxsize
+    ) -> int:
         """Hand each token to the method named like its group, which may return where to go on."""
-        while found := tokens.search(self.chars, position):
+        while found := tokens.search(self.chars, position, end):
             position = getattr(scanner, str(found.lastgroup))(found) or found.end()
+        return position
 
     def comment(self, start: int, end: int) -> None:
         self.context.note_comment(self.text, start, end)

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import codecs
+import io
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import webencodings
 
 from derive.documents.model import DocumentError, Maths, Piece, flattened
+from derive.documents.scanning import INLINE_DATA
 
 # Each keeps a check under 300 MB of memory. A book of 1,000 pages in one file has about 2,000,000 characters,
 # 45,000 lines and 10,000 signs.
@@ -30,15 +34,37 @@ def load_bytes(path: Path) -> bytes:
         raise DocumentError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
-def decode(data: bytes, encoding: str) -> str:
-    _check(len(data), MAX_BYTES, "bytes")
+def encoding_named(name: str) -> webencodings.Encoding:
+    """By the label that the web gives it, or else by its name in Python."""
     try:
-        text: str = webencodings.decode(data, encoding, "strict")[0]
-    except LookupError:
-        raise DocumentError(f"unknown encoding {encoding!r} given to --encoding") from None
+        if not webencodings.lookup(name):
+            "a".encode(name)  # some codecs, such as `hex`, are not for text
+        return webencodings.lookup(name) or webencodings.Encoding(name, codecs.lookup(name))
+    except (LookupError, ValueError):
+        raise DocumentError(f"unknown encoding {name!r}; try utf-8, gb18030 or windows-1252") from None
+
+
+def encoding_of(data: bytes, encoding: str, name: str) -> webencodings.Encoding:
+    """What a file is read as if it has no byte order mark. A Python file may say so itself."""
+    if name.lower().endswith(".py"):
+        from tokenize import detect_encoding
+
+        with suppress(SyntaxError):
+            if not (declared := detect_encoding(io.BytesIO(data).readline)[0]).startswith("utf-8"):
+                return encoding_named(codecs.lookup(declared).name)
+    return encoding_named(encoding)
+
+
+def decode(data: bytes, encoding: str, name: str = "", errors: str = "strict") -> str:
+    _check(len(data), MAX_BYTES, "bytes")
+    codec = encoding_of(data, encoding, name)
+    try:
+        if codec.codec_info.name.startswith("utf-32"):  # the web would take its mark for that of UTF-16
+            return data.decode(encoding, errors).removeprefix("\ufeff")
+        text: str = webencodings.decode(data, codec, errors)[0]
     except UnicodeError:
         raise DocumentError(
-            f"not valid {encoding} text; unless it is a binary file, name its encoding with --encoding"
+            f"not valid {codec.name} text; unless it is a binary file, name its encoding with --encoding"
         ) from None
     if "\0" in text:
         raise DocumentError("a binary file, or UTF-16 text that needs --encoding")
@@ -46,7 +72,7 @@ def decode(data: bytes, encoding: str) -> str:
 
 
 def check_length(chars: str) -> None:
-    _check(len(chars), MAX_CHARACTERS, "characters of text")
+    _check(len(INLINE_DATA.sub("", chars)), MAX_CHARACTERS, "characters of text")
     _check(max(map(chars.count, "\n\r")), MAX_LINES, "lines")
 
 

@@ -1,18 +1,21 @@
-"""The lines of Markdown or plain text, once maths is set aside: headings, lists, tables and code."""
+"""The lines of a text, once maths and fences are set aside: headings, lists, tables and code.
+
+Maths may be typed without delimiters, so a line that opens with `-`, `+` or `>` may carry on a formula.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from derive.documents.code import indent_of, unfenced_code
 from derive.documents.draft import BLOCK, HIDDEN, INLINE, Draft, Mark, trimmed
 from derive.documents.model import ITEM, Gap, Maths, Piece, Prose
-from derive.source import Text
+from derive.source import Span, Text
 
-CODE_INDENT = 4
 FULL_LINE = 60  # characters; editors wrap at about this width or more
 
 QUOTE = re.compile(r"(?:[ \t]*>(?!=))+ ?")
@@ -25,7 +28,6 @@ HEADING = re.compile(r"\s{0,3}#{1,6}(?:\s+|$)")
 HEADING_END = re.compile(r" (?:#+|\{[#.-][^{}]*\})\s*$")
 RULE = re.compile(r"\s*+(?:([-=*_~^\"#+`])(?: ?\1){2,}+)\s*")
 TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")
-ADMONITION = re.compile(r"(?:!!!|\?\?\?\+?) \w")
 RELATION = re.compile(r"[=≈<>≤≥≠＝→⇒⇔]")
 OPENS_WITH_RELATION = re.compile(r"\s*[=≈≤≥＝⇒⇔]")
 WORDS = re.compile(r"[^\W\d_]{2,} [^\W\d_]{2,}|[^\W\d_]{5}(?![\w(])|[\u4e00-\u9fff]")
@@ -57,14 +59,14 @@ class Line:
 class Layout:
     """Hides the marks that open lines when it is made, and gives the parts once inline markup is gone too."""
 
-    def __init__(self, draft: Draft, markup: str) -> None:
+    def __init__(self, draft: Draft, markup: str, indented: Iterable[Span] = ()) -> None:
         self.draft = draft
         self.markup = markup
         shown = draft.view().split("\n")
         starts = accumulate((len(line) + 1 for line in shown), initial=0)
         self.lines = [Line(start, line) for start, line in zip(starts, shown, strict=False)]
         self._hide_quote_marks()
-        self._find_code()
+        self._find_code(indented)
         self._find_tables()
         # In reStructuredText, headings rank in the order in which their underlines first occur.
         self.underlines = [] if markup == "rst" else ["=", "-"]
@@ -115,22 +117,14 @@ class Layout:
             else:
                 after_formula = RELATION.search(line.shown) is not None
 
-    def _find_code(self) -> None:
+    def _find_code(self, indented: Iterable[Span]) -> None:
         for line, code in zip(self.lines, unfenced_code([line.shown for line in self.lines]), strict=True):
             line.code = code
-        if self.markup != "markdown":
-            return
-        in_list, may_open = False, True
-        for line in self.lines:
-            if line.blank:
-                may_open = True
-            elif indent_of(line.shown) < CODE_INDENT:
-                opens_list = BULLET.match(line.shown) or ADMONITION.match(line.shown)
-                in_list = bool(opens_list) or (in_list and (not may_open or line.shown[0] in " \t"))
-                may_open = HEADING.match(line.shown) is not None
-            elif may_open and not in_list and not OPENS_WITH_RELATION.match(line.shown):
-                parts = self.draft.parts(line.start, line.end)
-                line.code = line.code or not any(isinstance(part, Maths) for part in parts)
+        for start, end in indented:
+            first, after = (bisect_left(self.lines, at, key=lambda line: line.start) for at in (start, end))
+            for line in self.lines[first:after]:
+                has_maths = any(isinstance(part, Maths) for part in self.draft.parts(line.start, line.end))
+                line.code |= not (line.blank or has_maths or OPENS_WITH_RELATION.match(line.shown))
 
     def _find_tables(self) -> None:
         kept: list[Line] = []
@@ -174,6 +168,10 @@ class Layout:
             line.gap, line.bullet = Gap.ITEM, bullet[0].strip()
             if inner := BULLET.match(line.shown):
                 self._cut(line, 0 if inner["sign"] else inner.end())
+            elif self.markup == "markdown" and (
+                inner := QUOTE.match(line.shown) or HEADING.match(line.shown)
+            ):
+                self._cut(line, inner.end())
         elif self.markup != "text" and _is_wrapped(previous, line):
             line.gap = None
 

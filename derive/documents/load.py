@@ -4,40 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from importlib import import_module
-from pathlib import Path, PurePath
+from pathlib import Path
 from types import MappingProxyType
 
 from derive.documents.draft import Context
 from derive.documents.files import check_length, check_maths, decode, load_bytes
+from derive.documents.formats import markup_of, reader_of
 from derive.documents.macros import Macros
 from derive.documents.model import Document, DocumentError
-from derive.documents.scanning import with_plain_line_ends
+from derive.documents.scanning import readable
 from derive.documents.silence import covered
 from derive.source import Source, Text
 
-FORMATS = {
-    **dict.fromkeys((".md", ".markdown", ".mdx", ".qmd", ".rmd", ".myst"), "markdown"),
-    **dict.fromkeys((".tex", ".ltx"), "tex"),
-    ".txt": "text",
-    ".rst": "rst",
-    ".ipynb": "notebook",
-    ".py": "python",
-}
-# Each markup's module, imported when it is needed. It has `read(text, context)`.
-READERS = {
-    "markdown": "markdown",
-    "text": "plain",
-    "tex": "tex",
-    "rst": "rst",
-    "notebook": "notebook",
-    "python": "docstrings",
-}
 NO_MACROS: Mapping[str, str] = MappingProxyType({})
-
-
-def markup_of(name: str) -> str:
-    return FORMATS.get(PurePath(name).suffix.lower(), "markdown")
 
 
 def read_file(
@@ -48,15 +27,17 @@ def read_file(
     name: str | None = None,
     edited: str | None = None,
 ) -> Document:
-    """Read a file, or its `edited` text, reported as `name`. A LaTeX file gets the macros of its project."""
+    """Read a file, or its `edited` text, reported as `name`. It gets the macros of its project."""
+    from derive.documents.project import join_project, join_site
+
     name = str(path) if name is None else name
     markup, context = markup_of(path.name), Context(Macros(macros))
     with _naming(name):
-        text = decode(load_bytes(path), encoding) if edited is None else edited
+        text = decode(load_bytes(path), encoding, path.name) if edited is None else edited
         if markup == "tex":
-            from derive.documents.project import join_project
-
             join_project(path, text, encoding, context.macros)
+        elif markup != "text":
+            join_site(path, encoding, context.macros)
         return _read(text, name, markup, context)
 
 
@@ -64,7 +45,7 @@ def read_bytes(
     data: bytes, name: str, *, encoding: str = "utf-8", macros: Mapping[str, str] = NO_MACROS
 ) -> Document:
     with _naming(name):
-        return _read(decode(data, encoding), name, markup_of(name), Context(Macros(macros)))
+        return _read(decode(data, encoding, name), name, markup_of(name), Context(Macros(macros)))
 
 
 def read_text(
@@ -93,13 +74,11 @@ def _naming(name: str) -> Iterator[None]:
 
 
 def _read(chars: str, name: str, markup: str, context: Context) -> Document:
-    if markup not in READERS:
-        raise DocumentError(f"unknown markup {markup!r}; choose from {', '.join(READERS)}")
-    text = Text.at(chars)
-    if markup != "notebook":  # which does both for its cells alone
+    read, text = reader_of(markup), Text.at(chars)
+    if markup != "notebook":  # which does this for its cells alone
         check_length(chars)
-        text = with_plain_line_ends(text)
-    pieces = import_module(f"derive.documents.{READERS[markup]}").read(text, context)
+        text = readable(text)
+    pieces = read(text, context)
     check_maths(pieces)
     source = Source(name, chars, context.cell_starts)
     silenced = covered(context.silences, pieces, len(chars))

@@ -12,7 +12,7 @@ from derive.documents import markdown
 from derive.documents.draft import Context, assemble
 from derive.documents.files import check_length
 from derive.documents.model import DocumentError, Gap, Piece
-from derive.documents.scanning import packed, splice, with_plain_line_ends
+from derive.documents.scanning import packed, readable, splice
 from derive.source import Text
 
 TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?|[{}\[\]]')
@@ -47,7 +47,7 @@ def markdown_cells(chars: str) -> dict[int, Text]:
 
 
 def _typed(text: Text, cell: Cell) -> Text:
-    return with_plain_line_ends(packed(splice(text[line], _escapes(text.chars[line])) for line in cell.lines))
+    return readable(packed(splice(text[line], _escapes(text.chars[line])) for line in cell.lines))
 
 
 def _validate(chars: str) -> None:

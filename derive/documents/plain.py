@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from derive.documents.delimiters import OPENER, Delimiters
+from derive.documents.directives import FENCE, take_borrowed_fence
 from derive.documents.draft import Context, Draft, assemble
 from derive.documents.emphasis import STRONG_MARK, hide_emphasis
-from derive.documents.fences import FENCE, take_fence
 from derive.documents.layout import Layout
 from derive.documents.model import Piece
 from derive.documents.silence import ANY_COMMENT
@@ -26,8 +26,8 @@ def read(text: Text, context: Context) -> list[Piece]:
     position = 0
     while found := TOKEN.search(draft.chars, position):
         position = found.end()
-        if found["fence"] and found["fence"][0] == "`":
-            position = take_fence(delimiters, found, must_close=True)
+        if found["fence"]:
+            position = take_borrowed_fence(delimiters, found)
         elif found["comment"]:
             draft.comment(*found.span())
         elif found["maths"]:

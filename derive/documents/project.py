@@ -1,28 +1,58 @@
-"""LaTeX projects: the macros that a file gets from its root, and from the files that it loads."""
+"""Projects: the macros that a file gets from its root or its site, and from the files that it loads."""
 
 from __future__ import annotations
 
 import os
 import re
 import stat
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from importlib import import_module
+from itertools import islice
 from pathlib import Path
 
 from derive.documents.definitions import Macro
 from derive.documents.draft import Context
 from derive.documents.files import MAX_CHARACTERS, decode, load_bytes
-from derive.documents.macros import LOADERS, Macros
+from derive.documents.formats import FORMATS, reader_of
+from derive.documents.macros import IMPORTS, LOADERS, Macros
 from derive.documents.model import DocumentError
-from derive.documents.scanning import with_plain_line_ends
-from derive.documents.tex import without_comments
+from derive.documents.scanning import readable
 from derive.source import Text
 
 MAX_NESTING = 15  # of files that load files, as in TeX itself
 UNMARKED_PARENTS = 2  # folders above a chapter that may hold its root, as in `chapters/one/text.tex`
 PROJECT_MARKS = (".git", ".hg", "derive.toml", "pyproject.toml", "latexmkrc", ".latexmkrc")
 DOCUMENT_CLASS = re.compile(r"^[^%\n]*\\documentclass(?!\[[^\]\n]*\]\{subfiles\})", re.M)
+BEGINS_DOCUMENT = re.compile(r"^[^%\n]*\\begin\{document\}", re.M)  # its class may be in a file that it loads
 NAMED_ROOT = re.compile(r"% *! *TEX +root *= *(.*\S)|\\documentclass\[([^\]\n]*)\]\{subfiles\}", re.I)
+
+# The file that marks the folder of a site, and what else its renderer loads from there without being told.
+SITES = {
+    "_quarto.yml": ("index.qmd",),  # a book is printed as one document
+    "_quarto.yaml": ("index.qmd",),
+    "_bookdown.yml": ("index.Rmd",),
+    "_output.yml": ("index.Rmd",),
+    "_config.yml": ("_static", "_includes", "_layouts"),  # Jupyter Book, or Jekyll
+    "myst.yml": (),
+    "conf.py": (),
+    "mkdocs.yml": (),
+    "mkdocs.yaml": (),
+}
+API_SITES = ("docs", "doc", "docs/source", "doc/source")  # where Sphinx is set up for a package's docstrings
+SCRIPTS = (".js", ".html")
+# Functions of `renderers`, which few documents need.
+SETTINGS_READERS = {
+    ".yml": "take_yaml",
+    ".yaml": "take_yaml",
+    ".py": "take_python",
+    ".js": "take_script",
+    ".html": "take_source",
+}
+LIBRARY_FOLDER = re.compile(r"(?i)\.|node_modules|mathjax|katex")
+MAX_THEME_FOLDERS = 100
+MAX_SCRIPT_BYTES = 100_000  # a larger one is a library, whose own macros are not TeX
 
 Stamp = tuple[int, int] | None
 
@@ -40,9 +70,9 @@ def real(path: Path) -> Path:
 
 
 def text_of(path: Path, encoding: str) -> str:
-    """A file that cannot be read gives no macros. It gets its own message when it is checked."""
+    """A file that cannot be read gives no macros. A stray byte, as in an author's name, costs none."""
     try:
-        text = decode(load_bytes(path), encoding) if stamp_of(path) else ""
+        text = decode(load_bytes(path), encoding, errors="replace") if stamp_of(path) else ""
     except DocumentError:
         return ""
     return text if len(text) <= MAX_CHARACTERS else ""
@@ -62,41 +92,83 @@ class Loader:
     root: Path
     encoding: str
     macros: Macros
+    site: Path | None = None  # the folder of a renderer's settings
     inherited: dict[Path, dict[str, Macro]] = field(default_factory=dict)  # the macros at each file's start
     stamps: dict[Path, Stamp] = field(default_factory=dict)  # of every file looked for
     open_files: list[Path] = field(default_factory=list)
+    imported: list[Path] = field(default_factory=list)  # the folders of the open files that `\import` loaded
 
     def __post_init__(self) -> None:
-        self.folder = marked_folder(self.root) or self.root.parent
-        self.macros.on_load = self.load
+        self.folder = marked_folder(self.root) or self.site or self.root.parent
+        self.macros.load = self.load
 
     def load(self, command: str, names: str) -> None:
-        for name in names.split(","):
-            path = self._find(name.strip().strip('"'), LOADERS[command])
-            if path and path not in (*self.open_files, self.root) and path not in self.inherited:
-                self.inherited[path] = dict(self.macros.table)
-                self.read(path)
+        """`command` is TeX's, or empty where a page or a renderer's settings name a file."""
+        for name in names.split(",") if command else [names]:
+            for path in self._find(command, name.strip().strip('"')):
+                if path not in (*self.open_files, self.root) and path not in self.inherited:
+                    self.inherited[path] = dict(self.macros.table)
+                    outer = self.imported
+                    self.imported = [path.parent, *outer] if command in IMPORTS else outer
+                    self.read(path)
+                    self.imported = outer
 
     def read(self, path: Path) -> None:
         if len(self.open_files) < MAX_NESTING:
             self.open_files.append(path)
-            text = with_plain_line_ends(Text.at(text_of(path, self.encoding)))
-            self.macros.expand(without_comments(text, Context(self.macros)))
+            _take_macros(path.suffix.lower(), text_of(path, self.encoding), self.macros)
             self.open_files.pop()
 
-    def _find(self, name: str, suffix: str) -> Path | None:
-        for loading in (self.root, *self.open_files[-1:]):
-            for candidate in (name + suffix, name):
-                path = real(loading.parent / candidate)
-                if path.is_relative_to(self.folder) and self.stamps.setdefault(path, stamp_of(path)):
-                    return path
-        return None
+    def _find(self, command: str, name: str) -> list[Path]:
+        folders = [loading.parent for loading in (self.root, *self.open_files[-1:])]
+        if command:
+            listed = re.findall(r"\{([^{}]*)\}", self.macros.table.get("input@path", Macro("")).body)
+            folders += [self.root.parent / folder for folder in listed]
+            folders = folders[::-1] if command.startswith("sub") else [*self.imported, *folders]
+        else:  # a path from `/` starts at the site's folder
+            site = self.site or self.folder
+            folders = [site] if name.startswith("/") else [*folders, site, site / "_includes", site / "docs"]
+            name = name.lstrip("/")
+        for folder in folders if name and "\0" not in name else ():
+            for candidate in (name + LOADERS.get(command, ""), name):
+                if self._is_own(path := real(folder / candidate)):
+                    return [path]
+                if not command and path.is_relative_to(self.folder) and os.path.isdir(path):
+                    return list(filter(self._is_own, _scripts_in(path)))
+        return []
+
+    def _is_own(self, path: Path) -> bool:
+        return path.is_relative_to(self.folder) and bool(self.stamps.setdefault(path, stamp_of(path)))
+
+
+def _scripts_in(folder: Path) -> Iterator[Path]:
+    """The scripts and templates of a theme, without the libraries that it bundles."""
+    for parent, folders, names in islice(os.walk(folder), MAX_THEME_FOLDERS):
+        folders[:] = sorted(name for name in folders if not LIBRARY_FOLDER.match(name))
+        for path in (Path(parent, name) for name in sorted(names) if name.endswith(SCRIPTS)):
+            if (stamp := stamp_of(path)) and stamp[1] <= MAX_SCRIPT_BYTES:
+                yield real(path)
+
+
+def _take_macros(suffix: str, chars: str, macros: Macros) -> None:
+    if suffix in SETTINGS_READERS:
+        getattr(import_module("derive.documents.renderers"), SETTINGS_READERS[suffix])(chars, macros)
+        return
+    text, context, markup = readable(Text.at(chars)), Context(macros), FORMATS.get(suffix)
+    if markup in ("markdown", "rst"):
+        reader_of(markup)(text, context)
+    else:
+        from derive.documents.tex import without_comments
+
+        macros.expand(without_comments(text, context))
 
 
 @lru_cache(maxsize=32)
 def _loaded(root: Path, encoding: str, stamps: tuple[Stamp, ...]) -> Loader:
     loader = Loader(root, encoding, Macros({}), stamps={root: stamp_of(root)})
     loader.read(root)
+    for name in SITES.get(root.name, ()):
+        loader.load("", name)
     return loader
 
 
@@ -109,7 +181,8 @@ def loaded_by(root: Path, encoding: str) -> Loader:
 
 @lru_cache(maxsize=4096)
 def _is_root(path: Path, encoding: str, stamp: Stamp) -> bool:
-    return DOCUMENT_CLASS.search(text_of(path, encoding)) is not None
+    text = text_of(path, encoding)
+    return bool(DOCUMENT_CLASS.search(text) or (BEGINS_DOCUMENT.search(text) and "{subfiles}" not in text))
 
 
 def _is_shared(folder: Path) -> bool:
@@ -118,41 +191,73 @@ def _is_shared(folder: Path) -> bool:
     return bool(is_sticky) or folder in (folder.parent, real(Path(os.path.expanduser("~"))))
 
 
-def _root_folders(chapter: Path) -> list[Path]:
+def _root_folders(chapter: Path, unmarked_parents: int = UNMARKED_PARENTS) -> list[Path]:
     if top := marked_folder(chapter):
         return [folder for folder in chapter.parents if folder.is_relative_to(top)]
     folders = [chapter.parent]
-    while len(folders) <= UNMARKED_PARENTS and not any(map(_is_shared, (folders[-1], folders[-1].parent))):
+    while len(folders) <= unmarked_parents and not any(map(_is_shared, (folders[-1], folders[-1].parent))):
         folders.append(folders[-1].parent)
     return folders
 
 
-def find_root(chapter: Path, text: str, encoding: str) -> Path | None:
-    """The root that the chapter names, or else the nearest one that includes it."""
+def find_roots(chapter: Path, text: str, encoding: str) -> list[Path]:
+    """The root that the chapter names, or the nearest one that includes it, or else all the nearest ones."""
     if DOCUMENT_CLASS.search(text):
-        return None
+        return []
     folders = _root_folders(chapter)
     if named := NAMED_ROOT.search(text):
         root = real(chapter.parent / (named[1] or named[2]))
         root = root if root.suffix else Path(f"{root}.tex")
         if real(root).parent in folders and stamp_of(root):
-            return real(root)
+            return [real(root)]
+    nearest: list[Path] = []
     for folder in folders:
-        for root in map(real, sorted(folder.glob("*.[tT][eE][xX]"))):
-            is_root = root.parent == folder and _is_root(root, encoding, stamp_of(root))
-            if is_root and chapter in loaded_by(root, encoding).inherited:
-                return root
-    return None
+        files = (path for path in map(real, sorted(folder.glob("*.[tT][eE][xX]"))) if path.parent == folder)
+        roots = [path for path in files if path != chapter and _is_root(path, encoding, stamp_of(path))]
+        for root in roots:
+            if chapter in loaded_by(root, encoding).inherited:
+                return [root]
+        nearest = nearest or roots
+    return [] if BEGINS_DOCUMENT.search(text) else nearest
 
 
 def join_project(path: Path, text: str, encoding: str, macros: Macros) -> None:
-    """Give `macros` those of the file's root, and let it load what the file asks for."""
+    """Give `macros` those of a LaTeX file's root, and let it load what the file asks for."""
     path = real(path.parent) / path.name
-    root = find_root(path, text, encoding)
-    if root:
-        project = loaded_by(root, encoding)
-        macros.table.update(project.inherited.get(path, project.macros.table))
-    Loader(root or path, encoding, macros, open_files=[path])
+    projects = [loaded_by(root, encoding) for root in find_roots(path, text, encoding)]
+    tables = [project.inherited.get(path, project.macros.table) for project in projects]
+    # A chapter that is commented out of its book still has the macros on which all possible roots agree.
+    agreed = {
+        name: macro
+        for table in tables
+        for name, macro in table.items()
+        if all(other.get(name, macro) == macro for other in tables)
+    }
+    is_included = projects and path in projects[0].inherited
+    macros.table = macros.table | agreed if is_included else agreed | macros.table
+    Loader(projects[0].root if projects else path, encoding, macros, open_files=[path])
+
+
+def join_site(path: Path, encoding: str, macros: Macros) -> None:
+    """Give `macros` those of the nearest site that it lacks, and let it load what the page includes."""
+    path = real(path.parent) / path.name
+    folders = _root_folders(path, len(path.parents))
+    if path.suffix.lower() == ".py":
+        folders = [folder / below for folder in folders for below in ("", *API_SITES)]
+    own, site = macros.table, None
+    macros.table = {}
+    for folder in folders:
+        if files := [file for name in SITES if stamp_of(file := folder / name)]:
+            site = folder
+            for file in files:
+                if real(file).is_relative_to(marked_folder(path) or site):
+                    macros.table |= loaded_by(file, encoding).macros.table
+            break
+    loader = Loader(path, encoding, macros, site, open_files=[path])
+    for folder in reversed(path.parents):
+        if site and folder.is_relative_to(site):  # Quarto's settings for a folder
+            loader.load("", f"/{folder.relative_to(site)}/_metadata.yml")
+    macros.table |= own
 
 
 def chapters_of(root: Path, encoding: str) -> tuple[Path, ...]:

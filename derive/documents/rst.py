@@ -7,19 +7,23 @@ from collections.abc import Iterator
 
 from derive.documents.code import indent_of
 from derive.documents.delimiters import OPENER, Delimiters
+from derive.documents.directives import (
+    FENCE,
+    NOT_PROSE,
+    OPTIONS,
+    STATEMENT,
+    label_in,
+    take_borrowed_fence,
+    take_role,
+)
 from derive.documents.draft import BLOCK, Context, Draft, assemble
 from derive.documents.emphasis import STAR, hide_emphasis
-from derive.documents.fences import FENCE, OPTIONS, STATEMENT, label_in, take_fence, take_role
 from derive.documents.layout import Layout
 from derive.documents.model import Gap, Piece, Prose
 from derive.documents.scanning import skip
 from derive.documents.silence import ANY_COMMENT
 from derive.source import Text
 
-SKIPPED = re.compile(
-    r"code(?:-block|-cell)?|sourcecode|doctest|test\w+|i?python3?|jupyter-\w+|plot|raw|(?:literal)?include"
-    r"|image|toctree|contents|index|meta|graphviz|tikz|highlight|auto\w+|(?:current)?module|\|.*"
-)
 REST_OF_LINE = re.compile(".*")
 LINE = re.compile(r"\n([^\n]*)")
 PARAGRAPH = re.compile(r"\S.*(?:\n[ \t]*\S.*)*")
@@ -58,9 +62,11 @@ class Scanner:
         options_end = skip(OPTIONS, self.chars, line_end)
         if name == "default-role":
             self.default_role = self.chars[found.end() : line_end].strip()
+        if name == "include":
+            self.draft.context.macros.load("", self.chars[found.end() : line_end].strip())
         if name == "math":
             return self._displays(found, line_end, options_end)
-        if SKIPPED.fullmatch(name) or name in ("default-role", "figure"):
+        if NOT_PROSE.fullmatch(name) or name in ("default-role", "figure"):
             end = options_end if name == "figure" else self._block_end(found.start(), start)
             self.draft.put(start, end, Gap.PARAGRAPH, mark=BLOCK)
             return end
@@ -93,8 +99,8 @@ class Scanner:
         self.draft.comment(*found.span())
 
     def fenced(self, found: re.Match[str]) -> int | None:
-        is_underline = not found["info"].strip() and (len(found["fence"]) > 3 or found["fence"] != "```")
-        return None if is_underline else take_fence(self.delimiters, found, must_close=True)
+        is_underline = not found["info"].strip() and found["fence"] != "```"
+        return None if is_underline else take_borrowed_fence(self.delimiters, found)
 
     def literal(self, found: re.Match[str]) -> int:
         line_start = self.chars.rfind("\n", 0, found.start()) + 1

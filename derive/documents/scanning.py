@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from array import array
-from collections.abc import Iterable, Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 
@@ -12,8 +13,9 @@ from derive.source import Text
 
 BRACE = re.compile(r"\\.|[{}]", re.S)
 SPACES = re.compile(r"[ \t]*\n?[ \t]*")
-TOKEN = re.compile(r"\\(?:[A-Za-z]+|.)|[^}\s]", re.S)
+TOKEN = re.compile(r"\\(?:[A-Za-z@]+|.)|[^}\s]", re.S)
 OPTION = re.compile(r"\[((?:[^\[\]{}]|\{(?:[^{}]|\{[^{}]*+\})*+\}|\[[^\[\]]*+\])*+)\]")
+INLINE_DATA = re.compile(r";base64,[A-Za-z0-9+/]++=*")
 CARRIAGE_RETURN = re.compile(r"\r(?=\n)")
 
 
@@ -54,8 +56,9 @@ def without(text: Text, pattern: re.Pattern[str]) -> Text:
     return splice(text, ((*found.span(), "") for found in pattern.finditer(text.chars)))
 
 
-def with_plain_line_ends(text: Text) -> Text:
-    text = without(text, CARRIAGE_RETURN)
+def readable(text: Text) -> Text:
+    """With plain line ends, and without the data of inline images."""
+    text = without(without(text, INLINE_DATA), CARRIAGE_RETURN)
     return Text(text.chars.replace("\r", "\n"), text.starts, text.ends)
 
 
@@ -85,6 +88,7 @@ class Arguments:
 
     def __init__(self, chars: str) -> None:
         self.chars = chars
+        self.ahead = Lookahead(chars)
 
     @cached_property
     def closers(self) -> dict[int, int]:
@@ -95,6 +99,16 @@ class Arguments:
             elif found[0] == "}" and opened:
                 closers[opened.pop()] = found.start()
         return closers
+
+    @cached_property
+    def _outer_braces(self) -> list[int]:
+        braces = [-1]
+        for start in sorted(self.closers):
+            braces += (start, self.closers[start]) if start > braces[-1] else ()
+        return braces[1:]
+
+    def in_group(self, position: int) -> bool:
+        return bisect_right(self._outer_braces, position) % 2 == 1
 
     def group(self, position: int) -> tuple[slice, int] | None:
         start = skip(SPACES, self.chars, position)
@@ -107,6 +121,32 @@ class Arguments:
         if token is None or token[0] == "{":
             return self.group(position)
         return slice(*token.span()), token.end()
+
+    def several(self, position: int, count: int) -> tuple[list[str], int]:
+        """So many required arguments, or none if one is missing."""
+        values, end = [], position
+        for _ in range(count):
+            if (argument := self.required(end)) is None:
+                return [], position
+            values.append(self.chars[argument[0]])
+            end = argument[1]
+        return values, end
+
+    def until(
+        self, closer: str, position: int, opener: str = "", count: Callable[[int], object] = int
+    ) -> int | None:
+        """Where `closer` stands outside groups and inner pairs. `count` is told of the work done."""
+        ending = re.escape(closer) + "(?![A-Za-z])" * bool(re.search(r"\\[A-Za-z]+$", closer))
+        if not self.ahead.find(ending, position):
+            return None
+        marks, depth = re.compile(rf"({ending})|\\.|[{{}}(\[]", re.S), 0
+        while (mark := marks.search(self.chars, position)) and mark[0] != "}":
+            count(mark.end() - position)
+            if mark[1] and not depth:
+                return mark.start()
+            depth += -1 if mark[1] else mark[0] == opener
+            position = self.closers.get(mark.start(), mark.end() - 1) + 1
+        return None
 
     def optional(self, position: int) -> tuple[slice, int] | None:
         found = OPTION.match(self.chars, skip(SPACES, self.chars, position))

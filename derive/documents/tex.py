@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from derive.documents.delimiters import OPENER, Delimiters
+from derive.documents.delimiters import MATHS_OPENER, Delimiters
 from derive.documents.draft import Context, Draft, assemble
 from derive.documents.macros import BARE_FILE
 from derive.documents.model import ITEM, Gap, Piece
@@ -15,14 +15,16 @@ from derive.documents.scanning import Lookahead, skip, splice
 from derive.source import Text
 
 UNREAD = re.compile(
-    r"(?P<comment>%.*)|\\begin\{(?P<environment>(?:[vV]erbatim|lstlisting|minted|comment|alltt|filecontents"
-    r"|tikzpicture|algorithmic|thebibliography|pycode|Sinput|Soutput)\*?)\}"
-    r"|\\(?:verb\*?|lstinline)(?P<mark>[^\sA-Za-z{\[])(?:(?!(?P=mark)).){0,200}+(?P=mark)"
-    r"|\\(?:url|href)\{[^{}\n]*\}|(?P<false>\\iffalse\b)|\\let\s*\\\w+\s*=?\s*\\iffalse|\\."
+    r"(?P<comment>%.*)|\\begin\{(?P<environment>(?:[BL]?[vV]erbatim|lstlisting|minted|comment|alltt|filecontents"
+    r"|tikzpicture|tikzcd|algorithmic|thebibliography|pycode|luacode|Sinput|Soutput|CCSXML)\*?)\}"
+    r"|\\(?:[vV]erb\*?|(?:lstinline|mint(?:inline)?)(?:\[[^\[\]\n]*+\])?(?:\{[\w+-]++\})?)"
+    r"(?P<mark>[^\sA-Za-z{\[])(?:(?!(?P=mark)).){0,200}+(?P=mark)"
+    r"|\\mint(?:inline)?(?:\[[^\[\]\n]*+\])?\{[\w+-]++\}\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}"
+    r"|\\(?:url|href)\{[^{}\n]*\}|\\."
 )
 LINE_BREAK = re.compile(r"\n[ \t]*+(?!\n)")
 TOKEN = re.compile(
-    rf"(?P<maths>{OPENER})|\\(?P<edge>begin|end)\s*\{{(?P<environment>[^{{}}]*)\}}"
+    rf"(?P<maths>{MATHS_OPENER})|\\(?P<edge>begin|end)\s*\{{(?P<environment>[^{{}}]*)\}}"
     r"|\\(?P<accent>[\"'`^~])(?P<brace>\{)?(?P<letter>[A-Za-z])(?(brace)\})"
     r"|\\(?P<command>[A-Za-z@]+|.)\*?|(?P<blank>\n\s*\n)|\{,\}|[\^_]\{[^{}$\n]*+\}|[{}~&]|``|''",
     re.S,
@@ -49,7 +51,6 @@ STATEMENTS = {
     "sol": "Solution",
 }
 OWN_ENVIRONMENTS = ("example", "exercise")  # books wrap these in their own, such as `workedexample`
-NEW_THEOREM = re.compile(r"\\newtheorem\*?\{([^{}]+)\}(?:\[\w+\])?\{([^{}\\]+)\}")
 REFERENCES = ("eqref", "ref", "cref", "Cref", "autoref")
 # Typed without delimiters, these keep their braces. Any other command is taken to wrap words.
 MATHS_COMMAND = re.compile(
@@ -65,8 +66,8 @@ DROPPED = (
     (1, "label|index|cite[a-z]*|includegraphics|input|include|subfile|usepackage|documentclass|[hv]space"
         "|(?:text)?color|colorbox|bibliography(?:style)?|(?:this)?pagestyle|c(?:mid)?(?:line|rule)|pageref"
         "|author|date|title|scalebox|parbox|todo"),
-    (2, "set(?:length|counter)|multicolumn|multirow|resizebox|newtheorem|rule"),
-    (3, "(?:re)?newenvironment|addcontentsline"),
+    (2, "set(?:length|counter)|multicolumn|multirow|resizebox|rule|(?:sub)?(?:import|inputfrom|includefrom)"),
+    (3, "(?:re)?newenvironment|addcontentsline|InputIfFileExists"),
 )  # fmt: skip
 GAPS = {"par": Gap.PARAGRAPH, "newline": Gap.LINE, "caption": Gap.PARAGRAPH}
 CHARACTERS = {
@@ -93,11 +94,10 @@ def _unread(text: Text, context: Context) -> Iterator[tuple[int, int, str]]:
             context.note_comment(text, start, position)
             position = skip(LINE_BREAK, text.chars, position)
             yield start, position, " " if text.chars[start - 1 : start].isalpha() else ""
-        elif found["environment"] or found["false"]:
-            ending = r"\\(?:fi|else)\b" if found["false"] else re.escape(rf"\end{{{found['environment']}}}")
-            closer = ahead.find(ending, position)
+        elif found["environment"]:
+            closer = ahead.find(re.escape(rf"\end{{{found['environment']}}}"), position)
             position = closer.end() if closer else len(text)
-            yield start, position, "" if found["false"] else "\n\n"
+            yield start, position, "\n\n"
         elif len(found[0]) > 2:
             yield start, position, " "
 
@@ -121,7 +121,6 @@ class Scanner:
         self.draft = draft
         self.delimiters = Delimiters(draft, tex=True)
         self.arguments = self.delimiters.arguments
-        self.statements = STATEMENTS | dict(NEW_THEOREM.findall(draft.chars))
         self.closing: dict[int, Gap | str] = {}  # what some closing braces stand for
         self.table: Table | None = None
         self.open: list[tuple[str, int]] = []  # the name and the start of each environment or item
@@ -205,7 +204,8 @@ class Scanner:
         name, (start, end) = found["environment"], found.span()
         if name in TABLE_ARGUMENTS:
             return self._table_edge(found)
-        title = self.statements.get(name.rstrip("*").lower()) or self.statements.get(name, "")
+        declared = self.draft.context.macros.table.get(f"theorem{{{name}}}")
+        title = STATEMENTS.get(name.rstrip("*").lower()) or (declared.body if declared else "")
         title = title or next((kind.title() for kind in OWN_ENVIRONMENTS if kind in name.lower()), "")
         if found["edge"] == "end":
             self._end_item(start)

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from derive.checker.notes import Formula, Notes, read_notes
-from derive.documents.load import FORMATS, read_bytes, read_file, read_text
+from derive.documents.formats import FORMATS
+from derive.documents.load import read_bytes, read_file, read_text
 from derive.documents.model import Document, DocumentError
 from derive.errors import FormulaError
 from derive.reading.scope import Scope

@@ -1,8 +1,12 @@
 import re
+import shutil
+import subprocess
 from pathlib import Path
 
+import pytest
+
 from derive.checker.discovery import Finder
-from derive.documents.load import FORMATS
+from derive.documents.formats import FORMATS
 
 
 def find(*paths, **options):
@@ -34,6 +38,41 @@ def test_nested_gitignore_files(write):
         write(name)
     assert find(".") == find("a") == ["a/b/local.md", "a/keep.txt"]
     assert find("a/build", "a/drop.txt") == ["a/build/x.md", "a/drop.txt"]
+
+
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs Git")
+
+
+@needs_git
+@pytest.mark.parametrize("has_git", [True, False])
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        ("*\n!*/\n!*.md", ["a/b/x.md", "x.md"]),
+        ("*.txt\n!/a", ["a/b/x.md", "x.md"]),
+        ("a/*\n!a/b/x.md", ["x.md"]),
+        ("/x.md\n**/b/", ["a/y.txt"]),
+    ],
+)
+def test_a_search_finds_what_git_would(write, monkeypatch, has_git, rules, expected):
+    subprocess.run(["git", "init", "-q"], check=True)
+    write(".gitignore", rules)
+    write(".git/info/exclude", "private.tex")
+    for name in ["x.md", "a/y.txt", "a/b/x.md", "private.tex"]:
+        write(name)
+    if not has_git:
+        monkeypatch.setenv("PATH", "")
+    assert find(".") == expected
+
+
+@needs_git
+def test_tracked_files_count_and_an_inner_repository_has_its_own_rules(write):
+    write(".gitignore", "build/\n*.txt")
+    for name in ["build/kept.md", "build/made.md", "inner/x.txt"]:
+        write(name)
+    for command in ["init -q", "add -f build/kept.md", "init -q inner"]:
+        subprocess.run(["git", *command.split()], check=True)
+    assert find(".") == ["build/kept.md", "inner/x.txt"]
 
 
 def test_include_and_exclude(write):

@@ -7,14 +7,24 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derive.documents.files import MAX_CHARACTERS, MAX_LINES, MAX_SIGNS, MAX_SYMBOLS
-from derive.documents.load import FORMATS, read_bytes, read_file, read_text
+from derive.documents.formats import FORMATS
+from derive.documents.load import read_bytes, read_file, read_text
 from derive.documents.model import DocumentError
 from tests.documents.sketch import draw, runs, signs
 
 
 @pytest.mark.parametrize(
     ("saved_as", "named"),
-    [("utf-8", "utf-8"), ("utf-8-sig", "utf-8"), ("utf-16", "utf-8"), ("gb18030", "GB18030")],
+    [
+        ("utf-8", "utf-8"),
+        ("utf-8-sig", "utf-8"),
+        ("utf-16", "utf-8"),
+        ("gb18030", "GB18030"),
+        ("cp936", "cp936"),
+        ("utf-16-le", "utf_16_le"),
+        ("utf-32", "utf-32"),
+        ("utf-8-sig", "utf-8-sig"),
+    ],
 )
 def test_encodings_and_letter_case(tmp_path, saved_as, named):
     path = tmp_path / "A.TEX"
@@ -29,6 +39,7 @@ def test_encodings_and_letter_case(tmp_path, saved_as, named):
     [
         (b"caf\xe9", "a.md", "utf-8", "--encoding"),
         (b"a", "a.md", "klingon", "unknown encoding"),
+        (b"a", "a.md", "hex", "unknown encoding"),
         (b"a\0b", "a.md", "utf-8", "binary"),
         pytest.param(b"a" * (MAX_CHARACTERS + 1), "a.md", "utf-8", "too large", id="large"),
         pytest.param(b"\n" * (MAX_LINES + 1), "a.md", "utf-8", "too large.* lines", id="lines"),
@@ -106,6 +117,8 @@ FRAGMENTS = [
         "{% m %}",
         "{% em %}",
     ],
+    *[r"\iffalse", r"\ifx", r"\else", r"\fi", r"\endinput", r"\@ifstar", r"\begin{dmath}", r"\end{dmath}"],
+    *["%%", "\n!!! tip", "\n> [!tip]", "\n```{tip}", "\n:::"],
     *["=Q=", "word word", "\nfor i in range(3):\n", "<sup>", "</sup>", ":eqlabel:`e`", "\n:label: e\n"],
 ]
 SAVED = {

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.documents.sketch import sketch
+from derive.documents.load import read_text
+from tests.documents.sketch import signs, sketch
 
 MATHS = [
     ("so $a=b$ and\n$$c=d$$\nends", "so ⟨a=b⟩ and↵⟦c=d⟧↵ends"),
@@ -45,13 +46,45 @@ MARKUP = [
     ("x = 1 metre\nand y = 2", "x = 1 metre↵and y = 2"),
     ("a\n```{r}\n$x=1$\n```\nb", "a¶b"),
     ("````\n```\n$x$\n````\nb", "b"),
-    ("```{prf:theorem}\n$x$\n```\n$y$", "Theorem:↵⟨x⟩↵⟨y⟩"),
+    ("```{prf:theorem}\n$x$\n```\n$y$", "Theorem:↵⟨x⟩¶⟨y⟩"),
     ("::: {.callout-note}\n$x$\n:::", "Note:↵⟨x⟩"),
     ("run `a = $b$` now", "run «a = $b$» now"),
     ("text\n\n    a = b", "text¶«a = b»"),
     ("a = b\n\n    = c", "a = b¶= c"),
     ("- item\n\n    a = b", "item¶a = b"),
     ("~~1 + 1 = 3~~ fixed", "fixed"),
+]
+DIALECTS = [
+    (r"$2\\,\\{a_{1}\\} \\\\ b$", r"⟨2\,\{a_{1}\} \\ b⟩"),
+    (r"\\(\\frac{a}{b} \\alpha\\)", r"⟨\frac{a}{b} \alpha⟩"),
+    (r"$\begin{matrix}{a}\\{b}\\|c|\end{matrix}$", r"⟨\begin{matrix}{a}\\{b}\\|c|\end{matrix}⟩"),
+    (r"$a\_{1} \* b &lt; n\_max$", r"⟨a_{1} * b < n\_max⟩"),
+    (
+        r"$$a (\#eq:one)$$" "\n" r"by \@ref(eq:one), @eq-two",
+        r"⟦a \label{eq:one}⟧↵by \eqref{eq:one}, \eqref{eq-two}",
+    ),
+    (" 1) ```py\n    $a$\n    ```\n\n$b$", "⟨b⟩"),
+    ("- ```\n  $a$\n\n$b$", "⟨b⟩"),
+    ("- a\n\n  ```{r}\nd$x = d$y\n  ```\n\n$b$", "a¶⟨b⟩"),
+    ("> ```\n> $a$\n\n$b$", "⟨b⟩"),
+    ("- > ```math\n  > a = b\n  > ```", "⟦a = b⟧"),
+    ("a\n     ```\n     $b$\n\n     ```\n$c$", "a¶⟨c⟩"),
+    ("```\n    ```\n$a$\n```\n$b$", "⟨b⟩"),
+    ("<!--\n```\n-->\n$a$", "⟨a⟩"),
+    ("<details>\n```\n$a$\n```\n</details>\n$b$", "⟨b⟩"),
+    ("$$\na\n~~~ = b\n$$\n\n$c$", "⟦a ~~~ = b⟧¶⟨c⟩"),
+    ("(a) item\n\n    a = b", "item¶a = b"),
+    ("````{danger} $a$\n:class: x\n```\n$b$\n```\n$c$\n````", "Danger: ⟨a⟩¶⟨c⟩"),
+    ("```{figure} a.png\n---\nwidth: 30%\n---\n$a$\n```", "⟨a⟩"),
+    ("```{eval-rst}\n.. math:: a\n```", "⟦a⟧"),
+    (":::{code-block} text\n$a$\n:::\n:::{math}\nb\n:::", "⟦b⟧"),
+    ("::: {#thm-one}\n## Name\n$a$\n:::", "Theorem:↵Name ⟨a⟩"),
+    ('!!! example\n\n    a = b\n\n    === "One"\n\n        c = d', 'Example:¶a = b¶"One"¶c = d'),
+    ("> [!NOTE]\n> $a$", "Note:↵⟨a⟩"),
+    ("a %% $b$ %%\n\n%%\n$c$\n\nd\n%%\n\n$e$", "a¶⟨e⟩"),
+    ("7 %% 2 = 1 and n %% m = k %% m", "7 %% 2 = 1 and n %% m = k %% m"),
+    ("<strike>$a$</strike> ~~(1 = 2)~~ {{< pagebreak >}}b", "b"),
+    ("---\n$a$\n\n---", "⟨a⟩"),
 ]
 UNTOUCHED = [
     "2*x*y + a * b * c",
@@ -65,7 +98,7 @@ UNTOUCHED = [
 ]
 
 
-@pytest.mark.parametrize(("text", "expected"), MATHS + MARKUP)
+@pytest.mark.parametrize(("text", "expected"), MATHS + MARKUP + DIALECTS)
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_reading(text, expected, line_end):
     assert sketch(text.replace("\n", line_end)) == expected
@@ -75,3 +108,23 @@ def test_reading(text, expected, line_end):
 @pytest.mark.parametrize("name", ["a.md", "a.txt"])
 def test_typed_maths_survives(text, name):
     assert sketch(text, name) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("::: {#exm-a}\n::: {.proof}\n$a$\n:::\nb\n:::", ["example", "proof"]),
+        ("````{exercise}\n```{tip} Proof\n$a$\n```\nb\n````", ["exercise", "proof"]),
+        ('??? note "Example 1"\n    $a$', ["example"]),
+        ("> [!lemma]- Name\n> $a$", ["lemma"]),
+    ],
+)
+def test_directives_and_callouts_are_blocks(text, kinds):
+    blocks = read_text(text + "\n\nafter").blocks
+    assert [block.kind for block in blocks] == kinds
+    assert len(text) <= blocks[0].span.end <= len(text + "\n\n")
+
+
+def test_an_inline_image_does_not_count_as_text():
+    text = f"![plot](data:image/png;base64,{'AAAA' * 1_000_000}==) $a=b$"
+    assert signs(read_text(text)) == [text.rindex("=")]
