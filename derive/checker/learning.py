@@ -7,9 +7,8 @@ from dataclasses import replace
 
 from derive.engines.conventions import needed_rows
 from derive.engines.decide import holds_numerically
-from derive.engines.decimals import figure
-from derive.engines.numbers import entries
-from derive.engines.numbers import is_closed as has_value
+from derive.evaluate.numbers import entries
+from derive.evaluate.numbers import is_closed as has_value
 from derive.policy.evidence import is_opaque
 from derive.policy.judge import Judgement, spare_work
 from derive.policy.verdicts import Verdict
@@ -24,6 +23,7 @@ from derive.reading.shorthands import differentiated_name
 from derive.reading.stance import Stance
 from derive.reading.written.builtins import own_version
 from derive.terms import build as b
+from derive.terms.decimals import figure
 from derive.terms.probability import law, operators
 from derive.terms.term import Term
 from derive.terms.walk import free_names, rewrite, subterms

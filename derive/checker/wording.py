@@ -6,7 +6,6 @@ from derive.checker.chains import Checked
 from derive.checker.results import MAX_CLAIM_LENGTH, Result
 from derive.checker.spelling import Manuscript
 from derive.checker.suggestions import as_meant, edit_for, printed
-from derive.engines.decimals import figure
 from derive.engines.repairs.sites import unsigned
 from derive.policy.judge import spare_work
 from derive.policy.verdicts import Verdict
@@ -14,6 +13,7 @@ from derive.reading.readings import Reading
 from derive.reading.scope import Definition
 from derive.source import Edit, Span
 from derive.terms.build import CONDITIONS
+from derive.terms.decimals import figure
 from derive.terms.domains import Domain
 from derive.terms.printer import latex
 from derive.terms.walk import free_symbols

@@ -15,9 +15,8 @@ from derive.derivations.posing import Question
 from derive.derivations.solving import solved, solved_together
 from derive.derivations.surface import Stuck, depends
 from derive.derivations.working import Line, Worked, Working
-from derive.engines.objectives import variables_and_bounds
-from derive.engines.optimum import OPTIMA
 from derive.engines.steps import decide_step
+from derive.kernel.objectives import OPTIMA, variables_and_bounds
 from derive.policy.judge import confirmation_of
 from derive.reading.definitions import meanings, reached
 from derive.reading.probability.laws import Laws

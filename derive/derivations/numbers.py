@@ -19,10 +19,10 @@ from derive.derivations.surface import (
     visible,
 )
 from derive.derivations.working import Line, Worked, Working
-from derive.engines.decimals import figures
-from derive.engines.numbers import SHOWN_DIGITS, is_closed
+from derive.evaluate.numbers import SHOWN_DIGITS, is_closed
 from derive.evaluate.points import evaluate
 from derive.terms import build as b
+from derive.terms.decimals import figures
 from derive.terms.printer import latex
 from derive.terms.term import Term
 
@@ -51,7 +51,7 @@ def _figure(value: Fraction, digits: int) -> tuple[Term, bool]:
 
 def figure_of(term: Term, digits: int = SHOWN_DIGITS) -> tuple[Term, bool]:
     """The value of a closed term as a decimal or a matrix of them, and whether that is rounded."""
-    value = evaluate(term, {}, _DIGITS)
+    value = evaluate(term, digits=_DIGITS)
     rows = value if isinstance(value, list) else [[value]]
     if not all(isinstance(cell, Fraction) for row in rows for cell in row):
         raise Stuck("it has no finite real value that can be shown")

@@ -21,7 +21,7 @@ from derive.derivations.surface import (
 )
 from derive.derivations.working import Line, Worked, Working
 from derive.engines.decide import holds_numerically
-from derive.engines.objectives import Goal, is_likelihood, posed
+from derive.kernel.objectives import Goal, is_likelihood, posed
 from derive.terms import build as b
 from derive.terms.build import ZERO
 from derive.terms.claims import Claim

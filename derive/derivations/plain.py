@@ -25,12 +25,12 @@ from derive.derivations.surface import (
     with_parts,
 )
 from derive.derivations.working import Worked, Working
-from derive.engines.decimals import figures
-from derive.engines.numbers import is_closed
+from derive.evaluate.numbers import is_closed
 from derive.symbolic.lowering import Lowering
 from derive.symbolic.raising import term_of
 from derive.symbolic.search import FAILURES, Search
 from derive.terms import build as b
+from derive.terms.decimals import figures
 from derive.terms.functions import FUNCTIONS
 from derive.terms.printer import latex
 from derive.terms.term import Term

@@ -11,14 +11,14 @@ from derive.derivations.forms import Forms
 from derive.derivations.gradients import is_argument
 from derive.derivations.style import Style
 from derive.derivations.surface import Stuck, definition, is_quantity, is_shorthand, length
-from derive.engines.decimals import figures
-from derive.engines.numbers import is_closed
-from derive.engines.optimum import OPTIMA
+from derive.evaluate.numbers import is_closed
+from derive.kernel.objectives import OPTIMA
 from derive.reading.definitions import is_value
 from derive.reading.resolution import Choices, Resolved, Unresolved
 from derive.reading.resolve import resolve
 from derive.reading.scope import Scope
 from derive.terms import build as b
+from derive.terms.decimals import figures
 from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import contains, label_of, rewrite, subterms

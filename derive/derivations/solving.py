@@ -11,7 +11,7 @@ from derive.derivations.forms import Forms
 from derive.derivations.numbers import figure_of
 from derive.derivations.surface import Stuck, depends, new_index, parts, replaced, unfolded, visible
 from derive.derivations.working import Working
-from derive.engines.numbers import entries
+from derive.evaluate.numbers import entries
 from derive.evaluate.points import sample
 from derive.evaluate.roots import roots
 from derive.symbolic.solve import solve

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from derive.derivations.working import Line, Worked
-from derive.engines.objectives import variables_and_bounds
-from derive.engines.optimum import OPTIMA
+from derive.kernel.objectives import OPTIMA, variables_and_bounds
 from derive.policy.verdicts import Verdict
 from derive.terms import build as b
 from derive.terms.printer import latex, plain

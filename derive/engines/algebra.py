@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from derive.engines.approximations import approximately, remainders, with_remainder
+from derive.engines.approximations import approximately, by_orders
 from derive.engines.budget import decided, quickly
 from derive.engines.constants import antiderivatives, proportional
 from derive.engines.domains import undefined_part
-from derive.engines.findings import Finding, Holds
+from derive.engines.findings import Finding, Holds, about
 from derive.engines.identities import Decider, equation, inequality, unequal
 from derive.engines.optimum import has_optimum, optimum
+from derive.kernel.orders import remainders
 from derive.terms.claims import Claim
 from derive.terms.walk import contains
 
@@ -30,12 +31,16 @@ def holds_numerically(claim: Claim) -> bool:
 
 
 def finding(claim: Claim, quick: bool) -> Finding:
+    return about(claim, _by_kind(claim, quick))
+
+
+def _by_kind(claim: Claim, quick: bool) -> Finding:
     if has_optimum(claim):
         return optimum(claim, quick)
     if contains(claim.left, "antiderivative") or contains(claim.right, "antiderivative"):
         return antiderivatives(claim, quick)
     if remainders(claim):
-        return with_remainder(claim, quick)
+        return by_orders(claim, quick)
     found = _DECIDERS[claim.sign](claim, quick)
     everywhere = isinstance(found, Holds) and not quick and claim.sign in "=<≤>≥"
     return (undefined_part(claim) or found) if everywhere else found

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from derive.engines.constants import differentiated
 from derive.engines.findings import Fails
-from derive.engines.numbers import listed, shown_point
-from derive.engines.optimum import has_optimum
 from derive.evaluate.compare import compare, compare_at
+from derive.evaluate.numbers import listed, shown_point
 from derive.evaluate.outcomes import Agrees
 from derive.evaluate.points import sample_space
 from derive.evaluate.space import Space
 from derive.kernel.claims import counterexample
+from derive.kernel.lemmas import differentiated
+from derive.kernel.objectives import OPTIMA
 from derive.terms.build import BINDERS, ONE
 from derive.terms.claims import Assumptions, Claim, Property
 from derive.terms.domains import POSITIVE, PROBABILITY, SIZE, Domain
 from derive.terms.printer import latex
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols, subterms
+from derive.terms.walk import contains, free_names, free_symbols, subterms
 
 # Past this many symbols or matrices, they are not tried one at a time.
 MAX_SUSPECTS = 8
@@ -37,7 +37,7 @@ _VECTOR = (Property.UNIT, Property.SIMPLEX, Property.ONE_HOT)
 
 
 def diagnose(claim: Claim, fails: Fails) -> Fails:
-    if claim.sign in "≠∝" or has_optimum(claim):
+    if claim.sign in "≠∝" or any(contains(side, *OPTIMA) for side in (claim.left, claim.right)):
         return fails
     slopes = differentiated(claim) or claim
     noun = "side" if slopes is claim else "side's derivative"

@@ -11,11 +11,11 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from derive.engines.findings import Open
-from derive.engines.numbers import shown_point
 from derive.evaluate.arithmetic import rough
 from derive.evaluate.failures import NoConvergence, NoValue, OutOfRange
 from derive.evaluate.floats import FLOATS
 from derive.evaluate.matrices import entries
+from derive.evaluate.numbers import shown_point
 from derive.evaluate.point import Point
 from derive.evaluate.points import evaluate, sample_space
 from derive.evaluate.space import Role, Space

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from derive.kernel.certificates import Proof, Witness
+from derive.kernel.conditions import Step
+from derive.terms.claims import Claim
 from derive.terms.term import Term
 
 
@@ -41,6 +43,15 @@ Finding = Holds | Fails | Open
 
 # Samples miss a narrow gap, a large size or a heavy tail, so they confirm only an equality.
 UNPROVED = Open("unproved-bound", "it held wherever it was tried, but no proof was found")
+NO_ROOT = Open("no-root", "no solution of the premise was found, so the step could not be tried")
+VACUOUS = Open("vacuous-step", "the conclusion holds whatever the premise says")
+_MISPLACED = Open("back-ends-disagree", "a proof of another claim was offered; please report this")
+
+
+def about(claim: Claim | Step, finding: Finding) -> Finding:
+    """An engine's finding, unless it rests on a proof of something else."""
+    misplaced = isinstance(finding, Holds) and finding.proof and not finding.proof.shows(claim)
+    return _MISPLACED if misplaced else finding
 
 
 @dataclass(frozen=True)

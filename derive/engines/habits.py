@@ -8,10 +8,10 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from derive.engines.decimals import figure, is_rounded
-from derive.engines.numbers import entries
+from derive.evaluate.numbers import entries
 from derive.terms import build as b
 from derive.terms.claims import Claim
+from derive.terms.decimals import figure, is_rounded
 from derive.terms.term import Term
 from derive.terms.walk import contains, rewrite, substitute, subterms, unnamed
 

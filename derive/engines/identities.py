@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from fractions import Fraction
 
-from derive.engines.decimals import is_rounded
 from derive.engines.findings import UNPROVED, Fails, Finding, Holds, Open
 from derive.engines.habits import explaining
-from derive.engines.numbers import is_closed
-from derive.engines.rounding import Fit, Rounding
 from derive.evaluate.compare import compare_at
+from derive.evaluate.numbers import is_closed
 from derive.evaluate.outcomes import Agrees, Undecided
 from derive.evaluate.points import sample
 from derive.kernel.certificates import Proof, Witness
-from derive.kernel.claims import EXACT_ARITHMETIC, checked, counterexample, proved, sampled, within
+from derive.kernel.claims import EXACT_ARITHMETIC, by_rounding, checked, counterexample, proved, sampled
+from derive.kernel.rounding import Fit, Rounding
 from derive.terms.claims import Claim
+from derive.terms.decimals import is_rounded
 from derive.terms.walk import contains, free_names, free_symbols
 
 # Points at which rounded coefficients must fit: enough for small and large values of each sign.
@@ -25,8 +24,6 @@ ROUNDING_POINTS = 16
 # The second argument asks for a quick look, with few points and no proof.
 Decider = Callable[[Claim, bool], Finding]
 
-# A decimal that agrees to this many places is right to any digits that are shown.
-NEGLIGIBLE = Fraction(1, 10**30)
 _KINKS = ("abs", "max", "min", "relu", "cases", "sign", "floor", "ceil")
 _ROUNDING_UNCLEAR = Open(
     "rounding-unclear", "the sides differ by a little more than rounding explains; show another digit"
@@ -71,14 +68,11 @@ def _arithmetic(claim: Claim, quick: bool, rounded: bool) -> Finding:
     if isinstance(finding, Open) or (isinstance(finding, Holds) and not rounded):
         return finding
     if isinstance(finding, Holds):
-        proof = finding.proof or (None if quick else within(exact, NEGLIGIBLE) or proved(exact))
+        proof = finding.proof or (None if quick else by_rounding(claim) or proved(exact))
         return Holds(proof, "arithmetic", "right to the digits shown")
-    rounding = Rounding(claim)
-    fit = rounding.fit()
+    fit = Rounding(claim).fit()
     if fit == Fit.RIGHT:
-        return Holds(
-            None if quick else within(exact, rounding.tolerance), "arithmetic", "right to the digits shown"
-        )
+        return Holds(None if quick else by_rounding(claim), "arithmetic", "right to the digits shown")
     if not quick and (habit := explaining(claim, lambda meant: isinstance(equation(meant, True), Holds))):
         return Open(habit.code, habit.message)
     return _ROUNDING_UNCLEAR if fit == Fit.UNCLEAR else replace(finding, code="wrong-number")

@@ -13,19 +13,19 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
-from derive.engines.conditions import NO_ROOT, VACUOUS, Step, atoms, claim_of, residual
-from derive.engines.decimals import decimals
-from derive.engines.findings import Fails, Finding, Holds, Open
-from derive.engines.numbers import entries, listed, shown, shown_point
-from derive.engines.rounding import Fit, Rounding
+from derive.engines.findings import NO_ROOT, VACUOUS, Fails, Finding, Holds, Open
 from derive.evaluate.arithmetic import rough
 from derive.evaluate.draws import tidy
 from derive.evaluate.failures import NoValue
+from derive.evaluate.numbers import entries, listed, shown, shown_point
 from derive.evaluate.points import Point, sample
 from derive.evaluate.roots import roots
 from derive.evaluate.sampler import Sampler
+from derive.kernel.conditions import Step, atoms, claim_of, residual
+from derive.kernel.rounding import Fit, Rounding
 from derive.kernel.steps import separating, truth, truth_at
 from derive.terms.build import num, sub
+from derive.terms.decimals import decimals
 from derive.terms.domains import REAL, Domain
 from derive.terms.functions import FUNCTIONS
 from derive.terms.printer import latex

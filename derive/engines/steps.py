@@ -8,13 +8,10 @@ from fractions import Fraction
 from functools import partial
 
 from derive.engines.budget import decided, quickly
-from derive.engines.conditions import NO_ROOT, Step, atoms, branches, claim_of, supposing
 from derive.engines.decide import decide, diagnose, holds_numerically
-from derive.engines.decimals import decimals, figure
 from derive.engines.diagnosis import unstated_domain
-from derive.engines.findings import UNPROVED, Fails, Finding, Holds, Open, Repair
+from derive.engines.findings import NO_ROOT, UNPROVED, Fails, Finding, Holds, Open, Repair, about
 from derive.engines.identities import equation, exactly
-from derive.engines.numbers import entries, is_closed, paired
 from derive.engines.repairs.candidates import edits_of
 from derive.engines.repairs.numbers import as_shown
 from derive.engines.repairs.search import search
@@ -22,15 +19,17 @@ from derive.engines.repairs.sites import Candidate, Site
 from derive.engines.solutions import by_solution_sets, has_known_turns, lost_solution, trials
 from derive.engines.systems import by_sampling
 from derive.evaluate.compare import compare_at
+from derive.evaluate.numbers import entries, is_closed, paired
 from derive.evaluate.outcomes import Agrees, Differs
 from derive.evaluate.points import Point, sample, sample_space
 from derive.evaluate.space import Space
-from derive.kernel.certificates import Proof
-from derive.kernel.claims import SIGNS
+from derive.kernel.conditions import SIGNS, Step, atoms, claim_of, supposing
+from derive.kernel.lemmas import from_lemma, substituted
 from derive.kernel.steps import by_cases, by_factor, by_roots
 from derive.terms.claims import Assumptions, Claim
+from derive.terms.decimals import decimals, figure
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, substitute, subterms
+from derive.terms.walk import free_names, substitute, subterms
 
 # Symbols tried as the unknown, where the text names none or the first has no root.
 MAX_UNKNOWNS = 3
@@ -42,7 +41,8 @@ _TOLERANCE = 1e-8
 def decide_step(
     premise: Term, conclusion: Term, assumptions: Assumptions, *, both_ways: bool, unknown: Term | None = None
 ) -> Finding:
-    return decided(lambda: _decide(*_posed(Step(premise, conclusion, assumptions, both_ways), unknown)))
+    step, unknown = _posed(Step(premise, conclusion, assumptions, both_ways), unknown)
+    return decided(lambda: about(step, _decide(step, unknown)))
 
 
 def _decide(step: Step, unknown: Term | None) -> Finding:
@@ -54,7 +54,7 @@ def _decide(step: Step, unknown: Term | None) -> Finding:
         return _between_numbers(step)
     # A factor may have a pole at a root, which only an equivalence in one unknown is expected to mind.
     points = _screened(premise, conclusion, assumptions)
-    proof = None if points is None else _by_factor(replace(step, both_ways=True), points)
+    proof = None if points is None else _by_factor(step, points)
     if proof and not (both_ways and len(step.symbols) == 1) and premise.op == "eq":
         return proof
     finding, unknown = _by_numbers(step, unknown)
@@ -67,16 +67,14 @@ def _decide(step: Step, unknown: Term | None) -> Finding:
     if isinstance(finding, Holds) and any(atom.op != "eq" for atom in step.atoms):
         return _between_bounds(step, finding, unknown)
     if isinstance(finding, Holds) and unknown:
-        return replace(finding, proof=_by_exact_solutions(step, unknown))
+        return replace(finding, proof=by_roots(step, unknown))
     return finding
 
 
 def _between_bounds(step: Step, finding: Holds, unknown: Term | None) -> Finding:
     """A bound needs a proof, or else a complete list of the places where either condition can change."""
-    directions = [(step.premise, step.conclusion), (step.conclusion, step.premise)][: 1 + step.both_ways]
-    proofs = [by_cases(branches(first), branches(second), step.assumptions) for first, second in directions]
-    if all(proofs):
-        return replace(finding, proof=proofs[0])
+    if proof := by_cases(step):
+        return replace(finding, proof=proof)
     return finding if unknown and step.symbols == [unknown] and has_known_turns(step, unknown) else UNPROVED
 
 
@@ -110,27 +108,8 @@ def _screened(premise: Term, conclusion: Term, assumptions: Assumptions) -> list
 
 
 def _by_factor(step: Step, points: list[Point]) -> Holds | None:
-    proof = by_factor(
-        step.premise, step.conclusion, step.assumptions, lambda: points or _roots_of_premise(step)
-    )
+    proof = by_factor(step, lambda: points or _roots_of_premise(step))
     return Holds(proof, "equivalent-equations", proof.method) if proof else None
-
-
-def _by_exact_solutions(step: Step, unknown: Term) -> Proof | None:
-    """Whether what the numbers found follows from solving the equations exactly."""
-    conditions = (step.premise, step.conclusion)
-    if any(len(branch) > 1 for condition in conditions for branch in branches(condition)):
-        return None
-
-    def to_the_digits(claim: Claim) -> Proof | None:
-        found = equation(claim)
-        return found.proof if isinstance(found, Holds) else None
-
-    def implies(first: Term, second: Term) -> Proof | None:
-        return by_roots(atoms(first), atoms(second), unknown, step.assumptions, to_the_digits)
-
-    forward = implies(step.premise, step.conclusion)
-    return implies(step.conclusion, step.premise) if forward and step.both_ways else forward
 
 
 def find_step_repairs(
@@ -170,6 +149,8 @@ def _between_numbers(step: Step) -> Finding:
         return Open("false-premise", "the premise is not true, so nothing can be said of the step")
     claim = claim_of(step.conclusion, step.assumptions)
     finding = decide(claim)
+    if isinstance(finding, Holds):
+        return replace(finding, proof=from_lemma(step, finding.proof))
     return diagnose(claim, finding) if isinstance(finding, Fails) else finding
 
 
@@ -279,17 +260,8 @@ def _qualified(step: Step, unknown: Term | None, fails: Fails) -> Finding:
 
 def _by_substitution(step: Step) -> Holds | None:
     """The same operation on both sides: one side of the premise put for the other leaves an identity."""
-    if step.premise.op != "eq" or step.conclusion.op != "eq":
-        return None
-    left, right = step.premise.args
-    if left.shape != right.shape or contains(
-        step.conclusion, "diff", "antiderivative", "integral", "limit", "at"
-    ):
-        return None  # an equation that holds at one point cannot be differentiated
-    for old, new in ((left, right), (right, left)):
-        if old.op != "num" and old in subterms(step.conclusion):
-            claim = claim_of(substitute(step.conclusion, {old: new}), step.assumptions)
-            finding = exactly(claim)
-            if isinstance(finding, Holds) and not _is_identity(step.conclusion, step.assumptions):
-                return Holds(finding.proof, "same-operation", "it follows by putting one side for the other")
+    for finding in map(exactly, substituted(step)):
+        if isinstance(finding, Holds) and not _is_identity(step.conclusion, step.assumptions):
+            proof = from_lemma(step, finding.proof)
+            return Holds(proof, "same-operation", "it follows by putting one side for the other")
     return None

@@ -4,26 +4,17 @@ from __future__ import annotations
 
 from typing import Literal
 
-from derive.engines.conditions import (
-    NO_ROOT,
-    VACUOUS,
-    Step,
-    atoms,
-    branches,
-    claim_of,
-    isolated,
-    supposing,
-)
-from derive.engines.decimals import figures, is_rounded
-from derive.engines.findings import Fails, Finding, Holds, Open
+from derive.engines.findings import NO_ROOT, VACUOUS, Fails, Finding, Holds, Open
 from derive.engines.identities import equation
-from derive.engines.numbers import shown_point
+from derive.evaluate.numbers import shown_point
 from derive.evaluate.outcomes import Agrees
 from derive.evaluate.points import sample
 from derive.kernel.certificates import Proof, Witness
-from derive.kernel.claims import SIGNS, sampled
+from derive.kernel.claims import sampled
+from derive.kernel.conditions import SIGNS, Step, atoms, branches, claim_of, isolated, supposing
 from derive.terms.build import ONE
 from derive.terms.claims import Assumptions, Claim
+from derive.terms.decimals import figures, is_rounded
 from derive.terms.term import Term
 
 

@@ -76,7 +76,7 @@ class Space:
 
     @cached_property
     def is_estimated(self) -> bool:
-        return "integral" in self.ops or "limit" in self.ops or any(map(_is_unbounded, self.parts))
+        return is_estimated(*self.terms)
 
     @cached_property
     def decaying(self) -> frozenset[str]:
@@ -172,6 +172,10 @@ class Space:
                 is_smaller = (index in free_names(term.args[0])) == (term.op in ("lt", "le"))
                 below, above = below or not (is_order and is_smaller), above or not is_order or is_smaller
         return below, above
+
+
+def is_estimated(*terms: Term) -> bool:
+    return any(part.op in ("integral", "limit") or _is_unbounded(part) for part in subterms(*terms))
 
 
 def _subjects(condition: Term) -> frozenset[str]:

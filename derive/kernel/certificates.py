@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import InitVar, dataclass
+from dataclasses import InitVar, dataclass, replace
 
 from derive.evaluate.outcomes import Differs
+from derive.kernel.conditions import Step
 from derive.kernel.seal import SEAL
 from derive.terms.claims import Claim
 
@@ -14,12 +15,18 @@ from derive.terms.claims import Claim
 class Proof:
     """The normal form and independent numbers both say so, or else arithmetic with rigorous bounds does."""
 
+    claim: Claim | Step
     method: str  # "rational normal form", "exact arithmetic", ...
     seal: InitVar[object]
 
     def __post_init__(self, seal: object) -> None:
         if seal is not SEAL:
             raise TypeError("a Proof comes only from derive.kernel")
+
+    def shows(self, claim: Claim | Step) -> bool:
+        """Sides that are equal are near each other too."""
+        near = isinstance(claim, Claim) and claim.sign == "≈"
+        return self.claim == claim or (near and self.claim == replace(claim, sign="="))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,23 +8,27 @@ from dataclasses import replace
 from fractions import Fraction
 
 from derive.evaluate.compare import compare, compare_at
-from derive.evaluate.enclosure import Bounds, enclose
 from derive.evaluate.matrices import entries
+from derive.evaluate.numbers import is_closed, paired
 from derive.evaluate.outcomes import Agrees, Differs, Undecided
 from derive.evaluate.point import Point
-from derive.evaluate.space import Space
+from derive.evaluate.points import enclose
+from derive.evaluate.space import is_estimated
 from derive.kernel.certificates import Proof, Witness
+from derive.kernel.conditions import SIGNS, claim_of
+from derive.kernel.rounding import Fit, Rounding
 from derive.kernel.seal import SEAL
-from derive.terms.build import COMPARISONS, sub
-from derive.terms.claims import Claim
+from derive.terms.build import sub
+from derive.terms.claims import Assumptions, Claim
 from derive.terms.work import Exhausted, share
 
 Checked = Proof | Witness | Agrees | Undecided
 
 # Most false bounds show within this much work, which spares the search for a proof.
 GLANCE_STEPS = 3_000
+# After "≈", where no digits say how near is meant, numbers within this share of each other are near.
+NEAR_SHARE = Fraction(1, 100)
 EXACT_ARITHMETIC = "exact arithmetic"
-SIGNS = {op: sign for sign, op in COMPARISONS.items()}
 # A quick comparison searches as hard for its first point as a thorough one.
 _NO_POINT = ("nowhere-real", "unsampled-condition")
 _DISAGREE = Undecided("back-ends-disagree", "a proof was found, yet the numbers differ; please report this")
@@ -35,7 +39,7 @@ def sampled(claim: Claim, *, thorough: bool) -> Checked:
     outcome = compare(claim, thorough=thorough)
     if isinstance(outcome, Differs):
         return Witness(claim, outcome, {}, SEAL)
-    return Proof(EXACT_ARITHMETIC, SEAL) if isinstance(outcome, Agrees) and outcome.exact else outcome
+    return Proof(claim, EXACT_ARITHMETIC, SEAL) if isinstance(outcome, Agrees) and outcome.exact else outcome
 
 
 def checked(claim: Claim) -> Checked:
@@ -51,15 +55,15 @@ def checked(claim: Claim) -> Checked:
         second = sampled(claim, thorough=True)
         if isinstance(second, Undecided) or not (method := prove(claim)):
             return second
-        return _DISAGREE if isinstance(second, Witness) else Proof(method, SEAL)
+        return _DISAGREE if isinstance(second, Witness) else Proof(claim, method, SEAL)
     if method := by_normal_form(claim):
-        return Proof(method, SEAL)
+        return Proof(claim, method, SEAL)
     if claim.sign != "=":
         with suppress(Exhausted), share(GLANCE_STEPS):
             if isinstance(glance := sampled(claim, thorough=True), Witness):
                 return glance
         if method := by_reduction(claim):
-            return Proof(method, SEAL)
+            return Proof(claim, method, SEAL)
     return sampled(claim, thorough=True)
 
 
@@ -70,38 +74,44 @@ def proved(claim: Claim) -> Proof | None:
         return first if isinstance(first, Proof) else None
     from derive.symbolic.prove import prove
 
-    return _by_enclosure(claim) or (Proof(method, SEAL) if (method := prove(claim)) else None)
+    return _by_enclosure(claim) or (Proof(claim, method, SEAL) if (method := prove(claim)) else None)
 
 
-def within(claim: Claim, tolerance: Fraction) -> Proof | None:
-    """That two numbers are no further apart than rounding allows."""
-    gaps = _gaps(claim)
-    close = gaps and all(-tolerance <= gap.low and gap.high <= tolerance for gap in gaps)
-    return Proof("right to the digits shown", SEAL) if close else None
+def by_rounding(claim: Claim) -> Proof | None:
+    """That two numbers agree to the digits shown."""
+    fits = claim.sign in "=≈" and _is_rigorous(claim) and Rounding(claim).fit() == Fit.RIGHT
+    return Proof(claim, "right to the digits shown", SEAL) if fits else None
+
+
+def share_apart(claim: Claim) -> Fraction | None:
+    """The widest gap between the entries of closed sides, as a share of their size."""
+    left, right = ([low for low, _ in enclose(side)] for side in (claim.left, claim.right))
+    pairs = paired(left, right) if left and right else []
+    return max((abs(a - b) / max(abs(a), abs(b)) for a, b in pairs if a or b), default=None)
+
+
+def by_nearness(claim: Claim) -> Proof | None:
+    gap = share_apart(claim) if claim.sign == "≈" and _is_rigorous(claim) else None
+    return Proof(claim, "interval arithmetic", SEAL) if gap is not None and gap <= NEAR_SHARE else None
+
+
+def _is_rigorous(claim: Claim) -> bool:
+    """Whether the sides are numbers with certain bounds. A series, an integral or a limit has none."""
+    return is_closed(claim.left, claim.right) and not is_estimated(claim.left, claim.right)
 
 
 def _by_enclosure(claim: Claim) -> Proof | None:
-    gaps = _gaps(claim) if claim.sign != "=" else ()
-    above, below = [gap.low > 0 for gap in gaps], [gap.high < 0 for gap in gaps]
+    gaps = enclose(sub(claim.left, claim.right)) if claim.sign != "=" and _is_rigorous(claim) else []
+    above, below = [low > 0 for low, _ in gaps], [high < 0 for _, high in gaps]
     holds = any(above + below) if claim.sign == "≠" else all(above if claim.sign in ">≥" else below)
-    return Proof("interval arithmetic", SEAL) if gaps and holds else None
-
-
-def _gaps(claim: Claim) -> tuple[Bounds, ...]:
-    """Rigorous bounds on left less right, for each entry. A series, an integral or a limit has none."""
-    space = Space((claim.left, claim.right), claim.assumptions)
-    if not space.is_closed or space.is_estimated:
-        return ()
-    enclosure = enclose(sub(claim.left, claim.right))
-    return () if isinstance(enclosure, Undecided) else enclosure.entries
+    return Proof(claim, "interval arithmetic", SEAL) if gaps and holds else None
 
 
 def counterexample(claim: Claim, distribution: Mapping[str, str] | None = None) -> Witness | None:
     for thorough in (False, True):
         if isinstance(outcome := compare(claim, thorough=thorough), Differs):
             return Witness(claim, outcome, distribution or {}, SEAL)
-    closed = Space((claim.left, claim.right), claim.assumptions).is_closed
-    if claim.sign == "≠" and closed and proved(replace(claim, sign="=")):
+    if claim.sign == "≠" and is_closed(claim.left, claim.right) and proved(replace(claim, sign="=")):
         return Witness(claim, None, distribution or {}, SEAL)
     return None
 
@@ -115,7 +125,7 @@ def witness_at(claim: Claim, point: Point) -> Witness | None:
 def admits(point: Point) -> bool:
     """Whether the point breaks none of the assumptions that it was drawn under."""
     comparisons = [c.term for c in point.space.conditions if c.term.op in SIGNS and not c.indices]
-    claims = (Claim(term.args[0], SIGNS[term.op], term.args[1]) for term in comparisons)
+    claims = (claim_of(term, Assumptions()) for term in comparisons)
     return not any(isinstance(compare_at(claim, point), Differs) for claim in claims) and all(
         point.admits((slot, 0), x) for slot, value in point.values.items() for x in entries(value)
     )

@@ -29,7 +29,7 @@ _HIGHEST_MOMENT = 4
 def for_every_distribution(claim: Claim, model: Model) -> Proof | Agrees | Undecided | Counterexample:
     outcome = survey(claim, model, QUICK)
     method = prove_for_all(claim, model) if isinstance(outcome, Agrees) else None
-    return Proof(method, SEAL) if method else outcome
+    return Proof(claim, method, SEAL) if method else outcome
 
 
 def are_sound(rows: Iterable[Distribution]) -> bool:
@@ -40,7 +40,7 @@ def are_sound(rows: Iterable[Distribution]) -> bool:
 @cache
 def _is_sound(row: Distribution) -> bool:
     with metered(math.inf):  # done once, so no link may be charged for it
-        pairs = [(evaluate(first, {}), evaluate(second, {})) for first, second in _equal_pairs(row)]
+        pairs = [(evaluate(first), evaluate(second)) for first, second in _equal_pairs(row)]
     return all(None not in pair and math.isclose(*pair, rel_tol=_TOLERANCE, abs_tol=1e-9) for pair in pairs)
 
 

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from itertools import starmap
 
 from derive.evaluate.compare import compare_at
 from derive.evaluate.outcomes import Agrees, Differs
 from derive.evaluate.point import Point
 from derive.evaluate.points import evaluate
 from derive.kernel.certificates import Proof, Witness
-from derive.kernel.claims import SIGNS, admits, proved
+from derive.kernel.claims import admits, by_rounding, proved
+from derive.kernel.conditions import Step, atoms, branches, claim_of, supposing
 from derive.kernel.seal import SEAL
 from derive.terms.build import ZERO, at, div, neg, sub
 from derive.terms.claims import Assumptions, Claim
@@ -20,17 +21,15 @@ from derive.terms.walk import contains, free_names, substitute
 _STRICT = ("lt", "gt")
 
 
-def by_factor(
-    premise: Term, conclusion: Term, assumptions: Assumptions, points: Callable[[], Iterable[Point]]
-) -> Proof | None:
+def by_factor(step: Step, points: Callable[[], Iterable[Point]]) -> Proof | None:
     """Two comparisons are equivalent if, with all terms on one side, they differ by a fitting factor.
 
     The conclusion must also be true at the points, which satisfy the premise.
     """
-    method = _factor(premise, conclusion, assumptions)
-    outcomes = [compare_at(_claim(conclusion, assumptions), point) for point in points()] if method else []
-    kinds = set(map(type, outcomes))
-    return Proof(method, SEAL) if method and Agrees in kinds and Differs not in kinds else None
+    method = _factor(step.premise, step.conclusion, step.assumptions)
+    conclusion = claim_of(step.conclusion, step.assumptions)
+    kinds = {type(compare_at(conclusion, point)) for point in (points() if method else ())}
+    return Proof(step, method, SEAL) if method and Agrees in kinds and Differs not in kinds else None
 
 
 def _factor(first: Term, second: Term, assumptions: Assumptions) -> str | None:
@@ -47,39 +46,37 @@ def _factor(first: Term, second: Term, assumptions: Assumptions) -> str | None:
     return "the same inequality, up to a positive factor" if positive else None
 
 
-def by_roots(
-    premises: Sequence[Term],
-    conclusions: Sequence[Term],
-    unknown: Term,
-    assumptions: Assumptions,
-    prove: Callable[[Claim], Proof | None],
-) -> Proof | None:
+def by_roots(step: Step, unknown: Term) -> Proof | None:
     """Every root of any of the premises, found exactly, is proved to satisfy one of the conclusions."""
     from derive.symbolic.solve import solve
 
     def satisfies(value: Term, equation: Term) -> bool:
         left, right = (_at(side, unknown, value) for side in equation.args)
-        return isinstance(prove(Claim(left, "=", right, assumptions)), Proof)
+        claim = Claim(left, "=", right, step.assumptions)
+        return bool(proved(claim) or by_rounding(claim))
 
-    solved = [solve(equation.args[0], equation.args[1], unknown, assumptions) for equation in premises]
-    values = [value for solutions in solved for value in solutions.values]
-    if not values or not all(solutions.complete for solutions in solved):
-        return None
-    follows = all(any(satisfies(value, equation) for equation in conclusions) for value in values)
-    return Proof("exact solutions", SEAL) if follows else None
+    def implies(first: Term, second: Term) -> bool:
+        solved = [solve(one.args[0], one.args[1], unknown, step.assumptions) for one in atoms(first)]
+        values = [value for solutions in solved for value in solutions.values]
+        complete = bool(values) and all(solutions.complete for solutions in solved)
+        return complete and all(any(satisfies(value, one) for one in atoms(second)) for value in values)
+
+    alternatives = branches(step.premise) + branches(step.conclusion)
+    single = all([one.op for one in alternative] == ["eq"] for alternative in alternatives)
+    return Proof(step, "exact solutions", SEAL) if single and all(starmap(implies, step.directions)) else None
 
 
-def by_cases(
-    premises: Sequence[Sequence[Term]], conclusions: Sequence[Sequence[Term]], assumptions: Assumptions
-) -> Proof | None:
-    """Each is a list of alternatives. Under each of the first, all of one of the second is proved."""
+def by_cases(step: Step) -> Proof | None:
+    """Under each alternative of the premise, all of one alternative of the conclusion is proved."""
 
     def follows(case: Sequence[Term], comparisons: Sequence[Term]) -> bool:
-        supposed = replace(assumptions, conditions=(*assumptions.conditions, *case))
-        return all(one in case or proved(_claim(one, supposed)) for one in comparisons)
+        supposed = supposing(step.assumptions, *case)
+        return all(one in case or proved(claim_of(one, supposed)) for one in comparisons)
 
-    found = all(any(follows(case, option) for option in conclusions) for case in premises)
-    return Proof("sign analysis", SEAL) if premises and found else None
+    def implies(first: Term, second: Term) -> bool:
+        return all(any(follows(case, option) for option in branches(second)) for case in branches(first))
+
+    return Proof(step, "sign analysis", SEAL) if all(starmap(implies, step.directions)) else None
 
 
 def _at(term: Term, unknown: Term, value: Term) -> Term:
@@ -122,8 +119,4 @@ def _holds_at(comparison: Term, point: Point) -> bool | None:
         return None
     if comparison.op in ("eq", "ne"):
         return comparison.op == "ne"
-    return isinstance(compare_at(_claim(comparison, Assumptions()), point), Agrees)
-
-
-def _claim(comparison: Term, assumptions: Assumptions) -> Claim:
-    return Claim(comparison.args[0], SIGNS[comparison.op], comparison.args[1], assumptions)
+    return isinstance(compare_at(claim_of(comparison, Assumptions()), point), Agrees)

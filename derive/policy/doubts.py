@@ -6,11 +6,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from derive.engines.decide import decide, holds_numerically
-from derive.engines.decimals import figure
 from derive.engines.findings import Fails, Holds, Open
-from derive.engines.numbers import entries, listed
-from derive.engines.numbers import is_closed as has_value
 from derive.engines.repairs.sites import unsigned
+from derive.evaluate.numbers import entries, listed
+from derive.evaluate.numbers import is_closed as has_value
 from derive.policy.evidence import quantities
 from derive.policy.inquiry import Inquiry, holds
 from derive.reading.definitions import is_closed, is_value, reached
@@ -21,6 +20,7 @@ from derive.reading.scope import key_of
 from derive.reading.stance import Stance
 from derive.reading.written.nodes import undefined_in
 from derive.terms.build import TWO, ZERO
+from derive.terms.decimals import figure
 from derive.terms.names import Name
 from derive.terms.probability import operator_of, operators
 from derive.terms.walk import contains, free_names, free_symbols, label_of, subterms

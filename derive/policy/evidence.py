@@ -11,12 +11,11 @@ from dataclasses import replace
 from itertools import islice
 
 from derive.engines.decide import holds_numerically, is_understood
-from derive.engines.decimals import figure
 from derive.engines.findings import Fails
-from derive.engines.numbers import is_closed as has_value
 from derive.engines.optimum import is_spelt_out
 from derive.engines.repairs.candidates import counting_names
 from derive.engines.repairs.search import find_repairs
+from derive.evaluate.numbers import is_closed as has_value
 from derive.evaluate.screen import Screen
 from derive.policy.inquiry import Inquiry, Outcome, holds
 from derive.reading.conditions import isolated
@@ -30,6 +29,7 @@ from derive.reading.scope import Declaration
 from derive.reading.stance import Stance
 from derive.terms.build import transpose
 from derive.terms.claims import Claim
+from derive.terms.decimals import figure
 from derive.terms.names import PLACE, Name
 from derive.terms.probability import operator_of
 from derive.terms.term import Term

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from derive.engines.decimals import figure
 from derive.engines.findings import Fails
-from derive.engines.numbers import is_closed as has_value
+from derive.evaluate.numbers import is_closed as has_value
 from derive.policy.doubts import unrelated_symbols
 from derive.policy.inquiry import Inquiry
 from derive.reading.definitions import is_closed, is_value, is_zero
@@ -14,6 +13,7 @@ from derive.reading.links import DEFINING, UNREAD
 from derive.reading.stance import Stance
 from derive.reading.written.builtins import own_version
 from derive.reading.written.opaque import is_undefined_name
+from derive.terms.decimals import figure
 from derive.terms.fold import folded
 from derive.terms.names import Name
 from derive.terms.probability import operators

@@ -5,11 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.engines.decide import decide
-from derive.engines.decimals import figure
 from derive.engines.findings import Fails, Repair
-from derive.engines.numbers import is_closed as has_value
 from derive.engines.repairs.candidates import are_related
 from derive.engines.repairs.search import find_repairs
+from derive.evaluate.numbers import is_closed as has_value
 from derive.notation.syntax import Unreadable
 from derive.policy.evidence import with_one_transpose
 from derive.policy.inquiry import Inquiry, Outcome, first_holding, holds
@@ -20,6 +19,7 @@ from derive.reading.readings import Reading, Readings
 from derive.reading.stance import Stance
 from derive.source import Edit
 from derive.terms.build import PLUS_MINUS, ZERO
+from derive.terms.decimals import figure
 from derive.terms.printer import latex
 from derive.terms.walk import contains, free_names
 

@@ -184,7 +184,7 @@ def test_threads_give_the_same_answers():
 
 
 def test_neither_sympy_nor_numpy_is_imported():
-    modules = ("compare", "screen", "enclosure", "roots", "estimates", "shrinking", "probing")
+    modules = ("compare", "screen", "numbers", "roots", "estimates", "shrinking", "probing")
     imports = "; ".join(f"import derive.evaluate.{name}" for name in modules)
     code = f"import sys; {imports}; print(sorted({{'sympy', 'numpy'}} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

@@ -9,6 +9,7 @@ from derive.evaluate.elementary import SLOPES, VALUES
 from derive.evaluate.points import evaluate
 from derive.terms.build import apply, diff, num, sym
 from derive.terms.functions import FUNCTIONS
+from tests.evaluate.given import Given
 
 mp = mpmath.mp.clone()
 mp.dps = 70
@@ -49,15 +50,15 @@ def assert_close(value, expected, digits):
 @rows
 def test_the_value(row):
     for x in inside(row):
-        assert_close(evaluate(apply(row.name, X), {"x": x}, 50), reference(row)(real(x)), 49)
-        assert_close(evaluate(apply(row.name, X), {"x": float(x)}), reference(row)(real(x)), 10)
+        assert_close(evaluate(apply(row.name, X), Given(x=x), 50), reference(row)(real(x)), 49)
+        assert_close(evaluate(apply(row.name, X), Given(x=float(x))), reference(row)(real(x)), 10)
 
 
 @rows
 def test_there_is_no_value_off_the_real_line(row):
     for x in sorted(set(POINTS) - set(inside(row))):
-        assert evaluate(apply(row.name, X), {"x": x}, 30) is None
-        assert evaluate(apply(row.name, X), {"x": float(x)}) is None
+        assert evaluate(apply(row.name, X), Given(x=x), 30) is None
+        assert evaluate(apply(row.name, X), Given(x=float(x))) is None
 
 
 @rows
@@ -65,20 +66,20 @@ def test_the_meaning_and_the_slope(row):
     assert row.meaning or row.slope
     for x in inside(row):
         slope = mp.diff(reference(row), real(x))
-        assert_close(evaluate(diff(apply(row.name, X), X), {"x": x}, 40), slope, 30)
+        assert_close(evaluate(diff(apply(row.name, X), X), Given(x=x), 40), slope, 30)
         if row.slope:
-            assert_close(evaluate(row.slope(X), {"x": x}, 40), slope, 30)
+            assert_close(evaluate(row.slope(X), Given(x=x), 40), slope, 30)
         if row.meaning:
-            assert_close(evaluate(row.meaning(X), {"x": x}, 40), reference(row)(real(x)), 39)
+            assert_close(evaluate(row.meaning(X), Given(x=x), 40), reference(row)(real(x)), 39)
 
 
 @pytest.mark.parametrize("x", POINTS, ids=str)
 def test_the_functions_of_two_arguments(x):
     for order in range(3):
-        assert_close(evaluate(apply("polygamma", num(order), X), {"x": x}, 40), mp.psi(order, real(x)), 38)
+        assert_close(evaluate(apply("polygamma", num(order), X), Given(x=x), 40), mp.psi(order, real(x)), 38)
     for lower in (Fraction(3), Fraction(1, 7)):
         assert_close(
-            evaluate(apply("binomial", X, num(lower)), {"x": x}, 40), mp.binomial(real(x), real(lower)), 38
+            evaluate(apply("binomial", X, num(lower)), Given(x=x), 40), mp.binomial(real(x), real(lower)), 38
         )
 
 

@@ -5,14 +5,13 @@ import numpy as np
 import pytest
 
 from derive.evaluate.compare import Agrees, Differs, compare_at
-from derive.evaluate.enclosure import enclose
-from derive.evaluate.points import evaluate, sample
+from derive.evaluate.points import enclose, evaluate, sample
 from derive.evaluate.roots import roots
 from derive.evaluate.screen import Screen
-from derive.terms import build
 from derive.terms.claims import Property
 from derive.terms.domains import INTEGER, POSITIVE, PROBABILITY, REAL
 from derive.terms.term import Term
+from tests.evaluate.given import Given
 
 from .claims import A, X, v, xs
 from .writing import (
@@ -40,17 +39,16 @@ from .writing import (
 )
 
 
-def test_a_given_point_has_lists_and_takes_sizes_from_them():
-    assert evaluate(term(X @ v), {"X": [[1, 2], [3, 4], [5, 6]], "v": [1, 0.5]}) == [[2], [5], [8]]
-    assert evaluate(term(v.t @ v), {"v": np.array([3.0, 4.0])}, 30) == 25
-    assert evaluate(term(total(xs(k), k, 1, n)), {"x_{#}": [1, 2, 4], "n": 3}, 30) == 7
-    assert evaluate(term(X @ v), {"X": [[1, 2]], "v": [1, 2, 3]}) is None
+def test_a_value_is_a_number_or_a_list_of_rows():
+    assert evaluate(term(X @ v), Given(X=[[1, 2], [3, 4], [5, 6]], v=[1, 0.5], m=3, n=2)) == [[2], [5], [8]]
+    assert evaluate(term(v.t @ v), Given(v=[3.0, 4.0], n=2), 30) == 25
+    assert evaluate(term(total(xs(k), k, 1, n)), Given({"x_{#}": [1, 2, 4], "n": 3}), 30) == 7
 
 
 def test_digits_survive_cancellation():
-    tail = evaluate(term(1 - sigmoid(x)), {"x": 1000.0}, 80)
-    assert abs(tail / evaluate(term(exp(-x)), {"x": 1000.0}, 1000) - 1) < Fraction(1, 10**79)
-    assert evaluate(term(ln(x) + ln(1 / x)), {"x": 3.0}, 80) == 0
+    tail = evaluate(term(1 - sigmoid(x)), Given(x=1000.0), 80)
+    assert abs(tail / evaluate(term(exp(-x)), Given(x=1000.0), 1000) - 1) < Fraction(1, 10**79)
+    assert evaluate(term(ln(x) + ln(1 / x)), Given(x=3.0), 80) == 0
 
 
 IS_SO = {
@@ -146,19 +144,12 @@ def test_the_screen_tells_variants_apart():
 
 
 def test_an_enclosure_is_exact_where_it_can_be():
-    assert enclose(term(N(0.1) + sqrt(N(4) / 9))).entries[0].exact == Fraction(23, 30)
+    assert enclose(term(N(0.1) + sqrt(N(4) / 9))) == [(Fraction(23, 30),) * 2]
     slope = enclose(term(diff(named(x, 3) ** 2 * matrix([[1, 2]]), named(x, 3))))
-    assert (slope.shape, [bounds.exact for bounds in slope.entries]) == ((1, 2), [6, 12])
-    assert enclose(term(x + 1)).code == "too-few-points"
-
-
-def test_an_enclosure_widens_decimals_and_carried_values():
-    third = build.carried(term(N(1) / 3), term(0.33))
-    ranges = {term(2.5): (Fraction(2), Fraction(3)), third: (Fraction("0.33"), Fraction(1, 3))}
-    (bounds,) = enclose(term(sqrt(2.5) * third), ranges.get).entries
-    assert [float(end) for end in bounds] == pytest.approx([0.33 * 2**0.5, 3**0.5 / 3], rel=1e-14)
+    assert slope == [(6, 6), (12, 12)]
+    assert enclose(term(x + 1)) == []
 
 
 @pytest.mark.parametrize("digits", [None, 20])
 def test_a_constant_that_is_no_number_has_no_value(digits):
-    assert evaluate(Term("const", name="all"), {}, digits) is None
+    assert evaluate(Term("const", name="all"), None, digits) is None

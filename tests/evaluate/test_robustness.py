@@ -80,7 +80,7 @@ def test_slow_operations_use_up_the_allowance(name):
 
 
 def test_a_whole_binomial_is_exact():
-    assert evaluate(total(binomial(300, k), k, 0, 300).term, {}, 10) == 2**300
+    assert evaluate(total(binomial(300, k), k, 0, 300).term, None, 10) == 2**300
 
 
 # Each with the value that it has without its bump.

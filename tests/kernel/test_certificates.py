@@ -1,5 +1,4 @@
 from dataclasses import replace
-from fractions import Fraction
 
 import pytest
 
@@ -10,6 +9,8 @@ from derive.evaluate.outcomes import Undecided
 from derive.evaluate.points import sample
 from derive.kernel import claims
 from derive.kernel.certificates import Proof, Witness
+from derive.kernel.conditions import Step
+from derive.kernel.lemmas import from_lemma
 from derive.kernel.steps import separating
 from derive.terms import build as b
 from derive.terms.claims import Assumptions, Claim
@@ -19,11 +20,19 @@ from tests.engines.typed import claim, term
 
 def test_nobody_else_can_make_or_alter_a_certificate():
     with pytest.raises(TypeError):
-        Proof("by decree", object())
+        Proof(claim("x = x"), "by decree", object())
     with pytest.raises(TypeError):
         Witness(claim("x = x"), None, {}, object())
     with pytest.raises((TypeError, ValueError)):
         replace(decide(claim("x + x = 2*x")).proof, method="by decree")
+
+
+def test_a_proof_cannot_be_moved_to_another_claim(monkeypatch):
+    other = decide(claim("x + x = 2*x"))
+    assert not from_lemma(claim("Int(x, x) = x^2"), other.proof)
+    assert not from_lemma(Step(term("x == 1"), term("x == 2"), Assumptions(), False), other.proof)
+    monkeypatch.setattr("derive.engines.identities.exactly", lambda *_: other)
+    assert decide(claim("x + x = 3*x")).code == "back-ends-disagree"
 
 
 def test_a_faulty_normal_form_proves_nothing(monkeypatch):
@@ -46,7 +55,7 @@ def test_an_estimate_proves_nothing():
     area = b.over("integral", term("x^x"), term("x"), b.ZERO, b.ONE)
     finding = decide(Claim(area, "=", term("0.7834")))
     assert isinstance(finding, Holds) and not finding.proved
-    assert not claims.within(Claim(area, "=", term("0.7834")), Fraction(1))
+    assert not claims.by_rounding(Claim(area, "=", term("0.7834")))
 
 
 @pytest.mark.parametrize("text", ["1/3 + 1/6 = 1/2", "ln(2) = 0.693", "e^pi > pi^e", "sqrt(2) ≠ 1"])
@@ -54,9 +63,9 @@ def test_enclosed_arithmetic_proves(text):
     assert decide(claim(text)).proved
 
 
-def test_a_rounding_is_checked_against_its_tolerance():
-    assert claims.within(claim("ln(2) = 0.69"), Fraction(1, 100))
-    assert not claims.within(claim("ln(2) = 0.68"), Fraction(1, 100))
+def test_a_rounding_is_checked_against_its_digits():
+    assert claims.by_rounding(claim("ln(2) = 0.69"))
+    assert not claims.by_rounding(claim("ln(2) = 0.68"))
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from derive.symbolic.prove import prove
 from derive.terms import build
 from derive.terms.claims import Claim
 from derive.terms.functions import FUNCTIONS
+from tests.evaluate.given import Given
 from tests.symbolic.shorthand import D, det, eye, inv, ln, matrix, sigmoid, symbols, tanh, tr
 
 x, n, m = symbols("x n m")
@@ -94,7 +95,7 @@ def test_gradients_agree_on_random_matrix_expressions(expression, volume):
     )(VALUES["nm"])
     gradient = D(loss, free).term
     for route in (gradient, without_derivatives(gradient)):
-        assert numpy.allclose(numpy.array(evaluate(route, SIZES | VALUES), dtype=float), expected)
+        assert numpy.allclose(numpy.array(evaluate(route, Given(SIZES | VALUES)), dtype=float), expected)
 
 
 @settings(max_examples=15, derandomize=True, deadline=None, database=None)

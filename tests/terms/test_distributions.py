@@ -30,7 +30,7 @@ SCALARS = {
 
 
 def value(term):
-    return evaluate(term, {})
+    return evaluate(term)
 
 
 def column(*numbers):

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from derive.derivations.probability.calls import Call, Vocabulary
 from derive.derivations.style import Style, as_decimal
-from derive.engines.numbers import entries
+from derive.evaluate.numbers import entries
 from derive.reading.probability.laws import Laws
 from derive.reading.scope import OPEN
 from derive.terms import build as b

@@ -8,8 +8,8 @@ from fractions import Fraction
 from derive.derivations.probability.calls import Call
 from derive.derivations.surface import Stuck
 from derive.engines.decide import holds_numerically
-from derive.engines.numbers import entries, is_closed
 from derive.engines.probability.examination import closed_form
+from derive.evaluate.numbers import entries, is_closed
 from derive.evaluate.probability.known import ROUNDING
 from derive.reading.probability.laws import Laws, covers
 from derive.terms.claims import Assumptions, Claim

@@ -17,13 +17,13 @@ from derive.derivations.probability.planning import Plan, Planner, calls_in
 from derive.derivations.style import Style
 from derive.derivations.surface import Stuck, is_quantity, replaced, unfolded
 from derive.derivations.working import Line, Worked
-from derive.engines.decimals import figures
-from derive.engines.numbers import SHOWN_DIGITS, is_closed
+from derive.evaluate.numbers import SHOWN_DIGITS, is_closed
 from derive.reading.definitions import meanings
 from derive.reading.probability.slots import NeedsSize
 from derive.reading.scope import OPEN
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
+from derive.terms.decimals import figures
 from derive.terms.fold import folded
 from derive.terms.printer import latex, plain
 from derive.terms.probability import INFORMATION, Unmodelled, operators, variable_of

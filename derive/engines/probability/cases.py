@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from derive.engines.conditions import claim_of
 from derive.engines.probability.facts import Fixed, by_probabilities, by_values
 from derive.evaluate.probability.grounding import Grounding
 from derive.evaluate.probability.known import table_world
 from derive.kernel.claims import proved
+from derive.kernel.conditions import claim_of
 from derive.reading.probability.laws import Laws
 from derive.reading.probability.lifting import Lifter
 from derive.reading.probability.meanings import MEANINGS

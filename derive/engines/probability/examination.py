@@ -8,14 +8,14 @@ from functools import lru_cache
 
 from derive.engines.algebra import decide, holds_numerically
 from derive.engines.findings import UNPROVED, Fails, Finding, Holds, Open
-from derive.engines.numbers import entries, is_closed
 from derive.engines.probability.cases import Case, NoMoment, bases
-from derive.engines.rounding import WHOLE_SHARE
+from derive.evaluate.numbers import entries, is_closed
 from derive.evaluate.outcomes import Agrees, Undecided
 from derive.evaluate.probability import survey as numbers
 from derive.evaluate.probability.survey import Counterexample, survey
 from derive.kernel.certificates import Proof
 from derive.kernel.probability import are_sound, for_every_distribution
+from derive.kernel.rounding import WHOLE_SHARE
 from derive.reading.probability.laws import Laws
 from derive.reading.probability.roles import probability_calls
 from derive.reading.probability.slots import NeedsSize

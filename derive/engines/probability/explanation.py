@@ -10,9 +10,9 @@ from math import isclose
 from derive.engines.algebra import holds_numerically
 from derive.engines.diagnosis import diagnose
 from derive.engines.findings import Fails, Holds
-from derive.engines.numbers import listed, shown_point
 from derive.engines.probability.cases import Case
 from derive.engines.probability.examination import Examined, examine, general_claim
+from derive.evaluate.numbers import listed, shown_point
 from derive.evaluate.outcomes import Agrees
 from derive.evaluate.probability import survey as numbers
 from derive.evaluate.probability.survey import Counterexample, survey

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import islice
 
-from derive.engines.decimals import figure
-from derive.engines.numbers import entries
 from derive.engines.repairs.edits import flipped
 from derive.engines.repairs.sites import Candidate, Site, sites
+from derive.evaluate.numbers import entries
 from derive.terms.build import matrix, neg, num, rows_of
 from derive.terms.claims import Claim
+from derive.terms.decimals import figure
 from derive.terms.term import Term
 
 # A whole number or simple fraction that was fitted is believed only if it is this small.

@@ -8,15 +8,15 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cache, lru_cache
 
-from derive.engines.constants import differentiated
-from derive.engines.decimals import figure, is_rounded
-from derive.engines.numbers import is_closed
 from derive.engines.repairs.candidates import Wanted, counting_names, tied_names
 from derive.engines.repairs.sites import Candidate, View, sides_of, written_parts
+from derive.evaluate.numbers import is_closed
 from derive.evaluate.screen import POINTS, Screen
 from derive.evaluate.space import Space
+from derive.kernel.lemmas import differentiated
 from derive.terms.build import INFINITY, add, div, mul, num, sym
 from derive.terms.claims import Claim
+from derive.terms.decimals import figure, is_rounded
 from derive.terms.probability import operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms

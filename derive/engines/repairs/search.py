@@ -9,15 +9,15 @@ from itertools import chain, groupby
 
 from derive.engines.budget import DECISION_STEPS, REPAIR_STEPS
 from derive.engines.decide import decide
-from derive.engines.decimals import decimals
 from derive.engines.findings import Holds, Open, Repair
-from derive.engines.numbers import is_closed
 from derive.engines.repairs.candidates import are_related, edits_of
 from derive.engines.repairs.numbers import fitted_numbers, right_digits
 from derive.engines.repairs.screening import Sieve, sieves
 from derive.engines.repairs.sites import Candidate, sides_of, with_side
 from derive.engines.repairs.smallness import changed_weight, is_small
+from derive.evaluate.numbers import is_closed
 from derive.terms.claims import Claim
+from derive.terms.decimals import decimals
 from derive.terms.term import Term
 from derive.terms.work import Exhausted, metered, share, spend
 

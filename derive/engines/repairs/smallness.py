@@ -7,13 +7,13 @@ from collections.abc import Callable, Hashable
 from fractions import Fraction
 from typing import NamedTuple
 
-from derive.engines.decimals import figure
 from derive.engines.findings import Repair
-from derive.engines.numbers import is_closed
 from derive.engines.repairs.candidates import counting_names, mentions, tied_names
 from derive.engines.repairs.sites import sides_of, unsigned, written_parts
+from derive.evaluate.numbers import is_closed
 from derive.terms.build import ZERO, neg
 from derive.terms.claims import Claim
+from derive.terms.decimals import figure
 from derive.terms.probability import operator_of
 from derive.terms.term import Term
 from derive.terms.walk import label_of, subterms

@@ -13,6 +13,7 @@ from derive.terms import build as b
 from derive.terms.claims import Assumptions
 from derive.terms.probability import group, law
 from tests.benchmarks.probability import CLAIMS
+from tests.evaluate.given import Given
 from tests.labelled import outcome
 
 HERE = Path(__file__).parent
@@ -37,7 +38,7 @@ def test_closed_forms():
         group(b.num(y), b.num(x), b.num(n / 16)) for y, row in enumerate(rows) for x, n in enumerate(row)
     ]
     table = Assumptions(laws=(law("table", group(b.sym("Y"), b.sym("X")), *cells),))
-    assert evaluate(closed_form(read_term("H(X|Y)"), table), {}) == pytest.approx(0.936, abs=5e-4)
+    assert evaluate(closed_form(read_term("H(X|Y)"), table)) == pytest.approx(0.936, abs=5e-4)
     assert closed_form(read_term("H(Z)"), table) is None
     coin = Assumptions(laws=(law("follows", b.sym("X"), b.sym("r"), name="Bernoulli"),))
-    assert evaluate(closed_form(read_term(r"\mathrm{Var}(X)"), coin), {"r": 0.25}) == pytest.approx(3 / 16)
+    assert evaluate(closed_form(read_term(r"\mathrm{Var}(X)"), coin), Given(r=0.25)) == pytest.approx(3 / 16)

@@ -2,6 +2,7 @@ r"""What an `\arg\max` or `\arg\min` ranges over."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from derive.terms import build as b
@@ -11,6 +12,8 @@ from derive.terms.domains import POSITIVE, PROBABILITY, REAL, Domain
 from derive.terms.fold import folded
 from derive.terms.term import Term
 from derive.terms.walk import free_names, substitute, subterms, unnamed
+
+OPTIMA = ("argmax", "argmin")
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,11 @@ class Goal:
 
     def domain(self, variable: Term) -> Domain:
         return self.assumptions.domains.get(variable.name, REAL)
+
+    def at(self, term: Term, values: Sequence[Term]) -> Term:
+        for variable, value in zip(self.variables, values, strict=True):
+            term = b.at(term, variable, value)
+        return term
 
 
 def posed(term: Term, assumptions: Assumptions) -> Goal | None:

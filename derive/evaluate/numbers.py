@@ -9,9 +9,7 @@ from fractions import Fraction
 from itertools import groupby
 from typing import Any
 
-from derive.evaluate.enclosure import enclose
-from derive.evaluate.outcomes import Undecided
-from derive.evaluate.points import Point, evaluate
+from derive.evaluate.points import Point, enclose, evaluate
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names
 
@@ -26,8 +24,7 @@ def is_closed(*terms: Term) -> bool:
 def entries(term: Term, point: Point | None = None, digits: int | None = None) -> list[Fraction] | None:
     """Row by row, or None where the term has no finite value. A closed term needs no point."""
     if point is None:
-        enclosure = enclose(term)
-        return None if isinstance(enclosure, Undecided) else [(b.low + b.high) / 2 for b in enclosure.entries]
+        return [(low + high) / 2 for low, high in enclose(term)] or None
     flat = _flattened(evaluate(term, point, digits))
     if any(value is None or (isinstance(value, float) and not math.isfinite(value)) for value in flat):
         return None

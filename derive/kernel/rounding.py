@@ -14,13 +14,11 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 
-from derive.engines.decimals import Figure, decimals, figures, is_rounded
-from derive.engines.numbers import entries, is_closed, paired
-from derive.evaluate.enclosure import enclose
-from derive.evaluate.outcomes import Undecided
-from derive.evaluate.points import Point
+from derive.evaluate.numbers import entries, is_closed, paired
+from derive.evaluate.points import Point, enclose
 from derive.terms.build import num
 from derive.terms.claims import Claim
+from derive.terms.decimals import Figure, decimals, figures, is_rounded
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
 from derive.terms.walk import rewrite, substitute, subterms
@@ -64,7 +62,6 @@ class Rounding:
         if figures(claim.left) and not figures(claim.right):
             self.worked, self.result = claim.right, claim.left
         self.figures = figures(self.result)
-        self.tolerance = _NO_MOVE  # the widest gap that the roundings seen so far could explain
 
     def fit(self, point: Point | None = None) -> Fit | None:
         """The worst fit of any entry, or None if a side has no value."""
@@ -105,7 +102,7 @@ class Rounding:
         shown = self._figure(place)
         if shown is None or not self.closed:
             return Fit.APART
-        gap, self.tolerance = abs(value - result), max(self.tolerance, shown.unit)
+        gap = abs(value - result)
         if shown.whole:
             return self._whole(shown, value)
         truncated = gap < shown.unit and abs(value) > abs(result) and value * result >= 0
@@ -131,8 +128,7 @@ class Rounding:
 
     @cached_property
     def _irrational(self) -> bool:
-        enclosure = enclose(self.worked)
-        return not isinstance(enclosure, Undecided) and any(b.low != b.high for b in enclosure.entries)
+        return any(low != high for low, high in enclose(self.worked))
 
     @cached_property
     def _inexact_steps(self) -> int:
@@ -196,8 +192,6 @@ class Rounding:
         shown = self._figure(place) if self.closed else None
         gap, likely = value - result, [move for move in moves if move.likely]
         unit = shown.unit if shown and not shown.whole else _NO_MOVE
-        reach = sum((max(abs(move.away), abs(move.towards)) for move in likely), unit)
-        self.tolerance = max(self.tolerance, reach)
         own = _Move(-unit, unit) if result >= 0 else _Move(unit, -unit)
         rounded = [(move.away / 2, move.towards / 2) for move in (*likely, own)]
         truncated = [(move.away, _NO_MOVE) for move in (*likely, own)]

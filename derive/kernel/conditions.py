@@ -5,18 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from itertools import islice, product
 
-from derive.engines.findings import Open
-from derive.kernel.claims import SIGNS
-from derive.terms.build import sub
+from derive.terms.build import COMPARISONS, sub
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, subterms
 
 # Ways to satisfy one condition. No list of answers in a text is longer.
 MAX_BRANCHES = 32
-
-NO_ROOT = Open("no-root", "no solution of the premise was found, so the step could not be tried")
-VACUOUS = Open("vacuous-step", "the conclusion holds whatever the premise says")
+SIGNS = {op: sign for sign, op in COMPARISONS.items()}
 
 
 @dataclass(frozen=True)
@@ -29,6 +25,11 @@ class Step:
     @property
     def atoms(self) -> list[Term]:
         return atoms(self.premise) + atoms(self.conclusion)
+
+    @property
+    def directions(self) -> list[tuple[Term, Term]]:
+        """Each condition that is said to imply the other, with that other."""
+        return [(self.premise, self.conclusion), (self.conclusion, self.premise)][: 1 + self.both_ways]
 
     @property
     def sides(self) -> list[Term]:
