@@ -151,10 +151,10 @@ class Backward:
             return forms.dot(*before, outer, *after)
         if term.op == "trace":
             return forms.times(outer, b.identity(args[0].shape[0]))
-        if term.op == "det":
-            return forms.times(outer, term, forms.transposed(forms.tidy(b.inverse(args[0]))))
-        if term.op == "inverse":
-            return forms.negated(forms.dot(forms.transposed(term), outer, forms.transposed(term)))
+        if term.op in ("det", "inverse"):  # whose differentials are made of the linear ops above
+            change = b.sym("change", shape=args[0].shape)
+            differential = Differentiator(self.variable, {args[0]: change}.get).by_rule(term)
+            return gradient(forms, differential, change, outer)
         raise _no_rule(term)
 
     def _softmax(self, term: Term, outer: Term) -> Flows:
@@ -199,11 +199,11 @@ def is_variable(term: Term, variable: Term) -> bool:
     return label_of(term).op == "sym" and may_be_same(label_of(term), label_of(variable))
 
 
-def gradient(forms: Forms, term: Term, variable: Term) -> Term:
-    """Of a scalar, in the shape of the variable."""
+def gradient(forms: Forms, term: Term, variable: Term, outer: Term = ONE) -> Term:
+    """In the shape of the variable: of a scalar, or of one whose derivative by the term is `outer`."""
     if variable.op == "entry":
         return _by_entry(forms, term, variable)
-    flows = Backward(forms, variable, lambda part: is_variable(part, variable))(term, ONE)
+    flows = Backward(forms, variable, lambda part: is_variable(part, variable))(term, outer)
     deltas = {
         stop: forms.tidy(b.mul(*map(b.delta, label_of(stop).args, label_of(variable).args))) for stop in flows
     }

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from derive.engines.findings import Fails
-from derive.evaluate.compare import compare, compare_at
+from derive.evaluate.compare import at_any_size, compare, compare_at
 from derive.evaluate.numbers import listed, shown_point
 from derive.evaluate.outcomes import Agrees
 from derive.evaluate.points import sample_space
@@ -48,15 +48,16 @@ def diagnose(claim: Claim, fails: Fails) -> Fails:
         message = f"{where}the left {noun} is {values.left}, the right {noun} {values.right}"
         fails = replace(fails, message=message, counterexample=values.point or None, witness=witness)
 
-    def holds(assumptions: Assumptions) -> bool:
-        narrowed = replace(exact, assumptions=assumptions)
+    def holds(assumptions: Assumptions, wanted: Claim = exact) -> bool:
+        narrowed = replace(wanted, assumptions=assumptions)
         return all(isinstance(compare(narrowed, thorough=thorough), Agrees) for thorough in (False, True))
 
     sides = (exact.left, exact.right)
     if domain := unstated_domain(free_symbols(*sides), sides, claim.assumptions, holds):
         return replace(fails, true_if=domain, only_for_unstated_domain=True)
-    trials = (t for t in _with_properties(sides, claim.assumptions) if _is_promising(exact, t[1]))
-    return replace(fails, true_if=next((wording for wording, narrowed in trials if holds(narrowed)), ""))
+    small = at_any_size(exact) or exact  # a large matrix with a property is slow to draw
+    trials = (t for t in _with_properties(sides, small.assumptions) if _is_promising(small, t[1]))
+    return replace(fails, true_if=next((words for words, narrowed in trials if holds(narrowed, small)), ""))
 
 
 def _is_promising(claim: Claim, assumptions: Assumptions) -> bool:

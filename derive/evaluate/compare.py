@@ -26,7 +26,8 @@ from derive.evaluate.tables import table_names, tabled
 from derive.evaluate.trial import trial
 from derive.terms.build import sym
 from derive.terms.claims import Claim
-from derive.terms.walk import free_names, substitute
+from derive.terms.domains import SIZE
+from derive.terms.walk import free_names, substitute, subterms
 
 __all__ = ["Agrees", "Differs", "Undecided", "compare", "compare_at"]
 
@@ -53,15 +54,12 @@ MAX_STEPS = 500_000
 
 
 def compare(claim: Claim, *, thorough: bool) -> Outcome:
-    """A quick comparison backs a proof. A thorough one is evidence enough alone.
-
-    `≠` agrees if the sides never meet, and differs if they are equal everywhere.
-    """
+    """A quick comparison backs a proof. A thorough one is evidence enough for an equation."""
     claim = tabled(claim, table_names(claim))
     space = Space((claim.left, claim.right), claim.assumptions)
     if space.is_closed:
         return compare_at(claim, Sampler(space).fresh(Style.SIMPLE, 0))
-    if (general := _at_any_size(claim, space)) is not None:
+    if general := at_any_size(claim):
         outcome = _surveyed(general, Space((general.left, general.right), general.assumptions), thorough)
         if isinstance(outcome, Agrees):
             return outcome
@@ -77,17 +75,21 @@ def _surveyed(claim: Claim, space: Space, thorough: bool) -> Outcome:
     return survey.outcome()
 
 
-def _at_any_size(claim: Claim, space: Space) -> Claim | None:
-    """The equation with a symbol for each large literal size. It implies the claim, but not conversely."""
+def at_any_size(claim: Claim) -> Claim | None:
+    """The claim with each large literal size as a symbol that is at most that. It implies the claim."""
     sizes = [
-        size for part in space.parts for size in part.shape if size.op == "num" and size.number > LARGE_SIZE
+        size for part in subterms(claim.left, claim.right) for size in part.shape if size.number > LARGE_SIZE
     ]
-    if not sizes or claim.sign != "=":
+    if not sizes or claim.sign == "≠":
         return None
     symbols = {size: sym(f"size {size.number}") for size in sizes}
     conditions = tuple(substitute(term, symbols) for term in claim.assumptions.conditions)
     left, right = substitute(claim.left, symbols), substitute(claim.right, symbols)
-    return Claim(left, claim.sign, right, replace(claim.assumptions, conditions=conditions))
+    domains = {str(symbol.name): replace(SIZE, high=size.number) for size, symbol in symbols.items()}
+    assumptions = replace(
+        claim.assumptions, domains={**claim.assumptions.domains, **domains}, conditions=conditions
+    )
+    return Claim(left, claim.sign, right, assumptions)
 
 
 def compare_at(claim: Claim, point: Point) -> Outcome:
@@ -118,8 +120,6 @@ class _Survey:
         self.claim, self.sampler, self.space, self.thorough = claim, sampler, sampler.space, thorough
         self.needed = THOROUGH_POINTS if thorough else QUICK_POINTS
         self.general: list[Point] = []
-        self.equal: list[Point] = []  # under "≠", where the sides meet
-        self.signs: set[tuple[int, ...]] = set()
         self.failures: Counter[type[NoValue]] = Counter()
         self.points = 0
         # Authors may leave the range of convergence unsaid. One that they state must be right.
@@ -173,13 +173,10 @@ class _Survey:
 
     def explore(self, points: Iterable[Point]) -> None:
         allowance = self.steps + OPTIONAL_STEPS
-        try:
-            for point in points:
-                self.judge(point)
-                if self.steps > allowance:
-                    break
-        except Touching:
-            self.failures[Touching] += 1
+        for point in points:
+            self.judge(point)
+            if self.steps > allowance:
+                break
 
     def visit(self, point: Point, tries: int) -> None:
         if self.steps > MAX_STEPS or self.failures[OverLimit] > len(self.general) + 2:
@@ -242,18 +239,12 @@ class _Survey:
             self.failures[type(failure)] += 1
             return False
         self.points += 1
-        self.signs.add(tuple(result.signs))
         if not result.holds:
-            if self.claim.sign != "≠":
-                raise _Refuted(point)
-            self.equal.append(point)
+            raise _Refuted(point)
         return True
 
     def outcome(self) -> Outcome:
-        if self.equal and len(self.equal) == self.points and len(self.general) >= self.needed:
-            return Differs(partial(_witness, self.claim, self.equal[0], self.sampler))
-        crosses = self.claim.sign == "≠" and {(-1,), (1,)} <= self.signs
-        if self.equal or crosses or self.failures[Touching]:
+        if self.failures[Touching]:
             return Undecided(Touching.code, Touching.message)
         if self.must_converge and self.failures[Divergent]:
             return Undecided(Divergent.code, Divergent.message)

@@ -9,7 +9,7 @@ from itertools import islice, product
 
 from derive.evaluate.arithmetic import Number, rough
 from derive.evaluate.draws import simple_values, tidy
-from derive.evaluate.failures import NoValue, Touching
+from derive.evaluate.failures import NoValue
 from derive.evaluate.floats import FLOATS
 from derive.evaluate.kinks import KINKS, boundaries
 from derive.evaluate.matrices import floats
@@ -40,14 +40,12 @@ _BRANCHED = frozenset({"asin", "acos", "atan"})
 
 
 def probes(claim: Claim, sampler: Sampler, starts: list[Point]) -> Iterator[Point]:
-    """Settled points. Raises Touching if the sides of a strict inequality meet at an irrational point."""
+    """Those that can be made to meet the conditions."""
     for point in _candidates(claim, sampler, starts):
         try:
             yield sampler.settled(point)
         except NoValue:
             continue
-    if claim.sign in ("<", ">", "≠") and not sampler.space.is_estimated:
-        yield from _meetings(sub(claim.left, claim.right), sampler, starts[0])
 
 
 def _candidates(claim: Claim, sampler: Sampler, starts: list[Point]) -> Iterator[Point]:
@@ -175,20 +173,6 @@ def _around_crossings(line: Line) -> Iterator[Point]:
             numbers = [x + side * step for step in (0.4, 1e-3 * size, 1e-11 * size) for side in (1, -1)]
             numbers.append(tidy(Fraction(x).limit_denominator(10**6)))
         yield from (line.at(number) for number in numbers if line.point.admits(line.cell, number))
-
-
-def _meetings(gap: Term, sampler: Sampler, start: Point) -> Iterator[Point]:
-    if gap.shape:
-        return
-    for line in _lines(gap, start):
-        for root in line.roots(fine=False):
-            try:
-                point = sampler.settled(root.point)
-            except NoValue:
-                continue
-            yield point
-            if not root.exact and not sampler.space.has_equations:
-                raise Touching
 
 
 def _margin(claim: Claim, sampler: Sampler, point: Point, relative: bool) -> tuple[Point, float, int]:

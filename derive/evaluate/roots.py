@@ -54,7 +54,7 @@ def roots(residual: Term, unknown: Term, point: Point, domain: Domain = REAL) ->
         point.read(slot[:2], slot.shape)
     except NoValue:
         return []
-    return Line(residual, point, (slot, 0), domain).roots(fine=True)
+    return Line(residual, point, (slot, 0), domain).roots()
 
 
 class Line:
@@ -85,13 +85,13 @@ class Line:
             self.steps += frame.run.steps + 5
         return self._heights[x]
 
-    def roots(self, *, fine: bool) -> list[Root]:
+    def roots(self) -> list[Root]:
         domain = self.domain
         if domain.values:
             return [self._root(x, True) for x in domain.values if self._vanishes(tidy(x))]
-        guesses = sorted(set(self.guesses(fine=fine)), key=abs)[: 4 * MAX_ROOTS]
+        guesses = sorted(set(self.guesses(fine=True)), key=abs)[: 4 * MAX_ROOTS]
         if domain.whole:
-            near = [round(x) for x in guesses] + list(range(-_WHOLE_REACH, _WHOLE_REACH + 1)) * fine
+            near = [round(x) for x in guesses] + list(range(-_WHOLE_REACH, _WHOLE_REACH + 1))
             wholes = [x for x in sorted(set(near), key=abs) if within(x, domain) and self._vanishes(x)]
             return [self._root(x, True) for x in sorted(wholes[:MAX_ROOTS])]
         found: list[Root] = []

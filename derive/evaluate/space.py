@@ -54,7 +54,8 @@ class Space:
         self._everything = self.parts + in_conditions
         self.learn_roles(in_conditions)
         self.free = self.names.union(*map(free_names, stated))
-        self.conditions = self._quantified(stated + self._implied_ranges(stated))
+        self.implied_ranges = self._implied_ranges(stated)
+        self.conditions = self._quantified(stated + self.implied_ranges)
         self.has_equations = any(part.op == "eq" for term in stated for part in _alternatives(term))
         self.is_closed = not self.names and "call" not in self.ops
 

@@ -167,28 +167,18 @@ def _gram(matrix: Matrix) -> Matrix:
     return matrix.transposed() @ matrix if matrix.rows >= matrix.columns else matrix @ matrix.transposed()
 
 
-def _is_definite(matrix: Matrix) -> bool:
-    """By Bareiss's elimination, whose pivots are the leading minors."""
+def _is_definite(matrix: Matrix, *, semi: bool = False) -> bool:
+    """By Bareiss's elimination, whose pivots are the leading minors. A zero one must have a zero row."""
     rows, before = cleared(matrix)[0].lists(), 1
-    while rows and (pivot := rows[0][0]) > 0:
+    while rows and ((pivot := rows[0][0]) > 0 or (semi and not any(rows[0]))):
         spend(len(rows) ** 2 * pivot.bit_length() // 2000)
+        pivot = pivot or before
         rows = [
             [(pivot * x - row[0] * y) // before for x, y in zip(row, rows[0], strict=True)][1:]
             for row in rows[1:]
         ]
         before = pivot
     return not rows and matrix.entries == matrix.transposed().entries
-
-
-def _is_semidefinite(matrix: Matrix) -> bool:
-    """By elimination: no pivot is negative, and a zero one has a zero row."""
-    rows = [list(map(Fraction, row)) for row in matrix.lists()]
-    while rows:
-        (pivot, *top), *rest = rows
-        if pivot < 0 or (pivot == 0 and any(top)):
-            return False
-        rows = [[x - row[0] * y / (pivot or 1) for x, y in zip(row[1:], top, strict=True)] for row in rest]
-    return matrix.entries == matrix.transposed().entries
 
 
 def _is_simplex(matrix: Matrix) -> bool:
@@ -221,7 +211,7 @@ _SQUARE = frozenset(
 _TESTS: dict[Property, Callable[[Matrix], bool]] = {
     Property.SYMMETRIC: lambda m: m.entries == m.transposed().entries,
     Property.POSITIVE_DEFINITE: _is_definite,
-    Property.POSITIVE_SEMIDEFINITE: _is_semidefinite,
+    Property.POSITIVE_SEMIDEFINITE: lambda m: _is_definite(m, semi=True),
     Property.SKEW: lambda m: m.entries == [-x for x in m.transposed().entries],
     Property.ORTHOGONAL: lambda m: _is_identity(_gram(m)),
     Property.UNIT: lambda m: _is_identity(_gram(m)),

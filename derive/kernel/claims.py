@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from derive.evaluate.compare import compare, compare_at
+from derive.evaluate.compare import at_any_size, compare, compare_at
 from derive.evaluate.matrices import entries
 from derive.evaluate.numbers import is_closed, paired
 from derive.evaluate.outcomes import Agrees, Differs, Undecided
@@ -44,6 +44,9 @@ def sampled(claim: Claim, *, thorough: bool) -> Checked:
 
 def checked(claim: Claim) -> Checked:
     """A normal form proves only what the numbers agree with. Without one they must be thorough."""
+    general = at_any_size(claim) if claim.sign != "=" else None
+    if general and isinstance(found := checked(general), Proof | Agrees):
+        return Proof(claim, found.method, SEAL) if isinstance(found, Proof) else found
     first = sampled(claim, thorough=False)
     if isinstance(first, Proof | Witness) or (isinstance(first, Undecided) and first.code in _NO_POINT):
         return first

@@ -238,7 +238,14 @@ def _as_property(left: Term, right: Term) -> tuple[Term, Property] | None:
     return None
 
 
-def of_definiteness(scope: Scope, reader: Reader, left: s.Node, sign: str) -> Iterator[Proposition]:
+def of_definiteness(
+    scope: Scope, reader: Reader, left: s.Node, sign: str, right: s.Node
+) -> Iterator[Proposition]:
+    """`A ⪰ B` speaks of `A - B`. Unless `B` is 0, that is a property which no sample can be given."""
     kind = Property.POSITIVE_DEFINITE if sign == "≻" else Property.POSITIVE_SEMIDEFINITE
-    said = Description(properties=frozenset({kind}), square=True)
-    return describe(scope, subjects_of(reader, left), said, weakly=True)
+    subjects, bound = subjects_of(reader, left), reader.term(right)
+    is_zero = bound is b.ZERO or bound.name.letter == "0"
+    yield from describe(
+        scope, subjects, Description(properties=frozenset([kind] * is_zero), square=True), weakly=True
+    )
+    yield from (Remark(subject.name, Topic.RESTRICTED) for subject in subjects if not is_zero)

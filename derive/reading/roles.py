@@ -202,7 +202,7 @@ def declared_by(chain: s.Chain, scope: Scope, reader_for: ReaderFor) -> list[Pro
         if sign == "∈":
             found += declarations.of_membership(scope, reader, left, right)
         elif sign in ("≻", "⪰"):
-            found += declarations.of_definiteness(scope, reader, left, sign)
+            found += declarations.of_definiteness(scope, reader, left, sign, right)
         elif sign == "=":
             found += declarations.of_range(reader, declarations.subjects_of(reader, left), right)
         elif sign in INEQUALITIES and not _reports_on_values(chain, scope, reader_for):

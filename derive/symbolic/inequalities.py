@@ -132,7 +132,7 @@ def _by_squares(large: Poly, small: Poly) -> int:
 
 
 def _about_sums(gap: Poly) -> Iterator[Poly]:
-    """Sums of squares that were multiplied out, and the Cauchy-Schwarz bound of each inner product."""
+    """Sums of squares that were multiplied out, `Σ a² ≤ (Σ a)²` if `a ≥ 0`, and Cauchy-Schwarz."""
     ring = gap.ring
     for atom in gap.atoms():
         if atom.op != "sum" or len(atom.args[0].terms) > 1:
@@ -141,6 +141,9 @@ def _about_sums(gap: Poly) -> Iterator[Poly]:
         for outer in variables if len(variables) > 1 else ():
             if not_negative(summed(body, tuple(v for v in variables if v != outer))):
                 yield ring.of(atom)
+        if side(body) == ring.one:
+            yield ring.of(atom)
+            yield ring.of(atom) ** 2 - summed(body**2, variables)
         (monomial,) = body.terms
         if len(monomial) <= 2:
             first, second = (ring.monomial(factors) ** 2 for factors in (monomial[:1], monomial[1:]))

@@ -9,7 +9,6 @@ from math import ceil, floor
 from typing import TypeVar
 
 from derive.symbolic.bounds import by_rules
-from derive.symbolic.derivatives import derivative, without_derivatives
 from derive.symbolic.inequalities import has_sign
 from derive.symbolic.lowering import Lowering, matrix_factors
 from derive.symbolic.quotients import Product, factored, meaning
@@ -35,9 +34,6 @@ def prove(claim: Claim) -> str | None:
 
 
 def by_normal_form(claim: Claim) -> str | None:
-    if claim.sign == "∝":
-        proportional = constant_ratio(claim.left, claim.right, claim.varying, claim.assumptions)
-        return "constant ratio" if proportional else None
     return safely(lambda: _equation(claim) if claim.sign in "=≈" else _sign(claim))
 
 
@@ -56,14 +52,6 @@ def nonzero_ratio(first: Term, second: Term, assumptions: Assumptions) -> bool:
         return all(nonzero(meaning(lowering.ring, atom)) for atom, _ in ratio.factors)
 
     return bool(safely(lambda: Search((first, second), assumptions).run(partial(_ratio, fits))))
-
-
-def constant_ratio(first: Term, second: Term, varying: Sequence[Term], assumptions: Assumptions) -> bool:
-    """Whether one is a multiple of the other by a factor in which no varying symbol occurs."""
-    names = frozenset().union(*map(free_names, varying))
-    return bool(
-        safely(lambda: Search((first, second), assumptions).run(partial(_constant, names), uniform=True))
-    )
 
 
 def positive_multiple(first: Term, second: Term, names: frozenset[str], assumptions: Assumptions) -> bool:
@@ -93,10 +81,6 @@ def safely(attempt: Callable[[], Found | None]) -> Found | None:
 
 def _equation(claim: Claim) -> str | None:
     search = Search((claim.left, claim.right), claim.assumptions)
-    if "antiderivative" in search.ops:
-        variable = next(part.args[1] for part in search.parts if part.op == "antiderivative")
-        slopes = [derivative(without_derivatives(side), variable) for side in search.sides]
-        return Search(slopes, claim.assumptions).run(equal) and "differentiation"
     return search.run(equal) or _by_induction(search) or _without_inverses(search)
 
 

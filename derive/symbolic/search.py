@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from math import floor
 
+from derive.evaluate.space import FOLDS, Space
 from derive.symbolic.conditions import ENTRY, equate, follows, general_indices, impose, places, stated
 from derive.symbolic.derivatives import without_derivatives
 from derive.symbolic.lowering import Lowering
-from derive.symbolic.ranges import FOLDS, implied_ranges
 from derive.symbolic.ring import Atom, Case, Effort, GiveUp, Number, OverBudget, Poly, Ring, Undefined, within
 from derive.symbolic.signs import assume, is_zero
 from derive.symbolic.spans import ABOVE, BELOW, NIL
@@ -43,7 +43,7 @@ class Search:
         self.domains = domains_of(self.parts, assumptions)
         self.conditions = stated(self.parts, assumptions)
         if not self.ops.isdisjoint(FOLDS):
-            self.conditions += implied_ranges(sides, self.conditions, assumptions)
+            self.conditions += Space(sides, assumptions).implied_ranges
         equations = any(condition.op == "eq" for condition in self.conditions)
         self.general = general_indices(self.conditions, sides) if equations else []
         self.cases, self.uniform = 0, False

@@ -5,8 +5,8 @@ from __future__ import annotations
 from fractions import Fraction
 from functools import partial
 
+from derive.evaluate.space import FOLDS
 from derive.symbolic.matrices import ordered
-from derive.symbolic.ranges import FOLDS
 from derive.symbolic.ring import Atom, Poly, Ring
 from derive.symbolic.rules import unified
 from derive.symbolic.spans import ABOVE, EVERYTHING, NIL, POSITIVE, span_of

@@ -60,7 +60,9 @@ def test_no_rule_proves_a_false_bound(text):
     assert not prove(claim(text, **DOMAINS))
 
 
-@pytest.mark.parametrize("text", ["Sum(1/k, k, 1, n) ≤ 12", "(x*y - 1)^2 + x^2 ≥ 10^-9"])
+@pytest.mark.parametrize(
+    "text", ["Sum(1/k, k, 1, n) ≤ 12", "(x*y - 1)^2 + x^2 ≥ 10^-9", "(x^2 - 2)^2 > 0", "x^2 ≠ 2"]
+)
 def test_a_bound_that_was_only_sampled_is_open(text):
     bound = claim(text, **DOMAINS)
     assert holds_numerically(bound)
@@ -114,6 +116,25 @@ def test_an_integral_must_converge_throughout_a_stated_domain():
     for domain, holds in ((REAL, False), (POSITIVE, True)):
         assumptions = Assumptions({"a": domain, "c": domain}, conditions=(term("a < c"),))
         assert isinstance(decide(Claim(area, "=", term("1/a - 1/c"), assumptions)), Holds) == holds
+
+
+@pytest.mark.parametrize(("sign", "expected"), [("<", "proved"), (r"\le", "unknown")])
+def test_a_series_must_converge_at_a_closed_end(sign, expected):
+    assert (
+        verdict(rf"Let $0 \le r {sign} 1$. Then $\sum_{{t=0}}^\infty r^t = \frac{{1}}{{1-r}}$.") == expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("bound", "expected"),
+    [
+        (r"\|x+y\| \le \|x\| + \|y\|", "proved"),
+        (r"\|x\|_2 \le \|x\|_1", "proved"),
+        (r"\|x\|_1 \le \|x\|_2", "refuted"),
+    ],
+)
+def test_a_bound_on_long_vectors_is_decided(bound, expected):
+    assert verdict(rf"For all $x, y \in \mathbb{{R}}^{{128}}$, ${bound}$.") == expected
 
 
 def test_a_derivative_is_claimed_only_where_its_function_is_real():

@@ -52,8 +52,16 @@ def test_finding(text, kind):
     assert holds_numerically(claim(text)) == (kind is Holds)
 
 
-def test_an_identity_is_proved():
-    assert decide(claim("(x + 1)*(x - 1) = x^2 - 1")).proved
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(x + 1)*(x - 1) = x^2 - 1",
+        "Int(x*exp(x), x) = (x - 1)*exp(x) + c",
+        "Int(x*exp(x), x) = (x - 1)*exp(x) + 1",
+    ],
+)
+def test_an_identity_is_proved(text):
+    assert decide(claim(text)).proved
 
 
 @pytest.mark.parametrize(

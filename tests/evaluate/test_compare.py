@@ -16,6 +16,7 @@ from .writing import (
     a,
     assuming,
     claim,
+    cos,
     delta,
     diff,
     exp,
@@ -86,8 +87,7 @@ UNDECIDED = {
         claim(f(x), "=", exp(x), assuming(when(diff(f(x), x), "=", f(x)))),
         "unsampled-condition",
     ),
-    "irrational touch": (claim((x**2 - 2) ** 2, ">", 0), "sides-meet"),
-    "crossing": (claim(x**2, "≠", 2), "sides-meet"),
+    "touch": (claim(sin(x) ** 2 + cos(x) ** 2, "<", 1), "sides-meet"),
 }
 
 

@@ -141,7 +141,6 @@ EQUAL = [
     (D(relu(x), x), rel(x, ">", 0)),
     (D(f(g(x)) * g(x), x), at(D(f(t), t), t, g(x)) * D(g(x), x) * g(x) + f(g(x)) * D(g(x), x)),
     (D(D(f(x, y), x), y), D(D(f(x, y), y), x)),
-    (op(build.antiderivative, x * exp(x), x), (x - 1) * exp(x) + c),
     # Sums and products
     (Sum((xs(i) - mean) ** 2, i, 1, n), Sum(xs(j) ** 2, j, 1, n) - n * mean**2),
     (D(softmax(i), zs(j)), softmax(i) * (delta(i, j) - softmax(j)), in_range),
@@ -348,5 +347,4 @@ def test_a_false_claim_is_not_proved(statement):
     "statement", equations((left, right + 1, *rest) for left, right, *rest in EQUAL)[::2], ids=described
 )
 def test_a_true_claim_that_is_off_by_one_is_not_proved(statement):
-    # An antiderivative is fixed only up to a constant.
-    assert (prove(statement) is None) == (statement.left.op != "antiderivative")
+    assert prove(statement) is None

@@ -1,6 +1,8 @@
 import pytest
 
-from derive.symbolic.prove import constant_ratio, nonzero_ratio, prove
+from derive.engines.decide import decide
+from derive.engines.findings import Holds
+from derive.symbolic.prove import nonzero_ratio, prove
 from derive.symbolic.solve import solve
 from derive.terms.claims import Claim
 from derive.terms.domains import INTEGER, POSITIVE, PROBABILITY
@@ -101,4 +103,5 @@ def test_nonzero_ratio(first, second, assumptions, expected):
     ],
 )
 def test_constant_ratio(first, second, varying, expected):
-    assert constant_ratio(term(first), term(second), (term(varying),), nothing) is expected
+    finding = decide(Claim(term(first), "∝", term(second), varying=(term(varying),)))
+    assert (isinstance(finding, Holds) and finding.proved) is expected

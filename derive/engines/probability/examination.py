@@ -20,7 +20,6 @@ from derive.reading.probability.laws import Laws
 from derive.reading.probability.roles import probability_calls
 from derive.reading.probability.slots import NeedsSize
 from derive.symbolic.probability.proofs import prove_for_all
-from derive.symbolic.prove import prove
 from derive.terms import build as b
 from derive.terms import probability as c
 from derive.terms.claims import Assumptions, Claim
@@ -141,8 +140,8 @@ def _by_algebra(claim: Claim, shown: list[set[Term]], quick: bool, result: Exami
     if (
         (left <= right or right <= left)
         and holds_numerically(claim)
-        and prove(claim)
-        and isinstance(found := _ordinarily(claim, quick), Holds)
+        and isinstance(found := decide(claim), Holds)
+        and found.proved
     ):
         return Examined(found)
     return result
