@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Literal
 
 from derive.engines.findings import NO_ROOT, VACUOUS, Fails, Finding, Holds, Open
@@ -19,10 +20,8 @@ from derive.terms.term import Term
 
 
 def by_sampling(step: Step) -> Finding:
-    if all(atom.op == "eq" for atom in atoms(step.conclusion)) and all(
-        isinstance(sampled(claim, thorough=False), Agrees | Proof)
-        for claim in _claims(step.conclusion, step.assumptions)
-    ):
+    equations = all(atom.op == "eq" for atom in atoms(step.conclusion))
+    if equations and all(map(_is_identity, _claims(step.conclusion, step.assumptions))):
         return VACUOUS
     forward = _implies(step.premise, step.conclusion, step.assumptions)
     if forward is None:
@@ -49,6 +48,10 @@ def by_sampling(step: Step) -> Finding:
     return NO_ROOT if backward is None else _fails("step-fails", forward, "premise", "conclusion")
 
 
+def _is_identity(claim: Claim) -> bool:
+    return isinstance(sampled(replace(claim, sign="="), thorough=False), Agrees | Proof)
+
+
 def _claims(condition: Term, assumptions: Assumptions) -> list[Claim]:
     if condition.op == "and":
         return [claim for part in condition.args for claim in _claims(part, assumptions)]
@@ -63,7 +66,9 @@ def _implies(first: Term, second: Term, assumptions: Assumptions) -> Witness | L
     for branch in branches(first):
         for claim in _claims(second, supposing(assumptions, *branch)):
             outcome = sampled(claim, thorough=True)
-            if isinstance(outcome, Witness) and claim.sign == "=" and is_rounded(second):
+            if isinstance(outcome, Witness) and claim.sign == "≠" and not _is_identity(claim):
+                known = False  # "≠" may mean that they differ in general, or at some index
+            elif isinstance(outcome, Witness) and claim.sign == "=" and is_rounded(second):
                 finding = equation(claim, True)
                 if isinstance(finding, Fails):
                     return outcome
