@@ -25,8 +25,8 @@ class Proof:
 
     def shows(self, claim: Claim | Step) -> bool:
         """Sides that are equal are near each other too."""
-        near = isinstance(claim, Claim) and claim.sign == "≈"
-        return self.claim == claim or (near and self.claim == replace(claim, sign="="))
+        exact = replace(claim, sign="=") if isinstance(claim, Claim) and claim.sign == "≈" else claim
+        return self.claim in (claim, exact)
 
 
 @dataclass(frozen=True, eq=False)
