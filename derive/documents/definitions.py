@@ -141,9 +141,9 @@ def let(arguments: Arguments, position: int, known: Table) -> Meaning:
     return known.get(target[2][1:]) or Macro(target[2], final=True), target.end()
 
 
-def operator(arguments: Arguments, position: int, known: Table) -> Meaning:
+def wrapped(command: str, arguments: Arguments, position: int, known: Table) -> Meaning:
     body, end = arguments.several(position, 1)
-    return Macro(rf"\operatorname{{{body[0]}}}") if body else None, end
+    return Macro(rf"\{command}{{{body[0]}}}") if body else None, end
 
 
 def paired_delimiter(layout: str, arguments: Arguments, position: int, known: Table) -> Meaning:
@@ -236,7 +236,8 @@ _DEFINERS: dict[str, Callable[[Arguments, int, Table], Defined]] = {
     "ProvideDocumentCommand": partial(_named, document_command, replaces=False),
     "def gdef edef xdef": partial(_named, primitive),
     "let LetLtxMacro NewCommandCopy RenewCommandCopy DeclareCommandCopy": partial(_named, let),
-    "DeclareMathOperator": partial(_named, operator),
+    "DeclareMathOperator": partial(_named, partial(wrapped, "operatorname")),
+    "bmdefine DeclareBoldMathCommand": partial(_named, partial(wrapped, "bm")),
     "DeclarePairedDelimiter": partial(_named, partial(paired_delimiter, r"\left{} #1 \right{}")),
     "DeclarePairedDelimiterX": partial(_named, partial(paired_delimiter, r"\left{0} {2} \right{1}")),
     "DeclarePairedDelimiterXPP": partial(_named, partial(paired_delimiter, r"{0}\left{1} {4} \right{2} {3}")),

@@ -31,7 +31,11 @@ PACKAGE_EDGE = re.compile(rf"\\(begin|end)[ \t]*\{{({'|'.join(PACKAGE_DISPLAYS)}
 PARAGRAPH_END = r"\n[ \t>]*+(?:\n|```|:::)"
 UNESCAPED = r"(?:(?<!\\)|(?<=\\\\))"
 
-INLINE_BODY = re.compile(r"((?:\\(?:text[a-z]*|[mh]box)\{[^{}]*+\}|\\.|[^$\\])++)\$", re.S)
+# knitr and Quarto put in the value of this before the maths is read.
+INLINE_CODE = r"`(?:r|\{(?:r|python|julia)\}) [^`\n]++`"
+WORDS_IN_MATHS = r"\\(?:text[a-z]*|[mh]box)\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
+INLINE_BODY = re.compile(rf"((?:{WORDS_IN_MATHS}|{INLINE_CODE}|\\.|[^$\\])++)\$", re.S)
+RUNS_CODE = re.compile(rf"(?!`r (?:[-+=<>*/^] |[^`]*\\)){INLINE_CODE}")  # GitHub's $`r = 1`$ runs none
 QUOTE_MARKS = re.compile(r"(?:[ \t]*+(?:(?:[-*+]|\d+[.)]) +)?>){1,20}")
 ENDS_LINE = re.compile(r"[ \t.,;。，]*(?:$|<!--|\{#|:eqlabel:|\([\w.:-]+\)[ \t]*$)", re.M)
 LABEL_AFTER = re.compile(
@@ -69,6 +73,11 @@ def looks_like_maths(body: str) -> bool:
 
 def unescaped(text: Text) -> Text:
     """The TeX that is left when Markdown has read a formula."""
+    # The value of code is an unknown of its own, named in characters that mean nothing to TeX.
+    codes = RUNS_CODE.finditer(text.chars)
+    text = splice(
+        text, ((*code.span(), rf"\Sexpr{{{code[0].encode(errors='replace').hex()}}}") for code in codes)
+    )
     if DOUBLED.search(text.chars):
         pairs = BACKSLASH_PAIR.finditer(text.chars)
         text = splice(text, ((*pair.span(), pair[0][: len(pair[0]) // 2]) for pair in pairs))
@@ -150,7 +159,7 @@ class Delimiters:
         body, end = found[1], found.end()
         if not self.tex and not self._is_maths(body, start, end):
             return None
-        ticks = len(body) > 2 and body[0] == body[-1] == "`"
+        ticks = len(body) > 2 and body[0] == body[-1] == "`" and not RUNS_CODE.match(body)
         return self.place(start, end, slice(start + 1 + ticks, end - 1 - ticks), display=False)
 
     def _is_maths(self, body: str, start: int, end: int) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from derive.documents.conditionals import CHOICES, SWITCH_VALUES, Branches, branches_in, decide
 from derive.documents.definitions import (
@@ -26,7 +26,11 @@ MAX_CALL_SIZE = 100_000  # characters handled for one call, some thirty printed 
 MAX_GROWTH = 30  # and for a document, this many more per character, so that time stays linear
 
 COMMAND = re.compile(r"\\([A-Za-z@]+|.)", re.S)
-PRIVATE = re.compile(r"\\([A-Za-z]*+@[A-Za-z@]+)")
+# A body with one of these is TeX programming, which draws a symbol rather than says what it means.
+INTERNAL = re.compile(
+    r"\\([A-Za-z]++@[A-Za-z@]*|@[A-Za-z@]+|(?:math(?:choice|palette|accent|char|code)|futurelet|qopname|setbox"
+    r"|[ho]o?align)(?![A-Za-z]))"
+)
 ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+\Z")
 # A macro given to one of these without braces is one argument, however long its body is.
 TAKES_A_TOKEN = re.compile(
@@ -38,7 +42,8 @@ LOOK_BACK = 40  # characters, enough for the pattern above and for the longest c
 # Style files restyle these, but they keep their meaning.
 STRUCTURAL = re.compile(
     r"(?:sub)*(?:section|paragraph)|chapter|part|item|begin|end|label|tag|(?:eq|c|C|auto)?ref|cite[pt]?"
-    r"|left|right|[dt]?frac|sqrt|par|emph|caption|footnote|input|include|text(?:bf|it|rm)?|[^A-Za-z0-9]"
+    r"|left|right|[dt]?frac|sqrt|par|emph|caption|footnote|input|include|text(?:bf|it|rm)?"
+    r"|sum|prod|int|binom|operatorname|mathbb|[lc]?dots|[Bb]igg?[lr]?|[^A-Za-z0-9]"
 )
 BRACKET = re.compile(r"\s*\\(?:left|right|[Bb]igg?[lr]?|[lr]angle)\b")  # but `\(` may be made one of these
 BUILT_IN = {
@@ -130,14 +135,17 @@ class Macros:
                 self.table[name] = macro
 
     def followed(self, name: str) -> Macro | None:
-        """A body with `@` commands is TeX programming, unless it only hands over to plain helpers."""
+        """The macro, unless it is TeX programming that does more than hand over to plain helpers."""
         macro = self.table.get(name) or BUILT_IN.get(name)
-        if macro is None or "@" not in macro.body:
-            return macro
-        helpers = set(PRIVATE.findall(macro.body)).difference(LOOKS_AHEAD, CHOICES, ["@empty"])
-        if all(helper in self.table and "@" not in self.table[helper].body for helper in helpers):
-            return macro
-        return None
+        for helper in _internals(macro.body) if macro else ():
+            if helper not in self.table or _internals(self.table[helper].body):
+                return None
+        return macro
+
+
+@lru_cache(maxsize=4096)
+def _internals(body: str) -> set[str]:
+    return set(INTERNAL.findall(body)).difference(LOOKS_AHEAD, CHOICES, ["@empty"])
 
 
 class Input:

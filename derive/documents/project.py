@@ -12,7 +12,7 @@ from importlib import import_module
 from itertools import islice
 from pathlib import Path
 
-from derive.documents.definitions import Macro
+from derive.documents.definitions import DEFINERS, Macro
 from derive.documents.draft import Context
 from derive.documents.files import MAX_CHARACTERS, decode, load_bytes
 from derive.documents.formats import FORMATS, reader_of
@@ -32,7 +32,7 @@ NAMED_ROOT = re.compile(r"% *! *TEX +root *= *(.*\S)|\\documentclass\[([^\]\n]*)
 SITES = {
     "_quarto.yml": ("index.qmd",),  # a book is printed as one document
     "_quarto.yaml": ("index.qmd",),
-    "_bookdown.yml": ("index.Rmd",),
+    "_bookdown.yml": ("index.Rmd", "[!_]*.Rmd"),  # its chapters are merged into one
     "_output.yml": ("index.Rmd",),
     "_config.yml": ("_static", "_includes", "_layouts"),  # Jupyter Book, or Jekyll
     "myst.yml": (),
@@ -50,6 +50,8 @@ SETTINGS_READERS = {
     ".js": "take_script",
     ".html": "take_source",
 }
+MAY_GIVE_MACROS = re.compile(rf"\\(?:{'|'.join(DEFINERS)})\b|include|child|--8<--|[mM]acros|math:")
+QUARTO_INCLUDE = re.compile(r"""\{\{< *+include ++["']?([^\s"'<>]++)""")
 LIBRARY_FOLDER = re.compile(r"(?i)\.|node_modules|mathjax|katex")
 MAX_THEME_FOLDERS = 100
 MAX_SCRIPT_BYTES = 100_000  # a larger one is a library, whose own macros are not TeX
@@ -131,13 +133,13 @@ class Loader:
             name = name.lstrip("/")
         for folder in folders if name and "\0" not in name else ():
             for candidate in (name + LOADERS.get(command, ""), name):
-                if self._is_own(path := real(folder / candidate)):
+                if self.owns(path := real(folder / candidate)):
                     return [path]
                 if not command and path.is_relative_to(self.folder) and os.path.isdir(path):
-                    return list(filter(self._is_own, _scripts_in(path)))
+                    return list(filter(self.owns, _scripts_in(path)))
         return []
 
-    def _is_own(self, path: Path) -> bool:
+    def owns(self, path: Path) -> bool:
         return path.is_relative_to(self.folder) and bool(self.stamps.setdefault(path, stamp_of(path)))
 
 
@@ -156,7 +158,8 @@ def _take_macros(suffix: str, chars: str, macros: Macros) -> None:
         return
     text, context, markup = readable(Text.at(chars)), Context(macros), FORMATS.get(suffix)
     if markup in ("markdown", "rst"):
-        reader_of(markup)(text, context)
+        if MAY_GIVE_MACROS.search(chars):
+            reader_of(markup)(text, context)
     else:
         from derive.documents.tex import without_comments
 
@@ -165,10 +168,13 @@ def _take_macros(suffix: str, chars: str, macros: Macros) -> None:
 
 @lru_cache(maxsize=32)
 def _loaded(root: Path, encoding: str, stamps: tuple[Stamp, ...]) -> Loader:
-    loader = Loader(root, encoding, Macros({}), stamps={root: stamp_of(root)})
+    is_page = FORMATS.get(root.suffix.lower()) == "markdown"
+    loader = _in_site(root, encoding, Macros({})) if is_page else Loader(root, encoding, Macros({}))
+    loader.stamps[root] = stamp_of(root)
     loader.read(root)
-    for name in SITES.get(root.name, ()):
-        loader.load("", name)
+    for pattern in SITES.get(root.name, ()):
+        for path in sorted(root.parent.glob(pattern)):
+            loader.load("", path.name)
     return loader
 
 
@@ -238,25 +244,60 @@ def join_project(path: Path, text: str, encoding: str, macros: Macros) -> None:
     Loader(projects[0].root if projects else path, encoding, macros, open_files=[path])
 
 
-def join_site(path: Path, encoding: str, macros: Macros) -> None:
-    """Give `macros` those of the nearest site that it lacks, and let it load what the page includes."""
-    path = real(path.parent) / path.name
+def _in_site(path: Path, encoding: str, macros: Macros) -> Loader:
+    """Give `macros` those of the nearest site, and let it load what the page includes."""
     folders = _root_folders(path, len(path.parents))
     if path.suffix.lower() == ".py":
         folders = [folder / below for folder in folders for below in ("", *API_SITES)]
-    own, site = macros.table, None
-    macros.table = {}
-    for folder in folders:
-        if files := [file for name in SITES if stamp_of(file := folder / name)]:
-            site = folder
-            for file in files:
-                if real(file).is_relative_to(marked_folder(path) or site):
-                    macros.table |= loaded_by(file, encoding).macros.table
-            break
+    site = next((folder for folder in folders if any(stamp_of(folder / name) for name in SITES)), None)
     loader = Loader(path, encoding, macros, site, open_files=[path])
-    for folder in reversed(path.parents):
-        if site and folder.is_relative_to(site):  # Quarto's settings for a folder
-            loader.load("", f"/{folder.relative_to(site)}/_metadata.yml")
+    if site:
+        for settings in (site / name for name in SITES if loader.owns(real(site / name))):
+            project = loaded_by(settings, encoding)
+            macros.table |= project.inherited.get(path, project.macros.table)
+            loader.stamps |= project.stamps
+        for folder in reversed(path.parents):
+            if folder.is_relative_to(site):  # Quarto's settings for a folder
+                loader.load("", f"/{folder.relative_to(site)}/_metadata.yml")
+    return loader
+
+
+@lru_cache(maxsize=4096)
+def _included_names(page: Path, encoding: str, stamp: Stamp) -> set[str]:
+    return {Path(name).name for name in QUARTO_INCLUDE.findall(text_of(page, encoding))}
+
+
+def _including_page(part: Path, encoding: str) -> Path:
+    """The page that includes a Quarto file, perhaps through others, or else the file itself."""
+    chain = [part]
+    while len(chain) < MAX_NESTING:
+        pages = (
+            page
+            for folder in _root_folders(chain[-1])
+            for page in map(real, sorted(folder.glob("*.qmd")))
+            if page.parent == folder and page not in chain
+        )
+        page = next(
+            (page for page in pages if chain[-1].name in _included_names(page, encoding, stamp_of(page))),
+            None,
+        )
+        if page is None:
+            break
+        chain.append(page)
+    return chain[-1]
+
+
+def join_site(path: Path, encoding: str, macros: Macros) -> None:
+    """Give `macros` those that it lacks of the file's site, and of the page that includes the file."""
+    path = real(path.parent) / path.name
+    own, macros.table = macros.table, {}
+    _in_site(path, encoding, macros)
+    is_part = path.suffix.lower() == ".qmd" and "_" in (
+        path.name[:1],
+        path.parent.name[:1],
+    )  # as Quarto advises
+    if is_part and (page := _including_page(path, encoding)) != path:
+        macros.table |= loaded_by(page, encoding).inherited.get(path, {})
     macros.table |= own
 
 

@@ -45,6 +45,8 @@ from tests.documents.sketch import runs, sketch
         (r"\newcommand\f[1][]{\ifthenelse{\equal{#1}{}}{E}{E_#1}}", r"\f+\f[q]", "E+E_q"),
         (r"\newcommand\f[1][]{\ifx\relax#1\relax E\else E_#1\fi}", r"\f+\f[q]", "E+E_q"),
         (r"\def\f#1{\if\relax\detokenize{#1}\relax0\else#1\fi}", r"\f{}+\f{ab}", "0+ab"),
+        (r"\def\vec#1{\mathchoice{#1}{#1}{}{}}\def\sum{\Sigma}", r"\sum\vec a", r"\sum\vec a"),
+        (r"\bmdefine\f{x}", r"\f", r"\bm{x}"),
         (r"\def\f{\ifmmode a\else b\fi}", r"\f", "a"),
         (r"\let\ifbig\iftrue\def\f{\ifbig A\else a\fi}", r"\f", "A"),
         (r"\def\f#1{\expandafter\def\csname c#1\endcsname{\mathcal{#1}}}", r"\f{A}\cA", r"\mathcal{A}"),

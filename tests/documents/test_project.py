@@ -128,6 +128,19 @@ SITES = {
         "part/_metadata.yml": f"include-before-body:\n  text: |\n    <div hidden>${DEFINES}$</div>",
         "part/a.qmd": CALLS,
     },
+    "a part of a Quarto page": {
+        "_quarto.yml": "",
+        "_macros.qmd": DEFINES,
+        "a.qmd": "{{< include _macros.qmd >}}\n\n{{< include parts/_one.qmd >}}",
+        "parts/_one.qmd": "{{< include parts/_two.qmd >}}",
+        "parts/_two.qmd": CALLS,
+    },
+    "bookdown's earlier chapter": {
+        "_bookdown.yml": "",
+        "1.Rmd": DEFINES,
+        "3.Rmd": r"\def\f#1{no}",
+        "2.Rmd": CALLS,
+    },
     "Pandoc's front matter": {"a.md": f"---\nheader-includes:\n  - {DEFINES}\n---\n{CALLS}"},
     "bookdown's preamble": {
         "_output.yml": "bookdown::pdf_book:\n  toc: !expr stop()\n  includes:\n    in_header: preamble.tex",
