@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from derive.checker.results import Result
 from derive.checker.settings import Settings
 from derive.checker.spelling import Manuscript
@@ -13,7 +15,5 @@ from derive.terms.stack import deep_stack
 
 @deep_stack
 def check_document(document: Document, settings: Settings, *, explain: bool = False) -> tuple[Result, ...]:
-    manuscript = Manuscript(document)
-    return tuple(
-        result_of(checked, manuscript, explain=explain) for checked in Walk(document, settings).run()
-    )
+    manuscript, links = Manuscript(document), pairwise([None, *Walk(document, settings).run()])
+    return tuple(result_of(checked, last, manuscript, explain=explain) for last, checked in links if checked)

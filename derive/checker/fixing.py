@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from pathlib import Path
 
 from derive.checker.atomic import write_atomically
@@ -14,7 +14,6 @@ from derive.checker.escaping import escaped
 from derive.checker.results import CheckedFile, Result, Task
 from derive.checker.running import check_all
 from derive.documents.files import encoding_of
-from derive.policy.verdicts import Verdict
 from derive.source import Edit
 
 # Each trial checks a whole file, and drops the edits that did harm. The second nearly always passes.
@@ -50,22 +49,9 @@ def safe_edits(
 
 
 def _candidates(file: CheckedFile, results: Iterable[Result]) -> list[Result]:
-    """Only repairs, less those whose link may merely show a slip in its left side or in a line it uses."""
+    """Only repairs, less those whose link may merely show the slip of a line that it uses."""
     refuted = {result.line for result in file.results if result.verdict.refutes}
-    doubtful_left = {
-        later.sign
-        for earlier, later in pairwise(file.results)
-        if later.extent.start < earlier.extent.end
-        and (earlier.verdict in (Verdict.UNKNOWN, Verdict.REFUTED) or earlier.code == "redefinition")
-    }
-    return [
-        result
-        for result in results
-        if result.edit
-        and result.only_repair
-        and not (result.sign in doubtful_left and result.edit.span > result.sign)
-        and refuted.intersection(result.uses) <= {result.line}
-    ]
+    return [r for r in results if r.only_repair and refuted.intersection(r.uses) <= {r.line}]
 
 
 def _harmful(

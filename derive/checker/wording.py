@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from derive.checker.chains import Checked
 from derive.checker.results import MAX_CLAIM_LENGTH, Result
+from derive.checker.rivals import is_only_repair
 from derive.checker.spelling import Manuscript
 from derive.checker.suggestions import as_meant, edit_for, printed
-from derive.engines.repairs.sites import unsigned
 from derive.policy.judge import spare_work
 from derive.policy.verdicts import Verdict
 from derive.reading.readings import Reading
 from derive.reading.scope import Definition
 from derive.source import Edit, Span
 from derive.terms.build import CONDITIONS
-from derive.terms.decimals import figure
 from derive.terms.domains import Domain
 from derive.terms.printer import latex
 from derive.terms.walk import free_symbols
@@ -23,7 +22,7 @@ MAX_DEFINITION_LENGTH = 90
 _OTHER_WAY = str.maketrans("<>≤≥⩽⩾≦≧lg", "><≥≤⩾⩽≧≦gl")
 
 
-def result_of(checked: Checked, manuscript: Manuscript, *, explain: bool) -> Result:
+def result_of(checked: Checked, previous: Checked | None, manuscript: Manuscript, *, explain: bool) -> Result:
     source = manuscript.source
     judgement, place = checked.judgement, source.place(checked.mark.span.start)
     suggestion, edit = _suggestion(checked, manuscript)
@@ -42,7 +41,7 @@ def result_of(checked: Checked, manuscript: Manuscript, *, explain: bool) -> Res
         dict(judgement.counterexample) if judgement.counterexample else None,
         suggestion,
         edit,
-        only_repair=edit is not None and _is_only_repair(checked),
+        only_repair=edit is not None and is_only_repair(checked, previous),
         token=_token(checked),
         uses=_uses(checked),
         notes=_notes(judgement.reading, brief=judgement.verdict is not Verdict.REFUTED and not explain),
@@ -86,25 +85,6 @@ def _suggestion(checked: Checked, manuscript: Manuscript) -> tuple[str | None, E
     if edit and edit.span.start <= checked.mark.span.start < edit.span.end:
         edit = None  # one macro stands for the whole link
     return (edit.text if edit and edit.text else printed(repair.mended, side)), edit
-
-
-def _is_only_repair(checked: Checked) -> bool:
-    """Whether the repair has no rival, and changes what was worked out and not what was asked."""
-    link, repairs = checked.link, checked.judgement.repairs
-    if not repairs:
-        return True  # a doubled sign
-    repair = repairs[0]
-    if repair.side and repair.kind == "number" and figure(link.right) and figure(repair.mended):
-        return True  # any rival is a longer way to write this result
-    if repair.kind == "direction" or any(other.side >= repair.side for other in repairs[1:]):
-        return False  # many a slip in a side turns a bound round, too
-    if unsigned(repair.old).op == "num" and repair.kind not in ("number", "sign"):
-        return False  # a wrong number is not mended by squaring it
-    if not repair.side:
-        return not link.is_first and repair.small
-    return bool(figure(link.right)) or not figure(
-        link.left
-    )  # in `12 = 3 × 5`, the right side is the question
 
 
 def _notes(reading: Reading | None, *, brief: bool) -> tuple[str, ...]:

@@ -77,9 +77,9 @@ class Site:
             maths = (
                 maths.replace("*", "·") if typed else _GITHUB_TRAPS.sub(lambda m: _FOR_GITHUB[m[0]], maths)
             )
-        # A raw string cannot hold its own quote, which in maths is a prime.
+        # A raw string cannot hold its own quote, which in maths is a prime. No space may precede a `$`.
         forms = (maths, re.sub("'+", lambda primes: "^{" + r"\prime" * len(primes[0]) + "}", maths))
-        spellings = (escaped(Edit(self.hole, form), self.source, self.markup) for form in forms)
+        spellings = (escaped(Edit(self.hole, form.rstrip()), self.source, self.markup) for form in forms)
         return next(filter(None, spellings), "?")
 
     def _line(self, offset: int) -> str:

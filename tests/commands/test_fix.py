@@ -50,6 +50,8 @@ def test_an_edit_keeps_the_authors_writing(write, command, note):
     [
         "d/dx x^3 = 2x",  # the question
         "12 = 3 × 5",
+        r"$v = w + a(0 + w) = (1 - a) w$",  # either side may hold the slip
+        "mean = 0.2137 + 0.4411 + 0.3529 = 0.3359",  # the working lacks its division
         r"So $e^x \le 1 + x$.",
         r"$(a+b)^2 = a^2 - 2ab + b^2 = (a-b)^2$",  # the slip is carried on
     ],
