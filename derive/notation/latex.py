@@ -276,7 +276,7 @@ class _TexLexer(Lexer):
             brace = _BRACED.match(self.chars, self.position)
             content = self.argument_text() if brace and brace.end() - 1 in self.brace_ends else None
             is_whole = stands_first and _ENDS_STATEMENT.match(self.chars, self.position)
-            if content is None or _SPANS_SIDES.match(content) or (is_whole and _HAS_SIGN.search(content)):
+            if not content or _SPANS_SIDES.match(content) or (is_whole and _HAS_SIGN.search(content)):
                 self.position = before
                 return
 
@@ -534,7 +534,7 @@ class _TexLexer(Lexer):
         elif text in ("dx", "dy", "dz", "dt", "du") and is_name:
             self.add("name", "d", start, self.position, "upright")
             self.imply("name", text[1], start, self.position)
-        elif not padded and len(text) == 1:
+        elif not padded and len(text) == 1 and text not in "()":
             self.add("name", words.GREEK.get(text, text), start, self.position, "upright")
         else:
             self.add("text", text, start, self.position, "upright")

@@ -58,6 +58,8 @@ def _more_than_a_formula(group: list[Token]) -> str:
         return "a grid whose cells are not all formulas"
     if kinds & {"text", "prose", "arrow"}:
         return "a bracket that holds words or logic"
+    if "⟩" in group[-1].text or "⟨" in group[0].text:
+        return "a state or an average"
     return "a set" if group[0].kind == "open" and group[0].text == "{" else ""
 
 
@@ -187,9 +189,13 @@ class Parser:
             elif token.kind in _FACTORS:
                 if token.kind == "number" and items and self.follows_number(items):
                     raise ParseError(token, "two numbers stand side by side")
-                if token.kind == "text" and items and token.text.partition(" ")[0] in words.CONNECTIVES:
+                if (
+                    token.kind == "text"
+                    and not wants_factor
+                    and token.text.partition(" ")[0] in words.CONNECTIVES
+                ):
                     raise self.stuck()
-                is_group = token.tex and token.kind in ("open", "begin")
+                is_group = token.tex and token.kind in OPENING
                 factor = self.or_opaque(self.primary, _more_than_a_formula) if is_group else self.primary()
                 items.append(self.suffixed(factor))
                 wants_factor = False
@@ -328,7 +334,7 @@ class Parser:
                 replace(token, text=token.text[0], span=head, splittable=False),
                 replace(token, text=token.text[1:], span=rest, splittable=splittable),
             )
-        return self.primary()
+        return self.primary() if self.in_script else self.or_opaque(self.primary, _more_than_a_formula)
 
     def primary(self) -> Node:
         token = self.tokens[self.index]
@@ -391,8 +397,8 @@ class Parser:
         closer = self.close(opener, "close")
         span = self.since(opener.span)
         is_interval = isinstance(inside, syntax.Separated) and len(inside.items) == 2 and closer.text in ")]["
-        is_state = opener.text + closer.text in ("|⟩", "⟨|")
-        if opener.text and closer.text != words.CLOSERS.get(opener.text) and not (is_interval or is_state):
+        is_mixed = opener.text + closer.text in words.MIXED_BRACKETS
+        if opener.text and closer.text != words.CLOSERS.get(opener.text) and not (is_interval or is_mixed):
             message = f"`{opener.raw}` is closed by `{closer.raw}`"
             raise ParseError(closer, message, "unbalanced-bracket")
         if inside and ((isinstance(inside, syntax.Matrix) and opener.text in "([") or not closer.text):

@@ -294,8 +294,10 @@ def _role(text: Token, before: Atom | None, after: Atom | None, in_own_column: b
         return "opaque" if right in JOINING else "unit"
     if connective and after_number and after and after.first.text in ("+", "×", "·"):
         return "doubt"  # the words stand inside a calculation
+    if connective and left in _BINDS:
+        return "name" if right in _BINDS | {"nothing"} else "opaque" if " " in text.text else "prose"
     if connective:
-        return "name" if left in _BINDS and right in _BINDS | {"nothing"} else "prose"
+        return "prose"
     if left in _BINDS or right in _BINDS:
         return "name"
     if text.raw.startswith(r"\operatorname") and right in STARTS_OPERAND - {"open"}:

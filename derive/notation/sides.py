@@ -90,6 +90,16 @@ def _as_name(phrase: list[Token]) -> list[Token]:
     first = phrase[0]
     if len(phrase) == 1:
         return [replace(first, kind="name", text=_RESULTS[first.text])] if first.text in _RESULTS else phrase
+    if len(phrase) == 2 and first.kind in ("name", "text") and phrase[1].text in _RESULTS:
+        return [
+            replace(
+                first,
+                kind="name",
+                text=f"{first.text} {_RESULTS[phrase[1].text]}",
+                span=extent(phrase),
+                splittable=False,
+            )
+        ]
     has_word = any(t.kind in ("text", "prose") or (is_word(t) and len(t.text) > 2) for t in phrase)
     if not has_word or not all(map(_may_be_in_phrase, phrase)):
         return phrase

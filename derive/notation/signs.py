@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from dataclasses import replace
 
 from derive.notation.tokens import (
@@ -18,6 +19,7 @@ from derive.notation.tokens import (
 
 _ENDS_ROW = ("nothing", "row", "label", "end")
 _MAY_BE_LABEL = frozenset({"relation", "arrow", "prose", "plus", "operator", "bar", "separator", "?"})
+_BARS = ("|", "‖")
 _LATTICE = (r"\wedge", r"\vee", "∧", "∨")
 _ENDS_CLAUSE = frozenset({"row", "arrow", "text", "prose"})
 
@@ -27,6 +29,7 @@ def settle_roles(tokens: list[Token]) -> list[Token]:
         if token.tex and token.kind in _MAY_BE_LABEL:
             _settle_sign(tokens, index)
     _settle_lattice(tokens)
+    _settle_sized_bars(tokens)
     _settle_lone_bars(tokens)
     unknown = [index for index, token in enumerate(tokens) if token.kind == "unknown" and token.tex]
     roles = [_role_of_command(tokens, index) for index in unknown]
@@ -36,8 +39,8 @@ def settle_roles(tokens: list[Token]) -> list[Token]:
             token.kind, token.text, token.note = "name", token.text[1:], "unknown"
         elif role == "layout":
             token.kind = ""
-        elif role == "atom":
-            make_opaque(token)
+        elif role:
+            make_opaque(token, f"`{token.raw}`" if role == "sign" else "")
     return _with_ranges_listed([token for token in tokens if token.kind])
 
 
@@ -49,6 +52,15 @@ def _settle_sign(tokens: list[Token], index: int) -> None:
             token.kind, token.text = "word", token.raw.lstrip("\\")
     elif token.kind == "operator" and after.kind in SCRIPTS and token.text != "·" and before.kind != "{":
         make_opaque(token, f"`{token.raw}` with a script")
+    elif (
+        token.kind == "operator"
+        and (mark := before if before.kind != "{" else token_at(tokens, index - 2)).kind == "accent"
+    ):
+        make_opaque(token, f"`{token.raw}` under `{mark.raw}`")
+    elif token.raw in (r"\Box", r"\square") and (
+        before.kind in JOINING | {"relation"} or after.kind == "name"
+    ):
+        make_opaque(token, f"`{token.raw}`")
     elif token.text == "=" and token.kind == "relation":
         _settle_equals(tokens, index)
     elif token.raw == r"\hookrightarrow" and before.kind in ("row", "&", "quad") and after.kind in JOINING:
@@ -98,6 +110,21 @@ def _settle_lattice(tokens: list[Token]) -> None:
             statement_follows[-1] = False
 
 
+def _settle_sized_bars(tokens: list[Token]) -> None:
+    r"""In `E[X \left| Y \right.]` and `E[\left. X \right| Y]` the empty half only sizes a middle bar."""
+    if all(token.text for token in tokens):
+        return
+    for start, end in partners(tokens).items():
+        opener, closer, after = tokens[start], tokens[end], token_at(tokens, end + 1)
+        if opener.kind != "open":
+            continue
+        if opener.text in _BARS and not closer.text and token_at(tokens, start - 1).kind in ENDS_OPERAND:
+            if after.kind == "close":
+                opener.kind, closer.kind = "bar", ""
+        elif closer.text in _BARS and not opener.text and after.kind in STARTS_OPERAND | {"text"}:
+            opener.kind, closer.kind = "", "bar"
+
+
 def _settle_lone_bars(tokens: list[Token]) -> None:
     r"""The bars of `|ψ⟩` and `⟨ψ|` are brackets, and that of `f \bigr|_0` closes nothing."""
     levels: list[tuple[Token | None, list[Token]]] = [(None, [])]  # each opener, and the bars since
@@ -122,7 +149,7 @@ def _role_of_command(tokens: list[Token], index: int) -> str:
     """Of a command that nothing defines, and that has no argument in braces."""
     token, before, after = (token_at(tokens, index + step) for step in (0, -1, 1))
     if not (token.text.startswith("\\") and token.text[1:].isalpha()):
-        return ""
+        return "sign" if len(token.text) == 1 and unicodedata.category(token.text) in ("Sm", "So") else ""
     if before.text in (".", ",") and after.kind in _ENDS_ROW and token_at(tokens, index - 2).text != "dots":
         return "layout"  # the formula has ended
     return "symbol" if _is_symbol(tokens, index) else "atom"

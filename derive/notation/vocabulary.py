@@ -167,6 +167,7 @@ COMMON_MACROS = {
 }
 LINKS = _words("= := =: != =d =? ← ≈ ≠ < ≤ > ≥ ∝")
 CLOSERS = dict(zip("([{⟨⌊⌈|‖", ")]}⟩⌋⌉|‖", strict=True))
+MIXED_BRACKETS = {"|⟩": "a ket", "⟨|": "a bra", "⌊⌉": "a rounded value", "⌈⌋": "a rounded value"}
 COMBINING_ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0305": "bar", "\u0303": "tilde", "\u0307": "dot"}
 
 TEXT_COMMANDS = _words(
@@ -189,7 +190,7 @@ SPACES = _words(r"\; \: \> \enspace \space \thickspace \medspace") | {"\\ ", "\\
 IGNORED = _words(
     r"\, \! \/ \- \thinspace \negthinspace \negmedspace \negthickspace \limits \nolimits \displaylimits "
     r"\displaystyle \textstyle \scriptstyle \scriptscriptstyle \nonumber \notag \hline \hdashline \strut "
-    r"\mathstrut \small \large \Large \LARGE \huge \Huge \tiny \normalsize \it \footnotesize \scriptsize "
+    r"\mathstrut \small \large \Large \LARGE \huge \Huge \tiny \normalsize \it \em \footnotesize \scriptsize "
     r"\allowbreak \nobreak \relax \protect \centering \boldmath \unboldmath \noindent \xspace "
     r"\bgroup \egroup "
     r"\begingroup \endgroup \aftergroup \adjustlimits \IEEEnonumber \IEEEyesnumber \IEEEyessubnumber "
@@ -235,10 +236,12 @@ WITHOUT_MEANING = {
              r"\fint \limsup \liminf \varlimsup \varliminf \varinjlim \varprojlim \Im \ker \hom \complement "
              r"\angle \measuredangle \aleph \beth \wp \mho \heartsuit \diamondsuit \clubsuit \spadesuit "
              r"\lozenge \Diamond \bigstar \bigcirc \surd \# \& \S \llbracket \rrbracket \ulcorner \urcorner "
-             r"\llcorner \lrcorner \curl \divergence \laplacian \Res \PV \pv",
+             r"\llcorner \lrcorner \curl \divergence \laplacian \Res \PV \pv \brace \brack "
+             r"\restriction \upharpoonright \injlim \projlim \idotsint \eth \Finv \Game \Bbbk \gimel \daleth "
+             r"\blacktriangle \blacklozenge \curlywedge \curlyvee \Cap \Cup \circleddash \divideontimes \ddag",
         "1": r"\pmod \pod \mathring \breve \acute \grave \dddot \ddddot \overleftarrow \overleftrightarrow "
              r"\underrightarrow \underleftarrow \utilde \underbar \slashed \order \vu \Braket \fbox \dmat "
-             r"\mqty \pmqty \bmqty \vmqty \eval \evaluated \ce \numlist \complexnum \includegraphics",
+             r"\bordermatrix \mqty \pmqty \bmqty \vmqty \eval \evaluated \ce \numlist \complexnum \includegraphics",
         "2": r"\braket \ketbra \ip \innerproduct \op \dyad \outerproduct \expval \ev \expectationvalue \comm "
              r"\commutator \acomm \anticommutator \pb \poissonbracket \fdv \mdv \adv \jdv \splitfrac "
              r"\splitdfrac \numrange \scalebox \raisebox \accentset \underaccent",

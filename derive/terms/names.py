@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import Any
 
 PLACE = "#"
-ACCENTS = frozenset({"hat", "bar", "tilde", "dot", "ddot", "check", "breve"})
+ACCENTS = frozenset({"hat", "bar", "tilde", "dot", "ddot", "check", "breve", "Delta"})  # `Δx` is one name
 BOLD_FONTS = frozenset({"mathbf", "vec", "underline"})
 FONTS = BOLD_FONTS | {"mathrm", "mathcal", "mathbb", "mathscr", "mathfrak", "mathsf", "mathtt"}
 _SMALL = (

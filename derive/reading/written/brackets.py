@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from derive.notation import syntax as s
+from derive.notation.vocabulary import MIXED_BRACKETS
 from derive.reading.written.interface import Reading
 from derive.reading.written.nodes import (
     Unread,
@@ -24,8 +25,8 @@ _FUNCTIONS = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
 def read_bracket(reader: Reading, node: s.Bracket) -> Term:
     if node.inside is None:
         raise Unread(node.span, "these brackets are empty")
-    if node.opener + node.closer in ("|⟩", "⟨|"):
-        raise Unread(node.span, "bras and kets are not compared")
+    if node.opener + node.closer in MIXED_BRACKETS:
+        raise Unread(node.span, f"{MIXED_BRACKETS[node.opener + node.closer]} is not compared")
     items = listed(node.inside)
     if len(items) > 1:
         return _read_list(reader, node, items)

@@ -16,6 +16,7 @@ from derive.terms.names import Name
 BIG_OPERATORS = frozenset({"sum", "prod", "max", "min"})
 USUAL_INDICES = frozenset("ijklmnt")
 _SPOKEN = re.compile(r"[aeiou]", re.IGNORECASE)
+_DOUBLED = re.compile(r"[A-Za-z]+([a-z])\1")  # as in `Err(f)`, where nobody means r²
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"
 
 
@@ -40,7 +41,7 @@ class Lexicon:
 
     def is_word(self, text: str, *, typed: bool, applied: bool = False) -> bool:
         """Whether a run of letters is one name, as `SE` and `late` are, and `wx` is not."""
-        if text in self.words:
+        if text in self.words or (applied and _DOUBLED.match(text)):
             return True
         if set(text) <= self.letters and not (len(text) > 3 and _SPOKEN.search(text)):
             return False

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.notation import syntax as s
-from derive.reading.definitions import sole_variable
+from derive.reading.definitions import is_quantity, sole_variable
 from derive.reading.scope import OPEN
 from derive.reading.written import applications, brackets, builtins, ellipsis, operators
 from derive.reading.written.interface import Reading
 from derive.reading.written.leibniz import leibniz, with_slashes_as_fractions
-from derive.reading.written.nodes import Unread, bracket_of, is_operator, word_of
-from derive.reading.written.stems import GREEK, spelled
+from derive.reading.written.nodes import Unread, bracket_of, core, is_letter, is_operator, with_core, word_of
+from derive.reading.written.stems import GREEK, spelled, stem_of
 from derive.source import Span
 from derive.terms import build as b
 from derive.terms.term import Term
@@ -47,7 +47,8 @@ class RunCursor:
 
     def __init__(self, reader: Reading, items: Sequence[s.Node]) -> None:
         self.reader = reader
-        self.items = with_slashes_as_fractions(items) if len(items) > 2 else list(items)
+        items = _with_increments(reader, items)
+        self.items = with_slashes_as_fractions(items) if len(items) > 2 else items
         self.at = 0
 
     @property
@@ -135,6 +136,22 @@ class RunCursor:
             self.items[self.at - 1 : self.at] = parts
             node = parts[0]
         return applications.read_application(self, node) or self.reader.atom(node)
+
+
+def _with_increments(reader: Reading, items: Sequence[s.Node]) -> list[s.Node]:
+    """`Δx` is one quantity, unless the text gives Δ a meaning of its own."""
+    joined: list[s.Node] = []
+    for item in items:
+        letter = core(item)
+        is_single = isinstance(letter, s.Accented) or (isinstance(letter, s.Name) and not letter.splittable)
+        if joined and is_letter(joined[-1], "Delta") and is_single and stem_of(letter):
+            is_number = is_quantity(reader.scope, b.sym(r"\Delta"))
+            if reader.choose("increment", not is_number, confirms=is_number):
+                # `Δx²` is the square of a change, or the change of a square.
+                reader.guesses |= isinstance(item, s.Scripted) and isinstance(item.sup, s.Number)
+                item = with_core(item, s.Accented(joined.pop().span.through(letter.span), "Delta", letter))
+        joined.append(item)
+    return joined
 
 
 def _is_bare_bar(node: s.Scripted) -> bool:

@@ -210,7 +210,7 @@ def _superscript(reader: Reading, symbol: Symbol, node: s.Node) -> tuple[str, li
         known = node.text in reader.lexicon.valued | reader.lexicon.indices
         if not known and reader.choose("layer", True, confirms=True):
             return node.text, []
-    is_policy = stem_of(core(node)) == r"\pi" and (
+    is_policy = stem_of(core(factors_of(node)[0])) == r"\pi" and (
         symbol.name.is_capital or symbol.name.stem in reader.lexicon.applied
     )
     if is_policy and reader.choose("label-above", True):  # as in `V^π`
