@@ -238,10 +238,12 @@ WITHOUT_MEANING = {
              r"\lozenge \Diamond \bigstar \bigcirc \surd \# \& \S \llbracket \rrbracket \ulcorner \urcorner "
              r"\llcorner \lrcorner \curl \divergence \laplacian \Res \PV \pv \brace \brack "
              r"\restriction \upharpoonright \injlim \projlim \idotsint \eth \Finv \Game \Bbbk \gimel \daleth "
-             r"\blacktriangle \blacklozenge \curlywedge \curlyvee \Cap \Cup \circleddash \divideontimes \ddag",
+             r"\blacktriangle \blacklozenge \curlywedge \curlyvee \Cap \Cup \circleddash "
+             r"\divideontimes \ddag",
         "1": r"\pmod \pod \mathring \breve \acute \grave \dddot \ddddot \overleftarrow \overleftrightarrow "
              r"\underrightarrow \underleftarrow \utilde \underbar \slashed \order \vu \Braket \fbox \dmat "
-             r"\bordermatrix \mqty \pmqty \bmqty \vmqty \eval \evaluated \ce \numlist \complexnum \includegraphics",
+             r"\bordermatrix \mqty \pmqty \bmqty \vmqty \eval \evaluated \ce \numlist "
+             r"\complexnum \includegraphics",
         "2": r"\braket \ketbra \ip \innerproduct \op \dyad \outerproduct \expval \ev \expectationvalue \comm "
              r"\commutator \acomm \anticommutator \pb \poissonbracket \fdv \mdv \adv \jdv \splitfrac "
              r"\splitdfrac \numrange \scalebox \raisebox \accentset \underaccent",

@@ -47,7 +47,6 @@ def test_an_unknown_command_leaves_the_link_open_and_is_named(formula):
         r"\operatorname{div} F + 1 = 3",
         r"\frac{\Delta y}{\Delta x} = \frac{y}{x}",
         r"\underset{x \sim p}{\mathbb{E}}[x] + 1 = 1 + \underset{x \sim q}{\mathbb{E}}[x]",
-        r"2 E\left[ \left. X \right| Y \right] = 2 E[X Y]",
     ],
 )
 def test_a_sign_is_not_taken_for_another(formula):

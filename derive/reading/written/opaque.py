@@ -10,7 +10,16 @@ from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
 
 from derive.notation import syntax as s
-from derive.reading.written.nodes import bracket_of, core, factors_of, is_letter, is_operator, run_of, word_of
+from derive.reading.written.nodes import (
+    bracket_of,
+    core,
+    descendants,
+    factors_of,
+    is_letter,
+    is_operator,
+    run_of,
+    word_of,
+)
 from derive.source import Span
 
 # These reach over the signs of a sum, so that its terms cannot be taken apart.
@@ -98,6 +107,8 @@ def is_undefined_name(node: s.Node) -> bool:
         head = head.base
     if not isinstance(head, s.Opaque) or head.subject or len(rest) > 1:
         return False
-    return not set(head.text) & set("+-=^|") and all(
-        isinstance(part, s.Bracket) and bracket_of(part) for part in rest
+    brackets = all(isinstance(part, s.Bracket) and bracket_of(part) for part in rest)
+    calculates = set(head.text) & set("+-=^|") or any(
+        isinstance(p, s.Signed) for r in rest for p in descendants(r)
     )
+    return brackets and not calculates
