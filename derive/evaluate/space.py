@@ -54,7 +54,8 @@ class Space:
         self._everything = self.parts + in_conditions
         self.learn_roles(in_conditions)
         self.free = self.names.union(*map(free_names, stated))
-        self.conditions = self._quantified(stated + self._implied_ranges(stated))
+        self.implied_ranges = self._implied_ranges(stated)
+        self.conditions = self._quantified(stated + self.implied_ranges)
         self.has_equations = any(part.op == "eq" for term in stated for part in _alternatives(term))
         self.is_closed = not self.names and "call" not in self.ops
 
@@ -76,7 +77,7 @@ class Space:
 
     @cached_property
     def is_estimated(self) -> bool:
-        return "integral" in self.ops or "limit" in self.ops or any(map(_is_unbounded, self.parts))
+        return is_estimated(*self.terms)
 
     @cached_property
     def decaying(self) -> frozenset[str]:
@@ -172,6 +173,10 @@ class Space:
                 is_smaller = (index in free_names(term.args[0])) == (term.op in ("lt", "le"))
                 below, above = below or not (is_order and is_smaller), above or not is_order or is_smaller
         return below, above
+
+
+def is_estimated(*terms: Term) -> bool:
+    return any(part.op in ("integral", "limit") or _is_unbounded(part) for part in subterms(*terms))
 
 
 def _subjects(condition: Term) -> frozenset[str]:

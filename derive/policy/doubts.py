@@ -6,11 +6,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from derive.engines.decide import decide, holds_numerically
-from derive.engines.decimals import figure
 from derive.engines.findings import Fails, Holds, Open
-from derive.engines.numbers import entries, listed
-from derive.engines.numbers import is_closed as has_value
 from derive.engines.repairs.sites import unsigned
+from derive.evaluate.numbers import entries, listed
+from derive.evaluate.numbers import is_closed as has_value
 from derive.policy.evidence import is_opaque, quantities
 from derive.policy.inquiry import Inquiry, holds
 from derive.reading.definitions import is_closed, is_value, reached
@@ -19,7 +18,9 @@ from derive.reading.prose import cues
 from derive.reading.readings import Reading, capitals_in
 from derive.reading.scope import key_of
 from derive.reading.stance import Stance
+from derive.reading.written.nodes import undefined_in
 from derive.terms.build import TWO, ZERO
+from derive.terms.decimals import figure
 from derive.terms.names import Name
 from derive.terms.probability import operator_of, operators
 from derive.terms.term import Term
@@ -236,8 +237,10 @@ def carries_a_constant(inquiry: Inquiry) -> bool:
     return _has_any_constant(inquiry.link.right)
 
 
-def is_guessed(inquiry: Inquiry) -> bool:
-    return any(side.reader.guesses for side in inquiry.link.sides) or inquiry.link.may_hold_an_operator
+def is_guessed(inquiry: Inquiry) -> bool | str:
+    sides = inquiry.link.sides
+    guessed = any(side.reader.guesses for side in sides) or inquiry.link.may_hold_an_operator
+    return guessed and (undefined_in(*(side.node for side in sides)) or True)
 
 
 def units_differ(inquiry: Inquiry) -> bool:
