@@ -7,11 +7,12 @@ import re
 from derive.documents.draft import Draft
 
 CJK = "\u3000-\u30ff\u4e00-\u9fff\uac00-\ud7af\uff00-\uffef"
-OPENS_AFTER = re.compile(rf"[\s\0(\[\"“‘«=≈:,;|~>—–*_{CJK}]")
-NEVER_OPENS_BEFORE = re.compile(r"[\s|)\]=,/^]")
-NEVER_CLOSES_BEFORE = re.compile(rf"[^\W_{CJK}]|\(")
-NEVER_CLOSES_AFTER = re.compile(r"[\s^(]")
-ENDS_PHRASE = re.compile(rf"[:.!?{CJK}]")
+# These are compiled when a mark is met: their wide ranges take longer than a short note does.
+OPENS_AFTER = rf"[\s\0(\[\"“‘«=≈:,;|~>—–*_{CJK}]"
+NEVER_OPENS_BEFORE = r"[\s|)\]=,/^]"
+NEVER_CLOSES_BEFORE = rf"[^\W_{CJK}]|\("
+NEVER_CLOSES_AFTER = r"[\s^(]"
+ENDS_PHRASE = rf"[:.!?{CJK}]"
 ANY_MARK = re.compile(r"\*+|_+|\n[ \t\0]*\n")
 STAR = re.compile(r"\*+|\n[ \t\0]*\n")
 STRONG_MARK = re.compile(r"\*{2,}|\n")
@@ -28,8 +29,8 @@ def hide_emphasis(draft: Draft, marks: re.Pattern[str] = ANY_MARK) -> None:
     for found in marks.finditer(view):
         mark, before, after = found[0], view[found.start() - 1], view[found.end()]
         start = found.start() - 1
-        closes = not NEVER_CLOSES_AFTER.match(before) and (
-            not NEVER_CLOSES_BEFORE.match(after) or ENDS_PHRASE.match(before)
+        closes = not re.match(NEVER_CLOSES_AFTER, before) and (
+            not re.match(NEVER_CLOSES_BEFORE, after) or re.match(ENDS_PHRASE, before)
         )
         if mark[0] == "\n":
             opened.clear()
@@ -38,7 +39,7 @@ def hide_emphasis(draft: Draft, marks: re.Pattern[str] = ANY_MARK) -> None:
             for opener in matched:
                 position = opened.pop(opener)
                 draft.hide(position, position + len(opener))
-        elif OPENS_AFTER.match(before) and not NEVER_OPENS_BEFORE.match(after):
+        elif re.match(OPENS_AFTER, before) and not re.match(NEVER_OPENS_BEFORE, after):
             opened[mark] = start
 
 

@@ -329,8 +329,9 @@ class Expansion:
         name, start, in_macro = found[1], found.start(), len(self.inputs) > 1
         branches = current.branches.get(start)
         if branches is None:
-            if name == "iffalse" and not in_macro:
-                self._drop(current, start, current.end)
+            # Some command inside it only looked like a conditional.
+            if name == "iffalse" and (closer := current.arguments.ahead.find(r"\\(?:fi|else)\b", start)):
+                self._drop(current, start, closer.end())
             return
         (middle, second), (last, end) = branches
         holds, first = decide(name, current.chars, found.end(), self.macros.table, in_macro)

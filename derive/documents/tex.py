@@ -96,8 +96,9 @@ def _unread(text: Text, context: Context) -> Iterator[tuple[int, int, str]]:
             yield start, position, " " if text.chars[start - 1 : start].isalpha() else ""
         elif found["environment"]:
             closer = ahead.find(re.escape(rf"\end{{{found['environment']}}}"), position)
-            position = closer.end() if closer else len(text)
-            yield start, position, "\n\n"
+            if closer and not text.chars.startswith("}", position):  # or it ends the body of a macro
+                position = closer.end()
+                yield start, position, "\n\n"
         elif len(found[0]) > 2:
             yield start, position, " "
 

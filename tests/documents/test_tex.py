@@ -19,6 +19,8 @@ from tests.documents.sketch import sketch
         ("\\if0\n$a$\n\\fi $b$ \\iftrue $c$\\else $d$\\fi", "⟨b⟩⟨c⟩"),
         (r"\newif\ifold \ifold \def\f{a}\else \def\f{b}\fi $\f \ifold x\else y\fi$", "⟨b y⟩"),
         (r"\newif\ifnew \newtrue $\ifnew a\else b\fi$", "⟨a⟩"),
+        (r"\iffalse $\ifft a$ \fi $b$", "⟨b⟩"),
+        (r"\def\draw{\begin{tikzpicture}}$a$\begin{tikzpicture}$b$\end{tikzpicture}", "⟨a⟩"),
         (r"\newif\ifanswers $a$ \ifanswers $b$\fi", "⟨a⟩⟨b⟩"),
         (r"\newif\ifopt \DeclareOption{x}{\opttrue}\ifopt\else\def\f{a}\fi$\f$", r"x\ifopt\else\fi⟨a⟩"),
         ("$a$ \\endinput $b$\n$c$", "⟨a⟩⟨b⟩"),
