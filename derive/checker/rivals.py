@@ -3,50 +3,82 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import islice
 
 from derive.checker.chains import Checked
+from derive.engines.decide import holds_numerically
+from derive.engines.findings import Repair
+from derive.engines.repairs.candidates import counting_names, edits_of, mentions, tied_names
 from derive.engines.repairs.search import find_repairs
 from derive.engines.repairs.sites import unsigned
 from derive.engines.repairs.smallness import changed_weight
+from derive.evaluate.numbers import is_closed
 from derive.policy.inquiry import holds
 from derive.policy.judge import spare_work
+from derive.reading.links import Link
+from derive.reading.readings import Reading
+from derive.terms.claims import Claim
 from derive.terms.decimals import figure
+from derive.terms.term import Term
 
 # A result with more wrong digits than this was more likely computed from other working than is shown.
 MAX_WRONG_DIGITS = 2
+# Changes to one digit that are tried as rivals of a repair to a number.
+MAX_RIVALS = 24
 
 
 def is_only_repair(checked: Checked, previous: Checked | None) -> bool:
     """Whether the first repair has no rival, and changes what was worked out and not what was asked."""
-    link, repairs = checked.link, checked.judgement.repairs
-    if not repairs:
+    link, repairs, reading = checked.link, checked.judgement.repairs, checked.judgement.reading
+    if not (repairs and reading):
         return True  # a doubled sign
     repair = repairs[0]
-    leading = (
-        previous.judgement if previous and not link.is_first and previous.link.right is link.left else None
-    )
     if repair.kind == "direction":
         return False  # many a slip in a side turns a bound round, too
     if not repair.side:
         return not link.is_first and repair.small and len(repairs) == 1
     if link.after_fault and not link.is_first:
         return False
-    if repair.kind == "number" and figure(link.right) and figure(repair.mended):
+    if repair.kind in ("number", "ratio", "sign") and _is_result(link.right) and _is_result(repair.mended):
         return repair.small or changed_weight(repair) <= MAX_WRONG_DIGITS
-    if unsigned(repair.old).op == "num" and repair.kind not in ("number", "sign"):
-        return False  # a wrong number is not mended by squaring it
-    if any(other.side for other in repairs[1:]) or (figure(link.left) and not figure(link.right)):
+    if any(other.side for other in repairs[1:]) or _is_result(link.left):
         return False  # in `12 = 3 × 5`, the right side is the question
-    return link.is_first or bool(leading and leading.verdict.confirms) or _clears_the_left(checked)
-
-
-def _clears_the_left(checked: Checked) -> bool:
-    """For a left side that was worked out too: it equals the next member, or no small edit to it would do."""
-    link, reading = checked.link, checked.judgement.reading
+    leads = previous is not None and previous.link.right is link.left and previous.judgement.verdict.confirms
     with spare_work():
-        if link.later and holds(link.alone(link.left, link.later)):
-            return True
-        if reading and (claim := reading.claim).sign in "=≈":
-            mirrored = find_repairs(replace(claim, left=claim.right, right=claim.left))
-            return not any(repair.side and repair.small for repair in mirrored)
+        return not _may_be_luck(repair, reading) and (
+            link.is_first or leads or _clears_the_left(link, reading.claim)
+        )
     return False
+
+
+def _is_result(term: Term) -> bool:
+    term = unsigned(term)
+    return bool(figure(term)) or (term.op == "div" and all(unsigned(part).op == "num" for part in term.args))
+
+
+def _may_be_luck(repair: Repair, reading: Reading) -> bool:
+    claim = reading.claim
+    if unsigned(repair.old).op == "num" and repair.kind not in ("number", "sign"):
+        return True  # a wrong number is not mended by squaring it
+    if repair.kind in ("term", "factor", "operator") and is_closed(claim.left, claim.right):
+        return True  # some term or factor closes any gap between numbers
+    if any(found.solved for found in reading.resolved.used):
+        return True  # at a solution, many different formulas are equal
+    known = mentions(claim.left) | counting_names(repair.mended) | tied_names(claim.assumptions)
+    if not mentions(repair.mended) <= known and reading.resolved.terms[0] is claim.left:
+        return True  # it holds only because a symbol now cancels
+    numbers = edits_of(claim, {1: frozenset()}, ("number",)) if repair.kind == "number" else ()
+    others = {site.replaced(new) for _, site, new, _ in islice(numbers, MAX_RIVALS)} - {repair.mended}
+    return any(
+        holds_numerically(replace(claim, right=other)) for other in sorted(others, key=lambda t: t.digest)
+    )
+
+
+def _clears_the_left(link: Link, claim: Claim) -> bool:
+    """For a left side that was worked out too: it equals the next member, or no small edit to it would do."""
+    if link.later and holds(link.alone(link.left, link.later)):
+        return True
+    mirrored = (
+        find_repairs(replace(claim, left=claim.right, right=claim.left)) if claim.sign in "=≈" else None
+    )
+    return mirrored is not None and not any(repair.side and repair.small for repair in mirrored)

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from derive.documents.macros import ENDS_IN_COMMAND, LOOK_BACK
 from derive.documents.model import Document, flattened
 from derive.notation.numerals import uses_decimal_comma
 from derive.source import Span, Text
@@ -17,7 +18,6 @@ Part = str | Span  # new characters, or a stretch of the source that is copied
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|[0-9]+(?:\.[0-9]+)?|\S")
 _SILENT = re.compile(r"\\(?:left|right|[Bb]igg?[lr]?|cdot|times|odot|[ ,;:!])|[*×·]")
-_ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+\Z")
 _GROUP = re.compile(r"\{([^{}]*)\}")
 _ONE_TOKEN = r"(?:\\[A-Za-z]+ *□?|\w|□)"
 _NEEDS_BRACES = r"(?:[-+(\[]|\\(?:[dtc]?frac|binom|sqrt|left)\b)"
@@ -52,7 +52,7 @@ def joined(parts: Iterable[str]) -> str:
     """With a space wherever a letter would run into the name of a command."""
     text = ""
     for part in parts:
-        text += " " * bool(part[:1].isalpha() and _ENDS_IN_COMMAND.search(text)) + part
+        text += " " * bool(part[:1].isalpha() and ENDS_IN_COMMAND.search(text[-LOOK_BACK:])) + part
     return text
 
 

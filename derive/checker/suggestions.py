@@ -17,6 +17,7 @@ from derive.engines.repairs.numbers import as_shown as in_the_form_of
 from derive.engines.repairs.sites import unsigned
 from derive.notation.stream import parse_formula
 from derive.notation.syntax import Chain
+from derive.policy.inquiry import holds
 from derive.reading.links import Link
 from derive.reading.readings import Reading
 from derive.reading.resolution import Resolved
@@ -84,7 +85,11 @@ class _Editor:
         self.unchanged = _shared(self.before, self.after)
         self.token_starts = sorted(self.text.starts[token.start] for token in tokens(self.text.chars))
         self.places = self._places(self.side)
-        self.spellings = self._places(link.sides[1 - repair.side]) | self.places | self._habits()
+        both = Text.join(manuscript.read(side.node.span) for side in link.sides)
+        self.spellings = self._places(link.sides[1 - repair.side]) | self.places | self._habits(both)
+        # In prose, a star with no space around it may open emphasis.
+        own_times = re.search(r" ?[×·] ?| \* ", both.chars)
+        self.times = "*" if not self.typed else own_times[0] if own_times else " * "
 
     def edit(self) -> Edit | None:
         manuscript = self.manuscript
@@ -118,8 +123,7 @@ class _Editor:
             places[key].append(span)
         return dict(places)
 
-    def _habits(self) -> dict[tuple[str, ...], list[Span]]:
-        text = Text.join(self.manuscript.read(side.node.span) for side in self.link.sides)
+    def _habits(self, text: Text) -> dict[tuple[str, ...], list[Span]]:
         found = {key: habit.search(text.chars) for key, habit in _HABITS.items()}
         spans = {key: text.span(*match.span()) for key, match in found.items() if match}
         # Part of a macro's body cannot be copied without the rest.
@@ -141,18 +145,26 @@ class _Editor:
                 parts += between.removesuffix(r"\left"), nearest
                 done = found[place + len(key) - 1].end
             place += len(key) if key else 1
-        return [*parts, chars[done:]]
+        return [
+            part.replace("*", self.times) if isinstance(part, str) else part
+            for part in (*parts, chars[done:])
+        ]
 
     # The edits to try, the smallest first
 
     def _candidates(self) -> Iterator[_Candidate]:
         before, after = ([key for key in side if key not in "{}"] for side in (self.before, self.after))
         gone, come = _middles(before, after)
+        pairs = _differences(self.own, self.repair.mended)
+        if (
+            gone and list(come) == ["1"] and any(old.op in ("mul", "pow") for old, _ in pairs[1:2])
+        ):  # it is left unwritten
+            yield from (*self._of_tokens(("^", *gone), ""), *self._of_tokens(tuple(gone), ""))
         if gone and len(come) <= 1:
             yield from self._of_tokens(tuple(gone), "".join(come))
         if self.repair.kind == "sign":  # `(a - b)^2` reads better than its equal, `(-a + b)^2`
             yield from (*self._of_tokens(("+",), "-"), *self._of_tokens(("-",), "+"))
-        for old, new in _differences(self.own, self.repair.mended):
+        for old, new in pairs:
             key, chars = self._keys(old), printed(new, self.side)
             bracketed = ("(", *key, ")")
             keeps_brackets = " ".join(bracketed) in " ".join(self._keys(new))
@@ -224,8 +236,10 @@ class _Editor:
     def _means_the_repair(self, term: Term) -> bool:
         """Whether the edited side has the value of the repaired one, which is known to make the link true."""
         link, side, mended = self.link, self.repair.side, self.repair.mended
-        sides = link.between(*((link.left, term) if side else (term, link.right))).both.args
-        resolved = resolve(self.reading.scope, sides, self.reading.choices)
+        changed = link.between(*((link.left, term) if side else (term, link.right)))
+        if self.repair.kind == "transpose":  # the shapes are guessed from the transposes, and so change
+            return holds(changed)
+        resolved = resolve(self.reading.scope, changed.both.args, self.reading.choices)
         if not isinstance(resolved, Resolved) or (edited := resolved.terms[side]).shape != mended.shape:
             return False
         if edited is self.own or edited is mended:

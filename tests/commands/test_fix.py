@@ -20,6 +20,10 @@ needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
     "note",
     [
         "1,200 + 2,300 = ⟦3,600¦3,500⟧",
+        "so d/dx (x^2 * y^3) = ⟦x¦2x⟧ * y^3 and *this* is prose",
+        r"$(a+b)^2 = ⟦2¦⟧a^2 + 2ab + b^2$",
+        r"$\frac13 + \frac13 = ⟦3¦2⟧/3$",
+        r"So $(A x)^{\mathsf T} y = x⟦¦^{\mathsf T}⟧ A^{\mathsf T} y$.",
         "(a − b)² = a² ⟦+¦−⟧ 2ab + b²",
         "(a + b)² = a² + 2ab + b⟦¦²⟧",
         r"$2x + 1 = 7 \implies x = ⟦4¦3⟧$",
@@ -50,6 +54,7 @@ def test_an_edit_keeps_the_authors_writing(write, command, note):
     [
         "d/dx x^3 = 2x",  # the question
         "12 = 3 × 5",
+        r"$(5 - 3) \cdot 1 = (6 - 3) \cdot 2 - 3 = 2$",  # any of several numbers would do
         r"$v = w + a(0 + w) = (1 - a) w$",  # either side may hold the slip
         "mean = 0.2137 + 0.4411 + 0.3529 = 0.3359",  # the working lacks its division
         r"So $e^x \le 1 + x$.",
