@@ -108,6 +108,7 @@ def _meaning(link: Link, judgement: Judgement) -> Iterator[Said]:
     conditional = Stance.CONDITIONAL in link
     sure = verdict is not Verdict.UNKNOWN and not (misread or conditional or replaces)
     definition = definition_of(scope, head, _with_base(body, link.log_base), solved=solved)
+    definition = replace(definition, narrows=Stance.HYPOTHESIS in link and head.op == "sym" and not head.args)
     yield Said(
         definition, Extent.PARAGRAPH if conditional and Stance.ASSUMED not in link else Extent.BLOCK, sure
     )

@@ -26,7 +26,7 @@ from derive.reading.prose.outline import places
 from derive.reading.prose.sentences import Sentence, Statement, sentences
 from derive.reading.roles import Role, Roles
 from derive.reading.sides import Side, read_sides
-from derive.reading.stance import NEUTRAL, Stance, is_conclusion, stance_of
+from derive.reading.stance import NEUTRAL, Stance, has_words, is_conclusion, stance_of
 from derive.reading.written.lexicon import survey
 from derive.terms.term import Term
 
@@ -65,6 +65,7 @@ class Walk:
 
     def run(self) -> list[Checked]:
         found = list(sentences(self.items))
+        self.is_lone_link &= not any(has_words(one.text) for one in found if not one.heading)
         placed = zip(places(found, self.blocks), found, strict=True)
         for _, section in groupby(placed, key=lambda pair: pair[0].section):
             self._section(list(section))

@@ -57,7 +57,10 @@ def needs_scalars(inquiry: Inquiry) -> bool:
     scalars = set(subterms(claim.left, claim.right))  # a written symbol that is among these got no shape
     plain = [s for s in capitals_in(link.both) if s in scalars]
     unread = plain and all(Topic.UNREAD in link.facts.remarks([s.name], general=False) for s in plain)
-    if Topic.MATRICES in inquiry.remarks or (unread and not reading.claim.assumptions.laws):
+    said = [s for s in free_symbols(link.both) if Topic.NONCOMMUTING in link.facts.remarks([s.name])]
+    if said:
+        plain = [s for s in free_symbols(link.both) if s in scalars and (s in said or len(said) == 1)]
+    elif Topic.MATRICES in inquiry.remarks or (unread and not reading.claim.assumptions.laws):
         plain = [
             s
             for s in plain
@@ -100,8 +103,31 @@ def transposes_a_scalar(inquiry: Inquiry) -> bool:
 def needs_reals(inquiry: Inquiry) -> bool:
     link = inquiry.link
     named = link.facts.was_ever(Topic.COMPLEX, link.names)
-    named = named or (Topic.COMPLEX in inquiry.remarks and link.may_be_complex)
+    spectra = any(part.op == "abs" and part.args[0].op == "call" for part in subterms(link.both))
+    named = named or (Topic.COMPLEX in inquiry.remarks and (link.may_be_complex or spectra))
     return named and (link.sign in "<≤>≥" or contains(link.both, *_REAL_ONLY))
+
+
+def takes_as_constant(inquiry: Inquiry) -> bool:
+    """Whether a derivative or an expectation acts on a symbol that only words make a function of another."""
+    link, reading = inquiry.link, inquiry.holding or inquiry.own.reading
+    if reading is None or Topic.DEPENDENT not in inquiry.remarks:
+        return False
+    parts = list(subterms(reading.claim.left, reading.claim.right))
+    moved = {label_of(part.args[1]).name for part in parts if part.op == "diff"}
+    bodies = [part.args[0] for part in parts if part.op == "diff" and part.args[0].op != "sym"]
+    bodies += [
+        part for part, found in operators(link.left) if found.kind == "expect" and part.args[-1].op == "mul"
+    ]
+    held = {s.name for s in free_symbols(*bodies) if not s.name.is_capital} - moved
+    return Topic.DEPENDENT in link.facts.remarks(held, general=False)
+
+
+def may_convolve(inquiry: Inquiry) -> bool:
+    products = (part for part in subterms(inquiry.link.both) if part.op == "mul" and part.name == "*")
+    return Topic.CONVOLUTION in inquiry.remarks and any(
+        all(f.op in ("call", "prime") for f in p.args) for p in products
+    )
 
 
 def is_tight_everywhere(inquiry: Inquiry) -> bool:

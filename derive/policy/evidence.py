@@ -71,7 +71,11 @@ def _accounted_for(inquiry: Inquiry, *, guessed: bool = False) -> Reading | None
 def _is_closed_world(inquiry: Inquiry, reading: Reading) -> bool:
     """Whether nothing that we cannot see may tie its symbols together."""
     link = inquiry.link
-    unread = Stance.CITING | Stance.FOREIGN in link or inquiry.remarks & {Topic.UNREAD, Topic.UNDECIDED}
+    unread = Stance.CITING | Stance.FOREIGN in link or inquiry.remarks & {
+        Topic.UNREAD,
+        Topic.UNDECIDED,
+        Topic.CYCLIC,
+    }
     return not (is_opaque(reading.claim) or unread)
 
 

@@ -61,7 +61,10 @@ def defines_the_unread(inquiry: Inquiry) -> bool:
 
 def is_plain_definition(inquiry: Inquiry) -> bool:
     link = inquiry.link
-    return link.is_fresh and not _is_about_known_things(inquiry)
+    unrolls = (
+        link.is_term_of_a_recurrence and Stance.REWRITTEN | Stance.DERIVED in link and Stance.NEW not in link
+    )
+    return link.is_fresh and not unrolls and not _is_about_known_things(inquiry)
 
 
 def _is_about_known_things(inquiry: Inquiry) -> bool:

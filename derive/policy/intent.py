@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
+from derive.engines.repairs.sites import written_parts
 from derive.policy.evidence import is_constant, quantities
 from derive.policy.misses import MECHANICAL, Miss, letters
 from derive.reading.definitions import is_same
 from derive.reading.facts import Topic
 from derive.reading.links import IDENTITY, Link
+from derive.reading.resolve import names
 from derive.reading.stance import Stance
 from derive.terms.build import CONDITIONS, ZERO, sub
 from derive.terms.fold import folded
 from derive.terms.probability import operator_of, operators
-from derive.terms.walk import free_symbols, subterms, unnamed
+from derive.terms.walk import free_names, free_symbols, subterms, unnamed
 
 # Short formulas come in families, as `y = mx + 3` and `y = mx + 4` do.
 LEAST_AROUND_A_NUMBER = 7
@@ -23,7 +25,8 @@ _ABOUT_SHAPES = ("limit", "index", "order", "function", "symbol")
 
 
 def is_a_slip(miss: Miss) -> bool:
-    return miss.is_senseless or not any(explains(miss) for explains in EXPLANATIONS)
+    explanations = (_a_property_in_words, _a_sibling) if miss.is_senseless else EXPLANATIONS
+    return not any(explains(miss) for explains in explanations)
 
 
 def is_led_to(link: Link) -> bool:
@@ -127,6 +130,26 @@ def _an_equation_on_matrices(miss: Miss) -> bool:
     return repair.kind in ("factor", "exponent") and Topic.UNDECIDED in miss.link.facts.remarks(matrices)
 
 
+def _a_property_in_words(miss: Miss) -> bool:
+    """Being even, binary or periodic makes a true line that is one edit from an identity."""
+    link, repair, claim = miss.link, miss.repair, miss.reading.claim
+    if repair.kind in ("index", "limit"):
+        return Topic.CYCLIC in miss.inquiry.remarks
+    old, new = letters(repair.old), letters(repair.new)
+    described = link.facts.described_here
+    if repair.kind in ("factor", "exponent"):  # y² = y, or y² = 1
+        recounted = old.keys() & new.keys() if repair.new.op == "pow" else (old - new) + (new - old)
+        return any(s in letters(claim.left) and names.family(s.name) in described for s in recounted)
+    if repair.kind != "sign":
+        return False
+    # f(-x) = f(x), E[g(-X)] = E[g(X)], or (-1)^n = 1
+    around = [part for part in written_parts(claim.right) if repair.old in subterms(*part.args)]
+    even = {names.family(part.name.head) for part in around if part.op in ("sym", "call")}
+    even |= free_names(repair.old) if any(map(operator_of, around)) else set()
+    even |= {part.args[1].name for part in around if part.op == "pow"}
+    return not described.isdisjoint(even)
+
+
 def _a_variant(miss: Miss) -> bool:
     """Texts give one name to many variants of a formula, with no word to say so."""
     link, kind = miss.link, miss.repair.kind
@@ -144,6 +167,16 @@ def _a_variant(miss: Miss) -> bool:
     cited = Stance.CITING in link and miscounts and link.facts.is_reliable(old)
     derived = cited or Stance.DERIVED | Stance.ASSERTED in link
     return not next_row and (not derived or old.doubtful or Stance.NEW | Stance.CONDITIONAL in link)
+
+
+def _a_sibling(miss: Miss) -> bool:
+    """Ascent follows descent. With words between a formula and its near copy, the difference is the point."""
+    link, left = miss.link, miss.reading.claim.left
+    worded = Stance.WORDED in link and Stance.REWRITTEN not in link
+    if not (link.is_variant and link.is_first and worded and miss.repair.kind in ("sign", "limit")):
+        return False
+    adjacent = link.meanings[0].order == link.facts.count and link.meanings[0].order in link.facts.at_hand
+    return adjacent and is_same(folded(unnamed(left)), folded(miss.repair.mended))
 
 
 def _a_like_quantity_under_a_customary_name(miss: Miss) -> bool:
@@ -195,7 +228,9 @@ EXPLANATIONS: tuple[Callable[[Miss], bool], ...] = (
     _the_point_of_the_line,
     _an_equation_to_solve,
     _an_equation_on_matrices,
+    _a_property_in_words,
     _a_variant,
+    _a_sibling,
     _a_like_quantity_under_a_customary_name,
     _a_new_domain,
     _an_unseen_substitution,

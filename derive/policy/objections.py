@@ -16,7 +16,7 @@ from derive.reading.stance import Stance
 from derive.terms.claims import Claim, Property
 from derive.terms.names import Name
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols, label_of, subterms
+from derive.terms.walk import contains, free_names, free_symbols, label_of, subterms
 from derive.terms.work import Exhausted
 
 
@@ -109,7 +109,7 @@ def _told_from_their_transposes(inquiry: Inquiry, claim: Claim) -> set[str]:
         return {label_of(part.args[0]).name for part in subterms(*terms) if part.op == "transpose"}
 
     if inquiry.link.is_first and not inquiry.used and claim.left.op == "transpose":
-        return set(free_names(claim.left))
+        return set(free_names(claim.left)) if contains(claim.right, "transpose") else set()
     written = Counter(part.name for part in written_parts(claim.left) if part.op == "sym")
     defined = [part.args[1] for part in subterms(claim.left) if part.op == "named"]
     return {

@@ -71,9 +71,19 @@ _OTHER_MEANING = _unknown(
     doubts.rests_on_a_lapsed_custom,
     r"Let $\Phi$ be any CDF. So $\Phi(0) = 0.5$.", r"Let $\Phi$ be the normal CDF. So $\Phi(0) = 0.5$.")
 
+_HELD_CONSTANT = _unknown(
+    "undefined-quantity", "words make one of its symbols depend on another; write that as a function",
+    doubts.takes_as_constant,
+    r"Here $p$ depends on $q$. So $\frac{d}{dq} (p q) = p$.",
+    r"Here $p$ is fixed. So $\frac{d}{dq} (p q) = p$.")
+_CONVOLUTION = _unknown(
+    "other-reading", "its * may be a convolution, which is not compared", doubts.may_convolve,
+    "We convolve. So $(f(t) * g(t))' = f'(t) * g(t) + f(t) * g'(t)$.",
+    "We multiply. So $(f(t) * g(t))' = f'(t) * g(t) + f(t) * g'(t)$.")
+
 # Why a link that holds as we read it is still not confirmed
 CAVEATS = (
-    _OTHER_MEANING,
+    _OTHER_MEANING, _HELD_CONSTANT, _CONVOLUTION,
     _unknown("unclear-left-side", "words stand before this sign, and may be its left side",
              doubts.bounds_words,
              r"We have $2 + 2 = 4$. The gap is $\ge 0$.", r"We have $2 + 2 = 4 \ge 0$."),
@@ -123,10 +133,14 @@ BARS = (
     _unknown("other-arithmetic", "the text speaks of an arithmetic other than that of the reals",
              doubts.has_other_arithmetic,
              r"In $\mathbb{Z}_7$, $5 + 4 = 2$.", r"In $\mathbb{Z}$, $5 + 4 = 2$."),
-    _OTHER_MEANING,
+    _OTHER_MEANING, _CONVOLUTION,
     _unknown("unread-condition", "words limit it to a variant or to some entries; write that as a formula",
              doubts.is_of_a_variant,
              "Let $u = 2x^2$. Without the factor, $u' = 2x$.", "Let $u = 2x^2$. So $u' = 2x$."),
+    _unknown("unread-condition", "words hold a part fixed under the derivative; give it a name of its own",
+             lambda q: q.link.has_derivative and bool(q.used) and Topic.FROZEN in q.remarks,
+             r"Let $L = w w$. One factor is frozen. So $\frac{dL}{dw} = w$.",
+             r"Let $L = w w$. So $\frac{dL}{dw} = w$."),
     _unknown("rounding-unclear", "it may be worked out from the rounded constant; write that number instead",
              doubts.uses_a_rounded_constant,
              r"With $\pi \approx 3.1$, $9\pi = 27.90$.", r"With $\pi \approx 3.1$, $9\pi = 37.90$."),

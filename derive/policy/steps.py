@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from derive.engines.findings import Finding, Holds, Open, Repair
 from derive.engines.steps import decide_step, find_step_repairs, follows_by_factor
 from derive.reading.conditions import isolated, without_estimate_mark
-from derive.reading.definitions import is_value
+from derive.reading.definitions import is_closed, is_value
 from derive.reading.links import Link
 from derive.reading.readings import Reading, Readings, Uses
 from derive.reading.resolution import Choices, Resolved
@@ -61,7 +61,10 @@ def step_of(link: Link) -> Step | None:
 def _may_follow(link: Link) -> bool:
     repeated = link.premise and set(link.premise.args) == {link.left, link.right}
     opens = link.is_first and link.sign == "=" and Stance.IN_STEP | Stance.DENIED not in link
-    return opens and not (repeated or link.meanings or contains(link.both, "diff"))
+    # What looks like an identity must not pass because it holds at the root that was just named.
+    at_a_root = link.premise and is_closed(link.premise.args[-1]) and isolated(link.premise)
+    alike = at_a_root and free_names(link.left) == free_names(link.right)
+    return opens and not (repeated or alike or link.meanings or contains(link.both, "diff"))
 
 
 def _attempts(link: Link, premise: Term, conclusion: Term, *, cheaply: bool) -> Iterator[Step]:

@@ -14,6 +14,7 @@ from functools import cached_property, reduce
 from typing import Any, TypeVar
 
 from derive.reading.definitions import define, forget, is_value, meanings
+from derive.reading.resolve.names import family
 from derive.reading.scope import END, Declaration, Definition, Scope
 from derive.terms.claims import Claim, Property
 from derive.terms.domains import Domain
@@ -102,6 +103,11 @@ class Topic(Enum):
     COMPLEX = auto()
     OTHER_ARITHMETIC = auto()  # as in a finite field
     MATRICES = auto()  # its symbols may be matrices, though none is named
+    NONCOMMUTING = auto()  # operators, or the members of a group
+    DEPENDENT = auto()  # words make it a function of something
+    FROZEN = auto()  # a derivative may hold some part fixed
+    CYCLIC = auto()  # indices may wrap around
+    CONVOLUTION = auto()  # which `*` may stand for
     SYMMETRY = auto()  # some matrix may be symmetric
 
 
@@ -332,6 +338,18 @@ class Facts:
             for fact in facts
             if self.in_scope(fact)
         )
+
+    @cached_property
+    def described_here(self) -> frozenset[str]:
+        """The families that words gave a property, or that this paragraph says something unread of."""
+        here = self.place.paragraph_end
+        named = [
+            found.name
+            for found, fact in self.current(Remark)
+            if found.topic is Topic.RESTRICTED or (found.topic is Topic.UNREAD and fact.paragraph_end == here)
+        ]
+        named += [found.name for found, _ in self.current(HasProperty) if found.property is Property.ONE_HOT]
+        return frozenset(map(family, named))
 
     def was_ever(self, topic: Topic, names: Iterable[str]) -> bool:
         """Whether it was said of one of these names, in any scope, since that was introduced."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from derive.reading.definitions import CONSTANTS, is_closed, is_opaque, meanings, reached
 from derive.reading.resolve import names
+from derive.reading.resolve.matching import offset
 from derive.reading.scope import Definition, Scope
 from derive.terms.build import sym
 from derive.terms.fold import folded
@@ -25,7 +26,7 @@ def is_name(scope: Scope, term: Term, right: Term | None = None) -> bool:
         base, exponent = term.args
         known = [found for found in meanings(scope, base) if found.section == scope.section]
         return exponent.number == 2 and base.op == "sym" and not known and base not in free_symbols(right)
-    if term.name.startswith("(#)"):  # an operation that we do not know, as in `(x)_+`
+    if term.name.startswith(("(#)", "[#]", r"\{#")):  # an operation that we do not know, as in `(x)_+`
         return False
     return is_opaque(term) and not (term.name == _SIGMOID and undefined and term.args[0].op != "sym")
 
@@ -63,6 +64,7 @@ def definition_of(scope: Scope, head: Term, body: Term, *, solved: bool = False)
 def _parameters(scope: Scope, head: Term, body: Term) -> tuple[Term, ...]:
     plain = [arg for arg in head.args if arg.op == "sym"]
     if head.op == "sym":
+        plain += [step for arg in head.args if arg.op == "add" and (step := offset(arg)[0]).op == "sym"]
         # In `a_n = a_0 + n/2` the subscripts tell a posterior from a prior, and n is a count.
         used = {name for part, _ in reached(scope, body) for name in free_names(part)}
         indices = [index for part in subterms(body) if part.op == "sym" for index in part.args]

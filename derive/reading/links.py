@@ -9,6 +9,7 @@ from derive.reading.definitions import is_closed, is_same, is_zero, meanings, re
 from derive.reading.facts import Facts
 from derive.reading.heads import is_entry_of_defined, is_name
 from derive.reading.resolve.idioms import implied_definitions
+from derive.reading.resolve.matching import match
 from derive.reading.scope import OPEN, Definition
 from derive.reading.shorthands import customary_definitions
 from derive.reading.sides import Side
@@ -182,8 +183,16 @@ class Link:
         return (
             any(fixed or found.kind != "mass" for _, found in operators(head))
             or is_entry_of_defined(scope, head)
+            or self.is_term_of_a_recurrence
             or any(part is inner for part, _ in reached(scope, self.right))
         )
+
+    @cached_property
+    def is_term_of_a_recurrence(self) -> bool:
+        """As `v_2` or `v_{t+2}` after `v_{t+1} = ...`. A term that is given a number may be its start."""
+        known = self.facts.definitions.get(self.left.name, ()) if self.left.op == "sym" else ()
+        covering = (found for found in known if found.parameters and self.facts.in_scope(found))
+        return not is_closed(self.right) and any(match(found, self.left) is not None for found in covering)
 
     @property
     def is_fresh(self) -> bool:

@@ -154,7 +154,7 @@ class Readings:
         return self.facts.in_chapter(found) and self._outlasts(found)
 
     def _outlasts(self, found: Definition) -> bool:
-        narrows = is_value(found) or found.body.op == "sym" or found.supposed
+        narrows = is_value(found) or found.body.op == "sym" or found.supposed or found.narrows
         # A formula for an expectation narrows a distribution, while one for a mass function names it.
         narrows = narrows or any(operator.kind == "expect" for _, operator in operators(found.head))
         return not (found.solved or found.doubtful or narrows or self._is_general(found))
@@ -292,9 +292,13 @@ class Readings:
         # value is put in only where the right side has put it in, or where its own paragraph is at work.
         kept = {part.name for part, _ in reached(self.scope, link.right, values=True)}
 
+        alike = (
+            free_names(link.left) == free_names(link.right) and len(kept) == 1
+        )  # an identity, by its looks
+
         def put_in(found: Definition) -> bool:
             replaced = link.is_numeric or (found.head.name not in kept and not operators(link.right))
-            near = facts.place.number <= found.paragraph_end and not link.has_derivative
+            near = facts.place.number <= found.paragraph_end and not link.has_derivative and not alike
             return self.formulas(found) or (self.values(found) and (replaced or near))
 
         def solved(found: Definition) -> bool:

@@ -58,6 +58,9 @@ class Definition:
     implied: bool = False  # no line states it: it is the argument that a chain rule passes through
     until: int = END  # the last sentence of its scope
     paragraph_end: int = END
+    narrows: bool = (
+        False  # it was assumed of a quantity that has a meaning of its own, and ends with its scope
+    )
     supposed: bool = False  # the value of a case, as in "if y = 1", which binds general formulas too
 
 

@@ -16,6 +16,7 @@ class Stance(Flag):
     DERIVED = auto()  # it follows a word such as "hence", or goes on from a chain
     REWRITTEN = auto()  # a word such as "expanding" leads to it
     ASSUMED = auto()
+    HYPOTHESIS = auto()  # by a word such as "suppose", and not merely "let"
     DECLARED = auto()  # a bound or a range that claims nothing
     CASE = auto()  # the "if y = 1" of its sentence
     NEW = auto()  # its clause has a word such as "let", "now" or "instead"
@@ -98,6 +99,7 @@ def stance_of(statement: Statement) -> Stance:
             and cues.has("assume", before)
             and not cues.has("derive", before)
         ),
+        Stance.HYPOTHESIS: cues.ends_with("hypothesis", lead, slack=1),
         Stance.NEW: cues.has("define", lead),
         Stance.INTRODUCED: cues.ends_with("define", lead),
         Stance.EXPLAINS: cues.ends_with("explain", lead),

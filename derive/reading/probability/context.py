@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from derive.reading.definitions import is_value, meanings
 from derive.reading.facts import Extent, Law, Said, Withdrawn
 from derive.reading.probability.conventions import parameterisations
 from derive.reading.probability.spots import ReaderFor
@@ -23,7 +24,16 @@ _TOPICS = ("probability", "entropy", "variance", "discrete", "continuous")
 _OUSTED = {"discrete": "continuous", "continuous": "discrete"}
 _UNITS = {"unit-2": "bits", "unit-e": "nats", "unit-10": "hartleys"}
 _LAW_SIGNS = frozenset("∼⊥→")
-_LAW_WORDS = ("independent", "uncorrelated", "exclusive", "markov", "constant", "through", "uniform")
+_LAW_WORDS = (
+    "independent",
+    "uncorrelated",
+    "exclusive",
+    "markov",
+    "constant",
+    "through",
+    "uniform",
+    "standard",
+)
 _DISTRIBUTIONS = ("probability.follows", "probability.table", "probability.fact")
 _RANDOM = "probability.random"
 
@@ -48,6 +58,11 @@ def laws_in(
     ):
         latest = next((found.args for found in reversed(scope.laws) if found.op == _RANDOM), ())
         stated = [_lasting(said) for said in Statements(sentence, reader_for, latest).laws()]
+    if cues.has("derive", text):
+        # The law that a line works out for a defined variable is a claim, which was not checked.
+        stated = [
+            replace(said, sure=False) if _is_of_defined(scope, _term(said)) else said for said in stated
+        ]
     if is_dependent:
         # "X and Y are not independent" leaves no doubt that could excuse a line.
         stated = [said for said in stated if said.sure or _term(said).op not in RELATIONS]
@@ -62,6 +77,11 @@ def laws_in(
 def _term(said: Said) -> Term:
     assert isinstance(said.content, Law)
     return said.content.term
+
+
+def _is_of_defined(scope: Scope, found: Term) -> bool:
+    known = meanings(scope, found.args[0]) if found.op == "probability.follows" else []
+    return any(not is_value(one) and scope.sentence <= one.until for one in known)
 
 
 def _lasting(said: Said) -> Said:

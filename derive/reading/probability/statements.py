@@ -47,6 +47,8 @@ class Statements:
         for kind in ("random", "constant"):
             for cue in cues.find(f"probability.{kind}", self.text):
                 subjects = spots.nearest(cue)
+                if kind == "random" and cues.ends_with("plural-verb", self.text[: cue.start()]):
+                    subjects = [symbol for *_, run in spots.before(cue.start()) for symbol in run]
                 # To call a variable random only widens what it may be.
                 if (
                     subjects
@@ -61,7 +63,9 @@ class Statements:
             yield from self._dependences()
         with suppress(Unread):
             yield from uniform_in_words(spots)
-        if cues.has("probability.probability", self.text) or cues.has("probability.independent", self.text):
+        if cues.find(
+            ("probability.probability", "probability.independent", "probability.standard"), self.text
+        ):
             yield from described(spots)
 
     # Formulas

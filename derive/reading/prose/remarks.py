@@ -13,20 +13,34 @@ from derive.reading.prose.wording import DESCRIPTIONS, PAUSE
 from derive.reading.scope import Scope
 from derive.terms.claims import Property
 
+# What a word may say of any symbol, and for how long
+_GENERAL = {
+    "symmetry": (Topic.SYMMETRY, Extent.SECTION),
+    "bitwise": (Topic.OTHER_ARITHMETIC, Extent.PARAGRAPH),
+    "frozen": (Topic.FROZEN, Extent.PARAGRAPH),
+    "cyclic": (Topic.CYCLIC, Extent.BLOCK),
+    "convolution": (Topic.CONVOLUTION, Extent.BLOCK),
+}
 _NEXT_WORD = re.compile(r"\s*[^\W\d_]+")
 
 
 def topics_in(text: Mentions, *, heading: bool) -> Iterator[Said]:
+    named = [subject.name for mention in text.all for subject in mention.subjects]
     if cues.has("restricts", text.text):
-        yield from (
-            Said(Remark(one.name, Topic.RESTRICTED)) for mention in text.all for one in mention.subjects
-        )
+        yield from (Said(Remark(name, Topic.RESTRICTED)) for name in named)
     for found in cues.find("complex", text.text):
         yield from (Said(Remark(name, Topic.COMPLEX)) for name in _described_at(text, found.start()) or [""])
     if any(not _described_at(text, found.start()) for found in cues.find("matrix", text.text)):
         yield Said(Remark("", Topic.MATRICES), Extent.SECTION if heading else Extent.PARAGRAPH)
-    if cues.has("symmetry", text.text):
-        yield Said(Remark("", Topic.SYMMETRY), Extent.SECTION)
+    for cue, (topic, extent) in _GENERAL.items():
+        yield from [Said(Remark("", topic), extent)] * cues.has(cue, text.text)
+    for found in cues.find("noncommuting", text.text):
+        yield from (
+            Said(Remark(name, Topic.NONCOMMUTING)) for name in named if not text.wording.doubts(*found.span())
+        )
+    for found in cues.find("dependent", text.text):
+        earlier = [mention for mention in text.all if mention.span.end <= found.start()]
+        yield from (Said(Remark(one.name, Topic.DEPENDENT)) for last in earlier[-1:] for one in last.subjects)
     if any(_is_reason_in_words(text.text, found.end()) for found in cues.find("because", text.text)):
         yield Said(Remark("", Topic.UNREAD), Extent.SENTENCE)
 

@@ -42,7 +42,7 @@ def read_application(cursor: Cursor, node: s.Node) -> Term | None:
         term = reader.condition(bracket.inside)
     elif head.name.stem == "1":
         return None
-    elif reader.typed and bracket.opener == "[" and _is_subscript(head, bracket.inside):
+    elif bracket.opener == "[" and _is_subscript(reader, head, bracket.inside):
         indices = [reader.term(item) for item in listed(bracket.inside)]
         name = head.name.but(subscript=head.name.subscript + (PLACE,) * len(indices))
         term = b.sym(name, *head.indices, *indices)
@@ -103,9 +103,14 @@ def _is_mean_of_power(reader: Reading, head: Symbol, outer: s.Node, inside: s.No
     return compound and reader.choose("mean-of-power", False, confirms=True)
 
 
-def _is_subscript(head: Symbol, inside: s.Node) -> bool:
-    plain = all(isinstance(item, s.Name | s.Number) for item in listed(inside))
-    return plain and head.name.stem not in _OPERATORS and not head.name.is_word
+def _is_subscript(reader: Reading, head: Symbol, inside: s.Node) -> bool:
+    stem = head.name.stem
+    plain = reader.typed and all(isinstance(item, s.Name | s.Number) for item in listed(inside))
+    indexed = (
+        stem in reader.lexicon.sequences and stem.font != "mathbb" and not is_function(reader.scope, stem)
+    )
+    operator = stem in _OPERATORS or stem.is_word or isinstance(inside, s.Related) or head.exponents
+    return (plain or indexed) and not operator
 
 
 def _applied(reader: Reading, head: Symbol, inside: s.Node) -> Term:

@@ -38,6 +38,8 @@ def read_bracket(reader: Reading, node: s.Bracket) -> Term:
     inside = reader.term(node.inside)
     # `[2.5]` may be a whole part, and `{2.5}` a fractional one.
     reader.guesses |= node.opener in ("[", "{") and bool(inside.unit)
+    if node.opener in reader.lexicon.bracketing:  # as after "let [x] be the whole part"
+        return b.call("[#]" if node.opener == "[" else r"\{#\}", inside)
     if node.opener in _FUNCTIONS:
         return b.apply(_FUNCTIONS[node.opener], inside)
     if node.opener == "‖":

@@ -28,6 +28,8 @@ class Lexicon:
     words: set[str] = field(default_factory=set)  # runs of letters that are one name
     indices: set[str] = field(default_factory=lambda: set(USUAL_INDICES))
     applied: set[str] = field(default_factory=set)  # stand before a bracket that holds plain arguments
+    sequences: set[str] = field(default_factory=set)  # stand before an index in square brackets, as in x[n]
+    bracketing: set[str] = field(default_factory=set)  # "[" or "{", if a formula is one letter in them
     valued: set[str] = field(default_factory=set)  # stand as a factor, a term or a base
     typed: set[str] = field(default_factory=set)  # of typed maths, which prose may name bare
     iterates: set[str] = field(default_factory=set)  # have a step as their superscript, as in θ^{k+1}
@@ -73,6 +75,9 @@ def survey(chains: Iterable[s.Chain]) -> Lexicon:
         _note_defined_word(lexicon, chain)
         _note_iterates(lexicon, chain)
         _note_names(lexicon, chain)
+        match chain.members:
+            case [s.Bracket(opener="[" | "{" as opener, inside=s.Name(text=letter))] if letter in "xyt":
+                lexicon.bracketing.add(opener)
         if chain.signs and chain.signs[0].text == "∈":
             subjects = [
                 item for item in listed(chain.members[0]) if isinstance(item, s.Name) and item.splittable
@@ -130,8 +135,24 @@ def _note_run(lexicon: Lexicon, items: tuple[s.Node, ...]) -> None:
         if bracket := bracket_of(following, "("):
             if isinstance(bracket.inside, s.Separated | s.Related) or _is_plain(bracket.inside):
                 lexicon.applied.add(stem)
+        elif (
+            (bracket := bracket_of(following, "["))
+            and _is_index(bracket.inside)
+            and stem not in USUAL_INDICES
+        ):
+            lexicon.sequences.add(stem)
         elif not differential and not bracket_of(following):
             lexicon.valued.add(stem)
+
+
+def _is_index(node: s.Node | None) -> bool:
+    """As `n`, `0` or `n - 2k`, and not `1 - t`, which is likelier a factor."""
+    if isinstance(node, s.Number):
+        return True
+    names = [part.text for part in descendants(node) if isinstance(part, s.Name)] if node else []
+    terms = node.terms if isinstance(node, s.Signed) else (node,) if node else ()
+    plain = all(isinstance(part, s.Name | s.Number) for term in terms for part in factors_of(term))
+    return plain and bool(names) and set(names) <= USUAL_INDICES and not isinstance(terms[0], s.Number)
 
 
 def _is_plain(node: s.Node | None) -> bool:
