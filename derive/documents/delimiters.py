@@ -71,13 +71,15 @@ def looks_like_maths(body: str) -> bool:
     return MATHS_SIGN.search(body) is not None and not has_words(body)
 
 
+def _value_of(code: str) -> str:
+    """An unknown of its own, as knitr spells it in LaTeX. What TeX would act on is given by its number."""
+    name = re.sub(r"[^A-Za-z0-9 (),.+*/-]", lambda char: f"({ord(char[0])})", code[:-1].partition(" ")[2])
+    return rf"\Sexpr{{{name}}}"
+
+
 def unescaped(text: Text) -> Text:
     """The TeX that is left when Markdown has read a formula."""
-    # The value of code is an unknown of its own, named in characters that mean nothing to TeX.
-    codes = RUNS_CODE.finditer(text.chars)
-    text = splice(
-        text, ((*code.span(), rf"\Sexpr{{{code[0].encode(errors='replace').hex()}}}") for code in codes)
-    )
+    text = splice(text, ((*code.span(), _value_of(code[0])) for code in RUNS_CODE.finditer(text.chars)))
     if DOUBLED.search(text.chars):
         pairs = BACKSLASH_PAIR.finditer(text.chars)
         text = splice(text, ((*pair.span(), pair[0][: len(pair[0]) // 2]) for pair in pairs))

@@ -240,7 +240,8 @@ WITHOUT_MEANING = {
              r"\restriction \upharpoonright \injlim \projlim \idotsint \eth \Finv \Game \Bbbk \gimel \daleth "
              r"\blacktriangle \blacklozenge \curlywedge \curlyvee \Cap \Cup \circleddash "
              r"\divideontimes \ddag",
-        "1": r"\pmod \pod \mathring \breve \acute \grave \dddot \ddddot \overleftarrow \overleftrightarrow "
+        "1": r"\Sexpr \pmod \pod \mathring \breve \acute \grave \dddot \ddddot \overleftarrow "
+             r"\overleftrightarrow "
              r"\underrightarrow \underleftarrow \utilde \underbar \slashed \order \vu \Braket \fbox \dmat "
              r"\bordermatrix \mqty \pmqty \bmqty \vmqty \eval \evaluated \ce \numlist "
              r"\complexnum \includegraphics",
@@ -265,8 +266,8 @@ MATRIX_BRACKETS = {
 } | dict.fromkeys(("array", "subarray"), "")
 CASES = _words("cases dcases rcases drcases")
 ENVIRONMENT_ARGUMENTS = _spellings({
-    "m": "array subarray alignat alignedat xalignat tabular", "om": "IEEEeqnarray IEEEeqnarraybox empheq",
-    "o": "dmath dgroup",
+    "m": "array subarray alignat alignedat xalignat tabular", "om": "IEEEeqnarraybox",
+    "o": "dgroup",
 })  # fmt: skip
 
 UNITS = _words(

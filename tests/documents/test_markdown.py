@@ -55,7 +55,7 @@ MARKUP = [
     ("~~1 + 1 = 3~~ fixed", "fixed"),
 ]
 DIALECTS = [
-    ("$a = `r d$x`$ $`r d$x`$ $`r = 1`$", r"⟨a = \Sexpr{60722064247860}⟩⟨\Sexpr{60722064247860}⟩⟨r = 1⟩"),
+    ("$a = `r d$x`$ $`r d$x`$ $`r = 1`$", r"⟨a = \Sexpr{d(36)x}⟩⟨\Sexpr{d(36)x}⟩⟨r = 1⟩"),
     (r"$a \text{ if $b_{1}$}$", r"⟨a \text{ if $b_{1}$}⟩"),
     (r"$2\\,\\{a_{1}\\} \\\\ b$", r"⟨2\,\{a_{1}\} \\ b⟩"),
     (r"\\(\\frac{a}{b} \\alpha\\)", r"⟨\frac{a}{b} \alpha⟩"),
