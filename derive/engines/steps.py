@@ -19,6 +19,7 @@ from derive.engines.repairs.sites import Candidate, Site
 from derive.engines.solutions import by_solution_sets, has_known_turns, lost_solution, trials
 from derive.engines.systems import by_sampling
 from derive.evaluate.compare import compare_at
+from derive.evaluate.equations import held_names
 from derive.evaluate.numbers import entries, is_closed, paired
 from derive.evaluate.outcomes import Agrees, Differs
 from derive.evaluate.points import Point, sample, sample_space
@@ -57,12 +58,15 @@ def _decide(step: Step, unknown: Term | None) -> Finding:
     proof = None if points is None else _by_factor(step, points)
     if proof and not (both_ways and len(step.symbols) == 1) and premise.op == "eq":
         return proof
+    same = None if both_ways or proof else _by_substitution(step)
+    if same and same.proved:
+        return same
     finding, unknown = _by_numbers(step, unknown)
     if isinstance(finding, Fails):
         return _qualified(step, unknown, finding)
     if proof:
         return proof
-    if not both_ways and (same := _by_substitution(step)) and (same.proved or isinstance(finding, Open)):
+    if same and isinstance(finding, Open):
         return same
     if isinstance(finding, Holds) and any(atom.op != "eq" for atom in step.atoms):
         return _between_bounds(step, finding, unknown)
@@ -210,8 +214,11 @@ def _by_numbers(step: Step, unknown: Term | None) -> tuple[Finding, Term | None]
         variables = [part.args[1] for part in subterms(step.premise) if part.op == "diff"]
         ranked = dict.fromkeys([unknown, *step.isolated, *variables, *_reals_first(step)])
         shared = free_names(step.premise) & (free_names(step.conclusion) or free_names(step.premise))
+        held = held_names(step.sides)
         usable = [u for u in ranked if u is not None and u in symbols and not u.shape and u.name in shared]
-        for candidate in usable[:MAX_UNKNOWNS]:
+        if usable and all(u.name in held for u in usable):
+            return NO_ROOT, None
+        for candidate in [u for u in usable if u.name not in held][:MAX_UNKNOWNS]:
             finding = by_solution_sets(step, candidate)
             if isinstance(finding, Holds):
                 finding = _cancelled_factor(step, candidate, shared) or finding

@@ -9,15 +9,15 @@ from operator import mul
 
 from derive.evaluate.arithmetic import Number, rough
 from derive.evaluate.conditions import Instance
-from derive.evaluate.draws import Style, tidy
+from derive.evaluate.draws import tidy
 from derive.evaluate.failures import NoValue, Unmet
 from derive.evaluate.floats import FLOATS
 from derive.evaluate.intervals import Interval, interval
-from derive.evaluate.matrices import Echelon
 from derive.evaluate.point import Cell, Point
 from derive.evaluate.precise import Precise, magnitude
 from derive.evaluate.space import Role
 from derive.evaluate.tape import Tape
+from derive.terms.term import Term
 from derive.terms.walk import free_names, subterms
 from derive.terms.work import spend
 
@@ -36,7 +36,7 @@ _NEGLIGIBLE = 1e-11
 def solved(point: Point, equations: list[Instance]) -> Point:
     """The point itself is not changed. Raises Unmet."""
     fixed: set[Cell] = set()
-    held = _held_names(equations)
+    held = held_names(list(dict.fromkeys(equation.term for equation in equations)))
     hard = False
     for equation in equations:
         probe = point.changed({})
@@ -48,16 +48,12 @@ def solved(point: Point, equations: list[Instance]) -> Point:
             moved = _directly(probe, equation, loose, gaps[0]) if len(gaps) == 1 else None
             point, hard = moved or probe, hard or moved is None
         fixed.update(cells)
-    if not hard:
-        return point
-    exactly = _by_elimination(point, equations, held) if point.style is Style.SIMPLE else None
-    return exactly or _by_newton(point, equations, held)
+    return _by_newton(point, equations, held) if hard else point
 
 
-def _held_names(equations: list[Instance]) -> frozenset[str]:
+def held_names(terms: list[Term]) -> frozenset[str]:
     """An equation about f(x) is a fact about f, which no choice of x stands in for."""
-    parts = subterms(*dict.fromkeys(equation.term for equation in equations))
-    return frozenset().union(*[free_names(part) for part in parts if part.op == "call"])
+    return frozenset().union(*[free_names(part) for part in subterms(*terms) if part.op == "call"])
 
 
 def _gaps(point: Point, equations: list[Instance], *tapes: Tape) -> list[Number]:
@@ -121,49 +117,12 @@ def _directions(point: Point, loose: list[Cell]) -> Iterator[dict[Cell, Number]]
         yield {cell: 1}
 
 
-def _by_elimination(point: Point, equations: list[Instance], held: frozenset[str]) -> Point | None:
-    """A rational solution, where the equations are linear in one symbol. Counterexamples then stay simple."""
-    point = point.changed({})
-    _gaps(point, equations)
-    loose = _continuous(point, held)
-    for name in dict.fromkeys(slot.name for slot, _ in loose):
-        start = {cell: _exact(point.number(cell)) for cell in loose if cell[0].name == name}
-        tape = Tape(0)
-        traced = point.with_cells({cell: tape.leaf() + x for cell, x in start.items()})
-        try:
-            rows = [[*tape.slopes(gap), tape.value(gap)] for gap in _gaps(traced, equations, tape)]
-        except NoValue:
-            continue
-        is_rational = all(type(x) in (int, Fraction) for row in (*rows, start.values()) for x in row)
-        if not is_rational or len(rows) ** 2 * len(start) > MAX_ELIMINATION / 100:
-            continue
-        ends = {c: tidy(start[c] + move) for c, move in zip(start, _exact_step(rows), strict=True)}
-        if any(ends.values()) and all(map(point.admits, ends, ends.values())):
-            moved = point.with_cells(ends)
-            if all(map(_vanishes, _gaps(moved, equations))):
-                return moved
-    return None
-
-
-def _exact_step(rows: list[list[Number]]) -> list[Fraction]:
-    """Each row is some slopes and then a gap. One unknown moves for each independent row."""
-    system = Echelon()
-    for row in rows:
-        system.add(list(map(Fraction, row)))
-    spend(len(system.rows) * len(rows) * len(rows[0]) // 2)
-    return [-system.rows[k][-1] if k in system.rows else Fraction(0) for k in range(len(rows[0]) - 1)]
-
-
-def _continuous(point: Point, held: frozenset[str]) -> list[Cell]:
-    domains = {cell: point.space.domain(cell[0].name) for cell in point.cells() if cell[0].name not in held}
-    return [cell for cell, domain in domains.items() if not domain.whole and not domain.values]
-
-
 def _by_newton(point: Point, equations: list[Instance], held: frozenset[str]) -> Point:
     """Take the shortest step each time, measured so that a number near the end of its domain moves little."""
     point = point.changed({})
     _gaps(point, equations)
-    cells = _continuous(point, held)
+    domains = {cell: point.space.domain(cell[0].name) for cell in point.cells() if cell[0].name not in held}
+    cells = [cell for cell, domain in domains.items() if not domain.whole and not domain.values]
     if not cells and point.functions:
         raise Unmet(math.inf)  # it is about an unspecified function, so no search can help
     if not cells:

@@ -11,13 +11,13 @@ from operator import add, mul, neg
 from derive.evaluate.arithmetic import OPERATIONS, Number, rough
 from derive.evaluate.failures import NoValue
 from derive.evaluate.floats import FLOATS
-from derive.evaluate.frames import Frame, mentions
+from derive.evaluate.frames import Frame, argument, mentions
 from derive.evaluate.kinks import bisected, boundaries
 from derive.evaluate.matrices import Value, entries
 from derive.terms.build import E
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, subterms
+from derive.terms.walk import bound_by, substitute, subterms
 
 # More cuts than this cost more than they find.
 MAX_CUTS = 10
@@ -67,6 +67,9 @@ class Program:
             return len(self.registers) - 1
         if op == "named" and term.args[0].name not in [self.name, *[b.name for b in self.frame.bindings]]:
             return self._compiled(term.args[1])
+        if op == "call" and not any(part.shape for part in (term, *term.args)):
+            stand_in = self.frame.run.source.function(term.name, 0, len(term.args))
+            return self._compiled(substitute(stand_in, {argument(k): arg for k, arg in enumerate(term.args)}))
         if term.shape or not (op in FUNCTIONS or op in OPERATIONS):
             self.is_flat = False
             return self._step(lambda x: self.frame.bind(self.variable, x).value(term), 0)

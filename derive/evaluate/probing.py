@@ -4,52 +4,52 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product
 
-from derive.evaluate.arithmetic import Number, rough
+from derive.evaluate.arithmetic import Number
 from derive.evaluate.draws import simple_values, tidy
 from derive.evaluate.failures import NoValue
 from derive.evaluate.floats import FLOATS
 from derive.evaluate.kinks import KINKS, boundaries
-from derive.evaluate.matrices import floats
 from derive.evaluate.point import Cell, Point
 from derive.evaluate.roots import Line
 from derive.evaluate.sampler import Sampler
-from derive.evaluate.space import Role
-from derive.terms.build import sub
+from derive.evaluate.space import Role, Space
+from derive.terms.build import add, apply, compare, mul, num, sub
 from derive.terms.claims import Claim
 from derive.terms.term import Term
-from derive.terms.work import counting, meter
+from derive.terms.work import meter
 
-# The work that looking for kinks may do, and that each descent may do, in subterms.
-KINK_STEPS, DESCENT_STEPS = 40_000, 8_000
-MAX_DESCENT_MOVES = 250
-# The same as shares of the work that is left to the link, so that there is room for a verdict.
-KINK_SHARE, DESCENT_SHARE = 0.4, 0.1
+# The work that looking for kinks may do: in subterms, and as a share of what is left to the link.
+KINK_STEPS, KINK_SHARE = 40_000, 0.4
 # Numbers of one point along which a kink is looked for, and kinks kept on each line.
 MAX_LINES, MAX_CROSSINGS = 3, 6
 # The limit of a sum is tried past a literal up to this one, in case a term has a kink there.
 MAX_LIMIT = 1000
 # An inequality may fail only where a slow term overtakes: far out, or this near an end of its domain.
 FAR_VALUES, NEAR_END = (1e5, 1e10, 1e30, 1e100, 1e300), Fraction(1, 10**60)
-# Sizes and limits double this many times at most, and stop once a point has this many steps or numbers.
-MAX_DOUBLINGS, FAR_STEPS, FAR_CELLS = 8, 1_200, 120
+# Sizes and limits double this many times at most, and stop once a point takes this many steps.
+MAX_DOUBLINGS, FAR_STEPS = 8, 1_200
+# A bound is broken by this share of its sides: enough to show, and too little to step over a narrow gap.
+_OVERSTEP = num(Fraction(1, 10**9))
 # These undo a periodic function on one branch only, which may be wider than any ordinary draw.
 _BRANCHED = frozenset({"asin", "acos", "atan"})
 
 
 def probes(claim: Claim, sampler: Sampler, starts: list[Point]) -> Iterator[Point]:
     """Those that can be made to meet the conditions."""
-    for point in _candidates(claim, sampler, starts):
+    for point in _candidates(claim, starts):
         try:
             yield sampler.settled(point)
         except NoValue:
             continue
 
 
-def _candidates(claim: Claim, sampler: Sampler, starts: list[Point]) -> Iterator[Point]:
-    space = sampler.space
+def _candidates(claim: Claim, starts: list[Point]) -> Iterator[Point]:
+    space = starts[0].space
     yield from _corners(starts[0])
     if any(part.op == "pow" and part.args[1].op != "num" for part in space.parts):
         yield from _negative_bases(starts[0])
@@ -62,13 +62,11 @@ def _candidates(claim: Claim, sampler: Sampler, starts: list[Point]) -> Iterator
             for line in _lines(boundary, start) if steps < KINK_STEPS and meter().left >= reserve else ():
                 yield from _around_crossings(line)
                 steps += line.steps
-    if claim.sign not in ("=", "≠"):
-        for place, start in enumerate(starts[: 2 if space.is_estimated else 6]):
-            yield from _descended(claim, sampler, start, relative=place % 2 == 0)
-        if not space.is_estimated:
-            yield from _failing_far_out(claim, sampler, starts[0])
-            yield from _failing_when_long(claim, sampler, starts[0])
-            yield from _near_ends(starts[0])
+    if claim.sign not in "=≠" and not space.is_estimated:
+        yield from _past_the_bound(claim, starts)
+        yield from _longer(starts[0])
+        yield from _near_ends(starts[0])
+        yield from far_points(starts[0], FAR_VALUES)
     elif space.ops & _BRANCHED and not space.is_estimated:
         yield from far_points(starts[0], FAR_VALUES[:2])
 
@@ -93,30 +91,30 @@ def _near_ends(start: Point) -> Iterator[Point]:
                 yield start.with_cells({cell: number})
 
 
-def _failing_far_out(claim: Claim, sampler: Sampler, start: Point) -> Iterator[Point]:
-    """Floats pick the points, so that only a likely failure costs high precision."""
-    steps = 0
-    for far in far_points(start, FAR_VALUES):
-        point, margin, work = _margin(claim, sampler, far, relative=True)
-        if margin < 0:
-            yield point.changed({})
-        if (steps := steps + work) > FAR_STEPS:
-            return
-
-
-def _failing_when_long(claim: Claim, sampler: Sampler, point: Point) -> Iterator[Point]:
-    counts = [
-        cell for cell in point.cells() if point.space.roles.get(cell[0].name) in (Role.SIZE, Role.LIMIT)
-    ]
+def _longer(point: Point) -> Iterator[Point]:
+    counts = [c for c in point.cells() if point.space.roles.get(c[0].name) in (Role.SIZE, Role.LIMIT)]
     for _ in range(MAX_DOUBLINGS):
         doubled = {cell: count for cell in counts if point.admits(cell, count := 2 * point.number(cell))}
-        if not doubled:
+        before = meter().spent
+        if doubled:
+            yield (point := point.with_cells(doubled))
+        if meter().spent - before > FAR_STEPS:
             return
-        point, margin, work = _margin(claim, sampler, point.with_cells(doubled), relative=True)
-        if margin < 0:
-            yield point.changed({})
-        if work > FAR_STEPS or len(point.cells()) > FAR_CELLS or margin == math.inf:
-            return
+
+
+def _past_the_bound(claim: Claim, starts: list[Point]) -> Iterator[Point]:
+    """Where the small side is just above the large one, found as the solution of an equation."""
+    large, small = (claim.left, claim.right) if claim.sign in ">≥" else (claim.right, claim.left)
+    above = add(large, mul(_OVERSTEP, add(apply("abs", large), apply("abs", small))))
+    assumptions = replace(
+        claim.assumptions, conditions=(*claim.assumptions.conditions, compare(small, "=", above))
+    )
+    sampler = Sampler(Space((large, small), assumptions))
+    for start in starts:
+        point = start.changed({})
+        point.space = sampler.space
+        with suppress(NoValue):
+            yield start.changed(sampler.settled(point).values)
 
 
 def _movable(point: Point) -> list[Cell]:
@@ -173,56 +171,3 @@ def _around_crossings(line: Line) -> Iterator[Point]:
             numbers = [x + side * step for step in (0.4, 1e-3 * size, 1e-11 * size) for side in (1, -1)]
             numbers.append(tidy(Fraction(x).limit_denominator(10**6)))
         yield from (line.at(number) for number in numbers if line.point.admits(line.cell, number))
-
-
-def _margin(claim: Claim, sampler: Sampler, point: Point, relative: bool) -> tuple[Point, float, int]:
-    """How far an inequality is from failing, and the work that it took to see."""
-    with counting() as account:
-        before = account.spent
-        try:
-            point = sampler.settled(point)
-            frame = point.frame(FLOATS)
-            lefts, rights = floats(frame.value(claim.left)), floats(frame.value(claim.right))
-        except NoValue:
-            return point, math.inf, 20 + account.spent - before
-        work = max(frame.run.steps, account.spent - before)
-    side = 1 if claim.sign in (">", "≥") else -1
-    margins = []
-    for place in range(max(len(lefts), len(rights))):
-        left, right = lefts[place % len(lefts)], rights[place % len(rights)]
-        size = abs(left) + abs(right)
-        # The second term keeps rounding error from passing for a violation.
-        margins.append((side * (left - right) + 1e-13 * size) / (size if relative and size else 1))
-    return point, min(margins) if math.isfinite(sum(margins)) else math.inf, work
-
-
-def _descended(claim: Claim, sampler: Sampler, start: Point, *, relative: bool) -> Iterator[Point]:
-    best, least, steps = _margin(claim, sampler, start.changed({}), relative)
-    reach, allowed = 0.5, min(DESCENT_STEPS, DESCENT_SHARE * meter().left)
-    for move in range(MAX_DESCENT_MOVES):
-        if least < 0 or steps > allowed or not best.used:
-            break
-        is_local = move % 3 > 0
-        candidate = _jittered(best, reach) if is_local else sampler.moved(best, list(best.used))[0]
-        candidate, margin, work = _margin(claim, sampler, candidate, relative)
-        steps += work
-        if is_local:
-            reach = min(2.0, reach * (1.6 if margin < least else 0.88))
-        if margin < least and all(abs(rough(candidate.number(cell))) < 1e9 for cell in candidate.cells()):
-            best, least = candidate, margin
-    yield best.changed({})
-    for denominator in (1, 12):
-        rounded = {
-            c: tidy(Fraction(rough(best.number(c))).limit_denominator(denominator)) for c in _movable(best)
-        }
-        yield best.with_cells({cell: x for cell, x in rounded.items() if best.admits(cell, x)})
-
-
-def _jittered(point: Point, reach: float) -> Point:
-    moved = {}
-    for cell in _movable(point):
-        x = rough(point.number(cell))
-        number = x + point.random.gauss(0, reach) * (abs(x) + 0.1)
-        if point.admits(cell, number):
-            moved[cell] = number
-    return point.with_cells(moved)
