@@ -86,7 +86,7 @@ def unstated_domain(
     loose = {t.name: t for t in (*symbols, *(p for p in parts if p.op == "call")) if t.name not in stated}
 
     def holds_for(names: Iterable[str], domain: Domain) -> bool:
-        return holds(replace(assumptions, domains={**assumptions.domains, **dict.fromkeys(names, domain)}))
+        return holds(assumptions.with_domains(dict.fromkeys(names, domain)))
 
     for domain, wording in _DOMAINS[:count]:
         names = [name for name, term in loose.items() if term.op == "sym" or not domain.whole]

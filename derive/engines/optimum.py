@@ -20,7 +20,7 @@ from derive.terms import build as b
 from derive.terms.build import ZERO
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.decimals import is_rounded
-from derive.terms.printer import plain
+from derive.terms.printer import latex, plain
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, subterms
 
@@ -96,7 +96,11 @@ def _by_rivals(claim: Claim, goal: Goal, value: Term, values: list[Term], quick:
     outcome = sampled(bound, thorough=not quick)
     if isinstance(outcome, Witness):
         point = {} if quick else outcome.point
-        return Fails("not-the-optimum", f"it does better at {shown_point(point)}", point, witness=outcome)
+        own = set(map(latex, goal.variables))
+        data = shown_point({name: text for name, text in point.items() if name not in own})
+        better = shown_point({name: text for name, text in point.items() if name in own}) or "another value"
+        message = f"with {data}, {better} does better" if data else f"{better} does better"
+        return Fails("not-the-optimum", message, point, witness=outcome)
     slopes = [goal.at(b.diff(goal.objective, variable), values) for variable in goal.variables]
     level = (isinstance(exactly(Claim(slope, "=", ZERO, bound.assumptions), True), Holds) for slope in slopes)
     at_an_end = not value.shape and (found := entries(value)) and found[0] in _ends(goal)

@@ -24,7 +24,7 @@ from derive.evaluate.numbers import entries, is_closed, paired
 from derive.evaluate.outcomes import Agrees, Differs
 from derive.evaluate.points import Point, sample, sample_space
 from derive.evaluate.space import Space
-from derive.kernel.conditions import SIGNS, Step, atoms, claim_of, supposing
+from derive.kernel.conditions import SIGNS, Step, atoms, claim_of
 from derive.kernel.lemmas import from_lemma, substituted
 from derive.kernel.steps import by_cases, by_factor, by_roots
 from derive.terms.claims import Assumptions, Claim
@@ -174,7 +174,7 @@ def _share_apart(claim: Claim, point: Point) -> float | None:
 
 def _points_on_premise(step: Step, count: int) -> list[Point]:
     """Those that come with no search, which keeps this cheap."""
-    return sample_space(Space(step.sides, supposing(step.assumptions, step.premise)), count, real=False)
+    return sample_space(Space(step.sides, step.assumptions.supposing(step.premise)), count, real=False)
 
 
 def _roots_of_premise(step: Step) -> list[Point]:

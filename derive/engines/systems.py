@@ -12,7 +12,7 @@ from derive.evaluate.outcomes import Agrees
 from derive.evaluate.points import sample
 from derive.kernel.certificates import Proof, Witness
 from derive.kernel.claims import sampled
-from derive.kernel.conditions import SIGNS, Step, atoms, branches, claim_of, isolated, supposing
+from derive.kernel.conditions import SIGNS, Step, atoms, branches, claim_of, isolated
 from derive.terms.build import ONE
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.decimals import figures, is_rounded
@@ -64,7 +64,7 @@ def _implies(first: Term, second: Term, assumptions: Assumptions) -> Witness | L
     """True, a counterexample, or None if the first could not be solved."""
     known = True
     for branch in branches(first):
-        for claim in _claims(second, supposing(assumptions, *branch)):
+        for claim in _claims(second, assumptions.supposing(*branch)):
             outcome = sampled(claim, thorough=True)
             if isinstance(outcome, Witness) and claim.sign == "≠" and not _is_identity(claim):
                 known = False  # "≠" may mean that they differ in general, or at some index
@@ -109,5 +109,5 @@ def _shares_a_root(step: Step) -> bool:
     """Only with no symbol to spare, since a spare one can be tuned until any two equations meet."""
     if len(step.symbols) > len(atoms(step.premise)) or any(symbol.shape for symbol in step.symbols):
         return False
-    both = supposing(step.assumptions, step.conclusion, step.premise)
+    both = step.assumptions.supposing(step.conclusion, step.premise)
     return bool(sample(step.sides, both, 2))

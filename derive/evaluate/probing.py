@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product
 
@@ -106,9 +105,7 @@ def _past_the_bound(claim: Claim, starts: list[Point]) -> Iterator[Point]:
     """Where the small side is just above the large one, found as the solution of an equation."""
     large, small = (claim.left, claim.right) if claim.sign in ">≥" else (claim.right, claim.left)
     above = add(large, mul(_OVERSTEP, add(apply("abs", large), apply("abs", small))))
-    assumptions = replace(
-        claim.assumptions, conditions=(*claim.assumptions.conditions, compare(small, "=", above))
-    )
+    assumptions = claim.assumptions.supposing(compare(small, "=", above))
     sampler = Sampler(Space((large, small), assumptions))
     for start in starts:
         point = start.changed({})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice, product
 
 from derive.terms.build import COMPARISONS, sub
@@ -62,10 +62,6 @@ def branches(condition: Term) -> list[list[Term]]:
         choices = islice(product(*map(branches, condition.args)), MAX_BRANCHES)
         return [[atom for branch in choice for atom in branch] for choice in choices]
     return [[condition]]
-
-
-def supposing(assumptions: Assumptions, *conditions: Term) -> Assumptions:
-    return replace(assumptions, conditions=(*assumptions.conditions, *conditions))
 
 
 def residual(atom: Term) -> Term:

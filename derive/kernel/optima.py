@@ -101,4 +101,4 @@ def _with_value_inside(goal: Goal, values: list[Term]) -> Assumptions:
         for end, inward in ((goal.domain(variable).low, ">"), (goal.domain(variable).high, "<"))
         if end is not None
     ]
-    return replace(goal.assumptions, conditions=(*goal.assumptions.conditions, *conditions))
+    return goal.assumptions.supposing(*conditions)

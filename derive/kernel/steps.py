@@ -11,7 +11,7 @@ from derive.evaluate.point import Point
 from derive.evaluate.points import evaluate
 from derive.kernel.certificates import Proof, Witness
 from derive.kernel.claims import admits, by_rounding, proved
-from derive.kernel.conditions import Step, atoms, branches, claim_of, supposing
+from derive.kernel.conditions import Step, atoms, branches, claim_of
 from derive.kernel.seal import SEAL
 from derive.terms.build import ZERO, at, div, neg, sub
 from derive.terms.claims import Assumptions, Claim
@@ -70,7 +70,7 @@ def by_cases(step: Step) -> Proof | None:
     """Under each alternative of the premise, all of one alternative of the conclusion is proved."""
 
     def follows(case: Sequence[Term], comparisons: Sequence[Term]) -> bool:
-        supposed = supposing(step.assumptions, *case)
+        supposed = step.assumptions.supposing(*case)
         return all(one in case or proved(claim_of(one, supposed)) for one in comparisons)
 
     def implies(first: Term, second: Term) -> bool:

@@ -88,9 +88,6 @@ class _Bound:
             _Bound(large, sign, small, assumptions, self.depth - 1).method()
         )
 
-    def _supposing(self, *conditions: Term) -> Assumptions:
-        return replace(self.assumptions, conditions=(*self.assumptions.conditions, *conditions))
-
     def _by_cases(self) -> bool:
         large, small = self.large, self.small
         if small.op in ("max", "abs"):
@@ -103,7 +100,7 @@ class _Bound:
             index, facts = self._member(extreme)
             member = substitute(extreme.args[0], {extreme.args[1]: index})
             sides = (large, member) if extreme is small else (member, small)
-            return self.follows(*sides, self._supposing(*facts))
+            return self.follows(*sides, self.assumptions.supposing(*facts))
         if large.op == "max" and any(self.follows(option, small) for option in large.args):
             return True
         if small.op == "min" and any(self.follows(large, option) for option in small.args):
@@ -113,7 +110,7 @@ class _Bound:
             self.follows(
                 substitute(large, {choice: chosen}),
                 substitute(small, {choice: chosen}),
-                self._supposing(b.compare(chosen, "≥" if choice.op == "max" else "≤", other)),
+                self.assumptions.supposing(b.compare(chosen, "≥" if choice.op == "max" else "≤", other)),
             )
             for chosen, other in (choice.args, choice.args[::-1])
         )
@@ -159,7 +156,7 @@ class _Bound:
             real = [
                 b.compare(side.args[0], "≥", ZERO) for side in (large, small) if side.op in ("ln", "sqrt")
             ]
-            return self.follows(large.args[0], small.args[0], self._supposing(*real))
+            return self.follows(large.args[0], small.args[0], self.assumptions.supposing(*real))
         if small.op == "sqrt" and has_sign(large, "≥", self.assumptions):
             return self.follows(_squared(large), small.args[0])
         if large.op == "sqrt":
@@ -213,9 +210,7 @@ class _Bound:
             quantities = {mean: b.div(body, weight) for mean, body in bodies.items()}
             # A weight of 0 is the limit of small ones, and so is a logarithm's argument under it.
             positive = [b.compare(term, ">", ZERO) for term in (weight, *logs)]
-            inside = with_signs(
-                replace(assumptions, conditions=(*assumptions.conditions, *positive)), quantities
-            )
+            inside = with_signs(assumptions.supposing(*positive), quantities)
             each = tangent(gap, quantities)
             # The ratio of two sets of weights has a mean of 1, which is all that Gibbs' inequality needs.
             others = [other for other in weights if other is not weight and weight.op != "div" and logs]

@@ -144,9 +144,7 @@ class Line:
         away = b.mul(b.num(way), b.sub(self.x, centre))
         if has_sign(away, "≤", self.assumptions):
             return True
-        beyond = replace(
-            self.assumptions, conditions=(*self.assumptions.conditions, b.compare(away, ">", ZERO))
-        )
+        beyond = self.assumptions.supposing(b.compare(away, ">", ZERO))
         slope, rises, lifts = self.body, False, sign == "≥"
         for _ in range(MAX_DERIVATIVES):
             slope = folded(without_derivatives(b.mul(b.num(way), b.diff(slope, self.x))))

@@ -1,4 +1,4 @@
-"""Inequalities: the sign of the difference, helped by tangent bounds, squares and Cauchy-Schwarz."""
+"""Inequalities: the sign of the difference, helped by tangent bounds and Cauchy-Schwarz."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from derive.symbolic.quotients import divide, power
 from derive.symbolic.ring import GiveUp, Poly, size
 from derive.symbolic.search import Search, equal
 from derive.symbolic.signs import assume, not_negative, positive, signs
-from derive.symbolic.spans import ABOVE, ANY, BELOW, NIL, flipped
+from derive.symbolic.spans import ABOVE, BELOW, NIL
 from derive.symbolic.steps import side
 from derive.symbolic.substitution import opened
 from derive.symbolic.sums import summed
@@ -120,15 +120,7 @@ def ordered(allowed: int, lowering: Lowering, sides: Sequence[Term]) -> Poly | N
         return None
     for fact in [*lowering.weighted_bounds(gap), *_about_sums(gap)]:
         assume(fact, NIL | ABOVE)
-    possible = signs(gap) & _by_squares(left, right) & flipped(_by_squares(right, left))
-    return gap if possible & ~allowed else None
-
-
-def _by_squares(large: Poly, small: Poly) -> int:
-    """The signs of large - small, if the first is not negative and has the larger square."""
-    if not not_negative(large) or (possible := signs(large**2 - small**2)) & BELOW:
-        return ANY
-    return possible | ABOVE
+    return gap if signs(gap) & ~allowed else None
 
 
 def _about_sums(gap: Poly) -> Iterator[Poly]:

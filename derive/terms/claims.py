@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from derive.terms.domains import Domain
@@ -50,6 +50,12 @@ class Assumptions:
     conditions: tuple[Term, ...] = ()
     laws: tuple[Term, ...] = ()
     tends: Mapping[str, Term] = field(default_factory=dict)  # "as x → 0", "for large n": where a name goes
+
+    def supposing(self, *conditions: Term) -> Assumptions:
+        return replace(self, conditions=(*self.conditions, *conditions))
+
+    def with_domains(self, domains: Mapping[str, Domain]) -> Assumptions:
+        return replace(self, domains={**self.domains, **domains})
 
 
 @dataclass(frozen=True)

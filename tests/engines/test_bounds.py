@@ -160,6 +160,7 @@ def verdict(text):
         r"$P(A \cup B) \le P(A) + P(B)$",
         r"$\log p(x) \ge E_{q(z|x)}[\log \frac{p(x,z)}{q(z|x)}]$",
         r"For all $x, y, z \in \mathbb{R}^n$, $\|x - z\|_1 \le \|x-y\|_1 + \|y-z\|_1$.",
+        r"For all $x, y \in \mathbb{R}^n$, $2\|x\|\|y\| \le \|x\|^2 + \|y\|^2$.",
         r"Let $T \sim t_5$. Then $\mathrm{Var}(T) = 5/3$.",
     ],
 )

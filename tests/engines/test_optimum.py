@@ -24,6 +24,8 @@ def verdict(text):
         r"Let $0 \le p \le 1$. $\arg\max_p (1-p)^{10} = 0",
         MEAN + r"\frac{1}{n}\sum_{i=1}^n x_i",
         FIT + r"(X^\top X)^{-1} X^\top y",
+        r"Let $s > 0$. $\arg\max_s \prod_{i=1}^n \frac{1}{s} e^{-x_i^2/(2s^2)} = "
+        r"\sqrt{\frac{1}{n} \sum_{i=1}^n x_i^2}",
         r"$\arg\min_{a,b} ((a-1)^2 + (b-a)^2) = (1, 1)",
     ],
 )

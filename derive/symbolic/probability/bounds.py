@@ -173,7 +173,7 @@ class Excess:
             most = substitute(total, {tests[0]: square})
             slack = b.sym("slack")
             term = p.term_of(self.normal(substitute(self.written, {total: b.sub(most, slack)})))
-            more = replace(self.assumptions, domains={**self.assumptions.domains, slack.name: NON_NEGATIVE})
+            more = self.assumptions.with_domains({slack.name: NON_NEGATIVE})
             if self.by_algebra(p.term_of(self.normal(threshold))) and self.by_algebra(term, "≥", more):
                 return True
         return False
@@ -196,7 +196,7 @@ class Excess:
         # A mean of a logarithm is real only if its argument is positive.
         logs = [q.args[0] for q in quantities.values() if q.op == "ln"]
         positive = (b.compare(argument, ">", b.ZERO) for argument in logs)
-        assumptions = replace(assumptions, conditions=(*assumptions.conditions, *positive))
+        assumptions = assumptions.supposing(*positive)
         with suppress(*FAILURES):
             return bool(
                 prove(
