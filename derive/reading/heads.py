@@ -64,7 +64,8 @@ def definition_of(scope: Scope, head: Term, body: Term, *, solved: bool = False)
 def _parameters(scope: Scope, head: Term, body: Term) -> tuple[Term, ...]:
     plain = [arg for arg in head.args if arg.op == "sym"]
     if head.op == "sym":
-        plain += [step for arg in head.args if arg.op == "add" and (step := offset(arg)[0]).op == "sym"]
+        # `x_{t+1} = ...` holds at every step. One that runs backwards would be followed without end.
+        plain += [step for step, shift in map(offset, head.args) if step.op == "sym" and shift > 0]
         # In `a_n = a_0 + n/2` the subscripts tell a posterior from a prior, and n is a count.
         used = {name for part, _ in reached(scope, body) for name in free_names(part)}
         indices = [index for part in subterms(body) if part.op == "sym" for index in part.args]

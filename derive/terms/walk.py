@@ -40,6 +40,14 @@ def _ops(term: Term) -> frozenset[str]:
     return frozenset([part.op for part in subterms(term)])
 
 
+def written_size(*terms: Term) -> int:
+    """How many parts they have when every shared one is written out again."""
+    sizes: dict[Term, int] = {}
+    for part in sorted(subterms(*terms, labels=True), key=lambda part: part.depth):
+        sizes[part] = 1 + sum(sizes[arg] for arg in part.args)
+    return sum(sizes[term] for term in terms)
+
+
 def bound_by(term: Term) -> tuple[Term, ...]:
     """The symbols that a term binds in its first argument."""
     if term.op not in BINDERS:

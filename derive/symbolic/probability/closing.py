@@ -29,10 +29,16 @@ class Closing:
         self.normal = Normaliser(model)
         self.conditions: list[Term] = []
         self.domains: dict[str, Domain] = {}
+        self._done: dict[Term, Term] = {}
         self._ranges: dict[Term, tuple[Term, ...]] = {}
 
     def __call__(self, term: Term) -> Term:
         """What is no probability keeps the form that it has."""
+        if term not in self._done:  # definitions share their parts
+            self._done[term] = self._closed(term)
+        return self._done[term]
+
+    def _closed(self, term: Term) -> Term:
         if not c.is_lifted(term):
             return term
         if term.op in (MASS, TOTAL) or (term.op == "div" and term.args[1].op in (MASS, TOTAL)):
