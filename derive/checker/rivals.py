@@ -25,6 +25,8 @@ from derive.terms.term import Term
 MAX_WRONG_DIGITS = 2
 # Changes to one digit that are tried as rivals of a repair to a number.
 MAX_RIVALS = 24
+# Symbols and digits that an edit may take from definitions.
+MAX_BORROWED = 2
 
 
 def is_only_repair(checked: Checked, previous: Checked | None) -> bool:
@@ -62,6 +64,12 @@ def _may_be_luck(repair: Repair, reading: Reading) -> bool:
         return True  # a wrong number is not mended by squaring it
     if repair.kind in ("term", "factor", "operator") and is_closed(claim.left, claim.right):
         return True  # some term or factor closes any gap between numbers
+    if (
+        repair.kind in ("term", "factor", "symbol")
+        and reading.resolved.used
+        and changed_weight(repair) > MAX_BORROWED
+    ):
+        return True  # definitions offer so many parts that a large one may fit
     if any(found.solved for found in reading.resolved.used):
         return True  # at a solution, many different formulas are equal
     known = mentions(claim.left) | counting_names(repair.mended) | tied_names(claim.assumptions)

@@ -67,6 +67,13 @@ def test_a_doubtful_repair_stays_a_suggestion(write, command, note):
     assert (status, path.read_text(encoding="utf-8")) == (1, note) and "did you mean" in output
 
 
+def test_a_label_that_looks_like_a_power_is_not_written_out(write, command):
+    note = r"$$\begin{aligned} p_{t+1} &= p_t + u_t h \\ p_{t+1}^r &= p_t^r \end{aligned}$$"
+    path = write("a.md", note)
+    command("check", "--fix")
+    assert path.read_text() == note
+
+
 def test_a_percentage_is_not_scaled_twice(command):
     assert "did you mean 90?" in command("check", "-e", "45/50 × 100 = 80%")[1]
 
