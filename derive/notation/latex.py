@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from derive.notation import vocabulary as words
@@ -85,6 +85,7 @@ class _TexLexer(Lexer):
     def __init__(self, text: Text, *, typed: bool, decimal_comma: bool) -> None:
         super().__init__(text, typed=typed, decimal_comma=decimal_comma)
         self.groups: list[_Group | str] = []  # or what the brace stands for: a closing bracket, or nothing
+        self.has_text_cells = "cases*}" in self.chars
         self.remarks: set[int] = set()
         self.awaited = (-1, 0)  # the token count at which a command still wants this many arguments
 
@@ -135,7 +136,7 @@ class _TexLexer(Lexer):
         if not self.typed and (code := _INLINE_CODE.match(self.chars, start)):
             self.position = code.end()
             self._add_opaque(start, "a value that is computed when the document is rendered")
-        elif self.chars[start] == "$" and not self.typed and "cases*}" in self.chars:
+        elif self.chars[start] == "$" and not self.typed and self.has_text_cells:
             self.gap = SPACED  # its conditions are text
         elif self.chars[start] in "_^" and self.last.kind in ("relation", "arrow") and self._is_on_sign():
             self._read_script_of_sign(self.last)
@@ -337,18 +338,21 @@ class _TexLexer(Lexer):
         self.add("name", self.argument_text().strip() or "entry", start, self.position, "glossary")
 
     def cancelled(self, name: str, start: int) -> None:
-        r"""What `\cancelto{0}{x}` strikes out may stand, or the author may go on from its new value."""
-        value, struck = self.argument(), self.argument()
-        if struck[1] - value[0] > _MAX_TEXT or name in self.chars[value[0] : struck[1]]:
-            self._add_opaque(start, f"`{name}`")
+        r"""What is struck out may stand. Or it became 0 or 1, or the first argument of `\cancelto`."""
+        value = self.argument() if name == r"\cancelto" else None
+        first, last = self.argument()
+        if last - start > _MAX_TEXT or "cancel" in self.chars[start + len(name) : last]:
+            self._add_opaque(start, f"this `{name}`")
             return
         count = len(self.tokens)
-        self._embed(*value, typed=False)
-        new, self.tokens[count:] = self.tokens[count:], []
-        self._embed(*struck, typed=False)
+        values = [[Token("number", digit, self.text.span(start, last))] for digit in "01"]
+        if value:
+            self._embed(*value, typed=False)
+            values, self.tokens[count:] = [self.tokens[count:]], []
+        self._embed(first, last, typed=False)
         for place, token in enumerate(self.tokens[count:]):
-            braces = [replace(token, kind=brace, text=brace, raw="") for brace in "{}"]
-            token.rivals = ((),) if place else ((braces[0], *new, braces[1]),)
+            opener, closer = (Token(brace, brace, token.span) for brace in "{}")
+            token.rivals = tuple(() if place else (opener, *new, closer) for new in values)
 
     def quad_text(self, name: str, start: int) -> None:
         r"""`\qq{and}` and `\qand`, of physics."""
@@ -564,7 +568,7 @@ _READERS = {
         (_TexLexer.enclose, words.ENCLOSING),
         (_TexLexer.quantity, (r"\num", r"\SI", r"\si", r"\unit", r"\ang")),
         (_TexLexer.glossary, words.GLOSSARY_COMMANDS),
-        (_TexLexer.cancelled, (r"\cancelto",)),
+        (_TexLexer.cancelled, (r"\cancel", r"\bcancel", r"\xcancel", r"\cancelto")),
         (_TexLexer.quad_text, (*_QUAD_TEXT, *words.QUAD_WORDS)),
         (_TexLexer.row, ("\\\\",)),
         (_TexLexer.label, (r"\label", r"\tag")),

@@ -100,7 +100,8 @@ def _branch(row: list[Atom]) -> _Branch | None:
     rest = [token for atom in row[cut:] if atom.kind not in (*_BLANK, "label") for token in atom.tokens]
     # The brackets of a remark are prose.
     condition = [t for t in dropwhile(lambda t: t.text == ",", rest) if t.kind != "prose" or t.tex]
-    return _Branch(head, value, condition) if condition else None
+    is_test = any(token.kind == "relation" for token in condition)
+    return _Branch(head, value, condition) if is_test or any(map(opens_condition, condition[:1])) else None
 
 
 def _ends_value(atom: Atom) -> bool:

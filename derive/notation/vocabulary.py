@@ -162,7 +162,7 @@ COMMON_MACROS = {
     **dict.fromkeys((r"\RR", r"\Re", r"\reals", r"\Reals", r"\Real"), ("R", "blackboard")),
     r"\EE": ("E", "blackboard"),
     r"\Ind": ("1", "blackboard"),
-    **dict.fromkeys((r"\dd", r"\dif", r"\odif", r"\differential"), ("d", "upright")),
+    **dict.fromkeys((r"\d", r"\dd", r"\dif", r"\odif", r"\differential"), ("d", "upright")),
     r"\eps": ("epsilon", ""),
 }
 LINKS = _words("= := =: != =d =? ← ≈ ≠ < ≤ > ≥ ∝")
@@ -207,7 +207,7 @@ DROPPED = _spellings({
 })  # fmt: skip
 # Commands that only dress their last argument, each with the arguments before it.
 WRAPPERS = _spellings({
-    "": r"\boxed \Aboxed \cancel \bcancel \xcancel \underbrace \overbrace \mathop \mathrel \mathbin \mathord "
+    "": r"\boxed \Aboxed \underbrace \overbrace \mathop \mathrel \mathbin \mathord "
         r"\mathopen \mathclose \mathinner \mathpunct \mathclap \mathllap \mathrlap \ensuremath \lefteqn "
         r"\ensurestackMath \vcenter \only \uncover \visible \alert \hiderel \displaylines",
     "o": r"\smash \smashoperator \cramped \bbox \hyperref \shoveleft \shoveright \tcbhighmath \tcboxmath",
