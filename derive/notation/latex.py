@@ -32,8 +32,12 @@ _INLINE_CODE = re.compile(r"`(?:r|\{[a-z]+\}) [^`]{1,500}`")
 _QUANTITY_BRACKET = re.compile(r"\s*[(\[|]")
 _UNIT_MARKUP = re.compile(r"[\\{}\s.~]")
 _TEXT_SPACE = re.compile(r"\\[ ,;:!]|~|\\q?quad\b")
-_TEXT_MARKUP = re.compile(r"\\(?:text[a-z]{0,6}|emph|mathrm|rm|it|bf)\b|[{}]|\\(?=[_%&#])")
+_TEXT_MARKUP = re.compile(
+    r"\\(?:text[a-z]{0,6}|emph|mathrm|rm|it|bf|sf|boldmath|tiny|small|[a-z]+size)\b|[{}]|\\(?=[_%&#])"
+)
 _WORDLIKE = re.compile(r"\s*(?:[^\W\d_](?:\w|\\_|[ .'~]|-(?=\w\w)|\\[ ,;])*)")
+_MATHS_DELIMITER = re.compile(r"(?<!\\)\\([()])")
+_OVERPRINTED_ONE = re.compile(r"1(?:\\!){2,3}1(?![0-9])")
 _NUMERIC = re.compile(r"(?:[-+=0-9.,;:()\[\]/*<>|\s]|\\%)+")
 _TYPED_CONDITION = re.compile(r"\s*(?:if|for|when) (?=[^\\]*[<>=≤≥][^\\]*$)")
 _MAXIMUM = re.compile(r"(?:\s|\\[,;!: ])*\\?(?:operatorname\*?|mathrm|text)?\{?(max|min)(?![a-z])")
@@ -131,6 +135,13 @@ class _TexLexer(Lexer):
                 self.argument()
             else:
                 self.skip(_OPTION if letter == "o" else _DIMENSION)
+
+    def read_number(self, start: int, end: int) -> None:
+        if indicator := _OVERPRINTED_ONE.match(self.chars, start):
+            self.position = indicator.end()
+            self.add("name", "1", start, self.position, "blackboard")
+        else:
+            super().read_number(start, end)
 
     def read_sign(self, start: int, end: int) -> None:
         if not self.typed and (code := _INLINE_CODE.match(self.chars, start)):
@@ -397,6 +408,13 @@ class _TexLexer(Lexer):
             if name.startswith((r"\underbrac", r"\overbrac")):
                 self.remarks.add(self.brace_ends[found.start(1)])
 
+    def box(self, name: str, start: int) -> None:
+        self.skip_arguments(words.BOXES[name])
+        before = self.position
+        holds_maths = "$" in self.argument_text()
+        self.position = before
+        (self.text_box if holds_maths else self.unwrap)(name, start)
+
     def environment(self, command: str, start: int) -> None:
         name = self.argument_text().strip().rstrip("*")
         if command == r"\begin":
@@ -492,7 +510,9 @@ class _TexLexer(Lexer):
     def text_box(self, name: str, start: int) -> None:
         after_name = self.position
         first, last = self.argument()
-        content = self.chars[first : min(last, first + _MAX_TEXT)]
+        content = _MATHS_DELIMITER.sub(
+            lambda found: " $" if found[1] == "(" else "$ ", self.chars[first : min(last, first + _MAX_TEXT)]
+        )
         if _NUMERIC.fullmatch(content):
             self.position = after_name
             self.unwrap(name, start)
@@ -511,9 +531,14 @@ class _TexLexer(Lexer):
         end = self.position
         for index, part in enumerate(content.split("$")):
             self.position = first + len(part)
-            if index % 2:
+            if index % 2 and r"\boldmath" in content:
+                self.imply("font", "bold", first, first)
+                self.imply("{", "{", first, first)
                 self._embed(first, self.position, typed=False)
-            elif part.strip():
+                self.imply("}", "}", self.position, self.position + 1)
+            elif index % 2:
+                self._embed(first, self.position, typed=False)
+            elif _plain(part):
                 self._add_text(part, first, is_name=False)
             first = self.position + 1
         self.position = end
@@ -575,6 +600,7 @@ _READERS = {
         (_TexLexer.reference, words.REFERENCES),
         (_TexLexer.interlude, (r"\intertext", r"\shortintertext")),
         (_TexLexer.unwrap, words.WRAPPERS),
+        (_TexLexer.box, words.BOXES),
         (_TexLexer.environment, (r"\begin", r"\end")),
         (_TexLexer.font_switch, words.FONT_SWITCHES),
         (_TexLexer.delimiter, (*words.SIZES, r"\left", r"\right", r"\middle", r"\mleft", r"\mright")),

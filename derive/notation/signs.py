@@ -92,6 +92,7 @@ def _settle_lattice(tokens: list[Token]) -> None:
         return
     openers = {closer: opener for opener, closer in partners(tokens).items()}
     opened = set(openers.values())
+    first_sign = next((index for index, token in enumerate(tokens) if token.kind == "relation"), 0)
     statement_follows = [False]
     for index in reversed(range(len(tokens))):
         token, before = tokens[index], token_at(tokens, index - 1)
@@ -102,7 +103,9 @@ def _settle_lattice(tokens: list[Token]) -> None:
             statement_follows[-1] |= holds_statement and before.raw in _LATTICE
         elif token.raw in _LATTICE and token.kind == "prose":
             is_event = len(statement_follows) > 1 and before.text.isupper()  # as in `P(A \wedge B)`
-            if before.kind in ENDS_OPERAND and not (statement_follows[-1] or is_event):
+            if before.kind in ENDS_OPERAND and not (
+                (statement_follows[-1] and first_sign < index) or is_event
+            ):
                 make_opaque(token, f"`{token.raw}`")
         elif token.kind == "relation":
             statement_follows[-1] = before.kind not in ("row", "&")

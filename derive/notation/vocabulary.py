@@ -123,7 +123,7 @@ _SYMBOLS = {
     "font": {
         "bold": r"\mathbf \boldsymbol \bm \vec \pmb \bold \mathbfit \overrightarrow \symbf \underline "
         r"\vb \va \vectorbold \symbfit \symbfup \mathbfup",
-        "script": r"\mathcal \mathscr \mathfrak",
+        "script": r"\mathcal \mathscr \mathfrak \mathpzc \EuScript \symcal \mathbfcal \frak",
         "blackboard": r"\mathbb \mathds \mathbbm \Bbb \mathbbold \symbb",
     },
     "command": {
@@ -175,13 +175,14 @@ TEXT_COMMANDS = _words(
     r"\mbox \hbox \emph"
 )
 UPRIGHT_COMMANDS = _words(
-    r"\mathrm \operatorname \mathsf \mathtt \mathit \mathnormal \mathup \operatornamewithlimits"
+    r"\mathrm \operatorname \mathsf \mathtt \mathit \mathnormal \mathup \mathsfit "
+    r"\operatornamewithlimits"
 )
 # Authors who use two commands of one font for one letter may mean two things by it.
 STYLES = _spellings({
-    "vec": r"\vec \overrightarrow", "underline": r"\underline", "mathscr": r"\mathscr",
-    "mathfrak": r"\mathfrak", "mathrm": r"\mathrm \text \textrm \rm", "mathsf": r"\mathsf \textsf \sf",
-    "mathtt": r"\mathtt \texttt \tt",
+    "vec": r"\vec \overrightarrow", "underline": r"\underline", "mathfrak": r"\mathfrak \frak",
+    "mathscr": r"\mathscr \mathpzc \EuScript \mathbfcal", "mathrm": r"\mathrm \text \textrm \rm",
+    "mathsf": r"\mathsf \mathsfit \textsf \sf", "mathtt": r"\mathtt \texttt \tt",
 })  # fmt: skip
 # A differential, a constant, an operator or a transpose is the same whether it is upright or not.
 UPRIGHT_BY_CUSTOM = _words("d e i j p E H P T")
@@ -211,9 +212,14 @@ WRAPPERS = _spellings({
         r"\mathopen \mathclose \mathinner \mathpunct \mathclap \mathllap \mathrlap \ensuremath \lefteqn "
         r"\ensurestackMath \vcenter \only \uncover \visible \alert \hiderel \displaylines",
     "o": r"\smash \smashoperator \cramped \bbox \hyperref \shoveleft \shoveright \tcbhighmath \tcboxmath",
-    "oo": r"\underbracket \overbracket", "om": r"\textcolor \mathcolor \colorbox \tikzmarknode \eqnmarkbox",
+    "oo": r"\underbracket \overbracket", "om": r"\textcolor \mathcolor \tikzmarknode \eqnmarkbox",
     "m": r"\href \hyperlink \hypertarget \class \cssId \style \htmlClass \htmlId \htmlStyle",
     "mm": r"\multicolumn \IEEEeqnarraymulticol",
+})  # fmt: skip
+# The same, but LaTeX sets their last argument as text, with any maths between dollars.
+BOXES = _spellings({
+    "": r"\fbox", "oo": r"\makebox \framebox", "om": r"\colorbox \parbox", "mo": r"\scalebox",
+    "moo": r"\raisebox", "m": r"\adjustbox", "mm": r"\resizebox", "omm": r"\fcolorbox",
 })  # fmt: skip
 # Commands that put these brackets round their argument.
 ENCLOSING = _spellings({
@@ -242,13 +248,13 @@ WITHOUT_MEANING = {
              r"\divideontimes \ddag",
         "1": r"\Sexpr \pmod \pod \mathring \breve \acute \grave \dddot \ddddot \overleftarrow "
              r"\overleftrightarrow "
-             r"\underrightarrow \underleftarrow \utilde \underbar \slashed \order \vu \Braket \fbox \dmat "
+             r"\underrightarrow \underleftarrow \utilde \underbar \slashed \order \vu \Braket \dmat "
              r"\bordermatrix \mqty \pmqty \bmqty \vmqty \eval \evaluated \ce \numlist "
              r"\complexnum \includegraphics",
         "2": r"\braket \ketbra \ip \innerproduct \op \dyad \outerproduct \expval \ev \expectationvalue \comm "
              r"\commutator \acomm \anticommutator \pb \poissonbracket \fdv \mdv \adv \jdv \splitfrac "
-             r"\splitdfrac \numrange \scalebox \raisebox \accentset \underaccent",
-        "3": r"\mel \matrixel \matrixelement \prescript \sideset \SIrange \qtyrange \resizebox \fcolorbox",
+             r"\splitdfrac \numrange \accentset \underaccent",
+        "3": r"\mel \matrixel \matrixelement \prescript \sideset \SIrange \qtyrange",
         "4": r"\mathchoice", "6": r"\genfrac",
     }).items()
 }  # fmt: skip

@@ -42,6 +42,7 @@ def test_an_unknown_command_leaves_the_link_open_and_is_named(formula):
         r"a \oplus b = b \oplus a",
         r"x^\tr y = y x^\tr",
         r"x \le x \wedge b",
+        r"2 \wedge 3 \le 1 + 1",
         r"\{1, 2\} + \{1, 2\} = 2\{1, 2\}",
         r"17 \equiv 2 \pmod{5}",
         r"\operatorname{div} F + 1 = 3",
