@@ -146,6 +146,7 @@ def vet(parts: list[Part]) -> list[Part]:
 
 def _vetted(draft: Draft, before: Token | None, after: Token | None, has_prose: bool) -> list[Part]:
     gloss = [[draft.signs.pop(), *draft.sides.pop()]] if _ends_in_gloss(draft, after) else []
+    draft.units.pop(len(draft.sides), None)  # that of the gloss
     tokens = draft.tokens()
     if not tokens:
         return [*gloss]
