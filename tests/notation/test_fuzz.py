@@ -3,7 +3,7 @@
 import dataclasses
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from derive.notation import vocabulary
@@ -73,6 +73,7 @@ def check_spans(text):
 
 @settings(max_examples=600, derandomize=True, deadline=None, database=None)
 @given(TEXTS)
+@example(r"~=x\doteq bits bits")
 def test_any_text_is_read_with_spans_inside_it(text):
     check_spans(text)
 
