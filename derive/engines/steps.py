@@ -53,10 +53,10 @@ def _decide(step: Step, unknown: Term | None) -> Finding:
         return Open("not-a-step", "an arrow must join two equations or inequalities")
     if premise.op in SIGNS and conclusion.op in SIGNS and is_closed(premise, conclusion):
         return _between_numbers(step)
-    # A factor may have a pole at a root, which only an equivalence in one unknown is expected to mind.
     points = _screened(premise, conclusion, assumptions)
     proof = None if points is None else _by_factor(step, points)
-    if proof and not (both_ways and len(step.symbols) == 1) and premise.op == "eq":
+    # A factor may have a pole, which only a bound or an equivalence in one unknown is expected to mind.
+    if proof and (len(step.symbols) != 1 or (premise.op == "eq" and not both_ways)):
         return proof
     same = None if both_ways or proof else _by_substitution(step)
     if same and same.proved:
