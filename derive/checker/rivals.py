@@ -19,7 +19,9 @@ from derive.reading.links import Link
 from derive.reading.readings import Reading
 from derive.terms.claims import Claim
 from derive.terms.decimals import figure
+from derive.terms.printer_algebra import as_shown
 from derive.terms.term import Term
+from derive.terms.walk import free_names
 
 # A result with more wrong digits than this was more likely computed from other working than is shown.
 MAX_WRONG_DIGITS = 2
@@ -47,7 +49,7 @@ def is_only_repair(checked: Checked, previous: Checked | None) -> bool:
         return False  # in `12 = 3 × 5`, the right side is the question
     leads = previous is not None and previous.link.right is link.left and previous.judgement.verdict.confirms
     with spare_work():
-        return not _may_be_luck(repair, reading) and (
+        return not _may_be_luck(repair, link, reading) and (
             link.is_first or leads or _clears_the_left(link, reading.claim)
         )
     return False
@@ -58,7 +60,7 @@ def _is_result(term: Term) -> bool:
     return bool(figure(term)) or (term.op == "div" and all(unsigned(part).op == "num" for part in term.args))
 
 
-def _may_be_luck(repair: Repair, reading: Reading) -> bool:
+def _may_be_luck(repair: Repair, link: Link, reading: Reading) -> bool:
     claim = reading.claim
     if unsigned(repair.old).op == "num" and repair.kind not in ("number", "sign"):
         return True  # a wrong number is not mended by squaring it
@@ -70,6 +72,8 @@ def _may_be_luck(repair: Repair, reading: Reading) -> bool:
         and changed_weight(repair) > MAX_BORROWED
     ):
         return True  # definitions offer so many parts that a large one may fit
+    if repair.kind == "symbol" and not free_names(as_shown(repair.new)) <= free_names(link.both):
+        return True  # the author may have renamed what a definition calls otherwise
     if any(found.solved for found in reading.resolved.used):
         return True  # at a solution, many different formulas are equal
     known = mentions(claim.left) | counting_names(repair.mended) | tied_names(claim.assumptions)

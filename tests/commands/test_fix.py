@@ -67,8 +67,14 @@ def test_a_doubtful_repair_stays_a_suggestion(write, command, note):
     assert (status, path.read_text(encoding="utf-8")) == (1, note) and "did you mean" in output
 
 
-def test_a_label_that_looks_like_a_power_is_not_written_out(write, command):
-    note = r"$$\begin{aligned} p_{t+1} &= p_t + u_t h \\ p_{t+1}^r &= p_t^r \end{aligned}$$"
+@pytest.mark.parametrize(
+    "note",
+    [
+        r"$$\begin{aligned} p_{t+1} &= p_t + u_t h \\ p_{t+1}^r &= p_t^r \end{aligned}$$",
+        r"Let $z = w u + b$. So $\frac{\partial}{\partial w} \sin z = \cos(z) x$.",
+    ],
+)
+def test_nothing_is_written_that_only_a_definition_suggests(write, command, note):
     path = write("a.md", note)
     command("check", "--fix")
     assert path.read_text() == note
