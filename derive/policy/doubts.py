@@ -19,7 +19,7 @@ from derive.reading.readings import Reading, capitals_in
 from derive.reading.scope import key_of
 from derive.reading.stance import Stance
 from derive.reading.written.nodes import undefined_in
-from derive.terms.build import TWO, ZERO
+from derive.terms.build import INFINITY, TWO, ZERO
 from derive.terms.decimals import figure
 from derive.terms.names import Name
 from derive.terms.probability import operator_of, operators
@@ -113,13 +113,17 @@ def takes_as_constant(inquiry: Inquiry) -> bool:
     link, reading = inquiry.link, inquiry.holding or inquiry.own.reading
     if reading is None or Topic.DEPENDENT not in inquiry.remarks:
         return False
-    parts = list(subterms(reading.claim.left, reading.claim.right))
+    parts = list(subterms(reading.claim.left, reading.claim.right, bodies=False))
     moved = {label_of(part.args[1]).name for part in parts if part.op == "diff"}
-    bodies = [part.args[0] for part in parts if part.op == "diff" and part.args[0].op != "sym"]
+    bodies = [
+        part.args[0]
+        for part in parts
+        if part.op == "diff" and part.args[0].op in ("mul", "div", "add", "pow")
+    ]
     bodies += [
         part for part, found in operators(link.left) if found.kind == "expect" and part.args[-1].op == "mul"
     ]
-    held = {s.name for s in free_symbols(*bodies) if not s.name.is_capital} - moved
+    held = {s.name for s in free_symbols(*bodies) if not s.name.is_capital} & free_names(link.right) - moved
     return Topic.DEPENDENT in link.facts.remarks(held, general=False)
 
 
@@ -174,6 +178,17 @@ def never_met_a_case(inquiry: Inquiry) -> bool:
     equations = (part for part in subterms(claim.left, claim.right) if part.op == "eq")
     labels = (label_of(side) for part in equations for side in part.args)
     return any(label.op == "call" and not operator_of(label) for label in labels)
+
+
+def samples_a_sequence(inquiry: Inquiry) -> bool:
+    """The terms of a sample never die away, so they say nothing of how an arbitrary sequence ends."""
+    outcome = inquiry.confirmation
+    if not (outcome and outcome.reading and isinstance(outcome.finding, Holds)) or outcome.finding.proved:
+        return False
+    claim = outcome.reading.claim
+    ends = (part for part in subterms(claim.left, claim.right) if part.op in ("limit", "sum", "prod"))
+    endless = [part for part in ends if INFINITY in part.args[2:]]
+    return inquiry.link.is_numeric and any(symbol.args for symbol in free_symbols(*endless))
 
 
 def may_meet(inquiry: Inquiry) -> bool:

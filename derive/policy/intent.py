@@ -16,7 +16,7 @@ from derive.reading.stance import Stance
 from derive.terms.build import CONDITIONS, ZERO, sub
 from derive.terms.fold import folded
 from derive.terms.probability import operator_of, operators
-from derive.terms.walk import free_names, free_symbols, subterms, unnamed
+from derive.terms.walk import free_names, free_symbols, label_of, subterms, unnamed
 
 # Short formulas come in families, as `y = mx + 3` and `y = mx + 4` do.
 LEAST_AROUND_A_NUMBER = 7
@@ -70,6 +70,15 @@ def _a_misread_matrix(miss: Miss) -> bool:
     return (
         square or (kind in ("function", "symbol") and not miss.is_mechanical)
     ) and miss.reading is not miss.inquiry.own.reading
+
+
+def _a_label_read_as_a_power(miss: Miss) -> bool:
+    """As in `x_{k+1}^w = x_k^w`, where w stands nowhere else."""
+    parts = list(subterms(miss.link.both))
+    powers = [part for part in parts if part.op == "pow" and all(arg.op == "sym" for arg in part.args)]
+    others = {arg for part in parts if part not in powers for arg in part.args}
+    labelled = {part.args[0] for part in powers if part.args[1] not in others and part.args[0].args}
+    return label_of(miss.repair.old) in labelled
 
 
 def _a_certain_event(miss: Miss) -> bool:
@@ -144,7 +153,7 @@ def _a_property_in_words(miss: Miss) -> bool:
         return False
     # f(-x) = f(x), E[g(-X)] = E[g(X)], or (-1)^n = 1
     around = [part for part in written_parts(claim.right) if repair.old in subterms(*part.args)]
-    even = {names.family(part.name.head) for part in around if part.op in ("sym", "call")}
+    even: set[str] = {names.family(part.name.head) for part in around if part.op in ("sym", "call")}
     even |= free_names(repair.old) if any(map(operator_of, around)) else set()
     even |= {part.args[1].name for part in around if part.op == "pow"}
     return not described.isdisjoint(even)
@@ -224,6 +233,7 @@ EXPLANATIONS: tuple[Callable[[Miss], bool], ...] = (
     _the_reach_of_a_slash,
     _a_scalar_for_its_multiple_of_the_identity,
     _a_misread_matrix,
+    _a_label_read_as_a_power,
     _a_certain_event,
     _the_point_of_the_line,
     _an_equation_to_solve,

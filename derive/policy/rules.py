@@ -116,6 +116,10 @@ CAVEATS = (
              doubts.never_met_a_case,
              r"So $\sum_{s=1}^t s \mathbb{1}(f(s) = k) = \sum_{s=1}^t \mathbb{1}(f(s) = k)$.",
              r"So $\sum_{s=1}^t 2 \mathbb{1}(f(s) = k) = 2 \sum_{s=1}^t \mathbb{1}(f(s) = k)$."),
+    _unknown("too-few-points", "it depends on how the sequence ends, which the text does not say",
+             doubts.samples_a_sequence,
+             r"Let $0 < b_i < 1$. So $\lim_{t \to \infty} \prod_{i=1}^t (1 - b_i) = 0$.",
+             r"Let $0 < b < 1$. So $\lim_{t \to \infty} \prod_{i=1}^t (1 - b) = 0$."),
     _unknown("sides-meet", "the sides differ in general, but may be equal somewhere", doubts.may_meet,
              r"We always have $x^2 + 2 \ne 3x$.", r"We always have $x^2 + 2 \ne x^2$."),
 )

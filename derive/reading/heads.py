@@ -70,6 +70,8 @@ def _parameters(scope: Scope, head: Term, body: Term) -> tuple[Term, ...]:
         used = {name for part, _ in reached(scope, body) for name in free_names(part)}
         indices = [index for part in subterms(body) if part.op == "sym" for index in part.args]
         labelled = any(index.op == "num" and not index.number for index in indices)
+        # Nor is the x of `r_{jx} = x - x_j` an index.
+        used -= {names.family(part.name) for part in subterms(body) if part.op == "sym" and part.args}
         return tuple(
             arg
             for arg in plain

@@ -54,3 +54,9 @@ def test_each_thread_has_its_own_meter():
     with metered(1) as whole, ThreadPoolExecutor(1) as pool:
         assert pool.submit(lambda: spend(5) or meter()).result() is not whole
         assert whole.spent == 0
+
+
+def test_definitions_that_share_their_parts_do_not_stall_a_probability():
+    steps = "\n\n".join(f"$u_{{{k + 1}}} = u_{{{k}}} + u_{{{k}}}^2$" for k in range(40))
+    *_, last = check_text(f"Let $u_0 \\sim N(0, 1)$.\n\n{steps}\n\nSo $1 + E[u_{{40}}] \\ge 0$.").results
+    assert last.code == "over-limit"

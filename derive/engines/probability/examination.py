@@ -26,11 +26,12 @@ from derive.terms.claims import Assumptions, Claim
 from derive.terms.probability import Operator, Unmodelled
 from derive.terms.probability_model import Model
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, rewrite, substitute, subterms
-from derive.terms.work import Meter, meter
+from derive.terms.walk import contains, free_names, rewrite, substitute, subterms, written_size
+from derive.terms.work import Meter, meter, spend
 
 # A sample of any size is tried at these. Three settle a formula that is quadratic in the size.
 SAMPLE_SIZES = (2, 3, 4)
+PARTS_PER_STEP = 8  # of a term that is walked, for one step of work
 MAX_SIZE_SYMBOLS = 2
 # Every distribution repeats a formula with matrices for each of its values, so only short ones are tried.
 MAX_MATRIX_PARTS = 60
@@ -156,6 +157,8 @@ def _ordinarily(claim: Claim, quick: bool) -> Finding:
 def _by_meaning(
     claim: Claim, quick: bool, *, defined: bool, sizes: tuple[tuple[Term, int], ...] = ()
 ) -> Examined:
+    # What follows walks the sides as trees, so definitions that share their parts are paid for in full.
+    spend(written_size(claim.left, claim.right) // PARTS_PER_STEP)
     laws = Laws(claim.assumptions)
     calls = probability_calls((claim.left, claim.right), laws)
     try:

@@ -105,6 +105,14 @@ def random_names(sides: Sequence[Term], calls: dict[Term, Operator], laws: Laws)
         for arg in call.args[operator.sub.count("#") :]
         if operator.kind in MOMENTS or any(map(is_capital, _symbols(arg, calls)))
     ]
+    # E_x averages over x, even where x stands outside it too.
+    below = {name for call, one in calls.items() if one.kind in MOMENTS for name in call.name.subscript}
+    random |= {
+        s.name
+        for body in bodies
+        for s in body
+        if s.name in below and letter_of(s) in _MAY_BE_RANDOM | _USUALLY_RANDOM
+    }
     stated = random - constant
     for body in bodies:
         # Beside noise or a stated random variable, a small letter such as the x of f(x) + ε is an input.

@@ -19,7 +19,7 @@ from derive.reading.scope import OPEN, Definition
 from derive.terms import build
 from derive.terms.build import BINDERS, ONE, PI, PLUS_MINUS, ZERO, E, carried, named, num, sym
 from derive.terms.names import PLACE, Name
-from derive.terms.probability import values_named
+from derive.terms.probability import operator_of, values_named
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, free_symbols, label_of, rewrite, substitute
 from derive.terms.work import spend
@@ -430,7 +430,8 @@ class Expansion:
         name = call.name.head
         bare = sym(name, *call.args[: name.indices])
         arguments = call.args[len(bare.args) :]
-        if name in self.scope.definitions and all(argument.op == "sym" for argument in arguments):
+        is_quantity = name in self.scope.definitions and not (operator_of(call) and len(arguments) > 1)
+        if is_quantity and all(argument.op == "sym" for argument in arguments):
             value = bare if any(head is bare for _, head in self.opening) else self.expand(bare)
             mentioned = {names.family(part.name) for part in parts_of(value, labels=True)}
             if value.op == "named" and all(
