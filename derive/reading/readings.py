@@ -150,8 +150,13 @@ class Readings:
     def formulas(self, found: Definition) -> bool:
         """A formula may be from far back, since two do not agree by luck. A value or an alias may not."""
         if self.facts.in_scope(found):
-            return found.supposed or not (found.solved or _is_plain_value(found))
+            plain = _is_plain_value(found) and not self._starts_a_recurrence(found)
+            return found.supposed or not (found.solved or plain)
         return self.facts.in_chapter(found) and self._outlasts(found)
+
+    def _starts_a_recurrence(self, found: Definition) -> bool:
+        kin = self.scope.definitions.get(found.head.name, ()) if found.head.args else ()
+        return any(other.parameters and self.facts.in_scope(other) for other in kin)
 
     def _outlasts(self, found: Definition) -> bool:
         narrows = is_value(found) or found.body.op == "sym" or found.supposed or found.narrows
