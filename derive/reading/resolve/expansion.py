@@ -183,8 +183,11 @@ class Expansion:
     def _defined(self, term: Term) -> Term | None:
         for definition in self._definitions(term.name if term.op in ("sym", "call") else term.op):
             values = match(definition, term)
-            if values is not None:
-                return self._open(definition, term, {k: v for k, v in values.items() if k is not v})
+            if values is None:
+                continue
+            opened = self._open(definition, term, {k: v for k, v in values.items() if k is not v})
+            if opened or not self._recurs(definition):  # where a recurrence stops, its start may be given
+                return opened
         return None
 
     def _open(self, definition: Definition, head: Term, values: dict[Term, Term]) -> Term | None:
