@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from derive.notation import vocabulary as words
@@ -32,8 +32,12 @@ _INLINE_CODE = re.compile(r"`(?:r|\{[a-z]+\}) [^`]{1,500}`")
 _QUANTITY_BRACKET = re.compile(r"\s*[(\[|]")
 _UNIT_MARKUP = re.compile(r"[\\{}\s.~]")
 _TEXT_SPACE = re.compile(r"\\[ ,;:!]|~|\\q?quad\b")
-_TEXT_MARKUP = re.compile(r"\\(?:text[a-z]{0,6}|emph|mathrm|rm|it|bf)\b|[{}]|\\(?=[_%&#])")
+_TEXT_MARKUP = re.compile(
+    r"\\(?:text[a-z]{0,6}|emph|mathrm|rm|it|bf|sf|boldmath|tiny|small|[a-z]+size)\b|[{}]|\\(?=[_%&#])"
+)
 _WORDLIKE = re.compile(r"\s*(?:[^\W\d_](?:\w|\\_|[ .'~]|-(?=\w\w)|\\[ ,;])*)")
+_MATHS_DELIMITER = re.compile(r"(?<!\\)\\([()])")
+_OVERPRINTED_ONE = re.compile(r"1(?:\\!){2,3}1(?![0-9])")
 _NUMERIC = re.compile(r"(?:[-+=0-9.,;:()\[\]/*<>|\s]|\\%)+")
 _TYPED_CONDITION = re.compile(r"\s*(?:if|for|when) (?=[^\\]*[<>=≤≥][^\\]*$)")
 _MAXIMUM = re.compile(r"(?:\s|\\[,;!: ])*\\?(?:operatorname\*?|mathrm|text)?\{?(max|min)(?![a-z])")
@@ -85,6 +89,7 @@ class _TexLexer(Lexer):
     def __init__(self, text: Text, *, typed: bool, decimal_comma: bool) -> None:
         super().__init__(text, typed=typed, decimal_comma=decimal_comma)
         self.groups: list[_Group | str] = []  # or what the brace stands for: a closing bracket, or nothing
+        self.has_text_cells = "cases*}" in self.chars
         self.remarks: set[int] = set()
         self.awaited = (-1, 0)  # the token count at which a command still wants this many arguments
 
@@ -131,11 +136,18 @@ class _TexLexer(Lexer):
             else:
                 self.skip(_OPTION if letter == "o" else _DIMENSION)
 
+    def read_number(self, start: int, end: int) -> None:
+        if indicator := _OVERPRINTED_ONE.match(self.chars, start):
+            self.position = indicator.end()
+            self.add("name", "1", start, self.position, "blackboard")
+        else:
+            super().read_number(start, end)
+
     def read_sign(self, start: int, end: int) -> None:
         if not self.typed and (code := _INLINE_CODE.match(self.chars, start)):
             self.position = code.end()
             self._add_opaque(start, "a value that is computed when the document is rendered")
-        elif self.chars[start] == "$" and not self.typed and "cases*}" in self.chars:
+        elif self.chars[start] == "$" and not self.typed and self.has_text_cells:
             self.gap = SPACED  # its conditions are text
         elif self.chars[start] in "_^" and self.last.kind in ("relation", "arrow") and self._is_on_sign():
             self._read_script_of_sign(self.last)
@@ -337,18 +349,21 @@ class _TexLexer(Lexer):
         self.add("name", self.argument_text().strip() or "entry", start, self.position, "glossary")
 
     def cancelled(self, name: str, start: int) -> None:
-        r"""What `\cancelto{0}{x}` strikes out may stand, or the author may go on from its new value."""
-        value, struck = self.argument(), self.argument()
-        if struck[1] - value[0] > _MAX_TEXT or name in self.chars[value[0] : struck[1]]:
-            self._add_opaque(start, f"`{name}`")
+        r"""What is struck out may stand. Or it became 0 or 1, or the first argument of `\cancelto`."""
+        value = self.argument() if name == r"\cancelto" else None
+        first, last = self.argument()
+        if last - start > _MAX_TEXT or "cancel" in self.chars[start + len(name) : last]:
+            self._add_opaque(start, f"this `{name}`")
             return
         count = len(self.tokens)
-        self._embed(*value, typed=False)
-        new, self.tokens[count:] = self.tokens[count:], []
-        self._embed(*struck, typed=False)
+        values = [[Token("number", digit, self.text.span(start, last))] for digit in "01"]
+        if value:
+            self._embed(*value, typed=False)
+            values, self.tokens[count:] = [self.tokens[count:]], []
+        self._embed(first, last, typed=False)
         for place, token in enumerate(self.tokens[count:]):
-            braces = [replace(token, kind=brace, text=brace, raw="") for brace in "{}"]
-            token.rivals = ((),) if place else ((braces[0], *new, braces[1]),)
+            opener, closer = (Token(brace, brace, token.span) for brace in "{}")
+            token.rivals = tuple(() if place else (opener, *new, closer) for new in values)
 
     def quad_text(self, name: str, start: int) -> None:
         r"""`\qq{and}` and `\qand`, of physics."""
@@ -392,6 +407,13 @@ class _TexLexer(Lexer):
             self.groups.append("")
             if name.startswith((r"\underbrac", r"\overbrac")):
                 self.remarks.add(self.brace_ends[found.start(1)])
+
+    def box(self, name: str, start: int) -> None:
+        self.skip_arguments(words.BOXES[name])
+        before = self.position
+        holds_maths = "$" in self.argument_text()
+        self.position = before
+        (self.text_box if holds_maths else self.unwrap)(name, start)
 
     def environment(self, command: str, start: int) -> None:
         name = self.argument_text().strip().rstrip("*")
@@ -488,7 +510,9 @@ class _TexLexer(Lexer):
     def text_box(self, name: str, start: int) -> None:
         after_name = self.position
         first, last = self.argument()
-        content = self.chars[first : min(last, first + _MAX_TEXT)]
+        content = _MATHS_DELIMITER.sub(
+            lambda found: " $" if found[1] == "(" else "$ ", self.chars[first : min(last, first + _MAX_TEXT)]
+        )
         if _NUMERIC.fullmatch(content):
             self.position = after_name
             self.unwrap(name, start)
@@ -507,9 +531,14 @@ class _TexLexer(Lexer):
         end = self.position
         for index, part in enumerate(content.split("$")):
             self.position = first + len(part)
-            if index % 2:
+            if index % 2 and r"\boldmath" in content:
+                self.imply("font", "bold", first, first)
+                self.imply("{", "{", first, first)
                 self._embed(first, self.position, typed=False)
-            elif part.strip():
+                self.imply("}", "}", self.position, self.position + 1)
+            elif index % 2:
+                self._embed(first, self.position, typed=False)
+            elif _plain(part):
                 self._add_text(part, first, is_name=False)
             first = self.position + 1
         self.position = end
@@ -564,13 +593,14 @@ _READERS = {
         (_TexLexer.enclose, words.ENCLOSING),
         (_TexLexer.quantity, (r"\num", r"\SI", r"\si", r"\unit", r"\ang")),
         (_TexLexer.glossary, words.GLOSSARY_COMMANDS),
-        (_TexLexer.cancelled, (r"\cancelto",)),
+        (_TexLexer.cancelled, (r"\cancel", r"\bcancel", r"\xcancel", r"\cancelto")),
         (_TexLexer.quad_text, (*_QUAD_TEXT, *words.QUAD_WORDS)),
         (_TexLexer.row, ("\\\\",)),
         (_TexLexer.label, (r"\label", r"\tag")),
         (_TexLexer.reference, words.REFERENCES),
         (_TexLexer.interlude, (r"\intertext", r"\shortintertext")),
         (_TexLexer.unwrap, words.WRAPPERS),
+        (_TexLexer.box, words.BOXES),
         (_TexLexer.environment, (r"\begin", r"\end")),
         (_TexLexer.font_switch, words.FONT_SWITCHES),
         (_TexLexer.delimiter, (*words.SIZES, r"\left", r"\right", r"\middle", r"\mleft", r"\mright")),
