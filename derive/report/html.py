@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby, pairwise
@@ -13,9 +14,9 @@ from derive.checker.results import CheckedFile, Report, Result
 from derive.report.excerpt import CUT
 from derive.report.terminal import harmless
 from derive.report.view import SUMMARY_ORDER, View, remarks
-from derive.source import Span
+from derive.source import Source, Text
 
-# Longer than any paragraph on one line. A longer stretch with no link is data, such as a notebook's image.
+# Longer than any paragraph on one line. A longer stretch with no link is data, such as an inline image.
 LONGEST_PLAIN_RUN = 4_000
 
 
@@ -26,9 +27,14 @@ class Run(NamedTuple):
 
 
 class Line(NamedTuple):
-    number: int
+    cell: int | None
+    number: int  # in its cell, if it has one
     runs: list[Run]
     results: list[Result]
+
+    @property
+    def anchor(self) -> str:
+        return f"{self.cell}-{self.number}" if self.cell else str(self.number)
 
 
 def render(report: Report, view: View) -> str:
@@ -39,21 +45,32 @@ def render(report: Report, view: View) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(harmless=harmless, lines=_lines, remarks=remarks)
-    page = environment.get_template("report.html.jinja").render(report=report, view=view, order=SUMMARY_ORDER)
+    environment.filters.update(harmless=harmless, remarks=remarks)
+    files = [(file, _lines(file)) for file in report.files]
+    template = environment.get_template("report.html.jinja")
+    page = template.render(report=report, files=files, view=view, order=SUMMARY_ORDER)
     return page.encode("ascii", "xmlcharrefreplace").decode() + "\n"  # right in any output encoding
 
 
-def _lines(file: CheckedFile) -> Iterator[Line]:
-    source = file.source
-    owners = _owners(file)
+def _lines(file: CheckedFile) -> list[Line]:
+    """Of a notebook, those of the Markdown cells as they were typed."""
+    texts: dict[int | None, Text] = {None: Text.at(file.source.text)}
+    if file.source.cell_starts:
+        from derive.documents.notebook import markdown_cells
+
+        texts = dict(markdown_cells(file.source.text).items())
+    sources = {cell: Source(file.source.path, text.chars) for cell, text in texts.items()}
     on_line = defaultdict(list)
     for result in file.results:
-        on_line[result.line].append(result)
-    for number, (start, end) in enumerate(pairwise([*source.line_starts, len(source.text)]), 1):
-        if start < end:
-            line = Span(start, start + len(source.line(number)))
-            yield Line(number, list(_runs(file, line, owners)), on_line[number])
+        sign = bisect_left(texts[result.cell].starts, result.sign.start)
+        on_line[result.cell, sources[result.cell].place(sign).line].append(result)
+    owners, lines = _owners(file), []
+    for cell, source in sources.items():
+        for number, (start, end) in enumerate(pairwise([*source.line_starts, len(source.text)]), 1):
+            if start < end:
+                text = texts[cell][start : start + len(source.line(number))]
+                lines.append(Line(cell, number, list(_runs(file, text, owners)), on_line[cell, number]))
+    return lines
 
 
 def _owners(file: CheckedFile) -> dict[int, tuple[int, bool]]:
@@ -70,11 +87,11 @@ def _owners(file: CheckedFile) -> dict[int, tuple[int, bool]]:
     return owners
 
 
-def _runs(file: CheckedFile, line: Span, owners: dict[int, tuple[int, bool]]) -> Iterator[Run]:
-    start = line.start
-    for owner, offsets in groupby(range(*line), owners.get):
+def _runs(file: CheckedFile, line: Text, owners: dict[int, tuple[int, bool]]) -> Iterator[Run]:
+    start = 0
+    for owner, offsets in groupby(line.starts, owners.get):
         end = start + sum(1 for _ in offsets)
-        text = file.source.text[start:end]
+        text = line.chars[start:end]
         if owner:
             yield Run(text, file.results[owner[0]], owner[1])
         else:
