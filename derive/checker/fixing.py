@@ -121,8 +121,8 @@ def encoded_like(saved: bytes, text: str, task: Task, errors: str = "strict") ->
 
 
 def file_edits(file: CheckedFile, results: Iterable[Result]) -> list[Edit]:
-    """The edits of `results`, in order and spelled for the file. Those that overlap are left out."""
-    edits = sorted({result.edit for result in results if result.edit})
+    """The edits of `results`, in order and spelled for the file. Left out are hints, and those that overlap."""
+    edits = sorted({result.edit for result in results if result.edit and not result.edits_question})
     apart = []
     reach = -1
     for edit, following in zip(edits, [*edits[1:], None], strict=False):

@@ -33,9 +33,8 @@ class Result:
     counterexample: dict[str, str] | None = None
     suggestion: str | None = None  # what to write in place of `edit.span`
     edit: Edit | None = None  # verified by reading the edited line again
-    only_repair: bool = (
-        False  # the edit has no rival and is on a side that was worked out, so `--fix` may try it
-    )
+    only_repair: bool = False  # the edit has no rival and mends what was worked out, so `--fix` may try it
+    edits_question: bool = False  # the edit changes what was asked, so it is a hint and goes into no patch
     token: Span | None = None  # where reading stopped
     uses: tuple[int, ...] = ()  # the lines of the facts that the verdict rests on
     notes: tuple[str, ...] = ()  # the definitions used and the readings chosen

@@ -55,6 +55,16 @@ def is_only_repair(checked: Checked, previous: Checked | None) -> bool:
     return False
 
 
+def edits_question(checked: Checked) -> bool:
+    """Whether the repair is to what was asked: the left of `d/dx x^3 = 2x`, or the right of `12 = 3 × 5`."""
+    link, repairs = checked.link, checked.judgement.repairs
+    if not repairs or repairs[0].kind == "direction":
+        return False
+    if _is_result(link.left):
+        return bool(repairs[0].side) and not _is_result(link.right)
+    return link.is_first and not repairs[0].side
+
+
 def _is_result(term: Term) -> bool:
     term = unsigned(term)
     return bool(figure(term)) or (term.op == "div" and all(unsigned(part).op == "num" for part in term.args))

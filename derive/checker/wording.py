@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derive.checker.chains import Checked
 from derive.checker.results import MAX_CLAIM_LENGTH, Result
-from derive.checker.rivals import is_only_repair
+from derive.checker.rivals import edits_question, is_only_repair
 from derive.checker.spelling import Manuscript
 from derive.checker.suggestions import as_meant, edit_for, printed
 from derive.policy.judge import spare_work
@@ -42,6 +42,7 @@ def result_of(checked: Checked, previous: Checked | None, manuscript: Manuscript
         suggestion,
         edit,
         only_repair=edit is not None and is_only_repair(checked, previous),
+        edits_question=edit is not None and edits_question(checked),
         token=_token(checked),
         uses=_uses(checked),
         notes=_notes(judgement.reading, brief=judgement.verdict is not Verdict.REFUTED and not explain),

@@ -82,6 +82,13 @@ def test_nothing_is_written_that_only_a_definition_suggests(write, command, note
     assert path.read_text() == note
 
 
+@pytest.mark.parametrize("note", ["d/dx x^3 = 2x", "12 = 3 × 5"])
+def test_no_patch_rewrites_the_question(write, command, note):
+    write("a.md", note)
+    assert command("check", "--diff")[:2] == (1, "")
+    assert "fixes" not in json.loads(command("check", "--format", "sarif")[1])["runs"][0]["results"][0]
+
+
 def test_a_percentage_is_not_scaled_twice(command):
     assert "did you mean 90?" in command("check", "-e", "45/50 × 100 = 80%")[1]
 
