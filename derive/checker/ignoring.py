@@ -24,11 +24,11 @@ class Ignored:
 
     def __init__(self, root: Path) -> None:
         self._rules: dict[Path, list[Rule]] = {}
-        self._top = next((up for up in (root, *root.parents) if is_repository(up)), root)
+        self._top = repository_of(root) or root
         # Naming an ignored folder asks for its files, so the rules that hide it no longer count.
         if any(self._by_rules(up, True) for up in (root, *root.parents) if self._top in up.parents):
             self._top = root
-        self._listed = _listed_by_git(root) if is_repository(self._top) else None
+        self._listed = _listed_by_git(root, self._top) if is_repository(self._top) else None
 
     def __call__(self, path: Path, is_folder: bool) -> bool:
         if path.name.startswith(".") or (is_folder and _is_installed(path)):
@@ -72,14 +72,18 @@ def is_repository(folder: Path) -> bool:
     return os.path.exists(folder / ".git")
 
 
-def _listed_by_git(root: Path) -> set[str] | None:
+def repository_of(path: Path) -> Path | None:
+    return next(filter(is_repository, (path, *path.parents)), None)
+
+
+def _listed_by_git(root: Path, repository: Path) -> set[str] | None:
     """The files that are tracked or not ignored, and their folders. None if Git is missing or refuses."""
     import subprocess
 
     # A repository's own settings may name a monitor to run, and a hook's variables another repository.
     command = ["git", "-c", "core.fsmonitor=", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
     variables = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
-    variables["GIT_CEILING_DIRECTORIES"] = str(next(filter(is_repository, (root, *root.parents))).parent)
+    variables["GIT_CEILING_DIRECTORIES"] = str(repository.parent)
     try:
         output = subprocess.run(command, cwd=root, env=variables, capture_output=True, check=True).stdout
     except (OSError, subprocess.CalledProcessError):

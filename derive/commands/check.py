@@ -109,7 +109,7 @@ def _fix(whole: Report, options: argparse.Namespace) -> Report:
 
 def _leads_out(file: Path, named: list[str]) -> bool:
     """Whether it is a symbolic link to outside all that was named, and outside their repositories."""
-    from derive.report.paths import repository_of
+    from derive.checker.ignoring import repository_of
 
     if not file.is_symlink():
         return False

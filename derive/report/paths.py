@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
+from derive.checker.ignoring import repository_of
 from derive.checker.results import Task
-
-
-def repository_of(path: Path) -> Path | None:
-    return next((folder for folder in (path, *path.parents) if os.path.exists(folder / ".git")), None)
 
 
 def in_repository(task: Task) -> Path:
