@@ -99,14 +99,13 @@ def _targets(tasks: list[Task], options: argparse.Namespace) -> dict[str, Path]:
     root = os.path.commonpath([*folders, *(path.parent for path in files.values())]) if files else ""
     inputs = {*map(_identity, files.values()), _identity(_STANDARD_INPUT) if "-" in options.paths else None}
     targets: dict[str, Path] = {}
+    taken: dict[str, str] = {}  # by target, in the one case that some file systems know
     for task in tasks:
         name = files[task.path].relative_to(root) if task.path in files else Path(task.path.strip("<>"))
         target = Path(options.output, name.with_suffix(FORMATS[options.format] or name.suffix or ".md"))
-        if _identity(target) in inputs - {None}:
+        if (identity := _identity(target)) and identity in inputs:
             raise UsageError(f"{target} is an input, and is never written over; choose another folder")
-        if other := next(
-            (p for p, t in targets.items() if str(t).casefold() == str(target).casefold()), None
-        ):
+        if (other := taken.setdefault(str(target).casefold(), task.path)) != task.path:
             raise UsageError(f"{other} and {task.path} would both be written to {target}")
         targets[task.path] = target
     return targets

@@ -22,6 +22,9 @@ CLOSES_MATHS = re.compile(
     r"|[A-Za-z]*matrix|array|[dr]*cases)|(?<!\\)\\\]|\$\$"
 )
 UNBRACED_ENVIRONMENT = re.compile(r"\\(end)?(equation|align|gather|multline|eqnarray)(?![A-Za-z])")
+MAX_ENVIRONMENT_CODE = (
+    5_000  # characters. Code that is not followed is read again, and may hold more such code
+)
 NO_VALUE, TRUE, FALSE = "-NoValue-", r"\BooleanTrue", r"\BooleanFalse"  # as LaTeX spells them
 
 
@@ -184,19 +187,21 @@ def environment(arguments: Arguments, position: int, known: Table, *, specified:
     """Only one that holds maths is followed. The name of any other says more than its layout does."""
     head, end = arguments.several(position + arguments.chars.startswith("*", position), 1 + specified)
     count, default, end = _options(arguments, end)
-    body, end = arguments.several(end, 1)
-    if not head or not body:
+    code = arguments.required(end)
+    if not head or not code or code[1] - end > MAX_ENVIRONMENT_CODE:
         return {}, position
-    opening, marker, closing = body[0].partition(r"\BODY")
+    (opening, marker, closing), end = arguments.chars[code[0]].partition(r"\BODY"), code[1]
     if not marker:
-        body, end = arguments.several(end, 1)
-        closing = "".join(body)
+        code = arguments.required(end)
+        if not code or code[1] - end > MAX_ENVIRONMENT_CODE:
+            return {}, position
+        closing, end = arguments.chars[code[0]], code[1]
     parameters = _specified(head[1]) if specified else from_body("", count, default).parameters
     if parameters is None or not CLOSES_MATHS.search(closing) or CLOSES_MATHS.match(rf"\end{head[0]}"[:40]):
         return {}, position
     opening, closing = (
-        UNBRACED_ENVIRONMENT.sub(lambda found: rf"\{found[1] or 'begin'}{{{found[2]}}}", code)
-        for code in (opening, closing)
+        UNBRACED_ENVIRONMENT.sub(lambda found: rf"\{found[1] or 'begin'}{{{found[2]}}}", half)
+        for half in (opening, closing)
     )
     return {f"begin{{{head[0]}}}": Macro(opening, parameters), f"end{{{head[0]}}}": Macro(closing)}, end
 
