@@ -36,12 +36,15 @@ def load_bytes(path: Path) -> bytes:
 
 def encoding_named(name: str) -> webencodings.Encoding:
     """By the label that the web gives it, or else by its name in Python."""
+    return webencodings.lookup(name) or _python_encoding(name)
+
+
+def _python_encoding(name: str) -> webencodings.Encoding:
     try:
-        if not webencodings.lookup(name):
-            "a".encode(name)  # some codecs, such as `hex`, are not for text
-        return webencodings.lookup(name) or webencodings.Encoding(name, codecs.lookup(name))
+        "a".encode(name)  # some codecs, such as `hex`, are not for text
     except (LookupError, ValueError):
         raise DocumentError(f"unknown encoding {name!r}; try utf-8, gb18030 or windows-1252") from None
+    return webencodings.Encoding(name, codecs.lookup(name))
 
 
 def encoding_of(data: bytes, encoding: str, name: str) -> webencodings.Encoding:
@@ -51,7 +54,7 @@ def encoding_of(data: bytes, encoding: str, name: str) -> webencodings.Encoding:
 
         with suppress(SyntaxError):
             if not (declared := detect_encoding(io.BytesIO(data).readline)[0]).startswith("utf-8"):
-                return encoding_named(codecs.lookup(declared).name)
+                return _python_encoding(declared)
     return encoding_named(encoding)
 
 

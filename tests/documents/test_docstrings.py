@@ -42,6 +42,11 @@ def test_the_syntax_of_any_version_is_read_past(code):
     assert draw(read_text(program, "a.py").pieces) == "§f¶⟨a=b⟩"
 
 
+def test_a_coding_line_means_what_it_does_in_python():
+    """To the web, `latin-1` is windows-1252, which lacks this byte."""
+    assert draw(read_bytes(b'# coding: latin-1\n"$a=b$"\nx = "\x81"', "a.py").pieces) == "§module¶⟨a=b⟩"
+
+
 def test_a_coding_line_names_the_encoding():
     program = '# -*- coding: koi8-r -*-\n"сумма"'
     assert draw(read_bytes(program.encode("koi8-r"), "a.py").pieces) == "§module¶сумма"
