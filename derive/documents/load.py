@@ -28,14 +28,15 @@ def read_file(
     edited: str | None = None,
 ) -> Document:
     """Read a file, or its `edited` text, reported as `name`. It gets the macros of its project."""
-    from derive.documents.project import join_project, join_site
+    from derive.documents.project import join_site
+    from derive.documents.roots import join_root
 
     name = str(path) if name is None else name
     markup, context = markup_of(path.name), Context(Macros(macros))
     with _naming(name):
         text = decode(load_bytes(path), encoding, path.name) if edited is None else edited
         if markup == "tex":
-            join_project(path, text, encoding, context.macros)
+            join_root(path, text, encoding, context.macros)
         elif markup != "text":
             join_site(path, encoding, context.macros)
         return _read(text, name, markup, context)
@@ -60,7 +61,7 @@ def included_files(path: Path, *, encoding: str = "utf-8") -> tuple[Path, ...]:
     """The `.tex` files of its project that a LaTeX file inputs or includes, at any depth, in order."""
     if markup_of(path.name) != "tex":
         return ()
-    from derive.documents.project import chapters_of
+    from derive.documents.roots import chapters_of
 
     return chapters_of(path, encoding)
 

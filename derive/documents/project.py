@@ -1,4 +1,4 @@
-"""Projects: the macros that a file gets from its root or its site, and from the files that it loads."""
+"""Projects: the macros that a file gets from its site, and from the files that it loads."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ import stat
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from importlib import import_module
 from itertools import islice
 from pathlib import Path
 
@@ -24,9 +23,6 @@ from derive.source import Text
 MAX_NESTING = 15  # of files that load files, as in TeX itself
 UNMARKED_PARENTS = 2  # folders above a chapter that may hold its root, as in `chapters/one/text.tex`
 PROJECT_MARKS = (".git", ".hg", "derive.toml", "pyproject.toml", "latexmkrc", ".latexmkrc")
-DOCUMENT_CLASS = re.compile(r"^[^%\n]*\\documentclass(?!\[[^\]\n]*\]\{subfiles\})", re.M)
-BEGINS_DOCUMENT = re.compile(r"^[^%\n]*\\begin\{document\}", re.M)  # its class may be in a file that it loads
-NAMED_ROOT = re.compile(r"% *! *TEX +root *= *(.*\S)|\\documentclass\[([^\]\n]*)\]\{subfiles\}", re.I)
 
 # The file that marks the folder of a site, and what else its renderer loads from there without being told.
 SITES = {
@@ -42,14 +38,6 @@ SITES = {
 }
 API_SITES = ("docs", "doc", "docs/source", "doc/source")  # where Sphinx is set up for a package's docstrings
 SCRIPTS = (".js", ".html")
-# Functions of `renderers`, which few documents need.
-SETTINGS_READERS = {
-    ".yml": "take_yaml",
-    ".yaml": "take_yaml",
-    ".py": "take_python",
-    ".js": "take_script",
-    ".html": "take_source",
-}
 MAY_GIVE_MACROS = re.compile(rf"\\(?:{'|'.join(DEFINERS)})\b|include|child|--8<--|[mM]acros|math:")
 QUARTO_INCLUDE = re.compile(r"""\{\{< *+include ++["']?([^\s"'<>]++)""")
 LIBRARY_FOLDER = re.compile(r"(?i)\.|node_modules|mathjax|katex")
@@ -153,8 +141,10 @@ def _scripts_in(folder: Path) -> Iterator[Path]:
 
 
 def _take_macros(suffix: str, chars: str, macros: Macros) -> None:
+    from derive.documents.renderers import SETTINGS_READERS
+
     if suffix in SETTINGS_READERS:
-        getattr(import_module("derive.documents.renderers"), SETTINGS_READERS[suffix])(chars, macros)
+        SETTINGS_READERS[suffix](chars, macros)
         return
     text, context, markup = readable(Text.at(chars)), Context(macros), FORMATS.get(suffix)
     if markup in ("markdown", "rst"):
@@ -185,19 +175,14 @@ def loaded_by(root: Path, encoding: str) -> Loader:
     return loader if stamps == tuple(loader.stamps.values()) else _loaded(root, encoding, stamps)
 
 
-@lru_cache(maxsize=4096)
-def _is_root(path: Path, encoding: str, stamp: Stamp) -> bool:
-    text = text_of(path, encoding)
-    return bool(DOCUMENT_CLASS.search(text) or (BEGINS_DOCUMENT.search(text) and "{subfiles}" not in text))
-
-
 def _is_shared(folder: Path) -> bool:
     """A home folder or a temporary one holds many projects."""
     is_sticky = os.path.isdir(folder) and folder.stat().st_mode & stat.S_ISVTX
     return bool(is_sticky) or folder in (folder.parent, real(Path(os.path.expanduser("~"))))
 
 
-def _root_folders(chapter: Path, unmarked_parents: int = UNMARKED_PARENTS) -> list[Path]:
+def folders_above(chapter: Path, unmarked_parents: int = UNMARKED_PARENTS) -> list[Path]:
+    """Those of its project, the nearest first."""
     if top := marked_folder(chapter):
         return [folder for folder in chapter.parents if folder.is_relative_to(top)]
     folders = [chapter.parent]
@@ -206,47 +191,9 @@ def _root_folders(chapter: Path, unmarked_parents: int = UNMARKED_PARENTS) -> li
     return folders
 
 
-def find_roots(chapter: Path, text: str, encoding: str) -> list[Path]:
-    """The root that the chapter names, or the nearest one that includes it, or else all the nearest ones."""
-    if DOCUMENT_CLASS.search(text):
-        return []
-    folders = _root_folders(chapter)
-    if named := NAMED_ROOT.search(text):
-        root = real(chapter.parent / (named[1] or named[2]))
-        root = root if root.suffix else Path(f"{root}.tex")
-        if real(root).parent in folders and stamp_of(root):
-            return [real(root)]
-    nearest: list[Path] = []
-    for folder in folders:
-        files = (path for path in map(real, sorted(folder.glob("*.[tT][eE][xX]"))) if path.parent == folder)
-        roots = [path for path in files if path != chapter and _is_root(path, encoding, stamp_of(path))]
-        for root in roots:
-            if chapter in loaded_by(root, encoding).inherited:
-                return [root]
-        nearest = nearest or roots
-    return [] if BEGINS_DOCUMENT.search(text) else nearest
-
-
-def join_project(path: Path, text: str, encoding: str, macros: Macros) -> None:
-    """Give `macros` those of a LaTeX file's root, and let it load what the file asks for."""
-    path = real(path.parent) / path.name
-    projects = [loaded_by(root, encoding) for root in find_roots(path, text, encoding)]
-    tables = [project.inherited.get(path, project.macros.table) for project in projects]
-    # A chapter that is commented out of its book still has the macros on which all possible roots agree.
-    agreed = {
-        name: macro
-        for table in tables
-        for name, macro in table.items()
-        if all(other.get(name, macro) == macro for other in tables)
-    }
-    is_included = projects and path in projects[0].inherited
-    macros.table = macros.table | agreed if is_included else agreed | macros.table
-    Loader(projects[0].root if projects else path, encoding, macros, open_files=[path])
-
-
 def _in_site(path: Path, encoding: str, macros: Macros) -> Loader:
     """Give `macros` those of the nearest site, and let it load what the page includes."""
-    folders = _root_folders(path, len(path.parents))
+    folders = folders_above(path, len(path.parents))
     if path.suffix.lower() == ".py":
         folders = [folder / below for folder in folders for below in ("", *API_SITES)]
     site = next((folder for folder in folders if any(stamp_of(folder / name) for name in SITES)), None)
@@ -273,7 +220,7 @@ def _including_page(part: Path, encoding: str) -> Path:
     while len(chain) < MAX_NESTING:
         pages = (
             page
-            for folder in _root_folders(chain[-1])
+            for folder in folders_above(chain[-1])
             for page in map(real, sorted(folder.glob("*.qmd")))
             if page.parent == folder and page not in chain
         )
@@ -292,18 +239,8 @@ def join_site(path: Path, encoding: str, macros: Macros) -> None:
     path = real(path.parent) / path.name
     own, macros.table = macros.table, {}
     _in_site(path, encoding, macros)
-    is_part = path.suffix.lower() == ".qmd" and "_" in (
-        path.name[:1],
-        path.parent.name[:1],
-    )  # as Quarto advises
+    # Quarto advises an underscore for a file that is included, or for its folder.
+    is_part = path.suffix.lower() == ".qmd" and "_" in (path.name[:1], path.parent.name[:1])
     if is_part and (page := _including_page(path, encoding)) != path:
         macros.table |= loaded_by(page, encoding).inherited.get(path, {})
     macros.table |= own
-
-
-def chapters_of(root: Path, encoding: str) -> tuple[Path, ...]:
-    """The `.tex` files that `root` loads, in order, named from the same starting point as `root`."""
-    folder = real(root.parent)
-    files = loaded_by(folder / root.name, encoding).inherited
-    chapters = (path for path in files if path.suffix.lower() == ".tex")
-    return tuple(root.parent / os.path.relpath(path, folder) for path in chapters)

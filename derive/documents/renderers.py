@@ -2,42 +2,28 @@
 
 from __future__ import annotations
 
+import ast
 import re
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from derive.documents.definitions import Macro, from_body
 from derive.documents.macros import Macros
 from derive.documents.scanning import without
 from derive.source import Text
 
-if TYPE_CHECKING:
-    import ast
-
 TABLE_KEYS = ("macros", "Macros", "math")  # MathJax 3 and KaTeX, MathJax 2, and MyST
 # These hold TeX, HTML or JavaScript, or name the files or folders that do.
 SOURCE_KEYS = (
-    *(
-        "header-includes",
-        "include-in-header",
-        "include-before",
-        "include-before-body",
-        "metadata-files",
-    ),  # Quarto
-    *("in_header", "before_body"),  # R Markdown
-    *(
-        "preamble",
-        "imgmath_latex_preamble",
-        "latex_additional_files",
-        "latex_macros",
-        "katex_options",
-    ),  # Sphinx
-    *("rst_prolog", "html_static_path", "templates_path", "html_theme_path"),
-    *("extra_javascript", "custom_dir"),  # MkDocs
+    "header-includes", "include-in-header", "include-before", "include-before-body",  # Quarto
+    "metadata-files",
+    "in_header", "before_body",  # R Markdown
+    "preamble", "imgmath_latex_preamble", "latex_additional_files", "latex_macros",  # Sphinx
+    "katex_options", "rst_prolog", "html_static_path", "templates_path", "html_theme_path",
+    "extra_javascript", "custom_dir",  # MkDocs
     "extends",  # MyST
-)
+)  # fmt: skip
 ANY_KEY = re.compile("|".join((*(f"{key}\\W*[:=]" for key in TABLE_KEYS), *SOURCE_KEYS)))
 
 STRING = r"""(?:String\.raw)?(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)"""
@@ -64,8 +50,6 @@ def take_yaml(chars: str, macros: Macros) -> None:
 
 def take_python(chars: str, macros: Macros) -> None:
     """Sphinx's `conf.py`, as far as it assigns literals."""
-    import ast
-
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         settings: dict[object, object] = {}
@@ -83,8 +67,6 @@ def take_python(chars: str, macros: Macros) -> None:
 
 
 def _literal(node: ast.expr | None, names: dict[object, object]) -> object:
-    import ast
-
     match node:
         case ast.Constant(value):
             return str(value)
@@ -161,3 +143,12 @@ def _take(settings: object, macros: Macros, prefixes: dict[str, str]) -> None:
 
     visit(settings, "")
     macros.update(tables)
+
+
+SETTINGS_READERS = {
+    ".yml": take_yaml,
+    ".yaml": take_yaml,
+    ".py": take_python,
+    ".js": take_script,
+    ".html": take_source,
+}

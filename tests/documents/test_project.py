@@ -1,4 +1,6 @@
 import json
+import os
+from pathlib import Path
 
 import pytest
 
@@ -38,6 +40,15 @@ def book(tmp_path):
 )
 def test_each_file_has_the_macros_in_force_where_it_stands(book, name, expected):
     assert draw(read_file(book / name).pieces) == expected
+
+
+@pytest.mark.parametrize("here", [".", "parts", ".."])
+@pytest.mark.parametrize("chapter", ["two.tex", "named.tex", "stray.tex"])
+def test_the_macros_do_not_depend_on_the_current_folder(book, monkeypatch, here, chapter):
+    path = book / "parts" / chapter
+    expected = draw(read_file(path).pieces)
+    monkeypatch.chdir(book / here)
+    assert draw(read_file(Path(os.path.relpath(path))).pieces) == expected and "\\" not in expected
 
 
 def test_included_files(book):
