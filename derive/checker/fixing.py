@@ -121,7 +121,7 @@ def encoded_like(saved: bytes, text: str, task: Task, errors: str = "strict") ->
 
 
 def file_edits(file: CheckedFile, results: Iterable[Result]) -> list[Edit]:
-    """The edits of `results`, in order and spelled for the file. Left out are hints, and those that overlap."""
+    """The edits of `results`, in order and spelled for the file. Hints and overlaps are left out."""
     edits = sorted({result.edit for result in results if result.edit and not result.edits_question})
     apart = []
     reach = -1

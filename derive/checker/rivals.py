@@ -56,7 +56,7 @@ def is_only_repair(checked: Checked, previous: Checked | None) -> bool:
 
 
 def edits_question(checked: Checked) -> bool:
-    """Whether the repair is to what was asked: the left of `d/dx x^3 = 2x`, or the right of `12 = 3 × 5`."""
+    """Whether the repair is to what was asked: the left of `d/dx x^3 = 2x`, or the right of `8 = 5 - 3`."""
     link, repairs = checked.link, checked.judgement.repairs
     if not repairs or repairs[0].kind == "direction":
         return False

@@ -82,7 +82,7 @@ def test_nothing_is_written_that_only_a_definition_suggests(write, command, note
     assert path.read_text() == note
 
 
-@pytest.mark.parametrize("note", ["d/dx x^3 = 2x", "12 = 3 × 5"])
+@pytest.mark.parametrize("note", ["d/dx x^3 = 2x", "8 = 5 - 3"])
 def test_no_patch_rewrites_the_question(write, command, note):
     write("a.md", note)
     assert command("check", "--diff")[:2] == (1, "")
