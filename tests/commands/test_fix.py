@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+from html import unescape
 
 import pytest
 
@@ -80,6 +82,13 @@ def test_nothing_is_written_that_only_a_definition_suggests(write, command, note
     assert path.read_text() == note
 
 
+@pytest.mark.parametrize("note", ["d/dx x^3 = 2x", "8 = 5 - 3"])
+def test_no_patch_rewrites_the_question(write, command, note):
+    write("a.md", note)
+    assert command("check", "--diff")[:2] == (1, "")
+    assert "fixes" not in json.loads(command("check", "--format", "sarif")[1])["runs"][0]["results"][0]
+
+
 def test_a_percentage_is_not_scaled_twice(command):
     assert "did you mean 90?" in command("check", "-e", "45/50 × 100 = 80%")[1]
 
@@ -129,6 +138,15 @@ def test_a_notebook_is_quoted_as_typed_and_keeps_its_layout(write, command):
     assert result["claim"] == r"\frac{d}{dx} (x^3 + \sin x) = 3x^2 + \sin x"
     command("check", "--fix")
     assert path.read_text() == notebook(*lines[:2], lines[2].replace("sin", "cos"))
+
+
+def test_the_html_report_shows_a_notebook_as_typed(write, command):
+    write("a.ipynb", notebook("Voilà <b>\n", r"$\frac12 + \frac12 = 2$"))
+    page = command("check", "--format", "html")[1]
+    shown = [unescape(re.sub("<.*?>", "", line)) for line in re.findall("<code>(.*?)</code>", page)]
+    assert shown == ["Voilà <b>", r"$\frac12 + \frac12 = 2$"]
+    assert re.findall(r'<mark class="(\w+) sign".*?>(.*?)<', page) == [("refuted", "=")]
+    assert "Cell 1" in page and 'href="#f1-1-2"' in page and 'id="f1-1-2"' in page
 
 
 def test_a_search_does_not_edit_through_a_link_that_leads_out(write, command):
