@@ -12,7 +12,7 @@ from derive.evaluate.numbers import entries, listed
 from derive.evaluate.numbers import is_closed as has_value
 from derive.policy.evidence import is_opaque, quantities
 from derive.policy.inquiry import Inquiry, holds
-from derive.reading.definitions import is_closed, is_value, reached
+from derive.reading.definitions import is_closed, is_value, is_zero, reached
 from derive.reading.facts import Remark, Topic, View
 from derive.reading.prose import cues
 from derive.reading.readings import Reading, capitals_in
@@ -142,7 +142,8 @@ def is_tight_everywhere(inquiry: Inquiry) -> bool:
     at_values = has_value(reading.claim.left, reading.claim.right) and all(
         map(is_value, reading.resolved.used)
     )
-    named = any(found.head.op == "sym" for found in reading.resolved.used)
+    # A symbol that is 0 for the moment would confirm a bound that faces either way.
+    named = any(found.head.op == "sym" and not is_zero(found.body) for found in reading.resolved.used)
     equal = replace(reading.claim, sign="=")
     return (
         not (at_values and named and link.is_numeric)
@@ -160,7 +161,7 @@ def vanishes_unsaid(inquiry: Inquiry) -> bool:
     if operators(link.right):
         scales = link.right.op == "mul" and reading.resolved.used and not assumed.conditions
         return bool(scales) and holds_numerically(replace(claim, left=ZERO))
-    if not contains(link.right, "diff") or assumed.conditions or assumed.laws:
+    if not contains(link.right, "diff") or assumed.laws or any(c.op == "eq" for c in assumed.conditions):
         return False
     summands = (
         map(unsigned, claim.right.args) if claim.right.op == "add" and not reading.resolved.used else ()

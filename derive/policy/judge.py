@@ -120,7 +120,8 @@ def _refuted(inquiry: Inquiry, stage: Iterable[Rule]) -> Judgement | None:
         if not (isinstance(outcome, Outcome) and isinstance(fails := outcome.finding, Fails)):
             continue
         if outcome.reading and fails.code not in _STRUCTURAL and not outcome.diagnosed:
-            with allowance():
+            # Nothing that the diagnosis could find would excuse a slip of the pen.
+            with spare_work() if outcome.mechanical and fails.witness else allowance():
                 fails = diagnose(outcome.reading.claim, fails)
         if not fails.witness and fails.code not in _STRUCTURAL:
             continue

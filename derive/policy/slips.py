@@ -15,7 +15,7 @@ from derive.policy.evidence import with_one_transpose
 from derive.policy.inquiry import Inquiry, Outcome, first_holding, holds
 from derive.policy.intent import is_a_slip, is_led_to
 from derive.policy.misses import Miss
-from derive.reading.definitions import is_particular, is_value, variables_of
+from derive.reading.definitions import is_particular, is_value, is_zero, variables_of
 from derive.reading.links import Link
 from derive.reading.readings import Reading, Readings
 from derive.reading.stance import Stance
@@ -23,7 +23,7 @@ from derive.source import Edit
 from derive.terms.build import PLUS_MINUS, ZERO
 from derive.terms.decimals import figure
 from derive.terms.printer import latex
-from derive.terms.walk import contains, free_names
+from derive.terms.walk import contains, free_names, subterms
 
 # That are searched for a near miss. A name has often meant many things, and one of them is near by luck.
 MAX_READINGS, MAX_READINGS_OF_A_NAME = 5, 3
@@ -75,9 +75,8 @@ def _may_hold_a_slip(inquiry: Inquiry, reading: Reading) -> bool:
     if reading is own.reading and not (isinstance(own.finding, Fails) or own.finding.code == "nowhere-real"):
         return False
     # An unknown may have other roots, and an equation may be one case of the one before it.
-    if any(found.solved and not is_particular(found) for found in used) or (
-        reading.follows and not is_led_to(link)
-    ):
+    roots = [found for found in used if found.solved and (link.is_first or is_value(found))]
+    if not all(map(is_particular, roots)) or (reading.follows and not is_led_to(link)):
         return False
     # A name in an equation that may be to solve is its unknown again, and a number is no vector.
     misfit = bool(claim.left.shape) != bool(claim.right.shape)
@@ -113,6 +112,8 @@ def holds_by_accident(inquiry: Inquiry) -> bool:
     ]
     if not (special or reading.follows):
         return False
+    if link.is_variant and any(is_zero(d.body) and d.head in subterms(link.right) for d in special):
+        return True  # a second model, with a term that the first sets to 0
     choices = replace(reading.choices, uses=lambda d: reading.choices.uses(d) and d not in special)
     general = inquiry.readings.read(choices)
     if not isinstance(general, Reading) or holds_numerically(general.claim):
@@ -139,12 +140,28 @@ def lost_transpose(inquiry: Inquiry) -> Outcome | None:
         return None
     for edited in with_one_transpose(link.right):
         mended = link.between(link.left, edited)
-        if holds(mended) and isinstance(reading := Readings(mended).likeliest, Reading):
+        if not isinstance(reading := Readings(mended).likeliest, Reading):
+            continue
+        # Few edits make the shapes fit, so each of those may have a full look.
+        if Inquiry(mended).confirmation if misfit else holds(mended):
             if own.reading is None:
                 return Outcome(Fails("shape-clash", f"{own.finding.message}; did you mean {latex(edited)}?"))
             old, new = own.reading.claim.right, reading.claim.right
             return replace(own, repairs=(Repair(1, old, new, new, "transpose", True),))
     return None
+
+
+def fits_by_a_guess(inquiry: Inquiry) -> bool:
+    """Whether it holds only under unlikely shapes, and under the likely ones after one transpose."""
+    link, reading = inquiry.link, inquiry.holding
+    if not (reading and "refitted" in reading.resolved.open_choices and contains(link.left, "transpose")):
+        return False
+    mended = [link.between(link.left, edited) for edited in with_one_transpose(link.right)]
+    likeliest = ((one, Readings(one).likeliest) for one in mended if link.sign == "=" and not link.arrow)
+    return any(
+        isinstance(other, Reading) and "refitted" not in other.resolved.open_choices and holds(one)
+        for one, other in likeliest
+    )
 
 
 def end_of_proof(inquiry: Inquiry) -> Outcome | None:

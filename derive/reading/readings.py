@@ -122,6 +122,10 @@ class Readings:
         if isinstance(resolved, Unresolved):
             return resolved
         left, right = resolved.terms[0].args if is_bound else resolved.terms
+        if _transposes_in_vain(link.both, left, right):
+            return Unresolved(
+                "shape-unclear", "its shapes fit only if the vectors that it transposes are numbers"
+            )
         claim = Claim(left, link.sign, right, resolved.assumptions, scope.rounded, link.varying)
         return Reading(claim, resolved, choices, scope)
 
@@ -401,6 +405,13 @@ def ties(equation: Equation, met: frozenset[str]) -> bool:
 def capitals_in(term: Term) -> list[Term]:
     """The symbols that are set as matrices customarily are."""
     return [s for s in free_symbols(term) if s.name.is_bold or s.name.is_capital]
+
+
+def _transposes_in_vain(written: Term, *typed: Term) -> bool:
+    """Whether it transposes bold symbols, and none of them was given a shape, as `b bᵀ = b b` would need."""
+    turned = [part.args[0] for part in subterms(written) if part.op == "transpose" and part.name != "'"]
+    bold = {symbol.name for symbol in free_symbols(*turned) if symbol.name.is_bold}
+    return bool(bold) and not any(part.shape for part in subterms(*typed))
 
 
 def _has_matrix(term: Term) -> bool:

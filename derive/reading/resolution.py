@@ -29,7 +29,8 @@ class Resolved:
     assumptions: Assumptions
     used: tuple[Definition, ...] = ()
     remarks: tuple[str, ...] = ()  # idioms and conventions that were applied, in words for the verdict
-    # The Choices that made a difference ("log_base", "layout", "direct", "one_sample", "scalars").
+    # The Choices that made a difference ("log_base", "layout", "direct", "one_sample", "scalars"),
+    # and "refitted" if some symbol had to be given a less likely shape.
     open_choices: frozenset[str] = frozenset()
     layouts: tuple[tuple[str, str], ...] = ()  # the layout in which each kind of derivative was read
     guessed: bool = False  # a shape or a range was inferred that the text does not fix

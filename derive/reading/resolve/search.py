@@ -101,6 +101,8 @@ def _note_reading(shaping: Shaping, typed: Sequence[Term]) -> None:
         record.remarks.append(f"{BY_MATRIX} is laid out to fit the other side")
     if shaping.layouts & {GRADIENT, JACOBIAN} and not turned:
         record.open_choices.add("layout")
+    if any(option for name, option in symbols.guesses.items() if name not in LAYOUTS):
+        record.open_choices.add("refitted")
     parts = parts_of(*typed)
     arrays = {part.name for part in parts if part.op == "sym" and part.shape}
     plain = any(name in symbols.kinds and not Name(name).is_bold for name in arrays)
