@@ -1,4 +1,4 @@
-"""New text for a place inside a JSON or Python string."""
+"""New text as its place allows it: inside a JSON or Python string, or in a table drawn in columns."""
 
 from __future__ import annotations
 
@@ -12,10 +12,21 @@ from derive.documents.scanning import readable
 from derive.source import Edit, Source, Text
 
 _OPENING = re.compile(r"""([A-Za-z]*)("{3}|'{3}|"|')""")
+_BORDER = r"[ \t]*+=++(?: ++=++)++[ \t\r]*+$"
+# Markup that is laid out by counting characters.
+_ALIGNED = re.compile(
+    r"^[ \t>]*+\+[-=:][-=:+]*+[ \t\r]*+(?:\n[ \t>]*+[|+].*+)++"  # a grid table
+    rf"|^{_BORDER}(?:\n(?!{_BORDER}\n[ \t\r]*+$).*+)*+(?:\n{_BORDER})?"  # a simple one, to its last border
+    r"|^(?:.++\n)?[ \t]*+-{2,}+(?: ++-{2,}+)++[ \t\r]*+(?:\n[ \t]*+\S.*+)++",  # Pandoc's simple table
+    re.M,
+)
+_UNDERLINE = re.compile(r"(.*+)\n([ \t]*+([-=~^\"#*+`])\3{2,}+[ \t\r]*+)$", re.M)
 
 
 def escaped(edit: Edit, source: Source, markup: str) -> str | None:
     """What stands for the edit's text at its place in the file, if anything can."""
+    if _misaligns(edit, source, markup):
+        return None
     if markup == "notebook":
         return json.dumps(edit.text, ensure_ascii=source.text.isascii())[1:-1]
     if markup != "python":
@@ -32,6 +43,22 @@ def escaped(edit: Edit, source: Source, markup: str) -> str | None:
         return None if closes else edit.text
     doubled = edit.text.replace("\\", "\\\\")
     return doubled.replace(quote[0], "\\" + quote[0]) if closes else doubled
+
+
+def _misaligns(edit: Edit, source: Source, markup: str) -> bool:
+    """Whether it moves the columns of a table, or makes a title longer than its underline."""
+    growth = len(edit.text) - (edit.span.end - edit.span.start)
+    if not growth or markup in ("tex", "notebook"):
+        return False
+    if bisect_right(_table_edges(source), edit.span.start) % 2:
+        return True
+    title = _UNDERLINE.match(source.text, source.text.rfind("\n", 0, edit.span.start) + 1)
+    return bool(markup == "rst" and title and len(title[1].rstrip()) + growth > len(title[2].rstrip()))
+
+
+@lru_cache(maxsize=1)
+def _table_edges(source: Source) -> list[int]:
+    return [edge for table in _ALIGNED.finditer(source.text) for edge in table.span()]
 
 
 @lru_cache(maxsize=1)

@@ -65,6 +65,8 @@ def holds_prose(marker: str, info: str) -> bool:
     named = DIRECTIVE.match(info)
     if marker[0] == ":":
         return bool(info) and not (MATHS_FENCE.fullmatch(info) or (named and NOT_PROSE.fullmatch(named[1])))
+    if info.startswith("ad-"):  # Obsidian's admonitions
+        return True
     return bool(named and (STATEMENT.match(named[1]) or CONTAINER.fullmatch(named[1])))
 
 

@@ -167,7 +167,9 @@ class Layout:
             self._cut(line, bullet.end())
             line.gap, line.bullet = Gap.ITEM, bullet[0].strip()
             if inner := BULLET.match(line.shown):
-                self._cut(line, 0 if inner["sign"] else inner.end())
+                if inner["sign"] in ("-", "–"):  # a list in a list, or the cell of a list table
+                    line.bullet = inner["sign"]
+                self._cut(line, 0 if inner["sign"] not in (None, "-", "–") else inner.end())
             elif self.markup == "markdown" and (
                 inner := QUOTE.match(line.shown) or HEADING.match(line.shown)
             ):

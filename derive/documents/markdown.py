@@ -39,6 +39,8 @@ TAG_GAPS = {
     **dict.fromkeys(("li", "td", "th", "tr"), Gap.ITEM),
     "br": Gap.LINE,
 }
+RAISED = r"[^\s^$`]{1,40}+"
+NO_EXPONENT = r"(?:[\s.,;:=)\]/×·|]|$|(?:(?<=\^\w\^)|(?<=\^\w\w\^))[-+*])"
 
 # In order of precedence. Each name is a method of `Scanner`.
 TOKENS = {
@@ -54,6 +56,9 @@ TOKENS = {
     "maths": rf"\\\\[(\[]|{OPENER}",
     "escape": r"\\[\\$*_`#|<>\[\]&~]|\\$",
     "script": r"<(?P<level>su[bp])>(?P<raised>[^<>\n$]++)</su[bp]>",
+    # Pandoc's `2^3^`. The last caret has no exponent after it, which tells it from typed `x^2+y^2`.
+    "superscript": rf"(?<=\S)\^(?P<above>{RAISED})\^(?=(?:{RAISED}\^{RAISED}\^){{0,8}}+{NO_EXPONENT})",
+    "subscript": r"(?<=[^\W\d])~(?P<below>\w{1,20}+)~(?!~)",
     "tag": rf"</?(?i:(?P<tag_name>{TAGS}))"
     r"(?:\s++[\w:-]++(?:=(?:\"[^\"<]*+\"|'[^'<]*+'|[^\s<>]++))?)*+\s*+/?>",
     "entity": r"&(?:[A-Za-z]\w{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});",
@@ -217,6 +222,12 @@ class Scanner:
 
     def script(self, found: re.Match[str]) -> None:
         self.draft.put_script(found, "raised", SCRIPT_ROLES[found["level"]])
+
+    def superscript(self, found: re.Match[str]) -> None:
+        self.draft.put_script(found, "above", "^")
+
+    def subscript(self, found: re.Match[str]) -> None:
+        self.draft.put_script(found, "below", "_")
 
     def tag(self, found: re.Match[str]) -> None:
         name, closes = found["tag_name"].lower(), found[0][1] == "/"

@@ -66,6 +66,9 @@ class Scanner:
             self.draft.context.macros.load("", self.chars[found.end() : line_end].strip())
         if name == "math":
             return self._displays(found, line_end, options_end)
+        if name.startswith("|") and name.endswith(" replace"):  # its text is shown wherever it is used
+            self.draft.put(start, found.end(), Gap.PARAGRAPH)
+            return found.end()
         if NOT_PROSE.fullmatch(name) or name in ("default-role", "figure"):
             end = options_end if name == "figure" else self._block_end(found.start(), start)
             self.draft.put(start, end, Gap.PARAGRAPH, mark=BLOCK)

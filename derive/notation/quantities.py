@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
@@ -16,6 +17,10 @@ _CURRENCIES = ("$", r"\$", "€", "£", "¥", "₹")  # a bare dollar after a nu
 _WORDS = frozenset({"name", "word", "text"})
 _EAST_ASIAN = tuple(sorted((word for word in words.MULTIPLIERS if word >= "\u3000"), key=len, reverse=True))
 _MAY_MATTER = (*words.MULTIPLIERS, *words.MULTIPLYING_LETTERS, *sorted(words.UNITS))
+_PREFIXED = re.compile(
+    r"milli(?!on)|micro|nano|pico|femto|centi|hecto|kilo|mega|giga|(?:kib|meb|gib|teb)i|^(?:deci|tera|peta)"
+    r"|\b(?:[pnµμumckMGT]|[KMGT]i)(?:[mgsAVWJNFHLlBbΩ]|Hz|Pa|eV|Wh|mol|[Oo]hm|bit|bps)\b"
+)
 # Nobody abbreviates a number that is already this long.
 _MAX_SCALED_DIGITS = 12
 # Each conversion at the end of a chain is set aside in turn.
@@ -181,6 +186,16 @@ def _scaled(number: Token, word: Token, tokens: list[Token], index: int) -> Toke
 
 
 # Units
+
+
+def has_prefix(unit: str) -> bool:
+    """As `mV` has, and the `\\kibi\\byte` of siunitx."""
+    return bool(_PREFIXED.search(unit))
+
+
+def unit_named(unit: str) -> str:
+    """The same for `Bit` and `bits`, but not for `m` and `ms`, or `mV` and `MV`."""
+    return unit.lower().removesuffix("s") if len(unit) > 2 and unit[1:].islower() else unit
 
 
 def _without_inner_units(run: list[Token], *, converted: bool = False) -> list[Token]:

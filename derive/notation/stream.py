@@ -17,6 +17,7 @@ from derive.notation.layout import Part, lay_out
 from derive.notation.numerals import uses_decimal_comma
 from derive.notation.prose import mark_prose
 from derive.notation.quantities import settle_quantities
+from derive.notation.seams import settle_seams
 from derive.notation.syntax import Arrow, Chain, Item, Table, Unreadable, Words
 from derive.notation.tokens import SPACED, TIGHT, Token, extent, written
 from derive.notation.typed import MAY_HOLD_MATHS, PROGRAM_LINE, settle_signs, vet
@@ -118,7 +119,7 @@ def _read_run(run: list[Prose | Maths], decimal_comma: bool) -> Iterator[Item]:
     ):
         yield _plain_words(first.text)
         return
-    tokens = [token for piece in run for token in _tokens(piece, decimal_comma, opens_run=piece is first)]
+    tokens = settle_seams([_tokens(piece, decimal_comma, opens_run=piece is first) for piece in run])
     tokens = settle_quantities(tokens)
     typed = any(isinstance(piece, Prose) for piece in run)
     if len(tokens) == 1 and tokens[0].kind in ("relation", "operator", "plus"):

@@ -10,6 +10,7 @@ from derive.engines.findings import Fails, Holds, Open
 from derive.engines.repairs.sites import unsigned
 from derive.evaluate.numbers import entries, listed
 from derive.evaluate.numbers import is_closed as has_value
+from derive.notation.quantities import has_prefix, unit_named
 from derive.policy.evidence import is_opaque, quantities
 from derive.policy.inquiry import Inquiry, holds
 from derive.reading.definitions import is_closed, is_value, is_zero, reached
@@ -286,10 +287,16 @@ def is_guessed(inquiry: Inquiry) -> bool | str:
 
 
 def units_differ(inquiry: Inquiry) -> bool:
+    return len({unit_named(side.unit) for side in inquiry.link.sides if side.unit}) > 1
+
+
+def may_convert_units(inquiry: Inquiry) -> bool:
+    """Working with no unit may be in volts, and its result in millivolts. Rivals try the known factors."""
     link = inquiry.link
-    units = [side.unit.lower().rstrip("s") for side in link.sides]
-    converted = any(units[:1]) and figure(link.left) and link.left in link.right.args
-    return len(set(filter(None, units))) > 1 or bool(converted)
+    named = [side for side in link.sides if side.unit]
+    scaled = len(named) == 1 and has_prefix(named[0].unit) and not named[0].rivals
+    converted = named and link.sides[0].unit and figure(link.left) and link.left in link.right.args
+    return units_differ(inquiry) or scaled or bool(converted)
 
 
 def may_start_in_words(inquiry: Inquiry) -> bool:
