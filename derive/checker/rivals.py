@@ -9,6 +9,7 @@ from derive.checker.chains import Checked
 from derive.engines.decide import holds_numerically
 from derive.engines.findings import Repair
 from derive.engines.repairs.candidates import counting_names, edits_of, mentions, tied_names
+from derive.engines.repairs.plainest import is_clumsy, plainest_on_the_right, tidied
 from derive.engines.repairs.search import find_repairs
 from derive.engines.repairs.sites import unsigned
 from derive.engines.repairs.smallness import changed_weight
@@ -17,6 +18,7 @@ from derive.policy.inquiry import holds
 from derive.policy.judge import spare_work
 from derive.reading.links import Link
 from derive.reading.readings import Reading
+from derive.terms.build import CONDITIONS
 from derive.terms.claims import Claim
 from derive.terms.decimals import figure
 from derive.terms.printer_algebra import as_shown
@@ -29,6 +31,32 @@ MAX_WRONG_DIGITS = 2
 MAX_RIVALS = 24
 # Symbols and digits that an edit may take from definitions.
 MAX_BORROWED = 2
+
+
+def with_plainest_repair(checked: Checked) -> tuple[Checked, bool]:
+    """With the repair that an author would write, and whether that was chosen beyond doubt."""
+    link, repairs, reading = checked.link, checked.judgement.repairs, checked.judgement.reading
+    if (
+        not (repairs and reading)
+        or repairs[0].kind == "direction"
+        or reading.resolved.terms[0].op in CONDITIONS
+    ):
+        return checked, True
+    claim, first, is_sure = reading.claim, repairs[0], True
+    with spare_work():
+        if (first.small or first.kind == "number") and tidied(claim, first).mended is link.later:
+            return checked, True  # the next step works it out
+        if not first.side and link.is_first and not _is_result(link.left):
+            repairs, is_sure = (*plainest_on_the_right(claim)[:1], *repairs), False
+        elif first.side and is_clumsy(claim, first) and (plainest := plainest_on_the_right(claim)):
+            repairs = (*plainest, *(other for other in repairs[1:] if not other.side))
+        elif first.side and first.kind == "symbol" and claim.right.op == "add":
+            plainest = plainest_on_the_right(claim, ("symbol",))
+            repairs = (*plainest, *repairs[1:]) if len(plainest) == 1 else repairs
+        repairs = (tidied(claim, repairs[0]), *repairs[1:])
+        checked = replace(checked, judgement=replace(checked.judgement, repairs=repairs))
+        return checked, is_sure and not is_clumsy(claim, repairs[0])
+    return checked, False
 
 
 def is_only_repair(checked: Checked, previous: Checked | None) -> bool:

@@ -46,9 +46,10 @@ _HABITS: dict[tuple[str, ...], re.Pattern[str]] = {
     ),
     (r"\frac",): re.compile(r"\\[dt]frac"),
     ("-",): re.compile("−"),
-    ("^", "2"): re.compile("²"),
-    ("^", "3"): re.compile("³"),
 }
+_RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_RAISED = str.maketrans("0123456789-", _RAISED_DIGITS + "⁻", "^()")
+_WHOLE_POWER = re.compile(r"\^(?:-?[0-9]+(?![.0-9])|\(-?[0-9]+\))")
 # No term holds these, so printing one would lose them.
 _LAYOUT = re.compile(
     r"\\\\|(?<!\\)[&$\n]|(?<![\\0-9])%|\\begin\{\w+\}|\\(?:label|tag|(?:text)?color|\w+brace|boxed|b?cancel)\b"
@@ -87,6 +88,7 @@ class _Editor:
         self.places = self._places(self.side)
         both = Text.join(manuscript.read(side.node.span) for side in link.sides)
         self.spellings = self._places(link.sides[1 - repair.side]) | self.places | self._habits(both)
+        self.raises_digits = self.typed and not set(_RAISED_DIGITS).isdisjoint(both.chars)
         # In prose, a star with no space around it may open emphasis.
         own_times = re.search(r" ?[×·] ?| \* ", both.chars)
         self.times = "*" if not self.typed else own_times[0] if own_times else " * "
@@ -133,6 +135,8 @@ class _Editor:
 
     def _respelled(self, chars: str, replaced: Span) -> list[Part]:
         """Printed maths, in which each part that the link already has is copied from there."""
+        if self.raises_digits:
+            chars = _WHOLE_POWER.sub(lambda power: power[0].translate(_RAISED), chars)
         found, parts, done, place = tokens(chars), list[Part](), 0, 0
         wanted, longest_first = keys(found), sorted(self.spellings, key=len, reverse=True)
         while place < len(found):

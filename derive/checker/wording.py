@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derive.checker.chains import Checked
 from derive.checker.results import MAX_CLAIM_LENGTH, Result
-from derive.checker.rivals import edits_question, is_only_repair
+from derive.checker.rivals import edits_question, is_only_repair, with_plainest_repair
 from derive.checker.spelling import Manuscript
 from derive.checker.suggestions import as_meant, edit_for, printed
 from derive.policy.judge import spare_work
@@ -24,6 +24,7 @@ _OTHER_WAY = str.maketrans("<>≤≥⩽⩾≦≧lg", "><≥≤⩾⩽≧≦gl")
 
 def result_of(checked: Checked, previous: Checked | None, manuscript: Manuscript, *, explain: bool) -> Result:
     source = manuscript.source
+    checked, is_plain = with_plainest_repair(checked)
     judgement, place = checked.judgement, source.place(checked.mark.span.start)
     suggestion, edit = _suggestion(checked, manuscript)
     claim = manuscript.written(checked.extent) if source.cell_starts else source[checked.extent]
@@ -41,7 +42,7 @@ def result_of(checked: Checked, previous: Checked | None, manuscript: Manuscript
         dict(judgement.counterexample) if judgement.counterexample else None,
         suggestion,
         edit,
-        only_repair=edit is not None and is_only_repair(checked, previous),
+        only_repair=edit is not None and is_plain and is_only_repair(checked, previous),
         edits_question=edit is not None and edits_question(checked),
         token=_token(checked),
         uses=_uses(checked),

@@ -77,11 +77,15 @@ class Layout:
         self._note_items()
 
     def parts(self) -> Iterator[Piece | Text | Mark]:
+        in_doctest = False
         for line in self.lines:
+            in_doctest = line.code and (in_doctest or line.shown.lstrip().startswith(">>>"))
             yield line.gap or self.draft.text[(newline := self._newline_before(line)) : newline + 1]
             if line.rows:
                 grid = self.draft.grid(map(self._cells, line.rows), line.start, line.rows[-1].end)
                 yield from (Gap.PARAGRAPH, grid, Gap.PARAGRAPH)
+            elif in_doctest and not line.shown.lstrip().startswith(">>>") and not RELATION.search(line.shown):
+                continue  # output such as `False` says nothing of the formula before it
             elif line.code:
                 yield from self._code(line)
             else:

@@ -55,6 +55,14 @@ def take_python(chars: str, macros: Macros) -> None:
         settings: dict[object, object] = {}
         for node in ast.walk(ast.parse(chars)):
             match node:
+                case ast.Assign([ast.Subscript(table, ast.Constant(str(name)))], value) if isinstance(
+                    entries := _literal(table, settings), dict
+                ):
+                    entries[name] = _literal(value, settings)
+                case ast.Expr(ast.Call(ast.Attribute(table, "update"), [value])):
+                    entries, more = (_literal(part, settings) for part in (table, value))
+                    if isinstance(entries, dict) and isinstance(more, dict):
+                        entries.update(more)
                 case ast.Assign([ast.Name(name) | ast.Subscript(slice=ast.Constant(str(name)))], value):
                     settings[name] = _literal(value, settings)
                 case ast.AnnAssign(ast.Name(name), value=ast.expr() as value):
@@ -72,6 +80,8 @@ def _literal(node: ast.expr | None, names: dict[object, object]) -> object:
             return str(value)
         case ast.Name(name):
             return names.get(name)
+        case ast.Subscript(table, ast.Constant(key)) if isinstance(entries := _literal(table, names), dict):
+            return entries.get(key)
         case ast.List(items) | ast.Tuple(items):
             return [_literal(item, names) for item in items]
         case ast.Dict(keys, values):

@@ -8,6 +8,8 @@ from functools import cached_property
 
 from derive.notation import vocabulary as words
 from derive.notation.lexer import Lexer
+from derive.notation.overlays import hidden_overlays
+from derive.notation.quantities import unit_powers
 from derive.notation.signs import settle_roles
 from derive.notation.tokens import ENDS_OPERAND, JOINING, SPACED, Token, make_opaque
 from derive.source import Text
@@ -61,6 +63,10 @@ _ARGUMENT_COUNTS = {"frac": 2, "binom": 2, "underset": 2, "dv": 2, "pdv": 3}
 _TAKES_ARGUMENT = frozenset({"^", "_", "command", "accent", "font"})
 _SI_NUMBER = re.compile(r"\s*([-+]?)\s*((?:[0-9][0-9 ]*(?:[.,][0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)\s*")
 _SI_SIGNS = {"percent": "%", "%": "%", "degree": "degrees"}
+_SI_QUANTITY = re.compile(r"\\(?:SI|qty)\{[^{}]*\}\{([^{}]*)\}(?=\s*([-+/]|\\times|\\cdot|\\div)?)")
+_BRACKETED_POWER = re.compile(r"\[(-?[0-9]{1,2}|[kmn](?=\]\())\](?=\s*[({A-Za-z]|\\(?!right|cdot|times))")
+_MATRIX_BODY = re.compile(r"\*?\s*(?:\((?:[^()]|\([^()]*+\))*+\)|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]|\|[^|]*+\|)")
+_INNER_BRACKETS = re.compile(r"\([^()]*\)|\{[^{}]*\}")
 _QUAD_TEXT = (r"\qq", r"\qqtext")
 _MAX_ARGUMENTS = 9  # as in TeX
 _ANGLES = {"<": "⟨", ">": "⟩"}
@@ -91,6 +97,7 @@ class _TexLexer(Lexer):
         self.groups: list[_Group | str] = []  # or what the brace stands for: a closing bracket, or nothing
         self.has_text_cells = "cases*}" in self.chars
         self.remarks: set[int] = set()
+        self.unused: set[int] = set()  # where an argument starts that is not shown
         self.awaited = (-1, 0)  # the token count at which a command still wants this many arguments
 
     @cached_property
@@ -102,6 +109,16 @@ class _TexLexer(Lexer):
             elif found[0] == "}" and starts:
                 ends[starts.pop()] = found.end()
         return ends
+
+    @cached_property
+    def hidden(self) -> set[int]:
+        return hidden_overlays(self.chars)
+
+    @cached_property
+    def multiplies_units(self) -> bool:
+        """Whether it calculates with several units of siunitx, which then are factors like any other."""
+        found = _SI_QUANTITY.findall(self.chars)
+        return len({unit for unit, _ in found}) > 1 and any(operator for _, operator in found)
 
     def argument(self) -> tuple[int, int]:
         """Step over one argument, and say where its content lies."""
@@ -184,6 +201,8 @@ class _TexLexer(Lexer):
             self.add("close", group, start, end)
         elif end in self.remarks and self.skip(_SCRIPT):
             self.script_text()
+        if end in self.unused:
+            self.argument()
 
     def script_text(self) -> str:
         r"""The argument of a `_` or `^`, which may be like `\text{a}`, with no braces round it."""
@@ -324,6 +343,7 @@ class _TexLexer(Lexer):
     def quantity(self, name: str, start: int) -> None:
         """A number of siunitx, a unit, or both."""
         self.skip(_OPTION)
+        count = len(self.tokens)
         if name not in (r"\si", r"\unit"):
             first, last = self.argument()
             if not (number := _SI_NUMBER.fullmatch(self.chars, first, last)):
@@ -337,12 +357,84 @@ class _TexLexer(Lexer):
             self.add("postfix", "degrees", self.position - 1, self.position)
         elif name != r"\num":
             start = self.position if name in (r"\SI", r"\qty") else start
-            unit = _UNIT_MARKUP.sub("", self.argument_text())
+            unit = _UNIT_MARKUP.sub("", written := self.argument_text())
             if unit in _SI_SIGNS:
                 self.add("postfix", _SI_SIGNS[unit], start, self.position)
+            elif len(self.tokens) > count and self.multiplies_units and (powers := unit_powers(written)):
+                self._add_unit_factors(powers, count, start)
             elif unit:
                 self.gap = SPACED
                 self.add("text", unit, start, self.position, "upright")
+
+    def _add_unit_factors(self, powers: list[tuple[str, int]], number: int, start: int) -> None:
+        """No conversion is known, so the link may be confirmed and is never refuted."""
+        for unit, exponent in powers:
+            self.add("name", unit, start, self.position, "unit").guessed = True
+            self._add_power(exponent, start)
+        if not _SCRIPT.match(self.chars, self.position):
+            self.tokens.insert(number, Token("{", "{", self.tokens[number].span))
+            self.imply("}", "}", start, self.position)
+
+    def _add_power(self, exponent: int, start: int) -> None:
+        sign = [("plus", "-")] * (exponent < 0)
+        parts = [("^", "^"), ("{", "{"), *sign, ("number", str(abs(exponent))), ("}", "}")]
+        for kind, text in parts if exponent != 1 else ():
+            self.imply(kind, text, start, self.position)
+
+    def function(self, name: str, start: int) -> None:
+        r"""With physics, `\sin[2](x)` is a square. Without it, `\ln[2](x)` may be a product."""
+        after_name, power = self.position, _BRACKETED_POWER.match(self.chars, self.position)
+        self.position = power.end() if power else after_name
+        if power and not (name[1:] in words.TRIGONOMETRIC and power[1][-1].isdigit()):
+            self._add_opaque(start, f"`{name}{power[0]}`")
+            return
+        self.add(*words.SYMBOLS[name], start, after_name)
+        self._add_power(int(power[1]) if power else 1, after_name)
+
+    def flat_fraction(self, name: str, start: int) -> None:
+        r"""`\flatfrac{1}{a+b}` is set as `1/a+b`, which may not be what was meant."""
+        after_name = self.position
+        parts = [_INNER_BRACKETS.sub("x", self.argument_text()).strip()[1:] for _ in range(2)]
+        if any(sign in part for part in parts for sign in ("+", "-", r"\pm")):
+            self._add_opaque(start, f"a sum in `{name}`, which shows no brackets,")
+        else:
+            self.position = after_name
+            self.add(*words.SYMBOLS[name], start, after_name)
+
+    def matrix(self, name: str, start: int) -> None:
+        bracket = words.MATRIX_COMMANDS[name]
+        if not bracket and (body := _MATRIX_BODY.match(self.chars, self.position, start + _MAX_TEXT)):
+            self.position = body.end()
+            first, last = self.position - len(body[0].lstrip("*").lstrip()) + 1, self.position - 1
+            bracket = self.chars[first - 1]
+        else:
+            first, last = self.argument()
+        if not bracket or last - start > _MAX_TEXT or re.search("qty|mdet|matrix", self.chars[first:last]):
+            self._add_opaque(start, f"this `{name}`")
+            return
+        environment = "vmatrix" if bracket == "|" else "pmatrix"
+        self.add("begin", environment, start, first)
+        self._embed(first, last, typed=False)
+        self.add("end", environment, last, self.position)
+
+    def evaluated(self, name: str, start: int) -> None:
+        r"""`\eval{f}_a^b` is `\left. f \right|_a^b`."""
+        brace = _BRACED.match(self.chars, self.position)
+        if brace and brace.end() - 1 in self.brace_ends:
+            self.position = brace.end()
+            self.add("open", "", start, self.position)
+            self.groups.append("|")
+        else:
+            self.foreign(name, start)
+
+    def overlay(self, name: str, start: int) -> None:
+        self.skip(_OVERLAY)
+        if start in self.hidden:
+            self.argument()
+        elif name == r"\alt" and (first := _BRACED.match(self.chars, self.position)):
+            self.unused.add(self.brace_ends.get(first.end() - 1, -1))
+        if name == r"\alt" or start not in self.hidden:
+            self.unwrap(name, start)
 
     def glossary(self, _: str, start: int) -> None:
         self.skip_arguments("o")
@@ -592,6 +684,11 @@ _READERS = {
         (_TexLexer.drop, words.DROPPED),
         (_TexLexer.enclose, words.ENCLOSING),
         (_TexLexer.quantity, (r"\num", r"\SI", r"\si", r"\unit", r"\ang")),
+        (_TexLexer.function, [f"\\{name}" for name in (*words.TRIGONOMETRIC, "ln", "log", "exp")]),
+        (_TexLexer.flat_fraction, (r"\flatfrac",)),
+        (_TexLexer.matrix, words.MATRIX_COMMANDS),
+        (_TexLexer.evaluated, (r"\eval", r"\evaluated")),
+        (_TexLexer.overlay, (r"\only", r"\alt")),
         (_TexLexer.glossary, words.GLOSSARY_COMMANDS),
         (_TexLexer.cancelled, (r"\cancel", r"\bcancel", r"\xcancel", r"\cancelto")),
         (_TexLexer.quad_text, (*_QUAD_TEXT, *words.QUAD_WORDS)),

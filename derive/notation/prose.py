@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 from derive.notation import vocabulary as words
+from derive.notation.quantities import has_prefix
 from derive.notation.tokens import (
     ENDS_OPERAND,
     JOINING,
@@ -281,6 +282,14 @@ def _name_role(tokens: list[Token], index: int) -> str:
     token, before, after = tokens[index], token_at(tokens, index - 1), token_at(tokens, index + 1)
     if before.kind in SCRIPTS or before.kind == "accent":
         return "name"
+    is_result = before.kind == "number" and token_at(tokens, index - 2).kind == "relation"
+    if (
+        is_result
+        and token.gap == SPACED
+        and has_prefix(token.text)
+        and after.kind not in _BINDS_BACK | {"open"}
+    ):
+        return "unit"
     if not is_word(token):
         is_article = token.text in ("a", "A", "I") or len(token.text) == 2 or token.text in ("y", "e", "o")
         starts_phrase = is_word(after) and after.gap and (not is_connective(after) or token.text == "I")

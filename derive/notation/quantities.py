@@ -21,6 +21,11 @@ _PREFIXED = re.compile(
     r"milli(?!on)|micro|nano|pico|femto|centi|hecto|kilo|mega|giga|(?:kib|meb|gib|teb)i|^(?:deci|tera|peta)"
     r"|\b(?:[pnµμumckMGT]|[KMGT]i)(?:[mgsAVWJNFHLlBbΩ]|Hz|Pa|eV|Wh|mol|[Oo]hm|bit|bps)\b"
 )
+_SI_PREFIX = r"(?:\\(?:femto|pico|nano|micro|milli|centi|deci|hecto|kilo|mega|giga|tera|kibi|mebi|gibi) *)?"
+_SI_FACTOR = re.compile(
+    rf"[ .~]*(?P<per>\\per *|/)?(?P<before>\\(?:square|cubic)\b *)?(?P<unit>{_SI_PREFIX}\\?[A-Za-z]+) *"
+    r"(?P<after>\\squared|\\cubed|\^[23])?"
+)
 # Nobody abbreviates a number that is already this long.
 _MAX_SCALED_DIGITS = 12
 # Each conversion at the end of a chain is set aside in turn.
@@ -189,8 +194,25 @@ def _scaled(number: Token, word: Token, tokens: list[Token], index: int) -> Toke
 
 
 def has_prefix(unit: str) -> bool:
-    """As `mV` has, and the `\\kibi\\byte` of siunitx."""
     return bool(_PREFIXED.search(unit))
+
+
+def is_scaled(unit: str) -> bool:
+    """Whether it is a multiple of another unit, as `mV`, `kibibyte` and `hours` are."""
+    return has_prefix(unit) or unit.removesuffix("s") in words.CONVERSIONS
+
+
+def unit_powers(written: str) -> list[tuple[str, int]]:
+    r"""Each unit in `\kilo\meter\per\second\squared` with its exponent, or none if it holds anything else."""
+    factors = list(_SI_FACTOR.finditer(written))
+    if sum(len(found[0]) for found in factors) < len(written) or any(f["per"] == "/" for f in factors[:-1]):
+        return []
+    powers = []
+    for found in factors:
+        raised = found["before"] or found["after"]
+        exponent = 1 if not raised else 2 if "square" in raised or "2" in raised else 3
+        powers.append((re.sub(r"[\\ ]", "", found["unit"]), -exponent if found["per"] else exponent))
+    return powers
 
 
 def unit_named(unit: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate, takewhile
 
 from derive.notation import vocabulary as words
@@ -72,6 +73,9 @@ def _beside_statement(
     if not is_dash or not is_apart or kinds & (JOINING | {"relation"}):
         sign.kind = "doubt"
         return
-    sign.kind = "prose"
     is_sure = word.text.lower() in words.NUMBERED_WORDS if maths else not (leads and is_connective(word))
-    formula[0].guessed |= not is_sure
+    if not is_sure:  # the formula may be confirmed as it stands, and the dash may save it
+        edge = formula[0 if leads else -1]
+        joined = [replace(token) for token in (edge, sign, *maths)]
+        edge.rivals, edge.guessed = (*edge.rivals, tuple(joined[::-1] if leads else joined)), True
+    sign.kind = "prose"

@@ -16,7 +16,7 @@ from derive.notation.latex import tokenise
 from derive.notation.layout import Part, lay_out
 from derive.notation.numerals import uses_decimal_comma
 from derive.notation.prose import mark_prose
-from derive.notation.quantities import settle_quantities
+from derive.notation.quantities import is_scaled, settle_quantities
 from derive.notation.seams import settle_seams
 from derive.notation.syntax import Arrow, Chain, Item, Table, Unreadable, Words
 from derive.notation.tokens import SPACED, TIGHT, Token, extent, written
@@ -35,6 +35,8 @@ _GLUED_SCALE = re.compile(rf"\\?%|[{''.join(words.MULTIPLYING_LETTERS)}]\b")
 _SCALES = re.compile(
     rf"{_GLUED_SCALE.pattern}|\s*(?:\\?%|percent|[万亿億만억]|(?:{'|'.join(words.MULTIPLIERS)})\b)"
 )
+_ENDS_IN_RESULT = re.compile(r"[0-9)}]\s*(?:[=≈]|\\approx)\s*-?[0-9.]+$")
+_WORD = re.compile(r"\s*(\w{2,20})\b")
 _LONE_VALUE = re.compile(r"[-−+]?[0-9.][0-9.,/ ]*%?")
 _EDGE = 24  # characters at the end of a piece that can tell whether it goes on
 
@@ -96,6 +98,8 @@ def _goes_on(first: Prose | Maths, second: Prose | Maths) -> bool:
         return False
     if isinstance(first, Maths):
         if end[-1:].isdigit() and "=" in first.text.chars.replace(r"\approx", "=") and _SCALES.match(start):
+            return True
+        if _ENDS_IN_RESULT.search(end) and (word := _WORD.match(start)) and is_scaled(word[1]):
             return True
         return bool(
             _STARTS_WITH_SIGN.match(start) or (_ENDS_OPEN.search(end) and _STARTS_WITH_VALUE.match(start))

@@ -21,10 +21,10 @@ GREEK = _spellings({
 })  # fmt: skip
 GREEK_NAMES = frozenset(GREEK.values())
 
-_TRIGONOMETRIC = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech", "csch")
+TRIGONOMETRIC = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech", "csch")
 FUNCTIONS = _spellings({
-    **{name: name for name in _TRIGONOMETRIC},
-    **{f"a{name}": f"a{name} arc{name} ar{name}" for name in _TRIGONOMETRIC[:10]},
+    **{name: name for name in TRIGONOMETRIC},
+    **{f"a{name}": f"a{name} arc{name} ar{name}" for name in TRIGONOMETRIC[:10]},
     "exp": "exp", "ln": "ln Ln", "log": "log Log", "lg": "lg", "sqrt": "sqrt Sqrt", "cbrt": "cbrt",
     "abs": "abs Abs fabs", "sign": "sign sgn", "floor": "floor", "ceil": "ceil ceiling",
     "sigmoid": "sigmoid Sigmoid sigm expit logistic", "logit": "logit Logit", "softplus": "softplus Softplus",
@@ -44,7 +44,7 @@ OPERATOR_WORDS = _spellings({
 CALLABLE = FUNCTIONS | OPERATOR_WORDS
 TAKES_SUBSCRIPT = _words("sum prod int lim max min argmax argmin log Var Cov")
 # These are functions even with nothing after them. The others are then ordinary names.
-ALWAYS_FUNCTIONS = (frozenset(_TRIGONOMETRIC) - {"sec"}) | _words("exp ln log sqrt")
+ALWAYS_FUNCTIONS = (frozenset(TRIGONOMETRIC) - {"sec"}) | _words("exp ln log sqrt")
 # These may do without brackets, as in `det A`.
 BRACKETLESS = _words(
     "sec lg det tr Tr trace abs sgn max min argmax argmin lim erf logit sum arcsin arccos arctan"
@@ -195,22 +195,22 @@ IGNORED = _words(
     r"\allowbreak \nobreak \relax \protect \centering \boldmath \unboldmath \noindent \xspace "
     r"\bgroup \egroup "
     r"\begingroup \endgroup \aftergroup \adjustlimits \IEEEnonumber \IEEEyesnumber \IEEEyessubnumber "
-    r"\IEEEnosubnumber \IEEEeqnarraynumspace \allowdisplaybreaks \pause \normalfont \smallskip \medskip "
+    r"\IEEEnosubnumber \IEEEeqnarraynumspace \allowdisplaybreaks \normalfont \smallskip \medskip "
     r"\bigskip \toprule \midrule \bottomrule \normalcolor \hfil \unskip \ignorespaces \null"
 )
 # Commands that show nothing, each with its arguments: mandatory, optional, or a dimension.
 DROPPED = _spellings({
     "m": r"\phantom \vphantom \hphantom \vspace \hspace \cline \mspace \noalign \index \stepcounter "
-         r"\refstepcounter \vdotswithin \shortvdotswithin \glsadd \raisetag",
+         r"\refstepcounter \vdotswithin \shortvdotswithin \glsadd \raisetag \require",
     "om": r"\color \footnote \cellcolor \rowcolor", "mm": r"\setlength \addtocounter \setcounter",
-    "o": r"\displaybreak \MoveEqLeft \footnotemark \linebreak \nolinebreak \pagebreak", "omm": r"\rule",
+    "o": r"\displaybreak \MoveEqLeft \footnotemark \linebreak \nolinebreak \pagebreak \pause", "omm": r"\rule",
     "d": r"\kern \mkern \hskip \mskip", "": r"\onslide",
 })  # fmt: skip
 # Commands that only dress their last argument, each with the arguments before it.
 WRAPPERS = _spellings({
     "": r"\boxed \Aboxed \underbrace \overbrace \mathop \mathrel \mathbin \mathord "
         r"\mathopen \mathclose \mathinner \mathpunct \mathclap \mathllap \mathrlap \ensuremath \lefteqn "
-        r"\ensurestackMath \vcenter \only \uncover \visible \alert \hiderel \displaylines",
+        r"\ensurestackMath \vcenter \structure \uncover \visible \alert \hiderel \displaylines",
     "o": r"\smash \smashoperator \cramped \bbox \hyperref \shoveleft \shoveright \tcbhighmath \tcboxmath",
     "oo": r"\underbracket \overbracket", "om": r"\textcolor \mathcolor \tikzmarknode \eqnmarkbox",
     "m": r"\href \hyperlink \hypertarget \class \cssId \style \htmlClass \htmlId \htmlStyle",
@@ -249,7 +249,7 @@ WITHOUT_MEANING = {
         "1": r"\Sexpr \pmod \pod \mathring \breve \acute \grave \dddot \ddddot \overleftarrow "
              r"\overleftrightarrow "
              r"\underrightarrow \underleftarrow \utilde \underbar \slashed \order \vu \Braket \dmat "
-             r"\bordermatrix \mqty \pmqty \bmqty \vmqty \eval \evaluated \ce \numlist "
+             r"\bordermatrix \mqty \eval \evaluated \ce \numlist "
              r"\complexnum \includegraphics",
         "2": r"\braket \ketbra \ip \innerproduct \op \dyad \outerproduct \expval \ev \expectationvalue \comm "
              r"\commutator \acomm \anticommutator \pb \poissonbracket \fdv \mdv \adv \jdv \splitfrac "
@@ -270,6 +270,11 @@ MATRIX_BRACKETS = {
     for prefix in ("", *"pbBvV")
     for family in ("matrix", "smallmatrix", "NiceMatrix")
 } | dict.fromkeys(("array", "subarray"), "")
+# The matrices of physics. The bracket after `\mqty` says which it is.
+MATRIX_COMMANDS = _spellings({
+    "": r"\mqty \smqty \matrixquantity", "(": r"\pmqty \Pmqty \spmqty", "[": r"\bmqty \sbmqty",
+    "|": r"\vmqty \mdet \smdet \matrixdeterminant",
+})  # fmt: skip
 CASES = _words("cases dcases rcases drcases")
 ENVIRONMENT_ARGUMENTS = _spellings({
     "m": "array subarray alignat alignedat xalignat tabular", "om": "IEEEeqnarraybox",

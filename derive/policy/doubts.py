@@ -19,7 +19,7 @@ from derive.reading.prose import cues
 from derive.reading.readings import Reading, capitals_in
 from derive.reading.scope import key_of
 from derive.reading.stance import Stance
-from derive.reading.written.nodes import undefined_in
+from derive.reading.written.nodes import has_unit_factor, undefined_in
 from derive.terms.build import INFINITY, TWO, ZERO
 from derive.terms.decimals import figure
 from derive.terms.names import Name
@@ -296,7 +296,8 @@ def may_convert_units(inquiry: Inquiry) -> bool:
     named = [side for side in link.sides if side.unit]
     scaled = len(named) == 1 and has_prefix(named[0].unit) and not named[0].rivals
     converted = named and link.sides[0].unit and figure(link.left) and link.left in link.right.args
-    return units_differ(inquiry) or scaled or bool(converted)
+    multiplied = any(has_unit_factor(side.node) for side in link.sides)
+    return units_differ(inquiry) or scaled or multiplied or bool(converted)
 
 
 def may_start_in_words(inquiry: Inquiry) -> bool:

@@ -10,6 +10,7 @@ from html import unescape
 
 import pytest
 
+import derive
 from derive.checker.spelling import flaws
 
 SLIP, RIGHT = "$(a+b)^2 = a^2 - 2ab + b^2$", "$(a+b)^2 = a^2 + 2ab + b^2$"
@@ -26,6 +27,14 @@ needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
         r"$(a+b)^2 = ⟦2¦⟧a^2 + 2ab + b^2$",
         r"$\frac13 + \frac13 = ⟦3¦2⟧/3$",
         r"So $(A x)^{\mathsf T} y = x⟦¦^{\mathsf T}⟧ A^{\mathsf T} y$.",
+        r"$\frac{d}{dt}(t^3 + t) = 3t^2 + ⟦t¦1⟧$",
+        r"$2 \times 10^{5} \cdot 4 \times 10^{2} = 8 \times 10^{⟦10¦7⟧}$",
+        r"$\frac{1}{6} + \frac{1}{6} = \frac{1}{⟦12¦3⟧}$",
+        r"$u - cu^2 = u(1 - cu⟦^2¦⟧)$",
+        r"$t(1 - kt) = t - kt⟦¦^2⟧$",
+        r"$(t+5)^2 = t^2 + ⟦5¦10⟧t + 25$",
+        r"$(p+q)^2 = p^2 + 2pq + ⟦p¦q⟧^2$",
+        "d/dt t⁵ = 5t⟦⁵¦⁴⟧",
         "(a − b)² = a² ⟦+¦−⟧ 2ab + b²",
         "(a + b)² = a² + 2ab + b⟦¦²⟧",
         r"$2x + 1 = 7 \implies x = ⟦4¦3⟧$",
@@ -209,3 +218,31 @@ def test_annotations_are_utf8_in_any_locale(write):
         "check", "--format", "github", capture_output=True, env={**os.environ, "PYTHONIOENCODING": "ascii"}
     )
     assert "file=é.md," in run.stdout.decode()
+
+
+@pytest.mark.parametrize(
+    ("line", "plain"),
+    [("2*7 + 3*5 = 14 + 14", "15"), (r"$\frac{1}{3} + \frac{1}{4} = \frac{2}{7}$", r"\frac{7}{12}")],
+)
+def test_the_right_side_is_searched_before_the_left(write, line, plain):
+    (result,) = derive.check(write("a.md", line)).results
+    assert result.suggestion == plain and result.edit.span.start > result.sign.start
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "+-----------------------+---+\n| :math:`2 \\cdot 4 = @` | x |\n+-----------------------+---+\n",
+        "=====================  =\na                      b\n\n:math:`2 \\cdot 4 = @`  x\n=====================  =\n",
+        ":math:`2 \\cdot 4 = @`\n---------------------\n",
+    ],
+)
+def test_an_edit_keeps_drawn_columns(write, command, layout):
+    same, wider = layout.replace("@", "6"), layout.replace("@", "8").replace("2", "3")
+    after = "\nSo 6 * 2 = @.\n"
+    paths = write("a.rst", same), write("b.rst", wider + after.replace("@", "8"))
+    command("check", "--fix")
+    assert [path.read_text() for path in paths] == [
+        layout.replace("@", "8"),
+        wider + after.replace("@", "12"),
+    ]

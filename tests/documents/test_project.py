@@ -164,6 +164,12 @@ SITES = {
         "conf.py": "raise SystemExit\nown = {'f': ['#1^2', 1]}\nmathjax3_config = dict(tex={'macros': own})",
         "guide/a.rst": r":math:`\f{x}`",
     },
+    "Sphinx, entry by entry": {
+        "conf.py": "mathjax3_config = {'tex': {'macros': {}}}\n"
+        "mathjax3_config['tex']['macros']['f'] = ['#1^2', 1]",
+        "a.rst": CALLS,
+    },
+    "Sphinx with an update": {"conf.py": "macros = {}\nmacros.update({'f': ['#1^2', 1]})", "a.rst": CALLS},
     "Sphinx with KaTeX": {"conf.py": r"latex_macros = r'\def \f #1{#1^2}'", "a.rst": CALLS},
     "Sphinx with a script": {"conf.py": "html_static_path = ['_s']", "_s/js/m.js": SCRIPT, "a.md": CALLS},
     "Sphinx's include": {"m.rst": f".. math:: {DEFINES}", "a.rst": ".. include:: m.rst\n\n" + CALLS},

@@ -8,7 +8,7 @@ from itertools import islice
 
 from derive.engines.repairs.edits import flipped
 from derive.engines.repairs.sites import Candidate, Site, sites
-from derive.evaluate.numbers import entries
+from derive.evaluate.numbers import entries, is_closed
 from derive.terms.build import matrix, neg, num, rows_of
 from derive.terms.claims import Claim
 from derive.terms.decimals import figure
@@ -50,6 +50,17 @@ def as_shown(value: Fraction, like: Term) -> Term:
     while value % unit and value / unit < 10 ** (min(digits, 3) - 1):
         unit /= 10
     return num(round(value / unit) * unit, unit if like.unit or unit < 1 else Fraction(0))
+
+
+def exact_fraction(claim: Claim) -> Iterator[Candidate]:
+    """A result that is a fraction of whole numbers, with both of them put right."""
+    right = claim.right
+    is_fraction = right.op == "div" and right.name != "%" and all(part.op == "num" for part in right.args)
+    values = entries(claim.left) if is_fraction and is_closed(claim.left) else None
+    if values and len(values) == 1:
+        top, bottom = map(num, abs(values[0]).limit_denominator(MAX_FITTED).as_integer_ratio())
+        new = right.with_args((top, bottom))
+        yield 1, Site(right), neg(new) if values[0] < 0 else new, "number"
 
 
 def fitted_numbers(claim: Claim, side: int, gap: Callable[[int, Term], float | None]) -> Iterator[Candidate]:

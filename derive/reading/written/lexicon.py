@@ -108,7 +108,7 @@ def _note(lexicon: Lexicon, node: s.Node) -> None:
     match node:
         case s.Name(text=text) if len(text) == 1:
             lexicon.letters.add(text)
-        case s.Name(font="glossary"):
+        case s.Name(font="glossary" | "unit"):
             lexicon.quantities.add(spelled(node.text))
         case s.Name(font="upright"):
             lexicon.words.add(node.text)

@@ -120,3 +120,7 @@ def letters_of(name: s.Name) -> list[s.Name]:
         s.Name(Span(start + i, start + i + 1) if in_place else name.span, letter, name.font)
         for i, letter in enumerate(name.text)
     ]
+
+
+def has_unit_factor(node: s.Node) -> bool:
+    return any(isinstance(part, s.Name) and part.font == "unit" for part in descendants(node))

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from derive.documents.definitions import DEFINERS
 from derive.documents.model import Gap, Grid, Maths, Piece, Prose
 from derive.sheets.filling import Hole, Placed, Sheet
 from derive.sheets.placing import leaves
@@ -19,6 +20,9 @@ MARK = re.compile("\ue000(\\d+)\ue001")
 _OPENER = re.compile(r"(?:\$\$|\$`?|\\\[|\\\(|(?:`{3,}|~{3,})[ {]*math\}?)[\s>]*$")
 _CLOSER = re.compile(r"[\s>]*(?:\$\$|`?\$|\\\]|\\\)|`{3,}|~{3,})")
 _FRONT_MATTER = re.compile(r"---\r?\n(?:\w[^\n]*:[^\n]*\n)(?:[^\n]*\n)*?---\r?\n")
+_DEFINITIONS = rf"\$\$?\s*+\\(?:{'|'.join(DEFINERS)})\b[^$\ue000]*+"
+# Maths that only defines macros shows nothing. Code that quotes it stays.
+_UNSHOWN = re.compile(rf"(?P<code>(`++)[^`]*+\2)|{_DEFINITIONS}(?:\$\$?|(?=\ue000)(?P<mark>[^\ue001]++.)\$*)")
 _BREAKS = {Gap.LINE: "  \n", Gap.ITEM: "\n\n", Gap.PARAGRAPH: "\n\n", Gap.SECTION: "\n\n## "}
 _LONGEST_OPENER = 40
 
@@ -80,7 +84,8 @@ class Content:
                 self._mark(self._steps_at(span) or piece),
             ]
             done = closer.end() if closer else span.end
-        return re.sub(r"<!--.*?-->", "", "".join([*parts, text[done:]]), flags=re.DOTALL)
+        shown = _UNSHOWN.sub(r"\g<code>\g<mark>", "".join([*parts, text[done:]]))
+        return re.sub(r"<!--.*?-->", "", shown, flags=re.DOTALL)
 
     def _from_pieces(self, pieces: tuple[Piece, ...]) -> Iterator[str]:
         for piece in pieces:

@@ -15,6 +15,11 @@ from derive.sheets.filling import Sheet
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage{amsmath,amssymb,graphicx}
+\IfFileExists{cancel.sty}{\usepackage{cancel}}{}
+\ifdefined\cancel\else
+  \newcommand\cancel[1]{{\ooalign{\hfil$/$\hfil\cr$#1$\cr}}}\newcommand\cancelto[2]{\cancel{#2}^{#1}}
+  \let\bcancel\cancel \let\xcancel\cancel
+\fi
 % A character that pdfLaTeX has no font for is shown by its code.
 \ifdefined\Uchar\newcommand\glyph[1]{\Uchar"#1}\else\newcommand\glyph[1]{[U+#1]}\fi
 % A derivation that is wider than the page is scaled to fit.

@@ -57,6 +57,12 @@ def test_html_from_latex():
     assert ">Slope</h2>" in page and "power rule" in page
 
 
+def test_tex_hides_definitions_and_keeps_strokes():
+    note = r"$\newcommand{\tw}[1]{2#1}$ So $\def\u{y} \tw{\u}$, $\cancel{z}$ and `$\def\v{w}$`."
+    body = tex.render([filled(note)]).partition(r"\begin{document}")[2]
+    assert body.lstrip().startswith(r"So \(2y\), \(\cancel{z}\) and {\ttfamily \$\textbackslash{}def")
+
+
 def test_tex_runs_no_command_of_the_text():
     assert not re.search(r"\\input|\\href|\^\^", tex.render([filled(HOSTILE)]))
 
