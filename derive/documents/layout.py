@@ -32,6 +32,7 @@ RELATION = re.compile(r"[=≈<>≤≥≠＝→⇒⇔]")
 OPENS_WITH_RELATION = re.compile(r"\s*[=≈≤≥＝⇒⇔]")
 WORDS = re.compile(r"[^\W\d_]{2,} [^\W\d_]{2,}|[^\W\d_]{5}(?![\w(])|[\u4e00-\u9fff]")
 UNFINISHED_SUM = re.compile(r"[\d(][\d.,()*/×·^]*+(?: ?[-+*/×·] ?[\d.,()*/×·^]++)++")
+OUTPUT_IN_WORDS = re.compile(r"[\s(\[']*+[A-Za-z][^=]*+")
 ENDS_IN_WORD = re.compile(r"(?:[^\W\d_]{2}[*_]*[,)]?|\ba|[，、]) ?$")
 ENDS_IN_OPERATOR = re.compile(r" [+=≈×·−] ?$")
 OPENS_WITH_WORD = re.compile(r"[\s\0*_(]*(?:[a-zà-ÿа-я]{2,}\b(?!\()|a [a-z]{2})")
@@ -84,7 +85,7 @@ class Layout:
             if line.rows:
                 grid = self.draft.grid(map(self._cells, line.rows), line.start, line.rows[-1].end)
                 yield from (Gap.PARAGRAPH, grid, Gap.PARAGRAPH)
-            elif in_doctest and not line.shown.lstrip().startswith(">>>") and not RELATION.search(line.shown):
+            elif in_doctest and OUTPUT_IN_WORDS.fullmatch(line.shown):
                 continue  # output such as `False` says nothing of the formula before it
             elif line.code:
                 yield from self._code(line)

@@ -203,7 +203,8 @@ DROPPED = _spellings({
     "m": r"\phantom \vphantom \hphantom \vspace \hspace \cline \mspace \noalign \index \stepcounter "
          r"\refstepcounter \vdotswithin \shortvdotswithin \glsadd \raisetag \require",
     "om": r"\color \footnote \cellcolor \rowcolor", "mm": r"\setlength \addtocounter \setcounter",
-    "o": r"\displaybreak \MoveEqLeft \footnotemark \linebreak \nolinebreak \pagebreak \pause", "omm": r"\rule",
+    "o": r"\displaybreak \MoveEqLeft \footnotemark \linebreak \nolinebreak \pagebreak \pause",
+    "omm": r"\rule",
     "d": r"\kern \mkern \hskip \mskip", "": r"\onslide",
 })  # fmt: skip
 # Commands that only dress their last argument, each with the arguments before it.

@@ -10,7 +10,7 @@ from html import unescape
 
 import pytest
 
-import derive
+from derive import check
 from derive.checker.spelling import flaws
 
 SLIP, RIGHT = "$(a+b)^2 = a^2 - 2ab + b^2$", "$(a+b)^2 = a^2 + 2ab + b^2$"
@@ -225,7 +225,7 @@ def test_annotations_are_utf8_in_any_locale(write):
     [("2*7 + 3*5 = 14 + 14", "15"), (r"$\frac{1}{3} + \frac{1}{4} = \frac{2}{7}$", r"\frac{7}{12}")],
 )
 def test_the_right_side_is_searched_before_the_left(write, line, plain):
-    (result,) = derive.check(write("a.md", line)).results
+    (result,) = check(write("a.md", line)).results
     assert result.suggestion == plain and result.edit.span.start > result.sign.start
 
 
@@ -233,7 +233,8 @@ def test_the_right_side_is_searched_before_the_left(write, line, plain):
     "layout",
     [
         "+-----------------------+---+\n| :math:`2 \\cdot 4 = @` | x |\n+-----------------------+---+\n",
-        "=====================  =\na                      b\n\n:math:`2 \\cdot 4 = @`  x\n=====================  =\n",
+        "=====================  =\na                      b\n\n"
+        ":math:`2 \\cdot 4 = @`  x\n=====================  =\n",
         ":math:`2 \\cdot 4 = @`\n---------------------\n",
     ],
 )

@@ -74,9 +74,10 @@ class Content:
         text, parts = _without_marks(self.sheet.text), []
         done = found.end() if (found := _FRONT_MATTER.match(text)) else 0
         for piece in leaves(self.sheet.document.pieces):
-            span = piece.text.span()
-            if not isinstance(piece, Maths) or span.start < done:
+            if not isinstance(piece, Maths) or piece.text.span().start < done:
                 continue
+            # A macro's call reaches further than the argument that its body starts or ends with.
+            span = Span(max(min(piece.text.starts), done), max(piece.text.ends))
             opener = _OPENER.search(text, max(done, span.start - _LONGEST_OPENER), span.start)
             closer = opener and _CLOSER.match(text, span.end)
             parts += [
