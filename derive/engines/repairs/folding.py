@@ -34,7 +34,7 @@ def _folded(term: Term) -> Term:
         case "div", (top, bottom) if term.name != "%" and not term.shape and bottom is not ZERO:
             if top is bottom:
                 return ONE
-            if _is_whole(top) and _is_whole(bottom):
+            if top.op == bottom.op == "num" and not (top.unit or bottom.unit):
                 top, bottom = map(num, (top.number / bottom.number).as_integer_ratio())
             return top if bottom is ONE else term.with_args((top, bottom))
         case "pow", (base, exponent) if exponent is ONE:
