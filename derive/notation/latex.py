@@ -605,7 +605,10 @@ class _TexLexer(Lexer):
         content = _MATHS_DELIMITER.sub(
             lambda found: " $" if found[1] == "(" else "$ ", self.chars[first : min(last, first + _MAX_TEXT)]
         )
-        if _NUMERIC.fullmatch(content):
+        if name == r"\textbf" and content in ("0", "1"):  # a vector of them
+            self.position = after_name
+            self.add("font", "bold", start, after_name)
+        elif _NUMERIC.fullmatch(content):
             self.position = after_name
             self.unwrap(name, start)
         elif "$" in content:

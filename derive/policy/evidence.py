@@ -32,9 +32,10 @@ from derive.terms.claims import Claim
 from derive.terms.decimals import figure
 from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, free_symbols, subterms
+from derive.terms.walk import contains, free_names, free_symbols, subterms, unnamed
 
 MAX_TRANSPOSES = 12  # places tried for one
+_MOMENTS = frozenset({r"\mu", r"\sigma"})
 _CALCULUS = ("diff", "prime", "integral", "antiderivative", "limit")
 
 
@@ -239,6 +240,10 @@ def stated_laws(inquiry: Inquiry) -> Outcome | None:
     unsettled = (
         _has_labelled_names(link) or Topic.UNDECIDED in inquiry.remarks or "mean-of-power" in link.doubts
     )
+    # By custom these are the mean and the spread, though the text may not have said so.
+    values = (unnamed(part) for law in claim.assumptions.laws for part in law.args[1:])
+    stated = {part.name for value in values for part in (value, *value.args[: value.op == "pow"])}
+    unsettled |= not (_MOMENTS - stated).isdisjoint(quantities(claim)[0] & quantities(claim)[1])
     if (
         unsettled
         or (link.is_fresh and not led)

@@ -147,7 +147,8 @@ def _a_property_in_words(miss: Miss) -> bool:
     old, new = letters(repair.old), letters(repair.new)
     described = link.facts.described_here
     if repair.kind in ("factor", "exponent"):  # y² = y, or y² = 1
-        recounted = old.keys() & new.keys() if repair.new.op == "pow" else (old - new) + (new - old)
+        squared = repair.new.op == "pow" and repair.new.args[1].op == "num"
+        recounted = old.keys() & new.keys() if squared else (old - new) + (new - old)
         return any(s in letters(claim.left) and names.family(s.name) in described for s in recounted)
     if repair.kind != "sign":
         return False

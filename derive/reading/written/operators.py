@@ -256,6 +256,12 @@ def _integral(cursor: Cursor, node: s.Node) -> Term:
     body = reader.terms(integrand) if integrand else b.ONE
     term = _bind("integral", body, Range(variable, low, high))
     reader.integrated = term.args[1]
+    # One sign may serve several differentials, as in `∫ p(x, y) dx dy`.
+    while low is OPEN and len(rest := cursor.items[cursor.at : cursor.at + 2]) == 2:
+        if not (is_glyph(rest[0]) and isinstance(core(rest[1]), s.Name | s.Accented)):
+            break
+        cursor.at += 2
+        term = _bind("integral", term, Range(reader.term(rest[1]), OPEN, OPEN))
     return term
 
 
