@@ -327,6 +327,8 @@ def same_symbols(inquiry: Inquiry) -> Outcome | None:
     claim, (left, right) = reading.claim, quantities(reading.claim)
     if not _is_closed_world(inquiry, reading) or link.left.op == link.right.op == "sym":
         return None
+    if contains(link.both, "eq"):
+        return None  # an indicator speaks of a label, whose values the text has seldom listed
     led = Stance.DERIVED in link or (Stance.WORDED not in link and not link.is_fresh)
     if not left and not right:  # as in the closed form of a sum
         return _failure(inquiry) if contains(link.left, "sum", "prod") else None

@@ -69,7 +69,8 @@ class Miss:
         """Whether it is a slip of the pen."""
         repair, right = self.repair, self.reading.claim.right
         if repair.kind == "ratio":
-            lost = bool(repair.side) and not self.link.head  # an exponent of -1
+            likeliest = self.reading is self.inquiry.own.reading
+            lost = bool(repair.side) and not self.link.head and likeliest  # an exponent of -1
             return repair.old.op in ("div", "inverse") or bool(repair.old.shape) or lost
         if repair.kind == "factor":
             return letters(repair.old) == letters(repair.new)  # a number was lost or came in
@@ -109,8 +110,8 @@ class Miss:
         counts = {Name(name).letter for side in (claim.left, claim.right) for name in counting_names(side)}
         akin = old.name.letter.lower() == new.name.letter.lower()
         counted = new.name.letter in counts and old.name.letter not in counts
-        # `∂f(x)/∂y` is 0, whatever stands beside it.
-        idle = repair.new.op == "diff" and new.name not in free_names(repair.new.args[0])
+        # Nothing is known of how an unspecified function's derivatives are related.
+        idle = repair.new.op == "diff" and contains(repair.new.args[0], "call")
         if (
             akin
             or counted

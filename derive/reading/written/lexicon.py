@@ -34,6 +34,7 @@ class Lexicon:
     typed: set[str] = field(default_factory=set)  # of typed maths, which prose may name bare
     iterates: set[str] = field(default_factory=set)  # have a step as their superscript, as in θ^{k+1}
     started: set[str] = field(default_factory=set)  # stand alone with a superscript 0 before a sign
+    versioned: set[str] = field(default_factory=set)  # have a subscript and a superscript 0, as in Y_i^0
     quantities: set[str] = field(default_factory=set)  # are a whole side, or recur within one chain
     twofold: set[str] = field(default_factory=set)  # are two names in two styles, as φ and ϕ may be
 
@@ -114,8 +115,9 @@ def _note(lexicon: Lexicon, node: s.Node) -> None:
             lexicon.words.add(node.text)
         case s.Scripted(base=s.Word(text=word)) if word in BIG_OPERATORS:
             lexicon.indices.update(_bound_in(node.sub), _names(node.sup))
-        case s.Scripted(sup=s.Number(), primes=0):
+        case s.Scripted(sup=s.Number(value=power), primes=0):
             lexicon.valued.update(_names(node.base))
+            lexicon.versioned.update(_names(node.base) if node.sub and not power else ())
         case s.Separated() if any(word_of(item) == "dots" for item in node.items):
             last = node.items[-1]
             lexicon.indices.update(_names(last.sub if isinstance(last, s.Scripted) else last))

@@ -194,6 +194,13 @@ def _superscript(reader: Reading, symbol: Symbol, node: s.Node) -> tuple[str, li
         return MARKS[node.text], []
     if is_small_transpose(reader, symbol.term, node):
         return "", []
+    numbers_a_version = isinstance(node, s.Number) and node.value in (0, 1)
+    if (
+        numbers_a_version
+        and symbol.name.stem in reader.lexicon.versioned
+        and reader.choose("version", True, confirms=True)
+    ):
+        return label_text(reader, node), []
     if isinstance(node, s.Bracket) and node.inside:
         if node.opener == "[":
             return label_text(reader, node), []
