@@ -36,6 +36,8 @@ T = TypeVar("T")
 # A token or a term may stand in several places, of which only the likeliest are tried.
 MAX_PLACES = 4
 MAX_TRIED = 40
+# Tokens that an edit may add beyond those of the repair, for brackets and longer spellings.
+MAX_EXTRA_TOKENS = 12
 # What the printer writes, and what an author may write for it.
 _HABITS: dict[tuple[str, ...], re.Pattern[str]] = {
     **dict.fromkeys(
@@ -99,6 +101,9 @@ class _Editor:
             text = manuscript.as_written(parts)
             if _LAYOUT.findall(manuscript.written(span)) != _LAYOUT.findall(text):
                 continue
+            growth = len(tokens(text)) - len(tokens(manuscript.written(span)))
+            if growth > max(len(self.after) - len(self.before), 0) + MAX_EXTRA_TOKENS:
+                continue  # it spells out what the author had abbreviated
             edited = self._edited(span, manuscript.as_read(parts))
             is_valid = flaws(edited, typed=self.typed) <= flaws(self.text.chars, typed=self.typed)
             if is_valid and (term := self._read_again(edited)) and self._means_the_repair(term):

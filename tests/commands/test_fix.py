@@ -34,6 +34,7 @@ needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
         r"$t(1 - kt) = t - kt⟦¦^2⟧$",
         r"$(t+5)^2 = t^2 + ⟦5¦10⟧t + 25$",
         r"$(p+q)^2 = p^2 + 2pq + ⟦p¦q⟧^2$",
+        r"So $\frac{(n+4)!}{(n+3)! \, m} = \frac{n+⟦5¦4⟧}{m}$.",
         "d/dt t⁵ = 5t⟦⁵¦⁴⟧",
         "(a − b)² = a² ⟦+¦−⟧ 2ab + b²",
         "(a + b)² = a² + 2ab + b⟦¦²⟧",
@@ -247,3 +248,12 @@ def test_an_edit_keeps_drawn_columns(write, command, layout):
         layout.replace("@", "8"),
         wider + after.replace("@", "12"),
     ]
+
+
+def test_an_abbreviation_is_not_spelt_out(write, command):
+    path = write(
+        "a.md", r"So $\frac{\int_0^1 t^{a+1} (1-t)^b dt}{B(a+1,b+1)} = \frac{B(a+3,b+1)}{B(a+1,b+1)}$."
+    )
+    assert check(path).results[0].verdict.refutes
+    command("check", "--fix")
+    assert "Gamma" not in path.read_text()

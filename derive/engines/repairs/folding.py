@@ -79,7 +79,9 @@ def _sum(term: Term) -> Term:
     counts: dict[Term, Fraction] = {}
     for summand in term.args:
         rest, count = unsigned(summand), Fraction(-1 if summand.op == "neg" else 1)
-        if rest.op == "mul" and _is_whole(rest.args[0]):
+        if _is_whole(rest):
+            rest, count = ONE, count * rest.number
+        elif rest.op == "mul" and _is_whole(rest.args[0]):
             rest, count = mul(*rest.args[1:]), count * rest.args[0].number
         counts[rest] = counts.get(rest, Fraction(0)) + count
     if len(counts) == len(term.args) or not all(counts.values()):
