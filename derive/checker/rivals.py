@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 from itertools import islice
 
@@ -11,7 +12,7 @@ from derive.engines.findings import Repair
 from derive.engines.repairs.candidates import counting_names, edits_of, mentions, tied_names
 from derive.engines.repairs.plainest import is_clumsy, plainest_on_the_right, tidied
 from derive.engines.repairs.search import find_repairs
-from derive.engines.repairs.sites import unsigned
+from derive.engines.repairs.sites import unsigned, written_parts
 from derive.engines.repairs.smallness import changed_weight
 from derive.evaluate.numbers import is_closed
 from derive.policy.inquiry import holds
@@ -23,7 +24,7 @@ from derive.terms.claims import Claim
 from derive.terms.decimals import figure
 from derive.terms.printer_algebra import as_shown
 from derive.terms.term import Term
-from derive.terms.walk import free_names
+from derive.terms.walk import free_names, free_symbols
 
 # A result with more wrong digits than this was more likely computed from other working than is shown.
 MAX_WRONG_DIGITS = 2
@@ -112,6 +113,8 @@ def _may_be_luck(repair: Repair, link: Link, reading: Reading) -> bool:
         return True  # definitions offer so many parts that a large one may fit
     if repair.kind == "symbol" and not free_names(as_shown(repair.new)) <= free_names(link.both):
         return True  # the author may have renamed what a definition calls otherwise
+    if repair.kind == "transpose" and not link.is_first and _turns_a_square(claim.right, repair.mended):
+        return True  # the author may know it to be symmetric
     if any(found.solved for found in reading.resolved.used):
         return True  # at a solution, many different formulas are equal
     known = mentions(claim.left) | counting_names(repair.mended) | tied_names(claim.assumptions)
@@ -122,6 +125,15 @@ def _may_be_luck(repair: Repair, link: Link, reading: Reading) -> bool:
     return any(
         holds_numerically(replace(claim, right=other)) for other in sorted(others, key=lambda t: t.digest)
     )
+
+
+def _turns_a_square(old: Term, new: Term) -> bool:
+    squares = {part.name for part in free_symbols(old) if len(part.shape) == 2 and len(set(part.shape)) == 1}
+    before, after = (
+        Counter(part.args[0].name for part in written_parts(side) if part.op == "transpose")
+        for side in (old, new)
+    )
+    return not squares.isdisjoint(after - before)
 
 
 def _clears_the_left(link: Link, claim: Claim) -> bool:

@@ -257,3 +257,10 @@ def test_an_abbreviation_is_not_spelt_out(write, command):
     assert check(path).results[0].verdict.refutes
     command("check", "--fix")
     assert "Gamma" not in path.read_text()
+
+
+def test_a_matrix_that_may_be_symmetric_is_not_transposed(write, command):
+    note = "Let $M = P S Q^T$. So $M^T M = (P S Q^T)^T (P S Q^T) = Q S P^T P S Q^T$."
+    path = write("a.md", note)
+    command("check", "--fix")
+    assert path.read_text() == note
