@@ -51,6 +51,7 @@ def with_plainest_repair(checked: Checked) -> tuple[Checked, bool]:
             repairs, is_sure = (*plainest_on_the_right(claim)[:1], *repairs), False
         elif first.side and is_clumsy(claim, first) and (plainest := plainest_on_the_right(claim)):
             repairs = (*plainest, *(other for other in repairs[1:] if not other.side))
+            is_sure = _is_result(link.right) or not is_closed(claim.right)  # any of its numbers might do
         elif first.side and first.kind == "symbol" and claim.right.op == "add":
             plainest = plainest_on_the_right(claim, ("symbol",))
             repairs = (*plainest, *repairs[1:]) if len(plainest) == 1 else repairs
