@@ -36,6 +36,10 @@ INLINE_CODE = r"`(?:r|\{(?:r|python|julia)\}) [^`\n]++`"
 WORDS_IN_MATHS = r"\\(?:text[a-z]*|[mh]box)\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
 INLINE_BODY = re.compile(rf"((?:{WORDS_IN_MATHS}|{INLINE_CODE}|\\.|[^$\\])++)\$", re.S)
 RUNS_CODE = re.compile(rf"(?!`r (?:[-+=<>*/^] |[^`]*\\)){INLINE_CODE}")  # GitHub's $`r = 1`$ runs none
+COMPUTED = re.compile(rf"(?:\$ ?)?({RUNS_CODE.pattern})")
+# `$x =$` goes on in the value after it, unless more arithmetic follows that.
+ENDS_IN_EQUALS = re.compile(r"(?:=|\\approx) ?\Z")
+COMPUTED_VALUE = re.compile(rf" ?{RUNS_CODE.pattern}(?=[.,;:)]| +[A-Za-z]{{2}}|\s*\Z| *\n\n)")
 QUOTE_MARKS = re.compile(r"(?:[ \t]*+(?:(?:[-*+]|\d+[.)]) +)?>){1,20}")
 ENDS_LINE = re.compile(r"[ \t.,;。，]*(?:$|<!--|\{#|:eqlabel:|\([\w.:-]+\)[ \t]*$)", re.M)
 LABEL_AFTER = re.compile(
@@ -79,7 +83,7 @@ def _value_of(code: str) -> str:
 
 def unescaped(text: Text) -> Text:
     """The TeX that is left when Markdown has read a formula."""
-    text = splice(text, ((*code.span(), _value_of(code[0])) for code in RUNS_CODE.finditer(text.chars)))
+    text = splice(text, ((*code.span(), _value_of(code[1])) for code in COMPUTED.finditer(text.chars)))
     if DOUBLED.search(text.chars):
         pairs = BACKSLASH_PAIR.finditer(text.chars)
         text = splice(text, ((*pair.span(), pair[0][: len(pair[0]) // 2]) for pair in pairs))
@@ -161,6 +165,8 @@ class Delimiters:
         body, end = found[1], found.end()
         if not self.tex and not self._is_maths(body, start, end):
             return None
+        if self.markdown and ENDS_IN_EQUALS.search(body) and (value := COMPUTED_VALUE.match(self.chars, end)):
+            return self.place(start, value.end(), slice(start + 1, value.end()), display=False)
         ticks = len(body) > 2 and body[0] == body[-1] == "`" and not RUNS_CODE.match(body)
         return self.place(start, end, slice(start + 1 + ticks, end - 1 - ticks), display=False)
 

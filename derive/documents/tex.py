@@ -20,11 +20,13 @@ UNREAD = re.compile(
     r"|\\(?:[vV]erb\*?|(?:lstinline|mint(?:inline)?)(?:\[[^\[\]\n]*+\])?(?:\{[\w+-]++\})?)"
     r"(?P<mark>[^\sA-Za-z{\[])(?:(?!(?P=mark)).){0,200}+(?P=mark)"
     r"|\\mint(?:inline)?(?:\[[^\[\]\n]*+\])?\{[\w+-]++\}\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}"
-    r"|\\(?:url|href)\{[^{}\n]*\}|\\."
+    r"|\\(?:url|href)\{[^{}\n]*\}|(?P<underscore>\\textunderscore\b(?:\{\}| )?)|\\."
 )
 LINE_BREAK = re.compile(r"\n[ \t]*+(?!\n)")
 TOKEN = re.compile(
     rf"(?P<maths>{MATHS_OPENER})|\\(?P<edge>begin|end)\s*\{{(?P<environment>[^{{}}]*)\}}"
+    r"|(?P<setting>\\[a-z]*(?:penalty|demerits|tolerance|badness|fuzz|skip(?:limit)?|indent|stretch|sep)"
+    r"\s*=\s*-?[\d.]*+(?:\s?(?:pt|e[mx]|[cm]m)\b|\\[a-z]++(?!\s*=))?)"
     r"|\\(?P<accent>[\"'`^~])(?P<brace>\{)?(?P<letter>[A-Za-z])(?(brace)\})"
     r"|\\(?P<command>[A-Za-z@]+|.)\*?|(?P<blank>\n\s*\n)|\{,\}|[\^_]\{[^{}$\n]*+\}|[{}~&]|``|''",
     re.S,
@@ -62,7 +64,7 @@ DROPPED = (
     (0, "emph|text(?:bf|it|rm|sf|sc|sl|up|normal)?|underline|[mfh]box|(?:no)?indent|centering|maketitle"
         "|[a-z]*skip|(?:new|clear)page|[hv]fill|hline|(?:top|mid|bottom)rule|bf|it|em|rm|sc|tt|tiny|small"
         "|[a-z]+(?:series|shape|family|size)|(?i:large|huge)|xspace|protect|qed|qedhere|tableofcontents"
-        "|makeat[a-z]+|relax|appendix|subfloat|[-/!@]"),
+        "|makeat[a-z]+|relax|appendix|phantomsection|subfloat|[-/!@]"),
     (1, "label|index|cite[a-z]*|includegraphics|input|include|subfile|usepackage|documentclass|[hv]space"
         "|(?:text)?color|colorbox|bibliography(?:style)?|(?:this)?pagestyle|c(?:mid)?(?:line|rule)|pageref"
         "|author|date|title|scalebox|parbox|todo"),
@@ -99,6 +101,8 @@ def _unread(text: Text, context: Context) -> Iterator[tuple[int, int, str]]:
             if closer and not text.chars.startswith("}", position):  # or it ends the body of a macro
                 position = closer.end()
                 yield start, position, "\n\n"
+        elif found["underscore"]:
+            yield start, position, r"\_"
         elif len(found[0]) > 2:
             yield start, position, " "
 

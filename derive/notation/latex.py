@@ -67,6 +67,7 @@ _SI_QUANTITY = re.compile(r"\\(?:SI|qty)\{[^{}]*\}\{([^{}]*)\}(?=\s*([-+/]|\\tim
 _BRACKETED_POWER = re.compile(r"\[(-?[0-9]{1,2}|[kmn](?=\]\())\](?=\s*[({A-Za-z]|\\(?!right|cdot|times))")
 _MATRIX_BODY = re.compile(r"\*?\s*(?:\((?:[^()]|\([^()]*+\))*+\)|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]|\|[^|]*+\|)")
 _INNER_BRACKETS = re.compile(r"\([^()]*\)|\{[^{}]*\}")
+_TALL_SLASH = re.compile(r"\s*/\s*\\right\s*\.")
 _QUAD_TEXT = (r"\qq", r"\qqtext")
 _MAX_ARGUMENTS = 9  # as in TeX
 _ANGLES = {"<": "⟨", ">": "⟩"}
@@ -463,6 +464,14 @@ class _TexLexer(Lexer):
         self.imply("quad", "quad", start, self.position)
         self._add_text(f" {self.argument_text() if name in _QUAD_TEXT else name[2:]} ", start, is_name=False)
 
+    def condition(self, name: str, start: int) -> None:
+        """breqn sets a condition after a comma and a wide space: as text, or as maths if it is starred."""
+        is_maths = self.chars.startswith("*", self.position)
+        self.skip_star()
+        self.skip_arguments("o")
+        self.imply("quad", "quad", start, self.position)
+        (self.unwrap if is_maths else self.text_box)(name if is_maths else r"\text", start)
+
     def integrals(self, name: str, start: int) -> None:
         for _ in range(name.count("i")):
             self.add("word", "int", start, self.position)
@@ -529,6 +538,10 @@ class _TexLexer(Lexer):
         if found is None:
             return
         sign = _ANGLES.get(found[1], found[1])
+        if name == r"\left" and (slash := _TALL_SLASH.match(self.chars, self.position)):
+            self.position = slash.end()
+            self.add(*words.SYMBOLS["/"], start, self.position)
+            return
         kind, text = ("bar", "") if sign == "." else words.SYMBOLS.get(sign, ("", ""))
         if kind not in ("open", "close", "bar"):
             return
@@ -633,7 +646,9 @@ class _TexLexer(Lexer):
                 self.imply("}", "}", self.position, self.position + 1)
             elif index % 2:
                 self._embed(first, self.position, typed=False)
-            elif _plain(part):
+            elif _plain(part) == ",":
+                self.add(*words.SYMBOLS[","], first, self.position)
+            elif _plain(part) not in ("", "."):
                 self._add_text(part, first, is_name=False)
             first = self.position + 1
         self.position = end
@@ -695,6 +710,7 @@ _READERS = {
         (_TexLexer.glossary, words.GLOSSARY_COMMANDS),
         (_TexLexer.cancelled, (r"\cancel", r"\bcancel", r"\xcancel", r"\cancelto")),
         (_TexLexer.quad_text, (*_QUAD_TEXT, *words.QUAD_WORDS)),
+        (_TexLexer.condition, (r"\condition",)),
         (_TexLexer.row, ("\\\\",)),
         (_TexLexer.label, (r"\label", r"\tag")),
         (_TexLexer.reference, words.REFERENCES),

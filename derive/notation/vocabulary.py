@@ -187,13 +187,13 @@ STYLES = _spellings({
 # A differential, a constant, an operator or a transpose is the same whether it is upright or not.
 UPRIGHT_BY_CUSTOM = _words("d e i j p E H P T")
 FONT_SWITCHES = _spellings({"bold": r"\bf", "upright": r"\rm \sf \tt", "script": r"\cal"})
-SPACES = _words(r"\; \: \> \enspace \space \thickspace \medspace") | {"\\ ", "\\\n", "\\\t", "\\\r"}
+SPACES = _words(r"\; \: \> \enspace \enskip \space \thickspace \medspace") | {"\\ ", "\\\n", "\\\t", "\\\r"}
 IGNORED = _words(
     r"\, \! \/ \- \thinspace \negthinspace \negmedspace \negthickspace \limits \nolimits \displaylimits "
     r"\displaystyle \textstyle \scriptstyle \scriptscriptstyle \nonumber \notag \hline \hdashline \strut "
     r"\mathstrut \small \large \Large \LARGE \huge \Huge \tiny \normalsize \it \em \footnotesize \scriptsize "
     r"\allowbreak \nobreak \relax \protect \centering \boldmath \unboldmath \noindent \xspace "
-    r"\bgroup \egroup "
+    r"\bgroup \egroup \phantomsection "
     r"\begingroup \endgroup \aftergroup \adjustlimits \IEEEnonumber \IEEEyesnumber \IEEEyessubnumber "
     r"\IEEEnosubnumber \IEEEeqnarraynumspace \allowdisplaybreaks \normalfont \smallskip \medskip "
     r"\bigskip \toprule \midrule \bottomrule \normalcolor \hfil \unskip \ignorespaces \null"

@@ -55,6 +55,7 @@ MARKUP = [
     ("~~1 + 1 = 3~~ fixed", "fixed"),
 ]
 DIALECTS = [
+    ("$a =$ `r x`. $b =$ `r x` $- 1$", r"⟨a =\Sexpr{x}⟩. ⟨b =⟩«r x»⟨- 1⟩"),
     ("$a = `r d$x`$ $`r d$x`$ $`r = 1`$", r"⟨a = \Sexpr{d(36)x}⟩⟨\Sexpr{d(36)x}⟩⟨r = 1⟩"),
     (r"$a \text{ if $b_{1}$}$", r"⟨a \text{ if $b_{1}$}⟩"),
     (r"$2\\,\\{a_{1}\\} \\\\ b$", r"⟨2\,\{a_{1}\} \\ b⟩"),

@@ -15,6 +15,7 @@ from tests.documents.sketch import sketch
         (r"\emph{by}~\eqref{a}\cite[p]{b}, f\"ur {\bf all}", r"by \eqref{a}, für  all"),
         ("a\\begin{verbatim}$x$ % \\end{verbatim}b\\verb|$|", "a¶b"),
         (r"\iffalse $a$ \fi b", "b"),
+        (r"\tolerance=200\parindent = 0pt\lineskiplimit=-\maxdimen a\textunderscore b", "a_b"),
         (r"\iffalse \ifx a b \else \fi $a \iff b$ \ifthenelse{}{}{} \else $c$ \fi", "⟨c⟩"),
         ("\\if0\n$a$\n\\fi $b$ \\iftrue $c$\\else $d$\\fi", "⟨b⟩⟨c⟩"),
         (r"\newif\ifold \ifold \def\f{a}\else \def\f{b}\fi $\f \ifold x\else y\fi$", "⟨b y⟩"),
