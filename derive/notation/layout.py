@@ -315,6 +315,7 @@ class _Layout:
         inside = following in ("name", "number", "open", "command", "word", "font", "accent")
         is_tight = inside and not row.atoms[index + 1].first.gap and row.atoms[index].first.raw == "."
         is_tight = is_tight and row.text(index + 1) != "["  # a footnote
+        is_tight = is_tight or following in ("^", "_")
         (self.operand if is_tight and self.draft is not None else self.words)(row, index)
 
 

@@ -300,13 +300,19 @@ def may_convert_units(inquiry: Inquiry) -> bool:
     return units_differ(inquiry) or scaled or multiplied or bool(converted)
 
 
+def may_name_a_density(inquiry: Inquiry) -> bool:
+    """Bayesians write `σ ∝ 1/σ` for the density of σ."""
+    link = inquiry.link
+    base = link.left.args[0] if link.left.op == "pow" else link.left
+    return link.sign == "∝" and link.is_first and base.op == "sym" and free_names(link.right) == {base.name}
+
+
 def may_start_in_words(inquiry: Inquiry) -> bool:
     """A bound between two plain numbers is no calculation. Its left side is a label, as in a table."""
     link = inquiry.link
     listed_bound = link.sign not in "=≈" and bool(figure(link.left) and figure(link.right))
-    return (
-        Stance.CONTINUED in link and Stance.DISPLAYED not in link and (Stance.WORDED in link or listed_bound)
-    )
+    apart = Stance.WORDED | Stance.ASIDE in link or listed_bound
+    return Stance.CONTINUED in link and Stance.DISPLAYED not in link and apart
 
 
 def works_nothing_out(inquiry: Inquiry) -> bool:

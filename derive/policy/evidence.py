@@ -27,7 +27,7 @@ from derive.reading.resolution import Resolved, Unresolved
 from derive.reading.resolve import names, resolve
 from derive.reading.scope import Declaration
 from derive.reading.stance import Stance
-from derive.terms.build import transpose
+from derive.terms.build import ZERO, transpose
 from derive.terms.claims import Claim
 from derive.terms.decimals import figure
 from derive.terms.names import PLACE, Name
@@ -179,6 +179,13 @@ def worked_values(inquiry: Inquiry) -> Outcome | None:
     return None if stated or restated else _failure(inquiry)
 
 
+def _cancels_a_parameter(premise: Term, kept: frozenset[str]) -> bool:
+    """From `a x = 0` to `x = 0`, authors take for granted that the coefficient is not 0."""
+    product, zero = premise.args[:2]
+    dropped = (factor.op == "sym" and factor.name not in kept for factor in product.args)
+    return product.op == "mul" and zero is ZERO and bool(kept) and any(dropped)
+
+
 def wrong_step(inquiry: Inquiry) -> Outcome | None:
     """A step that the text plainly takes, and that one edit mends or that brings in no new symbol."""
     link, step = inquiry.link, inquiry.step
@@ -199,6 +206,8 @@ def wrong_step(inquiry: Inquiry) -> Outcome | None:
         return None
     several = Stance.ALTERNATIVE | Stance.CONDITIONAL in link or not link.premise_stands_alone
     if several and not link.arrow:
+        return None
+    if _cancels_a_parameter(step.premise, after):
         return None
     outcome = Outcome(step.finding, step.reading, step.repairs(), diagnosed=True)
     if outcome.repairs and outcome.repairs[0].small:

@@ -13,7 +13,7 @@ from derive.reading.facts import Topic
 from derive.reading.links import IDENTITY, Link
 from derive.reading.resolve import names
 from derive.reading.stance import Stance
-from derive.terms.build import CONDITIONS, ZERO, sub
+from derive.terms.build import CONDITIONS, ZERO, neg, sub
 from derive.terms.fold import folded
 from derive.terms.probability import operator_of, operators
 from derive.terms.walk import free_names, free_symbols, label_of, subterms, unnamed
@@ -189,6 +189,15 @@ def _a_sibling(miss: Miss) -> bool:
     return adjacent and is_same(folded(unnamed(left)), folded(miss.repair.mended))
 
 
+def _an_objective_turned_round(miss: Miss) -> bool:
+    """What one section maximises, another minimises under the same name."""
+    link, repair = miss.link, miss.repair
+    if not (link.is_variant and link.is_first and repair.kind == "sign" and Stance.DERIVED not in link):
+        return False
+    whole = is_same(folded(neg(miss.reading.claim.right)), folded(repair.mended))
+    return whole and link.left.op == "call" and not link.facts.in_scope(link.meanings[0])
+
+
 def _a_like_quantity_under_a_customary_name(miss: Miss) -> bool:
     link = miss.link
     return link.is_fresh and miss.repair.kind == "number" and not (is_led_to(link) or operators(link.right))
@@ -242,6 +251,7 @@ EXPLANATIONS: tuple[Callable[[Miss], bool], ...] = (
     _a_property_in_words,
     _a_variant,
     _a_sibling,
+    _an_objective_turned_round,
     _a_like_quantity_under_a_customary_name,
     _a_new_domain,
     _an_unseen_substitution,

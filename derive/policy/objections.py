@@ -93,8 +93,7 @@ def unstated_property(inquiry: Inquiry) -> str:
         or (not contrasted and Topic.SYMMETRY in remarks and _holds_if_symmetric(claim, squares))
     )
     known = told_apart | link.facts.view(View.LOCAL).declarations.keys()
-    unhinted = slip and slip.kind == "transpose" and not link.is_first and Topic.SYMMETRY not in remarks
-    described = unhinted or known.issuperset(arrays) or not (slip or link.facts.place.section)
+    described = known.issuperset(arrays) or not (slip or link.facts.place.section)
     excused = (hinted or not described) and (arrays or not slip)
     return f"{fails.true_if}, which the text does not say" if excused else ""
 

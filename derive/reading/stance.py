@@ -47,6 +47,7 @@ class Stance(Flag):
     BARE = auto()  # in a sentence with no words
     WORDED = auto()  # words lead to it
     NAMED = auto()  # and the last is a name in capitals, as in `RMSE $= ...$`
+    ASIDE = auto()  # it opens a bracket
     CONTINUED = auto()  # it opens with its sign
     DISPLAYED = auto()
     TYPED = auto()
@@ -128,6 +129,7 @@ def stance_of(statement: Statement) -> Stance:
         Stance.BARE: not has_words(whole),
         Stance.WORDED: has_words(lead),
         Stance.NAMED: any(word.isupper() and word.strip("*").isalnum() for word in lead.split()[-1:]),
+        Stance.ASIDE: lead.rstrip().endswith(("(", "（")),
         Stance.CONTINUED: chain.members[0] is None,
         Stance.DISPLAYED: chain.display,
         Stance.TYPED: chain.typed,

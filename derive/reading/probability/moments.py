@@ -43,12 +43,29 @@ def _averaging(lift: Lifter, operator: Operator, slots: Slots) -> Mean:
 
     def mean(body: Term) -> Term:
         free = c.free_values(body)
-        bound = [found for found in free if found.args[0] in named] or _random_values(lift, body, measure)
+        bound = [found for found in free if found.args[0] in named]
+        if not bound:
+            beside = _beside(lift, named) if distribution is not None else set()
+            if free and beside.issuperset(found.args[0] for found in free):
+                return body
+            bound = _random_values(lift, body, measure)
         lift.found.loose |= bool(operator.sub) and len(bound) < len(free) and distribution is None
         top = joint(lift, measure, given, body, bound)
         return b.div(top, joint(lift, measure, given)) if given else top
 
     return mean
+
+
+def _beside(lift: Lifter, named: list[Term]) -> set[Term]:
+    """The variables that share a density with the named ones. Averaging over z holds the x of p(z, x)."""
+    found: set[Term] = set()
+    for call, operator in lift.calls.items():
+        if operator.kind == "mass":
+            slots = slots_of(call, operator)
+            items = [item for item in (*slots.lists[0], *slots.given) if label_of(item).op == "sym"]
+            own = set(map(c.variable_of, items))
+            found |= set() if own.isdisjoint(named) else own
+    return found
 
 
 def _random_values(lift: Lifter, body: Term, measure: str) -> list[Term]:

@@ -67,8 +67,10 @@ def _is_plausible(call: Term, operator: Operator, laws: Laws) -> bool:
 def _is_unmistakable(call: Term, operator: Operator) -> bool:
     capitals = any(part.op == "sym" and is_capital(part) for part in subterms(*call.args, labels=True))
     joint = operator.slots != "#" and (operator.stem == "H" or operator.sub.isupper())
+    under_a_law = "∼" in operator.sub or (operator.sub.startswith(("p", "q")) and "(" in operator.sub)
     return (
         joint
+        or (operator.stem == "E" and under_a_law)
         or (operator.stem == "H" and all(map(_lists_shares, call.args)))
         or len(operator.stem) > 1
         or bool(set(operator.slots) - set("#,"))
