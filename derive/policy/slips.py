@@ -74,6 +74,8 @@ def _may_hold_a_slip(inquiry: Inquiry, reading: Reading) -> bool:
         return False
     if reading is own.reading and not (isinstance(own.finding, Fails) or own.finding.code == "nowhere-real"):
         return False
+    if own.finding.code in ("unsupported", "no-convergence") and contains(link.both, "integral"):
+        return False  # every candidate would need the quadrature that has just failed
     # An unknown may have other roots, and an equation may be one case of the one before it.
     roots = [found for found in used if found.solved and (link.is_first or is_value(found))]
     if not all(map(is_particular, roots)) or (reading.follows and not is_led_to(link)):
