@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from derive.documents.macros import ENDS_IN_COMMAND, LOOK_BACK
+from derive.documents.macros import runs_into_a_command
 from derive.documents.model import Document, flattened
 from derive.notation.numerals import uses_decimal_comma
 from derive.source import Span, Text
@@ -52,7 +52,7 @@ def joined(parts: Iterable[str]) -> str:
     """With a space wherever a letter would run into the name of a command."""
     text = ""
     for part in parts:
-        text += " " * bool(part[:1].isalpha() and ENDS_IN_COMMAND.search(text[-LOOK_BACK:])) + part
+        text += " " * runs_into_a_command(text, part) + part
     return text
 
 

@@ -81,11 +81,15 @@ class ExpansionError(Exception):
     """Why a call was left as it stands."""
 
 
+def runs_into_a_command(before: str, after: str) -> bool:
+    return after[:1].isalpha() and ENDS_IN_COMMAND.search(before[-LOOK_BACK:]) is not None
+
+
 def join_tokens(parts: Iterable[Text]) -> Text:
     """Join, with a space wherever a letter would run into the name of a command."""
     joined: list[Text] = []
     for part in filter(None, parts):
-        if joined and part.chars[0].isalpha() and ENDS_IN_COMMAND.search(joined[-1].chars[-LOOK_BACK:]):
+        if joined and runs_into_a_command(joined[-1].chars, part.chars):
             joined.append(Text.standing_for(" ", part.span(0, 1)))
         joined.append(part)
     return joined[0] if len(joined) == 1 else Text.join(joined)

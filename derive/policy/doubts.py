@@ -171,24 +171,24 @@ def vanishes_unsaid(inquiry: Inquiry) -> bool:
     return any(holds_numerically(replace(claim, left=ZERO, right=term)) for term in (claim.right, *paths))
 
 
-def never_met_a_case(inquiry: Inquiry) -> bool:
-    """A real function hits no given number by chance, so `1[f(s) = k]` is 0 in every sample."""
+def _sampled_parts(inquiry: Inquiry) -> list[Term]:
+    """The parts of a claim that held in every sample but has no proof, and none of any other."""
     outcome = inquiry.confirmation
     if not (outcome and outcome.reading and isinstance(outcome.finding, Holds)) or outcome.finding.proved:
-        return False
-    claim = outcome.reading.claim
-    equations = (part for part in subterms(claim.left, claim.right) if part.op == "eq")
+        return []
+    return list(subterms(outcome.reading.claim.left, outcome.reading.claim.right))
+
+
+def never_met_a_case(inquiry: Inquiry) -> bool:
+    """A real function hits no given number by chance, so `1[f(s) = k]` is 0 in every sample."""
+    equations = (part for part in _sampled_parts(inquiry) if part.op == "eq")
     labels = (label_of(side) for part in equations for side in part.args)
     return any(label.op == "call" and not operator_of(label) for label in labels)
 
 
 def samples_a_sequence(inquiry: Inquiry) -> bool:
     """The terms of a sample never die away, so they say nothing of how an arbitrary sequence ends."""
-    outcome = inquiry.confirmation
-    if not (outcome and outcome.reading and isinstance(outcome.finding, Holds)) or outcome.finding.proved:
-        return False
-    claim = outcome.reading.claim
-    ends = (part for part in subterms(claim.left, claim.right) if part.op in ("limit", "sum", "prod"))
+    ends = (part for part in _sampled_parts(inquiry) if part.op in ("limit", "sum", "prod"))
     endless = [part for part in ends if INFINITY in part.args[2:]]
     return inquiry.link.is_numeric and any(symbol.args for symbol in free_symbols(*endless))
 
