@@ -27,7 +27,7 @@ from derive.reading.resolution import Resolved, Unresolved
 from derive.reading.resolve import names, resolve
 from derive.reading.scope import Declaration
 from derive.reading.stance import Stance
-from derive.terms.build import ZERO, transpose
+from derive.terms.build import ONE, ZERO, transpose
 from derive.terms.claims import Claim
 from derive.terms.decimals import figure
 from derive.terms.names import PLACE, Name
@@ -176,14 +176,19 @@ def worked_values(inquiry: Inquiry) -> Outcome | None:
     # A name that had a plain number, and now has another
     renumbered = figure(link.right) and any(d.head is link.left and figure(d.body) for d in inquiry.used)
     restated = restated or (bool(renumbered) and Stance.DERIVED not in link)
-    return None if stated or restated else _failure(inquiry)
+    # With no word to lead to it, `a b = 6` may be one of several settings that the text lists.
+    listed = (
+        Stance.BARE in link and Stance.DISPLAYED not in link and link.is_first and bool(figure(link.right))
+    )
+    listed = listed and any(figure(found.body) for found in inquiry.used)
+    return None if stated or restated or listed else _failure(inquiry)
 
 
 def _cancels_a_parameter(premise: Term, kept: frozenset[str]) -> bool:
     """From `a x = 0` to `x = 0`, authors take for granted that the coefficient is not 0."""
     product, zero = premise.args[:2]
     dropped = (factor.op == "sym" and factor.name not in kept for factor in product.args)
-    return product.op == "mul" and zero is ZERO and bool(kept) and any(dropped)
+    return premise.op == "eq" and product.op == "mul" and zero is ZERO and bool(kept) and any(dropped)
 
 
 def wrong_step(inquiry: Inquiry) -> Outcome | None:
@@ -344,9 +349,14 @@ def same_symbols(inquiry: Inquiry) -> Outcome | None:
     if led and (inquiry.used or Stance.BARE in link) and _never_holds(inquiry, claim):
         return _failure(inquiry)
     # Families and matrices of which nothing is said are the ones that carry unstated constraints.
-    declared = link.facts.view(View.LOCAL).declarations
-    arrays = [symbol.name for symbol in free_symbols(claim.left, claim.right) if symbol.shape or symbol.args]
+    declared, symbols = link.facts.view(View.LOCAL).declarations, free_symbols(claim.left, claim.right)
+    arrays = [symbol.name for symbol in symbols if symbol.shape or symbol.args]
     if left != right or (link.head and not link.is_instance) or not set(arrays) <= declared.keys():
+        return None
+    # So do the factors that another matrix was split into.
+    factors = (free_names(d.body) for group in link.facts.definitions.values() for d in group)
+    matrices = {symbol.name for symbol in symbols if symbol.shape and ONE not in symbol.shape}
+    if matrices and not all(map(matrices.isdisjoint, factors)):
         return None
     # One equation may fix one unknown, but not two, and not a matrix.
     # "Let a, b > 0. Then …" claims it for all such values.

@@ -9,7 +9,7 @@ from derive.engines.repairs.sites import written_parts
 from derive.policy.evidence import is_constant, quantities
 from derive.policy.misses import MECHANICAL, Miss, letters
 from derive.reading.definitions import is_same
-from derive.reading.facts import Topic
+from derive.reading.facts import Topic, View
 from derive.reading.links import IDENTITY, Link
 from derive.reading.resolve import names
 from derive.reading.stance import Stance
@@ -136,7 +136,12 @@ def _an_equation_on_matrices(miss: Miss) -> bool:
         matrices = [s.name for s in free_symbols(own.claim.right) if len(set(s.shape)) > 1]
     elif old == new or repair.new.op == "inverse":
         return False
-    return repair.kind in ("factor", "exponent") and Topic.UNDECIDED in miss.link.facts.remarks(matrices)
+    facts, by_formula = miss.link.facts, not any(part.op == "sym" for part in old.keys() | new.keys())
+    # An inverse that was lost leaves each matrix where it was. A matrix more or less does not.
+    recounted = (
+        not by_formula and old != new and not set(matrices) <= facts.view(View.LOCAL).declarations.keys()
+    )
+    return repair.kind in ("factor", "exponent") and (recounted or Topic.UNDECIDED in facts.remarks(matrices))
 
 
 def _a_property_in_words(miss: Miss) -> bool:
@@ -195,7 +200,7 @@ def _an_objective_turned_round(miss: Miss) -> bool:
     if not (link.is_variant and link.is_first and repair.kind == "sign" and Stance.DERIVED not in link):
         return False
     whole = is_same(folded(neg(miss.reading.claim.right)), folded(repair.mended))
-    return whole and link.left.op == "call" and not link.facts.in_scope(link.meanings[0])
+    return whole and not link.facts.in_scope(link.meanings[0])
 
 
 def _a_like_quantity_under_a_customary_name(miss: Miss) -> bool:

@@ -44,6 +44,21 @@ def is_gradient(derivative: Term) -> bool:
     return derivative.name == r"\nabla" or entries in free_names(one_sample(body))
 
 
+def _coefficients(part: Term) -> frozenset[str]:
+    """Those of `Lη/2` and of `K ‖x‖`, where a matrix would seldom stand."""
+    factors: Sequence[Term] = ()
+    if part.op == "div":
+        factors = part.args[0].args if part.args[0].op == "mul" else part.args[:1]
+    elif part.op == "mul" and _base(part.args[-1]).op == "norm":
+        factors = part.args[:-1]
+    plain = all(_base(factor).op in ("sym", "num") for factor in factors)
+    return frozenset(_base(factor).name for factor in factors if plain)
+
+
+def _base(term: Term) -> Term:
+    return term.args[0] if term.op == "pow" and term.args[1].op == "num" else term
+
+
 class Usage:
     """How the expanded terms use each name."""
 
@@ -52,6 +67,7 @@ class Usage:
         self.scalars: set[str] = set()
         self.arrays: set[str] = set()  # surely not scalars
         self.likely: set[str] = set()  # probably not scalars
+        self.coefficients: set[str] = set()  # probably scalars, though they are capitals
         self.outputs: set[str] = set()  # differentiated, like a loss
         self.indexed: set[str] = set()  # with an index that is not a number
         self.activations: set[str] = set()  # functions whose slope is taken entry by entry
@@ -78,6 +94,7 @@ class Usage:
         if op == "diag" or part.name == "⊙":
             slopes = [arg.args[0] for arg in args if arg.op == "named" and arg.args[0].op == "prime"]
             self.activations.update(slope.args[0].name for slope in slopes)
+        self.coefficients.update(_coefficients(part))
         if op == "sym":
             self.scalars.update(*map(free_names, args))
             if any(index.op != "num" for index in args):
@@ -170,6 +187,7 @@ class Usage:
         domain = scope.domains.get(name)
         if (domain and domain.low == 0 and domain.high is None) or names.is_rate(name):
             return (SCALAR, BIAS, COLUMN) if name not in self.likely or domain else (COLUMN, SCALAR)
-        if name in self.likely or (capital and name not in self.outputs and name.letter != "N"):
+        is_plain = name in self.outputs or name in self.coefficients or name.letter == "N"
+        if name in self.likely or (capital and not is_plain):
             return (*array, SCALAR)
         return (SCALAR, *array, BIAS) if capital else (SCALAR, COLUMN, ROW, BIAS)
