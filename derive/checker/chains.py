@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from derive.checker import learning
 from derive.checker.declaring import Page, under
+from derive.checker.premises import premises_of
 from derive.notation.syntax import Arrow, Sign
 from derive.notation.vocabulary import LINKS
 from derive.policy.judge import Judgement, judge
@@ -91,6 +92,7 @@ def check_chain(
         judged = [(checked.link, checked.judgement) for checked in done]
         if written.opening:
             facts = learning.after_chain(facts, written.opening, judged, page.line(done[-1].mark.span))
+        facts = facts.plus(premises_of(judged, chain.label), page.line(done[-1].mark.span))
         thread = _after(thread, written.opening, done, page)
     return [*arrows, *done], facts, thread
 
@@ -107,6 +109,7 @@ def _link(written: Written, position: int, facts: Facts, last: Checked | None) -
         link,
         stance=stance | Stance.of(own),
         quantified=written.quantified,
+        citations=written.statement.citations,
         log_base=_base_of_unit(sides),
         varying=varying_in(written.opening, link.right) if sign.text == "∝" else (),
         opening=None if first else written.opening or UNREAD,

@@ -7,7 +7,20 @@ from dataclasses import dataclass, replace
 from itertools import takewhile, tee
 
 from derive.reading.definitions import is_closed, is_value, meanings
-from derive.reading.facts import Afresh, Changed, Extent, Facts, HasProperty, InDomain, Law, Said
+from derive.reading.facts import (
+    Afresh,
+    Changed,
+    Condition,
+    Extent,
+    Facts,
+    HasProperty,
+    InDomain,
+    Law,
+    Premise,
+    Said,
+)
+from derive.reading.premises import free_arguments
+from derive.reading.prose import cues
 from derive.reading.prose.reader import said_in
 from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.roles import Role, Roles, declared_by, supposed_by
@@ -53,6 +66,8 @@ def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Decl
                 one.name for one in found if isinstance(one, InDomain) and extent is Extent.SENTENCE
             }
             sure = not statement.is_doubted
+            if cues.has("for-all", sentence.text):
+                found += _for_all_arguments(facts, found, statement.chain.label)
             facts = facts.plus((Said(one, extent, sure) for one in found), page.line(statement.chain.span))
     # Words such as "symmetric" need the shapes that the formulas gave.
     reading = first_reading if facts is start else said_in(sentence, facts.sure, page.reader_for(facts))
@@ -60,6 +75,11 @@ def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Decl
     conditions = (said.content for said in words if said.sure and said.extent is Extent.SENTENCE)
     read = any(isinstance(found, Declaration | InDomain | HasProperty | Law) for found in conditions)
     return Declared(facts.plus(words, line), frozenset(quantified), read)
+
+
+def _for_all_arguments(facts: Facts, found: Sequence[object], label: str) -> list[Premise]:
+    rules = [(one.term, free_arguments(facts, one.term)) for one in found if isinstance(one, Condition)]
+    return [Premise(term, general, 0, label=label) for term, general in rules if general]
 
 
 def _lasting(extent: Extent) -> Extent:

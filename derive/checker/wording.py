@@ -63,7 +63,9 @@ def _uses(checked: Checked) -> tuple[int, ...]:
     if reading is None or judgement.verdict is Verdict.GIVEN:
         return ()
     lines = {found.line for found in reading.resolved.used} | set(link.facts.lines_behind(reading.claim))
-    if reading.follows:
+    if judgement.argument:
+        lines.update(instance.premise.line for instance in judgement.argument)
+    elif reading.follows:
         lines.add(reading.follows.line)
     elif len(reading.resolved.terms) > 1 and reading.resolved.terms[0].op in CONDITIONS:
         lines.add(link.premise_line)

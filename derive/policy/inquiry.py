@@ -8,9 +8,11 @@ from functools import cached_property
 
 from derive.engines.decide import decide, holds_numerically
 from derive.engines.findings import Fails, Finding, Holds, Open, Repair
+from derive.policy.arguments import Arguments
 from derive.policy.steps import Step, step_of
 from derive.reading.facts import Topic
 from derive.reading.links import Link
+from derive.reading.premises import Instance
 from derive.reading.readings import AT_VALUES, Reading, Readings
 from derive.reading.resolution import Unresolved
 from derive.reading.scope import Definition
@@ -31,6 +33,7 @@ class Outcome:
     repairs: tuple[Repair, ...] = ()
     edit: Edit | None = None  # of the text, where no term can show the slip
     diagnosed: bool = False  # its failure has its counterexample already
+    argument: tuple[Instance, ...] = ()  # the earlier lines that it follows from
     mechanical: bool = False  # its repair mends a slip of the pen, which no unstated fact would explain
 
     @property
@@ -102,7 +105,15 @@ class Inquiry:
             return replace(
                 self.own, finding=replace(held, code="implication", message="its conclusion holds")
             )
+        for argument in self.arguments:
+            if found := argument.conclusion():
+                held = replace(found.finding, code="implication") if link.arrow else found.finding
+                return Outcome(held, found.reading, argument=found.used)
         return None
+
+    @cached_property
+    def arguments(self) -> Arguments:
+        return Arguments(self.link, self.readings)
 
     def confirming(self) -> Iterator[Reading]:
         """Every reading that could have confirmed it, but the one that fails."""

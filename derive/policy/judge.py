@@ -15,6 +15,7 @@ from derive.policy.inquiry import Inquiry, Outcome
 from derive.policy.rules import Answer, Rule
 from derive.policy.verdicts import Verdict
 from derive.reading.links import Link
+from derive.reading.premises import Instance
 from derive.reading.readings import Reading
 from derive.source import Edit
 from derive.terms.term import TooDeep
@@ -33,6 +34,7 @@ class Judgement:
     counterexample: Mapping[str, str] | None = None
     repairs: tuple[Repair, ...] = ()
     edit: Edit | None = None
+    argument: tuple[Instance, ...] = ()  # the earlier lines that confirm it, at the points where they do
     faulty: bool = False  # refuted, or meant as an identity and none: no step from it is confirmed
 
 
@@ -109,9 +111,9 @@ def _confirmed(outcome: Outcome) -> Judgement:
     assert isinstance(found, Holds)
     verdict = Verdict.PROVED if found.proved else Verdict.TESTED
     unsure = [reading.follows, *(d for d in reading.resolved.used if d.doubtful)] if reading else []
-    if premise := next(filter(None, unsure), None):
+    if not outcome.argument and (premise := next(filter(None, unsure), None)):
         found = replace(found, code="follows", message=f"follows from the equation on line {premise.line}")
-    return Judgement(verdict, found.code, found.message, reading=reading)
+    return Judgement(verdict, found.code, found.message, reading=reading, argument=outcome.argument)
 
 
 def _refuted(inquiry: Inquiry, stage: Iterable[Rule]) -> Judgement | None:

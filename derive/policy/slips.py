@@ -6,11 +6,13 @@ from dataclasses import replace
 
 from derive.engines.decide import decide, holds_numerically
 from derive.engines.findings import Fails, Repair
+from derive.engines.repairs.arguments import slip_in_bound
 from derive.engines.repairs.candidates import are_related
 from derive.engines.repairs.search import find_repairs
 from derive.engines.repairs.smallness import is_small
 from derive.evaluate.numbers import is_closed as has_value
 from derive.notation.syntax import Unreadable
+from derive.policy.arguments import Argument
 from derive.policy.evidence import with_one_transpose
 from derive.policy.inquiry import Inquiry, Outcome, first_holding, holds
 from derive.policy.intent import is_a_slip, is_led_to
@@ -150,6 +152,47 @@ def lost_transpose(inquiry: Inquiry) -> Outcome | None:
                 return Outcome(Fails("shape-clash", f"{own.finding.message}; did you mean {latex(edited)}?"))
             old, new = own.reading.claim.right, reading.claim.right
             return replace(own, repairs=(Repair(1, old, new, new, "transpose", True),))
+    return None
+
+
+def slip_in_argument(inquiry: Inquiry) -> Outcome | None:
+    """A step that the text draws from what it has said, and that follows from that after one edit."""
+    link = inquiry.link
+    supposed = Stance.ASSUMED | Stance.INTRODUCED | Stance.ASKED | Stance.UNREAD_CONDITION in link
+    led = not link.is_first or (Stance.DERIVED | Stance.CITING | Stance.GOAL in link and not supposed)
+    if not led or link.is_update or link.arrow or Stance.APPROXIMATE | Stance.ALTERNATIVE in link:
+        return None
+    search = _slip_in_equation if link.sign == "=" else _slip_in_bound
+    found = (search(inquiry, argument) for argument in inquiry.arguments if not argument.induction)
+    return next(filter(None, found), None)
+
+
+def _slip_in_bound(inquiry: Inquiry, argument: Argument) -> Outcome | None:
+    link, reading = inquiry.link, argument.reading
+    slip = slip_in_bound(reading.claim, tuple(argument.premises))
+    if slip is None or not link.facts.is_reliable(*(d for d in reading.resolved.used if is_value(d))):
+        return None
+    # The other half of a squeeze, or a sharper result of the same form, differs from its sibling by little.
+    sides = (argument.premises[one].term.args for one in slip.hypotheses)
+    if link.is_first and len(slip.hypotheses) == 1 and {link.left, link.right} & set(next(sides)):
+        if slip.repair.kind == "direction" or Stance.DERIVED not in link:
+            return None
+    return Outcome(slip.fails, replace(reading, claim=slip.claim), (slip.repair,), mechanical=True)
+
+
+def _slip_in_equation(inquiry: Inquiry, argument: Argument) -> Outcome | None:
+    link = inquiry.link
+    for chosen in argument.systems():
+        reading = replace(argument.reading, claim=argument.under(chosen))
+        # The next equation of a system may well differ from the last by little.
+        siblings = any(link.left in argument.premises[one].term.args for one in chosen)
+        if siblings or any(reading.claim == other.claim for other in inquiry.plausible):
+            continue
+        repairs = find_repairs(reading.claim)
+        miss = Miss(inquiry, reading, repairs[0]) if repairs else None
+        if miss and miss.repair.small and miss.repair.side and miss.is_mechanical and is_a_slip(miss):
+            fails = decide(reading.claim)
+            return Outcome(fails, reading, repairs, mechanical=True) if isinstance(fails, Fails) else None
     return None
 
 

@@ -19,7 +19,7 @@ from derive.reading.scope import END, Declaration, Definition, Scope
 from derive.terms.claims import Claim, Property
 from derive.terms.domains import Domain
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols
+from derive.terms.walk import free_names, free_symbols, subterms
 
 # Only the latest of these are read with a link, since each costs time on every link.
 MAX_CONDITIONS, MAX_LAWS, MAX_EQUATIONS = 16, 32, 12
@@ -56,6 +56,19 @@ class Equation:
     right: Term
     line: int
     faulty: bool = False  # it was refuted, or was meant as an identity and is none
+
+
+@dataclass(frozen=True)
+class Premise:
+    """A comparison that a line states and that is no identity. Later lines may be argued from it."""
+
+    term: Term
+    general: frozenset[Term]  # it holds for every value of these symbols
+    line: int
+    name: str = ""  # of the property that it spells out
+    label: str = ""  # by which the text cites it
+    is_settled: bool = True  # it was assumed or confirmed
+    proved_by: int = 0  # for the claim of a theorem, the last sentence of its proof
 
 
 @dataclass(frozen=True)
@@ -146,6 +159,7 @@ Proposition = (
     | HasProperty
     | Condition
     | Equation
+    | Premise
     | Range
     | RowsOf
     | Tends
@@ -273,21 +287,29 @@ class Facts:
         if isinstance(content, Withdrawn):
             stated.pop(_subject(content.proposition), None)
         else:
-            content = replace(content, line=line) if isinstance(content, Declaration) else content
+            content = replace(content, line=line) if isinstance(content, Declaration | Premise) else content
             earlier = stated.pop(subject := _subject(content), ())
             outer = [fact for fact in earlier if fact.until > until][: MAX_SHADOWED - 1]
             stated[subject] = (Fact(content, line, until, said.sure, self.place.paragraph_end), *outer)
-        is_laid_out = not isinstance(content, Equation | Remark)
+        is_laid_out = not isinstance(content, Equation | Premise | Remark)
         return replace(self, stated=stated, views={} if is_laid_out else self.views)
 
     def _with_definition(self, new: Definition) -> Facts:
         scope = self._defined
         values = [old for old in meanings(scope, new.head) if is_value(old)]
+        # What was said of a name's old meaning is no premise about its new one.
+        replaces = not new.solved and meanings(scope, new.head)
+        stale = [p for p, _ in self.current(Premise) if new.head.name.head in names_in(p)] if replaces else []
+        stated = (
+            {k: v for k, v in self.stated.items() if v[0].proposition not in stale} if stale else self.stated
+        )
         if values and not new.solved:
             scope = forget(scope, [old for old in values if old.head is new.head and old.until <= new.until])
             scope = _without_shown(scope) if is_value(new) and not new.supposed else scope
         at_hand = self.at_hand | {new.order}
-        return replace(self, definitions=define(scope, new).definitions, count=new.order, at_hand=at_hand)
+        return replace(
+            self, stated=stated, definitions=define(scope, new).definitions, count=new.order, at_hand=at_hand
+        )
 
     def _afresh(self, name: str, *, sure: bool) -> Facts:
         stated = {}
@@ -328,6 +350,12 @@ class Facts:
         for subject, facts in reversed(self.stated.items()):  # type: ignore[call-overload]
             if subject[0] is kind and (fact := next(filter(self.in_scope, facts), None)):
                 yield fact.proposition, fact
+
+    def ever(self, kind: type[Kind]) -> Iterator[tuple[Kind, Fact]]:
+        """Likewise, in any scope."""
+        for subject, facts in reversed(self.stated.items()):  # type: ignore[call-overload]
+            if subject[0] is kind:
+                yield (fact := self.ruling(facts)).proposition, fact  # type: ignore[misc]
 
     def remarks(self, names: Iterable[str], *, general: bool = True) -> frozenset[Topic]:
         subjects = (*names, *[""] * general)
@@ -420,6 +448,7 @@ def _pruned(stated: Mapping[Any, tuple[Fact, ...]], place: Place) -> dict[Hashab
         (kind, is_open): MAX_KEPT for kind in (Condition, Law) for is_open in (True, False)
     }
     room |= {(Equation, True): MAX_KEPT, (Equation, False): 0, (Remark, False): 0}
+    room |= {(Premise, True): MAX_KEPT, (Premise, False): MAX_KEPT}
     kept = dict(stated)
     for subject, facts in reversed(list(stated.items())):
         group = subject[0], place.number <= facts[-1].until
@@ -433,7 +462,7 @@ def _pruned(stated: Mapping[Any, tuple[Fact, ...]], place: Place) -> dict[Hashab
 def _narrows(proposition: Proposition) -> bool:
     if isinstance(proposition, Remark):
         return proposition.topic not in (Topic.COMPLEX, Topic.OTHER_MEANING)
-    return isinstance(proposition, InDomain | HasProperty | Condition | Equation | Tends)
+    return isinstance(proposition, InDomain | HasProperty | Condition | Equation | Premise | Tends)
 
 
 def _subject(proposition: Proposition) -> tuple[object, ...]:
@@ -448,8 +477,8 @@ def _subject(proposition: Proposition) -> tuple[object, ...]:
             return Condition, free_names(term) if term.op == "eq" else frozenset(term.args)
         case Equation(left=left, right=right):
             return Equation, left, right
-        case Law(term=term):
-            return Law, term
+        case Law(term=term) | Premise(term=term):
+            return type(proposition), term
     return type(proposition), proposition.name
 
 
@@ -459,6 +488,9 @@ def names_in(proposition: Proposition) -> frozenset[str]:
             return free_names(term)
         case Equation(left=left, right=right):
             return free_names(left) | free_names(right)
+        case Premise(term=term, general=general):
+            functions = (part.name.head for part in subterms(term) if part.op == "call")
+            return free_names(term).union(functions).difference(symbol.name for symbol in general)
     return frozenset([proposition.name])
 
 

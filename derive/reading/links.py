@@ -40,6 +40,7 @@ class Link:
     log_base: Term | None = None  # that of its chain's unit, as in "bits"
     varying: tuple[Term, ...] = ()  # under "∝"
     quantified: frozenset[str] = frozenset()  # the names after the "for all" or "for" of its sentence
+    citations: frozenset[str] = frozenset()  # the labels and tags that its sentence refers to
     # Its chain
     opening: Term | None = None  # the first member, unless this link is the first
     earlier: Term | None = None  # the member before the left side

@@ -13,6 +13,8 @@ from derive.reading.prose.sentences import Statement
 class Stance(Flag):
     # What it is put forward as
     ASSERTED = auto()  # true for all values
+    FOR_ALL = auto()  # its sentence says so of some symbol
+    FOR_SOME = auto()  # or that there is such a value
     DERIVED = auto()  # it follows a word such as "hence", or goes on from a chain
     REWRITTEN = auto()  # a word such as "expanding" leads to it
     ASSUMED = auto()
@@ -23,6 +25,7 @@ class Stance(Flag):
     INTRODUCED = auto()  # and that word stands straight before it
     EXPLAINS = auto()  # after "where"
     TO_SOLVE = auto()
+    ASKED = auto()  # it is yet to be shown
     MAYBE_TO_SOLVE = auto()  # words such as "must" and "the equation" bring in identities too
     STATIONARY = auto()  # "setting this to zero"
     PICKED = auto()  # one root of several
@@ -92,6 +95,8 @@ def stance_of(statement: Statement) -> Stance:
     found = {
         Stance.ASSERTED: ((for_all or cues.has("always", lead)) and not cues.ends_with("cites", lead))
         or cues.starts_with("always", clause),
+        Stance.FOR_ALL: cues.has("for-all", around),
+        Stance.FOR_SOME: cues.has("for-some", around) and not cues.has("for-all", around),
         Stance.DERIVED: cues.has("derive", before if cues.is_only("and", lead) else lead),
         Stance.ASSUMED: cues.has("assume", lead)
         or cues.has("suppose", last_clause)
@@ -106,6 +111,7 @@ def stance_of(statement: Statement) -> Stance:
         Stance.EXPLAINS: cues.ends_with("explain", lead),
         Stance.TO_SOLVE: (asked or solved) and not for_all,
         Stance.MAYBE_TO_SOLVE: cues.has("maybe-solve", introduction) and not for_all,
+        Stance.ASKED: asked or cues.has("to-show", before),
         Stance.STATIONARY: cues.has("zero", before),
         Stance.PICKED: cues.has("picks", whole),
         Stance.IN_STEP: bool(statement.arrow or statement.leads_on),

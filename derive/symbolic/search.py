@@ -73,6 +73,12 @@ class Search:
                 vars(ring).clear()  # it is all cycles, which the collector is slow to free
         return None
 
+    def entered(self, effort: Effort) -> Lowering:
+        """A normal form under the assumptions, for a caller that searches for itself."""
+        lowering = Lowering(Symbols(Ring(effort), self.domains, self.assumptions))
+        self._enter(lowering, ())
+        return lowering
+
     def _expanded(self, backwards: bool) -> Sequence[Term]:
         if self.ops.isdisjoint(("diff", "at")):
             return self.sides

@@ -71,3 +71,11 @@ class Claim:
     assumptions: Assumptions = field(default_factory=Assumptions)
     rounded: frozenset[Term] = frozenset()  # decimals that the author worked out, as against those given
     varying: tuple[Term, ...] = ()  # under "∝", the symbols that the constant may not depend on
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """A comparison that a claim may be argued from."""
+
+    term: Term
+    indices: tuple[Term, ...] = ()  # it holds at every value that a sum or a maximum gives to these

@@ -27,7 +27,7 @@ CANDIDATE_STEPS = 8
 MAX_CHECKED, MAX_REPAIRS = 4, 2
 # The views of one claim that may each use up their share of the work.
 MAX_VIEWS = 2
-_REVERSED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}
+REVERSED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}
 # What keeps one edited claim open is likely to keep the next open too, at the same cost.
 _OBSTACLES = ("over-limit", "unsampled-condition", "too-few-points", "no-convergence")
 
@@ -38,7 +38,7 @@ class _Undecidable(Exception):
 
 def find_repairs(claim: Claim) -> tuple[Repair, ...]:
     """Best first. After each, `decide` finds that the claim holds. The search has a budget of its own."""
-    if claim.sign in _REVERSED:
+    if claim.sign in REVERSED:
         return _reversed_bound(claim)
     if claim.sign == "≠" or not are_related(claim):
         return ()
@@ -85,7 +85,7 @@ def _reversed_bound(claim: Claim) -> tuple[Repair, ...]:
         for sieve in sieves(claim) if repair.small else ():
             gaps = [-gap if claim.sign in ">≥" else gap for gap in sieve.gaps()]
             if gaps and min(gaps) > -1e-9 and not sieve.agrees:
-                finding = decide(replace(claim, sign=_REVERSED[claim.sign]))
+                finding = decide(replace(claim, sign=REVERSED[claim.sign]))
                 return (repair,) if isinstance(finding, Holds) and finding.proved else ()
     return ()
 
@@ -145,12 +145,14 @@ def _verified(
         repeats = any(r.side > repair.side or (r.kind == repair.kind and not repair.small) for r in found)
         if repair.mended not in checked and not repeats:
             checked.add(repair.mended)
-            if holds(_edited(claim, repair)):
+            if holds(with_repair(claim, repair)):
                 found.append(repair)
                 yield repair
 
 
-def _edited(claim: Claim, repair: Repair) -> Claim:
+def with_repair(claim: Claim, repair: Repair) -> Claim:
     """A decimal in place of one that was worked out has been worked out too."""
+    if repair.kind == "direction":
+        return replace(claim, sign=REVERSED[claim.sign])
     worked_out = decimals(repair.new) if claim.rounded.intersection(decimals(repair.old)) else ()
     return replace(with_side(claim, repair.side, repair.mended), rounded=claim.rounded.union(worked_out))

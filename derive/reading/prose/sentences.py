@@ -20,6 +20,7 @@ MAX_FORMULAS, MAX_CHARACTERS = 64, 1000
 
 _NOT_ABBREVIATED = "".join(rf"(?<!\b{re.escape(word)})" for word in listed("abbreviations"))
 _END = re.compile(rf"{_NOT_ABBREVIATED}(?<!\.\.)[.!?]+(?=\s|$)|[。！？]+")
+_CITATION = re.compile(r"ref\{([^{}]+)\}|\((\w[\w.]{0,5})\)")
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,12 @@ class Statement:
     def extent(self) -> Extent:
         """How long it lasts if it is assumed: "if x > 0" against "throughout, x > 0"."""
         return Wording(self.before + FORMULA + self.after).extent(len(self.before))
+
+    @property
+    def citations(self) -> frozenset[str]:
+        reasons = (sign.reason for sign in self.chain.signs)
+        found = _CITATION.findall(" ".join((self.before, self.after, *reasons)))
+        return frozenset(label or tag for label, tag in found)
 
     @property
     def is_conditional(self) -> bool:

@@ -1,0 +1,77 @@
+"""What the links of a chain leave for later lines to be argued from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from derive.checker.learning import Judged
+from derive.policy.verdicts import Verdict
+from derive.reading.definitions import is_closed
+from derive.reading.facts import Extent, Premise, Said
+from derive.reading.links import Link
+from derive.reading.premises import free_arguments, free_indices
+from derive.reading.stance import Stance
+from derive.terms import build as b
+from derive.terms.term import Term
+from derive.terms.walk import free_names, free_symbols
+
+_NOT_STATED = Stance.ASKED | Stance.ALTERNATIVE | Stance.APPROXIMATE | Stance.VARIED
+_NEW_MEANINGS = ("definition", "redefinition", "restated")
+_MISREAD = ("follows-a-fault", "unknown-command", "up-to-a-constant", "other-arithmetic", "unclear-left-side")
+
+
+def premises_of(chain: Sequence[Judged], label: str) -> Iterator[Said]:
+    """Each link that is no identity, and then what the whole says of its two ends."""
+    for link, judgement in chain:
+        # A row that only rewrites the one above it, and was not confirmed, may be a slip.
+        rewrites = not link.is_first and free_names(link.left) == free_names(link.right)
+        if judgement.verdict.confirms or not rewrites:
+            yield from _premise([(link, judgement)], label if len(chain) == 1 else "")
+    if len(chain) > 1:
+        yield from _premise(chain, label)
+
+
+def _premise(chain: Sequence[Judged], label: str) -> Iterator[Said]:
+    first, last = chain[0][0], chain[-1][0]
+    signs = {link.sign for link, _ in chain} - {"="} or {"="}
+    if not (signs <= {"<", "≤"} or signs <= {">", "≥"} or signs == {"="}):
+        return
+    if any(link.is_unread or _NOT_STATED in link or judged.faulty for link, judged in chain):
+        return
+    term = b.compare(first.left, min(signs), last.right)
+    if is_closed(term) or any(judged.code in (*_MISREAD, "update") for _, judged in chain):
+        return
+    general = _general(chain, term)
+    if signs == {"="}:
+        # A definition is put in where it applies. `g_t = g` also speaks of the other members of its family.
+        defines = chain[0][1].code in _NEW_MEANINGS and not any(
+            s.name not in free_names(last.right) for s in general
+        )
+        known = (judged.verdict.confirms and judged.code != "follows" for _, judged in chain[defines:])
+        if all(known):
+            return
+    is_settled = all(judged.verdict is not Verdict.UNKNOWN or _is_assumed(link) for link, judged in chain)
+    proved_by = first.facts.place.block_end if Stance.GOAL in first and not is_settled else 0
+    premise = Premise(term, general, 0, label=label, is_settled=is_settled, proved_by=proved_by)
+    conditional = Stance.CONDITIONAL in first and Stance.ASSUMED not in first
+    yield Said(premise, Extent.SENTENCE if conditional else Extent.BLOCK)
+
+
+def _is_assumed(link: Link) -> bool:
+    return link.is_first and Stance.ASSUMED in link
+
+
+def _general(chain: Sequence[Judged], term: Term) -> frozenset[Term]:
+    """The symbols that it holds for every value of."""
+    first = chain[0][0]
+    if Stance.FOR_SOME in first:
+        return frozenset()
+    used = (one for _, judged in chain for one in judged.argument)
+    inherited = {new.name for one in used for new in one.values.values() if new in one.premise.general}
+    general = frozenset(
+        s for s in free_symbols(term) if s.name in first.quantified | inherited and not s.args
+    )
+    if Stance.ASSERTED | Stance.FOR_ALL in first:
+        general |= free_arguments(first.facts, term)
+    singled_out = Stance.HYPOTHESIS in first and Stance.FOR_ALL not in first
+    return general if singled_out else general | free_indices(first.facts, term)

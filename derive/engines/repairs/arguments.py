@@ -1,0 +1,128 @@
+"""The search for one slip of the pen in a bound.
+
+Any bound follows once it is weakened enough, and authors loosen bounds by facts that they leave unsaid. So an
+edit counts only if the mended bound is sharp, and the written one fails where such facts would hold.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from derive.engines.algebra import decide, holds_numerically
+from derive.engines.arguments import ARGUMENT_STEPS, by_hypotheses, by_values, without_laws
+from derive.engines.findings import Fails, Repair
+from derive.engines.repairs.candidates import counting_names, edits_of
+from derive.engines.repairs.search import with_repair
+from derive.engines.repairs.smallness import changed_weight
+from derive.kernel.arguments import assuming
+from derive.terms import build as b
+from derive.terms.claims import Claim, Hypothesis
+from derive.terms.domains import POSITIVE, REAL, Domain
+from derive.terms.term import Term
+from derive.terms.walk import free_symbols
+from derive.terms.work import Exhausted, metered, spend
+
+# Edits that are looked at, and of those that hold at every exception so far, edits put to the solver.
+MAX_EDITS, MAX_ASKED = 120, 10
+EDIT_STEPS = 20
+MAX_CHANGE = 2  # symbols and digits
+_KINDS = ("sign", "number", "exponent", "ratio", "factor", "term")
+# These change a bound in the same way at small and at large values.
+_EVEN_KINDS = ("sign", "number", "direction")
+_SMALL, _MANY = Domain(high=Fraction(1, 8)), Domain(low=Fraction(4))
+
+
+class Slip(NamedTuple):
+    claim: Claim  # under the hypotheses that the mended bound needs
+    fails: Fails
+    repair: Repair
+    hypotheses: tuple[Hypothesis, ...]
+
+
+def slip_in_bound(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Slip | None:
+    from derive.symbolic.search import FAILURES
+
+    with suppress(Exhausted, *FAILURES), metered(ARGUMENT_STEPS):
+        for repair in _sharp_repairs(without_laws(claim), hypotheses):
+            mended = with_repair(claim, repair)
+            if (found := by_hypotheses(mended, hypotheses)) is None:
+                continue
+            conditional = by_values(assuming(claim, found.hypotheses))
+            fails = decide(_as_is_usual(conditional, in_regime=True))
+            if isinstance(fails, Fails) and (repair.kind in _EVEN_KINDS or _is_stronger(claim, mended)):
+                return Slip(_as_is_usual(conditional, in_regime=True), fails, repair, found.hypotheses)
+            return None
+    return None
+
+
+def _sharp_repairs(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Iterator[Repair]:
+    """Each edit that does not follow leaves an exception, which rules out others at no cost."""
+    from derive.symbolic.arithmetic import Solver
+    from derive.symbolic.entailment import Problem, known_from
+    from derive.symbolic.ring import GiveUp
+
+    goal = _comparison(claim)
+    problem = Problem(goal, known_from(hypotheses), claim.assumptions, Solver())
+    if problem.core(goal) is not None or not problem.models:
+        return
+    asked = 0
+    for repair in _edits(claim):
+        spend(EDIT_STEPS)
+        bound = _comparison(with_repair(claim, repair))
+        with suppress(GiveUp):
+            if (slack := problem.slack(bound)) is not None and slack < 0:
+                continue
+            own = (
+                problem
+                if slack is not None
+                else Problem(bound, known_from(hypotheses), claim.assumptions, problem.solver)
+            )
+            if (repair.kind == "direction" or own.is_sharp(bound, goal)) and own.core(bound) is not None:
+                yield repair
+            if (asked := asked + 1) == MAX_ASKED:
+                return
+
+
+def _edits(claim: Claim) -> Iterator[Repair]:
+    yield Repair(1, claim.right, claim.right, claim.right, "direction", small=True)
+    found: dict[Term, Repair] = {}
+    for side, site, new, kind in edits_of(claim, {1: frozenset()}, _KINDS):
+        mended = site.replaced(new)
+        repair = Repair(side, site.term, new, mended, kind, small=True)
+        if mended not in found and mended is not claim.left and changed_weight(repair) <= MAX_CHANGE:
+            yield found.setdefault(mended, repair)
+        if len(found) == MAX_EDITS:
+            return
+
+
+def _comparison(claim: Claim) -> Term:
+    return b.compare(claim.left, claim.sign, claim.right)
+
+
+def _is_stronger(claim: Claim, mended: Claim) -> bool:
+    """Whether its right side is tighter everywhere. `η² ≤ η` is no slip for `η² ≤ η²`, but needs `η ≤ 1`."""
+    both = replace(claim, left=claim.right, sign="≤" if claim.sign in "<≤" else "≥", right=mended.right)
+    return holds_numerically(_as_is_usual(by_values(both), in_regime=False))
+
+
+def _as_is_usual(claim: Claim, *, in_regime: bool) -> Claim:
+    """With each number positive. In the usual regime, counts are large and fractions of 1 are small."""
+    terms = (claim.left, claim.right, *claim.assumptions.conditions)
+    symbols = [symbol for symbol in free_symbols(*terms) if not symbol.shape]
+    sizes = {size.name for symbol in free_symbols(*terms) for size in symbol.shape}
+    counts = counting_names(claim.left) | counting_names(claim.right)
+    domains = dict(claim.assumptions.domains)
+    for symbol in symbols:
+        stated = domains.get(symbol.name, REAL)
+        usual = stated if stated.values or symbol.name in counts else stated.meet(POSITIVE) or stated
+        if in_regime and not stated.values and symbol.name not in sizes:
+            if stated.high == 1:
+                usual = usual.meet(_SMALL) or usual
+            elif stated.whole or stated.low == 1 or symbol.name in counting_names(claim.right):
+                usual = usual.meet(_MANY) or usual
+        domains[symbol.name] = usual
+    return replace(claim, assumptions=claim.assumptions.with_domains(domains))

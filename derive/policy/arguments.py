@@ -1,0 +1,188 @@
+"""What the engines find out about a link as a step from earlier lines, hypotheses and lemmas."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from derive.engines.arguments import by_hypotheses, by_values
+from derive.engines.decide import decide, holds_numerically
+from derive.engines.findings import Holds
+from derive.kernel.arguments import assuming
+from derive.reading.definitions import forget, is_value
+from derive.reading.facts import Premise
+from derive.reading.links import Link
+from derive.reading.premises import Instance, in_expectation, instances_for
+from derive.reading.readings import Reading, Readings
+from derive.reading.recurrences import first_index, recurrences, unrolled
+from derive.reading.resolution import Resolved
+from derive.reading.resolve import resolve
+from derive.reading.resolve.matching import match, shifted
+from derive.reading.scope import Definition, Scope
+from derive.reading.stance import Stance
+from derive.terms import build as b
+from derive.terms.claims import Claim, Hypothesis
+from derive.terms.printer import latex
+from derive.terms.probability import operators
+from derive.terms.term import Term
+from derive.terms.walk import free_names, free_symbols, substitute, subterms
+from derive.terms.work import Exhausted, metered
+
+# Reading a link together with its premises, in one way
+READING_STEPS = 20_000
+MAX_EQUATIONS = 3  # that points are fitted to at once
+_SUPPLIED = Stance.INTRODUCED | Stance.HYPOTHESIS | Stance.DENIED | Stance.CODE
+
+
+class Conclusion(NamedTuple):
+    finding: Holds
+    reading: Reading
+    used: tuple[Instance, ...]
+
+
+@dataclass(frozen=True)
+class Argument:
+    """One way to read a link together with its premises."""
+
+    reading: Reading
+    premises: dict[Hypothesis, Instance]
+    induction: tuple[Term, Term] | None = None  # the index and its first value
+
+    def conclusion(self) -> Conclusion | None:
+        claim = self.reading.claim
+        if found := by_hypotheses(claim, tuple(self.premises), self.induction):
+            return self._concluded(Holds(found.proof, "", found.proof.method), found.hypotheses, found.lemmas)
+        for chosen in self.systems() if claim.sign == "=" and not self.induction else ():
+            conditional = self.under(chosen)
+            if holds_numerically(conditional) and isinstance(held := decide(conditional), Holds):
+                return self._concluded(held, chosen, ())
+        return None
+
+    def systems(self) -> list[tuple[Hypothesis, ...]]:
+        """The likeliest equations, one more at a time. They may be of several examples, and contradict."""
+        equations = tuple(one for one in self.premises if one.term.op == "eq")[:MAX_EQUATIONS]
+        return [equations[:count] for count in range(len(equations) + 1)]
+
+    def under(self, hypotheses: tuple[Hypothesis, ...]) -> Claim:
+        claim = self.reading.claim
+        return by_values(assuming(claim, hypotheses)) if hypotheses else claim
+
+    def _concluded(
+        self, held: Holds, hypotheses: tuple[Hypothesis, ...], lemmas: tuple[str, ...]
+    ) -> Conclusion:
+        used = tuple(self.premises[one] for one in hypotheses)
+        roots = [f"line {found.line}" for found in self.reading.resolved.used if found.solved]
+        how = [f"induction on {latex(self.induction[0])}"] if self.induction else []
+        *others, last = dict.fromkeys([*map(str, used), *roots, *lemmas, *how]) or [held.message]
+        message = f"by {', '.join(others)}, and {last}" if others else f"by {last}"
+        plain = "identity" if self.reading.claim.sign == "=" else "inequality"
+        return Conclusion(
+            Holds(held.proof, "follows" if used or roots else plain, message), self.reading, used
+        )
+
+
+class Arguments:
+    """Those for one link, the likeliest first. Each is read when it is first wanted."""
+
+    def __init__(self, link: Link, readings: Readings) -> None:
+        self.link, self.readings = link, readings
+        self._made: list[Argument] = []
+        self._pending = filter(None, self._in_turn())
+
+    def __iter__(self) -> Iterator[Argument]:
+        yield from list(self._made)
+        for argument in self._pending:
+            self._made.append(argument)
+            yield argument
+
+    @cached_property
+    def instances(self) -> list[Instance]:
+        link = self.link
+        found = instances_for(link)
+        if link.arrow and link.premise and link.premise.op in b.COMPARISONS.values():
+            found = [Instance(link.premise, Premise(link.premise, frozenset(), 0, "the premise"), {}), *found]
+        if link.sign != "=":
+            return found
+        # What looks like an identity must not pass because it holds at the root of an equation.
+        alike = free_names(link.left) == free_names(link.right)
+        return [
+            one for one in found if one.term.op == "eq" and not (alike and len(free_symbols(one.term)) == 1)
+        ]
+
+    def _in_turn(self) -> Iterator[Argument | None]:
+        link, scope = self.link, self.readings.scope
+        if link.sign not in tuple("=<≤>≥") or link.is_unread or link.is_plain_arithmetic or link.after_fault:
+            return
+        if link.arrow == "⇔" or (link.is_first and _SUPPLIED in link and Stance.DERIVED not in link):
+            return
+        instances, rules = self.instances, recurrences(link)
+        is_new = link.is_fresh and not link.is_tied
+        if is_new and not any(
+            link.left.name == part.name for one in instances for part in subterms(one.term)
+        ):
+            return
+        if instances or link.sign != "=":
+            yield self._typed(scope, instances)
+            if operators(link.both) and (averaged := in_expectation(link, instances)) != instances:
+                yield self._typed(scope, averaged)
+        if rules and (from_the_start := unrolled(link, scope, rules)):
+            yield self._typed(from_the_start, instances)
+        if rules and not is_new:
+            yield self._typed(forget(scope, rules), instances)
+        yield self._by_induction(forget(scope, rules), rules)
+
+    def _by_induction(self, scope: Scope, rules: list[Definition]) -> Argument | None:
+        """For a link between a family's general term and a formula in its index."""
+        link = self.link
+        members = [part for part in subterms(link.left) if part.op == "sym" and len(part.args) == 1]
+        places = [
+            part.args[-1] for part in subterms(link.right) if part.op in ("pow", "exp", "sum", "prod", "div")
+        ]
+        counted = [m for m in members if m.args[0].op == "sym" and m.args[0].name in free_names(link.left)]
+        counted = [m for m in counted if any(m.args[0].name in free_names(place) for place in places)]
+        if not counted:
+            return None
+        index = counted[0].args[0]
+        following = link.alone(substitute(link.left, {index: b.add(index, b.ONE)}), link.left, link.sign)
+        steps = instances_for(replace(following, citations=link.citations))
+        steps = [one for one in steps if any(index in subterms(value) for value in one.values.values())]
+        steps += [_step_of(rule, index) for rule in rules if len(rule.head.args) == 1]
+        starts = [d for d in link.facts.definitions.get(counted[0].name, ()) if not d.parameters]
+        starts = [found for found in starts if link.facts.in_scope(found)]
+        given = [*steps, *(_step_of(found, index) for found in starts)]
+        argument = self._typed(forget(scope, starts), given) if steps else None
+        return argument and replace(argument, induction=(index, first_index(link, counted[0].name)))
+
+    def _uses(self, found: Definition) -> bool:
+        is_root = found.solved and self.link.facts.in_scope(found) and not (is_value(found) or found.doubtful)
+        return self.readings.formulas(found) or (is_root and not self.link.has_derivative)
+
+    def _typed(self, scope: Scope, instances: list[Instance]) -> Argument | None:
+        link, choices = self.link, replace(self.readings.first, uses=self._uses)
+
+        def typed(chosen: list[Instance]) -> Resolved | None:
+            terms = (b.compare(link.left, link.sign, link.right), *(one.term for one in chosen))
+            found = resolve(scope, terms, choices, same_shape=False)
+            return found if isinstance(found, Resolved) and not found.unlinked else None
+
+        resolved = None
+        with suppress(Exhausted), metered(READING_STEPS):
+            if (resolved := typed(instances)) is None and instances and typed([]):
+                instances = [one for one in instances if typed([one])]
+                resolved = typed(instances)
+        if resolved is None:
+            return None
+        left, right = resolved.terms[0].args
+        reading = Reading(Claim(left, link.sign, right, resolved.assumptions), resolved, choices, scope)
+        pairs = zip(resolved.terms[1:], instances, strict=True)
+        return Argument(reading, {Hypothesis(term, one.indices): one for term, one in pairs})
+
+
+def _step_of(found: Definition, index: Term) -> Instance:
+    """A recurrence as the step from `index` to the next, or its start as it stands."""
+    equation = b.compare(found.head, "=", found.body)
+    values = found.parameters and match(found, found.head.with_args((shifted(index, 1),)))
+    return Instance(substitute(equation, values or {}), Premise(equation, frozenset(), found.line), {})

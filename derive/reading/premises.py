@@ -1,0 +1,167 @@
+"""The earlier lines that a link may rest on, each taken at the points that the link speaks of."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, product
+
+from derive.reading.definitions import meanings, reached
+from derive.reading.facts import Condition, Facts, Premise
+from derive.reading.links import Link
+from derive.reading.resolve.matching import match, shifted
+from derive.reading.scope import Definition
+from derive.reading.stance import Stance
+from derive.terms.build import COMPARISONS
+from derive.terms.printer import latex
+from derive.terms.probability import operator_of, operators
+from derive.terms.term import Term
+from derive.terms.walk import bound_by, free_names, free_symbols, rewrite, substitute, subterms
+
+# The latest premises are tried, each at its likeliest points.
+MAX_PREMISES, MAX_TRIED, MAX_POINTS, MAX_INSTANCES = 16, 48, 4, 10
+# So many quantities that a link does not speak of may come in with one instance.
+MAX_STRANGERS = 3
+
+
+@dataclass(frozen=True)
+class Instance:
+    term: Term  # a written comparison
+    premise: Premise
+    values: Mapping[Term, Term]
+    indices: tuple[Term, ...] = ()  # those of the link's sums, at every value of which it holds
+
+    def __str__(self) -> str:
+        premise = self.premise
+        is_tag = premise.label.isalnum() and len(premise.label) < 4
+        source = premise.name or (f"({premise.label})" if is_tag else f"line {premise.line}")
+        moved = {old: new for old, new in self.values.items() if old is not new}
+        at = [latex(new) if premise.name else f"{latex(old)} = {latex(new)}" for old, new in moved.items()]
+        return f"{source} at {', '.join(at)}" if at else source
+
+
+def free_indices(facts: Facts, term: Term) -> frozenset[Term]:
+    """The indices of its families, less those that the text has singled out. A capital is a last index."""
+    indices = [index for part in subterms(term) if part.op == "sym" for index in free_symbols(*part.args)]
+    return frozenset(
+        index
+        for index in indices
+        if index.name in free_names(term)
+        and index.name.letter == index.name
+        and not (index.name.is_capital or meanings(facts.sure, index) or index.name in facts.described_here)
+    )
+
+
+def free_arguments(facts: Facts, term: Term) -> frozenset[Term]:
+    """The plain letters that its functions are applied to, which a "for all" beside it speaks of."""
+    arguments = (
+        arg for part in subterms(term) if part.op == "call" for arg in part.args[part.name.indices :]
+    )
+    letters = (s for s in arguments if s.op == "sym" and not s.args and s.name.letter.lstrip("\\").islower())
+    return frozenset(s for s in letters if s.name == s.name.stem and not meanings(facts.sure, s))
+
+
+def instances_for(link: Link) -> list[Instance]:
+    """The likeliest first: those that it cites, and then those that bring in the fewest new quantities."""
+    premises = list(islice(_premises(link), MAX_PREMISES))
+    if not premises:
+        return []
+    targets = _quantities(link.facts, link.both)
+    found = _ranked(link, premises, targets)
+    # One step may need two premises, of which the second speaks only of what the first brought in.
+    wider = _quantities(link.facts, Term("row", (link.both, *(one.term for one in found[:2]))))
+    further = _ranked(link, premises, wider) if len(wider) > len(targets) else []
+    return list({(one.term, one.indices): one for one in (*found, *further)}.values())[:MAX_INSTANCES]
+
+
+def _premises(link: Link) -> Iterator[Premise]:
+    facts, own = link.facts, {link.left, link.right}
+    stated = [(premise, fact) for premise, fact in facts.ever(Premise) if fact.sure]
+    for premise, fact in sorted(stated, key=lambda pair: pair[0].label not in link.citations):
+        cited = premise.label in link.citations or (premise.proved_by and Stance.CITING in link)
+        in_force = facts.place.number > premise.proved_by and (
+            cited or (facts.in_scope(fact) and not premise.proved_by)
+        )
+        # A line that nothing has confirmed cannot vouch for its own copy, nor for the next row of its chain.
+        repeats = set(premise.term.args) == own or (not link.is_first and premise.term.args[1] is link.left)
+        if in_force and (premise.is_settled or not repeats):
+            yield premise
+    for condition, fact in facts.current(Condition):
+        if fact.sure and condition.term.op in COMPARISONS.values() and _anchors(condition.term):
+            yield Premise(condition.term, free_indices(facts, condition.term), fact.line)
+
+
+def _quantities(facts: Facts, term: Term) -> dict[Term, None]:
+    """The symbols, the functions' values and their gradients that it speaks of, also through definitions."""
+    bodies = (found.body for part, found in reached(facts.sure, term) if found and part is found.head)
+    parts = (*subterms(term, *bodies), *(part for part, _ in reached(facts.sure, term)))
+    return dict.fromkeys(_tidied(part) for part in parts if part.op in ("sym", "call", "diff"))
+
+
+def _anchors(term: Term) -> list[Term]:
+    """The parts that tell one instance of a premise from another."""
+    return [part for part in subterms(term) if part.op in ("sym", "call", "diff") and part.args]
+
+
+def _ranked(link: Link, premises: Sequence[Premise], targets: Mapping[Term, None]) -> list[Instance]:
+    known = {target.name for target in targets if target.op != "diff"}
+    bound = {variable for part in subterms(link.both) for variable in bound_by(part)}
+    found: list[tuple[tuple[object, ...], Instance]] = []
+    for premise in premises:
+        own = {part.name for part in subterms(premise.term) if part.op in ("sym", "call")}
+        if known.isdisjoint(own.difference(symbol.name for symbol in premise.general)):
+            continue
+        for values in _points(premise, targets, free_names(link.both)):
+            term = _tidied(substitute(premise.term, values))
+            strangers = sum(part not in targets for part in _anchors(term))
+            moved = any(old is not new for old, new in values.items())
+            rank = premise.label not in link.citations, strangers, moved
+            indices = tuple(index for index in free_symbols(*values.values()) if index in bound)
+            is_free = all(index.name in free_names(link.both) for index in indices)
+            for within in dict.fromkeys([indices, *[()] * is_free]) if strangers <= MAX_STRANGERS else ():
+                found.append((rank, Instance(term, premise, values, within)))
+    return [one for _, one in sorted(found, key=lambda pair: pair[0])]
+
+
+def _tidied(term: Term) -> Term:
+    """With `x_{t+1-1}` as `x_t`."""
+    return rewrite(term, lambda p: p.with_args(tuple(map(shifted, p.args))) if p.op == "sym" else p)
+
+
+def _points(premise: Premise, targets: Mapping[Term, None], free: frozenset[str]) -> list[dict[Term, Term]]:
+    """Values of its general symbols at which most of its quantities are among the targets."""
+    general = sorted(premise.general, key=lambda symbol: symbol.name)
+    anchors = [part for part in _anchors(premise.term) if not set(general).isdisjoint(subterms(part))]
+    options: dict[Term, dict[Term, None]] = {symbol: {} for symbol in general}
+    for anchor, target in product(anchors, targets):
+        if anchor.name == target.name:
+            for symbol, value in (match(Definition(anchor, anchor, tuple(general)), target) or {}).items():
+                options[symbol] |= {value: None} if value.number >= 0 else {}
+    for symbol in general:
+        options[symbol] = options[symbol] or dict.fromkeys([symbol] * (symbol.name in free or not anchors))
+
+    def met(values: Mapping[Term, Term]) -> int:
+        return sum(_tidied(substitute(anchor, values)) in targets for anchor in anchors)
+
+    choices = islice(product(*options.values()), MAX_TRIED)
+    points = [dict(zip(general, one, strict=True)) for one in choices if len(set(one)) == len(one)]
+    return sorted((p for p in points if 3 * met(p) >= len(anchors)), key=met, reverse=True)[:MAX_POINTS]
+
+
+def in_expectation(link: Link, instances: Iterable[Instance]) -> list[Instance]:
+    """What always holds holds on average, under each expectation that the link takes of its quantities."""
+    means = [call for call, found in operators(link.both) if found.kind == "expect" and found.slots == "#"]
+    averaged = []
+    for one in instances:
+        anchors = {part for part in _anchors(one.term) if not operator_of(part)}
+        own = {call.name for call, _ in operators(one.term)}
+        takers = {
+            c.name: c for c in means if c.name not in own and anchors & _quantities(link.facts, c).keys()
+        }
+        for mean in takers.values():
+            sides = tuple(mean.with_args((*mean.args[:-1], side)) for side in one.term.args)
+            averaged.append(
+                replace(one, term=Term({"lt": "le", "gt": "ge"}.get(one.term.op, one.term.op), sides))
+            )
+        averaged += [] if takers else [one]
+    return averaged

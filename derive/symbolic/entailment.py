@@ -1,0 +1,324 @@
+"""Whether a comparison follows from hypotheses and lemmas: over its atoms, or else term by term of its sums."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import product
+
+from derive.symbolic.arithmetic import RELATIONS, Answer, Arithmetic, Model, Solver
+from derive.symbolic.conditions import ENTRY, places
+from derive.symbolic.derivatives import without_derivatives
+from derive.symbolic.inequalities import has_sign
+from derive.symbolic.lemmas import LEMMAS, Lemma, Parts, count_of, summands, with_body
+from derive.symbolic.ring import Effort, GiveUp, OverBudget, Poly
+from derive.symbolic.search import Search
+from derive.symbolic.signs import is_zero
+from derive.terms import build as b
+from derive.terms.build import INFINITY, ONE, ZERO
+from derive.terms.claims import Assumptions, Hypothesis
+from derive.terms.term import Term
+from derive.terms.walk import free_names, free_symbols, label_of, substitute, subterms, unnamed
+
+MAX_DEPTH = 3  # of sums within sums
+MAX_FOLDS, MAX_WEIGHTS = 6, 3
+# A bound is sharp if it can be this many times nearer to equality than a rival is beyond it.
+SHARPNESS = 20
+_WEAKER = {"lt": "le", "gt": "ge"}
+
+
+@dataclass(frozen=True)
+class Known:
+    term: Term
+    source: Hypothesis | Lemma | None  # None for what a maximum or a minimum means
+    indices: tuple[Term, ...] = ()
+
+    def at(self, index: Term, value: Term) -> Known:
+        rest = tuple(other for other in self.indices if other is not index)
+        return Known(substitute(self.term, {index: value}), self.source, rest)
+
+
+def known_from(hypotheses: Sequence[Hypothesis]) -> list[Known]:
+    return [Known(one.term, one, one.indices) for one in hypotheses]
+
+
+def reasons(
+    goal: Term, known: Sequence[Known], assumptions: Assumptions, solver: Solver, depth: int = 0
+) -> list[Known] | None:
+    """What the goal follows from, or None if it was not shown to."""
+    with suppress(GiveUp):
+        if (core := Problem(goal, known, assumptions, solver, depth).core(goal)) is not None:
+            return core
+    if depth == MAX_DEPTH or goal.op not in RELATIONS or goal.op == "ne":
+        return None
+    index = b.sym(f"term {depth}")
+    for fold, each, rest in _term_by_term(goal, index):
+        inside = assumptions.supposing(*_within(fold, index))
+        variables = {
+            part.args[1] for part in subterms(goal) if part.op == "sum" and part.args[2:] == fold.args[2:]
+        }
+        there = [one.at(own, index) for one in known for own in one.indices if own in variables]
+        if (first := reasons(each, [*there, *known], inside, solver, depth + 1)) is None:
+            continue
+        if (
+            second := [] if rest is None else reasons(rest, known, assumptions, solver, MAX_DEPTH)
+        ) is not None:
+            return first + second
+    return None
+
+
+def _within(fold: Term, index: Term) -> list[Term]:
+    ends = [b.compare(fold.args[2], "≤", index), b.compare(index, "≤", fold.args[3])]
+    return [end for end in ends if INFINITY not in subterms(end)]
+
+
+def _term_by_term(goal: Term, index: Term) -> Iterator[tuple[Term, Term, Term | None]]:
+    """A sum of the goal, a comparison for one of its terms, and what is then left to show."""
+    pieces = list(summands(b.sub(*goal.args)))
+    sums = [part for _, part in pieces if part.op == "sum"]
+    for fold in {total.args[2:]: total for total in sums}.values():
+        alike = [
+            (scale, part) for scale, part in pieces if part.op == "sum" and part.args[2:] == fold.args[2:]
+        ]
+        each = b.add(
+            *(b.mul(scale, substitute(part.args[0], {part.args[1]: index})) for scale, part in alike)
+        )
+        rest = b.add(*(b.mul(scale, part) for scale, part in pieces if (scale, part) not in alike))
+        weak = _WEAKER.get(goal.op, goal.op)
+        yield fold, Term(weak, (each, ZERO)), Term(goal.op, (rest, ZERO))
+        if rest is not ZERO and INFINITY not in fold.args:  # each term takes its share of the rest
+            share = b.add(b.mul(count_of(fold), each), rest)
+            yield fold, Term(goal.op, (share, ZERO)), b.compare(count_of(fold), "≥", ONE)
+
+
+class Problem:
+    """A goal with all that may bear on it, in one normal form. Goals of the same parts can be asked too."""
+
+    def __init__(
+        self, goal: Term, known: Sequence[Known], assumptions: Assumptions, solver: Solver, depth: int = 0
+    ) -> None:
+        self.solver, self.models = solver, list[Model]()
+        self.shape = _shape_of(goal)
+        self.rewrites = {one: found for one in known if (found := _as_rewrite(one))}
+        fitting = [
+            one for one in known if _shape_of(one.term) in ((), self.shape) and one not in self.rewrites
+        ]
+        self.solved = [one for one in known if one not in fitting and one.term.op == "eq" and not one.indices]
+        facts = _with_consequences(
+            self._rewritten(goal), [self._known(one) for one in fitting], assumptions, depth
+        )
+        assumptions = assumptions.supposing(*(one.term for one in self.solved if one not in self.rewrites))
+        sides = [self._plain(term) for term in (goal, *(one.term for one in facts))]
+        self.lowering = Search(sides, assumptions).entered(Effort(aligned=True))
+        self.arithmetic = Arithmetic(self.lowering.ring)
+        (self.place, _), *others = (
+            places(self.lowering, ENTRY, *goal.args) if self.shape else [(self.lowering.top, [])]
+        )
+        if others:
+            raise GiveUp
+        # Signs that one part teaches simplify the others, so all are lowered before any is translated.
+        facts = [one for one in facts if self._lowers(one.term)]
+        self._gaps(goal)
+        self.lowering.ring.case.memo.clear()
+        met = {
+            atom
+            for term in (goal, *(one.term for one in facts if not _is_lemma(one)))
+            for gap in self._gaps(term)
+            for atom in gap.atoms()
+        }
+        self.facts: dict[str, Known] = {}
+        for one in facts:
+            new = {atom for gap in self._gaps(one.term) for atom in gap.atoms() if atom.op == "exp"} - met
+            with suppress(GiveUp):
+                if any(self._gaps(one.term)) and not (_is_lemma(one, speculative=True) and new):
+                    self.facts.setdefault(self._formula(one.term), one)
+        self.stated = list(self._stated(assumptions))
+
+    def core(self, goal: Term) -> list[Known] | None:
+        """As few facts as leave no exception to the goal. They do not contradict each other."""
+        if goal.op in ("eq", "le", "ge") and is_zero(self.gap(goal)):
+            return self.solved
+        denied = f"(not {self._formula(goal)})"
+        linear = [text for text, one in self.facts.items() if not _is_lemma(one) or one.source.is_linear]  # type: ignore[union-attr]
+        for texts in [linear, [*self.facts]][: 1 + (len(linear) < len(self.facts))]:
+            answer = self._check([denied], texts)
+            if answer.core is not None:
+                needed = self._fewest(denied, [texts[place] for place in answer.core])
+                if self._check([], needed).core is not None:
+                    return None
+                return [*self.solved, *(self.facts[text] for text in needed)]
+        self.models += [answer.model] if answer.model is not None else []
+        return None
+
+    def gap(self, comparison: Term) -> Poly:
+        """It is at least 0 where a bound holds."""
+        (gap,) = self._gaps(comparison)
+        return -gap if comparison.op in ("lt", "le") else gap
+
+    def slack(self, bound: Term) -> Fraction | None:
+        """The least by which it holds at the exceptions to the goals so far, if those speak of its parts."""
+        values = (self.arithmetic.value(self.gap(bound), model) for model in self.models)
+        return min((value for value in values if value is not None), default=None)
+
+    def is_sharp(self, bound: Term, rival: Term) -> bool:
+        """Whether the facts let the bound come near to equality where the rival fails."""
+        own, other = self.gap(bound), self.gap(rival)
+        near = [
+            self.arithmetic.compared(other, "lt"),
+            self.arithmetic.compared(own * SHARPNESS + other, "le"),
+        ]
+        return self._check([*near, self._formula(bound)], [*self.facts]).model is not None
+
+    def _fewest(self, denied: str, texts: list[str]) -> list[str]:
+        """The last are dropped first: lemmas, and then the less likely hypotheses."""
+        for text in texts[::-1]:
+            rest = [other for other in texts if other != text]
+            if text in texts and (core := self._check([denied], rest).core) is not None:
+                texts = [rest[place] for place in core]
+        return texts
+
+    def _check(self, facts: list[str], premises: list[str]) -> Answer:
+        return self.solver.check(self.arithmetic.text([*facts, *self.stated]), premises)
+
+    # From terms to formulas
+
+    def _known(self, one: Known) -> Known:
+        return replace(one, term=self._rewritten(one.term))
+
+    def _rewritten(self, term: Term) -> Term:
+        """An equation holds at one point, and so is not used under a derivative."""
+        if not self.rewrites:
+            return term
+        kept = {part: part for part in subterms(term) if part.op == "diff"}
+        return substitute(term, kept | dict(self.rewrites.values()))
+
+    def _plain(self, term: Term) -> Term:
+        return without_derivatives(self._rewritten(term))
+
+    def _lowers(self, term: Term) -> bool:
+        try:
+            self._gaps(term)
+        except OverBudget:
+            raise
+        except GiveUp:
+            return False
+        return True
+
+    def _gaps(self, term: Term) -> list[Poly]:
+        if term.op not in RELATIONS:
+            return [gap for part in term.args for gap in self._gaps(part)]
+        left, right = self.lowering.values(self._plain(term).args, self.place)
+        return [left - right]
+
+    def _formula(self, term: Term) -> str:
+        if term.op in RELATIONS:
+            return self.arithmetic.compared(self._gaps(term)[0], term.op)
+        if term.op not in b.CONDITIONS:
+            raise GiveUp
+        return f"({term.op} {' '.join(map(self._formula, term.args))})"
+
+    def _stated(self, assumptions: Assumptions) -> Iterator[str]:
+        """The normal form keeps only what it can use of these."""
+        for condition in assumptions.conditions:
+            with suppress(GiveUp):
+                if condition.op in RELATIONS and not _shape_of(condition):
+                    yield self._formula(condition)
+
+
+def _is_lemma(one: Known, *, speculative: bool = False) -> bool:
+    return isinstance(one.source, Lemma) and (one.source.is_speculative or not speculative)
+
+
+def _shape_of(comparison: Term) -> tuple[Term, ...]:
+    return next((side.shape for side in comparison.args if side.shape), ())
+
+
+def _as_rewrite(one: Known) -> tuple[Term, Term] | None:
+    """From an equation that gives a vector as a function's value or gradient, which no normal form solves."""
+    if one.term.op != "eq" or one.indices or not (shape := _shape_of(one.term)):
+        return None
+    for old, new in (one.term.args, one.term.args[::-1]):
+        if unnamed(old).op in ("call", "diff") and old.shape and old not in subterms(new):
+            return unnamed(old), new if new.shape else b.filled(new, shape)
+    return None
+
+
+def _with_consequences(goal: Term, known: list[Known], assumptions: Assumptions, depth: int) -> list[Known]:
+    """Those that speak of no bound index, with what the rest say of the sums and extremes at hand."""
+    facts = [one for one in known if not one.indices]
+    general = [one for one in known if len(one.indices) == 1]
+    parts = Parts([goal, *(one.term for one in facts)])
+    extremes = parts.with_op("maxover", "minover")[:MAX_FOLDS]
+    members = {fold: _member(fold) for fold in extremes}
+    places = {fold: b.sym(f"place {depth} {number}") for number, fold in enumerate(extremes)}
+    for fold, place in places.items():
+        attained = b.compare(fold, "=", substitute(fold.args[0], {fold.args[1]: place}))
+        facts += [Known(Term("and", (attained, *_within(fold, place))), None)] * (INFINITY not in fold.args)
+        facts += [one.at(fold.args[1], place) for one in general if fold.args[1] in one.indices]
+    free = [index for index in _indices(goal) if index.name in free_names(goal)]
+    for fold, index in product(extremes, [*places.values(), *free]):
+        outside = (Term("not", (end,)) for end in _within(fold, index))
+        facts.append(Known(Term("or", (*outside, members[fold].at(fold.args[1], index).term)), None))
+    parts = Parts([goal, *(one.term for one in facts)])
+    facts += [Known(term, lemma) for lemma in LEMMAS for term in dict.fromkeys(lemma.instances(parts))]
+    for total in Parts([goal, *(one.term for one in facts)]).with_op("sum")[:MAX_FOLDS]:
+        index = total.args[1]
+        alike = [
+            members[fold].at(fold.args[1], index) for fold in extremes if fold.args[2:] == total.args[2:]
+        ]
+        for one in (*(one for one in general if index in one.indices), *alike):
+            facts += [Known(term, one.source) for term in _summed(one.term, total, assumptions)]
+    return facts
+
+
+def _member(fold: Term) -> Known:
+    """An extreme bounds each of its members."""
+    return Known(b.compare(fold.args[0], "≤" if fold.op == "maxover" else "≥", fold), None, (fold.args[1],))
+
+
+def _indices(term: Term) -> tuple[Term, ...]:
+    indexed = (part for part in subterms(term) if part.op in ("sym", "entry", "call"))
+    plain = (index for part in indexed for index in part.args[part.op == "entry" :] if index.op == "sym")
+    return tuple(index for index in free_symbols(*plain) if not index.shape and not index.args)[:MAX_FOLDS]
+
+
+def _summed(comparison: Term, total: Term, assumptions: Assumptions) -> Iterator[Term]:
+    """It holds at each index, and so holds summed: as it is, and with the weights that the sum has."""
+    if comparison.op not in RELATIONS or comparison.op == "ne" or _shape_of(comparison):
+        return
+    index, own = total.args[1], set(subterms(comparison))
+    weights = [ONE] * (INFINITY not in total.args)
+    for scale, part in summands(total.args[0]):
+        factors = [
+            f for f in (*_factors(scale), *_factors(part)) if index.name in free_names(f) and not f.shape
+        ]
+        foreign = [f for f in factors if not _is_in(f, own)]
+        weights += [b.mul(*foreign)] if foreign else []
+    inside = assumptions.supposing(*_within(total, index))
+    for weight in list(dict.fromkeys(weights))[:MAX_WEIGHTS]:
+        if weight is ONE or comparison.op == "eq" or has_sign(weight, "≥", inside):
+            sides = tuple(with_body(total, b.mul(weight, side)) for side in comparison.args)
+            yield Term(_WEAKER.get(comparison.op, comparison.op), sides)
+
+
+def _factors(term: Term) -> Iterator[Term]:
+    if term.op in ("mul", "neg"):
+        for arg in term.args:
+            yield from _factors(arg)
+    elif term.op == "div":
+        yield from _factors(term.args[0])
+        yield b.div(ONE, term.args[1])
+    elif term.op == "abs" and term.args[0].op == "mul":
+        yield from (b.apply("abs", factor) for factor in _factors(term.args[0]))
+    else:
+        yield term
+
+
+def _is_in(factor: Term, parts: set[Term]) -> bool:
+    """Whether it holds a family or a function that stands among the parts."""
+    return any(
+        label_of(part).args and label_of(part).op in ("sym", "call") and part in parts
+        for part in subterms(factor)
+    )

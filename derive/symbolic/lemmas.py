@@ -1,0 +1,273 @@
+"""Named inequalities. A row makes its instances from the parts of an argument, and is real wherever they are."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import combinations, permutations
+from typing import NamedTuple
+
+from derive.reading.resolve.shorthand import inner, is_matrix, norm
+from derive.terms import build as b
+from derive.terms.build import INFINITY, ONE, TWO, ZERO
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names, label_of, substitute, unnamed
+from derive.terms.work import spend
+
+# So many parts of one kind are taken, and taken in pairs.
+MAX_PARTS, MAX_PAIRED = 8, 4
+
+
+class Length(NamedTuple):
+    """A norm or an absolute value, or its square."""
+
+    of: Term
+    order: Term
+    squared: bool
+
+    def at(self, term: Term) -> Term:
+        return inner(term, term) if self.squared else norm(term, self.order)
+
+
+class Parts:
+    """What some comparisons hold, outside any sum or unspecified function."""
+
+    def __init__(self, terms: Sequence[Term]) -> None:
+        found: dict[Term, None] = {}
+        pending = list(reversed(terms))
+        while pending:
+            if (part := pending.pop()) not in found and not part.shape:
+                found[part] = None
+                if _length(part) is None or part.op != "named":
+                    is_closed = part.op in (*b.BINDERS, "call", "sym", "diff")
+                    pending += () if is_closed else part.args[part.op == "named" :][::-1]
+        self.all = list(found)
+
+    def with_op(self, *ops: str) -> list[Term]:
+        return [part for part in self.all if part.op in ops and free_names(part)][:MAX_PARTS]
+
+    @cached_property
+    def lengths(self) -> list[Length]:
+        return list(dict.fromkeys(filter(None, map(_length, self.all))))[:MAX_PARTS]
+
+    @cached_property
+    def pairs(self) -> list[tuple[Length, Length]]:
+        """Of vectors or matrices of one shape, under one norm."""
+        arrays = [one for one in self.lengths if one.of.shape]
+        pairs = combinations(arrays[: MAX_PAIRED + 1], 2)
+        return [
+            (u, v) for u, v in pairs if (u.of.shape, u.order) == (v.of.shape, v.order) and u.of is not v.of
+        ]
+
+    @cached_property
+    def exponentials(self) -> list[tuple[Term, Term]]:
+        """Each with its exponent."""
+        found = (part for part in self.with_op("exp", "pow") if part.op == "exp" or part.args[0] is b.E)
+        return [(part, part.args[-1]) for part in found]
+
+    @cached_property
+    def powers(self) -> list[Term]:
+        """Those with a symbol in the exponent."""
+        return [part for part in self.with_op("pow") if free_names(part.args[1]) and part.args[0] is not b.E]
+
+
+def _length(part: Term) -> Length | None:
+    label = label_of(part)
+    if label.op == "pow" and label.args[1] is TWO:
+        base = label_of(label.args[0])
+        if base.op == "norm":
+            return Length(base.args[0], TWO, squared=True) if base.args[1] is TWO else None
+        return Length(label.args[0], TWO, squared=True) if not base.shape and contains(base, "sum") else None
+    if label.op == "norm" and not (is_matrix(label.args[0]) and label.name == "2"):
+        return Length(label.args[0], label.args[1], False) if label.args[1] in (ONE, TWO, INFINITY) else None
+    if label.op == "matmul" and len(label.args) == 2 and label.args[0].op == "transpose":
+        return Length(label.args[1], TWO, True) if label.args[0].args[0] is label.args[1] else None
+    return Length(label.args[0], TWO, False) if label.op == "abs" else None
+
+
+def summands(term: Term, scale: Term = ONE) -> Iterator[tuple[Term, Term]]:
+    """Scalar coefficients and the parts that they multiply, with a sum or a vector taken as the part."""
+    spend(1)
+    part = unnamed(term) if label_of(term).op != "norm" and _length(term) is None else term
+    if part.op == "add":
+        for arg in part.args:
+            yield from summands(arg, scale)
+    elif part.op == "neg":
+        yield from summands(part.args[0], b.neg(scale))
+    elif part.op == "div" and not part.args[1].shape:
+        yield from summands(part.args[0], b.div(scale, part.args[1]))
+    elif part.op == "mul" and (main := _main_factor(part)) is not None:
+        yield from summands(part.args[main], b.mul(scale, *part.args[:main], *part.args[main + 1 :]))
+    else:
+        yield scale, part
+
+
+def _main_factor(product: Term) -> int | None:
+    arrays = [place for place, factor in enumerate(product.args) if factor.shape]
+    sums = [place for place, factor in enumerate(product.args) if _is_made_of_sums(factor)]
+    return (arrays[0] if len(arrays) == 1 else None) if arrays else sums[-1] if sums else None
+
+
+def _is_made_of_sums(term: Term) -> bool:
+    spend(1)
+    part = unnamed(term) if _length(term) is None else term
+    inside = part.args if part.op in ("add", "neg", "mul") else part.args[: part.op == "div"]
+    return part.op == "sum" or (contains(part, "sum") and any(map(_is_made_of_sums, inside)))
+
+
+def count_of(fold: Term) -> Term:
+    return b.add(fold.args[3], b.neg(fold.args[2]), ONE)
+
+
+def with_body(fold: Term, body: Term) -> Term:
+    return b.over("sum", body, *fold.args[1:])
+
+
+def _at_most(small: Term, large: Term, *provided: Term) -> Term:
+    bound = b.compare(small, "≤", large)
+    return Term("or", (*(Term("not", (term,)) for term in provided), bound)) if provided else bound
+
+
+def _is_positive(term: Term, sign: str = "≥") -> Term:
+    return b.compare(term, sign, ZERO)
+
+
+def _squares(parts: Parts) -> Iterator[Term]:
+    for length in parts.lengths:
+        yield _at_most(ZERO, length.at(length.of))
+    for total in parts.with_op("sum"):
+        if label_of(body := total.args[0]).op == "pow" and label_of(body).args[1] is TWO:
+            yield _at_most(ZERO, total)
+
+
+def _triangle(parts: Parts) -> Iterator[Term]:
+    for u, v in (pair for pair in parts.pairs if not (pair[0].squared or pair[1].squared)):
+        for whole in (u.at(b.add(u.of, v.of)), u.at(b.sub(u.of, v.of))):
+            yield _at_most(whole, b.add(u.at(u.of), u.at(v.of)))
+    for length in (one for one in parts.lengths if not one.squared):
+        pieces = list(summands(length.of))
+        if all(piece.shape == length.of.shape for _, piece in pieces) and length.of.shape:
+            sizes = (b.mul(b.apply("abs", scale), length.at(piece)) for scale, piece in pieces)
+            yield _at_most(length.at(length.of), b.add(*sizes))
+
+
+def _sums_inside(parts: Parts) -> Iterator[tuple[Length, Term, Term]]:
+    """Each length of a multiple of a sum, with the factor and the sum."""
+    for length in parts.lengths:
+        (scale, total), *others = summands(length.of)
+        if not others and total.op == "sum":
+            yield length, scale, total
+
+
+def _triangle_for_sums(parts: Parts) -> Iterator[Term]:
+    for length, scale, total in _sums_inside(parts):
+        if not length.squared:
+            yield _at_most(length.at(length.of), with_body(total, length.at(b.mul(scale, total.args[0]))))
+
+
+def _young(parts: Parts) -> Iterator[Term]:
+    for u, v in (pair for pair in parts.pairs if pair[0].squared and pair[1].squared):
+        for product in (inner(u.of, v.of), b.neg(inner(u.of, v.of))):
+            yield _at_most(b.mul(TWO, product), b.add(u.at(u.of), v.at(v.of)))
+
+
+def _cauchy_schwarz(parts: Parts) -> Iterator[Term]:
+    for u, v in (pair for pair in parts.pairs if pair[0].order is TWO):
+        product = inner(u.of, v.of)
+        if u.squared and v.squared:
+            yield _at_most(b.power(product, TWO), b.mul(u.at(u.of), v.at(v.of)))
+        else:
+            yield from (
+                _at_most(p, b.mul(norm(u.of, TWO), norm(v.of, TWO))) for p in (product, b.neg(product))
+            )
+
+
+def _cauchy_schwarz_for_sums(parts: Parts) -> Iterator[Term]:
+    for length, scale, total in _sums_inside(parts):
+        if length.squared and INFINITY not in total.args:
+            squares = with_body(total, length.at(b.mul(scale, total.args[0])))
+            yield _at_most(length.at(length.of), b.mul(count_of(total), squares))
+    squared = [total for total in parts.with_op("sum") if total.args[0].op == "pow"]
+    for first, second in combinations([s for s in squared if s.args[0].args[1] is TWO][:MAX_PAIRED], 2):
+        if first.args[2:] == second.args[2:]:
+            other = substitute(second.args[0].args[0], {second.args[1]: first.args[1]})
+            products = with_body(first, b.mul(first.args[0].args[0], other))
+            yield _at_most(b.power(products, TWO), b.mul(first, second))
+
+
+def _holder(parts: Parts) -> Iterator[Term]:
+    for u, v in permutations([one for one in parts.lengths if one.order is not TWO][:MAX_PAIRED], 2):
+        if (u.order, v.order) == (ONE, INFINITY) and u.of.shape == v.of.shape:
+            yield _at_most(b.apply("abs", inner(u.of, v.of)), b.mul(u.at(u.of), v.at(v.of)))
+
+
+def _products_of_matrices(parts: Parts) -> Iterator[Term]:
+    for length in (one for one in parts.lengths if one.order is TWO):
+        if (product := unnamed(length.of)).op == "matmul" and product.shape:
+            pieces = product.args[0], b.matmul(*product.args[1:])
+            yield _at_most(length.at(product), b.mul(*map(length.at, pieces)))
+
+
+def _above_its_tangent(parts: Parts) -> Iterator[Term]:
+    for value, exponent in parts.exponentials:
+        yield _at_most(b.add(ONE, exponent), value)
+    for value in parts.powers if parts.exponentials else ():
+        base, exponent = value.args
+        grown = b.apply("exp", b.mul(exponent, b.sub(base, ONE)))
+        yield _at_most(value, grown, _is_positive(base), _is_positive(exponent))
+
+
+def _below_its_tangent(parts: Parts) -> Iterator[Term]:
+    for value in parts.with_op("ln", "log"):
+        if value.op == "ln" or value.args[1] is b.E:
+            yield _at_most(value, b.sub(value.args[0], ONE))
+            yield _at_most(b.sub(ONE, b.div(ONE, value.args[0])), value)
+
+
+def _powers(parts: Parts) -> Iterator[Term]:
+    for value in parts.powers:
+        base, exponent = value.args
+        yield _at_most(ZERO, value, _is_positive(base))
+        yield _at_most(value, ONE, _is_positive(base), _at_most(base, ONE), _is_positive(exponent))
+        yield _at_most(ONE, value, _at_most(ONE, base), _is_positive(exponent))
+    for first, second in permutations(parts.powers[:MAX_PAIRED], 2):
+        (u, m), (v, n) = first.args, second.args
+        if m is n:
+            yield _at_most(first, second, _is_positive(u), _at_most(u, v), _is_positive(m))
+        elif u is v:
+            yield _at_most(first, second, _is_positive(u, ">"), _at_most(u, ONE), _at_most(n, m))
+
+
+def _bernoulli(parts: Parts) -> Iterator[Term]:
+    for value in parts.powers:
+        base, exponent = value.args
+        line = b.add(ONE, b.mul(exponent, b.sub(base, ONE)))
+        yield _at_most(line, value, _is_positive(base), _at_most(ONE, exponent))
+
+
+class Lemma(NamedTuple):
+    name: str  # as a verdict cites it; "" if it is too plain to mention
+    instances: Callable[[Parts], Iterator[Term]]
+    example: str  # a bound that it proves, for vectors u, v and w_i, a matrix A and positive numbers
+    is_linear: bool = True  # it is tried before those that multiply unknowns
+    is_speculative: bool = False  # an instance counts only if it brings in no new quantity
+
+
+# fmt: off
+LEMMAS = (
+    Lemma("", _squares, r"a - \|u - v\|^2 \le a"),
+    Lemma("", _powers, r"\left(\frac{a}{a + 1}\right)^k \le 1"),
+    Lemma("the triangle inequality", _triangle, r"\|u\|_1 - \|v\|_1 \le \|u - v\|_1", is_speculative=True),
+    Lemma("the triangle inequality", _triangle_for_sums, r"\|a \sum_{i=1}^n w_i\| \le a \sum_{i=1}^n \|w_i\|"),
+    Lemma("Young's inequality", _young, r"\|u + v\|^2 \le 2 \|u\|^2 + 2 \|v\|^2"),
+    Lemma("the Cauchy-Schwarz inequality", _cauchy_schwarz_for_sums,
+          r"\|\sum_{i=1}^n w_i\|^2 \le n \sum_{i=1}^n \|w_i\|^2"),
+    Lemma("Hölder's inequality", _holder, r"u^\top v \le \|u\|_1 \|v\|_\infty"),
+    Lemma("the bound on the norm of a product", _products_of_matrices, r"\|A u\| \le \|A\|_F \|u\|"),
+    Lemma(r"1 + x \le e^x", _above_its_tangent, r"\left(1 + \frac{a}{k}\right)^k \le e^a"),
+    Lemma(r"\ln x \le x - 1", _below_its_tangent, r"c \ln(a / c) \le a - c"),
+    Lemma("Bernoulli's inequality", _bernoulli, r"1 + (k + 1) a \le (1 + a)^{k + 1}"),
+    Lemma("the Cauchy-Schwarz inequality", _cauchy_schwarz, r"2 u^\top v \le a \|u\|^2 + \|v\|^2 / a",
+          is_linear=False),
+)
+# fmt: on
