@@ -1,4 +1,4 @@
-"""The blocks of Markdown that decide what is read, as markdown-it-py and its plugins find them."""
+"""Fences, code and directives, as markdown-it-py and its plugins find them before maths is looked for."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, takewhile
 
-from derive.documents.layout import UNFINISHED_SUM
+from derive.documents.marks import UNFINISHED_SUM
 from derive.documents.model import Document, Gap, Grid, Maths, Piece, Prose, flattened
 from derive.notation import vocabulary as words
 from derive.notation.chains import Draft

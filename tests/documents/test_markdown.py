@@ -53,6 +53,18 @@ MARKUP = [
     ("a = b\n\n    = c", "a = b¶= c"),
     ("- item\n\n    a = b", "item¶a = b"),
     ("~~1 + 1 = 3~~ fixed", "fixed"),
+    ("> y = a\n> + b\n>\n> - c", "y = a↵+ b¶c"),
+    ("y = a\n> b\n>= c", "y = a↵> b↵>= c"),
+    ("a + b\n=\nc", "a + b↵=↵c"),
+    ("y = a\n---\nb", "y = a¶b"),
+    ("Take:\n    * a\n    * b\n3. c", "Take:•a•b•c"),
+    ("•x> 0\n•5- 3\n（1）a\n- (b) c", "x> 0•5- 3•a•c"),
+    ("- a\n\n5.\n\n2020. b", "a¶5.¶2020. b"),
+    ("- # One\n- > a", "§One¶a"),
+    ("- # of heads = 5", "# of heads = 5"),
+    ("> | a | b |\n> |--|--|\n> | 1 | 2 |\n> c", "[a¦b][1¦2]¶c"),
+    ("a | P(A|B)\n--|--\n- 1 | 2\n- | -\n3 | 4", "[a¦P(A¦B)][- 1¦2][-¦-][3¦4]"),
+    (">" * 2 + " >" * 200 + " a\n\n# One", "> " * 142 + "a§One"),
 ]
 DIALECTS = [
     ("$a =$ `r x`. $b =$ `r x` $- 1$", r"⟨a =\Sexpr{x}⟩. ⟨b =⟩«r x»⟨- 1⟩"),
@@ -126,6 +138,20 @@ def test_directives_and_callouts_are_blocks(text, kinds):
     blocks = read_text(text + "\n\nafter").blocks
     assert [block.kind for block in blocks] == kinds
     assert len(text) <= blocks[0].span.end <= len(text + "\n\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "items"),
+    [
+        ("- a\n  - b\n\n  c\n\nd", ["a\n  - b\n\n  c", "b"]),
+        ("1. a\nb\n\n$$c$$\n\nd", ["a\nb\n\n$$c$$"]),
+        ("> - a\n\n  b", ["a"]),
+        ("10. a\n\n  b", ["a"]),
+    ],
+)
+def test_an_item_ends_where_commonmark_ends_it_but_keeps_its_displays(text, items):
+    document = read_text(text)
+    assert [document.source[block.span] for block in document.blocks] == items
 
 
 def test_an_inline_image_does_not_count_as_text():
