@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from derive.checker.discovery import Found
 from derive.checker.results import CheckedFile, Report, Task
 from derive.documents import load
 from derive.documents.model import Document, DocumentError
+from derive.documents.runs import part_of
 
 # Less text than this, beside the largest file, is checked sooner than workers can start.
 BYTES_WORTH_A_POOL = 8_000
@@ -63,14 +65,20 @@ def check_read(task: Task, document: Document) -> CheckedFile:
     return CheckedFile(task, document.source, document.markup, tuple(sorted(heard, key=lambda r: r.sign)))
 
 
+def _check_in_run(run: bytes, task: Task) -> Outcome:
+    with part_of(run):
+        return check_task(task)
+
+
 def _outcomes(tasks: Sequence[Task], jobs: int) -> Iterable[tuple[int, Outcome]]:
     sizes = [_size(task) for task in tasks]
+    check = partial(_check_in_run, os.urandom(16))  # a name for this run that workers can be sent
     if jobs == 1 or sum(sizes) - max(sizes, default=0) < BYTES_WORTH_A_POOL:
-        return enumerate(map(check_task, tasks))
+        return enumerate(map(check, tasks))
     from derive.checker.workers import in_workers
 
     largest_first = sorted(enumerate(tasks), key=lambda numbered: -sizes[numbered[0]])
-    return in_workers(check_task, dict(largest_first), jobs, preload=_import_core, lost=_lost)
+    return in_workers(check, dict(largest_first), jobs, preload=_import_core, lost=_lost)
 
 
 def _import_core() -> None:

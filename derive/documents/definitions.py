@@ -254,4 +254,13 @@ _DEFINERS: dict[str, Callable[[Arguments, int, Table], Defined]] = {
     "glsxtrnewsymbol": partial(short_form, 2),
     "newacronym newabbreviation": partial(short_form, 3),
 }
+GLOBAL_DEFINERS = (
+    "gdef",
+    "xdef",
+    "newtheorem",
+    "newglossaryentry",
+    "glsxtrnewsymbol",
+    "newacronym",
+    "newabbreviation",
+)
 DEFINERS = {name: definer for names, definer in _DEFINERS.items() for name in names.split()}

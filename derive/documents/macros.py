@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from derive.documents.conditionals import CHOICES, SWITCH_VALUES, Branches, branches_in, decide
 from derive.documents.definitions import (
     DEFINERS,
     FALSE,
+    GLOBAL_DEFINERS,
     PARAMETER,
     REQUIRED,
     STAR,
@@ -18,6 +21,7 @@ from derive.documents.definitions import (
     Parameter,
     from_body,
 )
+from derive.documents.groups import Groups
 from derive.documents.scanning import SPACES, Arguments, skip
 from derive.source import Span, Text
 
@@ -115,10 +119,13 @@ class Macros:
         self.load: Callable[[str, str], None] = lambda command, name: None
         self.allowance = 2 * MAX_CALL_SIZE
 
-    def expand(self, text: Text) -> Text:
-        """The text with its definitions taken out and its calls replaced."""
+    def expand(self, text: Text, *, scoped: bool = False) -> Text:
+        """The text with its definitions taken out and its calls replaced.
+
+        In LaTeX a definition is `scoped` by its group. In MathJax it is not.
+        """
         self.allowance += MAX_GROWTH * len(text)
-        return Expansion(self, text).result() if "\\" in text.chars else text
+        return Expansion(self, text, scoped=scoped).result() if "\\" in text.chars else text
 
     def problem_in(self, chars: str) -> str | None:
         """Why a call in expanded text still stands there."""
@@ -169,6 +176,10 @@ class Input:
     def branches(self) -> dict[int, Branches]:
         return branches_in(self.chars, self.known)
 
+    @cached_property
+    def groups(self) -> Groups:
+        return Groups(self.arguments)
+
     def go_to(self, position: int) -> None:
         self.position = self.copied = position
 
@@ -177,11 +188,24 @@ class Input:
         return position >= self.unsure_until and not self.arguments.in_group(position)
 
 
+class Saved(NamedTuple):
+    """What a name meant before a group gave it another meaning."""
+
+    name: str
+    macro: Macro | None
+    source: Input  # that holds the group
+    end: int
+    global_count: int  # of the global definitions of the name so far, any more of which outlast the group
+
+
 class Expansion:
     """As in TeX, a body is put in front of the input, so its last macro may take arguments after it."""
 
-    def __init__(self, macros: Macros, text: Text) -> None:
-        self.macros = macros
+    def __init__(self, macros: Macros, text: Text, *, scoped: bool) -> None:
+        self.macros, self.scoped = macros, scoped
+        self.saved: list[Saved] = []
+        self.global_counts: Counter[str] = Counter()
+        self.after_global = False
         self.inputs = [Input(text, macros.table)]
         self.output: list[Text] = []
         self.span = Span(0, 0)  # of the call that is being read
@@ -204,12 +228,16 @@ class Expansion:
                 self.macros.problems[found[1]] = f"the macro {found[0]} {error}"
                 del self.inputs[1:], self.output[mark:]
                 document.copied, self.braces = copied, 0
+        document.position = len(document.chars)
+        self._leave_groups()
         return join_tokens([*self.output, document.text[document.copied : document.end]])
 
     def _command(self, current: Input, found: re.Match[str]) -> None:
         name, table, in_macro = found[1], self.macros.table, len(self.inputs) > 1
         start, end = found.span()
         current.position = end
+        self._leave_groups()
+        self.after_global |= name == "global"
         if name in KEYED and (key := KEY.match(current.chars, end)) and KEYED[name] + key[1] in table:
             name, end = KEYED[name] + key[1], key.end()
         macro = self.macros.followed(name)
@@ -248,11 +276,32 @@ class Expansion:
             return
         self._drop(current, found.start(), end)
         document = self.inputs[0]
+        if self.after_global or found[1] in GLOBAL_DEFINERS:
+            self.global_counts.update(defined.keys())
+        elif self.scoped:
+            self._save(defined)
+        self.after_global = False
         for name, macro in defined.items():
             is_set = found[1] == "let" and macro and macro.body in SWITCH_VALUES
             self.macros.update(
                 {name: None if is_set and not document.is_sure(document.position - 1) else macro}
             )
+
+    def _save(self, names: Iterable[str]) -> None:
+        for source in reversed(self.inputs):
+            if end := source.groups.end_at(source.position):
+                table, counts = self.macros.table, self.global_counts
+                self.saved += (Saved(name, table.get(name), source, end, counts[name]) for name in names)
+                return
+
+    def _leave_groups(self) -> None:
+        while self.saved:
+            name, macro, source, end, global_count = self.saved[-1]
+            if source.position <= end and source in self.inputs:
+                return
+            self.saved.pop()
+            if global_count == self.global_counts[name]:
+                self.macros.update({name: macro})
 
     def _call(self, macro: Macro, current: Input, start: int, end: int) -> None:
         self._drop(current, start, end)

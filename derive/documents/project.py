@@ -17,6 +17,7 @@ from derive.documents.files import MAX_CHARACTERS, decode, load_bytes
 from derive.documents.formats import FORMATS, reader_of
 from derive.documents.macros import IMPORTS, LOADERS, Macros
 from derive.documents.model import DocumentError
+from derive.documents.runs import once_a_run
 from derive.documents.scanning import readable
 from derive.source import Text
 
@@ -153,7 +154,7 @@ def _take_macros(suffix: str, chars: str, macros: Macros) -> None:
     else:
         from derive.documents.tex import without_comments
 
-        macros.expand(without_comments(text, context))
+        macros.expand(without_comments(text, context), scoped=True)
 
 
 @lru_cache(maxsize=32)
@@ -168,6 +169,7 @@ def _loaded(root: Path, encoding: str, stamps: tuple[Stamp, ...]) -> Loader:
     return loader
 
 
+@once_a_run
 def loaded_by(root: Path, encoding: str) -> Loader:
     """What a root loads. It is read once for all its chapters, and again when a file has changed."""
     loader = _loaded(root, encoding, (stamp_of(root),))
@@ -209,9 +211,14 @@ def _in_site(path: Path, encoding: str, macros: Macros) -> Loader:
     return loader
 
 
-@lru_cache(maxsize=4096)
-def _included_names(page: Path, encoding: str, stamp: Stamp) -> set[str]:
-    return {Path(name).name for name in QUARTO_INCLUDE.findall(text_of(page, encoding))}
+@once_a_run
+def _includers_in(folder: Path, encoding: str) -> dict[str, list[Path]]:
+    """The Quarto pages of a folder, by the name of each file that they include."""
+    includers: dict[str, list[Path]] = {}
+    for page in map(real, sorted(folder.glob("*.qmd"))):
+        for name in QUARTO_INCLUDE.findall(text_of(page, encoding)) if page.parent == folder else ():
+            includers.setdefault(Path(name).name, []).append(page)
+    return includers
 
 
 def _including_page(part: Path, encoding: str) -> Path:
@@ -221,13 +228,10 @@ def _including_page(part: Path, encoding: str) -> Path:
         pages = (
             page
             for folder in folders_above(chain[-1])
-            for page in map(real, sorted(folder.glob("*.qmd")))
-            if page.parent == folder and page not in chain
+            for page in _includers_in(folder, encoding).get(chain[-1].name, ())
+            if page not in chain
         )
-        page = next(
-            (page for page in pages if chain[-1].name in _included_names(page, encoding, stamp_of(page))),
-            None,
-        )
+        page = next(pages, None)
         if page is None:
             break
         chain.append(page)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from derive.documents.macros import Macros
 from derive.documents.project import Loader, Stamp, folders_above, loaded_by, real, stamp_of, text_of
+from derive.documents.runs import once_a_run
 
 DOCUMENT_CLASS = re.compile(r"^[^%\n]*\\documentclass(?!\[[^\]\n]*\]\{subfiles\})", re.M)
 BEGINS_DOCUMENT = re.compile(r"^[^%\n]*\\begin\{document\}", re.M)  # its class may be in a file that it loads
@@ -19,6 +20,12 @@ NAMED_ROOT = re.compile(r"% *! *TEX +root *= *(.*\S)|\\documentclass\[([^\]\n]*)
 def _is_root(path: Path, encoding: str, stamp: Stamp) -> bool:
     text = text_of(path, encoding)
     return bool(DOCUMENT_CLASS.search(text) or (BEGINS_DOCUMENT.search(text) and "{subfiles}" not in text))
+
+
+@once_a_run
+def _roots_in(folder: Path, encoding: str) -> list[Path]:
+    files = map(real, sorted(folder.glob("*.[tT][eE][xX]")))
+    return [path for path in files if path.parent == folder and _is_root(path, encoding, stamp_of(path))]
 
 
 def find_roots(chapter: Path, text: str, encoding: str) -> list[Path]:
@@ -33,8 +40,7 @@ def find_roots(chapter: Path, text: str, encoding: str) -> list[Path]:
             return [real(root)]
     nearest: list[Path] = []
     for folder in folders:
-        files = (path for path in map(real, sorted(folder.glob("*.[tT][eE][xX]"))) if path.parent == folder)
-        roots = [path for path in files if path != chapter and _is_root(path, encoding, stamp_of(path))]
+        roots = [root for root in _roots_in(folder, encoding) if root != chapter]
         for root in roots:
             if chapter in loaded_by(root, encoding).inherited:
                 return [root]
@@ -48,12 +54,9 @@ def join_root(path: Path, text: str, encoding: str, macros: Macros) -> None:
     projects = [loaded_by(root, encoding) for root in find_roots(path, text, encoding)]
     tables = [project.inherited.get(path, project.macros.table) for project in projects]
     # A chapter that is commented out of its book still has the macros on which all possible roots agree.
-    agreed = {
-        name: macro
-        for table in tables
-        for name, macro in table.items()
-        if all(other.get(name, macro) == macro for other in tables)
-    }
+    merged = {name: macro for table in tables for name, macro in table.items()}
+    disputed = {name for table in tables for name, macro in table.items() if merged[name] != macro}
+    agreed = {name: macro for name, macro in merged.items() if name not in disputed}
     is_included = projects and path in projects[0].inherited
     macros.table = macros.table | agreed if is_included else agreed | macros.table
     Loader(projects[0].root if projects else path, encoding, macros, open_files=[path])

@@ -249,7 +249,7 @@ class Scanner:
 
 
 def read(text: Text, context: Context) -> list[Piece]:
-    draft = Draft(context.macros.expand(without_comments(text, context)), context)
+    draft = Draft(context.macros.expand(without_comments(text, context), scoped=True), context)
     start = max(draft.chars.find(r"\begin{document}"), 0)
     end = draft.chars.find(r"\end{document}", start)
     end = len(draft.chars) if end < 0 else end

@@ -3,6 +3,7 @@ import string
 import pytest
 
 from derive.documents.load import read_text
+from derive.documents.model import Maths
 from tests.documents.sketch import runs, sketch
 
 
@@ -103,3 +104,31 @@ def test_a_runaway_macro_spoils_only_its_own_formula(definition, call, cause):
 )
 def test_a_loop_defines_a_macro_for_each_letter(loop):
     assert sketch(loop + r"$\ba \bZ$", "a.tex") == r"⟨\mathbf{a} \mathbf{Z}⟩"
+
+
+@pytest.mark.parametrize(
+    ("text", "meanings"),
+    [
+        (r"{\def\f{b}$\f$}", "ba"),
+        (r"\newcommand{\g}{c} {\renewcommand{\f}{b}{\def\f{c}$\f$}$\f$}", "cba"),
+        (r"\begin{proof}\def\f{b}$\f$\end{proof}", "ba"),
+        (r"\begingroup\let\f=b$\f$\endgroup", "ba"),
+        (r"\[\def\f{b}\f\]", "ba"),
+        (r"\footnote{\def\f{b}$\f$}", "ba"),
+        (r"\def\set#1{\def\f{#1}}{\set{b}$\f$}", "ba"),
+        (r"\def\g{\begingroup\def\f{b}$\f$\endgroup}\g", "ba"),
+        (r"{\def\f{b}\gdef\f{c}}", "c"),
+        (r"{\gdef\f{c}\def\f{b}}", "c"),
+        (r"{\global\long\def\f{b}\def\f{c}}", "b"),
+        (r"\AtBeginDocument{\def\f{b}}", "b"),
+        ("\\IfFileExists{x}\n  {}\n  {\\def\\f{b}}", "b"),
+        (r"\def\on{\begin{center}}\def\f{b}\def\off{\end{center}}", "b"),
+    ],
+)
+def test_a_definition_ends_with_its_group(text, meanings):
+    document = read_text(rf"\def\f{{a}}{text} $\f$", "a.tex")
+    assert "".join(run.text.chars for run in runs(document) if isinstance(run, Maths)) == meanings
+
+
+def test_mathjax_has_no_groups():
+    assert sketch(r"${\def\f{a}}$ $\f$") == "⟨{}⟩⟨a⟩"

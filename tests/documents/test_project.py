@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from derive.checker.interface import check
 from derive.documents.load import included_files, read_file
 from derive.documents.model import Maths
 from tests.documents.sketch import draw, runs
@@ -59,6 +60,20 @@ def test_a_changed_style_file_is_read_again(book):
     read_file(book / "parts/one.tex")
     (book / "signs.sty").write_text(r"\def\b{new}")
     assert draw(read_file(book / "parts/one.tex").pieces) == r"⟨Anew\d⟩"
+
+
+def test_a_run_looks_at_each_chapter_a_few_times_however_many_there_are(tmp_path, monkeypatch):
+    chapters = [tmp_path / f"{number}.tex" for number in range(40)]
+    for chapter in chapters:
+        chapter.write_text(r"$\f = 2$")
+    inputs = "".join(rf"\input{{{chapter.stem}}}" for chapter in chapters)
+    looks, stat = [], os.stat
+    monkeypatch.setattr(os, "stat", lambda path, **options: looks.append(str(path)) or stat(path, **options))
+    for value, verdict in [("1+1", "proved"), ("1+2+3", "refuted")]:
+        (tmp_path / "main.tex").write_text(rf"\documentclass{{book}}\def\f{{{value}}}{inputs}")
+        report = check(*chapters)
+        assert [result.verdict for file in report.files for result in file.results] == [verdict] * 40
+    assert 0 < looks.count(str(chapters[0])) < len(chapters)
 
 
 def test_a_link_does_not_lead_out_of_the_project(book):
