@@ -32,7 +32,7 @@ PARAGRAPH_END = r"\n[ \t>]*+(?:\n|```|:::)"
 UNESCAPED = r"(?:(?<!\\)|(?<=\\\\))"
 
 # knitr and Quarto put in the value of this before the maths is read.
-INLINE_CODE = r"`(?:r|\{(?:r|python|julia)\}) [^`\n]++`"
+INLINE_CODE = r"`(?:r|\{[a-z]++\}) [^`\n]++`"
 WORDS_IN_MATHS = r"\\(?:text[a-z]*|[mh]box)\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
 INLINE_BODY = re.compile(rf"((?:{WORDS_IN_MATHS}|{INLINE_CODE}|\\.|[^$\\])++)\$", re.S)
 RUNS_CODE = re.compile(rf"(?!`r (?:[-+=<>*/^] |[^`]*\\)){INLINE_CODE}")  # GitHub's $`r = 1`$ runs none

@@ -62,15 +62,15 @@ def decode(data: bytes, encoding: str, name: str = "", errors: str = "strict") -
     _check(len(data), MAX_BYTES, "bytes")
     codec = encoding_of(data, encoding, name)
     try:
-        if codec.codec_info.name.startswith("utf-32"):  # the web would take its mark for that of UTF-16
-            return data.decode(encoding, errors).removeprefix("\ufeff")
         text: str = webencodings.decode(data, codec, errors)[0]
     except UnicodeError:
         raise DocumentError(
             f"not valid {codec.name} text; unless it is a binary file, name its encoding with --encoding"
         ) from None
     if "\0" in text:
-        raise DocumentError("a binary file, or UTF-16 text that needs --encoding")
+        raise DocumentError(
+            "a binary file, UTF-16 text that needs --encoding, or UTF-32 text to save as UTF-8"
+        )
     return text
 
 

@@ -62,6 +62,17 @@ def readable(text: Text) -> Text:
     return Text(text.chars.replace("\r", "\n"), text.starts, text.ends)
 
 
+def closing_braces(chars: str) -> dict[int, int]:
+    """The position of each, by that of the brace that it closes."""
+    closers, opened = {}, []
+    for found in BRACE.finditer(chars):
+        if found[0] == "{":
+            opened.append(found.start())
+        elif found[0] == "}" and opened:
+            closers[opened.pop()] = found.start()
+    return closers
+
+
 class Lookahead:
     """Remembers each pattern's next match, so that a missing closer is looked for once."""
 
@@ -92,13 +103,7 @@ class Arguments:
 
     @cached_property
     def closers(self) -> dict[int, int]:
-        closers, opened = {}, []
-        for found in BRACE.finditer(self.chars):
-            if found[0] == "{":
-                opened.append(found.start())
-            elif found[0] == "}" and opened:
-                closers[opened.pop()] = found.start()
-        return closers
+        return closing_braces(self.chars)
 
     @cached_property
     def _outer_braces(self) -> list[int]:

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from derive.documents.scanning import closing_braces
 from derive.notation import vocabulary as words
 from derive.notation.lexer import Lexer
 from derive.notation.overlays import hidden_overlays
@@ -14,7 +15,6 @@ from derive.notation.signs import settle_roles
 from derive.notation.tokens import ENDS_OPERAND, JOINING, SPACED, Token, make_opaque
 from derive.source import Text
 
-_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _ARGUMENT = re.compile(r"\s*(\\[A-Za-z]+|\\.|\S)", re.DOTALL)
 _SCRIPT = re.compile(r"\s*(?:\\limits\s*)?[_^]")
 _ROW_OPTION = re.compile(r"\*?(?:\[-?[0-9.]+\s*[a-z]{2}\])?")
@@ -30,7 +30,6 @@ _SPANS_SIDES = re.compile(
 )
 _HAS_SIGN = re.compile(r"[=<>]|\\(?:approx|[lg]eq?)\b")
 _DRESSING = re.compile(r"\\(?:mathrel|mathop|mathbin|displaystyle)\b|\\[,;:! ]|[{}~\s]")
-_INLINE_CODE = re.compile(r"`(?:r|\{[a-z]+\}) [^`]{1,500}`")
 _QUANTITY_BRACKET = re.compile(r"\s*[(\[|]")
 _UNIT_MARKUP = re.compile(r"[\\{}\s.~]")
 _TEXT_SPACE = re.compile(r"\\[ ,;:!]|~|\\q?quad\b")
@@ -103,13 +102,7 @@ class _TexLexer(Lexer):
 
     @cached_property
     def brace_ends(self) -> dict[int, int]:
-        ends, starts = {}, []
-        for found in _BRACE.finditer(self.chars):
-            if found[0] == "{":
-                starts.append(found.start())
-            elif found[0] == "}" and starts:
-                ends[starts.pop()] = found.end()
-        return ends
+        return {start: closer + 1 for start, closer in closing_braces(self.chars).items()}
 
     @cached_property
     def hidden(self) -> set[int]:
@@ -162,10 +155,7 @@ class _TexLexer(Lexer):
             super().read_number(start, end)
 
     def read_sign(self, start: int, end: int) -> None:
-        if not self.typed and (code := _INLINE_CODE.match(self.chars, start)):
-            self.position = code.end()
-            self._add_opaque(start, "a value that is computed when the document is rendered")
-        elif self.chars[start] == "$" and not self.typed and self.has_text_cells:
+        if self.chars[start] == "$" and not self.typed and self.has_text_cells:
             self.gap = SPACED  # its conditions are text
         elif self.chars[start] in "_^" and self.last.kind in ("relation", "arrow") and self._is_on_sign():
             self._read_script_of_sign(self.last)

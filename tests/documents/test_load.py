@@ -22,7 +22,6 @@ from tests.documents.sketch import draw, runs, signs
         ("gb18030", "GB18030"),
         ("cp936", "cp936"),
         ("utf-16-le", "utf_16_le"),
-        ("utf-32", "utf-32"),
         ("utf-8-sig", "utf-8-sig"),
     ],
 )
@@ -40,6 +39,7 @@ def test_encodings_and_letter_case(tmp_path, saved_as, named):
         (b"caf\xe9", "a.md", "utf-8", "--encoding"),
         (b"a", "a.md", "klingon", "unknown encoding"),
         (b"a", "a.md", "hex", "unknown encoding"),
+        (b"\xff\xfe\0\0a\0\0\0", "a.md", "utf-32", "UTF-32"),
         (b"a\0b", "a.md", "utf-8", "binary"),
         pytest.param(b"a" * (MAX_CHARACTERS + 1), "a.md", "utf-8", "too large", id="large"),
         pytest.param(b"\n" * (MAX_LINES + 1), "a.md", "utf-8", "too large.* lines", id="lines"),
