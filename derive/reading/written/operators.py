@@ -29,6 +29,7 @@ from derive.reading.written.stems import stem_of
 from derive.reading.written.symbols import label_text
 from derive.terms import build as b
 from derive.terms.names import Name
+from derive.terms.printer import latex
 from derive.terms.term import Term
 from derive.terms.walk import contains, fresh, substitute
 
@@ -149,11 +150,15 @@ def _is_short(node: s.Node) -> bool:
     return isinstance(node, s.Name) and (len(node.text) == 1 or node.splittable)
 
 
+def written_name(variable: Term) -> Name:
+    """The name under which an indexed variable, as in a sum over `x_1`, is bound."""
+    return variable.name.filled(*(latex(index).replace(" ", "") for index in variable.args))
+
+
 def _bind(op: str, body: Term, found: Range) -> Term:
     variable = found.variable
     if variable is not OPEN and (variable.op != "sym" or variable.args):
-        # An indexed variable, as in a sum over x_1, is bound under a plain name.
-        plain = fresh("u", body)
+        plain = fresh(written_name(variable) if variable.op == "sym" else "u", body)
         body, variable = substitute(body, {variable: plain}), plain
     if found.values:
         parts = [substitute(body, {variable: value}) for value in found.values]
@@ -186,7 +191,9 @@ def _extremum(cursor: Cursor, node: s.Node) -> Term:
         return Term(word, (body, *(found.variable for found in ranges), *_bounds(reader, lower)))
     for found in reversed(ranges):
         if found.variable.name not in reader.lexicon.indices or not _indexes(found.variable, body):
-            return Term(f"{word}imum", (body, *(found.variable for found in ranges)))
+            is_free = all(found == Range(found.variable) for found in ranges)
+            constraint = label_text(reader, lower) if lower and not is_free else ""
+            return Term(f"{word}imum", (body, *(found.variable for found in ranges)), constraint)
         body = _bind(f"{word}over", body, found)
     return body
 
