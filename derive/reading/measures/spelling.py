@@ -315,7 +315,7 @@ class _Speller:
         return b.named(_plain(label), b.div(own, b.over("sum", each, other, b.ONE, self.spaces.size(""))))
 
     def _towered(self, term: Term, outer: Average) -> Term:
-        """The tower rule: a finer expectation drops out, wherever it enters linearly beside what it is given."""
+        """The tower rule: a finer expectation drops out where it enters linearly, beside known factors."""
         if found := average_of(term):
             inner, body = found
             alike = inner.name.subscript == outer.name.subscript and inner.scripts == outer.scripts

@@ -98,7 +98,7 @@ def parted(call: Term) -> Density | None:
 
 
 def is_customary(density: Density) -> bool:
-    """Whether its notation alone makes it a density. `q_π(s, a)` is a value, and a tilde is not normalised."""
+    """Whether its notation alone makes it a density. `q_π(s, a)` is a value, and `p̃` has any mass."""
     name = density.call.name
     if name.accents or "-1" in name.superscript:
         return False
