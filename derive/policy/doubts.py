@@ -22,7 +22,7 @@ from derive.reading.stance import Stance
 from derive.reading.written.nodes import has_unit_factor, undefined_in
 from derive.terms.build import INFINITY, TWO, ZERO
 from derive.terms.decimals import figure
-from derive.terms.names import Name
+from derive.terms.names import Name, letters_in
 from derive.terms.probability import operator_of, operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, label_of, subterms
@@ -126,6 +126,16 @@ def takes_as_constant(inquiry: Inquiry) -> bool:
     ]
     held = {s.name for s in free_symbols(*bodies) if not s.name.is_capital} & free_names(link.right) - moved
     return Topic.DEPENDENT in link.facts.remarks(held, general=False)
+
+
+def drops_a_labelled_factor(inquiry: Inquiry) -> bool:
+    r"""The subscript of `p_\theta(x)` was read as a label, yet that factor varies with θ."""
+    link = inquiry.link
+    if link.sign != "∝" or link.is_first:
+        return False
+    left, right = ({part.name for part in subterms(side) if part.op == "call"} for side in link.both.args)
+    labels = letters_in(" ".join(label for name in left ^ right for label in name.subscript))
+    return any(variable.name.letter in labels for variable in link.varying)
 
 
 def may_convolve(inquiry: Inquiry) -> bool:

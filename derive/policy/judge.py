@@ -9,14 +9,15 @@ from dataclasses import dataclass, replace
 from derive.engines.budget import OVER_LIMIT, allowance
 from derive.engines.decide import diagnose
 from derive.engines.findings import Fails, Finding, Holds, Open, Repair
-from derive.policy import rules
-from derive.policy.doubts import is_no_identity
+from derive.policy import congruence, rules
+from derive.policy.doubts import is_no_identity, units_differ
 from derive.policy.inquiry import Inquiry, Outcome
 from derive.policy.rules import Answer, Rule
 from derive.policy.verdicts import Verdict
 from derive.reading.links import Link
 from derive.reading.readings import Reading
 from derive.source import Edit
+from derive.terms.printer import latex
 from derive.terms.term import TooDeep
 from derive.terms.work import Exhausted
 
@@ -39,10 +40,12 @@ class Judgement:
 def judge(link: Link) -> Judgement:
     """A function of the link and its facts alone. Work that runs out neither confirms nor refutes."""
     try:
-        with allowance():
-            return _by_the_table(Inquiry(link))
-    except Exhausted:
-        return Judgement(Verdict.UNKNOWN, OVER_LIMIT.code, OVER_LIMIT.message)
+        judgement = Judgement(Verdict.UNKNOWN, OVER_LIMIT.code, OVER_LIMIT.message)
+        with suppress(Exhausted), allowance():
+            judgement = _by_the_table(Inquiry(link))
+        with spare_work():
+            return _by_its_parts(link, judgement) or judgement
+        return judgement
     except (TooDeep, RecursionError):
         return Judgement(Verdict.UNKNOWN, "over-limit", "the formula and its definitions nest too deeply")
     except Exception as error:  # a fault of ours in one link must not cost the verdicts on the others
@@ -69,10 +72,6 @@ def _by_the_table(inquiry: Inquiry) -> Judgement:
     unread = _first([rules.UNREAD], inquiry)
     if not unread and (held := inquiry.confirmation):
         return _first(rules.CAVEATS, inquiry) or _confirmed(held)
-    if unread and (named := inquiry.link.with_parts_named()):
-        rest = Inquiry(named)
-        if (held := rest.confirmation) and not _first(rules.CAVEATS, rest):
-            return replace(_confirmed(held), reading=None)
     bar = _first(rules.BARS, inquiry)
     doubt = bar or _first(rules.DOUBTS, inquiry)
     inquiry.is_doubted = doubt is not None
@@ -92,6 +91,29 @@ def _by_the_table(inquiry: Inquiry) -> Judgement:
         if examined
         else last
     )
+
+
+def _by_its_parts(link: Link, whole: Judgement) -> Judgement | None:
+    """An undecided link is judged again by the parts in which its sides differ."""
+    undecided = whole.verdict is Verdict.UNKNOWN and whole.rule not in rules.CAVEATS
+    hidden = whole.verdict is Verdict.GIVEN and whole.rule in rules.SUPPLIED and not link.repeats
+    if not (undecided or hidden) or not (named := congruence.worth_taking_apart(link, whole.code)):
+        return None
+    if held := congruence.confirmation(named, _without_caveat):
+        return None if units_differ(Inquiry(link)) else _confirmed(held)
+    part = congruence.rewritten_part(named) if undecided else None
+    found = _by_the_table(Inquiry(part)) if part else None
+    if not (part and found and found.repairs and congruence.is_slip(part, found.repairs[0])):
+        return None
+    step, mended = f"{latex(part.left)} = {latex(part.right)}", latex(found.repairs[0].mended)
+    return replace(
+        found, message=f"it rewrites {step}, and {found.message}; did you mean {mended}?", repairs=()
+    )
+
+
+def _without_caveat(link: Link) -> Outcome | None:
+    inquiry = Inquiry(link)
+    return inquiry.confirmation if inquiry.confirmation and not _first(rules.CAVEATS, inquiry) else None
 
 
 def _first(stage: Iterable[Rule], inquiry: Inquiry) -> Judgement | None:

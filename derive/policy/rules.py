@@ -84,6 +84,9 @@ _CONVOLUTION = _unknown(
 # Why a link that holds as we read it is still not confirmed
 CAVEATS = (
     _OTHER_MEANING, _HELD_CONSTANT, _CONVOLUTION,
+    _unknown("other-reading", "a function on one side has the varying quantity as its subscript",
+             doubts.drops_a_labelled_factor,
+             r"$p(w|x) ∝ f_w(x) e^{-w} ∝ e^{-w}$", r"$p(w|x) ∝ f_a(x) e^{-w} ∝ e^{-w}$"),
     _unknown("unclear-left-side", "words stand before this sign, and may be its left side",
              doubts.bounds_words,
              r"We have $2 + 2 = 4$. The gap is $\ge 0$.", r"We have $2 + 2 = 4 \ge 0$."),

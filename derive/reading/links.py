@@ -14,7 +14,7 @@ from derive.reading.scope import OPEN, Definition
 from derive.reading.shorthands import customary_definitions
 from derive.reading.sides import Side
 from derive.reading.stance import NEUTRAL, Stance
-from derive.reading.written.opaque import Parts
+from derive.reading.written.opaque import Parts, ranges_agree
 from derive.terms import build as b
 from derive.terms.names import Name
 from derive.terms.probability import operators
@@ -240,13 +240,16 @@ class Link:
         left, right = (side.reread(flips) for side in self.sides)
         return self.between(left, right) if left and right else None
 
+    @cached_property
     def with_parts_named(self) -> Link | None:
-        """An unread link in which the parts that have no meaning may cancel. It can only be confirmed."""
-        if self.arrow or not self.sides or self.sign == "≠" or any(side.is_unreadable for side in self.sides):
+        """With a name for each part that has no meaning for us. None if its optima may range differently."""
+        if self.arrow or not self.sides or any(side.is_unreadable for side in self.sides):
             return None
-        parts = Parts()
+        if not ranges_agree(*(side.node for side in self.sides)):
+            return None
+        parts = Parts(lambda node: self.sides[1].reread(frozenset(), node) is not None)
         left, right = sides = tuple(side.with_parts_named(parts) for side in self.sides)
-        if not (parts.may_cancel and left.term and right.term):
+        if not (left.term and right.term):
             return None
         return replace(self.between(left.term, right.term), sides=sides, premise=None)
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from derive.notation.syntax import Chain, Node, Unreadable
-from derive.reading.written.nodes import Unread, undefined_in
-from derive.reading.written.opaque import Parts
+from derive.reading.written.nodes import Unread, descendants, undefined_in
+from derive.reading.written.opaque import MAX_NODES, Parts
 from derive.reading.written.reader import Reader
 from derive.terms.term import Term, TooDeep
 
@@ -33,10 +33,12 @@ class Side:
         return _read(reader, node or self.node).term
 
     def with_parts_named(self, parts: Parts) -> Side:
-        """With a symbol in the place of each part that has no meaning for us."""
-        old = self.reader
-        node = parts.named(self.node, lambda part: self.reread(frozenset(), part) is not None)
-        return _read(Reader(old.lexicon, old.scope, typed=old.typed), node) if self.problem else self
+        """With an unspecified function in the place of each part that has no meaning for us."""
+        if not self.problem or sum(1 for _ in descendants(self.node)) > MAX_NODES:
+            return self
+        reader = Reader(self.reader.lexicon, self.reader.scope, typed=self.reader.typed)
+        reader.guesses = self.reader.guesses
+        return replace(_read(reader, parts.named(self.node)), unit=self.unit)
 
     @property
     def is_unreadable(self) -> bool:

@@ -6,6 +6,7 @@ and one label, and a superscript. Each `#` is a place for an argument of the ter
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
@@ -105,6 +106,12 @@ class Name(str):
         for label in labels:
             text = text.replace(PLACE, label, 1)
         return Name(text)
+
+
+def letters_in(text: str) -> frozenset[str]:
+    r"""The Latin and Greek letters of some LaTeX, outside its words: `p` and `\theta` in `p_{\theta}(#)`."""
+    tokens = re.findall(r"\\mathrm\{\w{2,}\}|\\[A-Za-z]+|[A-Za-z]", text)
+    return frozenset(token for token in tokens if len(token) == 1 or token[1:] in GREEK)
 
 
 def _made(text: str, *values: object) -> Name:

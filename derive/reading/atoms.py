@@ -1,0 +1,122 @@
+"""What cannot be evaluated, and stands twice in a link, is carried along as an atom.
+
+An atom is an unspecified function of the variables that the link lets vary. Unless it is surely a number, it
+commutes with nothing but numbers. Atoms may be related in ways that we did not read, so they only confirm.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.reading.definitions import meanings, reached
+from derive.reading.differences import OPTIMA, unspelt
+from derive.reading.facts import Said
+from derive.reading.links import Link
+from derive.reading.scope import OPEN, Declaration, Scope
+from derive.reading.written.opaque import is_part, is_set
+from derive.terms import build as b
+from derive.terms.names import PLACE, Name, letters_in
+from derive.terms.probability import MOMENTS, operator_of
+from derive.terms.term import Term
+from derive.terms.walk import bound_by, free_names, free_symbols, substitute, subterms
+
+_CALCULUS = ("diff", "prime", "integral", "limit")
+_NUMBERS = ("maximum", "minimum", "norm", "inner", "trace", "det")
+_OF_MATRICES = ("transpose", "trace", "det", "matrix", "diag", "norm", "inner", "kron")
+
+
+def is_hard(term: Term) -> bool:
+    """Whether its value may be beyond the back ends."""
+    return term.op in (*OPTIMA, *_CALCULUS) or is_part(term) or operator_of(term) is not None
+
+
+def depends(scope: Scope, term: Term, variable: Term) -> bool:
+    r"""Whether its letter stands free in the term or its definitions, if only as in `p_\theta(x)`."""
+    letter = variable.name.letter
+    wanted = {letter, letter.lower()}  # a matrix has entries
+
+    def shows(part: Term) -> bool:
+        if part.op in ("sym", "call") and (part.name.letter == letter or wanted & letters_in(part.name)):
+            return True
+        return any(map(shows, part.args[2:] if variable in bound_by(part) else part.args))
+
+    bodies = [found.body for _, found in reached(scope, term) if found]
+    return any(map(shows, (term, *bodies)))
+
+
+def with_atoms(link: Link) -> Link | None:
+    """None if it has no atom, or if something that was not read would be left."""
+    parts = list(subterms(link.both))
+    variables = [*dict.fromkeys([*link.varying, *(v for part in parts for v in bound_by(part))])]
+    scope, hard = link.facts.sure, list(_outermost_hard(link.both))
+    if OPEN in variables or any(map(is_set, hard)):
+        return None
+    moving = {part: [v for v in variables if depends(scope, part, v)] for part in hard}
+    keys = {p: substitute(unspelt(p), {v: b.sym(f"{n}") for n, v in enumerate(moving[p])}) for p in hard}
+    counts = Counter(keys[part] for part in hard)
+    shared = [key for key, count in counts.items() if count > 1 or link.sign == "∝"]
+    others = [part for part in hard if keys[part] not in shared]
+    if not shared or any(is_part(p) or p.op in OPTIMA for p in subterms(*others)):
+        return None
+    atoms, arrays = {}, []
+    for part in (part for part in hard if keys[part] in shared):
+        name, own = Name.of(f"atom {shared.index(keys[part]) + 1}", "mathrm"), moving[part]
+        factors = [b.call(name.but(brackets=f"({','.join(PLACE * len(own))})"), *own)] if own else []
+        if not _is_number(link, part):
+            arrays.append(b.sym(name.but(primes=1)))
+            factors.append(arrays[-1])
+        atoms[part] = b.mul(*factors) if factors else b.sym(name)
+    left, right = (_replaced(side, atoms) for side in link.both.args)
+    return noncommuting(replace(link.between(left, right), sides=()), link, arrays)
+
+
+def _outermost_hard(term: Term) -> Iterator[Term]:
+    if is_hard(term):
+        yield term
+    elif term.op not in ("sym", "antiderivative"):
+        for arg in term.args:
+            yield from _outermost_hard(arg)
+
+
+def _replaced(term: Term, atoms: dict[Term, Term]) -> Term:
+    if is_hard(term) or term.op in ("sym", "antiderivative"):
+        return atoms.get(term, term)
+    return term.with_args(tuple(_replaced(arg, atoms) for arg in term.args))
+
+
+def _is_number(link: Link, term: Term) -> bool:
+    found = operator_of(term)
+    if term.op in _NUMBERS or (found and found.kind not in MOMENTS):
+        return True
+    gradients = any(part.op == "diff" and part.name == r"\nabla" for part in subterms(term))
+    return not (gradients or term.op.startswith("arg") or is_part(term) or _shows_matrices(link))
+
+
+def _shows_matrices(link: Link) -> bool:
+    scope = link.facts.sure
+    parts = list(subterms(link.both, *(found.body for _, found in reached(scope, link.both) if found)))
+    declared = (found for part in parts for found in scope.declarations.get(part.name, ())[:1])
+    return any(found.sizes for found in declared) or any(
+        part.op in _OF_MATRICES
+        or is_part(part)
+        or (part.op in ("sym", "call") and (part.name.is_bold or part.name in scope.transposed))
+        or (part.op == "pow" and part.args[0].name.is_capital and part.args[1].op == "neg")
+        for part in parts
+    )
+
+
+def noncommuting(part: Link, link: Link, arrays: list[Term]) -> Link:
+    """The part, with its capitals declared to be matrices if the rest of the link suggests that they are."""
+    if not (arrays or _shows_matrices(link)):
+        return part
+    scope, terms = part.facts.sure, list(subterms(part.both))
+    counts = [arg for t in terms for arg in (t.args[1:] if t.op in ("div", "pow", *b.BINDERS) else ())]
+    numbers = free_names(Term("row", tuple(counts))) | scope.declarations.keys() | scope.domains.keys()
+    capitals = [s for s in free_symbols(part.both) if s.name.is_capital and s.name not in numbers]
+    capitals = [s for s in capitals if s.name.letter != "I" and not meanings(scope, s)]
+    if not arrays and len(capitals) < 2:
+        return part
+    declared = [Said(Declaration(symbol, (OPEN, OPEN))) for symbol in (*dict.fromkeys(arrays), *capitals)]
+    return replace(part, facts=part.facts.plus(declared, 0))
