@@ -197,7 +197,7 @@ DOUBTS = (
              lambda q: Topic.RESTRICTED in q.remarks,
              _MATRICES + "The matrices $A$ and $B$ commute. So $AB = BA$.", _MATRICES + "So $AB = BA$."),
     _unknown("up-to-a-constant", "the text says that it holds up to a constant", doubts.carries_a_constant,
-             r"So $(x+1)^2 + \text{const} = x^2 + 2x + \text{const}$.", r"So $(x+1)^2 + k = x^2 + 2x + k$."),
+             r"So $(x+1)^2 + \text{const} = x^2 + \text{const}$.", r"So $(x+1)^2 + k = x^2 + 2x + k$."),
     _unknown("approximation", "the text calls this an approximation",
              lambda q: Stance.APPROXIMATE in q.link and not q.link.is_plain_arithmetic,
              r"To first order, $\sin x + 1 = x + 1$.", r"So $\sin x + 1 = x + 1$."),
