@@ -84,6 +84,9 @@ _CONVOLUTION = _unknown(
 # Why a link that holds as we read it is still not confirmed
 CAVEATS = (
     _OTHER_MEANING, _HELD_CONSTANT, _CONVOLUTION,
+    _unknown("other-reading", "a function on one side has the varying quantity as its subscript",
+             doubts.drops_a_labelled_factor,
+             r"$p(w|x) ∝ f_w(x) e^{-w} ∝ e^{-w}$", r"$p(w|x) ∝ f_a(x) e^{-w} ∝ e^{-w}$"),
     _unknown("unclear-left-side", "words stand before this sign, and may be its left side",
              doubts.bounds_words,
              r"We have $2 + 2 = 4$. The gap is $\ge 0$.", r"We have $2 + 2 = 4 \ge 0$."),
@@ -194,7 +197,7 @@ DOUBTS = (
              lambda q: Topic.RESTRICTED in q.remarks,
              _MATRICES + "The matrices $A$ and $B$ commute. So $AB = BA$.", _MATRICES + "So $AB = BA$."),
     _unknown("up-to-a-constant", "the text says that it holds up to a constant", doubts.carries_a_constant,
-             r"So $(x+1)^2 + \text{const} = x^2 + 2x + \text{const}$.", r"So $(x+1)^2 + k = x^2 + 2x + k$."),
+             r"So $(x+1)^2 + \text{const} = x^2 + \text{const}$.", r"So $(x+1)^2 + k = x^2 + 2x + k$."),
     _unknown("approximation", "the text calls this an approximation",
              lambda q: Stance.APPROXIMATE in q.link and not q.link.is_plain_arithmetic,
              r"To first order, $\sin x + 1 = x + 1$.", r"So $\sin x + 1 = x + 1$."),
