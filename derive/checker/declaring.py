@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile, tee
 
@@ -19,8 +19,9 @@ from derive.reading.facts import (
     Premise,
     Said,
 )
-from derive.reading.premises import free_arguments
+from derive.reading.premises import free_arguments, free_indices
 from derive.reading.prose import cues
+from derive.reading.prose.properties import properties_in
 from derive.reading.prose.reader import said_in
 from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.roles import Role, Roles, declared_by, supposed_by
@@ -66,20 +67,27 @@ def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Decl
                 one.name for one in found if isinstance(one, InDomain) and extent is Extent.SENTENCE
             }
             sure = not statement.is_doubted
-            if cues.has("for-all", sentence.text):
-                found += _for_all_arguments(facts, found, statement.chain.label)
+            found += _as_premises(facts, found, statement)
             facts = facts.plus((Said(one, extent, sure) for one in found), page.line(statement.chain.span))
     # Words such as "symmetric" need the shapes that the formulas gave.
     reading = first_reading if facts is start else said_in(sentence, facts.sure, page.reader_for(facts))
     words = [said for said in reading if not isinstance(said.content, Afresh | Changed)]
+    words += properties_in(sentence, facts, page.reader_for(facts))
     conditions = (said.content for said in words if said.sure and said.extent is Extent.SENTENCE)
     read = any(isinstance(found, Declaration | InDomain | HasProperty | Law) for found in conditions)
     return Declared(facts.plus(words, line), frozenset(quantified), read)
 
 
-def _for_all_arguments(facts: Facts, found: Sequence[object], label: str) -> list[Premise]:
-    rules = [(one.term, free_arguments(facts, one.term)) for one in found if isinstance(one, Condition)]
-    return [Premise(term, general, 0, label=label) for term, general in rules if general]
+def _as_premises(facts: Facts, found: Iterable[object], statement: Statement) -> Iterator[Premise]:
+    """A condition that can be cited, or that holds for all arguments of its functions."""
+    label, for_all = (
+        statement.chain.label,
+        cues.has("for-all", statement.before + cues.FORMULA + statement.after),
+    )
+    for term in [one.term for one in found if isinstance(one, Condition)]:
+        general = free_arguments(facts, term) if for_all else frozenset()
+        if label or general:
+            yield Premise(term, general | free_indices(facts, term), 0, label=label)
 
 
 def _lasting(extent: Extent) -> Extent:
@@ -99,7 +107,8 @@ def under(facts: Facts, cases: Sequence[Statement], page: Page) -> Facts:
 def after_case(facts: Facts, case: Statement, page: Page, *, binds: bool) -> Facts:
     """The value of a case may confirm later arithmetic. One that only introduces an example lasts."""
     scope, supposed = facts.sure, case.is_conditional
-    for found in supposed_by(case.chain, scope, page.reader_for(facts)):
+    supposed_facts = list(supposed_by(case.chain, scope, page.reader_for(facts)))
+    for found in (*supposed_facts, *_as_premises(facts, supposed_facts, case)):
         said = Said(found, Extent.SENTENCE)
         if isinstance(found, Definition):
             formula = any(not is_value(old) for old in meanings(scope, found.head))

@@ -39,7 +39,9 @@ def _premise(chain: Sequence[Judged], label: str) -> Iterator[Said]:
     if any(link.is_unread or _NOT_STATED in link or judged.faulty for link, judged in chain):
         return
     term = b.compare(first.left, min(signs), last.right)
-    if is_closed(term) or any(judged.code in (*_MISREAD, "update") for _, judged in chain):
+    if is_closed(term) or any(judged.code in _MISREAD for _, judged in chain):
+        return
+    if chain[0][1].code == "update" and not _is_fixed_point(first):
         return
     general = _general(chain, term)
     if signs == {"="}:
@@ -55,6 +57,12 @@ def _premise(chain: Sequence[Judged], label: str) -> Iterator[Said]:
     premise = Premise(term, general, 0, label=label, is_settled=is_settled, proved_by=proved_by)
     conditional = Stance.CONDITIONAL in first and Stance.ASSUMED not in first
     yield Said(premise, Extent.SENTENCE if conditional else Extent.BLOCK)
+
+
+def _is_fixed_point(link: Link) -> bool:
+    """As against an assignment, whose name has no mark."""
+    is_marked = link.left.op == "sym" and link.left.name != link.left.name.letter and not link.left.args
+    return link.sign == "=" and (is_marked or Stance.TO_SOLVE in link) and link.right.op == "call"
 
 
 def _is_assumed(link: Link) -> bool:

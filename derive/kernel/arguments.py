@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from derive.evaluate.compare import compare
 from derive.evaluate.outcomes import Differs
@@ -13,12 +13,10 @@ from derive.kernel.certificates import Proof
 from derive.kernel.seal import SEAL
 from derive.terms import build as b
 from derive.terms.claims import Claim, Hypothesis
+from derive.terms.domains import COUNT
 from derive.terms.term import Term
-from derive.terms.walk import free_names, substitute
+from derive.terms.walk import free_names, fresh, substitute
 from derive.terms.work import Exhausted, share
-
-if TYPE_CHECKING:
-    from derive.symbolic.entailment import Known
 
 # Points that meet several hypotheses can be scarce, and the search for them ends after this much work.
 SAMPLING_STEPS = 3_000
@@ -31,61 +29,54 @@ class Entailed(NamedTuple):
 
 
 def assuming(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Claim:
-    conditions = tuple(dict.fromkeys((*claim.assumptions.conditions, *(one.term for one in hypotheses))))
+    """A condition holds at all values of an index that its claim does not speak of."""
+
+    def condition(one: Hypothesis) -> Term:
+        free = (i for i in one.indices if i.name in free_names(claim.left) | free_names(claim.right))
+        return substitute(one.term, {i: fresh(i.name, claim.left, claim.right, one.term) for i in free})
+
+    conditions = tuple(dict.fromkeys((*claim.assumptions.conditions, *map(condition, hypotheses))))
     return replace(claim, assumptions=replace(claim.assumptions, conditions=conditions))
 
 
 def entailed(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Entailed | None:
-    used = _reasons(claim, hypotheses)
-    return None if used is None else _sealed(claim, used, "real arithmetic")
+    from derive.symbolic.arithmetic import Solver
+    from derive.symbolic.entailment import known_from, reasons
+    from derive.symbolic.lemmas import Lemma
+    from derive.symbolic.prove import safely
+
+    goal = b.compare(claim.left, claim.sign, claim.right)
+    used = safely(lambda: reasons(goal, known_from(hypotheses), claim.assumptions, Solver()))
+    if used is None:
+        return None
+    needed = tuple(dict.fromkeys(one.source for one in used if isinstance(one.source, Hypothesis)))
+    lemmas = {one.term: one.source.name for one in used if isinstance(one.source, Lemma)}
+    # Each lemma is tried by itself too, so that a wrong row cannot hide behind scarce points.
+    instances = (Claim(term, "=", b.ONE, replace(claim.assumptions, conditions=())) for term in lemmas)
+    if any(map(_fails, (*instances, conditional := assuming(claim, needed)))):
+        return None
+    names = tuple(filter(None, dict.fromkeys(lemmas.values())))
+    return Entailed(Proof(conditional, "real arithmetic", SEAL), needed, names)
 
 
 def by_induction(claim: Claim, index: Term, first: Term, hypotheses: Sequence[Hypothesis]) -> Entailed | None:
     """For an index from `first` on. The hypotheses that speak of it hold at each of its values."""
 
-    def at(value: Term) -> Claim:
+    def at(value: Term, *more: Term) -> Claim:
         left, right = (substitute(side, {index: value}) for side in (claim.left, claim.right))
-        return replace(claim, left=left, right=right)
+        return Claim(left, claim.sign, right, onward.supposing(*more))
 
-    if any(index.name in free_names(term) for term in claim.assumptions.conditions):
-        return None
+    # A domain or a condition on the index may break the chain from its first value.
+    conditions = tuple(term for term in claim.assumptions.conditions if index.name not in free_names(term))
+    onward = replace(claim.assumptions, conditions=conditions).with_domains({index.name: COUNT})
     so_far = Hypothesis(b.compare(claim.left, claim.sign, claim.right))
-    onward = replace(
-        at(b.add(index, b.ONE)), assumptions=claim.assumptions.supposing(b.compare(index, "≥", first))
-    )
-    step = _reasons(onward, [so_far, *hypotheses])
-    if step is None:
+    step = entailed(at(b.add(index, b.ONE), b.compare(index, "≥", first)), [so_far, *hypotheses])
+    starts = {replace(one, term=substitute(one.term, {index: b.ZERO})): one for one in hypotheses}
+    if step is None or (base := entailed(at(first), list(starts))) is None:
         return None
-    starts = {Hypothesis(substitute(h.term, {index: b.ZERO}), h.indices): h for h in hypotheses}
-    base = _reasons(at(first), list(starts))
-    if base is None:
-        return None
-    base = [replace(one, source=starts.get(one.source, one.source)) for one in base]  # type: ignore[arg-type]
-    return _sealed(claim, [one for one in (*step, *base) if one.source is not so_far], "induction")
-
-
-def _reasons(claim: Claim, hypotheses: Sequence[Hypothesis]) -> list[Known] | None:
-    from derive.symbolic.arithmetic import Solver
-    from derive.symbolic.entailment import known_from, reasons
-    from derive.symbolic.prove import safely
-
-    goal = b.compare(claim.left, claim.sign, claim.right)
-    return safely(lambda: reasons(goal, known_from(hypotheses), claim.assumptions, Solver()))
-
-
-def _sealed(claim: Claim, used: Sequence[Known], method: str) -> Entailed | None:
-    from derive.symbolic.lemmas import Lemma
-
-    hypotheses = tuple(dict.fromkeys(one.source for one in used if isinstance(one.source, Hypothesis)))
-    lemmas = {one.term: one.source.name for one in used if isinstance(one.source, Lemma)}
-    conditional = assuming(claim, hypotheses)
-    # Each lemma is tried by itself too, so that a wrong row cannot hide behind scarce points.
-    instances = (Claim(term, "=", b.ONE, replace(claim.assumptions, conditions=())) for term in lemmas)
-    if any(map(_fails, (*instances, conditional))):
-        return None
-    return Entailed(
-        Proof(conditional, method, SEAL), hypotheses, tuple(filter(None, dict.fromkeys(lemmas.values())))
-    )
+    used = (*step.hypotheses, *(starts[one] for one in base.hypotheses))
+    needed = tuple(one for one in dict.fromkeys(used) if one != so_far)
+    return Entailed(Proof(assuming(claim, needed), "induction", SEAL), needed, step.lemmas)
 
 
 def _fails(claim: Claim) -> bool:

@@ -12,9 +12,10 @@ from derive.engines.arguments import by_hypotheses, by_values
 from derive.engines.decide import decide, holds_numerically
 from derive.engines.findings import Holds
 from derive.kernel.arguments import assuming
-from derive.reading.definitions import forget, is_value
+from derive.reading.definitions import forget, is_value, reached
 from derive.reading.facts import Premise
 from derive.reading.links import Link
+from derive.reading.measures import spelt_out
 from derive.reading.premises import Instance, in_expectation, instances_for
 from derive.reading.readings import Reading, Readings
 from derive.reading.recurrences import first_index, recurrences, unrolled
@@ -24,11 +25,13 @@ from derive.reading.resolve.matching import match, shifted
 from derive.reading.scope import Definition, Scope
 from derive.reading.stance import Stance
 from derive.terms import build as b
+from derive.terms.build import ZERO
 from derive.terms.claims import Claim, Hypothesis
+from derive.terms.domains import COUNT
 from derive.terms.printer import latex
 from derive.terms.probability import operators
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols, substitute, subterms
+from derive.terms.walk import contains, free_names, free_symbols, substitute, subterms
 from derive.terms.work import Exhausted, metered
 
 # Reading a link together with its premises, in one way
@@ -50,6 +53,7 @@ class Argument:
     reading: Reading
     premises: dict[Hypothesis, Instance]
     induction: tuple[Term, Term] | None = None  # the index and its first value
+    may_show_a_slip: bool = True  # no definition was left out
 
     def conclusion(self) -> Conclusion | None:
         claim = self.reading.claim
@@ -126,12 +130,26 @@ class Arguments:
             return
         if instances or link.sign != "=":
             yield self._typed(scope, instances)
-            if operators(link.both) and (averaged := in_expectation(link, instances)) != instances:
-                yield self._typed(scope, averaged)
-        if rules and (from_the_start := unrolled(link, scope, rules)):
+            if operators(link.both):
+                yield self._typed(scope, in_expectation(link, instances), measured=True)
+        far_apart = contains(link.both, "sum", "pow") or ZERO in subterms(link.both)
+        if rules and far_apart and (from_the_start := unrolled(link, scope, rules)):
             yield self._typed(from_the_start, instances)
-        if rules and not is_new:
-            yield self._typed(forget(scope, rules), instances)
+        # A definition that is put in on one side only hides what the premises say of its name.
+        spoken_of = {
+            part.name for one in instances for part in subterms(one.term) if part.op == "sym" and part.args
+        }
+        named = [d for name in sorted(spoken_of) for d in scope.definitions.get(name, ()) if d.parameters]
+        hidden = [*rules, *(found for found in named if not contains(found.body, "sum"))]
+        if (
+            hidden
+            and contains(
+                Term("row", (link.both, *(d.body for _, d in reached(scope, link.both) if d))), "sum"
+            )
+            and not is_new
+        ):
+            plain = self._typed(forget(scope, hidden), instances)
+            yield plain and replace(plain, may_show_a_slip=False)
         yield self._by_induction(forget(scope, rules), rules)
 
     def _by_induction(self, scope: Scope, rules: list[Definition]) -> Argument | None:
@@ -154,18 +172,33 @@ class Arguments:
         starts = [found for found in starts if link.facts.in_scope(found)]
         given = [*steps, *(_step_of(found, index) for found in starts)]
         argument = self._typed(forget(scope, starts), given) if steps else None
-        return argument and replace(argument, induction=(index, first_index(link, counted[0].name)))
+        return argument and replace(
+            argument, may_show_a_slip=False, induction=(index, first_index(link, counted[0].name))
+        )
 
     def _uses(self, found: Definition) -> bool:
         is_root = found.solved and self.link.facts.in_scope(found) and not (is_value(found) or found.doubtful)
-        return self.readings.formulas(found) or (is_root and not self.link.has_derivative)
+        is_start = (
+            is_value(found)
+            and bool(found.head.args)
+            and self.link.facts.in_scope(found)
+            and not found.doubtful
+        )
+        return (
+            self.readings.formulas(found)
+            or (is_start and found.head.op == "sym" and found.head.args[0] is ZERO)
+            or (is_root and not self.link.has_derivative)
+        )
 
-    def _typed(self, scope: Scope, instances: list[Instance]) -> Argument | None:
+    def _typed(self, scope: Scope, instances: list[Instance], *, measured: bool = False) -> Argument | None:
+        """If `measured`, expectations are spelt out as sums. Otherwise they are unspecified functions."""
+        scope = _with_counts(scope, self.link, instances)
         link, choices = self.link, replace(self.readings.first, uses=self._uses)
 
         def typed(chosen: list[Instance]) -> Resolved | None:
             terms = (b.compare(link.left, link.sign, link.right), *(one.term for one in chosen))
-            found = resolve(scope, terms, choices, same_shape=False)
+            spelt = spelt_out(scope, terms) if measured else (scope, terms)
+            found = spelt and resolve(*spelt, choices, same_shape=False)
             return found if isinstance(found, Resolved) and not found.unlinked else None
 
         resolved = None
@@ -179,6 +212,16 @@ class Arguments:
         reading = Reading(Claim(left, link.sign, right, resolved.assumptions), resolved, choices, scope)
         pairs = zip(resolved.terms[1:], instances, strict=True)
         return Argument(reading, {Hypothesis(term, one.indices): one for term, one in pairs})
+
+
+def _with_counts(scope: Scope, link: Link, instances: list[Instance]) -> Scope:
+    """The t of `q^t` is a whole number if the argument has an `x_t`."""
+    terms = (link.both, link.opening or link.both, *(one.premise.term for one in instances))
+    indices = free_symbols(*(index for part in subterms(*terms) if part.op == "sym" for index in part.args))
+    counts = {
+        str(index.name): COUNT for index in indices if index.name not in scope.domains and not index.args
+    }
+    return replace(scope, domains={**counts, **scope.domains}) if contains(link.both, "pow") else scope
 
 
 def _step_of(found: Definition, index: Term) -> Instance:

@@ -9,7 +9,7 @@ from derive.engines.findings import Fails, Repair
 from derive.engines.repairs.arguments import slip_in_bound
 from derive.engines.repairs.candidates import are_related
 from derive.engines.repairs.search import find_repairs
-from derive.engines.repairs.smallness import is_small
+from derive.engines.repairs.smallness import changed_weight, is_small
 from derive.evaluate.numbers import is_closed as has_value
 from derive.notation.syntax import Unreadable
 from derive.policy.arguments import Argument
@@ -23,6 +23,7 @@ from derive.reading.readings import Reading, Readings
 from derive.reading.stance import Stance
 from derive.source import Edit
 from derive.terms.build import PLUS_MINUS, ZERO
+from derive.terms.claims import Hypothesis
 from derive.terms.decimals import figure
 from derive.terms.printer import latex
 from derive.terms.walk import contains, free_names, subterms
@@ -163,7 +164,7 @@ def slip_in_argument(inquiry: Inquiry) -> Outcome | None:
     if not led or link.is_update or link.arrow or Stance.APPROXIMATE | Stance.ALTERNATIVE in link:
         return None
     search = _slip_in_equation if link.sign == "=" else _slip_in_bound
-    found = (search(inquiry, argument) for argument in inquiry.arguments if not argument.induction)
+    found = (search(inquiry, argument) for argument in inquiry.arguments if argument.may_show_a_slip)
     return next(filter(None, found), None)
 
 
@@ -190,10 +191,16 @@ def _slip_in_equation(inquiry: Inquiry, argument: Argument) -> Outcome | None:
             continue
         repairs = find_repairs(reading.claim)
         miss = Miss(inquiry, reading, repairs[0]) if repairs else None
-        if miss and miss.repair.small and miss.repair.side and miss.is_mechanical and is_a_slip(miss):
+        if miss and miss.repair.side and miss.is_mechanical and _is_drawn_from(miss, chosen):
             fails = decide(reading.claim)
             return Outcome(fails, reading, repairs, mechanical=True) if isinstance(fails, Fails) else None
     return None
+
+
+def _is_drawn_from(miss: Miss, equations: tuple[Hypothesis, ...]) -> bool:
+    """A short answer is near many others, unless the text says that it solves these equations."""
+    solves = equations and Stance.DERIVED in miss.link and miss.kept > 1 and changed_weight(miss.repair) < 2
+    return bool(solves) or (miss.repair.small and is_a_slip(miss))
 
 
 def fits_by_a_guess(inquiry: Inquiry) -> bool:

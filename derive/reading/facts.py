@@ -66,6 +66,7 @@ class Premise:
     general: frozenset[Term]  # it holds for every value of these symbols
     line: int
     name: str = ""  # of the property that it spells out
+    subject: Term | None = None  # the function that has that property
     label: str = ""  # by which the text cites it
     is_settled: bool = True  # it was assumed or confirmed
     proved_by: int = 0  # for the claim of a theorem, the last sentence of its proof

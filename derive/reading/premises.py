@@ -19,7 +19,7 @@ from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, free_symbols, rewrite, substitute, subterms
 
 # The latest premises are tried, each at its likeliest points.
-MAX_PREMISES, MAX_TRIED, MAX_POINTS, MAX_INSTANCES = 16, 48, 4, 10
+MAX_PREMISES, MAX_TRIED, MAX_POINTS, MAX_INSTANCES = 32, 48, 4, 8
 # So many quantities that a link does not speak of may come in with one instance.
 MAX_STRANGERS = 3
 
@@ -70,14 +70,20 @@ def instances_for(link: Link) -> list[Instance]:
     found = _ranked(link, premises, targets)
     # One step may need two premises, of which the second speaks only of what the first brought in.
     wider = _quantities(link.facts, Term("row", (link.both, *(one.term for one in found[:2]))))
-    further = _ranked(link, premises, wider) if len(wider) > len(targets) else []
+    unused = [premise for premise in premises if all(one.premise is not premise for one in found)]
+    further = _ranked(link, unused, wider) if len(wider) > len(targets) else []
     return list({(one.term, one.indices): one for one in (*found, *further)}.values())[:MAX_INSTANCES]
 
 
 def _premises(link: Link) -> Iterator[Premise]:
     facts, own = link.facts, {link.left, link.right}
+    for condition, fact in facts.current(Condition):
+        if fact.sure and condition.term.op in COMPARISONS.values() and _anchors(condition.term):
+            yield Premise(condition.term, free_indices(facts, condition.term), fact.line)
     stated = [(premise, fact) for premise, fact in facts.ever(Premise) if fact.sure]
-    for premise, fact in sorted(stated, key=lambda pair: pair[0].label not in link.citations):
+    for premise, fact in sorted(
+        stated, key=lambda pair: (pair[0].label not in link.citations, not pair[0].name)
+    ):
         cited = premise.label in link.citations or (premise.proved_by and Stance.CITING in link)
         in_force = facts.place.number > premise.proved_by and (
             cited or (facts.in_scope(fact) and not premise.proved_by)
@@ -86,9 +92,6 @@ def _premises(link: Link) -> Iterator[Premise]:
         repeats = set(premise.term.args) == own or (not link.is_first and premise.term.args[1] is link.left)
         if in_force and (premise.is_settled or not repeats):
             yield premise
-    for condition, fact in facts.current(Condition):
-        if fact.sure and condition.term.op in COMPARISONS.values() and _anchors(condition.term):
-            yield Premise(condition.term, free_indices(facts, condition.term), fact.line)
 
 
 def _quantities(facts: Facts, term: Term) -> dict[Term, None]:

@@ -75,6 +75,7 @@ class Roles:
         """Whether a declaration is the "for x > 0" of a claim, as against a part of a definition."""
         claims = [other for _, other in self.with_role(Role.MAIN)]
         cued = cues.ends_with("locally", statement.lead, slack=2)
+        cued = cued and not cues.has("for-some", statement.lead + cues.FORMULA)
         return cued and bool(claims) and not any(self._has_name_on_left(other.chain) for other in claims)
 
     def _trails(self, number: int, marks: list[int]) -> bool:
@@ -130,7 +131,8 @@ class Roles:
         ):
             return Role.CASE
         defined = any(meanings(self.scope, term) for member in members or () for term in member)
-        if defined and cues.ends_with("derive", lead):
+        is_shown = statement.chain.display and not cues.has("assume", statement.before)
+        if defined and (is_shown or cues.ends_with("derive", lead)):
             return Role.MAIN  # a bound on a defined quantity may be a consequence of its definition
         introduced = cues.ends_with("assume", lead, slack=2) or cues.ends_with("explain", lead)
         return Role.DECLARATION if members or introduced else Role.MAIN

@@ -61,7 +61,13 @@ class Solver:
     def _run(self, solver: z3.Solver, text: str, marks: list[z3.BoolRef]) -> z3.CheckSatResult:
         solver.set(rlimit=SOLVER_WORK, timeout=SOLVER_MILLISECONDS)
         solver.from_string(text)
+        import os
+        import time
+
+        t = time.time()
         outcome = solver.check(*marks)
+        if time.time() - t > 0.5:
+            open(f"/tmp/w/slow-{os.getpid()}-{int(t)}-{len(marks)}.smt", "w").write(text)
         before, self.work = self.work, solver.statistics().get_key_value("rlimit count")
         spend(STEPS_PER_QUESTION + min(self.work - before, SOLVER_WORK) // WORK_PER_STEP)
         return outcome

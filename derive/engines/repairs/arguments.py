@@ -10,29 +10,33 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice, product
 from typing import NamedTuple
 
 from derive.engines.algebra import decide, holds_numerically
 from derive.engines.arguments import ARGUMENT_STEPS, by_hypotheses, by_values, without_laws
 from derive.engines.findings import Fails, Repair
-from derive.engines.repairs.candidates import counting_names, edits_of
+from derive.engines.repairs.candidates import counting_names
+from derive.engines.repairs.edits import FEW_VARIANTS, MANY_VARIANTS, Edit
 from derive.engines.repairs.search import with_repair
+from derive.engines.repairs.sites import Material, Site, sites, written_parts
 from derive.engines.repairs.smallness import changed_weight
 from derive.kernel.arguments import assuming
 from derive.terms import build as b
 from derive.terms.claims import Claim, Hypothesis
 from derive.terms.domains import POSITIVE, REAL, Domain
 from derive.terms.term import Term
-from derive.terms.walk import free_symbols
+from derive.terms.walk import free_symbols, subterms
 from derive.terms.work import Exhausted, metered, spend
 
 # Edits that are looked at, and of those that hold at every exception so far, edits put to the solver.
-MAX_EDITS, MAX_ASKED = 120, 10
+MAX_EDITS, MAX_ASKED = 150, 8
 EDIT_STEPS = 20
 MAX_CHANGE = 2  # symbols and digits
-_KINDS = ("sign", "number", "exponent", "ratio", "factor", "term")
+_KINDS = ("sign", "number", "factor", "term", "operator", "ratio", "exponent")
+_ARITHMETIC = ("add", "neg", "mul", "div", "pow", "exp", "sqrt")
 # These change a bound in the same way at small and at large values.
-_EVEN_KINDS = ("sign", "number", "direction")
+_EVEN_KINDS = ("sign", "number", "direction", "operator")
 _SMALL, _MANY = Domain(high=Fraction(1, 8)), Domain(low=Fraction(4))
 
 
@@ -74,7 +78,9 @@ def _sharp_repairs(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Iterator[R
         spend(EDIT_STEPS)
         bound = _comparison(with_repair(claim, repair))
         with suppress(GiveUp):
-            if (slack := problem.slack(bound)) is not None and slack < 0:
+            slack = problem.slack(bound)
+            # An edit to an exponent makes a new quantity, of which the exceptions say nothing.
+            if slack < 0 if slack is not None else repair.kind not in ("number", "factor"):
                 continue
             own = (
                 problem
@@ -88,15 +94,52 @@ def _sharp_repairs(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Iterator[R
 
 
 def _edits(claim: Claim) -> Iterator[Repair]:
+    """Of the signs, numbers and plain symbols around the quantities that the bound is about."""
     yield Repair(1, claim.right, claim.right, claim.right, "direction", small=True)
     found: dict[Term, Repair] = {}
-    for side, site, new, kind in edits_of(claim, {1: frozenset()}, _KINDS):
-        mended = site.replaced(new)
-        repair = Repair(side, site.term, new, mended, kind, small=True)
-        if mended not in found and mended is not claim.left and changed_weight(repair) <= MAX_CHANGE:
-            yield found.setdefault(mended, repair)
-        if len(found) == MAX_EDITS:
-            return
+    material, shared = Material(claim, 1, frozenset()), set(subterms(claim.left))
+    sealed = {
+        part
+        for part in subterms(claim.right)
+        if part.op not in _ARITHMETIC or (part in shared and part.op == "add")
+    }
+    places = list(islice(sites(claim.right, sealed), MAX_EDITS))
+    edits = sorted(
+        (e for e in (*FEW_VARIANTS, *MANY_VARIANTS) if e.kind in _KINDS), key=lambda e: _KINDS.index(e.kind)
+    )
+    for edit, site in product(edits, places):
+        for new in (
+            edit.variants(site, material) if edit.kind in _EVEN_KINDS[:2] or _is_plain(site, edit) else ()
+        ):
+            repair = Repair(1, site.term, new, site.replaced(new), edit.kind, small=True)
+            is_odd = (
+                new is b.ZERO
+                or new.shape != site.term.shape
+                or (new.op == "sqrt" and new.args[0].op != "sym")
+            )
+            if not (is_odd or repair.mended in found or repair.mended is claim.left) and _changes_little(
+                repair
+            ):
+                yield found.setdefault(repair.mended, repair)
+            if len(found) == MAX_EDITS:
+                return
+
+
+def _is_plain(site: Site, edit: Edit) -> bool:
+    if edit.kind == "term":
+        return not edit.borrows and site.under == "div"  # as in T + 1
+    return edit.kind == "factor" or _is_coefficient(site.term)
+
+
+def _is_coefficient(term: Term) -> bool:
+    return all(part.op in (*_ARITHMETIC, "sym", "num") and not part.shape for part in subterms(term))
+
+
+def _changes_little(repair: Repair) -> bool:
+    changed = set(written_parts(repair.old)) ^ set(written_parts(repair.new))
+    return changed_weight(repair) <= MAX_CHANGE and all(
+        part.op in (*_ARITHMETIC, "sym", "num") for part in changed
+    )
 
 
 def _comparison(claim: Claim) -> Term:

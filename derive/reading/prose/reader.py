@@ -11,7 +11,6 @@ from derive.reading.prose.descriptions import described
 from derive.reading.prose.functions import function_named
 from derive.reading.prose.introductions import changed, introduced
 from derive.reading.prose.mentions import Mentions, ReaderFor
-from derive.reading.prose.properties import properties_in
 from derive.reading.prose.regimes import limits_in, regimes_in
 from derive.reading.prose.remarks import is_unread, topics_in, unattached
 from derive.reading.prose.sentences import Sentence
@@ -32,7 +31,6 @@ def said_in(sentence: Sentence, scope: Scope, reader_for: ReaderFor) -> Iterator
     laws = list(laws_in(sentence, scope, reader_for, fresh))
     yield from laws
     yield from _meanings(text, scope, laws)
-    yield from properties_in(text)
     yield from topics_in(text, heading=sentence.heading)
     yield from unattached(text, scope)
     yield from conventions_in(sentence.spelt())

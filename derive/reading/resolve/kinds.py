@@ -47,6 +47,9 @@ def is_gradient(derivative: Term) -> bool:
 def _coefficients(part: Term) -> frozenset[str]:
     """Those of `Lη/2` and of `K ‖x‖`, where a matrix would seldom stand."""
     factors: Sequence[Term] = ()
+    if part.op in ("lt", "le", "gt", "ge"):  # and those that stand by themselves in a bound
+        terms = (term for side in part.args for term in (side.args if side.op == "add" else (side,)))
+        return frozenset().union(*(_coefficients(Term("div", (term, term))) for term in terms))
     if part.op == "div":
         factors = part.args[0].args if part.args[0].op == "mul" else part.args[:1]
     elif part.op == "mul" and _base(part.args[-1]).op == "norm":
