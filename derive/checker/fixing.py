@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -11,16 +12,16 @@ from pathlib import Path
 from derive.checker.atomic import write_atomically
 from derive.checker.discovery import Found
 from derive.checker.escaping import escaped
-from derive.checker.results import CheckedFile, Result, Task
+from derive.checker.results import CheckedFile, Result, Support, Task
 from derive.checker.running import check_all
-from derive.documents.files import encoding_of
-from derive.source import Edit
+from derive.documents.files import decoded
+from derive.documents.model import DocumentError
+from derive.source import Edit, Span
 
-# Each trial checks a whole file, and drops the edits that did harm. The second nearly always passes.
+# Each trial checks a whole file, and drops the edits that it does not bear out.
 MAX_TRIALS = 4
-_MARKS = {
-    "\ufeff".encode(name): name for name in ("utf-32-le", "utf-32-be", "utf-8", "utf-16-le", "utf-16-be")
-}
+# Lines within which a definition counts as part of the question.
+NEAR = 12
 
 
 class FixError(Exception):
@@ -42,39 +43,55 @@ def safe_edits(
         tried, waiting = waiting, {}
         for edited in check_all(Found(tasks), jobs).files:
             (file, kept), edits = tried[edited.task.path], trials[edited.task.path]
-            if harmful := {edit.span for edit in _harmful(edits, kept, file, edited)}:
-                waiting[file.task.path] = file, [r for r in kept if r.edit and r.edit.span not in harmful]
+            if rejected := _rejected(edits, kept, file, edited):
+                waiting[file.task.path] = file, [r for r in kept if r.edit and r.edit.span not in rejected]
             else:
                 yield file, edits, replace(edited, task=file.task)
 
 
 def _candidates(file: CheckedFile, results: Iterable[Result]) -> list[Result]:
-    """Only repairs, less those whose link may merely show the slip of a line that it uses."""
+    """Those that may be applied. One that rests on a far formula needs another link to bear either out."""
     refuted = {result.line for result in file.results if result.verdict.refutes}
-    return [r for r in results if r.only_repair and refuted.intersection(r.uses) <= {r.line}]
+    borne_out = {line for r in file.results if r.verdict.confirms for line in (r.line, *r.premises)}
+    return [
+        r
+        if all(line in borne_out or abs(r.line - line) <= NEAR for line in r.premises)
+        else replace(r, support=Support.IF_ATTESTED)
+        for r in results
+        if r.edit and r.support >= Support.IF_ATTESTED and refuted.intersection(r.uses) <= {r.line}
+    ]
 
 
-def _harmful(
-    edits: Sequence[Edit], owners: Iterable[Result], old: CheckedFile, new: CheckedFile
-) -> Iterator[Edit]:
-    """Those whose own link is not confirmed, and the nearest to each link that is worse, lost or new."""
+def _rejected(
+    edits: Sequence[Edit], owners: Sequence[Result], old: CheckedFile, new: CheckedFile
+) -> set[Span]:
+    """The edits that lack the links they need, and the nearest to each link that is worse, lost or new."""
     ends = [edit.span.end for edit in edits]
     shifts = [0, *accumulate(len(edit.text) - (edit.span.end - edit.span.start) for edit in edits)]
     after = {result.sign.start: result for result in new.results}
-    mended_by = {result.sign: result.edit.span for result in owners if result.edit}
-    on_the_left = {span for sign, span in mended_by.items() if span < sign}
+    rejected: list[Edit] = []
+    confirmed: set[Span] = set()  # signs
+    mended: Counter[Span] = Counter()  # for each edit, the links that hold it and were not confirmed before
     for before in old.results:
         passed = bisect_right(ends, before.sign.start)
         now = after.pop(before.sign.start + shifts[passed], None)
         near = edits[max(passed - 1, 0) : passed + 1]
         inside = [edit for edit in near if before.extent.start <= edit.span.start < before.extent.end]
         if now is None or _standing(now) < _standing(before):
-            yield from inside or near[:1]
-        elif not now.verdict.confirms:
-            # An edit to a left side must also mend the link that worked that side out.
-            yield from (e for e in inside if e.span == mended_by.get(before.sign) or e.span in on_the_left)
+            rejected += inside or near[:1]
+        elif now.verdict.refutes:
+            rejected += inside
+        elif now.verdict.confirms and not before.verdict.confirms:
+            confirmed.add(before.sign)
+            mended.update(edit.span for edit in inside if len(inside) == 1)
     starts = [edit.span.start + shift for edit, shift in zip(edits, shifts, strict=False)]
-    yield from (edits[max(bisect_right(starts, start) - 1, 0)] for start in after)
+    rejected += (edits[max(bisect_right(starts, start) - 1, 0)] for start in after)
+    upheld = {
+        r.edit.span
+        for r in owners
+        if r.edit and r.sign in confirmed and (r.support is Support.SETTLED or mended[r.edit.span] > 1)
+    }
+    return {edit.span for edit in edits} - upheld | {edit.span for edit in rejected}
 
 
 def _standing(result: Result) -> int:
@@ -92,14 +109,16 @@ def save_edits(file: CheckedFile, edits: Sequence[Edit]) -> None:
 
 def saved_and_edited(file: CheckedFile, edits: Sequence[Edit]) -> tuple[bytes, bytes]:
     """The bytes of a file, and what the edits make of them."""
-    saved = saved_bytes(file.task)
     try:
+        saved = saved_bytes(file.task)
         old, new = (
             encoded_like(saved, text, file.task)
             for text in (file.source.text, apply_edits(file.source.text, edits))
         )
     except UnicodeError as error:
         raise FixError("the edited text cannot be saved in the file's encoding") from error
+    except (OSError, DocumentError) as error:
+        raise FixError("it can no longer be read") from error
     if old != saved:
         raise FixError("it changed while it was being checked, or saving it would change other bytes")
     return old, new
@@ -114,15 +133,13 @@ def encoded_like(saved: bytes, text: str, task: Task, errors: str = "strict") ->
     """With the encoding and the byte order mark of the task's file."""
     if isinstance(task.content, str):
         return text.encode(errors="surrogateescape")
-    mark = next((mark for mark in _MARKS if saved.startswith(mark)), b"")
-    return mark + text.encode(
-        _MARKS.get(mark) or encoding_of(saved, task.encoding, task.path).codec_info.name, errors
-    )
+    old, codec = decoded(saved, task.encoding, task.path)
+    return (saved.decode(codec).removesuffix(old) + text).encode(codec, errors)
 
 
 def file_edits(file: CheckedFile, results: Iterable[Result]) -> list[Edit]:
     """The edits of `results`, in order and spelled for the file. Hints and overlaps are left out."""
-    edits = sorted({result.edit for result in results if result.edit and not result.edits_question})
+    edits = sorted({result.edit for result in results if result.edit and result.support > Support.HINT})
     apart = []
     reach = -1
     for edit, following in zip(edits, [*edits[1:], None], strict=False):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
 
@@ -14,6 +15,15 @@ from derive.source import Edit, Source, Span
 MAX_CLAIM_LENGTH = 2000
 # An unknown link with one of these codes is probably a slip, or was never examined, so the author is told.
 SUSPICIOUS_CODES = ("unbalanced-bracket", "doubled-sign", "unbound-index", "nowhere-real", "over-limit")
+
+
+class Support(IntEnum):
+    """What speaks for an edit, and so how far it may go."""
+
+    HINT = 0  # it changes what was asked, so it goes into no patch
+    DOUBTFUL = 1  # it has a rival, or mends no slip of the pen, so `--fix` leaves it
+    IF_ATTESTED = 2  # `--fix` applies it if it mends another link too
+    SETTLED = 3  # the member before it is to be trusted, so `--fix` needs no other link
 
 
 @dataclass(frozen=True)
@@ -33,10 +43,10 @@ class Result:
     counterexample: dict[str, str] | None = None
     suggestion: str | None = None  # what to write in place of `edit.span`
     edit: Edit | None = None  # verified by reading the edited line again
-    only_repair: bool = False  # the edit has no rival and mends what was worked out, so `--fix` may try it
-    edits_question: bool = False  # the edit changes what was asked, so it is a hint and goes into no patch
+    support: Support = Support.DOUBTFUL  # for the edit
     token: Span | None = None  # where reading stopped
     uses: tuple[int, ...] = ()  # the lines of the facts that the verdict rests on
+    premises: tuple[int, ...] = ()  # those of them that hold a formula, which may have a slip of its own
     notes: tuple[str, ...] = ()  # the definitions used and the readings chosen
     explanation: tuple[tuple[str, str], ...] = ()  # headed lines for `derive explain`
 

@@ -29,7 +29,7 @@ _BAD_TEX = re.compile(
     rf"|\\sqrt *(?!\[){_NEEDS_BRACES}"
     r"|[{}]"
 )
-_TWO_SIGNS = re.compile(r"[-+−](?:[\s&]|\\\\|\\q?quad)*[-+−]")
+_STRAY_SIGN = re.compile(r"[-+−](?:[\s&]|\\\\|\\q?quad)*[-+−]|(?:^|[{(\[]) *\+")
 
 
 class Token(NamedTuple):
@@ -57,8 +57,8 @@ def joined(parts: Iterable[str]) -> str:
 
 
 def flaws(chars: str, *, typed: bool) -> int:
-    """How often it has two signs in a row, or is not the LaTeX that it seems to be."""
-    count = len(_TWO_SIGNS.findall(chars))
+    """How often it has a stray sign, or is not the LaTeX that it seems to be."""
+    count = len(_STRAY_SIGN.findall(chars))
     if typed:
         return count
     chars, groups = re.sub(r"\\[\\{}_^]", ".", chars), list[str]()

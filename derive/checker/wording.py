@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from derive.checker.chains import Checked
+from derive.checker.corroboration import with_support
 from derive.checker.results import MAX_CLAIM_LENGTH, Result
-from derive.checker.rivals import edits_question, is_only_repair, with_plainest_repair
 from derive.checker.spelling import Manuscript
 from derive.checker.suggestions import as_meant, edit_for, printed
 from derive.policy.judge import spare_work
@@ -24,7 +24,7 @@ _OTHER_WAY = str.maketrans("<>≤≥⩽⩾≦≧lg", "><≥≤⩾⩽≧≦gl")
 
 def result_of(checked: Checked, previous: Checked | None, manuscript: Manuscript, *, explain: bool) -> Result:
     source = manuscript.source
-    checked, is_plain = with_plainest_repair(checked)
+    checked, support = with_support(checked, previous)
     judgement, place = checked.judgement, source.place(checked.mark.span.start)
     suggestion, edit = _suggestion(checked, manuscript)
     claim = manuscript.written(checked.extent) if source.cell_starts else source[checked.extent]
@@ -42,10 +42,10 @@ def result_of(checked: Checked, previous: Checked | None, manuscript: Manuscript
         dict(judgement.counterexample) if judgement.counterexample else None,
         suggestion,
         edit,
-        only_repair=edit is not None and is_plain and is_only_repair(checked, previous),
-        edits_question=edit is not None and edits_question(checked),
+        support,
         token=_token(checked),
         uses=_uses(checked),
+        premises=_premises(judgement.reading),
         notes=_notes(judgement.reading, brief=judgement.verdict is not Verdict.REFUTED and not explain),
         explanation=_explanation(checked) if explain else (),
     )
@@ -62,12 +62,15 @@ def _uses(checked: Checked) -> tuple[int, ...]:
     link, judgement, reading = checked.link, checked.judgement, checked.judgement.reading
     if reading is None or judgement.verdict is Verdict.GIVEN:
         return ()
-    lines = {found.line for found in reading.resolved.used} | set(link.facts.lines_behind(reading.claim))
-    if reading.follows:
-        lines.add(reading.follows.line)
-    elif len(reading.resolved.terms) > 1 and reading.resolved.terms[0].op in CONDITIONS:
+    lines = {*_premises(reading), *link.facts.lines_behind(reading.claim)}
+    if not reading.follows and len(reading.resolved.terms) > 1 and reading.resolved.terms[0].op in CONDITIONS:
         lines.add(link.premise_line)
     return tuple(sorted(lines - {0}))
+
+
+def _premises(reading: Reading | None) -> tuple[int, ...]:
+    formulas = (*reading.resolved.used, reading.follows) if reading else ()
+    return tuple(sorted({found.line for found in formulas if found and found.line}))
 
 
 def _suggestion(checked: Checked, manuscript: Manuscript) -> tuple[str | None, Edit | None]:

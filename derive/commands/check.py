@@ -52,6 +52,8 @@ def run(options: argparse.Namespace) -> int:
     if options.write_baseline:
         _record(report, options.strict)
     report = set_aside(_fix(report, options) if options.fix else report)
+    if options.diff:
+        report = _patchable(report)
     for error in report.errors:
         complain(error)
     _show(report, options, time.perf_counter() - started)
@@ -107,6 +109,21 @@ def _fix(whole: Report, options: argparse.Namespace) -> Report:
     return replace(whole, files=tuple(files.values()), errors=tuple(errors))
 
 
+def _patchable(report: Report) -> Report:
+    """With an error in place of each file whose edits could not be saved."""
+    from derive.checker.fixing import FixError, file_edits, saved_and_edited
+
+    errors, files = list(report.errors), []
+    for file in report.files:
+        try:
+            if edits := file_edits(file, file.results):
+                saved_and_edited(file, edits)
+            files.append(file)
+        except FixError as error:
+            errors.append(f"{file.task.path}: no diff: {error}")
+    return replace(report, files=tuple(files), errors=tuple(errors))
+
+
 def _leads_out(file: Path, named: list[str]) -> bool:
     """Whether it is a symbolic link to outside all that was named, and outside their repositories."""
     from derive.checker.ignoring import repository_of
@@ -118,15 +135,11 @@ def _leads_out(file: Path, named: list[str]) -> bool:
 
 
 def _show(report: Report, options: argparse.Namespace, seconds: float) -> None:
-    from derive.checker.fixing import FixError
     from derive.report.view import View
 
     layout = import_module("derive.report.diff" if options.diff else FORMATS[options.format])
     view = View(options.strict, options.verbose, Terminal.of(sys.stdout), seconds)
-    try:
-        output = layout.render(report, view)
-    except FixError as error:
-        raise UsageError(f"a file has no diff: {error}") from error
+    output = layout.render(report, view)
     if view.terminal.interactive or (options.format == "text" and not options.diff):
         sys.stdout.write(output)
     else:  # a program reads it, whatever the locale, and a patch holds the very bytes of its files

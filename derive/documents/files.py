@@ -59,10 +59,15 @@ def encoding_of(data: bytes, encoding: str, name: str) -> webencodings.Encoding:
 
 
 def decode(data: bytes, encoding: str, name: str = "", errors: str = "strict") -> str:
+    return decoded(data, encoding, name, errors)[0]
+
+
+def decoded(data: bytes, encoding: str, name: str = "", errors: str = "strict") -> tuple[str, str]:
+    """The text, and Python's name for the encoding that it was in."""
     _check(len(data), MAX_BYTES, "bytes")
     codec = encoding_of(data, encoding, name)
     try:
-        text: str = webencodings.decode(data, codec, errors)[0]
+        text, codec = webencodings.decode(data, codec, errors)
     except UnicodeError:
         raise DocumentError(
             f"not valid {codec.name} text; unless it is a binary file, name its encoding with --encoding"
@@ -71,7 +76,7 @@ def decode(data: bytes, encoding: str, name: str = "", errors: str = "strict") -
         raise DocumentError(
             "a binary file, UTF-16 text that needs --encoding, or UTF-32 text to save as UTF-8"
         )
-    return text
+    return text, codec.codec_info.name
 
 
 def check_length(chars: str) -> None:

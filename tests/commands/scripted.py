@@ -12,7 +12,7 @@ import types
 
 import pytest
 
-from derive.checker.results import CheckedFile, Report, Result, Task
+from derive.checker.results import CheckedFile, Report, Result, Support, Task
 from derive.cli import run
 from derive.policy.verdicts import Verdict
 from derive.source import Edit, Source, Span
@@ -48,7 +48,7 @@ def _result(source, found):
         extent=Span(*found.span()),
         suggestion=REPAIR if repaired else None,
         edit=Edit(Span(*found.span(3)), REPAIR) if repaired else None,
-        only_repair=word == "slip",
+        support=Support.SETTLED if word == "slip" else Support.DOUBTFUL,
     )
 
 

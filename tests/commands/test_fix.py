@@ -26,10 +26,15 @@ needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
         "so d/dx (x^2 * y^3) = ⟦x¦2x⟧ * y^3 and *this* is prose",
         r"$(a+b)^2 = ⟦2¦⟧a^2 + 2ab + b^2$",
         r"$\frac13 + \frac13 = ⟦3¦2⟧/3$",
-        r"So $(A x)^{\mathsf T} y = x⟦¦^{\mathsf T}⟧ A^{\mathsf T} y$.",
+        r"Let $A, B \in \mathbb{R}^{n \times n}$. So $(A B)^{\mathsf T} = B⟦¦^{\mathsf T}⟧ A^{\mathsf T}$.",
+        r"So $\frac{1}{n^2} (n s^2) = \frac{s⟦¦^2⟧}{n}$.",
+        r"So $1 - \frac{1}{1+e^{-t}} = \frac{e^{-t}}{1+e^{-t}} = \frac{1}{1+e^{⟦-¦⟧t}}$.",
+        r"So $\frac{3}{c^2} - (\frac{1}{c})^2 = \frac{3}{c^2} - \frac{1}{c⟦¦^2⟧} = \frac{2}{c^2}$.",
+        "d/dx x^3 = ⟦2x¦3x^2⟧",
+        "So 7 + 4 = ⟦21¦11⟧.",
         r"$\frac{d}{dt}(t^3 + t) = 3t^2 + ⟦t¦1⟧$",
         r"$2 \times 10^{5} \cdot 4 \times 10^{2} = 8 \times 10^{⟦10¦7⟧}$",
-        r"$\frac{1}{6} + \frac{1}{6} = \frac{1}{⟦12¦3⟧}$",
+        r"$\frac{1}{6} + \frac{1}{3} = \frac{1}{⟦9¦2⟧}$",
         r"$u - cu^2 = u(1 - cu⟦^2¦⟧)$",
         r"$t(1 - kt) = t - kt⟦¦^2⟧$",
         r"$(t+5)^2 = t^2 + ⟦5¦10⟧t + 25$",
@@ -64,9 +69,15 @@ def test_an_edit_keeps_the_authors_writing(write, command, note):
 @pytest.mark.parametrize(
     "note",
     [
-        "d/dx x^3 = 2x",  # the question
+        # The slip is in the middle member, whose own link is not refuted.
+        r"So $E[u^2 - 2uE[u] + E[u]^2] = E[u^2] - E[u]^2 + E[u]^2 = E[u^2] - E[u]^2$.",
+        r"$\sqrt{\frac{0.16}{10}} = 0.04$",  # the working lacks a zero
+        "So 6 * 2 = 8.",
+        r"So $\frac{0.42}{0.7 - 0.3} = 0.42$.",
+        "So 2 * 6 + 3 = 14 = 15.",  # it would only copy the next member
+        r"So $(A x)^T y = x A^T y$.",  # the shapes are guessed
         "12 = 3 × 5",
-        r"$(5 - 3) \cdot 1 = (6 - 3) \cdot 2 - 3 = 2$",  # any of several numbers would do
+        r"$2 \cdot 9 = 7 + 12 = 18$",  # either number would do
         r"$v = w + a(0 + w) = (1 - a) w$",  # either side may hold the slip
         "mean = 0.2137 + 0.4411 + 0.3529 = 0.3359",  # the working lacks its division
         r"So $e^x \le 1 + x$.",
@@ -92,7 +103,23 @@ def test_nothing_is_written_that_only_a_definition_suggests(write, command, note
     assert path.read_text() == note
 
 
-@pytest.mark.parametrize("note", ["d/dx x^3 = 2x", "8 = 5 - 3"])
+@pytest.mark.parametrize(
+    ("between", "is_fixed"),
+    [("", True), ("Words.\n\n" * 20, False), ("So $h(2) = 10$.\n\n" + "Words.\n\n" * 20, True)],
+)
+def test_a_far_definition_must_be_borne_out(write, command, between, is_fixed):
+    note = f"Let $h(t) = t^3 + t$.\n\n{between}Then $h'(t) = 3t^2 - 1$."
+    path = write("a.md", note)
+    assert not check(path).ok
+    command("check", "--fix")
+    assert path.read_text() == (note.replace("-", "+") if is_fixed else note)
+
+
+def test_a_power_and_its_coefficient_are_mended_together(command):
+    assert "did you mean 3x^2?" in command("check", "-e", "d/dx x^3 = 2x")[1]
+
+
+@pytest.mark.parametrize("note", ["d/dx sin(2x) = 3 cos(3x)", "8 = 5 - 3"])
 def test_no_patch_rewrites_the_question(write, command, note):
     write("a.md", note)
     assert command("check", "--diff")[:2] == (1, "")
@@ -203,6 +230,31 @@ def test_git_applies_the_diff(write, tmp_path, in_repository):
     assert {path: path.read_bytes() for path in paths} == paths
 
 
+@needs_git
+def test_a_diff_of_another_folder_applies_there(write, tmp_path):
+    paths = write("there/a.md", SLIP), write("there/deep/b.md", SLIP)
+    write("here/c.md")
+    patch = derive("check", "--diff", tmp_path / "there", cwd="here", capture_output=True).stdout
+    subprocess.run(["git", "apply"], input=patch, cwd="there", check=True)
+    assert [path.read_text() for path in paths] == [RIGHT, RIGHT]
+
+
+def test_a_file_with_no_diff_does_not_cost_the_others_theirs(write, command):
+    # Two byte pairs stand for this character, and saving it would write the other.
+    write("a.md", b"\x87\x90\n\n" + SLIP.encode()), write("b.md", SLIP)
+    status, output, errors = command("check", "--diff", "--encoding", "cp932")
+    assert status == 2 and "a.md: no diff" in errors and "+++ b/b.md" in output and "a.md" not in output
+
+
+@pytest.mark.parametrize(
+    ("codec", "named"), [("utf-16-be", "utf-8"), ("utf-8", "latin1"), ("utf-32-le", "utf-32-le")]
+)
+def test_a_byte_order_mark_is_kept(write, command, codec, named):
+    path = write("a.md", f"\ufeff{SLIP}".encode(codec))
+    command("check", "--fix", "--encoding", named)
+    assert path.read_bytes() == f"\ufeff{RIGHT}".encode(codec)
+
+
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a terminal")
 def test_a_diff_on_a_terminal_holds_no_escape_of_the_file(write):
     write("a\x1b[1m.md", f"\x1b[2J\n\n{SLIP}\n")
@@ -241,12 +293,12 @@ def test_the_right_side_is_searched_before_the_left(write, line, plain):
 )
 def test_an_edit_keeps_drawn_columns(write, command, layout):
     same, wider = layout.replace("@", "6"), layout.replace("@", "8").replace("2", "3")
-    after = "\nSo 6 * 2 = @.\n"
-    paths = write("a.rst", same), write("b.rst", wider + after.replace("@", "8"))
+    after = "\nSo 2.5 * 4 = @.\n"
+    paths = write("a.rst", same), write("b.rst", wider + after.replace("@", "1"))
     command("check", "--fix")
     assert [path.read_text() for path in paths] == [
         layout.replace("@", "8"),
-        wider + after.replace("@", "12"),
+        wider + after.replace("@", "10"),
     ]
 
 

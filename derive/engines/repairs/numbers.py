@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import islice
 
 from derive.engines.repairs.edits import flipped
-from derive.engines.repairs.sites import Candidate, Site, sites
+from derive.engines.repairs.sites import Candidate, Site, sides_of, sites
 from derive.evaluate.numbers import entries, is_closed
 from derive.terms.build import matrix, neg, num, rows_of
 from derive.terms.claims import Claim
@@ -63,11 +63,24 @@ def exact_fraction(claim: Claim) -> Iterator[Candidate]:
         yield 1, Site(right), neg(new) if values[0] < 0 else new, "number"
 
 
+def moved_points(claim: Claim, side: int) -> Iterator[Candidate]:
+    """Each number with a zero more or less."""
+    for site in _numbers(claim, side):
+        for scale in (Fraction(10), Fraction(1, 10)):
+            value, unit = site.term.number * scale, site.term.unit * scale
+            if unit or value.denominator == 1:
+                yield side, site, num(value, unit), "number"
+
+
+def _numbers(claim: Claim, side: int) -> Iterator[Site]:
+    places = sites(sides_of(claim)[side])
+    return islice((site for site in places if site.term.op == "num" and site.term.number), MAX_NUMBERS)
+
+
 def fitted_numbers(claim: Claim, side: int, gap: Callable[[int, Term], float | None]) -> Iterator[Candidate]:
     """For each number, the value that closes the gap if the side is linear in it or in its reciprocal."""
-    own = claim.right if side else claim.left
-    numbers = (site for site in sites(own) if site.term.op == "num" and site.term.number)
-    for site in islice(numbers, MAX_NUMBERS):
+    own = sides_of(claim)[side]
+    for site in _numbers(claim, side):
         old = site.term.number
         once, twice = gap(side, own), gap(side, site.replaced(num(2 * old)))
         if once and twice is not None and once != twice and abs(part := once / (once - twice)) < MAX_FITTED:
