@@ -7,6 +7,7 @@ from dataclasses import replace
 from derive.checker.chains import Checked
 from derive.checker.results import Support
 from derive.engines.findings import Repair
+from derive.engines.repairs.candidates import counting_names
 from derive.engines.repairs.plainest import is_clumsy, keystrokes, plainest
 from derive.engines.repairs.sites import unsigned
 from derive.engines.repairs.smallness import changed_weight
@@ -16,7 +17,9 @@ from derive.terms.build import CONDITIONS
 from derive.terms.claims import Claim
 from derive.terms.decimals import figure
 from derive.terms.printer import latex
+from derive.terms.printer_algebra import as_shown
 from derive.terms.term import Term
+from derive.terms.walk import free_names
 
 # An edit to more symbols or digits than this mends no slip of the pen, unless the rest of its side is long.
 MAX_CHANGED = 2
@@ -67,6 +70,9 @@ def _is_settled(checked: Checked, previous: Checked | None, repair: Repair) -> b
     assert reading
     if not repair.side or (repair.kind == "transpose" and reading.resolved.guessed):
         return False  # shapes are guessed from the very transposes, and a matrix may be its own
+    written = free_names(link.both) | counting_names(repair.new)
+    if free_names(as_shown(repair.new)) - free_names(repair.old) - written:
+        return False  # only a definition speaks of that symbol, and the author may have renamed it
     before = previous.judgement if previous and previous.link.right is link.left else None
     if before and before.verdict.confirms:
         return True  # two members agree against one

@@ -31,6 +31,10 @@ needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
         r"So $1 - \frac{1}{1+e^{-t}} = \frac{e^{-t}}{1+e^{-t}} = \frac{1}{1+e^{⟦-¦⟧t}}$.",
         r"So $\frac{3}{c^2} - (\frac{1}{c})^2 = \frac{3}{c^2} - \frac{1}{c⟦¦^2⟧} = \frac{2}{c^2}$.",
         "d/dx x^3 = ⟦2x¦3x^2⟧",
+        r"So $\frac{e^u}{e^u + e^v} = \frac{1}{1 + e^{⟦u - v¦v - u⟧}}$.",
+        r"So $1 - q^2 - (1-q)^2 = 2q - ⟦¦2⟧q^2 = 2q(1-q)$.",
+        r"So $r^m \cdot r^2 + r = r^{m + ⟦1¦2⟧} + r$.",
+        r"So $\frac{9}{30} + \frac{3}{10} = 0.3 + ⟦0.1¦0.3⟧ = 0.6$.",
         "So 7 + 4 = ⟦21¦11⟧.",
         r"$\frac{d}{dt}(t^3 + t) = 3t^2 + ⟦t¦1⟧$",
         r"$2 \times 10^{5} \cdot 4 \times 10^{2} = 8 \times 10^{⟦10¦7⟧}$",
@@ -73,6 +77,7 @@ def test_an_edit_keeps_the_authors_writing(write, command, note):
         r"So $E[u^2 - 2uE[u] + E[u]^2] = E[u^2] - E[u]^2 + E[u]^2 = E[u^2] - E[u]^2$.",
         r"$\sqrt{\frac{0.16}{10}} = 0.04$",  # the working lacks a zero
         "So 6 * 2 = 8.",
+        r"So $m = \frac{1}{k} \sum_{i=1}^N (u_i + k) = \frac{1}{N} (\sum_{i=1}^N u_i + N k)$.",
         r"So $\frac{0.42}{0.7 - 0.3} = 0.42$.",
         "So 2 * 6 + 3 = 14 = 15.",  # it would only copy the next member
         r"So $(A x)^T y = x A^T y$.",  # the shapes are guessed
@@ -95,6 +100,7 @@ def test_a_doubtful_repair_stays_a_suggestion(write, command, note):
     [
         r"$$\begin{aligned} p_{t+1} &= p_t + u_t h \\ p_{t+1}^r &= p_t^r \end{aligned}$$",
         r"Let $z = w u + b$. So $\frac{\partial}{\partial w} \sin z = \cos(z) x$.",
+        r"Let $z = w u + b$. So $\frac{d}{dw} z^3 = 3z^2 \frac{dz}{dw} = 3z^2 x$.",
     ],
 )
 def test_nothing_is_written_that_only_a_definition_suggests(write, command, note):

@@ -64,14 +64,16 @@ def _in_scientific_form(term: Term) -> Term:
 def _product(term: Term) -> Term:
     factors = [factor for arg in term.args for factor in (arg.args if arg.op == "mul" else (arg,))]
     numbers = [factor for factor in factors if _is_whole(factor)]
-    others = Counter(factor for factor in factors if not _is_whole(factor))
-    repeats = any(count > 1 for count in others.values())
-    if any(factor.shape for factor in others) or not (len(numbers) > 1 or ONE in numbers or repeats):
+    exponents: dict[Term, list[Term]] = {}
+    for factor in reversed(factors):  # a factor that was added in front goes where its copy stood
+        if not _is_whole(factor):
+            base, exponent = factor.args if factor.op == "pow" else (factor, ONE)
+            exponents.setdefault(base, []).append(exponent)
+    repeats = any(len(found) > 1 for found in exponents.values())
+    if any(base.shape for base in exponents) or not (len(numbers) > 1 or ONE in numbers or repeats):
         return term
     coefficient = num(prod(number.number for number in numbers))
-    # A factor that was added in front goes where its copy stood.
-    order = list(dict.fromkeys(factor for factor in reversed(factors) if factor in others))[::-1]
-    powers = [factor if others[factor] == 1 else power(factor, num(others[factor])) for factor in order]
+    powers = [_folded(power(base, _folded(add(*found)))) for base, found in reversed(exponents.items())]
     return mul(*[coefficient] * (coefficient is not ONE), *powers)
 
 

@@ -55,7 +55,7 @@ def plainest(claim: Claim, side: int, known: Iterable[Repair]) -> list[Repair]:
     def rank(repair: Repair) -> tuple[int, ...]:
         mended = repair.mended
         is_copy, is_swap = latex(mended) in as_written, not _changes(own, mended)
-        ties = is_copy, _disorder(sieve, repair), len(_tokens(mended)), is_swap
+        ties = is_copy, latex(mended).count("("), _disorder(sieve, repair), len(_tokens(mended)), is_swap
         return is_clumsy(claim, repair), keystrokes(claim, repair), *ties
 
     holding = (
@@ -70,9 +70,11 @@ def plainest(claim: Claim, side: int, known: Iterable[Repair]) -> list[Repair]:
 
 
 def is_clumsy(claim: Claim, repair: Repair) -> bool:
-    """Whether it leaves more to be worked out than the author did. A fraction need not be in lowest terms."""
-    added = foldable_parts(repair.mended) - foldable_parts(sides_of(claim)[repair.side])
-    return any(op != "div" or repair.kind != "number" for op in added)
+    """Whether it leaves more to be worked out than the author did."""
+    own = sides_of(claim)[repair.side]
+    if repair.kind == "number" and is_closed(own) and not figure(own):
+        return False  # `4/8` and `2 + 2` are as much working as `5/8` and `2 + 3`
+    return bool(foldable_parts(repair.mended) - foldable_parts(own))
 
 
 def keystrokes(claim: Claim, repair: Repair) -> int:
@@ -97,7 +99,10 @@ def _screened(sieve: Sieve, side: int) -> Iterator[Repair]:
     exact = exact_fraction(claim) if side else ()
     numbers = () if names else chain(exact, moved_points(claim, side), fitted_numbers(claim, side, sieve.gap))
     powers = _power_rules(sieve) if side and contains(claim.left, "diff", "antiderivative") else ()
-    for candidate in chain(numbers, edits_of(claim, {side: names}), powers):
+    # Only a right side gets every kind of edit, so a left side is searched as one.
+    turned = claim if side else replace(claim, left=claim.right, right=claim.left)
+    edits = ((side, site, new, kind) for _, site, new, kind in edits_of(turned, {1: names}))
+    for candidate in chain(numbers, edits, powers):
         spend(CANDIDATE_STEPS)
         _, site, new, kind = candidate
         if not sieve.rules_out(candidate) and sieve.passes(side, mended := site.replaced(new)):
