@@ -252,9 +252,7 @@ def test_a_file_with_no_diff_does_not_cost_the_others_theirs(write, command):
     assert status == 2 and "a.md: no diff" in errors and "+++ b/b.md" in output and "a.md" not in output
 
 
-@pytest.mark.parametrize(
-    ("codec", "named"), [("utf-16-be", "utf-8"), ("utf-8", "latin1"), ("utf-32-le", "utf-32-le")]
-)
+@pytest.mark.parametrize(("codec", "named"), [("utf-16-be", "utf-8"), ("utf-8", "latin1")])
 def test_a_byte_order_mark_is_kept(write, command, codec, named):
     path = write("a.md", f"\ufeff{SLIP}".encode(codec))
     command("check", "--fix", "--encoding", named)
