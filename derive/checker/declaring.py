@@ -79,15 +79,15 @@ def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Decl
 
 
 def _as_premises(facts: Facts, found: Iterable[object], statement: Statement) -> Iterator[Premise]:
-    """A condition that can be cited, or that holds for all arguments of its functions."""
+    """A condition that can be cited, or that holds for all values of an index or an argument."""
     label, for_all = (
         statement.chain.label,
         cues.has("for-all", statement.before + cues.FORMULA + statement.after),
     )
     for term in [one.term for one in found if isinstance(one, Condition)]:
         general = free_arguments(facts, term) if for_all else frozenset()
-        if label or general:
-            yield Premise(term, general | free_indices(facts, term), 0, label=label)
+        if (general := general | free_indices(facts, term)) or label:
+            yield Premise(term, general, 0, label=label)
 
 
 def _lasting(extent: Extent) -> Extent:
@@ -108,7 +108,7 @@ def after_case(facts: Facts, case: Statement, page: Page, *, binds: bool) -> Fac
     """The value of a case may confirm later arithmetic. One that only introduces an example lasts."""
     scope, supposed = facts.sure, case.is_conditional
     supposed_facts = list(supposed_by(case.chain, scope, page.reader_for(facts)))
-    for found in (*supposed_facts, *_as_premises(facts, supposed_facts, case)):
+    for found in (*supposed_facts, *(p for p in _as_premises(facts, supposed_facts, case) if p.label)):
         said = Said(found, Extent.SENTENCE)
         if isinstance(found, Definition):
             formula = any(not is_value(old) for old in meanings(scope, found.head))

@@ -12,6 +12,7 @@ from derive.reading.links import Link
 from derive.reading.premises import free_arguments, free_indices
 from derive.reading.stance import Stance
 from derive.terms import build as b
+from derive.terms.probability import operators
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols
 
@@ -24,8 +25,8 @@ def premises_of(chain: Sequence[Judged], label: str) -> Iterator[Said]:
     """Each link that is no identity, and then what the whole says of its two ends."""
     for link, judgement in chain:
         # A row that only rewrites the one above it, and was not confirmed, may be a slip.
-        rewrites = not link.is_first and free_names(link.left) == free_names(link.right)
-        if judgement.verdict.confirms or not rewrites:
+        rewrites = free_names(link.left) == free_names(link.right)
+        if link.is_first or not (judgement.verdict.confirms or rewrites):
             yield from _premise([(link, judgement)], label if len(chain) == 1 else "")
     if len(chain) > 1:
         yield from _premise(chain, label)
@@ -49,6 +50,7 @@ def _premise(chain: Sequence[Judged], label: str) -> Iterator[Said]:
         defines = chain[0][1].code in _NEW_MEANINGS and not any(
             s.name not in free_names(last.right) for s in general
         )
+        defines = defines and not operators(first.left)
         known = (judged.verdict.confirms and judged.code != "follows" for _, judged in chain[defines:])
         if all(known):
             return

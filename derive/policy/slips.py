@@ -160,7 +160,9 @@ def slip_in_argument(inquiry: Inquiry) -> Outcome | None:
     """A step that the text draws from what it has said, and that follows from that after one edit."""
     link = inquiry.link
     supposed = Stance.ASSUMED | Stance.INTRODUCED | Stance.ASKED | Stance.UNREAD_CONDITION in link
-    led = not link.is_first or (Stance.DERIVED | Stance.CITING | Stance.GOAL in link and not supposed)
+    answers = link.is_fresh and Stance.DISPLAYED in link and Stance.NEW not in link
+    drawn = answers or Stance.DERIVED | Stance.CITING | Stance.GOAL in link
+    led = not link.is_first or (drawn and not supposed)
     if not led or link.is_update or link.arrow or Stance.APPROXIMATE | Stance.ALTERNATIVE in link:
         return None
     search = _slip_in_equation if link.sign == "=" else _slip_in_bound
@@ -199,8 +201,9 @@ def _slip_in_equation(inquiry: Inquiry, argument: Argument) -> Outcome | None:
 
 def _is_drawn_from(miss: Miss, equations: tuple[Hypothesis, ...]) -> bool:
     """A short answer is near many others, unless the text says that it solves these equations."""
-    solves = equations and Stance.DERIVED in miss.link and miss.kept > 1 and changed_weight(miss.repair) < 2
-    return bool(solves) or (miss.repair.small and is_a_slip(miss))
+    led = Stance.DERIVED in miss.link or miss.repair.kind == "sign"
+    solves = equations and led and miss.kept > 1 and changed_weight(miss.repair) < 2
+    return bool(solves) or (miss.repair.small and not miss.link.is_fresh and is_a_slip(miss))
 
 
 def fits_by_a_guess(inquiry: Inquiry) -> bool:

@@ -80,7 +80,11 @@ def _premises(link: Link) -> Iterator[Premise]:
     for condition, fact in facts.current(Condition):
         if fact.sure and condition.term.op in COMPARISONS.values() and _anchors(condition.term):
             yield Premise(condition.term, free_indices(facts, condition.term), fact.line)
-    stated = [(premise, fact) for premise, fact in facts.ever(Premise) if fact.sure]
+    stated = [
+        (premise, fact)
+        for premise, fact in facts.ever(Premise)
+        if fact.sure or premise.label in link.citations
+    ]
     for premise, fact in sorted(
         stated, key=lambda pair: (pair[0].label not in link.citations, not pair[0].name)
     ):
@@ -96,9 +100,12 @@ def _premises(link: Link) -> Iterator[Premise]:
 
 def _quantities(facts: Facts, term: Term) -> dict[Term, None]:
     """The symbols, the functions' values and their gradients that it speaks of, also through definitions."""
-    bodies = (found.body for part, found in reached(facts.sure, term) if found and part is found.head)
-    parts = (*subterms(term, *bodies), *(part for part, _ in reached(facts.sure, term)))
+    parts = (*subterms(term, *_bodies(facts, term)), *(part for part, _ in reached(facts.sure, term)))
     return dict.fromkeys(_tidied(part) for part in parts if part.op in ("sym", "call", "diff"))
+
+
+def _bodies(facts: Facts, term: Term) -> list[Term]:
+    return [found.body for part, found in reached(facts.sure, term) if found and part is found.head]
 
 
 def _anchors(term: Term) -> list[Term]:
@@ -108,7 +115,11 @@ def _anchors(term: Term) -> list[Term]:
 
 def _ranked(link: Link, premises: Sequence[Premise], targets: Mapping[Term, None]) -> list[Instance]:
     known = {target.name for target in targets if target.op != "diff"}
-    bound = {variable for part in subterms(link.both) for variable in bound_by(part)}
+    bound = {
+        variable
+        for part in subterms(link.both, *_bodies(link.facts, link.both))
+        for variable in bound_by(part)
+    }
     found: list[tuple[tuple[object, ...], Instance]] = []
     for premise in premises:
         own = {part.name for part in subterms(premise.term) if part.op in ("sym", "call")}
@@ -148,7 +159,11 @@ def _points(premise: Premise, targets: Mapping[Term, None], free: frozenset[str]
 
     choices = islice(product(*options.values()), MAX_TRIED)
     points = [dict(zip(general, one, strict=True)) for one in choices if len(set(one)) == len(one)]
-    return sorted((p for p in points if 3 * met(p) >= len(anchors)), key=met, reverse=True)[:MAX_POINTS]
+    points.sort(key=met, reverse=True)
+    most = max(map(met, points), default=0)
+    return [point for point in points if met(point) >= max(most - (len(general) > 1), len(anchors) / 3)][
+        :MAX_POINTS
+    ]
 
 
 def in_expectation(link: Link, instances: Iterable[Instance]) -> list[Instance]:

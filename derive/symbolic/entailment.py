@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import product
 
+from derive.reading.resolve.matching import offset
 from derive.symbolic.arithmetic import RELATIONS, Answer, Arithmetic, Model, Solver
 from derive.symbolic.conditions import ENTRY, places
 from derive.symbolic.derivatives import without_derivatives
@@ -20,7 +21,7 @@ from derive.terms import build as b
 from derive.terms.build import INFINITY, ONE, ZERO
 from derive.terms.claims import Assumptions, Hypothesis
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols, label_of, substitute, subterms, unnamed
+from derive.terms.walk import free_names, free_symbols, label_of, rewrite, substitute, subterms, unnamed
 
 MAX_DEPTH = 3  # of sums within sums
 MAX_FOLDS, MAX_WEIGHTS = 6, 3
@@ -100,7 +101,8 @@ class Problem:
         self, goal: Term, known: Sequence[Known], assumptions: Assumptions, solver: Solver, depth: int = 0
     ) -> None:
         self.solver, self.models = solver, list[Model]()
-        self.shape = _shape_of(goal)
+        self.shape, self.assumptions = _shape_of(goal), assumptions
+        self._plain_terms: dict[Term, Term] = {}
         self.rewrites = {one: found for one in known if (found := _as_rewrite(one))}
         fitting = [
             one for one in known if _shape_of(one.term) in ((), self.shape) and one not in self.rewrites
@@ -122,17 +124,10 @@ class Problem:
         facts = [one for one in facts if self._lowers(one.term)]
         self._gaps(goal)
         self.lowering.ring.case.memo.clear()
-        met = {
-            atom
-            for term in (goal, *(one.term for one in facts if not _is_lemma(one)))
-            for gap in self._gaps(term)
-            for atom in gap.atoms()
-        }
         self.facts: dict[str, Known] = {}
         for one in facts:
-            new = {atom for gap in self._gaps(one.term) for atom in gap.atoms() if atom.op == "exp"} - met
             with suppress(GiveUp):
-                if any(self._gaps(one.term)) and not (_is_lemma(one, speculative=True) and new):
+                if any(self._gaps(one.term)):
                     self.facts.setdefault(self._formula(one.term), one)
         self.stated = list(self._stated(assumptions))
 
@@ -141,7 +136,7 @@ class Problem:
         if goal.op in ("eq", "le", "ge") and is_zero(self.gap(goal)):
             return self.solved
         denied = f"(not {self._formula(goal)})"
-        linear = [text for text, one in self.facts.items() if not _is_lemma(one) or one.source.is_linear]  # type: ignore[union-attr]
+        linear = [text for text, one in self.facts.items() if _is_linear(one)]
         for texts in [linear, [*self.facts]][: 1 + (len(linear) < len(self.facts))]:
             answer = self._check([denied], texts)
             if answer.core is not None:
@@ -195,7 +190,18 @@ class Problem:
         return substitute(term, kept | dict(self.rewrites.values()))
 
     def _plain(self, term: Term) -> Term:
-        return without_derivatives(self._rewritten(term))
+        if term not in self._plain_terms:
+            self._plain_terms[term] = rewrite(without_derivatives(self._rewritten(term)), self._whole_power)
+        return self._plain_terms[term]
+
+    def _whole_power(self, part: Term) -> Term:
+        """The normal form takes the logarithm of a base. Where that may be 0, the power is kept whole."""
+        if part.op != "pow" or part.shape or not free_names(part.args[1]):
+            return part
+        base, (count, more) = part.args[0], offset(part.args[1])
+        if more < 0 or more.denominator > 1 or has_sign(base, ">", self.assumptions):
+            return part
+        return b.mul(b.call("power(#,#)", base, count), b.power(base, b.num(more)))
 
     def _lowers(self, term: Term) -> bool:
         try:
@@ -227,8 +233,8 @@ class Problem:
                     yield self._formula(condition)
 
 
-def _is_lemma(one: Known, *, speculative: bool = False) -> bool:
-    return isinstance(one.source, Lemma) and (one.source.is_speculative or not speculative)
+def _is_linear(one: Known) -> bool:
+    return not isinstance(one.source, Lemma) or one.source.is_linear
 
 
 def _shape_of(comparison: Term) -> tuple[Term, ...]:

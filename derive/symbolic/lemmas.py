@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 from derive.reading.resolve.shorthand import inner, is_matrix, norm
 from derive.terms import build as b
 from derive.terms.build import INFINITY, ONE, TWO, ZERO
+from derive.terms.fold import folded
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, label_of, substitute, unnamed
 from derive.terms.work import spend
@@ -48,7 +50,14 @@ class Parts:
 
     @cached_property
     def lengths(self) -> list[Length]:
-        return list(dict.fromkeys(filter(None, map(_length, self.all))))[:MAX_PARTS]
+        found: dict[object, Length] = {}
+        for one in filter(None, map(_length, self.all)):
+            pieces = _signed_pieces(one.of)
+            either_way = frozenset(
+                frozenset((key, sign * n) for key, n in pieces.items()) for sign in (1, -1)
+            )
+            found.setdefault((either_way, one.order, one.squared), one)
+        return list(found.values())[:MAX_PARTS]
 
     @cached_property
     def pairs(self) -> list[tuple[Length, Length]]:
@@ -141,14 +150,29 @@ def _squares(parts: Parts) -> Iterator[Term]:
 
 
 def _triangle(parts: Parts) -> Iterator[Term]:
-    for u, v in (pair for pair in parts.pairs if not (pair[0].squared or pair[1].squared)):
-        for whole in (u.at(b.add(u.of, v.of)), u.at(b.sub(u.of, v.of))):
-            yield _at_most(whole, b.add(u.at(u.of), u.at(v.of)))
+    sides = [one for one in parts.lengths if one.of.shape and not one.squared]
+    for trio in combinations(sides, 3):
+        u, v, w = (_signed_pieces(one.of) for one in trio)
+        closes = any(
+            not any(u[key] + first * v[key] + second * w[key] for key in (*u, *v, *w))
+            for first, second in product((1, -1), repeat=2)
+        )
+        for one in trio if closes and len({one.order for one in trio}) == 1 else ():
+            yield _at_most(one.at(one.of), b.add(*(other.at(other.of) for other in trio if other is not one)))
     for length in (one for one in parts.lengths if not one.squared):
         pieces = list(summands(length.of))
         if all(piece.shape == length.of.shape for _, piece in pieces) and length.of.shape:
             sizes = (b.mul(b.apply("abs", scale), length.at(piece)) for scale, piece in pieces)
             yield _at_most(length.at(length.of), b.add(*sizes))
+
+
+def _signed_pieces(vector: Term) -> Counter[tuple[Term, Term]]:
+    """How often it holds each multiple of a vector, less how often it holds the opposite."""
+    counts: Counter[tuple[Term, Term]] = Counter()
+    for scale, piece in summands(vector):
+        size = min((folded(scale), folded(b.neg(scale))), key=lambda term: term.digest)
+        counts[size, piece] += 1 if size is folded(scale) else -1
+    return counts
 
 
 def _sums_inside(parts: Parts) -> Iterator[tuple[Length, Term, Term]]:
@@ -167,19 +191,17 @@ def _triangle_for_sums(parts: Parts) -> Iterator[Term]:
 
 def _young(parts: Parts) -> Iterator[Term]:
     for u, v in (pair for pair in parts.pairs if pair[0].squared and pair[1].squared):
-        for product in (inner(u.of, v.of), b.neg(inner(u.of, v.of))):
-            yield _at_most(b.mul(TWO, product), b.add(u.at(u.of), v.at(v.of)))
+        for dot in (inner(u.of, v.of), b.neg(inner(u.of, v.of))):
+            yield _at_most(b.mul(TWO, dot), b.add(u.at(u.of), v.at(v.of)))
 
 
 def _cauchy_schwarz(parts: Parts) -> Iterator[Term]:
     for u, v in (pair for pair in parts.pairs if pair[0].order is TWO):
-        product = inner(u.of, v.of)
+        dot = inner(u.of, v.of)
         if u.squared and v.squared:
-            yield _at_most(b.power(product, TWO), b.mul(u.at(u.of), v.at(v.of)))
+            yield _at_most(b.power(dot, TWO), b.mul(u.at(u.of), v.at(v.of)))
         else:
-            yield from (
-                _at_most(p, b.mul(norm(u.of, TWO), norm(v.of, TWO))) for p in (product, b.neg(product))
-            )
+            yield from (_at_most(p, b.mul(norm(u.of, TWO), norm(v.of, TWO))) for p in (dot, b.neg(dot)))
 
 
 def _cauchy_schwarz_for_sums(parts: Parts) -> Iterator[Term]:
@@ -203,9 +225,9 @@ def _holder(parts: Parts) -> Iterator[Term]:
 
 def _products_of_matrices(parts: Parts) -> Iterator[Term]:
     for length in (one for one in parts.lengths if one.order is TWO):
-        if (product := unnamed(length.of)).op == "matmul" and product.shape:
-            pieces = product.args[0], b.matmul(*product.args[1:])
-            yield _at_most(length.at(product), b.mul(*map(length.at, pieces)))
+        if (chain := unnamed(length.of)).op == "matmul" and chain.shape:
+            pieces = chain.args[0], b.matmul(*chain.args[1:])
+            yield _at_most(length.at(chain), b.mul(*map(length.at, pieces)))
 
 
 def _above_its_tangent(parts: Parts) -> Iterator[Term]:
@@ -250,14 +272,13 @@ class Lemma(NamedTuple):
     instances: Callable[[Parts], Iterator[Term]]
     example: str  # a bound that it proves, for vectors u, v and w_i, a matrix A and positive numbers
     is_linear: bool = True  # it is tried before those that multiply unknowns
-    is_speculative: bool = False  # an instance counts only if it brings in no new quantity
 
 
 # fmt: off
 LEMMAS = (
     Lemma("", _squares, r"a - \|u - v\|^2 \le a"),
     Lemma("", _powers, r"\left(\frac{a}{a + 1}\right)^k \le 1"),
-    Lemma("the triangle inequality", _triangle, r"\|u\|_1 - \|v\|_1 \le \|u - v\|_1", is_speculative=True),
+    Lemma("the triangle inequality", _triangle, r"\|u\|_1 - \|v\|_1 \le \|u - v\|_1"),
     Lemma("the triangle inequality", _triangle_for_sums, r"\|a \sum_{i=1}^n w_i\| \le a \sum_{i=1}^n \|w_i\|"),
     Lemma("Young's inequality", _young, r"\|u + v\|^2 \le 2 \|u\|^2 + 2 \|v\|^2"),
     Lemma("the Cauchy-Schwarz inequality", _cauchy_schwarz_for_sums,

@@ -10,12 +10,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import islice, product
 from typing import NamedTuple
 
-from derive.engines.algebra import decide, holds_numerically
+from derive.engines.algebra import holds_numerically
 from derive.engines.arguments import ARGUMENT_STEPS, by_hypotheses, by_values, without_laws
+from derive.engines.budget import decided
 from derive.engines.findings import Fails, Repair
+from derive.engines.identities import inequality
 from derive.engines.repairs.candidates import counting_names
 from derive.engines.repairs.edits import FEW_VARIANTS, MANY_VARIANTS, Edit
 from derive.engines.repairs.search import with_repair
@@ -26,14 +29,14 @@ from derive.terms import build as b
 from derive.terms.claims import Claim, Hypothesis
 from derive.terms.domains import POSITIVE, REAL, Domain
 from derive.terms.term import Term
-from derive.terms.walk import free_symbols, subterms
+from derive.terms.walk import free_names, free_symbols, subterms
 from derive.terms.work import Exhausted, metered, spend
 
 # Edits that are looked at, and of those that hold at every exception so far, edits put to the solver.
 MAX_EDITS, MAX_ASKED = 150, 8
 EDIT_STEPS = 20
 MAX_CHANGE = 2  # symbols and digits
-_KINDS = ("sign", "number", "factor", "term", "operator", "ratio", "exponent")
+_KINDS = ("sign", "number", "term", "operator", "factor", "ratio", "exponent")
 _ARITHMETIC = ("add", "neg", "mul", "div", "pow", "exp", "sqrt")
 # These change a bound in the same way at small and at large values.
 _EVEN_KINDS = ("sign", "number", "direction", "operator")
@@ -51,15 +54,26 @@ def slip_in_bound(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Slip | None
     from derive.symbolic.search import FAILURES
 
     with suppress(Exhausted, *FAILURES), metered(ARGUMENT_STEPS):
-        for repair in _sharp_repairs(without_laws(claim), hypotheses):
+        for repair in _sharp_repairs(_as_is_usual(without_laws(claim), in_regime=True), hypotheses):
             mended = with_repair(claim, repair)
             if (found := by_hypotheses(mended, hypotheses)) is None:
                 continue
-            conditional = by_values(assuming(claim, found.hypotheses))
-            fails = decide(_as_is_usual(conditional, in_regime=True))
-            if isinstance(fails, Fails) and (repair.kind in _EVEN_KINDS or _is_stronger(claim, mended)):
-                return Slip(_as_is_usual(conditional, in_regime=True), fails, repair, found.hypotheses)
-            return None
+            is_even = repair.kind in _EVEN_KINDS
+            return (
+                _exception(claim, repair, found.hypotheses)
+                if is_even or _is_stronger(claim, mended)
+                else None
+            )
+    return None
+
+
+def _exception(claim: Claim, repair: Repair, hypotheses: tuple[Hypothesis, ...]) -> Slip | None:
+    """A bound that is a little too strong fails only near where its hypotheses hold with equality."""
+    met = [replace(h, term=Term("eq", h.term.args)) if h.term.op in ("le", "ge") else h for h in hypotheses]
+    for chosen in dict.fromkeys([hypotheses if repair.kind == "direction" else tuple(met), hypotheses]):
+        conditional = _as_is_usual(by_values(assuming(claim, chosen)), in_regime=True)
+        if isinstance(fails := decided(partial(inequality, conditional)), Fails):
+            return Slip(conditional, fails, repair, hypotheses)
     return None
 
 
@@ -80,7 +94,12 @@ def _sharp_repairs(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Iterator[R
         with suppress(GiveUp):
             slack = problem.slack(bound)
             # An edit to an exponent makes a new quantity, of which the exceptions say nothing.
-            if slack < 0 if slack is not None else repair.kind not in ("number", "factor"):
+            if (
+                slack < 0
+                if slack is not None
+                else free_names(repair.old) != free_names(repair.new)
+                or repair.kind not in ("number", "factor")
+            ):
                 continue
             own = (
                 problem
@@ -97,13 +116,14 @@ def _edits(claim: Claim) -> Iterator[Repair]:
     """Of the signs, numbers and plain symbols around the quantities that the bound is about."""
     yield Repair(1, claim.right, claim.right, claim.right, "direction", small=True)
     found: dict[Term, Repair] = {}
-    material, shared = Material(claim, 1, frozenset()), set(subterms(claim.left))
-    sealed = {
-        part
-        for part in subterms(claim.right)
-        if part.op not in _ARITHMETIC or (part in shared and part.op == "add")
-    }
-    places = list(islice(sites(claim.right, sealed), MAX_EDITS))
+    material = Material(claim, 1, frozenset())
+    carried = set(_terms(claim.left)) & set(_terms(claim.right))
+    sealed = carried | {part for part in subterms(claim.right) if part.op not in _ARITHMETIC}
+    places = [
+        site
+        for site in islice(sites(claim.right, sealed), MAX_EDITS)
+        if site.term not in carried and site.term is not b.E
+    ]
     edits = sorted(
         (e for e in (*FEW_VARIANTS, *MANY_VARIANTS) if e.kind in _KINDS), key=lambda e: _KINDS.index(e.kind)
     )
@@ -123,6 +143,10 @@ def _edits(claim: Claim) -> Iterator[Repair]:
                 yield found.setdefault(repair.mended, repair)
             if len(found) == MAX_EDITS:
                 return
+
+
+def _terms(side: Term) -> tuple[Term, ...]:
+    return side.args if side.op == "add" else ()
 
 
 def _is_plain(site: Site, edit: Edit) -> bool:
