@@ -84,7 +84,8 @@ def _as_premises(facts: Facts, found: Iterable[object], statement: Statement) ->
         statement.chain.label,
         cues.has("for-all", statement.before + cues.FORMULA + statement.after),
     )
-    for term in [one.term for one in found if isinstance(one, Condition)]:
+    is_general = for_all or not cues.has("for-some", statement.before + cues.FORMULA + statement.after)
+    for term in [one.term for one in found if isinstance(one, Condition) and is_general]:
         general = free_arguments(facts, term) if for_all else frozenset()
         if (general := general | free_indices(facts, term)) or label:
             yield Premise(term, general, 0, label=label)

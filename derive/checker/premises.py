@@ -55,6 +55,7 @@ def _premise(chain: Sequence[Judged], label: str) -> Iterator[Said]:
         if all(known):
             return
     is_settled = all(judged.verdict is not Verdict.UNKNOWN or _is_assumed(link) for link, judged in chain)
+    is_settled = is_settled and all(one.premise.is_settled for _, judged in chain for one in judged.argument)
     proved_by = first.facts.place.block_end if Stance.GOAL in first and not is_settled else 0
     premise = Premise(term, general, 0, label=label, is_settled=is_settled, proved_by=proved_by)
     conditional = Stance.CONDITIONAL in first and Stance.ASSUMED not in first

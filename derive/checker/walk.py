@@ -93,15 +93,22 @@ class Walk:
                 self.facts = self.facts.in_new_passage()
 
     def _move_to(self, place: Place) -> None:
-        before, self.facts = self.facts.place, self.facts.at(place)
+        so_far, self.facts = self.facts, self.facts.at(place)
+        before = so_far.place
         if place.number > before.block_end or (before.in_theorem and not place.in_theorem):
             self.thread = replace(self.thread, equation=None)
         ended = [goal for goal in self.goals if place.number > goal.link.facts.place.block_end]
         self.goals = [goal for goal in self.goals if place.number <= goal.link.facts.place.block_end]
-        self.checked += map(self._against_its_proof, ended)
+        self.checked += (self._against_its_proof(goal, so_far) for goal in ended)
         self.endings = self.endings if self.goals else {}
 
-    def _against_its_proof(self, goal: Checked) -> Checked:
+    def _against_its_proof(self, goal: Checked, facts: Facts) -> Checked:
+        if goal.link.sign != "=":  # a bound may follow from all that its proof has shown
+            link = replace(goal.link, facts=facts, stance=Stance.GOAL | Stance.DISPLAYED)
+            judgement = (
+                judge(link) if facts.place.number > goal.link.facts.place.paragraph_end else goal.judgement
+            )
+            return goal if judgement.verdict in _UNDECIDED else replace(goal, link=link, judgement=judgement)
         ending = self.endings.get(goal.link.left)
         if ending is None or not ending.judgement.verdict.confirms:
             return goal
@@ -168,7 +175,11 @@ class Walk:
         written = Written(statement, sides, opening, stance, said.quantified, cases, clause)
         checked, self.facts, self.thread = check_chain(written, self.facts, thread, self.page)
         for one in checked:
-            waits = Stance.GOAL in one.link and one.link.head and one.judgement.verdict in _UNDECIDED
+            waits = (
+                Stance.GOAL in one.link
+                and (one.link.head or one.link.sign in "<≤>≥")
+                and one.judgement.verdict in _UNDECIDED
+            )
             (self.goals if waits else self.checked).append(one)
         if self.goals and opening and checked and not in_theorem:
             self.endings[opening] = checked[-1]
@@ -176,7 +187,8 @@ class Walk:
 
     def _forget_goals(self, opening: Term | None, stance: Stance) -> None:
         """A proof must not be confirmed by the theorem that it is to prove."""
-        begun = [goal.link for goal in self.goals if goal.link.left is opening or Stance.TO_SOLVE in stance]
+        defining = (goal.link for goal in self.goals if goal.link.head)
+        begun = [link for link in defining if link.left is opening or Stance.TO_SOLVE in stance]
         if begun:
             scope = self.facts.sure
             self.facts = self.facts.without(

@@ -26,7 +26,7 @@ from derive.evaluate.points import Point, sample, sample_space
 from derive.evaluate.space import Space
 from derive.kernel.conditions import SIGNS, Step, atoms, claim_of
 from derive.kernel.lemmas import from_lemma, substituted
-from derive.kernel.steps import by_cases, by_factor, by_roots
+from derive.kernel.steps import by_arithmetic, by_factor, by_roots
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.decimals import decimals, figure
 from derive.terms.term import Term
@@ -61,6 +61,8 @@ def _decide(step: Step, unknown: Term | None) -> Finding:
     same = None if both_ways or proof else _by_substitution(step)
     if same and same.proved:
         return same
+    if not proof and _has_cases_in_several_symbols(step) and (solved := by_arithmetic(step)):
+        return Holds(solved, "same-solutions" if both_ways else "implication", solved.method)
     finding, unknown = _by_numbers(step, unknown)
     if isinstance(finding, Fails):
         return _qualified(step, unknown, finding)
@@ -75,9 +77,21 @@ def _decide(step: Step, unknown: Term | None) -> Finding:
     return finding
 
 
+def _has_cases_in_several_symbols(step: Step) -> bool:
+    """Between polynomials, which are real everywhere. A search for their solution sets would be long."""
+    parts = list(subterms(*step.sides))
+    powers = all(
+        part.args[1].op == "num" and part.args[1].number % 1 == 0 for part in parts if part.op == "pow"
+    )
+    plain = all(
+        part.op in ("sym", "num", "add", "neg", "mul", "pow", "abs") and not part.shape for part in parts
+    )
+    return plain and powers and len(step.symbols) > 1 and len(step.atoms) > 2
+
+
 def _between_bounds(step: Step, finding: Holds, unknown: Term | None) -> Finding:
     """A bound needs a proof, or else a complete list of the places where either condition can change."""
-    if proof := by_cases(step):
+    if proof := by_arithmetic(step):
         return replace(finding, proof=proof)
     return finding if unknown and step.symbols == [unknown] and has_known_turns(step, unknown) else UNPROVED
 

@@ -45,7 +45,8 @@ def entailed(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Entailed | None:
     from derive.symbolic.lemmas import Lemma
     from derive.symbolic.prove import safely
 
-    goal = b.compare(claim.left, claim.sign, claim.right)
+    is_condition = claim.left.op in b.CONDITIONS and (claim.sign, claim.right) == ("=", b.ONE)
+    goal = claim.left if is_condition else b.compare(claim.left, claim.sign, claim.right)
     used = safely(lambda: reasons(goal, known_from(hypotheses), claim.assumptions, Solver()))
     if used is None:
         return None

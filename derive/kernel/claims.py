@@ -14,6 +14,7 @@ from derive.evaluate.outcomes import Agrees, Differs, Undecided
 from derive.evaluate.point import Point
 from derive.evaluate.points import enclose
 from derive.evaluate.space import is_estimated
+from derive.kernel.arguments import entailed
 from derive.kernel.certificates import Proof, Witness
 from derive.kernel.conditions import SIGNS, claim_of
 from derive.kernel.rounding import Fit, Rounding
@@ -65,7 +66,7 @@ def checked(claim: Claim) -> Checked:
         with suppress(Exhausted), share(GLANCE_STEPS):
             if isinstance(glance := sampled(claim, thorough=True), Witness):
                 return glance
-        if method := by_reduction(claim):
+        if method := _by_arithmetic(claim) or by_reduction(claim):
             return Proof(claim, method, SEAL)
     return sampled(claim, thorough=True)
 
@@ -77,7 +78,15 @@ def proved(claim: Claim) -> Proof | None:
         return first if isinstance(first, Proof) else None
     from derive.symbolic.prove import prove
 
-    return _by_enclosure(claim) or (Proof(claim, method, SEAL) if (method := prove(claim)) else None)
+    if proof := _by_enclosure(claim):
+        return proof
+    return Proof(claim, method, SEAL) if (method := prove(claim) or _by_arithmetic(claim)) else None
+
+
+def _by_arithmetic(claim: Claim) -> str | None:
+    is_bound = claim.sign in "<≤>≥" and not (claim.left.shape or claim.right.shape)
+    found = entailed(claim, ()) if is_bound else None
+    return found and (" and ".join(found.lemmas) or found.proof.method)
 
 
 def by_rounding(claim: Claim) -> Proof | None:

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from itertools import starmap
 
 from derive.evaluate.compare import compare_at
 from derive.evaluate.outcomes import Agrees, Differs
 from derive.evaluate.point import Point
 from derive.evaluate.points import evaluate
+from derive.kernel.arguments import entailed
 from derive.kernel.certificates import Proof, Witness
 from derive.kernel.claims import admits, by_rounding, proved
 from derive.kernel.conditions import Step, atoms, branches, claim_of
 from derive.kernel.seal import SEAL
-from derive.terms.build import ZERO, at, div, neg, sub
-from derive.terms.claims import Assumptions, Claim
+from derive.terms.build import ONE, ZERO, at, div, neg, sub
+from derive.terms.claims import Assumptions, Claim, Hypothesis
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, substitute
 
@@ -66,17 +67,14 @@ def by_roots(step: Step, unknown: Term) -> Proof | None:
     return Proof(step, "exact solutions", SEAL) if single and all(starmap(implies, step.directions)) else None
 
 
-def by_cases(step: Step) -> Proof | None:
-    """Under each alternative of the premise, all of one alternative of the conclusion is proved."""
-
-    def follows(case: Sequence[Term], comparisons: Sequence[Term]) -> bool:
-        supposed = step.assumptions.supposing(*case)
-        return all(one in case or proved(claim_of(one, supposed)) for one in comparisons)
+def by_arithmetic(step: Step) -> Proof | None:
+    """Wherever both are real. A conclusion that needs no premise is no step."""
 
     def implies(first: Term, second: Term) -> bool:
-        return all(any(follows(case, option) for option in branches(second)) for case in branches(first))
+        found = entailed(Claim(second, "=", ONE, step.assumptions), [Hypothesis(first)])
+        return found is not None and bool(found.hypotheses)
 
-    return Proof(step, "sign analysis", SEAL) if all(starmap(implies, step.directions)) else None
+    return Proof(step, "real arithmetic", SEAL) if all(starmap(implies, step.directions)) else None
 
 
 def _at(term: Term, unknown: Term, value: Term) -> Term:

@@ -31,11 +31,11 @@ from derive.terms.domains import COUNT
 from derive.terms.printer import latex
 from derive.terms.probability import operators
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, free_symbols, substitute, subterms
+from derive.terms.walk import contains, free_names, free_symbols, substitute, subterms, unnamed
 from derive.terms.work import Exhausted, metered
 
 # Reading a link together with its premises, in one way
-READING_STEPS = 20_000
+READING_STEPS = 30_000
 MAX_EQUATIONS = 3  # that points are fitted to at once
 _SUPPLIED = Stance.INTRODUCED | Stance.HYPOTHESIS | Stance.DENIED | Stance.CODE
 
@@ -112,9 +112,7 @@ class Arguments:
             return found
         # What looks like an identity must not pass because it holds at the root of an equation.
         alike = free_names(link.left) == free_names(link.right)
-        return [
-            one for one in found if one.term.op == "eq" and not (alike and len(free_symbols(one.term)) == 1)
-        ]
+        return [one for one in found if one.term.op == "eq" and not (alike and _has_roots(one.term))]
 
     def _in_turn(self) -> Iterator[Argument | None]:
         link, scope = self.link, self.readings.scope
@@ -134,7 +132,8 @@ class Arguments:
                 yield self._typed(scope, in_expectation(link, instances), measured=True)
         far_apart = contains(link.both, "sum", "pow") or ZERO in subterms(link.both)
         if rules and far_apart and (from_the_start := unrolled(link, scope, rules)):
-            yield self._typed(from_the_start, instances)
+            closed = self._typed(from_the_start, instances)
+            yield closed and replace(closed, may_show_a_slip=link.sign == "=" or not instances)
         # A definition that is put in on one side only hides what the premises say of its name.
         spoken_of = {
             part.name for one in instances for part in subterms(one.term) if part.op == "sym" and part.args
@@ -211,7 +210,17 @@ class Arguments:
         left, right = resolved.terms[0].args
         reading = Reading(Claim(left, link.sign, right, resolved.assumptions), resolved, choices, scope)
         pairs = zip(resolved.terms[1:], instances, strict=True)
-        return Argument(reading, {Hypothesis(term, one.indices): one for term, one in pairs})
+        return Argument(reading, {h: one for term, one in pairs for h in _hypotheses(term, one)})
+
+
+def _hypotheses(typed: Term, instance: Instance) -> Iterator[Hypothesis]:
+    yield Hypothesis(typed, instance.indices)
+    if instance.is_averaged and (mean := unnamed(typed.args[0])).op == "sum":
+        yield Hypothesis(typed.with_args((mean.args[0], ZERO)), (*instance.indices, mean.args[1]))
+
+
+def _has_roots(equation: Term) -> bool:
+    return len(free_symbols(equation)) == 1 and not contains(equation, "call")
 
 
 def _with_counts(scope: Scope, link: Link, instances: list[Instance]) -> Scope:

@@ -209,7 +209,9 @@ def wrong_step(inquiry: Inquiry) -> Outcome | None:
         led and before == after and Stance.CITING | Stance.ASSUMED | Stance.INTRODUCED not in link
     ):
         return None
-    several = Stance.ALTERNATIVE | Stance.CONDITIONAL in link or not link.premise_stands_alone
+    lists_roots = answers and Stance.DERIVED in link
+    several = Stance.CONDITIONAL in link or (Stance.ALTERNATIVE in link and not lists_roots)
+    several = several or not link.premise_stands_alone
     if several and not link.arrow:
         return None
     if _cancels_a_parameter(step.premise, after):
@@ -219,7 +221,7 @@ def wrong_step(inquiry: Inquiry) -> Outcome | None:
         return outcome
     opaque = resolved.guessed or any(contains(term, "call") for term in resolved.terms)
     reliable = link.facts.is_reliable(*resolved.used) and Stance.CITING not in link
-    directly = Stance.SOLE in link or Stance.WORDED not in link
+    directly = lists_roots or Stance.SOLE in link or Stance.WORDED not in link
     plain = link.arrow or (directly and (len(before) == 1 or (solved and Stance.DERIVED in link)))
     same = after == before or (after <= before and len(before) <= 2)
     return outcome if plain and same and reliable and not opaque else None

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from derive.engines.decide import decide, holds_numerically
 from derive.engines.findings import Fails, Repair
-from derive.engines.repairs.arguments import slip_in_bound
+from derive.engines.repairs.arguments import slip_in_step
 from derive.engines.repairs.candidates import are_related
 from derive.engines.repairs.search import find_repairs
-from derive.engines.repairs.smallness import changed_weight, is_small
+from derive.engines.repairs.smallness import is_small
 from derive.evaluate.numbers import is_closed as has_value
 from derive.notation.syntax import Unreadable
 from derive.policy.arguments import Argument
@@ -23,7 +23,6 @@ from derive.reading.readings import Reading, Readings
 from derive.reading.stance import Stance
 from derive.source import Edit
 from derive.terms.build import PLUS_MINUS, ZERO
-from derive.terms.claims import Hypothesis
 from derive.terms.decimals import figure
 from derive.terms.printer import latex
 from derive.terms.walk import contains, free_names, subterms
@@ -165,45 +164,53 @@ def slip_in_argument(inquiry: Inquiry) -> Outcome | None:
     led = not link.is_first or (drawn and not supposed)
     if not led or link.is_update or link.arrow or Stance.APPROXIMATE | Stance.ALTERNATIVE in link:
         return None
-    search = _slip_in_equation if link.sign == "=" else _slip_in_bound
-    found = (search(inquiry, argument) for argument in inquiry.arguments if argument.may_show_a_slip)
-    return next(filter(None, found), None)
+    likeliest = [argument for argument in inquiry.arguments if argument.may_show_a_slip][-1:]
+    searches = (_slip_in_a_coefficient, _slip_in_an_equation)
+    return next(filter(None, (search(inquiry, one) for one in likeliest for search in searches)), None)
 
 
-def _slip_in_bound(inquiry: Inquiry, argument: Argument) -> Outcome | None:
+def _slip_in_a_coefficient(inquiry: Inquiry, argument: Argument) -> Outcome | None:
     link, reading = inquiry.link, argument.reading
-    slip = slip_in_bound(reading.claim, tuple(argument.premises))
+    if reading.claim.left.shape or (link.sign == "=" and not argument.premises):
+        return None
+    slip = slip_in_step(reading.claim, tuple(argument.premises))
     if slip is None or not link.facts.is_reliable(*(d for d in reading.resolved.used if is_value(d))):
         return None
-    # The other half of a squeeze, or a sharper result of the same form, differs from its sibling by little.
-    sides = (argument.premises[one].term.args for one in slip.hypotheses)
-    if link.is_first and len(slip.hypotheses) == 1 and {link.left, link.right} & set(next(sides)):
-        if slip.repair.kind == "direction" or Stance.DERIVED not in link:
+    # The other half of a squeeze, a sharper result and the next equation of a system differ from a sibling by little.
+    sides = [side for one in slip.hypotheses for side in argument.premises[one].term.args if not figure(side)]
+    if link.is_first and len(slip.hypotheses) == 1 and (link.left in sides or link.right in sides):
+        if (
+            slip.repair.kind == "direction"
+            or Stance.DERIVED not in link
+            or (link.sign == "=" and link.left in sides)
+        ):
             return None
-    return Outcome(slip.fails, replace(reading, claim=slip.claim), (slip.repair,), mechanical=True)
+    conditional = replace(reading, claim=slip.claim)
+    if link.sign == "=" and not (slip.hypotheses and _solves(Miss(inquiry, conditional, slip.repair))):
+        return None
+    return Outcome(slip.fails, conditional, (slip.repair,), mechanical=True)
 
 
-def _slip_in_equation(inquiry: Inquiry, argument: Argument) -> Outcome | None:
+def _solves(miss: Miss) -> bool:
+    """A short answer is near many others, unless the text says that it solves the equations before it."""
+    led = Stance.DERIVED in miss.link or miss.repair.kind == "sign"
+    return led and miss.is_mechanical and miss.kept > 1
+
+
+def _slip_in_an_equation(inquiry: Inquiry, argument: Argument) -> Outcome | None:
+    """The search that an identity gets, at points that meet the equations."""
     link = inquiry.link
-    for chosen in argument.systems():
+    for chosen in argument.systems() if link.sign == "=" else ():
         reading = replace(argument.reading, claim=argument.under(chosen))
-        # The next equation of a system may well differ from the last by little.
         siblings = any(link.left in argument.premises[one].term.args for one in chosen)
         if siblings or any(reading.claim == other.claim for other in inquiry.plausible):
             continue
         repairs = find_repairs(reading.claim)
-        miss = Miss(inquiry, reading, repairs[0]) if repairs else None
-        if miss and miss.repair.side and miss.is_mechanical and _is_drawn_from(miss, chosen):
+        miss = Miss(inquiry, reading, repairs[0]) if repairs and repairs[0].side else None
+        if miss and (_solves(miss) if link.is_fresh else miss.repair.small and is_a_slip(miss)):
             fails = decide(reading.claim)
             return Outcome(fails, reading, repairs, mechanical=True) if isinstance(fails, Fails) else None
     return None
-
-
-def _is_drawn_from(miss: Miss, equations: tuple[Hypothesis, ...]) -> bool:
-    """A short answer is near many others, unless the text says that it solves these equations."""
-    led = Stance.DERIVED in miss.link or miss.repair.kind == "sign"
-    solves = equations and led and miss.kept > 1 and changed_weight(miss.repair) < 2
-    return bool(solves) or (miss.repair.small and not miss.link.is_fresh and is_a_slip(miss))
 
 
 def fits_by_a_guess(inquiry: Inquiry) -> bool:

@@ -209,6 +209,8 @@ def of_bounds(scope: Scope, members: list[tuple[Term, ...]], signs: tuple[str, .
 def _bound(symbol: Term, sign: str, other: Term) -> d.Domain | None:
     value = _number(other)
     single = symbol.op == "sym" and any(index.op == "num" for index in symbol.args)
+    # A function may be positive, or at most 1, everywhere. Any other bound is about one of its values.
+    single = single or (symbol.op == "call" and value not in (0, 1))
     if value is None or sign == "≠" or symbol.op not in ("sym", "call") or single:
         return None
     return (

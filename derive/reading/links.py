@@ -145,7 +145,7 @@ class Link:
 
     def _is_quantified(self, name: Term) -> bool:
         """In "for all x, x = ..." the x is a variable, and cannot be defined."""
-        if name.name in self.facts.sure.tends and name.name in free_names(self.right):
+        if name.name in self.facts.sure.tends and name.name in free_names(self.right) and not name.args:
             return True
         return (
             name.name in self.quantified

@@ -12,7 +12,7 @@ from derive.reading.links import Link
 from derive.reading.resolve.matching import match, shifted
 from derive.reading.scope import Definition
 from derive.reading.stance import Stance
-from derive.terms.build import COMPARISONS
+from derive.terms.build import COMPARISONS, ZERO, sub
 from derive.terms.printer import latex
 from derive.terms.probability import operator_of, operators
 from derive.terms.term import Term
@@ -30,6 +30,7 @@ class Instance:
     premise: Premise
     values: Mapping[Term, Term]
     indices: tuple[Term, ...] = ()  # those of the link's sums, at every value of which it holds
+    is_averaged: bool = False  # it is the mean of a comparison that holds at every outcome
 
     def __str__(self) -> str:
         premise = self.premise
@@ -79,7 +80,7 @@ def _premises(link: Link) -> Iterator[Premise]:
     facts, own = link.facts, {link.left, link.right}
     for condition, fact in facts.current(Condition):
         if fact.sure and condition.term.op in COMPARISONS.values() and _anchors(condition.term):
-            yield Premise(condition.term, free_indices(facts, condition.term), fact.line)
+            yield Premise(condition.term, frozenset(), fact.line)
     stated = [
         (premise, fact)
         for premise, fact in facts.ever(Premise)
@@ -92,9 +93,9 @@ def _premises(link: Link) -> Iterator[Premise]:
         in_force = facts.place.number > premise.proved_by and (
             cited or (facts.in_scope(fact) and not premise.proved_by)
         )
-        # A line that nothing has confirmed cannot vouch for its own copy, nor for the next row of its chain.
+        # A line that nothing has confirmed cannot vouch for its own copy, for the next row, or for a theorem.
         repeats = set(premise.term.args) == own or (not link.is_first and premise.term.args[1] is link.left)
-        if in_force and (premise.is_settled or not repeats):
+        if in_force and (premise.is_settled or not (repeats or Stance.GOAL in link)):
             yield premise
 
 
@@ -127,6 +128,8 @@ def _ranked(link: Link, premises: Sequence[Premise], targets: Mapping[Term, None
             continue
         for values in _points(premise, targets, free_names(link.both)):
             term = _tidied(substitute(premise.term, values))
+            if any(index.number < 0 for part in _anchors(term) if part.op == "sym" for index in part.args):
+                continue
             strangers = sum(part not in targets for part in _anchors(term))
             moved = any(old is not new for old, new in values.items())
             rank = premise.label not in link.citations, strangers, moved
@@ -169,17 +172,15 @@ def _points(premise: Premise, targets: Mapping[Term, None], free: frozenset[str]
 def in_expectation(link: Link, instances: Iterable[Instance]) -> list[Instance]:
     """What always holds holds on average, under each expectation that the link takes of its quantities."""
     means = [call for call, found in operators(link.both) if found.kind == "expect" and found.slots == "#"]
+    outside = _quantities(link.facts, substitute(link.both, dict.fromkeys(means, ZERO)))
     averaged = []
     for one in instances:
-        anchors = {part for part in _anchors(one.term) if not operator_of(part)}
+        varying = {part for part in _anchors(one.term) if not operator_of(part)} - outside.keys()
         own = {call.name for call, _ in operators(one.term)}
         takers = {
-            c.name: c for c in means if c.name not in own and anchors & _quantities(link.facts, c).keys()
+            c.name: c for c in means if c.name not in own and varying & _quantities(link.facts, c).keys()
         }
-        for mean in takers.values():
-            sides = tuple(mean.with_args((*mean.args[:-1], side)) for side in one.term.args)
-            averaged.append(
-                replace(one, term=Term({"lt": "le", "gt": "ge"}.get(one.term.op, one.term.op), sides))
-            )
-        averaged += [] if takers else [one]
+        sign = {"lt": "le", "gt": "ge"}.get(one.term.op, one.term.op)
+        gaps = (mean.with_args((*mean.args[:-1], sub(*one.term.args))) for mean in takers.values())
+        averaged += [replace(one, term=Term(sign, (gap, ZERO)), is_averaged=True) for gap in gaps] or [one]
     return averaged

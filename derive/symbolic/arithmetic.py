@@ -19,7 +19,7 @@ from derive.symbolic.spans import ABOVE
 from derive.terms.work import spend
 
 # Z3's own count of work, for one question and for one of our steps
-SOLVER_WORK, WORK_PER_STEP = 40_000, 25
+SOLVER_WORK, WORK_PER_STEP = 60_000, 60
 STEPS_PER_QUESTION = 100
 # Its count misses some work on algebraic numbers, so a clock stands behind it.
 SOLVER_MILLISECONDS = 3_000
@@ -32,9 +32,9 @@ Model = Mapping[str, Fraction]
 
 
 class Answer(NamedTuple):
-    """At most one is given. With neither, the work ran out."""
+    """With neither, the work ran out."""
 
-    core: list[int] | None = None  # the places of premises that cannot all hold
+    is_impossible: bool = False
     model: Model | None = None
 
 
@@ -43,34 +43,22 @@ class Solver:
 
     def __init__(self) -> None:
         self.context, self.work = z3.Context(), 0
+        self.method = z3.Tactic("qfnra-nlsat", self.context)
 
-    def check(self, text: str, premises: Sequence[str] = ()) -> Answer:
-        """Whether the text can hold together with the premises."""
-        marked = "".join(f"(declare-const p{k} Bool)(assert (=> p{k} {p}))" for k, p in enumerate(premises))
-        marks = [z3.Bool(f"p{k}", self.context) for k in range(len(premises))]
-        solver = z3.SimpleSolver(ctx=self.context)
-        if (outcome := self._run(solver, text + marked, marks)) == z3.unsat:
-            return Answer(core=sorted(int(str(mark)[1:]) for mark in solver.unsat_core()))
-        if outcome == z3.unknown:  # the first method is quick on nearly linear problems, and this is complete
-            solver = z3.Tactic("qfnra-nlsat", self.context).solver()
-            outcome = self._run(solver, text + "".join(f"(assert {p})" for p in premises), [])
-        if outcome == z3.unsat:
-            return Answer(core=list(range(len(premises))))
-        return Answer(model=_Values(solver.model())) if outcome == z3.sat else Answer()
-
-    def _run(self, solver: z3.Solver, text: str, marks: list[z3.BoolRef]) -> z3.CheckSatResult:
+    def check(self, text: str) -> Answer:
+        solver = self.method.solver()
         solver.set(rlimit=SOLVER_WORK, timeout=SOLVER_MILLISECONDS)
         solver.from_string(text)
         import os
         import time
 
-        t = time.time()
-        outcome = solver.check(*marks)
-        if time.time() - t > 0.5:
-            open(f"/tmp/w/slow-{os.getpid()}-{int(t)}-{len(marks)}.smt", "w").write(text)
+        t = time.process_time()
+        outcome = solver.check()
+        if time.process_time() - t > 0.3:
+            open(f"/tmp/w/slow-{os.getpid()}-{int(t)}.smt", "w").write(text)
         before, self.work = self.work, solver.statistics().get_key_value("rlimit count")
         spend(STEPS_PER_QUESTION + min(self.work - before, SOLVER_WORK) // WORK_PER_STEP)
-        return outcome
+        return Answer(outcome == z3.unsat, _Values(solver.model()) if outcome == z3.sat else None)
 
 
 class _Values(dict[str, Fraction]):

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from itertools import product
 from math import floor
 
 from derive.symbolic.calculus import by_derivatives, is_smooth
 from derive.symbolic.derivatives import without_derivatives
 from derive.symbolic.inequalities import has_sign
-from derive.symbolic.search import Search, equal
+from derive.symbolic.search import Search
 from derive.terms import build as b
 from derive.terms.build import ONE, ZERO
 from derive.terms.claims import Assumptions
@@ -64,16 +63,13 @@ def with_signs(assumptions: Assumptions, means: Mapping[Term, Term]) -> Assumpti
 
 class _Bound:
     def __init__(self, large: Term, sign: str, small: Term, assumptions: Assumptions, depth: int) -> None:
-        self.written = (large, small)
         self.large, self.sign, self.small = unnamed(large), sign, unnamed(small)
         self.gap, self.assumptions, self.depth = b.sub(large, small), assumptions, depth
 
     def method(self) -> str | None:
         rules: dict[str, Callable[[], bool]] = {
             "case analysis": self._by_cases,
-            "the triangle inequality": self._by_triangle,
             "monotonicity": self._by_monotonicity,
-            "sign analysis": self._by_squares,
             "induction": self._by_induction,
             "bounding each term": self._by_terms,
             "derivatives": lambda: by_derivatives(self.gap, self.sign, self.assumptions),
@@ -89,27 +85,12 @@ class _Bound:
         )
 
     def _by_cases(self) -> bool:
-        large, small = self.large, self.small
-        if small.op in ("max", "abs"):
-            options = small.args if small.op == "max" else (small.args[0], b.neg(small.args[0]))
-            return all(self.follows(large, option) for option in options)
-        if large.op == "min":
-            return all(self.follows(option, small) for option in large.args)
-        if small.op == "maxover" or large.op == "minover":
-            extreme = small if small.op == "maxover" else large
-            index, facts = self._member(extreme)
-            member = substitute(extreme.args[0], {extreme.args[1]: index})
-            sides = (large, member) if extreme is small else (member, small)
-            return self.follows(*sides, self.assumptions.supposing(*facts))
-        if large.op == "max" and any(self.follows(option, small) for option in large.args):
-            return True
-        if small.op == "min" and any(self.follows(large, option) for option in small.args):
-            return True
+        """For each of the two values of a maximum or a minimum."""
         choice = next((t for t in self._outermost("max", "min") if len(t.args) == 2), None)
         return choice is not None and all(
             self.follows(
-                substitute(large, {choice: chosen}),
-                substitute(small, {choice: chosen}),
+                substitute(self.large, {choice: chosen}),
+                substitute(self.small, {choice: chosen}),
                 self.assumptions.supposing(b.compare(chosen, "≥" if choice.op == "max" else "≤", other)),
             )
             for chosen, other in (choice.args, choice.args[::-1])
@@ -141,15 +122,6 @@ class _Bound:
                 waiting += part.args
         return found
 
-    def _by_triangle(self) -> bool:
-        large, small = self.written
-        whole, *parts = map(_norm, (small, *(large.args if large.op == "add" else (large,))))
-        vectors = [part.args[0] for part in parts if part and whole and _is_like(part, whole)]
-        if not whole or self.sign != "≥" or not len(parts) == len(vectors) <= MAX_NORMS:
-            return False
-        sums = (b.add(*choice) for choice in product(*((vector, b.neg(vector)) for vector in vectors)))
-        return any(Search((whole.args[0], total), self.assumptions).run(equal) for total in sums)
-
     def _by_monotonicity(self) -> bool:
         large, small = self.large, self.small
         if large.op == small.op and large.op in _RISING:
@@ -170,18 +142,6 @@ class _Bound:
                 if self.follows(inner, outer) if side is large else self.follows(outer, inner):
                     return True
         return False
-
-    def _by_squares(self) -> bool:
-        """With a plain square for each sum that is never negative, such as a squared norm."""
-        sums = [total for total in self._outermost("sum") if has_sign(total, "≥", self.assumptions)]
-        roots = {total: b.sym(f"root {self.depth} {k}") for k, total in enumerate(sums)}
-        squares = {total: b.power(root, b.TWO) for total, root in roots.items()}
-        assumptions = replace(
-            self.assumptions,
-            domains={**self.assumptions.domains, **{str(root.name): NON_NEGATIVE for root in roots.values()}},
-            conditions=tuple(substitute(condition, squares) for condition in self.assumptions.conditions),
-        )
-        return bool(sums) and has_sign(substitute(self.gap, squares), self.sign, assumptions)
 
     def _by_terms(self) -> bool:
         """Sums over one range are means under some weights, and `tangent` leaves a bound on one term."""
@@ -262,22 +222,6 @@ class _Bound:
             and has_sign(substitute(self.gap, {n: start}), self.sign, Assumptions())
             and self.follows(after, gap, onward, "≥")
         )
-
-
-def _norm(term: Term) -> Term | None:
-    """The label of a norm of a vector, which holds the vector and the order."""
-    while term.op == "named" and term.args[0].op != "norm":
-        term = term.args[1]
-    label = term.args[0] if term.op == "named" else None
-    return label if label and label.args[1] in (ONE, b.TWO, b.INFINITY) and label.args[0].shape else None
-
-
-def _is_like(first: Term, second: Term) -> bool:
-    return (first.name, first.args[1], first.args[0].shape) == (
-        second.name,
-        second.args[1],
-        second.args[0].shape,
-    )
 
 
 def _squared(term: Term) -> Term:

@@ -27,6 +27,7 @@ MAX_DEPTH = 3  # of sums within sums
 MAX_FOLDS, MAX_WEIGHTS = 6, 3
 # A bound is sharp if it can be this many times nearer to equality than a rival is beyond it.
 SHARPNESS = 20
+_ROUNDING = Fraction(1, 10**12)  # of a root in a model
 _WEAKER = {"lt": "le", "gt": "ge"}
 
 
@@ -63,9 +64,7 @@ def reasons(
         there = [one.at(own, index) for one in known for own in one.indices if own in variables]
         if (first := reasons(each, [*there, *known], inside, solver, depth + 1)) is None:
             continue
-        if (
-            second := [] if rest is None else reasons(rest, known, assumptions, solver, MAX_DEPTH)
-        ) is not None:
+        if (second := reasons(rest, known, assumptions, solver, MAX_DEPTH)) is not None:
             return first + second
     return None
 
@@ -75,7 +74,7 @@ def _within(fold: Term, index: Term) -> list[Term]:
     return [end for end in ends if INFINITY not in subterms(end)]
 
 
-def _term_by_term(goal: Term, index: Term) -> Iterator[tuple[Term, Term, Term | None]]:
+def _term_by_term(goal: Term, index: Term) -> Iterator[tuple[Term, Term, Term]]:
     """A sum of the goal, a comparison for one of its terms, and what is then left to show."""
     pieces = list(summands(b.sub(*goal.args)))
     sums = [part for _, part in pieces if part.op == "sum"]
@@ -89,9 +88,14 @@ def _term_by_term(goal: Term, index: Term) -> Iterator[tuple[Term, Term, Term | 
         rest = b.add(*(b.mul(scale, part) for scale, part in pieces if (scale, part) not in alike))
         weak = _WEAKER.get(goal.op, goal.op)
         yield fold, Term(weak, (each, ZERO)), Term(goal.op, (rest, ZERO))
-        if rest is not ZERO and INFINITY not in fold.args:  # each term takes its share of the rest
-            share = b.add(b.mul(count_of(fold), each), rest)
-            yield fold, Term(goal.op, (share, ZERO)), b.compare(count_of(fold), "≥", ONE)
+        # Or each term takes a share of the rest: an even one, or that of its weight.
+        weights = [f for f in _factors(fold.args[0]) if f.op == "named" and label_of(f).op == "call"][:1]
+        if rest is not ZERO and goal.op == weak and INFINITY not in fold.args:
+            weight = weights[0] if weights else b.div(ONE, count_of(fold))
+            share = b.mul(substitute(weight, {fold.args[1]: index}), rest)
+            left_over = b.mul(b.sub(ONE, with_body(fold, weight)), rest)
+            last = Term(weak, (left_over, ZERO)) if weights else b.compare(count_of(fold), "≥", ONE)
+            yield fold, Term(weak, (b.add(each, share), ZERO)), last
 
 
 class Problem:
@@ -139,9 +143,9 @@ class Problem:
         linear = [text for text, one in self.facts.items() if _is_linear(one)]
         for texts in [linear, [*self.facts]][: 1 + (len(linear) < len(self.facts))]:
             answer = self._check([denied], texts)
-            if answer.core is not None:
-                needed = self._fewest(denied, [texts[place] for place in answer.core])
-                if self._check([], needed).core is not None:
+            if answer.is_impossible:
+                needed = self._fewest([denied], texts)
+                if self._check([], needed).is_impossible:
                     return None
                 return [*self.solved, *(self.facts[text] for text in needed)]
         self.models += [answer.model] if answer.model is not None else []
@@ -155,7 +159,8 @@ class Problem:
     def slack(self, bound: Term) -> Fraction | None:
         """The least by which it holds at the exceptions to the goals so far, if those speak of its parts."""
         values = (self.arithmetic.value(self.gap(bound), model) for model in self.models)
-        return min((value for value in values if value is not None), default=None)
+        known = (-abs(value) if bound.op == "eq" else value for value in values if value is not None)
+        return min((value if abs(value) > _ROUNDING else Fraction(0) for value in known), default=None)
 
     def is_sharp(self, bound: Term, rival: Term) -> bool:
         """Whether the facts let the bound come near to equality where the rival fails."""
@@ -166,16 +171,18 @@ class Problem:
         ]
         return self._check([*near, self._formula(bound)], [*self.facts]).model is not None
 
-    def _fewest(self, denied: str, texts: list[str]) -> list[str]:
-        """The last are dropped first: lemmas, and then the less likely hypotheses."""
-        for text in texts[::-1]:
-            rest = [other for other in texts if other != text]
-            if text in texts and (core := self._check([denied], rest).core) is not None:
-                texts = [rest[place] for place in core]
-        return texts
+    def _fewest(self, kept: list[str], texts: list[str]) -> list[str]:
+        """Of texts that cannot hold with those kept, by halving. The earlier are preferred."""
+        if not texts or self._check(kept, []).is_impossible:
+            return []
+        if len(texts) == 1:
+            return texts
+        first, second = texts[: len(texts) // 2], texts[len(texts) // 2 :]
+        second = self._fewest([*kept, *first], second)
+        return [*self._fewest([*kept, *second], first), *second]
 
     def _check(self, facts: list[str], premises: list[str]) -> Answer:
-        return self.solver.check(self.arithmetic.text([*facts, *self.stated]), premises)
+        return self.solver.check(self.arithmetic.text([*facts, *premises, *self.stated]))
 
     # From terms to formulas
 

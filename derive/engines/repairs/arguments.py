@@ -18,18 +18,18 @@ from derive.engines.algebra import holds_numerically
 from derive.engines.arguments import ARGUMENT_STEPS, by_hypotheses, by_values, without_laws
 from derive.engines.budget import decided
 from derive.engines.findings import Fails, Repair
-from derive.engines.identities import inequality
-from derive.engines.repairs.candidates import counting_names
+from derive.engines.identities import equation, inequality
+from derive.engines.repairs.candidates import counting_names, mentions
 from derive.engines.repairs.edits import FEW_VARIANTS, MANY_VARIANTS, Edit
-from derive.engines.repairs.search import with_repair
+from derive.engines.repairs.search import REVERSED, with_repair
 from derive.engines.repairs.sites import Material, Site, sites, written_parts
 from derive.engines.repairs.smallness import changed_weight
 from derive.kernel.arguments import assuming
 from derive.terms import build as b
 from derive.terms.claims import Claim, Hypothesis
-from derive.terms.domains import POSITIVE, REAL, Domain
+from derive.terms.domains import POSITIVE, REAL, SIZE, Domain
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols, subterms
+from derive.terms.walk import free_symbols, subterms
 from derive.terms.work import Exhausted, metered, spend
 
 # Edits that are looked at, and of those that hold at every exception so far, edits put to the solver.
@@ -50,7 +50,7 @@ class Slip(NamedTuple):
     hypotheses: tuple[Hypothesis, ...]
 
 
-def slip_in_bound(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Slip | None:
+def slip_in_step(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Slip | None:
     from derive.symbolic.search import FAILURES
 
     with suppress(Exhausted, *FAILURES), metered(ARGUMENT_STEPS):
@@ -58,7 +58,7 @@ def slip_in_bound(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Slip | None
             mended = with_repair(claim, repair)
             if (found := by_hypotheses(mended, hypotheses)) is None:
                 continue
-            is_even = repair.kind in _EVEN_KINDS
+            is_even = repair.kind in _EVEN_KINDS or claim.sign == "="
             return (
                 _exception(claim, repair, found.hypotheses)
                 if is_even or _is_stronger(claim, mended)
@@ -72,7 +72,9 @@ def _exception(claim: Claim, repair: Repair, hypotheses: tuple[Hypothesis, ...])
     met = [replace(h, term=Term("eq", h.term.args)) if h.term.op in ("le", "ge") else h for h in hypotheses]
     for chosen in dict.fromkeys([hypotheses if repair.kind == "direction" else tuple(met), hypotheses]):
         conditional = _as_is_usual(by_values(assuming(claim, chosen)), in_regime=True)
-        if isinstance(fails := decided(partial(inequality, conditional)), Fails):
+        if isinstance(
+            fails := decided(partial(equation if claim.sign == "=" else inequality, conditional)), Fails
+        ):
             return Slip(conditional, fails, repair, hypotheses)
     return None
 
@@ -88,33 +90,31 @@ def _sharp_repairs(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Iterator[R
     if problem.core(goal) is not None or not problem.models:
         return
     asked = 0
-    for repair in _edits(claim):
+    for repair, is_in_an_exponent in _edits(claim):
         spend(EDIT_STEPS)
         bound = _comparison(with_repair(claim, repair))
         with suppress(GiveUp):
             slack = problem.slack(bound)
             # An edit to an exponent makes a new quantity, of which the exceptions say nothing.
-            if (
-                slack < 0
-                if slack is not None
-                else free_names(repair.old) != free_names(repair.new)
-                or repair.kind not in ("number", "factor")
-            ):
+            if slack < 0 if slack is not None else not is_in_an_exponent:
                 continue
             own = (
                 problem
                 if slack is not None
                 else Problem(bound, known_from(hypotheses), claim.assumptions, problem.solver)
             )
-            if (repair.kind == "direction" or own.is_sharp(bound, goal)) and own.core(bound) is not None:
+            if (repair.kind == "direction" or goal.op == "eq" or own.is_sharp(bound, goal)) and own.core(
+                bound
+            ) is not None:
                 yield repair
             if (asked := asked + 1) == MAX_ASKED:
                 return
 
 
-def _edits(claim: Claim) -> Iterator[Repair]:
+def _edits(claim: Claim) -> Iterator[tuple[Repair, bool]]:
     """Of the signs, numbers and plain symbols around the quantities that the bound is about."""
-    yield Repair(1, claim.right, claim.right, claim.right, "direction", small=True)
+    if claim.sign in REVERSED:
+        yield Repair(1, claim.right, claim.right, claim.right, "direction", small=True), False
     found: dict[Term, Repair] = {}
     material = Material(claim, 1, frozenset())
     carried = set(_terms(claim.left)) & set(_terms(claim.right))
@@ -140,7 +140,16 @@ def _edits(claim: Claim) -> Iterator[Repair]:
             if not (is_odd or repair.mended in found or repair.mended is claim.left) and _changes_little(
                 repair
             ):
-                yield found.setdefault(repair.mended, repair)
+                raised = any(term.op == "exp" or (term.op == "pow" and place) for term, place in site.path())
+                recounted = (
+                    edit.kind in ("number", "factor")
+                    and mentions(new) == mentions(site.term)
+                    and not any(
+                        part.op == "sym" and list(written_parts(new)).count(part) > 1
+                        for part in written_parts(new)
+                    )
+                )
+                yield found.setdefault(repair.mended, repair), raised and recounted
             if len(found) == MAX_EDITS:
                 return
 
@@ -162,7 +171,7 @@ def _is_coefficient(term: Term) -> bool:
 def _changes_little(repair: Repair) -> bool:
     changed = set(written_parts(repair.old)) ^ set(written_parts(repair.new))
     return changed_weight(repair) <= MAX_CHANGE and all(
-        part.op in (*_ARITHMETIC, "sym", "num") for part in changed
+        part.op in (*_ARITHMETIC, "sym", "num") and not part.name.is_word for part in changed
     )
 
 
@@ -173,11 +182,15 @@ def _comparison(claim: Claim) -> Term:
 def _is_stronger(claim: Claim, mended: Claim) -> bool:
     """Whether its right side is tighter everywhere. `η² ≤ η` is no slip for `η² ≤ η²`, but needs `η ≤ 1`."""
     both = replace(claim, left=claim.right, sign="≤" if claim.sign in "<≤" else "≥", right=mended.right)
+    counts = {name: SIZE for name in counting_names(claim.left) if name not in claim.assumptions.domains}
+    both = replace(both, assumptions=both.assumptions.with_domains(counts))
     return holds_numerically(_as_is_usual(by_values(both), in_regime=False))
 
 
 def _as_is_usual(claim: Claim, *, in_regime: bool) -> Claim:
     """With each number positive. In the usual regime, counts are large and fractions of 1 are small."""
+    if claim.sign == "=":
+        return claim
     terms = (claim.left, claim.right, *claim.assumptions.conditions)
     symbols = [symbol for symbol in free_symbols(*terms) if not symbol.shape]
     sizes = {size.name for symbol in free_symbols(*terms) for size in symbol.shape}

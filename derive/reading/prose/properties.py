@@ -10,6 +10,7 @@ from typing import NamedTuple
 from derive.documents.load import read_text
 from derive.notation import syntax as s
 from derive.notation.stream import parse_document
+from derive.reading.declarations import of_bounds
 from derive.reading.facts import Extent, Facts, Premise, Said
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
@@ -89,14 +90,23 @@ def properties_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> It
             meant = _SMOOTH if of_gradient and cue == "lipschitz" else None if of_gradient else row
             for function in functions if meant else ():
                 known.insert(0, function)
+                yield from _sign_of(constant, facts, words.wording.doubts(*match.span()))
                 yield from words.saying(meant or row, match, function, {CONSTANT: constant})
     for cue, row in RELATIONS.items():
         for match in cues.find(f"property-{cue.removeprefix('free-')}", words.text):
             if cue == "free-minimiser" and cues.has("constrained", words.text):
                 continue
             function, point = words.function_after(match.end())
-            if function := function or next(iter(known), None):
-                yield from words.saying(row, match, function, {VECTOR: words.vector_of(match), POINT: point})
+            vector = words.vector_of(match)
+            starred = [b.sym(vector.name.letter)] if vector and cue == "minimum" else []  # as in f*
+            if function := function or next(iter((*starred, *known)), None):
+                yield from words.saying(row, match, function, {VECTOR: vector, POINT: point})
+
+
+def _sign_of(constant: Term | None, facts: Facts, is_doubted: bool) -> Iterator[Said]:
+    """Such a constant is positive, if the text has not bounded it."""
+    if constant and constant.op == "sym" and not is_doubted and constant.name not in facts.sure.domains:
+        yield from map(Said, of_bounds(facts.sure, [(constant,), (b.ZERO,)], (">",)))
 
 
 class _Words:
