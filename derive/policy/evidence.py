@@ -17,6 +17,7 @@ from derive.engines.repairs.candidates import counting_names, mentions
 from derive.engines.repairs.search import find_repairs
 from derive.evaluate.numbers import is_closed as has_value
 from derive.evaluate.screen import Screen
+from derive.policy.backward import is_backward_pass
 from derive.policy.inquiry import Inquiry, Outcome, holds
 from derive.reading.conditions import isolated
 from derive.reading.definitions import is_closed
@@ -52,10 +53,12 @@ def is_opaque(claim: Claim) -> bool:
     return contains(claim.left, "call") or contains(claim.right, "call")
 
 
-def _accounted_for(inquiry: Inquiry, *, guessed: bool = False) -> Reading | None:
+def _accounted_for(inquiry: Inquiry, *, guessed: bool = False, unlinked: bool = False) -> Reading | None:
     """The failing reading, if every fact in use is reliable and nothing was guessed or left unread."""
     link, reading = inquiry.link, inquiry.failing
-    if reading is None or (reading.resolved.guessed and not guessed) or reading.resolved.unlinked:
+    if reading is None or (reading.resolved.guessed and not guessed):
+        return None
+    if bool(reading.resolved.unlinked) != unlinked:
         return None
     others = (link.reread(frozenset({choice})) for choice in link.doubts if not link.head)
     if any(other and other.is_fresh and not other.is_numeric for other in others):
@@ -322,6 +325,16 @@ def worked_calculus(inquiry: Inquiry) -> Outcome | None:
         return None  # families are the ones that carry unstated constraints
     works_out = right <= left if right else is_constant(claim) and not link.may_be_equation
     return _failure(inquiry) if works_out else None
+
+
+def backward_pass(inquiry: Inquiry) -> Outcome | None:
+    link, reading = inquiry.link, _accounted_for(inquiry, unlinked=True)
+    if not reading or not is_backward_pass(link, reading) or link.may_be_equation or Stance.NEW in link:
+        return None
+    # An index that is free on the right alone may be summed over by convention.
+    if not free_names(reading.claim.right) <= free_names(reading.claim.left):
+        return None
+    return None if Topic.RESTRICTED in inquiry.remarks else _failure(inquiry)
 
 
 def is_constant(claim: Claim) -> bool:

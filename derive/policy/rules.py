@@ -240,6 +240,10 @@ CONTEXT_EVIDENCE = (
     _evidence("it works out a derivative, integral or limit whose symbols are all defined",
               evidence.worked_calculus,
               r"So $\frac{d}{dx} \sin x = x^3 + 5$.", r"So $\frac{d}{dx} \sin x = y^3 + 5$."),
+    _evidence("it passes a gradient back through a layer, which must work for any loss",
+              evidence.backward_pass,
+              r"Let $y = x^3 + e^x$. So $\frac{\partial L}{\partial x} = \frac{\partial L}{\partial y} x$.",
+              r"Let $y = x^3 + e^x$. So $\frac{\partial L}{\partial x} = \frac{\partial L}{\partial y} + x$."),
     _evidence("both sides speak of the same symbols, and nothing ties them", evidence.same_symbols,
               r"So $2(a + b) = 2a + 2b = a b \sin a$.", r"So $2(a + b) = 2a + 2b = a c \sin a$."),
 )

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from derive.reading.definitions import is_value, meanings, reached, sole_variable
+from derive.reading.resolve.names import twin
 from derive.reading.scope import OPEN, Definition, Scope
 from derive.reading.written.stems import spelled
-from derive.terms.build import ONE, div, over, sym
+from derive.terms.build import ONE, div, mul, over, sym
 from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
-from derive.terms.walk import free_symbols, substitute, subterms
+from derive.terms.walk import free_symbols, rewrite, substitute, subterms
 
 _OF_SAMPLE = "(#)"  # the superscript
 MAX_PARTIALS = 3
+_BATCH_SIZES = frozenset("mnNBT")
 _LOSSES = tuple(map(sym, ("L", r"\mathcal{L}", "J", r"\ell", r"\mathrm{loss}", r"\mathrm{cost}", "E", "C")))
 
 
@@ -31,6 +33,8 @@ def customary_definitions(scope: Scope, terms: Sequence[Term]) -> Iterator[Defin
             yield Definition(symbol, mean, section=scope.section, doubtful=True)
         if symbol.op == "sym" and (slope := _subscripted(scope, symbol)):
             yield Definition(symbol, slope, section=scope.section, doubtful=True)
+        if symbol.name.accents[:1] == ("bar",) and (slope := _adjoint(scope, symbol)):
+            yield Definition(symbol, slope, section=scope.section)
         if symbol.op != "sym" or not (symbol.name.primes or differentiated_name(symbol)):
             continue
         if any(not found.solved and not is_value(found) for found in meanings(scope, symbol)):
@@ -80,6 +84,24 @@ def _sample_mean(scope: Scope, symbol: Term, terms: Sequence[Term]) -> Term | No
             if member in subterms(part.args[0]):
                 return div(over("sum", member, *part.args[1:]), part.args[3])
     return None
+
+
+def _adjoint(scope: Scope, symbol: Term) -> Term | None:
+    """After `ȳ = ∂L/∂y`, a bar means the same over whatever `y` is computed from."""
+    if symbol.op != "sym" or meanings(scope, symbol):
+        return None
+    for found in (group[0] for group in scope.definitions.values()):
+        slope = found.body
+        if slope.op == "diff" and slope.args[1] is _unbarred(found.head) and scope.sentence <= found.until:
+            plain = _unbarred(symbol)
+            if plain and _reaches(scope, slope.args[1], {plain.name}):
+                return slope.with_args((slope.args[0], plain))
+    return None
+
+
+def _unbarred(symbol: Term) -> Term | None:
+    accents = symbol.name.accents
+    return sym(symbol.name.but(accents=accents[1:]), *symbol.args) if accents[:1] == ("bar",) else None
 
 
 def _subscripted(scope: Scope, symbol: Term) -> Term | None:
@@ -133,3 +155,52 @@ def _differential(scope: Scope, symbol: Term, loss: Term | None) -> Term | None:
     if not any(part.name == variable.name for part, _ in reached(scope, loss)):
         return None
     return Term("diff", (loss, variable), r"\partial")
+
+
+def with_gradients(scope: Scope, left: Term, right: Term) -> tuple[Term, Term]:
+    """In `dW = Xᵀ dY` with `Y = XW`, each `d` marks a gradient of a loss, which needs no formula.
+
+    Differentials run the other way, from `W` to `Y`, and substitutions such as `dx = du/2` transpose nothing.
+    """
+    sought = _marked(left)
+    if sought is None or left.op == "sym" and (meanings(scope, left) or _differential(scope, left, scope.loss)):
+        return left, right
+    loss, variables = _LOSSES[0] if scope.loss is None else scope.loss, []
+
+    def gradient(variable: Term) -> Term:
+        variables.append(variable)
+        return Term("diff", (loss, variable), r"\partial")
+
+    def rule(part: Term) -> Term:
+        if part.op == "sym" and (variable := _marked(part)) and not meanings(scope, part):
+            return gradient(variable)
+        factors: list[Term] = []
+        for factor in part.args if part.op == "mul" and not part.name else ():
+            inner = factor.args[0] if factor.op == "transpose" else factor
+            if factors and _is_mark(factors[-1]) and inner.op == "sym":
+                slope = gradient(inner)
+                factors[-1] = slope if inner is factor else factor.with_args((slope,))
+            else:
+                factors.append(factor)
+        return mul(*factors) if factors else part
+
+    slopes = rewrite(right, rule)
+    spellings = {sought.name, twin(sought.name)}
+    onward = all(v.name not in spellings and _reaches(scope, v, spellings) for v in variables)
+    of_arrays = any(part.op == "transpose" or part.name == "⊙" for part in subterms(right))
+    of_arrays |= any(len(found.sizes) == 2 for found in scope.declarations.get(sought.name, ()))
+    # Many notes keep `dZ` for each sample's own loss, and take the mean only in `dW`.
+    averaged = any(part.op == "div" and part.args[1].name in _BATCH_SIZES for part in subterms(right))
+    is_backward = variables and onward and (of_arrays or scope.loss) and not averaged
+    return (gradient(sought), slopes) if is_backward and not meanings(scope, loss) else (left, right)
+
+
+def _is_mark(term: Term) -> bool:
+    return term.op == "sym" and term.name.letter == "d" and term.name == term.name.stem
+
+
+def _marked(term: Term) -> Term | None:
+    """The `X` of `dX`, whether that was read as a word or as a product."""
+    if term.op == "mul" and len(term.args) == 2 and _is_mark(term.args[0]) and term.args[1].op == "sym":
+        return term.args[1]
+    return differentiated_name(term)
