@@ -29,14 +29,15 @@ from derive.reading.resolve import names, resolve
 from derive.reading.scope import Declaration
 from derive.reading.stance import Stance
 from derive.terms.build import ONE, ZERO, transpose
-from derive.terms.claims import Claim
+from derive.terms.claims import Claim, Property
 from derive.terms.decimals import figure
 from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, free_symbols, subterms, unnamed
+from derive.terms.walk import contains, free_names, free_symbols, substitute, subterms, unnamed
 
 MAX_TRANSPOSES = 12  # places tried for one
 _MOMENTS = frozenset({r"\mu", r"\sigma"})
+_OF_FACTORS = frozenset({Property.ORTHOGONAL, Property.DIAGONAL, Property.LOWER, Property.UPPER})
 _CALCULUS = ("diff", "prime", "integral", "antiderivative", "limit")
 
 
@@ -53,7 +54,7 @@ def is_opaque(claim: Claim) -> bool:
     return contains(claim.left, "call") or contains(claim.right, "call")
 
 
-def _accounted_for(inquiry: Inquiry, *, guessed: bool = False, unlinked: bool = False) -> Reading | None:
+def accounted_for(inquiry: Inquiry, *, guessed: bool = False, unlinked: bool = False) -> Reading | None:
     """The failing reading, if every fact in use is reliable and nothing was guessed or left unread."""
     link, reading = inquiry.link, inquiry.failing
     if reading is None or (reading.resolved.guessed and not guessed):
@@ -165,7 +166,7 @@ def worked_arithmetic(inquiry: Inquiry) -> Outcome | None:
 def worked_values(inquiry: Inquiry) -> Outcome | None:
     link = inquiry.link
     reading = (
-        None if link.may_be_equation or link.is_fresh or link.sign not in "=≈" else _accounted_for(inquiry)
+        None if link.may_be_equation or link.is_fresh or link.sign not in "=≈" else accounted_for(inquiry)
     )
     if reading is None or not has_value(reading.claim.left, reading.claim.right):
         return None
@@ -241,7 +242,7 @@ def equal_neighbours(inquiry: Inquiry) -> Outcome | None:
 
 
 def stated_laws(inquiry: Inquiry) -> Outcome | None:
-    link, reading = inquiry.link, _accounted_for(inquiry, guessed=True)
+    link, reading = inquiry.link, accounted_for(inquiry, guessed=True)
     if not reading or link.may_be_equation or Stance.ASSUMED | Stance.FOREIGN in link or link.is_variant:
         return None
     claim = reading.claim
@@ -281,7 +282,7 @@ def stated_laws(inquiry: Inquiry) -> Outcome | None:
 
 def claimed_for_all(inquiry: Inquiry) -> Outcome | None:
     """Either "for all" names each of its symbols, or both sides have the same few scalars."""
-    link, reading = inquiry.link, _accounted_for(inquiry)
+    link, reading = inquiry.link, accounted_for(inquiry)
     if (
         not reading
         or (link.may_be_equation and not link.is_for_all)
@@ -308,7 +309,7 @@ def claimed_for_all(inquiry: Inquiry) -> Outcome | None:
 
 
 def worked_calculus(inquiry: Inquiry) -> Outcome | None:
-    link, reading = inquiry.link, _accounted_for(inquiry)
+    link, reading = inquiry.link, accounted_for(inquiry)
     if not reading or not contains(link.left, *_CALCULUS) or link.sign != "=":
         return None
     claim = reading.claim
@@ -328,13 +329,39 @@ def worked_calculus(inquiry: Inquiry) -> Outcome | None:
 
 
 def backward_pass(inquiry: Inquiry) -> Outcome | None:
-    link, reading = inquiry.link, _accounted_for(inquiry, unlinked=True)
+    link, reading = inquiry.link, accounted_for(inquiry, unlinked=True)
     if not reading or not is_backward_pass(link, reading) or link.may_be_equation or Stance.NEW in link:
         return None
+    extra = free_names(reading.claim.right) - free_names(reading.claim.left)
     # An index that is free on the right alone may be summed over by convention.
-    if not free_names(reading.claim.right) <= free_names(reading.claim.left):
+    if not extra.isdisjoint(counting_names(reading.claim.right)) or Topic.RESTRICTED in inquiry.remarks:
         return None
-    return None if Topic.RESTRICTED in inquiry.remarks else _failure(inquiry)
+    if not extra:
+        return _failure(inquiry)
+    # Another symbol of the forward pass may stand in for the right one. Any other may be tied to the rest.
+    forward = {name for group in link.facts.definitions.values() for name in free_names(group[0].body)}
+    outcome = _failure(inquiry) if extra <= forward else None
+    return outcome if outcome and any(repair.kind == "symbol" for repair in outcome.repairs) else None
+
+
+def decomposed_matrices(inquiry: Inquiry) -> Outcome | None:
+    """Nothing more is true of the factors of a decomposition than that they are orthogonal or the like."""
+    link, reading = inquiry.link, accounted_for(inquiry)
+    if not reading or link.sign != "=" or link.may_be_equation or link.is_variant or link.is_numeric:
+        return None
+    claim, (left, right) = reading.claim, quantities(reading.claim)
+    matrices = [s for s in free_symbols(claim.left, claim.right) if s.shape and ONE not in s.shape]
+    kinds = [claim.assumptions.properties.get(matrix.name, frozenset()) for matrix in matrices]
+    if len(kinds) < 2 or not all(_OF_FACTORS & own for own in kinds) or not right <= left:
+        return None
+    led = Stance.DERIVED in link or Stance.WORDED not in link
+    unsaid = inquiry.remarks & {Topic.UNREAD} or Stance.ASSUMED | Stance.NEW | Stance.FOREIGN in link
+    if not led or unsaid or is_opaque(claim) or not inquiry.used:
+        return None
+    # The author may mean the full decomposition, whose orthogonal factors are square.
+    sizes = {matrix.shape[0]: matrix.shape[1] for matrix in matrices if len(set(matrix.shape)) == 2}
+    square = replace(claim, left=substitute(claim.left, sizes), right=substitute(claim.right, sizes))
+    return None if sizes and holds_numerically(square) else _failure(inquiry)
 
 
 def is_constant(claim: Claim) -> bool:
@@ -348,7 +375,7 @@ def is_constant(claim: Claim) -> bool:
 
 
 def same_symbols(inquiry: Inquiry) -> Outcome | None:
-    link, reading = inquiry.link, _accounted_for(inquiry)
+    link, reading = inquiry.link, accounted_for(inquiry)
     if not reading or link.sign != "=" or link.may_be_equation or Stance.ASSUMED in link or link.is_variant:
         return None
     claim, (left, right) = reading.claim, quantities(reading.claim)

@@ -43,7 +43,8 @@ def _a_guessed_shape(miss: Miss) -> bool:
     if repair.kind in ("index", "symbol") and miss.is_mechanical:
         return False
     symbols = free_symbols(reading.claim.left, reading.claim.right)
-    inferred = any(s.shape and s.name not in reading.scope.declarations for s in symbols)
+    written = (s for s in symbols if not s.name.is_word)  # the rest are eigenvectors and the like
+    inferred = any(s.shape and s.name not in reading.scope.declarations for s in written)
     guessed = reading.resolved.guessed or (inferred and repair.kind in ("function", "symbol"))
     return guessed and repair.kind in _ABOUT_SHAPES
 
@@ -151,6 +152,13 @@ def _a_property_in_words(miss: Miss) -> bool:
         return Topic.CYCLIC in miss.inquiry.remarks
     old, new = letters(repair.old), letters(repair.new)
     described = link.facts.described_here
+    if (
+        repair.kind == "factor"
+        and repair.old is claim.right
+        and not link.is_first
+        and miss.kept > LEAST_AROUND_A_NUMBER
+    ):
+        return False  # a long step has lost a factor
     if repair.kind in ("factor", "exponent"):  # y² = y, or y² = 1
         squared = repair.new.op == "pow" and repair.new.args[1].op == "num"
         recounted = old.keys() & new.keys() if squared else (old - new) + (new - old)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from derive.engines.findings import Open
-from derive.policy import doubts, evidence, givens, objections, slips
+from derive.policy import doubts, evidence, givens, objections, restatements, slips
 from derive.policy.inquiry import Inquiry, Outcome
 from derive.policy.verdicts import Verdict
 from derive.reading.definitions import is_value
@@ -80,6 +80,11 @@ _CONVOLUTION = _unknown(
     "other-reading", "its * may be a convolution, which is not compared", doubts.may_convolve,
     "We convolve. So $(f(t) * g(t))' = f'(t) * g(t) + f(t) * g'(t)$.",
     "We multiply. So $(f(t) * g(t))' = f'(t) * g(t) + f(t) * g'(t)$.")
+_GUESSED_RELATION = _unknown(
+    "other-reading", "it fails under a guess at how its matrices are related; say how they are",
+    lambda q: any(reading.resolved.tentative for reading in q.tried),
+    r"So $X^T X = -\sum_{i=1}^n x_i x_i^T$.",
+    r"Let $X$ have rows $x_i^T$. So $X^T X = -\sum_{i=1}^n x_i x_i^T$.")
 
 # Why a link that holds as we read it is still not confirmed
 CAVEATS = (
@@ -243,7 +248,13 @@ CONTEXT_EVIDENCE = (
     _evidence("it passes a gradient back through a layer, which must work for any loss",
               evidence.backward_pass,
               r"Let $y = x^3 + e^x$. So $\frac{\partial L}{\partial x} = \frac{\partial L}{\partial y} x$.",
-              r"Let $y = x^3 + e^x$. So $\frac{\partial L}{\partial x} = \frac{\partial L}{\partial y} + x$."),
+              r"Let $y = e^x$. So $\frac{\partial L}{\partial x} = \frac{\partial L}{\partial y} + x$."),
+    _evidence("its matrices are the factors of a decomposition", evidence.decomposed_matrices,
+              "Take the SVD $A = U D V^T$. Then $A A^T = V D^2 V^T$.",
+              "Take any product $A = U D V^T$. Then $A A^T = V D^2 V^T$."),
+    _evidence("it is meant as another form of the name's definition", restatements.wrong_restatement,
+              r"Let $w = \frac{1/s}{1/s + 1/t}$. In short, $w = \frac{s}{s + t}$.",
+              r"Let $w = \frac{t}{s + t}$. For the other one, $w = \frac{s}{s + t}$."),
     _evidence("both sides speak of the same symbols, and nothing ties them", evidence.same_symbols,
               r"So $2(a + b) = 2a + 2b = a b \sin a$.", r"So $2(a + b) = 2a + 2b = a c \sin a$."),
 )
@@ -252,6 +263,7 @@ CONTEXT_EVIDENCE = (
 OBJECTIONS = (
     _unknown("", "", objections.other_reading,
              r"$\sum_{k=1}^n 2k - 1 = n^2$", r"$\sum_{k=1}^n (2k - 1) = n^3$"),
+    _GUESSED_RELATION,
     _unknown("unstated-domain", "", objections.unstated_domain,
              r"So $1 + 2\sqrt{x^2} - 1 = 2\sqrt{x^2} = 2x$.", r"For all real $x$, $\sqrt{x^2} = x$."),
     _unknown("unstated-property", "", objections.unstated_property,
@@ -298,6 +310,7 @@ OPEN = (
              "it does not follow from the equation before it alone; it may rest on a fact that was not read",
              lambda q: bool(q.link.arrow),
              r"Using a lemma, $x + y = 2 \Rightarrow x y^3 = 7$.", r"$x + y = 2 \Rightarrow y = 2 - x$"),
+    _GUESSED_RELATION,
     _unknown("undefined-quantity", "", doubts.undefined_quantity,
              r"$\frac{\partial L}{\partial w} = x$", r"Let $L = w x$. $\frac{\partial L}{\partial w} = x$"),
     _unknown("earlier-value",

@@ -71,7 +71,7 @@ class Range:
 class RowsOf:
     name: str
     matrix: Term
-    axis: str  # "row" or "column"
+    axis: str  # "row", "column", "diagonal", "eigenvalues" or "singular values"
 
 
 @dataclass(frozen=True)

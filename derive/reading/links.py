@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive.reading.definitions import is_closed, is_same, is_zero, meanings, reached
+from derive.reading.differentials import with_marks_read
 from derive.reading.facts import Facts
 from derive.reading.heads import is_entry_of_defined, is_name
 from derive.reading.resolve.idioms import implied_definitions
 from derive.reading.resolve.matching import match
 from derive.reading.scope import OPEN, Definition
-from derive.reading.shorthands import customary_definitions, with_gradients
+from derive.reading.shorthands import customary_definitions
 from derive.reading.sides import Side
 from derive.reading.stance import NEUTRAL, Stance
 from derive.reading.written.opaque import Parts, ranges_agree
@@ -254,7 +255,7 @@ class Link:
         return replace(self.between(left.term, right.term), sides=sides, premise=None)
 
     def between(self, left: Term, right: Term) -> Link:
-        left, right = _with_antiderivatives(*with_gradients(self.facts.sure, left, right))
+        left, right = _with_antiderivatives(*with_marks_read(self.facts.sure, left, right))
         return replace(self, left=left, right=right)
 
     def alone(self, left: Term, right: Term, sign: str = "=") -> Link:
@@ -266,7 +267,7 @@ def link_between(left: Side | None, sign: str, right: Side | None, facts: Facts)
     """Its facts have gained the meanings that custom gives to its names."""
     sides = (left, right) if left and right else ()
     first, second = (side.term if side and side.term else UNREAD for side in (left, right))
-    terms = _with_antiderivatives(*with_gradients(facts.sure, first, second))
+    terms = _with_antiderivatives(*with_marks_read(facts.sure, first, second))
     if sign == ":=" and UNREAD not in terms and not any(is_name(facts.sure, term) for term in terms):
         # Between two expressions, ≡ claims an identity and ≐ a rounded value.
         sign = "≈" if all(map(is_closed, terms)) else "="

@@ -37,6 +37,7 @@ class Resolved:
     # The symbols of each derivative whose dependence the text does not state.
     # Each such derivative is an unspecified function here, never 0.
     unlinked: tuple[Term, ...] = ()
+    tentative: bool = False  # a failure may be ours, as where a compound matrix was read as any matrix
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,7 @@ class Scope:
     )  # of an index (`j`) or family (`x_{#}`)
     rows: Mapping[str, tuple[Term, str]] = field(
         default_factory=dict
-    )  # `x_{#}` is a "row" or "column" of `X`
+    )  # `x_{#}` is a "row" of `X`, or the like
     laws: tuple[Term, ...] = ()  # what is random, and how
     tends: Mapping[str, Term] = field(default_factory=dict)  # "as x → 0", "for large n"
     transposed: frozenset[str] = frozenset()  # names that the document transposes somewhere

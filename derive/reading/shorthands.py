@@ -5,18 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from derive.reading.definitions import is_value, meanings, reached, sole_variable
-from derive.reading.resolve.names import twin
 from derive.reading.scope import OPEN, Definition, Scope
 from derive.reading.written.stems import spelled
-from derive.terms.build import ONE, div, mul, over, sym
+from derive.terms.build import ONE, div, over, sym
 from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
-from derive.terms.walk import free_symbols, rewrite, substitute, subterms
+from derive.terms.walk import free_symbols, substitute, subterms
 
 _OF_SAMPLE = "(#)"  # the superscript
 MAX_PARTIALS = 3
-_BATCH_SIZES = frozenset("mnNBT")
-_LOSSES = tuple(map(sym, ("L", r"\mathcal{L}", "J", r"\ell", r"\mathrm{loss}", r"\mathrm{cost}", "E", "C")))
+LOSSES = tuple(map(sym, ("L", r"\mathcal{L}", "J", r"\ell", r"\mathrm{loss}", r"\mathrm{cost}", "E", "C")))
 
 
 def customary_definitions(scope: Scope, terms: Sequence[Term]) -> Iterator[Definition]:
@@ -41,7 +39,7 @@ def customary_definitions(scope: Scope, terms: Sequence[Term]) -> Iterator[Defin
             continue
         if body := _primed(scope, symbol):
             yield Definition(symbol, body, section=scope.section, doubtful=True)
-        elif body := _differential(scope, symbol, scope.loss):
+        elif body := gradient_named(scope, symbol, scope.loss):
             yield Definition(symbol, body, section=scope.section, doubtful=scope.loss is None)
 
 
@@ -147,60 +145,11 @@ def differentiated_name(symbol: Term) -> Term | None:
     return sym(name.but(letter=stem.letter, font=stem.font), *symbol.args)
 
 
-def _differential(scope: Scope, symbol: Term, loss: Term | None) -> Term | None:
+def gradient_named(scope: Scope, symbol: Term, loss: Term | None) -> Term | None:
     variable = differentiated_name(symbol)
-    loss = loss or next((name for name in _LOSSES if _has_formula(scope, name)), None)
+    loss = loss or next((name for name in LOSSES if _has_formula(scope, name)), None)
     if variable is None or loss is None or variable is loss:
         return None
     if not any(part.name == variable.name for part, _ in reached(scope, loss)):
         return None
     return Term("diff", (loss, variable), r"\partial")
-
-
-def with_gradients(scope: Scope, left: Term, right: Term) -> tuple[Term, Term]:
-    """In `dW = Xᵀ dY` with `Y = XW`, each `d` marks a gradient of a loss, which needs no formula.
-
-    Differentials run the other way, from `W` to `Y`, and substitutions such as `dx = du/2` transpose nothing.
-    """
-    sought = _marked(left)
-    if sought is None or left.op == "sym" and (meanings(scope, left) or _differential(scope, left, scope.loss)):
-        return left, right
-    loss, variables = _LOSSES[0] if scope.loss is None else scope.loss, []
-
-    def gradient(variable: Term) -> Term:
-        variables.append(variable)
-        return Term("diff", (loss, variable), r"\partial")
-
-    def rule(part: Term) -> Term:
-        if part.op == "sym" and (variable := _marked(part)) and not meanings(scope, part):
-            return gradient(variable)
-        factors: list[Term] = []
-        for factor in part.args if part.op == "mul" and not part.name else ():
-            inner = factor.args[0] if factor.op == "transpose" else factor
-            if factors and _is_mark(factors[-1]) and inner.op == "sym":
-                slope = gradient(inner)
-                factors[-1] = slope if inner is factor else factor.with_args((slope,))
-            else:
-                factors.append(factor)
-        return mul(*factors) if factors else part
-
-    slopes = rewrite(right, rule)
-    spellings = {sought.name, twin(sought.name)}
-    onward = all(v.name not in spellings and _reaches(scope, v, spellings) for v in variables)
-    of_arrays = any(part.op == "transpose" or part.name == "⊙" for part in subterms(right))
-    of_arrays |= any(len(found.sizes) == 2 for found in scope.declarations.get(sought.name, ()))
-    # Many notes keep `dZ` for each sample's own loss, and take the mean only in `dW`.
-    averaged = any(part.op == "div" and part.args[1].name in _BATCH_SIZES for part in subterms(right))
-    is_backward = variables and onward and (of_arrays or scope.loss) and not averaged
-    return (gradient(sought), slopes) if is_backward and not meanings(scope, loss) else (left, right)
-
-
-def _is_mark(term: Term) -> bool:
-    return term.op == "sym" and term.name.letter == "d" and term.name == term.name.stem
-
-
-def _marked(term: Term) -> Term | None:
-    """The `X` of `dX`, whether that was read as a word or as a product."""
-    if term.op == "mul" and len(term.args) == 2 and _is_mark(term.args[0]) and term.args[1].op == "sym":
-        return term.args[1]
-    return differentiated_name(term)

@@ -15,6 +15,7 @@ class Stance(Flag):
     ASSERTED = auto()  # true for all values
     DERIVED = auto()  # it follows a word such as "hence", or goes on from a chain
     REWRITTEN = auto()  # a word such as "expanding" leads to it
+    SUBSTITUTED = auto()  # or one such as "substituting"
     ASSUMED = auto()
     HYPOTHESIS = auto()  # by a word such as "suppose", and not merely "let"
     DECLARED = auto()  # a bound or a range that claims nothing
@@ -114,6 +115,7 @@ def stance_of(statement: Statement) -> Stance:
         or not _CROSSES.isdisjoint(clause + before.strip()[:1]),
         Stance.QUESTIONED: cues.has("warn", around) or cues.has("reports", lead),
         Stance.REWRITTEN: cues.has("rewrites", lead),
+        Stance.SUBSTITUTED: cues.has("substitutes", lead),
         Stance.VARIED: cues.has("varies", before) or cues.starts_with("varies", clause),
         Stance.CITING: cues.has("cites", whole),
         Stance.CONDITIONAL: statement.is_conditional,

@@ -431,6 +431,13 @@ def _any_factor(site: Site, material: Material) -> Iterator[Term]:
                 yield div(term, factor)
 
 
+def _other_share(site: Site, _: Material) -> Iterator[Term]:
+    """The weight `a / (a + b)` where `b / (a + b)` was meant."""
+    term = site.term
+    if term.op == "div" and term.args[1].op == "add" and term.args[0] in term.args[1].args:
+        yield from (with_arg(term, 0, share) for share in term.args[1].args)
+
+
 def _absolute_value(site: Site, material: Material) -> Iterator[Term]:
     if "sqrt" in material.ops and site.term.op not in ("num", "neg"):
         yield apply("abs", site.term)
@@ -469,6 +476,7 @@ MANY_VARIANTS = (
     Edit("symbol", _symbol, borrows=True),
     Edit("factor", _any_factor, borrows=True),
     Edit("term", _missing_term, borrows=True),
+    Edit("part", _other_share),
     Edit("operator", _operator),
     Edit("function", _missing_function),
     Edit("absolute", _absolute_value),

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
 from derive.reading.declarations import Description, describe
-from derive.reading.facts import Extent, HasProperty, InDomain, Remark, RowsOf, Said, Topic
+from derive.reading.facts import Extent, HasProperty, InDomain, Remark, Said, Topic
 from derive.reading.prose import cues
 from derive.reading.prose.mentions import Mention, Mentions
 from derive.reading.prose.wording import DESCRIPTIONS
@@ -50,17 +50,14 @@ def described(text: Mentions, scope: Scope, fresh: Container[str]) -> Iterator[S
     """`fresh` are the names that the sentence introduces, to which no earlier domain applies."""
     bounded = {subject.name for mention in text.all if mention.signs for subject in mention.subjects}
     domains = {name: found for name, found in scope.domains.items() if name in bounded or name not in fresh}
-    scope, previous = replace(scope, domains=domains), None
+    scope = replace(scope, domains=domains)
     for mention in text.all:
         for span in (mention.before, mention.after):
             if cues.find(DESCRIPTIONS, text[span]) or text.set_in(span) != Description():
                 shapes = list(_Phrase(text, mention, span, scope).shapes())
-                scope = _with_shapes(scope, shapes)
+                scope = with_described(scope, shapes)
                 phrase = _Phrase(text, mention, span, scope)
                 yield from (*shapes, *phrase.properties(), *phrase.domains())
-        if previous:
-            yield from _rows(text, previous, mention, scope)
-        previous = mention
 
 
 def implying(kinds: set[Property]) -> set[Property]:
@@ -68,18 +65,11 @@ def implying(kinds: set[Property]) -> set[Property]:
     return kinds.union(*(_STRONGER.get(kind, ()) for kind in kinds))
 
 
-def _with_shapes(scope: Scope, shapes: Sequence[Said]) -> Scope:
-    declared = [said.content for said in shapes if isinstance(said.content, Declaration)]
+def with_described(scope: Scope, sayings: Sequence[Said]) -> Scope:
+    """With the shapes that these sayings give."""
+    declared = [said.content for said in sayings if isinstance(said.content, Declaration)]
     new: dict[str, tuple[Declaration, ...]] = {found.symbol.name: (found,) for found in declared}
     return replace(scope, declarations={**scope.declarations, **new}) if new else scope
-
-
-def _rows(text: Mentions, matrix: Mention, rows: Mention, scope: Scope) -> Iterator[Said]:
-    """ "X has rows x_i" ties a family of vectors to the matrix that was mentioned just before."""
-    if rows.subjects[0].args and matrix.subjects[-1].name in scope.declarations:
-        for axis in ("row", "column"):
-            if cues.ends_with(f"{axis}s", text[rows.before], slack=1):
-                yield Said(RowsOf(rows.subjects[0].name, matrix.subjects[-1], axis))
 
 
 class _Phrase:

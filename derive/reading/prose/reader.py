@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from derive.reading.facts import Afresh, Changed, Extent, Law, Remark, Said, Topic
 from derive.reading.probability.context import distributed_by, laws_in
 from derive.reading.prose.conventions import conventions_in
-from derive.reading.prose.descriptions import described
+from derive.reading.prose.descriptions import described, with_described
+from derive.reading.prose.factors import taken_apart
 from derive.reading.prose.functions import function_named
 from derive.reading.prose.introductions import changed, introduced
 from derive.reading.prose.mentions import Mentions, ReaderFor
@@ -27,7 +28,9 @@ def said_in(sentence: Sentence, scope: Scope, reader_for: ReaderFor) -> Iterator
     fresh = dict(sorted(introduced(text)))
     yield from (Said(Afresh(name), sure=sure) for name, sure in fresh.items())
     yield from _changes(text, scope)
-    yield from described(text, scope, fresh)
+    descriptions = list(described(text, scope, fresh))
+    yield from descriptions
+    yield from taken_apart(sentence, text, with_described(scope, descriptions), reader_for)
     laws = list(laws_in(sentence, scope, reader_for, fresh))
     yield from laws
     yield from _meanings(text, scope, laws)

@@ -150,6 +150,11 @@ class Wording:
             found.start()
             for found in cues.find(("opens-clause", "and", "suppose", "derive"), text, 0, subject)
         ]
+        # As in "write A = QΛQᵀ with Q orthogonal"
+        glosses = cues.find("where", text, 0, subject)
+        starts += [
+            found.start() for found in glosses if text[: found.start()].rstrip().endswith(cues.FORMULA)
+        ]
         start = max([self._opening(subject), *starts])
         # "That" and "to" embed the clause, unless they belong to a phrase that we know.
         phrases = [

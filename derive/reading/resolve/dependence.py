@@ -53,6 +53,13 @@ def _reaches(body: Term, variable: Term) -> bool:
     return any(part.op in ("sym", "named") and _name(part) == name for part in parts_of(body))
 
 
+def _is_after(later: Term, earlier: Term) -> bool:
+    """Whether one quantity is computed from the other, which may be an earlier term of its own sequence."""
+    if _name(later) != _name(earlier):
+        return _reaches(later, earlier)
+    return later is not earlier and earlier in parts_of(later)
+
+
 def _by_compound(term: Term) -> Term:
     """`∂f/∂σ²` is `(∂f/∂σ) / (∂σ²/∂σ)`."""
     if term.op != "diff" or _quantity(term.args[1]):
@@ -160,17 +167,16 @@ class _Linking:
         variables = list(dict.fromkeys(self.linked(variable) for variable in self.needs[term.name]))
         self.active.remove(term.name)
         # A chain rule passes through the nearest variables only.
-        nearest = [
-            v for v in variables if not any(_name(o) != _name(v) and _reaches(o, v) for o in variables)
-        ]
-        arguments = [self._whole_family(variable, term) for variable in nearest]
+        nearest = [v for v in variables if not any(_is_after(other, v) for other in variables)]
+        arguments = [self._whole_family(variable, term, variables) for variable in nearest]
         name = term.name.but(brackets=f"{term.name.brackets}({','.join('#' * len(arguments))})")
         function = build.call(name, *term.args, *arguments, shape=term.shape)
         return named(term, function)
 
-    def _whole_family(self, variable: Term, owner: Term) -> Term:
+    def _whole_family(self, variable: Term, owner: Term, others: list[Term]) -> Term:
         """What is differentiated by each `z_k` of a sum depends on them all."""
         label = label_of(variable)
+        binders: dict[Term, Term] = {}
         for binder in self.binders:
             index = bound_by(binder)[0]
             if (
@@ -182,10 +188,30 @@ class _Linking:
             ):
                 if binder.op == "tabulate" or variable.shape:
                     raise Refusal("unsupported", f"nothing says how ${owner.name}$ depends on ${label.name}$")
-                share = build.call(rf"\phi_{{{owner.name.stem}}}(#,#)", index, variable)
-                # The sum that is being checked may itself leave some out.
-                return build.over("sum", share, index, *self.ranges.get(index.name, binder.args[2:]))
-        return variable
+                binders.setdefault(index, binder)
+        if not binders and len(label.args) == 1 and not owner.args and not variable.shape:
+            binders = _mixing(variable, others)
+        if not binders:
+            return variable
+        total = build.call(rf"\phi_{{{owner.name.stem}}}({'#,' * len(binders)}#)", *binders, variable)
+        for index, binder in reversed(binders.items()):
+            # The sum that is being checked may itself leave some out.
+            total = build.over("sum", total, index, *self.ranges.get(index.name, binder.args[2:]))
+        return total
+
+
+def _mixing(variable: Term, others: list[Term]) -> dict[Term, Term]:
+    """The sum through which `y_j` depends on every `x_k`, as well as on its own `x_j`."""
+    (index,) = label_of(variable).args
+    kin = {names.family(_name(other)) for other in others} - {names.family(_name(variable))}
+
+    def picks(term: Term, place: Term) -> bool:
+        holders = (part for part in parts_of(term) if part.op in ("sym", "entry") and place in part.args)
+        return any(names.family(_name(_quantity(part) or part)) in kin for part in holders)
+
+    sums = (part for part in parts_of(variable) if part.op == "sum" and picks(*part.args[:2]))
+    found = next(sums, None) if index.op == "sym" and picks(variable, index) else None
+    return {index: found} if found else {}
 
 
 def _direct(record: Record, term: Term) -> Term:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
+from derive.reading.definitions import reached
 from derive.reading.resolve import names
 from derive.reading.resolve.idioms import implied_definitions, one_sample
 from derive.reading.resolve.matching import STEPS_PER_TERM, match, offset, parts_of, shifted, whole_number
@@ -70,6 +71,7 @@ class Expansion:
         self.floors: dict[tuple[str, Term], Fraction] = {}  # where each recurrence stops
         self.signed: dict[Term, int] = {}  # the definitions with a ± that were opened, numbered
         self.arguments: dict[Term, Term] = {}
+        self.written = Term("row", tuple(terms))
         written = parts_of(*terms)
         self.mentions_t = sym("T") in written or "T" in self.scope.domains or record.is_known("T")
         self.primes_transpose = any(map(self._shows_transposing_prime, written))
@@ -314,7 +316,7 @@ class Expansion:
             return build.delta(*symbol.args)
         if symbol.name.primes and (plain := self._transposed(symbol)):
             return plain
-        if not self.scope.definitions:
+        if not (self.scope.definitions or symbol.args):
             return symbol
         return self._member(symbol) or self._tabulated(symbol) or self._at_parameters(symbol) or symbol
 
@@ -368,8 +370,14 @@ class Expansion:
     def _member(self, symbol: Term) -> Term | None:
         if symbol.name in self.scope.rows:
             whole, direction = self.scope.rows[symbol.name]
-            if len(symbol.args) == 1:
+            # Without their matrix, eigenvalues are any numbers.
+            is_apart = direction not in ("row", "column") and not self._mentions(whole)
+            if len(symbol.args) == 1 and not is_apart:
                 return Term("member", (symbol, self.expand(whole), *symbol.args), direction)
+        elif design := self._design_matrix(symbol):
+            self.record.remarks.append(f"${names.shown(symbol)}$ is read as a row of ${design.name}$")
+            self.record.tentative = True
+            return Term("member", (symbol, design, *symbol.args), "row")
         declared = self.record.declaration(symbol)
         for owner, indices in names.owners(symbol) if not (declared and declared.sizes) else ():
             name = self.record.known_twin(owner.name)
@@ -386,6 +394,26 @@ class Expansion:
                 self.record.used = used
                 self.memo.pop(whole, None)
         return None
+
+    def _design_matrix(self, symbol: Term) -> Term | None:
+        """The `X` whose rows are by custom the vectors `x_i`, if a link has one on each side."""
+        if symbol.name.letter != "x" or len(symbol.args) != 1 or len(self.written.args) != 2:
+            return None
+        family = names.family(symbol.name)
+        if not (self.record.looks_like_array(symbol) and family == family.stem):
+            return None
+        spellings = (names.capital(family.but(font="")), names.twin(names.capital(family.but(font=""))))
+        for own, other in (self.written.args, self.written.args[::-1]):
+            found = (part for part in free_symbols(own) if names.unprimed(part.name) in spellings)
+            matrix = next((sym(self.record.known_twin(names.unprimed(part.name))) for part in found), None)
+            if matrix and symbol.name in free_names(other) - free_names(own):
+                return None if self._definitions(matrix.name) else matrix
+        return None
+
+    def _mentions(self, matrix: Term) -> bool:
+        """Whether the link reaches the matrix, or one of the factors that it was taken apart into."""
+        own = {part.name for part, _ in reached(self.scope, matrix)}
+        return any(names.unprimed(part.name) in own for part, _ in reached(self.scope, self.written))
 
     def _tabulated(self, symbol: Term) -> Term | None:
         """The vector or matrix whose entries are defined."""

@@ -17,6 +17,7 @@ from derive.reading.resolve.record import CountsFromZero, Record, Refusal
 from derive.reading.resolve.search import fit
 from derive.reading.resolve.shaping import Shaping
 from derive.reading.resolve.sizes import Clash
+from derive.reading.resolve.spectra import spelt_out
 from derive.reading.scope import ALL, OPEN, Scope
 from derive.terms.term import Term, TooDeep
 from derive.terms.walk import contains, free_names
@@ -87,6 +88,7 @@ class _Link:
         count, stated = len(terms), len(terms) + len(conditions)
         everything = self._settled([*terms, *conditions, *laws])
         everything = Ranges(record, everything, self._limit).closed(everything)
+        everything = spelt_out(record, everything) if self.shaping else everything
         terms, conditions, laws = everything[:count], everything[count:stated], everything[stated:]
         if contains(Term("row", tuple(terms)), "diff"):
             terms = settle_derivatives(record, terms)
@@ -104,6 +106,7 @@ class _Link:
             tuple(record.layouts.items()),
             record.guessed,
             tuple(dict.fromkeys(record.unlinked)),
+            record.tentative,
         )
 
     def _refuse_open(self, parts: list[Term]) -> None:

@@ -38,6 +38,7 @@ class Record:
     open_choices: set[str] = field(default_factory=set)
     layouts: dict[str, str] = field(default_factory=dict)
     guessed: bool = False
+    tentative: bool = False
     unlinked: list[Term] = field(default_factory=list)
     conditions: list[Term] = field(default_factory=list)  # typed ones that the reading itself needs
 

@@ -30,7 +30,7 @@ from derive.terms.claims import Property
 from derive.terms.functions import FUNCTIONS
 from derive.terms.probability import operator_of, shape_of_call
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, substitute, unnamed
+from derive.terms.walk import contains, free_names, label_of, substitute, unnamed
 from derive.terms.work import spend
 
 # The open questions of layout, as keys among the guesses.
@@ -44,6 +44,7 @@ GRADIENT, NABLA, JACOBIAN, BY_MATRIX = LAYOUTS = (
 _SLOPES = frozenset({*FUNCTIONS, "call", "diff", "log", "max", "min", *COMPARISONS.values()})
 
 _FOR_ANY_AXES = frozenset({"entry", *COMPARISONS.values()})
+_TIMES = frozenset({"t", "s", "T", r"\tau", r"\Delta"})
 _ORDERS = ("lt", "le", "gt", "ge")
 
 
@@ -122,7 +123,8 @@ class Shaping:
         if label.op == "sym":
             label = label.with_args(tuple([self.typed(index) for index in label.args]))
             # A property that is stated of a defined matrix constrains its parts, which no sample respects.
-            self.record.guessed |= label.name in self.record.scope.properties and bool(free_names(body))
+            stated = self.record.scope.properties.get(label.name)
+            self.record.guessed |= bool(stated and free_names(body) and not _has_by_its_form(body, stated))
             declared = self.symbols.declared_shape(label)
             if declared and len(declared) == len(body.shape) == 2 and is_vector(body) == (ONE in declared):
                 pairs = zip(
@@ -279,6 +281,15 @@ class Shaping:
 
     def _entry_at(self, table: Term, index: Term) -> Term:
         return substitute(table.args[0], {table.args[1]: index})
+
+    def _tangent(self, term: Term, args: list[Term]) -> Term:
+        """`dX` is any array of the shape of `X`."""
+        symbol = label_of(args[0])
+        name = symbol.name.but(letter="d" + symbol.name.letter.lstrip("\\"), font="mathrm")
+        return build.sym(name, *symbol.args, shape=args[0].shape)
+
+    def _differential(self, term: Term, args: list[Term]) -> Term:
+        return labelled("call", (args[0],), args[1], "d(#)")
 
     # Matrices
 
@@ -502,6 +513,8 @@ class Shaping:
         base, exponent = args
         if exponent is TWO and base.op == "named" and base.args[0].op == "norm" and base.args[1].op == "sqrt":
             return labelled("pow", (base.args[0], TWO), base.args[1].args[0])
+        if base is build.E and _is_flow(exponent) and self.sizes.join(*exponent.shape):
+            return Term("matexp", (exponent,), shape=exponent.shape)
         if is_matrix(exponent) and self.sizes.same(*exponent.shape):
             self.symbols.weak.add("a matrix exponent")
         if not is_matrix(base) or exponent.shape:
@@ -511,6 +524,9 @@ class Shaping:
         elif unnamed(base).op in FUNCTIONS or not self.sizes.join(*base.shape):
             self.doubtful.add(result := build.power(base, exponent))
             return result
+        is_free = exponent.op == "sym" and exponent.name in self.symbols.usage.free
+        if is_free and exponent.name not in self.record.scope.domains:
+            self.symbols.weak.add("a power")  # it may be a label, as in `W^l`
         return shorthand.matrix_power(base, exponent)
 
     def _abs(self, term: Term, args: list[Term]) -> Term:
@@ -603,6 +619,8 @@ _RULES: dict[str, Callable[[Shaping, Term, list[Term]], Term]] = {
     **dict.fromkeys(("argmax", "argmin"), Shaping._optimum),
     "tabulate": Shaping._tabulate,
     "diff": Shaping._diff,
+    "tangent": Shaping._tangent,
+    "differential": Shaping._differential,
     "transpose": Shaping._transpose,
     "identity": Shaping._identity,
     "matrix": Shaping._matrix,
@@ -615,6 +633,20 @@ _RULES: dict[str, Callable[[Shaping, Term, list[Term]], Term]] = {
     **dict.fromkeys(COMPARISONS.values(), Shaping._comparison),
     **dict.fromkeys((*_SPELT_OUT, "softmax"), Shaping._shorthand),
 }
+
+
+def _has_by_its_form(body: Term, stated: frozenset[Property]) -> bool:
+    """As `Q Λ Qᵀ` is symmetric, and `L Lᵀ` definite."""
+    if body.op != "matmul" or body.args[-1].op != "transpose" or body.args[-1].args[0] is not body.args[0]:
+        return False
+    return stated <= {Property.SYMMETRIC, Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE}
+
+
+def _is_flow(exponent: Term) -> bool:
+    """As in `e^{At}`. The exponential of any other matrix, such as one of scores, is taken by entries."""
+    product = exponent.args[0] if exponent.op == "neg" else exponent
+    times = (free_names(factor) for factor in product.args if not factor.shape)
+    return is_matrix(exponent) and product.op == "mul" and any(_TIMES & found for found in times)
 
 
 def _is_loose(scalar: Term, array: Term) -> bool:

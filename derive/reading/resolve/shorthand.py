@@ -25,6 +25,8 @@ from derive.terms.walk import substitute
 ROW_INDEX, COLUMN_INDEX = build.sym(r"\imath"), build.sym(r"\jmath")
 # Beyond this a power of a matrix is no longer written out as a product.
 MAX_POWER = 16
+# These wait for `spectra.py` to spell them out.
+SPECTRAL = ("matpow", "matexp", "eigenvalues", "singular values")
 
 
 def labelled(op: str, args: tuple[Term, ...], body: Term, spelling: str = "") -> Term:
@@ -148,8 +150,12 @@ def softmax(term: Term, by_columns: bool) -> Term:
 
 
 def line(matrix: Term, index: Term, direction: str) -> Term:
-    """A "row" or a "column" of a matrix, as a column vector."""
+    """A "row" or a "column" of a matrix, as a column vector, or one of its diagonal or of its spectrum."""
     rows, columns = sizes(matrix)
+    if direction in SPECTRAL:
+        return entry(Term(direction, (matrix,), shape=(columns, ONE)), index)
+    if direction == "diagonal":
+        return entry(matrix, index, index)
     place, size = ((index, ROW_INDEX), columns) if direction == "row" else ((ROW_INDEX, index), rows)
     if size is ONE:
         return component(matrix, index)
@@ -158,10 +164,10 @@ def line(matrix: Term, index: Term, direction: str) -> Term:
 
 def matrix_power(base: Term, exponent: Term) -> Term:
     count = whole_number(exponent)
-    if count is None or abs(count) > MAX_POWER:
-        raise Refusal(
-            "unsupported", f"a matrix is raised to a power that is not a whole number up to {MAX_POWER}"
-        )
+    if count is None:
+        return Term("matpow", (base, exponent), shape=base.shape)
+    if abs(count) > MAX_POWER:
+        raise Refusal("unsupported", f"a matrix is raised to a power above {MAX_POWER}")
     if count == -1:
         return build.inverse(base)
     factors = [base if count > 0 else build.inverse(base)] * abs(count)

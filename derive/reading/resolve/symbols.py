@@ -52,6 +52,12 @@ class Symbols:
         return options[min(self.guesses.get(name, 0), len(options) - 1)] if options else None
 
     def size(self, written: Term) -> Term:
+        if written.name.letter in _AXES[2]:  # the text gives it no name
+            return (
+                self.sizes.new(written.name.letter, written.name.subscript[0])
+                if written.name.subscript
+                else written
+            )
         size = shifted(self.expansion([written])[0])
         return size.args[1] if size.op == "named" else size
 
@@ -154,6 +160,10 @@ class Symbols:
             return tensors.entry(owner, indices)
         if not owner.shape or len(indices) > 2:
             return None
+        if direction not in ("", "row", "column") and not is_matrix(owner):
+            return None
+        if direction in ("diagonal", "eigenvalues"):
+            self.sizes.square(owner, "take the diagonal or the eigenvalues of")
         if direction:
             return named(self.label(symbol, line := shorthand.line(owner, indices[0], direction)), line)
         if ZERO in indices and not any(map(self.starts_at_zero, owner.shape)):

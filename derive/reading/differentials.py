@@ -1,0 +1,131 @@
+"""What a `d` before a matrix or a vector marks: a gradient in a backward pass, or else a differential."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from derive.reading.definitions import meanings, reached
+from derive.reading.resolve.names import twin
+from derive.reading.scope import Scope
+from derive.reading.shorthands import LOSSES, differentiated_name, gradient_named
+from derive.terms import build as b
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names, rewrite, subterms
+
+_BATCH_SIZES = frozenset("mnNBT")
+_MARKS = frozenset({"d", r"\mathbf{d}", r"\mathrm{d}"})
+_STEP = b.sym(r"\mathrm{step}")
+_OF_ARRAYS = ("transpose", "trace", "det", "inner")
+
+
+def with_marks_read(scope: Scope, left: Term, right: Term) -> tuple[Term, Term]:
+    is_marked = differentiated_name(left) or any(_is_mark(part) for part in subterms(left))
+    found = is_marked and (_as_gradients(scope, left, right) or _as_differentials(scope, left, right))
+    return found or (left, right)
+
+
+def _as_gradients(scope: Scope, left: Term, right: Term) -> tuple[Term, Term] | None:
+    """In `dW = Xᵀ dY` with `Y = XW`, each is a gradient of a loss, which needs no formula.
+
+    Differentials run the other way, from `W` to `Y`, and substitutions such as `dx = du/2` transpose nothing.
+    """
+    loss, variables = scope.loss or LOSSES[0], []
+
+    def gradient(variable: Term) -> Term:
+        variables.append(variable)
+        return Term("diff", (loss, variable), r"\partial")
+
+    def word(part: Term) -> Term:
+        variable = differentiated_name(part)
+        is_free = variable and not (meanings(scope, part) or gradient_named(scope, part, scope.loss))
+        return gradient(variable) if variable and is_free else part
+
+    sides = [_marks_read(rewrite(side, word), gradient) for side in (left, right)]
+    if (
+        sides[0].op != "diff"
+        or len(variables) < 2
+        or meanings(scope, loss)
+        or any(v.op != "sym" for v in variables)
+    ):
+        return None
+    sought, *others = variables
+    onward = all(_follows(scope, variable, sought) for variable in others)
+    of_arrays = any(part.op == "transpose" or part.name == "⊙" for part in subterms(right))
+    declared = (
+        found for v in variables for name in _spellings(v) for found in scope.declarations.get(name, ())
+    )
+    of_arrays |= any(len(found.sizes) == 2 for found in declared) or sought.name.is_capital
+    # Many notes keep `dZ` for each sample's own loss, and take the mean only in `dW`.
+    averaged = any(part.op == "div" and part.args[1].name in _BATCH_SIZES for part in subterms(right))
+    return (sides[0], sides[1]) if onward and (of_arrays or scope.loss) and not averaged else None
+
+
+def _as_differentials(scope: Scope, left: Term, right: Term) -> tuple[Term, Term] | None:
+    """`d(XᵀX)` is how `XᵀX` starts to move when each symbol that has a `d` of its own moves by that."""
+    marked: list[Term] = []
+
+    def hidden(operand: Term) -> Term:
+        marked.append(operand)
+        return _STEP
+
+    both = Term("row", (left, right))
+    plain = _marks_read(both, hidden)
+    if not all(map(_is_of_first_order, plain.args)) or any(map(_is_mark, subterms(plain))):
+        return None
+    symbols = [operand for operand in dict.fromkeys(marked) if operand.op == "sym"]
+    free = [s for s in symbols if not any(_follows(scope, s, other) for other in symbols)]
+    parts = [found.body for _, found in reached(scope, both) if found]
+    of_arrays = contains(Term("row", (both, *parts)), *_OF_ARRAYS) or any(
+        found.sizes for symbol in free for found in scope.declarations.get(symbol.name, ())
+    )
+    # Between symbols alone it says how they are related, which we could not know.
+    if not free or not of_arrays or set(marked) <= set(free) or contains(both, "integral"):
+        return None
+
+    def differential(operand: Term) -> Term:
+        if operand in free:
+            return Term("tangent", (operand,))
+        moved = operand
+        for symbol in free:
+            moved = b.at(moved, symbol, b.add(symbol, b.mul(_STEP, Term("tangent", (symbol,)))))
+        return Term("differential", (operand, b.at(b.diff(moved, _STEP, "d"), _STEP, b.ZERO)))
+
+    return _marks_read(left, differential), _marks_read(right, differential)
+
+
+def _is_mark(term: Term) -> bool:
+    return (term.op == "sym" and term.name in _MARKS) or (term.op == "call" and term.name.head in _MARKS)
+
+
+def _marks_read(term: Term, read: Callable[[Term], Term]) -> Term:
+    """With each `d` and the factor after it replaced. `dXᵀ` is the transpose of `dX`."""
+
+    def rule(part: Term) -> Term:
+        if part.op == "call" and _is_mark(part) and len(part.args) == 1:
+            return read(part.args[0])
+        factors: list[Term] = []
+        for factor in part.args if part.op == "mul" else ():
+            if not (factors and _is_mark(factors[-1])):
+                factors.append(factor)
+            elif factor.op == "transpose":
+                factors[-1] = factor.with_args((read(factor.args[0]),))
+            else:
+                factors[-1] = read(factor)
+        return b.mul(*factors, spelling=part.name) if factors else part
+
+    return rewrite(term, rule)
+
+
+def _is_of_first_order(side: Term) -> bool:
+    summands = side.args if side.op == "add" else (side,)
+    return all(_STEP.name in free_names(summand) for summand in summands)
+
+
+def _spellings(symbol: Term) -> tuple[str, str]:
+    return symbol.name, twin(symbol.name)
+
+
+def _follows(scope: Scope, later: Term, earlier: Term) -> bool:
+    """Whether one is computed from the other."""
+    starts = [b.sym(name, *later.args) for name in _spellings(later) if name not in _spellings(earlier)]
+    return any(part.name in _spellings(earlier) for start in starts for part, _ in reached(scope, start))
