@@ -17,6 +17,10 @@ import derive
 from derive.policy.verdicts import Verdict
 
 LABEL = re.compile(r"\s*@@(\w+)\s*$", re.MULTILINE)
+# No message may show these.
+OUR_NAMES = re.compile(
+    r"(?<![\\`])#|[{(,]·[}),]|\\mathrm\{(?:rows|cols|len|count|size|low|high|(?:part|atom) \d+)\}|probability\.\w"
+)
 
 
 def documents(path):
@@ -29,6 +33,10 @@ def outcome(results):
     if Verdict.REFUTED in verdicts:
         return "wrong"
     return "holds" if any(v.confirms for v in verdicts) and Verdict.UNKNOWN not in verdicts else "open"
+
+
+def wording(result):
+    return filter(None, (result.message, result.needs, *result.notes, *(result.counterexample or ())))
 
 
 def fitting_labels(results):
@@ -47,6 +55,7 @@ def shortfalls(text, path):
     path.write_text("\n".join(LABEL.sub("", line) for line in lines) + "\n", "utf-8")
     results = derive.check(path).results
     faults = [result.claim for result in results if result.code == "internal-error"]
+    faults += [text for result in results for text in wording(result) if OUR_NAMES.search(text)]
     if not results:
         faults.append("no link was found")
     for number, line in enumerate(lines, 1):

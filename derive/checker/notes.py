@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from derive.checker.chains import Checked
+from derive.checker.naming import spellings_in
 from derive.checker.settings import Settings
 from derive.checker.walk import Stated, Walk
 from derive.documents.model import Document
@@ -12,8 +13,7 @@ from derive.notation import syntax as s
 from derive.reading.facts import Equation, View
 from derive.reading.scope import Scope
 from derive.reading.sides import Side
-from derive.reading.written.nodes import descendants, word_of
-from derive.reading.written.stems import stem_of
+from derive.reading.written.nodes import word_of
 from derive.source import Span
 from derive.terms.stack import deep_stack
 
@@ -60,17 +60,6 @@ def _formula(stated: Stated) -> Formula:
 
 
 def _spellings(document: Document, walk: Walk) -> dict[str, str]:
-    spellings: dict[str, str] = {}
     chains = (item for item in walk.items if isinstance(item, s.Chain) and not item.typed)
-    for node in (
-        node for chain in chains for member in chain.members if member for node in descendants(member)
-    ):
-        text = document.source[node.span]
-        if (
-            (stem := stem_of(node))
-            and text.count("{") == text.count("}")
-            and not set(text) & set("_^\n")
-            and text[0] != "{"
-        ):
-            spellings.setdefault(stem, text)
-    return spellings
+    members = (member for chain in chains for member in chain.members if member)
+    return spellings_in(members, document.source.__getitem__)

@@ -48,6 +48,7 @@ class Result:
     uses: tuple[int, ...] = ()  # the lines of the facts that the verdict rests on
     premises: tuple[int, ...] = ()  # those of them that hold a formula, which may have a slip of its own
     notes: tuple[str, ...] = ()  # the definitions used and the readings chosen
+    needs: str | None = None  # a shorter statement from which an unknown link would follow
     explanation: tuple[tuple[str, str], ...] = ()  # headed lines for `derive explain`
 
     def fails(self, strict: bool = False) -> bool:

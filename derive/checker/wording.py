@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from derive.checker.chains import Checked
 from derive.checker.corroboration import with_support
+from derive.checker.naming import as_written
+from derive.checker.needs import needs
 from derive.checker.results import MAX_CLAIM_LENGTH, Result
 from derive.checker.spelling import Manuscript
 from derive.checker.suggestions import as_meant, edit_for, printed
 from derive.policy.judge import spare_work
 from derive.policy.verdicts import Verdict
+from derive.reading.atoms import is_atom
 from derive.reading.readings import Reading
 from derive.reading.scope import Definition
 from derive.source import Edit, Span
@@ -27,6 +32,8 @@ def result_of(checked: Checked, previous: Checked | None, manuscript: Manuscript
     checked, support = with_support(checked, previous)
     judgement, place = checked.judgement, source.place(checked.mark.span.start)
     suggestion, edit = _suggestion(checked, manuscript)
+    worded = partial(as_written, link=checked.link, reading=judgement.reading)
+    notes = _notes(judgement.reading, brief=judgement.verdict is not Verdict.REFUTED and not explain)
     claim = manuscript.written(checked.extent) if source.cell_starts else source[checked.extent]
     return Result(
         source.path,
@@ -35,19 +42,20 @@ def result_of(checked: Checked, previous: Checked | None, manuscript: Manuscript
         judgement.verdict,
         judgement.code,
         " ".join(claim[:MAX_CLAIM_LENGTH].split()),
-        judgement.message,
+        worded(judgement.message),
         checked.mark.span,
         checked.extent,
         place.cell,
-        dict(judgement.counterexample) if judgement.counterexample else None,
+        {worded(name): value for name, value in (judgement.counterexample or {}).items()} or None,
         suggestion,
         edit,
         support,
         token=_token(checked),
         uses=_uses(checked),
         premises=_premises(judgement.reading),
-        notes=_notes(judgement.reading, brief=judgement.verdict is not Verdict.REFUTED and not explain),
-        explanation=_explanation(checked) if explain else (),
+        notes=tuple(map(worded, notes)),
+        needs=needs(checked, manuscript),
+        explanation=tuple((head, worded(text)) for head, text in _explanation(checked)) if explain else (),
     )
 
 
@@ -129,11 +137,9 @@ def _explanation(checked: Checked) -> tuple[tuple[str, str], ...]:
         shapes = {
             s.name: f"{latex(s)} is {' × '.join(map(latex, s.shape))}"
             for s in free_symbols(claim.left, claim.right)
-            if s.shape
+            if s.shape and not is_atom(s)
         }
-        domains = [
-            _domain(name.replace("#", "·"), domain) for name, domain in claim.assumptions.domains.items()
-        ]
+        domains = [_domain(name, domain) for name, domain in claim.assumptions.domains.items()]
         properties = [
             f"{name} is {kind}"
             for name, kinds in claim.assumptions.properties.items()

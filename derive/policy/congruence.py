@@ -15,6 +15,8 @@ from derive.reading.differences import (
     Difference,
     as_link,
     descent,
+    holds_an_order,
+    is_any_constant,
     narrowed,
     summands,
     unspelt,
@@ -23,7 +25,6 @@ from derive.reading.differences import (
 )
 from derive.reading.links import Link, varying_in
 from derive.reading.objectives import Objective
-from derive.reading.prose import cues
 from derive.reading.written.opaque import is_part
 from derive.terms import build as b
 from derive.terms.printer import latex
@@ -32,7 +33,6 @@ from derive.terms.walk import contains, free_names, subterms
 
 Confirm = Callable[[Link], Outcome | None]
 
-_ORDERS = frozenset({"O", "o", r"\Omega", r"\Theta"})
 # With these codes the numbers have spoken against the whole link, and would against its parts.
 _FAILED = (
     "not-an-identity",
@@ -93,7 +93,7 @@ class _Congruence:
     def _attempts(self, difference: Difference) -> Iterator[list[Outcome] | None]:
         left, right, is_hard = difference.left, difference.right, _is_hard(difference.both)
         # A class or an antiderivative equals what it holds, but cannot take its place in a formula.
-        is_exact = not contains(difference.both, "antiderivative") and not _holds_an_order(difference.both)
+        is_exact = not contains(difference.both, "antiderivative") and not holds_an_order(difference.both)
         if difference.around and is_exact and not is_hard:
             yield self._decided(_part(self.link, difference))
             return
@@ -129,25 +129,16 @@ def _is_hard(term: Term) -> bool:
     return any(map(is_hard, subterms(term)))
 
 
-def _holds_an_order(term: Term) -> bool:
-    return any(part.op == "call" and part.name.letter in _ORDERS for part in subterms(term))
-
-
 # "+ const"
 
 
-def _is_any_constant(term: Term) -> bool:
-    term = term.args[0] if term.op == "neg" else term
-    return term.op == "sym" and cues.is_only("any-constant", term.name.letter)
-
-
 def _is_up_to_a_constant(link: Link) -> bool:
-    return link.sign == "=" and link.right.op == "add" and any(map(_is_any_constant, summands(link.right)))
+    return link.sign == "=" and link.right.op == "add" and any(map(is_any_constant, summands(link.right)))
 
 
 def _up_to_a_constant(link: Link, confirm: Confirm) -> Outcome | None:
     """The sides differ by a constant if their exponentials are proportional."""
-    left, right = (b.add(*[t for t in summands(side) if not _is_any_constant(t)]) for side in link.both.args)
+    left, right = (b.add(*[t for t in summands(side) if not is_any_constant(t)]) for side in link.both.args)
     head = link.opening or link.left
     while head.op in ("neg", "ln", "log"):
         head = head.args[0]
@@ -176,7 +167,7 @@ def rewritten_part(link: Link) -> Link | None:
     found = next((part for part in descent(link) if not _is_hard(part.both)), None)
     if not found or free_names(found.left) != free_names(found.right) or not free_names(found.left):
         return None
-    if _holds_an_order(link.both) or contains(link.both, "argmax", "argmin", "antiderivative"):
+    if holds_an_order(link.both) or contains(link.both, "argmax", "argmin", "antiderivative"):
         return None  # these forgive a factor or a term
     for choice in link.doubts:
         other = link.reread(frozenset({choice}))

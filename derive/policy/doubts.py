@@ -428,5 +428,5 @@ def unrelated_symbols(inquiry: Inquiry) -> str:
     left, right = quantities(inquiry.failing.claim) if inquiry.failing else (frozenset(), frozenset())
     if left <= right or right <= left:
         return ""
-    loose = listed(sorted(name.replace("#", "·") for name in left ^ right)[:4])
+    loose = listed(sorted((left ^ right) & inquiry.link.names or left ^ right)[:4])
     return f"nothing that was read ties {loose} to the other side"

@@ -22,9 +22,14 @@ from derive.terms.probability import MOMENTS, operator_of
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, free_symbols, substitute, subterms
 
+_ATOM = "atom "
 _CALCULUS = ("diff", "prime", "integral", "limit")
 _NUMBERS = ("maximum", "minimum", "norm", "inner", "trace", "det")
 _OF_MATRICES = ("transpose", "trace", "det", "matrix", "diag", "norm", "inner", "kron")
+
+
+def is_atom(term: Term) -> bool:
+    return term.name.letter.startswith(_ATOM)
 
 
 def is_hard(term: Term) -> bool:
@@ -62,7 +67,7 @@ def with_atoms(link: Link) -> Link | None:
         return None
     atoms, arrays = {}, []
     for part in (part for part in hard if keys[part] in shared):
-        name, own = Name.of(f"atom {shared.index(keys[part]) + 1}", "mathrm"), moving[part]
+        name, own = Name.of(f"{_ATOM}{shared.index(keys[part]) + 1}", "mathrm"), moving[part]
         factors = [b.call(name.but(brackets=f"({','.join(PLACE * len(own))})"), *own)] if own else []
         if not _is_number(link, part):
             arrays.append(b.sym(name.but(primes=1)))

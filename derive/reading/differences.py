@@ -13,6 +13,7 @@ from functools import lru_cache
 from derive.reading.definitions import variables_of
 from derive.reading.facts import Afresh, Said
 from derive.reading.links import UNREAD, Link
+from derive.reading.prose import cues
 from derive.reading.scope import OPEN, Scope
 from derive.reading.signs import is_positive
 from derive.reading.written.opaque import is_part
@@ -20,11 +21,12 @@ from derive.terms import build as b
 from derive.terms.names import letters_in
 from derive.terms.probability import operator_of
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, contains, free_names, free_symbols, rewrite
+from derive.terms.walk import bound_by, contains, free_names, free_symbols, rewrite, subterms
 
 OPTIMA = ("argmax", "argmin", "maximum", "minimum")
 INCREASING = ("exp", "ln", "log", "sqrt", "sigmoid", "tanh", "softplus")
 _KEEP_ORDER = ("sum", "integral", "maximum", "minimum", "maxover", "minover", "limit")
+_ORDERS = frozenset({"O", "o", r"\Omega", r"\Theta"})
 _TURNED = str.maketrans("<≤>≥", ">≥<≤")
 
 
@@ -147,6 +149,16 @@ def with_full_reach(term: Term) -> Term:
         return b.add(*part.args[:place], optimum.with_args((inside, *variables)))
 
     return rewrite(term, rule) if contains(term, *OPTIMA) else term
+
+
+def holds_an_order(term: Term) -> bool:
+    return any(part.op == "call" and part.name.letter in _ORDERS for part in subterms(term))
+
+
+def is_any_constant(term: Term) -> bool:
+    """As in `+ const`."""
+    term = term.args[0] if term.op == "neg" else term
+    return term.op == "sym" and cues.is_only("any-constant", term.name.letter)
 
 
 def summands(term: Term) -> list[Term]:

@@ -30,6 +30,7 @@ def _entry(result: Result) -> dict[str, object]:
         "message": result.message,
         "counterexample": result.counterexample,
         "suggestion": result.suggestion,
+        "needs": result.needs,
         "uses": result.uses,
         "notes": result.notes,
     }

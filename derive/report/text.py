@@ -7,7 +7,7 @@ from bisect import bisect_left
 from derive.checker.results import Report, Result
 from derive.report.excerpt import Excerpt, Mark
 from derive.report.terminal import Terminal, one_line
-from derive.report.view import View, advice, summary
+from derive.report.view import View, advice, left_to_show, summary
 from derive.source import Source, Span
 
 
@@ -21,7 +21,7 @@ def diagnostic(source: Source, result: Result, terminal: Terminal) -> str:
     if result.cell and source.cell_starts:
         source, marks = _in_cell(source, result.cell, marks)
     excerpt = Excerpt(source, marks, terminal)
-    remarks = [result.message, *result.notes, None if result.edit else advice(result)]
+    remarks = [result.message, left_to_show(result), *result.notes, None if result.edit else advice(result)]
     footer = [f"{excerpt.margin('=')} {terminal.show(one_line(remark))}" for remark in remarks if remark]
     return "\n".join([_heading(result, terminal), *excerpt.lines(), *footer])
 

@@ -32,9 +32,14 @@ def advice(result: Result) -> str | None:
     return f"did you mean {one_line(result.suggestion)}?"
 
 
+def left_to_show(result: Result) -> str | None:
+    return result.needs and f"this holds if {result.needs}"
+
+
 def remarks(result: Result) -> list[str]:
     """The message, notes and suggestion, for a format that cannot point at a span."""
-    return [one_line(line) for line in (result.message, *result.notes, advice(result)) if line]
+    lines = (result.message, left_to_show(result), *result.notes, advice(result))
+    return [one_line(line) for line in lines if line]
 
 
 def summary(report: Report, view: View) -> str:

@@ -28,6 +28,7 @@ def test_json_has_the_fixed_fields_and_a_cell_only_in_notebooks():
         "message": "it says slip",
         "counterexample": None,
         "suggestion": r"\alpha",
+        "needs": None,
         "uses": [],
         "notes": [],
     }

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from derive.reading.resolve import names
 from derive.terms.build import ONE, sizes, sym
+from derive.terms.printer import latex
 from derive.terms.term import Term
 
 
@@ -96,7 +97,7 @@ class Sizes:
             return "(" + " + ".join(map(self._spelt, size.args)).replace("+ -", "- ") + ")"
         if size.op in ("neg", "mul"):
             return "-" * (size.op == "neg") + "".join(map(self._spelt, size.args))
-        return names.shown(size) if size.op == "sym" else repr(size)
+        return names.shown(size) if size.op == "sym" else latex(size)
 
 
 def _in_order(size: Term) -> Term:
