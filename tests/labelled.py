@@ -19,7 +19,8 @@ from derive.policy.verdicts import Verdict
 LABEL = re.compile(r"\s*@@(\w+)\s*$", re.MULTILINE)
 # No message may show these.
 OUR_NAMES = re.compile(
-    r"(?<![\\`])#|[{(,]·[}),]|\\mathrm\{(?:rows|cols|len|count|size|low|high|(?:part|atom) \d+)\}|probability\.\w"
+    r"(?<![\\`])#|[{(,]·[}),]|probability\.\w"
+    r"|\\mathrm\{(?:rows|cols|len|count|size|low|high|(?:part|atom) \d+)\}"
 )
 
 

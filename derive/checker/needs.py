@@ -8,7 +8,7 @@ from derive.checker.spelling import Manuscript
 from derive.policy import rules
 from derive.policy.verdicts import Verdict
 from derive.reading.definitions import is_closed
-from derive.reading.differences import OPTIMA, Difference, descent, holds_an_order, is_any_constant
+from derive.reading.differences import OPTIMA, Difference, descent, holds_an_order, is_any_constant, summands
 from derive.reading.links import IDENTITY
 from derive.reading.written.opaque import is_part
 from derive.terms import build as b
@@ -44,13 +44,12 @@ def needs(checked: Checked, manuscript: Manuscript) -> str | None:
 def _asks_too_much(difference: Difference) -> bool:
     """`E[X + Y] = E[X]` would hold if `Y = 0`, and `A v = λ v` if `A = λ`, but that is seldom why."""
     sides, around = difference.both.args, difference.around
-    if is_closed(difference.both) or any(
-        found.kind not in MOMENTS for found in map(operator_of, around) if found
-    ):
+    operators = filter(None, map(operator_of, around))
+    if is_closed(difference.both) or any(found.kind not in MOMENTS for found in operators):
         return True
     if all(term.op in ("add", "neg") for term in around):
         return False
-    vanishes = any(side in (b.ZERO, b.ONE) for side in sides)
+    vanishes = any(side in (b.ZERO, b.ONE, *summands(other)) for side, other in (sides, sides[::-1]))
     inside = any(term.op not in _ARITHMETIC for term in around)
     return (vanishes and inside) or all(side.op in ("sym", "num") for side in sides)
 

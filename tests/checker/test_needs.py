@@ -43,12 +43,12 @@ def test_a_confirmed_link_needs_nothing(tmp_path):
 
 
 def test_a_message_names_symbols_as_the_text_does(tmp_path):
-    assert "ties g(t) and y_i to" in last("Hence $a + y_i = a g(t)$.", tmp_path).message
+    assert "ties g(t), t and y_i to" in last("Hence $a + y_i = a g(t)$.", tmp_path).message
 
 
-def test_reports_show_it(run, tmp_path):
+def test_reports_show_it(command, tmp_path):
     path = tmp_path / "a.md"
     path.write_text(r"Hence $g(x) + u^2 + v^2 \le h(x) + u^2 + v^2$.", "utf-8")
-    assert r"this holds if g(x) \le h(x)" in run("check", "--strict", path)[1]
-    (result,) = json.loads(run("check", "--format", "json", path)[1])["results"]
+    assert r"this holds if g(x) \le h(x)" in command("check", "--strict", str(path))[1]
+    (result,) = json.loads(command("check", "--format", "json", str(path))[1])["results"]
     assert result["needs"] == r"g(x) \le h(x)"

@@ -163,7 +163,7 @@ def _calculation(text: str) -> s.Node | None:
 
 def _letters(node: s.Node, values: list[s.Node]) -> Iterator[str]:
     """Those that stand outside the values."""
-    if any(node is value for value in values):
+    if any(node is factor for value in values for factor in (value, *factors_of(value))):
         return
     if isinstance(node, s.Opaque):
         yield from letters_in(node.text)
