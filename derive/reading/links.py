@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive.reading.definitions import is_closed, is_same, is_zero, meanings, reached
+from derive.reading.differentials import with_marks_read
 from derive.reading.facts import Facts
 from derive.reading.heads import is_entry_of_defined, is_name
 from derive.reading.resolve.idioms import implied_definitions
@@ -255,7 +256,7 @@ class Link:
         return replace(self.between(left.term, right.term), sides=sides, premise=None)
 
     def between(self, left: Term, right: Term) -> Link:
-        left, right = _with_antiderivatives(left, right)
+        left, right = _with_antiderivatives(*with_marks_read(self.facts.sure, left, right))
         return replace(self, left=left, right=right)
 
     def alone(self, left: Term, right: Term, sign: str = "=") -> Link:
@@ -267,7 +268,7 @@ def link_between(left: Side | None, sign: str, right: Side | None, facts: Facts)
     """Its facts have gained the meanings that custom gives to its names."""
     sides = (left, right) if left and right else ()
     first, second = (side.term if side and side.term else UNREAD for side in (left, right))
-    terms = _with_antiderivatives(first, second)
+    terms = _with_antiderivatives(*with_marks_read(facts.sure, first, second))
     if sign == ":=" and UNREAD not in terms and not any(is_name(facts.sure, term) for term in terms):
         # Between two expressions, ≡ claims an identity and ≐ a rounded value.
         sign = "≈" if all(map(is_closed, terms)) else "="

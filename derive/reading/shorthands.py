@@ -14,7 +14,7 @@ from derive.terms.walk import free_symbols, substitute, subterms
 
 _OF_SAMPLE = "(#)"  # the superscript
 MAX_PARTIALS = 3
-_LOSSES = tuple(map(sym, ("L", r"\mathcal{L}", "J", r"\ell", r"\mathrm{loss}", r"\mathrm{cost}", "E", "C")))
+LOSSES = tuple(map(sym, ("L", r"\mathcal{L}", "J", r"\ell", r"\mathrm{loss}", r"\mathrm{cost}", "E", "C")))
 
 
 def customary_definitions(scope: Scope, terms: Sequence[Term]) -> Iterator[Definition]:
@@ -31,13 +31,15 @@ def customary_definitions(scope: Scope, terms: Sequence[Term]) -> Iterator[Defin
             yield Definition(symbol, mean, section=scope.section, doubtful=True)
         if symbol.op == "sym" and (slope := _subscripted(scope, symbol)):
             yield Definition(symbol, slope, section=scope.section, doubtful=True)
+        if symbol.name.accents[:1] == ("bar",) and (slope := _adjoint(scope, symbol)):
+            yield Definition(symbol, slope, section=scope.section)
         if symbol.op != "sym" or not (symbol.name.primes or differentiated_name(symbol)):
             continue
         if any(not found.solved and not is_value(found) for found in meanings(scope, symbol)):
             continue
         if body := _primed(scope, symbol):
             yield Definition(symbol, body, section=scope.section, doubtful=True)
-        elif body := _differential(scope, symbol, scope.loss):
+        elif body := gradient_named(scope, symbol, scope.loss):
             yield Definition(symbol, body, section=scope.section, doubtful=scope.loss is None)
 
 
@@ -80,6 +82,24 @@ def _sample_mean(scope: Scope, symbol: Term, terms: Sequence[Term]) -> Term | No
             if member in subterms(part.args[0]):
                 return div(over("sum", member, *part.args[1:]), part.args[3])
     return None
+
+
+def _adjoint(scope: Scope, symbol: Term) -> Term | None:
+    """After `ȳ = ∂L/∂y`, a bar means the same over whatever `y` is computed from."""
+    if symbol.op != "sym" or meanings(scope, symbol):
+        return None
+    for found in (group[0] for group in scope.definitions.values()):
+        slope = found.body
+        if slope.op == "diff" and slope.args[1] is _unbarred(found.head) and scope.sentence <= found.until:
+            plain = _unbarred(symbol)
+            if plain and _reaches(scope, slope.args[1], {plain.name}):
+                return slope.with_args((slope.args[0], plain))
+    return None
+
+
+def _unbarred(symbol: Term) -> Term | None:
+    accents = symbol.name.accents
+    return sym(symbol.name.but(accents=accents[1:]), *symbol.args) if accents[:1] == ("bar",) else None
 
 
 def _subscripted(scope: Scope, symbol: Term) -> Term | None:
@@ -125,9 +145,9 @@ def differentiated_name(symbol: Term) -> Term | None:
     return sym(name.but(letter=stem.letter, font=stem.font), *symbol.args)
 
 
-def _differential(scope: Scope, symbol: Term, loss: Term | None) -> Term | None:
+def gradient_named(scope: Scope, symbol: Term, loss: Term | None) -> Term | None:
     variable = differentiated_name(symbol)
-    loss = loss or next((name for name in _LOSSES if _has_formula(scope, name)), None)
+    loss = loss or next((name for name in LOSSES if _has_formula(scope, name)), None)
     if variable is None or loss is None or variable is loss:
         return None
     if not any(part.name == variable.name for part, _ in reached(scope, loss)):
