@@ -333,6 +333,7 @@ class Lowering:
 
     def _written_out(self, term: Term, variable: Atom, place: Place) -> list[Poly] | None:
         values = positions(*variable.args)
+        self.ring.spend(len(values or ()))
         return (
             None
             if values is None
