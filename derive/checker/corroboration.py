@@ -23,6 +23,8 @@ from derive.terms.walk import free_names
 
 # An edit to more symbols or digits than this mends no slip of the pen, unless the rest of its side is long.
 MAX_CHANGED = 2
+# Lines within which a definition is part of the question, for a link that works something out from it.
+NEAR = 12
 
 
 def with_support(checked: Checked, previous: Checked | None) -> tuple[Checked, Support]:
@@ -42,6 +44,16 @@ def with_support(checked: Checked, previous: Checked | None) -> tuple[Checked, S
             support = Support.SETTLED if _is_settled(checked, previous, best[0]) else Support.IF_ATTESTED
     checked = replace(checked, judgement=replace(judgement, repairs=tuple(best)))
     return checked, Support.HINT if _is_question(link, best[0].side) else support
+
+
+def premises(checked: Checked, line: int) -> tuple[int, ...]:
+    """The lines of the formulas that may hold the slip as well as the link on `line` may."""
+    link, reading = checked.link, checked.judgement.reading
+    if not (reading and checked.judgement.repairs):
+        return ()
+    lines = {found.line for found in (*reading.resolved.used, reading.follows) if found and found.line}
+    works_out = link.has_derivative or link.is_numeric
+    return tuple(sorted(other for other in lines if not works_out or abs(line - other) > NEAR))
 
 
 def _is_question(link: Link, side: int) -> bool:

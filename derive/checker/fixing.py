@@ -20,8 +20,6 @@ from derive.source import Edit, Span
 
 # Each trial checks a whole file, and drops the edits that it does not bear out.
 MAX_TRIALS = 4
-# Lines within which a definition counts as part of the question.
-NEAR = 12
 
 
 class FixError(Exception):
@@ -50,13 +48,11 @@ def safe_edits(
 
 
 def _candidates(file: CheckedFile, results: Iterable[Result]) -> list[Result]:
-    """Those that may be applied. One that rests on a far formula needs another link to bear either out."""
+    """Those that may be applied. One that rests on a premise needs another link to bear either out."""
     refuted = {result.line for result in file.results if result.verdict.refutes}
-    borne_out = {line for r in file.results if r.verdict.confirms for line in (r.line, *r.premises)}
+    borne_out = {line for r in file.results if r.verdict.confirms for line in (r.line, *r.uses)}
     return [
-        r
-        if all(line in borne_out or abs(r.line - line) <= NEAR for line in r.premises)
-        else replace(r, support=Support.IF_ATTESTED)
+        r if borne_out.issuperset(r.premises) else replace(r, support=Support.IF_ATTESTED)
         for r in results
         if r.edit and r.support >= Support.IF_ATTESTED and refuted.intersection(r.uses) <= {r.line}
     ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from derive.checker.chains import Checked
-from derive.checker.corroboration import with_support
+from derive.checker.corroboration import premises, with_support
 from derive.checker.naming import as_written
 from derive.checker.needs import needs
 from derive.checker.results import MAX_CLAIM_LENGTH, Result
@@ -52,7 +52,7 @@ def result_of(checked: Checked, previous: Checked | None, manuscript: Manuscript
         support,
         token=_token(checked),
         uses=_uses(checked),
-        premises=_premises(judgement.reading),
+        premises=premises(checked, place.line),
         notes=tuple(map(worded, notes)),
         needs=needs(checked, manuscript),
         explanation=tuple((head, worded(text)) for head, text in _explanation(checked)) if explain else (),
@@ -70,15 +70,12 @@ def _uses(checked: Checked) -> tuple[int, ...]:
     link, judgement, reading = checked.link, checked.judgement, checked.judgement.reading
     if reading is None or judgement.verdict is Verdict.GIVEN:
         return ()
-    lines = {*_premises(reading), *link.facts.lines_behind(reading.claim)}
-    if not reading.follows and len(reading.resolved.terms) > 1 and reading.resolved.terms[0].op in CONDITIONS:
+    lines = {found.line for found in reading.resolved.used} | set(link.facts.lines_behind(reading.claim))
+    if reading.follows:
+        lines.add(reading.follows.line)
+    elif len(reading.resolved.terms) > 1 and reading.resolved.terms[0].op in CONDITIONS:
         lines.add(link.premise_line)
     return tuple(sorted(lines - {0}))
-
-
-def _premises(reading: Reading | None) -> tuple[int, ...]:
-    formulas = (*reading.resolved.used, reading.follows) if reading else ()
-    return tuple(sorted({found.line for found in formulas if found and found.line}))
 
 
 def _suggestion(checked: Checked, manuscript: Manuscript) -> tuple[str | None, Edit | None]:

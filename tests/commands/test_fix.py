@@ -121,6 +121,12 @@ def test_a_far_definition_must_be_borne_out(write, command, between, is_fixed):
     assert path.read_text() == (note.replace("-", "+") if is_fixed else note)
 
 
+def test_a_slip_in_a_definition_is_not_spread(write, command):
+    note = "Let $v = a - 2b$.\n\nHence $(v + c)^2 = (a + 2b + c)^2$."
+    path = write("a.md", note)
+    assert (command("check", "--fix")[0], path.read_text()) == (1, note)
+
+
 def test_a_power_and_its_coefficient_are_mended_together(command):
     assert "did you mean 3x^2?" in command("check", "-e", "d/dx x^3 = 2x")[1]
 
