@@ -10,7 +10,7 @@ from derive.reading.links import Link
 from derive.reading.readings import Reading
 from derive.reading.resolve.names import family
 from derive.terms.term import Term
-from derive.terms.walk import label_of, subterms
+from derive.terms.walk import contains, label_of, subterms
 
 _LINEAR_IN_FIRST = ("neg", "div", "transpose", "trace", "entry", "sum", "tabulate")
 
@@ -20,6 +20,8 @@ def is_backward_pass(link: Link, reading: Reading) -> bool:
     claim, losses = reading.claim, {symbol.name for symbol in reading.resolved.unlinked}
     if len(losses) != 1 or link.sign != "=":
         return False
+    if contains(claim.left, "floor", "ceil", "sign"):
+        return False  # such a layer has no slope, so authors give it one
     (loss,) = losses
     if not (_is_linear(claim.left, loss) and _is_linear(claim.right, loss)):
         return False  # it brings in what only some particular loss would give, such as a penalty

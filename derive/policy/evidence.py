@@ -330,7 +330,8 @@ def worked_calculus(inquiry: Inquiry) -> Outcome | None:
 
 def backward_pass(inquiry: Inquiry) -> Outcome | None:
     link, reading = inquiry.link, accounted_for(inquiry, unlinked=True)
-    if not reading or not is_backward_pass(link, reading) or link.may_be_equation or Stance.NEW in link:
+    is_posed = Stance.NEW | Stance.TO_SOLVE | Stance.MAYBE_TO_SOLVE in link and Stance.DERIVED not in link
+    if not reading or not is_backward_pass(link, reading) or link.may_be_equation or is_posed:
         return None
     extra = free_names(reading.claim.right) - free_names(reading.claim.left)
     # An index that is free on the right alone may be summed over by convention.
@@ -356,7 +357,10 @@ def decomposed_matrices(inquiry: Inquiry) -> Outcome | None:
         return None
     led = Stance.DERIVED in link or Stance.WORDED not in link
     unsaid = inquiry.remarks & {Topic.UNREAD} or Stance.ASSUMED | Stance.NEW | Stance.FOREIGN in link
-    if not led or unsaid or is_opaque(claim) or not inquiry.used:
+    # A matrix of which nothing is said may be symmetric, and then its singular vectors agree.
+    declared = link.facts.view(View.LOCAL).declarations
+    wholes = [found.head.name in declared for found in inquiry.used]
+    if not led or unsaid or is_opaque(claim) or not any(wholes):
         return None
     # The author may mean the full decomposition, whose orthogonal factors are square.
     sizes = {matrix.shape[0]: matrix.shape[1] for matrix in matrices if len(set(matrix.shape)) == 2}

@@ -51,13 +51,13 @@ def _as_gradients(scope: Scope, left: Term, right: Term) -> tuple[Term, Term] | 
     sought, *others = variables
     onward = all(_follows(scope, variable, sought) for variable in others)
     of_arrays = any(part.op == "transpose" or part.name == "⊙" for part in subterms(right))
-    declared = (
-        found for v in variables for name in _spellings(v) for found in scope.declarations.get(name, ())
-    )
-    of_arrays |= any(len(found.sizes) == 2 for found in declared) or sought.name.is_capital
     # Many notes keep `dZ` for each sample's own loss, and take the mean only in `dW`.
     averaged = any(part.op == "div" and part.args[1].name in _BATCH_SIZES for part in subterms(right))
-    return (sides[0], sides[1]) if onward and (of_arrays or scope.loss) and not averaged else None
+    return (
+        (sides[0], sides[1])
+        if onward and (of_arrays or scope.loss or scope.is_backward) and not averaged
+        else None
+    )
 
 
 def _as_differentials(scope: Scope, left: Term, right: Term) -> tuple[Term, Term] | None:
@@ -118,7 +118,9 @@ def _marks_read(term: Term, read: Callable[[Term], Term]) -> Term:
 
 def _is_of_first_order(side: Term) -> bool:
     summands = side.args if side.op == "add" else (side,)
-    return all(_STEP.name in free_names(summand) for summand in summands)
+    products = (part for part in subterms(side) if part.op == "mul")
+    is_squared = any(sum(_STEP.name in free_names(factor) for factor in part.args) > 1 for part in products)
+    return all(_STEP.name in free_names(summand) for summand in summands) and not is_squared
 
 
 def _spellings(symbol: Term) -> tuple[str, str]:

@@ -74,6 +74,7 @@ class Declaration:
     symbol: Term  # as written: `X`, `W_1`, or `x_i` for a whole family
     sizes: tuple[Term, ...]
     line: int = 0
+    customary: bool = False  # the text only implies it, so it shows no clash
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,7 @@ class Scope:
     base_is_inferred: bool = False  # from a line of arithmetic, which says nothing of calculus
     norm: Term | None = None  # the order of a bare ‖x‖, if the section says that it is not 2
     loss: Term | None = None  # what `dz` is the derivative of, once the text has shown that
+    is_backward: bool = False  # the section speaks of a backward pass, where `dX` is a gradient
     decimals: frozenset[Term] = frozenset()  # those that the section has shown so far
     rounded: frozenset[Term] = frozenset()  # and of those, the ones that first stood as results
     section: int = 0

@@ -36,6 +36,7 @@ def conventions_in(sentence: Sentence) -> Iterator[Said]:
     wording = Wording(sentence.text)
     yield from _convention("log_base", _BASES, wording, Extent.DOCUMENT)
     yield from _convention("layout", _LAYOUTS, wording, Extent.DOCUMENT)
+    yield from _convention("is_backward", {"backward": True}, wording, Extent.SECTION)
     for cue, keys in _ENDED_BY.items():
         if cues.has(cue, sentence.text):
             yield from (Said(Remark(key, Topic.OTHER_MEANING)) for key in keys)

@@ -55,9 +55,8 @@ def taken_apart(sentence: Sentence, text: Mentions, scope: Scope, reader_for: Re
                 said = described_set(reader, member) if member else None
                 sizes = said.sizes if said and said.sizes and said.sizes[1:] else _sizes(whole, scope)
                 yield from map(Said, _listed_parts(whole, sizes, right, reader))
-                # The shapes of the factors are only the likely ones, and so can show no clash.
-                for found in _factors(whole, reader.term(right), text.text, scope) if is_named else ():
-                    yield Said(found, sure=not isinstance(found, Declaration))
+                if is_named:
+                    yield from map(Said, _factors(whole, reader.term(right), text.text, scope))
     if cues.find((*_PARTS, "eigenvector"), text.text):
         yield from map(Said, _parts_in_words(text, scope))
 
@@ -86,13 +85,15 @@ def _factors(whole: Term, product: Term, words: str, scope: Scope) -> Iterator[P
     shapes = [(rows, columns), (columns, columns), (columns, columns)]
     if is_full:
         shapes = [(rows, rows), (rows, columns), (columns, columns)]
-    elif form != "ab" and cues.has("low-rank", words):
+    elif form == "abc'" and _is_wide(rows, columns, scope):
+        shapes = [(rows, rows), (rows, rows), (columns, rows)]
+    if form != "ab" and (cues.has("low-rank", words) or factors[0].name.subscript != whole.name.subscript):
         rank = b.sym(rf"\mathrm{{rank}}_{{{whole.name.stem}}}")
         shapes = [(rows, rank), (rank, rank), (columns, rank)] if form == "abc'" else []
     for place, (factor, kinds) in enumerate(zip(factors, known if shapes else (), strict=False)):
         shape = stated[place + 1] or shapes[place]
         if not stated[place + 1] and (is_thin or OPEN in shape or rows is columns):
-            yield Declaration(factor, shape)
+            yield Declaration(factor, shape, customary=True)
         if shape[0] is shape[1] or kinds is _ROTATION:
             yield from (HasProperty(factor.name, kind) for kind in kinds)
         # By custom, `u_i` is a column of `U` and `λ_i` stands on the diagonal of `Λ`.
@@ -104,6 +105,13 @@ def _factors(whole: Term, product: Term, words: str, scope: Scope) -> Iterator[P
                 yield from (RowsOf(name, factor, "column") for name in (small, twin(small)))
         if kinds is _SCALING and Property.POSITIVE_DEFINITE in scope.properties.get(whole.name, ()):
             yield HasProperty(factor.name, Property.POSITIVE_DEFINITE)
+
+
+def _is_wide(rows: Term, columns: Term, scope: Scope) -> bool:
+    if rows.op == columns.op == "num":
+        return rows.number < columns.number
+    facing = {("lt", rows, columns), ("le", rows, columns), ("gt", columns, rows), ("ge", columns, rows)}
+    return any((condition.op, *condition.args) in facing for condition in scope.conditions)
 
 
 def _unmarked(factor: Term) -> tuple[Term, str]:

@@ -145,10 +145,11 @@ def _explained(shaping: Shaping, clash: Clash) -> Refusal:
         c.op == "eq" and free_names(c) & {size.name for size in sizes} for c in record.scope.conditions
     )
     doubtful = clash.doubtful or guessed or symbols.weak or tied or not shaping.doubtful.isdisjoint(parts)
-    rigid = comparable and not doubtful and sizes.isdisjoint(shaping.sizes.inferred)
     shapes = " and ".join(shaping.sizes.describe(term) for term in clash.terms)
     labels = [label_of(part) for part in parts]
     declared = [(part, record.declaration(part)) for part in labels if part.op == "sym" and part.shape]
+    doubtful = doubtful or any(found.customary for _, found in declared if found)
+    rigid = comparable and not doubtful and sizes.isdisjoint(shaping.sizes.inferred)
     places = [
         f"${names.shown(part)}$ is {shaping.sizes.describe(part)} (line {found.line})"
         for part, found in declared

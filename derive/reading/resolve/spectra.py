@@ -57,7 +57,7 @@ class _Spectra:
         self.decomposed: dict[Term, Term] = {}
         parts = parts_of(whole)
         roots = (part for part in parts if part.op == "matpow" and contains(part.args[1], "div"))
-        self.rooted = set(parts_of(*(root.args[0] for root in roots)))
+        self.rooted = {_unscaled(root.args[0]) for root in roots if _may_be_symmetric(root.args[0])}
         lengths = {part.shape[0] for part in parts if part.op in SPECTRAL[2:]}
         # A sum may stop at the rank.
         ends = {part.args[3] for part in parts if part.op in ("sum", "prod")}
@@ -220,6 +220,18 @@ class _Spectra:
     def _undoes(self, last: Term, first: Term) -> bool:
         undoing = last.op == "inverse" or (last.op == "transpose" and self._is_rotation(first))
         return undoing and last.args[0] is first
+
+
+def _unscaled(matrix: Term) -> Term:
+    matrix = unnamed(matrix)
+    arrays = [arg for arg in matrix.args if arg.shape]
+    return _unscaled(arrays[0]) if matrix.op in ("mul", "div", "inverse") and len(arrays) == 1 else matrix
+
+
+def _may_be_symmetric(matrix: Term) -> bool:
+    """A product is not, unless it reads the same from both ends."""
+    factors = [f.args[0] if f.op == "transpose" else f for f in matrix.args if matrix.op == "matmul"]
+    return factors == factors[::-1]
 
 
 def _is_diag(term: Term) -> bool:
