@@ -82,7 +82,7 @@ def _is_settled(checked: Checked, previous: Checked | None, repair: Repair) -> b
     assert reading
     if not repair.side or (repair.kind == "transpose" and reading.resolved.guessed):
         return False  # shapes are guessed from the very transposes, and a matrix may be its own
-    written = free_names(link.both) | counting_names(repair.new)
+    written = free_names(link.both) | counting_names(repair.old)
     if free_names(as_shown(repair.new)) - free_names(repair.old) - written:
         return False  # only a definition speaks of that symbol, and the author may have renamed it
     before = previous.judgement if previous and previous.link.right is link.left else None
