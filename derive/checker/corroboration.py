@@ -23,6 +23,8 @@ from derive.terms.walk import free_names
 
 # An edit to more symbols or digits than this mends no slip of the pen, unless the rest of its side is long.
 MAX_CHANGED = 2
+# Lines within which a definition is part of the question, for a link that works something out from it.
+NEAR = 12
 
 
 def with_support(checked: Checked, previous: Checked | None) -> tuple[Checked, Support]:
@@ -42,6 +44,16 @@ def with_support(checked: Checked, previous: Checked | None) -> tuple[Checked, S
             support = Support.SETTLED if _is_settled(checked, previous, best[0]) else Support.IF_ATTESTED
     checked = replace(checked, judgement=replace(judgement, repairs=tuple(best)))
     return checked, Support.HINT if _is_question(link, best[0].side) else support
+
+
+def premises(checked: Checked, line: int) -> tuple[int, ...]:
+    """The lines of the formulas that may hold the slip as well as the link on `line` may."""
+    link, reading = checked.link, checked.judgement.reading
+    if not (reading and checked.judgement.repairs):
+        return ()
+    lines = {found.line for found in (*reading.resolved.used, reading.follows) if found and found.line}
+    works_out = link.has_derivative or link.is_numeric
+    return tuple(sorted(other for other in lines if not works_out or abs(line - other) > NEAR))
 
 
 def _is_question(link: Link, side: int) -> bool:
@@ -70,7 +82,7 @@ def _is_settled(checked: Checked, previous: Checked | None, repair: Repair) -> b
     assert reading
     if not repair.side or (repair.kind == "transpose" and reading.resolved.guessed):
         return False  # shapes are guessed from the very transposes, and a matrix may be its own
-    written = free_names(link.both) | counting_names(repair.new)
+    written = free_names(link.both) | counting_names(repair.old)
     if free_names(as_shown(repair.new)) - free_names(repair.old) - written:
         return False  # only a definition speaks of that symbol, and the author may have renamed it
     before = previous.judgement if previous and previous.link.right is link.left else None
