@@ -16,7 +16,8 @@ from derive.terms.term import Term
 from derive.terms.walk import bound_by, contains, free_names, rewrite, substitute, subterms, unnamed
 from derive.terms.work import Exhausted, metered
 
-ARGUMENT_STEPS = 60_000
+# One way to argue a link. An equation needs no lemma, and mostly follows at once or not at all.
+ARGUMENT_STEPS, EQUATION_STEPS = 40_000, 12_000
 
 
 def by_hypotheses(
@@ -27,7 +28,7 @@ def by_hypotheses(
     if not _is_plain(laws, claim.left, claim.right):
         return None
     usable = [one for one in hypotheses if _is_plain(laws, one.term)]
-    with suppress(Exhausted), metered(ARGUMENT_STEPS):
+    with suppress(Exhausted), metered(EQUATION_STEPS if claim.sign == "=" else ARGUMENT_STEPS):
         found = by_induction(claim, *induction, usable) if induction else entailed(claim, usable)
         return found if found and found.proof.shows(assuming(claim, found.hypotheses)) else None
     return None
@@ -39,6 +40,13 @@ def without_laws(claim: Claim) -> Claim:
 
 def _is_plain(laws: Laws, *terms: Term) -> bool:
     """An expectation is no function of its argument's value, so nothing may move that."""
+    if any(
+        variable.name.subscript
+        for part in subterms(*terms)
+        for variable in bound_by(part)
+        if part.op == "sum"
+    ):
+        return False  # as in a sum over `k: Δ_k > 0`, whose range is not what was read
     moving = (part for part in subterms(*terms) if part.op in ("diff", "at", "limit", "antiderivative"))
     return not any(probability_calls([part], laws) or contains(part, "antiderivative") for part in moving)
 

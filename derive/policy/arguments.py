@@ -11,8 +11,9 @@ from typing import NamedTuple
 from derive.engines.arguments import by_hypotheses, by_values
 from derive.engines.decide import decide, holds_numerically
 from derive.engines.findings import Holds
+from derive.engines.repairs.candidates import counting_names, mentions, tied_names
 from derive.kernel.arguments import assuming
-from derive.reading.definitions import forget, is_value, reached
+from derive.reading.definitions import forget, is_closed, is_value, reached
 from derive.reading.facts import Premise
 from derive.reading.links import Link
 from derive.reading.measures import spelt_out
@@ -37,7 +38,6 @@ from derive.terms.work import Exhausted, metered
 # Reading a link together with its premises, in one way
 READING_STEPS = 30_000
 MAX_EQUATIONS = 3  # that points are fitted to at once
-_SUPPLIED = Stance.INTRODUCED | Stance.HYPOTHESIS | Stance.DENIED | Stance.CODE
 
 
 class Conclusion(NamedTuple):
@@ -57,18 +57,35 @@ class Argument:
 
     def conclusion(self) -> Conclusion | None:
         claim = self.reading.claim
-        if found := by_hypotheses(claim, tuple(self.premises), self.induction):
+        if claim.sign == "=" and not self.is_tied:
+            return None
+        solves = claim.sign != "=" or bool(self.premises)
+        if solves and (found := by_hypotheses(claim, tuple(self.premises), self.induction)):
             return self._concluded(Holds(found.proof, "", found.proof.method), found.hypotheses, found.lemmas)
         for chosen in self.systems() if claim.sign == "=" and not self.induction else ():
             conditional = self.under(chosen)
+            # Points that were fitted to equations may all be special ones.
             if holds_numerically(conditional) and isinstance(held := decide(conditional), Holds):
-                return self._concluded(held, chosen, ())
+                return (
+                    self._concluded(held, chosen, ())
+                    if held.proved or not chosen or _has_matrix(claim)
+                    else None
+                )
         return None
+
+    @cached_property
+    def is_tied(self) -> bool:
+        """Whether each quantity that stands on one side only is in some premise."""
+        claim = self.reading.claim
+        tied = tied_names(claim.assumptions).union(*(mentions(one.term) for one in self.premises))
+        counts = counting_names(claim.left) | counting_names(claim.right)
+        left, right = (mentions(side) - tied - counts for side in (claim.left, claim.right))
+        return left == right or (not self.premises and right <= left)
 
     def systems(self) -> list[tuple[Hypothesis, ...]]:
         """The likeliest equations, one more at a time. They may be of several examples, and contradict."""
         equations = tuple(one for one in self.premises if one.term.op == "eq")[:MAX_EQUATIONS]
-        return [equations[:count] for count in range(len(equations) + 1)]
+        return [equations[:count] for count in range(1, len(equations) + 1)] or [()]
 
     def under(self, hypotheses: tuple[Hypothesis, ...]) -> Claim:
         claim = self.reading.claim
@@ -80,8 +97,8 @@ class Argument:
         used = tuple(self.premises[one] for one in hypotheses)
         roots = [f"line {found.line}" for found in self.reading.resolved.used if found.solved]
         how = [f"induction on {latex(self.induction[0])}"] if self.induction else []
-        *others, last = dict.fromkeys([*map(str, used), *roots, *lemmas, *how]) or [held.message]
-        message = f"by {', '.join(others)}, and {last}" if others else f"by {last}"
+        *others, last = dict.fromkeys([*map(str, used), *roots, *lemmas, *how]) or [""]
+        message = f"by {', '.join(others)}, and {last}" if others else f"by {last}" if last else held.message
         plain = "identity" if self.reading.claim.sign == "=" else "inequality"
         return Conclusion(
             Holds(held.proof, "follows" if used or roots else plain, message), self.reading, used
@@ -102,54 +119,39 @@ class Arguments:
             self._made.append(argument)
             yield argument
 
-    @cached_property
-    def instances(self) -> list[Instance]:
-        link = self.link
-        found = instances_for(link)
-        if link.arrow and link.premise and link.premise.op in b.COMPARISONS.values():
-            found = [Instance(link.premise, Premise(link.premise, frozenset(), 0, "the premise"), {}), *found]
-        if link.sign != "=":
-            return found
-        # What looks like an identity must not pass because it holds at the root of an equation.
-        alike = free_names(link.left) == free_names(link.right)
-        return [one for one in found if one.term.op == "eq" and not (alike and _has_roots(one.term))]
-
     def _in_turn(self) -> Iterator[Argument | None]:
         link, scope = self.link, self.readings.scope
-        if link.sign not in tuple("=<≤>≥") or link.is_unread or link.is_plain_arithmetic or link.after_fault:
+        if not _is_argued(link):
             return
-        if link.arrow == "⇔" or (link.is_first and _SUPPLIED in link and Stance.DERIVED not in link):
-            return
-        instances, rules = self.instances, recurrences(link)
+        instances, rules = _instances(link), recurrences(link)
+        spoken_of = {part.name for one in instances for part in subterms(one.term)}
         is_new = link.is_fresh and not link.is_tied
-        if is_new and not any(
-            link.left.name == part.name for one in instances for part in subterms(one.term)
-        ):
+        if is_new and link.left.name not in spoken_of:
             return
         if instances or link.sign != "=":
-            yield self._typed(scope, instances)
-            if operators(link.both):
-                yield self._typed(scope, in_expectation(link, instances), measured=True)
+            yield from self._both_ways(scope, instances, may_show_a_slip=True)
         far_apart = contains(link.both, "sum", "pow") or ZERO in subterms(link.both)
-        if rules and far_apart and (from_the_start := unrolled(link, scope, rules)):
-            closed = self._typed(from_the_start, instances)
-            yield closed and replace(closed, may_show_a_slip=link.sign == "=" or not instances)
-        # A definition that is put in on one side only hides what the premises say of its name.
-        spoken_of = {
-            part.name for one in instances for part in subterms(one.term) if part.op == "sym" and part.args
-        }
-        named = [d for name in sorted(spoken_of) for d in scope.definitions.get(name, ()) if d.parameters]
-        hidden = [*rules, *(found for found in named if not contains(found.body, "sum"))]
-        if (
-            hidden
-            and contains(
-                Term("row", (link.both, *(d.body for _, d in reached(scope, link.both) if d))), "sum"
-            )
-            and not is_new
-        ):
-            plain = self._typed(forget(scope, hidden), instances)
-            yield plain and replace(plain, may_show_a_slip=False)
+        if rules and far_apart and (closed := unrolled(link, scope, rules)):
+            summed = _instances(replace(link, facts=replace(link.facts, definitions=closed.definitions)))
+            yield from self._both_ways(closed, summed, may_show_a_slip=link.sign == "=" or not instances)
+        # Under a sum, a definition that is put in on one side only hides what the premises say of its name.
+        named = (d for name in sorted(spoken_of) for d in scope.definitions.get(name, ()) if d.parameters)
+        hidden = [*rules, *(d for d in named if d.head.op == "sym" and not contains(d.body, "sum"))]
+        bodies = (found.body for _, found in reached(scope, link.both) if found)
+        if hidden and not is_new and any(contains(term, "sum") for term in (link.both, *bodies)):
+            yield from self._both_ways(forget(scope, hidden), instances, may_show_a_slip=False)
         yield self._by_induction(forget(scope, rules), rules)
+
+    def _both_ways(
+        self, scope: Scope, instances: list[Instance], *, may_show_a_slip: bool
+    ) -> Iterator[Argument]:
+        """With expectations as unspecified functions, and then spelt out as sums."""
+        link = self.link
+        is_measured = bool(operators(link.both)) and link.sign not in "<>"  # a spelt-out density is never 0
+        for measured in (False, True)[: 1 + is_measured]:
+            given = in_expectation(link, instances) if measured else instances
+            if argument := self._typed(scope, given, measured=measured):
+                yield replace(argument, may_show_a_slip=may_show_a_slip)
 
     def _by_induction(self, scope: Scope, rules: list[Definition]) -> Argument | None:
         """For a link between a family's general term and a formula in its index."""
@@ -160,7 +162,7 @@ class Arguments:
         ]
         counted = [m for m in members if m.args[0].op == "sym" and m.args[0].name in free_names(link.left)]
         counted = [m for m in counted if any(m.args[0].name in free_names(place) for place in places)]
-        if not counted:
+        if not counted or operators(link.both) and link.sign == "=":
             return None
         index = counted[0].args[0]
         following = link.alone(substitute(link.left, {index: b.add(index, b.ONE)}), link.left, link.sign)
@@ -217,6 +219,36 @@ def _hypotheses(typed: Term, instance: Instance) -> Iterator[Hypothesis]:
     yield Hypothesis(typed, instance.indices)
     if instance.is_averaged and (mean := unnamed(typed.args[0])).op == "sum":
         yield Hypothesis(typed.with_args((mean.args[0], ZERO)), (*instance.indices, mean.args[1]))
+
+
+def _instances(link: Link) -> list[Instance]:
+    found = instances_for(link)
+    if link.arrow and link.premise and link.premise.op in b.COMPARISONS.values():
+        found = [Instance(link.premise, Premise(link.premise, frozenset(), 0, "the premise"), {}), *found]
+    if link.sign != "=":
+        return found
+    # What looks like an identity must not pass because it holds at the root of an equation.
+    alike = free_names(link.left) == free_names(link.right)
+    return [one for one in found if one.term.op == "eq" and not (alike and _has_roots(one.term))]
+
+
+def _is_argued(link: Link) -> bool:
+    """Whether the text puts it forward as a consequence. What it supposes or sets out to solve is none."""
+    if link.sign not in tuple("=<≤>≥") or link.is_unread or link.is_plain_arithmetic or link.after_fault:
+        return False
+    if link.arrow or not link.is_first:
+        return link.arrow != "⇔"
+    if link.repeats or Stance.IN_STEP | Stance.DENIED | Stance.CODE in link:
+        return False
+    drawn = Stance.DERIVED | Stance.CITING | Stance.REWRITTEN | Stance.GOAL in link
+    is_a_value = link.left.op == "sym" and is_closed(link.right)
+    shown = Stance.DISPLAYED in link and Stance.INTRODUCED | Stance.ASSUMED not in link and not is_a_value
+    return shown or (drawn and (Stance.DERIVED in link or Stance.INTRODUCED | Stance.HYPOTHESIS not in link))
+
+
+def _has_matrix(claim: Claim) -> bool:
+    """The normal form proves little under an equation between matrices."""
+    return contains(Term("row", (claim.left, claim.right)), "inverse") and not contains(claim.left, "diff")
 
 
 def _has_roots(equation: Term) -> bool:

@@ -164,7 +164,11 @@ def slip_in_argument(inquiry: Inquiry) -> Outcome | None:
     led = not link.is_first or (drawn and not supposed)
     if not led or link.is_update or link.arrow or Stance.APPROXIMATE | Stance.ALTERNATIVE in link:
         return None
-    likeliest = [argument for argument in inquiry.arguments if argument.may_show_a_slip][-1:]
+    if link.sign != "=" and link.left.op in ("sym", "abs") and link.is_numeric:
+        return None  # it may be one case of several
+    likeliest = [argument for argument in inquiry.arguments if argument.may_show_a_slip and argument.is_tied][
+        -1:
+    ]
     searches = (_slip_in_a_coefficient, _slip_in_an_equation)
     return next(filter(None, (search(inquiry, one) for one in likeliest for search in searches)), None)
 
@@ -207,7 +211,9 @@ def _slip_in_an_equation(inquiry: Inquiry, argument: Argument) -> Outcome | None
             continue
         repairs = find_repairs(reading.claim)
         miss = Miss(inquiry, reading, repairs[0]) if repairs and repairs[0].side else None
-        if miss and (_solves(miss) if link.is_fresh else miss.repair.small and is_a_slip(miss)):
+        if miss and (
+            _solves(miss) if link.is_fresh else miss.repair.small and miss.is_mechanical and is_a_slip(miss)
+        ):
             fails = decide(reading.claim)
             return Outcome(fails, reading, repairs, mechanical=True) if isinstance(fails, Fails) else None
     return None

@@ -49,13 +49,7 @@ class Solver:
         solver = self.method.solver()
         solver.set(rlimit=SOLVER_WORK, timeout=SOLVER_MILLISECONDS)
         solver.from_string(text)
-        import os
-        import time
-
-        t = time.process_time()
         outcome = solver.check()
-        if time.process_time() - t > 0.3:
-            open(f"/tmp/w/slow-{os.getpid()}-{int(t)}.smt", "w").write(text)
         before, self.work = self.work, solver.statistics().get_key_value("rlimit count")
         spend(STEPS_PER_QUESTION + min(self.work - before, SOLVER_WORK) // WORK_PER_STEP)
         return Answer(outcome == z3.unsat, _Values(solver.model()) if outcome == z3.sat else None)

@@ -55,6 +55,8 @@ def reasons(
             return core
     if depth == MAX_DEPTH or goal.op not in RELATIONS or goal.op == "ne":
         return None
+    if goal.op == "eq" and not any(one.indices for one in known):
+        return None  # the normal form has compared the sums already
     index = b.sym(f"term {depth}")
     for fold, each, rest in _term_by_term(goal, index):
         inside = assumptions.supposing(*_within(fold, index))
@@ -275,7 +277,8 @@ def _with_consequences(goal: Term, known: list[Known], assumptions: Assumptions,
         outside = (Term("not", (end,)) for end in _within(fold, index))
         facts.append(Known(Term("or", (*outside, members[fold].at(fold.args[1], index).term)), None))
     parts = Parts([goal, *(one.term for one in facts)])
-    facts += [Known(term, lemma) for lemma in LEMMAS for term in dict.fromkeys(lemma.instances(parts))]
+    lemmas = () if goal.op == "eq" else LEMMAS
+    facts += [Known(term, lemma) for lemma in lemmas for term in dict.fromkeys(lemma.instances(parts))]
     for total in Parts([goal, *(one.term for one in facts)]).with_op("sum")[:MAX_FOLDS]:
         index = total.args[1]
         alike = [

@@ -291,6 +291,7 @@ class Ring:
                 accumulate(terms, poly.terms.items())
             else:
                 terms = poly.terms.copy()
+        self.spend(len(terms) // 16)
         return Poly(self, terms)
 
     def product(self, polys: Iterable[Poly]) -> Poly:

@@ -109,6 +109,11 @@ def _parts(reader: Reading, node: s.Node, always: bool) -> list[s.Node]:
             (len(node.text) < 4 or node.text in "ijklmn") and set(node.text) <= reader.lexicon.indices
         ):
             return list(letters_of(node))
+    if isinstance(node, s.Scripted) and isinstance(node.sub, s.Number) and not (node.sup or node.primes):
+        # `x_{i1}` has two indices, while `x_{i_1}` has one.
+        is_index = isinstance(node.base, s.Name) and node.base.text in reader.lexicon.indices
+        if is_index and node.base.span.end == node.sub.span.start:
+            return [node.base, node.sub]
     items = listed(node)
     return [part for item in items for part in _parts(reader, item, always)] if len(items) > 1 else [node]
 
