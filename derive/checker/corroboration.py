@@ -7,7 +7,6 @@ from dataclasses import replace
 from derive.checker.chains import Checked
 from derive.checker.results import Support
 from derive.engines.findings import Repair
-from derive.engines.repairs.candidates import counting_names
 from derive.engines.repairs.plainest import is_clumsy, keystrokes, plainest
 from derive.engines.repairs.sites import unsigned
 from derive.engines.repairs.smallness import changed_weight
@@ -19,7 +18,7 @@ from derive.terms.decimals import figure
 from derive.terms.printer import latex
 from derive.terms.printer_algebra import as_shown
 from derive.terms.term import Term
-from derive.terms.walk import free_names
+from derive.terms.walk import subterms
 
 # An edit to more symbols or digits than this mends no slip of the pen, unless the rest of its side is long.
 MAX_CHANGED = 2
@@ -82,8 +81,7 @@ def _is_settled(checked: Checked, previous: Checked | None, repair: Repair) -> b
     assert reading
     if not repair.side or (repair.kind == "transpose" and reading.resolved.guessed):
         return False  # shapes are guessed from the very transposes, and a matrix may be its own
-    written = free_names(link.both) | counting_names(repair.old)
-    if free_names(as_shown(repair.new)) - free_names(repair.old) - written:
+    if _letters(as_shown(repair.new)) - _letters(repair.old, link.left, link.right):
         return False  # only a definition speaks of that symbol, and the author may have renamed it
     before = previous.judgement if previous and previous.link.right is link.left else None
     if before and before.verdict.confirms:
@@ -95,3 +93,8 @@ def _is_settled(checked: Checked, previous: Checked | None, repair: Repair) -> b
     is_worked_out = link.is_first or _is_result(link.right)
     rivals = plainest(reading.claim, 0, checked.judgement.repairs)
     return all(keystrokes(reading.claim, rival) >= size + (not is_worked_out) for rival in rivals)
+
+
+def _letters(*terms: Term) -> set[str]:
+    """The names of their symbols, without the sizes that were never written."""
+    return {part.name for part in subterms(*terms) if part.op == "sym"}
