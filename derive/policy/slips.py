@@ -6,16 +6,17 @@ from dataclasses import replace
 
 from derive.engines.decide import decide, holds_numerically
 from derive.engines.findings import Fails, Repair
-from derive.engines.repairs.candidates import are_related
+from derive.engines.repairs.candidates import are_related, edits_of
 from derive.engines.repairs.search import find_repairs
 from derive.engines.repairs.smallness import is_small
 from derive.evaluate.numbers import is_closed as has_value
 from derive.notation.syntax import Unreadable
-from derive.policy.evidence import with_one_transpose
+from derive.policy.evidence import is_opaque, quantities, with_one_transpose
 from derive.policy.inquiry import Inquiry, Outcome, first_holding, holds
 from derive.policy.intent import is_a_slip, is_led_to
 from derive.policy.misses import Miss
 from derive.reading.definitions import is_particular, is_value, is_zero, variables_of
+from derive.reading.facts import Topic
 from derive.reading.links import Link
 from derive.reading.readings import Reading, Readings
 from derive.reading.stance import Stance
@@ -166,12 +167,27 @@ def fits_by_a_guess(inquiry: Inquiry) -> bool:
     )
 
 
+def _miscopied(ending: Inquiry) -> Outcome | None:
+    """Here even a short formula counts, since both sides are meant to be the same one."""
+    reading = ending.failing
+    if not reading or reading.resolved.guessed or is_opaque(reading.claim):
+        return None
+    left, right = quantities(reading.claim)
+    if not left or left != right or ending.link.facts.remarks(left) & {Topic.UNDECIDED, Topic.RESTRICTED}:
+        return None
+    old, new = reading.claim.right, reading.claim.left
+    edits = (site.replaced(part) for _, site, part, _ in edits_of(reading.claim, {1: frozenset()}))
+    if new not in edits:
+        return None
+    return replace(ending.own, repairs=(Repair(1, old, new, new, "symbol", True),))
+
+
 def end_of_proof(inquiry: Inquiry) -> Outcome | None:
     """A proof whose last step holds ends one small edit from its theorem."""
     ending = inquiry.link.proof_end
     if ending is None or (other := Inquiry(ending)).confirmation:
         return None
-    outcome = near_miss(other)
+    outcome = near_miss(other) or _miscopied(other)
     if not (outcome and outcome.repairs[0].side):
         return None
     return None if first_holding(other.confirming()) else outcome

@@ -65,6 +65,7 @@ class Reader:
             whole = self.lexicon.is_word(name.text, typed=self.typed, applied=applied)
             if name.text.isupper() or len(name.text) > 2:
                 either = not whole or (len(name.text) < 4 and name.text not in self.lexicon.words)
+                either &= whole or not all(letter in self.scope.declarations for letter in name.text)
                 whole = self.choose(f"letters:{name.text}", whole, confirms=either)
         else:
             whole = name.font != "bold" or not set(name.text) <= self.lexicon.letters or name.text.islower()

@@ -120,6 +120,8 @@ def _slots(reader: Reading, node: s.Node, always: bool) -> list[Term | str]:
         return [MARKS.get(node.text, rf"\mathrm{{{node.text}}}")]
     if isinstance(node, s.Name) and node.splittable and len(node.text) < 3:
         return [node.text]
+    if isinstance(node, s.Name) and node.font == "bold" and node.text in ("i", "j", "k"):
+        return [sym(node.text)]  # it took the face of its symbol, as in `\mathbf{u_i}`
     labelled = isinstance(node, s.Name) and (node.font == "upright" or node.splittable)
     if stem := stem_of(node) if labelled else written_stem(reader, node):
         return [sym(stem) if not labelled and (always or stem in reader.lexicon.indices) else stem]
