@@ -197,8 +197,12 @@ class Shaping:
             for first, second in pairwise(lengths):
                 self.sizes.join(first, second)
         elif low is ONE:
-            for size in lengths:
-                self.sizes.join(size, shifted(high))
+            fits = [self.sizes.join(size, shifted(high)) for size in lengths]
+            # The matrix that its rows or columns are taken from may be of an earlier size.
+            if not all(fits) and any(
+                part.name in self.record.scope.rows for part in parts_of(body, labels=True)
+            ):
+                self.symbols.weak.add("rows")
         if self.symbols.usage.zero_based and high is not OPEN:
             self._fit_from_zero(body, index, low, high)
         return self._between(term, args)

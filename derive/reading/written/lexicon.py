@@ -115,7 +115,9 @@ def _note(lexicon: Lexicon, node: s.Node) -> None:
             lexicon.words.add(node.text)
         case s.Scripted(base=s.Word(text=word)) if word in BIG_OPERATORS:
             lexicon.indices.update(_bound_in(node.sub), _names(node.sup))
-        case s.Scripted(base=s.Name(text=text, splittable=True), sup=mark) if word_of(mark) == "top":
+        case s.Scripted(base=s.Name(text=text, splittable=True), sup=mark) if word_of(
+            mark
+        ) == "top" or is_letter(mark, "T"):
             lexicon.letters.update(text if text.isupper() else "")  # as in `USV^⊤`
         case s.Scripted(sup=s.Number(value=power), primes=0):
             lexicon.valued.update(_names(node.base))
