@@ -138,7 +138,7 @@ def lost_transpose(inquiry: Inquiry) -> Outcome | None:
         return None
     own = inquiry.own
     left, right = ({s.name for s in variables_of(link.facts.sure, side)} for side in link.both.args)
-    misfit = own.finding.code in ("shape-clash", "shape-unclear") and right <= left
+    misfit = own.finding.code in ("shape-clash", "shape-unclear") and (right <= left or link.has_derivative)
     if not (misfit or (inquiry.failing and are_related(inquiry.failing.claim))):
         return None
     for edited in with_one_transpose(link.right):

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from derive.reading.resolve import names
 from derive.reading.resolve.idioms import one_sample
-from derive.reading.resolve.matching import parts_of, rewrite_values
+from derive.reading.resolve.matching import offset, parts_of, rewrite_values
 from derive.reading.resolve.record import Record, Refusal
 from derive.terms import build
 from derive.terms.build import BINDERS, named, sym
@@ -195,9 +195,17 @@ class _Linking:
             return variable
         total = build.call(rf"\phi_{{{owner.name.stem}}}({'#,' * len(binders)}#)", *binders, variable)
         for index, binder in reversed(binders.items()):
-            # The sum that is being checked may itself leave some out.
-            total = build.over("sum", total, index, *self.ranges.get(index.name, binder.args[2:]))
+            total = build.over("sum", total, index, *self.ranges.get(index.name) or self._full_range(binder))
         return total
+
+    def _full_range(self, binder: Term) -> tuple[Term, Term]:
+        """The sum that is being checked may itself leave some out."""
+        low, high = binder.args[2:]
+        end, shift = offset(high)
+        is_short = (
+            shift < 0 and low is not build.ZERO and any(end in other.args[3:] for other in self.binders)
+        )
+        return build.ONE if low.op == "num" and low.number > 1 else low, end if is_short else high
 
 
 def _mixing(variable: Term, others: list[Term]) -> dict[Term, Term]:

@@ -72,6 +72,8 @@ class _Spectra:
         if term.op == "singular values":
             return _column(self._singular_value(matrix), term.shape[0])
         value, basis = self._spectrum(matrix) or self._decompose(matrix)
+        if basis and basis.op == "identity":  # so that an edit to the matrix shows in its power
+            value = b.entry(matrix, ROW_INDEX, ROW_INDEX)
         if term.op == "eigenvalues":
             return _column(value, term.shape[0])
         value = b.apply("exp", value) if term.op == "matexp" else b.power(value, term.args[1])
