@@ -29,6 +29,8 @@ def wrong_restatement(inquiry: Inquiry) -> Outcome | None:
     link = inquiry.link
     if not link.meanings or link.sign != "=" or _OTHERWISE in link or link.may_be_equation or link.is_update:
         return None
+    if link.left.op == "sym" and link.meanings[0].head is not link.left:
+        return None  # one member of a family, such as the last, may have a formula of its own
     reading = accounted_for(inquiry)
     if reading is None or any(found.solved for found in inquiry.used):
         return None
