@@ -42,7 +42,11 @@ def test_a_few_words_settle_it(vague, clear):
 
 @pytest.mark.parametrize(
     ("text", "verdict", "code"),
-    re.findall(rf"`([^`\n]+)` \| `(\w+) \[({CODE})\]` \|$", page("verdicts.md") + page("checking.md"), re.M),
+    re.findall(
+        rf"`([^`\n]+)` \| `(\w+) \[({CODE})\]` \|$",
+        "".join(map(page, ("verdicts.md", "checking.md", "arguments.md"))),
+        re.M,
+    ),
 )
 def test_the_verdict_is_as_shown(text, verdict, code):
     results = derive.check_text(text.replace(" ¶ ", "\n\n")).results

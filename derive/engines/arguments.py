@@ -23,7 +23,7 @@ ARGUMENT_STEPS, EQUATION_STEPS = 40_000, 12_000
 def by_hypotheses(
     claim: Claim, hypotheses: Sequence[Hypothesis], induction: tuple[Term, Term] | None = None
 ) -> Entailed | None:
-    """An `induction` is an index and its first value. Probabilities are carried along as unspecified functions."""
+    """An `induction` is an index and its first value. Probabilities count as unspecified functions."""
     laws, claim = Laws(claim.assumptions), without_laws(claim)
     if not _is_plain(laws, claim.left, claim.right):
         return None

@@ -162,7 +162,7 @@ class Arguments:
         ]
         counted = [m for m in members if m.args[0].op == "sym" and m.args[0].name in free_names(link.left)]
         counted = [m for m in counted if any(m.args[0].name in free_names(place) for place in places)]
-        if not counted or operators(link.both) and link.sign == "=":
+        if not counted or (operators(link.both) and link.sign == "="):
             return None
         index = counted[0].args[0]
         following = link.alone(substitute(link.left, {index: b.add(index, b.ONE)}), link.left, link.sign)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from derive.engines.findings import Open
-from derive.policy import doubts, evidence, givens, objections, restatements, slips
+from derive.policy import doubts, evidence, givens, missteps, objections, restatements, slips
 from derive.policy.inquiry import Inquiry, Outcome
 from derive.policy.verdicts import Verdict
 from derive.reading.definitions import is_value
@@ -222,7 +222,7 @@ DIRECT_EVIDENCE = (
     _evidence("one transpose makes it true", slips.lost_transpose,
               r"For vectors $u$ and $v$, $(u v^T)^T = v u$.",
               r"For vectors $u$ and $v$, $(u v^T)^T = v u^T$."),
-    _evidence("one small edit makes it follow from the lines before it", slips.slip_in_argument,
+    _evidence("one small edit makes it follow from the lines before it", missteps.slip_in_argument,
               r"We know that $u_t + 3 v_t \le w_t$. So $2 u_t + 1 \le 2 w_t + 1 - 7 v_t$.",
               r"We know that $u_t + 3 v_t \le w_t$. So $2 u_t + 1 \le 2 w_t + 1 - 6 v_t$."),
     _evidence("its proof ends one small edit away", slips.end_of_proof,

@@ -6,18 +6,17 @@ from dataclasses import replace
 
 from derive.engines.decide import decide, holds_numerically
 from derive.engines.findings import Fails, Repair
-from derive.engines.repairs.arguments import slip_in_step
-from derive.engines.repairs.candidates import are_related
+from derive.engines.repairs.candidates import are_related, edits_of
 from derive.engines.repairs.search import find_repairs
 from derive.engines.repairs.smallness import is_small
 from derive.evaluate.numbers import is_closed as has_value
 from derive.notation.syntax import Unreadable
-from derive.policy.arguments import Argument
-from derive.policy.evidence import with_one_transpose
+from derive.policy.evidence import is_opaque, quantities, with_one_transpose
 from derive.policy.inquiry import Inquiry, Outcome, first_holding, holds
 from derive.policy.intent import is_a_slip, is_led_to
 from derive.policy.misses import Miss
 from derive.reading.definitions import is_particular, is_value, is_zero, variables_of
+from derive.reading.facts import Topic
 from derive.reading.links import Link
 from derive.reading.readings import Reading, Readings
 from derive.reading.stance import Stance
@@ -139,7 +138,7 @@ def lost_transpose(inquiry: Inquiry) -> Outcome | None:
         return None
     own = inquiry.own
     left, right = ({s.name for s in variables_of(link.facts.sure, side)} for side in link.both.args)
-    misfit = own.finding.code in ("shape-clash", "shape-unclear") and right <= left
+    misfit = own.finding.code in ("shape-clash", "shape-unclear") and (right <= left or link.has_derivative)
     if not (misfit or (inquiry.failing and are_related(inquiry.failing.claim))):
         return None
     for edited in with_one_transpose(link.right):
@@ -152,70 +151,6 @@ def lost_transpose(inquiry: Inquiry) -> Outcome | None:
                 return Outcome(Fails("shape-clash", f"{own.finding.message}; did you mean {latex(edited)}?"))
             old, new = own.reading.claim.right, reading.claim.right
             return replace(own, repairs=(Repair(1, old, new, new, "transpose", True),))
-    return None
-
-
-def slip_in_argument(inquiry: Inquiry) -> Outcome | None:
-    """A step that the text draws from what it has said, and that follows from that after one edit."""
-    link = inquiry.link
-    supposed = Stance.ASSUMED | Stance.INTRODUCED | Stance.ASKED | Stance.UNREAD_CONDITION in link
-    answers = link.is_fresh and Stance.DISPLAYED in link and Stance.NEW not in link
-    drawn = answers or Stance.DERIVED | Stance.CITING | Stance.GOAL in link
-    led = not link.is_first or (drawn and not supposed)
-    if not led or link.is_update or link.arrow or Stance.APPROXIMATE | Stance.ALTERNATIVE in link:
-        return None
-    if link.sign != "=" and link.left.op in ("sym", "abs") and link.is_numeric:
-        return None  # it may be one case of several
-    likeliest = [argument for argument in inquiry.arguments if argument.may_show_a_slip and argument.is_tied][
-        -1:
-    ]
-    searches = (_slip_in_a_coefficient, _slip_in_an_equation)
-    return next(filter(None, (search(inquiry, one) for one in likeliest for search in searches)), None)
-
-
-def _slip_in_a_coefficient(inquiry: Inquiry, argument: Argument) -> Outcome | None:
-    link, reading = inquiry.link, argument.reading
-    if reading.claim.left.shape or (link.sign == "=" and not argument.premises):
-        return None
-    slip = slip_in_step(reading.claim, tuple(argument.premises))
-    if slip is None or not link.facts.is_reliable(*(d for d in reading.resolved.used if is_value(d))):
-        return None
-    # The other half of a squeeze, a sharper result and the next equation of a system differ from a sibling by little.
-    sides = [side for one in slip.hypotheses for side in argument.premises[one].term.args if not figure(side)]
-    if link.is_first and len(slip.hypotheses) == 1 and (link.left in sides or link.right in sides):
-        if (
-            slip.repair.kind == "direction"
-            or Stance.DERIVED not in link
-            or (link.sign == "=" and link.left in sides)
-        ):
-            return None
-    conditional = replace(reading, claim=slip.claim)
-    if link.sign == "=" and not (slip.hypotheses and _solves(Miss(inquiry, conditional, slip.repair))):
-        return None
-    return Outcome(slip.fails, conditional, (slip.repair,), mechanical=True)
-
-
-def _solves(miss: Miss) -> bool:
-    """A short answer is near many others, unless the text says that it solves the equations before it."""
-    led = Stance.DERIVED in miss.link or miss.repair.kind == "sign"
-    return led and miss.is_mechanical and miss.kept > 1
-
-
-def _slip_in_an_equation(inquiry: Inquiry, argument: Argument) -> Outcome | None:
-    """The search that an identity gets, at points that meet the equations."""
-    link = inquiry.link
-    for chosen in argument.systems() if link.sign == "=" else ():
-        reading = replace(argument.reading, claim=argument.under(chosen))
-        siblings = any(link.left in argument.premises[one].term.args for one in chosen)
-        if siblings or any(reading.claim == other.claim for other in inquiry.plausible):
-            continue
-        repairs = find_repairs(reading.claim)
-        miss = Miss(inquiry, reading, repairs[0]) if repairs and repairs[0].side else None
-        if miss and (
-            _solves(miss) if link.is_fresh else miss.repair.small and miss.is_mechanical and is_a_slip(miss)
-        ):
-            fails = decide(reading.claim)
-            return Outcome(fails, reading, repairs, mechanical=True) if isinstance(fails, Fails) else None
     return None
 
 
@@ -232,12 +167,27 @@ def fits_by_a_guess(inquiry: Inquiry) -> bool:
     )
 
 
+def _miscopied(ending: Inquiry) -> Outcome | None:
+    """Here even a short formula counts, since both sides are meant to be the same one."""
+    reading = ending.failing
+    if not reading or reading.resolved.guessed or is_opaque(reading.claim):
+        return None
+    left, right = quantities(reading.claim)
+    if not left or left != right or ending.link.facts.remarks(left) & {Topic.UNDECIDED, Topic.RESTRICTED}:
+        return None
+    old, new = reading.claim.right, reading.claim.left
+    edits = (site.replaced(part) for _, site, part, _ in edits_of(reading.claim, {1: frozenset()}))
+    if new not in edits:
+        return None
+    return replace(ending.own, repairs=(Repair(1, old, new, new, "symbol", True),))
+
+
 def end_of_proof(inquiry: Inquiry) -> Outcome | None:
     """A proof whose last step holds ends one small edit from its theorem."""
     ending = inquiry.link.proof_end
     if ending is None or (other := Inquiry(ending)).confirmation:
         return None
-    outcome = near_miss(other)
+    outcome = near_miss(other) or _miscopied(other)
     if not (outcome and outcome.repairs[0].side):
         return None
     return None if first_holding(other.confirming()) else outcome

@@ -1,4 +1,4 @@
-"""Whether a comparison follows from hypotheses and lemmas: over its atoms, or else term by term of its sums."""
+"""Whether a comparison follows from hypotheses and lemmas: over its atoms, or else term by term."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Named inequalities. A row makes its instances from the parts of an argument, and is real wherever they are."""
+"""Named inequalities. A row makes instances from the parts of an argument, which are real where those are."""
 
 from __future__ import annotations
 
@@ -279,7 +279,8 @@ LEMMAS = (
     Lemma("", _squares, r"a - \|u - v\|^2 \le a"),
     Lemma("", _powers, r"\left(\frac{a}{a + 1}\right)^k \le 1"),
     Lemma("the triangle inequality", _triangle, r"\|u\|_1 - \|v\|_1 \le \|u - v\|_1"),
-    Lemma("the triangle inequality", _triangle_for_sums, r"\|a \sum_{i=1}^n w_i\| \le a \sum_{i=1}^n \|w_i\|"),
+    Lemma("the triangle inequality", _triangle_for_sums,
+          r"\|a \sum_{i=1}^n w_i\| \le a \sum_{i=1}^n \|w_i\|"),
     Lemma("Young's inequality", _young, r"\|u + v\|^2 \le 2 \|u\|^2 + 2 \|v\|^2"),
     Lemma("the Cauchy-Schwarz inequality", _cauchy_schwarz_for_sums,
           r"\|\sum_{i=1}^n w_i\|^2 \le n \sum_{i=1}^n \|w_i\|^2"),

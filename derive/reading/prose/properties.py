@@ -145,7 +145,7 @@ class _Words:
         return match.start(), self._next(after.end()) if after else None
 
     def functions(self, start: int, end: int) -> tuple[list[Term], bool]:
-        """The f of "f is convex and smooth", or of "a convex function f", and whether its gradient is meant."""
+        """The f of "f is convex and smooth", or of "a convex function f". Is its gradient meant?"""
         named = [
             (span, [b.sym(spelled(n.strip(" \\"))) for n in names]) for span, names in self._signatures()
         ]
