@@ -198,8 +198,8 @@ class Arguments:
 
         def typed(chosen: list[Instance]) -> Resolved | None:
             terms = (b.compare(link.left, link.sign, link.right), *(one.term for one in chosen))
-            spelt = spelt_out(scope, terms) if measured else (scope, terms)
-            found = spelt and resolve(*spelt, choices, same_shape=False)
+            spelt = spelt_out(scope, terms, choices) if measured else (scope, terms)
+            found = spelt and resolve(spelt[0], spelt[1], choices, same_shape=False)
             return found if isinstance(found, Resolved) and not found.unlinked else None
 
         resolved = None

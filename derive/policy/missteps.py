@@ -44,13 +44,10 @@ def _slip_in_a_coefficient(inquiry: Inquiry, argument: Argument) -> Outcome | No
         return None
     # The other half of a squeeze, or the next equation of a system, differs from its sibling by little.
     sides = [side for one in slip.hypotheses for side in argument.premises[one].term.args if not figure(side)]
-    if link.is_first and len(slip.hypotheses) == 1 and (link.left in sides or link.right in sides):
-        if (
-            slip.repair.kind == "direction"
-            or Stance.DERIVED not in link
-            or (link.sign == "=" and link.left in sides)
-        ):
-            return None
+    has_sibling = link.is_first and len(slip.hypotheses) == 1 and (link.left in sides or link.right in sides)
+    may_be_meant = slip.repair.kind == "direction" or Stance.DERIVED not in link
+    if has_sibling and (may_be_meant or (link.sign == "=" and link.left in sides)):
+        return None
     conditional = replace(reading, claim=slip.claim)
     if link.sign == "=" and not (slip.hypotheses and _solves(Miss(inquiry, conditional, slip.repair))):
         return None

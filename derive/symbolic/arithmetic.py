@@ -90,7 +90,7 @@ class Arithmetic:
         """None if the model does not speak of all its atoms."""
         try:
             terms = (prod((model[name] for name in self._factors(m)), start=c) for m, c in poly.terms.items())
-            return sum(terms, Fraction(0))
+            return Fraction(sum(terms))
         except KeyError:
             return None
 

@@ -96,11 +96,11 @@ def properties_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> It
         for match in cues.find(f"property-{cue.removeprefix('free-')}", words.text):
             if cue == "free-minimiser" and cues.has("constrained", words.text):
                 continue
-            function, point = words.function_after(match.end())
+            named, point = words.function_after(match.end())
             vector = words.vector_of(match)
             starred = [b.sym(vector.name.letter)] if vector and cue == "minimum" else []  # as in f*
-            if function := function or next(iter((*starred, *known)), None):
-                yield from words.saying(row, match, function, {VECTOR: vector, POINT: point})
+            if owner := named or next(iter((*starred, *known)), None):
+                yield from words.saying(row, match, owner, {VECTOR: vector, POINT: point})
 
 
 def _sign_of(constant: Term | None, facts: Facts, is_doubted: bool) -> Iterator[Said]:

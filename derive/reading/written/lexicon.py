@@ -114,7 +114,8 @@ def _note(lexicon: Lexicon, node: s.Node) -> None:
         case s.Name(font="upright"):
             lexicon.words.add(node.text)
         case s.Scripted(base=s.Word(text=word)) if word in BIG_OPERATORS:
-            lexicon.indices.update(_bound_in(node.sub), _names(node.sup))
+            last = node.sup.terms[0] if isinstance(node.sup, s.Signed) else node.sup  # as in T - 1
+            lexicon.indices.update(_bound_in(node.sub), _names(last))
         case s.Scripted(base=s.Name(text=text, splittable=True), sup=mark) if word_of(
             mark
         ) == "top" or is_letter(mark, "T"):
