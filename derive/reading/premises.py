@@ -93,9 +93,9 @@ def _premises(link: Link) -> Iterator[Premise]:
         in_force = facts.place.number > premise.proved_by and (
             cited or (facts.in_scope(fact) and not premise.proved_by)
         )
-        # A line that nothing has confirmed cannot vouch for its own copy, for the next row, or for a theorem.
+        # No line vouches for its own copy or for the next row. Only a settled one vouches for a theorem.
         repeats = set(premise.term.args) == own or (not link.is_first and premise.term.args[1] is link.left)
-        if in_force and (premise.is_settled or not (repeats or Stance.GOAL in link)):
+        if in_force and (premise.is_settled if Stance.GOAL in link else not repeats):
             yield premise
 
 
