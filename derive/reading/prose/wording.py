@@ -22,6 +22,7 @@ _LAWS = ("random", "constant", "independent", "identical", "uncorrelated", "excl
 _CONTENT = (
     DESCRIPTIONS,
     (*(f"probability.{cue}" for cue in _LAWS), *(f"function-{name}" for name in FUNCTIONS)),
+    ("svd", "eigendecomposition", "qr", "cholesky", "decomposition"),
     ("is", "and", "determiner", "plain", "noun", "entries", "rows", "columns", "length"),
 )
 _GRAMMAR = (("affirm", "because", "new-clause", "preposition", "where"), "derive", "suppose", "clause")
