@@ -19,7 +19,9 @@ from derive.terms.walk import subterms
 
 _BRACED = r"(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*"
 _SIZE = re.compile(rf"\\mathrm\{{(rows|cols|len|count|size)\}}_\{{({_BRACED})\}}")
-_END = re.compile(rf"((?:\\[A-Za-z]+(?:\{{{_BRACED}\}})?|\w)'*)_\{{\\mathrm\{{(low|high)\}}\}}")
+_END = re.compile(
+    rf"((?:\\[A-Za-z]+(?:\{{{_BRACED}\}})?|\w)'*(?:_\{{[^{{}}]*\}})?)_\{{\\mathrm\{{(low|high)\}}\}}"
+)
 _IN_WORDS = {
     "rows": "rows of {}",
     "cols": "columns of {}",

@@ -10,7 +10,7 @@ from derive.engines.budget import OVER_LIMIT, allowance
 from derive.engines.decide import diagnose
 from derive.engines.findings import Fails, Finding, Holds, Open, Repair
 from derive.policy import congruence, rules
-from derive.policy.doubts import is_no_identity, units_differ
+from derive.policy.doubts import is_no_identity, units_differ, vanishes_unsaid
 from derive.policy.inquiry import Inquiry, Outcome
 from derive.policy.rules import Answer, Rule
 from derive.policy.verdicts import Verdict
@@ -39,14 +39,22 @@ class Judgement:
     faulty: bool = False  # refuted, or meant as an identity and none: no step from it is confirmed
 
 
+_FOLLOWS_A_POLICY = Judgement(
+    Verdict.UNKNOWN,
+    "undefined-quantity",
+    "it holds only if what is marked with π does not move with the policy",
+)
+
+
 def judge(link: Link) -> Judgement:
     """A function of the link and its facts alone. Work that runs out neither confirms nor refutes."""
     try:
         judgement = Judgement(Verdict.UNKNOWN, OVER_LIMIT.code, OVER_LIMIT.message)
         with suppress(Exhausted), allowance():
             judgement = _by_the_table(Inquiry(link))
-        with spare_work():
-            return _by_its_parts(link, judgement) or judgement
+        for second_look in (_by_its_parts, _when_spelt_out):
+            with spare_work():
+                judgement = second_look(link, judgement) or judgement
         return judgement
     except (TooDeep, RecursionError):
         return Judgement(Verdict.UNKNOWN, "over-limit", "the formula and its definitions nest too deeply")
@@ -95,15 +103,20 @@ def _by_the_table(inquiry: Inquiry) -> Judgement:
     )
 
 
+def _is_left_open(link: Link, judgement: Judgement) -> bool:
+    """Whether it is undecided, or was taken as given only for want of a decision."""
+    if judgement.verdict is Verdict.UNKNOWN:
+        return judgement.rule not in rules.CAVEATS
+    return judgement.verdict is Verdict.GIVEN and judgement.rule in rules.SUPPLIED and not link.repeats
+
+
 def _by_its_parts(link: Link, whole: Judgement) -> Judgement | None:
     """An undecided link is judged again by the parts in which its sides differ."""
-    undecided = whole.verdict is Verdict.UNKNOWN and whole.rule not in rules.CAVEATS
-    hidden = whole.verdict is Verdict.GIVEN and whole.rule in rules.SUPPLIED and not link.repeats
-    if not (undecided or hidden) or not (named := congruence.worth_taking_apart(link, whole.code)):
+    if not _is_left_open(link, whole) or not (named := congruence.worth_taking_apart(link, whole.code)):
         return None
     if held := congruence.confirmation(named, _without_caveat):
         return None if units_differ(Inquiry(link)) else _confirmed(held)
-    part = congruence.rewritten_part(named) if undecided else None
+    part = congruence.rewritten_part(named) if whole.verdict is Verdict.UNKNOWN else None
     found = _by_the_table(Inquiry(part)) if part else None
     if not (part and found and found.repairs and congruence.is_slip(part, found.repairs[0])):
         return None
@@ -116,6 +129,32 @@ def _by_its_parts(link: Link, whole: Judgement) -> Judgement | None:
 def _without_caveat(link: Link) -> Outcome | None:
     inquiry = Inquiry(link)
     return inquiry.confirmation if inquiry.confirmation and not _first(rules.CAVEATS, inquiry) else None
+
+
+def _when_spelt_out(link: Link, written: Judgement) -> Judgement | None:
+    """An undecided link is judged again with its expectations and densities as finite sums."""
+    is_doubted = written.verdict.confirms and link.holds_a_policy_fixed
+    if not ((is_doubted or _is_left_open(link, written)) and link.may_be_spelt_out):
+        return None
+    from derive.policy.measures import Measured, in_the_authors_terms
+
+    inquiry = Measured(link)
+    if is_doubted:
+        return _FOLLOWS_A_POLICY if inquiry.failing else None
+    if held := inquiry.confirmation:
+        # That a score has mean 0 is no accident.
+        caveats = (rule for rule in rules.CAVEATS if rule.applies is not vanishes_unsaid)
+        return None if _first(caveats, inquiry) else _confirmed(in_the_authors_terms(held))
+    if not inquiry.own.reading or _first((*rules.BARS, *rules.DOUBTS), inquiry):
+        return None
+    refuted = _refuted(inquiry, [rules.SPELT_MISS])
+    if not refuted or _first(rules.OBJECTIONS, inquiry):
+        return None
+    if (repair := refuted.repairs[0]).kind == "direction":
+        return refuted
+    # An edit to the text is checked under the ordinary reading, so this one is only suggested.
+    message = f"{refuted.message}; did you mean {latex(repair.new)} for {latex(repair.old)}?"
+    return replace(refuted, message=message, repairs=())
 
 
 def _first(stage: Iterable[Rule], inquiry: Inquiry) -> Judgement | None:

@@ -230,6 +230,10 @@ DIRECT_EVIDENCE = (
               "Theorem: We have $s = a^2 + 2ab + b^2$.\n\nProof: $s = (a+b)^2 = a^2 + 2ab + b^2$"),
 )
 
+SPELT_MISS = _evidence("one small edit makes it true for every distribution", slips.near_miss_when_spelt_out,
+                       r"So $E_{a \sim \pi}[r(a) - b] = \sum_a \pi(a) r(a) + b$.",
+                       r"So $E_{a \sim \pi}[r(a) - b] = \sum_a \pi(a) c(a) + b$.")
+
 # What shows that its context was understood
 CONTEXT_EVIDENCE = (
     _evidence("the shapes are declared", evidence.declared_shapes,
@@ -341,6 +345,6 @@ OPEN = (
 # fmt: on
 
 RULES = (
-    *(*FORM, UNREAD, *CAVEATS, *BARS, *DOUBTS, DOUBLED_SIGN),
+    *(*FORM, UNREAD, *CAVEATS, *BARS, *DOUBTS, DOUBLED_SIGN, SPELT_MISS),
     *(*DIRECT_EVIDENCE, *CONTEXT_EVIDENCE, *OBJECTIONS, *SUPPLIED, *OPEN),
 )

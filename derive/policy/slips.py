@@ -59,6 +59,12 @@ def near_miss(inquiry: Inquiry) -> Outcome | None:
     return None
 
 
+def near_miss_when_spelt_out(inquiry: Inquiry) -> Outcome | None:
+    from derive.policy import measures
+
+    return measures.near_miss(inquiry)
+
+
 def _is_small(miss: Miss) -> bool:
     """The search cannot see what the text says of a letter, or that it is no equation to solve."""
     repair = miss.repair

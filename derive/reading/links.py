@@ -27,6 +27,7 @@ DEFINING = (":=", "=:", "←", "!=")
 # By custom
 IDENTITY = b.sym("I")
 _IMAGINARY_UNITS = frozenset("ij")
+_OF_MEASURES = frozenset({"E", "P", "Pr", "p", "q", "H", "N", "KL", "Var", "Cov", r"\pi"})
 _OPERATORS = frozenset({"E", "Var", r"\Delta"})
 
 
@@ -101,6 +102,31 @@ class Link:
     def names(self) -> frozenset[str]:
         """Of its symbols and functions, and of those in their definitions."""
         return frozenset(part.name for part, _ in reached(self.facts.sure, self.both))
+
+    @property
+    def may_be_spelt_out(self) -> bool:
+        """Whether it may hold an expectation, a density or an extremum, or a model under a gradient."""
+        if self.arrow or self.is_unread or self.sign not in ("=", "≤", "≥"):
+            return False
+        calls = [Name(name) for name in self.names if Name(name).brackets]
+        marked = any(name.letter in _OF_MEASURES or "|" in name.brackets for name in calls)
+        moves = self.has_derivative and any(Name(name).subscript for name in self.names)
+        sums = bool(calls) and contains(self.both, "sum", "integral")
+        extremes = contains(self.both, "maximum", "minimum") or (
+            bool(calls) and b.INFINITY in subterms(self.both)
+        )
+        is_claim = self.is_comparable or bool(operators(self.left))
+        return is_claim and (marked or moves or sums or extremes)
+
+    @property
+    def holds_a_policy_fixed(self) -> bool:
+        """Whether a derivative acts on the like of `Q^π(s, a)`, which is a constant as it is written."""
+        bodies = (part.args[0] for part in subterms(self.both) if part.op == "diff" and self.has_derivative)
+        calls = (part for part in subterms(*bodies) if part.op == "call")
+        return any(
+            r"\pi" in (*call.name.subscript, *(a.name for a in call.args[: call.name.indices]))
+            for call in calls
+        )
 
     @property
     def may_be_complex(self) -> bool:

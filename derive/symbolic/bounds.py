@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 from math import floor
 
 from derive.symbolic.calculus import by_derivatives, is_smooth
@@ -20,6 +21,8 @@ from derive.terms.walk import contains, free_names, fresh, rewrite, substitute, 
 
 # Rules applied one after the other, and the norms that one triangle inequality may join.
 MAX_RULES, MAX_NORMS = 4, 4
+MAX_DENSITIES = 4  # whose ratio to the weights is tried
+MAX_PLACES = 3  # at which an extreme is tried
 _RISING = ("exp", "ln", "sqrt", "sigmoid", "softplus", "tanh", "sinh", "atan", "erf", "normcdf")
 JUMPS = ("cases", "sign", "floor", "ceil", *b.CONDITIONS)
 _EXTREMES = {"maxover": "≤", "minover": "≥"}
@@ -68,9 +71,12 @@ class _Bound:
 
     def method(self) -> str | None:
         rules: dict[str, Callable[[], bool]] = {
+            "taking each extreme where it is attained": self._by_extremes,
             "case analysis": self._by_cases,
             "monotonicity": self._by_monotonicity,
             "induction": self._by_induction,
+            "the variance of a vector": self._by_spread,
+            "bounding each outcome": self._by_outcomes,
             "bounding each term": self._by_terms,
             "derivatives": lambda: by_derivatives(self.gap, self.sign, self.assumptions),
         }
@@ -95,6 +101,60 @@ class _Bound:
             )
             for chosen, other in (choice.args, choice.args[::-1])
         )
+
+    def _by_extremes(self) -> bool:
+        """An extreme that lowers the gap is one of its members. One that raises it is past any member."""
+        folds = [fold for fold in self._outermost(*_EXTREMES) if fold.name]
+        if not folds or self.sign != "≥" or contains(self.gap, *JUMPS):
+            return False
+        assumptions = self._sized(folds[0])
+        for size in self._outermost("abs"):
+            if contains(size, *_EXTREMES) and self._moves(size, "≤"):
+                gaps = (
+                    substitute(self.gap, {size: inside}) for inside in (size.args[0], b.neg(size.args[0]))
+                )
+                return all(self._then(gap, assumptions) for gap in gaps)
+        for fold in folds:
+            if self._moves(fold, _EXTREMES[fold.op]):
+                index = fresh("place", self.gap, *assumptions.conditions)
+                within = b.compare(fold.args[2], "≤", index), b.compare(index, "≤", fold.args[3])
+                return self._then(self._at(fold, index), assumptions.supposing(*within))
+        for fold in folds:
+            ends = (c.args for c in assumptions.conditions if c.op == "le" and c.args[1] is fold.args[3])
+            places = [index for index, _ in ends if has_sign(b.sub(index, fold.args[2]), "≥", assumptions)]
+            places = [
+                index
+                for index in places
+                if index.name.letter.startswith(("place", "member")) or _is_whole(index, assumptions)
+            ]
+            if places and self._moves(fold, "≥" if fold.op == "maxover" else "≤"):
+                return any(
+                    self._then(self._at(fold, index), assumptions) for index in places[::-1][:MAX_PLACES]
+                )
+        return False
+
+    def _at(self, fold: Term, index: Term) -> Term:
+        return substitute(self.gap, {fold: substitute(fold.args[0], {fold.args[1]: index})})
+
+    def _moves(self, part: Term, sign: str) -> bool:
+        """Whether the gap is linear in a part, with a slope of this sign."""
+        value = b.sym("extreme")
+        gap = substitute(self.gap, {part: value})
+        slope = without_derivatives(b.diff(gap, value))
+        flat = without_derivatives(b.diff(slope, value))
+        is_inside = any(
+            value.name in free_names(t) for t in subterms(gap) if t.op in ("abs", "max", "min", *_EXTREMES)
+        )
+        return (
+            not is_inside
+            and has_sign(flat, "=", self.assumptions)
+            and has_sign(slope, sign, self.assumptions)
+        )
+
+    def _then(self, gap: Term, assumptions: Assumptions) -> bool:
+        """With one extreme less, which costs no depth."""
+        rest = _Bound(gap, self.sign, ZERO, assumptions, self.depth)
+        return has_sign(gap, self.sign, assumptions) or bool(rest.method())
 
     def _member(self, fold: Term) -> tuple[Term, list[Term]]:
         """Any index in the range of a fold, and how each fold over that range bounds its member there."""
@@ -142,6 +202,69 @@ class _Bound:
                 if self.follows(inner, outer) if side is large else self.follows(outer, inner):
                     return True
         return False
+
+    def _by_spread(self) -> bool:
+        """The squared length of a mean falls short of the mean of the squares by a sum of squares."""
+        means = [part for part in subterms(self.gap) if part.op == "sum" and part.name and ONE in part.shape]
+        for mean in (mean for mean in means[:MAX_PLACES] if free_names(mean) <= free_names(self.gap)):
+            if (found := _weighted(mean.args[0])) and has_sign(found[0], ">", self.assumptions):
+                gap = b.sub(found[1], mean)
+                square = b.trace(b.matmul(*(gap, b.transpose(gap))[:: 1 if gap.shape[1] is ONE else -1]))
+                spread = b.over("sum", b.mul(found[0], square), *mean.args[1:])
+                if self.sign == "≥" and has_sign(b.sub(self.gap, spread), "≥", self.assumptions):
+                    return True
+        return False
+
+    def _by_outcomes(self) -> bool:
+        """As `_by_terms`, for expectations that were spelt out, whose weights are their leading factors."""
+        sums = [total for total in self._outermost("sum") if total.name and _weighted(total.args[0])]
+        if not sums or self.sign != "≥":
+            return False
+        sums = [total for total in self._outermost("sum") if total.args[2:] == sums[0].args[2:]]
+        index, facts = self._member(sums[0])
+        bodies = {total: substitute(total.args[0], {total.args[1]: index}) for total in sums}
+        splits = {total: found for total, body in bodies.items() if (found := _weighted(body))}
+        assumptions = self._sized(sums[0])
+        for weight in dict.fromkeys(weight for weight, _ in splits.values()):
+            whole = b.sub(b.over("sum", weight, index, *sums[0].args[2:]), ONE)
+            if not (has_sign(weight, ">", assumptions) and has_sign(whole, "=", assumptions)):
+                continue
+            means = {total: b.sym(f"mean {self.depth} {k}") for k, total in enumerate(sums)}
+            own = {total: rest for total, (factor, rest) in splits.items() if factor is weight}
+            quantities = {
+                mean: substitute(own.get(total) or b.div(bodies[total], weight), means)
+                for total, mean in means.items()
+            }
+            inside = with_signs(assumptions.supposing(*(substitute(f, means) for f in facts)), quantities)
+            each = tangent(substitute(self.gap, means), quantities)
+            # The ratio of another density to this one has a mean of 1, as Gibbs' inequality needs.
+            ratios = self._ratios(each, weight, index, sums[0], assumptions)
+            scales = (1, -1) if contains(each, "ln", "log") else (-2,)
+            shifts = (b.mul(b.num(scale), b.sub(ratio, ONE)) for ratio in ratios for scale in scales)
+            for term in chain([each], (b.add(each, shift) for shift in shifts)):
+                if self.follows(*self._with_plain_values(term, inside)):
+                    return True
+        return False
+
+    def _ratios(
+        self, each: Term, weight: Term, index: Term, total: Term, assumed: Assumptions
+    ) -> Iterator[Term]:
+        own = weight.args[-1] if weight.op == "mul" else weight
+        named = [part for part in subterms(each) if part.op == "named" and index.name in free_names(part)]
+        for other in [part for part in named if part.args[0].op == "call" and not part.shape][:MAX_DENSITIES]:
+            whole = b.over("sum", substitute(weight, {own: other}), index, *total.args[2:])
+            if other is not own and has_sign(b.sub(whole, ONE), "=", assumed):
+                yield b.div(other, own)
+
+    def _with_plain_values(self, gap: Term, assumptions: Assumptions) -> tuple[Term, Term, Assumptions]:
+        """With a symbol for each unspecified number, which the rules for one variable need."""
+        if contains(gap, *_EXTREMES) or any(part.op == "sum" and part.name for part in _outside_names(gap)):
+            return gap, ZERO, assumptions
+        parts = [part for part in _outside_names(gap) if not part.shape and _is_unspecified(part)]
+        values = {part: b.sym(f"value {self.depth} {k}") for k, part in enumerate(parts)}
+        assumptions = with_signs(assumptions, {value: part for part, value in values.items()})
+        kept = tuple(substitute(c, values) for c in assumptions.conditions if not contains(c, *b.BINDERS))
+        return substitute(gap, values), ZERO, replace(assumptions, conditions=kept)
 
     def _by_terms(self) -> bool:
         """Sums over one range are means under some weights, and `tangent` leaves a bound on one term."""
@@ -222,6 +345,39 @@ class _Bound:
             and has_sign(substitute(self.gap, {n: start}), self.sign, Assumptions())
             and self.follows(after, gap, onward, "≥")
         )
+
+
+def _is_whole(index: Term, assumptions: Assumptions) -> bool:
+    return index.op == "sym" and assumptions.domains.get(index.name, REAL).whole
+
+
+def _weighted(body: Term) -> tuple[Term, Term] | None:
+    """A summand as its density, with any base measure, and the rest."""
+    measure: tuple[Term, ...] = ()
+    if body.op == "mul" and body.args[0].op == "sym" and len(body.args) == 2:
+        measure, body = body.args[:1], body.args[1]
+    if body.op != "mul" or body.args[0].op != "named":
+        return None
+    return b.mul(*measure, body.args[0]), b.mul(*body.args[1:])
+
+
+def _is_unspecified(term: Term) -> bool:
+    """A call, a member of a family, or a density."""
+    if term.op == "named":
+        return term.args[1].op == "div" and term.args[1].args[1].op in ("sum", "call")
+    return term.op == "call" or (term.op == "sym" and bool(term.args))
+
+
+def _outside_names(term: Term) -> list[Term]:
+    """The parts that stand under no binder and in nothing unspecified."""
+    found: dict[Term, None] = {}
+    waiting = [term]
+    while waiting:
+        if (part := waiting.pop()) not in found:
+            found[part] = None
+            if not (_is_unspecified(part) or part.op in b.BINDERS):
+                waiting += part.args[part.op == "named" :]
+    return list(found)
 
 
 def _squared(term: Term) -> Term:

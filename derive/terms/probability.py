@@ -82,7 +82,7 @@ def _operator(name: Name) -> Operator | None:
     if not stem or name.primes or name.superscript or name.brackets[:1] != "(" or ")" in slots:
         return None
     kind = _KINDS.get(stem)
-    if stem in ("D", r"\mathcal{D}") and (sub or slots != "#"):
+    if stem in ("D", r"\mathcal{D}", r"\mathbb{D}", r"\mathrm{D}") and (sub or slots != "#"):
         kind = "jensen" if "JS" in sub else "divergence" if "KL" in sub or r"\|" in slots else None
     elif stem in _OF_A_VARIABLE and re.fullmatch(r"[A-Z][A-Z,| ]*", sub):
         kind = _OF_A_VARIABLE[stem]

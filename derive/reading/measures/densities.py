@@ -31,11 +31,12 @@ def _pattern(density: Density) -> Pattern:
 class Densities:
     def __init__(self, spaces: Spaces, found: Sequence[Density], *, differentiated: bool) -> None:
         self.spaces = spaces
-        self.are_unrelated = False  # some have a name and a variable in common, and no joint weight
         self.joints: dict[Term, tuple[object, list[Term], list[Term]]] = {}
         families: dict[object, list[Density]] = {}
         for density in (one for one in found if one.is_lettered):
             families.setdefault(density.call.name.letter, []).append(density)
+        # Some may be of one distribution, and have no joint weight.
+        self.are_unrelated = {"p", "P"} <= families.keys()
         for letter, family in families.items():
             heads: dict[object, list[Density]] = {}
             for density in family:
@@ -75,9 +76,10 @@ class Densities:
             rest = [*(known[parameter] for parameter in parameters), *moved, *steps]
             top = {variable: known.get(variable) for variable in joint}
             slots, bottom = joint, [None if v in own[:count] else top[v] for v in joint]
-            return b.div(
-                *(self._total(key, slots, at, rest, integrate) for at in (list(top.values()), bottom))
+            above, below = (
+                self._total(key, slots, at, rest, integrate) for at in (list(top.values()), bottom)
             )
+            return b.div(above, below)
         steps = [index for variable in own for index in variable.args] if density.is_lettered else []
         key = name.head, count, tuple(v.name if density.is_lettered else "" for v in own), len(moved)
         rest = [*values[count:], *moved, *steps]

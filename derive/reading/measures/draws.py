@@ -9,8 +9,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from derive.reading.measures.binding import EXPECTED, listed_variables
-from derive.reading.measures.variables import POLICY, Slot, is_probability, letter_of, parted, variable_of
+from derive.reading.measures.binding import EXPECTED, UNION, listed_variables
+from derive.reading.measures.functions import is_operated
+from derive.reading.measures.variables import (
+    POLICY,
+    Slot,
+    is_customary,
+    is_probability,
+    letter_of,
+    parted,
+    variable_of,
+)
 from derive.reading.resolve.matching import offset, parts_of
 from derive.reading.scope import OPEN, Scope
 from derive.terms import build as b
@@ -33,6 +42,10 @@ class Average(NamedTuple):
     name: Name
     scripts: tuple[Term, ...]
     given: tuple[Slot, ...]
+
+    def of(self, body: Term) -> Term:
+        given = (part for slot in self.given for part in dict.fromkeys(slot) if part)
+        return b.call(self.name, *self.scripts, body, *given)
 
     @property
     def listed(self) -> list[Term]:
@@ -142,7 +155,8 @@ class Draws:
                 yield own_name
             if density := parted(term):
                 letters = [letter_of(slot.value) for slot in density.outcomes if slot.value]
-                given = [s for slot in density.given if slot.value for s in subterms(slot.value)]
+                slots = (*density.given, *(density.outcomes if is_customary(density) else ()))
+                given = [s for slot in slots if slot.value for s in subterms(slot.value)]
                 self.conditions.update((letter, variable_of(s)) for letter in letters for s in given)
             for part in _values_in(term):
                 yield from self._quantities(part, around, bound)
@@ -205,7 +219,7 @@ def quantity_of(term: Term) -> Term | None:
     """A symbol, or a function without its arguments. The value of a density is never random in itself."""
     if term.op == "sym":
         return variable_of(term)
-    if term.op != "call" or is_probability(term) or "|" in term.name.brackets:
+    if term.op != "call" or is_probability(term) or "|" in term.name.brackets or term.name.stem == UNION:
         return None
     return b.call(term.name.head, *term.args[: term.name.indices])
 
@@ -215,5 +229,5 @@ def _values_in(term: Term) -> tuple[Term, ...]:
     if term.op == "named":
         return term.args[1:]
     if term.op == "call":
-        return term.args[term.name.indices :]
+        return term.args[term.name.indices + is_operated(term) :]
     return () if term.op == "sym" else term.args[:1] if term.op == "entry" else term.args

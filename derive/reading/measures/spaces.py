@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,15 +10,20 @@ from derive.reading.measures.draws import is_over_a_space
 from derive.reading.measures.variables import is_customary, is_probability, letter_of, parted, variable_of
 from derive.reading.resolve.matching import parts_of
 from derive.reading.resolve.record import Record
-from derive.reading.scope import Declaration, Scope
+from derive.reading.scope import OPEN, Declaration, Scope
 from derive.terms import build as b
-from derive.terms.domains import POSITIVE, SIZE, Domain
+from derive.terms.domains import POSITIVE, REAL, SIZE, Domain
 from derive.terms.names import PLACE, Name
 from derive.terms.probability import operator_of
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, label_of
+from derive.terms.walk import bound_by, free_names, label_of
 
+_INVENTED = re.compile(r"(weight|outcomes?)\d+|share")
 DRAWN = "⟨{}#⟩"  # the superscript of a quantity at one outcome, with the letter of its space
+
+
+def is_invented(term: Term) -> bool:
+    return term.op in ("sym", "call") and bool(_INVENTED.fullmatch(term.name.letter))
 
 
 class Spaces:
@@ -36,7 +42,7 @@ class Spaces:
         binders = [part for part in parts if is_over_a_space(part)]
         self.bound = {letter_of(part.args[1]) for part in binders}
         self._join_by_places(parts)
-        counted = (part for part in binders if part.op != "integral" and part.name != "expected")
+        counted = (part for part in binders if part.op != "integral" and not part.name)
         self._counted = {self.kind(part.args[1]) for part in counted if part.op == "sum"}
         self._valued = {self.kind(s) for part in parts for s in _operands(part) if s.op == "sym"}
         self._valued |= {self.kind(s) for s in parts if s.op == "sym" and record.looks_like_array(s)}
@@ -106,16 +112,31 @@ class Spaces:
         plain = b.sym(own.name.stem)
         declared = self.record.declaration(variable) or self.record.declaration(own)
         term = self.drawn(plain, [(self.invented("set", within).letter if within else "", index)])
+        self.domains[term.name] = REAL  # what is said of a free x is not said of a bound one
         if declared:
             self.families[term.name] = declared.symbol
         return term
+
+    def memberships(self, terms: Sequence[Term]) -> list[Term]:
+        """A free argument is one of the values that an extremum runs through in its place."""
+        parts, free = parts_of(*terms), frozenset().union(*map(free_names, terms))
+        extrema = (part for part in parts if part.op in ("maxover", "minover") and part.args[2] is OPEN)
+        kinds = {self.kind(part.args[1]) for part in extrema}
+        arguments = (arg for part in parts if part.op == "call" for arg in part.args[part.name.indices :])
+        found = []
+        for symbol in dict.fromkeys(a for a in arguments if a.op == "sym" and a.name in free):
+            kind = self.kind(symbol)
+            if kind in kinds and not self.is_valued(symbol) and symbol.name not in self.record.scope.domains:
+                self.domains[symbol.name] = SIZE
+                found.append(b.compare(symbol, "≤", self.size((kind, ""))))
+        return found
 
     def widened(self, scope: Scope) -> Scope:
         """What is said of a symbol is said of it at each outcome."""
         domains, declarations = {**scope.domains, **self.domains}, dict(scope.declarations)
         properties, transposed = dict(scope.properties), set(scope.transposed)
         for name, source in self.families.items():
-            if source.name in domains:
+            if source.name in domains and name not in self.domains:
                 domains[name] = domains[source.name]
             if source.name in properties:
                 properties[name] = properties[source.name]

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import NamedTuple
 
-from derive.reading.measures.binding import PARAMETERS, Binding, original
+from derive.reading.measures.binding import BOUNDED, PARAMETERS, UNCONSTRAINED, UNION, Binding, original
 from derive.reading.measures.densities import Densities
 from derive.reading.measures.draws import (
     Average,
@@ -18,10 +19,12 @@ from derive.reading.measures.draws import (
     is_whole_set,
     quantity_of,
 )
+from derive.reading.measures.quadratics import STANDARD, Quadratics
 from derive.reading.measures.spaces import Spaces
 from derive.reading.measures.variables import (
     POLICY,
     Density,
+    Slot,
     is_customary,
     is_probability,
     letter_of,
@@ -36,16 +39,19 @@ from derive.reading.resolve.matching import parts_of
 from derive.reading.resolve.record import Record, Refusal
 from derive.reading.scope import Definition, Scope
 from derive.terms import build as b
+from derive.terms.domains import Domain
 from derive.terms.names import PLACE, Name
 from derive.terms.probability import Unmodelled, operator_of
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, free_symbols, label_of, rewrite
 from derive.terms.work import counting, spend
 
+_PLAIN = r"\mathbb{E}(#)"
+_SHARE = Domain(Fraction(0), Fraction(1))
 _DEFAULT = Choices()
 _LINEAR = ("add", "neg", "mul", "div", "sum", "inner", "transpose", "trace", "named")
 _MOVING = ("diff", "at", "limit", "argmax", "argmin")
-INTEGRATED, AVERAGED = "integrated", "averaged"  # spellings of a sum, beside EXPECTED
+INTEGRATED, AVERAGED, CENTRED = "integrated", "averaged", "centred"  # spellings of sums
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,8 @@ class Spelling:
     record: Record  # of the definitions that were put in
     used: tuple[Definition, ...]
     is_partial: bool  # something that is true of these quantities was left out, so a failure shows nothing
+    has_noise: bool  # a normal variable, whose symmetry was left out
+    exchanges: bool  # a derivative acts on an integral or an expectation
     of_numbers: bool  # it holds a variance, which was read as that of a number
 
 
@@ -82,16 +90,27 @@ def spell(scope: Scope, terms: Sequence[Term], choices: Choices, *, measured: bo
             binding.scope, replace(choices, uses=lambda d: choices.uses(original(binding.scope, d)))
         )
         expansion = Expansion(record, bound)
-        expanded = expansion(bound)
+        quadratics = Quadratics(expansion, expanded := expansion(bound))
+        expanded = _with_stated_means(scope, expansion, list(map(quadratics, expanded)))
+        binding.laws.add(Name(STANDARD).head)
         speller = _Speller(binding, expansion, expanded, measured)
         spelt = [speller.spelt(term, _Context()) for term in expanded]
-        if not speller.has_spelt:
+        if not (speller.has_spelt or quadratics.is_used):
             return None
         used = tuple(original(binding.scope, found) for found in record.used.values())
-        conditions = tuple(speller.conditions(scope.conditions, expanded))
+        conditions = (*speller.conditions(scope.conditions, expanded), *speller.spaces.memberships(expanded))
+        varied = parts_of(*(part.args[0] for part in parts_of(*expanded) if part.op == "diff"))
+        exchanges = any(is_over_a_space(part) or average_of(part) for part in varied)
         plain = replace(scope, definitions={}, laws=(), conditions=conditions)
         return Spelling(
-            speller.spaces.widened(plain), spelt, record, used, speller.is_partial, binding.spreads
+            speller.spaces.widened(plain),
+            spelt,
+            record,
+            used,
+            speller.is_partial or quadratics.is_unclear,
+            quadratics.has_noise,
+            exchanges,
+            binding.spreads,
         )
     return None
 
@@ -108,7 +127,7 @@ class _Context(NamedTuple):
         return _Context(outcomes, (*self.values, *values), self.depth + 1)
 
     @property
-    def index(self) -> Term:
+    def unbound(self) -> Term:
         """One that no operator around the term binds."""
         return b.sym(Name.of(f"outcome{self.depth + 1}", "mathrm"))
 
@@ -127,6 +146,8 @@ class _Speller:
         self.found = {part: one for part in parts if (one := parted(part)) and self._is_density(one)}
         self.densities = Densities(self.spaces, list(self.found.values()), differentiated=bool(self.learnt))
         self.is_partial = self.densities.are_unrelated
+        self.weights: dict[tuple[Average, object], Term] = {}
+        self.has_unions = any(part.name == BOUNDED for part in parts)
         self.has_spelt = False
         self.done: dict[tuple[Term, _Context], Term] = {}
 
@@ -182,11 +203,29 @@ class _Speller:
         inside = term.with_args((*scripts, *(self.spelt(arg, context) for arg in term.args[start:])))
         if term.op not in ("sym", "call"):
             return inside
-        self.is_partial |= is_probability(term)
+        self.is_partial |= is_probability(term) and not self.has_unions
+        if term.name.stem == UNION or (
+            self.has_unions and is_probability(term) and term.name.letter[0] == "P"
+        ):
+            self.spaces.domains[_plain(term).name] = _SHARE
+            self.has_spelt = True
         drawn = self.spaces.drawn(_plain(inside), self._outcomes(quantity_of(term), context))
         moved = self._moved(term, context)
         self.has_spelt |= bool(moved)
-        return _depending(drawn, moved)
+        return self._about_its_mean(term, _depending(drawn, moved), context)
+
+    def _about_its_mean(self, symbol: Term, drawn: Term, context: _Context) -> Term:
+        """A symbol whose mean the text has given is that mean, plus a deviation that has mean 0."""
+        average, index = context.outcomes[-1] if context.outcomes else (None, symbol)
+        if not isinstance(average, Average) or drawn.op != "sym" or index not in drawn.args:
+            return drawn
+        stated = self.expansion([average.of(symbol)])[0]
+        if stated.op != "named" or any(map(average_of, parts_of(stated))):
+            return drawn
+        outside = context._replace(outcomes=context.outcomes[:-1])
+        weight = self.weights[average, context.outcomes]
+        own = b.over("sum", b.mul(weight, drawn), index, b.ONE, self.spaces.size(""))
+        return b.apply("add", drawn, b.neg(own), self.spelt(stated.args[1], outside), spelling=CENTRED)
 
     def _script(self, term: Term, context: _Context) -> Term:
         """An index is not random, though it may be bound."""
@@ -220,7 +259,7 @@ class _Speller:
     ) -> Term:
         """`body` takes the index and the value."""
         spaces, within = self.spaces, spelling if op != "sum" else ""
-        index = context.index
+        index = context.unbound
         inside = body(index, spaces.value(variable, index, within))
         if self.measured and op == "sum" and spelling and not spaces.is_counted(variable):
             inside = b.mul(spaces.positive(spaces.kind(variable), [index]), inside)
@@ -243,7 +282,9 @@ class _Speller:
         """The text of its constraint, or none if it runs through all that its variable can be."""
         variable = extremum.args[1]
         own, sign, members = extremum.name.partition("∈")
-        if extremum.name == "any" or (sign and is_whole_set(Name(members), variable) and "(" not in members):
+        if extremum.name == UNCONSTRAINED or (
+            sign and is_whole_set(Name(members), variable) and "(" not in members
+        ):
             return ""
         others = [v for v in (*self.moved, *free_symbols(extremum)) if label_of(v) is not variable]
         if any(mentions(extremum.name, label_of(other)) for other in others):
@@ -270,7 +311,7 @@ class _Speller:
     # Expectations that name no density
 
     def _average(self, average: Average, body: Term, context: _Context) -> Term:
-        index, size = context.index, self.spaces.size("")
+        index, size = context.unbound, self.spaces.size("")
         given = [
             (variable_of(slot.variable), self.spelt(slot.value, context))
             for slot in average.given
@@ -278,6 +319,7 @@ class _Speller:
         ]
         inner = context.under(average, index, *(pair for pair in given if pair[0].op == "sym"))
         weight = self._weight(average, index, [value for _, value in given], context)
+        self.weights[average, inner.outcomes] = weight
         inside = b.mul(weight, self.spelt(self._towered(body, average), inner))
         return Term("sum", (inside, index, b.ONE, size), AVERAGED)
 
@@ -307,11 +349,9 @@ class _Speller:
         )
         steps += [step for slot in average.given if slot.variable for step in variable_of(slot.variable).args]
         values = [value for value in (*given, *moved) if label_of(value).name.font != "mathcal"]
-        other = context.under(None, index).index
+        other = context.under(None, index).unbound
         own, each = (self.spaces.positive(key, [at, *outer, *steps], values) for at in (index, other))
-        label = b.call(
-            average.name, *scripts, index, *(s for slot in average.given for s in dict.fromkeys(slot) if s)
-        )
+        label = average._replace(scripts=tuple(scripts)).of(index)
         return b.named(_plain(label), b.div(own, b.over("sum", each, other, b.ONE, self.spaces.size(""))))
 
     def _towered(self, term: Term, outer: Average) -> Term:
@@ -323,6 +363,7 @@ class _Speller:
                 s.variable is s.value for s in inner.given
             )
             is_finer &= alike or not (outer.name.subscript or outer.given or inner.names_a_law)
+            is_finer &= not _has_stated_mean(self.expansion, inner, body)
             return self._towered(body, outer) if is_finer and inner != outer else term
         if term.op not in _LINEAR or is_over_a_space(term):
             return term
@@ -334,6 +375,39 @@ class _Speller:
             if inner_ones and not any(self.draws.varies(q, one) for q in quantities for one in inner_ones):
                 args[place] = self._towered(args[place], outer)
         return term.with_args(tuple(args))
+
+
+def _has_stated_mean(expansion: Expansion, average: Average, body: Term) -> bool:
+    symbols = (part for part in parts_of(body) if part.op == "sym")
+    return any(expansion([average.of(symbol)])[0].op == "named" for symbol in symbols)
+
+
+def _with_stated_means(scope: Scope, expansion: Expansion, terms: list[Term]) -> list[Term]:
+    """`E[g]` is `E[E_t[g]]`, which shows a mean that the text gives under the finer one."""
+    heads = (known[0].head for known in scope.definitions.values() if known)
+    finer = [_expanded(expansion, found[0]) for head in heads if (found := _finer(head))]
+    plain = [found for part in parts_of(*terms) if (found := average_of(part)) and found[0].name == _PLAIN]
+    inner = next(
+        (one for one in finer if any(_has_stated_mean(expansion, one, body) for _, body in plain)), None
+    )
+
+    def refined(part: Term) -> Term:
+        found = average_of(part)
+        return found[0].of(inner.of(found[1])) if inner and found and found[0].name == _PLAIN else part
+
+    return [rewrite(term, refined) for term in terms] if inner else terms
+
+
+def _expanded(expansion: Expansion, average: Average) -> Average:
+    given = (Slot(*expansion([part for part in slot if part])) for slot in average.given if slot.value)
+    return average._replace(given=tuple(given))
+
+
+def _finer(head: Term) -> tuple[Average, Term] | None:
+    with suppress(Unmodelled):
+        found = average_of(head)
+        return found if found and found[1].op == "sym" and not found[0].is_total else None
+    return None
 
 
 def _plain(term: Term) -> Term:

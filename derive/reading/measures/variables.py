@@ -117,6 +117,10 @@ def is_probability(term: Term) -> bool:
     return len(operator.stem) > 1 or operator.stem in "EPp" or bool(operator.slots.strip("#,"))
 
 
+def is_normal(term: Term) -> bool:
+    return term.op == "call" and term.name.head in ("N", r"\mathcal{N}", r"\mathrm{N}", r"\mathrm{Normal}")
+
+
 def applied(head: Term, outcomes: list[Term], given: list[Term]) -> Term:
     """The density that has the name and the scripts of `head`, at these values."""
     slots = "|".join(",".join(PLACE * len(part)) for part in (outcomes, given) if part)

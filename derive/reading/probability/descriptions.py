@@ -60,6 +60,13 @@ def described(spots: Spots) -> Iterator[Said]:
     has_law = any(chain.signs and chain.signs[0].text == "∼" for chain in spots.chains.values())
     if has_law or cues.has("probability.respectively", text) or _is_conditional(spots):
         return
+    for cue in _followed("standard", rf"(?: {cues.source('probability.scalars')})? ({FORMULA})").finditer(
+        text
+    ):
+        laws = (law("follows", symbol, b.ZERO, b.ONE, name="normal") for symbol in spots.after(cue.start(1)))
+        yield from spots.said(
+            (one for one in laws if not one.args[0].name.is_bold), cue.start(), sure=spots.states(cue)
+        )
     for clause, symbols in _clauses(spots):
         subjects = [
             symbol for symbol in symbols if is_capital(symbol) or cues.first("probability.random", text)

@@ -144,7 +144,8 @@ def _looks_random(symbol: Term, alone: bool, outside: bool, stated: set[str]) ->
         return True
     if symbol.name.upper() in stated and not is_capital(symbol):
         return False
-    return letter in _MAY_BE_RANDOM and (alone or not outside)
+    is_sample = alone and bool(symbol.args) and letter in ("g", "m", "delta", "xi", "ell")
+    return is_sample or (letter in _MAY_BE_RANDOM and (alone or not outside))
 
 
 def event_of(item: Term, plain: frozenset[str] = frozenset()) -> Term:

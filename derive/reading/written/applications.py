@@ -11,14 +11,16 @@ from derive.reading.definitions import is_function, is_quantity
 from derive.reading.written.expectations import bare_expectation
 from derive.reading.written.interface import Cursor, Reading
 from derive.reading.written.leibniz import Leibniz
-from derive.reading.written.nodes import bracket_of, core, descendants, listed, word_of
+from derive.reading.written.nodes import bracket_of, core, descendants, factors_of, listed, word_of
 from derive.reading.written.stems import stem_of
-from derive.reading.written.symbols import Symbol, is_transpose, read_symbol
+from derive.reading.written.symbols import Symbol, is_transpose, read_symbol, written_name
 from derive.terms import build as b
 from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
 
 USUAL_FUNCTIONS = frozenset({"f", "g", "F", "G", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\sigma", r"\Gamma"})
+OPERATED = r"\,#)"  # in the name of `(T V)(s)`
+_ON_FUNCTIONS = ("T", "B", "H", "L", "P")  # as Bellman operators are called
 _DOTS = {"dot": 1, "ddot": 2}  # Newton's, with the order of each
 _OPERATORS = frozenset({"E", "P", "H", "I", "O", r"\mathcal{O}", r"\mathcal{N}"})
 _INDICATORS = frozenset({"I", r"\mathbb{I}", r"\mathbb{1}", r"\mathbf{1}", r"\mathbf{I}", r"\delta", "1"})
@@ -29,6 +31,8 @@ def read_application(cursor: Cursor, node: s.Node) -> Term | None:
     """The application that starts at `node`, if it is one; the cursor is just past that node."""
     if expectation := bare_expectation(cursor, node):
         return expectation
+    if value := _operated_value(cursor, node):
+        return value
     reader, outer = cursor.reader, cursor.next
     bracket = bracket_of(outer)
     if outer is None or bracket is None or bracket.inside is None:
@@ -55,6 +59,35 @@ def read_application(cursor: Cursor, node: s.Node) -> Term | None:
         return None
     cursor.take()
     return reader.wrapped(reader.found(term, node.span.through(bracket.span)), outer)
+
+
+def operated(operator: Term, count: int) -> Name:
+    """The name of `(T V)(s)`. Its first argument is the function."""
+    own = written_name(operator) if operator.op == "sym" else repr(operator)
+    return Name(f"({own}{OPERATED}({','.join(PLACE * count)})")
+
+
+def _operated_value(cursor: Cursor, node: s.Node) -> Term | None:
+    """`(T V)(s)` is the value at s of what the operator T makes of the function V."""
+    reader, bracket = cursor.reader, cursor.next
+    if not (isinstance(node, s.Bracket) and node.inside and isinstance(bracket, s.Bracket)):
+        return None
+    items = [piece for item in factors_of(node.inside) for piece in reader.split(item, applied=False)]
+    arguments = listed(bracket.inside)
+    if (
+        len(items) != 2
+        or node.opener + bracket.opener != "(("
+        or not arguments
+        or not all(map(_is_simple, arguments))
+    ):
+        return None
+    operator, function = (read_symbol(reader, item) for item in items)
+    if not (operator and function) or operator.exponents or function.exponents:
+        return None
+    if operator.name.letter not in _ON_FUNCTIONS or function.name.letter.upper() not in "UVWQJFG":
+        return None
+    cursor.take()
+    return b.call(operated(operator.term, len(arguments)), function.term, *map(reader.term, arguments))
 
 
 def derivative_at(cursor: Cursor, derivative: Leibniz) -> Term | None:
@@ -203,7 +236,7 @@ def _is_applied(reader: Reading, head: Symbol, bracket: s.Bracket) -> bool:
     if any(map(is_transpose, head.exponents)):
         return False
     if isinstance(inside, s.Separated | s.Related):
-        return bracket.opener == "(" or operator or function
+        return bracket.opener == "(" or operator or function or "KL" in "".join(head.name.subscript)
     if bracket.opener != "(":
         return (operator and not quantity and (stem != "I" or stem not in lexicon.valued)) or function
     choose = partial(reader.choose, f"call:{bare.name}", confirms=True)

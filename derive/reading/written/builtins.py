@@ -8,6 +8,7 @@ from derive.notation import syntax as s
 from derive.reading.scope import OPEN
 from derive.reading.written.applications import slots
 from derive.reading.written.interface import Cursor, Reading
+from derive.reading.written.leibniz import leibniz
 from derive.reading.written.nodes import Unread, bracket_of, core, is_operator, listed, word_of
 from derive.reading.written.symbols import is_transpose, subscript
 from derive.terms import build as b
@@ -143,13 +144,28 @@ def _bracket_opens_argument(cursor: Cursor, word: str, node: s.Node) -> bool:
     return cursor.reader.choose("power-inside", not squared and not typed, confirms=either)
 
 
+def _is_score(cursor: Cursor, start: int, argument: Term) -> bool:
+    r"""In `\nabla \log p(x) R(x)`, the logarithm is that of the density alone."""
+    before = cursor.items[start - 2] if start > 1 else None
+    first, second = (
+        part.op == "call" and part.name.letter in ("p", "q", "P", r"\pi") for part in argument.args[:2]
+    )
+    return (
+        first and not second and bool(before and (word_of(before) in ("nabla", "partial") or leibniz(before)))
+    )
+
+
 def _bare_argument(cursor: Cursor, word: str) -> Term:
     reader = cursor.reader
     if word in ("sqrt", "cbrt", "not"):
         return cursor.factor()
     start = cursor.at
     argument = cursor.adjacent(stop_at_operators=True)
-    if argument.op == "mul" and reader.choose("short-argument", False):
+    if argument.op == "mul" and _is_score(cursor, start, argument):
+        if reader.choose("score", True, confirms=True):
+            cursor.at = start
+            return cursor.factor()
+    elif argument.op == "mul" and reader.choose("short-argument", False):
         cursor.at = start
         return cursor.factor()
     by_function = any(map(word_of, cursor.items[cursor.at + 1 : cursor.at + 2]))  # as in `ln x / ln 2`

@@ -26,12 +26,13 @@ from derive.reading.written.nodes import (
     word_of,
 )
 from derive.reading.written.stems import stem_of
-from derive.reading.written.symbols import label_text
+from derive.reading.written.symbols import label_text, written_name
 from derive.terms import build as b
 from derive.terms.names import Name
-from derive.terms.printer import latex
 from derive.terms.term import Term
 from derive.terms.walk import contains, fresh, substitute
+
+SETS = {"union": r"\bigcup", "intersection": r"\bigcap"}
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,8 @@ def _reach(cursor: Cursor, ranges: list[Range], op: str) -> Term:
             later = {stem_of(part) for item in items[position:] for part in descendants(item)}
             lower, _ = _scripts(items[position])
             own = stem_of(lower.members[0] if isinstance(lower, s.Related) else lower) if lower else ""
-            if own in names or not any(name and name in (stem or "") for name in names for stem in later):
+            stems = [Name(name).stem for name in names]
+            if own in names or not any(name and name in (stem or "") for name in stems for stem in later):
                 end = position - is_operator(items[position - 1])
                 break
     if op == "prod":
@@ -150,11 +152,6 @@ def _is_short(node: s.Node) -> bool:
     return isinstance(node, s.Name) and (len(node.text) == 1 or node.splittable)
 
 
-def written_name(variable: Term) -> Name:
-    """The name under which an indexed variable, as in a sum over `x_1`, is bound."""
-    return variable.name.filled(*(latex(index).replace(" ", "") for index in variable.args))
-
-
 def _bind(op: str, body: Term, found: Range) -> Term:
     variable = found.variable
     if variable is not OPEN and (variable.op != "sym" or variable.args):
@@ -178,6 +175,17 @@ def _big(cursor: Cursor, node: s.Node) -> Term:
     for found in reversed(ranges):
         body = _bind(op, body, found)
     return body
+
+
+def _of_sets(cursor: Cursor, node: s.Node) -> Term:
+    """Only the probability of such a set has a value."""
+    (found, *others), body = _ranges(cursor.reader, *_scripts(node)), cursor.product()
+    if others or found.values or found.condition or found.variable.op != "sym":
+        raise Unread(node.span, "a union or an intersection over this range is not compared")
+    ends = [end for end in (found.low, found.high) if end is not OPEN]
+    below = ("#", "#=#" if found.low is not OPEN else r"#\in #")[bool(ends)]
+    name = Name.of(SETS[word_of(node)], subscript=(below,), superscript="#" * (len(ends) > 1), brackets="(#)")
+    return b.call(name, found.variable, *ends, body)
 
 
 def _extremum(cursor: Cursor, node: s.Node) -> Term:
@@ -326,8 +334,11 @@ def differentiated(cursor: Cursor, variables: list[Term], glyph: str) -> Term:
     body = cursor.factor()
     outer = body if body.op == "transpose" else None
     inner = body.args[0] if outer else body
-    whole = inner.op == "call" or (
-        inner.op == "sym" and is_quantity(reader.scope, inner) and inner not in variables
+    is_score = inner.op in ("log", "ln") and inner.args[0].op == "call"
+    whole = (
+        inner.op == "call"
+        or is_score
+        or (inner.op == "sym" and is_quantity(reader.scope, inner) and inner not in variables)
     )
     more = cursor.next is not None and not is_operator(cursor.next)
     short = whole or _next_is_derivative(cursor)
@@ -385,6 +396,7 @@ READERS: dict[str, Callable[[Cursor, s.Node], Term]] = {
     **dict.fromkeys(("sum", "prod"), _big),
     **dict.fromkeys(("max", "min", "argmax", "argmin"), _extremum),
     **dict.fromkeys(("nabla", "partial"), _gradient),
+    **dict.fromkeys(("union", "intersection"), _of_sets),
     "lim": _limit,
     "int": _integral,
     "diff": _calculator_derivative,

@@ -11,7 +11,7 @@ from derive.source import Span
 from derive.terms import build as b
 from derive.terms.build import PLUS_MINUS as PLUS_MINUS
 from derive.terms.term import Term
-from derive.terms.walk import free_names
+from derive.terms.walk import contains, free_names
 
 _AWAITING = frozenset({"sum", "prod", "int", "lim", "max", "min", "argmax", "argmin"})
 _REACHING = frozenset({"sum", "prod", "lim", "nabla", "partial"})
@@ -52,10 +52,19 @@ def _reaching(earlier: Term, term: Term) -> Term | None:
     bound = {
         part.name for part in earlier.args[1 : 2 if earlier.op in b.BINDERS else None] if part.op == "sym"
     }
-    if not inner and not bound & free_names(term):
+    if not inner and not bound & _names_used(term):
         return None
     inner = inner or b.add(*(body.args if body.op == "add" else (body,)), term)
     return earlier.with_args((inner, variable, *limits))
+
+
+def _names_used(term: Term) -> frozenset[str]:
+    """A later optimum binds its own variable, and one over π reaches over whatever holds a `π(a|s)`."""
+    if term.op in ("maximum", "minimum"):
+        return _names_used(term.args[0]) - {variable.name for variable in term.args[1:]}
+    if not contains(term, "maximum", "minimum", "call") or term.op in b.BINDERS:
+        return free_names(term)
+    return frozenset([term.name.head] * (term.op in ("call", "sym"))).union(*map(_names_used, term.args))
 
 
 def _with_long_reach(reader: Reading, parts: list[Part]) -> list[Part]:

@@ -23,6 +23,7 @@ from derive.reading.written.nodes import (
 from derive.reading.written.stems import stem_of
 from derive.terms.build import num, sym
 from derive.terms.names import PLACE, Name
+from derive.terms.printer import latex
 from derive.terms.term import Term
 
 MARKS = {"star": "*", "dagger": r"\dagger", "plus": "+", "minus": "-", "pm": r"\pm", "mp": r"\mp"}
@@ -46,6 +47,11 @@ class Symbol:
     @property
     def term(self) -> Term:
         return sym(self.name, *self.indices)
+
+
+def written_name(variable: Term) -> Name:
+    """The name under which an indexed variable, as in a sum over `x_1`, is bound."""
+    return variable.name.filled(*(latex(index).replace(" ", "") for index in variable.args))
 
 
 def is_transpose(node: s.Node | None) -> bool:
