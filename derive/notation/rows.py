@@ -58,11 +58,17 @@ def rows_of(tokens: list[Token]) -> list[list[Atom]]:
         else:
             rows[-1].append(Atom(token.kind, tokens[index : end + 1]))
         index = end + 1
-    rows = [_without_labels(row) for row in _with_branches_joined([row for row in rows if row])]
+    rows = [_without_labels(row) for row in _with_branches_joined([row for row in rows if not _is_gap(row)])]
     for row in rows:
         _settle_texts(row)
         _settle_leader(row)
     return rows
+
+
+def _is_gap(row: list[Atom]) -> bool:
+    """An empty row, or the dots between two steps of a chain."""
+    shown = [atom.first for atom in row if atom.kind not in (*_BLANK, "label")]
+    return not row or (len(shown) == 1 and (shown[0].kind, shown[0].text) == ("word", "dots"))
 
 
 def _with_branches_joined(rows: list[list[Atom]]) -> list[list[Atom]]:

@@ -9,7 +9,7 @@ from itertools import product
 
 from derive.engines.findings import Holds, Repair
 from derive.policy.inquiry import Outcome, holds
-from derive.reading.atoms import is_hard, noncommuting, with_atoms
+from derive.reading.atoms import is_hard, noncommuting, with_atoms, with_few_facts
 from derive.reading.differences import (
     OPTIMA,
     Difference,
@@ -34,14 +34,7 @@ from derive.terms.walk import contains, free_names, subterms
 Confirm = Callable[[Link], Outcome | None]
 
 # With these codes the numbers have spoken against the whole link, and would against its parts.
-_FAILED = (
-    "not-an-identity",
-    "unrelated-symbols",
-    "earlier-value",
-    "redefined-or-wrong",
-    "assumption",
-    "value",
-)
+_FAILED = ("not-an-identity", "unrelated-symbols", "redefined-or-wrong", "assumption", "value")
 
 
 def worth_taking_apart(link: Link, code: str) -> Link | None:
@@ -95,9 +88,13 @@ class _Congruence:
         # A class or an antiderivative equals what it holds, but cannot take its place in a formula.
         is_exact = not contains(difference.both, "antiderivative") and not holds_an_order(difference.both)
         if difference.around and is_exact and not is_hard:
-            yield self._decided(_part(self.link, difference))
+            yield self._decided(part := _part(self.link, difference))
+            yield from (self._decided(bare) for bare in with_few_facts(part, self.link) if holds(bare))
             return
         yield self._all(narrowed(self.link, difference))
+        if is_exact and not is_hard and not self.link.head:
+            part = _part(self.link, difference)
+            yield from (self._decided(bare) for bare in with_few_facts(part, self.link) if holds(bare))
         if {left.op, right.op} <= {"argmax", "argmin"} and left.args[1:] == right.args[1:]:
             for cores in product(Objective(self.link, left).cores(), Objective(self.link, right).cores()):
                 yield self.equal(difference.inside(*cores))

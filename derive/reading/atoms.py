@@ -10,11 +10,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derive.reading.definitions import meanings, reached
+from derive.reading.definitions import is_particular, is_quantity, meanings, reached
 from derive.reading.differences import OPTIMA, unspelt
-from derive.reading.facts import Said
+from derive.reading.facts import Convention, Remark, Said
 from derive.reading.links import Link
-from derive.reading.scope import OPEN, Declaration, Scope
+from derive.reading.scope import END, OPEN, Declaration, Scope
 from derive.reading.written.opaque import is_part, is_set
 from derive.terms import build as b
 from derive.terms.names import PLACE, Name, letters_in
@@ -22,6 +22,7 @@ from derive.terms.probability import MOMENTS, operator_of
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, free_symbols, substitute, subterms
 
+MAX_DEFINITIONS = 4  # that are put in one at a time
 _ATOM = "atom "
 _CALCULUS = ("diff", "prime", "integral", "limit")
 _NUMBERS = ("maximum", "minimum", "norm", "inner", "trace", "det")
@@ -112,16 +113,37 @@ def _shows_matrices(link: Link) -> bool:
     )
 
 
+def with_few_facts(part: Link, link: Link) -> Iterator[Link]:
+    """Facts on another use of its letters may hide plain algebra, or the one definition that is put in."""
+    facts, symbols = part.facts, free_symbols(part.both)
+    shapes = [found for s in symbols for found in facts.sure.declarations.get(s.name, ())[:1]]
+    if any(found.sizes[2:] for found in shapes):
+        return
+    kept = {
+        subject: said
+        for subject, said in facts.stated.items()
+        if isinstance(said[0].proposition, Remark | Convention)
+    }
+    square = [Said(Declaration(found.symbol, (OPEN, OPEN))) for found in shapes if found.sizes[1:]]
+    latest = (found for term in subterms(part.both) for found in meanings(facts.sure, term)[:1] if term.name)
+    formulas = [
+        d for d in latest if is_particular(d) and facts.in_chapter(d) and not (d.solved or d.supposed)
+    ]
+    bare = replace(facts, stated=kept, definitions={}, views={}).plus(square, 0)
+    for used in ([], *([found] for found in formulas[:MAX_DEFINITIONS])):
+        yield noncommuting(replace(part, facts=bare.granting(replace(d, until=END) for d in used)), link, [])
+
+
 def noncommuting(part: Link, link: Link, arrays: list[Term]) -> Link:
     """The part, with its capitals declared to be matrices if the rest of the link suggests that they are."""
     if not (arrays or _shows_matrices(link)):
         return part
     scope, terms = part.facts.sure, list(subterms(part.both))
     counts = [arg for t in terms for arg in (t.args[1:] if t.op in ("div", "pow", *b.BINDERS) else ())]
-    numbers = free_names(Term("row", tuple(counts))) | scope.declarations.keys() | scope.domains.keys()
+    numbers = free_names(Term("row", tuple(counts))) | scope.domains.keys()
     capitals = [s for s in free_symbols(part.both) if s.name.is_capital and s.name not in numbers]
-    capitals = [s for s in capitals if s.name.letter != "I" and not meanings(scope, s)]
     if not arrays and len(capitals) < 2:
         return part
+    capitals = [s for s in capitals if not (s.name.letter == "I" or is_quantity(scope, s))]
     declared = [Said(Declaration(symbol, (OPEN, OPEN))) for symbol in (*dict.fromkeys(arrays), *capitals)]
     return replace(part, facts=part.facts.plus(declared, 0))

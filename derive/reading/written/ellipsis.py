@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from derive.notation import syntax as s
 from derive.reading.written.interface import Reading
@@ -18,6 +18,7 @@ from derive.terms.walk import contains, free_names, free_symbols, fresh, substit
 
 # An endless series needs this many written terms before its pattern counts as shown.
 MIN_TERMS_OF_SERIES = 3
+_STEPS = (1, -1, 2, -2, 3, -3)
 _STARTS = (1, 0, 2, 3)
 
 
@@ -32,7 +33,11 @@ def read_series(reader: Reading, parts: Sequence[tuple[str, s.Node]]) -> Term:
             with suppress(Unread):
                 return b.add(*_filled("sum", terms, later, span))
         return b.add(*_as_written(terms, negated, later, span))
-    return _endless(terms) or b.add(*terms, b.call("O(#)", terms[-1] if terms else b.ONE))
+    return (
+        _endless(terms)
+        or _endless_by_steps(terms)
+        or b.add(*terms, b.call("O(#)", terms[-1] if terms else b.ONE))
+    )
 
 
 def read_product(reader: Reading, items: Sequence[s.Node]) -> Term:
@@ -64,7 +69,101 @@ def _filled(op: str, first: list[Term], last: list[Term], span: Span) -> list[Te
             )
             if list(map(folded, below)) == list(map(folded, last[:end])) and not goes_on:
                 return [*first[:-count], b.over(op, pattern, index, b.num(start), high), *last[end + 1 :]]
+    for count in range(len(first), 0, -1):
+        for pattern, high in _interpolated(first[-count:], last[0], index):
+            after = [
+                folded(substitute(pattern, {index: b.add(high, b.num(1 + j))})) for j in range(len(last))
+            ]
+            more = sum(
+                1
+                for _ in takewhile(
+                    lambda pair: pair[0] is folded(pair[1]), zip(after, last[1:], strict=False)
+                )
+            )
+            whole = b.over(op, pattern, index, b.ONE, folded(b.add(high, b.num(more))))
+            return [*first[:-count], whole, *last[more + 1 :]]
     raise Unread(span, "no pattern was found for these dots")
+
+
+def _interpolated(written: list[Term], final: Term, index: Term) -> Iterator[tuple[Term, Term]]:
+    """A general term whose indices and exponents move by equal steps, and where it ends. It starts at 1."""
+    moving = _moving(written[-1], final)
+    if not moving:
+        return
+    start, end = next((pair for pair in moving if pair[2]), moving[0])[:2]
+    gap = folded(b.sub(end, start))
+    before = _moving(written[-2], written[-1]) if written[1:] else None
+    # One written term shows no step, unless it is an indexed one.
+    sizes = {abs(folded(b.sub(new, old)).number) for old, new, _ in before or ()} - {0}
+    if not written[1:] and not any(is_index for _, _, is_index in moving):
+        return
+    falls = all(_coefficient(part) < 0 for part in _summands(gap) if part.op != "num" or gap.op == "num")
+    for size in sorted(sizes | {1}):
+        for step in (-size, size) if falls else (size, -size):
+            steps = folded(b.div(gap, b.num(step)))
+            pattern = _stepped(written[-1], final, steps, b.sub(index, b.num(len(written))))
+            is_count = steps.op != "num" or (steps.number > 0 and steps.number.denominator == 1)
+            if pattern and is_count and _fits(pattern, index, 1, list(map(folded, written))):
+                yield pattern, folded(b.add(steps, b.num(len(written))))
+
+
+def _aligned(first: Term, last: Term) -> tuple[Term, Term] | None:
+    """With the exponents of 1 and the powers of 0 that one of them leaves out."""
+    if (first.op == "pow") != (last.op == "pow") and "mul" not in (first.op, last.op):
+        return (first, b.power(last, b.ONE)) if first.op == "pow" else (b.power(first, b.ONE), last)
+    ones, others = (list(term.args) if term.op == "mul" else [term] for term in (first, last))
+    for short, long in ((ones, others), (others, ones)):
+        if len(long) == len(short) + 1:
+            short.insert(0, b.power(long[0].args[0] if long[0].op == "pow" else long[0], b.ZERO))
+    first, last = (
+        b.mul(*factors, spelling=last.name if last.op == "mul" else "") for factors in (ones, others)
+    )
+    alike = (first.op, first.name, len(first.args)) == (last.op, last.name, len(last.args))
+    return (first, last) if alike and first.args else None
+
+
+def _counts(term: Term, place: int) -> bool:
+    """Whether this argument is an index or an exponent."""
+    return place == 1 if term.op == "pow" else term.op in ("sym", "call") and place < term.name.indices
+
+
+def _moving(first: Term, last: Term) -> list[tuple[Term, Term, bool]] | None:
+    """Each index or exponent in which they differ, and whether it is an index. None if more differs."""
+    if first is last:
+        return []
+    if not (pair := _aligned(first, last)):
+        return None
+    found = []
+    for place, (old, new) in enumerate(zip(pair[0].args, pair[1].args, strict=True)):
+        counts = old is not new and _counts(pair[0], place)
+        if (inner := [(old, new, pair[0].op != "pow")] if counts else _moving(old, new)) is None:
+            return None
+        found += inner
+    return found
+
+
+def _stepped(first: Term, last: Term, steps: Term, taken: Term) -> Term | None:
+    """The term that is `first` when no step is taken, and `last` after so many."""
+    if first is last or not (pair := _aligned(first, last)):
+        return first
+    parts = []
+    for place, (old, new) in enumerate(zip(pair[0].args, pair[1].args, strict=True)):
+        ends = ((size, b.add(old, b.mul(b.num(size), steps))) for size in _STEPS)
+        if old is new or not _counts(pair[0], place):
+            parts.append(_stepped(old, new, steps, taken))
+        else:
+            size = next((size for size, end in ends if folded(b.sub(end, new)) is b.ZERO), None)
+            parts.append(folded(b.add(old, b.mul(b.num(size), taken))) if size else None)
+    return None if None in parts else pair[0].with_args(tuple(filter(None, parts)))
+
+
+def _summands(term: Term) -> tuple[Term, ...]:
+    return term.args if term.op == "add" else (term,)
+
+
+def _coefficient(term: Term) -> Fraction:
+    first = term.args[0] if term.op == "mul" else term
+    return first.number if first.op == "num" else Fraction(1)
 
 
 def _as_written(first: list[Term], negated: bool, last: list[Term], span: Span) -> list[Term]:
@@ -143,6 +242,19 @@ def _endless(terms: list[Term]) -> Term | None:
         for start in range(len(terms) - MIN_TERMS_OF_SERIES + 1):
             if _fits(pattern, index, start, [folded(term) for term in terms[start:]]):
                 return b.add(*terms[:start], b.over("sum", pattern, index, b.num(start), b.INFINITY))
+    return None
+
+
+def _endless_by_steps(terms: list[Term]) -> Term | None:
+    """Two terms show the pattern if a symbol stands in an index or exponent that moves by 1."""
+    moving = _moving(*terms[-2:]) if terms[1:] else None
+    if not moving or not any(free_names(old) for old, _, _ in moving):
+        return None
+    index = fresh("k", *terms)
+    for start in range(len(terms) - 1):
+        pattern = _stepped(terms[-2], terms[-1], b.ONE, b.sub(index, b.num(len(terms) - 2 - start)))
+        if pattern and _fits(pattern, index, 0, [folded(term) for term in terms[start:]]):
+            return b.add(*terms[:start], b.over("sum", pattern, index, b.ZERO, b.INFINITY))
     return None
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -44,7 +44,7 @@ class Lexicon:
 
     def is_word(self, text: str, *, typed: bool, applied: bool = False) -> bool:
         """Whether a run of letters is one name, as `SE` and `late` are, and `wx` is not."""
-        if text in self.words or (applied and _DOUBLED.match(text)):
+        if text in self.words or (applied and (text == "Pr" or _DOUBLED.match(text))):
             return True
         if set(text) <= self.letters and not (len(text) > 3 and _SPOKEN.search(text)):
             return False
@@ -128,10 +128,19 @@ def _note(lexicon: Lexicon, node: s.Node) -> None:
             lexicon.indices.update(_names(last.sub if isinstance(last, s.Scripted) else last))
         case s.Signed():
             lexicon.valued.update(name for term in node.terms for name in _names(core(term)))
+            lexicon.indices.update(_ends_of_dots(node))
         case s.Command():
             lexicon.valued.update(name for part in node.arguments for name in _names(core(part)))
         case s.Run():
             _note_run(lexicon, node.items)
+
+
+def _ends_of_dots(node: s.Signed) -> Iterator[str]:
+    """The p of `x_1 + … + x_{p-1}`."""
+    last = (term for dots, term in pairwise(node.terms) if word_of(dots) == "dots")
+    scripts = (part.sub for term in last for part in descendants(term) if isinstance(part, s.Scripted))
+    steps = (part for sub in scripts if sub for part in descendants(sub) if isinstance(part, s.Signed))
+    return (name for step in steps for term in step.terms for name in _names(term))
 
 
 def _note_run(lexicon: Lexicon, items: tuple[s.Node, ...]) -> None:

@@ -23,6 +23,7 @@ from derive.reading.written.nodes import (
     letters_of,
     listed,
     run_of,
+    undefined_in,
     word_of,
 )
 from derive.reading.written.stems import stem_of
@@ -239,7 +240,14 @@ def _limit(cursor: Cursor, node: s.Node) -> Term:
     side = 0
     if isinstance(point, s.Scripted) and word_of(point.sup or point.sub) in ("plus", "minus"):
         side, point = 1 if word_of(point.sup or point.sub) == "plus" else -1, point.base
-    return b.limit(cursor.product(), _plain(reader.term(variable), variable), reader.term(point), side)
+    body, tending, end = cursor.product(), reader.term(variable), reader.term(point)
+    if tending.op == "pow" and tending.args[0].op == "sym" and tending.args[1] is b.TWO:  # as a variance does
+        square = fresh("u", body)
+        body = substitute(body, {tending: square, tending.args[0]: b.apply("sqrt", square)})
+        tending, side = square, 1 if end is b.ZERO else side
+    elif tending.op == "sym" and tending.args and all(index.op == "num" for index in tending.args):
+        body, tending = substitute(body, {tending: (plain := fresh(written_name(tending), body))}), plain
+    return b.limit(body, _plain(tending, variable), end, side)
 
 
 def _plain(variable: Term, node: s.Node) -> Term:
@@ -314,7 +322,24 @@ def _integrand(cursor: Cursor, node: s.Node) -> tuple[list[s.Node], s.Node]:
                 cursor.at += len(items) if leads else position + 2
                 return before + after if leads else before, variable
             depth -= 1
-    raise Unread(node.span, "this integral has no differential")
+    if not (variable := _likely_variable(items, node)):
+        raise Unread(node.span, "this integral has no differential")
+    cursor.reader.guesses, cursor.at = True, len(cursor.items)
+    return items, variable
+
+
+def _likely_variable(integrand: list[s.Node], integral: s.Node) -> s.Node | None:
+    """Of an integral between limits: its only letter, or the only one of the usual letters."""
+
+    def letters(*nodes: s.Node) -> dict[str, s.Node]:
+        names = (part for node in nodes for part in descendants(node) if isinstance(part, s.Name))
+        return {one.text: one for name in names for one in (letters_of(name) if name.splittable else [name])}
+
+    found, in_limits = letters(*integrand), letters(integral)
+    free = [letter for letter in found if letter not in (*in_limits, "e", "pi")]
+    likely = free if len(free) == 1 else [letter for letter in free if letter in ("x", "t")]
+    is_plain = "d" not in found and not undefined_in(*integrand) and "int" not in map(word_of, integrand)
+    return found[likely[0]] if len(likely) == 1 and is_plain and all(_scripts(integral)) else None
 
 
 def _differential_leads(before: list[s.Node], variable: s.Node, after: list[s.Node]) -> bool:

@@ -109,6 +109,15 @@ def subscript(reader: Reading, node: s.Node, *, always: bool = False) -> tuple[t
 def _parts(reader: Reading, node: s.Node, always: bool) -> list[s.Node]:
     if isinstance(node, s.Run) and not any(isinstance(item, s.Operator | s.Bracket) for item in node.items):
         return [part for item in node.items for part in _parts(reader, item, always)]
+    match node:
+        case s.Run(
+            items=(s.Name(splittable=False) as row, s.Bracket(opener="(", inside=s.Signed() as column))
+        ):
+            if reader.choose("two-indices", True):  # as in `x_{i(p-1)}`
+                return [row, column]
+        case s.Scripted(base=s.Name(splittable=False) as row, sub=s.Number() as column, sup=None, primes=0):
+            if row.span.end == column.span.start and not reader.typed:  # as in `x_{i1}`
+                return [row, column]
     if isinstance(node, s.Name) and node.splittable:
         short = len(node.text) == 2 and (always or bool(set(node.text) & set("ijk")))
         if short or (
@@ -207,6 +216,8 @@ def _superscript(reader: Reading, symbol: Symbol, node: s.Node) -> tuple[str, li
         return MARKS[node.text], []
     if is_small_transpose(reader, symbol.term, node):
         return "", []
+    if isinstance(node, s.Separated | s.Related):  # no power has one, as in `J^{1,S}` and `x^{1:n}`
+        return label_text(reader, node), []
     numbers_a_version = isinstance(node, s.Number) and node.value in (0, 1)
     if (
         numbers_a_version
