@@ -322,10 +322,10 @@ def _integrand(cursor: Cursor, node: s.Node) -> tuple[list[s.Node], s.Node]:
                 cursor.at += len(items) if leads else position + 2
                 return before + after if leads else before, variable
             depth -= 1
-    if not (variable := _likely_variable(items, node)):
+    if not (likely := _likely_variable(items, node)):
         raise Unread(node.span, "this integral has no differential")
     cursor.reader.guesses, cursor.at = True, len(cursor.items)
-    return items, variable
+    return items, likely
 
 
 def _likely_variable(integrand: list[s.Node], integral: s.Node) -> s.Node | None:
