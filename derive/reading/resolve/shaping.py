@@ -128,7 +128,7 @@ class Shaping:
             declared = self.symbols.declared_shape(label)
             if declared and len(declared) == len(body.shape) == 2 and is_vector(body) == (ONE in declared):
                 pairs = zip(
-                    *([s for s in shape if s is not ONE] for shape in (declared, body.shape)), strict=True
+                    *([s for s in shape if s is not ONE] for shape in (declared, body.shape)), strict=False
                 )
                 for stated, found in pairs:
                     self.sizes.join(stated, found)
