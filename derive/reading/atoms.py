@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from derive.reading.definitions import is_particular, is_quantity, meanings, reached
 from derive.reading.differences import OPTIMA, unspelt
-from derive.reading.facts import Convention, Remark, Said
+from derive.reading.facts import Condition, Convention, InDomain, Remark, Said
 from derive.reading.links import Link
 from derive.reading.scope import END, OPEN, Declaration, Scope
 from derive.reading.written.opaque import is_part, is_set
@@ -23,6 +23,8 @@ from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, free_symbols, substitute, subterms
 
 MAX_DEFINITIONS = 4  # that are put in one at a time
+# These facts can speak against a link, as a domain does in which a side has no value.
+_KEPT = (Remark, Convention, InDomain, Condition)
 _ATOM = "atom "
 _CALCULUS = ("diff", "prime", "integral", "limit")
 _NUMBERS = ("maximum", "minimum", "norm", "inner", "trace", "det")
@@ -119,11 +121,7 @@ def with_few_facts(part: Link, link: Link) -> Iterator[Link]:
     shapes = [found for s in symbols for found in facts.sure.declarations.get(s.name, ())[:1]]
     if any(found.sizes[2:] for found in shapes):
         return
-    kept = {
-        subject: said
-        for subject, said in facts.stated.items()
-        if isinstance(said[0].proposition, Remark | Convention)
-    }
+    kept = {subject: said for subject, said in facts.stated.items() if isinstance(said[0].proposition, _KEPT)}
     square = [Said(Declaration(found.symbol, (OPEN, OPEN))) for found in shapes if found.sizes[1:]]
     latest = (found for term in subterms(part.both) for found in meanings(facts.sure, term)[:1] if term.name)
     formulas = [
