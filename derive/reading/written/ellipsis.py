@@ -69,7 +69,11 @@ def _filled(op: str, first: list[Term], last: list[Term], span: Span) -> list[Te
             )
             if list(map(folded, below)) == list(map(folded, last[:end])) and not goes_on:
                 return [*first[:-count], b.over(op, pattern, index, b.num(start), high), *last[end + 1 :]]
-    for count in range(len(first), 0, -1):
+    # A product of matrices has an order, which `prod` does not keep.
+    arrays = op == "prod" and any(
+        s.name.is_capital or s.name.is_bold for s in free_symbols(last[0]) if s.args
+    )
+    for count in range(0 if arrays else len(first), 0, -1):
         for pattern, high in _interpolated(first[-count:], last[0], index):
             after = [
                 folded(substitute(pattern, {index: b.add(high, b.num(1 + j))})) for j in range(len(last))
