@@ -10,10 +10,10 @@ from derive.derivations.forms import Forms
 from derive.derivations.gradients import derivative_in, differentiate
 from derive.derivations.numbers import finish
 from derive.derivations.optima import optimise
-from derive.derivations.plain import simplify
+from derive.derivations.plain import simplify, written_out
 from derive.derivations.posing import Question
 from derive.derivations.solving import solved, solved_together
-from derive.derivations.surface import Stuck, depends
+from derive.derivations.surface import Stuck, depends, visible
 from derive.derivations.working import Line, Worked, Working
 from derive.engines.steps import decide_step
 from derive.kernel.objectives import OPTIMA, variables_and_bounds
@@ -46,7 +46,7 @@ def _with_name(question: Question, term: Term) -> Term:
 
 def _optimum(question: Question) -> Worked:
     forms, (term,) = question.posed(question.asked)
-    return optimise(forms, unnamed(term))
+    return optimise(forms, unnamed(term), is_estimate=question.is_estimate)
 
 
 def _derivative(question: Question) -> Worked:
@@ -74,7 +74,17 @@ def _plain(question: Question) -> Worked:
     if not worked.rounded and latex(worked.exact) == latex(question.asked):
         missing = ", ".join(map(plain, free_symbols(term)))
         raise Stuck(f"no simpler form was found, and nothing gives a value to {missing}")
+    _require_progress(forms, term, worked.exact)
     return worked
+
+
+def _require_progress(forms: Forms, asked: Term, result: Term) -> None:
+    """Putting definitions or numbers into a function that has no meaning only restates the question."""
+    opened = written_out(asked)
+    for call in (part for part in visible(result) if part.op == "call"):
+        is_restated = opened is not asked and forms.key(forms.tidy(opened)) == forms.key(written_out(result))
+        if is_restated or asked.op == "call" or not free_names(call):
+            raise Stuck(f"nothing says what {plain(call)} is")
 
 
 def _equations_for(question: Question) -> list[tuple[Term, Term, Definition | None]]:
@@ -196,6 +206,8 @@ def answer(question: Question) -> Worked:
         worked = next(row for row in FILLERS if row.applies(question)).work(question)
     except (TooDeep, RecursionError):
         raise Stuck("the definitions nest too deeply") from None
+    if b.PLUS_MINUS in subterms(worked.exact):
+        raise Stuck("it has two values; ask for each sign apart")
     if not worked.lines:
         raise Stuck("there is nothing to work out")
     return worked

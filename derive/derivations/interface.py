@@ -49,7 +49,8 @@ def mle(notes: object, wrt: object) -> Derivation:
     """Where the last formula, a likelihood or its logarithm, is largest. `wrt` is one symbol or several."""
     read = _read(notes)
     variables = [read.symbol(name) for name in (wrt if isinstance(wrt, list | tuple) else [wrt])]
-    return read.derived(lambda: answer(Question(read.scope, (Term("argmax", (read.last(), *variables)),))))
+    asked = Term("argmax", (read.last(), *variables))
+    return read.derived(lambda: answer(Question(read.scope, (asked,), is_estimate=True)))
 
 
 @deep_stack

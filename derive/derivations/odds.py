@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from derive.derivations import proposals
 from derive.derivations.forms import Forms
 from derive.derivations.numbers import finish
 from derive.derivations.plain import written_out
@@ -23,14 +24,15 @@ def odds_ratio_of(forms: Forms, logit: Term, variable: Term, step: Term) -> Work
     is_binary = forms.assumptions.domains.get(variable.name) == BINARY and step is b.ONE
     ends = (b.ONE, b.ZERO) if is_binary else (b.add(variable, step), variable)
     after, before = (substitute(formula, {variable: end}) for end in ends)
-    result, exp = forms.short(forms.expanded(forms.tidy(b.sub(after, before)))), forms.style.exp
+    exp = forms.style.exp
+    result = proposals.simplified(b.div(exp(after), exp(before)), forms.assumptions)
     working = Working(forms)
     ratio = b.named(b.sym(r"\mathrm{OR}"), b.div(exp(after), exp(before)))
     working.chain(
         ratio,
         (ratio.args[1], "the odds are the exponential of the logit"),
         (exp(b.sub(after, before)), "subtract the exponents"),
-        (exact := forms.tidy(exp(result)), "cancel"),
+        (exact := forms.short(result), "cancel"),
     )
     return finish(working, exact)
 
@@ -41,7 +43,8 @@ def _as_logit(forms: Forms, formula: Term, variable: Term) -> Term:
     if not any(part.op == "exp" or b.E in part.args[:1] for part in visible(opened)):
         return formula
     bare = forms.without(lambda name: True)
-    scale, powers = bare.split(bare.short(b.div(opened, b.sub(b.ONE, opened))))
+    odds = proposals.simplified(b.div(opened, b.sub(b.ONE, opened)), forms.assumptions)
+    scale, powers = bare.split(bare.tidy(odds))
     is_probability = scale == 1 and [base for base, _ in powers] == [b.E] and depends(powers[0][1], variable)
     if is_probability and Working(forms).check(formula, "=", b.apply("sigmoid", powers[0][1])):
         return powers[0][1]

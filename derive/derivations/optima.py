@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 
 from derive.derivations.forms import Forms
 from derive.derivations.gradients import differentiate, formula_of
@@ -21,20 +22,29 @@ from derive.derivations.surface import (
 )
 from derive.derivations.working import Line, Worked, Working
 from derive.engines.decide import holds_numerically
-from derive.kernel.objectives import Goal, is_likelihood, posed
+from derive.kernel.objectives import Goal, is_likelihood, posed, variables_and_bounds
+from derive.symbolic.optima import is_concave
+from derive.symbolic.prove import safely
 from derive.terms import build as b
 from derive.terms.build import ZERO
-from derive.terms.claims import Claim
-from derive.terms.domains import SIZE
+from derive.terms.claims import Assumptions, Claim
+from derive.terms.domains import REAL, SIZE, Domain
+from derive.terms.fold import folded
 from derive.terms.printer import plain
 from derive.terms.term import Term
-from derive.terms.walk import free_names, subterms
+from derive.terms.walk import contains, free_names, label_of, subterms
 
 NO_CLOSED_FORM = "the root of the score equations, for which no closed form was found"
+_LIKELIHOOD_LETTERS = ("L", "l", r"\ell", "P", "p")
 
 
-def optimise(forms: Forms, term: Term) -> Worked:
-    goal = posed(term, forms.assumptions)
+def optimise(forms: Forms, term: Term, *, is_estimate: bool = False) -> Worked:
+    """Only the parameter of a likelihood gets a range that the text does not state.
+
+    For an estimate, the score equations are a result even where their root is not shown to be the optimum.
+    """
+    is_open = not (is_estimate or _is_named_likelihood(term.args[0]))
+    goal = posed(term, _with_widest_domains(term, forms.assumptions) if is_open else forms.assumptions)
     if goal is None:
         raise Stuck("the objective must depend on each variable, and a range must have numbers for its ends")
     names = [
@@ -43,7 +53,44 @@ def optimise(forms: Forms, term: Term) -> Worked:
     counts = [part.args[3] for part in subterms(term) if part.op in ("sum", "prod") and part.args[2] is b.ONE]
     domains = {count.name: SIZE for count in counts if count.op == "sym"} | {**goal.assumptions.domains}
     assumptions = replace(goal.assumptions, domains=domains)
-    return _Optimum(Forms(assumptions, forms.style, names), term, goal).worked()
+    return _Optimum(Forms(assumptions, forms.style, names), term, goal).worked(is_estimate)
+
+
+def _is_named_likelihood(objective: Term) -> bool:
+    name = label_of(objective).name
+    return contains(objective, "prod", "binomial", "factorial") or name.letter in _LIKELIHOOD_LETTERS
+
+
+def _with_widest_domains(term: Term, assumptions: Assumptions) -> Assumptions:
+    """A variable with no stated range takes every value at which the objective has one."""
+    restricted = [
+        part.args[0]
+        for part in subterms(term.args[0])
+        if part.op in ("ln", "log", "sqrt") or (part.op == "pow" and not _is_whole(part.args[1], assumptions))
+    ]
+    factors = {
+        folded(f) for base in restricted for f in (base.args if base.op in ("mul", "div") else (base,))
+    }
+    domains = {
+        str(variable.name): Domain(
+            Fraction(0) if variable in factors else None,
+            Fraction(1) if folded(b.sub(b.ONE, variable)) in factors else None,
+            low_open=variable in factors,
+            high_open=folded(b.sub(b.ONE, variable)) in factors,
+        )
+        for variable in variables_and_bounds(term)[0]
+        if variable.op == "sym" and not variable.shape
+    }
+    return assumptions.with_domains({**domains, **assumptions.domains})
+
+
+def _is_whole(exponent: Term, assumptions: Assumptions) -> bool:
+    value = folded(exponent)
+    return (
+        value.number.denominator == 1
+        if value.op == "num"
+        else assumptions.domains.get(value.name, REAL).whole
+    )
 
 
 class _Optimum:
@@ -91,12 +138,18 @@ class _Optimum:
         self.working.chain(self._slope(self.objective, variable), (raw, "differentiate"), (score, "simplify"))
         return score
 
-    def worked(self) -> Worked:
+    def worked(self, is_estimate: bool) -> Worked:
         scores = [self._score(variable) for variable in self.variables]
         count = len(self.working.lines)
         try:
             value, reason = self._located(scores)
         except NoClosedForm:
+            height = self.goal.objective if self.largest else b.neg(self.goal.objective)
+            if not (
+                is_estimate
+                or safely(lambda: is_concave(height, self.variables, self.forms.assumptions) or None)
+            ):
+                raise
             del self.working.lines[count:]
             for score in scores:
                 self.working.pose(score, ZERO, "solve this score equation numerically")
@@ -129,13 +182,16 @@ class _Optimum:
         if len(found) == 1 and self.working.check(self.term, "=", found[0]):
             return self._short(found[0]), self._why(score, variable, found[0])
         domain = self.goal.domain(variable)
-        for value in [
-            *found,
-            *(self.forms.style.number(end) for end in (domain.low, domain.high) if end is not None),
-        ]:
-            if self.working.check(self.term, "=", value):
-                return value, "the best of the stationary points and the ends of the range"
-        raise Stuck(f"no {self.kind} was found: no stationary point or end of the range is best")
+        ends = [self.forms.style.number(end) for end in (domain.low, domain.high) if end is not None]
+        best = [
+            value for value in dict.fromkeys([*found, *ends]) if self.working.check(self.term, "=", value)
+        ]
+        if best[1:]:
+            raise Stuck(f"the {self.kind} is reached at {' and at '.join(map(plain, best))}")
+        if best:
+            return best[0], "the best of the stationary points and the ends of the range"
+        hint = f"; {plain(variable)} has no stated range" * (domain == REAL)
+        raise Stuck(f"no {self.kind} was found: no stationary point or end of the range is best{hint}")
 
     def _short(self, root: Term) -> Term:
         return shortest(self.forms.without(self._moves).short(root), root)

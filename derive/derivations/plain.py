@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from operator import is_not
 
-from derive.derivations.algebra import addends
+from derive.derivations import proposals
 from derive.derivations.forms import Forms
 from derive.derivations.gradients import formula_of
 from derive.derivations.numbers import finish
 from derive.derivations.surface import (
     Stuck,
     definition,
-    depends,
     is_quantity,
     length,
     parts,
@@ -26,15 +24,13 @@ from derive.derivations.surface import (
 )
 from derive.derivations.working import Worked, Working
 from derive.evaluate.numbers import is_closed
-from derive.symbolic.lowering import Lowering
-from derive.symbolic.raising import term_of
-from derive.symbolic.search import FAILURES, Search
 from derive.terms import build as b
 from derive.terms.decimals import figures
+from derive.terms.domains import SIZE
 from derive.terms.functions import FUNCTIONS
 from derive.terms.printer import latex
 from derive.terms.term import Term
-from derive.terms.walk import contains, fresh, label_of, substitute, subterms
+from derive.terms.walk import contains, fresh, label_of, rewrite, subterms
 
 # Each of so many functions is tried alone, as one of them can hide a shorter form in another.
 MAX_FUNCTIONS = 4
@@ -45,33 +41,38 @@ _OPERATORS = {
     "sum": "add up",
     "prod": "multiply out",
 }
+_BEYOND_ARITHMETIC = ("sin", "cos", "tan", "sinh", "cosh", "tanh", "factorial", "binomial", "gammafn", "abs")
 
 
-def normal_forms(forms: Forms, term: Term) -> list[Term]:
-    """What the prover makes of a scalar at each level of effort. It knows sums, integrals and limits."""
-    found: list[Term] = []
+def closed_form(working: Working, term: Term) -> Term:
+    """SymPy's, for the sums, integrals and limits of a scalar. Raises Stuck."""
+    signs = {op: sign for sign, op in b.COMPARISONS.items()}
 
-    def goal(lowering: Lowering, sides: Sequence[Term]) -> object:
-        (value,) = lowering.values(tuple(sides), lowering.top)
-        found.append(term_of(value))
-        return value if contains(found[-1], *_OPERATORS) else None
+    def holds(condition: Term) -> bool:
+        if condition.op in ("and", "or"):
+            return (all if condition.op == "and" else any)(map(holds, condition.args))
+        return condition.op in signs and bool(
+            working.check(condition.args[0], signs[condition.op], condition.args[1])
+        )
 
-    with suppress(*FAILURES):
-        if not term.shape:
-            Search((term,), forms.assumptions).run(goal, uniform=True)  # type: ignore[arg-type]
-    return found
+    counts = [part.args[3] for part in subterms(term) if part.op in ("sum", "prod")]
+    sizes = {count.name: SIZE for count in counts if count.op == "sym"}
+    assumptions = working.forms.assumptions
+    return proposals.worked_out(term, assumptions.with_domains({**sizes, **assumptions.domains}), holds)
 
 
-def _antiderivative(forms: Forms, term: Term) -> Term:
-    body, variable = term.args
-    inner = fresh("t", term)
-    for start in (b.ZERO, b.ONE):
-        for found in normal_forms(
-            forms, b.over("integral", substitute(body, {variable: inner}), inner, start, variable)
-        ):
-            moving = [part for part in addends(forms.expanded(forms.tidy(found))) if depends(part, variable)]
-            return b.add(forms.short(forms.plus(*moving)), fresh("C", term))
-    raise Stuck("no closed form was found for the integral")
+def _antiderivative(working: Working, term: Term) -> Term:
+    found = working.forms.tidy(closed_form(working, term))
+    if contains(found, "antiderivative"):
+        raise proposals.NoProposal
+
+    def with_bars(part: Term) -> Term:
+        """SymPy's logarithm is the complex one."""
+        needs_them = part.op == "ln" and not working.check(part.args[0], ">", b.ZERO)
+        return b.apply("ln", b.apply("abs", part.args[0])) if needs_them else part
+
+    found = found if contains(term, "ln", "log") else rewrite(found, with_bars)
+    return b.add(working.forms.short(found), fresh("C", term))
 
 
 def written_out(term: Term) -> Term:
@@ -94,8 +95,17 @@ def _simplest(working: Working, term: Term, *unwanted: Term) -> Term:
     candidates += [forms.without(partial(is_not, name)).short(bare) for name in functions]
     if contains(opened, "ln", "log"):
         candidates += [forms.short(forms.with_logs_spread(found)) for found in candidates]
-    if contains(opened, *_OPERATORS, "sin", "cos", "tanh", "factorial", "binomial", "gammafn", "abs"):
-        candidates += map(forms.short, normal_forms(forms, opened))
+    if not term.shape and contains(opened, *_OPERATORS):
+        try:
+            candidates.append(forms.short(closed_form(working, opened)))
+        except Stuck:
+            if not is_closed(term) and (
+                contains(opened, "integral", "limit") or b.INFINITY in subterms(opened)
+            ):
+                raise
+    elif not term.shape and (term.op == "div" or contains(opened, *_BEYOND_ARITHMETIC)):
+        with suppress(Stuck):
+            candidates.insert(0, forms.short(proposals.simplified(opened, forms.assumptions)))
     known = set(map(latex, (term, *unwanted)))
     candidates += [bare] * bool(unwanted)  # folding may lead back to what was asked
     candidates = [found for found in dict.fromkeys(candidates) if latex(found) not in known]
@@ -113,7 +123,7 @@ def simplify(forms: Forms, term: Term) -> Worked:
     formula = formula_of(term)
     working = Working(forms.without(lambda name: name is term or formula_of(name) is formula))
     if formula.op == "antiderivative":
-        result = _antiderivative(working.forms, formula)
+        result = _antiderivative(working, formula)
         working.chain(term, (result, "integrate"))
         return Worked(tuple(working.lines), result)
     members = [(formula, "by definition")]

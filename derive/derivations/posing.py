@@ -35,6 +35,7 @@ class Question:
     scope: Scope
     members: tuple[Term, ...]
     equations: tuple[tuple[Term, Term], ...] = ()
+    is_estimate: bool = False  # the caller says that the objective is a likelihood
 
     @property
     def asked(self) -> Term:

@@ -1,9 +1,11 @@
-"""Derivatives in the author's names and in matrix form, from the rules of `derive.symbolic.derivatives`."""
+"""Derivatives in the author's names. SymPy takes those of scalars; it is wrong on matrices, so those are ours."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 
+from derive.derivations import proposals
+from derive.derivations.algebra import is_natural_log
 from derive.derivations.forms import Forms
 from derive.derivations.surface import (
     Stuck,
@@ -20,9 +22,12 @@ from derive.symbolic import derivatives
 from derive.symbolic.derivatives import BY_ENTRIES, Differentiator, shaped, spelt_out
 from derive.terms import build as b
 from derive.terms.build import ONE, ZERO
+from derive.terms.functions import FUNCTIONS
 from derive.terms.printer import plain
 from derive.terms.term import Term
-from derive.terms.walk import fresh, label_of, substitute, subterms
+from derive.terms.walk import free_names, fresh, label_of, substitute, subterms
+
+_NOT_SMOOTH = frozenset({"abs", "sign", "floor", "ceil"})
 
 
 def _no_rule(term: Term) -> Stuck:
@@ -56,6 +61,13 @@ def opened(term: Term) -> Term | None:
     if term.op == "pow" and is_shorthand(term.args[0]) and label_of(term.args[0]).op == "norm":
         return b.power(definition(term.args[0]), term.args[1])
     return spelt_out(term)
+
+
+def _is_elementary(term: Term) -> bool:
+    """A smooth scalar function that SymPy has. A sum is taken term by term, which keeps its order."""
+    is_known = term.op in FUNCTIONS and FUNCTIONS[term.op].sympy and term.op not in _NOT_SMOOTH
+    is_arithmetic = term.op in ("neg", "mul", "div", "pow", "sqrt")
+    return not term.shape and bool(is_known or is_arithmetic or is_natural_log(term))
 
 
 class Forward(Differentiator):
@@ -94,7 +106,16 @@ class Forward(Differentiator):
             place = fresh("u", term)
             slope = b.at(b.diff(term.with_args((place,)), place), place, args[0])
             return b.mul(b.named(Term("prime", (term,)), slope), self(args[0]))
-        return self.by_rule(term)
+        if not _is_elementary(term):
+            return self.by_rule(term)
+        return proposals.slope(term, self._inner_slope)
+
+    def _inner_slope(self, part: Term) -> Term | None:
+        """Of a part that SymPy takes as one symbol."""
+        if not free_names(part) and part.op in ("const", "neg", "div"):
+            return None
+        is_open = _is_elementary(part) or (part.op == "add" and not part.shape)
+        return None if is_open and depends(part, self.variable) else self(part)
 
     def _has_moving_entry(self, total: Term) -> bool:
         return any(part.op == "entry" and depends(part, self.variable) for part in subterms(total))

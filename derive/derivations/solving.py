@@ -1,33 +1,50 @@
-"""An equation solved in steps: clear the fractions, collect the unknown, undo what was done to it."""
+"""An equation solved in steps. We choose what each step is solved for, and SymPy solves for it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
-from math import lcm
+from itertools import pairwise
 
-from derive.derivations.algebra import addends, is_natural_log, number
+from derive.derivations import proposals
+from derive.derivations.algebra import addends, is_negative
 from derive.derivations.forms import Forms
 from derive.derivations.numbers import figure_of
 from derive.derivations.surface import Stuck, depends, new_index, parts, replaced, unfolded, visible
 from derive.derivations.working import Working
+from derive.engines.decide import decide
 from derive.evaluate.numbers import entries
 from derive.evaluate.points import sample
 from derive.evaluate.roots import roots
+from derive.policy.judge import confirmation_of
+from derive.symbolic.calculus import is_smooth
 from derive.symbolic.solve import solve
 from derive.terms import build as b
-from derive.terms.build import ONE, ZERO, E
+from derive.terms.build import ZERO
+from derive.terms.claims import Assumptions, Claim
 from derive.terms.domains import REAL
 from derive.terms.printer import plain
 from derive.terms.term import Term
-from derive.terms.walk import free_names, substitute
+from derive.terms.walk import contains, free_names, substitute
 
-# No equation that is solved by hand takes more moves.
-MAX_MOVES = 16
 # Draws of the other symbols at which a root is looked for in the domain.
 DRAWS = 8
-
-Move = tuple[Term, Term, str]  # the new sides, and why
+_PERIODIC = ("sin", "cos", "tan", "cot", "sec", "csc")
+# What undoing each op is called.
+_MOVES = {
+    "add": "move terms across",
+    "neg": "change signs",
+    "mul": "divide",
+    "div": "multiply out",
+    "exp": "take logarithms",
+    "pow": "take the root",
+    "sqrt": "square",
+    "ln": "exponentiate",
+    "log": "exponentiate",
+    "sigmoid": "take the logit",
+    "logit": "take the sigmoid",
+}
 
 
 class NoClosedForm(Stuck):
@@ -35,154 +52,95 @@ class NoClosedForm(Stuck):
         super().__init__(f"no closed form was found for {plain(unknown)}")
 
 
-# Each undoes a function that takes every value once.
-_INVERSES: dict[str, tuple[Callable[[Forms, Term], Term], str]] = {
-    "sigmoid": (lambda forms, y: forms.style.log(b.div(y, b.sub(ONE, y))), "take the logit"),
-    "logit": (lambda forms, y: b.div(ONE, b.add(ONE, forms.style.exp(b.neg(y)))), "take the sigmoid"),
-    "tanh": (lambda forms, y: b.apply("atanh", y), "invert the function"),
-    "sinh": (lambda forms, y: b.apply("asinh", y), "invert the function"),
-}
-
-
-def _occurrences(term: Term, unknown: Term) -> int:
-    if term.op in ("sum", "prod", "integral") and depends(term, unknown):
-        return 2
-    return 1 if term is unknown else sum(_occurrences(part, unknown) for part in parts(term))
-
-
-def _undone(forms: Forms, left: Term, right: Term, unknown: Term) -> Move | None:
-    """One move towards an unknown that stands once, on the left."""
-    if left.op == "add":
-        (inner,) = [part for part in left.args if depends(part, unknown)]
-        return (
-            inner,
-            b.add(right, *map(forms.negated, (p for p in left.args if p is not inner))),
-            "move terms across",
-        )
-    scale, powers = forms.split(left)
-    ((base, exponent),) = [power for power in powers if depends(b.power(*power), unknown)]
-    rest = forms.product(scale, [power for power in powers if power != (base, exponent)])
-    inner = forms.product(Fraction(1), [(base, exponent)])
-    if exponent.op == "num" and exponent.number < 0:
-        flipped = forms.product(Fraction(1), [(base, forms.negated(exponent))])
-        return None if right is ZERO else (flipped, b.div(rest, right), "take reciprocals")
-    if number(rest) == -1:
-        return inner, forms.negated(right), "change signs"
-    if rest is not ONE:
-        return inner, b.div(right, rest), "divide"
-    if depends(exponent, unknown):
-        log = forms.style.log(right)
-        return exponent, log if base is E else b.div(log, forms.style.log(base)), "take logarithms"
-    if exponent is not ONE:
-        is_single = forms.is_positive(base) or (exponent.op == "num" and exponent.number.denominator > 1)
-        reason = "square" if number(exponent) == Fraction(1, 2) else "take the positive root"
-        return (base, b.power(right, forms.over(ONE, exponent)), reason) if is_single else None
-    if left.op in ("ln", "log") and depends(left.args[0], unknown):
-        value = forms.style.exp(right) if is_natural_log(left) else b.power(left.args[1], right)
-        return left.args[0], value, "exponentiate"
-    if left.op in _INVERSES:
-        return left.args[0], _INVERSES[left.op][0](forms, right), _INVERSES[left.op][1]
-    return None
-
-
-def _logarithms(forms: Forms, left: Term, right: Term) -> Move | None:
-    """Of two sides that are each a positive multiple of an exponential."""
-    if not all(forms.is_positive(side) and E in dict(forms.split(side)[1]) for side in (left, right)):
-        return None
-    return forms.logarithm(left), forms.logarithm(right), "take logarithms"
-
-
-def _collected(forms: Forms, left: Term, right: Term, unknown: Term) -> Iterator[Move]:
-    """Moves after which the unknown stands once, if there are any."""
-    gap = forms.minus(left, right)
-    if any(part.op == "sum" and depends(part, unknown) for part in visible(gap)):
-        gap = forms.expanded(gap, only=unknown)
-        yield gap, ZERO, "split the sums"
-    factored = forms.factored(gap)
-    powers = forms.split(factored)[1]
-    kept = [
-        base
-        for base, e in powers
-        if depends(base, unknown) and e.op == "num" and e.number > 0 and not forms.is_positive(base)
-    ]
-    if len(kept) != 1:
-        return
-    cleared = _cross_multiplied(forms, gap, kept[0]) if _has_fraction(forms, gap) else gap
-    if sides := _gathered(forms, cleared, unknown) or _gathered(forms, kept[0], unknown):
-        if cleared is not gap:
-            yield cleared, ZERO, "clear the fractions"
-        yield *sides, "collect terms"
-
-
-def _gathered(forms: Forms, gap: Term, unknown: Term) -> tuple[Term, Term] | None:
-    """The sides of `c u = d`, if the gap has that form for some `u` that holds the unknown."""
-    scales, constants, moving = [], [], {}
-    for part in addends(forms.expanded(gap, only=unknown)):
-        powers = forms.split(part)[1]
-        inner = forms.product(Fraction(1), [power for power in powers if depends(b.power(*power), unknown)])
-        if inner is ONE:
-            constants.append(part)
-        else:
-            moving[forms.key(inner)] = inner
-            scales.append(forms.over(part, inner))
-    if len(moving) != 1 or _occurrences(next(iter(moving.values())), unknown) > 1:
-        return None
-    scale, constant = forms.short(forms.plus(*scales)), forms.short(forms.negated(forms.plus(*constants)))
-    if 2 * sum(forms.split(part)[0] < 0 for part in addends(scale)) > len(addends(scale)):
-        scale, constant = forms.negated(scale), forms.negated(constant)
-    return None if scale is ZERO else (forms.times(scale, *moving.values()), constant)
-
-
-def _has_fraction(forms: Forms, gap: Term) -> bool:
-    powers = [power for part in addends(gap) for power in forms.split(part)[1]]
-    return any(base is not E and e.number < 0 for base, e in powers)
-
-
-def _cross_multiplied(forms: Forms, gap: Term, numerator: Term) -> Term:
-    lowest: dict[object, tuple[Term, Term]] = {}
-    for base, e in (power for part in addends(gap) for power in forms.split(part)[1]):
-        if e.op == "num" and e.number < lowest.get(forms.key(base), (base, ZERO))[1].number:
-            lowest[forms.key(base)] = (base, e)
-    scale = lcm(*[forms.split(part)[0].denominator for part in addends(gap)] * (not forms.style.decimals))
-    common = forms.product(Fraction(1, scale), [power for power in lowest.values() if power[0] is not E])
-    cleared = forms.plus(*[forms.over(part, common) for part in addends(gap)])
-    return numerator if _has_fraction(forms, cleared) else cleared
-
-
 def solved(working: Working, unknown: Term) -> list[Term]:
-    """The roots in the domain of the equation on the last line. If there is one, the last line states it."""
+    """Roots in the domain of the equation on the last line. If there is just one, the last line states it."""
     forms = working.forms.without(lambda name: depends(name, unknown))
     last = working.lines[-1]
     sides = [unfolded(side, lambda name: depends(name, unknown)) for side in (last.left or ZERO, last.right)]
     if sides != [last.left, last.right]:
         working.follows(sides[0], sides[1], "by definition", unknown)
-    left, right = _isolated(working, forms, forms.tidy(sides[0]), forms.tidy(sides[1]), unknown)
-    if left is not unknown or depends(right, unknown):
-        return _other_roots(working, forms, left, right, unknown)
-    if not is_admissible(forms, right, unknown):
-        return []
-    if not working.follows(unknown, right, "solve", unknown):
-        raise Stuck(f"the root {plain(right)} could not be confirmed")
-    return [right]
+    left, right = map(forms.tidy, sides if depends(sides[0], unknown) else sides[::-1])
+    _require_finitely_many(forms, b.sub(left, right), unknown)
+    if _occurrences(b.sub(left, right), unknown) > 1:
+        left, right = _collected(working, forms, left, right, unknown)
+    left, right = _peeled(working, forms, left, right, unknown)
+    found = (
+        [right]
+        if left is unknown and not depends(right, unknown)
+        else _roots(working, forms, left, right, unknown)
+    )
+    kept = [
+        root
+        for root in found
+        if is_admissible(forms, root, unknown) and _solves(working, sides, unknown, root)
+    ]
+    reason = "solve numerically" if any(root.unit for root in kept) else "solve"
+    reason += ", and keep the root in the domain" * (len(kept) < len(found))
+    if len(kept) == 1 and not working.follows(unknown, kept[0], reason, unknown):
+        raise Stuck(f"{plain(kept[0])} is a root, but could not be confirmed as the only one")
+    return kept
 
 
-def _isolated(working: Working, forms: Forms, left: Term, right: Term, unknown: Term) -> tuple[Term, Term]:
-    """The sides after as many moves as help."""
-    gathered: set[Term] = set()
-    for _ in range(MAX_MOVES):
-        if not depends(left, unknown):
-            left, right = right, left
-        is_once = _occurrences(b.sub(left, right), unknown) == 1
-        if is_once and left is unknown:
+def _require_finitely_many(forms: Forms, gap: Term, unknown: Term) -> None:
+    domain = forms.assumptions.domains.get(unknown.name, REAL)
+    is_bounded = None not in (domain.low, domain.high) or any(
+        depends(condition, unknown) for condition in forms.assumptions.conditions
+    )
+    waves = replaced(gap, lambda part: b.ONE if part.op in _PERIODIC else None)
+    if not is_bounded and not depends(waves, unknown) and not _keeps_its_sign(forms.assumptions, gap):
+        raise Stuck(f"the roots repeat with each period; give {plain(unknown)} a range")
+
+
+def _occurrences(term: Term, unknown: Term) -> int:
+    if term.op in ("sum", "prod", "integral", "matmul") and depends(term, unknown):
+        return 2
+    return 1 if term is unknown else sum(_occurrences(part, unknown) for part in parts(term))
+
+
+def _collected(working: Working, forms: Forms, left: Term, right: Term, unknown: Term) -> tuple[Term, Term]:
+    """The sides with the sums split and the fractions cleared, and the unknown on the left."""
+    gap = forms.minus(left, right)
+    if any(part.op in ("sum", "matmul") and depends(part, unknown) for part in visible(gap)):
+        gap = forms.expanded(gap, only=unknown)
+        working.follows(gap, ZERO, "split the sums" if contains(gap, "sum") else "multiply out", unknown)
+    powers = forms.split(forms.factored(gap))[1]
+    zeros = [x for x, e in powers if depends(x, unknown) and e.number > 0 and not forms.is_positive(x)]
+    if len(zeros) != 1:
+        return gap, ZERO
+    below = forms.product(Fraction(1), [power for power in powers if power[1].number < 0])
+    cleared = forms.plus(*[forms.over(part, below) for part in addends(gap)])
+    if any(part.op == "div" for part in visible(cleared)) or len(powers) > len(forms.split(below)[1]) + 1:
+        cleared = zeros[0]
+    if below is not b.ONE:
+        working.follows(cleared, ZERO, "clear the fractions", unknown)
+    pieces = addends(forms.expanded(cleared, only=unknown))
+    fixed = forms.plus(*[part for part in pieces if not depends(part, unknown)])
+    moving = forms.plus(*[part for part in pieces if depends(part, unknown)])
+    left, right = forms.short(moving), forms.short(forms.negated(fixed))
+    if not depends(scale := forms.factored(forms.over(forms.factored(moving), unknown)), unknown):
+        left = forms.times(forms.short(scale), unknown)
+    signs = list(map(is_negative, addends(forms.expanded(left, sums=False))))
+    if 2 * sum(signs) > len(signs):
+        left, right = forms.negated(left), forms.negated(right)
+    is_isolated = _occurrences(left, unknown) == 1 and working.follows(left, right, "collect terms", unknown)
+    return (left, right) if is_isolated else (cleared, ZERO)
+
+
+def _peeled(working: Working, forms: Forms, left: Term, right: Term, unknown: Term) -> tuple[Term, Term]:
+    """While the unknown stands once, solve for the operand that holds it."""
+    while left is not unknown and _occurrences(b.sub(left, right), unknown) == 1 and left.op != "call":
+        (inner,) = [part for part in parts(left) if depends(part, unknown)]
+        try:
+            (value,) = proposals.inverted(left, right, inner, forms.assumptions)
+            value = _neat(forms, value)
+        except (ValueError, Stuck):  # there are several values, or none
             break
-        move = _undone(forms, left, right, unknown) if is_once else _logarithms(forms, left, right)
-        moves = [move] if move else list(_collected(forms, left, right, unknown))
-        if not moves or (not move and moves[-1][0] in {left, *gathered}):
-            break
-        gathered.add(moves[-1][0])
-        for left, raw, reason in moves:
-            right = _neat(forms, raw)
-            working.follows(left, right, reason, unknown)
+        reason = _MOVES.get(left.op, "invert the function")
+        if left.op in ("pow", "div") and inner is left.args[1]:
+            reason = _MOVES["exp"] if left.op == "pow" else "take reciprocals"
+        if not (left.op == "neg" and inner.op == "mul"):  # the sign goes with the factor, in one step
+            working.follows(inner, value, reason, unknown)
+        left, right = inner, value
     return left, right
 
 
@@ -191,7 +149,46 @@ def _neat(forms: Forms, raw: Term) -> Term:
     short = forms.short(raw)
     if raw.op != "div" or not raw.args[1].unit or short.op == "num" or abs(raw.args[1].number.numerator) == 1:
         return short
-    return raw.with_args(tuple(map(forms.negated, raw.args))) if raw.args[1].number < 0 else raw
+    return raw
+
+
+def _roots(working: Working, forms: Forms, left: Term, right: Term, unknown: Term) -> list[Term]:
+    gap = b.sub(left, right)
+    if any(part.op in ("call", "sum", "prod", "matmul") and depends(part, unknown) for part in visible(gap)):
+        raise NoClosedForm(unknown)
+    with suppress(proposals.NoProposal):
+        found = [forms.short(root) for root in proposals.roots(gap, unknown, forms.assumptions)]
+        if found or _keeps_its_sign(forms.assumptions, gap):
+            return sorted(dict.fromkeys(found), key=is_negative)
+    return _by_numbers(forms.assumptions, gap, unknown)
+
+
+def _by_numbers(assumptions: Assumptions, gap: Term, unknown: Term) -> list[Term]:
+    """A search can miss roots. But between two turns there is one at most, or else provably none."""
+    points = sample((gap,), assumptions, 1) if free_names(gap) == {unknown.name} else []
+    if not points or not is_smooth(gap, {unknown.name}, assumptions):
+        raise NoClosedForm(unknown)
+    slope, domain = b.diff(gap, unknown), assumptions.domains.get(unknown.name, REAL)
+    turns = solve(slope, ZERO, unknown, assumptions)
+    if not (turns.complete or _keeps_its_sign(assumptions, slope, "≥≤")):
+        raise NoClosedForm(unknown)
+    found = [b.num(root.value) for root in roots(gap, unknown, points[0], domain)]
+    marks = sorted([*found, *(turns.values if turns.complete else ())], key=lambda mark: entries(mark) or [])
+    for low, high in pairwise([None, *marks, None]):
+        ends = [b.compare(unknown, sign, end) for sign, end in (("≥", low), ("≤", high)) if end]
+        if not (low in found or high in found or _keeps_its_sign(assumptions.supposing(*ends), gap)):
+            raise NoClosedForm(unknown)
+    return [figure_of(root)[0] for root in found]
+
+
+def _keeps_its_sign(assumptions: Assumptions, term: Term, signs: str = "><") -> bool:
+    return any(confirmation_of(decide(Claim(term, sign, ZERO, assumptions))) for sign in signs)
+
+
+def _solves(working: Working, sides: Sequence[Term], unknown: Term, root: Term) -> bool:
+    """Squaring and clearing fractions bring false roots. A rounded one is checked by the step to it."""
+    left, right = (substitute(side, {unknown: root}) for side in sides)
+    return bool(root.unit or free_names(root) or working.check(left, "=", right))
 
 
 def is_admissible(forms: Forms, root: Term, unknown: Term) -> bool:
@@ -199,27 +196,6 @@ def is_admissible(forms: Forms, root: Term, unknown: Term) -> bool:
     domain = forms.assumptions.domains.get(unknown.name, REAL)
     points = sample((root,), forms.assumptions, DRAWS) if free_names(root) else [None]
     return any((value := entries(root, point)) and value[0] in domain for point in points)
-
-
-def _other_roots(working: Working, forms: Forms, left: Term, right: Term, unknown: Term) -> list[Term]:
-    if any(part.op == "call" and depends(part, unknown) for part in visible(b.sub(left, right))):
-        raise NoClosedForm(unknown)
-    found = solve(left, right, unknown, forms.assumptions)
-    values = [forms.short(value) for value in found.values]
-    if not found.complete:
-        gap = b.sub(left, right)
-        points = sample((gap,), forms.assumptions, 1) if free_names(gap) == {unknown.name} else []
-        if not points:
-            raise NoClosedForm(unknown)
-        domain = forms.assumptions.domains.get(unknown.name, REAL)
-        values = [figure_of(b.num(root.value))[0] for root in roots(gap, unknown, points[0], domain)]
-    kept = [value for value in values if is_admissible(forms, value, unknown)]
-    reason = "solve" if found.complete else "solve numerically"
-    if len(kept) < len(values):
-        reason += ", and keep the root in the domain"
-    if len(kept) == 1 and not working.follows(unknown, kept[0], reason, unknown):
-        raise Stuck(f"the root {plain(kept[0])} could not be confirmed")
-    return kept
 
 
 def solved_together(

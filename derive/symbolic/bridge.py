@@ -69,10 +69,10 @@ def to_sympy(term: Term) -> Expression:
         term = without_derivatives(term)
     except GiveUp:
         raise Untranslatable("this derivative has no closed form") from None
-    return _Export(term)(term)
+    return Export(term)(term)
 
 
-class _Export:
+class Export:
     def __init__(self, whole: Term) -> None:
         symbols = [part for part in subterms(whole) if part.op == "sym"]
         self.families = {part.name for part in symbols if any(index.op != "num" for index in part.args)}
@@ -80,10 +80,10 @@ class _Export:
 
     def __call__(self, term: Term) -> Expression:
         if term not in self.done:
-            self.done[term] = self._converted(term)
+            self.done[term] = self.converted(term)
         return self.done[term]
 
-    def _converted(self, term: Term) -> Expression:
+    def converted(self, term: Term) -> Expression:
         op = term.op
         if op in ("named", "carried"):
             return self(term.args[op == "named"])
@@ -129,7 +129,7 @@ class _Export:
         if len(matrices) > 1:
             return self._by_entries(term)
         cell = b.sym("#")
-        dummy, scalar = sympy.Dummy("d"), _Export(term)
+        dummy, scalar = sympy.Dummy("d"), Export(term)
         scalar.families, scalar.done[cell] = self.families, dummy
         body = scalar(b.apply(term.op, *(cell if arg.shape else arg for arg in term.args)))
         return ElementwiseApplyFunction(sympy.Lambda(dummy, body), self(matrices[0]))
@@ -271,14 +271,23 @@ def _bits(number: Expression) -> int:
 
 def from_sympy(expression: Expression) -> Term:
     """A term whose symbols have the same Python names. A `Float` is read as the decimal that it prints as."""
-    if isinstance(expression, int | Fraction):
-        return b.num(expression)
-    for kind in type(expression).__mro__:
-        if kind in _IMPORTS:
-            return _IMPORTS[kind](expression)
-        if kind in _OPS:
-            return _OPS[kind](*map(from_sympy, expression.args))
-    raise Untranslatable(f"cannot read SymPy's {type(expression).__name__}")
+    return Import()(expression)
+
+
+class Import:
+    def __call__(self, expression: Expression) -> Term:
+        if isinstance(expression, int | Fraction):
+            return b.num(expression)
+        for kind in type(expression).__mro__:
+            if kind in _IMPORTS:
+                return _IMPORTS[kind](self, expression)
+            if kind in _OPS:
+                return _OPS[kind](*map(self, expression.args))
+        raise Untranslatable(f"cannot read SymPy's {type(expression).__name__}")
+
+    def operands(self, expression: Expression) -> list[Expression]:
+        """Of a sum or a product."""
+        return list(expression.args)
 
 
 def _number(value: Fraction) -> Term:
@@ -287,30 +296,26 @@ def _number(value: Fraction) -> Term:
     return b.neg(size) if value < 0 else size
 
 
-def _product(expression: Expression) -> Term:
+def _product(read: Import, expression: Expression) -> Term:
     if expression.could_extract_minus_sign() and expression.args[0].is_Number:
-        return b.neg(from_sympy(-expression))
+        return b.neg(read(-expression))
     top, bottom = [], []
-    for factor in expression.args:
+    for factor in read.operands(expression):
         if factor.is_Rational:
             top += [b.num(factor.p)] * (factor.p != 1)
             bottom += [b.num(factor.q)] * (factor.q != 1)
         elif factor.is_Pow and factor.exp.is_Rational and factor.exp < 0:
-            bottom.append(from_sympy(1 / factor))
+            bottom.append(read(1 / factor))
         else:
-            top.append(from_sympy(factor))
+            top.append(read(factor))
     return b.div(b.mul(*top), b.mul(*bottom)) if bottom else b.mul(*top)
 
 
-def _power(expression: Expression) -> Term:
+def _power(read: Import, expression: Expression) -> Term:
     base, exponent = expression.args
     if exponent.is_Rational and exponent < 0:
-        return b.div(ONE, from_sympy(1 / expression))
-    return (
-        b.apply("sqrt", from_sympy(base))
-        if exponent == sympy.S.Half
-        else b.power(from_sympy(base), from_sympy(exponent))
-    )
+        return b.div(ONE, read(1 / expression))
+    return b.apply("sqrt", read(base)) if exponent == sympy.S.Half else b.power(read(base), read(exponent))
 
 
 def _matrix_product(*factors: Term) -> Term:
@@ -327,33 +332,29 @@ def _matrix_power(base: Term, exponent: Term) -> Term:
     return b.matmul(*[base if count > 0 else b.inverse(base)] * abs(int(count)))
 
 
-def _binder(op: str, expression: Expression) -> Term:
-    body = from_sympy(expression.function)
+def _binder(op: str, read: Import, expression: Expression) -> Term:
+    body = read(expression.function)
     for limits in expression.limits:
         if len(limits) == 2:
             raise Untranslatable("cannot read an integral with one limit")
-        parts = map(from_sympy, limits)
+        parts = map(read, limits)
         body = b.over(op, body, *parts) if len(limits) == 3 else b.antiderivative(body, *parts)
     return body
 
 
-def _shape(expression: Expression) -> tuple[Term, ...]:
-    return b.shape_of(*map(from_sympy, expression.shape))
+def _shape(read: Import, expression: Expression) -> tuple[Term, ...]:
+    return b.shape_of(*map(read, expression.shape))
 
 
-def _entry(expression: Expression) -> Term:
-    matrix = from_sympy(expression.parent)
-    return (
-        b.entry(matrix, from_sympy(expression.i + 1), from_sympy(expression.j + 1))
-        if matrix.shape
-        else matrix
-    )
+def _entry(read: Import, expression: Expression) -> Term:
+    matrix = read(expression.parent)
+    return b.entry(matrix, read(expression.i + 1), read(expression.j + 1)) if matrix.shape else matrix
 
 
-def _applied(expression: Expression) -> Term:
+def _applied(read: Import, expression: Expression) -> Term:
     (variable,), body = expression.function.variables, expression.function.expr
-    cell, matrix = from_sympy(variable), from_sympy(expression.expr)
-    return rewrite(from_sympy(body), lambda part: matrix if part is cell else _reshaped(part))
+    cell, matrix = read(variable), read(expression.expr)
+    return rewrite(read(body), lambda part: matrix if part is cell else _reshaped(part))
 
 
 def _reshaped(term: Term) -> Term:
@@ -364,10 +365,10 @@ def _reshaped(term: Term) -> Term:
     )
 
 
-def _tabulated(expression: Expression) -> Term:
+def _tabulated(read: Import, expression: Expression) -> Term:
     row, column = expression.lamda.variables
     body = expression.lamda.expr.xreplace({row: row - 1, column: column - 1})
-    return b.tabulate(from_sympy(body), from_sympy(row), from_sympy(column), _shape(expression))
+    return b.tabulate(read(body), read(row), read(column), _shape(read, expression))
 
 
 def _places(count: int) -> str:
@@ -379,7 +380,6 @@ _OPS: dict[type, Callable[..., Term]] = {
     **{kind: partial(b.apply, op) for op, kind in _SCALAR.items() if isinstance(kind, type) and op != "log"},
     **{kind: lambda *args, op=op: Term(op, args) for op, kind in _CONDITIONS.items()},
     **{kind: getattr(b, op) for op, kind in _MATRIX.items() if op != "inverse"},
-    sympy.Add: b.add,
     sympy.MatMul: _matrix_product,
     sympy.MatPow: _matrix_power,
     sympy.HadamardProduct: b.mul,
@@ -387,44 +387,45 @@ _OPS: dict[type, Callable[..., Term]] = {
     sympy.Identity: b.identity,
     sympy.loggamma: partial(b.apply, "lgamma"),
 }
-_IMPORTS: dict[type, Callable[[Expression], Term]] = {
-    **{type(value): lambda _, term=term: term for term, value in _CONSTANTS.items()},
+_IMPORTS: dict[type, Callable[[Import, Expression], Term]] = {
+    **{type(value): lambda *_, term=term: term for term, value in _CONSTANTS.items()},
     **{kind: partial(_binder, op) for op, kind in _BINDERS.items()},
-    type(-sympy.oo): lambda _: b.neg(b.INFINITY),
-    type(sympy.true): lambda _: ONE,
-    type(sympy.false): lambda _: b.ZERO,
-    sympy.Rational: lambda e: _number(Fraction(int(e.p), int(e.q))),
-    sympy.Float: lambda e: b.num(Fraction(str(e))),
-    sympy.Dummy: lambda e: b.sym(f"{latex_name(e.name)}_{{{e.dummy_index}}}"),
-    sympy.Symbol: lambda e: b.sym(latex_name(e.name)),
-    sympy.Idx: lambda e: from_sympy(e.label),
-    sympy.Indexed: lambda e: b.sym(
-        f"{latex_name(e.base.name)}_{{{_places(e.rank)}}}", *map(from_sympy, e.indices)
+    type(-sympy.oo): lambda *_: b.neg(b.INFINITY),
+    type(sympy.true): lambda *_: ONE,
+    type(sympy.false): lambda *_: b.ZERO,
+    sympy.Rational: lambda read, e: _number(Fraction(int(e.p), int(e.q))),
+    sympy.Float: lambda read, e: b.num(Fraction(str(e))),
+    sympy.Dummy: lambda read, e: b.sym(f"{latex_name(e.name)}_{{{e.dummy_index}}}"),
+    sympy.Symbol: lambda read, e: b.sym(latex_name(e.name)),
+    sympy.Idx: lambda read, e: read(e.label),
+    sympy.Indexed: lambda read, e: b.sym(
+        f"{latex_name(e.base.name)}_{{{_places(e.rank)}}}", *map(read, e.indices)
     ),
-    AppliedUndef: lambda e: b.call(f"{latex_name(e.name)}({_places(len(e.args))})", *map(from_sympy, e.args)),
-    sympy.KroneckerDelta: lambda e: b.delta(*map(from_sympy, e.args[:2])),
+    AppliedUndef: lambda read, e: b.call(f"{latex_name(e.name)}({_places(len(e.args))})", *map(read, e.args)),
+    sympy.KroneckerDelta: lambda read, e: b.delta(*map(read, e.args[:2])),
+    sympy.Add: lambda read, e: b.add(*map(read, read.operands(e))),
     sympy.Mul: _product,
     sympy.Pow: _power,
-    sympy.Piecewise: lambda e: b.cases(*((from_sympy(value), from_sympy(test)) for value, test in e.args)),
-    sympy.Derivative: lambda e: reduce(b.diff, map(from_sympy, e.variables), from_sympy(e.expr)),
-    sympy.Subs: lambda e: reduce(
-        lambda body, pair: b.at(body, *map(from_sympy, pair)),
+    sympy.Piecewise: lambda read, e: b.cases(*((read(value), read(test)) for value, test in e.args)),
+    sympy.Derivative: lambda read, e: reduce(b.diff, map(read, e.variables), read(e.expr)),
+    sympy.Subs: lambda read, e: reduce(
+        lambda body, pair: b.at(body, *map(read, pair)),
         zip(e.variables, e.point, strict=True),
-        from_sympy(e.expr),
+        read(e.expr),
     ),
-    sympy.Limit: lambda e: b.limit(
-        from_sympy(e.args[0]),
-        from_sympy(e.args[1]),
-        from_sympy(e.args[2]),
+    sympy.Limit: lambda read, e: b.limit(
+        read(e.args[0]),
+        read(e.args[1]),
+        read(e.args[2]),
         {v: k for k, v in _SIDES.items()}[e.args[3].name],
     ),
-    sympy.MatrixSymbol: lambda e: b.sym(latex_name(e.name), shape=_shape(e)),
-    sympy.OneMatrix: lambda e: b.filled(ONE, _shape(e)),
-    sympy.ZeroMatrix: lambda e: b.filled(b.ZERO, _shape(e)),
+    sympy.MatrixSymbol: lambda read, e: b.sym(latex_name(e.name), shape=_shape(read, e)),
+    sympy.OneMatrix: lambda read, e: b.filled(ONE, _shape(read, e)),
+    sympy.ZeroMatrix: lambda read, e: b.filled(b.ZERO, _shape(read, e)),
     sympy.FunctionMatrix: _tabulated,
-    sympy.MatrixBase: lambda e: b.matrix([list(map(from_sympy, row)) for row in e.tolist()]),
-    sympy.BlockMatrix: lambda e: b.matrix(
-        [list(map(from_sympy, row)) for row in e.blocks.tolist()], _shape(e)
+    sympy.MatrixBase: lambda read, e: b.matrix([list(map(read, row)) for row in e.tolist()]),
+    sympy.BlockMatrix: lambda read, e: b.matrix(
+        [list(map(read, row)) for row in e.blocks.tolist()], _shape(read, e)
     ),
     MatrixElement: _entry,
     ElementwiseApplyFunction: _applied,

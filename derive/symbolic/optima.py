@@ -101,7 +101,7 @@ def _maximum(
         if line.is_smooth() and (line.is_least_at(value) or line.rises_from(value, level=True)):
             return "it rises up to that value, and falls after it"
         return "no other value does better" if has_sign(line.body, "≥", assumptions) else None
-    if _is_concave(objective, variables, assumptions) and all(
+    if is_concave(objective, variables, assumptions) and all(
         Search((_at(b.diff(objective, x), variables, values), ZERO), assumptions).run(equal)
         for x in variables
     ):
@@ -127,7 +127,7 @@ def _is_allowed(assumptions: Assumptions, variable: Term, value: Term) -> bool:
     return all(end is None or has_sign(b.sub(value, b.num(end)), sign, assumptions) for end, sign in ends)
 
 
-def _is_concave(objective: Term, variables: Sequence[Term], assumptions: Assumptions) -> bool:
+def is_concave(objective: Term, variables: Sequence[Term], assumptions: Assumptions) -> bool:
     if any(variable.args for variable in variables):
         return False
     step = b.sym("step along")

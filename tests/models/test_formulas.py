@@ -2,6 +2,7 @@
 
 from functools import cache, wraps
 
+import mpmath
 import numpy as np
 import pytest
 import sympy
@@ -121,8 +122,17 @@ def sample_gradient():
     return [derive.gradient(notes, of="L", wrt=wrt).result for wrt in "wb"]
 
 
+@cache
+def compiled(expression):
+    symbols = sorted(expression.free_symbols, key=str)
+    return [symbol.name for symbol in symbols], sympy.lambdify(symbols, expression, "mpmath")
+
+
 def value(expression, **values):
-    return float(expression.subs({s: sympy.Rational(values[s.name]) for s in expression.free_symbols}).n(30))
+    """In 60 digits, as the derived formula is exact but need not be stable."""
+    names, function = compiled(expression)
+    with mpmath.workdps(60):
+        return float(function(*(mpmath.mpf(values[name]) for name in names)))
 
 
 @given(*[st.floats(-30, 30)] * 3, st.integers(0, 1))

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from derive.derivations.forms import Forms
 from derive.derivations.numbers import digits_needed, figure_of, short_exact
-from derive.derivations.plain import normal_forms
+from derive.derivations.plain import closed_form
 from derive.derivations.posing import UNITS, Question
 from derive.derivations.probability.calls import Call
 from derive.derivations.probability.definitions import Table, by_named_law, defining_sum, over_lists
@@ -16,7 +16,7 @@ from derive.derivations.probability.guards import require_meaning, require_momen
 from derive.derivations.probability.planning import Plan, Planner, calls_in
 from derive.derivations.style import Style
 from derive.derivations.surface import Stuck, is_quantity, replaced, unfolded
-from derive.derivations.working import Line, Worked
+from derive.derivations.working import Line, Worked, Working
 from derive.evaluate.numbers import SHOWN_DIGITS, is_closed
 from derive.reading.definitions import meanings
 from derive.reading.probability.slots import NeedsSize
@@ -55,6 +55,7 @@ class _Writer:
         self.done: set[Hashable] = set()
         self.forms = Forms(replace(planner.assumptions, laws=()), self._style())
         self.digits = SHOWN_DIGITS
+        self.closed: dict[Term, Term] = {}
 
     def _style(self) -> Style:
         """Decimals where the author's numbers are decimals."""
@@ -106,11 +107,18 @@ class _Writer:
         value = plan.value or self._put(formula_of(plan), plan.needs, None)
         if is_closed(value) or plan.is_stated:
             return value
-        added_up = normal_forms(self.forms, value) if contains(value, "sum", "integral") else []
-        value = next((found for found in added_up if not contains(found, "sum", "integral")), value)
+        if contains(value, "sum", "integral"):
+            value = self._added_up(value)
         if contains(value, "integral"):
             raise Stuck(f"no closed form was found for {plain(plan.call.term)}")
         return self._in_order(self.forms.short(self._in_order(value)))
+
+    def _added_up(self, value: Term) -> Term:
+        if value not in self.closed:
+            self.closed[value] = value
+            with suppress(Stuck):
+                self.closed[value] = closed_form(Working(self.forms), value)
+        return self.closed[value]
 
     def _in_order(self, value: Term) -> Term:
         """Symbols stand as they do among the parameters: `np`, and `a + b`."""
