@@ -10,7 +10,7 @@ from derive.checker.settings import Settings
 from derive.checker.walk import Stated, Walk
 from derive.documents.model import Document
 from derive.notation import syntax as s
-from derive.reading.facts import Equation, View
+from derive.reading.facts import Equation, Remark, Topic, View
 from derive.reading.scope import Scope
 from derive.reading.sides import Side
 from derive.reading.written.nodes import word_of
@@ -26,6 +26,7 @@ class Formula:
     sides: tuple[Side | None, ...]
     scope: Scope
     equations: tuple[Equation, ...]  # stated before it, the latest first
+    lapsed: frozenset[str] = frozenset()  # customs, such as σ for the sigmoid, that words have set aside
 
     @property
     def hole(self) -> Span | None:
@@ -56,7 +57,8 @@ def read_notes(document: Document, settings: Settings | None = None) -> Notes:
 def _formula(stated: Stated) -> Formula:
     earlier = (equation for equation, fact in stated.facts.current(Equation) if not equation.faulty)
     equations = tuple(dict.fromkeys(filter(None, (stated.premise, *earlier))))
-    return Formula(stated.chain, stated.sides, stated.facts.view(View.AFFIRMED), equations)
+    lapsed = (found.name for found, _ in stated.facts.current(Remark) if found.topic is Topic.OTHER_MEANING)
+    return Formula(stated.chain, stated.sides, stated.facts.view(View.AFFIRMED), equations, frozenset(lapsed))
 
 
 def _spellings(document: Document, walk: Walk) -> dict[str, str]:

@@ -11,7 +11,7 @@ from derive.derivations.surface import Stuck, is_shorthand, parts, uses, visible
 from derive.terms import build as b
 from derive.terms.build import ONE, ZERO, E
 from derive.terms.claims import Assumptions
-from derive.terms.fold import MAX_BITS, MAX_EXPONENT
+from derive.terms.fold import MAX_BITS, MAX_EXPONENT, folded
 from derive.terms.term import Term
 from derive.terms.walk import label_of, substitute
 
@@ -37,6 +37,22 @@ def addends(term: Term) -> tuple[Term, ...]:
 
 def is_negative(term: Term) -> bool:
     return term.op == "neg" or term.number < 0
+
+
+def without_units(term: Term) -> Term:
+    """With no factor 1 and no term that is 0, and otherwise as it is written."""
+    term = with_parts(term, without_units)
+    if term.shape or term.op not in ("add", "mul", "neg", "div"):
+        return term
+    if (value := folded(term)) in (ZERO, ONE):
+        return value
+    if term.op == "mul":
+        rest = b.mul(*[factor for factor in term.args if number(factor) not in (1, -1)])
+        is_negated = sum(number(factor) == -1 for factor in term.args) % 2
+        return ZERO if ZERO in term.args else b.neg(rest) if is_negated else rest
+    if term.op == "div":
+        return term.args[0] if term.args[1] is ONE else term
+    return b.add(*[part for part in term.args if part is not ZERO]) if term.op == "add" else term
 
 
 class Algebra:

@@ -192,7 +192,8 @@ class Forms(Expander):
         found = []
         for name in self.names:
             own = [index for index in _indices(name) if index.op == "sym"]
-            variants = [_at_index(name, own[0], i) for i in dict.fromkeys(indices)] if len(own) == 1 else []
+            others = [i for i in dict.fromkeys(indices) if len(own) == 1 or i not in own]
+            variants = [_at_index(name, index, i) for index in own for i in others]
             found += [one for one in (name, *variants) if _needs(one) <= available]
         return list(dict.fromkeys(found))
 

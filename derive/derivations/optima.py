@@ -23,6 +23,7 @@ from derive.derivations.surface import (
 from derive.derivations.working import Line, Worked, Working
 from derive.engines.decide import holds_numerically
 from derive.kernel.objectives import Goal, is_likelihood, posed, variables_and_bounds
+from derive.symbolic.derivatives import without_derivatives
 from derive.symbolic.optima import is_concave
 from derive.symbolic.prove import safely
 from derive.terms import build as b
@@ -53,7 +54,7 @@ def optimise(forms: Forms, term: Term, *, is_estimate: bool = False) -> Worked:
     counts = [part.args[3] for part in subterms(term) if part.op in ("sum", "prod") and part.args[2] is b.ONE]
     domains = {count.name: SIZE for count in counts if count.op == "sym"} | {**goal.assumptions.domains}
     assumptions = replace(goal.assumptions, domains=domains)
-    return _Optimum(Forms(assumptions, forms.style, names), term, goal).worked(is_estimate)
+    return _Optimum(Forms(assumptions, forms.style, names), term, goal).worked(is_estimate=not is_open)
 
 
 def _is_named_likelihood(objective: Term) -> bool:
@@ -86,11 +87,8 @@ def _with_widest_domains(term: Term, assumptions: Assumptions) -> Assumptions:
 
 def _is_whole(exponent: Term, assumptions: Assumptions) -> bool:
     value = folded(exponent)
-    return (
-        value.number.denominator == 1
-        if value.op == "num"
-        else assumptions.domains.get(value.name, REAL).whole
-    )
+    domain = assumptions.domains.get(value.name, REAL)
+    return value.number.denominator == 1 if value.op == "num" else domain.whole
 
 
 class _Optimum:
@@ -144,11 +142,7 @@ class _Optimum:
         try:
             value, reason = self._located(scores)
         except NoClosedForm:
-            height = self.goal.objective if self.largest else b.neg(self.goal.objective)
-            if not (
-                is_estimate
-                or safely(lambda: is_concave(height, self.variables, self.forms.assumptions) or None)
-            ):
+            if not (is_estimate or self._curves_one_way()):
                 raise
             del self.working.lines[count:]
             for score in scores:
@@ -164,6 +158,11 @@ class _Optimum:
             raise Stuck(f"{plain(value)} is stationary, but could not be confirmed as the {self.kind}")
         self.working.lines.append(Line(self.term, "=", value, reason, verdict))
         return finish(self.working, value)
+
+    def _curves_one_way(self) -> bool:
+        """Then any stationary point is the optimum."""
+        height = without_derivatives(self.goal.objective if self.largest else b.neg(self.goal.objective))
+        return bool(safely(lambda: is_concave(height, self.variables, self.forms.assumptions) or None))
 
     def _located(self, scores: list[Term]) -> tuple[Term, str]:
         if len(scores) > 1:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from operator import is_not
 
 from derive.derivations import proposals
+from derive.derivations.algebra import without_units
 from derive.derivations.forms import Forms
 from derive.derivations.gradients import formula_of
 from derive.derivations.numbers import finish
@@ -24,7 +26,12 @@ from derive.derivations.surface import (
 )
 from derive.derivations.working import Worked, Working
 from derive.evaluate.numbers import is_closed
+from derive.symbolic.lowering import Lowering
+from derive.symbolic.raising import term_of
+from derive.symbolic.ring import Poly
+from derive.symbolic.search import FAILURES, Search
 from derive.terms import build as b
+from derive.terms.claims import Assumptions
 from derive.terms.decimals import figures
 from derive.terms.domains import SIZE
 from derive.terms.functions import FUNCTIONS
@@ -58,13 +65,30 @@ def closed_form(working: Working, term: Term) -> Term:
     counts = [part.args[3] for part in subterms(term) if part.op in ("sum", "prod")]
     sizes = {count.name: SIZE for count in counts if count.op == "sym"}
     assumptions = working.forms.assumptions
-    return proposals.worked_out(term, assumptions.with_domains({**sizes, **assumptions.domains}), holds)
+    try:
+        return proposals.worked_out(term, assumptions.with_domains({**sizes, **assumptions.domains}), holds)
+    except (proposals.NoProposal, proposals.RanAway):
+        if found := _by_the_prover(term, assumptions):
+            return found
+        raise
+
+
+def _by_the_prover(term: Term, assumptions: Assumptions) -> Term | None:
+    """It has the Beta and Gamma integrals, on which SymPy runs away when their parameters are symbols."""
+    found: list[Term] = []
+
+    def goal(lowering: Lowering, sides: Sequence[Term]) -> Poly | None:
+        (value,) = lowering.values(tuple(sides), lowering.top)
+        found.append(term_of(value))
+        return value if contains(found[-1], *_OPERATORS) else None
+
+    with suppress(*FAILURES):
+        Search((term,), assumptions).run(goal, uniform=True)
+    return next((form for form in found if not contains(form, *_OPERATORS)), None)
 
 
 def _antiderivative(working: Working, term: Term) -> Term:
     found = working.forms.tidy(closed_form(working, term))
-    if contains(found, "antiderivative"):
-        raise proposals.NoProposal
 
     def with_bars(part: Term) -> Term:
         """SymPy's logarithm is the complex one."""
@@ -99,9 +123,8 @@ def _simplest(working: Working, term: Term, *unwanted: Term) -> Term:
         try:
             candidates.append(forms.short(closed_form(working, opened)))
         except Stuck:
-            if not is_closed(term) and (
-                contains(opened, "integral", "limit") or b.INFINITY in subterms(opened)
-            ):
+            is_endless = contains(opened, "integral", "limit") or b.INFINITY in subterms(opened)
+            if is_endless and not is_closed(term):
                 raise
     elif not term.shape and (term.op == "div" or contains(opened, *_BEYOND_ARITHMETIC)):
         with suppress(Stuck):
@@ -149,7 +172,10 @@ def simplify(forms: Forms, term: Term) -> Worked:
     working.chain(
         term,
         *members,
-        (stage, "put in the " + ("values" if stage is valued else "definitions")),
+        (
+            stage if is_closed(stage) else without_units(stage),
+            "put in the " + ("values" if stage is valued else "definitions"),
+        ),
         (result, last),
     )
     return finish(working, result, None if working.lines else term)

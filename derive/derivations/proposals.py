@@ -135,9 +135,8 @@ def slope(term: Term, inner: Callable[[Term], Term | None]) -> Term:
     """`inner` gives the slope of each part that SymPy is to take whole, and None for the others."""
     exchange = _Exchange(term, Assumptions(), lambda part: part.op != "num" and inner(part) is not None)
     expression = exchange(term)
-    moving = {
-        atom: own for part, atom in exchange.atoms.items() if (own := inner(part) or b.ZERO) is not b.ZERO
-    }
+    slopes = {atom: inner(part) for part, atom in exchange.atoms.items()}
+    moving = {atom: own for atom, own in slopes.items() if own and own is not b.ZERO}
     partials = _counted(lambda: [sympy.powsimp(expression.diff(atom), combine="exp") for atom in moving])
     return b.add(*map(b.mul, map(exchange.back, partials), moving.values()))
 
@@ -188,6 +187,8 @@ def worked_out(term: Term, assumptions: Assumptions, holds: Callable[[Term], boo
         return value
 
     found = _counted(expression.doit).replace(sympy.Piecewise, branch)
+    if found.has(sympy.Integral, sympy.Limit):
+        raise NoProposal
     return exchange.back(_counted(lambda: sympy.simplify(found, doit=False)))
 
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 from derive.checker.notes import Formula, Notes
 from derive.derivations.posing import UNITS, Question
 from derive.derivations.surface import Stuck
-from derive.reading.definitions import define, meanings
-from derive.reading.scope import OPEN, Definition, Scope
+from derive.reading.definitions import define, meanings, reached
+from derive.reading.scope import OPEN, Definition, Scope, key_of
 from derive.terms import build as b
+from derive.terms.printer import plain
 from derive.terms.probability import INFORMATION, law, operator_of
 from derive.terms.term import Term
 from derive.terms.walk import contains, subterms
@@ -24,10 +25,21 @@ def question_at(notes: Notes, formula: Formula) -> Question:
     if asked is None or asked.term is None:
         raise Stuck(asked.problem.message if asked and asked.problem else "nothing stands before it")
     members = tuple(_indefinite(side.term) for side in before if side and side.term)
+    _require_customs(formula, members[-1])
     assumed = [(c.args[0], c.args[1]) for c in formula.scope.conditions if c.op == "eq"]
     stated = [(equation.left, equation.right) for equation in reversed(formula.equations)]
     equations = (*assumed, *stated) or _just_before(notes, formula)
     return Question(_with_unit(notes, formula, _with_customary_names(notes, formula)), members, equations)
+
+
+def _require_customs(formula: Formula, asked: Term) -> None:
+    """After "let σ be any activation", σ is no longer the sigmoid."""
+    stated = [found for _, found in reached(formula.scope, asked) if found and found.line]
+    lapsed = formula.lapsed - {key_of(found.head) for found in stated}
+    for part in subterms(asked, *(found.body for found in stated)):
+        is_clear = part.op == "sym" or (part.op == "norm" and (part.name or part.args[1] is not b.TWO))
+        if key_of(part) in lapsed and not is_clear:
+            raise Stuck(f"words give {plain(part)} a meaning that was not read; define it by a formula")
 
 
 def _just_before(notes: Notes, formula: Formula) -> tuple[tuple[Term, Term], ...]:

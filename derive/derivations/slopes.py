@@ -1,4 +1,4 @@
-"""Derivatives in the author's names. SymPy takes those of scalars; it is wrong on matrices, so those are ours."""
+"""Derivatives in the author's names. SymPy takes those of scalars. On matrices it is wrong."""
 
 from __future__ import annotations
 

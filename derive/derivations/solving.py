@@ -64,16 +64,9 @@ def solved(working: Working, unknown: Term) -> list[Term]:
     if _occurrences(b.sub(left, right), unknown) > 1:
         left, right = _collected(working, forms, left, right, unknown)
     left, right = _peeled(working, forms, left, right, unknown)
-    found = (
-        [right]
-        if left is unknown and not depends(right, unknown)
-        else _roots(working, forms, left, right, unknown)
-    )
-    kept = [
-        root
-        for root in found
-        if is_admissible(forms, root, unknown) and _solves(working, sides, unknown, root)
-    ]
+    is_solved = left is unknown and not depends(right, unknown)
+    found = [right] if is_solved else _roots(forms, b.sub(left, right), unknown)
+    kept = [x for x in found if is_admissible(forms, x, unknown) and _solves(working, sides, unknown, x)]
     reason = "solve numerically" if any(root.unit for root in kept) else "solve"
     reason += ", and keep the root in the domain" * (len(kept) < len(found))
     if len(kept) == 1 and not working.follows(unknown, kept[0], reason, unknown):
@@ -152,8 +145,7 @@ def _neat(forms: Forms, raw: Term) -> Term:
     return raw
 
 
-def _roots(working: Working, forms: Forms, left: Term, right: Term, unknown: Term) -> list[Term]:
-    gap = b.sub(left, right)
+def _roots(forms: Forms, gap: Term, unknown: Term) -> list[Term]:
     if any(part.op in ("call", "sum", "prod", "matmul") and depends(part, unknown) for part in visible(gap)):
         raise NoClosedForm(unknown)
     with suppress(proposals.NoProposal):

@@ -26,6 +26,7 @@ from derive.terms.build import ZERO
 from derive.terms.probability import operator_of
 from derive.terms.stack import deep_stack
 from derive.terms.term import Term
+from derive.terms.walk import label_of
 
 # Steps that do not read back are taken out, and the rest is read again, this many times at most.
 MAX_READINGS = 4
@@ -176,10 +177,17 @@ def _chains(lines: Sequence[Line]) -> list[tuple[Line, ...]]:
 
 
 def _news(lines: Sequence[Line], earlier: Sequence[Hole]) -> tuple[Line, ...]:
-    """A probability or an entropy that an earlier hole worked out is not worked out again."""
-    known = [chain for hole in earlier for chain in _chains(hole.shown) if operator_of(chain[0].left or ZERO)]
+    """A derivative or a probability that an earlier hole worked out is not worked out again."""
+
+    def outcome(chain: Sequence[Line]) -> tuple[object, Term] | None:
+        left = label_of(chain[0].left or ZERO)
+        if operator := operator_of(left):
+            return (operator.kind, operator.slots, left.args), chain[-1].right
+        return (left.args, chain[-1].right) if left.op == "diff" else None
+
+    known = {outcome(chain) for hole in earlier for chain in _chains(hole.shown)} - {None}
     *asides, last = _chains(lines)
-    return (*(line for chain in asides if chain not in known for line in chain), *last)
+    return (*(line for chain in asides if outcome(chain) not in known for line in chain), *last)
 
 
 def _uses_an_answer(question: Question, answered: Sequence[Term]) -> bool:

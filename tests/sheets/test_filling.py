@@ -112,7 +112,7 @@ def test_github_gets_no_macro_that_it_refuses():
     ("text", "result"),
     [
         (r"Let $k > 0$. $$e^{-kt} = \frac{1}{2}$$ $$t = ?$$", r"\frac{\ln 2}{k}"),
-        ("$$e^{2x + 1} = e^{x - a}$$ $$x = ?$$", "-a - 1"),
+        ("$$e^{2x + 1} = e^{x - a}$$ $$x = ?$$", "-1 - a"),
         (r"Let $a, b > 0$. $$(a + b - 1)(1 - x) = (b + a) x$$ $$x = ?$$", r"\frac{a + b - 1}{2a + 2b - 1}"),
     ],
 )

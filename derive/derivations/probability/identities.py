@@ -6,25 +6,36 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations
 
-from derive.derivations.algebra import addends
-from derive.derivations.expansion import Expander
+from sympy.utilities.iterables import multiset_partitions
+
+from derive.derivations.algebra import addends, without_units
+from derive.derivations.forms import Forms
 from derive.derivations.probability.calls import Call, Vocabulary
 from derive.reading.probability.roles import event_of
 from derive.terms import build as b
 from derive.terms.build import ONE, TWO
 from derive.terms.term import Term
-from derive.terms.walk import substitute
+from derive.terms.walk import contains, substitute
 
 Proposals = Iterator[tuple[Term, str]]  # a formula, and its reason
 LINEAR, SCALED, UNCORRELATED = "expectation is linear", "constants come out squared", "no covariance"
 OF_A_SUM = "the variance of a sum"
 # These are an answer even where the text gives no values.
 REDUCTIONS = frozenset({LINEAR, SCALED, UNCORRELATED, OF_A_SUM})
+# Enough for the variance of a sample variance.
+MAX_SUMS = 4
 
 
 class Identities:
-    def __init__(self, words: Vocabulary, algebra: Expander, is_random: Callable[[Term], bool]) -> None:
-        self.words, self.algebra, self.is_random = words, algebra, is_random
+    def __init__(
+        self,
+        words: Vocabulary,
+        algebra: Forms,
+        is_random: Callable[[Term], bool],
+        opened: Callable[[Term], Term],
+    ) -> None:
+        """`opened` puts in the formula of each name that is made of random variables."""
+        self.words, self.algebra, self.is_random, self.opened = words, algebra, is_random, opened
 
     def __call__(self, call: Call) -> Proposals:
         rule = getattr(self, f"_{call.kind}", None)
@@ -88,13 +99,36 @@ class Identities:
             return None
         return pieces[0][0], total.args[3], substitute(total.args[0], {total.args[1]: ONE})
 
+    def _over_a_sample(self, term: Term) -> Term | None:
+        """The mean of a polynomial in sums over a sample, by the ways in which their indices can coincide."""
+        algebra, scales = self.algebra, dict[Term, Term]()
+        for part in addends(algebra.expanded(algebra.tidy(term))) if contains(term, "sum") else ():
+            powers = [power for power in algebra.split(part)[1] if self.is_random(b.power(*power))]
+            if any(x.op != "sum" or x.args[2] is not ONE or e.number not in range(1, 5) for x, e in powers):
+                return None
+            sums = [x for x, e in powers for _ in range(int(e.number))]
+            if len(sums) > MAX_SUMS or len({x.args[3] for x in sums}) > 1:
+                return None
+            draws = [substitute(x.args[0], {x.args[1]: ONE}) for x in sums]
+            scale = algebra.over(part, algebra.product(Fraction(1), powers))
+            for groups in multiset_partitions(len(sums)) if sums else [[]]:
+                ways = [algebra.minus(sums[0].args[3], b.num(taken)) for taken in range(len(groups))]
+                moments = [self._of("expect", algebra.times(*[draws[k] for k in group])) for group in groups]
+                product = algebra.times(*sorted(moments, key=repr))
+                scales[product] = algebra.plus(scales.get(product, b.ZERO), algebra.times(scale, *ways))
+        means = [algebra.times(algebra.short(scale), product) for product, scale in scales.items()]
+        return algebra.plus(*means) if means else None
+
     def _expect(self, call: Call) -> Proposals:
         if len(call.items) > 1 or call.given:
             return
         pieces = self._pieces(call.items[0])
         if sample := self._sample(pieces):
             scale, count, member = sample
-            yield b.mul(scale, count, self._of("expect", member)), "each term has the same mean"
+            yield (
+                without_units(b.mul(scale, count, self._of("expect", member))),
+                "each term has the same mean",
+            )
         elif [scale for scale, _ in pieces] != [ONE]:
             means = [(scale, ONE if x is ONE else self._of("expect", x)) for scale, x in pieces]
             yield self.algebra.plus(*[self.algebra.times(*pair) for pair in means]), LINEAR
@@ -103,6 +137,8 @@ class Identities:
             yield b.add(spread, b.power(mean, TWO)), "the variance plus the squared mean"
         elif x.op == "mul":
             yield b.mul(*[self._of("expect", factor) for factor in x.args]), UNCORRELATED
+        if formula := self._over_a_sample(self.opened(call.items[0])):
+            yield formula, "multiply out; different draws are independent"
 
     def _variance(self, call: Call) -> Proposals:
         if len(call.items) > 1:
@@ -111,7 +147,8 @@ class Identities:
         pieces = [piece for piece in self._pieces(x) if piece[1] is not ONE]
         if sample := self._sample(pieces):
             scale, count, member = sample
-            yield b.mul(times(scale, scale), count, self._of("variance", member)), "like terms, no covariance"
+            spread = b.mul(times(scale, scale), count, self._of("variance", member))
+            yield without_units(spread), "like terms, no covariance"
         elif pieces and pieces != [(ONE, self.algebra.tidy(x))] and not call.given:
             own = [times(scale, scale, self._of("variance", part)) for scale, part in pieces]
             yield b.add(*own), UNCORRELATED if own[1:] else SCALED

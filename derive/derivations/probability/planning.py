@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from derive.derivations.expansion import Expander
+from derive.derivations.forms import Forms
 from derive.derivations.posing import Question
 from derive.derivations.probability.calls import Call, Vocabulary
 from derive.derivations.probability.identities import REDUCTIONS, Identities
@@ -24,7 +24,7 @@ from derive.terms import build as b
 from derive.terms.claims import Claim
 from derive.terms.probability import operator_of, variable_of
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, subterms
+from derive.terms.walk import bound_by, free_names, substitute, subterms
 
 # Bayes, total probability, and a complement inside that, with one to spare.
 MAX_IDENTITIES = 4
@@ -65,11 +65,19 @@ class Planner:
         calls = probability_calls((self.asked,), self.laws)
         self.base = bases(Claim(self.asked, "=", b.ZERO, self.assumptions), calls, self.laws)[0]
         self._random = random_names((self.asked,), calls, self.laws)
-        self.identities = Identities(self.words, Expander(self.assumptions, Style()), self._is_random)
+        self.identities = Identities(
+            self.words, Forms(self.assumptions, Style()), self._is_random, self._opened
+        )
         self._plans: dict[tuple[Hashable, int], Plan | None] = {}
 
     def _is_random(self, written: Term) -> bool:
         return not self._random.isdisjoint(free_names(written) | free_names(self.typed(written)))
+
+    def _opened(self, written: Term, room: int = MAX_IDENTITIES) -> Term:
+        names = [part for part in subterms(written) if part.op in ("sym", "pow")]
+        bodies = {name: found[0].body for name in names if (found := meanings(self.question.scope, name))}
+        bodies = {name: body for name, body in bodies.items() if self._is_random(body)}
+        return self._opened(substitute(written, bodies), room - 1) if bodies and room else written
 
     def typed(self, written: Term) -> Term:
         return self.question.read(written).terms[0]

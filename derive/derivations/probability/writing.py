@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from derive.derivations.algebra import without_units
 from derive.derivations.forms import Forms
 from derive.derivations.numbers import digits_needed, figure_of, short_exact
 from derive.derivations.plain import closed_form
@@ -193,7 +194,7 @@ class _Writer:
             return [(self._in_style(found[0]), "=", f"{defined}, with {found[1]}")]
         if total := over_lists(call.kind, typed.args, base):
             return [(total, "=", defined), (plan.value, "=", "put in the probabilities")]
-        return [(plan.value and self._in_style(plan.value), "=", defined)]
+        return [(plan.value and without_units(self._in_style(plan.value)), "=", defined)]
 
     def _marginals(self, call: Call, table: Table) -> None:
         variables = free_symbols(*call.items)
