@@ -13,8 +13,10 @@ from derive.reading.resolve import resolve
 from derive.reading.resolve.matching import match
 from derive.reading.scope import Definition, Scope
 from derive.terms.term import Term
-from derive.terms.walk import substitute, subterms
+from derive.terms.walk import substitute, subterms, written_size
+from derive.terms.work import spend
 
+_PARTS_PER_STEP = 8
 _EXCHANGED = "a derivative is taken to pass under a sum, an integral or an expectation"
 
 
@@ -53,6 +55,8 @@ class SpeltReadings(Readings):
         found, record = resolve(spelling.scope, spelt, choices, same_shape=same_shape), spelling.record
         if isinstance(found, Unresolved):
             return found
+        # Later stages walk the sides as trees, so definitions that share their parts are paid for in full.
+        spend(written_size(*found.terms) // _PARTS_PER_STEP)
         if spelling.of_numbers and any(part.shape for part in subterms(*found.terms)):
             return Unresolved("unsupported", "the variance of a vector is not spelt out")
         return replace(

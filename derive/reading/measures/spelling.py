@@ -365,6 +365,7 @@ class _Speller:
             is_finer &= alike or not (outer.name.subscript or outer.given or inner.names_a_law)
             is_finer &= not _has_stated_mean(self.expansion, inner, body)
             return self._towered(body, outer) if is_finer and inner != outer else term
+        spend(1)
         if term.op not in _LINEAR or is_over_a_space(term):
             return term
         args = list(term.args)
