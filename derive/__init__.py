@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "check": "derive.checker.interface",
     "check_text": "derive.checker.interface",
+    "docs": "derive.report.pages.interface",
     "gradient": "derive.derivations.interface",
     "mle": "derive.derivations.interface",
     "odds_ratio": "derive.derivations.interface",
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from derive.derivations.interface import odds_ratio as odds_ratio
     from derive.errors import FormulaError as FormulaError
     from derive.policy.verdicts import Verdict as Verdict
+    from derive.report.pages.interface import docs as docs
 else:
     __all__ = list(_EXPORTS)
 

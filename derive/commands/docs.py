@@ -11,20 +11,20 @@ from typing import TYPE_CHECKING
 
 from derive.commands import Status, UsageError, complain
 from derive.commands.inputs import add_input_arguments, find_inputs
+from derive.report.pages import FORMATS
 from derive.terms.stack import deep_stack
 
 if TYPE_CHECKING:
     from derive.checker.results import Task
     from derive.sheets.filling import Sheet
 
-# Each is a module of `derive.report.pages`, with the suffix of its files. Filled text keeps its own suffix.
-FORMATS = {"markdown": "", "html": ".html", "tex": ".tex", "json": ".json"}
 _STANDARD_INPUT = 0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser, default="the packaged formula sheets")
     parser.add_argument("--format", choices=FORMATS, default="markdown", help="default: markdown")
+    parser.add_argument("--questions", action="store_true", help="leave the holes open, for a question sheet")
     parser.add_argument("-o", "--output", metavar="DIR", help="write a page for each document into DIR")
     parser.add_argument(
         "--check", action="store_true", help="write nothing; fail if a page in DIR is out of date"
@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError("the output folder is empty; use . for the current folder")
     tasks, errors = _tasks(options)
     targets = _targets(tasks, options) if options.output else {}
-    sheets = _filled(tasks, errors)
+    sheets = _filled(tasks, errors, options.questions)
     causes = [
         f"{s.task.path}:{h.place.line}:{h.place.column}: the hole stays open: {h.cause}"
         for s in sheets
@@ -77,14 +77,14 @@ def _tasks(options: argparse.Namespace) -> tuple[list[Task], list[str]]:
     return tasks, found.errors
 
 
-def _filled(tasks: list[Task], errors: list[str]) -> list[Sheet]:
+def _filled(tasks: list[Task], errors: list[str], questions: bool) -> list[Sheet]:
     from derive.documents.model import DocumentError
     from derive.sheets.filling import fill
 
     sheets = []
     for task in tasks:
         try:
-            sheets.append(fill(task))
+            sheets.append(fill(task, questions=questions))
         except DocumentError as error:
             errors.append(str(error))
         except Exception as error:  # a fault of ours in one file must not cost the other pages

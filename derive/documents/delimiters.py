@@ -148,7 +148,8 @@ class Delimiters:
         text = in_amsmath(without(text, LAYOUT))
         if label and text:
             text = Text.join([text, *substitute(r" \label{#1}", [label], text.span(len(text) - 1))])
-        maths = Maths(text, display, self.draft.context.macros.problem_in(text.chars))
+        extent = self.draft.text.span(start, end) if start < end else None
+        maths = Maths(text, display, self.draft.context.macros.problem_in(text.chars), extent)
         self.draft.put(start, end, maths, mark=BLOCK if display else INLINE)
         return end
 

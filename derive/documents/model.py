@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 
 from derive.source import Source, Span, Text
@@ -32,6 +32,7 @@ class Maths:
     text: Text
     display: bool
     problem: str | None = None  # why the macros could not be expanded
+    extent: Span | None = field(default=None, compare=False)  # with its delimiters and its label
 
 
 class Gap(Enum):

@@ -75,6 +75,7 @@ class Sheet:
     task: Task
     original: Document
     holes: tuple[Hole, ...]
+    questions: bool = False  # the holes are left open on purpose
 
     @cached_property
     def _assembled(self) -> tuple[str, list[Placed]]:
@@ -131,9 +132,11 @@ class Sheet:
 
 
 @deep_stack
-def fill(task: Task) -> Sheet:
-    """Raises DocumentError."""
+def fill(task: Task, *, questions: bool = False) -> Sheet:
+    """Raises DocumentError. With `questions`, the holes are only found."""
     document = read_task(task)
+    if questions:
+        return Sheet(task, document, tuple(_open_holes(document, read_notes(document, task.settings))), True)
     sheet = _answered(task, document)
     for reading in range(MAX_READINGS + 1):
         if not any(hole.worked for hole in sheet.holes):
@@ -147,13 +150,16 @@ def fill(task: Task) -> Sheet:
     return sheet
 
 
+def _open_holes(document: Document, notes: Notes) -> list[Hole]:
+    pieces, writer = leaves(document.pieces), Writer(notes.spellings)
+    spans = dict.fromkeys(formula.hole for formula in notes.holes if formula.hole)
+    return [Hole(document.source.place(span.start), Site(document, pieces, span), writer) for span in spans]
+
+
 def _answered(task: Task, document: Document) -> Sheet:
-    notes, pieces = read_notes(document, task.settings), leaves(document.pieces)
+    notes = read_notes(document, task.settings)
     formulas = {formula.hole: (notes, formula) for formula in notes.holes if formula.hole}
-    writer = Writer(notes.spellings)
-    holes = [
-        Hole(document.source.place(span.start), Site(document, pieces, span), writer) for span in formulas
-    ]
+    holes = _open_holes(document, notes)
     answered: list[Term] = []
     for number, hole in enumerate(holes):
         try:

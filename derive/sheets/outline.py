@@ -1,8 +1,8 @@
-"""What a page shows beside the text: the table of symbols, and the computation graph of a derivative."""
+"""What a page shows beside the text: the derivations, the table of symbols, and computation graphs."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from derive.derivations.gradients import derivative_in, formula_of
@@ -11,6 +11,7 @@ from derive.derivations.surface import definition, depends, is_quantity, parts, 
 from derive.reading.resolution import Resolved
 from derive.reading.resolve import resolve
 from derive.reading.scope import OPEN, Scope
+from derive.sheets.filling import Hole, Sheet
 from derive.terms import build as b
 from derive.terms.domains import Domain
 from derive.terms.identifiers import python_name
@@ -37,6 +38,13 @@ class Node:
     text: str
     inputs: tuple[int, ...]  # places of earlier nodes
     on_path: bool  # the derivative passes through it
+
+
+def derivations(sheet: Sheet) -> tuple[Sheet, dict[int, Hole]]:
+    """The sheet with only the results put in, and the worked holes by where their results end in it."""
+    answered = replace(sheet, holes=tuple(replace(hole, shown=()) for hole in sheet.holes))
+    pairs = zip(sheet.holes, answered.placed, strict=True)
+    return answered, {placed.result.end: hole for hole, placed in pairs if hole.worked}
 
 
 def symbols(scope: Scope, writer: Writer) -> list[Symbol]:

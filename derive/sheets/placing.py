@@ -27,7 +27,9 @@ _FOR_GITHUB = {
 _GITHUB_TRAPS = re.compile("|".join(map(re.escape, _FOR_GITHUB)))
 _CLOSER = re.compile(r"\s*(?:>\s*)*(?:\$\$|`?\$|\\\]|\\\)|\\end\{\w+\*?\}|`{3,}|~{3,})?")
 _MARGIN = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
-_NEW_BLOCK = re.compile(r"[ \t>]*(?:$|#{1,6}\s|[-*+]\s|\d{1,9}[.)]\s|```|~~~|\\(?:item|end|\w*section)\b)")
+_NEW_BLOCK = re.compile(
+    r"[ \t>]*(?:$|#{1,6}\s|[-*+]\s|\d{1,9}[.)]\s|```|~~~|:::|\\(?:item|end|\w*section)\b)"
+)
 _FENCE = re.compile(r"^[ \t>]*(?:```|~~~)", re.MULTILINE)
 
 

@@ -2,39 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from html import escape
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-from markdown_it.token import Token
 
 from derive.derivations.steps import Writer
-from derive.documents.model import Maths
 from derive.policy.verdicts import Verdict
-from derive.report.pages.content import MARK, Content, Item, markdown
 from derive.report.pages.graph import svg
 from derive.report.pages.mathml import mathml
-from derive.sheets.filling import Sheet
-from derive.sheets.outline import Symbol, graph, symbols
-
-_LONE_MARK = re.compile(f"<p>({MARK.pattern})</p>")
-
-
-@dataclass(frozen=True)
-class Heading:
-    anchor: str
-    level: int
-    html: str
-    text: str
+from derive.report.pages.typeset import Body, Decoration, typeset
+from derive.sheets.filling import Hole, Sheet
+from derive.sheets.outline import Symbol, derivations, graph, symbols
 
 
 @dataclass(frozen=True)
 class Article:
     sheet: Sheet
-    body: str
-    headings: list[Heading]
+    body: Body
     symbols: list[Symbol]
 
 
@@ -54,36 +39,20 @@ def render(sheets: Sequence[Sheet]) -> str:
 
 
 def _article(sheet: Sheet, number: int, steps: Template) -> Article:
-    content, parser = Content(sheet), markdown()
-    tokens = content.tokens()
-
-    def filled(text: str) -> str:
-        return MARK.sub(lambda found: _item(sheet, content.items[int(found[1])], steps), text)
-
-    headings: list[Heading] = []
-    for place, token in enumerate(tokens):
-        _keep_offline(token.children or [])
-        if token.type == "heading_open":
-            token.attrSet("id", anchor := f"section-{number}-{len(headings) + 1}")
-            words = "".join(child.content for child in tokens[place + 1].children or [])
-            headings.append(Heading(anchor, int(token.tag[1]), filled(escape(words)), MARK.sub("", words)))
-    body = parser.renderer.render(tokens, parser.options, {})
-    body = re.sub(r"<[^<>]*>", lambda tag: MARK.sub("", tag[0]), _LONE_MARK.sub(r"<div>\1</div>", body))
-    return Article(sheet, filled(body), headings, symbols(sheet.notes.scope, Writer(sheet.notes.spellings)))
+    prefix = f"section-{number}"
+    if sheet.questions:  # a verdict or a definition could give an answer away
+        return Article(sheet, typeset(sheet.document, prefix=prefix), [])
+    answered, holes = derivations(sheet)
+    faults = {
+        result.sign: Decoration("refuted", remark=f"refuted: {result.message}")
+        for result in answered.results
+        if result.verdict is Verdict.REFUTED
+    }
+    insets = {offset: _derivation(hole, steps) for offset, hole in holes.items()}
+    body = typeset(answered.document, signs=faults, insets=insets, prefix=prefix)
+    return Article(sheet, body, symbols(answered.notes.scope, Writer(answered.notes.spellings)))
 
 
-def _keep_offline(tokens: list[Token]) -> None:
-    """An image would be fetched, so its description stands in for it."""
-    for token in tokens:
-        if token.type == "image":
-            token.type, token.content = "text", f"[{token.content or 'image'}]"
-
-
-def _item(sheet: Sheet, item: Item, steps: Template) -> str:
-    if isinstance(item, Maths):
-        faults = [r for r in sheet.within(item.text.span()) if r.verdict is Verdict.REFUTED]
-        badges = [f' <span class="badge refuted">refuted: {escape(fault.message)}</span>' for fault in faults]
-        return mathml(item.text.chars, display=item.display) + "".join(badges)
-    hole = item.hole
+def _derivation(hole: Hole, steps: Template) -> str:
     nodes = graph(hole.worked.graph, hole.writer) if hole.worked and hole.worked.graph else []
     return steps.render(steps=hole.steps, graph=svg(nodes) if nodes else "")

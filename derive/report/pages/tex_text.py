@@ -70,6 +70,7 @@ _SPECIAL = {
     **{sign: "\\" + sign for sign in "#$%&_{}"},
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
+    "\xa0": "~",
     "~": r"\textasciitilde{}",
     "−": "-",
     "[": "{[}",
@@ -129,8 +130,11 @@ class _Unbalanced(Exception):
     pass
 
 
-def maths(latex: str, *, display: bool) -> str:
-    """An unknown command is set as its name, and a formula that would stop TeX as its text."""
+def maths(latex: str, *, display: bool, tag: str = "") -> str:
+    """An unknown command is set as its name, and a formula that would stop TeX as its text.
+
+    `tag` is trusted TeX, which ends a display.
+    """
     try:
         parts = list(_parts(_UNSHOWN.sub("", latex).strip()))
     except _Unbalanced:
@@ -138,7 +142,7 @@ def maths(latex: str, *, display: bool) -> str:
     body = re.sub(r"\n\s*", "\n", "".join(text for text, _ in parts))
     if any(text in ("&", "\\\\") and not depth for text, depth in parts):
         body = rf"\begin{{aligned}}{body}\end{{aligned}}"
-    return f"\\[\n{body}\n\\]" if display else rf"\({body}\)"
+    return f"\\[\n{body}{tag}\n\\]" if display else rf"\({body}\)"
 
 
 def _parts(latex: str) -> Iterator[tuple[str, int]]:

@@ -1,0 +1,1 @@
+"""The prose of each markup as one kind of tree. Each reader has `read(text) -> list[Part]`."""
