@@ -18,6 +18,7 @@ from derive.report.pages.prose.tree import Node, Part
 from derive.source import Span, Text
 
 _REFERENCE = re.compile(r"\\(eq)?ref\s*\{([^{}]*)\}")
+_MAX_LEVELS = 60  # of the tree, which is written by recursion
 _HAS_LINES = ("paragraph", "heading", "title", "byline", "caption", "label", "cell")
 
 
@@ -33,7 +34,9 @@ class Content:
         self._targets: dict[str, Node] = {}
         self._insets: list[Node] = []
         try:
-            self.blocks = self._tidy_blocks(_prose(document, marks))
+            parts = _prose(document, marks)
+            _check_depth(parts)
+            self.blocks = self._tidy_blocks(parts)
         except RecursionError:  # markup that nests so deeply is shown without its structure
             marks = Marks(document, insets, signs)
             self.blocks = self._tidy_blocks(_from_pieces(document.pieces, marks))
@@ -115,6 +118,13 @@ class Content:
         target = self._target(reference[2])
         number = target.number if target else reference[2].replace("_", "-")
         return f"({number})" if reference[1] else number
+
+
+def _check_depth(parts: list[Part]) -> None:
+    for _ in range(_MAX_LEVELS):
+        parts = [child for part in parts if isinstance(part, Node) for child in part.children]
+    if parts:
+        raise RecursionError
 
 
 def _wording(style: str, target: Node) -> str:

@@ -15,6 +15,7 @@ _EDGE = re.compile(r"\\(?:begin|end)\s*\{(equation|align|flalign|gather|multline
 _NESTING = re.compile(
     r"(?P<opens>\\begin\b|\{)|(?P<closes>\\end\b|\})|(?P<row>\\\\(?:\[[^\[\]]*\])?|\\cr\b)|\\.|&"
 )
+_INTERTEXT = re.compile(r"\\(?:short)?intertext\s*(\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})")
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 _TAG = re.compile(r"\\tag\*?\s*(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\w))")
 _UNNUMBERED = re.compile(r"\\(?:nonumber|notag)\b")
@@ -40,10 +41,18 @@ def _outermost(latex: str) -> Iterator[re.Match[str]]:
             yield found
 
 
+def _as_rows(latex: str) -> Iterator[tuple[int, int, str]]:
+    """The words of an `\\intertext` get a row of their own, with no number."""
+    for found in _INTERTEXT.finditer(latex):
+        yield found.start(), found.start(1), r"&\text"
+        yield found.end() - 1, found.end(), r"} \notag \\"
+
+
 def numbered(maths: Maths, numbers: Iterator[int]) -> Formula:
     """As in amsmath, but a label alone also asks for a number, as it does in Markdown's dialects."""
     edge, text = _EDGE.search(maths.text.chars), without(maths.text, _EDGE)
     name, automatic = (edge[1], not edge[2]) if edge else ("", False)
+    text = splice(text, _as_rows(text.chars))
     if name == "eqnarray":
         text = splice(
             text, ((*f.span(1), "") for f in re.finditer(r"&\s*(?:[=<>]|\\[a-z]+)?\s*(&)", text.chars))

@@ -60,8 +60,6 @@ class Marks:
                 edits.append((span, self._mark(Sign(span, document.source[span]))))
         self.edits = sorted(edits, key=lambda edit: edit[0])
         self._unused = {mark for _, mark in edits}
-        if document.markup in ("text", "python"):  # their formulas are taken one by one
-            self._unused -= set(self._formulas.values())
 
     def _mark(self, item: Item) -> str:
         if _FIRST + len(self.items) > _LAST:
@@ -81,7 +79,8 @@ class Marks:
         while place < len(self.edits) and self.edits[place][0].start <= text.ends[-1]:
             (span, marks), place = self.edits[place], place + 1
             start, end = (max(done, bisect_left(text.starts, at)) for at in span)
-            if end > start or span.start >= text.starts[0]:
+            overlaps = span.start < text.ends[-1] and span.end > text.starts[0]
+            if overlaps or text.starts[0] <= span.start == span.end:
                 width = end - start if padded and "\n" not in chars[start:end] else 0
                 parts += [chars[done:start], (marks if marks in self._unused else "").ljust(width, PADDING)]
                 self._unused.discard(marks)

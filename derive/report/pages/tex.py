@@ -25,7 +25,7 @@ _PREAMBLE = r"""\documentclass{article}
 \fi
 % A character that pdfLaTeX has no font for is shown by its code.
 \ifdefined\Uchar\newcommand\glyph[1]{\Uchar"#1}\else\newcommand\glyph[1]{[U+#1]}\fi
-\IfFileExists{hyperref.sty}{\usepackage[hidelinks,bookmarks=false]{hyperref}}{}
+\IfFileExists{hyperref.sty}{\usepackage[colorlinks,allcolors=blue,bookmarks=false]{hyperref}}{}
 \providecommand\href[2]{#2}\providecommand\hyperlink[2]{#2}\providecommand\hypertarget[2]{#2}
 % A derivation or a table that is wider than the page is scaled to fit.
 \newsavebox\widebox
@@ -112,6 +112,8 @@ class _Writer:
                     [r"\begin{aligned}", *aligned(self.holes[item.offset].steps), r"\end{aligned}"]
                 )
                 return f"\\steps{{{maths(rows, display=False)[2:-2]}}}\n\n"
+            case "list" if not node.children:
+                return ""
             case "table":
                 return self._table(node)
             case "callout":
@@ -133,7 +135,7 @@ class _Writer:
                 return f"\\item[{{{bullet}}}] {target}{inside.rstrip()}\n"
             case "caption":
                 name = node.number and rf"{{\bfseries {node.name} {node.number}.}} "
-                return f"{{\\centering {target}{name}{inside}\\par}}\\nopagebreak\n\n"
+                return f"{{\\centering {target}{name}{inside}\\par}}\\nopagebreak\\smallskip\n\n"
             case "link":
                 address = quote(node.name, safe="/:?=&#%+,;@", errors="replace").replace("~", "%7E")
                 return r"\href{" + re.sub("[#%&_]", r"\\\g<0>", address) + f"}}{{{inside}}}"
@@ -157,7 +159,7 @@ class _Writer:
         body = f"{{{''.join(columns)}}}\n\\hline\n{lines[0]}\\hline\n{''.join(lines[1:])}\\hline\n"
         if len(rows) > _PAGE_ROWS:
             return f"\\begin{{longtable}}{body}\\end{{longtable}}\n\n"
-        return f"{{\\centering\\fitted{{\\begin{{tabular}}{body}\\end{{tabular}}}}\\par}}\n\n"
+        return f"{{\\centering\\fitted{{\\begin{{tabular}}{body}\\end{{tabular}}}}\\par}}\\medskip\n\n"
 
     def _cell(self, cell: Node) -> str:
         inside = self.tex(cell.children, True).strip()

@@ -96,6 +96,10 @@ _ACCENTS = {
     "\u0327": "c",
 }
 _MATHS_TOKEN = re.compile(r"\\(begin|end)\s*\{(\w+)\*?\}|\\([A-Za-z]+)|\\.|\^\^+|.", re.DOTALL)
+# MathJax takes `x_\vec{v}`, where TeX needs braces.
+_BARE_SCRIPT = re.compile(
+    r"(?<=[^\\][_^])\\(?:vec|hat|bar|tilde|dot|sqrt|boldsymbol|bm|operatorname)\{[^{}]*\}"
+)
 _UNSHOWN = re.compile(r"\\(?:label|tag\*?|(?:text)?color)\{[^{}]*\}|\\(?:nonumber|notag)\b")
 
 
@@ -136,7 +140,7 @@ def maths(latex: str, *, display: bool, tag: str = "") -> str:
     `tag` is trusted TeX, which ends a display.
     """
     try:
-        parts = list(_parts(_UNSHOWN.sub("", latex).strip()))
+        parts = list(_parts(_BARE_SCRIPT.sub(r"{\g<0>}", _UNSHOWN.sub("", latex)).strip()))
     except _Unbalanced:
         return rf"\texttt{{{prose(latex)}}}"
     body = re.sub(r"\n\s*", "\n", "".join(text for text, _ in parts))
@@ -191,6 +195,8 @@ def _in_maths(token: re.Match[str]) -> str:
         or (len(text) == 2 and text[1] not in "\\{}|,;:!> #%&_$\n")
     ):
         return rf"\text{{{prose(text)}}}"
+    if text == "?":
+        return "{?}"  # TeX would set it as a closing bracket, tight against the sign before it
     if text.isascii():
         return text if text.isprintable() or text == "\n" else " "
     return "-" if text == "−" else rf"\text{{{prose(text)}}}"

@@ -68,9 +68,10 @@ def typeset(
     writer = _Writer(document, signs or {}, insets or {}, prefix)
     blocks = writer.content.blocks
     titles = [node for kind in ("title", "heading") for node in blocks if node.kind == kind]
+    notes = {node.anchor: node for node in walk(blocks) if node.kind == "footnote"}
     html = writer.html(blocks) + "".join(
-        f'<p class="footnote" id="{escape(anchor)}"><sup>{note.number}</sup> {writer.html(note.children)}</p>\n'
-        for anchor, note in {node.anchor: node for node in walk(blocks) if node.kind == "footnote"}.items()
+        f'<p class="footnote" id="{escape(at)}"><sup>{note.number}</sup> {writer.html(note.children)}</p>\n'
+        for at, note in notes.items()
     )
     return Body(MARK.sub("", words(titles[:1])).strip(), html, writer.headings)
 
@@ -175,7 +176,7 @@ class _Writer:
             span = within[bisect_left(within, (start + 1,)) - 1]
             if span.start <= start < span.end and span in places:
                 places[span].append(place)
-        edits, attributes, done = [], [], 0
+        edits, attributes, done = list[tuple[int, int, str]](), [], 0
         for span, found in sorted(places.items(), key=lambda pair: pair[1]):
             if found and found[0] >= done:
                 start, done = found[0], found[-1] + 1

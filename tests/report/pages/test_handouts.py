@@ -155,3 +155,17 @@ def test_docs_names_what_is_wrong(tmp_path):
         derive.docs(tmp_path / "missing.md")
     with pytest.raises(ValueError, match="unknown format"):
         derive.docs(tmp_path, format="pdf")
+
+
+def test_words_between_rows_get_no_number():
+    text = r"\begin{align} a &= b \\ \intertext{so $c$ is} c &= d \end{align}"
+    assert shown(body(text, "a.tex")) == "a=b(1)so c isc=d(2)"
+
+
+def test_divs_that_nest_too_deeply_keep_their_text():
+    assert shown(body("::: {.a}\n" * 50 + "Deep $x$.\n")) == "Deep x."
+
+
+def test_latex_prose_keeps_its_characters():
+    text = "G\\\"odel's \\S 2 --- 50\\% \\dots\\ caf\\'{e} \ue0017\ue001 \\href"
+    assert shown(body(text, "a.tex")) == "Gödel's §2 — 50% … café \ufffd7\ufffd"

@@ -151,6 +151,7 @@ class _Reader:
     def __init__(self) -> None:
         self.links: dict[str, Any] = {}  # a div is parsed apart, but shares the definitions of links
         self.footnotes: dict[str, Node] = {}
+        self.depth = 0
 
     def read(self, text: str, *, inline: bool = False) -> list[Part]:
         known: dict[str, Any] = {"refs": {f":{label}": -1 for label in self.footnotes}, "list": {}}
@@ -158,7 +159,11 @@ class _Reader:
         tokens = parse(text, {"references": self.links, "footnotes": known})
         for label in known["refs"]:
             self.footnotes.setdefault(label[1:], Node("footnote"))
-        return self._children(SyntaxTreeNode(tokens))
+        if (depth := self.depth) > tree.MAX_DEPTH:
+            raise RecursionError
+        self.depth += 1
+        parts, self.depth = self._children(SyntaxTreeNode(tokens)), depth
+        return parts
 
     def _children(self, parent: SyntaxTreeNode) -> list[Part]:
         parts: list[Part] = []

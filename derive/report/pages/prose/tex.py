@@ -39,7 +39,7 @@ _WORDINGS = {
 }
 _ITEMS = ("item", "question", "part")
 _LISTS = {"itemize": None, "description": None, "enumerate": 1, "questions": 1, "parts": 1}
-_SIGNS = {"and": ", ", "today": "", "LaTeX": "LaTeX", "TeX": "TeX", "par": Node("gap")}
+_SIGNS: dict[str, Part] = {"and": ", ", "today": "", "LaTeX": "LaTeX", "TeX": "TeX", "par": Node("gap")}
 _ALIGNMENTS = {"c": "center", "r": "right"}
 _LISTING = re.compile(r"[vV]erbatim|lstlisting|minted|alltt")
 _CODE = "\ue001"  # around the number of a piece of code, which must not be read as LaTeX
@@ -74,7 +74,8 @@ def _signatures() -> Any:
 
 def read(text: str) -> list[Part]:
     reader, macros = _Reader(), Macros({})
-    bare = splice(Text.at(text), reader.unread(text.replace(_CODE, "\ufffd")))
+    text = text.replace(_CODE, "\ufffd")
+    bare = splice(Text.at(text), reader.unread(text))
     expanded = macros.expand(bare, scoped=True).chars
     reader.titles = {
         key[8:-1]: macro.body for key, macro in macros.table.items() if key.startswith("theorem{")
@@ -139,10 +140,8 @@ class _Reader:
 
     def parts(self, nodes: list[Any]) -> list[Part]:
         parts: list[Part] = []
-        for place, node in enumerate(nodes):
-            if kind := _SWITCHES.get(_macro(node)):
-                rest = self.parts(nodes[place + 1 :])
-                return [*parts, *([Node(kind, rest)] if all(map(tree.is_inline, rest)) else rest)]
+        plain, *switched = _split(nodes, tuple(_SWITCHES))
+        for node in plain:
             if isinstance(node, latexwalker.LatexCharsNode):
                 for k, piece in enumerate(node.chars.split(_CODE)):
                     parts += [self.code[int(piece)]] if k % 2 and piece.isdigit() else _paragraphs(piece)
@@ -154,6 +153,9 @@ class _Reader:
                 parts.append(self.characters.nodelist_to_text([node]))
             elif node is not None:
                 parts += self.parts(getattr(node, "nodelist", None) or [])
+        for switch, *run in switched:
+            rest = self.parts(run)
+            parts += [Node(_SWITCHES[_macro(switch)], rest)] if all(map(tree.is_inline, rest)) else rest
         return parts
 
     def _command(self, node: Any) -> list[Part]:
@@ -162,10 +164,10 @@ class _Reader:
         if name in _WRAPPERS:
             return [Node(_WRAPPERS[name], self.parts([last]))]
         if name in _WORDINGS:
-            labels = _verbatim(last).split(",")
-            return [p for at in labels for p in (", ", Node("reference", [], at.strip(), _WORDINGS[name]))][
-                1:
-            ]
+            parts: list[Part] = []
+            for label in _verbatim(last).split(","):
+                parts += [", ", Node("reference", [], label.strip(), _WORDINGS[name])]
+            return parts[1:]
         if name in _LEVELS:
             counted = arguments[0] is None and name.endswith(("chapter", "section"))
             self.latest = Node("heading", self.parts([last]), size=_LEVELS[name], counted=counted)
@@ -195,7 +197,9 @@ class _Reader:
                 return self.parts(arguments[2:])
             case _ if any(re.fullmatch(names, name) for _, names in DROPPED):
                 return self.parts(arguments) if name.startswith("text") or name.endswith("box") else []
-        return [self.characters.nodelist_to_text([node])]
+        is_accent = len(name) == 1 and last and re.fullmatch(r"\{?\\?\w\}?", last.latex_verbatim())
+        is_character = is_accent or (node.nodeargd and not node.nodeargd.argnlist)
+        return [self.characters.nodelist_to_text([node])] if is_character else self.parts(arguments)
 
     def _environment(self, node: Any) -> list[Part]:
         name, arguments, inside = node.environmentname, _arguments(node), node.nodelist or []
@@ -210,7 +214,8 @@ class _Reader:
                 item.number = f"({chr(ord('a') + place % 26)})" if lettered else item.number
                 own = self.parts(_arguments(run[0])) if _macro(run[0]) == "item" else []
                 self.latest = item if item.number else self.latest
-                item.children = [*([Node("strong", own), " "] if own else []), *self.parts(run[1:])]
+                item.children = [Node("strong", [*own, " "])] if own else []
+                item.children += self.parts(run[1:])
             return [*self.parts(before), found]
         if title := self.titles.get(bare) or STATEMENTS.get(bare.lower(), "Abstract" * (bare == "abstract")):
             counted = name == bare and title not in ("Proof", "Solution", "Abstract")

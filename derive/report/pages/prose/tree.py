@@ -11,6 +11,8 @@ INLINE = frozenset({"em", "strong", "s", "sub", "sup", "code", "link", "referenc
 # These hold blocks. Other nodes hold a line of text, or the items, rows or cells of a list or a table.
 CONTAINERS = frozenset({"item", "quote", "callout"})
 _SAFE_ADDRESS = re.compile(r"(?i)(?:https?://|mailto:)|(?![/\\\s]{2})[^:]*(?:[/?#]|$)")
+# A div or a directive is parsed anew, so the work grows with their depth. Deeper markup loses its structure.
+MAX_DEPTH = 20
 # Statements that are counted, so that the text can refer to them.
 COUNTED = ("theorem", "lemma", "corollary", "proposition", "conjecture", "definition", "example", "exercise")
 
