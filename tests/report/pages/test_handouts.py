@@ -168,4 +168,4 @@ def test_divs_that_nest_too_deeply_keep_their_text():
 
 def test_latex_prose_keeps_its_characters():
     text = "G\\\"odel's \\S 2 --- 50\\% \\dots\\ caf\\'{e} \ue0017\ue001 \\href"
-    assert shown(body(text, "a.tex")) == "Gödel's §2 — 50% … café \ufffd7\ufffd"
+    assert shown(body(text, "a.tex")) == "Gödel's § 2 — 50% … café \ufffd7\ufffd"

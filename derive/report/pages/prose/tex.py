@@ -39,7 +39,14 @@ _WORDINGS = {
 }
 _ITEMS = ("item", "question", "part")
 _LISTS = {"itemize": None, "description": None, "enumerate": 1, "questions": 1, "parts": 1}
-_SIGNS: dict[str, Part] = {"and": ", ", "today": "", "LaTeX": "LaTeX", "TeX": "TeX", "par": Node("gap")}
+_SIGNS: dict[str, Part] = {
+    "and": ", ",
+    "S": "§",
+    "today": "",
+    "LaTeX": "LaTeX",
+    "TeX": "TeX",
+    "par": Node("gap"),
+}
 _ALIGNMENTS = {"c": "center", "r": "right"}
 _LISTING = re.compile(r"[vV]erbatim|lstlisting|minted|alltt")
 _CODE = "\ue001"  # around the number of a piece of code, which must not be read as LaTeX
