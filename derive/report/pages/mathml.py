@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from html import escape, unescape
+from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
@@ -33,7 +34,20 @@ _RESPELLINGS = [
 _OPERATOR = re.compile(r"\\operatorname\{(?:[A-Za-z]|\\[,;! ]| )+\}")
 _SPACE = "QQ"  # the converter keeps a name whole only if it is all letters
 _BRACKETS = frozenset("()[]{}|‖")
-_OPTIMA = ("arg\u2009max", "arg\u2009min", "argmax", "argmin", "max", "min", "sup", "inf", "lim")
+_WITH_LIMITS = {"msub": "munder", "msubsup": "munderover"}
+_TAKE_LIMITS = (
+    "∑",
+    "∏",
+    "arg\u2009max",
+    "arg\u2009min",
+    "argmax",
+    "argmin",
+    "max",
+    "min",
+    "sup",
+    "inf",
+    "lim",
+)
 
 
 def mathml(
@@ -92,8 +106,12 @@ def _serialised(element: Element, signs: Mapping[str, Mapping[str, str]]) -> str
     if tag in ("mi", "mo") and len(text) > 1 and name.replace("\u2009", "").isalpha():
         tag, text = "mo", name
         attributes |= {"lspace": "0.17em", "rspace": "0.17em"}
-    if tag == "msub" and _text(element[0]) in _OPTIMA:
-        tag = "munder"
+    if tag in _WITH_LIMITS and len(element) and _text(element[0]) in _TAKE_LIMITS:
+        tag = _WITH_LIMITS[tag]
         element[0].set("movablelimits", "true")
+    for pair in pairwise(element):
+        if "mtable" in (pair[0].tag, pair[1].tag):  # the brackets of a matrix grow with it
+            for child in pair:
+                child.attrib |= {"fence": "true"} if _text(child) in _BRACKETS else {}
     inside = "".join(_serialised(child, signs) for child in element)
     return f"<{tag}{_written(attributes)}>{escape(text)}{inside}</{tag}>"

@@ -169,3 +169,8 @@ def test_divs_that_nest_too_deeply_keep_their_text():
 def test_latex_prose_keeps_its_characters():
     text = "G\\\"odel's \\S 2 --- 50\\% \\dots\\ caf\\'{e} \ue0017\ue001 \\href"
     assert shown(body(text, "a.tex")) == "Gödel's § 2 — 50% … café \ufffd7\ufffd"
+
+
+def test_sums_have_limits_and_matrices_tall_brackets():
+    page = mathml(r"\left( \sum_{i=1}^n x_i \right) \begin{bmatrix} a \\ b \end{bmatrix}", large=True)
+    assert "<munderover>" in page and 'stretchy="false"' not in page
