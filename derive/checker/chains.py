@@ -110,6 +110,7 @@ def _link(written: Written, position: int, facts: Facts, last: Checked | None) -
         stance=stance | Stance.of(own),
         quantified=written.quantified,
         citations=written.statement.citations,
+        words=written.statement.words,
         log_base=_base_of_unit(sides),
         varying=varying_in(written.opening, link.right) if sign.text == "∝" else (),
         opening=None if first else written.opening or UNREAD,

@@ -27,6 +27,7 @@ from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.roles import Role, Roles, declared_by, supposed_by
 from derive.reading.scope import Declaration, Definition
 from derive.reading.sides import ReaderFor
+from derive.reading.statistics.setting import setting_in
 from derive.reading.written.lexicon import Lexicon
 from derive.reading.written.reader import Reader
 from derive.source import Source, Span
@@ -55,7 +56,9 @@ class Declared:
 
 def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Declared:
     """All that a sentence declares holds for its own claims too."""
-    line = page.line(sentence.chains[0].span if sentence.chains else sentence.span or Span(0, 0))
+    line = page.line(
+        sentence.chains[0].span if sentence.chains else sentence.span or Span(*[sentence.start] * 2)
+    )
     first_reading, opening = tee(said_in(sentence, facts.sure, page.reader_for(facts)))
     fresh = list(takewhile(lambda said: isinstance(said.content, Afresh | Changed), opening))
     quantified = {said.content.name for said in fresh if said.sure and isinstance(said.content, Afresh)}
@@ -75,6 +78,7 @@ def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Decl
     words += properties_in(sentence, facts, page.reader_for(facts))
     conditions = (said.content for said in words if said.sure and said.extent is Extent.SENTENCE)
     read = any(isinstance(found, Declaration | InDomain | HasProperty | Law) for found in conditions)
+    words += setting_in(sentence, facts, page.reader_for(facts))
     return Declared(facts.plus(words, line), frozenset(quantified), read)
 
 

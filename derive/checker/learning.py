@@ -33,6 +33,8 @@ _CONSTRAINTS = ("equation-to-solve", "equation-in-step", "update")
 
 
 def after_link(facts: Facts, link: Link, judgement: Judgement, line: int) -> Facts:
+    if (written := judgement.as_written) and link.head:  # the name takes its value, in doubt if that is wrong
+        judgement = replace(written, verdict=Verdict.UNKNOWN if judgement.verdict.refutes else Verdict.GIVEN)
     if Stance.GOAL in link and not link.head and not judgement.verdict.confirms:
         return facts  # its proof must not rest on it
     if link.is_unread:

@@ -27,6 +27,7 @@ from derive.reading.prose.sentences import Sentence, Statement, sentences
 from derive.reading.roles import Role, Roles
 from derive.reading.sides import Side, read_sides
 from derive.reading.stance import NEUTRAL, Stance, has_words, is_conclusion, stance_of
+from derive.reading.statistics.claims import posterior_in
 from derive.reading.written.lexicon import survey
 from derive.terms.term import Term
 
@@ -145,6 +146,12 @@ class Walk:
                     UNREAD, sign.text, UNREAD, self.facts, Stance.CASE if is_case else Stance.DECLARED
                 )
                 self.checked.append(Checked(sign, statement.chain.span, link, judge(link)))
+            if (posterior := posterior_in(statement, self.facts, reader_for)) and (
+                (judgement := judge(posterior)).as_written
+            ):
+                self.checked.append(
+                    Checked(statement.chain.signs[0], statement.chain.span, posterior, judgement)
+                )
             if is_case:
                 self.facts = after_case(self.facts, statement, page, binds=Role.MAIN in roles.found[number:])
 

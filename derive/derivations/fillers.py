@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from derive.derivations import statistics
 from derive.derivations.forms import Forms
 from derive.derivations.gradients import derivative_in, differentiate
 from derive.derivations.numbers import finish
@@ -192,6 +193,7 @@ class Filler:
 
 # The first row that applies is used.
 FILLERS = (
+    Filler("statistic", statistics.is_statistic, statistics.work_out),
     Filler("optimum", lambda question: question.asked.op in OPTIMA, _optimum),
     Filler("unknown", _is_unknown, _unknown),
     Filler("derivative", _is_derivative, _derivative),

@@ -14,6 +14,7 @@ from derive.derivations.surface import Stuck, definition, is_quantity, is_shorth
 from derive.evaluate.numbers import is_closed
 from derive.kernel.objectives import OPTIMA
 from derive.reading.definitions import is_value
+from derive.reading.links import Link
 from derive.reading.resolution import Choices, Resolved, Unresolved
 from derive.reading.resolve import resolve
 from derive.reading.scope import Scope
@@ -35,6 +36,7 @@ class Question:
     scope: Scope
     members: tuple[Term, ...]
     equations: tuple[tuple[Term, Term], ...] = ()
+    link: Link | None = None  # to the hole, with the facts and words around it
     is_estimate: bool = False  # the caller says that the objective is a likelihood
 
     @property

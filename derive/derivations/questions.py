@@ -29,7 +29,9 @@ def question_at(notes: Notes, formula: Formula) -> Question:
     assumed = [(c.args[0], c.args[1]) for c in formula.scope.conditions if c.op == "eq"]
     stated = [(equation.left, equation.right) for equation in reversed(formula.equations)]
     equations = (*assumed, *stated) or _just_before(notes, formula)
-    return Question(_with_unit(notes, formula, _with_customary_names(notes, formula)), members, equations)
+    link = next((one.link for one in notes.checked if one.mark is formula.chain.signs[-1]), None)
+    scope = _with_unit(notes, formula, _with_customary_names(notes, formula))
+    return Question(scope, members, equations, link)
 
 
 def _require_customs(formula: Formula, asked: Term) -> None:

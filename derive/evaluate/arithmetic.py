@@ -6,11 +6,11 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from operator import add, mul, neg
 from typing import Any
 
-from derive.evaluate import special
+from derive.evaluate import distributions, special
 from derive.evaluate.elementary import SLOPES, VALUES
 from derive.evaluate.failures import LogOfZero, NoValue, OutOfRange, Singular, Unsupported
 from derive.evaluate.intervals import interval
@@ -211,6 +211,15 @@ class Arithmetic(ABC):
         spend(POLYGAMMA_STEPS + self.bits**2 // 600)
         return self.number(special.polygamma(count, interval(x, self.bits)))
 
+    def of_distribution(self, name: str, *args: Number) -> Number:
+        if any(type(x) is Traced for x in args):
+            raise Unsupported
+        return self.number(distributions.enclosure(name, [interval(x, self.bits) for x in args]))
+
+
+def _of_distribution(name: str, arithmetic: Arithmetic, *args: Number) -> Number:
+    return arithmetic.of_distribution(name, *args)
+
 
 OPERATIONS: dict[str, Callable[..., Number]] = {
     "add": lambda arithmetic, *terms: arithmetic.total(terms),
@@ -223,4 +232,5 @@ OPERATIONS: dict[str, Callable[..., Number]] = {
     "min": lambda arithmetic, *args: reduce(arithmetic.smaller, args),
     "binomial": lambda arithmetic, *args: arithmetic.binomial(*args),
     "polygamma": lambda arithmetic, *args: arithmetic.polygamma(*args),
+    **{name: partial(_of_distribution, name) for name in distributions.NAMES},
 }

@@ -188,6 +188,10 @@ def worked_values(inquiry: Inquiry) -> Outcome | None:
     return None if stated or restated or listed else _failure(inquiry)
 
 
+def customary_meaning(inquiry: Inquiry) -> Outcome | None:
+    return _failure(inquiry) if Stance.CUSTOMARY in inquiry.link else None
+
+
 def _cancels_a_parameter(premise: Term, kept: frozenset[str]) -> bool:
     """From `a x = 0` to `x = 0`, authors take for granted that the coefficient is not 0."""
     product, zero = premise.args[:2]

@@ -17,6 +17,7 @@ from derive.policy.verdicts import Verdict
 from derive.reading.links import Link
 from derive.reading.premises import Instance
 from derive.reading.readings import Reading
+from derive.reading.statistics.claims import customary
 from derive.source import Edit
 from derive.terms.printer import latex
 from derive.terms.term import TooDeep
@@ -37,6 +38,7 @@ class Judgement:
     edit: Edit | None = None
     argument: tuple[Instance, ...] = ()  # the earlier lines that confirm it, at the points where they do
     faulty: bool = False  # refuted, or meant as an identity and none: no step from it is confirmed
+    as_written: Judgement | None = None  # if it was decided by what custom means by its names
 
 
 _FOLLOWS_A_POLICY = Judgement(
@@ -52,7 +54,7 @@ def judge(link: Link) -> Judgement:
         judgement = Judgement(Verdict.UNKNOWN, OVER_LIMIT.code, OVER_LIMIT.message)
         with suppress(Exhausted), allowance():
             judgement = _by_the_table(Inquiry(link))
-        for second_look in (_by_its_parts, _when_spelt_out):
+        for second_look in (_by_custom, _by_its_parts, _when_spelt_out):
             with spare_work():
                 judgement = second_look(link, judgement) or judgement
         return judgement
@@ -108,6 +110,26 @@ def _is_left_open(link: Link, judgement: Judgement) -> bool:
     if judgement.verdict is Verdict.UNKNOWN:
         return judgement.rule not in rules.CAVEATS
     return judgement.verdict is Verdict.GIVEN and judgement.rule in rules.SUPPLIED and not link.repeats
+
+
+def _by_custom(link: Link, written: Judgement) -> Judgement | None:
+    """A line such as `x̄ = 29.5` after a list of data is a claim. It must fail under every convention."""
+    if written.verdict.confirms or written.verdict.refutes or not (custom := customary(link)):
+        return None
+    inquiries = [Inquiry(one) for one in (*custom.likely, *custom.rivals)]
+    for inquiry in inquiries[: len(custom.likely)]:
+        if inquiry.confirmation and not _first(rules.CAVEATS, inquiry):
+            found = _confirmed(inquiry.confirmation)
+            return replace(found, message=f"by {custom.meaning}: {found.message}", as_written=written)
+    if not custom.is_sure or not all(inquiry.failing for inquiry in inquiries):
+        return None
+    found = _by_the_table(inquiries[0])
+    if not found.verdict.refutes:
+        return None
+    # Only what the author wrote can be mended.
+    repairs = tuple(one for one in found.repairs if one.side and inquiries[0].link.right is link.right)
+    message = f"by {custom.meaning}, {found.message}"
+    return replace(found, message=message, repairs=repairs if link.sides else (), as_written=written)
 
 
 def _by_its_parts(link: Link, whole: Judgement) -> Judgement | None:

@@ -74,6 +74,12 @@ def is_quantity(scope: Scope, symbol: Term) -> bool:
     return symbol.name in scope.definitions or symbol.name in scope.declarations
 
 
+def is_event(scope: Scope, symbol: Term) -> bool:
+    """Whether it stands in a probability that has been given a value."""
+    known = (found for key in ("P(#)", "P(#|#)") for found in scope.definitions.get(key, ()))
+    return any(symbol in found.head.args for found in known)
+
+
 def is_closed(term: Term) -> bool:
     """Whether a written term is plain arithmetic."""
     return free_names(term) <= CONSTANTS and not any(is_opaque(part) for part in subterms(term))

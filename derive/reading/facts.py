@@ -108,6 +108,14 @@ class Convention:
     value: Any
 
 
+@dataclass(frozen=True)
+class Setting:
+    """Data, a confidence level or the like. See `derive.reading.statistics.setting`."""
+
+    name: str
+    value: Any
+
+
 class Topic(Enum):
     UNREAD = auto()  # words that we did not read speak of the symbol
     RESTRICTED = auto()  # they give it a property that no sample can be given, such as commuting
@@ -166,6 +174,7 @@ Proposition = (
     | Tends
     | Law
     | Convention
+    | Setting
     | Remark
 )
 Kind = TypeVar("Kind", bound=Proposition)
@@ -292,7 +301,7 @@ class Facts:
             earlier = stated.pop(subject := _subject(content), ())
             outer = [fact for fact in earlier if fact.until > until][: MAX_SHADOWED - 1]
             stated[subject] = (Fact(content, line, until, said.sure, self.place.paragraph_end), *outer)
-        is_laid_out = not isinstance(content, Equation | Premise | Remark)
+        is_laid_out = not isinstance(content, Equation | Premise | Remark | Setting)
         return replace(self, stated=stated, views={} if is_laid_out else self.views)
 
     def _with_definition(self, new: Definition) -> Facts:

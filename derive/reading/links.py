@@ -43,6 +43,7 @@ class Link:
     varying: tuple[Term, ...] = ()  # under "∝"
     quantified: frozenset[str] = frozenset()  # the names after the "for all" or "for" of its sentence
     citations: frozenset[str] = frozenset()  # the labels and tags that its sentence refers to
+    words: str = ""  # of its sentence, since the link before
     # Its chain
     opening: Term | None = None  # the first member, unless this link is the first
     earlier: Term | None = None  # the member before the left side

@@ -113,7 +113,7 @@ class Roles:
         if signs == {"="} and len(chain.signs) == 1:
             goes_on = cues.FORMULA in statement.after or not lead.strip().endswith(",")
             local = cues.ends_with("locally", lead, slack=3) or (joined and goes_on)
-            if supposed or (local and self._is_value(chain)):
+            if supposed or (local and self._is_value(chain) and not cues.ends_with("is", lead)):
                 return Role.CASE
         explains = cues.starts_with("explain", lead) or (
             last is Role.EXPLANATION and not cues.has("derive", lead)

@@ -37,6 +37,7 @@ class Stance(Flag):
     GOAL = auto()  # what a theorem concludes, before its proof
     DENIED = auto()
     QUESTIONED = auto()
+    CUSTOMARY = auto()  # custom has fixed its left side, as it does for a sample mean
     # What qualifies it
     CITING = auto()  # a fact is cited, which we may not have used
     CONDITIONAL = auto()

@@ -75,6 +75,12 @@ _TEMPLATES = {
     "ceil": (r"\lceil # \rceil", "ceil(#)"),
     "binomial": (r"\binom{#}{#}", "binomial(#, #)"),
     "polygamma": (r"\psi^{(#)}(#)", "polygamma(#, #)"),
+    "normquantile": (r"\Phi^{-1}(#)", "qnorm(#)"),
+    **{
+        f"{family}{kind}": (rf"\operatorname{{{letter}{name}}}({slots})", f"{letter}{name}({slots})")
+        for family, name, slots in (("t", "t", "#, #"), ("chi2", "chisq", "#, #"), ("f", "f", "#, #, #"))
+        for kind, letter in (("cdf", "p"), ("quantile", "q"))
+    },
     "inner": (r"\langle #, # \rangle", "dot(#, #)"),
     "not": (r"\lnot (#)", "not (#)"),
 }

@@ -15,6 +15,8 @@ from derive.terms.walk import free_symbols, label_of
 MAX_WRITTEN_OUT = 12
 _SIGNS = {"=": "=", "<": "<", ">": ">", r"\le ": "≤", r"\ge ": "≥", r"\ne ": "≠"}
 _SIGN = re.compile("|".join(map(re.escape, _SIGNS)))
+# The result of a test, as in `P(- | D)` and `P(T^- | D)`, which is the complement of the positive one
+_NEGATIVE = re.compile(r"negative(?=\}$)|(?<=\^\{)-(?=\}$)")
 _MARK = re.compile(r"(\\\||[,;|])")
 
 
@@ -62,6 +64,8 @@ def _as_value(term: Term, *, alone: bool) -> Term:
     """Among values, `e` is the evidence, `σ²` tells σ, and the script of `θ^{t-1}` counts steps."""
     if term is b.E:
         return b.sym("e")
+    if alone and term.op == "sym" and (positive := _NEGATIVE.sub(_opposite, term.name)) != term.name:
+        return b.power(b.sym(positive), b.sym("c"))
     base = label_of(term.args[0]) if term.op == "pow" and alone else None
     if base is None or base.op != "sym" or is_capital(base):
         return term
@@ -69,6 +73,10 @@ def _as_value(term: Term, *, alone: bool) -> Term:
     if script.op == "num" and len(letter_of(base)) == 1:
         return term  # a true power, as in p(x²)
     return base if script is b.TWO else b.sym(f"{base.name}^{{#}}", *base.args, script, shape=base.shape)
+
+
+def _opposite(result: re.Match[str]) -> str:
+    return "+" if result[0] == "-" else "positive"
 
 
 def _item(piece: str, terms: list[Term]) -> Term | None:

@@ -79,7 +79,7 @@ class Statements:
     def _of_formula(self, chain: s.Chain, label: list[Term]) -> Iterator[Term]:
         signs = {sign.text for sign in chain.signs}
         first, last = chain.members[0], chain.members[-1]
-        if signs == {"∼"} and len(chain.members) == 2 and last:
+        if signs == {"∼"} and len(chain.members) == 2 and last and not self._is_posterior(chain):
             subjects = self.spots.symbols(chain, first)
             yield from [law("random", *subjects)] * bool(subjects)
             yield from [law("random", *subjects, name="anew")] * bool(label and subjects)
@@ -105,6 +105,18 @@ class Statements:
                     [v for link in part for v in link] for part in (links[:place], links[place + 1 :])
                 )
                 yield law("independent", group(*links[place]), group(*past), group(*future))
+
+    def _is_posterior(self, chain: s.Chain) -> bool:
+        """`θ | y ∼ …` follows from the law of `y` given `θ`, and does not replace the prior."""
+        first = chain.members[0]
+        given = (
+            {v.name.letter for item in after_bar(first) for v in self.spots.symbols(chain, item)}
+            if first
+            else ()
+        )
+        laws = (law for law in self.reader_for(chain).scope.laws if law.op == "probability.follows")
+        subjects = self.spots.symbols(chain, first) if given else []
+        return any(law.args[0].name.letter in given and set(subjects) & set(law.args[1:]) for law in laws)
 
     def _distributed(self, subject: Term, chain: s.Chain, node: s.Node) -> Term | None:
         parts = list(descendants(node))

@@ -20,7 +20,8 @@ def languages() -> tuple[dict[str, Any], ...]:
     paths = sorted(Path(__file__).with_name("languages").glob("*.toml"))
     tables = tuple(tomllib.loads(path.read_text(encoding="utf-8")) for path in paths)
     for table in tables:
-        table["cues"] |= {f"probability.{cue}": words for cue, words in table.get("probability", {}).items()}
+        for field in ("probability", "statistics"):
+            table["cues"] |= {f"{field}.{cue}": words for cue, words in table.get(field, {}).items()}
     return tables
 
 

@@ -35,6 +35,11 @@ class Statement:
     leads_on: bool  # an arrow leaves it
 
     @property
+    def words(self) -> str:
+        """Those that lead to it, and those after it as far as the next formula or comma."""
+        return f"{self.lead} {FORMULA} {re.split(f'[{FORMULA},;]', self.after)[0]}"
+
+    @property
     def is_doubted(self) -> bool:
         """Whether a negation, a hedge or a question reaches it, as in "we no longer assume x > 0"."""
         return Wording(self.before + FORMULA + self.after).doubts(len(self.before), len(self.before) + 1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import reduce
 
 from derive.notation import syntax as s
-from derive.reading.definitions import is_quantity
+from derive.reading.definitions import is_event, is_quantity
 from derive.reading.scope import Scope
 from derive.reading.written import applications, brackets, runs, sums
 from derive.reading.written.lexicon import Lexicon
@@ -124,8 +124,8 @@ class Reader:
         if number := self._choose_notation(node) or _in_base(node):
             return number
         if symbol := read_symbol(self, node):
-            self.guesses |= self.lexicon.is_placeholder(symbol.name) and not is_quantity(
-                self.scope, symbol.term
+            self.guesses |= self.lexicon.is_placeholder(symbol.name) and not (
+                is_quantity(self.scope, symbol.term) or is_event(self.scope, symbol.term)
             )
             return self.raised(symbol.term, *symbol.exponents)
         if special := brackets.read_scripted(self, node):

@@ -1,0 +1,53 @@
+"""Numbers that custom works out from the data of an exercise: summaries, quantiles, tests and tables."""
+
+from __future__ import annotations
+
+from derive.derivations.numbers import figure_of
+from derive.derivations.posing import Question
+from derive.derivations.surface import Stuck, length
+from derive.derivations.working import Line, Worked, Working
+from derive.evaluate.distributions import NAMES
+from derive.evaluate.numbers import entries
+from derive.reading.statistics.claims import numbers_for
+from derive.reading.statistics.values import Value
+from derive.terms import build as b
+from derive.terms.decimals import figures
+from derive.terms.printer import plain
+from derive.terms.walk import contains
+
+# Arithmetic of more terms than this is left out of the working.
+MAX_SHOWN = 45
+# Values this near differ only in how the text rounded what they are worked out from.
+SAME_SHARE = 0.01
+
+
+def is_statistic(question: Question) -> bool:
+    return bool(question.link and numbers_for(question.link))
+
+
+def work_out(question: Question) -> Worked:
+    assert question.link
+    first, *others = numbers_for(question.link)
+    forms, (term,) = question.posed(first.term)
+    value, rounded = figure_of(term)
+    if any(_differ(first, other) for other in others):
+        choices = " or ".join(
+            plain(figure_of(question.read(one.term).terms[0])[0]) for one in (first, *others[:2])
+        )
+        raise Stuck(f"by one convention or another it is {choices}; say which is meant, or give its formula")
+    is_short = length(term) <= MAX_SHOWN and not contains(term, *NAMES, "floor") and not figures(term)
+    steps = [("=", term, f"by {first.custom}")] * is_short
+    steps.append(("≈" if rounded else "=", value, "work it out" if steps else f"by {first.custom}"))
+    lines: list[Line] = []
+    for sign, member, reason in steps:
+        if not (verdict := Working(forms).check(term, sign, member)):
+            raise Stuck("its value could not be confirmed")
+        lines.append(Line(None if lines else question.asked, sign, member, reason, verdict))
+    return Worked(tuple(lines), term, value, rounded)
+
+
+def _differ(first: Value, second: Value) -> bool:
+    """The upper and the lower point of a symmetric law count as one, and tables print the positive one."""
+    sides = [b.apply("abs", one.term) if one.term.op in NAMES else one.term for one in (first, second)]
+    pairs = zip(*(entries(side) or () for side in sides), strict=False)
+    return any(abs(x - y) > SAME_SHARE * abs(x) for x, y in pairs)

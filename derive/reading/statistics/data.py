@@ -1,0 +1,226 @@
+"""Listed observations, and tables of them or of counts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from derive.notation import syntax as s
+from derive.reading.prose import cues
+from derive.reading.prose.sentences import Sentence
+from derive.reading.sides import ReaderFor
+from derive.reading.statistics.names import spelling
+from derive.reading.statistics.quantities import quantities_spelt
+from derive.reading.written.nodes import Unread
+from derive.terms import build as b
+from derive.terms.decimals import figure
+from derive.terms.term import Term
+
+# Fewer numbers than this are seldom a sample, and more are not worked by hand.
+MIN_VALUES, MAX_VALUES = 3, 200
+NUMERAL = r"(?<![\w.])[-−]?\d{1,12}(?:\.\d{1,12})?(?!\w|\.\d)"
+_LISTED = rf"{NUMERAL}(?:(?:\s*[,;，、]\s*| +)(?:(?:AND) +)?{NUMERAL}){{2,}}"
+
+_SUMMARIES = ("size", "mean", "standard_deviation", "variance")
+
+Cell = s.Chain | s.Words | None
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str  # its letter, if it has one
+    values: tuple[Fraction, ...]
+    sure: bool = True  # it is the whole of some data, and no other column weights it
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A contingency table without its totals. Labels are in lower case."""
+
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    cells: tuple[tuple[Fraction, ...], ...]
+
+    @property
+    def transposed(self) -> Counts:
+        return Counts(self.columns, self.rows, tuple(zip(*self.cells, strict=True)))
+
+    @property
+    def upside_down(self) -> Counts:
+        return Counts(self.rows[::-1], self.columns, self.cells[::-1])
+
+    @property
+    def expected(self) -> list[Fraction]:
+        """Row by row, under independence."""
+        whole = sum(map(sum, self.cells))
+        return [
+            Fraction(sum(row) * sum(column), whole) for row in self.cells for column in self.transposed.cells
+        ]
+
+
+class Data:
+    """Of one sentence."""
+
+    def __init__(self, sentence: Sentence, reader_for: ReaderFor) -> None:
+        self.sentence, self.reader_for = sentence, reader_for
+
+    def samples(self) -> list[Sample]:
+        text, chains = self.sentence.text, self.sentence.chains
+        found = [sample for chain in chains if (sample := self._listed(chain))]
+        # Numbers in formulas of their own make a list with the commas between them.
+        numerals = (self._numeral(chain) for chain in chains)
+        for run in re.findall(
+            _LISTED.replace("AND", cues.source("and")), re.sub(cues.FORMULA, lambda _: next(numerals), text)
+        ):
+            if not re.fullmatch(r"\d{1,3}(?:[, ]\d{3})+", run):
+                found.append(
+                    Sample("", tuple(Fraction(x.replace("−", "-")) for x in re.findall(NUMERAL, run)))
+                )
+        goes_on = cues.has("statistics.partial", text)
+        found = [Sample(one.name, one.values, not goes_on) for one in found]
+        for table in self.sentence.tables:
+            grids = _both_ways(table)
+            if not any(self._summary(cell) for rows in grids for cell in rows[0][1:]):
+                found += next(filter(None, map(self._series, grids)), [])
+        return [sample for sample in found if MIN_VALUES <= len(sample.values) <= MAX_VALUES]
+
+    def counts(self) -> Counts | None:
+        for table in self.sentence.tables:
+            rows = [row for at, row in enumerate(table.rows) if not (at and self._is_total(row[0]))]
+            columns = list(zip(*rows, strict=False))
+            columns = columns[:1] + [column for column in columns[1:] if not self._is_total(column[0])]
+            if any(map(self._summary, (*rows[0][1:], *columns[0][1:])) if columns else ()):
+                continue
+            if len(rows) < 3 or len(columns) < 3 or len(rows) * len(columns) > MAX_VALUES:
+                continue
+            labels = columns[0][1:], [column[0] for column in columns[1:]]
+            cells = [self._numbers(column[1:]) for column in columns[1:]]
+            if all(cell and self._number(cell) is None for side in labels for cell in side) and all(
+                own and all(x >= 0 and x.denominator == 1 for x in own) and any(own) for own in cells
+            ):
+                down, along = (tuple(self._label(cell).lower() for cell in side) for side in labels)
+                return Counts(along, down, tuple(cells)).transposed
+        return None
+
+    def summaries(self) -> dict[tuple[str, int], Term]:
+        """A table with the size, mean and spread of each group, by quantity and place of the group."""
+        found = {}
+        for rows in (grid for table in self.sentence.tables for grid in _both_ways(table)):
+            for row in rows[1:] if len(rows[0]) <= 3 else ():
+                key, numbers = self._summary(row[0]), self._numbers(row[1:])
+                found |= {(key, place): b.num(number) for place, number in enumerate(numbers) if key}
+        return found
+
+    def _summary(self, cell: Cell) -> str:
+        label = self._label(cell)
+        keys = [row.key for row, *_ in quantities_spelt(label)] if len(label) < 9 else []
+        return next(
+            (key for key in _SUMMARIES if key in keys or cues.has(f"statistics.{key}-heading", label)), ""
+        )
+
+    def _value(self, chain: s.Chain, node: s.Node | None) -> Fraction | None:
+        try:
+            shown = (
+                figure(self.reader_for(chain).term(node)) if isinstance(node, s.Number | s.Signed) else None
+            )
+        except Unread:
+            return None
+        return shown.value if shown else None
+
+    def _numeral(self, chain: s.Chain) -> str:
+        value = self._number(chain)
+        return cues.FORMULA if value is None else f"{float(value):.12g}"
+
+    def _listed(self, chain: s.Chain) -> Sample | None:
+        """`3, 7, 4`, `x = (3, 7, 4)` or `x: 3, 7, 4`."""
+        *heads, node = chain.members
+        node = node.inside if isinstance(node, s.Bracket) else node
+        if not isinstance(node, s.Separated) or [sign.text for sign in chain.signs] not in ([], ["="]):
+            return None
+        items, separators = node.items, node.separators
+        if separators[0] == ":":
+            heads, items, separators = [items[0]], items[1:], separators[1:]
+        if len(items) < MIN_VALUES or not set(separators) <= {",", ";"}:
+            return None
+        values = tuple(value for item in items if (value := self._value(chain, item)) is not None)
+        name = _letter(self._spelt(chain, heads[0])) if heads and len(values) == len(items) else ""
+        return Sample(name, values) if len(values) == len(items) else None
+
+    def _spelt(self, chain: s.Chain, node: s.Node | None) -> str:
+        try:
+            return spelling(self.reader_for(chain).term(node)) if node else ""
+        except Unread:
+            return ""
+
+    def _label(self, cell: Cell) -> str:
+        if isinstance(cell, s.Chain):
+            return self._spelt(cell, cell.members[0])
+        return cell.text.strip() if cell else ""
+
+    def _is_total(self, cell: Cell) -> bool:
+        return cues.has("probability.margin", self._label(cell)) or self._label(cell) in ("Sigma", "Σ")
+
+    def _number(self, cell: Cell) -> Fraction | None:
+        if not isinstance(cell, s.Chain) or cell.signs:
+            return None
+        node = cell.members[0]
+        if isinstance(node, s.Number) and cell.typed and node.unit == Fraction(1, 1000):
+            # In a table of counts, 1,070 is no decimal.
+            return None
+        return self._value(cell, node)
+
+    def _numbers(self, cells: Sequence[Cell]) -> tuple[Fraction, ...]:
+        """Empty, unless each is a number."""
+        values = tuple(value for cell in cells if (value := self._number(cell)) is not None)
+        return values if len(values) == len(cells) else ()
+
+    def _series(self, rows: Sequence[Sequence[Cell]]) -> list[Sample]:
+        """Rows of numbers, each after its label."""
+        if not rows or not rows[0] or len(rows[0]) > MAX_VALUES:
+            return []
+        kept = [at for at, cell in enumerate(rows[0]) if at and not self._is_total(cell)]
+        labelled = [
+            (self._label(row[0]), values)
+            for row in rows
+            if len(row) == len(rows[0])
+            and self._number(row[0]) is None
+            and len(values := self._numbers([row[at] for at in kept])) >= MIN_VALUES
+            and not self._is_total(row[0])
+        ]
+        labelled = [row for row in labelled if not cues.is_only("statistics.serial", row[0])]
+        if any(cues.has("statistics.weights", label) for label, _ in labelled[1:]):
+            return list(_weighted(labelled))
+        # Under a heading in words, whole numbers may count the values beside them.
+        sure = len(labelled) != 2 or all(_letter(label) for label, _ in labelled)
+        sure |= any(value.denominator > 1 for _, values in labelled[1:] for value in values)
+        # Under headings that are no serial numbers, the entries of a row may be of different kinds.
+        sure &= (
+            bool(self._numbers([rows[0][at] for at in kept]))
+            or cues.has("statistics.serial", self._label(rows[0][0]))
+            or all(_letter(label) in "xXyYOE" and _letter(label) for label, _ in labelled)
+        )
+        return [Sample(_letter(label), values, sure) for label, values in labelled]
+
+
+def _both_ways(table: s.Table) -> list[Sequence[Sequence[Cell]]]:
+    columns = list(zip(*table.rows, strict=False))
+    return [table.rows, columns] if columns else []
+
+
+def _weighted(rows: Sequence[tuple[str, tuple[Fraction, ...]]]) -> Iterator[Sample]:
+    """A table of frequencies, written out."""
+    (label, values), (_, counts), *_ = rows
+    if all(count >= 0 and count.denominator == 1 for count in counts) and sum(counts) <= MAX_VALUES:
+        repeated = (value for value, count in zip(values, counts, strict=True) for _ in range(int(count)))
+        yield Sample(_letter(label), tuple(repeated), sure=cues.has("statistics.frequency", rows[1][0]))
+
+
+def _letter(label: str) -> str:
+    """The `x` of `x_i` or of "Hours (x)". Observed and expected counts are O and E."""
+    if found := re.fullmatch(r"(?:.*[ (])?([A-Za-z])(?:_[ijk])?\)?(?: \(.*\))?", label):
+        return found[1]
+    return next(
+        (cue[0].upper() for cue in ("observed", "expected") if cues.has(f"statistics.{cue}", label)), ""
+    )

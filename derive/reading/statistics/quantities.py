@@ -1,0 +1,212 @@
+"""The table of quantities that are worked out from data. A new quantity is a new row."""
+
+from __future__ import annotations
+
+import ast
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import NamedTuple
+
+from derive.terms import build as b
+from derive.terms.term import Term
+
+PLACEHOLDER, SUM = "statistics.quantity", "statistics.sum"
+_OPERATORS = {ast.Add: b.add, ast.Sub: b.sub, ast.Mult: b.mul, ast.Div: b.div, ast.Pow: b.power}
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """Names are regular expressions for `names.spelling`, whose last group may say of which sample it is.
+
+    A formula is in Python's notation, over the keys of other rows and the `BASICS` of `values.py`.
+    `mean[2]` is of the second sample, and `total(...)` sums over the observations `x`. Before it may stand
+
+    - `?`, if it is a rival convention, which stops a refutation and confirms nothing;
+    - `~`, if it may confirm, but the text may well mean something else;
+    - `cue:` or `!cue:`, if it applies only with, or only without, that cue of the language files.
+    """
+
+    key: str  # also its cue, and with spaces for underscores what messages call it
+    names: str  # that mean nothing else, once there are data
+    letters: str  # that surely mean it only after its cue
+    formulas: str  # with ";" between them
+
+
+class Formula(NamedTuple):
+    mark: str
+    cue: str
+    term: Term
+
+
+_OF = r"(?:_(\w+))?"
+_SE = r"(?:hat)?(?:SE|se|s\.e\.|SEM)"
+_POOLED = "pooled_variance * (1/size[1] + 1/size[2])"
+_APART = "variance[1]/size[1] + variance[2]/size[2]"
+_MARGINS = "(cell_a + cell_b) * (cell_c + cell_d) * (cell_a + cell_c) * (cell_b + cell_d)"
+_CELLS = "(cell_a + cell_b + cell_c + cell_d)"
+_SPREAD = "proportion[1] * (1 - proportion[1])/size[1] + proportion[2] * (1 - proportion[2])/size[2]"
+
+
+def _tails(upper: str, key: str) -> str:
+    """The p-values of a symmetric statistic, from its upper tail area."""
+    area, beyond = (upper.replace("#", at) for at in (key, f"abs({key})"))
+    return f"!one-sided: 2 * ({beyond}); greater: {area}; less: 1 - ({area}); undirected: {beyond}"
+
+
+# fmt: off
+_ROWS = (
+    # Summaries
+    Quantity("size", "", rf"[nN]{_OF}", "~count"),
+    Quantity("mean", rf"bar([a-zA-Z](?:_\w+)?)|(?i:mean|average){_OF}", "",
+             "total(x) / count"),
+    Quantity("median", rf"(?i:median|med){_OF}(?:\(\w\))?|Q_2|Mdn", r"tilde([a-z])|[mM]|Md|Me", "middle"),
+    Quantity("mode", "(?i:mode)", "Mo", "commonest"),
+    Quantity("range", "(?i:range)", "R", "largest - smallest"),
+    Quantity("lower_quartile", "", "[Qq]_1", "quartile(1/4)"),
+    Quantity("upper_quartile", "", "[Qq]_3", "quartile(3/4)"),
+    Quantity("interquartile_range", "IQR", "",
+             "quartile(3/4) - quartile(1/4); upper_quartile - lower_quartile"),
+    Quantity("sum_of_squares", r"(?:SS|S)_?([xy])\1|SS_([xyXY])", "SS|s_([xy])[xy]", "total((x - mean)**2)"),
+    Quantity("pooled_variance", r"[sS]_(?:p|pooled)\^2", "",
+             "((size[1] - 1) * variance[1] + (size[2] - 1) * variance[2]) / (size[1] + size[2] - 2)"),
+    Quantity("pooled_deviation", "[sS]_(?:p|pooled)", "", "sqrt(pooled_variance)"),
+    Quantity("variance", rf"[sS]{_OF}\^2|(?i:variance)", r"Var\((\w)\)",
+             "sum_of_squares / (count - 1); standard_deviation**2; ?!sample: sum_of_squares / count;"
+             "population: sum_of_squares / count"),
+    Quantity("standard_deviation", "SD|sd", rf"[sS]{_OF}", "sqrt(variance)"),
+    Quantity("population_variance", "", rf"(?:hat)?sigma{_OF}\^2",
+             "sum_of_squares / count; ?sum_of_squares / (count - 1)"),
+    Quantity("population_deviation", "", rf"(?:hat)?sigma{_OF}", "sqrt(population_variance)"),
+    Quantity("coefficient_of_variation", "", "CV|cv", "standard_deviation / mean"),
+    Quantity("successes", "", rf"[xXk]{_OF}", ""),
+    Quantity("proportion", "", rf"hat(?:p|pi){_OF}", "~successes / size"),
+    # Regression
+    Quantity("sum_of_products", "(?:SS|S|SP)_?(?:xy|XY)", "SP", "total((x[1] - mean[1]) * (x[2] - mean[2]))"),
+    Quantity("covariance", "", r"s_xy|[Cc]ov\(\w,\w\)",
+             "sum_of_products / (count[1] - 1); !sample: sum_of_products / count[1]"),
+    Quantity("correlation", "r_xy", "r|R|hatrho",
+             "sum_of_products / sqrt(sum_of_squares[1] * sum_of_squares[2])"),
+    Quantity("slope", "(?i:slope)|hatbeta_1", "b_1|hatbeta|(?:hat)?[abm]",
+             "sum_of_products / sum_of_squares[1]; ?unnamed: sum_of_products / sum_of_squares[2];"
+             "correlation * standard_deviation[2] / standard_deviation[1]"),
+    Quantity("intercept", "(?i:intercept)|hatbeta_0", "b_0|hatalpha|(?:hat)?[abc]",
+             "mean[2] - slope * mean[1]; ?unnamed: mean[1] - sum_of_products / sum_of_squares[2] * mean[2]"),
+    Quantity("determination", r"R\^2", r"r\^2", "correlation**2"),
+    Quantity("total_sum_of_squares", "SST|TSS|SS_(?:tot|T|total)", "", "~sum_of_squares[2]"),
+    Quantity("explained_sum_of_squares", "SS_reg", "SSR|ESS", "~slope * sum_of_products"),
+    Quantity("residual_sum_of_squares", "SSE|RSS|SS_(?:res|E)", "SSR",
+             "regression: sum_of_squares[2] - slope * sum_of_products"),
+    Quantity("residual_variance", "MSE", r"(?:s|s_e|hatsigma)\^2",
+             "~regression: residual_sum_of_squares / (count[1] - 2)"),
+    Quantity("slope_error", rf"{_SE}[_(](?:b_1|hatbeta_1)\)?", "",
+             "sqrt(residual_sum_of_squares / (count[1] - 2) / sum_of_squares[1])"),
+    # Two-by-two tables
+    Quantity("odds_ratio", r"(?:hat)?OR|(?i:odds-?ratio)", "(?:hat)?(?:theta|psi)",
+             "table(cell_a * cell_d / (cell_b * cell_c))"),
+    Quantity("relative_risk", r"(?:hat)?RR|(?i:relativerisk|riskratio)", "",
+             "table(cell_a / (cell_a + cell_b) / (cell_c / (cell_c + cell_d)))"),
+    Quantity("risk_difference", r"(?:hat)?RD|(?i:riskdifference)", "AR",
+             "table(cell_a / (cell_a + cell_b) - cell_c / (cell_c + cell_d))"),
+    Quantity("risk_reduction", "ARR", "", "abs(risk_difference)"),
+    Quantity("number_needed", "", "NN[TH]", "~1 / abs(risk_difference)"),
+    Quantity("log_odds_ratio_error", rf"{_SE}[_(](?:ln|log),?\(?(?:hat)?OR\)*", "",
+             "table(sqrt(1/cell_a + 1/cell_b + 1/cell_c + 1/cell_d))"),
+    Quantity("log_relative_risk_error", rf"{_SE}[_(](?:ln|log),?\(?(?:hat)?RR\)*", "",
+             "table(sqrt(1/cell_a - 1/(cell_a + cell_b) + 1/cell_c - 1/(cell_c + cell_d)))"),
+    Quantity("sensitivity", "(?i:sensitivity|sens|recall)|TPR", "Se|Sn", "test(cell_a / (cell_a + cell_c))"),
+    Quantity("specificity", "(?i:specificity|spec)|TNR", "Sp", "test(cell_d / (cell_b + cell_d))"),
+    Quantity("prevalence", "(?i:prevalence|prev)", "", f"~test((cell_a + cell_c) / {_CELLS})"),
+    Quantity("positive_predictive_value", "PPV|(?i:precision)", "",
+             "test(cell_a / (cell_a + cell_b)); sensitivity * prevalence"
+             "/ (sensitivity * prevalence + (1 - specificity) * (1 - prevalence))"),
+    Quantity("negative_predictive_value", "NPV", "",
+             "test(cell_d / (cell_c + cell_d)); specificity * (1 - prevalence)"
+             "/ (specificity * (1 - prevalence) + (1 - sensitivity) * prevalence)"),
+    Quantity("false_positive_rate", "FPR", "", "1 - specificity"),
+    Quantity("false_negative_rate", "FNR", "", "1 - sensitivity"),
+    Quantity("positive_likelihood_ratio", r"LR[_^]\+", "", "sensitivity / (1 - specificity)"),
+    Quantity("negative_likelihood_ratio", r"LR[_^]-", "", "(1 - sensitivity) / specificity"),
+    Quantity("accuracy", "(?i:accuracy|acc)", "", f"test((cell_a + cell_d) / {_CELLS})"),
+    Quantity("f_score", "", "F_?1", "test(2 * cell_a / (2 * cell_a + cell_b + cell_c))"),
+    # Intervals and tests
+    Quantity("significance", "", "alpha", "1 - level"),
+    Quantity("freedom", r"df|dof|d\.f\.", "nu",
+             "~!regression: size - 1; ~size[1] + size[2] - 2; ~regression: size[1] - 2; ~table_freedom"),
+    Quantity("null", "", "(?:mu|p|pi)_0", ""),
+    Quantity("standard_error", rf"{_SE}[_(]bar[a-zA-Z]\)?|(?:s|sigma)_bar[a-zA-Z]", _SE,
+             "standard_deviation / sqrt(size); known_deviation / sqrt(size); log-odds: log_odds_ratio_error;"
+             f"log-risk: log_relative_risk_error; sqrt({_POOLED}); !pooled: sqrt({_APART});"
+             f"sqrt({_SPREAD}); proportion_error; ?sqrt(null * (1 - null) / size); ~regression: slope_error"),
+    Quantity("proportion_error", rf"{_SE}[_(]hatp\)?", "",
+             "sqrt(proportion * (1 - proportion) / size); ?sqrt(null * (1 - null) / size)"),
+    Quantity("critical_z", "", r"z\^\*|z_(?:c|crit|critical)",
+             "!one-sided: normquantile(1 - significance/2); !two-sided: normquantile(1 - significance);"
+             "less: normquantile(significance)"),
+    Quantity("critical_t", "", r"t\^\*|t_(?:c|crit|critical)",
+             "!one-sided: tquantile(1 - significance/2, freedom);"
+             "!two-sided: tquantile(1 - significance, freedom); less: tquantile(significance, freedom)"),
+    Quantity("margin_of_error", "ME|MOE|MoE", "[Em]",
+             "critical_z * known_deviation / sqrt(size); critical_t * standard_deviation / sqrt(size);"
+             "critical_z * proportion_error; ?critical_z * standard_error; ?critical_t * standard_error"),
+    Quantity("interval", r"CI(?:_.*)?", "I",
+             "between(mean, margin_of_error); between(proportion, margin_of_error)"),
+    Quantity("z_statistic", "", "[zZ](?:_(?:0|obs|stat))?",
+             "(mean - null) / (known_deviation / sqrt(size));"
+             "(mean - null) / (standard_deviation / sqrt(size));"
+             "(proportion - null) / sqrt(null * (1 - null) / size); ?(proportion - null) / proportion_error"),
+    Quantity("t_statistic", "", "[tT](?:_(?:0|obs|stat))?",
+             f"(mean - null) / (standard_deviation / sqrt(size)); (mean[1] - mean[2]) / sqrt({_POOLED});"
+             f"!pooled: (mean[1] - mean[2]) / sqrt({_APART}); ?(mean[2] - mean[1]) / standard_error;"
+             "~regression: slope / slope_error; ~paired: mean[3] / sqrt(variance[3] / count[3])"),
+    Quantity("chi_squared", r"chi(?:_(?:0|obs|stat))?\^2", r"X\^2|Q",
+             f"pearson; ?!uncorrected: table({_CELLS}"
+             f"* (abs(cell_a * cell_d - cell_b * cell_c) - {_CELLS}/2)**2 / ({_MARGINS}))"),
+    Quantity("p_value", r"(?i:p-?val(?:ue)?)", "[pP]",
+             f"{_tails('1 - area(#)', 'z_statistic')}; {_tails('1 - tcdf(#, freedom)', 't_statistic')};"
+             "1 - chi2cdf(chi_squared, freedom)"),
+)
+# fmt: on
+QUANTITIES = {row.key: row for row in _ROWS}
+
+
+@cache
+def _patterns() -> list[tuple[Quantity, bool, re.Pattern[str]]]:
+    own = [(row, True, row.names) for row in _ROWS] + [(row, False, row.letters) for row in _ROWS]
+    return [(row, is_plain, re.compile(pattern)) for row, is_plain, pattern in own if pattern]
+
+
+@cache
+def quantities_spelt(name: str) -> list[tuple[Quantity, bool, str]]:
+    """Each that it may be, whether the name says so by itself, and the label of its sample."""
+    matches = ((row, is_plain, pattern.fullmatch(name)) for row, is_plain, pattern in _patterns())
+    return [
+        (row, is_plain, next(filter(None, found.groups()), "")) for row, is_plain, found in matches if found
+    ]
+
+
+@cache
+def formulas(text: str) -> list[Formula]:
+    """Only the tables of this package come here, and never a user's text."""
+    parts = (re.fullmatch(r" *([?~]?)(?:(!?[\w-]+):)? *(.+)", one) for one in text.split(";"))
+    return [Formula(one[1], one[2] or "", _term(ast.parse(one[3], mode="eval").body)) for one in parts if one]
+
+
+def placeholder(key: str, *args: Term) -> Term:
+    return Term(PLACEHOLDER, args, key)
+
+
+def _term(node: ast.expr) -> Term:
+    match node:
+        case ast.Constant(value=int(value)):
+            return b.num(Fraction(value))
+        case ast.Name(id=key):
+            return placeholder(key)
+        case ast.Subscript(value=ast.Name(id=key), slice=sample):
+            return placeholder(key, _term(sample))
+        case ast.BinOp(left=left, op=operator, right=right):
+            return _OPERATORS[type(operator)](_term(left), _term(right))  # type: ignore[operator,no-any-return]
+        case ast.Call(func=ast.Name(id=name), args=args):
+            return b.apply(name, *map(_term, args))
+    raise ValueError(ast.unparse(node))
