@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+from collections import deque
 from dataclasses import dataclass, field
+from functools import partial
 
-from derive.checker.chains import Checked
+from derive.checker.chains import Checked, Thread
 from derive.checker.naming import spellings_in
 from derive.checker.settings import Settings
 from derive.checker.walk import Stated, Walk
-from derive.documents.model import Document
+from derive.documents.model import SECTION, Document
 from derive.notation import syntax as s
 from derive.reading.facts import Equation, Remark, Topic, View
+from derive.reading.prose.exercises import exercises_in
+from derive.reading.prose.outline import places
+from derive.reading.prose.sentences import Sentence, sentences
 from derive.reading.scope import Scope
 from derive.reading.sides import Side
 from derive.reading.written.nodes import word_of
 from derive.source import Span
 from derive.terms.stack import deep_stack
+
+# Characters before a hole whose words may say what it asks for.
+MAX_PREFACE = 1500
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,7 @@ class Formula:
     scope: Scope
     equations: tuple[Equation, ...]  # stated before it, the latest first
     lapsed: frozenset[str] = frozenset()  # customs, such as σ for the sigmoid, that words have set aside
+    preface: str = ""  # the source before it, within its exercise or section
 
     @property
     def hole(self) -> Span | None:
@@ -46,19 +56,46 @@ class Notes:
         return tuple(formula for formula in self.formulas if formula.hole)
 
 
+class _ExerciseWalk(Walk):
+    """Forgets what an exercise said when the next one starts."""
+
+    def __init__(self, document: Document, settings: Settings) -> None:
+        self.text, self.pending = document.source.text, deque[Span]()
+        self.current, self.own = Span(0, 0), range(0)  # the latest exercise, and the numbers of its sentences
+        super().__init__(document, settings)
+        found = list(sentences(self.items))
+        self.pending += exercises_in(document, found, places(found, self.blocks))
+        sections = [block.span for block in self.blocks if block.kind == SECTION]
+        self.starts = sorted([0, *(span.start for span in (*self.pending, *sections))])
+
+    def _sentence(self, sentence: Sentence) -> None:
+        number = self.facts.place.number
+        while self.pending and self.pending[0].start <= sentence.start:
+            self.facts, self.thread = self.facts.without_sentences(self.own), Thread()
+            self.current, self.own = self.pending.popleft(), range(number, number)
+        if sentence.start < self.current.end:
+            self.own = range(self.own.start, number + 1)
+        super()._sentence(sentence)
+
+    def preface(self, offset: int) -> str:
+        start = self.starts[bisect_right(self.starts, offset) - 1]
+        return self.text[max(start, offset - MAX_PREFACE) : offset]
+
+
 @deep_stack
 def read_notes(document: Document, settings: Settings | None = None) -> Notes:
-    walk = Walk(document, settings or Settings())
+    walk = _ExerciseWalk(document, settings or Settings())
     checked = tuple(walk.run())
-    formulas = sorted(map(_formula, walk.stated), key=lambda formula: formula.chain.span)
+    formulas = sorted(map(partial(_formula, walk), walk.stated), key=lambda formula: formula.chain.span)
     return Notes(tuple(formulas), walk.facts.view(View.AFFIRMED), checked, _spellings(document, walk))
 
 
-def _formula(stated: Stated) -> Formula:
+def _formula(walk: _ExerciseWalk, stated: Stated) -> Formula:
     earlier = (equation for equation, fact in stated.facts.current(Equation) if not equation.faulty)
     equations = tuple(dict.fromkeys(filter(None, (stated.premise, *earlier))))
     lapsed = (found.name for found, _ in stated.facts.current(Remark) if found.topic is Topic.OTHER_MEANING)
-    return Formula(stated.chain, stated.sides, stated.facts.view(View.AFFIRMED), equations, frozenset(lapsed))
+    scope, preface = stated.facts.view(View.AFFIRMED), walk.preface(stated.chain.span.start)
+    return Formula(stated.chain, stated.sides, scope, equations, frozenset(lapsed), preface)
 
 
 def _spellings(document: Document, walk: Walk) -> dict[str, str]:

@@ -358,7 +358,7 @@ def _in_order(powers: list[Power]) -> list[Power]:
 
 
 def _rank(power: Power) -> int:
-    """Numbers come first, then scalars, functions, arrays, and last what runs on to the right."""
+    """Numbers and `n` come first, then scalars, functions, arrays, and last what runs on to the right."""
     base = power[0]
     if base.op in ("sum", "prod"):
         return 6
@@ -366,7 +366,7 @@ def _rank(power: Power) -> int:
         return 4 if base.op in ("diff", "matmul") else 5
     if base is E or base.op not in ("num", "const", "sym", "named", "add", "entry", "diff", "eq"):
         return 3
-    return 0 if base.op == "num" else 1 if base.op == "const" else 2
+    return 0 if base.op == "num" else 1 if base.op == "const" or base.name == "n" else 2
 
 
 def _fraction(above: list[Term], below: list[Term]) -> Term:

@@ -7,14 +7,19 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from derive.derivations import statistics
+from derive.derivations.constraints import optimum_of
 from derive.derivations.forms import Forms
 from derive.derivations.gradients import derivative_in, differentiate
+from derive.derivations.inference.delta import by_delta_method, is_delta
+from derive.derivations.inference.estimates import estimate, is_estimate
+from derive.derivations.inference.information import information, informations, with_information
+from derive.derivations.inference.posteriors import is_posterior, posterior
 from derive.derivations.numbers import finish
 from derive.derivations.optima import optimise
 from derive.derivations.plain import simplify, written_out
 from derive.derivations.posing import Question
 from derive.derivations.solving import solved, solved_together
-from derive.derivations.surface import Stuck, depends, visible
+from derive.derivations.surface import Stuck, as_written, depends, length, visible
 from derive.derivations.working import Line, Worked, Working
 from derive.engines.steps import decide_step
 from derive.kernel.objectives import OPTIMA, variables_and_bounds
@@ -28,7 +33,7 @@ from derive.terms import build as b
 from derive.terms.printer import latex, plain
 from derive.terms.probability import operators
 from derive.terms.term import Term, TooDeep
-from derive.terms.walk import contains, free_names, free_symbols, label_of, rewrite, subterms, unnamed
+from derive.terms.walk import contains, free_names, free_symbols, label_of, rewrite, subterms
 
 # The most equations that are solved together.
 MAX_SYSTEM = 3
@@ -45,19 +50,47 @@ def _with_name(question: Question, term: Term) -> Term:
     )
 
 
-def _optimum(question: Question) -> Worked:
-    forms, (term,) = question.posed(question.asked)
-    return optimise(forms, unnamed(term), is_estimate=question.is_estimate)
+def _with_information(question: Question) -> Worked:
+    call = informations(question)[0]
+    worked = information(question, call)
+    if call is question.asked and not any(meanings(question.scope, x) for x in free_symbols(worked.exact)):
+        return worked
+    rest = answer(with_information(question, call, worked.exact))
+    return replace(rest, lines=(*worked.lines, *rest.lines))
+
+
+def _from_upstream(question: Question) -> tuple[Forms, list[Term]] | None:
+    """A loss with no formula, whose gradient by `Y` is named `G`, moves as the inner product of the two."""
+    if question.asked.op != "diff" or meanings(question.scope, loss := question.asked.args[0]):
+        return None
+    known = [found[0] for found in question.scope.definitions.values()]
+    upstream = [
+        found
+        for found in known
+        if found.head.op == "sym" and found.body.op == "diff" and found.body.args[0] is loss
+        if any(part is question.asked.args[1] for part, _ in reached(question.scope, found.body.args[1]))
+    ]
+    if len(upstream) != 1 or loss.op != "sym" or upstream[0].body.args[1] is question.asked.args[1]:
+        return None
+    forms, (output, variable) = question.posed(upstream[0].body.args[1], question.asked.args[1])
+    given = b.sym(upstream[0].head.name, *upstream[0].head.args, shape=output.shape)
+    inner = b.matmul(b.transpose(given), output) if output.shape else b.mul(given, output)
+    top = b.named(loss, b.trace(inner) if inner.shape else inner)
+    return forms, [b.diff(top, variable, question.asked.name)]
 
 
 def _derivative(question: Question) -> Worked:
-    forms, (term,) = question.posed(question.asked)
+    forms, (term,) = _from_upstream(question) or question.posed(question.asked)
     if term.op == "transpose" and term.args[0].op == "diff" and not question.scope.layout:
         # Where the text has no convention, a Jacobian has a row for each output.
         forms, (term,) = question.posed(question.asked, choices=replace(question.choices, layout="numerator"))
     term = rewrite(term, lambda t: b.named(t.args[0], t) if t.op == "transpose" and t.name == "layout" else t)
     working = Working(forms)
     result = differentiate(working, term)
+    if operators(result) and not derivative_in(term):  # `E[∂²ℓ/∂θ²]` goes on as an expectation
+        with suppress(Stuck):
+            rest = _probability(replace(question, members=(as_written(result),)))
+            return replace(rest, lines=(*working.lines, *rest.lines))
     return replace(finish(working, result), graph=derivative_in(term))
 
 
@@ -72,7 +105,8 @@ def _plain(question: Question) -> Worked:
     forms, (term,) = question.posed(question.asked)
     term = rewrite(term, lambda part: _optimum_within(forms, part, term) if part.op in OPTIMA else part)
     worked = simplify(forms, _with_name(question, term))
-    if not worked.rounded and latex(worked.exact) == latex(question.asked):
+    is_same = latex(forms.tidy(term)) == latex(worked.exact) and length(worked.exact) >= length(term)
+    if not worked.rounded and (is_same or latex(worked.exact) == latex(question.asked)):
         missing = ", ".join(map(plain, free_symbols(term)))
         raise Stuck(f"no simpler form was found, and nothing gives a value to {missing}")
     _require_progress(forms, term, worked.exact)
@@ -194,7 +228,11 @@ class Filler:
 # The first row that applies is used.
 FILLERS = (
     Filler("statistic", statistics.is_statistic, statistics.work_out),
-    Filler("optimum", lambda question: question.asked.op in OPTIMA, _optimum),
+    Filler("optimum", lambda question: question.asked.op in OPTIMA, optimum_of),
+    Filler("estimate", is_estimate, estimate),
+    Filler("information", lambda question: bool(informations(question)), _with_information),
+    Filler("posterior", is_posterior, posterior),
+    Filler("delta method", is_delta, lambda question: by_delta_method(question, answer)),
     Filler("unknown", _is_unknown, _unknown),
     Filler("derivative", _is_derivative, _derivative),
     Filler("probability", _is_probability, _probability),
@@ -204,6 +242,8 @@ FILLERS = (
 
 def answer(question: Question) -> Worked:
     """Raises Stuck."""
+    if question.sign == "∼" and not is_posterior(question):
+        raise Stuck("the text gives no prior, and no distribution of the data that rests on it")
     try:
         worked = next(row for row in FILLERS if row.applies(question)).work(question)
     except (TooDeep, RecursionError):

@@ -25,6 +25,7 @@ from derive.terms import build as b
 from derive.terms.decimals import figures
 from derive.terms.printer import latex
 from derive.terms.term import Term
+from derive.terms.walk import contains
 
 # A decimal of up to this many digits is shown whole.
 MAX_EXACT_DIGITS = 6
@@ -133,7 +134,8 @@ def finish(working: Working, term: Term, left: Term | None = None) -> Worked:
         left = next(line.left for line in reversed(working.lines[:count]) if line.left)
     put, loose = _put_in(opened, digits)
     exact = short_exact(working.forms, term)
-    members = [(opened, "by definition", False)] * (opened is not term) + [(put, "put in the numbers", loose)]
+    members = [(opened, "by definition", False)] * (opened is not term)
+    members += [(put, "put in the numbers", loose)] * (not contains(put, "entry"))
     if exact and not loose:
         members.append((exact, "work it out", False))
     _add(working, left, [*members, (value, "as a decimal" if exact else "work it out", rounded)], term)

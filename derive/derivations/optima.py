@@ -21,15 +21,17 @@ from derive.derivations.surface import (
     unfolded,
 )
 from derive.derivations.working import Line, Worked, Working
-from derive.engines.decide import holds_numerically
+from derive.engines.decide import decide, holds_numerically
 from derive.kernel.objectives import Goal, is_likelihood, posed, variables_and_bounds
+from derive.policy.judge import confirmation_of
+from derive.policy.verdicts import Verdict
 from derive.symbolic.derivatives import without_derivatives
 from derive.symbolic.optima import is_concave
 from derive.symbolic.prove import safely
 from derive.terms import build as b
 from derive.terms.build import ZERO
 from derive.terms.claims import Assumptions, Claim
-from derive.terms.domains import REAL, SIZE, Domain
+from derive.terms.domains import COUNT, REAL, SIZE, Domain
 from derive.terms.fold import folded
 from derive.terms.printer import plain
 from derive.terms.term import Term
@@ -53,6 +55,8 @@ def optimise(forms: Forms, term: Term, *, is_estimate: bool = False) -> Worked:
     ]
     counts = [part.args[3] for part in subterms(term) if part.op in ("sum", "prod") and part.args[2] is b.ONE]
     domains = {count.name: SIZE for count in counts if count.op == "sym"} | {**goal.assumptions.domains}
+    tallies = [part.args[0] for part in subterms(term) if part.op == "factorial"]
+    domains = {tally.name: COUNT for tally in tallies if tally.op == "sym"} | domains
     assumptions = replace(goal.assumptions, domains=domains)
     return _Optimum(Forms(assumptions, forms.style, names), term, goal).worked(is_estimate=not is_open)
 
@@ -97,6 +101,7 @@ class _Optimum:
         self.working = Working(forms)
         self.largest = term.op == "argmax"
         self.kind = "maximum" if self.largest else "minimum"
+        self.clamped: Verdict | None = None  # of a root that is kept within the range
         self.objective, self.formula = self._objective()
 
     def _moves(self, term: Term) -> bool:
@@ -154,7 +159,7 @@ class _Optimum:
                 else Term("and", tuple(b.compare(s, "=", ZERO) for s in scores)),
                 remark=NO_CLOSED_FORM,
             )
-        if not (verdict := self.working.check(self.term, "=", value)):
+        if not (verdict := self.working.check(self.term, "=", value) or self.clamped):
             raise Stuck(f"{plain(value)} is stationary, but could not be confirmed as the {self.kind}")
         self.working.lines.append(Line(self.term, "=", value, reason, verdict))
         return finish(self.working, value)
@@ -181,6 +186,8 @@ class _Optimum:
         if len(found) == 1 and self.working.check(self.term, "=", found[0]):
             return self._short(found[0]), self._why(score, variable, found[0])
         domain = self.goal.domain(variable)
+        if len(found) == 1 and free_names(found[0]) and (kept := self._within(found[0], variable, domain)):
+            return kept, "the root if it is in the range, and else the nearest end"
         ends = [self.forms.style.number(end) for end in (domain.low, domain.high) if end is not None]
         best = [
             value for value in dict.fromkeys([*found, *ends]) if self.working.check(self.term, "=", value)
@@ -191,6 +198,30 @@ class _Optimum:
             return best[0], "the best of the stationary points and the ends of the range"
         hint = f"; {plain(variable)} has no stated range" * (domain == REAL)
         raise Stuck(f"no {self.kind} was found: no stationary point or end of the range is best{hint}")
+
+    def _within(self, root: Term, variable: Term, domain: Domain) -> Term | None:
+        """What rises up to its root, and falls after it, is best at the nearest value that is allowed."""
+        assumptions = self.forms.assumptions
+        others = {name: one for name, one in assumptions.domains.items() if name != variable.name}
+        claim = Claim(self.term, "=", root, replace(assumptions, domains=others))
+        wide = posed(self.term, claim.assumptions)
+        if (
+            not wide
+            or wide.domain(variable).meet(domain) != domain
+            or not (verdict := confirmation_of(decide(claim)))
+        ):
+            return None
+        value = self._short(root)
+        for op, end, limit in (
+            ("max", domain.low, wide.domain(variable).low),
+            ("min", domain.high, wide.domain(variable).high),
+        ):
+            if end is not None and end != limit:
+                if end not in domain:
+                    return None
+                value = b.apply(op, value, self.forms.style.number(end))
+        self.clamped = verdict if self._curves_one_way() else None
+        return value if self.clamped else None
 
     def _short(self, root: Term) -> Term:
         return shortest(self.forms.without(self._moves).short(root), root)

@@ -150,7 +150,8 @@ def simplify(forms: Forms, term: Term) -> Worked:
         working.chain(term, (result, "integrate"))
         return Worked(tuple(working.lines), result)
     members = [(formula, "by definition")]
-    if is_closed(term) and not contains(term, *_OPERATORS) and not _is_odds_ratio(formula):
+    is_arithmetic = not contains(term, *_OPERATORS) or contains(term, "entry")  # a sum over listed data
+    if is_closed(term) and is_arithmetic and not _is_odds_ratio(formula):
         working.chain(term, *members)
         return finish(working, formula, None if working.lines else term)
     stage = _staged(working, formula)

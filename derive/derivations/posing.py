@@ -15,6 +15,7 @@ from derive.evaluate.numbers import is_closed
 from derive.kernel.objectives import OPTIMA
 from derive.reading.definitions import is_value
 from derive.reading.links import Link
+from derive.reading.prose import cues
 from derive.reading.resolution import Choices, Resolved, Unresolved
 from derive.reading.resolve import resolve
 from derive.reading.scope import Scope
@@ -38,6 +39,13 @@ class Question:
     equations: tuple[tuple[Term, Term], ...] = ()
     link: Link | None = None  # to the hole, with the facts and words around it
     is_estimate: bool = False  # the caller says that the objective is a likelihood
+    sign: str = "="
+    words: tuple[str, ...] = ()  # the paragraphs of its section before it, the nearest first
+
+    def says(self, *topics: str) -> str | None:
+        """The first of these topics that the nearest paragraph with any of them speaks of."""
+        found = (topic for text in self.words for topic in topics if cues.has(f"statistics.{topic}", text))
+        return next(found, None)
 
     @property
     def asked(self) -> Term:

@@ -21,7 +21,7 @@ from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, substitute, subterms
 
-# Python calls for one request. A textbook integral or equation takes under a third of this.
+# Python calls for one request, which is about a second of work.
 MAX_CALLS = 1_500_000
 # SymPy makes a polynomial of a power, so a larger exponent is a symbol to it when it solves.
 MAX_DEGREE = 12
@@ -168,6 +168,19 @@ def _solved(exchange: _Exchange, gap: Term, unknown: Term) -> list[Term]:
     expression, symbol = exchange(gap), exchange(unknown)
     found = _counted(lambda: sympy.solve(expression, symbol, simplify=False, check=False, cubics=False))
     return [exchange.back(root) for root in found if not root.has(sympy.I, sympy.zoo, sympy.nan)]
+
+
+def matched(gap: Term, variable: Term, unknowns: list[Term]) -> list[Term]:
+    """The values that make a rational gap 0 for every value of the variable. Empty unless they are unique."""
+    exchange = _Exchange(gap, Assumptions(), lambda p: p.op in ("named", "sum") and not depends(p, variable))
+    expression, symbols = exchange(gap), list(map(exchange, unknowns))
+
+    def solutions() -> Expression:
+        top = sympy.Poly(sympy.together(expression).as_numer_denom()[0], exchange(variable))
+        return sympy.solve(top.coeffs(), symbols, dict=True)
+
+    found = _counted(solutions)
+    return [exchange.back(found[0][x]) for x in symbols] if [*map(len, found)] == [len(symbols)] else []
 
 
 def worked_out(term: Term, assumptions: Assumptions, holds: Callable[[Term], bool]) -> Term:

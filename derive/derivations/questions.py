@@ -2,24 +2,33 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from derive.checker.notes import Formula, Notes
 from derive.derivations.posing import UNITS, Question
 from derive.derivations.surface import Stuck
+from derive.notation.syntax import Separated
 from derive.reading.definitions import define, meanings, reached
 from derive.reading.scope import OPEN, Definition, Scope, key_of
+from derive.reading.shorthands import customary_definitions
+from derive.reading.statistics.estimators import with_moments
+from derive.reading.statistics.values import Values
 from derive.terms import build as b
 from derive.terms.printer import plain
 from derive.terms.probability import INFORMATION, law, operator_of
 from derive.terms.term import Term
 from derive.terms.walk import contains, subterms
 
+_OF_A_SAMPLE = ("probability.follows", "probability.identical")
+
 
 def question_at(notes: Notes, formula: Formula) -> Question:
     """Raises Stuck if the side before the hole cannot be read."""
     *before, _ = formula.sides
     asked = before[-1]
+    if formula.chain.signs[-1].text == "∼":
+        return Question(formula.scope, (_conditioned(formula),), sign="∼")
     if formula.chain.signs[-1].text not in ("=", "≈", ":="):
         raise Stuck("only a hole after = can be filled")
     if asked is None or asked.term is None:
@@ -30,8 +39,37 @@ def question_at(notes: Notes, formula: Formula) -> Question:
     stated = [(equation.left, equation.right) for equation in reversed(formula.equations)]
     equations = (*assumed, *stated) or _just_before(notes, formula)
     link = next((one.link for one in notes.checked if one.mark is formula.chain.signs[-1]), None)
-    scope = _with_unit(notes, formula, _with_customary_names(notes, formula))
-    return Question(scope, members, equations, link)
+    if link:
+        members = (*members[:-1], with_moments(Values(link.facts, link.words, link.left), members[-1]))
+    scope = _with_logged_functions(formula, _with_unit(notes, formula, _with_customary_names(notes, formula)))
+    words = tuple(" ".join(part.split()) for part in reversed(re.split(r"\n\s*\n", formula.preface)))
+    return Question(scope, members, equations, link, sign=formula.chain.signs[-1].text, words=words)
+
+
+def _conditioned(formula: Formula) -> Term:
+    """What stands before `∼ ?`: `θ | y`, or `θ | Y = 7`."""
+    first, *values, _ = formula.sides
+    node = formula.chain.members[0]
+    if first and isinstance(node, Separated) and node.separators[0] == "|":
+        parameter, given = (first.reread(frozenset(), item) for item in node.items[:2])
+        value = values[0].term if values and values[0] else None
+        if parameter and given:
+            return b.call("#|#", parameter, b.compare(given, "=", value) if value else given)
+    raise Stuck("after ∼, only a posterior such as θ | y can be filled")
+
+
+def _with_logged_functions(formula: Formula, scope: Scope) -> Scope:
+    r"""`\log f(x) = 2x` defines `f`."""
+    for equation in formula.equations:
+        left = equation.left
+        call = left.args[0] if left.op in ("ln", "log") else left
+        is_head = call is not left and call.op == "call" and all(arg.op == "sym" for arg in call.args)
+        if is_head and call.name not in scope.definitions and call not in subterms(equation.right):
+            base = left.args[1] if left.op == "log" else b.E
+            body = b.power((scope.log_base or b.E) if base is OPEN else base, equation.right)
+            scope = define(scope, Definition(call, body, call.args))
+            scope = define(scope, Definition(left, equation.right))
+    return scope
 
 
 def _require_customs(formula: Formula, asked: Term) -> None:
@@ -56,6 +94,14 @@ def _just_before(notes: Notes, formula: Formula) -> tuple[tuple[Term, Term], ...
 def _with_customary_names(notes: Notes, formula: Formula) -> Scope:
     r"""`\bar{x} = \frac{1}{n} \sum_i x_i` is checked against custom. Here it is a definition too."""
     scope = formula.scope
+    asked = [side.term for side in formula.sides[-2:] if side and side.term]
+    # A sample that has a law needs no sum to show what its mean is.
+    samples = [law.args[0] for law in scope.laws if law.op in _OF_A_SAMPLE and law.args[0].args]
+    sums = [b.over("sum", x, x.args[0], *scope.ranges[x.name]) for x in samples if x.name in scope.ranges]
+    named = [found.body for term in asked for _, found in reached(scope, term) if found]
+    for found in customary_definitions(scope, [b.ZERO, *asked, *named, *sums]):
+        if found.head.name.accents == ("bar",) and found.head.name not in formula.lapsed:
+            scope = define(scope, found)
     for checked in notes.checked:
         link, reading = checked.link, checked.judgement.reading
         if link and reading and checked.judgement.verdict.confirms and checked.mark.span < formula.chain.span:

@@ -14,7 +14,7 @@ from derive.terms.printer import latex, plain
 from derive.terms.term import Term
 from derive.terms.walk import rewrite
 
-_LATEX_SIGNS = {"≈": r"\approx", "≤": r"\le", "≥": r"\ge", "⇒": r"\Rightarrow"}
+_LATEX_SIGNS = {"≈": r"\approx", "≤": r"\le", "≥": r"\ge", "⇒": r"\Rightarrow", "∝": r"\propto", "∼": r"\sim"}
 # A column with more entries than this is no longer written as a list.
 MAX_LISTED = 6
 

@@ -10,7 +10,7 @@ from derive.symbolic.derivatives import shaped
 from derive.terms import build as b
 from derive.terms.printer import latex
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, label_of, substitute, subterms
+from derive.terms.walk import bound_by, free_names, label_of, rewrite, substitute, subterms
 
 _TOKEN = re.compile(r"\\[a-zA-Z]+|[\d.]+|[^\s{}()]")
 # Layout costs nothing, and a name reads better than an exponential that is a little shorter.
@@ -95,6 +95,11 @@ def unfolded(term: Term, wanted: Callable[[Term], bool] = lambda name: True) -> 
     if _size(result := visit(term)) > MAX_SIZE:
         raise TooLarge
     return result
+
+
+def as_written(term: Term) -> Term:
+    """With its names alone, so that it can be resolved again."""
+    return rewrite(term, label_of)
 
 
 @lru_cache(maxsize=1 << 12)

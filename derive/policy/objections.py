@@ -10,6 +10,7 @@ from derive.engines.budget import OVER_LIMIT, allowance
 from derive.engines.decide import holds_numerically
 from derive.engines.findings import Fails, Open
 from derive.engines.repairs.sites import written_parts
+from derive.kernel.objectives import OPTIMA
 from derive.policy.inquiry import Inquiry, first_holding
 from derive.reading.facts import Equation, Topic, View, names_in
 from derive.reading.stance import Stance
@@ -63,6 +64,22 @@ def unstated_domain(inquiry: Inquiry) -> str:
     fails = _diagnosed(inquiry)
     explains = fails.only_for_unstated_domain and not _is_plain_slip(inquiry)
     return f"{fails.true_if}, which the text does not say" if explains else ""
+
+
+def unused_constraint(inquiry: Inquiry) -> bool:
+    """An equation in the variables of an optimum may restrict them, and the engines do not impose it."""
+    link = inquiry.link
+    optima = [part for part in subterms(link.both) if part.op in OPTIMA]
+    stems = {symbol.name.stem for part in optima for symbol in free_symbols(*part.args[1:])}
+    equations = (
+        [Term("row", (found.left, found.right)) for found, _ in link.facts.current(Equation)] if stems else []
+    )
+    tied = (
+        {x.name for x in free_symbols(one) if x.name.stem in stems}
+        for one in equations
+        if not contains(one, "diff", "prime")
+    )
+    return any(len(names) > 1 or any(name.indices for name in names) for names in tied)
 
 
 def unstated_property(inquiry: Inquiry) -> str:

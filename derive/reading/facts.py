@@ -252,6 +252,18 @@ class Facts:
         stated = self.stated if place.number <= self.place.paragraph_end else _pruned(self.stated, place)
         return replace(self, place=place, stated=stated, views={})
 
+    def without_sentences(self, numbers: range) -> Facts:
+        """Without all that the paragraphs of these sentences said, but for conventions."""
+        stated = {
+            subject: tuple(
+                f for f in facts if f.paragraph_end not in numbers or isinstance(f.proposition, Convention)
+            )
+            for subject, facts in self.stated.items()
+        }
+        said = [d for found in self.definitions.values() for d in found if d.paragraph_end in numbers]
+        kept = {subject: facts for subject, facts in stated.items() if facts}
+        return replace(self.without(said), stated=kept, views={})
+
     def in_new_passage(self) -> Facts:
         return replace(self, at_hand=frozenset(), passage_start=self.place.number)
 

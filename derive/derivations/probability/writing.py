@@ -118,7 +118,15 @@ class _Writer:
         if value not in self.closed:
             self.closed[value] = value
             with suppress(Stuck):
-                self.closed[value] = closed_form(Working(self.forms), value)
+                found = closed_form(Working(self.forms), value)
+                # The parameters of a law are positive.
+                bare = rewrite(
+                    found,
+                    lambda part: part.args[0] if part.op == "abs" and part.args[0].op == "sym" else part,
+                )
+                self.closed[value] = (
+                    bare if bare is found or self.planner.check(self.planner.asked, "=", bare) else found
+                )
         return self.closed[value]
 
     def _in_order(self, value: Term) -> Term:

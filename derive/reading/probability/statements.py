@@ -110,13 +110,15 @@ class Statements:
         """`θ | y ∼ …` follows from the law of `y` given `θ`, and does not replace the prior."""
         first = chain.members[0]
         given = (
-            {v.name.letter for item in after_bar(first) for v in self.spots.symbols(chain, item)}
+            {v.name.letter.lower() for item in after_bar(first) for v in self.spots.symbols(chain, item)}
             if first
             else ()
         )
         laws = (law for law in self.reader_for(chain).scope.laws if law.op == "probability.follows")
         subjects = self.spots.symbols(chain, first) if given else []
-        return any(law.args[0].name.letter in given and set(subjects) & set(law.args[1:]) for law in laws)
+        return any(
+            law.args[0].name.letter.lower() in given and set(subjects) & set(law.args[1:]) for law in laws
+        )
 
     def _distributed(self, subject: Term, chain: s.Chain, node: s.Node) -> Term | None:
         parts = list(descendants(node))

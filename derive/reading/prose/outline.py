@@ -73,13 +73,13 @@ def _marked(sentences: Sequence[Sentence], blocks: Sequence[Block]) -> Iterator[
     starts = list(accumulate((sentence.start for sentence in sentences), max))
     for block in blocks:
         first, after = (bisect_left(starts, offset) for offset in block.span)
-        kind = block.kind if block.kind in (SECTION, ITEM) else _kind_of(block.kind)
+        kind = block.kind if block.kind in (SECTION, ITEM) else kind_of(block.kind)
         if kind and first < after:
             yield _Stretch(kind, first, after - 1)
 
 
 @cache
-def _kind_of(title: str) -> str:
+def kind_of(title: str) -> str:
     """A note or a warning is set apart only by markup: in running text, "Note:" opens no block."""
     kind = next((kind for kind in _KINDS if cues.has(f"label-{kind}", title)), "")
     return kind or ("remark" if cues.has("label-aside", title) else "")
@@ -137,7 +137,7 @@ def _label_pattern() -> re.Pattern[str]:
     return re.compile(rf"[^\w{cues.FORMULA}]*(?:{titles})\s*(?P<number>{_NUMBER}(?<![.-]))?+{ending}", re.I)
 
 
-def _label(sentence: Sentence) -> tuple[str, str] | None:
+def label_of(sentence: Sentence) -> tuple[str, str] | None:
     """The kind of block that a sentence opens, and its number."""
     text = sentence.text.lstrip(" 0123456789.") if sentence.heading else sentence.text
     found = _label_pattern().match(text) if sentence.gap else None
@@ -151,7 +151,7 @@ def _labelled(
     section_ends: Sequence[int],
 ) -> Iterator[_Stretch]:
     """Blocks with a label and no marked end. They run to the next label, heading or end of a proof."""
-    labels = [_label(sentence) for sentence in sentences]
+    labels = [label_of(sentence) for sentence in sentences]
     after_proof = [False, *(cues.has("end-of-proof", sentence.text[-20:]) for sentence in sentences)]
     ends = _next_break([bool(labels[n]) or one.heading or after_proof[n] for n, one in enumerate(sentences)])
     limits = _innermost_ends([*environments, *items], section_ends)

@@ -1,0 +1,86 @@
+r"""`I(\theta)`: minus the expected curvature of the log-likelihood."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from derive.derivations.inference.models import Model, laws_in, model_of, with_log_likelihood
+from derive.derivations.plain import simplify
+from derive.derivations.posing import Question
+from derive.derivations.probability.writing import work_out
+from derive.derivations.slopes import Forward
+from derive.derivations.surface import Stuck, definition, unfolded
+from derive.derivations.working import Line, Worked, Working
+from derive.policy.verdicts import Verdict
+from derive.reading.definitions import meanings
+from derive.terms import build as b
+from derive.terms.printer import plain
+from derive.terms.term import Term
+from derive.terms.walk import free_symbols, substitute, subterms
+
+_LETTERS = ("I", "J")
+
+
+def informations(question: Question) -> list[Term]:
+    """The calls in the question that mean Fisher information, and that have no formula."""
+    subjects = {law.args[0] for law in laws_in(question.scope)}
+    calls = [
+        part
+        for part in subterms(question.asked)
+        if part.op == "call" and part.name.letter in _LETTERS and part.name.brackets == "(#)"
+        if part.args[-1] not in subjects and not meanings(question.scope, part)
+    ]
+    return [call for call in calls if question.says("information") and model_of(question, call.args[-1])]
+
+
+def _expected(question: Question, model: Model, term: Term) -> Worked:
+    if model.subject not in subterms(term):
+        return Worked((), term)
+    if model.row.name:
+        return work_out(replace(question, members=(b.call("E(#)", term),)))
+    density = replace(model, observed=model.subject).density
+    over = partial(b.over, "sum" if model.row.discrete else "integral")
+    ends = model.row.support(*model.parameters)
+    forms, (mass, mean) = question.posed(
+        *(over(body, model.subject, *ends) for body in (density, b.mul(term, density)))
+    )
+    if not Working(forms).check(mass, "=", b.ONE):
+        raise Stuck(f"the density does not add up to 1 over the stated range of {plain(model.subject)}")
+    return simplify(forms, mean)
+
+
+def information(question: Question, call: Term) -> Worked:
+    parameter = call.args[-1]
+    model = model_of(question, parameter)
+    assert model
+    subject = model.subject
+    if any(x in subterms(*model.row.support(*model.parameters)) for x in free_symbols(parameter)):
+        raise Stuck(f"the support depends on {plain(parameter)}, so the information is not defined")
+    inner, _, line = with_log_likelihood(question, replace(model, observed=subject, count=None), [parameter])
+    forms, (name,) = inner.posed(line.left or b.ZERO)
+    forms = forms.without(lambda name: True)
+    is_square = parameter.op == "pow"
+    variable = parameter.args[0] if is_square else parameter
+    working, left, value = Working(forms, [line]), name, forms.tidy(unfolded(definition(name)))
+    for reason in ("the score", "differentiate again"):
+        slope = Forward(forms, variable)(value)
+        if is_square:  # by σ², which moves 2σ times as fast as σ
+            slope = forms.over(slope, forms.times(b.TWO, variable))
+        before, left, value = value, b.diff(left, parameter), forms.expanded(slope, only=variable)
+        exact = b.div(b.diff(before, variable), b.mul(b.TWO, variable) if is_square else b.ONE)
+        if not (verdict := working.check(exact, "=", value)):
+            raise Stuck(f"the step to {plain(value)} could not be confirmed")
+        working.lines.append(Line(left, "=", value, reason, verdict))
+    worked = _expected(inner, model, forms.negated(value))
+    is_whole = call.name.subscript not in ((), ("1",)) and call.args[0] is not b.ONE
+    is_whole |= not call.name.subscript and question.says("one-observation", "whole-sample") == "whole-sample"
+    count = model.count or (b.ONE if b.sym("n") in subterms(*model.parameters) else b.sym("n"))
+    result = forms.short(b.mul(count if is_whole else b.ONE, worked.exact))
+    where = "the whole sample" if is_whole else "one observation"
+    last = Line(call, "=", result, f"minus the expected curvature, in {where}", Verdict.GIVEN)
+    return Worked((*working.lines, *worked.lines, last), result)
+
+
+def with_information(question: Question, call: Term, value: Term) -> Question:
+    return replace(question, members=(substitute(question.asked, {call: b.named(call, value)}),))

@@ -1,0 +1,186 @@
+"""The law that a parameter stands in, and the likelihood of what was observed from it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from derive.derivations.algebra import without_units
+from derive.derivations.posing import Question
+from derive.derivations.surface import Stuck, as_written
+from derive.derivations.working import Line
+from derive.policy.verdicts import Verdict
+from derive.reading.definitions import define, forget, meanings
+from derive.reading.scope import Definition, Scope
+from derive.terms import build as b
+from derive.terms.distributions import DISTRIBUTIONS, Distribution
+from derive.terms.domains import BINARY, COUNT, POSITIVE, PROBABILITY, REAL, SIZE, Domain
+from derive.terms.printer import plain
+from derive.terms.probability import ROW_SEPARATOR, UNLIKELY, variable_of
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names, free_symbols, rewrite, substitute
+
+INDEX = b.sym("i")
+_DENSITY_LETTERS = ("f", "p", "P", "g")
+
+
+def laws_in(scope: Scope) -> list[Term]:
+    """The latest first."""
+    return [law for law in reversed(scope.laws) if law.op == "probability.follows"]
+
+
+def law_with(scope: Scope, parameter: Term) -> Term | None:
+    names = free_names(parameter)
+    return next((law for law in laws_in(scope) if names and names <= free_names(b.add(*law.args[1:]))), None)
+
+
+def row_of(law: Term) -> Distribution:
+    first, *others = [row for row in law.name.split(ROW_SEPARATOR) if not row.startswith(UNLIKELY)]
+    if others:
+        ways = " or ".join(row.partition(", ")[2] or "by its rate" for row in (first, *others))
+        raise Stuck(f"it depends on whether the distribution of {plain(law.args[0])} is meant {ways}")
+    if DISTRIBUTIONS[first].vector:
+        raise Stuck("it is worked out only for the distribution of a single number")
+    return DISTRIBUTIONS[first]
+
+
+@dataclass(frozen=True)
+class Model:
+    """In written terms. `count` is None where there is one observation."""
+
+    row: Distribution
+    parameters: tuple[Term, ...]
+    observed: Term
+    count: Term | None
+    subject: Term  # the random variable, or the argument of a stated density
+
+    @staticmethod
+    def of(scope: Scope, law: Term) -> Model:
+        subject, *parameters = law.args
+        own = variable_of(subject)
+        if not subject.args:
+            is_named = bool(meanings(scope, own)) or own.name in scope.domains
+            return Model(row_of(law), tuple(parameters), own if is_named else subject, None, subject)
+        ends = scope.ranges.get(own.name) or scope.ranges.get(subject.name)
+        listed = [d.body for d in meanings(scope, b.sym(own.name.stem)) if d.body.op == "matrix"]
+        taken = free_names(b.add(*parameters))
+        usual = next(b.sym(letter) for letter in "nmN" if letter not in taken)
+        count = b.num(sum(map(len, b.rows_of(listed[0])))) if listed else ends[1] if ends else usual
+        at = {subject.args[0]: INDEX}
+        parameters = [rewrite(one, lambda part: at.get(part, part)) for one in parameters]
+        return Model(row_of(law), tuple(parameters), own.with_args((INDEX,)), count, subject)
+
+    @property
+    def density(self) -> Term:
+        return without_units(self.row.density(self.observed, *self.parameters))
+
+    def over_the_sample(self, op: str, each: Term) -> Term:
+        return b.over(op, each, INDEX, b.ONE, self.count) if self.count else each
+
+    @property
+    def mean(self) -> Term:
+        total = self.over_the_sample("sum", self.observed)
+        return b.mul(b.div(b.ONE, self.count), total) if self.count else total
+
+    @property
+    def unknowns(self) -> list[Term]:
+        """The parameters that are not sizes, each as a symbol or as the square that the law has."""
+        pairs = zip(self.parameters, self.row.parameters, strict=True)
+        free = [one for one, domain in pairs if not domain.whole]
+        found = [x for one in free for x in ([one] if _is_square(one) else free_symbols(one))]
+        return [x for x in dict.fromkeys(found) if not (x.op == "sym" and x.args) and x is not INDEX]
+
+    def setting(self, scope: Scope) -> Scope:
+        """With the ranges that the law implies, and `x̄` for the mean of the sample."""
+        domains = {self.observed.name: self._range, **({self.count.name: SIZE} if self.count else {})}
+        for one, domain in zip(self.parameters, self.row.parameters, strict=True):
+            is_plain = _is_square(one) or (one.op == "div" and one.args[0] is b.ONE and domain is POSITIVE)
+            symbol = one.args[one.op == "div"] if is_plain else one
+            if symbol.op == "sym" and domain is not REAL:
+                domains[symbol.name] = domain
+        met = {name: d.meet(scope.domains.get(name, REAL)) or d for name, d in domains.items() if name}
+        scope = replace(scope, domains={**scope.domains, **met})
+        bar = b.sym(rf"\bar{{{self.observed.name.stem}}}")
+        if self.count and self.count.op == "sym":
+            scope = define(forget(scope, meanings(scope, bar)), Definition(bar, self.mean, order=1 << 30))
+        return scope
+
+    @property
+    def _range(self) -> Domain:
+        low, high = self.row.support(*self.parameters)
+        if high is b.ONE and low is b.ZERO:
+            return BINARY if self.row.discrete else PROBABILITY
+        if self.row.discrete:
+            return SIZE if low is b.ONE else COUNT
+        return POSITIVE if low is b.ZERO else REAL
+
+
+def model_of(question: Question, parameter: Term) -> Model | None:
+    """From a named law, or else from a density that the text gives by a formula."""
+    if law := law_with(question.scope, parameter):
+        return Model.of(question.scope, law)
+    scope, names = question.scope, free_names(parameter)
+    densities = [
+        found
+        for group in scope.definitions.values()
+        for found in group[:1]
+        if found.head.op == "call"
+        and found.head.name.letter in _DENSITY_LETTERS
+        and found.head.args[0].op == "sym"
+        if names <= free_names(found.body) and found.head.args[0].name not in names
+    ]
+    if not densities or not question.says("density"):
+        return None
+    stated = max(densities, key=lambda found: found.order)
+    x, *others = stated.head.args
+    each = b.sym(f"{x.name.stem}_{{#}}", INDEX)
+    if contains(stated.body, "cases", *b.CONDITIONS) or any(
+        names & free_names(one) and {x.name, each.name} & free_names(one) for one in scope.conditions
+    ):
+        raise Stuck(f"the support may depend on {plain(parameter)}")
+    domain = scope.domains.get(x.name) or scope.domains.get(each.name, REAL)
+    low = b.neg(b.INFINITY) if domain.low is None else b.num(domain.low)
+    high = b.INFINITY if domain.high is None else b.num(domain.high)
+    own = tuple(others or [parameter])
+
+    def density(*args: Term) -> Term:
+        return substitute(stated.body, dict(zip((x, *own), args, strict=True)))
+
+    row = Distribution("", "", (REAL,) * len(own), lambda *_: (low, high), density, discrete=domain.whole)
+    return Model(row, own, each, (scope.ranges.get(each.name) or (b.ONE, b.sym("n")))[1], x)
+
+
+def _is_square(term: Term) -> bool:
+    return term.op == "pow" and term.args[0].op == "sym" and term.args[1] is b.TWO
+
+
+def with_log_likelihood(
+    question: Question, model: Model, unknowns: list[Term]
+) -> tuple[Question, Term, Line]:
+    """The question with `ℓ` defined, `ℓ` at its arguments, and the line that defines it."""
+    scope = model.setting(question.scope)
+    # A value given to a parameter is where the result is wanted, and no part of the model.
+    scope = forget(scope, [found for x in free_symbols(*unknowns) for found in meanings(scope, x)])
+    name = b.call(rf"\ell({','.join('#' * len(unknowns))})", *unknowns)
+    inner = replace(question, scope=scope, members=(name,), equations=())
+    # A variance stays σ², under the logarithm too.
+    squares = {one: b.sym(f"{one.args[0].name}^2") for one in model.parameters if _is_square(one)}
+    whole = replace(model, parameters=tuple(squares.get(one, one) for one in model.parameters))
+    forms, (density,) = inner.posed(whole.density)
+    each = forms.with_logs_spread(forms.logarithm(forms.tidy(density)))
+    each = substitute(each, {symbol: square for square, symbol in squares.items()})
+    written = model.over_the_sample("sum", each)
+    scope = define(forget(scope, meanings(scope, name)), Definition(name, as_written(written)))
+    inner = replace(inner, scope=scope)
+    (typed,) = inner.read(name).terms
+    family = model.row.name.partition(",")[0]
+    return (
+        inner,
+        name,
+        Line(
+            name,
+            "=",
+            typed.args[1],
+            f"the {family} log-likelihood" if family else "the log-likelihood",
+            Verdict.GIVEN,
+        ),
+    )

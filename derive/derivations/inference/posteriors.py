@@ -1,0 +1,114 @@
+"""The posterior of a conjugate prior, whose parameters SymPy finds from the slope of its logarithm."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+from derive.derivations import proposals
+from derive.derivations.algebra import addends, is_negative
+from derive.derivations.inference.models import Model, law_with, laws_in, row_of
+from derive.derivations.numbers import finish
+from derive.derivations.posing import Question
+from derive.derivations.probability.calls import Call
+from derive.derivations.slopes import Forward
+from derive.derivations.surface import Stuck, depends, unfolded
+from derive.derivations.working import Line, Worked, Working
+from derive.reading.probability.slots import NeedsSize
+from derive.terms import build as b
+from derive.terms.distributions import Distribution
+from derive.terms.domains import POSITIVE
+from derive.terms.printer import plain
+from derive.terms.probability import Unmodelled, is_conditioned, operator_of
+from derive.terms.term import Term
+from derive.terms.walk import free_symbols, substitute
+
+_NAMES = {"normal": "N"}
+
+
+def _conditional(question: Question) -> tuple[Term, Term] | None:
+    r"""The parameter and the data in `E[\theta | y]`, `Var(\theta | y)` or `\theta | y`."""
+    if is_conditioned(question.asked):
+        return question.asked.args[0], question.asked.args[1]
+    with suppress(Unmodelled, NeedsSize):
+        call = Call.of(question.asked)
+        if call and call.kind in ("expect", "variance") and len(call.items) == 1 and call.given:
+            # Of `x_1, ..., x_n`, no single member is meant.
+            first = call.given[0]
+            return call.items[0], b.sym(first.name.stem) if call.given[1:] and first.op == "sym" else first
+    return None
+
+
+def is_posterior(question: Question) -> bool:
+    if not (found := _conditional(question)) or found[0].op != "sym":
+        return False
+    has_prior = any(law.args[0] is found[0] for law in laws_in(question.scope))
+    law, given = law_with(question.scope, found[0]), free_symbols(found[1])[:1]
+    return bool(
+        has_prior and law and given and given[0].name.letter.lower() == law.args[0].name.letter.lower()
+    )
+
+
+def posterior(question: Question) -> Worked:
+    scope, (parameter, given) = question.scope, _conditional(question) or (b.ZERO, b.ZERO)
+    prior = next(law for law in laws_in(scope) if law.args[0] is parameter)
+    row, model = row_of(prior), Model.of(scope, law_with(scope, parameter) or prior)
+    if given.op in b.CONDITIONS and (given.op != "eq" or model.count):
+        raise Stuck("a posterior is worked out from the value of one observation, or from a whole sample")
+    scope = model.setting(scope)
+    if given.args and given.op == "sym":
+        model = replace(model, observed=given, count=None)
+    elif not model.count:
+        model = replace(model, observed=given.args[1] if given.op == "eq" else given)
+    if row.parameters[0] is POSITIVE:
+        scope = replace(
+            scope, domains={x.name: POSITIVE for x in prior.args[1:] if x.op == "sym"} | {**scope.domains}
+        )
+    inner = replace(question, scope=replace(scope, laws=()), members=(parameter,))
+    forms, (before, each, *_) = inner.posed(
+        row.density(parameter, *prior.args[1:]), model.density, model.mean
+    )
+
+    def slope(density: Term) -> Term:
+        opened = unfolded(density, lambda name: depends(name, parameter))
+        return Forward(forms, parameter)(forms.with_logs_spread(forms.logarithm(forms.tidy(opened))))
+
+    sample = forms.expanded(forms.tidy(model.over_the_sample("sum", slope(each))))
+    places = [b.sym(f"parameter {place}") for place in range(len(row.parameters))]
+    wanted, general = forms.plus(slope(before), sample), slope(row.density(parameter, *places))
+    found = proposals.matched(b.sub(wanted, general), parameter, places)
+    values = [b.add(*sorted(addends(forms.short(value)), key=is_negative)) for value in found]
+    fitted = substitute(general, dict(zip(places, values, strict=False)))
+    working = Working(forms)
+    if not values or not (verdict := working.check(wanted, "=", fitted)):
+        raise Stuck(f"the prior of {plain(parameter)} is not conjugate to the distribution of the data")
+    data = b.call("#|#", parameter, given)
+    kernel = forms.tidy(row.density(parameter, *values))
+    powers = [power for power in forms.split(kernel)[1] if depends(b.power(*power), parameter)]
+    law = _written(row, values)
+    working.lines += [
+        Line(
+            b.call("p(#|#)", parameter, given),
+            "∝",
+            forms.product(b.ONE.number, powers),
+            "prior times likelihood",
+            verdict,
+        ),
+        Line(data, "∼", law, "read off the parameters", verdict),
+    ]
+    if not (operator := operator_of(question.asked)) or not row.moment:
+        return Worked(tuple(working.lines), law)
+    mean = row.moment(1, *values)
+    moment = mean if operator.kind == "expect" else b.sub(row.moment(2, *values), b.power(mean, b.TWO))
+    result = forms.short(moment)
+    if not (verdict := working.check(moment, "=", result)):
+        raise Stuck(f"the step to {plain(result)} could not be confirmed")
+    reason = f"the {'mean' if moment is mean else 'variance'} of that distribution"
+    working.lines.append(Line(question.asked, "=", result, reason, verdict))
+    return finish(working, result)
+
+
+def _written(row: Distribution, values: list[Term]) -> Term:
+    family = row.name.partition(",")[0]
+    name = _NAMES.get(family, rf"\mathrm{{{family.capitalize()}}}")
+    return b.call(f"{name}({','.join('#' * len(values))})", *values)
