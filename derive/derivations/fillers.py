@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from derive.derivations import statistics
 from derive.derivations.constraints import optimum_of
@@ -189,6 +190,12 @@ def _system(question: Question, choices: Choices) -> Worked | None:
     return None
 
 
+def _is_statistic(question: Question) -> bool:
+    """The `p` of an equation that was just stated is no p-value."""
+    is_posed = question.asked.op == "sym" and question.asked in subterms(*chain(*question.equations[-1:]))
+    return not is_posed and statistics.is_statistic(question)
+
+
 def _reached(question: Question) -> list[Term]:
     return [question.asked, *(found.body for _, found in reached(question.scope, question.asked) if found)]
 
@@ -227,7 +234,7 @@ class Filler:
 
 # The first row that applies is used.
 FILLERS = (
-    Filler("statistic", statistics.is_statistic, statistics.work_out),
+    Filler("statistic", _is_statistic, statistics.work_out),
     Filler("optimum", lambda question: question.asked.op in OPTIMA, optimum_of),
     Filler("estimate", is_estimate, estimate),
     Filler("information", lambda question: bool(informations(question)), _with_information),

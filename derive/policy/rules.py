@@ -276,7 +276,7 @@ OBJECTIONS = (
     _GUESSED_RELATION,
     _unknown("unsupported", "an equation ties the variables of the optimum, and is not imposed",
              objections.unused_constraint,
-             r"Let $x + y = 2$. Then $\arg\min_{x,y} (x^2 + y^2) = (1, 1)$.",
+             r"Minimise subject to $x + y = 2$. Then $\arg\min_{x,y} (x^2 + y^2) = (1, 1)$.",
              r"Then $\arg\min_{x,y} (x^2 + y^2) = (1, 1)$."),
     _unknown("unstated-domain", "", objections.unstated_domain,
              r"So $1 + 2\sqrt{x^2} - 1 = 2\sqrt{x^2} = 2x$.", r"For all real $x$, $\sqrt{x^2} = x$."),

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
 from derive.reading.facts import Said
-from derive.reading.probability.conventions import uniform_on
+from derive.reading.probability.conventions import follows, uniform_on
 from derive.reading.probability.spots import Spots
 from derive.reading.prose import cues
 from derive.reading.prose.cues import FORMULA
@@ -53,6 +53,26 @@ def uniform_in_words(spots: Spots) -> Iterator[Said]:
             laws = filter(None, (uniform(subject, reader, bracket, text) for subject in runs[-1][2]))
             sure = spots.states(cue) and spots.wording.is_plain_before(cue.start())
             yield from spots.said(laws, cue.start(), sure=sure)
+
+
+def named_in_words(spots: Spots) -> Iterator[Said]:
+    """ "X_1, …, X_n are i.i.d. Poisson(λ)", and "a sample x_1, …, x_n from N(μ, σ²)"."""
+    text = spots.text
+    for place, chain in spots.chains.items():
+        runs, node = spots.before(place), chain.members[0]
+        if chain.signs or not (node and runs) or cues.first("probability.part-of", text[: runs[-1][0]]):
+            continue
+        lead = cues.find("probability.drawn", text, runs[-1][1] + 1, place)
+        words = text[runs[-1][1] + 1 : place].split()
+        if not lead or sum(len(cue[0].split()) for cue in lead) < len(words) or _is_conditional(spots):
+            continue
+        named = spots.reader_for(chain).term(node)
+        # One letter may name anything, but for N and U after such words as "drawn from".
+        is_usual = named.name.letter in ("N", "U") and len(words) > 1
+        if named.op == "call" and (named.name.is_word or is_usual):
+            laws = filter(None, (follows(subject, named, text) for subject in runs[-1][2]))
+            is_plain = not cues.starts_with("probability.qualified", text[place + 1 :])
+            yield from spots.said(laws, place, sure=is_plain and not spots.wording.doubts(place, place + 1))
 
 
 def described(spots: Spots) -> Iterator[Said]:

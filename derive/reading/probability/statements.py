@@ -9,7 +9,7 @@ from contextlib import suppress
 from derive.notation import syntax as s
 from derive.reading.facts import Law, Said
 from derive.reading.probability.conventions import follows
-from derive.reading.probability.descriptions import described, uniform, uniform_in_words
+from derive.reading.probability.descriptions import described, named_in_words, uniform, uniform_in_words
 from derive.reading.probability.slots import is_distribution
 from derive.reading.probability.spots import INDEX, ReaderFor, Spots, after_bar
 from derive.reading.probability.tables import table_law
@@ -63,6 +63,8 @@ class Statements:
             yield from self._dependences()
         with suppress(Unread):
             yield from uniform_in_words(spots)
+        with suppress(Unread):
+            yield from named_in_words(spots)
         if cues.find(
             ("probability.probability", "probability.independent", "probability.standard"), self.text
         ):
