@@ -84,7 +84,7 @@ def _by_multiplier(forms: Forms, op: str, objective: Term, gap: Term, member: Te
     logs = [part.args[0].name for part in visible(objective) if part.op in ("ln", "log")]
     weights = [x for x in free_symbols(objective) if x.args and x.name != member.name]
     # Shares under a logarithm are positive, and so are the counts that weigh them.
-    implied = {x.name: POSITIVE for x in (member, *weights) if member.name in logs}
+    implied = {str(x.name): POSITIVE for x in (member, *weights) if member.name in logs}
     assumptions = forms.assumptions.with_domains({**implied, **forms.assumptions.domains})
     forms = Forms(assumptions, forms.style, [name for name in forms.names if not depends(name, member)])
     working, slope = Working(forms), Forward(forms, own)

@@ -63,7 +63,7 @@ def closed_form(working: Working, term: Term) -> Term:
         )
 
     counts = [part.args[3] for part in subterms(term) if part.op in ("sum", "prod")]
-    sizes = {count.name: SIZE for count in counts if count.op == "sym"}
+    sizes = {str(count.name): SIZE for count in counts if count.op == "sym"}
     assumptions = working.forms.assumptions
     try:
         return proposals.worked_out(term, assumptions.with_domains({**sizes, **assumptions.domains}), holds)

@@ -97,7 +97,7 @@ class Model:
             symbol = one.args[one.op == "div"] if is_plain else one
             if symbol.op == "sym" and domain is not REAL:
                 domains[symbol.name] = domain
-        met = {name: d.meet(scope.domains.get(name, REAL)) or d for name, d in domains.items() if name}
+        met = {str(name): d.meet(scope.domains.get(name, REAL)) or d for name, d in domains.items() if name}
         scope = replace(scope, domains={**scope.domains, **met})
         bar = b.sym(rf"\bar{{{self.observed.name.stem}}}")
         if self.count and self.count.op == "sym":
