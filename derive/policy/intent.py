@@ -192,6 +192,13 @@ def _a_variant(miss: Miss) -> bool:
     return not next_row and (not derived or old.doubtful or Stance.NEW | Stance.CONDITIONAL in link)
 
 
+def _the_last_of_a_family(miss: Miss) -> bool:
+    """A rule for `p_k` may stop short of `p_K`, which then has one of its own."""
+    link = miss.link
+    is_last = link.left.op == "sym" and any(index.name.is_capital for index in link.left.args)
+    return is_last and link.is_first and link.head is not None and Stance.DERIVED not in link
+
+
 def _a_sibling(miss: Miss) -> bool:
     """Ascent follows descent. With words between a formula and its near copy, the difference is the point."""
     link, left = miss.link, miss.reading.claim.left
@@ -263,6 +270,7 @@ EXPLANATIONS: tuple[Callable[[Miss], bool], ...] = (
     _an_equation_on_matrices,
     _a_property_in_words,
     _a_variant,
+    _the_last_of_a_family,
     _a_sibling,
     _an_objective_turned_round,
     _a_like_quantity_under_a_customary_name,
