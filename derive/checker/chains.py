@@ -15,6 +15,7 @@ from derive.policy.verdicts import Verdict
 from derive.reading.conditions import Clause, estimates
 from derive.reading.definitions import is_zero
 from derive.reading.facts import Equation, Facts
+from derive.reading.generality import Reach
 from derive.reading.links import UNREAD, Link, link_between, varying_in
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
@@ -62,6 +63,7 @@ class Written:
     opening: Term | None  # its first member, or that of the chain that it goes on with
     stance: Stance
     quantified: frozenset[str]
+    reach: Reach
     cases: Sequence[Statement]
     clause: Clause
 
@@ -92,7 +94,7 @@ def check_chain(
         judged = [(checked.link, checked.judgement) for checked in done]
         if written.opening:
             facts = learning.after_chain(facts, written.opening, judged, page.line(done[-1].mark.span))
-        facts = facts.plus(premises_of(judged, chain.label), page.line(done[-1].mark.span))
+        facts = facts.plus(premises_of(judged, chain.label, written.reach), page.line(done[-1].mark.span))
         thread = _after(thread, written.opening, done, page)
     return [*arrows, *done], facts, thread
 

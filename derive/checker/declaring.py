@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile, tee
 
@@ -16,11 +16,9 @@ from derive.reading.facts import (
     HasProperty,
     InDomain,
     Law,
-    Premise,
     Said,
 )
-from derive.reading.premises import free_arguments, free_indices
-from derive.reading.prose import cues
+from derive.reading.generality import Reach, premise_of, reach_of
 from derive.reading.prose.properties import properties_in
 from derive.reading.prose.reader import said_in
 from derive.reading.prose.sentences import Sentence, Statement
@@ -31,6 +29,7 @@ from derive.reading.statistics.setting import setting_in
 from derive.reading.written.lexicon import Lexicon
 from derive.reading.written.reader import Reader
 from derive.source import Source, Span
+from derive.terms.term import Term
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,7 @@ class Declared:
     facts: Facts
     quantified: frozenset[str]  # the names after "for all" or "for"
     has_read_condition: bool  # as in "if A is symmetric"
+    reach: Reach
 
 
 def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Declared:
@@ -63,6 +63,8 @@ def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Decl
     fresh = list(takewhile(lambda said: isinstance(said.content, Afresh | Changed), opening))
     quantified = {said.content.name for said in fresh if said.sure and isinstance(said.content, Afresh)}
     facts = start = facts.plus(fresh, line)
+    reach = reach_of(sentence)
+    stated: list[tuple[Term, Statement, Extent]] = []
     for _, statement in roles.with_role(Role.DECLARATION, Role.MENTION):
         if found := declared_by(statement.chain, facts.sure, page.reader_for(facts)):
             extent = Extent.SENTENCE if roles.quantifies(statement) else _lasting(statement.extent)
@@ -70,8 +72,14 @@ def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Decl
                 one.name for one in found if isinstance(one, InDomain) and extent is Extent.SENTENCE
             }
             sure = not statement.is_doubted
-            found += _as_premises(facts, found, statement)
-            facts = facts.plus((Said(one, extent, sure) for one in found), page.line(statement.chain.span))
+            stated += [(one.term, statement, extent) for one in found if isinstance(one, Condition) and sure]
+            facts = facts.plus(
+                (
+                    Said(one, extent, sure and (reach.is_certain or not isinstance(one, Condition)))
+                    for one in found
+                ),
+                page.line(statement.chain.span),
+            )
     # Words such as "symmetric" need the shapes that the formulas gave.
     reading = first_reading if facts is start else said_in(sentence, facts.sure, page.reader_for(facts))
     words = [said for said in reading if not isinstance(said.content, Afresh | Changed)]
@@ -79,20 +87,17 @@ def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Decl
     conditions = (said.content for said in words if said.sure and said.extent is Extent.SENTENCE)
     read = any(isinstance(found, Declaration | InDomain | HasProperty | Law) for found in conditions)
     words += setting_in(sentence, facts, page.reader_for(facts))
-    return Declared(facts.plus(words, line), frozenset(quantified), read)
-
-
-def _as_premises(facts: Facts, found: Iterable[object], statement: Statement) -> Iterator[Premise]:
-    """A condition that can be cited, or that holds for all values of an index or an argument."""
-    label, for_all = (
-        statement.chain.label,
-        cues.has("for-all", statement.before + cues.FORMULA + statement.after),
-    )
-    is_general = for_all or not cues.has("for-some", statement.before + cues.FORMULA + statement.after)
-    for term in [one.term for one in found if isinstance(one, Condition) and is_general]:
-        general = free_arguments(facts, term) if for_all else frozenset()
-        if (general := general | free_indices(facts, term)) or label:
-            yield Premise(term, general, 0, label=label)
+    facts = facts.plus(words, line)
+    cases = [case for _, case in roles.with_role(Role.CASE)]
+    for case in (case for case in cases if case.chain.label):  # as in a definition, to be cited later
+        supposed = supposed_by(case.chain, facts.sure, page.reader_for(facts))
+        stated += [(one.term, case, Extent.SENTENCE) for one in supposed if isinstance(one, Condition)]
+    for term, statement, extent in stated:
+        limited = under(facts, [case for case in cases if case is not statement], page)
+        premise = replace(premise_of(limited, term, reach), label=statement.chain.label)
+        if premise.general or premise.label or not reach.is_certain:
+            facts = facts.plus([Said(premise, extent)], page.line(statement.chain.span))
+    return Declared(facts, frozenset(quantified), read, reach)
 
 
 def _lasting(extent: Extent) -> Extent:
@@ -112,8 +117,7 @@ def under(facts: Facts, cases: Sequence[Statement], page: Page) -> Facts:
 def after_case(facts: Facts, case: Statement, page: Page, *, binds: bool) -> Facts:
     """The value of a case may confirm later arithmetic. One that only introduces an example lasts."""
     scope, supposed = facts.sure, case.is_conditional
-    supposed_facts = list(supposed_by(case.chain, scope, page.reader_for(facts)))
-    for found in (*supposed_facts, *(p for p in _as_premises(facts, supposed_facts, case) if p.label)):
+    for found in supposed_by(case.chain, scope, page.reader_for(facts)):
         said = Said(found, Extent.SENTENCE)
         if isinstance(found, Definition):
             formula = any(not is_value(old) for old in meanings(scope, found.head))

@@ -3,36 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from derive.checker.learning import Judged
 from derive.policy.verdicts import Verdict
 from derive.reading.definitions import is_closed
-from derive.reading.facts import Extent, Premise, Said
+from derive.reading.facts import Extent, Said
+from derive.reading.generality import Reach, premise_of
 from derive.reading.links import Link
-from derive.reading.premises import free_arguments, free_indices
 from derive.reading.stance import Stance
 from derive.terms import build as b
 from derive.terms.probability import operators
-from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols
+from derive.terms.walk import free_names
 
 _NOT_STATED = Stance.ASKED | Stance.ALTERNATIVE | Stance.APPROXIMATE | Stance.VARIED
 _NEW_MEANINGS = ("definition", "redefinition", "restated")
 _MISREAD = ("follows-a-fault", "unknown-command", "up-to-a-constant", "other-arithmetic", "unclear-left-side")
 
 
-def premises_of(chain: Sequence[Judged], label: str) -> Iterator[Said]:
+def premises_of(chain: Sequence[Judged], label: str, reach: Reach) -> Iterator[Said]:
     """Each link that is no identity, and then what the whole says of its two ends."""
     for link, judgement in chain:
         # A row that only rewrites the one above it, and was not confirmed, may be a slip.
         rewrites = free_names(link.left) == free_names(link.right)
         if link.is_first or not (judgement.verdict.confirms or rewrites):
-            yield from _premise([(link, judgement)], label if len(chain) == 1 else "")
+            yield from _premise([(link, judgement)], label if len(chain) == 1 else "", reach)
     if len(chain) > 1:
-        yield from _premise(chain, label)
+        yield from _premise(chain, label, reach)
 
 
-def _premise(chain: Sequence[Judged], label: str) -> Iterator[Said]:
+def _premise(chain: Sequence[Judged], label: str, reach: Reach) -> Iterator[Said]:
     first, last = chain[0][0], chain[-1][0]
     signs = {link.sign for link, _ in chain} - {"="} or {"="}
     if not (signs <= {"<", "≤"} or signs <= {">", "≥"} or signs == {"="}):
@@ -44,7 +44,11 @@ def _premise(chain: Sequence[Judged], label: str) -> Iterator[Said]:
         return
     if chain[0][1].code == "update" and not _is_fixed_point(first):
         return
-    general = _general(chain, term)
+    used = (one for _, judged in chain for one in judged.argument)
+    inherited = {new.name for one in used for new in one.values.values() if new in one.premise.general}
+    widened = replace(reach, for_all=reach.for_all | first.quantified | inherited)
+    stated = premise_of(first.facts, term, widened, at_any_index=Stance.HYPOTHESIS not in first)
+    general = stated.general
     if signs == {"="}:
         # A definition is put in where it applies. `g_t = g` also speaks of the other members of its family.
         defines = chain[0][1].code in _NEW_MEANINGS and not any(
@@ -57,7 +61,7 @@ def _premise(chain: Sequence[Judged], label: str) -> Iterator[Said]:
     is_settled = all(judged.verdict is not Verdict.UNKNOWN or _is_assumed(link) for link, judged in chain)
     is_settled = is_settled and all(one.premise.is_settled for _, judged in chain for one in judged.argument)
     proved_by = first.facts.place.block_end if Stance.GOAL in first and not is_settled else 0
-    premise = Premise(term, general, 0, label=label, is_settled=is_settled, proved_by=proved_by)
+    premise = replace(stated, label=label, is_settled=is_settled, proved_by=proved_by)
     conditional = Stance.CONDITIONAL in first and Stance.ASSUMED not in first
     yield Said(premise, Extent.SENTENCE if conditional else Extent.BLOCK)
 
@@ -70,19 +74,3 @@ def _is_fixed_point(link: Link) -> bool:
 
 def _is_assumed(link: Link) -> bool:
     return link.is_first and Stance.ASSUMED in link
-
-
-def _general(chain: Sequence[Judged], term: Term) -> frozenset[Term]:
-    """The symbols that it holds for every value of."""
-    first = chain[0][0]
-    if Stance.FOR_SOME in first:
-        return frozenset()
-    used = (one for _, judged in chain for one in judged.argument)
-    inherited = {new.name for one in used for new in one.values.values() if new in one.premise.general}
-    general = frozenset(
-        s for s in free_symbols(term) if s.name in first.quantified | inherited and not s.args
-    )
-    if Stance.ASSERTED | Stance.FOR_ALL in first:
-        general |= free_arguments(first.facts, term)
-    singled_out = Stance.HYPOTHESIS in first and Stance.FOR_ALL not in first
-    return general if singled_out else general | free_indices(first.facts, term)

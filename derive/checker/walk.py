@@ -179,7 +179,7 @@ class Walk:
         opening = thread.opening if Stance.CONTINUED in stance else own_opening
         if not in_theorem:
             self._forget_goals(opening, stance)
-        written = Written(statement, sides, opening, stance, said.quantified, cases, clause)
+        written = Written(statement, sides, opening, stance, said.quantified, said.reach, cases, clause)
         checked, self.facts, self.thread = check_chain(written, self.facts, thread, self.page)
         for one in checked:
             waits = (

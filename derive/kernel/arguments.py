@@ -41,7 +41,8 @@ def assuming(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Claim:
 
 def entailed(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Entailed | None:
     from derive.symbolic.arithmetic import Solver
-    from derive.symbolic.entailment import known_from, reasons
+    from derive.symbolic.consequences import known_from
+    from derive.symbolic.entailment import reasons
     from derive.symbolic.lemmas import Lemma
     from derive.symbolic.prove import safely
 

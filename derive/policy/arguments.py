@@ -130,8 +130,8 @@ class Arguments:
             return
         if instances or link.sign != "=":
             yield from self._both_ways(scope, instances, may_show_a_slip=True)
-        far_apart = contains(link.both, "sum", "pow") or ZERO in subterms(link.both)
-        if rules and far_apart and (closed := unrolled(link, scope, rules)):
+        spans_many_steps = contains(link.both, "sum", "pow") or ZERO in subterms(link.both)
+        if rules and spans_many_steps and (closed := unrolled(link, scope, rules)):
             summed = _instances(replace(link, facts=replace(link.facts, definitions=closed.definitions)))
             yield from self._both_ways(closed, summed, may_show_a_slip=link.sign == "=" or not instances)
         # Under a sum, a definition that is put in on one side only hides what the premises say of its name.
@@ -168,16 +168,19 @@ class Arguments:
         following = link.alone(substitute(link.left, {index: b.add(index, b.ONE)}), link.left, link.sign)
         steps = instances_for(replace(following, citations=link.citations))
         steps = [one for one in steps if any(index in subterms(value) for value in one.values.values())]
+        limits = (limit for one in steps for limit in one.premise.limits)
+        first, stated = first_index(link, counted[0].name), link.facts.sure.domains.get(index.name)
+        if any(limit.op != "ge" or limit.args[1] not in (ZERO, b.ONE) for limit in limits):
+            return None  # some step from the first value to the last may be missing
+        first = ZERO if stated and stated.low == 0 and not stated.low_open else first
         steps += [_step_of(rule, index) for rule in rules if len(rule.head.args) == 1]
         starts = [d for d in link.facts.definitions.get(counted[0].name, ()) if not d.parameters]
         starts = [found for found in starts if link.facts.in_scope(found)]
         given = [*steps, *(_step_of(found, index) for found in starts)]
         argument = self._typed(forget(scope, starts), given) if steps else None
-        return argument and replace(
-            argument, may_show_a_slip=False, induction=(index, first_index(link, counted[0].name))
-        )
+        return argument and replace(argument, may_show_a_slip=False, induction=(index, first))
 
-    def _uses(self, found: Definition) -> bool:
+    def _is_put_in(self, found: Definition) -> bool:
         is_root = found.solved and self.link.facts.in_scope(found) and not (is_value(found) or found.doubtful)
         is_start = (
             is_value(found)
@@ -194,7 +197,7 @@ class Arguments:
     def _typed(self, scope: Scope, instances: list[Instance], *, measured: bool = False) -> Argument | None:
         """If `measured`, expectations are spelt out as sums. Otherwise they are unspecified functions."""
         scope = _with_counts(scope, self.link, instances)
-        link, choices = self.link, replace(self.readings.first, uses=self._uses)
+        link, choices = self.link, replace(self.readings.first, uses=self._is_put_in)
 
         def typed(chosen: list[Instance]) -> Resolved | None:
             terms = (b.compare(link.left, link.sign, link.right), *(one.term for one in chosen))

@@ -192,7 +192,9 @@ def of_bounds(scope: Scope, members: list[tuple[Term, ...]], signs: tuple[str, .
         for left in members[position]:
             for right in members[position + 1]:
                 for symbol, other, facing in ((left, right, sign), (right, left, _OPPOSITE[sign])):
-                    if domain := _bound(symbol, facing, other):
+                    # What holds of `g(a)` for a bounded `a` need not hold of all of g.
+                    is_one_value = symbol.op == "call" and any(a.name in scope.domains for a in symbol.args)
+                    if not is_one_value and (domain := _bound(symbol, facing, other)):
                         bounded[symbol] = bounded.get(symbol, domain).meet(domain) or domain
                         break
                 else:

@@ -66,6 +66,8 @@ class Premise:
     general: frozenset[Term]  # it holds for every value of these symbols
     line: int
     name: str = ""  # of the property that it spells out
+    limits: tuple[Term, ...] = ()  # or for those that meet these
+    is_certain: bool = True  # as against "with high probability"
     subject: Term | None = None  # the function that has that property
     label: str = ""  # by which the text cites it
     is_settled: bool = True  # it was assumed or confirmed

@@ -6,22 +6,23 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
 
-from derive.reading.definitions import meanings, reached
+from derive.reading.definitions import reached
 from derive.reading.facts import Condition, Facts, Premise
+from derive.reading.generality import unmet_limits
 from derive.reading.links import Link
-from derive.reading.resolve.matching import match, shifted
+from derive.reading.resolve.matching import match, with_indices_gathered
 from derive.reading.scope import Definition
 from derive.reading.stance import Stance
-from derive.terms.build import COMPARISONS, ZERO, sub
+from derive.terms.build import COMPARISONS, WEAKER, ZERO, sub
 from derive.terms.printer import latex
 from derive.terms.probability import operator_of, operators
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, free_symbols, rewrite, substitute, subterms
+from derive.terms.walk import free_names, free_symbols, substitute, subterms
 
 # The latest premises are tried, each at its likeliest points.
 MAX_PREMISES, MAX_TRIED, MAX_POINTS, MAX_INSTANCES = 32, 48, 4, 8
 # So many quantities that a link does not speak of may come in with one instance.
-MAX_STRANGERS = 3
+MAX_NEW = 3
 
 
 @dataclass(frozen=True)
@@ -41,27 +42,6 @@ class Instance:
         return f"{source} at {', '.join(at)}" if at else source
 
 
-def free_indices(facts: Facts, term: Term) -> frozenset[Term]:
-    """The indices of its families, less those that the text has singled out. A capital is a last index."""
-    indices = [index for part in subterms(term) if part.op == "sym" for index in free_symbols(*part.args)]
-    return frozenset(
-        index
-        for index in indices
-        if index.name in free_names(term)
-        and index.name.letter == index.name
-        and not (index.name.is_capital or meanings(facts.sure, index) or index.name in facts.described_here)
-    )
-
-
-def free_arguments(facts: Facts, term: Term) -> frozenset[Term]:
-    """The plain letters that its functions are applied to, which a "for all" beside it speaks of."""
-    arguments = (
-        arg for part in subterms(term) if part.op == "call" for arg in part.args[part.name.indices :]
-    )
-    letters = (s for s in arguments if s.op == "sym" and not s.args and s.name.letter.lstrip("\\").islower())
-    return frozenset(s for s in letters if s.name == s.name.stem and not meanings(facts.sure, s))
-
-
 def instances_for(link: Link) -> list[Instance]:
     """The likeliest first: those that it cites, and then those that bring in the fewest new quantities."""
     premises = list(islice(_premises(link), MAX_PREMISES))
@@ -79,7 +59,7 @@ def instances_for(link: Link) -> list[Instance]:
 def _premises(link: Link) -> Iterator[Premise]:
     facts, own = link.facts, {link.left, link.right}
     for condition, fact in facts.current(Condition):
-        if fact.sure and condition.term.op in COMPARISONS.values() and _anchors(condition.term):
+        if fact.sure and condition.term.op in COMPARISONS.values() and _values_in(condition.term):
             yield Premise(condition.term, frozenset(), fact.line)
     stated = [
         (premise, fact)
@@ -102,69 +82,64 @@ def _premises(link: Link) -> Iterator[Premise]:
 def _quantities(facts: Facts, term: Term) -> dict[Term, None]:
     """The symbols, the functions' values and their gradients that it speaks of, also through definitions."""
     parts = (*subterms(term, *_bodies(facts, term)), *(part for part, _ in reached(facts.sure, term)))
-    return dict.fromkeys(_tidied(part) for part in parts if part.op in ("sym", "call", "diff"))
+    return dict.fromkeys(with_indices_gathered(part) for part in parts if part.op in ("sym", "call", "diff"))
 
 
 def _bodies(facts: Facts, term: Term) -> list[Term]:
     return [found.body for part, found in reached(facts.sure, term) if found and part is found.head]
 
 
-def _anchors(term: Term) -> list[Term]:
-    """The parts that tell one instance of a premise from another."""
+def _values_in(term: Term) -> list[Term]:
+    """The members of families and the values of functions, which tell instances apart."""
     return [part for part in subterms(term) if part.op in ("sym", "call", "diff") and part.args]
 
 
 def _ranked(link: Link, premises: Sequence[Premise], targets: Mapping[Term, None]) -> list[Instance]:
     known = {target.name for target in targets if target.op != "diff"}
-    bound = {
-        variable
-        for part in subterms(link.both, *_bodies(link.facts, link.both))
-        for variable in bound_by(part)
-    }
+    folds = subterms(link.both, *_bodies(link.facts, link.both))
+    bound = {part.args[1]: part for part in folds if part.op in ("sum", "prod", "maxover", "minover")}
     found: list[tuple[tuple[object, ...], Instance]] = []
     for premise in premises:
         own = {part.name for part in subterms(premise.term) if part.op in ("sym", "call")}
         if known.isdisjoint(own.difference(symbol.name for symbol in premise.general)):
             continue
         for values in _points(premise, targets, free_names(link.both)):
-            term = _tidied(substitute(premise.term, values))
-            if any(index.number < 0 for part in _anchors(term) if part.op == "sym" for index in part.args):
+            term = with_indices_gathered(substitute(premise.term, values))
+            if any(index.number < 0 for part in _values_in(term) if part.op == "sym" for index in part.args):
                 continue
-            strangers = sum(part not in targets for part in _anchors(term))
+            new = sum(part not in targets for part in _values_in(term))
             moved = any(old is not new for old, new in values.items())
-            rank = premise.label not in link.citations, strangers, moved
+            rank = premise.label not in link.citations, new, moved
             indices = tuple(index for index in free_symbols(*values.values()) if index in bound)
             is_free = all(index.name in free_names(link.both) for index in indices)
-            for within in dict.fromkeys([indices, *[()] * is_free]) if strangers <= MAX_STRANGERS else ():
-                found.append((rank, Instance(term, premise, values, within)))
+            is_captured = any(index.name in own and index not in premise.general for index in indices)
+            for within in dict.fromkeys([*[indices] * (not is_captured), *[()] * is_free]):
+                unmet = unmet_limits(premise, values, {index: bound[index] for index in within})
+                guarded = Term("or", (*(Term("not", (limit,)) for limit in unmet), term)) if unmet else term
+                found += [(rank, Instance(guarded, premise, values, within))] * (new <= MAX_NEW)
     return [one for _, one in sorted(found, key=lambda pair: pair[0])]
-
-
-def _tidied(term: Term) -> Term:
-    """With `x_{t+1-1}` as `x_t`."""
-    return rewrite(term, lambda p: p.with_args(tuple(map(shifted, p.args))) if p.op == "sym" else p)
 
 
 def _points(premise: Premise, targets: Mapping[Term, None], free: frozenset[str]) -> list[dict[Term, Term]]:
     """Values of its general symbols at which most of its quantities are among the targets."""
     general = sorted(premise.general, key=lambda symbol: symbol.name)
-    anchors = [part for part in _anchors(premise.term) if not set(general).isdisjoint(subterms(part))]
+    parts = [part for part in _values_in(premise.term) if not set(general).isdisjoint(subterms(part))]
     options: dict[Term, dict[Term, None]] = {symbol: {} for symbol in general}
-    for anchor, target in product(anchors, targets):
-        if anchor.name == target.name:
-            for symbol, value in (match(Definition(anchor, anchor, tuple(general)), target) or {}).items():
+    for part, target in product(parts, targets):
+        if part.name == target.name:
+            for symbol, value in (match(Definition(part, part, tuple(general)), target) or {}).items():
                 options[symbol] |= {value: None} if value.number >= 0 else {}
     for symbol in general:
-        options[symbol] = options[symbol] or dict.fromkeys([symbol] * (symbol.name in free or not anchors))
+        options[symbol] = options[symbol] or dict.fromkeys([symbol] * (symbol.name in free or not parts))
 
     def met(values: Mapping[Term, Term]) -> int:
-        return sum(_tidied(substitute(anchor, values)) in targets for anchor in anchors)
+        return sum(with_indices_gathered(substitute(part, values)) in targets for part in parts)
 
     choices = islice(product(*options.values()), MAX_TRIED)
     points = [dict(zip(general, one, strict=True)) for one in choices if len(set(one)) == len(one)]
     points.sort(key=met, reverse=True)
     most = max(map(met, points), default=0)
-    return [point for point in points if met(point) >= max(most - (len(general) > 1), len(anchors) / 3)][
+    return [point for point in points if met(point) >= max(most - (len(general) > 1), len(parts) / 3)][
         :MAX_POINTS
     ]
 
@@ -174,13 +149,13 @@ def in_expectation(link: Link, instances: Iterable[Instance]) -> list[Instance]:
     means = [call for call, found in operators(link.both) if found.kind == "expect" and found.slots == "#"]
     outside = _quantities(link.facts, substitute(link.both, dict.fromkeys(means, ZERO)))
     averaged = []
-    for one in instances:
-        varying = {part for part in _anchors(one.term) if not operator_of(part)} - outside.keys()
+    for one in (one for one in instances if one.premise.is_certain and one.term.op != "or"):
+        varying = {part for part in _values_in(one.term) if not operator_of(part)} - outside.keys()
         own = {call.name for call, _ in operators(one.term)}
         takers = {
             c.name: c for c in means if c.name not in own and varying & _quantities(link.facts, c).keys()
         }
-        sign = {"lt": "le", "gt": "ge"}.get(one.term.op, one.term.op)
+        sign = WEAKER.get(one.term.op, one.term.op)
         gaps = (mean.with_args((*mean.args[:-1], sub(*one.term.args))) for mean in takers.values())
         averaged += [replace(one, term=Term(sign, (gap, ZERO)), is_averaged=True) for gap in gaps] or [one]
     return averaged

@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.reading.definitions import define, forget, reached
+from derive.reading.facts import Facts
 from derive.reading.links import Link
-from derive.reading.resolve.matching import offset, shifted, whole_number
+from derive.reading.resolve.matching import offset, shifted, whole_number, with_indices_gathered
 from derive.reading.scope import Definition, Scope
 from derive.terms import build as b
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, fresh, rewrite, substitute, subterms
+from derive.terms.walk import bound_by, free_names, fresh, substitute, subterms
 
 
 def recurrences(link: Link) -> list[Definition]:
@@ -23,8 +24,15 @@ def recurrences(link: Link) -> list[Definition]:
         if found.parameters
         and facts.in_scope(found)
         and not found.doubtful
+        and all(starts_early(facts, step) for step in found.parameters)
         and any(part.name == found.head.name for part in subterms(found.body))
     ]
+
+
+def starts_early(facts: Facts, step: Term) -> bool:
+    """A rule for `t ≥ 3` does not lead back to the start."""
+    domain = facts.sure.domains.get(step.name)
+    return domain is None or domain.low is None or domain.low <= 1
 
 
 def first_index(link: Link, family: str) -> Term:
@@ -67,8 +75,7 @@ def _from_the_start(link: Link, rule: Definition, last: Term) -> Term | None:
         return None
     first, index = first_index(link, rule.head.name), fresh("i", link.both, rule.body)
     added = b.add(*(term for term, factor in zip(terms, factors, strict=True) if factor is None))
-    added = substitute(added, {step: shifted(index, -shift)})
-    added = rewrite(added, lambda p: p.with_args(tuple(map(shifted, p.args))) if p.op == "sym" else p)
+    added = with_indices_gathered(substitute(added, {step: shifted(index, -shift)}))
 
     def decayed(term: Term, since: Term) -> Term:
         return (

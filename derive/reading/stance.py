@@ -13,8 +13,6 @@ from derive.reading.prose.sentences import Statement
 class Stance(Flag):
     # What it is put forward as
     ASSERTED = auto()  # true for all values
-    FOR_ALL = auto()  # its sentence says so of some symbol
-    FOR_SOME = auto()  # or that there is such a value
     DERIVED = auto()  # it follows a word such as "hence", or goes on from a chain
     REWRITTEN = auto()  # a word such as "expanding" leads to it
     SUBSTITUTED = auto()  # or one such as "substituting"
@@ -97,8 +95,6 @@ def stance_of(statement: Statement) -> Stance:
     found = {
         Stance.ASSERTED: ((for_all or cues.has("always", lead)) and not cues.ends_with("cites", lead))
         or cues.starts_with("always", clause),
-        Stance.FOR_ALL: cues.has("for-all", around),
-        Stance.FOR_SOME: cues.has("for-some", around) and not cues.has("for-all", around),
         Stance.DERIVED: cues.has("derive", before if cues.is_only("and", lead) else lead),
         Stance.ASSUMED: cues.has("assume", lead)
         or cues.has("suppose", last_clause)

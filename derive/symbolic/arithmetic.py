@@ -16,13 +16,13 @@ import z3
 from derive.symbolic.ring import Atom, GiveUp, Monomial, Number, Poly, Ring
 from derive.symbolic.signs import atom_span
 from derive.symbolic.spans import ABOVE
-from derive.terms.work import spend
+from derive.terms.work import Exhausted, spend
 
 # Z3's own count of work, for one question and for one of our steps
 SOLVER_WORK, WORK_PER_STEP = 60_000, 60
 STEPS_PER_QUESTION = 100
 # Its count misses some work on algebraic numbers, so a clock stands behind it.
-SOLVER_MILLISECONDS = 3_000
+SOLVER_MILLISECONDS = 2_000
 MAX_UNKNOWNS, MAX_DEGREE, MAX_ROOT = 80, 8, 4
 # Of the exponentials, and of the logarithms, so many are compared with each other.
 MAX_COMPARED = 6
@@ -50,6 +50,8 @@ class Solver:
         solver.set(rlimit=SOLVER_WORK, timeout=SOLVER_MILLISECONDS)
         solver.from_string(text)
         outcome = solver.check()
+        if outcome == z3.unknown and solver.reason_unknown() == "timeout":
+            raise Exhausted  # so that an argument waits on the clock once at most
         before, self.work = self.work, solver.statistics().get_key_value("rlimit count")
         spend(STEPS_PER_QUESTION + min(self.work - before, SOLVER_WORK) // WORK_PER_STEP)
         return Answer(outcome == z3.unsat, _Values(solver.model()) if outcome == z3.sat else None)

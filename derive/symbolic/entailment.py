@@ -4,46 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
-from itertools import product
 
 from derive.reading.resolve.matching import offset
 from derive.symbolic.arithmetic import RELATIONS, Answer, Arithmetic, Model, Solver
 from derive.symbolic.conditions import ENTRY, places
+from derive.symbolic.consequences import Known, factors_of, in_range, shape_compared, with_consequences
 from derive.symbolic.derivatives import without_derivatives
 from derive.symbolic.inequalities import has_sign
-from derive.symbolic.lemmas import LEMMAS, Lemma, Parts, count_of, summands, with_body
+from derive.symbolic.lemmas import Lemma
+from derive.symbolic.parts import count_of, summands, with_body
 from derive.symbolic.ring import Effort, GiveUp, OverBudget, Poly
 from derive.symbolic.search import Search
 from derive.symbolic.signs import is_zero
 from derive.terms import build as b
 from derive.terms.build import INFINITY, ONE, ZERO
-from derive.terms.claims import Assumptions, Hypothesis
+from derive.terms.claims import Assumptions
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols, label_of, rewrite, substitute, subterms, unnamed
+from derive.terms.walk import (
+    free_names,
+    label_of,
+    rewrite,
+    substitute,
+    subterms,
+    unnamed,
+)
 
 MAX_DEPTH = 3  # of sums within sums
-MAX_FOLDS, MAX_WEIGHTS = 6, 3
 # A bound is sharp if it can be this many times nearer to equality than a rival is beyond it.
 SHARPNESS = 20
 _ROUNDING = Fraction(1, 10**12)  # of a root in a model
-_WEAKER = {"lt": "le", "gt": "ge"}
-
-
-@dataclass(frozen=True)
-class Known:
-    term: Term
-    source: Hypothesis | Lemma | None  # None for what a maximum or a minimum means
-    indices: tuple[Term, ...] = ()
-
-    def at(self, index: Term, value: Term) -> Known:
-        rest = tuple(other for other in self.indices if other is not index)
-        return Known(substitute(self.term, {index: value}), self.source, rest)
-
-
-def known_from(hypotheses: Sequence[Hypothesis]) -> list[Known]:
-    return [Known(one.term, one, one.indices) for one in hypotheses]
 
 
 def reasons(
@@ -59,7 +50,7 @@ def reasons(
         return None  # the normal form has compared the sums already
     index = b.sym(f"term {depth}")
     for fold, each, rest in _term_by_term(goal, index):
-        inside = assumptions.supposing(*_within(fold, index))
+        inside = assumptions.supposing(*in_range(fold, index))
         variables = {
             part.args[1] for part in subterms(goal) if part.op == "sum" and part.args[2:] == fold.args[2:]
         }
@@ -69,11 +60,6 @@ def reasons(
         if (second := reasons(rest, known, assumptions, solver, MAX_DEPTH)) is not None:
             return first + second
     return None
-
-
-def _within(fold: Term, index: Term) -> list[Term]:
-    ends = [b.compare(fold.args[2], "≤", index), b.compare(index, "≤", fold.args[3])]
-    return [end for end in ends if INFINITY not in subterms(end)]
 
 
 def _term_by_term(goal: Term, index: Term) -> Iterator[tuple[Term, Term, Term]]:
@@ -88,10 +74,10 @@ def _term_by_term(goal: Term, index: Term) -> Iterator[tuple[Term, Term, Term]]:
             *(b.mul(scale, substitute(part.args[0], {part.args[1]: index})) for scale, part in alike)
         )
         rest = b.add(*(b.mul(scale, part) for scale, part in pieces if (scale, part) not in alike))
-        weak = _WEAKER.get(goal.op, goal.op)
+        weak = b.WEAKER.get(goal.op, goal.op)
         yield fold, Term(weak, (each, ZERO)), Term(goal.op, (rest, ZERO))
         # Or each term takes a share of the rest: an even one, or that of its weight.
-        weights = [f for f in _factors(fold.args[0]) if f.op == "named" and label_of(f).op == "call"][:1]
+        weights = [f for f in factors_of(fold.args[0]) if f.op == "named" and label_of(f).op == "call"][:1]
         if rest is not ZERO and goal.op == weak and INFINITY not in fold.args:
             weight = weights[0] if weights else b.div(ONE, count_of(fold))
             share = b.mul(substitute(weight, {fold.args[1]: index}), rest)
@@ -107,14 +93,15 @@ class Problem:
         self, goal: Term, known: Sequence[Known], assumptions: Assumptions, solver: Solver, depth: int = 0
     ) -> None:
         self.solver, self.models = solver, list[Model]()
-        self.shape, self.assumptions = _shape_of(goal), assumptions
+        self.shape, self.assumptions = shape_compared(goal), assumptions
         self._plain_terms: dict[Term, Term] = {}
+        self.defined = _not_always_real(goal)
         self.rewrites = {one: found for one in known if (found := _as_rewrite(one))}
         fitting = [
-            one for one in known if _shape_of(one.term) in ((), self.shape) and one not in self.rewrites
+            one for one in known if shape_compared(one.term) in ((), self.shape) and one not in self.rewrites
         ]
         self.solved = [one for one in known if one not in fitting and one.term.op == "eq" and not one.indices]
-        facts = _with_consequences(
+        facts = with_consequences(
             self._rewritten(goal), [self._known(one) for one in fitting], assumptions, depth
         )
         assumptions = assumptions.supposing(*(one.term for one in self.solved if one not in self.rewrites))
@@ -127,8 +114,8 @@ class Problem:
         if others:
             raise GiveUp
         # Signs that one part teaches simplify the others, so all are lowered before any is translated.
-        facts = [one for one in facts if self._lowers(one.term)]
         self._gaps(goal)
+        facts = [one for one in facts if self._lowers(one.term)]
         self.lowering.ring.case.memo.clear()
         self.facts: dict[str, Known] = {}
         for one in facts:
@@ -224,7 +211,9 @@ class Problem:
     def _gaps(self, term: Term) -> list[Poly]:
         if term.op not in RELATIONS:
             return [gap for part in term.args for gap in self._gaps(part)]
-        left, right = self.lowering.values(self._plain(term).args, self.place)
+        # That a premise has a logarithm at some point does not show that the point is in its domain.
+        with self.lowering.guarded(not _not_always_real(term) <= self.defined):
+            left, right = self.lowering.values(self._plain(term).args, self.place)
         return [left - right]
 
     def _formula(self, term: Term) -> str:
@@ -238,103 +227,25 @@ class Problem:
         """The normal form keeps only what it can use of these."""
         for condition in assumptions.conditions:
             with suppress(GiveUp):
-                if condition.op in RELATIONS and not _shape_of(condition):
+                if condition.op in RELATIONS and not shape_compared(condition):
                     yield self._formula(condition)
+
+
+def _not_always_real(term: Term) -> set[Term]:
+    """Its logarithms and its roots, less the lengths of vectors."""
+    parts = (part for part in subterms(term) if part.op in ("ln", "log", "sqrt", "asin"))
+    return {part for part in parts if part.op != "sqrt" or part.args[0].op not in ("matmul", "trace")}
 
 
 def _is_linear(one: Known) -> bool:
     return not isinstance(one.source, Lemma) or one.source.is_linear
 
 
-def _shape_of(comparison: Term) -> tuple[Term, ...]:
-    return next((side.shape for side in comparison.args if side.shape), ())
-
-
 def _as_rewrite(one: Known) -> tuple[Term, Term] | None:
     """From an equation that gives a vector as a function's value or gradient, which no normal form solves."""
-    if one.term.op != "eq" or one.indices or not (shape := _shape_of(one.term)):
+    if one.term.op != "eq" or one.indices or not (shape := shape_compared(one.term)):
         return None
     for old, new in (one.term.args, one.term.args[::-1]):
         if unnamed(old).op in ("call", "diff") and old.shape and old not in subterms(new):
             return unnamed(old), new if new.shape else b.filled(new, shape)
     return None
-
-
-def _with_consequences(goal: Term, known: list[Known], assumptions: Assumptions, depth: int) -> list[Known]:
-    """Those that speak of no bound index, with what the rest say of the sums and extremes at hand."""
-    facts = [one for one in known if not one.indices]
-    general = [one for one in known if len(one.indices) == 1]
-    parts = Parts([goal, *(one.term for one in facts)])
-    extremes = parts.with_op("maxover", "minover")[:MAX_FOLDS]
-    members = {fold: _member(fold) for fold in extremes}
-    places = {fold: b.sym(f"place {depth} {number}") for number, fold in enumerate(extremes)}
-    for fold, place in places.items():
-        attained = b.compare(fold, "=", substitute(fold.args[0], {fold.args[1]: place}))
-        facts += [Known(Term("and", (attained, *_within(fold, place))), None)] * (INFINITY not in fold.args)
-        facts += [one.at(fold.args[1], place) for one in general if fold.args[1] in one.indices]
-    free = [index for index in _indices(goal) if index.name in free_names(goal)]
-    for fold, index in product(extremes, [*places.values(), *free]):
-        outside = (Term("not", (end,)) for end in _within(fold, index))
-        facts.append(Known(Term("or", (*outside, members[fold].at(fold.args[1], index).term)), None))
-    parts = Parts([goal, *(one.term for one in facts)])
-    lemmas = () if goal.op == "eq" else LEMMAS
-    facts += [Known(term, lemma) for lemma in lemmas for term in dict.fromkeys(lemma.instances(parts))]
-    for total in Parts([goal, *(one.term for one in facts)]).with_op("sum")[:MAX_FOLDS]:
-        index = total.args[1]
-        alike = [
-            members[fold].at(fold.args[1], index) for fold in extremes if fold.args[2:] == total.args[2:]
-        ]
-        for one in (*(one for one in general if index in one.indices), *alike):
-            facts += [Known(term, one.source) for term in _summed(one.term, total, assumptions)]
-    return facts
-
-
-def _member(fold: Term) -> Known:
-    """An extreme bounds each of its members."""
-    return Known(b.compare(fold.args[0], "≤" if fold.op == "maxover" else "≥", fold), None, (fold.args[1],))
-
-
-def _indices(term: Term) -> tuple[Term, ...]:
-    indexed = (part for part in subterms(term) if part.op in ("sym", "entry", "call"))
-    plain = (index for part in indexed for index in part.args[part.op == "entry" :] if index.op == "sym")
-    return tuple(index for index in free_symbols(*plain) if not index.shape and not index.args)[:MAX_FOLDS]
-
-
-def _summed(comparison: Term, total: Term, assumptions: Assumptions) -> Iterator[Term]:
-    """It holds at each index, and so holds summed: as it is, and with the weights that the sum has."""
-    if comparison.op not in RELATIONS or comparison.op == "ne" or _shape_of(comparison):
-        return
-    index, own = total.args[1], set(subterms(comparison))
-    weights = [ONE] * (INFINITY not in total.args)
-    for scale, part in summands(total.args[0]):
-        factors = [
-            f for f in (*_factors(scale), *_factors(part)) if index.name in free_names(f) and not f.shape
-        ]
-        foreign = [f for f in factors if not _is_in(f, own)]
-        weights += [b.mul(*foreign)] if foreign else []
-    inside = assumptions.supposing(*_within(total, index))
-    for weight in list(dict.fromkeys(weights))[:MAX_WEIGHTS]:
-        if weight is ONE or comparison.op == "eq" or has_sign(weight, "≥", inside):
-            sides = tuple(with_body(total, b.mul(weight, side)) for side in comparison.args)
-            yield Term(_WEAKER.get(comparison.op, comparison.op), sides)
-
-
-def _factors(term: Term) -> Iterator[Term]:
-    if term.op in ("mul", "neg"):
-        for arg in term.args:
-            yield from _factors(arg)
-    elif term.op == "div":
-        yield from _factors(term.args[0])
-        yield b.div(ONE, term.args[1])
-    elif term.op == "abs" and term.args[0].op == "mul":
-        yield from (b.apply("abs", factor) for factor in _factors(term.args[0]))
-    else:
-        yield term
-
-
-def _is_in(factor: Term, parts: set[Term]) -> bool:
-    """Whether it holds a family or a function that stands among the parts."""
-    return any(
-        label_of(part).args and label_of(part).op in ("sym", "call") and part in parts
-        for part in subterms(factor)
-    )

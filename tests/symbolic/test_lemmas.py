@@ -9,13 +9,14 @@ from derive.documents.load import read_text
 from derive.evaluate.compare import compare
 from derive.evaluate.outcomes import Agrees
 from derive.kernel.arguments import entailed
-from derive.reading.prose.properties import CONSTANT, PROPERTIES, RELATIONS, VECTOR, spelt_out
+from derive.reading.prose.properties import CONSTANT, DESCRIBING, PROPERTIES, VECTOR, term_of
 from derive.reading.readings import Readings
 from derive.reading.resolution import Choices
 from derive.reading.resolve import resolve
 from derive.reading.scope import Definition, Scope
-from derive.symbolic import entailment
-from derive.symbolic.lemmas import LEMMAS, Parts
+from derive.symbolic import consequences
+from derive.symbolic.lemmas import LEMMAS
+from derive.symbolic.parts import Parts
 from derive.terms import build as b
 from derive.terms.claims import Claim
 from derive.terms.walk import substitute
@@ -48,7 +49,7 @@ def test_a_lemma_proves_its_example(lemma):
 def test_a_wrong_lemma_proves_nothing(monkeypatch):
     claim = claim_of(r"\|u + v\|^2 \le \|u\|^2 + \|v\|^2")
     wrong = LEMMAS[0]._replace(instances=lambda parts: iter([b.compare(claim.left, "≤", claim.right)]))
-    monkeypatch.setattr(entailment, "LEMMAS", (wrong,))
+    monkeypatch.setattr(consequences, "LEMMAS", (wrong,))
     assert entailed(claim, ()) is None
 
 
@@ -69,20 +70,20 @@ WITNESSES = {
 }
 
 
-@pytest.mark.parametrize(("cue", "row"), [*PROPERTIES.items(), *RELATIONS.items()])
+@pytest.mark.parametrize(("cue", "row"), [*PROPERTIES.items(), *DESCRIBING.items()])
 def test_a_property_means_what_holds_of_a_function_that_has_it(cue, row):
     function, constant, vector = WITNESSES[cue]
-    scope = Scope({"f(#)": (Definition(spelt_out("f(z) = 0").args[0], value(function), (b.sym("z"),)),)})
+    scope = Scope({"f(#)": (Definition(term_of("f(z) = 0").args[0], value(function), (b.sym("z"),)),)})
     values = {CONSTANT: value(constant or "1"), VECTOR: value(vector or "1")}
     for meaning in row.meanings:
-        written = substitute(spelt_out(meaning.replace(r"\mathbb{E}[u]", "u")), values)
+        written = substitute(term_of(meaning.replace(r"\mathbb{E}[u]", "u")), values)
         resolved = resolve(scope, [written], Choices(scalars=True), same_shape=False)
         claim = Claim(resolved.terms[0], "=", b.ONE, resolved.assumptions)
         assert isinstance(compare(claim, thorough=True), Agrees), meaning
 
 
 def value(formula):
-    return spelt_out(f"0 = {formula}").args[1]
+    return term_of(f"0 = {formula}").args[1]
 
 
 def test_a_step_names_what_it_used():

@@ -82,7 +82,8 @@ def _exception(claim: Claim, repair: Repair, hypotheses: tuple[Hypothesis, ...])
 def _sharp_repairs(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Iterator[Repair]:
     """Each edit that does not follow leaves an exception, which rules out others at no cost."""
     from derive.symbolic.arithmetic import Solver
-    from derive.symbolic.entailment import Problem, known_from
+    from derive.symbolic.consequences import known_from
+    from derive.symbolic.entailment import Problem
     from derive.symbolic.ring import GiveUp
 
     goal = _comparison(claim)

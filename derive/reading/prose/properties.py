@@ -18,6 +18,7 @@ from derive.reading.prose.wording import Wording
 from derive.reading.scope import OPEN, Scope
 from derive.reading.sides import ReaderFor, read_sides
 from derive.reading.written.lexicon import survey
+from derive.reading.written.nodes import bracket_of
 from derive.reading.written.reader import Reader
 from derive.reading.written.stems import spelled
 from derive.terms import build as b
@@ -51,7 +52,7 @@ PROPERTIES = {
     "nonexpansive": Row("nonexpansiveness", (r"\|f(x) - f(y)\| \le \|x - y\|",)),
 }
 # These describe a vector, by its relation to a function.
-RELATIONS = {
+DESCRIBING = {
     "minimiser": Row("minimality", (r"f(u) \le f(y)",)),
     "free-minimiser": Row("minimality", (r"\nabla f(u) = 0",)),
     "minimum": Row("minimality", (r"u \le f(y)",)),
@@ -67,7 +68,7 @@ _CONSTANT_BEFORE = re.compile(rf"(?:{cues.FORMULA}|\b[A-Z1])\s*-\s*$")
 
 
 @cache
-def spelt_out(meaning: str) -> Term:
+def term_of(meaning: str) -> Term:
     (chain,) = (item for item in parse_document(read_text(f"${meaning}$")) if isinstance(item, s.Chain))
     sides = read_sides(lambda _: Reader(survey([chain]), Scope()), chain)
     left, right = (side and side.term for side in sides)
@@ -76,7 +77,7 @@ def spelt_out(meaning: str) -> Term:
 
 
 def properties_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Iterator[Said]:
-    if not any(cues.has(f"property-{cue}", sentence.text) for cue in (*PROPERTIES, *RELATIONS)):
+    if not any(cues.has(f"property-{cue}", sentence.text) for cue in (*PROPERTIES, *DESCRIBING)):
         return
     words = _Words(sentence, reader_for)
     known = [premise.subject for premise, _ in facts.current(Premise) if premise.subject]
@@ -92,7 +93,7 @@ def properties_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> It
                 known.insert(0, function)
                 yield from _sign_of(constant, facts, words.wording.doubts(*match.span()))
                 yield from words.saying(meant or row, match, function, {CONSTANT: constant})
-    for cue, row in RELATIONS.items():
+    for cue, row in DESCRIBING.items():
         for match in cues.find(f"property-{cue.removeprefix('free-')}", words.text):
             if cue == "free-minimiser" and cues.has("constrained", words.text):
                 continue
@@ -115,20 +116,26 @@ class _Words:
     def __init__(self, sentence: Sentence, reader_for: ReaderFor) -> None:
         self.text, self.wording = sentence.text, Wording(sentence.text)
         places = (found.start() for found in re.finditer(cues.FORMULA, self.text))
+        self.bracketed: set[int] = set()
         self.terms: dict[int, Term | None] = {}
         for place, chain in zip(places, sentence.chains, strict=True):
+            self.bracketed |= (
+                {place} if any(map(bracket_of, filter(None, chain.members))) or chain.signs else set()
+            )
             sides = [side.term for side in read_sides(reader_for, chain) if side and side.term]
             self.terms[place] = next((term for term in sides if free_names(term)), next(iter(sides), None))
 
     def saying(
         self, row: Row, match: re.Match[str], function: Term, values: dict[Term, Term | None]
     ) -> Iterator[Said]:
-        if self.wording.doubts(*match.span()):
+        if self.wording.doubts(*match.span()) or self._is_on_an_interval(match.end()):
+            return
+        if CONSTANT in values and values[CONSTANT] and cues.has("in-another-norm", self.text):
             return
         extent = self.wording.extent(match.start())
         given = {role: value for role, value in values.items() if value}
         indices = {i for value in given.values() if value.op == "sym" for i in free_symbols(*value.args)}
-        for meaning in map(spelt_out, row.meanings):
+        for meaning in map(term_of, row.meanings):
             if {role for role in values if role.name in free_names(meaning)} <= given.keys():
                 term = substitute(_of(function, meaning), given)
                 general = {point for point in _POINTS.values() if point.name in free_names(term)}
@@ -174,6 +181,13 @@ class _Words:
         leads = before >= 0 and cues.is_only("is-the", self.text[before + 1 : match.start()])
         term = self.terms[before] if leads else self._next(match.end())
         return term if term and term.op == "sym" else None
+
+    def _is_on_an_interval(self, end: int) -> bool:
+        """Or where a bound holds. Points that are given with a named set are taken to lie in it."""
+        joint = cues.at("on-a-set", self.text, end)
+        return (
+            joint is not None and self.text.find(cues.FORMULA, joint.end(), joint.end() + 3) in self.bracketed
+        )
 
     def _next(self, place: int) -> Term | None:
         return self.terms.get(place + len(self.text[place:]) - len(self.text[place:].lstrip()))

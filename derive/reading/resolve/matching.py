@@ -9,7 +9,7 @@ from math import prod
 from derive.reading.scope import Definition
 from derive.terms.build import ZERO, add, num, sub
 from derive.terms.term import Term
-from derive.terms.walk import label_of, subterms, unnamed
+from derive.terms.walk import label_of, rewrite, subterms, unnamed
 from derive.terms.work import spend
 
 _NAMED_OPS = ("sym", "call", "const")
@@ -94,3 +94,8 @@ def match(definition: Definition, term: Term) -> dict[Term, Term] | None:
         return same and len(head.args) == len(part.args) and all(map(fits, head.args, part.args))
 
     return values if alike(definition.head, term) else None
+
+
+def with_indices_gathered(term: Term) -> Term:
+    """With `x_{t+1-1}` as `x_t`."""
+    return rewrite(term, lambda p: p.with_args(tuple(map(shifted, p.args))) if p.op == "sym" else p)
