@@ -19,6 +19,7 @@ from derive.reading.facts import (
     Said,
 )
 from derive.reading.generality import Reach, premise_of, reach_of
+from derive.reading.prose import cues
 from derive.reading.prose.properties import properties_in
 from derive.reading.prose.reader import said_in
 from derive.reading.prose.sentences import Sentence, Statement
@@ -71,7 +72,7 @@ def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Decl
             quantified |= {
                 one.name for one in found if isinstance(one, InDomain) and extent is Extent.SENTENCE
             }
-            sure = not statement.is_doubted
+            sure = not (statement.is_doubted or cues.ends_with("to-be-shown", statement.lead))
             stated += [(one.term, statement, extent) for one in found if isinstance(one, Condition) and sure]
             facts = facts.plus(
                 (

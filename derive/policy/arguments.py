@@ -15,6 +15,7 @@ from derive.engines.repairs.candidates import counting_names, mentions, tied_nam
 from derive.kernel.arguments import assuming
 from derive.reading.definitions import forget, is_closed, is_value, reached
 from derive.reading.facts import Premise
+from derive.reading.generality import holds_from
 from derive.reading.links import Link
 from derive.reading.measures import spelt_out
 from derive.reading.premises import Instance, in_expectation, instances_for
@@ -166,13 +167,12 @@ class Arguments:
             return None
         index = counted[0].args[0]
         following = link.alone(substitute(link.left, {index: b.add(index, b.ONE)}), link.left, link.sign)
-        steps = instances_for(replace(following, citations=link.citations))
+        steps = instances_for(replace(following, citations=link.citations), named=False)
         steps = [one for one in steps if any(index in subterms(value) for value in one.values.values())]
-        limits = (limit for one in steps for limit in one.premise.limits)
         first, stated = first_index(link, counted[0].name), link.facts.sure.domains.get(index.name)
-        if any(limit.op != "ge" or limit.args[1] not in (ZERO, b.ONE) for limit in limits):
-            return None  # some step from the first value to the last may be missing
         first = ZERO if stated and stated.low == 0 and not stated.low_open else first
+        steps = sorted(steps, key=lambda one: one.term.args[0] is not following.left)[:MAX_EQUATIONS]
+        steps = [one for one in steps if holds_from(one.premise, one.values, index, first)]
         steps += [_step_of(rule, index) for rule in rules if len(rule.head.args) == 1]
         starts = [d for d in link.facts.definitions.get(counted[0].name, ()) if not d.parameters]
         starts = [found for found in starts if link.facts.in_scope(found)]

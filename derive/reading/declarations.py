@@ -194,7 +194,11 @@ def of_bounds(scope: Scope, members: list[tuple[Term, ...]], signs: tuple[str, .
                 for symbol, other, facing in ((left, right, sign), (right, left, _OPPOSITE[sign])):
                     # What holds of `g(a)` for a bounded `a` need not hold of all of g.
                     is_one_value = symbol.op == "call" and any(a.name in scope.domains for a in symbol.args)
-                    if not is_one_value and (domain := _bound(symbol, facing, other)):
+                    # Nor need a lone upper bound reach past the members or the points that it is given for.
+                    is_capped = (
+                        bool(symbol.args) and len(signs) == 1 and facing in "<≤" and other is not b.ZERO
+                    )
+                    if not (is_one_value or is_capped) and (domain := _bound(symbol, facing, other)):
                         bounded[symbol] = bounded.get(symbol, domain).meet(domain) or domain
                         break
                 else:

@@ -92,6 +92,12 @@ def unmet_limits(premise: Premise, values: Mapping[Term, Term], ranges: Mapping[
     return unmet
 
 
+def holds_from(premise: Premise, values: Mapping[Term, Term], index: Term, first: Term) -> bool:
+    """Whether an instance holds at the first value of an index, and at all later ones up to the last."""
+    limits = (substitute(substitute(limit, values), {index: first}) for limit in premise.limits)
+    return all(map(_is_plain, limits))
+
+
 def _is_plain(limit: Term) -> bool:
     """By its numbers, or by custom: a step comes at or after the first, and no later than the last."""
     if limit.op not in ("lt", "le", "gt", "ge"):

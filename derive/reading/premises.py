@@ -42,9 +42,9 @@ class Instance:
         return f"{source} at {', '.join(at)}" if at else source
 
 
-def instances_for(link: Link) -> list[Instance]:
+def instances_for(link: Link, *, named: bool = True) -> list[Instance]:
     """The likeliest first: those that it cites, and then those that bring in the fewest new quantities."""
-    premises = list(islice(_premises(link), MAX_PREMISES))
+    premises = list(islice((p for p in _premises(link) if named or not p.name), MAX_PREMISES))
     if not premises:
         return []
     targets = _quantities(link.facts, link.both)
@@ -74,7 +74,7 @@ def _premises(link: Link) -> Iterator[Premise]:
             cited or (facts.in_scope(fact) and not premise.proved_by)
         )
         # No line vouches for its own copy or for the next row. Only a settled one vouches for a theorem.
-        repeats = set(premise.term.args) == own or (not link.is_first and premise.term.args[1] is link.left)
+        repeats = set(premise.term.args) == own if link.is_first else premise.term.args[1] is link.left
         if in_force and (premise.is_settled if Stance.GOAL in link else not repeats):
             yield premise
 

@@ -350,6 +350,9 @@ class Readings:
             yield None, partial(self._without_definitions, plain)
 
     def _without_definitions(self, scope: Scope) -> Reading | None:
+        random = frozenset().union(*map(free_names, scope.laws))
+        if operators(self.link.both) and any(free_names(found.body) & random for found in self._used):
+            return None  # without its definition, a random quantity would be taken for a constant
         reading = self.read(
             replace(self.first, uses=lambda d: self.first.uses(d) and _has_matrix(d.body)), scope
         )

@@ -77,7 +77,13 @@ def has_words(text: str) -> bool:
 def is_conclusion(statement: Statement) -> bool:
     """In a theorem, as against what sets it up."""
     before = statement.before
-    supposed = cues.has("premise", before.split(",")[-1]) and not cues.has("derive", before)
+    goes_on = (
+        is_joint(statement.lead)
+        and cues.has("explain", before.split(",")[-1])
+        and not statement.chain.display
+    )
+    supposed = cues.has("premise", before.split(",")[-1]) or goes_on or cues.starts_with("assume", before)
+    supposed = supposed and not cues.has("derive", before)
     return not supposed and not cues.starts_with("explain", statement.lead)
 
 

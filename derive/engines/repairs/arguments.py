@@ -12,7 +12,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import islice, product
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from derive.engines.algebra import holds_numerically
 from derive.engines.arguments import ARGUMENT_STEPS, by_hypotheses, by_values, without_laws
@@ -29,8 +29,11 @@ from derive.terms import build as b
 from derive.terms.claims import Claim, Hypothesis
 from derive.terms.domains import POSITIVE, REAL, SIZE, Domain
 from derive.terms.term import Term
-from derive.terms.walk import free_symbols, subterms
+from derive.terms.walk import contains, free_symbols, subterms
 from derive.terms.work import Exhausted, metered, spend
+
+if TYPE_CHECKING:
+    from derive.symbolic.entailment import Problem
 
 # Edits that are looked at, and of those that hold at every exception so far, edits put to the solver.
 MAX_EDITS, MAX_ASKED = 150, 8
@@ -40,7 +43,7 @@ _KINDS = ("sign", "number", "term", "operator", "factor", "ratio", "exponent")
 _ARITHMETIC = ("add", "neg", "mul", "div", "pow", "exp", "sqrt")
 # These change a bound in the same way at small and at large values.
 _EVEN_KINDS = ("sign", "number", "direction", "operator")
-_SMALL, _MANY = Domain(high=Fraction(1, 8)), Domain(low=Fraction(4))
+_SMALL, _LARGE, _MANY = Domain(high=Fraction(1, 8)), Domain(low=Fraction(1)), Domain(low=Fraction(4))
 
 
 class Slip(NamedTuple):
@@ -90,6 +93,8 @@ def _sharp_repairs(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Iterator[R
     problem = Problem(goal, known_from(hypotheses), claim.assumptions, Solver())
     if problem.core(goal) is not None or not problem.models:
         return
+    if goal.op != "eq" and any(_may_be_dropped(problem, goal, term) for term in _terms(claim.left)):
+        return
     asked = 0
     for repair, is_in_an_exponent in _edits(claim):
         spend(EDIT_STEPS)
@@ -110,6 +115,17 @@ def _sharp_repairs(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Iterator[R
                 yield repair
             if (asked := asked + 1) == MAX_ASKED:
                 return
+
+
+def _may_be_dropped(problem: Problem, goal: Term, term: Term) -> bool:
+    """Whether the bound follows without a term of its left side, whose sign words may have given."""
+    has_any_sign = (
+        contains(term, "call", "matmul")
+        and problem.core(Term(b.WEAKER.get(goal.op, goal.op), (b.ZERO, term))) is None
+    )
+    return (
+        has_any_sign and problem.core(goal.with_args((b.sub(goal.args[0], term), goal.args[1]))) is not None
+    )
 
 
 def _edits(claim: Claim) -> Iterator[tuple[Repair, bool]]:
@@ -200,6 +216,8 @@ def _as_is_usual(claim: Claim, *, in_regime: bool) -> Claim:
     for symbol in symbols:
         stated = domains.get(symbol.name, REAL)
         usual = stated if stated.values or symbol.name in counts else stated.meet(POSITIVE) or stated
+        if symbol.name.is_capital and stated.high is None and symbol.name not in sizes:
+            usual = usual.meet(_LARGE) or usual  # a constant that bounds something
         if in_regime and not stated.values and symbol.name not in sizes:
             if stated.high == 1:
                 usual = usual.meet(_SMALL) or usual

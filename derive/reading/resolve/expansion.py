@@ -253,6 +253,8 @@ class Expansion:
             (at for written, at in pairs if offset(written)[0] in definition.parameters), head.args[0]
         )
         base, shift = offset(index)
+        if base is ZERO and shift <= 0:
+            return False  # nothing comes before the start
         if base is ZERO:
             starts = [whole_number(one.head.args[0]) for one in self._definitions(head.name)]
             if any(start is not None and 0 < shift - start <= MAX_UNROLLED for start in starts):
