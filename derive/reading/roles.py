@@ -18,6 +18,8 @@ from derive.reading.prose.sentences import Statement
 from derive.reading.scope import Definition, Scope
 from derive.reading.sides import ReaderFor, read_sides
 from derive.reading.stance import is_joint
+from derive.reading.statistics.names import spelling
+from derive.reading.statistics.quantities import quantities_spelt
 from derive.reading.written.nodes import Unread, listed, word_of
 from derive.terms.build import compare
 from derive.terms.probability import operators
@@ -113,7 +115,7 @@ class Roles:
         if signs == {"="} and len(chain.signs) == 1:
             goes_on = cues.FORMULA in statement.after or not lead.strip().endswith(",")
             local = cues.ends_with("locally", lead, slack=3) or (joined and goes_on)
-            if supposed or (local and self._is_value(chain) and not cues.ends_with("is", lead)):
+            if supposed or (local and self._is_value(chain)):
                 return Role.CASE
         explains = cues.starts_with("explain", lead) or (
             last is Role.EXPLANATION and not cues.has("derive", lead)
@@ -141,6 +143,8 @@ class Roles:
         left, right = (side.term if side else None for side in read_sides(self.reader_for, chain))
         if not left or not right or left.op != "sym":
             return False
+        if left.name.is_word and any(is_plain for _, is_plain, _ in quantities_spelt(spelling(left))):
+            return False  # "for smokers, RR = 3" reports a result
         indices = self.reader_for(chain).lexicon.indices
         return is_closed(right) or (right.op == "sym" and not right.args and left.name in indices)
 

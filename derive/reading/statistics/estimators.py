@@ -229,13 +229,15 @@ class Estimators:
         known = (one for call in calls for one in meanings(self.facts.sure, call) if self.facts.in_scope(one))
         found = next(known, None)
         family = found and next((one for one in subterms(found.body) if one.op == "sym" and one.args), None)
-        if found and family and not found.doubtful and not contains(found.body, "call"):
+        if found and family:
             sample = Observations(self.right, family)
+            is_likely = not (found.doubtful or any(self._models(parameter)))
+            sure &= is_likely and not contains(found.body, "call")
             slope = Term("prime", (found.head.with_args((sample.right,)),))
             yield Sides(
                 slope,
                 b.ZERO,
-                not any(self._models(parameter)),
+                is_likely,
                 sure=sure and self._is_closed_world(sample.right, found.body, names=sample.names),
             )
 
@@ -397,17 +399,26 @@ def with_moments(values: Values, term: Term) -> Term:
 
     def rule(part: Term) -> Term:
         word = part.name.letter.lower() if part.op == "call" and len(part.args) == 1 else ""
-        if word in ("bias", "mse") and not values.in_force(part):
-            (estimate,) = part.args
-            target = (
-                b.power(b.sym(r"\sigma"), b.TWO)
-                if spelling(estimate).lower() == "s^2"
-                else unhatted(estimate)
-            )
-            if target is not estimate and word == "bias":
-                return b.sub(b.call("E(#)", estimate), target)
-            if target is not estimate:
-                return b.call("E(#)", b.power(b.sub(estimate, target), b.TWO))
-        return part
+        if (
+            word not in ("bias", "mse")
+            or values.in_force(part)
+            or not (target := _target(values, *part.args))
+        ):
+            return part
+        if word == "bias":
+            return b.sub(b.call("E(#)", *part.args), target)
+        return b.call("E(#)", b.power(b.sub(part.args[0], target), b.TWO))
 
     return rewrite(term, rule)
+
+
+def _target(values: Values, estimate: Term) -> Term | None:
+    """What it estimates: its name without the hat, or else the one unknown of the latest law."""
+    if spelling(estimate).lower() == "s^2":
+        return b.power(b.sym(r"\sigma"), b.TWO)
+    if unhatted(estimate) is not estimate:
+        return unhatted(estimate)
+    laws = setting(values.facts, "laws") or ()
+    unknowns = {one for stated in laws[:1] for one in free_symbols(*stated.law.args[1:])} - set(_SIZES)
+    # Words such as "an estimator of e^{-λ}" would name another target.
+    return unknowns.pop() if len(unknowns) == 1 and not values.says("other-target") else None

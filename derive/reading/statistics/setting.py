@@ -21,6 +21,7 @@ from derive.terms.term import Term
 
 # Cues that hold for the rest of their block, and not only for their sentence
 TOPICS = (
+    "other-target",
     "delta",
     "inference",
     "mle",
@@ -69,6 +70,8 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
                 found["laws"] = (law, *(found.get("laws") or setting(facts, "laws") or ())[:MAX_LAWS])  # type: ignore[index]
             if law := _named(statement, reader_for):
                 found["named"] = (law, *(found.get("named") or setting(facts, "named") or ())[:MAX_LAWS])  # type: ignore[index]
+    if "laws" not in found and (law := _described(sentence, reader_for)):
+        found["laws"] = (law, *(setting(facts, "laws") or ())[:MAX_LAWS])
     has_digits = any(map(str.isdigit, text))
     for name, scale in _FIGURES.items() if has_digits else ():
         said = cues.find(f"statistics.{name}", text)
@@ -87,7 +90,7 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     if counts or samples or summaries:
         found["unread"] = False
     elif sentence.tables or (not sentence.heading and _may_change_the_data(text)):
-        found["unread"] = True
+        found["unread"] = facts.count + 1  # the order of the first definition that it leaves alone
     return (Said(Setting(name, value), Extent.BLOCK) for name, value in found.items())
 
 
@@ -131,6 +134,36 @@ def _hypothesis(statement: Statement, reader_for: ReaderFor) -> dict[str, object
     if cues.ends_with("statistics.alternative", statement.lead):
         return {"tail": _TAILS.get(chain.signs[0].text)}
     return {}
+
+
+def _described(sentence: Sentence, reader_for: ReaderFor) -> Distributed | None:
+    """ "A random sample from N(μ, σ²)", or "i.i.d. exponential with rate λ"."""
+    text, subject = sentence.text, b.sym("x_{#}", b.sym("i"))
+    if not cues.has("statistics.drawn", text):
+        return None
+    family, parameters, law = cues.first("probability.family", text), [], None
+    for statement in sentence.statements():
+        node = statement.chain.members[0]
+        is_list = isinstance(node, s.Separated)
+        with suppress(Unread):
+            term = (
+                reader_for(statement.chain).term(node.items[0] if isinstance(node, s.Separated) else node)
+                if node
+                else subject
+            )
+            if is_list and term.name.subscript == subject.name.subscript:
+                subject = term.with_args(subject.args)
+            elif term.op == "call" and not statement.chain.signs:
+                law = law or follows(subject, term, text)
+            elif (
+                family
+                and family[0] in statement.before.lower()
+                and cues.ends_with("statistics.parameter", statement.before)
+            ):
+                parameters.append(term)
+    if family and parameters and not law:
+        law = follows(subject, b.call(f"{family[0].removesuffix('ly')}()", *parameters), text)
+    return Distributed(law, ()) if law else None
 
 
 def _named(statement: Statement, reader_for: ReaderFor) -> Distributed | None:

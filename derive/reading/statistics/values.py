@@ -44,7 +44,7 @@ _COLUMN = "statistics.column"  # the observations of one sample, inside a sum ov
 _ORDINALS = {"1": 0, "x": 0, "a": 0, "2": 1, "y": 1, "b": 1}
 # What a text supplies and never works out, and letters that need no cue inside a formula
 _GIVEN = ("size", "null", "successes")
-_INPUTS = ("size", "standard_deviation", "significance", "critical_z", "critical_t", "freedom")
+_INPUTS = ("size", "successes", "standard_deviation", "significance", "critical_z", "critical_t", "freedom")
 _DIFFERENCES = ("3", "d")
 _OVER: dict[str, Callable[..., Term]] = {
     "sum": b.add,
@@ -111,7 +111,9 @@ class Values:
             case "greater" | "less":
                 return bool(tail == cue)
             case "two-sided":
-                return tail == cue or (not tail and self.says("interval"))
+                return tail == cue or (
+                    not tail and bool(self.says("interval") or setting(self.facts, "level"))
+                )
             case "one-sided":
                 return tail in ("one-sided", "greater", "less")
             case "undirected":
@@ -196,6 +198,8 @@ class Values:
         values = self._within(found, lambda: self.of(substitute(found.body, arguments)))
         values += [replace(one, term=found.shown) for one in values[:1] if found.shown]
         since = found.line if is_value(found) else END
+        if found.order >= (setting(self.facts, "unread") or END):  # "a second sample has n = 20"
+            since += 1
         return [one.but(likely=not found.doubtful, since=since) for one in values]
 
     def _is_redefined(self, term: Term) -> bool:
