@@ -34,7 +34,11 @@ _CONSTRAINTS = ("equation-to-solve", "equation-in-step", "update")
 
 def after_link(facts: Facts, link: Link, judgement: Judgement, line: int) -> Facts:
     if (written := judgement.as_written) and link.head:  # the name takes its value, in doubt if that is wrong
-        judgement = replace(written, verdict=Verdict.UNKNOWN if judgement.verdict.refutes else Verdict.GIVEN)
+        judgement = replace(
+            written,
+            faulty=judgement.faulty,
+            verdict=Verdict.UNKNOWN if judgement.verdict.refutes else Verdict.GIVEN,
+        )
     if Stance.GOAL in link and not link.head and not judgement.verdict.confirms:
         return facts  # its proof must not rest on it
     if link.is_unread:
@@ -110,6 +114,7 @@ def _meaning(link: Link, judgement: Judgement) -> Iterator[Said]:
     conditional = Stance.CONDITIONAL in link
     sure = verdict is not Verdict.UNKNOWN and not (misread or conditional or replaces)
     definition = definition_of(scope, head, _with_base(body, link.log_base), solved=solved)
+    definition = replace(definition, refuted=judgement.faulty)
     definition = replace(definition, narrows=Stance.HYPOTHESIS in link and head.op == "sym" and not head.args)
     yield Said(
         definition, Extent.PARAGRAPH if conditional and Stance.ASSUMED not in link else Extent.BLOCK, sure

@@ -658,6 +658,10 @@ class _TexLexer(Lexer):
             self.add("word", words.CALLABLE[joined], start, self.position)
         elif text == "grad" and self._text_is_called("nabla"):
             self.add("word", "nabla", start, self.position)
+        elif text in ("-value", "-val") and self.tokens and self.tokens[-1].text in ("p", "P"):
+            letter = self.tokens.pop()
+            whole = self.add("text", "p-value", start, self.position, "upright")
+            whole.span, whole.gap = letter.span.through(whole.span), letter.gap
         elif text == "arg":
             self.arg(text, start)
         elif text in ("dx", "dy", "dz", "dt", "du") and is_name:

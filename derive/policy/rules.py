@@ -176,7 +176,7 @@ BARS = (
              doubts.may_name_a_density,
              r"The prior is $\tau^2 \propto 1/\tau^2$.", r"The prior is $2 + \tau^2 \propto 1/\tau^2$."),
     _unknown("no-calculation", "two plain numbers or names, with nothing worked out",
-             doubts.works_nothing_out,
+             lambda q: Stance.CUSTOMARY not in q.link and doubts.works_nothing_out(q),
              "In this code $1 = 2$ holds.", "In this code $1 + 2 = 2$ holds."),
     _unknown("range", "this may be a range, such as pages 3-5, and no subtraction", doubts.may_be_range,
              "Ages 3-5 = 20 of the children.", "Ages 5-3 = 20 of the children."),

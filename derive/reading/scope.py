@@ -55,6 +55,7 @@ class Definition:
     order: int = 0  # later definitions have higher ones
     solved: bool = False  # the root of an equation, which does not replace the unknown in general formulas
     doubtful: bool = False  # it may be a special case or a fault, so no refutation rests on it alone
+    refuted: bool = False  # a number that the data contradict, from which later lines may go on
     implied: bool = False  # no line states it: it is the argument that a chain rule passes through
     until: int = END  # the last sentence of its scope
     paragraph_end: int = END

@@ -9,6 +9,7 @@ from derive.reading.scope import OPEN, Definition, Scope
 from derive.reading.written.stems import spelled
 from derive.terms.build import ONE, div, over, sym
 from derive.terms.names import PLACE, Name
+from derive.terms.probability import operators
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, substitute, subterms
 
@@ -21,12 +22,14 @@ def customary_definitions(scope: Scope, terms: Sequence[Term]) -> Iterator[Defin
     """Doubtful ones, unless the text has shown its loss in a line such as `da = dL/da`."""
     if scope.definitions:
         yield from _for_each_sample(scope, terms)
+    yield from _means_of_draws(scope, terms)
     for symbol in subterms(*terms):
         if (
             symbol.op == "sym"
             and symbol.name.accents[:1] == ("bar",)
             and symbol is not terms[0]
             and not meanings(scope, symbol)
+            and not any(_means_of_draws(scope, [symbol]))
         ) and (mean := _sample_mean(scope, symbol, terms)):
             yield Definition(symbol, mean, section=scope.section, doubtful=True)
         if symbol.op == "sym" and (slope := _subscripted(scope, symbol)):
@@ -41,6 +44,23 @@ def customary_definitions(scope: Scope, terms: Sequence[Term]) -> Iterator[Defin
             yield Definition(symbol, body, section=scope.section, doubtful=True)
         elif body := gradient_named(scope, symbol, scope.loss):
             yield Definition(symbol, body, section=scope.section, doubtful=scope.loss is None)
+
+
+def _means_of_draws(scope: Scope, terms: Sequence[Term]) -> Iterator[Definition]:
+    """After "X_1, …, X_n are i.i.d.", `X̄` and `X̄_n` are their mean."""
+    draws = [law.args for law in scope.laws if law.op == "probability.identical"]
+    if not draws or not (operators(*terms) or len(terms) == 1):
+        return
+    member, size, *_ = (*draws[-1], sym("n"))
+    if len(member.args) != 1 or not member.name.is_capital:
+        return
+    barred = member.name.but(accents=("bar",))
+    bare, mean = sym(barred.but(subscript=())), div(over("sum", member, *member.args, ONE, size), size)
+    bodies = {bare: mean, sym(barred, size): mean}
+    used = {part for term in terms for part, _ in reached(scope, term)}
+    for head in filter(used.__contains__, bodies):
+        if not any(scope.sentence <= found.until for found in meanings(scope, head)):
+            yield Definition(head, bodies[head], section=scope.section)
 
 
 def _for_each_sample(scope: Scope, terms: Sequence[Term]) -> Iterator[Definition]:

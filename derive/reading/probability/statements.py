@@ -21,6 +21,7 @@ from derive.terms import build as b
 from derive.terms.distributions import rows_named
 from derive.terms.probability import group, is_capital, law
 from derive.terms.term import Term
+from derive.terms.walk import subterms
 
 # Events that are listed with dots are written out up to this many.
 MAX_EVENTS = 6
@@ -88,6 +89,17 @@ class Statements:
             for subject in label or subjects:
                 yield self._distributed(subject, chain, last) or law("random", subject, name="anew")
             reason = chain.signs[0].reason
+            # Independent members of a list that all have one law are alike.
+            if (
+                self.spots.size
+                and cues.has("probability.independent", self.text)
+                and not after_bar(first or last)
+            ):
+                laws = (
+                    self._distributed(subject, chain, last) for subject in subjects[:1] if _is_family(subject)
+                )
+                alike = [one for one in laws if one and INDEX not in subterms(*one.args[1:])]
+                yield from (law("identical", one.args[0], *self.spots.size) for one in alike)
             if subjects and cues.find(("probability.independent", "probability.independent-mark"), reason):
                 yield from self._independent(
                     "independent", subjects, [], identical=cues.has("probability.identical", reason)

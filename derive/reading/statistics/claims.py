@@ -12,6 +12,7 @@ from derive.reading.facts import Facts
 from derive.reading.links import UNREAD, Link
 from derive.reading.prose.sentences import Statement
 from derive.reading.scope import END
+from derive.reading.shorthands import customary_definitions
 from derive.reading.sides import ReaderFor
 from derive.reading.stance import Stance, stance_of
 from derive.reading.statistics.estimators import POSTERIOR, Estimators, Sides, with_moments
@@ -119,7 +120,9 @@ def _rewritten(values: Values, link: Link) -> Customary | None:
     left, right = (with_moments(values, side) for side in (link.left, link.right))
     if (left, right) == (link.left, link.right):
         return None
-    return Customary("the customary definition", [replace(link.between(left, right), sides=())], [], True)
+    written_out = link.between(left, right)
+    facts = link.facts.granting(customary_definitions(link.facts.sure, (left, right)))
+    return Customary("the customary definition", [replace(written_out, facts=facts, sides=())], [], True)
 
 
 def posterior_in(statement: Statement, facts: Facts, reader_for: ReaderFor) -> Link | None:

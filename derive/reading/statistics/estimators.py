@@ -163,8 +163,12 @@ class Estimators:
             return "the Fisher information", list(self._information(left, *calls))
         if re.fullmatch(r"(ell|l|lnL)(_n)?\(.*\)", name) and says("log-likelihood"):
             return "the log-likelihood", list(
-                self._log_likelihood(left if left.op == "call" else left.args[0])
+                self._likelihood(left if left.op == "call" else left.args[0], "sum")
             )
+        if name == "CRLB":
+            return "the Cramér-Rao bound", list(self._bound())
+        if re.fullmatch(r"L(_n)?\(.*\)", name) and self.values.says_here("likelihood"):
+            return "the likelihood", list(self._likelihood(left, "prod"))
         if name.startswith("hat") and (says("mle") or re.search("_(MLE?|mle)", name)):
             return "the maximum likelihood estimate", list(self._estimate(left))
         return "", []
@@ -307,20 +311,24 @@ class Estimators:
                     likely = model.likely and (of_all or bool(model.subject.args))
                     yield Sides(substitute(left, {call: b.mul(count, one)}), self.right, likely, sure)
 
-    def _log_likelihood(self, call: Term) -> Iterator[Sides]:
+    def _bound(self) -> Iterator[Sides]:
+        """For the one unknown of the latest law. Not sure, since it may be meant for a function of that."""
+        if unknown := _sole_unknown(self.values):
+            call = b.call("I_{n}(#)", unknown)
+            yield from (one._replace(sure=False) for one in self._information(b.div(b.ONE, call), call))
+
+    def _likelihood(self, call: Term, op: str) -> Iterator[Sides]:
         parameter = call.args[call.name.indices]
         for model in self._models(parameter):
             sample = Observations(self.right, model.subject)
             density = DISTRIBUTIONS[model.row].density(sample.one, *model.parameters)
-            whole = sample.over("sum", b.apply("ln", density))
+            whole = sample.over(op, b.apply("ln", density) if op == "sum" else density)
             sure = self._is_closed_world(sample.right, *model.parameters, names=sample.names)
             sure &= sample.one.name in free_names(sample.right) and not self.values.says_here("rescaled")
             yield Sides(whole, sample.right, model.likely, sure)
             # Terms without the parameter are often left out.
-            slope, written = (
-                Term("diff", (side, free_symbols(parameter)[0]), r"\partial")
-                for side in (whole, sample.right)
-            )
+            logs = [side if op == "sum" else b.apply("ln", side) for side in (whole, sample.right)]
+            slope, written = (Term("diff", (side, free_symbols(parameter)[0]), r"\partial") for side in logs)
             yield Sides(slope, written, likely=False)
 
     def _posterior(self, parameter: Term, wanted: str, given: tuple[Term, ...] = ()) -> Iterator[Sides]:
@@ -416,9 +424,15 @@ def _target(values: Values, estimate: Term) -> Term | None:
     """What it estimates: its name without the hat, or else the one unknown of the latest law."""
     if spelling(estimate).lower() == "s^2":
         return b.power(b.sym(r"\sigma"), b.TWO)
+    if estimate.name.accents == ("bar",):
+        return b.call("E(#)", b.sym(estimate.name.but(accents=(), subscript=(PLACE,)), b.ONE))
     if unhatted(estimate) is not estimate:
         return unhatted(estimate)
+    # Words such as "an estimator of e^{-λ}" would name another target.
+    return None if values.says("other-target") else _sole_unknown(values)
+
+
+def _sole_unknown(values: Values) -> Term | None:
     laws = setting(values.facts, "laws") or ()
     unknowns = {one for stated in laws[:1] for one in free_symbols(*stated.law.args[1:])} - set(_SIZES)
-    # Words such as "an estimator of e^{-λ}" would name another target.
-    return unknowns.pop() if len(unknowns) == 1 and not values.says("other-target") else None
+    return unknowns.pop() if len(unknowns) == 1 else None

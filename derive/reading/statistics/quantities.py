@@ -132,8 +132,9 @@ _ROWS = (
     Quantity("f_score", "", "F_?1", "test(2 * cell_a / (2 * cell_a + cell_b + cell_c))"),
     # Intervals and tests
     Quantity("significance", "", "alpha", "1 - level"),
-    Quantity("freedom", r"df|dof|d\.f\.", "nu",
-             "~!regression: size - 1; ~size[1] + size[2] - 2; ~regression: size[1] - 2; ~table_freedom"),
+    Quantity("freedom", "", r"df|dof|d\.f\.|nu", "table_freedom; ~student_freedom"),
+    Quantity("student_freedom", "", "",
+             "freedom; !regression: size - 1; ~size[1] + size[2] - 2; regression: size[1] - 2; ?size - 2"),
     Quantity("null", "", "(?:mu|p|pi)_0", ""),
     Quantity("standard_error", rf"{_SE}[_(]bar[a-zA-Z]\)?|(?:s|sigma)_bar[a-zA-Z]", _SE,
              "standard_deviation / sqrt(size); known_deviation / sqrt(size); log-odds: log_odds_ratio_error;"
@@ -145,12 +146,13 @@ _ROWS = (
              "!one-sided: normquantile(1 - significance/2); !two-sided: normquantile(1 - significance);"
              "less: normquantile(significance)"),
     Quantity("critical_t", "", r"t\^\*|t_(?:c|crit|critical)",
-             "!one-sided: tquantile(1 - significance/2, freedom);"
-             "!two-sided: tquantile(1 - significance, freedom); less: tquantile(significance, freedom)"),
+             "!one-sided: tquantile(1 - significance/2, student_freedom);"
+             "!two-sided: tquantile(1 - significance, student_freedom);"
+             "less: tquantile(significance, student_freedom)"),
     Quantity("margin_of_error", "ME|MOE|MoE", "[Em]",
              "critical_z * known_deviation / sqrt(size); critical_t * standard_deviation / sqrt(size);"
              "critical_z * proportion_error; ?critical_z * standard_error; ?critical_t * standard_error"),
-    Quantity("interval", r"CI(?:_.*)?", "I",
+    Quantity("interval", r"(?:\d+%)?CI(?:_.*)?", "I",
              "between(mean, margin_of_error); between(proportion, margin_of_error)"),
     Quantity("z_statistic", "", "[zZ](?:_(?:0|obs|stat))?",
              "(mean - null) / (known_deviation / sqrt(size));"
@@ -164,7 +166,8 @@ _ROWS = (
              f"pearson; ?!uncorrected: table({_CELLS}"
              f"* (abs(cell_a * cell_d - cell_b * cell_c) - {_CELLS}/2)**2 / ({_MARGINS}))"),
     Quantity("p_value", r"(?i:p-?val(?:ue)?)", "[pP]",
-             f"{_tails('1 - area(#)', 'z_statistic')}; {_tails('1 - tcdf(#, freedom)', 't_statistic')};"
+             f"{_tails('1 - area(#)', 'z_statistic')};"
+             f"{_tails('1 - tcdf(#, student_freedom)', 't_statistic')};"
              "1 - chi2cdf(chi_squared, freedom)"),
 )
 # fmt: on

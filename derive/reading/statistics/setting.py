@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from derive.notation import syntax as s
 from derive.reading.facts import Extent, Fact, Facts, Said, Setting
 from derive.reading.probability.conventions import follows
+from derive.reading.probability.samples import drawn_from, names_a_law
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.sides import ReaderFor
@@ -70,8 +71,8 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
                 found["laws"] = (law, *(found.get("laws") or setting(facts, "laws") or ())[:MAX_LAWS])  # type: ignore[index]
             if law := _named(statement, reader_for):
                 found["named"] = (law, *(found.get("named") or setting(facts, "named") or ())[:MAX_LAWS])  # type: ignore[index]
-    if "laws" not in found and (law := _described(sentence, reader_for)):
-        found["laws"] = (law, *(setting(facts, "laws") or ())[:MAX_LAWS])
+    if "laws" not in found and (drawn := drawn_from(sentence, reader_for)):
+        found["laws"] = (Distributed(drawn, ()), *(setting(facts, "laws") or ())[:MAX_LAWS])
     has_digits = any(map(str.isdigit, text))
     for name, scale in _FIGURES.items() if has_digits else ():
         said = cues.find(f"statistics.{name}", text)
@@ -136,36 +137,6 @@ def _hypothesis(statement: Statement, reader_for: ReaderFor) -> dict[str, object
     return {}
 
 
-def _described(sentence: Sentence, reader_for: ReaderFor) -> Distributed | None:
-    """ "A random sample from N(μ, σ²)", or "i.i.d. exponential with rate λ"."""
-    text, subject = sentence.text, b.sym("x_{#}", b.sym("i"))
-    if not cues.has("statistics.drawn", text):
-        return None
-    family, parameters, law = cues.first("probability.family", text), [], None
-    for statement in sentence.statements():
-        node = statement.chain.members[0]
-        is_list = isinstance(node, s.Separated)
-        with suppress(Unread):
-            term = (
-                reader_for(statement.chain).term(node.items[0] if isinstance(node, s.Separated) else node)
-                if node
-                else subject
-            )
-            if is_list and term.name.subscript == subject.name.subscript:
-                subject = term.with_args(subject.args)
-            elif term.op == "call" and not statement.chain.signs:
-                law = law or follows(subject, term, text)
-            elif (
-                family
-                and family[0] in statement.before.lower()
-                and cues.ends_with("statistics.parameter", statement.before)
-            ):
-                parameters.append(term)
-    if family and parameters and not law:
-        law = follows(subject, b.call(f"{family[0].removesuffix('ly')}()", *parameters), text)
-    return Distributed(law, ()) if law else None
-
-
 def _named(statement: Statement, reader_for: ReaderFor) -> Distributed | None:
     """`P = Exp(a)`."""
     chain = statement.chain
@@ -175,7 +146,7 @@ def _named(statement: Statement, reader_for: ReaderFor) -> Distributed | None:
     ):
         return None
     subject, named = reader_for(chain).term(first), reader_for(chain).term(last)
-    law = follows(subject, named, statement.before + statement.after) if named.op == "call" else None
+    law = follows(subject, named, statement.before + statement.after) if names_a_law(named) else None
     return Distributed(law, ()) if law else None
 
 

@@ -30,6 +30,7 @@ from derive.reading.statistics.quantities import (
 )
 from derive.reading.statistics.setting import TOPICS, fact_of, setting
 from derive.terms import build as b
+from derive.terms.decimals import figure
 from derive.terms.fold import folded
 from derive.terms.probability import operator_of
 from derive.terms.term import Term
@@ -200,7 +201,9 @@ class Values:
         since = found.line if is_value(found) else END
         if found.order >= (setting(self.facts, "unread") or END):  # "a second sample has n = 20"
             since += 1
-        return [one.but(likely=not found.doubtful, since=since) for one in values]
+        # A unit after a plain number puts it in doubt, which does not matter here.
+        likely = not found.doubtful or (figure(found.body) is not None and not found.refuted)
+        return [one.but(likely=likely, since=since) for one in values]
 
     def _is_redefined(self, term: Term) -> bool:
         return not all(map(is_value, self.in_force(term)))
@@ -297,7 +300,7 @@ class Values:
 
     def _set(self, name: str) -> list[Value]:
         value, fact = setting(self.facts, name), fact_of(self.facts, name)
-        since = fact.line if fact else END
+        since = fact.line + 1 if fact else END  # other numbers on its own line do not put it in doubt
         return [one.but(since=since) for one in self.of(value)] if isinstance(value, Term) else []
 
     def _placeholder(self, key: str, label: str) -> list[Value]:
@@ -464,7 +467,7 @@ class Values:
     def _freedoms(self, family: str, written: list[Term]) -> list[list[Value]]:
         if written or family == "norm":
             return [self.of(freedom) for freedom in written]
-        return [[] if family == "f" else self.quantity(QUANTITIES["freedom"])]
+        return [[] if family == "f" else self.of(_freedom_of(family))]
 
     def _probability(self, call: Term) -> list[Value]:
         if not (operator := operator_of(call)) or operator.kind != "mass" or operator.sub:
@@ -474,7 +477,7 @@ class Values:
         for place, arg in enumerate(call.args):
             if variable := self._variable(arg.args[0] if arg.op == "abs" else arg):
                 family, written, sure = variable
-                marks = [placeholder("freedom")] * (not written and family != "norm")
+                marks = [_freedom_of(family)] * (not written and family != "norm")
                 area = quantiles.area_of(call, family, written or marks, place)
                 if area and (family != "f" or written):
                     return [one.but(sure=sure, custom="the tail area") for one in self.of(area)]
@@ -494,6 +497,10 @@ class Values:
         )
         sure = self.says("inference") or (written.family == "chi2" and bool(written.freedoms))
         return None if has_law else (written.family, written.freedoms, sure)
+
+
+def _freedom_of(family: str) -> Term:
+    return placeholder("student_freedom" if family == "t" else "freedom")
 
 
 def _group(label: str) -> object:
