@@ -44,7 +44,7 @@ def test_a_few_words_settle_it(vague, clear):
     ("text", "verdict", "code"),
     re.findall(
         rf"`([^`\n]+)` \| `(\w+) \[({CODE})\]` \|$",
-        "".join(map(page, ("verdicts.md", "checking.md", "arguments.md"))),
+        "".join(map(page, ("verdicts.md", "checking.md", "arguments.md", "statistics.md"))),
         re.M,
     ),
 )

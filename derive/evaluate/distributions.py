@@ -84,6 +84,8 @@ def _value(name: str, args: tuple[Fraction, ...], bits: int) -> Fraction:
 
 def _root(m: Any, rising: Callable[[Any], Any], bits: int) -> Any:
     """Narrowed by bisection, finished by mpmath, and checked by a change of sign around it."""
+    if not rising(m.zero):
+        return m.zero
     low, high = -m.one, m.one
     while rising(low) > 0 or rising(high) < 0:
         if high > MAX_ARGUMENT:
@@ -94,7 +96,7 @@ def _root(m: Any, rising: Callable[[Any], Any], bits: int) -> Any:
             break
         middle = (low + high) / 2
         low, high = (middle, high) if rising(middle) < 0 else (low, middle)
-    root = m.findroot(rising, (low, high), solver="anderson", verify=False)
+    root = m.findroot(rising, (low, high), solver="anderson", verify=False, tol=m.ldexp(1, -bits - 20), maxsteps=bits)
     step = m.ldexp(1, -bits - 1)
     if not rising(root - step) <= 0 <= rising(root + step):
         raise OverLimit

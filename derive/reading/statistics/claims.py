@@ -65,7 +65,10 @@ def _numbers(values: Values, link: Link, *, supposed: bool) -> tuple[str, list[S
     pairs = combined(lambda *sides: Term("row", sides), lefts, values.of(link.right) if lefts else [])
     pairs = [pair for pair in pairs if pair.since != LAPSED or _is_particular(link.right)]
     # The text may suppose any mean, but no quantile.
-    pairs = [one for pair in pairs if not supposed or pair.since == END for one in _as_intervals(pair)]
+    pairs = [pair for pair in pairs if not supposed or pair.since == END]
+    # Elsewhere ± gives two roots.
+    is_interval = b.PLUS_MINUS in subterms(link.both) and (link.right.op == "matrix" or values.is_statistical)
+    pairs = [one for pair in pairs for one in _as_intervals(pair) if one is pair or is_interval]
     if not any(pair.likely for pair in pairs) or not (meaning := pairs[0].custom):
         return "", []
     # A formula after a name defines it, whatever custom says.

@@ -366,7 +366,8 @@ class Estimators:
         if not is_closed(self.right):
             yield Sides(sample.formula(term), sample.right, likely, sure)
             return
-        total = b.sym(sample.one.name.letter)
+        letter = sample.one.name.letter
+        total = b.sym(letter.lower() if self.values.in_force(b.sym(letter.lower())) else letter)
         known = {placeholder("sum"): total, placeholder("count"): b.ONE}
         if not sample.is_single:
             known = {placeholder("sum"): b.mul(placeholder("size"), placeholder("mean"))}

@@ -22,6 +22,7 @@ from derive.terms.term import Term
 
 # Cues that hold for the rest of their block, and not only for their sentence
 TOPICS = (
+    "data",
     "other-target",
     "delta",
     "inference",

@@ -235,7 +235,7 @@ class Values:
         found = []
         for row, is_plain, label in cued or rows:
             is_head = term is self.head
-            if is_head and row.key in _GIVEN:
+            if (is_head and row.key in _GIVEN) or not (is_plain or cued or self.is_statistical):
                 continue
             sure = is_plain or bool(cued) or (not is_head and row.key in _INPUTS)
             found += [one.but(sure=sure) for one in self.quantity(row, label, stated=stated and not is_head)]
@@ -247,6 +247,11 @@ class Values:
                 if lapsed.order and not is_value(lapsed)
             ]
         return _distinct(found)
+
+    @cached_property
+    def is_statistical(self) -> bool:
+        """Whether a letter such as `s` or `n` may have its customary meaning, with no word to say so."""
+        return any(map(self.says, ("inference", "regression", "data"))) or "mean" in self._stated
 
     def by_its_words(self) -> list[Value]:
         """Any name after "the sample mean is" may be that."""
