@@ -63,6 +63,8 @@ def enclosure(name: str, args: Sequence[Interval]) -> Interval:
     if (bits := args[0].bits) > MAX_BITS:
         raise OverLimit
     values = [_value(name, corner, bits) for corner in product(*map(set, ends))]
+    if name.endswith("quantile") and not any(values):  # the median of a symmetric law
+        return interval(0, bits)
     margin = (1 + max(map(abs, values))) / 2**bits
     return interval(min(values) - margin, bits).hull(interval(max(values) + margin, bits))
 
@@ -96,7 +98,9 @@ def _root(m: Any, rising: Callable[[Any], Any], bits: int) -> Any:
             break
         middle = (low + high) / 2
         low, high = (middle, high) if rising(middle) < 0 else (low, middle)
-    root = m.findroot(rising, (low, high), solver="anderson", verify=False, tol=m.ldexp(1, -bits - 20), maxsteps=bits)
+    root = m.findroot(
+        rising, (low, high), solver="secant", verify=False, tol=m.ldexp(1, -bits - 20), maxsteps=bits
+    )
     step = m.ldexp(1, -bits - 1)
     if not rising(root - step) <= 0 <= rising(root + step):
         raise OverLimit

@@ -118,6 +118,9 @@ def test_each_cue_of_a_formula_has_words(row):
 def test_a_quantile_has_its_area_below_it(family, freedoms, start, kernel, share):
     freedoms = [b.num(count) for count in freedoms]
     point = value(b.apply(f"{family}quantile", b.num(share), *freedoms))
-    below, above = (mpmath.quad(kernel, ends) for ends in ([start, float(point)], [float(point), mpmath.inf]))
+    below, above = (
+        mpmath.quad(kernel, ends)
+        for ends in ([start, float(point)], [float(point), max(0, float(point)), mpmath.inf])
+    )
     assert below / (below + above) == pytest.approx(float(share), rel=1e-6)
     assert abs(value(b.apply(f"{family}cdf", b.num(point), *freedoms)) - share) < 1e-12

@@ -26,6 +26,7 @@ _VALUE = rf"\s*(?:{cues.source('probability.equals')}|=)?\s*({FORMULA}|-?\d{{1,9
 _ONE_MORE = rf"\s*{cues.source('and')}\s*(?:\d|{FORMULA}\s*(?:[.,;]|$))"
 _VALUED = ("expect", "spread", "deviation", "parameter")
 _DESCRIBING = tuple(f"probability.{cue}" for cue in ("standard", "centred", "unit", "family", *_VALUED))
+_BY_MEAN = {"exponential": "exponential, by its mean"}
 _ONE_PARAMETER = ("Poisson", "Bernoulli", "exponential")
 
 
@@ -173,6 +174,8 @@ class _Clause:
                 yield law("follows", subject, mean, variance, name="normal")
             elif parameter and row:
                 yield law("follows", subject, parameter, name=row)
+            elif mean and row and not variance:
+                yield law("follows", subject, mean, name=_BY_MEAN.get(row, row))
             for name, value in ((r"\mathbb{E}(#)", mean), (r"\mathrm{Var}(#)", variance)):
                 yield from [law("fact", b.call(name, subject), value)] if value else []
 

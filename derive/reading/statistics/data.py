@@ -106,7 +106,7 @@ class Data:
 
     def summaries(self) -> dict[tuple[str, int], Term]:
         """A table with the size, mean and spread of each group, by quantity and place of the group."""
-        found = {}
+        found: dict[tuple[str, int], Term] = {}
         for rows in (grid for table in self.sentence.tables for grid in _both_ways(table)):
             for row in rows[1:] if len(rows[0]) <= 3 else ():
                 key, numbers = self._summary(row[0]), self._numbers(row[1:])

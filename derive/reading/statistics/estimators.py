@@ -7,7 +7,7 @@ from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from derive.reading.definitions import is_closed, meanings
-from derive.reading.facts import View
+from derive.reading.facts import Facts, View
 from derive.reading.probability.conventions import follows
 from derive.reading.scope import OPEN
 from derive.reading.statistics.names import spelling
@@ -175,8 +175,7 @@ class Estimators:
 
     def _models(self, parameter: Term) -> Iterator[Model]:
         """From the latest law that has it as a parameter."""
-        laws = [one.law for one in self.stated]
-        laws += [law for law in self.facts.view(View.LOCAL).laws[::-1] if law.op == "probability.follows"]
+        laws = _laws(self.facts)
         squared = b.power(parameter, b.TWO)
         for law in (law for law in laws if free_names(parameter) <= free_names(b.add(*law.args[1:]))):
             subject, *parameters = law.args
@@ -381,6 +380,12 @@ class Estimators:
             yield Sides(substitute(term, known), self.right, likely=False, sure=sure)
 
 
+def _laws(facts: Facts) -> list[Term]:
+    """Those of formulas and then those of words, each the latest first."""
+    in_words = (law for law in facts.view(View.LOCAL).laws[::-1] if law.op == "probability.follows")
+    return [*(one.law for one in setting(facts, "laws") or ()), *in_words]
+
+
 def _summary(row: str, parameters: list[Term], wanted: str) -> Term:
     moment = DISTRIBUTIONS[row].moment
     if wanted == "parameters" or not moment:
@@ -434,6 +439,5 @@ def _target(values: Values, estimate: Term) -> Term | None:
 
 
 def _sole_unknown(values: Values) -> Term | None:
-    laws = setting(values.facts, "laws") or ()
-    unknowns = {one for stated in laws[:1] for one in free_symbols(*stated.law.args[1:])} - set(_SIZES)
+    unknowns = {one for law in _laws(values.facts)[:1] for one in free_symbols(*law.args[1:])} - set(_SIZES)
     return unknowns.pop() if len(unknowns) == 1 else None

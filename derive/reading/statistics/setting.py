@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from derive.notation import syntax as s
 from derive.reading.facts import Extent, Fact, Facts, Said, Setting
 from derive.reading.probability.conventions import follows
-from derive.reading.probability.samples import drawn_from, names_a_law
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.sides import ReaderFor
@@ -72,8 +71,6 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
                 found["laws"] = (law, *(found.get("laws") or setting(facts, "laws") or ())[:MAX_LAWS])  # type: ignore[index]
             if law := _named(statement, reader_for):
                 found["named"] = (law, *(found.get("named") or setting(facts, "named") or ())[:MAX_LAWS])  # type: ignore[index]
-    if "laws" not in found and (drawn := drawn_from(sentence, reader_for)):
-        found["laws"] = (Distributed(drawn, ()), *(setting(facts, "laws") or ())[:MAX_LAWS])
     has_digits = any(map(str.isdigit, text))
     for name, scale in _FIGURES.items() if has_digits else ():
         said = cues.find(f"statistics.{name}", text)
@@ -147,7 +144,10 @@ def _named(statement: Statement, reader_for: ReaderFor) -> Distributed | None:
     ):
         return None
     subject, named = reader_for(chain).term(first), reader_for(chain).term(last)
-    law = follows(subject, named, statement.before + statement.after) if names_a_law(named) else None
+    is_law = named.op == "call" and (
+        named.name.is_word or named.name.letter in "NU"
+    )  # `p(x)` is not Poisson's
+    law = follows(subject, named, statement.before + statement.after) if is_law else None
     return Distributed(law, ()) if law else None
 
 
