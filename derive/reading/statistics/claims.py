@@ -12,6 +12,7 @@ from derive.reading.facts import Facts
 from derive.reading.links import UNREAD, Link
 from derive.reading.prose.sentences import Statement
 from derive.reading.scope import END
+from derive.reading.shorthands import customary_definitions
 from derive.reading.sides import ReaderFor
 from derive.reading.stance import Stance, stance_of
 from derive.reading.statistics.estimators import POSTERIOR, Estimators, Sides, with_moments
@@ -64,7 +65,10 @@ def _numbers(values: Values, link: Link, *, supposed: bool) -> tuple[str, list[S
     pairs = combined(lambda *sides: Term("row", sides), lefts, values.of(link.right) if lefts else [])
     pairs = [pair for pair in pairs if pair.since != LAPSED or _is_particular(link.right)]
     # The text may suppose any mean, but no quantile.
-    pairs = [one for pair in pairs if not supposed or pair.since == END for one in _as_intervals(pair)]
+    pairs = [pair for pair in pairs if not supposed or pair.since == END]
+    # Elsewhere ± gives two roots.
+    is_interval = b.PLUS_MINUS in subterms(link.both) and (link.right.op == "matrix" or values.is_statistical)
+    pairs = [one for pair in pairs for one in _as_intervals(pair) if one is pair or is_interval]
     if not any(pair.likely for pair in pairs) or not (meaning := pairs[0].custom):
         return "", []
     # A formula after a name defines it, whatever custom says.
@@ -119,7 +123,9 @@ def _rewritten(values: Values, link: Link) -> Customary | None:
     left, right = (with_moments(values, side) for side in (link.left, link.right))
     if (left, right) == (link.left, link.right):
         return None
-    return Customary("the customary definition", [replace(link.between(left, right), sides=())], [], True)
+    written_out = link.between(left, right)
+    facts = link.facts.granting(customary_definitions(link.facts.sure, (left, right)))
+    return Customary("the customary definition", [replace(written_out, facts=facts, sides=())], [], True)
 
 
 def posterior_in(statement: Statement, facts: Facts, reader_for: ReaderFor) -> Link | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from derive.reading.definitions import is_closed, meanings
-from derive.reading.facts import View
+from derive.reading.facts import Facts, View
 from derive.reading.probability.conventions import follows
 from derive.reading.scope import OPEN
 from derive.reading.statistics.names import spelling
@@ -163,16 +163,19 @@ class Estimators:
             return "the Fisher information", list(self._information(left, *calls))
         if re.fullmatch(r"(ell|l|lnL)(_n)?\(.*\)", name) and says("log-likelihood"):
             return "the log-likelihood", list(
-                self._log_likelihood(left if left.op == "call" else left.args[0])
+                self._likelihood(left if left.op == "call" else left.args[0], "sum")
             )
+        if name == "CRLB":
+            return "the Cramér-Rao bound", list(self._bound())
+        if re.fullmatch(r"L(_n)?\(.*\)", name) and self.values.says_here("likelihood"):
+            return "the likelihood", list(self._likelihood(left, "prod"))
         if name.startswith("hat") and (says("mle") or re.search("_(MLE?|mle)", name)):
             return "the maximum likelihood estimate", list(self._estimate(left))
         return "", []
 
     def _models(self, parameter: Term) -> Iterator[Model]:
         """From the latest law that has it as a parameter."""
-        laws = [one.law for one in self.stated]
-        laws += [law for law in self.facts.view(View.LOCAL).laws[::-1] if law.op == "probability.follows"]
+        laws = _laws(self.facts)
         squared = b.power(parameter, b.TWO)
         for law in (law for law in laws if free_names(parameter) <= free_names(b.add(*law.args[1:]))):
             subject, *parameters = law.args
@@ -229,13 +232,15 @@ class Estimators:
         known = (one for call in calls for one in meanings(self.facts.sure, call) if self.facts.in_scope(one))
         found = next(known, None)
         family = found and next((one for one in subterms(found.body) if one.op == "sym" and one.args), None)
-        if found and family and not found.doubtful and not contains(found.body, "call"):
+        if found and family:
             sample = Observations(self.right, family)
+            is_likely = not (found.doubtful or any(self._models(parameter)))
+            sure &= is_likely and not contains(found.body, "call")
             slope = Term("prime", (found.head.with_args((sample.right,)),))
             yield Sides(
                 slope,
                 b.ZERO,
-                not any(self._models(parameter)),
+                is_likely,
                 sure=sure and self._is_closed_world(sample.right, found.body, names=sample.names),
             )
 
@@ -305,20 +310,24 @@ class Estimators:
                     likely = model.likely and (of_all or bool(model.subject.args))
                     yield Sides(substitute(left, {call: b.mul(count, one)}), self.right, likely, sure)
 
-    def _log_likelihood(self, call: Term) -> Iterator[Sides]:
+    def _bound(self) -> Iterator[Sides]:
+        """For the one unknown of the latest law. Not sure, since it may be meant for a function of that."""
+        if unknown := _sole_unknown(self.values):
+            call = b.call("I_{n}(#)", unknown)
+            yield from (one._replace(sure=False) for one in self._information(b.div(b.ONE, call), call))
+
+    def _likelihood(self, call: Term, op: str) -> Iterator[Sides]:
         parameter = call.args[call.name.indices]
         for model in self._models(parameter):
             sample = Observations(self.right, model.subject)
             density = DISTRIBUTIONS[model.row].density(sample.one, *model.parameters)
-            whole = sample.over("sum", b.apply("ln", density))
+            whole = sample.over(op, b.apply("ln", density) if op == "sum" else density)
             sure = self._is_closed_world(sample.right, *model.parameters, names=sample.names)
             sure &= sample.one.name in free_names(sample.right) and not self.values.says_here("rescaled")
             yield Sides(whole, sample.right, model.likely, sure)
             # Terms without the parameter are often left out.
-            slope, written = (
-                Term("diff", (side, free_symbols(parameter)[0]), r"\partial")
-                for side in (whole, sample.right)
-            )
+            logs = [side if op == "sum" else b.apply("ln", side) for side in (whole, sample.right)]
+            slope, written = (Term("diff", (side, free_symbols(parameter)[0]), r"\partial") for side in logs)
             yield Sides(slope, written, likely=False)
 
     def _posterior(self, parameter: Term, wanted: str, given: tuple[Term, ...] = ()) -> Iterator[Sides]:
@@ -356,7 +365,8 @@ class Estimators:
         if not is_closed(self.right):
             yield Sides(sample.formula(term), sample.right, likely, sure)
             return
-        total = b.sym(sample.one.name.letter)
+        letter = sample.one.name.letter
+        total = b.sym(letter.lower() if self.values.in_force(b.sym(letter.lower())) else letter)
         known = {placeholder("sum"): total, placeholder("count"): b.ONE}
         if not sample.is_single:
             known = {placeholder("sum"): b.mul(placeholder("size"), placeholder("mean"))}
@@ -368,6 +378,12 @@ class Estimators:
             # With the count given in words, the first parameter shows what it was taken to be.
             known[placeholder("sum")] = b.sub(self.right.args[0].args[0], prior.args[1])
             yield Sides(substitute(term, known), self.right, likely=False, sure=sure)
+
+
+def _laws(facts: Facts) -> list[Term]:
+    """Those of formulas and then those of words, each the latest first."""
+    in_words = (law for law in facts.view(View.LOCAL).laws[::-1] if law.op == "probability.follows")
+    return [*(one.law for one in setting(facts, "laws") or ()), *in_words]
 
 
 def _summary(row: str, parameters: list[Term], wanted: str) -> Term:
@@ -397,17 +413,31 @@ def with_moments(values: Values, term: Term) -> Term:
 
     def rule(part: Term) -> Term:
         word = part.name.letter.lower() if part.op == "call" and len(part.args) == 1 else ""
-        if word in ("bias", "mse") and not values.in_force(part):
-            (estimate,) = part.args
-            target = (
-                b.power(b.sym(r"\sigma"), b.TWO)
-                if spelling(estimate).lower() == "s^2"
-                else unhatted(estimate)
-            )
-            if target is not estimate and word == "bias":
-                return b.sub(b.call("E(#)", estimate), target)
-            if target is not estimate:
-                return b.call("E(#)", b.power(b.sub(estimate, target), b.TWO))
-        return part
+        if (
+            word not in ("bias", "mse")
+            or values.in_force(part)
+            or not (target := _target(values, *part.args))
+        ):
+            return part
+        if word == "bias":
+            return b.sub(b.call("E(#)", *part.args), target)
+        return b.call("E(#)", b.power(b.sub(part.args[0], target), b.TWO))
 
     return rewrite(term, rule)
+
+
+def _target(values: Values, estimate: Term) -> Term | None:
+    """What it estimates: its name without the hat, or else the one unknown of the latest law."""
+    if spelling(estimate).lower() == "s^2":
+        return b.power(b.sym(r"\sigma"), b.TWO)
+    if estimate.name.accents == ("bar",):
+        return b.call("E(#)", b.sym(estimate.name.but(accents=(), subscript=(PLACE,)), b.ONE))
+    if unhatted(estimate) is not estimate:
+        return unhatted(estimate)
+    # Words such as "an estimator of e^{-λ}" would name another target.
+    return None if values.says("other-target") else _sole_unknown(values)
+
+
+def _sole_unknown(values: Values) -> Term | None:
+    unknowns = {one for law in _laws(values.facts)[:1] for one in free_symbols(*law.args[1:])} - set(_SIZES)
+    return unknowns.pop() if len(unknowns) == 1 else None

@@ -21,6 +21,8 @@ from derive.terms.term import Term
 
 # Cues that hold for the rest of their block, and not only for their sentence
 TOPICS = (
+    "data",
+    "other-target",
     "delta",
     "inference",
     "mle",
@@ -87,7 +89,7 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     if counts or samples or summaries:
         found["unread"] = False
     elif sentence.tables or (not sentence.heading and _may_change_the_data(text)):
-        found["unread"] = True
+        found["unread"] = facts.count + 1  # the order of the first definition that it leaves alone
     return (Said(Setting(name, value), Extent.BLOCK) for name, value in found.items())
 
 
@@ -142,7 +144,10 @@ def _named(statement: Statement, reader_for: ReaderFor) -> Distributed | None:
     ):
         return None
     subject, named = reader_for(chain).term(first), reader_for(chain).term(last)
-    law = follows(subject, named, statement.before + statement.after) if named.op == "call" else None
+    is_law = named.op == "call" and (
+        named.name.is_word or named.name.letter in "NU"
+    )  # `p(x)` is not Poisson's
+    law = follows(subject, named, statement.before + statement.after) if is_law else None
     return Distributed(law, ()) if law else None
 
 

@@ -30,6 +30,7 @@ from derive.reading.statistics.quantities import (
 )
 from derive.reading.statistics.setting import TOPICS, fact_of, setting
 from derive.terms import build as b
+from derive.terms.decimals import figure
 from derive.terms.fold import folded
 from derive.terms.probability import operator_of
 from derive.terms.term import Term
@@ -44,7 +45,7 @@ _COLUMN = "statistics.column"  # the observations of one sample, inside a sum ov
 _ORDINALS = {"1": 0, "x": 0, "a": 0, "2": 1, "y": 1, "b": 1}
 # What a text supplies and never works out, and letters that need no cue inside a formula
 _GIVEN = ("size", "null", "successes")
-_INPUTS = ("size", "standard_deviation", "significance", "critical_z", "critical_t", "freedom")
+_INPUTS = ("size", "successes", "standard_deviation", "significance", "critical_z", "critical_t", "freedom")
 _DIFFERENCES = ("3", "d")
 _OVER: dict[str, Callable[..., Term]] = {
     "sum": b.add,
@@ -111,7 +112,9 @@ class Values:
             case "greater" | "less":
                 return bool(tail == cue)
             case "two-sided":
-                return tail == cue or (not tail and self.says("interval"))
+                return tail == cue or (
+                    not tail and bool(self.says("interval") or setting(self.facts, "level"))
+                )
             case "one-sided":
                 return tail in ("one-sided", "greater", "less")
             case "undirected":
@@ -196,7 +199,11 @@ class Values:
         values = self._within(found, lambda: self.of(substitute(found.body, arguments)))
         values += [replace(one, term=found.shown) for one in values[:1] if found.shown]
         since = found.line if is_value(found) else END
-        return [one.but(likely=not found.doubtful, since=since) for one in values]
+        if found.order >= (setting(self.facts, "unread") or END):  # "a second sample has n = 20"
+            since += 1
+        # A unit after a plain number puts it in doubt, which does not matter here.
+        likely = not found.doubtful or (figure(found.body) is not None and not found.refuted)
+        return [one.but(likely=likely, since=since) for one in values]
 
     def _is_redefined(self, term: Term) -> bool:
         return not all(map(is_value, self.in_force(term)))
@@ -228,7 +235,7 @@ class Values:
         found = []
         for row, is_plain, label in cued or rows:
             is_head = term is self.head
-            if is_head and row.key in _GIVEN:
+            if (is_head and row.key in _GIVEN) or not (is_plain or cued or self.is_statistical):
                 continue
             sure = is_plain or bool(cued) or (not is_head and row.key in _INPUTS)
             found += [one.but(sure=sure) for one in self.quantity(row, label, stated=stated and not is_head)]
@@ -240,6 +247,11 @@ class Values:
                 if lapsed.order and not is_value(lapsed)
             ]
         return _distinct(found)
+
+    @cached_property
+    def is_statistical(self) -> bool:
+        """Whether a letter such as `s` or `n` may have its customary meaning, with no word to say so."""
+        return any(map(self.says, ("inference", "regression", "data"))) or "mean" in self._stated
 
     def by_its_words(self) -> list[Value]:
         """Any name after "the sample mean is" may be that."""
@@ -293,7 +305,7 @@ class Values:
 
     def _set(self, name: str) -> list[Value]:
         value, fact = setting(self.facts, name), fact_of(self.facts, name)
-        since = fact.line if fact else END
+        since = fact.line + 1 if fact else END  # other numbers on its own line do not put it in doubt
         return [one.but(since=since) for one in self.of(value)] if isinstance(value, Term) else []
 
     def _placeholder(self, key: str, label: str) -> list[Value]:
@@ -460,7 +472,7 @@ class Values:
     def _freedoms(self, family: str, written: list[Term]) -> list[list[Value]]:
         if written or family == "norm":
             return [self.of(freedom) for freedom in written]
-        return [[] if family == "f" else self.quantity(QUANTITIES["freedom"])]
+        return [[] if family == "f" else self.of(_freedom_of(family))]
 
     def _probability(self, call: Term) -> list[Value]:
         if not (operator := operator_of(call)) or operator.kind != "mass" or operator.sub:
@@ -470,7 +482,7 @@ class Values:
         for place, arg in enumerate(call.args):
             if variable := self._variable(arg.args[0] if arg.op == "abs" else arg):
                 family, written, sure = variable
-                marks = [placeholder("freedom")] * (not written and family != "norm")
+                marks = [_freedom_of(family)] * (not written and family != "norm")
                 area = quantiles.area_of(call, family, written or marks, place)
                 if area and (family != "f" or written):
                     return [one.but(sure=sure, custom="the tail area") for one in self.of(area)]
@@ -490,6 +502,10 @@ class Values:
         )
         sure = self.says("inference") or (written.family == "chi2" and bool(written.freedoms))
         return None if has_law else (written.family, written.freedoms, sure)
+
+
+def _freedom_of(family: str) -> Term:
+    return placeholder("student_freedom" if family == "t" else "freedom")
 
 
 def _group(label: str) -> object:
