@@ -179,7 +179,7 @@ def worked_values(inquiry: Inquiry) -> Outcome | None:
     )
     # A name that had a plain number, and now has another
     renumbered = figure(link.right) and any(d.head is link.left and figure(d.body) for d in inquiry.used)
-    restated = restated or (bool(renumbered) and Stance.DERIVED not in link)
+    restated = restated or (bool(renumbered) and (Stance.DERIVED not in link or not link.is_first))
     # With no word to lead to it, `a b = 6` may be one of several settings that the text lists.
     listed = (
         Stance.BARE in link and Stance.DISPLAYED not in link and link.is_first and bool(figure(link.right))

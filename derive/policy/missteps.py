@@ -15,6 +15,7 @@ from derive.policy.misses import Miss
 from derive.reading.definitions import is_value
 from derive.reading.stance import Stance
 from derive.terms.decimals import figure
+from derive.terms.walk import contains
 
 
 def slip_in_argument(inquiry: Inquiry) -> Outcome | None:
@@ -48,6 +49,8 @@ def _slip_in_a_coefficient(inquiry: Inquiry, argument: Argument) -> Outcome | No
     may_be_meant = slip.repair.kind == "direction" or Stance.DERIVED not in link
     if has_sibling and (may_be_meant or (link.sign == "=" and link.left in sides)):
         return None
+    if slip.repair.kind == "direction" and link.is_numeric:
+        return None  # showing both `x ≥ 0` and `x ≤ 0` is a way to show that x is 0
     conditional = replace(reading, claim=slip.claim)
     if link.sign == "=" and not (slip.hypotheses and _solves(Miss(inquiry, conditional, slip.repair))):
         return None
@@ -63,7 +66,9 @@ def _solves(miss: Miss) -> bool:
 def _slip_in_an_equation(inquiry: Inquiry, argument: Argument) -> Outcome | None:
     """The search that an identity gets, at points that meet the equations."""
     link = inquiry.link
-    for chosen in argument.systems() if link.sign == "=" else ():
+    claim = argument.reading.claim
+    is_searched = argument.premises and not claim.left.shape and not contains(claim.right, "sum")
+    for chosen in argument.systems() if link.sign == "=" and not is_searched else ():
         reading = replace(argument.reading, claim=argument.under(chosen))
         siblings = any(link.left in argument.premises[one].term.args for one in chosen)
         if siblings or any(reading.claim == other.claim for other in inquiry.plausible):

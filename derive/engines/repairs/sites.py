@@ -81,7 +81,7 @@ def _relabelled(term: Term, label: Term) -> Term:
 
 
 def _arguments_changed(old: Term, new: Term) -> Iterator[tuple[Term, Term]]:
-    for before, after in zip(old.args, new.args, strict=True):
+    for before, after in zip(old.args, new.args, strict=False):
         if before is not after and (before.op in SHORTHAND or old.op == "prime"):
             yield from _arguments_changed(before, after)
         elif before is not after:
