@@ -20,6 +20,7 @@ from derive.terms.term import Term
 
 # Fewer numbers than this are seldom a sample, and more are not worked by hand.
 MIN_VALUES, MAX_VALUES = 3, 200
+MAX_NUMERAL = 10**12
 NUMERAL = r"(?<![\w.])[-−]?\d{1,12}(?:\.\d{1,12})?(?!\w|\.\d)"
 _LISTED = rf"{NUMERAL}(?:(?:\s*[,;，、]\s*| +)(?:(?:AND) +)?{NUMERAL}){{2,}}"
 
@@ -61,19 +62,18 @@ class Counts:
 
 
 class Data:
-    """Of one sentence."""
+    """Of one sentence. Its `text` has the formulas that are plain numbers put into the words."""
 
     def __init__(self, sentence: Sentence, reader_for: ReaderFor) -> None:
         self.sentence, self.reader_for = sentence, reader_for
+        numerals = map(self._numeral, sentence.chains)
+        self.text = re.sub(cues.FORMULA, lambda _: next(numerals), sentence.text)
+        self.has_digits = any(map(str.isdigit, self.text))
 
     def samples(self) -> list[Sample]:
-        text, chains = self.sentence.text, self.sentence.chains
+        text, chains = self.text, self.sentence.chains
         found = [sample for chain in chains if (sample := self._listed(chain))]
-        # Numbers in formulas of their own make a list with the commas between them.
-        numerals = (self._numeral(chain) for chain in chains)
-        for run in re.findall(
-            _LISTED.replace("AND", cues.source("and")), re.sub(cues.FORMULA, lambda _: next(numerals), text)
-        ):
+        for run in re.findall(_LISTED.replace("AND", cues.source("and")), text) if self.has_digits else ():
             if not re.fullmatch(r"\d{1,3}(?:[, ]\d{3})+", run):
                 found.append(
                     Sample("", tuple(Fraction(x.replace("−", "-")) for x in re.findall(NUMERAL, run)))
@@ -123,15 +123,21 @@ class Data:
     def _value(self, chain: s.Chain, node: s.Node | None) -> Fraction | None:
         try:
             shown = (
-                figure(self.reader_for(chain).term(node)) if isinstance(node, s.Number | s.Signed) else None
+                figure(self.reader_for(chain).term(node))
+                if isinstance(node, s.Number | s.Signed | s.Postfix)
+                else None
             )
         except Unread:
             return None
         return shown.value if shown else None
 
     def _numeral(self, chain: s.Chain) -> str:
-        value = self._number(chain)
-        return cues.FORMULA if value is None else f"{float(value):.12g}"
+        """A formula that is only a number or a percentage, as words would have it."""
+        node = None if chain.signs else chain.members[0]
+        value = self._value(chain, node)
+        if value is None or abs(value) > MAX_NUMERAL:
+            return cues.FORMULA
+        return f"{float(100 * value):g}%" if isinstance(node, s.Postfix) else f"{float(value):.12g}"
 
     def _listed(self, chain: s.Chain) -> Sample | None:
         """`3, 7, 4`, `x = (3, 7, 4)` or `x: 3, 7, 4`."""
@@ -165,11 +171,7 @@ class Data:
     def _number(self, cell: Cell) -> Fraction | None:
         if not isinstance(cell, s.Chain) or cell.signs:
             return None
-        node = cell.members[0]
-        if isinstance(node, s.Number) and cell.typed and node.unit == Fraction(1, 1000):
-            # In a table of counts, 1,070 is no decimal.
-            return None
-        return self._value(cell, node)
+        return self._value(cell, cell.members[0])
 
     def _numbers(self, cells: Sequence[Cell]) -> tuple[Fraction, ...]:
         """Empty, unless each is a number."""

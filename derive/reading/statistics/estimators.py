@@ -13,7 +13,7 @@ from derive.reading.scope import OPEN
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import formulas, placeholder
 from derive.reading.statistics.setting import Distributed, fact_of, setting
-from derive.reading.statistics.values import Values
+from derive.reading.statistics.values import Value, Values
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.names import PLACE
@@ -103,7 +103,11 @@ class Observations:
         self.count = next((one for one in (*limits, *symbols) if one in _SIZES), _SIZES[0])
         self.is_single = not subject.args and not family and not limits
         self.one = b.sym(letter) if self.is_single else b.sym(f"{letter}_{{{PLACE}}}", _INDEX)
-        self.names = {self.one.name, self.count.name}
+        # With another letter, or with many values for one variable, the text may have other data in mind.
+        is_its = letter.lower() in (subject.name.letter.lower(), "x", "k") and (
+            self.is_single or bool(subject.args)
+        )
+        self.names = {self.one.name, *[self.count.name] * (not self.is_single)} if is_its else set()
         self.right = rewrite(right, self._written_out)
 
     def over(self, op: str, body: Term) -> Term:
@@ -301,6 +305,7 @@ class Estimators:
             of_one = is_counted or (label != "n" and (label == "1" or says("one-observation")))
             of_all = not of_one and (label == "n" or says("whole-sample"))
             sure = self._is_closed_world(self.right, *model.parameters, names={count.name})
+            sure &= not (count in subterms(*model.parameters) and says("one-observation"))
             sure &= not says("observed") and not is_closed(self.right)
             for formula in formulas(ESTIMATES.get((model.row, model.place), ("", ""))[1]):
                 one = substitute(formula.term, model.values)
@@ -377,6 +382,8 @@ class Estimators:
         if not found and self.right.op == "matrix" and sample.is_single:
             # With the count given in words, the first parameter shows what it was taken to be.
             known[placeholder("sum")] = b.sub(self.right.args[0].args[0], prior.args[1])
+            laws = fact_of(self.facts, "laws")
+            sure &= bool(laws and self.values.is_sure(Value(total, since=laws.line + 1)))
             yield Sides(substitute(term, known), self.right, likely=False, sure=sure)
 
 

@@ -59,7 +59,8 @@ def setting(facts: Facts, name: str) -> Any:
 
 
 def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Iterator[Said]:
-    text, found = _with_numerals(sentence, reader_for), dict[str, object]()
+    data = Data(sentence, reader_for)
+    text, found = data.text, dict[str, object]()
     if cues.find(tuple(f"statistics.{topic}" for topic in TOPICS), text):
         found = {topic: True for topic in TOPICS if cues.has(f"statistics.{topic}", text)}
     if cue := cues.first("statistics.sides", text):
@@ -71,15 +72,15 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
                 found["laws"] = (law, *(found.get("laws") or setting(facts, "laws") or ())[:MAX_LAWS])  # type: ignore[index]
             if law := _named(statement, reader_for):
                 found["named"] = (law, *(found.get("named") or setting(facts, "named") or ())[:MAX_LAWS])  # type: ignore[index]
-    has_digits = any(map(str.isdigit, text))
-    for name, scale in _FIGURES.items() if has_digits else ():
+    for name, scale in _FIGURES.items() if data.has_digits else ():
         said = cues.find(f"statistics.{name}", text)
-        numbers = {Fraction(number) for cue in said for number in re.findall(r"\d+(?:\.\d+)?", cue[0])[:1]}
+        numbers = {
+            Fraction(number) for cue in said for number in re.findall(r"\d{1,9}(?:\.\d{1,9})?", cue[0])[:1]
+        }
         if numbers:
             found[name] = b.num(numbers.pop() / scale) if len(numbers) == 1 else None
         for cue in said:
             text = text[: cue.start()] + " " * len(cue[0]) + text[cue.end() :]
-    data = Data(sentence, reader_for)
     if counts := data.counts():
         found["counts"] = counts
     if samples := data.samples():
@@ -91,23 +92,6 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     elif sentence.tables or (not sentence.heading and _may_change_the_data(text)):
         found["unread"] = facts.count + 1  # the order of the first definition that it leaves alone
     return (Said(Setting(name, value), Extent.BLOCK) for name, value in found.items())
-
-
-def _with_numerals(sentence: Sentence, reader_for: ReaderFor) -> str:
-    """With a formula that is only a number or a percentage put into the words."""
-
-    def shown(chain: s.Chain) -> str:
-        node = chain.members[0]
-        if isinstance(node, s.Number) and not chain.signs:
-            return f"{float(node.value):.12g}" if node.value < 10**12 else cues.FORMULA
-        with suppress(Unread):
-            term = reader_for(chain).term(node) if isinstance(node, s.Postfix) and not chain.signs else None
-            if term and term.name == "%" and term.args[0].op == "num" and term.args[0].number < 100:
-                return f"{float(term.args[0].number):g}%"
-        return cues.FORMULA
-
-    words = map(shown, sentence.chains)
-    return re.sub(cues.FORMULA, lambda _: next(words), sentence.text)
 
 
 def _may_change_the_data(text: str) -> bool:

@@ -6,6 +6,7 @@ A term has a `Value` for each convention that it may follow, and none if somethi
 from __future__ import annotations
 
 import math
+import re
 import statistics
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -135,7 +136,20 @@ class Values:
     def is_sure(self, value: Value) -> bool:
         # A second number for a name may belong to a new example.
         again = any(is_value(one) and one.line >= value.since for one in meanings(self.facts.sure, self.head))
-        return value.sure and self.is_current(value) and not again and self.steps <= MAX_TERMS
+        is_plain = value.since == END or not self._is_qualified
+        return value.sure and is_plain and self.is_current(value) and not again and self.steps <= MAX_TERMS
+
+    @cached_property
+    def _is_qualified(self) -> bool:
+        """Whether words such as "among women" or "a survey found" may make it a number about other data."""
+        table, lead = self._data("counts")[0], self.words.rpartition(cues.FORMULA)[0].lower()
+        labels = (*table.rows, *table.columns) if isinstance(table, Counts) else ()
+        opening = cues.first("statistics.qualifies", lead) if "|" not in self.head.name else None
+        is_ours = opening and (
+            cues.has("statistics.ours", opening[0])
+            or any(re.search(rf"\b{re.escape(x)}s?\b", opening[0]) for x in labels)
+        )
+        return bool(opening and not is_ours) or cues.has("statistics.elsewhere", lead)
 
     def of(self, term: Term, label: str = "") -> list[Value]:
         """`label` tells of which sample the placeholders in it speak."""
@@ -485,6 +499,7 @@ class Values:
                 marks = [_freedom_of(family)] * (not written and family != "norm")
                 area = quantiles.area_of(call, family, written or marks, place)
                 if area and (family != "f" or written):
+                    sure &= not self.says_here("noncentral")
                     return [one.but(sure=sure, custom="the tail area") for one in self.of(area)]
         return []
 
