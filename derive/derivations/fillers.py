@@ -23,6 +23,7 @@ from derive.derivations.solving import solved, solved_together
 from derive.derivations.surface import Stuck, as_written, depends, length, visible
 from derive.derivations.working import Line, Worked, Working
 from derive.engines.steps import decide_step
+from derive.evaluate.numbers import is_closed
 from derive.kernel.objectives import OPTIMA, variables_and_bounds
 from derive.policy.judge import confirmation_of
 from derive.reading.definitions import meanings, reached
@@ -34,7 +35,7 @@ from derive.terms import build as b
 from derive.terms.printer import latex, plain
 from derive.terms.probability import operators
 from derive.terms.term import Term, TooDeep
-from derive.terms.walk import contains, free_names, free_symbols, label_of, rewrite, subterms
+from derive.terms.walk import contains, free_names, free_symbols, label_of, rewrite, substitute, subterms
 
 # The most equations that are solved together.
 MAX_SYSTEM = 3
@@ -121,6 +122,23 @@ def _require_progress(forms: Forms, asked: Term, result: Term) -> None:
         is_restated = opened is not asked and forms.key(forms.tidy(opened)) == forms.key(written_out(result))
         if is_restated or asked.op == "call" or not free_names(call):
             raise Stuck(f"nothing says what {plain(call)} is")
+
+
+def _both_signs(question: Question) -> Worked:
+    """`5 ± 2` is the pair of its ends."""
+    signs = {
+        part: b.mul(*part.args[1:])
+        for part in subterms(question.asked)
+        if part.op == "mul" and part.args[0] is b.PLUS_MINUS
+    }
+    ends = [
+        substitute(question.asked, {signed: way(size) for signed, size in signs.items()})
+        for way in (b.neg, b.add)
+    ]
+    forms, (pair,) = question.posed(b.matrix([[end] for end in ends]))
+    if len(signs) > 1 or not is_closed(pair):
+        raise Stuck("it has two values; ask for each sign apart")
+    return finish(Working(forms), pair, pair)
 
 
 def _equations_for(question: Question) -> list[tuple[Term, Term, Definition | None]]:
@@ -235,6 +253,7 @@ class Filler:
 # The first row that applies is used.
 FILLERS = (
     Filler("statistic", _is_statistic, statistics.work_out),
+    Filler("interval", lambda question: b.PLUS_MINUS in subterms(question.asked), _both_signs),
     Filler("optimum", lambda question: question.asked.op in OPTIMA, optimum_of),
     Filler("estimate", is_estimate, estimate),
     Filler("information", lambda question: bool(informations(question)), _with_information),

@@ -184,6 +184,7 @@ class _Optimum:
         self.working.pose(score, ZERO, "set the slope to zero, and solve")
         found = solved(self.working, variable) if depends(score, variable) else []
         if len(found) == 1 and self.working.check(self.term, "=", found[0]):
+            self._require_inside(found[0], variable)
             return self._short(found[0]), self._why(score, variable, found[0])
         domain = self.goal.domain(variable)
         if len(found) == 1 and free_names(found[0]) and (kept := self._within(found[0], variable, domain)):
@@ -198,6 +199,14 @@ class _Optimum:
             return best[0], "the best of the stationary points and the ends of the range"
         hint = f"; {plain(variable)} has no stated range" * (domain == REAL)
         raise Stuck(f"no {self.kind} was found: no stationary point or end of the range is best{hint}")
+
+    def _require_inside(self, root: Term, variable: Term) -> None:
+        """Data are taken to give a positive rate, or a share below 1. Any other bound may be passed."""
+        domain = self.goal.domain(variable)
+        for end, sign in ((domain.low, "≥"), (domain.high, "≤")):
+            is_usual = end is None or end == 0 or (end, domain.low) == (1, 0)
+            if not (is_usual or self.working.check(root, sign, b.num(end or 0))):
+                raise Stuck(f"{plain(root)} may be outside the range, and then there is no {self.kind}")
 
     def _within(self, root: Term, variable: Term, domain: Domain) -> Term | None:
         """What rises up to its root, and falls after it, is best at the nearest value that is allowed."""

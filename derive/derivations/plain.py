@@ -37,7 +37,7 @@ from derive.terms.domains import SIZE
 from derive.terms.functions import FUNCTIONS
 from derive.terms.printer import latex
 from derive.terms.term import Term
-from derive.terms.walk import contains, fresh, label_of, rewrite, subterms
+from derive.terms.walk import contains, free_symbols, fresh, label_of, rewrite, subterms
 
 # Each of so many functions is tried alone, as one of them can hide a shorter form in another.
 MAX_FUNCTIONS = 4
@@ -84,7 +84,7 @@ def _by_the_prover(term: Term, assumptions: Assumptions) -> Term | None:
 
     with suppress(*FAILURES):
         Search((term,), assumptions).run(goal, uniform=True)
-    return next((form for form in found if not contains(form, *_OPERATORS)), None)
+    return next((form for form in found if not contains(form, "integral", "limit", term.op)), None)
 
 
 def _antiderivative(working: Working, term: Term) -> Term:
@@ -123,8 +123,8 @@ def _simplest(working: Working, term: Term, *unwanted: Term) -> Term:
         try:
             candidates.append(forms.short(closed_form(working, opened)))
         except Stuck:
-            is_endless = contains(opened, "integral", "limit") or b.INFINITY in subterms(opened)
-            if is_endless and not is_closed(term):
+            is_asked = opened.op == "sum" or contains(opened, "integral", "limit")
+            if is_asked and not is_closed(term) and not any(x.args for x in free_symbols(opened)):
                 raise
     elif not term.shape and (term.op == "div" or contains(opened, *_BEYOND_ARITHMETIC)):
         with suppress(Stuck):

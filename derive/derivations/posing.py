@@ -43,9 +43,12 @@ class Question:
     words: tuple[str, ...] = ()  # the paragraphs of its section before it, the nearest first
 
     def says(self, *topics: str) -> str | None:
-        """The first of these topics that the nearest paragraph with any of them speaks of."""
-        found = (topic for text in self.words for topic in topics if cues.has(f"statistics.{topic}", text))
-        return next(found, None)
+        """Of these topics, the one that was spoken of last."""
+        for text in self.words:
+            said = [(cue.end(), topic) for topic in topics for cue in cues.find(f"statistics.{topic}", text)]
+            if said:
+                return max(said, key=lambda pair: pair[0])[1]
+        return None
 
     @property
     def asked(self) -> Term:

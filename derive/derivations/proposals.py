@@ -190,6 +190,8 @@ def worked_out(term: Term, assumptions: Assumptions, holds: Callable[[Term], boo
 
     def branch(*pieces: Expression) -> Expression:
         value, condition = pieces[0]
+        if isinstance(condition, sympy.Eq) and pieces[1:]:  # the special case comes first
+            value, condition = pieces[1][0], ~condition
         # SymPy states conditions for complex symbols.
         condition = condition.replace(
             lambda part: isinstance(part, sympy.LessThan | sympy.StrictLessThan) and part.has(sympy.arg),
@@ -200,7 +202,7 @@ def worked_out(term: Term, assumptions: Assumptions, holds: Callable[[Term], boo
         return value
 
     found = _counted(expression.doit).replace(sympy.Piecewise, branch)
-    if found.has(sympy.Integral, sympy.Limit):
+    if found.has(sympy.Integral, sympy.Limit, sympy.Product):
         raise NoProposal
     return exchange.back(_counted(lambda: sympy.simplify(found, doit=False)))
 

@@ -14,6 +14,7 @@ from derive.reading.scope import OPEN, Definition, Scope, key_of
 from derive.reading.shorthands import customary_definitions
 from derive.reading.statistics.estimators import with_moments
 from derive.reading.statistics.values import Values
+from derive.reading.written.nodes import word_of
 from derive.terms import build as b
 from derive.terms.printer import plain
 from derive.terms.probability import INFORMATION, law, operator_of
@@ -53,6 +54,10 @@ def _conditioned(formula: Formula) -> Term:
     if first and isinstance(node, Separated) and node.separators[0] == "|":
         parameter, given = (first.reread(frozenset(), item) for item in node.items[:2])
         value = values[0].term if values and values[0] else None
+        if given and any(word_of(item) == "dots" for item in node.items):
+            given = b.sym(given.name.stem)
+        elif node.items[2:]:
+            given = None
         if parameter and given:
             return b.call("#|#", parameter, b.compare(given, "=", value) if value else given)
     raise Stuck("after ∼, only a posterior such as θ | y can be filled")

@@ -31,7 +31,9 @@ def is_delta(question: Question) -> bool:
     if not operator or operator.kind != "variance" or meanings(question.scope, question.asked):
         return False
     estimate = _estimate_in(question)
-    return question.sign == "≈" and bool(estimate) and question.asked.args[-1] is not estimate
+    # "≈" may also ask for the exact variance, rounded.
+    is_meant = estimate and (estimate.name.accents or question.says("delta"))
+    return question.sign == "≈" and bool(is_meant) and question.asked.args[-1] is not estimate
 
 
 def by_delta_method(question: Question, answer: Callable[[Question], Worked]) -> Worked:

@@ -2,6 +2,7 @@ r"""`\hat\theta = ?`: the maximum likelihood estimate, or that of the method of 
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 
 from derive.derivations.constraints import optimum_of
@@ -10,8 +11,9 @@ from derive.derivations.numbers import finish
 from derive.derivations.posing import Question
 from derive.derivations.slopes import Forward
 from derive.derivations.solving import solved
-from derive.derivations.surface import Stuck, definition
+from derive.derivations.surface import Stuck, as_written, definition
 from derive.derivations.working import Line, Worked, Working
+from derive.evaluate.numbers import is_closed
 from derive.reading.definitions import is_value, meanings, reached
 from derive.reading.scope import Definition
 from derive.reading.statistics.estimators import unhatted
@@ -46,6 +48,8 @@ def _method(question: Question) -> str | None:
     label = spelling(question.asked).lower().partition("_")[2]
     if label.startswith(("ml", "mm", "mom")):
         return "mle" if label.startswith("ml") else "moments"
+    if label.isalpha() and label[1:]:  # as in `θ̂_{MAP}`
+        return None
     return question.says("mle", "moments", "other-estimator")
 
 
@@ -99,7 +103,14 @@ def _by_invariance(question: Question, formula: Term) -> Worked:
 def estimate(question: Question) -> Worked:
     wanted = _wanted(question)
     formula = None if wanted[1:] else _formula_of(question, wanted[0])
-    return _by_invariance(question, formula) if formula else _estimate(question, wanted)
+    worked = _by_invariance(question, formula) if formula else _estimate(question, wanted)
+    if worked.rounded or worked.remark or worked.exact.shape:
+        return worked
+    with suppress(Stuck):  # the text may give the sample mean
+        forms, (valued,) = question.posed(as_written(worked.exact))
+        if is_closed(valued):
+            return finish(Working(forms, list(worked.lines)), valued, valued)
+    return worked
 
 
 def _estimate(question: Question, wanted: list[Term]) -> Worked:
@@ -126,7 +137,8 @@ def _estimate(question: Question, wanted: list[Term]) -> Worked:
         inner = replace(inner, equations=question.equations)
     else:
         raise Stuck("the method of moments needs a named distribution")
-    worked = optimum_of(replace(inner, members=(Term("argmax", (name, *unknowns)),), is_estimate=True))
+    op = "argmin" if stated and question.says("negated") else "argmax"
+    worked = optimum_of(replace(inner, members=(Term(op, (name, *unknowns)),), is_estimate=True))
     lines = (*lead, *worked.lines)
     if worked.remark or unknowns == wanted:
         return replace(worked, lines=lines)

@@ -3,21 +3,21 @@ r"""`I(\theta)`: minus the expected curvature of the log-likelihood."""
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
 
 from derive.derivations.inference.models import Model, laws_in, model_of, with_log_likelihood
 from derive.derivations.plain import simplify
 from derive.derivations.posing import Question
 from derive.derivations.probability.writing import work_out
 from derive.derivations.slopes import Forward
-from derive.derivations.surface import Stuck, definition, unfolded
+from derive.derivations.surface import Stuck, as_written, definition, unfolded
 from derive.derivations.working import Line, Worked, Working
 from derive.policy.verdicts import Verdict
-from derive.reading.definitions import meanings
+from derive.reading.definitions import define, meanings
+from derive.reading.scope import Definition
 from derive.terms import build as b
 from derive.terms.printer import plain
 from derive.terms.term import Term
-from derive.terms.walk import free_symbols, substitute, subterms
+from derive.terms.walk import free_symbols, subterms
 
 _LETTERS = ("I", "J")
 
@@ -39,14 +39,7 @@ def _expected(question: Question, model: Model, term: Term) -> Worked:
         return Worked((), term)
     if model.row.name:
         return work_out(replace(question, members=(b.call("E(#)", term),)))
-    density = replace(model, observed=model.subject).density
-    over = partial(b.over, "sum" if model.row.discrete else "integral")
-    ends = model.row.support(*model.parameters)
-    forms, (mass, mean) = question.posed(
-        *(over(body, model.subject, *ends) for body in (density, b.mul(term, density)))
-    )
-    if not Working(forms).check(mass, "=", b.ONE):
-        raise Stuck(f"the density does not add up to 1 over the stated range of {plain(model.subject)}")
+    forms, (mean,) = question.posed(model.over_the_support(term))
     return simplify(forms, mean)
 
 
@@ -83,4 +76,4 @@ def information(question: Question, call: Term) -> Worked:
 
 
 def with_information(question: Question, call: Term, value: Term) -> Question:
-    return replace(question, members=(substitute(question.asked, {call: b.named(call, value)}),))
+    return replace(question, scope=define(question.scope, Definition(call, as_written(value))))

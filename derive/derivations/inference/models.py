@@ -3,24 +3,30 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
 
 from derive.derivations.algebra import without_units
 from derive.derivations.posing import Question
 from derive.derivations.surface import Stuck, as_written
 from derive.derivations.working import Line
+from derive.engines.decide import holds_numerically
 from derive.policy.verdicts import Verdict
 from derive.reading.definitions import define, forget, meanings
+from derive.reading.prose import cues
 from derive.reading.scope import Definition, Scope
 from derive.terms import build as b
+from derive.terms.claims import Claim
 from derive.terms.distributions import DISTRIBUTIONS, Distribution
 from derive.terms.domains import BINARY, COUNT, POSITIVE, PROBABILITY, REAL, SIZE, Domain
 from derive.terms.printer import plain
 from derive.terms.probability import ROW_SEPARATOR, UNLIKELY, variable_of
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, free_symbols, rewrite, substitute
+from derive.terms.walk import free_names, free_symbols, rewrite, substitute
 
 INDEX = b.sym("i")
 _DENSITY_LETTERS = ("f", "p", "P", "g")
+_USUAL_SUPPORTS = (PROBABILITY, POSITIVE, Domain(Fraction(1)), REAL, BINARY, COUNT, SIZE)
 
 
 def laws_in(scope: Scope) -> list[Term]:
@@ -76,6 +82,12 @@ class Model:
     def over_the_sample(self, op: str, each: Term) -> Term:
         return b.over(op, each, INDEX, b.ONE, self.count) if self.count else each
 
+    def over_the_support(self, term: Term) -> Term:
+        """The expectation of a term in the subject."""
+        body = b.mul(term, self.row.density(self.subject, *self.parameters))
+        ends = self.row.support(*self.parameters)
+        return b.over("sum" if self.row.discrete else "integral", without_units(body), self.subject, *ends)
+
     @property
     def mean(self) -> Term:
         total = self.over_the_sample("sum", self.observed)
@@ -111,13 +123,25 @@ class Model:
             return BINARY if self.row.discrete else PROBABILITY
         if self.row.discrete:
             return SIZE if low is b.ONE else COUNT
-        return POSITIVE if low is b.ZERO else REAL
+        return Domain(low.number, low_open=True) if low.op == "num" else REAL
+
+
+def sample_from(question: Question, law: Term, parameter: Term) -> Model:
+    """The observations must be independent, and all there is to know of the parameter."""
+    bearing = [
+        one for one in laws_in(question.scope) if free_names(parameter) <= free_names(b.add(*one.args[1:]))
+    ]
+    if len({variable_of(one.args[0]).name.stem for one in bearing}) > 1:
+        raise Stuck(f"more than one distribution depends on {plain(parameter)}; write the likelihood")
+    if law.args[0].args and any(cues.has("probability.dependent", text) for text in question.words):
+        raise Stuck("the observations may not be independent; write the likelihood")
+    return Model.of(question.scope, law)
 
 
 def model_of(question: Question, parameter: Term) -> Model | None:
     """From a named law, or else from a density that the text gives by a formula."""
     if law := law_with(question.scope, parameter):
-        return Model.of(question.scope, law)
+        return sample_from(question, law, parameter)
     scope, names = question.scope, free_names(parameter)
     densities = [
         found
@@ -133,20 +157,28 @@ def model_of(question: Question, parameter: Term) -> Model | None:
     stated = max(densities, key=lambda found: found.order)
     x, *others = stated.head.args
     each = b.sym(f"{x.name.stem}_{{#}}", INDEX)
-    if contains(stated.body, "cases", *b.CONDITIONS) or any(
-        names & free_names(one) and {x.name, each.name} & free_names(one) for one in scope.conditions
-    ):
-        raise Stuck(f"the support may depend on {plain(parameter)}")
-    domain = scope.domains.get(x.name) or scope.domains.get(each.name, REAL)
-    low = b.neg(b.INFINITY) if domain.low is None else b.num(domain.low)
-    high = b.INFINITY if domain.high is None else b.num(domain.high)
-    own = tuple(others or [parameter])
+    own, count = tuple(others or [parameter]), (scope.ranges.get(each.name) or (b.ONE, b.sym("n")))[1]
 
     def density(*args: Term) -> Term:
         return substitute(stated.body, dict(zip((x, *own), args, strict=True)))
 
-    row = Distribution("", "", (REAL,) * len(own), lambda *_: (low, high), density, discrete=domain.whole)
-    return Model(row, own, each, (scope.ranges.get(each.name) or (b.ONE, b.sym("n")))[1], x)
+    # A range over which it adds up to 1, whatever the parameter, is its support.
+    known = scope.domains.get(x.name) or scope.domains.get(each.name)
+    bare = replace(question, scope=replace(scope, conditions=()))
+    for domain in filter(None, (known, *_USUAL_SUPPORTS)):
+        row = Distribution("", "", (REAL,) * len(own), partial(_ends, domain), density, discrete=domain.whole)
+        model = Model(row, own, each, count, x)
+        resolved = bare.read(model.over_the_support(b.ONE))
+        unstated = dict.fromkeys(free_names(resolved.terms[0]), PROBABILITY)
+        assumptions = resolved.assumptions.with_domains({**unstated, **resolved.assumptions.domains})
+        if holds_numerically(Claim(resolved.terms[0], "=", b.ONE, assumptions)):
+            return model
+    raise Stuck(f"no range of {plain(x)} that is free of {plain(parameter)} makes the density add up to 1")
+
+
+def _ends(domain: Domain, *_: Term) -> tuple[Term, Term]:
+    low = b.neg(b.INFINITY) if domain.low is None else b.num(domain.low)
+    return low, b.INFINITY if domain.high is None else b.num(domain.high)
 
 
 def _is_square(term: Term) -> bool:

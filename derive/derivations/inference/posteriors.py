@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import replace
 
 from derive.derivations import proposals
 from derive.derivations.algebra import addends, is_negative
-from derive.derivations.inference.models import Model, law_with, laws_in, row_of
+from derive.derivations.inference.models import law_with, laws_in, row_of, sample_from
 from derive.derivations.numbers import finish
 from derive.derivations.posing import Question
 from derive.derivations.probability.calls import Call
@@ -21,7 +20,7 @@ from derive.terms.domains import POSITIVE
 from derive.terms.printer import plain
 from derive.terms.probability import Unmodelled, is_conditioned, operator_of
 from derive.terms.term import Term
-from derive.terms.walk import free_symbols, substitute
+from derive.terms.walk import free_symbols, substitute, subterms
 
 _NAMES = {"normal": "N"}
 
@@ -30,13 +29,17 @@ def _conditional(question: Question) -> tuple[Term, Term] | None:
     r"""The parameter and the data in `E[\theta | y]`, `Var(\theta | y)` or `\theta | y`."""
     if is_conditioned(question.asked):
         return question.asked.args[0], question.asked.args[1]
-    with suppress(Unmodelled, NeedsSize):
+    operator = operator_of(question.asked)
+    if not operator or operator.kind not in ("expect", "variance"):
+        return None
+    try:
         call = Call.of(question.asked)
-        if call and call.kind in ("expect", "variance") and len(call.items) == 1 and call.given:
-            # Of `x_1, ..., x_n`, no single member is meant.
-            first = call.given[0]
-            return call.items[0], b.sym(first.name.stem) if call.given[1:] and first.op == "sym" else first
-    return None
+    except NeedsSize:  # `x_1, ..., x_n` is the whole sample
+        parameter, *given = free_symbols(*question.asked.args)
+        return (parameter, b.sym(given[0].name.stem)) if given else None
+    except Unmodelled:
+        return None
+    return (call.items[0], call.given[0]) if call and len(call.items) == len(call.given) == 1 else None
 
 
 def is_posterior(question: Question) -> bool:
@@ -52,9 +55,13 @@ def is_posterior(question: Question) -> bool:
 def posterior(question: Question) -> Worked:
     scope, (parameter, given) = question.scope, _conditional(question) or (b.ZERO, b.ZERO)
     prior = next(law for law in laws_in(scope) if law.args[0] is parameter)
-    row, model = row_of(prior), Model.of(scope, law_with(scope, parameter) or prior)
+    if row_of(prior).name == "uniform" and prior.args[1:] == (b.ZERO, b.ONE):
+        prior = Term(prior.op, (parameter, b.ONE, b.ONE), "beta")
+    row, model = row_of(prior), sample_from(question, law_with(scope, parameter) or prior, parameter)
     if given.op in b.CONDITIONS and (given.op != "eq" or model.count):
         raise Stuck("a posterior is worked out from the value of one observation, or from a whole sample")
+    if parameter in subterms(*model.row.support(*model.parameters)):
+        raise Stuck(f"the support of the data depends on {plain(parameter)}")
     scope = model.setting(scope)
     if given.args and given.op == "sym":
         model = replace(model, observed=given, count=None)

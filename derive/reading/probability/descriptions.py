@@ -70,7 +70,7 @@ def named_in_words(spots: Spots) -> Iterator[Said]:
         named = spots.reader_for(chain).term(node)
         # One letter may name anything, but for N and U after such words as "drawn from".
         is_usual = named.name.letter in ("N", "U") and len(words) > 1
-        if named.op == "call" and (named.name.is_word or is_usual):
+        if named.op == "call" and (len(named.name.letter) > 1 or is_usual):
             laws = filter(None, (follows(subject, named, text) for subject in runs[-1][2]))
             is_plain = not cues.starts_with("probability.qualified", text[place + 1 :])
             yield from spots.said(laws, place, sure=is_plain and not spots.wording.doubts(place, place + 1))

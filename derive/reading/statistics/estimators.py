@@ -211,7 +211,11 @@ class Estimators:
         sure = self.values.says_here("mle") or "_" in spelling(left)
         if self.values.says_here("other-estimator"):
             return
+        domain = self.facts.sure.domains.get(parameter.name)
         for model in self._models(parameter):
+            usual = DISTRIBUTIONS[model.row].parameters[model.place]
+            if domain and not {domain.low, domain.high} <= {None, usual.low, usual.high}:
+                return  # on a narrower range, the estimate may be an end of it
             sample = Observations(self.right, model.subject)
             for formula in formulas(ESTIMATES.get((model.row, model.place), ("",))[0]):
                 likely = model.likely and (not formula.cue or self.values.says(formula.cue))
