@@ -54,6 +54,7 @@ def test_a_hole_with_no_verified_answer_stays_open(text, cause):
             r"\mathrm{Beta}(a + y,b + n - y)",
         ),
         (r"Let $t \sim U(0, 1)$ and $Y \mid t \sim \text{Bin}(8, t)$. $E[t \mid Y = 6] = ?$", "0.7"),
+        (POISSON + r". By the delta method, $\operatorname{Var}(\sqrt{\bar{X}}) \approx ?$", r"\frac{1}{4n}"),
         (r"Let $X \sim N(0, 2)$. $\operatorname{Var}(e^X) \approx ?$", "47.21"),
     ],
 )
@@ -78,7 +79,8 @@ def test_an_exercise_has_its_own_scope_unless_it_refers_back(layout):
 
 
 def test_a_local_derivative_is_shown_once():
-    text = r"Let $z = wx + b$ and $L = z^2$. $$\frac{\partial L}{\partial w} = ?$$ $$\frac{\partial L}{\partial b} = ?$$"
+    text = r"Let $z = wx + b$ and $L = z^2$. "
+    text += r"$$\frac{\partial L}{\partial w} = ?$$ $$\frac{\partial L}{\partial b} = ?$$"
     lefts = [step.left for hole in filled(text).holes for step in hole.steps]
     assert lefts.count(r"\frac{\partial L}{\partial z}") == 1
 
