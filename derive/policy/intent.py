@@ -228,6 +228,9 @@ def _a_new_domain(miss: Miss) -> bool:
     link, used = miss.link, miss.reading.resolved.used
     if miss.repair.kind != "direction":
         return False
+    calls = (part for part in subterms(miss.reading.claim.left) if part.op == "call")
+    if link.is_numeric and not all(map(operator_of, calls)):
+        return True  # showing both `f(x) ≥ 0` and `f(x) ≤ 0` is a way to show that it is 0
     if not used:
         return link.left.op in ("sym", "call") and not operator_of(link.left)
     unreliable = link.is_numeric and not link.facts.is_reliable(*used)
