@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from derive.reading.definitions import is_value, meanings, reached, sole_variable
 from derive.reading.scope import OPEN, Definition, Scope
 from derive.reading.written.stems import spelled
-from derive.terms.build import ONE, div, over, sym
+from derive.terms.build import ONE, TWO, div, over, power, sub, sym
 from derive.terms.names import PLACE, Name
 from derive.terms.probability import operators
 from derive.terms.term import Term
@@ -47,7 +47,7 @@ def customary_definitions(scope: Scope, terms: Sequence[Term]) -> Iterator[Defin
 
 
 def _means_of_draws(scope: Scope, terms: Sequence[Term]) -> Iterator[Definition]:
-    """After "X_1, …, X_n are i.i.d.", `X̄` and `X̄_n` are their mean."""
+    """After "X_1, …, X_n are i.i.d.", `X̄` and `X̄_n` are their mean, and `S²` is likely their variance."""
     draws = [law.args for law in scope.laws if law.op == "probability.identical"]
     if not draws or not (operators(*terms) or len(terms) == 1):
         return
@@ -61,6 +61,11 @@ def _means_of_draws(scope: Scope, terms: Sequence[Term]) -> Iterator[Definition]
     for head in filter(used.__contains__, bodies):
         if not any(scope.sentence <= found.until for found in meanings(scope, head)):
             yield Definition(head, bodies[head], section=scope.section)
+    variance = power(sym("S"), TWO)
+    if variance in subterms(*terms) and not meanings(scope, variance) and not meanings(scope, sym("S")):
+        centre = substitute(mean, {member.args[0]: sym("j")})
+        squares = over("sum", power(sub(member, centre), TWO), *member.args, ONE, size)
+        yield Definition(variance, div(squares, sub(size, ONE)), section=scope.section, doubtful=True)
 
 
 def _for_each_sample(scope: Scope, terms: Sequence[Term]) -> Iterator[Definition]:

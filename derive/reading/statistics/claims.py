@@ -52,7 +52,12 @@ def customary(link: Link) -> Customary | None:
     stance = link.stance & _KEPT | Stance.CUSTOMARY | Stance.DERIVED
     plain = replace(link.alone(UNREAD, UNREAD, sign), stance=stance, opening=UNREAD)
     likely, rivals = (
-        [plain.between(*one[:2]) for one in sides if one.likely is kind] for kind in (True, False)
+        [
+            replace(plain, facts=plain.facts.granting(one.granted)).between(*one[:2])
+            for one in sides
+            if one.likely is kind
+        ]
+        for kind in (True, False)
     )
     is_sure = all(one.sure for one in [one for one in sides if one.likely] or sides) and _UNSURE not in link
     return Customary(meaning, likely, rivals, is_sure)

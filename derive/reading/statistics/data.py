@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import count, takewhile
 
 from derive.notation import syntax as s
 from derive.reading.prose import cues
@@ -24,6 +26,11 @@ MAX_NUMERAL = 10**12
 NUMERAL = r"(?<![\w.])[-−]?\d{1,12}(?:\.\d{1,12})?(?!\w|\.\d)"
 _LISTED = rf"{NUMERAL}(?:(?:\s*[,;，、]\s*| +)(?:(?:AND) +)?{NUMERAL}){{2,}}"
 
+_SUMS = {
+    **{letter: ("stated_sum", place) for place, letter in enumerate("xy")},
+    **{f"{letter}^2": ("stated_squares", place) for place, letter in enumerate("xy")},
+    "xy": ("stated_products", 0),
+}
 _SUMMARIES = ("size", "mean", "standard_deviation", "variance")
 
 Cell = s.Chain | s.Words | None
@@ -78,6 +85,7 @@ class Data:
                 found.append(
                     Sample("", tuple(Fraction(x.replace("−", "-")) for x in re.findall(NUMERAL, run)))
                 )
+        found += self._numbered() or self._points()
         goes_on = cues.has("statistics.partial", text)
         found = [Sample(one.name, one.values, not goes_on) for one in found]
         for table in self.sentence.tables:
@@ -154,6 +162,49 @@ class Data:
         name = _letter(self._spelt(chain, heads[0])) if heads and len(values) == len(items) else ""
         return Sample(name, values) if len(values) == len(items) else None
 
+    def _numbered(self) -> list[Sample]:
+        """`x_1 = 3, x_2 = 7, x_3 = 4`."""
+        stated = [chain for chain in self.sentence.chains if len(chain.signs) == 1]
+        if len(stated) < MIN_VALUES:
+            return []
+        values = {self._spelt(chain, chain.members[0]): self._number(chain) for chain in stated}
+        found = []
+        for letter in "xXy":
+            listed = (values.get(f"{letter}_{place}") for place in count(1))
+            found.append(
+                Sample(letter, tuple(x or Fraction(0) for x in takewhile(lambda x: x is not None, listed)))
+            )
+        return [sample for sample in found if len(sample.values) >= MIN_VALUES]
+
+    def _points(self) -> list[Sample]:
+        """`(1, 2), (2, 3), (3, 5)`."""
+        points = []
+        for chain in (chain for chain in self.sentence.chains if not chain.signs and chain.members[0]):
+            node = chain.members[0]
+            node = node.inside if isinstance(node, s.Bracket) and node.opener == "{" else node
+            for item in node.items if isinstance(node, s.Separated) else [node]:
+                if isinstance(item, s.Bracket) and isinstance(item.inside, s.Separated):
+                    points.append([self._value(chain, entry) for entry in item.inside.items])
+        known = [
+            (point[0], point[1])
+            for point in points
+            if len(point) == 2 and point[0] is not None and point[1] is not None
+        ]
+        columns = zip(*known, strict=True) if len(known) == len(points) else ()
+        return [Sample(letter, values) for letter, values in zip("xy", columns, strict=False)]
+
+    def sums(self) -> dict[tuple[str, int], Term]:
+        """`Σ x_i = 50`, `Σ y_i² = 700` and `Σ x_i y_i = 460`, keyed as the summaries are."""
+        found: dict[tuple[str, int], Term] = {}
+        for chain in (chain for chain in self.sentence.chains if len(chain.signs) == 1):
+            first, value = chain.members[0], self._number(chain)
+            with suppress(Unread):
+                term = self.reader_for(chain).term(first) if first and value is not None else None
+                body = spelling(term.args[0]).lower().replace("_i", "") if term and term.op == "sum" else ""
+                if body in _SUMS and value is not None:
+                    found[_SUMS[body]] = b.num(value)
+        return found
+
     def _spelt(self, chain: s.Chain, node: s.Node | None) -> str:
         try:
             return spelling(self.reader_for(chain).term(node)) if node else ""
@@ -169,9 +220,10 @@ class Data:
         return cues.has("probability.margin", self._label(cell)) or self._label(cell) in ("Sigma", "Σ")
 
     def _number(self, cell: Cell) -> Fraction | None:
-        if not isinstance(cell, s.Chain) or cell.signs:
+        """Also the 20 of `a = 20`."""
+        if not isinstance(cell, s.Chain) or any(sign.text != "=" for sign in cell.signs):
             return None
-        return self._value(cell, cell.members[0])
+        return self._value(cell, cell.members[-1])
 
     def _numbers(self, cells: Sequence[Cell]) -> tuple[Fraction, ...]:
         """Empty, unless each is a number."""
@@ -214,8 +266,8 @@ def _both_ways(table: s.Table) -> list[Sequence[Sequence[Cell]]]:
 def _weighted(rows: Sequence[tuple[str, tuple[Fraction, ...]]]) -> Iterator[Sample]:
     """A table of frequencies, written out."""
     (label, values), (_, counts), *_ = rows
-    if all(count >= 0 and count.denominator == 1 for count in counts) and sum(counts) <= MAX_VALUES:
-        repeated = (value for value, count in zip(values, counts, strict=True) for _ in range(int(count)))
+    if all(times >= 0 and times.denominator == 1 for times in counts) and sum(counts) <= MAX_VALUES:
+        repeated = (value for value, times in zip(values, counts, strict=True) for _ in range(int(times)))
         yield Sample(_letter(label), tuple(repeated), sure=cues.has("statistics.frequency", rows[1][0]))
 
 

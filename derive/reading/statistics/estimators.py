@@ -9,7 +9,7 @@ from typing import NamedTuple
 from derive.reading.definitions import is_closed, meanings
 from derive.reading.facts import Facts, View
 from derive.reading.probability.conventions import follows
-from derive.reading.scope import OPEN
+from derive.reading.scope import OPEN, Definition
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import formulas, placeholder
 from derive.reading.statistics.setting import Distributed, fact_of, setting
@@ -74,6 +74,7 @@ class Sides(NamedTuple):
     right: Term
     likely: bool = True
     sure: bool = True
+    granted: tuple[Definition, ...] = ()  # for names that only its sides use
 
 
 class Model(NamedTuple):
@@ -232,6 +233,7 @@ class Estimators:
                 whole = self._is_closed_world(sample.right, *model.parameters, names=sample.names)
                 yield Sides(sample.formula(term), sample.right, likely, sure and whole)
         yield from self._stationary(parameter, sure=sure)
+        yield from self._by_density(parameter, sure=sure)
         yield from self._shares(parameter, sure=sure or self.values.says_here("stationary"))
 
     def _stationary(self, parameter: Term, *, sure: bool) -> Iterator[Sides]:
@@ -251,6 +253,28 @@ class Estimators:
                 is_likely,
                 sure=sure and self._is_closed_world(sample.right, found.body, names=sample.names),
             )
+
+    def _by_density(self, parameter: Term, *, sure: bool) -> Iterator[Sides]:
+        """The same for a sample from a density `f(x; θ)`, unless the estimate is an end of the data."""
+        calls = (b.call(f"{letter}(#{mark}#)", b.sym("x"), parameter) for letter in "fp" for mark in ";|")
+        found = next((one for call in calls for one in self.values.in_force(call)), None)
+        sample = Observations(self.right, b.sym("x_{#}", _INDEX))
+        if (
+            not found
+            or found.doubtful
+            or found.head.args != (b.sym("x"), parameter)
+            or any(self._models(parameter))
+        ):
+            return
+        if sample.one.name not in free_names(sample.right) or contains(
+            b.add(sample.right, found.body), "maxover", "minover", "cases", "call"
+        ):
+            return
+        head = b.call(r"\ell^{*}(#)", parameter)
+        whole = sample.over("sum", b.apply("ln", substitute(found.body, {b.sym("x"): sample.one})))
+        sure &= self._is_closed_world(sample.right, found.body, names=sample.names)
+        slope = Term("prime", (head.with_args((sample.right,)),))
+        yield Sides(slope, b.ZERO, True, sure, (Definition(head, whole, (parameter,)),))
 
     def _divergence(self, call: Term) -> Iterator[Sides]:
         named = {one.law.args[0]: one.law for one in reversed(setting(self.facts, "named") or ())}

@@ -20,7 +20,7 @@ _OPERATORS = {ast.Add: b.add, ast.Sub: b.sub, ast.Mult: b.mul, ast.Div: b.div, a
 class Quantity:
     """Names are regular expressions for `names.spelling`, whose last group may say of which sample it is.
 
-    A formula is in Python's notation, over the keys of other rows and the `BASICS` of `values.py`.
+    A formula is in Python's notation, over the keys of other rows and those of `Values._placeholder`.
     `mean[2]` is of the second sample, and `total(...)` sums over the observations `x`. Before it may stand
 
     - `?`, if it is a rival convention, which stops a refutation and confirms nothing;
@@ -58,9 +58,9 @@ def _tails(upper: str, key: str) -> str:
 # fmt: off
 _ROWS = (
     # Summaries
-    Quantity("size", "", rf"[nN]{_OF}", "~count"),
+    Quantity("size", "", rf"[nN]{_OF}", "~length"),
     Quantity("mean", rf"bar([a-zA-Z](?:_\w+)?)|(?i:mean|average){_OF}", "",
-             "total(x) / count"),
+             "total(x) / count; stated_sum / count"),
     Quantity("median", rf"(?i:median|med){_OF}(?:\(\w\))?|Q_2|Mdn", r"tilde([a-z])|[mM]|Md|Me", "middle"),
     Quantity("mode", "(?i:mode)", "Mo", "commonest"),
     Quantity("range", "(?i:range)", "R", "largest - smallest"),
@@ -68,7 +68,8 @@ _ROWS = (
     Quantity("upper_quartile", "", "[Qq]_3", "quartile(3/4)"),
     Quantity("interquartile_range", "IQR", "",
              "quartile(3/4) - quartile(1/4); upper_quartile - lower_quartile"),
-    Quantity("sum_of_squares", r"(?:SS|S)_?([xy])\1|SS_([xyXY])", "SS|s_([xy])[xy]", "total((x - mean)**2)"),
+    Quantity("sum_of_squares", r"(?:SS|S)_?([xy])\1|SS_([xyXY])", "SS|s_([xy])[xy]",
+             "total((x - mean)**2); stated_squares - count * mean**2"),
     Quantity("pooled_variance", r"[sS]_(?:p|pooled)\^2", "",
              "((size[1] - 1) * variance[1] + (size[2] - 1) * variance[2]) / (size[1] + size[2] - 2)"),
     Quantity("pooled_deviation", "[sS]_(?:p|pooled)", "", "sqrt(pooled_variance)"),
@@ -81,9 +82,11 @@ _ROWS = (
     Quantity("population_deviation", "", rf"(?:hat)?sigma{_OF}", "sqrt(population_variance)"),
     Quantity("coefficient_of_variation", "", "CV|cv", "standard_deviation / mean"),
     Quantity("successes", "", rf"[xXk]{_OF}", ""),
-    Quantity("proportion", "", rf"hat(?:p|pi){_OF}", "~successes / size"),
+    Quantity("proportion", rf"hatp{_OF}", rf"hatpi{_OF}",
+             "proportion: successes / size; ~successes / size"),
     # Regression
-    Quantity("sum_of_products", "(?:SS|S|SP)_?(?:xy|XY)", "SP", "total((x[1] - mean[1]) * (x[2] - mean[2]))"),
+    Quantity("sum_of_products", "(?:SS|S|SP)_?(?:xy|XY)", "SP",
+             "total((x[1] - mean[1]) * (x[2] - mean[2])); stated_products - count * mean[1] * mean[2]"),
     Quantity("covariance", "", r"s_xy|[Cc]ov\(\w,\w\)",
              "sum_of_products / (count[1] - 1); !sample: sum_of_products / count[1]"),
     Quantity("correlation", "r_xy", "r|R|hatrho",
@@ -153,7 +156,11 @@ _ROWS = (
              "critical_z * known_deviation / sqrt(size); critical_t * standard_deviation / sqrt(size);"
              "critical_z * proportion_error; ?critical_z * standard_error; ?critical_t * standard_error"),
     Quantity("interval", r"(?:\d+%)?CI(?:_.*)?", "I",
-             "between(mean, margin_of_error); between(proportion, margin_of_error)"),
+             "between(mean, margin_of_error); between(proportion, margin_of_error);"
+             "!log-risk: exp(between(ln(odds_ratio), critical_z * log_odds_ratio_error));"
+             "!log-odds: exp(between(ln(relative_risk), critical_z * log_relative_risk_error));"
+             "~between(mean[1] - mean[2], critical_t * standard_error);"
+             "~regression: between(slope, critical_t * slope_error)"),
     Quantity("z_statistic", "", "[zZ](?:_(?:0|obs|stat))?",
              "(mean - null) / (known_deviation / sqrt(size));"
              "(mean - null) / (standard_deviation / sqrt(size));"
@@ -162,6 +169,9 @@ _ROWS = (
              f"(mean - null) / (standard_deviation / sqrt(size)); (mean[1] - mean[2]) / sqrt({_POOLED});"
              f"!pooled: (mean[1] - mean[2]) / sqrt({_APART}); ?(mean[2] - mean[1]) / standard_error;"
              "~regression: slope / slope_error; ~paired: mean[3] / sqrt(variance[3] / count[3])"),
+    Quantity("f_statistic", "", "F(?:_(?:0|obs|stat))?",
+             "variance[1] / variance[2]; ?variance[2] / variance[1]"),
+    Quantity("expected_count", "", "[Ee]_([1-9],?[1-9])", "expected_cell"),
     Quantity("chi_squared", r"chi(?:_(?:0|obs|stat))?\^2", r"X\^2|Q",
              f"pearson; ?!uncorrected: table({_CELLS}"
              f"* (abs(cell_a * cell_d - cell_b * cell_c) - {_CELLS}/2)**2 / ({_MARGINS}))"),

@@ -87,7 +87,9 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
         found["samples"] = (*_kept(facts, samples), *samples), facts.count + len(samples)
     if summaries := data.summaries():
         found["summaries"] = summaries
-    if counts or samples or summaries:
+    elif not setting(facts, "samples") and (sums := data.sums()):
+        found["summaries"] = (setting(facts, "summaries") or {}) | sums
+    if counts or samples or "summaries" in found:
         found["unread"] = False
     elif sentence.tables or (not sentence.heading and _may_change_the_data(text)):
         found["unread"] = facts.count + 1  # the order of the first definition that it leaves alone

@@ -55,7 +55,7 @@ _OVER: dict[str, Callable[..., Term]] = {
 }
 _HALF = b.num(Fraction(1, 2))
 _OF_VALUES: dict[str, Callable[[Sequence[Fraction]], Iterable[Fraction | int]]] = {
-    "count": lambda values: [len(values)],
+    "length": lambda values: [len(values)],
     "largest": lambda values: [max(values)],
     "smallest": lambda values: [min(values)],
     "middle": lambda values: [statistics.median(values)],
@@ -265,7 +265,11 @@ class Values:
     @cached_property
     def is_statistical(self) -> bool:
         """Whether a letter such as `s` or `n` may have its customary meaning, with no word to say so."""
-        return any(map(self.says, ("inference", "regression", "data"))) or "mean" in self._stated
+        return (
+            any(map(self.says, ("inference", "regression", "data")))
+            or "mean" in self._stated
+            or any(setting(self.facts, name) for name in ("counts", "summaries"))
+        )
 
     def by_its_words(self) -> list[Value]:
         """Any name after "the sample mean is" may be that."""
@@ -325,9 +329,16 @@ class Values:
     def _placeholder(self, key: str, label: str) -> list[Value]:
         if key in QUANTITIES:
             return self.quantity(QUANTITIES[key], label)
-        if key in _OF_VALUES:
-            return self._of_sample(label, _OF_VALUES[key])
+        if key in _OF_VALUES and (found := self._of_sample(label, _OF_VALUES[key])):
+            return found
         match key:
+            case "count":
+                listed = self._placeholder("length", label)
+                return listed or self._as_stated("size", label) or self._as_stated("size", "")
+            case "stated_sum" | "stated_squares" | "stated_products":
+                return self._as_stated(key, label or "x") or ([] if label else self._as_stated(key, "y"))
+            case "expected_cell":
+                return self._of_table(lambda table: _expected(table, label))
             case "x":
                 return self._column(label)
             case "known_deviation":
@@ -517,6 +528,13 @@ class Values:
         )
         sure = self.says("inference") or (written.family == "chi2" and bool(written.freedoms))
         return None if has_law else (written.family, written.freedoms, sure)
+
+
+def _expected(table: Counts, label: str) -> Iterator[Value]:
+    """Of the cell whose row and column are the two digits of the label."""
+    row, column = (int(digit) - 1 for digit in label.replace(",", ""))
+    if row < len(table.rows) and column < len(table.columns):
+        yield Value(b.num(table.expected[row * len(table.columns) + column]))
 
 
 def _freedom_of(family: str) -> Term:
