@@ -13,7 +13,7 @@ from derive.reading.scope import OPEN, Definition
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import formulas, placeholder
 from derive.reading.statistics.setting import Distributed, fact_of, setting
-from derive.reading.statistics.values import Value, Values
+from derive.reading.statistics.values import Values
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.names import PLACE
@@ -410,8 +410,7 @@ class Estimators:
         if not found and self.right.op == "matrix" and sample.is_single:
             # With the count given in words, the first parameter shows what it was taken to be.
             known[placeholder("sum")] = b.sub(self.right.args[0].args[0], prior.args[1])
-            laws = fact_of(self.facts, "laws")
-            sure &= bool(laws and self.values.is_sure(Value(total, since=laws.line + 1)))
+            sure &= not (self.values.says_here("changes") or self.values.is_qualified)
             yield Sides(substitute(term, known), self.right, likely=False, sure=sure)
 
 

@@ -136,11 +136,11 @@ class Values:
     def is_sure(self, value: Value) -> bool:
         # A second number for a name may belong to a new example.
         again = any(is_value(one) and one.line >= value.since for one in meanings(self.facts.sure, self.head))
-        is_plain = value.since == END or not self._is_qualified
+        is_plain = value.since == END or not self.is_qualified
         return value.sure and is_plain and self.is_current(value) and not again and self.steps <= MAX_TERMS
 
     @cached_property
-    def _is_qualified(self) -> bool:
+    def is_qualified(self) -> bool:
         """Whether words such as "among women" or "a survey found" may make it a number about other data."""
         table, lead = self._data("counts")[0], self.words.rpartition(cues.FORMULA)[0].lower()
         labels = (*table.rows, *table.columns) if isinstance(table, Counts) else ()
