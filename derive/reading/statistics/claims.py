@@ -139,5 +139,5 @@ def posterior_in(statement: Statement, facts: Facts, reader_for: ReaderFor) -> L
         if (stated := distributed(statement, reader_for)) and stated.given:
             subject, *parameters = stated.law.args
             left, right = b.call(POSTERIOR, subject), b.matrix([[parameter] for parameter in parameters])
-            return Link(left, "=", right, facts, stance_of(statement), words=statement.words)
+            return Link(left, "=", right, facts, stance_of(statement), words=statement.before)
     return None
