@@ -20,6 +20,7 @@ from derive.reading.links import UNREAD, Link, link_between, varying_in
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
 from derive.reading.readings import BASES
+from derive.reading.shorthands import customary_definitions
 from derive.reading.sides import Side
 from derive.reading.stance import NEUTRAL, Stance
 from derive.source import Span
@@ -103,6 +104,9 @@ def _link(written: Written, position: int, facts: Facts, last: Checked | None) -
     signs, sides = written.statement.chain.signs, written.sides
     sign, first = signs[position], not position and Stance.CONTINUED not in written.stance
     link = link_between(sides[position], sign.text.replace("=?", "="), sides[position + 1], facts)
+    if position and link.left.name.accents == ("bar",):  # inside a chain, `x̄` is used and not defined
+        means = customary_definitions(link.facts.sure, (link.right, link.left))
+        link = replace(link, facts=link.facts.granting(d for d in means if d.head is link.left))
     stance = written.stance & ~Stance.CONTINUED if position else written.stance
     own = {Stance.DERIVED: not first, Stance.CITING: bool(sign.reason), Stance.QUESTIONED: sign.text == "=?"}
     goes_on = any(later.text in "=≈" for later in signs[position + 1 : position + 2])

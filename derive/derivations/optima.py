@@ -204,7 +204,7 @@ class _Optimum:
         """Data are taken to give a positive rate, or a share below 1. Any other bound may be passed."""
         domain = self.goal.domain(variable)
         for end, sign in ((domain.low, "≥"), (domain.high, "≤")):
-            is_usual = end is None or end == 0 or (end, domain.low) == (1, 0)
+            is_usual = end is None or end == 0 or (end == 1 and domain.low == 0)
             if not (is_usual or self.working.check(root, sign, b.num(end or 0))):
                 raise Stuck(f"{plain(root)} may be outside the range, and then there is no {self.kind}")
 

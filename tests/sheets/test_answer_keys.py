@@ -78,6 +78,11 @@ def test_an_exercise_has_its_own_scope_unless_it_refers_back(layout):
     )
 
 
+def test_the_mean_in_an_answer_can_be_written_out():
+    text = POISSON + r". The MLE is $\hat\lambda = \bar{x} = \frac{1}{n}\sum_{i=1}^n x_i$."
+    assert derive.check_text(text).results[-1].verdict.confirms
+
+
 def test_a_local_derivative_is_shown_once():
     text = r"Let $z = wx + b$ and $L = z^2$. "
     text += r"$$\frac{\partial L}{\partial w} = ?$$ $$\frac{\partial L}{\partial b} = ?$$"
