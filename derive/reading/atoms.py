@@ -20,7 +20,7 @@ from derive.terms import build as b
 from derive.terms.names import PLACE, Name, letters_in
 from derive.terms.probability import MOMENTS, operator_of
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, free_symbols, substitute, subterms
+from derive.terms.walk import bound_by, contains, free_names, free_symbols, substitute, subterms
 
 MAX_DEFINITIONS = 4  # that are put in one at a time
 # These facts can speak against a link, as a domain does in which a side has no value.
@@ -120,6 +120,9 @@ def with_few_facts(part: Link, link: Link) -> Iterator[Link]:
     facts, symbols = part.facts, free_symbols(part.both)
     shapes = [found for s in symbols for found in facts.sure.declarations.get(s.name, ())[:1]]
     if any(found.sizes[2:] for found in shapes):
+        return
+    # A sum over the entries of an array must fit its declared size.
+    if contains(part.both, "sum", "prod") and any(found.sizes and facts.in_scope(found) for found in shapes):
         return
     kept = {subject: said for subject, said in facts.stated.items() if isinstance(said[0].proposition, _KEPT)}
     square = [Said(Declaration(found.symbol, (OPEN, OPEN))) for found in shapes if found.sizes[1:]]
