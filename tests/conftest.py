@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["pytester", "tests.commands.scripted"]
@@ -11,3 +12,15 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("repeatable")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def faults_fail_the_test():
+    """A fault leaves its link `unknown`, which would pass any test that a slip is not confirmed."""
+
+    def fail(error):
+        raise error
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("derive.policy.judge._after_a_fault", fail)
+        yield

@@ -61,8 +61,12 @@ def judge(link: Link) -> Judgement:
     except (TooDeep, RecursionError):
         return Judgement(Verdict.UNKNOWN, "over-limit", "the formula and its definitions nest too deeply")
     except Exception as error:  # a fault of ours in one link must not cost the verdicts on the others
-        message = f"{type(error).__name__} while checking this link; please report it"
-        return Judgement(Verdict.UNKNOWN, "internal-error", message)
+        return _after_a_fault(error)
+
+
+def _after_a_fault(error: Exception) -> Judgement:
+    message = f"{type(error).__name__} while checking this link; please report it"
+    return Judgement(Verdict.UNKNOWN, "internal-error", message)
 
 
 def confirmation_of(finding: Finding) -> Verdict | None:

@@ -122,7 +122,7 @@ def with_few_facts(part: Link, link: Link) -> Iterator[Link]:
     if any(found.sizes[2:] for found in shapes):
         return
     # A sum over the entries of an array must fit its declared size.
-    if contains(part.both, "sum", "prod") and any(found.sizes and facts.in_scope(found) for found in shapes):
+    if contains(part.both, "sum", "prod") and any(found.sizes for found in shapes):
         return
     kept = {subject: said for subject, said in facts.stated.items() if isinstance(said[0].proposition, _KEPT)}
     square = [Said(Declaration(found.symbol, (OPEN, OPEN))) for found in shapes if found.sizes[1:]]
