@@ -59,6 +59,11 @@ def needs_scalars(inquiry: Inquiry) -> bool:
     plain = [s for s in capitals_in(link.both) if s in scalars]
     unread = plain and all(Topic.UNREAD in link.facts.remarks([s.name], general=False) for s in plain)
     said = [s for s in free_symbols(link.both) if Topic.NONCOMMUTING in link.facts.remarks([s.name])]
+    normed = _multiplied_in_a_norm(link.both)
+    guessed = (s for s in normed if s.name not in declared and s.name not in reading.scope.domains)
+    if scalars.intersection(guessed) and not claim.assumptions.laws:
+        other = inquiry.readings.as_matrices(reading, normed)  # their norm may be one that is not evaluated
+        return not (isinstance(other, Reading) and holds_numerically(other.claim))
     if said:
         plain = [s for s in free_symbols(link.both) if s in scalars and (s in said or len(said) == 1)]
     elif Topic.MATRICES in inquiry.remarks or (unread and not reading.claim.assumptions.laws):
@@ -74,6 +79,13 @@ def needs_scalars(inquiry: Inquiry) -> bool:
         return False
     other = inquiry.readings.as_matrices(reading, plain)
     return isinstance(other, Reading) and not holds_numerically(other.claim)
+
+
+def _multiplied_in_a_norm(term: Term) -> list[Term]:
+    """The capitals of `‖A B‖`."""
+    products = (part.args[0] for part in subterms(term) if part.op == "norm" and part.args[0].op == "mul")
+    capitals = ([f for f in product.args if f.op == "sym" and f.name.is_capital] for product in products)
+    return [symbol for found in capitals if len(found) > 1 for symbol in found]
 
 
 def rests_on_a_lapsed_custom(inquiry: Inquiry) -> bool:
