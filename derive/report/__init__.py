@@ -6,5 +6,5 @@ FORMATS = {
     "json": "derive.report.json",
     "github": "derive.report.github",
     "sarif": "derive.report.sarif",
-    "html": "derive.report.html",
+    "html": "derive.report.checked.html",
 }

@@ -17,10 +17,13 @@ class View(NamedTuple):
     terminal: Terminal = Terminal()
     seconds: float | None = None
 
+    def lists(self, result: Result) -> bool:
+        return self.verbose or result.is_finding(self.strict)
+
     def shown(self, report: Report) -> Iterator[tuple[CheckedFile, Result]]:
         for file in report.files:
             for result in file.results:
-                if self.verbose or result.is_finding(self.strict):
+                if self.lists(result):
                     yield file, result
 
 

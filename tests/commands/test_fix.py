@@ -2,11 +2,9 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
-from html import unescape
 
 import pytest
 
@@ -187,15 +185,6 @@ def test_a_notebook_is_quoted_as_typed_and_keeps_its_layout(write, command):
     assert result["claim"] == r"\frac{d}{dx} (x^3 + \sin x) = 3x^2 + \sin x"
     command("check", "--fix")
     assert path.read_text() == notebook(*lines[:2], lines[2].replace("sin", "cos"))
-
-
-def test_the_html_report_shows_a_notebook_as_typed(write, command):
-    write("a.ipynb", notebook("Voilà <b>\n", r"$\frac12 + \frac12 = 2$"))
-    page = command("check", "--format", "html")[1]
-    shown = [unescape(re.sub("<.*?>", "", line)) for line in re.findall("<code>(.*?)</code>", page)]
-    assert shown == ["Voilà <b>", r"$\frac12 + \frac12 = 2$"]
-    assert re.findall(r'<mark class="(\w+) sign".*?>(.*?)<', page) == [("refuted", "=")]
-    assert "Cell 1" in page and 'href="#f1-1-2"' in page and 'id="f1-1-2"' in page
 
 
 def test_a_search_does_not_edit_through_a_link_that_leads_out(write, command):

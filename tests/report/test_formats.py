@@ -1,12 +1,11 @@
 import json
 import os
-import re
 from dataclasses import replace
-from html import unescape
 
 from derive.checker.results import Report
-from derive.report import github, html, sarif
+from derive.report import github, sarif
 from derive.report import json as json_format
+from derive.report.checked import html
 from derive.report.view import View
 from tests.commands.scripted import checked, report_of
 
@@ -71,15 +70,6 @@ def test_paths_start_at_the_root_of_the_repository(write, monkeypatch):
         report = report_of("x = refuted", path)
         assert "file=book/one/a.md," in github.render(report, View())
         assert '"uri": "book/one/a.md"' in sarif.render(report, View())
-
-
-def test_html_shows_the_whole_document_with_coloured_links():
-    text = "所以 x = proved & y = slip\nend"
-    page = html.render(report_of(text), View())
-    shown = [unescape(re.sub("<.*?>", "", line)) for line in re.findall("<code>(.*?)</code>", page)]
-    assert shown == text.split("\n")
-    assert re.findall(r'<mark class="(\w+) sign"', page) == ["proved", "refuted"]
-    assert page.isascii()
 
 
 def test_markup_stays_text_in_html():

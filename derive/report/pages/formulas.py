@@ -48,6 +48,12 @@ def _as_rows(latex: str) -> Iterator[tuple[int, int, str]]:
         yield found.end() - 1, found.end(), r"} \notag \\"
 
 
+def on_one_line(text: Text) -> str:
+    """A part of a formula, without the rows, cells, labels and tags of the display that it is in."""
+    text = without(text, _UNSHOWN)
+    return splice(text, ((*found.span(), " ") for found in _outermost(text.chars))).chars
+
+
 def numbered(maths: Maths, numbers: Iterator[int]) -> Formula:
     """As in amsmath, but a label alone also asks for a number, as it does in Markdown's dialects."""
     edge, text = _EDGE.search(maths.text.chars), without(maths.text, _EDGE)

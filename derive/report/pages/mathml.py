@@ -69,7 +69,7 @@ def mathml(
     try:
         root = convert_to_element(source, display="block" if display else "inline")
     except Exception:  # the converter has an exception of its own for each way to be malformed
-        anchors = "".join(f"<span{_written(sign)}></span>" for sign in signs)
+        anchors = "".join(sign_element(sign, "") for sign in signs)
         return f"{anchors}<code>{escape(plain or latex)}</code>"
     if large:
         root.set("displaystyle", "true")
@@ -92,10 +92,18 @@ def _written(attributes: Mapping[str, str]) -> str:
     return "".join(f' {name}="{escape(value)}"' for name, value in attributes.items() if value)
 
 
+def sign_element(attributes: Mapping[str, str], inside: str) -> str:
+    tag = "button" if attributes.get("popovertarget") else "span"
+    return f"<{tag}{_written(attributes)}>{inside}</{tag}>"
+
+
 def _serialised(element: Element, signs: Mapping[str, Mapping[str, str]]) -> str:
+    sign = signs.get(element.get("class", ""), {})
+    if sign.get("popovertarget"):  # MathML has no buttons, but its text may hold HTML
+        return f"<mtext>{sign_element(sign, f'<math>{_serialised(element, {})}</math>')}</mtext>"
     tag, text = element.tag, _text(element)
     attributes = {name: value for name, value in element.attrib.items() if name in _ATTRIBUTES}
-    attributes |= signs.get(element.get("class", ""), {})
+    attributes |= sign
     if tag == "mo" and text in _BRACKETS and "fence" not in attributes:
         attributes.setdefault("stretchy", "false")
     if tag == "mo" and text in ("⊤", "∂", "∇", "/"):

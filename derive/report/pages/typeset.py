@@ -12,7 +12,7 @@ from derive.documents.scanning import splice
 from derive.report.pages.content import Content
 from derive.report.pages.formulas import Formula
 from derive.report.pages.marks import MARK, Inset, Sign
-from derive.report.pages.mathml import SIGN_CLASS, mathml
+from derive.report.pages.mathml import SIGN_CLASS, mathml, sign_element
 from derive.report.pages.prose.tree import Node, Part, heading_of, walk, words
 from derive.source import Span
 from derive.terms.stack import deep_stack
@@ -36,6 +36,12 @@ class Decoration:
     classes: str = ""
     anchor: str = ""
     remark: str = ""  # shown after the formula, with the same classes
+    opens: str = ""  # the anchor of a popover, which makes the sign a button
+    title: str = ""
+
+    @property
+    def attributes(self) -> dict[str, str]:
+        return {"class": self.classes, "id": self.anchor, "popovertarget": self.opens, "title": self.title}
 
 
 @dataclass(frozen=True)
@@ -163,8 +169,7 @@ class _Writer:
         item = self.content.items.get(mark)
         if isinstance(item, Sign):
             sign = self.signs.pop(item.span, Decoration())
-            attributes = _attributes(class_=sign.classes, id=sign.anchor)
-            return f"<span{attributes}>{escape(item.text)}</span>{_remark(sign)}"
+            return sign_element(sign.attributes, escape(item.text)) + _remark(sign)
         return self._formula(item) if isinstance(item, Formula) else ""
 
     def _formula(self, formula: Formula) -> str:
@@ -183,7 +188,7 @@ class _Writer:
                 edits.append(
                     (start, done, rf"\class{{{SIGN_CLASS}{len(edits)}}}{{{text.chars[start:done]}}}")
                 )
-                attributes.append({"class": signs[span].classes, "id": signs[span].anchor})
+                attributes.append(signs[span].attributes)
         html = mathml(splice(text, edits).chars, display=formula.display, signs=attributes, plain=text.chars)
         if formula.display:
             number = formula.number and f'<span class="number">({escape(formula.number)})</span>'
