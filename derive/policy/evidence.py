@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import islice
 
 from derive.engines.decide import holds_numerically, is_understood
-from derive.engines.findings import Fails
+from derive.engines.findings import Fails, Holds
 from derive.engines.optimum import is_spelt_out
 from derive.engines.repairs.candidates import counting_names, mentions
 from derive.engines.repairs.search import find_repairs
@@ -19,8 +19,9 @@ from derive.evaluate.numbers import is_closed as has_value
 from derive.evaluate.screen import Screen
 from derive.policy.backward import is_backward_pass
 from derive.policy.inquiry import Inquiry, Outcome, holds
+from derive.policy.steps import step_of
 from derive.reading.conditions import isolated
-from derive.reading.definitions import is_closed
+from derive.reading.definitions import is_closed, is_value
 from derive.reading.facts import InDomain, Topic, View
 from derive.reading.links import Link
 from derive.reading.readings import Reading
@@ -28,7 +29,7 @@ from derive.reading.resolution import Resolved, Unresolved
 from derive.reading.resolve import names, resolve
 from derive.reading.scope import Declaration
 from derive.reading.stance import Stance
-from derive.terms.build import ONE, ZERO, transpose
+from derive.terms.build import ONE, ZERO, add, transpose
 from derive.terms.claims import Claim, Property
 from derive.terms.decimals import figure
 from derive.terms.names import PLACE, Name
@@ -66,6 +67,10 @@ def accounted_for(inquiry: Inquiry, *, guessed: bool = False, unlinked: bool = F
         return None  # it may define a letter that has a meaning by custom, as `B(a, b)` has
     used, free = inquiry.used, free_symbols(reading.claim.left, reading.claim.right)
     recurrence = any(s.args and s.name == d.head.name and d.parameters for d in used for s in free)
+    # Values that are listed with dots fix the members between them too.
+    listed = {d.head.name.letter for d in used if is_value(d) and d.head.name.subscript}
+    if contains(link.both, "sum", "prod") and any(s.name.letter in listed and s.name.subscript for s in free):
+        return None
     # The exponential of a square matrix is taken by entries, which may not be what is meant.
     powers = (part for part in subterms(reading.claim.left, reading.claim.right) if part.op in ("exp", "pow"))
     if any(len(set(part.args[-1].shape)) == 1 for part in powers):
@@ -199,6 +204,20 @@ def _cancels_a_parameter(premise: Term, kept: frozenset[str]) -> bool:
     return premise.op == "eq" and product.op == "mul" and zero is ZERO and bool(kept) and any(dropped)
 
 
+def _follows_with_longer_sums(link: Link, premise: Term) -> bool:
+    """`Σ x_i - m` may have lost the brackets of `Σ (x_i - m)`."""
+
+    def lengthened(side: Term) -> Term:
+        if side.op != "add" or side.args[0].op != "sum":
+            return side
+        first, *others = side.args
+        return first.with_args((add(first.args[0], *others), *first.args[1:]))
+
+    longer = premise.with_args(tuple(map(lengthened, premise.args)))
+    step = step_of(replace(link, premise=longer)) if longer is not premise else None
+    return bool(step and isinstance(step.finding, Holds))
+
+
 def wrong_step(inquiry: Inquiry) -> Outcome | None:
     """A step that the text plainly takes, and that one edit mends or that brings in no new symbol."""
     link, step = inquiry.link, inquiry.step
@@ -222,7 +241,7 @@ def wrong_step(inquiry: Inquiry) -> Outcome | None:
     several = several or not link.premise_stands_alone
     if several and not link.arrow:
         return None
-    if _cancels_a_parameter(step.premise, after):
+    if _cancels_a_parameter(step.premise, after) or _follows_with_longer_sums(link, step.premise):
         return None
     outcome = Outcome(step.finding, step.reading, step.repairs(), diagnosed=True)
     if outcome.repairs and outcome.repairs[0].small:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
+from derive.engines.findings import Repair
 from derive.engines.repairs.sites import written_parts
 from derive.policy.evidence import is_constant, quantities
 from derive.policy.misses import MECHANICAL, Miss, letters
@@ -16,7 +17,7 @@ from derive.reading.stance import Stance
 from derive.terms.build import CONDITIONS, ZERO, neg, sub
 from derive.terms.fold import folded
 from derive.terms.probability import operator_of, operators
-from derive.terms.walk import free_names, free_symbols, label_of, subterms, unnamed
+from derive.terms.walk import contains, free_names, free_symbols, label_of, subterms, unnamed
 
 # Short formulas come in families, as `y = mx + 3` and `y = mx + 4` do.
 LEAST_AROUND_A_NUMBER = 7
@@ -26,7 +27,13 @@ _ABOUT_SHAPES = ("limit", "index", "order", "function", "symbol")
 
 def is_a_slip(miss: Miss) -> bool:
     explanations = (_a_property_in_words, _a_sibling) if miss.is_senseless else EXPLANATIONS
-    return not any(explains(miss) for explains in explanations)
+    return not (has_signs_in_mind(miss.link, miss.repair) or any(explains(miss) for explains in explanations))
+
+
+def has_signs_in_mind(link: Link, repair: Repair) -> bool:
+    """The root of a squared trace is that trace, for the positive definite matrices that are often meant."""
+    roots = [part for part in subterms(link.both) if part.op in ("sqrt", "abs")]
+    return repair.kind == "direction" and any(contains(root, "trace", "det") for root in roots)
 
 
 def is_led_to(link: Link) -> bool:

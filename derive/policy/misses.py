@@ -14,7 +14,7 @@ from derive.policy.inquiry import Inquiry
 from derive.reading.links import Link
 from derive.reading.readings import Reading
 from derive.terms.build import ONE
-from derive.terms.names import Name
+from derive.terms.names import Name, letters_in
 from derive.terms.probability import operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, label_of
@@ -108,7 +108,10 @@ class Miss:
         if repair.kind != "symbol" or not repair.side or not old.op == new.op == "sym":
             return False
         counts = {Name(name).letter for side in (claim.left, claim.right) for name in counting_names(side)}
-        akin = old.name.letter.lower() == new.name.letter.lower()
+        # A model `f_w` and its parameter `w` stand for each other.
+        akin = old.name.letter.lower() == new.name.letter.lower() or any(
+            one.name.letter in letters_in(other.name) for one, other in ((old, new), (new, old))
+        )
         counted = new.name.letter in counts and old.name.letter not in counts
         # Nothing is known of how an unspecified function's derivatives are related.
         idle = repair.new.op == "diff" and contains(repair.new.args[0], "call")

@@ -10,12 +10,12 @@ from derive.engines.repairs.arguments import slip_in_step
 from derive.engines.repairs.search import find_repairs
 from derive.policy.arguments import Argument
 from derive.policy.inquiry import Inquiry, Outcome
-from derive.policy.intent import is_a_slip
+from derive.policy.intent import has_signs_in_mind, is_a_slip
 from derive.policy.misses import Miss
 from derive.reading.definitions import is_value
 from derive.reading.stance import Stance
 from derive.terms.decimals import figure
-from derive.terms.walk import contains
+from derive.terms.walk import contains, unnamed
 
 
 def slip_in_argument(inquiry: Inquiry) -> Outcome | None:
@@ -51,6 +51,12 @@ def _slip_in_a_coefficient(inquiry: Inquiry, argument: Argument) -> Outcome | No
         return None
     if slip.repair.kind == "direction" and link.is_numeric:
         return None  # showing both `x ≥ 0` and `x ≤ 0` is a way to show that x is 0
+    compared = {unnamed(reading.claim.left), unnamed(reading.claim.right)}
+    opposed = any(set(map(unnamed, one.term.args)) == compared for one in slip.hypotheses)
+    if slip.repair.kind == "direction" and opposed:
+        return None  # an event and its complement, or the two cases of a proof
+    if has_signs_in_mind(link, slip.repair) and not slip.hypotheses:
+        return None
     conditional = replace(reading, claim=slip.claim)
     if link.sign == "=" and not (slip.hypotheses and _solves(Miss(inquiry, conditional, slip.repair))):
         return None
