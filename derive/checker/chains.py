@@ -10,7 +10,7 @@ from derive.checker.declaring import Page, under
 from derive.checker.premises import premises_of
 from derive.notation.syntax import Arrow, Sign
 from derive.notation.vocabulary import LINKS
-from derive.policy.judge import Judgement, judge
+from derive.policy.judge import Judgement
 from derive.policy.verdicts import Verdict
 from derive.reading.conditions import Clause, estimates
 from derive.reading.definitions import is_zero
@@ -83,11 +83,11 @@ def check_chain(
         if link.is_first:
             link = _with_premise(link, written.clause, thread, page)
         if not position and (arrow := written.statement.arrow) and written.clause.premise:
-            arrows.append(_arrow(arrow, link, written.clause))
+            arrows.append(_arrow(arrow, link, written.clause, page))
         extent = sign.span
         for side in filter(None, written.sides[position + (continued and not position) : position + 2]):
             extent = extent.through(side.node.span)
-        done.append(Checked(sign, extent, link, judge(link)))
+        done.append(Checked(sign, extent, link, page.judge(link)))
         if counts:
             facts = learning.after_link(facts, link, done[-1].judgement, page.line(sign.span))
     thread = thread.ended_with(written.sides[-1], display=chain.display)
@@ -166,11 +166,11 @@ def _may_solve_for(left: Term, slope: Link) -> bool:
     return head.op != "sym" or head.name == sought.name or estimates(head, sought)
 
 
-def _arrow(arrow: Arrow, link: Link, clause: Clause) -> Checked:
+def _arrow(arrow: Arrow, link: Link, clause: Clause, page: Page) -> Checked:
     assert clause.premise
     link = replace(link, arrow="⇔" if arrow.both_ways else "⇒", after_fault=False)
     link = replace(link, premise=clause.premise.end, conclusion=clause.start)
-    return Checked(arrow, clause.premise.span.through(clause.span), link, judge(link))
+    return Checked(arrow, clause.premise.span.through(clause.span), link, page.judge(link))
 
 
 def _after(thread: Thread, opening: Term | None, done: Sequence[Checked], page: Page) -> Thread:

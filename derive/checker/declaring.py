@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile, tee
 
+from derive.policy.judge import Judge
 from derive.reading.definitions import is_closed, is_value, meanings
 from derive.reading.facts import (
     Afresh,
@@ -39,6 +40,7 @@ class Page:
 
     lexicon: Lexicon
     source: Source | None  # None for the notes in the configuration, which have no lines
+    judge: Judge
 
     def line(self, span: Span) -> int:
         return self.source.place(span.start).line if self.source else 0

@@ -45,10 +45,10 @@ class Finder:
         elif os.path.isdir(path):
             with self._noting_errors(path):
                 self._search(path, Ignored(_absolute(path)))
-        elif self._add_file(path, filtered=self._force_exclude) and markup_of(path.name) == "tex":
+        elif self.add_file(path, filtered=self._force_exclude) and markup_of(path.name) == "tex":
             with suppress(DocumentError):  # checking the root reports it
                 for chapter in included_files(path, encoding=self._encoding):
-                    self._add_file(Path(chapter if path.is_absolute() else os.path.relpath(chapter)))
+                    self.add_file(Path(chapter if path.is_absolute() else os.path.relpath(chapter)))
 
     def _search(self, folder: Path, ignored: Ignored) -> None:
         configuration = self._configurations.of(_absolute(folder))
@@ -64,9 +64,9 @@ class Finder:
                 elif (
                     path.suffix.lower() in FORMATS and entry.is_file() and not ignored(_absolute(path), False)
                 ):
-                    self._add_file(path)
+                    self.add_file(path)
 
-    def _add_file(self, path: Path, *, filtered: bool = True) -> bool:
+    def add_file(self, path: Path, *, filtered: bool = True) -> bool:
         with self._noting_errors(path):
             absolute, real = _absolute(path), os.path.realpath(path)
             configuration = self._configurations.of(absolute.parent)

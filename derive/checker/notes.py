@@ -13,6 +13,7 @@ from derive.checker.settings import Settings
 from derive.checker.walk import Stated, Walk
 from derive.documents.model import SECTION, Document
 from derive.notation import syntax as s
+from derive.policy.judge import Judge, judge
 from derive.reading.facts import Equation, Remark, Topic, View
 from derive.reading.prose.exercises import exercises_in
 from derive.reading.prose.outline import places
@@ -59,10 +60,10 @@ class Notes:
 class _ExerciseWalk(Walk):
     """Forgets what an exercise said when the next one starts."""
 
-    def __init__(self, document: Document, settings: Settings) -> None:
+    def __init__(self, document: Document, settings: Settings, judge: Judge) -> None:
         self.text, self.pending = document.source.text, deque[Span]()
         self.current, self.own = Span(0, 0), range(0)  # the latest exercise, and the numbers of its sentences
-        super().__init__(document, settings)
+        super().__init__(document, settings, judge)
         found = list(sentences(self.items))
         self.pending += exercises_in(document, found, places(found, self.blocks))
         sections = [block.span for block in self.blocks if block.kind == SECTION]
@@ -83,8 +84,8 @@ class _ExerciseWalk(Walk):
 
 
 @deep_stack
-def read_notes(document: Document, settings: Settings | None = None) -> Notes:
-    walk = _ExerciseWalk(document, settings or Settings())
+def read_notes(document: Document, settings: Settings | None = None, judge: Judge = judge) -> Notes:
+    walk = _ExerciseWalk(document, settings or Settings(), judge)
     checked = tuple(walk.run())
     formulas = sorted(map(partial(_formula, walk), walk.stated), key=lambda formula: formula.chain.span)
     return Notes(tuple(formulas), walk.facts.view(View.AFFIRMED), checked, _spellings(document, walk))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from derive.checker.discovery import Found
 from derive.checker.results import CheckedFile, Report, Task
@@ -14,16 +15,24 @@ from derive.documents import load
 from derive.documents.model import Document, DocumentError
 from derive.documents.runs import part_of
 
+if TYPE_CHECKING:
+    from derive.policy.judge import Judge
+
 # Less text than this, beside the largest file, is checked sooner than workers can start.
 BYTES_WORTH_A_POOL = 8_000
 
 Outcome = CheckedFile | str  # or the line that says why it could not be checked
 
 
-def check_all(found: Found, jobs: int | None = 1, advance: Callable[[], None] = lambda: None) -> Report:
+def check_all(
+    found: Found,
+    jobs: int | None = 1,
+    advance: Callable[[], None] = lambda: None,
+    check: Callable[[Task], Outcome] | None = None,
+) -> Report:
     """`jobs=None` uses every core. `advance` is called as each task ends."""
     outcomes: dict[int, Outcome] = {}
-    for index, outcome in _outcomes(found.tasks, jobs or _cores()):
+    for index, outcome in _outcomes(found.tasks, jobs or _cores(), check or check_task):
         outcomes[index] = outcome
         advance()
     ordered = [outcomes[index] for index in sorted(outcomes)]
@@ -33,9 +42,9 @@ def check_all(found: Found, jobs: int | None = 1, advance: Callable[[], None] = 
     )
 
 
-def check_task(task: Task) -> Outcome:
+def check_task(task: Task, judge: Judge | None = None) -> Outcome:
     try:
-        return check_read(task, read_task(task))
+        return check_read(task, read_task(task), judge)
     except DocumentError as error:
         message = str(error)
         return message if message.startswith(f"{task.path}:") else f"{task.path}: {message}"
@@ -54,25 +63,27 @@ def read_task(task: Task) -> Document:
     return load.read_text(task.content, task.path, macros=macros)
 
 
-def check_read(task: Task, document: Document) -> CheckedFile:
+def check_read(task: Task, document: Document, judge: Judge | None = None) -> CheckedFile:
     from derive.checker.document import check_document
 
     heard = (
         result
-        for result in check_document(document, task.settings, explain=task.explain)
+        for result in check_document(document, task.settings, judge, explain=task.explain)
         if not any(span.start <= result.sign.start < span.end for span in document.silenced)
     )
     return CheckedFile(task, document.source, document.markup, tuple(sorted(heard, key=lambda r: r.sign)))
 
 
-def _check_in_run(run: bytes, task: Task) -> Outcome:
+def _check_in_run(run: bytes, check: Callable[[Task], Outcome], task: Task) -> Outcome:
     with part_of(run):
-        return check_task(task)
+        return check(task)
 
 
-def _outcomes(tasks: Sequence[Task], jobs: int) -> Iterable[tuple[int, Outcome]]:
+def _outcomes(
+    tasks: Sequence[Task], jobs: int, check: Callable[[Task], Outcome]
+) -> Iterable[tuple[int, Outcome]]:
     sizes = [_size(task) for task in tasks]
-    check = partial(_check_in_run, os.urandom(16))  # a name for this run that workers can be sent
+    check = partial(_check_in_run, os.urandom(16), check)  # a name for this run that workers can be sent
     if jobs == 1 or sum(sizes) - max(sizes, default=0) < BYTES_WORTH_A_POOL:
         return enumerate(map(check, tasks))
     from derive.checker.workers import in_workers

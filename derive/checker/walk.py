@@ -15,7 +15,7 @@ from derive.documents.model import Document, Gap
 from derive.notation.stream import parse_document
 from derive.notation.syntax import Chain
 from derive.notation.vocabulary import LINKS
-from derive.policy.judge import judge
+from derive.policy.judge import Judge, judge
 from derive.policy.verdicts import Verdict
 from derive.reading.conditions import Clause, clauses
 from derive.reading.definitions import is_closed, meanings
@@ -46,7 +46,7 @@ class Stated:
 
 
 class Walk:
-    def __init__(self, document: Document, settings: Settings) -> None:
+    def __init__(self, document: Document, settings: Settings, judge: Judge = judge) -> None:
         self.items, self.blocks = parse_document(document), document.blocks
         notes = "\n\n".join(settings.assumptions)
         standing = parse_document(read_text(notes, macros=settings.macros)) if notes else ()
@@ -59,7 +59,7 @@ class Walk:
         self.goals: list[Checked] = []  # the claims of a theorem, which wait for the end of its proof
         # The last link of each chain of that proof, by its first member
         self.endings: dict[Term, Checked] = {}
-        self.page = Page(survey(chains), None)
+        self.page = Page(survey(chains), None, judge)
         for sentence in sentences(standing):
             self._sentence(sentence)
         self.page, self.stated, self.checked = replace(self.page, source=document.source), [], []
@@ -107,7 +107,9 @@ class Walk:
         if goal.link.sign != "=":  # a bound may follow from all that its proof has shown
             link = replace(goal.link, facts=facts, stance=Stance.GOAL | Stance.DISPLAYED)
             judgement = (
-                judge(link) if facts.place.number > goal.link.facts.place.paragraph_end else goal.judgement
+                self.page.judge(link)
+                if facts.place.number > goal.link.facts.place.paragraph_end
+                else goal.judgement
             )
             return goal if judgement.verdict in _UNDECIDED else replace(goal, link=link, judgement=judgement)
         ending = self.endings.get(goal.link.left)
@@ -119,7 +121,7 @@ class Walk:
             opening=goal.link.left,
         )
         link = replace(goal.link, proof_end=proof_end)
-        return replace(goal, link=link, judgement=judge(link))
+        return replace(goal, link=link, judgement=self.page.judge(link))
 
     def _sentence(self, sentence: Sentence) -> None:
         page = self.page
@@ -145,9 +147,9 @@ class Walk:
                 link = Link(
                     UNREAD, sign.text, UNREAD, self.facts, Stance.CASE if is_case else Stance.DECLARED
                 )
-                self.checked.append(Checked(sign, statement.chain.span, link, judge(link)))
+                self.checked.append(Checked(sign, statement.chain.span, link, self.page.judge(link)))
             if (posterior := posterior_in(statement, self.facts, reader_for)) and (
-                (judgement := judge(posterior)).as_written
+                (judgement := page.judge(posterior)).as_written
             ):
                 self.checked.append(
                     Checked(statement.chain.signs[0], statement.chain.span, posterior, judgement)

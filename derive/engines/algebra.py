@@ -9,6 +9,7 @@ from derive.engines.domains import undefined_part
 from derive.engines.findings import Finding, Holds, about
 from derive.engines.identities import Decider, equation, inequality, unequal
 from derive.engines.optimum import has_optimum, optimum
+from derive.engines.questions import question
 from derive.kernel.orders import remainders
 from derive.terms.claims import Claim
 from derive.terms.walk import contains
@@ -22,10 +23,12 @@ _DECIDERS: dict[str, Decider] = {
 }
 
 
+@question
 def decide(claim: Claim) -> Finding:
     return decided(lambda: finding(claim, False))
 
 
+@question
 def holds_numerically(claim: Claim) -> bool:
     return quickly(lambda: isinstance(finding(claim, True), Holds), False)
 

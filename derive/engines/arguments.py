@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from derive.engines.questions import question
 from derive.kernel.arguments import Entailed, assuming, by_induction, entailed
 from derive.reading.probability.laws import Laws
 from derive.reading.probability.roles import probability_calls
@@ -20,6 +21,7 @@ from derive.terms.work import Exhausted, metered
 ARGUMENT_STEPS, EQUATION_STEPS = 40_000, 12_000
 
 
+@question
 def by_hypotheses(
     claim: Claim, hypotheses: Sequence[Hypothesis], induction: tuple[Term, Term] | None = None
 ) -> Entailed | None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from derive.engines import algebra, diagnosis
 from derive.engines.budget import decided, quickly
 from derive.engines.findings import Fails, Finding, Holds
+from derive.engines.questions import question
 from derive.terms.claims import Claim
 from derive.terms.probability import operators
 
@@ -17,15 +18,18 @@ if TYPE_CHECKING:
     from derive.engines.probability.examination import Examined
 
 
+@question
 def decide(claim: Claim) -> Finding:
     return decided(lambda: _finding(claim, quick=False))
 
 
+@question
 def holds_numerically(claim: Claim) -> bool:
     """At a few points, with no proof: enough to choose between readings, never to confirm one."""
     return quickly(lambda: isinstance(_finding(claim, quick=True), Holds), False)
 
 
+@question
 def diagnose(claim: Claim, fails: Fails) -> Fails:
     """The failure with a simple counterexample, and with the unstated fact that would excuse it, if any."""
     if not (examined := as_probability(claim)):
@@ -35,6 +39,7 @@ def diagnose(claim: Claim, fails: Fails) -> Fails:
     return explained(examined, fails)
 
 
+@question
 def is_understood(claim: Claim) -> bool:
     """Whether the laws of probability fix both sides, or both speak of the same random variables."""
     if not (examined := as_probability(claim)):

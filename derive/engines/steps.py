@@ -12,6 +12,7 @@ from derive.engines.decide import decide, diagnose, holds_numerically
 from derive.engines.diagnosis import unstated_domain
 from derive.engines.findings import NO_ROOT, UNPROVED, Fails, Finding, Holds, Open, Repair, about
 from derive.engines.identities import equation, exactly
+from derive.engines.questions import question
 from derive.engines.repairs.candidates import edits_of
 from derive.engines.repairs.numbers import as_shown
 from derive.engines.repairs.search import search
@@ -39,6 +40,7 @@ SCREEN_POINTS = 3
 _TOLERANCE = 1e-8
 
 
+@question
 def decide_step(
     premise: Term, conclusion: Term, assumptions: Assumptions, *, both_ways: bool, unknown: Term | None = None
 ) -> Finding:
@@ -96,6 +98,7 @@ def _between_bounds(step: Step, finding: Holds, unknown: Term | None) -> Finding
     return finding if unknown and step.symbols == [unknown] and has_known_turns(step, unknown) else UNPROVED
 
 
+@question
 def follows_by_factor(premise: Term, conclusion: Term, assumptions: Assumptions) -> Holds | None:
     """Whether one is the other with terms moved across, times a factor that is never 0."""
     points = quickly(lambda: _screened(premise, conclusion, assumptions), None)
@@ -130,6 +133,7 @@ def _by_factor(step: Step, points: list[Point]) -> Holds | None:
     return Holds(proof, "equivalent-equations", proof.method) if proof else None
 
 
+@question
 def find_step_repairs(
     premise: Term,
     conclusion: Term,

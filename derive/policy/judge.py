@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
@@ -40,6 +40,8 @@ class Judgement:
     faulty: bool = False  # refuted, or meant as an identity and none: no step from it is confirmed
     as_written: Judgement | None = None  # if it was decided by what custom means by its names
 
+
+Judge = Callable[[Link], Judgement]  # `judge`, or a cache in front of it
 
 _FOLLOWS_A_POLICY = Judgement(
     Verdict.UNKNOWN,

@@ -18,6 +18,7 @@ from derive.derivations.surface import Stuck
 from derive.derivations.working import Line, Worked
 from derive.documents.load import read_text
 from derive.documents.model import Document
+from derive.policy.judge import Judge, judge
 from derive.policy.verdicts import Verdict
 from derive.reading.definitions import reached
 from derive.sheets.placing import Site, leaves
@@ -76,6 +77,7 @@ class Sheet:
     original: Document
     holes: tuple[Hole, ...]
     questions: bool = False  # the holes are left open on purpose
+    judge: Judge = judge
 
     @cached_property
     def _assembled(self) -> tuple[str, list[Placed]]:
@@ -121,23 +123,23 @@ class Sheet:
     @cached_property
     def results(self) -> tuple[Result, ...]:
         """The checker's verdicts on the filled text."""
-        return check_read(self.task, self.document).results
+        return check_read(self.task, self.document, self.judge).results
 
     @cached_property
     def notes(self) -> Notes:
-        return read_notes(self.document, self.task.settings)
+        return read_notes(self.document, self.task.settings, self.judge)
 
     def within(self, span: Span) -> list[Result]:
         return [result for result in self.results if span.start <= result.sign.start < span.end]
 
 
 @deep_stack
-def fill(task: Task, *, questions: bool = False) -> Sheet:
+def fill(task: Task, *, questions: bool = False, judge: Judge = judge) -> Sheet:
     """Raises DocumentError. With `questions`, the holes are only found."""
     document = read_task(task)
     if questions:
         return Sheet(task, document, tuple(_open_holes(document, read_notes(document, task.settings))), True)
-    sheet = _answered(task, document)
+    sheet = _answered(task, document, judge)
     for reading in range(MAX_READINGS + 1):
         if not any(hole.worked for hole in sheet.holes):
             break
@@ -156,15 +158,15 @@ def _open_holes(document: Document, notes: Notes) -> list[Hole]:
     return [Hole(document.source.place(span.start), Site(document, pieces, span), writer) for span in spans]
 
 
-def _answered(task: Task, document: Document) -> Sheet:
-    notes = read_notes(document, task.settings)
+def _answered(task: Task, document: Document, judge: Judge) -> Sheet:
+    notes = read_notes(document, task.settings, judge)
     formulas = {formula.hole: (notes, formula) for formula in notes.holes if formula.hole}
     holes = _open_holes(document, notes)
     answered: list[Term] = []
     for number, hole in enumerate(holes):
         try:
             if _uses_an_answer(question_at(*formulas[hole.site.hole]), answered):
-                formulas |= _read_again(Sheet(task, document, tuple(holes)))
+                formulas |= _read_again(Sheet(task, document, tuple(holes), judge=judge))
                 answered = []
             question = question_at(*formulas[hole.site.hole])
             worked = answer(question)
@@ -174,7 +176,7 @@ def _answered(task: Task, document: Document) -> Sheet:
             shown = _news(worked.lines, holes[:number]) if hole.site.takes_block else ()
             holes[number] = replace(hole, worked=worked, shown=shown)
             answered += question.members[:1]
-    return Sheet(task, document, tuple(holes))
+    return Sheet(task, document, tuple(holes), judge=judge)
 
 
 def _chains(lines: Sequence[Line]) -> list[tuple[Line, ...]]:

@@ -64,7 +64,7 @@ def report_of(text, path="a.md"):
 @pytest.fixture
 def scripted(monkeypatch):
     walk = types.ModuleType("derive.checker.document")
-    walk.check_document = lambda document, settings, explain=False: results_of(document.source)
+    walk.check_document = lambda document, settings, judge, explain=False: results_of(document.source)
     monkeypatch.setitem(sys.modules, walk.__name__, walk)
 
 

@@ -19,6 +19,7 @@ from derive.engines.arguments import ARGUMENT_STEPS, by_hypotheses, by_values, w
 from derive.engines.budget import decided
 from derive.engines.findings import Fails, Repair
 from derive.engines.identities import equation, inequality
+from derive.engines.questions import question
 from derive.engines.repairs.candidates import counting_names, mentions
 from derive.engines.repairs.edits import FEW_VARIANTS, MANY_VARIANTS, Edit
 from derive.engines.repairs.search import REVERSED, with_repair
@@ -53,6 +54,7 @@ class Slip(NamedTuple):
     hypotheses: tuple[Hypothesis, ...]
 
 
+@question
 def slip_in_step(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Slip | None:
     from derive.symbolic.search import FAILURES
 

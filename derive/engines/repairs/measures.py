@@ -10,6 +10,7 @@ from itertools import chain, islice
 
 from derive.engines.algebra import decide
 from derive.engines.findings import Holds, Repair
+from derive.engines.questions import question
 from derive.engines.repairs.candidates import are_related, counting_names, edits_of, mentions
 from derive.engines.repairs.sites import (
     Candidate,
@@ -64,6 +65,7 @@ def as_written(claim: Claim) -> Claim:
     return replace(claim, left=left, right=right, assumptions=replace(assumed, domains=domains))
 
 
+@question
 def repairs_of(claim: Claim) -> list[Repair]:
     """Small ones, in the author's notation. After each, the claim holds."""
     written, found = as_written(claim), list[Repair]()

@@ -10,6 +10,7 @@ from itertools import chain, groupby
 from derive.engines.budget import DECISION_STEPS, REPAIR_STEPS
 from derive.engines.decide import decide
 from derive.engines.findings import Holds, Open, Repair
+from derive.engines.questions import question
 from derive.engines.repairs.candidates import are_related, edits_of
 from derive.engines.repairs.numbers import fitted_numbers, right_digits
 from derive.engines.repairs.screening import Sieve, sieves
@@ -36,6 +37,7 @@ class _Undecidable(Exception):
     pass
 
 
+@question
 def find_repairs(claim: Claim) -> tuple[Repair, ...]:
     """Best first. After each, `decide` finds that the claim holds. The search has a budget of its own."""
     if claim.sign in REVERSED:
