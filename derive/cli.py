@@ -19,6 +19,7 @@ COMMANDS = {
     "check": "give a verdict on every link in documents",
     "explain": "show how a line was read, and why it got its verdict",
     "docs": "fill each `= ?` with its derivation, step by step",
+    "server": "check documents in an editor, as a language server",
 }
 
 # Terms hold no cycles, and at the default of 700 the collector walks SymPy's modules again and again.

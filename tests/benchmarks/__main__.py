@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 import derive
-from tests.benchmarks import claims, scaling
+from tests.benchmarks import claims, editing, scaling
 
 
 def _rows_of(module):
@@ -22,6 +22,8 @@ SECTIONS = {
     "jobs": scaling.jobs,
     "pytest": scaling.plugin,
     "documents": scaling.documents,
+    "edits": editing.latency,
+    "edits-memory": editing.memory,
     **{module: _rows_of(module) for module in ("holes", "models", "agreement")},
 }
 

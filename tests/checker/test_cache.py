@@ -85,8 +85,10 @@ def test_a_link_with_the_same_facts_is_not_even_read_again(monkeypatch):
 
 def test_new_settings_change_the_verdict():
     cache = Cache()
-    verdicts = [cache.check(found(r"$\log 8 = 3$", log_base=base)).ok for base in ("2", "10", "2")]
-    assert verdicts == [True, False, True]
+    verdicts = [
+        cache.check(found(r"$\log 8 = 3$", log_base=base)).summary["proved"] for base in ("2", "10", "2")
+    ]
+    assert verdicts == [1, 0, 1]
 
 
 def test_a_cancelled_check_keeps_its_work():

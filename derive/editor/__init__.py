@@ -1,0 +1,1 @@
+"""The language server. `vscode/` holds its client for VS Code."""
