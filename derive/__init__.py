@@ -1,7 +1,7 @@
 """A linter and test kit for the maths in notes, books and code."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
 
@@ -19,6 +19,12 @@ _EXPORTS = {
     "Result": "derive.checker.results",
     "Verdict": "derive.policy.verdicts",
 }
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """`%load_ext derive` calls this."""
+    shell.register_magic_function(import_module("derive.preview.jupyter").cell_magic, "cell", "derive")
+
 
 if TYPE_CHECKING:
     from derive.checker.interface import check as check

@@ -17,7 +17,8 @@ from derive.commands import Status, UsageError, complain
 # Each is a module of `derive.commands` with `add_arguments(parser)` and `run(options)`.
 COMMANDS = {
     "check": "give a verdict on every link in documents",
-    "explain": "show how a line was read, and why it got its verdict",
+    "explain": "show how a line was read and why it got its verdict, or what a code means",
+    "preview": "show a document typeset and checked in the browser, or open a scratchpad",
     "docs": "fill each `= ?` with its derivation, step by step",
     "server": "check documents in an editor, as a language server",
 }

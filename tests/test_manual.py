@@ -9,6 +9,7 @@ import pytest
 
 import derive
 from derive.policy.rules import RULES
+from derive.report.codes import CODES
 from tests.labelled import outcome
 
 ROOT = Path(__file__).parents[1]
@@ -124,6 +125,10 @@ def described():
 
 def test_every_code_is_described(codes):
     assert codes - described() == set()
+
+
+def test_every_code_can_be_explained(codes):
+    assert set(CODES) == codes
 
 
 def test_no_described_code_is_stale(codes):

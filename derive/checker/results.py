@@ -110,5 +110,11 @@ class Report:
         """So that `assert derive.check(path)` can fail."""
         return self.ok
 
+    def _repr_html_(self) -> str:
+        """The findings, typeset, for Jupyter."""
+        from derive.report.checked.html import findings
+
+        return findings(self)
+
     def __repr__(self) -> str:
         return f"Report(ok={self.ok}, summary={self.summary}, errors={self.errors})"

@@ -11,13 +11,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from derive.commands import Status, UsageError, complain
-from derive.commands.inputs import add_input_arguments, find_inputs
+from derive.commands.inputs import add_input_arguments, find_inputs, leads_out, require_existing
 from derive.commands.progress import progress_bar
 from derive.report import FORMATS
 from derive.report.terminal import Terminal, counted
 
 if TYPE_CHECKING:
+    from derive.checker.discovery import Found
     from derive.checker.results import Report
+
+CLEAR_SCREEN = "\x1b[H\x1b[2J"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     action.add_argument("--diff", action="store_true", help="show the suggested edits as a diff")
     action.add_argument("--fix", action="store_true", help="apply the edits that are safe")
     action.add_argument("--write-baseline", action="store_true", help="record the findings in the baseline")
+    action.add_argument("--watch", action="store_true", help="check again on each save, until Ctrl-C")
     parser.epilog = "Exit status: 0 if nothing is refuted, 1 if something is, 2 if a file cannot be read."
 
 
@@ -40,9 +44,9 @@ def run(options: argparse.Namespace) -> int:
 
     started = time.perf_counter()
     _refuse_clashes(options)
-    found = find_inputs(options)
-    if options.baseline:
-        found.tasks = [replace(task, baseline=options.baseline) for task in found.tasks]
+    if options.watch:
+        return _watch(options)
+    found = _find(options)
     if options.write_baseline and not all(task.baseline for task in found.tasks):
         raise UsageError("--write-baseline needs --baseline FILE, or `baseline` in the configuration")
     if not (found.tasks or found.errors or options.force_exclude):
@@ -66,9 +70,35 @@ def exit_status(report: Report, *, strict: bool = False) -> Status:
     return Status.FINDINGS if any(result.fails(strict) for result in report.results) else Status.OK
 
 
+def _find(options: argparse.Namespace) -> Found:
+    found = find_inputs(options)
+    if options.baseline:
+        found.tasks = [replace(task, baseline=options.baseline) for task in found.tasks]
+    return found
+
+
+def _watch(options: argparse.Namespace) -> Status:
+    from derive.checker.results import Report
+    from derive.preview.watching import reports
+
+    paths, shown = options.paths or ["."], Report()
+    require_existing(paths)
+    for number, report in enumerate(reports(paths, lambda: _find(options), options.jobs)):
+        if number and report == shown:  # as when our own output goes to a file that is watched
+            continue
+        if sys.stdout.isatty():
+            print(CLEAR_SCREEN, end="", flush=True)
+        for error in report.errors:
+            complain(error)
+        _show(shown := report, options)
+        sys.stdout.flush()
+        print("Watching for changes. Press Ctrl-C to stop.", file=sys.stderr)
+    return exit_status(shown, strict=options.strict)
+
+
 def _refuse_clashes(options: argparse.Namespace) -> None:
-    if (options.fix or options.write_baseline) and (options.text or "-" in options.paths):
-        raise UsageError("--fix and --write-baseline need files, not -e or standard input")
+    if (options.fix or options.write_baseline or options.watch) and (options.text or "-" in options.paths):
+        raise UsageError("--fix, --write-baseline and --watch need files, not -e or standard input")
     if options.diff and options.format != "text":
         raise UsageError(f"--diff prints a diff, and cannot be used with --format {options.format}")
 
@@ -98,7 +128,7 @@ def _fix(whole: Report, options: argparse.Namespace) -> Report:
     for file, edits, fixed in safe_edits(findings, options.jobs):
         path = file.task.path
         try:
-            if _leads_out(Path(path), options.paths or ["."]):
+            if leads_out(Path(path), options.paths or ["."]):
                 raise FixError("it is a link that leads out of the project; name the file to fix it")
             save_edits(file, edits)
         except FixError as error:
@@ -124,17 +154,7 @@ def _patchable(report: Report) -> Report:
     return replace(report, files=tuple(files), errors=tuple(errors))
 
 
-def _leads_out(file: Path, named: list[str]) -> bool:
-    """Whether it is a symbolic link to outside all that was named, and outside their repositories."""
-    from derive.checker.ignoring import repository_of
-
-    if not file.is_symlink():
-        return False
-    places = [Path(name).resolve() for name in named]
-    return not any(file.resolve().is_relative_to(repository_of(place) or place) for place in places)
-
-
-def _show(report: Report, options: argparse.Namespace, seconds: float) -> None:
+def _show(report: Report, options: argparse.Namespace, seconds: float | None = None) -> None:
     from derive.report.view import View
 
     layout = import_module("derive.report.diff" if options.diff else FORMATS[options.format])

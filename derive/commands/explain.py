@@ -6,50 +6,92 @@ import argparse
 import re
 import sys
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
+from textwrap import fill
+from typing import TYPE_CHECKING
 
 from derive.commands import Status, UsageError, complain
 from derive.commands.check import exit_status
 from derive.commands.inputs import add_encoding_argument
 from derive.report.terminal import Terminal, counted
 
+if TYPE_CHECKING:
+    from derive.checker.discovery import Found
+    from derive.checker.results import Report
+
 # A column is allowed, so that the head of a diagnostic can be pasted as it is.
 PLACE = re.compile(r"(.+?):(\d{1,9})(?::(\d{1,9}))?:?")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("place", type=_place, metavar="PATH:LINE", help="add :COLUMN to choose one link")
+    parser.add_argument(
+        "subject",
+        nargs="?",
+        metavar="PATH:LINE | CODE",
+        help="a line, with :COLUMN to choose one link; or a code such as sides-differ",
+    )
+    parser.add_argument("-e", "--text", action="append", help="explain TEXT; give it again for another line")
     add_encoding_argument(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    from derive.checker.discovery import Finder, Found
-    from derive.checker.results import Report
-    from derive.checker.running import check_all
-    from derive.report.explanation import render, results_at
+    if (options.subject is None) == (options.text is None):
+        raise UsageError("give one of PATH:LINE, a code such as sides-differ, or -e TEXT")
+    if options.text:
+        return _explain_text("\n".join(options.text))
+    if (place := PLACE.fullmatch(options.subject)) and int(place[2]) > 0:
+        return _explain_line(place[1], int(place[2]), int(place[3]) if place[3] else None, options.encoding)
+    return _explain_code(options.subject.strip("[]"))
 
-    path, line, column = options.place
+
+def _explain_text(text: str) -> Status:
+    from derive.checker.discovery import Finder
+    from derive.report.explanation import render
+
+    finder = Finder()
+    finder.add_content("<text>", text)
+    report = _check_first(finder.found)
+    for file in report.files:
+        print(render(file, file.results, Terminal.of(sys.stdout)) or "no links found")
+    return exit_status(report)
+
+
+def _explain_line(path: str, line: int, column: int | None, encoding: str) -> Status:
+    from derive.checker.discovery import Finder
+    from derive.report.explanation import nothing_here, render, results_at
+
     if Path(path).is_dir():
         raise UsageError(f"{path} is a folder; name a file")
-    finder = Finder(options.encoding)
+    finder = Finder(encoding)
     finder.add_path(path)
-    # Only the first task is the file itself: a LaTeX root brings its chapters.
-    tasks = [replace(task, explain=True) for task in finder.found.tasks[:1]]
-    report = check_all(Found(tasks, finder.found.errors), jobs=1)
-    for error in report.errors:
-        complain(error)
+    report = _check_first(finder.found)
     if not report.files:
         return Status.ERROR
     file = report.files[0]
     if line > (lines := file.source.place(max(len(file.source.text) - 1, 0)).line):
         raise UsageError(f"{path} has only {counted(lines, 'line')}")
-    chosen = results_at(file, line, column)
-    sys.stdout.write(render(file, line, chosen, Terminal.of(sys.stdout)))
-    return exit_status(Report((replace(file, results=chosen),), report.errors))
+    chosen, terminal = results_at(file, line, column), Terminal.of(sys.stdout)
+    print(render(file, chosen, terminal) or nothing_here(file, line, terminal))
+    return exit_status(replace(report, files=(replace(file, results=chosen),)))
 
 
-def _place(text: str) -> tuple[str, int, int | None]:
-    found = PLACE.fullmatch(text)
-    if not found or int(found[2]) < 1:
-        raise argparse.ArgumentTypeError(f"expected a file and a line, such as notes.md:14, not {text!r}")
-    return found[1], int(found[2]), int(found[3]) if found[3] else None
+def _check_first(found: Found) -> Report:
+    """Only the first task is the file itself: a LaTeX root brings its chapters."""
+    from derive.checker.running import check_all
+
+    report = check_all(replace(found, tasks=[replace(task, explain=True) for task in found.tasks[:1]]))
+    for error in report.errors:
+        complain(error)
+    return report
+
+
+def _explain_code(code: str) -> Status:
+    from derive.report.codes import CODES, explained
+
+    if code not in CODES:
+        expected = "expected a file and a line, such as notes.md:14, a code such as sides-differ, or -e TEXT"
+        hints = [f"; did you mean {close}?" for close in get_close_matches(code, CODES, n=1)]
+        raise UsageError(f"{expected}, not {code!r}{''.join(hints)}")
+    print("\n\n".join(fill(paragraph, 100, break_on_hyphens=False) for paragraph in explained(code)))
+    return Status.OK

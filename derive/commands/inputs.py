@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from derive.commands import UsageError
@@ -55,6 +57,13 @@ def find_inputs(options: argparse.Namespace) -> Found:
     return finder.found
 
 
+def require_existing(paths: list[str]) -> None:
+    """For a command that would else wait for ever on a mistyped name."""
+    for path in paths:
+        if not os.path.exists(path):
+            raise UsageError(f"{path}: no such file or folder")
+
+
 def _encoding(name: str) -> str:
     from derive.documents.files import encoding_named
     from derive.documents.model import DocumentError
@@ -64,3 +73,13 @@ def _encoding(name: str) -> str:
     except DocumentError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
     return name
+
+
+def leads_out(file: Path, named: list[str]) -> bool:
+    """Whether it is a symbolic link to outside all that was named, and outside their repositories."""
+    from derive.checker.ignoring import repository_of
+
+    if not file.is_symlink():
+        return False
+    places = [Path(name).resolve() for name in named]
+    return not any(file.resolve().is_relative_to(repository_of(place) or place) for place in places)

@@ -20,9 +20,9 @@ def results_at(file: CheckedFile, line: int, column: int | None = None) -> tuple
     )
 
 
-def render(file: CheckedFile, line: int, results: Sequence[Result], terminal: Terminal) -> str:
+def render(file: CheckedFile, results: Sequence[Result], terminal: Terminal) -> str:
     blocks = [diagnostic(file.source, result, terminal) + _details(result, terminal) for result in results]
-    return ("\n\n".join(blocks) or _nothing_here(file, line, terminal)) + "\n"
+    return "\n\n".join(blocks)
 
 
 def _details(result: Result, terminal: Terminal) -> str:
@@ -33,7 +33,7 @@ def _details(result: Result, terminal: Terminal) -> str:
     return "\n".join(["", "", *lines])
 
 
-def _nothing_here(file: CheckedFile, line: int, terminal: Terminal) -> str:
+def nothing_here(file: CheckedFile, line: int, terminal: Terminal) -> str:
     nearest = min((result.line for result in file.results), key=lambda at: abs(at - line), default=None)
     hint = f"the nearest is on line {nearest}" if nearest else "the file has none"
     return f"{terminal.show(file.source.path)}:{line}: no link was checked on this line; {hint}"

@@ -27,7 +27,7 @@ def render(report: Report, view: View) -> str:
             "id": code,
             "shortDescription": _message(code.replace("-", " ")),
             "fullDescription": _message(description(result)),
-            "help": _message(help_for(result)),
+            "help": _message(help_for(result.verdict)),
         }
         for code, result in sorted(examples.items())
     ]

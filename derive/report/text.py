@@ -5,15 +5,24 @@ from __future__ import annotations
 from bisect import bisect_left
 
 from derive.checker.results import Report, Result
+from derive.policy.verdicts import Verdict
 from derive.report.excerpt import Excerpt, Mark
-from derive.report.terminal import Terminal, one_line
+from derive.report.terminal import Terminal, counted, one_line
 from derive.report.view import View, advice, left_to_show, summary
 from derive.source import Source, Span
 
 
 def render(report: Report, view: View) -> str:
     blocks = [diagnostic(file.source, result, view.terminal) for file, result in view.shown(report)]
-    return "\n\n".join([*blocks, summary(report, view)]) + "\n"
+    return "\n\n".join([*blocks, _unchecked(report, view) + summary(report, view)]) + "\n"
+
+
+def _unchecked(report: Report, view: View) -> str:
+    """A quiet report must not pass for a clean bill. A `given` link is no claim."""
+    if all(view.lists(result) for result in report.results if result.verdict is Verdict.UNKNOWN):
+        return ""
+    claims = counted(len(report.results) - report.summary["given"], "claim")
+    return f"{report.summary['unknown']} of {claims} went unchecked; `derive check --strict` lists them\n"
 
 
 def diagnostic(source: Source, result: Result, terminal: Terminal) -> str:

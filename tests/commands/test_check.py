@@ -70,6 +70,9 @@ def test_one_bad_file_costs_one_line(command, write, content, cause):
         (["check", "--write-baseline"], "needs --baseline"),
         (["check", "--baseline", "none.json"], "no such baseline"),
         (["explain", "a.md"], "notes.md:14"),
+        (["explain"], "give one of"),
+        (["explain", "a.md:1", "-e", "x"], "give one of"),
+        (["explain", "side-differ"], "did you mean sides-differ?"),
         (["explain", "a.md:9"], "only 1 line"),
         (["explain", ".:1"], "is a folder"),
         (["explain", "b.md:1"], "b.md"),
@@ -105,6 +108,23 @@ def test_diff_shows_every_edit_and_changes_nothing(command, write):
         "\\ No newline at end of file\n"
     )
     assert path.read_bytes() == b"x = typo\r\nend"
+
+
+def test_explain_takes_text(command, write):
+    status, out, _ = command("explain", "-e", "x = proved", "-e", "y = refuted")
+    assert (status, out.count("claim")) == (1, 2)
+    assert command("explain", "-e", "words")[:2] == (0, "no links found\n")
+
+
+def test_explain_takes_a_code(command):
+    status, out, _ = command("explain", "sides-differ")
+    assert status == 0 and out.startswith("sides-differ: The two sides have different values")
+
+
+def test_the_summary_counts_unchecked_claims_unless_they_are_listed(command, write):
+    write("a.md", "x = proved, y = unknown, z = given")
+    assert "1 of 2 claims went unchecked; `derive check --strict` lists them" in command("check")[1]
+    assert "unchecked" not in command("check", "--strict")[1] + command("check", "-v")[1]
 
 
 def test_explain_chooses_links_by_line_and_column(command, write):

@@ -21,7 +21,9 @@ def examples(name, language):
     return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
 
 
-@pytest.mark.parametrize(("name", "statuses"), [("command-line", [1, 1, 1, 1, 0]), ("configuration", [0, 0])])
+@pytest.mark.parametrize(
+    ("name", "statuses"), [("command-line", [1, 1, 1, 0, 0, 1, 0]), ("configuration", [0, 0])]
+)
 def test_commands(write, command, name, statuses):
     write("notes.md", "$(a+b)^2 = a^2 - 2ab + b^2$\n")
     write("chapters/one.md", "$1 + 1 = 2$\n")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from uuid import uuid4
 
-from derive.checker.results import Report
+from derive.checker.results import CheckedFile, Report
 from derive.documents.runs import part_of
 from derive.report.checked.articles import Article, checked_article
 from derive.report.templates import render_template
@@ -20,11 +20,13 @@ def title(report: Report) -> str:
     return report.files[0].source.path if len(report.files) == 1 else "derive check"
 
 
-def body(report: Report, view: View) -> str:
+def body(
+    report: Report, view: View, article: Callable[[CheckedFile, View, str], Article] = checked_article
+) -> str:
     """Of several documents, only those that have links are typeset."""
     files = [file for file in report.files if file.results or len(report.files) == 1]
     with part_of(uuid4()):
-        articles = [checked_article(file, view, f"file-{number}") for number, file in enumerate(files, 1)]
+        articles = [article(file, view, f"file-{number}") for number, file in enumerate(files, 1)]
     return laid_out(report, articles)
 
 
