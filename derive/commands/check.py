@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 import time
 from dataclasses import replace
@@ -83,8 +84,10 @@ def _watch(options: argparse.Namespace) -> Status:
 
     paths, shown = options.paths or ["."], Report()
     require_existing(paths)
-    for number, report in enumerate(reports(paths, lambda: _find(options), options.jobs)):
-        if number and report == shown:  # as when our own output goes to a file that is watched
+    for number, report in enumerate(
+        reports(paths, lambda: _without_our_output(_find(options)), options.jobs)
+    ):
+        if number and report == shown:
             continue
         if sys.stdout.isatty():
             print(CLEAR_SCREEN, end="", flush=True)
@@ -94,6 +97,18 @@ def _watch(options: argparse.Namespace) -> Status:
         sys.stdout.flush()
         print("Watching for changes. Press Ctrl-C to stop.", file=sys.stderr)
     return exit_status(shown, strict=options.strict)
+
+
+def _without_our_output(found: Found) -> Found:
+    """After `--watch > log.txt`, each report would else be checked, and give a longer one."""
+    return replace(found, tasks=[task for task in found.tasks if not _is_our_output(task.path)])
+
+
+def _is_our_output(path: str) -> bool:
+    try:
+        return os.path.samestat(os.stat(path), os.fstat(sys.stdout.fileno()))
+    except OSError:
+        return False
 
 
 def _refuse_clashes(options: argparse.Namespace) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import redirect_stdout
 from itertools import pairwise
 
 import pytest
@@ -70,6 +71,16 @@ def test_watch_prints_each_report_that_differs(write, scripted, command, monkeyp
     status, out, _ = command("check", "--watch", "--format", "json")
     assert status == 130
     assert [json.loads(line)["summary"]["refuted"] for line in out.splitlines()] == [1, 0]
+
+
+def test_watch_does_not_check_its_own_output(write, scripted, command, monkeypatch):
+    monkeypatch.setattr(
+        watching, "reports", lambda _, find, jobs: (Rechecker(jobs).check(find()) for _ in "12")
+    )
+    write("a.md", "x = refuted")
+    with (log := write("log.txt")).open("w") as output, redirect_stdout(output):
+        command("check", "--watch")
+    assert log.read_text().count("refuted [") == 1
 
 
 @pytest.mark.parametrize(
