@@ -87,7 +87,7 @@ def _watch(options: argparse.Namespace) -> Status:
     for number, report in enumerate(
         reports(paths, lambda: _without_our_output(_find(options)), options.jobs)
     ):
-        if number and report == shown:
+        if number and (report.results, report.errors) == (shown.results, shown.errors):
             continue
         if sys.stdout.isatty():
             print(CLEAR_SCREEN, end="", flush=True)
