@@ -69,7 +69,7 @@ class Cache:
     @contextmanager
     def judging(self, path: str, is_stale: Callable[[], bool] = lambda: False) -> Iterator[Judge]:
         """What stands in for `judge` while that document is walked."""
-        kept = self._documents[path] = self._documents.pop(path, None) or _Judgements()
+        kept = self._documents[path] = self._documents.pop(path, _Judgements())
         if len(self._documents) > MAX_DOCUMENTS:
             self._documents.popitem(last=False)
         fingerprints, links = Fingerprints(), 0

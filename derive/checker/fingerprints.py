@@ -48,7 +48,8 @@ class Fingerprints:
 
     def _content(self, value: Any) -> bytes:
         parts: Collection[object]
-        if names := _fields_of(type(value)):
+        kind: type = type(value)
+        if names := _fields_of(kind):
             if isinstance(value, Side):
                 self._origin = value.node.span.start
             parts = [getattr(value, name) for name in names]

@@ -120,7 +120,7 @@ class Server(LanguageServer):
 
     async def _hover(self, params: lsp.HoverParams) -> lsp.Hover | None:
         revision = await self._revision(params.text_document.uri)
-        return revision and messages.hover(revision, params.position)
+        return messages.hover(revision, params.position) if revision else None
 
     async def _actions(self, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
         uri = params.text_document.uri

@@ -69,14 +69,13 @@ def latency(options):
         cache, chance, shares = Cache(), random.Random(0), []
         (file, _), first = timed(_diagnose, task.path, read_task(task).source.text, cache)
         yield task.path, f"{len(file.results)} links, first check {first:.1f} s"
-        for kind, edit in EDITS.items():
-            decided = cache.decided
-            for _ in range(EDITS_OF_A_KIND):
+        for _ in range(EDITS_OF_A_KIND):
+            for kind, edit in EDITS.items():
+                before = cache.decided
                 (start, end, new), text = edit(file, chance), file.source.text
                 (file, _), seconds = timed(_diagnose, task.path, text[:start] + new + text[end:], cache)
                 shares.append(seconds / first)
-            own, decided = shares[-EDITS_OF_A_KIND:], (cache.decided - decided) / EDITS_OF_A_KIND
-            yield f"  {kind}", f"median {median(own):.3f}, most {max(own):.3f}; {decided:.1f} links decided"
+                yield f"  {kind}", f"{shares[-1]:.3f}, {cache.decided - before} links decided again"
         yield "  all edits", f"median {median(shares):.3f} of the first check"
 
 
