@@ -222,6 +222,14 @@ class _Survey:
             for other in self.general
         )
 
+    def is_stuck(self) -> bool:
+        """Whether the sides were real at one value only of some number, where they may agree by chance."""
+        if not self.thorough or self.space.conditions or not self.failures[NoValue]:
+            return False
+        first, *others = self.general
+        scalars = (slot for slot, _ in first.cells() if not self.has_few_values(slot.name))
+        return any(all(other.values.get(slot) == first.values[slot] for other in others) for slot in scalars)
+
     def has_few_values(self, name: str) -> bool:
         domain = self.space.domain(name)
         is_bounded = domain.low is not None and domain.high is not None
@@ -248,7 +256,7 @@ class _Survey:
             return Undecided(Touching.code, Touching.message)
         if self.must_converge and self.failures[Divergent]:
             return Undecided(Divergent.code, Divergent.message)
-        if len(self.general) >= self.needed:
+        if len(self.general) >= self.needed and not self.is_stuck():
             return Agrees(self.points)
         if self.points and not self.failures.keys() - {NoValue, Unmet, Imprecise}:
             return Undecided("too-few-points", "both sides are real numbers at too few of the points tried")

@@ -230,12 +230,6 @@ def _a_like_quantity_under_a_customary_name(miss: Miss) -> bool:
     return link.is_fresh and miss.repair.kind == "number" and not (is_led_to(link) or operators(link.right))
 
 
-def _a_flat_prior(miss: Miss) -> bool:
-    """A posterior that is written out lacks the prior, if that is constant."""
-    is_written_out = miss.link.sign == "∝" and not operators(miss.link.right)
-    return is_written_out and miss.repair.kind == "factor" and bool(operators(miss.repair.new))
-
-
 def _a_new_domain(miss: Miss) -> bool:
     """A bound that faces the other way may restrict its name, or suppose what is not always so."""
     link, used = miss.link, miss.reading.resolved.used
@@ -285,7 +279,6 @@ EXPLANATIONS: tuple[Callable[[Miss], bool], ...] = (
     _an_equation_to_solve,
     _an_equation_on_matrices,
     _a_property_in_words,
-    _a_flat_prior,
     _a_variant,
     _the_last_of_a_family,
     _a_sibling,

@@ -8,6 +8,7 @@ from math import prod
 
 from derive.reading.scope import Definition
 from derive.terms.build import ZERO, add, num, sub
+from derive.terms.probability import operator_of
 from derive.terms.term import Term
 from derive.terms.walk import label_of, rewrite, subterms, unnamed
 from derive.terms.work import spend
@@ -93,7 +94,11 @@ def match(definition: Definition, term: Term) -> dict[Term, Term] | None:
         same = head.op == part.op and (head.name == part.name or head.op not in _NAMED_OPS)
         return same and len(head.args) == len(part.args) and all(map(fits, head.args, part.args))
 
-    return values if alike(definition.head, term) else None
+    if not alike(definition.head, term):
+        return None
+    # A probability is named by its variables: P(x|y) says nothing of P(y|x).
+    exchanged = any(new is not old and new in values for old, new in values.items())
+    return None if exchanged and (found := operator_of(term)) and found.kind == "mass" else values
 
 
 def with_indices_gathered(term: Term) -> Term:
