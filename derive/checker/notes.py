@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import deque
 from dataclasses import dataclass, field
-from functools import partial
 
-from derive.checker.chains import Checked, Thread
+from derive.checker.chains import Checked
 from derive.checker.naming import spellings_in
 from derive.checker.settings import Settings
 from derive.checker.walk import Stated, Walk
@@ -15,9 +13,6 @@ from derive.documents.model import SECTION, Document
 from derive.notation import syntax as s
 from derive.policy.judge import Judge, judge
 from derive.reading.facts import Equation, Remark, Topic, View
-from derive.reading.prose.exercises import exercises_in
-from derive.reading.prose.outline import places
-from derive.reading.prose.sentences import Sentence, sentences
 from derive.reading.scope import Scope
 from derive.reading.sides import Side
 from derive.reading.written.nodes import word_of
@@ -38,6 +33,7 @@ class Formula:
     equations: tuple[Equation, ...]  # stated before it, the latest first
     lapsed: frozenset[str] = frozenset()  # customs, such as σ for the sigmoid, that words have set aside
     preface: str = ""  # the source before it, within its exercise or section
+    exercise_start: int = 0  # where in the source the latest exercise starts
 
     @property
     def hole(self) -> Span | None:
@@ -57,46 +53,26 @@ class Notes:
         return tuple(formula for formula in self.formulas if formula.hole)
 
 
-class _ExerciseWalk(Walk):
-    """Forgets what an exercise said when the next one starts."""
-
-    def __init__(self, document: Document, settings: Settings, judge: Judge) -> None:
-        self.text, self.pending = document.source.text, deque[Span]()
-        self.current, self.own = Span(0, 0), range(0)  # the latest exercise, and the numbers of its sentences
-        super().__init__(document, settings, judge)
-        found = list(sentences(self.items))
-        self.pending += exercises_in(document, found, places(found, self.blocks))
-        sections = [block.span for block in self.blocks if block.kind == SECTION]
-        self.starts = sorted([0, *(span.start for span in (*self.pending, *sections))])
-
-    def _sentence(self, sentence: Sentence) -> None:
-        number = self.facts.place.number
-        while self.pending and self.pending[0].start <= sentence.start:
-            self.facts, self.thread = self.facts.without_sentences(self.own), Thread()
-            self.current, self.own = self.pending.popleft(), range(number, number)
-        if sentence.start < self.current.end:
-            self.own = range(self.own.start, number + 1)
-        super()._sentence(sentence)
-
-    def preface(self, offset: int) -> str:
-        start = self.starts[bisect_right(self.starts, offset) - 1]
-        return self.text[max(start, offset - MAX_PREFACE) : offset]
-
-
 @deep_stack
 def read_notes(document: Document, settings: Settings | None = None, judge: Judge = judge) -> Notes:
-    walk = _ExerciseWalk(document, settings or Settings(), judge)
+    walk = Walk(document, settings or Settings(), judge, examples_apart=True)
     checked = tuple(walk.run())
-    formulas = sorted(map(partial(_formula, walk), walk.stated), key=lambda formula: formula.chain.span)
+    exercises = [0, *(span.start for span in walk.exercises)]
+    starts = sorted([*exercises, *(block.span.start for block in walk.blocks if block.kind == SECTION)])
+    formulas = [_formula(stated, document.source.text, starts, exercises) for stated in walk.stated]
+    formulas.sort(key=lambda formula: formula.chain.span)
     return Notes(tuple(formulas), walk.facts.view(View.AFFIRMED), checked, _spellings(document, walk))
 
 
-def _formula(walk: _ExerciseWalk, stated: Stated) -> Formula:
+def _formula(stated: Stated, text: str, starts: list[int], exercises: list[int]) -> Formula:
+    """`starts` has the offsets of the exercises and of the sections."""
     earlier = (equation for equation, fact in stated.facts.current(Equation) if not equation.faulty)
     equations = tuple(dict.fromkeys(filter(None, (stated.premise, *earlier))))
     lapsed = (found.name for found, _ in stated.facts.current(Remark) if found.topic is Topic.OTHER_MEANING)
-    scope, preface = stated.facts.view(View.AFFIRMED), walk.preface(stated.chain.span.start)
-    return Formula(stated.chain, stated.sides, scope, equations, frozenset(lapsed), preface)
+    scope, offset = stated.facts.view(View.AFFIRMED), stated.chain.span.start
+    preface = text[max(starts[bisect_right(starts, offset) - 1], offset - MAX_PREFACE) : offset]
+    start = exercises[bisect_right(exercises, offset) - 1]
+    return Formula(stated.chain, stated.sides, scope, equations, frozenset(lapsed), preface, start)
 
 
 def _spellings(document: Document, walk: Walk) -> dict[str, str]:

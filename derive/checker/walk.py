@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -22,6 +23,7 @@ from derive.reading.definitions import is_closed, meanings
 from derive.reading.facts import Equation, Facts, Place
 from derive.reading.links import UNREAD, Link
 from derive.reading.prose import cues
+from derive.reading.prose.exercises import exercises_in
 from derive.reading.prose.outline import places
 from derive.reading.prose.sentences import Sentence, Statement, sentences
 from derive.reading.roles import Role, Roles
@@ -29,6 +31,7 @@ from derive.reading.sides import Side, read_sides
 from derive.reading.stance import NEUTRAL, Stance, has_words, is_conclusion, stance_of
 from derive.reading.statistics.claims import posterior_in
 from derive.reading.written.lexicon import survey
+from derive.source import Span
 from derive.terms.term import Term
 
 _SAMPLE_OF_PROSE = 2000  # characters that show a section's language
@@ -46,8 +49,14 @@ class Stated:
 
 
 class Walk:
-    def __init__(self, document: Document, settings: Settings, judge: Judge = judge) -> None:
-        self.items, self.blocks = parse_document(document), document.blocks
+    def __init__(
+        self, document: Document, settings: Settings, judge: Judge = judge, *, examples_apart: bool = False
+    ) -> None:
+        self.examples_apart = examples_apart  # as exercises are, though a book's often build on each other
+        self.document, self.items, self.blocks = document, parse_document(document), document.blocks
+        self.exercises: list[Span] = []
+        self.pending = deque[Span]()  # those that have not begun
+        self.current, self.own = Span(0, 0), range(0)  # the latest exercise, and the numbers of its sentences
         notes = "\n\n".join(settings.assumptions)
         standing = parse_document(read_text(notes, macros=settings.macros)) if notes else ()
         chains = [item for item in (*standing, *self.items) if isinstance(item, Chain)]
@@ -67,8 +76,10 @@ class Walk:
     def run(self) -> list[Checked]:
         found = list(sentences(self.items))
         self.is_lone_link &= not any(has_words(one.text) for one in found if not one.heading)
-        placed = zip(places(found, self.blocks), found, strict=True)
-        for _, section in groupby(placed, key=lambda pair: pair[0].section):
+        placed = places(found, self.blocks)
+        self.exercises = exercises_in(self.document, found, placed, with_examples=self.examples_apart)
+        self.pending += self.exercises
+        for _, section in groupby(zip(placed, found, strict=True), key=lambda pair: pair[0].section):
             self._section(list(section))
         self._move_to(Place(len(found)))
         return self.checked
@@ -123,7 +134,17 @@ class Walk:
         link = replace(goal.link, proof_end=proof_end)
         return replace(goal, link=link, judgement=self.page.judge(link))
 
+    def _follow_exercises(self, sentence: Sentence) -> None:
+        """What an exercise said is forgotten when the next one starts."""
+        number = self.facts.place.number
+        while self.pending and self.pending[0].start <= sentence.start:
+            self.facts, self.thread = self.facts.without_sentences(self.own), Thread()
+            self.current, self.own = self.pending.popleft(), range(number, number)
+        if sentence.start < self.current.end:
+            self.own = range(self.own.start, number + 1)
+
     def _sentence(self, sentence: Sentence) -> None:
+        self._follow_exercises(sentence)
         page = self.page
         if sentence.gap is Gap.ITEM and not sentence.chains:  # a label, as in the first cell of a table's row
             self.thread = replace(self.thread, side=None)

@@ -92,6 +92,8 @@ def _just_before(notes: Notes, formula: Formula) -> tuple[tuple[Term, Term], ...
     earlier = [found for found in notes.formulas if found.chain.span < formula.chain.span]
     if not earlier or [sign.text for sign in earlier[-1].chain.signs] != ["="]:
         return ()
+    if earlier[-1].chain.span.start < formula.exercise_start:
+        return ()
     sides = [side.term for side in earlier[-1].sides if side and side.term]
     return ((sides[0], sides[1]),) if len(sides) == 2 and not meanings(formula.scope, sides[0]) else ()
 

@@ -9,7 +9,7 @@ from derive.derivations.working import Line, Worked, Working
 from derive.evaluate.distributions import NAMES
 from derive.evaluate.numbers import entries
 from derive.reading.statistics.claims import numbers_for
-from derive.reading.statistics.values import Value
+from derive.reading.statistics.values import SAME_SHARE, Value
 from derive.terms import build as b
 from derive.terms.decimals import figures
 from derive.terms.printer import plain
@@ -17,8 +17,6 @@ from derive.terms.walk import contains
 
 # Arithmetic of more terms than this is left out of the working.
 MAX_SHOWN = 45
-# Values this near differ only in how the text rounded what they are worked out from.
-SAME_SHARE = 0.01
 
 
 def is_statistic(question: Question) -> bool:

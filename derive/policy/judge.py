@@ -120,7 +120,10 @@ def _is_left_open(link: Link, judgement: Judgement) -> bool:
 
 def _by_custom(link: Link, written: Judgement) -> Judgement | None:
     """A line such as `x̄ = 29.5` after a list of data is a claim. It must fail under every convention."""
-    if written.verdict.confirms or written.verdict.refutes or not (custom := customary(link)):
+    # A formula for `I(θ)` from an earlier section is about another law.
+    used = written.reading.resolved.used if written.reading else ()
+    is_refuted = written.verdict.refutes and all(map(link.facts.in_scope, used))
+    if written.verdict.confirms or is_refuted or not (custom := customary(link)):
         return None
     inquiries = [Inquiry(one) for one in (*custom.likely, *custom.rivals)]
     for inquiry in inquiries[: len(custom.likely)]:

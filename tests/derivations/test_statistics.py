@@ -4,6 +4,7 @@ from tests.sheets.cases import filled
 
 TABLE = "| | Case | Control |\n|-|-|-|\n| Exposed | 45 | 25 |\n| Unexposed | 55 | 105 |\n\n"
 POINTS = "| $x$ | 2 | 3 | 5 | 7 | 9 |\n|-|-|-|-|-|-|\n| $y$ | 4 | 6 | 7 | 11 | 14 |\n\n"
+GROUPS = r"We have $n_1 = 5$, $\bar x_1 = 12$, $s_1 = 2$, $n_2 = 9$, $\bar x_2 = 9$ and $s_2 = 4$. "
 DATA = "The data are 3, 7, 4, 9, 6 and 7.\n\n"
 
 
@@ -18,6 +19,8 @@ DATA = "The data are 3, 7, 4, 9, 6 and 7.\n\n"
         (r"With $V \sim F_{9, 11}$, $P(V > 2) = ?$", "0.1386"),
         (TABLE + r"So $\text{OR} = ?$", "3.436"),
         (TABLE + r"So $RR = ?$", "1.870"),
+        (GROUPS + r"Test $H_0: \mu_1 - \mu_2 = 2$, with equal variances. The statistic is $t = ?$", "0.5175"),
+        (GROUPS + "We do not assume equal variances. The statistic is $t = ?$", "1.869"),
         (POINTS + "The slope is $b_1 = ?$", "1.390"),
         (
             r"We test $H_0: \mu = 10$, with $n = 25$, $\bar x = 9.4$ and $s = 1.5$. The statistic is $t = ?$",
@@ -37,6 +40,12 @@ def test_a_number_is_worked_out_and_its_steps_are_confirmed(text, answer):
         r"The critical value is $\chi^2_{0.05, 4} = ?$",
         "The data are 1, 2, 4, 8, 16 and 32. The lower quartile is $Q_1 = ?$",
         "## Exercise 1\n\n" + DATA + "## Exercise 2\n\n" + r"The mean is $\bar x = ?$",
+        r"We tried widths 64, 128, 256. The mean error is $\bar x = ?$",
+        DATA + r"The trimmed mean is $\bar x = ?$",
+        DATA + r"In seconds, the mean is $\bar x = ?$",
+        DATA + r"The sizes 38, 39, 40 were sold 1, 2 and 7 times. The mean size is $\bar x = ?$",
+        r"Let $X_i \sim N(0, \tau)$, where $\tau$ is the precision. The MLE is $\hat\tau = ?$",
+        "## Exercise 1\n\nSolve $2x + 1 = 7$.\n\n## Exercise 2\n\nThen $x = ?$",
         DATA + "We remove the largest.\n\n" + r"The mean is $\bar x = ?$",
     ],
 )

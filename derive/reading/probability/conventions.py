@@ -45,6 +45,9 @@ def follows(subject: Term, distribution: Term, text: str) -> Term | None:
     if not rows:
         return None
     names = [row.name for row in rows if not row.vector] or [rows[0].name]
+    is_bare = bool(parameters) and parameters[-1].op in ("sym", "num")
+    if names[0] == "normal" and is_bare and cues.has("probability.by-precision", text):
+        return None  # no row takes the inverse of the variance
     if names[1:]:
         names = _chosen(names, parameters, text)
     return law("follows", subject, *parameters, name=ROW_SEPARATOR.join(names))

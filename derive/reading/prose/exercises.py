@@ -1,4 +1,4 @@
-"""The exercises of a problem set. For a hole, what one of them says does not hold in the next."""
+"""The exercises of a problem set. What one of them says does not hold in the next."""
 
 from __future__ import annotations
 
@@ -15,15 +15,20 @@ from derive.source import Span
 _NUMBERED = re.compile(r"[\s#*]*\d+[.):]?\s")
 # A cue that starts within so many characters is the title of the exercise itself.
 TITLE_ROOM = 10
+OPENING = 30  # characters, which hold the markup and the title of a block
 
 
-def exercises_in(document: Document, sentences: Sequence[Sentence], places: Sequence[Place]) -> list[Span]:
+def exercises_in(
+    document: Document, sentences: Sequence[Sentence], places: Sequence[Place], *, with_examples: bool
+) -> list[Span]:
     """In order, and none inside another. One that refers back is part of the one before."""
     found: list[Span] = []
     for span in sorted(_candidates(document, sentences, places), key=lambda span: (span.start, -span.end)):
         if found and span.start < found[-1].end:
             continue
         text = document.source.text[span.start : span.end]
+        if not with_examples and cues.has("worked-example", text[:OPENING]):
+            continue
         if found and any(cue.start() > TITLE_ROOM for cue in cues.find("builds-on", text)):
             found[-1] = Span(found[-1].start, span.end)
         else:

@@ -41,7 +41,7 @@ class Customary:
 def customary(link: Link) -> Customary | None:
     if link.sign not in ("=", "≈") or link.arrow or link.is_unread:
         return None
-    values = Values(link.facts, link.words, link.left)
+    values = Values(link.facts, link.words, link.left, link.right)
     supposed = link.is_first and _SUPPOSED in link
     meaning, sides = ("", []) if supposed else Estimators(values, link.right).sides(link.left)
     sign = link.sign if is_closed(link.right) else "="
@@ -93,7 +93,7 @@ def numbers_for(link: Link) -> list[Value]:
     """What custom makes of the left side of a hole, from data in scope, the likeliest first."""
     values = Values(link.facts, link.words, link.left)
     found = values.of(link.left) or values.by_its_words()
-    found = [one for one in found if one.likely and values.is_current(one)]
+    found = [one for one in found if one.likely and values.is_meant(one)]
     if found and b.PLUS_MINUS in subterms(found[0].term):
         is_interval = values.says("interval")
         return [replace(one, term=_ends(one.term, (-1, 1)), custom=_ENDS) for one in found if is_interval]

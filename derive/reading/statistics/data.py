@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import count, takewhile
+from itertools import count, pairwise, takewhile
 
 from derive.notation import syntax as s
 from derive.reading.prose import cues
@@ -25,6 +25,7 @@ MIN_VALUES, MAX_VALUES = 3, 200
 MAX_NUMERAL = 10**12
 NUMERAL = r"(?<![\w.])[-−]?\d{1,12}(?:\.\d{1,12})?(?!\w|\.\d)"
 _LISTED = rf"{NUMERAL}(?:(?:\s*[,;，、]\s*| +)(?:(?:AND) +)?{NUMERAL}){{2,}}"
+_COUNT = re.compile("[0-9]{1,3} [a-z]{4,}")
 
 _SUMS = {
     **{letter: ("stated_sum", place) for place, letter in enumerate("xy")},
@@ -41,6 +42,9 @@ class Sample:
     name: str  # its letter, if it has one
     values: tuple[Fraction, ...]
     sure: bool = True  # it is the whole of some data, and no other column weights it
+    words: str = ""  # the sentence that lists it, if it has no letter and no table
+    is_announced: bool = False  # the text speaks of data, or says how many values there are
+    is_grouped: bool = False  # its values are the midpoints of classes
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,7 @@ class Data:
         self.text = re.sub(cues.FORMULA, lambda _: next(numerals), sentence.text)
         self.has_digits = any(map(str.isdigit, self.text))
 
-    def samples(self) -> list[Sample]:
+    def samples(self, *, speaks_of_data: bool) -> list[Sample]:
         text, chains = self.text, self.sentence.chains
         found = [sample for chain in chains if (sample := self._listed(chain))]
         for run in re.findall(_LISTED.replace("AND", cues.source("and")), text) if self.has_digits else ():
@@ -87,7 +91,13 @@ class Data:
                 )
         found += self._numbered() or self._points()
         goes_on = cues.has("statistics.partial", text)
-        found = [Sample(one.name, one.values, not goes_on) for one in found]
+        words = text.lower().split() if found else []
+        counts = [size for size, word in enumerate(cues.listed("numbers"), 1) if word in words]
+        counts += [int(word) for word, after in pairwise(words) if _COUNT.fullmatch(f"{word} {after}")]
+        found = [
+            Sample(name, values, not goes_on, "" if name else text, speaks_of_data or len(values) in counts)
+            for name, values in ((one.name, one.values) for one in found)
+        ]
         for table in self.sentence.tables:
             grids = _both_ways(table)
             if not any(self._summary(cell) for rows in grids for cell in rows[0][1:]):
@@ -244,14 +254,15 @@ class Data:
             and not self._is_total(row[0])
         ]
         labelled = [row for row in labelled if not cues.is_only("statistics.serial", row[0])]
+        is_headed_by_numbers = bool(self._numbers([rows[0][at] for at in kept]))
         if any(cues.has("statistics.weights", label) for label, _ in labelled[1:]):
-            return list(_weighted(labelled))
+            return list(_weighted(labelled, is_grouped=not is_headed_by_numbers))
         # Under a heading in words, whole numbers may count the values beside them.
         sure = len(labelled) != 2 or all(_letter(label) for label, _ in labelled)
         sure |= any(value.denominator > 1 for _, values in labelled[1:] for value in values)
         # Under headings that are no serial numbers, the entries of a row may be of different kinds.
         sure &= (
-            bool(self._numbers([rows[0][at] for at in kept]))
+            is_headed_by_numbers
             or cues.has("statistics.serial", self._label(rows[0][0]))
             or all(_letter(label) in "xXyYOE" and _letter(label) for label, _ in labelled)
         )
@@ -263,12 +274,13 @@ def _both_ways(table: s.Table) -> list[Sequence[Sequence[Cell]]]:
     return [table.rows, columns] if columns else []
 
 
-def _weighted(rows: Sequence[tuple[str, tuple[Fraction, ...]]]) -> Iterator[Sample]:
+def _weighted(rows: Sequence[tuple[str, tuple[Fraction, ...]]], *, is_grouped: bool) -> Iterator[Sample]:
     """A table of frequencies, written out."""
     (label, values), (_, counts), *_ = rows
     if all(times >= 0 and times.denominator == 1 for times in counts) and sum(counts) <= MAX_VALUES:
         repeated = (value for value, times in zip(values, counts, strict=True) for _ in range(int(times)))
-        yield Sample(_letter(label), tuple(repeated), sure=cues.has("statistics.frequency", rows[1][0]))
+        sure = cues.has("statistics.frequency", rows[1][0])
+        yield Sample(_letter(label), tuple(repeated), sure, is_grouped=is_grouped)
 
 
 def _letter(label: str) -> str:

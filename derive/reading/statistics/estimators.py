@@ -411,6 +411,7 @@ class Estimators:
             # With the count given in words, the first parameter shows what it was taken to be.
             known[placeholder("sum")] = b.sub(self.right.args[0].args[0], prior.args[1])
             sure &= not (self.values.says_here("changes") or self.values.is_qualified)
+            sure &= not self.values.says_before("elsewhere")
             yield Sides(substitute(term, known), self.right, likely=False, sure=sure)
 
 

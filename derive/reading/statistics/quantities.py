@@ -75,7 +75,7 @@ _ROWS = (
     Quantity("pooled_deviation", "[sS]_(?:p|pooled)", "", "sqrt(pooled_variance)"),
     Quantity("variance", rf"[sS]{_OF}\^2|(?i:variance)", r"Var\((\w)\)",
              "sum_of_squares / (count - 1); standard_deviation**2; ?!sample: sum_of_squares / count;"
-             "population: sum_of_squares / count"),
+             "population: sum_of_squares / count; ?by-count: sum_of_squares / count"),
     Quantity("standard_deviation", "SD|sd", rf"[sS]{_OF}", "sqrt(variance)"),
     Quantity("population_variance", "", rf"(?:hat)?sigma{_OF}\^2",
              "sum_of_squares / count; ?sum_of_squares / (count - 1)"),
@@ -141,7 +141,8 @@ _ROWS = (
     Quantity("null", "", "(?:mu|p|pi)_0", ""),
     Quantity("standard_error", rf"{_SE}[_(]bar[a-zA-Z]\)?|(?:s|sigma)_bar[a-zA-Z]", _SE,
              "standard_deviation / sqrt(size); known_deviation / sqrt(size); log-odds: log_odds_ratio_error;"
-             f"log-risk: log_relative_risk_error; sqrt({_POOLED}); !pooled: sqrt({_APART});"
+             f"log-risk: log_relative_risk_error;"
+             f"!unpooled: sqrt({_POOLED}); !pooled: sqrt({_APART});"
              f"sqrt({_SPREAD}); proportion_error; ?sqrt(null * (1 - null) / size); ~regression: slope_error"),
     Quantity("proportion_error", rf"{_SE}[_(]hatp\)?", "",
              "sqrt(proportion * (1 - proportion) / size); ?sqrt(null * (1 - null) / size)"),
@@ -165,9 +166,10 @@ _ROWS = (
              "(mean - null) / (known_deviation / sqrt(size));"
              "(mean - null) / (standard_deviation / sqrt(size));"
              "(proportion - null) / sqrt(null * (1 - null) / size); ?(proportion - null) / proportion_error"),
+    Quantity("excess", "", "", "!offset: mean[1] - mean[2]; offset: mean[1] - mean[2] - null"),
     Quantity("t_statistic", "", "[tT](?:_(?:0|obs|stat))?",
-             f"(mean - null) / (standard_deviation / sqrt(size)); (mean[1] - mean[2]) / sqrt({_POOLED});"
-             f"!pooled: (mean[1] - mean[2]) / sqrt({_APART}); ?(mean[2] - mean[1]) / standard_error;"
+             f"(mean - null) / (standard_deviation / sqrt(size)); !unpooled: excess / sqrt({_POOLED});"
+             f"!pooled: excess / sqrt({_APART}); ?(0 - excess) / standard_error;"
              "~regression: slope / slope_error; ~paired: mean[3] / sqrt(variance[3] / count[3])"),
     Quantity("f_statistic", "", "F(?:_(?:0|obs|stat))?",
              "variance[1] / variance[2]; ?variance[2] / variance[1]"),

@@ -65,9 +65,11 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
         found = {topic: True for topic in TOPICS if cues.has(f"statistics.{topic}", text)}
     if cue := cues.first("statistics.sides", text):
         found["tail"] = "two-sided" if cues.has("statistics.two-sided", cue[0]) else "one-sided"
+    if cues.find(("statistics.unpooled", "statistics.pooled"), text):
+        found["variances"] = "unpooled" if cues.has("statistics.unpooled", text) else "pooled"
     for statement in sentence.statements():
         with suppress(Unread):
-            found |= _hypothesis(statement, reader_for)
+            found |= _hypothesis(statement, reader_for) | _divisor(statement, reader_for)
             if law := distributed(statement, reader_for):
                 found["laws"] = (law, *(found.get("laws") or setting(facts, "laws") or ())[:MAX_LAWS])  # type: ignore[index]
             if law := _named(statement, reader_for):
@@ -83,7 +85,7 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
             text = text[: cue.start()] + " " * len(cue[0]) + text[cue.end() :]
     if counts := data.counts():
         found["counts"] = counts
-    if samples := data.samples():
+    if samples := data.samples(speaks_of_data=bool(found.get("data") or setting(facts, "data"))):
         found["samples"] = (*_kept(facts, samples), *samples), facts.count + len(samples)
     if summaries := data.summaries():
         found["summaries"] = summaries
@@ -115,10 +117,20 @@ def _hypothesis(statement: Statement, reader_for: ReaderFor) -> dict[str, object
     if len(chain.signs) != 1 or not chain.members[1]:
         return {}
     if cues.ends_with("statistics.null", statement.lead):
-        return {"null": reader_for(chain).term(chain.members[1])}
+        read = reader_for(chain).term
+        value, is_difference = read(chain.members[1]), chain.members[0] and read(chain.members[0]).op == "add"
+        return {"null": value, "offset": is_difference and value is not b.ZERO}
     if cues.ends_with("statistics.alternative", statement.lead):
         return {"tail": _TAILS.get(chain.signs[0].text)}
     return {}
+
+
+def _divisor(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
+    """That of a variance, as in "we divide by n"."""
+    chain = statement.chain
+    if not (cues.ends_with("statistics.divisor", statement.lead) and chain.members[0]):
+        return {}
+    return {"by-count": reader_for(chain).term(chain.members[0]) in map(b.sym, "nN")}
 
 
 def _named(statement: Statement, reader_for: ReaderFor) -> Distributed | None:

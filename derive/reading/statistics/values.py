@@ -18,7 +18,7 @@ from derive.reading.definitions import CONSTANTS, is_value, meanings
 from derive.reading.facts import Facts
 from derive.reading.prose import cues
 from derive.reading.scope import END, OPEN, Definition
-from derive.reading.statistics import quantiles, tables
+from derive.reading.statistics import quantiles, relevance, tables
 from derive.reading.statistics.data import Counts, Sample
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import (
@@ -41,6 +41,8 @@ from derive.terms.walk import substitute, subterms
 MAX_VALUES = 24
 # Definitions are followed this deep, and a link may look at this many terms.
 MAX_DEPTH, MAX_TERMS = 12, 4000
+# Values this near differ only in how the text rounded them, or what they are worked out from.
+SAME_SHARE = 0.01
 LAPSED = -1  # for the line of data whose scope has closed
 _COLUMN = "statistics.column"  # the observations of one sample, inside a sum over them
 _ORDINALS = {"1": 0, "x": 0, "a": 0, "2": 1, "y": 1, "b": 1}
@@ -102,8 +104,9 @@ def _distinct(values: Iterable[Value]) -> list[Value]:
 class Values:
     """Under the facts and the words of one link. `head` is the name whose value the link states."""
 
-    def __init__(self, facts: Facts, words: str, head: Term) -> None:
-        self.facts, self.words, self.head = facts, words, head
+    def __init__(self, facts: Facts, words: str, head: Term, claimed: Term = OPEN) -> None:
+        self.facts, self.words, self.head, self.claimed = facts, words, head, claimed
+        self.lead = words.rpartition(cues.FORMULA)[0].lower()
         self.open: list[object] = []  # what is being spelt out, which cannot rest on itself
         self.steps = 0
 
@@ -120,6 +123,10 @@ class Values:
                 return tail in ("one-sided", "greater", "less")
             case "undirected":
                 return tail in (None, "one-sided")
+            case "pooled" | "unpooled":
+                return bool(setting(self.facts, "variances") == cue)
+            case "offset" | "by-count":
+                return bool(setting(self.facts, cue))
             case "unnamed":
                 return not all(sample.name for sample in self._samples[0])
         return self.says_here(cue) or (cue in TOPICS and bool(setting(self.facts, cue)))
@@ -127,7 +134,7 @@ class Values:
     def says_here(self, cue: str) -> bool:
         return cues.has(f"statistics.{cue}", self.words)
 
-    def is_current(self, value: Value) -> bool:
+    def _is_current(self, value: Value) -> bool:
         """Whether its numbers are in scope, and nothing since they were given may have changed them."""
         unread = fact_of(self.facts, "unread")
         changed = setting(self.facts, "unread") and unread and unread.line >= value.since
@@ -136,20 +143,41 @@ class Values:
     def is_sure(self, value: Value) -> bool:
         # A second number for a name may belong to a new example.
         again = any(is_value(one) and one.line >= value.since for one in meanings(self.facts.sure, self.head))
-        is_plain = value.since == END or not self.is_qualified
-        return value.sure and is_plain and self.is_current(value) and not again and self.steps <= MAX_TERMS
+        is_plain = value.since == END or not self.says_before("elsewhere")
+        return value.sure and is_plain and self.is_meant(value) and not again and self.steps <= MAX_TERMS
+
+    def says_before(self, cue: str) -> bool:
+        return cues.has(f"statistics.{cue}", self.lead)
+
+    def is_meant(self, value: Value) -> bool:
+        """Whether the link is about the numbers that it rests on, as they were given."""
+        samples, origin = self._samples
+        # Beside another list, one of weights or of sizes leaves open which are the data.
+        is_mixed = len(samples) > 1 and any(one.words and not one.sure for one in samples)
+        if value.since == origin.since and samples and (is_mixed or not any(map(self._is_about, samples))):
+            return False
+        return self._is_current(value) and (value.since == END or not self.is_qualified)
+
+    def _is_about(self, sample: Sample) -> bool:
+        means = (figure(one.shown or one.body) for _, one in self._stated.get("mean", ()))
+        mean = statistics.mean(sample.values)
+        if any(shown and abs(shown.value - mean) <= abs(mean) * SAME_SHARE for shown in means):
+            return True
+        is_centre = any(row.key in ("mean", "median") for row, *_ in quantities_spelt(spelling(self.head)))
+        claimed = figure(self.claimed) if is_centre else None
+        return relevance.is_meant(sample, self.lead, claimed.value if claimed else None)
 
     @cached_property
     def is_qualified(self) -> bool:
-        """Whether words such as "among women" or "a survey found" may make it a number about other data."""
-        table, lead = self._data("counts")[0], self.words.rpartition(cues.FORMULA)[0].lower()
+        """Whether words such as "among women" may point to other data, or to another formula."""
+        table, lead = self._data("counts")[0], self.lead
         labels = (*table.rows, *table.columns) if isinstance(table, Counts) else ()
         opening = cues.first("statistics.qualifies", lead) if "|" not in self.head.name else None
         is_ours = opening and (
             cues.has("statistics.ours", opening[0])
             or any(re.search(rf"\b{re.escape(x)}s?\b", opening[0]) for x in labels)
         )
-        return bool(opening and not is_ours) or cues.has("statistics.elsewhere", lead)
+        return bool(opening and not is_ours) or relevance.is_modified(lead)
 
     def of(self, term: Term, label: str = "") -> list[Value]:
         """`label` tells of which sample the placeholders in it speak."""
@@ -244,6 +272,8 @@ class Values:
     def _named(self, term: Term, *, stated: bool = True) -> list[Value]:
         if self._is_redefined(term) or (term.op == "pow" and self.in_force(term.args[0])):
             return []
+        if term is self.head and self.says_before("other-formula"):
+            return []
         rows = quantities_spelt(spelling(term))
         cued = [one for one in rows if self.says(one[0].key)]
         found = []
@@ -277,6 +307,7 @@ class Values:
         if (
             self.head.op != "sym"
             or self.in_force(self.head)
+            or self.says_before("other-formula")
             or not (self._samples[0] or self._data("counts")[0])
         ):
             return []
@@ -368,7 +399,7 @@ class Values:
         since = fact.line if self.facts.in_scope(fact) else LAPSED
         return fact.proposition.value, Value(b.ZERO, since=since, custom="the data")  # type: ignore[union-attr]
 
-    def _chosen(self, label: str) -> Iterator[tuple[Sequence[Fraction], Value]]:
+    def _chosen(self, label: str, *, by_rank: bool = False) -> Iterator[tuple[Sequence[Fraction], Value]]:
         """The samples that a label may mean."""
         (samples, origin), (table, of_table) = self._samples, self._data("counts")
         names = [sample.name.lower() for sample in samples]
@@ -394,14 +425,15 @@ class Values:
         # In a regression the second column is no table of frequencies.
         paired = self.says("regression") or self.says("paired")
         for sample, likely, sure in chosen:
-            yield sample.values, origin.but(likely=likely, sure=sure and (sample.sure or paired))
+            # The midpoints of classes give a mean, but no median or extremes.
+            if not (by_rank and sample.is_grouped):
+                yield sample.values, origin.but(likely=likely, sure=sure and (sample.sure or paired))
 
     def _of_sample(
         self, label: str, work: Callable[[Sequence[Fraction]], Iterable[Fraction | int]]
     ) -> list[Value]:
-        return _distinct(
-            replace(origin, term=b.num(x)) for values, origin in self._chosen(label) for x in work(values)
-        )
+        chosen = self._chosen(label, by_rank=work is not _OF_VALUES["length"])
+        return _distinct(replace(origin, term=b.num(x)) for values, origin in chosen for x in work(values))
 
     def _column(self, label: str) -> list[Value]:
         return [

@@ -1,0 +1,50 @@
+"""Whether a line speaks of the numbers that prose has listed, and of their customary summary."""
+
+from __future__ import annotations
+
+import re
+from fractions import Fraction
+
+from derive.reading.prose import cues
+from derive.reading.statistics.data import Sample
+from derive.reading.statistics.quantities import QUANTITIES
+
+_SUMMARIES = tuple(
+    f"statistics.{key}"
+    for key in ("mean", "median", "range", "variance", "standard_deviation", "correlation")
+)
+_OWN_WORDS = (
+    *(f"statistics.{cue}" for cue in (*QUANTITIES, "data", "sample", "pooled", "paired", "ours", "plain")),
+    *("derive", "ask", "is", "and"),
+)
+# Words that start with the same so many letters count as one, as "score" and "scores" do.
+STEM_LENGTH = 4
+
+
+def _subject(text: str) -> set[str]:
+    """The stems of the words that are neither the field's own nor needed to make a sentence."""
+    for cue in cues.find(_OWN_WORDS, text):
+        text = text[: cue.start()] + " " * len(cue[0]) + text[cue.end() :]
+    return {word.removesuffix("s")[:STEM_LENGTH] for word in re.findall("[a-z]{3,}", text.lower())}
+
+
+def is_modified(lead: str) -> bool:
+    """Whether a word that we do not know stands between a summary and its article: "the spline median"."""
+    summaries = cues.find(_SUMMARIES, lead)
+    articles = cues.find("statistics.article", lead, 0, summaries[-1].start()) if summaries else []
+    between = lead[articles[-1].end() : summaries[-1].start()] if articles else ""
+    return len(between.split()) <= 2 and bool(_subject(between))
+
+
+def is_meant(sample: Sample, lead: str, centre: Fraction | None) -> bool:
+    """Prose also lists doses, years and page numbers, so it takes two of three signs that these are the data.
+
+    `lead` is the words before the claim, and `centre` the mean or median that it states.
+    """
+    if not sample.words:
+        return True
+    subject, sizes = _subject(lead), [abs(value) for value in sample.values]
+    has_its_subject = not subject or bool(subject & _subject(sample.words))
+    least = min(sizes) if min(sample.values) > 0 else 0
+    has_its_size = centre is None or least <= 2 * abs(centre) <= 4 * max(sizes)
+    return sample.is_announced + has_its_subject + has_its_size >= 2
