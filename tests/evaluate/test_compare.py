@@ -67,6 +67,11 @@ UNDECIDED = {
     "0/0": (claim(N(0) / 0, "=", 1), "nowhere-real"),
     "never real": (claim(ln(x) + ln(-x), "=", 0), "nowhere-real"),
     "real at one point": (claim(sqrt(-(x**2)), "=", x), "too-few-points"),
+    "real at one value of one variable": (claim(y + sqrt(-(x**2)), "=", y + x), "too-few-points"),
+    "real at one whole number": (
+        claim(y * k + sqrt(1 - k), "=", y, assuming(k=SIZE)),
+        "too-few-points",
+    ),
     "long sum": (claim(total(k, k, 1, 10**12), "=", 1), "over-limit"),
     "tower": (claim(exp(exp(exp(20))), "=", 1), "over-limit"),
     "swallowed": (claim(N(10) ** (N(10) ** 10) + 1, "=", N(10) ** (N(10) ** 10)), "over-limit"),
