@@ -14,7 +14,7 @@ from derive.checker.walk import Stated, Walk
 from derive.documents.model import SECTION, Document
 from derive.notation import syntax as s
 from derive.policy.judge import Judge, judge
-from derive.reading.facts import Equation, Remark, Topic, View
+from derive.reading.facts import Equation, Membership, Remark, Topic, View
 from derive.reading.prose.exercises import exercises_in
 from derive.reading.prose.outline import places
 from derive.reading.prose.sentences import Sentence, sentences
@@ -51,6 +51,7 @@ class Notes:
     scope: Scope
     checked: tuple[Checked, ...]
     spellings: dict[str, str] = field(default_factory=dict)  # from a stem to the author's LaTeX for it
+    memberships: tuple[Membership, ...] = ()
 
     @property
     def holes(self) -> tuple[Formula, ...]:
@@ -88,7 +89,8 @@ def read_notes(document: Document, settings: Settings | None = None, judge: Judg
     walk = _ExerciseWalk(document, settings or Settings(), judge)
     checked = tuple(walk.run())
     formulas = sorted(map(partial(_formula, walk), walk.stated), key=lambda formula: formula.chain.span)
-    return Notes(tuple(formulas), walk.facts.view(View.AFFIRMED), checked, _spellings(document, walk))
+    sets = tuple(found for found, _ in walk.facts.ever(Membership))
+    return Notes(tuple(formulas), walk.facts.view(View.AFFIRMED), checked, _spellings(document, walk), sets)
 
 
 def _formula(walk: _ExerciseWalk, stated: Stated) -> Formula:

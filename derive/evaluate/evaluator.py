@@ -5,12 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from derive.evaluate import matrices
 from derive.evaluate.arithmetic import OPERATIONS, SIGNS, Arithmetic, Number
 from derive.evaluate.failures import LogOfZero, NoValue, OutOfRange, OverLimit, Singular, Unsupported
 from derive.evaluate.frames import Binding, Frame, Rules, Run, Source, argument
-from derive.evaluate.matrices import Matrix, Value, as_matrix, entries, entrywise, like, mapped
-from derive.evaluate.matrix_rules import MATRIX_RULES, filled, fitted, place_of
+from derive.evaluate.matrices import MAX_ENTRIES, Matrix, Value, as_matrix, entries, entrywise, like, mapped
+from derive.evaluate.matrix_rules import MATRIX_RULES, filled, fitted, flat_shape, place_of
 from derive.evaluate.tape import Tape
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
@@ -197,15 +196,20 @@ def _at(frame: Frame, term: Term) -> Value:
 
 
 def _tabulate(frame: Frame, term: Term) -> Value:
-    body, row, column = term.args
-    rows, columns = frame.shape(term) or (1, 1)
-    frame.run.charge(rows * columns // 4)
+    body, *indices = term.args
+    shape = frame.shape(term) or (1, 1)
+    if math.prod(shape) > MAX_ENTRIES:
+        raise OverLimit
+    frame.run.charge(math.prod(shape) // 4)
     number = frame.arithmetic.number
 
-    def entry(i: int, j: int) -> Number:
-        return frame.bind(row, number(i + 1)).bind(column, number(j + 1)).scalar(body)
+    def values(outer: Frame, axis: int) -> list[Number]:
+        frames = (outer.bind(indices[axis], number(k + 1)) for k in range(shape[axis]))
+        if axis + 1 == len(shape):
+            return [inner.scalar(body) for inner in frames]
+        return [x for inner in frames for x in values(inner, axis + 1)]
 
-    return fitted(term, matrices.tabulated(rows, columns, entry))
+    return fitted(term, Matrix(shape[0], math.prod(shape[1:]), values(frame, 0)))
 
 
 def _derivative(frame: Frame, term: Term) -> Value:
@@ -223,7 +227,7 @@ def _derivative(frame: Frame, term: Term) -> Value:
         run.tapes.pop()
     run.charge(tape.length * len(entries(result)) // 8)
     slopes = [slope for x in entries(result) for slope in tape.slopes(x)]
-    rows, columns = frame.shape(term) or (1, 1)
+    rows, columns = flat_shape(frame, term)
     if rows * columns != len(slopes):
         raise Unsupported
     return fitted(term, Matrix(rows, columns, slopes))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import reduce
+from math import prod
 from operator import add, matmul
 
 from derive.evaluate import matrices
@@ -22,8 +23,14 @@ def fitted(term: Term, matrix: Matrix) -> Value:
     return matrix.entries[0]
 
 
+def flat_shape(frame: Frame, term: Term) -> tuple[int, int]:
+    """An array with more axes is held as a matrix, with a row for each index of its first axis."""
+    rows, *rest = frame.shape(term) or (1, 1)
+    return rows, prod(rest)
+
+
 def filled(frame: Frame, term: Term, value: Number) -> Value:
-    rows, columns = frame.shape(term) or (1, 1)
+    rows, columns = flat_shape(frame, term)
     return fitted(term, matrices.tabulated(rows, columns, lambda i, j: value))
 
 
@@ -33,6 +40,13 @@ def _identity(frame: Frame, term: Term) -> Value:
 
 
 def place_of(frame: Frame, entry: Term, matrix: Matrix) -> int:
+    if len(entry.args) > 3:
+        place = 0
+        for index, size in zip(map(frame.whole, entry.args[1:]), frame.shape(entry.args[0]), strict=True):
+            if not 1 <= index <= size:
+                raise OutOfRange
+            place = place * size + index - 1
+        return place
     row, column = frame.whole(entry.args[1]), frame.whole(entry.args[2])
     if not (1 <= row <= matrix.rows and 1 <= column <= matrix.columns):
         raise OutOfRange(max(row - matrix.rows, column - matrix.columns, 1 - row, 1 - column))

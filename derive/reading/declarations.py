@@ -7,7 +7,16 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from derive.notation import syntax as s
-from derive.reading.facts import Condition, HasProperty, InDomain, Proposition, Range, Remark, Topic
+from derive.reading.facts import (
+    Condition,
+    HasProperty,
+    InDomain,
+    Membership,
+    Proposition,
+    Range,
+    Remark,
+    Topic,
+)
 from derive.reading.resolve.assumptions import within
 from derive.reading.scope import OPEN, Declaration, Scope
 from derive.reading.written.nodes import (
@@ -150,14 +159,30 @@ def of_membership(scope: Scope, reader: Reader, left: s.Node, right: s.Node) -> 
     said = described_set(reader, right)
     if bracket := bracket_of(right, "{"):
         yield from of_range(reader, subjects, bracket.inside)
-    elif isinstance(right, s.Bracket) and len(ends := listed(right.inside)) == 2:
-        signs = ("≤" if right.opener == "[" else "<", "≤" if right.closer == "]" else "<")
-        yield from of_bounds(scope, [(reader.term(ends[0]),), subjects, (reader.term(ends[1]),)], signs)
+    elif isinstance(right, s.Bracket) and len(listed(right.inside)) == 2:
+        yield from _within_ends(scope, reader, subjects, right)
         return
     if said:
         yield from describe(scope, subjects, said)
     else:
         yield from (Remark(subject.name, Topic.UNREAD) for subject in subjects)
+    is_box = isinstance(base, s.Bracket) and base.opener != "{" and len(listed(base.inside)) == 2
+    for subject in subjects:
+        if is_box and isinstance(base, s.Bracket):
+            bounds = (
+                c.term for c in _within_ends(Scope(), reader, (subject,), base) if isinstance(c, Condition)
+            )
+            yield Membership(subject, (said and said.domain) or d.REAL, tuple(bounds))
+        elif said is None or (said.domain and subject.args and (len(subjects) > 1 or said.domain.whole)):
+            yield Membership(subject, said.domain if said else None)
+
+
+def _within_ends(
+    scope: Scope, reader: Reader, subjects: tuple[Term, ...], interval: s.Bracket
+) -> Iterator[Proposition]:
+    low, high = map(reader.term, listed(interval.inside))
+    signs = ("≤" if interval.opener == "[" else "<", "≤" if interval.closer == "]" else "<")
+    return of_bounds(scope, [(low,), subjects, (high,)], signs)
 
 
 def of_other_numbers(node: s.Node) -> Iterator[Proposition]:

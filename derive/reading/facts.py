@@ -75,6 +75,15 @@ class Premise:
 
 
 @dataclass(frozen=True)
+class Membership:
+    """What `∈` says of one symbol, where a domain for its whole family does not hold all of that."""
+
+    symbol: Term
+    domain: Domain | None  # None if the set was not read
+    bounds: tuple[Term, ...] = ()  # on its entries, from `x ∈ [0, b]^n`
+
+
+@dataclass(frozen=True)
 class Range:
     """Of an index (`j`) or a family (`x_{#}`)."""
 
@@ -171,6 +180,7 @@ Proposition = (
     | Condition
     | Equation
     | Premise
+    | Membership
     | Range
     | RowsOf
     | Tends
@@ -315,7 +325,7 @@ class Facts:
             earlier = stated.pop(subject := _subject(content), ())
             outer = [fact for fact in earlier if fact.until > until][: MAX_SHADOWED - 1]
             stated[subject] = (Fact(content, line, until, said.sure, self.place.paragraph_end), *outer)
-        is_laid_out = not isinstance(content, Equation | Premise | Remark | Setting)
+        is_laid_out = not isinstance(content, Equation | Membership | Premise | Remark | Setting)
         return replace(self, stated=stated, views={} if is_laid_out else self.views)
 
     def _with_definition(self, new: Definition) -> Facts:
@@ -492,8 +502,8 @@ def _narrows(proposition: Proposition) -> bool:
 def _subject(proposition: Proposition) -> tuple[object, ...]:
     """A later proposition with the same subject replaces an earlier one."""
     match proposition:
-        case Declaration(symbol=symbol):
-            return Declaration, symbol
+        case Declaration(symbol=symbol) | Membership(symbol=symbol):
+            return type(proposition), symbol
         case HasProperty(name=name, property=kind) | Remark(name=name, topic=kind):
             return type(proposition), name, kind
         case Condition(term=term):
@@ -508,7 +518,7 @@ def _subject(proposition: Proposition) -> tuple[object, ...]:
 
 def names_in(proposition: Proposition) -> frozenset[str]:
     match proposition:
-        case Declaration(symbol=term) | Condition(term=term) | Law(term=term):
+        case Declaration(symbol=term) | Membership(symbol=term) | Condition(term=term) | Law(term=term):
             return free_names(term)
         case Equation(left=left, right=right):
             return free_names(left) | free_names(right)

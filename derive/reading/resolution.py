@@ -21,6 +21,10 @@ class Choices:
     direct: bool = False  # a partial derivative holds the other named quantities fixed
     one_sample: bool = False  # a mean over samples, differentiated by an unindexed quantity, is read for one
     scalars: bool = False  # symbols of no declared shape are scalars, however they are set or used
+    # Arrays of any number of axes stay whole, and act as in array code. Only the numeric back end knows them.
+    batches: bool = False
+    axis: int | None = None  # of those, the one that a mean, a norm or a softmax runs along
+    from_zero: bool = False  # an `argmax` along an axis counts from 0
 
 
 @dataclass(frozen=True)

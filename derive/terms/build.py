@@ -58,6 +58,11 @@ def sizes(term: Term) -> tuple[Term, Term]:
     return (term.shape[0], term.shape[1]) if term.shape else (ONE, ONE)
 
 
+def axis_sizes(term: Term) -> Shape:
+    """One for each index of an entry."""
+    return term.shape or (ONE, ONE)
+
+
 def apply(op: str, *args: Term, spelling: str = "") -> Term:
     """Any op that acts on each entry, the rows of `derive.terms.functions` among them."""
     rows = columns = ONE

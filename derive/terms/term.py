@@ -17,7 +17,7 @@ from zlib import crc32
 from derive.terms.names import Name
 
 # A whole-number term for each axis: () for a scalar, and (rows, columns) for a vector or a matrix.
-# A vector is a column, and 1 × 1 is a scalar. Terms with more axes never reach the back ends.
+# A vector is a column, and 1 × 1 is a scalar. Terms with more axes never reach the prover.
 Shape = tuple["Term", ...]
 
 # Deeper terms are refused, which keeps every recursive walk inside Python's stack.

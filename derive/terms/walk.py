@@ -52,7 +52,7 @@ def bound_by(term: Term) -> tuple[Term, ...]:
     """The symbols that a term binds in its first argument."""
     if term.op not in BINDERS:
         return ()
-    return term.args[1:3] if term.op == "tabulate" else term.args[1:2]
+    return term.args[1:] if term.op == "tabulate" else term.args[1:2]
 
 
 def free_names(term: Term) -> frozenset[str]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from derive.reading.definitions import define
 from derive.reading.resolve import names
+from derive.reading.resolve.expansion import MAX_AXES
 from derive.reading.resolve.matching import offset
 from derive.reading.scope import ALL, OPEN, Declaration, Definition, Scope
 from derive.terms import build as b
@@ -27,6 +28,8 @@ def with_arrays(source: Source, taken: Collection[str]) -> Source:
     parts = list(subterms(*source.mentions, *bodies))
     bound = {variable for part in parts for variable in bound_by(part)}
     for symbol in (part for part in parts if part.op == "sym"):
+        if len(symbol.args) > 1 and symbol.name not in scope.definitions:
+            scope = _with_whole(scope, b.sym(names.family(symbol.name)), least=len(symbol.args) + 1)
         if not symbol.args:
             scope = scope if python_name(symbol.name) in taken else _with_whole(scope, symbol)
         elif len(symbol.args) > 1:
@@ -44,11 +47,11 @@ def with_arrays(source: Source, taken: Collection[str]) -> Source:
     return replace(source, scope=scope)
 
 
-def _with_whole(scope: Scope, symbol: Term) -> Scope:
+def _with_whole(scope: Scope, symbol: Term, least: int = 1) -> Scope:
     """A letter that has no meaning of its own is the array of the entries that are defined for it."""
     if symbol.name in scope.definitions or symbol.name in scope.declarations or symbol.name in scope.domains:
         return scope
-    for rank in (1, 2):
+    for rank in range(least, MAX_AXES + 1):
         entries = scope.definitions.get(names.with_subscript(symbol.name, rank), ())
         if any(len(entry.parameters) == rank for entry in entries):
             declared = (Declaration(symbol, (OPEN,) * rank),)

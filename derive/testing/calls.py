@@ -2,64 +2,150 @@
 
 from __future__ import annotations
 
+import re
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
-from inspect import Parameter, signature
+from inspect import Parameter, getclosurevars, getdoc, isclass, isfunction, ismodule, signature, unwrap
 from typing import Any
 
 import numpy as np
 
+from derive.testing.libraries import LIBRARIES, NUMPY, Library, as_source, dtype_of, library_of, owner_of
+
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+_ANNOTATED = {"torch": r"\btorch\b|\bTensor\b", "jax": r"\b(?:jax|jnp|Array)\b", "numpy": r"\b(?:numpy|np)\b"}
+
+
+@dataclass(frozen=True)
+class Convention:
+    """The types in which a function takes its arguments."""
+
+    library: Library = NUMPY
+    dtype: str = "float64"
+    whole: str = ""  # the dtype of arrays of whole numbers that are no indices, if it is another
+    wraps_numbers: bool = False  # whether a real number is an array with no axes
 
 
 class Callee:
     def __init__(self, function: Callable[..., Any]) -> None:
         if not callable(function):
             raise TypeError(f"assert_agrees takes the function first and then its formula, not {function!r}")
-        self.function = function
-        inner = function.func if isinstance(function, partial) else function
-        inner = inner.pyfunc if isinstance(inner, np.vectorize) else inner
+        self.convention = Convention()
+        self._origin = origin = function.func if isinstance(function, partial) else function
+        inner = origin.pyfunc if isinstance(origin, np.vectorize) else origin
         name = getattr(inner, "__name__", "")
         self.name = name if name.isidentifier() else "function"
-        declared = _parameters(inner)
+        self.held: dict[str, Any] = {}  # a module's own weights and settings
+        is_module = hasattr(inner, "named_parameters") and not isclass(inner)
+        if custom := _autograd_function(inner):
+            self._origin, self.name = custom, f"{custom.__name__}.apply"
+            function = function if isinstance(function, partial) else custom.apply
+            inner, declared = custom.forward, _after_context(custom)
+        elif is_module:
+            self.name, self.held = "module", _held(inner)
+            inner = inner.forward  # type: ignore[attr-defined]
+            declared = _parameters(inner)
+        else:
+            declared = _parameters(inner)
+        self.function, self._inner = function, inner
         parameters = [p for p in declared if p.kind not in _VARIADIC]
         self.bound: dict[str, Any] = {}  # what a partial has fixed
         if isinstance(function, partial):
             self.bound = dict(zip([p.name for p in parameters], function.args, strict=False))
             self.bound |= function.keywords
         self.parameters = [p for p in parameters if p.name not in self.bound]
-        self._by_place = [p.name for p in parameters if p.kind is Parameter.POSITIONAL_ONLY]
         self.required = [p.name for p in self.parameters if p.default is p.empty]
         self.is_opaque = bool(declared) and not parameters  # it takes whatever it is given
         self._takes_places = self.is_opaque and declared[0].kind is Parameter.VAR_POSITIONAL
+        by_place = [p.name for p in parameters if p.kind is Parameter.POSITIONAL_ONLY]
+        is_foreign = is_module or library_of(getattr(inner, "__module__", "")) not in (None, NUMPY)
+        # Whether the names of its parameters may mean nothing, as in a ufunc or in `forward(input)`.
+        self.is_positional = (
+            self.is_opaque or is_foreign or bool(by_place and set(self.required) <= {*by_place})
+        )
+        if hasattr(inner, "__wrapped__"):  # `jax.grad` and `jax.vmap` act on positional arguments
+            by_place += [p.name for p in _leading(parameters, self.bound) if p.name not in by_place]
+        self._by_place = by_place
 
     @property
-    def is_positional(self) -> bool:
-        """Whether the names of its parameters mean nothing, as in a ufunc."""
-        return self.is_opaque or (bool(self._by_place) and set(self.required) <= set(self._by_place))
+    def docstrings(self) -> list[str]:
+        return [text for text in (getdoc(self._origin), getdoc(self._inner)) if text]
 
-    def __call__(self, arguments: Mapping[str, Any]) -> Any:
-        """The result on copies of the arguments, or the exception."""
-        positional, keywords = self._split(_each_copied(arguments))
+    def libraries(self) -> list[Library]:
+        """Those that its annotations, its origin and its code point to, the likeliest first."""
+        notes = " ".join(str(p.annotation) for p in self.parameters)
+        found = [LIBRARIES[name] for name, pattern in _ANNOTATED.items() if re.search(pattern, notes)]
+        code = unwrap(getattr(self._inner, "__func__", self._inner))
+        found += filter(None, map(_library_behind, (self._origin, self._inner)))
+        if isfunction(code):
+            with suppress(ValueError):  # a variable of its closure has no value yet
+                reached = getclosurevars(code)
+                used = {_library_behind(value) for value in {**reached.globals, **reached.nonlocals}.values()}
+                found += [library for library in reversed(LIBRARIES.values()) if library in used]
+            imported = {_library_behind(value) for value in code.__globals__.values() if ismodule(value)}
+            found += [] if found else [library for library in LIBRARIES.values() if library in imported]
+        return list(dict.fromkeys(found))
+
+    def given(self, arguments: Mapping[str, Any], fixed: Mapping[str, Any]) -> dict[str, Any]:
+        """Fresh arguments in the function's own types. Of the `fixed`, only NumPy arrays are converted."""
+        numbers = {name: value for name, value in fixed.items() if not isinstance(value, np.ndarray)}
+        return {
+            name: _copied(value) if name in numbers else self.converted(value, name)
+            for name, value in {**arguments, **fixed}.items()
+        }
+
+    def converted(self, value: Any, name: str = "") -> Any:
+        way = self.convention
+        if not isinstance(value, np.ndarray):
+            note = next((str(p.annotation) for p in self.parameters if p.name == name), "")
+            is_array = any(re.search(pattern, note) for pattern in _ANNOTATED.values())
+            wraps = is_array or (way.wraps_numbers and not re.search(r"\b(?:float|int)\b", note))
+            is_real = isinstance(value, float)
+            if way.library is NUMPY or not wraps or not (is_real or is_array):
+                return value
+            return way.library.array(value, way.dtype if is_real else "int64")
+        if value.dtype == np.int32:  # see `Problem.value`
+            is_mask = way.whole == "bool" and value.min() >= 0 and value.max() <= 1
+            return way.library.array(value, "bool" if is_mask else "int64" if way.whole else way.dtype)
+        return way.library.array(value, way.dtype if value.dtype.kind == "f" else dtype_of(value))
+
+    def __call__(self, given: Mapping[str, Any]) -> Any:
+        """The result, or the exception."""
+        return _outcome(partial(self._called, given))
+
+    def backward(self, given: Mapping[str, Any], name: str, upstream: Any) -> Any:
+        """The gradient that reaches one parameter, or the exception."""
+        pullback = self.convention.library.pullback
+        return _outcome(lambda: pullback(lambda x: self._called({**given, name: x}), given[name], upstream))
+
+    def _called(self, given: Mapping[str, Any]) -> Any:
+        positional, keywords = self._split(dict(given))
         function = self.function
         if isinstance(function, partial):
-            function = partial(function.func, *map(_copied, function.args), **_each_copied(function.keywords))
-        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            try:
-                return function(*positional, **keywords)
-            except Exception as error:
-                return error
+            copies = {name: _copied(value) for name, value in function.keywords.items()}
+            function = partial(function.func, *map(_copied, function.args), **copies)
+        return function(*positional, **keywords)
 
-    def written(self, arguments: Mapping[str, Any]) -> str:
-        """The call as Python source, with every digit."""
-        positional, keywords = self._split({**self.bound, **arguments})
-        parts = [*map(as_source, positional), *(f"{k}={as_source(v)}" for k, v in keywords.items())]
-        return f"{self.name}({', '.join(parts)})"
+    def written(self, given: Mapping[str, Any], variable: str = "") -> str:
+        """The call as Python source, with every digit. A `variable` stands by its name."""
+        texts = {k: k if k == variable else as_source(v) for k, v in {**self.bound, **given}.items()}
+        positional, keywords = self._split(texts)
+        return f"{self.name}({', '.join([*positional, *map('='.join, keywords.items())])})"
 
     def _split(self, arguments: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
         places = list(arguments) if self._takes_places else self._by_place
         return [arguments.pop(name) for name in places if name in arguments], arguments
+
+
+def _outcome(call: Callable[[], Any]) -> Any:
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        try:
+            return call()
+        except Exception as error:
+            return error
 
 
 def _parameters(function: Callable[..., Any]) -> list[Parameter]:
@@ -71,15 +157,36 @@ def _parameters(function: Callable[..., Any]) -> list[Parameter]:
         return [Parameter("arguments", Parameter.VAR_POSITIONAL)]
 
 
+def _leading(parameters: list[Parameter], bound: Mapping[str, Any]) -> Iterator[Parameter]:
+    for parameter in parameters:
+        if parameter.name in bound or parameter.kind is Parameter.KEYWORD_ONLY:
+            return
+        if parameter.default is parameter.empty:
+            yield parameter
+
+
+def _autograd_function(function: object) -> Any:
+    """The `torch.autograd.Function` that this is, or is the `apply` of."""
+    owner = getattr(function, "__self__", function)
+    return owner if isclass(owner) and hasattr(owner, "setup_context") else None
+
+
+def _after_context(custom: Any) -> list[Parameter]:
+    """`forward` takes the context first, unless the class has a `setup_context` of its own."""
+    takes_context = library_of(custom.setup_context.__module__) is not None
+    parameters = _parameters(custom.forward)[takes_context:]
+    return [p if p.kind in _VARIADIC else p.replace(kind=Parameter.POSITIONAL_ONLY) for p in parameters]
+
+
+def _held(module: Any) -> dict[str, Any]:
+    settings = {name: value for name, value in vars(module).items() if type(value) in (int, float)}
+    return settings | dict(module.named_buffers()) | dict(module.named_parameters())
+
+
+def _library_behind(value: object) -> Library | None:
+    module = value.__name__ if ismodule(value) else getattr(value, "__module__", "")
+    return library_of(module) or owner_of(value)
+
+
 def _copied(value: Any) -> Any:
     return value.copy() if isinstance(value, np.ndarray | list) else value
-
-
-def _each_copied(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: _copied(value) for name, value in arguments.items()}
-
-
-def as_source(value: Any) -> str:
-    if isinstance(value, np.ndarray) and value.ndim:
-        return f"np.array({value.tolist()})"
-    return repr(value.item() if isinstance(value, np.ndarray | np.generic) else value)

@@ -2,129 +2,163 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from derive.evaluate.failures import NoValue
+from derive.evaluate.failures import NoValue, OverLimit
 from derive.terms import build as b
-from derive.terms.stack import deep_stack
-from derive.terms.walk import free_symbols, label_of
 from derive.testing.calls import Callee
-from derive.testing.drawing import Drawing
-from derive.testing.layout import Floats, Layout, Point, Variable
-from derive.testing.matching import match
-from derive.testing.oracle import Quantity
-from derive.testing.sources import Source
+from derive.testing.layout import Floats, Point
+from derive.testing.libraries import as_source, plain
+from derive.testing.oracle import Quantity, TooLarge
+from derive.testing.precision import DOUBLE
+from derive.testing.problem import Problem
+from derive.testing.thresholds import as_stored
 from derive.testing.tolerance import IllConditioned, Tolerance
+from derive.testing.vectorised import EXTRA_BITS
+
+# After this many steps of the evaluator, a finite result is let be where the quick value overflows.
+MAX_EXACT_WORK = 20_000
+# Without a quick value, a point with more entries than this is too slow to be worth drawing.
+MAX_EXACT_ENTRIES = 150
 
 
 @dataclass(frozen=True)
 class Mismatch:
     point: Point
-    arguments: dict[str, Any]
+    arguments: dict[str, Any]  # in NumPy's types
     returned: Any  # or raised
     got: Floats | None  # None unless the function returned real numbers
     expected: Floats
 
-
-class Problem:
-    """A formula, with what each parameter is given."""
-
-    @deep_stack
-    def __init__(
-        self, source: Source, callee: Callee | None, names: Mapping[str, str], pinned: Mapping[str, Any]
-    ) -> None:
-        self.match = found = match(source, callee, names, pinned)
-        self.layout = layout = Layout(found.resolved, source, found.taken)
-        self.drawing = Drawing(layout, found.pinned)
-        self.variables = {variable.name: variable for variable in (*layout.sizes, *layout.variables)}
-        result, *derived = found.resolved.terms
-        self.result = Quantity(result, layout.indices_of(result, source.indices))
-        quantities = [Quantity(term, layout.indices_of(term, label_of(term).args)) for term in derived]
-        self.derived = dict(zip(found.derived, quantities, strict=True))
-
-    def value(self, variable: Variable, point: Point) -> Any:
-        """Sizes, counts and indices are ints, other numbers floats, and the rest arrays."""
-        array, domain = point.values[variable.name], variable.domain
-        if array.ndim:
-            return array.astype(np.intp if variable.is_index else float)
-        is_label = bool(domain.values) and not variable.is_index and variable not in self.layout.sizes
-        return int(array) if domain.whole and not is_label else float(array)
-
-    def arguments(self, point: Point) -> dict[str, Any]:
-        """Raises NoValue if one of them is undefined."""
-        given = {
-            name: self.value(self.variables[symbol], point) for name, symbol in self.match.direct.items()
-        }
-        for name, quantity in self.derived.items():
-            array = quantity.exactly(point)
-            is_whole = all(self.layout.space.domain(s.name).whole for s in free_symbols(quantity.term))
-            given[name] = array if array.ndim else int(array) if is_whole and array % 1 == 0 else float(array)
-        return given | self.match.passed
+    @property
+    def is_finite(self) -> bool:
+        return _is_finite(self.got)
 
 
 class Comparison:
-    def __init__(self, callee: Callee, problem: Problem, rtol: float, atol: float) -> None:
+    def __init__(self, callee: Callee, problem: Problem, rtol: float | None, atol: float | None) -> None:
         self.callee, self.problem = callee, problem
-        self.tolerance = Tolerance(problem.result, problem.layout, rtol, atol)
+        self.precision = problem.drawing.precision
+        self.result = replace(problem.result, term=as_stored(problem.result.term, problem.drawing.stored))
+        self.tolerance = Tolerance(self.result, problem.drawing, rtol, atol)
         # Notes that declare an n × 1 or 1 × n matrix leave open whether a result keeps its axes of length 1.
         self._keeps_axes = any(b.ONE in v.symbol.shape and not v.is_flat for v in problem.layout.variables)
+        self._start = problem.layout.space.work
 
-    def mismatch(self, point: Point, *, screen: bool = False, coarse: bool = False) -> Mismatch | None:
+    def mismatch(self, point: Point, *, extreme: bool = False, sure: bool = True) -> Mismatch | None:
         """Raises NoValue where there is nothing to compare.
 
-        With `screen`, agreement with the formula in floats is enough. That is sound only on ordinary inputs:
-        on extreme ones, code that follows the formula to the letter would share its rounding errors.
+        Agreement with the formula in floats is enough, unless the inputs are `extreme` and the floats no
+        wider than the code's, which would then share their errors. A `sure` mismatch rests on exact values.
         """
-        result = self.problem.result
-        expected = None
-        if screen:
+        quick, overflows = None, False
+        if not extreme or EXTRA_BITS or self.precision is not DOUBLE:
             with suppress(NoValue):
-                expected = result.roughly(point)
-        is_rough = expected is not None
-        expected = result.exactly(point) if expected is None else expected
-        arguments = self.problem.arguments(point)
-        returned = self.callee(arguments)
-        got = self._numbers(returned, expected.shape)
-        with np.errstate(all="ignore"):
-            fits = got is not None and got.shape == expected.shape
-            if got is not None and fits and self.tolerance.excess(got, expected).max() <= 0:
-                return None
-            expected = result.exactly(point) if is_rough else expected
-            failed = got if got is not None and fits else np.full(expected.shape, np.nan)
-            is_numeric = fits or isinstance(returned, Exception)
-            if is_numeric and self.tolerance.admits(failed, expected, point, coarse=coarse):
+                quick = self.result.quickly(point)
+                quick, overflows = (quick, False) if np.isfinite(quick).all() else (None, True)
+        if quick is None and not extreme:
+            if not sure and point.size > MAX_EXACT_ENTRIES:
+                raise OverLimit
+            with suppress(NoValue):
+                quick = self.result.roughly(point)
+        is_spent = overflows and self.problem.layout.space.work - self._start > MAX_EXACT_WORK
+        expected = self.result.exactly(point) if quick is None and not is_spent else quick
+        arguments = self.problem.arguments(point, extreme=extreme)
+        returned = self._returned(arguments, point)
+        if expected is None:
+            if _is_finite(_numbers(returned)):
+                raise OverLimit
+            expected = self.result.exactly(point)
+        found = Mismatch(
+            point, arguments, returned, self._fitted(_numbers(returned), expected.shape), expected
+        )
+        if self._is_admitted(found, exact=quick is None):
+            return None
+        if quick is not None and (sure or not self.result.is_vectorised(point)):
+            try:
+                found = replace(found, expected=self.result.exactly(point))
+            except OverLimit:  # a point that is too large for the evaluator
+                if extreme or not self.tolerance.is_gross(found.got, quick):
+                    raise
+            if not self.tolerance.is_same(quick, found.expected) and self._is_admitted(found, exact=True):
                 return None
         if any(self._underflows(quantity, point) for quantity in self.problem.derived.values()):
             raise IllConditioned
-        return Mismatch(point, arguments, returned, got, expected)
+        return found
+
+    def _is_admitted(self, found: Mismatch, *, exact: bool) -> bool:
+        got, expected = found.got, found.expected
+        if np.nanmax(abs(expected), initial=0) > self.precision.largest:
+            raise TooLarge
+        if isinstance(found.returned, Exception):
+            got = np.full(expected.shape, np.nan)
+        with np.errstate(all="ignore"):
+            fits = got is not None and got.shape == expected.shape
+            return got is not None and fits and self.tolerance.admits(got, expected, found.point, exact=exact)
+
+    def given(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        given = self.callee.given(arguments, self.problem.match.passed)
+        if self.problem.by:
+            name = self.problem.by[0]
+            given[name] = self.callee.converted(np.asarray(arguments[name], dtype=float))
+        return given
+
+    def _returned(self, arguments: dict[str, Any], point: Point) -> Any:
+        if self.problem.by is None:
+            return self.callee(self.given(arguments))
+        return self.callee.backward(self.given(arguments), self.problem.by[0], self._upstream(point))
+
+    def _upstream(self, point: Point) -> Any:
+        assert self.problem.by
+        return self.callee.converted(self.problem.by[1].roughly(point))
+
+    def written(self, found: Mismatch) -> str:
+        """Python source that gives the result again."""
+        given = self.given(found.arguments)
+        if self.problem.by is None:
+            return self.callee.written(given)
+        name = self.problem.by[0]
+        function = f"lambda {name}: {self.callee.written(given, name)}"
+        upstream = as_source(self._upstream(found.point))
+        return self.callee.convention.library.pullback_source.format(
+            function, as_source(given[name]), upstream
+        )
 
     def _underflows(self, quantity: Quantity, point: Point) -> bool:
         """Whether an argument that was worked out has lost its digits on the way to a float."""
         sizes = abs(quantity.exactly(point))
         signs = Quantity(b.apply("sign", quantity.term), quantity.indices).exactly(point)
-        return bool(np.any((sizes < np.finfo(float).tiny) & (signs != 0)))
+        return bool(np.any((sizes < self.precision.tiny) & (signs != 0)))
 
-    def _numbers(self, returned: Any, shape: tuple[int, ...]) -> Floats | None:
-        try:
-            array = np.asarray(returned)
-            if array.dtype.kind == "c" and not array.imag.any():
-                array = array.real
-            if array.dtype.kind not in "biufO" or returned is None:
-                return None
-            got = array.astype(float)
-        except (TypeError, ValueError, OverflowError):
-            return None
-        return got.reshape(shape) if got.shape in self._other_shapes(shape) else got
+    def _fitted(self, got: Floats | None, shape: tuple[int, ...]) -> Floats | None:
+        return got.reshape(shape) if got is not None and got.shape in self._other_shapes(shape) else got
 
     def _other_shapes(self, shape: tuple[int, ...]) -> list[tuple[int, ...]]:
-        own = self.problem.result.term.shape
+        own = self.result.term.shape
+        if len(own) > 2 and not self.result.indices:
+            lengths = iter(shape)
+            return [tuple(1 if size is b.ONE else next(lengths) for size in own)]
         if not self._keeps_axes or len(shape) > 1:
             return []
         if not shape:
             return [(1,), (1, 1)]
         return [(1, *shape), (*shape, 1)] if not own else [(1, *shape) if own[0] is b.ONE else (*shape, 1)]
+
+
+def _is_finite(array: Floats | None) -> bool:
+    return array is not None and bool(np.isfinite(array).all())
+
+
+def _numbers(returned: Any) -> Floats | None:
+    try:
+        array = np.asarray(plain(returned))
+        if array.dtype.kind == "c" and not array.imag.any():
+            array = array.real
+        # bfloat16 is of the kind "V".
+        return None if array.dtype.kind not in "biufOV" or returned is None else array.astype(float)
+    except (TypeError, ValueError, OverflowError):
+        return None

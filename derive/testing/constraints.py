@@ -24,9 +24,9 @@ def settled(point: Point, pinned: Collection[str]) -> Point:
     """Raises NoValue unless every condition then holds."""
     conditions = point.layout.conditions
     for equation in conditions:
-        if equation.op == "eq" and not _meets(point, equation):
+        if equation.op == "eq" and not meets(point, equation):
             point = _moved(point, equation, pinned)
-    if not all(_meets(point, condition) for condition in conditions):
+    if not all(meets(point, condition) for condition in conditions):
         raise Unmet
     return point
 
@@ -38,7 +38,7 @@ def _sides(point: Point, equation: Term) -> tuple[Floats, Floats]:
     return left, right
 
 
-def _meets(point: Point, condition: Term) -> bool:
+def meets(point: Point, condition: Term) -> bool:
     try:
         if condition.op == "eq":
             left, right = _sides(point, condition)
@@ -56,7 +56,7 @@ def _moved(point: Point, equation: Term, pinned: Collection[str]) -> Point:
         if variable.symbol.name in free_names(equation) and variable.name not in pinned:
             for array in _projections(point, variable, equation):
                 moved = point.changed(variable.name, np.asarray(array))
-                if all(holds(variable.domain, x) for x in array.ravel().tolist()) and _meets(moved, equation):
+                if all(holds(variable.domain, x) for x in array.ravel().tolist()) and meets(moved, equation):
                     return moved
     raise Unmet
 

@@ -8,7 +8,7 @@ Kind = Literal["wrong", "unstable"]
 
 
 class Disagreement(AssertionError):
-    """The function is `wrong` on ordinary inputs, or `unstable` on legal extreme ones only."""
+    """The function is `wrong`, or `unstable`: it overflows or loses its digits on legal extreme inputs."""
 
     def __init__(self, message: str, kind: Kind, arguments: dict[str, Any], got: Any, expected: Any) -> None:
         """`got` is the function's result, or the exception that it raised."""

@@ -2,13 +2,18 @@
 
 It chooses the sizes, the number of digits and, for each array, a regime and a seed. All of them are bytes of
 one string: Hypothesis draws those evenly, where separate integers would crowd on small and repeated values,
-and it shrinks them one by one.
+and it shrinks them one by one for `inputs`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import cached_property
+from itertools import islice
 from random import Random
 from typing import Any, TypeVar
 
@@ -18,18 +23,39 @@ from hypothesis import strategies as st
 from derive.errors import FormulaError
 from derive.evaluate.failures import NoValue, Unmet
 from derive.terms import build as b
-from derive.testing.constraints import settled
+from derive.testing.constraints import meets, settled
 from derive.testing.layout import Extent, Floats, Layout, Point, Variable, name_of
-from derive.testing.regimes import ALL_DIGITS, EXTREME, ORDINARY, Regime, drawn, ends, holds
+from derive.testing.libraries import plain
+from derive.testing.precision import DOUBLE
+from derive.testing.regimes import ALL_DIGITS, EXTREME, ORDINARY, WIDE, Manner, Regime, drawn, ends, holds
 
 # Each size takes this many values, from its least.
 SIZE_COUNT = 5
+# Where an array has more than two axes, only this many.
+BATCHED_SIZE_COUNT = 4
+# One size at a time takes these, which are just past the usual lengths of blocks, and prime.
+LARGE_SIZES = (11, 37, 67, 263)
+MAX_LARGE_ENTRIES = 5000
+# The choices of sizes for a library that compiles each shape.
+POOL_SIZE = 3
+# Samples are looked for in this many draws.
+TRIES = 60
 # The values are drawn again this often before the conditions are given up for these sizes.
 ATTEMPTS = 12
 # A few points have round numbers, and so ties. Shrinking leads there too.
 DIGITS = (1, 2, *[ALL_DIGITS] * 10)
 
 T = TypeVar("T")
+
+
+class Stage(Enum):
+    ORDINARY = auto()
+    WIDE = auto()
+    LARGE = auto()
+    EXTREME = auto()
+
+
+_REGIMES = {Stage.ORDINARY: ORDINARY, Stage.WIDE: WIDE, Stage.EXTREME: EXTREME}
 
 
 @dataclass(frozen=True)
@@ -49,23 +75,80 @@ class Drawing:
                 self.pinned = _sizes_of(variable, self.pinned[variable.name]) | self.pinned
         self.loose = [variable for variable in layout.variables if variable.name not in self.pinned]
         self.options = [self._options(size) for size in layout.sizes]
+        self.precision = self.stored = DOUBLE  # of the code's arithmetic, and of its arguments
+        self.keeps_to_pool = False
+        self.constants: list[float] = []
+        self.thresholds: dict[str, list[float]] = {}
+        self.partners: dict[str, str] = {}  # the input that each is compared with
 
     def _options(self, size: Variable) -> list[int]:
         if size.name in self.pinned:
             return [int(self.pinned[size.name])]
         least = int(max(ends(size.domain)[0], min(1, ends(size.domain)[1])))
         listed = [int(value) for value in size.domain.values]
-        return listed or [
-            least,
-            *(k for k in range(least + 1, least + SIZE_COUNT) if holds(size.domain, float(k))),
-        ]
+        is_batched = any(len(variable.symbol.shape) > 2 for variable in self.layout.variables)
+        more = range(least + 1, least + (BATCHED_SIZE_COUNT if is_batched else SIZE_COUNT))
+        return listed or [least, *(k for k in more if holds(size.domain, float(k)))]
 
-    def recipes(self, *, extreme: bool) -> st.SearchStrategy[Recipe]:
-        regimes, count = EXTREME if extreme else ORDINARY, len(self.loose)
+    def below(self, place: int, length: int) -> list[int]:
+        """The smaller values of one size."""
+        size, least = self.layout.sizes[place], self.options[place][0]
+        return [k for k in range(least, length) if holds(size.domain, float(k))]
+
+    def equal_sizes(self) -> tuple[int, ...]:
+        return tuple(options[:3][-1] for options in self.options)
+
+    @cached_property
+    def pool(self) -> list[tuple[int, ...]]:
+        """A few legal choices of sizes. The first two have no 1, which hides most faults."""
+        random, found = Random(0), list[tuple[int, ...]]()
+        for turn in range(TRIES):
+            first = int(len(found) < 2 and turn < TRIES // 2)
+            choices = [[random.choice(own[first:] or own) for own in self.options] for _ in range(8)]
+            # Each size should differ from the others, and from what it was before.
+            sizes = tuple(max(choices, key=lambda ks: len(set(ks)) + _novelty(ks, found)))
+            if sizes not in found and next(islice(self.samples([sizes], tries=2), 1), None):
+                found.append(sizes)
+            if len(found) == POOL_SIZE or not self.options:
+                break
+        return found or [tuple(options[0] for options in self.options)]
+
+    def samples(
+        self, layouts: Sequence[tuple[int, ...]], regime: Regime | None = None, tries: int = TRIES
+    ) -> Iterator[Point]:
+        """Ordinary points, the same each time, which take these sizes in turn."""
+        for turn in range(tries):
+            regimes = (regime or (Regime.MIXED if turn < tries // 2 else Regime.FRACTIONS),) * len(self.loose)
+            with suppress(NoValue):
+                yield self.point(Recipe(layouts[turn % len(layouts)], regimes, (turn,) * len(regimes)))
+
+    def large(self) -> Iterator[Recipe]:
+        """Ordinary values, with one size large and the others small. A library that compiles gets fewer."""
+        small = tuple(options[:2][-1] for options in self.options)
+        free = [k for k, size in enumerate(self.layout.sizes) if size.name not in self.pinned]
+        if self.keeps_to_pool:
+            plans = [dict.fromkeys(free[start::2], LARGE_SIZES[1 + (len(free) < 3)]) for start in range(2)]
+        else:
+            plans = [{place: length} for length in LARGE_SIZES for place in free]
+            plans.append(dict.fromkeys(free, LARGE_SIZES[0]))  # a condition may tie them together
+        for plan in plans:
+            legal = {k: n for k, n in plan.items() if holds(self.layout.sizes[k].domain, float(n))}
+            sizes = tuple(legal.get(place, length) for place, length in enumerate(small))
+            with suppress(NoValue):
+                shapes = self.layout.extent(self._named(sizes)).shapes.values()
+                if legal and sum(map(math.prod, shapes)) <= MAX_LARGE_ENTRIES:
+                    for regime in (Regime.MIXED, Regime.FRACTIONS):
+                        yield Recipe(sizes, (regime,) * len(self.loose), (0,) * len(self.loose))
+
+    def recipes(self, stage: Stage) -> st.SearchStrategy[Recipe]:
+        regimes, count = _REGIMES[stage], len(self.loose)
+        if stage is Stage.EXTREME and any(map(any, self.thresholds.values())):
+            regimes += (Regime.THRESHOLDS,)
 
         def recipe(data: bytes) -> Recipe:
             stream = iter(data)
             sizes = tuple(_chosen(options, next(stream)) for options in self.options)
+            sizes = self.pool[sum(data) % len(self.pool)] if self.keeps_to_pool else sizes
             digits = _chosen(DIGITS, next(stream))
             picked: list[Regime] = []
             for _ in range(count):  # half the time, an array follows the regime of the first
@@ -79,9 +162,7 @@ class Drawing:
 
     def point(self, recipe: Recipe) -> Point:
         """Raises NoValue if the conditions cannot be met."""
-        sizes = {
-            size.name: np.array(float(k)) for size, k in zip(self.layout.sizes, recipe.sizes, strict=True)
-        }
+        sizes = self._named(recipe.sizes)
         extent = self.layout.extent(sizes)
         for name, value in self.pinned.items():
             if value.shape != extent.shapes.get(name, value.shape):
@@ -91,24 +172,79 @@ class Drawing:
             try:
                 with np.errstate(all="ignore"):
                     values = {**self.pinned, **sizes, **self._values(recipe, extent, attempt)}
-                    return settled(Point(self.layout, extent, values), self.pinned)
+                    return self._as_stored(settled(Point(self.layout, extent, values), self.pinned))
             except NoValue as error:
                 failure = error
         raise failure
+
+    def near(self, point: Point, seed: int) -> Point:
+        """With each real entry up to 30% larger, where its domain allows. Raises NoValue."""
+        random = np.random.default_rng(seed)
+        for variable in self.loose:
+            if not (variable.domain.whole or variable.domain.values or variable.properties):
+                array, (low, high) = point.values[variable.name], ends(variable.domain)
+                moved = array * random.uniform(1, 1.3, array.shape)
+                point = point.changed(variable.name, np.where((low < moved) & (moved < high), moved, array))
+        with np.errstate(all="ignore"):
+            return self._as_stored(settled(point, self.pinned))
+
+    def _named(self, sizes: Sequence[int]) -> dict[str, Floats]:
+        return {size.name: np.array(float(k)) for size, k in zip(self.layout.sizes, sizes, strict=True)}
+
+    def _as_stored(self, point: Point) -> Point:
+        """With the values that the function will see. Raises Unmet if rounding breaks a condition."""
+        if self.precision is DOUBLE:
+            return point
+        for variable in self.layout.variables:
+            array = self.stored.rounded(point.values[variable.name])
+            array = np.where(abs(array) < self.precision.tiny, 0, array)
+            domain, (low, high) = variable.domain, self.stored.rounded(np.array(ends(variable.domain)))
+            step = 2.0 ** (1 - self.stored.bits)
+            if not domain.whole and not domain.values:
+                inward = (array == low) * (not holds(domain, low)) * 1.0 - (array == high) * (
+                    not holds(domain, high)
+                )
+                array = self.stored.rounded(
+                    array + inward * np.maximum(step * abs(array), self.precision.tiny)
+                )
+            point = point.changed(variable.name, array)
+        if not all(meets(point, c) for c in self.layout.conditions if c.op != "eq"):
+            raise Unmet
+        return point
 
     def _values(self, recipe: Recipe, extent: Extent, attempt: int) -> dict[str, Floats]:
         values: dict[str, Floats] = {}
         latest: dict[tuple[int, ...], Floats] = {}
         for variable, regime, seed in zip(self.loose, recipe.regimes, recipe.seeds, strict=True):
             shape, random = extent.shapes[variable.name], Random(f"{variable.name} {seed} {attempt}")
-            values[variable.name] = array = drawn(
-                variable, shape, regime, recipe.digits, random, latest.get(shape)
-            )
+            marks = {Regime.THRESHOLDS: self.thresholds.get(variable.name), Regime.CONSTANTS: self.constants}
+            manner = Manner(regime, recipe.digits, self.precision, marks.get(regime) or ())
+            if regime in marks and not manner.marks:
+                manner = replace(manner, regime=Regime.MIXED)
+            within = replace(variable, domain=extent.domains.get(variable.name, variable.domain))
+            array = drawn(within, shape, manner, random, latest.get(shape))
+            values[variable.name] = array
             if not np.isfinite(array).all():
                 raise Unmet
             if not variable.domain.whole:
                 latest[shape] = array
+        for variable, regime, seed in zip(self.loose, recipe.regimes, recipe.seeds, strict=True):
+            other = (self.pinned | values).get(self.partners.get(variable.name, ""))
+            if regime is Regime.THRESHOLDS and other is not None and other.size <= values[variable.name].size:
+                values[variable.name] = _tied(variable, values[variable.name], other, seed)
         return values
+
+
+def _tied(variable: Variable, array: Floats, other: Floats, seed: int) -> Floats:
+    """With one entry equal to the one that it is compared with."""
+    tied, place = array.copy(), seed % array.size
+    if holds(variable.domain, x := float(other.flat[place % other.size])) and not variable.properties:
+        tied.flat[place] = x
+    return tied
+
+
+def _novelty(sizes: Sequence[int], earlier: Sequence[Sequence[int]]) -> int:
+    return sum(all(other[place] != length for other in earlier) for place, length in enumerate(sizes))
 
 
 def _chosen(options: Sequence[T], byte: int) -> T:
@@ -121,7 +257,7 @@ class _Misfit(NoValue):
 
 def _as_numbers(name: str, value: Any) -> Floats:
     try:
-        array = np.array(value, dtype=float)
+        array = np.array(plain(value), dtype=float)
     except (TypeError, ValueError):
         array = np.array(np.nan)
     if not np.isfinite(array).all():

@@ -13,26 +13,42 @@ import numpy as np
 
 from derive.evaluate.failures import NoValue
 from derive.testing.comparison import Comparison, Mismatch
-from derive.testing.drawing import Recipe
+from derive.testing.drawing import TRIES, Stage
 from derive.testing.layout import Floats, Point
 from derive.testing.regimes import Regime, holds
 
-# A hint holds at this many points, found within that many tries.
-POINTS, TRIES = 8, 60
-_CLOSE = 1e-7
+# A hint holds at this many points.
+POINTS = 8
 _CONSTANTS = {"ln 2": math.log(2), "ln 10": math.log(10), "π": math.pi, "√2": math.sqrt(2)}
 
 Change = Callable[[Point], Point]
 
 
-def hint(comparison: Comparison) -> str | None:
+def hint(comparison: Comparison, stage: Stage, mismatch: Mismatch) -> str | None:
+    drawing = comparison.problem.drawing
+    if stage is Stage.LARGE:
+        return f"agrees at sizes up to {max(options[-1] for options in drawing.options)}"
+    if stage is Stage.WIDE:
+        return "; ".join(["agrees on ordinary inputs", *_thresholds(comparison, mismatch)])
     failures = [found for found in islice(_tried(comparison), 2 * POINTS) if found]
+    close = comparison.precision.rtol
     with np.errstate(all="ignore"):
-        clues = [_factor(failures), _rearranged(failures)] if len(failures) >= POINTS // 2 else []
-        found = [*filter(None, clues), *_special_cases(comparison)]
+        is_usual = len(failures) >= POINTS // 2
+        clues = [clue(failures, close) for clue in (_factor, _rearranged, _offset) if is_usual]
+        found = list(filter(None, clues)) or list(islice(_swapped_axes(comparison), 1))
+        if not (found and drawing.keeps_to_pool):
+            found += _special_cases(comparison)
     indices = [v for v in comparison.problem.layout.variables if v.is_index and not v.ends]
     found += [f"{v.name} counts from 1, as in the formula" for v in indices if v.domain.low != 0]
     return "; ".join(found) or None
+
+
+def _thresholds(comparison: Comparison, mismatch: Mismatch) -> Iterator[str]:
+    for name, marks in comparison.problem.drawing.thresholds.items():
+        # One that moves with the other inputs is no round number.
+        if fixed := [x for x in marks if float(f"{x:.4g}") == x]:
+            nearest = min(fixed, key=lambda x: abs(mismatch.point.values[name] - x).min())
+            yield f"the formula switches at {name} = {nearest:g}"
 
 
 def _tried(
@@ -42,30 +58,77 @@ def _tried(
     regime: Regime | None = None,
 ) -> Iterator[Mismatch | None]:
     drawing, random = comparison.problem.drawing, Random(0)
-    for turn in range(TRIES):
-        # A size of 1 hides most faults.
-        sizes = [random.choice(options[1:] or options) for options in drawing.options]
-        if resize:
+    # A size of 1 hides most faults.
+    layouts = [[random.choice(options[1:] or options) for options in drawing.options] for _ in range(TRIES)]
+    if drawing.keeps_to_pool:
+        layouts = [list(sizes) for sizes in drawing.pool[: 1 if resize else 2]]
+    if resize:
+        for sizes in layouts:
             resize(sizes)
-        regimes = (regime or (Regime.MIXED if turn < TRIES // 2 else Regime.FRACTIONS),) * len(drawing.loose)
+    for point in drawing.samples([tuple(sizes) for sizes in layouts], regime):
         with suppress(NoValue):
-            point = drawing.point(Recipe(tuple(sizes), regimes, (turn,) * len(regimes)))
-            yield comparison.mismatch(change(point) if change else point, screen=True, coarse=True)
+            yield comparison.mismatch(change(point) if change else point, sure=False)
 
 
-def _factor(failures: Sequence[Mismatch]) -> str | None:
+def _swapped_axes(comparison: Comparison) -> Iterator[str]:
+    """With all sizes equal, the code may give what the formula does for an array with two axes exchanged."""
+    drawing = comparison.problem.drawing
+    pairs = [
+        (v.name, axes)
+        for v in drawing.loose
+        if not v.is_flat
+        for axes in combinations(range(len(v.symbol.shape)), 2)
+    ]
+    failures = []
+    for point in islice(drawing.samples([drawing.equal_sizes()]), POINTS // 2 if pairs else 0):
+        with suppress(NoValue):
+            failures.append(comparison.mismatch(point, sure=False))
+
+    def explains(found: Mismatch | None, name: str, axes: tuple[int, int], turns: bool) -> bool:
+        if found is None or found.got is None or (turns and found.expected.ndim <= axes[1]):
+            return False
+        array = found.point.values[name]
+        with suppress(NoValue):
+            if array.shape == (swapped := array.swapaxes(*axes)).shape:
+                value = comparison.result.roughly(found.point.changed(name, swapped))
+                value = value.swapaxes(*axes) if turns else value
+                return value.shape == found.got.shape and _is_near(
+                    found.got, value, comparison.precision.rtol
+                )
+        return False
+
+    for name, axes in pairs if failures else ():
+        if any(all(explains(found, name, axes, turns) for found in failures) for turns in (False, True)):
+            yield f"a wrong axis or a transpose: axes {axes[0]} and {axes[1]} of {name} have changed places"
+
+
+def _is_near(got: Floats, expected: Floats, close: float) -> bool:
+    return bool(np.allclose(got, expected, close, close * np.max(abs(expected)) / 100))
+
+
+def _offset(failures: Sequence[Mismatch], close: float) -> str | None:
+    pairs = [(f.got, f.expected) for f in failures if f.got is not None and f.got.shape == f.expected.shape]
+    gap = float((pairs[0][0] - pairs[0][1]).flat[0]) if len(pairs) == len(failures) else 0
+    if abs(gap) > 1000 * close and all(
+        np.allclose(got - expected, gap, 100 * close, 0) for got, expected in pairs
+    ):
+        return f"off by a constant (got = expected {'+' if gap > 0 else '-'} {abs(gap):.4g})"
+    return None
+
+
+def _factor(failures: Sequence[Mismatch], close: float) -> str | None:
     ratios = []
     for failure in failures:
         got, expected = failure.got, failure.expected
         if got is None or got.shape != expected.shape:
             return None
         ratios.append(float(np.sum(got * expected) / np.sum(expected**2)))
-        if not ratios[-1] or not np.allclose(got, ratios[-1] * expected, _CLOSE, 0):
+        if not ratios[-1] or not _is_near(got, ratios[-1] * expected, close):
             return None
     for name, values in _factors([failure.point for failure in failures]):
         rest = np.array(ratios) / values
-        if np.allclose(rest, rest[0], _CLOSE, 0):
-            constant = _constant(float(rest[0]))
+        if np.allclose(rest, rest[0], close, 0):
+            constant = _constant(float(rest[0]), close)
             if not name and constant == "-1":
                 return "the sign is flipped"
             factor = name if constant == "1" and name else f"{constant} {name}".strip()
@@ -86,27 +149,28 @@ def _factors(points: Sequence[Point]) -> Iterator[tuple[str, Floats]]:
         yield from {f"{name}/({name} - 1)": x / (x - 1), f"({name} - 1)/{name}": (x - 1) / x}.items()
     for first, second in permutations(sizes, 2):
         yield f"{first}/{second}", scalars[first] / scalars[second]
+    for group in (*combinations(sizes, 2), *combinations(sizes, 3)):
+        x = np.prod([scalars[name] for name in group], axis=0)
+        yield from {" ".join(group): x, f"1/({' '.join(group)})": 1 / x}.items()
 
 
-def _constant(x: float) -> str:
+def _constant(x: float, close: float) -> str:
     for name, value in _CONSTANTS.items():
         for text, candidate in ((name, value), (f"1/{name}", 1 / value)):
-            if math.isclose(x, candidate, rel_tol=_CLOSE):
+            if math.isclose(x, candidate, rel_tol=close):
                 return text
-    return f"{x:.6g}"
+    return f"{x:.{min(6, round(-math.log10(close)))}g}"
 
 
-def _rearranged(failures: Sequence[Mismatch]) -> str | None:
+def _rearranged(failures: Sequence[Mismatch], close: float) -> str | None:
     pairs = [(failure.got, failure.expected) for failure in failures if failure.got is not None]
     if len(pairs) < len(failures):
         return None
     if all(
-        got.T.shape == expected.shape and np.allclose(got.T, expected, _CLOSE, 0) for got, expected in pairs
+        got.T.shape == expected.shape and np.allclose(got.T, expected, close, 0) for got, expected in pairs
     ):
         return "the result is transposed"
-    if all(
-        got.size == want.size and np.allclose(got.ravel(), want.ravel(), _CLOSE, 0) for got, want in pairs
-    ):
+    if all(got.size == want.size and np.allclose(got.ravel(), want.ravel(), close, 0) for got, want in pairs):
         return "the values are right, but not the shape"
     return None
 
@@ -122,12 +186,13 @@ def _special_cases(comparison: Comparison) -> Iterator[str]:
     cases = [
         (f"{a} = {c}", _tried(comparison, partial(_equal, i, j))) for (i, a), (j, c) in combinations(sizes, 2)
     ]
+    cases = [] if drawing.keeps_to_pool and len(cases) > 1 else cases
     if agrees(_tried(comparison, regime=Regime.POSITIVE)):
         yield "agrees when the inputs are positive"
         return
     for variable in drawing.loose:
         name, shape = variable.name, variable.symbol.shape
-        if shape and shape[0] is shape[1] and not variable.properties:
+        if len(shape) == 2 and shape[0] is shape[1] and not variable.properties:
             cases.append((f"{name} is symmetric", _tried(comparison, change=partial(_symmetric, name))))
         for x in (0.0, 1.0):
             if not shape and not variable.ends and len(drawing.loose) > 1 and holds(variable.domain, x):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -20,20 +21,22 @@ from derive.evaluate.frames import Binding, Frame, Key, Run
 from derive.evaluate.matrices import Matrix, Value
 from derive.evaluate.space import FOLDS, Role, Space, conjuncts
 from derive.reading.resolution import Resolved
+from derive.reading.resolve.names import family
+from derive.reading.scope import OPEN
 from derive.terms import build as b
 from derive.terms.claims import Property
 from derive.terms.domains import REAL, SIZE, Domain
 from derive.terms.fold import folded
 from derive.terms.identifiers import python_name
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols, substitute, subterms
+from derive.terms.walk import contains, free_names, free_symbols, substitute, subterms
 from derive.testing.sources import Source
 
 Floats = NDArray[np.float64]
 
 # Stands for the length of every free index whose range the notes leave open.
 _LENGTH = b.sym(r"\mathrm{length}")
-# A free index is looked for this far past the sum of the sizes and the literals.
+# A free index is looked for this far past what the sizes and the literals reach.
 _INDEX_MARGIN = 12
 _BOUNDS: dict[str, Callable[[Fraction], Domain]] = {
     "gt": lambda low: Domain(low, low_open=True),
@@ -61,6 +64,7 @@ class Variable:
     ends: tuple[tuple[Term, ...], ...] = ()  # for each index of a family, its extreme values
     is_flat: bool = False  # a vector, as against a matrix that is declared with one row or column
     is_index: bool = False
+    last: Term | None = None  # the greatest value of its entries, if that depends on the sizes
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,7 @@ class Extent:
     indices: dict[str, list[int]] = field(default_factory=dict)
     starts: dict[str, tuple[int, ...]] = field(default_factory=dict)
     shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    domains: dict[str, Domain] = field(default_factory=dict)  # of the variables with a `last`
 
 
 class Layout:
@@ -77,15 +82,17 @@ class Layout:
         """`taken` are the Python names of the symbols that the function is given."""
         self.scope, self.taken, self._numbered = source.scope, taken, source.numbered
         self._subscripts = source.head.args if source.head.op == "sym" else ()
+        self._head = source.head
         self.space = space = Space(resolved.terms, resolved.assumptions)
         stated = [part for c in space.conditions for term in (c.term, *c.ranges) for part in conjuncts(term)]
         symbols = free_symbols(*resolved.terms, *stated)
         self.indices = [s.name for s in symbols if self._is_free_index(s)]
-        stated += [end for index in self.indices for end in self._missing_ends(index, stated)]
-        self.ranges = [c for c in stated if space.is_range(c) and free_names(c) & set(self.indices)]
-        self.ranges += [c for c in stated if _LENGTH in c.args]
+        missing = [end for index in self.indices for end in self._missing_ends(index, stated)]
+        self.ranges = [c for c in stated if space.is_range(c) and free_names(c) & set(self.indices)] + missing
+        stated += missing
+        self._lasts = {s.name: self._last(s) for s in symbols}
         self.conditions = [c for c in dict.fromkeys(stated) if c not in self.ranges]
-        everything = [*resolved.terms, *stated]
+        everything = [*resolved.terms, *stated, *filter(None, self._lasts.values())]
         found = list(self._variables(everything))
         for name, count in Counter(variable.name for variable in found).items():
             if count > 1:
@@ -94,15 +101,23 @@ class Layout:
         self.variables = [variable for variable in found if variable not in self.sizes]
         self.by_key = {_key(variable): variable for variable in found}
         self._extents: dict[tuple[int, ...], Extent] = {}
+        self._index_values: dict[
+            tuple[object, ...], list[int]
+        ] = {}  # by the index and the sizes that bound it
 
     def _is_free_index(self, symbol: Term) -> bool:
         is_index = self.space.roles.get(symbol.name) is Role.INDEX or symbol in self._subscripts
         return is_index and not symbol.args and not symbol.shape and name_of(symbol) not in self.taken
 
+    def _last(self, symbol: Term) -> Term | None:
+        """The C - 1 of labels in `{0, …, C - 1}^N`."""
+        stated = self.scope.ranges.get(symbol.name) if symbol.shape else None
+        return stated[1] if stated and free_names(stated[1]) else None
+
     def _is_size(self, symbol: Term) -> bool:
         is_count = self.space.roles.get(symbol.name) in (Role.SIZE, Role.LIMIT)
         lasts = [self.scope.ranges[index][1] for index in self.indices if index in self.scope.ranges]
-        is_count |= symbol in free_symbols(*lasts)
+        is_count |= symbol in free_symbols(*lasts, *filter(None, self._lasts.values()))
         return symbol is _LENGTH or (is_count and not symbol.args and not symbol.shape)
 
     def _missing_ends(self, name: str, stated: Sequence[Term]) -> list[Term]:
@@ -116,14 +131,38 @@ class Layout:
         # In a running sum, the index reaches as far as the sum's own variable may.
         folds = [part for part in self.space.parts if part.op in FOLDS]
         kin = [index, *(fold.args[1] for fold in folds if index in fold.args[2:])]
+        orders = [part.args for part in self.space.parts if part.op in _BOUNDS and index in part.args]
+        kin += [fold.args[1] for fold in folds if any(fold.args[1] in pair for pair in orders)]
         entries = [part for part in self.space.parts if part.op == "entry"]
         sizes = [
             size
+            for one in kin
             for part in entries
-            for size, k in zip(b.sizes(part.args[0]), part.args[1:], strict=True)
-            if k in kin
+            for size, k in zip(b.axis_sizes(part.args[0]), part.args[1:], strict=True)
+            if k is one
         ]
-        return [*ends, b.compare(index, "≤", (*sizes, _LENGTH)[0])]
+        if sizes:
+            return [*ends, b.compare(index, "≤", sizes[0])]
+        return [*ends, *(self._reaches(index, entries, folds) or [b.compare(index, "≤", _LENGTH)])]
+
+    def _reaches(self, index: Term, entries: Sequence[Term], folds: Sequence[Term]) -> list[Term]:
+        """An index of the result runs as far as is declared, or else as far as a window fits in its array."""
+        for found in self.scope.declarations.get(family(self._head.name), ())[:1]:
+            if (
+                index in self._subscripts
+                and len(found.sizes) == len(self._subscripts)
+                and OPEN not in found.sizes
+            ):
+                return [b.compare(index, "≤", found.sizes[self._subscripts.index(index)])]
+        bound = {fold.args[1].name for fold in folds} - {index.name}
+        return [
+            b.compare(end, "≤", size)
+            for entry in entries
+            for size, place in zip(b.axis_sizes(entry.args[0]), entry.args[1:], strict=True)
+            for end in (_extremes(place, entry, folds) if index.name in free_names(place) else ())
+            if bound.isdisjoint(free_names(end)) and not self._others(end, index.name)
+            if not contains(end, "entry", "floor", "ceil", "min")
+        ]
 
     def _others(self, term: Term, name: str) -> bool:
         return bool(free_names(term).intersection(self.indices) - {name})
@@ -154,8 +193,9 @@ class Layout:
             symbol,
             self._domain(name, symbol),
             self.space.assumptions.properties.get(symbol.name, frozenset()),
-            is_flat=b.ONE in symbol.shape and not (declared and len(declared[0].sizes) == 2),
+            is_flat=b.ONE in symbol.shape and not (declared and len(declared[0].sizes) > 1),
             is_index=self.space.roles.get(symbol.name) is Role.INDEX,
+            last=self._lasts.get(symbol.name),
         )
 
     def _domain(self, name: str, symbol: Term) -> Domain:
@@ -179,17 +219,21 @@ class Layout:
         """Raises NoValue if the sizes leave an array empty."""
         key = tuple(int(sizes[size.name]) for size in self.sizes)
         if key not in self._extents:
-            self._extents[key] = self._measured(Point(self, Extent(), dict(sizes)), sum(key))
+            self._extents[key] = self._measured(Point(self, Extent(), dict(sizes)))
         return self._extents[key]
 
-    def _measured(self, point: Point, total: int) -> Extent:
+    def _measured(self, point: Point) -> Extent:
         extent, run = point.extent, start_run(point, FLOATS)
         for name in self.indices:
             own = [c for c in self.ranges if name in free_names(c) and not self._others(c, name)]
-            reach = range(-_INDEX_MARGIN, 2 * total + self.space.literal_reach + _INDEX_MARGIN)
-            values = [k for k in reach if all(map(at(run, {name: k}).holds, own))]
-            stated = self.space.assumptions.domains.get(name, REAL)
-            extent.indices[name] = [k for k in values if Fraction(k) in stated]
+            limits = frozenset().union(*map(free_names, own))
+            key = name, tuple(int(point.values[s.name]) for s in self.sizes if s.symbol.name in limits)
+            if key not in self._index_values:
+                reach = range(-_INDEX_MARGIN, _reach(key[1]) + self.space.literal_reach + _INDEX_MARGIN)
+                stated = self.space.assumptions.domains.get(name, REAL)
+                values = [k for k in reach if all(map(at(run, {name: k}).holds, own))]
+                self._index_values[key] = [k for k in values if Fraction(k) in stated]
+            extent.indices[name] = self._index_values[key]
         if not all(extent.indices.values()):
             raise OutOfRange
         corners = product(*[(values[0], values[-1]) for values in extent.indices.values()])
@@ -197,6 +241,10 @@ class Layout:
         for variable in self.variables:
             reached = [_reached(frames, ends) for ends in variable.ends]
             shape = run.frame().shape(variable.symbol)
+            if variable.last:
+                extent.domains[variable.name] = replace(
+                    variable.domain, high=Fraction(run.frame().whole(variable.last))
+                )
             extent.starts[variable.name] = tuple(min(1, *values) for values in reached)
             extent.shapes[variable.name] = (
                 *(max(values) - min(1, *values) + 1 for values in reached),
@@ -208,6 +256,11 @@ class Layout:
         """Those of `order` first, and the others as they appear."""
         names = [symbol.name for symbol in (*order, *free_symbols(term)) if symbol.name in free_names(term)]
         return [name for name in dict.fromkeys(names) if name in self.indices]
+
+
+def _reach(lengths: Sequence[int]) -> int:
+    """An index may run over a flattened array, or over one that is doubled."""
+    return max(2 * sum(lengths), math.prod(lengths))
 
 
 def _key(variable: Variable) -> Key:
@@ -252,6 +305,10 @@ class Point:
     extent: Extent
     values: dict[str, Floats]
 
+    @property
+    def size(self) -> int:
+        return sum(value.size for value in self.values.values())
+
     def changed(self, name: str, value: Floats) -> Point:
         return Point(self.layout, self.extent, {**self.values, name: value})
 
@@ -273,7 +330,7 @@ class Point:
                 raise OutOfRange
             array = array[place]
         numbers = [int(x) if x.is_integer() else x for x in array.ravel().tolist()]
-        return Matrix(shape[0], shape[1], numbers) if shape else numbers[0]
+        return Matrix(shape[0], math.prod(shape[1:]), numbers) if shape else numbers[0]
 
     def function(self, name: str, place: int, count: int) -> Term:
         raise Unsupported

@@ -28,6 +28,8 @@ _ALIASES = {
     **dict.fromkeys(("lam", "lamb", "lambd", "lamda", "lmbd", "lmbda"), ("lambda_",)),
     **dict.fromkeys(("lr", "learning_rate"), ("eta", "alpha")),
     "eps": ("epsilon",),
+    "weight": ("W", "w", "gamma"),
+    "bias": ("b", "beta"),
     "y_true": ("y",),
     "y_pred": ("y_hat",),
 }
@@ -61,8 +63,9 @@ def match(source: Source, callee: Callee | None, names: Mapping[str, str], pins:
     free = list(dict.fromkeys(name for s in symbols for name in (name_of(s), python_name(s.name))))
     parameters = {p.name: p for p in callee.parameters} if callee else {}
     bound = callee.bound if callee else {}
+    held = callee.held if callee else {}
     for name in names:
-        if name not in parameters and name not in bound:
+        if name not in parameters and name not in bound and name not in held:
             raise FormulaError(f"`names` maps parameters to symbols, and there is no parameter {name!r}")
     for name, value in {**bound, **pins}.items():
         if symbol := _among(names.get(name, name), free):
@@ -70,13 +73,12 @@ def match(source: Source, callee: Callee | None, names: Mapping[str, str], pins:
         elif name not in parameters and name not in bound:
             raise FormulaError(f"{name!r} is pinned, but is no parameter and none of {', '.join(free)}")
     found.passed = {name: value for name, value in pins.items() if name in parameters}
-    if (
-        callee
-        and callee.is_positional
-        and not names
-        and (callee.is_opaque or set(callee.required) - set(free))
-    ):
-        names = _by_place(source, found, callee)
+    for name, value in held.items():
+        if (symbol := _among(names.get(name, name), free)) and symbol not in parameters:
+            found.pinned.setdefault(symbol, value)
+    names = {name: symbol for name, symbol in names.items() if name in parameters or name not in held}
+    if callee and callee.is_positional:
+        names = {**_by_place(source, found, callee, names, free), **names}
     written = _written(source)
     extras = []
     for name in [name for name in {**parameters, **names} if name not in pins and name not in bound]:
@@ -144,14 +146,20 @@ def _quantity(name: str, mapped: str | None, written: Mapping[str, Term], free: 
     )
 
 
-def _by_place(source: Source, found: Match, callee: Callee) -> dict[str, str]:
+def _by_place(
+    source: Source, found: Match, callee: Callee, names: Mapping[str, str], free: Sequence[str]
+) -> dict[str, str]:
     """The symbols in the order of `f(x, y)`, or else of their declarations, or else of their first use."""
+    places = [name for name in callee.required if name not in found.passed and name not in names]
+    if not callee.is_opaque and set(places) <= {*free, *_written(source)}:
+        return {}
+    optional = [p.name for p in callee.parameters if p.name not in callee.required]
+    spoken_for = {*found.pinned, *(_among(name, free) for name in (*names.values(), *optional))}
     layout = Layout(found.resolved, source, found.taken)
-    loose = [variable.name for variable in layout.variables if variable.name not in found.pinned]
+    loose = [variable.name for variable in layout.variables if variable.name not in spoken_for]
     head = source.head.args if source.head.op == "call" else ()
     order = [*map(name_of, head), *map(python_name, [*source.scope.declarations, *source.scope.domains])]
     loose = [name for name in dict.fromkeys(order + loose) if name in loose]
-    places = [name for name in callee.required if name not in found.passed]
     if callee.is_opaque:
         places = loose
     elif len(places) != len(loose):
@@ -174,6 +182,7 @@ def _resolved(source: Source, extras: Sequence[Term]) -> Resolved:
     # A term that has its shapes still needs what the notes say of its symbols.
     own = [b.sym(s.name, *s.args) for s in free_symbols(source.term)] if source.resolved else [source.term]
     choices = Choices(log_base=scope.log_base or b.E, layout=scope.layout or "denominator")
+    choices = replace(choices, batches=True, axis=source.axis, from_zero=source.from_zero)
     outcome = resolve(scope, [*own, *extras], choices, same_shape=False)
     if not scope.layout and isinstance(outcome, Resolved) and own and _is_jacobian(unnamed(outcome.terms[0])):
         outcome = resolve(scope, [*own, *extras], replace(choices, layout="numerator"), same_shape=False)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from derive.evaluate.arithmetic import Number, rough
 from derive.evaluate.evaluator import start_run
-from derive.evaluate.failures import Imprecise, NoValue
+from derive.evaluate.failures import Imprecise, NoValue, Unsupported
 from derive.evaluate.floats import FLOATS
 from derive.evaluate.frames import Run
 from derive.evaluate.intervals import Interval
@@ -20,6 +21,8 @@ from derive.terms import build as b
 from derive.terms.term import Term
 from derive.terms.walk import free_names
 from derive.testing.layout import Floats, Point, at
+from derive.testing.precision import DOUBLE
+from derive.testing.vectorised import Sweep
 
 # The last is enough for a literal 1 - σ(2000).
 PRECISIONS = (128, 800, 3600)
@@ -27,12 +30,10 @@ PRECISIONS = (128, 800, 3600)
 FLOAT_BITS, ABSOLUTE_BITS = 54, 100
 # A series, limit or integral has only the digits of its estimate.
 ESTIMATE_BITS = 32
-# Larger values leave a correct function no room for its intermediate results.
-LARGEST_VALUE = 1e300
 
 
-class _TooLarge(NoValue):
-    message = f"the formula's value is above {LARGEST_VALUE}"
+class TooLarge(NoValue):
+    message = "the formula's value is too large for a float"
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,41 @@ class Quantity:
 
     term: Term
     indices: Sequence[str] = ()
+    is_summed: bool = False  # over its free indices
+
+    def quickly(self, point: Point) -> Floats:
+        """In wide floats, with nan where it is undefined or overflows. Some terms raise NoValue."""
+        return np.asarray(self._swept(Sweep(point))[0])
+
+    def is_vectorised(self, point: Point) -> bool:
+        with suppress(NoValue):
+            return bool(np.isfinite(self.quickly(point)).all())
+        return False
+
+    def steepness(self, point: Point) -> float:
+        """The largest exponent on the way to the value."""
+        with suppress(NoValue):
+            self._swept(sweep := Sweep(point))
+            return sweep.steepest
+        return math.inf
+
+    def at_each(self, point: Point, batch: Mapping[str, Floats], *, exact: bool) -> Floats:
+        """A value for each point that differs from this one as in the batch, or nan."""
+        if not exact:
+            with suppress(NoValue):
+                return self._swept(Sweep(point, batch))
+        values = []
+        for place in range(max(map(len, batch.values()), default=1)):
+            other = replace(point, values=point.values | {k: np.asarray(v[place]) for k, v in batch.items()})
+            with suppress(NoValue):
+                values.append(self.exactly(other))
+        return np.array(values) if values else np.full(1, math.nan)
 
     def roughly(self, point: Point) -> Floats:
         """In floats, which may have lost any number of digits. Raises NoValue."""
+        with suppress(NoValue):
+            if np.isfinite(value := self.quickly(point)).all():
+                return value
         return self._array(point, start_run(point, FLOATS))
 
     def exactly(self, point: Point) -> Floats:
@@ -55,9 +88,20 @@ class Quantity:
                 continue
         return self._array(point, start_run(point, Precise(PRECISIONS[-1])))
 
+    def _ties(self, point: Point) -> list[Term]:
+        return [c for c in point.layout.ranges if len(free_names(c).intersection(self.indices)) > 1]
+
+    def _swept(self, sweep: Sweep) -> Floats:
+        if self._ties(sweep.point):
+            raise Unsupported
+        array, lead = sweep.array(self.term, self.indices), 1 + len(self.indices)
+        array = array.squeeze(tuple(lead + k for k, size in enumerate(self.term.shape) if size is b.ONE))
+        with np.errstate(all="ignore"):
+            return np.asarray(array.sum(tuple(range(1, lead))) if self.is_summed else array, dtype=float)
+
     def _array(self, point: Point, run: Run) -> Floats:
         shape = run.frame().shape(self.term)
-        ties = [c for c in point.layout.ranges if len(free_names(c).intersection(self.indices)) > 1]
+        ties = self._ties(point)
         values: list[float] = []
         for place in point.places(self.indices):
             frame = at(run, place)
@@ -67,7 +111,9 @@ class Quantity:
             else:
                 values += [math.nan] * math.prod(shape)
         own = [length for length, size in zip(shape, self.term.shape, strict=True) if size is not b.ONE]
-        return np.array(values).reshape([len(point.extent.indices[name]) for name in self.indices] + own)
+        point.layout.space.work += run.steps
+        array = np.array(values).reshape([len(point.extent.indices[name]) for name in self.indices] + own)
+        return np.asarray(np.nansum(array, tuple(range(len(self.indices))))) if self.is_summed else array
 
 
 def _float(x: Number, estimated: bool) -> float:
@@ -80,6 +126,6 @@ def _float(x: Number, estimated: bool) -> float:
         if x.holds_zero():
             return 0.0
     value = rough(x)
-    if not abs(value) <= LARGEST_VALUE:
-        raise _TooLarge
+    if not abs(value) <= DOUBLE.largest:
+        raise TooLarge
     return value

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from random import Random
 
@@ -14,18 +14,18 @@ from derive.evaluate.structure import structured
 from derive.terms.claims import Property
 from derive.terms.domains import PROBABILITY, REAL, Domain
 from derive.testing.layout import Floats, Variable
+from derive.testing.precision import Precision
 
 # Enough for any float.
 ALL_DIGITS = 17
 LARGEST = 1e3
 # Counts of ordinary size stay within this of their lower end.
 ORDINARY_COUNT = 8
-# Entries this close are made equal, since no code can tell their spread from rounding.
-CLOSE = 1e-8
 # A random definite matrix can be nearly singular, which is not ordinary.
 LEAST_EIGENVALUE = 0.25
-# e^-37 is lost beside 1, e^710 overflows, and e^-745 underflows.
-_LANDMARKS = (0.0, 0.0, 1e-12, 1.0, 37.0, 710.0, 745.0, LARGEST)
+# An input beside a threshold is off by this share of it.
+BESIDE = (1e-3, 1e-2, 1e-1)
+_LANDMARKS = (0.0, 0.0, 1e-12, 1.0, LARGEST)
 _BY_ENTRY = frozenset({Property.SYMMETRIC, Property.SKEW, Property.DIAGONAL, Property.LOWER, Property.UPPER})
 _DEFINITE = {Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE}
 _SCALABLE = _BY_ENTRY | _DEFINITE | {Property.FULL_COLUMN_RANK, Property.FULL_ROW_RANK}
@@ -44,10 +44,25 @@ class Regime(Enum):
     TINY = auto()
     CLUSTER = auto()
     NEAR_COPY = auto()
+    THRESHOLDS = auto()
+    CONSTANTS = auto()
+    SCALED = auto()
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How the entries of one array are drawn."""
+
+    regime: Regime
+    digits: int
+    precision: Precision
+    marks: Sequence[float] = ()  # the thresholds or the constants that its regime is about
 
 
 # Signs are mostly mixed. The others reach formulas that are real only for some signs, and faults of one sign.
 ORDINARY = (Regime.MIXED,) * 5 + (Regime.POSITIVE, Regime.POSITIVE, Regime.NEGATIVE, Regime.FRACTIONS)
+# Independent entries, like ordinary ones, but on the scales that the formula names and on larger ones.
+WIDE = (Regime.MIXED, *[Regime.THRESHOLDS] * 3, Regime.CONSTANTS, Regime.SCALED)
 EXTREME = (
     Regime.MIXED,
     *(Regime.LANDMARKS, Regime.LARGE, Regime.ANY_MAGNITUDE, Regime.CLUSTER, Regime.NEAR_COPY) * 2,
@@ -56,34 +71,34 @@ EXTREME = (
 
 
 def drawn(
-    variable: Variable,
-    shape: tuple[int, ...],
-    regime: Regime,
-    digits: int,
-    random: Random,
-    like: Floats | None,
+    variable: Variable, shape: tuple[int, ...], manner: Manner, random: Random, like: Floats | None
 ) -> Floats:
     """`like` is an earlier array of this shape, for a near copy. Raises NoValue if the shape does not fit."""
     domain, properties = variable.domain, variable.properties
     if Property.SIMPLEX in properties:
         domain = replace(PROBABILITY, low_open=domain.low_open, high_open=False)
     elif properties and variable.symbol.shape:
-        return _structured(variable, shape, regime, digits, random)
-    if regime is Regime.NEAR_COPY and like is not None and not domain.whole:
-        gap = 10 ** random.uniform(-12, -3)
+        return _structured(variable, shape, manner, random)
+    if manner.regime is Regime.NEAR_COPY and like is not None and not domain.whole:
+        gap = 10 ** random.uniform(-12, -3) * (manner.precision.close / 1e-8) ** 0.6
         values = [_inside(x * (1 + gap * random.uniform(-1, 1)), domain, random) for x in like.flat]
     else:
-        draw = _entries(domain, regime, digits, random)
+        draw = _entries(domain, manner, random)
         values = [draw() for _ in range(math.prod(shape))]
-    array = np.array(values if domain.whole else _merged(values), dtype=float).reshape(shape)
+    array = np.array(
+        values if domain.whole else _merged(values, manner.precision.close), dtype=float
+    ).reshape(shape)
     if Property.SIMPLEX in properties:
         array /= array.sum(axis=-1 if shape[-1:] > (1,) else None, keepdims=True)
     return array
 
 
-def _entries(domain: Domain, regime: Regime, digits: int, random: Random) -> Draw:
+def _entries(domain: Domain, manner: Manner, random: Random) -> Draw:
+    regime, digits = manner.regime, manner.digits
     if domain.values:
         return lambda: float(random.choice(domain.values))
+    if regime in WIDE and regime not in ORDINARY:
+        return _around(domain, manner, random)
     if domain.whole:
         return lambda: _whole(domain, regime, random)
     low, high = ends(domain)
@@ -92,15 +107,49 @@ def _entries(domain: Domain, regime: Regime, digits: int, random: Random) -> Dra
     sign = random.choice((0, 0, 1, -1))
     if regime in (Regime.CLUSTER, Regime.NEAR_COPY):
         centre = random.uniform(low, high) if high - low < LARGEST else random.uniform(100, LARGEST)
-        centre, gap = _rounded(centre * (sign or 1), digits), 10 ** random.uniform(-9, -3)
+        least = math.log10(manner.precision.close) - 1
+        centre, gap = _rounded(centre * (sign or 1), digits), 10 ** random.uniform(least, least / 3)
         places = digits if digits == ALL_DIGITS else digits - math.floor(math.log10(gap))
         return lambda: _inside(_rounded(centre * (1 + gap * random.uniform(-1, 1)), places), domain, random)
+    if regime is Regime.LANDMARKS:
+        return lambda: _placed(random.choice(_LANDMARKS + manner.precision.landmarks), sign, domain, random)
     magnitude = _MAGNITUDES[regime]
     return lambda: _placed(_rounded(magnitude(random), digits), sign, domain, random)
 
 
+def _around(domain: Domain, manner: Manner, random: Random) -> Draw:
+    """Entries at a mark, just beside it, and well to each side of it."""
+    low, high = ends(domain)
+    is_bounded = high - low < math.inf
+    mark = random.choice(manner.marks) if manner.marks else 10 ** random.uniform(0.5, math.log10(LARGEST))
+    is_threshold = bool(manner.marks) and manner.regime is Regime.THRESHOLDS
+
+    def draw() -> float:
+        kind, sign = random.random(), random.choice((1, -1))
+        if is_threshold and kind < 0.3:
+            x = mark
+        elif is_threshold and kind < 0.5:
+            x = mark + sign * (1 if domain.whole else (abs(mark) or 1) * random.choice(BESIDE))
+        elif is_threshold:
+            x = _rounded(mark + sign * (abs(mark) or 3) * random.uniform(0.1, 1.5), manner.digits)
+        elif manner.marks and kind < 0.1:
+            x = sign * mark
+        elif is_bounded and not manner.marks:
+            x = _rounded(low + (high - low) * random.uniform(0.01, 0.99), manner.digits)
+        else:
+            x = _rounded(sign * mark * random.uniform(0.05, 2 if manner.marks else 1), manner.digits)
+        x = float(round(x)) if domain.whole else x
+        for candidate in (x, -x):
+            if holds(domain, candidate):
+                return candidate
+        if domain.whole:
+            return _whole(domain, Regime.MIXED, random)
+        return _ordinary(domain, Regime.MIXED, manner.digits, random)
+
+    return draw
+
+
 _MAGNITUDES: dict[Regime, Callable[[Random], float]] = {
-    Regime.LANDMARKS: lambda random: random.choice(_LANDMARKS),
     Regime.LARGE: lambda random: random.uniform(0, LARGEST),
     Regime.ANY_MAGNITUDE: lambda random: 10 ** random.uniform(-12, 3),
     Regime.TINY: lambda random: 10 ** random.uniform(-12, -5),
@@ -166,23 +215,25 @@ def _whole(domain: Domain, regime: Regime, random: Random) -> float:
     return float(random.randint(int(start), int(min(high, max(start, 0) + reach))))
 
 
-def _merged(values: list[float]) -> list[float]:
-    kept: list[float] = []
-    for x in values:
-        kept.append(next((y for y in kept if abs(x - y) <= CLOSE * abs(x)), x))
-    return kept
+def _merged(values: list[float], close: float) -> list[float]:
+    kept: dict[float, float] = {}
+    last = math.inf
+    for x in sorted(values):
+        kept[x] = last = last if abs(x - last) <= close * abs(x) else x
+    return [kept[x] for x in values]
 
 
-def _structured(
-    variable: Variable, shape: tuple[int, ...], regime: Regime, digits: int, random: Random
-) -> Floats:
+def _structured(variable: Variable, shape: tuple[int, ...], manner: Manner, random: Random) -> Floats:
     """Where entries depend on each other, an extreme matrix is an ordinary one at another scale."""
-    wanted, axes = variable.properties, len(variable.ends)
+    wanted, axes = variable.properties, len(variable.ends) + max(0, len(variable.symbol.shape) - 2)
     scale = 1.0
-    if regime not in ORDINARY and not wanted <= _BY_ENTRY:
-        is_free = wanted <= _SCALABLE and variable.domain == REAL
-        regime, scale = Regime.MIXED, 2.0 ** random.randint(-30, 6) if is_free else 1.0
-    draw = _entries(variable.domain, regime, digits, random)
+    if manner.regime not in ORDINARY and not wanted <= _BY_ENTRY:
+        is_free = wanted <= _SCALABLE and variable.domain == REAL and manner.regime not in WIDE
+        manner, scale = (
+            replace(manner, regime=Regime.MIXED),
+            2.0 ** random.randint(-30, 6) if is_free else 1.0,
+        )
+    draw = _entries(variable.domain, manner, random)
     sizes = (*shape[axes:], 1)[:2]
     matrices = [
         structured(sizes, wanted, variable.domain, draw, random) for _ in range(math.prod(shape[:axes]))

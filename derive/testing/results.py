@@ -29,6 +29,7 @@ _NEW_CLAUSE = re.compile(r"[.;]\$*\s+[A-Z]|\b(?:which|so)\b")
 _RESTRICTS = re.compile(r"\b(?:holds|valid|defined|applies|only|assum\w+|requir\w+)\b[^.$]*$", re.I)
 _ENDS_IN_WORD = re.compile(r"([A-Za-z]+)\s+(?:\$|\\\()\s*$")
 _PRESENTING = re.compile(r"is|are|be|by|as|equals|becomes|gives|gets?|returns?|computes?", re.I)
+_EXPLAINS = re.compile(r"[$`\s]*(?:\\text\{\s*)?(?:is|denotes)\b")
 _LONGEST_WORD = 30  # characters to look back for the word before a formula
 
 
@@ -117,6 +118,8 @@ def _is_aside(formula: Formula, earlier: Sequence[Formula], document: Document) 
         return False
     head = terms[0]
     if not chain.signs:
+        if _EXPLAINS.match(document.source.text, chain.span.end) and head in subterms(*terms_of(earlier)):
+            return True
         ends_text = not re.search(r"\w", document.source.text[chain.span.end :])
         return head.op == "sym" and not (chain.display or ends_text)
     stated = [other for other in earlier if not constraints_of(other) and terms_of([other])]

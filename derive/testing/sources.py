@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import product
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -21,10 +22,10 @@ from derive.reading.sides import Side
 from derive.sheets.library import packaged_sheets
 from derive.terms.domains import INTEGER, REAL, Domain
 from derive.terms.identifiers import latex_name
+from derive.terms.printer import plain
 from derive.terms.stack import deep_stack
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_symbols
-from derive.testing.memberships import Memberships, memberships
 from derive.testing.results import (
     constraints_of,
     names_an_operator,
@@ -43,6 +44,17 @@ _MANGLED = re.compile(
     r"|(?<=[^\s$.,:])[ ]?\n[ue](?![A-Za-z])(?=[^$\n]*\$(?!\$))"
 )
 
+_ORDINALS = {"first": 0, "batch": 0, "leading": 0, "second": 1, "third": 2, "fourth": 3, "second-to-last": -2}
+_ORDINALS |= dict.fromkeys(("last", "final", "trailing"), -1)
+_AXIS = re.compile(
+    rf"\b(?:over|along|across)\s+(?:the\s+|its\s+)?(?:(?P<word>{'|'.join(_ORDINALS)})\s+(?:axis|dim(?:ension)?)\b"
+    r"|(?:axis|dim(?:ension)?)[\s=$`]+(?P<number>-?\d)\b)",
+    re.I,
+)
+_FROM_ZERO = re.compile(
+    r"\b(?:(?:number|count|index|start)\w* (?:from|at) \$?(?:0|zero)\b|(?:0|zero)-(?:based|indexed))", re.I
+)
+
 
 @dataclass(frozen=True)
 class Source:
@@ -51,6 +63,8 @@ class Source:
     resolved: bool = False  # whether the term has its shapes and definitions already
     mentions: tuple[Term, ...] = ()  # written terms: the result's left side, then the other formulas
     numbered: Mapping[Term, Domain] = field(default_factory=dict)  # domains of symbols such as `β_1`
+    axis: int | None = None  # the one that the words name, as in "over the last axis"
+    from_zero: bool = False  # the words count places from 0
 
     @property
     def head(self) -> Term:
@@ -76,14 +90,34 @@ def source_of(notes: object, label: str | None) -> Source:
     return _from_derivation(notes)
 
 
+@deep_stack
+def from_docstrings(texts: Sequence[str], label: str | None) -> Source:
+    """The first that holds a formula, as reStructuredText or as Markdown."""
+    for text, markup in product(texts, ("rst", "markdown")):
+        _check_raw(text)
+        try:
+            document = read_text(text, "the docstring", markup=markup)
+        except DocumentError as error:
+            raise FormulaError(str(error)) from None
+        # Its other formulas mostly name arguments and shapes.
+        stated = [f for f in read_notes(document).formulas if f.chain.display or f.chain.signs]
+        if stated or (markup == "markdown" and read_notes(document).formulas):
+            return _from_document(document, label, whole=False, only_stated=bool(stated))
+    raise FormulaError("no notes were passed, and the function's docstring holds no formula")
+
+
+def _check_raw(text: str) -> None:
+    if found := _MANGLED.search(text):
+        lost = found[0].lstrip(" ")
+        raise FormulaError(
+            f"Python has turned the start of \\{_ESCAPES[lost[0]]}{lost[1:]} into a control character;"
+            ' write the formula as a raw string, r"..."'
+        )
+
+
 def _from_text(text: str, label: str | None) -> Source:
-    for written in (text, label or ""):
-        if found := _MANGLED.search(written):
-            lost = found[0].lstrip(" ")
-            raise FormulaError(
-                f"Python has turned the start of \\{_ESCAPES[lost[0]]}{lost[1:]} into a control character;"
-                ' write the formula as a raw string, r"..."'
-            )
+    _check_raw(text)
+    _check_raw(label or "")
     if reference := _REFERENCE.fullmatch(text):
         return _from_document(_document(reference[1]), label or reference[2], whole=False)
     if len(re.findall(r"(?<!\\)\$", text)) % 2:
@@ -108,9 +142,13 @@ def _document(name: str) -> Document:
     return read_file(Path(name))
 
 
-def _from_document(document: Document, label: str | None, *, whole: bool) -> Source:
+def _from_document(
+    document: Document, label: str | None, *, whole: bool, only_stated: bool = False
+) -> Source:
     """`whole` says that all of the text was written for this test, so that none of it may go unread."""
     notes = read_notes(document)
+    if only_stated:
+        notes = replace(notes, formulas=tuple(f for f in notes.formulas if f.chain.display or f.chain.signs))
     for side in sides_of(f for f in notes.formulas if whole and not names_an_operator(f, document)):
         if side.is_unreadable or (side.problem and side.problem.code == "unknown-command"):
             raise _unreadable(document, side)
@@ -123,12 +161,20 @@ def _from_document(document: Document, label: str | None, *, whole: bool) -> Sou
     scope = formula.scope if label else _completed(formula.scope, notes.scope)
     others = notes.formulas if label is None else notes.formulas[: notes.formulas.index(formula)]
     constraints = [equation for other in others for equation in constraints_of(other)]
-    sets = memberships(document) if whole else Memberships()
-    scope = replace(scope, conditions=tuple(dict.fromkeys([*scope.conditions, *constraints, *sets.bounds])))
+    sets = notes.memberships if whole or only_stated else ()
+    for found in sets:
+        if found.domain is None and whole:  # values from outside it would be drawn
+            raise FormulaError(f"cannot read the set that {plain(found.symbol)} is in")
+    bounds = [bound for found in sets for bound in found.bounds]
+    scope = replace(scope, conditions=tuple(dict.fromkeys([*scope.conditions, *constraints, *bounds])))
+    numbered = {m.symbol: m.domain for m in sets if m.domain and {i.op for i in m.symbol.args} == {"num"}}
+    is_filled = bool(formula.hole) and contains(sides[-1].term, "argmax", "argmin")
+    term = _filled(notes, formula) if is_filled else sides[-1].term
+    words = document.source.text if whole or only_stated else formula.preface
+    named = {_ORDINALS[word.lower()] if word else int(number) for word, number in _AXIS.findall(words)}
+    axis = named.pop() if len(named) == 1 else None
     mentions = tuple(terms_of([formula, *others]))
-    if formula.hole and contains(sides[-1].term, "argmax", "argmin"):
-        return Source(scope, _filled(notes, formula), True, mentions, sets.numbered)
-    return Source(scope, sides[-1].term, False, mentions, sets.numbered)
+    return Source(scope, term, is_filled, mentions, numbered, axis, bool(_FROM_ZERO.search(words)))
 
 
 def _unreadable(document: Document, side: Side) -> FormulaError:

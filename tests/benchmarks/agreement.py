@@ -3,6 +3,8 @@
 import statistics
 import time
 import warnings
+from importlib import import_module
+from importlib.util import find_spec
 
 import numpy as np
 from sklearn.datasets import make_classification
@@ -58,7 +60,10 @@ def accuracy(into_columns):
 
 
 def run() -> list[tuple[str, str]]:
+    has_frameworks = find_spec("torch") and find_spec("jax")
+    layers = import_module("tests.testing.layers").CASES if has_frameworks else []
     return [
+        *(_scored("layers and losses", layers) if layers else ()),
         *_scored("common functions", functions.CASES),
         *_scored("functions in other notations", notations.CASES),
         ("Accuracy with a reshape", f"{accuracy(lambda X: X.reshape(-1, len(X))):.1%}"),

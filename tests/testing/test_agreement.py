@@ -63,7 +63,13 @@ def test_the_message_has_a_call_that_reproduces_a_small_failure():
         (lambda A: A, r"$A \in R^{m \times n}$. $B_{ij} = A_{ji}$", "transposed"),
         (lambda z, k: z[k], r"$z \in R^n$, $k \in \{1, \dots, n\}$. $z_k$", "k counts from 1"),
         (lambda x: None, "$x^2$", "got:      None"),
-        (lambda x: x[0], "$x^2$", "got:      TypeError"),
+        (lambda x: x.sum(0), r"$x \in R^{m \times n}$. $s_i = \sum_j x_{ij}$", "axes 0 and 1 of x"),
+        (lambda z: z.argmax(), r"$z \in R^n$. $\arg\max_i z_i$", "got = expected - 1"),
+        (
+            lambda A: A @ A.T if len(A) == 1 else A[9],
+            r"$A \in R^{m \times n}$. $A A^T$",
+            "got:      IndexError",
+        ),
     ],
 )
 def test_hints(function, notes, hint):
@@ -238,6 +244,10 @@ def test_a_hole_in_a_sheet_is_filled():
         (lambda x: x, "$g(x) + 1$", {}, "g.* is not defined"),
         (lambda X: X, r"$X \in R^{m \times n}$. $X X$", {}, "cannot multiply"),
         (lambda x, weights: x, "$x$", {}, "'weights' matches no symbol"),
+        (lambda x: x[0], "$x^2$", {}, "cannot be called"),
+        (lambda x: x, None, {}, "docstring holds no formula"),
+        (lambda x: x, "$x$", {"backward": True}, "needs PyTorch or JAX"),
+        (lambda x: x, r"$x \in R^{m \times n}$. $x - \bar x$", {}, "which axis"),
         (lambda x: x, "$x + b$", {}, "depends on b"),
         (lambda: 1.0, "$x$", {}, "depends on x"),
         (np.add, "$x$", {}, "takes 2 arguments"),
@@ -259,7 +269,7 @@ def test_the_profile_sets_the_number_of_points():
             assert_agrees(lambda x: calls.append(x) or x, "$x$")
         return len(calls)
 
-    assert (count(40), count(80)) == (100, 200)
+    assert (count(40), count(80)) == (1 + 132, 1 + 264)  # the first call is a trial
 
 
 @given(st.integers(2, 9))

@@ -27,6 +27,7 @@ from derive.terms.work import spend
 
 # A sum over listed values is written out, and a recurrence is followed, for this many terms.
 MAX_UNROLLED = 64
+MAX_AXES = 8
 CONSTANTS = {"e": E, r"\pi": PI}
 ARGUMENT = r"\xi"  # the stem of the names that arguments get, to be differentiated by
 
@@ -388,6 +389,8 @@ class Expansion:
             whole = Term("sym", owner.args, name)
             if name in self.hidden or any(head is whole for _, head in self.opening):
                 continue
+            if self._is_slice(whole, indices) and (table := self._tabulated(whole)):
+                return Term("member", (symbol, table, *indices))
             if name in self.scope.definitions or name in self.scope.rows:
                 used = dict(self.record.used)
                 expanded = self.expand(whole)
@@ -396,6 +399,11 @@ class Expansion:
                 self.record.used = used
                 self.memo.pop(whole, None)
         return None
+
+    def _is_slice(self, whole: Term, indices: Sequence[Term]) -> bool:
+        """As `S_{bt}` is, once `S_{bts}` is defined."""
+        declared = self.record.choices.batches and self.record.declaration(whole)
+        return bool(declared and len(indices) < len(declared.sizes))
 
     def _design_matrix(self, symbol: Term) -> Term | None:
         """The `X` whose rows are by custom the vectors `x_i`, if a link has one on each side."""
@@ -422,14 +430,17 @@ class Expansion:
         if not self.record.looks_like_array(symbol):
             return None
         spellings = [symbol.name, names.twin(symbol.name)]
-        for count, name in ((count, name) for count in (1, 2) for name in spellings if not name.is_bold):
+        counts = range(1, MAX_AXES + 1 if self.record.choices.batches else 3)
+        for count, name in ((count, name) for count in counts for name in spellings if not name.is_bold):
             for definition in self._definitions(names.with_subscript(name, count)):
                 indices = definition.head.args[:count]
                 if any(other is definition for other, _ in self.opening):
                     return None
                 if len(set(indices) & set(definition.parameters)) == count:
                     entry = self._hiding(indices, Term("sym", indices + symbol.args, definition.head.name))
-                    return named(symbol, Term("tabulate", (entry, *indices, COLUMN_INDEX)[:3]))
+                    return named(
+                        symbol, Term("tabulate", (entry, *indices, COLUMN_INDEX)[: max(count, 2) + 1])
+                    )
         return None
 
     def _at_parameters(self, symbol: Term) -> Term | None:

@@ -76,7 +76,7 @@ class Usage:
         self.activations: set[str] = set()  # functions whose slope is taken entry by entry
         self.zero_based: list[Term] = []  # the sizes of the axes that are counted from 0
         self._marked: set[tuple[Term, bool]] = set()
-        parts = parts_of(*terms)
+        self._parts = parts = parts_of(*terms)
         self.free = frozenset().union(*map(free_names, terms))
         self.symbols = {part.name for part in parts if part.op == "sym"}
         self.from_zero = any(
@@ -91,6 +91,10 @@ class Usage:
         for part in reversed(parts):
             if part.op == "mul":
                 self._note_product(part)
+
+    def places(self, name: str) -> list[tuple[Term, ...]]:
+        """The indices that a family is written with."""
+        return [part.args for part in self._parts if part.op == "sym" and part.name == name]
 
     def _note(self, part: Term) -> None:
         op, args = part.op, part.args

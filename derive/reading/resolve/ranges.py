@@ -9,7 +9,7 @@ from derive.reading.resolve import names
 from derive.reading.resolve.matching import offset, parts_of, rewrite_values, shifted, whole_number
 from derive.reading.resolve.record import Record, Refusal
 from derive.reading.scope import OPEN
-from derive.terms.build import INFINITY, ONE, ZERO, compare, sizes, sym
+from derive.terms.build import INFINITY, ONE, ZERO, axis_sizes, compare, sym
 from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names
@@ -37,7 +37,7 @@ def picked(body: Term, index: Term) -> Iterator[tuple[Term, Fraction]]:
     """The length of each vector whose entries the index picks, and the number that is added to it there."""
     for part in uses(body, index):
         for place, size in (
-            zip(part.args[1:], sizes(part.args[0]), strict=False) if part.op == "entry" else ()
+            zip(part.args[1:], axis_sizes(part.args[0]), strict=False) if part.op == "entry" else ()
         ):
             base, shift = offset(place)
             if base is index:
@@ -140,7 +140,7 @@ def index_conditions(ranges: Ranges, terms: Sequence[Term]) -> list[Term]:
             found += _bounds(ranges, whole, index)
     for part in ranges.parts:
         if part.op == "entry":
-            for place, size in zip(part.args[1:], sizes(part.args[0]), strict=True):
+            for place, size in zip(part.args[1:], axis_sizes(part.args[0]), strict=True):
                 found += _exists(place, size, free)
         elif part.op == "sym" and part.args:
             found += _reached(ranges, part)

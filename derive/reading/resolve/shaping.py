@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from derive.reading.resolve import names, shorthand, tensors
+from derive.reading.resolve import batches, names, shorthand, tensors
 from derive.reading.resolve.expansion import ARGUMENT
 from derive.reading.resolve.kinds import SCALAR
 from derive.reading.resolve.matching import STEPS_PER_TERM, offset, parts_of, shifted
@@ -72,7 +72,7 @@ class Shaping:
                 self.sizes.join(lengths.setdefault(part.args[1], length), length)
         if same_shape and len(typed) > 1:
             return tensors.at_any_entry(self.sides(typed))
-        if any(map(tensors.is_tensor, typed)):
+        if any(map(tensors.is_tensor, typed)) and not self.record.choices.batches:
             raise tensors.unsupported()
         return self.sides(typed) if same_shape else typed
 
@@ -92,7 +92,9 @@ class Shaping:
             rule = _RULES.get(
                 term.op, Shaping._scalar if term.op.startswith("probability.") else Shaping._by_entries
             )
-            if any(map(tensors.is_tensor, args)) and term.op not in _FOR_ANY_AXES:
+            if self.record.choices.batches and (batched := self._batched(term, args)):
+                result = batched
+            elif any(map(tensors.is_tensor, args)) and term.op not in _FOR_ANY_AXES:
                 result = tensors.combined(self.sizes, term, args)
             else:
                 result = rule(self, term, args)
@@ -100,6 +102,63 @@ class Shaping:
         if adapting == self.symbols.adapting or term.op == "named":
             self.memo[term] = result
         return result
+
+    # Arrays as array code treats them
+
+    def _batched(self, term: Term, args: list[Term]) -> Term | None:
+        """None where the rules for vectors and matrices serve."""
+        axis = self.record.choices.axis
+        if term.op == "sym":
+            symbol = term.with_args(tuple(args))
+            mean = self.symbols.mean(symbol)
+            return mean and named(self.symbols.label(symbol, mean), mean)
+        if term.op == "call" and term.name.letter in batches.STATISTICS:
+            return self._statistic(term, args)
+        if term.op in ("argmax", "argmin") and any(extent(args[0], args[1], shift) for shift in (0, 1)):
+            return self._place_of_extreme(term, args)
+        rank = max((len(batches.axes(arg)) for arg in args), default=0)
+        is_along = axis is not None and (
+            term.op in ("softmax", "mean", "total") or (term.op == "norm" and "F" not in term.name)
+        )
+        is_by_cases = term.op == "cases" and any(map(is_matrix, args[::2]))
+        if (
+            is_by_cases
+            and rank == 2
+            and all(test.op in _ORDERS for c in args[1::2] for test in _array_tests(c))
+        ):
+            array = next(filter(is_matrix, args[::2]))
+            return table_of(Term(term.op, tuple(map(_for_one_entry, args)), term.name), array)
+        if term.op != "entry" and (rank > 2 or (rank == 2 and is_along)):
+            return batches.combined(self.sizes, term, args, axis)
+        return None
+
+    def _statistic(self, call: Term, args: list[Term]) -> Term | None:
+        """`E[x]` along an axis, or `E_i[x_{bi}]` over an index."""
+        statistic, (*indices, body) = batches.STATISTICS[call.name.letter], args
+        if len(indices) != call.name.indices or len(indices) != len(call.name.subscript):
+            return None
+        if indices and not body.shape:
+            return batches.over_indices(statistic, body, indices)
+        if body.shape and not indices:
+            return batches.along(statistic, body, self.symbols.axis_of(body))
+        return None
+
+    def _place_of_extreme(self, term: Term, args: list[Term]) -> Term:
+        body, index, *bounds = args
+        ends = {end for bound in bounds for end in bound.args} - {index}
+        size = extent(body, index) or extent(body, index, 1) or ONE
+        if any(not bound.args for bound in bounds) or not {*map(shifted, ends)} <= {
+            ZERO,
+            ONE,
+            size,
+            shifted(size, -1),
+        }:
+            raise Refusal("unsupported", f"an {term.op} is read only along one whole axis")
+        # Labels that run from 0 to C - 1 show how the classes are numbered.
+        stated = self.record.scope.ranges.values()
+        is_stated = any(low is ZERO and shifted(high, 1) is size for low, high in stated)
+        from_zero = ZERO in ends or is_stated or self.record.choices.from_zero
+        return batches.place_of_extreme(term.op, body, index, from_zero=from_zero and ONE not in ends)
 
     # Leaves and names
 
@@ -234,7 +293,7 @@ class Shaping:
             (extent(body, i) or self.sizes.new("size")) if u else ONE
             for i, u in zip(indices, used, strict=True)
         ]
-        return build.tabulate(body, indices[0], indices[1], tuple(shape))
+        return Term("tabulate", (body, *indices), shape=tuple(shape))
 
     def _diff(self, term: Term, args: list[Term]) -> Term:
         body, variable = args
@@ -551,6 +610,8 @@ class Shaping:
         args = self.sides(args, any_scalar=term.op != "eq")
         if any(map(tensors.is_tensor, args)):
             raise tensors.unsupported()
+        if self.record.choices.batches and term.op in _ORDERS:  # as a value, it is a mask
+            return build.apply(term.op, *args, spelling=term.name)
         return term.with_args(tuple(args))
 
     # Cases, and functions that are defined by cases

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from derive.reading.resolve import names, shorthand, tensors
+from derive.reading.resolve import batches, names, shorthand, tensors
 from derive.reading.resolve.expansion import Expansion
 from derive.reading.resolve.kinds import BIAS, COLUMN, MATRIX, ROW, SCALAR, Kind, Usage
 from derive.reading.resolve.matching import offset, shifted, whole_number
-from derive.reading.resolve.record import CountsFromZero
+from derive.reading.resolve.record import CountsFromZero, Refusal
 from derive.reading.resolve.shorthand import is_matrix, is_vector
 from derive.reading.resolve.sizes import Clash, Sizes
 from derive.reading.scope import ALL, OPEN
@@ -58,6 +58,8 @@ class Symbols:
                 if written.name.subscript
                 else written
             )
+        if written.name == "e":  # no size is Euler's number
+            return written
         size = shifted(self.expansion([written])[0])
         return size.args[1] if size.op == "named" else size
 
@@ -78,6 +80,30 @@ class Symbols:
         if is_matrix(typed) and (stated & _SQUARE or Property.ORTHOGONAL in stated):
             self.sizes.join(*shape)
         return typed
+
+    def mean(self, symbol: Term) -> Term | None:
+        """`x̄` for a declared array `x`. With indices, it is the mean over the axes that they leave."""
+        name = names.family(symbol.name)
+        array = sym(name.but(accents=()))
+        if name.accents != ("bar",) or self.record.is_known(name) or self.record.is_known(symbol.name):
+            return None
+        if not self.declared_shape(array) or self.record.definitions(array.name):
+            return None
+        array = self.typed(array)
+        rank = len(batches.axes(array))
+        if not symbol.args:
+            return batches.along(batches.STATISTICS["mean"], array, self.axis_of(array))
+        entries = names.with_subscript(array.name, rank)
+        uses = [indices for indices in self.usage.places(entries) if set(symbol.args) < set(indices)]
+        if not uses:
+            return None
+        return batches.mean_at(array, {uses[0].index(index): index for index in symbol.args})
+
+    def axis_of(self, array: Term) -> int | None:
+        """The one that a mean or a variance of the whole array runs along."""
+        if self.record.choices.axis is None and len(batches.axes(array)) > 1:
+            raise Refusal("shape-unclear", 'say which axis a mean runs along, as in "over the last axis"')
+        return self.record.choices.axis
 
     def declared_shape(self, symbol: Term) -> Shape | None:
         declared = self.record.declaration(symbol)
@@ -156,8 +182,10 @@ class Symbols:
 
     def member(self, symbol: Term, owner: Term, indices: Sequence[Term], direction: str = "") -> Term | None:
         """What `symbol` is of its owner, or None if it is a quantity of its own."""
+        if self.record.choices.batches and 0 < len(batches.axes(owner)) < len(indices):
+            indices = _multiplied(indices)
         if tensors.is_tensor(owner):
-            return tensors.entry(owner, indices)
+            return self.entry(owner, indices)
         if not owner.shape or len(indices) > 2:
             return None
         if direction not in ("", "row", "column") and not is_matrix(owner):
@@ -178,12 +206,15 @@ class Symbols:
         return self.entry(owner, indices)
 
     def entry(self, owner: Term, indices: Sequence[Term]) -> Term:
-        if tensors.is_tensor(owner):
+        is_tensor = tensors.is_tensor(owner)
+        if is_tensor and not self.record.choices.batches:
             return tensors.entry(owner, indices)
-        indices = self._split(indices) if is_matrix(owner) else indices
-        if not owner.shape or len(indices) > 2:
+        indices = self._split(indices) if is_matrix(owner) and not is_tensor else indices
+        if len(indices) > len(owner.shape):
             raise Clash("take an entry of", owner, doubtful=True)
-        axes = [build.length(owner)] if len(indices) == 1 and is_vector(owner) else owner.shape
+        axes = (
+            [build.length(owner)] if len(indices) == 1 and is_vector(owner) and not is_tensor else owner.shape
+        )
         for index, size in zip(indices, axes, strict=False):
             if self._ranges_from_zero(index, size) and not self.starts_at_zero(size):
                 raise CountsFromZero(size)
@@ -191,6 +222,8 @@ class Symbols:
             shifted(index, 1) if index is not ALL and self.starts_at_zero(size) else index
             for index, size in zip(indices, axes, strict=False)
         ]
+        if is_tensor:
+            return batches.part(owner, indices)
         if len(indices) == 1 and is_vector(owner):
             return shorthand.component(owner, indices[0])
         if len(indices) == 2 and ALL not in indices:
@@ -207,6 +240,9 @@ class Symbols:
 
     def _ranges_from_zero(self, index: Term, size: Term) -> bool:
         """Whether a free index is said to run from 0 to n - 1 along an axis of length n."""
+        if index.op == "entry" and self.record.choices.batches:  # or a label, to start at 0
+            labels = self.record.scope.domains.get(index.args[0].name)
+            return labels is not None and labels.whole and labels.low == 0
         stated = self.record.scope.ranges.get(index.name) if index.name in self.usage.free else None
         return stated is not None and stated[0] is ZERO and self.sizes.same(shifted(stated[1], 1), size)
 
@@ -246,3 +282,12 @@ class Symbols:
             return (self.sizes.new("rows", owner), self.sizes.new("cols", owner))
         size = self.sizes.new("len", owner)
         return {COLUMN: (size, ONE), ROW: (ONE, size)}[kind or COLUMN]
+
+
+def _multiplied(indices: Sequence[Term]) -> list[Term]:
+    """`2i` is one index, where the array has too few axes for two."""
+    found: list[Term] = []
+    for index in indices:
+        is_factor = bool(found) and found[-1].number > 1 and index.op == "sym"
+        found.append(build.mul(found.pop(), index) if is_factor else index)
+    return found

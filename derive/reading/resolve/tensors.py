@@ -1,4 +1,4 @@
-"""Arrays with more than two axes. The back ends know none, so only their entries reach them."""
+"""Arrays with more than two axes. The prover knows none, so only their entries reach it."""
 
 from __future__ import annotations
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from derive.notation import syntax as s
+from derive.reading.written.axes import axis_letters
 from derive.reading.written.nodes import bracket_of, core, descendants, factors_of, is_letter, listed, word_of
 from derive.reading.written.stems import spelled, stem_of
 from derive.terms.names import Name
@@ -27,6 +28,8 @@ class Lexicon:
     letters: set[str] = field(default_factory=set)  # stand alone somewhere
     words: set[str] = field(default_factory=set)  # runs of letters that are one name
     indices: set[str] = field(default_factory=lambda: set(USUAL_INDICES))
+    bound: set[str] = field(default_factory=set)  # a sum or an optimum runs over them
+    axes: set[str] = field(default_factory=set)  # are indices of a declared array
     applied: set[str] = field(default_factory=set)  # stand before a bracket that holds plain arguments
     sequences: set[str] = field(default_factory=set)  # stand before an index in square brackets, as in x[n]
     bracketing: set[str] = field(default_factory=set)  # "[" or "{", if a formula is one letter in them
@@ -41,6 +44,12 @@ class Lexicon:
     def is_placeholder(self, name: Name) -> bool:
         r"""Whether a word only describes a part, as `\text{a number}` does, or names a segment."""
         return name.is_word and name.stem not in self.quantities
+
+    def is_indices(self, text: str) -> bool:
+        """Whether a run of letters in a subscript is an index for each."""
+        letters = set(text)
+        is_of_array = len(letters) == len(text) and len(letters & self.axes) > 1
+        return letters <= self.indices and (len(text) < 4 or text in "ijklmn" or is_of_array)
 
     def is_word(self, text: str, *, typed: bool, applied: bool = False) -> bool:
         """Whether a run of letters is one name, as `SE` and `late` are, and `wx` is not."""
@@ -70,6 +79,8 @@ def survey(chains: Iterable[s.Chain]) -> Lexicon:
                     _note(lexicon, node)
                 if chain.typed and isinstance(node, s.Name):
                     lexicon.typed.update((node.text, *(node.text if len(node.text) < 3 else "")))
+    lexicon.axes = axis_letters(chains, lexicon.indices, lexicon.bound)
+    lexicon.indices |= lexicon.axes
     names = Counter(word for chain in chains for word in _upright_words(chain))
     lexicon.quantities.update(word for word, count in names.items() if count > 1)
     for chain in chains:
@@ -116,6 +127,9 @@ def _note(lexicon: Lexicon, node: s.Node) -> None:
         case s.Scripted(base=s.Word(text=word)) if word in BIG_OPERATORS:
             last = node.sup.terms[0] if isinstance(node.sup, s.Signed) else node.sup  # as in T - 1
             lexicon.indices.update(_bound_in(node.sub), _names(last))
+            lexicon.bound.update(_bound_in(node.sub))
+        case s.Scripted(base=s.Word(text="argmax" | "argmin")):
+            lexicon.bound.update(_bound_in(node.sub))
         case s.Scripted(base=s.Name(text=text, splittable=True), sup=mark) if word_of(
             mark
         ) == "top" or is_letter(mark, "T"):

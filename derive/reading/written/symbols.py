@@ -120,9 +120,7 @@ def _parts(reader: Reading, node: s.Node, always: bool) -> list[s.Node]:
                 return [row, column]
     if isinstance(node, s.Name) and node.splittable:
         short = len(node.text) == 2 and (always or bool(set(node.text) & set("ijk")))
-        if short or (
-            (len(node.text) < 4 or node.text in "ijklmn") and set(node.text) <= reader.lexicon.indices
-        ):
+        if short or reader.lexicon.is_indices(node.text):
             return list(letters_of(node))
     if isinstance(node, s.Scripted) and isinstance(node.sub, s.Number) and not (node.sup or node.primes):
         # `x_{i1}` has two indices, while `x_{i_1}` has one.
@@ -160,6 +158,9 @@ def _is_index(reader: Reading, node: s.Node) -> bool:
     names = [stem_of(part) for part in parts if isinstance(part, s.Name)]
     if any(isinstance(part, s.Word | s.Separated | s.Related) for part in parts):
         return False
+    runs = (part.text for part in parts if isinstance(part, s.Name) and part.splittable)
+    if any(set(run) <= reader.lexicon.axes for run in runs):
+        return True
     return not names or any(name in reader.lexicon.indices for name in names)
 
 

@@ -1,0 +1,211 @@
+"""Arrays of any number of axes, as array code treats them. Each op is spelt out as a table of its entries.
+
+A product, a transpose and an inverse act on the last two axes, and the others are a batch.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from itertools import combinations
+
+from derive.reading.resolve.matching import shifted
+from derive.reading.resolve.ranges import extent
+from derive.reading.resolve.record import Refusal
+from derive.reading.resolve.shorthand import as_column, labelled
+from derive.reading.resolve.sizes import Clash, Sizes
+from derive.reading.scope import ALL
+from derive.terms import build as b
+from derive.terms.build import ONE, TWO, ZERO
+from derive.terms.functions import FUNCTIONS
+from derive.terms.names import Name
+from derive.terms.term import Shape, Term
+from derive.terms.walk import substitute
+
+_BY_ENTRIES = frozenset({*FUNCTIONS, *b.CONDITIONS, "add", "neg", "div", "pow", "log", "max", "min", "cases"})
+_FOLDS = {"total": "sum", "max": "maxover", "min": "minover"}
+_INNER = b.sym(Name.of(r"\jmath", primes=1))
+
+# Given an entry, and a function that folds any term along the axes in question.
+Statistic = Callable[[Term, Callable[[str, Term], Term]], Term]
+
+
+def _mean(x: Term, fold: Callable[[str, Term], Term]) -> Term:
+    total = b.div(fold("sum", x), fold("sum", ONE))
+    return labelled("mean", (x,), total)
+
+
+STATISTICS: dict[str, Statistic] = {
+    **dict.fromkeys(("E", "mean"), _mean),
+    "Var": lambda x, fold: _mean(b.power(b.sub(x, _mean(x, fold)), TWO), fold),
+    "softmax": lambda x, fold: b.div(b.apply("exp", x), fold("sum", b.apply("exp", x))),
+    "logsumexp": lambda x, fold: b.apply("ln", fold("sum", b.apply("exp", x))),
+}
+
+
+def axes(term: Term) -> Shape:
+    """A vector has one."""
+    return (b.length(term),) if len(term.shape) == 2 and ONE in term.shape else term.shape
+
+
+def _indices(count: int) -> list[Term]:
+    return [b.sym(Name.of(r"\imath", primes=axis + 1)) for axis in range(count)]
+
+
+def _at(term: Term, indices: Sequence[Term]) -> Term:
+    if len(axes(term)) == 1:
+        return b.entry(as_column(term), indices[0])
+    places = [ONE if size is ONE else index for index, size in zip(indices, term.shape, strict=True)]
+    return Term("entry", (term, *places)) if places else term
+
+
+def _table(body: Term, indices: Sequence[Term], shape: Shape) -> Term:
+    if all(size is ONE for size in shape):
+        return substitute(body, dict.fromkeys(indices, ONE))
+    if len(shape) == 1:
+        indices, shape = (*indices, _INNER), (*shape, ONE)
+    return Term("tabulate", (body, *indices), shape=shape)
+
+
+def part(array: Term, places: Sequence[Term]) -> Term:
+    """An entry, or the slice along the axes that have ALL or no place."""
+    if len(places) > len(array.shape):
+        raise Clash("take that many indices of", array, doubtful=True)
+    own = _indices(len(array.shape))
+    kept = [axis for axis in range(len(own)) if axis >= len(places) or places[axis] is ALL]
+    entry = _at(array, [own[axis] if axis in kept else places[axis] for axis in range(len(own))])
+    return _table(entry, [own[axis] for axis in kept], tuple(array.shape[axis] for axis in kept))
+
+
+def combined(sizes: Sizes, term: Term, args: Sequence[Term], axis: int | None) -> Term:
+    """The written op on its arguments. `axis` is the one that the text names for means and norms."""
+    first, op = args[0], term.op
+    if op == "mul":
+        return reduce(partial(_product, sizes, term.name), args)
+    if op == "pow" and shifted(args[1]) is b.num(-1) and first.shape and sizes.same(*first.shape[-2:]):
+        return _of_matrices("inverse", first)
+    if op in _BY_ENTRIES and (op not in _FOLDS or len(args) > 1):
+        return by_entries(sizes, term, args)
+    if op in ("sum", "prod", "maxover", "minover", "carried") and first.shape:
+        return Term(op, tuple(args), term.name, first.shape)
+    if op == "diff" and not (first.shape and args[1].shape):
+        return b.diff(first, args[1], term.name)
+    if op in ("transpose", "inverse", "det", "trace"):
+        return _of_matrices(op, first)
+    if op == "inner":
+        return along(lambda x, fold: fold("sum", x), by_entries(sizes, Term("mul"), args), axis)
+    if op == "softmax":
+        return along(STATISTICS[op], first, -1 if axis is None else axis, keeps_shape=True)
+    if op == "mean":
+        return along(_mean, first, axis)
+    if op == "norm":
+        return along(partial(_norm, args[1]), first, None if "F" in term.name else axis)
+    if op in _FOLDS:
+        return along(lambda x, fold: fold(_FOLDS[op], x), first, axis)
+    raise Refusal("unsupported", "write this with indices, since its array has more than two axes")
+
+
+def _norm(order: Term, x: Term, fold: Callable[[str, Term], Term]) -> Term:
+    if order is TWO:
+        return b.apply("sqrt", fold("sum", b.power(x, TWO)))
+    if order is b.INFINITY:
+        return fold("maxover", b.apply("abs", x))
+    return b.power(fold("sum", b.power(b.apply("abs", x), order)), b.div(ONE, order))
+
+
+def by_entries(sizes: Sizes, term: Term, args: Sequence[Term]) -> Term:
+    widest = max(args, key=lambda arg: (len(axes(arg)), -arg.shape.count(ONE)))
+    shape, indices = list(axes(widest)), _indices(len(axes(widest)))
+    entries = []
+    for arg in args:
+        places = _aligned(sizes, axes(arg), shape)
+        if places is None:
+            raise Clash("combine", widest, arg)
+        for place, size in zip(places, axes(arg), strict=True):
+            shape[place] = size if shape[place] is ONE else shape[place]
+        entries.append(_at(arg, [indices[place] for place in places]))
+    return _table(Term(term.op, tuple(entries), term.name), indices, tuple(shape))
+
+
+def _aligned(sizes: Sizes, own: Shape, shape: Sequence[Term]) -> Sequence[int] | None:
+    """The last axes, as in broadcasting, or else the only ones that have these sizes."""
+    last = range(len(shape) - len(own), len(shape))
+    if all(ONE in pair or sizes.join(*pair) for pair in zip(own, shape[last.start :], strict=True)):
+        return last
+    choices = combinations(range(len(shape)), len(own))
+    found = [places for places in choices if all(map(sizes.same, own, [shape[place] for place in places]))]
+    return found[0] if len(found) == 1 else None
+
+
+def _product(sizes: Sizes, spelling: str, left: Term, right: Term) -> Term:
+    ours, theirs = axes(left), axes(right)
+    is_scaling = len(ours) < 2 or not theirs or (len(theirs) == 1 and spelling in ("·", "×"))
+    if is_scaling or spelling in ("⊙", "*") or not sizes.join(ours[-1], theirs[-2:][0]):
+        return by_entries(sizes, Term("mul"), [left, right])
+    batch, other = sorted((ours[:-2], theirs[:-2]), key=len, reverse=True)
+    if not all(map(sizes.join, reversed(batch), reversed(other))):
+        raise Clash("multiply", left, right)
+    shape = (*batch, ours[-2], *theirs[1:][-1:])
+    indices = _indices(len(shape))
+    outer, (row, *column) = indices[: len(batch)], indices[len(batch) :]
+    factors = (
+        _at(left, [*outer, row, _INNER][-len(ours) :]),
+        _at(right, [*outer, _INNER, *column][-len(theirs) :]),
+    )
+    return _table(b.over("sum", b.mul(*factors), _INNER, ONE, ours[-1]), indices, shape)
+
+
+def _of_matrices(op: str, array: Term) -> Term:
+    *batch, row, column = indices = _indices(len(array.shape))
+    if op == "transpose":
+        return _table(_at(array, [*batch, column, row]), indices, (*array.shape[:-2], *array.shape[:-3:-1]))
+    matrix = part(array, batch)
+    if op == "inverse":
+        return _table(b.entry(b.inverse(matrix), row, column), indices, array.shape)
+    return _table(Term(op, (matrix,)), batch, array.shape[:-2])
+
+
+def along(statistic: Statistic, array: Term, axis: int | None, *, keeps_shape: bool = False) -> Term:
+    """Along one axis, which is left with length 1 so that it broadcasts, or else along all."""
+    shape = axes(array)
+    if axis is not None and not -len(shape) <= axis < len(shape) and len(shape) > 1:
+        raise Refusal("shape-unclear", f"there is no axis {axis} among {len(shape)}")
+    indices = _indices(len(shape))
+    folded = range(len(shape)) if axis is None else [axis % len(shape)]
+    body = statistic(_at(array, indices), _folding([(indices[k], ONE, shape[k]) for k in folded]))
+    kept = tuple(ONE if k in folded and not keeps_shape else size for k, size in enumerate(shape))
+    return _table(body, indices, kept)
+
+
+def _folding(ranges: Sequence[tuple[Term, Term, Term]]) -> Callable[[str, Term], Term]:
+    return lambda op, body: reduce(lambda inner, limits: b.over(op, inner, *limits), ranges, body)
+
+
+def _range(body: Term, index: Term) -> tuple[Term, Term, Term]:
+    if size := extent(body, index):
+        return index, ONE, size
+    if size := extent(body, index, 1):
+        return index, ZERO, shifted(size, -1)
+    raise Refusal("unsupported", f"nothing says which values ${index.name}$ takes")
+
+
+def over_indices(statistic: Statistic, body: Term, indices: Sequence[Term]) -> Term:
+    """As in `E_i[x_{bi}]`."""
+    return statistic(body, _folding([_range(body, index) for index in indices]))
+
+
+def mean_at(array: Term, known: dict[int, Term]) -> Term:
+    """The mean over the axes that have no index."""
+    own = _indices(len(axes(array)))
+    entry = _at(array, [known.get(axis, index) for axis, index in enumerate(own)])
+    return over_indices(_mean, entry, [index for axis, index in enumerate(own) if axis not in known])
+
+
+def place_of_extreme(op: str, body: Term, index: Term, *, from_zero: bool) -> Term:
+    """An `argmax` or `argmin` along an axis. A tie goes to the first."""
+    if body.shape:
+        raise Refusal("unsupported", f"an {op} is taken of numbers, one for each value of its index")
+    limits = _range(body, index)
+    is_best = b.compare(body, "=", b.over(op.removeprefix("arg") + "over", body, *limits))
+    place = b.over("minover", b.cases((index, is_best), (limits[2], ONE)), *limits)
+    return b.sub(place, ONE) if from_zero and limits[1] is ONE else place

@@ -1,0 +1,79 @@
+"""Trial calls, which find the types that a function takes and the precision that it computes in."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice, product
+from typing import Any
+
+import numpy as np
+
+from derive.errors import FormulaError
+from derive.evaluate.failures import NoValue
+from derive.testing.calls import Callee, Convention
+from derive.testing.libraries import LIBRARIES, NUMPY, Library, dtype_of, in_use, owner_of
+from derive.testing.precision import PRECISIONS
+from derive.testing.problem import Problem
+
+# Points for each choice of sizes, since some code raises only at some values.
+_POINTS = 3
+
+
+def adapt(callee: Callee, problem: Problem, arrays: str | None, dtype: str | None) -> None:
+    """Sets the callee's convention and the draws' precision. Raises FormulaError if every call fails."""
+    if arrays not in (None, *LIBRARIES) or dtype not in (None, *PRECISIONS):
+        raise ValueError(f"arrays is one of {', '.join(LIBRARIES)}, and dtype one of {', '.join(PRECISIONS)}")
+    likely = [LIBRARIES[arrays]] if arrays else callee.libraries() or [NUMPY]
+    others = [] if arrays else [library for library in in_use() if library not in likely]
+    drawing, failures = problem.drawing, []
+    layouts = [*drawing.pool, drawing.equal_sizes(), tuple(options[0] for options in drawing.options)]
+    for libraries, sizes in product((likely, others), dict.fromkeys(layouts)):
+        for arguments in islice(_arguments(problem, sizes), _POINTS):
+            for callee.convention in _conventions(libraries, arguments, dtype):
+                given, dtypes = callee.given(arguments, problem.match.passed), {callee.convention.dtype}
+                with callee.convention.library.watching(dtypes):
+                    returned = callee(given)
+                if not isinstance(returned, Exception):
+                    return _settle(callee, problem, returned, dtypes, is_stated=bool(arrays))
+                failures.append((callee.written(callee.given(arguments, problem.match.passed)), returned))
+    if failures:
+        call, error = failures[0]
+        raise FormulaError(
+            f"{callee.name} cannot be called: every trial raised an exception\n"
+            f"  got:  {type(error).__name__}: {error}\n"
+            f"  call: {call}\n"
+            "  hint: declare the shapes that it takes in the formula, or pass arrays=, dtype= or pinned="
+        ) from error
+    return None
+
+
+def _arguments(problem: Problem, sizes: tuple[int, ...]) -> Iterator[dict[str, Any]]:
+    for point in problem.drawing.samples([sizes]):
+        with suppress(NoValue):
+            problem.result.roughly(point)
+            yield problem.arguments(point)
+
+
+def _conventions(
+    libraries: Sequence[Library], given: dict[str, Any], dtype: str | None
+) -> Iterator[Convention]:
+    arrays = [value for value in given.values() if isinstance(value, np.ndarray)]
+    wholes = ("", "int64", "bool") if any(array.dtype == np.int32 for array in arrays) else ("",)
+    for library in libraries:
+        has_numbers = library is not NUMPY and any(isinstance(value, float) for value in given.values())
+        wrappings = (not arrays, bool(arrays)) if has_numbers else (False,)
+        for floats, whole, wraps in product((dtype,) if dtype else library.floats(), wholes, wrappings):
+            yield Convention(library, floats, whole, wraps)
+
+
+def _settle(callee: Callee, problem: Problem, returned: Any, dtypes: set[str], *, is_stated: bool) -> None:
+    library = owner_of(returned)
+    if library and library.compiles and callee.convention.library is NUMPY and not is_stated:
+        # JAX takes NumPy's arrays too, and rounds them.
+        callee.convention = replace(callee.convention, library=library, dtype=library.floats()[0])
+    found = [PRECISIONS[name] for name in (*dtypes, dtype_of(returned)) if name in PRECISIONS]
+    problem.drawing.precision = min(found, key=lambda precision: precision.bits)
+    problem.drawing.stored = PRECISIONS[callee.convention.dtype]
+    problem.drawing.keeps_to_pool = callee.convention.library.compiles

@@ -1,0 +1,118 @@
+import re
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+import pytest
+from hypothesis import Phase
+
+from derive.testing import Disagreement, FormulaError, assert_agrees
+from tests.benchmarks.agreement import outcome
+from tests.testing.profiles import few_examples, profile  # noqa: F401
+
+REASON = 'needs PyTorch and JAX: pip install ".[frameworks]"'
+torch, jax = (pytest.importorskip(name, reason=REASON) for name in ("torch", "jax"))
+jnp, nn = jax.numpy, torch.nn
+
+from tests.testing.layers import CASES  # noqa: E402
+
+pytestmark = pytest.mark.usefixtures("few_examples")
+
+X = r"$x \in R^{B \times d}$. "
+SCALED = r"$x \in R^{B \times T \times d}$, $w \in R^d$. $y_{bt} = \sum_i w_i x_{bti}^2$"
+
+
+@pytest.mark.parametrize(("name", "formula", "function", "label"), CASES, ids=[case[0] for case in CASES])
+def test_a_function_gets_its_label(name, formula, function, label):
+    with profile(max_examples=10 if label == "agrees" else 100, phases=[Phase.generate]):
+        assert outcome(function, formula) == label
+
+
+def test_the_examples_of_the_manual_run():
+    text = (Path(__file__).parents[2] / "docs" / "testing.md").read_text(encoding="utf-8")
+    (example,) = re.findall(r"```python\n(.*?)```", text, re.S)
+    exec(example, {"torch": torch, "jax": jax, "assert_agrees": assert_agrees})
+
+
+def test_numpy_code_imports_no_framework():
+    script = "import sys, derive.testing as t; t.assert_agrees(abs, '$|x|$'); print(*sys.modules)"
+    assert not {"torch", "jax"} & set(
+        subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    )
+
+
+def annotated(x: torch.Tensor):
+    return x.var(1)
+
+
+@pytest.mark.parametrize(
+    ("function", "notes", "options"),
+    [
+        (torch.sigmoid, r"$\sigma(t)$", {}),
+        (partial(torch.softmax, dim=0), X + r"$\operatorname{softmax}(x)$ along axis 0", {}),
+        (nn.LeakyReLU(0.2), X + r"$\max(x, \alpha x)$", {"names": {"negative_slope": "alpha"}}),
+        (nn.Linear(3, 2), r"$x \in R^{B \times n}$, $W \in R^{m \times n}$, $b \in R^m$. $xW^T + b$", {}),
+        (nn.functional.elu, r"$\alpha > 0$. $\max(x, 0) + \min(0, \alpha (e^x - 1))$", {}),
+        (annotated, X + r"$d \ge 2$. $v_b = \frac{1}{d-1} \sum_i (x_{bi} - \bar x_b)^2$", {}),
+        (lambda x: x.size(0) * x, X + "$B x$", {"arrays": "torch"}),
+        (lambda x: (x.float() / 3).double(), X + "$x/3$", {}),
+        (torch.tanh, X + r"$\tanh(x)$", {"dtype": "bfloat16"}),
+        (lambda x: x.half().tanh(), X + r"$\tanh(x)$", {}),
+        (jax.grad(jnp.tanh), r"$\frac{d}{dx} \tanh x$", {}),
+        (jax.vmap(lambda x: x @ x), X + r"$y_b = \sum_i x_{bi}^2$", {}),
+    ],
+)
+def test_ways_to_call(function, notes, options):
+    assert_agrees(function, notes, **options)
+
+
+def test_a_function_that_cannot_be_called_is_no_disagreement():
+    with pytest.raises(FormulaError, match="cannot be called"):
+        assert_agrees(lambda x: torch.bmm(x, x), X + "$x$")
+
+
+def torch_scaled(factor):
+    class Scaled(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x, w):
+            ctx.save_for_backward(x, w)
+            return x**2 @ w
+
+        @staticmethod
+        def backward(ctx, upstream):
+            x, w = ctx.saved_tensors
+            return factor * upstream[..., None] * x * w, torch.einsum("bt,bti->i", upstream, x**2)
+
+    return Scaled
+
+
+def jax_cube(factor):
+    cube = jax.custom_vjp(lambda x: x**3)
+    cube.defvjp(lambda x: (x**3, x), lambda x, upstream: (factor * upstream * x**2,))
+    return cube
+
+
+@pytest.mark.parametrize(("make", "factor", "notes"), [(torch_scaled, 2, SCALED), (jax_cube, 3, "$x^3$")])
+def test_a_custom_backward_pass(make, factor, notes):
+    assert_agrees(make(factor), notes, backward=True)
+    wrong = make(-factor)
+    assert_agrees(wrong, notes)
+    with pytest.raises(Disagreement, match=r"(?s)gradient of .* by x .*the sign is flipped") as caught:
+        assert_agrees(wrong, notes, backward=True)
+    assert repeated(caught.value, Scaled=wrong, function=wrong) == caught.value.got.tolist()
+
+
+@pytest.mark.parametrize(
+    "function", [lambda x: torch.sum(x, 0), lambda x: jnp.sum(x, 0)], ids=["torch", "jax"]
+)
+def test_the_call_is_in_the_framework_and_the_hint_names_the_axes(function):
+    with pytest.raises(Disagreement, match="axes 0 and 1 of x") as caught:
+        assert_agrees(function, X + r"$s_b = \sum_i x_{bi}$")
+    assert repeated(caught.value, function=function) == caught.value.got.tolist()
+    assert sorted(caught.value.arguments["x"].shape) == [1, 2]
+
+
+def repeated(error, **functions):
+    call = str(error).splitlines()[1].removeprefix("  call:")
+    return eval(call, {"torch": torch, "jax": jax, "jnp": jnp, **functions}).tolist()
