@@ -12,7 +12,7 @@ from derive.checker.walk import Stated, Walk
 from derive.documents.model import SECTION, Document
 from derive.notation import syntax as s
 from derive.policy.judge import Judge, judge
-from derive.reading.facts import Equation, Remark, Topic, View
+from derive.reading.facts import Equation, Membership, Remark, Topic, View
 from derive.reading.scope import Scope
 from derive.reading.sides import Side
 from derive.reading.written.nodes import word_of
@@ -47,6 +47,7 @@ class Notes:
     scope: Scope
     checked: tuple[Checked, ...]
     spellings: dict[str, str] = field(default_factory=dict)  # from a stem to the author's LaTeX for it
+    memberships: tuple[Membership, ...] = ()
 
     @property
     def holes(self) -> tuple[Formula, ...]:
@@ -61,7 +62,8 @@ def read_notes(document: Document, settings: Settings | None = None, judge: Judg
     starts = sorted([*exercises, *(block.span.start for block in walk.blocks if block.kind == SECTION)])
     formulas = [_formula(stated, document.source.text, starts, exercises) for stated in walk.stated]
     formulas.sort(key=lambda formula: formula.chain.span)
-    return Notes(tuple(formulas), walk.facts.view(View.AFFIRMED), checked, _spellings(document, walk))
+    sets = tuple(found for found, _ in walk.facts.ever(Membership))
+    return Notes(tuple(formulas), walk.facts.view(View.AFFIRMED), checked, _spellings(document, walk), sets)
 
 
 def _formula(stated: Stated, text: str, starts: list[int], exercises: list[int]) -> Formula:
