@@ -35,7 +35,8 @@ def optimum_of(question: Question) -> Worked:
     ]
     if not constraints:
         forms, (term,) = question.posed(asked)
-        return optimise(forms, unnamed(term), is_estimate=question.is_estimate)
+        is_estimate = question.is_estimate or bool(question.says("likelihood", "log-likelihood", "mle"))
+        return optimise(forms, unnamed(term), is_estimate=is_estimate)
     if constraints[1:] or any(bound.op != "eq" for bound in bounds):
         raise Stuck("an optimum is worked out under one equation, and no further constraint")
     # The constraint is imposed by hand, so it is not also assumed.

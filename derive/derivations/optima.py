@@ -35,10 +35,11 @@ from derive.terms.domains import COUNT, REAL, SIZE, Domain
 from derive.terms.fold import folded
 from derive.terms.printer import plain
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, label_of, subterms
+from derive.terms.walk import contains, free_names, free_symbols, label_of, subterms
 
 NO_CLOSED_FORM = "the root of the score equations, for which no closed form was found"
-_LIKELIHOOD_LETTERS = ("L", "l", r"\ell", "P", "p")
+ONE_OF_THE_ROOTS = "the best root of the score equations, which may have several and no closed form"
+LIKELIHOOD_LETTERS = ("L", "l", r"\ell")
 
 
 def optimise(forms: Forms, term: Term, *, is_estimate: bool = False) -> Worked:
@@ -46,7 +47,7 @@ def optimise(forms: Forms, term: Term, *, is_estimate: bool = False) -> Worked:
 
     For an estimate, the score equations are a result even where their root is not shown to be the optimum.
     """
-    is_open = not (is_estimate or _is_named_likelihood(term.args[0]))
+    is_open = not (is_estimate or _is_named_likelihood(term))
     goal = posed(term, _with_widest_domains(term, forms.assumptions) if is_open else forms.assumptions)
     if goal is None:
         raise Stuck("the objective must depend on each variable, and a range must have numbers for its ends")
@@ -58,12 +59,18 @@ def optimise(forms: Forms, term: Term, *, is_estimate: bool = False) -> Worked:
     tallies = [part.args[0] for part in subterms(term) if part.op == "factorial"]
     domains = {tally.name: COUNT for tally in tallies if tally.op == "sym"} | domains
     assumptions = replace(goal.assumptions, domains=domains)
-    return _Optimum(Forms(assumptions, forms.style, names), term, goal).worked(is_estimate=not is_open)
+    variables, bounds = variables_and_bounds(term)
+    assumed = [x for x in variables if x.op == "sym" and x.name not in forms.assumptions.domains]
+    optimum = _Optimum(Forms(assumptions, forms.style, names), term, goal, is_estimate=not is_open)
+    return optimum.worked([] if is_open or bounds else assumed)
 
 
-def _is_named_likelihood(objective: Term) -> bool:
-    name = label_of(objective).name
-    return contains(objective, "prod", "binomial", "factorial") or name.letter in _LIKELIHOOD_LETTERS
+def _is_named_likelihood(term: Term) -> bool:
+    """By its form, or as `L(θ)` and `P(D | p)` are. `P(x)` may be a profit, and `L(x)` a length."""
+    name, variables = label_of(term.args[0]).name, free_symbols(*variables_and_bounds(term)[0])
+    are_parameters = all(x.name.letter in ("p", "q") or x.name.letter.startswith("\\") for x in variables)
+    is_named = (name.letter in LIKELIHOOD_LETTERS and are_parameters) or "|" in name.brackets
+    return is_named or contains(term.args[0], "prod", "binomial", "factorial")
 
 
 def _with_widest_domains(term: Term, assumptions: Assumptions) -> Assumptions:
@@ -95,8 +102,15 @@ def _is_whole(exponent: Term, assumptions: Assumptions) -> bool:
     return value.number.denominator == 1 if value.op == "num" else domain.whole
 
 
+def _taken_range(domain: Domain) -> str:
+    if domain.low != 0:
+        return ""
+    return ", among probabilities" if domain.high == 1 else ", among positive values"
+
+
 class _Optimum:
-    def __init__(self, forms: Forms, term: Term, goal: Goal) -> None:
+    def __init__(self, forms: Forms, term: Term, goal: Goal, *, is_estimate: bool) -> None:
+        self.is_estimate = is_estimate
         self.forms, self.term, self.goal, self.variables = forms, term, goal, goal.variables
         self.working = Working(forms)
         self.largest = term.op == "argmax"
@@ -141,13 +155,14 @@ class _Optimum:
         self.working.chain(self._slope(self.objective, variable), (raw, "differentiate"), (score, "simplify"))
         return score
 
-    def worked(self, is_estimate: bool) -> Worked:
+    def worked(self, assumed: list[Term]) -> Worked:
+        """`assumed` are the variables whose range the text does not state."""
         scores = [self._score(variable) for variable in self.variables]
         count = len(self.working.lines)
         try:
             value, reason = self._located(scores)
         except NoClosedForm:
-            if not (is_estimate or self._curves_one_way()):
+            if not (is_sure := self._curves_one_way()) and not self.is_estimate:
                 raise
             del self.working.lines[count:]
             for score in scores:
@@ -157,10 +172,11 @@ class _Optimum:
                 b.compare(scores[0], "=", ZERO)
                 if len(scores) == 1
                 else Term("and", tuple(b.compare(s, "=", ZERO) for s in scores)),
-                remark=NO_CLOSED_FORM,
+                remark=NO_CLOSED_FORM if is_sure else ONE_OF_THE_ROOTS,
             )
         if not (verdict := self.working.check(self.term, "=", value) or self.clamped):
             raise Stuck(f"{plain(value)} is stationary, but could not be confirmed as the {self.kind}")
+        reason += "".join(_taken_range(self.goal.domain(variable)) for variable in assumed[:1])
         self.working.lines.append(Line(self.term, "=", value, reason, verdict))
         return finish(self.working, value)
 
@@ -201,10 +217,10 @@ class _Optimum:
         raise Stuck(f"no {self.kind} was found: no stationary point or end of the range is best{hint}")
 
     def _require_inside(self, root: Term, variable: Term) -> None:
-        """Data are taken to give a positive rate, or a share below 1. Any other bound may be passed."""
+        """Data are taken to give an estimate that is positive, or below 1. Any other bound may be passed."""
         domain = self.goal.domain(variable)
         for end, sign in ((domain.low, "≥"), (domain.high, "≤")):
-            is_usual = end is None or end == 0 or (end == 1 and domain.low == 0)
+            is_usual = end is None or (self.is_estimate and (end == 0 or (end == 1 and domain.low == 0)))
             if not (is_usual or self.working.check(root, sign, b.num(end or 0))):
                 raise Stuck(f"{plain(root)} may be outside the range, and then there is no {self.kind}")
 

@@ -183,6 +183,11 @@ def matched(gap: Term, variable: Term, unknowns: list[Term]) -> list[Term]:
     return [exchange.back(found[0][x]) for x in symbols] if [*map(len, found)] == [len(symbols)] else []
 
 
+def _bounds_an_angle(part: Expression) -> bool:
+    is_bound = isinstance(part, sympy.LessThan | sympy.StrictLessThan) and part.rhs == sympy.pi / 2
+    return is_bound and isinstance(part.lhs, sympy.Abs) and isinstance(part.lhs.args[0], sympy.arg)
+
+
 def worked_out(term: Term, assumptions: Assumptions, holds: Callable[[Term], bool]) -> Term:
     """With sums, integrals and limits in closed form. `holds` decides the conditions that SymPy sets."""
     exchange = _Exchange(term, assumptions, lambda _: False)
@@ -192,11 +197,8 @@ def worked_out(term: Term, assumptions: Assumptions, holds: Callable[[Term], boo
         value, condition = pieces[0]
         if isinstance(condition, sympy.Eq) and pieces[1:]:  # the special case comes first
             value, condition = pieces[1][0], ~condition
-        # SymPy states conditions for complex symbols.
-        condition = condition.replace(
-            lambda part: isinstance(part, sympy.LessThan | sympy.StrictLessThan) and part.has(sympy.arg),
-            lambda part: next(iter(part.atoms(sympy.arg))).args[0] > 0,
-        )
+        # SymPy states conditions for complex symbols, and a real one that is this near the axis is positive.
+        condition = condition.replace(_bounds_an_angle, lambda part: part.lhs.args[0].args[0] > 0)
         if not holds(needed := exchange.back(condition)):
             raise Stuck(f"the closed form needs {plain(needed)}, which the text does not give")
         return value
