@@ -20,6 +20,7 @@ from derive.reading.readings import BASES, Reading, Readings
 from derive.reading.scope import OPEN, Definition
 from derive.reading.shorthands import differentiated_name
 from derive.reading.stance import Stance
+from derive.reading.statistics.claims import borne_out_by
 from derive.reading.written.builtins import own_version
 from derive.terms import build as b
 from derive.terms.decimals import figure
@@ -33,6 +34,8 @@ _CONSTRAINTS = ("equation-to-solve", "equation-in-step", "update")
 
 
 def after_link(facts: Facts, link: Link, judgement: Judgement, line: int) -> Facts:
+    if judgement.as_written and judgement.verdict.confirms:
+        facts = facts.plus(borne_out_by(link), line)
     if (written := judgement.as_written) and link.head:  # the name takes its value, in doubt if that is wrong
         judgement = replace(
             written,

@@ -12,7 +12,7 @@ from derive.checker.walk import Stated, Walk
 from derive.documents.model import SECTION, Document
 from derive.notation import syntax as s
 from derive.policy.judge import Judge, judge
-from derive.reading.facts import Equation, Membership, Remark, Topic, View
+from derive.reading.facts import Equation, Facts, Membership, Remark, Topic, View
 from derive.reading.scope import Scope
 from derive.reading.sides import Side
 from derive.reading.written.nodes import word_of
@@ -32,6 +32,7 @@ class Formula:
     scope: Scope
     equations: tuple[Equation, ...]  # stated before it, the latest first
     lapsed: frozenset[str] = frozenset()  # customs, such as σ for the sigmoid, that words have set aside
+    facts: Facts = field(default_factory=Facts)  # from which its scope was taken
     preface: str = ""  # the source before it, within its exercise or section
     exercise_start: int = 0  # where in the source the latest exercise starts
 
@@ -74,7 +75,9 @@ def _formula(stated: Stated, text: str, starts: list[int], exercises: list[int])
     scope, offset = stated.facts.view(View.AFFIRMED), stated.chain.span.start
     preface = text[max(starts[bisect_right(starts, offset) - 1], offset - MAX_PREFACE) : offset]
     start = exercises[bisect_right(exercises, offset) - 1]
-    return Formula(stated.chain, stated.sides, scope, equations, frozenset(lapsed), preface, start)
+    return Formula(
+        stated.chain, stated.sides, scope, equations, frozenset(lapsed), stated.facts, preface, start
+    )
 
 
 def _spellings(document: Document, walk: Walk) -> dict[str, str]:

@@ -13,9 +13,16 @@ from derive.derivations.forms import Forms
 from derive.derivations.gradients import derivative_in, differentiate
 from derive.derivations.inference.delta import by_delta_method, is_delta
 from derive.derivations.inference.estimates import estimate, is_estimate
-from derive.derivations.inference.information import information, informations, with_information
+from derive.derivations.inference.information import (
+    as_a_bound,
+    information,
+    informations,
+    is_bound,
+    with_information,
+)
 from derive.derivations.inference.posteriors import is_posterior, posterior
 from derive.derivations.numbers import finish
+from derive.derivations.odds import is_odds_ratio, odds_ratio
 from derive.derivations.optima import optimise
 from derive.derivations.plain import simplify, written_out
 from derive.derivations.posing import Question
@@ -257,6 +264,8 @@ FILLERS = (
     Filler("optimum", lambda question: question.asked.op in OPTIMA, optimum_of),
     Filler("estimate", is_estimate, estimate),
     Filler("information", lambda question: bool(informations(question)), _with_information),
+    Filler("Cramér-Rao bound", is_bound, lambda question: answer(as_a_bound(question))),
+    Filler("odds ratio", is_odds_ratio, odds_ratio),
     Filler("posterior", is_posterior, posterior),
     Filler("delta method", is_delta, lambda question: by_delta_method(question, answer)),
     Filler("unknown", _is_unknown, _unknown),

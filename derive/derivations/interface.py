@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
@@ -58,16 +58,7 @@ def odds_ratio(notes: object, wrt: object, by: object = 1) -> Derivation:
     """The odds ratio when `wrt` goes up `by` a step. The last formula is the logit, or its sigmoid."""
     read = _read(notes)
     logit, variable = read.last(), read.symbol(wrt)
-    question = Question(read.scope, (logit,))
-
-    def worked() -> Worked:
-        choices = replace(
-            question.choices, uses=lambda found: not found.solved and found.head is not variable
-        )
-        forms, terms = question.posed(logit, variable, _step(by), choices=choices)
-        return odds_ratio_of(forms, *terms)
-
-    return read.derived(worked)
+    return read.derived(lambda: odds_ratio_of(Question(read.scope, (logit,)), logit, variable, _step(by)))
 
 
 @dataclass(frozen=True)

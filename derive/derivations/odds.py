@@ -2,20 +2,39 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from derive.derivations import proposals
 from derive.derivations.forms import Forms
 from derive.derivations.numbers import finish
 from derive.derivations.plain import written_out
+from derive.derivations.posing import Question
 from derive.derivations.surface import Stuck, depends, unfolded, visible
 from derive.derivations.working import Worked, Working
+from derive.reading.definitions import meanings
+from derive.reading.statistics.odds import step_for
 from derive.terms import build as b
 from derive.terms.domains import BINARY
 from derive.terms.term import Term
 from derive.terms.walk import substitute
 
 
-def odds_ratio_of(forms: Forms, logit: Term, variable: Term, step: Term) -> Worked:
+def is_odds_ratio(question: Question) -> bool:
+    return bool(question.context and step_for(question.context)) and not meanings(
+        question.scope, question.asked
+    )
+
+
+def odds_ratio(question: Question) -> Worked:
+    step = question.context and step_for(question.context)
+    assert step
+    return odds_ratio_of(question, *step)
+
+
+def odds_ratio_of(question: Question, logit: Term, written: Term, step: Term) -> Worked:
     """The odds after a step in one symbol of the logit, over the odds before it."""
+    choices = replace(question.choices, uses=lambda found: not found.solved and found.head is not written)
+    forms, (logit, variable, step) = question.posed(logit, written, step, choices=choices)
     formula = unfolded(logit, lambda name: depends(name, variable))
     if variable.op != "sym" or variable.shape or formula.shape or not depends(formula, variable):
         raise Stuck("the logit must be a number that depends on the symbol, which must be a number too")

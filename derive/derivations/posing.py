@@ -14,11 +14,11 @@ from derive.derivations.surface import Stuck, definition, is_quantity, is_shorth
 from derive.evaluate.numbers import is_closed
 from derive.kernel.objectives import OPTIMA
 from derive.reading.definitions import is_value
-from derive.reading.links import Link
 from derive.reading.prose import cues
 from derive.reading.resolution import Choices, Resolved, Unresolved
 from derive.reading.resolve import resolve
 from derive.reading.scope import Scope
+from derive.reading.statistics.context import Context
 from derive.terms import build as b
 from derive.terms.decimals import figures
 from derive.terms.printer import plain
@@ -37,7 +37,7 @@ class Question:
     scope: Scope
     members: tuple[Term, ...]
     equations: tuple[tuple[Term, Term], ...] = ()
-    link: Link | None = None  # to the hole, with the facts and words around it
+    context: Context | None = None  # the facts and words around the hole
     is_estimate: bool = False  # the caller says that the objective is a likelihood
     sign: str = "="
     words: tuple[str, ...] = ()  # the paragraphs of its section before it, the nearest first

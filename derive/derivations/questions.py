@@ -12,14 +12,18 @@ from derive.notation.syntax import Separated
 from derive.reading.definitions import define, meanings, reached
 from derive.reading.scope import OPEN, Definition, Scope, key_of
 from derive.reading.shorthands import customary_definitions
-from derive.reading.statistics.estimators import with_moments
+from derive.reading.statistics.context import Context
+from derive.reading.statistics.models import Problem
+from derive.reading.statistics.moments import with_moments
+from derive.reading.statistics.setting import setting
 from derive.reading.statistics.values import Values
 from derive.reading.written.nodes import word_of
 from derive.terms import build as b
+from derive.terms.distributions import rows_named
 from derive.terms.printer import plain
 from derive.terms.probability import INFORMATION, law, operator_of
 from derive.terms.term import Term
-from derive.terms.walk import contains, subterms
+from derive.terms.walk import contains, free_names, subterms
 
 _OF_A_SAMPLE = ("probability.follows", "probability.identical")
 
@@ -29,7 +33,13 @@ def question_at(notes: Notes, formula: Formula) -> Question:
     *before, _ = formula.sides
     asked = before[-1]
     if formula.chain.signs[-1].text == "∼":
-        return Question(formula.scope, (_conditioned(formula),), sign="∼")
+        asked_for = _conditioned(formula)
+        return Question(
+            _with_laws_in_words(formula, formula.scope),
+            (asked_for,),
+            sign="∼",
+            context=Context(formula.facts, "", asked_for),
+        )
     if formula.chain.signs[-1].text not in ("=", "≈", ":="):
         raise Stuck("only a hole after = can be filled")
     if asked is None or asked.term is None:
@@ -40,11 +50,26 @@ def question_at(notes: Notes, formula: Formula) -> Question:
     stated = [(equation.left, equation.right) for equation in reversed(formula.equations)]
     equations = (*assumed, *stated) or _just_before(notes, formula)
     link = next((one.link for one in notes.checked if one.mark is formula.chain.signs[-1]), None)
-    if link:
-        members = (*members[:-1], with_moments(Values(link.facts, link.words, link.left), members[-1]))
-    scope = _with_logged_functions(formula, _with_unit(notes, formula, _with_customary_names(notes, formula)))
+    context = Context(link.facts, link.words, link.left) if link else None
+    if context:
+        members = (*members[:-1], with_moments(Problem(Values(context), OPEN), members[-1]))
+    scope = _with_customary_names(notes, formula, _with_laws_in_words(formula, formula.scope), members[-1])
+    scope = _with_logged_functions(formula, _with_unit(notes, formula, scope))
     words = tuple(" ".join(part.split()) for part in reversed(re.split(r"\n\s*\n", formula.preface)))
-    return Question(scope, members, equations, link, sign=formula.chain.signs[-1].text, words=words)
+    return Question(scope, members, equations, context, sign=formula.chain.signs[-1].text, words=words)
+
+
+def _with_laws_in_words(formula: Formula, scope: Scope) -> Scope:
+    """Those of data that have no letter, and priors, where no other law speaks of their parameters."""
+    known = [law for law in scope.laws if law.op == "probability.follows"]
+    subjects, parameters = {law.args[0].name for law in known}, free_names(Term("row", tuple(known)))
+    stated = [
+        one.law for one in setting(formula.facts, "laws") or () if not (one.given or one.law.args[0].args)
+    ]
+    new = [law for law in stated if law.args[0].name not in subjects and law.name != "F"]
+    for one in (setting(formula.facts, "unnamed") or ())[:1]:
+        new += [one.law] * (parameters - subjects).isdisjoint(free_names(one.law))
+    return replace(scope, laws=(*new[::-1], *scope.laws))
 
 
 def _conditioned(formula: Formula) -> Term:
@@ -98,16 +123,15 @@ def _just_before(notes: Notes, formula: Formula) -> tuple[tuple[Term, Term], ...
     return ((sides[0], sides[1]),) if len(sides) == 2 and not meanings(formula.scope, sides[0]) else ()
 
 
-def _with_customary_names(notes: Notes, formula: Formula) -> Scope:
+def _with_customary_names(notes: Notes, formula: Formula, scope: Scope, asked: Term) -> Scope:
     r"""`\bar{x} = \frac{1}{n} \sum_i x_i` is checked against custom. Here it is a definition too."""
-    scope = formula.scope
-    asked = [side.term for side in formula.sides[-2:] if side and side.term]
     # A sample that has a law needs no sum to show what its mean is.
     samples = [law.args[0] for law in scope.laws if law.op in _OF_A_SAMPLE and law.args[0].args]
     sums = [b.over("sum", x, x.args[0], *scope.ranges[x.name]) for x in samples if x.name in scope.ranges]
-    named = [found.body for term in asked for _, found in reached(scope, term) if found]
-    for found in customary_definitions(scope, [b.ZERO, *asked, *named, *sums]):
-        if found.head.name.accents == ("bar",) and found.head.name not in formula.lapsed:
+    named = [found.body for _, found in reached(scope, asked) if found]
+    for found in customary_definitions(scope, [b.ZERO, asked, *named, *sums]):
+        is_variance = found.head.op == "pow" and setting(formula.facts, "sample")
+        if is_variance or (found.head.name.accents == ("bar",) and found.head.name not in formula.lapsed):
             scope = define(scope, found)
     for checked in notes.checked:
         link, reading = checked.link, checked.judgement.reading
@@ -128,7 +152,23 @@ def _with_unit(notes: Notes, formula: Formula, scope: Scope) -> Scope:
             logs = [t for t in subterms(*sides[1:2]) if t.op in ("ln", "log") and t.name != "implied"]
             if logs and (unit := UNITS.get(logs[0].args[-1] if logs[0].op == "log" else b.E)):
                 return replace(scope, laws=(*scope.laws, law("said", name=unit)))
-    return scope
+    return replace(scope, laws=(*scope.laws, law("said", name="nats"))) if _is_in_nats(formula) else scope
+
+
+def _is_in_nats(formula: Formula) -> bool:
+    """A differential entropy is, and so is a divergence between laws that are given by name."""
+    asked = formula.sides[-2].term if formula.sides[-2] else None
+    if not (asked and (operator := operator_of(asked))) or formula.scope.log_base:
+        return False
+    rows = [
+        row
+        for arg in asked.args
+        if arg.op == "call" and not operator_of(arg)
+        for row in rows_named(arg.name.stem)[:1]
+    ]
+    return operator.stem == "h" or (
+        operator.kind == "divergence" and any(row.name != "Bernoulli" for row in rows)
+    )
 
 
 def _indefinite(term: Term) -> Term:

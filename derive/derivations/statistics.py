@@ -9,7 +9,7 @@ from derive.derivations.working import Line, Worked, Working
 from derive.evaluate.distributions import NAMES
 from derive.evaluate.numbers import entries
 from derive.reading.statistics.claims import numbers_for
-from derive.reading.statistics.values import SAME_SHARE, Value
+from derive.reading.statistics.value import SAME_SHARE, Value
 from derive.terms import build as b
 from derive.terms.decimals import figures
 from derive.terms.printer import plain
@@ -20,12 +20,12 @@ MAX_SHOWN = 45
 
 
 def is_statistic(question: Question) -> bool:
-    return bool(question.link and numbers_for(question.link))
+    return bool(question.context and numbers_for(question.context))
 
 
 def work_out(question: Question) -> Worked:
-    assert question.link
-    first, *others = numbers_for(question.link)
+    assert question.context
+    first, *others = numbers_for(question.context)
     forms, (term,) = question.posed(first.term)
     value, rounded = figure_of(term)
     if any(_differ(first, other) for other in others):

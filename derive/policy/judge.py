@@ -130,8 +130,13 @@ def _by_custom(link: Link, written: Judgement) -> Judgement | None:
         if inquiry.confirmation and not _first(rules.CAVEATS, inquiry):
             found = _confirmed(inquiry.confirmation)
             return replace(found, message=f"by {custom.meaning}: {found.message}", as_written=written)
-    if not custom.is_sure or not all(inquiry.failing for inquiry in inquiries):
+    is_sure = custom.is_sure and all(Inquiry(one).confirmation for one in custom.provisos)
+    is_hidden = custom.is_claim and bool(custom.likely) and written.verdict is Verdict.GIVEN
+    if not (is_sure or is_hidden) or not all(inquiry.failing for inquiry in inquiries):
         return None
+    if not is_sure:
+        message = f"it does not follow by {custom.meaning}, and the text may mean something else"
+        return Judgement(Verdict.UNKNOWN, "other-reading", message, as_written=written)
     found = _by_the_table(inquiries[0])
     if not found.verdict.refutes:
         return None

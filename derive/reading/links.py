@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from derive.reading.definitions import is_closed, is_same, is_zero, meanings, reached
+from derive.reading.definitions import is_closed, is_same, is_value, is_zero, meanings, reached
 from derive.reading.differentials import with_marks_read
 from derive.reading.facts import Facts
 from derive.reading.heads import is_entry_of_defined, is_name
@@ -165,7 +165,8 @@ class Link:
             return None
         known = meanings(scope, left)
         if self.is_first:
-            return left if self.sign == "=" or (is_closed(right) and not known) else None
+            is_free = not any(self.facts.in_scope(found) or not is_value(found) for found in known)
+            return left if self.sign == "=" or (is_closed(right) and is_free) else None
         same_function = left.op == right.op == "call" and left.name == right.name
         if same_function or left.op == "pow" or any(map(self.facts.in_scope, known)):
             return None

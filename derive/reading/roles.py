@@ -19,6 +19,7 @@ from derive.reading.scope import Definition, Scope
 from derive.reading.sides import ReaderFor, read_sides
 from derive.reading.stance import is_joint
 from derive.reading.statistics.names import spelling
+from derive.reading.statistics.quantiles import scripted
 from derive.reading.statistics.quantities import quantities_spelt
 from derive.reading.written.nodes import Unread, listed, word_of
 from derive.terms.build import compare
@@ -115,7 +116,7 @@ class Roles:
         if signs == {"="} and len(chain.signs) == 1:
             goes_on = cues.FORMULA in statement.after or not lead.strip().endswith(",")
             local = cues.ends_with("locally", lead, slack=3) or (joined and goes_on)
-            if supposed or (local and self._is_value(chain)):
+            if supposed or (local and self._is_value(chain, lead)):
                 return Role.CASE
         explains = cues.starts_with("explain", lead) or (
             last is Role.EXPLANATION and not cues.has("derive", lead)
@@ -139,12 +140,14 @@ class Roles:
         introduced = cues.ends_with("assume", lead, slack=2) or cues.ends_with("explain", lead)
         return Role.DECLARATION if members or introduced else Role.MAIN
 
-    def _is_value(self, chain: s.Chain) -> bool:
+    def _is_value(self, chain: s.Chain, lead: str) -> bool:
         left, right = (side.term if side else None for side in read_sides(self.reader_for, chain))
         if not left or not right or left.op != "sym":
             return False
         if left.name.is_word and any(is_plain for _, is_plain, _ in quantities_spelt(spelling(left))):
             return False  # "for smokers, RR = 3" reports a result
+        if lead.rstrip().endswith(",") and (quantile := scripted(left)) and quantile.areas:
+            return False  # "for 99% confidence, z_{0.005} = 2.576"
         indices = self.reader_for(chain).lexicon.indices
         return is_closed(right) or (right.op == "sym" and not right.args and left.name in indices)
 

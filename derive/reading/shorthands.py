@@ -49,6 +49,8 @@ def customary_definitions(scope: Scope, terms: Sequence[Term]) -> Iterator[Defin
 def _means_of_draws(scope: Scope, terms: Sequence[Term]) -> Iterator[Definition]:
     """After "X_1, …, X_n are i.i.d.", `X̄` and `X̄_n` are their mean, and `S²` is likely their variance."""
     draws = [law.args for law in scope.laws if law.op == "probability.identical"]
+    families = (law.args[0] for law in scope.laws if law.op == "probability.follows")
+    draws = draws or [(x, scope.ranges[x.name][1]) for x in families if x.name in scope.ranges]
     if not draws or not (operators(*terms) or len(terms) == 1):
         return
     member, size, *_ = (*draws[-1], sym("n"))

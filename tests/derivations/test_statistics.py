@@ -21,6 +21,9 @@ DATA = "The data are 3, 7, 4, 9, 6 and 7.\n\n"
         (TABLE + r"So $RR = ?$", "1.870"),
         (GROUPS + r"Test $H_0: \mu_1 - \mu_2 = 2$, with equal variances. The statistic is $t = ?$", "0.5175"),
         (GROUPS + "We do not assume equal variances. The statistic is $t = ?$", "1.869"),
+        (GROUPS + "The pooled standard deviation is $s_p = ?$", "3.464"),
+        (r"A sample of 25 has mean 352 and SD 5. We test $H_0: \mu = 355$. The statistic is $t = ?$", "-3"),
+        ("A test has sensitivity 0.95 and specificity 0.90. The prevalence is 2%. So $PPV = ?$", "0.1624"),
         (POINTS + "The slope is $b_1 = ?$", "1.390"),
         (
             r"We test $H_0: \mu = 10$, with $n = 25$, $\bar x = 9.4$ and $s = 1.5$. The statistic is $t = ?$",

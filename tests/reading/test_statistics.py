@@ -7,7 +7,9 @@ import pytest
 
 from derive.evaluate.numbers import entries
 from derive.reading.prose import cues
-from derive.reading.statistics.estimators import DIVERGENCES, ESTIMATES, POSTERIORS
+from derive.reading.statistics.likelihoods import ESTIMATES
+from derive.reading.statistics.moments import DIVERGENCES
+from derive.reading.statistics.posteriors import POSTERIORS
 from derive.reading.statistics.quantities import QUANTITIES, formulas, placeholder
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
@@ -100,6 +102,7 @@ def test_a_posterior_is_proportional_to_prior_times_likelihood(prior, row, place
 @pytest.mark.parametrize("row", QUANTITIES.values(), ids=QUANTITIES)
 def test_each_cue_of_a_formula_has_words(row):
     by_hypothesis = {"", "greater", "less", "one-sided", "undirected", "unnamed", "offset", "by-count"}
+    by_hypothesis |= {"of-a-mean", "of-two", "tallied", "by-z"}
     used = {formula.cue.lstrip("!") for formula in formulas(row.formulas)} - by_hypothesis
     assert [cue for cue in used if not cues.phrases(f"statistics.{cue}", spaced=True)] == []
 

@@ -14,6 +14,15 @@ BETA = r"Let $\theta \sim \text{Beta}(a, b)$ and "
     ("text", "cause"),
     [
         (r"$\arg\max_x x^2 e^{-x} = ?$", "x has no stated range"),
+        (r"The profit is $P(x) = x^2 e^{-x}$. $\arg\max_x P(x) = ?$", "x has no stated range"),
+        (r"Let $L(x) = x(1 - x)^2$. $\arg\max_x L(x) = ?$", "x has no stated range"),
+        (r"$\arg\max_{x > 0} (a x - x^2) = ?$", "outside the range"),
+        (r"Let $X_i \sim U(0, t)$, where $t \ge 5$. The MLE is $\hat t = ?$", "restricts t"),
+        (POISSON + r", where $\lambda$ is an integer. The MLE is $\hat\lambda = ?$", "restricts λ"),
+        (
+            BETA + r"$\theta > 1/2$, $y \mid \theta \sim \text{Bin}(n, \theta)$. $E[\theta \mid y] = ?$",
+            "restricts θ",
+        ),
         (r"$\arg\min_x (x^2 - 1)^2 = ?$", "reached at 1 and at -1"),
         (r"$$\sin x = 0$$ $$x = ?$$", "repeat with each period"),
         ("$$2^x = x^2$$ $$x = ?$$", "no closed form"),
@@ -55,6 +64,16 @@ def test_a_hole_with_no_verified_answer_stays_open(text, cause):
         ),
         (r"Let $t \sim U(0, 1)$ and $Y \mid t \sim \text{Bin}(8, t)$. $E[t \mid Y = 6] = ?$", "0.7"),
         (POISSON + r". By the delta method, $\operatorname{Var}(\sqrt{\bar{X}}) \approx ?$", r"\frac{1}{4n}"),
+        (POISSON + r". The Fisher information is $I_{10}(\lambda) = ?$", r"\frac{10}{\lambda}"),
+        (POISSON + r", and $T$ an estimator of $\lambda^2$. $CRLB = ?$", r"\frac{4 \lambda^3}{n}"),
+        (POISSON + r" and $\hat\lambda = \bar{X}$. $MSE(\hat\lambda) = ?$", r"\frac{\lambda}{n}"),
+        (r"Let $X \sim \text{Exp}(\lambda)$. Its entropy is $h(X) = ?$", r"1 - \ln \lambda"),
+        (r"Let $\text{logit}(p) = b_0 + b_1 x$. For an increase of 5 units, $OR = ?$", "e^{5b_1}"),
+        (r"The counts 3, 1, 4, 2, 5 are a sample from $\text{Poisson}(m)$. The MLE is $\hat m = ?$", "3"),
+        (
+            r"With a $\text{Beta}(2, 3)$ prior on $t$, we see 7 successes in 10 trials. $E[t \mid y] = ?$",
+            "0.6",
+        ),
         (r"Let $X \sim N(0, 2)$. $\operatorname{Var}(e^X) \approx ?$", "47.21"),
     ],
 )

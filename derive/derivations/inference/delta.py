@@ -12,7 +12,7 @@ from derive.derivations.surface import Stuck, as_written, unfolded
 from derive.derivations.working import Line, Worked, Working
 from derive.policy.verdicts import Verdict
 from derive.reading.definitions import meanings
-from derive.reading.statistics.estimators import unhatted
+from derive.reading.statistics.models import unhatted
 from derive.terms import build as b
 from derive.terms.probability import operator_of
 from derive.terms.term import Term

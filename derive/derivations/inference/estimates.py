@@ -8,6 +8,7 @@ from dataclasses import replace
 from derive.derivations.constraints import optimum_of
 from derive.derivations.inference.models import INDEX, Model, law_with, model_of, with_log_likelihood
 from derive.derivations.numbers import finish
+from derive.derivations.optima import LIKELIHOOD_LETTERS
 from derive.derivations.posing import Question
 from derive.derivations.slopes import Forward
 from derive.derivations.solving import solved
@@ -16,14 +17,14 @@ from derive.derivations.working import Line, Worked, Working
 from derive.evaluate.numbers import is_closed
 from derive.reading.definitions import is_value, meanings, reached
 from derive.reading.scope import Definition
-from derive.reading.statistics.estimators import unhatted
+from derive.reading.statistics.models import unhatted
 from derive.reading.statistics.names import spelling
+from derive.reading.statistics.values import Values
 from derive.terms import build as b
 from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, substitute, subterms
 
-_LIKELIHOODS = ("L", "l", r"\ell")
 _E = b.sym("e")
 
 
@@ -63,7 +64,7 @@ def _stated_likelihood(question: Question, parameter: Term) -> Definition | None
         found
         for found in known
         if found.head.op in ("sym", "call")
-        and found.head.name.letter in _LIKELIHOODS
+        and found.head.name.letter in LIKELIHOOD_LETTERS
         and stems <= {symbol.name.stem for symbol in free_symbols(found.body, *found.head.args)}
         and not is_value(found)
     ]
@@ -107,10 +108,18 @@ def estimate(question: Question) -> Worked:
     if worked.rounded or worked.remark or worked.exact.shape:
         return worked
     with suppress(Stuck):  # the text may give the sample mean
-        forms, (valued,) = question.posed(as_written(worked.exact))
+        forms, (valued,) = question.posed(_with_the_data(question, as_written(worked.exact)))
         if is_closed(valued):
             return finish(Working(forms, list(worked.lines)), valued, valued)
     return worked
+
+
+def _with_the_data(question: Question, estimate: Term) -> Term:
+    """Those that are listed in words or in a table, if there is one way to read them."""
+    if not (context := question.context):
+        return estimate
+    found = [one for one in Values(context).of(estimate) if one.likely]
+    return found[0].term if len(found) == 1 and found[0].sure and context.is_meant(found[0]) else estimate
 
 
 def _estimate(question: Question, wanted: list[Term]) -> Worked:
@@ -118,6 +127,11 @@ def _estimate(question: Question, wanted: list[Term]) -> Worked:
     model = None if stated else model_of(question, wanted[0])
     if model and question.says("variant"):
         raise Stuck("words change the model; write its likelihood, and ask for the arg max")
+    if model:
+        is_free = not any(x in subterms(*model.row.support(*model.parameters)) for x in wanted)
+        model.require_whole_range(
+            question.scope, b.add(*wanted), but_for_ends=is_free and _method(question) == "mle"
+        )
     if model and _method(question) == "moments":
         return _by_moments(question, model, wanted)
     lead: tuple[Line, ...] = ()

@@ -2,6 +2,7 @@ r"""`I(\theta)`: minus the expected curvature of the log-likelihood."""
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from derive.derivations.inference.models import Model, laws_in, model_of, with_log_likelihood
@@ -14,6 +15,10 @@ from derive.derivations.working import Line, Worked, Working
 from derive.policy.verdicts import Verdict
 from derive.reading.definitions import define, meanings
 from derive.reading.scope import Definition
+from derive.reading.statistics.likelihoods import bound_on, size_in
+from derive.reading.statistics.models import Problem
+from derive.reading.statistics.names import spelling
+from derive.reading.statistics.values import Values
 from derive.terms import build as b
 from derive.terms.printer import plain
 from derive.terms.term import Term
@@ -43,6 +48,19 @@ def _expected(question: Question, model: Model, term: Term) -> Worked:
     return simplify(forms, mean)
 
 
+def is_bound(question: Question) -> bool:
+    return bool(re.fullmatch(r"CRL?B(\(.*\))?", spelling(question.asked))) and not meanings(
+        question.scope, question.asked
+    )
+
+
+def as_a_bound(question: Question) -> Question:
+    context = question.context
+    if not (found := context and bound_on(Problem(Values(context), question.asked), question.asked)):
+        raise Stuck("the bound is worked out for a function of the only unknown parameter of a named law")
+    return replace(question, members=found[:1], words=("Fisher information", *question.words))
+
+
 def information(question: Question, call: Term) -> Worked:
     parameter = call.args[-1]
     model = model_of(question, parameter)
@@ -66,11 +84,15 @@ def information(question: Question, call: Term) -> Worked:
             raise Stuck(f"the step to {plain(value)} could not be confirmed")
         working.lines.append(Line(left, "=", value, reason, verdict))
     worked = _expected(inner, model, forms.negated(value))
-    is_whole = call.name.subscript not in ((), ("1",)) and call.args[0] is not b.ONE
-    is_whole |= not call.name.subscript and question.says("one-observation", "whole-sample") == "whole-sample"
-    count = model.count or (b.ONE if b.sym("n") in subterms(*model.parameters) else b.sym("n"))
-    result = forms.short(b.mul(count if is_whole else b.ONE, worked.exact))
-    where = "the whole sample" if is_whole else "one observation"
+    count = size_in(call)
+    if not count and question.says("one-observation", "whole-sample") == "whole-sample":
+        count = model.count or (b.ONE if b.sym("n") in subterms(*model.parameters) else b.sym("n"))
+    elif count and count in subterms(*model.parameters):  # the trials of one binomial count
+        count = model.count or b.ONE
+    whole = b.mul(count or b.ONE, worked.exact)
+    if not working.check(whole, "=", result := forms.short(whole)):
+        raise Stuck(f"the step to {plain(result)} could not be confirmed")
+    where = "one observation" if count in (None, b.ONE) else "the whole sample"
     last = Line(call, "=", result, f"minus the expected curvature, in {where}", Verdict.GIVEN)
     return Worked((*working.lines, *worked.lines, last), result)
 

@@ -22,7 +22,7 @@ from derive.terms.domains import BINARY, COUNT, POSITIVE, PROBABILITY, REAL, SIZ
 from derive.terms.printer import plain
 from derive.terms.probability import ROW_SEPARATOR, UNLIKELY, variable_of
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols, rewrite, substitute
+from derive.terms.walk import free_names, free_symbols, rewrite, substitute, subterms
 
 INDEX = b.sym("i")
 _DENSITY_LETTERS = ("f", "p", "P", "g")
@@ -115,6 +115,20 @@ class Model:
         if self.count and self.count.op == "sym":
             scope = define(forget(scope, meanings(scope, bar)), Definition(bar, self.mean, order=1 << 30))
         return scope
+
+    def require_whole_range(self, scope: Scope, parameter: Term, *, but_for_ends: bool = False) -> None:
+        """Raises Stuck if the text allows the parameter fewer values than the law does."""
+        for symbol in free_symbols(parameter):
+            usual = self.setting(Scope()).domains.get(symbol.name, REAL)
+            is_bounded = symbol in subterms(*self.row.support(*self.parameters))
+            stated = scope.domains.get(symbol.name, REAL)
+            ends = {stated.low, stated.high} - {None, usual.low, usual.high, *[Fraction(0)] * is_bounded}
+            tied = [one for one in scope.conditions if one.op != "eq" and symbol in subterms(one)]
+            is_tied = any(
+                free_names(one) - {symbol.name, self.observed.name, self.subject.name} for one in tied
+            )
+            if stated.whole or is_tied or (ends and not but_for_ends):
+                raise Stuck(f"the text restricts {plain(symbol)}, and that is not worked out")
 
     @property
     def _range(self) -> Domain:

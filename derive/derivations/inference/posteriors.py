@@ -13,12 +13,16 @@ from derive.derivations.probability.calls import Call
 from derive.derivations.slopes import Forward
 from derive.derivations.surface import Stuck, depends, unfolded
 from derive.derivations.working import Line, Worked, Working
+from derive.reading.definitions import define, meanings
 from derive.reading.probability.slots import NeedsSize
+from derive.reading.scope import Definition
+from derive.reading.statistics.quantities import placeholder
+from derive.reading.statistics.values import Values
 from derive.terms import build as b
 from derive.terms.distributions import Distribution
 from derive.terms.domains import POSITIVE
 from derive.terms.printer import plain
-from derive.terms.probability import Unmodelled, is_conditioned, operator_of
+from derive.terms.probability import Unmodelled, is_conditioned, law, operator_of
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, substitute, subterms
 
@@ -42,19 +46,39 @@ def _conditional(question: Question) -> tuple[Term, Term] | None:
     return (call.items[0], call.given[0]) if call and len(call.items) == len(call.given) == 1 else None
 
 
+def _with_a_tally(question: Question, parameter: Term, given: Term) -> Question:
+    """ "7 successes in 10 trials" is a binomial count, whatever letter the hole has for it."""
+    context, stated = question.context, law_with(question.scope, parameter)
+    if not (context and context.says("tallied")) or given.op != "sym" or meanings(question.scope, given):
+        return question
+    tally = [Values(context).of(placeholder(key)) for key in ("successes", "size")]
+    if not all(len(found) == 1 and context.is_meant(found[0]) for found in tally):
+        return question
+    successes, size = (found[0].term for found in tally)
+    if stated and (stated.name, stated.args[1]) not in (("Bernoulli", parameter), ("binomial", size)):
+        return question
+    laws = (
+        *(one for one in question.scope.laws if one is not stated),
+        law("follows", given, size, parameter, name="binomial"),
+    )
+    return replace(question, scope=define(replace(question.scope, laws=laws), Definition(given, successes)))
+
+
 def is_posterior(question: Question) -> bool:
     if not (found := _conditional(question)) or found[0].op != "sym":
         return False
-    has_prior = any(law.args[0] is found[0] for law in laws_in(question.scope))
-    law, given = law_with(question.scope, found[0]), free_symbols(found[1])[:1]
+    scope, given = _with_a_tally(question, *found).scope, free_symbols(found[1])[:1]
+    has_prior, data = any(one.args[0] is found[0] for one in laws_in(scope)), law_with(scope, found[0])
     return bool(
-        has_prior and law and given and given[0].name.letter.lower() == law.args[0].name.letter.lower()
+        has_prior and data and given and given[0].name.letter.lower() == data.args[0].name.letter.lower()
     )
 
 
 def posterior(question: Question) -> Worked:
-    scope, (parameter, given) = question.scope, _conditional(question) or (b.ZERO, b.ZERO)
-    prior = next(law for law in laws_in(scope) if law.args[0] is parameter)
+    parameter, given = _conditional(question) or (b.ZERO, b.ZERO)
+    question = _with_a_tally(question, parameter, given)
+    scope = question.scope
+    prior = next(one for one in laws_in(scope) if one.args[0] is parameter)
     if row_of(prior).name == "uniform" and prior.args[1:] == (b.ZERO, b.ONE):
         prior = Term(prior.op, (parameter, b.ONE, b.ONE), "beta")
     row, model = row_of(prior), sample_from(question, law_with(scope, parameter) or prior, parameter)
@@ -62,11 +86,13 @@ def posterior(question: Question) -> Worked:
         raise Stuck("a posterior is worked out from the value of one observation, or from a whole sample")
     if parameter in subterms(*model.row.support(*model.parameters)):
         raise Stuck(f"the support of the data depends on {plain(parameter)}")
+    model.require_whole_range(scope, parameter)
     scope = model.setting(scope)
     if given.args and given.op == "sym":
         model = replace(model, observed=given, count=None)
     elif not model.count:
-        model = replace(model, observed=given.args[1] if given.op == "eq" else given)
+        values = [found.body for found in meanings(scope, given) if found.body.op == "num"]
+        model = replace(model, observed=given.args[1] if given.op == "eq" else next(iter(values), given))
     if row.parameters[0] is POSITIVE:
         scope = replace(
             scope, domains={x.name: POSITIVE for x in prior.args[1:] if x.op == "sym"} | {**scope.domains}
@@ -92,7 +118,7 @@ def posterior(question: Question) -> Worked:
     data = b.call("#|#", parameter, given)
     kernel = forms.tidy(row.density(parameter, *values))
     powers = [power for power in forms.split(kernel)[1] if depends(b.power(*power), parameter)]
-    law = _written(row, values)
+    updated = _written(row, values)
     working.lines += [
         Line(
             b.call("p(#|#)", parameter, given),
@@ -101,10 +127,10 @@ def posterior(question: Question) -> Worked:
             "prior times likelihood",
             verdict,
         ),
-        Line(data, "∼", law, "read off the parameters", verdict),
+        Line(data, "∼", updated, "read off the parameters", verdict),
     ]
     if not (operator := operator_of(question.asked)) or not row.moment:
-        return Worked(tuple(working.lines), law)
+        return Worked(tuple(working.lines), updated)
     mean = row.moment(1, *values)
     moment = mean if operator.kind == "expect" else b.sub(row.moment(2, *values), b.power(mean, b.TWO))
     result = forms.short(moment)

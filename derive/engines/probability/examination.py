@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -19,7 +20,9 @@ from derive.kernel.rounding import WHOLE_SHARE
 from derive.reading.probability.laws import Laws
 from derive.reading.probability.roles import probability_calls
 from derive.reading.probability.slots import NeedsSize
+from derive.symbolic.derivatives import without_derivatives
 from derive.symbolic.probability.proofs import prove_for_all
+from derive.symbolic.ring import GiveUp
 from derive.terms import build as b
 from derive.terms import probability as c
 from derive.terms.claims import Assumptions, Claim
@@ -75,12 +78,26 @@ def _answer(question: _Question) -> Examined | None:
 
 def examine(claim: Claim, quick: bool) -> Examined | None:
     """None if the claim holds no probability."""
+    claim = replace(claim, left=_with_slopes(claim.left), right=_with_slopes(claim.right))
     result = _under_its_laws(claim, quick)
     if result and isinstance(result.finding, Holds) and result.case and _may_be_a_rule(result.case):
         near = tuple(law for law in claim.assumptions.laws if law.op != "probability.distant")
         general = _under_its_laws(replace(claim, assumptions=replace(claim.assumptions, laws=near)), quick)
         return Examined(_ONLY_EARLIER) if general and isinstance(general.finding, Fails) else result
     return result
+
+
+def _with_slopes(term: Term) -> Term:
+    """A derivative under a moment is taken first, as that of a log-likelihood in `E[ℓ'(θ)]`."""
+
+    def rule(part: Term) -> Term:
+        operator = c.operator_of(part)
+        if operator and operator.kind in c.MOMENTS and not c.operators(*part.args):
+            with suppress(GiveUp):
+                return part.with_args(tuple(map(without_derivatives, part.args)))
+        return part
+
+    return rewrite(term, rule) if contains(term, "diff") else term
 
 
 def _may_be_a_rule(case: Case) -> bool:

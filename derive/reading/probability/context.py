@@ -15,7 +15,7 @@ from derive.reading.prose.sentences import Sentence
 from derive.reading.resolve.laws import RELATIONS, valued
 from derive.reading.scope import Scope
 from derive.terms import build as b
-from derive.terms.probability import law, variable_of
+from derive.terms.probability import is_capital, law, variable_of
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols
 
@@ -122,6 +122,11 @@ def _ended(
     introduced: set[Term] = set()
     if cues.has("probability.introduces", text) and not cues.has("probability.goes-on", text):
         introduced = {variable_of(symbol) for found in new if found.op == _RANDOM for symbol in found.args}
+    # The prior of an earlier passage does not make the μ of a new `N(μ, 1)` random.
+    parameters = {x for found in new if found.op == "probability.follows" for x in found.args[1:]}
+    earlier = (_bare(found) for found in scope.laws if found.op == "probability.distant")
+    fixed = {x for found in earlier for x in _symbols(found) if x in parameters and not is_capital(x)}
+    fixed -= {x for found in new for x in _symbols(found)}
     for old in map(_bare, scope.laws):
         is_relation, is_distribution = old.op in RELATIONS, old.op in _DISTRIBUTIONS
         # "For all x" is about the values of X, and leaves its laws alone.
@@ -132,6 +137,7 @@ def _ended(
             or (is_distribution and not introduced.isdisjoint(_variables(old)))
             or ((is_relation or is_distribution) and any(anew))
             or any(_replaces(found, old) for found in new)
+            or (bool(fixed) and (is_distribution or old.op == _RANDOM) and fixed >= set(_symbols(old)))
         ):
             yield Said(Withdrawn(Law(old)))
         elif is_relation and anew and cues.has("probability.random", text):

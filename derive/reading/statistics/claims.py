@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
 from derive.reading.definitions import is_closed
-from derive.reading.facts import Facts
+from derive.reading.facts import Extent, Facts, Said, Setting
 from derive.reading.links import UNREAD, Link
 from derive.reading.prose.sentences import Statement
-from derive.reading.scope import END
 from derive.reading.shorthands import customary_definitions
 from derive.reading.sides import ReaderFor
 from derive.reading.stance import Stance, stance_of
-from derive.reading.statistics.estimators import POSTERIOR, Estimators, Sides, with_moments
-from derive.reading.statistics.setting import distributed
-from derive.reading.statistics.values import LAPSED, Value, Values, combined
+from derive.reading.statistics import likelihoods, moments, odds
+from derive.reading.statistics.context import Context
+from derive.reading.statistics.laws import distributed
+from derive.reading.statistics.models import Problem, Sides
+from derive.reading.statistics.names import spelling
+from derive.reading.statistics.posteriors import POSTERIOR, posterior
+from derive.reading.statistics.setting import now
+from derive.reading.statistics.value import ALWAYS, LAPSED, Value, combined
+from derive.reading.statistics.values import Values
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
+from derive.terms.probability import is_conditioned, operator_of, operators
 from derive.terms.term import Term
 from derive.terms.walk import rewrite, subterms
 
@@ -35,32 +42,88 @@ class Customary:
     meaning: str  # in words
     likely: list[Link]
     rivals: list[Link]  # under conventions that only stop a refutation
-    is_sure: bool  # the text means one of these
+    is_sure: bool  # the text means one of these, if the provisos hold
+    provisos: tuple[Link, ...] = ()
+    is_claim: bool = False  # a stated law fixes its left side, so it is no definition
 
 
 def customary(link: Link) -> Customary | None:
     if link.sign not in ("=", "≈") or link.arrow or link.is_unread:
         return None
-    values = Values(link.facts, link.words, link.left, link.right)
-    supposed = link.is_first and _SUPPOSED in link
-    meaning, sides = ("", []) if supposed else Estimators(values, link.right).sides(link.left)
-    sign = link.sign if is_closed(link.right) else "="
+    values = Values(Context(link.facts, link.words, link.left, link.right))
+    problem, supposed = Problem(values, link.right), link.is_first and _SUPPOSED in link
+    meaning, found = ("", ()) if supposed else _by_a_law(problem, link)
+    sign, is_claim = link.sign if is_closed(link.right) else "=", bool(sides := list(found))
     if not sides:
         meaning, sides = _numbers(values, link, supposed=supposed)
     if not sides:
-        return _rewritten(values, link)
+        return _rewritten(problem, link)
     stance = link.stance & _KEPT | Stance.CUSTOMARY | Stance.DERIVED
     plain = replace(link.alone(UNREAD, UNREAD, sign), stance=stance, opening=UNREAD)
     likely, rivals = (
         [
-            replace(plain, facts=plain.facts.granting(one.granted)).between(*one[:2])
+            replace(plain, facts=_granting(link.facts, one)).between(*one[:2])
             for one in sides
             if one.likely is kind
         ]
         for kind in (True, False)
     )
     is_sure = all(one.sure for one in [one for one in sides if one.likely] or sides) and _UNSURE not in link
-    return Customary(meaning, likely, rivals, is_sure)
+    provisos = tuple(plain.between(*pair) for pair in {one.provided for one in sides} if pair)
+    return Customary(meaning, likely, rivals, is_sure, provisos, is_claim)
+
+
+def _granting(facts: Facts, sides: Sides) -> Facts:
+    terms = (sides.left, sides.right)
+    facts = facts.granting(customary_definitions(facts.sure, terms)) if operators(*terms) else facts
+    return facts.granting(sides.granted)
+
+
+def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
+    """What custom takes the left side for, and the claims that the link may then make."""
+    left, context = link.left, problem.context
+    name, kind = spelling(left), operator.kind if (operator := operator_of(left)) else ""
+    inner = left.args[0] if kind and left.args and is_conditioned(left.args[0]) else left
+    calls = [part for part in subterms(left) if part.op == "call"]
+    if left.name == POSTERIOR:
+        return "the posterior", posterior(problem, left.args[0], "parameters")
+    if kind in ("expect", "variance") and "|" in inner.name:
+        return "the posterior moment", posterior(problem, inner.args[0], kind, inner.args[1:])
+    if kind == "divergence" and len(left.args) == 2:
+        return "the divergence of the named laws", moments.divergence(problem, left)
+    is_first_order = context.says("delta") or (link.sign == "≈" and not is_closed(link.right))
+    if kind == "variance" and len(left.args) == 1 and is_first_order:
+        return "the delta method", moments.delta_method(problem, left)
+    if (
+        len(calls) == 1
+        and re.fullmatch(r"[IJi](_\w+)?\(.*\)", spelling(calls[0]))
+        and context.says("information")
+    ):
+        return "the Fisher information", likelihoods.information(problem, left, *calls)
+    if re.fullmatch(r"(ell|l|lnL)(_n)?\(.*\)", name) and context.says("log-likelihood"):
+        return "the log-likelihood", likelihoods.likelihood(problem, calls[0], "sum")
+    if re.fullmatch(r"L(_n)?\(.*\)", name) and context.says_here("likelihood"):
+        return "the likelihood", likelihoods.likelihood(problem, left, "prod")
+    if re.fullmatch(r"CRL?B(\(.*\))?", name):
+        return "the Cramér-Rao bound", likelihoods.bound(problem, left)
+    if re.fullmatch(r"(hat)?OR(_\w+)?", name):
+        return "the logistic model", odds.odds_ratio(problem)
+    if name.startswith(("hat", "tilde")) and (
+        context.says_here("moments") or re.search("_(?i:mo?me?)$", name)
+    ):
+        return "the method of moments", likelihoods.by_moments(problem, left)
+    if name.startswith("hat") and (context.says("mle") or re.search("_(MLE?|mle)", name)):
+        return "the maximum likelihood estimate", likelihoods.estimate(problem, left)
+    is_claimed = link.sign == "=" and link.is_first and Stance.ASSUMED | Stance.EXPLAINS not in link
+    return "the stated law", moments.fixed_moment(problem, left) if calls and is_claimed else ()
+
+
+def borne_out_by(link: Link) -> Iterator[Said]:
+    """Once custom has confirmed a line, its section keeps to custom, and the data are still those."""
+    yield Said(Setting("customary", True), Extent.SECTION)
+    found = Values(Context(link.facts, link.words, link.left)).of(link.left)
+    if any(LAPSED < one.since < ALWAYS and one.term.op != "num" for one in found[:1]):
+        yield Said(Setting("borne-out", now(link.facts)), Extent.SECTION)
 
 
 def _numbers(values: Values, link: Link, *, supposed: bool) -> tuple[str, list[Sides]]:
@@ -70,9 +133,11 @@ def _numbers(values: Values, link: Link, *, supposed: bool) -> tuple[str, list[S
     pairs = combined(lambda *sides: Term("row", sides), lefts, values.of(link.right) if lefts else [])
     pairs = [pair for pair in pairs if pair.since != LAPSED or _is_particular(link.right)]
     # The text may suppose any mean, but no quantile.
-    pairs = [pair for pair in pairs if not supposed or pair.since == END]
+    pairs = [pair for pair in pairs if not supposed or pair.since == ALWAYS]
     # Elsewhere ± gives two roots.
-    is_interval = b.PLUS_MINUS in subterms(link.both) and (link.right.op == "matrix" or values.is_statistical)
+    is_interval = b.PLUS_MINUS in subterms(link.both) and (
+        link.right.op == "matrix" or values.context.is_statistical
+    )
     pairs = [one for pair in pairs for one in _as_intervals(pair) if one is pair or is_interval]
     if not any(pair.likely for pair in pairs) or not (meaning := pairs[0].custom):
         return "", []
@@ -89,13 +154,13 @@ def _is_particular(term: Term) -> bool:
     return is_closed(term) and any(part.number.denominator > 2 or part.number > 10 for part in subterms(term))
 
 
-def numbers_for(link: Link) -> list[Value]:
+def numbers_for(context: Context) -> list[Value]:
     """What custom makes of the left side of a hole, from data in scope, the likeliest first."""
-    values = Values(link.facts, link.words, link.left)
-    found = values.of(link.left) or values.by_its_words()
-    found = [one for one in found if one.likely and values.is_meant(one)]
+    values = Values(context)
+    found = values.of(context.head) or values.by_its_words()
+    found = [one for one in found if one.likely and values.context.is_meant(one)]
     if found and b.PLUS_MINUS in subterms(found[0].term):
-        is_interval = values.says("interval")
+        is_interval = values.context.says("interval")
         return [replace(one, term=_ends(one.term, (-1, 1)), custom=_ENDS) for one in found if is_interval]
     return found if found and found[0].custom else []
 
@@ -123,9 +188,9 @@ def _as_intervals(pair: Value) -> Iterator[Value]:
             yield replace(pair, term=Term("row", sides), custom=pair.custom or _ENDS)
 
 
-def _rewritten(values: Values, link: Link) -> Customary | None:
+def _rewritten(problem: Problem, link: Link) -> Customary | None:
     """Shorthands that the usual rules can judge once they are written out."""
-    left, right = (with_moments(values, side) for side in (link.left, link.right))
+    left, right = (moments.with_moments(problem, side) for side in (link.left, link.right))
     if (left, right) == (link.left, link.right):
         return None
     written_out = link.between(left, right)

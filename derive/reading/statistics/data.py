@@ -7,25 +7,26 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import count, pairwise, takewhile
+from itertools import count, takewhile
 
 from derive.notation import syntax as s
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
+from derive.reading.scope import OPEN
 from derive.reading.sides import ReaderFor
+from derive.reading.statistics.figures import Figures, in_digits
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import quantities_spelt
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.decimals import figure
-from derive.terms.term import Term
 
 # Fewer numbers than this are seldom a sample, and more are not worked by hand.
 MIN_VALUES, MAX_VALUES = 3, 200
 MAX_NUMERAL = 10**12
-NUMERAL = r"(?<![\w.])[-−]?\d{1,12}(?:\.\d{1,12})?(?!\w|\.\d)"
+NUMERAL = r"(?<![0-9A-Za-z_.])[-−]?\d{1,12}(?:\.\d{1,12})?(?![0-9A-Za-z_]|\.\d)"
 _LISTED = rf"{NUMERAL}(?:(?:\s*[,;，、]\s*| +)(?:(?:AND) +)?{NUMERAL}){{2,}}"
-_COUNT = re.compile("[0-9]{1,3} [a-z]{4,}")
+_COUNT = re.compile(r"(?<![\w.])(\d{1,3}) ?(?:[a-zäöü]{4,}|[个名次位])")
 
 _SUMS = {
     **{letter: ("stated_sum", place) for place, letter in enumerate("xy")},
@@ -85,15 +86,10 @@ class Data:
         text, chains = self.text, self.sentence.chains
         found = [sample for chain in chains if (sample := self._listed(chain))]
         for run in re.findall(_LISTED.replace("AND", cues.source("and")), text) if self.has_digits else ():
-            if not re.fullmatch(r"\d{1,3}(?:[, ]\d{3})+", run):
-                found.append(
-                    Sample("", tuple(Fraction(x.replace("−", "-")) for x in re.findall(NUMERAL, run)))
-                )
+            found += [Sample("", values)] if (values := _run_of_numbers(run)) else []
         found += self._numbered() or self._points()
         goes_on = cues.has("statistics.partial", text)
-        words = text.lower().split() if found else []
-        counts = [size for size, word in enumerate(cues.listed("numbers"), 1) if word in words]
-        counts += [int(word) for word, after in pairwise(words) if _COUNT.fullmatch(f"{word} {after}")]
+        counts = [int(digits) for digits in _COUNT.findall(in_digits(text))] if found else []
         found = [
             Sample(name, values, not goes_on, "" if name else text, speaks_of_data or len(values) in counts)
             for name, values in ((one.name, one.values) for one in found)
@@ -122,14 +118,11 @@ class Data:
                 return Counts(along, down, tuple(cells)).transposed
         return None
 
-    def summaries(self) -> dict[tuple[str, int], Term]:
-        """A table with the size, mean and spread of each group, by quantity and place of the group."""
-        found: dict[tuple[str, int], Term] = {}
-        for rows in (grid for table in self.sentence.tables for grid in _both_ways(table)):
-            for row in rows[1:] if len(rows[0]) <= 3 else ():
-                key, numbers = self._summary(row[0]), self._numbers(row[1:])
-                found |= {(key, place): b.num(number) for place, number in enumerate(numbers) if key}
-        return found
+    def summaries(self) -> Figures:
+        """A table with the size, mean and spread of each group."""
+        grids = (grid for table in self.sentence.tables for grid in _both_ways(table) if len(grid[0]) <= 3)
+        rows = ((self._summary(row[0]), self._numbers(row[1:])) for grid in grids for row in grid[1:])
+        return {key: tuple(map(b.num, numbers)) for key, numbers in rows if key and numbers}
 
     def _summary(self, cell: Cell) -> str:
         label = self._label(cell)
@@ -203,16 +196,18 @@ class Data:
         columns = zip(*known, strict=True) if len(known) == len(points) else ()
         return [Sample(letter, values) for letter, values in zip("xy", columns, strict=False)]
 
-    def sums(self) -> dict[tuple[str, int], Term]:
-        """`Σ x_i = 50`, `Σ y_i² = 700` and `Σ x_i y_i = 460`, keyed as the summaries are."""
-        found: dict[tuple[str, int], Term] = {}
+    def sums(self, known: Figures) -> Figures:
+        """`Σ x_i = 50`, `Σ y_i² = 700` and `Σ x_i y_i = 460`, added to what is known."""
+        found = dict(known)
         for chain in (chain for chain in self.sentence.chains if len(chain.signs) == 1):
             first, value = chain.members[0], self._number(chain)
             with suppress(Unread):
                 term = self.reader_for(chain).term(first) if first and value is not None else None
                 body = spelling(term.args[0]).lower().replace("_i", "") if term and term.op == "sum" else ""
                 if body in _SUMS and value is not None:
-                    found[_SUMS[body]] = b.num(value)
+                    key, place = _SUMS[body]
+                    both = found.get(key, (OPEN, OPEN))
+                    found[key] = (*both[:place], b.num(value), *both[place + 1 :])
         return found
 
     def _spelt(self, chain: s.Chain, node: s.Node | None) -> str:
@@ -267,6 +262,16 @@ class Data:
             or all(_letter(label) in "xXyYOE" and _letter(label) for label, _ in labelled)
         )
         return [Sample(_letter(label), values, sure) for label, values in labelled]
+
+
+def _run_of_numbers(run: str) -> tuple[Fraction, ...]:
+    """Empty for one number in groups of three digits. In "3,5; 4,2" the commas are decimal points."""
+    if re.fullmatch(r"\d{1,3}(?:[, ]\d{3})+", run):
+        return ()
+    if re.search(r"\d,\d", run) and re.search("; ?|, ", run):
+        is_thousands = not re.search(r"\d,(?!\d{3}\b)\d", run)
+        run = re.sub(r"(?<=\d),(?=\d)", "" if is_thousands else ".", run)
+    return tuple(Fraction(x.replace("−", "-")) for x in re.findall(NUMERAL, run))
 
 
 def _both_ways(table: s.Table) -> list[Sequence[Sequence[Cell]]]:

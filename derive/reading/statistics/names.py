@@ -8,7 +8,7 @@ from functools import lru_cache
 from derive.terms.term import Term
 
 _MARKUP = re.compile(r"\\math\w+|[\\{} ]")
-MAX_DEPTH = 4
+MAX_DEPTH = 5
 
 
 @lru_cache(maxsize=1 << 10)
@@ -23,6 +23,8 @@ def spelling(term: Term) -> str:
         return _MARKUP.sub("", term.name.filled(*parts))
     if term.op == "pow":
         return "^".join(parts)
+    if term.op in ("add", "neg"):
+        return "-" + parts[0] if term.op == "neg" else "+".join(parts).replace("+-", "-")
     if term.op in ("ln", "log"):
         return f"ln{parts[0]}"
     # An abbreviation in italics is read as a product.

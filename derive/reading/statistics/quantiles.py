@@ -49,7 +49,7 @@ def scripted(term: Term) -> Scripted | None:
     family, count = FAMILIES[term.name.letter]
     if squared != (family == "chi2") or term.name.superscript not in ("", "*") or term.name.primes:
         return None
-    labels = [label for item in term.name.subscript if item != "#" for label in item.split(";")]
+    labels = [label for item in term.name.subscript if item != "#" for label in re.split("[,;]", item)]
     read = [part for label in labels if (part := _label(label.replace(" ", "")))]
     parts = [*read, *term.args, *after]
     areas = [part for part in parts if _is_area(part)]

@@ -49,6 +49,13 @@ _CELLS = "(cell_a + cell_b + cell_c + cell_d)"
 _SPREAD = "proportion[1] * (1 - proportion[1])/size[1] + proportion[2] * (1 - proportion[2])/size[2]"
 
 
+_JOINT = "pooled_proportion * (1 - pooled_proportion) * (1/size[1] + 1/size[2])"
+_KNOWN = "known_deviation[1]**2/size[1] + known_deviation[2]**2/size[2]"
+_OF_A_DIFFERENCE = (
+    f"!unpooled: sqrt({_POOLED}); !pooled: sqrt({_APART}); sqrt({_KNOWN}); sqrt({_SPREAD}); sqrt({_JOINT})"
+)
+
+
 def _tails(upper: str, key: str) -> str:
     """The p-values of a symmetric statistic, from its upper tail area."""
     area, beyond = (upper.replace("#", at) for at in (key, f"abs({key})"))
@@ -58,7 +65,7 @@ def _tails(upper: str, key: str) -> str:
 # fmt: off
 _ROWS = (
     # Summaries
-    Quantity("size", "", rf"[nN]{_OF}", "~length"),
+    Quantity("size", "", rf"[nN]{_OF}", "length"),
     Quantity("mean", rf"bar([a-zA-Z](?:_\w+)?)|(?i:mean|average){_OF}", "",
              "total(x) / count; stated_sum / count"),
     Quantity("median", rf"(?i:median|med){_OF}(?:\(\w\))?|Q_2|Mdn", r"tilde([a-z])|[mM]|Md|Me", "middle"),
@@ -83,7 +90,10 @@ _ROWS = (
     Quantity("coefficient_of_variation", "", "CV|cv", "standard_deviation / mean"),
     Quantity("successes", "", rf"[xXk]{_OF}", ""),
     Quantity("proportion", rf"hatp{_OF}", rf"hatpi{_OF}",
-             "proportion: successes / size; ~successes / size"),
+             "proportion: successes / size; tallied: successes / size; ~successes / size;"
+             "?tallied: 1 - successes / size"),
+    Quantity("pooled_proportion", "hatp_(?:pool|pooled|c|p)", "barp|hatp",
+             "(successes[1] + successes[2]) / (size[1] + size[2])"),
     # Regression
     Quantity("sum_of_products", "(?:SS|S|SP)_?(?:xy|XY)", "SP",
              "total((x[1] - mean[1]) * (x[2] - mean[2])); stated_products - count * mean[1] * mean[2]"),
@@ -120,7 +130,7 @@ _ROWS = (
              "table(sqrt(1/cell_a - 1/(cell_a + cell_b) + 1/cell_c - 1/(cell_c + cell_d)))"),
     Quantity("sensitivity", "(?i:sensitivity|sens|recall)|TPR", "Se|Sn", "test(cell_a / (cell_a + cell_c))"),
     Quantity("specificity", "(?i:specificity|spec)|TNR", "Sp", "test(cell_d / (cell_b + cell_d))"),
-    Quantity("prevalence", "(?i:prevalence|prev)", "", f"~test((cell_a + cell_c) / {_CELLS})"),
+    Quantity("prevalence", "(?i:prevalence|prev)", "", f"test((cell_a + cell_c) / {_CELLS})"),
     Quantity("positive_predictive_value", "PPV|(?i:precision)", "",
              "test(cell_a / (cell_a + cell_b)); sensitivity * prevalence"
              "/ (sensitivity * prevalence + (1 - specificity) * (1 - prevalence))"),
@@ -135,15 +145,17 @@ _ROWS = (
     Quantity("f_score", "", "F_?1", "test(2 * cell_a / (2 * cell_a + cell_b + cell_c))"),
     # Intervals and tests
     Quantity("significance", "", "alpha", "1 - level"),
-    Quantity("freedom", "", r"df|dof|d\.f\.|nu", "table_freedom; ~student_freedom"),
+    Quantity("freedom", "", r"df|dof|d\.f\.|nu",
+             "table_freedom; categories - 1; ?categories - 2; ?categories - 3; of-a-mean: size - 1;"
+             "pooled: size[1] + size[2] - 2; ~student_freedom"),
     Quantity("student_freedom", "", "",
              "freedom; !regression: size - 1; ~size[1] + size[2] - 2; regression: size[1] - 2; ?size - 2"),
     Quantity("null", "", "(?:mu|p|pi)_0", ""),
     Quantity("standard_error", rf"{_SE}[_(]bar[a-zA-Z]\)?|(?:s|sigma)_bar[a-zA-Z]", _SE,
              "standard_deviation / sqrt(size); known_deviation / sqrt(size); log-odds: log_odds_ratio_error;"
-             f"log-risk: log_relative_risk_error;"
-             f"!unpooled: sqrt({_POOLED}); !pooled: sqrt({_APART});"
-             f"sqrt({_SPREAD}); proportion_error; ?sqrt(null * (1 - null) / size); ~regression: slope_error"),
+             "log-risk: log_relative_risk_error;"
+             "difference_error; proportion_error; ?sqrt(null * (1 - null) / size); ~regression: slope_error"),
+    Quantity("difference_error", rf"(?:{_SE}|s|sigma)[_(](?:bar|hat).+-(?:bar|hat).+", "", _OF_A_DIFFERENCE),
     Quantity("proportion_error", rf"{_SE}[_(]hatp\)?", "",
              "sqrt(proportion * (1 - proportion) / size); ?sqrt(null * (1 - null) / size)"),
     Quantity("critical_z", "", r"z\^\*|z_(?:c|crit|critical)",
@@ -164,11 +176,16 @@ _ROWS = (
              "~regression: between(slope, critical_t * slope_error)"),
     Quantity("z_statistic", "", "[zZ](?:_(?:0|obs|stat))?",
              "(mean - null) / (known_deviation / sqrt(size));"
-             "(mean - null) / (standard_deviation / sqrt(size));"
+             "by-z: (mean - null) / (standard_deviation / sqrt(size));"
+             f"?(mean - null) / (standard_deviation / sqrt(size)); excess / sqrt({_KNOWN});"
+             f"(proportion[1] - proportion[2]) / sqrt({_JOINT});"
+             f"?(proportion[2] - proportion[1]) / sqrt({_JOINT});"
+             f"?(proportion[1] - proportion[2]) / sqrt({_SPREAD}); ?(0 - excess) / sqrt({_KNOWN});"
              "(proportion - null) / sqrt(null * (1 - null) / size); ?(proportion - null) / proportion_error"),
     Quantity("excess", "", "", "!offset: mean[1] - mean[2]; offset: mean[1] - mean[2] - null"),
     Quantity("t_statistic", "", "[tT](?:_(?:0|obs|stat))?",
-             f"(mean - null) / (standard_deviation / sqrt(size)); !unpooled: excess / sqrt({_POOLED});"
+             "!of-two: (mean - null) / (standard_deviation / sqrt(size));"
+             f"~(mean - null) / (standard_deviation / sqrt(size)); !unpooled: excess / sqrt({_POOLED});"
              f"!pooled: excess / sqrt({_APART}); ?(0 - excess) / standard_error;"
              "~regression: slope / slope_error; ~paired: mean[3] / sqrt(variance[3] / count[3])"),
     Quantity("f_statistic", "", "F(?:_(?:0|obs|stat))?",

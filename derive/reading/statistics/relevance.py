@@ -14,18 +14,21 @@ _SUMMARIES = tuple(
     for key in ("mean", "median", "range", "variance", "standard_deviation", "correlation")
 )
 _OWN_WORDS = (
-    *(f"statistics.{cue}" for cue in (*QUANTITIES, "data", "sample", "pooled", "paired", "ours", "plain")),
+    *(
+        f"statistics.{cue}"
+        for cue in (*QUANTITIES, "data", "sample", "pooled", "paired", "ours", "plain", "inference")
+    ),
     *("derive", "ask", "is", "and"),
 )
 # Words that start with the same so many letters count as one, as "score" and "scores" do.
 STEM_LENGTH = 4
 
 
-def _subject(text: str) -> set[str]:
+def subject_of(text: str) -> set[str]:
     """The stems of the words that are neither the field's own nor needed to make a sentence."""
     for cue in cues.find(_OWN_WORDS, text):
         text = text[: cue.start()] + " " * len(cue[0]) + text[cue.end() :]
-    return {word.removesuffix("s")[:STEM_LENGTH] for word in re.findall("[a-z]{3,}", text.lower())}
+    return {word.removesuffix("s")[:STEM_LENGTH] for word in re.findall("[a-zäöüß]{3,}", text.lower())}
 
 
 def is_modified(lead: str) -> bool:
@@ -33,18 +36,19 @@ def is_modified(lead: str) -> bool:
     summaries = cues.find(_SUMMARIES, lead)
     articles = cues.find("statistics.article", lead, 0, summaries[-1].start()) if summaries else []
     between = lead[articles[-1].end() : summaries[-1].start()] if articles else ""
-    return len(between.split()) <= 2 and bool(_subject(between))
+    return len(between.split()) <= 2 and bool(subject_of(between))
 
 
-def is_meant(sample: Sample, lead: str, centre: Fraction | None) -> bool:
+def is_meant(sample: Sample, lead: str, centre: Fraction | None, *, is_used: bool) -> bool:
     """Prose also lists doses, years and page numbers, so it takes two of three signs that these are the data.
 
-    `lead` is the words before the claim, and `centre` the mean or median that it states.
+    `lead` is the words before the claim, and `centre` the mean or median that it states. `is_used` if an
+    earlier line was worked out from them.
     """
     if not sample.words:
         return True
-    subject, sizes = _subject(lead), [abs(value) for value in sample.values]
-    has_its_subject = not subject or bool(subject & _subject(sample.words))
+    subject, sizes = subject_of(lead), [abs(value) for value in sample.values]
+    has_its_subject = not subject or bool(subject & subject_of(sample.words))
     least = min(sizes) if min(sample.values) > 0 else 0
     has_its_size = centre is None or least <= 2 * abs(centre) <= 4 * max(sizes)
-    return sample.is_announced + has_its_subject + has_its_size >= 2
+    return (sample.is_announced or is_used) + has_its_subject + has_its_size >= 2

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,20 +10,27 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from derive.notation import syntax as s
+from derive.reading.definitions import is_closed
 from derive.reading.facts import Extent, Fact, Facts, Said, Setting
-from derive.reading.probability.conventions import follows
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence, Statement
+from derive.reading.scope import Definition
 from derive.reading.sides import ReaderFor
 from derive.reading.statistics.data import NUMERAL, Data, Sample
-from derive.reading.written.nodes import Unread
+from derive.reading.statistics.figures import Figures, figures_in
+from derive.reading.statistics.laws import laws_in
+from derive.reading.statistics.names import spelling
+from derive.reading.statistics.quantities import QUANTITIES, quantities_spelt
+from derive.reading.written.nodes import Unread, descendants
 from derive.terms import build as b
+from derive.terms.decimals import figure
 from derive.terms.term import Term
 
 # Cues that hold for the rest of their block, and not only for their sentence
 TOPICS = (
     "data",
     "other-target",
+    "sample",
     "delta",
     "inference",
     "mle",
@@ -35,15 +43,24 @@ TOPICS = (
 )
 _TAILS = {"≠": "two-sided", ">": "greater", "<": "less"}
 # Each cue of these has a number in it. What to divide that by
-_FIGURES = {"level": 100, "significance": 100, "freedom": 1, "size": 1}
+_FIGURES = {"level": 100, "significance": 100, "freedom": 1}
+_USUAL_LEVELS = frozenset(Fraction(percent, 100) for percent in (1, 5, 10))
+_QUANTITY_CUES = tuple(f"statistics.{key}" for key in QUANTITIES)
 MAX_LAWS = 8
+# A whole number up to this may be what the data are multiplied by, though some result has that value too.
+MAX_FACTOR = 10
 
 
-class Distributed(NamedTuple):
-    """`θ | y ∼ Beta(a, b)`."""
+class Dated(NamedTuple):
+    """Data or a number of the exercise."""
 
-    law: Term
-    given: tuple[Term, ...]
+    value: Any
+    since: float
+
+
+def now(facts: Facts) -> float:
+    """After the order of each definition so far, before that of the next, and later for each sentence."""
+    return facts.count + 1 - 1 / (facts.place.number + 2)
 
 
 def fact_of(facts: Facts, name: str) -> Fact | None:
@@ -58,68 +75,138 @@ def setting(facts: Facts, name: str) -> Any:
     return fact.proposition.value if fact and facts.in_scope(fact) else None  # type: ignore[union-attr]
 
 
+def _in_scope(facts: Facts, name: str) -> Any:
+    dated = setting(facts, name)
+    return dated.value if dated else None
+
+
 def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Iterator[Said]:
     data = Data(sentence, reader_for)
-    text, found = data.text, dict[str, object]()
+    found = _topics(data.text)
+    for statement in sentence.statements():
+        with suppress(Unread):
+            found |= _hypothesis(statement, facts, reader_for) | _divisor(statement, reader_for)
+            found |= _logit(statement, reader_for) | _target(statement, reader_for)
+    for name, law in laws_in(sentence, reader_for):
+        found[name] = (law, *(found.get(name) or setting(facts, name) or ())[:MAX_LAWS])
+    found |= _numbers(data, facts, speaks_of_data=bool(found.get("data") or setting(facts, "data")))
+    has_data = any(found.get(name) or setting(facts, name) for name in ("samples", "summaries", "counts"))
+    if has_data and cues.find(_QUANTITY_CUES, data.text):
+        mentioned = {key for key in QUANTITIES if cues.has(f"statistics.{key}", data.text)}
+        found["mentioned"] = frozenset(mentioned.union(setting(facts, "mentioned") or ()))
+    return (Said(Setting(name, value), Extent.BLOCK) for name, value in found.items())
+
+
+def _topics(text: str) -> dict[str, Any]:
+    found: dict[str, Any] = {}
     if cues.find(tuple(f"statistics.{topic}" for topic in TOPICS), text):
         found = {topic: True for topic in TOPICS if cues.has(f"statistics.{topic}", text)}
     if cue := cues.first("statistics.sides", text):
         found["tail"] = "two-sided" if cues.has("statistics.two-sided", cue[0]) else "one-sided"
     if cues.find(("statistics.unpooled", "statistics.pooled"), text):
         found["variances"] = "unpooled" if cues.has("statistics.unpooled", text) else "pooled"
-    for statement in sentence.statements():
-        with suppress(Unread):
-            found |= _hypothesis(statement, reader_for) | _divisor(statement, reader_for)
-            if law := distributed(statement, reader_for):
-                found["laws"] = (law, *(found.get("laws") or setting(facts, "laws") or ())[:MAX_LAWS])  # type: ignore[index]
-            if law := _named(statement, reader_for):
-                found["named"] = (law, *(found.get("named") or setting(facts, "named") or ())[:MAX_LAWS])  # type: ignore[index]
+    return found
+
+
+def _numbers(data: Data, facts: Facts, *, speaks_of_data: bool) -> dict[str, Any]:
+    """The data of a sentence, and from when on it puts those before it in doubt."""
+    text, moment, found = data.text, now(facts), dict[str, Any]()
     for name, scale in _FIGURES.items() if data.has_digits else ():
         said = cues.find(f"statistics.{name}", text)
-        numbers = {
-            Fraction(number) for cue in said for number in re.findall(r"\d{1,9}(?:\.\d{1,9})?", cue[0])[:1]
-        }
+        numbers = {Fraction(x) for cue in said for x in re.findall(r"\d{1,9}(?:\.\d{1,9})?", cue[0])[:1]}
         if numbers:
-            found[name] = b.num(numbers.pop() / scale) if len(numbers) == 1 else None
+            found[name] = Dated(b.num(numbers.pop() / scale), moment) if len(numbers) == 1 else None
         for cue in said:
             text = text[: cue.start()] + " " * len(cue[0]) + text[cue.end() :]
-    if counts := data.counts():
-        found["counts"] = counts
-    if samples := data.samples(speaks_of_data=bool(found.get("data") or setting(facts, "data"))):
-        found["samples"] = (*_kept(facts, samples), *samples), facts.count + len(samples)
-    if summaries := data.summaries():
-        found["summaries"] = summaries
-    elif not setting(facts, "samples") and (sums := data.sums()):
-        found["summaries"] = (setting(facts, "summaries") or {}) | sums
-    if counts or samples or "summaries" in found:
-        found["unread"] = False
-    elif sentence.tables or (not sentence.heading and _may_change_the_data(text)):
-        found["unread"] = facts.count + 1  # the order of the first definition that it leaves alone
-    return (Said(Setting(name, value), Extent.BLOCK) for name, value in found.items())
+    listed: dict[str, Any] = {"counts": data.counts(), "summaries": data.summaries()}
+    if samples := data.samples(speaks_of_data=speaks_of_data):
+        listed["samples"] = (*_kept(facts, samples), *samples)
+    elif not (listed["summaries"] or setting(facts, "samples")):
+        known = _in_scope(facts, "summaries") or {}
+        listed["summaries"] = (sums := data.sums(known)) != known and sums
+    if listed := {name: Dated(value, moment) for name, value in listed.items() if value}:
+        return found | listed | {"changed": None, "unread": None}
+    # What this sentence gives is not put in doubt by its own words.
+    before = math.nextafter(moment, 0)
+    if cues.has("statistics.changes", text) and not data.sentence.heading:
+        found["changed"] = before
+    elif cues.has("statistics.another", text) and not data.sentence.heading:
+        found["unread"] = before
+    if not (setting(facts, "samples") or setting(facts, "counts") or data.sentence.heading):
+        figures, text = figures_in(text, has_a_sample="size" in (_in_scope(facts, "summaries") or ()))
+        found |= _summaries(figures, facts, data, before) if figures else {}
+    if data.sentence.tables or (not data.sentence.heading and _has_new_numbers(text, facts)):
+        found["unread"] = moment if found.get("summaries") else before
+    return found
 
 
-def _may_change_the_data(text: str) -> bool:
-    """Numbers in prose, or words such as "remove", may make a later line about other data than we hold."""
-    numbers = re.search(NUMERAL, re.sub(r"[A-Z][a-z]+\.? +[\d.]+", "", text))
-    return bool(numbers) or cues.has("statistics.changes", text)
+def _summaries(figures: Figures, facts: Facts, data: Data, before: float) -> dict[str, Any]:
+    """A summary that is given again is of a second group, if it follows at once, and else of other data."""
+    dated, moment = setting(facts, "summaries"), now(facts)
+    known: Figures = dated.value if dated else {}
+    found: dict[str, Any] = {"tallied": True} if "successes" in figures else {}
+    if not any(chain.signs for chain in data.sentence.chains):
+        found["open-summaries"] = facts.place.number + 1
+    if all(known.get(key, values) == values for key, values in figures.items()):
+        if any(_is_given_otherwise(facts, key, values) for key, values in figures.items()):
+            return found | {"summaries": Dated(figures, moment), "changed": before}
+        is_stale = dated and max(setting(facts, x) or 0 for x in ("changed", "unread")) >= dated.since
+        return found | {"summaries": Dated(figures if is_stale else known | figures, moment)}
+    is_pair = all(len(known.get(key, ())) == len(values) == 1 for key, values in figures.items())
+    if is_pair and setting(facts, "open-summaries") == facts.place.number:
+        both = {key: known[key] + values for key, values in figures.items()}
+        return found | {"summaries": Dated(both, moment), "unread": None}
+    return found | {"summaries": Dated(figures, moment), "changed": before}
+
+
+def _values_in_scope(facts: Facts) -> Iterator[tuple[Definition, Fraction]]:
+    for one in (one for group in facts.definitions.values() for one in group if facts.in_scope(one)):
+        if shown := figure(one.shown or one.body):
+            yield one, shown.value
+
+
+def _is_given_otherwise(facts: Facts, key: str, values: tuple[Term, ...]) -> bool:
+    return any(
+        (row.key, len(label) < 2 and not label.isdigit()) == (key, True) and value != values[0].number
+        for one, value in _values_in_scope(facts)
+        for row, _, label in quantities_spelt(spelling(one.head))
+    )
+
+
+def _has_new_numbers(text: str, facts: Facts) -> bool:
+    """They may make a later line about other data than we hold. A quoted result or level does not."""
+    if not any(map(str.isdigit, text)):
+        return False
+    bare = re.sub(rf"{cues.source('statistics.reference')}\.? *[\d.]+", "", cues.lowered(text))
+    numerals = re.findall(rf"({NUMERAL})( ?%)?", bare)
+    numbers = {Fraction(x.replace("−", "-")) / (100 if percent else 1) for x, percent in numerals}
+    quoted = {value for _, value in _values_in_scope(facts) if value.denominator > 1 or value > MAX_FACTOR}
+    sizes = {len(sample.values) for sample in _in_scope(facts, "samples") or ()}
+    return not numbers <= {*quoted, *sizes, *_USUAL_LEVELS}
 
 
 def _kept(facts: Facts, new: list[Sample]) -> list[Sample]:
     """A list goes with those just before it. Once something has been worked out, it starts afresh."""
-    samples, count = setting(facts, "samples") or ((), 0)
+    samples, since = setting(facts, "samples") or ((), 0)
     renamed = {sample.name for sample in new if sample.name}
-    goes_on = facts.count <= count - sum(not sample.name for sample in samples[-1:])
+    goes_on = facts.count <= since + sum(bool(sample.name) for sample in samples[-2:])
     return [one for one in samples[-3:] if one.name not in renamed and (goes_on or (one.name and renamed))]
 
 
-def _hypothesis(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
+def _hypothesis(statement: Statement, facts: Facts, reader_for: ReaderFor) -> dict[str, object]:
     chain = statement.chain
     if len(chain.signs) != 1 or not chain.members[1]:
         return {}
     if cues.ends_with("statistics.null", statement.lead):
         read = reader_for(chain).term
-        value, is_difference = read(chain.members[1]), chain.members[0] and read(chain.members[0]).op == "add"
-        return {"null": value, "offset": is_difference and value is not b.ZERO}
+        subject, value = (read(member) if member else b.ZERO for member in chain.members)
+        is_difference = subject.op == "add"
+        return {
+            "null": Dated(value, now(facts)),
+            "offset": is_difference and value is not b.ZERO,
+            "of-two": is_difference,
+            "of-a-mean": subject.name.letter == r"\mu" and is_closed(value),
+        }
     if cues.ends_with("statistics.alternative", statement.lead):
         return {"tail": _TAILS.get(chain.signs[0].text)}
     return {}
@@ -133,39 +220,22 @@ def _divisor(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
     return {"by-count": reader_for(chain).term(chain.members[0]) in map(b.sym, "nN")}
 
 
-def _named(statement: Statement, reader_for: ReaderFor) -> Distributed | None:
-    """`P = Exp(a)`."""
+def _target(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
+    """What is estimated, as in "an estimator of e^{-λ}"."""
     chain = statement.chain
-    first, last = chain.members[0], chain.members[-1]
-    if len(chain.signs) != 1 or not (
-        isinstance(first, s.Name) and first.text in "PQpq" and isinstance(last, s.Run)
-    ):
-        return None
-    subject, named = reader_for(chain).term(first), reader_for(chain).term(last)
-    is_law = named.op == "call" and (
-        named.name.is_word or named.name.letter in "NU"
-    )  # `p(x)` is not Poisson's
-    law = follows(subject, named, statement.before + statement.after) if is_law else None
-    return Distributed(law, ()) if law else None
+    if not (chain.members[-1] and cues.ends_with("statistics.aims-at", statement.lead)):
+        return {}
+    return {"target": reader_for(chain).term(chain.members[-1])} if len(chain.signs) < 2 else {}
 
 
-def distributed(statement: Statement, reader_for: ReaderFor) -> Distributed | None:
-    """Raises Unread."""
-    chain = statement.chain
-    first, last = chain.members[0], chain.members[-1]
-    if [sign.text for sign in chain.signs] != ["∼"] or not (first and last):
-        return None
-    is_given = isinstance(first, s.Separated) and first.separators[0] == "|"
-    nodes = first.items if isinstance(first, s.Separated) else (first,)
-    read = reader_for(chain).term
-    subject, given = read(nodes[0]), []
-    for node in nodes[1:] if is_given else ():
-        with suppress(Unread):  # the dots of a list
-            given.append(read(node))
-    if subject.op == "sym" and len(nodes) > 1 and not is_given:
-        subject = subject.with_args((b.sym("i"),) * len(subject.args))
-    named = read(last)
-    if named.name.letter == "F" and len(named.args) == 2:
-        return Distributed(Term("probability.follows", (subject, *named.args), "F"), tuple(given))
-    law = follows(subject, named, statement.before + statement.after)
-    return Distributed(law, tuple(given)) if law else None
+def _logit(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
+    """The right side of `logit(p) = …` or `log(p / (1 - p)) = …`."""
+    first, last = statement.chain.members[0], statement.chain.members[-1]
+    names = (part.text for part in descendants(first) if isinstance(part, s.Name | s.Word)) if first else ()
+    if not (first and last and last is not first and any(name.startswith(("log", "ln")) for name in names)):
+        return {}
+    left = reader_for(statement.chain).term(first)
+    odds = left.args[0] if left.op in ("ln", "log") else left
+    is_odds = odds.op == "div" and odds.args[1] is b.sub(b.ONE, odds.args[0])
+    is_logit = left.op == "logit" or (odds is not left and (is_odds or spelling(odds).lower() == "odds"))
+    return {"logit": reader_for(statement.chain).term(last)} if is_logit else {}

@@ -6,19 +6,16 @@ A term has a `Value` for each convention that it may follow, and none if somethi
 from __future__ import annotations
 
 import math
-import re
 import statistics
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
-from itertools import islice, product
 
 from derive.reading.definitions import CONSTANTS, is_value, meanings
-from derive.reading.facts import Facts
 from derive.reading.prose import cues
-from derive.reading.scope import END, OPEN, Definition
-from derive.reading.statistics import quantiles, relevance, tables
+from derive.reading.scope import OPEN, Definition
+from derive.reading.statistics import quantiles, tables
+from derive.reading.statistics.context import Context
 from derive.reading.statistics.data import Counts, Sample
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import (
@@ -29,7 +26,8 @@ from derive.reading.statistics.quantities import (
     placeholder,
     quantities_spelt,
 )
-from derive.reading.statistics.setting import TOPICS, fact_of, setting
+from derive.reading.statistics.setting import setting
+from derive.reading.statistics.value import ALWAYS, Value, combined, distinct
 from derive.terms import build as b
 from derive.terms.decimals import figure
 from derive.terms.fold import folded
@@ -37,13 +35,8 @@ from derive.terms.probability import operator_of
 from derive.terms.term import Term
 from derive.terms.walk import substitute, subterms
 
-# With more conventions than this, a term is not refuted.
-MAX_VALUES = 24
 # Definitions are followed this deep, and a link may look at this many terms.
 MAX_DEPTH, MAX_TERMS = 12, 4000
-# Values this near differ only in how the text rounded them, or what they are worked out from.
-SAME_SHARE = 0.01
-LAPSED = -1  # for the line of data whose scope has closed
 _COLUMN = "statistics.column"  # the observations of one sample, inside a sum over them
 _ORDINALS = {"1": 0, "x": 0, "a": 0, "2": 1, "y": 1, "b": 1}
 # What a text supplies and never works out, and letters that need no cue inside a formula
@@ -65,119 +58,14 @@ _OF_VALUES: dict[str, Callable[[Sequence[Fraction]], Iterable[Fraction | int]]] 
 }
 
 
-@dataclass(frozen=True)
-class Value:
-    term: Term
-    likely: bool = True  # else it only stops a refutation
-    sure: bool = True  # the text means this or one of the other values
-    since: int = END  # the first line that it takes a number from
-    custom: str = ""  # what custom was asked for, in words
-
-    def but(self, *, likely: bool = True, sure: bool = True, since: int = END, custom: str = "") -> Value:
-        return Value(
-            self.term,
-            self.likely and likely,
-            self.sure and sure,
-            min(self.since, since),
-            custom or self.custom,
-        )
-
-
-def combined(make: Callable[..., Term | None], *choices: Sequence[Value]) -> list[Value]:
-    found = []
-    for parts in islice(product(*choices), 4 * MAX_VALUES):
-        if term := make(*(part.term for part in parts)):
-            value = Value(term, sure=math.prod(map(len, choices)) <= 4 * MAX_VALUES)
-            for part in reversed(parts):
-                value = value.but(likely=part.likely, sure=part.sure, since=part.since, custom=part.custom)
-            found.append(value)
-    return _distinct(found)
-
-
-def _distinct(values: Iterable[Value]) -> list[Value]:
-    found: dict[Term, Value] = {}
-    for value in sorted(values, key=lambda value: (not value.likely, not value.sure)):
-        found.setdefault(folded(value.term), value)
-    return [value.but(sure=len(found) <= MAX_VALUES) for value in islice(found.values(), MAX_VALUES)]
-
-
 class Values:
-    """Under the facts and the words of one link. `head` is the name whose value the link states."""
-
-    def __init__(self, facts: Facts, words: str, head: Term, claimed: Term = OPEN) -> None:
-        self.facts, self.words, self.head, self.claimed = facts, words, head, claimed
-        self.lead = words.rpartition(cues.FORMULA)[0].lower()
+    def __init__(self, context: Context) -> None:
+        self.context, self.facts, self.head = context, context.facts, context.head
         self.open: list[object] = []  # what is being spelt out, which cannot rest on itself
         self.steps = 0
 
-    def says(self, cue: str) -> bool:
-        tail = setting(self.facts, "tail")
-        match cue:
-            case "greater" | "less":
-                return bool(tail == cue)
-            case "two-sided":
-                return tail == cue or (
-                    not tail and bool(self.says("interval") or setting(self.facts, "level"))
-                )
-            case "one-sided":
-                return tail in ("one-sided", "greater", "less")
-            case "undirected":
-                return tail in (None, "one-sided")
-            case "pooled" | "unpooled":
-                return bool(setting(self.facts, "variances") == cue)
-            case "offset" | "by-count":
-                return bool(setting(self.facts, cue))
-            case "unnamed":
-                return not all(sample.name for sample in self._samples[0])
-        return self.says_here(cue) or (cue in TOPICS and bool(setting(self.facts, cue)))
-
-    def says_here(self, cue: str) -> bool:
-        return cues.has(f"statistics.{cue}", self.words)
-
-    def _is_current(self, value: Value) -> bool:
-        """Whether its numbers are in scope, and nothing since they were given may have changed them."""
-        unread = fact_of(self.facts, "unread")
-        changed = setting(self.facts, "unread") and unread and unread.line >= value.since
-        return not changed and value.since != LAPSED
-
     def is_sure(self, value: Value) -> bool:
-        # A second number for a name may belong to a new example.
-        again = any(is_value(one) and one.line >= value.since for one in meanings(self.facts.sure, self.head))
-        is_plain = value.since == END or not self.says_before("elsewhere")
-        return value.sure and is_plain and self.is_meant(value) and not again and self.steps <= MAX_TERMS
-
-    def says_before(self, cue: str) -> bool:
-        return cues.has(f"statistics.{cue}", self.lead)
-
-    def is_meant(self, value: Value) -> bool:
-        """Whether the link is about the numbers that it rests on, as they were given."""
-        samples, origin = self._samples
-        # Beside another list, one of weights or of sizes leaves open which are the data.
-        is_mixed = len(samples) > 1 and any(one.words and not one.sure for one in samples)
-        if value.since == origin.since and samples and (is_mixed or not any(map(self._is_about, samples))):
-            return False
-        return self._is_current(value) and (value.since == END or not self.is_qualified)
-
-    def _is_about(self, sample: Sample) -> bool:
-        means = (figure(one.shown or one.body) for _, one in self._stated.get("mean", ()))
-        mean = statistics.mean(sample.values)
-        if any(shown and abs(shown.value - mean) <= abs(mean) * SAME_SHARE for shown in means):
-            return True
-        is_centre = any(row.key in ("mean", "median") for row, *_ in quantities_spelt(spelling(self.head)))
-        claimed = figure(self.claimed) if is_centre else None
-        return relevance.is_meant(sample, self.lead, claimed.value if claimed else None)
-
-    @cached_property
-    def is_qualified(self) -> bool:
-        """Whether words such as "among women" may point to other data, or to another formula."""
-        table, lead = self._data("counts")[0], self.lead
-        labels = (*table.rows, *table.columns) if isinstance(table, Counts) else ()
-        opening = cues.first("statistics.qualifies", lead) if "|" not in self.head.name else None
-        is_ours = opening and (
-            cues.has("statistics.ours", opening[0])
-            or any(re.search(rf"\b{re.escape(x)}s?\b", opening[0]) for x in labels)
-        )
-        return bool(opening and not is_ours) or relevance.is_modified(lead)
+        return self.context.is_sure(value) and self.steps <= MAX_TERMS
 
     def of(self, term: Term, label: str = "") -> list[Value]:
         """`label` tells of which sample the placeholders in it speak."""
@@ -223,65 +111,39 @@ class Values:
 
     # What the text defines
 
-    def in_force(self, term: Term) -> list[Definition]:
-        """The latest first. A guess such as that of `shorthands.py` has no order, and is not among them."""
-        return [one for one in meanings(self.facts.sure, term) if one.order and self.facts.in_scope(one)]
-
     def _defined(self, term: Term) -> list[Value]:
-        found = next(iter(self.in_force(term)), None) if term.op in ("sym", "call", "pow") else None
+        found = next(iter(self.context.in_force(term)), None) if term.op in ("sym", "call", "pow") else None
         if found is None or (term is self.head and is_value(found)):
             return []
         values = self._by(found, term)
         if is_value(found) and values:  # it may have been rounded, and later lines may use all its digits
-            values += [one for one in self._named(term, stated=False) if one.since <= found.line]
-        return _distinct(values)
+            values += [one for one in self._named(term, stated=False) if one.since <= found.order]
+        return distinct(values)
 
     def _by(self, found: Definition, term: Term) -> list[Value]:
         arguments = dict(zip(found.head.args, term.args, strict=True)) if found.parameters else {}
         values = self._within(found, lambda: self.of(substitute(found.body, arguments)))
         values += [replace(one, term=found.shown) for one in values[:1] if found.shown]
-        since = found.line if is_value(found) else END
-        if found.order >= (setting(self.facts, "unread") or END):  # "a second sample has n = 20"
-            since += 1
+        since = found.order if is_value(found) else ALWAYS
         # A unit after a plain number puts it in doubt, which does not matter here.
         likely = not found.doubtful or (figure(found.body) is not None and not found.refuted)
         return [one.but(likely=likely, since=since) for one in values]
 
-    def _is_redefined(self, term: Term) -> bool:
-        return not all(map(is_value, self.in_force(term)))
-
-    @cached_property
-    def _stated(self) -> dict[str, list[tuple[str, Definition]]]:
-        """The definitions in scope by the quantity that each may be, with its label, the latest first."""
-        found: dict[str, list[tuple[str, Definition]]] = {}
-        known = (
-            one
-            for group in self.facts.definitions.values()
-            for one in group
-            if one.order and self.facts.in_scope(one)
-        )
-        for one in sorted(known, key=lambda one: -one.order):
-            rows = quantities_spelt(spelling(one.head)) if one.head is not self.head else []
-            # A letter such as `b`, which several rows share, is taken for none of them.
-            for row, _, label in [row for row in rows if row[1] or len(rows) == 1]:
-                found.setdefault(row.key, []).append((label, one))
-        return found
-
     # Quantities
 
     def _named(self, term: Term, *, stated: bool = True) -> list[Value]:
-        if self._is_redefined(term) or (term.op == "pow" and self.in_force(term.args[0])):
+        if self.context.is_redefined(term) or (term.op == "pow" and self.context.in_force(term.args[0])):
             return []
-        if term is self.head and self.says_before("other-formula"):
+        if term is self.head and self.context.says_before("other-formula"):
             return []
         rows = quantities_spelt(spelling(term))
-        cued = [one for one in rows if self.says(one[0].key)]
+        cued = [one for one in rows if self.context.says(one[0].key)]
         found = []
-        for row, is_plain, label in cued or rows:
+        for row, is_plain, label in [one for one in rows if one[1] or one in cued or not cued]:
             is_head = term is self.head
-            if (is_head and row.key in _GIVEN) or not (is_plain or cued or self.is_statistical):
+            if (is_head and row.key in _GIVEN) or not (is_plain or cued or self.context.is_statistical):
                 continue
-            sure = is_plain or bool(cued) or (not is_head and row.key in _INPUTS)
+            sure = is_plain or bool(cued) or (row.key in _INPUTS if not is_head else self._is_expected(row))
             found += [one.but(sure=sure) for one in self.quantity(row, label, stated=stated and not is_head)]
         # An earlier exercise, or a chapter of definitions, may have given the name another formula.
         for lapsed in meanings(self.facts.sure, term)[:1] if found else ():
@@ -290,25 +152,24 @@ class Values:
                 for one in self._by(lapsed, term)
                 if lapsed.order and not is_value(lapsed)
             ]
-        return _distinct(found)
+        return distinct(found)
 
-    @cached_property
-    def is_statistical(self) -> bool:
-        """Whether a letter such as `s` or `n` may have its customary meaning, with no word to say so."""
-        return (
-            any(map(self.says, ("inference", "regression", "data")))
-            or "mean" in self._stated
-            or any(setting(self.facts, name) for name in ("counts", "summaries"))
-        )
+    def _is_expected(self, row: Quantity) -> bool:
+        """With no word of its own, `t` or `m` may be many things, and `s` or `b_1` hardly."""
+        if row.key in ("z_statistic", "t_statistic") and self.context.claimed.op == "div":
+            return bool(self._set("null"))
+        name = spelling(self.head)
+        is_telling = name in ("s", "r") or (len(name) > 1 and len(quantities_spelt(name)) == 1)
+        return (is_telling or name == "s^2") and self.context.expects(row.key)
 
     def by_its_words(self) -> list[Value]:
         """Any name after "the sample mean is" may be that."""
-        lead = self.words.partition(cues.FORMULA)[0]
+        lead = self.context.words.partition(cues.FORMULA)[0]
         if (
             self.head.op != "sym"
-            or self.in_force(self.head)
-            or self.says_before("other-formula")
-            or not (self._samples[0] or self._data("counts")[0])
+            or self.context.in_force(self.head)
+            or self.context.says_before("other-formula")
+            or not (self.context.samples or self.context.data("counts")[0])
         ):
             return []
         rows = [row for row in QUANTITIES.values() if cues.ends_with(f"statistics.{row.key}", lead, slack=2)]
@@ -321,41 +182,50 @@ class Values:
             if own and is_formula:
                 return own
             worked = [value for one in formulas(row.formulas) for value in self._formula(*one, label)]
-            if own:  # the data may give it more digits, but no other summary does
+            if own and self.context.samples and any(ALWAYS > one.since > own[0].since for one in worked):
+                own = [one.but(likely=False) for one in own]  # it was given for earlier data
+            elif own:  # the data may give it more digits, but no other summary does
                 worked = [
-                    one for one in worked if one.since <= own[0].since and one.sure and self._samples[0]
+                    one for one in worked if one.since <= own[0].since and one.sure and self.context.samples
                 ]
-            return _distinct(own + worked)
+            # A number that the data give exactly was not rounded.
+            exact = {x.number: x for x in (folded(one.term) for one in worked) if x.op == "num"}
+            own = [
+                replace(x, term=exact.get(x.term.number, x.term)) if x.term.op == "num" else x for x in own
+            ]
+            return distinct(own + worked)
 
         what = "" if row.key in _GIVEN else f"the {row.key.replace('_', ' ')}"
         return [value.but(custom=what) for value in self._within((row.key, label), work)]
 
     def _formula(self, mark: str, cue: str, term: Term, label: str) -> list[Value]:
-        if cue and self.says(cue.lstrip("!")) == cue.startswith("!"):
+        if cue and self.context.says(cue.lstrip("!")) == cue.startswith("!"):
             return []
         return [value.but(likely=mark != "?", sure=mark != "~") for value in self.of(term, label)]
 
     def _candidates(self, key: str, label: str) -> list[tuple[str, Definition]]:
-        known = self._stated.get(key, [])
+        known = self.context.stated.get(key, [])
         same = [one for one in known if _group(one[0]) == _group(label) and bool(one[0]) == bool(label)]
         # A bare `s` or `n` goes with `x̄`, and the mean of the only sample may have any letter.
         bare = [one for one in known if len(one[0]) < 2 and not one[0].isdigit() and not (label and one[0])]
         if not label:
             return bare if len({one[0] for one in bare}) == 1 else same
-        return same or (bare if label.isalpha() or (key == "size" and self._samples[0]) else [])
+        return same or (bare if label.isalpha() or (key == "size" and self.context.samples) else [])
 
     def _as_stated(self, key: str, label: str) -> list[Value]:
+        """By a formula, or else in words or in a table, whichever came last."""
         values = [v for _, one in self._candidates(key, label)[:1] for v in self._by(one, one.head)]
-        summaries, origin = self._data("summaries")
-        listed = summaries.get((key, _group(label))) if isinstance(summaries, dict) else None
-        return values or (
-            [replace(origin, term=listed)] if listed else [] if label.isdigit() else self._set(key)
-        )
+        summaries, origin = self.context.data("summaries")
+        listed, place = (summaries or {}).get(key, ()), _ORDINALS.get(label.rpartition("_")[2].lower())
+        if label.isdigit() or len(listed) > 1 or key.startswith("stated"):
+            listed = listed[place : place + 1] if place is not None else ()
+        if listed and listed[0] is not OPEN and not (values and values[0].since > origin.since):
+            return [replace(origin, term=listed[0])]
+        return values or ([] if label.isdigit() else self._set(key))
 
     def _set(self, name: str) -> list[Value]:
-        value, fact = setting(self.facts, name), fact_of(self.facts, name)
-        since = fact.line + 1 if fact else END  # other numbers on its own line do not put it in doubt
-        return [one.but(since=since) for one in self.of(value)] if isinstance(value, Term) else []
+        value, origin = self.context.data(name)
+        return [one.but(since=origin.since) for one in self.of(value)] if isinstance(value, Term) else []
 
     def _placeholder(self, key: str, label: str) -> list[Value]:
         if key in QUANTITIES:
@@ -379,6 +249,12 @@ class Values:
                 return self._as_stated("population_deviation", label) or squared
             case "table_freedom":
                 return self._of_table(lambda t: [Value(b.num((len(t.rows) - 1) * (len(t.columns) - 1)))])
+            case "categories":
+                return (
+                    self._of_sample("O", lambda counts: [len(counts)])
+                    if not self.context.data("counts")[0]
+                    else []
+                )
             case "pearson":
                 observed, expected = (placeholder("x", b.sym(letter)) for letter in "OE")
                 return self.of(Term("total", (b.div(b.power(b.sub(observed, expected), b.TWO), expected),)))
@@ -386,22 +262,10 @@ class Values:
 
     # Samples
 
-    @cached_property
-    def _samples(self) -> tuple[tuple[Sample, ...], Value]:
-        samples, origin = self._data("samples")
-        return samples[0] if samples else (), origin  # type: ignore[index]
-
-    def _data(self, name: str) -> tuple[object, Value]:
-        """Data of a closed scope may confirm a number, as two do not agree by luck, and refute none."""
-        fact = fact_of(self.facts, name)
-        if fact is None or not self.facts.in_chapter(fact):
-            return None, Value(b.ZERO)
-        since = fact.line if self.facts.in_scope(fact) else LAPSED
-        return fact.proposition.value, Value(b.ZERO, since=since, custom="the data")  # type: ignore[union-attr]
-
     def _chosen(self, label: str, *, by_rank: bool = False) -> Iterator[tuple[Sequence[Fraction], Value]]:
         """The samples that a label may mean."""
-        (samples, origin), (table, of_table) = self._samples, self._data("counts")
+        samples, origin = self.context.samples, self.context.data("samples")[1]
+        table, of_table = self.context.data("counts")
         names = [sample.name.lower() for sample in samples]
         own = label.rpartition("_")[2].lower()
         if label in ("O", "E") and isinstance(table, Counts) and not {"o", "e"} <= {*names}:
@@ -411,6 +275,8 @@ class Values:
         place = {"1": "x", "2": "y"}.get(own, own) if own not in names else own
         if place in names:
             chosen = [(samples[names.index(place)], True, True)]
+        elif {*names} == {"o", "e"}:  # they are no two samples
+            chosen = []
         elif len(samples) == 1:
             is_its = own in ("", "x") or (label.isalpha() and len(label) == 1 and not names[0])
             chosen = [(samples[0], True, own in ("", "x", "y"))] * is_its
@@ -423,7 +289,7 @@ class Values:
         else:
             chosen = [(sample, True, False) for sample in samples if not own]
         # In a regression the second column is no table of frequencies.
-        paired = self.says("regression") or self.says("paired")
+        paired = self.context.says("regression") or self.context.says("paired")
         for sample, likely, sure in chosen:
             # The midpoints of classes give a mean, but no median or extremes.
             if not (by_rank and sample.is_grouped):
@@ -433,7 +299,7 @@ class Values:
         self, label: str, work: Callable[[Sequence[Fraction]], Iterable[Fraction | int]]
     ) -> list[Value]:
         chosen = self._chosen(label, by_rank=work is not _OF_VALUES["length"])
-        return _distinct(replace(origin, term=b.num(x)) for values, origin in chosen for x in work(values))
+        return distinct(replace(origin, term=b.num(x)) for values, origin in chosen for x in work(values))
 
     def _column(self, label: str) -> list[Value]:
         return [
@@ -448,7 +314,7 @@ class Values:
             or name.accents
             or name.superscript
             or name.is_word
-            or self._is_redefined(symbol)
+            or self.context.is_redefined(symbol)
         ):
             return []
         label = spelling(symbol).partition("_")[2]
@@ -458,7 +324,7 @@ class Values:
             return [replace(one, sure=False, custom=one.custom * ("(" in label)) for one in known]
         if "sum" not in self.open or not (not label or label.replace(",", "") in ("i", "j", "k", "ij")):
             return []
-        is_named = name.letter in "xXyYdDOE" or any(one.name == name.letter for one in self._samples[0])
+        is_named = name.letter in "xXyYdDOE" or any(one.name == name.letter for one in self.context.samples)
         return self._column(name.letter) if is_named else []
 
     def _over(self, term: Term, label: str) -> list[Value]:
@@ -484,13 +350,13 @@ class Values:
     # Tables
 
     def _of_table(self, work: Callable[[Counts], Iterable[Value]]) -> list[Value]:
-        table, origin = self._data("counts")
+        table, origin = self.context.data("counts")
         found = work(table) if isinstance(table, Counts) else ()
-        return _distinct(one.but(sure=origin.sure, since=origin.since, custom="the table") for one in found)
+        return distinct(one.but(sure=origin.sure, since=origin.since, custom="the table") for one in found)
 
     def _of_cells(self, term: Term) -> list[Value]:
         def work(table: Counts) -> Iterator[Value]:
-            for one, likely in tables.layouts(table, self.words, of_test=term.op == "test"):
+            for one, likely in tables.layouts(table, self.context.words, of_test=term.op == "test"):
                 cells = zip("abcd", sum(one.cells, ()), strict=True)
                 numbers = {placeholder(f"cell_{letter}"): b.num(count) for letter, count in cells}
                 yield Value(substitute(term.args[0], numbers), likely)
@@ -499,15 +365,19 @@ class Values:
 
     # Quantiles and tail areas
 
+    @property
+    def _is_about_tests(self) -> bool:
+        return self.context.says("inference") or self.context.is_customary
+
     def _quantile(self, term: Term) -> list[Value]:
         if term.op == "call" and term.name == r"\Phi^{-1}(#)":
             found = combined(lambda area: b.apply("normquantile", area), self.of(term.args[0]))
             return [one.but(custom="the normal quantile") for one in found]
-        if not (written := quantiles.scripted(term)) or not written.areas or self._is_redefined(term):
+        if not (written := quantiles.scripted(term)) or not written.areas or self.context.is_redefined(term):
             return []
         op, is_symmetric = f"{written.family}quantile", written.family in ("norm", "t")
         freedoms, found = self._freedoms(written.family, written.freedoms), []
-        upper, lower = self.says("upper"), self.says("lower")
+        upper, lower = self.context.says("upper"), self.context.says("lower")
         for area in self.of(written.areas[0]):
             size = folded(area.term).number
             small, below = b.num(min(size, 1 - size)), b.num(size)
@@ -516,15 +386,20 @@ class Values:
             if upper != lower:
                 shares = [share for share in shares if share[1]]
             if is_symmetric and upper == lower:  # some tables are entered by both tails, or by the level
-                shares.append((b.num(1 - small.number / 2), self.says("sides") and self.says("two-sided")))
+                shares.append(
+                    (
+                        b.num(1 - small.number / 2),
+                        self.context.says("sides") and self.context.says("two-sided"),
+                    )
+                )
             for share, likely in shares if 0 < size < 1 else ():
                 found += combined(
                     lambda *args: b.apply(op, *args),
                     [replace(area, term=share).but(likely=likely)],
                     *freedoms,
                 )
-        sure = self.says("inference") or (bool(written.freedoms) and term.op != "call")
-        return [one.but(sure=sure, custom="the quantile") for one in _distinct(found)]
+        sure = self._is_about_tests or (bool(written.freedoms) and term.op != "call")
+        return [one.but(sure=sure, custom="the quantile") for one in distinct(found)]
 
     def _freedoms(self, family: str, written: list[Term]) -> list[list[Value]]:
         if written or family == "norm":
@@ -542,7 +417,7 @@ class Values:
                 marks = [_freedom_of(family)] * (not written and family != "norm")
                 area = quantiles.area_of(call, family, written or marks, place)
                 if area and (family != "f" or written):
-                    sure &= not self.says_here("noncentral")
+                    sure &= not self.context.says_here("noncentral")
                     return [one.but(sure=sure, custom="the tail area") for one in self.of(area)]
         return []
 
@@ -553,12 +428,16 @@ class Values:
                 family = quantiles.BY_LAW.get(stated.law.name)
                 return (family, list(stated.law.args[1:]), True) if family and not stated.given else None
         written = quantiles.scripted(term)
-        if not written or written.areas or (self.in_force(term) and not self.says("inference")):
+        if (
+            not written
+            or written.areas
+            or (self.context.in_force(term) and not self.context.says("inference"))
+        ):
             return None
         has_law = any(
             term in subterms(law) for law in self.facts.sure.laws if law.op == "probability.follows"
         )
-        sure = self.says("inference") or (written.family == "chi2" and bool(written.freedoms))
+        sure = self._is_about_tests or (written.family == "chi2" and bool(written.freedoms))
         return None if has_law else (written.family, written.freedoms, sure)
 
 

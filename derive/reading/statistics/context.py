@@ -1,0 +1,165 @@
+"""What stands around one link: its words, the data in scope, and whether the link is surely about those."""
+
+from __future__ import annotations
+
+import re
+import statistics
+from functools import cached_property
+from typing import Any
+
+from derive.reading.definitions import is_value, meanings
+from derive.reading.facts import Facts
+from derive.reading.prose import cues
+from derive.reading.scope import OPEN, Definition
+from derive.reading.statistics import relevance
+from derive.reading.statistics.data import Counts, Sample
+from derive.reading.statistics.names import spelling
+from derive.reading.statistics.quantities import quantities_spelt
+from derive.reading.statistics.setting import TOPICS, Dated, fact_of, setting
+from derive.reading.statistics.value import ALWAYS, LAPSED, SAME_SHARE, Value
+from derive.terms import build as b
+from derive.terms.decimals import figure
+from derive.terms.term import Term
+
+
+class Context:
+    """`head` is the name whose value the link states, and `claimed` is that value."""
+
+    def __init__(self, facts: Facts, words: str, head: Term, claimed: Term = OPEN) -> None:
+        self.facts, self.words, self.head, self.claimed = facts, words, head, claimed
+        self.lead = words.rpartition(cues.FORMULA)[0].lower()
+
+    # Words
+
+    def says(self, cue: str) -> bool:
+        """In the link's own words, or as a topic or a convention of its exercise."""
+        tail = setting(self.facts, "tail")
+        match cue:
+            case "greater" | "less":
+                return bool(tail == cue)
+            case "two-sided":
+                return tail == cue or (not tail and bool(self.says("interval") or self.data("level")[0]))
+            case "one-sided":
+                return tail in ("one-sided", "greater", "less")
+            case "undirected":
+                return tail in (None, "one-sided")
+            case "pooled" | "unpooled":
+                return bool(setting(self.facts, "variances") == cue)
+            case "offset" | "by-count" | "of-a-mean" | "of-two" | "tallied":
+                return bool(setting(self.facts, cue))
+            case "unnamed":
+                return not all(sample.name for sample in self.samples)
+            case "by-z":
+                return self.head.name.letter in ("z", "Z") or "z_statistic" in self.stated
+        return self.says_here(cue) or (cue in TOPICS and bool(setting(self.facts, cue)))
+
+    def says_here(self, cue: str) -> bool:
+        return cues.has(f"statistics.{cue}", self.words)
+
+    def says_before(self, cue: str) -> bool:
+        return cues.has(f"statistics.{cue}", self.lead)
+
+    def expects(self, key: str) -> bool:
+        """Whether the exercise has spoken of this quantity, or has shown that it keeps to custom."""
+        return self.is_customary or key in (setting(self.facts, "mentioned") or ())
+
+    @property
+    def is_customary(self) -> bool:
+        """Whether custom has confirmed an earlier line of the section."""
+        return bool(setting(self.facts, "customary"))
+
+    @cached_property
+    def is_statistical(self) -> bool:
+        """Whether a letter such as `s` or `n` may have its customary meaning, with no word to say so."""
+        return (
+            any(map(self.says, ("inference", "regression", "data")))
+            or "mean" in self.stated
+            or any(setting(self.facts, name) for name in ("counts", "summaries", "customary"))
+        )
+
+    # What the text gives
+
+    def in_force(self, term: Term) -> list[Definition]:
+        """The latest first. A guess such as that of `shorthands.py` has no order, and is not among them."""
+        return [one for one in meanings(self.facts.sure, term) if one.order and self.facts.in_scope(one)]
+
+    def is_redefined(self, term: Term) -> bool:
+        return not all(map(is_value, self.in_force(term)))
+
+    @cached_property
+    def stated(self) -> dict[str, list[tuple[str, Definition]]]:
+        """The definitions in scope by the quantity that each may be, with its label, the latest first."""
+        found: dict[str, list[tuple[str, Definition]]] = {}
+        known = (one for group in self.facts.definitions.values() for one in group)
+        for one in sorted(filter(self.facts.in_scope, known), key=lambda one: -one.order):
+            rows = quantities_spelt(spelling(one.head)) if one.order and one.head is not self.head else []
+            # A letter such as `b`, which several rows share, is taken for none of them.
+            for row, _, label in [row for row in rows if row[1] or len(rows) == 1]:
+                found.setdefault(row.key, []).append((label, one))
+        return found
+
+    def data(self, name: str) -> tuple[Any, Value]:
+        """Data of a closed scope may confirm a number, as two do not agree by luck, and refute none."""
+        fact = fact_of(self.facts, name)
+        dated = fact.proposition.value if fact and self.facts.in_chapter(fact) else None  # type: ignore[union-attr]
+        if not (fact and isinstance(dated, Dated)):
+            return None, Value(b.ZERO)
+        is_open = self.facts.in_scope(fact)
+        if not is_open and isinstance(dated.value, Term):  # another exercise may well have another level
+            return None, Value(b.ZERO)
+        return dated.value, Value(b.ZERO, since=dated.since if is_open else LAPSED, custom="the data")
+
+    @cached_property
+    def samples(self) -> tuple[Sample, ...]:
+        return self.data("samples")[0] or ()
+
+    # Whether a value is meant
+
+    def is_sure(self, value: Value) -> bool:
+        # A second number for a name may belong to a new example.
+        again = any(
+            is_value(one) and one.order >= value.since for one in meanings(self.facts.sure, self.head)
+        )
+        is_plain = value.since == ALWAYS or not self.says_before("elsewhere")
+        return value.sure and is_plain and self.is_meant(value) and not again
+
+    def is_meant(self, value: Value) -> bool:
+        """Whether the link is about the numbers that it rests on, as they were given."""
+        if value.since == ALWAYS:
+            return True
+        changed, unread, borne_out = (
+            setting(self.facts, x) or LAPSED for x in ("changed", "unread", "borne-out")
+        )
+        if value.since <= max(changed, unread if unread > borne_out else LAPSED) or self.is_qualified:
+            return False
+        if not self.samples or value.since != self.data("samples")[1].since:
+            return True
+        # Beside another list, one of weights or of sizes leaves open which are the data.
+        is_mixed = len(self.samples) > 1 and any(one.words and not one.sure for one in self.samples)
+        return not is_mixed and any(
+            self._is_about(one, is_used=borne_out > value.since) for one in self.samples
+        )
+
+    def _is_about(self, sample: Sample, *, is_used: bool) -> bool:
+        means = (figure(one.shown or one.body) for _, one in self.stated.get("mean", ()))
+        mean = statistics.mean(sample.values)
+        if any(shown and abs(shown.value - mean) <= abs(mean) * SAME_SHARE for shown in means):
+            return True
+        is_centre = any(row.key in ("mean", "median") for row, *_ in quantities_spelt(spelling(self.head)))
+        claimed = figure(self.claimed) if is_centre else None
+        return relevance.is_meant(sample, self.lead, claimed.value if claimed else None, is_used=is_used)
+
+    @cached_property
+    def is_qualified(self) -> bool:
+        """Whether words such as "among women" may point to other data, or to another formula."""
+        table, lead = self.data("counts")[0], self.lead
+        labels = (*table.rows, *table.columns) if isinstance(table, Counts) else ()
+        if "|" in self.head.name:  # its words spell out what is given
+            return False
+        opening = cues.first("statistics.qualifies", lead)
+        is_ours = opening and (
+            cues.has("statistics.ours", opening[0])
+            or not relevance.subject_of(opening[0])
+            or any(re.search(rf"\b{re.escape(x)}s?\b", opening[0]) for x in labels)
+        )
+        return bool(opening and not is_ours) or relevance.is_modified(lead)

@@ -1,0 +1,264 @@
+"""What a stated law or density fixes: the likelihood, estimates and Fisher information."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.reading.definitions import is_closed, meanings
+from derive.reading.scope import Definition
+from derive.reading.statistics.models import (
+    INDEX,
+    Model,
+    Observations,
+    Problem,
+    Sides,
+    unhatted,
+)
+from derive.reading.statistics.names import spelling
+from derive.reading.statistics.quantities import formulas, placeholder
+from derive.reading.statistics.setting import fact_of, setting
+from derive.terms import build as b
+from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names, free_symbols, rewrite, substitute, subterms
+
+# In the notation of `quantities.py`. A law's parameters are p and q.
+# By distribution and place of the parameter: its estimate, and the information in one observation.
+ESTIMATES = {
+    ("Bernoulli", 0): ("mean", "1 / (p * (1 - p))"),
+    ("binomial", 1): ("mean / p", "p / (q * (1 - q))"),
+    ("Poisson", 0): ("mean", "1 / p"),
+    ("geometric, counting trials", 0): ("1 / mean", "1 / (p**2 * (1 - p))"),
+    ("geometric, counting failures", 0): ("1 / (1 + mean)", "1 / (p**2 * (1 - p))"),
+    ("exponential", 0): ("1 / mean", "1 / p**2"),
+    ("exponential, by its mean", 0): ("mean", "1 / p**2"),
+    ("normal", 0): ("mean", "1 / q"),
+    ("normal", 1): ("total((x - mean)**2) / count; known: total((x - p)**2) / count", "1 / (2 * q**2)"),
+    ("normal, by its standard deviation", 0): ("mean", "1 / q**2"),
+    ("normal, by its standard deviation", 1): (
+        "sqrt(total((x - mean)**2) / count); known: sqrt(total((x - p)**2) / count)",
+        "2 / q**2",
+    ),
+    ("gamma", 1): ("p / mean", "p / q**2"),
+    ("gamma, by its scale", 1): ("mean / p", "p / q**2"),
+    ("uniform", 0): ("smallest", ""),
+    ("uniform", 1): ("largest", ""),
+}
+_X = b.sym("x")
+
+
+def estimate(problem: Problem, left: Term) -> Iterator[Sides]:
+    """Of maximum likelihood. That of a function of the parameter is that function of the estimate."""
+    parameter, context = unhatted(left), problem.context
+    sure = context.says_here("mle") or "_" in spelling(left)
+    models = [] if _density(problem, parameter) else list(problem.models(parameter))
+    if context.says_here("other-estimator") or any(problem.is_restricted(parameter, one) for one in models):
+        return
+    for model in models:
+        yield from _by_law(problem, parameter, model, sure=sure)
+    yield from _stationary(problem, parameter, sure=sure, is_likely=not models)
+    if density := _density(problem, parameter):
+        yield from _by_score(problem, parameter, density, problem.sample(b.sym("x_{#}", INDEX)), sure=sure)
+    yield from _shares(problem, parameter, sure=sure or context.says_here("stationary"))
+
+
+def _by_law(problem: Problem, parameter: Term, model: Model, *, sure: bool) -> Iterator[Sides]:
+    sample, row = problem.sample(model.subject), DISTRIBUTIONS.get(model.row)
+    is_alike = not any(one.args for one in free_symbols(*model.parameters))
+    if row and not (is_alike and model[:2] in ESTIMATES):
+        others = {one for one in free_symbols(*model.parameters) if not one.args} - {parameter, INDEX}
+        density = row.density(_X, *model.parameters)
+        if not (row.vector or parameter in subterms(*row.support(*model.parameters))):
+            found = _by_score(problem, parameter, density, sample, sure=sure and not others)
+            yield from (one._replace(likely=model.likely) for one in found)
+        return
+    right = substitute(model.argument, {parameter: sample.right})
+    for formula in formulas(ESTIMATES.get(model[:2], ("",))[0]):
+        likely = model.likely and (not formula.cue or problem.context.says(formula.cue))
+        term = substitute(formula.term, model.values)
+        if is_closed(problem.right):
+            for value in problem.values.of(term):
+                yield Sides(
+                    value.term, right, likely and value.likely, sure and problem.values.is_sure(value)
+                )
+        else:
+            whole = problem.is_closed_world(sample.right, *model.parameters, names=sample.names)
+            yield Sides(sample.formula(term), right, likely, sure and whole)
+
+
+def _density(problem: Problem, parameter: Term) -> Term | None:
+    """The formula of `f(x; θ)`, unless a named law came after it."""
+    calls = (b.call(f"{letter}(#{mark}#)", _X, parameter) for letter in "fp" for mark in ";|")
+    found = next((one for call in calls for one in problem.context.in_force(call)), None)
+    if (
+        not found
+        or found.doubtful
+        or found.head.args != (_X, parameter)
+        or contains(found.body, "cases", "call")
+    ):
+        return None
+    laws = fact_of(problem.facts, "laws")
+    return None if laws and laws.line > found.line and any(problem.models(parameter)) else found.body
+
+
+def _by_score(
+    problem: Problem, parameter: Term, density: Term, sample: Observations, *, sure: bool
+) -> Iterator[Sides]:
+    """The score is 0 at the estimate, unless that is an end of the data."""
+    if sample.one.name in free_names(sample.right) and not contains(
+        sample.right, "maxover", "minover", "call"
+    ):
+        # As f'/f, it has a value at an estimate of the wrong sign too.
+        each = substitute(density, {_X: sample.one})
+        score = sample.over("sum", b.div(_slope(each, parameter), each))
+        head = b.call(r"\mathrm{score}(#)", parameter)
+        sure &= problem.is_closed_world(sample.right, density, names=sample.names)
+        root = rewrite(sample.right, lambda part: b.sym("j") if part is INDEX else part)
+        yield Sides(head.with_args((root,)), b.ZERO, True, sure, (Definition(head, score, (parameter,)),))
+
+
+def _slope(term: Term, variable: Term) -> Term:
+    return Term("diff", (term, variable), r"\partial")
+
+
+def by_moments(problem: Problem, left: Term) -> Iterator[Sides]:
+    """At that estimate, the law has the mean of the sample. Other moments may be matched instead."""
+    parameter = unhatted(left)
+    for model in problem.models(parameter):
+        row, sample = DISTRIBUTIONS.get(model.row), problem.sample(model.subject)
+        mean = row.moment(1, *model.parameters) if row and row.moment else b.ZERO
+        if parameter not in subterms(mean) or problem.is_restricted(parameter, model):
+            continue
+        there = substitute(mean, {parameter: sample.right})
+        if is_closed(problem.right):
+            for value in problem.values.of(placeholder("mean")):
+                yield Sides(value.term, there, model.likely and value.likely, problem.values.is_sure(value))
+        else:
+            rest = substitute(sample.right, {sample.over("sum", sample.one): b.ONE})
+            sure = problem.is_closed_world(rest, names=sample.names - {sample.one.name})
+            yield Sides(sample.mean, there, model.likely, sure and problem.sole_unknown is parameter)
+
+
+def _stationary(problem: Problem, parameter: Term, *, sure: bool, is_likely: bool) -> Iterator[Sides]:
+    """With no law, the slope of the log-likelihood that the text gives is 0 at the estimate."""
+    calls = (b.call(f"{letter}(#)", parameter) for letter in (r"\ell", "l"))
+    known = (
+        one for call in calls for one in meanings(problem.facts.sure, call) if problem.facts.in_scope(one)
+    )
+    found = next(known, None)
+    family = found and next((one for one in subterms(found.body) if one.op == "sym" and one.args), None)
+    if found and family:
+        sample = problem.sample(family)
+        is_likely &= not found.doubtful
+        sure &= is_likely and not contains(found.body, "call")
+        slope = Term("prime", (found.head.with_args((sample.right,)),))
+        yield Sides(
+            slope,
+            b.ZERO,
+            is_likely,
+            sure=sure and problem.is_closed_world(sample.right, found.body, names=sample.names),
+        )
+
+
+def _shares(problem: Problem, share: Term, *, sure: bool) -> Iterator[Sides]:
+    """Probabilities that maximise `Σ n_k log p_k` are in proportion to the counts."""
+    known = (
+        one for group in problem.facts.definitions.values() for one in group if problem.facts.in_scope(one)
+    )
+    for found in known if share.args else ():
+        for part in (found.body, *found.body.args[: found.body.op == "add"]):
+            count, log = (
+                part.args[0].args if part.op == "sum" and len(part.args[0].args) == 2 else (part, part)
+            )
+            if log.op in ("ln", "log") and log.args[0].name == share.name and count.args == part.args[1:2]:
+                whole = part.with_args((count, *part.args[1:]))
+                stated = [one.head for group in problem.facts.definitions.values() for one in group]
+                closed = problem.is_closed_world(problem.right, whole, share, *stated, names=set())
+                yield Sides(b.div(count.with_args(share.args), whole), problem.right, sure=sure and closed)
+                return
+
+
+def size_in(call: Term) -> Term | None:
+    """The 10 of `I_{10}(θ)`, and the n of `I_n(θ)`."""
+    if call.name.indices:
+        return call.args[0]
+    label = "".join(call.name.subscript)
+    return b.sym(label) if len(label) == 1 and (label.islower() or label == "N") and label != "x" else None
+
+
+def information(problem: Problem, left: Term, call: Term) -> Iterator[Sides]:
+    """Of one observation or of the whole sample. `left` may be a bound such as `1 / (n I(θ))`."""
+    parameter, size, says = call.args[-1], size_in(call), problem.context.says_here
+    for one, model, provided in (
+        _in_one_observation(problem, parameter) if call.name.brackets == "(#)" else ()
+    ):
+        count = size or problem.sample(model.subject, b.add(left, problem.right)).count
+        is_counted = count in subterms(*model.parameters) or (not size and count in subterms(left))
+        of_one = is_counted or (not size and says("one-observation"))
+        of_all = not of_one and bool(size or says("whole-sample"))
+        sure = problem.is_closed_world(problem.right, *model.parameters, count, names={"n"})
+        sure &= not (count in subterms(*model.parameters) and says("one-observation"))
+        sure &= not says("observed") and (not is_closed(problem.right) or not free_names(one))
+        likely = model.likely and (of_all or bool(model.subject.args))
+        for value, is_likely in [(one, model.likely)] * (not of_all) + [(b.mul(count, one), likely)] * (
+            not of_one
+        ):
+            yield Sides(substitute(left, {call: value}), problem.right, is_likely, sure, provided=provided)
+
+
+def _in_one_observation(
+    problem: Problem, parameter: Term
+) -> Iterator[tuple[Term, Model, tuple[Term, Term] | None]]:
+    if density := _density(problem, parameter):
+        ranges = (problem.facts.sure.domains.get(name) for name in ("x", "x_{#}"))
+        if domain := next(filter(None, ranges), None):
+            low = b.neg(b.INFINITY) if domain.low is None else b.num(domain.low)
+            ends = (_X, low, b.INFINITY if domain.high is None else b.num(domain.high))
+            curvature = _slope(_slope(b.apply("ln", density), parameter), parameter)
+            bodies = (b.mul(b.neg(curvature), density), density)
+            mean, whole = (b.over("sum" if domain.whole else "integral", body, *ends) for body in bodies)
+            yield mean, Model("", 0, b.sym("x_{#}", INDEX), (whole,), True), (whole, b.ONE)
+        return
+    for model in problem.models(parameter):
+        is_plain = model.argument is parameter
+        for formula in (
+            formulas(ESTIMATES.get(model[:2], ("", ""))[1]) if is_plain or parameter.op == "sym" else ()
+        ):
+            one = substitute(formula.term, model.values)
+            if not any(symbol.args for symbol in free_symbols(one)):
+                yield (
+                    one if is_plain else b.mul(one, b.power(_slope(model.argument, parameter), b.TWO)),
+                    model,
+                    None,
+                )
+
+
+def bound_on(problem: Problem, left: Term) -> tuple[Term, Term] | None:
+    """`g'(θ)² / I_n(θ)` for the one unknown of the latest law, and the call in it."""
+    unknown, target = problem.sole_unknown, left.args[0] if left.op == "call" else problem.target
+    if not (unknown and target and free_names(target) - {"e"} == {unknown.name}):
+        return None
+    call = b.call("I_{n}(#)", unknown)
+    return b.div(b.ONE if target is unknown else b.power(_slope(target, unknown), b.TWO), call), call
+
+
+def bound(problem: Problem, left: Term) -> Iterator[Sides]:
+    """Only a target that the text names is sure."""
+    if found := bound_on(problem, left):
+        sure = left.op == "call" or bool(setting(problem.facts, "target")) or problem.context.is_customary
+        yield from (one._replace(sure=sure and one.sure) for one in information(problem, *found))
+
+
+def likelihood(problem: Problem, call: Term, op: str) -> Iterator[Sides]:
+    parameter = call.args[call.name.indices]
+    for model in (one for one in problem.models(parameter) if one.row in DISTRIBUTIONS):
+        sample = problem.sample(model.subject)
+        density = DISTRIBUTIONS[model.row].density(sample.one, *model.parameters)
+        whole = sample.over(op, b.apply("ln", density) if op == "sum" else density)
+        sure = problem.is_closed_world(sample.right, *model.parameters, names=sample.names)
+        sure &= sample.one.name in free_names(sample.right) and not problem.context.says_here("rescaled")
+        yield Sides(whole, sample.right, model.likely, sure)
+        # Terms without the parameter are often left out.
+        logs = [side if op == "sum" else b.apply("ln", side) for side in (whole, sample.right)]
+        slope, written = (_slope(side, free_symbols(parameter)[0]) for side in logs)
+        yield Sides(slope, written, likely=False)

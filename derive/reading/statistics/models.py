@@ -1,0 +1,187 @@
+"""The law that a parameter stands in, and the sample as a claim about that parameter writes it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Set
+from typing import NamedTuple
+
+from derive.reading.facts import Facts, View
+from derive.reading.scope import OPEN, Definition
+from derive.reading.statistics.laws import Distributed
+from derive.reading.statistics.names import spelling
+from derive.reading.statistics.quantities import placeholder
+from derive.reading.statistics.setting import setting
+from derive.reading.statistics.values import Values
+from derive.terms import build as b
+from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.domains import REAL
+from derive.terms.names import PLACE
+from derive.terms.probability import ROW_SEPARATOR, UNLIKELY
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names, free_symbols, rewrite, substitute, subterms
+
+INDEX, SIZES = b.sym("i"), tuple(map(b.sym, "nNm"))
+
+
+class Sides(NamedTuple):
+    left: Term
+    right: Term
+    likely: bool = True
+    sure: bool = True
+    granted: tuple[Definition, ...] = ()  # for names that only its sides use
+    provided: tuple[Term, Term] | None = None  # it is sure only if these two are equal
+
+
+class Model(NamedTuple):
+    """One way to read the law that a parameter stands in."""
+
+    row: str
+    place: int
+    subject: Term
+    parameters: tuple[Term, ...]
+    likely: bool
+
+    @property
+    def argument(self) -> Term:
+        """The parameter of the law, such as the `2λ` of `Poisson(2λ)`."""
+        return self.parameters[self.place]
+
+    @property
+    def values(self) -> dict[Term, Term]:
+        return dict(zip(map(placeholder, "pq"), self.parameters, strict=False))
+
+
+class Observations:
+    """The sample as the right side of a link writes it: `x̄`, `Σ x_i` or `x_{(n)}`, or one count `k`."""
+
+    def __init__(self, right: Term, subject: Term, size: Term | None = None) -> None:
+        symbols = [part for part in subterms(right) if part.op == "sym"]
+        own = [one for one in symbols if one.name.letter.lower() == subject.name.letter.lower()]
+        family = [one for one in symbols if one.name.accents == ("bar",) or one.name.subscript == (PLACE,)]
+        family = [one for one in family if one in own or one.name.letter in "xXyYk"]
+        letter = (family or own or [subject])[0].name.letter
+        limits = [part.args[3] for part in subterms(right) if part.op in ("sum", "prod")]
+        self.count = next((one for one in (*limits, *symbols) if one in (*SIZES, size)), size or SIZES[0])
+        self.is_single = not subject.args and not family and not limits
+        self.one = b.sym(letter) if self.is_single else b.sym(f"{letter}_{{{PLACE}}}", INDEX)
+        # With another letter, or with many values for one variable, the text may have other data in mind.
+        is_its = letter.lower() in (subject.name.letter.lower(), "x", "k") and (
+            self.is_single or bool(subject.args)
+        )
+        self.names = {self.one.name, *[self.count.name] * (not self.is_single)} if is_its else set()
+        self.right = rewrite(right, self._written_out)
+
+    def over(self, op: str, body: Term) -> Term:
+        return body if self.is_single else b.over(op, body, INDEX, b.ONE, self.count)
+
+    @property
+    def mean(self) -> Term:
+        return self.one if self.is_single else b.div(self.over("sum", self.one), self.count)
+
+    def _written_out(self, part: Term) -> Term:
+        letter = self.one.name.letter
+        if part.op in ("sum", "prod", "maxover", "minover") and part.args[3] is OPEN:
+            return b.over(
+                part.op, part.args[0], INDEX if part.args[1] is OPEN else part.args[1], b.ONE, self.count
+            )
+        extremes = {f"{letter}_({self.count.name})": "maxover", f"{letter}_(1)": "minover"}
+        if part.op == "sym" and spelling(part) in extremes:
+            return self.over(extremes[spelling(part)], self.one)
+        return self.mean if part.op == "sym" and spelling(part) == f"bar{letter}" else part
+
+    def formula(self, term: Term) -> Term:
+        # The mean goes under other sums, and so has an index of its own.
+        mean = rewrite(self.mean, lambda part: b.sym("j") if part is INDEX else part)
+        values = {
+            "mean": mean,
+            "x": self.one,
+            "sum": self.over("sum", self.one),
+            "count": b.ONE if self.is_single else self.count,
+            "largest": self.over("maxover", self.one),
+            "smallest": self.over("minover", self.one),
+        }
+        known = {placeholder(key): value for key, value in values.items()}
+        return rewrite(term, lambda t: self.over("sum", t.args[0]) if t.op == "total" else known.get(t, t))
+
+
+class Problem:
+    """What the left side of a link is claimed to equal, under the laws that the text has stated."""
+
+    def __init__(self, values: Values, right: Term) -> None:
+        self.values, self.context, self.facts, self.right = values, values.context, values.facts, right
+        self.stated: tuple[Distributed, ...] = setting(self.facts, "laws") or ()
+
+    def models(self, parameter: Term) -> Iterator[Model]:
+        """From the latest law that rests on it, if just one parameter of that law does."""
+        names = free_names(parameter)
+        law = next((law for law in laws_of(self.facts) if names <= free_names(b.add(*law.args[1:]))), None)
+        for row, likely in rows_of(law) if law and names else ():
+            assert law
+            subject, *parameters = law.args
+            if row == "normal" and parameters[1] is b.power(parameter, b.TWO):
+                row, parameters = "normal, by its standard deviation", [parameters[0], parameter]
+            places = [place for place, one in enumerate(parameters) if names & free_names(one)]
+            if len(places) == 1 and names.isdisjoint(
+                free_names(substitute(parameters[places[0]], {parameter: b.PI}))
+            ):
+                yield Model(row, places[0], subject, tuple(parameters), likely)
+
+    def sample(self, subject: Term, written: Term | None = None) -> Observations:
+        ends = self.facts.sure.ranges.get(subject.name)
+        return Observations(written or self.right, subject, ends[1] if ends else None)
+
+    def is_closed_world(self, right: Term, *known: Term, names: Set[str]) -> bool:
+        """Whether the right side has no symbol but those of the model, and no words vary that model."""
+        names = set(names).union(*map(free_names, known), (r"\pi", "e"))
+        return free_names(right) <= names and not (contains(right, "call") or self.context.says("variant"))
+
+    def is_restricted(self, parameter: Term, model: Model) -> bool:
+        """Whether the text allows the parameter fewer values than the law does."""
+        usual, scope = DISTRIBUTIONS[model.row].parameters[model.place], self.facts.sure
+        domain = scope.domains.get(parameter.name, REAL)
+        ends = {domain.low, domain.high} - {None, usual.low, usual.high, *[0] * (model.row == "uniform")}
+        others = (
+            free_names(one) - {model.subject.name} for one in scope.conditions if parameter in subterms(one)
+        )
+        return bool(ends) or domain.whole or any(len(names) > 1 for names in others)
+
+    @property
+    def sole_unknown(self) -> Term | None:
+        """Of the latest law."""
+        unknowns = {one for law in laws_of(self.facts)[:1] for one in free_symbols(*law.args[1:])} - set(
+            SIZES
+        )
+        return unknowns.pop() if len(unknowns) == 1 else None
+
+    @property
+    def target(self) -> Term | None:
+        """What the text estimates: what it names, or else the one unknown, if words name nothing else."""
+        named: Term | None = setting(self.facts, "target")
+        return named or (None if self.context.says("other-target") else self.sole_unknown)
+
+
+def laws_of(facts: Facts) -> list[Term]:
+    """Those of formulas, then those of words, then those of data with no letter, each the latest first."""
+    in_words = (law for law in facts.view(View.LOCAL).laws[::-1] if law.op == "probability.follows")
+    stated, unnamed = ((one.law for one in setting(facts, name) or ()) for name in ("laws", "unnamed"))
+    return [*stated, *in_words, *unnamed]
+
+
+def rows_of(law: Term) -> Iterator[tuple[str, bool]]:
+    """Each convention that it may follow, and whether that is likely."""
+    return ((row.lstrip(UNLIKELY), not row.startswith(UNLIKELY)) for row in law.name.split(ROW_SEPARATOR))
+
+
+def unhatted(estimate: Term) -> Term:
+    """The parameter that `θ̂_{MLE}` or `σ̂²` estimates."""
+
+    def rule(part: Term) -> Term:
+        if part.op != "sym" or part.name.accents[:1] not in (("hat",), ("tilde",)):
+            return part
+        labels = tuple(item for item in part.name.subscript if not re.search("[A-Za-z]{2}", item))
+        if part.args == (SIZES[0],):
+            return b.sym(part.name.but(accents=part.name.accents[1:], subscript=()))
+        return b.sym(part.name.but(accents=part.name.accents[1:], subscript=labels), *part.args)
+
+    return rewrite(estimate, rule)

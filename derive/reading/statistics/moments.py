@@ -1,0 +1,193 @@
+"""Moments of estimators, exact or by the delta method, and divergences between named laws."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.reading.definitions import is_closed, is_value, meanings
+from derive.reading.facts import View
+from derive.reading.probability.conventions import follows
+from derive.reading.scope import Definition
+from derive.reading.statistics.models import (
+    Problem,
+    Sides,
+    laws_of,
+    rows_of,
+    unhatted,
+)
+from derive.reading.statistics.names import spelling
+from derive.reading.statistics.quantities import formulas, placeholder
+from derive.reading.statistics.setting import setting
+from derive.terms import build as b
+from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.names import PLACE, Name
+from derive.terms.probability import operator_of
+from derive.terms.term import Term
+from derive.terms.walk import free_names, free_symbols, rewrite, substitute
+
+MAX_OPENED = 12  # definitions under one moment
+# In the notation of `quantities.py`. Of a law with the parameters p and q from one with a and b, in nats
+DIVERGENCES = {
+    "Bernoulli": "p * ln(p / a) + (1 - p) * ln((1 - p) / (1 - a))",
+    "Poisson": "p * ln(p / a) + a - p",
+    "geometric, counting trials": "ln(p / a) + (1 - p) / p * ln((1 - p) / (1 - a))",
+    "geometric, counting failures": "ln(p / a) + (1 - p) / p * ln((1 - p) / (1 - a))",
+    "exponential": "ln(p / a) + a / p - 1",
+    "exponential, by its mean": "ln(a / p) + p / a - 1",
+    "normal": "(ln(b / q) + (q + (p - a)**2) / b - 1) / 2",
+}
+
+
+def divergence(problem: Problem, call: Term) -> Iterator[Sides]:
+    named = {one.law.args[0]: one.law for one in reversed(setting(problem.facts, "named") or ())}
+    first, second = (named.get(arg) or follows(arg, arg, problem.context.words) for arg in call.args)
+    if not first or not second or first.name != second.name:
+        return
+    parameters = dict(zip(map(placeholder, "pq"), first.args[1:], strict=False))
+    parameters |= dict(zip(map(placeholder, "ab"), second.args[1:], strict=False))
+    sure = problem.is_closed_world(problem.right, *parameters.values(), names=set())
+    for row, likely in rows_of(first):
+        for formula in formulas(DIVERGENCES.get(row, "")):
+            nats = substitute(formula.term, parameters)
+            yield Sides(nats, problem.right, likely, sure)
+            yield Sides(b.div(nats, b.apply("ln", b.TWO)), problem.right, likely=False)
+
+
+def delta_method(problem: Problem, variance: Term) -> Iterator[Sides]:
+    """`Var(g(θ̂)) ≈ g'(θ)² Var(θ̂)`, with the slope at the parameter or at its estimate."""
+    function, context = variance.args[0], problem.context
+    estimates = [symbol for symbol in free_symbols(function) if symbol.name.accents]
+    if (
+        len(estimates) != 1
+        or function is (estimate := estimates[0])
+        or not (centre := _centre(problem, estimate))
+    ):
+        return
+    spread, place = variance.with_args((estimate,)), b.sym("u'")
+    head = b.call(r"g^{*}(#)", place)
+    granted = (Definition(head, substitute(function, {estimate: place}), (place,)),)
+    linear = b.mul(b.power(Term("prime", (head.with_args((centre,)),)), b.TWO), spread)
+    stated = [one.body for one in context.in_force(spread)[:1]]
+    known = set().union(*map(free_names, stated)) if stated else _fixing(problem, spread)
+    sure = known is not None and problem.is_closed_world(problem.right, function, centre, names=known)
+    sure &= context.says("delta") and not is_closed(problem.right)
+    for right in dict.fromkeys([problem.right, substitute(problem.right, {estimate: centre})]):
+        yield Sides(linear, right, sure=sure, granted=granted)
+
+
+def _centre(problem: Problem, estimate: Term) -> Term | None:
+    if unhatted(estimate) is not estimate:
+        return unhatted(estimate)
+    member = estimate.name.but(accents=(), subscript=(PLACE,))
+    for law in (law for law in laws_of(problem.facts) if law.args[0].name == member):
+        rows = [DISTRIBUTIONS.get(row) for row, likely in rows_of(law) if likely]
+        return rows[0].moment(1, *law.args[1:]) if len(rows) == 1 and rows[0] and rows[0].moment else None
+    return _stated_moments(problem, member).get("expect")
+
+
+def _stated_moments(problem: Problem, name: str) -> dict[str, Term]:
+    facts = (law.args for law in problem.facts.view(View.LOCAL).laws if law.op == "probability.fact")
+    return {
+        operator.kind: value
+        for call, value in facts
+        if (operator := operator_of(call)) and [one.name for one in call.args] == [name]
+    }
+
+
+def fixed_moment(problem: Problem, left: Term) -> Iterator[Sides]:
+    """`Var(X̄) = …` defines nothing, once the law of the sample is known."""
+    left, context = with_moments(problem, left), problem.context
+    if (names := _fixing(problem, left)) is None:
+        return
+    sure = problem.is_closed_world(problem.right, names=names) and not context.says_here("asymptotic")
+    if is_closed(problem.right):  # it may be how the text gives a parameter its value
+        sure &= all(context.in_force(b.sym(name)) for name in names) and not context.says_before("elsewhere")
+    _opened(problem, left, used := list[Definition]())
+    yield Sides(
+        left, problem.right, sure=sure and (context.says("sample") or not any(one.doubtful for one in used))
+    )
+
+
+def _fixing(problem: Problem, moment: Term) -> set[str] | None:
+    """The names in which a moment of one sample can be written, if what is in scope fixes it."""
+    scope, used = problem.facts.view(View.LOCAL), list[Definition]()
+    names = free_names(moment := _opened(problem, moment, used))
+    if len(used) > MAX_OPENED or not all(problem.facts.in_scope(one) and not one.solved for one in used):
+        return None
+    laws = [law for law in scope.laws if law.op in ("probability.follows", "probability.identical")]
+    random = {law.args[0].name for law in laws}
+    if len(drawn := names & random) != 1:
+        return None
+    own = [law for law in laws if law.args[0].name in drawn]
+    moments = _stated_moments(problem, *drawn)
+    known = set().union(*map(free_names, (*moments.values(), *(one for law in own for one in law.args[1:]))))
+    groups = (free_names(law) for law in scope.laws if law.op == "probability.independent")
+    if known & random or (own[0].args[0].args and not any(drawn <= group for group in groups)):
+        return None
+    degree = _degree(moment, *drawn)
+    is_named = any(law.op == "probability.follows" for law in own)
+    if degree is None or not (is_named or (degree <= len(moments) and "expect" in moments)):
+        return None
+    fixed = names - drawn
+    # A capital or a hat that nothing defines may be random too.
+    is_plain = all(
+        Name(one) == "N" or not (Name(one).is_capital or Name(one).accents) for one in fixed - known
+    )
+    return {*known, *fixed} if is_plain else None
+
+
+def _opened(problem: Problem, term: Term, used: list[Definition]) -> Term:
+    """With the formula of each name put in. Their definitions are added to `used`."""
+    known = meanings(problem.facts.sure, term) if term.op in ("sym", "pow") else []
+    if known and not is_value(known[0]) and len(used) <= MAX_OPENED:
+        used.append(known[0])
+        return _opened(
+            problem, substitute(known[0].body, dict(zip(known[0].parameters, term.args, strict=False))), used
+        )
+    return term.with_args(tuple(_opened(problem, arg, used) for arg in term.args))
+
+
+def _degree(term: Term, name: str) -> int | None:
+    """The highest moment of one draw that it needs. None if it is no polynomial in the draws."""
+    if term.op == "sym":
+        return int(term.name == name)
+    degrees = [degree for arg in term.args if (degree := _degree(arg, name)) is not None]
+    kind = operator.kind if (operator := operator_of(term)) and "|" not in term.name else term.op
+    if len(degrees) < len(term.args) or kind == "call":
+        return None
+    if not any(degrees) or kind in ("add", "neg", "sum", "expect"):
+        return max(degrees, default=0)
+    if kind in ("mul", "covariance", "variance", "deviation"):
+        return sum(degrees) * (2 if len(degrees) == 1 else 1)
+    if kind == "pow" and term.args[1].number in range(1, 5):
+        return degrees[0] * int(term.args[1].number)
+    return degrees[0] if kind == "div" and not degrees[1] else None
+
+
+def with_moments(problem: Problem, term: Term) -> Term:
+    """With `Bias` and `MSE` as expectations."""
+
+    def rule(part: Term) -> Term:
+        word = part.name.letter.lower() if part.op == "call" and len(part.args) == 1 else ""
+        if (
+            word not in ("bias", "mse")
+            or problem.context.in_force(part)
+            or not (target := _target(problem, *part.args))
+        ):
+            return part
+        if word == "bias":
+            return b.sub(b.call("E(#)", *part.args), target)
+        return b.call("E(#)", b.power(b.sub(part.args[0], target), b.TWO))
+
+    return rewrite(term, rule)
+
+
+def _target(problem: Problem, estimate: Term) -> Term | None:
+    """What it estimates: its name without the hat, or else what the text aims at."""
+    if spelling(estimate).lower() == "s^2":
+        return b.power(b.sym(r"\sigma"), b.TWO)
+    if estimate.name.accents == ("bar",):
+        return b.call("E(#)", b.sym(estimate.name.but(accents=(), subscript=(PLACE,)), b.ONE))
+    if unhatted(estimate) is not estimate:
+        return unhatted(estimate)
+    return problem.target

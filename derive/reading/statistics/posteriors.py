@@ -1,0 +1,105 @@
+"""The posterior of a conjugate prior."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.reading.definitions import is_closed
+from derive.reading.statistics.models import (
+    Model,
+    Problem,
+    Sides,
+    rows_of,
+)
+from derive.reading.statistics.quantities import formulas, placeholder
+from derive.terms import build as b
+from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.term import Term
+from derive.terms.walk import free_symbols, substitute
+
+POSTERIOR = r"\mathrm{posterior}(#)"
+# In the notation of `quantities.py`, where the parameters of the law of the data are p and q.
+# By the rows of the prior, whose parameters are a and b, and of the data: the parameters of the posterior.
+POSTERIORS = {
+    ("beta", "Bernoulli", 0): "a + sum; b + count - sum",
+    ("beta", "binomial", 1): "a + sum; b + count * p - sum",
+    ("beta", "geometric, counting trials", 0): "a + count; b + sum - count",
+    ("beta", "geometric, counting failures", 0): "a + count; b + sum",
+    ("gamma", "Poisson", 0): "a + sum; b + count",
+    ("gamma, by its scale", "Poisson", 0): "a + sum; b / (count * b + 1)",
+    ("gamma", "exponential", 0): "a + count; b + sum",
+    ("normal", "normal", 0): "(a / b + sum / q) / (1 / b + count / q); 1 / (1 / b + count / q)",
+}
+
+
+def posterior(
+    problem: Problem, parameter: Term, wanted: str, given: tuple[Term, ...] = ()
+) -> Iterator[Sides]:
+    """By the prior and the data, or else as the text has stated it."""
+    found = list(_conjugate(problem, parameter, wanted, given))
+    latest = next((one for one in problem.stated if one.law.args[0] is parameter), None)
+    if latest and latest.given and given and latest.law.name in DISTRIBUTIONS:
+        # Only a posterior that cannot be worked out is taken on trust.
+        stated = _summary(latest.law.name, list(latest.law.args[1:]), wanted)
+        trusted = not any(one.likely for one in found)
+        found.append(
+            Sides(stated, problem.right, trusted, sure=is_closed(stated) and is_closed(problem.right))
+        )
+    yield from found
+
+
+def _conjugate(problem: Problem, parameter: Term, wanted: str, given: tuple[Term, ...]) -> Iterator[Sides]:
+    prior = next((one.law for one in problem.stated if one.law.args[0] is parameter and not one.given), None)
+    models = [one for one in problem.models(parameter) if one.argument is parameter]
+    if not prior or any(problem.is_restricted(parameter, one) for one in models):
+        return
+    if tallied := problem.context.says("tallied") and not any(problem.models(parameter)):
+        models = [Model("Bernoulli", 0, b.sym("x"), (parameter,), True)]
+    letters = {one.name.letter.lower() for one in free_symbols(*given)}
+    for model in models:
+        if given and not tallied and letters.isdisjoint({model.subject.name.letter.lower(), "d", "data"}):
+            return
+        sample = problem.sample(model.subject)
+        known = {**model.values, **dict(zip(map(placeholder, "ab"), prior.args[1:], strict=False))}
+        for row, likely in rows_of(prior):
+            if terms := [substitute(x.term, known) for x in formulas(POSTERIORS.get((row, *model[:2]), ""))]:
+                sure = problem.is_closed_world(sample.right, *known.values(), names=sample.names)
+                found = _updated(problem, _summary(row, terms, wanted), model, prior, sure=sure)
+                yield from (one._replace(likely=one.likely and likely and model.likely) for one in found)
+
+
+def _updated(problem: Problem, term: Term, model: Model, prior: Term, *, sure: bool) -> Iterator[Sides]:
+    context, values, right, sample = (
+        problem.context,
+        problem.values,
+        problem.right,
+        problem.sample(model.subject),
+    )
+    if not is_closed(right):
+        yield Sides(sample.formula(term), sample.right, sure=sure)
+        return
+    total, count, size = map(placeholder, ("sum", "count", "size"))
+    letter = sample.one.name.letter
+    own = b.sym(letter.lower() if context.in_force(b.sym(letter.lower())) else letter)
+    ways = []
+    if model.row == "Bernoulli" or (model.row == "binomial" and context.says("tallied")):
+        ways.append({total: placeholder("successes"), count: size if model.row == "Bernoulli" else b.ONE})
+    if sample.is_single and not context.says("tallied"):
+        ways.append({total: own, count: b.ONE})
+    ways.append({total: b.mul(size, placeholder("mean")), count: size})
+    found = next(filter(None, (values.of(substitute(term, known)) for known in ways)), [])
+    for value in found:
+        yield Sides(value.term, right, value.likely, sure and values.is_sure(value))
+    if not found and right.op == "matrix" and sample.is_single and model.row != "Bernoulli":
+        # With the count given in words, the first parameter shows what it was taken to be.
+        known = {total: b.sub(right.args[0].args[0], prior.args[1]), count: b.ONE}
+        sure &= not (context.says_here("changes") or context.says_here("another") or context.is_qualified)
+        yield Sides(substitute(term, known), right, False, sure and not context.says_before("elsewhere"))
+
+
+def _summary(row: str, parameters: list[Term], wanted: str) -> Term:
+    moment = DISTRIBUTIONS[row].moment
+    if wanted == "parameters" or not moment:
+        return b.matrix([[parameter] for parameter in parameters])
+    mean = moment(1, *parameters)
+    return mean if wanted == "expect" else b.sub(moment(2, *parameters), b.power(mean, b.TWO))
