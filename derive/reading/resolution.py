@@ -12,6 +12,17 @@ from derive.terms.term import Term
 
 
 @dataclass(frozen=True)
+class NamedAxes:
+    """A phrase such as "over the last axis"."""
+
+    words: str
+    operators: frozenset[str]  # the kinds that it is about; all, if it names none
+    # Each is a place, or the letters that its size may have. All axes if empty, and None if unread.
+    places: tuple[int | str, ...] | None
+    offsets: range
+
+
+@dataclass(frozen=True)
 class Choices:
     """One way to settle what the text leaves open."""
 
@@ -23,7 +34,8 @@ class Choices:
     scalars: bool = False  # symbols of no declared shape are scalars, however they are set or used
     # Arrays of any number of axes stay whole, and act as in array code. Only the numeric back end knows them.
     batches: bool = False
-    axis: int | None = None  # of those, the one that a mean, a norm or a softmax runs along
+    axes: tuple[NamedAxes, ...] = ()  # of those, the ones that a mean, a norm or a softmax runs along
+    rarer: frozenset[str] = frozenset()  # the `batches.QUESTIONS` that take their less likely answer
     from_zero: bool = False  # an `argmax` along an axis counts from 0
 
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 from hypothesis import reject
@@ -13,6 +15,7 @@ from hypothesis import strategies as st
 
 from derive.errors import FormulaError
 from derive.evaluate.failures import NoValue
+from derive.reading.resolve.batches import BARS, QUESTIONS
 from derive.terms.walk import free_names
 from derive.testing.calls import Callee
 from derive.testing.comparison import Comparison, Mismatch
@@ -23,8 +26,8 @@ from derive.testing.libraries import NUMPY
 from derive.testing.problem import Problem
 from derive.testing.search import Search
 from derive.testing.sources import from_docstrings, source_of
-from derive.testing.thresholds import constants, direct_tests, thresholds
-from derive.testing.trial import adapt
+from derive.testing.thresholds import constants, direct_tests, exact_jumps, thresholds
+from derive.testing.trial import adapt, has_gradient
 
 _HEADLINES = {
     Stage.ORDINARY: "differs from its formula on ordinary inputs",
@@ -32,6 +35,12 @@ _HEADLINES = {
     Stage.LARGE: "differs from its formula at larger sizes",
     Stage.EXTREME: "agrees with its formula on ordinary inputs, but not on extreme ones",
 }
+
+
+class _Failure(NamedTuple):
+    comparison: Comparison
+    stage: Stage
+    mismatch: Mismatch
 
 
 def assert_agrees(
@@ -61,17 +70,63 @@ def assert_agrees(
         raise ValueError(f"rtol and atol must be finite and not negative, but are {rtol} and {atol}")
     callee = Callee(function)
     source = from_docstrings(callee.docstrings, label) if notes is None else source_of(notes, label)
-    problem = Problem(source, callee, names or {}, pinned or {})
-    adapt(callee, problem, arrays, dtype)
-    _find_landmarks(problem)
-    problems = [problem, *(_backward_passes(callee, problem) if backward else ())]
-    comparisons = [Comparison(callee, one, rtol, atol) for one in problems]
-    for stage in list(Stage)[: None if stability else -1]:
-        for comparison in comparisons:
+
+    def problem_of(*rarer: str, **shifted: str) -> Problem:
+        renamed = {**(names or {}), **shifted}
+        return Problem(replace(source, rarer=frozenset(rarer)), callee, renamed, pinned or {})
+
+    def failure_of(problem: Problem) -> _Failure | None:
+        adapt(callee, problem, arrays, dtype)
+        _find_thresholds(problem)
+        problems = [problem, *(_backward_passes(callee, problem) if backward else ())]
+        comparisons = [Comparison(callee, one, rtol, atol) for one in problems]
+        for stage, comparison in product(list(Stage)[: None if stability else -1], comparisons):
             if mismatch := Search(comparison, stage).run():
-                _check_all_given(comparison.problem, mismatch)
-                error = _disagreement(comparison, stage, mismatch)
-                raise error from mismatch.returned if isinstance(mismatch.returned, Exception) else None
+                return _Failure(comparison, stage, mismatch)
+        return None
+
+    problem = problem_of()
+    failure = failure_of(problem)
+    if failure and failure.stage is Stage.ORDINARY and (labels := problem.labels_from_one):
+        with suppress(FormulaError):  # code numbers its classes from 0, wherever a paper starts
+            other = failure_of(problem_of(**labels))
+            failure = other if other is None or other.mismatch.is_finite else failure
+    for question in sorted(QUESTIONS.keys() & problem.match.resolved.open_choices):
+        if failure and failure.stage is Stage.ORDINARY and not (question == BARS and source.is_by_entries):
+            failure = _under_rarer_meaning(failure, question, lambda rarer: failure_of(problem_of(rarer)))
+    if failure:
+        _check_all_given(failure.comparison.problem, failure.mismatch)
+        cause = failure.mismatch.returned
+        raise _error(failure) from cause if isinstance(cause, Exception) else None
+
+
+def _under_rarer_meaning(
+    failure: _Failure, question: str, failure_under: Callable[[str], _Failure | None]
+) -> _Failure | None:
+    """The shape of the result may show which meaning is meant. If it does not, neither is taken on trust."""
+    try:
+        other = failure_under(question)
+    except FormulaError:
+        return failure
+    if not failure.mismatch.fits:
+        return other if other is None or other.mismatch.fits else failure
+    if other is None or other.stage is Stage.EXTREME:
+        raise FormulaError(f"the code follows only the less usual meaning of {QUESTIONS[question]}")
+    return failure
+
+
+def _error(failure: _Failure) -> Exception:
+    """A guess can confirm the code, but not refute it."""
+    error = _disagreement(*failure)
+    if failure.comparison.problem.layout.keeps_lengths and not failure.mismatch.fits:
+        return FormulaError(f"declare the shape of the result, which the padding leaves open\n{error}")
+    for name, symbol in failure.comparison.problem.match.guessed.items():
+        if error.kind == "wrong":
+            return FormulaError(
+                f"the parameter {name!r} matches no symbol, and the code differs from the formula if it is"
+                f' {symbol}. If it is, pass names={{"{name}": "{symbol}"}}'
+            )
+    return error
 
 
 def inputs(
@@ -93,23 +148,25 @@ def inputs(
     return problem.drawing.recipes(Stage.EXTREME if extreme else Stage.ORDINARY).map(arguments)
 
 
-def _find_landmarks(problem: Problem) -> None:
+def _find_thresholds(problem: Problem) -> None:
     drawing, result = problem.drawing, problem.result
     if point := next(drawing.samples(drawing.pool[:1]), None):
         drawing.constants = constants(result.term, point)
         movable = [v for v in drawing.loose if not v.is_index and not v.domain.values]
         drawing.thresholds = {v.name: thresholds(result, v, point) for v in movable}
+        drawing.has_exact_jumps = bool(exact_jumps(result.term))
         drawing.partners = {a: c for a, c in direct_tests(result.term, problem.layout) if isinstance(c, str)}
 
 
 def _backward_passes(callee: Callee, problem: Problem) -> Iterator[Problem]:
-    """One for each real array that the function is given, or for each real number if it takes no array."""
+    """One for each real input, apart from the numbers that the code treats as settings."""
     if callee.convention.library is NUMPY:
         raise FormulaError(f"backward=True needs PyTorch or JAX, but {callee.name} takes NumPy's arrays")
     real = {k: v for k, s in problem.match.direct.items() if not (v := problem.variables[s]).domain.whole}
     if not real:
         raise FormulaError(f"{callee.name} takes no real input of the formula to differentiate by")
-    return map(problem.backward, [k for k, v in real.items() if v.symbol.shape or v.ends] or real)
+    varied = [k for k, v in real.items() if v.symbol.shape or v.ends or has_gradient(callee, problem, k)]
+    return map(problem.backward, varied or real)
 
 
 def _check_all_given(problem: Problem, mismatch: Mismatch) -> None:
@@ -118,6 +175,14 @@ def _check_all_given(problem: Problem, mismatch: Mismatch) -> None:
     inside = frozenset().union(*(free_names(quantity.term) for quantity in problem.derived.values()))
     point = mismatch.point
     for variable in problem.layout.variables:
+        if (
+            variable.name not in given
+            and variable.ends
+            and variable.symbol.name in problem.layout.scope.definitions
+        ):
+            raise FormulaError(
+                f"the recurrence for {variable.name} is not unrolled; write it as a sum, or test one step"
+            )
         if variable.name not in given and variable.symbol.name not in inside:
             with suppress(NoValue):
                 other = point.changed(variable.name, np.asarray(point.values[variable.name] * 0.7 + 0.1))

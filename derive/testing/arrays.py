@@ -11,13 +11,14 @@ from derive.reading.resolve.expansion import MAX_AXES
 from derive.reading.resolve.matching import offset
 from derive.reading.scope import ALL, OPEN, Declaration, Definition, Scope
 from derive.terms import build as b
-from derive.terms.identifiers import python_name
+from derive.terms.identifiers import latex_name, python_name
 from derive.terms.names import Name
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, subterms
+from derive.terms.walk import bound_by, free_symbols, subterms
 from derive.testing.sources import Source
+from derive.testing.spellings import loosely
 
-_INDEX = b.sym("i")
+_INDEX, _TIME = b.sym("i"), b.sym("t")
 _NEIGHBOURS = {-1: "prev", 1: "next"}
 
 
@@ -27,6 +28,9 @@ def with_arrays(source: Source, taken: Collection[str]) -> Source:
     bodies = [found[0].body for found in scope.definitions.values()]
     parts = list(subterms(*source.mentions, *bodies))
     bound = {variable for part in parts for variable in bound_by(part)}
+    scope, steps = _with_labelled_sizes(scope), _steps(source, parts, bound)
+    heads = {one.head for found in scope.definitions.values() for one in found}
+    loosely_taken = set(map(loosely, taken))
     for symbol in (part for part in parts if part.op == "sym"):
         if len(symbol.args) > 1 and symbol.name not in scope.definitions:
             scope = _with_whole(scope, b.sym(names.family(symbol.name)), least=len(symbol.args) + 1)
@@ -34,7 +38,10 @@ def with_arrays(source: Source, taken: Collection[str]) -> Source:
             scope = scope if python_name(symbol.name) in taken else _with_whole(scope, symbol)
         elif len(symbol.args) > 1:
             continue
-        elif (step := _step(symbol, bound)) and python_name(step.name) in taken:
+        elif (step := _step(symbol, bound)) and (
+            loosely(python_name(step.name)) in loosely_taken
+            or (offset(symbol.args[0])[0] in steps and symbol not in heads)
+        ):
             scope = _with_step(scope, symbol, step)
         elif symbol.name in scope.definitions:
             continue
@@ -45,6 +52,37 @@ def with_arrays(source: Source, taken: Collection[str]) -> Source:
         elif sample := _sample(scope, symbol.name, taken):
             scope = define(scope, Definition(b.sym(symbol.name, _INDEX), sample, (_INDEX,)))
     return replace(source, scope=scope)
+
+
+def _with_labelled_sizes(scope: Scope) -> Scope:
+    """The k of a size `d_k` is a label, unless the array has it too."""
+    declared = [one for found in scope.declarations.values() for one in found]
+    for array, size in ((one.symbol, size) for one in declared for size in free_symbols(*one.sizes)):
+        if size.args and all(index.op == "sym" and index not in array.args for index in size.args):
+            label = latex_name("".join(index.name for index in size.args))
+            scope = define(scope, Definition(size, b.sym(size.name.but(subscript=(label,)))))
+    return scope
+
+
+def _steps(source: Source, parts: Sequence[Term], bound: Collection[Term]) -> set[Term]:
+    """The indices that count the steps of an update, of which the code takes one."""
+    scope = source.scope
+    indexed = [part for part in parts if part.op == "sym" and len(part.args) == 1]
+    rules = [one for found in scope.definitions.values() for one in found if one.head in indexed]
+    recurring = [
+        r.head for r in rules if any(p.name == r.head.name for p in subterms(r.body) if p is not r.head)
+    ]
+    has_arrays = any(_rank(scope, name) for name in scope.declarations)
+    found = {offset(head.args[0])[0] for head in recurring} | ({_TIME} if has_arrays else set())
+    of_entries = {
+        offset(index)[0]
+        for part in parts
+        if part.op == "sym" and part.name not in scope.declarations
+        if _rank(scope, names.family(part.name)) or len(part.args) > 1
+        for index in part.args
+    }
+    ranged = {index for index in found if index.name in scope.ranges and not recurring}
+    return found - of_entries - ranged - set(bound)
 
 
 def _with_whole(scope: Scope, symbol: Term, least: int = 1) -> Scope:

@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from inspect import Parameter, getclosurevars, getdoc, isclass, isfunction, ismodule, signature, unwrap
@@ -13,7 +14,17 @@ from typing import Any
 
 import numpy as np
 
-from derive.testing.libraries import LIBRARIES, NUMPY, Library, as_source, dtype_of, library_of, owner_of
+from derive.testing.libraries import (
+    LIBRARIES,
+    NUMPY,
+    Library,
+    as_source,
+    dtype_of,
+    library_of,
+    owner_of,
+    plain,
+)
+from derive.testing.precision import PRECISIONS
 
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 _ANNOTATED = {"torch": r"\btorch\b|\bTensor\b", "jax": r"\b(?:jax|jnp|Array)\b", "numpy": r"\b(?:numpy|np)\b"}
@@ -34,19 +45,21 @@ class Callee:
         if not callable(function):
             raise TypeError(f"assert_agrees takes the function first and then its formula, not {function!r}")
         self.convention = Convention()
+        function = _own_copy(function)
         self._origin = origin = function.func if isinstance(function, partial) else function
-        inner = origin.pyfunc if isinstance(origin, np.vectorize) else origin
+        inner: Any = origin.pyfunc if isinstance(origin, np.vectorize) else origin
         name = getattr(inner, "__name__", "")
         self.name = name if name.isidentifier() else "function"
         self.held: dict[str, Any] = {}  # a module's own weights and settings
-        is_module = hasattr(inner, "named_parameters") and not isclass(inner)
+        is_module = _is_module(inner)
+        self._buffers = {buffer: buffer.clone() for buffer in inner.buffers()} if is_module else {}
         if custom := _autograd_function(inner):
             self._origin, self.name = custom, f"{custom.__name__}.apply"
             function = function if isinstance(function, partial) else custom.apply
             inner, declared = custom.forward, _after_context(custom)
         elif is_module:
             self.name, self.held = "module", _held(inner)
-            inner = inner.forward  # type: ignore[attr-defined]
+            inner = inner.forward
             declared = _parameters(inner)
         else:
             declared = _parameters(inner)
@@ -89,6 +102,17 @@ class Callee:
             found += [] if found else [library for library in LIBRARIES.values() if library in imported]
         return list(dict.fromkeys(found))
 
+    def vary(self, name: str, is_legal: Callable[[float], bool]) -> None:
+        """Moves an array that a module holds off the ones or zeros that it starts with, which hide faults."""
+        array = self.held[name]
+        if dtype_of(array) in PRECISIONS and (start := plain(array)).min() == start.max():
+            moved = (start + 0.25 * (start == 0)) * np.random.default_rng(list(name.encode())).uniform(
+                0.5, 1.5, start.shape
+            )
+            if all(map(is_legal, np.ravel(moved).tolist())):
+                for target in (array, self._buffers.get(array, array)):
+                    target.data.copy_(array.new_tensor(moved))
+
     def given(self, arguments: Mapping[str, Any], fixed: Mapping[str, Any]) -> dict[str, Any]:
         """Fresh arguments in the function's own types. Of the `fixed`, only NumPy arrays are converted."""
         numbers = {name: value for name, value in fixed.items() if not isinstance(value, np.ndarray)}
@@ -122,6 +146,8 @@ class Callee:
         return _outcome(lambda: pullback(lambda x: self._called({**given, name: x}), given[name], upstream))
 
     def _called(self, given: Mapping[str, Any]) -> Any:
+        for buffer, start in self._buffers.items():  # a call may move them, as it does a running mean
+            buffer.data.copy_(start)
         positional, keywords = self._split(dict(given))
         function = self.function
         if isinstance(function, partial):
@@ -138,6 +164,23 @@ class Callee:
     def _split(self, arguments: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
         places = list(arguments) if self._takes_places else self._by_place
         return [arguments.pop(name) for name in places if name in arguments], arguments
+
+
+def _is_module(value: object) -> bool:
+    return hasattr(value, "named_parameters") and not isclass(value)
+
+
+def _own_copy(function: Any) -> Any:
+    """A module is tested on a copy, so that its weights and statistics stay as they are."""
+    if isinstance(function, partial):
+        return partial(_own_copy(function.func), *function.args, **function.keywords)
+    if getattr(function, "__name__", "") == "forward" and _is_module(getattr(function, "__self__", None)):
+        function = function.__self__
+    if not _is_module(function):
+        return function
+    # A tensor that was worked out from weights, as under `weight_norm`, cannot be copied.
+    values = (value for part in function.modules() for value in vars(part).values())
+    return deepcopy(function, {id(v): v.detach() for v in values if getattr(v, "grad_fn", None)})
 
 
 def _outcome(call: Callable[[], Any]) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -38,6 +39,10 @@ class Mismatch:
     def is_finite(self) -> bool:
         return _is_finite(self.got)
 
+    @property
+    def fits(self) -> bool:
+        return self.got is not None and self.got.shape == self.expected.shape
+
 
 class Comparison:
     def __init__(self, callee: Callee, problem: Problem, rtol: float | None, atol: float | None) -> None:
@@ -61,7 +66,8 @@ class Comparison:
                 quick = self.result.quickly(point)
                 quick, overflows = (quick, False) if np.isfinite(quick).all() else (None, True)
         if quick is None and not extreme:
-            if not sure and point.size > MAX_EXACT_ENTRIES:
+            entries = math.prod(len(point.extent.indices[name]) for name in self.result.indices)
+            if not sure and max(point.size, entries) > MAX_EXACT_ENTRIES:
                 raise OverLimit
             with suppress(NoValue):
                 quick = self.result.roughly(point)
@@ -89,6 +95,14 @@ class Comparison:
         if any(self._underflows(quantity, point) for quantity in self.problem.derived.values()):
             raise IllConditioned
         return found
+
+    def exact_mismatch(self, point: Point) -> Mismatch | None:
+        """With no quick value, so that a pass never rests on that alone. Raises NoValue."""
+        arguments, expected = self.problem.arguments(point), self.result.exactly(point)
+        returned = self._returned(arguments, point)
+        got = self._fitted(_numbers(returned), expected.shape)
+        found = Mismatch(point, arguments, returned, got, expected)
+        return None if self._is_admitted(found, exact=True) else found
 
     def _is_admitted(self, found: Mismatch, *, exact: bool) -> bool:
         got, expected = found.got, found.expected

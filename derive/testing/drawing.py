@@ -76,7 +76,7 @@ class Drawing:
         self.loose = [variable for variable in layout.variables if variable.name not in self.pinned]
         self.options = [self._options(size) for size in layout.sizes]
         self.precision = self.stored = DOUBLE  # of the code's arithmetic, and of its arguments
-        self.keeps_to_pool = False
+        self.keeps_to_pool = self.has_exact_jumps = False
         self.constants: list[float] = []
         self.thresholds: dict[str, list[float]] = {}
         self.partners: dict[str, str] = {}  # the input that each is compared with
@@ -153,6 +153,8 @@ class Drawing:
             picked: list[Regime] = []
             for _ in range(count):  # half the time, an array follows the regime of the first
                 picked.append(_chosen([*regimes, *picked[:1] * len(regimes)], next(stream)))
+            if stage is Stage.WIDE and self.has_exact_jumps and data[-1] % 2:
+                picked = [Regime.HALVES] * count
             return Recipe(
                 sizes, tuple(picked), tuple(256 * next(stream) + next(stream) for _ in picked), digits
             )
@@ -219,7 +221,9 @@ class Drawing:
             shape, random = extent.shapes[variable.name], Random(f"{variable.name} {seed} {attempt}")
             marks = {Regime.THRESHOLDS: self.thresholds.get(variable.name), Regime.CONSTANTS: self.constants}
             manner = Manner(regime, recipe.digits, self.precision, marks.get(regime) or ())
-            if regime in marks and not manner.marks:
+            if regime is Regime.HALVES:
+                manner = replace(manner, marks=[x for x in self.constants if x > 3 and x % 0.5 == 0])
+            elif regime in marks and not manner.marks:
                 manner = replace(manner, regime=Regime.MIXED)
             within = replace(variable, domain=extent.domains.get(variable.name, variable.domain))
             array = drawn(within, shape, manner, random, latest.get(shape))

@@ -14,7 +14,7 @@ import numpy as np
 from derive.evaluate.failures import NoValue
 from derive.testing.comparison import Comparison, Mismatch
 from derive.testing.drawing import TRIES, Stage
-from derive.testing.layout import Floats, Point
+from derive.testing.layout import Floats, Point, Variable
 from derive.testing.regimes import Regime, holds
 
 # A hint holds at this many points.
@@ -39,16 +39,41 @@ def hint(comparison: Comparison, stage: Stage, mismatch: Mismatch) -> str | None
         if not (found and drawing.keeps_to_pool):
             found += _special_cases(comparison)
     indices = [v for v in comparison.problem.layout.variables if v.is_index and not v.ends]
-    found += [f"{v.name} counts from 1, as in the formula" for v in indices if v.domain.low != 0]
+    shifted = [v for v in indices if v.domain.low != 0 and _counts_from_zero(comparison, v.name)]
+    found += [f"{v.name} counts from 1, as in the formula" for v in shifted]
     return "; ".join(found) or None
 
 
+def _counts_from_zero(comparison: Comparison, name: str) -> bool:
+    """Whether the code gives what the formula does for the next index."""
+    fits = []
+    for found in islice(filter(None, _tried(comparison)), 2 * POINTS):
+        with suppress(NoValue):
+            if found.got is not None and found.fits:
+                value = comparison.result.roughly(found.point.changed(name, found.point.values[name] + 1))
+                fits.append(_is_near(found.got, value, comparison.precision.rtol))
+    return bool(fits) and all(fits)
+
+
+def _fails_around(comparison: Comparison, point: Point, variable: Variable, mark: float) -> list[bool]:
+    """Just below the mark, at it and just above it."""
+    step = 1 if variable.domain.whole else 0.02 * (abs(mark) or 1)
+    failures = []
+    for x in (x for x in (mark - step, mark, mark + step) if holds(variable.domain, x)):
+        with suppress(NoValue):
+            moved = point.changed(variable.name, np.full_like(point.values[variable.name], x))
+            failures.append(bool(comparison.mismatch(moved, sure=False)))
+    return failures
+
+
 def _thresholds(comparison: Comparison, mismatch: Mismatch) -> Iterator[str]:
+    """Those at which the code starts or stops to fail."""
     for name, marks in comparison.problem.drawing.thresholds.items():
+        variable = comparison.problem.variables[name]
         # One that moves with the other inputs is no round number.
-        if fixed := [x for x in marks if float(f"{x:.4g}") == x]:
-            nearest = min(fixed, key=lambda x: abs(mismatch.point.values[name] - x).min())
-            yield f"the formula switches at {name} = {nearest:g}"
+        for mark in (x for x in marks if float(f"{x:.4g}") == x):
+            if len(set(_fails_around(comparison, mismatch.point, variable, mark))) > 1:
+                yield f"the formula switches at {name} = {mark:g}"
 
 
 def _tried(

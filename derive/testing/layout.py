@@ -82,11 +82,15 @@ class Layout:
         """`taken` are the Python names of the symbols that the function is given."""
         self.scope, self.taken, self._numbered = source.scope, taken, source.numbered
         self._subscripts = source.head.args if source.head.op == "sym" else ()
-        self._head = source.head
+        self._head, self._is_padded = source.head, source.is_padded
+        self.keeps_lengths = False  # a padded result was taken to be as long as its input
         self.space = space = Space(resolved.terms, resolved.assumptions)
         stated = [part for c in space.conditions for term in (c.term, *c.ranges) for part in conjuncts(term)]
         symbols = free_symbols(*resolved.terms, *stated)
         self.indices = [s.name for s in symbols if self._is_free_index(s)]
+        if self._is_padded:  # then no entry bounds an index
+            open_ended = set(self.indices) - set(self.scope.ranges)
+            stated = [c for c in stated if not (space.is_range(c) and free_names(c) & open_ended)]
         missing = [end for index in self.indices for end in self._missing_ends(index, stated)]
         self.ranges = [c for c in stated if space.is_range(c) and free_names(c) & set(self.indices)] + missing
         stated += missing
@@ -154,6 +158,10 @@ class Layout:
                 and OPEN not in found.sizes
             ):
                 return [b.compare(index, "≤", found.sizes[self._subscripts.index(index)])]
+        pairs = (pair for e in entries for pair in zip(b.axis_sizes(e.args[0]), e.args[1:], strict=True))
+        for size in (size for size, place in pairs if self._is_padded and _is_shifted(index, place)):
+            self.keeps_lengths = True
+            return [b.compare(index, "≤", size)]
         bound = {fold.args[1].name for fold in folds} - {index.name}
         return [
             b.compare(end, "≤", size)
@@ -261,6 +269,10 @@ class Layout:
 def _reach(lengths: Sequence[int]) -> int:
     """An index may run over a flattened array, or over one that is doubled."""
     return max(2 * sum(lengths), math.prod(lengths))
+
+
+def _is_shifted(index: Term, place: Term) -> bool:
+    return place is index or (place.op == "add" and any(_is_shifted(index, term) for term in place.args))
 
 
 def _key(variable: Variable) -> Key:

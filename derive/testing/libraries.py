@@ -43,7 +43,7 @@ class Library:
 
     @contextmanager
     def watching(self, dtypes: set[str]) -> Iterator[None]:
-        """Notes the dtypes of intermediate results, where the library shows them."""
+        """Notes the dtypes of the intermediate results that are rounded, where the library shows them."""
         yield
 
     def pullback(self, function: Callable[[Any], Any], x: Any, upstream: Any) -> Any:
@@ -73,7 +73,9 @@ class _Torch(Library):
     def watching(self, dtypes: set[str]) -> Iterator[None]:
         def note(mode: object, function: Any, types: object, args: Any = (), kwargs: Any = None) -> Any:
             result = function(*args, **(kwargs or {}))
-            dtypes.add(dtype_of(result))
+            # A mask, a count or a constant such as 0.5 is exact in any format.
+            if "float" in dtype_of(result) and (result.detach().double() * 16).frac().nan_to_num().any():
+                dtypes.add(dtype_of(result))
             return result
 
         base = import_module("torch.overrides").TorchFunctionMode

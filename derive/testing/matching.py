@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -9,30 +10,23 @@ from typing import Any
 
 from derive.errors import FormulaError
 from derive.reading.formula import read_term
-from derive.reading.resolution import Choices, Resolved, Unresolved
+from derive.reading.resolution import Resolved, Unresolved
 from derive.reading.resolve import resolve
+from derive.reading.scope import Declaration
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
-from derive.terms.domains import INTEGER, SIZE, Domain
+from derive.terms.domains import INTEGER, POSITIVE, SIZE, Domain
 from derive.terms.identifiers import python_name
 from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, subterms, unnamed
 from derive.testing.arrays import with_arrays
 from derive.testing.calls import Callee
+from derive.testing.customs import padded
 from derive.testing.layout import Layout, name_of
+from derive.testing.prose import descriptions
 from derive.testing.sources import Source
-
-# Customary spellings in code, tried only where no symbol has the parameter's own name.
-_ALIASES = {
-    **dict.fromkeys(("lam", "lamb", "lambd", "lamda", "lmbd", "lmbda"), ("lambda_",)),
-    **dict.fromkeys(("lr", "learning_rate"), ("eta", "alpha")),
-    "eps": ("epsilon",),
-    "weight": ("W", "w", "gamma"),
-    "bias": ("b", "beta"),
-    "y_true": ("y",),
-    "y_pred": ("y_hat",),
-}
+from derive.testing.spellings import derived, spelt
 
 
 @dataclass
@@ -44,6 +38,8 @@ class Match:
     derived: list[str] = field(default_factory=list)  # parameters that are worked out from the free symbols
     passed: dict[str, Any] = field(default_factory=dict)  # pinned parameters
     pinned: dict[str, Any] = field(default_factory=dict)  # pinned symbols, by Python name
+    held: dict[str, str] = field(default_factory=dict)  # from a module's own value to its pinned symbol
+    guessed: dict[str, str] = field(default_factory=dict)  # matched only because nothing else was left
 
     @property
     def taken(self) -> set[str]:
@@ -57,29 +53,36 @@ class Match:
 
 
 def match(source: Source, callee: Callee | None, names: Mapping[str, str], pins: Mapping[str, Any]) -> Match:
-    source = with_arrays(source, [names.get(p.name, p.name) for p in callee.parameters] if callee else [])
-    found = Match(_resolved(source, []))
-    symbols = free_symbols(found.resolved.terms[0], *found.resolved.assumptions.conditions)
-    free = list(dict.fromkeys(name for s in symbols for name in (name_of(s), python_name(s.name))))
     parameters = {p.name: p for p in callee.parameters} if callee else {}
     bound = callee.bound if callee else {}
     held = callee.held if callee else {}
     for name in names:
         if name not in parameters and name not in bound and name not in held:
             raise FormulaError(f"`names` maps parameters to symbols, and there is no parameter {name!r}")
+    source = with_arrays(source, [names.get(name, name) for name in parameters])
+    defaults = {name: parameter.default for name, parameter in parameters.items()}
+    source = _with_numbers(source, {**held, **defaults, **bound, **pins}, names)
+    found = Match(_resolved(source, []))
+    symbols = free_symbols(found.resolved.terms[0], *found.resolved.assumptions.conditions)
+    free = list(dict.fromkeys(name for s in symbols for name in (name_of(s), python_name(s.name))))
+    written = _written(source)
+    names = {**_respelt(source, found, [*parameters, *bound, *pins], names, free, callee), **names}
     for name, value in {**bound, **pins}.items():
         if symbol := _among(names.get(name, name), free):
             found.pinned[symbol] = value
         elif name not in parameters and name not in bound:
             raise FormulaError(f"{name!r} is pinned, but is no parameter and none of {', '.join(free)}")
     found.passed = {name: value for name, value in pins.items() if name in parameters}
+    given = {_among(names.get(name, name), free) for name in parameters}
     for name, value in held.items():
-        if (symbol := _among(names.get(name, name), free)) and symbol not in parameters:
-            found.pinned.setdefault(symbol, value)
+        if (symbol := _among(names.get(name, name), free)) and symbol not in {*given, *found.pinned}:
+            found.pinned[symbol], found.held[name] = value, symbol
     names = {name: symbol for name, symbol in names.items() if name in parameters or name not in held}
     if callee and callee.is_positional:
         names = {**_by_place(source, found, callee, names, free), **names}
-    written = _written(source)
+    elif callee:
+        found.guessed = _last_left(source, found, callee, names, [*free, *written])
+        names |= found.guessed
     extras = []
     for name in [name for name in {**parameters, **names} if name not in pins and name not in bound]:
         wanted = names.get(name, name)
@@ -99,8 +102,77 @@ def _among(name: str, known: Collection[str], *, exact: bool = False) -> str | N
         return name if name in known else None
     if not set(name) & set("+-*/^ ") and (identifier := _identifier(name)) in known:
         return identifier
-    alike = [other for other in known if other.replace("_", "") == name.replace("_", "")]
-    return next((other for other in (*alike, *_ALIASES.get(name, ())) if other in known), None)
+    return next((other for other in known if other.replace("_", "") == name.replace("_", "")), None)
+
+
+def _described(source: Source) -> list[tuple[str, str]]:
+    return [(words, name_of(symbol)) for words, symbol in descriptions(source.words)]
+
+
+def _with_numbers(source: Source, values: Mapping[str, Any], names: Mapping[str, str]) -> Source:
+    """An undeclared symbol that the code gives a number is one, and stays positive, as for `eps=1e-5`."""
+    written, scope = _written(source), source.scope
+    numbers = {names.get(name, name): value for name, value in values.items() if type(value) in (int, float)}
+    matched = spelt(list(numbers), written, _described(source)) | {k: k for k in numbers if k in written}
+    symbols = {name: written[symbol] for name, symbol in matched.items()}
+    plain_symbols = {
+        name: s
+        for name, s in symbols.items()
+        if s.op == "sym" and not s.args and s.name not in scope.definitions
+    }
+    declared = {str(s.name): (Declaration(s, ()),) for s in plain_symbols.values() if not s.name.is_capital}
+    positive = {str(s.name): POSITIVE for name, s in plain_symbols.items() if _is_positive(numbers[name])}
+    declarations, domains = {**declared, **scope.declarations}, {**positive, **scope.domains}
+    return replace(source, scope=replace(scope, declarations=declarations, domains=domains))
+
+
+def _is_positive(value: float) -> bool:
+    """An int may be a size or an index, which has a domain of its own."""
+    return isinstance(value, float) and value > 0
+
+
+def _respelt(
+    source: Source,
+    found: Match,
+    given: Sequence[str],
+    names: Mapping[str, str],
+    free: Sequence[str],
+    callee: Callee | None,
+) -> dict[str, str]:
+    """The symbols of those that have no symbol of their own name, among the ones that nothing else takes."""
+    held = list(callee.held if callee else ())
+    exact = {name: _among(names.get(name, name), free) for name in (*given, *held)}
+    layout = Layout(found.resolved, source, set(filter(None, exact.values())))
+    inputs = [*(v.name for v in layout.variables), *(["t"] if "t" in layout.indices else [])]
+    inputs = [name for name in inputs if name not in exact.values()]
+    defined = {name_of(one.head) for ones in source.scope.definitions.values() for one in ones}
+    others = [name for name in dict.fromkeys(given) if not exact[name] and name not in {*names, *defined}]
+    symbols = spelt(others, inputs, _described(source))
+    for name, (symbol, formula) in derived(others, set(inputs) - set(symbols.values())).items():
+        if name not in symbols:
+            symbols[name] = formula
+            inputs.remove(symbol)
+    # The `w1.weight` of a submodule is `W_1`, or else the one weight.
+    for dropped in (r"\.weight$", r"^.*\."):
+        left = {k: re.sub(dropped, "", k) for k in held if not exact[k] and k not in {*names, *symbols}}
+        own = {short: name for name, short in left.items() if [*left.values()].count(short) == 1}
+        unused = [name for name in inputs if name not in symbols.values()]
+        symbols |= {own[k]: v for k, v in spelt(list(own), unused, _described(source)).items()}
+    return symbols
+
+
+def _last_left(
+    source: Source, found: Match, callee: Callee, names: Mapping[str, str], written: Collection[str]
+) -> dict[str, str]:
+    """One parameter with no symbol is guessed to be the one symbol with no parameter."""
+    known = [*written, *found.pinned]
+    taken = {p.name: _among(names.get(p.name, p.name), known) for p in callee.parameters}
+    left = [name for name in callee.required if not taken[name] and name not in {*names, *found.passed}]
+    if len(left) != 1:
+        return {}
+    spoken_for = {*found.pinned, *names.values(), *filter(None, taken.values())}
+    loose = [v.name for v in Layout(found.resolved, source, spoken_for).variables if v.name not in spoken_for]
+    return {left[0]: loose[0]} if len(loose) == 1 else {}
 
 
 def _identifier(name: str) -> str:
@@ -130,8 +202,13 @@ def _written(source: Source) -> dict[str, Term]:
     return squares | {name_of(term): term for term in reversed(terms) if term.op == "sym"}
 
 
+def _defined_as(name: str, mapped: str | None, written: Collection[str], free: Sequence[str]) -> str | None:
+    """As `eps` is the ε that the text gives a value."""
+    return None if mapped else spelt([name], set(written) - set(free), ()).get(name)
+
+
 def _quantity(name: str, mapped: str | None, written: Mapping[str, Term], free: Sequence[str]) -> Term:
-    if symbol := _among(mapped or name, written):
+    if symbol := _among(mapped or name, written) or _defined_as(name, mapped, written, free):
         return written[symbol]
     if mapped:
         try:
@@ -181,8 +258,7 @@ def _resolved(source: Source, extras: Sequence[Term]) -> Resolved:
     scope = replace(source.scope, conditions=(*source.scope.conditions, *bounds), domains=domains)
     # A term that has its shapes still needs what the notes say of its symbols.
     own = [b.sym(s.name, *s.args) for s in free_symbols(source.term)] if source.resolved else [source.term]
-    choices = Choices(log_base=scope.log_base or b.E, layout=scope.layout or "denominator")
-    choices = replace(choices, batches=True, axis=source.axis, from_zero=source.from_zero)
+    choices = source.choices
     outcome = resolve(scope, [*own, *extras], choices, same_shape=False)
     if not scope.layout and isinstance(outcome, Resolved) and own and _is_jacobian(unnamed(outcome.terms[0])):
         outcome = resolve(scope, [*own, *extras], replace(choices, layout="numerator"), same_shape=False)
@@ -192,6 +268,8 @@ def _resolved(source: Source, extras: Sequence[Term]) -> Resolved:
         raise FormulaError(f"nothing says how {plain(outcome.unlinked[0])} depends on the variable")
     if source.resolved:
         outcome = replace(outcome, terms=(source.term, *outcome.terms[len(own) :]))
+    if source.is_padded:
+        outcome = replace(outcome, terms=tuple(map(padded, outcome.terms)))
     for part in subterms(*outcome.terms):
         if part.op == "call" or part.op.startswith("probability."):
             raise FormulaError(f"{plain(part)} is not defined, so the formula has no value")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from copy import copy
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,13 @@ from derive.terms import build as b
 from derive.terms.names import Name
 from derive.terms.stack import deep_stack
 from derive.terms.term import Term
-from derive.terms.walk import free_symbols, label_of
+from derive.terms.walk import free_names, free_symbols, label_of
 from derive.testing.calls import Callee
 from derive.testing.drawing import Drawing
 from derive.testing.layout import Layout, Point, Variable
 from derive.testing.matching import match
 from derive.testing.oracle import Quantity
+from derive.testing.regimes import holds
 from derive.testing.sources import Source
 
 
@@ -31,14 +33,26 @@ class Problem:
     ) -> None:
         self.match = found = match(source, callee, names, pinned)
         self.layout = layout = Layout(found.resolved, source, found.taken)
-        self.drawing = Drawing(layout, found.pinned)
         self.variables = {variable.name: variable for variable in (*layout.sizes, *layout.variables)}
+        tied = frozenset().union(*(free_names(c) for c in layout.conditions if c.op == "eq"))
+        for name, symbol in found.held.items():
+            variable = self.variables.get(symbol)
+            if callee and variable and not variable.properties and variable.symbol.name not in tied:
+                callee.vary(name, partial(holds, variable.domain))
+        self.drawing = Drawing(layout, found.pinned)
         result, *derived = found.resolved.terms
         self.result = Quantity(result, layout.indices_of(result, source.indices))
         quantities = [Quantity(term, layout.indices_of(term, label_of(term).args)) for term in derived]
         self.derived = dict(zip(found.derived, quantities, strict=True))
         # For a backward pass: the parameter, and the gradient that comes down to the result.
         self.by: tuple[str, Quantity] | None = None
+
+    @property
+    def labels_from_one(self) -> dict[str, str]:
+        """For each array of labels that the formula counts from 1, the same from 0."""
+        variables = {name: self.variables[symbol] for name, symbol in self.match.direct.items()}
+        labels = {k: v for k, v in variables.items() if v.is_index and (v.symbol.shape or v.ends)}
+        return {name: f"{variable.name} - 1" for name, variable in labels.items() if variable.domain.low == 1}
 
     def value(self, variable: Variable, point: Point) -> Any:
         """Sizes, counts and indices are ints, and other numbers floats.

@@ -26,6 +26,7 @@ LEAST_EIGENVALUE = 0.25
 # An input beside a threshold is off by this share of it.
 BESIDE = (1e-3, 1e-2, 1e-1)
 _LANDMARKS = (0.0, 0.0, 1e-12, 1.0, LARGEST)
+_HALVES = (-2.0, -1.5, -1.0, -0.5, 0.0, 0.5, 0.5, 1.0, 1.0, 1.5, 2.0, 2.5, 3.0)
 _BY_ENTRY = frozenset({Property.SYMMETRIC, Property.SKEW, Property.DIAGONAL, Property.LOWER, Property.UPPER})
 _DEFINITE = {Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE}
 _SCALABLE = _BY_ENTRY | _DEFINITE | {Property.FULL_COLUMN_RANK, Property.FULL_ROW_RANK}
@@ -47,6 +48,7 @@ class Regime(Enum):
     THRESHOLDS = auto()
     CONSTANTS = auto()
     SCALED = auto()
+    HALVES = auto()  # they make exact ties, as in `x + y ≥ 1`
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,11 @@ def _entries(domain: Domain, manner: Manner, random: Random) -> Draw:
     regime, digits = manner.regime, manner.digits
     if domain.values:
         return lambda: float(random.choice(domain.values))
+    if regime is Regime.HALVES:
+        halves = [x for x in (*_HALVES, *manner.marks) if holds(domain, x)]
+        if halves:
+            return lambda: random.choice(halves)
+        return _entries(domain, replace(manner, regime=Regime.MIXED), random)
     if regime in WIDE and regime not in ORDINARY:
         return _around(domain, manner, random)
     if domain.whole:

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
+import numpy as np
 from hypothesis import Phase, Verbosity, currently_in_test_context, find, reject, settings
 from hypothesis.errors import Flaky, NoSuchExample, Unsatisfiable
 
 from derive.errors import FormulaError
 from derive.evaluate.failures import NoValue, OutOfRange
-from derive.testing.comparison import Comparison, Mismatch
+from derive.testing.comparison import MAX_EXACT_ENTRIES, Comparison, Mismatch
 from derive.testing.drawing import Recipe, Stage
+from derive.testing.precision import DOUBLE
 from derive.testing.regimes import ALL_DIGITS, Regime
+from derive.testing.tolerance import GROSS_SHARE
 
 # Points of each stage, for each of the profile's `max_examples`.
 SHARES = {Stage.ORDINARY: 0.5, Stage.WIDE: 0.8, Stage.EXTREME: 2}
@@ -24,10 +28,13 @@ SHARES = {Stage.ORDINARY: 0.5, Stage.WIDE: 0.8, Stage.EXTREME: 2}
 MIN_POINTS = 10
 # A failure at other magnitudes is `wrong` only if it shows at this many points around it too.
 NEARBY_POINTS = 2
+# At a threshold with no large exponent, an error of this share is more than lost digits.
+STATED_SHARE = 1e-5
 # Fresh values for each simpler choice of sizes or digits.
 SHRINK_SEEDS = 16
 # Where each shape must be compiled, shrinking tries no more than this many.
 SHRINK_SHAPES = 6
+_PAST_THE_END = "an index reaches past the end of its array"
 
 
 class Search:
@@ -37,6 +44,7 @@ class Search:
         self.comparison, self.stage, self.drawing = comparison, stage, comparison.problem.drawing
         self.failures: list[tuple[Recipe, Mismatch]] = []  # each simpler than the one before
         self.compared = 0
+        self.sizes: set[tuple[int, ...]] = set()  # of the points that were compared
         self.skipped: Counter[str] = Counter()
 
     def run(self) -> Mismatch | None:
@@ -72,6 +80,24 @@ class Search:
             raise FormulaError(
                 f"too few valid points, {self.compared} of {self.compared + self.skipped.total()}: {cause}"
             )
+        if self.stage is not Stage.ORDINARY:
+            return None
+        self._check_sizes_varied()
+        return self._exact_failure()
+
+    def _check_sizes_varied(self) -> None:
+        """A window that overhangs its array has a value only at a width of 1, which shows nothing."""
+        for place, size in enumerate(self.drawing.layout.sizes if _PAST_THE_END in self.skipped else ()):
+            if len(self.drawing.options[place]) > 1 and {sizes[place] for sizes in self.sizes} == {1}:
+                raise FormulaError(
+                    f'{_PAST_THE_END} unless {size.name} = 1; narrow its range, or say "with zero padding"'
+                )
+
+    def _exact_failure(self) -> Mismatch | None:
+        for point in islice(self.drawing.samples(self.drawing.pool[:1]), 1):
+            with suppress(NoValue):
+                found = self.comparison.exact_mismatch(point) if point.size <= MAX_EXACT_ENTRIES else None
+                return found if self._is_gross(found) else None
         return None
 
     def _explore(self, own: settings) -> None:
@@ -99,7 +125,8 @@ class Search:
             self.skipped[_cause(failure)] += 1
             return False
         self.compared += 1
-        if found is None or (self.stage in (Stage.WIDE, Stage.LARGE) and not self._is_wrong(found, recipe)):
+        self.sizes.add(recipe.sizes)
+        if found is None or not (is_extreme or self._is_wrong(found, recipe)):
             return False
         if self.failures and self.failures[0][1].is_finite and not found.is_finite:
             return False  # it is another fault, such as 0/0 at a size of 1
@@ -108,31 +135,47 @@ class Search:
 
     def _is_wrong(self, found: Mismatch, recipe: Recipe) -> bool:
         """Whether neither overflow nor lost digits can be the cause."""
-        if isinstance(found.returned, Exception):
-            return self.stage is Stage.LARGE and not isinstance(found.returned, ArithmeticError | ValueError)
-        if found.got is None or found.got.shape != found.expected.shape:
+        tolerance, precision = self.comparison.tolerance, self.comparison.precision
+        if self.stage is Stage.ORDINARY:
+            # In few digits, two ordinary values may be close enough to cancel.
+            may_be_lost = precision is not DOUBLE and found.fits and found.is_finite and not self.failures
+            if may_be_lost and not tolerance.is_gross(found.got, found.expected, precision.lost):
+                return self._persists(found, bool)
             return True
+        raised = found.returned if isinstance(found.returned, Exception) else None
+        if not found.fits and not raised:
+            return True
+        if raised and self.stage is Stage.LARGE:
+            return not isinstance(raised, ArithmeticError | ValueError)
         pairs = zip(self.drawing.loose, recipe.regimes, strict=True)
         regimes = [(r is Regime.THRESHOLDS, self.drawing.thresholds.get(v.name)) for v, r in pairs]
         # The formula itself says what happens at a threshold, however large its exponents are there.
-        is_stated = (
+        is_stated = Regime.HALVES in recipe.regimes or (
             any(near and any(marks or ()) for near, marks in regimes) and Regime.SCALED not in recipe.regimes
         )
-        is_tame = is_stated or self.comparison.result.steepness(found.point) <= self.comparison.precision.tame
-        if not is_tame or not self._is_gross(found):
-            return False
-        return is_stated or self.stage is Stage.LARGE or self._persists(found)
+        is_tame = self.comparison.result.steepness(found.point) <= precision.tame
+        if not found.is_finite:  # past a cap that is missing, and not by overflow or at a 0/0
+            overflows = isinstance(raised, ArithmeticError) or (
+                found.got is not None and np.isinf(found.got).any()
+            )
+            has_zero = not all(found.point.values[v.name].all() for v in self.drawing.loose)
+            is_plain = (
+                is_stated and is_tame and not (overflows or has_zero or Regime.HALVES in recipe.regimes)
+            )
+            return is_plain and self._persists(found, lambda other: bool(other and not other.is_finite))
+        if is_stated:
+            return tolerance.is_gross(found.got, found.expected, STATED_SHARE if is_tame else GROSS_SHARE)
+        is_gross = is_tame and self._is_gross(found)
+        return is_gross and (self.stage is Stage.LARGE or self._persists(found, self._is_gross))
 
     def _is_gross(self, found: Mismatch | None) -> bool:
         return found is not None and self.comparison.tolerance.is_gross(found.got, found.expected)
 
-    def _persists(self, found: Mismatch) -> bool:
+    def _persists(self, found: Mismatch, is_alike: Callable[[Mismatch | None], bool]) -> bool:
         """Digits are lost where values happen to be close, and so not at other values nearby."""
         for seed in range(NEARBY_POINTS):
             with suppress(NoValue):
-                if not self._is_gross(
-                    self.comparison.mismatch(self.drawing.near(found.point, seed), sure=False)
-                ):
+                if not is_alike(self.comparison.mismatch(self.drawing.near(found.point, seed), sure=False)):
                     return False
         return True
 
@@ -176,7 +219,7 @@ def _reseeded(recipe: Recipe) -> Iterator[Recipe]:
 
 def _cause(failure: NoValue) -> str:
     if isinstance(failure, OutOfRange):
-        return "an index reaches past the end of its array"
+        return _PAST_THE_END
     if failure.message == NoValue.message:
         return "the formula has no real value; declare domains on which it has one"
     return failure.message

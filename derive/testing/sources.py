@@ -17,15 +17,20 @@ from derive.documents.formats import FORMATS
 from derive.documents.load import read_bytes, read_file, read_text
 from derive.documents.model import Document, DocumentError
 from derive.errors import FormulaError
+from derive.reading.prose.axes import named_axes
+from derive.reading.resolution import Choices
 from derive.reading.scope import Scope
 from derive.reading.sides import Side
 from derive.sheets.library import packaged_sheets
+from derive.terms.build import E
 from derive.terms.domains import INTEGER, REAL, Domain
 from derive.terms.identifiers import latex_name
 from derive.terms.printer import plain
 from derive.terms.stack import deep_stack
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_symbols
+from derive.testing.customs import after_updates, with_known_functions, with_statistics
+from derive.testing.prose import declarations
 from derive.testing.results import (
     constraints_of,
     names_an_operator,
@@ -44,11 +49,8 @@ _MANGLED = re.compile(
     r"|(?<=[^\s$.,:])[ ]?\n[ue](?![A-Za-z])(?=[^$\n]*\$(?!\$))"
 )
 
-_ORDINALS = {"first": 0, "batch": 0, "leading": 0, "second": 1, "third": 2, "fourth": 3, "second-to-last": -2}
-_ORDINALS |= dict.fromkeys(("last", "final", "trailing"), -1)
-_AXIS = re.compile(
-    rf"\b(?:over|along|across)\s+(?:the\s+|its\s+)?(?:(?P<word>{'|'.join(_ORDINALS)})\s+(?:axis|dim(?:ension)?)\b"
-    r"|(?:axis|dim(?:ension)?)[\s=$`]+(?P<number>-?\d)\b)",
+_PADDED = re.compile(
+    r"\bzero[- ]padd(?:ed|ing)|\bpadded with zeros|(?:\bzero|\b0\$?) (?:outside|out of (?:range|bounds))",
     re.I,
 )
 _FROM_ZERO = re.compile(
@@ -63,8 +65,27 @@ class Source:
     resolved: bool = False  # whether the term has its shapes and definitions already
     mentions: tuple[Term, ...] = ()  # written terms: the result's left side, then the other formulas
     numbered: Mapping[Term, Domain] = field(default_factory=dict)  # domains of symbols such as `β_1`
-    axis: int | None = None  # the one that the words name, as in "over the last axis"
-    from_zero: bool = False  # the words count places from 0
+    words: str = ""  # the text that speaks of this formula
+    rarer: frozenset[str] = frozenset()  # the notations that take their less likely meaning
+
+    @property
+    def choices(self) -> Choices:
+        return Choices(
+            log_base=self.scope.log_base or E,
+            layout=self.scope.layout or "denominator",
+            batches=True,
+            axes=tuple(named_axes(self.words)),
+            rarer=self.rarer,
+            from_zero=bool(_FROM_ZERO.search(self.words)),
+        )
+
+    @property
+    def is_by_entries(self) -> bool:
+        return bool(re.search(r"\b(?:element|entry|point|component)-? ?wise", self.words, re.I))
+
+    @property
+    def is_padded(self) -> bool:
+        return bool(_PADDED.search(self.words))
 
     @property
     def head(self) -> Term:
@@ -96,7 +117,7 @@ def from_docstrings(texts: Sequence[str], label: str | None) -> Source:
     for text, markup in product(texts, ("rst", "markdown")):
         _check_raw(text)
         try:
-            document = read_text(text, "the docstring", markup=markup)
+            document = read_text(_with_shapes(text, markup), "the docstring", markup=markup)
         except DocumentError as error:
             raise FormulaError(str(error)) from None
         # Its other formulas mostly name arguments and shapes.
@@ -104,6 +125,12 @@ def from_docstrings(texts: Sequence[str], label: str | None) -> Source:
         if stated or (markup == "markdown" and read_notes(document).formulas):
             return _from_document(document, label, whole=False, only_stated=bool(stated))
     raise FormulaError("no notes were passed, and the function's docstring holds no formula")
+
+
+def _with_shapes(text: str, markup: str = "markdown") -> str:
+    """With a declaration for each shape that the words give, ahead of the formulas that need it."""
+    inline = ":math:`{}`" if markup == "rst" else "${}$"
+    return "".join(inline.format(found) + ".\n\n" for found in declarations(text)) + text
 
 
 def _check_raw(text: str) -> None:
@@ -127,7 +154,7 @@ def _from_text(text: str, label: str | None) -> Source:
     # With no left side, cases would be read as a system of conditions.
     text = re.sub(r"(?<=\$)\s*(?=\\begin\{d?cases\})", r"\\mathrm{result} = ", text)
     try:
-        return _from_document(read_text(text), label, whole=label is None)
+        return _from_document(read_text(_with_shapes(text)), label, whole=label is None)
     except FormulaError:
         if "$" in text or "\\" in text or not text.strip():
             raise
@@ -147,6 +174,10 @@ def _from_document(
 ) -> Source:
     """`whole` says that all of the text was written for this test, so that none of it may go unread."""
     notes = read_notes(document)
+    phrases = [phrase.offsets for phrase in named_axes(document.source.text) if phrase.places]
+    # The `dim=1` of "along dim=1" is no formula.
+    stated = (f for f in notes.formulas if not any(f.chain.span.start in phrase for phrase in phrases))
+    notes = replace(notes, formulas=tuple(stated))
     if only_stated:
         notes = replace(notes, formulas=tuple(f for f in notes.formulas if f.chain.display or f.chain.signs))
     for side in sides_of(f for f in notes.formulas if whole and not names_an_operator(f, document)):
@@ -171,10 +202,12 @@ def _from_document(
     is_filled = bool(formula.hole) and contains(sides[-1].term, "argmax", "argmin")
     term = _filled(notes, formula) if is_filled else sides[-1].term
     words = document.source.text if whole or only_stated else formula.preface
-    named = {_ORDINALS[word.lower()] if word else int(number) for word, number in _AXIS.findall(words)}
-    axis = named.pop() if len(named) == 1 else None
+    if whole or only_stated:
+        scope, term = after_updates(scope, others[: others.index(formula)] if label is None else others, term)
+    if not is_filled:
+        scope, term = with_known_functions(with_statistics(scope, words), term)
     mentions = tuple(terms_of([formula, *others]))
-    return Source(scope, term, is_filled, mentions, numbered, axis, bool(_FROM_ZERO.search(words)))
+    return Source(scope, term, is_filled, mentions, numbered, words)
 
 
 def _unreadable(document: Document, side: Side) -> FormulaError:

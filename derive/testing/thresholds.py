@@ -28,6 +28,10 @@ _MAGNITUDES = np.geomspace(1e-14, 1e12, 53)
 _GRID = np.concatenate([-_MAGNITUDES[::-1], [0], _MAGNITUDES])
 _REFINEMENTS, _CUTS = 4, 64
 _SWITCHING = (*b.COMPARISONS.values(), "max", "min", "abs", "sign", "relu")
+# A short number is a multiple of one over this.
+SHORT = 16
+_JUMPS = ("lt", "le", "gt", "ge", "floor", "ceil", "sign")
+_EXACT = ("sym", "entry", "add", "neg", "mul", "matmul", "transpose", "sum", "abs", "max", "min", "tabulate")
 
 
 def constants(term: Term, point: Point) -> list[float]:
@@ -98,6 +102,21 @@ def direct_tests(term: Term, layout: Layout) -> Iterator[tuple[str, str | float]
                 yield names[symbol.name], names[partner.name]
             elif symbol and symbol.name in names and (number := folded(other)).op == "num":
                 yield names[symbol.name], float(number.number)
+
+
+def exact_jumps(term: Term) -> list[Term]:
+    """The comparisons and roundings whose arguments any code works out exactly from short inputs."""
+
+    def is_exact(part: Term) -> bool:
+        if not free_names(part) and (number := folded(part)).op == "num":
+            return (number.number * SHORT).denominator == 1
+        if part.op == "div":
+            return is_exact(part.args[0]) and part.args[1].number in (2, 4, 8)
+        if part.op == "named":
+            return is_exact(part.args[1])
+        return part.op in _EXACT and all(map(is_exact, part.args))
+
+    return [part for part in subterms(term) if part.op in _JUMPS and all(map(is_exact, part.args))]
 
 
 def as_stored(term: Term, precision: Precision) -> Term:

@@ -25,7 +25,7 @@ from derive.testing.drawing import Drawing
 from derive.testing.layout import Floats, Point, Variable
 from derive.testing.oracle import Quantity
 from derive.testing.regimes import LARGEST, ends
-from derive.testing.thresholds import direct_tests
+from derive.testing.thresholds import SHORT, direct_tests, exact_jumps
 
 # All entries are nudged at once, in this many random patterns and in their opposites.
 PATTERNS = 4
@@ -56,6 +56,7 @@ class Tolerance:
         self._has_slopes = contains(result.term, "diff")
         self._ties = [] if self._has_slopes else list(direct_tests(result.term, self.layout))
         self._stored = drawing.stored
+        self._exact_jumps = [] if self._has_slopes else exact_jumps(result.term)
         inverted = [part.args[0] for part in self._parts if part.op in ("inverse", "det")]
         self._inverted = [Quantity(term, self.layout.indices_of(term)) for term in inverted if term.shape]
 
@@ -67,12 +68,12 @@ class Tolerance:
     def is_same(self, first: Floats, second: Floats) -> bool:
         return bool(np.allclose(first, second, self.rtol / 100, self.atol / 100))
 
-    def is_gross(self, got: Floats | None, expected: Floats) -> bool:
+    def is_gross(self, got: Floats | None, expected: Floats, share: float = GROSS_SHARE) -> bool:
         """Whether finite results are further off than the loss of a few digits would leave them."""
         if got is None or got.shape != expected.shape:
             return False
         floor = max(GROSS_TOLERANCES * self.atol, GROSS_SHARE**2 * self.scale)
-        bound = max(GROSS_SHARE, GROSS_TOLERANCES * self.rtol) * abs(expected) + floor
+        bound = max(share, GROSS_TOLERANCES * self.rtol) * abs(expected) + floor
         return bool(np.isfinite(got).all() and np.any(abs(got - expected) > bound))
 
     def admits(self, got: Floats, expected: Floats, point: Point, *, exact: bool) -> bool:
@@ -84,7 +85,9 @@ class Tolerance:
         if excess.max() <= 0:
             return True
         expected = np.nan_to_num(expected)
-        excess = excess - self.precision.nudge * self._condition(point) * abs(expected).max()
+        # The chain rule adds terms as large as the largest entry of a gradient into each of the others.
+        condition = max(self._condition(point), self._has_slopes)
+        excess = excess - self.precision.nudge * condition * abs(expected).max()
         slack, saturation = np.zeros_like(expected), None
         for quantity, batch in self._trials(point):
             change = np.fmax.reduce(abs(quantity.at_each(point, batch, exact=exact) - expected), initial=0)
@@ -136,6 +139,12 @@ class Tolerance:
         sizes = np.full(array.shape, abs(array).max()) if self._inverted else abs(array)
         if self._has_slopes:
             sizes = np.where(sizes == 0, _OFF_ZERO, sizes)
+        if any(
+            self._is_exact(jump, point)
+            for jump in self._exact_jumps
+            if variable.symbol.name in free_names(jump)
+        ):
+            sizes = np.zeros_like(sizes)
         for name, other in self._ties:
             if name == variable.name and other != name:
                 tied = (
@@ -145,6 +154,12 @@ class Tolerance:
         shape = (PATTERNS, *array.shape)
         steps = self.precision.nudge * sizes * random.uniform(0.25, 1, shape) * random.choice((-1, 1), shape)
         return np.asarray(np.clip(array + np.concatenate([steps, -steps]), *ends(variable.domain)))
+
+    def _is_exact(self, jump: Term, point: Point) -> bool:
+        """Whether its inputs are so short that sums of their products need no rounding."""
+        arrays = [point.values[v.name] for v in self.layout.variables if v.symbol.name in free_names(jump)]
+        largest = 2.0 ** (self.precision.bits // 2) / SHORT
+        return all(np.all((array * SHORT % 1 == 0) & (abs(array) <= largest)) for array in arrays)
 
     @cached_property
     def _nudged(self) -> list[Variable]:
@@ -162,7 +177,10 @@ class Tolerance:
         """The result with one kind of intermediate quantity scaled up, or down."""
         jumps = [part for part in self._parts if part.op in _JUMPS]
         tests = [part for part in self._parts if part.op in b.COMPARISONS.values() and self._ties]
-        exact = {*subterms(*jumps), *(arg for test in tests for arg in test.args if not free_names(arg))}
+        exact = {
+            *subterms(*jumps, *self._exact_jumps),
+            *(arg for test in tests for arg in test.args if not free_names(arg)),
+        }
         kinds = dict.fromkeys(filter(None, (_kind(part) for part in self._parts if part not in exact)))
         step = Fraction(self.precision.nudge) / 2
         return [self._scaled(kind, 1 + sign * step) for kind in kinds for sign in (1, -1)]

@@ -13,7 +13,7 @@ import numpy as np
 from derive.errors import FormulaError
 from derive.evaluate.failures import NoValue
 from derive.testing.calls import Callee, Convention
-from derive.testing.libraries import LIBRARIES, NUMPY, Library, dtype_of, in_use, owner_of
+from derive.testing.libraries import LIBRARIES, NUMPY, Library, dtype_of, in_use, owner_of, plain
 from derive.testing.precision import PRECISIONS
 from derive.testing.problem import Problem
 
@@ -47,6 +47,22 @@ def adapt(callee: Callee, problem: Problem, arrays: str | None, dtype: str | Non
             "  hint: declare the shapes that it takes in the formula, or pass arrays=, dtype= or pinned="
         ) from error
     return None
+
+
+def has_gradient(callee: Callee, problem: Problem, name: str) -> bool:
+    """Whether any gradient reaches a number. A backward pass gives none to a setting such as ε."""
+    parameter = next((p for p in callee.parameters if p.name == name), None)
+    if parameter and (isinstance(parameter.default, float) or parameter.annotation in (float, "float")):
+        return False
+    for arguments in islice(_arguments(problem, problem.drawing.pool[0]), _POINTS):
+        given = callee.given(arguments, problem.match.passed)
+        given[name] = callee.converted(np.asarray(arguments[name], dtype=float))
+        if not isinstance(result := callee(given), Exception):
+            upstream = np.random.default_rng(0).uniform(1, 2, np.shape(result))
+            gradient = callee.backward(given, name, callee.converted(np.asarray(upstream)))
+            if not isinstance(gradient, Exception) and np.any(plain(gradient)):
+                return True
+    return False
 
 
 def _arguments(problem: Problem, sizes: tuple[int, ...]) -> Iterator[dict[str, Any]]:

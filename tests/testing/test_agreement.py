@@ -269,7 +269,7 @@ def test_the_profile_sets_the_number_of_points():
             assert_agrees(lambda x: calls.append(x) or x, "$x$")
         return len(calls)
 
-    assert (count(40), count(80)) == (1 + 132, 1 + 264)  # the first call is a trial
+    assert (count(40), count(80)) == (2 + 132, 2 + 264)  # one call is a trial, and one is compared exactly
 
 
 @given(st.integers(2, 9))

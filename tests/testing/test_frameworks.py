@@ -116,3 +116,55 @@ def test_the_call_is_in_the_framework_and_the_hint_names_the_axes(function):
 def repeated(error, **functions):
     call = str(error).splitlines()[1].removeprefix("  call:")
     return eval(call, {"torch": torch, "jax": jax, "jnp": jnp, **functions}).tolist()
+
+
+def test_a_module_is_left_as_it_was():
+    module = nn.BatchNorm1d(3)
+    before = {name: value.clone() for name, value in module.state_dict().items()}
+    notes = X + r"$B \ge 2$, $\gamma, \beta \in R^d$. "
+    notes += r"$\gamma \odot \frac{x - E[x]}{\sqrt{\mathrm{Var}[x] + \epsilon}} + \beta$ over the batch"
+    assert_agrees(module, notes, stability=False)
+    assert all(torch.equal(value, before[name]) for name, value in module.state_dict().items())
+
+
+def test_weights_that_start_as_ones_hide_nothing():
+    class Gain(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.weight = nn.Parameter(torch.ones(3))
+
+        def forward(self, x):
+            return x / self.weight
+
+    assert outcome(Gain(), X + r"$w \in R^d$. $w \odot x$") == "wrong"
+
+
+def test_a_small_entry_of_a_gradient_may_have_the_roundings_of_a_large_one():
+    notes = r"$x \in R^2$. $x / \|x\|$"
+    with profile(max_examples=50):
+        assert_agrees(lambda x: x / x.square().sum().sqrt(), notes, backward=True, dtype="float32")
+
+
+def test_an_exact_mask_lowers_no_precision():
+    assert outcome(lambda x: 1.01 * x * (x > 0).bfloat16(), X + r"$\max(x, 0)$") == "wrong"
+
+
+def test_the_gradient_by_a_number_counts_if_there_is_one():
+    def scaling(by_a):
+        class Scaling(torch.autograd.Function):
+            @staticmethod
+            def forward(ctx, x, a):
+                ctx.inputs = x, a
+                return a * x
+
+            @staticmethod
+            def backward(ctx, upstream):
+                x, a = ctx.inputs
+                return a * upstream, by_a((upstream * x).sum()) if ctx.needs_input_grad[1] else None
+
+        return Scaling
+
+    notes = X + r"$a \in R$. $a x$"
+    assert_agrees(scaling(lambda gradient: None), notes, backward=True)
+    with pytest.raises(Disagreement, match="by a"):
+        assert_agrees(scaling(lambda gradient: -gradient), notes, backward=True)

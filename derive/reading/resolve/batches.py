@@ -11,7 +11,7 @@ from itertools import combinations
 
 from derive.reading.resolve.matching import shifted
 from derive.reading.resolve.ranges import extent
-from derive.reading.resolve.record import Refusal
+from derive.reading.resolve.record import Record, Refusal
 from derive.reading.resolve.shorthand import as_column, labelled
 from derive.reading.resolve.sizes import Clash, Sizes
 from derive.reading.scope import ALL
@@ -20,10 +20,16 @@ from derive.terms.build import ONE, TWO, ZERO
 from derive.terms.functions import FUNCTIONS
 from derive.terms.names import Name
 from derive.terms.term import Shape, Term
-from derive.terms.walk import substitute
+from derive.terms.walk import label_of, substitute
 
 _BY_ENTRIES = frozenset({*FUNCTIONS, *b.CONDITIONS, "add", "neg", "div", "pow", "log", "max", "min", "cases"})
 _FOLDS = {"total": "sum", "max": "maxover", "min": "minover"}
+# Notation that array code and algebra read differently, and how to say the rarer meaning plainly.
+BARS, DOT = "bars", "dot"
+QUESTIONS = {
+    BARS: r"bars around an array: write \|x\| for a norm, \det A for a determinant, or |x_i| for entries",
+    DOT: r"a dot between arrays: write \odot for a product by entries, or a sum for an inner product",
+}
 _INNER = b.sym(Name.of(r"\jmath", primes=1))
 
 # Given an entry, and a function that folds any term along the axes in question.
@@ -35,12 +41,57 @@ def _mean(x: Term, fold: Callable[[str, Term], Term]) -> Term:
     return labelled("mean", (x,), total)
 
 
+def _variance(x: Term, fold: Callable[[str, Term], Term]) -> Term:
+    return _mean(b.power(b.sub(x, _mean(x, fold)), TWO), fold)
+
+
 STATISTICS: dict[str, Statistic] = {
     **dict.fromkeys(("E", "mean"), _mean),
-    "Var": lambda x, fold: _mean(b.power(b.sub(x, _mean(x, fold)), TWO), fold),
+    "Var": _variance,
+    "std": lambda x, fold: b.apply("sqrt", _variance(x, fold)),
     "softmax": lambda x, fold: b.div(b.apply("exp", x), fold("sum", b.apply("exp", x))),
     "logsumexp": lambda x, fold: b.apply("ln", fold("sum", b.apply("exp", x))),
+    "max": lambda x, fold: fold("maxover", x),
+    "min": lambda x, fold: fold("minover", x),
 }
+# The kind that words know each operator as.
+KINDS = {
+    **dict.fromkeys(("E", "mean", "Var", "std"), "mean"),
+    **dict.fromkeys(("softmax", "logsumexp"), "softmax"),
+    **dict.fromkeys(("total", "inner"), "sum"),
+    **dict.fromkeys(("max", "min"), "extreme"),
+    "norm": "norm",
+}
+
+
+def is_rarer(record: Record, question: str) -> bool:
+    record.open_choices.add(question)
+    return question in record.choices.rarer
+
+
+def stated_axes(record: Record, operator: str, array: Term) -> list[int] | None:
+    """Those that the words name for this operator, if they name any."""
+    shape, phrases = axes(array), record.choices.axes
+    own = [p for p in phrases if KINDS[operator] in p.operators] or [p for p in phrases if not p.operators]
+    if len(shape) < 2 or not own:
+        return None
+    found = [None if p.places is None else [_place(k, shape) for k in p.places] for p in own]
+    if (first := found[0]) is None or -1 in first or any(other != first for other in found):
+        words = " and ".join(f'"{phrase.words}"' for phrase in own)
+        raise Refusal(
+            "shape-unclear",
+            f"cannot tell the axis of {operator} from {words};"
+            f' name one, as in "the {KINDS[operator]} is along axis 0", or write it with indices',
+        )
+    return first or list(range(len(shape)))
+
+
+def _place(named: int | str, shape: Shape) -> int:
+    """-1 if the array has no such axis."""
+    if isinstance(named, int):
+        return named % len(shape) if -len(shape) <= named < len(shape) else -1
+    found = [place for place, size in enumerate(shape) if size.op == "sym" and size.name in tuple(named)]
+    return found[0] if len(found) == 1 else -1
 
 
 def axes(term: Term) -> Shape:
@@ -77,11 +128,11 @@ def part(array: Term, places: Sequence[Term]) -> Term:
     return _table(entry, [own[axis] for axis in kept], tuple(array.shape[axis] for axis in kept))
 
 
-def combined(sizes: Sizes, term: Term, args: Sequence[Term], axis: int | None) -> Term:
-    """The written op on its arguments. `axis` is the one that the text names for means and norms."""
+def combined(record: Record, sizes: Sizes, term: Term, args: Sequence[Term]) -> Term:
+    """The written op on its arguments."""
     first, op = args[0], term.op
     if op == "mul":
-        return reduce(partial(_product, sizes, term.name), args)
+        return reduce(partial(_product, record, sizes, term.name), args)
     if op == "pow" and shifted(args[1]) is b.num(-1) and first.shape and sizes.same(*first.shape[-2:]):
         return _of_matrices("inverse", first)
     if op in _BY_ENTRIES and (op not in _FOLDS or len(args) > 1):
@@ -92,17 +143,19 @@ def combined(sizes: Sizes, term: Term, args: Sequence[Term], axis: int | None) -
         return b.diff(first, args[1], term.name)
     if op in ("transpose", "inverse", "det", "trace"):
         return _of_matrices(op, first)
+    if op not in KINDS:
+        cause = f"${term.name.head}$ is not defined" if op == "call" else "write this with indices"
+        raise Refusal("unsupported", f"{cause}, and its array has more than two axes")
+    axis = None if "F" in term.name else stated_axes(record, op, first)
     if op == "inner":
         return along(lambda x, fold: fold("sum", x), by_entries(sizes, Term("mul"), args), axis)
     if op == "softmax":
-        return along(STATISTICS[op], first, -1 if axis is None else axis, keeps_shape=True)
+        return along(STATISTICS[op], first, axis or [len(axes(first)) - 1], keeps_shape=True)
     if op == "mean":
         return along(_mean, first, axis)
     if op == "norm":
-        return along(partial(_norm, args[1]), first, None if "F" in term.name else axis)
-    if op in _FOLDS:
-        return along(lambda x, fold: fold(_FOLDS[op], x), first, axis)
-    raise Refusal("unsupported", "write this with indices, since its array has more than two axes")
+        return along(partial(_norm, args[1]), first, axis)
+    return along(lambda x, fold: fold(_FOLDS[op], x), first, axis)
 
 
 def _norm(order: Term, x: Term, fold: Callable[[str, Term], Term]) -> Term:
@@ -137,10 +190,15 @@ def _aligned(sizes: Sizes, own: Shape, shape: Sequence[Term]) -> Sequence[int] |
     return found[0] if len(found) == 1 else None
 
 
-def _product(sizes: Sizes, spelling: str, left: Term, right: Term) -> Term:
+def _product(record: Record, sizes: Sizes, spelling: str, left: Term, right: Term) -> Term:
     ours, theirs = axes(left), axes(right)
-    is_scaling = len(ours) < 2 or not theirs or (len(theirs) == 1 and spelling in ("·", "×"))
-    if is_scaling or spelling in ("⊙", "*") or not sizes.join(ours[-1], theirs[-2:][0]):
+    is_scaling = len(ours) < 2 or not theirs or spelling in ("⊙", "*")
+    if not is_scaling and len(theirs) == 1 and spelling in ("·", "×"):
+        is_scaling = not is_rarer(record, DOT)
+    if is_scaling or not sizes.join(ours[-1], theirs[-2:][0]):
+        # Between two plain arrays, no sign means a matrix product.
+        if not (is_scaling or spelling) and label_of(left).op == label_of(right).op == "sym":
+            raise Clash("multiply", left, right)
         return by_entries(sizes, Term("mul"), [left, right])
     batch, other = sorted((ours[:-2], theirs[:-2]), key=len, reverse=True)
     if not all(map(sizes.join, reversed(batch), reversed(other))):
@@ -165,13 +223,13 @@ def _of_matrices(op: str, array: Term) -> Term:
     return _table(Term(op, (matrix,)), batch, array.shape[:-2])
 
 
-def along(statistic: Statistic, array: Term, axis: int | None, *, keeps_shape: bool = False) -> Term:
-    """Along one axis, which is left with length 1 so that it broadcasts, or else along all."""
+def along(
+    statistic: Statistic, array: Term, places: Sequence[int] | None, *, keeps_shape: bool = False
+) -> Term:
+    """Along some axes, which are left with length 1 so that they broadcast, or else along all."""
     shape = axes(array)
-    if axis is not None and not -len(shape) <= axis < len(shape) and len(shape) > 1:
-        raise Refusal("shape-unclear", f"there is no axis {axis} among {len(shape)}")
     indices = _indices(len(shape))
-    folded = range(len(shape)) if axis is None else [axis % len(shape)]
+    folded = places or range(len(shape))
     body = statistic(_at(array, indices), _folding([(indices[k], ONE, shape[k]) for k in folded]))
     kept = tuple(ONE if k in folded and not keeps_shape else size for k, size in enumerate(shape))
     return _table(body, indices, kept)

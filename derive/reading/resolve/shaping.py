@@ -107,7 +107,6 @@ class Shaping:
 
     def _batched(self, term: Term, args: list[Term]) -> Term | None:
         """None where the rules for vectors and matrices serve."""
-        axis = self.record.choices.axis
         if term.op == "sym":
             symbol = term.with_args(tuple(args))
             mean = self.symbols.mean(symbol)
@@ -117,8 +116,16 @@ class Shaping:
         if term.op in ("argmax", "argmin") and any(extent(args[0], args[1], shift) for shift in (0, 1)):
             return self._place_of_extreme(term, args)
         rank = max((len(batches.axes(arg)) for arg in args), default=0)
-        is_along = axis is not None and (
-            term.op in ("softmax", "mean", "total") or (term.op == "norm" and "F" not in term.name)
+        if term.op == "abs" and (rank == 1 or (rank == 2 and self.sizes.same(*args[0].shape))):
+            is_whole = batches.is_rarer(self.record, batches.BARS) == (rank == 1)
+            return None if is_whole else self._by_entries(term, args)
+        if term.op == "mul" and rank < 3 and (product := self._array_product(term, args)):
+            return product
+        is_along = (
+            term.op in batches.KINDS
+            and "F" not in term.name
+            and (term.op not in ("max", "min") or len(args) == 1)
+            and batches.stated_axes(self.record, term.op, args[0])
         )
         is_by_cases = term.op == "cases" and any(map(is_matrix, args[::2]))
         if (
@@ -129,8 +136,32 @@ class Shaping:
             array = next(filter(is_matrix, args[::2]))
             return table_of(Term(term.op, tuple(map(_for_one_entry, args)), term.name), array)
         if term.op != "entry" and (rank > 2 or (rank == 2 and is_along)):
-            return batches.combined(self.sizes, term, args, axis)
+            return batches.combined(self.record, self.sizes, term, args)
         return None
+
+    def _array_product(self, term: Term, args: list[Term]) -> Term | None:
+        """A product of vectors and matrices that array code would not take for a matrix product."""
+        arrays = [arg for arg in args if arg.shape]
+        if len(arrays) < 2 or term.name == "⊙":
+            return None
+        by_entries = Term("mul", name="⊙")
+        is_alike = all(all(map(self.sizes.same, one.shape, arrays[0].shape)) for one in arrays)
+        is_plain = all(arg.op != "transpose" for arg in arrays)
+        if is_plain and term.name in ("*", "·") and (is_alike or is_vector(arrays[-1])):
+            # A star is likelier by entries, and a dot likelier not.
+            if batches.is_rarer(self.record, batches.DOT) == (term.name == "·"):
+                return self._by_entries(by_entries, args)
+            if is_alike and len(arrays) == 2 and batches.stated_axes(self.record, "inner", arrays[0]):
+                inner = batches.combined(self.record, self.sizes, Term("inner"), arrays)
+                return mul(*(arg for arg in args if not arg.shape), inner)
+        try:
+            return self._mul(term, args)
+        except Clash:
+            # Arrays that are worked out entry by entry, as in `(η/√v) g`, are multiplied so too.
+            is_worked_out = any(unnamed(arg).op in (*_SLOPES, "div", "pow", "tabulate") for arg in arrays)
+            if is_plain and (is_worked_out or term.name):
+                return self._by_entries(by_entries, args)
+            raise
 
     def _statistic(self, call: Term, args: list[Term]) -> Term | None:
         """`E[x]` along an axis, or `E_i[x_{bi}]` over an index."""
@@ -140,7 +171,7 @@ class Shaping:
         if indices and not body.shape:
             return batches.over_indices(statistic, body, indices)
         if body.shape and not indices:
-            return batches.along(statistic, body, self.symbols.axis_of(body))
+            return batches.along(statistic, body, self.symbols.axes_of(call.name.letter, body))
         return None
 
     def _place_of_extreme(self, term: Term, args: list[Term]) -> Term:

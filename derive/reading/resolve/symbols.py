@@ -11,7 +11,7 @@ from derive.reading.resolve.matching import offset, shifted, whole_number
 from derive.reading.resolve.record import CountsFromZero, Refusal
 from derive.reading.resolve.shorthand import is_matrix, is_vector
 from derive.reading.resolve.sizes import Clash, Sizes
-from derive.reading.scope import ALL, OPEN
+from derive.reading.scope import ALL, OPEN, Scope
 from derive.terms import build
 from derive.terms.build import ONE, ZERO, named, num, sym
 from derive.terms.claims import Property
@@ -92,18 +92,19 @@ class Symbols:
         array = self.typed(array)
         rank = len(batches.axes(array))
         if not symbol.args:
-            return batches.along(batches.STATISTICS["mean"], array, self.axis_of(array))
+            return batches.along(batches.STATISTICS["mean"], array, self.axes_of("mean", array))
         entries = names.with_subscript(array.name, rank)
         uses = [indices for indices in self.usage.places(entries) if set(symbol.args) < set(indices)]
         if not uses:
             return None
         return batches.mean_at(array, {uses[0].index(index): index for index in symbol.args})
 
-    def axis_of(self, array: Term) -> int | None:
-        """The one that a mean or a variance of the whole array runs along."""
-        if self.record.choices.axis is None and len(batches.axes(array)) > 1:
+    def axes_of(self, statistic: str, array: Term) -> list[int] | None:
+        """Those that a statistic of the whole array runs along. None stands for all."""
+        places, rank = batches.stated_axes(self.record, statistic, array), len(batches.axes(array))
+        if places is None and rank > 1 and batches.KINDS[statistic] == "mean":
             raise Refusal("shape-unclear", 'say which axis a mean runs along, as in "over the last axis"')
-        return self.record.choices.axis
+        return places or ([rank - 1] if batches.KINDS[statistic] == "softmax" else None)
 
     def declared_shape(self, symbol: Term) -> Shape | None:
         declared = self.record.declaration(symbol)
@@ -243,6 +244,10 @@ class Symbols:
         if index.op == "entry" and self.record.choices.batches:  # or a label, to start at 0
             labels = self.record.scope.domains.get(index.args[0].name)
             return labels is not None and labels.whole and labels.low == 0
+        if self.record.choices.batches and any(
+            self.sizes.same(size, n) for n in class_counts(self.record.scope)
+        ):
+            return True
         stated = self.record.scope.ranges.get(index.name) if index.name in self.usage.free else None
         return stated is not None and stated[0] is ZERO and self.sizes.same(shifted(stated[1], 1), size)
 
@@ -282,6 +287,12 @@ class Symbols:
             return (self.sizes.new("rows", owner), self.sizes.new("cols", owner))
         size = self.sizes.new("len", owner)
         return {COLUMN: (size, ONE), ROW: (ONE, size)}[kind or COLUMN]
+
+
+def class_counts(scope: Scope) -> list[Term]:
+    """The C of each array of labels in `{0, …, C - 1}`."""
+    labels = (ends for name, ends in scope.ranges.items() if name in scope.declarations or PLACE in name)
+    return [shifted(high, 1) for low, high in labels if low is ZERO and shifted(high, 1).op == "sym"]
 
 
 def _multiplied(indices: Sequence[Term]) -> list[Term]:

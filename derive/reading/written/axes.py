@@ -11,15 +11,18 @@ from derive.reading.written.stems import stem_of
 
 def axis_letters(chains: Sequence[s.Chain], usual: Set[str], bound: Set[str]) -> set[str]:
     """`usual` are indices by custom, and `bound` because a sum or an optimum runs over them."""
-    shapes = dict(_declared(chains))
+    written = dict(_declared(chains))
+    shapes = {name: [size.upper() for size in sizes] for name, sizes in written.items()}
     if not shapes:
         return set()
     nodes = (node for chain in chains for side in chain.members if side for node in descendants(side))
-    scripts = [(stem_of(node.base), node.sub) for node in nodes if isinstance(node, s.Scripted) and node.sub]
+    scripts = [(stem_of(n.base) or "", n.sub) for n in nodes if isinstance(n, s.Scripted) and n.sub]
     in_runs = {letter for _, sub in scripts if _is_run(sub) for letter in _letters(sub)}
     found: set[str] = set()
     for name, subscript in scripts:
-        if not (sizes := shapes.get(name or "")):
+        if _is_run(subscript) and list(_letters(subscript).upper()) in written.values():  # `G_{nc}` for N × C
+            found.update(_letters(subscript))
+        if not (sizes := shapes.get(name)):
             continue
         places = listed(subscript)
         letters = [letter for place in places for letter in _letters(place)]
@@ -28,27 +31,32 @@ def axis_letters(chains: Sequence[s.Chain], usual: Set[str], bound: Set[str]) ->
         elif len(places) == len(sizes) > 2:
             inside = (part for place in places for part in descendants(place))
             found.update(letters, in_runs.intersection(x for part in inside for x in _letters(part)))
+        elif len(places) == len(sizes) > len(letters):  # as in `x_{b,t-k}`
+            found.update(x for x, size in zip(map(_letters, places), sizes, strict=True) if x.upper() == size)
         elif len(set(letters)) == len(letters) == len(sizes):
             fitting = {x for x, size in zip(letters, sizes, strict=True) if x in bound or x.upper() == size}
             unknown = set(letters) - fitting - usual
             # A word such as `X_{new}` or `W_{out}` has more of them, or a vowel.
             if fitting and len(unknown) < 2 and (len(sizes) == 2 or unknown.isdisjoint("aeou")):
                 found.update(letters)
-        elif len(sizes) > 2 and 0 < len(letters) < len(sizes) and letters[0].upper() == sizes[0]:  # a slice
+        elif 0 < len(letters) < len(sizes) and letters[0].upper() == sizes[0]:  # a slice
+            if len(sizes) == 2 and (written[name][0] != sizes[0] or name[0].isupper()):
+                continue  # `W_h` is likelier a name
             pairs = zip(letters, sizes, strict=False)
             found.update(letters if all(x in usual or x.upper() == size for x, size in pairs) else ())
     return found
 
 
 def _declared(chains: Iterable[s.Chain]) -> Iterator[tuple[str, list[str]]]:
-    """Each array, with the first letter of each size as a capital."""
+    """Each array, with the first letter of each size."""
     for chain in chains:
         left, right = chain.members[0], chain.members[-1]
         if chain.signs and chain.signs[0].text == "∈" and isinstance(right, s.Scripted) and right.sup:
             items = factors_of(right.sup)
             firsts = [0, *(place + 1 for place, item in enumerate(items[:-1]) if is_operator(item, "×"))]
-            sizes = [(stem_of(items[place]) or "").upper() for place in firsts]
-            yield from ((stem, sizes) for node in listed(left) if (stem := stem_of(node)))
+            sizes = [str(stem_of(items[place]) or "") for place in firsts]
+            stems = (stem_of(n.base if isinstance(n, s.Scripted) and not n.sub else n) for n in listed(left))
+            yield from ((stem, sizes) for stem in stems if stem)
 
 
 def _is_run(node: s.Node) -> bool:

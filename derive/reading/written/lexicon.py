@@ -38,6 +38,7 @@ class Lexicon:
     iterates: set[str] = field(default_factory=set)  # have a step as their superscript, as in θ^{k+1}
     started: set[str] = field(default_factory=set)  # stand alone with a superscript 0 before a sign
     versioned: set[str] = field(default_factory=set)  # have a subscript and a superscript 0, as in Y_i^0
+    superscripted: set[str] = field(default_factory=set)  # are declared with a label above, as in `W^Q ∈`
     quantities: set[str] = field(default_factory=set)  # are a whole side, or recur within one chain
     twofold: set[str] = field(default_factory=set)  # are two names in two styles, as φ and ϕ may be
 
@@ -91,12 +92,19 @@ def survey(chains: Iterable[s.Chain]) -> Lexicon:
             case [s.Bracket(opener="[" | "{" as opener, inside=s.Name(text=letter))] if letter in "xyt":
                 lexicon.bracketing.add(opener)
         if chain.signs and chain.signs[0].text == "∈":
+            lexicon.superscripted.update(_labelled_above(listed(chain.members[0])))
             subjects = [
                 item for item in listed(chain.members[0]) if isinstance(item, s.Name) and item.splittable
             ]
             lexicon.words.update(item.text for item in subjects if item.text.isupper() and len(subjects) > 1)
     _note_styles(lexicon, (core(chain.members[0]) for chain in chains if chain.signs and chain.members[0]))
     return lexicon
+
+
+def _labelled_above(nodes: Iterable[s.Node]) -> Iterator[str]:
+    for node in nodes:
+        if isinstance(node, s.Scripted) and isinstance(node.sup, s.Name) and not is_letter(node.sup, "T"):
+            yield from (f"{stem}^{node.sup.text}" for stem in _names(node.base) if node.sup.text.isupper())
 
 
 def _upright_words(chain: s.Chain) -> set[str]:

@@ -238,6 +238,8 @@ def _superscript(reader: Reading, symbol: Symbol, node: s.Node) -> tuple[str, li
         spoken = node.splittable and reader.lexicon.is_word(node.text, typed=True)
         if (node.font == "upright" or spoken) and not reader.typed:
             return label_text(reader, node), []
+    if isinstance(node, s.Name) and f"{symbol.name.stem}^{node.text}" in reader.lexicon.superscripted:
+        return node.text, []
     if isinstance(node, s.Name) and node.text.isupper() and symbol.name.subscript and not is_transpose(node):
         known = node.text in reader.lexicon.valued | reader.lexicon.indices
         if not known and reader.choose("layer", True, confirms=True):

@@ -1,0 +1,103 @@
+"""What the authors of array code leave unsaid: well-known functions, updates in place, and padding."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from derive.checker.notes import Formula
+from derive.reading.definitions import define, forget
+from derive.reading.resolve.matching import rewrite_values, shifted
+from derive.reading.resolve.symbols import class_counts
+from derive.reading.scope import OPEN, Definition, Scope
+from derive.terms import build as b
+from derive.terms.names import Name
+from derive.terms.term import Term
+from derive.terms.walk import free_symbols, rewrite, substitute, subterms
+from derive.testing.prose import described_statistics
+from derive.testing.results import terms_of
+
+_HALF = b.num(Fraction(1, 2))
+
+
+def _times(x: Term, y: Term) -> Term:
+    return b.mul(x, y, spelling="⊙")
+
+
+def _statistic(name: str, x: Term) -> Term:
+    return b.call(Name.of(name, "mathrm").but(brackets="(#)"), x)
+
+
+def _rounded(x: Term) -> Term:
+    """A half goes to the even side, as in NumPy, PyTorch and JAX."""
+    below, above = (b.div(step(x, _HALF), b.TWO) for step in (b.sub, b.add))
+    return b.add(b.apply("ceil", below), b.apply("floor", above))
+
+
+# Only those with no hidden parameter. A name is in lower case, without underscores.
+_FUNCTIONS: dict[str, Callable[[Term], Term]] = {
+    **dict.fromkeys(("silu", "swish"), lambda x: _times(x, b.apply("sigmoid", x))),
+    "gelu": lambda x: _times(x, b.apply("normcdf", x)),
+    "mish": lambda x: _times(x, b.apply("tanh", b.apply("softplus", x))),
+    "relu6": lambda x: b.apply("min", b.apply("relu", x), b.num(6)),
+    "logsigmoid": lambda x: b.neg(b.apply("softplus", b.neg(x))),
+    "logsoftmax": lambda x: b.apply("ln", Term("softmax", (x,))),
+    "lse": lambda x: _statistic("logsumexp", x),
+    "rsqrt": lambda x: b.div(b.ONE, b.apply("sqrt", x)),
+    "round": _rounded,
+}
+
+
+def with_known_functions(scope: Scope, term: Term) -> tuple[Scope, Term]:
+    """Those that the text does not define. A sum with no index is of all entries."""
+    counts = class_counts(scope)
+
+    def spelt_out(part: Term) -> Term:
+        if part.op == "sum" and part.args[2] is b.ONE and part.args[3] in counts:
+            body, index, _, count = part.args  # it is over all classes, though they are numbered from 0
+            is_number = any(index in p.args for p in subterms(body) if p.op in ("add", "mul", "div", "pow"))
+            return part if is_number else part.with_args((body, index, b.ZERO, shifted(count, -1)))
+        if part.op == "sum" and part.args[1] is OPEN and not any(s.args for s in free_symbols(part)):
+            return Term("total", part.args[:1])
+        if part.op != "call" or len(part.args) != 1 or part.name in scope.definitions:
+            return part
+        meaning = _FUNCTIONS.get(part.name.letter.lower().replace("_", ""))
+        return meaning(*part.args) if meaning and not part.name.subscript else part
+
+    definitions = {
+        key: tuple(replace(one, body=rewrite(one.body, spelt_out)) for one in found)
+        for key, found in scope.definitions.items()
+    }
+    return replace(scope, definitions=definitions), rewrite(term, spelt_out)
+
+
+def with_statistics(scope: Scope, text: str) -> Scope:
+    """With the μ and σ² of "where μ and σ² are the mean and the variance of x"."""
+    for head, statistic, array in described_statistics(text):
+        if not any(one.head is head for found in scope.definitions.values() for one in found):
+            scope = define(scope, Definition(head, _statistic(statistic, array)))
+    return scope
+
+
+def padded(term: Term) -> Term:
+    """With 0 for each entry of a window that lies outside its array."""
+
+    def guarded(part: Term) -> Term:
+        pairs = zip(part.args[1:], b.axis_sizes(part.args[0]), strict=True) if part.op == "entry" else ()
+        for place, size in [(place, size) for place, size in pairs if place.op in ("add", "mul")]:
+            inside = Term("and", (b.compare(b.ONE, "≤", place), b.compare(place, "≤", size)))
+            part = b.cases((part, inside), (b.ZERO, b.ONE))
+        return part
+
+    return rewrite_values(term, guarded)
+
+
+def after_updates(scope: Scope, earlier: Sequence[Formula], term: Term) -> tuple[Scope, Term]:
+    """After `v ← μ v + g`, later lines mean the new `v`."""
+    values: dict[Term, Term] = {}
+    for head, *_, body in (terms for one in earlier if len(terms := terms_of([one])) > 1):
+        if head.op == "sym" and (head in subterms(body) or not values.keys().isdisjoint(subterms(body))):
+            values[head] = substitute(body, values)
+    updated = [one for head in values for one in scope.definitions.get(head.name, ()) if one.head is head]
+    return forget(scope, updated), substitute(term, values)

@@ -1,0 +1,81 @@
+"""What the words around a formula say of its symbols: what they are called, and which shapes they have."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from derive.reading.formula import read_term
+from derive.reading.written.nodes import Unread
+from derive.terms.identifiers import latex_name
+from derive.terms.term import Term
+
+_MATHS = re.compile(r"\$+([^$]+)\$+|:math:`([^`]+)`|\\\((.+?)\\\)", re.S)
+_RELATION = re.compile(r"\\(?:in|[lg]eq?)(?![A-Za-z])|[∈<>≤≥=]")
+_STATISTICS = {"mean": "mean", "variance": "Var", "standard deviation": "std"}
+_STATISTIC = rf"(?:the\s+)?({'|'.join(_STATISTICS)})"
+_ARE_STATISTICS = re.compile(
+    rf"§(\d+)(?:(?:,| and)\s+§(\d+))?\s+(?:is|are)\s+{_STATISTIC}(?:\s+and\s+{_STATISTIC})?\s+of\s+§(\d+)"
+)
+_SHAPE = r"(?::math:)?[`$]*[(\[](?P<sizes>\w+(?:,\s*\w+)*),?[)\]]"
+_SHAPED = re.compile(
+    rf"^[ \t]*(?::param )?(?P<listed>\w+)(?: \([^)\n]*\))? ?:(?P<about>[^\n()\[]*?){_SHAPE}"
+    rf"|(?P<called>\w+ )?(?::math:)?[`$]+(?P<name>\\?\w+)[`$]+ (?:of|has|with) (?:the )?shape "
+    + _SHAPE.replace("sizes", "own"),
+    re.M,
+)
+_NO_INPUTS = ("returns", "return", "output", "shape", "default")
+
+
+def _apart(text: str) -> tuple[str, list[str]]:
+    """The words, with § and a number for each formula, and the formulas."""
+    formulas: list[str] = []
+
+    def numbered(found: re.Match[str]) -> str:
+        formulas.append(found[found.lastindex or 0])
+        return f"§{len(formulas) - 1}"
+
+    return " ".join(_MATHS.sub(numbered, text).split()), formulas
+
+
+def descriptions(text: str) -> Iterator[tuple[str, Term]]:
+    """The words just before a symbol, as in "learning rate η", or after it, as in "z are the logits"."""
+    words, formulas = _apart(text)
+    pattern = r"(?P<before>(?:[A-Za-z-]+ )*)§(?P<number>\d+)(?= (?:is|are) (?P<after>(?:[a-z-]+ ?){1,3})|)"
+    for found in re.finditer(pattern, words):
+        with suppress(Unread):
+            symbol = read_term(_RELATION.split(formulas[int(found["number"])])[0])
+            before = re.sub(r" (?:is|are|be) $", "", found["before"])
+            after = re.split(r" (?:and|of|for|with|in)\b", found["after"] or "")[0]
+            yield from ((said.strip().lower(), symbol) for said in (before, after) if symbol.op == "sym")
+
+
+def described_statistics(text: str) -> Iterator[tuple[Term, str, Term]]:
+    """Each symbol that is said to be a statistic, the name of that, and its array."""
+    words, formulas = _apart(text)
+    for first, second, one, other, array in _ARE_STATISTICS.findall(words):
+        for head, statistic in ((first, one), (second, other)) if bool(second) == bool(other) else ():
+            with suppress(Unread):
+                if head:
+                    symbol, of = (read_term(formulas[int(number)]) for number in (head, array))
+                    yield symbol, _STATISTICS[statistic], of
+
+
+def declarations(text: str) -> Iterator[str]:
+    """LaTeX for each shape that is given as code gives it: "x: inputs of shape (B, T, d)"."""
+    declared = [_RELATION.split(maths)[0] for maths in _apart(text)[1] if re.search(r"\\in\b|∈", maths)]
+    for found in _SHAPED.finditer(text):
+        name, about = found["listed"] or found["name"].lstrip("\\"), found["about"] or found["called"] or ""
+        symbol, about = latex_name(name), f"{name} {about}".lower()
+        is_declared = any(symbol in re.split(r"[\s,]+", subjects) for subjects in declared)
+        # The range of an index is no part of its shape.
+        if (
+            is_declared
+            or name.lower() in _NO_INPUTS
+            or re.search(r"label|ind(?:ex|ices)|integer|\bids", about)
+        ):
+            continue
+        entries = r"\{0,1\}" if re.search(r"mask|binary|bool", about) else r"\mathbb{R}"
+        sizes = r" \times ".join(map(latex_name, re.findall(r"\w+", found["sizes"] or found["own"])))
+        yield rf"{symbol} \in {entries}^{{{sizes}}}"

@@ -1,0 +1,97 @@
+"""The symbol that a parameter stands for, where the two are not spelt alike."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+
+# Customary names in code, in the singular and without underscores, with their symbols, the likeliest first.
+_CUSTOMARY = {
+    "lam lamb lambd lamda lmbd lmbda weightdecay wd": "lambda_",
+    "lr learningrate": "eta alpha",
+    "baselr": "eta_0",
+    "eps": "epsilon",
+    "noise": "epsilon z",
+    "weight": "W w gamma",
+    "bias": "b beta",
+    "ytrue label": "y",
+    "target": "y t",
+    "ypred pred prediction": "y_hat",
+    "logit": "z",
+    "score": "s S",
+    "query": "Q q",
+    "key": "K k",
+    "value": "V v",
+    "mask": "m M",
+    "temperature temp": "tau T",
+    "mean": "mu",
+    "std": "sigma",
+    "param parameter": "theta w",
+    "grad gradient": "g",
+    "step": "t",
+    "reward": "r",
+    "advantage adv": "A A_hat",
+    "discount": "gamma",
+    "margin": "m",
+}
+# A parameter that is a function of its symbol.
+_DERIVED = {
+    "var variance": ("sigma", r"\sigma^2"),
+    "logvar": ("sigma", r"\ln(\sigma^2)"),
+    "logstd logsigma": ("sigma", r"\ln(\sigma)"),
+}
+
+
+def loosely(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def _singular(name: str) -> str:
+    return loosely(name).removesuffix("s")
+
+
+def _entry(table: Iterable[str], name: str) -> str:
+    return next((names for names in table if _singular(name) in map(_singular, names.split())), "")
+
+
+def spelt(
+    parameters: Sequence[str], symbols: Collection[str], described: Sequence[tuple[str, str]]
+) -> dict[str, str]:
+    """Each takes a different symbol, by the surest rule that gives one. `described` are words for symbols."""
+
+    def by_step(name: str) -> list[str]:
+        return _only(s for s in left if loosely(s) in (loosely(name) + "prev", loosely(name) + "t"))
+
+    def by_words(name: str) -> list[str]:
+        phrases = ((words.replace("-", " ").split(), symbol) for words, symbol in described)
+        endings = (("".join(words[k:]), symbol) for words, symbol in phrases for k in range(len(words)))
+        return _only(symbol for ending, symbol in endings if _singular(ending) == _singular(name))
+
+    def by_custom(name: str) -> list[str]:
+        usual = _CUSTOMARY.get(_entry(_CUSTOMARY, name), "").split()
+        return [one for symbol in usual for one in (symbol, *by_step(symbol))]
+
+    rules: list[Callable[[str], list[str]]] = [
+        lambda name: _only(s for s in left if loosely(s) == loosely(name)),
+        by_step,
+        by_words,
+        by_custom,
+    ]
+    found: dict[str, str] = {}
+    left = list(symbols)
+    for rule in rules:
+        for name in parameters:
+            if name not in found and (symbol := next((s for s in rule(name) if s in left), None)):
+                found[name] = symbol
+                left.remove(symbol)
+    return found
+
+
+def derived(parameters: Sequence[str], symbols: Collection[str]) -> Mapping[str, tuple[str, str]]:
+    """The symbol and the LaTeX of each parameter that is, by its name, a function of one of the symbols."""
+    rows = {name: _DERIVED.get(_entry(_DERIVED, name)) for name in parameters}
+    return {name: row for name, row in rows.items() if row and row[0] in symbols}
+
+
+def _only(symbols: Iterable[str]) -> list[str]:
+    found = list(set(symbols))
+    return found if len(found) == 1 else []
