@@ -50,6 +50,11 @@ class Thread:
     last: Checked | None = None  # its last link
     equation: Equation | None = None  # what that came to, if it was no identity
     slope: Checked | None = None  # the last link of the last derivative that was worked out
+    slope_line: int = 0
+
+    @property
+    def sides(self) -> list[Side]:
+        return [side for side in (self.side, self.displayed) if side]
 
     def ended_with(self, side: Side | None, *, display: bool) -> Thread:
         return replace(self, side=side, displayed=side if display else self.displayed)
@@ -81,7 +86,7 @@ def check_chain(
         last = done[-1] if done else thread.last if continued else None
         link = _link(written, position, under(facts, written.cases, page), last)
         if link.is_first:
-            link = _with_premise(link, written.clause, thread, page)
+            link = _with_premise(link, written.clause, thread)
         if not position and (arrow := written.statement.arrow) and written.clause.premise:
             arrows.append(_arrow(arrow, link, written.clause, page))
         extent = sign.span
@@ -135,10 +140,10 @@ def _base_of_unit(sides: Sequence[Side | None]) -> Term | None:
     return bases[0] if len(bases) == 1 else None
 
 
-def _with_premise(link: Link, clause: Clause, thread: Thread, page: Page) -> Link:
+def _with_premise(link: Link, clause: Clause, thread: Thread) -> Link:
     equation, slope, stance = thread.equation, thread.slope, NEUTRAL
     if slope and not equation and Stance.STATIONARY in link and _may_solve_for(link.left, slope.link):
-        equation, stance = Equation(slope.link.right, b.ZERO, page.line(slope.mark.span)), Stance.DERIVED
+        equation, stance = Equation(slope.link.right, b.ZERO, thread.slope_line), Stance.DERIVED
     if equation is None:
         return link
     return replace(
@@ -182,6 +187,7 @@ def _after(thread: Thread, opening: Term | None, done: Sequence[Checked], page: 
         and not last.link.is_unread
     ):
         slope = None if any(checked.judgement.verdict.refutes for checked in done) else last
+        thread = replace(thread, slope_line=page.line(last.mark.span))
     for checked in done:
         link, judgement = checked.link, checked.judgement
         if learning.states_an_equation(link, judgement):

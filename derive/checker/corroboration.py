@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from derive.checker.chains import Checked
@@ -45,12 +46,14 @@ def with_support(checked: Checked, previous: Checked | None) -> tuple[Checked, S
     return checked, Support.HINT if _is_question(link, best[0].side) else support
 
 
-def premises(checked: Checked, line: int) -> tuple[int, ...]:
+def premises(checked: Checked, line: int, line_of: Callable[[int], int] = int) -> tuple[int, ...]:
     """The lines of the formulas that may hold the slip as well as the link on `line` may."""
     link, reading = checked.link, checked.judgement.reading
     if not (reading and checked.judgement.repairs):
         return ()
-    lines = {found.line for found in (*reading.resolved.used, reading.follows) if found and found.line}
+    lines = {
+        line_of(found.line) for found in (*reading.resolved.used, reading.follows) if found and found.line
+    }
     works_out = link.has_derivative or link.is_numeric
     return tuple(sorted(other for other in lines if not works_out or abs(line - other) > NEAR))
 

@@ -41,9 +41,11 @@ class Page:
     lexicon: Lexicon
     source: Source | None  # None for the notes in the configuration, which have no lines
     judge: Judge
+    lines: Sequence[int] = ()  # rising numbers that stand in for 1, 2, 3; see `derive.checker.numbering`
 
     def line(self, span: Span) -> int:
-        return self.source.place(span.start).line if self.source else 0
+        line = self.source.place(span.start).line if self.source else 0
+        return self.lines[line - 1] if self.lines else line
 
     def reader_for(self, facts: Facts) -> ReaderFor:
         return lambda chain: Reader(self.lexicon, facts.sure, typed=chain.typed)

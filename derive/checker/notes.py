@@ -59,7 +59,7 @@ def read_notes(document: Document, settings: Settings | None = None, judge: Judg
     walk = Walk(document, settings or Settings(), judge, examples_apart=True)
     checked = tuple(walk.run())
     exercises = [0, *(span.start for span in walk.exercises)]
-    starts = sorted([*exercises, *(block.span.start for block in walk.blocks if block.kind == SECTION)])
+    starts = sorted([*exercises, *(block.span.start for block in document.blocks if block.kind == SECTION)])
     formulas = [_formula(stated, document.source.text, starts, exercises) for stated in walk.stated]
     formulas.sort(key=lambda formula: formula.chain.span)
     sets = tuple(found for found, _ in walk.facts.ever(Membership))

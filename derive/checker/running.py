@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from derive.checker.discovery import Found
-from derive.checker.results import CheckedFile, Report, Task
+from derive.checker.results import CheckedFile, Report, Result, Task
 from derive.documents import load
 from derive.documents.model import Document, DocumentError
 from derive.documents.runs import part_of
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 BYTES_WORTH_A_POOL = 8_000
 
 Outcome = CheckedFile | str  # or the line that says why it could not be checked
+Checker = Callable[[Task, Document], Sequence[Result]]  # `results_in`, or a cache in front of it
 
 
 def check_all(
@@ -42,9 +43,9 @@ def check_all(
     )
 
 
-def check_task(task: Task, judge: Judge | None = None) -> Outcome:
+def check_task(task: Task, checker: Checker | None = None) -> Outcome:
     try:
-        return check_read(task, read_task(task), judge)
+        return check_read(task, read_task(task), checker)
     except DocumentError as error:
         message = str(error)
         return message if message.startswith(f"{task.path}:") else f"{task.path}: {message}"
@@ -63,15 +64,19 @@ def read_task(task: Task) -> Document:
     return load.read_text(task.content, task.path, macros=macros)
 
 
-def check_read(task: Task, document: Document, judge: Judge | None = None) -> CheckedFile:
+def results_in(task: Task, document: Document, judge: Judge | None = None) -> Sequence[Result]:
     from derive.checker.document import check_document
 
-    heard = (
+    return check_document(document, task.settings, judge, explain=task.explain)
+
+
+def check_read(task: Task, document: Document, checker: Checker | None = None) -> CheckedFile:
+    shown = (
         result
-        for result in check_document(document, task.settings, judge, explain=task.explain)
+        for result in (checker or results_in)(task, document)
         if not any(span.start <= result.sign.start < span.end for span in document.silenced)
     )
-    return CheckedFile(task, document.source, document.markup, tuple(sorted(heard, key=lambda r: r.sign)))
+    return CheckedFile(task, document.source, document.markup, tuple(sorted(shown, key=lambda r: r.sign)))
 
 
 def _check_in_run(run: bytes, check: Callable[[Task], Outcome], task: Task) -> Outcome:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from derive.checker import conventions
 from derive.checker.chains import Checked, Thread, Written, check_chain
@@ -14,7 +15,7 @@ from derive.checker.settings import Settings
 from derive.documents.load import read_text
 from derive.documents.model import Document, Gap
 from derive.notation.stream import parse_document
-from derive.notation.syntax import Chain
+from derive.notation.syntax import Chain, Item
 from derive.notation.vocabulary import LINKS
 from derive.policy.judge import Judge, judge
 from derive.policy.verdicts import Verdict
@@ -48,15 +49,39 @@ class Stated:
     premise: Equation | None
 
 
+@dataclass(frozen=True)
+class Stretch:
+    """A paragraph, or a theorem with its proof."""
+
+    sentences: Sequence[Sentence]
+    places: Sequence[Place]
+    following: Place
+    forgotten: Mapping[int, range]  # at each sentence that starts an exercise, those of the exercise before
+    sections: Mapping[int, Sequence[Sentence]]  # at each sentence that starts a section, all of that
+
+
+class State(NamedTuple):
+    """All that passes from one stretch to the next."""
+
+    facts: Facts
+    thread: Thread
+    language: Stance
+
+
 class Walk:
     def __init__(
-        self, document: Document, settings: Settings, judge: Judge = judge, *, examples_apart: bool = False
+        self,
+        document: Document,
+        settings: Settings,
+        judge: Judge = judge,
+        *,
+        examples_apart: bool = False,  # as exercises are, though a book's often build on each other
+        items: Sequence[Item] | None = None,  # of the document, if it is parsed already
+        lines: Sequence[int] = (),
+        numbered: Callable[[Sequence[str]], Sequence[int]] = lambda texts: range(len(texts)),
     ) -> None:
-        self.examples_apart = examples_apart  # as exercises are, though a book's often build on each other
-        self.document, self.items, self.blocks = document, parse_document(document), document.blocks
-        self.exercises: list[Span] = []
-        self.pending = deque[Span]()  # those that have not begun
-        self.current, self.own = Span(0, 0), range(0)  # the latest exercise, and the numbers of its sentences
+        """`lines` and `numbered` give the numbers by which the facts know lines and sentences."""
+        self.items = parse_document(document) if items is None else items
         notes = "\n\n".join(settings.assumptions)
         standing = parse_document(read_text(notes, macros=settings.macros)) if notes else ()
         chains = [item for item in (*standing, *self.items) if isinstance(item, Chain)]
@@ -71,38 +96,55 @@ class Walk:
         self.page = Page(survey(chains), None, judge)
         for sentence in sentences(standing):
             self._sentence(sentence)
-        self.page, self.stated, self.checked = replace(self.page, source=document.source), [], []
+        self.page, self.stated, self.checked = replace(self.page, source=document.source, lines=lines), [], []
+
+        found = list(sentences(self.items))
+        self.is_lone_link = self.is_lone_link and not any(has_words(s.text) for s in found if not s.heading)
+        placed = places(found, document.blocks)
+        self.exercises = exercises_in(document, found, placed, with_examples=examples_apart)
+        # The first sentence shares its number with the notes before it.
+        numbers = [0, *numbered([*(sentence.text for sentence in found), ""])[1:]]
+        placed = [*(place.renumbered(numbers) for place in placed), Place(numbers[-1])]
+        self.stretches = list(_stretches(found, placed, self.exercises))
+        self._move_to(placed[0])
+
+    @property
+    def state(self) -> State:
+        return State(self.facts, self.thread, self.language)
+
+    @state.setter
+    def state(self, state: State) -> None:
+        self.facts, self.thread, self.language = state
 
     def run(self) -> list[Checked]:
-        found = list(sentences(self.items))
-        self.is_lone_link &= not any(has_words(one.text) for one in found if not one.heading)
-        placed = places(found, self.blocks)
-        self.exercises = exercises_in(self.document, found, placed, with_examples=self.examples_apart)
-        self.pending += self.exercises
-        for _, section in groupby(zip(placed, found, strict=True), key=lambda pair: pair[0].section):
-            self._section(list(section))
-        self._move_to(Place(len(found)))
-        return self.checked
+        return [checked for stretch in self.stretches for checked in self.through(stretch)]
 
-    def _section(self, section: Sequence[tuple[Place, Sentence]]) -> None:
-        own = [sentence for _, sentence in section]
-        self._move_to(section[0][0])
-        facts, prose = self.facts, " ".join(sentence.text for sentence in own)[:_SAMPLE_OF_PROSE]
-        self.facts = facts.plus(conventions.of_section(own, facts.sure, self.page.reader_for(facts)), 0)
+    def through(self, stretch: Stretch) -> list[Checked]:
+        placed = zip(stretch.places, stretch.sentences, strict=True)
+        for _, group in groupby(placed, key=lambda pair: pair[0].paragraph_end):
+            self._paragraph(list(group), stretch)
+        self._move_to(stretch.following)
+        checked, self.checked = self.checked, []
+        return checked
+
+    def _enter(self, section: Sequence[Sentence]) -> None:
+        facts, prose = self.facts, " ".join(sentence.text for sentence in section)[:_SAMPLE_OF_PROSE]
+        self.facts = facts.plus(conventions.of_section(section, facts.sure, self.page.reader_for(facts)), 0)
         self.thread, self.language = Thread(), Stance.FOREIGN if cues.is_foreign(prose) else NEUTRAL
-        for _, group in groupby(section, key=lambda pair: pair[0].paragraph_end):
-            paragraph = list(group)
-            for place, sentence in paragraph:
-                self._move_to(place)
-                if sentence.text or sentence.tables:
-                    self._sentence(sentence)
-            leads_in = paragraph[-1][1].text.rstrip().endswith((":", "：")) or not any(
-                s.text for _, s in paragraph
-            )
-            if not leads_in and not any(
-                chain.signs for _, sentence in paragraph for chain in sentence.chains
-            ):
-                self.facts = self.facts.in_new_passage()
+
+    def _paragraph(self, paragraph: Sequence[tuple[Place, Sentence]], stretch: Stretch) -> None:
+        for place, sentence in paragraph:
+            self._move_to(place)
+            if section := stretch.sections.get(place.number):
+                self._enter(section)
+            if (exercise := stretch.forgotten.get(place.number)) is not None:
+                self.facts, self.thread = self.facts.without_sentences(exercise), Thread()
+            if sentence.text or sentence.tables:
+                self._sentence(sentence)
+        own = [sentence for _, sentence in paragraph]
+        leads_in = own[-1].text.rstrip().endswith((":", "：")) or not any(sentence.text for sentence in own)
+        if not leads_in and not any(chain.signs for sentence in own for chain in sentence.chains):
+            self.facts = self.facts.in_new_passage()
 
     def _move_to(self, place: Place) -> None:
         so_far, self.facts = self.facts, self.facts.at(place)
@@ -134,17 +176,7 @@ class Walk:
         link = replace(goal.link, proof_end=proof_end)
         return replace(goal, link=link, judgement=self.page.judge(link))
 
-    def _follow_exercises(self, sentence: Sentence) -> None:
-        """What an exercise said is forgotten when the next one starts."""
-        number = self.facts.place.number
-        while self.pending and self.pending[0].start <= sentence.start:
-            self.facts, self.thread = self.facts.without_sentences(self.own), Thread()
-            self.current, self.own = self.pending.popleft(), range(number, number)
-        if sentence.start < self.current.end:
-            self.own = range(self.own.start, number + 1)
-
     def _sentence(self, sentence: Sentence) -> None:
-        self._follow_exercises(sentence)
         page = self.page
         if sentence.gap is Gap.ITEM and not sentence.chains:  # a label, as in the first cell of a table's row
             self.thread = replace(self.thread, side=None)
@@ -241,3 +273,41 @@ class Walk:
             and not (has_number or self.language),
         }
         return (stance & ~Stance.UNREAD_CONDITION if has_read_condition else stance) | Stance.of(more)
+
+
+def _stretches(
+    found: Sequence[Sentence], placed: Sequence[Place], exercises: Sequence[Span]
+) -> Iterator[Stretch]:
+    """`placed` ends with the place after the last sentence."""
+    forgotten = dict(_ends_of_exercises(found, placed, exercises))
+    groups = (list(group) for _, group in groupby(range(len(found)), key=lambda n: placed[n].section))
+    sections = {placed[group[0]].number: [found[n] for n in group] for group in groups}
+    first = proofs_end = 0
+    for after, (place, following) in enumerate(pairwise(placed), 1):
+        proofs_end = max(proofs_end, place.block_end * place.in_theorem)
+        if following.paragraph_end != place.paragraph_end and following.number > proofs_end:
+            numbers = [one.number for one in placed[first:after]]
+            yield Stretch(
+                found[first:after],
+                placed[first:after],
+                following,
+                {number: forgotten[number] for number in numbers if number in forgotten},
+                {number: sections[number] for number in numbers if number in sections},
+            )
+            first = after
+
+
+def _ends_of_exercises(
+    found: Sequence[Sentence], placed: Sequence[Place], exercises: Sequence[Span]
+) -> Iterator[tuple[int, range]]:
+    """What an exercise said is forgotten when the next one starts."""
+    pending, current, own = deque(exercises), Span(0, 0), range(0)
+    for sentence, place in zip(found, placed, strict=False):
+        if not (sentence.text or sentence.tables):
+            continue
+        if pending and pending[0].start <= sentence.start:
+            yield place.number, own
+        while pending and pending[0].start <= sentence.start:
+            current, own = pending.popleft(), range(place.number, place.number)
+        if sentence.start < current.end:
+            own = range(own.start, place.number + 1)

@@ -16,7 +16,8 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
 from derive import __version__
-from derive.checker.cache import Cache, Cancelled
+from derive.checker.cache import Cache
+from derive.checker.judgements import Cancelled
 from derive.editor import messages
 from derive.editor.actions import actions
 from derive.editor.revisions import Buffer, Revision, check

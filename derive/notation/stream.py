@@ -43,8 +43,18 @@ _EDGE = 24  # characters at the end of a piece that can tell whether it goes on
 
 def parse_document(document: Document) -> tuple[Item, ...]:
     decimal_comma = uses_decimal_comma(piece.text.chars for piece in flattened(document.pieces))
-    items = _merged(_items(document.pieces, decimal_comma))
+    return parse_pieces(document.pieces, decimal_comma=decimal_comma)
+
+
+def parse_pieces(pieces: Sequence[Piece], *, decimal_comma: bool) -> tuple[Item, ...]:
+    items = _merged(_items(pieces, decimal_comma))
     return tuple(map(after_words, (None, *items), items))
+
+
+def starts_afresh(pieces: Sequence[Piece], index: int) -> bool:
+    """Whether the pieces from there on may be parsed apart from those before."""
+    may_go_on = any(isinstance(after, Maths) and after.display for after in pieces[index + 1 : index + 2])
+    return pieces[index] is Gap.SECTION or (pieces[index] is Gap.PARAGRAPH and not may_go_on)
 
 
 def parse_formula(text: Text, *, typed: bool = False, decimal_comma: bool = False) -> tuple[Item, ...]:

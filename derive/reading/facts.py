@@ -7,7 +7,7 @@ in scope. It is refuted only if no fact at all would save it.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property, reduce
@@ -222,6 +222,12 @@ class Place:
     in_theorem: bool = False  # in the statement of one, and not in its proof
     questioned: bool = False  # in a quiz, or in a list of mistakes
     chapter_start: int = 0  # the first sentence under the last heading of the top level
+
+    def renumbered(self, numbers: Sequence[int]) -> Place:
+        """With `numbers[n]` for sentence `n`."""
+        names = ("number", "paragraph_end", "block_end", "section_end", "chapter_start")
+        changes: dict[str, Any] = {name: numbers[getattr(self, name)] for name in names}
+        return replace(self, **changes)
 
     def end_of(self, extent: Extent) -> int:
         ends = (self.number, self.paragraph_end, self.block_end, self.section_end, END)
@@ -482,15 +488,21 @@ def _pruned(stated: Mapping[Any, tuple[Fact, ...]], place: Place) -> dict[Hashab
         (kind, is_open): MAX_KEPT for kind in (Condition, Law) for is_open in (True, False)
     }
     room |= {(Equation, True): MAX_KEPT, (Equation, False): 0, (Remark, False): 0}
-    room |= {(Premise, True): MAX_KEPT, (Premise, False): MAX_KEPT}
+    room |= {(Premise, True): MAX_KEPT, (Premise, False): MAX_KEPT, (Convention, False): 0}
     kept = dict(stated)
     for subject, facts in reversed(list(stated.items())):
         group = subject[0], place.number <= facts[-1].until
-        if group in room and subject[-1] is not Topic.COMPLEX:
+        if group == (Premise, False) and not _may_be_cited(facts[0].proposition):
+            del kept[subject]
+        elif group in room and subject[-1] is not Topic.COMPLEX:
             room[group] -= 1
             if room[group] < 0:
                 del kept[subject]
     return kept
+
+
+def _may_be_cited(proposition: Proposition) -> bool:
+    return isinstance(proposition, Premise) and bool(proposition.label or proposition.proved_by)
 
 
 def _narrows(proposition: Proposition) -> bool:

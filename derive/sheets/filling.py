@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 
 from derive.checker.notes import Formula, Notes, read_notes
 from derive.checker.results import Result, Task
-from derive.checker.running import check_read, read_task
+from derive.checker.running import check_read, read_task, results_in
 from derive.derivations.fillers import answer
 from derive.derivations.posing import Question
 from derive.derivations.questions import question_at
@@ -123,7 +123,7 @@ class Sheet:
     @cached_property
     def results(self) -> tuple[Result, ...]:
         """The checker's verdicts on the filled text."""
-        return check_read(self.task, self.document, self.judge).results
+        return check_read(self.task, self.document, partial(results_in, judge=self.judge)).results
 
     @cached_property
     def notes(self) -> Notes:

@@ -204,7 +204,8 @@ class Estimators:
         densities = (
             group[0] for key, group in self.facts.definitions.items() if re.match(r"[fp](_.*)?\(", key)
         )
-        is_outdated = laws and any(one.line > laws.line + 2 and self.facts.in_scope(one) for one in densities)
+        later = (one for one in densities if laws and one.line and one.paragraph_end > laws.paragraph_end)
+        is_outdated = any(map(self.facts.in_scope, later))
         return free_names(right) <= names and not (calls or is_outdated or self.values.says("variant"))
 
     def _estimate(self, left: Term) -> Iterator[Sides]:

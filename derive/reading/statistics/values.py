@@ -43,6 +43,7 @@ MAX_VALUES = 24
 MAX_DEPTH, MAX_TERMS = 12, 4000
 # Values this near differ only in how the text rounded them, or what they are worked out from.
 SAME_SHARE = 0.01
+JUST_AFTER = 0.5  # a line, and before the next one, whatever number that has
 LAPSED = -1  # for the line of data whose scope has closed
 _COLUMN = "statistics.column"  # the observations of one sample, inside a sum over them
 _ORDINALS = {"1": 0, "x": 0, "a": 0, "2": 1, "y": 1, "b": 1}
@@ -70,10 +71,10 @@ class Value:
     term: Term
     likely: bool = True  # else it only stops a refutation
     sure: bool = True  # the text means this or one of the other values
-    since: int = END  # the first line that it takes a number from
+    since: float = END  # the first line that it takes a number from
     custom: str = ""  # what custom was asked for, in words
 
-    def but(self, *, likely: bool = True, sure: bool = True, since: int = END, custom: str = "") -> Value:
+    def but(self, *, likely: bool = True, sure: bool = True, since: float = END, custom: str = "") -> Value:
         return Value(
             self.term,
             self.likely and likely,
@@ -240,9 +241,9 @@ class Values:
         arguments = dict(zip(found.head.args, term.args, strict=True)) if found.parameters else {}
         values = self._within(found, lambda: self.of(substitute(found.body, arguments)))
         values += [replace(one, term=found.shown) for one in values[:1] if found.shown]
-        since = found.line if is_value(found) else END
+        since: float = found.line if is_value(found) else END
         if found.order >= (setting(self.facts, "unread") or END):  # "a second sample has n = 20"
-            since += 1
+            since += JUST_AFTER
         # A unit after a plain number puts it in doubt, which does not matter here.
         likely = not found.doubtful or (figure(found.body) is not None and not found.refuted)
         return [one.but(likely=likely, since=since) for one in values]
@@ -354,7 +355,9 @@ class Values:
 
     def _set(self, name: str) -> list[Value]:
         value, fact = setting(self.facts, name), fact_of(self.facts, name)
-        since = fact.line + 1 if fact else END  # other numbers on its own line do not put it in doubt
+        since = (
+            fact.line + JUST_AFTER if fact else END
+        )  # other numbers on its own line do not put it in doubt
         return [one.but(since=since) for one in self.of(value)] if isinstance(value, Term) else []
 
     def _placeholder(self, key: str, label: str) -> list[Value]:
