@@ -59,7 +59,7 @@ def moved(value: T, by: int) -> T:
     """With every span in it that much further on."""
 
     def move(part: Any) -> Any:
-        kind = type(part)
+        kind: type = type(part)
         if kind is Span:
             return Span(part.start + by, part.end + by)
         if kind is tuple:
@@ -73,4 +73,4 @@ def moved(value: T, by: int) -> T:
             part = Unread(move(part.span), part.message, part.code)
         return part
 
-    return move(value) if by else value  # type: ignore[no-any-return]
+    return move(value) if by else value

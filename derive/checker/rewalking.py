@@ -99,7 +99,8 @@ class Rewalker:
 
 def _spans_in(stretch: Stretch) -> Iterator[Span]:
     for sentence in stretch.sentences:
-        yield from (part.span for part in (*sentence.chains, *sentence.arrows.values(), *sentence.tables))
+        for parts in (sentence.chains, sentence.arrows.values(), sentence.tables):
+            yield from (part.span for part in parts)
         yield from filter(None, [sentence.span])
 
 
