@@ -93,9 +93,9 @@ def _is_settled(checked: Checked, previous: Checked | None, repair: Repair) -> b
     if size > MAX_CHANGED or (not link.is_first and (link.after_fault or (before and before.faulty))):
         return False
     # No smaller slip on the left may do. Of two of a size, the one in what was worked out is the likelier.
-    is_worked_out = link.is_first or _is_result(link.right)
-    rivals = plainest(reading.claim, 0, checked.judgement.repairs)
-    return all(keystrokes(reading.claim, rival) >= size + (not is_worked_out) for rival in rivals)
+    least = size + (not (link.is_first or _is_result(link.right)))
+    rivals = plainest(reading.claim, 0, checked.judgement.repairs) if least > 1 else []
+    return all(keystrokes(reading.claim, rival) >= least for rival in rivals)
 
 
 def _letters(*terms: Term) -> set[str]:

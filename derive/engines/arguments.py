@@ -30,10 +30,14 @@ def by_hypotheses(
     if not _is_plain(laws, claim.left, claim.right):
         return None
     usable = [one for one in hypotheses if _is_plain(laws, one.term)]
-    with suppress(Exhausted), metered(EQUATION_STEPS if claim.sign == "=" else ARGUMENT_STEPS):
+    with suppress(Exhausted), metered(steps_for(claim)):
         found = by_induction(claim, *induction, usable) if induction else entailed(claim, usable)
         return found if found and found.proof.shows(assuming(claim, found.hypotheses)) else None
     return None
+
+
+def steps_for(claim: Claim) -> int:
+    return EQUATION_STEPS if claim.sign == "=" else ARGUMENT_STEPS
 
 
 def without_laws(claim: Claim) -> Claim:

@@ -23,16 +23,20 @@ QUICK_STEPS = 6_000
 LATE_QUICK_STEPS = 1_500
 # A search for repairs, in each view of a claim. Most slips that are found at all show within half of it.
 REPAIR_STEPS = 8_000
+# One that only a slip of the pen could end. Those are tried first.
+BRIEF_REPAIR_STEPS = 2_000
+# Each later look at a link that was left undecided.
+SECOND_LOOK_STEPS = 45_000
 
 OVER_LIMIT = Open("over-limit", "deciding this takes more work than one link is allowed")
 
 
-def allowance() -> AbstractContextManager[Meter]:
+def allowance(steps: int = LINK_STEPS) -> AbstractContextManager[Meter]:
     """Wraps all the work on one link, which may then raise `Exhausted`.
 
     If the meter ends up `cut_short`, a reading that might hold went unchecked, so the link is not refuted.
     """
-    return metered(LINK_STEPS)
+    return metered(steps)
 
 
 def decided(decision: Callable[[], Finding]) -> Finding:

@@ -13,7 +13,7 @@ from derive.evaluate import sequences
 from derive.evaluate.arithmetic import Arithmetic, Number, rough
 from derive.evaluate.failures import Imprecise, NoConvergence, NoValue, OverLimit, Singular, Unsupported
 from derive.evaluate.floats import FLOATS
-from derive.evaluate.frames import MAX_STEPS, Binding, Frame, Key, Run, mentions
+from derive.evaluate.frames import MAX_STEPS, Binding, Frame, Key, Run
 from derive.evaluate.integrand import Program, cuts, is_polynomial
 from derive.evaluate.intervals import Interval, interval
 from derive.evaluate.kinks import JUMPS, KINKS
@@ -26,7 +26,7 @@ from derive.evaluate.tape import Tape, Traced, plain
 from derive.evaluate.turns import last_turn
 from derive.terms.build import apply
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, contains, free_names, subterms
+from derive.terms.walk import bound_by, contains, free_names, mentioned_names, subterms
 from derive.terms.work import spend
 
 # Extrapolation loses about half of these.
@@ -140,14 +140,14 @@ def _by_slope(method: Method, f: Callable[..., Number], tapes: list[Tape]) -> Nu
 
 def _varying(body: Term, variable: Term, frame: Frame) -> list[Term]:
     name = frame.key(variable)[0]
-    return [part for part in subterms(body) if name in mentions(part)]
+    return [part for part in subterms(body) if name in mentioned_names(part)]
 
 
 def _is_costly(parts: list[Term], frame: Frame, variable: Term) -> bool:
     """Whether the work grows with the variable."""
     name = frame.key(variable)[0]
     ends = [end for part in parts for end in (*part.shape, *(part.args[2:] if part.op in FOLDS else ()))]
-    return any(name in mentions(end) for end in ends)
+    return any(name in mentioned_names(end) for end in ends)
 
 
 def _settling(shop: _Workshop, term: Term, first: int, direction: int) -> int:

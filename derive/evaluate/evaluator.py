@@ -72,9 +72,9 @@ def _call(frame: Frame, term: Term) -> Value:
 
 def _entrywise(frame: Frame, term: Term) -> Value:
     try:
-        values = []
+        values, known = [], frame.known
         for arg in term.args:  # a comprehension would cost a call
-            values.append(frame.value(arg))
+            values.append(known[arg] if arg in known else frame.value(arg))
     except LogOfZero:
         # A factor of 0 outweighs a logarithm, but not its exponential, nor a pole beside it.
         if term.op not in ("add", "neg", "div"):
@@ -102,10 +102,10 @@ def _logarithm(frame: Frame, term: Term) -> Value:
 
 def _product(frame: Frame, term: Term) -> Value:
     """0 · log 0 is 0."""
-    values, failure = [], None
+    values, failure, known = [], None, frame.known
     for factor in term.args:
         try:
-            values.append(frame.value(factor))
+            values.append(known[factor] if factor in known else frame.value(factor))
         except LogOfZero as error:
             failure = error
     if failure is None:

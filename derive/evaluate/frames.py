@@ -12,7 +12,7 @@ from derive.evaluate.matrices import Matrix, Value, entries, entrywise
 from derive.evaluate.tape import Tape
 from derive.terms.build import sym
 from derive.terms.term import Term
-from derive.terms.walk import bound_by
+from derive.terms.walk import mentioned_names
 from derive.terms.work import Exhausted, meter
 
 # The most subterms worked out at one point: a second or two, and under 200 MB.
@@ -53,27 +53,6 @@ class Binding(NamedTuple):
     nudge: Value = None  # if there is one, a quantity named by the symbol keeps its definition and adds this
 
 
-@lru_cache(maxsize=1 << 14)
-def _memo(term: Term) -> list[frozenset[str]]:
-    """A place for the result, so that the recursion need not pass through the cache's C frames."""
-    return []
-
-
-def mentions(term: Term) -> frozenset[str]:
-    """The names whose binding could change the value. Labels count, since a derivative can cut there."""
-    if memo := _memo(term):
-        return memo[0]
-    names = frozenset[str]([term.name] if term.op == "sym" else [])
-    rest = term.args
-    if bound := bound_by(term):
-        names = mentions(rest[0]).difference([v.name for v in bound if v.op == "sym" and not v.args])
-        rest = (*[part for variable in bound for part in variable.args], *rest[len(bound) + 1 :])
-    for part in rest + term.shape:
-        names |= mentions(part)
-    memo.append(names)
-    return names
-
-
 class Run:
     """What all the frames at one point share."""
 
@@ -90,7 +69,7 @@ class Run:
 
     def charge(self, steps: int) -> None:
         self.steps += steps
-        account = self.meter  # spent in line, since this runs for every subterm
+        account = self.meter
         account.spent += steps * self.arithmetic.cost
         if account.spent > account.limit:
             raise Exhausted
@@ -118,7 +97,7 @@ class Frame:
             return value
         frame, run = self, self.run
         if self.bindings:
-            names = memo[0] if (memo := _memo(term)) else mentions(term)
+            names = term.mentioned or mentioned_names(term)
             used: tuple[Binding, ...] = ()
             for binding in self.bindings:
                 if binding[0] in names:
@@ -128,7 +107,11 @@ class Frame:
                     self.known[term] = value
                     return value
                 frame = Frame(run, used)
-        run.charge(1)
+        run.steps += 1  # this is `charge(1)` without the call, since it runs for every subterm
+        account = run.meter
+        account.spent += self.arithmetic.cost
+        if account.spent > account.limit or run.steps > MAX_STEPS:
+            run.charge(0)
         if (rule := run.rules.get(term.op)) is None:
             raise Unsupported
         try:
@@ -181,6 +164,8 @@ class Frame:
         return Frame(self.run, (*others, Binding(name, indices, value, nudge)))
 
     def combine(self, op: str, values: list[Value]) -> Value:
+        if Matrix not in map(type, values):
+            return self.arithmetic.apply(op, values)
         result = entrywise(partial(self.arithmetic.apply, op), values)
         self.run.charge(len(entries(result)) // 2)
         return result

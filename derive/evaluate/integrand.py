@@ -11,13 +11,13 @@ from operator import add, mul, neg
 from derive.evaluate.arithmetic import OPERATIONS, Number, rough
 from derive.evaluate.failures import NoValue
 from derive.evaluate.floats import FLOATS
-from derive.evaluate.frames import Frame, argument, mentions
+from derive.evaluate.frames import Frame, argument
 from derive.evaluate.kinks import bisected, boundaries
 from derive.evaluate.matrices import Value, entries
 from derive.terms.build import E
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, substitute, subterms
+from derive.terms.walk import bound_by, mentioned_names, substitute, subterms
 
 # More cuts than this cost more than they find.
 MAX_CUTS = 10
@@ -62,7 +62,7 @@ class Program:
 
     def _translated(self, term: Term) -> int:
         op = term.op
-        if self.name not in mentions(term):
+        if self.name not in mentioned_names(term):
             self.registers.append(self.frame.value(term))
             return len(self.registers) - 1
         if op == "named" and term.args[0].name not in [self.name, *[b.name for b in self.frame.bindings]]:
@@ -102,12 +102,12 @@ def _power(base: float, exponent: float) -> Number:
 def cuts(frame: Frame, body: Term, variable: Term, low: float, high: float) -> list[float]:
     """The ends, the kinks, and the roots and turning points of the body's linear and quadratic parts."""
     name = frame.key(variable)[0]
-    parts = [part for part in subterms(body) if name in mentions(part)]
+    parts = [part for part in subterms(body) if name in mentioned_names(part)]
     inner = {symbol.name for part in parts for symbol in bound_by(part)}
     kinks = boundaries(parts)
     found = [0.0]
     for term in [*kinks, *[part for part in parts if part.op == "add"]][: 2 * MAX_CUTS]:
-        if not inner & mentions(term):
+        if not inner & mentioned_names(term):
             height = partial(_height, frame, term, variable)
             marks = _landmarks([height(x) for x in (1.0, 2.0, 3.0, 4.0)])
             is_sharp = term in kinks or any(part.op == "pow" and part.args[0] is term for part in parts)

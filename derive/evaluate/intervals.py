@@ -38,6 +38,10 @@ class Interval:
             if type(other) is float and not math.isfinite(other):
                 return other
             other = interval(other, self.bits)
+        first, second = (self, other) if self.exponent >= other.exponent else (other, self)
+        if (gap := first.exponent - second.exponent) <= self.bits:  # the usual case, without a call
+            low, high = (first.low << gap) + second.low, (first.high << gap) + second.high
+            return Interval(low, high, second.exponent, self.bits)
         a, b, c, d, exponent = _aligned(self, other)
         return Interval(a + c, b + d, exponent, self.bits)
 

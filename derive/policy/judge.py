@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
-from derive.engines.budget import OVER_LIMIT, allowance
+from derive.engines.budget import LINK_STEPS, OVER_LIMIT, SECOND_LOOK_STEPS, allowance
 from derive.engines.decide import diagnose
 from derive.engines.findings import Fails, Finding, Holds, Open, Repair
 from derive.policy import congruence, rules
@@ -57,7 +57,7 @@ def judge(link: Link) -> Judgement:
         with suppress(Exhausted), allowance():
             judgement = _by_the_table(Inquiry(link))
         for second_look in (_by_custom, _by_its_parts, _when_spelt_out):
-            with spare_work():
+            with spare_work(SECOND_LOOK_STEPS):
                 judgement = second_look(link, judgement) or judgement
         return judgement
     except (TooDeep, RecursionError):
@@ -77,9 +77,9 @@ def confirmation_of(finding: Finding) -> Verdict | None:
 
 
 @contextmanager
-def spare_work() -> Iterator[None]:
+def spare_work(steps: int = LINK_STEPS) -> Iterator[None]:
     """Work that no verdict waits on, and that is dropped if it runs out."""
-    with suppress(Exhausted, TooDeep, RecursionError), allowance():
+    with suppress(Exhausted, TooDeep, RecursionError), allowance(steps):
         yield
 
 
@@ -114,8 +114,9 @@ def _by_the_table(inquiry: Inquiry) -> Judgement:
 def _is_left_open(link: Link, judgement: Judgement) -> bool:
     """Whether it is undecided, or was taken as given only for want of a decision."""
     if judgement.verdict is Verdict.UNKNOWN:
-        return judgement.rule not in rules.CAVEATS
-    return judgement.verdict is Verdict.GIVEN and judgement.rule in rules.SUPPLIED and not link.repeats
+        return judgement.rule not in rules.CAVEATS and not link.has_unrelated_sides
+    is_supplied = judgement.verdict is Verdict.GIVEN and judgement.rule in rules.SUPPLIED
+    return is_supplied and not (link.repeats or link.has_unrelated_sides)
 
 
 def _by_custom(link: Link, written: Judgement) -> Judgement | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from derive.engines.budget import BRIEF_REPAIR_STEPS
 from derive.engines.decide import decide
 from derive.engines.findings import Fails
 from derive.engines.repairs.arguments import slip_in_step
@@ -79,7 +80,7 @@ def _slip_in_an_equation(inquiry: Inquiry, argument: Argument) -> Outcome | None
         siblings = any(link.left in argument.premises[one].term.args for one in chosen)
         if siblings or any(reading.claim == other.claim for other in inquiry.plausible):
             continue
-        repairs = find_repairs(reading.claim)
+        repairs = find_repairs(reading.claim, BRIEF_REPAIR_STEPS)
         miss = Miss(inquiry, reading, repairs[0]) if repairs and repairs[0].side else None
         if miss and (
             _solves(miss) if link.is_fresh else miss.repair.small and miss.is_mechanical and is_a_slip(miss)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from derive.engines.budget import BRIEF_REPAIR_STEPS, REPAIR_STEPS
 from derive.engines.decide import decide, holds_numerically
 from derive.engines.findings import Fails, Repair
 from derive.engines.repairs.candidates import are_related, edits_of
@@ -48,7 +49,9 @@ def near_miss(inquiry: Inquiry) -> Outcome | None:
     for reading in inquiry.plausible[: MAX_READINGS_OF_A_NAME if link.is_variant else MAX_READINGS]:
         if not _may_hold_a_slip(inquiry, reading):
             continue
-        repairs = find_repairs(reading.claim)
+        is_likely = reading is inquiry.own.reading or reading is inquiry.plausible[0]
+        is_thorough = is_likely and not (link.is_variant and link.is_first and not is_led_to(link))
+        repairs = find_repairs(reading.claim, REPAIR_STEPS if is_thorough else BRIEF_REPAIR_STEPS)
         miss = Miss(inquiry, reading, repairs[0]) if repairs else None
         if miss and _is_small(miss) and is_a_slip(miss):
             repairs = (replace(repairs[0], small=True), *repairs[1:])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 
 from derive.reading.scope import Definition, Scope, key_of
@@ -21,6 +22,7 @@ MAX_LOOKUPS, MEANINGS_PER_LOOKUP = 200, 32
 _USUAL_VARIABLES = ("x", "t")
 
 
+@lru_cache(maxsize=1 << 11)
 def _unspelled(term: Term) -> Term:
     return rewrite(term, lambda t: t if t.op in ("sym", "call", "const", "num") else Term(t.op, t.args))
 
@@ -34,8 +36,13 @@ def covers(definition: Definition, head: Term) -> bool:
     own = definition.head
     if own is head or len(own.args) != len(head.args):
         return own is head
-    values = {old: new for old, new in zip(own.args, head.args, strict=True) if old in definition.parameters}
-    return is_same(substitute(own, values), head)
+    return _is_instance(own, definition.parameters, head)
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_instance(general: Term, parameters: tuple[Term, ...], head: Term) -> bool:
+    values = {old: new for old, new in zip(general.args, head.args, strict=True) if old in parameters}
+    return is_same(substitute(general, values), head)
 
 
 def meanings(scope: Scope, head: Term) -> list[Definition]:
@@ -80,6 +87,7 @@ def is_event(scope: Scope, symbol: Term) -> bool:
     return any(symbol in found.head.args for found in known)
 
 
+@lru_cache(maxsize=1 << 12)
 def is_closed(term: Term) -> bool:
     """Whether a written term is plain arithmetic."""
     return free_names(term) <= CONSTANTS and not any(is_opaque(part) for part in subterms(term))

@@ -104,6 +104,14 @@ class Link:
         """Of its symbols and functions, and of those in their definitions."""
         return frozenset(part.name for part, _ in reached(self.facts.sure, self.both))
 
+    @cached_property
+    def has_unrelated_sides(self) -> bool:
+        """Whether each side has several symbols that the other lacks, with or without their definitions."""
+        scope, sides = self.facts.sure, self.both.args
+        written = ({symbol.name for symbol in free_symbols(side)} for side in sides)
+        meant = ({part.name for part, _ in reached(scope, side)} for side in sides)
+        return all(min(len(left - right), len(right - left)) > 1 for left, right in (written, meant))
+
     @property
     def may_be_spelt_out(self) -> bool:
         """Whether it may hold an expectation, a density or an extremum, or a model under a gradient."""

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import cached_property
 from itertools import combinations
 from math import inf, prod
 from typing import NamedTuple
@@ -42,8 +43,12 @@ class Solver:
     """Z3's search depends on what it has seen before, so each argument has a solver of its own."""
 
     def __init__(self) -> None:
-        self.context, self.work = z3.Context(), 0
-        self.method = z3.Tactic("qfnra-nlsat", self.context)
+        self.work = 0
+
+    @cached_property
+    def method(self) -> z3.Tactic:
+        """Its context takes milliseconds to make, and many an argument ends before its first question."""
+        return z3.Tactic("qfnra-nlsat", z3.Context())
 
     def check(self, text: str) -> Answer:
         solver = self.method.solver()

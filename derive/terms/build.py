@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from derive.terms.term import Shape, Term
 
 # Leaves
 
 
+@lru_cache(maxsize=1 << 10)
 def num(value: int | Fraction, unit: Fraction = Fraction(0)) -> Term:
     return Term("num", number=Fraction(value), unit=unit)
 

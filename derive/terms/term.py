@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import deque
 from fractions import Fraction
+from functools import lru_cache
 from threading import Lock
 from typing import NoReturn
 from weakref import WeakValueDictionary
@@ -23,6 +24,7 @@ Shape = tuple["Term", ...]
 # Deeper terms are refused, which keeps every recursive walk inside Python's stack.
 MAX_DEPTH = 1200
 _ZERO = Fraction(0)
+_FIELDS = ("op", "args", "name", "shape", "number", "unit", "depth", "digest", "free", "mentioned")
 
 
 class TooDeep(Exception):
@@ -30,7 +32,7 @@ class TooDeep(Exception):
 
 
 class Term:
-    __slots__ = ("__weakref__", "args", "depth", "digest", "free", "name", "number", "op", "shape", "unit")
+    __slots__ = ("__weakref__", *_FIELDS)
 
     op: str
     args: tuple[Term, ...]
@@ -41,6 +43,7 @@ class Term:
     depth: int
     digest: int  # the same in every process: use it for seeds and for ordering
     free: frozenset[str] | None  # kept here by `walk.free_names`, once it has been asked
+    mentioned: frozenset[str] | None  # and by `walk.mentioned_names`
 
     def __new__(
         cls,
@@ -55,7 +58,7 @@ class Term:
         key = (op, args, name, shape, digits)
         if (known := _TERMS.get(key)) is not None:
             return known
-        depth, digests = 1, [crc32(f"{op} {name}".encode("utf-8", "replace")), *digits]
+        depth, digests = 1, [_digest_of(op, name), *digits]
         for arg in args:
             digests.append(arg.digest)
             if arg.depth >= depth:
@@ -65,9 +68,9 @@ class Term:
         for size in shape:
             digests.append(size.digest)
         term = object.__new__(cls)
-        fields = (op, args, Name(name), shape, number, unit, depth, hash(tuple(digests)), None)
-        for place, slot in enumerate(_SLOTS):
-            slot(term, fields[place])
+        fields = (op, args, Name(name), shape, number, unit, depth, hash(tuple(digests)), None, None)
+        for slot, value in zip(_SLOTS, fields, strict=False):
+            slot(term, value)
         _RECENT.append(term)
         with _LOCK:
             return _TERMS.setdefault(key, term)
@@ -90,7 +93,11 @@ class Term:
         return self if args == self.args else Term(self.op, args, self.name, self.shape)
 
 
-_FIELDS = ("op", "args", "name", "shape", "number", "unit", "depth", "digest", "free")
+@lru_cache(maxsize=1 << 12)
+def _digest_of(op: str, name: str) -> int:
+    return crc32(f"{op} {name}".encode("utf-8", "replace"))
+
+
 _SLOTS = [vars(Term)[field].__set__ for field in _FIELDS]
 _TERMS: WeakValueDictionary[tuple[object, ...], Term] = WeakValueDictionary()
 # The readings and edits of one link build much the same terms, so the latest are kept alive.

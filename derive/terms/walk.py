@@ -15,7 +15,7 @@ def subterms(*terms: Term, labels: bool = False, bodies: bool = True) -> Iterato
     return iter(_subterms(terms, labels, bodies))
 
 
-@lru_cache(maxsize=1 << 9)
+@lru_cache(maxsize=1 << 11)
 def _subterms(terms: tuple[Term, ...], labels: bool, bodies: bool) -> tuple[Term, ...]:
     seen: dict[Term, None] = {}
     stack = list(reversed(terms))
@@ -40,6 +40,7 @@ def _ops(term: Term) -> frozenset[str]:
     return frozenset([part.op for part in subterms(term)])
 
 
+@lru_cache(maxsize=1 << 8)
 def written_size(*terms: Term) -> int:
     """How many parts they have when every shared one is written out again."""
     sizes: dict[Term, int] = {}
@@ -77,6 +78,23 @@ def _free_names(term: Term) -> frozenset[str]:
     return names
 
 
+def mentioned_names(term: Term) -> frozenset[str]:
+    """The names whose binding could change the value. Labels count, since a derivative can cut there."""
+    if (names := term.mentioned) is None:
+        names, rest = frozenset([term.name] if term.op == "sym" else []), term.args
+        if bound := bound_by(term):
+            names = mentioned_names(rest[0]).difference(
+                [v.name for v in bound if v.op == "sym" and not v.args]
+            )
+            rest = (*[part for variable in bound for part in variable.args], *rest[len(bound) + 1 :])
+        for part in rest + term.shape:
+            if not (more := mentioned_names(part)) <= names:
+                names = names | more if names else more
+        object.__setattr__(term, "mentioned", names)
+    return names
+
+
+@lru_cache(maxsize=1 << 10)
 def free_symbols(*terms: Term) -> tuple[Term, ...]:
     """The symbols with those names, in reading order. Their indices may be bound."""
     names = frozenset().union(*map(free_names, terms))
@@ -96,9 +114,10 @@ def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
     done: dict[Term, Term] = {}
 
     def visit(part: Term) -> Term:
-        if part not in done:
-            done[part] = rule(part.with_args(tuple([visit(arg) for arg in part.args])))
-        return done[part]
+        if (new := done.get(part)) is None:
+            inside = part.with_args(tuple([visit(arg) for arg in part.args])) if part.args else part
+            new = done[part] = rule(inside)
+        return new
 
     return visit(term)
 
@@ -109,11 +128,12 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
         return term
     incoming = frozenset().union(*map(free_names, values.values()))
     done = dict(values)
+    sought = {old.name for old in values} if all(old.op == "sym" for old in values) else None
 
     def visit(part: Term) -> Term:
         if part in done:
             return done[part]
-        if not part.args and not part.shape:
+        if not (part.args or part.shape) or (sought and sought.isdisjoint(mentioned_names(part))):
             return part
         bound = bound_by(part)
         inside = under_binder(part, bound) if bound else ()

@@ -15,7 +15,7 @@ from itertools import islice, product
 from typing import TYPE_CHECKING, NamedTuple
 
 from derive.engines.algebra import holds_numerically
-from derive.engines.arguments import ARGUMENT_STEPS, by_hypotheses, by_values, without_laws
+from derive.engines.arguments import by_hypotheses, by_values, steps_for, without_laws
 from derive.engines.budget import decided
 from derive.engines.findings import Fails, Repair
 from derive.engines.identities import equation, inequality
@@ -58,7 +58,7 @@ class Slip(NamedTuple):
 def slip_in_step(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Slip | None:
     from derive.symbolic.search import FAILURES
 
-    with suppress(Exhausted, *FAILURES), metered(ARGUMENT_STEPS):
+    with suppress(Exhausted, *FAILURES), metered(steps_for(claim)):
         for repair in _sharp_repairs(_as_is_usual(without_laws(claim), in_regime=True), hypotheses):
             mended = with_repair(claim, repair)
             if (found := by_hypotheses(mended, hypotheses)) is None:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, islice, takewhile
 
 from derive.engines.budget import REPAIR_STEPS
@@ -118,7 +118,8 @@ def _power_rules(sieve: Sieve) -> Iterator[Candidate]:
             yield 1, Site(claim.right), place.replaced(number), "power rule"
 
 
-def _tokens(term: Term) -> list[str]:
+@lru_cache(maxsize=1 << 6)
+def _tokens(term: Term) -> tuple[str, ...]:
     """Without brackets and dots. In arithmetic, each digit is one, with its place in its number."""
     found: list[str] = []
     for token in _TOKEN.findall(latex(term)):
@@ -126,7 +127,7 @@ def _tokens(term: Term) -> list[str]:
             found += (f"{digit} at {place}" for place, digit in enumerate(token))
         elif token not in (r"\left", r"\right", r"\cdot"):
             found.append(token)
-    return found
+    return tuple(found)
 
 
 def _changes(first: Term, second: Term) -> int:

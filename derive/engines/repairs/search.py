@@ -38,7 +38,7 @@ class _Undecidable(Exception):
 
 
 @question
-def find_repairs(claim: Claim) -> tuple[Repair, ...]:
+def find_repairs(claim: Claim, steps: int = REPAIR_STEPS) -> tuple[Repair, ...]:
     """Best first. After each, `decide` finds that the claim holds. The search has a budget of its own."""
     if claim.sign in REVERSED:
         return _reversed_bound(claim)
@@ -46,11 +46,11 @@ def find_repairs(claim: Claim) -> tuple[Repair, ...]:
         return ()
     found: tuple[Repair, ...] = ()
     checked: set[Term] = set()
-    with suppress(Exhausted, _Undecidable), metered(MAX_VIEWS * REPAIR_STEPS):
+    with suppress(Exhausted, _Undecidable), metered(MAX_VIEWS * steps):
         for sieve in sieves(claim):
             if sieve.agrees:
                 return ()  # it may be true, and then an edit that changes no value would pass
-            found += _best(_mended(sieve, checked), REPAIR_STEPS)
+            found += _best(_mended(sieve, checked), steps)
             if any(repair.small for repair in found):
                 break
     return tuple(sorted(found, key=_rank))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from math import prod
 
 from derive.reading.scope import Definition
@@ -16,6 +17,7 @@ from derive.terms.work import spend
 _NAMED_OPS = ("sym", "call", "const")
 STEPS_PER_TERM = 2  # to expand one or to give it a shape
 _LOOKS_PER_STEP = 4
+_NO_SHIFT = Fraction(0)
 _MAX_BITS = 256  # a chain of definitions can square a number again and again
 
 
@@ -28,7 +30,7 @@ def parts_of(*terms: Term, labels: bool = False) -> list[Term]:
 
 def offset(index: Term) -> tuple[Term, Fraction]:
     """(t, -1) for `t - 1`, and (0, 3) for `3`."""
-    return _offset(index, {})
+    return (index, _NO_SHIFT) if index.op == "sym" else _offset(index, {})
 
 
 def _offset(index: Term, done: dict[Term, tuple[Term, Fraction]]) -> tuple[Term, Fraction]:
@@ -36,23 +38,25 @@ def _offset(index: Term, done: dict[Term, tuple[Term, Fraction]]) -> tuple[Term,
     if plain.op == "num":
         return ZERO, plain.number
     if plain.op not in ("add", "neg", "mul"):
-        return index, Fraction(0)
+        return index, _NO_SHIFT
     if index not in done:
         spend(1)
         bases, shifts = zip(*[_offset(arg, done) for arg in plain.args], strict=True)
         rest = [base for base in bases if base is not ZERO]
         small = all((shift.numerator * shift.denominator).bit_length() < _MAX_BITS for shift in shifts)
         if small and plain.op == "add":
-            done[index] = add(*rest), sum(shifts, Fraction(0))
+            done[index] = add(*rest), sum(filter(None, shifts), _NO_SHIFT)
         elif small and not rest:
             done[index] = ZERO, -shifts[0] if plain.op == "neg" else prod(shifts, start=Fraction(1))
-    return done.setdefault(index, (index, Fraction(0)))
+    return done.setdefault(index, (index, _NO_SHIFT))
 
 
 def shifted(index: Term, by: Fraction | int = 0) -> Term:
     """The index plus a number, with its numbers gathered."""
+    if not by and index.op == "sym":
+        return index
     base, shift = offset(index)
-    shift += by
+    shift = shift + by if by else shift
     if base is ZERO:
         return num(shift)
     return base if not shift else add(base, num(shift)) if shift > 0 else sub(base, num(-shift))
@@ -101,6 +105,7 @@ def match(definition: Definition, term: Term) -> dict[Term, Term] | None:
     return None if exchanged and (found := operator_of(term)) and found.kind == "mass" else values
 
 
+@lru_cache(maxsize=1 << 11)
 def with_indices_gathered(term: Term) -> Term:
     """With `x_{t+1-1}` as `x_t`."""
     return rewrite(term, lambda p: p.with_args(tuple(map(shifted, p.args))) if p.op == "sym" else p)

@@ -56,8 +56,15 @@ class Sizes:
         if not loose or ONE in (first, second):
             return False
         weaker = max(loose, key=self.inferred.__getitem__)
-        self.links[weaker] = second if weaker is first else first
+        other = second if weaker is first else first
+        if self._holds(other, weaker):
+            return False  # no size is a part of itself
+        self.links[weaker] = other
         return True
+
+    def _holds(self, size: Term, part: Term) -> bool:
+        size = self.find(size)
+        return size is part or any(self._holds(arg, part) for arg in size.args)
 
     def join_shapes(self, first: Term, second: Term) -> bool:
         ours, theirs = first.shape or (ONE, ONE), second.shape or (ONE, ONE)
