@@ -16,7 +16,7 @@ from derive.reading.statistics.data import Counts, Sample
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import quantities_spelt
 from derive.reading.statistics.setting import TOPICS, Dated, fact_of, setting
-from derive.reading.statistics.value import ALWAYS, LAPSED, SAME_SHARE, Value
+from derive.reading.statistics.value import ALWAYS, LAPSED, SAME_SHARE, Moment, Value
 from derive.terms import build as b
 from derive.terms.decimals import figure
 from derive.terms.term import Term
@@ -118,7 +118,7 @@ class Context:
     def is_sure(self, value: Value) -> bool:
         # A second number for a name may belong to a new example.
         again = any(
-            is_value(one) and one.order >= value.since for one in meanings(self.facts.sure, self.head)
+            is_value(one) and Moment(one.order) >= value.since for one in meanings(self.facts.sure, self.head)
         )
         is_plain = value.since == ALWAYS or not self.says_before("elsewhere")
         return value.sure and is_plain and self.is_meant(value) and not again

@@ -98,7 +98,11 @@ def _density(problem: Problem, parameter: Term) -> Term | None:
     ):
         return None
     laws = fact_of(problem.facts, "laws")
-    return None if laws and laws.line > found.line and any(problem.models(parameter)) else found.body
+    return (
+        None
+        if laws and laws.paragraph_end >= found.paragraph_end and any(problem.models(parameter))
+        else found.body
+    )
 
 
 def _by_score(

@@ -11,7 +11,7 @@ from derive.reading.scope import OPEN, Definition
 from derive.reading.statistics.laws import Distributed
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import placeholder
-from derive.reading.statistics.setting import setting
+from derive.reading.statistics.setting import fact_of, setting
 from derive.reading.statistics.values import Values
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
@@ -134,7 +134,15 @@ class Problem:
     def is_closed_world(self, right: Term, *known: Term, names: Set[str]) -> bool:
         """Whether the right side has no symbol but those of the model, and no words vary that model."""
         names = set(names).union(*map(free_names, known), (r"\pi", "e"))
-        return free_names(right) <= names and not (contains(right, "call") or self.context.says("variant"))
+        is_varied = self.context.says("variant") or self._is_outdated()
+        return free_names(right) <= names and not (contains(right, "call") or is_varied)
+
+    def _is_outdated(self) -> bool:
+        """A density that is written out in a later paragraph than the law may be that of a new exercise."""
+        laws, known = fact_of(self.facts, "laws"), self.facts.definitions
+        densities = (group[0] for key, group in known.items() if re.match(r"[fp](_.*)?\(", key))
+        later = (one for one in densities if laws and one.line and one.paragraph_end > laws.paragraph_end)
+        return any(map(self.facts.in_scope, later))
 
     def is_restricted(self, parameter: Term, model: Model) -> bool:
         """Whether the text allows the parameter fewer values than the law does."""

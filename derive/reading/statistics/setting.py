@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -21,6 +20,7 @@ from derive.reading.statistics.figures import Figures, figures_in
 from derive.reading.statistics.laws import laws_in
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import QUANTITIES, quantities_spelt
+from derive.reading.statistics.value import LAPSED, Moment
 from derive.reading.written.nodes import Unread, descendants
 from derive.terms import build as b
 from derive.terms.decimals import figure
@@ -55,12 +55,11 @@ class Dated(NamedTuple):
     """Data or a number of the exercise."""
 
     value: Any
-    since: float
+    since: Moment
 
 
-def now(facts: Facts) -> float:
-    """After the order of each definition so far, before that of the next, and later for each sentence."""
-    return facts.count + 1 - 1 / (facts.place.number + 2)
+def now(facts: Facts) -> Moment:
+    return Moment(facts.count, facts.place.number, is_late=True)
 
 
 def fact_of(facts: Facts, name: str) -> Fact | None:
@@ -82,7 +81,7 @@ def _in_scope(facts: Facts, name: str) -> Any:
 
 def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Iterator[Said]:
     data = Data(sentence, reader_for)
-    found = _topics(data.text)
+    found = _topics(data.text) | ({"open-summaries": False} if setting(facts, "open-summaries") else {})
     for statement in sentence.statements():
         with suppress(Unread):
             found |= _hypothesis(statement, facts, reader_for) | _divisor(statement, reader_for)
@@ -127,7 +126,7 @@ def _numbers(data: Data, facts: Facts, *, speaks_of_data: bool) -> dict[str, Any
     if listed := {name: Dated(value, moment) for name, value in listed.items() if value}:
         return found | listed | {"changed": None, "unread": None}
     # What this sentence gives is not put in doubt by its own words.
-    before = math.nextafter(moment, 0)
+    before = moment._replace(is_late=False)
     if cues.has("statistics.changes", text) and not data.sentence.heading:
         found["changed"] = before
     elif cues.has("statistics.another", text) and not data.sentence.heading:
@@ -140,20 +139,19 @@ def _numbers(data: Data, facts: Facts, *, speaks_of_data: bool) -> dict[str, Any
     return found
 
 
-def _summaries(figures: Figures, facts: Facts, data: Data, before: float) -> dict[str, Any]:
+def _summaries(figures: Figures, facts: Facts, data: Data, before: Moment) -> dict[str, Any]:
     """A summary that is given again is of a second group, if it follows at once, and else of other data."""
     dated, moment = setting(facts, "summaries"), now(facts)
     known: Figures = dated.value if dated else {}
     found: dict[str, Any] = {"tallied": True} if "successes" in figures else {}
-    if not any(chain.signs for chain in data.sentence.chains):
-        found["open-summaries"] = facts.place.number + 1
+    found["open-summaries"] = not any(chain.signs for chain in data.sentence.chains)
     if all(known.get(key, values) == values for key, values in figures.items()):
         if any(_is_given_otherwise(facts, key, values) for key, values in figures.items()):
             return found | {"summaries": Dated(figures, moment), "changed": before}
-        is_stale = dated and max(setting(facts, x) or 0 for x in ("changed", "unread")) >= dated.since
+        is_stale = dated and max(setting(facts, x) or LAPSED for x in ("changed", "unread")) >= dated.since
         return found | {"summaries": Dated(figures if is_stale else known | figures, moment)}
     is_pair = all(len(known.get(key, ())) == len(values) == 1 for key, values in figures.items())
-    if is_pair and setting(facts, "open-summaries") == facts.place.number:
+    if is_pair and setting(facts, "open-summaries"):
         both = {key: known[key] + values for key, values in figures.items()}
         return found | {"summaries": Dated(both, moment), "unread": None}
     return found | {"summaries": Dated(figures, moment), "changed": before}
@@ -187,9 +185,9 @@ def _has_new_numbers(text: str, facts: Facts) -> bool:
 
 def _kept(facts: Facts, new: list[Sample]) -> list[Sample]:
     """A list goes with those just before it. Once something has been worked out, it starts afresh."""
-    samples, since = setting(facts, "samples") or ((), 0)
+    samples, since = setting(facts, "samples") or ((), LAPSED)
     renamed = {sample.name for sample in new if sample.name}
-    goes_on = facts.count <= since + sum(bool(sample.name) for sample in samples[-2:])
+    goes_on = facts.count <= since.definitions + sum(bool(sample.name) for sample in samples[-2:])
     return [one for one in samples[-3:] if one.name not in renamed and (goes_on or (one.name and renamed))]
 
 

@@ -6,7 +6,9 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
+from typing import NamedTuple
 
+from derive.reading.scope import END
 from derive.terms.fold import folded
 from derive.terms.term import Term
 
@@ -14,8 +16,18 @@ from derive.terms.term import Term
 MAX_VALUES = 24
 # Values this near differ only in how the text rounded them, or what they are worked out from.
 SAME_SHARE = 0.01
-# For when a number was given: in a scope that has closed, or by no text at all, as a quantile is
-LAPSED, ALWAYS = -math.inf, math.inf
+
+
+class Moment(NamedTuple):
+    """When the text gave a number. A definition comes before any words that follow it."""
+
+    definitions: int  # so far
+    sentence: int = 0
+    is_late: bool = False  # after the sentence's own doubts about what came before it
+
+
+# In a scope that has closed, and by no text at all, as for a quantile
+LAPSED, ALWAYS = Moment(-1), Moment(END)
 
 
 @dataclass(frozen=True)
@@ -23,11 +35,11 @@ class Value:
     term: Term
     likely: bool = True  # else it only stops a refutation
     sure: bool = True  # the text means this or one of the other values
-    since: float = ALWAYS  # when the first number in it was given, by `setting.now`
+    since: Moment = ALWAYS  # of the first number in it
     custom: str = ""  # what custom was asked for, in words
 
     def but(
-        self, *, likely: bool = True, sure: bool = True, since: float = ALWAYS, custom: str = ""
+        self, *, likely: bool = True, sure: bool = True, since: Moment = ALWAYS, custom: str = ""
     ) -> Value:
         return Value(
             self.term,

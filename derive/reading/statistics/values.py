@@ -27,7 +27,7 @@ from derive.reading.statistics.quantities import (
     quantities_spelt,
 )
 from derive.reading.statistics.setting import setting
-from derive.reading.statistics.value import ALWAYS, Value, combined, distinct
+from derive.reading.statistics.value import ALWAYS, Moment, Value, combined, distinct
 from derive.terms import build as b
 from derive.terms.decimals import figure
 from derive.terms.fold import folded
@@ -117,14 +117,14 @@ class Values:
             return []
         values = self._by(found, term)
         if is_value(found) and values:  # it may have been rounded, and later lines may use all its digits
-            values += [one for one in self._named(term, stated=False) if one.since <= found.order]
+            values += [one for one in self._named(term, stated=False) if one.since <= Moment(found.order)]
         return distinct(values)
 
     def _by(self, found: Definition, term: Term) -> list[Value]:
         arguments = dict(zip(found.head.args, term.args, strict=True)) if found.parameters else {}
         values = self._within(found, lambda: self.of(substitute(found.body, arguments)))
         values += [replace(one, term=found.shown) for one in values[:1] if found.shown]
-        since = found.order if is_value(found) else ALWAYS
+        since = Moment(found.order) if is_value(found) else ALWAYS
         # A unit after a plain number puts it in doubt, which does not matter here.
         likely = not found.doubtful or (figure(found.body) is not None and not found.refuted)
         return [one.but(likely=likely, since=since) for one in values]
