@@ -15,13 +15,14 @@ from hypothesis import strategies as st
 
 from derive.errors import FormulaError
 from derive.evaluate.failures import NoValue
-from derive.reading.resolve.batches import BARS, QUESTIONS
+from derive.reading.resolve.batches import BARS, NORM, QUESTIONS
 from derive.terms.walk import free_names
 from derive.testing.calls import Callee
 from derive.testing.comparison import Comparison, Mismatch
 from derive.testing.disagreement import Disagreement, Kind
 from derive.testing.drawing import Recipe, Stage
 from derive.testing.hints import hint
+from derive.testing.layout import Floats
 from derive.testing.libraries import NUMPY
 from derive.testing.problem import Problem
 from derive.testing.search import Search
@@ -107,6 +108,8 @@ def _under_rarer_meaning(
     try:
         other = failure_under(question)
     except FormulaError:
+        if question == NORM:  # the code may well follow the meaning that has no value here
+            raise FormulaError(f"cannot tell what is meant by {QUESTIONS[NORM]}") from None
         return failure
     if not failure.mismatch.fits:
         return other if other is None or other.mismatch.fits else failure
@@ -115,11 +118,25 @@ def _under_rarer_meaning(
     return failure
 
 
+def _doubt(problem: Problem, got: Floats, expected: Floats) -> str | None:
+    """Why the formula may not have been read with the shape that is meant."""
+    if got.shape != expected.shape and problem.layout.keeps_lengths:
+        return "declare the shape of the result, which the padding leaves open"
+    if got.ndim < expected.ndim and problem.source.is_reduced_in_words:
+        return "write the mean or the sum that the words speak of into the formula"
+    loose = [name for name in problem.result.indices if name not in {i.name for i in problem.source.indices}]
+    if got.ndim == expected.ndim - len(loose) and loose and problem.source.head is not problem.source.term:
+        return f"{loose[0]} is neither on the left side nor summed over; sum over it, or make it a parameter"
+    return None
+
+
 def _error(failure: _Failure) -> Exception:
     """A guess can confirm the code, but not refute it."""
     error = _disagreement(*failure)
-    if failure.comparison.problem.layout.keeps_lengths and not failure.mismatch.fits:
-        return FormulaError(f"declare the shape of the result, which the padding leaves open\n{error}")
+    if failure.mismatch.got is not None and (
+        doubt := _doubt(failure.comparison.problem, failure.mismatch.got, failure.mismatch.expected)
+    ):
+        return FormulaError(f"{doubt}\n{error}")
     for name, symbol in failure.comparison.problem.match.guessed.items():
         if error.kind == "wrong":
             return FormulaError(

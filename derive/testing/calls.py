@@ -45,6 +45,8 @@ class Callee:
         if not callable(function):
             raise TypeError(f"assert_agrees takes the function first and then its formula, not {function!r}")
         self.convention = Convention()
+        self.is_slow = False  # it compiles in every call, as a bare `lax.scan` does
+        self.output: int | None = None  # which of several results the formula is for
         function = _own_copy(function)
         self._origin = origin = function.func if isinstance(function, partial) else function
         inner: Any = origin.pyfunc if isinstance(origin, np.vectorize) else origin
@@ -153,13 +155,15 @@ class Callee:
         if isinstance(function, partial):
             copies = {name: _copied(value) for name, value in function.keywords.items()}
             function = partial(function.func, *map(_copied, function.args), **copies)
-        return function(*positional, **keywords)
+        returned = function(*positional, **keywords)
+        return returned if self.output is None else returned[self.output]
 
     def written(self, given: Mapping[str, Any], variable: str = "") -> str:
         """The call as Python source, with every digit. A `variable` stands by its name."""
         texts = {k: k if k == variable else as_source(v) for k, v in {**self.bound, **given}.items()}
         positional, keywords = self._split(texts)
-        return f"{self.name}({', '.join([*positional, *map('='.join, keywords.items())])})"
+        picked = "" if self.output is None else f"[{self.output}]"
+        return f"{self.name}({', '.join([*positional, *map('='.join, keywords.items())])}){picked}"
 
     def _split(self, arguments: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
         places = list(arguments) if self._takes_places else self._by_place

@@ -13,7 +13,7 @@ from derive.evaluate.failures import NoValue, OverLimit
 from derive.terms import build as b
 from derive.testing.calls import Callee
 from derive.testing.layout import Floats, Point
-from derive.testing.libraries import as_source, plain
+from derive.testing.libraries import as_numbers, as_source
 from derive.testing.oracle import Quantity, TooLarge
 from derive.testing.precision import DOUBLE
 from derive.testing.problem import Problem
@@ -76,11 +76,11 @@ class Comparison:
         arguments = self.problem.arguments(point, extreme=extreme)
         returned = self._returned(arguments, point)
         if expected is None:
-            if _is_finite(_numbers(returned)):
+            if _is_finite(as_numbers(returned)):
                 raise OverLimit
             expected = self.result.exactly(point)
         found = Mismatch(
-            point, arguments, returned, self._fitted(_numbers(returned), expected.shape), expected
+            point, arguments, returned, self._fitted(as_numbers(returned), expected.shape), expected
         )
         if self._is_admitted(found, exact=quick is None):
             return None
@@ -100,7 +100,7 @@ class Comparison:
         """With no quick value, so that a pass never rests on that alone. Raises NoValue."""
         arguments, expected = self.problem.arguments(point), self.result.exactly(point)
         returned = self._returned(arguments, point)
-        got = self._fitted(_numbers(returned), expected.shape)
+        got = self._fitted(as_numbers(returned), expected.shape)
         found = Mismatch(point, arguments, returned, got, expected)
         return None if self._is_admitted(found, exact=True) else found
 
@@ -156,7 +156,8 @@ class Comparison:
         if len(own) > 2 and not self.result.indices:
             lengths = iter(shape)
             return [tuple(1 if size is b.ONE else next(lengths) for size in own)]
-        if not self._keeps_axes or len(shape) > 1:
+        is_reduced = bool(own) and not self.result.indices and self.problem.has_named_axes
+        if not (self._keeps_axes or is_reduced) or len(shape) > 1:
             return []
         if not shape:
             return [(1,), (1, 1)]
@@ -165,14 +166,3 @@ class Comparison:
 
 def _is_finite(array: Floats | None) -> bool:
     return array is not None and bool(np.isfinite(array).all())
-
-
-def _numbers(returned: Any) -> Floats | None:
-    try:
-        array = np.asarray(plain(returned))
-        if array.dtype.kind == "c" and not array.imag.any():
-            array = array.real
-        # bfloat16 is of the kind "V".
-        return None if array.dtype.kind not in "biufOV" or returned is None else array.astype(float)
-    except (TypeError, ValueError, OverflowError):
-        return None

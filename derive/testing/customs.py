@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
 from derive.checker.notes import Formula
 from derive.reading.definitions import define, forget
 from derive.reading.resolve.matching import rewrite_values, shifted
+from derive.reading.resolve.names import with_subscript
 from derive.reading.resolve.symbols import class_counts
 from derive.reading.scope import OPEN, Definition, Scope
 from derive.terms import build as b
 from derive.terms.names import Name
 from derive.terms.term import Term
-from derive.terms.walk import free_symbols, rewrite, substitute, subterms
-from derive.testing.prose import described_statistics
+from derive.terms.walk import bound_by, free_symbols, rewrite, substitute, subterms
+from derive.testing.prose import described_statistics, normalised
 from derive.testing.results import terms_of
 
 _HALF = b.num(Fraction(1, 2))
@@ -35,11 +36,12 @@ def _rounded(x: Term) -> Term:
     return b.add(b.apply("ceil", below), b.apply("floor", above))
 
 
-# Only those with no hidden parameter. A name is in lower case, without underscores.
+# Only those whose libraries agree on them. A name is in lower case, without underscores.
 _FUNCTIONS: dict[str, Callable[[Term], Term]] = {
     **dict.fromkeys(("silu", "swish"), lambda x: _times(x, b.apply("sigmoid", x))),
     "gelu": lambda x: _times(x, b.apply("normcdf", x)),
     "mish": lambda x: _times(x, b.apply("tanh", b.apply("softplus", x))),
+    "elu": lambda x: b.add(b.apply("relu", x), b.apply("expm1", b.apply("min", x, b.ZERO))),
     "relu6": lambda x: b.apply("min", b.apply("relu", x), b.num(6)),
     "logsigmoid": lambda x: b.neg(b.apply("softplus", b.neg(x))),
     "logsoftmax": lambda x: b.apply("ln", Term("softmax", (x,))),
@@ -52,6 +54,9 @@ _FUNCTIONS: dict[str, Callable[[Term], Term]] = {
 def with_known_functions(scope: Scope, term: Term) -> tuple[Scope, Term]:
     """Those that the text does not define. A sum with no index is of all entries."""
     counts = class_counts(scope)
+    stated = [one for found in scope.definitions.values() for one in found]
+    parts = subterms(term, *(one.body for one in stated))
+    others = {*(k for one in stated for k in one.head.args), *(k for part in parts for k in bound_by(part))}
 
     def spelt_out(part: Term) -> Term:
         if part.op == "sum" and part.args[2] is b.ONE and part.args[3] in counts:
@@ -60,6 +65,8 @@ def with_known_functions(scope: Scope, term: Term) -> tuple[Scope, Term]:
             return part if is_number else part.with_args((body, index, b.ZERO, shifted(count, -1)))
         if part.op == "sum" and part.args[1] is OPEN and not any(s.args for s in free_symbols(part)):
             return Term("total", part.args[:1])
+        if part.op == "sum":
+            return _with_pairs(part, others)
         if part.op != "call" or len(part.args) != 1 or part.name in scope.definitions:
             return part
         meaning = _FUNCTIONS.get(part.name.letter.lower().replace("_", ""))
@@ -72,11 +79,29 @@ def with_known_functions(scope: Scope, term: Term) -> tuple[Scope, Term]:
     return replace(scope, definitions=definitions), rewrite(term, spelt_out)
 
 
-def with_statistics(scope: Scope, text: str) -> Scope:
-    """With the μ and σ² of "where μ and σ² are the mean and the variance of x"."""
+def _with_pairs(total: Term, others: Collection[Term]) -> Term:
+    """A sum over `i < j` or `i ≠ j` runs over both, unless `j` is among the `others` that stay."""
+    body, index = total.args[:2]
+    test = body.args[1] if body.op == "cases" else body
+    if test.op in ("lt", "le", "ne") and test.args[0] is index and (second := test.args[1]) not in others:
+        is_index = any(second in symbol.args for symbol in subterms(body) if symbol.op == "sym")
+        if is_index and second.op == "sym" and not second.args and second.name > index.name:
+            return total.with_args((total, second, *total.args[2:]))
+    return total
+
+
+def with_described(scope: Scope, text: str) -> Scope:
+    """With the μ of "where μ is the mean of x", and the equation of "each row of p sums to 1"."""
     for head, statistic, array in described_statistics(text):
         if not any(one.head is head for found in scope.definitions.values() for one in found):
             scope = define(scope, Definition(head, _statistic(statistic, array)))
+    for array, axis in normalised(text):
+        sizes = scope.declarations[array.name][0].sizes if array.name in scope.declarations else ()
+        if len(sizes) > 1 and array.name not in scope.properties:
+            indices = [b.sym(Name.of(r"\kappa", primes=k + 1)) for k in range(len(sizes))]
+            entry = b.sym(with_subscript(array.name, len(sizes)), *indices)
+            total = b.compare(b.over("sum", entry, indices[axis], b.ONE, sizes[axis]), "=", b.ONE)
+            scope = replace(scope, conditions=(*scope.conditions, total))
     return scope
 
 

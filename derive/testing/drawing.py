@@ -33,6 +33,8 @@ from derive.testing.regimes import ALL_DIGITS, EXTREME, ORDINARY, WIDE, Manner, 
 SIZE_COUNT = 5
 # Where an array has more than two axes, only this many.
 BATCHED_SIZE_COUNT = 4
+# A size is raised by up to this to make room for a window.
+MAX_WINDOW = 16
 # One size at a time takes these, which are just past the usual lengths of blocks, and prime.
 LARGE_SIZES = (11, 37, 67, 263)
 MAX_LARGE_ENTRIES = 5000
@@ -75,6 +77,7 @@ class Drawing:
                 self.pinned = _sizes_of(variable, self.pinned[variable.name]) | self.pinned
         self.loose = [variable for variable in layout.variables if variable.name not in self.pinned]
         self.options = [self._options(size) for size in layout.sizes]
+        self.options = self._with_room(self.options)
         self.precision = self.stored = DOUBLE  # of the code's arithmetic, and of its arguments
         self.keeps_to_pool = self.has_exact_jumps = False
         self.constants: list[float] = []
@@ -89,6 +92,29 @@ class Drawing:
         is_batched = any(len(variable.symbol.shape) > 2 for variable in self.layout.variables)
         more = range(least + 1, least + (BATCHED_SIZE_COUNT if is_batched else SIZE_COUNT))
         return listed or [least, *(k for k in more if holds(size.domain, float(k)))]
+
+    def _with_room(self, options: list[list[int]]) -> list[list[int]]:
+        """Larger where a window, such as one of five entries, would fit at none of the sizes."""
+
+        def fits(shifts: Sequence[int]) -> bool:
+            with suppress(NoValue):
+                sizes = [own[-1] + shift for own, shift in zip(options, shifts, strict=True)]
+                return bool(self.layout.extent(self._named(sizes)))
+            return False
+
+        tries = ([shift * (len(own) > 1) for own in options] for shift in range(MAX_WINDOW))
+        shifts = next(filter(fits, tries), [0] * len(options))
+        for place in range(len(shifts)):
+            if shifts[place] and fits(less := [*shifts[:place], 0, *shifts[place + 1 :]]):
+                shifts = less
+        pairs = zip(self.layout.sizes, options, shifts, strict=True)
+        moved = [
+            [k for k in range(own[-1] + by, own[-1] + by + len(own)) if holds(size.domain, float(k))]
+            if by
+            else own
+            for size, own, by in pairs
+        ]
+        return [new or own for new, own in zip(moved, options, strict=True)]
 
     def below(self, place: int, length: int) -> list[int]:
         """The smaller values of one size."""

@@ -130,14 +130,16 @@ class Layout:
         own += [c.args[::-1] for c in stated if c.op in ("ge", "gt") and not self._others(c, name)]
         has_low, has_high = (any(name in free_names(pair[side]) for pair in own) for side in (1, 0))
         ends = [] if has_low or domain.low is not None else [b.compare(b.ONE, "≤", index)]
+        folds = [part for part in self.space.parts if part.op in FOLDS]
+        entries = [part for part in self.space.parts if part.op == "entry"]
+        if index in self._subscripts and name not in self.scope.ranges and not self._is_padded:
+            ends += self._fits(index, entries, folds)
         if has_high or domain.high is not None:
             return ends
         # In a running sum, the index reaches as far as the sum's own variable may.
-        folds = [part for part in self.space.parts if part.op in FOLDS]
         kin = [index, *(fold.args[1] for fold in folds if index in fold.args[2:])]
         orders = [part.args for part in self.space.parts if part.op in _BOUNDS and index in part.args]
         kin += [fold.args[1] for fold in folds if any(fold.args[1] in pair for pair in orders)]
-        entries = [part for part in self.space.parts if part.op == "entry"]
         sizes = [
             size
             for one in kin
@@ -162,6 +164,9 @@ class Layout:
         for size in (size for size, place in pairs if self._is_padded and _is_shifted(index, place)):
             self.keeps_lengths = True
             return [b.compare(index, "≤", size)]
+        return self._fits(index, entries, folds)
+
+    def _fits(self, index: Term, entries: Sequence[Term], folds: Sequence[Term]) -> list[Term]:
         bound = {fold.args[1].name for fold in folds} - {index.name}
         return [
             b.compare(end, "≤", size)

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib import import_module
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+
+_COMPILED = "/jax/core/compile/backend_compile_duration"
 
 
 class Library:
@@ -45,6 +50,10 @@ class Library:
     def watching(self, dtypes: set[str]) -> Iterator[None]:
         """Notes the dtypes of the intermediate results that are rounded, where the library shows them."""
         yield
+
+    def compiles_again(self, call: Callable[[], Any]) -> bool:
+        """Whether a call that was made before is compiled once more."""
+        return False
 
     def pullback(self, function: Callable[[Any], Any], x: Any, upstream: Any) -> Any:
         raise TypeError("backward=True needs a PyTorch or JAX function")
@@ -103,8 +112,23 @@ class _Jax(Library):
         jax = import_module("jax")
         return jax.device_put(np.array(values, dtype=jax.dtypes.canonicalize_dtype(dtype)))
 
+    def compiles_again(self, call: Callable[[], Any]) -> bool:
+        events = _jax_events()
+        call()
+        before = events[_COMPILED]
+        call()
+        return events[_COMPILED] > before
+
     def pullback(self, function: Callable[[Any], Any], x: Any, upstream: Any) -> Any:
         return import_module("jax").vjp(function, x)[1](upstream)[0]
+
+
+@cache
+def _jax_events() -> Counter[str]:
+    events: Counter[str] = Counter()
+    monitoring = import_module("jax.monitoring")
+    monitoring.register_event_duration_secs_listener(lambda event, seconds, **about: events.update([event]))
+    return events
 
 
 NUMPY = Library()
@@ -136,6 +160,17 @@ def plain(value: Any) -> Any:
         return [plain(item) for item in value]
     library = owner_of(value)
     return library.plain(value) if library and hasattr(value, "dtype") else value
+
+
+def as_numbers(returned: Any) -> NDArray[np.float64] | None:
+    try:
+        array = np.asarray(plain(returned))
+        if array.dtype.kind == "c" and not array.imag.any():
+            array = array.real
+        # bfloat16 is of the kind "V".
+        return None if array.dtype.kind not in "biufOV" or returned is None else array.astype(float)
+    except (TypeError, ValueError, OverflowError):
+        return None
 
 
 def as_source(value: Any) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -26,7 +25,7 @@ from derive.testing.customs import padded
 from derive.testing.layout import Layout, name_of
 from derive.testing.prose import descriptions
 from derive.testing.sources import Source
-from derive.testing.spellings import derived, spelt
+from derive.testing.spellings import derived, of_layers, spelt
 
 
 @dataclass
@@ -145,20 +144,18 @@ def _respelt(
     layout = Layout(found.resolved, source, set(filter(None, exact.values())))
     inputs = [*(v.name for v in layout.variables), *(["t"] if "t" in layout.indices else [])]
     inputs = [name for name in inputs if name not in exact.values()]
-    defined = {name_of(one.head) for ones in source.scope.definitions.values() for one in ones}
+    defined = {
+        name_of(one.head) for ones in source.scope.definitions.values() for one in ones if not one.head.args
+    }
     others = [name for name in dict.fromkeys(given) if not exact[name] and name not in {*names, *defined}]
     symbols = spelt(others, inputs, _described(source))
     for name, (symbol, formula) in derived(others, set(inputs) - set(symbols.values())).items():
         if name not in symbols:
             symbols[name] = formula
             inputs.remove(symbol)
-    # The `w1.weight` of a submodule is `W_1`, or else the one weight.
-    for dropped in (r"\.weight$", r"^.*\."):
-        left = {k: re.sub(dropped, "", k) for k in held if not exact[k] and k not in {*names, *symbols}}
-        own = {short: name for name, short in left.items() if [*left.values()].count(short) == 1}
-        unused = [name for name in inputs if name not in symbols.values()]
-        symbols |= {own[k]: v for k, v in spelt(list(own), unused, _described(source)).items()}
-    return symbols
+    own = [name for name in held if not exact[name] and name not in {*names, *symbols}]
+    symbols |= spelt([k for k in own if "." not in k], set(inputs) - {*symbols.values()}, _described(source))
+    return symbols | of_layers(own, set(inputs) - {*symbols.values()})
 
 
 def _last_left(
@@ -167,7 +164,9 @@ def _last_left(
     """One parameter with no symbol is guessed to be the one symbol with no parameter."""
     known = [*written, *found.pinned]
     taken = {p.name: _among(names.get(p.name, p.name), known) for p in callee.parameters}
-    left = [name for name in callee.required if not taken[name] and name not in {*names, *found.passed}]
+    unmatched = [p for p in callee.parameters if not taken[p.name] and p.name not in {*names, *found.passed}]
+    left = [p.name for p in unmatched if p.default is p.empty]
+    left = left or [p.name for p in unmatched if type(p.default) in (int, float)]
     if len(left) != 1:
         return {}
     spoken_for = {*found.pinned, *names.values(), *filter(None, taken.values())}

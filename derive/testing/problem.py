@@ -39,6 +39,7 @@ class Problem:
             variable = self.variables.get(symbol)
             if callee and variable and not variable.properties and variable.symbol.name not in tied:
                 callee.vary(name, partial(holds, variable.domain))
+        self.source, self.has_named_axes = source, bool(source.choices.axes)
         self.drawing = Drawing(layout, found.pinned)
         result, *derived = found.resolved.terms
         self.result = Quantity(result, layout.indices_of(result, source.indices))

@@ -25,6 +25,15 @@ _SHAPED = re.compile(
     + _SHAPE.replace("sizes", "own"),
     re.M,
 )
+_INLINE = r"(?:\$|:math:`){}[$`]"
+_CASES = re.compile(
+    rf"(?P<open>\$|:math:`)(?P<head>[^$`=]+)=(?P<first>[^$`=]+)(?P<close>[$`]),?\s+(?:if|for|when)\s+"
+    rf"{_INLINE.format('(?P<test>[^$`]+)')}[,;]?\s+(?:and\s+)?(?P<before>(?:else|otherwise),?\s+)?"
+    rf"{_INLINE.format('(?:(?P=head)=)?(?P<second>[^$`=]+)')}"
+    rf"(?(before)|,?\s+(?:otherwise|else|(?:if|for|when)\s+{_INLINE.format('(?P<other>[^$`]+)')}))"
+)
+_SQUARE_INDICES = re.compile(r"(?<![\\A-Za-z_^])(?!E)([A-Za-z])\[([\w\s+-]+(?:,[\w\s+-]+)+)\]")
+_SUMS_TO_ONE = re.compile(r"§(\d+)[^§.]*?\b(row|column)s? sums? to (?:1|one)\b")
 _NO_INPUTS = ("returns", "return", "output", "shape", "default")
 
 
@@ -60,6 +69,31 @@ def described_statistics(text: str) -> Iterator[tuple[Term, str, Term]]:
                 if head:
                     symbol, of = (read_term(formulas[int(number)]) for number in (head, array))
                     yield symbol, _STATISTICS[statistic], of
+
+
+def normalised(text: str) -> Iterator[tuple[Term, int]]:
+    """Each array whose rows or columns are said to sum to 1, and the axis of that sum."""
+    words, formulas = _apart(text)
+    for number, line in _SUMS_TO_ONE.findall(words):
+        for subject in _RELATION.split(formulas[int(number)])[0].split(","):
+            with suppress(Unread):
+                yield read_term(subject), -1 if line == "row" else 0
+
+
+def with_cases(text: str) -> str:
+    """With one formula for "z = 1 if i = j, and -1 otherwise"."""
+
+    def joined(found: re.Match[str]) -> str:
+        other = found["other"] or r"\text{otherwise}"
+        rows = rf"{found['first']} & {found['test']} \\ {found['second']} & {other}"
+        return rf"{found['open']}{found['head']}= \begin{{cases}}{rows}\end{{cases}}{found['close']}"
+
+    return _CASES.sub(joined, text)
+
+
+def with_subscripts(text: str) -> str:
+    """With `x_{b,t}` for `x[b,t]`."""
+    return _MATHS.sub(lambda maths: _SQUARE_INDICES.sub(r"\1_{\2}", maths[0]), text)
 
 
 def declarations(text: str) -> Iterator[str]:

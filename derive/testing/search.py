@@ -24,6 +24,8 @@ from derive.testing.tolerance import GROSS_SHARE
 
 # Points of each stage, for each of the profile's `max_examples`.
 SHARES = {Stage.ORDINARY: 0.5, Stage.WIDE: 0.8, Stage.EXTREME: 2}
+# Of those, for a function that compiles in every call.
+SLOW_SHARE = 0.2
 # A pass rests on at least this many ordinary points, unless there are no more to try.
 MIN_POINTS = 10
 # A failure at other magnitudes is `wrong` only if it shows at this many points around it too.
@@ -49,7 +51,8 @@ class Search:
 
     def run(self) -> Mismatch | None:
         profile = settings()
-        count = max(MIN_POINTS * 2, math.ceil(profile.max_examples * SHARES.get(self.stage, 0)))
+        share = SHARES.get(self.stage, 0) * (SLOW_SHARE if self.comparison.callee.is_slow else 1)
+        count = max(MIN_POINTS * 2, math.ceil(profile.max_examples * share))
         # Hypothesis would tell how to reproduce a run of a test that the user never wrote.
         verbosity = Verbosity.quiet if profile.verbosity is Verbosity.normal else profile.verbosity
         own = settings(

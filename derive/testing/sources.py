@@ -17,8 +17,11 @@ from derive.documents.formats import FORMATS
 from derive.documents.load import read_bytes, read_file, read_text
 from derive.documents.model import Document, DocumentError
 from derive.errors import FormulaError
+from derive.reading.definitions import reached
 from derive.reading.prose.axes import named_axes
 from derive.reading.resolution import Choices
+from derive.reading.resolve.batches import POWER
+from derive.reading.resolve.names import family
 from derive.reading.scope import Scope
 from derive.reading.sides import Side
 from derive.sheets.library import packaged_sheets
@@ -28,9 +31,9 @@ from derive.terms.identifiers import latex_name
 from derive.terms.printer import plain
 from derive.terms.stack import deep_stack
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_symbols
-from derive.testing.customs import after_updates, with_known_functions, with_statistics
-from derive.testing.prose import declarations
+from derive.terms.walk import contains, free_names, free_symbols
+from derive.testing.customs import after_updates, with_described, with_known_functions
+from derive.testing.prose import declarations, with_cases, with_subscripts
 from derive.testing.results import (
     constraints_of,
     names_an_operator,
@@ -75,13 +78,17 @@ class Source:
             layout=self.scope.layout or "denominator",
             batches=True,
             axes=tuple(named_axes(self.words)),
-            rarer=self.rarer,
+            rarer=self.rarer | ({POWER} if self.is_by_entries else set()),
             from_zero=bool(_FROM_ZERO.search(self.words)),
         )
 
     @property
     def is_by_entries(self) -> bool:
         return bool(re.search(r"\b(?:element|entry|point|component)-? ?wise", self.words, re.I))
+
+    @property
+    def is_reduced_in_words(self) -> bool:
+        return bool(re.search(r"\b(?:averaged|summed|reduced|reduction)\b", self.words, re.I))
 
     @property
     def is_padded(self) -> bool:
@@ -117,7 +124,7 @@ def from_docstrings(texts: Sequence[str], label: str | None) -> Source:
     for text, markup in product(texts, ("rst", "markdown")):
         _check_raw(text)
         try:
-            document = read_text(_with_shapes(text, markup), "the docstring", markup=markup)
+            document = read_text(_in_maths(text, markup), "the docstring", markup=markup)
         except DocumentError as error:
             raise FormulaError(str(error)) from None
         # Its other formulas mostly name arguments and shapes.
@@ -127,10 +134,12 @@ def from_docstrings(texts: Sequence[str], label: str | None) -> Source:
     raise FormulaError("no notes were passed, and the function's docstring holds no formula")
 
 
-def _with_shapes(text: str, markup: str = "markdown") -> str:
-    """With a declaration for each shape that the words give, ahead of the formulas that need it."""
+def _in_maths(text: str, markup: str = "markdown") -> str:
+    """With LaTeX for the shapes and cases that the words give, and for indices in square brackets."""
     inline = ":math:`{}`" if markup == "rst" else "${}$"
-    return "".join(inline.format(found) + ".\n\n" for found in declarations(text)) + text
+    return "".join(inline.format(found) + ".\n\n" for found in declarations(text)) + with_subscripts(
+        with_cases(text)
+    )
 
 
 def _check_raw(text: str) -> None:
@@ -154,7 +163,7 @@ def _from_text(text: str, label: str | None) -> Source:
     # With no left side, cases would be read as a system of conditions.
     text = re.sub(r"(?<=\$)\s*(?=\\begin\{d?cases\})", r"\\mathrm{result} = ", text)
     try:
-        return _from_document(read_text(_with_shapes(text)), label, whole=label is None)
+        return _from_document(read_text(_in_maths(text)), label, whole=label is None)
     except FormulaError:
         if "$" in text or "\\" in text or not text.strip():
             raise
@@ -196,6 +205,8 @@ def _from_document(
     for found in sets:
         if found.domain is None and whole:  # values from outside it would be drawn
             raise FormulaError(f"cannot read the set that {plain(found.symbol)} is in")
+    if only_stated:  # a docstring goes on to speak of other things
+        scope = replace(scope, conditions=tuple(_bearing_on(scope, sides[-1].term)))
     bounds = [bound for found in sets for bound in found.bounds]
     scope = replace(scope, conditions=tuple(dict.fromkeys([*scope.conditions, *constraints, *bounds])))
     numbered = {m.symbol: m.domain for m in sets if m.domain and {i.op for i in m.symbol.args} == {"num"}}
@@ -205,9 +216,18 @@ def _from_document(
     if whole or only_stated:
         scope, term = after_updates(scope, others[: others.index(formula)] if label is None else others, term)
     if not is_filled:
-        scope, term = with_known_functions(with_statistics(scope, words), term)
+        scope, term = with_known_functions(with_described(scope, words), term)
     mentions = tuple(terms_of([formula, *others]))
     return Source(scope, term, is_filled, mentions, numbered, words)
+
+
+def _bearing_on(scope: Scope, term: Term) -> list[Term]:
+    """The conditions that name nothing but the symbols of the term, their entries and their sizes."""
+    sizes = (size for found in scope.declarations.values() for size in found[0].sizes)
+    known = {family(s.name) for s in (*free_symbols(*sizes), *(part for part, _ in reached(scope, term)))}
+    return [
+        c for c in scope.conditions if c.op == "eq" or all(family(name) in known for name in free_names(c))
+    ]
 
 
 def _unreadable(document: Document, side: Side) -> FormulaError:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 # Customary names in code, in the singular and without underscores, with their symbols, the likeliest first.
@@ -33,16 +34,29 @@ _CUSTOMARY = {
     "discount": "gamma",
     "margin": "m",
 }
+_SYNONYMS = (
+    "lr learningrate stepsize",
+    "wd weightdecay",
+    "pred prediction",
+    "grad gradient",
+    "param parameter",
+    "prob probability probabilities",
+    "std standarddeviation",
+    "temp temperature",
+    "adv advantage",
+    "label target",
+)
 # A parameter that is a function of its symbol.
 _DERIVED = {
     "var variance": ("sigma", r"\sigma^2"),
     "logvar": ("sigma", r"\ln(\sigma^2)"),
     "logstd logsigma": ("sigma", r"\ln(\sigma)"),
 }
+_SHORT = {"eps": "epsilon", "lam": "lambda"}
 
 
 def loosely(name: str) -> str:
-    return name.replace("_", "").lower()
+    return "".join(_SHORT.get(word, word) for word in name.lower().split("_"))
 
 
 def _singular(name: str) -> str:
@@ -64,7 +78,8 @@ def spelt(
     def by_words(name: str) -> list[str]:
         phrases = ((words.replace("-", " ").split(), symbol) for words, symbol in described)
         endings = (("".join(words[k:]), symbol) for words, symbol in phrases for k in range(len(words)))
-        return _only(symbol for ending, symbol in endings if _singular(ending) == _singular(name))
+        meant = set(map(_singular, (name, *_entry(_SYNONYMS, name).split())))
+        return _only(symbol for ending, symbol in endings if _singular(ending) in meant)
 
     def by_custom(name: str) -> list[str]:
         usual = _CUSTOMARY.get(_entry(_CUSTOMARY, name), "").split()
@@ -75,6 +90,7 @@ def spelt(
         by_step,
         by_words,
         by_custom,
+        lambda name: _only(s for s in left if len(name) > 1 and s.endswith(f"_{name}")),
     ]
     found: dict[str, str] = {}
     left = list(symbols)
@@ -83,6 +99,23 @@ def spelt(
             if name not in found and (symbol := next((s for s in rule(name) if s in left), None)):
                 found[name] = symbol
                 left.remove(symbol)
+    return found
+
+
+def of_layers(held: Sequence[str], symbols: Collection[str]) -> dict[str, str]:
+    """`fc1.weight` is `W_1`, `q_proj.bias` is `b_q`, and the layers of a sequence are numbered in order."""
+    paths = [name.split(".")[-2:] for name in held if "." in name]
+    in_order = list(dict.fromkeys(layer for layer, _ in paths if layer.isdigit()))
+    found: dict[str, str] = {}
+    for name, (layer, own) in zip((name for name in held if "." in name), paths, strict=True):
+        labels = [str(in_order.index(layer) + 1)] if layer in in_order else re.findall(r"\d+|[a-z]+", layer)
+        letters = _CUSTOMARY.get(_entry(_CUSTOMARY, own), own).split()
+        wanted = {loosely(letter + label) for letter in letters for label in labels}
+        wanted |= {loosely(layer)} if own == "weight" else set()
+        if [kind for _, kind in paths].count(own) == 1:
+            wanted |= set(map(loosely, letters))
+        for symbol in _only(s for s in symbols if loosely(s) in wanted and s not in found.values()):
+            found[name] = symbol
     return found
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice, product
 from typing import Any
 
@@ -13,7 +14,8 @@ import numpy as np
 from derive.errors import FormulaError
 from derive.evaluate.failures import NoValue
 from derive.testing.calls import Callee, Convention
-from derive.testing.libraries import LIBRARIES, NUMPY, Library, dtype_of, in_use, owner_of, plain
+from derive.testing.layout import Floats
+from derive.testing.libraries import LIBRARIES, NUMPY, Library, as_numbers, dtype_of, in_use, owner_of, plain
 from derive.testing.precision import PRECISIONS
 from derive.testing.problem import Problem
 
@@ -25,18 +27,24 @@ def adapt(callee: Callee, problem: Problem, arrays: str | None, dtype: str | Non
     """Sets the callee's convention and the draws' precision. Raises FormulaError if every call fails."""
     if arrays not in (None, *LIBRARIES) or dtype not in (None, *PRECISIONS):
         raise ValueError(f"arrays is one of {', '.join(LIBRARIES)}, and dtype one of {', '.join(PRECISIONS)}")
+    callee.output = None
     likely = [LIBRARIES[arrays]] if arrays else callee.libraries() or [NUMPY]
     others = [] if arrays else [library for library in in_use() if library not in likely]
     drawing, failures = problem.drawing, []
     layouts = [*drawing.pool, drawing.equal_sizes(), tuple(options[0] for options in drawing.options)]
     for libraries, sizes in product((likely, others), dict.fromkeys(layouts)):
-        for arguments in islice(_arguments(problem, sizes), _POINTS):
+        for arguments, expected in islice(_examples(problem, sizes), _POINTS):
             for callee.convention in _conventions(libraries, arguments, dtype):
                 given, dtypes = callee.given(arguments, problem.match.passed), {callee.convention.dtype}
                 with callee.convention.library.watching(dtypes):
                     returned = callee(given)
                 if not isinstance(returned, Exception):
-                    return _settle(callee, problem, returned, dtypes, is_stated=bool(arrays))
+                    if (output := _output(returned, expected)) is not None:
+                        callee.output, returned = output, returned[output]
+                    _settle(callee, problem, returned, dtypes, is_stated=bool(arrays))
+                    again = partial(callee, callee.given(arguments, problem.match.passed))
+                    callee.is_slow = callee.convention.library.compiles_again(again)
+                    return
                 failures.append((callee.written(callee.given(arguments, problem.match.passed)), returned))
     if failures:
         call, error = failures[0]
@@ -46,7 +54,6 @@ def adapt(callee: Callee, problem: Problem, arrays: str | None, dtype: str | Non
             f"  call: {call}\n"
             "  hint: declare the shapes that it takes in the formula, or pass arrays=, dtype= or pinned="
         ) from error
-    return None
 
 
 def has_gradient(callee: Callee, problem: Problem, name: str) -> bool:
@@ -54,7 +61,7 @@ def has_gradient(callee: Callee, problem: Problem, name: str) -> bool:
     parameter = next((p for p in callee.parameters if p.name == name), None)
     if parameter and (isinstance(parameter.default, float) or parameter.annotation in (float, "float")):
         return False
-    for arguments in islice(_arguments(problem, problem.drawing.pool[0]), _POINTS):
+    for arguments, _ in islice(_examples(problem, problem.drawing.pool[0]), _POINTS):
         given = callee.given(arguments, problem.match.passed)
         given[name] = callee.converted(np.asarray(arguments[name], dtype=float))
         if not isinstance(result := callee(given), Exception):
@@ -65,11 +72,20 @@ def has_gradient(callee: Callee, problem: Problem, name: str) -> bool:
     return False
 
 
-def _arguments(problem: Problem, sizes: tuple[int, ...]) -> Iterator[dict[str, Any]]:
+def _output(returned: Any, expected: Floats) -> int | None:
+    """Of a tuple such as `(weights, state)`, the place of the array that is nearest to the formula's."""
+    if not isinstance(returned, tuple):
+        return None
+    parts = [as_numbers(part) for part in returned]
+    fitting = {k: p for k, p in enumerate(parts) if p is not None and p.shape == expected.shape}
+    return min(fitting, key=lambda k: np.nansum(abs(fitting[k] - expected)), default=None)
+
+
+def _examples(problem: Problem, sizes: tuple[int, ...]) -> Iterator[tuple[dict[str, Any], Floats]]:
     for point in problem.drawing.samples([sizes]):
         with suppress(NoValue):
-            problem.result.roughly(point)
-            yield problem.arguments(point)
+            expected = problem.result.roughly(point)
+            yield problem.arguments(point), expected
 
 
 def _conventions(

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import Phase
 
 from derive.testing import Disagreement, FormulaError, assert_agrees
+from derive.testing.libraries import LIBRARIES
 from tests.benchmarks.agreement import outcome
 from tests.testing.profiles import few_examples, profile  # noqa: F401
 
@@ -143,6 +144,21 @@ def test_a_small_entry_of_a_gradient_may_have_the_roundings_of_a_large_one():
     notes = r"$x \in R^2$. $x / \|x\|$"
     with profile(max_examples=50):
         assert_agrees(lambda x: x / x.square().sum().sqrt(), notes, backward=True, dtype="float32")
+
+
+def test_the_layers_of_a_module_give_their_weights():
+    notes = (
+        X + r"$W_1 \in R^{h \times d}$, $b_1 \in R^h$, $W_2 \in R^{k \times h}$. $\tanh(x W_1^T + b_1) W_2^T$"
+    )
+    assert_agrees(nn.Sequential(nn.Linear(2, 3), nn.Tanh(), nn.Linear(3, 2, bias=False)), notes)
+
+
+def test_compiling_in_every_call_is_noticed():
+    def scanned():
+        return jax.lax.scan(lambda total, x: (total + x, total), 0.0, jnp.ones(2))
+
+    assert LIBRARIES["jax"].compiles_again(scanned)
+    assert not LIBRARIES["jax"].compiles_again(jax.jit(scanned))
 
 
 def test_an_exact_mask_lowers_no_precision():

@@ -12,12 +12,12 @@ _PLACES: dict[str, tuple[int | str, ...]] = {
     r"first|leading|batch|mini-?batch|samples|examples|(?:each|every) column|column-?\s?wise|per column": (
         0,
     ),
-    "second": (1,),
     "third": (2,),
     "fourth": (3,),
     r"second[- ](?:to[- ])?last|queries|query": (-2,),
-    r"last|final|trailing|features?|hidden|embedding|keys?|(?:each|every) row|row-?\s?wise|per row": (-1,),
+    "second": (1,),
     "last two": (-2, -1),
+    r"last|final|trailing|features?|hidden|embedding|keys?|(?:each|every) row|row-?\s?wise|per row": (-1,),
     r"class(?:es)?|vocabulary|actions?": ("CKVA",),
     r"channels?": ("C",),
     r"time(?: steps)?|sequence|tokens?|positions?": ("TLS",),
@@ -34,41 +34,42 @@ _OPERATORS = {
 }
 _AXIS = r"(?:ax[ie]s|dim(?:ension)?s?)"
 _MATHS = r"\$[^$]*\$|:math:`[^`]*`"
-_NUMBERS = r"-?\d(?:(?:,| and |, and )\s*-?\d)*"
-_SIZE = r"(?:\$|:math:`|`)?(?-i:([A-Za-z]))[$`]?"
-_PHRASE = re.compile(
-    rf"""\b(?:(?:over|along|across|down|within)\s+(?:the\s+|its\s+|their\s+)?(?:
-        [`$]*{_AXIS}[\s=$`(]+(?P<numbers>{_NUMBERS.replace(" ", "[ ]")})\b[)`$]*
-      | (?:{_AXIS}\s+)?(?P<size>{_SIZE})(?![\w\\ ]*[\\=^_])(?:\s+{_AXIS})?(?=[\s,.;]|$)
-      | (?P<words>[\w-]+(?:[ ][\w-]+){{0,3}})
-    ) | (?P<lines>(?:each|every|per)[ ](?:row|column)|(?:row|column)[- ]?wise)\b)""",
-    re.I | re.X,
+_LINES = r"(?:each|every|per) (?:row|column)|(?:row|column)[- ]?wise"
+_START = re.compile(rf"\b(?:over|along|across|down|within)\s+|\b(?={_LINES})", re.I)
+_MARKS = r"(?::math:|[$`(])*"
+_ITEM = re.compile(
+    rf"(?:(?:the|its|their)\s+)?{_MARKS}(?:{_AXIS}[\s=]+{_MARKS})?"
+    rf"(?P<item>-?\d|{'|'.join(_PLACES)}|(?-i:[A-Zb-z]))(?![\w-])[$`)]*(?:\s+{_AXIS}\b)?",
+    re.I,
 )
+_AND = re.compile(r",?\s+and\s+|,\s*")
+# What follows shows that the phrase says more than was read.
+_MORE = re.compile(rf"\s*[\\=^_<>]|\s+(?:rows|columns|(?:and\s+)?\S+\s+{_AXIS})\b", re.I)
+_UNREAD = re.compile(r"[\w-]+(?: [\w-]+){0,2}|\S*")
 
 
 def named_axes(text: str) -> Iterator[NamedAxes]:
     """Each phrase is about the operators that its own clause names, or else about all."""
-    start = 0
-    while phrase := _PHRASE.search(text, start):
-        places, end = _places(phrase)
-        clause = re.split(r"[.;]\s", re.sub(_MATHS, " ", text[start : phrase.start()]))[-1]
+    end = 0
+    while phrase := _START.search(text, end):
+        clause = re.split(r"[.;]\s", re.sub(_MATHS, " ", text[end : phrase.start()]))[-1]
         kinds = [kind for kind, words in _OPERATORS.items() if re.search(rf"\b(?:{words})\b", clause, re.I)]
+        places, end = _listed(text, phrase.end())
         if re.search(r"\b(?:not|never|rather than|instead of)\s*$", clause):
             places = None
         yield NamedAxes(text[phrase.start() : end], frozenset(kinds), places, range(phrase.start(), end))
-        start = end
 
 
-def _places(phrase: re.Match[str]) -> tuple[tuple[int | str, ...] | None, int]:
-    """And where the phrase ends."""
-    if phrase["numbers"]:
-        return tuple(map(int, re.findall(r"-?\d", phrase["numbers"]))), phrase.end()
-    if phrase["size"]:
-        return (re.findall("[A-Za-z]", phrase["size"])[-1],), phrase.end()
-    group = "words" if phrase["words"] else "lines"
-    # More of the same list, as in "over the batch and time axes", is not read.
-    ending = rf"\b(?:\s+{_AXIS})?+(?!\s+(?:rows|columns|(?:and\s+)?\S+\s+{_AXIS})\b|-)"
-    for words, places in _PLACES.items():
-        if found := re.match(rf"(?:{words}){ending}", phrase.string[phrase.start(group) :], re.I):
-            return places, phrase.start(group) + found.end()
-    return None, phrase.end()
+def _listed(text: str, start: int) -> tuple[tuple[int | str, ...] | None, int]:
+    """The axes that are listed from here on, or None, and where the list ends."""
+    places: list[int | str] = []
+    item, end = _ITEM.match(text, start), start
+    while item and not (places and text[item.end() :].lstrip().startswith(("\\", "=", "^", "_", "is "))):
+        words, end = item["item"], item.end()
+        known = (found for pattern, found in _PLACES.items() if re.fullmatch(pattern, words, re.I))
+        places += (int(words),) if words[-1].isdigit() else next(known, (words,))
+        item = (joint := _AND.match(text, end)) and _ITEM.match(text, joint.end())
+    if end == start or _MORE.match(text, end):
+        unread = _UNREAD.match(text, start)
+        return None, max(end, unread.end() if unread else start + 1)
+    return tuple(places), end

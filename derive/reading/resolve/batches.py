@@ -25,10 +25,12 @@ from derive.terms.walk import label_of, substitute
 _BY_ENTRIES = frozenset({*FUNCTIONS, *b.CONDITIONS, "add", "neg", "div", "pow", "log", "max", "min", "cases"})
 _FOLDS = {"total": "sum", "max": "maxover", "min": "minover"}
 # Notation that array code and algebra read differently, and how to say the rarer meaning plainly.
-BARS, DOT = "bars", "dot"
+BARS, DOT, NORM, POWER = "bars", "dot", "norm", "power"
 QUESTIONS = {
     BARS: r"bars around an array: write \|x\| for a norm, \det A for a determinant, or |x_i| for entries",
-    DOT: r"a dot between arrays: write \odot for a product by entries, or a sum for an inner product",
+    NORM: r"a norm of a matrix: write \|A\|_F or a sum if it is of all entries",
+    POWER: "a power of a square matrix: say that it is elementwise, or write it with indices",
+    DOT: r"a product of arrays: write \odot for a product by entries, or a sum for an inner product",
 }
 _INNER = b.sym(Name.of(r"\jmath", primes=1))
 
@@ -196,8 +198,11 @@ def _product(record: Record, sizes: Sizes, spelling: str, left: Term, right: Ter
     if not is_scaling and len(theirs) == 1 and spelling in ("·", "×"):
         is_scaling = not is_rarer(record, DOT)
     if is_scaling or not sizes.join(ours[-1], theirs[-2:][0]):
-        # Between two plain arrays, no sign means a matrix product.
-        if not (is_scaling or spelling) and label_of(left).op == label_of(right).op == "sym":
+        # Between plain arrays of two shapes, no sign means a matrix product.
+        if (
+            not (is_scaling or spelling or ours == theirs)
+            and label_of(left).op == label_of(right).op == "sym"
+        ):
             raise Clash("multiply", left, right)
         return by_entries(sizes, Term("mul"), [left, right])
     batch, other = sorted((ours[:-2], theirs[:-2]), key=len, reverse=True)

@@ -119,14 +119,24 @@ class Shaping:
         if term.op == "abs" and (rank == 1 or (rank == 2 and self.sizes.same(*args[0].shape))):
             is_whole = batches.is_rarer(self.record, batches.BARS) == (rank == 1)
             return None if is_whole else self._by_entries(term, args)
+        is_square = rank == 2 and is_matrix(args[0]) and self.sizes.same(*args[0].shape)
+        if (
+            term.op == "pow"
+            and is_square
+            and args[1].number > 1
+            and batches.is_rarer(self.record, batches.POWER)
+        ):
+            return self._by_entries(term, args)
         if term.op == "mul" and rank < 3 and (product := self._array_product(term, args)):
             return product
-        is_along = (
+        is_along = bool(
             term.op in batches.KINDS
             and "F" not in term.name
             and (term.op not in ("max", "min") or len(args) == 1)
             and batches.stated_axes(self.record, term.op, args[0])
         )
+        if term.op == "norm" and rank == 2 and not is_along and (term.name == "2" or args[1] is not TWO):
+            is_along = not batches.is_rarer(self.record, batches.NORM)
         is_by_cases = term.op == "cases" and any(map(is_matrix, args[::2]))
         if (
             is_by_cases
@@ -154,12 +164,16 @@ class Shaping:
             if is_alike and len(arrays) == 2 and batches.stated_axes(self.record, "inner", arrays[0]):
                 inner = batches.combined(self.record, self.sizes, Term("inner"), arrays)
                 return mul(*(arg for arg in args if not arg.shape), inner)
+        scales_rows = is_plain and is_vector(arrays[0]) and is_matrix(arrays[1])
+        if scales_rows and batches.is_rarer(self.record, batches.DOT):
+            return self._by_entries(by_entries, args)
         try:
             return self._mul(term, args)
         except Clash:
             # Arrays that are worked out entry by entry, as in `(η/√v) g`, are multiplied so too.
+            is_of_capitals = all(arg.name.is_capital and is_matrix(arg) for arg in arrays)
             is_worked_out = any(unnamed(arg).op in (*_SLOPES, "div", "pow", "tabulate") for arg in arrays)
-            if is_plain and (is_worked_out or term.name):
+            if is_plain and (is_worked_out or term.name or (is_alike and not is_of_capitals)):
                 return self._by_entries(by_entries, args)
             raise
 
@@ -523,7 +537,10 @@ class Shaping:
         if is_matrix(widest) and is_vector(term):
             axis, length = int(not is_column(term)), build.length(term)
             other_axis = self.sizes.same(length, widest.shape[1 - axis])
-            if not self.sizes.same(length, widest.shape[axis]) and other_axis and self._is_plain(term):
+            fits = self.sizes.same(length, widest.shape[axis]) and not (
+                self.record.choices.batches and not axis
+            )
+            if not fits and other_axis and self._is_plain(term):
                 return transpose(term)
             if self.sizes.join(length, widest.shape[axis]):
                 if self.sizes.same(*widest.shape) or any(size in self.sizes.inferred for size in term.shape):

@@ -30,6 +30,8 @@ def axis_letters(chains: Sequence[s.Chain], usual: Set[str], bound: Set[str]) ->
             found.update(x for x in letters if len(letters) == 1 and x.upper() == sizes[0] and x in in_runs)
         elif len(places) == len(sizes) > 2:
             inside = (part for place in places for part in descendants(place))
+            lasts = zip(places, written[name], strict=True)  # the T of `x_{b,T,i}`
+            found.update(size for place, size in lasts if stem_of(place) == size)
             found.update(letters, in_runs.intersection(x for part in inside for x in _letters(part)))
         elif len(places) == len(sizes) > len(letters):  # as in `x_{b,t-k}`
             found.update(x for x, size in zip(map(_letters, places), sizes, strict=True) if x.upper() == size)

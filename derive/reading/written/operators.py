@@ -31,7 +31,7 @@ from derive.reading.written.symbols import label_text, written_name
 from derive.terms import build as b
 from derive.terms.names import Name
 from derive.terms.term import Term
-from derive.terms.walk import contains, fresh, substitute
+from derive.terms.walk import contains, fresh, substitute, subterms
 
 SETS = {"union": r"\bigcup", "intersection": r"\bigcap"}
 
@@ -103,6 +103,8 @@ def _related_range(reader: Reading, limit: s.Related, high: Term) -> Range:
         return Range(OPEN, b.num(members[1].value + (signs == (">",))), b.INFINITY)
     if signs == ("≤", "≤"):
         return Range(OPEN, reader.term(members[0]), reader.term(members[2]))
+    if signs == ("≤", "<") and isinstance(members[0], s.Number):
+        return Range(OPEN, reader.term(members[0]), b.sub(reader.term(members[2]), b.ONE))
     return Range(OPEN, OPEN if high is OPEN else b.ONE, high, condition=reader.condition(limit))
 
 
@@ -224,9 +226,8 @@ def _bounds(reader: Reading, lower: s.Node | None) -> list[Term]:
 
 
 def _indexes(variable: Term, body: Term) -> bool:
-    return any(variable in arg.args for arg in (body, *body.args) if arg.op in ("sym", "entry")) or any(
-        _indexes(variable, arg) for arg in body.args
-    )
+    indexed = (part for part in subterms(body) if part.op in ("sym", "entry"))
+    return any(variable in subterms(*part.args[part.op == "entry" :]) for part in indexed)
 
 
 def _limit(cursor: Cursor, node: s.Node) -> Term:
