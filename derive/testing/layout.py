@@ -216,6 +216,8 @@ class Layout:
             name_of(term): domain for term, domain in self._numbered.items() if term.name == symbol.name
         }
         domain = SIZE if symbol is _LENGTH else self.space.domain(symbol.name)
+        if self._is_size(symbol):  # it may stand in shapes alone
+            domain = domain.meet(self.scope.domains.get(symbol.name, REAL)) or domain
         if name == python_name(symbol.name):
             return domain
         domain = stated.get(name, REAL) if stated else domain

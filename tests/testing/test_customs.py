@@ -90,6 +90,7 @@ READINGS = {
     "one-hot": (LABELS + r"$G_{nc} = z_{nc} - \mathbb{1}[y_n = c]$", lambda z, y: z - np.eye(z.shape[1])[y]),
     "padding": (FILTER + ", with zero padding.", lambda x, w: [np.convolve(row, w)[: len(row)] for row in x]),
     "a wide window": (X + "$y_{bti} = x_{b,t+6,i} - x_{bti}$", lambda x: x[:, 6:] - x[:, :-6]),
+    "a bound on a size": (M + r"$d \ge 2$. $2x$", lambda x: 2 * x * (x.shape[1] > 1)),
     "two halves": (r"$x \in R^{2d}$. $y_i = x_i x_{i+d}$", lambda x: np.prod(np.split(x, 2), 0)),
     "pooling": (r"$x \in R^{2n}$. $y_i = \max_{0 \le a < 2} x_{2i-a}$", lambda x: x.reshape(-1, 2).max(1)),
     "the last place": (X + "$y_{bi} = x_{b,T,i}$", lambda x: x[:, -1]),
