@@ -1,7 +1,12 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["pytester", "tests.commands.scripted"]
+
+# Or a second run of the command would test nothing.
+os.environ["DERIVE_NO_CACHE"] = "1"
 
 # The same examples in every run, and no failure that depends on the machine's load.
 settings.register_profile(

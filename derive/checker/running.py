@@ -30,10 +30,15 @@ def check_all(
     jobs: int | None = 1,
     advance: Callable[[], None] = lambda: None,
     check: Callable[[Task], Outcome] | None = None,
+    *,
+    preload: bool = True,
 ) -> Report:
-    """`jobs=None` uses every core. `advance` is called as each task ends."""
+    """`jobs=None` uses every core. `advance` is called as each task ends.
+
+    With `preload`, workers share one import of the engines. That is wasted if they need none.
+    """
     outcomes: dict[int, Outcome] = {}
-    for index, outcome in _outcomes(found.tasks, jobs or _cores(), check or check_task):
+    for index, outcome in _outcomes(found.tasks, jobs or _cores(), check or check_task, preload):
         outcomes[index] = outcome
         advance()
     ordered = [outcomes[index] for index in sorted(outcomes)]
@@ -85,7 +90,7 @@ def _check_in_run(run: bytes, check: Callable[[Task], Outcome], task: Task) -> O
 
 
 def _outcomes(
-    tasks: Sequence[Task], jobs: int, check: Callable[[Task], Outcome]
+    tasks: Sequence[Task], jobs: int, check: Callable[[Task], Outcome], preload: bool
 ) -> Iterable[tuple[int, Outcome]]:
     sizes = [_size(task) for task in tasks]
     check = partial(_check_in_run, os.urandom(16), check)  # a name for this run that workers can be sent
@@ -94,7 +99,7 @@ def _outcomes(
     from derive.checker.workers import in_workers
 
     largest_first = sorted(enumerate(tasks), key=lambda numbered: -sizes[numbered[0]])
-    return in_workers(check, dict(largest_first), jobs, preload=_import_core, lost=_lost)
+    return in_workers(check, dict(largest_first), jobs, preload=_import_core if preload else None, lost=_lost)
 
 
 def _import_core() -> None:

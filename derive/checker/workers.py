@@ -27,12 +27,12 @@ def in_workers(
     inputs: Mapping[int, Input],
     jobs: int,
     *,
-    preload: Callable[[], None],
+    preload: Callable[[], None] | None,
     lost: Callable[[Input], Output],
 ) -> Iterator[tuple[int, Output]]:
     """Each key with its output, as they finish. `lost` answers for an input that kills its worker."""
     method = _start_method()
-    if method == "fork":
+    if preload and method == "fork":
         preload()  # once here, instead of once in each worker
     waiting = dict(inputs)
     while waiting:

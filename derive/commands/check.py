@@ -6,7 +6,9 @@ import argparse
 import os
 import sys
 import time
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from derive.checker.results import Report
 
 CLEAR_SCREEN = "\x1b[H\x1b[2J"
+WATCHING = "Watching for changes. Press Ctrl-C to stop."
+NO_CACHE = "DERIVE_NO_CACHE"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-v", "--verbose", action="store_true", help="list every link")
     parser.add_argument("-j", "--jobs", type=_jobs, metavar="N", help="files at once (default: all cores)")
     parser.add_argument("--baseline", type=Path, metavar="FILE", help="set aside the findings in FILE")
+    parser.add_argument("--no-cache", action="store_true", help="neither read nor write .derive_cache")
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--diff", action="store_true", help="show the suggested edits as a diff")
     action.add_argument("--fix", action="store_true", help="apply the edits that are safe")
@@ -41,7 +46,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from derive.checker.baseline import set_aside
-    from derive.checker.running import check_all
 
     started = time.perf_counter()
     _refuse_clashes(options)
@@ -52,8 +56,7 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError("--write-baseline needs --baseline FILE, or `baseline` in the configuration")
     if not (found.tasks or found.errors or options.force_exclude):
         complain("no documents found")
-    with progress_bar(len(found.tasks)) as advance:
-        report = check_all(found, options.jobs, advance)
+    report = _checked(found, options)
     if options.write_baseline:
         _record(report, options.strict)
     report = set_aside(_fix(report, options) if options.fix else report)
@@ -78,37 +81,66 @@ def _find(options: argparse.Namespace) -> Found:
     return found
 
 
+def _checked(found: Found, options: argparse.Namespace) -> Report:
+    from derive.checker.running import check_all, check_task
+
+    store = None
+    if any(task.content is None for task in found.tasks) and not (
+        options.no_cache or os.environ.get(NO_CACHE)
+    ):
+        from derive.checker.stored import Store
+
+        store = Store.here()
+    with progress_bar(len(found.tasks)) as advance:
+        if not store:
+            return check_all(found, options.jobs, advance)
+        check = partial(check_task, checker=store.results_in)
+        report = check_all(found, options.jobs, advance, check, preload=store.is_new)
+    store.trim()
+    return report
+
+
 def _watch(options: argparse.Namespace) -> Status:
     from derive.checker.results import Report
     from derive.preview.watching import reports
 
-    paths, shown = options.paths or ["."], Report()
+    paths, shown, log = options.paths or ["."], Report(), _Log()
     require_existing(paths)
-    for number, report in enumerate(
-        reports(paths, lambda: _without_our_output(_find(options)), options.jobs)
-    ):
+    for number, report in enumerate(reports(paths, lambda: log.left_out_of(_find(options)), options.jobs)):
         if number and (report.results, report.errors) == (shown.results, shown.errors):
             continue
         if sys.stdout.isatty():
             print(CLEAR_SCREEN, end="", flush=True)
         for error in report.errors:
             complain(error)
-        _show(shown := report, options)
+        log.latest = _show(shown := report, options)
         sys.stdout.flush()
-        print("Watching for changes. Press Ctrl-C to stop.", file=sys.stderr)
+        print(WATCHING, file=sys.stderr)
     return exit_status(shown, strict=options.strict)
 
 
-def _without_our_output(found: Found) -> Found:
-    """After `--watch > log.txt`, each report would else be checked, and give a longer one."""
-    return replace(found, tasks=[task for task in found.tasks if not _is_our_output(task.path)])
+class _Log:
+    """Where `>` or `tee` puts our output. If that were checked, each report would give a longer one."""
 
+    def __init__(self) -> None:
+        self.latest, self._paths = "", set[str]()
 
-def _is_our_output(path: str) -> bool:
-    try:
-        return os.path.samestat(os.stat(path), os.fstat(sys.stdout.fileno()))
-    except OSError:
-        return False
+    def left_out_of(self, found: Found) -> Found:
+        for path in (task.path for task in found.tasks if task.path not in self._paths):
+            with suppress(OSError):
+                if self._is_log(path):
+                    complain(f"{path} is not checked, since it holds these reports")
+                    self._paths.add(path)
+        return replace(found, tasks=[task for task in found.tasks if task.path not in self._paths])
+
+    def _is_log(self, path: str) -> bool:
+        with suppress(OSError):
+            if os.path.samestat(os.stat(path), os.fstat(sys.stdout.fileno())):
+                return True
+        if sys.stdout.isatty() or not self.latest:
+            return False
+        text = Path(path).read_text(sys.stdout.encoding, "replace")
+        return text.removesuffix(f"{WATCHING}\n").endswith(self.latest)
 
 
 def _refuse_clashes(options: argparse.Namespace) -> None:
@@ -169,16 +201,17 @@ def _patchable(report: Report) -> Report:
     return replace(report, files=tuple(files), errors=tuple(errors))
 
 
-def _show(report: Report, options: argparse.Namespace, seconds: float | None = None) -> None:
+def _show(report: Report, options: argparse.Namespace, seconds: float | None = None) -> str:
     from derive.report.view import View
 
     layout = import_module("derive.report.diff" if options.diff else FORMATS[options.format])
     view = View(options.strict, options.verbose, Terminal.of(sys.stdout), seconds)
-    output = layout.render(report, view)
+    output: str = layout.render(report, view)
     if view.terminal.interactive or (options.format == "text" and not options.diff):
         sys.stdout.write(output)
     else:  # a program reads it, whatever the locale, and a patch holds the very bytes of its files
         sys.stdout.buffer.write(output.encode("utf-8", "surrogateescape"))
+    return output
 
 
 def _jobs(text: str) -> int:

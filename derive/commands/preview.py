@@ -8,6 +8,7 @@ import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from secrets import token_urlsafe
 from threading import Thread
 from typing import TYPE_CHECKING
 
@@ -56,13 +57,17 @@ def _serve_documents(options: argparse.Namespace) -> None:
     from derive.preview.watching import reports
 
     require_existing([options.path])
-    page, latest = LivePage(), reports([options.path], lambda: _find(options))
-    with _listening(options.port, page.routes) as server:
-        page.show(next(latest))
-        with _serving(server):
-            _announce(server, options)
-            for report in latest:
-                page.show(report)
+    page = LivePage()
+
+    def start_a_check() -> Found:
+        page.is_checking = True
+        return _find(options)
+
+    # Other users of the machine can reach the port, and cannot guess this.
+    with _listening(options.port, page.routes, f"/{token_urlsafe(16)}") as server, _serving(server):
+        _announce(server, options)
+        for report in reports([options.path], start_a_check):
+            page.show(report)
 
 
 def _find(options: argparse.Namespace) -> Found:
@@ -79,11 +84,11 @@ def _find(options: argparse.Namespace) -> Found:
     return found
 
 
-def _listening(port: int, routes: Routes) -> Server:
+def _listening(port: int, routes: Routes, prefix: str = "") -> Server:
     from derive.preview.server import Server
 
     try:
-        return Server(port, routes)
+        return Server(port, routes, prefix)
     except OSError as error:
         cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be used ({error.strerror})"
         raise UsageError(

@@ -9,13 +9,14 @@ from derive.commands import Status
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--strict", action="store_true", help="mark unknown links too, as hints")
     parser.add_argument("--stdio", action="store_true", help="the only transport; some editors pass this")
 
 
 def run(options: argparse.Namespace) -> int:
     from derive.editor.server import Server
 
-    server = Server()
+    server = Server(strict=options.strict)
     # The server closes its output as it exits.
     with open(sys.stdout.fileno(), "wb", closefd=False) as output:
         server.start_io(sys.stdin.buffer, output)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from textwrap import shorten
 
 from lsprotocol import types as lsp
@@ -13,54 +14,74 @@ from derive.source import Span
 
 SOURCE = "derive"
 MAX_QUOTED = 160  # characters of a line that a verdict rests on
+_CITED_LINE = re.compile(r"\bline ([0-9]{1,9})\b")
+
+
+def diagnostics(
+    revision: Revision | None, errors: tuple[str, ...], first: str
+) -> dict[str, list[lsp.Diagnostic]]:
+    """By the address of their pane. A document, configuration or baseline that cannot be read marks `first`."""
+    start = lsp.Range(lsp.Position(0, 0), lsp.Position(0, 0))
+    found = {first: [lsp.Diagnostic(start, e, lsp.DiagnosticSeverity.Error, source=SOURCE) for e in errors]}
+    if revision:
+        for result in revision.findings:
+            pane, _ = revision.buffer.locate(result.sign)
+            found.setdefault(pane.uri, []).append(diagnostic(revision, result))
+    return found
 
 
 def diagnostic(revision: Revision, result: Result) -> lsp.Diagnostic:
+    severity = lsp.DiagnosticSeverity
     return lsp.Diagnostic(
-        revision.range(result.sign),
-        "\n".join(remarks(result)),
-        severity=lsp.DiagnosticSeverity.Error if result.fails() else lsp.DiagnosticSeverity.Warning,
+        revision.buffer.locate(result.sign)[1],
+        _as_shown(revision, "\n".join(remarks(result))),
+        severity.Error if result.fails() else severity.Warning if result.is_finding() else severity.Hint,
         code=result.code,
         source=SOURCE,
         related_information=[_related(revision, line) for line in result.uses],
     )
 
 
-def unchecked(error: str) -> lsp.Diagnostic:
-    """For a document, a configuration or a baseline that cannot be read."""
-    start = lsp.Position(0, 0)
-    return lsp.Diagnostic(
-        lsp.Range(start, start), error, severity=lsp.DiagnosticSeverity.Error, source=SOURCE
-    )
-
-
-def hover(revision: Revision, position: lsp.Position) -> lsp.Hover | None:
-    near = (result for result in revision.file.results if result.line == position.line + 1)
-    results = [result for result in near if revision.touches(result.sign, lsp.Range(position, position))]
+def hover(revision: Revision, at: int) -> lsp.Hover | None:
+    results = [result for result in revision.file.results if result.sign.start <= at <= result.sign.end]
     if not results:
         return None
     text = "\n\n".join(_account(revision, result) for result in results)
-    return lsp.Hover(lsp.MarkupContent(lsp.MarkupKind.PlainText, text), revision.range(results[0].sign))
+    return lsp.Hover(
+        lsp.MarkupContent(lsp.MarkupKind.PlainText, text), revision.buffer.locate(results[0].sign)[1]
+    )
+
+
+def _as_shown(revision: Revision, text: str) -> str:
+    """With cells in place of the lines of a notebook's file, which its author does not see."""
+    source = revision.file.source
+
+    def cell(cited: re.Match[str]) -> str:
+        starts = source.line_starts[int(cited[1]) - 1 :][:1]
+        return f"cell {source.place(starts[0]).cell}" if starts else cited[0]
+
+    return _CITED_LINE.sub(cell, text) if revision.buffer.is_notebook else text
 
 
 def _account(revision: Revision, result: Result) -> str:
     message, *more = remarks(result)
-    return "\n".join(
-        [
-            f"{result.verdict.value} [{result.code}]: {message}",
-            *more,
-            *(f"{heading}: {text}" for heading, text in result.explanation),
-            *(f"uses line {line}: {_quoted(revision, line)}" for line in result.uses),
-        ]
-    )
+    lines = [
+        f"{result.verdict.value} [{result.code}]: {message}",
+        *more,
+        *(f"{heading}: {text}" for heading, text in result.explanation),
+        *(f"uses line {line}: {_cited(revision, line)[1]}" for line in result.uses),
+    ]
+    return _as_shown(revision, "\n".join(lines))
 
 
 def _related(revision: Revision, line: int) -> lsp.DiagnosticRelatedInformation:
-    source = revision.file.source
-    start = source.line_starts[line - 1]
-    location = lsp.Location(revision.buffer.uri, revision.range(Span(start, start + len(source.line(line)))))
-    return lsp.DiagnosticRelatedInformation(location, f"uses: {_quoted(revision, line)}")
+    location, text = _cited(revision, line)
+    return lsp.DiagnosticRelatedInformation(location, f"uses: {text}")
 
 
-def _quoted(revision: Revision, line: int) -> str:
-    return shorten(revision.file.source.line(line), MAX_QUOTED, placeholder=" …")
+def _cited(revision: Revision, line: int) -> tuple[lsp.Location, str]:
+    start = revision.file.source.line_starts[line - 1]
+    pane, where = revision.buffer.locate(Span(start, start))
+    text = pane.source.line(where.start.line + 1)
+    whole = lsp.Range(where.start, lsp.Position(where.start.line, pane.codec.client_num_units(text)))
+    return lsp.Location(pane.uri, whole), shorten(text, MAX_QUOTED, placeholder=" …")

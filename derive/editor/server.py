@@ -3,24 +3,30 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from threading import Event
 from typing import Any, TypeVar
 
 from lsprotocol import types as lsp
+from pygls.capabilities import get_capability
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
 from derive import __version__
 from derive.checker.cache import Cache
+from derive.checker.discovery import RELEVANT_SUFFIXES
 from derive.checker.judgements import Cancelled
 from derive.editor import messages
-from derive.editor.actions import actions
-from derive.editor.revisions import Buffer, Revision, check
+from derive.editor.actions import Declined, Offer, offers, workspace_edit
+from derive.editor.buffers import Buffer, Pane
+from derive.editor.revisions import Checking, Revision, check
+from derive.source import Edit, Span
 
 T = TypeVar("T")
 
@@ -29,14 +35,15 @@ PAUSE = 0.15
 # A half-typed definition may break every line that uses it. So an edit that adds more findings than this
 # shows them only after a longer pause, or on saving.
 MAX_NEW_FINDINGS, LONG_PAUSE = 2, 2.0
-# The files that may hold a configuration, a baseline or macros.
-WATCHED = "**/*.{toml,json,tex,sty,cls,yml,yaml}"
+WATCHED = f"**/*{{{','.join((*RELEVANT_SUFFIXES, '.Rmd'))}}}"
+_NOTEBOOKS = lsp.NotebookDocumentSyncOptions([lsp.NotebookDocumentFilterWithNotebook("jupyter-notebook")])
+_END_OF_LINE = 2**31 - 1
 
 
 @dataclass
 class _Open:
     buffer: Buffer
-    checking: asyncio.Task[tuple[Revision | None, tuple[str, ...]]]
+    checking: asyncio.Task[Checking]
     publishing: asyncio.Task[None]
 
 
@@ -51,26 +58,38 @@ class _Protocol(LanguageServerProtocol):
 
 
 class Server(LanguageServer):
-    def __init__(self) -> None:
-        # Whole texts, since pygls places a partial change by Python's line ends, and not the protocol's.
-        super().__init__("derive", __version__, lsp.TextDocumentSyncKind.Full, protocol_cls=_Protocol)
-        self.was_shut_down = False
+    def __init__(self, *, strict: bool = False) -> None:
+        # pygls places a partial change by Python's line ends, so its copies of the texts are not used.
+        # It would complain of each such change, and a cell sends no others.
+        logging.getLogger("pygls.workspace.text_document").disabled = True
+        super().__init__(
+            "derive", __version__, lsp.TextDocumentSyncKind.Full, _NOTEBOOKS, protocol_cls=_Protocol
+        )
+        self.was_shut_down, self._strict = False, strict
         self._cache, self._checker = Cache(), ThreadPoolExecutor(max_workers=1)
         self._open: dict[str, _Open] = {}
-        self._shown: dict[str, int] = {}  # the number of diagnostics that each document has in the editor
+        # For each document, the number of diagnostics in each of its panes
+        self._shown: dict[str, dict[str, int]] = {}
         handlers: dict[str, Callable[..., object]] = {
             lsp.INITIALIZED: Server._watch,
             lsp.SHUTDOWN: Server._shut_down,
             lsp.TEXT_DOCUMENT_DID_OPEN: Server._opened,
             lsp.TEXT_DOCUMENT_DID_CHANGE: Server._changed,
-            lsp.TEXT_DOCUMENT_DID_CLOSE: Server._closed,
-            lsp.TEXT_DOCUMENT_DID_SAVE: Server._saved,
-            lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES: Server._saved,
+            lsp.TEXT_DOCUMENT_DID_CLOSE: lambda server, params: server._close(params.text_document.uri),
+            lsp.TEXT_DOCUMENT_DID_SAVE: lambda server, params: server._saved(params.text_document.uri),
+            lsp.NOTEBOOK_DOCUMENT_DID_OPEN: Server._notebook_opened,
+            lsp.NOTEBOOK_DOCUMENT_DID_CHANGE: Server._notebook_changed,
+            lsp.NOTEBOOK_DOCUMENT_DID_CLOSE: lambda server, params: server._close(
+                params.notebook_document.uri
+            ),
+            lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES: lambda server, _: server._saved(None),
             lsp.TEXT_DOCUMENT_HOVER: Server._hover,
             lsp.TEXT_DOCUMENT_CODE_ACTION: Server._actions,
+            lsp.CODE_ACTION_RESOLVE: Server._chosen,
         }
+        options = {lsp.TEXT_DOCUMENT_CODE_ACTION: lsp.CodeActionOptions(resolve_provider=True)}
         for method, handler in handlers.items():
-            self.feature(method)(partial(handler, self))
+            self.feature(method, options.get(method))(partial(handler, self))
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """In the editor's log. By default each would open a dialog."""
@@ -78,11 +97,13 @@ class Server(LanguageServer):
             lsp.LogMessageParams(lsp.MessageType.Error, f"{type(error).__name__}: {error}")
         )
 
+    def _capability(self, name: str) -> Any:
+        return get_capability(self.client_capabilities, name, None)
+
     # Notifications
 
     def _watch(self, _: lsp.InitializedParams) -> None:
-        workspace = self.client_capabilities.workspace
-        if workspace and (watching := workspace.did_change_watched_files) and watching.dynamic_registration:
+        if self._capability("workspace.did_change_watched_files.dynamic_registration"):
             options = lsp.DidChangeWatchedFilesRegistrationOptions([lsp.FileSystemWatcher(WATCHED)])
             watch = lsp.Registration("project", lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
             self.client_register_capability(lsp.RegistrationParams([watch]))
@@ -92,56 +113,117 @@ class Server(LanguageServer):
         for uri in list(self._open):
             self._drop(uri)
 
+    def _pane(self, item: lsp.TextDocumentItem) -> Pane:
+        return Pane(item.uri, item.version, item.text, item.language_id, self.workspace.position_codec)
+
     def _opened(self, params: lsp.DidOpenTextDocumentParams) -> None:
-        item = params.text_document
-        self._start(
-            Buffer(item.uri, item.version, item.text, item.language_id, self.workspace.position_codec)
-        )
+        self._start(Buffer(params.text_document.uri, [self._pane(params.text_document)]))
 
     def _changed(self, params: lsp.DidChangeTextDocumentParams) -> None:
         if (old := self._open.get(params.text_document.uri)) and params.content_changes:
-            new = replace(
-                old.buffer, version=params.text_document.version, text=params.content_changes[-1].text
-            )
-            self._start(new, is_typing=True)
+            pane = old.buffer.panes[0].after(params.content_changes, params.text_document.version)
+            self._start(replace(old.buffer, panes=[pane]), is_typing=True)
 
-    def _saved(self, params: lsp.DidSaveTextDocumentParams | lsp.DidChangeWatchedFilesParams) -> None:
+    def _notebook_opened(self, params: lsp.DidOpenNotebookDocumentParams) -> None:
+        self._start(
+            self._notebook(params.notebook_document.uri, [*map(self._pane, params.cell_text_documents)])
+        )
+
+    def _notebook_changed(self, params: lsp.DidChangeNotebookDocumentParams) -> None:
+        if (old := self._open.get(uri := params.notebook_document.uri)) and (cells := params.change.cells):
+            opened = map(self._pane, (cells.structure and cells.structure.did_open) or ())
+            panes = {pane.uri: pane for pane in (*old.buffer.panes, *opened)}
+            for edited in cells.text_content or ():
+                cell = edited.document
+                panes[cell.uri] = panes[cell.uri].after(edited.changes, cell.version)
+            if (new := self._notebook(uri, list(panes.values()))) != old.buffer:  # not if a cell was only run
+                self._start(new, is_typing=True)
+
+    def _notebook(self, uri: str, panes: Sequence[Pane]) -> Buffer:
+        """In the order that pygls keeps."""
+        notebook, by_uri = self.workspace.get_notebook_document(notebook_uri=uri), {p.uri: p for p in panes}
+        return Buffer(
+            uri, [by_uri[cell.document] for cell in notebook.cells] if notebook else [], is_notebook=True
+        )
+
+    def _saved(self, saved: str | None) -> None:
         """Any file may hold the configuration, the macros or the baseline of the others."""
-        saved = params.text_document.uri if isinstance(params, lsp.DidSaveTextDocumentParams) else None
         for uri in sorted(self._open, key=lambda uri: uri != saved):
             self._start(self._open[uri].buffer)
 
-    def _closed(self, params: lsp.DidCloseTextDocumentParams) -> None:
-        if buffer := self._drop(params.text_document.uri):
-            self._shown.pop(buffer.uri, None)
+    def _close(self, uri: str) -> None:
+        if buffer := self._drop(uri):
             self._checker.submit(self._cache.forget, buffer.path)
-            self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(buffer.uri, []))
+            for pane in self._shown.pop(uri, ()):
+                self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(pane, []))
 
     # Requests
 
     async def _hover(self, params: lsp.HoverParams) -> lsp.Hover | None:
-        revision = await self._revision(params.text_document.uri)
-        return messages.hover(revision, params.position) if revision else None
+        if not (revision := await self._revision(uri := params.text_document.uri)):
+            return None
+        return messages.hover(revision, revision.buffer.span(uri, params.position, params.position).start)
 
     async def _actions(self, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
-        uri = params.text_document.uri
-        if not (revision := await self._revision(uri)):
+        """Editors ask whenever the cursor moves, so the costly edits wait if the editor can ask again."""
+        if not (revision := await self._revision(uri := params.text_document.uri)):
             return []
+        first, last = params.range.start.line, params.range.end.line
+        lines = revision.buffer.span(uri, lsp.Position(first, 0), lsp.Position(last, _END_OF_LINE))
+        can_wait = "edit" in (self._capability("text_document.code_action.resolve_support.properties") or ())
+        found = []
+        for number, offer in enumerate(offers(revision, lines)):
+            if can_wait and callable(offer.edits):
+                offer.action.data = [uri, _versions(revision), *lines, number]
+                found.append(offer.action)
+            else:
+                with suppress(Declined):
+                    found.append(await self._with_edit(revision, offer))
+        return found if self._is_current(revision) else []
 
-        def is_edited() -> bool:
-            return (now := self._open.get(uri)) is None or now.buffer is not revision.buffer
+    async def _chosen(self, action: lsp.CodeAction) -> lsp.CodeAction:
+        if action.data is None:
+            return action
+        uri, versions, start, end, number = action.data
+        try:
+            if not (revision := await self._revision(uri)) or _versions(revision) != versions:
+                raise Declined("The text has changed since this was offered.")
+            listed = offers(revision, Span(start, end))[number : number + 1]
+            if not listed or listed[0].action.title != action.title:
+                raise Declined("The project has changed since this was offered.")
+            return await self._with_edit(revision, listed[0])
+        except Declined as declined:
+            self.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Warning, str(declined)))
+            return action
 
-        found = await self._in_checker(partial(actions, revision, params.range, self._cache), is_edited)
-        return [] if is_edited() else found
+    async def _with_edit(self, revision: Revision, offer: Offer) -> lsp.CodeAction:
+        def work(is_stale: Callable[[], bool]) -> list[Edit]:
+            assert callable(offer.edits)
+            with self._cache.judging(revision.file.task.path, is_stale) as judge:
+                return offer.edits(judge)
 
-    async def _revision(self, uri: str) -> Revision | None:
+        edits = offer.edits
+        if callable(edits):
+            edits = await self._in_checker(work, lambda: not self._is_current(revision))
+        if not self._is_current(revision):
+            raise Declined("The text has changed since this was offered.")
+        versioned = bool(self._capability("workspace.workspace_edit.document_changes"))
+        offer.action.edit = workspace_edit(revision.buffer, edits, versioned=versioned)
+        return offer.action
+
+    async def _revision(self, pane: str) -> Revision | None:
         """Of the text that a request was made about. None if that has been edited since."""
-        asked = self._open.get(uri)
-        while asked and (now := self._open.get(uri)) and now.buffer is asked.buffer:
+        asked = next(
+            (one.buffer for one in self._open.values() if any(p.uri == pane for p in one.buffer.panes)), None
+        )
+        while asked and (now := self._open.get(asked.uri)) and now.buffer is asked:
             if now.checking.done():
                 return now.checking.result()[0]
             await asyncio.wait([now.checking])
         return None
+
+    def _is_current(self, revision: Revision) -> bool:
+        return (now := self._open.get(revision.buffer.uri)) is not None and now.buffer is revision.buffer
 
     # The work
 
@@ -158,23 +240,23 @@ class Server(LanguageServer):
             old.publishing.cancel()
         return old.buffer if old else None
 
-    async def _check(self, buffer: Buffer, pause: float) -> tuple[Revision | None, tuple[str, ...]]:
+    async def _check(self, buffer: Buffer, pause: float) -> Checking:
         await asyncio.sleep(pause)
         try:
-            return await self._in_checker(partial(check, buffer, self._cache))
+            return await self._in_checker(partial(check, buffer, self._cache, strict=self._strict))
         except Exception as error:  # a fault of ours must not leave the old diagnostics standing
             return None, (f"internal error, not checked: {type(error).__name__}: {error}",)
 
     async def _publish(self, buffer: Buffer, is_typing: bool) -> None:
         revision, errors = await self._open[buffer.uri].checking
-        found = [messages.diagnostic(revision, result) for result in revision.findings] if revision else []
-        found += map(messages.unchecked, errors)
-        if is_typing and len(found) > self._shown.get(buffer.uri, 0) + MAX_NEW_FINDINGS:
+        found = messages.diagnostics(revision, errors, buffer.panes[0].uri if buffer.panes else buffer.uri)
+        shown, versions = self._shown.get(buffer.uri, {}), {pane.uri: pane.version for pane in buffer.panes}
+        if is_typing and sum(map(len, found.values())) > sum(shown.values()) + MAX_NEW_FINDINGS:
             await asyncio.sleep(LONG_PAUSE)
-        self._shown[buffer.uri] = len(found)
-        self.text_document_publish_diagnostics(
-            lsp.PublishDiagnosticsParams(buffer.uri, found, buffer.version)
-        )
+        self._shown[buffer.uri] = {uri: len(own) for uri, own in found.items()}
+        for uri in shown | found:
+            published = lsp.PublishDiagnosticsParams(uri, found.get(uri, []), versions.get(uri))
+            self.text_document_publish_diagnostics(published)
 
     async def _in_checker(
         self, work: Callable[[Callable[[], bool]], T], is_stale: Callable[[], bool] = lambda: False
@@ -189,3 +271,7 @@ class Server(LanguageServer):
             raise asyncio.CancelledError from None
         finally:
             abandoned.set()
+
+
+def _versions(revision: Revision) -> str:
+    return " ".join(str(pane.version) for pane in revision.buffer.panes)

@@ -12,17 +12,20 @@ from derive.report.view import View
 
 class LivePage:
     def __init__(self) -> None:
-        self._title = self._body = ""
+        self._title, self._body = "derive preview", ""
+        self.is_checking = True
         self._typeset: dict[str, tuple[CheckedFile, Article]] = {}  # by the prefix of their anchors
 
     def show(self, report: Report) -> None:
         self._title, self._body = html.title(report), html.body(report, View(), self._article)
+        self.is_checking = False
 
     @property
     def routes(self) -> Routes:
         return {
             ("GET", "/"): self._page,
             ("GET", "/report"): lambda _: self._body,
+            ("GET", "/status"): lambda _: "Checking…" * self.is_checking,
             **scripts("live.js", "report.js"),
         }
 

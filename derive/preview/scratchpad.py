@@ -57,11 +57,16 @@ class Scratchpad:
         finder.add_content(name, text)
         with self._one_at_a_time:
             report = self._cache.check(finder.found)
-            if not any(HOLE.search(result.claim) for result in report.results):
+            if not any(
+                HOLE.search(file.source.text, *r.extent) for file in report.files for r in file.results
+            ):
                 return report, html.laid_out(
                     report, [checked_article(f, View(), prefix) for f in report.files]
                 )
-            file, article = filled_article(fill(report.files[0].task), prefix)
+            with self._cache.judging(name) as judge:
+                file, article = filled_article(
+                    fill(report.files[0].task, judge=judge), report.results, prefix
+                )
         return Report((file,)), html.laid_out(Report((file,)), [article])
 
     def _answer(self, suffix: str, text: bytes) -> str:

@@ -42,14 +42,14 @@ def _script(name: str) -> Callable[[bytes], str]:
 
 
 class Server(ThreadingHTTPServer):
-    """Port 0 is any that is free."""
+    """Port 0 is any that is free. Every path starts with `prefix`."""
 
     allow_reuse_address = sys.platform != "win32"  # where it would share a port that is in use
 
-    def __init__(self, port: int, routes: Routes) -> None:
+    def __init__(self, port: int, routes: Routes, prefix: str = "") -> None:
         super().__init__((ADDRESS, port), _Handler)
-        self.routes = routes
-        self.url = f"http://{ADDRESS}:{self.server_port}/"
+        self.routes = {(method, prefix + path): route for (method, path), route in routes.items()}
+        self.url = f"http://{ADDRESS}:{self.server_port}{prefix}/"
 
     def handle_error(self, request: object, client_address: object) -> None:
         """All that gets here is a browser that left before its answer."""
@@ -64,7 +64,10 @@ class _Handler(BaseHTTPRequestHandler):
             self._check_sender()
             path = urlsplit(self.path).path
             if not (route := self.server.routes.get((self.command, path))):
-                raise Refusal(HTTPStatus.NOT_FOUND, "There is no such page.")
+                raise Refusal(
+                    HTTPStatus.NOT_FOUND,
+                    "There is no such page. Open the address that `derive preview` printed.",
+                )
             status, text = HTTPStatus.OK, route(self._body())
             kind = "text/javascript" if path.endswith(".js") else "text/html"
         except Refusal as refusal:
@@ -82,7 +85,7 @@ class _Handler(BaseHTTPRequestHandler):
         hosts = [name + f":{port}" * (port != 80) for name in (ADDRESS, "localhost")]
         host = self.headers.get("Host", "").lower()
         if host not in hosts or self.headers.get("Origin") not in (None, f"http://{host}"):
-            raise Refusal(HTTPStatus.FORBIDDEN, f"This preview answers only its own page, {self.server.url}")
+            raise Refusal(HTTPStatus.FORBIDDEN, "This preview answers only its own page.")
 
     def _body(self) -> bytes:
         length = self.headers.get("Content-Length", "" if self.command == "POST" else "0")

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import watchfiles
 
-from derive.checker.discovery import Found
+from derive.checker import stored
+from derive.checker.discovery import RELEVANT_SUFFIXES, Found
 from derive.checker.results import Report
-from derive.documents.formats import FORMATS
-from derive.documents.project import SCRIPTS, folders_above, marked_folder
+from derive.documents.project import folders_above, marked_folder
 from derive.preview.rechecking import Rechecker
 
-# Beside documents, the files that may hold macros, the configuration or a baseline; and folders.
-SUFFIXES = (*FORMATS, *SCRIPTS, ".sty", ".cls", ".def", ".yml", ".yaml", ".toml", ".json", "")
+# What tools write here all the time is no save.
+BUSY_FOLDERS = frozenset({*watchfiles.DefaultFilter.ignore_dirs, stored.FOLDER, ".ruff_cache"})
 # The watcher tells us that it has started only by its first timeout, so that is short.
 TIMEOUT_MILLISECONDS = 200
 
@@ -25,7 +25,7 @@ def reports(paths: Sequence[str], find: Callable[[], Found], jobs: int | None = 
     folders, recursive = _folders(named, find())
     saves = watchfiles.watch(
         *folders,
-        watch_filter=lambda _, path: Path(path).suffix.lower() in SUFFIXES or Path(path) in named,
+        watch_filter=lambda _, path: Path(path) in named or _is_relevant(Path(path), folders),
         recursive=recursive,
         ignore_permission_denied=True,
         rust_timeout=TIMEOUT_MILLISECONDS,
@@ -36,6 +36,12 @@ def reports(paths: Sequence[str], find: Callable[[], Found], jobs: int | None = 
     for number, changes in enumerate(saves):
         if changes or not number:
             yield rechecker.check(find())
+
+
+def _is_relevant(path: Path, watched: set[Path]) -> bool:
+    """A name with no suffix may be that of a folder."""
+    below = (path.relative_to(folder).parts for folder in watched if path.is_relative_to(folder))
+    return path.suffix.lower() in (*RELEVANT_SUFFIXES, "") and not all(map(BUSY_FOLDERS.intersection, below))
 
 
 def _folders(named: set[Path], found: Found) -> tuple[set[Path], bool]:

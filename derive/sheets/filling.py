@@ -16,7 +16,6 @@ from derive.derivations.questions import question_at
 from derive.derivations.steps import Step, Writer
 from derive.derivations.surface import Stuck
 from derive.derivations.working import Line, Worked
-from derive.documents.load import read_text
 from derive.documents.model import Document
 from derive.policy.judge import Judge, judge
 from derive.policy.verdicts import Verdict
@@ -116,9 +115,8 @@ class Sheet:
         original = self.original
         if self.text == original.source.text:
             return original
-        return read_text(
-            self.text, original.source.path, markup=original.markup, macros=self.task.settings.macros
-        )
+        # As its file is read, with the macros of its project.
+        return read_task(replace(self.task, edited=self.text, content=self.task.content and self.text))
 
     @cached_property
     def results(self) -> tuple[Result, ...]:
@@ -134,12 +132,12 @@ class Sheet:
 
 
 @deep_stack
-def fill(task: Task, *, questions: bool = False, judge: Judge = judge) -> Sheet:
-    """Raises DocumentError. With `questions`, the holes are only found."""
+def fill(task: Task, *, questions: bool = False, judge: Judge = judge, within: Span | None = None) -> Sheet:
+    """Raises DocumentError. With `questions`, the holes are only found. With `within`, the others are left."""
     document = read_task(task)
     if questions:
         return Sheet(task, document, tuple(_open_holes(document, read_notes(document, task.settings))), True)
-    sheet = _answered(task, document, judge)
+    sheet = _answered(task, document, judge, within or Span(0, len(document.source.text)))
     for reading in range(MAX_READINGS + 1):
         if not any(hole.worked for hole in sheet.holes):
             break
@@ -158,10 +156,12 @@ def _open_holes(document: Document, notes: Notes) -> list[Hole]:
     return [Hole(document.source.place(span.start), Site(document, pieces, span), writer) for span in spans]
 
 
-def _answered(task: Task, document: Document, judge: Judge) -> Sheet:
+def _answered(task: Task, document: Document, judge: Judge, within: Span) -> Sheet:
     notes = read_notes(document, task.settings, judge)
     formulas = {formula.hole: (notes, formula) for formula in notes.holes if formula.hole}
-    holes = _open_holes(document, notes)
+    holes = [
+        hole for hole in _open_holes(document, notes) if within.start <= hole.site.hole.start < within.end
+    ]
     answered: list[Term] = []
     for number, hole in enumerate(holes):
         try:

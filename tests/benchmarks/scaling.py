@@ -51,7 +51,8 @@ def jobs(options):
     with TemporaryDirectory() as folder:
         _write_notes(folder, FILES)
         one, two = (
-            measured(*DERIVE, "check", "--format=json", f"--jobs={count}", folder) for count in (1, 2)
+            measured(*DERIVE, "check", "--no-cache", "--format=json", f"--jobs={count}", folder)
+            for count in (1, 2)
         )
     yield "wall time with 1 and with 2", f"{one.wall:.2f} s and {two.wall:.2f} s"
     yield "CPU time with 1 and with 2", f"{one.cpu:.2f} s and {two.cpu:.2f} s"
@@ -62,7 +63,7 @@ def jobs(options):
 def plugin(options):
     with TemporaryDirectory() as folder:
         _write_notes(folder, 1)
-        command = fastest(*DERIVE, "check", folder).cpu
+        command = fastest(*DERIVE, "check", "--no-cache", folder).cpu
         tests = fastest(
             sys.executable, "-m", "pytest", "-q", *PLUGIN, "--derive", f"--rootdir={folder}", folder
         ).cpu
@@ -74,7 +75,9 @@ def documents(options):
     if options.documents is None:
         yield "left out", "name a folder with --documents"
         return
-    run = measured(*DERIVE, "check", "--format=json", "--jobs=1", options.documents, statuses=(0, 1, 2))
+    run = measured(
+        *DERIVE, "check", "--no-cache", "--format=json", "--jobs=1", options.documents, statuses=(0, 1, 2)
+    )
     report = json.loads(run.output)
     links = len(report["results"])
     yield "files that could not be checked", str(len(report["errors"]))

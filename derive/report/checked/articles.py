@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 from typing import TYPE_CHECKING, NamedTuple
+from zlib import crc32
 
 from derive.checker.results import CheckedFile, Result
 from derive.checker.running import read_task
@@ -42,6 +43,11 @@ class Card:
     claim: str  # as HTML, if the link is listed among the findings
     slip: Slip | None
 
+    @property
+    def key(self) -> int:
+        """By which a live page finds it again. The claim itself may hold a private comment."""
+        return crc32(self.result.claim.encode(errors="replace"))
+
 
 @dataclass(frozen=True)
 class Article:
@@ -60,18 +66,34 @@ def checked_article(file: CheckedFile, view: View, prefix: str | None) -> Articl
         return Article(file.source.path, cards, problems=[f"{file.source.path}: not typeset: {error}"])
 
 
-def filled_article(sheet: Sheet, prefix: str) -> tuple[CheckedFile, Article]:
-    """With the result in place of each hole, and its steps after it."""
+def filled_article(sheet: Sheet, unfilled: Sequence[Result], prefix: str) -> tuple[CheckedFile, Article]:
+    """With the result in place of each hole, and its steps after it. Other links keep their verdicts."""
     from derive.report.pages.html import worked_steps
     from derive.sheets.outline import derivations
 
     answered, holes = derivations(sheet)
-    document, results = answered.document, answered.results
+    document, results = answered.document, _keeping(unfilled, answered)
     article = _article(document, results, View(), prefix, {at: worked_steps(h) for at, h in holes.items()})
     problems = [f"The hole on line {h.place.line} stays open: {h.cause}" for h in sheet.holes if h.cause]
     return CheckedFile(sheet.task, document.source, document.markup, results), replace(
         article, problems=problems
     )
+
+
+def _keeping(unfilled: Sequence[Result], sheet: Sheet) -> tuple[Result, ...]:
+    """A filled hole may change how later lines read, but the author's file does not hold it."""
+    from derive.checker.reparsing import moved
+
+    filled = [
+        (hole.site.hole, at.result) for hole, at in zip(sheet.holes, sheet.placed, strict=True) if hole.worked
+    ]
+    results = {result.sign: result for result in sheet.results}
+    for result in unfilled:
+        if not any(result.extent.start <= hole.start < result.extent.end for hole, _ in filled):
+            growth = [0, *(new.end - hole.end for hole, new in filled if hole.end <= result.extent.start)]
+            kept = moved(result, growth[-1])
+            results[kept.sign] = kept
+    return tuple(results[sign] for sign in sorted(results))
 
 
 @deep_stack
