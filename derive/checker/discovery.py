@@ -15,7 +15,7 @@ from derive.documents.formats import FORMATS, markup_of
 from derive.documents.load import included_files
 from derive.documents.model import DocumentError
 
-# Of the files that a verdict may rest on: documents, macros, a site's settings, the configuration, a baseline.
+# A verdict may rest on documents, macros, a site's settings, the configuration and a baseline.
 RELEVANT_SUFFIXES = (*FORMATS, ".sty", ".cls", ".def", ".js", ".html", ".yml", ".yaml", ".toml", ".json")
 
 

@@ -113,7 +113,7 @@ class Buffer:
 
 
 def _as_notebook(cells: Sequence[Pane]) -> tuple[str, list[Sequence[int]]]:
-    """With a string for each line, as Jupyter saves it, since a baseline knows a finding by its saved text."""
+    """With a string for each line, as Jupyter saves it: a baseline knows a finding by its saved text."""
     parts, offsets = ['{"cells": ['], list[Sequence[int]]()
     size = len(parts[0])
     for cell in cells:

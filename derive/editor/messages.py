@@ -20,7 +20,7 @@ _CITED_LINE = re.compile(r"\bline ([0-9]{1,9})\b")
 def diagnostics(
     revision: Revision | None, errors: tuple[str, ...], first: str
 ) -> dict[str, list[lsp.Diagnostic]]:
-    """By the address of their pane. A document, configuration or baseline that cannot be read marks `first`."""
+    """By the address of their pane. A file that cannot be read, the configuration too, marks `first`."""
     start = lsp.Range(lsp.Position(0, 0), lsp.Position(0, 0))
     found = {first: [lsp.Diagnostic(start, e, lsp.DiagnosticSeverity.Error, source=SOURCE) for e in errors]}
     if revision:

@@ -26,17 +26,17 @@ REPAIR_STEPS = 8_000
 # One that only a slip of the pen could end. Those are tried first.
 BRIEF_REPAIR_STEPS = 2_000
 # Each later look at a link that was left undecided.
-SECOND_LOOK_STEPS = 45_000
+SECOND_LOOK_STEPS = 70_000
 
 OVER_LIMIT = Open("over-limit", "deciding this takes more work than one link is allowed")
 
 
-def allowance(steps: int = LINK_STEPS) -> AbstractContextManager[Meter]:
+def allowance(steps: int | None = None) -> AbstractContextManager[Meter]:
     """Wraps all the work on one link, which may then raise `Exhausted`.
 
     If the meter ends up `cut_short`, a reading that might hold went unchecked, so the link is not refuted.
     """
-    return metered(steps)
+    return metered(steps or LINK_STEPS)
 
 
 def decided(decision: Callable[[], Finding]) -> Finding:

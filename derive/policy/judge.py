@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
-from derive.engines.budget import LINK_STEPS, OVER_LIMIT, SECOND_LOOK_STEPS, allowance
+from derive.engines.budget import OVER_LIMIT, SECOND_LOOK_STEPS, allowance
 from derive.engines.decide import diagnose
 from derive.engines.findings import Fails, Finding, Holds, Open, Repair
 from derive.policy import congruence, rules
@@ -56,7 +56,9 @@ def judge(link: Link) -> Judgement:
         judgement = Judgement(Verdict.UNKNOWN, OVER_LIMIT.code, OVER_LIMIT.message)
         with suppress(Exhausted), allowance():
             judgement = _by_the_table(Inquiry(link))
-        for second_look in (_by_custom, _by_its_parts, _when_spelt_out):
+        with spare_work():
+            judgement = _by_custom(link, judgement) or judgement
+        for second_look in (_by_its_parts, _when_spelt_out):
             with spare_work(SECOND_LOOK_STEPS):
                 judgement = second_look(link, judgement) or judgement
         return judgement
@@ -77,7 +79,7 @@ def confirmation_of(finding: Finding) -> Verdict | None:
 
 
 @contextmanager
-def spare_work(steps: int = LINK_STEPS) -> Iterator[None]:
+def spare_work(steps: int | None = None) -> Iterator[None]:
     """Work that no verdict waits on, and that is dropped if it runs out."""
     with suppress(Exhausted, TooDeep, RecursionError), allowance(steps):
         yield

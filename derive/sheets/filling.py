@@ -133,7 +133,7 @@ class Sheet:
 
 @deep_stack
 def fill(task: Task, *, questions: bool = False, judge: Judge = judge, within: Span | None = None) -> Sheet:
-    """Raises DocumentError. With `questions`, the holes are only found. With `within`, the others are left."""
+    """Raises DocumentError. With `questions`, the holes are only found. `within` picks some of them."""
     document = read_task(task)
     if questions:
         return Sheet(task, document, tuple(_open_holes(document, read_notes(document, task.settings))), True)

@@ -81,7 +81,7 @@ class Callee:
         self.is_positional = (
             self.is_opaque or is_foreign or bool(by_place and set(self.required) <= {*by_place})
         )
-        if hasattr(inner, "__wrapped__"):  # `jax.grad` and `jax.vmap` act on positional arguments
+        if _wraps_by_place(inner):  # `jax.grad` and `jax.vmap` act on positional arguments
             by_place += [p.name for p in _leading(parameters, self.bound) if p.name not in by_place]
         self._by_place = by_place
 
@@ -168,6 +168,13 @@ class Callee:
     def _split(self, arguments: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
         places = list(arguments) if self._takes_places else self._by_place
         return [arguments.pop(name) for name in places if name in arguments], arguments
+
+
+def _wraps_by_place(function: Any) -> bool:
+    if not hasattr(function, "__wrapped__"):
+        return False
+    own = signature(function, follow_wrapped=False).parameters.values() if isfunction(function) else None
+    return own is None or any(p.kind not in (p.KEYWORD_ONLY, p.VAR_KEYWORD) for p in own)
 
 
 def _is_module(value: object) -> bool:

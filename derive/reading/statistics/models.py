@@ -134,15 +134,15 @@ class Problem:
     def is_closed_world(self, right: Term, *known: Term, names: Set[str]) -> bool:
         """Whether the right side has no symbol but those of the model, and no words vary that model."""
         names = set(names).union(*map(free_names, known), (r"\pi", "e"))
-        is_varied = self.context.says("variant") or self._is_outdated()
+        is_varied = self.context.says("variant") or self._is_outdated(known)
         return free_names(right) <= names and not (contains(right, "call") or is_varied)
 
-    def _is_outdated(self) -> bool:
+    def _is_outdated(self, model: tuple[Term, ...]) -> bool:
         """A density that is written out in a later paragraph than the law may be that of a new exercise."""
         laws, known = fact_of(self.facts, "laws"), self.facts.definitions
         densities = (group[0] for key, group in known.items() if re.match(r"[fp](_.*)?\(", key))
         later = (one for one in densities if laws and one.line and one.paragraph_end > laws.paragraph_end)
-        return any(map(self.facts.in_scope, later))
+        return any(self.facts.in_scope(one) and one.body not in subterms(*model) for one in later)
 
     def is_restricted(self, parameter: Term, model: Model) -> bool:
         """Whether the text allows the parameter fewer values than the law does."""

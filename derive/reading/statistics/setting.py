@@ -87,7 +87,8 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
             found |= _hypothesis(statement, facts, reader_for) | _divisor(statement, reader_for)
             found |= _logit(statement, reader_for) | _target(statement, reader_for)
     for name, law in laws_in(sentence, reader_for):
-        found[name] = (law, *(found.get(name) or setting(facts, name) or ())[:MAX_LAWS])
+        earlier: Any = found.get(name) or setting(facts, name) or ()
+        found[name] = (law, *earlier[:MAX_LAWS])
     found |= _numbers(data, facts, speaks_of_data=bool(found.get("data") or setting(facts, "data")))
     has_data = any(found.get(name) or setting(facts, name) for name in ("samples", "summaries", "counts"))
     if has_data and cues.find(_QUANTITY_CUES, data.text):
