@@ -8,12 +8,11 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from threading import Event
 from typing import Any, TypeVar
 
 from lsprotocol import types as lsp
-from pygls.capabilities import get_capability
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
@@ -98,7 +97,8 @@ class Server(LanguageServer):
         )
 
     def _capability(self, name: str) -> Any:
-        return get_capability(self.client_capabilities, name, None)
+        """None if the editor left out any part of the dotted name."""
+        return reduce(lambda part, key: getattr(part, key, None), name.split("."), self.client_capabilities)
 
     # Notifications
 

@@ -120,6 +120,14 @@ def test_usage_errors(write, command, arguments, cause):
     assert status == 2 and cause in errors
 
 
+def awaited_report(port, secret, wanted):
+    for _ in range(2_000):
+        if verdicts(report := ask(port, f"{secret}report")[1]) == wanted:
+            return report
+        time.sleep(0.05)
+    raise AssertionError(f"the page never showed {wanted}")
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
 def test_the_page_follows_a_save_and_stays_in_its_project(write, tmp_path):
     notes = write("book/a.md", "$1 + 1 = 3$")
@@ -127,15 +135,17 @@ def test_the_page_follows_a_save_and_stays_in_its_project(write, tmp_path):
     arguments = [sys.executable, "-m", "derive", "preview", "book", "--no-browser", "--port", "0"]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
         try:
-            port = int(re.search(r"http://127\.0\.0\.1:(\d+)/", process.stdout.readline())[1])
-            page, first = ask(port, "/")[1], ask(port, "/report")[1]
-            assert first in page and verdicts(page) == ["refuted"]
+            port, secret = re.search(r"127\.0\.0\.1:(\d+)(/[\w-]{20,}/)", process.stdout.readline()).groups()
+            report = awaited_report(port, secret, ["refuted"])
+            assert report in (page := ask(port, secret)[1])
+            for status, text, _ in (
+                ask(port, "/"),
+                ask(port, "/report"),
+                ask(port, secret, Host="x.invalid"),
+            ):
+                assert status in (403, 404) and secret not in text
             assert "b.md: not shown" in page and "Private" not in page
             notes.write_text("$1 + 1 = 2$")
-            for _ in range(2_000):
-                if (found := verdicts(ask(port, "/report")[1])) == ["proved"]:
-                    break
-                time.sleep(0.05)
-            assert found == ["proved"]
+            awaited_report(port, secret, ["proved"])
         finally:
             process.terminate()

@@ -50,19 +50,19 @@ def test_a_document_that_reads_as_before_is_not_checked_again(write):
 
 
 @pytest.mark.parametrize("in_project", [False, True])
-def test_a_save_that_replaces_the_file_is_noticed(write, scripted, in_project):
+def test_a_save_that_replaces_the_file_is_noticed(write, in_project):
     write("derive.toml" if in_project else "other.toml")
-    notes = write("book/a.md", "x = refuted")
+    notes = write("book/a.md", "$2 + 2 = 5$")
     reports = watching.reports(["book/a.md"], lambda: find("book/a.md"))
     assert not next(reports).ok
-    os.replace(write("book/draft", "x = proved"), notes)
+    os.replace(write("book/draft", "$2 + 2 = 4$"), notes)
     assert next(reports).ok
     reports.close()
 
 
-def test_watch_prints_each_report_that_differs(write, scripted, command, monkeypatch):
+def test_watch_prints_each_report_that_differs(write, command, monkeypatch):
     def reports(paths, find, jobs):
-        for text in ("x = refuted", "x = refuted", "x = proved"):
+        for text in ("$2 + 2 = 5$", "$2 + 2 = 5$", "$2 + 2 = 4$"):
             write("a.md", text)
             yield Rechecker(jobs).check(find())
         raise KeyboardInterrupt
@@ -73,11 +73,11 @@ def test_watch_prints_each_report_that_differs(write, scripted, command, monkeyp
     assert [json.loads(line)["summary"]["refuted"] for line in out.splitlines()] == [1, 0]
 
 
-def test_watch_does_not_check_its_own_output(write, scripted, command, monkeypatch):
+def test_watch_does_not_check_its_own_output(write, command, monkeypatch):
     monkeypatch.setattr(
         watching, "reports", lambda _, find, jobs: (Rechecker(jobs).check(find()) for _ in "12")
     )
-    write("a.md", "x = refuted")
+    write("a.md", "$2 + 2 = 5$")
     with (log := write("log.txt")).open("w") as output, redirect_stdout(output):
         command("check", "--watch")
     assert log.read_text().count("refuted [") == 1
