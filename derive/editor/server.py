@@ -8,7 +8,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import partial
+from operator import attrgetter
 from threading import Event
 from typing import Any, TypeVar
 
@@ -98,7 +99,9 @@ class Server(LanguageServer):
 
     def _capability(self, name: str) -> Any:
         """None if the editor left out any part of the dotted name."""
-        return reduce(lambda part, key: getattr(part, key, None), name.split("."), self.client_capabilities)
+        with suppress(AttributeError):
+            return attrgetter(name)(self.client_capabilities)
+        return None
 
     # Notifications
 
