@@ -1,12 +1,17 @@
+import gc
 import os
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from derive.cli import ALLOCATIONS_BETWEEN_COLLECTIONS
+
 pytest_plugins = ["pytester", "tests.commands.scripted"]
 
 # Or a second run of the command would test nothing.
 os.environ["DERIVE_NO_CACHE"] = "1"
+
+gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
 
 # The same examples in every run, and no failure that depends on the machine's load.
 settings.register_profile(
@@ -17,6 +22,10 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("repeatable")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks every test and all that they import
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -105,12 +105,16 @@ def _frozen(value: object) -> object:
 
 
 def _versions() -> str:
-    """Of Python, of every installed package, and of our own files, which change under one version number."""
+    """Of Python, of every installed package, and of our own files, which change under one version number.
+
+    Nobody elsewhere knows when those files were written, so a repository cannot bring entries that count.
+    """
     package, digest = Path(__file__).parents[1], sha256(sys.version.encode())
     for folder, below, names in os.walk(package):
         below[:] = sorted(name for name in below if name not in ("__pycache__", "node_modules"))
         for name in sorted(names):
-            digest.update(os.fsencode(name) + Path(folder, name).read_bytes())
+            status = os.stat(os.path.join(folder, name))
+            digest.update(ascii((name, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)).encode())
     installed = (name for folder in filter(os.path.isdir, sys.path) for name in os.listdir(folder))
     digest.update(ascii(sorted({name for name in installed if name.endswith("-info")})).encode())
     return digest.hexdigest()

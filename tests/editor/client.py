@@ -13,9 +13,9 @@ PATIENCE = 120  # seconds, so that a server that hangs fails its test
 
 
 class Client:
-    def __init__(self, folder):
+    def __init__(self, folder, *options, **capabilities):
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "derive", "server"],
+            [sys.executable, "-m", "derive", "server", *options],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -23,7 +23,7 @@ class Client:
         )
         self.inbox, self.numbers, self.published = queue.Queue(), count(1), []
         threading.Thread(target=self._listen, daemon=True).start()
-        self.request("initialize", processId=None, rootUri=None, capabilities={})
+        self.request("initialize", processId=None, rootUri=None, capabilities=capabilities)
         self.notify("initialized")
 
     def _listen(self):

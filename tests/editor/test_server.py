@@ -129,3 +129,50 @@ def test_half_typed_maths_spoils_no_other_line(tmp_path, name):
     for end in range(0, len(line), 3):
         (tmp_path / name).write_text(line[:end] + rest)
         assert sum(result.is_finding() for result in derive.check(tmp_path / name).results) <= 1
+
+
+def test_a_notebook_is_checked_across_its_cells(client, tmp_path):
+    notebook = {"uri": (tmp_path / "notes.ipynb").as_uri(), "version": 0}
+    texts = {"cell:1": "Let $f(x) = x^2$.", "cell:2": "# Next\n😀 Then $f(x + 1) = x^2 - 2x + 1$."}
+    client.notify(
+        "notebookDocument/didOpen",
+        notebookDocument=notebook
+        | {"notebookType": "jupyter-notebook", "cells": [{"kind": 1, "document": cell} for cell in texts]},
+        cellTextDocuments=[
+            {"uri": cell, "languageId": "markdown", "version": 0, "text": text}
+            for cell, text in texts.items()
+        ],
+    )
+    (found,) = client.diagnostics("cell:2", 0)
+    assert covered(texts["cell:2"], found["range"]) == "="
+    assert found["relatedInformation"][0]["location"]["uri"] == "cell:1"
+    repair, _ = client.actions("cell:2", found["range"]).values()
+    assert applied(texts["cell:2"], repair) == texts["cell:2"].replace("- 2x", "+ 2x")
+    (edit,) = repair["edit"]["changes"]["cell:2"]
+    change = {
+        "document": {"uri": "cell:2", "version": 1},
+        "changes": [{"range": edit["range"], "text": edit["newText"]}],
+    }
+    client.notify(
+        "notebookDocument/didChange", notebookDocument=notebook, change={"cells": {"textContent": [change]}}
+    )
+    assert client.diagnostics("cell:2", 1) == []
+
+
+def test_a_costly_action_is_worked_out_when_chosen_unless_the_text_has_changed(tmp_path, uri):
+    client = Client(tmp_path, textDocument={"codeAction": {"resolveSupport": {"properties": ["edit"]}}})
+    text = "So $6 \\cdot 7 = ?$\n"
+    client.open(uri, text)
+    (offered,) = client.actions(uri, {"start": place(0, 0), "end": place(0, 0)}).values()
+    assert "edit" not in offered
+    assert "= 42$" in applied(text, client.request("codeAction/resolve", **offered)["result"])
+    client.change(uri, "\n" + text)
+    assert "edit" not in client.request("codeAction/resolve", **offered)["result"]
+    assert client.stop() == 0
+
+
+def test_only_strict_marks_an_unknown_link(client, tmp_path, uri):
+    strict, text = Client(tmp_path, "--strict"), "Hence $a + b = a b$."
+    assert [found["severity"] for found in strict.open(uri, text)] == [4]
+    assert client.open(uri, text) == []
+    assert strict.stop() == 0
