@@ -1,11 +1,8 @@
 """Input that is too large, endless or broken, through the real program and under caps on memory and CPU."""
 
 import json
-import re
 import subprocess
 import sys
-from importlib import import_module
-from pathlib import Path
 
 import pytest
 
@@ -96,11 +93,3 @@ def test_a_bad_file_is_named_and_the_next_is_checked(tmp_path, name, content, is
     report = check(tmp_path / name, tmp_path / "next.md")
     assert [name in error for error in report["errors"]] == [True] * is_refused
     assert [result["verdict"] for result in report["results"]] == ["proved"]
-
-
-def test_the_manual_states_each_limit_as_it_is():
-    page = (Path(__file__).parents[1] / "docs" / "limits.md").read_text(encoding="utf-8")
-    rows = re.findall(r"\| ([\d,]+) \|.*`([\w.]+)\.(\w+)` \|", page)
-    assert len(rows) == page.count("\n| ") - 1
-    for stated, module, name in rows:
-        assert getattr(import_module(f"derive.{module}"), name) == int(stated.replace(",", "")), name

@@ -4,6 +4,7 @@ import gc
 import random
 import re
 import sys
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
@@ -15,18 +16,19 @@ from derive.checker.running import read_task
 from derive.cli import ALLOCATIONS_BETWEEN_COLLECTIONS
 from derive.documents.model import DocumentError
 from derive.editor import messages, revisions
+from derive.editor.buffers import Buffer, Pane
 from derive.notation.stream import parse_document
 from derive.notation.syntax import Chain
 from derive.notation.vocabulary import LINKS
 from tests.benchmarks.timing import timed
 
-MIN_LINKS, EDITS_OF_A_KIND = 500, 5
+MIN_LINKS, EDITS_OF_A_KIND = 500, 10
 MEMORY_EDITS = 1000
-SMALL = "Let $f(x) = x^2 + {0}x$.\n\nThen $f'(x) = 2x + {0}$, and $2 + 3 = 5$.\n"
 
 
 def _diagnose(path, text, cache):
-    buffer = revisions.Buffer(Path(path).resolve().as_uri(), 0, text, "", PositionCodec())
+    uri = Path(path).resolve().as_uri()
+    buffer = Buffer(uri, [Pane(uri, 0, text, "", PositionCodec())])
     revision, _ = revisions.check(buffer, cache, lambda: False)
     return revision.file, [messages.diagnostic(revision, result) for result in revision.findings]
 
@@ -58,32 +60,45 @@ def _is_large(task):
     return sum(sign.text in LINKS for chain in chains for sign in chain.signs) >= MIN_LINKS
 
 
+def _large(folder):
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
+    finder = Finder()
+    finder.add_path(folder)
+    return filter(_is_large, finder.found.tasks)
+
+
+def _edits(path, file, cache):
+    """Without end, each on top of the last, with its kind and its time."""
+    chance = random.Random(0)
+    for kind, edit in cycle(EDITS.items()):
+        (start, end, new), text = edit(file, chance), file.source.text
+        (file, _), seconds = timed(_diagnose, path, text[:start] + new + text[end:], cache)
+        yield kind, seconds
+
+
 def latency(options):
     if options.documents is None:
         yield "left out", "name a folder with --documents"
         return
-    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
-    finder = Finder()
-    finder.add_path(options.documents)
-    for task in filter(_is_large, finder.found.tasks):
-        cache, chance, shares = Cache(), random.Random(0), []
+    for task in _large(options.documents):
+        cache = Cache()
         (file, _), first = timed(_diagnose, task.path, read_task(task).source.text, cache)
         yield task.path, f"{len(file.results)} links, first check {first:.1f} s"
-        for _ in range(EDITS_OF_A_KIND):
-            for kind, edit in EDITS.items():
-                before = cache.decided
-                (start, end, new), text = edit(file, chance), file.source.text
-                (file, _), seconds = timed(_diagnose, task.path, text[:start] + new + text[end:], cache)
-                shares.append(seconds / first)
-                yield f"  {kind}", f"{shares[-1]:.3f}, {cache.decided - before} links decided again"
-        yield "  all edits", f"median {median(shares):.3f} of the first check"
+        times = list(islice(_edits(task.path, file, cache), EDITS_OF_A_KIND * len(EDITS)))
+        for wanted in (*EDITS, "all edits"):
+            shares = [seconds / first for kind, seconds in times if wanted in (kind, "all edits")]
+            yield f"  {wanted}", f"median {median(shares):.3f} of the first check, at most {max(shares):.3f}"
 
 
 def memory(options):
-    """Every edit makes a text that was never seen."""
-    cache = Cache()
-    for number in range(1, MEMORY_EDITS + 1):
-        _diagnose("notes.md", SMALL.format(number), cache)
-        if number % (MEMORY_EDITS // 5) == 0:
-            gc.collect()
-            yield f"after {number} edits", f"{sys.getallocatedblocks()} blocks, {len(cache)} cached links"
+    if options.documents is None:
+        yield "left out", "name a folder with --documents"
+        return
+    for task in _large(options.documents):
+        cache = Cache()
+        file, _ = _diagnose(task.path, read_task(task).source.text, cache)
+        yield task.path, f"{len(file.results)} links"
+        for number, _ in enumerate(islice(_edits(task.path, file, cache), MEMORY_EDITS), 1):
+            if number % (MEMORY_EDITS // 10) == 0:
+                gc.collect()
+                yield f"  after {number} edits", f"{sys.getallocatedblocks()} blocks, {len(cache)} cached"
