@@ -106,10 +106,13 @@ class Link:
 
     @cached_property
     def has_unrelated_sides(self) -> bool:
-        """Whether each side has several symbols that the other lacks, with or without their definitions."""
+        """Whether each side has several letters that the other lacks, with or without their definitions.
+
+        A vector and its entries share a letter, though not a name.
+        """
         scope, sides = self.facts.sure, self.both.args
-        written = ({symbol.name for symbol in free_symbols(side)} for side in sides)
-        meant = ({part.name for part, _ in reached(scope, side)} for side in sides)
+        written = ({symbol.name.letter for symbol in free_symbols(side)} for side in sides)
+        meant = ({part.name.letter for part, _ in reached(scope, side)} for side in sides)
         return all(min(len(left - right), len(right - left)) > 1 for left, right in (written, meant))
 
     @property
