@@ -72,6 +72,7 @@ def _read(reader: Reader, node: Node) -> Side:
     except Unread as problem:
         if problem.code == "unsupported" and (undefined := undefined_in(node)):
             return Side(node, reader, None, Unread(problem.span, undefined, "unknown-command"))
-        return Side(node, reader, None, problem)
+        # A fresh one, since a traceback would keep the whole document alive for as long as the side.
+        return Side(node, reader, None, Unread(problem.span, problem.message, problem.code))
     except (TooDeep, RecursionError):
         return Side(node, reader, None, Unread(node.span, "this formula nests too deeply", "over-limit"))

@@ -1,3 +1,4 @@
+import gc
 import json
 import random
 import re
@@ -246,3 +247,15 @@ def test_it_is_bounded():
     for number in range(caching.MAX_DOCUMENTS + 5):
         cache.check(Found([Task(f"{number}.md", "$1 + 1 = 2$")]))
     assert len(cache) == caching.MAX_DOCUMENTS
+
+
+def test_a_kept_link_that_was_not_read_keeps_no_old_walk_alive():
+    def walks():
+        gc.collect()
+        return sum(type(one) is Walk for one in gc.get_objects())
+
+    cache, before = Cache(), walks()
+    for count in range(1, 5):
+        text = "".join(f"So $a + {k} = \\unheardof{{b}} + (c \\oplus d)$.\n\n" for k in range(count))
+        assert len(cache.check(Found([Task("notes.md", text)])).results) == count
+    assert walks() == before
