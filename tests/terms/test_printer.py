@@ -46,6 +46,10 @@ def test_textbook_latex_comes_back_as_written(text):
         (mul(sym("h"), sub(ONE, sym("h"))), "h(1 - h)"),
         (mul(TWO, div(ONE, num(3))), r"2 \cdot \frac{1}{3}"),
         (add(X, mul(num(-2), Y)), "x - 2y"),
+        (
+            mul(Y, mul(div(X, Z, "/"), build.over("sum", J, J, ONE, N), spelling="·")),
+            r"y\left(x/z \cdot \sum_{j=1}^n j\right)",
+        ),
         (build.named(Z, add(X, Y)), "z"),
         (num(Fraction(366, 10**7), Fraction(1, 10**7)), r"3.66 \times 10^{-5}"),
         (apply("sigmoid", Z, spelling=r"\operatorname{sigm}"), r"\operatorname{sigm}(z)"),
