@@ -111,47 +111,51 @@ def fresh(like: str, *terms: Term) -> Term:
 
 def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
     """Apply a rule that keeps shapes to every subterm, innermost first. It takes no notice of binders."""
-    done: dict[Term, Term] = {}
+    return _rewritten(term, rule, {})
 
-    def visit(part: Term) -> Term:
-        if (new := done.get(part)) is None:
-            inside = part.with_args(tuple([visit(arg) for arg in part.args])) if part.args else part
-            new = done[part] = rule(inside)
-        return new
 
-    return visit(term)
+# No closure that calls itself: that is a cycle, which keeps all that the rule holds until a collection.
+def _rewritten(part: Term, rule: Callable[[Term], Term], done: dict[Term, Term]) -> Term:
+    if (new := done.get(part)) is None:
+        if part.args:
+            new = rule(part.with_args(tuple([_rewritten(arg, rule, done) for arg in part.args])))
+        else:
+            new = rule(part)
+        done[part] = new
+    return new
 
 
 def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     """Replace whole free subterms at once, in sizes too. A binder that would capture a value is renamed."""
-    if not values:
-        return term
-    incoming = frozenset().union(*map(free_names, values.values()))
-    done = dict(values)
-    sought = {old.name for old in values} if all(old.op == "sym" for old in values) else None
+    return _Substitution(values).visit(term) if values else term
 
-    def visit(part: Term) -> Term:
-        if part in done:
-            return done[part]
-        if not (part.args or part.shape) or (sought and sought.isdisjoint(mentioned_names(part))):
+
+class _Substitution:
+    def __init__(self, values: Mapping[Term, Term]) -> None:
+        self.values, self.done = values, dict(values)
+        self.incoming = frozenset().union(*map(free_names, values.values()))
+        self.sought = {old.name for old in values} if all(old.op == "sym" for old in values) else None
+
+    def visit(self, part: Term) -> Term:
+        if part in self.done:
+            return self.done[part]
+        if not (part.args or part.shape) or (self.sought and self.sought.isdisjoint(mentioned_names(part))):
             return part
         bound = bound_by(part)
-        inside = under_binder(part, bound) if bound else ()
-        args = (*inside, *[visit(arg) for arg in part.args[len(inside) :]])
-        done[part] = Term(part.op, args, part.name, tuple([visit(size) for size in part.shape]))
-        return done[part]
+        inside = self._under_binder(part, bound) if bound else ()
+        args = (*inside, *[self.visit(arg) for arg in part.args[len(inside) :]])
+        self.done[part] = Term(part.op, args, part.name, tuple([self.visit(size) for size in part.shape]))
+        return self.done[part]
 
-    def under_binder(part: Term, bound: tuple[Term, ...]) -> tuple[Term, ...]:
+    def _under_binder(self, part: Term, bound: tuple[Term, ...]) -> tuple[Term, ...]:
         names = {variable.name for variable in bound}
-        visible = {old: new for old, new in values.items() if not names & free_names(old)}
-        if len(visible) == len(values) and not names & incoming:
-            return (visit(part.args[0]), *bound)
+        visible = {old: new for old, new in self.values.items() if not names & free_names(old)}
+        if len(visible) == len(self.values) and not names & self.incoming:
+            return (self.visit(part.args[0]), *bound)
         if not any(free_names(old) <= free_names(part.args[0]) | _labels(part) for old in visible):
             return (part.args[0], *bound)
-        renamed = {v: fresh(v.name, part, *visible.values()) for v in bound if v.name in incoming}
+        renamed = {v: fresh(v.name, part, *visible.values()) for v in bound if v.name in self.incoming}
         return (substitute(part.args[0], visible | renamed), *(renamed.get(v, v) for v in bound))
-
-    return visit(term)
 
 
 def _labels(term: Term) -> frozenset[str]:

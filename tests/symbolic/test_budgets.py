@@ -1,11 +1,13 @@
 """Huge claims end, and deep ones are proved without being opened. Work is counted, never timed."""
 
+import gc
 import subprocess
 import sys
 
 import pytest
 
 from derive import check_text
+from derive.symbolic.arithmetic import Solver
 from derive.symbolic.prove import prove
 from derive.symbolic.ring import Ring
 from derive.terms import build
@@ -122,3 +124,15 @@ def test_a_wide_false_claim_ends(join):
     )
     assert prove(claim(1 / wide, "=", y)) is None
     assert prove(claim(D(wide, x), "=", y)) is None
+
+
+def test_a_solver_is_freed_without_a_collection():
+    """Z3 holds megabytes for each, which the collector does not count."""
+    gc.collect()
+    gc.disable()
+    try:
+        report = check_text(r"Let $h$ be convex. Then $2 h(u/2 + v/2) \le h(u) + h(v)$.")
+        left = [one for one in gc.get_objects() if type(one) is Solver]
+    finally:
+        gc.enable()
+    assert ([result.code for result in report.results], left) == (["follows"], [])
