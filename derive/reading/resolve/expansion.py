@@ -14,6 +14,7 @@ from derive.reading.definitions import reached
 from derive.reading.resolve import names
 from derive.reading.resolve.idioms import implied_definitions, one_sample
 from derive.reading.resolve.matching import STEPS_PER_TERM, match, offset, parts_of, shifted, whole_number
+from derive.reading.resolve.openings import Openings
 from derive.reading.resolve.record import Record, Refusal
 from derive.reading.resolve.shorthand import COLUMN_INDEX
 from derive.reading.scope import OPEN, Definition
@@ -66,7 +67,7 @@ class Expansion:
         self.done: dict[frozenset[str], dict[Term, Term]] = {}
         self.hidden: frozenset[str] = frozenset()
         self.memo = self.done.setdefault(self.hidden, {})
-        self.opening: list[tuple[Definition, Term]] = []
+        self.openings = Openings()
         self.completing: set[Term] = set()  # bare names that are being given their arguments
         self.cyclic: set[int] = set()
         self.floors: dict[tuple[str, Term], Fraction] = {}  # where each recurrence stops
@@ -89,7 +90,6 @@ class Expansion:
                 return [self.expand(term) for term in terms]
             except Restart:
                 self.done.clear()
-                self.opening.clear()
                 self._hide(frozenset())
 
     def expand(self, term: Term) -> Term:
@@ -105,7 +105,7 @@ class Expansion:
             result = self._call(term)
         elif term in self.folded:
             name = self.folded[term]
-            return self._inside(term) if any(head is name for _, head in self.opening) else self.expand(name)
+            return self._inside(term) if self.openings.count(head=name) else self.expand(name)
         elif term.op in self.scope.definitions:
             result = self._defined(term)
         if result is None:
@@ -145,10 +145,11 @@ class Expansion:
         known = name in self.scope.definitions or self.record.known_twin(name) != name
         return known or name in CONSTANTS or bool(self._function(name))
 
-    def _definitions(self, key: str) -> list[Definition]:
-        spend(len(self.scope.definitions.get(key, ())) // 8)
+    def _definitions(self, key: str, fitting: Term | None = None) -> list[Definition]:
+        known = self.record.fitting(key, fitting) if fitting else self.record.definitions(key)
+        spend(len(known) // 8)
         implied = [one for one in self.implied if one.head.name == key]
-        stated = [one for one in self.record.definitions(key) if id(one) not in self.cyclic]
+        stated = [one for one in known if id(one) not in self.cyclic]
         return [one for one in stated if not self._is_observed(one)] + implied
 
     def _is_observed(self, definition: Definition) -> bool:
@@ -184,7 +185,7 @@ class Expansion:
         }
 
     def _defined(self, term: Term) -> Term | None:
-        for definition in self._definitions(term.name if term.op in ("sym", "call") else term.op):
+        for definition in self._definitions(term.name if term.op in ("sym", "call") else term.op, term):
             values = match(definition, term)
             if values is None:
                 continue
@@ -194,13 +195,13 @@ class Expansion:
         return None
 
     def _open(self, definition: Definition, head: Term, values: dict[Term, Term]) -> Term | None:
-        if any(other is definition and at is head for other, at in self.opening):
+        if self.openings.count(definition, head):
             self.cyclic.add(id(definition))
             raise Restart
         if not self._descends(definition, head):
             return None
         self.record.used[id(definition)] = definition
-        spend(len(parts_of(definition.body)) + len(self.opening) // 8)
+        spend(len(parts_of(definition.body)))
         body = self._with_own_sign(self._body(definition), definition.head)
         numbers = all(whole_number(value) is not None for value in values.values())
         by_value = head.op == "call" and values and not (numbers and self._recurs(definition))
@@ -208,11 +209,8 @@ class Expansion:
             values = {parameter: self.expand(value) for parameter, value in values.items()}
         elif head.op == "call":  # with its numbers gathered, a term is met again and not worked out anew
             values = {parameter: shifted(value) for parameter, value in values.items()}
-        self.opening.append((definition, head))
-        try:
+        with self.openings.of(definition, head):
             body = self._applied(body, values) if by_value else self.expand(substitute(body, values))
-        finally:
-            del self.opening[-1:]
         return named(head, carried(body, definition.shown) if definition.shown else body)
 
     def _body(self, definition: Definition) -> Term:
@@ -246,7 +244,7 @@ class Expansion:
 
     def _descends(self, definition: Definition, head: Term) -> bool:
         """A recurrence is followed down to the lowest term that the link names, or else for one step."""
-        depth = sum(other is definition for other, _ in self.opening)
+        depth = self.openings.count(definition)
         if not definition.parameters or not head.args or not (depth or self._recurs(definition)):
             return True
         pairs = zip(definition.head.args, head.args, strict=True)
@@ -387,7 +385,7 @@ class Expansion:
             if len(indices) == 2 and not self.record.is_known(name):
                 name = self.record.known_twin(names.capital(name))
             whole = Term("sym", owner.args, name)
-            if name in self.hidden or any(head is whole for _, head in self.opening):
+            if name in self.hidden or self.openings.count(head=whole):
                 continue
             if self._is_slice(whole, indices) and (table := self._tabulated(whole)):
                 return Term("member", (symbol, table, *indices))
@@ -434,7 +432,7 @@ class Expansion:
         for count, name in ((count, name) for count in counts for name in spellings if not name.is_bold):
             for definition in self._definitions(names.with_subscript(name, count)):
                 indices = definition.head.args[:count]
-                if any(other is definition for other, _ in self.opening):
+                if self.openings.count(definition):
                     return None
                 if len(set(indices) & set(definition.parameters)) == count:
                     entry = self._hiding(indices, Term("sym", indices + symbol.args, definition.head.name))
@@ -446,7 +444,7 @@ class Expansion:
     def _at_parameters(self, symbol: Term) -> Term | None:
         """A bare `J` is `J(w, b)`, unless the letter is also in use as a plain quantity."""
         definition = self._function(symbol.name)
-        if not definition or symbol in self.completing or any(d is definition for d, _ in self.opening):
+        if not definition or symbol in self.completing or self.openings.count(definition):
             return None
         is_quantity = symbol.name == r"\sigma" or self._is_variable(symbol.name)
         if symbol.name in free_names(definition.head) | free_names(definition.body):
@@ -476,7 +474,7 @@ class Expansion:
         arguments = call.args[len(bare.args) :]
         is_quantity = name in self.scope.definitions and not (operator_of(call) and len(arguments) > 1)
         if is_quantity and all(argument.op == "sym" for argument in arguments):
-            value = bare if any(head is bare for _, head in self.opening) else self.expand(bare)
+            value = bare if self.openings.count(head=bare) else self.expand(bare)
             mentioned = {names.family(part.name) for part in parts_of(value, labels=True)}
             if value.op == "named" and all(
                 names.family(argument.name) in mentioned for argument in arguments

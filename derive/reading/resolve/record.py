@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from fractions import Fraction
+from operator import itemgetter
 
 from derive.reading.resolution import Choices
 from derive.reading.resolve import names
+from derive.reading.resolve.matching import offset
 from derive.reading.scope import Declaration, Definition, Scope
 from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import substitute
+from derive.terms.work import spend
 
 
 class Refusal(Exception):
@@ -41,9 +45,22 @@ class Record:
     tentative: bool = False
     unlinked: list[Term] = field(default_factory=list)
     conditions: list[Term] = field(default_factory=list)  # typed ones that the reading itself needs
+    _families: dict[str, dict[Fraction | None, list[tuple[int, Definition]]]] = field(default_factory=dict)
 
     def definitions(self, key: str) -> list[Definition]:
         return [found for found in self.scope.definitions.get(key, ()) if self.choices.uses(found)]
+
+    def fitting(self, key: str, term: Term) -> list[Definition]:
+        """Those of a family, without the ones that are for another number than the term's first index."""
+        if key not in self._families:
+            family = self._families[key] = {}
+            spend(len(known := self.definitions(key)) // 8)
+            for place, one in enumerate(known):
+                first = one.head.args[0] if one.head.args else one.head
+                family.setdefault(first.number if first.op == "num" else None, []).append((place, one))
+        family = self._families[key]
+        own = family.get(offset(term.args[0])[1], []) if term.args else []
+        return [one for _, one in sorted([*family.get(None, ()), *own], key=itemgetter(0))]
 
     def is_known(self, name: str) -> bool:
         return name in self.scope.declarations or name in self.scope.definitions
@@ -56,7 +73,9 @@ class Record:
 
     def declaration(self, symbol: Term) -> Declaration | None:
         """The latest one for this symbol or for its whole family."""
-        for found in self.scope.declarations.get(symbol.name, ()):
+        family = self.scope.declarations.get(symbol.name, ())
+        spend(len(family) // 8)
+        for found in family:
             pairs = [
                 pair for pair in zip(found.symbol.args, symbol.args, strict=False) if pair[0] is not pair[1]
             ]

@@ -6,6 +6,7 @@ from derive.reading.resolution import Unresolved
 from derive.reading.resolve import resolve
 from derive.reading.resolve.matching import offset
 from derive.terms.build import ONE, ZERO, add, mul, named, num, over, sub, sym
+from derive.terms.stack import deep_stack
 from derive.terms.work import Exhausted, metered
 from tests.reading.resolve.written import at, i, j, n, scope, t
 
@@ -39,3 +40,13 @@ def test_an_index_that_doubles_in_each_definition_is_looked_at_once(join, start)
         index = named(sym(f"a_{{{level}}}"), join(index, index))
     with metered(1000):
         assert offset(index)[0] is not ZERO
+
+
+def test_a_chain_of_numbered_definitions_costs_in_proportion_to_its_length():
+    def steps(length):
+        chain = scope(*((at("a", num(k + 1)), add(at("a", num(k)), ONE)) for k in range(length)))
+        with deep_stack, metered(10**6) as work:
+            assert len(resolve(chain, [at("a", num(length))]).used) == length
+        return work.spent
+
+    assert steps(500) <= 11 * steps(50)
