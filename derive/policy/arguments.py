@@ -201,8 +201,13 @@ class Arguments:
 
         def typed(chosen: list[Instance]) -> Resolved | None:
             terms = (b.compare(link.left, link.sign, link.right), *(one.term for one in chosen))
-            spelt = spelt_out(scope, terms, choices) if measured else (scope, terms)
-            found = spelt and resolve(spelt[0], spelt[1], choices, same_shape=False)
+            if not measured:
+                found = resolve(scope, terms, choices, same_shape=False)
+            elif spelt := spelt_out(scope, terms, choices):
+                found = resolve(spelt.scope, spelt.terms, choices, same_shape=False)
+                found = replace(found, used=spelt.used) if isinstance(found, Resolved) else found
+            else:
+                return None
             return found if isinstance(found, Resolved) and not found.unlinked else None
 
         resolved = None

@@ -15,6 +15,7 @@ from derive.reading.resolve.matching import offset
 from derive.reading.written.nodes import listed
 from derive.reading.written.stems import stem_of
 from derive.terms import build as b
+from derive.terms.names import letters_in
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, substitute, subterms
 
@@ -61,7 +62,10 @@ def free_indices(facts: Facts, term: Term) -> frozenset[Term]:
 def premise_of(facts: Facts, term: Term, reach: Reach, *, at_any_index: bool = True) -> Premise:
     named = (symbol for symbol in free_symbols(term) if symbol.name in reach.for_all and not symbol.args)
     general = frozenset(named).union(free_indices(facts, term) if at_any_index else ())
-    general = frozenset() if reach.is_limited else general
+    # The k of `E_{s ∼ d_k}` is a part of that name, and would not move with the others.
+    scripts = (script for part in subterms(term) for script in (*part.name.subscript, part.name.superscript))
+    fixed = letters_in(" ".join(scripts))
+    general = frozenset(one for one in general if not reach.is_limited and one.name not in fixed)
     limits = (limit for symbol in sorted(general, key=lambda s: s.name) for limit in _limits(facts, symbol))
     return Premise(term, general, 0, limits=tuple(dict.fromkeys(limits)), is_certain=reach.is_certain)
 

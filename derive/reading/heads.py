@@ -6,11 +6,11 @@ from derive.reading.definitions import CONSTANTS, is_closed, is_opaque, meanings
 from derive.reading.resolve import names
 from derive.reading.resolve.matching import offset
 from derive.reading.scope import Definition, Scope
-from derive.terms.build import sym
+from derive.terms.build import ZERO, sym
 from derive.terms.fold import folded
 from derive.terms.probability import operators
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, free_symbols, subterms
+from derive.terms.walk import contains, free_names, free_symbols, substitute, subterms
 
 # Letters with a customary meaning
 _SIGMOID = r"\sigma(#)"
@@ -87,6 +87,9 @@ def _parameters(scope: Scope, head: Term, body: Term) -> tuple[Term, ...]:
     parts = [part for part, _ in reached(scope, body)]
     used = {name for part in parts for name in (part.name, names.family(part.name))}
     # In `E[x_{k+1}] = a E[x_k]` the argument is one member of a family, and no variable.
+    # Nor is it in `g(w_k) = c_k w_k`, where another member would come with another c.
+    others = free_names(substitute(body, dict.fromkeys(plain, ZERO)))
+    members = [arg for arg in plain if arg in parts and others.isdisjoint(free_names(Term("row", arg.args)))]
     return tuple(
-        arg for arg in plain if (arg in parts if arg.args else {arg.name, names.twin(arg.name)} & used)
+        arg for arg in plain if (arg in members if arg.args else {arg.name, names.twin(arg.name)} & used)
     )

@@ -119,6 +119,11 @@ $$\frac{\partial Bx}{\partial x} = B^T$$"""
         (["Let $a = 2$.", "So $(a + b)^2 = a^2 + 2ab + b^2$."], "proved", ()),
         (["Let $x > 0$.", "# Next", r"So $|x|^2 = x^2$."], "proved", ()),
         (["Let $u = 2x$.", "Let $v = u + 1$."], "given", ()),
+        (
+            ["Let $m_t = 2 u_t$.", r"Assume $u_t \le c$ for all $t$.", r"So $E[m_t] \le 2 c$."],
+            "proved",
+            (1, 3),
+        ),
     ],
 )
 def test_uses_are_the_lines_of_the_facts_behind_a_verdict(paragraphs, verdict, uses):

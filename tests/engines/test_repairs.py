@@ -1,5 +1,6 @@
 import pytest
 
+from derive.engines.repairs.arguments import _edits
 from derive.engines.repairs.search import find_repairs
 from derive.terms.printer import latex
 from derive.terms.work import metered
@@ -115,3 +116,9 @@ def test_the_search_takes_nothing_from_the_budget_of_its_caller():
 def test_a_definition_is_never_edited():
     assert find_repairs(claim("sin(x - y) = sin(x)*cos(y) + cos(x)*sin(y)"))
     assert not find_repairs(claim("named(h, sin(x - y)) = named(g, sin(x + y))"))
+
+
+def test_no_step_is_mended_by_a_factor_of_zero():
+    mended = [latex(repair.mended) for repair, _ in _edits(claim("0^2*x + y = 1/2"))]
+    assert mended
+    assert not [text for text in mended if "0^2" in text]

@@ -153,6 +153,7 @@ def _edits(claim: Claim) -> Iterator[tuple[Repair, bool]]:
             repair = Repair(1, site.term, new, site.replaced(new), edit.kind, small=True)
             is_odd = (
                 new is b.ZERO
+                or (b.ZERO in written_parts(new) and b.ZERO not in written_parts(site.term))
                 or new.shape != site.term.shape
                 or (new.op == "sqrt" and new.args[0].op != "sym")
             )

@@ -68,17 +68,14 @@ class Spelling:
     of_numbers: bool  # it holds a variance, which was read as that of a number
 
 
-def spelt_out(
-    scope: Scope, terms: Sequence[Term], choices: Choices = _DEFAULT
-) -> tuple[Scope, list[Term]] | None:
+def spelt_out(scope: Scope, terms: Sequence[Term], choices: Choices = _DEFAULT) -> Spelling | None:
     """Written terms or comparisons, over shared sample spaces. None if there is nothing to spell out.
 
     The definitions that `choices` uses are put in here. An equation among the terms that gives an expectation
     its value is kept as an equation.
     """
     stated = {term.args[0] for term in terms if term.op == "eq" and operator_of(term.args[0])}
-    found = spell(scope, terms, replace(choices, uses=lambda d: d.head not in stated and choices.uses(d)))
-    return (found.scope, found.terms) if found else None
+    return spell(scope, terms, replace(choices, uses=lambda d: d.head not in stated and choices.uses(d)))
 
 
 def spell(scope: Scope, terms: Sequence[Term], choices: Choices, *, measured: bool = True) -> Spelling | None:

@@ -158,6 +158,12 @@ def _at(lift: Lifter, law: Term, outcome: int | list[Term]) -> Term:
         if isinstance(outcome, int):
             raise Unmodelled("only one of two distributions is listed")
         lift.found.loose |= bool(lift.laws.of("follows"))
+        named = [c.variable_of(b.sym(letter)) for letter in law.name.subscript] + [
+            *map(c.variable_of, law.args)
+        ]
+        own = [value for value in outcome if c.variable_of(value) in named]
+        if own and len(own) == len(named):  # `p_x` is the marginal of x
+            return joint(lift, measure_of(lift, b.sym(law.name.stem)), own)
         return joint(lift, measure_of(lift, law), outcome)
     if law.op in ("add", "mul", "div", "neg"):
         return b.apply(law.op, *(_at(lift, arg, outcome) for arg in law.args))

@@ -69,7 +69,12 @@ class RunCursor:
         term = self.adjacent()
         while isinstance(operator := self.next, s.Operator):
             self.at += 1
-            term = self._quotient(term) if operator.text == "/" else _joined(term, operator, self.adjacent())
+            if operator.text == "/":
+                term = self._quotient(term)
+            elif operator.text == "⊗" and self.reader.choose("outer-product", False):
+                term = b.mul(term, Term("transpose", (self.adjacent(),), r"\top"))
+            else:
+                term = _joined(term, operator, self.adjacent())
             self.reader.found(term, self.since(start))
         return term
 
