@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
+from math import inf
 
 from derive.documents.model import ITEM, SECTION, Document
 from derive.reading.facts import Place
@@ -42,12 +44,25 @@ def _candidates(document: Document, sentences: Sequence[Sentence], places: Seque
     for sentence, place in zip(sentences, places, strict=True):
         if (label := label_of(sentence)) and label[0] == "example":
             yield Span(sentence.start, starts[min(place.block_end + 1, len(sentences))])
-    announced = cues.first("problem-set", text)
-    for block in document.blocks:
-        if block.kind not in (SECTION, ITEM):
-            yield from [block.span] * (kind_of(block.kind) == "example")
-        elif announced and announced.start() < block.span.start:
-            own = text[text.rfind("\n", 0, block.span.start + 1) + 1 : block.span.end]
-            # An item with one formula is a part of a question, and has no givens of its own.
-            if _NUMBERED.match(own) and (block.kind == SECTION or own.count("$") > 2):
-                yield block.span
+    yield from (block.span for block in document.blocks if kind_of(block.kind) == "example")
+    yield from _numbered_in_problem_sets(document)
+
+
+def _numbered_in_problem_sets(document: Document) -> Iterator[Span]:
+    """A set lasts until an unnumbered heading above that of the section which announces it."""
+    text = document.source.text
+    mentions = deque(cue.start() for cue in cues.find("problem-set", text))
+    level, announced_at = -inf, inf
+    for block in (block for block in document.blocks if block.kind in (SECTION, ITEM)):
+        while mentions and mentions[0] < block.span.start:
+            mentions.popleft()
+            announced_at = min(announced_at, level)
+        level = block.level if block.kind == SECTION else level
+        if announced_at == inf:
+            continue
+        own = text[text.rfind("\n", 0, block.span.start + 1) + 1 : block.span.end]
+        if not _NUMBERED.match(own):
+            announced_at = inf if level < announced_at else announced_at
+        # An item with one formula is a part of a question, and has no givens of its own.
+        elif block.kind == SECTION or own.count("$") > 2:
+            yield block.span
