@@ -12,7 +12,7 @@ from derive.terms import build as b
 from derive.terms import probability as c
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.fold import folded
-from derive.terms.names import Name
+from derive.terms.names import PLACE, Name
 from derive.terms.probability import ROW_SEPARATOR, Operator, Unmodelled
 from derive.terms.term import Term
 from derive.terms.walk import free_names, fresh, label_of, unnamed
@@ -146,7 +146,17 @@ def _outcome(lift: Lifter, laws: Sequence[Term]) -> list[Term]:
         if (found := c.operator_of(call)) and found.kind == "mass":
             items = [item.args[0] if item.op == "eq" else item for item in slots_of(call, found).lists[0]]
             return [_symbol(item) for item in items]
-    return [b.sym("x")]
+    products = (law.args for law in laws if law.op == "mul")
+    factors = [part for args in products for part in args if part.op == "sym" and is_distribution(part)]
+    marginals = [variable for factor in factors for variable in _in_subscript(factor)]
+    return list(dict.fromkeys(marginals)) if len(marginals) > 1 else [b.sym("x")]
+
+
+def _in_subscript(law: Term) -> list[Term]:
+    """What may be the variables of `P_{XY}`."""
+    labels = (label for label in law.name.subscript if label != PLACE)
+    letters = (b.sym(letter) for label in labels for letter in (label if label.isalpha() else [label]))
+    return [c.variable_of(symbol) for symbol in (*letters, *law.args)]
 
 
 def _at(lift: Lifter, law: Term, outcome: int | list[Term]) -> Term:
@@ -158,9 +168,7 @@ def _at(lift: Lifter, law: Term, outcome: int | list[Term]) -> Term:
         if isinstance(outcome, int):
             raise Unmodelled("only one of two distributions is listed")
         lift.found.loose |= bool(lift.laws.of("follows"))
-        named = [c.variable_of(b.sym(letter)) for letter in law.name.subscript] + [
-            *map(c.variable_of, law.args)
-        ]
+        named = _in_subscript(law)
         own = [value for value in outcome if c.variable_of(value) in named]
         if own and len(own) == len(named):  # `p_x` is the marginal of x
             return joint(lift, measure_of(lift, b.sym(law.name.stem)), own)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import combinations
 
 from derive.reading.probability.laws import Laws
@@ -42,6 +43,21 @@ class Notation:
                 self._note(operator, slots_of(call, operator))
             except NeedsSize:
                 continue
+        self._keep_laws_apart(calls)
+
+    def _keep_laws_apart(self, calls: dict[Term, Operator]) -> None:
+        """As with masses, for the distributions under its means and in its divergences."""
+        alike: dict[object, set[tuple[str, str]]] = {}
+        for call, operator in calls.items():
+            with suppress(NeedsSize, Unmodelled):
+                for stem, sub, variables in _laws_in(operator, slots_of(call, operator)):
+                    alike.setdefault((_letter(stem), variables), set()).add((stem, sub))
+        for names in alike.values():
+            if len({sub for _, sub in names}) < len(names):
+                raise Unmodelled("two spellings of a letter may be different distributions")
+            for stem, sub in names:
+                if sub or len(names) > 1:
+                    self.subscripts.setdefault(_letter(stem), set()).add(sub)
 
     def _keep_apart(self, calls: dict[Term, Operator]) -> None:
         """Names that we would read alike are different things, if the claim sets them side by side."""
@@ -114,6 +130,21 @@ class Notation:
 
 def _arguments(call: Term, operator: Operator) -> tuple[Term, ...]:
     return call.args[operator.sub.count("#") :]
+
+
+def _laws_in(operator: Operator, slots: Slots) -> Iterator[tuple[str, str, frozenset[Term]]]:
+    """The stem, the subscript and the variables of each distribution that an operator is taken under."""
+    if operator.kind in c.INFORMATION:
+        laws = subterms(*(item for found in slots.lists for item in found), *slots.given)
+    elif operator.kind in c.MOMENTS and (law := subscript_of(operator, slots.below)[1]):
+        laws = iter([label_of(law)])
+    else:
+        return
+    for law in laws:
+        if law.op == "sym" and is_distribution(law):
+            yield law.name.stem, ",".join(law.name.subscript), frozenset()
+        elif operator.kind in c.MOMENTS and (inner := c.operator_of(law)) and inner.kind == "mass":
+            yield inner.stem, inner.sub, frozenset(map(c.variable_of, _arguments(law, inner)))
 
 
 def _is_parameter(call: Term, operator: Operator) -> bool:
