@@ -83,7 +83,9 @@ def _operator(name: Name) -> Operator | None:
         return None
     kind = _KINDS.get(stem)
     if stem in ("D", r"\mathcal{D}", r"\mathbb{D}", r"\mathrm{D}") and (sub or slots != "#"):
-        kind = "jensen" if "JS" in sub else "divergence" if "KL" in sub or r"\|" in slots else None
+        # Any other subscript names another divergence, such as Rényi's. `D_{kl}` is read with two indices.
+        is_kullback = re.search(r"K\W*L", sub.upper()) or (r"\|" in slots and sub in ("", "#,#"))
+        kind = "jensen" if "JS" in sub else "divergence" if is_kullback else None
     elif stem in _OF_A_VARIABLE and re.fullmatch(r"[A-Z][A-Z,| ]*", sub):
         kind = _OF_A_VARIABLE[stem]
     elif stem == "f" and "|" in slots:

@@ -104,9 +104,10 @@ class Binding:
             return self._divergence(term, operator)
         if kind in ("variance", "covariance") and len(operator.stem) > 1:
             return self._spread(term, operator)
-        if kind == "mass" and operator.slots == "#" and (bounded := self._union(term)):
+        is_the_probability = kind == "mass" and operator.stem not in ("q", "Q")  # that of a bare E
+        if is_the_probability and operator.slots == "#" and (bounded := self._union(term)):
             return bounded
-        if kind == "mass" and operator.slots in _BOUNDS and not operator.sub:
+        if is_the_probability and operator.slots in _BOUNDS and not operator.sub:
             event = b.compare(term.args[0], _BOUNDS[operator.slots], term.args[1])
             return b.call(EXPECTATION.but(brackets="(#)"), event)
         return term

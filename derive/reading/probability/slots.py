@@ -127,7 +127,8 @@ def subscript_of(operator: Operator, below: tuple[Term, ...]) -> tuple[list[Term
     variables = [_term(text) for text in before.split(",") if before]
     pieces = [after] if "(" in after else after.split(",")
     terms = [next(pending) if piece == "#" else _term(piece) for piece in pieces]
-    if before or terms[0].op == "call" or is_distribution(terms[0]):
+    is_decorated = terms[0].op == "sym" and terms[0].name.letter in ("p", "q")  # as `p'` and `q^*` are
+    if before or terms[0].op == "call" or is_distribution(terms[0]) or is_decorated:
         return variables, terms[0]
     return terms, None
 

@@ -294,7 +294,7 @@ def _is_whole_space(region: s.Node, variable: s.Node) -> bool:
     name = core(region)
     letters = {part.text.lower() for part in descendants(variable) if isinstance(part, s.Name)}
     return isinstance(name, s.Name) and (
-        name.font in ("script", "blackboard") or name.text.lower() in (*letters, "omega", "r")
+        name.text.lower() in (*letters, "omega", "r") or (name.font, name.text) == ("script", "X")
     )
 
 
