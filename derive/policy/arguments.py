@@ -204,8 +204,7 @@ class Arguments:
             if not measured:
                 found = resolve(scope, terms, choices, same_shape=False)
             elif spelt := spelt_out(scope, terms, choices):
-                found = resolve(spelt.scope, spelt.terms, choices, same_shape=False)
-                found = replace(found, used=spelt.used) if isinstance(found, Resolved) else found
+                found = spelt.resolved(choices, same_shape=False)
             else:
                 return None
             return found if isinstance(found, Resolved) and not found.unlinked else None

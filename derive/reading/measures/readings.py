@@ -9,7 +9,6 @@ from derive.reading.definitions import meanings, reached
 from derive.reading.measures.spelling import spell
 from derive.reading.readings import Readings
 from derive.reading.resolution import Choices, Resolved, Unresolved
-from derive.reading.resolve import resolve
 from derive.reading.resolve.matching import match
 from derive.reading.scope import Definition, Scope
 from derive.terms.term import Term
@@ -52,13 +51,12 @@ class SpeltReadings(Readings):
         if spelling is None:
             return Unresolved("unsupported", "there is nothing to spell out")
         spelt = spelling.terms if same_shape else [terms[0].with_args(tuple(spelling.terms))]
-        found, record = resolve(spelling.scope, spelt, choices, same_shape=same_shape), spelling.record
+        found = replace(spelling, terms=list(spelt)).resolved(choices, same_shape=same_shape)
+        record = spelling.record
         if isinstance(found, Unresolved):
             return found
         # Later stages walk the sides as trees, so definitions that share their parts are paid for in full.
         spend(written_size(*found.terms) // _PARTS_PER_STEP)
-        if spelling.of_numbers and any(part.shape for part in subterms(*found.terms)):
-            return Unresolved("unsupported", "the variance of a vector is not spelt out")
         return replace(
             found,
             used=tuple(

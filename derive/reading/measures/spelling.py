@@ -33,7 +33,8 @@ from derive.reading.measures.variables import (
     scripts_of,
     variable_of,
 )
-from derive.reading.resolution import Choices
+from derive.reading.resolution import Choices, Resolved, Unresolved
+from derive.reading.resolve import resolve
 from derive.reading.resolve.expansion import Expansion
 from derive.reading.resolve.matching import parts_of
 from derive.reading.resolve.record import Record, Refusal
@@ -43,7 +44,7 @@ from derive.terms.domains import Domain
 from derive.terms.names import PLACE, Name
 from derive.terms.probability import Unmodelled, operator_of
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, free_symbols, label_of, rewrite
+from derive.terms.walk import bound_by, free_names, free_symbols, label_of, rewrite, subterms
 from derive.terms.work import counting, spend
 
 _PLAIN = r"\mathbb{E}(#)"
@@ -66,6 +67,14 @@ class Spelling:
     has_noise: bool  # a normal variable, whose symmetry was left out
     exchanges: bool  # a derivative acts on an integral or an expectation
     of_numbers: bool  # it holds a variance, which was read as that of a number
+
+    def resolved(self, choices: Choices, *, same_shape: bool) -> Resolved | Unresolved:
+        found = resolve(self.scope, self.terms, choices, same_shape=same_shape)
+        if isinstance(found, Unresolved):
+            return found
+        if self.of_numbers and any(part.shape for part in subterms(*found.terms)):
+            return Unresolved("unsupported", "the variance of a vector is not spelt out")
+        return replace(found, used=self.used)
 
 
 def spelt_out(scope: Scope, terms: Sequence[Term], choices: Choices = _DEFAULT) -> Spelling | None:

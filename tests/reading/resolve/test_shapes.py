@@ -1,5 +1,8 @@
 import pytest
 
+from derive.reading.formula import read_term
+from derive.reading.measures import spelt_out
+from derive.reading.resolution import Choices, Resolved
 from derive.reading.resolve import resolve
 from derive.terms.build import ONE, TWO, ZERO, add, diff, mul, neg, num, over, power, sub, sym
 from derive.terms.walk import unnamed
@@ -95,3 +98,9 @@ def test_a_vector_is_tabulated_from_its_entries():
     context = scope((at("s", i), power(at("w", i), TWO), i), shapes={s: (d,), w: (d,)})
     assert unnamed(one(context, s)).op == "tabulate"
     assert one(context, diff(s, w)).shape == (d, d)
+
+
+@pytest.mark.parametrize(("shape", "is_read"), [((), True), ((d,), False)])
+def test_only_the_variance_of_a_number_is_spelt_out(shape, is_read):
+    spelling = spelt_out(scope(shapes={x: shape}), [read_term(r"\mathrm{Var}(2x)")])
+    assert isinstance(spelling.resolved(Choices(), same_shape=False), Resolved) == is_read
