@@ -1,9 +1,11 @@
+import compileall
 import gc
 import os
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+import derive
 from derive.cli import ALLOCATIONS_BETWEEN_COLLECTIONS
 
 pytest_plugins = ["pytester", "tests.commands.scripted"]
@@ -22,6 +24,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("repeatable")
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):  # or, where Python writes no bytecode, each subprocess compiles
+        compileall.compile_dir(derive.__path__[0], quiet=1)
 
 
 def pytest_collection_finish():
