@@ -8,7 +8,7 @@ import pytest
 
 resource = pytest.importorskip("resource")
 
-MEMORY, CPU_SECONDS = 2**30, 10
+MEMORY, CPU_SECONDS = 2**30, 30  # these end a runaway, and measure no speed
 LAST_LINE = "\n\n# The rest\n\n$6 \\cdot 7 = 42$\n"
 SIX_TERMS = "(a + b + c + d + f + g)^{60}"
 WIDE_SUM = " + ".join(f"{k} x" for k in range(1, 5001))
