@@ -197,7 +197,7 @@ class Algebra:
 
     def show_mul(self, term: Term) -> Piece:
         factors = _factors(term)
-        by_entries = _is_by_entries(term)
+        by_entries = _is_by_entries(term, factors)
         sign = _PRODUCT_SIGNS.get("⊙" if by_entries and term.name != "*" else term.name)
         text = self.factor(factors[0], first=True, last=False, signed=bool(sign))
         for place in range(1, len(factors)):
@@ -209,17 +209,15 @@ class Algebra:
             return Piece(text, Level.SIGNED)
         if self.runs_on(factors[-1]):
             return Piece(text, Level.RUNS_ON)
-        return Piece(text, Level.SLASHED if self.is_loose(term) else Level.PRODUCT)
+        return Piece(text, Level.SLASHED if self.is_loose(term, factors) else Level.PRODUCT)
 
     show_matmul = show_mul
 
-    def is_loose(self, term: Term) -> bool:
-        """Whether it is a product whose first sign would take in a factor written before it."""
-        if term.op not in ("mul", "matmul"):
-            return False
-        first = as_shown(_factors(term)[0])
+    def is_loose(self, term: Term, factors: Sequence[Term]) -> bool:
+        """Whether the first sign of a product would take in a factor written before it."""
+        first = as_shown(factors[0])
         slashed = term.name in _PRODUCT_SIGNS and first.op == "div" and (self.style or first.name == "/")
-        return bool(slashed) or term.name == "⊙" or _is_by_entries(term)
+        return bool(slashed) or term.name == "⊙" or _is_by_entries(term, factors)
 
     def runs_on(self, term: Term) -> bool:
         shown = as_shown(term)
@@ -238,7 +236,9 @@ class Algebra:
             return piece.text if last and not signed else self.bracket(piece.text)
         if piece.level == Level.SIGNED and first and not self.runs_on(_unsigned(shown)):
             return self.held(piece, Level.PRODUCT if "/" in piece.text else Level.SIGNED)
-        may_run_on = piece.level == Level.RUNS_ON and last and not self.is_loose(shown)
+        may_run_on = piece.level == Level.RUNS_ON and last
+        if may_run_on and shown.op in ("mul", "matmul"):
+            may_run_on = not self.is_loose(shown, _factors(shown))
         if may_run_on or (shown.op == "div" and first and signed):
             return piece.text
         return self.held(piece, Level.PRODUCT)
@@ -364,8 +364,8 @@ def _is_indicator(term: Term) -> bool:
     return term.op in INFIX and term.op != "kron" and term.name != "delta"
 
 
-def _is_by_entries(term: Term) -> bool:
-    return term.op == "mul" and sum(bool(factor.shape) for factor in _factors(term)) > 1
+def _is_by_entries(term: Term, factors: Sequence[Term]) -> bool:
+    return term.op == "mul" and sum(bool(factor.shape) for factor in factors) > 1
 
 
 def _factors(term: Term) -> list[Term]:

@@ -71,10 +71,8 @@ class RunCursor:
             self.at += 1
             if operator.text == "/":
                 term = self._quotient(term)
-            elif operator.text == "⊗" and self.reader.choose("outer-product", False):
-                term = b.mul(term, Term("transpose", (self.adjacent(),), r"\top"))
             else:
-                term = _joined(term, operator, self.adjacent())
+                term = _joined(self.reader, term, operator, self.adjacent())
             self.reader.found(term, self.since(start))
         return term
 
@@ -170,7 +168,7 @@ def _is_mixed_number(whole: s.Node, part: s.Node) -> bool:
     return False
 
 
-def _joined(left: Term, operator: s.Operator, right: Term) -> Term:
+def _joined(reader: Reading, left: Term, operator: s.Operator, right: Term) -> Term:
     maps = (side.name in (r"\pi", *applications.USUAL_FUNCTIONS) for side in (left, right))
     if operator.text == "∘" and all(maps):
         raise Unread(operator.span, "a composition of functions is not compared", "unsupported")
@@ -180,6 +178,8 @@ def _joined(left: Term, operator: s.Operator, right: Term) -> Term:
     if operator.text in _OPAQUE:
         return b.call(_OPAQUE[operator.text], left, right)
     if operator.text == "⊗":
+        if reader.choose("outer-product", False):
+            return b.mul(left, Term("transpose", (right,), r"\top"))
         return Term("kron", (left, right))
     if operator.text == "⊘":
         return b.div(left, right)
