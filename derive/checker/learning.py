@@ -24,7 +24,7 @@ from derive.reading.statistics.claims import borne_out_by
 from derive.reading.written.builtins import own_version
 from derive.terms import build as b
 from derive.terms.decimals import figure
-from derive.terms.probability import law, operators
+from derive.terms.probability import law, operator_of, operators
 from derive.terms.term import Term
 from derive.terms.walk import rewrite, subterms
 
@@ -47,7 +47,7 @@ def after_link(facts: Facts, link: Link, judgement: Judgement, line: int) -> Fac
     if link.is_unread:
         # A name that was given something we cannot read no longer has its old value.
         named = link.is_first and link.left.op in ("sym", "call") and judgement.code != "hole"
-        return facts.without(filter(is_value, meanings(facts.sure, link.left))) if named else facts
+        return facts.without(filter(is_value, _values_of(facts, link.left))) if named else facts
     if judgement.code == "update":
         facts = facts.without(d for d in meanings(facts.sure, link.left) if is_value(d) or d.solved)
     if judgement.verdict.confirms and judgement.reading:
@@ -63,6 +63,13 @@ def after_link(facts: Facts, link: Link, judgement: Judgement, line: int) -> Fac
     if link.left.name in CONSTANTS and figure(link.right) and judgement.verdict.confirms:
         sayings += (Said(Remark(link.left.name, Topic.ROUNDED)),)
     return facts.plus(sayings, line)
+
+
+def _values_of(facts: Facts, name: Term) -> Iterator[Definition]:
+    """Its own, and those such as `P(B)` that were worked out for what it stood for."""
+    yield from meanings(facts.sure, name)
+    calls = (found for group in facts.definitions.values() for found in group if operator_of(found.head))
+    yield from (found for found in calls if name in subterms(*found.head.args))
 
 
 def states_an_equation(link: Link, judgement: Judgement) -> bool:

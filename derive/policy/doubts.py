@@ -20,7 +20,7 @@ from derive.reading.readings import Reading, capitals_in
 from derive.reading.scope import key_of
 from derive.reading.stance import Stance
 from derive.reading.written.nodes import has_unit_factor, undefined_in
-from derive.terms.build import INFINITY, TWO, ZERO
+from derive.terms.build import INFINITY, REVERSED, TWO, ZERO
 from derive.terms.decimals import figure
 from derive.terms.names import Name, letters_in
 from derive.terms.probability import operator_of, operators
@@ -167,12 +167,20 @@ def is_tight_everywhere(inquiry: Inquiry) -> bool:
     )
     # A symbol that is 0 for the moment would confirm a bound that faces either way.
     named = any(found.head.op == "sym" and not is_zero(found.body) for found in reading.resolved.used)
+    if at_values and named and link.is_numeric:
+        return False
     equal = replace(reading.claim, sign="=")
-    return (
-        not (at_values and named and link.is_numeric)
-        and holds_numerically(equal)
-        and isinstance(decide(equal), Holds)
-    )
+    return (holds_numerically(equal) and isinstance(decide(equal), Holds)) or _faces_either_way(inquiry)
+
+
+def _faces_either_way(inquiry: Inquiry) -> bool:
+    """Whether the equations that a bound was argued from, or its spelt-out sums, give the opposite too."""
+    link, outcome = inquiry.link, inquiry.confirmation
+    assert outcome
+    is_argued = outcome.argument and all(one.term.op == "eq" for one in outcome.argument)
+    if not is_argued and not link.may_be_spelt_out:
+        return False
+    return type(inquiry)(replace(link, sign=REVERSED[link.sign])).confirmation is not None
 
 
 def vanishes_unsaid(inquiry: Inquiry) -> bool:
@@ -203,8 +211,13 @@ def _sampled_parts(inquiry: Inquiry) -> list[Term]:
 
 def never_met_a_case(inquiry: Inquiry) -> bool:
     """A real function hits no given number by chance, so `1[f(s) = k]` is 0 in every sample."""
+    link, used = inquiry.link, inquiry.holding.resolved.used if inquiry.holding else ()
+    # Nor does a formula that another section gave the letter.
+    stale = {found.head.name for found in used if not link.facts.in_scope(found)}
+    written = (side for part in subterms(link.both) if part.op == "eq" for side in part.args)
     equations = (part for part in _sampled_parts(inquiry) if part.op == "eq")
-    labels = (label_of(side) for part in equations for side in part.args)
+    labels = [label_of(side) for part in equations for side in part.args]
+    labels += [side for side in written if side.name in stale]
     return any(label.op == "call" and not operator_of(label) for label in labels)
 
 

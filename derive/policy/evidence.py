@@ -78,15 +78,11 @@ def accounted_for(inquiry: Inquiry, *, guessed: bool = False, unlinked: bool = F
     return reading if not recurrence and link.facts.is_reliable(*used) else None
 
 
-def _is_closed_world(inquiry: Inquiry, reading: Reading) -> bool:
+def _is_closed_world(inquiry: Inquiry, reading: Reading, *, cited: bool = False) -> bool:
     """Whether nothing that we cannot see may tie its symbols together."""
     link = inquiry.link
-    unread = Stance.CITING | Stance.FOREIGN in link or inquiry.remarks & {
-        Topic.UNREAD,
-        Topic.UNDECIDED,
-        Topic.CYCLIC,
-    }
-    return not (is_opaque(reading.claim) or unread)
+    unread = Stance.FOREIGN in link or inquiry.remarks & {Topic.UNREAD, Topic.UNDECIDED, Topic.CYCLIC}
+    return not (is_opaque(reading.claim) or unread or (Stance.CITING in link and not cited))
 
 
 def _has_labelled_names(link: Link) -> bool:
@@ -262,8 +258,9 @@ def equal_neighbours(inquiry: Inquiry) -> Outcome | None:
     left, right = quantities(reading.claim)
     if not right <= left or not holds(link.alone(link.left, link.later)):
         return None
-    # A cited fact may have been put in and taken out again.
-    return _failure(inquiry) if _is_closed_world(inquiry, reading) else None
+    # A cited fact may have been put in and taken out again. That would not leave it one edit from holding.
+    outcome = _failure(inquiry) if _is_closed_world(inquiry, reading, cited=True) else None
+    return outcome if outcome and (Stance.CITING not in link or outcome.repairs) else None
 
 
 def stated_laws(inquiry: Inquiry) -> Outcome | None:

@@ -21,13 +21,12 @@ from derive.reading.facts import Topic
 from derive.reading.measures.readings import SpeltReadings
 from derive.reading.readings import Reading
 from derive.reading.stance import Stance
-from derive.terms.build import CONDITIONS
+from derive.terms.build import CONDITIONS, REVERSED
 from derive.terms.claims import Claim
 from derive.terms.fold import folded
 from derive.terms.walk import contains, subterms
 from derive.terms.work import meter
 
-_REVERSED = {"≤": "≥", "≥": "≤"}
 _NOTHING = Open("unsupported", "there is nothing to spell out")
 
 
@@ -115,7 +114,7 @@ def near_miss(inquiry: Inquiry) -> Outcome | None:
 
 
 def _turned_round(claim: Claim, written: Claim) -> list[Repair]:
-    is_reversed = claim.sign in _REVERSED and proved(replace(claim, sign=_REVERSED[claim.sign]))
+    is_reversed = claim.sign in "≤≥" and proved(replace(claim, sign=REVERSED[claim.sign]))
     return [Repair(1, written.right, written.right, written.right, "direction", True)] if is_reversed else []
 
 

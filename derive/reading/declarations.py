@@ -37,7 +37,7 @@ from derive.terms.fold import folded
 from derive.terms.term import Term
 
 _NUMBER_SETS = {"R": d.REAL, "Q": d.REAL, "C": d.REAL, "N": d.COUNT, "Z": d.INTEGER}
-_OPPOSITE = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "≠": "≠"}
+_OPPOSITE = {**b.REVERSED, "≠": "≠"}
 _SELF_SIZING = frozenset({"1", "I", r"\mathbf{1}", r"\mathbf{0}", r"\mathbf{I}"})
 _OF_VECTORS = frozenset({Property.UNIT, Property.ONE_HOT, Property.SIMPLEX})
 _OF_SQUARES = frozenset(Property) - {

@@ -22,11 +22,12 @@ from derive.engines.identities import equation, inequality
 from derive.engines.questions import question
 from derive.engines.repairs.candidates import counting_names, mentions
 from derive.engines.repairs.edits import FEW_VARIANTS, MANY_VARIANTS, Edit
-from derive.engines.repairs.search import REVERSED, with_repair
+from derive.engines.repairs.search import with_repair
 from derive.engines.repairs.sites import Material, Site, sites, written_parts
 from derive.engines.repairs.smallness import changed_weight
 from derive.kernel.arguments import assuming
 from derive.terms import build as b
+from derive.terms.build import REVERSED
 from derive.terms.claims import Claim, Hypothesis
 from derive.terms.domains import POSITIVE, REAL, SIZE, Domain
 from derive.terms.term import Term

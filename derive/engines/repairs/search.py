@@ -17,6 +17,7 @@ from derive.engines.repairs.screening import Sieve, sieves
 from derive.engines.repairs.sites import Candidate, sides_of, with_side
 from derive.engines.repairs.smallness import changed_weight, is_small
 from derive.evaluate.numbers import is_closed
+from derive.terms.build import REVERSED
 from derive.terms.claims import Claim
 from derive.terms.decimals import decimals
 from derive.terms.term import Term
@@ -28,7 +29,6 @@ CANDIDATE_STEPS = 8
 MAX_CHECKED, MAX_REPAIRS = 4, 2
 # The views of one claim that may each use up their share of the work.
 MAX_VIEWS = 2
-REVERSED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}
 # What keeps one edited claim open is likely to keep the next open too, at the same cost.
 _OBSTACLES = ("over-limit", "unsampled-condition", "too-few-points", "no-convergence")
 

@@ -628,6 +628,8 @@ class Shaping:
             return Term("matexp", (exponent,), shape=exponent.shape)
         if is_matrix(exponent) and self.sizes.same(*exponent.shape):
             self.symbols.weak.add("a matrix exponent")
+        if self._is_guessed_capital(base) and not exponent.shape and shifted(exponent) is build.num(-1):
+            raise Clash("invert", base, doubtful=True)
         if not is_matrix(base) or exponent.shape:
             return self._by_entries(term, args)
         if shifted(exponent) is build.num(-1):
@@ -639,6 +641,12 @@ class Shaping:
         if is_free and exponent.name not in self.record.scope.domains:
             self.symbols.weak.add("a power")  # it may be a label, as in `W^l`
         return shorthand.matrix_power(base, exponent)
+
+    def _is_guessed_capital(self, term: Term) -> bool:
+        """A vector that only a guess made one. `Σ⁻¹` inverts a matrix, and not each entry of that."""
+        return (
+            is_vector(term) and term.op == "sym" and term.name.is_capital and term.name in self.symbols.kinds
+        )
 
     def _abs(self, term: Term, args: list[Term]) -> Term:
         if is_matrix(args[0]) and self.sizes.join(*args[0].shape):

@@ -31,7 +31,7 @@ from derive.reading.written.symbols import label_text, written_name
 from derive.terms import build as b
 from derive.terms.names import Name
 from derive.terms.term import Term
-from derive.terms.walk import contains, fresh, substitute, subterms
+from derive.terms.walk import contains, free_names, fresh, substitute, subterms
 
 SETS = {"union": r"\bigcup", "intersection": r"\bigcap"}
 
@@ -278,6 +278,8 @@ def _integral(cursor: Cursor, node: s.Node) -> Term:
         )
         reader.guesses = True  # the region need not be an interval
     body = reader.terms(integrand) if integrand else b.ONE
+    if _is_a_measure(variable, body) or _is_applied(cursor, variable, body):
+        raise Unread(variable_node.span, "an integral against a function or a process is not compared")
     term = _bind("integral", body, Range(variable, low, high))
     reader.integrated = term.args[1]
     # One sign may serve several differentials, as in `∫ p(x, y) dx dy`.
@@ -287,6 +289,21 @@ def _integral(cursor: Cursor, node: s.Node) -> Term:
         cursor.at += 2
         term = _bind("integral", term, Range(reader.term(rest[1]), OPEN, OPEN))
     return term
+
+
+def _is_a_measure(variable: Term, body: Term) -> bool:
+    """As in `∫ f(t) dW_t`, where the integrand moves with the index of a variable that it does not hold."""
+    scripts = free_names(Term("row", variable.args[variable.op == "pow" :]))
+    if variable.op == "pow" and scripts:
+        return variable.args[0].name not in free_names(body)
+    return bool(scripts & free_names(body)) and variable.name not in free_names(body)
+
+
+def _is_applied(cursor: Cursor, variable: Term, body: Term) -> bool:
+    """As in `∫ g(x) dF(x)`."""
+    bracket = bracket_of(cursor.next, "(") if cursor.next else None
+    is_argument = bracket and isinstance(bracket.inside, s.Name)
+    return bool(is_argument) and variable.name not in free_names(body)
 
 
 def _is_whole_space(region: s.Node, variable: s.Node) -> bool:
