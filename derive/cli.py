@@ -13,6 +13,7 @@ from importlib import import_module
 
 from derive import __version__
 from derive.commands import Status, UsageError, complain
+from derive.terms.stack import ALLOCATIONS_BETWEEN_COLLECTIONS
 
 # Each is a module of `derive.commands` with `add_arguments(parser)` and `run(options)`.
 COMMANDS = {
@@ -22,9 +23,6 @@ COMMANDS = {
     "docs": "fill each `= ?` with its derivation, step by step",
     "server": "check documents in an editor, as a language server",
 }
-
-# Terms hold no cycles, and at the default of 700 the collector walks SymPy's modules again and again.
-ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main() -> int:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import derive
-from derive.cli import ALLOCATIONS_BETWEEN_COLLECTIONS
+from derive.terms.stack import ALLOCATIONS_BETWEEN_COLLECTIONS
 
 pytest_plugins = ["pytester", "tests.commands.scripted"]
 

@@ -100,7 +100,9 @@ class Manuscript:
         for piece in range(max(first - 1, 0), last):
             text, order = self._pieces[piece], self._by_position(piece)
             low, high = (bisect_left(order, at, key=text.starts.__getitem__) for at in span)
-            parts += (text[k : k + 1] for k in sorted(order[low:high]) if text.ends[k] <= span.end)
+            kept = [k for k in sorted(order[low:high]) if text.ends[k] <= span.end]
+            is_unbroken = kept and kept[-1] - kept[0] < len(kept)
+            parts += [text[kept[0] : kept[-1] + 1]] if is_unbroken else [text[k : k + 1] for k in kept]
         return Text.join(parts)
 
     def written(self, span: Span) -> str:

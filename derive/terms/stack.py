@@ -1,7 +1,8 @@
-"""Room on Python's stack for the deepest term, for no longer than it is needed."""
+"""Room on Python's stack for the deepest term, and rarer collections, for no longer than they are needed."""
 
 from __future__ import annotations
 
+import gc
 import sys
 from contextlib import ContextDecorator
 from threading import Lock
@@ -10,6 +11,8 @@ from derive.terms.term import MAX_DEPTH
 
 # Walks over a term take a few frames for each of its levels. Pure Python frames cost no C stack.
 RECURSION_LIMIT = 10 * MAX_DEPTH
+# Terms hold no cycles. At Python's default of 700, collecting takes a fifth of a check's time.
+ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _DeepStack(ContextDecorator):
@@ -17,12 +20,15 @@ class _DeepStack(ContextDecorator):
 
     def __init__(self) -> None:
         self._lock, self._users, self._before = Lock(), 0, 0
+        self._threshold = 0
 
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
                 self._before = sys.getrecursionlimit()
                 sys.setrecursionlimit(max(self._before, RECURSION_LIMIT))
+                self._threshold = gc.get_threshold()[0]  # 0 switches collection off
+                gc.set_threshold(self._threshold and max(self._threshold, ALLOCATIONS_BETWEEN_COLLECTIONS))
             self._users += 1
 
     def __exit__(self, *_: object) -> None:
@@ -30,6 +36,7 @@ class _DeepStack(ContextDecorator):
             self._users -= 1
             if not self._users:
                 sys.setrecursionlimit(self._before)
+                gc.set_threshold(self._threshold)
 
 
 deep_stack = _DeepStack()

@@ -10,9 +10,9 @@ from __future__ import annotations
 from collections import deque
 from fractions import Fraction
 from functools import lru_cache
-from threading import Lock
-from typing import NoReturn
-from weakref import WeakValueDictionary
+from threading import RLock
+from typing import Any, NoReturn
+from weakref import ref
 from zlib import crc32
 
 from derive.terms.names import Name
@@ -31,7 +31,9 @@ class TooDeep(Exception):
     """A term nests more than MAX_DEPTH levels."""
 
 
-class Term:
+class _Fields:
+    """A term while it is being made. Plain assignment is several times as fast as any way round a ban."""
+
     __slots__ = ("__weakref__", *_FIELDS)
 
     op: str
@@ -45,6 +47,10 @@ class Term:
     free: frozenset[str] | None  # kept here by `walk.free_names`, once it has been asked
     mentioned: frozenset[str] | None  # and by `walk.mentioned_names`
 
+
+class Term(_Fields):
+    __slots__ = ()
+
     def __new__(
         cls,
         op: str,
@@ -56,9 +62,10 @@ class Term:
     ) -> Term:
         digits = (*number.as_integer_ratio(), *unit.as_integer_ratio()) if op == "num" else ()
         key = (op, args, name, shape, digits)
-        if (known := _TERMS.get(key)) is not None:
+        if (entry := _TERMS.get(key)) is not None and (known := entry()) is not None:
             return known
-        depth, digests = 1, [_digest_of(op, name), *digits]
+        name, digest = _spelt(op, name)
+        depth, digests = 1, [digest, *digits]
         for arg in args:
             digests.append(arg.digest)
             if arg.depth >= depth:
@@ -67,13 +74,21 @@ class Term:
             raise TooDeep
         for size in shape:
             digests.append(size.digest)
-        term = object.__new__(cls)
-        fields = (op, args, Name(name), shape, number, unit, depth, hash(tuple(digests)), None, None)
-        for slot, value in zip(_SLOTS, fields, strict=False):
-            slot(term, value)
-        _RECENT.append(term)
+        term: Any = _Fields()
+        term.op, term.args, term.name = op, args, name
+        term.shape, term.number, term.unit = shape, number, unit
+        term.depth, term.digest = depth, hash(tuple(digests))
+        term.free = term.mentioned = None
+        term.__class__ = Term
+        entry = _Entry(term, _forget)
+        entry.key = key
         with _LOCK:
-            return _TERMS.setdefault(key, term)
+            if (rival := _TERMS.setdefault(key, entry)) is not entry:
+                if (known := rival()) is not None:
+                    return known
+                _TERMS[key] = entry
+        _RECENT.append(term)
+        return term  # type: ignore[no-any-return]
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("terms are immutable")
@@ -93,13 +108,27 @@ class Term:
         return self if args == self.args else Term(self.op, args, self.name, self.shape)
 
 
+class _Entry(ref[Term]):
+    """As in a `WeakValueDictionary`, whose methods took a twentieth of all the time."""
+
+    __slots__ = ("key",)
+
+    key: tuple[object, ...]
+
+
 @lru_cache(maxsize=1 << 12)
-def _digest_of(op: str, name: str) -> int:
-    return crc32(f"{op} {name}".encode("utf-8", "replace"))
+def _spelt(op: str, name: str) -> tuple[Name, int]:
+    return Name(name), crc32(f"{op} {name}".encode("utf-8", "replace"))
 
 
-_SLOTS = [vars(Term)[field].__set__ for field in _FIELDS]
-_TERMS: WeakValueDictionary[tuple[object, ...], Term] = WeakValueDictionary()
+_TERMS: dict[tuple[object, ...], _Entry] = {}
 # The readings and edits of one link build much the same terms, so the latest are kept alive.
 _RECENT: deque[Term] = deque(maxlen=1 << 14)
-_LOCK = Lock()
+_LOCK = RLock()  # a term may die while another is being entered
+
+
+def _forget(entry: _Entry, terms: dict[tuple[object, ...], _Entry] = _TERMS, lock: RLock = _LOCK) -> None:
+    """The defaults outlast the module's names when Python exits."""
+    with lock:
+        if terms.get(entry.key) is entry:
+            del terms[entry.key]

@@ -13,13 +13,13 @@ from pygls.workspace import PositionCodec
 from derive.checker.cache import Cache
 from derive.checker.discovery import Finder
 from derive.checker.running import read_task
-from derive.cli import ALLOCATIONS_BETWEEN_COLLECTIONS
 from derive.documents.model import DocumentError
 from derive.editor import messages, revisions
 from derive.editor.buffers import Buffer, Pane
 from derive.notation.stream import parse_document
 from derive.notation.syntax import Chain
 from derive.notation.vocabulary import LINKS
+from derive.terms.stack import ALLOCATIONS_BETWEEN_COLLECTIONS
 from tests.benchmarks.timing import timed
 
 MIN_LINKS, EDITS_OF_A_KIND = 500, 10
