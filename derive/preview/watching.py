@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import watchfiles
 
 from derive.checker import stored
-from derive.checker.discovery import RELEVANT_SUFFIXES, Found
+from derive.checker.discovery import Found
 from derive.checker.results import Report
 from derive.documents.project import folders_above, marked_folder
 from derive.preview.rechecking import Rechecker
 
 # What tools write here all the time is no save.
 BUSY_FOLDERS = frozenset({*watchfiles.DefaultFilter.ignore_dirs, stored.FOLDER, ".ruff_cache"})
+# A baseline or a file of macros may have any name, so we list what cannot be one: of TeX, editors and jobs.
+BY_PRODUCT = re.compile(
+    r"(?i)(~|#|\.(aux|bbl|bcf|blg|dvi|fdb_latexmk|fls|gz|log|nav|out|pdf|snm|toc|xdv|xml|sw[a-px]|tmp|lock"
+    r"|py[co]|o|png|jpe?g|svg|csv|tsv|jsonl|parquet|np[yz]|pkl|pth?|ckpt|safetensors|h5|db|sqlite3?))$"
+    r"|synctex|tfevents"
+)
 # The watcher tells us that it has started only by its first timeout, so that is short.
 TIMEOUT_MILLISECONDS = 200
 
@@ -39,9 +46,8 @@ def reports(paths: Sequence[str], find: Callable[[], Found], jobs: int | None = 
 
 
 def _is_relevant(path: Path, watched: set[Path]) -> bool:
-    """A name with no suffix may be that of a folder."""
     below = (path.relative_to(folder).parts for folder in watched if path.is_relative_to(folder))
-    return path.suffix.lower() in (*RELEVANT_SUFFIXES, "") and not all(map(BUSY_FOLDERS.intersection, below))
+    return not BY_PRODUCT.search(path.name) and not all(map(BUSY_FOLDERS.intersection, below))
 
 
 def _folders(named: set[Path], found: Found) -> tuple[set[Path], bool]:

@@ -60,6 +60,16 @@ def test_a_save_that_replaces_the_file_is_noticed(write, in_project):
     reports.close()
 
 
+def test_a_file_of_any_name_may_bear_on_the_result(write):
+    write("a.tex", r"\input{ours.inc} $1 + 1 = \two$")
+    write("ours.inc", r"\newcommand{\two}{3}")
+    reports = watching.reports(["."], find)
+    assert not next(reports).ok
+    write("ours.inc", r"\newcommand{\two}{2}")
+    assert next(reports).ok
+    reports.close()
+
+
 def test_watch_prints_each_report_that_differs(write, command, monkeypatch):
     def reports(paths, find, jobs):
         for text in ("$2 + 2 = 5$", "$2 + 2 = 5$", "$2 + 2 = 4$"):
