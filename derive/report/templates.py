@@ -5,8 +5,8 @@ from __future__ import annotations
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from derive.report.pages.mathml import mathml
-from derive.report.terminal import harmless, one_line
-from derive.report.view import advice, left_to_show
+from derive.report.terminal import harmless
+from derive.report.view import advice
 
 _TEMPLATES = Environment(
     loader=PackageLoader("derive", ""),
@@ -15,9 +15,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters.update(
-    mathml=mathml, harmless=harmless, one_line=one_line, advice=advice, left_to_show=left_to_show
-)
+_TEMPLATES.filters.update(mathml=mathml, harmless=harmless, advice=advice)
 
 
 def render_template(name: str, /, **values: object) -> str:

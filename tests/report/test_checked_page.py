@@ -60,6 +60,24 @@ def test_a_finding_is_typeset_and_leads_to_its_sign(page_of):
     assert f'<button class="sign refuted" id="{anchor}"' in page
 
 
+def test_a_card_typesets_its_facts_and_quotes_whole_commands(page_of):
+    text = r"Let $L = \frac{1}{2} \theta^2 + \theta$. $\frac{\partial L}{\partial \theta} = \theta - 1$"
+    (finding,) = listed(page_of(text))
+    reasons, slip = finding.split("<code>")
+    assert "at θ = " in words(reasons) and "using L=12θ2+θ (line 1)" in words(reasons)
+    assert words(slip).startswith(r"… = \theta - 1")
+
+
+def test_a_power_of_a_matrix_stands_on_the_whole_matrix(page_of):
+    page = page_of(r"$\begin{pmatrix} 1 \\ 2 \end{pmatrix}^T$")
+    assert re.search("<msup><mrow><mo.*?</mtable><mo[^<]*</mo></mrow><mi>T</mi></msup>", page)
+
+
+def test_links_that_the_baseline_holds_were_found(page_of):
+    page = page_of("$2 + 2 = 5$", "--baseline", "old.json", "--write-baseline")
+    assert "1 set aside" in page and "no links found" not in page
+
+
 @pytest.mark.parametrize(("option", "count"), [("--strict", 2), ("-v", 6)])
 def test_options_lengthen_the_list(page_of, option, count):
     assert len(listed(page_of(NOTES, option))) == count

@@ -6,34 +6,25 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from html import escape
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 from zlib import crc32
 
 from derive.checker.results import CheckedFile, Result
 from derive.checker.running import read_task
 from derive.documents.model import Document, Maths, flattened
 from derive.documents.notebook import markdown_cells
+from derive.report.checked.reasons import reasons
 from derive.report.pages.formulas import on_one_line
 from derive.report.pages.mathml import mathml
 from derive.report.pages.typeset import Decoration, typeset
+from derive.report.slips import Slip, around
 from derive.report.terminal import harmless, one_line
 from derive.report.view import View
-from derive.source import LINE_END, Span, Text
+from derive.source import Span, Text
 from derive.terms.stack import deep_stack
 
 if TYPE_CHECKING:
     from derive.sheets.filling import Sheet
-
-# Characters of the source on each side of an edit: enough to find the place.
-EDIT_CONTEXT = 24
-
-
-class Slip(NamedTuple):
-    """The source that a suggestion replaces, and what stands around it."""
-
-    before: str
-    replaced: str
-    after: str
 
 
 @dataclass(frozen=True)
@@ -42,6 +33,10 @@ class Card:
     anchor: str  # of its sign, if the document is shown
     claim: str  # as HTML, if the link is listed among the findings
     slip: Slip | None
+
+    @property
+    def reasons(self) -> list[str]:
+        return reasons(self.result)
 
     @property
     def key(self) -> int:
@@ -145,10 +140,8 @@ def _slip(result: Result, typed: Text) -> Slip | None:
     if not result.edit:
         return None
     edit, link = _within(typed, result.edit.span), _within(typed, result.extent)
-    start, end = max(link.start, edit.start - EDIT_CONTEXT), min(link.stop, edit.stop + EDIT_CONTEXT)
-    before = "…" * (start > link.start) + typed.chars[start : edit.start]
-    after = typed.chars[edit.stop : end] + "…" * (end < link.stop)
-    return Slip(*(LINE_END.sub(" ", part) for part in (before, typed.chars[edit], after)))
+    before, after = typed.chars[link.start : edit.start], typed.chars[edit.stop : link.stop]
+    return around(before, typed.chars[edit], after)
 
 
 def _within(text: Text, span: Span) -> slice[int, int, None]:

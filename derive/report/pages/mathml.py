@@ -34,6 +34,7 @@ _RESPELLINGS = [
 _OPERATOR = re.compile(r"\\operatorname\{(?:[A-Za-z]|\\[,;! ]| )+\}")
 _SPACE = "QQ"  # the converter keeps a name whole only if it is all letters
 _BRACKETS = frozenset("()[]{}|‖")
+_SCRIPTS = {"msub": 1, "msup": 1, "msubsup": 2}  # how many follow the base
 _WITH_LIMITS = {"msub": "munder", "msubsup": "munderover"}
 _TAKE_LIMITS = (
     "∑",
@@ -117,6 +118,9 @@ def _serialised(element: Element, signs: Mapping[str, Mapping[str, str]]) -> str
     if tag in _WITH_LIMITS and len(element) and _text(element[0]) in _TAKE_LIMITS:
         tag = _WITH_LIMITS[tag]
         element[0].set("movablelimits", "true")
+    if tag in _SCRIPTS and len(base := element[: -_SCRIPTS[tag]]) > 1:  # a matrix and its brackets
+        element[: len(base)] = [row := Element("mrow")]
+        row.extend(base)
     for pair in pairwise(element):
         if "mtable" in (pair[0].tag, pair[1].tag):  # the brackets of a matrix grow with it
             for child in pair:
