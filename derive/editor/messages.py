@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from textwrap import shorten
 
 from lsprotocol import types as lsp
 
 from derive.checker.results import Result
 from derive.editor.revisions import Revision
+from derive.report.slips import around
+from derive.report.terminal import one_line
 from derive.report.view import remarks
 from derive.source import Span
 
@@ -34,7 +37,7 @@ def diagnostic(revision: Revision, result: Result) -> lsp.Diagnostic:
     severity = lsp.DiagnosticSeverity
     return lsp.Diagnostic(
         revision.buffer.locate(result.sign)[1],
-        _as_shown(revision, "\n".join(remarks(result))),
+        _as_shown(revision, "\n".join(_remarks(revision, result))),
         severity.Error if result.fails() else severity.Warning if result.is_finding() else severity.Hint,
         code=result.code,
         source=SOURCE,
@@ -63,8 +66,25 @@ def _as_shown(revision: Revision, text: str) -> str:
     return _CITED_LINE.sub(cell, text) if revision.buffer.is_notebook else text
 
 
+def _remarks(revision: Revision, result: Result) -> list[str]:
+    """The squiggle is on the sign, so the advice has to say where its repair goes."""
+    lines = remarks(result)
+    if result.edit and result.suggestion is not None:
+        pane, edit = revision.buffer.locate(result.edit.span)
+        link = revision.buffer.locate(result.extent)[1]
+        if not result.extent.start <= result.edit.span.start <= result.extent.end:  # in an earlier row
+            link = lsp.Range(lsp.Position(edit.start.line, 0), lsp.Position(edit.end.line, len(pane.text)))
+        cuts = map(pane.index, (link.start, edit.start, edit.end, link.end))
+        before, replaced, after = around(*(pane.text[start:end] for start, end in pairwise(cuts)))
+        if new := one_line(result.edit.text).strip():
+            lines[-1] = f"did you mean {before}«{new}»{after}?"
+        else:
+            lines[-1] = f"did you mean to leave this out? {before}«{replaced}»{after}"
+    return lines
+
+
 def _account(revision: Revision, result: Result) -> str:
-    message, *more = remarks(result)
+    message, *more = _remarks(revision, result)
     lines = [
         f"{result.verdict.value} [{result.code}]: {message}",
         *more,

@@ -40,6 +40,7 @@ def test_unsaved_text_is_checked_repaired_and_silenced(client, tmp_path, name):
     path, text = tmp_path / name, DOCUMENTS[name]
     (found,) = client.open(path.as_uri(), text)
     assert (found["code"], found["severity"], covered(text, found["range"])) == ("sides-differ", 1, "=")
+    assert "did you mean (a+b)^2 = a^2 «+» 2ab + b^2?" in found["message"]
     repair, silence = client.actions(path.as_uri(), found["range"]).values()
     assert applied(text, repair) == text.replace("- 2ab", "+ 2ab")
     path.write_bytes(applied(text, silence).encode())
