@@ -91,7 +91,7 @@ def _explain_code(code: str) -> Status:
 
     if code not in CODES:
         expected = "expected a file and a line, such as notes.md:14, a code such as sides-differ, or -e TEXT"
-        hints = [f"; did you mean {close}?" for close in get_close_matches(code, CODES, n=1)]
+        hints = [f"; did you mean {close}?" for close in get_close_matches(code, CODES, n=1, cutoff=0.75)]
         raise UsageError(f"{expected}, not {code!r}{''.join(hints)}")
     print("\n\n".join(fill(paragraph, 100, break_on_hyphens=False) for paragraph in explained(code)))
     return Status.OK

@@ -144,3 +144,8 @@ def test_progress_is_for_terminals(command, write, monkeypatch, terminal):
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     assert ("checking" in command("check")[2]) == terminal
+
+
+def test_explain_offers_no_code_that_merely_shares_letters(command):
+    status, _, errors = command("explain", "refuted")
+    assert status == 2 and "did you mean" not in errors
