@@ -68,6 +68,11 @@ def test_a_card_typesets_its_facts_and_quotes_whole_commands(page_of):
     assert words(slip).startswith(r"… = \theta - 1")
 
 
+def test_a_typed_name_stays_as_it_was_typed(page_of):
+    *_, (_, card) = clicks(page_of("Let loss_total = 2.\n\nloss_total + 1 = 3"))
+    assert "using loss_total" in card
+
+
 def test_a_power_of_a_matrix_stands_on_the_whole_matrix(page_of):
     page = page_of(r"$\begin{pmatrix} 1 \\ 2 \end{pmatrix}^T$")
     assert re.search("<msup><mrow><mo.*?</mtable><mo[^<]*</mo></mrow><mi>T</mi></msup>", page)

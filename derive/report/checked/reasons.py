@@ -11,6 +11,7 @@ from derive.report.terminal import harmless, one_line
 from derive.report.view import left_to_show
 
 _FACT = re.compile(r"(?:^using |(?<=\)), )(.+?)(?= \(line [0-9]+\))")
+_IN_A_NAME = re.compile(r"(?<!\\)_(?=[^\W_]{2})")  # as in loss_total, of which LaTeX would lower one letter
 
 
 def reasons(result: Result) -> list[str]:
@@ -30,6 +31,6 @@ def _typeset(text: str, maths: re.Pattern[str] | None) -> str:
     """The pattern's group is maths, and all else is text."""
     parts, done = [], 0
     for found in maths.finditer(text) if maths else ():
-        parts += [escape(text[done : found.start(1)]), mathml(found[1])]
+        parts += [escape(text[done : found.start(1)]), mathml(_IN_A_NAME.sub(r"\\_", found[1]))]
         done = found.end(1)
     return "".join(parts) + escape(text[done:])
