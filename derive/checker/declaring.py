@@ -10,7 +10,6 @@ from derive.policy.judge import Judge
 from derive.reading.definitions import is_closed, is_value, meanings
 from derive.reading.facts import (
     Afresh,
-    Changed,
     Condition,
     Extent,
     Facts,
@@ -18,6 +17,7 @@ from derive.reading.facts import (
     InDomain,
     Law,
     Said,
+    Undoing,
 )
 from derive.reading.generality import Reach, premise_of, reach_of
 from derive.reading.prose import cues
@@ -65,7 +65,7 @@ def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Decl
         sentence.chains[0].span if sentence.chains else sentence.span or Span(*[sentence.start] * 2)
     )
     first_reading, opening = tee(said_in(sentence, facts.sure, page.reader_for(facts)))
-    fresh = list(takewhile(lambda said: isinstance(said.content, Afresh | Changed), opening))
+    fresh = list(takewhile(lambda said: isinstance(said.content, Undoing), opening))
     quantified = {said.content.name for said in fresh if said.sure and isinstance(said.content, Afresh)}
     facts = start = facts.plus(fresh, line)
     reach = reach_of(sentence)
@@ -87,7 +87,7 @@ def declared(facts: Facts, sentence: Sentence, roles: Roles, page: Page) -> Decl
             )
     # Words such as "symmetric" need the shapes that the formulas gave.
     reading = first_reading if facts is start else said_in(sentence, facts.sure, page.reader_for(facts))
-    words = [said for said in reading if not isinstance(said.content, Afresh | Changed)]
+    words = [said for said in reading if not isinstance(said.content, Undoing)]
     words += properties_in(sentence, facts, page.reader_for(facts))
     conditions = (said.content for said in words if said.sure and said.extent is Extent.SENTENCE)
     read = any(isinstance(found, Declaration | InDomain | HasProperty | Law) for found in conditions)

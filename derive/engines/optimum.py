@@ -204,9 +204,9 @@ def _same_optimum(claim: Claim, goals: list[Goal], quick: bool) -> Finding:
     if alike and quick:
         return Holds(None, "same-optimum", "the two objectives rank all values that were tried alike")
     variable, *more = goal.variables
-    points = (
-        [] if more or variable.shape else sample((goal.objective, other.objective), goal.assumptions, DRAWS)
-    )
+    # Where a stand-in for an unspecified function is best proves nothing, and takes long to find.
+    is_hard = more or variable.shape or any(contains(one.objective, "call") for one in goals)
+    points = [] if is_hard else sample((goal.objective, other.objective), goal.assumptions, DRAWS)
     if not points:
         return UNPROVED if alike else _UNCLEAR
     for point in points:

@@ -17,7 +17,7 @@ from derive.reading.definitions import is_closed, is_value, is_zero, reached
 from derive.reading.facts import Remark, Topic, View
 from derive.reading.prose import cues
 from derive.reading.readings import Reading, capitals_in
-from derive.reading.scope import key_of
+from derive.reading.scope import OPEN, key_of
 from derive.reading.stance import Stance
 from derive.reading.written.nodes import has_unit_factor, undefined_in
 from derive.terms.build import INFINITY, REVERSED, TWO, ZERO
@@ -28,6 +28,7 @@ from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, label_of, subterms
 
 _CARRIED_ERROR = Fraction(1, 50)  # relative; as much as a constant of two or three digits explains
+_COVARIANCES = (r"\Sigma", r"\Lambda")  # by custom
 _REAL_ONLY = ("abs", "norm", "inner", "ln", "log", "sqrt", "transpose", "max", "min")
 
 
@@ -59,7 +60,7 @@ def needs_scalars(inquiry: Inquiry) -> bool:
     plain = [s for s in capitals_in(link.both) if s in scalars]
     unread = plain and all(Topic.UNREAD in link.facts.remarks([s.name], general=False) for s in plain)
     said = [s for s in free_symbols(link.both) if Topic.NONCOMMUTING in link.facts.remarks([s.name])]
-    normed = _multiplied_in_a_norm(link.both)
+    normed = _multiplied_in_a_norm(link.both) or _scaled_between_bars(link.both)
     guessed = (s for s in normed if s.name not in declared and s.name not in reading.scope.domains)
     if scalars.intersection(guessed) and not claim.assumptions.laws:
         other = inquiry.readings.as_matrices(reading, normed)  # their norm may be one that is not evaluated
@@ -88,6 +89,14 @@ def _multiplied_in_a_norm(term: Term) -> list[Term]:
     return [symbol for found in capitals if len(found) > 1 for symbol in found]
 
 
+def _scaled_between_bars(term: Term) -> list[Term]:
+    """The Σ of `|2πΣ|`, whose bars are those of a determinant."""
+    products = (part.args[0] for part in subterms(term) if part.op == "abs" and part.args[0].op == "mul")
+    return [
+        f for product in products for f in product.args if f.op == "sym" and f.name.letter in _COVARIANCES
+    ]
+
+
 def rests_on_a_lapsed_custom(inquiry: Inquiry) -> bool:
     link = inquiry.link
     lapsed = {found.name for found, _ in link.facts.current(Remark) if found.topic is Topic.OTHER_MEANING}
@@ -113,31 +122,22 @@ def transposes_a_scalar(inquiry: Inquiry) -> bool:
     return any(not part.shape and part.args[0] in turned and part.args[0].name in closed for part in named)
 
 
+def inverts_the_singular(inquiry: Inquiry) -> bool:
+    """Whether it was confirmed without a condition on its sizes, under which it has no value."""
+    reading, first = inquiry.holding, inquiry.readings.likeliest
+    if not (reading and isinstance(first, Reading) and contains(reading.claim.left, "inverse")):
+        return False
+    sizes = {size.name for symbol in free_symbols(first.claim.left) for size in symbol.shape}
+    dropped = set(first.claim.assumptions.conditions) - set(reading.claim.assumptions.conditions)
+    return any(free_names(one) <= sizes for one in dropped) and not holds_numerically(first.claim)
+
+
 def needs_reals(inquiry: Inquiry) -> bool:
     link = inquiry.link
     named = link.facts.was_ever(Topic.COMPLEX, link.names)
     spectra = any(part.op == "abs" and part.args[0].op == "call" for part in subterms(link.both))
     named = named or (Topic.COMPLEX in inquiry.remarks and (link.may_be_complex or spectra))
     return named and (link.sign in "<≤>≥" or contains(link.both, *_REAL_ONLY))
-
-
-def takes_as_constant(inquiry: Inquiry) -> bool:
-    """Whether a derivative or an expectation acts on a symbol that only words make a function of another."""
-    link, reading = inquiry.link, inquiry.holding or inquiry.own.reading
-    if reading is None or Topic.DEPENDENT not in inquiry.remarks:
-        return False
-    parts = list(subterms(reading.claim.left, reading.claim.right, bodies=False))
-    moved = {label_of(part.args[1]).name for part in parts if part.op == "diff"}
-    bodies = [
-        part.args[0]
-        for part in parts
-        if part.op == "diff" and part.args[0].op in ("mul", "div", "add", "pow")
-    ]
-    bodies += [
-        part for part, found in operators(link.left) if found.kind == "expect" and part.args[-1].op == "mul"
-    ]
-    held = {s.name for s in free_symbols(*bodies) if not s.name.is_capital} & free_names(link.right) - moved
-    return Topic.DEPENDENT in link.facts.remarks(held, general=False)
 
 
 def drops_a_labelled_factor(inquiry: Inquiry) -> bool:
@@ -153,7 +153,7 @@ def drops_a_labelled_factor(inquiry: Inquiry) -> bool:
 def may_convolve(inquiry: Inquiry) -> bool:
     products = (part for part in subterms(inquiry.link.both) if part.op == "mul" and part.name == "*")
     return Topic.CONVOLUTION in inquiry.remarks and any(
-        all(f.op in ("call", "prime") for f in p.args) for p in products
+        sum(bool(free_names(factor)) for factor in product.args) > 1 for product in products
     )
 
 
@@ -289,6 +289,24 @@ def is_of_a_variant(inquiry: Inquiry) -> bool:
     return Stance.VARIED in inquiry.link and inquiry.link.is_first and bool(inquiry.used)
 
 
+def sums_by_convention(inquiry: Inquiry) -> bool:
+    if Topic.SUMMATION not in inquiry.remarks or not (reading := inquiry.own.reading):
+        return False
+    free = free_names(reading.claim.left) ^ free_names(reading.claim.right)
+    return any(
+        index.name in free for s in free_symbols(reading.claim.left, reading.claim.right) for index in s.args
+    )
+
+
+def applies_a_map(inquiry: Inquiry) -> bool:
+    """An operator or a projection before a sum need not be linear, unless it has the sizes of a matrix."""
+    link, shapes = inquiry.link, inquiry.link.facts.sure.declarations
+    declared = {name for name, found in shapes.items() if OPEN not in found[0].sizes}
+    products = (part for part in subterms(link.both) if part.op == "mul" and part.args[-1].op == "add")
+    maps = {part.args[-2].name for part in products if part.args[-2].op == "sym"} - declared
+    return Topic.NONLINEAR in link.facts.remarks(maps, general=False)
+
+
 def uses_a_rounded_constant(inquiry: Inquiry) -> bool:
     link, shown = inquiry.link, figure(inquiry.link.right)
     if not shown or Topic.ROUNDED not in link.facts.remarks(link.names | free_names(link.left)):
@@ -332,7 +350,7 @@ def may_convert_units(inquiry: Inquiry) -> bool:
     scaled = len(named) == 1 and has_prefix(named[0].unit) and not named[0].rivals
     converted = named and link.sides[0].unit and figure(link.left) and link.left in link.right.args
     multiplied = any(has_unit_factor(side.node) for side in link.sides)
-    return units_differ(inquiry) or scaled or multiplied or bool(converted)
+    return units_differ(inquiry) or scaled or multiplied or bool(converted) or Stance.IN_SMALL_SHARES in link
 
 
 def may_name_a_density(inquiry: Inquiry) -> bool:

@@ -21,6 +21,7 @@ from derive.terms.walk import contains, free_names, free_symbols, label_of, subt
 
 # Short formulas come in families, as `y = mx + 3` and `y = mx + 4` do.
 LEAST_AROUND_A_NUMBER = 7
+_LABELS = ("y", "t")  # by custom
 # Where shapes or ranges were guessed, one of these may mend our reading and not the text.
 _ABOUT_SHAPES = ("limit", "index", "order", "function", "symbol")
 
@@ -169,6 +170,8 @@ def _a_property_in_words(miss: Miss) -> bool:
     if repair.kind in ("factor", "exponent"):  # y² = y, or y² = 1
         squared = repair.new.op == "pow" and repair.new.args[1].op == "num"
         recounted = old.keys() & new.keys() if squared else (old - new) + (new - old)
+        if "" in described and any(s.name.letter in _LABELS for s in recounted):
+            return True
         return any(s in letters(claim.left) and names.family(s.name) in described for s in recounted)
     if repair.kind != "sign":
         return False

@@ -5,20 +5,29 @@ from __future__ import annotations
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
+from itertools import combinations, product
 
 from derive.engines.budget import OVER_LIMIT, allowance
 from derive.engines.decide import holds_numerically
 from derive.engines.findings import Fails, Open
+from derive.engines.repairs.candidates import counting_names
 from derive.engines.repairs.sites import written_parts
+from derive.evaluate.numbers import is_closed
 from derive.kernel.objectives import OPTIMA
 from derive.policy.inquiry import Inquiry, first_holding
 from derive.reading.facts import Equation, Topic, View, names_in
 from derive.reading.stance import Stance
+from derive.terms.build import ONE, ZERO, num
 from derive.terms.claims import Claim, Property
 from derive.terms.names import Name
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, free_symbols, label_of, subterms
+from derive.terms.walk import contains, free_names, free_symbols, label_of, substitute, subterms
 from derive.terms.work import Exhausted
+
+# Symbols that are tried at these values, alone and in pairs.
+MAX_LOST = 4
+_PLAIN_VALUES = (ZERO, ONE, num(Fraction(1, 2)))
 
 
 def other_reading(inquiry: Inquiry) -> Open | None:
@@ -33,6 +42,37 @@ def other_reading(inquiry: Inquiry) -> Open | None:
     if rival:
         return Open(*rival.caveat or ("other-reading", "it may hold under another reading"))
     return OVER_LIMIT if work.cut_short and not slip else None
+
+
+def special_case(inquiry: Inquiry) -> bool:
+    """Words such as "for a fair coin" may give a plain value to a symbol that the right side lacks."""
+    link, reading = inquiry.link, inquiry.refutation and inquiry.refutation.reading
+    if Stance.NARROWED not in link or not (link.is_first or Stance.CUSTOMARY in link) or not reading:
+        return False
+    claim = reading.claim
+    moved = {label_of(part.args[1]) for part in subterms(claim.left) if part.op == "diff"}
+    written = free_symbols(
+        claim.left, claim.right, *(p for law in claim.assumptions.laws for p in law.args[1:])
+    )
+    fixed = moved.union(*(s.shape for s in written))
+    symbols = [s for s in written if not (s.shape or s in fixed) and is_closed(*s.args)]
+    counts = counting_names(claim.left) | counting_names(claim.right)
+    lost = [s for s in symbols if s not in free_symbols(link.right)][:MAX_LOST]
+    cases = [{one: value} for one in lost for value in _PLAIN_VALUES]
+    cases += [
+        dict(zip(pair, values, strict=True))
+        for pair in combinations(lost, 2)
+        for values in product((ZERO, ONE), repeat=2)
+    ]
+    cases.append({s: ONE for s in symbols if s.name in counts})  # one example
+    return any(holds_numerically(_at(claim, case)) for case in cases if case)
+
+
+def _at(claim: Claim, values: dict[Term, Term]) -> Claim:
+    left, right, *laws = (
+        substitute(term, values) for term in (claim.left, claim.right, *claim.assumptions.laws)
+    )
+    return replace(claim, left=left, right=right, assumptions=replace(claim.assumptions, laws=tuple(laws)))
 
 
 def _diagnosed(inquiry: Inquiry) -> Fails:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from derive.engines.findings import Open
-from derive.policy import doubts, evidence, givens, missteps, objections, restatements, slips
+from derive.policy import constancy, doubts, evidence, givens, missteps, objections, restatements, slips
 from derive.policy.inquiry import Inquiry, Outcome
 from derive.policy.verdicts import Verdict
 from derive.reading.definitions import is_value
@@ -73,7 +73,7 @@ _OTHER_MEANING = _unknown(
 
 _HELD_CONSTANT = _unknown(
     "undefined-quantity", "words make one of its symbols depend on another; write that as a function",
-    doubts.takes_as_constant,
+    constancy.takes_as_constant,
     r"Here $p$ depends on $q$. So $\frac{d}{dq} (p q) = p$.",
     r"Here $p$ is fixed. So $\frac{d}{dq} (p q) = p$.")
 _CONVOLUTION = _unknown(
@@ -89,6 +89,18 @@ _GUESSED_RELATION = _unknown(
 # Why a link that holds as we read it is still not confirmed
 CAVEATS = (
     _OTHER_MEANING, _HELD_CONSTANT, _CONVOLUTION,
+    _unknown("nowhere-real", "it inverts a matrix that the stated sizes make singular",
+             doubts.inverts_the_singular,
+             r"Let $X \in R^{n \times d}$ with $d > n$. So $(X^T X)^{-1} X^T X = I$.",
+             r"Let $X \in R^{n \times d}$ with $d < n$. So $(X^T X)^{-1} X^T X = I$."),
+    _unknown("other-reading", "its total and its partial derivative were read alike; write the arguments out",
+             constancy.mixes_derivatives,
+             r"So $\frac{d}{dt} f(x, t) = \frac{\partial}{\partial t} f(x, t)$.",
+             r"So $\frac{d}{dt} (2 f(x, t)) = 2 \frac{d}{dt} f(x, t)$."),
+    _unknown("other-reading", "it holds only if the map is linear; declare it as a matrix if it is",
+             doubts.applies_a_map,
+             "Let $T$ be the Bellman operator. So $T u - T v = T (u - v)$.",
+             "Let $T$ be a linear operator. So $T u - T v = T (u - v)$."),
     _unknown("other-reading", "a function on one side has the varying quantity as its subscript",
              doubts.drops_a_labelled_factor,
              r"$p(w|x) ∝ f_w(x) e^{-w} ∝ e^{-w}$", r"$p(w|x) ∝ f_a(x) e^{-w} ∝ e^{-w}$"),
@@ -155,6 +167,10 @@ BARS = (
     _unknown("unread-condition", "words limit it to a variant or to some entries; write that as a formula",
              doubts.is_of_a_variant,
              "Let $u = 2x^2$. Without the factor, $u' = 2x$.", "Let $u = 2x^2$. So $u' = 2x$."),
+    _unknown("other-reading", "the text says that it leaves sums unwritten; write them out",
+             doubts.sums_by_convention,
+             r"Repeated indices are summed. So $\frac{\partial}{\partial x_k} (x_i x_i) = 2 x_k$.",
+             r"So $\frac{\partial}{\partial x_k} (x_k x_k) = 3 x_k$."),
     _unknown("unread-condition", "words hold a part fixed under the derivative; give it a name of its own",
              lambda q: q.link.has_derivative and bool(q.used) and Topic.FROZEN in q.remarks,
              r"Let $L = w w$. One factor is frozen. So $\frac{dL}{dw} = w$.",
@@ -278,6 +294,10 @@ OBJECTIONS = (
              objections.unused_constraint,
              r"Minimise subject to $x + y = 2$. Then $\arg\min_{x,y} (x^2 + y^2) = (1, 1)$.",
              r"Then $\arg\min_{x,y} (x^2 + y^2) = (1, 1)$."),
+    _unknown("unread-condition", "words limit it to a special case; write that as a formula",
+             objections.special_case,
+             r"Let $f = k x^2$. With a unit spring, $\frac{df}{dx} = 2x$.",
+             r"Let $f = k x^2$. With a unit spring, $\frac{df}{dx} = 3kx$."),
     _unknown("unstated-domain", "", objections.unstated_domain,
              r"So $1 + 2\sqrt{x^2} - 1 = 2\sqrt{x^2} = 2x$.", r"For all real $x$, $\sqrt{x^2} = x$."),
     _unknown("unstated-property", "", objections.unstated_property,

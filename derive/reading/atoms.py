@@ -121,6 +121,10 @@ def with_few_facts(part: Link, link: Link) -> Iterator[Link]:
     shapes = [found for s in symbols for found in facts.sure.declarations.get(s.name, ())[:1]]
     if any(found.sizes[2:] for found in shapes):
         return
+    vectors = {found.symbol.name for found in shapes if len(found.sizes) == 1}
+    products = (term for term in subterms(part.both) if term.op == "mul")
+    if any(sum(not vectors.isdisjoint(free_names(f)) for f in term.args) > 1 for term in products):
+        return  # as numbers, they would commute
     # A sum over the entries of an array must fit its declared size.
     if contains(part.both, "sum", "prod") and any(found.sizes for found in shapes):
         return

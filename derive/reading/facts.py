@@ -138,6 +138,10 @@ class Topic(Enum):
     MATRICES = auto()  # its symbols may be matrices, though none is named
     NONCOMMUTING = auto()  # operators, or the members of a group
     DEPENDENT = auto()  # words make it a function of something
+    VARYING = auto()  # or of the data, or of the symbols that they name
+    WORKED_OUT = auto()  # likewise, but it may be the mean or the like of a law, which is not random
+    NONLINEAR = auto()  # a map that may be so
+    SUMMATION = auto()  # repeated indices are summed
     FROZEN = auto()  # a derivative may hold some part fixed
     CYCLIC = auto()  # indices may wrap around
     CONVOLUTION = auto()  # which `*` may stand for
@@ -150,6 +154,7 @@ class Remark:
 
     name: str
     topic: Topic
+    sources: frozenset[str] = frozenset()  # the letters, in lower case, of what it is worked out from
 
 
 @dataclass(frozen=True)
@@ -164,6 +169,11 @@ class Withdrawn:
     """An earlier law or remark no longer holds."""
 
     proposition: Law | Remark
+
+
+@dataclass(frozen=True)
+class Reopened:
+    """Words such as "otherwise" put in doubt all that has narrowed any symbol."""
 
 
 @dataclass(frozen=True)
@@ -189,8 +199,11 @@ Proposition = (
     | Setting
     | Remark
 )
+Undoing = Afresh | Changed | Reopened
 Kind = TypeVar("Kind", bound=Proposition)
 _OUTLASTING = (Declaration, Range, RowsOf)  # they say what kind of thing a name is
+
+_ASSUMED: tuple[type[Proposition], ...] = (InDomain, HasProperty, Condition, Law)
 
 
 class Extent(Enum):
@@ -205,7 +218,7 @@ class Extent(Enum):
 class Said:
     """What a reader of formulas or of words hands in."""
 
-    content: Proposition | Definition | Afresh | Changed | Withdrawn
+    content: Proposition | Definition | Undoing | Withdrawn
     extent: Extent = Extent.BLOCK
     sure: bool = True
 
@@ -323,6 +336,9 @@ class Facts:
         if isinstance(content, Changed):
             ended = (d for key in (content.name, f"{content.name}(#)") for d in self.definitions.get(key, ()))
             return self.without(ended)._afresh(content.name, sure=False)
+        if isinstance(content, Reopened):
+            assumed = (f for kind in _ASSUMED for _, f in self.current(kind) if f.sure and f.line)
+            return self.plus([Said(fact.proposition, said.extent, sure=False) for fact in assumed], line)
         stated = dict(self.stated)
         if isinstance(content, Withdrawn):
             stated.pop(_subject(content.proposition), None)
@@ -398,14 +414,12 @@ class Facts:
                 yield (fact := self.ruling(facts)).proposition, fact  # type: ignore[misc]
 
     def remarks(self, names: Iterable[str], *, general: bool = True) -> frozenset[Topic]:
-        subjects = (*names, *[""] * general)
-        found = (self.stated.get((Remark, name, topic), ()) for name in subjects for topic in Topic)
-        return frozenset(
-            fact.proposition.topic  # type: ignore[union-attr]
-            for facts in found
-            for fact in facts
-            if self.in_scope(fact)
-        )
+        subjects = {*names, *[""] * general}
+        return frozenset(found.topic for found in self.remarked if found.name in subjects)
+
+    @cached_property
+    def remarked(self) -> tuple[Remark, ...]:
+        return tuple(found for found, _ in self.current(Remark))
 
     @cached_property
     def described_here(self) -> frozenset[str]:

@@ -41,11 +41,13 @@ class Stance(Flag):
     CONDITIONAL = auto()
     UNREAD_CONDITION = auto()
     VARIED = auto()  # it is said of a variant, or of some entries only
+    NARROWED = auto()  # by a phrase such as "for a fair coin", which may give some symbol a value
     APPROXIMATE = auto()
     NEAREST = auto()  # its result is said to be rounded, and so not cut off
     UNROUNDED = auto()
     UP_TO_A_CONSTANT = auto()
     OTHER_ARITHMETIC = auto()
+    IN_SMALL_SHARES = auto()  # such as basis points
     # Where it stands
     BARE = auto()  # in a sentence with no words
     WORDED = auto()  # words lead to it
@@ -126,6 +128,7 @@ def stance_of(statement: Statement) -> Stance:
         Stance.REWRITTEN: cues.has("rewrites", lead),
         Stance.SUBSTITUTED: cues.has("substitutes", lead),
         Stance.VARIED: cues.has("varies", before) or cues.starts_with("varies", clause),
+        Stance.NARROWED: cues.has("special-case", before),
         Stance.CITING: cues.has("cites", whole),
         Stance.CONDITIONAL: statement.is_conditional,
         Stance.UNREAD_CONDITION: cues.has("suppose", before) or cues.starts_with("suppose", clause),
@@ -134,6 +137,7 @@ def stance_of(statement: Statement) -> Stance:
         Stance.UNROUNDED: cues.has("unrounded", around),
         Stance.UP_TO_A_CONSTANT: cues.has("unnormalised", around),
         Stance.OTHER_ARITHMETIC: cues.has("other-arithmetic", around),
+        Stance.IN_SMALL_SHARES: cues.starts_with("small-share", clause),
         Stance.SOLE: cues.FORMULA not in statement.after
         and lead == before
         and not cues.has("because", before),

@@ -112,6 +112,9 @@ def _chosen(names: list[str], parameters: Sequence[Term], text: str) -> list[str
     letters = _LETTERS.get(usual, ()) if last.op == "sym" else ()
     lettered = [name for name, known in zip(names, letters, strict=False) if letter_of(last) in known]
     # "With mean 1/λ" describes the distribution, and does not say what its parameter is.
+    is_glossed = cues.has("probability.is-the-scale", text)
+    if is_glossed and usual == "exponential" and last.op == "sym":
+        return names[1:]
     if lettered == [usual] or len(said) != 1:
         said = lettered
     if said:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.reading.facts import Afresh, Changed, Extent, Law, Remark, Said, Topic
+from derive.reading.facts import Afresh, Changed, Extent, Law, Remark, Reopened, Said, Topic
 from derive.reading.probability.context import distributed_by, laws_in
+from derive.reading.prose import cues
 from derive.reading.prose.conventions import conventions_in
+from derive.reading.prose.dependence import dependence_in
 from derive.reading.prose.descriptions import described, with_described
 from derive.reading.prose.factors import taken_apart
 from derive.reading.prose.functions import function_named
@@ -19,7 +21,7 @@ from derive.reading.scope import Scope
 
 
 def said_in(sentence: Sentence, scope: Scope, reader_for: ReaderFor) -> Iterator[Said]:
-    """`scope` is what was sure before, with what its formulas declare. `Afresh` and `Changed` lead."""
+    """`scope` is what was sure before, with what its formulas declare. `Undoing` comes first."""
     if not any(map(str.isalpha, sentence.text)):
         yield from laws_in(sentence, scope, reader_for, {})
         yield from limits_in(sentence, reader_for)
@@ -28,6 +30,7 @@ def said_in(sentence: Sentence, scope: Scope, reader_for: ReaderFor) -> Iterator
     fresh = dict(sorted(introduced(text)))
     yield from (Said(Afresh(name), sure=sure) for name, sure in fresh.items())
     yield from _changes(text, scope)
+    yield from [Said(Reopened(), Extent.PARAGRAPH)] * cues.has("reopens", text.text)
     descriptions = list(described(text, scope, fresh))
     yield from descriptions
     yield from taken_apart(sentence, text, with_described(scope, descriptions), reader_for)
@@ -35,6 +38,7 @@ def said_in(sentence: Sentence, scope: Scope, reader_for: ReaderFor) -> Iterator
     yield from laws
     yield from _meanings(text, scope, laws)
     yield from topics_in(text, heading=sentence.heading)
+    yield from dependence_in(text)
     yield from unattached(text, scope)
     yield from conventions_in(sentence.spelt())
     yield from limits_in(sentence, reader_for)

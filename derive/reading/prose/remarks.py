@@ -20,6 +20,8 @@ _GENERAL = {
     "frozen": (Topic.FROZEN, Extent.PARAGRAPH),
     "cyclic": (Topic.CYCLIC, Extent.BLOCK),
     "convolution": (Topic.CONVOLUTION, Extent.BLOCK),
+    "two-valued": (Topic.RESTRICTED, Extent.PARAGRAPH),
+    "summation": (Topic.SUMMATION, Extent.DOCUMENT),
 }
 _NEXT_WORD = re.compile(r"\s*[^\W\d_]+")
 
@@ -38,9 +40,8 @@ def topics_in(text: Mentions, *, heading: bool) -> Iterator[Said]:
         yield from (
             Said(Remark(name, Topic.NONCOMMUTING)) for name in named if not text.wording.doubts(*found.span())
         )
-    for found in cues.find("dependent", text.text):
-        earlier = [mention for mention in text.all if mention.span.end <= found.start()]
-        yield from (Said(Remark(one.name, Topic.DEPENDENT)) for last in earlier[-1:] for one in last.subjects)
+    for found in cues.find("nonlinear", text.text):
+        yield from (Said(Remark(name, Topic.NONLINEAR)) for name in _described_at(text, found.start()))
     if any(_is_reason_in_words(text.text, found.end()) for found in cues.find("because", text.text)):
         yield Said(Remark("", Topic.UNREAD), Extent.SENTENCE)
 

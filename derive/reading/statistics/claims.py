@@ -34,7 +34,14 @@ _ENDS = "the ends of the interval"
 _SUPPOSED = Stance.INTRODUCED | Stance.HYPOTHESIS | Stance.CASE | Stance.DECLARED
 _UNSURE = Stance.UNREAD_CONDITION | Stance.FOREIGN | Stance.VARIED
 # What still bears on a link whose left side is known for sure
-_KEPT = Stance.DENIED | Stance.QUESTIONED | Stance.CODE | Stance.NEAREST | Stance.UP_TO_A_CONSTANT
+_KEPT = (
+    Stance.NARROWED
+    | Stance.DENIED
+    | Stance.QUESTIONED
+    | Stance.CODE
+    | Stance.NEAREST
+    | Stance.UP_TO_A_CONSTANT
+)
 
 
 @dataclass(frozen=True)

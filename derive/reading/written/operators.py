@@ -278,8 +278,8 @@ def _integral(cursor: Cursor, node: s.Node) -> Term:
         )
         reader.guesses = True  # the region need not be an interval
     body = reader.terms(integrand) if integrand else b.ONE
-    if _is_a_measure(variable, body) or _is_applied(cursor, variable, body):
-        raise Unread(variable_node.span, "an integral against a function or a process is not compared")
+    if _is_a_measure(variable, body):
+        raise Unread(variable_node.span, "an integral against a measure or a process is not compared")
     term = _bind("integral", body, Range(variable, low, high))
     reader.integrated = term.args[1]
     # One sign may serve several differentials, as in `∫ p(x, y) dx dy`.
@@ -299,11 +299,19 @@ def _is_a_measure(variable: Term, body: Term) -> bool:
     return bool(scripts & free_names(body)) and variable.name not in free_names(body)
 
 
-def _is_applied(cursor: Cursor, variable: Term, body: Term) -> bool:
-    """As in `∫ g(x) dF(x)`."""
-    bracket = bracket_of(cursor.next, "(") if cursor.next else None
-    is_argument = bracket and isinstance(bracket.inside, s.Name)
-    return bool(is_argument) and variable.name not in free_names(body)
+def _is_applied(before: list[s.Node], variable: s.Node, after: list[s.Node]) -> bool:
+    """As in `∫ g(x) dF(x)`, whose integrand has the argument and not the function."""
+    bracket = after[0] if after and isinstance(after[0], s.Bracket) else None
+    stems = {stem_of(part) for item in before for part in descendants(item)}
+    is_argument = bracket and isinstance(bracket.inside, s.Name) and stem_of(bracket.inside) in stems
+    return bool(is_argument) and stem_of(core(variable)) not in stems
+
+
+def _with_density(before: list[s.Node], function: s.Node, argument: s.Node) -> tuple[list[s.Node], s.Node]:
+    """`dF(x)` is `F'(x) dx`."""
+    plain = function if isinstance(function, s.Scripted) else s.Scripted(function.span, function)
+    assert isinstance(argument, s.Bracket) and argument.inside
+    return [*before, replace(plain, primes=plain.primes + 1), argument], argument.inside
 
 
 def _is_whole_space(region: s.Node, variable: s.Node) -> bool:
@@ -335,6 +343,10 @@ def _integrand(cursor: Cursor, node: s.Node) -> tuple[list[s.Node], s.Node]:
             if not depth:
                 before = items[: position - (position > 0 and is_operator(items[position - 1]))]
                 variable, after = items[position + 1], items[position + 2 :]
+                if _is_applied(before, variable, after):
+                    cursor.items[cursor.at :] = items
+                    cursor.at += position + 3
+                    return _with_density(before, variable, after[0])
                 leads = _differential_leads(before, variable, after)
                 cursor.items[cursor.at :] = items
                 cursor.at += len(items) if leads else position + 2
