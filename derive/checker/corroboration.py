@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from derive.checker.chains import Checked
@@ -23,8 +22,6 @@ from derive.terms.walk import subterms
 
 # An edit to more symbols or digits than this mends no slip of the pen, unless the rest of its side is long.
 MAX_CHANGED = 2
-# Lines within which a definition is part of the question, for a link that works something out from it.
-NEAR = 12
 
 
 def with_support(checked: Checked, previous: Checked | None) -> tuple[Checked, Support]:
@@ -46,16 +43,18 @@ def with_support(checked: Checked, previous: Checked | None) -> tuple[Checked, S
     return checked, Support.HINT if _is_question(link, best[0].side) else support
 
 
-def premises(checked: Checked, line: int, line_of: Callable[[int], int] = int) -> tuple[int, ...]:
-    """The lines of the formulas that may hold the slip as well as the link on `line` may."""
+def premises(checked: Checked) -> tuple[int, ...]:
+    """The lines of the formulas that may hold the slip as well as the link may."""
     link, reading = checked.link, checked.judgement.reading
     if not (reading and checked.judgement.repairs):
         return ()
-    lines = {
-        line_of(found.line) for found in (*reading.resolved.used, reading.follows) if found and found.line
-    }
+    # What the passage at hand defines is part of the question, for a link that works something out from it.
     works_out = link.has_derivative or link.is_numeric
-    return tuple(sorted(other for other in lines if not works_out or abs(line - other) > NEAR))
+    lines = {
+        found.line for found in reading.resolved.used if not (works_out and found.order in link.facts.at_hand)
+    }
+    lines |= {reading.follows.line} if reading.follows and not works_out else set()
+    return tuple(sorted(lines - {0}))
 
 
 def _is_question(link: Link, side: int) -> bool:

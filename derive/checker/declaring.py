@@ -22,9 +22,9 @@ from derive.reading.facts import (
 from derive.reading.generality import Reach, premise_of, reach_of
 from derive.reading.prose import cues
 from derive.reading.prose.properties import properties_in
-from derive.reading.prose.reader import said_in
 from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.roles import Role, Roles, declared_by, supposed_by
+from derive.reading.sayings import said_in
 from derive.reading.scope import Declaration, Definition
 from derive.reading.sides import ReaderFor
 from derive.reading.statistics.setting import setting_in

@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from derive.checker.chains import Checked
-from derive.checker.corroboration import premises
 from derive.checker.judgements import Judgements, Judging
 from derive.checker.numbering import FIRST, Numbering
 from derive.checker.recent import Recent
@@ -34,7 +33,7 @@ class _Walked:
     """A stretch as it stood then, with lines known by their lasting numbers."""
 
     start: int
-    results: Sequence[tuple[Checked, Result]]
+    results: Sequence[Result]
     links: list[bytes]  # the keys of its judgements
     state: State  # after it
     last: Checked | None  # the latest link so far
@@ -56,9 +55,9 @@ class Rewalker:
         counted = {number: line for line, number in enumerate(lines, 1)}
         try:
             return [
-                _placed(moved(result, by), checked, source, counted)
+                _placed(moved(result, by), source, counted)
                 for walked, by in self._stretches(walk, judging, manuscript, explain=task.explain)
-                for checked, result in walked.results
+                for result in walked.results
             ]
         finally:
             self._walked.trim(len(walk.stretches))
@@ -82,7 +81,7 @@ class Rewalker:
                 walk.state, so_far = before.state._replace(thread=thread), len(judging.links)
                 links = [before.last, *walk.through(stretch)]
                 results = [
-                    (checked, result_of(checked, last, manuscript, explain=explain))
+                    result_of(checked, last, manuscript, explain=explain)
                     for last, checked in pairwise(links)
                     if checked
                 ]
@@ -91,7 +90,7 @@ class Rewalker:
                     span.start, results, judging.links[so_far:], walk.state, links[-1], state_key
                 )
                 # A chain that goes on from an earlier stretch quotes text that the key does not hold.
-                if all(span.start <= result.extent.start for _, result in results):
+                if all(span.start <= result.extent.start for result in results):
                     self._walked[key] = walked
             before, by = walked, span.start - walked.start
             yield before, by
@@ -116,7 +115,7 @@ def _text_of(stretch: Stretch, span: Span, source: Source, lines: Sequence[int])
     )
 
 
-def _placed(result: Result, checked: Checked, source: Source, counted: Mapping[int, int]) -> Result:
+def _placed(result: Result, source: Source, counted: Mapping[int, int]) -> Result:
     """With its own line, and those that it cites, as they are now counted."""
 
     def cited(text: str) -> str:
@@ -130,7 +129,7 @@ def _placed(result: Result, checked: Checked, source: Source, counted: Mapping[i
         cell=place.cell,
         message=cited(result.message),
         uses=tuple(counted[number] for number in result.uses),
-        premises=premises(checked, place.line, counted.__getitem__),
+        premises=tuple(counted[number] for number in result.premises),
         notes=tuple(map(cited, result.notes)),
         explanation=tuple((heading, cited(text)) for heading, text in result.explanation),
     )

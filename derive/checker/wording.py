@@ -52,7 +52,7 @@ def result_of(checked: Checked, previous: Checked | None, manuscript: Manuscript
         support,
         token=_token(checked),
         uses=_uses(checked),
-        premises=premises(checked, place.line),
+        premises=premises(checked),
         notes=tuple(map(worded, notes)),
         needs=needs(checked, manuscript),
         explanation=tuple((head, worded(text)) for head, text in _explanation(checked)) if explain else (),

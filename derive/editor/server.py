@@ -45,6 +45,7 @@ class _Open:
     buffer: Buffer
     checking: asyncio.Task[Checking]
     publishing: asyncio.Task[None]
+    is_typing: bool
 
 
 class _Protocol(LanguageServerProtocol):
@@ -152,7 +153,8 @@ class Server(LanguageServer):
     def _saved(self, saved: str | None) -> None:
         """Any file may hold the configuration, the macros or the baseline of the others."""
         for uri in sorted(self._open, key=lambda uri: uri != saved):
-            self._start(self._open[uri].buffer)
+            is_waiting = self._open[uri].is_typing and not self._open[uri].publishing.done()
+            self._start(self._open[uri].buffer, is_typing=is_waiting and uri != saved)
 
     def _close(self, uri: str) -> None:
         if buffer := self._drop(uri):
@@ -234,7 +236,7 @@ class Server(LanguageServer):
         self._drop(buffer.uri)
         checking = asyncio.create_task(self._check(buffer, PAUSE * is_typing))
         self._open[buffer.uri] = _Open(
-            buffer, checking, asyncio.create_task(self._publish(buffer, is_typing))
+            buffer, checking, asyncio.create_task(self._publish(buffer, is_typing)), is_typing
         )
 
     def _drop(self, uri: str) -> Buffer | None:
@@ -247,12 +249,18 @@ class Server(LanguageServer):
         await asyncio.sleep(pause)
         try:
             return await self._in_checker(partial(check, buffer, self._cache, strict=self._strict))
-        except Exception as error:  # a fault of ours must not leave the old diagnostics standing
-            return None, (f"internal error, not checked: {type(error).__name__}: {error}",)
+        except Exception as error:
+            return _after_a_fault(error)
 
     async def _publish(self, buffer: Buffer, is_typing: bool) -> None:
-        revision, errors = await self._open[buffer.uri].checking
-        found = messages.diagnostics(revision, errors, buffer.panes[0].uri if buffer.panes else buffer.uri)
+        checked, first = (
+            await self._open[buffer.uri].checking,
+            buffer.panes[0].uri if buffer.panes else buffer.uri,
+        )
+        try:
+            found = messages.diagnostics(*checked, first)
+        except Exception as error:
+            found = messages.diagnostics(*_after_a_fault(error), first)
         shown, versions = self._shown.get(buffer.uri, {}), {pane.uri: pane.version for pane in buffer.panes}
         if is_typing and sum(map(len, found.values())) > sum(shown.values()) + MAX_NEW_FINDINGS:
             await asyncio.sleep(LONG_PAUSE)
@@ -274,6 +282,11 @@ class Server(LanguageServer):
             raise asyncio.CancelledError from None
         finally:
             abandoned.set()
+
+
+def _after_a_fault(error: Exception) -> Checking:
+    """A fault of ours must not leave the old diagnostics standing."""
+    return None, (f"internal error, not checked: {type(error).__name__}: {error}",)
 
 
 def _versions(revision: Revision) -> str:

@@ -80,7 +80,9 @@ class _Congruence:
         """What confirms each of the parts that it comes down to."""
         if unspelt(difference.left) is unspelt(difference.right):
             same = self.confirm(self.link.alone(b.sym("x"), b.sym("x")))
-            return [replace(same, reading=None)] if same else None
+            if not same:
+                return None
+            return [Outcome(replace(same.finding, message="they are written alike"))]
         return next(filter(None, self._attempts(difference)), None)
 
     def _attempts(self, difference: Difference) -> Iterator[list[Outcome] | None]:

@@ -43,12 +43,6 @@ class Judgement:
 
 Judge = Callable[[Link], Judgement]  # `judge`, or a cache in front of it
 
-_FOLLOWS_A_POLICY = Judgement(
-    Verdict.UNKNOWN,
-    "undefined-quantity",
-    "it holds only if what is marked with π does not move with the policy",
-)
-
 
 def judge(link: Link) -> Judgement:
     """A function of the link and its facts alone. Work that runs out neither confirms nor refutes."""
@@ -74,7 +68,7 @@ def _after_a_fault(error: Exception) -> Judgement:
 
 
 def confirmation_of(finding: Finding) -> Verdict | None:
-    """For a step that `derive docs` proposes. Once it is in the text, it is judged as a link too."""
+    """For a step that `derive docs` proposes. Caveats apply once it is in the text, and judged as a link."""
     return _confirmed(Outcome(finding)).verdict if isinstance(finding, Holds) else None
 
 
@@ -137,9 +131,9 @@ def _by_custom(link: Link, written: Judgement) -> Judgement | None:
     is_hidden = custom.is_claim and bool(custom.likely) and written.verdict is Verdict.GIVEN
     if not (is_sure or is_hidden) or not all(inquiry.failing for inquiry in inquiries):
         return None
-    if not is_sure:
-        message = f"it does not follow by {custom.meaning}, and the text may mean something else"
-        return Judgement(Verdict.UNKNOWN, "other-reading", message, as_written=written)
+    if not is_sure and (unsure := _first([rules.UNSURE_CUSTOM], inquiries[0])):
+        message = f"it does not follow by {custom.meaning}, and {unsure.message}"
+        return replace(unsure, message=message, as_written=written)
     found = _by_the_table(inquiries[0])
     if not found.verdict.refutes:
         return None
@@ -179,7 +173,7 @@ def _when_spelt_out(link: Link, written: Judgement) -> Judgement | None:
 
     inquiry = Measured(link)
     if is_doubted:
-        return _FOLLOWS_A_POLICY if inquiry.failing else None
+        return _first([rules.MOVES_WITH_A_POLICY], inquiry)
     if held := inquiry.confirmation:
         # That a score has mean 0 is no accident.
         caveats = (rule for rule in rules.CAVEATS if rule.applies is not vanishes_unsaid)

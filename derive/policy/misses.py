@@ -1,4 +1,4 @@
-"""A near miss, and how telling its edit is: whether anybody would write the difference on purpose."""
+"""A near miss, and whether anybody would write the difference on purpose."""
 
 from __future__ import annotations
 

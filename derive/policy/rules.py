@@ -250,6 +250,17 @@ SPELT_MISS = _evidence("one small edit makes it true for every distribution", sl
                        r"So $E_{a \sim \pi}[r(a) - b] = \sum_a \pi(a) r(a) + b$.",
                        r"So $E_{a \sim \pi}[r(a) - b] = \sum_a \pi(a) c(a) + b$.")
 
+# Why a later look leaves it undecided
+MOVES_WITH_A_POLICY = _unknown(
+    "undefined-quantity", "it holds only if what is marked with π does not move with the policy",
+    lambda q: bool(q.failing),
+    r"So $\nabla_\theta \sum_a \pi_\theta(a|s) Q^\pi(s,a) = \sum_a Q^\pi(s,a) \nabla_\theta \pi_\theta(a|s)$.",
+    r"So $\nabla_\theta \sum_a \pi_\theta(a) r(a) = \sum_a r(a) \nabla_\theta \pi_\theta(a)$.")
+UNSURE_CUSTOM = _unknown(
+    "other-reading", "the text may mean something else", lambda q: bool(q.failing),
+    r"Let $X \sim Poisson(t)$. If the clock is slow, the Fisher information is $I(t) = t^3$.",
+    r"Let $X \sim Poisson(t)$. The Fisher information is $I(t) = t^3$.")
+
 # What shows that its context was understood
 CONTEXT_EVIDENCE = (
     _evidence("the shapes are declared", evidence.declared_shapes,
@@ -372,6 +383,6 @@ OPEN = (
 # fmt: on
 
 RULES = (
-    *(*FORM, UNREAD, *CAVEATS, *BARS, *DOUBTS, DOUBLED_SIGN, SPELT_MISS),
+    *(*FORM, UNREAD, *CAVEATS, *BARS, *DOUBTS, DOUBLED_SIGN, SPELT_MISS, MOVES_WITH_A_POLICY, UNSURE_CUSTOM),
     *(*DIRECT_EVIDENCE, *CONTEXT_EVIDENCE, *OBJECTIONS, *SUPPLIED, *OPEN),
 )

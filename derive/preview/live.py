@@ -34,6 +34,6 @@ class LivePage:
 
     def _article(self, file: CheckedFile, view: View, prefix: str) -> Article:
         """A file that was not checked again is not typeset again."""
-        if prefix not in self._typeset or self._typeset[prefix][0] is not file:
+        if prefix not in self._typeset or self._typeset[prefix][0] != file:
             self._typeset[prefix] = file, checked_article(file, view, prefix)
         return self._typeset[prefix][1]

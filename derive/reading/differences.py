@@ -56,7 +56,12 @@ def unspelt(term: Term) -> Term:
     """Without the spellings that never change a value."""
 
     def rule(part: Term) -> Term:
-        plain = part.op in ("transpose", "div", "diff") or (part.op == "mul" and part.name != "⊙")
+        if part.op == "mul":  # between two vectors or functions, these are other products
+            plain = part.name not in ("⊙", "×", "*") or sum(bool(free_names(f)) for f in part.args) < 2
+        elif part.op == "diff":  # of f(x, t), a total derivative is not a partial one
+            plain = part.args[0].op != "call" or len(part.args[0].args) < 2
+        else:
+            plain = part.op in ("transpose", "div")
         return Term(part.op, part.args) if plain else part
 
     return rewrite(term, rule)

@@ -18,9 +18,9 @@ from derive.reading.facts import (
 )
 from derive.reading.formula import read_term
 from derive.reading.prose.outline import places
-from derive.reading.prose.reader import said_in
 from derive.reading.prose.sentences import MAX_CHARACTERS, sentences
 from derive.reading.resolve.laws import laws_for
+from derive.reading.sayings import said_in
 from derive.reading.scope import Definition
 from derive.reading.written.lexicon import survey
 from derive.reading.written.reader import Reader
