@@ -254,8 +254,8 @@ SPELT_MISS = _evidence("one small edit makes it true for every distribution", sl
 MOVES_WITH_A_POLICY = _unknown(
     "undefined-quantity", "it holds only if what is marked with π does not move with the policy",
     lambda q: bool(q.failing),
-    r"So $\nabla_\theta \sum_a \pi_\theta(a|s) Q^\pi(s,a) = \sum_a Q^\pi(s,a) \nabla_\theta \pi_\theta(a|s)$.",
-    r"So $\nabla_\theta \sum_a \pi_\theta(a) r(a) = \sum_a r(a) \nabla_\theta \pi_\theta(a)$.")
+    r"So $\nabla_\theta \sum_a \pi(a|\theta) Q^\pi(a) = \sum_a Q^\pi(a) \nabla_\theta \pi(a|\theta)$.",
+    r"So $\nabla_\theta \sum_a \pi(a|\theta) r(a) = \sum_a r(a) \nabla_\theta \pi(a|\theta)$.")
 UNSURE_CUSTOM = _unknown(
     "other-reading", "the text may mean something else", lambda q: bool(q.failing),
     r"Let $X \sim Poisson(t)$. If the clock is slow, the Fisher information is $I(t) = t^3$.",
