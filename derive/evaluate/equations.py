@@ -25,6 +25,8 @@ from derive.terms.work import spend
 SOLVING_BITS, TRUSTED_BITS = 420, 300
 # Newton's method takes about six steps from a fair start, and gains 40 bits a step after that.
 MAX_NEWTON_STEPS = 30
+# Equations that contradict each other show it by a residual that stops falling.
+MAX_IDLE_STEPS, _GAIN = 4, 0.9
 # Trying more unknowns of one equation, each alone, rarely helps.
 MAX_PIVOTS = 6
 # Elimination takes rows² × columns steps.
@@ -128,11 +130,14 @@ def _by_newton(point: Point, equations: list[Instance], held: frozenset[str]) ->
     if not cells:
         raise Unmet(1e3 + sum(abs(rough(gap)) for gap in _gaps(point, equations)))
     values = [rough(point.number(cell)) for cell in cells]
-    start = list(values)
+    start, least, idle = list(values), math.inf, 0
     try:
         for _ in range(MAX_NEWTON_STEPS):
             gaps, system = _linearised(point, equations, dict(zip(cells, values, strict=True)))
-            step = system.step(gaps)
+            step, residual = system.step(gaps), math.hypot(*gaps)
+            least, idle = (residual, 0) if residual < _GAIN * least else (least, idle + 1)
+            if idle > MAX_IDLE_STEPS:
+                break
             if all(
                 abs(move) <= _NEGLIGIBLE * (abs(x) + _NEGLIGIBLE)
                 for x, move in zip(values, step, strict=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,15 +15,18 @@ from derive.evaluate.equations import SOLVING_BITS, TRUSTED_BITS
 from derive.evaluate.failures import NoValue
 from derive.evaluate.floats import FLOATS
 from derive.evaluate.frames import MAX_STEPS
+from derive.evaluate.integrand import Program
 from derive.evaluate.intervals import Interval, interval
 from derive.evaluate.kinks import bisected
 from derive.evaluate.matrices import entries
 from derive.evaluate.point import Cell, Point
 from derive.evaluate.precise import Precise, magnitude
 from derive.evaluate.tape import Tape
+from derive.terms.build import sym
 from derive.terms.domains import REAL, Domain
 from derive.terms.term import Term
 from derive.terms.walk import subterms
+from derive.terms.work import spend
 
 # A periodic term has no end of roots. These many, nearest to 0, are enough to show.
 MAX_ROOTS = 12
@@ -75,6 +79,8 @@ class Line:
         if x not in self._heights:
             if self.steps > self.allowance:
                 return math.nan
+            if (height := self._quickly(x)) is not None:
+                return self._heights.setdefault(x, height)
             point = self.at(x)
             frame = point.frame(FLOATS)
             try:
@@ -84,6 +90,28 @@ class Line:
             self.point = point  # keeps what was drawn on the way
             self.steps += frame.run.steps + 5
         return self._heights[x]
+
+    @cached_property
+    def _program(self) -> Program | None:
+        slot = self.cell[0]
+        if slot.shape or self.term.shape or slot.indices:
+            return None
+        try:
+            program = Program(self.point.frame(FLOATS), self.term, sym(slot.name), is_traced=False)
+        except NoValue:
+            return None
+        return program if program.is_flat else None
+
+    def _quickly(self, x: float) -> float | None:
+        """None where only the tree can tell an overflow or a limit from a lack of value."""
+        if self._program is None:
+            return None
+        self.steps += (steps := 1 + len(self._program.steps) // 4)
+        spend(steps)
+        try:
+            return rough(self._program(float(x)))
+        except (NoValue, ArithmeticError, ValueError):
+            return None
 
     def roots(self) -> list[Root]:
         domain = self.domain

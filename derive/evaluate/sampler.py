@@ -115,8 +115,9 @@ class Sampler:
             room = min(FRUITLESS_STEPS + FRUITLESS_PER_MOVE * tries - fruitless, STEPS_PER_GAIN)
             try:
                 yield lambda gains: meter.spent - start < min(room * (1 + gains), SEARCH_STEPS - steps)
-            except NoValue:
-                self.fruitless = fruitless + meter.spent - start
+            except NoValue as failure:
+                is_hopeless = isinstance(failure, Unmet) and failure.shortfall == math.inf
+                self.fruitless = fruitless + meter.spent - start + FRUITLESS_STEPS * is_hopeless
                 raise
             else:
                 self.fruitless = fruitless // 2 if tries else fruitless

@@ -162,9 +162,9 @@ class Problem:
 
     def _fewest(self, kept: list[str], texts: list[str]) -> list[str]:
         """Of texts that cannot hold with those kept, by halving. The earlier are preferred."""
-        if not texts or self._check(kept, []).is_impossible:
+        if not texts or (answer := self._check(kept, [])).is_impossible:
             return []
-        if len(texts) == 1:
+        if len(texts) == 1 or answer.model is None:  # where Z3 gives up once, it does at every halving
             return texts
         first, second = texts[: len(texts) // 2], texts[len(texts) // 2 :]
         second = self._fewest([*kept, *first], second)

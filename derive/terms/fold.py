@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import lru_cache
 from math import factorial
 
 from derive.terms import build as b
@@ -13,6 +14,7 @@ MAX_EXPONENT = 64  # larger powers and factorials stay as they are written
 MAX_BITS = 256
 
 
+@lru_cache(maxsize=1 << 10)
 def folded(term: Term) -> Term:
     return rewrite(term, _fold)
 

@@ -29,6 +29,8 @@ from derive.terms.work import spend
 # A sum over listed values is written out, and a recurrence is followed, for this many terms.
 MAX_UNROLLED = 64
 MAX_AXES = 8
+# Each cycle and each recurrence takes one. Two rules for one family can push each other down without end.
+MAX_RESTARTS = 32
 CONSTANTS = {"e": E, r"\pi": PI}
 ARGUMENT = r"\xi"  # the stem of the names that arguments get, to be differentiated by
 
@@ -71,6 +73,7 @@ class Expansion:
         self.completing: set[Term] = set()  # bare names that are being given their arguments
         self.cyclic: set[int] = set()
         self.floors: dict[tuple[str, Term], Fraction] = {}  # where each recurrence stops
+        self.starts: dict[str, list[int]] = {}  # the terms of each family that have a value of their own
         self.signed: dict[Term, int] = {}  # the definitions with a ± that were opened, numbered
         self.arguments: dict[Term, Term] = {}
         self.written = Term("row", tuple(terms))
@@ -85,12 +88,13 @@ class Expansion:
         self.folded = self._folded(derivatives)
 
     def __call__(self, terms: Sequence[Term]) -> list[Term]:
-        while True:
+        for _ in range(MAX_RESTARTS):
             try:
                 return [self.expand(term) for term in terms]
             except Restart:
                 self.done.clear()
                 self._hide(frozenset())
+        raise Refusal("over-limit", "its recurrences keep leading to earlier terms")
 
     def expand(self, term: Term) -> Term:
         if (found := self.memo.get(term)) is not None:
@@ -255,8 +259,10 @@ class Expansion:
         if base is ZERO and shift <= 0:
             return False  # nothing comes before the start
         if base is ZERO:
-            starts = [whole_number(one.head.args[0]) for one in self._definitions(head.name)]
-            if any(start is not None and 0 < shift - start <= MAX_UNROLLED for start in starts):
+            if head.name not in self.starts:
+                firsts = (whole_number(one.head.args[0]) for one in self._definitions(head.name))
+                self.starts[head.name] = [first for first in firsts if first is not None]
+            if any(0 < int(shift) - start <= MAX_UNROLLED for start in self.starts[head.name]):
                 return depth <= MAX_UNROLLED
         key = (head.name, base)
         if not depth and shift < self.floors.setdefault(key, shift - 1):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from fractions import Fraction
 from functools import lru_cache
 from math import prod
@@ -30,6 +30,8 @@ def parts_of(*terms: Term, labels: bool = False) -> list[Term]:
 
 def offset(index: Term) -> tuple[Term, Fraction]:
     """(t, -1) for `t - 1`, and (0, 3) for `3`."""
+    if index.op == "num":
+        return ZERO, index.number
     return (index, _NO_SHIFT) if index.op == "sym" else _offset(index, {})
 
 
@@ -53,7 +55,7 @@ def _offset(index: Term, done: dict[Term, tuple[Term, Fraction]]) -> tuple[Term,
 
 def shifted(index: Term, by: Fraction | int = 0) -> Term:
     """The index plus a number, with its numbers gathered."""
-    if not by and index.op == "sym":
+    if not by and (index.op == "sym" or (index.op == "num" and not index.unit)):
         return index
     base, shift = offset(index)
     shift = shift + by if by else shift
@@ -67,42 +69,43 @@ def whole_number(term: Term) -> int | None:
     return int(shift) if base is ZERO and shift.denominator == 1 else None
 
 
-def rewrite_values(term: Term, rule: Callable[[Term], Term]) -> Term:
+def rewrite_values(term: Term, rule: Callable[[Term], Term], done: dict[Term, Term] | None = None) -> Term:
     """Like `rewrite`, but labels stay as they were written."""
-    done: dict[Term, Term] = {}
-
-    def visit(part: Term) -> Term:
-        if part not in done:
-            kept = part.op == "named"
-            done[part] = rule(part.with_args((*part.args[:kept], *[visit(arg) for arg in part.args[kept:]])))
-        return done[part]
-
-    return visit(term)
+    done = {} if done is None else done
+    if term not in done:
+        kept = term.op == "named"
+        args = [rewrite_values(arg, rule, done) for arg in term.args[kept:]]
+        done[term] = rule(term.with_args((*term.args[:kept], *args)))
+    return done[term]
 
 
 def match(definition: Definition, term: Term) -> dict[Term, Term] | None:
     """The values of the parameters that turn the head into the term. Spelling does not count."""
     values: dict[Term, Term] = {}
-
-    def fits(head: Term, part: Term) -> bool:
-        if head in definition.parameters:
-            return values.setdefault(head, part) is part
-        if head.op == "add" and (split := offset(head))[0] in definition.parameters:
-            return fits(split[0], shifted(part, -split[1]))
-        if head.op == "num":
-            return offset(part) == (ZERO, head.number)
-        return alike(head, part)
-
-    def alike(head: Term, part: Term) -> bool:
-        part = label_of(part)
-        same = head.op == part.op and (head.name == part.name or head.op not in _NAMED_OPS)
-        return same and len(head.args) == len(part.args) and all(map(fits, head.args, part.args))
-
-    if not alike(definition.head, term):
+    if not _is_alike(definition.head, term, definition.parameters, values):
         return None
     # A probability is named by its variables: P(x|y) says nothing of P(y|x).
     exchanged = any(new is not old and new in values for old, new in values.items())
     return None if exchanged and (found := operator_of(term)) and found.kind == "mass" else values
+
+
+def _is_alike(head: Term, part: Term, parameters: Container[Term], values: dict[Term, Term]) -> bool:
+    part = label_of(part)
+    same = head.op == part.op and (head.name == part.name or head.op not in _NAMED_OPS)
+    pairs = zip(head.args, part.args, strict=True)
+    return (
+        same and len(head.args) == len(part.args) and all(_fits(*pair, parameters, values) for pair in pairs)
+    )
+
+
+def _fits(head: Term, part: Term, parameters: Container[Term], values: dict[Term, Term]) -> bool:
+    if head in parameters:
+        return values.setdefault(head, part) is part
+    if head.op == "add" and (split := offset(head))[0] in parameters:
+        return _fits(split[0], shifted(part, -split[1]), parameters, values)
+    if head.op == "num":
+        return offset(part) == (ZERO, head.number)
+    return _is_alike(head, part, parameters, values)
 
 
 @lru_cache(maxsize=1 << 11)

@@ -20,7 +20,7 @@ from derive.terms.term import Term
 from derive.terms.walk import free_names, label_of
 
 # Real links settle within a dozen attempts, and each one types the whole link again.
-MAX_ATTEMPTS = 60
+MAX_ATTEMPTS = 24
 
 _OTHER_LAYOUT = {"numerator": "denominator", "denominator": "numerator"}
 

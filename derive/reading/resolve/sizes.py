@@ -77,19 +77,19 @@ class Sizes:
     def settled(self, terms: Sequence[Term]) -> list[Term]:
         """The terms with one name for each size."""
         done: dict[Term, Term] = {}
+        return [self._settled(term, done) for term in terms] if self.links else list(terms)
 
-        def visit(term: Term) -> Term:
-            if term not in done:
-                if term in self.links:
-                    done[term] = visit(self.find(term))
-                elif term.args or term.shape:
-                    args, shape = tuple([visit(t) for t in term.args]), tuple([visit(t) for t in term.shape])
-                    done[term] = Term(term.op, args, term.name, tuple(map(_in_order, shape)))
-                else:
-                    return term
-            return done[term]
-
-        return [visit(term) for term in terms] if self.links else list(terms)
+    def _settled(self, term: Term, done: dict[Term, Term]) -> Term:
+        if term not in done:
+            if term in self.links:
+                done[term] = self._settled(self.find(term), done)
+            elif term.args or term.shape:
+                args = tuple([self._settled(arg, done) for arg in term.args])
+                shape = tuple([_in_order(self._settled(size, done)) for size in term.shape])
+                done[term] = Term(term.op, args, term.name, shape)
+            else:
+                return term
+        return done[term]
 
     def describe(self, term: Term) -> str:
         if not term.shape:
