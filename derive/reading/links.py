@@ -146,9 +146,11 @@ class Link:
         scope = self.facts.sure
         indexed = [part for part in subterms(self.both) if part.op in ("sym", "entry")]
         indices = frozenset().union(*(free_names(index) for part in indexed for index in part.args))
-        loose = (
-            (free_names(self.both) & _IMAGINARY_UNITS) - indices - scope.domains.keys() - scope.ranges.keys()
-        )
+        worked = (part for part in subterms(self.both) if part.op in ("mul", "div", "add", "neg", "pow"))
+        operands = {arg.name for part in worked for arg in part.args[: 1 if part.op == "pow" else None]}
+        operands |= {side.name for side in self.both.args if contains(self.both, "sqrt", "exp", "pow")}
+        units = free_names(self.both) & _IMAGINARY_UNITS & operands
+        loose = units - indices - scope.domains.keys() - scope.ranges.keys()
         return any(not any(map(self.facts.in_scope, meanings(scope, b.sym(name)))) for name in loose)
 
     @property
