@@ -20,6 +20,7 @@ from derive.derivations.inference.information import (
     is_bound,
     with_information,
 )
+from derive.derivations.inference.integrals import as_integral, integrate
 from derive.derivations.inference.posteriors import is_posterior, posterior
 from derive.derivations.numbers import finish
 from derive.derivations.odds import is_odds_ratio, odds_ratio
@@ -259,6 +260,7 @@ class Filler:
 
 # The first row that applies is used.
 FILLERS = (
+    Filler("fitted line", statistics.is_fitted_line, statistics.fitted_line),
     Filler("statistic", _is_statistic, statistics.work_out),
     Filler("interval", lambda question: b.PLUS_MINUS in subterms(question.asked), _both_signs),
     Filler("optimum", lambda question: question.asked.op in OPTIMA, optimum_of),
@@ -268,6 +270,7 @@ FILLERS = (
     Filler("odds ratio", is_odds_ratio, odds_ratio),
     Filler("posterior", is_posterior, posterior),
     Filler("delta method", is_delta, lambda question: by_delta_method(question, answer)),
+    Filler("density", lambda question: bool(as_integral(question)), integrate),
     Filler("unknown", _is_unknown, _unknown),
     Filler("derivative", _is_derivative, _derivative),
     Filler("probability", _is_probability, _probability),

@@ -13,13 +13,13 @@ from derive.reading.definitions import define, meanings, reached
 from derive.reading.scope import OPEN, Definition, Scope, key_of
 from derive.reading.shorthands import customary_definitions
 from derive.reading.statistics.context import Context
-from derive.reading.statistics.models import Problem
-from derive.reading.statistics.moments import with_moments
+from derive.reading.statistics.models import Problem, laws_of, rows_of
+from derive.reading.statistics.moments import named_law, with_moments
 from derive.reading.statistics.setting import setting
 from derive.reading.statistics.values import Values
 from derive.reading.written.nodes import word_of
 from derive.terms import build as b
-from derive.terms.distributions import rows_named
+from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.printer import plain
 from derive.terms.probability import INFORMATION, law, operator_of
 from derive.terms.term import Term
@@ -160,15 +160,15 @@ def _is_in_nats(formula: Formula) -> bool:
     asked = formula.sides[-2].term if formula.sides[-2] else None
     if not (asked and (operator := operator_of(asked))) or formula.scope.log_base:
         return False
+    context = Context(formula.facts, "", asked)
+    laws = [law for arg in asked.args if not operator_of(arg) and (law := named_law(context, arg))]
+    laws += [law for law in laws_of(formula.facts) if law.args[0] in asked.args]
     rows = [
-        row
-        for arg in asked.args
-        if arg.op == "call" and not operator_of(arg)
-        for row in rows_named(arg.name.stem)[:1]
+        DISTRIBUTIONS[row] for law in laws for row, likely in rows_of(law) if likely and row in DISTRIBUTIONS
     ]
-    return operator.stem == "h" or (
-        operator.kind == "divergence" and any(row.name != "Bernoulli" for row in rows)
-    )
+    if operator.kind == "divergence":
+        return any(row.name not in ("Bernoulli", "categorical") for row in rows)
+    return operator.stem == "h" or (operator.kind == "entropy" and any(not row.discrete for row in rows))
 
 
 def _indefinite(term: Term) -> Term:

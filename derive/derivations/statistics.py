@@ -8,7 +8,9 @@ from derive.derivations.surface import Stuck, length
 from derive.derivations.working import Line, Worked, Working
 from derive.evaluate.distributions import NAMES
 from derive.evaluate.numbers import entries
+from derive.reading.statistics import regression
 from derive.reading.statistics.claims import numbers_for
+from derive.reading.statistics.context import Context
 from derive.reading.statistics.value import SAME_SHARE, Value
 from derive.terms import build as b
 from derive.terms.decimals import figures
@@ -42,6 +44,30 @@ def work_out(question: Question) -> Worked:
             raise Stuck("its value could not be confirmed")
         lines.append(Line(None if lines else question.asked, sign, member, reason, verdict))
     return Worked(tuple(lines), term, value, rounded)
+
+
+def is_fitted_line(question: Question) -> bool:
+    context = question.context
+    return bool(
+        context and regression.is_fitted(context) and not context.in_force(question.asked) and _line(context)
+    )
+
+
+def _line(context: Context) -> list[Value]:
+    return [one for one in regression.coefficients(context) if one.likely and one.sure]
+
+
+def fitted_line(question: Question) -> Worked:
+    assert question.context
+    forms, (pair,) = question.posed(_line(question.context)[0].term)
+    shown, rounded = figure_of(pair)
+    sign = "≈" if rounded else "="
+    if not (verdict := Working(forms).check(pair, sign, shown)):
+        raise Stuck("its coefficients could not be confirmed")
+    (intercept,), (slope,) = b.rows_of(shown)
+    rise = b.mul(b.num(abs(slope.number), slope.unit), b.sym("x"))
+    line = b.add(intercept, b.neg(rise) if slope.number < 0 else rise)
+    return Worked((Line(question.asked, sign, line, "by least squares", verdict),), line)
 
 
 def _differ(first: Value, second: Value) -> bool:

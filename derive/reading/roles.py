@@ -148,6 +148,8 @@ class Roles:
             return False  # "for smokers, RR = 3" reports a result
         if lead.rstrip().endswith(",") and (quantile := scripted(left)) and quantile.areas:
             return False  # "for 99% confidence, z_{0.005} = 2.576"
+        if lead.rstrip().endswith(",") and cues.has("statistics.level", lead):
+            return False  # "for 90% confidence, z^* = 1.645"
         indices = self.reader_for(chain).lexicon.indices
         return is_closed(right) or (right.op == "sym" and not right.args and left.name in indices)
 

@@ -46,6 +46,11 @@ class Hole:
         return [self.writer.step(line) for line in self.shown or (self.worked.lines if self.worked else ())]
 
     @property
+    def has_working(self) -> bool:
+        """A single step would only repeat the line that the hole is in."""
+        return len(self.shown) > 1
+
+    @property
     def result(self) -> str | None:
         return self.writer.result(self.worked) if self.worked else None
 
@@ -85,7 +90,7 @@ class Sheet:
         blocks = [
             (Span(at := hole.site.insertion(), at), block.text, number, block.rows)
             for number, hole in enumerate(self.holes)
-            if hole.shown and (block := hole.site.block(self._block_steps(hole)))
+            if hole.has_working and (block := hole.site.block(self._block_steps(hole)))
         ]
         pieces, size, done, placed = [], 0, 0, dict[int, Placed]()
         for span, text, number, rows in sorted([*edits, *blocks], key=lambda edit: (edit[0], edit[2])):
@@ -185,7 +190,7 @@ def _chains(lines: Sequence[Line]) -> list[tuple[Line, ...]]:
 
 
 def _news(lines: Sequence[Line], earlier: Sequence[Hole]) -> tuple[Line, ...]:
-    """A derivative or a probability that an earlier hole worked out is not worked out again."""
+    """A derivative or a probability is worked out once, in this hole or in an earlier one."""
 
     def outcome(chain: Sequence[Line]) -> tuple[object, Term] | None:
         left = label_of(chain[0].left or ZERO)
@@ -193,9 +198,13 @@ def _news(lines: Sequence[Line], earlier: Sequence[Hole]) -> tuple[Line, ...]:
             return (operator.kind, operator.slots, left.args), chain[-1].right
         return (left.args, chain[-1].right) if left.op == "diff" else None
 
-    known = {outcome(chain) for hole in earlier for chain in _chains(hole.shown)} - {None}
+    known = {outcome(chain) for hole in earlier for chain in _chains(hole.shown)}
     *asides, last = _chains(lines)
-    return (*(line for chain in asides if outcome(chain) not in known for line in chain), *last)
+    kept: list[Line] = []
+    for chain in asides:
+        kept += chain if (found := outcome(chain)) is None or found not in known else ()
+        known.add(found)
+    return (*kept, *last)
 
 
 def _uses_an_answer(question: Question, answered: Sequence[Term]) -> bool:

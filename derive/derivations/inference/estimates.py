@@ -9,6 +9,7 @@ from derive.derivations.constraints import optimum_of
 from derive.derivations.inference.models import INDEX, Model, law_with, model_of, with_log_likelihood
 from derive.derivations.numbers import finish
 from derive.derivations.optima import LIKELIHOOD_LETTERS
+from derive.derivations.plain import closed_form
 from derive.derivations.posing import Question
 from derive.derivations.slopes import Forward
 from derive.derivations.solving import solved
@@ -21,6 +22,7 @@ from derive.reading.statistics.models import unhatted
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.values import Values
 from derive.terms import build as b
+from derive.terms.domains import SIZE
 from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, substitute, subterms
@@ -129,9 +131,9 @@ def _estimate(question: Question, wanted: list[Term]) -> Worked:
         raise Stuck("words change the model; write its likelihood, and ask for the arg max")
     if model:
         is_free = not any(x in subterms(*model.row.support(*model.parameters)) for x in wanted)
-        model.require_whole_range(
-            question.scope, b.add(*wanted), but_for_ends=is_free and _method(question) == "mle"
-        )
+        # The ends that come with a written density are those of its own parameter.
+        has_ends = is_free and (_method(question) == "mle" or not model.row.name)
+        model.require_whole_range(question.scope, b.add(*wanted), but_for_ends=has_ends)
     if model and _method(question) == "moments":
         return _by_moments(question, model, wanted)
     lead: tuple[Line, ...] = ()
@@ -140,7 +142,11 @@ def _estimate(question: Question, wanted: list[Term]) -> Worked:
         own = own[: stated.head.name.brackets.replace("|", ";").partition(";")[0].count("#") or None]
         if not set(wanted) <= set(own):
             raise Stuck(f"the likelihood is not written as a function of {plain(wanted[0])}")
-        inner, name, unknowns = question, stated.head, _unknown(question, own, wanted)
+        counts = {
+            str(x.name): SIZE for x in free_symbols(stated.body) if x.name.letter == "n" and x not in own
+        }
+        inner = replace(question, scope=replace(question.scope, domains={**counts, **question.scope.domains}))
+        name, unknowns = stated.head, _unknown(question, own, wanted)
     elif model:
         roots = {b.power(x, b.TWO): x for x in wanted}
         unknowns = _unknown(question, [roots.get(x, x) for x in model.unknowns], wanted)
@@ -150,7 +156,7 @@ def _estimate(question: Question, wanted: list[Term]) -> Worked:
             return _at_the_edge(inner, model, line, unknowns, question.asked)
         inner = replace(inner, equations=question.equations)
     else:
-        raise Stuck("the method of moments needs a named distribution")
+        raise Stuck("the method of moments needs a distribution")
     op = "argmin" if stated and question.says("negated") else "argmax"
     worked = optimum_of(replace(inner, members=(Term(op, (name, *unknowns)),), is_estimate=True))
     lines = (*lead, *worked.lines)
@@ -193,11 +199,15 @@ def _at_the_edge(question: Question, model: Model, line: Line, unknowns: list[Te
 
 def _by_moments(question: Question, model: Model, wanted: list[Term]) -> Worked:
     (unknown, *others), moment = _unknown(question, model.unknowns, wanted), model.row.moment
-    if others or not moment or unknown.op != "sym" or INDEX in subterms(*model.parameters):
+    if others or unknown.op != "sym" or INDEX in subterms(*model.parameters):
         raise Stuck("the method of moments is worked out for one parameter, from the mean")
     inner = replace(question, scope=model.setting(question.scope), members=(unknown,))
-    forms, (expected, mean) = inner.posed(moment(1, *model.parameters), model.mean)
+    written = moment(1, *model.parameters) if moment else model.over_the_support(model.subject)
+    forms, (expected, mean) = inner.posed(written, model.mean)
     working = Working(forms)
+    if not moment:
+        integral, expected = expected, forms.short(closed_form(working, expected))
+        working.chain(integral, (expected, "the mean of the law"))
     working.pose(forms.short(expected), forms.short(mean), "match the mean of the law to that of the sample")
     if len(found := solved(working, unknown)) != 1:
         raise Stuck(f"the mean does not fix {plain(unknown)}")

@@ -15,6 +15,7 @@ from derive.policy.verdicts import Verdict
 from derive.reading.definitions import define, forget, meanings
 from derive.reading.prose import cues
 from derive.reading.scope import Definition, Scope
+from derive.reading.statistics.densities import Range
 from derive.terms import build as b
 from derive.terms.claims import Claim
 from derive.terms.distributions import DISTRIBUTIONS, Distribution
@@ -191,8 +192,7 @@ def model_of(question: Question, parameter: Term) -> Model | None:
 
 
 def _ends(domain: Domain, *_: Term) -> tuple[Term, Term]:
-    low = b.neg(b.INFINITY) if domain.low is None else b.num(domain.low)
-    return low, b.INFINITY if domain.high is None else b.num(domain.high)
+    return Range.of(domain)[:2]
 
 
 def _is_square(term: Term) -> bool:

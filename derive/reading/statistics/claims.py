@@ -15,7 +15,7 @@ from derive.reading.prose.sentences import Statement
 from derive.reading.shorthands import customary_definitions
 from derive.reading.sides import ReaderFor
 from derive.reading.stance import Stance, stance_of
-from derive.reading.statistics import likelihoods, moments, odds
+from derive.reading.statistics import integrals, likelihoods, moments, odds, regression
 from derive.reading.statistics.context import Context
 from derive.reading.statistics.laws import distributed
 from derive.reading.statistics.models import Problem, Sides
@@ -91,6 +91,10 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
         return "the posterior moment", posterior(problem, inner.args[0], kind, inner.args[1:])
     if kind == "divergence" and len(left.args) == 2:
         return "the divergence of the named laws", moments.divergence(problem, left)
+    if kind == "entropy" and len(left.args) == 1 and (found := list(moments.entropy(problem, left))):
+        return "the entropy of the named law", found
+    if regression.is_fitted(context):
+        return "least squares", regression.claims(problem)
     is_first_order = context.says("delta") or (link.sign == "≈" and not is_closed(link.right))
     if kind == "variance" and len(left.args) == 1 and is_first_order:
         return "the delta method", moments.delta_method(problem, left)
@@ -114,8 +118,20 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
         return "the method of moments", likelihoods.by_moments(problem, left)
     if name.startswith("hat") and (context.says("mle") or re.search("_(MLE?|mle)", name)):
         return "the maximum likelihood estimate", likelihoods.estimate(problem, left)
-    is_claimed = link.sign == "=" and link.is_first and Stance.ASSUMED | Stance.EXPLAINS not in link
-    return "the stated law", moments.fixed_moment(problem, left) if calls and is_claimed else ()
+    is_claimed = (
+        (link.sign == "=" or is_closed(link.right))
+        and link.is_first
+        and Stance.ASSUMED | Stance.EXPLAINS not in link
+    )
+    if (
+        calls
+        and is_claimed
+        and (found := list(integrals.claims(problem, moments.with_moments(problem, left))))
+    ):
+        return "the density", found
+    return "the stated law", moments.fixed_moment(
+        problem, left
+    ) if calls and is_claimed and link.sign == "=" else ()
 
 
 def borne_out_by(link: Link) -> Iterator[Said]:

@@ -154,7 +154,9 @@ class Context:
         """Whether words such as "among women" may point to other data, or to another formula."""
         table, lead = self.data("counts")[0], self.lead
         labels = (*table.rows, *table.columns) if isinstance(table, Counts) else ()
-        if "|" in self.head.name:  # its words spell out what is given
+        if any(
+            "|" in part.name for part in (self.head, *self.head.args[:1])
+        ):  # its words spell out what is given
             return False
         opening = cues.first("statistics.qualifies", lead)
         is_ours = opening and (

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from derive.reading.definitions import is_closed, meanings
 from derive.reading.scope import Definition
+from derive.reading.statistics.densities import Density, Range
 from derive.reading.statistics.models import (
     INDEX,
     Model,
@@ -58,7 +59,9 @@ def estimate(problem: Problem, left: Term) -> Iterator[Sides]:
         yield from _by_law(problem, parameter, model, sure=sure)
     yield from _stationary(problem, parameter, sure=sure, is_likely=not models)
     if density := _density(problem, parameter):
-        yield from _by_score(problem, parameter, density, problem.sample(b.sym("x_{#}", INDEX)), sure=sure)
+        stated = [one.variable.name.letter for one in setting(problem.facts, "densities") or ()]
+        sample = problem.sample(b.sym(f"{(*stated, 'x')[0]}_{{#}}", INDEX))
+        yield from _by_score(problem, parameter, density, sample, sure=sure)
     yield from _shares(problem, parameter, sure=sure or context.says_here("stationary"))
 
 
@@ -90,12 +93,9 @@ def _density(problem: Problem, parameter: Term) -> Term | None:
     """The formula of `f(x; θ)`, unless a named law came after it."""
     calls = (b.call(f"{letter}(#{mark}#)", _X, parameter) for letter in "fp" for mark in ";|")
     found = next((one for call in calls for one in problem.context.in_force(call)), None)
-    if (
-        not found
-        or found.doubtful
-        or found.head.args != (_X, parameter)
-        or contains(found.body, "cases", "call")
-    ):
+    if not found:
+        return _written_density(problem, parameter)
+    if found.doubtful or found.head.args != (_X, parameter) or contains(found.body, "cases", "call"):
         return None
     laws = fact_of(problem.facts, "laws")
     return (
@@ -103,6 +103,18 @@ def _density(problem: Problem, parameter: Term) -> Term | None:
         if laws and laws.paragraph_end >= found.paragraph_end and any(problem.models(parameter))
         else found.body
     )
+
+
+def _written_density(problem: Problem, parameter: Term) -> Term | None:
+    """One that words call a density, whose only unknown is the parameter, and whose range is free of it."""
+    stated: tuple[Density, ...] = setting(problem.facts, "densities") or ()
+    if not stated or any(problem.models(parameter)):
+        return None
+    variable, body, ends = stated[0]
+    if not ends or parameter in subterms(ends.low, ends.high):
+        return None
+    is_alone = free_names(body) - {variable.name, "e", r"\pi"} == {parameter.name} and parameter.op == "sym"
+    return substitute(body, {variable: _X}) if is_alone else None
 
 
 def _by_score(
@@ -214,13 +226,9 @@ def _in_one_observation(
     problem: Problem, parameter: Term
 ) -> Iterator[tuple[Term, Model, tuple[Term, Term] | None]]:
     if density := _density(problem, parameter):
-        ranges = (problem.facts.sure.domains.get(name) for name in ("x", "x_{#}"))
-        if domain := next(filter(None, ranges), None):
-            low = b.neg(b.INFINITY) if domain.low is None else b.num(domain.low)
-            ends = (_X, low, b.INFINITY if domain.high is None else b.num(domain.high))
+        if (ends := _support(problem)) and parameter not in subterms(ends.low, ends.high):
             curvature = _slope(_slope(b.apply("ln", density), parameter), parameter)
-            bodies = (b.mul(b.neg(curvature), density), density)
-            mean, whole = (b.over("sum" if domain.whole else "integral", body, *ends) for body in bodies)
+            mean, whole = map(Density(_X, density, ends).over, (b.neg(curvature), b.ONE))
             yield mean, Model("", 0, b.sym("x_{#}", INDEX), (whole,), True), (whole, b.ONE)
         return
     for model in problem.models(parameter):
@@ -235,6 +243,14 @@ def _in_one_observation(
                     model,
                     None,
                 )
+
+
+def _support(problem: Problem) -> Range | None:
+    stated: tuple[Density, ...] = setting(problem.facts, "densities") or ()
+    if stated and stated[0].range:
+        return stated[0].range
+    domains = (problem.facts.sure.domains.get(name) for name in ("x", "x_{#}"))
+    return next((Range.of(domain) for domain in domains if domain), None)
 
 
 def bound_on(problem: Problem, left: Term) -> tuple[Term, Term] | None:

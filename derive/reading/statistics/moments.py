@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from derive.reading.definitions import is_closed, is_value, meanings
 from derive.reading.facts import View
 from derive.reading.probability.conventions import follows
 from derive.reading.scope import Definition
+from derive.reading.statistics.context import Context
 from derive.reading.statistics.models import (
     Problem,
     Sides,
@@ -38,9 +39,24 @@ DIVERGENCES = {
 }
 
 
+def named_law(context: Context, term: Term) -> Term | None:
+    """Of `N(0, 1)`, and of `P` after `P = N(0, 1)`."""
+    stated = (one.law for one in setting(context.facts, "named") or () if one.law.args[0] is term)
+    return next(stated, None) or follows(term, term, context.words)
+
+
+def entropy(problem: Problem, call: Term) -> Iterator[Sides]:
+    law = None if operator_of(call.args[0]) else named_law(problem.context, call.args[0])
+    for row, likely in rows_of(law) if law else ():
+        if law and (formula := DISTRIBUTIONS[row].entropy):
+            nats = formula(*law.args[1:])
+            sure = problem.is_closed_world(problem.right, *law.args[1:], names=set())
+            yield Sides(nats, problem.right, likely, sure)
+            yield Sides(b.div(nats, b.apply("ln", b.TWO)), problem.right, likely=False)
+
+
 def divergence(problem: Problem, call: Term) -> Iterator[Sides]:
-    named = {one.law.args[0]: one.law for one in reversed(setting(problem.facts, "named") or ())}
-    first, second = (named.get(arg) or follows(arg, arg, problem.context.words) for arg in call.args)
+    first, second = (named_law(problem.context, arg) for arg in call.args)
     if not first or not second or first.name != second.name:
         return
     parameters = dict(zip(map(placeholder, "pq"), first.args[1:], strict=False))
@@ -117,7 +133,7 @@ def _fixing(problem: Problem, moment: Term) -> set[str] | None:
     laws = [law for law in scope.laws if law.op in ("probability.follows", "probability.identical")]
     random = {law.args[0].name for law in laws}
     if len(drawn := names & random) != 1:
-        return None
+        return None if drawn else _fixing_by_moments(scope.laws, moment)
     own = [law for law in laws if law.args[0].name in drawn]
     moments = _stated_moments(problem, *drawn)
     known = set().union(*map(free_names, (*moments.values(), *(one for law in own for one in law.args[1:]))))
@@ -134,6 +150,31 @@ def _fixing(problem: Problem, moment: Term) -> set[str] | None:
         Name(one) == "N" or not (Name(one).is_capital or Name(one).accents) for one in fixed - known
     )
     return {*known, *fixed} if is_plain else None
+
+
+def _fixing_by_moments(laws: Sequence[Term], moment: Term) -> set[str] | None:
+    """Likewise for a few independent variables, each with a stated mean and variance."""
+    symbols = set(free_symbols(moment))
+    stated = {
+        (operator.kind, law.args[0].args): law.args[1]
+        for law in laws
+        if law.op == "probability.fact" and (operator := operator_of(law.args[0]))
+    }
+    drawn = {one for one in symbols if all((kind, (one,)) in stated for kind in ("expect", "variance"))}
+    groups = (law.args for law in laws if law.op == "probability.independent" and not law.args[0].args)
+    if len(drawn) < 2 or not any(
+        drawn <= {x for one in args if len(one.args) == 1 for x in one.args} for args in groups
+    ):
+        return None
+    degree = _degree(substitute(moment, dict.fromkeys(drawn, b.sym("X"))), "X")
+    if (
+        degree is None
+        or degree > 2
+        or any(one.name.is_capital or one.name.accents for one in symbols - drawn)
+    ):
+        return None
+    values = (value for (_, args), value in stated.items() if drawn.issuperset(args))
+    return set(free_names(b.add(*values, *symbols - drawn)))
 
 
 def _opened(problem: Problem, term: Term, used: list[Definition]) -> Term:
@@ -190,4 +231,16 @@ def _target(problem: Problem, estimate: Term) -> Term | None:
         return b.call("E(#)", b.sym(estimate.name.but(accents=(), subscript=(PLACE,)), b.ONE))
     if unhatted(estimate) is not estimate:
         return unhatted(estimate)
-    return problem.target
+    return problem.target or _mean_of_draws(problem, estimate)
+
+
+def _mean_of_draws(problem: Problem, estimate: Term) -> Term | None:
+    """A weighted sum of draws with the mean μ estimates μ, unless words name something else."""
+    opened = _opened(problem, estimate, [])
+    means = {
+        name: mean for name in free_names(opened) if (mean := _stated_moments(problem, name).get("expect"))
+    }
+    if len(means) != 1 or problem.context.says("other-target"):
+        return None
+    ((name, mean),) = means.items()
+    return mean if mean.op == "sym" and _degree(opened, name) == 1 else None

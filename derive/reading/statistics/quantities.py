@@ -158,10 +158,10 @@ _ROWS = (
     Quantity("difference_error", rf"(?:{_SE}|s|sigma)[_(](?:bar|hat).+-(?:bar|hat).+", "", _OF_A_DIFFERENCE),
     Quantity("proportion_error", rf"{_SE}[_(]hatp\)?", "",
              "sqrt(proportion * (1 - proportion) / size); ?sqrt(null * (1 - null) / size)"),
-    Quantity("critical_z", "", r"z\^\*|z_(?:c|crit|critical)",
+    Quantity("critical_z", "", r"z\^(?:\*|star|ast)|z_(?:c|crit|critical)",
              "!one-sided: normquantile(1 - significance/2); !two-sided: normquantile(1 - significance);"
              "less: normquantile(significance)"),
-    Quantity("critical_t", "", r"t\^\*|t_(?:c|crit|critical)",
+    Quantity("critical_t", "", r"t\^(?:\*|star|ast)|t_(?:c|crit|critical)",
              "!one-sided: tquantile(1 - significance/2, student_freedom);"
              "!two-sided: tquantile(1 - significance, student_freedom);"
              "less: tquantile(significance, student_freedom)"),

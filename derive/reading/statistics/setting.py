@@ -16,6 +16,7 @@ from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.scope import Definition
 from derive.reading.sides import ReaderFor
 from derive.reading.statistics.data import NUMERAL, Data, Sample
+from derive.reading.statistics.densities import densities_in
 from derive.reading.statistics.figures import Figures, figures_in
 from derive.reading.statistics.laws import laws_in
 from derive.reading.statistics.names import spelling
@@ -89,6 +90,8 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     for name, law in laws_in(sentence, reader_for):
         earlier: Any = found.get(name) or setting(facts, name) or ()
         found[name] = (law, *earlier[:MAX_LAWS])
+    if densities := tuple(densities_in(sentence, reader_for)):
+        found["densities"] = (*densities, *(setting(facts, "densities") or ())[:MAX_LAWS])
     found |= _numbers(data, facts, speaks_of_data=bool(found.get("data") or setting(facts, "data")))
     has_data = any(found.get(name) or setting(facts, name) for name in ("samples", "summaries", "counts"))
     if has_data and cues.find(_QUANTITY_CUES, data.text):
@@ -220,9 +223,9 @@ def _divisor(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
 
 
 def _target(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
-    """What is estimated, as in "an estimator of e^{-λ}"."""
+    """What is estimated, as in "an estimator of e^{-λ}" and "the estimator T = … of μ"."""
     chain = statement.chain
-    if not (chain.members[-1] and cues.ends_with("statistics.aims-at", statement.lead)):
+    if not (chain.members[-1] and cues.ends_with("statistics.aims-at", statement.before)):
         return {}
     return {"target": reader_for(chain).term(chain.members[-1])} if len(chain.signs) < 2 else {}
 

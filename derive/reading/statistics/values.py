@@ -14,7 +14,7 @@ from fractions import Fraction
 from derive.reading.definitions import CONSTANTS, is_value, meanings
 from derive.reading.prose import cues
 from derive.reading.scope import OPEN, Definition
-from derive.reading.statistics import quantiles, tables
+from derive.reading.statistics import quantiles, sampling, tables
 from derive.reading.statistics.context import Context
 from derive.reading.statistics.data import Counts, Sample
 from derive.reading.statistics.names import spelling
@@ -42,6 +42,8 @@ _ORDINALS = {"1": 0, "x": 0, "a": 0, "2": 1, "y": 1, "b": 1}
 # What a text supplies and never works out, and letters that need no cue inside a formula
 _GIVEN = ("size", "null", "successes")
 _INPUTS = ("size", "successes", "standard_deviation", "significance", "critical_z", "critical_t", "freedom")
+_OF_A_MEAN = "the law of the sample mean"
+_ENDS = ("upper", "lower")
 _DIFFERENCES = ("3", "d")
 _OVER: dict[str, Callable[..., Term]] = {
     "sum": b.add,
@@ -385,6 +387,8 @@ class Values:
             shares.sort(key=lambda share: -share[0].number)
             if upper != lower:
                 shares = [share for share in shares if share[1]]
+            elif len(ends := self._named_ends) == 1:
+                shares = [(share, end in ends) for end, (share, _) in zip(_ENDS, shares, strict=True)]
             if is_symmetric and upper == lower:  # some tables are entered by both tails, or by the level
                 shares.append(
                     (
@@ -401,17 +405,29 @@ class Values:
         sure = self._is_about_tests or (bool(written.freedoms) and term.op != "call")
         return [one.but(sure=sure, custom="the quantile") for one in distinct(found)]
 
+    @property
+    def _named_ends(self) -> list[str]:
+        """As in "the upper 5% point" and "the 2.5th percentile"."""
+        return [end for end in _ENDS if self.context.says_before(f"{end}-point")]
+
     def _freedoms(self, family: str, written: list[Term]) -> list[list[Value]]:
         if written or family == "norm":
             return [self.of(freedom) for freedom in written]
         return [[] if family == "f" else self.of(_freedom_of(family))]
 
     def _probability(self, call: Term) -> list[Value]:
-        if not (operator := operator_of(call)) or operator.kind != "mass" or operator.sub:
+        if not (operator := operator_of(call)) or operator.sub:
             return []
+        if operator.kind != "mass":
+            ways = sampling.moments(self.facts, call) if self._is_sampled else []
+            return [
+                one.but(likely=likely, custom=_OF_A_MEAN) for term, likely in ways for one in self.of(term)
+            ]
         if not quantiles.compares(call):
             return self._of_table(lambda table: map(Value, filter(None, [tables.probability(table, call)])))
         for place, arg in enumerate(call.args):
+            if sampling.is_a_mean(arg):
+                return self._of_a_mean(call, place)
             if variable := self._variable(arg.args[0] if arg.op == "abs" else arg):
                 family, written, sure = variable
                 marks = [_freedom_of(family)] * (not written and family != "norm")
@@ -420,6 +436,24 @@ class Values:
                     sure &= not self.context.says_here("noncentral")
                     return [one.but(sure=sure, custom="the tail area") for one in self.of(area)]
         return []
+
+    @property
+    def _is_sampled(self) -> bool:
+        is_listed = any(law.op == "probability.identical" for law in self.facts.sure.laws)
+        return (is_listed or self.context.says("data")) and not self.context.says("variant")
+
+    def _of_a_mean(self, call: Term, place: int) -> list[Value]:
+        """The mean of n draws is normal if they are, and else nearly so."""
+        draws = sampling.draws_behind(self.facts, call.args[place])
+        if not (draws and self._is_sampled) or self.context.is_redefined(call.args[place]):
+            return []
+        found = []
+        for mean, error, likely in draws.laws:
+            scores = (x if at == place else b.div(b.sub(x, mean), error) for at, x in enumerate(call.args))
+            area = quantiles.area_of(call.with_args(tuple(scores)), "norm", [], place)
+            found += [one.but(likely=likely) for one in (self.of(area) if area else ())]
+        sure = (draws.is_normal or self.context.is_customary) and not self.context.says_here("noncentral")
+        return [one.but(sure=sure, custom=_OF_A_MEAN) for one in found]
 
     def _variable(self, term: Term) -> tuple[str, list[Term], bool] | None:
         """Its family and degrees of freedom, and whether that is sure."""

@@ -1,0 +1,105 @@
+"""A density or a mass function that a sentence writes out, with the range that it gives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+from typing import NamedTuple
+
+from derive.notation import syntax as s
+from derive.reading.prose import cues
+from derive.reading.prose.sentences import Sentence
+from derive.reading.sides import ReaderFor
+from derive.reading.written.nodes import Unread, listed, word_of
+from derive.terms import build as b
+from derive.terms.domains import Domain
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names
+
+_LETTERS = ("f", "p", "g", "P")
+_LINE = (b.neg(b.INFINITY), b.INFINITY)
+_SIGNS = {op: sign for sign, op in b.COMPARISONS.items()}
+
+
+class Range(NamedTuple):
+    low: Term
+    high: Term
+    is_discrete: bool = False
+
+    @staticmethod
+    def of(domain: Domain) -> Range:
+        low, high = (None if end is None else b.num(end) for end in (domain.low, domain.high))
+        return Range(low or _LINE[0], high or _LINE[1], domain.whole)
+
+
+class Density(NamedTuple):
+    variable: Term
+    body: Term
+    range: Range | None  # if the text gives one
+
+    def over(self, weight: Term, low: Term | None = None, high: Term | None = None) -> Term:
+        """Its integral or sum with a weight, over its range or a part of that."""
+        assert self.range
+        body = self.body if weight is b.ONE else b.mul(weight, self.body)
+        op = "sum" if self.range.is_discrete else "integral"
+        return b.over(op, body, self.variable, low or self.range.low, high or self.range.high)
+
+
+def densities_in(sentence: Sentence, reader_for: ReaderFor) -> Iterator[Density]:
+    for statement in sentence.statements() if cues.has("statistics.density", sentence.text) else ():
+        chain, signs = statement.chain, [sign.text for sign in statement.chain.signs]
+        if signs != ["="] or statement.is_doubted or cues.has("statistics.other-density", statement.before):
+            continue
+        with suppress(Unread):
+            head, body = (reader_for(chain).term(member) if member else b.ZERO for member in chain.members)
+            is_of_one = head.op == "call" and head.name.brackets.startswith(("(#)", "(#;", "(#|"))
+            if is_of_one and head.name.letter in _LETTERS and not head.name.primes:
+                yield from _written(head.args[head.name.indices], body, sentence, reader_for)
+
+
+def _written(variable: Term, body: Term, sentence: Sentence, reader_for: ReaderFor) -> Iterator[Density]:
+    if body.op == "cases" and len(body.args) == 4 and body.args[2] is b.ZERO:
+        body, condition = body.args[:2]
+        bounds = [(one.args[0], _SIGNS[one.op], one.args[1]) for one in _parts(condition) if one.op in _SIGNS]
+        ranges = [_between(variable, bounds)]
+    else:
+        ranges = [_range(chain, variable, reader_for) for chain in sentence.chains]
+    stated = set(filter(None, ranges))
+    if variable.op == "sym" and not variable.args and len(stated) < 2 and not contains(body, "cases", "call"):
+        yield Density(variable, body, next(iter(stated), None))
+
+
+def _parts(condition: Term) -> tuple[Term, ...]:
+    return condition.args if condition.op == "and" else (condition,)
+
+
+def _range(chain: s.Chain, variable: Term, reader_for: ReaderFor) -> Range | None:
+    """`0 < x < θ`, `x ∈ [0, 1]` or `x = 1, 2, …`."""
+    read, signs, nodes = reader_for(chain).term, [sign.text for sign in chain.signs], chain.members
+    with suppress(Unread):
+        if signs and set(signs) <= set("<≤>≥"):
+            terms = [read(node) if node else b.ZERO for node in nodes]
+            return _between(variable, list(zip(terms, signs, terms[1:], strict=False)))
+        if signs not in (["="], ["∈"]) or not nodes[0] or read(nodes[0]) is not variable:
+            return None
+        last = nodes[1]
+        items = listed(last.inside if isinstance(last, s.Bracket) else last)
+        if isinstance(last, s.Bracket) and last.opener != "{":
+            return Range(read(items[0]), read(items[1])) if len(items) == 2 else None
+        numbers = [node.value for node in items if isinstance(node, s.Number)]
+        steps = [second - first for first, second in pairwise(numbers)]
+        if set(steps[:1] if "dots" in map(word_of, items) else steps) == {1}:
+            is_open = word_of(items[-1]) == "dots"
+            return Range(read(items[0]), b.INFINITY if is_open else read(items[-1]), is_discrete=True)
+    return None
+
+
+def _between(variable: Term, bounds: list[tuple[Term, str, Term]]) -> Range | None:
+    low, high = _LINE
+    for left, sign, right in bounds:
+        less, more = (left, right) if sign in "<≤" else (right, left)
+        if sign in "<≤>≥" and variable in (less, more):
+            low, high = (low, more) if less is variable else (less, high)
+    is_given = any(variable in (left, right) and sign in "<≤>≥" for left, sign, right in bounds)
+    return Range(low, high) if is_given and variable.name not in free_names(b.add(low, high)) else None

@@ -1,0 +1,140 @@
+"""Moments and probabilities as integrals: under a written density, and of the extremes of a sample."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from derive.reading.definitions import is_closed, meanings
+from derive.reading.facts import View
+from derive.reading.scope import OPEN
+from derive.reading.statistics import quantiles
+from derive.reading.statistics.densities import Density, Range
+from derive.reading.statistics.models import Problem, Sides, laws_of, rows_of
+from derive.reading.statistics.names import spelling
+from derive.reading.statistics.setting import setting
+from derive.terms import build as b
+from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.fold import folded
+from derive.terms.probability import operator_of, operators
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names, free_symbols, fresh, substitute, subterms
+
+_AS_WRITTEN = "by definition"
+# The laws whose extremes have moments in closed form
+_WITH_EXTREMES = ("uniform", "exponential", "exponential, by its mean")
+
+
+class Integrated(NamedTuple):
+    term: Term
+    density: Density
+    reason: str
+
+
+def integrated(problem: Problem, term: Term) -> Integrated | None:
+    """With each moment and probability in it written out, if all are of one variable that has a density."""
+    calls = [call for call, _ in operators(term)]
+    for subject, density, reason in _densities(problem, term) if calls else ():
+        written = {call: _written_out(call, subject, density) for call in calls}
+        if all(written.values()):
+            whole = substitute(term, {call: one for call, one in written.items() if one})
+            return None if subject in free_symbols(whole) else Integrated(whole, density, reason)
+    return None
+
+
+def claims(problem: Problem, left: Term) -> Iterator[Sides]:
+    """A formula that does not add up to 1 was misread, or still lacks its constant."""
+    if found := integrated(problem, left):
+        known = free_names(found.term)
+        sure = free_names(problem.right) - {r"\pi", "e"} <= known and not contains(problem.right, "call")
+        sure &= not (problem.context.says("variant") or problem.context.says_here("asymptotic"))
+        # A number may be how the text gives a parameter its value.
+        unknowns = [b.sym(name) for name in known - {r"\pi", "e"}] * is_closed(problem.right)
+        sure &= all(map(problem.context.in_force, unknowns))
+        provided = (found.density.over(b.ONE), b.ONE) if found.reason == _AS_WRITTEN else None
+        yield Sides(found.term, problem.right, sure=sure, provided=provided)
+
+
+def _densities(problem: Problem, term: Term) -> Iterator[tuple[Term, Density, str]]:
+    stated: tuple[Density, ...] = setting(problem.facts, "densities") or ()
+    named = {law.args[0].name.stem for law in laws_of(problem.facts)}
+    for part in subterms(term):
+        known = meanings(problem.facts.sure, part) if part.op == "sym" else []
+        if extreme := _extreme(problem, part) or (known and _extreme(problem, known[0].body)):
+            yield part, *extreme
+        elif part.op == "sym" and part.name.is_capital and not (known or part.name in named):
+            own = [one for one in stated if one.variable.name == part.name.lower() and not part.args]
+            yield from ((part, one, _AS_WRITTEN) for one in own[:1] if one.range)
+
+
+def _extreme(problem: Problem, term: Term) -> tuple[Density, str] | None:
+    """That of `X_{(n)}`, `X_{(1)}` or `max_i X_i`, for independent draws."""
+    laws = problem.facts.view(View.LOCAL).laws
+    draws = [law.args for law in laws if law.op == "probability.identical"]
+    if not draws or len(draws[-1]) != 2 or term.op not in ("sym", "maxover", "minover"):
+        return None
+    member, count = draws[-1]
+    law = next((one for one in laws_of(problem.facts) if one.args[0].name == member.name), None)
+    rows = [row for row, likely in rows_of(law) if likely] if law else []
+    is_independent = any(one.op == "probability.independent" and member in subterms(one) for one in laws)
+    if not (law and is_independent and len(rows) == 1 and rows[0] in _WITH_EXTREMES):
+        return None
+    if term.op == "sym":
+        ranks = {
+            f"{member.name.letter}_({spelling(count)})": "maxover",
+            f"{member.name.letter}_(1)": "minover",
+        }
+        op = ranks.get(spelling(term))
+    else:
+        is_of_all = term.args[0].name == member.name and term.args[3] in (OPEN, count)
+        op = term.op if is_of_all and term.args[2] in (OPEN, b.ONE) else None
+    row, x = DISTRIBUTIONS[rows[0]], fresh(member.name.letter.lower(), law, count)
+    if not (op and row.cumulative):
+        return None
+    below = row.cumulative(x, *law.args[1:])
+    is_complement = below.op == "add" and below.args[0] is b.ONE and below.args[1].op == "neg"
+    above = below.args[1].args[0] if is_complement else b.sub(b.ONE, below)
+    others = b.power(below if op == "maxover" else above, b.sub(count, b.ONE))
+    density = Density(
+        x, b.mul(count, others, row.density(x, *law.args[1:])), Range(*row.support(*law.args[1:]))
+    )
+    return density, f"the density of the {'largest' if op == 'maxover' else 'smallest'}"
+
+
+def _written_out(call: Term, subject: Term, density: Density) -> Term | None:
+    operator = operator_of(call)
+    if not operator or operator.sub or subject not in subterms(call):
+        return None
+    if operator.kind == "mass":
+        return _area(call, subject, density) if quantiles.compares(call) else None
+    weight = substitute(call.args[0], {subject: density.variable})
+    is_random = any(one.name.is_capital or one.name.accents for one in free_symbols(weight))
+    if operator.slots != "#" or is_random or contains(weight, "call"):
+        return None
+    mean = density.over(weight)
+    variance = b.sub(density.over(b.power(weight, b.TWO)), b.power(mean, b.TWO))
+    return {"expect": mean, "variance": variance, "deviation": b.apply("sqrt", variance)}.get(operator.kind)
+
+
+def _area(call: Term, subject: Term, density: Density) -> Term | None:
+    """Between numbers that are inside the range."""
+    signs = [sign.strip() in ("<", r"\le") for sign in call.name.brackets[2:-2].split("#")]
+    if not density.range or density.range.is_discrete or subject not in call.args or len(set(signs)) > 1:
+        return None
+    args = call.args[:: 1 if signs[0] else -1]
+    place = args.index(subject)
+    if len(args) == 3 and place != 1:
+        return None
+    low, high = (
+        (args[0] if place else density.range.low),
+        (args[-1] if args[place + 1 :] else density.range.high),
+    )
+    ends = [
+        folded(end)
+        for end in (density.range.low, low, high, density.range.high)
+        if b.INFINITY not in subterms(end)
+    ]
+    numbers = [end.number for end in ends if end.op == "num"]
+    return (
+        density.over(b.ONE, low, high) if len(numbers) == len(ends) and numbers == sorted(numbers) else None
+    )
