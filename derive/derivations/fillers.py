@@ -261,6 +261,7 @@ class Filler:
 # The first row that applies is used.
 FILLERS = (
     Filler("fitted line", statistics.is_fitted_line, statistics.fitted_line),
+    Filler("posterior", is_posterior, posterior),
     Filler("statistic", _is_statistic, statistics.work_out),
     Filler("interval", lambda question: b.PLUS_MINUS in subterms(question.asked), _both_signs),
     Filler("optimum", lambda question: question.asked.op in OPTIMA, optimum_of),
@@ -268,7 +269,6 @@ FILLERS = (
     Filler("information", lambda question: bool(informations(question)), _with_information),
     Filler("Cramér-Rao bound", is_bound, lambda question: answer(as_a_bound(question))),
     Filler("odds ratio", is_odds_ratio, odds_ratio),
-    Filler("posterior", is_posterior, posterior),
     Filler("delta method", is_delta, lambda question: by_delta_method(question, answer)),
     Filler("density", lambda question: bool(as_integral(question)), integrate),
     Filler("unknown", _is_unknown, _unknown),

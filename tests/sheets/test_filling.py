@@ -5,7 +5,7 @@ import pytest
 import derive
 from tests.sheets.cases import CASES, filled, signs
 
-SQUARE = "Let $f = x^2$."
+SQUARE = "Let $f = (x+1)^2 - 2x$."
 SLOPE = r"\frac{df}{dx}"
 
 
@@ -42,11 +42,12 @@ def test_the_chain_rule_names_each_intermediate():
         ("a.md", f"{SQUARE}\n\n```math\n{SLOPE} = ?\n```\n\nThe end.\n"),
         (
             "a.md",
-            f"$$\n\\begin{{aligned}}\nf &= x^2 \\\\\n{SLOPE} &= ? \\\\\ng &= 1\\end{{aligned}}$$\nThe end.",
+            "$$\n\\begin{aligned}\nf &= (x+1)^2 - 2x \\\\\n"
+            f"{SLOPE} &= ? \\\\\ng &= 1\\end{{aligned}}$$\nThe end.",
         ),
         ("a.tex", f"{SQUARE}\n\\begin{{equation}}\n{SLOPE} = ?\n\\end{{equation}}\nThe end.\n"),
-        ("a.txt", "f = x^2\ndf/dx = ?\nThe end.\n"),
-        ("a.rst", f"Let :math:`f = x^2`.\n\n.. math::\n\n   {SLOPE} = ?\n\nThe end.\n"),
+        ("a.txt", "f = (x+1)^2 - 2*x\ndf/dx = ?\nThe end.\n"),
+        ("a.rst", f"Let :math:`f = (x+1)^2 - 2x`.\n\n.. math::\n\n   {SLOPE} = ?\n\nThe end.\n"),
     ],
 )
 def test_only_the_result_and_one_block_are_added(name, text):
@@ -57,7 +58,17 @@ def test_only_the_result_and_one_block_are_added(name, text):
     assert out[result.start : result.end] == "2x"
     assert out[block.end :].strip().lstrip("2. ") == "The end."
     assert out.count("\r\n") in (0, out.count("\n"))
-    assert [link.verdict.value for link in sheet.within(block)] == ["proved"]
+    assert [link.verdict.value for link in sheet.within(block)] == ["proved", "proved"]
+
+
+def test_a_single_step_gets_no_block():
+    assert filled(r"So $\frac{d}{dx} x^3 = ?$.").text == r"So $\frac{d}{dx} x^3 = 3x^2$."
+
+
+def test_a_second_derivative_shows_each_local_derivative_once():
+    text = r"Let $z = wx + b$, $p = e^z$ and $L = p^2$. Then $\frac{\partial^2 L}{\partial b^2} = ?$"
+    lefts = [step.left for step in filled(text).holes[0].steps if step.left]
+    assert lefts.count(r"\frac{\partial p}{\partial z}") == lefts.count(r"\frac{\partial z}{\partial b}") == 1
 
 
 def test_a_notebook_stays_valid():

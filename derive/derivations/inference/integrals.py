@@ -41,7 +41,9 @@ def integrate(question: Question) -> Worked:
     term = rewrite(
         term, lambda t: t.with_args((forms.tidy(t.args[0]), *t.args[1:])) if t.op == "integral" else t
     )
-    result = working.forms.short(closed_form(working, term))
+    result = working.forms.short(
+        rewrite(term, lambda part: closed_form(working, part) if part.op in ("integral", "sum") else part)
+    )
     if not (verdict := working.check(term, "=", result)):
         raise Stuck("the integral could not be confirmed")
     working.lines.append(Line(question.asked, "=", without_units(term), found.reason, Verdict.GIVEN))

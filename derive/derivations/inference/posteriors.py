@@ -16,6 +16,8 @@ from derive.derivations.working import Line, Worked, Working
 from derive.reading.definitions import define, meanings
 from derive.reading.probability.slots import NeedsSize
 from derive.reading.scope import Definition
+from derive.reading.statistics.models import unhatted
+from derive.reading.statistics.posteriors import MODES, asks_for_a_mode, mode_of
 from derive.reading.statistics.quantities import placeholder
 from derive.reading.statistics.values import Values
 from derive.terms import build as b
@@ -29,10 +31,18 @@ from derive.terms.walk import free_symbols, substitute, subterms
 _NAMES = {"normal": "N"}
 
 
+def _is_mode(question: Question) -> bool:
+    return bool(question.context and asks_for_a_mode(question.context) and question.sign != "∼")
+
+
 def _conditional(question: Question) -> tuple[Term, Term] | None:
     r"""The parameter and the data in `E[\theta | y]`, `Var(\theta | y)` or `\theta | y`."""
     if is_conditioned(question.asked):
         return question.asked.args[0], question.asked.args[1]
+    if _is_mode(question):
+        parameter = unhatted(question.asked)
+        data = law_with(question.scope, parameter)
+        return parameter, b.sym(data.args[0].name.stem.lower() if data else "x")
     operator = operator_of(question.asked)
     if not operator or operator.kind not in ("expect", "variance"):
         return None
@@ -129,14 +139,22 @@ def posterior(question: Question) -> Worked:
         ),
         Line(data, "∼", updated, "read off the parameters", verdict),
     ]
-    if not (operator := operator_of(question.asked)) or not row.moment:
+    operator = operator_of(question.asked)
+    if _is_mode(question):
+        shapes = {"beta": values, "normal": []}.get(row.name, values[:1])
+        if row.name not in MODES or not all(working.check(shape, ">", b.ONE) for shape in shapes):
+            raise Stuck("the mode may be at an end of the range")
+        what, moment = "mode", mode_of(row.name, values)
+    elif not (operator and row.moment):
         return Worked(tuple(working.lines), updated)
-    mean = row.moment(1, *values)
-    moment = mean if operator.kind == "expect" else b.sub(row.moment(2, *values), b.power(mean, b.TWO))
+    elif operator.kind == "expect":
+        what, moment = "mean", row.moment(1, *values)
+    else:
+        what, moment = "variance", b.sub(row.moment(2, *values), b.power(row.moment(1, *values), b.TWO))
     result = forms.short(moment)
     if not (verdict := working.check(moment, "=", result)):
         raise Stuck(f"the step to {plain(result)} could not be confirmed")
-    reason = f"the {'mean' if moment is mean else 'variance'} of that distribution"
+    reason = f"the {what} of that distribution"
     working.lines.append(Line(question.asked, "=", result, reason, verdict))
     return finish(working, result)
 

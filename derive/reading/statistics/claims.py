@@ -18,9 +18,9 @@ from derive.reading.stance import Stance, stance_of
 from derive.reading.statistics import integrals, likelihoods, moments, odds, regression
 from derive.reading.statistics.context import Context
 from derive.reading.statistics.laws import distributed
-from derive.reading.statistics.models import Problem, Sides
+from derive.reading.statistics.models import Problem, Sides, unhatted
 from derive.reading.statistics.names import spelling
-from derive.reading.statistics.posteriors import POSTERIOR, posterior
+from derive.reading.statistics.posteriors import POSTERIOR, asks_for_a_mode, posterior
 from derive.reading.statistics.setting import now
 from derive.reading.statistics.value import ALWAYS, LAPSED, Value, combined
 from derive.reading.statistics.values import Values
@@ -89,6 +89,8 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
         return "the posterior", posterior(problem, left.args[0], "parameters")
     if kind in ("expect", "variance") and "|" in inner.name:
         return "the posterior moment", posterior(problem, inner.args[0], kind, inner.args[1:])
+    if asks_for_a_mode(context):
+        return "the posterior mode", posterior(problem, unhatted(left), "mode")
     if kind == "divergence" and len(left.args) == 2:
         return "the divergence of the named laws", moments.divergence(problem, left)
     if kind == "entropy" and len(left.args) == 1 and (found := list(moments.entropy(problem, left))):
@@ -175,6 +177,8 @@ def numbers_for(context: Context) -> list[Value]:
     values = Values(context)
     found = values.of(context.head) or values.by_its_words()
     found = [one for one in found if one.likely and values.context.is_meant(one)]
+    if context.is_another_estimate:
+        return []
     if found and b.PLUS_MINUS in subterms(found[0].term):
         is_interval = values.context.says("interval")
         return [replace(one, term=_ends(one.term, (-1, 1)), custom=_ENDS) for one in found if is_interval]

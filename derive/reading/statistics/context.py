@@ -47,6 +47,8 @@ class Context:
                 return bool(setting(self.facts, "variances") == cue)
             case "offset" | "by-count" | "of-a-mean" | "of-two" | "tallied":
                 return bool(setting(self.facts, cue))
+            case "listed":
+                return len(self.samples) > 1
             case "unnamed":
                 return not all(sample.name for sample in self.samples)
             case "by-z":
@@ -76,6 +78,13 @@ class Context:
             or "mean" in self.stated
             or any(setting(self.facts, name) for name in ("counts", "summaries", "customary"))
         )
+
+    @property
+    def is_another_estimate(self) -> bool:
+        """A MAP or a smoothed estimate has the same hat as a sample proportion."""
+        name, _, label = spelling(self.head).partition("_")
+        is_labelled = cues.has("statistics.other-estimator", label)
+        return name in ("hatp", "hatpi") and (is_labelled or self.says_before("other-estimator"))
 
     # What the text gives
 

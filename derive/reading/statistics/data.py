@@ -46,6 +46,7 @@ class Sample:
     words: str = ""  # the sentence that lists it, if it has no letter and no table
     is_announced: bool = False  # the text speaks of data, or says how many values there are
     is_grouped: bool = False  # its values are the midpoints of classes
+    is_tallied: bool = False  # it is written out from a table of frequencies
 
 
 @dataclass(frozen=True)
@@ -285,7 +286,7 @@ def _weighted(rows: Sequence[tuple[str, tuple[Fraction, ...]]], *, is_grouped: b
     if all(times >= 0 and times.denominator == 1 for times in counts) and sum(counts) <= MAX_VALUES:
         repeated = (value for value, times in zip(values, counts, strict=True) for _ in range(int(times)))
         sure = cues.has("statistics.frequency", rows[1][0])
-        yield Sample(_letter(label), tuple(repeated), sure, is_grouped=is_grouped)
+        yield Sample(_letter(label), tuple(repeated), sure, is_grouped=is_grouped, is_tallied=True)
 
 
 def _letter(label: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from derive.terms.domains import Domain
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names
 
+MAX_DENSITIES = 4
 _LETTERS = ("f", "p", "g", "P")
 _LINE = (b.neg(b.INFINITY), b.INFINITY)
 _SIGNS = {op: sign for sign, op in b.COMPARISONS.items()}
@@ -46,16 +47,39 @@ class Density(NamedTuple):
         return b.over(op, body, self.variable, low or self.range.low, high or self.range.high)
 
 
-def densities_in(sentence: Sentence, reader_for: ReaderFor) -> Iterator[Density]:
-    for statement in sentence.statements() if cues.has("statistics.density", sentence.text) else ():
+def densities_after(
+    sentence: Sentence, known: Sequence[Density], reader_for: ReaderFor
+) -> tuple[Density, ...]:
+    """The latest first. One ends where its function is defined again, or its variable is described anew."""
+    speaks_of_one = cues.has("statistics.density", sentence.text)
+    written: list[Density] = []
+    for statement in sentence.statements() if speaks_of_one or known else ():
         chain, signs = statement.chain, [sign.text for sign in statement.chain.signs]
-        if signs != ["="] or statement.is_doubted or cues.has("statistics.other-density", statement.before):
-            continue
         with suppress(Unread):
-            head, body = (reader_for(chain).term(member) if member else b.ZERO for member in chain.members)
-            is_of_one = head.op == "call" and head.name.brackets.startswith(("(#)", "(#;", "(#|"))
-            if is_of_one and head.name.letter in _LETTERS and not head.name.primes:
-                yield from _written(head.args[head.name.indices], body, sentence, reader_for)
+            if not (first := chain.members[0]) or signs not in ([], ["="], ["∼"]):
+                continue
+            head = reader_for(chain).term(first)
+            if head.op == "sym" and head.name.is_capital:
+                is_anew = signs or cues.starts_with("statistics.described", statement.after)
+                known = [one for one in known if not is_anew or one.variable.name != head.name.lower()]
+            elif signs == ["="] and (last := chain.members[1]) and (variable := _argument(head)):
+                known = [one for one in known if one.variable is not variable]
+                is_other = statement.is_doubted or cues.has("statistics.other-density", statement.before)
+                if speaks_of_one and not is_other:
+                    written += _written(variable, reader_for(chain).term(last), sentence, reader_for)
+    variables = [one.variable for one in written]
+    return (*(one for one in written if variables.count(one.variable) == 1), *known[:MAX_DENSITIES])
+
+
+def _argument(head: Term) -> Term | None:
+    """The `x` of `f(x)`, `f_X(x)` and `p(x | θ)`."""
+    name = head.name
+    is_of_one = head.op == "call" and name.brackets.startswith(("(#)", "(#;", "(#|"))
+    if not (is_of_one and name.letter in _LETTERS) or name.primes or name.accents or name.superscript:
+        return None
+    variable = head.args[name.indices]
+    is_its_own = "".join(name.subscript).lower() in ("", variable.name)
+    return variable if variable.op == "sym" and not variable.args and is_its_own else None
 
 
 def _written(variable: Term, body: Term, sentence: Sentence, reader_for: ReaderFor) -> Iterator[Density]:
@@ -66,7 +90,7 @@ def _written(variable: Term, body: Term, sentence: Sentence, reader_for: ReaderF
     else:
         ranges = [_range(chain, variable, reader_for) for chain in sentence.chains]
     stated = set(filter(None, ranges))
-    if variable.op == "sym" and not variable.args and len(stated) < 2 and not contains(body, "cases", "call"):
+    if len(stated) < 2 and not contains(body, "cases", "call"):
         yield Density(variable, body, next(iter(stated), None))
 
 

@@ -21,6 +21,7 @@ from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, fresh, substitute, subterms
 
 _AS_WRITTEN = "by definition"
+_OTHER_LAW = ("conditional", "changes", "another")  # the cues that may point to one
 # The laws whose extremes have moments in closed form
 _WITH_EXTREMES = ("uniform", "exponential", "exponential, by its mean")
 
@@ -33,8 +34,10 @@ class Integrated(NamedTuple):
 
 def integrated(problem: Problem, term: Term) -> Integrated | None:
     """With each moment and probability in it written out, if all are of one variable that has a density."""
-    calls = [call for call, _ in operators(term)]
-    for subject, density, reason in _densities(problem, term) if calls else ():
+    calls, context = [call for call, _ in operators(term)], problem.context
+    if not calls or context.says("variant") or any(map(context.says_before, _OTHER_LAW)):
+        return None
+    for subject, density, reason in _densities(problem, term):
         written = {call: _written_out(call, subject, density) for call in calls}
         if all(written.values()):
             whole = substitute(term, {call: one for call, one in written.items() if one})
@@ -47,7 +50,7 @@ def claims(problem: Problem, left: Term) -> Iterator[Sides]:
     if found := integrated(problem, left):
         known = free_names(found.term)
         sure = free_names(problem.right) - {r"\pi", "e"} <= known and not contains(problem.right, "call")
-        sure &= not (problem.context.says("variant") or problem.context.says_here("asymptotic"))
+        sure &= not problem.context.says_here("asymptotic")
         # A number may be how the text gives a parameter its value.
         unknowns = [b.sym(name) for name in known - {r"\pi", "e"}] * is_closed(problem.right)
         sure &= all(map(problem.context.in_force, unknowns))
@@ -118,23 +121,18 @@ def _written_out(call: Term, subject: Term, density: Density) -> Term | None:
 
 def _area(call: Term, subject: Term, density: Density) -> Term | None:
     """Between numbers that are inside the range."""
-    signs = [sign.strip() in ("<", r"\le") for sign in call.name.brackets[2:-2].split("#")]
-    if not density.range or density.range.is_discrete or subject not in call.args or len(set(signs)) > 1:
+    signs, whole = [sign.strip() for sign in call.name.brackets[2:-2].split("#")], density.range
+    rises = {sign in ("<", r"\le") for sign in signs}
+    if not whole or subject not in call.args or len(rises) > 1:
         return None
-    args = call.args[:: 1 if signs[0] else -1]
-    place = args.index(subject)
-    if len(args) == 3 and place != 1:
+    args, signs = (call.args, signs) if True in rises else (call.args[::-1], signs[::-1])
+    if (place := args.index(subject)) != 1 and len(args) == 3:
         return None
-    low, high = (
-        (args[0] if place else density.range.low),
-        (args[-1] if args[place + 1 :] else density.range.high),
-    )
-    ends = [
-        folded(end)
-        for end in (density.range.low, low, high, density.range.high)
-        if b.INFINITY not in subterms(end)
-    ]
-    numbers = [end.number for end in ends if end.op == "num"]
-    return (
-        density.over(b.ONE, low, high) if len(numbers) == len(ends) and numbers == sorted(numbers) else None
-    )
+    # A strict bound on a whole number leaves that number out.
+    up, down = (b.num(int(whole.is_discrete and sign in "<>")) for sign in (signs[0], signs[-1]))
+    low = folded(b.add(args[0], up)) if place else whole.low
+    high = folded(b.sub(args[-1], down)) if args[place + 1 :] else whole.high
+    ends = [folded(end) for end in (whole.low, low, high, whole.high) if b.INFINITY not in subterms(end)]
+    numbers = [x.number for x in ends if x.op == "num" and not (whole.is_discrete and x.number % 1)]
+    is_inside = len(numbers) == len(ends) and numbers == sorted(numbers)
+    return density.over(b.ONE, low, high) if is_inside else None

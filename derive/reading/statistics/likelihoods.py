@@ -45,7 +45,7 @@ ESTIMATES = {
     ("uniform", 0): ("smallest", ""),
     ("uniform", 1): ("largest", ""),
 }
-_X = b.sym("x")
+_X, _PLACE = b.sym("x"), placeholder("x")
 
 
 def estimate(problem: Problem, left: Term) -> Iterator[Sides]:
@@ -59,9 +59,7 @@ def estimate(problem: Problem, left: Term) -> Iterator[Sides]:
         yield from _by_law(problem, parameter, model, sure=sure)
     yield from _stationary(problem, parameter, sure=sure, is_likely=not models)
     if density := _density(problem, parameter):
-        stated = [one.variable.name.letter for one in setting(problem.facts, "densities") or ()]
-        sample = problem.sample(b.sym(f"{(*stated, 'x')[0]}_{{#}}", INDEX))
-        yield from _by_score(problem, parameter, density, sample, sure=sure)
+        yield from _by_score(problem, parameter, density, problem.sample(_observed(problem)), sure=sure)
     yield from _shares(problem, parameter, sure=sure or context.says_here("stationary"))
 
 
@@ -93,9 +91,9 @@ def _density(problem: Problem, parameter: Term) -> Term | None:
     """The formula of `f(x; θ)`, unless a named law came after it."""
     calls = (b.call(f"{letter}(#{mark}#)", _X, parameter) for letter in "fp" for mark in ";|")
     found = next((one for call in calls for one in problem.context.in_force(call)), None)
-    if not found:
+    if not found or found.head.args != (_X, parameter):
         return _written_density(problem, parameter)
-    if found.doubtful or found.head.args != (_X, parameter) or contains(found.body, "cases", "call"):
+    if found.doubtful or contains(found.body, "cases", "call"):
         return None
     laws = fact_of(problem.facts, "laws")
     return (
@@ -115,6 +113,12 @@ def _written_density(problem: Problem, parameter: Term) -> Term | None:
         return None
     is_alone = free_names(body) - {variable.name, "e", r"\pi"} == {parameter.name} and parameter.op == "sym"
     return substitute(body, {variable: _X}) if is_alone else None
+
+
+def _observed(problem: Problem) -> Term:
+    """One observation from the written density."""
+    stated: tuple[Density, ...] = setting(problem.facts, "densities") or ()
+    return b.sym(f"{stated[0].variable.name if stated else 'x'}_{{#}}", INDEX)
 
 
 def _by_score(
@@ -271,14 +275,21 @@ def bound(problem: Problem, left: Term) -> Iterator[Sides]:
 
 def likelihood(problem: Problem, call: Term, op: str) -> Iterator[Sides]:
     parameter = call.args[call.name.indices]
-    for model in (one for one in problem.models(parameter) if one.row in DISTRIBUTIONS):
-        sample = problem.sample(model.subject)
-        density = DISTRIBUTIONS[model.row].density(sample.one, *model.parameters)
+    ways = [
+        (DISTRIBUTIONS[one.row].density(_PLACE, *one.parameters), one.subject, one.parameters, one.likely)
+        for one in problem.models(parameter)
+        if one.row in DISTRIBUTIONS
+    ]
+    if written := _written_density(problem, parameter):
+        ways = [(substitute(written, {_X: _PLACE}), _observed(problem), (parameter,), True)]
+    for each, subject, parameters, likely in ways:
+        sample = problem.sample(subject)
+        density = substitute(each, {_PLACE: sample.one})
         whole = sample.over(op, b.apply("ln", density) if op == "sum" else density)
-        sure = problem.is_closed_world(sample.right, *model.parameters, names=sample.names)
+        sure = problem.is_closed_world(sample.right, density, *parameters, names=sample.names)
         sure &= sample.one.name in free_names(sample.right) and not problem.context.says_here("rescaled")
-        yield Sides(whole, sample.right, model.likely, sure)
+        yield Sides(whole, sample.right, likely, sure)
         # Terms without the parameter are often left out.
         logs = [side if op == "sum" else b.apply("ln", side) for side in (whole, sample.right)]
-        slope, written = (_slope(side, free_symbols(parameter)[0]) for side in logs)
-        yield Sides(slope, written, likely=False)
+        slope, claimed = (_slope(side, free_symbols(parameter)[0]) for side in logs)
+        yield Sides(slope, claimed, likely=False)

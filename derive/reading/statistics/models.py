@@ -62,7 +62,9 @@ class Observations:
         family = [one for one in family if one in own or one.name.letter in "xXyYk"]
         letter = (family or own or [subject])[0].name.letter
         limits = [part.args[3] for part in subterms(right) if part.op in ("sum", "prod")]
-        self.count = next((one for one in (*limits, *symbols) if one in (*SIZES, size)), size or SIZES[0])
+        sizes = (size, *SIZES) if size else SIZES
+        counts = [one for one in limits if one in sizes] or [one for one in sizes if one in symbols]
+        self.count = (counts or sizes)[0]
         self.is_single = not subject.args and not family and not limits
         self.one = b.sym(letter) if self.is_single else b.sym(f"{letter}_{{{PLACE}}}", INDEX)
         # With another letter, or with many values for one variable, the text may have other data in mind.

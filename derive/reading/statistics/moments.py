@@ -8,6 +8,7 @@ from derive.reading.definitions import is_closed, is_value, meanings
 from derive.reading.facts import View
 from derive.reading.probability.conventions import follows
 from derive.reading.scope import Definition
+from derive.reading.statistics import sampling
 from derive.reading.statistics.context import Context
 from derive.reading.statistics.models import (
     Problem,
@@ -24,7 +25,7 @@ from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.names import PLACE, Name
 from derive.terms.probability import operator_of
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols, rewrite, substitute
+from derive.terms.walk import free_names, free_symbols, rewrite, substitute, subterms
 
 MAX_OPENED = 12  # definitions under one moment
 # In the notation of `quantities.py`. Of a law with the parameters p and q from one with a and b, in nats
@@ -113,6 +114,8 @@ def _stated_moments(problem: Problem, name: str) -> dict[str, Term]:
 def fixed_moment(problem: Problem, left: Term) -> Iterator[Sides]:
     """`Var(X̄) = …` defines nothing, once the law of the sample is known."""
     left, context = with_moments(problem, left), problem.context
+    if is_closed(problem.right) and sampling.moments(problem.facts, left):
+        return  # it is worked out as a number
     if (names := _fixing(problem, left)) is None:
         return
     sure = problem.is_closed_world(problem.right, names=names) and not context.says_here("asymptotic")
@@ -210,6 +213,9 @@ def with_moments(problem: Problem, term: Term) -> Term:
 
     def rule(part: Term) -> Term:
         word = part.name.letter.lower() if part.op == "call" and len(part.args) == 1 else ""
+        is_estimator = word == "b" and part.args[0].name.accents == ("hat",) and not part.name.subscript
+        if is_estimator and problem.context.in_force(part.args[0]) and laws_of(problem.facts):
+            word = "bias"
         if (
             word not in ("bias", "mse")
             or problem.context.in_force(part)
@@ -229,8 +235,12 @@ def _target(problem: Problem, estimate: Term) -> Term | None:
         return b.power(b.sym(r"\sigma"), b.TWO)
     if estimate.name.accents == ("bar",):
         return b.call("E(#)", b.sym(estimate.name.but(accents=(), subscript=(PLACE,)), b.ONE))
-    if unhatted(estimate) is not estimate:
-        return unhatted(estimate)
+    if (parameter := unhatted(estimate)) is not estimate:
+        # The subscripts of `p̂_1` and `p̂_2` may only tell two estimators of `p` apart.
+        laws = problem.facts.view(View.LOCAL).laws
+        known = set(subterms(*laws))
+        bare = b.sym(parameter.name.but(subscript=())) if parameter.op == "sym" else parameter
+        return bare if parameter not in known and bare in known else parameter
     return problem.target or _mean_of_draws(problem, estimate)
 
 

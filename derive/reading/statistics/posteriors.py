@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from derive.reading.definitions import is_closed
+from derive.reading.statistics.context import Context
 from derive.reading.statistics.models import (
     Model,
     Problem,
     Sides,
     rows_of,
 )
+from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import formulas, placeholder
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
@@ -30,6 +32,12 @@ POSTERIORS = {
     ("gamma", "exponential", 0): "a + count; b + sum",
     ("normal", "normal", 0): "(a / b + sum / q) / (1 / b + count / q); 1 / (1 / b + count / q)",
 }
+MODES = {
+    "beta": "(a - 1) / (a + b - 2)",
+    "gamma": "(a - 1) / b",
+    "gamma, by its scale": "(a - 1) * b",
+    "normal": "a",
+}
 
 
 def posterior(
@@ -37,6 +45,8 @@ def posterior(
 ) -> Iterator[Sides]:
     """By the prior and the data, or else as the text has stated it."""
     found = list(_conjugate(problem, parameter, wanted, given))
+    if wanted == "mode":  # where the formula leaves the range, the mode is an end of it
+        found = [one._replace(sure=one.sure and problem.right not in (b.ZERO, b.ONE)) for one in found]
     latest = next((one for one in problem.stated if one.law.args[0] is parameter), None)
     if latest and latest.given and given and latest.law.name in DISTRIBUTIONS:
         # Only a posterior that cannot be worked out is taken on trust.
@@ -97,8 +107,21 @@ def _updated(problem: Problem, term: Term, model: Model, prior: Term, *, sure: b
         yield Sides(substitute(term, known), right, False, sure and not context.says_before("elsewhere"))
 
 
+def asks_for_a_mode(context: Context) -> bool:
+    name = spelling(context.head)
+    return name.startswith("hat") and (name.lower().endswith("_map") or context.says_here("posterior-mode"))
+
+
+def mode_of(row: str, parameters: Sequence[Term]) -> Term:
+    """Of a conjugate posterior whose shapes are above 1."""
+    (formula,) = formulas(MODES[row])
+    return substitute(formula.term, dict(zip(map(placeholder, "ab"), parameters, strict=True)))
+
+
 def _summary(row: str, parameters: list[Term], wanted: str) -> Term:
     moment = DISTRIBUTIONS[row].moment
+    if wanted == "mode":
+        return mode_of(row, parameters)
     if wanted == "parameters" or not moment:
         return b.matrix([[parameter] for parameter in parameters])
     mean = moment(1, *parameters)

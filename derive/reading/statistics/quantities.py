@@ -66,7 +66,7 @@ def _tails(upper: str, key: str) -> str:
 _ROWS = (
     # Summaries
     Quantity("size", "", rf"[nN]{_OF}", "length"),
-    Quantity("mean", rf"bar([a-zA-Z](?:_\w+)?)|(?i:mean|average){_OF}", "",
+    Quantity("mean", rf"bar([a-zA-Z](?:_\w+)?)|([xy])_?bar|(?i:mean|average){_OF}", "",
              "total(x) / count; stated_sum / count"),
     Quantity("median", rf"(?i:median|med){_OF}(?:\(\w\))?|Q_2|Mdn", r"tilde([a-z])|[mM]|Md|Me", "middle"),
     Quantity("mode", "(?i:mode)", "Mo", "commonest"),
@@ -103,14 +103,15 @@ _ROWS = (
              "sum_of_products / sqrt(sum_of_squares[1] * sum_of_squares[2])"),
     Quantity("slope", "(?i:slope)|hatbeta_1", "b_1|hatbeta|(?:hat)?[abm]",
              "sum_of_products / sum_of_squares[1]; ?unnamed: sum_of_products / sum_of_squares[2];"
-             "correlation * standard_deviation[2] / standard_deviation[1]"),
+             "!listed: correlation * standard_deviation[2] / standard_deviation[1]"),
     Quantity("intercept", "(?i:intercept)|hatbeta_0", "b_0|hatalpha|(?:hat)?[abc]",
              "mean[2] - slope * mean[1]; ?unnamed: mean[1] - sum_of_products / sum_of_squares[2] * mean[2]"),
     Quantity("determination", r"R\^2", r"r\^2", "correlation**2"),
     Quantity("total_sum_of_squares", "SST|TSS|SS_(?:tot|T|total)", "", "~sum_of_squares[2]"),
     Quantity("explained_sum_of_squares", "SS_reg", "SSR|ESS", "~slope * sum_of_products"),
     Quantity("residual_sum_of_squares", "SSE|RSS|SS_(?:res|E)", "SSR",
-             "regression: sum_of_squares[2] - slope * sum_of_products"),
+             "regression: sum_of_squares[2] - own_slope * sum_of_products;"
+             "?unnamed: sum_of_squares[1] - sum_of_products**2 / sum_of_squares[2]"),
     Quantity("residual_variance", "MSE", r"(?:s|s_e|hatsigma)\^2",
              "~regression: residual_sum_of_squares / (count[1] - 2)"),
     Quantity("slope_error", rf"{_SE}[_(](?:b_1|hatbeta_1)\)?", "",

@@ -12,6 +12,8 @@ from derive.terms.probability import ROW_SEPARATOR, UNLIKELY, operator_of
 from derive.terms.term import Term
 from derive.terms.walk import free_names
 
+# The moments of a sample of any size, or of one up to this, are worked out term by term.
+MAX_LISTED = 6
 _SIZE = placeholder("size")
 
 
@@ -54,7 +56,10 @@ def moments(facts: Facts, call: Term) -> list[tuple[Term, bool]]:
     operator, mean = operator_of(call), (*call.args, call)[0]
     if not (operator and operator.slots == "#" and is_a_mean(mean) and (draws := draws_behind(facts, mean))):
         return []
-    if not draws.subject or draws.subject.args:  # the moments of a listed sample are worked out term by term
+    if not draws.subject:
+        return []
+    sizes = [law.args[1:] for law in facts.sure.laws if law.op == "probability.identical"]
+    if draws.subject.args and not all(size and size[0].number > MAX_LISTED for size in sizes):
         return []
     ways = (
         ({"expect": centre, "variance": b.power(error, b.TWO), "deviation": error}.get(operator.kind), likely)

@@ -16,7 +16,7 @@ from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.scope import Definition
 from derive.reading.sides import ReaderFor
 from derive.reading.statistics.data import NUMERAL, Data, Sample
-from derive.reading.statistics.densities import densities_in
+from derive.reading.statistics.densities import densities_after
 from derive.reading.statistics.figures import Figures, figures_in
 from derive.reading.statistics.laws import laws_in
 from derive.reading.statistics.names import spelling
@@ -90,8 +90,9 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     for name, law in laws_in(sentence, reader_for):
         earlier: Any = found.get(name) or setting(facts, name) or ()
         found[name] = (law, *earlier[:MAX_LAWS])
-    if densities := tuple(densities_in(sentence, reader_for)):
-        found["densities"] = (*densities, *(setting(facts, "densities") or ())[:MAX_LAWS])
+    known = setting(facts, "densities") or ()
+    if (densities := densities_after(sentence, known, reader_for)) != known:
+        found["densities"] = densities
     found |= _numbers(data, facts, speaks_of_data=bool(found.get("data") or setting(facts, "data")))
     has_data = any(found.get(name) or setting(facts, name) for name in ("samples", "summaries", "counts"))
     if has_data and cues.find(_QUANTITY_CUES, data.text):

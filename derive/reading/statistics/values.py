@@ -146,6 +146,7 @@ class Values:
             if (is_head and row.key in _GIVEN) or not (is_plain or cued or self.context.is_statistical):
                 continue
             sure = is_plain or bool(cued) or (row.key in _INPUTS if not is_head else self._is_expected(row))
+            sure &= not (row.key == "proportion" and is_head and self.context.is_another_estimate)
             found += [one.but(sure=sure) for one in self.quantity(row, label, stated=stated and not is_head)]
         # An earlier exercise, or a chapter of definitions, may have given the name another formula.
         for lapsed in meanings(self.facts.sure, term)[:1] if found else ():
@@ -242,6 +243,8 @@ class Values:
                 return self._as_stated(key, label or "x") or ([] if label else self._as_stated(key, "y"))
             case "expected_cell":
                 return self._of_table(lambda table: _expected(table, label))
+            case "own_slope":  # of y on x, without the rival that turns the two round
+                return [one for one in self._placeholder("slope", label) if one.likely]
             case "x":
                 return self._column(label)
             case "known_deviation":
@@ -333,6 +336,8 @@ class Values:
         body, *limits = term.args
         if limits and limits[1] not in (OPEN, b.ONE):
             return []
+        if term.op == "sum" and any(one.is_tallied for one in self.context.samples):
+            body = self._once_for_each(body, limits)
         self.open.append("sum")
         bodies = self.of(body, label)
         self.open.pop()
@@ -348,6 +353,14 @@ class Values:
 
         counts = [self.of(limits[2])] if bodies and limits and limits[2] is not OPEN else []
         return combined(written_out, bodies, *counts)
+
+    def _once_for_each(self, body: Term, limits: list[Term]) -> Term:
+        """Under a table of frequencies, `Σ f x` is `Σ x` over the values written out."""
+        factors = body.args if body.op == "mul" else (body,)
+        rest = [one for one in factors if spelling(one) not in ("f", "f_i")]
+        if len(rest) != len(factors) - 1 or limits[2:] not in ([], [OPEN]):
+            return body
+        return b.mul(*rest) if rest else b.add(b.mul(b.ZERO, placeholder("x")), b.ONE)
 
     # Tables
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from derive.notation import syntax as s
 from derive.reading.scope import OPEN
 from derive.reading.written.applications import slots
+from derive.reading.written.ellipsis import read_extreme
 from derive.reading.written.interface import Cursor, Reading
 from derive.reading.written.leibniz import leibniz
 from derive.reading.written.nodes import Unread, bracket_of, core, is_operator, listed, word_of
@@ -53,6 +54,9 @@ def read_function(cursor: Cursor, node: s.Node) -> Term:
         word, exponent = f"a{word}", None
     elif _is_minus_one(exponent):
         word, exponent = "logit" if word == "sigmoid" else f"{word}^{{-1}}", None
+    if word in ("max", "min") and node is not scripts and (whole := read_extreme(reader, word, cursor.next)):
+        cursor.take()
+        return whole
     arguments, outer = _arguments(cursor, word)
     if word in _TRIGONOMETRIC and arguments[0].number > MAX_RADIANS and reader.choose("degrees", False):
         arguments = [b.mul(arguments[0], b.div(b.PI, b.num(180)))]

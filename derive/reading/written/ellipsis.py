@@ -9,7 +9,7 @@ from itertools import groupby, takewhile
 
 from derive.notation import syntax as s
 from derive.reading.written.interface import Reading
-from derive.reading.written.nodes import Unread, is_operator, word_of
+from derive.reading.written.nodes import Unread, is_operator, listed, word_of
 from derive.source import Span
 from derive.terms import build as b
 from derive.terms.fold import folded
@@ -47,6 +47,22 @@ def read_product(reader: Reading, items: Sequence[s.Node]) -> Term:
         raise Unread(span, "these dots do not stand between two factors")
     first, last = (_factors(reader, side, span) for side in sides)
     return b.mul(*_filled("prod", first, last, span))
+
+
+def read_extreme(reader: Reading, word: str, node: s.Node | None) -> Term | None:
+    """`max(x_1, …, x_n)`, where the members are those of one family."""
+    items = listed(node.inside) if isinstance(node, s.Bracket) and node.opener in "({" else ()
+    if len(items) < 3 or [word_of(item) == "dots" for item in items] != [
+        *[False] * (len(items) - 2),
+        True,
+        False,
+    ]:
+        return None
+    first, last = [reader.term(item) for item in items[:-2]], [reader.term(items[-1])]
+    if any(one.op != "sym" for one in (*first, *last)):
+        return None
+    whole, *rest = _filled(f"{word}over", first, last, items[-2].span)
+    return None if rest else whole
 
 
 def _factors(reader: Reading, items: list[s.Node], span: Span) -> list[Term]:
