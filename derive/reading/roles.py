@@ -150,6 +150,8 @@ class Roles:
             return False  # "for 99% confidence, z_{0.005} = 2.576"
         if lead.rstrip().endswith(",") and cues.has("statistics.level", lead):
             return False  # "for 90% confidence, z^* = 1.645"
+        if cues.ends_with("is", lead) and quantities_spelt(spelling(left)):
+            return False  # "the statistic for the slope is t = 8.3"
         indices = self.reader_for(chain).lexicon.indices
         return is_closed(right) or (right.op == "sym" and not right.args and left.name in indices)
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from derive.derivations.constraints import optimum_of
-from derive.derivations.inference.models import INDEX, Model, law_with, model_of, with_log_likelihood
+from derive.derivations.inference.models import Model, law_with, model_of, with_log_likelihood
 from derive.derivations.numbers import finish
 from derive.derivations.optima import LIKELIHOOD_LETTERS
 from derive.derivations.plain import closed_form
@@ -18,7 +18,7 @@ from derive.derivations.working import Line, Worked, Working
 from derive.evaluate.numbers import is_closed
 from derive.reading.definitions import is_value, meanings, reached
 from derive.reading.scope import Definition
-from derive.reading.statistics.models import unhatted
+from derive.reading.statistics.models import INDEX, unhatted
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.values import Values
 from derive.terms import build as b

@@ -22,7 +22,7 @@ from derive.terms.walk import free_names, rewrite
 
 def as_integral(question: Question) -> Integrated | None:
     context = question.context
-    return context and integrated(Problem(Values(context), OPEN), question.asked)
+    return integrated(Problem(Values(context), OPEN), question.asked) if context else None
 
 
 def integrate(question: Question) -> Worked:

@@ -11,6 +11,7 @@ from functools import partial
 from derive.reading.definitions import is_closed
 from derive.reading.facts import Extent, Facts, Said, Setting
 from derive.reading.links import UNREAD, Link
+from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
 from derive.reading.shorthands import customary_definitions
 from derive.reading.sides import ReaderFor
@@ -68,7 +69,8 @@ def customary(link: Link) -> Customary | None:
         ]
         for kind in (True, False)
     )
-    is_sure = all(one.sure for one in [one for one in sides if one.likely] or sides) and _UNSURE not in link
+    is_sure = all(one.sure for one in [one for one in sides if one.likely] or sides)
+    is_sure &= _UNSURE not in link or cues.is_only("statistics.assumes-a-convention", values.context.lead)
     provisos = tuple(plain.between(*pair) for pair in {one.provided for one in sides} if pair)
     return Customary(meaning, likely, rivals, is_sure, provisos, is_claim)
 
@@ -120,20 +122,14 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
         return "the method of moments", likelihoods.by_moments(problem, left)
     if name.startswith("hat") and (context.says("mle") or re.search("_(MLE?|mle)", name)):
         return "the maximum likelihood estimate", likelihoods.estimate(problem, left)
-    is_claimed = (
-        (link.sign == "=" or is_closed(link.right))
-        and link.is_first
-        and Stance.ASSUMED | Stance.EXPLAINS not in link
-    )
-    if (
-        calls
-        and is_claimed
-        and (found := list(integrals.claims(problem, moments.with_moments(problem, left))))
-    ):
+    if not calls or Stance.ASSUMED | Stance.EXPLAINS in link:
+        return "", ()
+    # In `μ = E(X) = 0.8`, the first sign only gives the moment a name.
+    is_first = link.opening is None or bool(spelling(link.opening) and not operators(link.opening))
+    is_claimed = is_first and (link.sign == "=" or is_closed(link.right))
+    if is_claimed and (found := list(integrals.claims(problem, moments.with_moments(problem, left)))):
         return "the density", found
-    return "the stated law", moments.fixed_moment(
-        problem, left
-    ) if calls and is_claimed and link.sign == "=" else ()
+    return "the stated law", moments.fixed_moment(problem, left) if link.is_first and link.sign == "=" else ()
 
 
 def borne_out_by(link: Link) -> Iterator[Said]:

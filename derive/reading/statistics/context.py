@@ -47,6 +47,8 @@ class Context:
                 return bool(setting(self.facts, "variances") == cue)
             case "offset" | "by-count" | "of-a-mean" | "of-two" | "tallied":
                 return bool(setting(self.facts, cue))
+            case "by-table":
+                return bool(self.data("counts")[0]) and "chi_squared" in self.stated
             case "listed":
                 return len(self.samples) > 1
             case "unnamed":

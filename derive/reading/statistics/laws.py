@@ -36,7 +36,8 @@ def laws_in(sentence: Sentence, reader_for: ReaderFor) -> Iterator[tuple[str, Di
                 if found := read(statement, reader_for):
                     yield name, found
     with suppress(Unread):
-        if cues.has("statistics.prior", sentence.text):
+        is_written = any(sign.text == "∼" for chain in sentence.chains for sign in chain.signs)
+        if cues.has("statistics.prior", sentence.text) and not is_written:
             yield from (("laws", prior) for prior in _priors(sentence, reader_for))
 
 

@@ -148,7 +148,7 @@ _ROWS = (
     Quantity("significance", "", "alpha", "1 - level"),
     Quantity("freedom", "", r"df|dof|d\.f\.|nu",
              "table_freedom; categories - 1; ?categories - 2; ?categories - 3; of-a-mean: size - 1;"
-             "pooled: size[1] + size[2] - 2; ~student_freedom"),
+             "pooled: size[1] + size[2] - 2; ~!by-table: student_freedom"),
     Quantity("student_freedom", "", "",
              "freedom; !regression: size - 1; ~size[1] + size[2] - 2; regression: size[1] - 2; ?size - 2"),
     Quantity("null", "", "(?:mu|p|pi)_0", ""),
