@@ -28,6 +28,8 @@ def as_integral(question: Question) -> Integrated | None:
 def integrate(question: Question) -> Worked:
     found = as_integral(question)
     assert found
+    if not found.density.is_current:
+        raise Stuck("the text has turned to something else since it gave the density; give it again")
     whole, scope = found.density.over(b.ONE), question.scope
     # A parameter with no stated range is a rate, a scale or a count.
     domains = dict.fromkeys(free_names(whole) - {"e", r"\pi"}, POSITIVE)

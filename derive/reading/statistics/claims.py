@@ -128,7 +128,8 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
     is_first = link.opening is None or bool(spelling(link.opening) and not operators(link.opening))
     is_claimed = is_first and (link.sign == "=" or is_closed(link.right))
     if is_claimed and (found := list(integrals.claims(problem, moments.with_moments(problem, left)))):
-        return "the density", found
+        # After "≈" the number may come from a rule of thumb.
+        return "the density", [one._replace(sure=one.sure and link.sign == "=") for one in found]
     return "the stated law", moments.fixed_moment(problem, left) if link.is_first and link.sign == "=" else ()
 
 

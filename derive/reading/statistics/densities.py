@@ -11,6 +11,7 @@ from derive.notation import syntax as s
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
 from derive.reading.sides import ReaderFor
+from derive.reading.statistics.relevance import subject_of
 from derive.reading.written.nodes import Unread, listed, word_of
 from derive.terms import build as b
 from derive.terms.domains import Domain
@@ -38,6 +39,8 @@ class Density(NamedTuple):
     variable: Term
     body: Term
     range: Range | None  # if the text gives one
+    words: str = ""  # of its sentence
+    is_current: bool = True  # no later sentence has turned to another subject
 
     def over(self, weight: Term, low: Term | None = None, high: Term | None = None) -> Term:
         """Its integral or sum with a weight, over its range or a part of that."""
@@ -67,6 +70,8 @@ def densities_after(
                 is_other = statement.is_doubted or cues.has("statistics.other-density", statement.before)
                 if speaks_of_one and not is_other:
                     written += _written(variable, reader_for(chain).term(last), sentence, reader_for)
+    if known and (subject := subject_of(sentence.text, "statistics.of-moments")):
+        known = [one if subject & subject_of(one.words) else one._replace(is_current=False) for one in known]
     variables = [one.variable for one in written]
     return (*(one for one in written if variables.count(one.variable) == 1), *known[:MAX_DENSITIES])
 
@@ -91,7 +96,7 @@ def _written(variable: Term, body: Term, sentence: Sentence, reader_for: ReaderF
         ranges = [_range(chain, variable, reader_for) for chain in sentence.chains]
     stated = set(filter(None, ranges))
     if len(stated) < 2 and not contains(body, "cases", "call"):
-        yield Density(variable, body, next(iter(stated), None))
+        yield Density(variable, body, next(iter(stated), None), sentence.text)
 
 
 def _parts(condition: Term) -> tuple[Term, ...]:

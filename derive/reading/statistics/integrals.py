@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from derive.reading.definitions import is_closed, meanings
 from derive.reading.facts import View
+from derive.reading.prose import cues
 from derive.reading.scope import OPEN
 from derive.reading.statistics import quantiles
 from derive.reading.statistics.densities import Density, Range
@@ -50,7 +51,8 @@ def claims(problem: Problem, left: Term) -> Iterator[Sides]:
     if found := integrated(problem, left):
         known = free_names(found.term)
         sure = free_names(problem.right) - {r"\pi", "e"} <= known and not contains(problem.right, "call")
-        sure &= not problem.context.says_here("asymptotic")
+        sure &= found.density.is_current and not problem.context.says_here("asymptotic")
+        sure &= not cues.has("statistics.in-units", found.density.words)
         # A number may be how the text gives a parameter its value.
         unknowns = [b.sym(name) for name in known - {r"\pi", "e"}] * is_closed(problem.right)
         sure &= all(map(problem.context.in_force, unknowns))

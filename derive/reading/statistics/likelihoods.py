@@ -108,7 +108,7 @@ def _written_density(problem: Problem, parameter: Term) -> Term | None:
     stated: tuple[Density, ...] = setting(problem.facts, "densities") or ()
     if not stated or any(problem.models(parameter)):
         return None
-    variable, body, ends = stated[0]
+    variable, body, ends, *_ = stated[0]
     if not ends or parameter in subterms(ends.low, ends.high):
         return None
     is_alone = free_names(body) - {variable.name, "e", r"\pi"} == {parameter.name} and parameter.op == "sym"

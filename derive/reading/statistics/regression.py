@@ -31,13 +31,13 @@ def _coefficient(context: Context, key: str) -> list[Value]:
 
 
 def claims(problem: Problem) -> Iterator[Sides]:
-    right = problem.right
+    right, is_rough = problem.right, problem.context.says_here("by-eye")
     for intercept, rise in (
         (right.args, right.args[::-1]) if right.op == "add" and len(right.args) == 2 else ()
     ):
         if figure(intercept) and (slope := _slope(rise)):
             for one in coefficients(problem.context):
-                yield Sides(one.term, b.matrix([[intercept], [slope]]), one.likely, one.sure)
+                yield Sides(one.term, b.matrix([[intercept], [slope]]), one.likely, one.sure and not is_rough)
 
 
 def _slope(rise: Term) -> Term | None:

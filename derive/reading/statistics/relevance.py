@@ -24,9 +24,9 @@ _OWN_WORDS = (
 STEM_LENGTH = 4
 
 
-def subject_of(text: str) -> set[str]:
-    """The stems of the words that are neither the field's own nor needed to make a sentence."""
-    for cue in cues.find(_OWN_WORDS, text):
+def subject_of(text: str, *others: str) -> set[str]:
+    """The stems of the words that are not the field's own, needed to make a sentence, or among other cues."""
+    for cue in cues.find((*_OWN_WORDS, *others), text):
         text = text[: cue.start()] + " " * len(cue[0]) + text[cue.end() :]
     return {word.removesuffix("s")[:STEM_LENGTH] for word in re.findall("[a-zäöüß]{3,}", text.lower())}
 
