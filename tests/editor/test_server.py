@@ -72,12 +72,12 @@ def test_hover_gives_the_verdict_the_reading_and_the_facts(client, uri):
 
 
 def test_only_the_chosen_hole_is_filled(client, uri):
-    text = "Let $y = (2x + 1)^3$. Then $\\frac{dy}{dx} = ?$\n\nAlso $2 + 3 = ?$\n"
+    text = "Let $u = 2x + 1$ and $y = u^3$. Then $\\frac{dy}{dx} = ?$\n\nAlso $2 + 3 = ?$\n"
     assert client.open(uri, text) == []
     (action,) = client.actions(uri, {"start": place(0, 0), "end": place(0, 0)}).values()
     filled = applied(text, action)
     assert filled.count("?") == 1 and r"\begin{aligned}" in filled
-    assert derive.check_text(filled).results[1].verdict.confirms
+    assert derive.check_text(filled).results[2].verdict.confirms
 
 
 def test_the_project_applies_and_is_read_again_on_saving(client, tmp_path, uri):
