@@ -11,16 +11,17 @@ from functools import partial
 from derive.reading.definitions import is_closed
 from derive.reading.facts import Extent, Facts, Said, Setting
 from derive.reading.links import UNREAD, Link
+from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
 from derive.reading.shorthands import customary_definitions
 from derive.reading.sides import ReaderFor
 from derive.reading.stance import Stance, stance_of
-from derive.reading.statistics import likelihoods, moments, odds
+from derive.reading.statistics import integrals, likelihoods, moments, odds, regression
 from derive.reading.statistics.context import Context
 from derive.reading.statistics.laws import distributed
-from derive.reading.statistics.models import Problem, Sides
+from derive.reading.statistics.models import Problem, Sides, unhatted
 from derive.reading.statistics.names import spelling
-from derive.reading.statistics.posteriors import POSTERIOR, posterior
+from derive.reading.statistics.posteriors import POSTERIOR, asks_for_a_mode, posterior
 from derive.reading.statistics.setting import now
 from derive.reading.statistics.value import ALWAYS, LAPSED, Value, combined
 from derive.reading.statistics.values import Values
@@ -75,7 +76,8 @@ def customary(link: Link) -> Customary | None:
         ]
         for kind in (True, False)
     )
-    is_sure = all(one.sure for one in [one for one in sides if one.likely] or sides) and _UNSURE not in link
+    is_sure = all(one.sure for one in [one for one in sides if one.likely] or sides)
+    is_sure &= _UNSURE not in link or cues.is_only("statistics.assumes-a-convention", values.context.lead)
     provisos = tuple(plain.between(*pair) for pair in {one.provided for one in sides} if pair)
     return Customary(meaning, likely, rivals, is_sure, provisos, is_claim)
 
@@ -96,8 +98,14 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
         return "the posterior", posterior(problem, left.args[0], "parameters")
     if kind in ("expect", "variance") and "|" in inner.name:
         return "the posterior moment", posterior(problem, inner.args[0], kind, inner.args[1:])
+    if asks_for_a_mode(context):
+        return "the posterior mode", posterior(problem, unhatted(left), "mode")
     if kind == "divergence" and len(left.args) == 2:
         return "the divergence of the named laws", moments.divergence(problem, left)
+    if kind == "entropy" and len(left.args) == 1 and (found := list(moments.entropy(problem, left))):
+        return "the entropy of the named law", found
+    if regression.is_fitted(context):
+        return "least squares", regression.claims(problem)
     is_first_order = context.says("delta") or (link.sign == "≈" and not is_closed(link.right))
     if kind == "variance" and len(left.args) == 1 and is_first_order:
         return "the delta method", moments.delta_method(problem, left)
@@ -121,8 +129,15 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
         return "the method of moments", likelihoods.by_moments(problem, left)
     if name.startswith("hat") and (context.says("mle") or re.search("_(MLE?|mle)", name)):
         return "the maximum likelihood estimate", likelihoods.estimate(problem, left)
-    is_claimed = link.sign == "=" and link.is_first and Stance.ASSUMED | Stance.EXPLAINS not in link
-    return "the stated law", moments.fixed_moment(problem, left) if calls and is_claimed else ()
+    if not calls or Stance.ASSUMED | Stance.EXPLAINS in link:
+        return "", ()
+    # In `μ = E(X) = 0.8`, the first sign only gives the moment a name.
+    is_first = link.opening is None or bool(spelling(link.opening) and not operators(link.opening))
+    is_claimed = is_first and (link.sign == "=" or is_closed(link.right))
+    if is_claimed and (found := list(integrals.claims(problem, moments.with_moments(problem, left)))):
+        # After "≈" the number may come from a rule of thumb.
+        return "the density", [one._replace(sure=one.sure and link.sign == "=") for one in found]
+    return "the stated law", moments.fixed_moment(problem, left) if link.is_first and link.sign == "=" else ()
 
 
 def borne_out_by(link: Link) -> Iterator[Said]:
@@ -166,6 +181,8 @@ def numbers_for(context: Context) -> list[Value]:
     values = Values(context)
     found = values.of(context.head) or values.by_its_words()
     found = [one for one in found if one.likely and values.context.is_meant(one)]
+    if context.is_another_estimate:
+        return []
     if found and b.PLUS_MINUS in subterms(found[0].term):
         is_interval = values.context.says("interval")
         return [replace(one, term=_ends(one.term, (-1, 1)), custom=_ENDS) for one in found if is_interval]

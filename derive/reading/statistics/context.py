@@ -47,6 +47,10 @@ class Context:
                 return bool(setting(self.facts, "variances") == cue)
             case "offset" | "by-count" | "of-a-mean" | "of-two" | "tallied":
                 return bool(setting(self.facts, cue))
+            case "by-table":
+                return bool(self.data("counts")[0]) and "chi_squared" in self.stated
+            case "listed":
+                return len(self.samples) > 1
             case "unnamed":
                 return not all(sample.name for sample in self.samples)
             case "by-z":
@@ -76,6 +80,13 @@ class Context:
             or "mean" in self.stated
             or any(setting(self.facts, name) for name in ("counts", "summaries", "customary"))
         )
+
+    @property
+    def is_another_estimate(self) -> bool:
+        """A MAP or a smoothed estimate has the same hat as a sample proportion."""
+        name, _, label = spelling(self.head).partition("_")
+        is_labelled = cues.has("statistics.other-estimator", label)
+        return name in ("hatp", "hatpi") and (is_labelled or self.says_before("other-estimator"))
 
     # What the text gives
 
@@ -154,7 +165,9 @@ class Context:
         """Whether words such as "among women" may point to other data, or to another formula."""
         table, lead = self.data("counts")[0], self.lead
         labels = (*table.rows, *table.columns) if isinstance(table, Counts) else ()
-        if "|" in self.head.name:  # its words spell out what is given
+        if any(
+            "|" in part.name for part in (self.head, *self.head.args[:1])
+        ):  # its words spell out what is given
             return False
         opening = cues.first("statistics.qualifies", lead)
         is_ours = opening and (

@@ -66,7 +66,7 @@ def _tails(upper: str, key: str) -> str:
 _ROWS = (
     # Summaries
     Quantity("size", "", rf"[nN]{_OF}", "length"),
-    Quantity("mean", rf"bar([a-zA-Z](?:_\w+)?)|(?i:mean|average){_OF}", "",
+    Quantity("mean", rf"bar([a-zA-Z](?:_\w+)?)|([xy])_?bar|(?i:mean|average){_OF}", "",
              "total(x) / count; stated_sum / count"),
     Quantity("median", rf"(?i:median|med){_OF}(?:\(\w\))?|Q_2|Mdn", r"tilde([a-z])|[mM]|Md|Me", "middle"),
     Quantity("mode", "(?i:mode)", "Mo", "commonest"),
@@ -103,14 +103,15 @@ _ROWS = (
              "sum_of_products / sqrt(sum_of_squares[1] * sum_of_squares[2])"),
     Quantity("slope", "(?i:slope)|hatbeta_1", "b_1|hatbeta|(?:hat)?[abm]",
              "sum_of_products / sum_of_squares[1]; ?unnamed: sum_of_products / sum_of_squares[2];"
-             "correlation * standard_deviation[2] / standard_deviation[1]"),
+             "!listed: correlation * standard_deviation[2] / standard_deviation[1]"),
     Quantity("intercept", "(?i:intercept)|hatbeta_0", "b_0|hatalpha|(?:hat)?[abc]",
              "mean[2] - slope * mean[1]; ?unnamed: mean[1] - sum_of_products / sum_of_squares[2] * mean[2]"),
     Quantity("determination", r"R\^2", r"r\^2", "correlation**2"),
     Quantity("total_sum_of_squares", "SST|TSS|SS_(?:tot|T|total)", "", "~sum_of_squares[2]"),
     Quantity("explained_sum_of_squares", "SS_reg", "SSR|ESS", "~slope * sum_of_products"),
     Quantity("residual_sum_of_squares", "SSE|RSS|SS_(?:res|E)", "SSR",
-             "regression: sum_of_squares[2] - slope * sum_of_products"),
+             "regression: sum_of_squares[2] - own_slope * sum_of_products;"
+             "?unnamed: sum_of_squares[1] - sum_of_products**2 / sum_of_squares[2]"),
     Quantity("residual_variance", "MSE", r"(?:s|s_e|hatsigma)\^2",
              "~regression: residual_sum_of_squares / (count[1] - 2)"),
     Quantity("slope_error", rf"{_SE}[_(](?:b_1|hatbeta_1)\)?", "",
@@ -147,7 +148,7 @@ _ROWS = (
     Quantity("significance", "", "alpha", "1 - level"),
     Quantity("freedom", "", r"df|dof|d\.f\.|nu",
              "table_freedom; categories - 1; ?categories - 2; ?categories - 3; of-a-mean: size - 1;"
-             "pooled: size[1] + size[2] - 2; ~student_freedom"),
+             "pooled: size[1] + size[2] - 2; ~!by-table: student_freedom"),
     Quantity("student_freedom", "", "",
              "freedom; !regression: size - 1; ~size[1] + size[2] - 2; regression: size[1] - 2; ?size - 2"),
     Quantity("null", "", "(?:mu|p|pi)_0", ""),
@@ -158,10 +159,10 @@ _ROWS = (
     Quantity("difference_error", rf"(?:{_SE}|s|sigma)[_(](?:bar|hat).+-(?:bar|hat).+", "", _OF_A_DIFFERENCE),
     Quantity("proportion_error", rf"{_SE}[_(]hatp\)?", "",
              "sqrt(proportion * (1 - proportion) / size); ?sqrt(null * (1 - null) / size)"),
-    Quantity("critical_z", "", r"z\^\*|z_(?:c|crit|critical)",
+    Quantity("critical_z", "", r"z\^(?:\*|star|ast)|z_(?:c|crit|critical)",
              "!one-sided: normquantile(1 - significance/2); !two-sided: normquantile(1 - significance);"
              "less: normquantile(significance)"),
-    Quantity("critical_t", "", r"t\^\*|t_(?:c|crit|critical)",
+    Quantity("critical_t", "", r"t\^(?:\*|star|ast)|t_(?:c|crit|critical)",
              "!one-sided: tquantile(1 - significance/2, student_freedom);"
              "!two-sided: tquantile(1 - significance, student_freedom);"
              "less: tquantile(significance, student_freedom)"),

@@ -1,0 +1,134 @@
+"""A density or a mass function that a sentence writes out, with the range that it gives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise
+from typing import NamedTuple
+
+from derive.notation import syntax as s
+from derive.reading.prose import cues
+from derive.reading.prose.sentences import Sentence
+from derive.reading.sides import ReaderFor
+from derive.reading.statistics.relevance import subject_of
+from derive.reading.written.nodes import Unread, listed, word_of
+from derive.terms import build as b
+from derive.terms.domains import Domain
+from derive.terms.term import Term
+from derive.terms.walk import contains, free_names
+
+MAX_DENSITIES = 4
+_LETTERS = ("f", "p", "g", "P")
+_LINE = (b.neg(b.INFINITY), b.INFINITY)
+_SIGNS = {op: sign for sign, op in b.COMPARISONS.items()}
+
+
+class Range(NamedTuple):
+    low: Term
+    high: Term
+    is_discrete: bool = False
+
+    @staticmethod
+    def of(domain: Domain) -> Range:
+        low, high = (None if end is None else b.num(end) for end in (domain.low, domain.high))
+        return Range(low or _LINE[0], high or _LINE[1], domain.whole)
+
+
+class Density(NamedTuple):
+    variable: Term
+    body: Term
+    range: Range | None  # if the text gives one
+    words: str = ""  # of its sentence
+    is_current: bool = True  # no later sentence has turned to another subject
+
+    def over(self, weight: Term, low: Term | None = None, high: Term | None = None) -> Term:
+        """Its integral or sum with a weight, over its range or a part of that."""
+        assert self.range
+        body = self.body if weight is b.ONE else b.mul(weight, self.body)
+        op = "sum" if self.range.is_discrete else "integral"
+        return b.over(op, body, self.variable, low or self.range.low, high or self.range.high)
+
+
+def densities_after(
+    sentence: Sentence, known: Sequence[Density], reader_for: ReaderFor
+) -> tuple[Density, ...]:
+    """The latest first. One ends where its function is defined again, or its variable is described anew."""
+    speaks_of_one = cues.has("statistics.density", sentence.text)
+    written: list[Density] = []
+    for statement in sentence.statements() if speaks_of_one or known else ():
+        chain, signs = statement.chain, [sign.text for sign in statement.chain.signs]
+        with suppress(Unread):
+            if not (first := chain.members[0]) or signs not in ([], ["="], ["∼"]):
+                continue
+            head = reader_for(chain).term(first)
+            if head.op == "sym" and head.name.is_capital:
+                is_anew = signs or cues.starts_with("statistics.described", statement.after)
+                known = [one for one in known if not is_anew or one.variable.name != head.name.lower()]
+            elif signs == ["="] and (last := chain.members[1]) and (variable := _argument(head)):
+                known = [one for one in known if one.variable is not variable]
+                is_other = statement.is_doubted or cues.has("statistics.other-density", statement.before)
+                if speaks_of_one and not is_other:
+                    written += _written(variable, reader_for(chain).term(last), sentence, reader_for)
+    if known and (subject := subject_of(sentence.text, "statistics.of-moments")):
+        known = [one if subject & subject_of(one.words) else one._replace(is_current=False) for one in known]
+    variables = [one.variable for one in written]
+    return (*(one for one in written if variables.count(one.variable) == 1), *known[:MAX_DENSITIES])
+
+
+def _argument(head: Term) -> Term | None:
+    """The `x` of `f(x)`, `f_X(x)` and `p(x | θ)`."""
+    name = head.name
+    is_of_one = head.op == "call" and name.brackets.startswith(("(#)", "(#;", "(#|"))
+    if not (is_of_one and name.letter in _LETTERS) or name.primes or name.accents or name.superscript:
+        return None
+    variable = head.args[name.indices]
+    is_its_own = "".join(name.subscript).lower() in ("", variable.name)
+    return variable if variable.op == "sym" and not variable.args and is_its_own else None
+
+
+def _written(variable: Term, body: Term, sentence: Sentence, reader_for: ReaderFor) -> Iterator[Density]:
+    if body.op == "cases" and len(body.args) == 4 and body.args[2] is b.ZERO:
+        body, condition = body.args[:2]
+        bounds = [(one.args[0], _SIGNS[one.op], one.args[1]) for one in _parts(condition) if one.op in _SIGNS]
+        ranges = [_between(variable, bounds)]
+    else:
+        ranges = [_range(chain, variable, reader_for) for chain in sentence.chains]
+    stated = set(filter(None, ranges))
+    if len(stated) < 2 and not contains(body, "cases", "call"):
+        yield Density(variable, body, next(iter(stated), None), sentence.text)
+
+
+def _parts(condition: Term) -> tuple[Term, ...]:
+    return condition.args if condition.op == "and" else (condition,)
+
+
+def _range(chain: s.Chain, variable: Term, reader_for: ReaderFor) -> Range | None:
+    """`0 < x < θ`, `x ∈ [0, 1]` or `x = 1, 2, …`."""
+    read, signs, nodes = reader_for(chain).term, [sign.text for sign in chain.signs], chain.members
+    with suppress(Unread):
+        if signs and set(signs) <= set("<≤>≥"):
+            terms = [read(node) if node else b.ZERO for node in nodes]
+            return _between(variable, list(zip(terms, signs, terms[1:], strict=False)))
+        if signs not in (["="], ["∈"]) or not nodes[0] or read(nodes[0]) is not variable:
+            return None
+        last = nodes[1]
+        items = listed(last.inside if isinstance(last, s.Bracket) else last)
+        if isinstance(last, s.Bracket) and last.opener != "{":
+            return Range(read(items[0]), read(items[1])) if len(items) == 2 else None
+        numbers = [node.value for node in items if isinstance(node, s.Number)]
+        steps = [second - first for first, second in pairwise(numbers)]
+        if set(steps[:1] if "dots" in map(word_of, items) else steps) == {1}:
+            is_open = word_of(items[-1]) == "dots"
+            return Range(read(items[0]), b.INFINITY if is_open else read(items[-1]), is_discrete=True)
+    return None
+
+
+def _between(variable: Term, bounds: list[tuple[Term, str, Term]]) -> Range | None:
+    low, high = _LINE
+    for left, sign, right in bounds:
+        less, more = (left, right) if sign in "<≤" else (right, left)
+        if sign in "<≤>≥" and variable in (less, more):
+            low, high = (low, more) if less is variable else (less, high)
+    is_given = any(variable in (left, right) and sign in "<≤>≥" for left, sign, right in bounds)
+    return Range(low, high) if is_given and variable.name not in free_names(b.add(low, high)) else None
