@@ -400,7 +400,8 @@ class _TexLexer(Lexer):
             bracket = self.chars[first - 1]
         else:
             first, last = self.argument()
-        if not bracket or last - start > _MAX_TEXT or re.search("qty|mdet|matrix", self.chars[first:last]):
+        is_nested = re.search("qty|mdet|matrix", self.chars[first:last])
+        if not bracket or last >= self.position or last - start > _MAX_TEXT or is_nested:
             self._add_opaque(start, f"this `{name}`")
             return
         environment = "vmatrix" if bracket == "|" else "pmatrix"

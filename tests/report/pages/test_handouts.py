@@ -134,7 +134,8 @@ def test_each_sign_can_be_decorated(name):
 
 
 @pytest.mark.parametrize("form", FORMATS)
-def test_questions_show_no_answer(form, command):
+def test_questions_show_no_answer(form, command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     Path("a.qmd").write_text(QUARTO + "\nA slip: $17 \\cdot 3 = 41$. And $19 \\cdot 23 = ?$\n")
     status, page, errors = command("docs", "a.qmd", "--questions", "--format", form)
     assert (status, errors) == (0, "") and page == derive.docs("a.qmd", format=form, questions=True)
