@@ -142,7 +142,8 @@ def _base_of_unit(sides: Sequence[Side | None]) -> Term | None:
 
 def _with_premise(link: Link, clause: Clause, thread: Thread) -> Link:
     equation, slope, stance = thread.equation, thread.slope, NEUTRAL
-    if slope and not equation and Stance.STATIONARY in link and _may_solve_for(link.left, slope.link):
+    is_latest = not equation or equation.line == thread.slope_line  # an unconfirmed slope is an equation too
+    if slope and is_latest and Stance.STATIONARY in link and _may_solve_for(link.left, slope.link):
         equation, stance = Equation(slope.link.right, b.ZERO, thread.slope_line), Stance.DERIVED
     if equation is None:
         return link

@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.policy.inquiry import Inquiry
+from derive.reading.atoms import depends
 from derive.reading.definitions import meanings
 from derive.reading.facts import Facts, Remark, Topic
 from derive.reading.links import Link
-from derive.reading.probability.slots import slots_of, subscript_of
+from derive.reading.probability.slots import NeedsSize, slots_of, subscript_of
 from derive.reading.readings import Reading
+from derive.terms.build import BINDERS, ONE
 from derive.terms.probability import MOMENTS, Unmodelled, operator_of, operators
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, free_symbols, label_of, subterms
+from derive.terms.walk import contains, free_names, free_symbols, label_of, rewrite, subterms
 
 _MOVING = ("diff", "integral", "argmax", "argmin")
 
@@ -34,6 +36,56 @@ def mixes_derivatives(inquiry: Inquiry) -> bool:
     ]
     partial = {part.args for part in slopes if part.name == r"\partial" and part.args[0].op == "call"}
     return any(part.name == "d" and part.args in partial for part in slopes)
+
+
+def freezes_a_definition(link: Link, reading: Reading | None) -> bool:
+    """Whether a name leaves a sum or the like, though a definition that was left out holds its variable."""
+    scope = link.facts.sure
+    used = {found.head.name for found in reading.resolved.used} if reading else set()
+    for own, other in () if link.arrow else (link.both.args, link.both.args[::-1]):
+        staying = {pair for part in subterms(other) for pair in _bound_with(part)}
+        inside = set(subterms(*(call for call, _ in operators(other))))
+        for part in subterms(own):
+            is_moment = operator_of(part) is not None  # under which a small letter is read as a constant
+            for symbol, variable in set(_bound_with(part)) - staying:
+                is_open = (
+                    variable in (*inside, *_averaged_over(part)) if is_moment else symbol.name not in used
+                )
+                formulas = (d for d in meanings(scope, symbol)[:1] if link.facts.in_scope(d) and not d.solved)
+                bodies = (_without_moments(found.body) if is_moment else found.body for found in formulas)
+                is_own_index = variable in subterms(*symbol.args)
+                if is_open and not is_own_index and any(depends(scope, body, variable) for body in bodies):
+                    return True
+    return False
+
+
+def _bound_with(term: Term) -> list[tuple[Term, Term]]:
+    """Each symbol in the operand of a binder, a derivative or a moment, with each thing that varies there."""
+    found = operator_of(term)
+    if found and found.kind in MOMENTS and term.args:
+        operand = term.args[-1]
+        varying = [*_averaged_over(term), *free_symbols(operand)]
+    elif term.op in (*BINDERS, *_MOVING, "maximum", "minimum") and term.op != "at":
+        operand, varying = term.args[0], [variable for variable in term.args[1:2] if variable.op == "sym"]
+    else:
+        return []
+    return [(s, v) for s in free_symbols(operand) for v in varying if s.name != v.name]
+
+
+def _without_moments(term: Term) -> Term:
+    return rewrite(term, lambda part: ONE if (found := operator_of(part)) and found.kind in MOMENTS else part)
+
+
+def has_a_random_limit(inquiry: Inquiry) -> bool:
+    link = inquiry.link
+    moments = (call for call, found in operators(link.both) if found.kind in MOMENTS)
+    limits = {
+        name for part in subterms(*moments) if part.op in ("sum", "prod") for name in free_names(part.args[3])
+    }
+    laws = (law for law in link.facts.sure.laws if law.op in ("probability.follows", "probability.random"))
+    random = (symbol for law in laws for symbol in (law.args[:1] if law.name else law.args))
+    described = Topic.VARYING in link.facts.remarks(limits, general=False)
+    return described or any(symbol.name in limits for symbol in random)
 
 
 def _moves_with_a_variable(facts: Facts, reading: Reading) -> bool:
@@ -109,12 +161,17 @@ def _outside_moments(term: Term) -> Iterator[Term]:
 
 def _averages_over_the_unseen(call: Term) -> bool:
     """As `E_{τ ∼ π}[r_t a_t]` does, whose parts must be functions of τ."""
-    found = operator_of(call)
-    assert found
-    try:
-        variables, law = subscript_of(found, slots_of(call, found).below)
-    except Unmodelled:
-        return False
     plain = {symbol.name for symbol in free_symbols(call.args[-1])}
     under_calls = {arg.name for part in subterms(call.args[-1]) if part.op == "call" for arg in part.args}
-    return bool(law and variables) and any(v.name not in plain - under_calls for v in variables)
+    return any(variable.name not in plain - under_calls for variable in _averaged_over(call))
+
+
+def _averaged_over(moment: Term) -> list[Term]:
+    """The x of `E_{x ∼ p}`."""
+    found = operator_of(moment)
+    assert found
+    try:
+        variables, law = subscript_of(found, slots_of(moment, found).below)
+    except (Unmodelled, NeedsSize):
+        return []
+    return variables if law else []

@@ -14,10 +14,10 @@ from derive.notation.quantities import has_prefix, unit_named
 from derive.policy.evidence import is_opaque, quantities
 from derive.policy.inquiry import Inquiry, holds
 from derive.reading.definitions import is_closed, is_value, is_zero, reached
-from derive.reading.facts import Remark, Topic, View
+from derive.reading.facts import Remark, Topic
 from derive.reading.prose import cues
-from derive.reading.readings import Reading, capitals_in
-from derive.reading.scope import OPEN, key_of
+from derive.reading.readings import Reading
+from derive.reading.scope import key_of
 from derive.reading.stance import Stance
 from derive.reading.written.nodes import has_unit_factor, undefined_in
 from derive.terms.build import INFINITY, REVERSED, TWO, ZERO
@@ -28,7 +28,6 @@ from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, label_of, subterms
 
 _CARRIED_ERROR = Fraction(1, 50)  # relative; as much as a constant of two or three digits explains
-_COVARIANCES = (r"\Sigma", r"\Lambda")  # by custom
 _REAL_ONLY = ("abs", "norm", "inner", "ln", "log", "sqrt", "transpose", "max", "min")
 
 
@@ -48,53 +47,6 @@ def unread(inquiry: Inquiry) -> Open | None:
 
 
 # Against a confirmation
-
-
-def needs_scalars(inquiry: Inquiry) -> bool:
-    """Whether symbols that may be matrices were read as numbers, and it fails if they are not."""
-    reading = inquiry.holding
-    if reading is None or inquiry.link.arrow or inquiry.confirmation is not inquiry.own:
-        return False
-    link, claim, declared = inquiry.link, reading.claim, inquiry.link.facts.view(View.BOOK).declarations
-    scalars = set(subterms(claim.left, claim.right))  # a written symbol that is among these got no shape
-    plain = [s for s in capitals_in(link.both) if s in scalars]
-    unread = plain and all(Topic.UNREAD in link.facts.remarks([s.name], general=False) for s in plain)
-    said = [s for s in free_symbols(link.both) if Topic.NONCOMMUTING in link.facts.remarks([s.name])]
-    normed = _multiplied_in_a_norm(link.both) or _scaled_between_bars(link.both)
-    guessed = (s for s in normed if s.name not in declared and s.name not in reading.scope.domains)
-    if scalars.intersection(guessed) and not claim.assumptions.laws:
-        other = inquiry.readings.as_matrices(reading, normed)  # their norm may be one that is not evaluated
-        return not (isinstance(other, Reading) and holds_numerically(other.claim))
-    if said:
-        plain = [s for s in free_symbols(link.both) if s in scalars and (s in said or len(said) == 1)]
-    elif Topic.MATRICES in inquiry.remarks or (unread and not reading.claim.assumptions.laws):
-        plain = [
-            s
-            for s in plain
-            if s.name not in reading.scope.declarations and s.name not in reading.scope.domains
-        ]
-    else:
-        matrices = {name for name, shapes in declared.items() if any(found.sizes[1:] for found in shapes)}
-        plain = [s for s in free_symbols(link.both) if s in scalars and s.name in matrices]
-    if len(plain) < 2:
-        return False
-    other = inquiry.readings.as_matrices(reading, plain)
-    return isinstance(other, Reading) and not holds_numerically(other.claim)
-
-
-def _multiplied_in_a_norm(term: Term) -> list[Term]:
-    """The capitals of `‖A B‖`."""
-    products = (part.args[0] for part in subterms(term) if part.op == "norm" and part.args[0].op == "mul")
-    capitals = ([f for f in product.args if f.op == "sym" and f.name.is_capital] for product in products)
-    return [symbol for found in capitals if len(found) > 1 for symbol in found]
-
-
-def _scaled_between_bars(term: Term) -> list[Term]:
-    """The Σ of `|2πΣ|`, whose bars are those of a determinant."""
-    products = (part.args[0] for part in subterms(term) if part.op == "abs" and part.args[0].op == "mul")
-    return [
-        f for product in products for f in product.args if f.op == "sym" and f.name.letter in _COVARIANCES
-    ]
 
 
 def rests_on_a_lapsed_custom(inquiry: Inquiry) -> bool:
@@ -289,6 +241,11 @@ def is_of_a_variant(inquiry: Inquiry) -> bool:
     return Stance.VARIED in inquiry.link and inquiry.link.is_first and bool(inquiry.used)
 
 
+def may_be_of_another_model(inquiry: Inquiry) -> bool:
+    link = inquiry.link
+    return Stance.PREFACED in link and link.is_first and not all(map(is_value, inquiry.used))
+
+
 def sums_by_convention(inquiry: Inquiry) -> bool:
     if Topic.SUMMATION not in inquiry.remarks or not (reading := inquiry.own.reading):
         return False
@@ -296,15 +253,6 @@ def sums_by_convention(inquiry: Inquiry) -> bool:
     return any(
         index.name in free for s in free_symbols(reading.claim.left, reading.claim.right) for index in s.args
     )
-
-
-def applies_a_map(inquiry: Inquiry) -> bool:
-    """An operator or a projection before a sum need not be linear, unless it has the sizes of a matrix."""
-    link, shapes = inquiry.link, inquiry.link.facts.sure.declarations
-    declared = {name for name, found in shapes.items() if OPEN not in found[0].sizes}
-    products = (part for part in subterms(link.both) if part.op == "mul" and part.args[-1].op == "add")
-    maps = {part.args[-2].name for part in products if part.args[-2].op == "sym"} - declared
-    return Topic.NONLINEAR in link.facts.remarks(maps, general=False)
 
 
 def uses_a_rounded_constant(inquiry: Inquiry) -> bool:

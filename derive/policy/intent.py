@@ -127,8 +127,10 @@ def _the_point_of_the_line(miss: Miss) -> bool:
 def _an_equation_to_solve(miss: Miss) -> bool:
     """A short equation in one unknown is always near some identity."""
     link, claim = miss.link, miss.reading.claim
-    if not (link.may_be_equation and link.is_first) or miss.repair.kind in ("sign", "direction"):
+    if not (link.may_be_equation and link.is_first) or miss.repair.kind == "direction":
         return False
+    if miss.repair.kind == "sign":
+        return Stance.TO_SOLVE in link and not link.has_derivative and len(link.names) == 1
     hinted = Stance.TO_SOLVE | Stance.IN_STEP not in link
     if hinted and miss.repair.side and is_constant(replace(claim, left=sub(claim.left, claim.right))):
         return False  # nothing could solve it

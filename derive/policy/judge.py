@@ -10,6 +10,7 @@ from derive.engines.budget import OVER_LIMIT, SECOND_LOOK_STEPS, allowance
 from derive.engines.decide import diagnose
 from derive.engines.findings import Fails, Finding, Holds, Open, Repair
 from derive.policy import congruence, rules
+from derive.policy.constancy import freezes_a_definition
 from derive.policy.doubts import is_no_identity, units_differ, vanishes_unsaid
 from derive.policy.inquiry import Inquiry, Outcome
 from derive.policy.rules import Answer, Rule
@@ -148,7 +149,8 @@ def _by_its_parts(link: Link, whole: Judgement) -> Judgement | None:
     if not _is_left_open(link, whole) or not (named := congruence.worth_taking_apart(link, whole.code)):
         return None
     if held := congruence.confirmation(named, _without_caveat):
-        return None if units_differ(Inquiry(link)) else _confirmed(held)
+        is_doubtful = units_differ(Inquiry(link)) or freezes_a_definition(link, held.reading)
+        return None if is_doubtful else _confirmed(held)
     part = congruence.rewritten_part(named) if whole.verdict is Verdict.UNKNOWN else None
     found = _by_the_table(Inquiry(part)) if part else None
     if not (part and found and found.repairs and congruence.is_slip(part, found.repairs[0])):

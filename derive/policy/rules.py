@@ -10,7 +10,17 @@ from dataclasses import dataclass
 from functools import partial
 
 from derive.engines.findings import Open
-from derive.policy import constancy, doubts, evidence, givens, missteps, objections, restatements, slips
+from derive.policy import (
+    commuting,
+    constancy,
+    doubts,
+    evidence,
+    givens,
+    missteps,
+    objections,
+    restatements,
+    slips,
+)
 from derive.policy.inquiry import Inquiry, Outcome
 from derive.policy.verdicts import Verdict
 from derive.reading.definitions import is_value
@@ -80,6 +90,10 @@ _CONVOLUTION = _unknown(
     "other-reading", "its * may be a convolution, which is not compared", doubts.may_convolve,
     "We convolve. So $(f(t) * g(t))' = f'(t) * g(t) + f(t) * g'(t)$.",
     "We multiply. So $(f(t) * g(t))' = f'(t) * g(t) + f(t) * g'(t)$.")
+_RANDOM_LIMIT = _unknown(
+    "unsupported", "a sum with a random number of terms is not compared", constancy.has_a_random_limit,
+    r"Let $N$ be a random variable. So $E[\sum_{i=1}^N X_i] = \sum_{i=1}^N E[X_i]$.",
+    r"Let $N$ be a constant. So $E[\sum_{i=1}^N X_i] = \sum_{i=1}^N E[X_i]$.")
 _GUESSED_RELATION = _unknown(
     "other-reading", "it fails under a guess at how its matrices are related; say how they are",
     lambda q: any(reading.resolved.tentative for reading in q.tried),
@@ -88,7 +102,11 @@ _GUESSED_RELATION = _unknown(
 
 # Why a link that holds as we read it is still not confirmed
 CAVEATS = (
-    _OTHER_MEANING, _HELD_CONSTANT, _CONVOLUTION,
+    _OTHER_MEANING, _HELD_CONSTANT, _CONVOLUTION, _RANDOM_LIMIT,
+    _unknown("other-reading", "it holds only if a name is constant, and its definition makes it vary",
+             lambda q: constancy.freezes_a_definition(q.link, q.holding),
+             r"Let $u = x^2$. So $\int_0^1 u x \, dx = u / 2$.",
+             r"Let $u = y^2$. So $\int_0^1 u x \, dx = u / 2$."),
     _unknown("nowhere-real", "it inverts a matrix that the stated sizes make singular",
              doubts.inverts_the_singular,
              r"Let $X \in R^{n \times d}$ with $d > n$. So $(X^T X)^{-1} X^T X = I$.",
@@ -98,7 +116,7 @@ CAVEATS = (
              r"So $\frac{d}{dt} f(x, t) = \frac{\partial}{\partial t} f(x, t)$.",
              r"So $\frac{d}{dt} (2 f(x, t)) = 2 \frac{d}{dt} f(x, t)$."),
     _unknown("other-reading", "it holds only if the map is linear; declare it as a matrix if it is",
-             doubts.applies_a_map,
+             commuting.applies_a_map,
              "Let $T$ be the Bellman operator. So $T u - T v = T (u - v)$.",
              "Let $T$ be a linear operator. So $T u - T v = T (u - v)$."),
     _unknown("other-reading", "a function on one side has the varying quantity as its subscript",
@@ -108,8 +126,14 @@ CAVEATS = (
              doubts.bounds_words,
              r"We have $2 + 2 = 4$. The gap is $\ge 0$.", r"We have $2 + 2 = 4 \ge 0$."),
     _unknown("other-reading", "it holds only if its symbols are scalars; say what their shapes are",
-             doubts.needs_scalars,
+             commuting.needs_scalars,
              "For square matrices, $(A+B)^2 = A^2 + 2AB + B^2$.", "For square matrices, $A + B = B + A$."),
+    _unknown("other-reading", "it holds only if its symbols are scalars; say what their shapes are",
+             commuting.is_written_as_matrices,
+             "So $(W + BA)x = Wx + ABx$.", "So $(W + BA)x = Wx + BAx$."),
+    _unknown("unsupported", "a product of matrices that are functions is compared only as one of numbers",
+             commuting.multiplies_matrix_functions,
+             "For matrices, $A(t) B(t) = B(t) A(t)$.", "For matrices, $A(t) + B(t) = B(t) + A(t)$."),
     _unknown("other-arithmetic", "its symbols may be complex, and only real numbers are compared",
              doubts.needs_reals,
              r"Let $z \in \mathbb{C}$. Then $|z|^2 = z^2$.", r"Let $z \in \mathbb{C}$. Then $z z = z^2$."),
@@ -163,7 +187,7 @@ BARS = (
     _unknown("other-arithmetic", "the text speaks of an arithmetic other than that of the reals",
              doubts.has_other_arithmetic,
              r"In $\mathbb{Z}_7$, $5 + 4 = 2$.", r"In $\mathbb{Z}$, $5 + 4 = 2$."),
-    _OTHER_MEANING, _CONVOLUTION,
+    _OTHER_MEANING, _CONVOLUTION, _RANDOM_LIMIT,
     _unknown("unread-condition", "words limit it to a variant or to some entries; write that as a formula",
              doubts.is_of_a_variant,
              "Let $u = 2x^2$. Without the factor, $u' = 2x$.", "Let $u = 2x^2$. So $u' = 2x$."),
@@ -217,6 +241,9 @@ DOUBTS = (
              "the text gives a symbol a property that was not read; write it as a formula",
              lambda q: Topic.RESTRICTED in q.remarks,
              _MATRICES + "The matrices $A$ and $B$ commute. So $AB = BA$.", _MATRICES + "So $AB = BA$."),
+    _unknown("unread-condition", "its opening words may name another model; write that model's formula",
+             doubts.may_be_of_another_model,
+             "Let $f(x) = x^2$. For the quartic, $f'(x) = 4x^3$.", "Let $f(x) = x^2$. So $f'(x) = 4x^3$."),
     _unknown("up-to-a-constant", "the text says that it holds up to a constant", doubts.carries_a_constant,
              r"So $(x+1)^2 + \text{const} = x^2 + \text{const}$.", r"So $(x+1)^2 + k = x^2 + 2x + k$."),
     _unknown("approximation", "the text calls this an approximation",
@@ -307,8 +334,8 @@ OBJECTIONS = (
              r"Then $\arg\min_{x,y} (x^2 + y^2) = (1, 1)$."),
     _unknown("unread-condition", "words limit it to a special case; write that as a formula",
              objections.special_case,
-             r"Let $f = k x^2$. With a unit spring, $\frac{df}{dx} = 2x$.",
-             r"Let $f = k x^2$. With a unit spring, $\frac{df}{dx} = 3kx$."),
+             r"Let $f = k x^2$. At unit stiffness, $\frac{df}{dx} = 2x$.",
+             r"Let $f = k x^2$. At unit stiffness, $\frac{df}{dx} = 3kx$."),
     _unknown("unstated-domain", "", objections.unstated_domain,
              r"So $1 + 2\sqrt{x^2} - 1 = 2\sqrt{x^2} = 2x$.", r"For all real $x$, $\sqrt{x^2} = x$."),
     _unknown("unstated-property", "", objections.unstated_property,

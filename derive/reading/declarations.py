@@ -157,6 +157,9 @@ def of_membership(scope: Scope, reader: Reader, left: s.Node, right: s.Node) -> 
     if isinstance(base, s.Name) and base.text in _NUMBER_SETS and base.font != "script":
         right = _in_blackboard(right)
     said = described_set(reader, right)
+    if said and len(said.sizes or ()) == 2 and not subjects:  # `A(t)` has the shape of a declared `A`
+        calls = (reader.term(item) for item in listed(left) if word_of(item) != "dots")
+        subjects = tuple(b.sym(c.name.head, *c.args[: c.name.indices]) for c in calls if c.op == "call")
     if bracket := bracket_of(right, "{"):
         yield from of_range(reader, subjects, bracket.inside)
     elif isinstance(right, s.Bracket) and len(listed(right.inside)) == 2:

@@ -127,8 +127,16 @@ class Link:
         extremes = contains(self.both, "maximum", "minimum") or (
             bool(calls) and b.INFINITY in subterms(self.both)
         )
-        is_claim = self.is_comparable or bool(operators(self.left))
+        is_claim = (self.is_comparable or bool(operators(self.left))) and not self._moves_an_unnamed_law
         return is_claim and (marked or moves or sums or extremes)
+
+    @property
+    def _moves_an_unnamed_law(self) -> bool:
+        """As `∇_θ E_θ[X]` does, with no `p_θ` beside it. That `E` may even be an energy."""
+        moved = {part.args[1].name for part in subterms(self.both) if part.op == "diff"}
+        calls = [part for part in subterms(self.both) if part.op == "call"] if moved else []
+        marked = [call for call in calls if not moved.isdisjoint(call.name.subscript)]
+        return bool(marked) and all(call.name.letter == "E" for call in marked)
 
     @property
     def holds_a_policy_fixed(self) -> bool:

@@ -105,10 +105,13 @@ class Readings:
     def doubtful(self) -> Iterator[Reading]:
         return self._made(option for option in self._options() if option[0])
 
-    def as_matrices(self, reading: Reading, symbols: list[Term]) -> Reading | Unresolved:
+    def as_matrices(
+        self, reading: Reading, symbols: list[Term], vectors: Iterable[Term] = ()
+    ) -> Reading | Unresolved:
         declared: dict[str, tuple[Declaration, ...]] = {
             symbol.name: (Declaration(symbol, (OPEN, OPEN)),) for symbol in symbols
         }
+        declared |= {symbol.name: (Declaration(symbol, (OPEN,)),) for symbol in vectors}
         scope = replace(reading.scope, declarations={**reading.scope.declarations, **declared})
         return self.read(replace(reading.choices, scalars=False), scope)
 

@@ -42,6 +42,7 @@ class Stance(Flag):
     UNREAD_CONDITION = auto()
     VARIED = auto()  # it is said of a variant, or of some entries only
     NARROWED = auto()  # by a phrase such as "for a fair coin", which may give some symbol a value
+    PREFACED = auto()  # by one such as "for the lasso", which may name another model
     APPROXIMATE = auto()
     NEAREST = auto()  # its result is said to be rounded, and so not cut off
     UNROUNDED = auto()
@@ -129,6 +130,7 @@ def stance_of(statement: Statement) -> Stance:
         Stance.SUBSTITUTED: cues.has("substitutes", lead),
         Stance.VARIED: cues.has("varies", before) or cues.starts_with("varies", clause),
         Stance.NARROWED: cues.has("special-case", before),
+        Stance.PREFACED: cues.has("names-a-model", before),
         Stance.CITING: cues.has("cites", whole),
         Stance.CONDITIONAL: statement.is_conditional,
         Stance.UNREAD_CONDITION: cues.has("suppose", before) or cues.starts_with("suppose", clause),

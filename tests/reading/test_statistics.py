@@ -102,7 +102,7 @@ def test_a_posterior_is_proportional_to_prior_times_likelihood(prior, row, place
 @pytest.mark.parametrize("row", QUANTITIES.values(), ids=QUANTITIES)
 def test_each_cue_of_a_formula_has_words(row):
     by_hypothesis = {"", "greater", "less", "one-sided", "undirected", "unnamed", "offset", "by-count"}
-    by_hypothesis |= {"of-a-mean", "of-two", "tallied", "by-z"}
+    by_hypothesis |= {"of-a-mean", "of-two", "tallied", "by-z", "by-table", "listed"}
     used = {formula.cue.lstrip("!") for formula in formulas(row.formulas)} - by_hypothesis
     assert [cue for cue in used if not cues.phrases(f"statistics.{cue}", spaced=True)] == []
 

@@ -15,7 +15,12 @@ _ENDS_GLOSS = re.compile(r"[;；:：\n]|\.(?!\w)")
 def dependence_in(text: Mentions) -> Iterator[Said]:
     for found in cues.find("dependent", text.text):
         earlier = [mention for mention in text.all if mention.span.end <= found.start()]
-        yield from (Said(Remark(one.name, Topic.DEPENDENT)) for last in earlier[-1:] for one in last.subjects)
+        for last in earlier[-1:]:
+            # In "with w fixed, the part that depends on k", another noun has come between.
+            between = text.text[last.span.end : found.start()]
+            clause = between.rpartition(",")[2] if "," in between else ""
+            if not (cues.has("determiner", clause) and cues.ends_with("relative", clause)):
+                yield from (Said(Remark(one.name, Topic.DEPENDENT)) for one in last.subjects)
     for mention in text.all:
         if not mention.signs and (gloss := _gloss(text, mention)):
             yield from _glossed(text, mention, *gloss)

@@ -596,7 +596,9 @@ class Shaping:
             chain[:] = [labelled("inner", (left, factor), shorthand.inner(left, factor), "·")]
         else:
             turnable = (left,) if is_matrix(factor) and is_column(left) else ()
-            raise Clash("multiply", left, factor, turnable=turnable, doubtful=spelling in ("×", "*"))
+            # Authors leave out the ⊙ or the dot between two vectors of one length.
+            is_loose = spelling in ("×", "*") or (alike and both_columns)
+            raise Clash("multiply", left, factor, turnable=turnable, doubtful=is_loose)
 
     def _is_slope(self, *factors: Term) -> bool:
         """Authors leave out the ⊙ in `σ(z)(1 - σ(z))` and `δ f'(z)`, but not between plain vectors."""
