@@ -23,6 +23,8 @@ CONSTANTS = {
     "Depth of brackets": "notation.parser.MAX_DEPTH",
     "Digits of a written number": "notation.numerals.MAX_DIGITS",
     "Depth of a formula with its definitions put in": "terms.term.MAX_DEPTH",
+    "Guesses at the shapes of one link": "reading.resolve.search.MAX_ATTEMPTS",
+    "Fresh starts for the cycles and recurrences of one link": "reading.resolve.expansion.MAX_RESTARTS",
     "Meanings kept for one name": "reading.definitions.MAX_MEANINGS",
     "Look-ups to find what a link depends on": "reading.definitions.MAX_LOOKUPS",
     "Characters of words in a sentence": "reading.prose.sentences.MAX_CHARACTERS",
