@@ -96,9 +96,12 @@ def _moves_with_a_variable(facts: Facts, reading: Reading) -> bool:
 
 
 def _operands(side: Term) -> Iterator[tuple[tuple[Term, Term], Term]]:
-    """Each symbol under a derivative, an integral or an optimum, with the variable and that operator."""
+    """Each symbol under a derivative or an optimum, with the variable and that operator.
+
+    Of integrands, only a lone symbol counts: a normalising constant rightly leaves its own integral.
+    """
     for part in subterms(side):
-        if part.op in _MOVING and part.args[1:] and (part.args[0].op != "sym" or part.op == "integral"):
+        if part.op in _MOVING and part.args[1:] and (part.args[0].op == "sym") == (part.op == "integral"):
             variable = label_of(part.args[1])
             variable = variable.args[0] if variable.op == "entry" else variable
             moved = {variable.name, *(symbol.name for symbol in free_symbols(part.args[1]))}
@@ -145,7 +148,7 @@ def _leaves_a_moment(link: Link) -> bool:
             for symbol in outside.intersection(free_symbols(call.args[-1]) if is_worked else ()):
                 is_described = any(r.topic is not Topic.WORKED_OUT for r in _remarks_on(link.facts, symbol))
                 is_small = is_described and not symbol.name.is_capital  # a capital is read as random
-                if is_small or ((is_described or symbol.args) and _averages_over_the_unseen(call)):
+                if is_small or _hides_its_variable(call, symbol, is_described):
                     return True
     return False
 
@@ -154,16 +157,15 @@ def _outside_moments(term: Term) -> Iterator[Term]:
     found = operator_of(term)
     if term.op == "sym":
         yield term
-    elif not (found and found.kind in MOMENTS):
+    elif not (found and found.kind != "mass"):
         for arg in term.args:
             yield from _outside_moments(arg)
 
 
-def _averages_over_the_unseen(call: Term) -> bool:
+def _hides_its_variable(moment: Term, symbol: Term, is_described: bool) -> bool:
     """As `E_{τ ∼ π}[r_t a_t]` does, whose parts must be functions of τ."""
-    plain = {symbol.name for symbol in free_symbols(call.args[-1])}
-    under_calls = {arg.name for part in subterms(call.args[-1]) if part.op == "call" for arg in part.args}
-    return any(variable.name not in plain - under_calls for variable in _averaged_over(call))
+    variables, written = _averaged_over(moment), free_names(moment.args[-1])
+    return bool(variables) and (is_described or (bool(symbol.args) and variables[0].name not in written))
 
 
 def _averaged_over(moment: Term) -> list[Term]:

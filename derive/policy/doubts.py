@@ -81,7 +81,7 @@ def inverts_the_singular(inquiry: Inquiry) -> bool:
         return False
     sizes = {size.name for symbol in free_symbols(first.claim.left) for size in symbol.shape}
     dropped = set(first.claim.assumptions.conditions) - set(reading.claim.assumptions.conditions)
-    return any(free_names(one) <= sizes for one in dropped) and not holds_numerically(first.claim)
+    return any(free_names(one) <= sizes for one in dropped) and decide(first.claim).code == "nowhere-real"
 
 
 def needs_reals(inquiry: Inquiry) -> bool:
@@ -105,7 +105,7 @@ def drops_a_labelled_factor(inquiry: Inquiry) -> bool:
 def may_convolve(inquiry: Inquiry) -> bool:
     products = (part for part in subterms(inquiry.link.both) if part.op == "mul" and part.name == "*")
     return Topic.CONVOLUTION in inquiry.remarks and any(
-        sum(bool(free_names(factor)) for factor in product.args) > 1 for product in products
+        all(map(free_names, p.args)) and (len(p.args) == 2 or contains(p, "call")) for p in products
     )
 
 

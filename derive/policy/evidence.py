@@ -237,6 +237,8 @@ def wrong_step(inquiry: Inquiry) -> Outcome | None:
     several = several or not link.premise_stands_alone
     if several and not link.arrow:
         return None
+    if step.finding.code == "loses-solution" and link.right.op == "sqrt" and not is_closed(link.right):
+        return None  # a formula with a root is for what is positive, such as a deviation
     if _cancels_a_parameter(step.premise, after) or _follows_with_longer_sums(link, step.premise):
         return None
     outcome = Outcome(step.finding, step.reading, step.repairs(), diagnosed=True)

@@ -121,20 +121,16 @@ def with_few_facts(part: Link, link: Link) -> Iterator[Link]:
     shapes = [found for s in symbols for found in facts.sure.declarations.get(s.name, ())[:1]]
     if any(found.sizes[2:] for found in shapes):
         return
-    vectors = {found.symbol.name for found in shapes if len(found.sizes) == 1}
-    products = (term for term in subterms(part.both) if term.op == "mul")
-    if any(sum(not vectors.isdisjoint(free_names(f)) for f in term.args) > 1 for term in products):
-        return  # as numbers, they would commute
     # A sum over the entries of an array must fit its declared size.
     if contains(part.both, "sum", "prod") and any(found.sizes for found in shapes):
         return
     kept = {subject: said for subject, said in facts.stated.items() if isinstance(said[0].proposition, _KEPT)}
-    square = [Said(Declaration(found.symbol, (OPEN, OPEN))) for found in shapes if found.sizes[1:]]
+    arrays = [Said(Declaration(found.symbol, (OPEN,) * len(found.sizes))) for found in shapes if found.sizes]
     latest = (found for term in subterms(part.both) for found in meanings(facts.sure, term)[:1] if term.name)
     formulas = [
         d for d in latest if is_particular(d) and facts.in_chapter(d) and not (d.solved or d.supposed)
     ]
-    bare = replace(facts, stated=kept, definitions={}, views={}).plus(square, 0)
+    bare = replace(facts, stated=kept, definitions={}, views={}).plus(arrays, 0)
     for used in ([], *([found] for found in formulas[:MAX_DEFINITIONS])):
         yield noncommuting(replace(part, facts=bare.granting(replace(d, until=END) for d in used)), link, [])
 

@@ -18,8 +18,8 @@ def dependence_in(text: Mentions) -> Iterator[Said]:
         for last in earlier[-1:]:
             # In "with w fixed, the part that depends on k", another noun has come between.
             between = text.text[last.span.end : found.start()]
-            clause = between.rpartition(",")[2] if "," in between else ""
-            if not (cues.has("determiner", clause) and cues.ends_with("relative", clause)):
+            relative = cues.first("relative", between)
+            if _gloss(text, last) or not (relative and cues.has("determiner", between[: relative.start()])):
                 yield from (Said(Remark(one.name, Topic.DEPENDENT)) for one in last.subjects)
     for mention in text.all:
         if not mention.signs and (gloss := _gloss(text, mention)):
