@@ -15,6 +15,7 @@ from derive.engines.findings import Fails, Holds
 from derive.engines.optimum import is_spelt_out
 from derive.engines.repairs.candidates import counting_names, mentions
 from derive.engines.repairs.search import find_repairs
+from derive.engines.repairs.sites import unsigned
 from derive.evaluate.numbers import is_closed as has_value
 from derive.evaluate.screen import Screen
 from derive.policy.backward import is_backward_pass
@@ -330,6 +331,25 @@ def claimed_for_all(inquiry: Inquiry) -> Outcome | None:
         return _failure(inquiry) if not of_family and (Stance.ASSUMED not in link or inquiry.used) else None
     alike = left == right and _is_closed_world(inquiry, reading) and Stance.ASSUMED not in link
     return _failure(inquiry) if alike or Stance.BARE in link else None
+
+
+def spread_over_a_sum(inquiry: Inquiry) -> Outcome | None:
+    """As in `(a + b)² = a² + b²` or `√(a + b) = √a + √b`. Of families and arrays, a cross term may vanish."""
+    link, reading = inquiry.link, accounted_for(inquiry)
+    if not reading or link.sign != "=" or link.may_be_equation or Stance.ASSUMED | Stance.CONDITIONAL in link:
+        return None
+    if Stance.WORDED in link and Stance.DERIVED not in link:
+        return None  # it is as often quoted as it is made
+    claim = reading.claim
+    is_plain = not any(s.shape or s.args for s in free_symbols(claim.left)) and _is_closed_world(
+        inquiry, reading
+    )
+    sums = (arg for arg in link.left.args if arg.op == "add")
+    spread = (
+        [substitute(link.left, {whole: unsigned(term)}) for term in whole.args] for whole in sums if is_plain
+    )
+    written = list(map(unsigned, link.right.args)) if link.right.op == "add" else []
+    return _failure(inquiry) if written in spread and len(free_names(link.left)) > 1 else None
 
 
 def worked_calculus(inquiry: Inquiry) -> Outcome | None:

@@ -306,6 +306,8 @@ CONTEXT_EVIDENCE = (
               "Let $X$ be a random variable. Then $E[X^2] = E[X]^2$.", "We use that $E[X^2] = E[Y]^2$."),
     _evidence("the text claims it for all values", evidence.claimed_for_all,
               r"For all real $x$, $\sin x = x^3 + 5$.", r"We need $\sin x = x^3 + 5$."),
+    _evidence("it spreads a function over a sum", evidence.spread_over_a_sum,
+              "So $(a + b)^2 = a^2 + b^2$.", "So $(a + b)^2 = a^3 + 5 b$."),
     _evidence("it works out a derivative, integral or limit whose symbols are all defined",
               evidence.worked_calculus,
               r"So $\frac{d}{dx} \sin x = x^3 + 5$.", r"So $\frac{d}{dx} \sin x = y^3 + 5$."),
