@@ -23,7 +23,7 @@ from derive.testing.disagreement import Disagreement, Kind
 from derive.testing.drawing import Recipe, Stage
 from derive.testing.hints import hint
 from derive.testing.layout import Floats
-from derive.testing.libraries import NUMPY
+from derive.testing.libraries import NUMPY, on_one_thread
 from derive.testing.problem import Problem
 from derive.testing.search import Search
 from derive.testing.sources import from_docstrings, source_of
@@ -76,6 +76,7 @@ def assert_agrees(
         renamed = {**(names or {}), **shifted}
         return Problem(replace(source, rarer=frozenset(rarer)), callee, renamed, pinned or {})
 
+    @on_one_thread()
     def failure_of(problem: Problem) -> _Failure | None:
         adapt(callee, problem, arrays, dtype)
         _find_thresholds(problem)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -51,6 +51,11 @@ class Library:
         """Notes the dtypes of the intermediate results that are rounded, where the library shows them."""
         yield
 
+    @contextmanager
+    def on_one_thread(self) -> Iterator[None]:
+        """On small arrays, waking other threads costs a hundred times the work."""
+        yield
+
     def compiles_again(self, call: Callable[[], Any]) -> bool:
         """Whether a call that was made before is compiled once more."""
         return False
@@ -90,6 +95,16 @@ class _Torch(Library):
         base = import_module("torch.overrides").TorchFunctionMode
         with type("Watching", (base,), {"__torch_function__": note})():
             yield
+
+    @contextmanager
+    def on_one_thread(self) -> Iterator[None]:
+        torch = import_module("torch")
+        before = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(before)
 
     def pullback(self, function: Callable[[Any], Any], x: Any, upstream: Any) -> Any:
         return import_module("torch").autograd.functional.vjp(function, x, upstream)[1]
@@ -137,6 +152,14 @@ LIBRARIES = {library.name: library for library in (NUMPY, _Torch(), _Jax())}
 
 def in_use() -> list[Library]:
     return [library for library in LIBRARIES.values() if library.name in sys.modules]
+
+
+@contextmanager
+def on_one_thread() -> Iterator[None]:
+    with ExitStack() as stack:
+        for library in in_use():
+            stack.enter_context(library.on_one_thread())
+        yield
 
 
 def library_of(module: object) -> Library | None:
