@@ -20,6 +20,7 @@ class NamedAxes:
     # Each is a place, or the letters that its size may have. All axes if empty, and None if unread.
     places: tuple[int | str, ...] | None
     offsets: range
+    are_kept: bool = False  # as in "per channel": the operator runs along the other axes
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Choices:
     axes: tuple[NamedAxes, ...] = ()  # of those, the ones that a mean, a norm or a softmax runs along
     rarer: frozenset[str] = frozenset()  # the `batches.QUESTIONS` that take their less likely answer
     from_zero: bool = False  # an `argmax` along an axis counts from 0
+    zero_indices: frozenset[str] = frozenset()  # free indices that count from 0, as then do their axes
 
 
 @dataclass(frozen=True)

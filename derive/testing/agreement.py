@@ -19,14 +19,16 @@ from derive.reading.resolve.batches import BARS, NORM, QUESTIONS
 from derive.terms.walk import free_names
 from derive.testing.calls import Callee
 from derive.testing.comparison import Comparison, Mismatch
+from derive.testing.counting import counted_as_in_code, counted_as_said
 from derive.testing.disagreement import Disagreement, Kind
 from derive.testing.drawing import Recipe, Stage
 from derive.testing.hints import hint
 from derive.testing.layout import Floats
 from derive.testing.libraries import NUMPY, on_one_thread
 from derive.testing.problem import Problem
+from derive.testing.reductions import is_plainly_reduced, says_how_to_reduce, speaks_of_reducing
 from derive.testing.search import Search
-from derive.testing.sources import from_docstrings, source_of
+from derive.testing.sources import Source, from_docstrings, source_of
 from derive.testing.thresholds import constants, direct_tests, exact_jumps, thresholds
 from derive.testing.trial import adapt, has_gradient
 
@@ -72,9 +74,8 @@ def assert_agrees(
     callee = Callee(function)
     source = from_docstrings(callee.docstrings, label) if notes is None else source_of(notes, label)
 
-    def problem_of(*rarer: str, **shifted: str) -> Problem:
-        renamed = {**(names or {}), **shifted}
-        return Problem(replace(source, rarer=frozenset(rarer)), callee, renamed, pinned or {})
+    def problem_of(reading: Source, **shifted: str) -> Problem:
+        return Problem(reading, callee, {**(names or {}), **shifted}, pinned or {})
 
     @on_one_thread()
     def failure_of(problem: Problem) -> _Failure | None:
@@ -87,15 +88,27 @@ def assert_agrees(
                 return _Failure(comparison, stage, mismatch)
         return None
 
-    problem = problem_of()
+    source = counted_as_said(source)
+    problem = problem_of(source)
     failure = failure_of(problem)
+    if failure and failure.mismatch.is_one_number_for_many and says_how_to_reduce(source.words):
+        source = replace(source, is_reduced=True)
+        other = failure_of(problem := problem_of(source))
+        is_plain = is_plainly_reduced(source.words, failure.mismatch.expected.ndim)
+        failure = other if other is None or is_plain or other.stage is not Stage.ORDINARY else failure
+    if failure and failure.stage is Stage.ORDINARY and (recounted := counted_as_in_code(source)):
+        with suppress(FormulaError):
+            other = failure_of(problem_of(recounted))
+            failure = other if other is None or other.mismatch.fits else failure
     if failure and failure.stage is Stage.ORDINARY and (labels := problem.labels_from_one):
         with suppress(FormulaError):  # code numbers its classes from 0, wherever a paper starts
-            other = failure_of(problem_of(**labels))
+            other = failure_of(problem_of(source, **labels))
             failure = other if other is None or other.mismatch.is_finite else failure
     for question in sorted(QUESTIONS.keys() & problem.match.resolved.open_choices):
         if failure and failure.stage is Stage.ORDINARY and not (question == BARS and source.is_by_entries):
-            failure = _under_rarer_meaning(failure, question, lambda rarer: failure_of(problem_of(rarer)))
+            failure = _under_rarer_meaning(
+                failure, question, lambda rarer: failure_of(problem_of(replace(source, rarer=frozenset({rarer}))))
+            )
     if failure:
         _check_all_given(failure.comparison.problem, failure.mismatch)
         cause = failure.mismatch.returned
@@ -123,7 +136,7 @@ def _doubt(problem: Problem, got: Floats, expected: Floats) -> str | None:
     """Why the formula may not have been read with the shape that is meant."""
     if got.shape != expected.shape and problem.layout.keeps_lengths:
         return "declare the shape of the result, which the padding leaves open"
-    if got.ndim < expected.ndim and problem.source.is_reduced_in_words:
+    if got.ndim < expected.ndim and speaks_of_reducing(problem.source.words):
         return "write the mean or the sum that the words speak of into the formula"
     loose = [name for name in problem.result.indices if name not in {i.name for i in problem.source.indices}]
     if got.ndim == expected.ndim - len(loose) and loose and problem.source.head is not problem.source.term:
@@ -151,7 +164,7 @@ def inputs(
     notes: object, *, label: str | None = None, extreme: bool = False, pinned: Mapping[str, Any] | None = None
 ) -> st.SearchStrategy[dict[str, Any]]:
     """Keyword arguments that meet the declarations, and at which the formula is defined."""
-    problem = Problem(source_of(notes, label), None, {}, pinned or {})
+    problem = Problem(counted_as_said(source_of(notes, label)), None, {}, pinned or {})
     variables = problem.layout.variables or problem.layout.sizes
 
     def arguments(recipe: Recipe) -> dict[str, Any]:

@@ -66,6 +66,7 @@ class Callee:
         else:
             declared = _parameters(inner)
         self.function, self._inner = function, inner
+        self.has_own_backward = bool(custom) or hasattr(inner, "defvjp") or hasattr(inner, "defjvp")
         parameters = [p for p in declared if p.kind not in _VARIADIC]
         self.bound: dict[str, Any] = {}  # what a partial has fixed
         if isinstance(function, partial):
@@ -123,12 +124,18 @@ class Callee:
             for name, value in {**arguments, **fixed}.items()
         }
 
+    def _note(self, name: str) -> str:
+        return next((str(p.annotation) for p in self.parameters if p.name == name), "")
+
+    def takes_array(self, name: str) -> bool:
+        """By the annotation of a parameter."""
+        return any(re.search(pattern, self._note(name)) for pattern in _ANNOTATED.values())
+
     def converted(self, value: Any, name: str = "") -> Any:
         way = self.convention
         if not isinstance(value, np.ndarray):
-            note = next((str(p.annotation) for p in self.parameters if p.name == name), "")
-            is_array = any(re.search(pattern, note) for pattern in _ANNOTATED.values())
-            wraps = is_array or (way.wraps_numbers and not re.search(r"\b(?:float|int)\b", note))
+            is_array = self.takes_array(name)
+            wraps = is_array or (way.wraps_numbers and not re.search(r"\b(?:float|int)\b", self._note(name)))
             is_real = isinstance(value, float)
             if way.library is NUMPY or not wraps or not (is_real or is_array):
                 return value

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -40,6 +41,10 @@ class Mismatch:
         return _is_finite(self.got)
 
     @property
+    def is_one_number_for_many(self) -> bool:
+        return self.got is not None and not self.got.ndim and bool(self.expected.ndim)
+
+    @property
     def fits(self) -> bool:
         return self.got is not None and self.got.shape == self.expected.shape
 
@@ -49,10 +54,19 @@ class Comparison:
         self.callee, self.problem = callee, problem
         self.precision = problem.drawing.precision
         self.result = replace(problem.result, term=as_stored(problem.result.term, problem.drawing.stored))
-        self.tolerance = Tolerance(self.result, problem.drawing, rtol, atol)
+        self.tolerance = Tolerance(self.result, problem.drawing, self.precision, rtol, atol)
+        self._is_default = rtol is None and atol is None
         # Notes that declare an n × 1 or 1 × n matrix leave open whether a result keeps its axes of length 1.
         self._keeps_axes = any(b.ONE in v.symbol.shape and not v.is_flat for v in problem.layout.variables)
         self._start = problem.layout.space.work
+
+    def as_usual(self) -> Comparison | None:
+        """With the narrower tolerance that most points meet, if the precision has one."""
+        if not (self._is_default and (usual := self.precision.usual)):
+            return None
+        other = copy(self)
+        other.tolerance = Tolerance(self.result, self.problem.drawing, usual, None, None)
+        return other
 
     def mismatch(self, point: Point, *, extreme: bool = False, sure: bool = True) -> Mismatch | None:
         """Raises NoValue where there is nothing to compare.

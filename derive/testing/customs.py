@@ -13,6 +13,7 @@ from derive.reading.resolve.names import with_subscript
 from derive.reading.resolve.symbols import class_counts
 from derive.reading.scope import OPEN, Definition, Scope
 from derive.terms import build as b
+from derive.terms.identifiers import python_name
 from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_symbols, rewrite, substitute, subterms
@@ -51,7 +52,22 @@ _FUNCTIONS: dict[str, Callable[[Term], Term]] = {
 }
 
 
-def with_known_functions(scope: Scope, term: Term) -> tuple[Scope, Term]:
+def _total(x: Term) -> Term:
+    return Term("total", (x,))
+
+
+def _cosine(u: Term, v: Term) -> Term:
+    return b.div(_total(_times(u, v)), b.apply("sqrt", _times(_total(_times(u, u)), _total(_times(v, v)))))
+
+
+_OF_TWO: dict[str, Callable[[Term, Term], Term]] = {
+    **dict.fromkeys(("kl", "dkl"), lambda p, q: _total(_times(p, b.apply("ln", b.div(p, q))))),
+    **dict.fromkeys(("cossim", "cosine", "cosinesimilarity"), _cosine),
+    "mse": lambda x, y: _statistic("mean", _times(b.sub(x, y), b.sub(x, y))),
+}
+
+
+def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, Term]:
     """Those that the text does not define. A sum with no index is of all entries."""
     counts = class_counts(scope)
     stated = [one for found in scope.definitions.values() for one in found]
@@ -64,12 +80,16 @@ def with_known_functions(scope: Scope, term: Term) -> tuple[Scope, Term]:
             is_number = any(index in p.args for p in subterms(body) if p.op in ("add", "mul", "div", "pow"))
             return part if is_number else part.with_args((body, index, b.ZERO, shifted(count, -1)))
         if part.op == "sum" and part.args[1] is OPEN and not any(s.args for s in free_symbols(part)):
-            return Term("total", part.args[:1])
+            return _total(part.args[0])
         if part.op == "sum":
             return _with_pairs(part, others)
-        if part.op != "call" or len(part.args) != 1 or part.name in scope.definitions:
+        if part.op != "call" or part.name in scope.definitions:
             return part
-        meaning = _FUNCTIONS.get(part.name.letter.lower().replace("_", ""))
+        name = python_name(part.name.head).lower().replace("_", "")
+        name = "cosine" if name in ("sim", "cos") and "cosine" in words.lower() else name
+        if len(part.args) == 2 and name in _OF_TWO:
+            return _OF_TWO[name](*part.args)
+        meaning = _FUNCTIONS.get(name) if len(part.args) == 1 else None
         return meaning(*part.args) if meaning and not part.name.subscript else part
 
     definitions = {

@@ -83,6 +83,7 @@ class Layout:
         self.scope, self.taken, self._numbered = source.scope, taken, source.numbered
         self._subscripts = source.head.args if source.head.op == "sym" else ()
         self._head, self._is_padded = source.head, source.is_padded
+        self._from_zero = source.from_zero
         self.keeps_lengths = False  # a padded result was taken to be as long as its input
         self.space = space = Space(resolved.terms, resolved.assumptions)
         stated = [part for c in space.conditions for term in (c.term, *c.ranges) for part in conjuncts(term)]
@@ -129,7 +130,8 @@ class Layout:
         own = [c.args for c in stated if c.op in ("le", "lt") and not self._others(c, name)]
         own += [c.args[::-1] for c in stated if c.op in ("ge", "gt") and not self._others(c, name)]
         has_low, has_high = (any(name in free_names(pair[side]) for pair in own) for side in (1, 0))
-        ends = [] if has_low or domain.low is not None else [b.compare(b.ONE, "≤", index)]
+        first = b.ZERO if name in self._from_zero else b.ONE
+        ends = [] if has_low or domain.low is not None else [b.compare(first, "≤", index)]
         folds = [part for part in self.space.parts if part.op in FOLDS]
         entries = [part for part in self.space.parts if part.op == "entry"]
         if index in self._subscripts and name not in self.scope.ranges and not self._is_padded:
@@ -159,7 +161,8 @@ class Layout:
                 and len(found.sizes) == len(self._subscripts)
                 and OPEN not in found.sizes
             ):
-                return [b.compare(index, "≤", found.sizes[self._subscripts.index(index)])]
+                sign = "<" if index.name in self._from_zero else "≤"
+                return [b.compare(index, sign, found.sizes[self._subscripts.index(index)])]
         pairs = (pair for e in entries for pair in zip(b.axis_sizes(e.args[0]), e.args[1:], strict=True))
         for size in (size for size, place in pairs if self._is_padded and _is_shifted(index, place)):
             self.keeps_lengths = True

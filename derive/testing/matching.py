@@ -11,10 +11,10 @@ from derive.errors import FormulaError
 from derive.reading.formula import read_term
 from derive.reading.resolution import Resolved, Unresolved
 from derive.reading.resolve import resolve
-from derive.reading.scope import Declaration
+from derive.reading.scope import OPEN, Declaration
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
-from derive.terms.domains import INTEGER, POSITIVE, SIZE, Domain
+from derive.terms.domains import INTEGER, POSITIVE, REAL, SIZE, Domain
 from derive.terms.identifiers import python_name
 from derive.terms.printer import plain
 from derive.terms.term import Term
@@ -22,16 +22,22 @@ from derive.terms.walk import free_symbols, subterms, unnamed
 from derive.testing.arrays import with_arrays
 from derive.testing.calls import Callee
 from derive.testing.customs import padded
-from derive.testing.layout import Layout, name_of
+from derive.testing.layout import Layout, Variable, name_of
 from derive.testing.prose import descriptions
+from derive.testing.samples import for_each_sample, speaks_of_one_sample
 from derive.testing.sources import Source
-from derive.testing.spellings import derived, of_layers, spelt
+from derive.testing.spellings import derived, is_transformed, of_layers, spelt
+
+
+class _ShapesClash(FormulaError):
+    """The declared shapes do not fit the formula."""
 
 
 @dataclass
 class Match:
     """The formula with its shapes, and what goes into each parameter."""
 
+    source: Source  # as it was read
     resolved: Resolved  # the result, then the term of each derived parameter
     direct: dict[str, str] = field(default_factory=dict)  # from a parameter to a free symbol's Python name
     derived: list[str] = field(default_factory=list)  # parameters that are worked out from the free symbols
@@ -61,7 +67,8 @@ def match(source: Source, callee: Callee | None, names: Mapping[str, str], pins:
     source = with_arrays(source, [names.get(name, name) for name in parameters])
     defaults = {name: parameter.default for name, parameter in parameters.items()}
     source = _with_numbers(source, {**held, **defaults, **bound, **pins}, names)
-    found = Match(_resolved(source, []))
+    source, resolved = _read(_with_weights(source, held, names))
+    found = Match(source, resolved)
     symbols = free_symbols(found.resolved.terms[0], *found.resolved.assumptions.conditions)
     free = list(dict.fromkeys(name for s in symbols for name in (name_of(s), python_name(s.name))))
     written = _written(source)
@@ -80,8 +87,9 @@ def match(source: Source, callee: Callee | None, names: Mapping[str, str], pins:
     if callee and callee.is_positional:
         names = {**_by_place(source, found, callee, names, free), **names}
     elif callee:
-        found.guessed = _last_left(source, found, callee, names, [*free, *written])
-        names |= found.guessed
+        left = _last_left(source, found, callee, names, [*free, *written])
+        names |= {name: variable.name for name, variable in left.items()}
+        found.guessed = {k: v.name for k, v in left.items() if len(left) > 1 or not _is_evident(k, v)}
     extras = []
     for name in [name for name in {**parameters, **names} if name not in pins and name not in bound]:
         wanted = names.get(name, name)
@@ -125,6 +133,34 @@ def _with_numbers(source: Source, values: Mapping[str, Any], names: Mapping[str,
     return replace(source, scope=replace(scope, declarations=declarations, domains=domains))
 
 
+def _with_weights(source: Source, held: Mapping[str, Any], names: Mapping[str, str]) -> Source:
+    """An undeclared symbol has as many axes as the module's array for it."""
+    written, scope = _written(source), source.scope
+    ranks = {names.get(name, name): value.ndim for name, value in held.items() if getattr(value, "ndim", 0)}
+    matched = of_layers(list(ranks), written) | spelt([k for k in ranks if "." not in k], written, _described(source))
+    declared = {
+        str(symbol.name): (Declaration(symbol, (OPEN,) * ranks[name]),)
+        for name, symbol in ((name, written[own]) for name, own in matched.items())
+        if symbol.op == "sym" and not free_symbols(*symbol.args) and symbol.name not in scope.definitions
+    }
+    return replace(source, scope=replace(scope, declarations={**declared, **scope.declarations}))
+
+
+def _read(source: Source) -> tuple[Source, Resolved]:
+    """For one sample of a batch, if it is plainly written so or its shapes fit in no other way."""
+    single = for_each_sample(source)
+    with suppress(FormulaError):
+        if single and speaks_of_one_sample(source):
+            return single, _resolved(single, [])
+    try:
+        return source, _resolved(source, [])
+    except _ShapesClash as clash:
+        with suppress(FormulaError):
+            if single:
+                return single, _resolved(single, [])
+        raise FormulaError(str(clash)) from None
+
+
 def _is_positive(value: float) -> bool:
     """An int may be a size or an index, which has a domain of its own."""
     return isinstance(value, float) and value > 0
@@ -153,6 +189,8 @@ def _respelt(
         if name not in symbols:
             symbols[name] = formula
             inputs.remove(symbol)
+    needed = [name for name in others if name not in symbols and callee and name in callee.required]
+    symbols |= spelt(needed, set(inputs) - {*symbols.values()}, (), by_initials=True)
     own = [name for name in held if not exact[name] and name not in {*names, *symbols}]
     symbols |= spelt([k for k in own if "." not in k], set(inputs) - {*symbols.values()}, _described(source))
     return symbols | of_layers(own, set(inputs) - {*symbols.values()})
@@ -160,18 +198,32 @@ def _respelt(
 
 def _last_left(
     source: Source, found: Match, callee: Callee, names: Mapping[str, str], written: Collection[str]
-) -> dict[str, str]:
-    """One parameter with no symbol is guessed to be the one symbol with no parameter."""
+) -> dict[str, Variable]:
+    """The parameters with no symbol are guessed to be the symbols with no parameter, in order."""
     known = [*written, *found.pinned]
     taken = {p.name: _among(names.get(p.name, p.name), known) for p in callee.parameters}
     unmatched = [p for p in callee.parameters if not taken[p.name] and p.name not in {*names, *found.passed}]
     left = [p.name for p in unmatched if p.default is p.empty]
     left = left or [p.name for p in unmatched if type(p.default) in (int, float)]
-    if len(left) != 1:
+    if not left:
         return {}
     spoken_for = {*found.pinned, *names.values(), *filter(None, taken.values())}
-    loose = [v.name for v in Layout(found.resolved, source, spoken_for).variables if v.name not in spoken_for]
-    return {left[0]: loose[0]} if len(loose) == 1 else {}
+    loose = {v.name: v for v in Layout(found.resolved, source, spoken_for).variables if v.name not in spoken_for}
+    ordered = [loose[name] for name in _in_order(source, list(loose))]
+    return dict(zip(left, ordered, strict=True)) if len(loose) == len(left) else {}
+
+
+def _is_evident(name: str, variable: Variable) -> bool:
+    """The one array that is left, unless code may well take a function of it, such as logits for shares."""
+    is_free = variable.domain.whole or (variable.domain == REAL and not variable.properties)
+    return bool(variable.symbol.shape) and is_free and not is_transformed(name)
+
+
+def _in_order(source: Source, symbols: list[str]) -> list[str]:
+    """That of `f(x, y)`, or else of their declarations, or else of their first use."""
+    head = source.head.args if source.head.op == "call" else ()
+    order = [*map(name_of, head), *map(python_name, [*source.scope.declarations, *source.scope.domains])]
+    return [name for name in dict.fromkeys(order + symbols) if name in symbols]
 
 
 def _identifier(name: str) -> str:
@@ -225,17 +277,13 @@ def _quantity(name: str, mapped: str | None, written: Mapping[str, Term], free: 
 def _by_place(
     source: Source, found: Match, callee: Callee, names: Mapping[str, str], free: Sequence[str]
 ) -> dict[str, str]:
-    """The symbols in the order of `f(x, y)`, or else of their declarations, or else of their first use."""
     places = [name for name in callee.required if name not in found.passed and name not in names]
     if not callee.is_opaque and set(places) <= {*free, *_written(source)}:
         return {}
     optional = [p.name for p in callee.parameters if p.name not in callee.required]
     spoken_for = {*found.pinned, *(_among(name, free) for name in (*names.values(), *optional))}
     layout = Layout(found.resolved, source, found.taken)
-    loose = [variable.name for variable in layout.variables if variable.name not in spoken_for]
-    head = source.head.args if source.head.op == "call" else ()
-    order = [*map(name_of, head), *map(python_name, [*source.scope.declarations, *source.scope.domains])]
-    loose = [name for name in dict.fromkeys(order + loose) if name in loose]
+    loose = _in_order(source, [v.name for v in layout.variables if v.name not in spoken_for])
     if callee.is_opaque:
         places = loose
     elif len(places) != len(loose):
@@ -262,7 +310,8 @@ def _resolved(source: Source, extras: Sequence[Term]) -> Resolved:
     if not scope.layout and isinstance(outcome, Resolved) and own and _is_jacobian(unnamed(outcome.terms[0])):
         outcome = resolve(scope, [*own, *extras], replace(choices, layout="numerator"), same_shape=False)
     if isinstance(outcome, Unresolved):
-        raise FormulaError(f"the formula cannot be read: {outcome.message}")
+        kind = _ShapesClash if outcome.code == "shape-clash" else FormulaError
+        raise kind(f"the formula cannot be read: {outcome.message}")
     if outcome.unlinked:
         raise FormulaError(f"nothing says how {plain(outcome.unlinked[0])} depends on the variable")
     if source.resolved:

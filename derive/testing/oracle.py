@@ -43,6 +43,7 @@ class Quantity:
     term: Term
     indices: Sequence[str] = ()
     is_summed: bool = False  # over its free indices
+    averaged: Sequence[str] = ()  # of those, the ones whose lengths divide the sum
 
     def quickly(self, point: Point) -> Floats:
         """In wide floats, with nan where it is undefined or overflows. Some terms raise NoValue."""
@@ -97,7 +98,11 @@ class Quantity:
         array, lead = sweep.array(self.term, self.indices), 1 + len(self.indices)
         array = array.squeeze(tuple(lead + k for k, size in enumerate(self.term.shape) if size is b.ONE))
         with np.errstate(all="ignore"):
-            return np.asarray(array.sum(tuple(range(1, lead))) if self.is_summed else array, dtype=float)
+            array = array.sum(tuple(range(1, lead))) / self._count(sweep.point) if self.is_summed else array
+            return np.asarray(array, dtype=float)
+
+    def _count(self, point: Point) -> int:
+        return math.prod(len(point.extent.indices[name]) for name in self.averaged)
 
     def _array(self, point: Point, run: Run) -> Floats:
         shape = run.frame().shape(self.term)
@@ -113,7 +118,9 @@ class Quantity:
         own = [length for length, size in zip(shape, self.term.shape, strict=True) if size is not b.ONE]
         point.layout.space.work += run.steps
         array = np.array(values).reshape([len(point.extent.indices[name]) for name in self.indices] + own)
-        return np.asarray(np.nansum(array, tuple(range(len(self.indices))))) if self.is_summed else array
+        if not self.is_summed:
+            return array
+        return np.asarray(np.nansum(array, tuple(range(len(self.indices)))) / self._count(point))
 
 
 def _float(x: Number, estimated: bool) -> float:

@@ -23,6 +23,15 @@ class Precision:
     close: float  # entries this close are made equal, since no code can tell their spread from rounding
     tame: float  # up to this argument, an exponential costs no code many digits
     landmarks: tuple[float, ...]  # where e^-x is lost beside 1, e^x overflows, and e^-x underflows
+    passing: int = 4  # the roundings of the largest input that a sum may pass on to a small result
+
+    @property
+    def usual(self) -> Precision | None:
+        """What most ordinary points meet, in a format so short that its worst case would hide a slip."""
+        unit = 2.0**-self.bits
+        if self.bits > HALF.bits:
+            return None
+        return replace(self, rtol=3 * unit, floor=unit / 16, nudge=1.5 * unit, saturation=0, passing=0)
 
     def rounded(self, array: Floats) -> Floats:
         significand, exponent = np.frexp(array)

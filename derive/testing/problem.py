@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from copy import copy
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -22,6 +23,7 @@ from derive.testing.drawing import Drawing
 from derive.testing.layout import Layout, Point, Variable
 from derive.testing.matching import match
 from derive.testing.oracle import Quantity
+from derive.testing.reductions import reduced
 from derive.testing.regimes import holds
 from derive.testing.sources import Source
 
@@ -32,6 +34,7 @@ class Problem:
         self, source: Source, callee: Callee | None, names: Mapping[str, str], pinned: Mapping[str, Any]
     ) -> None:
         self.match = found = match(source, callee, names, pinned)
+        source = found.source
         self.layout = layout = Layout(found.resolved, source, found.taken)
         self.variables = {variable.name: variable for variable in (*layout.sizes, *layout.variables)}
         tied = frozenset().union(*(free_names(c) for c in layout.conditions if c.op == "eq"))
@@ -43,6 +46,8 @@ class Problem:
         self.drawing = Drawing(layout, found.pinned)
         result, *derived = found.resolved.terms
         self.result = Quantity(result, layout.indices_of(result, source.indices))
+        if source.is_reduced:
+            self.result = reduced(self.result, source.words)
         quantities = [Quantity(term, layout.indices_of(term, label_of(term).args)) for term in derived]
         self.derived = dict(zip(found.derived, quantities, strict=True))
         # For a backward pass: the parameter, and the gradient that comes down to the result.
@@ -94,17 +99,18 @@ class Problem:
         )
         if variable.ends:
             raise FormulaError(f"declare the shape of {variable.name}, to take a gradient by it")
+        kept = () if self.result.is_summed else indices
         own = [b.sym(Name.of(r"\jmath", primes=axis + 2)) for axis in range(len(term.shape))]
-        upstream = _weight([*map(b.sym, indices), *own])
+        upstream = _weight([*map(b.sym, kept), *own])
         weighted = b.mul(
             upstream, batches.part(term, own) if len(own) > 2 else b.entry(term, *own) if own else term
         )
         for index, size in zip(own, term.shape, strict=True):
             weighted = b.over("sum", weighted, index, b.ONE, size)
         other = copy(self)
-        other.result = Quantity(b.diff(weighted, variable.symbol), indices, is_summed=True)
+        other.result = replace(self.result, term=b.diff(weighted, variable.symbol), is_summed=True)
         table = Term("tabulate", (upstream, *own), shape=term.shape) if own else upstream
-        other.by = parameter, Quantity(table, indices)
+        other.by = parameter, Quantity(table, kept)
         return other
 
 

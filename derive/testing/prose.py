@@ -33,6 +33,9 @@ _CASES = re.compile(
     rf"(?(before)|,?\s+(?:otherwise|else|(?:if|for|when)\s+{_INLINE.format('(?P<other>[^$`]+)')}))"
 )
 _SQUARE_INDICES = re.compile(r"(?<![\\A-Za-z_^])(?!E)([A-Za-z])\[([\w\s+-]+(?:,[\w\s+-]+)+)\]")
+_ROUND_INDICES = re.compile(r"_\{\(([\w\s+-]+(?:,[\w\s+-]+)+)\)\}")
+_DOUBLED = re.compile(r"(?:(?<=_\{)|(?<=,)) ?2([a-z])(?=\})")
+_POSITION = re.compile(r"(?<![A-Za-z\\])(?<!rm\{)(?<!text\{)pos\b")
 _SUMS_TO_ONE = re.compile(r"§(\d+)[^§.]*?\b(row|column)s? sums? to (?:1|one)\b")
 _NO_INPUTS = ("returns", "return", "output", "shape", "default")
 
@@ -92,8 +95,14 @@ def with_cases(text: str) -> str:
 
 
 def with_subscripts(text: str) -> str:
-    """With `x_{b,t}` for `x[b,t]`."""
-    return _MATHS.sub(lambda maths: _SQUARE_INDICES.sub(r"\1_{\2}", maths[0]), text)
+    """With `x_{b,t}` for `x[b,t]` and `x_{(b,t)}`, and with `pos` and the `2i` of `x_{t,2i}` as one index each."""
+
+    def rewritten(maths: re.Match[str]) -> str:
+        listed = _ROUND_INDICES.sub(r"_{\1}", _SQUARE_INDICES.sub(r"\1_{\2}", maths[0]))
+        listed = _DOUBLED.sub(r"2\\cdot \1", listed) if re.search(r"2\s*[a-z]\s*[+-]\s*1\)?\}", text) else listed
+        return _POSITION.sub(r"\\mathrm{pos}", listed) if re.search(r"[{(]pos,", text) else listed
+
+    return _MATHS.sub(rewritten, text)
 
 
 def declarations(text: str) -> Iterator[str]:

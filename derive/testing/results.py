@@ -125,7 +125,7 @@ def _is_aside(formula: Formula, earlier: Sequence[Formula], document: Document) 
     stated = [other for other in earlier if not constraints_of(other) and terms_of([other])]
     bodies = [terms_of([other])[-1] for other in stated if other.chain.signs or terms_of([other])[0].args]
     is_used = any(_is_like(part, head) for part in subterms(*bodies))
-    is_update = len(terms) > 1 and head in subterms(terms[-1])
+    is_update = len(terms) > 1 and any(_is_like(part, head) for part in subterms(terms[-1]))
     return is_used and not is_update and bool(meanings(formula.scope, head))
 
 

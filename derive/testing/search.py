@@ -32,6 +32,8 @@ MIN_POINTS = 10
 NEARBY_POINTS = 2
 # At a threshold with no large exponent, an error of this share is more than lost digits.
 STATED_SHARE = 1e-5
+# In 16 bits, no more than this share of so many points may miss the usual tolerance.
+USUAL_POINTS, USUAL_SHARE = 24, 0.6
 # Fresh values for each simpler choice of sizes or digits.
 SHRINK_SEEDS = 16
 # Where each shape must be compiled, shrinking tries no more than this many.
@@ -86,7 +88,22 @@ class Search:
         if self.stage is not Stage.ORDINARY:
             return None
         self._check_sizes_varied()
-        return self._exact_failure()
+        return self._exact_failure() or self._usual_failure()
+
+    def _usual_failure(self) -> Mismatch | None:
+        """Rounding is seldom at its worst, and a slip such as a constant that is 5% off always shows."""
+        if not (narrow := self.comparison.as_usual()):
+            return None
+        outcomes = []
+        for point in self.drawing.samples(self.drawing.pool[:2], tries=2 * USUAL_POINTS):
+            with suppress(NoValue):
+                outcomes.append(narrow.mismatch(point, sure=False))
+            if len(outcomes) == USUAL_POINTS:
+                break
+        misses = [found for found in outcomes if found]
+        if len(misses) <= USUAL_POINTS * USUAL_SHARE:
+            return None
+        return min(misses, key=lambda found: found.point.size)
 
     def _check_sizes_varied(self) -> None:
         """A window that overhangs its array has a value only at a width of 1, which shows nothing."""

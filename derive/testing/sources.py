@@ -33,6 +33,7 @@ from derive.terms.stack import deep_stack
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols
 from derive.testing.customs import after_updates, with_described, with_known_functions
+from derive.testing.interleaving import interleaved
 from derive.testing.prose import declarations, with_cases, with_subscripts
 from derive.testing.results import (
     constraints_of,
@@ -57,7 +58,7 @@ _PADDED = re.compile(
     re.I,
 )
 _FROM_ZERO = re.compile(
-    r"\b(?:(?:number|count|index|start)\w* (?:from|at) \$?(?:0|zero)\b|(?:0|zero)-(?:based|indexed))", re.I
+    r"\b(?:(?:number|count|index|indices|start|position)\w* (?:from|at) \$?(?:0|zero)\b|(?:0|zero)-(?:based|indexed))", re.I
 )
 
 
@@ -70,6 +71,9 @@ class Source:
     numbered: Mapping[Term, Domain] = field(default_factory=dict)  # domains of symbols such as `β_1`
     words: str = ""  # the text that speaks of this formula
     rarer: frozenset[str] = frozenset()  # the notations that take their less likely meaning
+    is_reduced: bool = False  # to one number, as the words say
+    batch: tuple[Term, ...] = ()  # the indices of the sample, which the text leaves out
+    from_zero: frozenset[str] = frozenset()  # the free indices that count from 0
 
     @property
     def choices(self) -> Choices:
@@ -80,15 +84,12 @@ class Source:
             axes=tuple(named_axes(self.words)),
             rarer=self.rarer | ({POWER} if self.is_by_entries else set()),
             from_zero=bool(_FROM_ZERO.search(self.words)),
+            zero_indices=self.from_zero,
         )
 
     @property
     def is_by_entries(self) -> bool:
         return bool(re.search(r"\b(?:element|entry|point|component)-? ?wise", self.words, re.I))
-
-    @property
-    def is_reduced_in_words(self) -> bool:
-        return bool(re.search(r"\b(?:averaged|summed|reduced|reduction)\b", self.words, re.I))
 
     @property
     def is_padded(self) -> bool:
@@ -101,7 +102,7 @@ class Source:
     @property
     def indices(self) -> list[Term]:
         """As on the left side, so that `C_{ij} = A_{ji}` is a transpose."""
-        return [index for symbol in free_symbols(self.head) for index in symbol.args]
+        return [*self.batch, *(index for symbol in free_symbols(self.head) for index in symbol.args)]
 
 
 @deep_stack
@@ -215,9 +216,12 @@ def _from_document(
     words = document.source.text if whole or only_stated else formula.preface
     if whole or only_stated:
         scope, term = after_updates(scope, others[: others.index(formula)] if label is None else others, term)
-    if not is_filled:
-        scope, term = with_known_functions(with_described(scope, words), term)
     mentions = tuple(terms_of([formula, *others]))
+    if (whole or only_stated) and (merged := interleaved(scope, document, formula, others)):
+        scope, head, term = merged
+        mentions = (head, *mentions)
+    if not is_filled:
+        scope, term = with_known_functions(with_described(scope, words), term, words)
     return Source(scope, term, is_filled, mentions, numbered, words)
 
 

@@ -15,8 +15,11 @@ _CUSTOMARY = {
     "weight": "W w gamma",
     "bias": "b beta",
     "ytrue label": "y",
-    "target": "y t",
-    "ypred pred prediction": "y_hat",
+    "target": "y t g",
+    "ypred pred prediction": "y_hat p x",
+    "input hidden hiddenstate feature": "x X h H",
+    "prob probability probabilities": "p P",
+    "p": "theta w",
     "logit": "z",
     "score": "s S",
     "query": "Q q",
@@ -32,7 +35,15 @@ _CUSTOMARY = {
     "reward": "r",
     "advantage adv": "A A_hat",
     "discount": "gamma",
-    "margin": "m",
+    "margin": "m alpha",
+    "momentum": "mu beta",
+    "scale gain": "gamma s g",
+    "shift": "beta b",
+    "smoothing labelsmoothing": "epsilon alpha",
+    "decay": "beta gamma rho",
+    "done": "d",
+    "expavg": "m",
+    "expavgsq": "v",
 }
 _SYNONYMS = (
     "lr learningrate stepsize",
@@ -67,8 +78,17 @@ def _entry(table: Iterable[str], name: str) -> str:
     return next((names for names in table if _singular(name) in map(_singular, names.split())), "")
 
 
+def _customary(name: str) -> list[str]:
+    return _CUSTOMARY.get(_entry(_CUSTOMARY, name), "").split()
+
+
+def is_transformed(name: str) -> bool:
+    """Whether the name suggests a function of a symbol, as `log_p` and `inv_scale` do."""
+    return bool(re.search(r"log|inv|sq|var|exp|raw|norm|cum|rev|_t$", name.lower()))
+
+
 def spelt(
-    parameters: Sequence[str], symbols: Collection[str], described: Sequence[tuple[str, str]]
+    parameters: Sequence[str], symbols: Collection[str], described: Sequence[tuple[str, str]], *, by_initials: bool = False
 ) -> dict[str, str]:
     """Each takes a different symbol, by the surest rule that gives one. `described` are words for symbols."""
 
@@ -82,8 +102,20 @@ def spelt(
         return _only(symbol for ending, symbol in endings if _singular(ending) in meant)
 
     def by_custom(name: str) -> list[str]:
-        usual = _CUSTOMARY.get(_entry(_CUSTOMARY, name), "").split()
-        return [one for symbol in usual for one in (symbol, *by_step(symbol))]
+        return [one for symbol in _customary(name) for one in (symbol, *by_step(symbol))]
+
+    def by_parts(name: str) -> list[str]:
+        """`lr_max` is `eta_max`, and so is `max_lr`."""
+        words = name.split("_")
+        splits = [(words[0], words[1:]), (words[-1], words[:-1])] if len(words) > 1 else []
+        wanted = {loosely(s + "".join(rest)) for word, rest in splits for s in (word, *_customary(word))}
+        return _only(s for s in left if loosely(s) in wanted)
+
+    def by_initial(name: str) -> list[str]:
+        """`anchor` is `a`, if no other name starts so."""
+        rivals = [other for other in parameters if other not in found and other[0] == name[0]]
+        is_plain = len(name) > 2 and name.isalpha() and not is_transformed(name)
+        return _only(s for s in left if s.lower() == name[0]) if is_plain and rivals == [name] else []
 
     rules: list[Callable[[str], list[str]]] = [
         lambda name: _only(s for s in left if loosely(s) == loosely(name)),
@@ -91,6 +123,8 @@ def spelt(
         by_words,
         by_custom,
         lambda name: _only(s for s in left if len(name) > 1 and s.endswith(f"_{name}")),
+        by_parts,
+        *([by_initial] if by_initials else []),
     ]
     found: dict[str, str] = {}
     left = list(symbols)
@@ -109,7 +143,7 @@ def of_layers(held: Sequence[str], symbols: Collection[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for name, (layer, own) in zip((name for name in held if "." in name), paths, strict=True):
         labels = [str(in_order.index(layer) + 1)] if layer in in_order else re.findall(r"\d+|[a-z]+", layer)
-        letters = _CUSTOMARY.get(_entry(_CUSTOMARY, own), own).split()
+        letters = _customary(own) or [own]
         wanted = {loosely(letter + label) for letter in letters for label in labels}
         wanted |= {loosely(layer)} if own == "weight" else set()
         if [kind for _, kind in paths].count(own) == 1:

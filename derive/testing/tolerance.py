@@ -24,6 +24,7 @@ from derive.terms.walk import contains, free_names, subterms
 from derive.testing.drawing import Drawing
 from derive.testing.layout import Floats, Point, Variable
 from derive.testing.oracle import Quantity
+from derive.testing.precision import Precision
 from derive.testing.regimes import LARGEST, ends
 from derive.testing.thresholds import SHORT, direct_tests, exact_jumps
 
@@ -47,8 +48,10 @@ class IllConditioned(NoValue):
 
 
 class Tolerance:
-    def __init__(self, result: Quantity, drawing: Drawing, rtol: float | None, atol: float | None) -> None:
-        self.result, self.layout, self.precision = result, drawing.layout, drawing.precision
+    def __init__(
+        self, result: Quantity, drawing: Drawing, precision: Precision, rtol: float | None, atol: float | None
+    ) -> None:
+        self.result, self.layout, self.precision = result, drawing.layout, precision
         self.scale = _scale(result, drawing)
         self.rtol = self.precision.rtol if rtol is None else rtol
         self.atol = max(self.precision.floor * self.scale, self.precision.tiny) if atol is None else atol
@@ -80,7 +83,7 @@ class Tolerance:
         """`exact` says how `expected` was found. Raises IllConditioned where no code could do better."""
         # A sum such as log Σ e^z - z passes through numbers as large as the inputs.
         largest = max((abs(point.values[v.name]).max() for v in self._nudged), default=0)
-        rounding = 2.0 ** (2 - self.precision.bits) * min(largest, LARGEST) * min(1, self.scale)
+        rounding = self.precision.passing * 2.0**-self.precision.bits * min(largest, LARGEST) * min(1, self.scale)
         excess = self.excess(got, expected) - rounding
         if excess.max() <= 0:
             return True

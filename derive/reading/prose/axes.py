@@ -35,13 +35,28 @@ _OPERATORS = {
 _AXIS = r"(?:ax[ie]s|dim(?:ension)?s?)"
 _MATHS = r"\$[^$]*\$|:math:`[^`]*`"
 _LINES = r"(?:each|every|per) (?:row|column)|(?:row|column)[- ]?wise"
-_START = re.compile(rf"\b(?:over|along|across|down|within)\s+|\b(?={_LINES})", re.I)
+_START = re.compile(
+    rf"\b(?:over|along|across|down|within)\s+|\b(?={_LINES}|{_AXIS}\s*=\s*[-(\d])"
+    rf"|\b(?:on|in|to|w\.?r\.?t\.?)\s+(?=(?:the|its)\s+(?!same)(?:[\w-]+ ){{1,2}}{_AXIS}\b|{_AXIS} -?\d)"
+    r"|\b(?:applied to|on)\s+(?=(?:the|its) (?:rows|columns)\b)",
+    re.I,
+)
+# What each of these keeps apart. A token is one of a sequence, so the batch before it is kept too.
+_KEPT: dict[str, tuple[int | str, ...]] = {
+    "sample|example|instance|image|batch element": (0,),
+    "feature": (-1,),
+    "channel": ("C",),
+    "token|position|time step": (0, -2),
+}
+_UNITS = "|".join(_KEPT)
+_EACH = re.compile(rf"\b(?:per[- ]|(?:for|of|within|in) (?:each|every) )({_UNITS})\b|\b({_UNITS})-?wise", re.I)
 _MARKS = r"(?::math:|[$`(])*"
 _ITEM = re.compile(
     rf"(?:(?:the|its|their)\s+)?{_MARKS}(?:{_AXIS}[\s=]+{_MARKS})?"
     rf"(?P<item>-?\d|{'|'.join(_PLACES)}|(?-i:[A-Zb-z]))(?![\w-])[$`)]*(?:\s+{_AXIS}\b)?",
     re.I,
 )
+_THE_LINES = re.compile(r"(?:the|its) (rows|columns)\b")
 _AND = re.compile(r",?\s+and\s+|,\s*")
 # What follows shows that the phrase says more than was read.
 _MORE = re.compile(rf"\s*[\\=^_<>]|\s+(?:rows|columns|(?:and\s+)?\S+\s+{_AXIS})\b", re.I)
@@ -50,14 +65,35 @@ _UNREAD = re.compile(r"[\w-]+(?: [\w-]+){0,2}|\S*")
 
 def named_axes(text: str) -> Iterator[NamedAxes]:
     """Each phrase is about the operators that its own clause names, or else about all."""
+    yield from _kept_axes(text)
     end = 0
     while phrase := _START.search(text, end):
         clause = re.split(r"[.;]\s", re.sub(_MATHS, " ", text[end : phrase.start()]))[-1]
-        kinds = [kind for kind, words in _OPERATORS.items() if re.search(rf"\b(?:{words})\b", clause, re.I)]
+        kinds = _kinds(clause)
         places, end = _listed(text, phrase.end())
+        if _EACH.match(text, phrase.start()):
+            continue
+        if phrase[0].lower().startswith(("applied", "on")) and (lines := _THE_LINES.match(text, phrase.end())):
+            places, end = (-1 if lines[1] == "rows" else 0,), lines.end()
         if re.search(r"\b(?:not|never|rather than|instead of)\s*$", clause):
             places = None
-        yield NamedAxes(text[phrase.start() : end], frozenset(kinds), places, range(phrase.start(), end))
+        yield NamedAxes(text[phrase.start() : end], kinds, places, range(phrase.start(), end))
+
+
+def _kinds(clause: str) -> frozenset[str]:
+    return frozenset(kind for kind, words in _OPERATORS.items() if re.search(rf"\b(?:{words})\b", clause, re.I))
+
+
+def _kept_axes(text: str) -> Iterator[NamedAxes]:
+    """One phrase for each sentence, unless that only describes an array: "a label for each sample"."""
+    for sentence in re.finditer(r"(?:(?![.;]\s|\n\s*\n).)+", text, re.S):
+        found, kinds = list(_EACH.finditer(text, *sentence.span())), _kinds(re.sub(_MATHS, " ", sentence[0]))
+        is_about_formula = re.search(_MATHS, sentence[0]) and not re.search(r"\\in\b|∈|shape", sentence[0])
+        if found and (kinds or is_about_formula):
+            units = [one[1] or one[2] for one in found]
+            places = [k for words, own in _KEPT.items() for k in own if any(re.fullmatch(words, u, re.I) for u in units)]
+            start, end = found[0].start(), found[-1].end()
+            yield NamedAxes(text[start:end], kinds, tuple(places), range(start, start), are_kept=True)
 
 
 def _listed(text: str, start: int) -> tuple[tuple[int | str, ...] | None, int]:

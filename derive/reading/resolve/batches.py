@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from itertools import combinations
 
+from derive.reading.resolution import NamedAxes
 from derive.reading.resolve.matching import shifted
 from derive.reading.resolve.ranges import extent
 from derive.reading.resolve.record import Record, Refusal
@@ -73,11 +74,14 @@ def is_rarer(record: Record, question: str) -> bool:
 
 def stated_axes(record: Record, operator: str, array: Term) -> list[int] | None:
     """Those that the words name for this operator, if they name any."""
-    shape, phrases = axes(array), record.choices.axes
-    own = [p for p in phrases if KINDS[operator] in p.operators] or [p for p in phrases if not p.operators]
-    if len(shape) < 2 or not own:
+    shape, kind = axes(array), KINDS[operator]
+    fitting = [p for p in record.choices.axes if kind in p.operators or not p.operators]
+    if len(shape) < 2 or not fitting:
         return None
-    found = [None if p.places is None else [_place(k, shape) for k in p.places] for p in own]
+    # The plainest count: those that name the operator, and then those that name its own axes.
+    best = min((not p.operators, p.are_kept) for p in fitting)
+    own = [p for p in fitting if (not p.operators, p.are_kept) == best]
+    found = [_places(phrase, shape, kind) for phrase in own]
     if (first := found[0]) is None or -1 in first or any(other != first for other in found):
         words = " and ".join(f'"{phrase.words}"' for phrase in own)
         raise Refusal(
@@ -86,6 +90,16 @@ def stated_axes(record: Record, operator: str, array: Term) -> list[int] | None:
             f' name one, as in "the {KINDS[operator]} is along axis 0", or write it with indices',
         )
     return first or list(range(len(shape)))
+
+
+def _places(phrase: NamedAxes, shape: Shape, kind: str) -> list[int] | None:
+    if phrase.places is None:
+        return None
+    places = [_place(k, shape) for k in phrase.places]
+    if not phrase.are_kept or -1 in places:
+        return places
+    others = [place for place in range(len(shape)) if place not in places]
+    return (others[-1:] if kind == "softmax" and len(shape) - 1 in others else others) or None
 
 
 def _place(named: int | str, shape: Shape) -> int:
@@ -135,6 +149,8 @@ def combined(record: Record, sizes: Sizes, term: Term, args: Sequence[Term]) -> 
     first, op = args[0], term.op
     if op == "mul":
         return reduce(partial(_product, record, sizes, term.name), args)
+    if op == "kron":  # a batch has no Kronecker product
+        return by_entries(sizes, Term("mul"), args)
     if op == "pow" and shifted(args[1]) is b.num(-1) and first.shape and sizes.same(*first.shape[-2:]):
         return _of_matrices("inverse", first)
     if op in _BY_ENTRIES and (op not in _FOLDS or len(args) > 1):

@@ -17,6 +17,7 @@ from derive.terms.build import ONE, ZERO, named, num, sym
 from derive.terms.claims import Property
 from derive.terms.names import PLACE
 from derive.terms.term import Shape, Term
+from derive.terms.walk import free_names
 
 _SQUARE = frozenset(
     {
@@ -241,6 +242,8 @@ class Symbols:
 
     def _ranges_from_zero(self, index: Term, size: Term) -> bool:
         """Whether a free index is said to run from 0 to n - 1 along an axis of length n."""
+        if index.op != "entry" and not self.record.choices.zero_indices.isdisjoint(free_names(index)):
+            return True
         if index.op == "entry" and self.record.choices.batches:  # or a label, to start at 0
             labels = self.record.scope.domains.get(index.args[0].name)
             return labels is not None and labels.whole and labels.low == 0
@@ -254,7 +257,7 @@ class Symbols:
     def starts_at_zero(self, size: Term) -> bool:
         """Where the link counts from 0, an axis of length n + 1 runs from 0 to n."""
         return self.is_counted_from_zero(size) or (
-            self.usage.from_zero and size.op == "add" and offset(size)[1] == 1
+            self.usage.from_zero and size.op == "add" and offset(size)[1] == 1 and not self.record.choices.batches
         )
 
     def is_counted_from_zero(self, size: Term) -> bool:

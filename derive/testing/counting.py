@@ -1,0 +1,54 @@
+"""Which free indices of a formula count from 0, where no range says."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from derive.terms import build as b
+from derive.terms.term import Term
+from derive.terms.walk import bound_by, free_names, free_symbols, subterms
+from derive.testing.sources import Source
+
+_SUBJECT = r"\b(?:positions?|ind(?:ex|ices|exing)|time(?: ?steps)?|tokens|rows)\b[^.$]{0,24}?"
+_FROM = rf"{_SUBJECT}\b(?:from|at) \$?{{0}}\b|\b{{0}}-(?:based|indexed)\b(?! (?:class|label))"
+_FROM_ZERO, _FROM_ONE = (
+    re.compile(_FROM.replace("{0}", first), re.I) for first in ("(?:0|zero)", "(?:1|one)")
+)
+_FOLDS = ("sum", "prod", "maxover", "minover")
+
+
+def counted_as_said(source: Source) -> Source:
+    """As in "positions count from 0"."""
+    if not _FROM_ZERO.search(source.words):
+        return source
+    return replace(source, from_zero=_open_indices(source, _parts(source)))
+
+
+def counted_as_in_code(source: Source) -> Source | None:
+    """From 0, if the text is silent and has a stride, a phase or a sum from 0 that depends on an index."""
+    if source.from_zero or _FROM_ONE.search(source.words):
+        return None
+    parts = _parts(source)
+    strides = [k for p in parts if p.op == "sym" for k in subterms(*p.args) if k.op == "mul"]
+    phases = [part for part in parts if part.op in ("sin", "cos")]
+    limits = [part.args[3] for part in parts if part.op in _FOLDS and part.args[2] is b.ZERO]
+    found = _open_indices(source, parts) & frozenset().union(*map(free_names, [*strides, *phases, *limits]))
+    return replace(source, from_zero=found) if found else None
+
+
+def _parts(source: Source) -> list[Term]:
+    return list(subterms(source.term, *(one.body for own in source.scope.definitions.values() for one in own)))
+
+
+def _open_indices(source: Source, parts: list[Term]) -> frozenset[str]:
+    """Those that are calculated with, and not beside an index that a sum counts from 1."""
+    head, scope = source.head, source.scope
+    labels = head.name.subscript if head.op == "sym" else ()
+    free = {*(s.name for s in free_symbols(*source.indices)), *free_names(source.term).intersection(labels)}
+    computed = {arg.name for part in parts if part.op != "sym" for arg in part.args if arg.op == "sym"}
+    from_one = [p for p in parts if p.op in _FOLDS and p.args[2] is b.ONE]
+    counted = {index for fold in from_one for index in bound_by(fold)}
+    mixed = [p for p in parts if p.op in b.CONDITIONS and not counted.isdisjoint(p.args)]
+    tied = frozenset().union(*map(free_names, [*mixed, *(fold.args[3] for fold in from_one)]))
+    return frozenset((free & computed) - tied - scope.ranges.keys() - {index.name for index in counted})

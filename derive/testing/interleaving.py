@@ -1,0 +1,93 @@
+"""One array that two formulas fill between them, as `y_{2i}` and `y_{2i+1}` or `y_i` and `y_{i+d/2}` do."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from derive.checker.notes import Formula
+from derive.documents.model import Document
+from derive.reading.formula import read_term
+from derive.reading.resolve import names
+from derive.reading.resolve.matching import shifted
+from derive.reading.scope import Scope
+from derive.reading.written.nodes import Unread
+from derive.terms import build as b
+from derive.terms.names import Name
+from derive.terms.term import Term
+from derive.terms.walk import free_names, substitute, subterms
+from derive.testing.results import terms_of
+
+_LEFT = re.compile(r".+_(?:\{(?P<indices>.+)\}|(?P<index>[a-z]))")
+_ALTERNATE = re.compile(r"2(?:\\cdot)?([a-z])([+-]1)?")
+_PLACE = b.sym(Name.of(r"\kappa", primes=1))
+
+
+class _Part(NamedTuple):
+    array: Term
+    leading: tuple[Term, ...]
+    last: str  # the last index, as it is written
+    body: Term
+
+
+def interleaved(
+    scope: Scope, document: Document, result: Formula, others: Sequence[Formula]
+) -> tuple[Scope, Term, Term] | None:
+    """The scope, an entry of the whole array, and its value."""
+    second = _part(document, result)
+    parts = filter(None, (_part(document, other) for other in others if second))
+    first = next((p for p in parts if second and p[:2] == second[:2] and p.last != second.last), None)
+    if not first or not second:
+        return None
+    matches = [_ALTERNATE.fullmatch(part.last) for part in (first, second)]
+    one, other = matches
+    if one and other and one[1] == other[1] and bool(one[2]) != bool(other[2]):
+        index, start = b.sym(one[1]), int("-1" in (one[2], other[2]))
+        odd, even = (first, second) if one[2] else (second, first)
+        half = b.apply("ceil" if start else "floor", b.div(_PLACE, b.TWO))
+        test = b.compare(b.mul(b.TWO, half), "=", _PLACE)
+        value = b.cases((substitute(even.body, {index: half}), test), (substitute(odd.body, {index: half}), b.ONE))
+    elif len(first.last) == 1 and (gap := _gap(first.last, second.last)):
+        index, start = b.sym(first.last), 1
+        if index.name in scope.ranges and scope.ranges[index.name][0] is b.ZERO:
+            start = 0
+        low, high = (substitute(first.body, {index: _PLACE}), substitute(second.body, {index: b.sub(_PLACE, gap)}))
+        value = b.cases((low, b.compare(_PLACE, "≤" if start else "<", gap)), (high, b.ONE))
+    else:
+        return None
+    if (length := _length(scope, first, index)) is None:
+        return None
+    ranges = {name: ends for name, ends in scope.ranges.items() if name != index.name}
+    ranges[_PLACE.name] = (b.num(start), shifted(length, start - 1))
+    conditions = [c for c in scope.conditions if index.name not in free_names(c)]
+    is_even = b.compare(b.mul(b.TWO, b.apply("floor", b.div(length, b.TWO))), "=", length)
+    head = b.sym(names.with_subscript(first.array.name, len(first.leading) + 1), *first.leading, _PLACE)
+    return replace(scope, ranges=ranges, conditions=(*conditions, is_even)), head, value
+
+
+def _part(document: Document, formula: Formula) -> _Part | None:
+    left, terms = formula.chain.members[0], terms_of([formula])
+    if left and len(terms) > 1 and terms[0].op == "sym" and (found := _LEFT.fullmatch(document.source[left.span].strip())):
+        *leading, last = (found["indices"] or found["index"]).split(",")
+        with suppress(Unread):
+            return _Part(b.sym(terms[0].name.but(subscript=())), tuple(map(read_term, leading)), last.replace(" ", ""), terms[-1])
+    return None
+
+
+def _gap(index: str, later: str) -> Term | None:
+    """The `d/2` of `i + d/2`."""
+    with suppress(Unread):
+        if later.startswith(f"{index}+") and free_names(gap := read_term(later[2:])):
+            return gap
+    return None
+
+
+def _length(scope: Scope, part: _Part, index: Term) -> Term | None:
+    """That of the array's last axis, or else of the last axis of an array that the index runs along."""
+    used = [p for p in subterms(part.body) if p.op == "sym" and p.args and index.name in free_names(p.args[-1])]
+    arrays = [part.array.name, *(names.family(p.name) for p in sorted(used, key=lambda p: -len(p.args)))]
+    declared = (scope.declarations[name][0].sizes for name in arrays if name in scope.declarations)
+    return next((sizes[-1] for sizes in declared if sizes), None)

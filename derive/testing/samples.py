@@ -1,0 +1,91 @@
+"""A formula that is written for one sample, though its arrays are declared as a batch."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+from derive.reading.resolve import names
+from derive.reading.scope import Scope
+from derive.terms import build as b
+from derive.terms.identifiers import python_name
+from derive.terms.names import Name
+from derive.terms.term import Term
+from derive.terms.walk import free_names, rewrite, subterms
+from derive.testing.sources import Source
+
+_BATCH = re.compile(r"B|bs|batch\w*")
+
+
+def for_each_sample(source: Source) -> Source | None:
+    """With an index for each leading axis: `W x_b` for `Wx`, and `x_{b,i}` for `x_i`."""
+    scope, array = source.scope, _sample_array(source)
+    if array is None or source.resolved:
+        return None
+    leading = _sizes(scope, array)[:-1]
+    batch = tuple(b.sym(Name.of(r"\nu", primes=axis + 1)) for axis in range(len(leading)))
+    batched = {name for name in scope.declarations if _sizes(scope, name)[: len(leading)] == leading}
+    batched -= {*scope.definitions, *(name for name in batched if "#" in name)}
+
+    def of_sample(term: Term, parameters: Collection[Term] = ()) -> Term:
+        own = batched - {parameter.name for parameter in parameters}
+
+        def indexed(part: Term) -> Term:
+            if part.op != "sym" or (whole := names.family(part.name) if part.args else part.name) not in own:
+                return part
+            return b.sym(names.with_subscript(whole, len(batch) + len(part.args)), *batch, *part.args)
+
+        return rewrite(term, indexed)
+
+    definitions = {
+        key: tuple(replace(one, body=of_sample(one.body, one.parameters)) for one in found)
+        for key, found in scope.definitions.items()
+    }
+    scope = replace(scope, definitions=definitions)
+    return replace(source, scope=scope, term=of_sample(source.term), batch=batch)
+
+
+def speaks_of_one_sample(source: Source) -> bool:
+    """Whether the one index of `x_i` runs along the last axis of a batch, and not along the first."""
+    scope, array, parts = source.scope, _sample_array(source), _parts(source)
+    entries = [p for p in parts if p.op == "sym" and len(p.args) == 1 and names.family(p.name) == array]
+    if array is None or not entries:
+        return False
+    first, *_, last = _sizes(scope, array)
+    indices = {entry.args[0] for entry in entries}
+    ends = {p.args[3] for p in parts if p.op == "sum" and p.args[1] in indices}
+    ends |= {scope.ranges[index.name][1] for index in indices if index.name in scope.ranges}
+    if first is last or any(free_names(first) & free_names(end) for end in ends):
+        return False
+    if any(free_names(last) & free_names(end) for end in ends):
+        return True
+    if any(p.op in ("norm", "transpose", "inner", "softmax") and set(entries) & set(subterms(p)) for p in parts):
+        return False
+    if first in parts or python_name(first.name).lower() in {index.name for index in indices}:
+        return False
+    is_along_last = any(p.places in ((0,), (0, -2)) if p.are_kept else p.places in ((-1,), ("CKVA",)) for p in source.choices.axes)
+    is_summed = bool(ends) and not indices.isdisjoint(source.indices or source.head.args)
+    return is_along_last or (is_summed and bool(_BATCH.fullmatch(python_name(first.name))))
+
+
+def _sample_array(source: Source) -> Name | None:
+    """The array with the most axes among those that are named as samples are, and never fully indexed."""
+    scope, used = source.scope, [part for part in _parts(source) if part.op == "sym"]
+    wholes = [names.family(part.name) if part.args else part.name for part in used]
+    indexed = {whole for whole, part in zip(wholes, used, strict=True) if len(part.args) > 1}
+    arrays = [
+        name
+        for name in wholes
+        if len(sizes := _sizes(scope, name)) > 1 and name not in {*indexed, *scope.definitions}
+        if not name.is_capital and sizes[0].op == "sym"
+    ]
+    return max(arrays, key=lambda name: len(_sizes(scope, name)), default=None)
+
+
+def _parts(source: Source) -> list[Term]:
+    return list(subterms(source.term, *(one.body for own in source.scope.definitions.values() for one in own)))
+
+
+def _sizes(scope: Scope, name: str) -> tuple[Term, ...]:
+    return scope.declarations[name][0].sizes if name in scope.declarations else ()
