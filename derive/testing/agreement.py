@@ -92,7 +92,7 @@ def assert_agrees(
     problem = problem_of(source)
     failure = failure_of(problem)
     if failure and failure.mismatch.is_one_number_for_many and says_how_to_reduce(source.words):
-        source = replace(source, is_reduced=True)
+        source = replace(source, reduction=source.words)
         other = failure_of(problem := problem_of(source))
         is_plain = is_plainly_reduced(source.words, failure.mismatch.expected.ndim)
         failure = other if other is None or is_plain or other.stage is not Stage.ORDINARY else failure

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from derive.checker.notes import Formula
 from derive.reading.definitions import define, forget
+from derive.reading.resolve.batches import FEATURE_MEAN
 from derive.reading.resolve.matching import rewrite_values, shifted
 from derive.reading.resolve.names import with_subscript
 from derive.reading.resolve.symbols import class_counts
@@ -49,11 +50,17 @@ _FUNCTIONS: dict[str, Callable[[Term], Term]] = {
     "lse": lambda x: _statistic("logsumexp", x),
     "rsqrt": lambda x: b.div(b.ONE, b.apply("sqrt", x)),
     "round": _rounded,
+    "softsign": lambda x: b.div(x, b.add(b.ONE, b.apply("max", x, b.neg(x)))),
+    "hardtanh": lambda x: b.apply("min", b.apply("max", x, b.num(-1)), b.ONE),
 }
 
 
 def _total(x: Term) -> Term:
     return Term("total", (x,))
+
+
+def _mean_of_all(x: Term) -> Term:
+    return b.div(_total(x), _total(b.add(b.ONE, b.mul(b.ZERO, x))))
 
 
 def _cosine(u: Term, v: Term) -> Term:
@@ -63,8 +70,18 @@ def _cosine(u: Term, v: Term) -> Term:
 _OF_TWO: dict[str, Callable[[Term, Term], Term]] = {
     **dict.fromkeys(("kl", "dkl"), lambda p, q: _total(_times(p, b.apply("ln", b.div(p, q))))),
     **dict.fromkeys(("cossim", "cosine", "cosinesimilarity"), _cosine),
-    "mse": lambda x, y: _statistic("mean", _times(b.sub(x, y), b.sub(x, y))),
+    "mse": lambda x, y: _mean_of_all(_times(b.sub(x, y), b.sub(x, y))),
+    "mae": lambda x, y: _mean_of_all(b.apply("max", b.sub(x, y), b.sub(y, x))),
 }
+
+
+def _normalised(name: str, x: Term, scope: Scope) -> Term | None:
+    """A norm layer with no gain, if the text gives its ε a value and has no gain of its own."""
+    epsilon = next((b.sym(k) for k in scope.definitions if python_name(k) == "epsilon"), None)
+    if not epsilon or {"gamma", "beta", "g"} & set(map(python_name, scope.declarations)):
+        return None
+    x = x if name == "rmsnorm" else b.sub(x, _statistic(FEATURE_MEAN, x))
+    return b.div(x, b.apply("sqrt", b.add(_statistic(FEATURE_MEAN, _times(x, x)), epsilon)))
 
 
 def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, Term]:
@@ -89,6 +106,8 @@ def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, T
         name = "cosine" if name in ("sim", "cos") and "cosine" in words.lower() else name
         if len(part.args) == 2 and name in _OF_TWO:
             return _OF_TWO[name](*part.args)
+        if len(part.args) == 1 and name in ("layernorm", "rmsnorm"):
+            return _normalised(name, part.args[0], scope) or part
         meaning = _FUNCTIONS.get(name) if len(part.args) == 1 else None
         return meaning(*part.args) if meaning and not part.name.subscript else part
 

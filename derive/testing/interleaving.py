@@ -16,6 +16,7 @@ from derive.reading.resolve.matching import shifted
 from derive.reading.scope import Scope
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
+from derive.terms.identifiers import latex_name
 from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import free_names, substitute, subterms
@@ -23,7 +24,7 @@ from derive.testing.results import terms_of
 
 _LEFT = re.compile(r".+_(?:\{(?P<indices>.+)\}|(?P<index>[a-z]))")
 _ALTERNATE = re.compile(r"2(?:\\cdot)?([a-z])([+-]1)?")
-_PLACE = b.sym(Name.of(r"\kappa", primes=1))
+PLACE = b.sym(Name.of(r"\kappa", primes=1))
 
 
 class _Part(NamedTuple):
@@ -47,24 +48,23 @@ def interleaved(
     if one and other and one[1] == other[1] and bool(one[2]) != bool(other[2]):
         index, start = b.sym(one[1]), int("-1" in (one[2], other[2]))
         odd, even = (first, second) if one[2] else (second, first)
-        half = b.apply("ceil" if start else "floor", b.div(_PLACE, b.TWO))
-        test = b.compare(b.mul(b.TWO, half), "=", _PLACE)
+        half = b.apply("ceil" if start else "floor", b.div(PLACE, b.TWO))
+        test = b.compare(b.mul(b.TWO, half), "=", PLACE)
         value = b.cases((substitute(even.body, {index: half}), test), (substitute(odd.body, {index: half}), b.ONE))
     elif len(first.last) == 1 and (gap := _gap(first.last, second.last)):
-        index, start = b.sym(first.last), 1
-        if index.name in scope.ranges and scope.ranges[index.name][0] is b.ZERO:
-            start = 0
-        low, high = (substitute(first.body, {index: _PLACE}), substitute(second.body, {index: b.sub(_PLACE, gap)}))
-        value = b.cases((low, b.compare(_PLACE, "≤" if start else "<", gap)), (high, b.ONE))
+        index = b.sym(first.last)
+        start = _start(scope, index, first.body)
+        low, high = (substitute(first.body, {index: PLACE}), substitute(second.body, {index: b.sub(PLACE, gap)}))
+        value = b.cases((low, b.compare(PLACE, "≤" if start else "<", gap)), (high, b.ONE))
     else:
         return None
     if (length := _length(scope, first, index)) is None:
         return None
     ranges = {name: ends for name, ends in scope.ranges.items() if name != index.name}
-    ranges[_PLACE.name] = (b.num(start), shifted(length, start - 1))
+    ranges[PLACE.name] = (b.num(start), shifted(length, start - 1))
     conditions = [c for c in scope.conditions if index.name not in free_names(c)]
     is_even = b.compare(b.mul(b.TWO, b.apply("floor", b.div(length, b.TWO))), "=", length)
-    head = b.sym(names.with_subscript(first.array.name, len(first.leading) + 1), *first.leading, _PLACE)
+    head = b.sym(names.with_subscript(first.array.name, len(first.leading) + 1), *first.leading, PLACE)
     return replace(scope, ranges=ranges, conditions=(*conditions, is_even)), head, value
 
 
@@ -72,9 +72,19 @@ def _part(document: Document, formula: Formula) -> _Part | None:
     left, terms = formula.chain.members[0], terms_of([formula])
     if left and len(terms) > 1 and terms[0].op == "sym" and (found := _LEFT.fullmatch(document.source[left.span].strip())):
         *leading, last = (found["indices"] or found["index"]).split(",")
-        with suppress(Unread):
-            return _Part(b.sym(terms[0].name.but(subscript=())), tuple(map(read_term, leading)), last.replace(" ", ""), terms[-1])
+        words = [re.sub(r"\\(?:mathrm|text)|[\s{}]", "", index) for index in leading]
+        if all(word.isalpha() for word in words):
+            array, indices = b.sym(terms[0].name.but(subscript=())), map(b.sym, map(latex_name, words))
+            return _Part(array, tuple(indices), last.replace(" ", ""), terms[-1])
     return None
+
+
+def _start(scope: Scope, index: Term, body: Term) -> int:
+    """With no range, a frequency such as `10000^{-2i/d}` counts from 0, and one with `i - 1` from 1."""
+    if index.name in scope.ranges:
+        return int(scope.ranges[index.name][0] is not b.ZERO)
+    parts = subterms(body, *(one.body for own in scope.definitions.values() for one in own))
+    return int(not any(part.op in ("mul", "div") and index in part.args for part in parts))
 
 
 def _gap(index: str, later: str) -> Term | None:

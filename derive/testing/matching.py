@@ -24,7 +24,7 @@ from derive.testing.calls import Callee
 from derive.testing.customs import padded
 from derive.testing.layout import Layout, Variable, name_of
 from derive.testing.prose import descriptions
-from derive.testing.samples import for_each_sample, speaks_of_one_sample
+from derive.testing.samples import for_each_sample, over_all_samples, speaks_of_one_sample
 from derive.testing.sources import Source
 from derive.testing.spellings import derived, is_transformed, of_layers, spelt
 
@@ -138,11 +138,10 @@ def _with_weights(source: Source, held: Mapping[str, Any], names: Mapping[str, s
     written, scope = _written(source), source.scope
     ranks = {names.get(name, name): value.ndim for name, value in held.items() if getattr(value, "ndim", 0)}
     matched = of_layers(list(ranks), written) | spelt([k for k in ranks if "." not in k], written, _described(source))
-    declared = {
-        str(symbol.name): (Declaration(symbol, (OPEN,) * ranks[name]),)
-        for name, symbol in ((name, written[own]) for name, own in matched.items())
-        if symbol.op == "sym" and not free_symbols(*symbol.args) and symbol.name not in scope.definitions
-    }
+    declared: dict[str, tuple[Declaration, ...]] = {}
+    for name, symbol in ((name, written[own]) for name, own in matched.items()):
+        if symbol.op == "sym" and not free_symbols(*symbol.args) and symbol.name not in scope.definitions:
+            declared[symbol.name] = (*declared.get(symbol.name, ()), Declaration(symbol, (OPEN,) * ranks[name]))
     return replace(source, scope=replace(scope, declarations={**declared, **scope.declarations}))
 
 
@@ -154,11 +153,12 @@ def _read(source: Source) -> tuple[Source, Resolved]:
             return single, _resolved(single, [])
     try:
         return source, _resolved(source, [])
-    except _ShapesClash as clash:
-        with suppress(FormulaError):
-            if single:
-                return single, _resolved(single, [])
-        raise FormulaError(str(clash)) from None
+    except FormulaError as error:
+        for other in (over_all_samples(source), single if isinstance(error, _ShapesClash) else None):
+            with suppress(FormulaError):
+                if other:
+                    return other, _resolved(other, [])
+        raise FormulaError(str(error)) from None
 
 
 def _is_positive(value: float) -> bool:

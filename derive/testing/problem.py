@@ -46,8 +46,8 @@ class Problem:
         self.drawing = Drawing(layout, found.pinned)
         result, *derived = found.resolved.terms
         self.result = Quantity(result, layout.indices_of(result, source.indices))
-        if source.is_reduced:
-            self.result = reduced(self.result, source.words)
+        if source.reduction:
+            self.result = reduced(self.result, source.reduction)
         quantities = [Quantity(term, layout.indices_of(term, label_of(term).args)) for term in derived]
         self.derived = dict(zip(found.derived, quantities, strict=True))
         # For a backward pass: the parameter, and the gradient that comes down to the result.

@@ -96,12 +96,12 @@ def without_special_cases(text: str, result: Formula) -> str:
 
 
 def _is_remark(formula: Formula, document: Document) -> bool:
-    """A special value such as `f(0) = 1`, or what a sentence speaks of in passing: "it costs `O(n)`"."""
+    """A special value such as `f(0) = 1` or `ε = 0.1`, or what a sentence speaks of in passing: "it costs `O(n)`"."""
     chain, terms = formula.chain, terms_of([formula])
     if chain.display or formula.hole or not terms:
         return False
     if chain.signs:
-        return not free_symbols(*terms)
+        return not free_symbols(*terms[terms[0].op == "sym" and len(terms) > 1 :])
     start = chain.span.start
     before = _ENDS_IN_WORD.search(document.source.text[max(0, start - _LONGEST_WORD) : start])
     is_built = any(part.op in ("sym", "call") and meanings(formula.scope, part) for part in subterms(*terms))

@@ -46,19 +46,40 @@ def for_each_sample(source: Source) -> Source | None:
     return replace(source, scope=scope, term=of_sample(source.term), batch=batch)
 
 
+def over_all_samples(source: Source) -> Source | None:
+    """An outermost mean or expectation, as in `E[‖x - y‖²]`, is of all that each sample gives."""
+    body = _inside_mean(source.term)
+    if body is None or any(not p.are_kept and p.places != (0,) for p in source.choices.axes):
+        return None
+    inner = replace(source, term=body, reduction="averaged", words=re.sub(r"\b(over|across)\b", "", source.words))
+    return for_each_sample(inner) or inner
+
+
+def _inside_mean(term: Term) -> Term | None:
+    """With the signs and the numbers that stand before the mean."""
+    if term.op == "call" and term.name.letter in ("E", "mean"):
+        return term.args[-1]
+    is_scaled = term.op in ("neg", "mul") and not any(map(free_names, term.args[:-1]))
+    body = _inside_mean(term.args[-1]) if is_scaled else None
+    return body and term.with_args((*term.args[:-1], body))
+
+
 def speaks_of_one_sample(source: Source) -> bool:
     """Whether the one index of `x_i` runs along the last axis of a batch, and not along the first."""
     scope, array, parts = source.scope, _sample_array(source), _parts(source)
-    entries = [p for p in parts if p.op == "sym" and len(p.args) == 1 and names.family(p.name) == array]
+    wholes = {array, *(name for name in scope.definitions if "#" not in name)}
+    entries = [p for p in parts if p.op == "sym" and len(p.args) == 1 and names.family(p.name) in wholes]
     if array is None or not entries:
         return False
     first, *_, last = _sizes(scope, array)
     indices = {entry.args[0] for entry in entries}
-    ends = {p.args[3] for p in parts if p.op == "sum" and p.args[1] in indices}
+    ends = {p.args[3] for p in parts if p.op in ("sum", "prod", "maxover", "minover") and p.args[1] in indices}
     ends |= {scope.ranges[index.name][1] for index in indices if index.name in scope.ranges}
     if first is last or any(free_names(first) & free_names(end) for end in ends):
         return False
     if any(free_names(last) & free_names(end) for end in ends):
+        return True
+    if last.name.is_capital and python_name(last.name).lower() in {index.name for index in indices}:
         return True
     if any(p.op in ("norm", "transpose", "inner", "softmax") and set(entries) & set(subterms(p)) for p in parts):
         return False
@@ -78,9 +99,9 @@ def _sample_array(source: Source) -> Name | None:
         name
         for name in wholes
         if len(sizes := _sizes(scope, name)) > 1 and name not in {*indexed, *scope.definitions}
-        if not name.is_capital and sizes[0].op == "sym"
+        if sizes[0].op == "sym" and (not name.is_capital or _BATCH.fullmatch(python_name(sizes[0].name)))
     ]
-    return max(arrays, key=lambda name: len(_sizes(scope, name)), default=None)
+    return max(arrays, key=lambda name: (bool(_BATCH.fullmatch(python_name(_sizes(scope, name)[0].name))), len(_sizes(scope, name))), default=None)
 
 
 def _parts(source: Source) -> list[Term]:

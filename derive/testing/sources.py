@@ -25,7 +25,7 @@ from derive.reading.resolve.names import family
 from derive.reading.scope import Scope
 from derive.reading.sides import Side
 from derive.sheets.library import packaged_sheets
-from derive.terms.build import E
+from derive.terms.build import ZERO, E
 from derive.terms.domains import INTEGER, REAL, Domain
 from derive.terms.identifiers import latex_name
 from derive.terms.printer import plain
@@ -33,8 +33,10 @@ from derive.terms.stack import deep_stack
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols
 from derive.testing.customs import after_updates, with_described, with_known_functions
-from derive.testing.interleaving import interleaved
-from derive.testing.prose import declarations, with_cases, with_subscripts
+from derive.testing.interleaving import PLACE, interleaved
+from derive.testing.prose import with_cases
+from derive.testing.respelling import respelt
+from derive.testing.shapes import declarations
 from derive.testing.results import (
     constraints_of,
     names_an_operator,
@@ -71,12 +73,13 @@ class Source:
     numbered: Mapping[Term, Domain] = field(default_factory=dict)  # domains of symbols such as `β_1`
     words: str = ""  # the text that speaks of this formula
     rarer: frozenset[str] = frozenset()  # the notations that take their less likely meaning
-    is_reduced: bool = False  # to one number, as the words say
+    reduction: str = ""  # the words by which the result is reduced to one number, if it is
     batch: tuple[Term, ...] = ()  # the indices of the sample, which the text leaves out
     from_zero: frozenset[str] = frozenset()  # the free indices that count from 0
 
     @property
     def choices(self) -> Choices:
+        fills_from_zero = ZERO in self.scope.ranges.get(PLACE.name, ())[:1]
         return Choices(
             log_base=self.scope.log_base or E,
             layout=self.scope.layout or "denominator",
@@ -84,7 +87,7 @@ class Source:
             axes=tuple(named_axes(self.words)),
             rarer=self.rarer | ({POWER} if self.is_by_entries else set()),
             from_zero=bool(_FROM_ZERO.search(self.words)),
-            zero_indices=self.from_zero,
+            zero_indices=self.from_zero | ({PLACE.name} if fills_from_zero else set()),
         )
 
     @property
@@ -138,9 +141,7 @@ def from_docstrings(texts: Sequence[str], label: str | None) -> Source:
 def _in_maths(text: str, markup: str = "markdown") -> str:
     """With LaTeX for the shapes and cases that the words give, and for indices in square brackets."""
     inline = ":math:`{}`" if markup == "rst" else "${}$"
-    return "".join(inline.format(found) + ".\n\n" for found in declarations(text)) + with_subscripts(
-        with_cases(text)
-    )
+    return respelt("".join(inline.format(found) + ".\n\n" for found in declarations(text)) + with_cases(text))
 
 
 def _check_raw(text: str) -> None:

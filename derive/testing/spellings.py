@@ -31,7 +31,11 @@ _CUSTOMARY = {
     "std": "sigma",
     "param parameter": "theta w",
     "grad gradient": "g",
-    "step": "t",
+    "step epoch iteration globalstep": "t",
+    "maxnorm clipnorm threshold": "c tau",
+    "posweight classweight": "w",
+    "warmup warmupstep numwarmupstep": "T_w t_w w W",
+    "totalstep maxstep numstep": "T T_max N",
     "reward": "r",
     "advantage adv": "A A_hat",
     "discount": "gamma",
@@ -63,6 +67,7 @@ _DERIVED = {
     "logvar": ("sigma", r"\ln(\sigma^2)"),
     "logstd logsigma": ("sigma", r"\ln(\sigma)"),
 }
+_ACCENTS = {"pred": "hat", "next": "prime", "cumprod": "bar"}
 _SHORT = {"eps": "epsilon", "lam": "lambda"}
 
 
@@ -109,12 +114,13 @@ def spelt(
         words = name.split("_")
         splits = [(words[0], words[1:]), (words[-1], words[:-1])] if len(words) > 1 else []
         wanted = {loosely(s + "".join(rest)) for word, rest in splits for s in (word, *_customary(word))}
+        wanted |= {loosely(s) + _ACCENTS[rest[0]] for word, rest in splits if rest[0] in _ACCENTS for s in (word, *_customary(word))}
         return _only(s for s in left if loosely(s) in wanted)
 
     def by_initial(name: str) -> list[str]:
         """`anchor` is `a`, if no other name starts so."""
         rivals = [other for other in parameters if other not in found and other[0] == name[0]]
-        is_plain = len(name) > 2 and name.isalpha() and not is_transformed(name)
+        is_plain = len(name) > 2 and not is_transformed(name)
         return _only(s for s in left if s.lower() == name[0]) if is_plain and rivals == [name] else []
 
     rules: list[Callable[[str], list[str]]] = [

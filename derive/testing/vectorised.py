@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ WIDE = np.longdouble
 # On some platforms it is no wider than a double.
 EXTRA_BITS = np.finfo(WIDE).nmant - np.finfo(float).nmant
 MAX_ENTRIES = 1 << 20  # of one intermediate array
+MAX_DEPTH = 24  # NumPy broadcasts no more than 32 axes
 _STEP = np.finfo(WIDE).tiny ** WIDE(0.3)  # its square is lost beside any value
 _ARGUMENT = b.sym(r"\mathrm{argument}")
 
@@ -63,9 +64,13 @@ class _Frame:
     depth: int = 1  # the number of axes before a term's own
     bound: dict[str, Array] = field(default_factory=dict)
     known: dict[Term, Array] = field(default_factory=dict)
+    outer: _Frame | None = None
+    name: str = ""  # what it binds, beside all that the outer one does
 
     def binding(self, name: str, value: Array, axes: int = 0) -> _Frame:
-        return _Frame(self.depth + axes, {**self.bound, name: value})
+        if self.depth + axes > MAX_DEPTH:
+            raise Unsupported
+        return _Frame(self.depth + axes, {**self.bound, name: value}, {}, self, name)
 
 
 class Sweep:
@@ -81,7 +86,7 @@ class Sweep:
 
     def array(self, term: Term, indices: Sequence[str]) -> Array:
         """With an axis for the points, one for each free index, and the term's own. Raises NoValue."""
-        self.rank = max(2, *(len(part.shape) for part in subterms(term)))
+        self.rank = _rank(term)
         frame, ranges = _Frame(), [self.point.extent.indices[name] for name in indices]
         for name, values in reversed(list(zip(indices, ranges, strict=True))):
             frame = self._along(frame, name, np.array(values))
@@ -97,6 +102,9 @@ class Sweep:
         return np.moveaxis(value, -self.rank - 1, 0).reshape(value.shape[-self.rank - 1], -1)[:, 0]
 
     def value(self, term: Term, frame: _Frame) -> Array:
+        names = free_names(term)
+        while frame.outer and frame.name not in names:  # so it is worked out once, and with fewer axes
+            frame = frame.outer
         if term not in frame.known:
             if (rule := _RULES.get(term.op)) is None:
                 raise Unsupported
@@ -107,33 +115,44 @@ class Sweep:
         return _within_limit([self.value(arg, frame) for arg in term.args])
 
     def _shape(self, term: Term, frame: _Frame) -> tuple[int, ...]:
-        sizes = [np.real(self.value(size, frame)) for size in term.shape]
-        if any(np.size(size) > 1 or not size >= 1 for size in sizes):
+        return tuple([self._length(size, frame) for size in term.shape])
+
+    def _length(self, size: Term, frame: _Frame) -> int:
+        if size.op == "num":
+            return int(size.number)
+        value = self.value(size, frame)
+        if value.size > 1 or not (length := value.item().real) >= 1:
             raise Unsupported
-        return tuple(int(np.ravel(size)[0]) for size in sizes)
+        return int(length)
 
     def _padded(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         return (1,) * (self.rank - len(shape)) + shape
 
     def _full(self, value: Array, frame: _Frame) -> Array:
-        return np.reshape(value, (1,) * (frame.depth + self.rank - np.ndim(value)) + np.shape(value))
+        value = np.asarray(value)
+        return value.reshape((1,) * (frame.depth + self.rank - value.ndim) + value.shape)
 
     def _whole(self, term: Term, frame: _Frame) -> Array:
         """With every entry of its own, where broadcasting would leave some out."""
         value = self._full(self.value(term, frame), frame)
-        return np.broadcast_to(value, value.shape[: frame.depth] + self._padded(self._shape(term, frame)))
+        shape = value.shape[: frame.depth] + self._padded(self._shape(term, frame))
+        return value if value.shape == shape else np.broadcast_to(value, shape)
 
     def _along(self, frame: _Frame, name: str, values: Array) -> _Frame:
         return frame.binding(name, values.astype(WIDE).reshape(-1, *[1] * (frame.depth + self.rank)), 1)
 
     def _picked(self, array: Array, lead: int, offsets: Sequence[Array], frame: _Frame) -> Array:
         """After `lead` axes, the array has one for each of the offsets."""
-        places = [np.real(self._full(offset, frame))[(..., *[0] * self.rank)] for offset in offsets]
+        first = (..., *[0] * self.rank)
+        places = [self._full(offset, frame).real[first] for offset in offsets]
         lengths = array.shape[lead : lead + len(places)]
-        exists = [(k >= 0) & (k < n) & (k % 1 == 0) for k, n in zip(places, lengths, strict=True)]
-        safe = [np.where(ok, k, 0).astype(np.intp) for ok, k in zip(exists, places, strict=True)]
-        found = array[tuple(_within_limit([*np.indices(array.shape[:lead], sparse=True), *safe]))]
-        inside = reduce(np.logical_and, exists)
+        # A place that is no whole number, or is out of range, is changed by this.
+        safe = [k.astype(np.intp) % n for k, n in zip(places, lengths, strict=True)]
+        leading = [_counting(n, lead - axis - 1) if n > 1 else 0 for axis, n in enumerate(array.shape[:lead])]
+        found = array[tuple(_within_limit([*leading, *safe]))]
+        inside = reduce(np.logical_and, map(np.equal, safe, places))
+        if inside.all():
+            return found
         return np.where(inside.reshape(inside.shape + (1,) * (found.ndim - inside.ndim)), found, np.nan)
 
     def _number(self, term: Term, frame: _Frame) -> Array:
@@ -228,9 +247,10 @@ class Sweep:
     def _fold(self, term: Term, frame: _Frame) -> Array:
         body, index = term.args[:2]
         low, high = (np.real(self.value(limit, frame)) for limit in term.args[2:])
-        if not np.max(high) - np.min(low) < MAX_ENTRIES:
+        first, last = low.min(), high.max()
+        if not last - first < MAX_ENTRIES:
             raise Unsupported
-        inside = self._along(frame, index.name, np.arange(np.min(low), max(np.max(high), np.min(low)) + 1))
+        inside = self._along(frame, index.name, np.arange(first, max(last, first) + 1))
         k = inside.bound[index.name]
         neutral = {"sum": 0, "prod": 1, "maxover": -np.inf, "minover": np.inf}[term.op]
         counts, terms = _within_limit([(low <= k) & (k <= high), self.value(body, inside)])
@@ -272,12 +292,22 @@ class Sweep:
         return slopes.reshape(slopes.shape[: frame.depth] + self._padded(self._shape(term, frame)))
 
 
+@lru_cache(maxsize=256)
+def _rank(term: Term) -> int:
+    return max(2, *(len(part.shape) for part in subterms(term)))
+
+
+def _counting(length: int, later_axes: int) -> Array:
+    return np.arange(length).reshape(-1, *[1] * later_axes)
+
+
 def _carried(x: Array, slope: Array) -> Array:
     return 1j * np.where(np.imag(x) == 0, 0, np.imag(x) * slope)
 
 
 def _within_limit(arrays: list[Array]) -> list[Array]:
-    if len(arrays) > 1 and math.prod(np.broadcast_shapes(*map(np.shape, arrays))) > MAX_ENTRIES:
+    may_be_large = math.prod([getattr(array, "size", 1) for array in arrays]) > MAX_ENTRIES
+    if may_be_large and math.prod(np.broadcast_shapes(*map(np.shape, arrays))) > MAX_ENTRIES:
         raise OverLimit
     return arrays
 

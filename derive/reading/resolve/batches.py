@@ -33,6 +33,7 @@ QUESTIONS = {
     POWER: "a power of a square matrix: say that it is elementwise, or write it with indices",
     DOT: r"a product of arrays: write \odot for a product by entries, or a sum for an inner product",
 }
+FEATURE_MEAN = "featuremean"  # like a softmax, it runs along the last axis unless the words name another
 _INNER = b.sym(Name.of(r"\jmath", primes=1))
 
 # Given an entry, and a function that folds any term along the axes in question.
@@ -49,7 +50,7 @@ def _variance(x: Term, fold: Callable[[str, Term], Term]) -> Term:
 
 
 STATISTICS: dict[str, Statistic] = {
-    **dict.fromkeys(("E", "mean"), _mean),
+    **dict.fromkeys(("E", "mean", FEATURE_MEAN), _mean),
     "Var": _variance,
     "std": lambda x, fold: b.apply("sqrt", _variance(x, fold)),
     "softmax": lambda x, fold: b.div(b.apply("exp", x), fold("sum", b.apply("exp", x))),
@@ -64,6 +65,7 @@ KINDS = {
     **dict.fromkeys(("total", "inner"), "sum"),
     **dict.fromkeys(("max", "min"), "extreme"),
     "norm": "norm",
+    FEATURE_MEAN: "features",
 }
 
 
@@ -232,6 +234,18 @@ def _product(record: Record, sizes: Sizes, spelling: str, left: Term, right: Ter
         _at(right, [*outer, _INNER, *column][-len(theirs) :]),
     )
     return _table(b.over("sum", b.mul(*factors), _INNER, ONE, ours[-1]), indices, shape)
+
+
+def concatenated(sizes: Sizes, left: Term, right: Term) -> Term:
+    """Along the last axis."""
+    (*batch, first), (*other, second) = axes(left), axes(right)
+    if len(batch) != len(other) or not all(map(sizes.join, batch, other)):
+        raise Clash("concatenate", left, right)
+    *outer, place = indices = _indices(len(batch) + 1)
+    early = _at(left, indices), b.compare(place, "≤", first)
+    late = _at(right, [*outer, b.sub(place, first)]), ONE
+    length = b.mul(TWO, first) if first is second else b.add(first, second)
+    return _table(b.cases(early, late), indices, (*batch, length))
 
 
 def _of_matrices(op: str, array: Term) -> Term:

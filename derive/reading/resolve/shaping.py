@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from itertools import pairwise
 
 from derive.reading.resolve import batches, names, shorthand, tensors
@@ -113,6 +114,8 @@ class Shaping:
             return mean and named(self.symbols.label(symbol, mean), mean)
         if term.op == "call" and term.name.letter in batches.STATISTICS:
             return self._statistic(term, args)
+        if term.op == "call" and term.name.letter.lower() == "concat" and all(arg.shape for arg in args):
+            return reduce(partial(batches.concatenated, self.sizes), args)
         if term.op in ("argmax", "argmin") and any(extent(args[0], args[1], shift) for shift in (0, 1)):
             return self._place_of_extreme(term, args)
         rank = max((len(batches.axes(arg)) for arg in args), default=0)

@@ -105,7 +105,7 @@ class Symbols:
         places, rank = batches.stated_axes(self.record, statistic, array), len(batches.axes(array))
         if places is None and rank > 1 and batches.KINDS[statistic] == "mean":
             raise Refusal("shape-unclear", 'say which axis a mean runs along, as in "over the last axis"')
-        return places or ([rank - 1] if batches.KINDS[statistic] == "softmax" else None)
+        return places or ([rank - 1] if batches.KINDS[statistic] in ("softmax", "features") else None)
 
     def declared_shape(self, symbol: Term) -> Shape | None:
         declared = self.record.declaration(symbol)
