@@ -27,7 +27,7 @@ from derive.testing.layout import Floats
 from derive.testing.libraries import NUMPY, on_one_thread
 from derive.testing.problem import Problem
 from derive.testing.reductions import is_plainly_reduced, says_how_to_reduce, speaks_of_reducing
-from derive.testing.search import Search
+from derive.testing.search import Search, fresh_seed
 from derive.testing.sources import Source, from_docstrings, source_of
 from derive.testing.thresholds import constants, direct_tests, exact_jumps, thresholds
 from derive.testing.trial import adapt, has_gradient
@@ -71,7 +71,7 @@ def assert_agrees(
     __tracebackhide__ = True
     if not (0 <= (rtol or 0) < math.inf and 0 <= (atol or 0) < math.inf):
         raise ValueError(f"rtol and atol must be finite and not negative, but are {rtol} and {atol}")
-    callee = Callee(function)
+    callee, seed = Callee(function), fresh_seed()
     source = from_docstrings(callee.docstrings, label) if notes is None else source_of(notes, label)
 
     def problem_of(reading: Source, **shifted: str) -> Problem:
@@ -84,7 +84,7 @@ def assert_agrees(
         problems = [problem, *(_backward_passes(callee, problem) if backward else ())]
         comparisons = [Comparison(callee, one, rtol, atol) for one in problems]
         for stage, comparison in product(list(Stage)[: None if stability else -1], comparisons):
-            if mismatch := Search(comparison, stage).run():
+            if mismatch := Search(comparison, stage, seed).run():
                 return _Failure(comparison, stage, mismatch)
         return None
 
@@ -144,6 +144,7 @@ def _doubt(problem: Problem, got: Floats, expected: Floats) -> str | None:
     return None
 
 
+@on_one_thread()
 def _error(failure: _Failure) -> Exception:
     """A guess can confirm the code, but not refute it."""
     error = _disagreement(*failure)

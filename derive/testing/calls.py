@@ -241,7 +241,7 @@ def _after_context(custom: Any) -> list[Parameter]:
 
 def _held(module: Any) -> dict[str, Any]:
     settings = {name: value for name, value in vars(module).items() if type(value) in (int, float)}
-    return settings | dict(module.named_buffers()) | dict(module.named_parameters())
+    return dict(module.named_parameters()) | dict(module.named_buffers()) | settings
 
 
 def _library_behind(value: object) -> Library | None:

@@ -1,8 +1,8 @@
-"""Points of a formula, drawn by Hypothesis.
+"""Points of a formula.
 
-It chooses the sizes, the number of digits and, for each array, a regime and a seed. All of them are bytes of
-one string: Hypothesis draws those evenly, where separate integers would crowd on small and repeated values,
-and it shrinks them one by one for `inputs`.
+One string of bytes gives the sizes, the number of digits and, for each array, a regime and a seed. Hypothesis
+draws bytes evenly, where separate integers would crowd on small and repeated values, and it shrinks them one
+by one for `inputs`.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from random import Random
 from typing import Any, TypeVar
@@ -167,26 +167,32 @@ class Drawing:
                         yield Recipe(sizes, (regime,) * len(self.loose), (0,) * len(self.loose))
 
     def recipes(self, stage: Stage) -> st.SearchStrategy[Recipe]:
-        regimes, count = _REGIMES[stage], len(self.loose)
+        return st.binary(min_size=self._length, max_size=self._length).map(partial(self._recipe, stage))
+
+    def series(self, stage: Stage, seed: bytes) -> Iterator[Recipe]:
+        """The simplest, and then random ones without end."""
+        random = Random(seed + stage.name.encode())
+        yield self._recipe(stage, bytes(self._length))
+        while True:
+            yield self._recipe(stage, random.randbytes(self._length))
+
+    @property
+    def _length(self) -> int:
+        return len(self.options) + 1 + 3 * len(self.loose)
+
+    def _recipe(self, stage: Stage, data: bytes) -> Recipe:
+        regimes, stream = _REGIMES[stage], iter(data)
         if stage is Stage.EXTREME and any(map(any, self.thresholds.values())):
             regimes += (Regime.THRESHOLDS,)
-
-        def recipe(data: bytes) -> Recipe:
-            stream = iter(data)
-            sizes = tuple(_chosen(options, next(stream)) for options in self.options)
-            sizes = self.pool[sum(data) % len(self.pool)] if self.keeps_to_pool else sizes
-            digits = _chosen(DIGITS, next(stream))
-            picked: list[Regime] = []
-            for _ in range(count):  # half the time, an array follows the regime of the first
-                picked.append(_chosen([*regimes, *picked[:1] * len(regimes)], next(stream)))
-            if stage is Stage.WIDE and self.has_exact_jumps and data[-1] % 2:
-                picked = [Regime.HALVES] * count
-            return Recipe(
-                sizes, tuple(picked), tuple(256 * next(stream) + next(stream) for _ in picked), digits
-            )
-
-        length = len(self.options) + 1 + 3 * count
-        return st.binary(min_size=length, max_size=length).map(recipe)
+        sizes = tuple(_chosen(options, next(stream)) for options in self.options)
+        sizes = self.pool[sum(data) % len(self.pool)] if self.keeps_to_pool else sizes
+        digits = _chosen(DIGITS, next(stream))
+        picked: list[Regime] = []
+        for _ in self.loose:  # half the time, an array follows the regime of the first
+            picked.append(_chosen([*regimes, *picked[:1] * len(regimes)], next(stream)))
+        if stage is Stage.WIDE and self.has_exact_jumps and data[-1] % 2:
+            picked = [Regime.HALVES] * len(picked)
+        return Recipe(sizes, tuple(picked), tuple(256 * next(stream) + next(stream) for _ in picked), digits)
 
     def point(self, recipe: Recipe) -> Point:
         """Raises NoValue if the conditions cannot be met."""

@@ -83,7 +83,7 @@ class Layout:
         self.scope, self.taken, self._numbered = source.scope, taken, source.numbered
         self._subscripts = source.head.args if source.head.op == "sym" else ()
         self._head, self._is_padded = source.head, source.is_padded
-        self._from_zero = source.from_zero
+        self._from_zero, self._result_sizes = source.from_zero, source.result_sizes
         self.keeps_lengths = False  # a padded result was taken to be as long as its input
         self.space = space = Space(resolved.terms, resolved.assumptions)
         stated = [part for c in space.conditions for term in (c.term, *c.ranges) for part in conjuncts(term)]
@@ -122,7 +122,7 @@ class Layout:
     def _is_size(self, symbol: Term) -> bool:
         is_count = self.space.roles.get(symbol.name) in (Role.SIZE, Role.LIMIT)
         lasts = [self.scope.ranges[index][1] for index in self.indices if index in self.scope.ranges]
-        is_count |= symbol in free_symbols(*lasts, *filter(None, self._lasts.values()))
+        is_count |= symbol in free_symbols(*lasts, *self._result_sizes, *filter(None, self._lasts.values()))
         return symbol is _LENGTH or (is_count and not symbol.args and not symbol.shape)
 
     def _missing_ends(self, name: str, stated: Sequence[Term]) -> list[Term]:

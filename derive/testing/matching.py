@@ -301,6 +301,7 @@ def _resolved(source: Source, extras: Sequence[Term]) -> Resolved:
     ]
     bounds = [c for i, (low, high) in ranges for c in (b.compare(low, "≤", i), b.compare(i, "≤", high))]
     whole: dict[str, Domain] = {s.name: SIZE for _, (_, high) in ranges for s in free_symbols(high)}
+    whole |= {size.name: SIZE for size in source.result_sizes}
     domains = {**whole, **{str(index.name): INTEGER for index, _ in ranges}, **source.scope.domains}
     scope = replace(source.scope, conditions=(*source.scope.conditions, *bounds), domains=domains)
     # A term that has its shapes still needs what the notes say of its symbols.

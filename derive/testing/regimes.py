@@ -110,7 +110,7 @@ def _entries(domain: Domain, manner: Manner, random: Random) -> Draw:
         return lambda: _whole(domain, regime, random)
     low, high = ends(domain)
     if regime in ORDINARY:
-        return lambda: _ordinary(domain, regime, digits, random)
+        return lambda: _ordinary((low, high), regime, digits, random)
     sign = random.choice((0, 0, 1, -1))
     if regime in (Regime.CLUSTER, Regime.NEAR_COPY):
         centre = random.uniform(low, high) if high - low < LARGEST else random.uniform(100, LARGEST)
@@ -151,7 +151,7 @@ def _around(domain: Domain, manner: Manner, random: Random) -> Draw:
                 return candidate
         if domain.whole:
             return _whole(domain, Regime.MIXED, random)
-        return _ordinary(domain, Regime.MIXED, manner.digits, random)
+        return _ordinary((low, high), Regime.MIXED, manner.digits, random)
 
     return draw
 
@@ -180,8 +180,8 @@ def _rounded(x: float, digits: int) -> float:
     return x if digits >= ALL_DIGITS else float(f"{x:.{digits}g}")
 
 
-def _ordinary(domain: Domain, regime: Regime, digits: int, random: Random) -> float:
-    low, high = ends(domain)
+def _ordinary(limits: tuple[float, float], regime: Regime, digits: int, random: Random) -> float:
+    low, high = limits
     share = random.uniform(0.05, 0.95)
     size = share if regime is Regime.FRACTIONS else random.uniform(1 if digits == 1 else 0.1, 3)
     sign = random.choice((1, -1)) if regime is Regime.MIXED else -1 if regime is Regime.NEGATIVE else 1
@@ -212,7 +212,7 @@ def _inside(x: float, domain: Domain, random: Random) -> float:
         return -x
     end, direction = (low, 1) if x <= low else (high, -1)
     x = end + direction * max(1, abs(end)) * 1e-12
-    return x if holds(domain, x) else _ordinary(domain, Regime.MIXED, ALL_DIGITS, random)
+    return x if holds(domain, x) else _ordinary((low, high), Regime.MIXED, ALL_DIGITS, random)
 
 
 def _whole(domain: Domain, regime: Regime, random: Random) -> float:

@@ -16,6 +16,7 @@ _LIST = rf"{_ITEM}(?:,{_ITEM})*"
 _APPLIED = re.compile(rf"(?<![\\A-Za-z_^])(?P<name>[A-Za-z])(?:\((?P<round>{_LIST})\)|\[(?P<square>{_LIST})\])")
 _APPLIED_HEAD = re.compile(r"(?<![\\\w^])(?P<name>[A-Za-z]+|\\text\{\w+\})[(\[](?P<indices>[a-z](?:,\s*[a-z])*)[)\]](?=\s*=)")
 _ROUND_INDICES = re.compile(rf"_\{{\(({_ITEM}(?:,{_ITEM})+)\)\}}")
+_INNER_INDICES = re.compile(r"(_\{[^{}]*[a-z]_\{)([a-z](?:,\s*[a-z])+)(?=\})")
 _DOUBLED = re.compile(r"(?:(?<=_\{)|(?<=,)) ?2([a-z])(?=\})")
 _POSITION = re.compile(r"(?<![A-Za-z\\])(?<!rm\{)(?<!text\{)pos\b")
 _NEAREST = re.compile(r"(?:\\left)?\\lfloor((?:(?!\\[lr]floor|\\lceil).)+?)(?:\\right)?\\rceil")
@@ -34,6 +35,7 @@ def respelt(text: str) -> str:
         if source != joined:
             source = _APPLIED_HEAD.sub(_head, source)
         source = _NEAREST.sub(r"\\mathrm{round}(\1)", _ROUND_INDICES.sub(r"_{\1}", source))
+        source = _INNER_INDICES.sub(lambda found: found[1] + re.sub(r"[,\s]", "", found[2]), source)
         source = _DOUBLED.sub(r"2\\cdot \1", source) if has_pairs else source  # it is one index, not two
         return _POSITION.sub(r"\\mathrm{pos}", source) if re.search(r"[{(]pos,", text) else source
 

@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
-from hypothesis import Phase, Verbosity, currently_in_test_context, find, reject, settings
-from hypothesis.errors import Flaky, NoSuchExample, Unsatisfiable
+from hypothesis import Phase, Verbosity, currently_in_test_context, find, settings
+from hypothesis import strategies as st
 
 from derive.errors import FormulaError
 from derive.evaluate.failures import NoValue, OutOfRange
@@ -28,6 +29,8 @@ SHARES = {Stage.ORDINARY: 0.5, Stage.WIDE: 0.8, Stage.EXTREME: 2}
 SLOW_SHARE = 0.2
 # A pass rests on at least this many ordinary points, unless there are no more to try.
 MIN_POINTS = 10
+# So many draws are made at most, where the formula has no value at most of them.
+DRAWS_PER_POINT = 8
 # A failure at other magnitudes is `wrong` only if it shows at this many points around it too.
 NEARBY_POINTS = 2
 # At a threshold with no large exponent, an error of this share is more than lost digits.
@@ -42,9 +45,10 @@ _PAST_THE_END = "an index reaches past the end of its array"
 
 
 class Search:
-    """One run of Hypothesis, over the inputs of one stage."""
+    """Through the inputs of one stage."""
 
-    def __init__(self, comparison: Comparison, stage: Stage) -> None:
+    def __init__(self, comparison: Comparison, stage: Stage, seed: bytes) -> None:
+        self.seed = seed
         self.comparison, self.stage, self.drawing = comparison, stage, comparison.problem.drawing
         self.failures: list[tuple[Recipe, Mismatch]] = []  # each simpler than the one before
         self.compared = 0
@@ -55,23 +59,10 @@ class Search:
         profile = settings()
         share = SHARES.get(self.stage, 0) * (SLOW_SHARE if self.comparison.callee.is_slow else 1)
         count = max(MIN_POINTS * 2, math.ceil(profile.max_examples * share))
-        # Hypothesis would tell how to reproduce a run of a test that the user never wrote.
-        verbosity = Verbosity.quiet if profile.verbosity is Verbosity.normal else profile.verbosity
-        own = settings(
-            profile,
-            max_examples=count,
-            deadline=None,
-            database=None,
-            phases=[Phase.generate],
-            verbosity=verbosity,
-        )
         if self.stage is Stage.LARGE:
             any(map(self._fails, self.drawing.large()))
-        elif currently_in_test_context():  # Hypothesis refuses to run inside itself on one thread
-            with ThreadPoolExecutor(1) as pool:
-                pool.submit(self._explore, own).result()
         else:
-            self._explore(own)
+            self._explore(count)
         if self.failures:
             if Phase.shrink in profile.phases:
                 self._shrink()
@@ -120,21 +111,16 @@ class Search:
                 return found if self._is_gross(found) else None
         return None
 
-    def _explore(self, own: settings) -> None:
-        def fails(recipe: Recipe) -> bool:
-            if self.failures:  # Hypothesis runs a failure again
-                return recipe == self.failures[0][0]
+    def _explore(self, count: int) -> None:
+        recipes = self.drawing.series(self.stage, self.seed)
+        for recipe in islice(recipes, count * DRAWS_PER_POINT):
             # Ties and exact zeros are extreme inputs: they may simplify a wrong result, not establish one.
             if self.stage is not Stage.EXTREME and recipe.digits < ALL_DIGITS:
-                reject()
-            skipped = self.skipped.total()
-            failed = self._fails(recipe)
-            if self.stage is Stage.ORDINARY and self.skipped.total() > skipped:
-                reject()
-            return failed
-
-        with suppress(NoSuchExample, Unsatisfiable, Flaky):
-            find(self.drawing.recipes(self.stage), fails, settings=own)
+                continue
+            if self._fails(recipe):
+                return
+            if self.compared + (self.stage is not Stage.ORDINARY) * self.skipped.total() >= count:
+                return
 
     def _fails(self, recipe: Recipe) -> bool:
         is_extreme = self.stage is Stage.EXTREME
@@ -231,6 +217,19 @@ class Search:
             return self.comparison.mismatch(found.point)
         except NoValue:
             return None
+
+
+def fresh_seed() -> bytes:
+    """From Hypothesis, so that its profile and its flags repeat a run. To ask it for each point is slow."""
+    profile = settings()
+    # Hypothesis would tell how to reproduce a run of a test that the user never wrote.
+    verbosity = Verbosity.quiet if profile.verbosity is Verbosity.normal else profile.verbosity
+    own = settings(profile, max_examples=20, deadline=None, database=None, phases=[Phase.generate], verbosity=verbosity)
+    draw = partial(find, st.binary(min_size=8, max_size=8), any, settings=own)
+    if not currently_in_test_context():
+        return draw()
+    with ThreadPoolExecutor(1) as pool:  # Hypothesis refuses to run inside itself on one thread
+        return pool.submit(draw).result()
 
 
 def _reseeded(recipe: Recipe) -> Iterator[Recipe]:

@@ -103,6 +103,12 @@ class Source:
         return self.mentions[0] if self.mentions else self.term
 
     @property
+    def result_sizes(self) -> tuple[Term, ...]:
+        """The symbols in the declared shape of a result that is given by its entries."""
+        declared = self.scope.declarations.get(family(self.head.name), ()) if self.head.op == "sym" else ()
+        return free_symbols(*declared[0].sizes) if declared and self.head.args else ()
+
+    @property
     def indices(self) -> list[Term]:
         """As on the left side, so that `C_{ij} = A_{ji}` is a transpose."""
         return [*self.batch, *(index for symbol in free_symbols(self.head) for index in symbol.args)]
