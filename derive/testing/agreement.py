@@ -107,7 +107,9 @@ def assert_agrees(
     for question in sorted(QUESTIONS.keys() & problem.match.resolved.open_choices):
         if failure and failure.stage is Stage.ORDINARY and not (question == BARS and source.is_by_entries):
             failure = _under_rarer_meaning(
-                failure, question, lambda rarer: failure_of(problem_of(replace(source, rarer=frozenset({rarer}))))
+                failure,
+                question,
+                lambda rarer: failure_of(problem_of(replace(source, rarer=frozenset({rarer})))),
             )
     if failure:
         _check_all_given(failure.comparison.problem, failure.mismatch)

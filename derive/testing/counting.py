@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from derive.reading.resolve.matching import offset
 from derive.terms import build as b
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, free_symbols, subterms
@@ -22,23 +23,27 @@ def counted_as_said(source: Source) -> Source:
     """As in "positions count from 0"."""
     if not _FROM_ZERO.search(source.words):
         return source
-    return replace(source, from_zero=_open_indices(source, _parts(source)))
+    return _with_zeros(source, _open_indices(source, source.parts))
 
 
 def counted_as_in_code(source: Source) -> Source | None:
     """From 0, if the text is silent and has a stride, a phase or a sum from 0 that depends on an index."""
     if source.from_zero or _FROM_ONE.search(source.words):
         return None
-    parts = _parts(source)
+    parts = source.parts
     strides = [k for p in parts if p.op == "sym" for k in subterms(*p.args) if k.op == "mul"]
     phases = [part for part in parts if part.op in ("sin", "cos")]
     limits = [part.args[3] for part in parts if part.op in _FOLDS and part.args[2] is b.ZERO]
-    found = _open_indices(source, parts) & frozenset().union(*map(free_names, [*strides, *phases, *limits]))
-    return replace(source, from_zero=found) if found else None
+    tails = [part for part in parts if part.op in _FOLDS and offset(part.args[3])[1] == -1]  # from t to T - 1
+    signs = [*strides, *phases, *limits, *(fold.args[2] for fold in tails)]
+    found = _open_indices(source, parts) & frozenset().union(*map(free_names, signs))
+    return _with_zeros(source, found) if found else None
 
 
-def _parts(source: Source) -> list[Term]:
-    return list(subterms(source.term, *(one.body for own in source.scope.definitions.values() for one in own)))
+def _with_zeros(source: Source, indices: frozenset[str]) -> Source:
+    """A sum that starts at one of them counts from 0 too."""
+    folds = (part for part in source.parts if part.op in _FOLDS and indices & free_names(part.args[2]))
+    return replace(source, from_zero=indices | {fold.args[1].name for fold in folds})
 
 
 def _open_indices(source: Source, parts: list[Term]) -> frozenset[str]:

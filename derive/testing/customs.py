@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from derive.checker.notes import Formula
 from derive.reading.definitions import define, forget
 from derive.reading.resolve.batches import FEATURE_MEAN
-from derive.reading.resolve.matching import rewrite_values, shifted
-from derive.reading.resolve.names import with_subscript
+from derive.reading.resolve.matching import offset, rewrite_values, shifted
+from derive.reading.resolve.names import family, with_subscript
 from derive.reading.resolve.symbols import class_counts
 from derive.reading.scope import OPEN, Definition, Scope
 from derive.terms import build as b
@@ -18,7 +19,7 @@ from derive.terms.identifiers import python_name
 from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_symbols, rewrite, substitute, subterms
-from derive.testing.prose import described_statistics, normalised
+from derive.testing.prose import described_statistics, normalised, speaks_of_padding
 from derive.testing.results import terms_of
 
 _HALF = b.num(Fraction(1, 2))
@@ -50,6 +51,10 @@ _FUNCTIONS: dict[str, Callable[[Term], Term]] = {
     "lse": lambda x: _statistic("logsumexp", x),
     "rsqrt": lambda x: b.div(b.ONE, b.apply("sqrt", x)),
     "round": _rounded,
+    **{
+        name: partial(b.apply, name)
+        for name in ("tanh", "sigmoid", "softplus", "relu", "exp", "sqrt", "sign")
+    },
     "softsign": lambda x: b.div(x, b.add(b.ONE, b.apply("max", x, b.neg(x)))),
     "hardtanh": lambda x: b.apply("min", b.apply("max", x, b.num(-1)), b.ONE),
 }
@@ -86,7 +91,7 @@ def _normalised(name: str, x: Term, scope: Scope) -> Term | None:
 
 def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, Term]:
     """Those that the text does not define. A sum with no index is of all entries."""
-    counts = class_counts(scope)
+    counts, is_padded = class_counts(scope), speaks_of_padding(words)
     stated = [one for found in scope.definitions.values() for one in found]
     parts = subterms(term, *(one.body for one in stated))
     others = {*(k for one in stated for k in one.head.args), *(k for part in parts for k in bound_by(part))}
@@ -99,7 +104,7 @@ def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, T
         if part.op == "sum" and part.args[1] is OPEN and not any(s.args for s in free_symbols(part)):
             return _total(part.args[0])
         if part.op == "sum":
-            return _with_pairs(part, others)
+            return _with_pairs(part if is_padded else _within_array(scope, part), others)
         if part.op != "call" or part.name in scope.definitions:
             return part
         name = python_name(part.name.head).lower().replace("_", "")
@@ -116,6 +121,23 @@ def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, T
         for key, found in scope.definitions.items()
     }
     return replace(scope, definitions=definitions), rewrite(term, spelt_out)
+
+
+def _within_array(scope: Scope, total: Term) -> Term:
+    """A sum of `x_{i+1} - x_i` with no limits goes as far as both exist."""
+    body, index, low, high = total.args
+    reaches = [
+        (offset(place)[1], size)
+        for entry in subterms(body)
+        if entry.op == "sym" and entry.args and entry.name not in scope.declarations
+        for found in scope.declarations.get(family(entry.name), ())[:1]
+        for place, size in zip(entry.args, found.sizes, strict=False)
+        if offset(place)[0] is index
+    ]
+    shifts, sizes = {shift for shift, _ in reaches}, {size for _, size in reaches}
+    if (low, high) != (OPEN, OPEN) or len(shifts) < 2 or len(sizes) > 1 or OPEN in sizes:
+        return total
+    return total.with_args((body, index, b.num(1 - min(shifts)), shifted(sizes.pop(), -max(shifts))))
 
 
 def _with_pairs(total: Term, others: Collection[Term]) -> Term:

@@ -50,11 +50,16 @@ def interleaved(
         odd, even = (first, second) if one[2] else (second, first)
         half = b.apply("ceil" if start else "floor", b.div(PLACE, b.TWO))
         test = b.compare(b.mul(b.TWO, half), "=", PLACE)
-        value = b.cases((substitute(even.body, {index: half}), test), (substitute(odd.body, {index: half}), b.ONE))
+        value = b.cases(
+            (substitute(even.body, {index: half}), test), (substitute(odd.body, {index: half}), b.ONE)
+        )
     elif len(first.last) == 1 and (gap := _gap(first.last, second.last)):
         index = b.sym(first.last)
         start = _start(scope, index, first.body)
-        low, high = (substitute(first.body, {index: PLACE}), substitute(second.body, {index: b.sub(PLACE, gap)}))
+        low, high = (
+            substitute(first.body, {index: PLACE}),
+            substitute(second.body, {index: b.sub(PLACE, gap)}),
+        )
         value = b.cases((low, b.compare(PLACE, "≤" if start else "<", gap)), (high, b.ONE))
     else:
         return None
@@ -70,7 +75,12 @@ def interleaved(
 
 def _part(document: Document, formula: Formula) -> _Part | None:
     left, terms = formula.chain.members[0], terms_of([formula])
-    if left and len(terms) > 1 and terms[0].op == "sym" and (found := _LEFT.fullmatch(document.source[left.span].strip())):
+    if (
+        left
+        and len(terms) > 1
+        and terms[0].op == "sym"
+        and (found := _LEFT.fullmatch(document.source[left.span].strip()))
+    ):
         *leading, last = (found["indices"] or found["index"]).split(",")
         words = [re.sub(r"\\(?:mathrm|text)|[\s{}]", "", index) for index in leading]
         if all(word.isalpha() for word in words):
@@ -97,7 +107,9 @@ def _gap(index: str, later: str) -> Term | None:
 
 def _length(scope: Scope, part: _Part, index: Term) -> Term | None:
     """That of the array's last axis, or else of the last axis of an array that the index runs along."""
-    used = [p for p in subterms(part.body) if p.op == "sym" and p.args and index.name in free_names(p.args[-1])]
+    used = [
+        p for p in subterms(part.body) if p.op == "sym" and p.args and index.name in free_names(p.args[-1])
+    ]
     arrays = [part.array.name, *(names.family(p.name) for p in sorted(used, key=lambda p: -len(p.args)))]
     declared = (scope.declarations[name][0].sizes for name in arrays if name in scope.declarations)
     return next((sizes[-1] for sizes in declared if sizes), None)

@@ -147,10 +147,10 @@ class Layout:
             for one in kin
             for part in entries
             for size, k in zip(b.axis_sizes(part.args[0]), part.args[1:], strict=True)
-            if k is one
+            if k is (b.add(one, b.ONE) if first is b.ZERO else one)
         ]
         if sizes:
-            return [*ends, b.compare(index, "≤", sizes[0])]
+            return [*ends, b.compare(index, "<" if first is b.ZERO else "≤", sizes[0])]
         return [*ends, *(self._reaches(index, entries, folds) or [b.compare(index, "≤", _LENGTH)])]
 
     def _reaches(self, index: Term, entries: Sequence[Term], folds: Sequence[Term]) -> list[Term]:

@@ -24,7 +24,7 @@ from derive.testing.calls import Callee
 from derive.testing.customs import padded
 from derive.testing.layout import Layout, Variable, name_of
 from derive.testing.prose import descriptions
-from derive.testing.samples import for_each_sample, over_all_samples, speaks_of_one_sample
+from derive.testing.samples import for_each_sample, has_norm_of_batch, over_all_samples, speaks_of_one_sample
 from derive.testing.sources import Source
 from derive.testing.spellings import derived, is_transformed, of_layers, spelt
 
@@ -137,11 +137,16 @@ def _with_weights(source: Source, held: Mapping[str, Any], names: Mapping[str, s
     """An undeclared symbol has as many axes as the module's array for it."""
     written, scope = _written(source), source.scope
     ranks = {names.get(name, name): value.ndim for name, value in held.items() if getattr(value, "ndim", 0)}
-    matched = of_layers(list(ranks), written) | spelt([k for k in ranks if "." not in k], written, _described(source))
+    matched = of_layers(list(ranks), written) | spelt(
+        [k for k in ranks if "." not in k], written, _described(source)
+    )
     declared: dict[str, tuple[Declaration, ...]] = {}
     for name, symbol in ((name, written[own]) for name, own in matched.items()):
         if symbol.op == "sym" and not free_symbols(*symbol.args) and symbol.name not in scope.definitions:
-            declared[symbol.name] = (*declared.get(symbol.name, ()), Declaration(symbol, (OPEN,) * ranks[name]))
+            declared[symbol.name] = (
+                *declared.get(symbol.name, ()),
+                Declaration(symbol, (OPEN,) * ranks[name]),
+            )
     return replace(source, scope=replace(scope, declarations={**declared, **scope.declarations}))
 
 
@@ -152,7 +157,10 @@ def _read(source: Source) -> tuple[Source, Resolved]:
         if single and speaks_of_one_sample(source):
             return single, _resolved(single, [])
     try:
-        return source, _resolved(source, [])
+        resolved = _resolved(source, [])
+        if single and resolved.terms[0].shape and has_norm_of_batch(source):
+            return single, _resolved(single, [])
+        return source, resolved
     except FormulaError as error:
         for other in (over_all_samples(source), single if isinstance(error, _ShapesClash) else None):
             with suppress(FormulaError):
@@ -208,7 +216,9 @@ def _last_left(
     if not left:
         return {}
     spoken_for = {*found.pinned, *names.values(), *filter(None, taken.values())}
-    loose = {v.name: v for v in Layout(found.resolved, source, spoken_for).variables if v.name not in spoken_for}
+    loose = {
+        v.name: v for v in Layout(found.resolved, source, spoken_for).variables if v.name not in spoken_for
+    }
     ordered = [loose[name] for name in _in_order(source, list(loose))]
     return dict(zip(left, ordered, strict=True)) if len(loose) == len(left) else {}
 
@@ -311,7 +321,11 @@ def _resolved(source: Source, extras: Sequence[Term]) -> Resolved:
     if not scope.layout and isinstance(outcome, Resolved) and own and _is_jacobian(unnamed(outcome.terms[0])):
         outcome = resolve(scope, [*own, *extras], replace(choices, layout="numerator"), same_shape=False)
     if isinstance(outcome, Unresolved):
-        kind = _ShapesClash if outcome.code == "shape-clash" else FormulaError
+        kind = (
+            _ShapesClash
+            if outcome.code.startswith("shape") and "axis" not in outcome.message
+            else FormulaError
+        )
         raise kind(f"the formula cannot be read: {outcome.message}")
     if outcome.unlinked:
         raise FormulaError(f"nothing says how {plain(outcome.unlinked[0])} depends on the variable")

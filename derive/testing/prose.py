@@ -24,6 +24,10 @@ _CASES = re.compile(
     rf"{_INLINE.format('(?:(?P=head)=)?(?P<second>[^$`=]+)')}"
     rf"(?(before)|,?\s+(?:otherwise|else|(?:if|for|when)\s+{_INLINE.format('(?P<other>[^$`]+)')}))"
 )
+_PADDED = re.compile(
+    r"\bzero[- ]padd(?:ed|ing)|\bpadded with zeros|(?:\bzero|\b0\$?) (?:outside|out of (?:range|bounds))",
+    re.I,
+)
 _SUMS_TO_ONE = re.compile(r"§(\d+)[^§.]*?\b(row|column)s? sums? to (?:1|one)\b")
 
 
@@ -40,7 +44,9 @@ def _apart(text: str) -> tuple[str, list[str]]:
 
 def descriptions(text: str) -> Iterator[tuple[str, Term]]:
     """The words just before a symbol, as in "learning rate η", or after it, as in "z are the logits"."""
-    words, formulas = _apart(re.sub(r"(?m)^([ \t]*)(\w+): (?=\$|:math:)", lambda m: m[1] + m[2].replace("_", " ") + " ", text))
+    words, formulas = _apart(
+        re.sub(r"(?m)^([ \t]*)(\w+): (?=\$|:math:)", lambda m: m[1] + m[2].replace("_", " ") + " ", text)
+    )
     pattern = r"(?P<before>(?:[A-Za-z-]+ )*)§(?P<number>\d+)(?= (?:is|are) (?P<after>(?:[a-z-]+ ?){1,3})|)"
     for found in re.finditer(pattern, words):
         with suppress(Unread):
@@ -74,6 +80,10 @@ def normalised(text: str) -> Iterator[tuple[Term, int]]:
         for subject in _RELATION.split(formulas[int(number)])[0].split(","):
             with suppress(Unread):
                 yield read_term(subject), -1 if line == "row" else 0
+
+
+def speaks_of_padding(text: str) -> bool:
+    return bool(_PADDED.search(text))
 
 
 def with_cases(text: str) -> str:

@@ -8,25 +8,39 @@ from collections.abc import Collection
 from derive.testing.prose import MATHS, declared
 
 _ANY_MATHS = re.compile(
-    rf"{MATHS.pattern}|\.\. math::.*?(?:\S.*?(?:\n\s*\n|\Z))|\\\[.+?\\\]|\\begin\{{(?:align|equation).+?\\end\{{(?:align|equation)",
+    rf"{MATHS.pattern}|\.\. math::.*?(?:\S.*?(?:\n\s*\n|\Z))"
+    r"|\\\[.+?\\\]|\\begin\{(?:align|equation).+?\\end\{(?:align|equation)",
     re.S,
 )
 _ITEM = r"(?:[\w\s+*-]|\\cdot|\\times)+"
 _LIST = rf"{_ITEM}(?:,{_ITEM})*"
-_APPLIED = re.compile(rf"(?<![\\A-Za-z_^])(?P<name>[A-Za-z])(?:\((?P<round>{_LIST})\)|\[(?P<square>{_LIST})\])")
-_APPLIED_HEAD = re.compile(r"(?<![\\\w^])(?P<name>[A-Za-z]+|\\text\{\w+\})[(\[](?P<indices>[a-z](?:,\s*[a-z])*)[)\]](?=\s*=)")
+_APPLIED = re.compile(
+    rf"(?<![\\A-Za-z_^])(?P<name>[A-Za-z])(?:\((?P<round>{_LIST})\)|\[(?P<square>{_LIST})\])"
+)
+_APPLIED_HEAD = re.compile(
+    r"(?<![\\\w^])(?P<name>[A-Za-z]+|\\text\{\w+\})[(\[](?P<indices>[a-z](?:,\s*[a-z])*)[)\]](?=\s*=)"
+)
 _ROUND_INDICES = re.compile(rf"_\{{\(({_ITEM}(?:,{_ITEM})+)\)\}}")
 _INNER_INDICES = re.compile(r"(_\{[^{}]*[a-z]_\{)([a-z](?:,\s*[a-z])+)(?=\})")
 _DOUBLED = re.compile(r"(?:(?<=_\{)|(?<=,)) ?2([a-z])(?=\})")
 _POSITION = re.compile(r"(?<![A-Za-z\\])(?<!rm\{)(?<!text\{)pos\b")
 _NEAREST = re.compile(r"(?:\\left)?\\lfloor((?:(?!\\[lr]floor|\\lceil).)+?)(?:\\right)?\\rceil")
+_DOTS = re.compile(r"(?<=\\\{\d) ?\.\.\.? ?(?=\w)")
+_OPERATORS = {"var": "variance", "std": "deviation"}
+_AXIS_ARGUMENT = re.compile(
+    r"(?P<call>(?P<name>(?i:mean|var|std|sum|softmax|logsumexp|max|min))\}?(?:\\left)?\((?:[^(),]|\([^()]*\))+)"
+    r",(?:\s|\\[ ,;])*(?:\\[a-z]+\{)?(?:dim|axis)\}?\s*=\s*(?P<axis>-?\d)"
+)
+_INDICATOR = re.compile(
+    r"\\(?:mathbf|boldsymbol|bm)\{1\}_\{((?:[^{}]|\{[^{}]*\})*?(?:[<>=]|\\[lg]eq?\b|\\neq?\b)(?:[^{}]|\{[^{}]*\})*)\}"
+)
 _PART = r"\s*(?:\\[a-z]+\{?\s*)?[A-Za-z]\}?(?:_\w|_\{[^{}]+\})?\s*"
 _JOINED = re.compile(rf"(?:\\left)?\[({_PART}(?:(?:[;,]|\\\||\\Vert|\\parallel){_PART})+)(?:\\right)?\]")
 
 
 def respelt(text: str) -> str:
     r"""With `x_{b,t}` for `x[b,t]`, `x(b,t)` and `x_{(b,t)}`, and functions for `[x; h]` and `⌊x⌉`."""
-    arrays = declared(text)
+    arrays, said = declared(text), list[str]()
     has_pairs = bool(re.search(r"2\s*[a-z]\s*[+-]\s*1\)?\}", text))
 
     def rewritten(maths: re.Match[str]) -> str:
@@ -35,11 +49,23 @@ def respelt(text: str) -> str:
         if source != joined:
             source = _APPLIED_HEAD.sub(_head, source)
         source = _NEAREST.sub(r"\\mathrm{round}(\1)", _ROUND_INDICES.sub(r"_{\1}", source))
+        source = _AXIS_ARGUMENT.sub(
+            lambda found: _without_axis(found, said), _DOTS.sub(r", \\dots, ", source)
+        )
+        source = _INDICATOR.sub(r"\\mathbb{1}[\1]", source)
         source = _INNER_INDICES.sub(lambda found: found[1] + re.sub(r"[,\s]", "", found[2]), source)
         source = _DOUBLED.sub(r"2\\cdot \1", source) if has_pairs else source  # it is one index, not two
         return _POSITION.sub(r"\\mathrm{pos}", source) if re.search(r"[{(]pos,", text) else source
 
-    return _ANY_MATHS.sub(rewritten, text)
+    text = _ANY_MATHS.sub(rewritten, text)
+    return "".join(said) + text
+
+
+def _without_axis(found: re.Match[str], said: list[str]) -> str:
+    """The axis of `mean(x, dim=0)` is said in words."""
+    name = found["name"].lower()
+    said.append(f"The {_OPERATORS.get(name, name)} is along axis {found['axis']}.\n\n")
+    return found["call"]
 
 
 def _concatenation(found: re.Match[str], arrays: Collection[str]) -> str:

@@ -96,7 +96,7 @@ def without_special_cases(text: str, result: Formula) -> str:
 
 
 def _is_remark(formula: Formula, document: Document) -> bool:
-    """A special value such as `f(0) = 1` or `ε = 0.1`, or what a sentence speaks of in passing: "it costs `O(n)`"."""
+    """A special value such as `f(0) = 1` or `ε = 0.1`, or what is said in passing: "it costs `O(n)`"."""
     chain, terms = formula.chain, terms_of([formula])
     if chain.display or formula.hole or not terms:
         return False

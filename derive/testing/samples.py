@@ -12,7 +12,7 @@ from derive.terms import build as b
 from derive.terms.identifiers import python_name
 from derive.terms.names import Name
 from derive.terms.term import Term
-from derive.terms.walk import free_names, rewrite, subterms
+from derive.terms.walk import contains, free_names, rewrite, subterms
 from derive.testing.sources import Source
 
 _BATCH = re.compile(r"B|bs|batch\w*")
@@ -32,6 +32,10 @@ def for_each_sample(source: Source) -> Source | None:
         own = batched - {parameter.name for parameter in parameters}
 
         def indexed(part: Term) -> Term:
+            labels = part.name.subscript if part.op == "sym" and not part.args else ()
+            if len(labels) == 1 and labels[0] in own and labels[0] in scope.ranges:  # as in `z_y`
+                label = indexed(b.sym(labels[0]))
+                part = b.sym(names.with_subscript(part.name.but(subscript=()), 1), label)
             if part.op != "sym" or (whole := names.family(part.name) if part.args else part.name) not in own:
                 return part
             return b.sym(names.with_subscript(whole, len(batch) + len(part.args)), *batch, *part.args)
@@ -51,7 +55,9 @@ def over_all_samples(source: Source) -> Source | None:
     body = _inside_mean(source.term)
     if body is None or any(not p.are_kept and p.places != (0,) for p in source.choices.axes):
         return None
-    inner = replace(source, term=body, reduction="averaged", words=re.sub(r"\b(over|across)\b", "", source.words))
+    inner = replace(
+        source, term=body, reduction="averaged", words=re.sub(r"\b(over|across)\b", "", source.words)
+    )
     return for_each_sample(inner) or inner
 
 
@@ -66,14 +72,19 @@ def _inside_mean(term: Term) -> Term | None:
 
 def speaks_of_one_sample(source: Source) -> bool:
     """Whether the one index of `x_i` runs along the last axis of a batch, and not along the first."""
-    scope, array, parts = source.scope, _sample_array(source), _parts(source)
+    scope, array, parts = source.scope, _sample_array(source), source.parts
     wholes = {array, *(name for name in scope.definitions if "#" not in name)}
     entries = [p for p in parts if p.op == "sym" and len(p.args) == 1 and names.family(p.name) in wholes]
+    labels = scope.ranges.keys() & scope.declarations.keys()
+    if any(part.op == "sym" and labels.intersection(part.name.subscript) for part in parts):  # as in `z_y`
+        return True
     if array is None or not entries:
         return False
     first, *_, last = _sizes(scope, array)
     indices = {entry.args[0] for entry in entries}
-    ends = {p.args[3] for p in parts if p.op in ("sum", "prod", "maxover", "minover") and p.args[1] in indices}
+    ends = {
+        p.args[3] for p in parts if p.op in ("sum", "prod", "maxover", "minover") and p.args[1] in indices
+    }
     ends |= {scope.ranges[index.name][1] for index in indices if index.name in scope.ranges}
     if first is last or any(free_names(first) & free_names(end) for end in ends):
         return False
@@ -81,19 +92,37 @@ def speaks_of_one_sample(source: Source) -> bool:
         return True
     if last.name.is_capital and python_name(last.name).lower() in {index.name for index in indices}:
         return True
-    if any(p.op in ("norm", "transpose", "inner", "softmax") and set(entries) & set(subterms(p)) for p in parts):
+    if any(
+        p.op in ("norm", "transpose", "inner", "softmax") and set(entries) & set(subterms(p)) for p in parts
+    ):
         return False
     if first in parts or python_name(first.name).lower() in {index.name for index in indices}:
         return False
-    is_along_last = any(p.places in ((0,), (0, -2)) if p.are_kept else p.places in ((-1,), ("CKVA",)) for p in source.choices.axes)
+    is_along_last = any(
+        p.places in ((0,), (0, -2)) if p.are_kept else p.places in ((-1,), ("CKVA",))
+        for p in source.choices.axes
+    )
     is_summed = bool(ends) and not indices.isdisjoint(source.indices or source.head.args)
     return is_along_last or (is_summed and bool(_BATCH.fullmatch(python_name(first.name))))
 
 
+def has_norm_of_batch(source: Source) -> bool:
+    """As `x / ‖x‖` has, where the first size of x is called B. Samples are not scaled by each other."""
+    array = _sample_array(source)
+    if (
+        not array
+        or source.choices.axes
+        or not _BATCH.fullmatch(python_name(_sizes(source.scope, array)[0].name))
+    ):
+        return False
+    norms = [part for part in source.parts if part.op == "norm" and "F" not in part.name]
+    return any(b.sym(array) in subterms(*norm.args) for norm in norms) and not contains(source.term, "diff")
+
+
 def _sample_array(source: Source) -> Name | None:
     """The array with the most axes among those that are named as samples are, and never fully indexed."""
-    scope, used = source.scope, [part for part in _parts(source) if part.op == "sym"]
-    wholes = [names.family(part.name) if part.args else part.name for part in used]
+    scope, used = source.scope, [part for part in source.parts if part.op == "sym"]
+    wholes = [part.name if part.name in scope.declarations else part.name.but(subscript=()) for part in used]
     indexed = {whole for whole, part in zip(wholes, used, strict=True) if len(part.args) > 1}
     arrays = [
         name
@@ -101,11 +130,14 @@ def _sample_array(source: Source) -> Name | None:
         if len(sizes := _sizes(scope, name)) > 1 and name not in {*indexed, *scope.definitions}
         if sizes[0].op == "sym" and (not name.is_capital or _BATCH.fullmatch(python_name(sizes[0].name)))
     ]
-    return max(arrays, key=lambda name: (bool(_BATCH.fullmatch(python_name(_sizes(scope, name)[0].name))), len(_sizes(scope, name))), default=None)
-
-
-def _parts(source: Source) -> list[Term]:
-    return list(subterms(source.term, *(one.body for own in source.scope.definitions.values() for one in own)))
+    return max(
+        arrays,
+        key=lambda name: (
+            bool(_BATCH.fullmatch(python_name(_sizes(scope, name)[0].name))),
+            len(_sizes(scope, name)),
+        ),
+        default=None,
+    )
 
 
 def _sizes(scope: Scope, name: str) -> tuple[Term, ...]:

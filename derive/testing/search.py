@@ -24,7 +24,7 @@ from derive.testing.regimes import ALL_DIGITS, Regime
 from derive.testing.tolerance import GROSS_SHARE
 
 # Points of each stage, for each of the profile's `max_examples`.
-SHARES = {Stage.ORDINARY: 0.5, Stage.WIDE: 0.8, Stage.EXTREME: 2}
+SHARES = {Stage.ORDINARY: 0.5, Stage.WIDE: 0.8, Stage.LARGE: 1, Stage.EXTREME: 2}
 # Of those, for a function that compiles in every call.
 SLOW_SHARE = 0.2
 # A pass rests on at least this many ordinary points, unless there are no more to try.
@@ -57,10 +57,10 @@ class Search:
 
     def run(self) -> Mismatch | None:
         profile = settings()
-        share = SHARES.get(self.stage, 0) * (SLOW_SHARE if self.comparison.callee.is_slow else 1)
-        count = max(MIN_POINTS * 2, math.ceil(profile.max_examples * share))
+        share = SHARES[self.stage] * (SLOW_SHARE if self.comparison.callee.is_slow else 1)
+        count = max(MIN_POINTS, math.ceil(profile.max_examples * share))
         if self.stage is Stage.LARGE:
-            any(map(self._fails, self.drawing.large()))
+            any(map(self._fails, islice(self.drawing.large(), count)))
         else:
             self._explore(count)
         if self.failures:
@@ -224,7 +224,9 @@ def fresh_seed() -> bytes:
     profile = settings()
     # Hypothesis would tell how to reproduce a run of a test that the user never wrote.
     verbosity = Verbosity.quiet if profile.verbosity is Verbosity.normal else profile.verbosity
-    own = settings(profile, max_examples=20, deadline=None, database=None, phases=[Phase.generate], verbosity=verbosity)
+    own = settings(
+        profile, max_examples=20, deadline=None, database=None, phases=[Phase.generate], verbosity=verbosity
+    )
     draw = partial(find, st.binary(min_size=8, max_size=8), any, settings=own)
     if not currently_in_test_context():
         return draw()

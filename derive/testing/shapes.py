@@ -14,7 +14,8 @@ _SIZE = r"(?:\*|\.\.\.|\w+(?:\{[\w\\{}]+\})?)"
 _SHAPE = rf"(?::math:)?[`$]*[(\[](?P<sizes>{_SIZE}(?:,\s*{_SIZE})*),?[)\]]"
 _RANGE = r"\[0, ?\w+(?: ?- ?1)?[)\]]"
 _SHAPED = re.compile(
-    rf"^[ \t]*(?::param |[-*] )?(?P<listed>\w+)(?: \([^)\n]*\))? ?:(?P<about>(?:{_RANGE}|[^\n()\[])*?)(?!{_RANGE}){_SHAPE}(?P<after>.*)"
+    rf"^[ \t]*(?::param |[-*] )?(?P<listed>\w+)(?: \([^)\n]*\))? ?:"
+    rf"(?P<about>(?:{_RANGE}|[^\n()\[])*?)(?!{_RANGE}){_SHAPE}(?P<after>.*)"
     rf"|(?P<called>\w+ )?(?::math:)?[`$]+(?P<name>\\?\w+)[`$]+ (?:of|has|with) (?:the )?shape "
     + _SHAPE.replace("sizes", "own"),
     re.M,
@@ -35,7 +36,9 @@ def declarations(text: str) -> Iterator[str]:
     known = declared(text)
     arrays = [array for array in _arrays(text) if array.symbol not in known]
     for symbol, sizes, about in arrays:
-        if re.search(r"label|ind(?:ex|ices)|integer|\bids", about) and not re.search(r"one-hot|binary", about):
+        if re.search(r"label|ind(?:ex|ices)|integer|\bids", about) and not re.search(
+            r"one-hot|binary", about
+        ):
             # They pick from the last axis of the array that has one more.
             counts = [other.sizes[-1] for other in arrays if other.sizes[:-1] == sizes]
             if not counts:

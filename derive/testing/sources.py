@@ -31,12 +31,12 @@ from derive.terms.identifiers import latex_name
 from derive.terms.printer import plain
 from derive.terms.stack import deep_stack
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, free_symbols
+from derive.terms.walk import contains, free_names, free_symbols, subterms
 from derive.testing.customs import after_updates, with_described, with_known_functions
 from derive.testing.interleaving import PLACE, interleaved
-from derive.testing.prose import with_cases
+from derive.testing.prose import speaks_of_padding, with_cases
+from derive.testing.recurrences import unrolled
 from derive.testing.respelling import respelt
-from derive.testing.shapes import declarations
 from derive.testing.results import (
     constraints_of,
     names_an_operator,
@@ -45,6 +45,7 @@ from derive.testing.results import (
     terms_of,
     without_special_cases,
 )
+from derive.testing.shapes import declarations
 
 _REFERENCE = re.compile(rf"([^$\n]+?(?:{'|'.join(map(re.escape, FORMATS))}))(?:#(.+))?", re.I)
 _ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\v": "v", "\t": "t", "\r": "r", "\n": "n"}
@@ -55,12 +56,10 @@ _MANGLED = re.compile(
     r"|(?<=[^\s$.,:])[ ]?\n[ue](?![A-Za-z])(?=[^$\n]*\$(?!\$))"
 )
 
-_PADDED = re.compile(
-    r"\bzero[- ]padd(?:ed|ing)|\bpadded with zeros|(?:\bzero|\b0\$?) (?:outside|out of (?:range|bounds))",
-    re.I,
-)
 _FROM_ZERO = re.compile(
-    r"\b(?:(?:number|count|index|indices|start|position)\w* (?:from|at) \$?(?:0|zero)\b|(?:0|zero)-(?:based|indexed))", re.I
+    r"\b(?:(?:number|count|index|indices|start|position)\w* (?:from|at) \$?(?:0|zero)\b"
+    r"|(?:0|zero)-(?:based|indexed))",
+    re.I,
 )
 
 
@@ -96,11 +95,17 @@ class Source:
 
     @property
     def is_padded(self) -> bool:
-        return bool(_PADDED.search(self.words))
+        return speaks_of_padding(self.words)
 
     @property
     def head(self) -> Term:
         return self.mentions[0] if self.mentions else self.term
+
+    @property
+    def parts(self) -> list[Term]:
+        """Of the term and of all definitions."""
+        bodies = (one.body for found in self.scope.definitions.values() for one in found)
+        return list(subterms(self.term, *bodies))
 
     @property
     def result_sizes(self) -> tuple[Term, ...]:
@@ -223,6 +228,7 @@ def _from_document(
     words = document.source.text if whole or only_stated else formula.preface
     if whole or only_stated:
         scope, term = after_updates(scope, others[: others.index(formula)] if label is None else others, term)
+        scope, term = unrolled(scope, others, term)
     mentions = tuple(terms_of([formula, *others]))
     if (whole or only_stated) and (merged := interleaved(scope, document, formula, others)):
         scope, head, term = merged

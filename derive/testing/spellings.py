@@ -8,11 +8,11 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 # Customary names in code, in the singular and without underscores, with their symbols, the likeliest first.
 _CUSTOMARY = {
     "lam lamb lambd lamda lmbd lmbda weightdecay wd": "lambda_",
-    "lr learningrate": "eta alpha",
+    "lr learningrate": "eta alpha gamma",
     "baselr": "eta_0",
     "eps": "epsilon",
     "noise": "epsilon z",
-    "weight": "W w gamma",
+    "weight": "W w gamma A g",
     "bias": "b beta",
     "ytrue label": "y",
     "target": "y t g",
@@ -25,7 +25,10 @@ _CUSTOMARY = {
     "query": "Q q",
     "key": "K k",
     "value": "V v",
-    "mask": "m M",
+    "mask keep keepmask attentionmask attnmask paddingmask": "m M",
+    "rate dropout dropoutrate": "p",
+    "quantile": "tau q",
+    "velocity buf momentumbuffer": "v b m",
     "temperature temp": "tau T",
     "mean": "mu",
     "std": "sigma",
@@ -93,7 +96,11 @@ def is_transformed(name: str) -> bool:
 
 
 def spelt(
-    parameters: Sequence[str], symbols: Collection[str], described: Sequence[tuple[str, str]], *, by_initials: bool = False
+    parameters: Sequence[str],
+    symbols: Collection[str],
+    described: Sequence[tuple[str, str]],
+    *,
+    by_initials: bool = False,
 ) -> dict[str, str]:
     """Each takes a different symbol, by the surest rule that gives one. `described` are words for symbols."""
 
@@ -114,7 +121,12 @@ def spelt(
         words = name.split("_")
         splits = [(words[0], words[1:]), (words[-1], words[:-1])] if len(words) > 1 else []
         wanted = {loosely(s + "".join(rest)) for word, rest in splits for s in (word, *_customary(word))}
-        wanted |= {loosely(s) + _ACCENTS[rest[0]] for word, rest in splits if rest[0] in _ACCENTS for s in (word, *_customary(word))}
+        wanted |= {
+            loosely(s) + _ACCENTS[rest[0]]
+            for word, rest in splits
+            if rest[0] in _ACCENTS
+            for s in (word, *_customary(word))
+        }
         return _only(s for s in left if loosely(s) in wanted)
 
     def by_initial(name: str) -> list[str]:
@@ -126,6 +138,7 @@ def spelt(
     rules: list[Callable[[str], list[str]]] = [
         lambda name: _only(s for s in left if loosely(s) == loosely(name)),
         by_step,
+        lambda name: _only(s for s in left if len(name) > 2 and loosely(s) == _singular(name)),
         by_words,
         by_custom,
         lambda name: _only(s for s in left if len(name) > 1 and s.endswith(f"_{name}")),

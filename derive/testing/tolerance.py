@@ -83,7 +83,9 @@ class Tolerance:
         """`exact` says how `expected` was found. Raises IllConditioned where no code could do better."""
         # A sum such as log Σ e^z - z passes through numbers as large as the inputs.
         largest = max((abs(point.values[v.name]).max() for v in self._nudged), default=0)
-        rounding = self.precision.passing * 2.0**-self.precision.bits * min(largest, LARGEST) * min(1, self.scale)
+        rounding = (
+            self.precision.passing * 2.0**-self.precision.bits * min(largest, LARGEST) * min(1, self.scale)
+        )
         excess = self.excess(got, expected) - rounding
         if excess.max() <= 0:
             return True

@@ -156,10 +156,11 @@ def test_other_code_is_wrong(notes, function):
         (V + "$x / |x|$", unit, "less usual meaning of bars"),
         (r"$p > 0$. $\log p$", lambda activations: activations, "differs from the formula if it is p"),
         (M + r"$\|x\|_2$", lambda x: np.linalg.norm(x, 2), "a norm of a matrix"),
-        (V + r"$\ell_i = x_i^2$, averaged over the batch.", lambda x: np.mean(x**2), "into the formula"),
+        (V + r"$\ell_i = x_i^2$, reduced over the batch.", lambda x: np.mean(x**2), "into the formula"),
+        (M + r"$\operatorname{softmax}(x)$ over rows", lambda x: x, "cannot tell the axis"),
         (FILTER, lambda x, w: x * w[0], "unless K = 1"),
         (FILTER + ", zero-padded.", lambda x, w: [np.convolve(row, w) for row in x], "shape of the result"),
-        (V + "$h_0 = 0$, $h_t = h_{t-1} + x_t$", lambda x: np.cumsum(x), "not unrolled"),
+        (V + r"$h_0 = 0$, $h_t = \tanh(h_{t-1}) + x_t$", lambda x: np.cumsum(x), "not unrolled"),
     ],
 )
 def test_what_is_unclear_is_refused(notes, function, cause):

@@ -27,7 +27,8 @@ SCALED = r"$x \in R^{B \times T \times d}$, $w \in R^d$. $y_{bt} = \sum_i w_i x_
 @pytest.mark.parametrize(("name", "formula", "function", "label"), CASES, ids=[case[0] for case in CASES])
 def test_a_function_gets_its_label(name, formula, function, label):
     with profile(max_examples=10 if label == "agrees" else 100, phases=[Phase.generate]):
-        assert outcome(function, formula) == label
+        # As a whole, it is compiled once for each shape, and not once for each of its steps.
+        assert outcome(jax.jit(function) if name.startswith("jax") else function, formula) == label
 
 
 def test_the_examples_of_the_manual_run():
@@ -184,3 +185,39 @@ def test_the_gradient_by_a_number_counts_if_there_is_one():
     assert_agrees(scaling(lambda gradient: None), notes, backward=True)
     with pytest.raises(Disagreement, match="by a"):
         assert_agrees(scaling(lambda gradient: -gradient), notes, backward=True)
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float16"])
+def test_sixteen_bits_hide_no_slip(dtype):
+    notes = X + r"$d \ge 8$. $v_b = \frac{1}{d} \sum_i (x_{bi} - \bar x_b)^2$"
+    options = {"dtype": dtype, "stability": False}
+    assert_agrees(lambda x: torch.var(x, 1, correction=0), notes, **options)
+    for wrong in (lambda x: torch.var(x, 1), lambda x: 1.04 * torch.var(x, 1, correction=0)):
+        with pytest.raises(Disagreement, match="wrong"):
+            assert_agrees(wrong, notes, **options)
+
+
+def test_a_custom_backward_pass_answers_for_a_number_with_a_default():
+    class Scaling(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x, a: float = 1.0):
+            ctx.inputs = x, a
+            return a * x
+
+        @staticmethod
+        def backward(ctx, upstream):
+            x, a = ctx.inputs
+            return a * upstream, (upstream * x).mean() if ctx.needs_input_grad[1] else None
+
+    with pytest.raises(Disagreement, match="by a"):
+        assert_agrees(Scaling, X + "$a x$", backward=True)
+
+
+def test_a_module_gives_the_shapes_of_its_weights():
+    assert_agrees(nn.Linear(3, 2), X + "$y = xA^T + b$")
+
+
+def test_threads_are_one_during_a_call_and_as_before_after_it():
+    before, during = torch.get_num_threads(), set()
+    assert_agrees(lambda x: during.add(torch.get_num_threads()) or x, "$x$")
+    assert (during, torch.get_num_threads()) == ({1}, before)

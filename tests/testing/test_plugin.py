@@ -42,9 +42,11 @@ def test_a_bad_configuration_stops_the_run(library):
     assert "unknown key `zzz`" in run.stdout.str()
 
 
-def test_documents_spread_over_xdist_workers(pytester):
+def test_documents_spread_over_xdist_workers(pytester, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # each process would import them all
     pytester.makefile(".md", good="$1 + 1 = 2$", bad="$(a+b)^2 = a^2 - 2ab + b^2$")
-    pytester.runpytest_subprocess(*PLUGIN, "--derive", "-n", "2").assert_outcomes(passed=1, failed=1)
+    options = "-p", "xdist.plugin", "--assert=plain", "--derive", "-n", "2"
+    pytester.runpytest_subprocess(*PLUGIN, *options).assert_outcomes(passed=1, failed=1)
 
 
 def test_loading_the_plugin_imports_nothing_heavy():

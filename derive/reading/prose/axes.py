@@ -9,7 +9,7 @@ from derive.reading.resolution import NamedAxes
 
 # A number is a place, and a string holds the letters that are usual for the size of the axis.
 _PLACES: dict[str, tuple[int | str, ...]] = {
-    r"first|leading|batch|mini-?batch|samples|examples|(?:each|every) column|column-?\s?wise|per column": (
+    r"first|leading|batch|mini-?batch|samples|examples|(?:each|every|per)(?: \w+)? column|column-?\s?wise": (
         0,
     ),
     "third": (2,),
@@ -17,7 +17,9 @@ _PLACES: dict[str, tuple[int | str, ...]] = {
     r"second[- ](?:to[- ])?last|queries|query": (-2,),
     "second": (1,),
     "last two": (-2, -1),
-    r"last|final|trailing|features?|hidden|embedding|keys?|(?:each|every) row|row-?\s?wise|per row": (-1,),
+    r"last|final|trailing|features?|hidden|embedding|keys?|(?:each|every|per)(?: \w+)? row|row-?\s?wise": (
+        -1,
+    ),
     r"class(?:es)?|vocabulary|actions?": ("CKVA",),
     r"channels?": ("C",),
     r"time(?: steps)?|sequence|tokens?|positions?": ("TLS",),
@@ -34,7 +36,7 @@ _OPERATORS = {
 }
 _AXIS = r"(?:ax[ie]s|dim(?:ension)?s?)"
 _MATHS = r"\$[^$]*\$|:math:`[^`]*`"
-_LINES = r"(?:each|every|per) (?:row|column)|(?:row|column)[- ]?wise"
+_LINES = r"(?:each|every|per)(?: \w+)? (?:row|column)\b|(?:row|column)[- ]?wise"
 _START = re.compile(
     rf"\b(?:over|along|across|down|within)\s+|\b(?={_LINES}|{_AXIS}\s*=\s*[-(\d])"
     rf"|\b(?:on|in|to|w\.?r\.?t\.?)\s+(?=(?:the|its)\s+(?!same)(?:[\w-]+ ){{1,2}}{_AXIS}\b|{_AXIS} -?\d)"
@@ -45,11 +47,14 @@ _START = re.compile(
 _KEPT: dict[str, tuple[int | str, ...]] = {
     "sample|example|instance|image|batch element": (0,),
     "feature": (-1,),
-    "channel": ("C",),
+    "channel": ("CO",),
     "token|position|time step": (0, -2),
 }
 _UNITS = "|".join(_KEPT)
-_EACH = re.compile(rf"\b(?:per[- ]|(?:for|of|within|in) (?:each|every) )({_UNITS})\b|\b({_UNITS})-?wise", re.I)
+_EACH = re.compile(
+    rf"\b(?:per[- ]|(?:for|of|within|in) (?:each|every) )(?:output |input )?({_UNITS})\b|\b({_UNITS})-?wise",
+    re.I,
+)
 _MARKS = r"(?::math:|[$`(])*"
 _ITEM = re.compile(
     rf"(?:(?:the|its|their)\s+)?{_MARKS}(?:{_AXIS}[\s=]+{_MARKS})?"
@@ -73,7 +78,9 @@ def named_axes(text: str) -> Iterator[NamedAxes]:
         places, end = _listed(text, phrase.end())
         if _EACH.match(text, phrase.start()):
             continue
-        if phrase[0].lower().startswith(("applied", "on")) and (lines := _THE_LINES.match(text, phrase.end())):
+        if phrase[0].lower().startswith(("applied", "on")) and (
+            lines := _THE_LINES.match(text, phrase.end())
+        ):
             places, end = (-1 if lines[1] == "rows" else 0,), lines.end()
         if re.search(r"\b(?:not|never|rather than|instead of)\s*$", clause):
             places = None
@@ -81,7 +88,9 @@ def named_axes(text: str) -> Iterator[NamedAxes]:
 
 
 def _kinds(clause: str) -> frozenset[str]:
-    return frozenset(kind for kind, words in _OPERATORS.items() if re.search(rf"\b(?:{words})\b", clause, re.I))
+    return frozenset(
+        kind for kind, words in _OPERATORS.items() if re.search(rf"\b(?:{words})\b", clause, re.I)
+    )
 
 
 def _kept_axes(text: str) -> Iterator[NamedAxes]:
@@ -91,7 +100,12 @@ def _kept_axes(text: str) -> Iterator[NamedAxes]:
         is_about_formula = re.search(_MATHS, sentence[0]) and not re.search(r"\\in\b|∈|shape", sentence[0])
         if found and (kinds or is_about_formula):
             units = [one[1] or one[2] for one in found]
-            places = [k for words, own in _KEPT.items() for k in own if any(re.fullmatch(words, u, re.I) for u in units)]
+            places = [
+                k
+                for words, own in _KEPT.items()
+                for k in own
+                if any(re.fullmatch(words, u, re.I) for u in units)
+            ]
             start, end = found[0].start(), found[-1].end()
             yield NamedAxes(text[start:end], kinds, tuple(places), range(start, start), are_kept=True)
 

@@ -248,6 +248,12 @@ def concatenated(sizes: Sizes, left: Term, right: Term) -> Term:
     return _table(b.cases(early, late), indices, (*batch, length))
 
 
+def one_hot(labels: Term, count: Term) -> Term:
+    """With a last axis for the classes, which the labels number from 0."""
+    *outer, place = indices = _indices(len(axes(labels)) + 1)
+    return _table(b.delta(b.add(_at(labels, outer), ONE), place), indices, (*axes(labels), count))
+
+
 def _of_matrices(op: str, array: Term) -> Term:
     *batch, row, column = indices = _indices(len(array.shape))
     if op == "transpose":

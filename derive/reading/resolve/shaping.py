@@ -23,7 +23,7 @@ from derive.reading.resolve.shorthand import (
     table_of,
 )
 from derive.reading.resolve.sizes import Clash
-from derive.reading.resolve.symbols import Symbols
+from derive.reading.resolve.symbols import Symbols, class_counts
 from derive.reading.scope import OPEN, Definition
 from derive.terms import build
 from derive.terms.build import COMPARISONS, ONE, TWO, ZERO, matmul, mul, named, sizes, transpose
@@ -116,6 +116,9 @@ class Shaping:
             return self._statistic(term, args)
         if term.op == "call" and term.name.letter.lower() == "concat" and all(arg.shape for arg in args):
             return reduce(partial(batches.concatenated, self.sizes), args)
+        if term.op == "call" and term.name.letter.lower() == "onehot" and len(args) == 1:
+            counts = class_counts(self.record.scope)
+            return batches.one_hot(args[0], counts[0]) if len(set(counts)) == 1 else None
         if term.op in ("argmax", "argmin") and any(extent(args[0], args[1], shift) for shift in (0, 1)):
             return self._place_of_extreme(term, args)
         rank = max((len(batches.axes(arg)) for arg in args), default=0)
@@ -540,6 +543,13 @@ class Shaping:
         if is_matrix(widest) and is_vector(term):
             axis, length = int(not is_column(term)), build.length(term)
             other_axis = self.sizes.same(length, widest.shape[1 - axis])
+            if (
+                self.record.choices.batches
+                and not axis
+                and length in self.sizes.inferred
+                and self._is_plain(term)
+            ):
+                other_axis = self.sizes.join(length, widest.shape[1])  # a bias of no stated length
             fits = self.sizes.same(length, widest.shape[axis]) and not (
                 self.record.choices.batches and not axis
             )

@@ -257,7 +257,10 @@ class Symbols:
     def starts_at_zero(self, size: Term) -> bool:
         """Where the link counts from 0, an axis of length n + 1 runs from 0 to n."""
         return self.is_counted_from_zero(size) or (
-            self.usage.from_zero and size.op == "add" and offset(size)[1] == 1 and not self.record.choices.batches
+            self.usage.from_zero
+            and size.op == "add"
+            and offset(size)[1] == 1
+            and not self.record.choices.batches
         )
 
     def is_counted_from_zero(self, size: Term) -> bool:
