@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import replace
-from itertools import product
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 from hypothesis import reject
@@ -15,22 +12,21 @@ from hypothesis import strategies as st
 
 from derive.errors import FormulaError
 from derive.evaluate.failures import NoValue
-from derive.reading.resolve.batches import BARS, NORM, QUESTIONS
-from derive.terms.walk import free_names
+from derive.reading.resolve.names import family
 from derive.testing.calls import Callee
 from derive.testing.comparison import Comparison, Mismatch
-from derive.testing.counting import counted_as_in_code, counted_as_said
+from derive.testing.counting import counted_as_said
 from derive.testing.disagreement import Disagreement, Kind
 from derive.testing.drawing import Recipe, Stage
 from derive.testing.hints import hint
 from derive.testing.layout import Floats
-from derive.testing.libraries import NUMPY, on_one_thread
+from derive.testing.libraries import on_one_thread
+from derive.testing.matching import LAST_AXIS
 from derive.testing.problem import Problem
-from derive.testing.reductions import is_plainly_reduced, says_how_to_reduce, speaks_of_reducing
-from derive.testing.search import Search, fresh_seed
-from derive.testing.sources import Source, from_docstrings, source_of
-from derive.testing.thresholds import constants, direct_tests, exact_jumps, thresholds
-from derive.testing.trial import adapt, has_gradient
+from derive.testing.readings import Failure, Test, outcome
+from derive.testing.reductions import speaks_of_reducing
+from derive.testing.search import fresh_seed
+from derive.testing.sources import from_docstrings, source_of
 
 _HEADLINES = {
     Stage.ORDINARY: "differs from its formula on ordinary inputs",
@@ -38,12 +34,6 @@ _HEADLINES = {
     Stage.LARGE: "differs from its formula at larger sizes",
     Stage.EXTREME: "agrees with its formula on ordinary inputs, but not on extreme ones",
 }
-
-
-class _Failure(NamedTuple):
-    comparison: Comparison
-    stage: Stage
-    mismatch: Mismatch
 
 
 def assert_agrees(
@@ -71,73 +61,24 @@ def assert_agrees(
     __tracebackhide__ = True
     if not (0 <= (rtol or 0) < math.inf and 0 <= (atol or 0) < math.inf):
         raise ValueError(f"rtol and atol must be finite and not negative, but are {rtol} and {atol}")
-    callee, seed = Callee(function), fresh_seed()
-    source = from_docstrings(callee.docstrings, label) if notes is None else source_of(notes, label)
-
-    def problem_of(reading: Source, **shifted: str) -> Problem:
-        return Problem(reading, callee, {**(names or {}), **shifted}, pinned or {})
-
-    @on_one_thread()
-    def failure_of(problem: Problem) -> _Failure | None:
-        adapt(callee, problem, arrays, dtype)
-        _find_thresholds(problem)
-        problems = [problem, *(_backward_passes(callee, problem) if backward else ())]
-        comparisons = [Comparison(callee, one, rtol, atol) for one in problems]
-        for stage, comparison in product(list(Stage)[: None if stability else -1], comparisons):
-            if mismatch := Search(comparison, stage, seed).run():
-                return _Failure(comparison, stage, mismatch)
-        return None
-
-    source = counted_as_said(source)
-    problem = problem_of(source)
-    failure = failure_of(problem)
-    if failure and failure.mismatch.is_one_number_for_many and says_how_to_reduce(source.words):
-        source = replace(source, reduction=source.words)
-        other = failure_of(problem := problem_of(source))
-        is_plain = is_plainly_reduced(source.words, failure.mismatch.expected.ndim)
-        failure = other if other is None or is_plain or other.stage is not Stage.ORDINARY else failure
-    if failure and failure.stage is Stage.ORDINARY and (recounted := counted_as_in_code(source)):
-        with suppress(FormulaError):
-            other = failure_of(problem_of(recounted))
-            failure = other if other is None or other.mismatch.fits else failure
-    if failure and failure.stage is Stage.ORDINARY and (labels := problem.labels_from_one):
-        with suppress(FormulaError):  # code numbers its classes from 0, wherever a paper starts
-            other = failure_of(problem_of(source, **labels))
-            failure = other if other is None or other.mismatch.is_finite else failure
-    for question in sorted(QUESTIONS.keys() & problem.match.resolved.open_choices):
-        if failure and failure.stage is Stage.ORDINARY and not (question == BARS and source.is_by_entries):
-            failure = _under_rarer_meaning(
-                failure,
-                question,
-                lambda rarer: failure_of(problem_of(replace(source, rarer=frozenset({rarer})))),
-            )
-    if failure:
-        _check_all_given(failure.comparison.problem, failure.mismatch)
+    callee = Callee(function)
+    settings = {**callee.settings, **(pinned or {})}
+    source = from_docstrings(callee.docstrings, label, settings) if notes is None else source_of(notes, label)
+    stages = list(Stage)[: None if stability else -1]
+    test = Test(callee, names or {}, pinned or {}, stages, rtol, atol, backward, arrays, dtype, fresh_seed())
+    if failure := outcome(test, source):
         cause = failure.mismatch.returned
         raise _error(failure) from cause if isinstance(cause, Exception) else None
-
-
-def _under_rarer_meaning(
-    failure: _Failure, question: str, failure_under: Callable[[str], _Failure | None]
-) -> _Failure | None:
-    """The shape of the result may show which meaning is meant. If it does not, neither is taken on trust."""
-    try:
-        other = failure_under(question)
-    except FormulaError:
-        if question == NORM:  # the code may well follow the meaning that has no value here
-            raise FormulaError(f"cannot tell what is meant by {QUESTIONS[NORM]}") from None
-        return failure
-    if not failure.mismatch.fits:
-        return other if other is None or other.mismatch.fits else failure
-    if other is None or other.stage is Stage.EXTREME:
-        raise FormulaError(f"the code follows only the less usual meaning of {QUESTIONS[question]}")
-    return failure
 
 
 def _doubt(problem: Problem, got: Floats, expected: Floats) -> str | None:
     """Why the formula may not have been read with the shape that is meant."""
     if got.shape != expected.shape and problem.layout.keeps_lengths:
-        return "declare the shape of the result, which the padding leaves open"
+        return "declare the shape of the result, which its indices leave open"
+    inputs = (problem.variables[symbol].symbol for symbol in problem.match.direct.values())
+    is_declared = all(family(symbol.name) in problem.source.scope.declarations for symbol in inputs)
+    if got.shape != expected.shape and problem.source.is_docstring and not is_declared:
+        return "the docstring leaves the shapes open; declare them"
     if got.ndim < expected.ndim and speaks_of_reducing(problem.source.words):
         return "write the mean or the sum that the words speak of into the formula"
     loose = [name for name in problem.result.indices if name not in {i.name for i in problem.source.indices}]
@@ -147,14 +88,29 @@ def _doubt(problem: Problem, got: Floats, expected: Floats) -> str | None:
 
 
 @on_one_thread()
-def _error(failure: _Failure) -> Exception:
+def _error(failure: Failure) -> Exception:
     """A guess can confirm the code, but not refute it."""
-    error = _disagreement(*failure)
+    error = _disagreement(failure.comparison, failure.stage, failure.mismatch)
     if failure.mismatch.got is not None and (
         doubt := _doubt(failure.comparison.problem, failure.mismatch.got, failure.mismatch.expected)
     ):
         return FormulaError(f"{doubt}\n{error}")
-    for name, symbol in failure.comparison.problem.match.guessed.items():
+    problem = failure.comparison.problem
+    if failure.doubt:
+        return FormulaError(f"{failure.doubt}\n{error}")
+    if (
+        isinstance(failure.mismatch.returned, Exception)
+        and problem.source.is_docstring
+        and error.kind == "wrong"
+    ):
+        return FormulaError(
+            f"the docstring may leave out a shape or a domain; state it in the notes\n{error}"
+        )
+    for name, symbol in problem.match.guessed.items():
+        if error.kind == "wrong" and symbol == LAST_AXIS:
+            return FormulaError(
+                f'the code differs from the formula along the last axis; pass pinned={{"{name}": AXIS}}'
+            )
         if error.kind == "wrong":
             return FormulaError(
                 f"the parameter {name!r} matches no symbol, and the code differs from the formula if it is"
@@ -180,52 +136,6 @@ def inputs(
         return {k: v.astype(float) if getattr(v, "dtype", None) == np.int32 else v for k, v in values.items()}
 
     return problem.drawing.recipes(Stage.EXTREME if extreme else Stage.ORDINARY).map(arguments)
-
-
-def _find_thresholds(problem: Problem) -> None:
-    drawing, result = problem.drawing, problem.result
-    if point := next(drawing.samples(drawing.pool[:1]), None):
-        drawing.constants = constants(result.term, point)
-        movable = [v for v in drawing.loose if not v.is_index and not v.domain.values]
-        drawing.thresholds = {v.name: thresholds(result, v, point) for v in movable}
-        drawing.has_exact_jumps = bool(exact_jumps(result.term))
-        drawing.partners = {a: c for a, c in direct_tests(result.term, problem.layout) if isinstance(c, str)}
-
-
-def _backward_passes(callee: Callee, problem: Problem) -> Iterator[Problem]:
-    """One for each real input, apart from the numbers that the code treats as settings."""
-    if callee.convention.library is NUMPY:
-        raise FormulaError(f"backward=True needs PyTorch or JAX, but {callee.name} takes NumPy's arrays")
-    real = {k: v for k, s in problem.match.direct.items() if not (v := problem.variables[s]).domain.whole}
-    if not real:
-        raise FormulaError(f"{callee.name} takes no real input of the formula to differentiate by")
-    varied = [k for k, v in real.items() if v.symbol.shape or v.ends or has_gradient(callee, problem, k)]
-    return map(problem.backward, varied or real)
-
-
-def _check_all_given(problem: Problem, mismatch: Mismatch) -> None:
-    """No function can follow a symbol that it is not given."""
-    given = {*problem.match.direct.values(), *problem.drawing.pinned}
-    inside = frozenset().union(*(free_names(quantity.term) for quantity in problem.derived.values()))
-    point = mismatch.point
-    for variable in problem.layout.variables:
-        if (
-            variable.name not in given
-            and variable.ends
-            and variable.symbol.name in problem.layout.scope.definitions
-        ):
-            raise FormulaError(
-                f"the recurrence for {variable.name} is not unrolled; write it as a sum, or test one step"
-            )
-        if variable.name not in given and variable.symbol.name not in inside:
-            with suppress(NoValue):
-                other = point.changed(variable.name, np.asarray(point.values[variable.name] * 0.7 + 0.1))
-                moved, value = map(problem.result.exactly, (other, point))
-                if not np.allclose(moved, value, 1e-12, 0, equal_nan=True):
-                    raise FormulaError(
-                        f"the formula depends on {variable.name}, which is no parameter of the function."
-                        f' Add it, or pass pinned={{"{variable.name}": VALUE}}'
-                    )
 
 
 def _disagreement(comparison: Comparison, stage: Stage, mismatch: Mismatch) -> Disagreement:

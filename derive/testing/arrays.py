@@ -9,12 +9,13 @@ from derive.reading.definitions import define
 from derive.reading.resolve import names
 from derive.reading.resolve.expansion import MAX_AXES
 from derive.reading.resolve.matching import offset
+from derive.reading.resolve.ranges import COUNTING
 from derive.reading.scope import ALL, OPEN, Declaration, Definition, Scope
 from derive.terms import build as b
 from derive.terms.identifiers import latex_name, python_name
 from derive.terms.names import Name
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_symbols, subterms
+from derive.terms.walk import bound_by, free_symbols, rewrite, substitute, subterms
 from derive.testing.sources import Source
 from derive.testing.spellings import loosely
 
@@ -24,6 +25,7 @@ _NEIGHBOURS = {-1: "prev", 1: "next"}
 
 def with_arrays(source: Source, taken: Collection[str]) -> Source:
     """`taken` are the Python names that the function is given."""
+    source = _with_indices_apart(source)
     scope = source.scope
     bodies = [found[0].body for found in scope.definitions.values()]
     parts = list(subterms(*source.mentions, *bodies))
@@ -52,6 +54,43 @@ def with_arrays(source: Source, taken: Collection[str]) -> Source:
         elif sample := _sample(scope, symbol.name, taken):
             scope = define(scope, Definition(b.sym(symbol.name, _INDEX), sample, (_INDEX,)))
     return replace(source, scope=scope)
+
+
+def _with_indices_apart(source: Source) -> Source:
+    """An index that is spelt like an array, as the last s of `s_{ts}` is, gets a name of its own."""
+    scope = source.scope
+    defined = [one for found in scope.definitions.values() for one in found if one.head.op == "sym"]
+    arrays = {names.family(one.head.name) for one in defined if len(one.parameters) > 1}
+    arrays |= {name for name in scope.declarations if _rank(scope, name)}
+    indices = {index for one in defined for index in one.parameters}
+    indices |= {part.args[1] for part in source.parts if part.op in COUNTING}
+    apart = {k: b.sym(k.name.but(font="mathsf")) for k in indices if k.op == "sym" and k.name in arrays}
+    if not apart or source.resolved:
+        return source
+
+    def renamed(part: Term) -> Term:
+        """It is the index in a subscript, a limit or a comparison, and the array as a factor or a term."""
+        first = 0 if part.op in ("sym", *b.CONDITIONS) else 1 if part.op in (*COUNTING, "entry") else None
+        if first is None:
+            return part
+        return part.with_args((*part.args[:first], *(substitute(arg, apart) for arg in part.args[first:])))
+
+    def of(one: Definition) -> Definition:
+        head, body = rewrite(one.head, renamed), rewrite(one.body, renamed)
+        return replace(one, head=head, body=body, parameters=tuple(apart.get(k, k) for k in one.parameters))
+
+    ranges = {
+        str(new.name): scope.ranges[old.name]
+        for old, new in apart.items()
+        if old.name in scope.ranges and old.name not in scope.declarations
+    }
+    scope = replace(
+        scope,
+        definitions={key: tuple(map(of, found)) for key, found in scope.definitions.items()},
+        ranges={**scope.ranges, **ranges},
+    )
+    mentions = tuple(rewrite(term, renamed) for term in source.mentions)
+    return replace(source, scope=scope, term=rewrite(source.term, renamed), mentions=mentions)
 
 
 def _with_labelled_sizes(scope: Scope) -> Scope:

@@ -14,12 +14,14 @@ from typing import Any
 
 import numpy as np
 
+from derive.testing.docstrings import signature_in
 from derive.testing.libraries import (
     LIBRARIES,
     NUMPY,
     Library,
     as_source,
     dtype_of,
+    in_use,
     library_of,
     owner_of,
     plain,
@@ -90,6 +92,14 @@ class Callee:
     def docstrings(self) -> list[str]:
         return [text for text in (getdoc(self._origin), getdoc(self._inner)) if text]
 
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The words, flags and `None`s that it holds or has as defaults."""
+        own = vars(self._origin) if _is_module(self._origin) else {}
+        own = {**own, **own.get("_buffers", {}), **own.get("_parameters", {})}
+        values = {**own, **{p.name: p.default for p in self.parameters}, **self.bound}
+        return {k: v for k, v in values.items() if v is None or isinstance(v, str | bool)}
+
     def libraries(self) -> list[Library]:
         """Those that its annotations, its origin and its code point to, the likeliest first."""
         notes = " ".join(str(p.annotation) for p in self.parameters)
@@ -101,9 +111,23 @@ class Callee:
                 reached = getclosurevars(code)
                 used = {_library_behind(value) for value in {**reached.globals, **reached.nonlocals}.values()}
                 found += [library for library in reversed(LIBRARIES.values()) if library in used]
-            imported = {_library_behind(value) for value in code.__globals__.values() if ismodule(value)}
-            found += [] if found else [library for library in LIBRARIES.values() if library in imported]
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys(found)) or self._imported()
+
+    def _imported(self) -> list[Library]:
+        """The libraries that its file takes anything from."""
+        code = unwrap(getattr(self._inner, "__func__", self._inner))
+        if not isfunction(code):
+            return list(filter(None, [_library_behind(code)]))
+        values = code.__globals__.values()
+        imported = {_library_behind(value) for value in values if ismodule(value) or callable(value)}
+        return [library for library in LIBRARIES.values() if library in imported]
+
+    @property
+    def may_be_for_torch(self) -> bool:
+        """Whether only its file, or nothing, speaks for the other library that it was called with."""
+        torch, is_annotated = LIBRARIES["torch"], any(self.takes_array(p.name) for p in self.parameters)
+        is_open = self.convention.library is not torch and not is_annotated
+        return is_open and torch in (self._imported() or in_use())
 
     def vary(self, name: str, is_legal: Callable[[float], bool]) -> None:
         """Moves an array that a module holds off the ones or zeros that it starts with, which hide faults."""
@@ -215,7 +239,8 @@ def _parameters(function: Callable[..., Any]) -> list[Parameter]:
     try:
         return list(signature(function).parameters.values())
     except ValueError:  # some built-in functions have no signature
-        return [Parameter("arguments", Parameter.VAR_POSITIONAL)]
+        stated = signature_in(getdoc(function) or "") if library_of(function.__module__) else None
+        return stated or [Parameter("arguments", Parameter.VAR_POSITIONAL)]
 
 
 def _leading(parameters: list[Parameter], bound: Mapping[str, Any]) -> Iterator[Parameter]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from derive.reading.resolve.batches import MODULO
 from derive.reading.resolve.matching import offset
 from derive.terms import build as b
 from derive.terms.term import Term
@@ -32,10 +33,11 @@ def counted_as_in_code(source: Source) -> Source | None:
         return None
     parts = source.parts
     strides = [k for p in parts if p.op == "sym" for k in subterms(*p.args) if k.op == "mul"]
+    wrapped = [k for p in parts if p.op == "sym" for k in p.args if k.name == MODULO]
     phases = [part for part in parts if part.op in ("sin", "cos")]
     limits = [part.args[3] for part in parts if part.op in _FOLDS and part.args[2] is b.ZERO]
     tails = [part for part in parts if part.op in _FOLDS and offset(part.args[3])[1] == -1]  # from t to T - 1
-    signs = [*strides, *phases, *limits, *(fold.args[2] for fold in tails)]
+    signs = [*strides, *wrapped, *phases, *limits, *(fold.args[2] for fold in tails)]
     found = _open_indices(source, parts) & frozenset().union(*map(free_names, signs))
     return _with_zeros(source, found) if found else None
 

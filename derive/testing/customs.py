@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from inspect import signature
 
 from derive.checker.notes import Formula
 from derive.reading.definitions import define, forget
-from derive.reading.resolve.batches import FEATURE_MEAN
+from derive.reading.resolve.batches import FEATURE_MEAN, MODULO
 from derive.reading.resolve.matching import offset, rewrite_values, shifted
 from derive.reading.resolve.names import family, with_subscript
 from derive.reading.resolve.symbols import class_counts
-from derive.reading.scope import OPEN, Definition, Scope
+from derive.reading.scope import OPEN, Declaration, Definition, Scope
 from derive.terms import build as b
+from derive.terms.fold import folded
+from derive.terms.functions import FUNCTIONS
 from derive.terms.identifiers import python_name
 from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_symbols, rewrite, substitute, subterms
+from derive.testing.indexing import looked_up
 from derive.testing.prose import described_statistics, normalised, speaks_of_padding
 from derive.testing.results import terms_of
 
+STOPPED = "stop gradient"  # the spelling of a value that no derivative may be taken through
+_ORDER = re.compile(r"_\{([pq])\}")  # of a norm
 _HALF = b.num(Fraction(1, 2))
 
 
@@ -39,27 +45,6 @@ def _rounded(x: Term) -> Term:
     return b.add(b.apply("ceil", below), b.apply("floor", above))
 
 
-# Only those whose libraries agree on them. A name is in lower case, without underscores.
-_FUNCTIONS: dict[str, Callable[[Term], Term]] = {
-    **dict.fromkeys(("silu", "swish"), lambda x: _times(x, b.apply("sigmoid", x))),
-    "gelu": lambda x: _times(x, b.apply("normcdf", x)),
-    "mish": lambda x: _times(x, b.apply("tanh", b.apply("softplus", x))),
-    "elu": lambda x: b.add(b.apply("relu", x), b.apply("expm1", b.apply("min", x, b.ZERO))),
-    "relu6": lambda x: b.apply("min", b.apply("relu", x), b.num(6)),
-    "logsigmoid": lambda x: b.neg(b.apply("softplus", b.neg(x))),
-    "logsoftmax": lambda x: b.apply("ln", Term("softmax", (x,))),
-    "lse": lambda x: _statistic("logsumexp", x),
-    "rsqrt": lambda x: b.div(b.ONE, b.apply("sqrt", x)),
-    "round": _rounded,
-    **{
-        name: partial(b.apply, name)
-        for name in ("tanh", "sigmoid", "softplus", "relu", "exp", "sqrt", "sign")
-    },
-    "softsign": lambda x: b.div(x, b.add(b.ONE, b.apply("max", x, b.neg(x)))),
-    "hardtanh": lambda x: b.apply("min", b.apply("max", x, b.num(-1)), b.ONE),
-}
-
-
 def _total(x: Term) -> Term:
     return Term("total", (x,))
 
@@ -72,12 +57,71 @@ def _cosine(u: Term, v: Term) -> Term:
     return b.div(_total(_times(u, v)), b.apply("sqrt", _times(_total(_times(u, u)), _total(_times(v, v)))))
 
 
-_OF_TWO: dict[str, Callable[[Term, Term], Term]] = {
-    **dict.fromkeys(("kl", "dkl"), lambda p, q: _total(_times(p, b.apply("ln", b.div(p, q))))),
-    **dict.fromkeys(("cossim", "cosine", "cosinesimilarity"), _cosine),
+def _clipped(x: Term, low: int, high: int) -> Term:
+    return b.apply("min", b.apply("max", x, b.num(low)), b.num(high))
+
+
+def _hard_sigmoid(x: Term) -> Term:
+    return b.div(_clipped(b.add(x, b.num(3)), 0, 6), b.num(6))
+
+
+def _elu(x: Term, scale: Term = b.ONE) -> Term:
+    return b.add(b.apply("relu", x), _times(scale, b.apply("expm1", b.apply("min", x, b.ZERO))))
+
+
+def _angle(y: Term, x: Term) -> Term:
+    """By the tangent of half the angle, which needs no cases."""
+    radius = b.apply("sqrt", b.add(_times(x, x), _times(y, y)))
+    return b.mul(b.TWO, b.apply("atan", b.div(y, b.add(radius, x))))
+
+
+def _remainder(x: Term, modulus: Term) -> Term:
+    return b.apply("add", x, b.neg(_times(modulus, b.apply("floor", b.div(x, modulus)))), spelling=MODULO)
+
+
+# Only those whose libraries agree on them. Names are in lower case, without underscores.
+_MEANINGS: dict[str, Callable[..., Term]] = {
+    "silu swish": lambda x: _times(x, b.apply("sigmoid", x)),
+    "gelu": lambda x: _times(x, b.apply("normcdf", x)),
+    "mish": lambda x: _times(x, b.apply("tanh", b.apply("softplus", x))),
+    "elu": _elu,
+    "leakyrelu prelu": lambda x, slope: b.add(b.apply("relu", x), _times(slope, b.apply("min", x, b.ZERO))),
+    "relu6": lambda x: _clipped(x, 0, 6),
+    "hardtanh": lambda x: _clipped(x, -1, 1),
+    "hardsigmoid": _hard_sigmoid,
+    "hardswish hardsilu": lambda x: _times(x, _hard_sigmoid(x)),
+    "softsign": lambda x: b.div(x, b.add(b.ONE, b.apply("max", x, b.neg(x)))),
+    "logsigmoid": lambda x: b.neg(b.apply("softplus", b.neg(x))),
+    "logsoftmax": lambda x: b.apply("ln", Term("softmax", (x,))),
+    "lse": lambda x: _statistic("logsumexp", x),
+    "rsqrt": lambda x: b.div(b.ONE, b.apply("sqrt", x)),
+    "square": lambda x: _times(x, x),
+    "round rint": _rounded,
+    "atan2 arctan2": _angle,
+    "mod": _remainder,
+    "sg stopgrad stopgradient detach": lambda x: b.apply("add", x, b.ZERO, spelling=STOPPED),
+    "where": lambda test, x, y: b.add(_times(test, x), _times(b.sub(b.ONE, test), y)),
+    "kl dkl": lambda p, q: _total(_times(p, b.apply("ln", b.div(p, q)))),
+    "cossim cosine cosinesimilarity": _cosine,
     "mse": lambda x, y: _mean_of_all(_times(b.sub(x, y), b.sub(x, y))),
     "mae": lambda x, y: _mean_of_all(b.apply("max", b.sub(x, y), b.sub(y, x))),
 }
+_FUNCTIONS = {name: meaning for names, meaning in _MEANINGS.items() for name in names.split()}
+
+
+def _known(name: str, args: Sequence[Term]) -> Term | None:
+    if name in FUNCTIONS and len(args) == 1:
+        return b.apply(name, *args)
+    if name not in _FUNCTIONS:
+        return None
+    parameters = signature(_FUNCTIONS[name]).parameters.values()
+    fits = sum(p.default is p.empty for p in parameters) <= len(args) <= len(parameters)
+    return _FUNCTIONS[name](*args) if fits else None
+
+
+def _as_index(place: Term) -> Term:
+    """A remainder keeps its spelling under a floor, where an index has its numbers gathered."""
+    return b.apply("floor", place, spelling=MODULO) if place.name == MODULO else place
 
 
 def _normalised(name: str, x: Term, scope: Scope) -> Term | None:
@@ -96,6 +140,8 @@ def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, T
     parts = subterms(term, *(one.body for one in stated))
     others = {*(k for one in stated for k in one.head.args), *(k for part in parts for k in bound_by(part))}
 
+    sliced: dict[str, tuple[Declaration, ...]] = {}  # what is sliced is an array
+
     def spelt_out(part: Term) -> Term:
         if part.op == "sum" and part.args[2] is b.ONE and part.args[3] in counts:
             body, index, _, count = part.args  # it is over all classes, though they are numbered from 0
@@ -105,22 +151,39 @@ def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, T
             return _total(part.args[0])
         if part.op == "sum":
             return _with_pairs(part if is_padded else _within_array(scope, part), others)
+        if part.op == "cases":
+            return _without_overlap(part)
         if part.op != "call" or part.name in scope.definitions:
             return part
         name = python_name(part.name.head).lower().replace("_", "")
         name = "cosine" if name in ("sim", "cos") and "cosine" in words.lower() else name
-        if len(part.args) == 2 and name in _OF_TWO:
-            return _OF_TWO[name](*part.args)
+        if entry := looked_up(part.with_args(tuple(map(_as_index, part.args)))):
+            if entry.op == "call" and entry.args[0] is (array := part.args[0]):
+                sliced[array.name] = (Declaration(array, (OPEN,) * len(entry.args[1:])),)
+            return entry
+        if "|#" in part.name and len(part.args) == 1 and (order := _ORDER.search(part.name)):
+            return Term("norm", (*part.args, b.sym(order[1])))
         if len(part.args) == 1 and name in ("layernorm", "rmsnorm"):
             return _normalised(name, part.args[0], scope) or part
-        meaning = _FUNCTIONS.get(name) if len(part.args) == 1 else None
-        return meaning(*part.args) if meaning and not part.name.subscript else part
+        is_labelled = part.name.subscript and len(part.args) == 1
+        return part if is_labelled else _known(name, part.args) or part
 
     definitions = {
         key: tuple(replace(one, body=rewrite(one.body, spelt_out)) for one in found)
         for key, found in scope.definitions.items()
     }
-    return replace(scope, definitions=definitions), rewrite(term, spelt_out)
+    term = rewrite(term, spelt_out)
+    declarations = {name: found for name, found in sliced.items() if name not in definitions}
+    return replace(scope, definitions=definitions, declarations={**declarations, **scope.declarations}), term
+
+
+def _without_overlap(cases: Term) -> Term:
+    """Cases for `x ≤ c` and for `x ≥ c` leave open which holds at c."""
+    sides = {test.op: tuple(map(folded, test.args)) for test in cases.args[1::2]}
+    if len(cases.args) != 4 or sides.keys() != {"le", "ge"} or sides["le"] != sides["ge"]:
+        return cases
+    strict = (Term({"le": "lt", "ge": "gt"}[test.op], test.args) for test in cases.args[1::2])
+    return b.cases(*zip(cases.args[::2], strict, strict=True))
 
 
 def _within_array(scope: Scope, total: Term) -> Term:

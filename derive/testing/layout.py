@@ -21,6 +21,7 @@ from derive.evaluate.frames import Binding, Frame, Key, Run
 from derive.evaluate.matrices import Matrix, Value
 from derive.evaluate.space import FOLDS, Role, Space, conjuncts
 from derive.reading.resolution import Resolved
+from derive.reading.resolve.batches import MODULO
 from derive.reading.resolve.names import family
 from derive.reading.scope import OPEN
 from derive.terms import build as b
@@ -38,6 +39,8 @@ Floats = NDArray[np.float64]
 _LENGTH = b.sym(r"\mathrm{length}")
 # A free index is looked for this far past what the sizes and the literals reach.
 _INDEX_MARGIN = 12
+# And up to so many times as far while it is still in range, as in an array that is stretched.
+_MAX_STRETCH = 16
 _BOUNDS: dict[str, Callable[[Fraction], Domain]] = {
     "gt": lambda low: Domain(low, low_open=True),
     "ge": lambda low: Domain(low),
@@ -92,6 +95,9 @@ class Layout:
         if self._is_padded:  # then no entry bounds an index
             open_ended = set(self.indices) - set(self.scope.ranges)
             stated = [c for c in stated if not (space.is_range(c) and free_names(c) & open_ended)]
+        self._guarded = _guarded_places(resolved.terms)
+        loose = {c for pair in self._guarded for c in _inside(*pair)} - set(self._stated_bounds())
+        stated = [c for c in stated if c not in loose]
         missing = [end for index in self.indices for end in self._missing_ends(index, stated)]
         self.ranges = [c for c in stated if space.is_range(c) and free_names(c) & set(self.indices)] + missing
         stated += missing
@@ -113,6 +119,11 @@ class Layout:
     def _is_free_index(self, symbol: Term) -> bool:
         is_index = self.space.roles.get(symbol.name) is Role.INDEX or symbol in self._subscripts
         return is_index and not symbol.args and not symbol.shape and name_of(symbol) not in self.taken
+
+    def _stated_bounds(self) -> Iterator[Term]:
+        for name in self.scope.ranges.keys() & set(self.indices):
+            low, high = self.scope.ranges[name]
+            yield from (b.compare(low, "≤", b.sym(name)), b.compare(b.sym(name), "≤", high))
 
     def _last(self, symbol: Term) -> Term | None:
         """The C - 1 of labels in `{0, …, C - 1}^N`."""
@@ -138,6 +149,8 @@ class Layout:
             ends += self._fits(index, entries, folds)
         if has_high or domain.high is not None:
             return ends
+        if name in self.scope.ranges and free_names(high := self.scope.ranges[name][1]):
+            return [*ends, b.compare(index, "≤", high)]
         # In a running sum, the index reaches as far as the sum's own variable may.
         kin = [index, *(fold.args[1] for fold in folds if index in fold.args[2:])]
         orders = [part.args for part in self.space.parts if part.op in _BOUNDS and index in part.args]
@@ -150,6 +163,7 @@ class Layout:
             if k is (b.add(one, b.ONE) if first is b.ZERO else one)
         ]
         if sizes:
+            self.keeps_lengths |= any(name in free_names(place) for place, _ in self._guarded)
             return [*ends, b.compare(index, "<" if first is b.ZERO else "≤", sizes[0])]
         return [*ends, *(self._reaches(index, entries, folds) or [b.compare(index, "≤", _LENGTH)])]
 
@@ -164,20 +178,24 @@ class Layout:
                 sign = "<" if index.name in self._from_zero else "≤"
                 return [b.compare(index, sign, found.sizes[self._subscripts.index(index)])]
         pairs = (pair for e in entries for pair in zip(b.axis_sizes(e.args[0]), e.args[1:], strict=True))
-        for size in (size for size, place in pairs if self._is_padded and _is_shifted(index, place)):
-            self.keeps_lengths = True
-            return [b.compare(index, "≤", size)]
+        for size, place in pairs:
+            is_open = (self._is_padded or (place, size) in self._guarded) and _is_shifted(index, place)
+            if is_open or (_wraps(place) and index.name in free_names(place)):
+                self.keeps_lengths = True
+                return [b.compare(index, "<" if index.name in self._from_zero else "≤", size)]
         return self._fits(index, entries, folds)
 
     def _fits(self, index: Term, entries: Sequence[Term], folds: Sequence[Term]) -> list[Term]:
         bound = {fold.args[1].name for fold in folds} - {index.name}
         return [
-            b.compare(end, "≤", size)
+            condition
             for entry in entries
             for size, place in zip(b.axis_sizes(entry.args[0]), entry.args[1:], strict=True)
+            if (place, size) not in self._guarded and not _wraps(place)
             for end in (_extremes(place, entry, folds) if index.name in free_names(place) else ())
             if bound.isdisjoint(free_names(end)) and not self._others(end, index.name)
-            if not contains(end, "entry", "floor", "ceil", "min")
+            if not contains(end, "entry", "min")
+            for condition in _inside(end, size)[b.neg(index) not in subterms(end) :]
         ]
 
     def _others(self, term: Term, name: str) -> bool:
@@ -221,6 +239,7 @@ class Layout:
         domain = SIZE if symbol is _LENGTH else self.space.domain(symbol.name)
         if self._is_size(symbol):  # it may stand in shapes alone
             domain = domain.meet(self.scope.domains.get(symbol.name, REAL)) or domain
+            domain = domain if domain.whole else domain.meet(SIZE) or domain
         if name == python_name(symbol.name):
             return domain
         domain = stated.get(name, REAL) if stated else domain
@@ -247,9 +266,14 @@ class Layout:
             limits = frozenset().union(*map(free_names, own))
             key = name, tuple(int(point.values[s.name]) for s in self.sizes if s.symbol.name in limits)
             if key not in self._index_values:
-                reach = range(-_INDEX_MARGIN, _reach(key[1]) + self.space.literal_reach + _INDEX_MARGIN)
+                reach = _reach(key[1]) + self.space.literal_reach + _INDEX_MARGIN
                 stated = self.space.assumptions.domains.get(name, REAL)
-                values = [k for k in reach if all(map(at(run, {name: k}).holds, own))]
+                values: list[int] = []
+                for k in range(-_INDEX_MARGIN, reach * (_MAX_STRETCH if limits - {name} else 1)):
+                    if all(map(at(run, {name: k}).holds, own)):
+                        values.append(k)
+                    elif k >= reach:
+                        break
                 self._index_values[key] = [k for k in values if Fraction(k) in stated]
             extent.indices[name] = self._index_values[key]
         if not all(extent.indices.values()):
@@ -279,6 +303,36 @@ class Layout:
 def _reach(lengths: Sequence[int]) -> int:
     """An index may run over a flattened array, or over one that is doubled."""
     return max(2 * sum(lengths), math.prod(lengths))
+
+
+def _inside(place: Term, size: Term) -> list[Term]:
+    return [b.compare(b.ONE, "≤", place), b.compare(place, "≤", size)]
+
+
+def _wraps(place: Term) -> bool:
+    return any(part.name == MODULO for part in subterms(place))
+
+
+def _guarded_places(terms: Sequence[Term]) -> set[tuple[Term, Term]]:
+    """Each place, with its axis's size, that is only read in cases that test one of its indices.
+
+    It bounds no index: `x_{t-1}` under "if t > 1" leaves t = 1 in the result.
+    """
+    found: dict[bool, set[tuple[Term, Term]]] = {True: set(), False: set()}
+    seen: set[tuple[Term, frozenset[str]]] = set()
+    pending = [(term, frozenset[str]()) for term in terms]
+    while pending:
+        term, tested = item = pending.pop()
+        if item not in seen:
+            seen.add(item)
+            if term.op == "entry":
+                for place, size in zip(term.args[1:], b.axis_sizes(term.args[0]), strict=True):
+                    found[bool(tested & free_names(place))].add((place, size))
+            if term.op == "cases":
+                tested = tested.union(*(free_names(c) for c in term.args[1::2] if not contains(c, "entry")))
+            pending += [(arg, tested) for arg in term.args[term.op == "named" :]]
+    has_shift = any(place.op == "add" for place, _ in found[True])
+    return found[True] - found[False] if has_shift else set()
 
 
 def _is_shifted(index: Term, place: Term) -> bool:

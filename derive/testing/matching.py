@@ -8,10 +8,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from derive.errors import FormulaError
+from derive.reading.definitions import define
 from derive.reading.formula import read_term
 from derive.reading.resolution import Resolved, Unresolved
 from derive.reading.resolve import resolve
-from derive.reading.scope import OPEN, Declaration
+from derive.reading.scope import OPEN, Declaration, Definition
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.domains import INTEGER, POSITIVE, REAL, SIZE, Domain
@@ -27,6 +28,10 @@ from derive.testing.prose import descriptions
 from derive.testing.samples import for_each_sample, has_norm_of_batch, over_all_samples, speaks_of_one_sample
 from derive.testing.sources import Source
 from derive.testing.spellings import derived, is_transformed, of_layers, spelt
+
+_NEUTRAL = {"weight": b.ONE, "bias": b.ZERO}
+_AXES = frozenset({"dim", "axis"})
+LAST_AXIS = "-1"  # the guess for a parameter that picks an axis
 
 
 class _ShapesClash(FormulaError):
@@ -67,9 +72,13 @@ def match(source: Source, callee: Callee | None, names: Mapping[str, str], pins:
     source = with_arrays(source, [names.get(name, name) for name in parameters])
     defaults = {name: parameter.default for name, parameter in parameters.items()}
     source = _with_numbers(source, {**held, **defaults, **bound, **pins}, names)
+    source = _without_absent(source, {*held, *names, *pins}, callee.settings if callee else {})
     source, resolved = _read(_with_weights(source, held, names))
     found = Match(source, resolved)
     symbols = free_symbols(found.resolved.terms[0], *found.resolved.assumptions.conditions)
+    symbols += free_symbols(
+        *(source.scope.ranges[i.name][1] for i in source.indices if i.name in source.scope.ranges)
+    )
     free = list(dict.fromkeys(name for s in symbols for name in (name_of(s), python_name(s.name))))
     written = _written(source)
     names = {**_respelt(source, found, [*parameters, *bound, *pins], names, free, callee), **names}
@@ -79,17 +88,22 @@ def match(source: Source, callee: Callee | None, names: Mapping[str, str], pins:
         elif name not in parameters and name not in bound:
             raise FormulaError(f"{name!r} is pinned, but is no parameter and none of {', '.join(free)}")
     found.passed = {name: value for name, value in pins.items() if name in parameters}
+    for name in _AXES.intersection(callee.required if callee else ()) - {*pins, *names, *written}:
+        pins, found.passed[name], found.guessed[name] = {**pins, name: -1}, -1, LAST_AXIS
     given = {_among(names.get(name, name), free) for name in parameters}
     for name, value in held.items():
         if (symbol := _among(names.get(name, name), free)) and symbol not in {*given, *found.pinned}:
             found.pinned[symbol], found.held[name] = value, symbol
     names = {name: symbol for name, symbol in names.items() if name in parameters or name not in held}
     if callee and callee.is_positional:
-        names = {**_by_place(source, found, callee, names, free), **names}
-    elif callee:
+        placed = _by_place(source, found, callee, names, free)
+        names = {**placed, **names}
+        if source.is_docstring and len(placed) > 1:  # nobody wrote it with their order in mind
+            found.guessed |= placed
+    if callee and not callee.is_opaque:
         left = _last_left(source, found, callee, names, [*free, *written])
         names |= {name: variable.name for name, variable in left.items()}
-        found.guessed = {k: v.name for k, v in left.items() if len(left) > 1 or not _is_evident(k, v)}
+        found.guessed |= {k: v.name for k, v in left.items() if len(left) > 1 or not _is_evident(k, v)}
     extras = []
     for name in [name for name in {**parameters, **names} if name not in pins and name not in bound]:
         wanted = names.get(name, name)
@@ -131,6 +145,17 @@ def _with_numbers(source: Source, values: Mapping[str, Any], names: Mapping[str,
     positive = {str(s.name): POSITIVE for name, s in plain_symbols.items() if _is_positive(numbers[name])}
     declarations, domains = {**declared, **scope.declarations}, {**positive, **scope.domains}
     return replace(source, scope=replace(scope, declarations=declarations, domains=domains))
+
+
+def _without_absent(source: Source, given: Collection[str], settings: Mapping[str, Any]) -> Source:
+    """A module whose weight is `None` has a factor of 1, and one whose bias is has a term of 0."""
+    absent = [name for name in _NEUTRAL if settings.get(name, "") is None and name not in given]
+    scope, written = source.scope, _written(source)
+    for name, own in spelt(absent, set(written) - set(given), ()).items() if source.is_docstring else ():
+        symbol = written[own]
+        if symbol.name not in {*scope.definitions, *scope.declarations}:
+            scope = define(scope, Definition(symbol, _NEUTRAL[name], free_symbols(*symbol.args)))
+    return replace(source, scope=scope)
 
 
 def _with_weights(source: Source, held: Mapping[str, Any], names: Mapping[str, str]) -> Source:
@@ -291,6 +316,9 @@ def _by_place(
     if not callee.is_opaque and set(places) <= {*free, *_written(source)}:
         return {}
     optional = [p.name for p in callee.parameters if p.name not in callee.required]
+    if not callee.is_opaque:  # a word such as `other` is no accident, as a letter may be
+        optional += [name for name in places if len(name) > 2 and name in free]
+        places = [name for name in places if name not in optional]
     spoken_for = {*found.pinned, *(_among(name, free) for name in (*names.values(), *optional))}
     layout = Layout(found.resolved, source, found.taken)
     loose = _in_order(source, [v.name for v in layout.variables if v.name not in spoken_for])

@@ -10,13 +10,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from derive.evaluate.arithmetic import Number, rough
-from derive.evaluate.evaluator import start_run
+from derive.evaluate.evaluator import RULES
 from derive.evaluate.failures import Imprecise, NoValue, Unsupported
 from derive.evaluate.floats import FLOATS
-from derive.evaluate.frames import Run
+from derive.evaluate.frames import Frame, Run
 from derive.evaluate.intervals import Interval
-from derive.evaluate.matrices import entries
+from derive.evaluate.matrices import Value, entries
+from derive.evaluate.matrix_rules import filled
 from derive.evaluate.precise import Precise
+from derive.reading.resolve.operations import SETTLED
 from derive.terms import build as b
 from derive.terms.term import Term
 from derive.terms.walk import free_names
@@ -34,6 +36,20 @@ ESTIMATE_BITS = 32
 
 class TooLarge(NoValue):
     message = "the formula's value is too large for a float"
+
+
+def _at(frame: Frame, term: Term) -> Value:
+    """Each round settles one more step of a recurrence."""
+    if term.name != SETTLED:
+        return RULES["at"](frame, term)
+    steps, state, axis = term.args
+    value = filled(frame, state, 1)
+    for _ in range(frame.shape(state)[int(axis.number)]):
+        value = frame.bind(state, value).value(steps)
+    return value
+
+
+_RULES = {**RULES, "at": _at}
 
 
 @dataclass(frozen=True)
@@ -78,16 +94,16 @@ class Quantity:
         with suppress(NoValue):
             if np.isfinite(value := self.quickly(point)).all():
                 return value
-        return self._array(point, start_run(point, FLOATS))
+        return self._array(point, Run(point, FLOATS, _RULES))
 
     def exactly(self, point: Point) -> Floats:
         """Raises NoValue."""
         for bits in PRECISIONS[:-1]:
             try:
-                return self._array(point, start_run(point, Precise(bits)))
+                return self._array(point, Run(point, Precise(bits), _RULES))
             except Imprecise:
                 continue
-        return self._array(point, start_run(point, Precise(PRECISIONS[-1])))
+        return self._array(point, Run(point, Precise(PRECISIONS[-1]), _RULES))
 
     def _ties(self, point: Point) -> list[Term]:
         return [c for c in point.layout.ranges if len(free_names(c).intersection(self.indices)) > 1]
@@ -108,15 +124,17 @@ class Quantity:
         shape = run.frame().shape(self.term)
         ties = self._ties(point)
         values: list[float] = []
-        for place in point.places(self.indices):
-            frame = at(run, place)
-            if all(map(frame.holds, ties)):
-                numbers = entries(frame.value(self.term))
-                values += [_float(x, run.estimated) for x in numbers]
-            else:
-                values += [math.nan] * math.prod(shape)
+        try:
+            for place in point.places(self.indices):
+                frame = at(run, place)
+                if all(map(frame.holds, ties)):
+                    numbers = entries(frame.value(self.term))
+                    values += [_float(x, run.estimated) for x in numbers]
+                else:
+                    values += [math.nan] * math.prod(shape)
+        finally:
+            point.layout.space.work += run.steps
         own = [length for length, size in zip(shape, self.term.shape, strict=True) if size is not b.ONE]
-        point.layout.space.work += run.steps
         array = np.array(values).reshape([len(point.extent.indices[name]) for name in self.indices] + own)
         if not self.is_summed:
             return array

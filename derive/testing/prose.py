@@ -28,6 +28,16 @@ _PADDED = re.compile(
     r"\bzero[- ]padd(?:ed|ing)|\bpadded with zeros|(?:\bzero|\b0\$?) (?:outside|out of (?:range|bounds))",
     re.I,
 )
+# A line of a docstring that lists a parameter, and names one symbol.
+_ARGUMENT = re.compile(
+    r"^[ \t]+(?P<name>\w+)(?: \([^)\n]*\))? ?: [^$`\n]*?(?<!of )(?:\$|:math:`)(?P<maths>\\?\w+)[$`](?!.*(?:\$|:math:))",
+    re.M,
+)
+_BEYOND = r"[a-z]\s*(?:<\s*[01]|\\leq?\s*0|>\s*[A-Za-z]|\\notin[^$`]+)"
+_ZERO_OUTSIDE = re.compile(
+    _INLINE.format(r"(?P<array>\\?[A-Za-z]+)_(?:\w|\{[^$`=]+\})\s*=\s*0")
+    + rf",?\s+(?:for|if|when|whenever)\s+{_INLINE.format(_BEYOND)}(?:\s+(?:or|and)\s+{_INLINE.format(_BEYOND)})?"
+)
 _SUMS_TO_ONE = re.compile(r"§(\d+)[^§.]*?\b(row|column)s? sums? to (?:1|one)\b")
 
 
@@ -44,6 +54,10 @@ def _apart(text: str) -> tuple[str, list[str]]:
 
 def descriptions(text: str) -> Iterator[tuple[str, Term]]:
     """The words just before a symbol, as in "learning rate η", or after it, as in "z are the logits"."""
+    for entry in _ARGUMENT.finditer(text):
+        with suppress(Unread):
+            if (symbol := read_term(entry["maths"])).op == "sym":
+                yield entry["name"].replace("_", " "), symbol
     words, formulas = _apart(
         re.sub(r"(?m)^([ \t]*)(\w+): (?=\$|:math:)", lambda m: m[1] + m[2].replace("_", " ") + " ", text)
     )
@@ -84,6 +98,12 @@ def normalised(text: str) -> Iterator[tuple[Term, int]]:
 
 def speaks_of_padding(text: str) -> bool:
     return bool(_PADDED.search(text))
+
+
+def with_padding(text: str) -> str:
+    """With words for "x_t = 0 for t < 1", which would be read as a value of all of a declared x."""
+    arrays = declared(text)
+    return _ZERO_OUTSIDE.sub(lambda found: "zero padding" if found["array"] in arrays else found[0], text)
 
 
 def with_cases(text: str) -> str:

@@ -1,93 +1,164 @@
-"""A linear recurrence with a first value, such as a moving average or a return, written as a sum."""
+"""A recurrence with a first value, such as a moving average, a return or a recurrent layer.
+
+All its steps are one array, which the evaluators work out again and again until each step has settled.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from derive.checker.notes import Formula
 from derive.reading.definitions import define
 from derive.reading.formula import read_term
 from derive.reading.resolve import names
 from derive.reading.resolve.matching import offset, shifted
-from derive.reading.scope import Definition, Scope
+from derive.reading.resolve.operations import SETTLED
+from derive.reading.scope import OPEN, Declaration, Definition, Scope
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
-from derive.terms.names import Name
+from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols, substitute, subterms
+from derive.terms.walk import free_names, rewrite, substitute, subterms
 from derive.testing.results import terms_of
 
-_STEP, _LATER = (b.sym(Name.of(r"\sigma", primes=primes)) for primes in (2, 3))
+_ENTRY, _UNUSED = (b.sym(Name.of(r"\sigma", primes=primes)) for primes in (2, 3))
+
+
+class _Recurrence(NamedTuple):
+    head: Term
+    body: Term
+    axis: int  # of the steps, among the head's indices
+    shift: int  # to the step that it follows from
+    start: tuple[Term, ...]  # the indices of the value that is given
+    value: Term
+    sizes: tuple[Term, ...]  # of the array of all steps
+
+    @property
+    def state(self) -> Term:
+        return b.sym(self.head.name.but(subscript=(r"\mathrm{steps}",)))
+
+    def starts_at(self, place: Term) -> Term:
+        return b.compare(place, "=", self.start[self.axis])
+
+    def given(self, indices: Sequence[Term]) -> Term:
+        pairs = enumerate(zip(self.start, indices, strict=True))
+        return substitute(self.value, {old: new for k, (old, new) in pairs if k != self.axis})
 
 
 def unrolled(scope: Scope, formulas: Sequence[Formula], term: Term) -> tuple[Scope, Term]:
-    """With a sum for each `h_t = a_t h_{t-1} + b_t`, or the like from the end, along a declared array."""
+    """With every step of each recurrence that runs along a declared array, from either end."""
     equations = [(terms[0], terms[-1]) for one in formulas if len(terms := terms_of([one])) > 1]
-    for head, body in equations:
-        own = [part for part in subterms(body) if part.op == "sym" and part.name == head.name]
-        if head.op != "sym" or not head.args or len(own) != 1 or own[0].args[:-1] != head.args[:-1]:
-            continue
-        time, (base, shift) = head.args[-1], offset(own[0].args[-1])
-        steps = ((_step_of(other, head), value) for other, value in equations)
-        starts = [(step, value) for step, value in steps if step and time.name not in free_names(step)]
-        parts = _affine(body, own[0]) if base is time and abs(shift) == 1 and len(starts) == 1 else None
-        if parts and _runs_along_an_array(scope, time) and not _has_matrix(scope, parts[0]):
-            (first, value), is_forward = starts[0], shift < 0
-            closed = _summed(*parts, time, first, value, is_forward=is_forward)
-            others = {name: found for name, found in scope.definitions.items() if name != head.name}
-            scope = define(replace(scope, definitions=others), Definition(head, closed, head.args))
-            term = closed if term is body else term
-    return scope, term
+    found = [one for head, body in equations if (one := _recurrence(scope, head, body, equations))]
+    for one in found:
+        term = one.head if term is one.body else term
+    for one in found:
+        definitions = {name: own for name, own in scope.definitions.items() if name != one.head.name}
+        declarations = {**scope.declarations, one.state.name: (Declaration(one.state, one.sizes),)}
+        body = b.cases((one.value, one.starts_at(one.head.args[one.axis])), (one.body, b.ONE))
+        is_inside = one.start[one.axis] is (b.ONE if one.shift < 0 else one.sizes[one.axis])
+        definition = Definition(one.head, body if is_inside else one.body, one.head.args)
+        scope = define(replace(scope, definitions=definitions, declarations=declarations), definition)
+    for one in found:
+        rule = partial(_from_state, one)
+        scope = replace(
+            scope,
+            definitions={
+                name: tuple(replace(own, body=rewrite(own.body, rule)) for own in stated)
+                for name, stated in scope.definitions.items()
+            },
+        )
+        term = rewrite(term, rule)
+    return scope, _with_states(term, found)
 
 
-def _step_of(symbol: Term, head: Term) -> Term | None:
-    """The 0 of `h_0`, or the `T + 1` of `h_{T+1}`, which is a label where nothing is summed to T."""
-    if symbol.op != "sym" or symbol.name.but(subscript=()) != head.name.but(subscript=()):
+def _with_states(term: Term, found: Sequence[_Recurrence]) -> Term:
+    """Each state may depend on the others, as in an LSTM."""
+    for place, one in enumerate(found):
+        is_vector = len(one.sizes) > len(one.head.args)
+        indices = [*one.head.args, *[_ENTRY] * is_vector]
+        step = _with_states(Term("entry", (one.head, _ENTRY)) if is_vector else one.head, found[:place])
+        steps = Term("tabulate", (step, *indices, *[_UNUSED] * (len(indices) < 2)))
+        settled = b.call(Name.of(SETTLED, "mathrm", brackets="(#,#,#)"), steps, one.state, b.num(one.axis))
+        term = Term("at", (term, one.state, settled))
+    return term
+
+
+def _from_state(one: _Recurrence, part: Term) -> Term:
+    if part.op != "sym" or part.name != one.head.name or offset(part.args[one.axis])[1] != one.shift:
+        return part
+    earlier = b.sym(names.with_subscript(one.state.name, len(part.args)), *part.args)
+    return b.cases((one.given(part.args), one.starts_at(part.args[one.axis])), (earlier, b.ONE))
+
+
+def _recurrence(
+    scope: Scope, head: Term, body: Term, equations: Sequence[tuple[Term, Term]]
+) -> _Recurrence | None:
+    if head.op != "sym" or not head.args or any(index.op != "sym" or index.args for index in head.args):
         return None
+    parts = _reached(scope, body)
+    own = [part for part in parts if part.op == "sym" and part.name == head.name]
+    moves = {(k, *offset(place)) for part in own for k, place in enumerate(part.args) if offset(place)[1]}
+    if len(moves) != 1:
+        return None
+    ((axis, time, shift),) = moves
+    starts = [
+        (indices, value)
+        for other, value in equations
+        if (indices := _indices_of(other, head)) and time.name not in free_names(indices[axis])
+    ]
+    sizes = [_length(scope, index, parts) for index in head.args]
+    if time is not head.args[axis] or abs(shift) != 1 or len(starts) != 1 or sizes[axis] is OPEN:
+        return None
+    start, value = starts[0]
+    if shift > 0:  # the start tells the length, where the data have one entry more
+        sizes[axis] = offset(start[axis])[0]
+    if start[axis] not in ((b.ZERO, b.ONE) if shift < 0 else (sizes[axis], shifted(sizes[axis], 1))):
+        return None
+    is_vector = any(_rank(scope, part) > len(part.args) for part in parts if part.op == "sym")
+    return _Recurrence(head, body, axis, int(shift), start, value, (*sizes, *[OPEN] * is_vector))
+
+
+def _reached(scope: Scope, body: Term) -> list[Term]:
+    """The parts of the body, and of the definitions that it leads to."""
+    parts = list(subterms(body))
+    for part in parts:
+        stated = scope.definitions.get(part.name, ()) if part.op in ("sym", "call") else ()
+        parts += [new for new in subterms(*(one.body for one in stated)) if new not in parts]
+    return parts
+
+
+def _rank(scope: Scope, symbol: Term) -> int:
+    own = scope.declarations.get(symbol.name)
+    whole = scope.declarations.get(names.family(symbol.name))
+    return len(symbol.args) + len(own[0].sizes) if own else len(whole[0].sizes) if whole else 0
+
+
+def _length(scope: Scope, index: Term, parts: Sequence[Term]) -> Term:
+    """That of the shortest axis that the index runs along."""
+    lengths = [
+        size
+        for part in parts
+        if part.op == "sym" and part.name not in scope.declarations
+        for found in scope.declarations.get(names.family(part.name), ())[:1]
+        for place, size in zip(part.args, found.sizes, strict=False)
+        if place is index
+    ]
+    return min(lengths, key=lambda size: offset(size)[1], default=OPEN)
+
+
+def _indices_of(symbol: Term, head: Term) -> tuple[Term, ...]:
+    """Those of `h_0`, or of `h_{T+1}`, which has a label where nothing is summed to T."""
+    is_kin = symbol.op == "sym" and symbol.name.but(subscript=()) == head.name.but(subscript=())
     if symbol.name == head.name:
-        return symbol.args[-1]
+        return symbol.args
     with suppress(Unread):
-        if len(symbol.name.subscript) == len(head.args):
-            return read_term(symbol.name.subscript[-1])
-    return None
-
-
-def _summed(factor: Term, added: Term, time: Term, start: Term, value: Term, *, is_forward: bool) -> Term:
-    def since(step: Term) -> Term:
-        low, high = (shifted(step, 1), time) if is_forward else (time, shifted(step, -1))
-        if time.name not in free_names(factor):
-            return b.power(factor, b.sub(time, step) if is_forward else b.sub(step, time))
-        return b.over("prod", substitute(factor, {time: _LATER}), _LATER, low, high)
-
-    low, high = (shifted(start, 1), time) if is_forward else (time, shifted(start, -1))
-    total = b.over("sum", b.mul(since(_STEP), substitute(added, {time: _STEP})), _STEP, low, high)
-    return total if value is b.ZERO else b.add(b.mul(since(start), value), total)
-
-
-def _affine(term: Term, x: Term) -> tuple[Term, Term] | None:
-    """The a and b of `a x + b`, where x stands once."""
-    if term is x:
-        return b.ONE, b.ZERO
-    places = [place for place, arg in enumerate(term.args) if x in subterms(arg)]
-    is_linear = term.op in ("add", "neg", "mul") or (term.op == "div" and places == [0])
-    if not is_linear or len(places) != 1 or not (inner := _affine(term.args[places[0]], x)):
-        return None
-    factor, added = (
-        term.with_args((*term.args[: places[0]], part, *term.args[places[0] + 1 :])) for part in inner
-    )
-    if term.op == "add":
-        return inner[0], added
-    return factor, b.ZERO if inner[1] is b.ZERO else added
-
-
-def _runs_along_an_array(scope: Scope, time: Term) -> bool:
-    bodies = (one.body for found in scope.definitions.values() for one in found)
-    entries = (part for part in subterms(*bodies) if part.op == "sym" and time in part.args)
-    return any(names.family(entry.name) in scope.declarations for entry in entries)
-
-
-def _has_matrix(scope: Scope, factor: Term) -> bool:
-    declared = (scope.declarations.get(symbol.name, ()) for symbol in free_symbols(factor))
-    return any(len(found[0].sizes) > 1 for found in declared if found)
+        if is_kin and len(symbol.name.subscript) == len(head.args):
+            own = iter(symbol.args)
+            return tuple(
+                next(own) if item == PLACE else shifted(read_term(item)) for item in symbol.name.subscript
+            )
+    return ()

@@ -11,6 +11,7 @@ from derive.errors import FormulaError
 from derive.reading.definitions import is_closed, meanings
 from derive.reading.scope import key_of
 from derive.reading.sides import Side
+from derive.terms.functions import FUNCTIONS
 from derive.terms.identifiers import python_name
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_symbols, subterms
@@ -30,6 +31,7 @@ _RESTRICTS = re.compile(r"\b(?:holds|valid|defined|applies|only|assum\w+|requir\
 _ENDS_IN_WORD = re.compile(r"([A-Za-z]+)\s+(?:\$|\\\()\s*$")
 _PRESENTING = re.compile(r"is|are|be|by|as|equals|becomes|gives|gets?|returns?|computes?", re.I)
 _EXPLAINS = re.compile(r"[$`\s]*(?:\\text\{\s*)?(?:is|denotes)\b")
+_DRAWN = re.compile(r"(?:\.\. math::|\$\$)[^=$]*?\\sim\b")
 _LONGEST_WORD = 30  # characters to look back for the word before a formula
 
 
@@ -80,6 +82,16 @@ def result_of(notes: Notes, document: Document) -> Formula:
     if remark is None:
         raise FormulaError("the notes hold no formula to compare with")
     return remark
+
+
+def check_defines(formula: Formula, document: Document) -> None:
+    """A docstring may give a property of the result, as `f(g(x)) = x` and `y ~ N(0, 1)` do, and no value."""
+    terms, span = terms_of([formula]), formula.chain.span
+    inner = terms[0].args if len(terms) > 1 and terms[0].op == "call" else ()
+    if any(arg.op in (*FUNCTIONS, "call") for arg in inner):
+        raise FormulaError(f"`{document.source[span]}` does not give the function's value")
+    if _DRAWN.search(document.source.text) and not formula.chain.display:
+        raise FormulaError("the docstring says that the result is random, so it has no value to compare with")
 
 
 def without_special_cases(text: str, result: Formula) -> str:

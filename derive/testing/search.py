@@ -31,6 +31,8 @@ SLOW_SHARE = 0.2
 MIN_POINTS = 10
 # So many draws are made at most, where the formula has no value at most of them.
 DRAWS_PER_POINT = 8
+# Past that, a stage ends after this many steps of the evaluator, as a series or an integral soon takes.
+MAX_STAGE_WORK = 60_000
 # A failure at other magnitudes is `wrong` only if it shows at this many points around it too.
 NEARBY_POINTS = 2
 # At a threshold with no large exponent, an error of this share is more than lost digits.
@@ -112,12 +114,15 @@ class Search:
         return None
 
     def _explore(self, count: int) -> None:
-        recipes = self.drawing.series(self.stage, self.seed)
+        recipes, start = self.drawing.series(self.stage, self.seed), self.drawing.layout.space.work
         for recipe in islice(recipes, count * DRAWS_PER_POINT):
             # Ties and exact zeros are extreme inputs: they may simplify a wrong result, not establish one.
             if self.stage is not Stage.EXTREME and recipe.digits < ALL_DIGITS:
                 continue
             if self._fails(recipe):
+                return
+            is_enough = self.compared >= MIN_POINTS or self.stage is not Stage.ORDINARY
+            if is_enough and self.drawing.layout.space.work - start > MAX_STAGE_WORK:
                 return
             if self.compared + (self.stage is not Stage.ORDINARY) * self.skipped.total() >= count:
                 return

@@ -33,11 +33,13 @@ from derive.terms.stack import deep_stack
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
 from derive.testing.customs import after_updates, with_described, with_known_functions
+from derive.testing.docstrings import description, reduction_by
 from derive.testing.interleaving import PLACE, interleaved
-from derive.testing.prose import speaks_of_padding, with_cases
+from derive.testing.prose import speaks_of_padding, with_cases, with_padding
 from derive.testing.recurrences import unrolled
-from derive.testing.respelling import respelt
+from derive.testing.respelling import is_preamble, respelt
 from derive.testing.results import (
+    check_defines,
     constraints_of,
     names_an_operator,
     result_of,
@@ -74,6 +76,7 @@ class Source:
     rarer: frozenset[str] = frozenset()  # the notations that take their less likely meaning
     reduction: str = ""  # the words by which the result is reduced to one number, if it is
     batch: tuple[Term, ...] = ()  # the indices of the sample, which the text leaves out
+    is_docstring: bool = False
     from_zero: frozenset[str] = frozenset()  # the free indices that count from 0
 
     @property
@@ -134,25 +137,31 @@ def source_of(notes: object, label: str | None) -> Source:
 
 
 @deep_stack
-def from_docstrings(texts: Sequence[str], label: str | None) -> Source:
+def from_docstrings(texts: Sequence[str], label: str | None, settings: Mapping[str, Any]) -> Source:
     """The first that holds a formula, as reStructuredText or as Markdown."""
     for text, markup in product(texts, ("rst", "markdown")):
         _check_raw(text)
         try:
-            document = read_text(_in_maths(text, markup), "the docstring", markup=markup)
+            document = read_text(
+                _in_maths(description(text, settings), markup), "the docstring", markup=markup
+            )
         except DocumentError as error:
             raise FormulaError(str(error)) from None
         # Its other formulas mostly name arguments and shapes.
         stated = [f for f in read_notes(document).formulas if f.chain.display or f.chain.signs]
         if stated or (markup == "markdown" and read_notes(document).formulas):
-            return _from_document(document, label, whole=False, only_stated=bool(stated))
+            source = _from_document(document, label, whole=False, only_stated=bool(stated))
+            return replace(
+                source, is_docstring=True, reduction=reduction_by(settings) if source.indices else ""
+            )
     raise FormulaError("no notes were passed, and the function's docstring holds no formula")
 
 
 def _in_maths(text: str, markup: str = "markdown") -> str:
     """With LaTeX for the shapes and cases that the words give, and for indices in square brackets."""
     inline = ":math:`{}`" if markup == "rst" else "${}$"
-    return respelt("".join(inline.format(found) + ".\n\n" for found in declarations(text)) + with_cases(text))
+    shapes = "".join(inline.format(found) + ".\n\n" for found in declarations(text))
+    return respelt(shapes + with_cases(with_padding(text)), inline)
 
 
 def _check_raw(text: str) -> None:
@@ -199,13 +208,22 @@ def _from_document(
     phrases = [phrase.offsets for phrase in named_axes(document.source.text) if phrase.places]
     # The `dim=1` of "along dim=1" is no formula.
     stated = (f for f in notes.formulas if not any(f.chain.span.start in phrase for phrase in phrases))
-    notes = replace(notes, formulas=tuple(stated))
+    notes = replace(
+        notes, formulas=tuple(f for f in stated if not is_preamble(document.source[f.chain.span]))
+    )
     if only_stated:
         notes = replace(notes, formulas=tuple(f for f in notes.formulas if f.chain.display or f.chain.signs))
+        if any(
+            f.chain.display for f in notes.formulas
+        ):  # what cannot be read beside it is about other things
+            readable = (f for f in notes.formulas if f.chain.display or all(s and s.term for s in f.sides))
+            notes = replace(notes, formulas=tuple(readable))
     for side in sides_of(f for f in notes.formulas if whole and not names_an_operator(f, document)):
         if side.is_unreadable or (side.problem and side.problem.code == "unknown-command"):
             raise _unreadable(document, side)
     formula = result_of(notes, document) if label is None else _labelled(notes, document, label)
+    if only_stated and label is None:
+        check_defines(formula, document)
     if whole and (text := without_special_cases(document.source.text, formula)) != document.source.text:
         return _from_document(read_text(text), label, whole=True)
     sides = sides_of([formula])[: -1 if formula.hole else None]

@@ -21,6 +21,12 @@ from derive.testing.problem import Problem
 
 # Points for each choice of sizes, since some code raises only at some values.
 _POINTS = 3
+# Two libraries differ by more than rounding at this many times the tolerance.
+_MARGIN = 10
+
+
+class CannotCall(FormulaError):
+    """Every trial call raised an exception."""
 
 
 def adapt(callee: Callee, problem: Problem, arrays: str | None, dtype: str | None) -> None:
@@ -48,12 +54,33 @@ def adapt(callee: Callee, problem: Problem, arrays: str | None, dtype: str | Non
                 failures.append((callee.written(callee.given(arguments, problem.match.passed)), returned))
     if failures:
         call, error = failures[0]
-        raise FormulaError(
+        raise CannotCall(
             f"{callee.name} cannot be called: every trial raised an exception\n"
             f"  got:  {type(error).__name__}: {error}\n"
             f"  call: {call}\n"
             "  hint: declare the shapes that it takes in the formula, or pass arrays=, dtype= or pinned="
         ) from error
+
+
+def differs_in_torch(callee: Callee, problem: Problem) -> bool:
+    """Whether code that names no library means something else on tensors, as `x.var(1)` does."""
+    own, drawing = callee.convention, problem.drawing
+    for sizes in drawing.pool[:_POINTS] if callee.may_be_for_torch else ():
+        for arguments, _ in islice(_examples(problem, sizes), 1):
+            first = as_numbers(callee(callee.given(arguments, problem.match.passed)))
+            callee.convention = replace(own, library=LIBRARIES["torch"], dtype="float64")
+            given = callee.given(arguments, problem.match.passed)
+            for value in given.values():
+                if owner_of(value) is callee.convention.library and dtype_of(value) in PRECISIONS:
+                    value.requires_grad_()  # NumPy's functions refuse such tensors
+            second, callee.convention = callee(given), own
+            second = None if isinstance(second, Exception) else as_numbers(second)
+            if first is None or second is None or first.shape != second.shape:
+                continue
+            margin = drawing.precision.rtol * _MARGIN
+            if not np.allclose(first, second, margin, margin * np.nanmax(abs(first), initial=0), True):
+                return True
+    return False
 
 
 def has_gradient(callee: Callee, problem: Problem, name: str) -> bool:

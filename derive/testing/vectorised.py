@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from derive.evaluate.failures import OverLimit, Unsupported
+from derive.reading.resolve.operations import SETTLED
 from derive.terms import build as b
 from derive.terms.functions import FUNCTIONS
 from derive.terms.term import Term
@@ -277,6 +278,20 @@ class Sweep:
         lead = np.broadcast_shapes(*(block.shape[:-2] for row in rows for block in row))
         return np.block([[np.broadcast_to(block, lead + block.shape[-2:]) for block in row] for row in rows])
 
+    def _at(self, term: Term, frame: _Frame) -> Array:
+        body, state, start = term.args
+        if state.op != "sym" or state.args:
+            raise Unsupported
+        if term.name != SETTLED:
+            return self.value(body, frame.binding(state.name, self.value(start, frame)))
+        shape = self._shape(state, frame)
+        if (rounds := shape[int(start.number)]) * math.prod(shape) * self.count > MAX_ENTRIES // 8:
+            raise OverLimit
+        value = np.ones(self._padded(shape), WIDE)
+        for _ in range(rounds):  # each settles one more step of a recurrence
+            value = self.value(body, frame.binding(state.name, value))
+        return value
+
     def _derivative(self, term: Term, frame: _Frame) -> Array:
         body, variable = term.args
         if variable.op != "sym" or variable.args or any(map(np.iscomplexobj, frame.bound.values())):
@@ -336,6 +351,7 @@ _RULES: dict[str, Rule] = {
     "cases": Sweep._cases,
     "tabulate": Sweep._table,
     "matrix": Sweep._matrix,
+    "at": Sweep._at,
     "diff": Sweep._derivative,
     "add": _folded(np.add),
     "mul": _folded(np.multiply),

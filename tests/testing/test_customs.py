@@ -160,7 +160,7 @@ def test_other_code_is_wrong(notes, function):
         (M + r"$\operatorname{softmax}(x)$ over rows", lambda x: x, "cannot tell the axis"),
         (FILTER, lambda x, w: x * w[0], "unless K = 1"),
         (FILTER + ", zero-padded.", lambda x, w: [np.convolve(row, w) for row in x], "shape of the result"),
-        (V + r"$h_0 = 0$, $h_t = \tanh(h_{t-1}) + x_t$", lambda x: np.cumsum(x), "not unrolled"),
+        (V + r"$h_0 = 0$, $h_t = h_{t-1} h_{t-2} + x_t$", lambda x: np.cumsum(x), "not unrolled"),
     ],
 )
 def test_what_is_unclear_is_refused(notes, function, cause):

@@ -73,9 +73,7 @@ def named_axes(text: str) -> Iterator[NamedAxes]:
         places, end = _listed(text, phrase.end())
         if _pattern(_EACH).match(text, phrase.start()):
             continue
-        if phrase["applied"] and (
-            lines := _pattern(_THE_LINES).match(text, phrase.end())
-        ):
+        if phrase["applied"] and (lines := _pattern(_THE_LINES).match(text, phrase.end())):
             places, end = (-1 if lines["rows"] else 0,), lines.end()
         if _pattern(r"\b<not>\s*$").search(clause):
             places = None
@@ -83,16 +81,19 @@ def named_axes(text: str) -> Iterator[NamedAxes]:
 
 
 def _kinds(clause: str) -> frozenset[str]:
-    return frozenset(
-        kind for kind in _OPERATORS if _pattern(rf"\b<{kind}>\b").search(clause)
-    )
+    return frozenset(kind for kind in _OPERATORS if _pattern(rf"\b<{kind}>\b").search(clause))
 
 
 def _kept_axes(text: str) -> Iterator[NamedAxes]:
     """One phrase for each sentence, unless that only describes an array: "a label for each sample"."""
     for sentence in re.finditer(r"(?:(?![.;]\s|\n\s*\n).)+", text, re.S):
-        found, kinds = list(_pattern(_EACH).finditer(text, *sentence.span())), _kinds(re.sub(_MATHS, " ", sentence[0]))
-        is_about_formula = re.search(_MATHS, sentence[0]) and not _pattern(r"\\in\b|∈|<shape>").search(sentence[0])
+        found, kinds = (
+            list(_pattern(_EACH).finditer(text, *sentence.span())),
+            _kinds(re.sub(_MATHS, " ", sentence[0])),
+        )
+        is_about_formula = re.search(_MATHS, sentence[0]) and not _pattern(r"\\in\b|∈|<shape>").search(
+            sentence[0]
+        )
         if found and (kinds or is_about_formula):
             units = [one[1] or one[2] for one in found]
             places = [

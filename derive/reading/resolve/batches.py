@@ -15,7 +15,7 @@ from derive.reading.resolve.ranges import extent
 from derive.reading.resolve.record import Record, Refusal
 from derive.reading.resolve.shorthand import as_column, labelled
 from derive.reading.resolve.sizes import Clash, Sizes
-from derive.reading.scope import ALL
+from derive.reading.scope import ALL, Scope
 from derive.terms import build as b
 from derive.terms.build import ONE, TWO, ZERO
 from derive.terms.functions import FUNCTIONS
@@ -26,14 +26,16 @@ from derive.terms.walk import label_of, substitute
 _BY_ENTRIES = frozenset({*FUNCTIONS, *b.CONDITIONS, "add", "neg", "div", "pow", "log", "max", "min", "cases"})
 _FOLDS = {"total": "sum", "max": "maxover", "min": "minover"}
 # Notation that array code and algebra read differently, and how to say the rarer meaning plainly.
-BARS, DOT, NORM, POWER = "bars", "dot", "norm", "power"
+BARS, DOT, MEDIAN, NORM, POWER = "bars", "dot", "median", "norm", "power"
 QUESTIONS = {
     BARS: r"bars around an array: write \|x\| for a norm, \det A for a determinant, or |x_i| for entries",
+    MEDIAN: "a median of an even count: write it with sort if it is the lower of the two middle values",
     NORM: r"a norm of a matrix: write \|A\|_F or a sum if it is of all entries",
     POWER: "a power of a square matrix: say that it is elementwise, or write it with indices",
     DOT: r"a product of arrays: write \odot for a product by entries, or a sum for an inner product",
 }
 FEATURE_MEAN = "featuremean"  # like a softmax, it runs along the last axis unless the words name another
+SLICE, MODULO = "slice", "mod"  # the spellings of a table that is one, and of an index that wraps around
 _INNER = b.sym(Name.of(r"\jmath", primes=1))
 
 # Given an entry, and a function that folds any term along the axes in question.
@@ -65,6 +67,8 @@ KINDS = {
     **dict.fromkeys(("total", "inner"), "sum"),
     **dict.fromkeys(("max", "min"), "extreme"),
     "norm": "norm",
+    "sort": "order",
+    "concat": "join",
     FEATURE_MEAN: "features",
 }
 
@@ -112,23 +116,36 @@ def _place(named: int | str, shape: Shape) -> int:
     return found[0] if len(found) == 1 else -1
 
 
+def starts_from_zero(index: Term, scope: Scope) -> bool:
+    """Whether an index is `k mod n`, or `⌊k/n⌋` for a k that starts at 0."""
+    if index.op != "floor" or index.name == MODULO:
+        return index.name == MODULO
+    quotient = index.args[0]
+    return quotient.op == "div" and ZERO in scope.ranges.get(quotient.args[0].name, ())[:1]
+
+
 def axes(term: Term) -> Shape:
     """A vector has one."""
     return (b.length(term),) if len(term.shape) == 2 and ONE in term.shape else term.shape
 
 
-def _indices(count: int) -> list[Term]:
+def new_indices(count: int) -> list[Term]:
     return [b.sym(Name.of(r"\imath", primes=axis + 1)) for axis in range(count)]
 
 
-def _at(term: Term, indices: Sequence[Term]) -> Term:
+def entry_at(term: Term, indices: Sequence[Term]) -> Term:
+    if term.name == SLICE:  # its length may depend on an index, and then no array can hold it
+        own = [index for index, size in zip(term.args[1:], term.shape, strict=True) if size is not ONE]
+        ones = dict.fromkeys(term.args[1:], ONE)
+        places = dict(zip(own if len(axes(term)) == 1 else term.args[1:], indices, strict=False))
+        return substitute(term.args[0], ones | places)
     if len(axes(term)) == 1:
         return b.entry(as_column(term), indices[0])
     places = [ONE if size is ONE else index for index, size in zip(indices, term.shape, strict=True)]
     return Term("entry", (term, *places)) if places else term
 
 
-def _table(body: Term, indices: Sequence[Term], shape: Shape) -> Term:
+def table(body: Term, indices: Sequence[Term], shape: Shape) -> Term:
     if all(size is ONE for size in shape):
         return substitute(body, dict.fromkeys(indices, ONE))
     if len(shape) == 1:
@@ -140,10 +157,10 @@ def part(array: Term, places: Sequence[Term]) -> Term:
     """An entry, or the slice along the axes that have ALL or no place."""
     if len(places) > len(array.shape):
         raise Clash("take that many indices of", array, doubtful=True)
-    own = _indices(len(array.shape))
+    own = new_indices(len(array.shape))
     kept = [axis for axis in range(len(own)) if axis >= len(places) or places[axis] is ALL]
-    entry = _at(array, [own[axis] if axis in kept else places[axis] for axis in range(len(own))])
-    return _table(entry, [own[axis] for axis in kept], tuple(array.shape[axis] for axis in kept))
+    entry = entry_at(array, [own[axis] if axis in kept else places[axis] for axis in range(len(own))])
+    return table(entry, [own[axis] for axis in kept], tuple(array.shape[axis] for axis in kept))
 
 
 def combined(record: Record, sizes: Sizes, term: Term, args: Sequence[Term]) -> Term:
@@ -157,12 +174,15 @@ def combined(record: Record, sizes: Sizes, term: Term, args: Sequence[Term]) -> 
         return _of_matrices("inverse", first)
     if op in _BY_ENTRIES and (op not in _FOLDS or len(args) > 1):
         return by_entries(sizes, term, args)
-    if op in ("sum", "prod", "maxover", "minover", "carried") and first.shape:
+    if op in ("sum", "prod", "maxover", "minover", "carried", "at") and (first.shape or op == "at"):
         return Term(op, tuple(args), term.name, first.shape)
     if op == "diff" and not (first.shape and args[1].shape):
         return b.diff(first, args[1], term.name)
     if op in ("transpose", "inverse", "det", "trace"):
         return _of_matrices(op, first)
+    if op == "diag" and len(args) == 1 and sizes.join(*first.shape[-2:]):
+        indices = new_indices(len(first.shape) - 1)
+        return table(entry_at(first, [*indices, indices[-1]]), indices, first.shape[:-1])
     if op not in KINDS:
         cause = f"${term.name.head}$ is not defined" if op == "call" else "write this with indices"
         raise Refusal("unsupported", f"{cause}, and its array has more than two axes")
@@ -188,7 +208,7 @@ def _norm(order: Term, x: Term, fold: Callable[[str, Term], Term]) -> Term:
 
 def by_entries(sizes: Sizes, term: Term, args: Sequence[Term]) -> Term:
     widest = max(args, key=lambda arg: (len(axes(arg)), -arg.shape.count(ONE)))
-    shape, indices = list(axes(widest)), _indices(len(axes(widest)))
+    shape, indices = list(axes(widest)), new_indices(len(axes(widest)))
     entries = []
     for arg in args:
         places = _aligned(sizes, axes(arg), shape)
@@ -196,8 +216,8 @@ def by_entries(sizes: Sizes, term: Term, args: Sequence[Term]) -> Term:
             raise Clash("combine", widest, arg)
         for place, size in zip(places, axes(arg), strict=True):
             shape[place] = size if shape[place] is ONE else shape[place]
-        entries.append(_at(arg, [indices[place] for place in places]))
-    return _table(Term(term.op, tuple(entries), term.name), indices, tuple(shape))
+        entries.append(entry_at(arg, [indices[place] for place in places]))
+    return table(Term(term.op, tuple(entries), term.name), indices, tuple(shape))
 
 
 def _aligned(sizes: Sizes, own: Shape, shape: Sequence[Term]) -> Sequence[int] | None:
@@ -227,41 +247,25 @@ def _product(record: Record, sizes: Sizes, spelling: str, left: Term, right: Ter
     if not all(map(sizes.join, reversed(batch), reversed(other))):
         raise Clash("multiply", left, right)
     shape = (*batch, ours[-2], *theirs[1:][-1:])
-    indices = _indices(len(shape))
+    indices = new_indices(len(shape))
     outer, (row, *column) = indices[: len(batch)], indices[len(batch) :]
     factors = (
-        _at(left, [*outer, row, _INNER][-len(ours) :]),
-        _at(right, [*outer, _INNER, *column][-len(theirs) :]),
+        entry_at(left, [*outer, row, _INNER][-len(ours) :]),
+        entry_at(right, [*outer, _INNER, *column][-len(theirs) :]),
     )
-    return _table(b.over("sum", b.mul(*factors), _INNER, ONE, ours[-1]), indices, shape)
-
-
-def concatenated(sizes: Sizes, left: Term, right: Term) -> Term:
-    """Along the last axis."""
-    (*batch, first), (*other, second) = axes(left), axes(right)
-    if len(batch) != len(other) or not all(map(sizes.join, batch, other)):
-        raise Clash("concatenate", left, right)
-    *outer, place = indices = _indices(len(batch) + 1)
-    early = _at(left, indices), b.compare(place, "≤", first)
-    late = _at(right, [*outer, b.sub(place, first)]), ONE
-    length = b.mul(TWO, first) if first is second else b.add(first, second)
-    return _table(b.cases(early, late), indices, (*batch, length))
-
-
-def one_hot(labels: Term, count: Term) -> Term:
-    """With a last axis for the classes, which the labels number from 0."""
-    *outer, place = indices = _indices(len(axes(labels)) + 1)
-    return _table(b.delta(b.add(_at(labels, outer), ONE), place), indices, (*axes(labels), count))
+    return table(b.over("sum", b.mul(*factors), _INNER, ONE, ours[-1]), indices, shape)
 
 
 def _of_matrices(op: str, array: Term) -> Term:
-    *batch, row, column = indices = _indices(len(array.shape))
+    *batch, row, column = indices = new_indices(len(array.shape))
     if op == "transpose":
-        return _table(_at(array, [*batch, column, row]), indices, (*array.shape[:-2], *array.shape[:-3:-1]))
+        return table(
+            entry_at(array, [*batch, column, row]), indices, (*array.shape[:-2], *array.shape[:-3:-1])
+        )
     matrix = part(array, batch)
     if op == "inverse":
-        return _table(b.entry(b.inverse(matrix), row, column), indices, array.shape)
-    return _table(Term(op, (matrix,)), batch, array.shape[:-2])
+        return table(b.entry(b.inverse(matrix), row, column), indices, array.shape)
+    return table(Term(op, (matrix,)), batch, array.shape[:-2])
 
 
 def along(
@@ -269,11 +273,11 @@ def along(
 ) -> Term:
     """Along some axes, which are left with length 1 so that they broadcast, or else along all."""
     shape = axes(array)
-    indices = _indices(len(shape))
+    indices = new_indices(len(shape))
     folded = places or range(len(shape))
-    body = statistic(_at(array, indices), _folding([(indices[k], ONE, shape[k]) for k in folded]))
+    body = statistic(entry_at(array, indices), _folding([(indices[k], ONE, shape[k]) for k in folded]))
     kept = tuple(ONE if k in folded and not keeps_shape else size for k, size in enumerate(shape))
-    return _table(body, indices, kept)
+    return table(body, indices, kept)
 
 
 def _folding(ranges: Sequence[tuple[Term, Term, Term]]) -> Callable[[str, Term], Term]:
@@ -295,8 +299,8 @@ def over_indices(statistic: Statistic, body: Term, indices: Sequence[Term]) -> T
 
 def mean_at(array: Term, known: dict[int, Term]) -> Term:
     """The mean over the axes that have no index."""
-    own = _indices(len(axes(array)))
-    entry = _at(array, [known.get(axis, index) for axis, index in enumerate(own)])
+    own = new_indices(len(axes(array)))
+    entry = entry_at(array, [known.get(axis, index) for axis, index in enumerate(own)])
     return over_indices(_mean, entry, [index for axis, index in enumerate(own) if axis not in known])
 
 

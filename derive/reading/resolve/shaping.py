@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial, reduce
 from itertools import pairwise
 
-from derive.reading.resolve import batches, names, shorthand, tensors
+from derive.reading.resolve import batches, names, operations, shorthand, tensors
 from derive.reading.resolve.expansion import ARGUMENT
 from derive.reading.resolve.kinds import SCALAR
 from derive.reading.resolve.matching import STEPS_PER_TERM, offset, parts_of, shifted
@@ -23,7 +22,7 @@ from derive.reading.resolve.shorthand import (
     table_of,
 )
 from derive.reading.resolve.sizes import Clash
-from derive.reading.resolve.symbols import Symbols, class_counts
+from derive.reading.resolve.symbols import Symbols
 from derive.reading.scope import OPEN, Definition
 from derive.terms import build
 from derive.terms.build import COMPARISONS, ONE, TWO, ZERO, matmul, mul, named, sizes, transpose
@@ -114,11 +113,8 @@ class Shaping:
             return mean and named(self.symbols.label(symbol, mean), mean)
         if term.op == "call" and term.name.letter in batches.STATISTICS:
             return self._statistic(term, args)
-        if term.op == "call" and term.name.letter.lower() == "concat" and all(arg.shape for arg in args):
-            return reduce(partial(batches.concatenated, self.sizes), args)
-        if term.op == "call" and term.name.letter.lower() == "onehot" and len(args) == 1:
-            counts = class_counts(self.record.scope)
-            return batches.one_hot(args[0], counts[0]) if len(set(counts)) == 1 else None
+        if term.op == "call" and (result := operations.applied(self.record, self.sizes, term, args)):
+            return result
         if term.op in ("argmax", "argmin") and any(extent(args[0], args[1], shift) for shift in (0, 1)):
             return self._place_of_extreme(term, args)
         rank = max((len(batches.axes(arg)) for arg in args), default=0)

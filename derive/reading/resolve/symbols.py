@@ -244,6 +244,8 @@ class Symbols:
         """Whether a free index is said to run from 0 to n - 1 along an axis of length n."""
         if index.op != "entry" and not self.record.choices.zero_indices.isdisjoint(free_names(index)):
             return True
+        if self.record.choices.batches and batches.starts_from_zero(index, self.record.scope):
+            return True
         if index.op == "entry" and self.record.choices.batches:  # or a label, to start at 0
             labels = self.record.scope.domains.get(index.args[0].name)
             return labels is not None and labels.whole and labels.low == 0
