@@ -12,6 +12,7 @@ from derive.reading.resolve.matching import offset
 from derive.reading.resolve.ranges import COUNTING
 from derive.reading.scope import ALL, OPEN, Declaration, Definition, Scope
 from derive.terms import build as b
+from derive.terms.domains import REAL
 from derive.terms.identifiers import latex_name, python_name
 from derive.terms.names import Name
 from derive.terms.term import Term
@@ -20,6 +21,7 @@ from derive.testing.sources import Source
 from derive.testing.spellings import loosely
 
 _INDEX, _TIME = b.sym("i"), b.sym("t")
+_APART = r"\mathrm{index}"
 _NEIGHBOURS = {-1: "prev", 1: "next"}
 
 
@@ -34,7 +36,7 @@ def with_arrays(source: Source, taken: Collection[str]) -> Source:
     heads = {one.head for found in scope.definitions.values() for one in found}
     loosely_taken = set(map(loosely, taken))
     for symbol in (part for part in parts if part.op == "sym"):
-        if len(symbol.args) > 1 and symbol.name not in scope.definitions:
+        if symbol.args and symbol.name not in {*scope.definitions, *scope.declarations}:
             scope = _with_whole(scope, b.sym(names.family(symbol.name)), least=len(symbol.args) + 1)
         if not symbol.args:
             scope = scope if python_name(symbol.name) in taken else _with_whole(scope, symbol)
@@ -60,24 +62,36 @@ def _with_indices_apart(source: Source) -> Source:
     """An index that is spelt like an array, as the last s of `s_{ts}` is, gets a name of its own."""
     scope = source.scope
     defined = [one for found in scope.definitions.values() for one in found if one.head.op == "sym"]
-    arrays = {names.family(one.head.name) for one in defined if len(one.parameters) > 1}
+    arrays: set[str] = {names.family(one.head.name) for one in defined if len(one.parameters) > 1}
     arrays |= {name for name in scope.declarations if _rank(scope, name)}
     indices = {index for one in defined for index in one.parameters}
+    places = (place for part in source.parts if part.op == "sym" for place in part.args)
+    indices |= {place for place in places if not scope.domains.get(place.name, REAL).whole}
     indices |= {part.args[1] for part in source.parts if part.op in COUNTING}
-    apart = {k: b.sym(k.name.but(font="mathsf")) for k in indices if k.op == "sym" and k.name in arrays}
+    apart = {k: b.sym(k.name.but(superscript=_APART)) for k in indices if k.op == "sym" and k.name in arrays}
     if not apart or source.resolved:
         return source
 
     def renamed(part: Term) -> Term:
         """It is the index in a subscript, a limit or a comparison, and the array as a factor or a term."""
-        first = 0 if part.op in ("sym", *b.CONDITIONS) else 1 if part.op in (*COUNTING, "entry") else None
+        first = (
+            0
+            if part.op in ("sym", *b.CONDITIONS)
+            else 1
+            if part.op in (*COUNTING, "entry", "tabulate")
+            else None
+        )
         if first is None:
             return part
         return part.with_args((*part.args[:first], *(substitute(arg, apart) for arg in part.args[first:])))
 
     def of(one: Definition) -> Definition:
         head, body = rewrite(one.head, renamed), rewrite(one.body, renamed)
-        return replace(one, head=head, body=body, parameters=tuple(apart.get(k, k) for k in one.parameters))
+        parameters = [
+            *(apart.get(k, k) for k in one.parameters),
+            *(k for k in head.args if k in apart.values()),
+        ]
+        return replace(one, head=head, body=body, parameters=tuple(dict.fromkeys(parameters)))
 
     ranges = {
         str(new.name): scope.ranges[old.name]

@@ -5,132 +5,32 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from fractions import Fraction
-from inspect import signature
 
 from derive.checker.notes import Formula
 from derive.reading.definitions import define, forget
-from derive.reading.resolve.batches import FEATURE_MEAN, MODULO
+from derive.reading.resolve.batches import MODULO
 from derive.reading.resolve.matching import offset, rewrite_values, shifted
 from derive.reading.resolve.names import family, with_subscript
 from derive.reading.resolve.symbols import class_counts
 from derive.reading.scope import OPEN, Declaration, Definition, Scope
 from derive.terms import build as b
 from derive.terms.fold import folded
-from derive.terms.functions import FUNCTIONS
 from derive.terms.identifiers import python_name
 from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_symbols, rewrite, substitute, subterms
-from derive.testing.indexing import looked_up
+from derive.testing.indexing import AMONG, looked_up
+from derive.testing.meanings import meaning_of, norm_layer, statistic_of, total_of
 from derive.testing.prose import described_statistics, normalised, speaks_of_padding
 from derive.testing.results import terms_of
 
-STOPPED = "stop gradient"  # the spelling of a value that no derivative may be taken through
 _ORDER = re.compile(r"_\{([pq])\}")  # of a norm
-_HALF = b.num(Fraction(1, 2))
-
-
-def _times(x: Term, y: Term) -> Term:
-    return b.mul(x, y, spelling="⊙")
-
-
-def _statistic(name: str, x: Term) -> Term:
-    return b.call(Name.of(name, "mathrm").but(brackets="(#)"), x)
-
-
-def _rounded(x: Term) -> Term:
-    """A half goes to the even side, as in NumPy, PyTorch and JAX."""
-    below, above = (b.div(step(x, _HALF), b.TWO) for step in (b.sub, b.add))
-    return b.add(b.apply("ceil", below), b.apply("floor", above))
-
-
-def _total(x: Term) -> Term:
-    return Term("total", (x,))
-
-
-def _mean_of_all(x: Term) -> Term:
-    return b.div(_total(x), _total(b.add(b.ONE, b.mul(b.ZERO, x))))
-
-
-def _cosine(u: Term, v: Term) -> Term:
-    return b.div(_total(_times(u, v)), b.apply("sqrt", _times(_total(_times(u, u)), _total(_times(v, v)))))
-
-
-def _clipped(x: Term, low: int, high: int) -> Term:
-    return b.apply("min", b.apply("max", x, b.num(low)), b.num(high))
-
-
-def _hard_sigmoid(x: Term) -> Term:
-    return b.div(_clipped(b.add(x, b.num(3)), 0, 6), b.num(6))
-
-
-def _elu(x: Term, scale: Term = b.ONE) -> Term:
-    return b.add(b.apply("relu", x), _times(scale, b.apply("expm1", b.apply("min", x, b.ZERO))))
-
-
-def _angle(y: Term, x: Term) -> Term:
-    """By the tangent of half the angle, which needs no cases."""
-    radius = b.apply("sqrt", b.add(_times(x, x), _times(y, y)))
-    return b.mul(b.TWO, b.apply("atan", b.div(y, b.add(radius, x))))
-
-
-def _remainder(x: Term, modulus: Term) -> Term:
-    return b.apply("add", x, b.neg(_times(modulus, b.apply("floor", b.div(x, modulus)))), spelling=MODULO)
-
-
-# Only those whose libraries agree on them. Names are in lower case, without underscores.
-_MEANINGS: dict[str, Callable[..., Term]] = {
-    "silu swish": lambda x: _times(x, b.apply("sigmoid", x)),
-    "gelu": lambda x: _times(x, b.apply("normcdf", x)),
-    "mish": lambda x: _times(x, b.apply("tanh", b.apply("softplus", x))),
-    "elu": _elu,
-    "leakyrelu prelu": lambda x, slope: b.add(b.apply("relu", x), _times(slope, b.apply("min", x, b.ZERO))),
-    "relu6": lambda x: _clipped(x, 0, 6),
-    "hardtanh": lambda x: _clipped(x, -1, 1),
-    "hardsigmoid": _hard_sigmoid,
-    "hardswish hardsilu": lambda x: _times(x, _hard_sigmoid(x)),
-    "softsign": lambda x: b.div(x, b.add(b.ONE, b.apply("max", x, b.neg(x)))),
-    "logsigmoid": lambda x: b.neg(b.apply("softplus", b.neg(x))),
-    "logsoftmax": lambda x: b.apply("ln", Term("softmax", (x,))),
-    "lse": lambda x: _statistic("logsumexp", x),
-    "rsqrt": lambda x: b.div(b.ONE, b.apply("sqrt", x)),
-    "square": lambda x: _times(x, x),
-    "round rint": _rounded,
-    "atan2 arctan2": _angle,
-    "mod": _remainder,
-    "sg stopgrad stopgradient detach": lambda x: b.apply("add", x, b.ZERO, spelling=STOPPED),
-    "where": lambda test, x, y: b.add(_times(test, x), _times(b.sub(b.ONE, test), y)),
-    "kl dkl": lambda p, q: _total(_times(p, b.apply("ln", b.div(p, q)))),
-    "cossim cosine cosinesimilarity": _cosine,
-    "mse": lambda x, y: _mean_of_all(_times(b.sub(x, y), b.sub(x, y))),
-    "mae": lambda x, y: _mean_of_all(b.apply("max", b.sub(x, y), b.sub(y, x))),
-}
-_FUNCTIONS = {name: meaning for names, meaning in _MEANINGS.items() for name in names.split()}
-
-
-def _known(name: str, args: Sequence[Term]) -> Term | None:
-    if name in FUNCTIONS and len(args) == 1:
-        return b.apply(name, *args)
-    if name not in _FUNCTIONS:
-        return None
-    parameters = signature(_FUNCTIONS[name]).parameters.values()
-    fits = sum(p.default is p.empty for p in parameters) <= len(args) <= len(parameters)
-    return _FUNCTIONS[name](*args) if fits else None
+_UNUSED = b.sym(Name.of(r"\sigma", primes=3))
 
 
 def _as_index(place: Term) -> Term:
     """A remainder keeps its spelling under a floor, where an index has its numbers gathered."""
     return b.apply("floor", place, spelling=MODULO) if place.name == MODULO else place
-
-
-def _normalised(name: str, x: Term, scope: Scope) -> Term | None:
-    """A norm layer with no gain, if the text gives its ε a value and has no gain of its own."""
-    epsilon = next((b.sym(k) for k in scope.definitions if python_name(k) == "epsilon"), None)
-    if not epsilon or {"gamma", "beta", "g"} & set(map(python_name, scope.declarations)):
-        return None
-    x = x if name == "rmsnorm" else b.sub(x, _statistic(FEATURE_MEAN, x))
-    return b.div(x, b.apply("sqrt", b.add(_statistic(FEATURE_MEAN, _times(x, x)), epsilon)))
 
 
 def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, Term]:
@@ -148,13 +48,23 @@ def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, T
             is_number = any(index in p.args for p in subterms(body) if p.op in ("add", "mul", "div", "pow"))
             return part if is_number else part.with_args((body, index, b.ZERO, shifted(count, -1)))
         if part.op == "sum" and part.args[1] is OPEN and not any(s.args for s in free_symbols(part)):
-            return _total(part.args[0])
+            return total_of(part.args[0])
         if part.op == "sum":
             return _with_pairs(part if is_padded else _within_array(scope, part), others)
+        if part.op == "mul" and part.name == "×" and len(part.args) == 2 and "cross product" in words:
+            return b.call(Name.of("cross", "mathrm", brackets="(#,#)"), *part.args)
+        if part.op == "mul":
+            return _guarded(part)
+        if part.op in ("maxover", "minover"):
+            return _among(part)
         if part.op == "cases":
             return _without_overlap(part)
         if part.op != "call" or part.name in scope.definitions:
             return part
+        *indices, last = part.args
+        shapes = scope.declarations.get(family(part.name.head), ())
+        if shapes and 0 < len(indices) == part.name.head.indices == len(shapes[0].sizes):
+            return b.mul(b.sym(part.name.head, *indices), last)  # an entry before a bracket is a factor
         name = python_name(part.name.head).lower().replace("_", "")
         name = "cosine" if name in ("sim", "cos") and "cosine" in words.lower() else name
         if entry := looked_up(part.with_args(tuple(map(_as_index, part.args)))):
@@ -164,17 +74,44 @@ def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, T
         if "|#" in part.name and len(part.args) == 1 and (order := _ORDER.search(part.name)):
             return Term("norm", (*part.args, b.sym(order[1])))
         if len(part.args) == 1 and name in ("layernorm", "rmsnorm"):
-            return _normalised(name, part.args[0], scope) or part
+            return norm_layer(name, part.args[0], scope) or part
         is_labelled = part.name.subscript and len(part.args) == 1
-        return part if is_labelled else _known(name, part.args) or part
+        return part if is_labelled else meaning_of(name, part.args) or part
 
+    scope, term = rewritten(scope, term, spelt_out)
+    declarations = {name: found for name, found in sliced.items() if name not in scope.definitions}
+    return replace(scope, declarations={**declarations, **scope.declarations}), term
+
+
+def rewritten(scope: Scope, term: Term, rule: Callable[[Term], Term]) -> tuple[Scope, Term]:
     definitions = {
-        key: tuple(replace(one, body=rewrite(one.body, spelt_out)) for one in found)
+        key: tuple(replace(one, body=rewrite(one.body, rule)) for one in found)
         for key, found in scope.definitions.items()
     }
-    term = rewrite(term, spelt_out)
-    declarations = {name: found for name, found in sliced.items() if name not in definitions}
-    return replace(scope, definitions=definitions, declarations={**declarations, **scope.declarations}), term
+    return replace(scope, definitions=definitions), rewrite(term, rule)
+
+
+def _guarded(product: Term) -> Term:
+    """An indicator keeps a computed index from being read where it is 0, as in `1[t > 1] x_{t-1}`."""
+    tests = [factor for factor in product.args if factor.op in b.CONDITIONS]
+    rest = [factor for factor in product.args if factor not in tests]
+    entries = (part for part in subterms(*rest) if part.op == "sym")
+    places = [place for entry in entries for place in entry.args if place.args]
+    tested = {side for test in tests for side in test.args if side.op == "sym"}
+    if tested.isdisjoint(subterms(*places)):
+        return product
+    test = Term("and", tuple(tests)) if len(tests) > 1 else tests[0]
+    return b.cases((b.mul(*rest, spelling=product.name), test), (b.ZERO, b.ONE))
+
+
+def _among(extreme: Term) -> Term:
+    body, *limits = extreme.args
+    if body.op != "mul" or body.args[0].name.letter != AMONG:
+        return extreme
+    beyond = b.neg(b.INFINITY) if extreme.op == "maxover" else b.INFINITY
+    return extreme.with_args(
+        (b.cases((b.mul(*body.args[1:]), body.args[0].args[0]), (beyond, b.ONE)), *limits)
+    )
 
 
 def _without_overlap(cases: Term) -> Term:
@@ -218,7 +155,7 @@ def with_described(scope: Scope, text: str) -> Scope:
     """With the μ of "where μ is the mean of x", and the equation of "each row of p sums to 1"."""
     for head, statistic, array in described_statistics(text):
         if not any(one.head is head for found in scope.definitions.values() for one in found):
-            scope = define(scope, Definition(head, _statistic(statistic, array)))
+            scope = define(scope, Definition(head, statistic_of(statistic, array)))
     for array, axis in normalised(text):
         sizes = scope.declarations[array.name][0].sizes if array.name in scope.declarations else ()
         if len(sizes) > 1 and array.name not in scope.properties:
@@ -227,6 +164,25 @@ def with_described(scope: Scope, text: str) -> Scope:
             total = b.compare(b.over("sum", entry, indices[axis], b.ONE, sizes[axis]), "=", b.ONE)
             scope = replace(scope, conditions=(*scope.conditions, total))
     return scope
+
+
+def with_diagonals(scope: Scope, term: Term) -> tuple[Scope, Term]:
+    """A matrix that only `D_{ii}` defines is diagonal, and a power of it is that of those entries."""
+    diagonals = {
+        b.sym(family(one.head.name)): Term("tabulate", (one.body, one.head.args[0], _UNUSED))
+        for found in scope.definitions.values()
+        for one in found
+        if len(found) == 1 and one.head.op == "sym" and one.head.args == one.parameters[:1] * 2 != ()
+        if family(one.head.name) not in scope.definitions
+    }
+
+    def spelt_out(part: Term) -> Term:
+        base = part.args[0] if part.op == "pow" else part
+        if base.op == "diag" and part.op == "pow" and base.args[0] in diagonals.values():
+            return Term("diag", (part.with_args((base.args[0], part.args[1])),))
+        return Term("diag", (diagonals[part],)) if part in diagonals else part
+
+    return rewritten(scope, term, spelt_out) if diagonals else (scope, term)
 
 
 def padded(term: Term) -> Term:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import product
 
 from derive.reading.resolve import names
 from derive.reading.resolve.operations import CLOSED, HALF_OPEN, SLICED, SLICED_LAST
@@ -15,6 +16,7 @@ from derive.terms import build as b
 from derive.terms.names import GREEK, Name
 from derive.terms.term import Term
 
+AMONG = "among"  # a factor that picks the terms of a maximum or a minimum
 _LOOKUP, _LOOKUP_LAST = "lookup", "lookuplast"
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.S)
 _OPENERS = ("(", "[", "{", r"\{", r"\lfloor", r"\lceil")
@@ -24,7 +26,11 @@ _LETTER = rf"(?:\\(?:{'|'.join(sorted(GREEK))})(?![a-z])|[A-Za-z])"
 _INDEXED = re.compile(
     rf"(?P<name>\\(?:hat|tilde|bar)\s*(?:{_LETTER}|\{{{_LETTER}\}})|{_LETTER})(?P<open>_\{{|\[)|\\[A-Za-z]+"
 )
-_COMPUTED = re.compile(r"\\lfloor|\\lceil|\{mod\}|\\m(?:ax|in)\s*\(|\\[dt]?frac|_\{[^{}]*,")
+_COMPUTED = re.compile(
+    r"\\lfloor|\\lceil|\{mod\}|\\m(?:ax|in)\s*\(|\\[dt]?frac|_\{[^{}]*,|\^\{?(?:\*|\\ast|\\star)\}?_"
+)
+_LAST_STEP = re.compile(r"(?<![A-Za-z\\])([A-Za-z])_([A-Z])(?!\s*(?:=|\\in))")
+_RUN = re.compile(r"(?<![A-Za-z\\])(\\?[A-Za-z]+)_\{([a-z]{2,})\}(\s*=)?")
 _DOTS = re.compile(r"\\[lc]?dots|\.\.\.|…")
 _MODULO = re.compile(r"\\[bp]?mod(?![a-z])|\\%|\\(?:text|mathrm|operatorname)\{\s*mod\s*\}(?!\s*\()")
 _ENDS_OPERAND = re.compile(r"[-+,;:=<>&$`]|\\\\|\\(?:[lgn]eq?|end|begin|text|quad|right|wedge|land)")
@@ -69,6 +75,8 @@ def with_modulo(maths: str) -> str:
 
 def with_lookups(maths: str, text: str) -> str:
     """Slices are Python's if any in the whole `text` is written as only Python's are."""
+    functions = set(re.findall(r"(?<![A-Za-z\\])([a-z])\([a-z]\)\s*=", text))
+    maths = _LAST_STEP.sub(lambda found: _last_step(found, text), maths)
     start = 0
     while found := _INDEXED.search(maths, start):
         start = found.end()
@@ -76,11 +84,19 @@ def with_lookups(maths: str, text: str) -> str:
             continue
         places = split(maths[start:end], ",")
         has_slice = any(place != ":" and len(split(place, ":")) == 2 for place in places)
-        is_entry = found["open"] != "[" and _COMPUTED.search(maths, start, end)
+        is_applied = any(f"{name}(" in place for name in functions for place in places)
+        is_entry = found["open"] != "[" and (is_applied or _COMPUTED.search(maths, start, end))
         if has_slice or is_entry:
             call = _lookup(found["name"], places, HALF_OPEN if _PYTHON_SLICE.search(text) else CLOSED)
             maths, start = maths[: found.start()] + call + maths[end + 1 :], found.start() + call.index(",")
     return maths
+
+
+def _last_step(found: re.Match[str], text: str) -> str:
+    """`h_T` after `h_t = …`, for an axis of length T."""
+    name, size = found.groups()
+    is_step = re.search(rf"\b{name}_{size.lower()}\s*=", text) and re.search(rf"\^\{{?{size}\b", text)
+    return _lookup(name, [size], CLOSED) if is_step else found[0]
 
 
 def _lookup(name: str, places: list[str], kind: str) -> str:
@@ -96,10 +112,19 @@ def _lookup(name: str, places: list[str], kind: str) -> str:
 
 
 def index_letters(text: str) -> list[str]:
-    """Those that stand in a lookup, and so are indices in the other subscripts too."""
+    """Letters that the reader would take for labels, though a lookup shows them to be indices."""
     calls = re.finditer(rf"{_LOOKUP}(?:last)?\}}\([^,]*", text)
     inside = " ".join(text[call.end() : closing(text, call.end())] for call in calls)
     inside = re.sub(r"\\[A-Za-z]+(?:\{[a-z]{2,}\})?|[a-z](?=_)", "", inside)
+    runs = _RUN.findall(text)
+    for (name, defined, sign), (other, used, _) in product(runs, runs):  # as `K_{bhsi}` after `K_{bhti} = …`
+        if (
+            sign
+            and name == other
+            and len(used) == len(defined) > 2
+            and sum(map(str.__ne__, used, defined)) == 1
+        ):
+            inside += defined + used
     # The b of a batch is an index on any symbol, though no declared array bears it.
     is_batch = re.search(r"\^\{B ?\\times", text) and not re.search(r"_b[^$=]*\\in", text) and "_b" in text
     return sorted({*re.findall(r"[a-z]", inside), *(["b"] if is_batch else [])})

@@ -11,7 +11,7 @@ import numpy as np
 
 from derive.evaluate.arithmetic import Number, rough
 from derive.evaluate.evaluator import RULES
-from derive.evaluate.failures import Imprecise, NoValue, Unsupported
+from derive.evaluate.failures import Imprecise, NoValue, OverLimit, Unsupported
 from derive.evaluate.floats import FLOATS
 from derive.evaluate.frames import Frame, Run
 from derive.evaluate.intervals import Interval
@@ -21,7 +21,7 @@ from derive.evaluate.precise import Precise
 from derive.reading.resolve.operations import SETTLED
 from derive.terms import build as b
 from derive.terms.term import Term
-from derive.terms.walk import free_names
+from derive.terms.walk import free_names, subterms
 from derive.testing.layout import Floats, Point, at
 from derive.testing.precision import DOUBLE
 from derive.testing.vectorised import Sweep
@@ -32,6 +32,8 @@ PRECISIONS = (128, 800, 3600)
 FLOAT_BITS, ABSOLUTE_BITS = 54, 100
 # A series, limit or integral has only the digits of its estimate.
 ESTIMATE_BITS = 32
+# The entries that the rounds of a recurrence may work out.
+MAX_STEP_ENTRIES = 1500
 
 
 class TooLarge(NoValue):
@@ -43,8 +45,11 @@ def _at(frame: Frame, term: Term) -> Value:
     if term.name != SETTLED:
         return RULES["at"](frame, term)
     steps, state, axis = term.args
-    value = filled(frame, state, 1)
-    for _ in range(frame.shape(state)[int(axis.number)]):
+    value, shape = filled(frame, state, 1), frame.shape(state)
+    rounds, depth = shape[int(axis.number)], 1 + any(part.name == SETTLED for part in subterms(steps))
+    if rounds**depth * math.prod(shape) > MAX_STEP_ENTRIES:
+        raise OverLimit
+    for _ in range(rounds):
         value = frame.bind(state, value).value(steps)
     return value
 

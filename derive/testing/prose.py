@@ -25,18 +25,24 @@ _CASES = re.compile(
     rf"(?(before)|,?\s+(?:otherwise|else|(?:if|for|when)\s+{_INLINE.format('(?P<other>[^$`]+)')}))"
 )
 _PADDED = re.compile(
-    r"\bzero[- ]padd(?:ed|ing)|\bpadded with zeros|(?:\bzero|\b0\$?) (?:outside|out of (?:range|bounds))",
+    r"\bzero[- ]padd(?:ed|ing)|\bpadded with zeros|(?:\bzero|\b0\$?) (?:outside|out of (?:range|bounds))"
+    r"|\b(?:outside|out[- ]of[- ](?:range|bounds))\b[^.$]{0,40}\b(?:are|is|as|be) \$?(?:0|zeros?)\b",
     re.I,
 )
 # A line of a docstring that lists a parameter, and names one symbol.
 _ARGUMENT = re.compile(
-    r"^[ \t]+(?P<name>\w+)(?: \([^)\n]*\))? ?: [^$`\n]*?(?<!of )(?:\$|:math:`)(?P<maths>\\?\w+)[$`](?!.*(?:\$|:math:))",
+    r"^[ \t]+(?P<name>\w+)(?: \([^)\n]*\))? ?: "
+    r"[^$`\n]*?(?<!of )(?:\$|:math:`)(?P<maths>\\?\w+)[$`](?!.*(?:\$|:math:))",
     re.M,
 )
 _BEYOND = r"[a-z]\s*(?:<\s*[01]|\\leq?\s*0|>\s*[A-Za-z]|\\notin[^$`]+)"
+_ZERO_BEFORE = re.compile(
+    _INLINE.format(r"(?P<array>\\?[A-Za-z]+)_(?:0|\{(?:\w,\s*)*0(?:,\s*\w)*\})\s*=\s*0")
+)
 _ZERO_OUTSIDE = re.compile(
     _INLINE.format(r"(?P<array>\\?[A-Za-z]+)_(?:\w|\{[^$`=]+\})\s*=\s*0")
-    + rf",?\s+(?:for|if|when|whenever)\s+{_INLINE.format(_BEYOND)}(?:\s+(?:or|and)\s+{_INLINE.format(_BEYOND)})?"
+    + rf",?\s+(?:for|if|when|whenever)\s+{_INLINE.format(_BEYOND)}"
+    + rf"(?:\s+(?:or|and)\s+{_INLINE.format(_BEYOND)})?"
 )
 _SUMS_TO_ONE = re.compile(r"§(\d+)[^§.]*?\b(row|column)s? sums? to (?:1|one)\b")
 
@@ -103,6 +109,13 @@ def speaks_of_padding(text: str) -> bool:
 def with_padding(text: str) -> str:
     """With words for "x_t = 0 for t < 1", which would be read as a value of all of a declared x."""
     arrays = declared(text)
+
+    def before_first(found: re.Match[str]) -> str:
+        uses = re.findall(rf"{re.escape(found['array'])}_(?:\w|\{{[^$`={{}}]+\}})\s*=", text)
+        is_read = re.search(rf"{re.escape(found['array'])}_\{{[^{{}}]*-\s*1\b", text)
+        return "zero padding" if found["array"] in arrays and len(uses) == 1 and is_read else found[0]
+
+    text = _ZERO_BEFORE.sub(before_first, text)
     return _ZERO_OUTSIDE.sub(lambda found: "zero padding" if found["array"] in arrays else found[0], text)
 
 

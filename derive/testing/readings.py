@@ -20,9 +20,9 @@ from derive.terms.walk import contains, free_names
 from derive.testing.calls import Callee
 from derive.testing.comparison import Comparison, Mismatch
 from derive.testing.counting import counted_as_in_code, counted_as_said
-from derive.testing.customs import STOPPED
 from derive.testing.drawing import Stage
 from derive.testing.libraries import NUMPY, on_one_thread
+from derive.testing.meanings import STOPPED
 from derive.testing.problem import Problem
 from derive.testing.ranks import with_ranks
 from derive.testing.reductions import is_plainly_reduced, says_how_to_reduce

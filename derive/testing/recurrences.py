@@ -22,7 +22,8 @@ from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
-from derive.terms.walk import free_names, rewrite, substitute, subterms
+from derive.terms.walk import free_names, substitute, subterms
+from derive.testing.customs import rewritten
 from derive.testing.results import terms_of
 
 _ENTRY, _UNUSED = (b.sym(Name.of(r"\sigma", primes=primes)) for primes in (2, 3))
@@ -52,6 +53,7 @@ class _Recurrence(NamedTuple):
 def unrolled(scope: Scope, formulas: Sequence[Formula], term: Term) -> tuple[Scope, Term]:
     """With every step of each recurrence that runs along a declared array, from either end."""
     equations = [(terms[0], terms[-1]) for one in formulas if len(terms := terms_of([one])) > 1]
+    scope, equations = _with_given_starts(scope, equations)
     found = [one for head, body in equations if (one := _recurrence(scope, head, body, equations))]
     for one in found:
         term = one.head if term is one.body else term
@@ -63,16 +65,23 @@ def unrolled(scope: Scope, formulas: Sequence[Formula], term: Term) -> tuple[Sco
         definition = Definition(one.head, body if is_inside else one.body, one.head.args)
         scope = define(replace(scope, definitions=definitions, declarations=declarations), definition)
     for one in found:
-        rule = partial(_from_state, one)
-        scope = replace(
-            scope,
-            definitions={
-                name: tuple(replace(own, body=rewrite(own.body, rule)) for own in stated)
-                for name, stated in scope.definitions.items()
-            },
-        )
-        term = rewrite(term, rule)
+        scope, term = rewritten(scope, term, partial(_from_state, one))
     return scope, _with_states(term, found)
+
+
+def _with_given_starts(
+    scope: Scope, equations: list[tuple[Term, Term]]
+) -> tuple[Scope, list[tuple[Term, Term]]]:
+    """A declared `h_0` is an input, and no longer one of the family that the rule defines."""
+    for head, body in list(equations):
+        declared = scope.declarations.get(head.name, ())
+        if len(declared) == 1 and (first := declared[0].symbol).args == (b.ZERO,):
+            given = b.sym(first.name.filled("0"))
+            if _recurrence(scope, head, body, [*equations, (first, given)]):
+                others = {name: found for name, found in scope.declarations.items() if name != head.name}
+                declarations = {**others, given.name: (replace(declared[0], symbol=given),)}
+                scope, equations = replace(scope, declarations=declarations), [*equations, (first, given)]
+    return scope, equations
 
 
 def _with_states(term: Term, found: Sequence[_Recurrence]) -> Term:
@@ -118,7 +127,8 @@ def _recurrence(
         sizes[axis] = offset(start[axis])[0]
     if start[axis] not in ((b.ZERO, b.ONE) if shift < 0 else (sizes[axis], shifted(sizes[axis], 1))):
         return None
-    is_vector = any(_rank(scope, part) > len(part.args) for part in parts if part.op == "sym")
+    symbols = (part for part in parts if part.op == "sym" and part not in head.args)
+    is_vector = any(_rank(scope, part) > len(part.args) for part in symbols)
     return _Recurrence(head, body, axis, int(shift), start, value, (*sizes, *[OPEN] * is_vector))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from derive.testing.indexing import closing, index_letters, split, with_lookups, with_modulo
+from derive.testing.indexing import AMONG, closing, index_letters, split, with_lookups, with_modulo
 from derive.testing.prose import MATHS, declared
 
 _ANY_MATHS = re.compile(
@@ -42,10 +42,12 @@ _PARITY = re.compile(
 )
 _COUNT = re.compile(r"(?:\||\\#)\\\{\s*([a-z])\s*(?::|\\mid)((?:[^{}]|\{[^{}]*\})+?)\\\}\|?")
 _WORDED_TEST = re.compile(r"\\text\{\s*if ([\w .+-]+[<>=]=?[\w .+-]+)\}")
-_FILTERED = re.compile(r"\\sum_\{\s*([a-z])\s*(?:\\,)?(?::|\\mid|\|)((?:[^{}]|\{[^{}]*\})+)\}")
+_PAIRS = re.compile(r"\\sum_\{\s*(\d)\s*\\leq?\s*([a-z])\s*<\s*([a-z])\s*\\leq?\s*([^{}]+)\}")
+_FILTERED = re.compile(r"\\(sum|max|min)_\{\s*([a-z])\s*(?:\\,)?(?::|\\mid|\|)((?:[^{}]|\{[^{}]*\})+)\}")
 _LISTED = re.compile(r"(?<=[(\[{])\s*([A-Za-z])_(\d)(?:,\s*\1_\d)*,\s*\\[lc]?dots,\s*\1_(\w|\{[^{}]+\})")
 _RANKED = re.compile(r"([A-Za-z])_\{\(([^()]+)\)\}")
-_RANKING = re.compile(r"\$[A-Za-z]_\{\(1\)\}\s*\\([lg])eq?[^$]*dots[^$]*\$")
+_RANKING = re.compile(r"\$[A-Za-z]_\{\(1\)\}\s*\\(?:l|(g))eq?[^$]*dots[^$]*\$")
+_RANK_WORDS = re.compile(r"\b(?:(th largest|descending|decreasing)|th smallest|ascending|increasing order)\b")
 _PART = r"\s*(?:\\[a-z]+\{?\s*)?[A-Za-z]\}?(?:_\w|_\{[^{}]+\})?\s*"
 _JOINED = re.compile(rf"(?:\\left)?\[({_PART}(?:(?:[;,]|\\\||\\Vert|\\parallel){_PART})+)(?:\\right)?\]")
 
@@ -55,11 +57,11 @@ def respelt(text: str, inline: str) -> str:
     arrays, said = declared(text), list[str]()
     has_pairs = bool(re.search(r"2\s*[a-z]\s*[+-]\s*1\)?\}", text))
     formulas = " ".join(found[0] for found in _ANY_MATHS.finditer(text))
-    ranking = _RANKING.search(text)
+    ranking = _RANKING.search(text) or _RANK_WORDS.search(text)
 
     def ranked(found: re.Match[str]) -> str:
         """`x_{(i)}` after `x_{(1)} ≤ … ≤ x_{(n)}`."""
-        sign = "-" if ranking and ranking[1] == "g" else ""
+        sign = "-" if ranking and ranking[1] else ""
         return rf"({sign}\mathrm{{sort}}({sign}{found[1]}))_{{{found[2]}}}"
 
     def rewritten(maths: re.Match[str]) -> str:
@@ -67,7 +69,8 @@ def respelt(text: str, inline: str) -> str:
             r"\\sum_{\1} \\mathbb{1}[\2]", _PARITY.sub(_parity, _SIZED_SLICE.sub(r"[\1]", maths[0]))
         )
         source = _WORDED_TEST.sub(_as_maths, source).replace("==", "=")
-        source = _with_indicators(_FILTERED.sub(r"\\sum_{\1} \\mathbb{1}[\2] ", source))
+        source = _with_indicators(_FILTERED.sub(_filtered, source))
+        source = _PAIRS.sub(r"\\sum_{\2=\1}^{\4} \\sum_{\3=\2+1}^{\4}", source)
         source = _RANKED.sub(ranked, source) if ranking else source
         if re.search(r"max|min|logsumexp|median", source):
             source = _LISTED.sub(r"\1_{\2:\3}", source)
@@ -93,6 +96,15 @@ def respelt(text: str, inline: str) -> str:
 def is_preamble(maths: str) -> bool:
     """The sum that only shows the reader which letters are indices."""
     return bool(re.fullmatch(r"\\sum_\{[a-z,]+\} 0", maths))
+
+
+def _filtered(found: re.Match[str]) -> str:
+    """A sum or an extreme over the indices that meet a condition."""
+    fold, index, test = found.groups()
+    factor = rf"\mathbb{{1}}[{test}]"
+    return (
+        rf"\{fold}_{{{index}}} " + (factor if fold == "sum" else rf"\mathrm{{{AMONG}}}({factor}) \cdot") + " "
+    )
 
 
 def _as_maths(test: re.Match[str]) -> str:

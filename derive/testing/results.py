@@ -9,6 +9,7 @@ from derive.checker.notes import Formula, Notes
 from derive.documents.model import Document
 from derive.errors import FormulaError
 from derive.reading.definitions import is_closed, meanings
+from derive.reading.resolve.matching import offset
 from derive.reading.scope import key_of
 from derive.reading.sides import Side
 from derive.terms.functions import FUNCTIONS
@@ -49,7 +50,7 @@ def constraints_of(formula: Formula) -> list[Term]:
     if {sign.text for sign in formula.chain.signs} != {"="} or len(terms) < 2 or formula.hole:
         return []
     *lefts, right = terms
-    is_named = lefts[0].op == "sym" or any(contains(left, "diff", "prime", "call") for left in lefts)
+    is_named = lefts[0].op == "sym" or any(contains(left, "diff", "prime", "call", "limit") for left in lefts)
     if is_named or any(map(is_closed, lefts)) or not is_closed(right):
         return []
     return [Term("eq", (left, right)) for left in lefts]
@@ -136,9 +137,15 @@ def _is_aside(formula: Formula, earlier: Sequence[Formula], document: Document) 
         return head.op == "sym" and not (chain.display or ends_text)
     stated = [other for other in earlier if not constraints_of(other) and terms_of([other])]
     bodies = [terms_of([other])[-1] for other in stated if other.chain.signs or terms_of([other])[0].args]
-    is_used = any(_is_like(part, head) for part in subterms(*bodies))
+    # An earlier line that reads the step before, as a gate does, is not explained by this one.
+    is_used = any(_is_like(part, head) and not _is_step_before(part, head) for part in subterms(*bodies))
     is_update = len(terms) > 1 and any(_is_like(part, head) for part in subterms(terms[-1]))
     return is_used and not is_update and bool(meanings(formula.scope, head))
+
+
+def _is_step_before(part: Term, head: Term) -> bool:
+    pairs = zip(map(offset, part.args), map(offset, head.args), strict=False)
+    return part.op == "sym" and any(ours[0] is theirs[0] and ours[1] < theirs[1] for ours, theirs in pairs)
 
 
 def _is_like(part: Term, head: Term) -> bool:

@@ -32,7 +32,7 @@ from derive.terms.printer import plain
 from derive.terms.stack import deep_stack
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
-from derive.testing.customs import after_updates, with_described, with_known_functions
+from derive.testing.customs import after_updates, with_described, with_diagonals, with_known_functions
 from derive.testing.docstrings import description, reduction_by
 from derive.testing.interleaving import PLACE, interleaved
 from derive.testing.prose import speaks_of_padding, with_cases, with_padding
@@ -252,6 +252,7 @@ def _from_document(
         scope, head, term = merged
         mentions = (head, *mentions)
     if not is_filled:
+        scope, term = with_diagonals(scope, term)
         scope, term = with_known_functions(with_described(scope, words), term, words)
     return Source(scope, term, is_filled, mentions, numbered, words)
 

@@ -28,6 +28,7 @@ WIDE = np.longdouble
 EXTRA_BITS = np.finfo(WIDE).nmant - np.finfo(float).nmant
 MAX_ENTRIES = 1 << 20  # of one intermediate array
 MAX_DEPTH = 24  # NumPy broadcasts no more than 32 axes
+MAX_ROUNDS = 300  # of all recurrences together; those that depend on each other multiply theirs
 _STEP = np.finfo(WIDE).tiny ** WIDE(0.3)  # its square is lost beside any value
 _ARGUMENT = b.sym(r"\mathrm{argument}")
 
@@ -82,6 +83,7 @@ class Sweep:
         self.values = {name: value[None] for name, value in point.values.items()} | dict(batch or {})
         self.count = max(map(len, self.values.values()), default=1)
         self.rank = 2
+        self.rounds = 0
         self.steepest = 0.0  # the largest exponent that was met
         self.switches: list[Array] = []  # each changes its sign at a kink or a jump
 
@@ -285,7 +287,8 @@ class Sweep:
         if term.name != SETTLED:
             return self.value(body, frame.binding(state.name, self.value(start, frame)))
         shape = self._shape(state, frame)
-        if (rounds := shape[int(start.number)]) * math.prod(shape) * self.count > MAX_ENTRIES // 8:
+        self.rounds += (rounds := shape[int(start.number)])
+        if self.rounds > MAX_ROUNDS or rounds * math.prod(shape) * self.count > MAX_ENTRIES // 8:
             raise OverLimit
         value = np.ones(self._padded(shape), WIDE)
         for _ in range(rounds):  # each settles one more step of a recurrence

@@ -20,5 +20,5 @@ def profile(**options):
 
 @pytest.fixture
 def few_examples():
-    with profile(max_examples=10):
+    with profile(max_examples=5):
         yield

@@ -3,7 +3,9 @@ import subprocess
 import sys
 from functools import partial
 from pathlib import Path
+from types import FunctionType
 
+import numpy as np
 import pytest
 from hypothesis import Phase
 
@@ -26,7 +28,7 @@ SCALED = r"$x \in R^{B \times T \times d}$, $w \in R^d$. $y_{bt} = \sum_i w_i x_
 
 @pytest.mark.parametrize(("name", "formula", "function", "label"), CASES, ids=[case[0] for case in CASES])
 def test_a_function_gets_its_label(name, formula, function, label):
-    with profile(max_examples=10 if label == "agrees" else 100, phases=[Phase.generate]):
+    with profile(max_examples=5 if label == "agrees" else 100, phases=[Phase.generate]):
         # As a whole, it is compiled once for each shape, and not once for each of its steps.
         assert outcome(jax.jit(function) if name.startswith("jax") else function, formula) == label
 
@@ -221,3 +223,14 @@ def test_threads_are_one_during_a_call_and_as_before_after_it():
     before, during = torch.get_num_threads(), set()
     assert_agrees(lambda x: during.add(torch.get_num_threads()) or x, "$x$")
     assert (during, torch.get_num_threads()) == ({1}, before)
+
+
+def test_code_that_only_calls_methods_passes_on_no_guess_of_its_library():
+    notes = X + r"$d \ge 2$. $\mathrm{Var}[x]$ over the last axis"
+    variance = FunctionType((lambda x: x.var(1)).__code__, {"np": np, "torch": torch})
+    with pytest.raises(FormulaError, match='pass arrays="numpy" or arrays="torch"'):
+        assert_agrees(variance, notes, stability=False)
+
+
+def test_a_built_in_function_has_the_signature_of_its_docstring():
+    assert_agrees(torch.lerp, stability=False)

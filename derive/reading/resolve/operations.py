@@ -158,6 +158,17 @@ def _triangle(sign: str, record: Record, sizes: Sizes, array: Term, shift: Term 
     return table(b.cases(kept, (ZERO, ONE)), indices, array.shape)
 
 
+def _cross(record: Record, sizes: Sizes, left: Term, right: Term) -> Term | None:
+    if axes(left)[-1] is not b.num(3) or len(axes(left)) != len(axes(right)):
+        return None
+    *outer, place = indices = new_indices(len(axes(left)))
+    after = b.cases((ONE, b.compare(place, "=", b.num(3))), (b.add(place, ONE), ONE))
+    before = b.cases((b.num(3), b.compare(place, "=", ONE)), (b.sub(place, ONE), ONE))
+    pairs = ((after, before), (before, after))
+    products = (b.mul(entry_at(left, [*outer, j]), entry_at(right, [*outer, k])) for j, k in pairs)
+    return table(b.sub(*products), indices, axes(left))
+
+
 def _one_hot(record: Record, sizes: Sizes, labels: Term, *count: Term) -> Term | None:
     """With a last axis for the classes, which the labels number from 0."""
     counts = count or class_counts(record.scope)
@@ -195,6 +206,7 @@ _OPERATIONS: dict[str, tuple[Callable[..., Term | None], Sequence[int]]] = {
     SLICED_LAST: (partial(_sliced, from_last=True), range(2, 10)),
     "tril": (partial(_triangle, "≤"), [1, 2]),
     "triu": (partial(_triangle, "≥"), [1, 2]),
+    "cross": (_cross, [2]),
     "onehot": (_one_hot, [1, 2]),
     SETTLED: (_settled, [3]),
 }

@@ -248,7 +248,7 @@ class Symbols:
             return True
         if index.op == "entry" and self.record.choices.batches:  # or a label, to start at 0
             labels = self.record.scope.domains.get(index.args[0].name)
-            return labels is not None and labels.whole and labels.low == 0
+            return labels is not None and labels.whole and labels.low is not None and labels.low <= 0
         if self.record.choices.batches and any(
             self.sizes.same(size, n) for n in class_counts(self.record.scope)
         ):
