@@ -53,6 +53,10 @@ class _Recurrence(NamedTuple):
 def unrolled(scope: Scope, formulas: Sequence[Formula], term: Term) -> tuple[Scope, Term]:
     """With every step of each recurrence that runs along a declared array, from either end."""
     equations = [(terms[0], terms[-1]) for one in formulas if len(terms := terms_of([one])) > 1]
+    heads = {head for head, _ in equations}
+    # A start that is given in passing, as in "it starts at h_0 = 0", is a definition and no formula.
+    defined = (one for stated in scope.definitions.values() for one in stated)
+    equations += [(one.head, one.body) for one in defined if one.head not in heads]
     scope, equations = _with_given_starts(scope, equations)
     found = [one for head, body in equations if (one := _recurrence(scope, head, body, equations))]
     for one in found:

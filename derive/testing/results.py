@@ -56,6 +56,12 @@ def constraints_of(formula: Formula) -> list[Term]:
     return [Term("eq", (left, right)) for left in lefts]
 
 
+def is_supposed(formula: Formula, document: Document) -> bool:
+    """As the equation of "if `1 - y = 0`, a term drops out" is, which does not constrain y."""
+    sentence = re.split(r"[.;]\s|\n\s*\n", document.source.text[: formula.chain.span.start])[-1]
+    return bool(re.search(r"\b(?:if|when)\b", sentence, re.I))
+
+
 def names_an_operator(formula: Formula, document: Document) -> bool:
     """As `tanh` and `σ(·)` do in a sentence."""
     chain = formula.chain

@@ -41,6 +41,7 @@ from derive.testing.respelling import is_preamble, respelt
 from derive.testing.results import (
     check_defines,
     constraints_of,
+    is_supposed,
     names_an_operator,
     result_of,
     sides_of,
@@ -231,7 +232,8 @@ def _from_document(
         raise _unreadable(document, sides[-1])
     scope = formula.scope if label else _completed(formula.scope, notes.scope)
     others = notes.formulas if label is None else notes.formulas[: notes.formulas.index(formula)]
-    constraints = [equation for other in others for equation in constraints_of(other)]
+    stating = (other for other in others if not (only_stated and is_supposed(other, document)))
+    constraints = [equation for other in stating for equation in constraints_of(other)]
     sets = notes.memberships if whole or only_stated else ()
     for found in sets:
         if found.domain is None and whole:  # values from outside it would be drawn

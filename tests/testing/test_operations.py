@@ -42,7 +42,7 @@ CASES = {
         lambda A: A / A.sum(1, keepdims=True),
     ),
     "a recurrence": (
-        V + r"$S_0 = 0$, $S_t = \max(0, S_{t-1} + x_t)$",
+        V + r"It starts at $S_0 = 0$, and $S_t = \max(0, S_{t-1} + x_t)$",
         lambda x: scan(lambda total, step: max(0, total + step), x),
     ),
     "shapes by trial": ("$a + c$", lambda a, c: np.stack([a[:], c[:]]).sum(0)),
