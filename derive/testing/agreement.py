@@ -12,19 +12,16 @@ from hypothesis import strategies as st
 
 from derive.errors import FormulaError
 from derive.evaluate.failures import NoValue
-from derive.reading.resolve.names import family
 from derive.testing.calls import Callee
 from derive.testing.comparison import Comparison, Mismatch
 from derive.testing.counting import counted_as_said
 from derive.testing.disagreement import Disagreement, Kind
+from derive.testing.doubts import doubts
 from derive.testing.drawing import Recipe, Stage
 from derive.testing.hints import hint
-from derive.testing.layout import Floats
 from derive.testing.libraries import on_one_thread
-from derive.testing.matching import LAST_AXIS
 from derive.testing.problem import Problem
 from derive.testing.readings import Failure, Test, outcome
-from derive.testing.reductions import speaks_of_reducing
 from derive.testing.search import fresh_seed
 from derive.testing.sources import from_docstrings, source_of
 
@@ -71,52 +68,11 @@ def assert_agrees(
         raise _error(failure) from cause if isinstance(cause, Exception) else None
 
 
-def _doubt(problem: Problem, got: Floats, expected: Floats) -> str | None:
-    """Why the formula may not have been read with the shape that is meant."""
-    if got.shape != expected.shape and problem.layout.keeps_lengths:
-        return "declare the shape of the result, which its indices leave open"
-    inputs = (problem.variables[symbol].symbol for symbol in problem.match.direct.values())
-    is_declared = all(family(symbol.name) in problem.source.scope.declarations for symbol in inputs)
-    if got.shape != expected.shape and problem.source.is_docstring and not is_declared:
-        return "the docstring leaves the shapes open; declare them"
-    if got.ndim < expected.ndim and speaks_of_reducing(problem.source.words):
-        return "write the mean or the sum that the words speak of into the formula"
-    loose = [name for name in problem.result.indices if name not in {i.name for i in problem.source.indices}]
-    if got.ndim == expected.ndim - len(loose) and loose and problem.source.head is not problem.source.term:
-        return f"{loose[0]} is neither on the left side nor summed over; sum over it, or make it a parameter"
-    return None
-
-
 @on_one_thread()
 def _error(failure: Failure) -> Exception:
-    """A guess can confirm the code, but not refute it."""
     error = _disagreement(failure.comparison, failure.stage, failure.mismatch)
-    if failure.mismatch.got is not None and (
-        doubt := _doubt(failure.comparison.problem, failure.mismatch.got, failure.mismatch.expected)
-    ):
-        return FormulaError(f"{doubt}\n{error}")
-    problem = failure.comparison.problem
-    if failure.doubt:
-        return FormulaError(f"{failure.doubt}\n{error}")
-    if (
-        isinstance(failure.mismatch.returned, Exception)
-        and problem.source.is_docstring
-        and error.kind == "wrong"
-    ):
-        return FormulaError(
-            f"the docstring may leave out a shape or a domain; state it in the notes\n{error}"
-        )
-    for name, symbol in problem.match.guessed.items():
-        if error.kind == "wrong" and symbol == LAST_AXIS:
-            return FormulaError(
-                f'the code differs from the formula along the last axis; pass pinned={{"{name}": AXIS}}'
-            )
-        if error.kind == "wrong":
-            return FormulaError(
-                f"the parameter {name!r} matches no symbol, and the code differs from the formula if it is"
-                f' {symbol}. If it is, pass names={{"{name}": "{symbol}"}}'
-            )
-    return error
+    doubt = next(doubts(failure), None)
+    return FormulaError(f"{doubt}\n{error}") if doubt else error
 
 
 def inputs(

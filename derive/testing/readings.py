@@ -100,13 +100,10 @@ def _in_either_library(test: Test, source: Source, problem: Problem) -> Failure 
     own = test.callee.convention
     other = _under_any_reading(replace(test, arrays="torch"), source, test.problem(source))
     test.callee.convention = own
-    if failure and other and Stage.EXTREME not in (failure.stage, other.stage):
+    is_wrong, is_wrong_there = (bool(one and one.stage is not Stage.EXTREME) for one in (failure, other))
+    if is_wrong == is_wrong_there:
         return failure
-    right, wrong = (
-        ("torch", own.library.name)
-        if failure and failure.stage is not Stage.EXTREME
-        else (own.library.name, "torch")
-    )
+    right, wrong = ("torch", own.library.name) if is_wrong else (own.library.name, "torch")
     raise FormulaError(
         f"{test.callee.name} follows the formula with {right}'s arrays, but not with {wrong}'s, and nothing"
         f' says which it takes; pass arrays="{right}" or arrays="{wrong}"'

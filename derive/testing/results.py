@@ -91,6 +91,22 @@ def result_of(notes: Notes, document: Document) -> Formula:
     return remark
 
 
+def without_glosses(formulas: Sequence[Formula], document: Document) -> tuple[Formula, ...]:
+    """After its formula, a docstring gives special values, and what a known function in the formula is."""
+    kept: list[Formula] = []
+    for formula in formulas:
+        terms, earlier = terms_of([formula]), terms_of(one for one in kept if one.chain.display)
+        if earlier and len(terms) > 1:
+            head = terms[0]
+            is_value = head.op not in ("sym", "pow") and not free_symbols(terms[-1])
+            is_known = head.op in FUNCTIONS and head in subterms(*earlier)
+            is_case = head in earlier and is_supposed(formula, document)
+            if (is_value or is_known) if formula.chain.display else is_case:
+                continue
+        kept.append(formula)
+    return tuple(kept)
+
+
 def check_defines(formula: Formula, document: Document) -> None:
     """A docstring may give a property of the result, as `f(g(x)) = x` and `y ~ N(0, 1)` do, and no value."""
     terms, span = terms_of([formula]), formula.chain.span

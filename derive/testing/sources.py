@@ -46,6 +46,7 @@ from derive.testing.results import (
     result_of,
     sides_of,
     terms_of,
+    without_glosses,
     without_special_cases,
 )
 from derive.testing.shapes import declarations
@@ -218,7 +219,7 @@ def _from_document(
             f.chain.display for f in notes.formulas
         ):  # what cannot be read beside it is about other things
             readable = (f for f in notes.formulas if f.chain.display or all(s and s.term for s in f.sides))
-            notes = replace(notes, formulas=tuple(readable))
+            notes = replace(notes, formulas=without_glosses(list(readable), document))
     for side in sides_of(f for f in notes.formulas if whole and not names_an_operator(f, document)):
         if side.is_unreadable or (side.problem and side.problem.code == "unknown-command"):
             raise _unreadable(document, side)

@@ -74,9 +74,11 @@ def differs_in_torch(callee: Callee, problem: Problem) -> bool:
                 if owner_of(value) is callee.convention.library and dtype_of(value) in PRECISIONS:
                     value.requires_grad_()  # NumPy's functions refuse such tensors
             second, callee.convention = callee(given), own
-            second = None if isinstance(second, Exception) else as_numbers(second)
-            if first is None or second is None or first.shape != second.shape:
+            second = None if isinstance(second, Exception | tuple) else as_numbers(second)
+            if first is None or second is None:
                 continue
+            if first.shape != second.shape:
+                return True
             margin = drawing.precision.rtol * _MARGIN
             if not np.allclose(first, second, margin, margin * np.nanmax(abs(first), initial=0), True):
                 return True

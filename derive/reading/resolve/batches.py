@@ -137,8 +137,8 @@ def entry_at(term: Term, indices: Sequence[Term]) -> Term:
     if term.name == SLICE:  # its length may depend on an index, and then no array can hold it
         own = [index for index, size in zip(term.args[1:], term.shape, strict=True) if size is not ONE]
         ones = dict.fromkeys(term.args[1:], ONE)
-        places = dict(zip(own if len(axes(term)) == 1 else term.args[1:], indices, strict=False))
-        return substitute(term.args[0], ones | places)
+        given = dict(zip(own if len(axes(term)) == 1 else term.args[1:], indices, strict=False))
+        return substitute(term.args[0], ones | given)
     if len(axes(term)) == 1:
         return b.entry(as_column(term), indices[0])
     places = [ONE if size is ONE else index for index, size in zip(indices, term.shape, strict=True)]

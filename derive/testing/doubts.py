@@ -1,0 +1,82 @@
+"""Why a failure may be the reading's and not the code's. A guess can confirm code, but not refute it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from derive.reading.resolve.names import family
+from derive.testing.comparison import Comparison, Mismatch
+from derive.testing.drawing import Stage
+from derive.testing.indexing import closing
+from derive.testing.layout import Floats
+from derive.testing.libraries import as_numbers
+from derive.testing.matching import LAST_AXIS
+from derive.testing.problem import Problem
+from derive.testing.readings import Failure
+from derive.testing.reductions import speaks_of_reducing
+
+_COUNTS = ("k", "m", "n")
+
+
+def doubts(failure: Failure) -> Iterator[str]:
+    """The likeliest first."""
+    problem, mismatch = failure.comparison.problem, failure.mismatch
+    if mismatch.got is not None:
+        yield from _of_shapes(problem, mismatch.got, mismatch.expected)
+    if failure.doubt:
+        yield failure.doubt
+    if failure.stage is Stage.EXTREME:
+        return
+    if problem.source.is_docstring:
+        yield from _of_docstring(failure.comparison, mismatch)
+    for name, symbol in problem.match.guessed.items():
+        if symbol == LAST_AXIS:
+            yield f'the code differs from the formula along the last axis; pass pinned={{"{name}": AXIS}}'
+        else:
+            yield (
+                f"the parameter {name!r} matches no symbol, and the code differs from the formula if it is"
+                f' {symbol}. If it is, pass names={{"{name}": "{symbol}"}}'
+            )
+    if _has_loose_logarithm(problem.source.words):
+        yield "a factor follows the logarithm of a fraction; bracket what the logarithm is of"
+
+
+def _of_shapes(problem: Problem, got: Floats, expected: Floats) -> Iterator[str]:
+    source = problem.source
+    if got.shape != expected.shape and problem.layout.keeps_lengths:
+        yield "declare the shape of the result, which its indices leave open"
+    if got.ndim < expected.ndim and speaks_of_reducing(source.words):
+        yield "write the mean or the sum that the words speak of into the formula"
+    loose = [name for name in problem.result.indices if name not in {i.name for i in source.indices}]
+    if got.ndim == expected.ndim - len(loose) and loose and source.head is not source.term:
+        yield f"{loose[0]} is neither on the left side nor summed over; sum over it, or make it a parameter"
+
+
+def _of_docstring(comparison: Comparison, mismatch: Mismatch) -> Iterator[str]:
+    """It was written for readers, who fill in more than a test may."""
+    problem, scope = comparison.problem, comparison.problem.source.scope
+    inputs = [problem.variables[symbol] for symbol in problem.match.direct.values()]
+    undeclared = [one for one in inputs if family(one.symbol.name) not in scope.declarations]
+    if isinstance(mismatch.returned, Exception):
+        yield "the docstring may leave out a shape or a domain; state it in the notes"
+    elif not mismatch.fits and (undeclared or problem.match.resolved.guessed):
+        yield "the docstring leaves the shapes open; declare them"
+    for one in undeclared:
+        if one.name in _COUNTS and not one.domain.whole:
+            yield f"say whether {one.name} is a whole number"
+    if mismatch.got is not None and not problem.by and re.search(r"\brandom", problem.source.words, re.I):
+        again = as_numbers(comparison.callee(comparison.given(mismatch.arguments)))
+        if again is not None and not np.array_equal(again.ravel(), mismatch.got.ravel(), equal_nan=True):
+            yield "the function is random, as its docstring says; test it in a mode where it is not"
+
+
+def _has_loose_logarithm(text: str) -> bool:
+    r"""As `\log \frac{a}{b} y` has, where y may be inside it or not."""
+    for start in re.finditer(r"\\(?:log|ln)\s*\\frac\{", text):
+        end = closing(text, closing(text, start.end()) + 2)
+        if end > 0 and re.match(r"[ ]*[A-Za-z]_", text[end + 1 :]):
+            return True
+    return False
