@@ -60,7 +60,10 @@ def _of_docstring(comparison: Comparison, mismatch: Mismatch) -> Iterator[str]:
     problem, scope = comparison.problem, comparison.problem.source.scope
     inputs = [problem.variables[symbol] for symbol in problem.match.direct.values()]
     undeclared = [one for one in inputs if family(one.symbol.name) not in scope.declarations]
-    if isinstance(mismatch.returned, Exception):
+    is_nan = mismatch.got is not None and np.isnan(mismatch.got).any()
+    if isinstance(mismatch.returned, Exception) or (
+        is_nan and re.search(r"\bnan\b", problem.source.words, re.I)
+    ):
         yield "the docstring may leave out a shape or a domain; state it in the notes"
     elif not mismatch.fits and (undeclared or problem.match.resolved.guessed):
         yield "the docstring leaves the shapes open; declare them"
