@@ -2,61 +2,45 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from fractions import Fraction
 
 from derive.checker.notes import Formula
 from derive.reading.definitions import define, forget
-from derive.reading.resolve.matching import rewrite_values, shifted
-from derive.reading.resolve.names import with_subscript
+from derive.reading.resolve.batches import MODULO
+from derive.reading.resolve.matching import offset, rewrite_values, shifted
+from derive.reading.resolve.names import family, with_subscript
 from derive.reading.resolve.symbols import class_counts
-from derive.reading.scope import OPEN, Definition, Scope
+from derive.reading.scope import OPEN, Declaration, Definition, Scope
 from derive.terms import build as b
+from derive.terms.fold import folded
+from derive.terms.identifiers import python_name
 from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_symbols, rewrite, substitute, subterms
-from derive.testing.prose import described_statistics, normalised
+from derive.testing.indexing import AMONG, looked_up
+from derive.testing.meanings import meaning_of, norm_layer, statistic_of, total_of
+from derive.testing.prose import described_statistics, normalised, speaks_of_padding
 from derive.testing.results import terms_of
 
-_HALF = b.num(Fraction(1, 2))
+_ORDER = re.compile(r"_\{([pq])\}")  # of a norm
+_UNUSED = b.sym(Name.of(r"\sigma", primes=3))
 
 
-def _times(x: Term, y: Term) -> Term:
-    return b.mul(x, y, spelling="⊙")
+def _as_index(place: Term) -> Term:
+    """A remainder keeps its spelling under a floor, where an index has its numbers gathered."""
+    return b.apply("floor", place, spelling=MODULO) if place.name == MODULO else place
 
 
-def _statistic(name: str, x: Term) -> Term:
-    return b.call(Name.of(name, "mathrm").but(brackets="(#)"), x)
-
-
-def _rounded(x: Term) -> Term:
-    """A half goes to the even side, as in NumPy, PyTorch and JAX."""
-    below, above = (b.div(step(x, _HALF), b.TWO) for step in (b.sub, b.add))
-    return b.add(b.apply("ceil", below), b.apply("floor", above))
-
-
-# Only those whose libraries agree on them. A name is in lower case, without underscores.
-_FUNCTIONS: dict[str, Callable[[Term], Term]] = {
-    **dict.fromkeys(("silu", "swish"), lambda x: _times(x, b.apply("sigmoid", x))),
-    "gelu": lambda x: _times(x, b.apply("normcdf", x)),
-    "mish": lambda x: _times(x, b.apply("tanh", b.apply("softplus", x))),
-    "elu": lambda x: b.add(b.apply("relu", x), b.apply("expm1", b.apply("min", x, b.ZERO))),
-    "relu6": lambda x: b.apply("min", b.apply("relu", x), b.num(6)),
-    "logsigmoid": lambda x: b.neg(b.apply("softplus", b.neg(x))),
-    "logsoftmax": lambda x: b.apply("ln", Term("softmax", (x,))),
-    "lse": lambda x: _statistic("logsumexp", x),
-    "rsqrt": lambda x: b.div(b.ONE, b.apply("sqrt", x)),
-    "round": _rounded,
-}
-
-
-def with_known_functions(scope: Scope, term: Term) -> tuple[Scope, Term]:
+def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, Term]:
     """Those that the text does not define. A sum with no index is of all entries."""
-    counts = class_counts(scope)
+    counts, is_padded = class_counts(scope), speaks_of_padding(words)
     stated = [one for found in scope.definitions.values() for one in found]
     parts = subterms(term, *(one.body for one in stated))
     others = {*(k for one in stated for k in one.head.args), *(k for part in parts for k in bound_by(part))}
+
+    sliced: dict[str, tuple[Declaration, ...]] = {}  # what is sliced is an array
 
     def spelt_out(part: Term) -> Term:
         if part.op == "sum" and part.args[2] is b.ONE and part.args[3] in counts:
@@ -64,19 +48,96 @@ def with_known_functions(scope: Scope, term: Term) -> tuple[Scope, Term]:
             is_number = any(index in p.args for p in subterms(body) if p.op in ("add", "mul", "div", "pow"))
             return part if is_number else part.with_args((body, index, b.ZERO, shifted(count, -1)))
         if part.op == "sum" and part.args[1] is OPEN and not any(s.args for s in free_symbols(part)):
-            return Term("total", part.args[:1])
+            return total_of(part.args[0])
         if part.op == "sum":
-            return _with_pairs(part, others)
-        if part.op != "call" or len(part.args) != 1 or part.name in scope.definitions:
+            return _with_pairs(part if is_padded else _within_array(scope, part), others)
+        if part.op == "mul" and part.name == "×" and len(part.args) == 2 and "cross product" in words:
+            return b.call(Name.of("cross", "mathrm", brackets="(#,#)"), *part.args)
+        if part.op == "mul":
+            return _guarded(part)
+        if part.op in ("maxover", "minover"):
+            return _among(part)
+        if part.op == "cases":
+            return _without_overlap(part)
+        if part.op != "call" or part.name in scope.definitions:
             return part
-        meaning = _FUNCTIONS.get(part.name.letter.lower().replace("_", ""))
-        return meaning(*part.args) if meaning and not part.name.subscript else part
+        *indices, last = part.args
+        shapes = scope.declarations.get(family(part.name.head), ())
+        if shapes and 0 < len(indices) == part.name.head.indices == len(shapes[0].sizes):
+            return b.mul(b.sym(part.name.head, *indices), last)  # an entry before a bracket is a factor
+        name = python_name(part.name.head).lower().replace("_", "")
+        name = "cosine" if name in ("sim", "cos") and "cosine" in words.lower() else name
+        if entry := looked_up(part.with_args(tuple(map(_as_index, part.args)))):
+            if entry.op == "call" and entry.args[0] is (array := part.args[0]):
+                sliced[array.name] = (Declaration(array, (OPEN,) * len(entry.args[1:])),)
+            return entry
+        if "|#" in part.name and len(part.args) == 1 and (order := _ORDER.search(part.name)):
+            return Term("norm", (*part.args, b.sym(order[1])))
+        if len(part.args) == 1 and name in ("layernorm", "rmsnorm"):
+            return norm_layer(name, part.args[0], scope) or part
+        is_labelled = part.name.subscript and len(part.args) == 1
+        return part if is_labelled else meaning_of(name, part.args) or part
 
+    scope, term = rewritten(scope, term, spelt_out)
+    declarations = {name: found for name, found in sliced.items() if name not in scope.definitions}
+    return replace(scope, declarations={**declarations, **scope.declarations}), term
+
+
+def rewritten(scope: Scope, term: Term, rule: Callable[[Term], Term]) -> tuple[Scope, Term]:
     definitions = {
-        key: tuple(replace(one, body=rewrite(one.body, spelt_out)) for one in found)
+        key: tuple(replace(one, body=rewrite(one.body, rule)) for one in found)
         for key, found in scope.definitions.items()
     }
-    return replace(scope, definitions=definitions), rewrite(term, spelt_out)
+    return replace(scope, definitions=definitions), rewrite(term, rule)
+
+
+def _guarded(product: Term) -> Term:
+    """An indicator keeps a computed index from being read where it is 0, as in `1[t > 1] x_{t-1}`."""
+    tests = [factor for factor in product.args if factor.op in b.CONDITIONS]
+    rest = [factor for factor in product.args if factor not in tests]
+    entries = (part for part in subterms(*rest) if part.op == "sym")
+    places = [place for entry in entries for place in entry.args if place.args]
+    tested = {side for test in tests for side in test.args if side.op == "sym"}
+    if tested.isdisjoint(subterms(*places)):
+        return product
+    test = Term("and", tuple(tests)) if len(tests) > 1 else tests[0]
+    return b.cases((b.mul(*rest, spelling=product.name), test), (b.ZERO, b.ONE))
+
+
+def _among(extreme: Term) -> Term:
+    body, *limits = extreme.args
+    if body.op != "mul" or body.args[0].name.letter != AMONG:
+        return extreme
+    beyond = b.neg(b.INFINITY) if extreme.op == "maxover" else b.INFINITY
+    return extreme.with_args(
+        (b.cases((b.mul(*body.args[1:]), body.args[0].args[0]), (beyond, b.ONE)), *limits)
+    )
+
+
+def _without_overlap(cases: Term) -> Term:
+    """Cases for `x ≤ c` and for `x ≥ c` leave open which holds at c."""
+    sides = {test.op: tuple(map(folded, test.args)) for test in cases.args[1::2]}
+    if len(cases.args) != 4 or sides.keys() != {"le", "ge"} or sides["le"] != sides["ge"]:
+        return cases
+    strict = (Term({"le": "lt", "ge": "gt"}[test.op], test.args) for test in cases.args[1::2])
+    return b.cases(*zip(cases.args[::2], strict, strict=True))
+
+
+def _within_array(scope: Scope, total: Term) -> Term:
+    """A sum of `x_{i+1} - x_i` with no limits goes as far as both exist."""
+    body, index, low, high = total.args
+    reaches = [
+        (offset(place)[1], size)
+        for entry in subterms(body)
+        if entry.op == "sym" and entry.args and entry.name not in scope.declarations
+        for found in scope.declarations.get(family(entry.name), ())[:1]
+        for place, size in zip(entry.args, found.sizes, strict=False)
+        if offset(place)[0] is index
+    ]
+    shifts, sizes = {shift for shift, _ in reaches}, {size for _, size in reaches}
+    if (low, high) != (OPEN, OPEN) or len(shifts) < 2 or len(sizes) > 1 or OPEN in sizes:
+        return total
+    return total.with_args((body, index, b.num(1 - min(shifts)), shifted(sizes.pop(), -max(shifts))))
 
 
 def _with_pairs(total: Term, others: Collection[Term]) -> Term:
@@ -94,7 +155,7 @@ def with_described(scope: Scope, text: str) -> Scope:
     """With the μ of "where μ is the mean of x", and the equation of "each row of p sums to 1"."""
     for head, statistic, array in described_statistics(text):
         if not any(one.head is head for found in scope.definitions.values() for one in found):
-            scope = define(scope, Definition(head, _statistic(statistic, array)))
+            scope = define(scope, Definition(head, statistic_of(statistic, array)))
     for array, axis in normalised(text):
         sizes = scope.declarations[array.name][0].sizes if array.name in scope.declarations else ()
         if len(sizes) > 1 and array.name not in scope.properties:
@@ -103,6 +164,25 @@ def with_described(scope: Scope, text: str) -> Scope:
             total = b.compare(b.over("sum", entry, indices[axis], b.ONE, sizes[axis]), "=", b.ONE)
             scope = replace(scope, conditions=(*scope.conditions, total))
     return scope
+
+
+def with_diagonals(scope: Scope, term: Term) -> tuple[Scope, Term]:
+    """A matrix that only `D_{ii}` defines is diagonal, and a power of it is that of those entries."""
+    diagonals = {
+        b.sym(family(one.head.name)): Term("tabulate", (one.body, one.head.args[0], _UNUSED))
+        for found in scope.definitions.values()
+        for one in found
+        if len(found) == 1 and one.head.op == "sym" and one.head.args == one.parameters[:1] * 2 != ()
+        if family(one.head.name) not in scope.definitions
+    }
+
+    def spelt_out(part: Term) -> Term:
+        base = part.args[0] if part.op == "pow" else part
+        if base.op == "diag" and part.op == "pow" and base.args[0] in diagonals.values():
+            return Term("diag", (part.with_args((base.args[0], part.args[1])),))
+        return Term("diag", (diagonals[part],)) if part in diagonals else part
+
+    return rewritten(scope, term, spelt_out) if diagonals else (scope, term)
 
 
 def padded(term: Term) -> Term:

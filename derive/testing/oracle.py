@@ -10,16 +10,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from derive.evaluate.arithmetic import Number, rough
-from derive.evaluate.evaluator import start_run
-from derive.evaluate.failures import Imprecise, NoValue, Unsupported
+from derive.evaluate.evaluator import RULES
+from derive.evaluate.failures import Imprecise, NoValue, OverLimit, Unsupported
 from derive.evaluate.floats import FLOATS
-from derive.evaluate.frames import Run
+from derive.evaluate.frames import Frame, Run
 from derive.evaluate.intervals import Interval
-from derive.evaluate.matrices import entries
+from derive.evaluate.matrices import Value, entries
+from derive.evaluate.matrix_rules import filled
 from derive.evaluate.precise import Precise
+from derive.reading.resolve.operations import SETTLED
 from derive.terms import build as b
 from derive.terms.term import Term
-from derive.terms.walk import free_names
+from derive.terms.walk import free_names, subterms
 from derive.testing.layout import Floats, Point, at
 from derive.testing.precision import DOUBLE
 from derive.testing.vectorised import Sweep
@@ -30,10 +32,29 @@ PRECISIONS = (128, 800, 3600)
 FLOAT_BITS, ABSOLUTE_BITS = 54, 100
 # A series, limit or integral has only the digits of its estimate.
 ESTIMATE_BITS = 32
+# The entries that the rounds of a recurrence may work out.
+MAX_STEP_ENTRIES = 1500
 
 
 class TooLarge(NoValue):
     message = "the formula's value is too large for a float"
+
+
+def _at(frame: Frame, term: Term) -> Value:
+    """Each round settles one more step of a recurrence."""
+    if term.name != SETTLED:
+        return RULES["at"](frame, term)
+    steps, state, axis = term.args
+    value, shape = filled(frame, state, 1), frame.shape(state)
+    rounds, depth = shape[int(axis.number)], 1 + any(part.name == SETTLED for part in subterms(steps))
+    if rounds**depth * math.prod(shape) > MAX_STEP_ENTRIES:
+        raise OverLimit
+    for _ in range(rounds):
+        value = frame.bind(state, value).value(steps)
+    return value
+
+
+_RULES = {**RULES, "at": _at}
 
 
 @dataclass(frozen=True)
@@ -43,6 +64,7 @@ class Quantity:
     term: Term
     indices: Sequence[str] = ()
     is_summed: bool = False  # over its free indices
+    averaged: Sequence[str] = ()  # of those, the ones whose lengths divide the sum
 
     def quickly(self, point: Point) -> Floats:
         """In wide floats, with nan where it is undefined or overflows. Some terms raise NoValue."""
@@ -77,16 +99,16 @@ class Quantity:
         with suppress(NoValue):
             if np.isfinite(value := self.quickly(point)).all():
                 return value
-        return self._array(point, start_run(point, FLOATS))
+        return self._array(point, Run(point, FLOATS, _RULES))
 
     def exactly(self, point: Point) -> Floats:
         """Raises NoValue."""
         for bits in PRECISIONS[:-1]:
             try:
-                return self._array(point, start_run(point, Precise(bits)))
+                return self._array(point, Run(point, Precise(bits), _RULES))
             except Imprecise:
                 continue
-        return self._array(point, start_run(point, Precise(PRECISIONS[-1])))
+        return self._array(point, Run(point, Precise(PRECISIONS[-1]), _RULES))
 
     def _ties(self, point: Point) -> list[Term]:
         return [c for c in point.layout.ranges if len(free_names(c).intersection(self.indices)) > 1]
@@ -97,23 +119,31 @@ class Quantity:
         array, lead = sweep.array(self.term, self.indices), 1 + len(self.indices)
         array = array.squeeze(tuple(lead + k for k, size in enumerate(self.term.shape) if size is b.ONE))
         with np.errstate(all="ignore"):
-            return np.asarray(array.sum(tuple(range(1, lead))) if self.is_summed else array, dtype=float)
+            array = array.sum(tuple(range(1, lead))) / self._count(sweep.point) if self.is_summed else array
+            return np.asarray(array, dtype=float)
+
+    def _count(self, point: Point) -> int:
+        return math.prod(len(point.extent.indices[name]) for name in self.averaged)
 
     def _array(self, point: Point, run: Run) -> Floats:
         shape = run.frame().shape(self.term)
         ties = self._ties(point)
         values: list[float] = []
-        for place in point.places(self.indices):
-            frame = at(run, place)
-            if all(map(frame.holds, ties)):
-                numbers = entries(frame.value(self.term))
-                values += [_float(x, run.estimated) for x in numbers]
-            else:
-                values += [math.nan] * math.prod(shape)
+        try:
+            for place in point.places(self.indices):
+                frame = at(run, place)
+                if all(map(frame.holds, ties)):
+                    numbers = entries(frame.value(self.term))
+                    values += [_float(x, run.estimated) for x in numbers]
+                else:
+                    values += [math.nan] * math.prod(shape)
+        finally:
+            point.layout.space.work += run.steps
         own = [length for length, size in zip(shape, self.term.shape, strict=True) if size is not b.ONE]
-        point.layout.space.work += run.steps
         array = np.array(values).reshape([len(point.extent.indices[name]) for name in self.indices] + own)
-        return np.asarray(np.nansum(array, tuple(range(len(self.indices))))) if self.is_summed else array
+        if not self.is_summed:
+            return array
+        return np.asarray(np.nansum(array, tuple(range(len(self.indices)))) / self._count(point))
 
 
 def _float(x: Number, estimated: bool) -> float:

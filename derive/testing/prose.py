@@ -1,4 +1,4 @@
-"""What the words around a formula say of its symbols: what they are called, and which shapes they have."""
+"""What the words around a formula say of its symbols: what they are called, and what they are."""
 
 from __future__ import annotations
 
@@ -8,22 +8,14 @@ from contextlib import suppress
 
 from derive.reading.formula import read_term
 from derive.reading.written.nodes import Unread
-from derive.terms.identifiers import latex_name
 from derive.terms.term import Term
 
-_MATHS = re.compile(r"\$+([^$]+)\$+|:math:`([^`]+)`|\\\((.+?)\\\)", re.S)
+MATHS = re.compile(r"\$+([^$]+)\$+|:math:`([^`]+)`|\\\((.+?)\\\)", re.S)
 _RELATION = re.compile(r"\\(?:in|[lg]eq?)(?![A-Za-z])|[∈<>≤≥=]")
 _STATISTICS = {"mean": "mean", "variance": "Var", "standard deviation": "std"}
 _STATISTIC = rf"(?:the\s+)?({'|'.join(_STATISTICS)})"
 _ARE_STATISTICS = re.compile(
     rf"§(\d+)(?:(?:,| and)\s+§(\d+))?\s+(?:is|are)\s+{_STATISTIC}(?:\s+and\s+{_STATISTIC})?\s+of\s+§(\d+)"
-)
-_SHAPE = r"(?::math:)?[`$]*[(\[](?P<sizes>\w+(?:,\s*\w+)*),?[)\]]"
-_SHAPED = re.compile(
-    rf"^[ \t]*(?::param )?(?P<listed>\w+)(?: \([^)\n]*\))? ?:(?P<about>[^\n()\[]*?){_SHAPE}"
-    rf"|(?P<called>\w+ )?(?::math:)?[`$]+(?P<name>\\?\w+)[`$]+ (?:of|has|with) (?:the )?shape "
-    + _SHAPE.replace("sizes", "own"),
-    re.M,
 )
 _INLINE = r"(?:\$|:math:`){}[$`]"
 _CASES = re.compile(
@@ -32,9 +24,27 @@ _CASES = re.compile(
     rf"{_INLINE.format('(?:(?P=head)=)?(?P<second>[^$`=]+)')}"
     rf"(?(before)|,?\s+(?:otherwise|else|(?:if|for|when)\s+{_INLINE.format('(?P<other>[^$`]+)')}))"
 )
-_SQUARE_INDICES = re.compile(r"(?<![\\A-Za-z_^])(?!E)([A-Za-z])\[([\w\s+-]+(?:,[\w\s+-]+)+)\]")
+_PADDED = re.compile(
+    r"\bzero[- ]padd(?:ed|ing)|\bpadded with zeros|(?:\bzero|\b0\$?) (?:outside|out of (?:range|bounds))"
+    r"|\b(?:outside|out[- ]of[- ](?:range|bounds))\b[^.$]{0,40}\b(?:are|is|as|be) \$?(?:0|zeros?)\b",
+    re.I,
+)
+# A line of a docstring that lists a parameter, and names one symbol.
+_ARGUMENT = re.compile(
+    r"^[ \t]+(?P<name>\w+)(?: \([^)\n]*\))? ?: "
+    r"[^$`\n]*?(?<!of )(?:\$|:math:`)(?P<maths>\\?\w+)[$`](?!.*(?:\$|:math:))",
+    re.M,
+)
+_BEYOND = r"[a-z]\s*(?:<\s*[01]|\\leq?\s*0|>\s*[A-Za-z]|\\notin[^$`]+)"
+_ZERO_BEFORE = re.compile(
+    _INLINE.format(r"(?P<array>\\?[A-Za-z]+)_(?:0|\{(?:\w,\s*)*0(?:,\s*\w)*\})\s*=\s*0")
+)
+_ZERO_OUTSIDE = re.compile(
+    _INLINE.format(r"(?P<array>\\?[A-Za-z]+)_(?:\w|\{[^$`=]+\})\s*=\s*0")
+    + rf",?\s+(?:for|if|when|whenever)\s+{_INLINE.format(_BEYOND)}"
+    + rf"(?:\s+(?:or|and)\s+{_INLINE.format(_BEYOND)})?"
+)
 _SUMS_TO_ONE = re.compile(r"§(\d+)[^§.]*?\b(row|column)s? sums? to (?:1|one)\b")
-_NO_INPUTS = ("returns", "return", "output", "shape", "default")
 
 
 def _apart(text: str) -> tuple[str, list[str]]:
@@ -45,12 +55,18 @@ def _apart(text: str) -> tuple[str, list[str]]:
         formulas.append(found[found.lastindex or 0])
         return f"§{len(formulas) - 1}"
 
-    return " ".join(_MATHS.sub(numbered, text).split()), formulas
+    return " ".join(MATHS.sub(numbered, text).split()), formulas
 
 
 def descriptions(text: str) -> Iterator[tuple[str, Term]]:
     """The words just before a symbol, as in "learning rate η", or after it, as in "z are the logits"."""
-    words, formulas = _apart(text)
+    for entry in _ARGUMENT.finditer(text):
+        with suppress(Unread):
+            if (symbol := read_term(entry["maths"])).op == "sym":
+                yield entry["name"].replace("_", " "), symbol
+    words, formulas = _apart(
+        re.sub(r"(?m)^([ \t]*)(\w+): (?=\$|:math:)", lambda m: m[1] + m[2].replace("_", " ") + " ", text)
+    )
     pattern = r"(?P<before>(?:[A-Za-z-]+ )*)§(?P<number>\d+)(?= (?:is|are) (?P<after>(?:[a-z-]+ ?){1,3})|)"
     for found in re.finditer(pattern, words):
         with suppress(Unread):
@@ -58,6 +74,12 @@ def descriptions(text: str) -> Iterator[tuple[str, Term]]:
             before = re.sub(r" (?:is|are|be) $", "", found["before"])
             after = re.split(r" (?:and|of|for|with|in)\b", found["after"] or "")[0]
             yield from ((said.strip().lower(), symbol) for said in (before, after) if symbol.op == "sym")
+
+
+def declared(text: str) -> set[str]:
+    """The symbols that stand before a ∈, as they are written."""
+    subjects = (_RELATION.split(maths)[0] for maths in _apart(text)[1] if re.search(r"\\in\b|∈", maths))
+    return {symbol for listed in subjects for symbol in re.split(r"[\s,]+", listed) if symbol}
 
 
 def described_statistics(text: str) -> Iterator[tuple[Term, str, Term]]:
@@ -80,6 +102,23 @@ def normalised(text: str) -> Iterator[tuple[Term, int]]:
                 yield read_term(subject), -1 if line == "row" else 0
 
 
+def speaks_of_padding(text: str) -> bool:
+    return bool(_PADDED.search(text))
+
+
+def with_padding(text: str) -> str:
+    """With words for "x_t = 0 for t < 1", which would be read as a value of all of a declared x."""
+    arrays = declared(text)
+
+    def before_first(found: re.Match[str]) -> str:
+        uses = re.findall(rf"{re.escape(found['array'])}_(?:\w|\{{[^$`={{}}]+\}})\s*=", text)
+        is_read = re.search(rf"{re.escape(found['array'])}_\{{[^{{}}]*-\s*1\b", text)
+        return "zero padding" if found["array"] in arrays and len(uses) == 1 and is_read else found[0]
+
+    text = _ZERO_BEFORE.sub(before_first, text)
+    return _ZERO_OUTSIDE.sub(lambda found: "zero padding" if found["array"] in arrays else found[0], text)
+
+
 def with_cases(text: str) -> str:
     """With one formula for "z = 1 if i = j, and -1 otherwise"."""
 
@@ -89,27 +128,3 @@ def with_cases(text: str) -> str:
         return rf"{found['open']}{found['head']}= \begin{{cases}}{rows}\end{{cases}}{found['close']}"
 
     return _CASES.sub(joined, text)
-
-
-def with_subscripts(text: str) -> str:
-    """With `x_{b,t}` for `x[b,t]`."""
-    return _MATHS.sub(lambda maths: _SQUARE_INDICES.sub(r"\1_{\2}", maths[0]), text)
-
-
-def declarations(text: str) -> Iterator[str]:
-    """LaTeX for each shape that is given as code gives it: "x: inputs of shape (B, T, d)"."""
-    declared = [_RELATION.split(maths)[0] for maths in _apart(text)[1] if re.search(r"\\in\b|∈", maths)]
-    for found in _SHAPED.finditer(text):
-        name, about = found["listed"] or found["name"].lstrip("\\"), found["about"] or found["called"] or ""
-        symbol, about = latex_name(name), f"{name} {about}".lower()
-        is_declared = any(symbol in re.split(r"[\s,]+", subjects) for subjects in declared)
-        # The range of an index is no part of its shape.
-        if (
-            is_declared
-            or name.lower() in _NO_INPUTS
-            or re.search(r"label|ind(?:ex|ices)|integer|\bids", about)
-        ):
-            continue
-        entries = r"\{0,1\}" if re.search(r"mask|binary|bool", about) else r"\mathbb{R}"
-        sizes = r" \times ".join(map(latex_name, re.findall(r"\w+", found["sizes"] or found["own"])))
-        yield rf"{symbol} \in {entries}^{{{sizes}}}"

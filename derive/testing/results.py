@@ -9,8 +9,10 @@ from derive.checker.notes import Formula, Notes
 from derive.documents.model import Document
 from derive.errors import FormulaError
 from derive.reading.definitions import is_closed, meanings
+from derive.reading.resolve.matching import offset
 from derive.reading.scope import key_of
 from derive.reading.sides import Side
+from derive.terms.functions import FUNCTIONS
 from derive.terms.identifiers import python_name
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_symbols, subterms
@@ -30,6 +32,7 @@ _RESTRICTS = re.compile(r"\b(?:holds|valid|defined|applies|only|assum\w+|requir\
 _ENDS_IN_WORD = re.compile(r"([A-Za-z]+)\s+(?:\$|\\\()\s*$")
 _PRESENTING = re.compile(r"is|are|be|by|as|equals|becomes|gives|gets?|returns?|computes?", re.I)
 _EXPLAINS = re.compile(r"[$`\s]*(?:\\text\{\s*)?(?:is|denotes)\b")
+_DRAWN = re.compile(r"(?:\.\. math::|\$\$)[^=$]*?\\sim\b")
 _LONGEST_WORD = 30  # characters to look back for the word before a formula
 
 
@@ -47,10 +50,16 @@ def constraints_of(formula: Formula) -> list[Term]:
     if {sign.text for sign in formula.chain.signs} != {"="} or len(terms) < 2 or formula.hole:
         return []
     *lefts, right = terms
-    is_named = lefts[0].op == "sym" or any(contains(left, "diff", "prime", "call") for left in lefts)
+    is_named = lefts[0].op == "sym" or any(contains(left, "diff", "prime", "call", "limit") for left in lefts)
     if is_named or any(map(is_closed, lefts)) or not is_closed(right):
         return []
     return [Term("eq", (left, right)) for left in lefts]
+
+
+def is_supposed(formula: Formula, document: Document) -> bool:
+    """As the equation of "if `1 - y = 0`, a term drops out" is, which does not constrain y."""
+    sentence = re.split(r"[.;]\s|\n\s*\n", document.source.text[: formula.chain.span.start])[-1]
+    return bool(re.search(r"\b(?:if|when)\b", sentence, re.I))
 
 
 def names_an_operator(formula: Formula, document: Document) -> bool:
@@ -82,6 +91,32 @@ def result_of(notes: Notes, document: Document) -> Formula:
     return remark
 
 
+def without_glosses(formulas: Sequence[Formula], document: Document) -> tuple[Formula, ...]:
+    """After its formula, a docstring gives special values, and what a known function in the formula is."""
+    kept: list[Formula] = []
+    for formula in formulas:
+        terms, earlier = terms_of([formula]), terms_of(one for one in kept if one.chain.display)
+        if earlier and len(terms) > 1:
+            head = terms[0]
+            is_value = head.op not in ("sym", "pow") and not free_symbols(terms[-1])
+            is_known = head.op in FUNCTIONS and head in subterms(*earlier)
+            is_case = head in earlier and is_supposed(formula, document)
+            if (is_value or is_known) if formula.chain.display else is_case:
+                continue
+        kept.append(formula)
+    return tuple(kept)
+
+
+def check_defines(formula: Formula, document: Document) -> None:
+    """A docstring may give a property of the result, as `f(g(x)) = x` and `y ~ N(0, 1)` do, and no value."""
+    terms, span = terms_of([formula]), formula.chain.span
+    inner = terms[0].args if len(terms) > 1 and terms[0].op == "call" else ()
+    if any(arg.op in (*FUNCTIONS, "call") for arg in inner):
+        raise FormulaError(f"`{document.source[span]}` does not give the function's value")
+    if _DRAWN.search(document.source.text) and not formula.chain.display:
+        raise FormulaError("the docstring says that the result is random, so it has no value to compare with")
+
+
 def without_special_cases(text: str, result: Formula) -> str:
     """The text less the cases that it remarks on after its result: "it peaks at `x = 0`" does not fix x."""
     end = result.chain.span.end
@@ -96,12 +131,12 @@ def without_special_cases(text: str, result: Formula) -> str:
 
 
 def _is_remark(formula: Formula, document: Document) -> bool:
-    """A special value such as `f(0) = 1`, or what a sentence speaks of in passing: "it costs `O(n)`"."""
+    """A special value such as `f(0) = 1` or `ε = 0.1`, or what is said in passing: "it costs `O(n)`"."""
     chain, terms = formula.chain, terms_of([formula])
     if chain.display or formula.hole or not terms:
         return False
     if chain.signs:
-        return not free_symbols(*terms)
+        return not free_symbols(*terms[terms[0].op == "sym" and len(terms) > 1 :])
     start = chain.span.start
     before = _ENDS_IN_WORD.search(document.source.text[max(0, start - _LONGEST_WORD) : start])
     is_built = any(part.op in ("sym", "call") and meanings(formula.scope, part) for part in subterms(*terms))
@@ -124,9 +159,15 @@ def _is_aside(formula: Formula, earlier: Sequence[Formula], document: Document) 
         return head.op == "sym" and not (chain.display or ends_text)
     stated = [other for other in earlier if not constraints_of(other) and terms_of([other])]
     bodies = [terms_of([other])[-1] for other in stated if other.chain.signs or terms_of([other])[0].args]
-    is_used = any(_is_like(part, head) for part in subterms(*bodies))
-    is_update = len(terms) > 1 and head in subterms(terms[-1])
+    # An earlier line that reads the step before, as a gate does, is not explained by this one.
+    is_used = any(_is_like(part, head) and not _is_step_before(part, head) for part in subterms(*bodies))
+    is_update = len(terms) > 1 and any(_is_like(part, head) for part in subterms(terms[-1]))
     return is_used and not is_update and bool(meanings(formula.scope, head))
+
+
+def _is_step_before(part: Term, head: Term) -> bool:
+    pairs = zip(map(offset, part.args), map(offset, head.args), strict=False)
+    return part.op == "sym" and any(ours[0] is theirs[0] and ours[1] < theirs[1] for ours, theirs in pairs)
 
 
 def _is_like(part: Term, head: Term) -> bool:

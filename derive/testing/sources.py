@@ -25,23 +25,31 @@ from derive.reading.resolve.names import family
 from derive.reading.scope import Scope
 from derive.reading.sides import Side
 from derive.sheets.library import packaged_sheets
-from derive.terms.build import E
+from derive.terms.build import ZERO, E
 from derive.terms.domains import INTEGER, REAL, Domain
 from derive.terms.identifiers import latex_name
 from derive.terms.printer import plain
 from derive.terms.stack import deep_stack
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, free_symbols
-from derive.testing.customs import after_updates, with_described, with_known_functions
-from derive.testing.prose import declarations, with_cases, with_subscripts
+from derive.terms.walk import contains, free_names, free_symbols, subterms
+from derive.testing.customs import after_updates, with_described, with_diagonals, with_known_functions
+from derive.testing.docstrings import description, reduction_by
+from derive.testing.interleaving import PLACE, interleaved
+from derive.testing.prose import speaks_of_padding, with_cases, with_padding
+from derive.testing.recurrences import unrolled
+from derive.testing.respelling import is_preamble, respelt
 from derive.testing.results import (
+    check_defines,
     constraints_of,
+    is_supposed,
     names_an_operator,
     result_of,
     sides_of,
     terms_of,
+    without_glosses,
     without_special_cases,
 )
+from derive.testing.shapes import declarations
 
 _REFERENCE = re.compile(rf"([^$\n]+?(?:{'|'.join(map(re.escape, FORMATS))}))(?:#(.+))?", re.I)
 _ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\v": "v", "\t": "t", "\r": "r", "\n": "n"}
@@ -52,12 +60,10 @@ _MANGLED = re.compile(
     r"|(?<=[^\s$.,:])[ ]?\n[ue](?![A-Za-z])(?=[^$\n]*\$(?!\$))"
 )
 
-_PADDED = re.compile(
-    r"\bzero[- ]padd(?:ed|ing)|\bpadded with zeros|(?:\bzero|\b0\$?) (?:outside|out of (?:range|bounds))",
-    re.I,
-)
 _FROM_ZERO = re.compile(
-    r"\b(?:(?:number|count|index|start)\w* (?:from|at) \$?(?:0|zero)\b|(?:0|zero)-(?:based|indexed))", re.I
+    r"\b(?:(?:number|count|index|indices|start|position)\w* (?:from|at) \$?(?:0|zero)\b"
+    r"|(?:0|zero)-(?:based|indexed))",
+    re.I,
 )
 
 
@@ -70,9 +76,14 @@ class Source:
     numbered: Mapping[Term, Domain] = field(default_factory=dict)  # domains of symbols such as `β_1`
     words: str = ""  # the text that speaks of this formula
     rarer: frozenset[str] = frozenset()  # the notations that take their less likely meaning
+    reduction: str = ""  # the words by which the result is reduced to one number, if it is
+    batch: tuple[Term, ...] = ()  # the indices of the sample, which the text leaves out
+    is_docstring: bool = False
+    from_zero: frozenset[str] = frozenset()  # the free indices that count from 0
 
     @property
     def choices(self) -> Choices:
+        fills_from_zero = ZERO in self.scope.ranges.get(PLACE.name, ())[:1]
         return Choices(
             log_base=self.scope.log_base or E,
             layout=self.scope.layout or "denominator",
@@ -80,6 +91,7 @@ class Source:
             axes=tuple(named_axes(self.words)),
             rarer=self.rarer | ({POWER} if self.is_by_entries else set()),
             from_zero=bool(_FROM_ZERO.search(self.words)),
+            zero_indices=self.from_zero | ({PLACE.name} if fills_from_zero else set()),
         )
 
     @property
@@ -87,21 +99,29 @@ class Source:
         return bool(re.search(r"\b(?:element|entry|point|component)-? ?wise", self.words, re.I))
 
     @property
-    def is_reduced_in_words(self) -> bool:
-        return bool(re.search(r"\b(?:averaged|summed|reduced|reduction)\b", self.words, re.I))
-
-    @property
     def is_padded(self) -> bool:
-        return bool(_PADDED.search(self.words))
+        return speaks_of_padding(self.words)
 
     @property
     def head(self) -> Term:
         return self.mentions[0] if self.mentions else self.term
 
     @property
+    def parts(self) -> list[Term]:
+        """Of the term and of all definitions."""
+        bodies = (one.body for found in self.scope.definitions.values() for one in found)
+        return list(subterms(self.term, *bodies))
+
+    @property
+    def result_sizes(self) -> tuple[Term, ...]:
+        """The symbols in the declared shape of a result that is given by its entries."""
+        declared = self.scope.declarations.get(family(self.head.name), ()) if self.head.op == "sym" else ()
+        return free_symbols(*declared[0].sizes) if declared and self.head.args else ()
+
+    @property
     def indices(self) -> list[Term]:
         """As on the left side, so that `C_{ij} = A_{ji}` is a transpose."""
-        return [index for symbol in free_symbols(self.head) for index in symbol.args]
+        return [*self.batch, *(index for symbol in free_symbols(self.head) for index in symbol.args)]
 
 
 @deep_stack
@@ -119,27 +139,31 @@ def source_of(notes: object, label: str | None) -> Source:
 
 
 @deep_stack
-def from_docstrings(texts: Sequence[str], label: str | None) -> Source:
+def from_docstrings(texts: Sequence[str], label: str | None, settings: Mapping[str, Any]) -> Source:
     """The first that holds a formula, as reStructuredText or as Markdown."""
     for text, markup in product(texts, ("rst", "markdown")):
         _check_raw(text)
         try:
-            document = read_text(_in_maths(text, markup), "the docstring", markup=markup)
+            document = read_text(
+                _in_maths(description(text, settings), markup), "the docstring", markup=markup
+            )
         except DocumentError as error:
             raise FormulaError(str(error)) from None
         # Its other formulas mostly name arguments and shapes.
         stated = [f for f in read_notes(document).formulas if f.chain.display or f.chain.signs]
         if stated or (markup == "markdown" and read_notes(document).formulas):
-            return _from_document(document, label, whole=False, only_stated=bool(stated))
+            source = _from_document(document, label, whole=False, only_stated=bool(stated))
+            return replace(
+                source, is_docstring=True, reduction=reduction_by(settings) if source.indices else ""
+            )
     raise FormulaError("no notes were passed, and the function's docstring holds no formula")
 
 
 def _in_maths(text: str, markup: str = "markdown") -> str:
     """With LaTeX for the shapes and cases that the words give, and for indices in square brackets."""
     inline = ":math:`{}`" if markup == "rst" else "${}$"
-    return "".join(inline.format(found) + ".\n\n" for found in declarations(text)) + with_subscripts(
-        with_cases(text)
-    )
+    shapes = "".join(inline.format(found) + ".\n\n" for found in declarations(text))
+    return respelt(shapes + with_cases(with_padding(text)), inline)
 
 
 def _check_raw(text: str) -> None:
@@ -186,13 +210,22 @@ def _from_document(
     phrases = [phrase.offsets for phrase in named_axes(document.source.text) if phrase.places]
     # The `dim=1` of "along dim=1" is no formula.
     stated = (f for f in notes.formulas if not any(f.chain.span.start in phrase for phrase in phrases))
-    notes = replace(notes, formulas=tuple(stated))
+    notes = replace(
+        notes, formulas=tuple(f for f in stated if not is_preamble(document.source[f.chain.span]))
+    )
     if only_stated:
         notes = replace(notes, formulas=tuple(f for f in notes.formulas if f.chain.display or f.chain.signs))
+        if any(
+            f.chain.display for f in notes.formulas
+        ):  # what cannot be read beside it is about other things
+            readable = (f for f in notes.formulas if f.chain.display or all(s and s.term for s in f.sides))
+            notes = replace(notes, formulas=without_glosses(list(readable), document))
     for side in sides_of(f for f in notes.formulas if whole and not names_an_operator(f, document)):
         if side.is_unreadable or (side.problem and side.problem.code == "unknown-command"):
             raise _unreadable(document, side)
     formula = result_of(notes, document) if label is None else _labelled(notes, document, label)
+    if only_stated and label is None:
+        check_defines(formula, document)
     if whole and (text := without_special_cases(document.source.text, formula)) != document.source.text:
         return _from_document(read_text(text), label, whole=True)
     sides = sides_of([formula])[: -1 if formula.hole else None]
@@ -200,7 +233,8 @@ def _from_document(
         raise _unreadable(document, sides[-1])
     scope = formula.scope if label else _completed(formula.scope, notes.scope)
     others = notes.formulas if label is None else notes.formulas[: notes.formulas.index(formula)]
-    constraints = [equation for other in others for equation in constraints_of(other)]
+    stating = (other for other in others if not (only_stated and is_supposed(other, document)))
+    constraints = [equation for other in stating for equation in constraints_of(other)]
     sets = notes.memberships if whole or only_stated else ()
     for found in sets:
         if found.domain is None and whole:  # values from outside it would be drawn
@@ -215,9 +249,14 @@ def _from_document(
     words = document.source.text if whole or only_stated else formula.preface
     if whole or only_stated:
         scope, term = after_updates(scope, others[: others.index(formula)] if label is None else others, term)
-    if not is_filled:
-        scope, term = with_known_functions(with_described(scope, words), term)
+        scope, term = unrolled(scope, others, term)
     mentions = tuple(terms_of([formula, *others]))
+    if (whole or only_stated) and (merged := interleaved(scope, document, formula, others)):
+        scope, head, term = merged
+        mentions = (head, *mentions)
+    if not is_filled:
+        scope, term = with_diagonals(scope, term)
+        scope, term = with_known_functions(with_described(scope, words), term, words)
     return Source(scope, term, is_filled, mentions, numbered, words)
 
 

@@ -21,6 +21,12 @@ from derive.testing.problem import Problem
 
 # Points for each choice of sizes, since some code raises only at some values.
 _POINTS = 3
+# Two libraries differ by more than rounding at this many times the tolerance.
+_MARGIN = 10
+
+
+class CannotCall(FormulaError):
+    """Every trial call raised an exception."""
 
 
 def adapt(callee: Callee, problem: Problem, arrays: str | None, dtype: str | None) -> None:
@@ -48,7 +54,7 @@ def adapt(callee: Callee, problem: Problem, arrays: str | None, dtype: str | Non
                 failures.append((callee.written(callee.given(arguments, problem.match.passed)), returned))
     if failures:
         call, error = failures[0]
-        raise FormulaError(
+        raise CannotCall(
             f"{callee.name} cannot be called: every trial raised an exception\n"
             f"  got:  {type(error).__name__}: {error}\n"
             f"  call: {call}\n"
@@ -56,10 +62,38 @@ def adapt(callee: Callee, problem: Problem, arrays: str | None, dtype: str | Non
         ) from error
 
 
+def differs_in_torch(callee: Callee, problem: Problem) -> bool:
+    """Whether code that names no library means something else on tensors, as `x.var(1)` does."""
+    own, drawing = callee.convention, problem.drawing
+    for sizes in drawing.pool[:_POINTS] if callee.may_be_for_torch else ():
+        for arguments, _ in islice(_examples(problem, sizes), 1):
+            first = as_numbers(callee(callee.given(arguments, problem.match.passed)))
+            callee.convention = replace(own, library=LIBRARIES["torch"], dtype="float64")
+            given = callee.given(arguments, problem.match.passed)
+            for value in given.values():
+                if owner_of(value) is callee.convention.library and dtype_of(value) in PRECISIONS:
+                    value.requires_grad_()  # NumPy's functions refuse such tensors
+            second, callee.convention = callee(given), own
+            second = None if isinstance(second, Exception | tuple) else as_numbers(second)
+            if first is None or second is None:
+                continue
+            if first.shape != second.shape:
+                return True
+            margin = drawing.precision.rtol * _MARGIN
+            if not np.allclose(first, second, margin, margin * np.nanmax(abs(first), initial=0), True):
+                return True
+    return False
+
+
 def has_gradient(callee: Callee, problem: Problem, name: str) -> bool:
-    """Whether any gradient reaches a number. A backward pass gives none to a setting such as ε."""
+    """Whether a gradient should reach a number, or does. None reaches a setting such as ε."""
+    if callee.takes_array(name):
+        return True
     parameter = next((p for p in callee.parameters if p.name == name), None)
-    if parameter and (isinstance(parameter.default, float) or parameter.annotation in (float, "float")):
+    is_float = parameter and (
+        isinstance(parameter.default, float) or parameter.annotation in (float, "float")
+    )
+    if is_float and not callee.has_own_backward:  # `math.sqrt` would cut off a part of its gradient
         return False
     for arguments, _ in islice(_examples(problem, problem.drawing.pool[0]), _POINTS):
         given = callee.given(arguments, problem.match.passed)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from derive.reading.resolve import batches, names, shorthand, tensors
+from derive.reading.resolve import batches, names, operations, shorthand, tensors
 from derive.reading.resolve.expansion import ARGUMENT
 from derive.reading.resolve.kinds import SCALAR
 from derive.reading.resolve.matching import STEPS_PER_TERM, offset, parts_of, shifted
@@ -113,6 +113,8 @@ class Shaping:
             return mean and named(self.symbols.label(symbol, mean), mean)
         if term.op == "call" and term.name.letter in batches.STATISTICS:
             return self._statistic(term, args)
+        if term.op == "call" and (result := operations.applied(self.record, self.sizes, term, args)):
+            return result
         if term.op in ("argmax", "argmin") and any(extent(args[0], args[1], shift) for shift in (0, 1)):
             return self._place_of_extreme(term, args)
         rank = max((len(batches.axes(arg)) for arg in args), default=0)
@@ -537,6 +539,13 @@ class Shaping:
         if is_matrix(widest) and is_vector(term):
             axis, length = int(not is_column(term)), build.length(term)
             other_axis = self.sizes.same(length, widest.shape[1 - axis])
+            if (
+                self.record.choices.batches
+                and not axis
+                and length in self.sizes.inferred
+                and self._is_plain(term)
+            ):
+                other_axis = self.sizes.join(length, widest.shape[1])  # a bias of no stated length
             fits = self.sizes.same(length, widest.shape[axis]) and not (
                 self.record.choices.batches and not axis
             )

@@ -17,6 +17,7 @@ from derive.terms.build import ONE, ZERO, named, num, sym
 from derive.terms.claims import Property
 from derive.terms.names import PLACE
 from derive.terms.term import Shape, Term
+from derive.terms.walk import free_names
 
 _SQUARE = frozenset(
     {
@@ -104,7 +105,7 @@ class Symbols:
         places, rank = batches.stated_axes(self.record, statistic, array), len(batches.axes(array))
         if places is None and rank > 1 and batches.KINDS[statistic] == "mean":
             raise Refusal("shape-unclear", 'say which axis a mean runs along, as in "over the last axis"')
-        return places or ([rank - 1] if batches.KINDS[statistic] == "softmax" else None)
+        return places or ([rank - 1] if batches.KINDS[statistic] in ("softmax", "features") else None)
 
     def declared_shape(self, symbol: Term) -> Shape | None:
         declared = self.record.declaration(symbol)
@@ -241,9 +242,13 @@ class Symbols:
 
     def _ranges_from_zero(self, index: Term, size: Term) -> bool:
         """Whether a free index is said to run from 0 to n - 1 along an axis of length n."""
+        if index.op != "entry" and not self.record.choices.zero_indices.isdisjoint(free_names(index)):
+            return True
+        if self.record.choices.batches and batches.starts_from_zero(index, self.record.scope):
+            return True
         if index.op == "entry" and self.record.choices.batches:  # or a label, to start at 0
             labels = self.record.scope.domains.get(index.args[0].name)
-            return labels is not None and labels.whole and labels.low == 0
+            return labels is not None and labels.whole and labels.low is not None and labels.low <= 0
         if self.record.choices.batches and any(
             self.sizes.same(size, n) for n in class_counts(self.record.scope)
         ):
@@ -254,7 +259,10 @@ class Symbols:
     def starts_at_zero(self, size: Term) -> bool:
         """Where the link counts from 0, an axis of length n + 1 runs from 0 to n."""
         return self.is_counted_from_zero(size) or (
-            self.usage.from_zero and size.op == "add" and offset(size)[1] == 1
+            self.usage.from_zero
+            and size.op == "add"
+            and offset(size)[1] == 1
+            and not self.record.choices.batches
         )
 
     def is_counted_from_zero(self, size: Term) -> bool:
