@@ -67,6 +67,8 @@ def _per_cent(worked: Term, result: Term) -> Iterator[Sides]:
 
     yield worked, bare(result)
     yield bare(worked), bare(result)
+    if worked.op == "add" and len(worked.args) == 2 and any(map(_is_percentage, subterms(worked.args[1]))):
+        yield b.mul(worked.args[0], b.add(b.ONE, worked.args[1])), result  # as in 80 - 20% = 64
     value = _value(worked) if figure(result) and bare(result) is result else None
     if value and (abs(value) < 1 or unnamed(worked).op == "div" or bare(worked) is not worked):
         yield b.mul(worked, _HUNDRED), result
@@ -92,6 +94,13 @@ def _cut_quotient(worked: Term, result: Term) -> Iterator[Sides]:
             yield meant, result
 
 
+def _printed_table(worked: Term, result: Term) -> Iterator[Sides]:
+    """A table of the normal law is entered with two decimals."""
+    areas = (part for part in subterms(worked) if part.op == "normcdf")
+    entered = {part: part.with_args((b.num(round(z, 2)),)) for part in areas if (z := _value(part.args[0]))}
+    yield substitute(worked, entered), result
+
+
 def _floating_point(worked: Term, result: Term) -> Iterator[Sides]:
     shown = figure(result)
     if shown and not shown.whole and shown.digits > FLOAT_DIGITS:
@@ -104,6 +113,9 @@ HABITS = (
     Habit("per-cent", "it holds but for a per cent sign that is missing or extra", _per_cent),
     Habit("degrees", "it holds if angles are in degrees; write °", _degrees),
     Habit("cut-quotient", "it holds if a quotient is cut off after a few digits; write ≈", _cut_quotient),
+    Habit(
+        "rounding-unclear", "it holds if z is rounded to two places, as for a table; write ≈", _printed_table
+    ),
     Habit("floating-point", "it holds but for the last digits of a float; write ≈", _floating_point),
 )
 

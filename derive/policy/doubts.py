@@ -13,14 +13,14 @@ from derive.evaluate.numbers import is_closed as has_value
 from derive.notation.quantities import has_prefix, unit_named
 from derive.policy.evidence import is_opaque, quantities
 from derive.policy.inquiry import Inquiry, holds
-from derive.reading.definitions import is_closed, is_value, is_zero, reached
+from derive.reading.definitions import CONSTANTS, is_closed, is_value, is_zero, reached
 from derive.reading.facts import Remark, Topic
 from derive.reading.prose import cues
 from derive.reading.readings import Reading
 from derive.reading.scope import key_of
 from derive.reading.stance import Stance
 from derive.reading.written.nodes import has_unit_factor, undefined_in
-from derive.terms.build import INFINITY, REVERSED, TWO, ZERO
+from derive.terms.build import INFINITY, PLUS_MINUS, REVERSED, TWO, ZERO
 from derive.terms.decimals import figure
 from derive.terms.names import Name, letters_in
 from derive.terms.probability import operator_of, operators
@@ -253,6 +253,40 @@ def sums_by_convention(inquiry: Inquiry) -> bool:
     return any(
         index.name in free for s in free_symbols(reading.claim.left, reading.claim.right) for index in s.args
     )
+
+
+def has_a_free_mean(reading: Reading) -> bool:
+    """An `x̄` that the reading leaves open, though it puts in the values of x."""
+    listed = {found.head.name.letter for found in reading.resolved.used if is_value(found)}
+    free = free_symbols(reading.claim.left, reading.claim.right)
+    return any("bar" in symbol.name.accents and symbol.name.letter in listed for symbol in free)
+
+
+def may_mean_another_function(inquiry: Inquiry) -> bool:
+    """Φ, Γ and σ of a number are also a flux, an autocovariance and a volatility, and π is also inflation."""
+    link = inquiry.link
+    if not link.is_first or not is_closed(link.right):
+        return False
+    constants = free_names(link.left) & set(CONSTANTS)
+    if constants and (link.left.op == "sym" and Stance.DERIVED not in link and link.right.op == "div"):
+        return True  # as in "take π = 22/7"
+    is_letter = link.left.op in ("normcdf", "gammafn") or link.left.name == r"\sigma(#)"
+    is_bare = Stance.BARE in link or (Stance.DERIVED in link and not link.facts.place.number)
+    is_unsaid = is_letter and is_closed(link.left.args[0]) and not (is_bare or inquiry.used)
+    return Topic.UNREAD in link.facts.remarks(constants, general=False) or (
+        is_unsaid and Topic.USUAL_FUNCTIONS not in inquiry.remarks
+    )
+
+
+def is_an_approximate_probability(inquiry: Inquiry) -> bool:
+    link = inquiry.link
+    return Stance.APPROXIMATE in link and link.is_numeric and bool(operators(link.left))
+
+
+def adds_errors(inquiry: Inquiry) -> bool:
+    """Two measurements with ± are added by a rule of their own."""
+    signed = (part for part in subterms(inquiry.link.left) if part.op == "mul" and PLUS_MINUS in part.args)
+    return sum(1 for _ in signed) > 1 and free_names(inquiry.link.left) == {PLUS_MINUS.name}
 
 
 def uses_a_rounded_constant(inquiry: Inquiry) -> bool:

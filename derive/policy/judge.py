@@ -11,7 +11,7 @@ from derive.engines.decide import diagnose
 from derive.engines.findings import Fails, Finding, Holds, Open, Repair
 from derive.policy import congruence, rules
 from derive.policy.constancy import freezes_a_definition
-from derive.policy.doubts import is_no_identity, units_differ, vanishes_unsaid
+from derive.policy.doubts import has_a_free_mean, is_no_identity, units_differ, vanishes_unsaid
 from derive.policy.inquiry import Inquiry, Outcome
 from derive.policy.rules import Answer, Rule
 from derive.policy.verdicts import Verdict
@@ -121,6 +121,7 @@ def _by_custom(link: Link, written: Judgement) -> Judgement | None:
     # A formula for `I(θ)` from an earlier section is about another law.
     used = written.reading.resolved.used if written.reading else ()
     is_refuted = written.verdict.refutes and all(map(link.facts.in_scope, used))
+    is_refuted = is_refuted and not (written.reading and has_a_free_mean(written.reading))
     if written.verdict.confirms or is_refuted or not (custom := customary(link)):
         return None
     inquiries = [Inquiry(one) for one in (*custom.likely, *custom.rivals)]

@@ -141,6 +141,7 @@ class Topic(Enum):
     VARYING = auto()  # or of the data, or of the symbols that they name
     WORKED_OUT = auto()  # likewise, but it may be the mean or the like of a law, which is not random
     NONLINEAR = auto()  # a map that may be so
+    USUAL_FUNCTIONS = auto()  # the subject is one in which Φ, Γ and σ mean what they usually do
     SUMMATION = auto()  # repeated indices are summed
     FROZEN = auto()  # a derivative may hold some part fixed
     CYCLIC = auto()  # indices may wrap around

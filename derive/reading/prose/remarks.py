@@ -21,6 +21,7 @@ _GENERAL = {
     "cyclic": (Topic.CYCLIC, Extent.BLOCK),
     "convolution": (Topic.CONVOLUTION, Extent.BLOCK),
     "two-valued": (Topic.RESTRICTED, Extent.PARAGRAPH),
+    "usual-functions": (Topic.USUAL_FUNCTIONS, Extent.SECTION),
     "summation": (Topic.SUMMATION, Extent.DOCUMENT),
 }
 _NEXT_WORD = re.compile(r"\s*[^\W\d_]+")

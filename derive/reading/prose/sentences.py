@@ -19,6 +19,7 @@ REACH = 300
 MAX_FORMULAS, MAX_CHARACTERS = 64, 1000
 
 _NOT_ABBREVIATED = "".join(rf"(?<!\b{re.escape(word)})" for word in listed("abbreviations"))
+_OPEN_END = re.compile(r"\s[a-z]+$")
 _END = re.compile(rf"{_NOT_ABBREVIATED}(?<!\.\.)[.!?]+(?=\s|$)|[。！？]+")
 _CITATION = re.compile(r"ref\{([^{}]+)\}|\((\w[\w.]{0,5})\)")
 
@@ -181,6 +182,8 @@ def _goes_on(sentence: Sentence, gap: Gap, following: Sequence[Item], line_has_l
     if isinstance(item, Chain):
         if item.display or item.members[0] is None:
             return gap is not Gap.ITEM or text.endswith((":", "："))
+        if gap is Gap.PARAGRAPH:  # the words break off, as in "which gives"
+            return not line_has_link and (text.endswith((",", "，")) or _OPEN_END.search(text) is not None)
         return gap is Gap.LINE and (not line_has_link or text.endswith((",", "，")))
     if isinstance(item, Words) and gap is not Gap.ITEM:
         after_display = (

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from derive.notation.quantities import has_prefix
 from derive.reading.definitions import is_closed
 from derive.reading.facts import Extent, Facts, Said, Setting
 from derive.reading.links import UNREAD, Link
@@ -22,6 +23,7 @@ from derive.reading.statistics.laws import distributed
 from derive.reading.statistics.models import Problem, Sides, unhatted
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.posteriors import POSTERIOR, asks_for_a_mode, posterior
+from derive.reading.statistics.relevance import names_another_method
 from derive.reading.statistics.setting import now
 from derive.reading.statistics.value import ALWAYS, LAPSED, Value, combined
 from derive.reading.statistics.values import Values
@@ -78,6 +80,8 @@ def customary(link: Link) -> Customary | None:
     )
     is_sure = all(one.sure for one in [one for one in sides if one.likely] or sides)
     is_sure &= _UNSURE not in link or cues.is_only("statistics.assumes-a-convention", values.context.lead)
+    is_converted = any(has_prefix(side.unit) for side in link.sides if side.unit)
+    is_sure = is_sure and not (is_converted or names_another_method(link.words.rpartition(cues.FORMULA)[0]))
     provisos = tuple(plain.between(*pair) for pair in {one.provided for one in sides} if pair)
     return Customary(meaning, likely, rivals, is_sure, provisos, is_claim)
 
@@ -129,7 +133,7 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
         return "the method of moments", likelihoods.by_moments(problem, left)
     if name.startswith("hat") and (context.says("mle") or re.search("_(MLE?|mle)", name)):
         return "the maximum likelihood estimate", likelihoods.estimate(problem, left)
-    if not calls or Stance.ASSUMED | Stance.EXPLAINS in link:
+    if not calls or Stance.ASSUMED | Stance.EXPLAINS in link or context.says_before("posterior"):
         return "", ()
     # In `μ = E(X) = 0.8`, the first sign only gives the moment a name.
     is_first = link.opening is None or bool(spelling(link.opening) and not operators(link.opening))
@@ -168,6 +172,7 @@ def _numbers(values: Values, link: Link, *, supposed: bool) -> tuple[str, list[S
     return meaning, [
         Sides(pair.term.args[0], pair.term.args[1], pair.likely, claims and values.is_sure(pair))
         for pair in pairs
+        if not values.context.is_ruled_out(pair)
     ]
 
 

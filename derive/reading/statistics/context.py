@@ -21,6 +21,8 @@ from derive.terms import build as b
 from derive.terms.decimals import figure
 from derive.terms.term import Term
 
+_OF_ONE = ("mean", "median", "variance", "standard_deviation")  # sample
+
 
 class Context:
     """`head` is the name whose value the link states, and `claimed` is that value."""
@@ -133,6 +135,26 @@ class Context:
         )
         is_plain = value.since == ALWAYS or not self.says_before("elsewhere")
         return value.sure and is_plain and self.is_meant(value) and not again
+
+    def is_ruled_out(self, value: Value) -> bool:
+        """Whether a number that fits it is the very slip: of data that have changed, or of other data."""
+        if not LAPSED < value.since < ALWAYS:
+            return False
+        if value.since <= (setting(self.facts, "changed") or LAPSED) and not self.is_customary:
+            return True
+        labels = {
+            label.lower() for row, _, label in quantities_spelt(spelling(self.head)) if row.key in _OF_ONE
+        }
+        is_bare = (
+            bool(labels)
+            and labels <= {"", "x"}
+            and labels.isdisjoint(s.name.lower() or "?" for s in self.samples)
+        )
+        return (
+            is_bare
+            and len(self.samples) > 1
+            and bool(cues.FORMULA in self.lead or relevance.subject_of(self.lead))
+        )
 
     def is_meant(self, value: Value) -> bool:
         """Whether the link is about the numbers that it rests on, as they were given."""

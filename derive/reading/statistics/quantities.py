@@ -81,8 +81,9 @@ _ROWS = (
              "((size[1] - 1) * variance[1] + (size[2] - 1) * variance[2]) / (size[1] + size[2] - 2)"),
     Quantity("pooled_deviation", "[sS]_(?:p|pooled)", "", "sqrt(pooled_variance)"),
     Quantity("variance", rf"[sS]{_OF}\^2|(?i:variance)", r"Var\((\w)\)",
-             "sum_of_squares / (count - 1); standard_deviation**2; ?!sample: sum_of_squares / count;"
-             "population: sum_of_squares / count; ?by-count: sum_of_squares / count"),
+             "!by-count: sum_of_squares / (count - 1); standard_deviation**2;"
+             "?!sample: sum_of_squares / count; population: sum_of_squares / count;"
+             "by-count: sum_of_squares / count; ?by-count: sum_of_squares / (count - 1)"),
     Quantity("standard_deviation", "SD|sd", rf"[sS]{_OF}", "sqrt(variance)"),
     Quantity("population_variance", "", rf"(?:hat)?sigma{_OF}\^2",
              "sum_of_squares / count; ?sum_of_squares / (count - 1)"),

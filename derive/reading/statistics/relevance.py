@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from fractions import Fraction
+from itertools import chain
 
 from derive.reading.prose import cues
 from derive.reading.statistics.data import Sample
@@ -37,6 +38,14 @@ def is_modified(lead: str) -> bool:
     articles = cues.find("statistics.article", lead, 0, summaries[-1].start()) if summaries else []
     between = lead[articles[-1].end() : summaries[-1].start()] if articles else ""
     return len(between.split()) <= 2 and bool(subject_of(between))
+
+
+def names_another_method(lead: str) -> bool:
+    """Whether it has a proper name that is not the field's own, or a phrase such as "the sign test"."""
+    names = re.findall(r"(?<=[a-z%,] )[A-Z][\w-]+", lead)
+    phrases = (lead[: found.start()].split()[-1:] for found in cues.find("statistics.method", lead))
+    usual = ("statistics.usual-names", "statistics.usual-methods", "determiner", "preposition")
+    return bool(subject_of(" ".join(chain(names, *phrases)), *usual))
 
 
 def is_meant(sample: Sample, lead: str, centre: Fraction | None, *, is_used: bool) -> bool:

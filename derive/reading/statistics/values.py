@@ -42,6 +42,7 @@ _ORDINALS = {"1": 0, "x": 0, "a": 0, "2": 1, "y": 1, "b": 1}
 # What a text supplies and never works out, and letters that need no cue inside a formula
 _GIVEN = ("size", "null", "successes")
 _INPUTS = ("size", "successes", "standard_deviation", "significance", "critical_z", "critical_t", "freedom")
+_NAMED_EITHER_WAY = ("slope", "intercept", "covariance")
 _OF_A_MEAN = "the law of the sample mean"
 _ENDS = ("upper", "lower")
 _DIFFERENCES = ("3", "d")
@@ -85,6 +86,9 @@ class Values:
         if term.op == "quartile":
             return self._of_sample(label, lambda values: _quantiles(values, folded(term.args[0]).number))
         if found := self._defined(term) or self._quantile(term) or self._probability(term):
+            return found
+        is_summed = term.op == "sym" and "sum" in self.open and any(arg.op == "sym" for arg in term.args)
+        if is_summed and (found := self._observation(term)):  # `x_i` is no count of successes here
             return found
         if term.op in ("sym", "call", "pow", "mul") and (found := self._named(term)):
             return found
@@ -139,6 +143,13 @@ class Values:
         if term is self.head and self.context.says_before("other-formula"):
             return []
         rows = quantities_spelt(spelling(term))
+        if (
+            term is self.head
+            and rows
+            and (named := self._named_in_words())
+            and named.isdisjoint(r for r, *_ in rows)
+        ):
+            return [one.but(sure=False) for row in named for one in self.quantity(row, stated=False)]
         cued = [one for one in rows if self.context.says(one[0].key)]
         found = []
         for row, is_plain, label in [one for one in rows if one[1] or one in cued or not cued]:
@@ -146,6 +157,7 @@ class Values:
             if (is_head and row.key in _GIVEN) or not (is_plain or cued or self.context.is_statistical):
                 continue
             sure = is_plain or bool(cued) or (row.key in _INPUTS if not is_head else self._is_expected(row))
+            sure &= not (row.key == "slope" and self._has_second_coefficient)
             sure &= not (row.key == "proportion" and is_head and self.context.is_another_estimate)
             found += [one.but(sure=sure) for one in self.quantity(row, label, stated=stated and not is_head)]
         # An earlier exercise, or a chapter of definitions, may have given the name another formula.
@@ -156,6 +168,17 @@ class Values:
                 if lapsed.order and not is_value(lapsed)
             ]
         return distinct(found)
+
+    def _named_in_words(self) -> set[Quantity]:
+        """Books differ on these names, so "the intercept is β₁" outweighs custom."""
+        rows = (QUANTITIES[key] for key in _NAMED_EITHER_WAY)
+        return {row for row in rows if cues.ends_with(f"statistics.{row.key}", self.context.lead, slack=1)}
+
+    @property
+    def _has_second_coefficient(self) -> bool:
+        """In `y = β₁ + β₂ x`, the first is the intercept."""
+        formulas = (found.body for group in self.facts.definitions.values() for found in group)
+        return any(spelling(part) in ("beta_2", "b_2") for part in subterms(*formulas) if part.op == "sym")
 
     def _is_expected(self, row: Quantity) -> bool:
         """With no word of its own, `t` or `m` may be many things, and `s` or `b_1` hardly."""
