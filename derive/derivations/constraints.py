@@ -53,6 +53,13 @@ def optimum_of(question: Question) -> Worked:
     return _by_elimination(forms, asked, objective, gap, variables)
 
 
+def _only_root(working: Working, unknown: Term) -> Term:
+    roots = solved(working, unknown)
+    if len(roots) != 1:
+        raise Stuck(f"no single value was found for {plain(unknown)}")
+    return roots[0]
+
+
 def _by_elimination(forms: Forms, asked: Term, objective: Term, gap: Term, variables: list[Term]) -> Worked:
     *kept, last = variables
     working = Working(forms)
@@ -60,8 +67,8 @@ def _by_elimination(forms: Forms, asked: Term, objective: Term, gap: Term, varia
     is_plain = all(x.op == "sym" and not x.shape for x in variables) and kept and depends(gap, last)
     if not is_plain or depends(slope := Forward(forms, last)(forms.tidy(gap)), last):
         raise Stuck(f"the constraint must be linear in {plain(last)}, and leave a variable free")
-    (value,) = solved(working, last) or (None,)
-    if value is None or not any(working.check(slope, sign, b.ZERO) for sign in "<>"):
+    value = _only_root(working, last)
+    if not any(working.check(slope, sign, b.ZERO) for sign in "<>"):
         raise Stuck(f"the constraint does not always fix {plain(last)}")
     # The range of the last variable is left out, so a best value that is inside it is the best one there too.
     inner = optimise(forms, Term(asked.op, (substitute(objective, {last: value}), *kept)))
@@ -104,24 +111,15 @@ def _by_multiplier(forms: Forms, op: str, objective: Term, gap: Term, member: Te
     working.forms = forms = Forms(within, forms.style, forms.names)
     working.chain(b.diff(lagrangian, own), (score, "differentiate"))
     working.pose(score, b.ZERO, "set the slope to zero, and solve")
-    (share,) = solved(working, own) or (None,)
-    if share is None:
-        raise Stuck("the Lagrangian has no stationary point")
+    share = _only_root(working, own)
     each = substitute(share, {place: member.args[0]})
     sides = [forms.tidy(_with_member(side, member, each)) for side in (gap.args[0], gap.args[1].args[0])]
     working.pose(sides[0], sides[1], "put it into the constraint")
-    (value,) = solved(working, multiplier) or (None,)
-    result = value and forms.short(substitute(share, {multiplier: value}))
-    is_inside = result and (member.name not in assumptions.domains or working.check(result, ">", b.ZERO))
-    if not (
-        result
-        and is_inside
-        and (
-            verdict := working.check(
-                substitute(score, {own: result, multiplier: value or result}), "=", b.ZERO
-            )
-        )
-    ):
+    value = _only_root(working, multiplier)
+    result = forms.short(substitute(share, {multiplier: value}))
+    is_inside = member.name not in assumptions.domains or working.check(result, ">", b.ZERO)
+    there = substitute(score, {own: result, multiplier: value})
+    if not (is_inside and (verdict := working.check(there, "=", b.ZERO))):
         raise Stuck("no stationary point could be confirmed inside the range")
     result = substitute(result, {place: index})
     reason = f"the objective is {'concave' if op == 'argmax' else 'convex'}, so this is the optimum"

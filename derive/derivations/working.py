@@ -1,4 +1,4 @@
-"""The lines of a derivation. A line gets in only when `derive.engines` confirms it."""
+"""The lines of a derivation. Each is confirmed by `derive.engines`, or is marked as given."""
 
 from __future__ import annotations
 
@@ -50,6 +50,11 @@ class Working:
                 decide(Claim(left, sign, right, self.forms.assumptions))
             )
         return self.checked[left, sign, right]
+
+    def require(self, left: Term, right: Term) -> Verdict:
+        if not (verdict := self.check(left, "=", right)):
+            raise Stuck(f"the step to {plain(right)} could not be confirmed")
+        return verdict
 
     def chain(self, left: Term, *members: tuple[Term, str]) -> None:
         """Members that repeat the one before, or that are not confirmed, are left out. The last must be."""

@@ -268,13 +268,24 @@ def may_mean_another_function(inquiry: Inquiry) -> bool:
     if not link.is_first or not is_closed(link.right):
         return False
     constants = free_names(link.left) & set(CONSTANTS)
-    if constants and (link.left.op == "sym" and Stance.DERIVED not in link and link.right.op == "div"):
+    if constants and link.left.op == "sym" and link.right.op == "div":
         return True  # as in "take π = 22/7"
     is_letter = link.left.op in ("normcdf", "gammafn") or link.left.name == r"\sigma(#)"
     is_bare = Stance.BARE in link or (Stance.DERIVED in link and not link.facts.place.number)
     is_unsaid = is_letter and is_closed(link.left.args[0]) and not (is_bare or inquiry.used)
     return Topic.UNREAD in link.facts.remarks(constants, general=False) or (
         is_unsaid and Topic.USUAL_FUNCTIONS not in inquiry.remarks
+    )
+
+
+def is_a_list_for_a_number(inquiry: Inquiry) -> bool:
+    """`(12, 18) = 6` is a greatest common divisor, and `((1, 2), (3, 4)) = 11` an inner product."""
+    link = inquiry.link
+    return (
+        link.is_plain_arithmetic
+        and link.left.op == "matrix"
+        and link.right.op == "num"
+        and link.right is not ZERO
     )
 
 

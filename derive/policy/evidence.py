@@ -162,9 +162,7 @@ def declared_shapes(inquiry: Inquiry) -> Outcome | None:
 
 def worked_arithmetic(inquiry: Inquiry) -> Outcome | None:
     reading = inquiry.failing if inquiry.link.is_plain_arithmetic else None
-    # A list that equals a number is in another notation, as `(12, 18) = 6` is.
-    is_listed = reading and inquiry.link.left.op == "matrix" and not reading.claim.right.shape
-    return _failure(inquiry) if reading and not (reading.resolved.guessed or is_listed) else None
+    return _failure(inquiry) if reading and not reading.resolved.guessed else None
 
 
 def worked_values(inquiry: Inquiry) -> Outcome | None:

@@ -202,6 +202,8 @@ BARS = (
     _unknown("other-reading", "its letter may name something else here; say what it is",
              doubts.may_mean_another_function,
              r"The flux at the start is $\Phi(0) = 0.2$.", r"The normal law has $\Phi(0) = 0.2$."),
+    _unknown("other-reading", "its brackets stand for an operation; name it", doubts.is_a_list_for_a_number,
+             "So $(12, 18) = 6$.", "So $(12, 18) = (6, 9)$."),
     _unknown("approximation", "the text calls this an approximation", doubts.is_an_approximate_probability,
              r"Let $X \sim Bin(20, 0.1)$. The Poisson approximation gives $P(X = 0) = 0.135$.",
              r"Let $X \sim Bin(20, 0.1)$. So $P(X = 0) = 0.135$."),

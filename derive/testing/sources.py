@@ -61,7 +61,8 @@ _MANGLED = re.compile(
 )
 
 _FROM_ZERO = re.compile(
-    r"\b(?:(?:number|count|index|indices|start|position)\w* (?:from|at) \$?(?:0|zero)\b"
+    r"\b(?:(?:(?:number|count|index|indices|position)\w*(?: \w+)?|(?:class|label)\w* start\w*)"
+    r" (?:from|at) \$?(?:0|zero)\b"
     r"|(?:0|zero)-(?:based|indexed))",
     re.I,
 )

@@ -9,7 +9,7 @@ from derive.evaluate.numbers import entries
 from derive.reading.prose import cues
 from derive.reading.statistics.likelihoods import ESTIMATES
 from derive.reading.statistics.moments import DIVERGENCES
-from derive.reading.statistics.posteriors import POSTERIORS
+from derive.reading.statistics.posteriors import MODES, POSTERIORS
 from derive.reading.statistics.quantities import QUANTITIES, formulas, placeholder
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
@@ -97,6 +97,13 @@ def test_a_posterior_is_proportional_to_prior_times_likelihood(prior, row, place
         return log_density(prior, unknown, (2, 3)) + likelihood - log_density(prior, unknown, updated)
 
     assert abs(log_ratio(Fraction(1, 3)) - log_ratio(Fraction(3, 4))) < 1e-12
+
+
+@pytest.mark.parametrize("row", MODES)
+def test_a_density_is_highest_at_its_mode(row):
+    mode = at(*formulas(MODES[row]), a=3, b=5)
+    below, there, above = (log_density(row, mode + step / 1000, (3, 5)) for step in map(Fraction, (-1, 0, 1)))
+    assert below < there > above
 
 
 @pytest.mark.parametrize("row", QUANTITIES.values(), ids=QUANTITIES)

@@ -23,6 +23,11 @@ BETA = r"Let $\theta \sim \text{Beta}(a, b)$ and "
             BETA + r"$\theta > 1/2$, $y \mid \theta \sim \text{Bin}(n, \theta)$. $E[\theta \mid y] = ?$",
             "restricts θ",
         ),
+        (
+            r"Let $w_i > 0$ and $p_i > 0$. Maximise subject to $\sum_{i=1}^n p_i = 1$: "
+            r"$\arg\max_{p_i} \sum_{i=1}^n w_i \sqrt{p_i} = ?$",
+            "no single value",
+        ),
         (r"$\arg\min_x (x^2 - 1)^2 = ?$", "reached at 1 and at -1"),
         (r"$$\sin x = 0$$ $$x = ?$$", "repeat with each period"),
         ("$$2^x = x^2$$ $$x = ?$$", "no closed form"),

@@ -16,6 +16,7 @@ from derive.derivations.solving import solved
 from derive.derivations.surface import Stuck, as_written, definition
 from derive.derivations.working import Line, Worked, Working
 from derive.evaluate.numbers import is_closed
+from derive.policy.verdicts import Verdict
 from derive.reading.definitions import is_value, meanings, reached
 from derive.reading.scope import Definition
 from derive.reading.statistics.models import INDEX, unhatted
@@ -98,9 +99,8 @@ def _by_invariance(question: Question, formula: Term) -> Worked:
         raise Stuck(f"no closed form was found for the estimate of {plain(parameter)}")
     forms, (typed,) = question.posed(formula)
     put = substitute(typed, {parameter: worked.exact})
-    if not (verdict := Working(forms).check(put, "=", result := forms.short(put))):
-        raise Stuck(f"the step to {plain(result)} could not be confirmed")
-    return Worked((*worked.lines, Line(question.asked, "=", result, "by invariance", verdict)), result)
+    Working(forms).require(put, result := forms.short(put))
+    return Worked((*worked.lines, Line(question.asked, "=", result, "by invariance", Verdict.GIVEN)), result)
 
 
 def estimate(question: Question) -> Worked:

@@ -80,9 +80,7 @@ def information(question: Question, call: Term) -> Worked:
             slope = forms.over(slope, forms.times(b.TWO, variable))
         before, left, value = value, b.diff(left, parameter), forms.expanded(slope, only=variable)
         exact = b.div(b.diff(before, variable), b.mul(b.TWO, variable) if is_square else b.ONE)
-        if not (verdict := working.check(exact, "=", value)):
-            raise Stuck(f"the step to {plain(value)} could not be confirmed")
-        working.lines.append(Line(left, "=", value, reason, verdict))
+        working.lines.append(Line(left, "=", value, reason, working.require(exact, value)))
     worked = _expected(inner, model, forms.negated(value))
     count = size_in(call)
     if not count and question.says("one-observation", "whole-sample") == "whole-sample":
@@ -90,8 +88,7 @@ def information(question: Question, call: Term) -> Worked:
     elif count and count in subterms(*model.parameters):  # the trials of one binomial count
         count = model.count or b.ONE
     whole = b.mul(count or b.ONE, worked.exact)
-    if not working.check(whole, "=", result := forms.short(whole)):
-        raise Stuck(f"the step to {plain(result)} could not be confirmed")
+    working.require(whole, result := forms.short(whole))
     where = "one observation" if count in (None, b.ONE) else "the whole sample"
     last = Line(call, "=", result, f"minus the expected curvature, in {where}", Verdict.GIVEN)
     return Worked((*working.lines, *worked.lines, last), result)

@@ -13,6 +13,7 @@ from derive.derivations.probability.calls import Call
 from derive.derivations.slopes import Forward
 from derive.derivations.surface import Stuck, depends, unfolded
 from derive.derivations.working import Line, Worked, Working
+from derive.policy.verdicts import Verdict
 from derive.reading.definitions import define, meanings
 from derive.reading.probability.slots import NeedsSize
 from derive.reading.scope import Definition
@@ -151,11 +152,9 @@ def posterior(question: Question) -> Worked:
         what, moment = "mean", row.moment(1, *values)
     else:
         what, moment = "variance", b.sub(row.moment(2, *values), b.power(row.moment(1, *values), b.TWO))
-    result = forms.short(moment)
-    if not (verdict := working.check(moment, "=", result)):
-        raise Stuck(f"the step to {plain(result)} could not be confirmed")
+    working.require(moment, result := forms.short(moment))
     reason = f"the {what} of that distribution"
-    working.lines.append(Line(question.asked, "=", result, reason, verdict))
+    working.lines.append(Line(question.asked, "=", result, reason, Verdict.GIVEN))
     return finish(working, result)
 
 

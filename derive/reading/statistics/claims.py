@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from derive.notation.quantities import has_prefix
 from derive.reading.definitions import is_closed
 from derive.reading.facts import Extent, Facts, Said, Setting
 from derive.reading.links import UNREAD, Link
@@ -23,7 +22,7 @@ from derive.reading.statistics.laws import distributed
 from derive.reading.statistics.models import Problem, Sides, unhatted
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.posteriors import POSTERIOR, asks_for_a_mode, posterior
-from derive.reading.statistics.relevance import names_another_method
+from derive.reading.statistics.relevance import may_be_converted, names_another_method
 from derive.reading.statistics.setting import now
 from derive.reading.statistics.value import ALWAYS, LAPSED, Value, combined
 from derive.reading.statistics.values import Values
@@ -80,8 +79,11 @@ def customary(link: Link) -> Customary | None:
     )
     is_sure = all(one.sure for one in [one for one in sides if one.likely] or sides)
     is_sure &= _UNSURE not in link or cues.is_only("statistics.assumes-a-convention", values.context.lead)
-    is_converted = any(has_prefix(side.unit) for side in link.sides if side.unit)
-    is_sure = is_sure and not (is_converted or names_another_method(link.words.rpartition(cues.FORMULA)[0]))
+    before, _, after = link.words.rpartition(cues.FORMULA)
+    units = [side.unit for side in link.sides if side.unit] + re.findall(r"^\s*(\w+)", after)
+    is_sure = is_sure and not (
+        may_be_converted(values.context.samples, units) or names_another_method(before)
+    )
     provisos = tuple(plain.between(*pair) for pair in {one.provided for one in sides} if pair)
     return Customary(meaning, likely, rivals, is_sure, provisos, is_claim)
 

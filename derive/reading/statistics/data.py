@@ -89,7 +89,7 @@ class Data:
         for run in re.findall(_LISTED.replace("AND", cues.source("and")), text) if self.has_digits else ():
             found += [Sample("", values)] if (values := _run_of_numbers(run)) else []
         found += self._numbered() or self._points()
-        goes_on = cues.has("statistics.partial", text)
+        goes_on = cues.has("statistics.partial", text) or text.rstrip().endswith(("...", "…"))
         counts = [int(digits) for digits in _COUNT.findall(in_digits(text))] if found else []
         found = [
             Sample(name, values, not goes_on, "" if name else text, speaks_of_data or len(values) in counts)

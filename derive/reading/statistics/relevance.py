@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import chain
 
+from derive.notation.quantities import has_prefix
 from derive.reading.prose import cues
 from derive.reading.statistics.data import Sample
 from derive.reading.statistics.quantities import QUANTITIES
@@ -46,6 +48,12 @@ def names_another_method(lead: str) -> bool:
     phrases = (lead[: found.start()].split()[-1:] for found in cues.find("statistics.method", lead))
     usual = ("statistics.usual-names", "statistics.usual-methods", "determiner", "preposition")
     return bool(subject_of(" ".join(chain(names, *phrases)), *usual))
+
+
+def may_be_converted(samples: Sequence[Sample], units: Sequence[str]) -> bool:
+    """Whether the claim is in a unit such as kg, and the sentence that lists the data is not."""
+    listings = [re.findall(r"\w+", sample.words) for sample in samples if sample.words]
+    return any(has_prefix(unit) and unit not in words for unit in units for words in listings)
 
 
 def is_meant(sample: Sample, lead: str, centre: Fraction | None, *, is_used: bool) -> bool:

@@ -62,6 +62,8 @@ def read_function(cursor: Cursor, node: s.Node) -> Term:
         arguments = [b.mul(arguments[0], b.div(b.PI, b.num(180)))]
     if scripts.sub and word == "log" and len(arguments) == 1:
         term = b.log(arguments[0], reader.term(scripts.sub))
+    elif word == "lg" and len(arguments) == 1 and not scripts.sub and reader.choose("base-two", False):
+        term = b.log(arguments[0], b.TWO)
     else:
         term = _as_defined(reader, word, arguments) or built(word, arguments)
         if scripts.sub:
