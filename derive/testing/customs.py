@@ -166,6 +166,18 @@ def with_described(scope: Scope, text: str) -> Scope:
     return scope
 
 
+def with_deviations(scope: Scope, term: Term) -> Scope:
+    """A σ that is used where only σ² is defined is its positive root."""
+    known = [one for found in scope.definitions.values() for one in found]
+    parts = subterms(term, *(one.body for one in known))
+    used = {arg.name for part in parts if part.op != "pow" for arg in part.args if arg.op == "sym"}
+    for one in known:
+        root = one.head.args[0] if one.head.op == "pow" and one.head.args[1] is b.TWO else b.ZERO
+        if root.name in used and root.name.letter == r"\sigma" and all(root is not d.head for d in known):
+            scope = define(scope, replace(one, head=root, body=b.apply("sqrt", one.body)))
+    return scope
+
+
 def with_diagonals(scope: Scope, term: Term) -> tuple[Scope, Term]:
     """A matrix that only `D_{ii}` defines is diagonal, and a power of it is that of those entries."""
     diagonals = {

@@ -133,6 +133,8 @@ class Drawing:
             choices = [[random.choice(own[first:] or own) for own in self.options] for _ in range(8)]
             # Each size should differ from the others, and from what it was before.
             sizes = tuple(max(choices, key=lambda ks: len(set(ks)) + _novelty(ks, found)))
+            if len(found) == turn == POOL_SIZE - 1:  # a stray squeeze shows only at a 1
+                sizes = tuple(own[0] for own in self.options)
             if sizes not in found and next(islice(self.samples([sizes], tries=2), 1), None):
                 found.append(sizes)
             if len(found) == POOL_SIZE or not self.options:

@@ -223,7 +223,7 @@ def _respelt(
             symbols[name] = formula
             inputs.remove(symbol)
     needed = [name for name in others if name not in symbols and callee and name in callee.required]
-    symbols |= spelt(needed, set(inputs) - {*symbols.values()}, (), by_initials=True)
+    symbols |= spelt(needed, set(inputs) - {*symbols.values()}, _described(source), by_initials=True)
     own = [name for name in held if not exact[name] and name not in {*names, *symbols}]
     symbols |= spelt([k for k in own if "." not in k], set(inputs) - {*symbols.values()}, _described(source))
     return symbols | of_layers(own, set(inputs) - {*symbols.values()})

@@ -76,6 +76,10 @@ def descriptions(text: str) -> Iterator[tuple[str, Term]]:
             yield from ((said.strip().lower(), symbol) for said in (before, after) if symbol.op == "sym")
 
 
+def is_learnt(description: str) -> bool:
+    return bool(re.search(r"(?<!non-)(?<!not )\b(?:learn(?:able|ed|t)|trainable)\b", description))
+
+
 def declared(text: str) -> set[str]:
     """The symbols that stand before a ∈, as they are written."""
     subjects = (_RELATION.split(maths)[0] for maths in _apart(text)[1] if re.search(r"\\in\b|∈", maths))

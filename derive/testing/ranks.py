@@ -19,8 +19,8 @@ MAX_RANK, MAX_SYMBOLS, MAX_READINGS = 3, 4, 4
 _LENGTH = 2  # of every axis in a trial call
 
 
-def with_ranks(source: Source, problem: Problem, callee: Callee) -> Iterator[Source]:
-    """A reading for each choice with which a call succeeds, the fewest axes first."""
+def with_ranks(source: Source, problem: Problem, callee: Callee, *, least: int = 1) -> Iterator[Source]:
+    """A reading for each choice with which a call succeeds, the fewest axes first, from `least` on."""
     scope, required = source.scope, set(callee.required)
     variables = {name: problem.variables[symbol] for name, symbol in problem.match.direct.items()}
     loose = {
@@ -42,7 +42,8 @@ def with_ranks(source: Source, problem: Problem, callee: Callee) -> Iterator[Sou
         callee.convention, callee.output = Convention(library, library.floats()[0]), None
         return not isinstance(callee(callee.given(arguments, problem.match.passed)), Exception)
 
-    choices = sorted(product(range(MAX_RANK + 1), repeat=len(loose)), key=sum)[1:]
+    every = product(range(MAX_RANK + 1), repeat=len(loose))
+    choices = sorted((ranks for ranks in every if max(ranks) >= least), key=sum)
     for ranks in islice(filter(is_callable, choices), MAX_READINGS):
         pairs = zip(loose.values(), ranks, strict=True)
         declared = {str(s.name): (Declaration(b.sym(s.name), (OPEN,) * rank),) for s, rank in pairs}

@@ -24,12 +24,15 @@ from derive.testing.drawing import Stage
 from derive.testing.libraries import NUMPY, on_one_thread
 from derive.testing.meanings import STOPPED
 from derive.testing.problem import Problem
+from derive.testing.prose import descriptions, is_learnt
 from derive.testing.ranks import with_ranks
 from derive.testing.reductions import is_plainly_reduced, says_how_to_reduce
 from derive.testing.search import Search
 from derive.testing.sources import Source
 from derive.testing.thresholds import constants, direct_tests, exact_jumps, thresholds
 from derive.testing.trial import CannotCall, adapt, differs_in_torch, has_gradient
+
+_GUESSED = "the shapes are guessed from trial calls; declare them"
 
 
 class Failure(NamedTuple):
@@ -86,6 +89,8 @@ def outcome(test: Test, source: Source) -> Failure | None:
         return _with_other_ranks(test, source, problem, error)
     if failure and failure.stage is Stage.ORDINARY and not failure.mismatch.fits:
         failure = _with_other_ranks(test, source, problem, failure)
+    if not failure and problem.has_named_axes:
+        return _with_more_axes(test, source, problem)
     if failure:
         _check_all_given(failure.comparison.problem, failure.mismatch)
     return failure
@@ -110,6 +115,18 @@ def _in_either_library(test: Test, source: Source, problem: Problem) -> Failure 
     )
 
 
+def _with_more_axes(test: Test, source: Source, problem: Problem) -> Failure | None:
+    """Code for any axis agrees on a vector, so an undeclared array must also agree with more of them."""
+    for reading in with_ranks(source, problem, test.callee, least=2):
+        with suppress(FormulaError):
+            other = test.under(reading)
+            if other is None or other.stage is not Stage.ORDINARY:
+                return None
+            if other.mismatch.fits:
+                return other._replace(doubt=_GUESSED)
+    return None
+
+
 def _with_other_ranks(
     test: Test, source: Source, problem: Problem, first: Failure | CannotCall
 ) -> Failure | None:
@@ -122,7 +139,7 @@ def _with_other_ranks(
             if other is None or other.stage is not Stage.ORDINARY:
                 return other
             if other.mismatch.fits and not found and isinstance(first, CannotCall):
-                found = other._replace(doubt="the shapes are guessed from trial calls; declare them")
+                found = other._replace(doubt=_GUESSED)
                 before = callee.convention, callee.output
     callee.convention, callee.output = before
     if isinstance(first, Failure):
@@ -196,7 +213,12 @@ def _backward_passes(callee: Callee, problem: Problem) -> Iterator[Problem]:
     real = {k: v for k, s in problem.match.direct.items() if not (v := problem.variables[s]).domain.whole}
     if not real:
         raise FormulaError(f"{callee.name} takes no real input of the formula to differentiate by")
-    varied = [k for k, v in real.items() if v.symbol.shape or v.ends or has_gradient(callee, problem, k)]
+    learnt = {symbol.name for words, symbol in descriptions(problem.source.words) if is_learnt(words)}
+    varied = [
+        name
+        for name, one in real.items()
+        if one.symbol.shape or one.ends or one.symbol.name in learnt or has_gradient(callee, problem, name)
+    ]
     return map(problem.backward, varied or real)
 
 

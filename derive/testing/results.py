@@ -33,6 +33,11 @@ _ENDS_IN_WORD = re.compile(r"([A-Za-z]+)\s+(?:\$|\\\()\s*$")
 _PRESENTING = re.compile(r"is|are|be|by|as|equals|becomes|gives|gets?|returns?|computes?", re.I)
 _EXPLAINS = re.compile(r"[$`\s]*(?:\\text\{\s*)?(?:is|denotes)\b")
 _DRAWN = re.compile(r"(?:\.\. math::|\$\$)[^=$]*?\\sim\b")
+_CHANGED = re.compile(
+    r"[$\s,.]*(?:(?:and|(?:which|it|this|the \w+) is)\s+)?(?:then\s+)?"
+    r"(?P<how>clipped|clamped|capped|rounded|floored|negated|(?:multiplied|divided|scaled)(?= by))\b",
+    re.I,
+)
 _LONGEST_WORD = 30  # characters to look back for the word before a formula
 
 
@@ -117,6 +122,11 @@ def check_defines(formula: Formula, document: Document) -> None:
         raise FormulaError("the docstring says that the result is random, so it has no value to compare with")
 
 
+def check_is_final(formula: Formula, document: Document) -> None:
+    if found := _CHANGED.match(document.source.text, formula.chain.span.end):
+        raise FormulaError(f"the words say that the result is {found['how']}; write that into the formula")
+
+
 def without_special_cases(text: str, result: Formula) -> str:
     """The text less the cases that it remarks on after its result: "it peaks at `x = 0`" does not fix x."""
     end = result.chain.span.end
@@ -171,6 +181,8 @@ def _is_step_before(part: Term, head: Term) -> bool:
 
 
 def _is_like(part: Term, head: Term) -> bool:
-    if head.op == "pow" or any(index.op == "num" for index in head.args):
+    if head.op == "pow":  # σ² explains σ too
+        return part is head or _is_like(part, head.args[0])
+    if any(index.op == "num" for index in head.args):
         return part is head
     return part.op == head.op and python_name(key_of(part)) == python_name(head.name)

@@ -32,7 +32,13 @@ from derive.terms.printer import plain
 from derive.terms.stack import deep_stack
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
-from derive.testing.customs import after_updates, with_described, with_diagonals, with_known_functions
+from derive.testing.customs import (
+    after_updates,
+    with_described,
+    with_deviations,
+    with_diagonals,
+    with_known_functions,
+)
 from derive.testing.docstrings import description, reduction_by
 from derive.testing.interleaving import PLACE, interleaved
 from derive.testing.prose import speaks_of_padding, with_cases, with_padding
@@ -40,6 +46,7 @@ from derive.testing.recurrences import unrolled
 from derive.testing.respelling import is_preamble, respelt
 from derive.testing.results import (
     check_defines,
+    check_is_final,
     constraints_of,
     is_supposed,
     names_an_operator,
@@ -227,6 +234,8 @@ def _from_document(
     formula = result_of(notes, document) if label is None else _labelled(notes, document, label)
     if only_stated and label is None:
         check_defines(formula, document)
+    if whole:
+        check_is_final(formula, document)
     if whole and (text := without_special_cases(document.source.text, formula)) != document.source.text:
         return _from_document(read_text(text), label, whole=True)
     sides = sides_of([formula])[: -1 if formula.hole else None]
@@ -257,7 +266,7 @@ def _from_document(
         mentions = (head, *mentions)
     if not is_filled:
         scope, term = with_diagonals(scope, term)
-        scope, term = with_known_functions(with_described(scope, words), term, words)
+        scope, term = with_known_functions(with_described(with_deviations(scope, term), words), term, words)
     return Source(scope, term, is_filled, mentions, numbered, words)
 
 

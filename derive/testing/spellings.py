@@ -129,6 +129,12 @@ def spelt(
         }
         return _only(s for s in left if loosely(s) in wanted)
 
+    def by_one_word(name: str) -> list[str]:
+        """`old_logp` is the symbol whose words alone have "old"."""
+        said = [(re.findall(r"[a-z]+", words), symbol) for words, symbol in described]
+        own = [word for word in name.lower().split("_") if len(word) > 2]
+        return _only(s for word in own for s in _only(symbol for words, symbol in said if word in words))
+
     def by_initial(name: str) -> list[str]:
         """`anchor` is `a`, if no other name starts so."""
         rivals = [other for other in parameters if other not in found and other[0] == name[0]]
@@ -143,7 +149,7 @@ def spelt(
         by_custom,
         lambda name: _only(s for s in left if len(name) > 1 and s.endswith(f"_{name}")),
         by_parts,
-        *([by_initial] if by_initials else []),
+        *([by_one_word, by_initial] if by_initials else []),
     ]
     found: dict[str, str] = {}
     left = list(symbols)

@@ -234,3 +234,15 @@ def test_code_that_only_calls_methods_passes_on_no_guess_of_its_library():
 
 def test_a_built_in_function_has_the_signature_of_its_docstring():
     assert_agrees(torch.lerp, stability=False)
+
+
+def test_a_stray_squeeze_shows_in_a_library_that_compiles():
+    notes = r"$x \in R^{B \times T \times d}$. $y_{bt} = \sum_i x_{bti}$"
+    with pytest.raises(Disagreement, match="of shape"):
+        assert_agrees(lambda x: jax.numpy.squeeze(x.sum(-1)), notes)
+
+
+def test_a_learnable_number_must_have_its_gradient():
+    notes = r"$z \in R^n$, learnable $\tau > 0$. $z / \tau$"
+    with pytest.raises(Disagreement, match="gradient of function by tau"):
+        assert_agrees(lambda z, tau: z / torch.as_tensor(tau).item(), notes, backward=True, arrays="torch")

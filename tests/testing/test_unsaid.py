@@ -5,7 +5,7 @@ import pytest
 from hypothesis import Phase
 from scipy import special
 
-from derive.testing import Disagreement, assert_agrees
+from derive.testing import Disagreement, FormulaError, assert_agrees
 from tests.testing.profiles import profile
 
 V = r"$x \in R^T$. "
@@ -36,6 +36,16 @@ def standard(x, axis):
 
 
 CASES = {
+    "a deviation by its square": (
+        V + r"$$y_t = x_t / (\sigma + 1)$$ where $\sigma^2 = \sum_t x_t^2$.",
+        lambda x: x / (np.linalg.norm(x) + 1),
+        lambda x: x @ x,
+    ),
+    "one word of a name": (
+        r"New scores $a \in R^n$, old scores $c \in R^n$. $a - 2c$",
+        lambda old_rank, new_rank: new_rank - 2 * old_rank,
+        lambda old_rank, new_rank: old_rank - 2 * new_rank,
+    ),
     "dim=": (SOFTMAX + "with dim=0", DOWN, ACROSS),
     "in a dimension": (SOFTMAX + "in the batch dimension", DOWN, ACROSS),
     "per feature": (SOFTMAX + "per feature", DOWN, ACROSS),
@@ -128,6 +138,19 @@ def test_the_code_agrees_and_the_slip_does_not(notes, right, wrong):
         assert_agrees(right, notes, stability=False)
         with pytest.raises(Disagreement, match=r"^wrong"):
             assert_agrees(wrong, notes)
+
+
+@pytest.mark.parametrize(
+    ("notes", "function", "cause"),
+    [
+        (r"$y = x^2$, clipped to $[0, 1]$.", lambda x: x * x, "the result is clipped"),
+        (r"$L = x^2$. The loss is then divided by 2.", lambda x: x * x, "the result is divided"),
+        (r"$\operatorname{softmax}(x)$ over the last axis.", DOWN, "declare them"),
+    ],
+)
+def test_code_does_not_pass_on_words_that_go_untested(notes, function, cause):
+    with profile(max_examples=10, phases=[Phase.generate]), pytest.raises(FormulaError, match=cause):
+        assert_agrees(function, notes)
 
 
 def test_a_docstring_names_the_symbol_of_each_argument():
