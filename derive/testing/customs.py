@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from derive.checker.notes import Formula
-from derive.reading.definitions import define, forget
+from derive.reading.definitions import define, forget, is_closed
 from derive.reading.resolve.batches import MODULO
 from derive.reading.resolve.matching import offset, rewrite_values, shifted
 from derive.reading.resolve.names import family, with_subscript
@@ -163,6 +164,18 @@ def with_described(scope: Scope, text: str) -> Scope:
             entry = b.sym(with_subscript(array.name, len(sizes)), *indices)
             total = b.compare(b.over("sum", entry, indices[axis], b.ONE, sizes[axis]), "=", b.ONE)
             scope = replace(scope, conditions=(*scope.conditions, total))
+    return scope
+
+
+def with_listed_values(scope: Scope) -> Scope:
+    """`(a, b) = (2, 3)` gives each its value."""
+    for condition in scope.conditions:
+        if condition.op != "eq" or {side.op for side in condition.args} != {"matrix"}:
+            continue
+        heads, values = ([one for row in b.rows_of(side) for one in row] for side in condition.args)
+        if len(heads) == len(values) and all(h.op == "sym" for h in heads) and all(map(is_closed, values)):
+            scope = replace(scope, conditions=tuple(c for c in scope.conditions if c is not condition))
+            scope = reduce(define, map(Definition, heads, values), scope)
     return scope
 
 

@@ -15,7 +15,7 @@ _SHAPE = rf"(?::math:)?[`$]*[(\[](?P<sizes>{_SIZE}(?:,\s*{_SIZE})*),?[)\]]"
 _RANGE = r"\[0, ?\w+(?: ?- ?1)?[)\]]"
 _SHAPED = re.compile(
     rf"^[ \t]*(?::param |[-*] )?(?P<listed>\w+)(?: \([^)\n]*\))? ?:"
-    rf"(?P<about>(?:{_RANGE}|[^\n()\[])*?)(?!{_RANGE}){_SHAPE}(?P<after>.*)"
+    rf"(?P<about>(?:{_RANGE}|[^\n()\[])*?)(?!{_RANGE}|[(\[]0,){_SHAPE}(?P<after>.*)"
     rf"|(?P<called>\w+ )?(?::math:)?[`$]+(?P<name>\\?\w+)[`$]+ (?:of|has|with) (?:the )?shape "
     + _SHAPE.replace("sizes", "own"),
     re.M,

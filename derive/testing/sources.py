@@ -38,6 +38,7 @@ from derive.testing.customs import (
     with_deviations,
     with_diagonals,
     with_known_functions,
+    with_listed_values,
 )
 from derive.testing.docstrings import description, reduction_by
 from derive.testing.interleaving import PLACE, interleaved
@@ -253,6 +254,7 @@ def _from_document(
         scope = replace(scope, conditions=tuple(_bearing_on(scope, sides[-1].term)))
     bounds = [bound for found in sets for bound in found.bounds]
     scope = replace(scope, conditions=tuple(dict.fromkeys([*scope.conditions, *constraints, *bounds])))
+    scope = with_listed_values(scope)
     numbered = {m.symbol: m.domain for m in sets if m.domain and {i.op for i in m.symbol.args} == {"num"}}
     is_filled = bool(formula.hole) and contains(sides[-1].term, "argmax", "argmin")
     term = _filled(notes, formula) if is_filled else sides[-1].term

@@ -36,6 +36,16 @@ def standard(x, axis):
 
 
 CASES = {
+    "listed values, and a power of a batch of matrices": (
+        r"$X \in R^{B \times m \times n}$, $(a, c) = (2, 3)$. $aX + c(XX^T)^2 X$",
+        lambda X: 2 * X + 3 * np.linalg.matrix_power(X @ X.swapaxes(1, 2), 2) @ X,
+        lambda X: 3 * X + 2 * np.linalg.matrix_power(X @ X.swapaxes(1, 2), 2) @ X,
+    ),
+    "labels above": (
+        r"$p^w, p^l \in R^B$. $\sum_i (p^w_i - p^l_i)$",
+        lambda pw, pl: (pw - pl).sum(),
+        lambda pw, pl: (pl - pw).sum(),
+    ),
     "a deviation by its square": (
         V + r"$$y_t = x_t / (\sigma + 1)$$ where $\sigma^2 = \sum_t x_t^2$.",
         lambda x: x / (np.linalg.norm(x) + 1),
@@ -154,16 +164,17 @@ def test_code_does_not_pass_on_words_that_go_untested(notes, function, cause):
 
 
 def test_a_docstring_names_the_symbol_of_each_argument():
-    def loss(logits, labels):
+    def loss(logits, labels, tau):
         r"""The score of each label.
 
-        .. math:: L = \sum_{b,t} s_{b,t,y_{b,t}}
+        .. math:: L = \tau \sum_{b,t} s_{b,t,y_{b,t}}
 
         Args:
             logits: :math:`s`, shape [B, T, V]
             labels: class indices in [0, V), shape [B, T]
+            tau: a share in (0, 1)
         """
-        return np.take_along_axis(logits, labels[..., None], 2).sum()
+        return tau * np.take_along_axis(logits, labels[..., None], 2).sum()
 
     with profile(max_examples=10):
         assert_agrees(loss)

@@ -21,7 +21,7 @@ from derive.terms.build import ONE, TWO, ZERO
 from derive.terms.functions import FUNCTIONS
 from derive.terms.names import Name
 from derive.terms.term import Shape, Term
-from derive.terms.walk import label_of, substitute
+from derive.terms.walk import contains, label_of, substitute
 
 _BY_ENTRIES = frozenset({*FUNCTIONS, *b.CONDITIONS, "add", "neg", "div", "pow", "log", "max", "min", "cases"})
 _FOLDS = {"total": "sum", "max": "maxover", "min": "minover"}
@@ -172,6 +172,8 @@ def combined(record: Record, sizes: Sizes, term: Term, args: Sequence[Term]) -> 
         return by_entries(sizes, Term("mul"), args)
     if op == "pow" and shifted(args[1]) is b.num(-1) and first.shape and sizes.same(*first.shape[-2:]):
         return _of_matrices("inverse", first)
+    if op == "pow" and _is_matrix_power(record, sizes, term, first):
+        return reduce(partial(_product, record, sizes, ""), [first] * int(term.args[1].number))
     if op in _BY_ENTRIES and (op not in _FOLDS or len(args) > 1):
         return by_entries(sizes, term, args)
     if op in ("sum", "prod", "maxover", "minover", "carried", "at") and (first.shape or op == "at"):
@@ -196,6 +198,13 @@ def combined(record: Record, sizes: Sizes, term: Term, args: Sequence[Term]) -> 
     if op == "norm":
         return along(partial(_norm, args[1]), first, axis)
     return along(lambda x, fold: fold(_FOLDS[op], x), first, axis)
+
+
+def _is_matrix_power(record: Record, sizes: Sizes, written: Term, base: Term) -> bool:
+    """`(XX^T)^2` multiplies the matrices of a batch, where `x^2` squares its entries."""
+    is_square = len(base.shape) > 2 and sizes.same(*base.shape[-2:])
+    is_algebra = contains(written.args[0], "transpose") and written.args[1].number in (2, 3, 4)
+    return is_square and is_algebra and not is_rarer(record, POWER)
 
 
 def _norm(order: Term, x: Term, fold: Callable[[str, Term], Term]) -> Term:

@@ -92,7 +92,7 @@ def survey(chains: Iterable[s.Chain]) -> Lexicon:
             case [s.Bracket(opener="[" | "{" as opener, inside=s.Name(text=letter))] if letter in "xyt":
                 lexicon.bracketing.add(opener)
         if chain.signs and chain.signs[0].text == "∈":
-            lexicon.superscripted.update(_labelled_above(listed(chain.members[0])))
+            lexicon.superscripted.update(_labelled_above(listed(chain.members[0]), chain.members[-1]))
             subjects = [
                 item for item in listed(chain.members[0]) if isinstance(item, s.Name) and item.splittable
             ]
@@ -101,10 +101,16 @@ def survey(chains: Iterable[s.Chain]) -> Lexicon:
     return lexicon
 
 
-def _labelled_above(nodes: Iterable[s.Node]) -> Iterator[str]:
-    for node in nodes:
-        if isinstance(node, s.Scripted) and isinstance(node.sup, s.Name) and not is_letter(node.sup, "T"):
-            yield from (f"{stem}^{node.sup.text}" for stem in _names(node.base) if node.sup.text.isupper())
+def _labelled_above(nodes: Iterable[s.Node], space: s.Node | None) -> list[str]:
+    """A capital is a label. So are small letters that tell arrays apart, as in `p^w, p^l ∈ R^B`."""
+    marked = [
+        (stem, node.sup.text)
+        for node in nodes
+        if isinstance(node, s.Scripted) and isinstance(node.sup, s.Name) and not is_letter(node.sup, "T")
+        for stem in _names(node.base)
+    ]
+    stems = [stem for stem, _ in marked] if isinstance(space, s.Scripted) and space.sup else []
+    return [f"{stem}^{mark}" for stem, mark in marked if mark.isupper() or stems.count(stem) > 1]
 
 
 def _upright_words(chain: s.Chain) -> set[str]:
