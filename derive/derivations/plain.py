@@ -53,13 +53,12 @@ _BEYOND_ARITHMETIC = ("sin", "cos", "tan", "sinh", "cosh", "tanh", "factorial", 
 
 def closed_form(working: Working, term: Term) -> Term:
     """SymPy's, for the sums, integrals and limits of a scalar. Raises Stuck."""
-    signs = {op: sign for sign, op in b.COMPARISONS.items()}
 
     def holds(condition: Term) -> bool:
         if condition.op in ("and", "or"):
             return (all if condition.op == "and" else any)(map(holds, condition.args))
-        return condition.op in signs and bool(
-            working.check(condition.args[0], signs[condition.op], condition.args[1])
+        return condition.op in b.SIGNS and bool(
+            working.check(condition.args[0], b.SIGNS[condition.op], condition.args[1])
         )
 
     counts = [part.args[3] for part in subterms(term) if part.op in ("sum", "prod")]

@@ -13,8 +13,9 @@ from derive.reading.definitions import define, meanings, reached
 from derive.reading.scope import OPEN, Definition, Scope, key_of
 from derive.reading.shorthands import customary_definitions
 from derive.reading.statistics.context import Context
+from derive.reading.statistics.divergences import named_law
 from derive.reading.statistics.models import Problem, laws_of, rows_of
-from derive.reading.statistics.moments import named_law, with_moments
+from derive.reading.statistics.moments import with_moments
 from derive.reading.statistics.setting import setting
 from derive.reading.statistics.values import Values
 from derive.reading.written.nodes import word_of

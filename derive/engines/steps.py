@@ -25,9 +25,10 @@ from derive.evaluate.numbers import entries, is_closed, paired
 from derive.evaluate.outcomes import Agrees, Differs
 from derive.evaluate.points import Point, sample, sample_space
 from derive.evaluate.space import Space
-from derive.kernel.conditions import SIGNS, Step, atoms, claim_of
+from derive.kernel.conditions import Step, atoms, claim_of
 from derive.kernel.lemmas import from_lemma, substituted
 from derive.kernel.steps import by_arithmetic, by_factor, by_roots
+from derive.terms.build import SIGNS
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.decimals import decimals, figure
 from derive.terms.term import Term

@@ -12,8 +12,8 @@ from derive.evaluate.outcomes import Agrees
 from derive.evaluate.points import sample
 from derive.kernel.certificates import Proof, Witness
 from derive.kernel.claims import sampled
-from derive.kernel.conditions import SIGNS, Step, atoms, branches, claim_of, isolated
-from derive.terms.build import ONE
+from derive.kernel.conditions import Step, atoms, branches, claim_of, isolated
+from derive.terms.build import ONE, SIGNS
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.decimals import figures, is_rounded
 from derive.terms.term import Term

@@ -16,10 +16,10 @@ from derive.evaluate.points import enclose
 from derive.evaluate.space import is_estimated
 from derive.kernel.arguments import entailed
 from derive.kernel.certificates import Proof, Witness
-from derive.kernel.conditions import SIGNS, claim_of
+from derive.kernel.conditions import claim_of
 from derive.kernel.rounding import Fit, Rounding
 from derive.kernel.seal import SEAL
-from derive.terms.build import sub
+from derive.terms.build import SIGNS, sub
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.work import Exhausted, share
 

@@ -5,14 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import islice, product
 
-from derive.terms.build import COMPARISONS, sub
+from derive.terms.build import SIGNS, sub
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, subterms
 
 # Ways to satisfy one condition. No list of answers in a text is longer.
 MAX_BRANCHES = 32
-SIGNS = {op: sign for sign, op in COMPARISONS.items()}
 
 
 @dataclass(frozen=True)

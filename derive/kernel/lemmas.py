@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.kernel.certificates import Proof
-from derive.kernel.conditions import SIGNS, Step, claim_of
+from derive.kernel.conditions import Step, claim_of
 from derive.kernel.seal import SEAL
-from derive.terms.build import diff, div, matmul, mul, trace, transpose
+from derive.terms.build import SIGNS, diff, div, matmul, mul, trace, transpose
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, rewrite, substitute, subterms, unnamed

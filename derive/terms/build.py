@@ -109,6 +109,7 @@ def log(argument: Term, base: Term, *, implied: bool = False) -> Term:
 # Conditions. As a value, a condition is 1 where it holds and 0 elsewhere.
 
 COMPARISONS = {"=": "eq", "≠": "ne", "<": "lt", "≤": "le", ">": "gt", "≥": "ge"}
+SIGNS = {op: sign for sign, op in COMPARISONS.items()}
 REVERSED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}
 WEAKER = {"lt": "le", "gt": "ge"}
 CONDITIONS = frozenset({*COMPARISONS.values(), "and", "or", "not"})

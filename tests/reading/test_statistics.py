@@ -7,8 +7,8 @@ import pytest
 
 from derive.evaluate.numbers import entries
 from derive.reading.prose import cues
+from derive.reading.statistics.divergences import DIVERGENCES
 from derive.reading.statistics.likelihoods import ESTIMATES
-from derive.reading.statistics.moments import DIVERGENCES
 from derive.reading.statistics.posteriors import MODES, POSTERIORS
 from derive.reading.statistics.quantities import QUANTITIES, formulas, placeholder
 from derive.terms import build as b
@@ -108,7 +108,7 @@ def test_a_density_is_highest_at_its_mode(row):
 
 @pytest.mark.parametrize("row", QUANTITIES.values(), ids=QUANTITIES)
 def test_each_cue_of_a_formula_has_words(row):
-    by_hypothesis = {"", "greater", "less", "one-sided", "undirected", "unnamed", "offset", "by-count"}
+    by_hypothesis = {"", "greater", "less", "one-sided", "undirected", "unnamed", "offset"}
     by_hypothesis |= {"of-a-mean", "of-two", "tallied", "by-z", "by-table", "listed"}
     used = {formula.cue.lstrip("!") for formula in formulas(row.formulas)} - by_hypothesis
     assert [cue for cue in used if not cues.phrases(f"statistics.{cue}", spaced=True)] == []

@@ -16,7 +16,7 @@ from derive.reading.prose.sentences import Statement
 from derive.reading.shorthands import customary_definitions
 from derive.reading.sides import ReaderFor
 from derive.reading.stance import Stance, stance_of
-from derive.reading.statistics import integrals, likelihoods, moments, odds, regression
+from derive.reading.statistics import divergences, integrals, likelihoods, moments, odds, regression
 from derive.reading.statistics.context import Context
 from derive.reading.statistics.laws import distributed
 from derive.reading.statistics.models import Problem, Sides, unhatted
@@ -107,8 +107,8 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
     if asks_for_a_mode(context):
         return "the posterior mode", posterior(problem, unhatted(left), "mode")
     if kind == "divergence" and len(left.args) == 2:
-        return "the divergence of the named laws", moments.divergence(problem, left)
-    if kind == "entropy" and len(left.args) == 1 and (found := list(moments.entropy(problem, left))):
+        return "the divergence of the named laws", divergences.divergence(problem, left)
+    if kind == "entropy" and len(left.args) == 1 and (found := list(divergences.entropy(problem, left))):
         return "the entropy of the named law", found
     if regression.is_fitted(context):
         return "least squares", regression.claims(problem)

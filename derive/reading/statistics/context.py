@@ -47,7 +47,9 @@ class Context:
                 return tail in (None, "one-sided")
             case "pooled" | "unpooled":
                 return bool(setting(self.facts, "variances") == cue)
-            case "offset" | "by-count" | "of-a-mean" | "of-two" | "tallied":
+            case "by-count":
+                return bool(setting(self.facts, cue)) or self.says_before(cue)
+            case "offset" | "of-a-mean" | "of-two" | "tallied":
                 return bool(setting(self.facts, cue))
             case "by-table":
                 return bool(self.data("counts")[0]) and "chi_squared" in self.stated

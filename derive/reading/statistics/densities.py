@@ -21,7 +21,6 @@ from derive.terms.walk import contains, free_names
 MAX_DENSITIES = 4
 _LETTERS = ("f", "p", "g", "P")
 _LINE = (b.neg(b.INFINITY), b.INFINITY)
-_SIGNS = {op: sign for sign, op in b.COMPARISONS.items()}
 
 
 class Range(NamedTuple):
@@ -90,7 +89,8 @@ def _argument(head: Term) -> Term | None:
 def _written(variable: Term, body: Term, sentence: Sentence, reader_for: ReaderFor) -> Iterator[Density]:
     if body.op == "cases" and len(body.args) == 4 and body.args[2] is b.ZERO:
         body, condition = body.args[:2]
-        bounds = [(one.args[0], _SIGNS[one.op], one.args[1]) for one in _parts(condition) if one.op in _SIGNS]
+        tests = [one for one in _parts(condition) if one.op in b.SIGNS]
+        bounds = [(one.args[0], b.SIGNS[one.op], one.args[1]) for one in tests]
         ranges = [_between(variable, bounds)]
     else:
         ranges = [_range(chain, variable, reader_for) for chain in sentence.chains]

@@ -20,6 +20,7 @@ from derive.reading.statistics.densities import densities_after
 from derive.reading.statistics.figures import Figures, figures_in
 from derive.reading.statistics.laws import laws_in
 from derive.reading.statistics.names import spelling
+from derive.reading.statistics.quantiles import ALPHA, compares, scripted
 from derive.reading.statistics.quantities import QUANTITIES, quantities_spelt
 from derive.reading.statistics.value import LAPSED, Moment
 from derive.reading.written.nodes import Unread, descendants
@@ -87,6 +88,7 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
         with suppress(Unread):
             found |= _hypothesis(statement, facts, reader_for) | _divisor(statement, reader_for)
             found |= _logit(statement, reader_for) | _target(statement, reader_for)
+            found |= _tail(statement, reader_for)
     for name, law in laws_in(sentence, reader_for):
         earlier: Any = found.get(name) or setting(facts, name) or ()
         found[name] = (law, *earlier[:MAX_LAWS])
@@ -221,6 +223,19 @@ def _divisor(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
     if not (cues.ends_with("statistics.divisor", statement.lead) and chain.members[0]):
         return {}
     return {"by-count": reader_for(chain).term(chain.members[0]) in map(b.sym, "nN")}
+
+
+def _tail(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
+    """Which area a subscript gives, as `P(Z > z_α) = α` defines it."""
+    chain = statement.chain
+    if [sign.text for sign in chain.signs] != ["="] or not isinstance(chain.members[1], s.Name):
+        return {}
+    event, area = (reader_for(chain).term(member) if member else b.ZERO for member in chain.members)
+    if area is not ALPHA or event.op != "call" or not compares(event) or event.args[0].op != "sym":
+        return {}
+    point = scripted(event.args[-1]) if len(event.args) == 2 else None
+    is_upper = ">" in event.name.brackets or r"\ge" in event.name.brackets
+    return {"upper": is_upper, "lower": not is_upper} if point and list(point.areas) == [ALPHA] else {}
 
 
 def _target(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
