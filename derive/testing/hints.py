@@ -215,6 +215,8 @@ def _special_cases(comparison: Comparison) -> Iterator[str]:
     if agrees(_tried(comparison, regime=Regime.POSITIVE)):
         yield "agrees when the inputs are positive"
         return
+    if 2 * sum(found is None for found in islice(_tried(comparison), POINTS)) > POINTS:
+        return  # the fault is rare, so any case may agree by luck
     for variable in drawing.loose:
         name, shape = variable.name, variable.symbol.shape
         if len(shape) == 2 and shape[0] is shape[1] and not variable.properties:

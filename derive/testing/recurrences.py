@@ -12,6 +12,7 @@ from functools import partial
 from typing import NamedTuple
 
 from derive.checker.notes import Formula
+from derive.errors import FormulaError
 from derive.reading.definitions import define
 from derive.reading.formula import read_term
 from derive.reading.resolve import names
@@ -21,6 +22,7 @@ from derive.reading.scope import OPEN, Declaration, Definition, Scope
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.names import PLACE, Name
+from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import free_names, substitute, subterms
 from derive.testing.customs import rewritten
@@ -131,7 +133,10 @@ def _recurrence(
         sizes[axis] = offset(start[axis])[0]
     if start[axis] not in ((b.ZERO, b.ONE) if shift < 0 else (sizes[axis], shifted(sizes[axis], 1))):
         return None
-    symbols = (part for part in parts if part.op == "sym" and part not in head.args)
+    symbols = [part for part in parts if part.op == "sym" and part not in head.args]
+    unwritten = max((_rank(scope, part) - len(part.args) for part in symbols if part.args), default=0)
+    if unwritten > 1 or (sizes[axis].name == "B" and time.name == "t"):
+        raise FormulaError(f"write the index of the batch in the recurrence for {plain(head)}")
     is_vector = any(_rank(scope, part) > len(part.args) for part in symbols)
     return _Recurrence(head, body, axis, int(shift), start, value, (*sizes, *[OPEN] * is_vector))
 

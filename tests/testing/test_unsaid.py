@@ -36,6 +36,16 @@ def standard(x, axis):
 
 
 CASES = {
+    "a primed array": (
+        r"$Q, Q' \in R^{B \times A}$. $k_b = \arg\max_a Q_{ba}$, $y_b = Q'_{b, k_b}$",
+        lambda Q, Q_prime: picked(Q_prime, Q.argmax(1)),
+        lambda Q, Q_prime: Q.max(1),
+    ),
+    "rowsum": (
+        X + r"$x - \operatorname{rowsum}(x)$",
+        lambda x: x - x.sum(2, keepdims=True),
+        lambda x: x - x.sum(1, keepdims=True),
+    ),
     "listed values, and a power of a batch of matrices": (
         r"$X \in R^{B \times m \times n}$, $(a, c) = (2, 3)$. $aX + c(XX^T)^2 X$",
         lambda X: 2 * X + 3 * np.linalg.matrix_power(X @ X.swapaxes(1, 2), 2) @ X,
@@ -156,6 +166,7 @@ def test_the_code_agrees_and_the_slip_does_not(notes, right, wrong):
         (r"$y = x^2$, clipped to $[0, 1]$.", lambda x: x * x, "the result is clipped"),
         (r"$L = x^2$. The loss is then divided by 2.", lambda x: x * x, "the result is divided"),
         (r"$\operatorname{softmax}(x)$ over the last axis.", DOWN, "declare them"),
+        (r"$x \in R^{B \times T}$, $h_0 = 0$, $h_t = h_{t-1} + x_t$", lambda x: x.cumsum(1), "of the batch"),
     ],
 )
 def test_code_does_not_pass_on_words_that_go_untested(notes, function, cause):

@@ -126,7 +126,7 @@ class Expansion:
             return any(
                 second.is_capital and first == second.but(primes=second.primes + 1) for first, second in pairs
             )
-        if part.op == "sym" and part.name.primes and not self.record.is_known(part.name):
+        if part.op == "sym" and part.name.primes and not self._owns_its_prime(part):
             return self.record.looks_like_array(Term("sym", part.args, names.unprimed(part.name)))
         return part.op == "transpose" and part.name == "'"
 
@@ -346,9 +346,18 @@ class Expansion:
         plain = owner is not None and not symbol.name.is_bold
         return plain and self.record.is_known(self.record.known_twin(owner or ""))
 
+    def _owns_its_prime(self, symbol: Term) -> bool:
+        """`Q'_{ij}` is an entry of another array if the text has a Q', or if `Q_{ij}` is a number."""
+        whole, plain = names.family(symbol.name), names.unprimed(symbol.name)
+        if self.record.is_known(symbol.name) or (symbol.args and self.record.is_known(whole)):
+            return True
+        declared = self.scope.declarations.get(names.unprimed(whole), ())
+        is_entry = any(len(one.sizes) == len(symbol.args) > 0 for one in declared[:1])
+        return is_entry and not self.record.is_known(plain)
+
     def _transposed(self, symbol: Term) -> Term | None:
         plain = Term("sym", symbol.args, self.record.known_twin(names.unprimed(symbol.name)))
-        if self.record.is_known(symbol.name) or plain.name == symbol.name:
+        if self._owns_its_prime(symbol) or plain.name == symbol.name:
             return None
         inner = self.expand(plain)
         return Term("transpose", (inner,), "'") if self.primes_transpose or self.has_arrays(inner) else None

@@ -77,6 +77,11 @@ def _largest(record: Record, sizes: Sizes, array: Term, count: Term) -> Term:
     return _along(array, _axis(record, "sort", array), partial(_reversed, _sorted), count)
 
 
+def _of_rows(op: str, record: Record, sizes: Sizes, array: Term) -> Term:
+    """It keeps its axis, so that it is spread along each row."""
+    return _along(array, len(axes(array)) - 1, lambda line, size, _: _running(op, line, size, size), ONE)
+
+
 def _median(record: Record, sizes: Sizes, array: Term) -> Term:
     if len(axes(array)) > 1 and not batches.stated_axes(record, "sort", array):
         raise Refusal("shape-unclear", 'say which axis a median runs along, as in "over the last axis"')
@@ -199,6 +204,8 @@ _OPERATIONS: dict[str, tuple[Callable[..., Term | None], Sequence[int]]] = {
     **dict.fromkeys(
         ("flip", "reverse"), (partial(_by_line, "sort", partial(_reversed, lambda line, _, k: line(k))), [1])
     ),
+    "rowsum": (partial(_of_rows, "sum"), [1]),
+    "rowmax": (partial(_of_rows, "maxover"), [1]),
     "topk": (_largest, [2]),
     "median": (_median, [1]),
     **dict.fromkeys(("concat", "cat"), (_joined, range(2, 17))),
