@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from derive.notation import syntax as s
 from derive.reading.definitions import is_value, meanings
 from derive.reading.facts import Extent, Law, Said, Withdrawn
 from derive.reading.probability.conventions import parameterisations
@@ -25,6 +26,7 @@ _OUSTED = {"discrete": "continuous", "continuous": "discrete"}
 _UNITS = {"unit-2": "bits", "unit-e": "nats", "unit-10": "hartleys"}
 _LAW_SIGNS = frozenset("∼⊥→")
 _LAW_WORDS = (
+    "family",
     "independent",
     "uncorrelated",
     "exclusive",
@@ -53,6 +55,7 @@ def laws_in(
     if (
         scenes
         or signs
+        or any(map(_names_a_family, sentence.chains))
         or sentence.tables
         or cues.find(tuple(f"probability.{cue}" for cue in _LAW_WORDS), text)
     ):
@@ -173,3 +176,9 @@ def _replaces(new: Term, old: Term) -> bool:
         return new.args[0] is old.args[0] and set(new.args) == set(old.args)
     respecified = new.op in ("probability.follows", "probability.table") or new.name == "anew"
     return respecified and old.op in _DISTRIBUTIONS and not _variables(new).isdisjoint(_variables(old))
+
+
+def _names_a_family(chain: s.Chain) -> bool:
+    node = chain.members[0]
+    first = node.items[0] if isinstance(node, s.Run) else None
+    return isinstance(first, s.Name) and cues.is_only("probability.family", first.text)

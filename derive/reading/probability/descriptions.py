@@ -26,6 +26,7 @@ _VALUE = rf"\s*(?:{cues.source('probability.equals')}|=)?\s*({FORMULA}|-?\d{{1,9
 _ONE_MORE = rf"\s*{cues.source('and')}\s*(?:\d|{FORMULA}\s*(?:[.,;]|$))"
 _VALUED = ("expect", "spread", "deviation", "parameter")
 _DESCRIBING = tuple(f"probability.{cue}" for cue in ("standard", "centred", "unit", "family", *_VALUED))
+_SPELT = re.compile(rf"({cues.source('probability.family')})\(\s*{FORMULA}(?:\s*,\s*{FORMULA})?\s*\)", re.I)
 _BY_MEAN = {"exponential": "exponential, by its mean"}
 _ONE_PARAMETER = ("Poisson", "Bernoulli", "exponential")
 
@@ -59,21 +60,38 @@ def uniform_in_words(spots: Spots) -> Iterator[Said]:
 def named_in_words(spots: Spots) -> Iterator[Said]:
     """ "X_1, …, X_n are i.i.d. Poisson(λ)", and "a sample x_1, …, x_n from N(μ, σ²)"."""
     text = spots.text
-    for place, chain in spots.chains.items():
-        runs, node = spots.before(place), chain.members[0]
-        if chain.signs or not (node and runs) or cues.first("probability.part-of", text[: runs[-1][0]]):
+    spelt = {found.start(): found for found in _SPELT.finditer(text)}
+    for place in (*spots.chains, *spelt):
+        runs = spots.before(place)
+        if not runs or cues.first("probability.part-of", text[: runs[-1][0]]):
             continue
         lead = cues.find("probability.drawn", text, runs[-1][1] + 1, place)
         words = text[runs[-1][1] + 1 : place].split()
         if not lead or sum(len(cue[0].split()) for cue in lead) < len(words) or _is_conditional(spots):
             continue
-        named = spots.reader_for(chain).term(node)
+        end = spelt[place].end() if place in spelt else place + 1
+        if not (named := _spelt_law(spots, spelt[place]) if place in spelt else _value_at(spots, place)):
+            continue
         # One letter may name anything, but for N and U after such words as "drawn from".
         is_usual = named.name.letter in ("N", "U") and len(words) > 1
         if named.op == "call" and (len(named.name.letter) > 1 or is_usual):
             laws = filter(None, (follows(subject, named, text) for subject in runs[-1][2]))
-            is_plain = not cues.starts_with("probability.qualified", text[place + 1 :])
-            yield from spots.said(laws, place, sure=is_plain and not spots.wording.doubts(place, place + 1))
+            is_plain = not cues.starts_with("probability.qualified", text[end:])
+            yield from spots.said(laws, place, sure=is_plain and not spots.wording.doubts(place, end))
+
+
+def _value_at(spots: Spots, place: int) -> Term | None:
+    chain = spots.chains[place]
+    return spots.reader_for(chain).term(node) if not chain.signs and (node := chain.members[0]) else None
+
+
+def _spelt_law(spots: Spots, found: re.Match[str]) -> Term | None:
+    """Its name and brackets stand outside the maths, as in `Poisson($λ$)`."""
+    chains = [chain for place, chain in spots.chains.items() if found.start() < place < found.end()]
+    if any(chain.signs or not chain.members[0] for chain in chains):
+        return None
+    values = [spots.reader_for(one).term(node) for one in chains for node in listed(one.members[0])]
+    return b.call(rf"\mathrm{{{found[1]}}}({','.join('#' * len(values))})", *values)
 
 
 def described(spots: Spots) -> Iterator[Said]:

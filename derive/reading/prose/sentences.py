@@ -184,7 +184,7 @@ def _goes_on(sentence: Sentence, gap: Gap, following: Sequence[Item], line_has_l
             return gap is not Gap.ITEM or text.endswith((":", "："))
         if gap is Gap.PARAGRAPH:  # the words break off, as in "which gives"
             is_open = text.endswith((",", "，")) or _OPEN_END.search(text) is not None
-            return is_open and not any(chain.signs for chain in sentence.chains)
+            return is_open and bool(item.signs) and not any(chain.signs for chain in sentence.chains)
         return gap is Gap.LINE and (not line_has_link or text.endswith((",", "，")))
     if isinstance(item, Words) and gap is not Gap.ITEM:
         after_display = (
