@@ -50,12 +50,28 @@ def step_of(link: Link) -> Step | None:
     first = None
     for step in _attempts(link, premise, conclusion, cheaply=cheaply):
         if isinstance(found := step.finding, Holds):
+            if _holds_by_another_alternative(link, step):
+                return Step(premise, conclusion, Open("step-unclear", "only the other alternative follows"))
             message = f"follows from the equation on line {link.premise_line}"
             return (
                 step if link.arrow else replace(step, finding=replace(found, code="follows", message=message))
             )
         first = first or step
     return first
+
+
+def _holds_by_another_alternative(link: Link, step: Step) -> bool:
+    """In `x² = 8 or x = 3`, "or" may restate, and then the right half must not cover for the wrong one."""
+    written, reading = step.conclusion.args, step.reading
+    if step.conclusion.op != "or" or not reading or len({one.args[0] for one in written}) == 1:
+        return False
+    start, end = reading.resolved.terms[:2]
+    alone = [
+        one.args
+        for one, resolved in zip(written, end.args, strict=False)
+        if isinstance(decide_step(start, resolved, reading.claim.assumptions, both_ways=False), Holds)
+    ]
+    return 0 < len(alone) < len(written) and (link.left, link.right) not in alone
 
 
 def _may_follow(link: Link) -> bool:
