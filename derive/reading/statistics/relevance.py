@@ -44,7 +44,8 @@ def is_modified(lead: str) -> bool:
 
 def names_another_method(lead: str) -> bool:
     """Whether it has a proper name that is not the field's own, or a phrase such as "the sign test"."""
-    names = re.findall(r"(?<=[a-z%,] )[A-Z][\w-]+", lead)
+    marks_names = cues.has("statistics.capitals-mark-names", lead)  # German gives every noun one
+    names = re.findall(r"(?<=[a-z%,] )[A-Z][\w-]+", lead) if marks_names else []
     phrases = (lead[: found.start()].split()[-1:] for found in cues.find("statistics.method", lead))
     usual = ("statistics.usual-names", "statistics.usual-methods", "determiner", "preposition")
     return bool(subject_of(" ".join(chain(names, *phrases)), *usual))
