@@ -14,6 +14,7 @@ from derive.policy.inquiry import Inquiry, Outcome
 from derive.policy.intent import has_signs_in_mind, is_a_slip
 from derive.policy.misses import Miss
 from derive.reading.definitions import is_value
+from derive.reading.prose import cues
 from derive.reading.stance import Stance
 from derive.terms.decimals import figure
 from derive.terms.walk import contains, unnamed
@@ -27,6 +28,8 @@ def slip_in_argument(inquiry: Inquiry) -> Outcome | None:
     drawn = answers or Stance.DERIVED | Stance.CITING | Stance.GOAL in link
     led = not link.is_first or (drawn and not supposed)
     if not led or link.is_update or link.arrow or Stance.APPROXIMATE | Stance.ALTERNATIVE in link:
+        return None
+    if cues.ends_with("quantifier", link.words.rpartition(cues.FORMULA)[0]):  # "for any 0 ≤ n ≤ k - 1"
         return None
     if link.sign != "=" and link.left.op in ("sym", "abs") and link.is_numeric:
         return None  # it may be one case of several
