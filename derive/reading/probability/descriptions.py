@@ -61,7 +61,8 @@ def named_in_words(spots: Spots) -> Iterator[Said]:
     """ "X_1, …, X_n are i.i.d. Poisson(λ)", and "a sample x_1, …, x_n from N(μ, σ²)"."""
     text = spots.text
     spelt = {found.start(): found for found in _SPELT.finditer(text)}
-    for place in (*spots.chains, *spelt):
+    values = (place for place, chain in spots.chains.items() if not chain.signs)
+    for place in (*values, *spelt):
         runs = spots.before(place)
         if not runs or cues.first("probability.part-of", text[: runs[-1][0]]):
             continue
@@ -82,7 +83,7 @@ def named_in_words(spots: Spots) -> Iterator[Said]:
 
 def _value_at(spots: Spots, place: int) -> Term | None:
     chain = spots.chains[place]
-    return spots.reader_for(chain).term(node) if not chain.signs and (node := chain.members[0]) else None
+    return spots.reader_for(chain).term(node) if (node := chain.members[0]) else None
 
 
 def _spelt_law(spots: Spots, found: re.Match[str]) -> Term | None:

@@ -43,8 +43,7 @@ def entropy(problem: Problem, call: Term) -> Iterator[Sides]:
         if law and (formula := DISTRIBUTIONS[row].entropy):
             nats = formula(*law.args[1:])
             sure = problem.is_closed_world(problem.right, *law.args[1:], names=set())
-            yield Sides(nats, problem.right, likely, sure)
-            yield Sides(b.div(nats, b.apply("ln", b.TWO)), problem.right, likely=False)
+            yield from _in_either_unit(nats, problem.right, likely=likely, sure=sure)
 
 
 def divergence(problem: Problem, call: Term) -> Iterator[Sides]:
@@ -57,5 +56,10 @@ def divergence(problem: Problem, call: Term) -> Iterator[Sides]:
     for row, likely in rows_of(first):
         for formula in formulas(DIVERGENCES.get(row, "")):
             nats = substitute(formula.term, parameters)
-            yield Sides(nats, problem.right, likely, sure)
-            yield Sides(b.div(nats, b.apply("ln", b.TWO)), problem.right, likely=False)
+            yield from _in_either_unit(nats, problem.right, likely=likely, sure=sure)
+
+
+def _in_either_unit(nats: Term, claimed: Term, *, likely: bool, sure: bool) -> Iterator[Sides]:
+    """A value in bits only stops a refutation."""
+    yield Sides(nats, claimed, likely, sure)
+    yield Sides(b.div(nats, b.apply("ln", b.TWO)), claimed, likely=False)
