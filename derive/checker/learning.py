@@ -36,12 +36,7 @@ _CONSTRAINTS = ("equation-to-solve", "equation-in-step", "update")
 def after_link(facts: Facts, link: Link, judgement: Judgement, line: int) -> Facts:
     if judgement.as_written and judgement.verdict.confirms:
         facts = facts.plus(borne_out_by(link), line)
-    if (written := judgement.as_written) and link.head:  # the name takes its value, in doubt if that is wrong
-        judgement = replace(
-            written,
-            faulty=judgement.faulty,
-            verdict=Verdict.UNKNOWN if judgement.verdict.refutes else Verdict.GIVEN,
-        )
+    judgement = judgement.as_definition if link.head else judgement
     if Stance.GOAL in link and not link.head and not judgement.verdict.confirms:
         return facts  # its proof must not rest on it
     if link.is_unread:

@@ -12,7 +12,7 @@ from derive.evaluate.points import Point, sample
 from derive.kernel.certificates import Proof
 from derive.kernel.seal import SEAL
 from derive.terms.build import INFINITY, ONE, ZERO, add, at, diff, div, limit, mul, neg, num, power, sub
-from derive.terms.claims import Assumptions, Claim
+from derive.terms.claims import REMAINDERS, Assumptions, Claim
 from derive.terms.domains import REAL
 from derive.terms.printer import latex
 from derive.terms.term import Term
@@ -26,10 +26,6 @@ _BOUNDED, _VANISHING = Fraction(5, 4), Fraction(3, 5)
 _NEGLIGIBLE = Fraction(1, 10**30)
 # Terms of an approximation, each of which must outweigh its error.
 MAX_TERMS = 8
-# Whether the remainder vanishes beside its order, or only stays bounded.
-_ORDERS = {"O(#)": False, r"\mathcal{O}(#)": False, "o(#)": True, r"\mathcal{o}(#)": True}
-_COUNTS = frozenset("nNmMkKdDT")
-_SMALL = ("h", r"\epsilon", r"\varepsilon", r"\delta", r"\Delta", r"\eta")
 
 
 class Order(NamedTuple):
@@ -101,19 +97,20 @@ def _with_remainder(claim: Claim, regime: dict[Term, Term]) -> Iterator[Expansio
     order, summands = remainder.args[0], claim.right.args if claim.right.op == "add" else (claim.right,)
     if others or remainder not in summands or remainder in subterms(claim.left):
         return
-    if not regime and len(variables := _scalars(order)) == 1:
-        point = _usual_limit(variables[0], order, len(summands) > 1)
-        regime = {variables[0]: point} if _reaches(claim, variables[0], point) else {}
-    if regime:
+    if regime and all(_reaches(claim, *pair) for pair in regime.items() if pair[1] in (ZERO, INFINITY)):
         ratio = div(sub(claim.left, substitute(claim.right, {remainder: ZERO})), order)
-        orders = [Order(ratio, *pair, _ORDERS[remainder.name], claim.assumptions) for pair in regime.items()]
+        orders = [
+            Order(ratio, *pair, REMAINDERS[remainder.name], claim.assumptions) for pair in regime.items()
+        ]
         yield Expansion(
             orders, f"the remainder has that order as {listed(starmap(_heading, regime.items()))}"
         )
 
 
 def remainders(claim: Claim) -> list[Term]:
-    return [part for part in subterms(claim.left, claim.right) if part.op == "call" and part.name in _ORDERS]
+    return [
+        part for part in subterms(claim.left, claim.right) if part.op == "call" and part.name in REMAINDERS
+    ]
 
 
 def _regime(claim: Claim) -> dict[Term, Term]:
@@ -155,12 +152,6 @@ def _scales(side: Term, variable: Term, point: Term) -> list[Term]:
 
 def _heading(variable: Term, point: Term) -> str:
     return f"{latex(variable)} → {'∞' if point is INFINITY else latex(point)}"
-
-
-def _usual_limit(variable: Term, order: Term, ends_a_series: bool) -> Term:
-    small = variable.name.startswith(_SMALL) or (ends_a_series and variable.name not in _COUNTS)
-    near_zero = entries(substitute(order, {variable: num(DISTANCES[0])})) if small else None
-    return ZERO if near_zero and abs(near_zero[0]) < 1 else INFINITY
 
 
 def _scalars(term: Term) -> list[Term]:

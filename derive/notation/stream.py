@@ -74,6 +74,8 @@ def _items(pieces: Sequence[Piece], decimal_comma: bool) -> Iterator[Item]:
         if isinstance(piece, Prose | Maths):
             if run and not _goes_on(run[-1], piece):
                 yield from _read_run(run, decimal_comma)
+                if _opens_a_sentence(run[-1], piece):
+                    yield Gap.LINE
                 run = []
             if piece.text.chars.strip():
                 run.append(piece)
@@ -82,6 +84,12 @@ def _items(pieces: Sequence[Piece], decimal_comma: bool) -> Iterator[Item]:
         run = []
         yield from _table(piece, decimal_comma) if isinstance(piece, Grid) else (piece,)
     yield from _read_run(run, decimal_comma)
+
+
+def _opens_a_sentence(first: Prose | Maths, second: Prose | Maths) -> bool:
+    """Many authors put no full stop after a display."""
+    is_capital = isinstance(second, Prose) and second.text.chars.lstrip()[:1].isupper()
+    return is_capital and isinstance(first, Maths) and first.display
 
 
 def _is_bridged(first: Prose | Maths, gap: Piece, second: Piece | None) -> bool:

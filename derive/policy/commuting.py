@@ -104,12 +104,14 @@ def _surely_numbers(term: Term) -> set[str]:
 
 
 def _reordered(term: Term, capitals: list[Term]) -> list[Term]:
-    """Those that are multiplied in both orders, in a link with nothing but sums, products and powers."""
+    """Those that are multiplied in both orders or raised together, among nothing but sums, products and powers."""
     parts = [part for part in subterms(term) if set(capitals) & set(subterms(*part.args))]
     if any(part.op not in (*_OF_MATRICES_TOO, "pow") for part in parts):
         return []
     orders = {pair for part in parts if part.op == "mul" for pair in _in_order(part, capitals)}
-    return capitals if any(pair[::-1] in orders for pair in orders) else []
+    raised = (part.args[0] for part in subterms(term) if part.op == "pow" and part.args[0].op == "mul")
+    is_raised = any(any(_in_order(product, capitals)) for product in raised)
+    return capitals if is_raised or any(pair[::-1] in orders for pair in orders) else []
 
 
 def _in_order(product: Term, capitals: list[Term]) -> Iterator[tuple[Term, Term]]:

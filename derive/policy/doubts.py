@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain
 
 from derive.engines.decide import decide, holds_numerically
 from derive.engines.findings import Fails, Holds, Open
@@ -109,6 +111,20 @@ def may_convolve(inquiry: Inquiry) -> bool:
     )
 
 
+def may_cross_multiply(inquiry: Inquiry) -> bool:
+    products = (part for part in subterms(inquiry.link.both) if part.op == "mul" and part.name == "×")
+    arrows = (
+        [f for f in part.args if any("vec" in s.name.accents for s in free_symbols(f))] for part in products
+    )
+    return any(len(vectors) > 1 for vectors in arrows)
+
+
+def raises_what_is_numbered(inquiry: Inquiry) -> bool:
+    link = inquiry.link
+    bases = [part.args[0].name.stem for part in subterms(link.both) if part.op == "pow"]
+    return Topic.NUMBERED in link.facts.remarks(bases, general=False)
+
+
 def is_tight_everywhere(inquiry: Inquiry) -> bool:
     """Nobody bounds a thing by itself, so something that tells the sides apart was not read."""
     link, reading = inquiry.link, inquiry.holding
@@ -166,7 +182,8 @@ def never_met_a_case(inquiry: Inquiry) -> bool:
     link, used = inquiry.link, inquiry.holding.resolved.used if inquiry.holding else ()
     # Nor does a formula that another section gave the letter.
     stale = {found.head.name for found in used if not link.facts.in_scope(found)}
-    written = (side for part in subterms(link.both) if part.op == "eq" for side in part.args)
+    stated = subterms(link.both, *(found.body for found in used))
+    written = (side for part in stated if part.op == "eq" for side in part.args)
     equations = (part for part in _sampled_parts(inquiry) if part.op == "eq")
     labels = [label_of(side) for part in equations for side in part.args]
     labels += [side for side in written if side.name in stale]
@@ -278,15 +295,30 @@ def may_mean_another_function(inquiry: Inquiry) -> bool:
     )
 
 
-def is_a_list_for_a_number(inquiry: Inquiry) -> bool:
-    """`(12, 18) = 6` is a greatest common divisor, and `((1, 2), (3, 4)) = 11` an inner product."""
+def may_pass_a_gradient_back(inquiry: Inquiry) -> bool:
+    """After `y = w x`, `dw = x dy` is no substitution but a backward pass."""
     link = inquiry.link
-    return (
-        link.is_plain_arithmetic
-        and link.left.op == "matrix"
-        and link.right.op == "num"
-        and link.right is not ZERO
-    )
+    return link.left.op == "tangent" and contains(link.right, "differential")
+
+
+def multiplies_shapes(inquiry: Inquiry) -> bool:
+    """As in `(2 × 3)(3 × 4) = 2 × 4`."""
+    link = inquiry.link
+    sizes, result = (list(_factors(side)) for side in link.both.args)
+    is_written = link.right.name == "×" and len(result) == 2 and len(sizes) > 2 and not len(sizes) % 2
+    return is_written and sizes[1:-1:2] == sizes[2::2] and result == [sizes[0], sizes[-1]]
+
+
+def _factors(term: Term) -> Iterator[Term]:
+    return chain.from_iterable(map(_factors, term.args)) if term.op == "mul" else iter([term])
+
+
+def is_a_list_for_a_number(inquiry: Inquiry) -> bool:
+    """`(12, 18) = 6` is a greatest common divisor, `((1, 2), (3, 4)) = 11` a product, `A[1, 0]` an entry."""
+    link = inquiry.link
+    is_listed = link.is_plain_arithmetic and link.left.op == "matrix" and link.right is not ZERO
+    is_indexed = link.left.op == "mul" and [part.op for part in link.left.args] == ["sym", "matrix"]
+    return link.right.op == "num" and (is_listed or (is_indexed and len(link.left.args[1].args) == 2))
 
 
 def is_an_approximate_probability(inquiry: Inquiry) -> bool:

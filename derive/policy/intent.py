@@ -17,6 +17,7 @@ from derive.reading.stance import Stance
 from derive.terms.build import CONDITIONS, ZERO, neg, sub
 from derive.terms.fold import folded
 from derive.terms.probability import operator_of, operators
+from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, label_of, subterms, unnamed
 
 # Short formulas come in families, as `y = mx + 3` and `y = mx + 4` do.
@@ -114,7 +115,7 @@ def _the_point_of_the_line(miss: Miss) -> bool:
     if miss.reading.follows and (link.is_numeric or sides in stated):
         return True  # two equations of a system may well differ by little
     miscopied = (repair.kind == "sign" and not miss.reading.follows) or (
-        link.is_variant and repair.kind == "number"
+        link.is_variant and (repair.kind == "number" or _mends_a_matrix(repair))
     )
     if repair.kind == "direction" or not link.is_first or miscopied:
         return False
@@ -171,6 +172,8 @@ def _a_property_in_words(miss: Miss) -> bool:
         return False  # a long step has lost a factor
     if repair.kind in ("factor", "exponent"):  # y² = y, or y² = 1
         squared = repair.new.op == "pow" and repair.new.args[1].op == "num"
+        if squared and not _may_be_its_own_square(repair.new, claim.right):
+            return False
         recounted = old.keys() & new.keys() if squared else (old - new) + (new - old)
         if "" in described and any(s.name.letter in _LABELS for s in recounted):
             return True
@@ -180,15 +183,36 @@ def _a_property_in_words(miss: Miss) -> bool:
     # f(-x) = f(x), E[g(-X)] = E[g(X)], or (-1)^n = 1
     around = [part for part in written_parts(claim.right) if repair.old in subterms(*part.args)]
     even: set[str] = {names.family(part.name.head) for part in around if part.op in ("sym", "call")}
-    even |= free_names(repair.old) if any(map(operator_of, around)) else set()
-    even |= {part.args[1].name for part in around if part.op == "pow"}
+    even |= _flipped_names(repair) if any(map(operator_of, around)) else set()
+    even |= {part.args[1].name for part in around if part.op == "pow" and _flips_all(repair)}
     return not described.isdisjoint(even)
+
+
+def _may_be_its_own_square(power: Term, side: Term) -> bool:
+    """Whoever writes y for y² writes no power of y beside it."""
+    base = power.args[0]
+    is_raised = any(part.op == "pow" and part.args[0] is base for part in written_parts(side))
+    return not (operators(base) or is_raised)
+
+
+def _flipped_names(repair: Repair) -> frozenset[str]:
+    """Of the summands whose sign the edit changes."""
+    return frozenset().union(*map(free_names, _summands(repair.old) - _summands(repair.new)))
+
+
+def _flips_all(repair: Repair) -> bool:
+    return _summands(repair.old).isdisjoint(_summands(repair.new))
+
+
+def _summands(term: Term) -> set[Term]:
+    return {*(term.args if term.op == "add" else (term,))}
 
 
 def _a_variant(miss: Miss) -> bool:
     """Texts give one name to many variants of a formula, with no word to say so."""
     link, kind = miss.link, miss.repair.kind
     flipped = kind == "ratio" and miss.repair.old.op == "div" and not miss.link.is_numeric
+    flipped |= _mends_a_matrix(miss.repair)
     # What `Var(X)` is in terms of other moments is not the author's to choose.
     fixed = miss.is_mechanical and all(map(operators, link.both.args))
     is_long = miss.kept >= LEAST_AROUND_A_NUMBER and Stance.NEW not in link
@@ -202,6 +226,12 @@ def _a_variant(miss: Miss) -> bool:
     cited = Stance.CITING in link and miscounts and link.facts.is_reliable(old)
     derived = cited or Stance.DERIVED | Stance.ASSERTED in link
     return not next_row and (not derived or old.doubtful or Stance.NEW | Stance.CONDITIONAL in link)
+
+
+def _mends_a_matrix(repair: Repair) -> bool:
+    """No variant of a formula is the same product with a transpose or an inverse less."""
+    old, new = (sum(part.op == "inverse" for part in written_parts(t)) for t in (repair.old, repair.new))
+    return bool(repair.side) and (repair.kind == "transpose" or (repair.kind == "exponent" and new > old))
 
 
 def _the_last_of_a_family(miss: Miss) -> bool:

@@ -24,7 +24,8 @@ from derive.terms.printer import latex
 from derive.terms.term import TooDeep
 from derive.terms.work import Exhausted
 
-_STRUCTURAL = ("shape-clash", "no-such-entry", "doubled-sign", "nowhere-real")  # no point can show these
+# No point can show these.
+_STRUCTURAL = ("shape-clash", "no-such-entry", "doubled-sign", "nowhere-real", "idle-index")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,14 @@ class Judgement:
     argument: tuple[Instance, ...] = ()  # the earlier lines that confirm it, at the points where they do
     faulty: bool = False  # refuted, or meant as an identity and none: no step from it is confirmed
     as_written: Judgement | None = None  # if it was decided by what custom means by its names
+
+    @property
+    def as_definition(self) -> Judgement:
+        """A name that custom has checked still takes its value, in doubt if that is wrong."""
+        if self.as_written is None:
+            return self
+        verdict = Verdict.UNKNOWN if self.verdict.refutes else Verdict.GIVEN
+        return replace(self.as_written, faulty=self.faulty, verdict=verdict)
 
 
 Judge = Callable[[Link], Judgement]  # `judge`, or a cache in front of it

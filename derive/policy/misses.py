@@ -73,7 +73,7 @@ class Miss:
             lost = bool(repair.side) and not self.link.head and likeliest  # an exponent of -1
             return repair.old.op in ("div", "inverse") or bool(repair.old.shape) or lost
         if repair.kind == "factor":
-            return letters(repair.old) == letters(repair.new)  # a number was lost or came in
+            return letters(repair.old) == letters(repair.new) or self._restores_a_mean  # a number was lost
         if repair.kind == "exponent":
             return free_names(repair.old) == free_names(repair.new)
         if repair.kind in ("order", "transpose"):
@@ -92,6 +92,15 @@ class Miss:
                 break
             old, new = map(label_of, changed[0])
         return old, new
+
+    @property
+    def _restores_a_mean(self) -> bool:
+        """The `1/n` before a sum of n terms."""
+        old, new = letters(self.repair.old), letters(self.repair.new)
+        sizes = {part.args[3] for part in written_parts(self.repair.old) if part.op == "sum"}
+        divisors = {part.args[1] for part in written_parts(self.repair.new) if part.op == "div"}
+        is_lost = not old - new and (new - old).keys() <= sizes & divisors
+        return bool(self.repair.side) and is_lost and not self.link.is_variant
 
     @property
     def _shifts_an_index(self) -> bool:

@@ -16,6 +16,7 @@ from derive.policy import (
     doubts,
     evidence,
     givens,
+    indices,
     missteps,
     objections,
     restatements,
@@ -90,6 +91,13 @@ _CONVOLUTION = _unknown(
     "other-reading", "its * may be a convolution, which is not compared", doubts.may_convolve,
     "We convolve. So $(f(t) * g(t))' = f'(t) * g(t) + f(t) * g'(t)$.",
     "We multiply. So $(f(t) * g(t))' = f'(t) * g(t) + f(t) * g'(t)$.")
+_CROSS_PRODUCT = _unknown(
+    "other-reading", "its × may be a cross product, which is not compared", doubts.may_cross_multiply,
+    r"So $\vec a \times \vec a = |\vec a|^2$.", r"So $\vec a \cdot \vec a = |\vec a|^2$.")
+_NUMBERED = _unknown(
+    "other-reading", "its superscripts may number layers or steps; put them in brackets",
+    doubts.raises_what_is_numbered,
+    "Let $x^k$ be the last iterate. So $x^k x^k = x^{2k}$.", "Let $x^k$ be a power. So $x^k x^k = x^{2k}$.")
 _RANDOM_LIMIT = _unknown(
     "unsupported", "a sum with a random number of terms is not compared", constancy.has_a_random_limit,
     r"Let $N$ be a random variable. So $E[\sum_{i=1}^N X_i] = \sum_{i=1}^N E[X_i]$.",
@@ -102,7 +110,7 @@ _GUESSED_RELATION = _unknown(
 
 # Why a link that holds as we read it is still not confirmed
 CAVEATS = (
-    _OTHER_MEANING, _HELD_CONSTANT, _CONVOLUTION, _RANDOM_LIMIT,
+    _OTHER_MEANING, _HELD_CONSTANT, _CONVOLUTION, _CROSS_PRODUCT, _NUMBERED, _RANDOM_LIMIT,
     _unknown("other-reading", "it holds only if a name is constant, and its definition makes it vary",
              lambda q: constancy.freezes_a_definition(q.link, q.holding),
              r"Let $u = x^2$. So $\int_0^1 u x \, dx = u / 2$.",
@@ -187,7 +195,7 @@ BARS = (
     _unknown("other-arithmetic", "the text speaks of an arithmetic other than that of the reals",
              doubts.has_other_arithmetic,
              r"In $\mathbb{Z}_7$, $5 + 4 = 2$.", r"In $\mathbb{Z}$, $5 + 4 = 2$."),
-    _OTHER_MEANING, _CONVOLUTION, _RANDOM_LIMIT,
+    _OTHER_MEANING, _CONVOLUTION, _CROSS_PRODUCT, _NUMBERED, _RANDOM_LIMIT,
     _unknown("unread-condition", "words limit it to a variant or to some entries; write that as a formula",
              doubts.is_of_a_variant,
              "Let $u = 2x^2$. Without the factor, $u' = 2x$.", "Let $u = 2x^2$. So $u' = 2x$."),
@@ -202,6 +210,11 @@ BARS = (
     _unknown("other-reading", "its letter may name something else here; say what it is",
              doubts.may_mean_another_function,
              r"The flux at the start is $\Phi(0) = 0.2$.", r"The normal law has $\Phi(0) = 0.2$."),
+    _unknown("other-reading", "its d may mark a gradient in a backward pass; write the derivatives out",
+             doubts.may_pass_a_gradient_back,
+             r"Let $y = e^x$. So $dx = y \, dy$.", r"Let $y = e^x$. So $dy = x \, dx$."),
+    _unknown("other-arithmetic", "these are the shapes of a matrix product", doubts.multiplies_shapes,
+             r"So $(2 \times 3)(3 \times 4) = 2 \times 4$.", r"So $(2 \times 3)(3 \times 4) = 2 \times 5$."),
     _unknown("other-reading", "its brackets stand for an operation; name it", doubts.is_a_list_for_a_number,
              "So $(12, 18) = 6$.", "So $(12, 18) = (6, 9)$."),
     _unknown("approximation", "the text calls this an approximation", doubts.is_an_approximate_probability,
@@ -278,6 +291,8 @@ DIRECT_EVIDENCE = (
     _evidence("one small edit makes it follow from the lines before it", missteps.slip_in_argument,
               r"We know that $u_t + 3 v_t \le w_t$. So $2 u_t + 1 \le 2 w_t + 1 - 7 v_t$.",
               r"We know that $u_t + 3 v_t \le w_t$. So $2 u_t + 1 \le 2 w_t + 1 - 6 v_t$."),
+    _evidence("a sum runs over an index that its terms lack", indices.idle_index,
+              r"The mean is $m = \frac1n \sum_{i=1}^n x_j$.", r"The mean is $m = \frac1n \sum_{j=1}^n x_j$."),
     _evidence("its proof ends one small edit away", slips.end_of_proof,
               "Theorem: We have $s = a^2 - 2ab + b^2$.\n\nProof: $s = (a+b)^2 = a^2 + 2ab + b^2$",
               "Theorem: We have $s = a^2 + 2ab + b^2$.\n\nProof: $s = (a+b)^2 = a^2 + 2ab + b^2$"),

@@ -29,6 +29,7 @@ from derive.terms.walk import contains, free_names, subterms
 
 # That are searched for a near miss. A name has often meant many things, and one of them is near by luck.
 MAX_READINGS, MAX_READINGS_OF_A_NAME = 5, 3
+_MISFITS = ("shape-clash", "shape-unclear")
 
 
 def doubled_sign(inquiry: Inquiry) -> Outcome | None:
@@ -137,7 +138,9 @@ def holds_by_accident(inquiry: Inquiry) -> bool:
 def lost_transpose(inquiry: Inquiry) -> Outcome | None:
     """Shapes are guessed from the transposes, so this edit is tried on the sides as they are written."""
     link = inquiry.link
-    may_define = link.head and not link.is_instance
+    # A formula whose shapes do not fit defines nothing.
+    is_misfit = link.is_variant and inquiry.own.finding.code in _MISFITS
+    may_define = link.head and not link.is_instance and not is_misfit
     if (
         link.sign != "="
         or not link.is_comparable
@@ -147,7 +150,7 @@ def lost_transpose(inquiry: Inquiry) -> Outcome | None:
         return None
     own = inquiry.own
     left, right = ({s.name for s in variables_of(link.facts.sure, side)} for side in link.both.args)
-    misfit = own.finding.code in ("shape-clash", "shape-unclear") and (right <= left or link.has_derivative)
+    misfit = own.finding.code in _MISFITS and (right <= left or link.has_derivative)
     if not (misfit or (inquiry.failing and are_related(inquiry.failing.claim))):
         return None
     for edited in with_one_transpose(link.right):

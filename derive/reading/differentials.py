@@ -1,27 +1,37 @@
-"""What a `d` before a matrix or a vector marks: a gradient in a backward pass, or else a differential."""
+"""What a `d` before a symbol marks: a gradient in a backward pass, or else a differential."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
-from derive.reading.definitions import meanings, reached
+from derive.reading.definitions import is_quantity, meanings, reached
 from derive.reading.resolve.names import twin
 from derive.reading.scope import Scope
 from derive.reading.shorthands import LOSSES, differentiated_name, gradient_named
 from derive.terms import build as b
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, rewrite, subterms
+from derive.terms.walk import contains, free_names, rewrite, substitute, subterms
 
 _BATCH_SIZES = frozenset("mnNBT")
 _MARKS = frozenset({"d", r"\mathbf{d}", r"\mathrm{d}"})
+_VARIATION = r"\delta"
 _STEP = b.sym(r"\mathrm{step}")
 _OF_ARRAYS = ("transpose", "trace", "det", "inner")
 
 
 def with_marks_read(scope: Scope, left: Term, right: Term) -> tuple[Term, Term]:
+    if _VARIATION in free_names(left) and not is_quantity(scope, b.sym(_VARIATION)):
+        return _as_variations(scope, left, right) or (left, right)
     is_marked = differentiated_name(left) or any(_is_mark(part) for part in subterms(left))
-    found = is_marked and (_as_gradients(scope, left, right) or _as_differentials(scope, left, right))
-    return found or (left, right)
+    readings = (_as_gradients, _as_differentials, _as_unrelated) if is_marked else ()
+    return next(filter(None, (read(scope, left, right) for read in readings)), (left, right))
+
+
+def _as_variations(scope: Scope, left: Term, right: Term) -> tuple[Term, Term] | None:
+    """`δy = 2x δx` after `y = x²`."""
+    marked = (substitute(side, {b.sym(_VARIATION): b.sym("d")}) for side in (left, right))
+    return None if "d" in free_names(left) | free_names(right) else _as_differentials(scope, *marked)
 
 
 def _as_gradients(scope: Scope, left: Term, right: Term) -> tuple[Term, Term] | None:
@@ -63,13 +73,8 @@ def _as_gradients(scope: Scope, left: Term, right: Term) -> tuple[Term, Term] | 
 def _as_differentials(scope: Scope, left: Term, right: Term) -> tuple[Term, Term] | None:
     """`d(XᵀX)` is how `XᵀX` starts to move when each symbol that has a `d` of its own moves by that."""
     marked: list[Term] = []
-
-    def hidden(operand: Term) -> Term:
-        marked.append(operand)
-        return _STEP
-
     both = Term("row", (left, right))
-    plain = _marks_read(both, hidden)
+    plain = _marks_read(both, partial(_hidden, marked))
     if not all(map(_is_of_first_order, plain.args)) or any(map(_is_mark, subterms(plain))):
         return None
     symbols = [operand for operand in dict.fromkeys(marked) if operand.op == "sym"]
@@ -79,7 +84,9 @@ def _as_differentials(scope: Scope, left: Term, right: Term) -> tuple[Term, Term
         found.sizes for symbol in free for found in scope.declarations.get(symbol.name, ())
     )
     # Between symbols alone it says how they are related, which we could not know.
-    if not free or not of_arrays or set(marked) <= set(free) or contains(both, "integral"):
+    if not free or set(marked) <= set(free) or contains(both, "integral"):
+        return None
+    if not of_arrays and not _is_substitution(scope, both, marked, free):
         return None
 
     def differential(operand: Term) -> Term:
@@ -91,6 +98,48 @@ def _as_differentials(scope: Scope, left: Term, right: Term) -> tuple[Term, Term
         return Term("differential", (operand, b.at(b.diff(moved, _STEP, "d"), _STEP, b.ZERO)))
 
     return _marks_read(left, differential), _marks_read(right, differential)
+
+
+def _is_substitution(scope: Scope, both: Term, marked: list[Term], free: list[Term]) -> bool:
+    """As `du = 2x dx` after `u = x²`. A random process, such as `W_t`, has a calculus of its own."""
+    bound = [operand for operand in marked if operand not in free]
+    reaches = {part for operand in bound for part, _ in reached(scope, operand)}
+    is_ordinary = not any(symbol.name.is_capital or symbol.args for symbol in free)
+    is_ordinary &= not (scope.loss or scope.is_backward)
+    return is_ordinary and reaches.issuperset(free) and _has_only_differentials(scope, both)
+
+
+def _as_unrelated(scope: Scope, left: Term, right: Term) -> tuple[Term, Term] | None:
+    """In `dv = e^x dx` the `d` is still no factor, so it is an unspecified function."""
+    if not _has_only_differentials(scope, Term("row", (left, right))):
+        return None
+    unspecified = partial(b.call, r"\mathrm{d}(#)")
+    return _marks_read(left, unspecified), _marks_read(right, unspecified)
+
+
+def _has_only_differentials(scope: Scope, both: Term) -> bool:
+    """Whether each term ends in one, such as `dx`, and nothing makes `d` a number or a function."""
+    is_function = any(p.op == "call" and _is_mark(p) and p.args[0].op == "sym" for p in subterms(both))
+    if is_quantity(scope, b.sym("d")) or "d" in scope.domains or is_function or contains(both, "integral"):
+        return False
+    marked: list[Term] = []
+
+    def ends_in_one(term: Term) -> bool:
+        if term.op in ("add", "row"):
+            return all(map(ends_in_one, term.args))
+        if term.op in ("neg", "div", "abs"):
+            return ends_in_one(term.args[0])
+        if term.op == "mul":
+            return any(map(ends_in_one, term.args[-1:] if term.args[-1].op == "sym" else term.args))
+        return _STEP.name in free_names(term)
+
+    plain = _marks_read(both, partial(_hidden, marked))
+    return ends_in_one(plain) and any(operand.op == "sym" for operand in marked)
+
+
+def _hidden(marked: list[Term], operand: Term) -> Term:
+    marked.append(operand)
+    return _STEP
 
 
 def _is_mark(term: Term) -> bool:

@@ -144,6 +144,7 @@ class Topic(Enum):
     USUAL_FUNCTIONS = auto()  # the subject is one in which Φ, Γ and σ mean what they usually do
     SUMMATION = auto()  # repeated indices are summed
     FROZEN = auto()  # a derivative may hold some part fixed
+    NUMBERED = auto()  # its superscript counts layers or steps
     CYCLIC = auto()  # indices may wrap around
     CONVOLUTION = auto()  # which `*` may stand for
     SYMMETRY = auto()  # some matrix may be symmetric

@@ -15,7 +15,7 @@ from derive.reading.prose.functions import function_named
 from derive.reading.prose.introductions import changed, introduced
 from derive.reading.prose.mentions import Mentions, ReaderFor
 from derive.reading.prose.regimes import limits_in, regimes_in
-from derive.reading.prose.remarks import is_unread, topics_in, unattached
+from derive.reading.prose.remarks import is_unread, numbered_above, topics_in, unattached
 from derive.reading.prose.sentences import Sentence
 from derive.reading.scope import Scope
 
@@ -38,6 +38,7 @@ def said_in(sentence: Sentence, scope: Scope, reader_for: ReaderFor) -> Iterator
     yield from laws
     yield from _meanings(text, scope, laws)
     yield from topics_in(text, heading=sentence.heading)
+    yield from numbered_above(sentence)
     yield from dependence_in(text)
     yield from unattached(text, scope)
     yield from conventions_in(sentence.spelt())

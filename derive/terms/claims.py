@@ -9,6 +9,9 @@ from enum import StrEnum
 from derive.terms.domains import Domain
 from derive.terms.term import Term
 
+# For each way to write a remainder: whether it vanishes beside its order, or only stays bounded.
+REMAINDERS = {"O(#)": False, r"\mathcal{O}(#)": False, "o(#)": True, r"\mathcal{o}(#)": True}
+
 
 class Property(StrEnum):
     """What the text may say of a matrix or vector. Each value completes "true if A is ..."."""

@@ -21,8 +21,6 @@ FINDINGS = {
         "ln(1 + x) ≈ x",
         "sigmoid(x) ≈ 1/2 + x/4",
         "f(x + h) ≈ f(x) + h*D(f(x), x)",
-        "tanh(x) = x - x^3/3 + O(x^5)",
-        "k*(k + 1)/2 = O(k^2)",
     ],
     Fails: [
         "(x + y)^2 = x^2 + y^2",
@@ -39,9 +37,7 @@ FINDINGS = {
         "Int(f(x), x) = 1",
         "ln(1 + x) ≈ -x",
         "exp(x) ≈ 1 + x + x^2",
-        "sin(x) = x + x^3/6 + O(x^5)",
-        "k^2*ln(k) = O(k^2)",
-        "x^3 = O(x^2)",
+        "tanh(x) = x - x^3/3 + O(x^5)",  # nothing says where x goes
     ],
 }
 

@@ -5,12 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from derive.notation.syntax import Name, Number, Scripted
 from derive.reading.facts import Extent, HasProperty, Remark, Said, Topic
 from derive.reading.prose import cues
 from derive.reading.prose.descriptions import implying
 from derive.reading.prose.mentions import Mention, Mentions
+from derive.reading.prose.sentences import Sentence
 from derive.reading.prose.wording import DESCRIPTIONS, PAUSE
 from derive.reading.scope import Scope
+from derive.reading.written.nodes import listed
+from derive.reading.written.stems import stem_of
 from derive.terms.claims import Property
 
 # What a word may say of any symbol, and for how long
@@ -45,6 +49,15 @@ def topics_in(text: Mentions, *, heading: bool) -> Iterator[Said]:
         yield from (Said(Remark(name, Topic.NONLINEAR)) for name in _described_at(text, found.start()))
     if any(_is_reason_in_words(text.text, found.end()) for found in cues.find("because", text.text)):
         yield Said(Remark("", Topic.UNREAD), Extent.SENTENCE)
+
+
+def numbered_above(sentence: Sentence) -> Iterator[Said]:
+    """As after "let $x^k$ be the k-th iterate"."""
+    lone = (one for one in sentence.statements() if not one.chain.signs)
+    for statement in (one for one in lone if cues.starts_with("numbered", one.after)):
+        raised = (item for item in listed(statement.chain.members[0]) if isinstance(item, Scripted))
+        stems = (stem_of(item.base) for item in raised if isinstance(item.sup, Name | Number))
+        yield from (Said(Remark(stem, Topic.NUMBERED), Extent.SECTION) for stem in stems if stem)
 
 
 def unattached(text: Mentions, scope: Scope) -> Iterator[Said]:

@@ -8,14 +8,16 @@ from fractions import Fraction
 from derive.reading.resolve import names
 from derive.reading.resolve.matching import parts_of
 from derive.reading.resolve.record import Record
-from derive.terms.build import INFINITY, PLUS_MINUS, compare, num
-from derive.terms.claims import Assumptions, Property
+from derive.terms.build import INFINITY, PLUS_MINUS, ZERO, compare, num
+from derive.terms.claims import REMAINDERS, Assumptions, Property
 from derive.terms.domains import SIZE, Domain
 from derive.terms.names import Name
 from derive.terms.term import Term
-from derive.terms.walk import free_names
+from derive.terms.walk import free_names, free_symbols
 
 _SIGNS = Domain(values=(Fraction(-1), Fraction(1)))
+_COUNTS = frozenset("nNmMkKdDT")
+_SMALL = ("h", r"\epsilon", r"\varepsilon", r"\delta", r"\Delta", r"\eta")
 Reader = Callable[[Term], Term | None]
 
 
@@ -65,7 +67,27 @@ def assume(
         if size.op == "sym" and size.name in free:
             domains[size.name] = domains.get(size.name, whole).meet(whole) or whole
     tends = {name: point for name, point in scope.tends.items() if name in free}
+    tends = tends or _customary_limit(terms[-1], parts)
     return Assumptions(domains, properties, tuple(dict.fromkeys(conditions)), tuple(laws), tends)
+
+
+def _customary_limit(right: Term, parts: list[Term]) -> dict[str, Term]:
+    """`O(h²)` is for small h and `O(1/n)` for large n, as is `O(x²)` after a series and alone."""
+    orders = [part.args[0] for part in parts if part.op == "call" and part.name in REMAINDERS]
+    variables = [symbol for symbol in free_symbols(*orders) if not symbol.shape and not symbol.args]
+    if len(variables) != 1:
+        return {}
+    name = variables[0].name
+    is_small = name.startswith(_SMALL) or (right.op == "add" and name not in _COUNTS)
+    return {name: ZERO if is_small and _vanishes_with(orders[0], name) else INFINITY}
+
+
+def _vanishes_with(order: Term, name: str) -> bool:
+    if order.op == "pow":
+        return order.args[1].op != "neg" and _vanishes_with(order.args[0], name)
+    if order.op in ("mul", "add"):
+        return any(_vanishes_with(part, name) for part in order.args)
+    return _vanishes_with(order.args[0], name) if order.op in ("div", "abs", "sqrt") else order.name == name
 
 
 def _domain(record: Record, name: Name) -> Domain | None:

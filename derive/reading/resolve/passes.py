@@ -77,7 +77,7 @@ class _Link:
         record = self.record
         terms = self.expansion(self.written)
         if self.expansion.has_arrays(*terms) or any(
-            is_gradient(part) for part in parts_of(*terms) if part.op == "diff"
+            part.op == "tangent" or (part.op == "diff" and is_gradient(part)) for part in parts_of(*terms)
         ):
             self.shaping, terms = fit(self.expansion, terms, same_shape)
         used, remarks, open_choices = dict(record.used), list(record.remarks), set(record.open_choices)

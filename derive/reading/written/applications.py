@@ -11,12 +11,22 @@ from derive.reading.definitions import is_function, is_quantity
 from derive.reading.written.expectations import bare_expectation
 from derive.reading.written.interface import Cursor, Reading
 from derive.reading.written.leibniz import Leibniz
-from derive.reading.written.nodes import bracket_of, core, descendants, factors_of, listed, word_of
+from derive.reading.written.nodes import (
+    bracket_of,
+    core,
+    descendants,
+    factors_of,
+    is_operator,
+    letters_of,
+    listed,
+    word_of,
+)
 from derive.reading.written.stems import stem_of
 from derive.reading.written.symbols import Symbol, is_transpose, read_symbol, written_name
 from derive.terms import build as b
 from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
+from derive.terms.walk import fresh, substitute
 
 USUAL_FUNCTIONS = frozenset({"f", "g", "F", "G", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\sigma", r"\Gamma"})
 OPERATED = r"\,#)"  # in the name of `(T V)(s)`
@@ -31,7 +41,7 @@ def read_application(cursor: Cursor, node: s.Node) -> Term | None:
     """The application that starts at `node`, if it is one; the cursor is just past that node."""
     if expectation := bare_expectation(cursor, node):
         return expectation
-    if value := _operated_value(cursor, node):
+    if value := _operated_value(cursor, node) or _combined_value(cursor, node):
         return value
     reader, outer = cursor.reader, cursor.next
     bracket = bracket_of(outer)
@@ -88,6 +98,47 @@ def _operated_value(cursor: Cursor, node: s.Node) -> Term | None:
         return None
     cursor.take()
     return b.call(operated(operator.term, len(arguments)), function.term, *map(reader.term, arguments))
+
+
+def _combined_value(cursor: Cursor, node: s.Node) -> Term | None:
+    """`(f + g)(x)`, `(fg)'(x)` and `(f ∘ g)(x)` apply each function in the first bracket."""
+    reader, outer = cursor.reader, cursor.next
+    first, second = core(node), bracket_of(outer, "(")
+    primes = node.primes if isinstance(node, s.Scripted) and not (node.sub or node.sup) else 0
+    if not (
+        isinstance(first, s.Bracket) and first.opener == "(" and first.inside and (first is node or primes)
+    ):
+        return None
+    if not (outer and second and second.inside) or isinstance(second.inside, s.Separated | s.Related):
+        return None
+    stems = {stem for part in descendants(first.inside) for one in _letters(part) if (stem := stem_of(one))}
+    functions = {stem for stem in stems if _is_only_a_function(reader, stem)}
+    if not functions or any(bracket_of(part) for part in descendants(first.inside)):
+        return None
+    if not reader.choose("combination", functions == stems and _is_simple(second.inside), confirms=True):
+        return None
+    argument, parts = reader.term(second.inside), factors_of(first.inside)
+    if len(parts) == 3 and is_operator(parts[1], "∘"):
+        combination = b.call(f"{stem_of(parts[0])}(#)", reader.term(parts[2]))
+    else:
+        combination = reader.term(first.inside)
+    place = argument if argument.op == "sym" else fresh("x", combination, argument)
+    value = substitute(combination, {b.sym(name): b.call(f"{name}(#)", place) for name in functions})
+    for _ in range(primes):
+        value = Term("diff", (value, place), "d")
+    cursor.take()
+    if place is not argument:
+        value = b.at(value, place, argument) if primes else substitute(value, {place: argument})
+    return reader.wrapped(value, outer)
+
+
+def _letters(node: s.Node) -> list[s.Node]:
+    return list(letters_of(node)) if isinstance(node, s.Name) and node.splittable else [node]
+
+
+def _is_only_a_function(reader: Reading, stem: Name) -> bool:
+    is_known = is_function(reader.scope, stem) or (stem in ("f", "g") and stem in reader.lexicon.applied)
+    return is_known and not is_quantity(reader.scope, b.sym(stem))
 
 
 def derivative_at(cursor: Cursor, derivative: Leibniz) -> Term | None:
@@ -173,6 +224,9 @@ def _applied(reader: Reading, head: Symbol, inside: s.Node) -> Term:
     term = term or b.call(head.called(template), *head.indices, *arguments)
     for _ in range(order):
         term = Term("prime", (term,))
+    is_squared = len(exponents) == len(arguments) == 1 and reader.term(exponents[0]) is b.TWO
+    if is_squared and not order and is_function(reader.scope, head.name) and reader.choose("twice", False):
+        return term.with_args((*term.args[:-1], term))
     return reader.raised(term, *exponents)
 
 

@@ -16,6 +16,7 @@ from derive.reading.written.nodes import (
 )
 from derive.reading.written.symbols import is_transpose, label_text
 from derive.terms import build as b
+from derive.terms.decimals import figure
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, subterms
 
@@ -61,8 +62,11 @@ def interval(reader: Reading, membership: s.Related) -> tuple[Term, ...]:
 
 def _read_list(reader: Reading, node: s.Bracket, items: tuple[s.Node, ...]) -> Term:
     if node.opener == "⟨" and len(items) == 2:
-        return Term("inner", tuple(map(reader.term, items)))
-    if node.opener not in ("(", "[") or any(word_of(item) == "dots" for item in items):
+        pair = tuple(map(reader.term, items))
+        # Calculus books list the components of a vector in these brackets.
+        if not reader.choose("components", any(map(figure, pair)) and b.ZERO not in pair):
+            return Term("inner", pair)
+    if node.opener not in ("(", "[", "⟨") or any(word_of(item) == "dots" for item in items):
         raise Unread(node.span, "sets, and lists with dots, are not compared", "listing")
     if all(
         isinstance(item, s.Bracket) and item.opener == "[" and len(listed(item.inside)) > 1 for item in items

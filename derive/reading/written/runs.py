@@ -9,7 +9,7 @@ from derive.reading.definitions import is_quantity, sole_variable
 from derive.reading.scope import OPEN
 from derive.reading.written import applications, brackets, builtins, ellipsis, operators
 from derive.reading.written.interface import Reading
-from derive.reading.written.leibniz import leibniz, with_slashes_as_fractions
+from derive.reading.written.leibniz import leibniz, with_d_apart, with_slashes_as_fractions
 from derive.reading.written.nodes import Unread, bracket_of, core, is_letter, is_operator, with_core, word_of
 from derive.reading.written.stems import GREEK, spelled, stem_of
 from derive.source import Span
@@ -81,7 +81,7 @@ class RunCursor:
         start = self.at
         factors = [self.factor()]
         while self.next and not is_operator(self.next):
-            if stop_at_operators and self.at_function():
+            if stop_at_operators and (self.at_function() or self._at_differential()):
                 break
             previous, following = self.items[self.at - 1], self.next
             if isinstance(previous, s.Number) and isinstance(following, s.Number):
@@ -95,6 +95,12 @@ class RunCursor:
 
     def at_function(self) -> bool:
         return word_of(self.next) not in ("", "infinity") or bool(self.next and leibniz(self.next))
+
+    def _at_differential(self) -> bool:
+        """As the `dt` that ends `cos t dt`."""
+        rest = with_d_apart(self.items[self.at : self.at + 3], every=True)
+        is_last = len(rest) == 2 and is_letter(rest[0], "d") and bool(stem_of(core(rest[1])))
+        return is_last and self.reader.choose("differential", True, confirms=True)
 
     def _quotient(self, top: Term) -> Term:
         """`a/bc` divides by both, but `1/2 x` and `a/b (c + d)` go on multiplying."""
@@ -169,7 +175,7 @@ def _is_mixed_number(whole: s.Node, part: s.Node) -> bool:
 
 
 def _joined(reader: Reading, left: Term, operator: s.Operator, right: Term) -> Term:
-    maps = (side.name in (r"\pi", *applications.USUAL_FUNCTIONS) for side in (left, right))
+    maps = (side.name in (r"\pi", "h", *applications.USUAL_FUNCTIONS) for side in (left, right))
     if operator.text == "∘" and all(maps):
         raise Unread(operator.span, "a composition of functions is not compared", "unsupported")
     if spelling := _PRODUCTS.get(operator.text):

@@ -220,11 +220,7 @@ def _superscript(reader: Reading, symbol: Symbol, node: s.Node) -> tuple[str, li
     if isinstance(node, s.Separated | s.Related):  # no power has one, as in `J^{1,S}` and `x^{1:n}`
         return label_text(reader, node), []
     numbers_a_version = isinstance(node, s.Number) and node.value in (0, 1)
-    if (
-        numbers_a_version
-        and symbol.name.stem in reader.lexicon.versioned
-        and reader.choose("version", True, confirms=True)
-    ):
+    if numbers_a_version and symbol.name.stem in reader.lexicon.versioned and reader.choose("version", True):
         return label_text(reader, node), []
     if isinstance(node, s.Bracket) and node.inside:
         if node.opener == "[":
