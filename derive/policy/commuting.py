@@ -104,7 +104,7 @@ def _surely_numbers(term: Term) -> set[str]:
 
 
 def _reordered(term: Term, capitals: list[Term]) -> list[Term]:
-    """Those that are multiplied in both orders or raised together, among nothing but sums, products and powers."""
+    """Those that stand in both orders or under one power, among nothing but sums, products and powers."""
     parts = [part for part in subterms(term) if set(capitals) & set(subterms(*part.args))]
     if any(part.op not in (*_OF_MATRICES_TOO, "pow") for part in parts):
         return []

@@ -113,10 +113,11 @@ def may_convolve(inquiry: Inquiry) -> bool:
 
 def may_cross_multiply(inquiry: Inquiry) -> bool:
     products = (part for part in subterms(inquiry.link.both) if part.op == "mul" and part.name == "×")
-    arrows = (
-        [f for f in part.args if any("vec" in s.name.accents for s in free_symbols(f))] for part in products
-    )
-    return any(len(vectors) > 1 for vectors in arrows)
+    return any(sum(map(_has_a_bold_vector, product.args)) > 1 for product in products)
+
+
+def _has_a_bold_vector(term: Term) -> bool:
+    return any(symbol.name.is_bold and not symbol.name.is_capital for symbol in free_symbols(term))
 
 
 def raises_what_is_numbered(inquiry: Inquiry) -> bool:
