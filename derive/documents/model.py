@@ -33,6 +33,7 @@ class Maths:
     display: bool
     problem: str | None = None  # why the macros could not be expanded
     extent: Span | None = field(default=None, compare=False)  # with its delimiters and its label
+    of_code: bool = False  # it says what array code computes, and may borrow that code's notation
 
 
 class Gap(Enum):

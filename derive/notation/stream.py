@@ -10,7 +10,9 @@ from itertools import groupby, takewhile
 from derive.documents.marks import UNFINISHED_SUM
 from derive.documents.model import Document, Gap, Grid, Maths, Piece, Prose, flattened
 from derive.notation import vocabulary as words
+from derive.notation.arrays import in_array_notation
 from derive.notation.chains import Draft
+from derive.notation.code_signs import settle_code_signs
 from derive.notation.guesses import after_words, mark_guesses
 from derive.notation.latex import tokenise
 from derive.notation.layout import Part, lay_out
@@ -43,7 +45,9 @@ _EDGE = 24  # characters at the end of a piece that can tell whether it goes on
 
 def parse_document(document: Document) -> tuple[Item, ...]:
     decimal_comma = uses_decimal_comma(piece.text.chars for piece in flattened(document.pieces))
-    return parse_pieces(document.pieces, decimal_comma=decimal_comma)
+    items = parse_pieces(document.pieces, decimal_comma=decimal_comma)
+    is_of_code = any(isinstance(piece, Maths) and piece.of_code for piece in document.pieces)
+    return in_array_notation(items) if is_of_code else items
 
 
 def parse_pieces(pieces: Sequence[Piece], *, decimal_comma: bool) -> tuple[Item, ...]:
@@ -158,7 +162,7 @@ def _tokens(piece: Prose | Maths, decimal_comma: bool, *, opens_run: bool) -> li
         if isinstance(piece, Maths) and piece.display:
             tokens.insert(0, replace(tokens[0], kind="row"))
     if not isinstance(piece, Prose):
-        return tokens
+        return settle_code_signs(tokens) if piece.of_code else tokens
     tokens = settle_signs(tokens, piece.text.chars)
     if piece.dashed and tokens and _may_be_negated(tokens):
         first = tokens[0]

@@ -97,7 +97,10 @@ class Bracket:
 
 @dataclass(frozen=True, slots=True)
 class Command:
-    """ "frac" and "binom" (two arguments), "sqrt" (the radicand, then the degree if there is one)."""
+    """ "frac" and "binom" (two arguments), "sqrt" (the radicand, then the degree if there is one).
+
+    Beside code, also "index" (a place that is no label) and "such that" (a range and its condition).
+    """
 
     span: Span
     name: str

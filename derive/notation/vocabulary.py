@@ -355,4 +355,5 @@ ARITHMETIC_AFTER = tuple(_words(
 # After `4x`, these show that it is a factor.
 COMPARATIVES = _words("faster slower speedup more less fewer larger smaller bigger cheaper higher lower")
 IF_WORDS = _words("if for when where falls wenn für si 如果 若 当")
+PARITIES = {"even": 0, "odd": 1}
 OTHERWISE = _words("otherwise else elsewhere o.w o/w sonst 其他 其它 否则 其他情况")

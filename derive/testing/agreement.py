@@ -20,10 +20,10 @@ from derive.testing.doubts import doubts
 from derive.testing.drawing import Recipe, Stage
 from derive.testing.hints import hint
 from derive.testing.libraries import on_one_thread
+from derive.testing.loading import from_docstrings, source_of
 from derive.testing.problem import Problem
 from derive.testing.readings import Failure, Test, outcome
 from derive.testing.search import fresh_seed
-from derive.testing.sources import from_docstrings, source_of
 
 _HEADLINES = {
     Stage.ORDINARY: "differs from its formula on ordinary inputs",

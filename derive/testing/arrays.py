@@ -17,7 +17,7 @@ from derive.terms.identifiers import latex_name, python_name
 from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_symbols, rewrite, substitute, subterms
-from derive.testing.sources import Source
+from derive.testing.source import Source
 from derive.testing.spellings import loosely
 
 _INDEX, _TIME = b.sym("i"), b.sym("t")

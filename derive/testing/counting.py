@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
 from derive.reading.resolve.batches import MODULO
@@ -10,26 +9,22 @@ from derive.reading.resolve.matching import offset
 from derive.terms import build as b
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, free_symbols, subterms
-from derive.testing.sources import Source
+from derive.testing.prose import counts_from
+from derive.testing.source import Source
 
-_SUBJECT = r"\b(?:positions?|ind(?:ex|ices|exing)|time(?: ?steps)?|tokens|rows)\b[^.$]{0,24}?"
-_FROM = rf"{_SUBJECT}\b(?:from|at) \$?{{0}}\b|\b{{0}}-(?:based|indexed)\b(?! (?:class|label))"
-_FROM_ZERO, _FROM_ONE = (
-    re.compile(_FROM.replace("{0}", first), re.I) for first in ("(?:0|zero)", "(?:1|one)")
-)
 _FOLDS = ("sum", "prod", "maxover", "minover")
 
 
 def counted_as_said(source: Source) -> Source:
     """As in "positions count from 0"."""
-    if not _FROM_ZERO.search(source.words):
+    if not counts_from(0, "positions", source.words):
         return source
     return _with_zeros(source, _open_indices(source, source.parts))
 
 
 def counted_as_in_code(source: Source) -> Source | None:
     """From 0, if the text is silent and has a stride, a phase or a sum from 0 that depends on an index."""
-    if source.from_zero or _FROM_ONE.search(source.words):
+    if source.from_zero or counts_from(1, "positions", source.words):
         return None
     parts = source.parts
     strides = [k for p in parts if p.op == "sym" for k in subterms(*p.args) if k.op == "mul"]

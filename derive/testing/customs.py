@@ -8,35 +8,33 @@ from dataclasses import replace
 from functools import reduce
 
 from derive.checker.notes import Formula
+from derive.notation.arrays import CLOSED, HALF_OPEN, RANKED
 from derive.reading.definitions import define, forget, is_closed
+from derive.reading.prose import cues
 from derive.reading.resolve.batches import MODULO
 from derive.reading.resolve.matching import offset, rewrite_values, shifted
 from derive.reading.resolve.names import family, with_subscript
+from derive.reading.resolve.operations import SLICED, SLICED_LAST
 from derive.reading.resolve.symbols import class_counts
-from derive.reading.scope import OPEN, Declaration, Definition, Scope
+from derive.reading.scope import ALL, OPEN, Declaration, Definition, Scope
 from derive.terms import build as b
 from derive.terms.fold import folded
 from derive.terms.identifiers import python_name
-from derive.terms.names import Name
+from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_symbols, rewrite, substitute, subterms
-from derive.testing.indexing import AMONG, looked_up
 from derive.testing.meanings import meaning_of, norm_layer, statistic_of, total_of
-from derive.testing.prose import described_statistics, normalised, speaks_of_padding
+from derive.testing.passage import Passage
+from derive.testing.prose import described_statistics, normalised
 from derive.testing.results import terms_of
 
 _ORDER = re.compile(r"_\{([pq])\}")  # of a norm
 _UNUSED = b.sym(Name.of(r"\sigma", primes=3))
 
 
-def _as_index(place: Term) -> Term:
-    """A remainder keeps its spelling under a floor, where an index has its numbers gathered."""
-    return b.apply("floor", place, spelling=MODULO) if place.name == MODULO else place
-
-
 def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, Term]:
     """Those that the text does not define. A sum with no index is of all entries."""
-    counts, is_padded = class_counts(scope), speaks_of_padding(words)
+    counts, is_padded = class_counts(scope), cues.has("code.zero-padded", words)
     stated = [one for found in scope.definitions.values() for one in found]
     parts = subterms(term, *(one.body for one in stated))
     others = {*(k for one in stated for k in one.head.args), *(k for part in parts for k in bound_by(part))}
@@ -56,8 +54,10 @@ def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, T
             return b.call(Name.of("cross", "mathrm", brackets="(#,#)"), *part.args)
         if part.op == "mul":
             return _guarded(part)
-        if part.op in ("maxover", "minover"):
-            return _among(part)
+        if part.op == "sym" and (found := _looked_up(part)).op == "call" and not found.args[0].args:
+            sliced[found.args[0].name] = (Declaration(found.args[0], (OPEN,) * len(found.args[1:])),)
+        if part.op == "sym":
+            return found
         if part.op == "cases":
             return _without_overlap(part)
         if part.op != "call" or part.name in scope.definitions:
@@ -68,10 +68,9 @@ def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, T
             return b.mul(b.sym(part.name.head, *indices), last)  # an entry before a bracket is a factor
         name = python_name(part.name.head).lower().replace("_", "")
         name = "cosine" if name in ("sim", "cos") and "cosine" in words.lower() else name
-        if entry := looked_up(part.with_args(tuple(map(_as_index, part.args)))):
-            if entry.op == "call" and entry.args[0] is (array := part.args[0]):
-                sliced[array.name] = (Declaration(array, (OPEN,) * len(entry.args[1:])),)
-            return entry
+        if name == RANKED and cues.has("code.descending", words) != cues.has("code.ascending", words):
+            up = statistic_of("sort", last)
+            return up if cues.has("code.ascending", words) else b.neg(statistic_of("sort", b.neg(last)))
         if "|#" in part.name and len(part.args) == 1 and (order := _ORDER.search(part.name)):
             return Term("norm", (*part.args, b.sym(order[1])))
         if len(part.args) == 1 and name in ("layernorm", "rmsnorm"):
@@ -82,6 +81,22 @@ def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, T
     scope, term = rewritten(scope, term, spelt_out)
     declarations = {name: found for name, found in sliced.items() if name not in scope.definitions}
     return replace(scope, declarations={**declarations, **scope.declarations}), term
+
+
+def _looked_up(entry: Term) -> Term:
+    """A slice, if any place is a range. A floor keeps the spelling of a remainder as an index."""
+    places = [b.apply("floor", k, spelling=MODULO) if k.name == MODULO else k for k in entry.args]
+    ranges = [place for place in places if place.name.letter in (CLOSED, HALF_OPEN)]
+    if not ranges:
+        return entry.with_args(tuple(places))
+    if len(ranges) < len(places):
+        array, word = entry.with_args(tuple(ALL if k in ranges else k for k in places)), SLICED
+    else:
+        array, word = (
+            b.sym(entry.name.but(subscript=())),
+            SLICED if entry.name.subscript[0] == PLACE else SLICED_LAST,
+        )
+    return b.call(Name.of(word, "mathrm", brackets=f"(#{',#' * len(ranges)})"), array, *ranges)
 
 
 def rewritten(scope: Scope, term: Term, rule: Callable[[Term], Term]) -> tuple[Scope, Term]:
@@ -103,16 +118,6 @@ def _guarded(product: Term) -> Term:
         return product
     test = Term("and", tuple(tests)) if len(tests) > 1 else tests[0]
     return b.cases((b.mul(*rest, spelling=product.name), test), (b.ZERO, b.ONE))
-
-
-def _among(extreme: Term) -> Term:
-    body, *limits = extreme.args
-    if body.op != "mul" or body.args[0].name.letter != AMONG:
-        return extreme
-    beyond = b.neg(b.INFINITY) if extreme.op == "maxover" else b.INFINITY
-    return extreme.with_args(
-        (b.cases((b.mul(*body.args[1:]), body.args[0].args[0]), (beyond, b.ONE)), *limits)
-    )
 
 
 def _without_overlap(cases: Term) -> Term:
@@ -152,12 +157,12 @@ def _with_pairs(total: Term, others: Collection[Term]) -> Term:
     return total
 
 
-def with_described(scope: Scope, text: str) -> Scope:
+def with_described(scope: Scope, passage: Passage) -> Scope:
     """With the μ of "where μ is the mean of x", and the equation of "each row of p sums to 1"."""
-    for head, statistic, array in described_statistics(text):
+    for head, statistic, array in described_statistics(passage):
         if not any(one.head is head for found in scope.definitions.values() for one in found):
             scope = define(scope, Definition(head, statistic_of(statistic, array)))
-    for array, axis in normalised(text):
+    for array, axis in normalised(passage):
         sizes = scope.declarations[array.name][0].sizes if array.name in scope.declarations else ()
         if len(sizes) > 1 and array.name not in scope.properties:
             indices = [b.sym(Name.of(r"\kappa", primes=k + 1)) for k in range(len(sizes))]

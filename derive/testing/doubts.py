@@ -7,16 +7,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from derive.notation import syntax as s
+from derive.notation.trees import factors_of
+from derive.reading.prose import cues
 from derive.reading.resolve.names import family
 from derive.testing.comparison import Comparison, Mismatch
 from derive.testing.drawing import Stage
-from derive.testing.indexing import closing
 from derive.testing.layout import Floats
 from derive.testing.libraries import as_numbers
 from derive.testing.matching import LAST_AXIS
+from derive.testing.passage import Passage
 from derive.testing.problem import Problem
 from derive.testing.readings import Failure
-from derive.testing.reductions import speaks_of_reducing
+from derive.testing.reductions import says_how_to_reduce
 
 _COUNTS = ("k", "m", "n")
 
@@ -40,7 +43,7 @@ def doubts(failure: Failure) -> Iterator[str]:
                 f"the parameter {name!r} matches no symbol, and the code differs from the formula if it is"
                 f' {symbol}. If it is, pass names={{"{name}": "{symbol}"}}'
             )
-    if _has_loose_logarithm(problem.source.words):
+    if _has_loose_logarithm(problem.source.passage):
         yield "a factor follows the logarithm of a fraction; bracket what the logarithm is of"
 
 
@@ -48,7 +51,9 @@ def _of_shapes(problem: Problem, got: Floats, expected: Floats) -> Iterator[str]
     source = problem.source
     if got.shape != expected.shape and problem.layout.keeps_lengths:
         yield "declare the shape of the result, which its indices leave open"
-    if got.ndim < expected.ndim and speaks_of_reducing(source.words):
+    if got.ndim < expected.ndim and (
+        says_how_to_reduce(source.words) or cues.has("code.reduced", source.words)
+    ):
         yield "write the mean or the sum that the words speak of into the formula"
     loose = [name for name in problem.result.indices if name not in {i.name for i in source.indices}]
     if got.ndim == expected.ndim - len(loose) and loose and source.head is not source.term:
@@ -76,10 +81,11 @@ def _of_docstring(comparison: Comparison, mismatch: Mismatch) -> Iterator[str]:
             yield "the function is random, as its docstring says; test it in a mode where it is not"
 
 
-def _has_loose_logarithm(text: str) -> bool:
-    r"""As `\log \frac{a}{b} y` has, where y may be inside it or not."""
-    for start in re.finditer(r"\\(?:log|ln)\s*\\frac\{", text):
-        end = closing(text, closing(text, start.end()) + 2)
-        if end > 0 and re.match(r"[ ]*[A-Za-z]_", text[end + 1 :]):
-            return True
+def _has_loose_logarithm(passage: Passage) -> bool:
+    r"""As `\log \frac{a}{b} y_i` has, where y may be inside it or not."""
+    for items in map(factors_of, passage.nodes):
+        for start in range(len(items)):
+            match items[start:]:
+                case s.Word(text="log" | "ln"), s.Command(name="frac"), s.Scripted(base=s.Name()), *_:
+                    return True
     return False

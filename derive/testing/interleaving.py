@@ -2,59 +2,55 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from derive.checker.notes import Formula
-from derive.documents.model import Document
-from derive.reading.formula import read_term
+from derive.notation import syntax as s
+from derive.notation.trees import listed
 from derive.reading.resolve import names
-from derive.reading.resolve.matching import shifted
+from derive.reading.resolve.matching import offset, shifted
 from derive.reading.scope import Scope
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
-from derive.terms.identifiers import latex_name
 from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import free_names, substitute, subterms
 from derive.testing.results import terms_of
 
-_LEFT = re.compile(r".+_(?:\{(?P<indices>.+)\}|(?P<index>[a-z]))")
-_ALTERNATE = re.compile(r"2(?:\\cdot)?([a-z])([+-]1)?")
 PLACE = b.sym(Name.of(r"\kappa", primes=1))
 
 
 class _Part(NamedTuple):
     array: Term
     leading: tuple[Term, ...]
-    last: str  # the last index, as it is written
+    last: Term
     body: Term
 
 
-def interleaved(
-    scope: Scope, document: Document, result: Formula, others: Sequence[Formula]
-) -> tuple[Scope, Term, Term] | None:
+def interleaved(scope: Scope, result: Formula, others: Sequence[Formula]) -> tuple[Scope, Term, Term] | None:
     """The scope, an entry of the whole array, and its value."""
-    second = _part(document, result)
-    parts = filter(None, (_part(document, other) for other in others if second))
+    second = _part(result)
+    parts = filter(None, (_part(other) for other in others if second))
     first = next((p for p in parts if second and p[:2] == second[:2] and p.last != second.last), None)
     if not first or not second:
         return None
-    matches = [_ALTERNATE.fullmatch(part.last) for part in (first, second)]
-    one, other = matches
-    if one and other and one[1] == other[1] and bool(one[2]) != bool(other[2]):
-        index, start = b.sym(one[1]), int("-1" in (one[2], other[2]))
-        odd, even = (first, second) if one[2] else (second, first)
+    (doubled, one), (again, other) = offset(first.last), offset(second.last)
+    is_doubled = doubled is again and doubled.op == "mul" and doubled.args[:-1] == (b.TWO,)
+    if is_doubled and {one, other} in ({0, 1}, {0, -1}):
+        index, start = doubled.args[-1], int(-1 in (one, other))
+        odd, even = (first, second) if one else (second, first)
         half = b.apply("ceil" if start else "floor", b.div(PLACE, b.TWO))
         test = b.compare(b.mul(b.TWO, half), "=", PLACE)
         value = b.cases(
             (substitute(even.body, {index: half}), test), (substitute(odd.body, {index: half}), b.ONE)
         )
-    elif len(first.last) == 1 and (gap := _gap(first.last, second.last)):
-        index = b.sym(first.last)
+    elif (
+        second.last.op == "add" and second.last.args[:-1] == (first.last,) and free_names(second.last.args[1])
+    ):
+        index, gap = second.last.args
         start = _start(scope, index, first.body)
         low, high = (
             substitute(first.body, {index: PLACE}),
@@ -73,19 +69,19 @@ def interleaved(
     return replace(scope, ranges=ranges, conditions=(*conditions, is_even)), head, value
 
 
-def _part(document: Document, formula: Formula) -> _Part | None:
-    left, terms = formula.chain.members[0], terms_of([formula])
+def _part(formula: Formula) -> _Part | None:
+    left, terms = formula.sides[0], terms_of([formula])
     if (
         left
+        and isinstance(left.node, s.Scripted)
+        and left.node.sub
         and len(terms) > 1
         and terms[0].op == "sym"
-        and (found := _LEFT.fullmatch(document.source[left.span].strip()))
     ):
-        *leading, last = (found["indices"] or found["index"]).split(",")
-        words = [re.sub(r"\\(?:mathrm|text)|[\s{}]", "", index) for index in leading]
-        if all(word.isalpha() for word in words):
-            array, indices = b.sym(terms[0].name.but(subscript=())), map(b.sym, map(latex_name, words))
-            return _Part(array, tuple(indices), last.replace(" ", ""), terms[-1])
+        with suppress(Unread):  # the symbol itself may have taken some places for labels
+            *leading, last = map(left.reader.term, listed(left.node.sub))
+            if all(index.op == "sym" and not index.args for index in leading):
+                return _Part(b.sym(terms[0].name.but(subscript=())), tuple(leading), last, terms[-1])
     return None
 
 
@@ -95,14 +91,6 @@ def _start(scope: Scope, index: Term, body: Term) -> int:
         return int(scope.ranges[index.name][0] is not b.ZERO)
     parts = subterms(body, *(one.body for own in scope.definitions.values() for one in own))
     return int(not any(part.op in ("mul", "div") and index in part.args for part in parts))
-
-
-def _gap(index: str, later: str) -> Term | None:
-    """The `d/2` of `i + d/2`."""
-    with suppress(Unread):
-        if later.startswith(f"{index}+") and free_names(gap := read_term(later[2:])):
-            return gap
-    return None
 
 
 def _length(scope: Scope, part: _Part, index: Term) -> Term | None:

@@ -31,7 +31,7 @@ from derive.terms.fold import folded
 from derive.terms.identifiers import python_name
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, substitute, subterms
-from derive.testing.sources import Source
+from derive.testing.source import Source
 
 Floats = NDArray[np.float64]
 

@@ -26,7 +26,7 @@ from derive.testing.customs import padded
 from derive.testing.layout import Layout, Variable, name_of
 from derive.testing.prose import descriptions
 from derive.testing.samples import for_each_sample, has_norm_of_batch, over_all_samples, speaks_of_one_sample
-from derive.testing.sources import Source
+from derive.testing.source import Source
 from derive.testing.spellings import derived, is_transformed, of_layers, spelt
 
 _NEUTRAL = {"weight": b.ONE, "bias": b.ZERO}
@@ -127,7 +127,7 @@ def _among(name: str, known: Collection[str], *, exact: bool = False) -> str | N
 
 
 def _described(source: Source) -> list[tuple[str, str]]:
-    return [(words, name_of(symbol)) for words, symbol in descriptions(source.words)]
+    return [(words, name_of(symbol)) for words, symbol in descriptions(source.passage)]
 
 
 def _with_numbers(source: Source, values: Mapping[str, Any], names: Mapping[str, str]) -> Source:

@@ -25,7 +25,7 @@ from derive.testing.matching import match
 from derive.testing.oracle import Quantity
 from derive.testing.reductions import reduced
 from derive.testing.regimes import holds
-from derive.testing.sources import Source
+from derive.testing.source import Source
 
 
 class Problem:

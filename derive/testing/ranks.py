@@ -13,7 +13,7 @@ from derive.terms import build as b
 from derive.testing.calls import Callee, Convention
 from derive.testing.libraries import NUMPY
 from derive.testing.problem import Problem
-from derive.testing.sources import Source
+from derive.testing.source import Source
 
 MAX_RANK, MAX_SYMBOLS, MAX_READINGS = 3, 4, 4
 _LENGTH = 2  # of every axis in a trial call

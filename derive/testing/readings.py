@@ -13,6 +13,7 @@ import numpy as np
 from derive.errors import FormulaError
 from derive.evaluate.failures import NoValue
 from derive.reading.definitions import define
+from derive.reading.prose import cues
 from derive.reading.resolve.batches import BARS, NORM, QUESTIONS
 from derive.reading.scope import Definition
 from derive.terms import build as b
@@ -24,11 +25,11 @@ from derive.testing.drawing import Stage
 from derive.testing.libraries import NUMPY, on_one_thread
 from derive.testing.meanings import STOPPED
 from derive.testing.problem import Problem
-from derive.testing.prose import descriptions, is_learnt
+from derive.testing.prose import descriptions
 from derive.testing.ranks import with_ranks
 from derive.testing.reductions import is_plainly_reduced, says_how_to_reduce
 from derive.testing.search import Search
-from derive.testing.sources import Source
+from derive.testing.source import Source
 from derive.testing.thresholds import constants, direct_tests, exact_jumps, thresholds
 from derive.testing.trial import CannotCall, adapt, differs_in_torch, has_gradient
 
@@ -213,7 +214,11 @@ def _backward_passes(callee: Callee, problem: Problem) -> Iterator[Problem]:
     real = {k: v for k, s in problem.match.direct.items() if not (v := problem.variables[s]).domain.whole}
     if not real:
         raise FormulaError(f"{callee.name} takes no real input of the formula to differentiate by")
-    learnt = {symbol.name for words, symbol in descriptions(problem.source.words) if is_learnt(words)}
+    learnt = {
+        symbol.name
+        for words, symbol in descriptions(problem.source.passage)
+        if cues.has("code.learnt", words)
+    }
     varied = [
         name
         for name, one in real.items()

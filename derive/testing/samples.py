@@ -13,7 +13,7 @@ from derive.terms.identifiers import python_name
 from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, rewrite, subterms
-from derive.testing.sources import Source
+from derive.testing.source import Source
 
 _BATCH = re.compile(r"B|bs|batch\w*")
 
@@ -53,11 +53,10 @@ def for_each_sample(source: Source) -> Source | None:
 def over_all_samples(source: Source) -> Source | None:
     """An outermost mean or expectation, as in `E[‖x - y‖²]`, is of all that each sample gives."""
     body = _inside_mean(source.term)
-    if body is None or any(not p.are_kept and p.places != (0,) for p in source.choices.axes):
+    if body is None or any(not p.are_kept and p.places != (0,) for p in source.axes):
         return None
-    inner = replace(
-        source, term=body, reduction="averaged", words=re.sub(r"\b(over|across)\b", "", source.words)
-    )
+    axes = tuple(phrase for phrase in source.axes if phrase.are_kept)
+    inner = replace(source, term=body, reduction="averaged", axes=axes)
     return for_each_sample(inner) or inner
 
 
@@ -99,8 +98,7 @@ def speaks_of_one_sample(source: Source) -> bool:
     if first in parts or python_name(first.name).lower() in {index.name for index in indices}:
         return False
     is_along_last = any(
-        p.places in ((0,), (0, -2)) if p.are_kept else p.places in ((-1,), ("CKVA",))
-        for p in source.choices.axes
+        p.places in ((0,), (0, -2)) if p.are_kept else p.places in ((-1,), ("CKVA",)) for p in source.axes
     )
     is_summed = bool(ends) and not indices.isdisjoint(source.indices or source.head.args)
     return is_along_last or (is_summed and bool(_BATCH.fullmatch(python_name(first.name))))
@@ -109,11 +107,7 @@ def speaks_of_one_sample(source: Source) -> bool:
 def has_norm_of_batch(source: Source) -> bool:
     """As `x / ‖x‖` has, where the first size of x is called B. Samples are not scaled by each other."""
     array = _sample_array(source)
-    if (
-        not array
-        or source.choices.axes
-        or not _BATCH.fullmatch(python_name(_sizes(source.scope, array)[0].name))
-    ):
+    if not array or source.axes or not _BATCH.fullmatch(python_name(_sizes(source.scope, array)[0].name)):
         return False
     norms = [part for part in source.parts if part.op == "norm" and "F" not in part.name]
     return any(b.sym(array) in subterms(*norm.args) for norm in norms) and not contains(source.term, "diff")

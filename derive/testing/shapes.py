@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from derive.reading.prose import cues
 from derive.terms.identifiers import latex_name
-from derive.testing.prose import declared
+from derive.testing.passage import Passage
 from derive.testing.spellings import spelt
 
 _SIZE = r"(?:\*|\.\.\.|\w+(?:\{[\w\\{}]+\})?)"
@@ -16,13 +17,12 @@ _RANGE = r"\[0, ?\w+(?: ?- ?1)?[)\]]"
 _SHAPED = re.compile(
     rf"^[ \t]*(?::param |[-*] )?(?P<listed>\w+)(?: \([^)\n]*\))? ?:"
     rf"(?P<about>(?:{_RANGE}|[^\n()\[])*?)(?!{_RANGE}|[(\[]0,){_SHAPE}(?P<after>.*)"
-    rf"|(?P<called>\w+ )?(?::math:)?[`$]+(?P<name>\\?\w+)[`$]+ (?:of|has|with) (?:the )?shape "
+    rf"|(?P<called>\w+ )?(?::math:)?[`$]+(?P<name>\\?\w+)[`$]+ {cues.source('code.of-shape')} "
     + _SHAPE.replace("sizes", "own"),
     re.M,
 )
-_OWN_SYMBOL = re.compile(r"(?:\$|:math:`)((?:\\hat ?)?\\?[A-Za-z]+(?:_\w)?)[$`]")
-_FORMULAS = re.compile(r"\$+[^$]*=[^$]*\$|:math:`[^`]*=[^`]*`|\.\. math::.*?\S.*?(?:\n\s*\n|\Z)", re.S)
-_NO_INPUTS = ("returns", "return", "output", "shape", "default")
+_SYMBOL = re.compile(r"(?:\\hat ?)?\\?[A-Za-z]+(?:_\w)?")
+_ENTRIES = {"code.flags": r"\{0,1\}", "code.shares": "[0,1]", "code.positive": r"\mathbb{R}_{>0}"}
 
 
 class _Array(NamedTuple):
@@ -31,46 +31,38 @@ class _Array(NamedTuple):
     about: str
 
 
-def declarations(text: str) -> Iterator[str]:
+def declarations(passage: Passage) -> Iterator[str]:
     """LaTeX for each of them."""
-    known = declared(text)
-    arrays = [array for array in _arrays(text) if array.symbol not in known]
+    arrays = [array for array in _arrays(passage) if array.symbol not in passage.declared]
     for symbol, sizes, about in arrays:
-        if re.search(r"label|ind(?:ex|ices)|integer|\bids", about) and not re.search(
-            r"one-hot|binary", about
-        ):
+        entries = next((own for cue, own in _ENTRIES.items() if cues.has(cue, about)), r"\mathbb{R}")
+        if cues.has("code.labels", about) and not cues.has("code.coded-labels", about):
             # They pick from the last axis of the array that has one more.
             counts = [other.sizes[-1] for other in arrays if other.sizes[:-1] == sizes]
             if not counts:
                 continue
             entries = rf"\{{0, \dots, {counts[0]} - 1\}}"
-        elif re.search(r"mask|binary|bool|one-hot", about):
-            entries = r"\{0,1\}"
-        elif re.search(r"(?<!log)(?<!log.)probabilit|\[0, ?1\]", about):
-            entries = "[0,1]"
-        else:
-            entries = r"\mathbb{R}_{>0}" if re.search(r"\bpositive(?:,|\s*$|\.)", about) else r"\mathbb{R}"
         yield rf"{symbol} \in {entries}^{{" + r" \times ".join(sizes) + "}"
 
 
-def _arrays(text: str) -> Iterator[_Array]:
+def _arrays(passage: Passage) -> Iterator[_Array]:
     """Each has the symbol that stands beside it, or else the one that its name is known for."""
-    formulas = " ".join(_FORMULAS.findall(text))
+    formulas = " ".join(m.text.chars for m in passage.maths.values() if m.display or "=" in m.text.chars)
     words = {word.lstrip("\\") for word in re.findall(r"\\?[A-Za-z]+", formulas)}
     letters = words | set(re.sub(r"\\[A-Za-z]+(?:\{[A-Za-z]{2,}\})?|[^A-Za-z]", "", formulas))
-    matches = [(found["listed"] or found["name"].lstrip("\\"), found) for found in _SHAPED.finditer(text)]
-    inputs = [(name, found) for name, found in matches if name.lower() not in _NO_INPUTS]
+    matches = [(one["listed"] or one["name"].lstrip("\\"), one) for one in _SHAPED.finditer(passage.text)]
+    inputs = [(name, found) for name, found in matches if not cues.is_only("code.not-an-input", name)]
     if r"\hat" in formulas:
         letters.add("y_hat")
     unknown = [name for name, _ in inputs if name not in letters and latex_name(name) not in formulas]
-    sizes = {size for _, found in inputs for size in re.findall(r"\w+", found["sizes"] or found["own"])}
+    sizes = {size for _, found in inputs for size in re.findall(r"[A-Za-z]+", found["sizes"] or found["own"])}
     symbols = spelt(unknown, letters - {name for name, _ in inputs} - sizes, ())
     for name, found in inputs:
-        about = found["about"] or found["called"] or ""
-        own = _OWN_SYMBOL.search(about) if name in unknown else None
+        about = range(*found.span("about")) if name in unknown else ()
+        beside = [maths.text.chars for extent, maths in passage.maths.items() if extent.start in about]
         listed = re.findall(_SIZE, found["sizes"] or found["own"])
         yield _Array(
-            own[1] if own else latex_name(symbols.get(name, name)),
+            next(filter(_SYMBOL.fullmatch, beside), latex_name(symbols.get(name, name))),
             ["B" if size in ("*", "...") else size if "{" in size else latex_name(size) for size in listed],
-            f"{name} {about} {found['after'] or ''}".lower(),
+            f"{name} {found['about'] or found['called'] or ''} {found['after'] or ''}",
         )

@@ -69,7 +69,7 @@ def named_axes(text: str) -> Iterator[NamedAxes]:
     end = 0
     while phrase := _pattern(_START).search(text, end):
         clause = re.split(r"[.;]\s", re.sub(_MATHS, " ", text[end : phrase.start()]))[-1]
-        kinds = _kinds(clause)
+        kinds = operators_in(clause)
         places, end = _listed(text, phrase.end())
         if _pattern(_EACH).match(text, phrase.start()):
             continue
@@ -80,7 +80,7 @@ def named_axes(text: str) -> Iterator[NamedAxes]:
         yield NamedAxes(text[phrase.start() : end], kinds, places, range(phrase.start(), end))
 
 
-def _kinds(clause: str) -> frozenset[str]:
+def operators_in(clause: str) -> frozenset[str]:
     return frozenset(kind for kind in _OPERATORS if _pattern(rf"\b<{kind}>\b").search(clause))
 
 
@@ -89,7 +89,7 @@ def _kept_axes(text: str) -> Iterator[NamedAxes]:
     for sentence in re.finditer(r"(?:(?![.;]\s|\n\s*\n).)+", text, re.S):
         found, kinds = (
             list(_pattern(_EACH).finditer(text, *sentence.span())),
-            _kinds(re.sub(_MATHS, " ", sentence[0])),
+            operators_in(re.sub(_MATHS, " ", sentence[0])),
         )
         is_about_formula = re.search(_MATHS, sentence[0]) and not _pattern(r"\\in\b|∈|<shape>").search(
             sentence[0]

@@ -20,7 +20,7 @@ def languages() -> tuple[dict[str, Any], ...]:
     paths = sorted(Path(__file__).with_name("languages").glob("*.toml"))
     tables = tuple(tomllib.loads(path.read_text(encoding="utf-8")) for path in paths)
     for table in tables:
-        for field in ("probability", "statistics", "axes"):
+        for field in ("probability", "statistics", "code", "axes"):
             table["cues"] |= {f"{field}.{cue}": words for cue, words in table.get(field, {}).items()}
     return tables
 

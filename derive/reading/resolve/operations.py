@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 
+from derive.notation.arrays import CLOSED
 from derive.reading.resolve import batches
 from derive.reading.resolve.batches import axes, entry_at, new_indices, table
 from derive.reading.resolve.matching import shifted
@@ -23,8 +24,7 @@ from derive.terms.walk import free_names, fresh
 
 # The spelling of an `at` that puts in its own value again and again, until the array no longer changes.
 SETTLED = "settled"
-# The calls that stand for slices: `x_{2:n}` holds both ends, and `x[1:n]` is Python's.
-SLICED, SLICED_LAST, CLOSED, HALF_OPEN = "sliced", "slicedlast", "closedrange", "halfopenrange"
+SLICED, SLICED_LAST = "sliced", "slicedlast"  # the calls for slices of the first axes, and of the last
 
 Line = Callable[[Term], Term]  # the entry at a place along one axis
 # From the entries of a line, its length and a place: the entry of the result there.

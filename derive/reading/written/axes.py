@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 
 from derive.notation import syntax as s
+from derive.notation.trees import nodes_of, sides_at
 from derive.reading.written.nodes import descendants, factors_of, is_operator, listed
 from derive.reading.written.stems import stem_of
 
@@ -15,26 +16,29 @@ def axis_letters(chains: Sequence[s.Chain], usual: Set[str], bound: Set[str]) ->
     shapes = {name: [size.upper() for size in sizes] for name, sizes in written.items()}
     if not shapes:
         return set()
-    nodes = (node for chain in chains for side in chain.members if side for node in descendants(side))
-    scripts = [(stem_of(n.base) or "", n.sub) for n in nodes if isinstance(n, s.Scripted) and n.sub]
-    in_runs = {letter for _, sub in scripts if _is_run(sub) for letter in _letters(sub)}
+    scripts = [
+        (stem_of(n.base) or "", n.sub) for n in nodes_of(chains) if isinstance(n, s.Scripted) and n.sub
+    ]
+    in_runs = {letter for _, sub in scripts if _is_run(sub) for letter in small_letters(sub)}
     found: set[str] = set()
     for name, subscript in scripts:
-        if _is_run(subscript) and list(_letters(subscript).upper()) in written.values():  # `G_{nc}` for N × C
-            found.update(_letters(subscript))
+        # `G_{nc}` for N × C
+        if _is_run(subscript) and list(small_letters(subscript).upper()) in written.values():
+            found.update(small_letters(subscript))
         if not (sizes := shapes.get(name)):
             continue
         places = listed(subscript)
-        letters = [letter for place in places for letter in _letters(place)]
+        letters = [letter for place in places for letter in small_letters(place)]
         if len(sizes) == 1:  # as `t_b` for `t ∈ R^B`, beside `e_{bi}`
             found.update(x for x in letters if len(letters) == 1 and x.upper() == sizes[0] and x in in_runs)
         elif len(places) == len(sizes) > 2:
             inside = (part for place in places for part in descendants(place))
             lasts = zip(places, written[name], strict=True)  # the T of `x_{b,T,i}`
             found.update(size for place, size in lasts if stem_of(place) == size)
-            found.update(letters, in_runs.intersection(x for part in inside for x in _letters(part)))
+            found.update(letters, in_runs.intersection(x for part in inside for x in small_letters(part)))
         elif len(places) == len(sizes) > len(letters):  # as in `x_{b,t-k}`
-            found.update(x for x, size in zip(map(_letters, places), sizes, strict=True) if x.upper() == size)
+            pairs = zip(map(small_letters, places), sizes, strict=True)
+            found.update(x for x, size in pairs if x.upper() == size)
         elif len(set(letters)) == len(letters) == len(sizes):
             fitting = {x for x, size in zip(letters, sizes, strict=True) if x in bound or x.upper() == size}
             unknown = set(letters) - fitting - usual
@@ -49,11 +53,10 @@ def axis_letters(chains: Sequence[s.Chain], usual: Set[str], bound: Set[str]) ->
     return found
 
 
-def _declared(chains: Iterable[s.Chain]) -> Iterator[tuple[str, list[str]]]:
+def _declared(chains: Sequence[s.Chain]) -> Iterator[tuple[str, list[str]]]:
     """Each array, with the first letter of each size."""
-    for chain in chains:
-        left, right = chain.members[0], chain.members[-1]
-        if chain.signs and chain.signs[0].text == "∈" and isinstance(right, s.Scripted) and right.sup:
+    for left, right in sides_at("∈", chains):
+        if isinstance(right, s.Scripted) and right.sup:
             items = factors_of(right.sup)
             firsts = [0, *(place + 1 for place, item in enumerate(items[:-1]) if is_operator(item, "×"))]
             sizes = [str(stem_of(items[place]) or "") for place in firsts]
@@ -65,6 +68,6 @@ def _is_run(node: s.Node) -> bool:
     return isinstance(node, s.Name) and node.splittable
 
 
-def _letters(node: s.Node) -> str:
+def small_letters(node: s.Node) -> str:
     is_plain = isinstance(node, s.Name) and not node.font and (node.splittable or len(node.text) == 1)
     return node.text if isinstance(node, s.Name) and is_plain and node.text.islower() else ""

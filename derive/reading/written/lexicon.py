@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from derive.notation import syntax as s
-from derive.reading.written.axes import axis_letters
+from derive.reading.written.axes import axis_letters, small_letters
 from derive.reading.written.nodes import bracket_of, core, descendants, factors_of, is_letter, listed, word_of
 from derive.reading.written.stems import spelled, stem_of
 from derive.terms.names import Name
@@ -157,6 +157,12 @@ def _note(lexicon: Lexicon, node: s.Node) -> None:
         case s.Signed():
             lexicon.valued.update(name for term in node.terms for name in _names(core(term)))
             lexicon.indices.update(_ends_of_dots(node))
+        case s.Command(name="index"):
+            parts = list(descendants(node))
+            arrays = [part.base for part in parts if isinstance(part, s.Scripted) and part.sub]
+            letters = {letter for part in parts if part not in arrays for letter in small_letters(part)}
+            lexicon.indices |= letters
+            lexicon.bound |= letters
         case s.Command():
             lexicon.valued.update(name for part in node.arguments for name in _names(core(part)))
         case s.Run():
@@ -210,6 +216,8 @@ def _names(node: s.Node | None) -> list[str]:
 
 
 def _bound_in(limit: s.Node | None) -> list[str]:
+    if isinstance(limit, s.Command) and limit.name == "such that":
+        return _bound_in(limit.arguments[0])
     if isinstance(limit, s.Related):
         return _bound_in(limit.members[len(limit.members) > 2])
     if isinstance(limit, s.Name) and limit.splittable:

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
 from derive.notation import syntax as s
+from derive.notation.trees import children as children
+from derive.notation.trees import core as core
+from derive.notation.trees import descendants as descendants
+from derive.notation.trees import factors_of as factors_of
+from derive.notation.trees import listed as listed
+from derive.notation.trees import run_of as run_of
+from derive.notation.trees import word_of as word_of
 from derive.source import Span
 
 
@@ -35,53 +41,10 @@ def undefined_in(*nodes: s.Node) -> str:
     return ""
 
 
-def children(node: s.Node) -> Sequence[s.Node]:
-    match node:
-        case s.Run() | s.Separated():
-            return node.items
-        case s.Signed():
-            return node.terms
-        case s.Scripted():
-            return [part for part in (node.base, node.sub, node.sup) if part]
-        case s.Accented() | s.Postfix():
-            return (node.base,)
-        case s.Bracket():
-            return (node.inside,) if node.inside else ()
-        case s.Command():
-            return node.arguments
-        case s.Related():
-            return node.members
-        case s.Matrix():
-            return [cell for row in node.rows for cell in row]
-        case s.Cases():
-            return [part for branch in node.branches for part in branch if part]
-    return ()
-
-
-def descendants(node: s.Node) -> Iterator[s.Node]:
-    stack = [node]
-    while stack:
-        yield (node := stack.pop())
-        stack.extend(reversed(children(node)))
-
-
-def core(node: s.Node) -> s.Node:
-    """The node under its scripts and postfix signs."""
-    while isinstance(node, s.Scripted | s.Postfix):
-        node = node.base
-    return node
-
-
 def with_core(node: s.Node, new: s.Node) -> s.Node:
     if isinstance(node, s.Scripted | s.Postfix):
         return replace(node, base=with_core(node.base, new), span=Span(new.span.start, node.span.end))
     return new
-
-
-def word_of(node: s.Node | None) -> str:
-    """The fixed word that a node is, under any scripts."""
-    inner = core(node) if node else None
-    return inner.text if isinstance(inner, s.Word) else ""
 
 
 def is_letter(node: s.Node | None, *letters: str) -> bool:
@@ -96,21 +59,6 @@ def bracket_of(node: s.Node | None, openers: str = "([{") -> s.Bracket | None:
     """The bracket that a node is, under any scripts."""
     inner = core(node) if node else None
     return inner if isinstance(inner, s.Bracket) and inner.opener and inner.opener in openers else None
-
-
-def factors_of(node: s.Node) -> tuple[s.Node, ...]:
-    return node.items if isinstance(node, s.Run) else (node,)
-
-
-def run_of(items: Sequence[s.Node]) -> s.Node:
-    return items[0] if len(items) == 1 else s.Run(items[0].span.through(items[-1].span), tuple(items))
-
-
-def listed(node: s.Node | None) -> tuple[s.Node, ...]:
-    """The items of a list with commas; any other node is a list of one."""
-    if isinstance(node, s.Separated) and set(node.separators) == {","}:
-        return node.items
-    return (node,) if node else ()
 
 
 def letters_of(name: s.Name) -> list[s.Name]:

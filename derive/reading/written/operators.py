@@ -62,6 +62,9 @@ def _ranges(reader: Reading, lower: s.Node | None, upper: s.Node | None) -> list
     high = reader.term(upper) if upper else OPEN
     if lower is None:
         return [Range(OPEN, OPEN if upper is None else b.ONE, high)]
+    if isinstance(lower, s.Command) and lower.name == "such that":
+        *outer, inner = _ranges(reader, lower.arguments[0], upper)
+        return [*outer, replace(inner, condition=reader.condition(lower.arguments[1]))]
     if isinstance(lower, s.Number):
         return [Range(OPEN, reader.term(lower), high)]
     if isinstance(lower, s.Separated) and any(word_of(item) == "dots" for item in lower.items[1:-1]):

@@ -181,6 +181,8 @@ class Reader:
             template, terms = applications.slots(self, node.arguments[1])
             return b.call(rf"\binom{{#}}{{{template}}}", self.term(node.arguments[0]), *terms)
         parts = [self.term(argument) for argument in node.arguments]
+        if node.name == "index":
+            return parts[0]
         if node.name == "frac":
             return b.div(parts[0], parts[1])
         if node.name == "binom":

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from derive.notation import syntax as s
+from derive.notation.trees import is_index
 from derive.reading.definitions import reached
 from derive.reading.scope import ALL
 from derive.reading.written.interface import Reading
@@ -145,7 +146,7 @@ def _slots(reader: Reading, node: s.Node, always: bool) -> list[Term | str]:
         return [sym(stem) if not labelled and (always or stem in reader.lexicon.indices) else stem]
     if isinstance(node, s.Number):
         return [num(node.value)] if node.value.denominator == 1 else [str(float(node.value))]
-    if isinstance(node, s.Signed | s.Scripted | s.Run) and _is_index(reader, node):
+    if is_index(node) or (isinstance(node, s.Signed | s.Scripted | s.Run) and _is_index(reader, node)):
         return [reader.term(node)]
     return [label_text(reader, node)]
 

@@ -1,0 +1,66 @@
+"""The signs that a formula borrows from code, as tokens that the parser takes."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derive.notation.latex import tokenise
+from derive.notation.tokens import ENDS_OPERAND, SCRIPTS, STARTS_OPERAND, Token, partners, token_at
+from derive.notation.vocabulary import IF_WORDS, PARITIES
+from derive.source import Text
+
+# Operators: the first binds as a product does, and the second takes the whole sum before it.
+MODULO, LOOSE_MODULO = "mod", "pmod"
+
+
+def settle_code_signs(tokens: list[Token]) -> list[Token]:
+    tokens = list(tokens)
+    for start, end in partners(tokens).items():
+        inside = tokens[start:end]
+        if inside[0].kind == "open" and sum(token.kind == "relation" for token in inside) > 1:
+            tokens[start:end] = [_tex(",", token)[0] if token.text == "and" else token for token in inside]
+    for at in reversed(range(len(tokens))):
+        before, token, after = (token_at(tokens, at + step) for step in (-1, 0, 1))
+        *lead, last = token.text.split() or [""]
+        if token.kind != "text" or last not in PARITIES or before.kind in SCRIPTS:
+            tokens[at : at + 1] = _respelt(before, token, after)
+        elif before.kind in ENDS_OPERAND and IF_WORDS.isdisjoint(lead):
+            tokens[at : at + 1] = _parity(token, last)
+        elif after.kind == "name":
+            tokens[at : at + 2] = [*_tex(r"\text{if }", token), after, *_parity(after, last)]
+    return tokens
+
+
+def _tex(source: str, at: Token) -> list[Token]:
+    return tokenise(Text.standing_for(source, at.span), typed=False, decimal_comma=False)
+
+
+def _parity(at: Token, word: str) -> list[Token]:
+    return [Token("operator", LOOSE_MODULO, at.span), *_tex(f"2 = {PARITIES[word]}", at)]
+
+
+def _respelt(before: Token, token: Token, after: Token) -> list[Token]:
+    if token.text == "==":
+        return _tex("=", token)
+    if token.text == before.text == "=":
+        return []
+    if token.raw.startswith(r"\pmod"):
+        return [Token("operator", LOOSE_MODULO, token.span), *_tex(token.raw.removeprefix(r"\pmod"), token)]
+    is_word = token.kind == "text" and token.text == "mod" and after.text != "("
+    if token.raw in (r"\bmod", r"\mod") or ((is_word or token.raw == r"\%") and after.kind in STARTS_OPERAND):
+        return [token] if before.kind in SCRIPTS else [Token("operator", MODULO, token.span)]
+    if (
+        token.text == "dots"
+        and token.raw.startswith(".")
+        and before.kind == "number"
+        and after.kind in ("name", "number")
+    ):
+        return _tex(r", \dots,", token)  # as in `{0..K-1}`
+    if token.raw == ":":  # a dot stands for the end that a slice leaves open
+        low, high = (
+            before.kind in ("open", "{") or before.text == ",",
+            after.kind in ("close", "}") or after.text == ",",
+        )
+        dot = [replace(token, kind="word", text="bullet")]
+        return [*dot * (low and not high), token, *dot * (high and not low)]
+    return [token]

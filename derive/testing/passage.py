@@ -1,0 +1,59 @@
+"""The text that speaks of a formula, parted into its words and its maths."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import reduce
+from typing import NamedTuple
+
+from derive.documents.model import Document, Maths, flattened
+from derive.notation import syntax as s
+from derive.notation.stream import parse_formula
+from derive.notation.trees import listed, nodes_of, sides_at
+from derive.reading.formula import read_term
+from derive.reading.prose import cues
+from derive.reading.written.nodes import Unread
+from derive.source import Span
+from derive.terms.term import Term
+
+
+class Phrase(NamedTuple):
+    words: re.Match[str]
+    span: Span
+    chains: list[s.Chain]  # one for each of its formulas
+
+
+class Passage:
+    def __init__(self, document: Document, span: Span | None = None) -> None:
+        start, end = span or (0, len(document.source.text))
+        self.source, self.text = document.source, document.source.text[start:end]
+        pieces = (piece for piece in flattened(document.pieces) if isinstance(piece, Maths))
+        self.maths = {p.extent: p for p in pieces if p.extent and start < p.extent.end <= end}
+        items = (item for maths in self.maths.values() for item in parse_formula(maths.text))
+        self.chains = [item for item in items if isinstance(item, s.Chain)]
+        self.nodes = nodes_of(self.chains)
+        # The symbols that stand before a ∈, as they are written.
+        self.declared = {
+            self.source[node.span] for left, _ in sides_at("∈", self.chains) for node in listed(left)
+        }
+        masked = list(cues.lowered(self.text).rjust(end))
+        for low, high in self.maths:
+            masked[low:high] = cues.FORMULA.rjust(high - low)
+        self._masked = "".join(masked)
+
+    def find(self, pattern: str) -> Iterator[Phrase]:
+        """In lower case, where § stands for a formula and a space for any white space."""
+        for found in re.finditer(pattern.replace(" ", r"\s+"), self._masked, re.M):
+            extents = [extent for extent in self.maths if found.start() < extent.end <= found.end()]
+            span = reduce(Span.through, extents, Span(*found.span()))
+            chains = [chain for chain in self.chains if chain.span.start in range(*span)]
+            if len(chains) == len(extents):
+                yield Phrase(found, span, chains)
+
+    def subjects(self, *chains: s.Chain) -> Iterator[Term]:
+        """What stands on their left sides."""
+        for node in (node for chain in chains for node in listed(chain.members[0])):
+            with suppress(Unread):
+                yield read_term(self.source[node.span])
