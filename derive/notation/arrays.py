@@ -12,7 +12,7 @@ from itertools import pairwise, product
 
 from derive.notation import syntax as s
 from derive.notation import trees
-from derive.notation.code_signs import LOOSE_MODULO, MODULO
+from derive.notation.code_signs import MODULO
 from derive.notation.trees import children, core, descendants, factors_of, listed, rebuilt, run_of, word_of
 from derive.source import Span
 
@@ -53,13 +53,16 @@ class _Usage:
         # The b of a batch is an index on any symbol, though no declared array bears it.
         if "B" in self.lengths and not any(_scripts(one)[1] == "b" for one, _ in spaces):
             self.indices.add("b")
+        self.labels = {_scripts(pair[0])[1] for pair in trees.sides_at("=", chains) if _is_labelled(*pair)}
+        # If `x_t` is a step of `x ∈ R^{B × T × d}`, then it and all that is defined by steps have a batch.
+        batches = (one for one, sizes in shaped if [*map(_text, factors_of(sizes))][:3:2] == ["B", "T"])
+        self.batched = {name for name in map(_text, batches) if name and (name, "t") in scripts}
+        self.batched |= {name for name, label in self.defined if label == "t" and self.batched}
 
     def chain(self, chain: s.Chain) -> s.Chain:
         if any(sign.text == "∈" for sign in chain.signs):
             return chain
-        head, *values = (
-            side and rebuilt(rebuilt(side, _with_tight_modulo), self._node) for side in chain.members
-        )
+        head, *values = (side and rebuilt(side, self._node) for side in chain.members)
         indices = [node for side in values if side for node in descendants(side) if trees.is_index(node)]
         letters = {_text(part) for index in indices for part in descendants(index)} - {""}
         match head:  # `y(b,t) =` defines entries if the other side picks some at those places
@@ -82,6 +85,8 @@ class _Usage:
                 return _call("concat", node.span, *parts.items)
             case s.Run():
                 return self._run(node)
+            case s.Signed(signs=(*signs, sign), terms=(*terms, modulus)) if terms and sign == MODULO:
+                return _call(MODULO, node.span, s.Signed(node.span, tuple(signs), tuple(terms)), modulus)
         return node
 
     def _is_join(self, parts: s.Separated) -> bool:
@@ -95,13 +100,9 @@ class _Usage:
         for item in run.items:
             bracket = core(item)
             joined = items and isinstance(bracket, s.Bracket) and self._applied(items[-1], bracket)
-            if joined and isinstance(item, s.Scripted):
-                joined = (
-                    trees.with_script(item.span, joined, "^", item.sup) if item.sup and not item.sub else None
-                )
-            items[len(items) - bool(joined) :] = [joined or item]
-        cut = _cut(items, MODULO) or _cut(items, LOOSE_MODULO)
-        return _call(MODULO, run.span, *cut) if cut else run_of(items)
+            items[len(items) - bool(joined) :] = [trees.with_core(item, joined) if joined else item]
+        at = next((k for k, one in enumerate(items) if isinstance(one, s.Operator) and one.text == MODULO), 0)
+        return _call(MODULO, run.span, run_of(items[:at]), run_of(items[at + 1 :])) if at else run_of(items)
 
     def _applied(self, head: s.Node, bracket: s.Bracket) -> s.Node | None:
         """What a factor and the bracket after it make together."""
@@ -142,6 +143,10 @@ class _Usage:
                 return self._subscripted(replace(node, sub=sub.inside), sub.inside)
             if name in self.arrays:
                 return replace(node, base=_call(RANKED, node.span, node.base), sub=_indices([sub.inside]))
+        if label in self.labels and (name, label) in self.defined:
+            return replace(node, sub=s.Name(sub.span, label, "upright"))
+        if name in self.batched and len(_places(sub)) == 1 and len(label) < 2 and label != "b":
+            return replace(node, sub=_indices([s.Name(sub.span, "batch", "upright"), sub]))
         is_last_step = label.isupper() and label in self.lengths and (name, label.lower()) in self.defined
         if is_last_step and (name, label) not in self.defined:
             return replace(node, sub=_indices([sub]))
@@ -175,6 +180,15 @@ def _text(node: s.Node | None) -> str:
 def _scripts(node: s.Node) -> tuple[str, str]:
     """The letters of a name and of its subscript."""
     return (_text(node.base), _text(node.sub)) if isinstance(node, s.Scripted) else ("", "")
+
+
+def _is_labelled(head: s.Node, value: s.Node) -> bool:
+    """The t of `p_t = y p + (1 - y)(1 - p)` only tells it from p."""
+    (name, label), parts = _scripts(head), list(descendants(value))
+    bases = [part.base for part in parts if isinstance(part, s.Scripted) and part.sub]
+    bare = [part.text for part in parts if isinstance(part, s.Name) and part not in bases]
+    runs = "".join(part.text for part in parts if isinstance(part, s.Name) and part.splittable)
+    return len(label) == 1 and (name in bare or name in [*runs]) and label not in [*bare, *runs]
 
 
 def _is_symbol(node: s.Node) -> bool:
@@ -226,10 +240,10 @@ def _is_python_slice(node: s.Node) -> bool:
 def _range(place: s.Node, is_python: bool) -> s.Node:
     if not _is_slice(place) and word_of(place) != "bullet":
         return place
-    utmost = s.Number(place.span, Fraction(not is_python), Fraction(0)), s.Word(place.span, "infinity")
-    ends = zip(children(place) or (place, place), utmost, strict=True)
-    kind = HALF_OPEN if is_python else CLOSED
-    return _call(kind, place.span, *(last if word_of(end) == "bullet" else end for end, last in ends))
+    low, high = children(place) or (place, place)
+    low = s.Number(low.span, Fraction(not is_python), Fraction(0)) if word_of(low) == "bullet" else low
+    high = s.Word(high.span, "infinity") if word_of(high) == "bullet" else high
+    return _call(HALF_OPEN if is_python else CLOSED, place.span, low, high)
 
 
 def _listed_slice(parts: Sequence[s.Node]) -> s.Node | None:
@@ -269,16 +283,3 @@ def _with_condition(limit: s.Node) -> s.Node:
         both = s.Related(limit.span, (low, _list([first, second]), high), ("≤", "≤"))
         return s.Command(limit.span, "such that", (both, s.Related(limit.span, (first, second), ("<",))))
     return s.Command(limit.span, "such that", found) if (found := _such_that(limit)) else limit
-
-
-def _cut(items: Sequence[s.Node], sign: str) -> tuple[s.Node, s.Node] | None:
-    at = next((k for k, item in enumerate(items) if isinstance(item, s.Operator) and item.text == sign), 0)
-    return (run_of(items[:at]), run_of(items[at + 1 :])) if at else None
-
-
-def _with_tight_modulo(node: s.Node) -> s.Node:
-    """`a + b (mod n)` is `(a + b) mod n`."""
-    if isinstance(node, s.Signed) and (cut := _cut(factors_of(node.terms[-1]), LOOSE_MODULO)):
-        whole = replace(node, terms=(*node.terms[:-1], cut[0]))
-        return s.Run(node.span, (whole, s.Operator(node.span, MODULO), cut[1]))
-    return node

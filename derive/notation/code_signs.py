@@ -9,8 +9,7 @@ from derive.notation.tokens import ENDS_OPERAND, SCRIPTS, STARTS_OPERAND, Token,
 from derive.notation.vocabulary import IF_WORDS, PARITIES
 from derive.source import Text
 
-# Operators: the first binds as a product does, and the second takes the whole sum before it.
-MODULO, LOOSE_MODULO = "mod", "pmod"
+MODULO = "mod"  # it binds as a product does, but in `a + b (mod n)` as a sum does
 
 
 def settle_code_signs(tokens: list[Token]) -> list[Token]:
@@ -36,7 +35,7 @@ def _tex(source: str, at: Token) -> list[Token]:
 
 
 def _parity(at: Token, word: str) -> list[Token]:
-    return [Token("operator", LOOSE_MODULO, at.span), *_tex(f"2 = {PARITIES[word]}", at)]
+    return [Token("plus", MODULO, at.span), *_tex(f"2 = {PARITIES[word]}", at)]
 
 
 def _respelt(before: Token, token: Token, after: Token) -> list[Token]:
@@ -45,22 +44,15 @@ def _respelt(before: Token, token: Token, after: Token) -> list[Token]:
     if token.text == before.text == "=":
         return []
     if token.raw.startswith(r"\pmod"):
-        return [Token("operator", LOOSE_MODULO, token.span), *_tex(token.raw.removeprefix(r"\pmod"), token)]
+        return [Token("plus", MODULO, token.span), *_tex(token.raw.removeprefix(r"\pmod"), token)]
     is_word = token.kind == "text" and token.text == "mod" and after.text != "("
     if token.raw in (r"\bmod", r"\mod") or ((is_word or token.raw == r"\%") and after.kind in STARTS_OPERAND):
         return [token] if before.kind in SCRIPTS else [Token("operator", MODULO, token.span)]
-    if (
-        token.text == "dots"
-        and token.raw.startswith(".")
-        and before.kind == "number"
-        and after.kind in ("name", "number")
-    ):
+    if token.raw.startswith("..") and before.kind == "number" and after.kind in ("name", "number"):
         return _tex(r", \dots,", token)  # as in `{0..K-1}`
     if token.raw == ":":  # a dot stands for the end that a slice leaves open
-        low, high = (
-            before.kind in ("open", "{") or before.text == ",",
-            after.kind in ("close", "}") or after.text == ",",
-        )
+        low = before.kind in ("open", "{") or before.text == ","
+        high = after.kind in ("close", "}") or after.text == ","
         dot = [replace(token, kind="word", text="bullet")]
         return [*dot * (low and not high), token, *dot * (high and not low)]
     return [token]

@@ -59,6 +59,12 @@ def core(node: s.Node) -> s.Node:
     return node
 
 
+def with_core(node: s.Node, new: s.Node) -> s.Node:
+    if isinstance(node, s.Scripted | s.Postfix):
+        return replace(node, base=with_core(node.base, new), span=Span(new.span.start, node.span.end))
+    return new
+
+
 def word_of(node: s.Node | None) -> str:
     """The fixed word that a node is, under any scripts."""
     inner = core(node) if node else None

@@ -9,6 +9,7 @@ from derive.reading.definitions import define
 from derive.reading.resolve import names
 from derive.reading.resolve.expansion import MAX_AXES
 from derive.reading.resolve.matching import offset
+from derive.reading.resolve.names import declared_sizes
 from derive.reading.resolve.ranges import COUNTING
 from derive.reading.scope import ALL, OPEN, Declaration, Definition, Scope
 from derive.terms import build as b
@@ -17,6 +18,7 @@ from derive.terms.identifiers import latex_name, python_name
 from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_symbols, rewrite, substitute, subterms
+from derive.testing.customs import all_definitions
 from derive.testing.source import Source
 from derive.testing.spellings import loosely
 
@@ -33,7 +35,7 @@ def with_arrays(source: Source, taken: Collection[str]) -> Source:
     parts = list(subterms(*source.mentions, *bodies))
     bound = {variable for part in parts for variable in bound_by(part)}
     scope, steps = _with_labelled_sizes(scope), _steps(source, parts, bound)
-    heads = {one.head for found in scope.definitions.values() for one in found}
+    heads = {one.head for one in all_definitions(scope)}
     loosely_taken = set(map(loosely, taken))
     for symbol in (part for part in parts if part.op == "sym"):
         if symbol.args and symbol.name not in {*scope.definitions, *scope.declarations}:
@@ -61,9 +63,9 @@ def with_arrays(source: Source, taken: Collection[str]) -> Source:
 def _with_indices_apart(source: Source) -> Source:
     """An index that is spelt like an array, as the last s of `s_{ts}` is, gets a name of its own."""
     scope = source.scope
-    defined = [one for found in scope.definitions.values() for one in found if one.head.op == "sym"]
+    defined = [one for one in all_definitions(scope) if one.head.op == "sym"]
     arrays: set[str] = {names.family(one.head.name) for one in defined if len(one.parameters) > 1}
-    arrays |= {name for name in scope.declarations if _rank(scope, name)}
+    arrays |= {name for name in scope.declarations if declared_sizes(scope, name)}
     indices = {index for one in defined for index in one.parameters}
     places = (place for part in source.parts if part.op == "sym" for place in part.args)
     indices |= {place for place in places if not scope.domains.get(place.name, REAL).whole}
@@ -74,35 +76,21 @@ def _with_indices_apart(source: Source) -> Source:
 
     def renamed(part: Term) -> Term:
         """It is the index in a subscript, a limit or a comparison, and the array as a factor or a term."""
-        first = (
-            0
-            if part.op in ("sym", *b.CONDITIONS)
-            else 1
-            if part.op in (*COUNTING, "entry", "tabulate")
-            else None
-        )
-        if first is None:
+        if part.op not in ("sym", *b.CONDITIONS, *COUNTING, "entry", "tabulate"):
             return part
+        first = part.op not in ("sym", *b.CONDITIONS)
         return part.with_args((*part.args[:first], *(substitute(arg, apart) for arg in part.args[first:])))
 
     def of(one: Definition) -> Definition:
         head, body = rewrite(one.head, renamed), rewrite(one.body, renamed)
-        parameters = [
-            *(apart.get(k, k) for k in one.parameters),
-            *(k for k in head.args if k in apart.values()),
-        ]
+        own = [apart.get(k, k) for k in one.parameters]
+        parameters = [*own, *(k for k in head.args if k in apart.values())]
         return replace(one, head=head, body=body, parameters=tuple(dict.fromkeys(parameters)))
 
-    ranges = {
-        str(new.name): scope.ranges[old.name]
-        for old, new in apart.items()
-        if old.name in scope.ranges and old.name not in scope.declarations
-    }
-    scope = replace(
-        scope,
-        definitions={key: tuple(map(of, found)) for key, found in scope.definitions.items()},
-        ranges={**scope.ranges, **ranges},
-    )
+    ranged = [old for old in apart if old.name in scope.ranges and old.name not in scope.declarations]
+    ranges = {str(apart[old].name): scope.ranges[old.name] for old in ranged}
+    definitions = {key: tuple(map(of, found)) for key, found in scope.definitions.items()}
+    scope = replace(scope, definitions=definitions, ranges={**scope.ranges, **ranges})
     mentions = tuple(rewrite(term, renamed) for term in source.mentions)
     return replace(source, scope=scope, term=rewrite(source.term, renamed), mentions=mentions)
 
@@ -121,17 +109,17 @@ def _steps(source: Source, parts: Sequence[Term], bound: Collection[Term]) -> se
     """The indices that count the steps of an update, of which the code takes one."""
     scope = source.scope
     indexed = [part for part in parts if part.op == "sym" and len(part.args) == 1]
-    rules = [one for found in scope.definitions.values() for one in found if one.head in indexed]
+    rules = [one for one in all_definitions(scope) if one.head in indexed]
     recurring = [
         r.head for r in rules if any(p.name == r.head.name for p in subterms(r.body) if p is not r.head)
     ]
-    has_arrays = any(_rank(scope, name) for name in scope.declarations)
+    has_arrays = any(declared_sizes(scope, name) for name in scope.declarations)
     found = {offset(head.args[0])[0] for head in recurring} | ({_TIME} if has_arrays else set())
     of_entries = {
         offset(index)[0]
         for part in parts
         if part.op == "sym" and part.name not in scope.declarations
-        if _rank(scope, names.family(part.name)) or len(part.args) > 1
+        if declared_sizes(scope, names.family(part.name)) or len(part.args) > 1
         for index in part.args
     }
     ranged = {index for index in found if index.name in scope.ranges and not recurring}
@@ -173,26 +161,18 @@ def _with_step(scope: Scope, symbol: Term, step: Term) -> Scope:
 
 def _has_entry_zero_too(scope: Scope, entry: Term, parts: Sequence[Term]) -> bool:
     """Whether a vector of n entries is summed from 0 to n, as weights with an intercept often are."""
-    return any(
-        part.op in ("sum", "prod") and part.args[1:] == (*entry.args, b.ZERO, *found.sizes)
-        for found in scope.declarations.get(names.family(entry.name), ())[:1]
-        for part in parts
-    )
+    limits = (*entry.args, b.ZERO, *declared_sizes(scope, names.family(entry.name)))
+    return any(part.op in ("sum", "prod") and part.args[1:] == limits for part in parts)
 
 
 def _sample(scope: Scope, family: Name, taken: Collection[str]) -> Term | None:
     whole = family.but(superscript="") if family.superscript == "(#)" else family
-    if whole != family and _rank(scope, whole) == 1 and python_name(whole).upper() not in taken:
+    if whole != family and len(declared_sizes(scope, whole)) == 1 and python_name(whole).upper() not in taken:
         return b.entry(b.sym(whole), _INDEX)
     stem = python_name(family)
     matrix, direction = scope.rows.get(family, (b.sym(stem.upper()), "row"))
-    if _rank(scope, matrix.name) != 2 or python_name(matrix.name) not in taken or stem in taken:
+    if len(declared_sizes(scope, matrix.name)) != 2 or python_name(matrix.name) not in taken or stem in taken:
         return None
     if direction == "row":
         return Term("transpose", (b.entry(matrix, _INDEX, ALL),))
     return b.entry(matrix, ALL, _INDEX)
-
-
-def _rank(scope: Scope, name: str) -> int:
-    declared = scope.declarations.get(name)
-    return len(declared[0].sizes) if declared else 0

@@ -14,18 +14,9 @@ from typing import Any
 
 import numpy as np
 
+from derive.testing import libraries
 from derive.testing.docstrings import signature_in
-from derive.testing.libraries import (
-    LIBRARIES,
-    NUMPY,
-    Library,
-    as_source,
-    dtype_of,
-    in_use,
-    library_of,
-    owner_of,
-    plain,
-)
+from derive.testing.libraries import LIBRARIES, NUMPY, Library, as_source, dtype_of, library_of, plain
 from derive.testing.precision import PRECISIONS
 
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
@@ -81,9 +72,8 @@ class Callee:
         by_place = [p.name for p in parameters if p.kind is Parameter.POSITIONAL_ONLY]
         is_foreign = is_module or library_of(getattr(inner, "__module__", "")) not in (None, NUMPY)
         # Whether the names of its parameters may mean nothing, as in a ufunc or in `forward(input)`.
-        self.is_positional = (
-            self.is_opaque or is_foreign or bool(by_place and set(self.required) <= {*by_place})
-        )
+        is_placed = bool(by_place) and set(self.required) <= {*by_place}
+        self.is_positional = self.is_opaque or is_foreign or is_placed
         if _wraps_by_place(inner):  # `jax.grad` and `jax.vmap` act on positional arguments
             by_place += [p.name for p in _leading(parameters, self.bound) if p.name not in by_place]
         self._by_place = by_place
@@ -127,15 +117,14 @@ class Callee:
         """Whether only its file, or nothing, speaks for the other library that it was called with."""
         torch, is_annotated = LIBRARIES["torch"], any(self.takes_array(p.name) for p in self.parameters)
         is_open = self.convention.library is not torch and not is_annotated
-        return is_open and torch in (self._imported() or in_use())
+        return is_open and torch in (self._imported() or libraries.in_use())
 
     def vary(self, name: str, is_legal: Callable[[float], bool]) -> None:
         """Moves an array that a module holds off the ones or zeros that it starts with, which hide faults."""
         array = self.held[name]
         if dtype_of(array) in PRECISIONS and (start := plain(array)).min() == start.max():
-            moved = (start + 0.25 * (start == 0)) * np.random.default_rng(list(name.encode())).uniform(
-                0.5, 1.5, start.shape
-            )
+            factors = np.random.default_rng(list(name.encode())).uniform(0.5, 1.5, start.shape)
+            moved = (start + 0.25 * (start == 0)) * factors
             if all(map(is_legal, np.ravel(moved).tolist())):
                 for target in (array, self._buffers.get(array, array)):
                     target.data.copy_(array.new_tensor(moved))
@@ -271,7 +260,7 @@ def _held(module: Any) -> dict[str, Any]:
 
 def _library_behind(value: object) -> Library | None:
     module = value.__name__ if ismodule(value) else getattr(value, "__module__", "")
-    return library_of(module) or owner_of(value)
+    return library_of(module) or libraries.owner_of(value)
 
 
 def _copied(value: Any) -> Any:

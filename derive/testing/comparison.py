@@ -93,9 +93,8 @@ class Comparison:
             if _is_finite(as_numbers(returned)):
                 raise OverLimit
             expected = self.result.exactly(point)
-        found = Mismatch(
-            point, arguments, returned, self._fitted(as_numbers(returned), expected.shape), expected
-        )
+        got = self._fitted(as_numbers(returned), expected.shape)
+        found = Mismatch(point, arguments, returned, got, expected)
         if self._is_admitted(found, exact=quick is None):
             return None
         if quick is not None and (sure or not self.result.is_vectorised(point)):
@@ -152,9 +151,8 @@ class Comparison:
         name = self.problem.by[0]
         function = f"lambda {name}: {self.callee.written(given, name)}"
         upstream = as_source(self._upstream(found.point))
-        return self.callee.convention.library.pullback_source.format(
-            function, as_source(given[name]), upstream
-        )
+        source = self.callee.convention.library.pullback_source
+        return source.format(function, as_source(given[name]), upstream)
 
     def _underflows(self, quantity: Quantity, point: Point) -> bool:
         """Whether an argument that was worked out has lost its digits on the way to a float."""
@@ -170,7 +168,7 @@ class Comparison:
         if len(own) > 2 and not self.result.indices:
             lengths = iter(shape)
             return [tuple(1 if size is b.ONE else next(lengths) for size in own)]
-        is_reduced = bool(own) and not self.result.indices and self.problem.has_named_axes
+        is_reduced = bool(own) and not self.result.indices and self.problem.source.axes
         if not (self._keeps_axes or is_reduced) or len(shape) > 1:
             return []
         if not shape:

@@ -44,9 +44,8 @@ def meets(point: Point, condition: Term) -> bool:
             left, right = _sides(point, condition)
             return bool(np.all(abs(left - right) <= ROUNDING * np.maximum(1, abs(right))))
         run = start_run(point, FLOATS)
-        return all(
-            at(run, place).holds(condition) for place in point.places(point.layout.indices_of(condition))
-        )
+        places = point.places(point.layout.indices_of(condition))
+        return all(at(run, place).holds(condition) for place in places)
     except NoValue:
         return False
 

@@ -6,13 +6,12 @@ from dataclasses import replace
 
 from derive.reading.resolve.batches import MODULO
 from derive.reading.resolve.matching import offset
+from derive.reading.resolve.ranges import COUNTING
 from derive.terms import build as b
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, free_symbols, subterms
 from derive.testing.prose import counts_from
 from derive.testing.source import Source
-
-_FOLDS = ("sum", "prod", "maxover", "minover")
 
 
 def counted_as_said(source: Source) -> Source:
@@ -30,8 +29,8 @@ def counted_as_in_code(source: Source) -> Source | None:
     strides = [k for p in parts if p.op == "sym" for k in subterms(*p.args) if k.op == "mul"]
     wrapped = [k for p in parts if p.op == "sym" for k in p.args if k.name == MODULO]
     phases = [part for part in parts if part.op in ("sin", "cos")]
-    limits = [part.args[3] for part in parts if part.op in _FOLDS and part.args[2] is b.ZERO]
-    tails = [part for part in parts if part.op in _FOLDS and offset(part.args[3])[1] == -1]  # from t to T - 1
+    limits = [part.args[3] for part in parts if part.op in COUNTING and part.args[2] is b.ZERO]
+    tails = [p for p in parts if p.op in COUNTING and offset(p.args[3])[1] == -1]  # from t to T - 1
     signs = [*strides, *wrapped, *phases, *limits, *(fold.args[2] for fold in tails)]
     found = _open_indices(source, parts) & frozenset().union(*map(free_names, signs))
     return _with_zeros(source, found) if found else None
@@ -39,7 +38,7 @@ def counted_as_in_code(source: Source) -> Source | None:
 
 def _with_zeros(source: Source, indices: frozenset[str]) -> Source:
     """A sum that starts at one of them counts from 0 too."""
-    folds = (part for part in source.parts if part.op in _FOLDS and indices & free_names(part.args[2]))
+    folds = (part for part in source.parts if part.op in COUNTING and indices & free_names(part.args[2]))
     return replace(source, from_zero=indices | {fold.args[1].name for fold in folds})
 
 
@@ -49,7 +48,7 @@ def _open_indices(source: Source, parts: list[Term]) -> frozenset[str]:
     labels = head.name.subscript if head.op == "sym" else ()
     free = {*(s.name for s in free_symbols(*source.indices)), *free_names(source.term).intersection(labels)}
     computed = {arg.name for part in parts if part.op != "sym" for arg in part.args if arg.op == "sym"}
-    from_one = [p for p in parts if p.op in _FOLDS and p.args[2] is b.ONE]
+    from_one = [p for p in parts if p.op in COUNTING and p.args[2] is b.ONE]
     counted = {index for fold in from_one for index in bound_by(fold)}
     mixed = [p for p in parts if p.op in b.CONDITIONS and not counted.isdisjoint(p.args)]
     tied = frozenset().union(*map(free_names, [*mixed, *(fold.args[3] for fold in from_one)]))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 
@@ -13,7 +13,7 @@ from derive.reading.definitions import define, forget, is_closed
 from derive.reading.prose import cues
 from derive.reading.resolve.batches import MODULO
 from derive.reading.resolve.matching import offset, rewrite_values, shifted
-from derive.reading.resolve.names import family, with_subscript
+from derive.reading.resolve.names import declared_sizes, family, with_subscript
 from derive.reading.resolve.operations import SLICED, SLICED_LAST
 from derive.reading.resolve.symbols import class_counts
 from derive.reading.scope import ALL, OPEN, Declaration, Definition, Scope
@@ -35,7 +35,7 @@ _UNUSED = b.sym(Name.of(r"\sigma", primes=3))
 def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, Term]:
     """Those that the text does not define. A sum with no index is of all entries."""
     counts, is_padded = class_counts(scope), cues.has("code.zero-padded", words)
-    stated = [one for found in scope.definitions.values() for one in found]
+    stated, is_cross = all_definitions(scope), cues.has("code.cross-product", words)
     parts = subterms(term, *(one.body for one in stated))
     others = {*(k for one in stated for k in one.head.args), *(k for part in parts for k in bound_by(part))}
 
@@ -50,7 +50,7 @@ def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, T
             return total_of(part.args[0])
         if part.op == "sum":
             return _with_pairs(part if is_padded else _within_array(scope, part), others)
-        if part.op == "mul" and part.name == "×" and len(part.args) == 2 and "cross product" in words:
+        if part.op == "mul" and part.name == "×" and len(part.args) == 2 and is_cross:
             return b.call(Name.of("cross", "mathrm", brackets="(#,#)"), *part.args)
         if part.op == "mul":
             return _guarded(part)
@@ -63,11 +63,10 @@ def with_known_functions(scope: Scope, term: Term, words: str) -> tuple[Scope, T
         if part.op != "call" or part.name in scope.definitions:
             return part
         *indices, last = part.args
-        shapes = scope.declarations.get(family(part.name.head), ())
-        if shapes and 0 < len(indices) == part.name.head.indices == len(shapes[0].sizes):
+        if 0 < len(indices) == part.name.head.indices == len(declared_sizes(scope, family(part.name.head))):
             return b.mul(b.sym(part.name.head, *indices), last)  # an entry before a bracket is a factor
         name = python_name(part.name.head).lower().replace("_", "")
-        name = "cosine" if name in ("sim", "cos") and "cosine" in words.lower() else name
+        name = "cosine" if name in ("sim", "cos") and cues.has("code.cosine", words) else name
         if name == RANKED and cues.has("code.descending", words) != cues.has("code.ascending", words):
             up = statistic_of("sort", last)
             return up if cues.has("code.ascending", words) else b.neg(statistic_of("sort", b.neg(last)))
@@ -92,19 +91,24 @@ def _looked_up(entry: Term) -> Term:
     if len(ranges) < len(places):
         array, word = entry.with_args(tuple(ALL if k in ranges else k for k in places)), SLICED
     else:
-        array, word = (
-            b.sym(entry.name.but(subscript=())),
-            SLICED if entry.name.subscript[0] == PLACE else SLICED_LAST,
-        )
+        word = SLICED if entry.name.subscript[0] == PLACE else SLICED_LAST  # after dots
+        array = b.sym(entry.name.but(subscript=()))
     return b.call(Name.of(word, "mathrm", brackets=f"(#{',#' * len(ranges)})"), array, *ranges)
 
 
 def rewritten(scope: Scope, term: Term, rule: Callable[[Term], Term]) -> tuple[Scope, Term]:
-    definitions = {
-        key: tuple(replace(one, body=rewrite(one.body, rule)) for one in found)
-        for key, found in scope.definitions.items()
-    }
-    return replace(scope, definitions=definitions), rewrite(term, rule)
+    return with_bodies(scope, lambda one: rewrite(one.body, rule)), rewrite(term, rule)
+
+
+def with_bodies(scope: Scope, body_of: Callable[[Definition], Term]) -> Scope:
+    items = scope.definitions.items()
+    return replace(
+        scope, definitions={k: tuple(replace(d, body=body_of(d)) for d in own) for k, own in items}
+    )
+
+
+def all_definitions(scope: Scope) -> list[Definition]:
+    return [one for found in scope.definitions.values() for one in found]
 
 
 def _guarded(product: Term) -> Term:
@@ -129,17 +133,17 @@ def _without_overlap(cases: Term) -> Term:
     return b.cases(*zip(cases.args[::2], strict, strict=True))
 
 
+def places_and_sizes(scope: Scope, parts: Iterable[Term]) -> Iterator[tuple[Term, Term]]:
+    """Each place of an entry of a declared array, with the size of its axis."""
+    for entry in (part for part in parts if part.op == "sym" and part.name not in scope.declarations):
+        yield from zip(entry.args, declared_sizes(scope, family(entry.name)), strict=False)
+
+
 def _within_array(scope: Scope, total: Term) -> Term:
     """A sum of `x_{i+1} - x_i` with no limits goes as far as both exist."""
     body, index, low, high = total.args
-    reaches = [
-        (offset(place)[1], size)
-        for entry in subterms(body)
-        if entry.op == "sym" and entry.args and entry.name not in scope.declarations
-        for found in scope.declarations.get(family(entry.name), ())[:1]
-        for place, size in zip(entry.args, found.sizes, strict=False)
-        if offset(place)[0] is index
-    ]
+    pairs = places_and_sizes(scope, subterms(body))
+    reaches = [(offset(place)[1], size) for place, size in pairs if offset(place)[0] is index]
     shifts, sizes = {shift for shift, _ in reaches}, {size for _, size in reaches}
     if (low, high) != (OPEN, OPEN) or len(shifts) < 2 or len(sizes) > 1 or OPEN in sizes:
         return total
@@ -160,10 +164,10 @@ def _with_pairs(total: Term, others: Collection[Term]) -> Term:
 def with_described(scope: Scope, passage: Passage) -> Scope:
     """With the μ of "where μ is the mean of x", and the equation of "each row of p sums to 1"."""
     for head, statistic, array in described_statistics(passage):
-        if not any(one.head is head for found in scope.definitions.values() for one in found):
+        if not any(one.head is head for one in all_definitions(scope)):
             scope = define(scope, Definition(head, statistic_of(statistic, array)))
     for array, axis in normalised(passage):
-        sizes = scope.declarations[array.name][0].sizes if array.name in scope.declarations else ()
+        sizes = declared_sizes(scope, array.name)
         if len(sizes) > 1 and array.name not in scope.properties:
             indices = [b.sym(Name.of(r"\kappa", primes=k + 1)) for k in range(len(sizes))]
             entry = b.sym(with_subscript(array.name, len(sizes)), *indices)
@@ -186,7 +190,7 @@ def with_listed_values(scope: Scope) -> Scope:
 
 def with_deviations(scope: Scope, term: Term) -> Scope:
     """A σ that is used where only σ² is defined is its positive root."""
-    known = [one for found in scope.definitions.values() for one in found]
+    known = all_definitions(scope)
     parts = subterms(term, *(one.body for one in known))
     used = {arg.name for part in parts if part.op != "pow" for arg in part.args if arg.op == "sym"}
     for one in known:
@@ -200,10 +204,9 @@ def with_diagonals(scope: Scope, term: Term) -> tuple[Scope, Term]:
     """A matrix that only `D_{ii}` defines is diagonal, and a power of it is that of those entries."""
     diagonals = {
         b.sym(family(one.head.name)): Term("tabulate", (one.body, one.head.args[0], _UNUSED))
-        for found in scope.definitions.values()
-        for one in found
-        if len(found) == 1 and one.head.op == "sym" and one.head.args == one.parameters[:1] * 2 != ()
-        if family(one.head.name) not in scope.definitions
+        for one in all_definitions(scope)
+        if one.head.op == "sym" and one.head.args == one.parameters[:1] * 2 != ()
+        if len(scope.definitions[one.head.name]) == 1 and family(one.head.name) not in scope.definitions
     }
 
     def spelt_out(part: Term) -> Term:

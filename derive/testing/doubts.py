@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -51,9 +50,8 @@ def _of_shapes(problem: Problem, got: Floats, expected: Floats) -> Iterator[str]
     source = problem.source
     if got.shape != expected.shape and problem.layout.keeps_lengths:
         yield "declare the shape of the result, which its indices leave open"
-    if got.ndim < expected.ndim and (
-        says_how_to_reduce(source.words) or cues.has("code.reduced", source.words)
-    ):
+    is_reduced = says_how_to_reduce(source.words) or cues.has("code.reduced", source.words)
+    if got.ndim < expected.ndim and is_reduced:
         yield "write the mean or the sum that the words speak of into the formula"
     loose = [name for name in problem.result.indices if name not in {i.name for i in source.indices}]
     if got.ndim == expected.ndim - len(loose) and loose and source.head is not source.term:
@@ -63,19 +61,18 @@ def _of_shapes(problem: Problem, got: Floats, expected: Floats) -> Iterator[str]
 def _of_docstring(comparison: Comparison, mismatch: Mismatch) -> Iterator[str]:
     """It was written for readers, who fill in more than a test may."""
     problem, scope = comparison.problem, comparison.problem.source.scope
+    words = problem.source.words
     inputs = [problem.variables[symbol] for symbol in problem.match.direct.values()]
     undeclared = [one for one in inputs if family(one.symbol.name) not in scope.declarations]
     is_nan = mismatch.got is not None and np.isnan(mismatch.got).any()
-    if isinstance(mismatch.returned, Exception) or (
-        is_nan and re.search(r"\bnan\b", problem.source.words, re.I)
-    ):
+    if isinstance(mismatch.returned, Exception) or (is_nan and cues.has("code.nan", words)):
         yield "the docstring may leave out a shape or a domain; state it in the notes"
     elif not mismatch.fits and (undeclared or problem.match.resolved.guessed):
         yield "the docstring leaves the shapes open; declare them"
     for one in undeclared:
         if one.name in _COUNTS and not one.domain.whole:
             yield f"say whether {one.name} is a whole number"
-    if mismatch.got is not None and not problem.by and re.search(r"\brandom", problem.source.words, re.I):
+    if mismatch.got is not None and not problem.by and cues.has("code.random", words):
         again = as_numbers(comparison.callee(comparison.given(mismatch.arguments)))
         if again is not None and not np.array_equal(again.ravel(), mismatch.got.ravel(), equal_nan=True):
             yield "the function is random, as its docstring says; test it in a mode where it is not"

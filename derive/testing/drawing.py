@@ -90,8 +90,8 @@ class Drawing:
         least = int(max(ends(size.domain)[0], min(1, ends(size.domain)[1])))
         listed = [int(value) for value in size.domain.values]
         is_batched = any(len(variable.symbol.shape) > 2 for variable in self.layout.variables)
-        more = range(least + 1, least + (BATCHED_SIZE_COUNT if is_batched else SIZE_COUNT))
-        return listed or [least, *(k for k in more if holds(size.domain, float(k)))]
+        count = BATCHED_SIZE_COUNT if is_batched else SIZE_COUNT
+        return listed or [least, *_legal(size, least + 1, count - 1)]
 
     def _with_room(self, options: list[list[int]]) -> list[list[int]]:
         """Larger where a window, such as one of five entries, would fit at none of the sizes."""
@@ -108,18 +108,13 @@ class Drawing:
             if shifts[place] and fits(less := [*shifts[:place], 0, *shifts[place + 1 :]]):
                 shifts = less
         pairs = zip(self.layout.sizes, options, shifts, strict=True)
-        moved = [
-            [k for k in range(own[-1] + by, own[-1] + by + len(own)) if holds(size.domain, float(k))]
-            if by
-            else own
-            for size, own, by in pairs
-        ]
+        moved = [_legal(size, own[-1] + by, len(own)) if by else own for size, own, by in pairs]
         return [new or own for new, own in zip(moved, options, strict=True)]
 
     def below(self, place: int, length: int) -> list[int]:
         """The smaller values of one size."""
         size, least = self.layout.sizes[place], self.options[place][0]
-        return [k for k in range(least, length) if holds(size.domain, float(k))]
+        return _legal(size, least, length - least)
 
     def equal_sizes(self) -> tuple[int, ...]:
         return tuple(options[:3][-1] for options in self.options)
@@ -235,14 +230,11 @@ class Drawing:
             array = self.stored.rounded(point.values[variable.name])
             array = np.where(abs(array) < self.precision.tiny, 0, array)
             domain, (low, high) = variable.domain, self.stored.rounded(np.array(ends(variable.domain)))
-            step = 2.0 ** (1 - self.stored.bits)
+            is_low_open, is_high_open = not holds(domain, low), not holds(domain, high)
             if not domain.whole and not domain.values:
-                inward = (array == low) * (not holds(domain, low)) * 1.0 - (array == high) * (
-                    not holds(domain, high)
-                )
-                array = self.stored.rounded(
-                    array + inward * np.maximum(step * abs(array), self.precision.tiny)
-                )
+                inward = 1.0 * (array == low) * is_low_open - (array == high) * is_high_open
+                step = np.maximum(2.0 ** (1 - self.stored.bits) * abs(array), self.precision.tiny)
+                array = self.stored.rounded(array + inward * step)
             point = point.changed(variable.name, array)
         if not all(meets(point, c) for c in self.layout.conditions if c.op != "eq"):
             raise Unmet
@@ -271,6 +263,10 @@ class Drawing:
             if regime is Regime.THRESHOLDS and other is not None and other.size <= values[variable.name].size:
                 values[variable.name] = _tied(variable, values[variable.name], other, seed)
         return values
+
+
+def _legal(size: Variable, first: int, count: int) -> list[int]:
+    return [k for k in range(first, first + count) if holds(size.domain, float(k))]
 
 
 def _tied(variable: Variable, array: Floats, other: Floats, seed: int) -> Floats:

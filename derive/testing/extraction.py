@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from derive.checker.fixing import apply_edits
 from derive.checker.notes import Formula, Notes, read_notes
 from derive.documents.model import Document
 from derive.errors import FormulaError
@@ -16,64 +17,35 @@ from derive.source import Span
 from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols
-from derive.testing.customs import (
-    after_updates,
-    with_described,
-    with_deviations,
-    with_diagonals,
-    with_known_functions,
-    with_listed_values,
-)
+from derive.testing import customs, results
 from derive.testing.interleaving import interleaved
 from derive.testing.passage import Passage
 from derive.testing.recurrences import unrolled
 from derive.testing.restating import restated
-from derive.testing.results import (
-    check_defines,
-    check_is_final,
-    constraints_of,
-    is_supposed,
-    names_an_operator,
-    result_of,
-    sides_of,
-    terms_of,
-    without_glosses,
-    without_special_cases,
-)
+from derive.testing.results import sides_of, terms_of
 from derive.testing.source import Source
 
 
 def from_document(document: Document, label: str | None, *, whole: bool, only_stated: bool = False) -> Source:
     """`whole` says that all of the text was written for this test, so that none of it may go unread."""
-    notes = read_notes(document)
-    phrases = [phrase.offsets for phrase in named_axes(document.source.text) if phrase.places]
-    # The `dim=1` of "along dim=1" is no formula.
-    stated = (f for f in notes.formulas if not any(f.chain.span.start in phrase for phrase in phrases))
-    notes = replace(notes, formulas=tuple(stated))
-    if only_stated:
-        notes = replace(notes, formulas=tuple(f for f in notes.formulas if f.chain.display or f.chain.signs))
-        if any(
-            f.chain.display for f in notes.formulas
-        ):  # what cannot be read beside it is about other things
-            readable = (f for f in notes.formulas if f.chain.display or all(s and s.term for s in f.sides))
-            notes = replace(notes, formulas=without_glosses(list(readable), document))
-    for side in sides_of(f for f in notes.formulas if whole and not names_an_operator(f, document)):
+    notes = _notes(document, only_stated)
+    for side in sides_of(f for f in notes.formulas if whole and not results.names_an_operator(f, document)):
         if side.is_unreadable or (side.problem and side.problem.code == "unknown-command"):
             raise _unreadable(document, side)
-    formula = result_of(notes, document) if label is None else _labelled(notes, document, label)
+    formula = results.result_of(notes, document) if label is None else _labelled(notes, document, label)
     if only_stated and label is None:
-        check_defines(formula, document)
+        results.check_defines(formula, document)
     if whole:
-        check_is_final(formula, document)
-    if whole and (text := without_special_cases(document.source.text, formula)) != document.source.text:
-        return from_document(restated(text), label, whole=True)
+        results.check_is_final(formula, document)
+        if cases := results.special_cases(Passage(document), formula):
+            return from_document(restated(apply_edits(document.source.text, cases)), label, whole=True)
     sides = sides_of([formula])[: -1 if formula.hole else None]
     if sides[-1].term is None:
         raise _unreadable(document, sides[-1])
     scope = formula.scope if label else _completed(formula.scope, notes.scope)
     others = notes.formulas if label is None else notes.formulas[: notes.formulas.index(formula)]
-    stating = (other for other in others if not (only_stated and is_supposed(other, document)))
-    constraints = [equation for other in stating for equation in constraints_of(other)]
+    stating = (other for other in others if not (only_stated and results.is_supposed(other, document)))
+    constraints = [equation for other in stating for equation in results.constraints_of(other)]
     sets = notes.memberships if whole or only_stated else ()
     for found in sets:
         if found.domain is None and whole:  # values from outside it would be drawn
@@ -82,34 +54,43 @@ def from_document(document: Document, label: str | None, *, whole: bool, only_st
         scope = replace(scope, conditions=tuple(_bearing_on(scope, sides[-1].term)))
     bounds = [bound for found in sets for bound in found.bounds]
     scope = replace(scope, conditions=tuple(dict.fromkeys([*scope.conditions, *constraints, *bounds])))
-    scope = with_listed_values(scope)
+    scope = customs.with_listed_values(scope)
     numbered = {m.symbol: m.domain for m in sets if m.domain and {i.op for i in m.symbol.args} == {"num"}}
     is_filled = bool(formula.hole) and contains(sides[-1].term, "argmax", "argmin")
     term = _filled(notes, formula) if is_filled else sides[-1].term
     start = formula.chain.span.start
     passage = Passage(document, None if whole or only_stated else Span(start - len(formula.preface), start))
     if whole or only_stated:
-        scope, term = after_updates(scope, others[: others.index(formula)] if label is None else others, term)
+        earlier = others[: others.index(formula)] if label is None else others
+        scope, term = customs.after_updates(scope, earlier, term)
         scope, term = unrolled(scope, others, term)
     mentions = tuple(terms_of([formula, *others]))
     if (whole or only_stated) and (merged := interleaved(scope, formula, others)):
         scope, head, term = merged
         mentions = (head, *mentions)
     if not is_filled:
-        scope, term = with_diagonals(scope, term)
-        scope, term = with_known_functions(
-            with_described(with_deviations(scope, term), passage), term, passage.text
-        )
+        scope, term = customs.with_diagonals(scope, term)
+        scope = customs.with_described(customs.with_deviations(scope, term), passage)
+        scope, term = customs.with_known_functions(scope, term, passage.text)
     return Source(scope, term, is_filled, mentions, numbered, passage, tuple(named_axes(passage.text)))
+
+
+def _notes(document: Document, only_stated: bool) -> Notes:
+    """The `dim=1` of "along dim=1" is no formula, and nor is what cannot be read beside a display."""
+    notes, phrases = read_notes(document), [p.offsets for p in named_axes(document.source.text) if p.places]
+    formulas = [f for f in notes.formulas if not any(f.chain.span.start in phrase for phrase in phrases)]
+    formulas = [f for f in formulas if not only_stated or f.chain.display or f.chain.signs]
+    if only_stated and any(f.chain.display for f in formulas):
+        readable = [f for f in formulas if f.chain.display or all(side and side.term for side in f.sides)]
+        return replace(notes, formulas=results.without_glosses(readable, document))
+    return replace(notes, formulas=tuple(formulas))
 
 
 def _bearing_on(scope: Scope, term: Term) -> list[Term]:
     """The conditions that name nothing but the symbols of the term, their entries and their sizes."""
     sizes = (size for found in scope.declarations.values() for size in found[0].sizes)
     known = {family(s.name) for s in (*free_symbols(*sizes), *(part for part, _ in reached(scope, term)))}
-    return [
-        c for c in scope.conditions if c.op == "eq" or all(family(name) in known for name in free_names(c))
-    ]
+    return [c for c in scope.conditions if c.op == "eq" or known.issuperset(map(family, free_names(c)))]
 
 
 def _unreadable(document: Document, side: Side) -> FormulaError:

@@ -97,13 +97,9 @@ def _tried(
 
 def _swapped_axes(comparison: Comparison) -> Iterator[str]:
     """With all sizes equal, the code may give what the formula does for an array with two axes exchanged."""
-    drawing = comparison.problem.drawing
-    pairs = [
-        (v.name, axes)
-        for v in drawing.loose
-        if not v.is_flat
-        for axes in combinations(range(len(v.symbol.shape)), 2)
-    ]
+    drawing, close = comparison.problem.drawing, comparison.precision.rtol
+    arrays = (v for v in drawing.loose if not v.is_flat)
+    pairs = [(v.name, axes) for v in arrays for axes in combinations(range(len(v.symbol.shape)), 2)]
     failures = []
     for point in islice(drawing.samples([drawing.equal_sizes()]), POINTS // 2 if pairs else 0):
         with suppress(NoValue):
@@ -117,9 +113,7 @@ def _swapped_axes(comparison: Comparison) -> Iterator[str]:
             if array.shape == (swapped := array.swapaxes(*axes)).shape:
                 value = comparison.result.roughly(found.point.changed(name, swapped))
                 value = value.swapaxes(*axes) if turns else value
-                return value.shape == found.got.shape and _is_near(
-                    found.got, value, comparison.precision.rtol
-                )
+                return value.shape == found.got.shape and _is_near(found.got, value, close)
         return False
 
     for name, axes in pairs if failures else ():
@@ -134,9 +128,7 @@ def _is_near(got: Floats, expected: Floats, close: float) -> bool:
 def _offset(failures: Sequence[Mismatch], close: float) -> str | None:
     pairs = [(f.got, f.expected) for f in failures if f.got is not None and f.got.shape == f.expected.shape]
     gap = float((pairs[0][0] - pairs[0][1]).flat[0]) if len(pairs) == len(failures) else 0
-    if abs(gap) > 1000 * close and all(
-        np.allclose(got - expected, gap, 100 * close, 0) for got, expected in pairs
-    ):
+    if abs(gap) > 1000 * close and all(np.allclose(x - y, gap, 100 * close, 0) for x, y in pairs):
         return f"off by a constant (got = expected {'+' if gap > 0 else '-'} {abs(gap):.4g})"
     return None
 
@@ -162,9 +154,7 @@ def _factor(failures: Sequence[Mismatch], close: float) -> str | None:
 
 
 def _factors(points: Sequence[Point]) -> Iterator[tuple[str, Floats]]:
-    scalars = {
-        name: np.array([p.values[name] for p in points]) for name, v in points[0].values.items() if not v.ndim
-    }
+    scalars = {k: np.array([p.values[k] for p in points]) for k, v in points[0].values.items() if not v.ndim}
     sizes = [size.name for size in points[0].layout.sizes]
     yield "", np.ones(len(points))
     for name, x in scalars.items():
@@ -191,9 +181,7 @@ def _rearranged(failures: Sequence[Mismatch], close: float) -> str | None:
     pairs = [(failure.got, failure.expected) for failure in failures if failure.got is not None]
     if len(pairs) < len(failures):
         return None
-    if all(
-        got.T.shape == expected.shape and np.allclose(got.T, expected, close, 0) for got, expected in pairs
-    ):
+    if all(got.T.shape == want.shape and np.allclose(got.T, want, close, 0) for got, want in pairs):
         return "the result is transposed"
     if all(got.size == want.size and np.allclose(got.ravel(), want.ravel(), close, 0) for got, want in pairs):
         return "the values are right, but not the shape"
@@ -208,9 +196,8 @@ def _special_cases(comparison: Comparison) -> Iterator[str]:
         return
     drawing = comparison.problem.drawing
     sizes = [(k, size.name) for k, size in enumerate(drawing.layout.sizes) if len(drawing.options[k]) > 1]
-    cases = [
-        (f"{a} = {c}", _tried(comparison, partial(_equal, i, j))) for (i, a), (j, c) in combinations(sizes, 2)
-    ]
+    pairs = combinations(sizes, 2)
+    cases = [(f"{a} = {c}", _tried(comparison, partial(_equal, i, j))) for (i, a), (j, c) in pairs]
     cases = [] if drawing.keeps_to_pool and len(cases) > 1 else cases
     if agrees(_tried(comparison, regime=Regime.POSITIVE)):
         yield "agrees when the inputs are positive"

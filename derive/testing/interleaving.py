@@ -18,6 +18,7 @@ from derive.terms import build as b
 from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import free_names, substitute, subterms
+from derive.testing.customs import all_definitions
 from derive.testing.results import terms_of
 
 PLACE = b.sym(Name.of(r"\kappa", primes=1))
@@ -38,24 +39,20 @@ def interleaved(scope: Scope, result: Formula, others: Sequence[Formula]) -> tup
     if not first or not second:
         return None
     (doubled, one), (again, other) = offset(first.last), offset(second.last)
+    later = second.last
     is_doubled = doubled is again and doubled.op == "mul" and doubled.args[:-1] == (b.TWO,)
     if is_doubled and {one, other} in ({0, 1}, {0, -1}):
         index, start = doubled.args[-1], int(-1 in (one, other))
         odd, even = (first, second) if one else (second, first)
         half = b.apply("ceil" if start else "floor", b.div(PLACE, b.TWO))
         test = b.compare(b.mul(b.TWO, half), "=", PLACE)
-        value = b.cases(
-            (substitute(even.body, {index: half}), test), (substitute(odd.body, {index: half}), b.ONE)
-        )
-    elif (
-        second.last.op == "add" and second.last.args[:-1] == (first.last,) and free_names(second.last.args[1])
-    ):
-        index, gap = second.last.args
+        of_even, of_odd = (substitute(part.body, {index: half}) for part in (even, odd))
+        value = b.cases((of_even, test), (of_odd, b.ONE))
+    elif later.op == "add" and later.args[:-1] == (first.last,) and free_names(later.args[1]):
+        index, gap = later.args
         start = _start(scope, index, first.body)
-        low, high = (
-            substitute(first.body, {index: PLACE}),
-            substitute(second.body, {index: b.sub(PLACE, gap)}),
-        )
+        low = substitute(first.body, {index: PLACE})
+        high = substitute(second.body, {index: b.sub(PLACE, gap)})
         value = b.cases((low, b.compare(PLACE, "≤" if start else "<", gap)), (high, b.ONE))
     else:
         return None
@@ -71,15 +68,10 @@ def interleaved(scope: Scope, result: Formula, others: Sequence[Formula]) -> tup
 
 def _part(formula: Formula) -> _Part | None:
     left, terms = formula.sides[0], terms_of([formula])
-    if (
-        left
-        and isinstance(left.node, s.Scripted)
-        and left.node.sub
-        and len(terms) > 1
-        and terms[0].op == "sym"
-    ):
+    places = listed(left.node.sub) if left and isinstance(left.node, s.Scripted) else ()
+    if left and places and terms[1:] and terms[0].op == "sym":
         with suppress(Unread):  # the symbol itself may have taken some places for labels
-            *leading, last = map(left.reader.term, listed(left.node.sub))
+            *leading, last = map(left.reader.term, places)
             if all(index.op == "sym" and not index.args for index in leading):
                 return _Part(b.sym(terms[0].name.but(subscript=())), tuple(leading), last, terms[-1])
     return None
@@ -89,15 +81,14 @@ def _start(scope: Scope, index: Term, body: Term) -> int:
     """With no range, a frequency such as `10000^{-2i/d}` counts from 0, and one with `i - 1` from 1."""
     if index.name in scope.ranges:
         return int(scope.ranges[index.name][0] is not b.ZERO)
-    parts = subterms(body, *(one.body for own in scope.definitions.values() for one in own))
+    parts = subterms(body, *(one.body for one in all_definitions(scope)))
     return int(not any(part.op in ("mul", "div") and index in part.args for part in parts))
 
 
 def _length(scope: Scope, part: _Part, index: Term) -> Term | None:
     """That of the array's last axis, or else of the last axis of an array that the index runs along."""
-    used = [
-        p for p in subterms(part.body) if p.op == "sym" and p.args and index.name in free_names(p.args[-1])
-    ]
+    entries = (p for p in subterms(part.body) if p.op == "sym" and p.args)
+    used = [entry for entry in entries if index.name in free_names(entry.args[-1])]
     arrays = [part.array.name, *(names.family(p.name) for p in sorted(used, key=lambda p: -len(p.args)))]
     declared = (scope.declarations[name][0].sizes for name in arrays if name in scope.declarations)
     return next((sizes[-1] for sizes in declared if sizes), None)

@@ -22,7 +22,7 @@ from derive.evaluate.matrices import Matrix, Value
 from derive.evaluate.space import FOLDS, Role, Space, conjuncts
 from derive.reading.resolution import Resolved
 from derive.reading.resolve.batches import MODULO
-from derive.reading.resolve.names import family
+from derive.reading.resolve.names import declared_sizes, family
 from derive.reading.scope import OPEN
 from derive.terms import build as b
 from derive.terms.claims import Property
@@ -112,9 +112,8 @@ class Layout:
         self.variables = [variable for variable in found if variable not in self.sizes]
         self.by_key = {_key(variable): variable for variable in found}
         self._extents: dict[tuple[int, ...], Extent] = {}
-        self._index_values: dict[
-            tuple[object, ...], list[int]
-        ] = {}  # by the index and the sizes that bound it
+        # By the index and the sizes that bound it
+        self._index_values: dict[tuple[object, ...], list[int]] = {}
 
     def _is_free_index(self, symbol: Term) -> bool:
         is_index = self.space.roles.get(symbol.name) is Role.INDEX or symbol in self._subscripts
@@ -155,13 +154,8 @@ class Layout:
         kin = [index, *(fold.args[1] for fold in folds if index in fold.args[2:])]
         orders = [part.args for part in self.space.parts if part.op in _BOUNDS and index in part.args]
         kin += [fold.args[1] for fold in folds if any(fold.args[1] in pair for pair in orders)]
-        sizes = [
-            size
-            for one in kin
-            for part in entries
-            for size, k in zip(b.axis_sizes(part.args[0]), part.args[1:], strict=True)
-            if k is (b.add(one, b.ONE) if first is b.ZERO else one)
-        ]
+        places = [b.add(one, b.ONE) if first is b.ZERO else one for one in kin]
+        sizes = [size for one in places for part in entries for place, size in _places(part) if place is one]
         if sizes:
             self.keeps_lengths |= any(name in free_names(place) for place, _ in self._guarded)
             return [*ends, b.compare(index, "<" if first is b.ZERO else "≤", sizes[0])]
@@ -169,20 +163,15 @@ class Layout:
 
     def _reaches(self, index: Term, entries: Sequence[Term], folds: Sequence[Term]) -> list[Term]:
         """An index of the result runs as far as is declared, or else as far as a window fits in its array."""
-        for found in self.scope.declarations.get(family(self._head.name), ())[:1]:
-            if (
-                index in self._subscripts
-                and len(found.sizes) == len(self._subscripts)
-                and OPEN not in found.sizes
-            ):
-                sign = "<" if index.name in self._from_zero else "≤"
-                return [b.compare(index, sign, found.sizes[self._subscripts.index(index)])]
-        pairs = (pair for e in entries for pair in zip(b.axis_sizes(e.args[0]), e.args[1:], strict=True))
-        for size, place in pairs:
+        sign = "<" if index.name in self._from_zero else "≤"
+        sizes = declared_sizes(self.scope, family(self._head.name))
+        if index in self._subscripts and len(sizes) == len(self._subscripts) and OPEN not in sizes:
+            return [b.compare(index, sign, sizes[self._subscripts.index(index)])]
+        for place, size in (pair for entry in entries for pair in _places(entry)):
             is_open = (self._is_padded or (place, size) in self._guarded) and _is_shifted(index, place)
             if is_open or (_wraps(place) and index.name in free_names(place)):
                 self.keeps_lengths = True
-                return [b.compare(index, "<" if index.name in self._from_zero else "≤", size)]
+                return [b.compare(index, sign, size)]
         return self._fits(index, entries, folds)
 
     def _fits(self, index: Term, entries: Sequence[Term], folds: Sequence[Term]) -> list[Term]:
@@ -190,7 +179,7 @@ class Layout:
         return [
             condition
             for entry in entries
-            for size, place in zip(b.axis_sizes(entry.args[0]), entry.args[1:], strict=True)
+            for place, size in _places(entry)
             if (place, size) not in self._guarded and not _wraps(place)
             for end in (_extremes(place, entry, folds) if index.name in free_names(place) else ())
             if bound.isdisjoint(free_names(end)) and not self._others(end, index.name)
@@ -221,21 +210,18 @@ class Layout:
             yield replace(self._variable(python_name(name), uses[0]), ends=tuple(ends))
 
     def _variable(self, name: str, symbol: Term) -> Variable:
-        declared = self.scope.declarations.get(symbol.name, ())
         return Variable(
             name,
             symbol,
             self._domain(name, symbol),
             self.space.assumptions.properties.get(symbol.name, frozenset()),
-            is_flat=b.ONE in symbol.shape and not (declared and len(declared[0].sizes) > 1),
+            is_flat=b.ONE in symbol.shape and len(declared_sizes(self.scope, symbol.name)) < 2,
             is_index=self.space.roles.get(symbol.name) is Role.INDEX,
             last=self._lasts.get(symbol.name),
         )
 
     def _domain(self, name: str, symbol: Term) -> Domain:
-        stated = {
-            name_of(term): domain for term, domain in self._numbered.items() if term.name == symbol.name
-        }
+        stated = {name_of(term): own for term, own in self._numbered.items() if term.name == symbol.name}
         domain = SIZE if symbol is _LENGTH else self.space.domain(symbol.name)
         if self._is_size(symbol):  # it may stand in shapes alone
             domain = domain.meet(self.scope.domains.get(symbol.name, REAL)) or domain
@@ -284,9 +270,8 @@ class Layout:
             reached = [_reached(frames, ends) for ends in variable.ends]
             shape = run.frame().shape(variable.symbol)
             if variable.last:
-                extent.domains[variable.name] = replace(
-                    variable.domain, high=Fraction(run.frame().whole(variable.last))
-                )
+                high = Fraction(run.frame().whole(variable.last))
+                extent.domains[variable.name] = replace(variable.domain, high=high)
             extent.starts[variable.name] = tuple(min(1, *values) for values in reached)
             extent.shapes[variable.name] = (
                 *(max(values) - min(1, *values) + 1 for values in reached),
@@ -309,6 +294,11 @@ def _inside(place: Term, size: Term) -> list[Term]:
     return [b.compare(b.ONE, "≤", place), b.compare(place, "≤", size)]
 
 
+def _places(entry: Term) -> Iterator[tuple[Term, Term]]:
+    """Each with the size of its axis."""
+    return zip(entry.args[1:], b.axis_sizes(entry.args[0]), strict=True)
+
+
 def _wraps(place: Term) -> bool:
     return any(part.name == MODULO for part in subterms(place))
 
@@ -326,7 +316,7 @@ def _guarded_places(terms: Sequence[Term]) -> set[tuple[Term, Term]]:
         if item not in seen:
             seen.add(item)
             if term.op == "entry":
-                for place, size in zip(term.args[1:], b.axis_sizes(term.args[0]), strict=True):
+                for place, size in _places(term):
                     found[bool(tested & free_names(place))].add((place, size))
             if term.op == "cases":
                 tested = tested.union(*(free_names(c) for c in term.args[1::2] if not contains(c, "entry")))
@@ -347,15 +337,10 @@ def _key(variable: Variable) -> Key:
 def _extremes(index: Term, use: Term, folds: Sequence[Term]) -> list[Term]:
     """The index at both ends of each sum that it stands in."""
     around = [fold for fold in folds if fold.args[1].name in free_names(index) and use in subterms(fold)]
-    ends = [
-        end
-        for fold in around
-        for limit in fold.args[2:]
-        for end in _extremes(
-            substitute(index, {fold.args[1]: limit}), use, [f for f in folds if f is not fold]
-        )
-    ]
-    return [index, *ends]
+    ends = [index]
+    for fold, limit in ((one, end) for one in around for end in one.args[2:]):
+        ends += _extremes(substitute(index, {fold.args[1]: limit}), use, [f for f in folds if f is not fold])
+    return ends
 
 
 def _reached(frames: Sequence[Frame], ends: Sequence[Term]) -> list[int]:
@@ -399,9 +384,8 @@ class Point:
             raise Unsupported
         array = self.values[variable.name]
         if variable.ends:
-            place = tuple(
-                k - start for k, start in zip(key[1], self.extent.starts[variable.name], strict=True)
-            )
+            starts = self.extent.starts[variable.name]
+            place = tuple(k - start for k, start in zip(key[1], starts, strict=True))
             if not all(0 <= k < length for k, length in zip(place, array.shape, strict=False)):
                 raise OutOfRange
             array = array[place]

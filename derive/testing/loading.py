@@ -64,9 +64,8 @@ def from_docstrings(texts: Sequence[str], label: str | None, settings: Mapping[s
         stated = [f for f in read_notes(document).formulas if f.chain.display or f.chain.signs]
         if stated or (markup == "markdown" and read_notes(document).formulas):
             source = from_document(document, label, whole=False, only_stated=bool(stated))
-            return replace(
-                source, is_docstring=True, reduction=reduction_by(settings) if source.indices else ""
-            )
+            reduction = reduction_by(settings) if source.indices else ""
+            return replace(source, is_docstring=True, reduction=reduction)
     raise FormulaError("no notes were passed, and the function's docstring holds no formula")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -22,7 +23,7 @@ from derive.terms.term import Term
 from derive.terms.walk import free_symbols, subterms, unnamed
 from derive.testing.arrays import with_arrays
 from derive.testing.calls import Callee
-from derive.testing.customs import padded
+from derive.testing.customs import all_definitions, padded
 from derive.testing.layout import Layout, Variable, name_of
 from derive.testing.prose import descriptions
 from derive.testing.samples import for_each_sample, has_norm_of_batch, over_all_samples, speaks_of_one_sample
@@ -55,11 +56,8 @@ class Match:
     def taken(self) -> set[str]:
         """The symbols that the function is given, as they are or shifted like an index in `k - 1`."""
         sums = [term for term in self.resolved.terms[1:] if term.op == "add"]
-        return {
-            *self.direct.values(),
-            *self.pinned,
-            *(name_of(s) for t in sums for s in t.args if s.op == "sym"),
-        }
+        shifted = {name_of(s) for term in sums for s in term.args if s.op == "sym"}
+        return {*self.direct.values(), *self.pinned, *shifted}
 
 
 def match(source: Source, callee: Callee | None, names: Mapping[str, str], pins: Mapping[str, Any]) -> Match:
@@ -76,9 +74,7 @@ def match(source: Source, callee: Callee | None, names: Mapping[str, str], pins:
     source, resolved = _read(_with_weights(source, held, names))
     found = Match(source, resolved)
     symbols = free_symbols(found.resolved.terms[0], *found.resolved.assumptions.conditions)
-    symbols += free_symbols(
-        *(source.scope.ranges[i.name][1] for i in source.indices if i.name in source.scope.ranges)
-    )
+    symbols += free_symbols(*(high for _, high in source.ranges.values()))
     free = list(dict.fromkeys(name for s in symbols for name in (name_of(s), python_name(s.name))))
     written = _written(source)
     names = {**_respelt(source, found, [*parameters, *bound, *pins], names, free, callee), **names}
@@ -136,11 +132,8 @@ def _with_numbers(source: Source, values: Mapping[str, Any], names: Mapping[str,
     numbers = {names.get(name, name): value for name, value in values.items() if type(value) in (int, float)}
     matched = spelt(list(numbers), written, _described(source)) | {k: k for k in numbers if k in written}
     symbols = {name: written[symbol] for name, symbol in matched.items()}
-    plain_symbols = {
-        name: s
-        for name, s in symbols.items()
-        if s.op == "sym" and not s.args and s.name not in scope.definitions
-    }
+    plain_symbols = {k: s for k, s in symbols.items() if s.op == "sym" and not s.args}
+    plain_symbols = {k: s for k, s in plain_symbols.items() if s.name not in scope.definitions}
     declared = {str(s.name): (Declaration(s, ()),) for s in plain_symbols.values() if not s.name.is_capital}
     positive = {str(s.name): POSITIVE for name, s in plain_symbols.items() if _is_positive(numbers[name])}
     declarations, domains = {**declared, **scope.declarations}, {**positive, **scope.domains}
@@ -162,16 +155,12 @@ def _with_weights(source: Source, held: Mapping[str, Any], names: Mapping[str, s
     """An undeclared symbol has as many axes as the module's array for it."""
     written, scope = _written(source), source.scope
     ranks = {names.get(name, name): value.ndim for name, value in held.items() if getattr(value, "ndim", 0)}
-    matched = of_layers(list(ranks), written) | spelt(
-        [k for k in ranks if "." not in k], written, _described(source)
-    )
-    declared: dict[str, tuple[Declaration, ...]] = {}
+    direct = [name for name in ranks if "." not in name]
+    matched = of_layers(list(ranks), written) | spelt(direct, written, _described(source))
+    declared: dict[str, tuple[Declaration, ...]] = defaultdict(tuple)
     for name, symbol in ((name, written[own]) for name, own in matched.items()):
         if symbol.op == "sym" and not free_symbols(*symbol.args) and symbol.name not in scope.definitions:
-            declared[symbol.name] = (
-                *declared.get(symbol.name, ()),
-                Declaration(symbol, (OPEN,) * ranks[name]),
-            )
+            declared[symbol.name] += (Declaration(symbol, (OPEN,) * ranks[name]),)
     return replace(source, scope=replace(scope, declarations={**declared, **scope.declarations}))
 
 
@@ -187,7 +176,7 @@ def _read(source: Source) -> tuple[Source, Resolved]:
             return single, _resolved(single, [])
         return source, resolved
     except FormulaError as error:
-        for other in (over_all_samples(source), single if isinstance(error, _ShapesClash) else None):
+        for other in (*over_all_samples(source), single if isinstance(error, _ShapesClash) else None):
             with suppress(FormulaError):
                 if other:
                     return other, _resolved(other, [])
@@ -213,9 +202,7 @@ def _respelt(
     layout = Layout(found.resolved, source, set(filter(None, exact.values())))
     inputs = [*(v.name for v in layout.variables), *(["t"] if "t" in layout.indices else [])]
     inputs = [name for name in inputs if name not in exact.values()]
-    defined = {
-        name_of(one.head) for ones in source.scope.definitions.values() for one in ones if not one.head.args
-    }
+    defined = {name_of(one.head) for one in all_definitions(source.scope) if not one.head.args}
     others = [name for name in dict.fromkeys(given) if not exact[name] and name not in {*names, *defined}]
     symbols = spelt(others, inputs, _described(source))
     for name, (symbol, formula) in derived(others, set(inputs) - set(symbols.values())).items():
@@ -241,9 +228,8 @@ def _last_left(
     if not left:
         return {}
     spoken_for = {*found.pinned, *names.values(), *filter(None, taken.values())}
-    loose = {
-        v.name: v for v in Layout(found.resolved, source, spoken_for).variables if v.name not in spoken_for
-    }
+    variables = Layout(found.resolved, source, spoken_for).variables
+    loose = {v.name: v for v in variables if v.name not in spoken_for}
     ordered = [loose[name] for name in _in_order(source, list(loose))]
     return dict(zip(left, ordered, strict=True)) if len(loose) == len(left) else {}
 
@@ -332,11 +318,7 @@ def _by_place(
 
 
 def _resolved(source: Source, extras: Sequence[Term]) -> Resolved:
-    ranges = [
-        (index, source.scope.ranges[index.name])
-        for index in source.indices
-        if index.name in source.scope.ranges
-    ]
+    ranges = source.ranges.items()
     bounds = [c for i, (low, high) in ranges for c in (b.compare(low, "≤", i), b.compare(i, "≤", high))]
     whole: dict[str, Domain] = {s.name: SIZE for _, (_, high) in ranges for s in free_symbols(high)}
     whole |= {size.name: SIZE for size in source.result_sizes}
@@ -349,12 +331,8 @@ def _resolved(source: Source, extras: Sequence[Term]) -> Resolved:
     if not scope.layout and isinstance(outcome, Resolved) and own and _is_jacobian(unnamed(outcome.terms[0])):
         outcome = resolve(scope, [*own, *extras], replace(choices, layout="numerator"), same_shape=False)
     if isinstance(outcome, Unresolved):
-        kind = (
-            _ShapesClash
-            if outcome.code.startswith("shape") and "axis" not in outcome.message
-            else FormulaError
-        )
-        raise kind(f"the formula cannot be read: {outcome.message}")
+        is_clash = outcome.code.startswith("shape") and "axis" not in outcome.message
+        raise (_ShapesClash if is_clash else FormulaError)(f"the formula cannot be read: {outcome.message}")
     if outcome.unlinked:
         raise FormulaError(f"nothing says how {plain(outcome.unlinked[0])} depends on the variable")
     if source.resolved:

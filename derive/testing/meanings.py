@@ -41,9 +41,8 @@ def _mean_of_all(x: Term) -> Term:
 
 
 def _cosine(u: Term, v: Term) -> Term:
-    return b.div(
-        total_of(_times(u, v)), b.apply("sqrt", _times(total_of(_times(u, u)), total_of(_times(v, v))))
-    )
+    lengths = _times(total_of(_times(u, u)), total_of(_times(v, v)))
+    return b.div(total_of(_times(u, v)), b.apply("sqrt", lengths))
 
 
 def _clipped(x: Term, low: int, high: int) -> Term:

@@ -148,9 +148,8 @@ class Quantity:
 
 def _float(x: Number, estimated: bool) -> float:
     if type(x) is Interval and x.low != x.high:
-        wanted = (
-            max(x.size(), -8) - ESTIMATE_BITS if estimated else max(x.size() - FLOAT_BITS, -ABSOLUTE_BITS)
-        )
+        least, bits = (-8 - ESTIMATE_BITS, ESTIMATE_BITS) if estimated else (-ABSOLUTE_BITS, FLOAT_BITS)
+        wanted = max(x.size() - bits, least)
         if x.width() > wanted:
             raise NoValue if estimated else Imprecise
         if x.holds_zero():

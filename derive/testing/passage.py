@@ -35,9 +35,8 @@ class Passage:
         self.chains = [item for item in items if isinstance(item, s.Chain)]
         self.nodes = nodes_of(self.chains)
         # The symbols that stand before a ∈, as they are written.
-        self.declared = {
-            self.source[node.span] for left, _ in sides_at("∈", self.chains) for node in listed(left)
-        }
+        subjects = (node for left, _ in sides_at("∈", self.chains) for node in listed(left))
+        self.declared = {self.source[node.span] for node in subjects}
         masked = list(cues.lowered(self.text).rjust(end))
         for low, high in self.maths:
             masked[low:high] = cues.FORMULA.rjust(high - low)

@@ -39,47 +39,17 @@ class Precision:
 
 
 DOUBLE = Precision(
-    "float64",
-    bits=53,
-    tiny=2.0**-1022,
-    largest=1e300,
-    rtol=1e-7,
-    floor=1e-12,
-    nudge=2.0**-44,
-    saturation=1e-6,
-    lost=1e-3,
-    close=1e-8,
-    tame=13,
-    landmarks=(37, 710, 745),
-)
+    "float64", bits=53, tiny=2.0**-1022, largest=1e300, rtol=1e-7, floor=1e-12, nudge=2.0**-44,
+    saturation=1e-6, lost=1e-3, close=1e-8, tame=13, landmarks=(37, 710, 745),
+)  # fmt: skip
 SINGLE = Precision(
-    "float32",
-    bits=24,
-    tiny=2.0**-126,
-    largest=1e30,
-    rtol=1e-4,
-    floor=4e-6,
-    nudge=2.0**-17,
-    saturation=1e-1,
-    lost=3e-2,
-    close=1e-5,
-    tame=7,
-    landmarks=(17, 89, 104),
-)
+    "float32", bits=24, tiny=2.0**-126, largest=1e30, rtol=1e-4, floor=4e-6, nudge=2.0**-17,
+    saturation=1e-1, lost=3e-2, close=1e-5, tame=7, landmarks=(17, 89, 104),
+)  # fmt: skip
 HALF = Precision(
-    "float16",
-    bits=11,
-    tiny=2.0**-14,
-    largest=1e4,
-    rtol=1e-2,
-    floor=4e-3,
-    nudge=2.0**-8,
-    saturation=1,
-    lost=1e-1,
-    close=1e-2,
-    tame=3,
-    landmarks=(8, 12, 17),
-)
+    "float16", bits=11, tiny=2.0**-14, largest=1e4, rtol=1e-2, floor=4e-3, nudge=2.0**-8,
+    saturation=1, lost=1e-1, close=1e-2, tame=3, landmarks=(8, 12, 17),
+)  # fmt: skip
 BRAIN = replace(
     HALF, name="bfloat16", bits=8, tiny=SINGLE.tiny, largest=1e30, rtol=5e-2, floor=3e-2, nudge=2.0**-5
 )

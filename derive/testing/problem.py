@@ -12,9 +12,7 @@ from typing import Any
 import numpy as np
 
 from derive.errors import FormulaError
-from derive.reading.resolve import batches
 from derive.terms import build as b
-from derive.terms.names import Name
 from derive.terms.stack import deep_stack
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, label_of
@@ -23,7 +21,7 @@ from derive.testing.drawing import Drawing
 from derive.testing.layout import Layout, Point, Variable
 from derive.testing.matching import match
 from derive.testing.oracle import Quantity
-from derive.testing.reductions import reduced
+from derive.testing.reductions import own_indices, reduced, summed
 from derive.testing.regimes import holds
 from derive.testing.source import Source
 
@@ -42,7 +40,7 @@ class Problem:
             variable = self.variables.get(symbol)
             if callee and variable and not variable.properties and variable.symbol.name not in tied:
                 callee.vary(name, partial(holds, variable.domain))
-        self.source, self.has_named_axes = source, bool(source.choices.axes)
+        self.source = source
         self.drawing = Drawing(layout, found.pinned)
         result, *derived = found.resolved.terms
         self.result = Quantity(result, layout.indices_of(result, source.indices))
@@ -74,17 +72,14 @@ class Problem:
 
     def arguments(self, point: Point, *, extreme: bool = False) -> dict[str, Any]:
         """Those that are not pinned. Raises NoValue if one of them is undefined."""
-        given = {
-            name: self.value(self.variables[symbol], point) for name, symbol in self.match.direct.items()
-        }
+        given = {k: self.value(self.variables[symbol], point) for k, symbol in self.match.direct.items()}
         for name, quantity in self.derived.items():
             is_quick = not extreme and quantity.is_vectorised(point)
             array = quantity.quickly(point) if is_quick else quantity.exactly(point)
-            is_whole = all(self.layout.space.domain(s.name).whole for s in free_symbols(quantity.term))
+            symbols = free_symbols(quantity.term)
+            is_whole = all(self.layout.space.domain(s.name).whole for s in symbols)
             if array.ndim:
-                is_index = any(
-                    v.is_index and v.symbol in free_symbols(quantity.term) for v in self.layout.variables
-                )
+                is_index = any(v.is_index and v.symbol in symbols for v in self.layout.variables)
                 given[name] = array.astype(np.int64) if is_whole and is_index else array
             else:
                 given[name] = int(array) if is_whole and array % 1 == 0 else float(array)
@@ -92,21 +87,12 @@ class Problem:
 
     def backward(self, parameter: str) -> Problem:
         """The same, with the result's derivative by one parameter, weighted by an upstream gradient."""
-        variable, term, indices = (
-            self.variables[self.match.direct[parameter]],
-            self.result.term,
-            self.result.indices,
-        )
+        variable, term = self.variables[self.match.direct[parameter]], self.result.term
         if variable.ends:
             raise FormulaError(f"declare the shape of {variable.name}, to take a gradient by it")
-        kept = () if self.result.is_summed else indices
-        own = [b.sym(Name.of(r"\jmath", primes=axis + 2)) for axis in range(len(term.shape))]
+        kept, own = () if self.result.is_summed else self.result.indices, own_indices(term)
         upstream = _weight([*map(b.sym, kept), *own])
-        weighted = b.mul(
-            upstream, batches.part(term, own) if len(own) > 2 else b.entry(term, *own) if own else term
-        )
-        for index, size in zip(own, term.shape, strict=True):
-            weighted = b.over("sum", weighted, index, b.ONE, size)
+        weighted = summed(term, upstream)
         other = copy(self)
         other.result = replace(self.result, term=b.diff(weighted, variable.symbol), is_summed=True)
         table = Term("tabulate", (upstream, *own), shape=term.shape) if own else upstream

@@ -17,16 +17,14 @@ _STATISTICS = ("mean", "Var", "std")
 def descriptions(passage: Passage) -> Iterator[tuple[str, Term]]:
     """The words just before a symbol, as in "learning rate η", or after it, as in "z are the logits"."""
     verb, end = cues.source("code.is"), cues.source("code.after-noun")
-    around = (
-        rf"(?:^\s*(\w+): |((?:(?!{verb} §)[a-z-]+ )*)(?:{verb} )?)§(?= {verb}((?: (?!{end})[a-z-]+){{1,3}})|)"
-    )
+    before = rf"^\s*(\w+): |((?:(?!{verb} §)[a-z-]+ )*)(?:{verb} )?"
+    around = rf"(?:{before})§(?= {verb}((?: (?!{end})[a-z-]+){{1,3}})|)"
     listed = (phrase for phrase in passage.find(_ARGUMENT) if not phrase.chains[0].signs)
     for words, _, chains in (*listed, *passage.find(around)):
         symbols = list(passage.subjects(*chains))
         if [symbol.op for symbol in symbols] == ["sym"]:
-            yield from (
-                (" ".join(own.replace("_", " ").split()), symbols[0]) for own in words.groups() if own
-            )
+            for own in filter(None, words.groups()):
+                yield " ".join(own.replace("_", " ").split()), symbols[0]
 
 
 def described_statistics(passage: Passage) -> Iterator[tuple[Term, str, Term]]:

@@ -90,7 +90,7 @@ def outcome(test: Test, source: Source) -> Failure | None:
         return _with_other_ranks(test, source, problem, error)
     if failure and failure.stage is Stage.ORDINARY and not failure.mismatch.fits:
         failure = _with_other_ranks(test, source, problem, failure)
-    if not failure and problem.has_named_axes:
+    if not failure and problem.source.axes:
         return _with_more_axes(test, source, problem)
     if failure:
         _check_all_given(failure.comparison.problem, failure.mismatch)
@@ -214,11 +214,8 @@ def _backward_passes(callee: Callee, problem: Problem) -> Iterator[Problem]:
     real = {k: v for k, s in problem.match.direct.items() if not (v := problem.variables[s]).domain.whole}
     if not real:
         raise FormulaError(f"{callee.name} takes no real input of the formula to differentiate by")
-    learnt = {
-        symbol.name
-        for words, symbol in descriptions(problem.source.passage)
-        if cues.has("code.learnt", words)
-    }
+    said = descriptions(problem.source.passage)
+    learnt = {symbol.name for words, symbol in said if cues.has("code.learnt", words)}
     varied = [
         name
         for name, one in real.items()
@@ -232,16 +229,12 @@ def _check_all_given(problem: Problem, mismatch: Mismatch) -> None:
     given = {*problem.match.direct.values(), *problem.drawing.pinned}
     inside = frozenset().union(*(free_names(quantity.term) for quantity in problem.derived.values()))
     point = mismatch.point
-    for variable in problem.layout.variables:
-        if (
-            variable.name not in given
-            and variable.ends
-            and variable.symbol.name in problem.layout.scope.definitions
-        ):
+    for variable in (one for one in problem.layout.variables if one.name not in given):
+        if variable.ends and variable.symbol.name in problem.layout.scope.definitions:
             raise FormulaError(
                 f"the recurrence for {variable.name} is not unrolled; write it as a sum, or test one step"
             )
-        if variable.name not in given and variable.symbol.name not in inside:
+        if variable.symbol.name not in inside:
             with suppress(NoValue):
                 other = point.changed(variable.name, np.asarray(point.values[variable.name] * 0.7 + 0.1))
                 moved, value = map(problem.result.exactly, (other, point))

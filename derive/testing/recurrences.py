@@ -25,7 +25,7 @@ from derive.terms.names import PLACE, Name
 from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import free_names, substitute, subterms
-from derive.testing.customs import rewritten
+from derive.testing.customs import all_definitions, places_and_sizes, rewritten
 from derive.testing.results import terms_of
 
 _ENTRY, _UNUSED = (b.sym(Name.of(r"\sigma", primes=primes)) for primes in (2, 3))
@@ -57,7 +57,7 @@ def unrolled(scope: Scope, formulas: Sequence[Formula], term: Term) -> tuple[Sco
     equations = [(terms[0], terms[-1]) for one in formulas if len(terms := terms_of([one])) > 1]
     heads = {head for head, _ in equations}
     # A start that is given in passing, as in "it starts at h_0 = 0", is a definition and no formula.
-    defined = (one for stated in scope.definitions.values() for one in stated)
+    defined = all_definitions(scope)
     equations += [(one.head, one.body) for one in defined if one.head not in heads]
     scope, equations = _with_given_starts(scope, equations)
     found = [one for head, body in equations if (one := _recurrence(scope, head, body, equations))]
@@ -120,11 +120,8 @@ def _recurrence(
     if len(moves) != 1:
         return None
     ((axis, time, shift),) = moves
-    starts = [
-        (indices, value)
-        for other, value in equations
-        if (indices := _indices_of(other, head)) and time.name not in free_names(indices[axis])
-    ]
+    starts = [(_indices_of(other, head), value) for other, value in equations]
+    starts = [(at, value) for at, value in starts if at and time.name not in free_names(at[axis])]
     sizes = [_length(scope, index, parts) for index in head.args]
     if time is not head.args[axis] or abs(shift) != 1 or len(starts) != 1 or sizes[axis] is OPEN:
         return None
@@ -151,21 +148,14 @@ def _reached(scope: Scope, body: Term) -> list[Term]:
 
 
 def _rank(scope: Scope, symbol: Term) -> int:
-    own = scope.declarations.get(symbol.name)
-    whole = scope.declarations.get(names.family(symbol.name))
-    return len(symbol.args) + len(own[0].sizes) if own else len(whole[0].sizes) if whole else 0
+    if symbol.name in scope.declarations:
+        return len(symbol.args) + len(names.declared_sizes(scope, symbol.name))
+    return len(names.declared_sizes(scope, names.family(symbol.name)))
 
 
 def _length(scope: Scope, index: Term, parts: Sequence[Term]) -> Term:
     """That of the shortest axis that the index runs along."""
-    lengths = [
-        size
-        for part in parts
-        if part.op == "sym" and part.name not in scope.declarations
-        for found in scope.declarations.get(names.family(part.name), ())[:1]
-        for place, size in zip(part.args, found.sizes, strict=False)
-        if place is index
-    ]
+    lengths = [size for place, size in places_and_sizes(scope, parts) if place is index]
     return min(lengths, key=lambda size: offset(size)[1], default=OPEN)
 
 
@@ -176,8 +166,6 @@ def _indices_of(symbol: Term, head: Term) -> tuple[Term, ...]:
         return symbol.args
     with suppress(Unread):
         if is_kin and len(symbol.name.subscript) == len(head.args):
-            own = iter(symbol.args)
-            return tuple(
-                next(own) if item == PLACE else shifted(read_term(item)) for item in symbol.name.subscript
-            )
+            own, items = iter(symbol.args), symbol.name.subscript
+            return tuple(next(own) if k == PLACE else shifted(read_term(k)) for k in items)
     return ()

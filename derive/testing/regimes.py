@@ -28,8 +28,8 @@ BESIDE = (1e-3, 1e-2, 1e-1)
 _LANDMARKS = (0.0, 0.0, 1e-12, 1.0, LARGEST)
 _HALVES = (-2.0, -1.5, -1.0, -0.5, 0.0, 0.5, 0.5, 1.0, 1.0, 1.5, 2.0, 2.5, 3.0)
 _BY_ENTRY = frozenset({Property.SYMMETRIC, Property.SKEW, Property.DIAGONAL, Property.LOWER, Property.UPPER})
-_DEFINITE = {Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE}
-_SCALABLE = _BY_ENTRY | _DEFINITE | {Property.FULL_COLUMN_RANK, Property.FULL_ROW_RANK}
+DEFINITE = {Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE}
+_SCALABLE = _BY_ENTRY | DEFINITE | {Property.FULL_COLUMN_RANK, Property.FULL_ROW_RANK}
 
 Draw = Callable[[], float]
 
@@ -87,9 +87,8 @@ def drawn(
     else:
         draw = _entries(domain, manner, random)
         values = [draw() for _ in range(math.prod(shape))]
-    array = np.array(
-        values if domain.whole else _merged(values, manner.precision.close), dtype=float
-    ).reshape(shape)
+    values = values if domain.whole else _merged(values, manner.precision.close)
+    array = np.array(values, dtype=float).reshape(shape)
     if Property.SIMPLEX in properties:
         array /= array.sum(axis=-1 if shape[-1:] > (1,) else None, keepdims=True)
     return array
@@ -236,16 +235,13 @@ def _structured(variable: Variable, shape: tuple[int, ...], manner: Manner, rand
     scale = 1.0
     if manner.regime not in ORDINARY and not wanted <= _BY_ENTRY:
         is_free = wanted <= _SCALABLE and variable.domain == REAL and manner.regime not in WIDE
-        manner, scale = (
-            replace(manner, regime=Regime.MIXED),
-            2.0 ** random.randint(-30, 6) if is_free else 1.0,
-        )
+        manner = replace(manner, regime=Regime.MIXED)
+        scale = 2.0 ** random.randint(-30, 6) if is_free else 1.0
     draw = _entries(variable.domain, manner, random)
     sizes = (*shape[axes:], 1)[:2]
-    matrices = [
-        structured(sizes, wanted, variable.domain, draw, random) for _ in range(math.prod(shape[:axes]))
-    ]
+    count = math.prod(shape[:axes])
+    matrices = [structured(sizes, wanted, variable.domain, draw, random) for _ in range(count)]
     array = np.array([[float(x) for x in matrix.entries] for matrix in matrices]).reshape(shape)
-    if wanted & _DEFINITE and wanted <= _SCALABLE and variable.domain.high is None:
+    if wanted & DEFINITE and wanted <= _SCALABLE and variable.domain.high is None:
         array += LEAST_EIGENVALUE * np.eye(sizes[0])
     return np.asarray(array * scale)

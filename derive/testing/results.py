@@ -7,37 +7,27 @@ from collections.abc import Iterable, Sequence
 
 from derive.checker.notes import Formula, Notes
 from derive.documents.model import Document
+from derive.documents.scanning import skip
 from derive.errors import FormulaError
+from derive.notation.trees import nodes_of, word_of
 from derive.reading.definitions import is_closed, meanings
+from derive.reading.prose import cues
 from derive.reading.resolve.matching import offset
 from derive.reading.scope import key_of
 from derive.reading.sides import Side
+from derive.source import Edit
 from derive.terms.functions import FUNCTIONS
 from derive.terms.identifiers import python_name
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_symbols, subterms
+from derive.testing.passage import Passage
 
 _RESULT_SIGNS = ("=", ":=", "≈", "←", "≡")
 _OPERATOR = re.compile(r"\\[A-Za-z]+(?:_\w|_\{\w+\})?|.*[(|]\s*(?:\\cdot|·)\s*(?:\)|\\?\|_\S+)")
-# Bare bars are read as the Euclidean norm, so the text may not go on to say that they are another.
-_PLAIN_NORM = re.compile(r"\\\|\s*\\cdot\s*\\\|\$ (?:is|denotes) the (?:usual )?Euclidean")
-_EXPLAINED_LOG = re.compile(r"\\log\S*\s+(?:is|means|denotes|stands)\b")
-_CASE = re.compile(
-    r"\b(?P<cue>at|when|if|for|e\.g\.,?|for example,?|say|such as)\s+"
-    r"(?P<maths>\$[^$=<>]+?(?P<sign>=|[<>≤≥]|\\[lg]eq?\b)(?:(?!dots|\.\.|…)[^$])+\$)",
-    re.I,
-)
-_NEW_CLAUSE = re.compile(r"[.;]\$*\s+[A-Z]|\b(?:which|so)\b")
-_RESTRICTS = re.compile(r"\b(?:holds|valid|defined|applies|only|assum\w+|requir\w+)\b[^.$]*$", re.I)
+_PLAIN_NORM = re.compile(r"\\\|\s*\\cdot\s*\\\|")
+_BEFORE_WORDS = re.compile(r"[$`\s,.]*(?:\\text\{)?")
 _ENDS_IN_WORD = re.compile(r"([A-Za-z]+)\s+(?:\$|\\\()\s*$")
-_PRESENTING = re.compile(r"is|are|be|by|as|equals|becomes|gives|gets?|returns?|computes?", re.I)
-_EXPLAINS = re.compile(r"[$`\s]*(?:\\text\{\s*)?(?:is|denotes)\b")
 _DRAWN = re.compile(r"(?:\.\. math::|\$\$)[^=$]*?\\sim\b")
-_CHANGED = re.compile(
-    r"[$\s,.]*(?:(?:and|(?:which|it|this|the \w+) is)\s+)?(?:then\s+)?"
-    r"(?P<how>clipped|clamped|capped|rounded|floored|negated|(?:multiplied|divided|scaled)(?= by))\b",
-    re.I,
-)
 _LONGEST_WORD = 30  # characters to look back for the word before a formula
 
 
@@ -64,7 +54,7 @@ def constraints_of(formula: Formula) -> list[Term]:
 def is_supposed(formula: Formula, document: Document) -> bool:
     """As the equation of "if `1 - y = 0`, a term drops out" is, which does not constrain y."""
     sentence = re.split(r"[.;]\s|\n\s*\n", document.source.text[: formula.chain.span.start])[-1]
-    return bool(re.search(r"\b(?:if|when)\b", sentence, re.I))
+    return cues.has("code.supposed", sentence)
 
 
 def names_an_operator(formula: Formula, document: Document) -> bool:
@@ -72,11 +62,11 @@ def names_an_operator(formula: Formula, document: Document) -> bool:
     chain = formula.chain
     if chain.signs or chain.display:
         return False
-    if _EXPLAINED_LOG.match(document.source.text, chain.span.start):
-        return formula.scope.log_base is not None
-    if _PLAIN_NORM.match(document.source.text, chain.span.start):
-        return True
     written = document.source[chain.span].strip()
+    if written.startswith(r"\log") and _said_after("explains", formula, document):
+        return formula.scope.log_base is not None
+    if _PLAIN_NORM.fullmatch(written):  # bare bars are read as the Euclidean norm, so they may be no other
+        return bool(_said_after("is-euclidean", formula, document))
     is_symbol = any(term.op != "call" for term in terms_of([formula]))
     return not is_symbol and bool(_OPERATOR.fullmatch(written))
 
@@ -123,21 +113,29 @@ def check_defines(formula: Formula, document: Document) -> None:
 
 
 def check_is_final(formula: Formula, document: Document) -> None:
-    if found := _CHANGED.match(document.source.text, formula.chain.span.end):
-        raise FormulaError(f"the words say that the result is {found['how']}; write that into the formula")
+    if found := _said_after("then-changed", formula, document):
+        raise FormulaError(
+            f"the words say that the result is {found[0].split()[-1]}; write that into the formula"
+        )
 
 
-def without_special_cases(text: str, result: Formula) -> str:
-    """The text less the cases that it remarks on after its result: "it peaks at `x = 0`" does not fix x."""
-    end = result.chain.span.end
+def special_cases(passage: Passage, result: Formula) -> list[Edit]:
+    """To drop those that the text remarks on after its result: "it peaks at `x = 0`" does not fix x."""
+    edits, end = [], result.chain.span.end
+    for words, span, (chain,) in passage.find(f"({cues.source('code.in-a-case', 'code.for-example')}) §"):
+        before, sign = passage.text[end : span.start], chain.signs[0].text if chain.signs else ""
+        is_case = sign in ("=", "<", ">", "≤", "≥") and "dots" not in map(word_of, nodes_of([chain]))
+        if is_case and span.start >= end and not cues.has("code.restricts", before):
+            is_example = sign == "=" and not cues.is_only("code.in-a-case", words[1])
+            is_new = re.search(r"[.;]\$*\s+[A-Z]", passage.text[end - 1 : words.end(1)])
+            if is_example or is_new or cues.has("code.new-clause", before):
+                edits.append(Edit(span, words[1]))
+    return edits
 
-    def kept(case: re.Match[str]) -> str:
-        if case.start() < end or _RESTRICTS.search(text, end, case.start()):
-            return case[0]
-        is_example = case["sign"] == "=" and case["cue"].lower() not in ("at", "when", "if", "for")
-        return case["cue"] if is_example or _NEW_CLAUSE.search(text, end - 1, case.end("cue")) else case[0]
 
-    return _CASE.sub(kept, text)
+def _said_after(cue: str, formula: Formula, document: Document) -> re.Match[str] | None:
+    text = document.source.text
+    return cues.at(f"code.{cue}", text, skip(_BEFORE_WORDS, text, formula.chain.span.end))
 
 
 def _is_remark(formula: Formula, document: Document) -> bool:
@@ -152,7 +150,7 @@ def _is_remark(formula: Formula, document: Document) -> bool:
     is_built = any(part.op in ("sym", "call") and meanings(formula.scope, part) for part in subterms(*terms))
     if not before or is_built or contains(terms[0], "diff", "prime"):
         return False
-    return terms[0].op == "sym" or not _PRESENTING.fullmatch(before[1])
+    return terms[0].op == "sym" or not cues.has("code.presents", before[1])
 
 
 def _is_aside(formula: Formula, earlier: Sequence[Formula], document: Document) -> bool:
@@ -163,7 +161,7 @@ def _is_aside(formula: Formula, earlier: Sequence[Formula], document: Document) 
         return False
     head = terms[0]
     if not chain.signs:
-        if _EXPLAINS.match(document.source.text, chain.span.end) and head in subterms(*terms_of(earlier)):
+        if _said_after("explains", formula, document) and head in subterms(*terms_of(earlier)):
             return True
         ends_text = not re.search(r"\w", document.source.text[chain.span.end :])
         return head.op == "sym" and not (chain.display or ends_text)

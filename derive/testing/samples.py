@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from derive.reading.resolve import names
-from derive.reading.scope import Scope
+from derive.reading.resolve.batches import PER_SAMPLE
+from derive.reading.resolve.names import declared_sizes
+from derive.reading.resolve.ranges import COUNTING
 from derive.terms import build as b
 from derive.terms.identifiers import python_name
 from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, rewrite, subterms
+from derive.testing.customs import with_bodies
 from derive.testing.source import Source
 
-_BATCH = re.compile(r"B|bs|batch\w*")
+# The places that words name or, at True, keep apart when they mean the last axis.
+_ALONG_LAST = {False: ((-1,), ("CKVA",)), True: ((0,), (0, -2))}
 
 
 def for_each_sample(source: Source) -> Source | None:
@@ -23,9 +27,9 @@ def for_each_sample(source: Source) -> Source | None:
     scope, array = source.scope, _sample_array(source)
     if array is None or source.resolved:
         return None
-    leading = _sizes(scope, array)[:-1]
+    leading = declared_sizes(scope, array)[:-1]
     batch = tuple(b.sym(Name.of(r"\nu", primes=axis + 1)) for axis in range(len(leading)))
-    batched = {name for name in scope.declarations if _sizes(scope, name)[: len(leading)] == leading}
+    batched = {name for name in scope.declarations if declared_sizes(scope, name)[: len(leading)] == leading}
     batched -= {*scope.definitions, *(name for name in batched if "#" in name)}
 
     def of_sample(term: Term, parameters: Collection[Term] = ()) -> Term:
@@ -42,22 +46,18 @@ def for_each_sample(source: Source) -> Source | None:
 
         return rewrite(term, indexed)
 
-    definitions = {
-        key: tuple(replace(one, body=of_sample(one.body, one.parameters)) for one in found)
-        for key, found in scope.definitions.items()
-    }
-    scope = replace(scope, definitions=definitions)
+    scope = with_bodies(scope, lambda one: of_sample(one.body, one.parameters))
     return replace(source, scope=scope, term=of_sample(source.term), batch=batch)
 
 
-def over_all_samples(source: Source) -> Source | None:
+def over_all_samples(source: Source) -> Iterator[Source]:
     """An outermost mean or expectation, as in `E[‖x - y‖²]`, is of all that each sample gives."""
-    body = _inside_mean(source.term)
-    if body is None or any(not p.are_kept and p.places != (0,) for p in source.axes):
-        return None
-    axes = tuple(phrase for phrase in source.axes if phrase.are_kept)
-    inner = replace(source, term=body, reduction="averaged", axes=axes)
-    return for_each_sample(inner) or inner
+    if (body := _inside_mean(source.term)) and all(p.are_kept or p.places == (0,) for p in source.axes):
+        kept = tuple(phrase for phrase in source.axes if phrase.are_kept)
+        inner = replace(source, term=body, reduction="averaged", axes=kept)
+        if not inner.axes and any(part.op == "norm" for part in inner.parts):
+            yield replace(inner, axes=(PER_SAMPLE,))
+        yield for_each_sample(inner) or inner
 
 
 def _inside_mean(term: Term) -> Term | None:
@@ -79,11 +79,9 @@ def speaks_of_one_sample(source: Source) -> bool:
         return True
     if array is None or not entries:
         return False
-    first, *_, last = _sizes(scope, array)
+    first, *_, last = declared_sizes(scope, array)
     indices = {entry.args[0] for entry in entries}
-    ends = {
-        p.args[3] for p in parts if p.op in ("sum", "prod", "maxover", "minover") and p.args[1] in indices
-    }
+    ends = {p.args[3] for p in parts if p.op in COUNTING and p.args[1] in indices}
     ends |= {scope.ranges[index.name][1] for index in indices if index.name in scope.ranges}
     if first is last or any(free_names(first) & free_names(end) for end in ends):
         return False
@@ -91,23 +89,20 @@ def speaks_of_one_sample(source: Source) -> bool:
         return True
     if last.name.is_capital and python_name(last.name).lower() in {index.name for index in indices}:
         return True
-    if any(
-        p.op in ("norm", "transpose", "inner", "softmax") and set(entries) & set(subterms(p)) for p in parts
-    ):
+    of_wholes = [p for p in parts if p.op in ("norm", "transpose", "inner", "softmax")]
+    if set(entries) & set(subterms(*of_wholes)):
         return False
     if first in parts or python_name(first.name).lower() in {index.name for index in indices}:
         return False
-    is_along_last = any(
-        p.places in ((0,), (0, -2)) if p.are_kept else p.places in ((-1,), ("CKVA",)) for p in source.axes
-    )
+    is_along_last = any(p.places in _ALONG_LAST[p.are_kept] for p in source.axes)
     is_summed = bool(ends) and not indices.isdisjoint(source.indices or source.head.args)
-    return is_along_last or (is_summed and bool(_BATCH.fullmatch(python_name(first.name))))
+    return is_along_last or (is_summed and _is_batch([first]))
 
 
 def has_norm_of_batch(source: Source) -> bool:
     """As `x / ‖x‖` has, where the first size of x is called B. Samples are not scaled by each other."""
     array = _sample_array(source)
-    if not array or source.axes or not _BATCH.fullmatch(python_name(_sizes(source.scope, array)[0].name)):
+    if not array or source.axes or not _is_batch(declared_sizes(source.scope, array)):
         return False
     norms = [part for part in source.parts if part.op == "norm" and "F" not in part.name]
     return any(b.sym(array) in subterms(*norm.args) for norm in norms) and not contains(source.term, "diff")
@@ -118,21 +113,11 @@ def _sample_array(source: Source) -> Name | None:
     scope, used = source.scope, [part for part in source.parts if part.op == "sym"]
     wholes = [part.name if part.name in scope.declarations else part.name.but(subscript=()) for part in used]
     indexed = {whole for whole, part in zip(wholes, used, strict=True) if len(part.args) > 1}
-    arrays = [
-        name
-        for name in wholes
-        if len(sizes := _sizes(scope, name)) > 1 and name not in {*indexed, *scope.definitions}
-        if sizes[0].op == "sym" and (not name.is_capital or _BATCH.fullmatch(python_name(sizes[0].name)))
-    ]
-    return max(
-        arrays,
-        key=lambda name: (
-            bool(_BATCH.fullmatch(python_name(_sizes(scope, name)[0].name))),
-            len(_sizes(scope, name)),
-        ),
-        default=None,
-    )
+    shapes = {k: declared_sizes(scope, k) for k in wholes if k not in {*indexed, *scope.definitions}}
+    arrays = [name for name, sizes in shapes.items() if len(sizes) > 1 and sizes[0].op == "sym"]
+    arrays = [name for name in arrays if not name.is_capital or _is_batch(shapes[name])]
+    return max(arrays, key=lambda name: (_is_batch(shapes[name]), len(shapes[name])), default=None)
 
 
-def _sizes(scope: Scope, name: str) -> tuple[Term, ...]:
-    return scope.declarations[name][0].sizes if name in scope.declarations else ()
+def _is_batch(sizes: Sequence[Term]) -> bool:
+    return bool(re.fullmatch(r"B|bs|batch\w*", python_name(sizes[0].name)))

@@ -69,17 +69,13 @@ class Search:
             if Phase.shrink in profile.phases:
                 self._shrink()
             return next(filter(None, (self._confirmed(found) for _, found in reversed(self.failures))), None)
-        if (
-            self.stage is Stage.ORDINARY
-            and self.compared < MIN_POINTS
-            and (self.skipped or not self.compared)
-        ):
+        if self.stage is not Stage.ORDINARY:
+            return None
+        if self.compared < MIN_POINTS and (self.skipped or not self.compared):
             cause = self.skipped.most_common(1)[0][0] if self.skipped else "none was drawn"
             raise FormulaError(
                 f"too few valid points, {self.compared} of {self.compared + self.skipped.total()}: {cause}"
             )
-        if self.stage is not Stage.ORDINARY:
-            return None
         self._check_sizes_varied()
         return self._exact_failure() or self._usual_failure()
 
@@ -166,14 +162,11 @@ class Search:
         )
         is_tame = self.comparison.result.steepness(found.point) <= precision.tame
         if not found.is_finite:  # past a cap that is missing, and not by overflow or at a 0/0
-            overflows = isinstance(raised, ArithmeticError) or (
-                found.got is not None and np.isinf(found.got).any()
-            )
+            is_infinite = found.got is not None and np.isinf(found.got).any()
+            overflows = is_infinite or isinstance(raised, ArithmeticError)
             has_zero = not all(found.point.values[v.name].all() for v in self.drawing.loose)
-            is_plain = (
-                is_stated and is_tame and not (overflows or has_zero or Regime.HALVES in recipe.regimes)
-            )
-            return is_plain and self._persists(found, lambda other: bool(other and not other.is_finite))
+            is_plain = is_stated and is_tame and Regime.HALVES not in recipe.regimes and not has_zero
+            return is_plain and not overflows and self._persists(found, lambda m: bool(m and not m.is_finite))
         if is_stated:
             return tolerance.is_gross(found.got, found.expected, STATED_SHARE if is_tame else GROSS_SHARE)
         is_gross = is_tame and self._is_gross(found)

@@ -50,7 +50,10 @@ def _arrays(passage: Passage) -> Iterator[_Array]:
     formulas = " ".join(m.text.chars for m in passage.maths.values() if m.display or "=" in m.text.chars)
     words = {word.lstrip("\\") for word in re.findall(r"\\?[A-Za-z]+", formulas)}
     letters = words | set(re.sub(r"\\[A-Za-z]+(?:\{[A-Za-z]{2,}\})?|[^A-Za-z]", "", formulas))
-    matches = [(one["listed"] or one["name"].lstrip("\\"), one) for one in _SHAPED.finditer(passage.text)]
+    # Brackets further inside a formula hold no shape.
+    others = {k for at, m in passage.maths.items() if m.text.chars[:1] not in "([" for k in range(*at)}
+    shapes = (found for found in _SHAPED.finditer(passage.text) if found.start("sizes") not in others)
+    matches = [(found["listed"] or found["name"].lstrip("\\"), found) for found in shapes]
     inputs = [(name, found) for name, found in matches if not cues.is_only("code.not-an-input", name)]
     if r"\hat" in formulas:
         letters.add("y_hat")

@@ -9,12 +9,13 @@ from derive.documents.load import read_text
 from derive.reading.prose import cues
 from derive.reading.resolution import Choices, NamedAxes
 from derive.reading.resolve.batches import POWER
-from derive.reading.resolve.names import family
+from derive.reading.resolve.names import declared_sizes, family
 from derive.reading.scope import Scope
 from derive.terms.build import ZERO, E
 from derive.terms.domains import Domain
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, subterms
+from derive.testing.customs import all_definitions
 from derive.testing.interleaving import PLACE
 from derive.testing.passage import Passage
 from derive.testing.prose import counts_from
@@ -67,14 +68,19 @@ class Source:
     @property
     def parts(self) -> list[Term]:
         """Of the term and of all definitions."""
-        bodies = (one.body for found in self.scope.definitions.values() for one in found)
+        bodies = (one.body for one in all_definitions(self.scope))
         return list(subterms(self.term, *bodies))
 
     @property
     def result_sizes(self) -> tuple[Term, ...]:
         """The symbols in the declared shape of a result that is given by its entries."""
-        declared = self.scope.declarations.get(family(self.head.name), ()) if self.head.op == "sym" else ()
-        return free_symbols(*declared[0].sizes) if declared and self.head.args else ()
+        is_entry = self.head.op == "sym" and self.head.args
+        return free_symbols(*declared_sizes(self.scope, family(self.head.name))) if is_entry else ()
+
+    @property
+    def ranges(self) -> dict[Term, tuple[Term, Term]]:
+        """Those that are stated for the indices of the result."""
+        return {k: self.scope.ranges[k.name] for k in self.indices if k.name in self.scope.ranges}
 
     @property
     def indices(self) -> list[Term]:

@@ -120,13 +120,9 @@ def spelt(
         """`lr_max` is `eta_max`, and so is `max_lr`."""
         words = name.split("_")
         splits = [(words[0], words[1:]), (words[-1], words[:-1])] if len(words) > 1 else []
-        wanted = {loosely(s + "".join(rest)) for word, rest in splits for s in (word, *_customary(word))}
-        wanted |= {
-            loosely(s) + _ACCENTS[rest[0]]
-            for word, rest in splits
-            if rest[0] in _ACCENTS
-            for s in (word, *_customary(word))
-        }
+        accented = [(word, [f"_{_ACCENTS[rest[0]]}"]) for word, rest in splits if rest[0] in _ACCENTS]
+        stems = ((s, rest) for word, rest in splits + accented for s in (word, *_customary(word)))
+        wanted = {loosely(stem + "".join(rest)) for stem, rest in stems}
         return _only(s for s in left if loosely(s) in wanted)
 
     def by_one_word(name: str) -> list[str]:
@@ -134,6 +130,12 @@ def spelt(
         said = [(re.findall(r"[a-z]+", words), symbol) for words, symbol in described]
         own = [word for word in name.lower().split("_") if len(word) > 2]
         return _only(s for word in own for s in _only(symbol for words, symbol in said if word in words))
+
+    def by_label(name: str) -> list[str]:
+        """`eps_cond` is `ε_c`, if no other name is shortened so."""
+        short = {other: loosely(other[: other.rfind("_") + 2]) for other in parameters if "_" in other}
+        is_alone = name in short and list(short.values()).count(short[name]) == 1
+        return _only(s for s in left if is_alone and "_" in s and loosely(s) == short[name])
 
     def by_initial(name: str) -> list[str]:
         """`anchor` is `a`, if no other name starts so."""
@@ -149,7 +151,7 @@ def spelt(
         by_custom,
         lambda name: _only(s for s in left if len(name) > 1 and s.endswith(f"_{name}")),
         by_parts,
-        *([by_one_word, by_initial] if by_initials else []),
+        *([by_one_word, by_label, by_initial] if by_initials else []),
     ]
     found: dict[str, str] = {}
     left = list(symbols)

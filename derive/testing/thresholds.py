@@ -50,15 +50,9 @@ def thresholds(result: Quantity, variable: Variable, point: Point) -> list[float
     if not contains(result.term, *_SWITCHING):
         return []
     try:
-        brackets = [
-            (number, place)
-            for number, signs in enumerate(_signs(result, variable, point, _GRID))
-            for place in _changes(signs)
-        ]
-        found = (
-            _refined(result, variable, point, number, _GRID[place : place + 2])
-            for number, place in brackets[: 4 * MAX_THRESHOLDS]
-        )
+        switches = enumerate(_signs(result, variable, point, _GRID))
+        brackets = [(number, _GRID[k : k + 2]) for number, signs in switches for k in _changes(signs)]
+        found = (_refined(result, variable, point, *one) for one in brackets[: 4 * MAX_THRESHOLDS])
         return sorted(islice(dict.fromkeys(found), MAX_THRESHOLDS))
     except NoValue:
         sides = [arg for part in subterms(result.term) if part.op in _SWITCHING for arg in part.args]

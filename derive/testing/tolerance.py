@@ -18,14 +18,13 @@ import numpy as np
 from derive.evaluate.failures import NoValue
 from derive.reading.resolve.matching import rewrite_values
 from derive.terms import build as b
-from derive.terms.claims import Property
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, subterms
 from derive.testing.drawing import Drawing
 from derive.testing.layout import Floats, Point, Variable
 from derive.testing.oracle import Quantity
 from derive.testing.precision import Precision
-from derive.testing.regimes import LARGEST, ends
+from derive.testing.regimes import DEFINITE, LARGEST, ends
 from derive.testing.thresholds import SHORT, direct_tests, exact_jumps
 
 # All entries are nudged at once, in this many random patterns and in their opposites.
@@ -83,9 +82,8 @@ class Tolerance:
         """`exact` says how `expected` was found. Raises IllConditioned where no code could do better."""
         # A sum such as log Σ e^z - z passes through numbers as large as the inputs.
         largest = max((abs(point.values[v.name]).max() for v in self._nudged), default=0)
-        rounding = (
-            self.precision.passing * 2.0**-self.precision.bits * min(largest, LARGEST) * min(1, self.scale)
-        )
+        unit = self.precision.passing * 2.0**-self.precision.bits
+        rounding = unit * min(largest, LARGEST) * min(1, self.scale)
         excess = self.excess(got, expected) - rounding
         if excess.max() <= 0:
             return True
@@ -111,11 +109,7 @@ class Tolerance:
 
     def _condition(self, point: Point) -> float:
         """The worst condition number among the matrices that are inverted or said to be definite."""
-        definite = [
-            v
-            for v in self.layout.variables
-            if v.properties & {Property.POSITIVE_DEFINITE, Property.POSITIVE_SEMIDEFINITE} and not v.is_flat
-        ]
+        definite = [v for v in self.layout.variables if v.properties & DEFINITE and not v.is_flat]
         matrices = [point.values[variable.name] for variable in definite]
         for quantity in self._inverted:
             with suppress(NoValue):  # it depends on the index of a sum
@@ -144,11 +138,8 @@ class Tolerance:
         sizes = np.full(array.shape, abs(array).max()) if self._inverted else abs(array)
         if self._has_slopes:
             sizes = np.where(sizes == 0, _OFF_ZERO, sizes)
-        if any(
-            self._is_exact(jump, point)
-            for jump in self._exact_jumps
-            if variable.symbol.name in free_names(jump)
-        ):
+        jumps = (jump for jump in self._exact_jumps if variable.symbol.name in free_names(jump))
+        if any(self._is_exact(jump, point) for jump in jumps):
             sizes = np.zeros_like(sizes)
         for name, other in self._ties:
             if name == variable.name and other != name:
@@ -171,21 +162,17 @@ class Tolerance:
         """Real inputs and labels, but no count or index, nor a label that chooses a case."""
         tests = [part for part in self._parts if part.op in b.CONDITIONS or part.op in _JUMPS]
         tested = frozenset().union(*map(free_names, tests))
-        return [
-            v
-            for v in self.layout.variables
-            if not v.domain.whole or (v.domain.values and not v.is_index and v.symbol.name not in tested)
-        ]
+        flags = [v for v in self.layout.variables if v.domain.values and not v.is_index]
+        flags = [v for v in flags if v.symbol.name not in tested]
+        return [v for v in self.layout.variables if not v.domain.whole or v in flags]
 
     @cached_property
     def _rescaled(self) -> list[Quantity]:
         """The result with one kind of intermediate quantity scaled up, or down."""
         jumps = [part for part in self._parts if part.op in _JUMPS]
         tests = [part for part in self._parts if part.op in b.COMPARISONS.values() and self._ties]
-        exact = {
-            *subterms(*jumps, *self._exact_jumps),
-            *(arg for test in tests for arg in test.args if not free_names(arg)),
-        }
+        constants = (arg for test in tests for arg in test.args if not free_names(arg))
+        exact = {*subterms(*jumps, *self._exact_jumps), *constants}
         kinds = dict.fromkeys(filter(None, (_kind(part) for part in self._parts if part not in exact)))
         step = Fraction(self.precision.nudge) / 2
         return [self._scaled(kind, 1 + sign * step) for kind in kinds for sign in (1, -1)]
@@ -224,7 +211,6 @@ def _scale(result: Quantity, drawing: Drawing) -> float:
                 found.append((size, point))
     with suppress(NoValue):
         for _, point in sorted(found, key=lambda pair: pair[0])[len(found) // 2 :][:1]:
-            return (
-                float(np.nanmax(abs(result.exactly(point)), initial=0)) or 1.0
-            )  # a rough value may be noise
+            # A rough value may be noise.
+            return float(np.nanmax(abs(result.exactly(point)), initial=0)) or 1.0
     return 1.0

@@ -89,10 +89,8 @@ def has_gradient(callee: Callee, problem: Problem, name: str) -> bool:
     """Whether a gradient should reach a number, or does. None reaches a setting such as ε."""
     if callee.takes_array(name):
         return True
-    parameter = next((p for p in callee.parameters if p.name == name), None)
-    is_float = parameter and (
-        isinstance(parameter.default, float) or parameter.annotation in (float, "float")
-    )
+    one = next((p for p in callee.parameters if p.name == name), None)
+    is_float = one and (isinstance(one.default, float) or one.annotation in (float, "float"))
     if is_float and not callee.has_own_backward:  # `math.sqrt` would cut off a part of its gradient
         return False
     for arguments, _ in islice(_examples(problem, problem.drawing.pool[0]), _POINTS):

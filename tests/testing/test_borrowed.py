@@ -74,6 +74,28 @@ CASES = {
         swapped_pairs,
     ),
     "the last step": (r"$x \in R^T$. $h_0 = 0$, $h_t = h_{t-1} + x_t$. $y = 2 h_T$", lambda x: 2 * x.sum()),
+    "a title before a product": (
+        r"Gate: $x \in R^{B \times d}$, $W \in R^{d \times k}$. $\tanh(xW)$",
+        lambda x, W: np.tanh(x @ W),
+    ),
+    "a label that looks like an index": (
+        r"$p \in (0,1)^n$, $y \in \{0,1\}^n$, $p_t = yp + (1-y)(1-p)$. $-\log p_t$",
+        lambda p, y: -np.log(np.where(y, p, 1 - p)),
+    ),
+    "a best index": (
+        M + r"$c \in R^{B \times d}$, $k^*_b = \arg\max_k x_{bk}$. $y_b = c_{b,k^*_b}$",
+        lambda x, c: c[np.arange(len(x)), x.argmax(1)],
+    ),
+    "steps of a batch": (X + "$h_0 = 0$, $h_t = h_{t-1} + x_t$", lambda x: x.cumsum(1)),
+    "a norm of each sample": (X + r"$E[\|x\|^2]$", lambda x: (x**2).sum((1, 2)).mean()),
+    "numbered samples": (
+        r"$x_0, x_1 \in R^{B \times d}$. $E[\|x_1 - x_0\|_2^2]$",
+        lambda x0, x1: ((x1 - x0) ** 2).sum(1).mean(),
+    ),
+    "a label spelt out": (
+        r"$2 \epsilon_c - \epsilon_u$",
+        lambda eps_uncond, eps_cond: 2 * eps_cond - eps_uncond,
+    ),
     "0 outside": (V + r"$y_t = x_{t-1}$, with $x_t = 0$ for $t < 1$", lambda x: np.r_[0, x[:-1]]),
     "0 before": (V + r"$y_t = x_t - x_{t-1}$, with $x_0 = 0$", lambda x: np.diff(x, prepend=0)),
 }
@@ -86,7 +108,12 @@ def test_the_code_agrees(notes, function):
 
 @pytest.mark.parametrize(
     ("name", "function"),
-    [("a loose remainder", lambda x: np.roll(x, 1)), ("a ranking", lambda x: np.sort(x))],
+    [
+        ("a loose remainder", lambda x: np.roll(x, 1)),
+        ("a ranking", lambda x: np.sort(x)),
+        ("steps of a batch", lambda x: x.cumsum(0)),
+        ("a norm of each sample", lambda x: (x**2).mean()),
+    ],
 )
 def test_a_slip_is_wrong(name, function):
     with pytest.raises(Disagreement, match=r"^wrong"):
@@ -97,3 +124,8 @@ def test_a_slip_is_wrong(name, function):
 def test_what_is_unclear_is_refused(notes):
     with pytest.raises(FormulaError):
         assert_agrees(lambda x: np.sort(x), notes, stability=False)
+
+
+def test_a_norm_of_each_token_is_not_taken_on_trust():
+    with pytest.raises(FormulaError, match="a norm of each sample"):
+        assert_agrees(lambda x: (x**2).sum(2).mean(), CASES["a norm of each sample"][0], stability=False)

@@ -26,14 +26,17 @@ from derive.terms.walk import contains, label_of, substitute
 _BY_ENTRIES = frozenset({*FUNCTIONS, *b.CONDITIONS, "add", "neg", "div", "pow", "log", "max", "min", "cases"})
 _FOLDS = {"total": "sum", "max": "maxover", "min": "minover"}
 # Notation that array code and algebra read differently, and how to say the rarer meaning plainly.
-BARS, DOT, MEDIAN, NORM, POWER = "bars", "dot", "median", "norm", "power"
+BARS, DOT, MEDIAN, NORM, POWER, SAMPLE = "bars", "dot", "median", "norm", "power", "sample"
 QUESTIONS = {
     BARS: r"bars around an array: write \|x\| for a norm, \det A for a determinant, or |x_i| for entries",
     MEDIAN: "a median of an even count: write it with sort if it is the lower of the two middle values",
     NORM: r"a norm of a matrix: write \|A\|_F or a sum if it is of all entries",
     POWER: "a power of a square matrix: say that it is elementwise, or write it with indices",
+    SAMPLE: 'a norm of each sample: say "the norm is along the last axis" if it is not of all its entries',
     DOT: r"a product of arrays: write \odot for a product by entries, or a sum for an inner product",
 }
+# No words say it: inside a mean over the batch, a norm is of one sample.
+PER_SAMPLE = NamedAxes("", frozenset({"norm"}), (0,), range(0), are_kept=True)
 FEATURE_MEAN = "featuremean"  # like a softmax, it runs along the last axis unless the words name another
 SLICE, MODULO = "slice", "mod"  # the spellings of a table that is one, and of an index that wraps around
 _INNER = b.sym(Name.of(r"\jmath", primes=1))
@@ -189,6 +192,9 @@ def combined(record: Record, sizes: Sizes, term: Term, args: Sequence[Term]) -> 
         cause = f"${term.name.head}$ is not defined" if op == "call" else "write this with indices"
         raise Refusal("unsupported", f"{cause}, and its array has more than two axes")
     axis = None if "F" in term.name else stated_axes(record, op, first)
+    if op == "norm" and PER_SAMPLE in record.choices.axes:
+        is_last = len(axes(first)) > 2 and is_rarer(record, SAMPLE)
+        axis = [len(axes(first)) - 1] if is_last else stated_axes(record, op, first)
     if op == "inner":
         return along(lambda x, fold: fold("sum", x), by_entries(sizes, Term("mul"), args), axis)
     if op == "softmax":

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from derive.reading.scope import Scope
 from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
 
@@ -88,3 +89,7 @@ def without_index(symbol: Term, index: Term) -> Term:
 def shown(symbol: Term) -> Name:
     """A symbol's name for a message, with its indices in place."""
     return symbol.name.filled(*(repr(i) if i.op in ("num", "sym") else r"\cdot" for i in symbol.args))
+
+
+def declared_sizes(scope: Scope, name: str) -> tuple[Term, ...]:
+    return scope.declarations[name][0].sizes if scope.declarations.get(name) else ()

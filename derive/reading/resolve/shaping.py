@@ -133,7 +133,7 @@ class Shaping:
             return product
         is_along = bool(
             term.op in batches.KINDS
-            and "F" not in term.name
+            and ("F" not in term.name or batches.PER_SAMPLE in self.record.choices.axes)
             and (term.op not in ("max", "min") or len(args) == 1)
             and batches.stated_axes(self.record, term.op, args[0])
         )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from itertools import takewhile
 
 from derive.notation import syntax as s
@@ -12,6 +11,7 @@ from derive.notation.trees import descendants as descendants
 from derive.notation.trees import factors_of as factors_of
 from derive.notation.trees import listed as listed
 from derive.notation.trees import run_of as run_of
+from derive.notation.trees import with_core as with_core
 from derive.notation.trees import word_of as word_of
 from derive.source import Span
 
@@ -39,12 +39,6 @@ def undefined_in(*nodes: s.Node) -> str:
             name = "".join(takewhile(str.isalpha, part.text.lstrip("\\")))
             return f"unknown command `\\{name}`; define it as a macro"
     return ""
-
-
-def with_core(node: s.Node, new: s.Node) -> s.Node:
-    if isinstance(node, s.Scripted | s.Postfix):
-        return replace(node, base=with_core(node.base, new), span=Span(new.span.start, node.span.end))
-    return new
 
 
 def is_letter(node: s.Node | None, *letters: str) -> bool:
