@@ -10,9 +10,10 @@ from derive.notation import syntax as s
 from derive.notation.trees import factors_of
 from derive.reading.prose import cues
 from derive.reading.resolve.names import family
+from derive.terms.walk import free_names, subterms, unnamed
 from derive.testing.comparison import Comparison, Mismatch
 from derive.testing.drawing import Stage
-from derive.testing.layout import Floats
+from derive.testing.layout import Floats, name_of
 from derive.testing.libraries import as_numbers
 from derive.testing.matching import LAST_AXIS
 from derive.testing.passage import Passage
@@ -64,6 +65,12 @@ def _of_docstring(comparison: Comparison, mismatch: Mismatch) -> Iterator[str]:
     words = problem.source.words
     inputs = [problem.variables[symbol] for symbol in problem.match.direct.values()]
     undeclared = [one for one in inputs if family(one.symbol.name) not in scope.declarations]
+    head, term = problem.source.head, problem.source.term
+    arguments = {p.name for p in comparison.callee.parameters} - {"out"}  # where the result is written
+    is_argument = head.op == "sym" and name_of(head) in arguments
+    is_trivial = not free_names(term) or unnamed(problem.result.term).op == "sym"
+    if is_trivial or (is_argument and head not in subterms(term)):
+        yield "the docstring's formula may not be that of the result; state it in the notes"
     is_nan = mismatch.got is not None and np.isnan(mismatch.got).any()
     if isinstance(mismatch.returned, Exception) or (is_nan and cues.has("code.nan", words)):
         yield "the docstring may leave out a shape or a domain; state it in the notes"

@@ -129,3 +129,12 @@ def test_what_is_unclear_is_refused(notes):
 def test_a_norm_of_each_token_is_not_taken_on_trust():
     with pytest.raises(FormulaError, match="a norm of each sample"):
         assert_agrees(lambda x: (x**2).sum(2).mean(), CASES["a norm of each sample"][0], stability=False)
+
+
+def test_a_docstring_that_gives_an_argument_refutes_nothing():
+    def mantissa(x):
+        r"""Such that :math:`x = m \cdot 2^k`."""
+        return np.frexp(x)[0]
+
+    with pytest.raises(FormulaError, match="may not be that of the result"):
+        assert_agrees(mantissa, names={"x": "m"}, pinned={"k": 1})
