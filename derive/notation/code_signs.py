@@ -46,7 +46,8 @@ def _respelt(before: Token, token: Token, after: Token) -> list[Token]:
     if token.raw.startswith(r"\pmod"):
         return [Token("plus", MODULO, token.span), *_tex(token.raw.removeprefix(r"\pmod"), token)]
     is_word = token.kind == "text" and token.text == "mod" and after.text != "("
-    if token.raw in (r"\bmod", r"\mod") or ((is_word or token.raw == r"\%") and after.kind in STARTS_OPERAND):
+    is_sign = token.raw == r"\%" and before.kind != "number"  # after one, it is a percentage
+    if token.raw in (r"\bmod", r"\mod") or ((is_word or is_sign) and after.kind in STARTS_OPERAND):
         return [token] if before.kind in SCRIPTS else [Token("operator", MODULO, token.span)]
     if token.raw.startswith("..") and before.kind == "number" and after.kind in ("name", "number"):
         return _tex(r", \dots,", token)  # as in `{0..K-1}`

@@ -227,7 +227,9 @@ def test_threads_are_one_during_a_call_and_as_before_after_it():
 
 def test_code_that_only_calls_methods_passes_on_no_guess_of_its_library():
     notes = X + r"$d \ge 2$. $\mathrm{Var}[x]$ over the last axis"
-    variance = FunctionType((lambda x: x.var(1)).__code__, {"np": np, "torch": torch})
+    # NumPy imports its methods on first use, through the built-ins of the caller.
+    imported = {"np": np, "torch": torch, "__builtins__": __builtins__}
+    variance = FunctionType((lambda x: x.var(1)).__code__, imported)
     with pytest.raises(FormulaError, match='pass arrays="numpy" or arrays="torch"'):
         assert_agrees(variance, notes, stability=False)
 
