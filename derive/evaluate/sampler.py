@@ -45,6 +45,8 @@ FRUITLESS_STEPS, FRUITLESS_PER_MOVE = 2_000, 15
 _MOVES_OF_NUMBERS = 4
 # Moves after which a search also tries other sizes and limits.
 _PATIENCE = 150
+# At these a discounted series ends within a few dozen terms.
+_SMALL_DISCOUNTS = (0.02, 0.1)
 _MOVES = [style for style in Style if style is not Style.ALTERNATING]
 
 
@@ -61,6 +63,9 @@ class Sampler:
         point = Point(self.space, style, self.random, len(SIMPLE_FORMS) + turn % 16)
         if self.space.roles:
             point.values.update(self._counts(turn))
+        for name in self.space.discounts:
+            if within(small := self.random.uniform(*_SMALL_DISCOUNTS), self.space.domain(name)):
+                point.values[Slot(name)] = small
         return point
 
     def _counts(self, turn: int) -> dict[Slot, Number]:

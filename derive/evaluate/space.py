@@ -88,6 +88,17 @@ class Space:
         return frozenset(part.name for part in subterms(*unbounded) if part.op == "call")
 
     @cached_property
+    def discounts(self) -> list[str]:
+        """The γ of an endless `Σ γ^k r_k`. Such terms have no pattern, so each must be added."""
+        found: dict[str, None] = {}
+        for series in (part for part in self.parts if part.op == "sum" and _is_unbounded(part)):
+            moving = [part for part in subterms(series.args[0]) if series.args[1].name in free_names(part)]
+            bases = [part.args[0] for part in moving if part.op == "pow" and part.args[0].op == "sym"]
+            if any(part.op == "sym" and part.args for part in moving):
+                found.update((base.name, None) for base in bases if not (base.args or base.shape))
+        return [name for name in found if name in self.names and name not in self.roles]
+
+    @cached_property
     def landmarks(self) -> list[Fraction]:
         """The literals, near which the behaviour of a formula tends to change."""
         return [part.number for part in self._everything if part.op == "num" and abs(part.number) < 10**100]

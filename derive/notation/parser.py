@@ -28,6 +28,7 @@ from derive.source import Span
 MAX_DEPTH = 100
 
 _FACTORS = STARTS_OPERAND | {"text"}
+_GREEK_OPERATORS = {"Sigma": "sum", "Pi": "prod"}  # where a range stands under the letter
 _SUFFIXES = SCRIPTS | {"prime", "postfix", "index"}
 _MARKS = {"*": "star", "+": "plus", "-": "minus", "·": "bullet", ".": "bullet", ":": "bullet"}
 _WANTS_MORE = SCRIPTS | {"plus", "operator", "separator", "relation"}
@@ -287,6 +288,9 @@ class Parser:
         self.in_script = outer
         if mark.kind == "_" and isinstance(script, Number):
             script = _as_index(script, self.tokens[start])
+        if mark.kind == "_" and isinstance(base, syntax.Name) and isinstance(script, syntax.Related):
+            is_range = script.signs in (("=",), ("∈",)) and base.text in _GREEK_OPERATORS
+            base = Word(base.span, _GREEK_OPERATORS[base.text]) if is_range else base
         return trees.with_script(self.since(base.span), base, mark.kind, script)
 
     def typed_script(self, base: Node, mark: Token) -> Node:

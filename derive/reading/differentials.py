@@ -111,7 +111,8 @@ def _is_substitution(scope: Scope, both: Term, marked: list[Term], free: list[Te
 
 def _as_unrelated(scope: Scope, left: Term, right: Term) -> tuple[Term, Term] | None:
     """In `dv = e^x dx` the `d` is still no factor, so it is an unspecified function."""
-    if not _has_only_differentials(scope, Term("row", (left, right))):
+    both = Term("row", (left, right))
+    if contains(both, *_OF_ARRAYS) or not _has_only_differentials(scope, both):
         return None
     unspecified = partial(b.call, r"\mathrm{d}(#)")
     return _marks_read(left, unspecified), _marks_read(right, unspecified)

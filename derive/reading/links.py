@@ -15,6 +15,7 @@ from derive.reading.scope import OPEN, Definition
 from derive.reading.shorthands import customary_definitions
 from derive.reading.sides import Side
 from derive.reading.stance import NEUTRAL, Stance
+from derive.reading.written.brackets import LIKE_NORM
 from derive.reading.written.opaque import Parts, ranges_agree
 from derive.terms import build as b
 from derive.terms.names import Name
@@ -240,10 +241,12 @@ class Link:
 
     @cached_property
     def is_term_of_a_recurrence(self) -> bool:
-        """As `v_2` or `v_{t+2}` after `v_{t+1} = ...`. A term that is given a number may be its start."""
+        """As `v_2` or `v_{t+2}` after `v_{t+1} = ...`. The first term to be given a number is its start."""
         known = self.facts.definitions.get(self.left.name, ()) if self.left.op == "sym" else ()
         covering = (found for found in known if found.parameters and self.facts.in_scope(found))
-        return not is_closed(self.right) and any(match(found, self.left) is not None for found in covering)
+        is_started = any(is_value(found) and found.head is not self.left for found in known)
+        may_start = is_closed(self.right) and not is_started
+        return not may_start and any(match(found, self.left) is not None for found in covering)
 
     @property
     def is_fresh(self) -> bool:
@@ -283,8 +286,13 @@ class Link:
     def doubts(self) -> dict[str, bool]:
         """Each choice that the reader made, and whether its other reading may confirm."""
         choices = dict.fromkeys(choice for side in self.sides[::-1] for choice in side.reader.doubts)
+        norms = [choice for choice in choices if choice.startswith(LIKE_NORM)]
+        # Two norms that were read alike would seem to be one.
+        is_mixed = bool(norms) and (len(norms) > 1 or contains(self.both, "norm", "inner", "transpose"))
         return {
-            choice: all(side.reader.doubts.get(choice, True) for side in self.sides) for choice in choices
+            choice: all(side.reader.doubts.get(choice, True) for side in self.sides)
+            for choice in choices
+            if not (is_mixed and choice in norms)
         }
 
     def reread(self, flips: frozenset[str]) -> Link | None:

@@ -14,6 +14,7 @@ from derive.reading.links import Link
 from derive.reading.resolution import Choices, Resolved, Unresolved
 from derive.reading.resolve import names, resolve
 from derive.reading.scope import OPEN, Declaration, Definition, Scope, key_of
+from derive.reading.shorthands import SAMPLE_SIZES
 from derive.terms import build as b
 from derive.terms.claims import Claim
 from derive.terms.probability import operators
@@ -27,7 +28,6 @@ MAX_EARLIER = 4
 # A value from a closed scope confirms only a number past this, which is too particular to fit by luck.
 MAX_COMMON_NUMBER = 10
 BASES = (b.E, b.TWO, b.num(10))
-_SAMPLE_SIZES = ("n", "N", "m")  # by custom
 
 Uses = Callable[[Definition], bool]
 Answers = dict[int, tuple[Definition, bool]]  # of a `Uses`, by the identity of each definition
@@ -435,7 +435,7 @@ def _uses_but(uses: Uses, dropped: tuple[Definition, ...], found: Definition) ->
 
 def _with_sample_size(scope: Scope, both: Term) -> Scope:
     """A sum with no limits runs over the sample, if the link names its size: `Σ (x_i - μ) = Σ x_i - nμ`."""
-    sizes = [name for name in _SAMPLE_SIZES if name in free_names(both)]
+    sizes = [name for name in SAMPLE_SIZES if name in free_names(both)]
     if not sizes or "i" in scope.ranges:
         return scope
     bodies = [found.body for _, found in reached(scope, both) if found]

@@ -112,3 +112,8 @@ class Scope:
 
 def key_of(head: Term) -> str:
     return head.name if head.op in ("sym", "call") else head.op
+
+
+def size_of(members: Term) -> Term:
+    """Of a set that a sum runs over."""
+    return Term("sym", members.args, rf"\mathrm{{size}}_{{{members.name}}}")

@@ -11,10 +11,11 @@ from derive.terms.build import ONE, TWO, div, over, power, sub, sym
 from derive.terms.names import PLACE, Name
 from derive.terms.probability import operators
 from derive.terms.term import Term
-from derive.terms.walk import free_symbols, substitute, subterms
+from derive.terms.walk import free_names, free_symbols, substitute, subterms
 
 _OF_SAMPLE = "(#)"  # the superscript
 MAX_PARTIALS = 3
+SAMPLE_SIZES = ("n", "N", "m")
 LOSSES = tuple(map(sym, ("L", r"\mathcal{L}", "J", r"\ell", r"\mathrm{loss}", r"\mathrm{cost}", "E", "C")))
 
 
@@ -34,6 +35,8 @@ def customary_definitions(scope: Scope, terms: Sequence[Term]) -> Iterator[Defin
             yield Definition(symbol, mean, section=scope.section, doubtful=True)
         if symbol.op == "sym" and (slope := _subscripted(scope, symbol)):
             yield Definition(symbol, slope, section=scope.section, doubtful=True)
+        if symbol.op == "call" and (partial := _subscripted_call(scope, symbol)):
+            yield partial
         if symbol.name.accents[:1] == ("bar",) and (slope := _adjoint(scope, symbol)):
             yield Definition(symbol, slope, section=scope.section)
         if symbol.op != "sym" or not (symbol.name.primes or differentiated_name(symbol)):
@@ -103,11 +106,16 @@ def _sample_mean(scope: Scope, symbol: Term, terms: Sequence[Term]) -> Term | No
         return None
     family = name.but(accents=name.accents[1:], subscript=(PLACE,))
     bodies = [found.body for term in terms for _, found in reached(scope, term) if found]
-    for part in subterms(*terms, *bodies):
-        if part.op in ("sum", "prod") and part.args[2] is ONE and part.args[3] is not OPEN:
-            member = sym(family, part.args[1])
-            if member in subterms(part.args[0]):
-                return div(over("sum", member, *part.args[1:]), part.args[3])
+    sizes = [sym(size) for size in SAMPLE_SIZES if size in free_names(Term("row", tuple(terms)))]
+    for part in (part for part in subterms(*terms, *bodies) if part.op in ("sum", "prod")):
+        body, index, low, high = part.args
+        members = (s for s in subterms(body) if s.op == "sym" and s.name == family and s.args[0].op == "sym")
+        member = next((found for found in members if index in (OPEN, found.args[0])), None)
+        if member is None or low not in (ONE, OPEN) or (low is OPEN and high is not OPEN):
+            continue
+        limits = member.args[0], low, high
+        count = high if high is not OPEN else sizes[0] if sizes else over("sum", ONE, *limits)
+        return div(over("sum", member, *limits), count)
     return None
 
 
@@ -140,6 +148,15 @@ def _subscripted(scope: Scope, symbol: Term) -> Term | None:
     for letter in letters if body else "":
         body = Term("diff", (body or symbol, sym(letter)), r"\partial")
     return body
+
+
+def _subscripted_call(scope: Scope, call: Term) -> Definition | None:
+    """`f_x(1, 2)` is that derivative at a point."""
+    slope = None if call.name.indices or meanings(scope, call) else _subscripted(scope, sym(call.name.head))
+    heads = [part for part in subterms(slope) if part.op == "call"] if slope else []
+    if slope is None or len(heads[0].args) != len(call.args):
+        return None
+    return Definition(call.with_args(heads[0].args), slope, heads[0].args, section=scope.section)
 
 
 def _has_formula(scope: Scope, symbol: Term) -> bool:

@@ -20,7 +20,7 @@ from derive.symbolic.spans import ABOVE
 from derive.terms.work import Exhausted, spend
 
 # Z3's own count of work, for one question and for one of our steps
-SOLVER_WORK, WORK_PER_STEP = 20_000, 60
+SOLVER_WORK, WORK_PER_STEP = 30_000, 60
 STEPS_PER_QUESTION = 100
 # Late in a search its count misses work on algebraic numbers, so it is low, and a clock stands behind it.
 SOLVER_MILLISECONDS = 2_000

@@ -9,11 +9,12 @@ from derive.reading.resolve import names
 from derive.reading.resolve.idioms import one_sample
 from derive.reading.resolve.matching import parts_of
 from derive.reading.resolve.record import Record
-from derive.terms.build import ZERO
+from derive.terms.build import INFINITY, ZERO
 from derive.terms.claims import Property
 from derive.terms.functions import FUNCTIONS
+from derive.terms.names import Name
 from derive.terms.term import Term
-from derive.terms.walk import free_names
+from derive.terms.walk import contains, free_names
 from derive.terms.work import spend
 
 
@@ -29,6 +30,8 @@ SCALAR, COLUMN, ROW, MATRIX, BIAS = Kind
 VECTOR_PROPERTIES = frozenset({Property.UNIT, Property.ONE_HOT, Property.SIMPLEX})
 # The letters that count things, and so may be a size that the text never ties to a matrix.
 COUNTS = frozenset("nmNMdDpkKq")
+# By custom: what is taken from every logit, and the value functions of a policy
+_SHIFTS, _VALUES = frozenset("cCmM"), frozenset("QVUJ")
 _TAKE_ARRAYS = frozenset(
     {"transpose", "inverse", "trace", "det", "norm", "inner", "diag", "softmax", "total", "mean", "kron"}
 )
@@ -71,6 +74,8 @@ class Usage:
         self.arrays: set[str] = set()  # surely not scalars
         self.likely: set[str] = set()  # probably not scalars
         self.coefficients: set[str] = set()  # probably scalars, though they are capitals
+        self.maximised: set[str] = set()  # whose largest entry is taken, as in `‖Q - Q*‖_∞`
+        self.shifts: set[str] = set()  # as the c of `softmax(z + c)`
         self.outputs: set[str] = set()  # differentiated, like a loss
         self.indexed: set[str] = set()  # with an index that is not a number
         self.activations: set[str] = set()  # functions whose slope is taken entry by entry
@@ -102,6 +107,10 @@ class Usage:
             slopes = [arg.args[0] for arg in args if arg.op == "named" and arg.args[0].op == "prime"]
             self.activations.update(slope.args[0].name for slope in slopes)
         self.coefficients.update(_coefficients(part))
+        if op == "softmax" and args[0].op == "add":
+            self.shifts.update(free_names(args[0].args[-1]) & _SHIFTS)
+        if op == "norm" and args[1] is INFINITY and not contains(args[0], "mul", "transpose"):
+            self.maximised.update(name for name in free_names(args[0]) if Name(name).letter in _VALUES)
         if op == "sym":
             self.scalars.update(*map(free_names, args))
             if any(index.op != "num" for index in args):
@@ -180,7 +189,7 @@ class Usage:
         """The kinds that the symbol may have, the likeliest first."""
         name, scope = symbol.name, self.record.scope
         capital = name.is_capital
-        array = (MATRIX, COLUMN) if capital else (COLUMN, ROW, MATRIX)
+        array = (MATRIX, COLUMN) if capital and name not in self.maximised else (COLUMN, ROW, MATRIX)
         if self.record.choices.scalars:
             return (SCALAR,)
         if stated := scope.properties.get(name):
@@ -195,6 +204,8 @@ class Usage:
         if (domain and domain.low == 0 and domain.high is None) or names.is_rate(name):
             return (SCALAR, BIAS, COLUMN) if name not in self.likely or domain else (COLUMN, SCALAR)
         is_plain = name in self.outputs or name in self.coefficients or name.letter == "N"
+        if name in self.shifts:
+            return (BIAS, *array, SCALAR)
         if name in self.likely or (capital and not is_plain):
             return (*array, SCALAR)
         return (SCALAR, *array, BIAS) if capital else (SCALAR, COLUMN, ROW, BIAS)

@@ -8,7 +8,7 @@ from fractions import Fraction
 from derive.reading.resolve import names
 from derive.reading.resolve.matching import offset, parts_of, rewrite_values, shifted, whole_number
 from derive.reading.resolve.record import Record, Refusal
-from derive.reading.scope import OPEN
+from derive.reading.scope import OPEN, size_of
 from derive.terms.build import INFINITY, ONE, ZERO, axis_sizes, compare, sym
 from derive.terms.names import Name
 from derive.terms.term import Term
@@ -84,8 +84,7 @@ class Ranges:
             return term.with_args((body, index, *ends))
         if low is OPEN and high is not OPEN and high.op == "sym" and not self._is_count(high):
             self.record.guessed = True
-            found: Range = (ONE, sym(rf"\mathrm{{size}}_{{{high.name}}}", *high.args))
-            return term.with_args((body, index, *found))
+            return term.with_args((body, index, ONE, size_of(high)))
         known = self.range_of(body, index) or self._by_name(index) or _from_zero(body, index)
         found = known or self._invent(body, index)
         return term.with_args(

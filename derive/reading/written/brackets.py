@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from derive.notation import syntax as s
 from derive.notation.vocabulary import MIXED_BRACKETS
+from derive.reading.scope import size_of
 from derive.reading.written.interface import Reading
 from derive.reading.written.nodes import (
     Unread,
+    core,
     descendants,
     factors_of,
     is_letter,
@@ -14,12 +16,15 @@ from derive.reading.written.nodes import (
     listed,
     word_of,
 )
+from derive.reading.written.stems import stem_of
 from derive.reading.written.symbols import is_transpose, label_text
 from derive.terms import build as b
 from derive.terms.decimals import figure
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, subterms
 
+# Starts the name of a choice: to read the norm of some space as a usual one with the same laws
+LIKE_NORM = "norm of "
 _FUNCTIONS = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
 
 
@@ -41,6 +46,9 @@ def read_bracket(reader: Reading, node: s.Bracket) -> Term:
     reader.guesses |= node.opener in ("[", "{") and bool(inside.unit)
     if node.opener in reader.lexicon.bracketing:  # as after "let [x] be the whole part"
         return b.call("[#]" if node.opener == "[" else r"\{#\}", inside)
+    is_set = inside.op == "sym" and inside.name.is_capital and inside.name.stem in reader.lexicon.sets
+    if node.opener == "|" and is_set and reader.choose("members", True):
+        return size_of(inside)
     if node.opener in _FUNCTIONS:
         return b.apply(_FUNCTIONS[node.opener], inside)
     if node.opener == "‖":
@@ -94,6 +102,8 @@ def read_scripted(reader: Reading, node: s.Node) -> Term | None:
     if bracket.opener == "‖" and node.sub:
         norm = _norm(reader, reader.term(inside), node.sub)
         return reader.raised(norm, node.sup) if node.sup else norm
+    if bracket.opener == "⟨" and node.sub and (product := _inner(reader, bracket, node.sub)):
+        return reader.raised(product, node.sup) if node.sup else product
     if is_evaluation(node):
         return evaluated(reader, reader.term(inside), node)
     if is_transpose(node.sup) and not node.sub and len(listed(inside)) > 1 and bracket.opener in "([":
@@ -111,7 +121,20 @@ def _norm(reader: Reading, inside: Term, order: s.Node) -> Term:
         return Term("norm", (inside, b.TWO), "F" if loose else spelling)
     if word_of(order) == "infinity" or (isinstance(order, s.Number) and order.value == 1):
         return Term("norm", (inside, reader.term(order)))
-    return b.call(rf"\|#\|_{{{label_text(reader, order)}}}", inside)
+    label, stem = label_text(reader, order), stem_of(core(order))
+    if stem and stem.is_capital and stem in reader.lexicon.valued and stem.font != "mathcal":
+        if reader.choose("weighted-norm", False, confirms=True):
+            return b.apply("sqrt", Term("inner", (inside, b.mul(reader.term(order), inside))))
+    elif not isinstance(order, s.Number) and reader.choose(f"{LIKE_NORM}{label}", False, confirms=True):
+        # The 1-norm stands for any norm, since none of our lemmas is true of it alone.
+        return Term("norm", (inside, b.TWO if label in reader.lexicon.spaces else b.ONE))
+    return b.call(rf"\|#\|_{{{label}}}", inside)
+
+
+def _inner(reader: Reading, bracket: s.Bracket, space: s.Node) -> Term | None:
+    pair, label = listed(bracket.inside), label_text(reader, space)
+    is_usual = len(pair) == 2 and (label == "F" or reader.choose(f"{LIKE_NORM}{label}", False, confirms=True))
+    return Term("inner", tuple(map(reader.term, pair))) if is_usual else None
 
 
 def is_evaluation(node: s.Scripted) -> bool:

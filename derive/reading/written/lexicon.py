@@ -29,6 +29,8 @@ class Lexicon:
     words: set[str] = field(default_factory=set)  # runs of letters that are one name
     indices: set[str] = field(default_factory=lambda: set(USUAL_INDICES))
     bound: set[str] = field(default_factory=set)  # a sum or an optimum runs over them
+    sets: set[str] = field(default_factory=set)  # a sum runs over their members
+    spaces: set[str] = field(default_factory=lambda: {"H", r"\mathcal{H}"})  # label an inner product
     axes: set[str] = field(default_factory=set)  # are indices of a declared array
     applied: set[str] = field(default_factory=set)  # stand before a bracket that holds plain arguments
     sequences: set[str] = field(default_factory=set)  # stand before an index in square brackets, as in x[n]
@@ -142,6 +144,10 @@ def _note(lexicon: Lexicon, node: s.Node) -> None:
             last = node.sup.terms[0] if isinstance(node.sup, s.Signed) else node.sup  # as in T - 1
             lexicon.indices.update(_bound_in(node.sub), _names(last))
             lexicon.bound.update(_bound_in(node.sub))
+            if isinstance(node.sub, s.Related) and node.sub.signs == ("∈",):
+                lexicon.sets.update(_names(core(node.sub.members[1])))
+        case s.Scripted(base=s.Bracket(opener="⟨"), sub=label) if label:
+            lexicon.spaces.update(_names(label))
         case s.Scripted(base=s.Word(text="argmax" | "argmin")):
             lexicon.bound.update(_bound_in(node.sub))
         case s.Scripted(base=s.Name(text=text, splittable=True), sup=mark) if word_of(

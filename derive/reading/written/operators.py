@@ -29,11 +29,12 @@ from derive.reading.written.nodes import (
 from derive.reading.written.stems import stem_of
 from derive.reading.written.symbols import label_text, written_name
 from derive.terms import build as b
-from derive.terms.names import Name
+from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, fresh, substitute, subterms
+from derive.terms.walk import contains, free_names, free_symbols, fresh, substitute, subterms
 
 SETS = {"union": r"\bigcup", "intersection": r"\bigcap"}
+_DATA, _CONSTANTS = frozenset("xyXY"), frozenset({*"abcnN", r"\mu", r"\sigma", r"\alpha", r"\beta"})
 
 
 @dataclass(frozen=True)
@@ -178,9 +179,22 @@ def _big(cursor: Cursor, node: s.Node) -> Term:
         return b.over(op, *arguments)
     ranges = _ranges(reader, *_scripts(node))
     body = _reach(cursor, ranges, op)
+    if op == "sum" and isinstance(node, s.Word):
+        body = _over_the_data(reader, body)
     for found in reversed(ranges):
         body = _bind(op, body, found)
     return body
+
+
+def _over_the_data(reader: Reading, body: Term) -> Term:
+    """A first course writes `Σ xy` for `Σ x_i y_i`. Any other letter might be a column of the data too."""
+    symbols = free_symbols(body)
+    data = [x for x in symbols if x.name in _DATA and not is_quantity(reader.scope, x)]
+    fixed = all(x in data or "bar" in x.name.accents or x.name in _CONSTANTS for x in symbols)
+    if not fixed or contains(body, "call", "sum", "transpose", "norm"):
+        return body
+    reader.guesses |= bool(data)
+    return substitute(body, {x: b.sym(x.name.but(subscript=(PLACE,)), b.sym("i")) for x in data})
 
 
 def _of_sets(cursor: Cursor, node: s.Node) -> Term:

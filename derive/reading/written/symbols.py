@@ -183,6 +183,8 @@ def label_text(reader: Reading, node: s.Node) -> str:
             return "".join(sign + text(term) for sign, term in zip(node.signs, node.terms, strict=True))
         case s.Separated():
             return _joined(text, node.items, node.separators)
+        case s.Related(members=(s.Word(text="bullet"), end), signs=("<" | "≤" as sign,)):
+            return f"1:{text(end)}" + "-1" * (sign == "<")
         case s.Related():
             return _joined(text, node.members, node.signs)
         case s.Run():
