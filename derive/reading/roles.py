@@ -13,6 +13,7 @@ from derive.reading import declarations
 from derive.reading.definitions import is_closed, is_value, meanings
 from derive.reading.facts import Proposition
 from derive.reading.heads import definition_of
+from derive.reading.probability.spots import states_a_law
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
 from derive.reading.scope import Definition, Scope
@@ -106,7 +107,7 @@ class Roles:
             return Role.MENTION
         if chain.members[0] is None or chain.code or word_of(chain.members[-1]) == "hole":
             return Role.MAIN
-        if signs <= {"∈", "∉", "∼", "≻", "⪰", "⊥", "→"} or _is_range(chain):
+        if signs <= {"∈", "∉", "∼", "≻", "⪰", "⊥", "→"} or states_a_law(chain) or _is_range(chain):
             return Role.DECLARATION
         last = next((role for role in reversed(self.found) if role is not Role.MENTION), None)
         supposed = cues.ends_with("suppose", re.split("[,，;；]", lead)[-1], slack=3)

@@ -16,7 +16,9 @@ from derive.reading.prose import cues
 from derive.reading.prose.cues import FORMULA
 from derive.reading.written.nodes import Unread, listed, word_of
 from derive.terms import build as b
-from derive.terms.probability import is_capital, law
+from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.fold import folded
+from derive.terms.probability import ROW_SEPARATOR, UNLIKELY, is_capital, law
 from derive.terms.term import Term
 
 if TYPE_CHECKING:
@@ -115,6 +117,18 @@ def described(spots: Spots) -> Iterator[Said]:
             yield from spots.said(clause.laws(subjects), clause.start, sure=clause.is_affirmed())
 
 
+def is_given_by_its_mean(spots: Spots, found: Term) -> bool:
+    """As in "LogNormal(100, 20), with mean 100", where no row of the table has that mean."""
+    mean, parameters = _Clause(spots, 0, 0, len(spots.text)).stated("expect"), found.args[1:]
+    if parameters[:1] != (mean,) or len(parameters) != 2 or cues.has("probability.of-the-log", spots.text):
+        return False
+    moments = (DISTRIBUTIONS[row.lstrip(UNLIKELY)].moment for row in found.name.split(ROW_SEPARATOR))
+    return (
+        all(moment and folded(moment(1, *parameters)) is not folded(parameters[0]) for moment in moments)
+        and parameters[0].op == "num"
+    )
+
+
 def _is_conditional(spots: Spots) -> bool:
     """As in "given Z = 1, X is normal"."""
     conditions = (
@@ -169,13 +183,13 @@ class _Clause:
         return wording.states(start, end, (self.subject, self.start)) and wording.is_plain_before(start)
 
     def laws(self, subjects: list[Term]) -> Iterator[Term]:
-        mean = b.ZERO if cues.first("probability.centred", self.text) else self._stated("expect")
-        deviation = self._stated("deviation")
-        variance = b.ONE if cues.first("probability.unit", self.text) else self._stated("spread")
+        mean = b.ZERO if cues.first("probability.centred", self.text) else self.stated("expect")
+        deviation = self.stated("deviation")
+        variance = b.ONE if cues.first("probability.unit", self.text) else self.stated("spread")
         variance = variance or (deviation and b.power(deviation, b.TWO))
         if cues.first("probability.standard", self.text):
             mean, variance = b.ZERO, b.ONE
-        parameter = self._stated("parameter")
+        parameter = self.stated("parameter")
         row = next(
             (
                 row
@@ -203,7 +217,7 @@ class _Clause:
         earlier = self.spots.lists(0, self.start)[:-1]
         return self.start if earlier else 0
 
-    def _stated(self, cue: str) -> Term | None:
+    def stated(self, cue: str) -> Term | None:
         """The number or the formula that follows a word."""
         found = _followed(cue).search(self.spots.text, self.start, self.end)
         if not found or found[1] != FORMULA:

@@ -119,6 +119,12 @@ class Spots:
         return runs[-1][2] if runs and len(self.text[runs[-1][1] : cue.start()].split()) < 9 else []
 
 
+def states_a_law(chain: s.Chain) -> bool:
+    """`X ∼ …`, or `θ | Y = 13 ∼ …`."""
+    signs, first = [sign.text for sign in chain.signs], chain.members[0]
+    return signs == ["∼"] or (signs == ["=", "∼"] and bool(first and after_bar(first)))
+
+
 def _bar(node: s.Separated) -> int:
     return node.separators.index("|") + 1 if "|" in node.separators else len(node.items)
 

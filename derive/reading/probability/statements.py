@@ -9,7 +9,13 @@ from contextlib import suppress
 from derive.notation import syntax as s
 from derive.reading.facts import Law, Said
 from derive.reading.probability.conventions import follows
-from derive.reading.probability.descriptions import described, named_in_words, uniform, uniform_in_words
+from derive.reading.probability.descriptions import (
+    described,
+    is_given_by_its_mean,
+    named_in_words,
+    uniform,
+    uniform_in_words,
+)
 from derive.reading.probability.slots import is_distribution
 from derive.reading.probability.spots import INDEX, ReaderFor, Spots, after_bar
 from derive.reading.probability.tables import table_law
@@ -25,6 +31,7 @@ from derive.terms.walk import subterms
 
 # Events that are listed with dots are written out up to this many.
 MAX_EVENTS = 6
+_DESCRIBED = tuple(f"probability.{cue}" for cue in ("probability", "independent", "standard", "family"))
 _SAMPLE_SPACES = ([r"\Omega"], ["S"], [r"\mathcal{S}"])
 
 
@@ -66,9 +73,7 @@ class Statements:
             yield from uniform_in_words(spots)
         with suppress(Unread):
             yield from named_in_words(spots)
-        if cues.find(
-            ("probability.probability", "probability.independent", "probability.standard"), self.text
-        ):
+        if cues.find(_DESCRIBED, self.text):
             yield from described(spots)
 
     # Formulas
@@ -144,7 +149,8 @@ class Statements:
         with suppress(Unread):
             if name == "B" and isinstance(last, s.Bracket):  # which would be read as the beta function
                 return follows(subject, b.call("B()", *map(read, listed(last.inside))), self.text)
-            return follows(subject, read(node), self.text)
+            found = follows(subject, read(node), self.text)
+            return None if found and is_given_by_its_mean(self.spots, found) else found
         return None
 
     # Words

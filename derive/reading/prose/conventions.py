@@ -19,6 +19,7 @@ from derive.reading.written.stems import stem_of
 from derive.terms.build import INFINITY, ONE, TWO, E, num
 
 _BASES = {"base-e": E, "base-2": TWO, "base-10": num(10)}
+_UNITS = {"unit-e": E, "unit-2": TWO}
 _NORMS = {"norm-1": ONE, "norm-2": TWO, "norm-max": INFINITY}
 _LAYOUTS = {"numerator": "numerator", "denominator": "denominator"}
 # Each is named by the `key_of` the terms that rely on it, and has the cue of its usual meaning.
@@ -28,6 +29,7 @@ _ENDED_BY = {
     "degrees": ("sin", "cos", "tan"),
     "any-norm": ("norm",),
     "any-inner": ("inner",),
+    "other-phi": ("normcdf",),
 }  # with no symbol
 MAX_NAMING_WORDS = 4  # before a symbol, as in "the weighted sample mean"
 
@@ -35,6 +37,7 @@ MAX_NAMING_WORDS = 4  # before a symbol, as in "the weighted sample mean"
 def conventions_in(sentence: Sentence) -> Iterator[Said]:
     wording = Wording(sentence.text)
     yield from _convention("log_base", _BASES, wording, Extent.DOCUMENT)
+    yield from _base_of_unit(sentence)
     yield from _convention("layout", _LAYOUTS, wording, Extent.DOCUMENT)
     yield from _convention("is_backward", {"backward": True}, wording, Extent.SECTION)
     for cue, keys in _ENDED_BY.items():
@@ -43,6 +46,16 @@ def conventions_in(sentence: Sentence) -> Iterator[Said]:
     if any(map(_custom_of, sentence.chains)) or any(f"{name}:" in sentence.text for name in _FUNCTIONS):
         for statement in sentence.statements():
             yield from _custom(statement, wording)
+
+
+def _base_of_unit(sentence: Sentence) -> Iterator[Said]:
+    """A sentence whose every result is followed by "bits" has its logarithms to base 2."""
+    if not cues.find(tuple(_UNITS), sentence.text):
+        return
+    results = [one.after for one in sentence.statements() if one.chain.signs]
+    for cue, base in _UNITS.items():
+        if results and all(cues.at(cue, after, 0) for after in results):
+            yield Said(Convention("log_base", base), Extent.SENTENCE)
 
 
 def _custom(statement: Statement, wording: Wording) -> Iterator[Said]:

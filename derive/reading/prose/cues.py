@@ -31,6 +31,10 @@ def listed(key: str) -> tuple[str, ...]:
     return tuple(word for language in languages() for word in language.get(key, ()))
 
 
+def alternatives(cue: str) -> list[str]:
+    return [phrase for language in languages() for phrase in language["cues"].get(cue, ())]
+
+
 def phrases(*cues: str, spaced: bool) -> str:
     """The alternatives of the languages that have spaces between their words, or of those that have none."""
     tables = [language["cues"] for language in languages() if language["spaces-between-words"] == spaced]

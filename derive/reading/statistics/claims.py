@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from derive.reading.definitions import is_closed
-from derive.reading.facts import Extent, Facts, Said, Setting
+from derive.reading.facts import Extent, Facts, InDomain, Said, Setting
 from derive.reading.links import UNREAD, Link
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
@@ -22,12 +22,16 @@ from derive.reading.statistics.laws import distributed
 from derive.reading.statistics.models import Problem, Sides, unhatted
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.posteriors import POSTERIOR, asks_for_a_mode, posterior
-from derive.reading.statistics.relevance import may_be_converted, names_another_method
-from derive.reading.statistics.setting import now
+from derive.reading.statistics.quantiles import scripted, tail_setting, tail_used
+from derive.reading.statistics.relevance import is_in_another_unit, may_be_converted, names_another_method
+from derive.reading.statistics.setting import now, setting
 from derive.reading.statistics.value import ALWAYS, LAPSED, Value, combined
 from derive.reading.statistics.values import Values
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
+from derive.terms.decimals import figure
+from derive.terms.domains import SIZE
+from derive.terms.fold import folded
 from derive.terms.probability import is_conditioned, operator_of, operators
 from derive.terms.term import Term
 from derive.terms.walk import rewrite, subterms
@@ -77,21 +81,32 @@ def customary(link: Link) -> Customary | None:
         ]
         for kind in (True, False)
     )
-    is_sure = all(one.sure for one in [one for one in sides if one.likely] or sides)
-    is_sure &= _UNSURE not in link or cues.is_only("statistics.assumes-a-convention", values.context.lead)
-    before, _, after = link.words.rpartition(cues.FORMULA)
-    units = [side.unit for side in link.sides if side.unit] + re.findall(r"^\s*(\w+)", after)
-    is_sure = is_sure and not (
-        may_be_converted(values.context.samples, units) or names_another_method(before)
-    )
     provisos = tuple(plain.between(*pair) for pair in {one.provided for one in sides} if pair)
-    return Customary(meaning, likely, rivals, is_sure, provisos, is_claim)
+    return Customary(meaning, likely, rivals, _is_sure(link, values.context, sides), provisos, is_claim)
+
+
+def _is_sure(link: Link, context: Context, sides: list[Sides]) -> bool:
+    return (
+        all(one.sure for one in [one for one in sides if one.likely] or sides)
+        and (_UNSURE not in link or cues.is_only("statistics.assumes-a-convention", context.lead))
+        and not may_be_converted(context.samples, _units(link))
+        and not names_another_method(link.words.rpartition(cues.FORMULA)[0])
+    )
+
+
+def _units(link: Link) -> list[str]:
+    """Those of its sides, and the word after it."""
+    after = link.words.rpartition(cues.FORMULA)[2]
+    return [side.unit for side in link.sides if side.unit] + re.findall(r"^\s*(\w+)", after)
 
 
 def _granting(facts: Facts, sides: Sides) -> Facts:
     terms = (sides.left, sides.right)
     facts = facts.granting(customary_definitions(facts.sure, terms)) if operators(*terms) else facts
-    return facts.granting(sides.granted)
+    # A sample has at least one member.
+    sizes = (size for law in facts.sure.laws if law.op == "probability.identical" for size in law.args[1:])
+    loose = [size.name for size in sizes if size.op == "sym" and size.name not in facts.sure.domains]
+    return facts.plus([Said(InDomain(name, SIZE)) for name in loose], 0).granting(sides.granted)
 
 
 def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
@@ -102,8 +117,8 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
     calls = [part for part in subterms(left) if part.op == "call"]
     if left.name == POSTERIOR:
         return "the posterior", posterior(problem, left.args[0], "parameters")
-    if kind in ("expect", "variance") and "|" in inner.name:
-        return "the posterior moment", posterior(problem, inner.args[0], kind, inner.args[1:])
+    if kind in ("expect", "variance") and ("|" in inner.name or setting(link.facts, "updated")):
+        return "the posterior moment", posterior(problem, inner.args[0], kind, _given(inner))
     if asks_for_a_mode(context):
         return "the posterior mode", posterior(problem, unhatted(left), "mode")
     if kind == "divergence" and len(left.args) == 2:
@@ -146,10 +161,23 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
     return "the stated law", moments.fixed_moment(problem, left) if link.is_first and link.sign == "=" else ()
 
 
+def _given(call: Term) -> tuple[Term, ...]:
+    """What stands after the bar."""
+    given = call.args[1:]
+    return (b.compare(given[0], "=", given[1]),) if re.search(r"\|#=#\W?$", call.name) else given
+
+
 def borne_out_by(link: Link) -> Iterator[Said]:
     """Once custom has confirmed a line, its section keeps to custom, and the data are still those."""
     yield Said(Setting("customary", True), Extent.SECTION)
-    found = Values(Context(link.facts, link.words, link.left)).of(link.left)
+    context, point, value = (
+        Context(link.facts, link.words, link.left),
+        scripted(link.left),
+        figure(link.right),
+    )
+    if point and point.areas and value and not context.named_ends and (tail := tail_used(point, value.value)):
+        yield Said(Setting(tail_setting(point), tail))
+    found = Values(context).of(link.left)
     if any(LAPSED < one.since < ALWAYS and one.term.op != "num" for one in found[:1]):
         yield Said(Setting("borne-out", now(link.facts)), Extent.SECTION)
 
@@ -168,6 +196,8 @@ def _numbers(values: Values, link: Link, *, supposed: bool) -> tuple[str, list[S
     )
     pairs = [one for pair in pairs for one in _as_intervals(pair) if one is pair or is_interval]
     if not any(pair.likely for pair in pairs) or not (meaning := pairs[0].custom):
+        return "", []
+    if pairs[0].since != ALWAYS and is_in_another_unit(values.context.samples, _units(link)):
         return "", []
     # A formula after a name defines it, whatever custom says.
     claims = is_closed(link.right) or not link.head or b.PLUS_MINUS in subterms(link.right)
@@ -216,7 +246,18 @@ def _as_intervals(pair: Value) -> Iterator[Value]:
     elif all(signed) or any(side.op == "matrix" for side in pair.term.args):
         for signs in ((-1, 1), (1, -1)):
             sides = tuple(_ends(side, signs) for side in pair.term.args)
-            yield replace(pair, term=Term("row", sides), custom=pair.custom or _ENDS)
+            yield (ends := replace(pair, term=Term("row", sides), custom=pair.custom or _ENDS))
+            yield from _cut_off(ends)
+
+
+def _cut_off(ends: Value) -> Iterator[Value]:
+    """An interval for a share or a size may be cut off at 0, and one for a share at 1."""
+    found, claimed = ends.term.args
+    cells = [folded(row.args[0]) for row in claimed.args] if claimed.op == found.op == "matrix" else []
+    if cells[:1] == [b.ZERO] or cells[1:] == [b.ONE]:
+        low, high = found.args[0].args[0], found.args[-1].args[0]
+        for cut in ([[b.apply("max", low, b.ZERO)], [high]], [[low], [b.apply("min", high, b.ONE)]]):
+            yield replace(ends, term=Term("row", (b.matrix(cut), claimed)), likely=False)
 
 
 def _rewritten(problem: Problem, link: Link) -> Customary | None:

@@ -19,8 +19,11 @@ from derive.reading.statistics.setting import TOPICS, Dated, fact_of, setting
 from derive.reading.statistics.value import ALWAYS, LAPSED, SAME_SHARE, Moment, Value
 from derive.terms import build as b
 from derive.terms.decimals import figure
+from derive.terms.fold import folded
 from derive.terms.term import Term
 
+ENDS = ("upper", "lower")
+_OUTCOMES = ("true_positives", "false_negatives", "false_positives", "true_negatives")
 _OF_ONE = ("mean", "median", "variance", "standard_deviation")  # sample
 
 
@@ -57,6 +60,8 @@ class Context:
                 return len(self.samples) > 1
             case "unnamed":
                 return not all(sample.name for sample in self.samples)
+            case "other-prevalence":
+                return self._has_another_prevalence
             case "by-z":
                 return self.head.name.letter in ("z", "Z") or "z_statistic" in self.stated
         return self.says_here(cue) or (cue in TOPICS and bool(setting(self.facts, cue)))
@@ -66,6 +71,11 @@ class Context:
 
     def says_before(self, cue: str) -> bool:
         return cues.has(f"statistics.{cue}", self.lead)
+
+    @property
+    def named_ends(self) -> list[str]:
+        """As in "the upper 5% point" and "the 2.5th percentile"."""
+        return [end for end in ENDS if self.says_before(f"{end}-point")]
 
     def expects(self, key: str) -> bool:
         """Whether the exercise has spoken of this quantity, or has shown that it keeps to custom."""
@@ -127,6 +137,19 @@ class Context:
     @cached_property
     def samples(self) -> tuple[Sample, ...]:
         return self.data("samples")[0] or ()
+
+    @cached_property
+    def _has_another_prevalence(self) -> bool:
+        """Than any margin of the table has."""
+        table, in_words = self.data("counts")[0], (self.data("summaries")[0] or {}).get("prevalence", ())
+        stated = [*(one.body for _, one in self.stated.get("prevalence", ())[:1]), *in_words]
+        cells = [one.body.number for key in _OUTCOMES for _, one in self.stated.get(key, ())[:1]]
+        rows = (*table.cells, *table.transposed.cells) if table else (cells[:2], cells[2:]) * 2
+        whole = sum(map(sum, rows)) / 2
+        shares = (one.number for one in map(folded, stated) if one.op == "num")
+        return any(
+            all(abs(sum(row) - x * whole) > 2 * SAME_SHARE * x * whole for row in rows) for x in shares
+        )
 
     # Whether a value is meant
 

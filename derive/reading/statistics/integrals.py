@@ -63,12 +63,14 @@ def claims(problem: Problem, left: Term) -> Iterator[Sides]:
 def _densities(problem: Problem, term: Term) -> Iterator[tuple[Term, Density, str]]:
     stated: tuple[Density, ...] = setting(problem.facts, "densities") or ()
     named = {law.args[0].name.stem for law in laws_of(problem.facts)}
+    drawn = {law.args[0].name for law in problem.facts.sure.laws if law.op == "probability.identical"}
     for part in subterms(term):
         known = meanings(problem.facts.sure, part) if part.op == "sym" else []
         if extreme := _extreme(problem, part) or (known and _extreme(problem, known[0].body)):
             yield part, *extreme
         elif part.op == "sym" and part.name.is_capital and not (known or part.name in named):
-            own = [one for one in stated if one.variable.name == part.name.lower() and not part.args]
+            own = [one for one in stated if one.variable.name == part.name.but(subscript=()).lower()]
+            own *= not part.name.subscript or part.name in drawn
             yield from ((part, one, _AS_WRITTEN) for one in own[:1] if one.range)
 
 
@@ -123,8 +125,7 @@ def _written_out(call: Term, subject: Term, density: Density) -> Term | None:
 
 def _area(call: Term, subject: Term, density: Density) -> Term | None:
     """Between numbers that are inside the range."""
-    signs, whole = [sign.strip() for sign in call.name.brackets[2:-2].split("#")], density.range
-    rises = {sign in ("<", r"\le") for sign in signs}
+    signs, rises, whole = quantiles.signs_of(call), set(quantiles.rises(call)), density.range
     if not whole or subject not in call.args or len(rises) > 1:
         return None
     args, signs = (call.args, signs) if True in rises else (call.args[::-1], signs[::-1])

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from derive.notation import syntax as s
 from derive.reading.definitions import is_closed
 from derive.reading.probability.conventions import follows
+from derive.reading.probability.spots import states_a_law
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.sides import ReaderFor
@@ -99,7 +100,7 @@ def distributed(statement: Statement, reader_for: ReaderFor) -> Distributed | No
     """Raises Unread."""
     chain = statement.chain
     first, last = chain.members[0], chain.members[-1]
-    if [sign.text for sign in chain.signs] != ["∼"] or not (first and last):
+    if not (states_a_law(chain) and first and last):
         return None
     is_given = isinstance(first, s.Separated) and first.separators[0] == "|"
     nodes = first.items if isinstance(first, s.Separated) else (first,)
@@ -108,6 +109,8 @@ def distributed(statement: Statement, reader_for: ReaderFor) -> Distributed | No
     for node in nodes[1:] if is_given else ():
         with suppress(Unread):  # the dots of a list
             given.append(read(node))
+    if len(chain.signs) == 2 and given and (value := chain.members[1]):
+        given[-1] = b.compare(given[-1], "=", read(value))
     if subject.op == "sym" and len(nodes) > 1 and not is_given:
         subject = subject.with_args((b.sym("i"),) * len(subject.args))
     named = read(last)

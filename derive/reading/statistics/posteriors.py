@@ -44,10 +44,10 @@ def posterior(
     problem: Problem, parameter: Term, wanted: str, given: tuple[Term, ...] = ()
 ) -> Iterator[Sides]:
     """By the prior and the data, or else as the text has stated it."""
-    found = list(_conjugate(problem, parameter, wanted, given))
+    latest = next((one for one in problem.stated if one.law.args[0] is parameter), None)
+    found = list(_conjugate(problem, parameter, wanted, given or (latest.given if latest else ())))
     if wanted == "mode":  # where the formula leaves the range, the mode is an end of it
         found = [one._replace(sure=one.sure and problem.right not in (b.ZERO, b.ONE)) for one in found]
-    latest = next((one for one in problem.stated if one.law.args[0] is parameter), None)
     if latest and latest.given and given and latest.law.name in DISTRIBUTIONS:
         # Only a posterior that cannot be worked out is taken on trust.
         stated = _summary(latest.law.name, list(latest.law.args[1:]), wanted)
@@ -74,7 +74,13 @@ def _conjugate(problem: Problem, parameter: Term, wanted: str, given: tuple[Term
         for row, likely in rows_of(prior):
             if terms := [substitute(x.term, known) for x in formulas(POSTERIORS.get((row, *model[:2]), ""))]:
                 sure = problem.is_closed_world(sample.right, *known.values(), names=sample.names)
-                found = _updated(problem, _summary(row, terms, wanted), model, prior, sure=sure)
+                summary = _summary(row, terms, wanted)
+                if [one.args[:1] for one in given if one.op == "eq"] == [
+                    (model.subject,)
+                ] and sample.is_single:
+                    seen = {placeholder("sum"): given[-1].args[-1], placeholder("count"): b.ONE}
+                    summary = substitute(summary, seen) if len(given) == 1 else summary
+                found = _updated(problem, summary, model, prior, sure=sure)
                 yield from (one._replace(likely=one.likely and likely and model.likely) for one in found)
 
 

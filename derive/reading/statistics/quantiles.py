@@ -75,7 +75,7 @@ def area_of(call: Term, family: str, freedoms: list[Term], place: int) -> Term |
     def below(x: Term) -> Term:
         return b.apply("area" if family == "norm" else f"{family}cdf", x, *freedoms)
 
-    signs = [sign.strip() in ("<", r"\le") for sign in call.name.brackets[2:-2].split("#")]
+    signs = rises(call)
     if len(call.args) == 3:
         low, _, high = call.args[:: 1 if signs[0] else -1]
         is_plain = place == 1 and signs[0] == signs[1] and call.args[1].op != "abs"
@@ -83,6 +83,30 @@ def area_of(call: Term, family: str, freedoms: list[Term], place: int) -> Term |
     bound = call.args[1 - place]
     inside = b.sub(below(bound), below(b.neg(bound))) if call.args[place].op == "abs" else below(bound)
     return inside if signs[0] == (place == 0) else b.sub(b.ONE, inside)
+
+
+def signs_of(call: Term) -> list[str]:
+    """Of the event in `P(a < X ≤ b)`."""
+    return [sign.strip() for sign in call.name.brackets[2:-2].split("#")]
+
+
+def rises(call: Term) -> list[bool]:
+    return [sign in ("<", r"\le") for sign in signs_of(call)]
+
+
+def tail_setting(point: Scripted) -> str:
+    """Texts quote the positive point of z or t by either tail, so there a line binds only its own level."""
+    area = folded(point.areas[0]).number if point.family in ("norm", "t") else 0
+    return f"tail of {point.family} {min(area, 1 - area)}"
+
+
+def tail_used(point: Scripted, value: Fraction) -> str:
+    """Whose area the subscript gives, if the quantile has this value. Near the middle that does not show."""
+    area, freedoms = folded(point.areas[0]).number, [folded(one).number for one in point.freedoms]
+    middle = {"f": 1, "chi2": freedoms[0] if freedoms else None}.get(point.family, 0)
+    if middle is None or not 0 < min(area, 1 - area) <= Fraction(1, 4):
+        return ""
+    return "upper" if (2 * area < 1) == (value > middle) else "lower"
 
 
 def compares(call: Term) -> bool:

@@ -57,6 +57,22 @@ def may_be_converted(samples: Sequence[Sample], units: Sequence[str]) -> bool:
     return any(has_prefix(unit) and unit not in words for unit in units for words in listings)
 
 
+def is_in_another_unit(samples: Sequence[Sample], units: Sequence[str]) -> bool:
+    """Whether the data are in grams and the claim in kg, so that a number that fits them is the slip."""
+    listed = [
+        unit for one in samples for unit in re.findall(r"(?:\bin |\()(\w+)|\d ?([^\W\d]+)\D*$", one.words)
+    ]
+    for kind in ("mass", "length", "time", "volume"):
+        spellings = cues.alternatives(f"statistics.{kind}-unit")
+        own, claimed = (
+            {one for one in spellings for word in words if re.fullmatch(one, word.lower())}
+            for words in ([*chain(*listed)], units)
+        )
+        if own and claimed and own.isdisjoint(claimed):
+            return True
+    return False
+
+
 def is_meant(sample: Sample, lead: str, centre: Fraction | None, *, is_used: bool) -> bool:
     """Prose also lists doses, years and page numbers, so it takes two of three signs that these are the data.
 
@@ -66,7 +82,10 @@ def is_meant(sample: Sample, lead: str, centre: Fraction | None, *, is_used: boo
     if not sample.words:
         return True
     subject, sizes = subject_of(lead), [abs(value) for value in sample.values]
-    has_its_subject = not subject or bool(subject & subject_of(sample.words))
+    own, group = subject_of(sample.words), cues.first("statistics.group", lead)
+    if group and own and (others := subject_of(group[0])) and others.isdisjoint(own):
+        return False  # "the girls had", after the scores of the boys
+    has_its_subject = not subject or bool(subject & own)
     least = min(sizes) if min(sample.values) > 0 else 0
     has_its_size = centre is None or least <= 2 * abs(centre) <= 4 * max(sizes)
     return (sample.is_announced or is_used) + has_its_subject + has_its_size >= 2

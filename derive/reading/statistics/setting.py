@@ -15,12 +15,13 @@ from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.scope import Definition
 from derive.reading.sides import ReaderFor
+from derive.reading.statistics.circumstances import circumstances_in
 from derive.reading.statistics.data import NUMERAL, Data, Sample
 from derive.reading.statistics.densities import densities_after
 from derive.reading.statistics.figures import Figures, figures_in
 from derive.reading.statistics.laws import laws_in
 from derive.reading.statistics.names import spelling
-from derive.reading.statistics.quantiles import ALPHA, compares, scripted
+from derive.reading.statistics.quantiles import ALPHA, compares, rises, scripted
 from derive.reading.statistics.quantities import QUANTITIES, quantities_spelt
 from derive.reading.statistics.value import LAPSED, Moment
 from derive.reading.written.nodes import Unread, descendants
@@ -84,6 +85,8 @@ def _in_scope(facts: Facts, name: str) -> Any:
 def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Iterator[Said]:
     data = Data(sentence, reader_for)
     found = _topics(data.text) | ({"open-summaries": False} if setting(facts, "open-summaries") else {})
+    if not (found.get("tail") or setting(facts, "tail")) and cues.has("statistics.differs", data.text):
+        found["tail"] = "two-sided"
     for statement in sentence.statements():
         with suppress(Unread):
             found |= _hypothesis(statement, facts, reader_for) | _divisor(statement, reader_for)
@@ -100,7 +103,8 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     if has_data and cues.find(_QUANTITY_CUES, data.text):
         mentioned = {key for key in QUANTITIES if cues.has(f"statistics.{key}", data.text)}
         found["mentioned"] = frozenset(mentioned.union(setting(facts, "mentioned") or ()))
-    return (Said(Setting(name, value), Extent.BLOCK) for name, value in found.items())
+    yield from circumstances_in(sentence, setting(facts, "circumstances") or {}, facts, reader_for)
+    yield from (Said(Setting(name, value), Extent.BLOCK) for name, value in found.items())
 
 
 def _topics(text: str) -> dict[str, Any]:
@@ -138,9 +142,12 @@ def _numbers(data: Data, facts: Facts, *, speaks_of_data: bool) -> dict[str, Any
         found["changed"] = before
     elif cues.has("statistics.another", text) and not data.sentence.heading:
         found["unread"] = before
-    if not (setting(facts, "samples") or setting(facts, "counts") or data.sentence.heading):
-        figures, text = figures_in(text, has_a_sample="size" in (_in_scope(facts, "summaries") or ()))
-        found |= _summaries(figures, facts, data, before) if figures else {}
+    if not (setting(facts, "samples") or data.sentence.heading):
+        figures, rest = figures_in(text, has_a_sample="size" in (_in_scope(facts, "summaries") or ()))
+        # Beside a table, only the prevalence may be that of others than it counts.
+        if not setting(facts, "counts") or [*figures] == ["prevalence"]:
+            text = rest
+            found |= _summaries(figures, facts, data, before) if figures else {}
     if data.sentence.tables or (not data.sentence.heading and _has_new_numbers(text, facts)):
         found["unread"] = moment if found.get("summaries") else before
     return found
@@ -234,8 +241,8 @@ def _tail(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
     if area is not ALPHA or event.op != "call" or not compares(event) or event.args[0].op != "sym":
         return {}
     point = scripted(event.args[-1]) if len(event.args) == 2 else None
-    is_upper = ">" in event.name.brackets or r"\ge" in event.name.brackets
-    return {"upper": is_upper, "lower": not is_upper} if point and list(point.areas) == [ALPHA] else {}
+    (is_lower, *_) = rises(event)
+    return {"upper": not is_lower, "lower": is_lower} if point and list(point.areas) == [ALPHA] else {}
 
 
 def _target(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:

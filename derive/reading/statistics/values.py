@@ -15,7 +15,7 @@ from derive.reading.definitions import CONSTANTS, is_value, meanings
 from derive.reading.prose import cues
 from derive.reading.scope import OPEN, Definition
 from derive.reading.statistics import quantiles, sampling, tables
-from derive.reading.statistics.context import Context
+from derive.reading.statistics.context import ENDS, Context
 from derive.reading.statistics.data import Counts, Sample
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import (
@@ -40,11 +40,11 @@ MAX_DEPTH, MAX_TERMS = 12, 4000
 _COLUMN = "statistics.column"  # the observations of one sample, inside a sum over them
 _ORDINALS = {"1": 0, "x": 0, "a": 0, "2": 1, "y": 1, "b": 1}
 # What a text supplies and never works out, and letters that need no cue inside a formula
-_GIVEN = ("size", "null", "successes")
+_CELLS = {"a": "true_positives", "b": "false_positives", "c": "false_negatives", "d": "true_negatives"}
+_GIVEN = ("size", "null", "successes", *_CELLS.values())
 _INPUTS = ("size", "successes", "standard_deviation", "significance", "critical_z", "critical_t", "freedom")
 _NAMED_EITHER_WAY = ("slope", "intercept", "covariance")
 _OF_A_MEAN = "the law of the sample mean"
-_ENDS = ("upper", "lower")
 _DIFFERENCES = ("3", "d")
 _OVER: dict[str, Callable[..., Term]] = {
     "sum": b.add,
@@ -268,6 +268,9 @@ class Values:
                 return self._of_table(lambda table: _expected(table, label))
             case "own_slope":  # of y on x, without the rival that turns the two round
                 return [one for one in self._placeholder("slope", label) if one.likely]
+            case "reported_freedom":  # the 24 of `t(24) = 2.1`
+                reported = self._candidates("t_statistic", "")[:1]
+                return [Value(arg) for _, one in reported for arg in one.head.args]
             case "x":
                 return self._column(label)
             case "known_deviation":
@@ -399,7 +402,8 @@ class Values:
                 numbers = {placeholder(f"cell_{letter}"): b.num(count) for letter, count in cells}
                 yield Value(substitute(term.args[0], numbers), likely)
 
-        return self._of_table(work)
+        named = {placeholder(f"cell_{letter}"): placeholder(key) for letter, key in _CELLS.items()}
+        return self._of_table(work) or (self.of(substitute(term.args[0], named)) if term.op == "test" else [])
 
     # Quantiles and tail areas
 
@@ -423,8 +427,10 @@ class Values:
             shares.sort(key=lambda share: -share[0].number)
             if upper != lower:
                 shares = [share for share in shares if share[1]]
-            elif len(ends := self._named_ends) == 1:
-                shares = [(share, end in ends) for end, (share, _) in zip(_ENDS, shares, strict=True)]
+            elif len(ends := self.context.named_ends) == 1:
+                shares = [(share, end in ends) for end, (share, _) in zip(ENDS, shares, strict=True)]
+            elif used := setting(self.facts, quantiles.tail_setting(written)):
+                shares = [(share, (share is below) == (used == "lower")) for share, _ in shares]
             if is_symmetric and upper == lower:  # some tables are entered by both tails, or by the level
                 shares.append(
                     (
@@ -439,12 +445,8 @@ class Values:
                     *freedoms,
                 )
         sure = self._is_about_tests or (bool(written.freedoms) and term.op != "call")
+        sure &= not self.context.says_before("other-law")
         return [one.but(sure=sure, custom="the quantile") for one in distinct(found)]
-
-    @property
-    def _named_ends(self) -> list[str]:
-        """As in "the upper 5% point" and "the 2.5th percentile"."""
-        return [end for end in _ENDS if self.context.says_before(f"{end}-point")]
 
     def _freedoms(self, family: str, written: list[Term]) -> list[list[Value]]:
         if written or family == "norm":
