@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable
 from fractions import Fraction
 from math import prod
 
+from derive.derivations import proposals
 from derive.derivations.style import Style
 from derive.derivations.surface import Stuck, is_shorthand, parts, uses, visible, with_parts
 from derive.terms import build as b
@@ -259,18 +260,12 @@ class Algebra:
         outside = self.product(scale, [power for power in powers if power not in inside])
         if not inside:
             return self.times(self.plus(high, self.minus(ONE, low)), outside)
-        for base, _ in inside:
-            if base.op == "eq" and index in base.args and not all(uses(arg, index) for arg in base.args):
-                chosen = base.args[base.args[0] is index]
-                return self.tidy(substitute(body, {index: chosen}))
-        for base, exponent in inside:
-            picks = any(part.op == "eq" and index in part.args for part in visible(base))
-            if base.op == "add" and exponent is ONE and picks:
-                rest = self.product(scale, [power for power in powers if power[0] is not base])
-                return self.plus(
-                    *[self.summed(self.times(rest, part), index, low, high) for part in base.args]
-                )
-        return self.times(outside, b.over("sum", self.product(Fraction(1), inside), index, low, high))
+        total = b.over("sum", self.product(Fraction(1), inside), index, low, high)
+        picks = any(part.op == "eq" and index in part.args for part in visible(total))
+        if picks and total not in self._tidied:
+            self._tidied[total] = total  # where SymPy leaves a delta, so do we
+            self._tidied[total] = self.tidy(proposals.picked(total))
+        return self.times(outside, self._tidied[total] if picks else total)
 
     # One rule for each op
 

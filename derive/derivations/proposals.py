@@ -10,10 +10,12 @@ from collections.abc import Callable
 from typing import Any
 
 import sympy
+from sympy.concrete.delta import deltasummation
 from sympy.core.cache import clear_cache
 
-from derive.derivations.surface import Stuck, depends
+from derive.derivations.surface import Stuck, depends, visible
 from derive.symbolic.bridge import Export, Expression, Import, Untranslatable
+from derive.symbolic.derivatives import BY_ENTRIES
 from derive.terms import build as b
 from derive.terms.claims import Assumptions
 from derive.terms.domains import REAL
@@ -68,12 +70,18 @@ class _Exchange(Export):
 
     def __init__(self, whole: Term, assumptions: Assumptions, is_atom: Callable[[Term], bool]) -> None:
         super().__init__(whole)
-        self.assumptions, self.is_atom = assumptions, is_atom
+        self.assumptions, written = assumptions, set(subterms(whole))
+        self.is_atom = lambda part: part in written and is_atom(part)
         self.bound = list(dict.fromkeys(v for part in subterms(whole, bodies=False) for v in bound_by(part)))
         self.atoms: dict[Term, Expression] = {}
 
     def converted(self, term: Term) -> Expression:
         of_arrays = any(arg.shape for arg in term.args)
+        if term.shape and term.op in BY_ENTRIES and not self.is_atom(term):  # SymPy sees one entry
+            values = [self(arg) for arg in term.args]
+            cells = [b.sym(f"cell {len(self.done) + place}") for place in range(len(values))]
+            self.done.update(zip(cells, values, strict=True))
+            return super().converted(b.apply(term.op, *cells, spelling=term.name))
         if not (term.op in ("sym", "named", "call") or of_arrays or self.is_atom(term)):
             try:
                 return super().converted(term)
@@ -131,14 +139,21 @@ class _Return(Import):
         return sorted(expression.as_ordered_terms() if expression.is_Add else expression.args, key=place)
 
 
-def slope(term: Term, inner: Callable[[Term], Term | None]) -> Term:
-    """`inner` gives the slope of each part that SymPy is to take whole, and None for the others."""
-    exchange = _Exchange(term, Assumptions(), lambda part: part.op != "num" and inner(part) is not None)
+def partials(term: Term, is_open: Callable[[Term], bool], moves: Callable[[Term], bool]) -> dict[Term, Term]:
+    """The slopes, entry by entry, towards the outermost parts that move and that SymPy is not to open."""
+    exchange = _Exchange(term, Assumptions(), lambda part: part.op != "num" and not is_open(part))
     expression = exchange(term)
-    slopes = {atom: inner(part) for part, atom in exchange.atoms.items()}
-    moving = {atom: own for atom, own in slopes.items() if own and own is not b.ZERO}
-    partials = _counted(lambda: [sympy.powsimp(expression.diff(atom), combine="exp") for atom in moving])
-    return b.add(*map(b.mul, map(exchange.back, partials), moving.values()))
+    moving = {part: atom for part, atom in exchange.atoms.items() if moves(part)}
+    slopes = _counted(lambda: [sympy.powsimp(expression.diff(x), combine="exp") for x in moving.values()])
+    return dict(zip(moving, map(exchange.back, slopes), strict=True))
+
+
+def picked(total: Term) -> Term:
+    """A sum with the terms that its Kronecker deltas keep. Each index is taken to be in its range."""
+    holders = {part for part in subterms(total) if any(x.op == "eq" for x in visible(part))}
+    exchange = _Exchange(total, Assumptions(), lambda part: part.op != "num" and part not in holders)
+    body, *limits = map(exchange, total.args)
+    return exchange.back(_counted(lambda: deltasummation(body, tuple(limits), no_piecewise=True)))
 
 
 def roots(gap: Term, unknown: Term, assumptions: Assumptions) -> list[Term]:

@@ -27,6 +27,8 @@ from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import free_names, fresh, label_of, substitute, subterms
 
+# What flows back to each stop. An entry of a stop is one too, until a sum gathers it.
+Flows = dict[Term, Term]
 _NOT_SMOOTH = frozenset({"abs", "sign", "floor", "ceil"})
 
 
@@ -64,10 +66,26 @@ def opened(term: Term) -> Term | None:
 
 
 def _is_elementary(term: Term) -> bool:
-    """A smooth scalar function that SymPy has. A sum is taken term by term, which keeps its order."""
+    """A smooth function of each entry that SymPy has."""
     is_known = term.op in FUNCTIONS and FUNCTIONS[term.op].sympy and term.op not in _NOT_SMOOTH
-    is_arithmetic = term.op in ("neg", "mul", "div", "pow", "sqrt")
-    return not term.shape and bool(is_known or is_arithmetic or is_natural_log(term))
+    return bool(is_known) or term.op in ("add", "neg", "mul", "div", "pow") or is_natural_log(term)
+
+
+def by_entries(term: Term, variable: Term, is_stop: Callable[[Term], bool] = lambda _: False) -> Flows:
+    """The slope of each entry of a term towards the same entry of the moving parts that it is made of."""
+
+    def moves(part: Term) -> bool:
+        return depends(part, variable)
+
+    def is_open(part: Term) -> bool:
+        if not free_names(part) and part.op in ("const", "neg", "div"):
+            return True
+        return _is_elementary(part) and moves(part) and not is_stop(part)
+
+    if _is_elementary(term) and term.op != "add":  # a sum is taken term by term, which keeps its order
+        return proposals.partials(term, is_open, moves)
+    slopes = [(arg, partial(term, place)) for place, arg in enumerate(term.args) if moves(arg)]
+    return {arg: b.add(*[slope for other, slope in slopes if other is arg]) for arg, _ in slopes}
 
 
 class Forward(Differentiator):
@@ -82,9 +100,6 @@ class Forward(Differentiator):
 
     def refusal(self, term: Term) -> Exception:
         return _no_rule(term)
-
-    def partial(self, term: Term, place: int) -> Term:
-        return partial(term, place)
 
     def of(self, term: Term) -> Term:
         forms, variable, args = self.forms, self.variable, term.args
@@ -106,23 +121,12 @@ class Forward(Differentiator):
             place = fresh("u", term)
             slope = b.at(b.diff(term.with_args((place,)), place), place, args[0])
             return b.mul(b.named(Term("prime", (term,)), slope), self(args[0]))
-        if not _is_elementary(term):
+        if term.op not in BY_ENTRIES:
             return self.by_rule(term)
-        return proposals.slope(term, self._inner_slope)
-
-    def _inner_slope(self, part: Term) -> Term | None:
-        """Of a part that SymPy takes as one symbol."""
-        if not free_names(part) and part.op in ("const", "neg", "div"):
-            return None
-        is_open = _is_elementary(part) or (part.op == "add" and not part.shape)
-        return None if is_open and depends(part, self.variable) else self(part)
+        return b.add(*[b.mul(slope, self(part)) for part, slope in by_entries(term, variable).items()])
 
     def _has_moving_entry(self, total: Term) -> bool:
         return any(part.op == "entry" and depends(part, self.variable) for part in subterms(total))
-
-
-# What flows back to each stop. An entry of a stop is one too, until a sum gathers it.
-Flows = dict[Term, Term]
 
 
 class Backward:
@@ -149,6 +153,9 @@ class Backward:
             return self._flows(forms.tidy(inner), outer)
         if term.op == "sum":
             return self._sum(term, outer)
+        if term.op in BY_ENTRIES:
+            slopes = by_entries(term, self.variable, self.is_stop).items()
+            return self._joined([self._spread(term, x, forms.times(outer, forms.tidy(s))) for x, s in slopes])
         moving = [place for place, arg in enumerate(term.args) if depends(arg, self.variable)]
         return self._joined([self._flows(term.args[k], self._inner(term, k, outer)) for k in moving])
 
@@ -158,12 +165,14 @@ class Backward:
             joined[stop] = self.forms.plus(joined.get(stop, ZERO), flow)
         return joined
 
+    def _spread(self, term: Term, part: Term, flow: Term) -> Flows:
+        """A part that is broadcast gets the sum of what flows to its copies."""
+        if term.shape != part.shape:
+            flow = self.forms.reduced(self.forms.short(flow), term.shape, part.shape)
+        return self._flows(part, flow)
+
     def _inner(self, term: Term, place: int, outer: Term) -> Term:
         forms, args = self.forms, term.args
-        if term.op in BY_ENTRIES:
-            flow = forms.times(outer, forms.tidy(partial(term, place)))
-            is_spread = term.shape != args[place].shape
-            return forms.reduced(forms.short(flow), term.shape, args[place].shape) if is_spread else flow
         outer = forms.tidy(shaped(outer, term.shape))
         if term.op == "transpose":
             return forms.transposed(outer)
@@ -287,8 +296,8 @@ def _by_entries(forms: Forms, term: Term, variable: Term) -> Term:
     """All the slopes towards one inner vector are multiplied first, to give one diagonal matrix."""
 
     def is_stop(part: Term) -> bool:
-        by_entries = part.op in BY_ENTRIES or (part.op == "named" and not is_shorthand(part))
-        return is_variable(part, variable) or not by_entries or not part.shape
+        is_open = part.op in BY_ENTRIES or (part.op == "named" and not is_shorthand(part))
+        return is_variable(part, variable) or not is_open or not part.shape
 
     slopes: dict[Hashable, tuple[Term, Term]] = {}
     pending = [(term, ONE)]
@@ -300,8 +309,8 @@ def _by_entries(forms: Forms, term: Term, variable: Term) -> Term:
         elif inner := opened(part):
             pending.append((forms.tidy(inner), outer))
         else:
-            moving = [(k, arg) for k, arg in enumerate(part.args) if depends(arg, variable)]
-            pending += [(arg, forms.times(outer, forms.tidy(partial(part, k)))) for k, arg in moving]
+            inside = by_entries(part, variable, is_stop).items()
+            pending += [(arg, forms.times(outer, forms.tidy(slope))) for arg, slope in inside]
     pieces = []
     for part, slope in slopes.values():
         slope = forms.short(slope)

@@ -198,11 +198,6 @@ class Differentiator:
     def refusal(self, term: Term) -> Exception:
         return GiveUp()
 
-    def partial(self, term: Term, place: int) -> Term:
-        if (slope := partial(term, place)) is None:
-            raise self.refusal(term)
-        return slope
-
     def of(self, term: Term) -> Term:
         op, args = term.op, term.args
         if self.symbol.op != "sym" or (self.symbol.shape and not self.position):
@@ -277,8 +272,9 @@ class Differentiator:
         for k in moving:
             if term.op == "matmul":
                 parts.append(b.matmul(*args[:k], self.whole(args[k]), *args[k + 1 :]))
+            elif (local := partial(term, k)) is None:
+                raise self.refusal(term)
             else:
-                local = self.partial(term, k)
                 parts.append(_mul(*(local.args if local.op == "mul" else [local]), self(args[k])))
         return _add(parts)
 
