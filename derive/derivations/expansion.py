@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import product
 from math import prod
 
+from derive.derivations import proposals
 from derive.derivations.algebra import HALF, addends, is_natural_log
 from derive.derivations.arrays import ArrayAlgebra, chain_of
 from derive.derivations.surface import depends, replaced, uses
@@ -18,6 +19,7 @@ from derive.terms.walk import substitute
 
 # A product that would have more terms than this stays in brackets.
 MAX_EXPANDED = 64
+_OF_PRODUCTS = ("num", "const", "mul", "div", "pow", "sqrt", "exp", "prod")
 
 
 def _base(log: Term) -> Term:
@@ -61,30 +63,17 @@ class Expander(ArrayAlgebra):
             return term
         return self.plus(*[self.times(b.num(scale), *choice) for choice in product(*rows)])
 
-    def logarithm(self, term: Term) -> Term:
-        """Of a product whose factors are all positive."""
-        scale, powers = self.split(term)
-        is_plain = all(base.op in ("sym", "const") and exponent is ONE for base, exponent in powers)
-        if scale < 0 or (is_plain and b.PI in dict(powers)):  # `2 π v` stays together
-            return self.style.log(term)
-        pieces = [self.tidy(self.style.log(self.style.number(scale)))]
-        if scale.numerator == 1:
-            pieces = [self.negated(self.tidy(self.style.log(b.num(scale.denominator))))]
-        for base, exponent in powers:
-            if base.op == "prod":
-                inner = self.summed(self.logarithm(base.args[0]), *base.args[1:])
-            elif base.op in ("mul", "div", "pow") and self.split(base)[1] != [(base, ONE)]:
-                inner = self.logarithm(base)
-            else:
-                inner = self.tidy(self.style.log(base))
-            pieces.append(self.times(exponent, inner))
-        return self.plus(*pieces)
-
     def with_logs_spread(self, term: Term) -> Term:
         """Right only where the factors are positive, so the result must be verified."""
 
+        def is_whole(part: Term) -> bool:
+            scale, powers = self.split(self.tidy(part))
+            is_plain = all(base.op in ("sym", "const") and exponent is ONE for base, exponent in powers)
+            is_circle = is_plain and b.PI in dict(powers)  # `2 π v` stays together
+            return scale < 0 or is_circle or bool(part.unit) or part.op not in _OF_PRODUCTS
+
         def rule(part: Term) -> Term | None:
-            return self.logarithm(self.with_logs_spread(part.args[0])) if is_natural_log(part) else None
+            return proposals.spread(part, is_whole) if is_natural_log(part) else None
 
         return self.tidy(replaced(term, rule))
 

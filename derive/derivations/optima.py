@@ -128,7 +128,7 @@ class _Optimum:
             unfolded(formula_of(objective), lambda name: self._moves(name) and not is_quantity(name))
         )
         if self.largest and is_likelihood(objective):
-            logarithm, spread = forms.style.log(objective), forms.with_logs_spread(forms.logarithm(formula))
+            logarithm, spread = forms.style.log(objective), forms.with_logs_spread(forms.style.log(formula))
             if self.working.aside(logarithm, (spread, "the logarithm has the same maximum")):
                 return logarithm, spread
         spread = forms.with_logs_spread(formula)

@@ -156,6 +156,13 @@ def picked(total: Term) -> Term:
     return exchange.back(_counted(lambda: deltasummation(body, tuple(limits), no_piecewise=True)))
 
 
+def spread(logarithm: Term, is_whole: Callable[[Term], bool]) -> Term:
+    """The logarithm of a product as a sum. The factors that are whole stay as they are written."""
+    exchange = _Exchange(logarithm, Assumptions(), lambda part: part is not logarithm and is_whole(part))
+    expression = exchange(logarithm)
+    return exchange.back(_counted(lambda: sympy.expand_log(expression, force=True)))
+
+
 def roots(gap: Term, unknown: Term, assumptions: Assumptions) -> list[Term]:
     """Where the gap may be 0. Some roots may be missing, and some false."""
     # As exact fractions, decimals in an exponent would make a polynomial of a huge degree.

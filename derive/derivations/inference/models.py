@@ -212,7 +212,7 @@ def with_log_likelihood(
     squares = {one: b.sym(f"{one.args[0].name}^2") for one in model.parameters if _is_square(one)}
     whole = replace(model, parameters=tuple(squares.get(one, one) for one in model.parameters))
     forms, (density,) = inner.posed(whole.density)
-    each = forms.with_logs_spread(forms.logarithm(forms.tidy(density)))
+    each = forms.with_logs_spread(forms.style.log(density))
     each = substitute(each, {symbol: square for square, symbol in squares.items()})
     written = model.over_the_sample("sum", each)
     scope = define(forget(scope, meanings(scope, name)), Definition(name, as_written(written)))
