@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import cached_property
 from itertools import product
 from math import prod
 
@@ -27,11 +26,6 @@ def _base(log: Term) -> Term:
 
 
 class Expander(ArrayAlgebra):
-    @cached_property
-    def pieces(self) -> dict[Term, list[tuple[Term, int, bool]]]:
-        """The memory of `derive.derivations.rational`."""
-        return {}
-
     def expanded(self, term: Term, *, sums: bool = True, only: Term | None = None) -> Term:
         """With `sums` a Σ is split too. With `only`, what does not hold that symbol is kept."""
         if not term.args or (only and not depends(term, only)):

@@ -11,7 +11,7 @@ from itertools import combinations
 
 from derive.derivations.algebra import addends
 from derive.derivations.expansion import Expander
-from derive.derivations.rational import Quotient, Quotients, coefficients
+from derive.derivations.rational import Quotients
 from derive.derivations.style import Style
 from derive.derivations.surface import (
     Stuck,
@@ -143,7 +143,7 @@ class Forms(Expander):
         for base, exponent in powers:
             if base.op == "add":
                 common, rest = self.common(base)
-                field = Quotients(self, rest)
+                field = Quotients(self)
                 base = self.times(common, field.term(field.of(rest)))
             pieces.append(self.raised(base, exponent))
         return self.times(b.num(scale), *pieces)
@@ -206,21 +206,18 @@ class Forms(Expander):
             or any(t.op in ("ln", "log") for t in visible(body))
         ):
             return
-        own = [self.key(atom) for atom in Quotients(self, body).atoms if _is_eliminable(atom, body)]
-        scale, powers = self.split(term)
-        factors = [self.product(Fraction(1), [power]) for power in powers]
-        touched = [f for f in factors if Quotients(self, f).places.keys() & own]
-        if not touched:
+        field, (scale, powers) = Quotients(self), self.split(term)
+        named, factors = field.of(name), [self.product(Fraction(1), [power]) for power in powers]
+        held = {factor: field.of(factor).free_symbols for factor in factors}
+        meaning = field.of(body)
+        own = [x for x, atom in field.atoms.items() if meaning.has(x) and _is_eliminable(atom, body)]
+        if not (touched := [factor for factor in factors if not held[factor].isdisjoint(own)]):
             return
-        rest = self.product(
-            Fraction(1), [p for p, f in zip(powers, factors, strict=True) if f not in touched]
-        )
-        target = self.times(*touched)
-        field = Quotients(self, name, target, body)
-        inside = Quotients(self, target).places
-        for place in [field.places[key] for key in own if key in inside][:2]:
-            if value := _solved(field.of(body), field.of(name), place):
-                yield self.times(b.num(scale), field.term(field.of(target, {place: value})), rest)
+        rest = self.product(scale, [p for p, f in zip(powers, factors, strict=True) if f not in touched])
+        target = field.of(self.times(*touched))
+        for atom in [x for x in own if target.has(x)][:2]:
+            if (value := field.eliminated(atom, meaning - named, target)) is not None:
+                yield self.times(field.term(value), rest)
         if self._divides(body, term):
             yield self.times(self.factored(self.over(term, body)), name)
 
@@ -232,12 +229,6 @@ class Forms(Expander):
 def _is_eliminable(atom: Term, body: Term) -> bool:
     """Solving for a plain symbol must not divide by another, which may be 0."""
     return bool(parts(atom)) or any(part in (atom, b.neg(atom)) for part in addends(body))
-
-
-def _solved(body: Quotient, name: Quotient, place: int) -> tuple[int, Quotient] | None:
-    """The one power of the atom that the body holds, and its value."""
-    constant, *rest = coefficients(body.numer - name.numer * body.denom, place)
-    return (len(rest), body.field.new(-constant, rest[-1])) if rest and not any(rest[:-1]) else None
 
 
 def _indices(term: Term) -> tuple[Term, ...]:

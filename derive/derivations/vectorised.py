@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import inspect
 import math
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from typing import Any
@@ -29,24 +30,15 @@ def _sigmoid(x: Array) -> Any:
     return np.exp(-np.logaddexp(0, -x))
 
 
+_ANGULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 _BY_ENTRIES: dict[str, Callable[..., Any]] = {
-    **{
-        op: getattr(np, op)
-        for op in ("exp", "sqrt", "cbrt", "abs", "sign", "floor", "ceil", "log1p", "expm1")
-    },
-    **{op: getattr(np, op) for op in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{f"a{op}": getattr(np, f"arc{op}") for op in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    "eq": np.equal,
-    "ne": np.not_equal,
-    "lt": np.less,
-    "le": np.less_equal,
-    "gt": np.greater,
-    "ge": np.greater_equal,
+    **{op: getattr(np, op) for op in ("exp", "sqrt", "cbrt", "abs", "sign", "floor", "ceil")},
+    **{op: getattr(np, op) for op in ("log1p", "expm1", *_ANGULAR)},
+    **{f"a{op}": getattr(np, f"arc{op}") for op in _ANGULAR},
+    **{op: getattr(operator, op) for op in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "pow")},
     "and": np.logical_and,
     "or": np.logical_or,
-    "neg": np.negative,
     "div": np.divide,
-    "pow": np.power,
     "ln": np.log,
     "sigmoid": _sigmoid,
     "erf": np.vectorize(math.erf),

@@ -6,11 +6,7 @@ from collections.abc import Iterator
 
 from derive.reading.probability.conventions import follows
 from derive.reading.statistics.context import Context
-from derive.reading.statistics.models import (
-    Problem,
-    Sides,
-    rows_of,
-)
+from derive.reading.statistics.models import Problem, Sides, rows_of
 from derive.reading.statistics.quantities import formulas, placeholder
 from derive.reading.statistics.setting import setting
 from derive.terms import build as b

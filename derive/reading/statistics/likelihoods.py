@@ -7,14 +7,7 @@ from collections.abc import Iterator
 from derive.reading.definitions import is_closed, meanings
 from derive.reading.scope import Definition
 from derive.reading.statistics.densities import Density, Range
-from derive.reading.statistics.models import (
-    INDEX,
-    Model,
-    Observations,
-    Problem,
-    Sides,
-    unhatted,
-)
+from derive.reading.statistics.models import INDEX, Model, Observations, Problem, Sides, unhatted
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import formulas, placeholder
 from derive.reading.statistics.setting import fact_of, setting

@@ -8,13 +8,7 @@ from derive.reading.definitions import is_closed, is_value, meanings
 from derive.reading.facts import View
 from derive.reading.scope import Definition
 from derive.reading.statistics import sampling
-from derive.reading.statistics.models import (
-    Problem,
-    Sides,
-    laws_of,
-    rows_of,
-    unhatted,
-)
+from derive.reading.statistics.models import Problem, Sides, laws_of, rows_of, unhatted
 from derive.reading.statistics.names import spelling
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS

@@ -11,10 +11,7 @@ from derive.reading.definitions import is_closed
 from derive.reading.prose import cues
 from derive.reading.statistics.context import Context
 from derive.reading.statistics.figures import in_digits
-from derive.reading.statistics.models import (
-    Problem,
-    Sides,
-)
+from derive.reading.statistics.models import Problem, Sides
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.setting import setting
 from derive.terms import build as b

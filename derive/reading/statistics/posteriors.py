@@ -6,12 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from derive.reading.definitions import is_closed
 from derive.reading.statistics.context import Context
-from derive.reading.statistics.models import (
-    Model,
-    Problem,
-    Sides,
-    rows_of,
-)
+from derive.reading.statistics.models import Model, Problem, Sides, rows_of
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import formulas, placeholder
 from derive.terms import build as b
