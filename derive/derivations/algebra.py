@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
+from functools import partial
 from math import prod
+
+from sympy import Rational
 
 from derive.derivations import proposals
 from derive.derivations.style import Style
@@ -69,9 +72,7 @@ class Algebra:
 
     def tidy(self, term: Term) -> Term:
         if term not in self._tidied:
-            rule = getattr(self, f"tidy_{term.op}", None)
-            result = rule(term) if rule else self._function(with_parts(term, self.tidy))
-            self._tidied[term] = result
+            self._tidied[term] = getattr(self, f"tidy_{term.op}", self._by_arithmetic)(term)
         return self._tidied[term]
 
     def key(self, term: Term) -> Hashable:
@@ -269,30 +270,6 @@ class Algebra:
 
     # One rule for each op
 
-    def tidy_num(self, term: Term) -> Term:
-        return self.style.number(term.number)
-
-    def tidy_add(self, term: Term) -> Term:
-        return self.plus(*map(self.tidy, term.args))
-
-    def tidy_neg(self, term: Term) -> Term:
-        return self.negated(self.tidy(term.args[0]))
-
-    def tidy_mul(self, term: Term) -> Term:
-        return self.times(*map(self.tidy, term.args))
-
-    def tidy_div(self, term: Term) -> Term:
-        return self.over(*map(self.tidy, term.args))
-
-    def tidy_pow(self, term: Term) -> Term:
-        return self.raised(*map(self.tidy, term.args))
-
-    def tidy_exp(self, term: Term) -> Term:
-        return self.raised(E, self.tidy(term.args[0]))
-
-    def tidy_sqrt(self, term: Term) -> Term:
-        return self.raised(self.tidy(term.args[0]), HALF)
-
     def tidy_sum(self, term: Term) -> Term:
         return self.summed(self.tidy(term.args[0]), *term.args[1:])
 
@@ -317,7 +294,20 @@ class Algebra:
         argument = self.tidy(term.args[0])
         return ZERO if argument is ONE else term.with_args((argument, term.args[1]))
 
-    def _function(self, term: Term) -> Term:
+    def _by_arithmetic(self, term: Term) -> Term:
+        rules: dict[str, Callable[..., Term]] = {
+            "num": lambda: self.style.number(term.number),
+            "add": self.plus,
+            "neg": self.negated,
+            "mul": self.times,
+            "div": self.over,
+            "pow": self.raised,
+            "exp": partial(self.raised, E),
+            "sqrt": partial(self.raised, exponent=HALF),
+        }
+        if term.op in rules:
+            return rules[term.op](*map(self.tidy, term.args))
+        term = with_parts(term, self.tidy)
         if term.op == "abs" and self.is_positive(term.args[0]):
             return term.args[0]
         return _AT_ZERO[term.op] if term.op in _AT_ZERO and term.args[0] is ZERO else term
@@ -328,13 +318,11 @@ def _exact_power(base: Term, exponent: Term) -> Fraction | None:
         return base.number
     if base.op != "num" or exponent.op != "num" or abs(exponent.number) > MAX_EXPONENT:
         return None
-    top, bottom = base.number.as_integer_ratio()
-    degree = exponent.number.denominator
-    if max(abs(top), bottom).bit_length() > MAX_BITS or (degree > 1 and top < 0):
+    ends, degree = base.number.as_integer_ratio(), exponent.number.denominator
+    if max(map(abs, ends)).bit_length() > MAX_BITS or degree > MAX_EXPONENT or (degree > 1 and ends[0] < 0):
         return None
-    root = Fraction(round(top ** (1 / degree)), round(bottom ** (1 / degree))) if degree > 1 else base.number
-    fits = degree <= MAX_EXPONENT and root**degree == base.number
-    return root**exponent.number.numerator if fits else None
+    power = Rational(base.number) ** Rational(exponent.number)
+    return Fraction(int(power.p), int(power.q)) if power.is_Rational else None
 
 
 def _is_complement(term: Term) -> bool:

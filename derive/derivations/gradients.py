@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from derive.derivations.forms import Forms
 from derive.derivations.slopes import Backward, Forward, is_variable, jacobian
 from derive.derivations.surface import (
@@ -17,6 +15,7 @@ from derive.derivations.surface import (
     shortest,
     unfolded,
     visible,
+    with_parts,
 )
 from derive.derivations.working import Working
 from derive.reading.resolve.expansion import ARGUMENT
@@ -24,7 +23,7 @@ from derive.symbolic.derivatives import shaped
 from derive.terms import build as b
 from derive.terms.build import ONE, ZERO
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, label_of, rewrite, subterms, unnamed
+from derive.terms.walk import bound_by, contains, free_names, label_of, rewrite, subterms, unnamed
 
 # A chain of more intermediates than this, or with more paths, is cut into lines of its own.
 MAX_CHAIN, MAX_PATHS = 6, 4
@@ -113,7 +112,7 @@ def _worked_out(working: Working, term: Term) -> Term:
 
 
 def _within(working: Working, term: Term) -> Term:
-    opened = unfolded(term, lambda name: not derivative_in(name) and _has_derivative(name))
+    opened = unfolded(term, lambda name: not derivative_in(name) and contains(name, "diff"))
 
     def rule(part: Term) -> Term | None:
         if part.op == "at":
@@ -124,16 +123,10 @@ def _within(working: Working, term: Term) -> Term:
 
     put = replaced(opened, rule)
     result = working.forms.short(put)
-    if put.op == "add" and length(result) + 2 >= length(
-        put
-    ):  # `w - α g` says more than a rearrangement of it
-        result = put
+    if put.op == "add" and length(result) + 2 >= length(put):
+        result = put  # `w - α g` says more than a rearrangement of it
     working.chain(term, (opened, "by definition"), (put, "put in the derivatives"), (result, "simplify"))
     return result
-
-
-def _has_derivative(term: Term) -> bool:
-    return any(part.op == "diff" for part in subterms(term))
 
 
 class _Derivative:
@@ -252,16 +245,9 @@ class _Derivative:
     def _readable(self, raw: Term) -> Term:
         """A local derivative stays a sum of simple terms, unless folding makes it much shorter."""
         short = self._shortest(raw)
-        is_joined = (
-            sum(part.op == "div" for part in visible(raw)) > sum(p.op == "div" for p in visible(short)) > 0
-        )
-        return (
-            raw
-            if is_joined
-            and length(raw) <= 1.5 * length(short)
-            and "pow" not in {part.op for part in visible(raw)}
-            else short
-        )
+        before, after = ([part.op for part in visible(term)] for term in (raw, short))
+        is_joined = before.count("div") > after.count("div") > 0
+        return raw if is_joined and length(raw) <= 1.5 * length(short) and "pow" not in before else short
 
     # From the output down, for vectors and matrices
 
@@ -307,17 +293,9 @@ class _Derivative:
 
 
 def _without_ones(term: Term) -> Term:
-    def rule(part: Term) -> Term | None:
-        if part.op != "mul":
-            return None
-        return b.mul(*[_without_ones(factor) for factor in _factors(part) if factor is not ONE])
-
-    return replaced(term, rule)
-
-
-def _factors(term: Term) -> Iterator[Term]:
-    for arg in term.args:
-        yield from _factors(arg) if arg.op == "mul" else (arg,)
+    term = with_parts(term, _without_ones)
+    factors = (x for arg in term.args for x in (arg.args if arg.op == "mul" else (arg,)) if x is not ONE)
+    return b.mul(*factors) if term.op == "mul" else term
 
 
 def rule_for(formula: Term, variable: Term) -> str:

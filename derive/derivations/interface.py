@@ -8,15 +8,14 @@ from fractions import Fraction
 from typing import Any
 
 from derive.checker.notes import read_notes
-from derive.derivations.algebra import Algebra
 from derive.derivations.derivation import Derivation
 from derive.derivations.fillers import answer
 from derive.derivations.odds import odds_ratio_of
 from derive.derivations.posing import Question
 from derive.derivations.steps import Writer
-from derive.derivations.style import Style, as_decimal
+from derive.derivations.style import as_decimal
 from derive.derivations.surface import Stuck
-from derive.derivations.vectorised import parameter_name
+from derive.derivations.vectorised import as_sigmoid, parameter_name
 from derive.derivations.working import Worked
 from derive.documents.load import read_text
 from derive.documents.model import DocumentError
@@ -26,7 +25,6 @@ from derive.reading.formula import read_term
 from derive.reading.scope import Declaration, Definition, Scope
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
-from derive.terms.claims import Assumptions
 from derive.terms.domains import NON_NEGATIVE, POSITIVE, Domain
 from derive.terms.identifiers import latex_name, python_name
 from derive.terms.stack import deep_stack
@@ -172,18 +170,8 @@ def _read(notes: object, name: object = None) -> _Read:
     )
 
 
-def _as_sigmoid(term: Term) -> Term:
-    """SymPy has no sigmoid. With one, a result is shorter and does not overflow."""
-    if term.op != "div" or term.args[0] is not b.ONE or term.args[1].op != "add":
-        return term
-    power, *others = [part for part in term.args[1].args if part is not b.ONE]
-    if others or len(term.args[1].args) != 2 or power.op != "exp":
-        return term
-    return b.apply("sigmoid", Algebra(Assumptions(), Style()).tidy(b.neg(power.args[0])))
-
-
 def _read_sympy(expression: Any, name: object) -> _Read:
-    term = rewrite(_from_sympy(expression), _as_sigmoid)
+    term = rewrite(_from_sympy(expression), as_sigmoid)
     own = {symbol.name: symbol for symbol in expression.free_symbols if symbol.is_Symbol}
     domains: dict[str, Domain] = {
         latex_name(text): POSITIVE if symbol.is_positive else NON_NEGATIVE

@@ -133,12 +133,9 @@ class _Optimum:
                 return logarithm, spread
         spread = forms.with_logs_spread(formula)
         reason = "spread the logarithms"
-        if self._has_log_of_product(formula) and self.working.aside(objective, (spread, reason)):
+        if spread is not formula and self.working.aside(objective, (spread, reason)):
             return objective, spread
         return objective, forms.tidy(formula_of(objective))
-
-    def _has_log_of_product(self, formula: Term) -> bool:
-        return self.forms.with_logs_spread(formula) is not formula
 
     def _slope(self, term: Term, variable: Term) -> Term:
         lone = free_names(self.formula) == {variable.name}
@@ -167,13 +164,10 @@ class _Optimum:
             del self.working.lines[count:]
             for score in scores:
                 self.working.pose(score, ZERO, "solve this score equation numerically")
-            return Worked(
-                tuple(self.working.lines),
-                b.compare(scores[0], "=", ZERO)
-                if len(scores) == 1
-                else Term("and", tuple(b.compare(s, "=", ZERO) for s in scores)),
-                remark=NO_CLOSED_FORM if is_sure else ONE_OF_THE_ROOTS,
-            )
+            first, *others = (b.compare(score, "=", ZERO) for score in scores)
+            equations = Term("and", (first, *others)) if others else first
+            remark = NO_CLOSED_FORM if is_sure else ONE_OF_THE_ROOTS
+            return Worked(tuple(self.working.lines), equations, remark=remark)
         if not (verdict := self.working.check(self.term, "=", value) or self.clamped):
             raise Stuck(f"{plain(value)} is stationary, but could not be confirmed as the {self.kind}")
         reason += "".join(_taken_range(self.goal.domain(variable)) for variable in assumed[:1])
@@ -272,11 +266,8 @@ class _Optimum:
         forms, wanted = self.forms.without(self._moves), "≤" if self.largest else "≥"
         opened = unfolded(score, self._moves)
         curvature = Forward(forms, variable)(forms.tidy(opened))
-        curvature = (
-            curvature
-            if 3 * length(forms.short(curvature)) > 2 * length(curvature)
-            else forms.short(curvature)
-        )
+        if 3 * length(short := forms.short(curvature)) <= 2 * length(curvature):
+            curvature = short
         second = self._slope(self._slope(self.objective, variable), variable)
         reason = f"differentiate again; it is never {'positive' if self.largest else 'negative'}"
         if self.working.check(curvature, wanted, ZERO) and self.working.aside(second, (curvature, reason)):

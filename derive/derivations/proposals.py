@@ -71,7 +71,7 @@ class _Exchange(Export):
     def __init__(self, whole: Term, assumptions: Assumptions, is_atom: Callable[[Term], bool]) -> None:
         super().__init__(whole)
         self.assumptions, written = assumptions, set(subterms(whole))
-        self.is_atom = lambda part: part in written and is_atom(part)
+        self.is_atom: Callable[[Term], bool] = lambda part: part in written and is_atom(part)
         self.bound = list(dict.fromkeys(v for part in subterms(whole, bodies=False) for v in bound_by(part)))
         self.atoms: dict[Term, Expression] = {}
 

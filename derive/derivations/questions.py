@@ -14,7 +14,7 @@ from derive.reading.scope import OPEN, Definition, Scope, key_of
 from derive.reading.shorthands import customary_definitions
 from derive.reading.statistics.context import Context
 from derive.reading.statistics.divergences import named_law
-from derive.reading.statistics.models import Problem, laws_of, rows_of
+from derive.reading.statistics.models import Problem, laws_of
 from derive.reading.statistics.moments import with_moments
 from derive.reading.statistics.setting import setting
 from derive.reading.statistics.values import Values
@@ -22,7 +22,7 @@ from derive.reading.written.nodes import word_of
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.printer import plain
-from derive.terms.probability import INFORMATION, law, operator_of
+from derive.terms.probability import INFORMATION, law, likely_rows, operator_of
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, subterms
 
@@ -164,9 +164,7 @@ def _is_in_nats(formula: Formula) -> bool:
     context = Context(formula.facts, "", asked)
     laws = [law for arg in asked.args if not operator_of(arg) and (law := named_law(context, arg))]
     laws += [law for law in laws_of(formula.facts) if law.args[0] in asked.args]
-    rows = [
-        DISTRIBUTIONS[row] for law in laws for row, likely in rows_of(law) if likely and row in DISTRIBUTIONS
-    ]
+    rows = [DISTRIBUTIONS[row] for law in laws for row in likely_rows(law) if row in DISTRIBUTIONS]
     if operator.kind == "divergence":
         return any(row.name not in ("Bernoulli", "categorical") for row in rows)
     return operator.stem == "h" or (operator.kind == "entropy" and any(not row.discrete for row in rows))

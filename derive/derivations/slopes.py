@@ -112,7 +112,8 @@ class Forward(Differentiator):
             return forms.short(slope) if term.op == "named" else slope
         if (variable.shape or variable.op == "entry") and any(arg.shape for arg in args):
             return gradient(forms, term, variable)
-        if variable.shape and term.op == "sum" and self._has_moving_entry(term):
+        entries = (part for part in subterms(term) if part.op == "entry" and depends(part, variable))
+        if variable.shape and term.op == "sum" and any(entries):
             return gradient(forms, term, variable)
         if term.op in ("sum", "prod") and any(uses(place, args[1]) for place in label_of(variable).args):
             renamed = new_index(term, variable)
@@ -124,9 +125,6 @@ class Forward(Differentiator):
         if term.op not in BY_ENTRIES:
             return self.by_rule(term)
         return b.add(*[b.mul(slope, self(part)) for part, slope in by_entries(term, variable).items()])
-
-    def _has_moving_entry(self, total: Term) -> bool:
-        return any(part.op == "entry" and depends(part, self.variable) for part in subterms(total))
 
 
 class Backward:

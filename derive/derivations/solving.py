@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
+from operator import is_not
 
 from derive.derivations import proposals
 from derive.derivations.algebra import addends, is_negative
@@ -195,12 +197,12 @@ def solved_together(
 ) -> list[Term]:
     """One root of a system: each equation in turn gives one unknown, which the others then lose."""
     known: dict[Term, Term] = {}
-    pending = list(equations)
+    pending, own = list(equations), dict(zip(equations, unknowns, strict=True))
     while pending:
         waiting = [unknown for unknown in unknowns if unknown not in known]
-        for equation, unknown in (
-            (e, u) for e in pending for u in _likeliest(e, equations, unknowns, waiting)
-        ):
+        # An equation is first tried for the unknown in its own place.
+        tries = [(e, u) for e in pending for u in sorted(waiting, key=partial(is_not, own[e]))]
+        for equation, unknown in tries:
             if (root := _root_of(working, equation, unknown, known)) is not None:
                 known = {u: _with(working.forms, value, {unknown: root}) for u, value in known.items()}
                 known[unknown] = root
@@ -209,17 +211,6 @@ def solved_together(
         else:
             raise NoClosedForm(waiting[0])
     return [known[unknown] for unknown in unknowns]
-
-
-def _likeliest(
-    equation: tuple[Term, Term, str],
-    equations: Sequence[tuple[Term, Term, str]],
-    unknowns: Sequence[Term],
-    waiting: list[Term],
-) -> list[Term]:
-    """An equation is first tried for the unknown in its own place."""
-    own = unknowns[equations.index(equation)]
-    return sorted(waiting, key=lambda unknown: unknown is not own)
 
 
 def _with(forms: Forms, term: Term, values: dict[Term, Term]) -> Term:

@@ -21,13 +21,9 @@ from derive.terms.functions import FUNCTIONS
 from derive.terms.identifiers import python_name
 from derive.terms.printer import plain
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols, subterms
+from derive.terms.walk import free_names, free_symbols, rewrite, subterms
 
 Array = np.ndarray[Any, Any]
-
-
-def _sigmoid(x: Array) -> Any:
-    return np.exp(-np.logaddexp(0, -x))
 
 
 _ANGULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
@@ -40,7 +36,7 @@ _BY_ENTRIES: dict[str, Callable[..., Any]] = {
     "or": np.logical_or,
     "div": np.divide,
     "ln": np.log,
-    "sigmoid": _sigmoid,
+    "sigmoid": lambda x: np.exp(-np.logaddexp(0, -x)),
     "erf": np.vectorize(math.erf),
     "gammafn": np.vectorize(math.gamma),
     "inverse": np.linalg.inv,
@@ -78,7 +74,7 @@ def vectorised(term: Term, origins: Sequence[Term], others: Sequence[Term]) -> C
     A symbol that the term lacks is accepted if the typed `origins` or the written `others` have it.
     The scalars of the origins still broadcast, so a constant slope has one value for each input.
     """
-    symbols = free_symbols(term)
+    symbols, term = free_symbols(term), rewrite(term, as_sigmoid)
     families = frozenset(s.name for s in symbols if any(index.op != "num" for index in s.args))
     names = {symbol: parameter_name(symbol, families) for symbol in symbols}
     sources, from_zero = _size_sources(term, names, families), _counted_from_zero(term)
@@ -200,8 +196,6 @@ class _Run:
             return self._symbol(term)
         if op in _REDUCTIONS:
             return self._reduced(term)
-        if op == "div" and _is_sigmoid(term):
-            return _sigmoid(-self.value(args[1].args[1].args[-1]))
         if op in _BY_ENTRIES:
             return _BY_ENTRIES[op](*map(self.value, args))
         if op in FUNCTIONS and (meaning := FUNCTIONS[op].meaning):
@@ -270,10 +264,11 @@ def _padded(array: Array, rank: int) -> Array:
     return array.reshape((1,) * (rank - array.ndim) + array.shape)
 
 
-def _is_sigmoid(term: Term) -> bool:
-    """`1 / (1 + e^u)`, which overflows if it is worked out as written."""
-    top, bottom = term.args
-    if top is not b.ONE or bottom.op != "add" or len(bottom.args) != 2 or bottom.args[0] is not b.ONE:
-        return False
-    power = bottom.args[1]
-    return power.op == "exp" or (power.op == "pow" and power.args[0] is b.E)
+def as_sigmoid(term: Term) -> Term:
+    """`1 / (1 + e^u)` overflows if it is worked out as written, and SymPy has no other form of it."""
+    below = term.args[1].args if term.op == "div" and term.args[0] is b.ONE else ()
+    if len(below) != 2 or term.args[1].op != "add" or b.ONE not in below:
+        return term
+    power = below[below[0] is b.ONE]
+    is_exponential = power.op == "exp" or (power.op == "pow" and power.args[0] is b.E)
+    return b.apply("sigmoid", b.neg(power.args[-1])) if is_exponential else term

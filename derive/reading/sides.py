@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from derive.notation.syntax import Chain, Node, Unreadable
+from derive.reading.scope import OPEN
 from derive.reading.written.nodes import Unread, descendants, undefined_in
 from derive.reading.written.opaque import MAX_NODES, Parts
 from derive.reading.written.reader import Reader
@@ -64,6 +65,11 @@ def read_sides(reader_for: ReaderFor, chain: Chain, earlier: Side | None = None)
         reader.doubts = {f"rival:{n}": False for n in range(len(others))}
         sides.append(replace(_read(reader, node), unit=unit, rivals=others))
     return sides
+
+
+def terms_in(chain: Chain, reader_for: ReaderFor) -> Iterator[Term]:
+    """Its members, each read only once it is wanted. `OPEN` stands for one that is missing or unreadable."""
+    return ((node and _read(reader_for(chain), node).term) or OPEN for node in chain.members)
 
 
 def _read(reader: Reader, node: Node) -> Side:

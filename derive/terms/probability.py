@@ -114,6 +114,15 @@ def shape_of_call(call: Term) -> Shape | None:
     return b.shape_of(b.sizes(args[0])[0], b.sizes(other)[0])
 
 
+def rows_of(stated: Term) -> list[tuple[str, bool]]:
+    """Each convention that a named law may follow, and whether that is likely."""
+    return [(row.lstrip(UNLIKELY), not row.startswith(UNLIKELY)) for row in stated.name.split(ROW_SEPARATOR)]
+
+
+def likely_rows(stated: Term) -> list[str]:
+    return [row for row, likely in rows_of(stated) if likely]
+
+
 def is_conditioned(term: Term) -> bool:
     """The `X|Y` of `Var(X|Y)` is one argument."""
     return term.op == "call" and term.name.startswith(("#|", "#,#|"))

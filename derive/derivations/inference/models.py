@@ -16,13 +16,13 @@ from derive.reading.definitions import define, forget, meanings
 from derive.reading.prose import cues
 from derive.reading.scope import Definition, Scope
 from derive.reading.statistics.densities import Range
-from derive.reading.statistics.models import INDEX, rows_of
+from derive.reading.statistics.models import INDEX
 from derive.terms import build as b
 from derive.terms.claims import Claim
 from derive.terms.distributions import DISTRIBUTIONS, Distribution
 from derive.terms.domains import BINARY, COUNT, POSITIVE, PROBABILITY, REAL, SIZE, Domain
 from derive.terms.printer import plain
-from derive.terms.probability import variable_of
+from derive.terms.probability import likely_rows, variable_of
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, rewrite, substitute, subterms
 
@@ -41,7 +41,7 @@ def law_with(scope: Scope, parameter: Term) -> Term | None:
 
 
 def row_of(law: Term) -> Distribution:
-    first, *others = [row for row, likely in rows_of(law) if likely]
+    first, *others = likely_rows(law)
     if others:
         ways = " or ".join(row.partition(", ")[2] or "by its rate" for row in (first, *others))
         raise Stuck(f"it depends on whether the distribution of {plain(law.args[0])} is meant {ways}")
@@ -219,14 +219,5 @@ def with_log_likelihood(
     inner = replace(inner, scope=scope)
     (typed,) = inner.read(name).terms
     family = model.row.name.partition(",")[0]
-    return (
-        inner,
-        name,
-        Line(
-            name,
-            "=",
-            typed.args[1],
-            f"the {family} log-likelihood" if family else "the log-likelihood",
-            Verdict.GIVEN,
-        ),
-    )
+    reason = f"the {family} log-likelihood" if family else "the log-likelihood"
+    return inner, name, Line(name, "=", typed.args[1], reason, Verdict.GIVEN)

@@ -18,7 +18,7 @@ from derive.reading.definitions import define, meanings
 from derive.reading.probability.slots import NeedsSize
 from derive.reading.scope import Definition
 from derive.reading.statistics.models import unhatted
-from derive.reading.statistics.posteriors import MODES, asks_for_a_mode, mode_of
+from derive.reading.statistics.posteriors import MODES, asks_for_a_mode, summary_of
 from derive.reading.statistics.quantities import placeholder
 from derive.reading.statistics.values import Values
 from derive.terms import build as b
@@ -130,30 +130,20 @@ def posterior(question: Question) -> Worked:
     kernel = forms.tidy(row.density(parameter, *values))
     powers = [power for power in forms.split(kernel)[1] if depends(b.power(*power), parameter)]
     updated = _written(row, values)
-    working.lines += [
-        Line(
-            b.call("p(#|#)", parameter, given),
-            "∝",
-            forms.product(b.ONE.number, powers),
-            "prior times likelihood",
-            verdict,
-        ),
-        Line(data, "∼", updated, "read off the parameters", verdict),
-    ]
+    density, shape = b.call("p(#|#)", parameter, given), forms.product(b.ONE.number, powers)
+    working.lines.append(Line(density, "∝", shape, "prior times likelihood", verdict))
+    working.lines.append(Line(data, "∼", updated, "read off the parameters", verdict))
     operator = operator_of(question.asked)
     if _is_mode(question):
         shapes = {"beta": values, "normal": []}.get(row.name, values[:1])
         if row.name not in MODES or not all(working.check(shape, ">", b.ONE) for shape in shapes):
             raise Stuck("the mode may be at an end of the range")
-        what, moment = "mode", mode_of(row.name, values)
     elif not (operator and row.moment):
         return Worked(tuple(working.lines), updated)
-    elif operator.kind == "expect":
-        what, moment = "mean", row.moment(1, *values)
-    else:
-        what, moment = "variance", b.sub(row.moment(2, *values), b.power(row.moment(1, *values), b.TWO))
+    kind = operator.kind if operator and not _is_mode(question) else "mode"
+    moment = summary_of(row.name, values, kind)
     working.require(moment, result := forms.short(moment))
-    reason = f"the {what} of that distribution"
+    reason = f"the {'mean' if kind == 'expect' else kind} of that distribution"
     working.lines.append(Line(question.asked, "=", result, reason, Verdict.GIVEN))
     return finish(working, result)
 

@@ -12,11 +12,10 @@ from derive.engines.probability.examination import closed_form
 from derive.evaluate.numbers import entries, is_closed
 from derive.evaluate.probability.known import ROUNDING
 from derive.reading.probability.laws import Laws, covers
-from derive.reading.statistics.models import rows_of
 from derive.terms.claims import Assumptions, Claim
 from derive.terms.domains import NON_NEGATIVE, Domain
 from derive.terms.printer import plain
-from derive.terms.probability import INFORMATION, variable_of
+from derive.terms.probability import INFORMATION, likely_rows, variable_of
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, subterms
 
@@ -36,8 +35,7 @@ def _laws_about(typed: Term, laws: Laws) -> list[Term]:
 def require_one_reading(typed: Term, assumptions: Assumptions) -> None:
     """The value must not depend on a convention that the text leaves open."""
     for law in _laws_about(typed, Laws(assumptions)):
-        rows = [row for row, likely in rows_of(law) if likely]
-        if len(rows) < 2:
+        if len(rows := likely_rows(law)) < 2:
             continue
         read = [(*assumptions.laws, Term(law.op, law.args, row)) for row in rows[:2]]
         first, second = (closed_form(typed, replace(assumptions, laws=laws)) for laws in read)

@@ -18,7 +18,7 @@ from derive.reading.written.nodes import Unread, listed, word_of
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.fold import folded
-from derive.terms.probability import ROW_SEPARATOR, UNLIKELY, is_capital, law
+from derive.terms.probability import is_capital, law, rows_of
 from derive.terms.term import Term
 
 if TYPE_CHECKING:
@@ -120,13 +120,11 @@ def described(spots: Spots) -> Iterator[Said]:
 def is_given_by_its_mean(spots: Spots, found: Term) -> bool:
     """As in "LogNormal(100, 20), with mean 100", where no row of the table has that mean."""
     mean, parameters = _Clause(spots, 0, 0, len(spots.text)).stated("expect"), found.args[1:]
-    if parameters[:1] != (mean,) or len(parameters) != 2 or cues.has("probability.of-the-log", spots.text):
+    is_of_log = cues.has("probability.of-the-log", spots.text)
+    if not mean or mean.op != "num" or parameters[:-1] != (mean,) or is_of_log:
         return False
-    moments = (DISTRIBUTIONS[row.lstrip(UNLIKELY)].moment for row in found.name.split(ROW_SEPARATOR))
-    return (
-        all(moment and folded(moment(1, *parameters)) is not folded(parameters[0]) for moment in moments)
-        and parameters[0].op == "num"
-    )
+    moments = (DISTRIBUTIONS[row].moment for row, _ in rows_of(found))
+    return all(moment and folded(moment(1, *parameters)) is not folded(mean) for moment in moments)
 
 
 def _is_conditional(spots: Spots) -> bool:

@@ -15,7 +15,7 @@ from derive.reading.statistics import relevance
 from derive.reading.statistics.data import Counts, Sample
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import quantities_spelt
-from derive.reading.statistics.setting import TOPICS, Dated, fact_of, setting
+from derive.reading.statistics.setting import TOPICS, Dated, definitions_in_scope, fact_of, setting
 from derive.reading.statistics.value import ALWAYS, LAPSED, SAME_SHARE, Moment, Value
 from derive.terms import build as b
 from derive.terms.decimals import figure
@@ -115,8 +115,7 @@ class Context:
     def stated(self) -> dict[str, list[tuple[str, Definition]]]:
         """The definitions in scope by the quantity that each may be, with its label, the latest first."""
         found: dict[str, list[tuple[str, Definition]]] = {}
-        known = (one for group in self.facts.definitions.values() for one in group)
-        for one in sorted(filter(self.facts.in_scope, known), key=lambda one: -one.order):
+        for one in sorted(definitions_in_scope(self.facts), key=lambda one: -one.order):
             rows = quantities_spelt(spelling(one.head)) if one.order and one.head is not self.head else []
             # A letter such as `b`, which several rows share, is taken for none of them.
             for row, _, label in [row for row in rows if row[1] or len(rows) == 1]:
@@ -170,16 +169,10 @@ class Context:
         labels = {
             label.lower() for row, _, label in quantities_spelt(spelling(self.head)) if row.key in _OF_ONE
         }
-        is_bare = (
-            bool(labels)
-            and labels <= {"", "x"}
-            and labels.isdisjoint(s.name.lower() or "?" for s in self.samples)
-        )
-        return (
-            is_bare
-            and len(self.samples) > 1
-            and bool(cues.FORMULA in self.lead or relevance.subject_of(self.lead))
-        )
+        names = (sample.name.lower() or "?" for sample in self.samples)
+        is_bare = bool(labels) and labels <= {"", "x"} and labels.isdisjoint(names)
+        has_a_subject = cues.FORMULA in self.lead or bool(relevance.subject_of(self.lead))
+        return is_bare and len(self.samples) > 1 and has_a_subject
 
     def is_meant(self, value: Value) -> bool:
         """Whether the link is about the numbers that it rests on, as they were given."""
@@ -212,10 +205,8 @@ class Context:
         """Whether words such as "among women" may point to other data, or to another formula."""
         table, lead = self.data("counts")[0], self.lead
         labels = (*table.rows, *table.columns) if isinstance(table, Counts) else ()
-        if any(
-            "|" in part.name for part in (self.head, *self.head.args[:1])
-        ):  # its words spell out what is given
-            return False
+        if any("|" in part.name for part in (self.head, *self.head.args[:1])):
+            return False  # its words spell out what is given
         opening = cues.first("statistics.qualifies", lead)
         is_ours = opening and (
             cues.has("statistics.ours", opening[0])

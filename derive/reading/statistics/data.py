@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import count, takewhile
 
@@ -13,13 +12,13 @@ from derive.notation import syntax as s
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
 from derive.reading.scope import OPEN
-from derive.reading.sides import ReaderFor
+from derive.reading.sides import ReaderFor, terms_in
 from derive.reading.statistics.figures import Figures, in_digits
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import quantities_spelt
-from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.decimals import figure
+from derive.terms.term import Term
 
 # Fewer numbers than this are seldom a sample, and more are not worked by hand.
 MIN_VALUES, MAX_VALUES = 3, 200
@@ -132,15 +131,11 @@ class Data:
             (key for key in _SUMMARIES if key in keys or cues.has(f"statistics.{key}-heading", label)), ""
         )
 
+    def _term(self, chain: s.Chain, node: s.Node | None) -> Term:
+        return next(terms_in(replace(chain, members=(node,)), self.reader_for))
+
     def _value(self, chain: s.Chain, node: s.Node | None) -> Fraction | None:
-        try:
-            shown = (
-                figure(self.reader_for(chain).term(node))
-                if isinstance(node, s.Number | s.Signed | s.Postfix)
-                else None
-            )
-        except Unread:
-            return None
+        shown = figure(self._term(chain, node)) if isinstance(node, s.Number | s.Signed | s.Postfix) else None
         return shown.value if shown else None
 
     def _numeral(self, chain: s.Chain) -> str:
@@ -190,9 +185,7 @@ class Data:
                 if isinstance(item, s.Bracket) and isinstance(item.inside, s.Separated):
                     points.append([self._value(chain, entry) for entry in item.inside.items])
         known = [
-            (point[0], point[1])
-            for point in points
-            if len(point) == 2 and point[0] is not None and point[1] is not None
+            (x, y) for x, y in (one for one in points if len(one) == 2) if x is not None and y is not None
         ]
         columns = zip(*known, strict=True) if len(known) == len(points) else ()
         return [Sample(letter, values) for letter, values in zip("xy", columns, strict=False)]
@@ -201,21 +194,17 @@ class Data:
         """`Σ x_i = 50`, `Σ y_i² = 700` and `Σ x_i y_i = 460`, added to what is known."""
         found = dict(known)
         for chain in (chain for chain in self.sentence.chains if len(chain.signs) == 1):
-            first, value = chain.members[0], self._number(chain)
-            with suppress(Unread):
-                term = self.reader_for(chain).term(first) if first and value is not None else None
-                body = spelling(term.args[0]).lower().replace("_i", "") if term and term.op == "sum" else ""
-                if body in _SUMS and value is not None:
-                    key, place = _SUMS[body]
-                    both = found.get(key, (OPEN, OPEN))
-                    found[key] = (*both[:place], b.num(value), *both[place + 1 :])
+            value = self._number(chain)
+            term = OPEN if value is None else self._term(chain, chain.members[0])
+            body = spelling(term.args[0]).lower().replace("_i", "") if term.op == "sum" else ""
+            if body in _SUMS and value is not None:
+                key, place = _SUMS[body]
+                both = found.get(key, (OPEN, OPEN))
+                found[key] = (*both[:place], b.num(value), *both[place + 1 :])
         return found
 
     def _spelt(self, chain: s.Chain, node: s.Node | None) -> str:
-        try:
-            return spelling(self.reader_for(chain).term(node)) if node else ""
-        except Unread:
-            return ""
+        return spelling(self._term(chain, node))
 
     def _label(self, cell: Cell) -> str:
         if isinstance(cell, s.Chain):

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from derive.reading.probability.conventions import follows
 from derive.reading.statistics.context import Context
-from derive.reading.statistics.models import Problem, Sides, rows_of
+from derive.reading.statistics.models import Problem, Sides
 from derive.reading.statistics.quantities import formulas, placeholder
 from derive.reading.statistics.setting import setting
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
-from derive.terms.probability import operator_of
+from derive.terms.probability import operator_of, rows_of
 from derive.terms.term import Term
 from derive.terms.walk import substitute
 

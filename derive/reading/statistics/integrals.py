@@ -11,13 +11,12 @@ from derive.reading.prose import cues
 from derive.reading.scope import OPEN
 from derive.reading.statistics import quantiles
 from derive.reading.statistics.densities import Density, Range
-from derive.reading.statistics.models import Problem, Sides, laws_of, rows_of
+from derive.reading.statistics.models import Problem, Sides, laws_of
 from derive.reading.statistics.names import spelling
-from derive.reading.statistics.setting import setting
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.fold import folded
-from derive.terms.probability import operator_of, operators
+from derive.terms.probability import likely_rows, operator_of, operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, fresh, substitute, subterms
 
@@ -61,7 +60,6 @@ def claims(problem: Problem, left: Term) -> Iterator[Sides]:
 
 
 def _densities(problem: Problem, term: Term) -> Iterator[tuple[Term, Density, str]]:
-    stated: tuple[Density, ...] = setting(problem.facts, "densities") or ()
     named = {law.args[0].name.stem for law in laws_of(problem.facts)}
     drawn = {law.args[0].name for law in problem.facts.sure.laws if law.op == "probability.identical"}
     for part in subterms(term):
@@ -69,7 +67,9 @@ def _densities(problem: Problem, term: Term) -> Iterator[tuple[Term, Density, st
         if extreme := _extreme(problem, part) or (known and _extreme(problem, known[0].body)):
             yield part, *extreme
         elif part.op == "sym" and part.name.is_capital and not (known or part.name in named):
-            own = [one for one in stated if one.variable.name == part.name.but(subscript=()).lower()]
+            own = [
+                one for one in problem.densities if one.variable.name == part.name.but(subscript=()).lower()
+            ]
             own *= not part.name.subscript or part.name in drawn
             yield from ((part, one, _AS_WRITTEN) for one in own[:1] if one.range)
 
@@ -82,7 +82,7 @@ def _extreme(problem: Problem, term: Term) -> tuple[Density, str] | None:
         return None
     member, count = draws[-1]
     law = next((one for one in laws_of(problem.facts) if one.args[0].name == member.name), None)
-    rows = [row for row, likely in rows_of(law) if likely] if law else []
+    rows = likely_rows(law) if law else []
     is_independent = any(one.op == "probability.independent" and member in subterms(one) for one in laws)
     if not (law and is_independent and len(rows) == 1 and rows[0] in _WITH_EXTREMES):
         return None

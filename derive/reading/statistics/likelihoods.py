@@ -10,7 +10,7 @@ from derive.reading.statistics.densities import Density, Range
 from derive.reading.statistics.models import INDEX, Model, Observations, Problem, Sides, unhatted
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import formulas, placeholder
-from derive.reading.statistics.setting import fact_of, setting
+from derive.reading.statistics.setting import definitions_in_scope, fact_of, setting
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.term import Term
@@ -89,19 +89,15 @@ def _density(problem: Problem, parameter: Term) -> Term | None:
     if found.doubtful or contains(found.body, "cases", "call"):
         return None
     laws = fact_of(problem.facts, "laws")
-    return (
-        None
-        if laws and laws.paragraph_end >= found.paragraph_end and any(problem.models(parameter))
-        else found.body
-    )
+    is_replaced = laws and laws.paragraph_end >= found.paragraph_end and any(problem.models(parameter))
+    return None if is_replaced else found.body
 
 
 def _written_density(problem: Problem, parameter: Term) -> Term | None:
     """One that words call a density, whose only unknown is the parameter, and whose range is free of it."""
-    stated: tuple[Density, ...] = setting(problem.facts, "densities") or ()
-    if not stated or any(problem.models(parameter)):
+    if not problem.densities or any(problem.models(parameter)):
         return None
-    variable, body, ends, *_ = stated[0]
+    variable, body, ends, *_ = problem.densities[0]
     if not ends or parameter in subterms(ends.low, ends.high):
         return None
     is_alone = free_names(body) - {variable.name, "e", r"\pi"} == {parameter.name} and parameter.op == "sym"
@@ -110,8 +106,7 @@ def _written_density(problem: Problem, parameter: Term) -> Term | None:
 
 def _observed(problem: Problem) -> Term:
     """One observation from the written density."""
-    stated: tuple[Density, ...] = setting(problem.facts, "densities") or ()
-    return b.sym(f"{stated[0].variable.name if stated else 'x'}_{{#}}", INDEX)
+    return b.sym(f"{problem.densities[0].variable.name if problem.densities else 'x'}_{{#}}", INDEX)
 
 
 def _by_score(
@@ -155,30 +150,21 @@ def by_moments(problem: Problem, left: Term) -> Iterator[Sides]:
 def _stationary(problem: Problem, parameter: Term, *, sure: bool, is_likely: bool) -> Iterator[Sides]:
     """With no law, the slope of the log-likelihood that the text gives is 0 at the estimate."""
     calls = (b.call(f"{letter}(#)", parameter) for letter in (r"\ell", "l"))
-    known = (
-        one for call in calls for one in meanings(problem.facts.sure, call) if problem.facts.in_scope(one)
-    )
-    found = next(known, None)
+    known = (one for call in calls for one in meanings(problem.facts.sure, call))
+    found = next(filter(problem.facts.in_scope, known), None)
     family = found and next((one for one in subterms(found.body) if one.op == "sym" and one.args), None)
     if found and family:
         sample = problem.sample(family)
         is_likely &= not found.doubtful
         sure &= is_likely and not contains(found.body, "call")
         slope = Term("prime", (found.head.with_args((sample.right,)),))
-        yield Sides(
-            slope,
-            b.ZERO,
-            is_likely,
-            sure=sure and problem.is_closed_world(sample.right, found.body, names=sample.names),
-        )
+        sure &= problem.is_closed_world(sample.right, found.body, names=sample.names)
+        yield Sides(slope, b.ZERO, is_likely, sure)
 
 
 def _shares(problem: Problem, share: Term, *, sure: bool) -> Iterator[Sides]:
     """Probabilities that maximise `Σ n_k log p_k` are in proportion to the counts."""
-    known = (
-        one for group in problem.facts.definitions.values() for one in group if problem.facts.in_scope(one)
-    )
-    for found in known if share.args else ():
+    for found in definitions_in_scope(problem.facts) if share.args else ():
         for part in (found.body, *found.body.args[: found.body.op == "add"]):
             count, log = (
                 part.args[0].args if part.op == "sum" and len(part.args[0].args) == 2 else (part, part)
@@ -229,23 +215,16 @@ def _in_one_observation(
             yield mean, Model("", 0, b.sym("x_{#}", INDEX), (whole,), True), (whole, b.ONE)
         return
     for model in problem.models(parameter):
-        is_plain = model.argument is parameter
-        for formula in (
-            formulas(ESTIMATES.get(model[:2], ("", ""))[1]) if is_plain or parameter.op == "sym" else ()
-        ):
-            one = substitute(formula.term, model.values)
+        is_plain, (_, known) = model.argument is parameter, ESTIMATES.get(model[:2], ("", ""))
+        for formula in formulas(known) if is_plain or parameter.op == "sym" else ():
+            one, rate = substitute(formula.term, model.values), _slope(model.argument, parameter)
             if not any(symbol.args for symbol in free_symbols(one)):
-                yield (
-                    one if is_plain else b.mul(one, b.power(_slope(model.argument, parameter), b.TWO)),
-                    model,
-                    None,
-                )
+                yield one if is_plain else b.mul(one, b.power(rate, b.TWO)), model, None
 
 
 def _support(problem: Problem) -> Range | None:
-    stated: tuple[Density, ...] = setting(problem.facts, "densities") or ()
-    if stated and stated[0].range:
-        return stated[0].range
+    if problem.densities and problem.densities[0].range:
+        return problem.densities[0].range
     domains = (problem.facts.sure.domains.get(name) for name in ("x", "x_{#}"))
     return next((Range.of(domain) for domain in domains if domain), None)
 

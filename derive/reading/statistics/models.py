@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from derive.reading.facts import Facts, View
 from derive.reading.scope import OPEN, Definition
+from derive.reading.statistics.densities import Density
 from derive.reading.statistics.laws import Distributed
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import placeholder
@@ -17,7 +18,7 @@ from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.domains import REAL
 from derive.terms.names import PLACE
-from derive.terms.probability import ROW_SEPARATOR, UNLIKELY
+from derive.terms.probability import rows_of
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, rewrite, substitute, subterms
 
@@ -113,6 +114,7 @@ class Problem:
     def __init__(self, values: Values, right: Term) -> None:
         self.values, self.context, self.facts, self.right = values, values.context, values.facts, right
         self.stated: tuple[Distributed, ...] = setting(self.facts, "laws") or ()
+        self.densities: tuple[Density, ...] = setting(self.facts, "densities") or ()
 
     def models(self, parameter: Term) -> Iterator[Model]:
         """From the latest law that rests on it, if just one parameter of that law does."""
@@ -159,9 +161,7 @@ class Problem:
     @property
     def sole_unknown(self) -> Term | None:
         """Of the latest law."""
-        unknowns = {one for law in laws_of(self.facts)[:1] for one in free_symbols(*law.args[1:])} - set(
-            SIZES
-        )
+        unknowns = {x for law in laws_of(self.facts)[:1] for x in free_symbols(*law.args[1:])} - {*SIZES}
         return unknowns.pop() if len(unknowns) == 1 else None
 
     @property
@@ -176,11 +176,6 @@ def laws_of(facts: Facts) -> list[Term]:
     in_words = (law for law in facts.view(View.LOCAL).laws[::-1] if law.op == "probability.follows")
     stated, unnamed = ((one.law for one in setting(facts, name) or ()) for name in ("laws", "unnamed"))
     return [*stated, *in_words, *unnamed]
-
-
-def rows_of(law: Term) -> Iterator[tuple[str, bool]]:
-    """Each convention that it may follow, and whether that is likely."""
-    return ((row.lstrip(UNLIKELY), not row.startswith(UNLIKELY)) for row in law.name.split(ROW_SEPARATOR))
 
 
 def unhatted(estimate: Term) -> Term:

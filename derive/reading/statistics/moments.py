@@ -8,12 +8,12 @@ from derive.reading.definitions import is_closed, is_value, meanings
 from derive.reading.facts import View
 from derive.reading.scope import Definition
 from derive.reading.statistics import sampling
-from derive.reading.statistics.models import Problem, Sides, laws_of, rows_of, unhatted
+from derive.reading.statistics.models import Problem, Sides, laws_of, unhatted
 from derive.reading.statistics.names import spelling
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.names import PLACE, Name
-from derive.terms.probability import operator_of
+from derive.terms.probability import likely_rows, operator_of
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, rewrite, substitute, subterms
 
@@ -47,7 +47,7 @@ def _centre(problem: Problem, estimate: Term) -> Term | None:
         return unhatted(estimate)
     member = estimate.name.but(accents=(), subscript=(PLACE,))
     for law in (law for law in laws_of(problem.facts) if law.args[0].name == member):
-        rows = [DISTRIBUTIONS.get(row) for row, likely in rows_of(law) if likely]
+        rows = list(map(DISTRIBUTIONS.get, likely_rows(law)))
         return rows[0].moment(1, *law.args[1:]) if len(rows) == 1 and rows[0] and rows[0].moment else None
     return _stated_moments(problem, member).get("expect")
 

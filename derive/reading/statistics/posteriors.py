@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from derive.reading.definitions import is_closed
 from derive.reading.statistics.context import Context
-from derive.reading.statistics.models import Model, Problem, Sides, rows_of
+from derive.reading.statistics.models import Model, Problem, Sides
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import formulas, placeholder
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.probability import rows_of
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, substitute
 
@@ -45,7 +46,7 @@ def posterior(
         found = [one._replace(sure=one.sure and problem.right not in (b.ZERO, b.ONE)) for one in found]
     if latest and latest.given and given and latest.law.name in DISTRIBUTIONS:
         # Only a posterior that cannot be worked out is taken on trust.
-        stated = _summary(latest.law.name, list(latest.law.args[1:]), wanted)
+        stated = summary_of(latest.law.name, list(latest.law.args[1:]), wanted)
         trusted = not any(one.likely for one in found)
         found.append(
             Sides(stated, problem.right, trusted, sure=is_closed(stated) and is_closed(problem.right))
@@ -69,23 +70,21 @@ def _conjugate(problem: Problem, parameter: Term, wanted: str, given: tuple[Term
         for row, likely in rows_of(prior):
             if terms := [substitute(x.term, known) for x in formulas(POSTERIORS.get((row, *model[:2]), ""))]:
                 sure = problem.is_closed_world(sample.right, *known.values(), names=sample.names)
-                summary = _summary(row, terms, wanted)
-                if [one.args[:1] for one in given if one.op == "eq"] == [
-                    (model.subject,)
-                ] and sample.is_single:
-                    seen = {placeholder("sum"): given[-1].args[-1], placeholder("count"): b.ONE}
-                    summary = substitute(summary, seen) if len(given) == 1 else summary
+                summary = _at_the_value(summary_of(row, terms, wanted), model.subject, given)
                 found = _updated(problem, summary, model, prior, sure=sure)
                 yield from (one._replace(likely=one.likely and likely and model.likely) for one in found)
 
 
+def _at_the_value(term: Term, subject: Term, given: tuple[Term, ...]) -> Term:
+    """With the 13 of `θ | Y = 13`."""
+    if [(one.op, *one.args[:1]) for one in given] != [("eq", subject)] or subject.args:
+        return term
+    return substitute(term, {placeholder("sum"): given[0].args[1], placeholder("count"): b.ONE})
+
+
 def _updated(problem: Problem, term: Term, model: Model, prior: Term, *, sure: bool) -> Iterator[Sides]:
-    context, values, right, sample = (
-        problem.context,
-        problem.values,
-        problem.right,
-        problem.sample(model.subject),
-    )
+    context, values, right = problem.context, problem.values, problem.right
+    sample = problem.sample(model.subject)
     if not is_closed(right):
         yield Sides(sample.formula(term), sample.right, sure=sure)
         return
@@ -113,16 +112,12 @@ def asks_for_a_mode(context: Context) -> bool:
     return name.startswith("hat") and (name.lower().endswith("_map") or context.says_here("posterior-mode"))
 
 
-def mode_of(row: str, parameters: Sequence[Term]) -> Term:
-    """Of a conjugate posterior whose shapes are above 1."""
-    (formula,) = formulas(MODES[row])
-    return substitute(formula.term, dict(zip(map(placeholder, "ab"), parameters, strict=True)))
-
-
-def _summary(row: str, parameters: list[Term], wanted: str) -> Term:
+def summary_of(row: str, parameters: Sequence[Term], wanted: str) -> Term:
+    """Of a conjugate posterior. Its mode is right if its shapes are above 1."""
     moment = DISTRIBUTIONS[row].moment
     if wanted == "mode":
-        return mode_of(row, parameters)
+        (formula,) = formulas(MODES[row])
+        return substitute(formula.term, dict(zip(map(placeholder, "ab"), parameters, strict=True)))
     if wanted == "parameters" or not moment:
         return b.matrix([[parameter] for parameter in parameters])
     mean = moment(1, *parameters)

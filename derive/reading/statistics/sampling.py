@@ -8,7 +8,7 @@ from derive.reading.facts import Facts, View
 from derive.reading.statistics.quantities import placeholder
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
-from derive.terms.probability import ROW_SEPARATOR, UNLIKELY, operator_of
+from derive.terms.probability import operator_of, rows_of
 from derive.terms.term import Term
 from derive.terms.walk import free_names
 
@@ -18,9 +18,7 @@ _SIZE = placeholder("size")
 
 
 class Draws(NamedTuple):
-    laws: list[
-        tuple[Term, Term, bool]
-    ]  # by each convention: the mean, its standard error, and if it is likely
+    laws: list[tuple[Term, Term, bool]]  # by convention: the mean, its standard error, if it is likely
     subject: Term | None  # one draw, if the text gives its law
     is_normal: bool = False
 
@@ -41,13 +39,13 @@ def draws_behind(facts: Facts, mean: Term) -> Draws | None:
     if subject.args and not (sizes and is_apart):
         return None
     size, found = (*(sizes[0] if subject.args else ()), _SIZE)[0], []
-    for name in own[0].name.split(ROW_SEPARATOR):
-        row = DISTRIBUTIONS[name.lstrip(UNLIKELY)]
+    for name, likely in rows_of(own[0]):
+        row = DISTRIBUTIONS[name]
         if not row.moment or row.vector or row.moments_below:
             return None
         first, second = (row.moment(order, *parameters) for order in (1, 2))
         variance = b.div(b.sub(second, b.power(first, b.TWO)), size)
-        found.append((first, b.apply("sqrt", variance), not name.startswith(UNLIKELY)))
+        found.append((first, b.apply("sqrt", variance), likely))
     return Draws(found, subject, own[0].name.startswith("normal"))
 
 

@@ -13,8 +13,8 @@ from derive.reading.definitions import is_closed
 from derive.reading.facts import Extent, Fact, Facts, Said, Setting
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence, Statement
-from derive.reading.scope import Definition
-from derive.reading.sides import ReaderFor
+from derive.reading.scope import OPEN, Definition
+from derive.reading.sides import ReaderFor, terms_in
 from derive.reading.statistics.circumstances import circumstances_in
 from derive.reading.statistics.data import NUMERAL, Data, Sample
 from derive.reading.statistics.densities import densities_after
@@ -75,6 +75,10 @@ def setting(facts: Facts, name: str) -> Any:
     """Its value, if it is in scope."""
     fact = fact_of(facts, name)
     return fact.proposition.value if fact and facts.in_scope(fact) else None  # type: ignore[union-attr]
+
+
+def definitions_in_scope(facts: Facts) -> list[Definition]:
+    return [one for group in facts.definitions.values() for one in group if facts.in_scope(one)]
 
 
 def _in_scope(facts: Facts, name: str) -> Any:
@@ -172,7 +176,7 @@ def _summaries(figures: Figures, facts: Facts, data: Data, before: Moment) -> di
 
 
 def _values_in_scope(facts: Facts) -> Iterator[tuple[Definition, Fraction]]:
-    for one in (one for group in facts.definitions.values() for one in group if facts.in_scope(one)):
+    for one in definitions_in_scope(facts):
         if shown := figure(one.shown or one.body):
             yield one, shown.value
 
@@ -207,14 +211,13 @@ def _kept(facts: Facts, new: list[Sample]) -> list[Sample]:
 
 def _hypothesis(statement: Statement, facts: Facts, reader_for: ReaderFor) -> dict[str, object]:
     chain = statement.chain
-    if len(chain.signs) != 1 or not chain.members[1]:
+    if len(chain.signs) != 1:
         return {}
     if cues.ends_with("statistics.null", statement.lead):
-        read = reader_for(chain).term
-        subject, value = (read(member) if member else b.ZERO for member in chain.members)
+        subject, value = terms_in(chain, reader_for)
         is_difference = subject.op == "add"
         return {
-            "null": Dated(value, now(facts)),
+            "null": None if value is OPEN else Dated(value, now(facts)),
             "offset": is_difference and value is not b.ZERO,
             "of-two": is_difference,
             "of-a-mean": subject.name.letter == r"\mu" and is_closed(value),
@@ -226,10 +229,9 @@ def _hypothesis(statement: Statement, facts: Facts, reader_for: ReaderFor) -> di
 
 def _divisor(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
     """That of a variance, as in "we divide by n"."""
-    chain = statement.chain
-    if not (cues.ends_with("statistics.divisor", statement.lead) and chain.members[0]):
+    if not cues.ends_with("statistics.divisor", statement.lead):
         return {}
-    return {"by-count": reader_for(chain).term(chain.members[0]) in map(b.sym, "nN")}
+    return {"by-count": next(terms_in(statement.chain, reader_for)) in map(b.sym, "nN")}
 
 
 def _tail(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
@@ -237,12 +239,11 @@ def _tail(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
     chain = statement.chain
     if [sign.text for sign in chain.signs] != ["="] or not isinstance(chain.members[1], s.Name):
         return {}
-    event, area = (reader_for(chain).term(member) if member else b.ZERO for member in chain.members)
+    event, area = terms_in(chain, reader_for)
     if area is not ALPHA or event.op != "call" or not compares(event) or event.args[0].op != "sym":
         return {}
-    point = scripted(event.args[-1]) if len(event.args) == 2 else None
-    (is_lower, *_) = rises(event)
-    return {"upper": not is_lower, "lower": is_lower} if point and list(point.areas) == [ALPHA] else {}
+    point, is_lower = scripted(event.args[-1]) if len(event.args) == 2 else None, rises(event)[0]
+    return {"upper": not is_lower, "lower": is_lower} if point and point.areas == [ALPHA] else {}
 
 
 def _target(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:

@@ -41,13 +41,8 @@ class Value:
     def but(
         self, *, likely: bool = True, sure: bool = True, since: Moment = ALWAYS, custom: str = ""
     ) -> Value:
-        return Value(
-            self.term,
-            self.likely and likely,
-            self.sure and sure,
-            min(self.since, since),
-            custom or self.custom,
-        )
+        likely, sure = self.likely and likely, self.sure and sure
+        return Value(self.term, likely, sure, min(self.since, since), custom or self.custom)
 
 
 def combined(make: Callable[..., Term | None], *choices: Sequence[Value]) -> list[Value]:
