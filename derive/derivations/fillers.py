@@ -53,11 +53,9 @@ def _with_name(question: Question, term: Term) -> Term:
     """In `H = formula = ?` the working starts from `H`."""
     first = question.members[0]
     is_new = len(question.members) > 1 and first.op == "sym" and term.op != "named"
-    return (
-        b.named(b.sym(first.name, *first.args, shape=term.shape), term)
-        if is_new and not depends(term, first)
-        else term
-    )
+    if not is_new or depends(term, first):
+        return term
+    return b.named(b.sym(first.name, *first.args, shape=term.shape), term)
 
 
 def _with_information(question: Question) -> Worked:

@@ -200,11 +200,7 @@ class Forms(Expander):
     def _through(self, term: Term, name: Term) -> Iterator[Term]:
         """Solve the name's definition for one of its atoms, and put that in."""
         body = self._meaning(name)
-        if (
-            body.op not in _ARITHMETIC
-            or is_shorthand(name)
-            or any(t.op in ("ln", "log") for t in visible(body))
-        ):
+        if body.op not in _ARITHMETIC or is_shorthand(name) or {"ln", "log"} & {t.op for t in visible(body)}:
             return
         field, (scale, powers) = Quotients(self), self.split(term)
         named, factors = field.of(name), [self.product(Fraction(1), [power]) for power in powers]

@@ -224,17 +224,12 @@ class _Optimum:
         others = {name: one for name, one in assumptions.domains.items() if name != variable.name}
         claim = Claim(self.term, "=", root, replace(assumptions, domains=others))
         wide = posed(self.term, claim.assumptions)
-        if (
-            not wide
-            or wide.domain(variable).meet(domain) != domain
-            or not (verdict := confirmation_of(decide(claim)))
-        ):
+        is_wider = wide and wide.domain(variable).meet(domain) == domain
+        if not (wide and is_wider and (verdict := confirmation_of(decide(claim)))):
             return None
         value = self._short(root)
-        for op, end, limit in (
-            ("max", domain.low, wide.domain(variable).low),
-            ("min", domain.high, wide.domain(variable).high),
-        ):
+        limits = wide.domain(variable)
+        for op, end, limit in (("max", domain.low, limits.low), ("min", domain.high, limits.high)):
             if end is not None and end != limit:
                 if end not in domain:
                     return None

@@ -169,15 +169,8 @@ def simplify(forms: Forms, term: Term) -> Worked:
     if any(part.op in ("integral", "limit") for part in visible(result)) and not is_closed(term):
         raise Stuck("no closed form was found")
     last = _OPERATORS[operator] if operator else "cancel" if stage.op == "div" else "simplify"
-    working.chain(
-        term,
-        *members,
-        (
-            stage if is_closed(stage) else without_units(stage),
-            "put in the " + ("values" if stage is valued else "definitions"),
-        ),
-        (result, last),
-    )
+    put = "put in the values" if stage is valued else "put in the definitions"
+    working.chain(term, *members, (stage if is_closed(stage) else without_units(stage), put), (result, last))
     return finish(working, result, None if working.lines else term)
 
 

@@ -13,7 +13,7 @@ import sympy
 from sympy.concrete.delta import deltasummation
 from sympy.core.cache import clear_cache
 
-from derive.derivations.surface import Stuck, depends, visible
+from derive.derivations.surface import Stuck, depends, replaced, visible
 from derive.symbolic.bridge import Export, Expression, Import, Untranslatable
 from derive.symbolic.derivatives import BY_ENTRIES
 from derive.terms import build as b
@@ -150,7 +150,9 @@ def partials(term: Term, is_open: Callable[[Term], bool], moves: Callable[[Term]
 
 def picked(total: Term) -> Term:
     """A sum with the terms that its Kronecker deltas keep. Each index is taken to be in its range."""
-    holders = {part for part in subterms(total) if any(x.op == "eq" for x in visible(part))}
+    total = replaced(total, lambda x: b.delta(*x.args) if x.op == "eq" and total.args[1] in x.args else None)
+    deltas = {part for part in visible(total) if part.op == "eq" and total.args[1] in part.args}
+    holders = {part for part in visible(total) if not deltas.isdisjoint(visible(part))}
     exchange = _Exchange(total, Assumptions(), lambda part: part.op != "num" and part not in holders)
     body, *limits = map(exchange, total.args)
     return exchange.back(_counted(lambda: deltasummation(body, tuple(limits), no_piecewise=True)))

@@ -34,13 +34,8 @@ def question_at(notes: Notes, formula: Formula) -> Question:
     *before, _ = formula.sides
     asked = before[-1]
     if formula.chain.signs[-1].text == "∼":
-        asked_for = _conditioned(formula)
-        return Question(
-            _with_laws_in_words(formula, formula.scope),
-            (asked_for,),
-            sign="∼",
-            context=Context(formula.facts, "", asked_for),
-        )
+        wanted, scope = _conditioned(formula), _with_laws_in_words(formula, formula.scope)
+        return Question(scope, (wanted,), sign="∼", context=Context(formula.facts, "", wanted))
     if formula.chain.signs[-1].text not in ("=", "≈", ":="):
         raise Stuck("only a hole after = can be filled")
     if asked is None or asked.term is None:

@@ -189,9 +189,8 @@ def _at_the_edge(question: Question, model: Model, line: Line, unknowns: list[Te
     working.chain(b.diff(name, unknown, "d"), (slope, "differentiate"))
     if not (verdict := working.check(slope, "<" if is_upper else ">", b.ZERO)):
         raise Stuck(f"the likelihood could not be shown to be monotone in {plain(unknown)}")
-    value = question.read(model.over_the_sample("maxover" if is_upper else "minover", model.observed)).terms[
-        0
-    ]
+    extreme = model.over_the_sample("maxover" if is_upper else "minover", model.observed)
+    (value,) = question.read(extreme).terms
     reason = f"it {'falls' if is_upper else 'rises'}, so take the nearest value that covers the sample"
     working.lines.append(Line(asked, "=", value, reason, verdict))
     return finish(working, value)

@@ -73,14 +73,8 @@ def customary(link: Link) -> Customary | None:
         return _rewritten(problem, link)
     stance = link.stance & _KEPT | Stance.CUSTOMARY | Stance.DERIVED
     plain = replace(link.alone(UNREAD, UNREAD, sign), stance=stance, opening=UNREAD)
-    likely, rivals = (
-        [
-            replace(plain, facts=_granting(link.facts, one)).between(*one[:2])
-            for one in sides
-            if one.likely is kind
-        ]
-        for kind in (True, False)
-    )
+    links = [(replace(plain, facts=_granting(link.facts, one)).between(*one[:2]), one) for one in sides]
+    likely, rivals = ([claim for claim, one in links if one.likely is kind] for kind in (True, False))
     provisos = tuple(plain.between(*pair) for pair in {one.provided for one in sides} if pair)
     return Customary(meaning, likely, rivals, _is_sure(link, values.context, sides), provisos, is_claim)
 
@@ -130,11 +124,8 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
     is_first_order = context.says("delta") or (link.sign == "≈" and not is_closed(link.right))
     if kind == "variance" and len(left.args) == 1 and is_first_order:
         return "the delta method", moments.delta_method(problem, left)
-    if (
-        len(calls) == 1
-        and re.fullmatch(r"[IJi](_\w+)?\(.*\)", spelling(calls[0]))
-        and context.says("information")
-    ):
+    is_lettered = len(calls) == 1 and re.fullmatch(r"[IJi](_\w+)?\(.*\)", spelling(calls[0]))
+    if is_lettered and context.says("information"):
         return "the Fisher information", likelihoods.information(problem, left, *calls)
     if re.fullmatch(r"(ell|l|lnL)(_n)?\(.*\)", name) and context.says("log-likelihood"):
         return "the log-likelihood", likelihoods.likelihood(problem, calls[0], "sum")
@@ -170,11 +161,8 @@ def _given(call: Term) -> tuple[Term, ...]:
 def borne_out_by(link: Link) -> Iterator[Said]:
     """Once custom has confirmed a line, its section keeps to custom, and the data are still those."""
     yield Said(Setting("customary", True), Extent.SECTION)
-    context, point, value = (
-        Context(link.facts, link.words, link.left),
-        scripted(link.left),
-        figure(link.right),
-    )
+    context = Context(link.facts, link.words, link.left)
+    point, value = scripted(link.left), figure(link.right)
     if point and point.areas and value and not context.named_ends and (tail := tail_used(point, value.value)):
         yield Said(Setting(tail_setting(point), tail))
     found = Values(context).of(link.left)

@@ -170,9 +170,8 @@ class Data:
         found = []
         for letter in "xXy":
             listed = (values.get(f"{letter}_{place}") for place in count(1))
-            found.append(
-                Sample(letter, tuple(x or Fraction(0) for x in takewhile(lambda x: x is not None, listed)))
-            )
+            known = takewhile(lambda x: x is not None, listed)
+            found.append(Sample(letter, tuple(x or Fraction(0) for x in known)))
         return [sample for sample in found if len(sample.values) >= MIN_VALUES]
 
     def _points(self) -> list[Sample]:

@@ -80,22 +80,19 @@ def _extreme(problem: Problem, term: Term) -> tuple[Density, str] | None:
     draws = [law.args for law in laws if law.op == "probability.identical"]
     if not draws or len(draws[-1]) != 2 or term.op not in ("sym", "maxover", "minover"):
         return None
-    member, count = draws[-1]
+    (member, count), letter = draws[-1], draws[-1][0].name.letter
     law = next((one for one in laws_of(problem.facts) if one.args[0].name == member.name), None)
     rows = likely_rows(law) if law else []
     is_independent = any(one.op == "probability.independent" and member in subterms(one) for one in laws)
     if not (law and is_independent and len(rows) == 1 and rows[0] in _WITH_EXTREMES):
         return None
     if term.op == "sym":
-        ranks = {
-            f"{member.name.letter}_({spelling(count)})": "maxover",
-            f"{member.name.letter}_(1)": "minover",
-        }
+        ranks = {f"{letter}_({spelling(count)})": "maxover", f"{letter}_(1)": "minover"}
         op = ranks.get(spelling(term))
     else:
         is_of_all = term.args[0].name == member.name and term.args[3] in (OPEN, count)
         op = term.op if is_of_all and term.args[2] in (OPEN, b.ONE) else None
-    row, x = DISTRIBUTIONS[rows[0]], fresh(member.name.letter.lower(), law, count)
+    row, x = DISTRIBUTIONS[rows[0]], fresh(letter.lower(), law, count)
     if not (op and row.cumulative):
         return None
     below = row.cumulative(x, *law.args[1:])

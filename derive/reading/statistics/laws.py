@@ -12,7 +12,7 @@ from derive.reading.probability.conventions import follows
 from derive.reading.probability.spots import states_a_law
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence, Statement
-from derive.reading.sides import ReaderFor
+from derive.reading.sides import ReaderFor, terms_in
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.probability import law
@@ -63,11 +63,8 @@ def _law_in_words(statement: Statement, reader_for: ReaderFor) -> Term | None:
 
 def _unnamed(statement: Statement, reader_for: ReaderFor) -> Distributed | None:
     found = _law_in_words(statement, reader_for)
-    if not found or is_closed(Term("row", found.args[1:])):
-        return None
-    return (
-        None if cues.has("statistics.prior", statement.before + statement.after) else Distributed(found, ())
-    )
+    is_prior = cues.has("statistics.prior", statement.before + statement.after)
+    return None if not found or is_prior or is_closed(Term("row", found.args[1:])) else Distributed(found, ())
 
 
 def _priors(sentence: Sentence, reader_for: ReaderFor) -> Iterator[Distributed]:
@@ -82,16 +79,13 @@ def _priors(sentence: Sentence, reader_for: ReaderFor) -> Iterator[Distributed]:
 
 def _named(statement: Statement, reader_for: ReaderFor) -> Distributed | None:
     """`P = Exp(a)`."""
-    chain = statement.chain
-    first, last = chain.members[0], chain.members[-1]
-    if len(chain.signs) != 1 or not (
-        isinstance(first, s.Name) and first.text in "PQpq" and isinstance(last, s.Run)
-    ):
+    chain, first = statement.chain, statement.chain.members[0]
+    is_lettered = isinstance(first, s.Name) and first.text in "PQpq"
+    if len(chain.signs) != 1 or not (is_lettered and isinstance(chain.members[1], s.Run)):
         return None
-    subject, named = reader_for(chain).term(first), reader_for(chain).term(last)
-    is_law = named.op == "call" and (
-        named.name.is_word or named.name.letter in "NU"
-    )  # `p(x)` is not Poisson's
+    subject, named = terms_in(chain, reader_for)
+    # `p(x)` is not Poisson's.
+    is_law = named.op == "call" and (named.name.is_word or named.name.letter in "NU")
     found = follows(subject, named, statement.before + statement.after) if is_law else None
     return Distributed(found, ()) if found else None
 

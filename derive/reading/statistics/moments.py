@@ -24,11 +24,8 @@ def delta_method(problem: Problem, variance: Term) -> Iterator[Sides]:
     """`Var(g(θ̂)) ≈ g'(θ)² Var(θ̂)`, with the slope at the parameter or at its estimate."""
     function, context = variance.args[0], problem.context
     estimates = [symbol for symbol in free_symbols(function) if symbol.name.accents]
-    if (
-        len(estimates) != 1
-        or function is (estimate := estimates[0])
-        or not (centre := _centre(problem, estimate))
-    ):
+    estimate = estimates[0] if len(estimates) == 1 else function
+    if function is estimate or not (centre := _centre(problem, estimate)):
         return
     spread, place = variance.with_args((estimate,)), b.sym("u'")
     head = b.call(r"g^{*}(#)", place)
@@ -120,11 +117,8 @@ def _fixing_by_moments(laws: Sequence[Term], moment: Term) -> set[str] | None:
     ):
         return None
     degree = _degree(substitute(moment, dict.fromkeys(drawn, b.sym("X"))), "X")
-    if (
-        degree is None
-        or degree > 2
-        or any(one.name.is_capital or one.name.accents for one in symbols - drawn)
-    ):
+    may_be_random = any(one.name.is_capital or one.name.accents for one in symbols - drawn)
+    if degree is None or degree > 2 or may_be_random:
         return None
     values = (value for (_, args), value in stated.items() if drawn.issuperset(args))
     return set(free_names(b.add(*values, *symbols - drawn)))
@@ -166,11 +160,8 @@ def with_moments(problem: Problem, term: Term) -> Term:
         is_estimator = word == "b" and part.args[0].name.accents == ("hat",) and not part.name.subscript
         if is_estimator and problem.context.in_force(part.args[0]) and laws_of(problem.facts):
             word = "bias"
-        if (
-            word not in ("bias", "mse")
-            or problem.context.in_force(part)
-            or not (target := _target(problem, *part.args))
-        ):
+        is_shorthand = word in ("bias", "mse") and not problem.context.in_force(part)
+        if not (is_shorthand and (target := _target(problem, *part.args))):
             return part
         if word == "bias":
             return b.sub(b.call("E(#)", *part.args), target)

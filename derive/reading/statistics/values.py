@@ -10,6 +10,7 @@ import statistics
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from derive.reading.definitions import CONSTANTS, is_value, meanings
 from derive.reading.prose import cues
@@ -48,8 +49,8 @@ _OF_A_MEAN = "the law of the sample mean"
 _DIFFERENCES = ("3", "d")
 _OVER: dict[str, Callable[..., Term]] = {
     "sum": b.add,
-    "maxover": lambda *xs: b.apply("max", *xs),
-    "minover": lambda *xs: b.apply("min", *xs),
+    "maxover": partial(b.apply, "max"),
+    "minover": partial(b.apply, "min"),
 }
 _HALF = b.num(Fraction(1, 2))
 _OF_VALUES: dict[str, Callable[[Sequence[Fraction]], Iterable[Fraction | int]]] = {
@@ -143,12 +144,8 @@ class Values:
         if term is self.head and self.context.says_before("other-formula"):
             return []
         rows = quantities_spelt(spelling(term))
-        if (
-            term is self.head
-            and rows
-            and (named := self._named_in_words())
-            and named.isdisjoint(r for r, *_ in rows)
-        ):
+        named = self._named_in_words() if term is self.head and rows else set()
+        if named and named.isdisjoint(row for row, *_ in rows):
             return [one.but(sure=False) for row in named for one in self.quantity(row, stated=False)]
         cued = [one for one in rows if self.context.says(one[0].key)]
         found = []
@@ -162,11 +159,8 @@ class Values:
             found += [one.but(sure=sure) for one in self.quantity(row, label, stated=stated and not is_head)]
         # An earlier exercise, or a chapter of definitions, may have given the name another formula.
         for lapsed in meanings(self.facts.sure, term)[:1] if found else ():
-            found += [
-                one.but(likely=False)
-                for one in self._by(lapsed, term)
-                if lapsed.order and not is_value(lapsed)
-            ]
+            if lapsed.order and not is_value(lapsed):
+                found += [one.but(likely=False) for one in self._by(lapsed, term)]
         return distinct(found)
 
     def _named_in_words(self) -> set[Quantity]:
@@ -191,12 +185,8 @@ class Values:
     def by_its_words(self) -> list[Value]:
         """Any name after "the sample mean is" may be that."""
         lead = self.context.words.partition(cues.FORMULA)[0]
-        if (
-            self.head.op != "sym"
-            or self.context.in_force(self.head)
-            or self.context.says_before("other-formula")
-            or not (self.context.samples or self.context.data("counts")[0])
-        ):
+        is_taken = self.context.in_force(self.head) or self.context.says_before("other-formula")
+        if self.head.op != "sym" or is_taken or not (self.context.samples or self.context.data("counts")[0]):
             return []
         rows = [row for row in QUANTITIES.values() if cues.ends_with(f"statistics.{row.key}", lead, slack=2)]
         return [one.but(sure=False) for row in rows for one in self.quantity(row)]
@@ -274,18 +264,12 @@ class Values:
             case "x":
                 return self._column(label)
             case "known_deviation":
-                squared = combined(
-                    lambda v: b.apply("sqrt", v), self._as_stated("population_variance", label)
-                )
+                squared = combined(partial(b.apply, "sqrt"), self._as_stated("population_variance", label))
                 return self._as_stated("population_deviation", label) or squared
             case "table_freedom":
                 return self._of_table(lambda t: [Value(b.num((len(t.rows) - 1) * (len(t.columns) - 1)))])
             case "categories":
-                return (
-                    self._of_sample("O", lambda counts: [len(counts)])
-                    if not self.context.data("counts")[0]
-                    else []
-                )
+                return [] if self.context.data("counts")[0] else self._of_sample("O", _OF_VALUES["length"])
             case "pearson":
                 observed, expected = (placeholder("x", b.sym(letter)) for letter in "OE")
                 return self.of(Term("total", (b.div(b.power(b.sub(observed, expected), b.TWO), expected),)))
@@ -340,13 +324,8 @@ class Values:
     def _observation(self, symbol: Term) -> list[Value]:
         """`x_3`, `x_{(3)}`, and inside a sum `x_i` or `x`."""
         name = symbol.name
-        if (
-            symbol.op != "sym"
-            or name.accents
-            or name.superscript
-            or name.is_word
-            or self.context.is_redefined(symbol)
-        ):
+        is_marked = name.accents or name.superscript or name.is_word
+        if symbol.op != "sym" or is_marked or self.context.is_redefined(symbol):
             return []
         label = spelling(symbol).partition("_")[2]
         if label.strip("()").isdigit():
@@ -413,7 +392,7 @@ class Values:
 
     def _quantile(self, term: Term) -> list[Value]:
         if term.op == "call" and term.name == r"\Phi^{-1}(#)":
-            found = combined(lambda area: b.apply("normquantile", area), self.of(term.args[0]))
+            found = combined(partial(b.apply, "normquantile"), self.of(term.args[0]))
             return [one.but(custom="the normal quantile") for one in found]
         if not (written := quantiles.scripted(term)) or not written.areas or self.context.is_redefined(term):
             return []
@@ -432,18 +411,11 @@ class Values:
             elif used := setting(self.facts, quantiles.tail_setting(written)):
                 shares = [(share, (share is below) == (used == "lower")) for share, _ in shares]
             if is_symmetric and upper == lower:  # some tables are entered by both tails, or by the level
-                shares.append(
-                    (
-                        b.num(1 - small.number / 2),
-                        self.context.says("sides") and self.context.says("two-sided"),
-                    )
-                )
+                is_said = self.context.says("sides") and self.context.says("two-sided")
+                shares.append((b.num(1 - small.number / 2), is_said))
             for share, likely in shares if 0 < size < 1 else ():
-                found += combined(
-                    lambda *args: b.apply(op, *args),
-                    [replace(area, term=share).but(likely=likely)],
-                    *freedoms,
-                )
+                entered = [replace(area, term=share).but(likely=likely)]
+                found += combined(partial(b.apply, op), entered, *freedoms)
         sure = self._is_about_tests or (bool(written.freedoms) and term.op != "call")
         sure &= not self.context.says_before("other-law")
         return [one.but(sure=sure, custom="the quantile") for one in distinct(found)]
@@ -500,11 +472,8 @@ class Values:
                 family = quantiles.BY_LAW.get(stated.law.name)
                 return (family, list(stated.law.args[1:]), True) if family and not stated.given else None
         written = quantiles.scripted(term)
-        if (
-            not written
-            or written.areas
-            or (self.context.in_force(term) and not self.context.says("inference"))
-        ):
+        is_defined = self.context.in_force(term) and not self.context.says("inference")
+        if not written or written.areas or is_defined:
             return None
         has_law = any(
             term in subterms(law) for law in self.facts.sure.laws if law.op == "probability.follows"
@@ -534,9 +503,7 @@ def _normal_areas(points: list[Value]) -> list[Value]:
     hundred = b.num(100)
     rounded = combined(lambda z: b.div(b.apply("floor", b.add(b.mul(z, hundred), _HALF)), hundred), points)
     exact = [one for one in points if (x := folded(one.term)).op == "num" and not x.number * 100 % 1]
-    return combined(
-        lambda z: b.apply("normcdf", z), points if len(exact) == len(points) else points + rounded
-    )
+    return combined(partial(b.apply, "normcdf"), points if len(exact) == len(points) else points + rounded)
 
 
 def _quantiles(values: Sequence[Fraction], share: Fraction) -> Iterator[Fraction]:
