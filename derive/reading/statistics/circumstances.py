@@ -64,4 +64,4 @@ def _is_another_period(stated: str, lead: str) -> bool:
 
 def _periods(text: str) -> Iterator[tuple[str, str]]:
     for found in cues.find("statistics.period", in_digits(text)):
-        yield "".join(re.findall(r"[\d.]+|half", found[0])) or "1", re.split("[ -]", found[0])[-1].rstrip("s")
+        yield "".join(re.findall(r"[\d.]+", found[0])) or "1", re.split("[ -]", found[0])[-1].rstrip("s")

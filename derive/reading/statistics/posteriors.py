@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from derive.reading.definitions import is_closed
@@ -41,7 +42,11 @@ def posterior(
 ) -> Iterator[Sides]:
     """By the prior and the data, or else as the text has stated it."""
     latest = next((one for one in problem.stated if one.law.args[0] is parameter), None)
-    found = list(_conjugate(problem, parameter, wanted, given or (latest.given if latest else ())))
+    own = latest.given if latest and wanted == "parameters" else given  # the line itself is the latest
+    found = list(_conjugate(problem, parameter, wanted, own))
+    if not found and wanted == "mode" and latest and not re.search(r"\d", problem.context.lead):
+        # The value after the bar of a stated posterior may have been one of several.
+        found = [one._replace(sure=False) for one in _conjugate(problem, parameter, wanted, latest.given)]
     if wanted == "mode":  # where the formula leaves the range, the mode is an end of it
         found = [one._replace(sure=one.sure and problem.right not in (b.ZERO, b.ONE)) for one in found]
     if latest and latest.given and given and latest.law.name in DISTRIBUTIONS:
