@@ -128,17 +128,14 @@ class _Optimum:
             unfolded(formula_of(objective), lambda name: self._moves(name) and not is_quantity(name))
         )
         if self.largest and is_likelihood(objective):
-            logarithm, spread = forms.style.log(objective), forms.with_logs_spread(forms.logarithm(formula))
+            logarithm, spread = forms.style.log(objective), forms.with_logs_spread(forms.style.log(formula))
             if self.working.aside(logarithm, (spread, "the logarithm has the same maximum")):
                 return logarithm, spread
         spread = forms.with_logs_spread(formula)
         reason = "spread the logarithms"
-        if self._has_log_of_product(formula) and self.working.aside(objective, (spread, reason)):
+        if spread is not formula and self.working.aside(objective, (spread, reason)):
             return objective, spread
         return objective, forms.tidy(formula_of(objective))
-
-    def _has_log_of_product(self, formula: Term) -> bool:
-        return self.forms.with_logs_spread(formula) is not formula
 
     def _slope(self, term: Term, variable: Term) -> Term:
         lone = free_names(self.formula) == {variable.name}
@@ -167,13 +164,10 @@ class _Optimum:
             del self.working.lines[count:]
             for score in scores:
                 self.working.pose(score, ZERO, "solve this score equation numerically")
-            return Worked(
-                tuple(self.working.lines),
-                b.compare(scores[0], "=", ZERO)
-                if len(scores) == 1
-                else Term("and", tuple(b.compare(s, "=", ZERO) for s in scores)),
-                remark=NO_CLOSED_FORM if is_sure else ONE_OF_THE_ROOTS,
-            )
+            first, *others = (b.compare(score, "=", ZERO) for score in scores)
+            equations = Term("and", (first, *others)) if others else first
+            remark = NO_CLOSED_FORM if is_sure else ONE_OF_THE_ROOTS
+            return Worked(tuple(self.working.lines), equations, remark=remark)
         if not (verdict := self.working.check(self.term, "=", value) or self.clamped):
             raise Stuck(f"{plain(value)} is stationary, but could not be confirmed as the {self.kind}")
         reason += "".join(_taken_range(self.goal.domain(variable)) for variable in assumed[:1])
@@ -230,17 +224,12 @@ class _Optimum:
         others = {name: one for name, one in assumptions.domains.items() if name != variable.name}
         claim = Claim(self.term, "=", root, replace(assumptions, domains=others))
         wide = posed(self.term, claim.assumptions)
-        if (
-            not wide
-            or wide.domain(variable).meet(domain) != domain
-            or not (verdict := confirmation_of(decide(claim)))
-        ):
+        is_wider = wide and wide.domain(variable).meet(domain) == domain
+        if not (wide and is_wider and (verdict := confirmation_of(decide(claim)))):
             return None
         value = self._short(root)
-        for op, end, limit in (
-            ("max", domain.low, wide.domain(variable).low),
-            ("min", domain.high, wide.domain(variable).high),
-        ):
+        limits = wide.domain(variable)
+        for op, end, limit in (("max", domain.low, limits.low), ("min", domain.high, limits.high)):
             if end is not None and end != limit:
                 if end not in domain:
                     return None
@@ -272,11 +261,8 @@ class _Optimum:
         forms, wanted = self.forms.without(self._moves), "≤" if self.largest else "≥"
         opened = unfolded(score, self._moves)
         curvature = Forward(forms, variable)(forms.tidy(opened))
-        curvature = (
-            curvature
-            if 3 * length(forms.short(curvature)) > 2 * length(curvature)
-            else forms.short(curvature)
-        )
+        if 3 * length(short := forms.short(curvature)) <= 2 * length(curvature):
+            curvature = short
         second = self._slope(self._slope(self.objective, variable), variable)
         reason = f"differentiate again; it is never {'positive' if self.largest else 'negative'}"
         if self.working.check(curvature, wanted, ZERO) and self.working.aside(second, (curvature, reason)):

@@ -14,7 +14,7 @@ from derive.reading.scope import OPEN, Definition, Scope, key_of
 from derive.reading.shorthands import customary_definitions
 from derive.reading.statistics.context import Context
 from derive.reading.statistics.divergences import named_law
-from derive.reading.statistics.models import Problem, laws_of, rows_of
+from derive.reading.statistics.models import Problem, laws_of
 from derive.reading.statistics.moments import with_moments
 from derive.reading.statistics.setting import setting
 from derive.reading.statistics.values import Values
@@ -22,7 +22,7 @@ from derive.reading.written.nodes import word_of
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.printer import plain
-from derive.terms.probability import INFORMATION, law, operator_of
+from derive.terms.probability import INFORMATION, law, likely_rows, operator_of
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, subterms
 
@@ -34,13 +34,8 @@ def question_at(notes: Notes, formula: Formula) -> Question:
     *before, _ = formula.sides
     asked = before[-1]
     if formula.chain.signs[-1].text == "∼":
-        asked_for = _conditioned(formula)
-        return Question(
-            _with_laws_in_words(formula, formula.scope),
-            (asked_for,),
-            sign="∼",
-            context=Context(formula.facts, "", asked_for),
-        )
+        wanted, scope = _conditioned(formula), _with_laws_in_words(formula, formula.scope)
+        return Question(scope, (wanted,), sign="∼", context=Context(formula.facts, "", wanted))
     if formula.chain.signs[-1].text not in ("=", "≈", ":="):
         raise Stuck("only a hole after = can be filled")
     if asked is None or asked.term is None:
@@ -164,9 +159,7 @@ def _is_in_nats(formula: Formula) -> bool:
     context = Context(formula.facts, "", asked)
     laws = [law for arg in asked.args if not operator_of(arg) and (law := named_law(context, arg))]
     laws += [law for law in laws_of(formula.facts) if law.args[0] in asked.args]
-    rows = [
-        DISTRIBUTIONS[row] for law in laws for row, likely in rows_of(law) if likely and row in DISTRIBUTIONS
-    ]
+    rows = [DISTRIBUTIONS[row] for law in laws for row in likely_rows(law) if row in DISTRIBUTIONS]
     if operator.kind == "divergence":
         return any(row.name not in ("Bernoulli", "categorical") for row in rows)
     return operator.stem == "h" or (operator.kind == "entropy" and any(not row.discrete for row in rows))

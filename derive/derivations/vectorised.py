@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import inspect
 import math
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from typing import Any
@@ -20,35 +21,22 @@ from derive.terms.functions import FUNCTIONS
 from derive.terms.identifiers import python_name
 from derive.terms.printer import plain
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols, subterms
+from derive.terms.walk import free_names, free_symbols, rewrite, subterms
 
 Array = np.ndarray[Any, Any]
 
 
-def _sigmoid(x: Array) -> Any:
-    return np.exp(-np.logaddexp(0, -x))
-
-
+_ANGULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 _BY_ENTRIES: dict[str, Callable[..., Any]] = {
-    **{
-        op: getattr(np, op)
-        for op in ("exp", "sqrt", "cbrt", "abs", "sign", "floor", "ceil", "log1p", "expm1")
-    },
-    **{op: getattr(np, op) for op in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{f"a{op}": getattr(np, f"arc{op}") for op in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    "eq": np.equal,
-    "ne": np.not_equal,
-    "lt": np.less,
-    "le": np.less_equal,
-    "gt": np.greater,
-    "ge": np.greater_equal,
+    **{op: getattr(np, op) for op in ("exp", "sqrt", "cbrt", "abs", "sign", "floor", "ceil")},
+    **{op: getattr(np, op) for op in ("log1p", "expm1", *_ANGULAR)},
+    **{f"a{op}": getattr(np, f"arc{op}") for op in _ANGULAR},
+    **{op: getattr(operator, op) for op in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "pow")},
     "and": np.logical_and,
     "or": np.logical_or,
-    "neg": np.negative,
     "div": np.divide,
-    "pow": np.power,
     "ln": np.log,
-    "sigmoid": _sigmoid,
+    "sigmoid": lambda x: np.exp(-np.logaddexp(0, -x)),
     "erf": np.vectorize(math.erf),
     "gammafn": np.vectorize(math.gamma),
     "inverse": np.linalg.inv,
@@ -86,7 +74,7 @@ def vectorised(term: Term, origins: Sequence[Term], others: Sequence[Term]) -> C
     A symbol that the term lacks is accepted if the typed `origins` or the written `others` have it.
     The scalars of the origins still broadcast, so a constant slope has one value for each input.
     """
-    symbols = free_symbols(term)
+    symbols, term = free_symbols(term), rewrite(term, as_sigmoid)
     families = frozenset(s.name for s in symbols if any(index.op != "num" for index in s.args))
     names = {symbol: parameter_name(symbol, families) for symbol in symbols}
     sources, from_zero = _size_sources(term, names, families), _counted_from_zero(term)
@@ -208,8 +196,6 @@ class _Run:
             return self._symbol(term)
         if op in _REDUCTIONS:
             return self._reduced(term)
-        if op == "div" and _is_sigmoid(term):
-            return _sigmoid(-self.value(args[1].args[1].args[-1]))
         if op in _BY_ENTRIES:
             return _BY_ENTRIES[op](*map(self.value, args))
         if op in FUNCTIONS and (meaning := FUNCTIONS[op].meaning):
@@ -278,10 +264,11 @@ def _padded(array: Array, rank: int) -> Array:
     return array.reshape((1,) * (rank - array.ndim) + array.shape)
 
 
-def _is_sigmoid(term: Term) -> bool:
-    """`1 / (1 + e^u)`, which overflows if it is worked out as written."""
-    top, bottom = term.args
-    if top is not b.ONE or bottom.op != "add" or len(bottom.args) != 2 or bottom.args[0] is not b.ONE:
-        return False
-    power = bottom.args[1]
-    return power.op == "exp" or (power.op == "pow" and power.args[0] is b.E)
+def as_sigmoid(term: Term) -> Term:
+    """`1 / (1 + e^u)` overflows if it is worked out as written, and SymPy has no other form of it."""
+    below = term.args[1].args if term.op == "div" and term.args[0] is b.ONE else ()
+    if len(below) != 2 or term.args[1].op != "add" or b.ONE not in below:
+        return term
+    power = below[below[0] is b.ONE]
+    is_exponential = power.op == "exp" or (power.op == "pow" and power.args[0] is b.E)
+    return b.apply("sigmoid", b.neg(power.args[-1])) if is_exponential else term

@@ -15,12 +15,15 @@ from derive.reading.statistics import relevance
 from derive.reading.statistics.data import Counts, Sample
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import quantities_spelt
-from derive.reading.statistics.setting import TOPICS, Dated, fact_of, setting
+from derive.reading.statistics.setting import TOPICS, Dated, definitions_in_scope, fact_of, setting
 from derive.reading.statistics.value import ALWAYS, LAPSED, SAME_SHARE, Moment, Value
 from derive.terms import build as b
 from derive.terms.decimals import figure
+from derive.terms.fold import folded
 from derive.terms.term import Term
 
+ENDS = ("upper", "lower")
+_OUTCOMES = ("true_positives", "false_negatives", "false_positives", "true_negatives")
 _OF_ONE = ("mean", "median", "variance", "standard_deviation")  # sample
 
 
@@ -57,6 +60,8 @@ class Context:
                 return len(self.samples) > 1
             case "unnamed":
                 return not all(sample.name for sample in self.samples)
+            case "other-prevalence":
+                return self._has_another_prevalence
             case "by-z":
                 return self.head.name.letter in ("z", "Z") or "z_statistic" in self.stated
         return self.says_here(cue) or (cue in TOPICS and bool(setting(self.facts, cue)))
@@ -66,6 +71,11 @@ class Context:
 
     def says_before(self, cue: str) -> bool:
         return cues.has(f"statistics.{cue}", self.lead)
+
+    @property
+    def named_ends(self) -> list[str]:
+        """As in "the upper 5% point" and "the 2.5th percentile"."""
+        return [end for end in ENDS if self.says_before(f"{end}-point")]
 
     def expects(self, key: str) -> bool:
         """Whether the exercise has spoken of this quantity, or has shown that it keeps to custom."""
@@ -105,8 +115,7 @@ class Context:
     def stated(self) -> dict[str, list[tuple[str, Definition]]]:
         """The definitions in scope by the quantity that each may be, with its label, the latest first."""
         found: dict[str, list[tuple[str, Definition]]] = {}
-        known = (one for group in self.facts.definitions.values() for one in group)
-        for one in sorted(filter(self.facts.in_scope, known), key=lambda one: -one.order):
+        for one in sorted(definitions_in_scope(self.facts), key=lambda one: -one.order):
             rows = quantities_spelt(spelling(one.head)) if one.order and one.head is not self.head else []
             # A letter such as `b`, which several rows share, is taken for none of them.
             for row, _, label in [row for row in rows if row[1] or len(rows) == 1]:
@@ -128,6 +137,19 @@ class Context:
     def samples(self) -> tuple[Sample, ...]:
         return self.data("samples")[0] or ()
 
+    @cached_property
+    def _has_another_prevalence(self) -> bool:
+        """Than any margin of the table has."""
+        table, in_words = self.data("counts")[0], (self.data("summaries")[0] or {}).get("prevalence", ())
+        stated = [*(one.body for _, one in self.stated.get("prevalence", ())[:1]), *in_words]
+        cells = [one.body.number for key in _OUTCOMES for _, one in self.stated.get(key, ())[:1]]
+        rows = (*table.cells, *table.transposed.cells) if table else (cells[:2], cells[2:]) * 2
+        whole = sum(map(sum, rows)) / 2
+        shares = (one.number for one in map(folded, stated) if one.op == "num")
+        return any(
+            all(abs(sum(row) - x * whole) > 2 * SAME_SHARE * x * whole for row in rows) for x in shares
+        )
+
     # Whether a value is meant
 
     def is_sure(self, value: Value) -> bool:
@@ -147,16 +169,10 @@ class Context:
         labels = {
             label.lower() for row, _, label in quantities_spelt(spelling(self.head)) if row.key in _OF_ONE
         }
-        is_bare = (
-            bool(labels)
-            and labels <= {"", "x"}
-            and labels.isdisjoint(s.name.lower() or "?" for s in self.samples)
-        )
-        return (
-            is_bare
-            and len(self.samples) > 1
-            and bool(cues.FORMULA in self.lead or relevance.subject_of(self.lead))
-        )
+        names = (sample.name.lower() or "?" for sample in self.samples)
+        is_bare = bool(labels) and labels <= {"", "x"} and labels.isdisjoint(names)
+        has_a_subject = cues.FORMULA in self.lead or bool(relevance.subject_of(self.lead))
+        return is_bare and len(self.samples) > 1 and has_a_subject
 
     def is_meant(self, value: Value) -> bool:
         """Whether the link is about the numbers that it rests on, as they were given."""
@@ -189,10 +205,8 @@ class Context:
         """Whether words such as "among women" may point to other data, or to another formula."""
         table, lead = self.data("counts")[0], self.lead
         labels = (*table.rows, *table.columns) if isinstance(table, Counts) else ()
-        if any(
-            "|" in part.name for part in (self.head, *self.head.args[:1])
-        ):  # its words spell out what is given
-            return False
+        if any("|" in part.name for part in (self.head, *self.head.args[:1])):
+            return False  # its words spell out what is given
         opening = cues.first("statistics.qualifies", lead)
         is_ours = opening and (
             cues.has("statistics.ours", opening[0])

@@ -11,13 +11,12 @@ from derive.reading.prose import cues
 from derive.reading.scope import OPEN
 from derive.reading.statistics import quantiles
 from derive.reading.statistics.densities import Density, Range
-from derive.reading.statistics.models import Problem, Sides, laws_of, rows_of
+from derive.reading.statistics.models import Problem, Sides, laws_of
 from derive.reading.statistics.names import spelling
-from derive.reading.statistics.setting import setting
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.fold import folded
-from derive.terms.probability import operator_of, operators
+from derive.terms.probability import likely_rows, operator_of, operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, fresh, substitute, subterms
 
@@ -61,14 +60,17 @@ def claims(problem: Problem, left: Term) -> Iterator[Sides]:
 
 
 def _densities(problem: Problem, term: Term) -> Iterator[tuple[Term, Density, str]]:
-    stated: tuple[Density, ...] = setting(problem.facts, "densities") or ()
     named = {law.args[0].name.stem for law in laws_of(problem.facts)}
+    drawn = {law.args[0].name for law in problem.facts.sure.laws if law.op == "probability.identical"}
     for part in subterms(term):
         known = meanings(problem.facts.sure, part) if part.op == "sym" else []
         if extreme := _extreme(problem, part) or (known and _extreme(problem, known[0].body)):
             yield part, *extreme
         elif part.op == "sym" and part.name.is_capital and not (known or part.name in named):
-            own = [one for one in stated if one.variable.name == part.name.lower() and not part.args]
+            own = [
+                one for one in problem.densities if one.variable.name == part.name.but(subscript=()).lower()
+            ]
+            own *= not part.name.subscript or part.name in drawn
             yield from ((part, one, _AS_WRITTEN) for one in own[:1] if one.range)
 
 
@@ -78,22 +80,19 @@ def _extreme(problem: Problem, term: Term) -> tuple[Density, str] | None:
     draws = [law.args for law in laws if law.op == "probability.identical"]
     if not draws or len(draws[-1]) != 2 or term.op not in ("sym", "maxover", "minover"):
         return None
-    member, count = draws[-1]
+    (member, count), letter = draws[-1], draws[-1][0].name.letter
     law = next((one for one in laws_of(problem.facts) if one.args[0].name == member.name), None)
-    rows = [row for row, likely in rows_of(law) if likely] if law else []
+    rows = likely_rows(law) if law else []
     is_independent = any(one.op == "probability.independent" and member in subterms(one) for one in laws)
     if not (law and is_independent and len(rows) == 1 and rows[0] in _WITH_EXTREMES):
         return None
     if term.op == "sym":
-        ranks = {
-            f"{member.name.letter}_({spelling(count)})": "maxover",
-            f"{member.name.letter}_(1)": "minover",
-        }
+        ranks = {f"{letter}_({spelling(count)})": "maxover", f"{letter}_(1)": "minover"}
         op = ranks.get(spelling(term))
     else:
         is_of_all = term.args[0].name == member.name and term.args[3] in (OPEN, count)
         op = term.op if is_of_all and term.args[2] in (OPEN, b.ONE) else None
-    row, x = DISTRIBUTIONS[rows[0]], fresh(member.name.letter.lower(), law, count)
+    row, x = DISTRIBUTIONS[rows[0]], fresh(letter.lower(), law, count)
     if not (op and row.cumulative):
         return None
     below = row.cumulative(x, *law.args[1:])
@@ -123,8 +122,7 @@ def _written_out(call: Term, subject: Term, density: Density) -> Term | None:
 
 def _area(call: Term, subject: Term, density: Density) -> Term | None:
     """Between numbers that are inside the range."""
-    signs, whole = [sign.strip() for sign in call.name.brackets[2:-2].split("#")], density.range
-    rises = {sign in ("<", r"\le") for sign in signs}
+    signs, rises, whole = quantiles.signs_of(call), set(quantiles.rises(call)), density.range
     if not whole or subject not in call.args or len(rises) > 1:
         return None
     args, signs = (call.args, signs) if True in rises else (call.args[::-1], signs[::-1])

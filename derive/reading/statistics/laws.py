@@ -9,9 +9,10 @@ from typing import NamedTuple
 from derive.notation import syntax as s
 from derive.reading.definitions import is_closed
 from derive.reading.probability.conventions import follows
+from derive.reading.probability.spots import states_a_law
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence, Statement
-from derive.reading.sides import ReaderFor
+from derive.reading.sides import ReaderFor, terms_in
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.probability import law
@@ -62,11 +63,8 @@ def _law_in_words(statement: Statement, reader_for: ReaderFor) -> Term | None:
 
 def _unnamed(statement: Statement, reader_for: ReaderFor) -> Distributed | None:
     found = _law_in_words(statement, reader_for)
-    if not found or is_closed(Term("row", found.args[1:])):
-        return None
-    return (
-        None if cues.has("statistics.prior", statement.before + statement.after) else Distributed(found, ())
-    )
+    is_prior = cues.has("statistics.prior", statement.before + statement.after)
+    return None if not found or is_prior or is_closed(Term("row", found.args[1:])) else Distributed(found, ())
 
 
 def _priors(sentence: Sentence, reader_for: ReaderFor) -> Iterator[Distributed]:
@@ -81,16 +79,13 @@ def _priors(sentence: Sentence, reader_for: ReaderFor) -> Iterator[Distributed]:
 
 def _named(statement: Statement, reader_for: ReaderFor) -> Distributed | None:
     """`P = Exp(a)`."""
-    chain = statement.chain
-    first, last = chain.members[0], chain.members[-1]
-    if len(chain.signs) != 1 or not (
-        isinstance(first, s.Name) and first.text in "PQpq" and isinstance(last, s.Run)
-    ):
+    chain, first = statement.chain, statement.chain.members[0]
+    is_lettered = isinstance(first, s.Name) and first.text in "PQpq"
+    if len(chain.signs) != 1 or not (is_lettered and isinstance(chain.members[1], s.Run)):
         return None
-    subject, named = reader_for(chain).term(first), reader_for(chain).term(last)
-    is_law = named.op == "call" and (
-        named.name.is_word or named.name.letter in "NU"
-    )  # `p(x)` is not Poisson's
+    subject, named = terms_in(chain, reader_for)
+    # `p(x)` is not Poisson's.
+    is_law = named.op == "call" and (named.name.is_word or named.name.letter in "NU")
     found = follows(subject, named, statement.before + statement.after) if is_law else None
     return Distributed(found, ()) if found else None
 
@@ -99,7 +94,7 @@ def distributed(statement: Statement, reader_for: ReaderFor) -> Distributed | No
     """Raises Unread."""
     chain = statement.chain
     first, last = chain.members[0], chain.members[-1]
-    if [sign.text for sign in chain.signs] != ["∼"] or not (first and last):
+    if not (states_a_law(chain) and first and last):
         return None
     is_given = isinstance(first, s.Separated) and first.separators[0] == "|"
     nodes = first.items if isinstance(first, s.Separated) else (first,)
@@ -108,6 +103,8 @@ def distributed(statement: Statement, reader_for: ReaderFor) -> Distributed | No
     for node in nodes[1:] if is_given else ():
         with suppress(Unread):  # the dots of a list
             given.append(read(node))
+    if len(chain.signs) == 2 and given and (value := chain.members[1]):
+        given[-1] = b.compare(given[-1], "=", read(value))
     if subject.op == "sym" and len(nodes) > 1 and not is_given:
         subject = subject.with_args((b.sym("i"),) * len(subject.args))
     named = read(last)

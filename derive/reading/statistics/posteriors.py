@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from derive.reading.definitions import is_closed
 from derive.reading.statistics.context import Context
-from derive.reading.statistics.models import (
-    Model,
-    Problem,
-    Sides,
-    rows_of,
-)
+from derive.reading.statistics.models import Model, Problem, Sides
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import formulas, placeholder
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.probability import rows_of
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, substitute
 
@@ -44,13 +41,17 @@ def posterior(
     problem: Problem, parameter: Term, wanted: str, given: tuple[Term, ...] = ()
 ) -> Iterator[Sides]:
     """By the prior and the data, or else as the text has stated it."""
-    found = list(_conjugate(problem, parameter, wanted, given))
+    latest = next((one for one in problem.stated if one.law.args[0] is parameter), None)
+    own = latest.given if latest and wanted == "parameters" else given  # the line itself is the latest
+    found = list(_conjugate(problem, parameter, wanted, own))
+    if not found and wanted == "mode" and latest and not re.search(r"\d", problem.context.lead):
+        # The value after the bar of a stated posterior may have been one of several.
+        found = [one._replace(sure=False) for one in _conjugate(problem, parameter, wanted, latest.given)]
     if wanted == "mode":  # where the formula leaves the range, the mode is an end of it
         found = [one._replace(sure=one.sure and problem.right not in (b.ZERO, b.ONE)) for one in found]
-    latest = next((one for one in problem.stated if one.law.args[0] is parameter), None)
     if latest and latest.given and given and latest.law.name in DISTRIBUTIONS:
         # Only a posterior that cannot be worked out is taken on trust.
-        stated = _summary(latest.law.name, list(latest.law.args[1:]), wanted)
+        stated = summary_of(latest.law.name, list(latest.law.args[1:]), wanted)
         trusted = not any(one.likely for one in found)
         found.append(
             Sides(stated, problem.right, trusted, sure=is_closed(stated) and is_closed(problem.right))
@@ -74,17 +75,21 @@ def _conjugate(problem: Problem, parameter: Term, wanted: str, given: tuple[Term
         for row, likely in rows_of(prior):
             if terms := [substitute(x.term, known) for x in formulas(POSTERIORS.get((row, *model[:2]), ""))]:
                 sure = problem.is_closed_world(sample.right, *known.values(), names=sample.names)
-                found = _updated(problem, _summary(row, terms, wanted), model, prior, sure=sure)
+                summary = _at_the_value(summary_of(row, terms, wanted), model.subject, given)
+                found = _updated(problem, summary, model, prior, sure=sure)
                 yield from (one._replace(likely=one.likely and likely and model.likely) for one in found)
 
 
+def _at_the_value(term: Term, subject: Term, given: tuple[Term, ...]) -> Term:
+    """With the 13 of `θ | Y = 13`."""
+    if [(one.op, *one.args[:1]) for one in given] != [("eq", subject)] or subject.args:
+        return term
+    return substitute(term, {placeholder("sum"): given[0].args[1], placeholder("count"): b.ONE})
+
+
 def _updated(problem: Problem, term: Term, model: Model, prior: Term, *, sure: bool) -> Iterator[Sides]:
-    context, values, right, sample = (
-        problem.context,
-        problem.values,
-        problem.right,
-        problem.sample(model.subject),
-    )
+    context, values, right = problem.context, problem.values, problem.right
+    sample = problem.sample(model.subject)
     if not is_closed(right):
         yield Sides(sample.formula(term), sample.right, sure=sure)
         return
@@ -112,16 +117,12 @@ def asks_for_a_mode(context: Context) -> bool:
     return name.startswith("hat") and (name.lower().endswith("_map") or context.says_here("posterior-mode"))
 
 
-def mode_of(row: str, parameters: Sequence[Term]) -> Term:
-    """Of a conjugate posterior whose shapes are above 1."""
-    (formula,) = formulas(MODES[row])
-    return substitute(formula.term, dict(zip(map(placeholder, "ab"), parameters, strict=True)))
-
-
-def _summary(row: str, parameters: list[Term], wanted: str) -> Term:
+def summary_of(row: str, parameters: Sequence[Term], wanted: str) -> Term:
+    """Of a conjugate posterior. Its mode is right if its shapes are above 1."""
     moment = DISTRIBUTIONS[row].moment
     if wanted == "mode":
-        return mode_of(row, parameters)
+        (formula,) = formulas(MODES[row])
+        return substitute(formula.term, dict(zip(map(placeholder, "ab"), parameters, strict=True)))
     if wanted == "parameters" or not moment:
         return b.matrix([[parameter] for parameter in parameters])
     mean = moment(1, *parameters)

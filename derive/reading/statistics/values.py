@@ -10,12 +10,13 @@ import statistics
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from derive.reading.definitions import CONSTANTS, is_value, meanings
 from derive.reading.prose import cues
 from derive.reading.scope import OPEN, Definition
 from derive.reading.statistics import quantiles, sampling, tables
-from derive.reading.statistics.context import Context
+from derive.reading.statistics.context import ENDS, Context
 from derive.reading.statistics.data import Counts, Sample
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import (
@@ -40,16 +41,16 @@ MAX_DEPTH, MAX_TERMS = 12, 4000
 _COLUMN = "statistics.column"  # the observations of one sample, inside a sum over them
 _ORDINALS = {"1": 0, "x": 0, "a": 0, "2": 1, "y": 1, "b": 1}
 # What a text supplies and never works out, and letters that need no cue inside a formula
-_GIVEN = ("size", "null", "successes")
+_CELLS = {"a": "true_positives", "b": "false_positives", "c": "false_negatives", "d": "true_negatives"}
+_GIVEN = ("size", "null", "successes", *_CELLS.values())
 _INPUTS = ("size", "successes", "standard_deviation", "significance", "critical_z", "critical_t", "freedom")
 _NAMED_EITHER_WAY = ("slope", "intercept", "covariance")
 _OF_A_MEAN = "the law of the sample mean"
-_ENDS = ("upper", "lower")
 _DIFFERENCES = ("3", "d")
 _OVER: dict[str, Callable[..., Term]] = {
     "sum": b.add,
-    "maxover": lambda *xs: b.apply("max", *xs),
-    "minover": lambda *xs: b.apply("min", *xs),
+    "maxover": partial(b.apply, "max"),
+    "minover": partial(b.apply, "min"),
 }
 _HALF = b.num(Fraction(1, 2))
 _OF_VALUES: dict[str, Callable[[Sequence[Fraction]], Iterable[Fraction | int]]] = {
@@ -143,12 +144,8 @@ class Values:
         if term is self.head and self.context.says_before("other-formula"):
             return []
         rows = quantities_spelt(spelling(term))
-        if (
-            term is self.head
-            and rows
-            and (named := self._named_in_words())
-            and named.isdisjoint(r for r, *_ in rows)
-        ):
+        named = self._named_in_words() if term is self.head and rows else set()
+        if named and named.isdisjoint(row for row, *_ in rows):
             return [one.but(sure=False) for row in named for one in self.quantity(row, stated=False)]
         cued = [one for one in rows if self.context.says(one[0].key)]
         found = []
@@ -162,11 +159,8 @@ class Values:
             found += [one.but(sure=sure) for one in self.quantity(row, label, stated=stated and not is_head)]
         # An earlier exercise, or a chapter of definitions, may have given the name another formula.
         for lapsed in meanings(self.facts.sure, term)[:1] if found else ():
-            found += [
-                one.but(likely=False)
-                for one in self._by(lapsed, term)
-                if lapsed.order and not is_value(lapsed)
-            ]
+            if lapsed.order and not is_value(lapsed):
+                found += [one.but(likely=False) for one in self._by(lapsed, term)]
         return distinct(found)
 
     def _named_in_words(self) -> set[Quantity]:
@@ -191,12 +185,8 @@ class Values:
     def by_its_words(self) -> list[Value]:
         """Any name after "the sample mean is" may be that."""
         lead = self.context.words.partition(cues.FORMULA)[0]
-        if (
-            self.head.op != "sym"
-            or self.context.in_force(self.head)
-            or self.context.says_before("other-formula")
-            or not (self.context.samples or self.context.data("counts")[0])
-        ):
+        is_taken = self.context.in_force(self.head) or self.context.says_before("other-formula")
+        if self.head.op != "sym" or is_taken or not (self.context.samples or self.context.data("counts")[0]):
             return []
         rows = [row for row in QUANTITIES.values() if cues.ends_with(f"statistics.{row.key}", lead, slack=2)]
         return [one.but(sure=False) for row in rows for one in self.quantity(row)]
@@ -268,21 +258,18 @@ class Values:
                 return self._of_table(lambda table: _expected(table, label))
             case "own_slope":  # of y on x, without the rival that turns the two round
                 return [one for one in self._placeholder("slope", label) if one.likely]
+            case "reported_freedom":  # the 24 of `t(24) = 2.1`
+                reported = self._candidates("t_statistic", "")[:1]
+                return [Value(arg) for _, one in reported for arg in one.head.args]
             case "x":
                 return self._column(label)
             case "known_deviation":
-                squared = combined(
-                    lambda v: b.apply("sqrt", v), self._as_stated("population_variance", label)
-                )
+                squared = combined(partial(b.apply, "sqrt"), self._as_stated("population_variance", label))
                 return self._as_stated("population_deviation", label) or squared
             case "table_freedom":
                 return self._of_table(lambda t: [Value(b.num((len(t.rows) - 1) * (len(t.columns) - 1)))])
             case "categories":
-                return (
-                    self._of_sample("O", lambda counts: [len(counts)])
-                    if not self.context.data("counts")[0]
-                    else []
-                )
+                return [] if self.context.data("counts")[0] else self._of_sample("O", _OF_VALUES["length"])
             case "pearson":
                 observed, expected = (placeholder("x", b.sym(letter)) for letter in "OE")
                 return self.of(Term("total", (b.div(b.power(b.sub(observed, expected), b.TWO), expected),)))
@@ -337,13 +324,8 @@ class Values:
     def _observation(self, symbol: Term) -> list[Value]:
         """`x_3`, `x_{(3)}`, and inside a sum `x_i` or `x`."""
         name = symbol.name
-        if (
-            symbol.op != "sym"
-            or name.accents
-            or name.superscript
-            or name.is_word
-            or self.context.is_redefined(symbol)
-        ):
+        is_marked = name.accents or name.superscript or name.is_word
+        if symbol.op != "sym" or is_marked or self.context.is_redefined(symbol):
             return []
         label = spelling(symbol).partition("_")[2]
         if label.strip("()").isdigit():
@@ -399,7 +381,8 @@ class Values:
                 numbers = {placeholder(f"cell_{letter}"): b.num(count) for letter, count in cells}
                 yield Value(substitute(term.args[0], numbers), likely)
 
-        return self._of_table(work)
+        named = {placeholder(f"cell_{letter}"): placeholder(key) for letter, key in _CELLS.items()}
+        return self._of_table(work) or (self.of(substitute(term.args[0], named)) if term.op == "test" else [])
 
     # Quantiles and tail areas
 
@@ -409,7 +392,7 @@ class Values:
 
     def _quantile(self, term: Term) -> list[Value]:
         if term.op == "call" and term.name == r"\Phi^{-1}(#)":
-            found = combined(lambda area: b.apply("normquantile", area), self.of(term.args[0]))
+            found = combined(partial(b.apply, "normquantile"), self.of(term.args[0]))
             return [one.but(custom="the normal quantile") for one in found]
         if not (written := quantiles.scripted(term)) or not written.areas or self.context.is_redefined(term):
             return []
@@ -423,28 +406,19 @@ class Values:
             shares.sort(key=lambda share: -share[0].number)
             if upper != lower:
                 shares = [share for share in shares if share[1]]
-            elif len(ends := self._named_ends) == 1:
-                shares = [(share, end in ends) for end, (share, _) in zip(_ENDS, shares, strict=True)]
+            elif len(ends := self.context.named_ends) == 1:
+                shares = [(share, end in ends) for end, (share, _) in zip(ENDS, shares, strict=True)]
+            elif used := setting(self.facts, quantiles.tail_setting(written)):
+                shares = [(share, (share is below) == (used == "lower")) for share, _ in shares]
             if is_symmetric and upper == lower:  # some tables are entered by both tails, or by the level
-                shares.append(
-                    (
-                        b.num(1 - small.number / 2),
-                        self.context.says("sides") and self.context.says("two-sided"),
-                    )
-                )
+                is_said = self.context.says("sides") and self.context.says("two-sided")
+                shares.append((b.num(1 - small.number / 2), is_said))
             for share, likely in shares if 0 < size < 1 else ():
-                found += combined(
-                    lambda *args: b.apply(op, *args),
-                    [replace(area, term=share).but(likely=likely)],
-                    *freedoms,
-                )
+                entered = [replace(area, term=share).but(likely=likely)]
+                found += combined(partial(b.apply, op), entered, *freedoms)
         sure = self._is_about_tests or (bool(written.freedoms) and term.op != "call")
+        sure &= not self.context.says_before("other-law")
         return [one.but(sure=sure, custom="the quantile") for one in distinct(found)]
-
-    @property
-    def _named_ends(self) -> list[str]:
-        """As in "the upper 5% point" and "the 2.5th percentile"."""
-        return [end for end in _ENDS if self.context.says_before(f"{end}-point")]
 
     def _freedoms(self, family: str, written: list[Term]) -> list[list[Value]]:
         if written or family == "norm":
@@ -498,11 +472,8 @@ class Values:
                 family = quantiles.BY_LAW.get(stated.law.name)
                 return (family, list(stated.law.args[1:]), True) if family and not stated.given else None
         written = quantiles.scripted(term)
-        if (
-            not written
-            or written.areas
-            or (self.context.in_force(term) and not self.context.says("inference"))
-        ):
+        is_defined = self.context.in_force(term) and not self.context.says("inference")
+        if not written or written.areas or is_defined:
             return None
         has_law = any(
             term in subterms(law) for law in self.facts.sure.laws if law.op == "probability.follows"
@@ -532,9 +503,7 @@ def _normal_areas(points: list[Value]) -> list[Value]:
     hundred = b.num(100)
     rounded = combined(lambda z: b.div(b.apply("floor", b.add(b.mul(z, hundred), _HALF)), hundred), points)
     exact = [one for one in points if (x := folded(one.term)).op == "num" and not x.number * 100 % 1]
-    return combined(
-        lambda z: b.apply("normcdf", z), points if len(exact) == len(points) else points + rounded
-    )
+    return combined(partial(b.apply, "normcdf"), points if len(exact) == len(points) else points + rounded)
 
 
 def _quantiles(values: Sequence[Fraction], share: Fraction) -> Iterator[Fraction]:
