@@ -22,7 +22,11 @@ _SIZE = re.compile(rf"\\mathrm\{{(rows|cols|len|count|size)\}}_\{{({_BRACED})\}}
 _END = re.compile(
     rf"((?:\\[A-Za-z]+(?:\{{{_BRACED}\}})?|\w)'*(?:_\{{[^{{}}]*\}})?)_\{{\\mathrm\{{(low|high)\}}\}}"
 )
+_INVENTED = re.compile(r"\\mathrm\{(weight|outcomes?)(\d+)\}")
 _IN_WORDS = {
+    "weight": "(weight {})",
+    "outcome": "(outcome {})",
+    "outcomes": "number of outcomes {}",
     "rows": "rows of {}",
     "cols": "columns of {}",
     "len": "length of {}",
@@ -59,6 +63,7 @@ def as_written(text: str, link: Link, reading: Reading | None) -> str:
 
     text = _SIZE.sub(lambda match: in_words(match, match[1], match[2]), text)
     text = _END.sub(lambda match: in_words(match, match[2], match[1]), text)
+    text = _INVENTED.sub(lambda match: _IN_WORDS[match[1]].format(match[2]), text)
     read = (reading.claim.left, reading.claim.right) if reading else ()
     parts = (
         *subterms(link.both),

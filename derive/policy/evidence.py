@@ -429,6 +429,8 @@ def same_symbols(inquiry: Inquiry) -> Outcome | None:
     claim, (left, right) = reading.claim, quantities(reading.claim)
     if not _is_closed_world(inquiry, reading) or link.left.op == link.right.op == "sym":
         return None
+    if not free_names(claim.right) <= free_names(claim.left) and free_names(claim.left):
+        return None  # a new count may stand for an old one, as m does for n - 1
     if contains(link.both, "eq"):
         return None  # an indicator speaks of a label, whose values the text has seldom listed
     led = Stance.DERIVED in link or (Stance.WORDED not in link and not link.is_fresh)

@@ -175,7 +175,7 @@ def _a_property_in_words(miss: Miss) -> bool:
         if squared and not _may_be_its_own_square(repair.new, claim.right):
             return False
         recounted = old.keys() & new.keys() if squared else (old - new) + (new - old)
-        if "" in described and any(s.name.letter in _LABELS for s in recounted):
+        if "" in described and any(squared or s.name.letter in _LABELS for s in recounted):
             return True
         return any(s in letters(claim.left) and names.family(s.name) in described for s in recounted)
     if repair.kind != "sign":

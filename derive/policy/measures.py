@@ -125,7 +125,7 @@ def _may_be_meant(miss: Miss) -> bool:
     if not repair.side and repair.kind not in ("sign", "number"):
         return True  # authors go wrong in what they work out
     if all(contains(side, "maximum", "minimum") for side in (claim.left, claim.right)):
-        scaled = repair.mended.op in ("neg", "mul", "div") or repair.kind in ("factor", "number")
+        scaled = repair.mended.op in ("neg", "mul", "div") or repair.kind in ("factor", "number", "function")
         if scaled and {claim.left.op, claim.right.op} & {"maximum", "minimum"}:
             return True  # two problems with the same solution are often set equal
     if repair.kind == "sign":  # a symmetric law, or a mean of 0

@@ -68,6 +68,13 @@ def special_case(inquiry: Inquiry) -> bool:
     return any(holds_numerically(_at(claim, case)) for case in cases if case)
 
 
+def holds_in_the_limit(inquiry: Inquiry) -> bool:
+    reading = inquiry.refutation and inquiry.refutation.reading
+    if not (reading and reading.claim.sign == "=" and reading.claim.assumptions.tends):
+        return False
+    return not inquiry.link.has_derivative and holds_numerically(replace(reading.claim, sign="≈"))
+
+
 def _at(claim: Claim, values: dict[Term, Term]) -> Claim:
     left, right, *laws = (
         substitute(term, values) for term in (claim.left, claim.right, *claim.assumptions.laws)

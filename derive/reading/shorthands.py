@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from derive.reading.definitions import is_value, meanings, reached, sole_variable
-from derive.reading.scope import OPEN, Definition, Scope
+from derive.reading.scope import ALL, OPEN, Definition, Scope
 from derive.reading.written.stems import spelled
-from derive.terms.build import ONE, TWO, div, over, power, sub, sym
+from derive.terms.build import ONE, TWO, ZERO, div, over, power, sub, sym
 from derive.terms.names import PLACE, Name
 from derive.terms.probability import operators
 from derive.terms.term import Term
@@ -101,21 +101,30 @@ def _reaches(scope: Scope, symbol: Term, names: set[Name]) -> bool:
 
 def _sample_mean(scope: Scope, symbol: Term, terms: Sequence[Term]) -> Term | None:
     """The mean of the family that the link, or a definition that it uses, sums over."""
-    name = symbol.name
-    if name != name.stem:
-        return None
-    family = name.but(accents=name.accents[1:], subscript=(PLACE,))
     bodies = [found.body for term in terms for _, found in reached(scope, term) if found]
     sizes = [sym(size) for size in SAMPLE_SIZES if size in free_names(Term("row", tuple(terms)))]
-    for part in (part for part in subterms(*terms, *bodies) if part.op in ("sum", "prod")):
-        body, index, low, high = part.args
-        members = (s for s in subterms(body) if s.op == "sym" and s.name == family and s.args[0].op == "sym")
-        member = next((found for found in members if index in (OPEN, found.args[0])), None)
-        if member is None or low not in (ONE, OPEN) or (low is OPEN and high is not OPEN):
+    for whole in (part for part in subterms(*terms, *bodies) if part.op in ("sum", "prod")):
+        low, high = whole.args[2:]
+        if (low is OPEN and high is not OPEN) or not (found := _averaged(symbol, whole)):
             continue
-        limits = member.args[0], low, high
-        count = high if high is not OPEN else sizes[0] if sizes else over("sum", ONE, *limits)
-        return div(over("sum", member, *limits), count)
+        member, index = found
+        count = high if low is ONE and high is not OPEN else over("sum", ONE, index, low, high)
+        if low in (OPEN, ZERO, ONE):
+            return div(over("sum", member, index, low, high), sizes[0] if sizes and high is OPEN else count)
+    return None
+
+
+def _averaged(mean: Term, whole: Term) -> tuple[Term, Term] | None:
+    """The `y_{ij}` of a sum that `ȳ_i` is the mean of, and its j. `X̄_n` has its size for an index."""
+    if set(mean.name.subscript) - {PLACE} or mean.name.superscript or mean.name.primes:
+        return None
+    stem = mean.name.stem.but(accents=mean.name.accents[1:])
+    kept = [index for index in mean.args if index not in (ALL, whole.args[3])]
+    for member in subterms(whole.args[0]):
+        is_kin = member.op == "sym" and member.name.stem == stem and not set(member.name.subscript) - {PLACE}
+        others = [index for index in member.args if index not in kept] if is_kin else []
+        if len(others) == len(member.args) - len(kept) == 1 and whole.args[1] in (OPEN, others[0]):
+            return (member, others[0]) if others[0].op == "sym" else None
     return None
 
 

@@ -16,7 +16,7 @@ from derive.terms.claims import Claim
 from derive.terms.decimals import figure
 from derive.terms.probability import operator_of
 from derive.terms.term import Term
-from derive.terms.walk import label_of, subterms
+from derive.terms.walk import free_names, label_of, subterms
 
 _BORROWING = ("factor", "term", "symbol", "operator")
 # By kind, the weight that an edit must leave untouched: in its side, and in both sides together.
@@ -122,11 +122,16 @@ def _a_part_vanishes(change: Change) -> bool:
         return sum(
             (part.op in ("mul", "div", "pow") and ZERO in part.args)
             or (part.op == "div" and part.args[0] is part.args[1])
+            or (part.op == "sum" and change.repair.kind == "symbol" and _has_equal_terms(part))
             or (part.op == "add" and any(neg(arg) in part.args for arg in part.args))
             for part in written_parts(side)
         )
 
     return change.repair.kind != "sign" and degenerate(change.repair.mended) > degenerate(change.own)
+
+
+def _has_equal_terms(total: Term) -> bool:
+    return total.args[1].name not in free_names(total.args[0])
 
 
 RENAMINGS = (_another_name, _a_special_value)

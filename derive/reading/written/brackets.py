@@ -133,8 +133,11 @@ def _norm(reader: Reading, inside: Term, order: s.Node) -> Term:
 
 def _inner(reader: Reading, bracket: s.Bracket, space: s.Node) -> Term | None:
     pair, label = listed(bracket.inside), label_text(reader, space)
-    is_usual = len(pair) == 2 and (label == "F" or reader.choose(f"{LIKE_NORM}{label}", False, confirms=True))
-    return Term("inner", tuple(map(reader.term, pair))) if is_usual else None
+    if len(pair) != 2:
+        return None
+    if label == "F" or reader.choose(f"{LIKE_NORM}{label}", False, confirms=True):
+        return Term("inner", tuple(map(reader.term, pair)))
+    return b.call(rf"\langle #,#\rangle_{{{label}}}", *map(reader.term, pair))
 
 
 def is_evaluation(node: s.Scripted) -> bool:

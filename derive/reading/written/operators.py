@@ -289,6 +289,8 @@ def _integral(cursor: Cursor, node: s.Node) -> Term:
         low, high = OPEN, OPEN
     integrand, variable_node = _integrand(cursor, node)
     variable = reader.term(variable_node)
+    if isinstance(lower, s.Related) and upper and reader.term(lower.members[0]) is not variable:
+        raise Unread(lower.span, "limits for another variable than that of the integral are not compared")
     if low is OPEN and (region := lower or upper) and not _is_whole_space(region, variable_node):
         low, high = (
             b.sym(Name.of(end, subscript=(label_text(reader, region),))) for end in (r"\inf", r"\sup")
