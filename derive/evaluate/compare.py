@@ -187,7 +187,8 @@ class _Survey:
             return
         if found.style is not Style.SIMPLE and self.is_new(found):
             self.general.append(found)
-        if self.thorough or len(self.general) == 1:
+        # Each point of a discounted series is costly, and has drawn its free indices anew.
+        if (self.thorough or len(self.general) == 1) and not self.space.discounts:
             roomy = self.thorough and len(self.general) <= self.needed and self.steps < MAX_STEPS // 4
             for variant in self.sampler.variants(found, THOROUGH_VARIANTS if roomy else QUICK_VARIANTS):
                 if self.steps < MAX_STEPS:

@@ -93,9 +93,12 @@ class Space:
         found: dict[str, None] = {}
         for series in (part for part in self.parts if part.op == "sum" and _is_unbounded(part)):
             moving = [part for part in subterms(series.args[0]) if series.args[1].name in free_names(part)]
-            bases = [part.args[0] for part in moving if part.op == "pow" and part.args[0].op == "sym"]
+            raised = (part.args[0] for part in moving if part.op == "pow" and part.args[1] in moving)
+            bases = [factor for base in raised for factor in (base.args if base.op == "mul" else (base,))]
             if any(part.op == "sym" and part.args for part in moving):
-                found.update((base.name, None) for base in bases if not (base.args or base.shape))
+                found.update(
+                    (base.name, None) for base in bases if base.op == "sym" and not (base.args or base.shape)
+                )
         return [name for name in found if name in self.names and name not in self.roles]
 
     @cached_property

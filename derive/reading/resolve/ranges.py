@@ -9,7 +9,7 @@ from derive.reading.resolve import names
 from derive.reading.resolve.matching import offset, parts_of, rewrite_values, shifted, whole_number
 from derive.reading.resolve.record import Record, Refusal
 from derive.reading.scope import OPEN, size_of
-from derive.terms.build import INFINITY, ONE, ZERO, axis_sizes, compare, sym
+from derive.terms.build import INFINITY, ONE, ZERO, axis_sizes, compare, neg, sym
 from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names
@@ -79,6 +79,8 @@ class Ranges:
         body, index, low, high = term.args
         if term.op == "integral":
             self.record.guessed = True
+            if sum(part.op == "integral" for part in self.parts) == 1 and _is_gaussian(body, index):
+                return term.with_args((body, index, neg(INFINITY), INFINITY))
             ends = [sym(rf"{names.shown(index)}_{{\mathrm{{{end}}}}}") for end in ("low", "high")]
             self.record.conditions.append(compare(ends[0], "<", ends[1]))
             return term.with_args((body, index, *ends))
@@ -122,6 +124,12 @@ class Ranges:
                 return ONE, size
         self.invented.append((keys, sym(rf"\mathrm{{count}}_{{{names.shown(index)}}}")))
         return ONE, self.invented[-1][1]
+
+
+def _is_gaussian(body: Term, variable: Term) -> bool:
+    """Whether it has a normal density, which is integrated over the whole line."""
+    calls = (part for part in uses(body, variable) if part.op == "call")
+    return any(call.name.letter == "N" and call.args[0] is variable and call.args[1:] for call in calls)
 
 
 def _from_zero(body: Term, index: Term) -> Range | None:
