@@ -96,9 +96,7 @@ class Space:
             raised = (part.args[0] for part in moving if part.op == "pow" and part.args[1] in moving)
             bases = [factor for base in raised for factor in (base.args if base.op == "mul" else (base,))]
             if any(part.op == "sym" and part.args for part in moving):
-                found.update(
-                    (base.name, None) for base in bases if base.op == "sym" and not (base.args or base.shape)
-                )
+                found.update((x.name, None) for x in bases if x.op == "sym" and not (x.args or x.shape))
         return [name for name in found if name in self.names and name not in self.roles]
 
     @cached_property

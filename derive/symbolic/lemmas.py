@@ -11,7 +11,7 @@ from derive.symbolic.parts import MAX_PAIRED, Length, Parts, count_of, signed_pi
 from derive.terms import build as b
 from derive.terms.build import INFINITY, ONE, TWO, ZERO
 from derive.terms.term import Term
-from derive.terms.walk import label_of, substitute, unnamed
+from derive.terms.walk import label_of, substitute, subterms, unnamed
 
 
 def _at_most(small: Term, large: Term, *provided: Term) -> Term:
@@ -137,6 +137,17 @@ def _bernoulli(parts: Parts) -> Iterator[Term]:
         yield _at_most(line, value, _at_most(ZERO, base), _at_most(ONE, exponent))
 
 
+def _below_an_integral(parts: Parts) -> Iterator[Term]:
+    for total in parts.with_op("sum"):
+        _, index, low, high = total.args
+        divisors = [part.args[1] for part in subterms(total.args[0]) if part.op == "div"]
+        below = set(subterms(*divisors)) if low is ONE and high is not INFINITY else set()
+        if (root := b.apply("sqrt", index)) in below:
+            yield _at_most(with_body(total, b.div(ONE, root)), b.sub(b.mul(TWO, b.apply("sqrt", high)), ONE))
+        elif index in below:
+            yield _at_most(with_body(total, b.div(ONE, index)), b.add(ONE, b.apply("ln", high)))
+
+
 class Lemma(NamedTuple):
     name: str  # as a verdict cites it; "" if it is too plain to mention
     instances: Callable[[Parts], Iterator[Term]]
@@ -158,6 +169,8 @@ LEMMAS = (
     Lemma("the bound on the norm of a product", _products_of_matrices, r"\|A u\| \le \|A\|_F \|u\|"),
     Lemma(r"1 + x \le e^x", _above_its_tangent, r"\left(1 + \frac{a}{k}\right)^k \le e^a"),
     Lemma(r"\ln x \le x - 1", _below_its_tangent, r"c \ln(a / c) \le a - c"),
+    Lemma("comparison with an integral", _below_an_integral,
+          r"\sum_{t=1}^n \frac{a}{\sqrt t} \le 2 a \sqrt n"),
     Lemma("Bernoulli's inequality", _bernoulli, r"1 + (k + 1) a \le (1 + a)^{k + 1}"),
     Lemma("the Cauchy-Schwarz inequality", _cauchy_schwarz, r"2 u^\top v \le a \|u\|^2 + \|v\|^2 / a",
           is_linear=False),

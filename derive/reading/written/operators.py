@@ -84,10 +84,19 @@ def _ranges(reader: Reading, lower: s.Node | None, upper: s.Node | None) -> list
     if not isinstance(lower, s.Related):
         names = letters_of(lower) if isinstance(lower, s.Name) and lower.splittable else factors_of(lower)
         return [Range(reader.term(name), b.ONE if upper else OPEN, high) for name in names]
+    if _is_pair(reader, lower) and reader.choose("pairs", False, confirms=True):
+        first, second = (Range(reader.term(name), b.ONE if upper else OPEN, high) for name in lower.members)
+        return [first, replace(second, condition=reader.condition(lower))]
     return [
         replace(_related_range(reader, lower, high), variable=reader.term(name))
         for name in listed(lower.members[len(lower.members) == 3])
     ]
+
+
+def _is_pair(reader: Reading, limit: s.Related) -> bool:
+    """`Σ_{i≠j}` may run over both."""
+    is_order = len(limit.signs) == 1 and limit.signs[0] in "≠<>≤≥"
+    return is_order and all(stem_of(member) in reader.lexicon.indices for member in limit.members)
 
 
 def _related_range(reader: Reading, limit: s.Related, high: Term) -> Range:
