@@ -8,6 +8,7 @@ from contextlib import suppress
 from derive.checker.settings import Settings
 from derive.notation import syntax as s
 from derive.reading.facts import Convention, Extent, InDomain, Said
+from derive.reading.letters import LIMITS_OF_SUMS
 from derive.reading.prose.sentences import Sentence
 from derive.reading.readings import BASES
 from derive.reading.scope import Scope
@@ -16,8 +17,6 @@ from derive.reading.written.nodes import Unread, descendants, factors_of, is_let
 from derive.reading.written.stems import stem_of
 from derive.reading.written.symbols import is_transpose, read_symbol
 from derive.terms.domains import SIZE
-
-_COUNTS = "nNmMK"  # by custom, as the limit of a sum each is a count throughout its section
 
 
 def configured(settings: Settings) -> Iterator[Said]:
@@ -33,7 +32,7 @@ def of_section(section: Sequence[Sentence], scope: Scope, reader_for: ReaderFor)
     for chain in (chain for sentence in section for chain in sentence.chains):
         nodes = (node for member in chain.members if member for node in descendants(member))
         for node in (node for node in nodes if isinstance(node, s.Scripted) and node.sup):
-            if word_of(node) in ("sum", "prod") and node.sup and is_letter(node.sup, *_COUNTS):
+            if word_of(node) in ("sum", "prod") and node.sup and is_letter(node.sup, *LIMITS_OF_SUMS):
                 counts.add(stem_of(node.sup) or "")
             elif node.sup and is_transpose(factors_of(node.sup)[-1]):
                 reader = reader_for(chain)

@@ -109,7 +109,7 @@ def _meaning(link: Link, judgement: Judgement) -> Iterator[Said]:
         or code == "equation-to-solve"
         or (code == "equation-in-step" and not link.is_fresh)
     )
-    misread = any(side.rivals or side.reader.guesses for side in link.sides[1:])
+    misread = any(side.rivals or side.reader.guesses for side in link.sides[1:]) or "base-two" in link.doubts
     replaces = (
         code == "redefinition"
         and Stance.NEW not in link

@@ -18,7 +18,7 @@ from derive.terms.printer import latex
 from derive.terms.walk import subterms
 
 _BRACED = r"(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*"
-_SIZE = re.compile(rf"\\mathrm\{{(rows|cols|len|count|size)\}}_\{{({_BRACED})\}}")
+_SIZE = re.compile(rf"\\mathrm\{{(rows|cols|len|count|size|eigenvectors|eigenvalues)\}}_\{{({_BRACED})\}}")
 _END = re.compile(
     rf"((?:\\[A-Za-z]+(?:\{{{_BRACED}\}})?|\w)'*(?:_\{{[^{{}}]*\}})?)_\{{\\mathrm\{{(low|high)\}}\}}"
 )
@@ -32,6 +32,8 @@ _IN_WORDS = {
     "len": "length of {}",
     "count": "number of values of {}",
     "size": "size of {}",
+    "eigenvectors": "eigenvectors of {}",
+    "eigenvalues": "eigenvalues of {}",
     "low": "lower limit of {}",
     "high": "upper limit of {}",
 }

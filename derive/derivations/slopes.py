@@ -71,7 +71,7 @@ def _is_elementary(term: Term) -> bool:
     return bool(is_known) or term.op in ("add", "neg", "mul", "div", "pow") or is_natural_log(term)
 
 
-def by_entries(term: Term, variable: Term, is_stop: Callable[[Term], bool] = lambda _: False) -> Flows:
+def entrywise_slopes(term: Term, variable: Term, is_stop: Callable[[Term], bool] = lambda _: False) -> Flows:
     """The slope of each entry of a term towards the same entry of the moving parts that it is made of."""
 
     def moves(part: Term) -> bool:
@@ -124,7 +124,7 @@ class Forward(Differentiator):
             return b.mul(b.named(Term("prime", (term,)), slope), self(args[0]))
         if term.op not in BY_ENTRIES:
             return self.by_rule(term)
-        return b.add(*[b.mul(slope, self(part)) for part, slope in by_entries(term, variable).items()])
+        return b.add(*[b.mul(slope, self(part)) for part, slope in entrywise_slopes(term, variable).items()])
 
 
 class Backward:
@@ -152,7 +152,7 @@ class Backward:
         if term.op == "sum":
             return self._sum(term, outer)
         if term.op in BY_ENTRIES:
-            slopes = by_entries(term, self.variable, self.is_stop).items()
+            slopes = entrywise_slopes(term, self.variable, self.is_stop).items()
             return self._joined([self._spread(term, x, forms.times(outer, forms.tidy(s))) for x, s in slopes])
         moving = [place for place, arg in enumerate(term.args) if depends(arg, self.variable)]
         return self._joined([self._flows(term.args[k], self._inner(term, k, outer)) for k in moving])
@@ -307,7 +307,7 @@ def _by_entries(forms: Forms, term: Term, variable: Term) -> Term:
         elif inner := opened(part):
             pending.append((forms.tidy(inner), outer))
         else:
-            inside = by_entries(part, variable, is_stop).items()
+            inside = entrywise_slopes(part, variable, is_stop).items()
             pending += [(arg, forms.times(outer, forms.tidy(slope))) for arg, slope in inside]
     pieces = []
     for part, slope in slopes.values():

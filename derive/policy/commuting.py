@@ -8,14 +8,13 @@ from itertools import combinations
 from derive.engines.decide import holds_numerically
 from derive.policy.inquiry import Inquiry
 from derive.reading.facts import Topic, View
+from derive.reading.letters import COVARIANCES, WEIGHTS
 from derive.reading.readings import Reading, capitals_in
 from derive.reading.scope import OPEN
 from derive.terms.probability import operator_of, operators
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, subterms
 
-# By custom
-_COVARIANCES, _WEIGHTS = (r"\Sigma", r"\Lambda"), "W"
 _OF_MATRICES_TOO = ("mul", "add", "neg", "row", "transpose", "inverse", "named")
 
 
@@ -61,9 +60,7 @@ def _multiplied_in_a_norm(term: Term) -> list[Term]:
 def _scaled_between_bars(term: Term) -> list[Term]:
     """The Σ of `|2πΣ|`, whose bars are those of a determinant."""
     products = (part.args[0] for part in subterms(term) if part.op == "abs" and part.args[0].op == "mul")
-    return [
-        f for product in products for f in product.args if f.op == "sym" and f.name.letter in _COVARIANCES
-    ]
+    return [f for product in products for f in product.args if f.op == "sym" and f.name.letter in COVARIANCES]
 
 
 def applies_a_map(inquiry: Inquiry) -> bool:
@@ -88,7 +85,10 @@ def is_written_as_matrices(inquiry: Inquiry) -> bool:
     paired = {name for part in entrywise for name in free_names(part)} & scalars
     vectors = [s for s in plain if s.name in paired and not s.name.is_capital]
     if link.has_derivative and contains(link.right, "diff"):
-        capitals = [s for s in capitals if s.name.indices_below < 2 and s.name.letter in _WEIGHTS]
+        products = (part for part in subterms(written) if part.op == "mul")
+        multiplied = {s for product in products for pair in _in_order(product, capitals) for s in pair}
+        capitals = [s for s in capitals if s.name.indices_below < 2]
+        capitals = [s for s in capitals if s.name.letter in WEIGHTS or s in multiplied]
     elif not (paired and (capitals or contains(link.both, "transpose"))):
         capitals, vectors = _reordered(written, capitals), []
     if not (capitals or vectors):

@@ -30,6 +30,7 @@ from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, label_of, subterms
 
 _CARRIED_ERROR = Fraction(1, 50)  # relative; as much as a constant of two or three digits explains
+_CONVERSIONS = (60, 3600, 1000, 1024, 10**6, 10**9)
 _REAL_ONLY = ("abs", "norm", "inner", "ln", "log", "sqrt", "transpose", "max", "min")
 
 
@@ -302,12 +303,17 @@ def may_pass_a_gradient_back(inquiry: Inquiry) -> bool:
     return link.left.op == "tangent" and contains(link.right, "differential")
 
 
+def differentiates_a_process(inquiry: Inquiry) -> bool:
+    return contains(inquiry.link.both, "differential") and Topic.STOCHASTIC in inquiry.remarks
+
+
 def multiplies_shapes(inquiry: Inquiry) -> bool:
     """As in `(2 × 3)(3 × 4) = 2 × 4`."""
     link = inquiry.link
     sizes, result = (list(_factors(side)) for side in link.both.args)
     is_written = link.right.name == "×" and len(result) == 2 and len(sizes) > 2 and not len(sizes) % 2
-    return is_written and sizes[1:-1:2] == sizes[2::2] and result == [sizes[0], sizes[-1]]
+    is_bracketed = link.left.op == "mul" and link.left.args[-1].op == "mul"
+    return is_written and is_bracketed and sizes[1:-1:2] == sizes[2::2] and result == [sizes[0], sizes[-1]]
 
 
 def _factors(term: Term) -> Iterator[Term]:
@@ -351,6 +357,8 @@ def _has_any_constant(side: Term) -> bool:
 
 def is_up_to_a_constant(inquiry: Inquiry) -> bool:
     link = inquiry.link
+    if Topic.GENERIC in link.facts.remarks(free_names(link.right), general=False):
+        return True
     return Stance.UP_TO_A_CONSTANT in link or _has_any_constant(link.left) != _has_any_constant(link.right)
 
 
@@ -376,7 +384,19 @@ def may_convert_units(inquiry: Inquiry) -> bool:
     scaled = len(named) == 1 and has_prefix(named[0].unit) and not named[0].rivals
     converted = named and link.sides[0].unit and figure(link.left) and link.left in link.right.args
     multiplied = any(has_unit_factor(side.node) for side in link.sides)
-    return units_differ(inquiry) or scaled or multiplied or bool(converted) or Stance.IN_SMALL_SHARES in link
+    is_in_other_units = scaled or multiplied or bool(converted) or _is_a_conversion(inquiry)
+    return units_differ(inquiry) or is_in_other_units or Stance.IN_SMALL_SHARES in link
+
+
+def _is_a_conversion(inquiry: Inquiry) -> bool:
+    """A value may have been given in kHz, and its result in the Hz that follows the formula."""
+    link, shown = inquiry.link, figure(inquiry.link.right)
+    is_followed = link.words.split(cues.FORMULA)[-1].strip()[:1].isalpha()
+    if not (shown and shown.value and is_followed and inquiry.failing and any(map(is_value, inquiry.used))):
+        return False
+    values = entries(inquiry.failing.claim.left) if has_value(inquiry.failing.claim.left) else None
+    ratio = values[0] / shown.value if values else 0
+    return bool(ratio) and max(ratio, 1 / ratio) in _CONVERSIONS
 
 
 def may_name_a_density(inquiry: Inquiry) -> bool:

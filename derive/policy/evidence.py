@@ -24,6 +24,7 @@ from derive.policy.steps import step_of
 from derive.reading.conditions import isolated
 from derive.reading.definitions import is_closed, is_value
 from derive.reading.facts import InDomain, Topic, View
+from derive.reading.letters import MOMENTS_OF_A_LAW
 from derive.reading.links import Link
 from derive.reading.readings import Reading
 from derive.reading.resolution import Resolved, Unresolved
@@ -38,7 +39,6 @@ from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, substitute, subterms, unnamed
 
 MAX_TRANSPOSES = 12  # places tried for one
-_MOMENTS = frozenset({r"\mu", r"\sigma"})
 _OF_FACTORS = frozenset({Property.ORTHOGONAL, Property.DIAGONAL, Property.LOWER, Property.UPPER})
 _CALCULUS = ("diff", "prime", "integral", "antiderivative", "limit")
 
@@ -83,6 +83,8 @@ def _is_closed_world(inquiry: Inquiry, reading: Reading, *, cited: bool = False)
     """Whether nothing that we cannot see may tie its symbols together."""
     link = inquiry.link
     unread = Stance.FOREIGN in link or inquiry.remarks & {Topic.UNREAD, Topic.UNDECIDED, Topic.CYCLIC}
+    # The positive and the negative part of one number
+    unread = unread or any(Name(name).superscript in ("+", "-") for name in link.names)
     return not (is_opaque(reading.claim) or unread or (Stance.CITING in link and not cited))
 
 
@@ -286,7 +288,7 @@ def stated_laws(inquiry: Inquiry) -> Outcome | None:
     # By custom these are the mean and the spread, though the text may not have said so.
     values = (unnamed(part) for law in claim.assumptions.laws for part in law.args[1:])
     stated = {part.name for value in values for part in (value, *value.args[: value.op == "pow"])}
-    unsettled |= not (_MOMENTS - stated).isdisjoint(quantities(claim)[0] & quantities(claim)[1])
+    unsettled |= not (MOMENTS_OF_A_LAW - stated).isdisjoint(quantities(claim)[0] & quantities(claim)[1])
     if (
         unsettled
         or (link.is_fresh and not led)
@@ -430,7 +432,7 @@ def same_symbols(inquiry: Inquiry) -> Outcome | None:
     if not _is_closed_world(inquiry, reading) or link.left.op == link.right.op == "sym":
         return None
     if not free_names(claim.right) <= free_names(claim.left) and free_names(claim.left):
-        return None  # a new count may stand for an old one, as m does for n - 1
+        return None  # a new name may stand for old ones, as m does for n - 1
     if contains(link.both, "eq"):
         return None  # an indicator speaks of a label, whose values the text has seldom listed
     led = Stance.DERIVED in link or (Stance.WORDED not in link and not link.is_fresh)

@@ -14,6 +14,7 @@ from derive.terms.probability import operators
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, subterms
 
+_STEPS = frozenset("tnm")
 _NOUNS = {"sum": "sum", "prod": "product"}
 
 
@@ -40,6 +41,8 @@ def _idle(link: Link) -> Iterator[tuple[Term, str]]:
         free = frozenset().union(*map(free_names, indices)) & free_names(link.right) & USUAL_INDICES
         fixed = _letters(link, link.left) | link.facts.definitions.keys() | _letters(link, whole.args[3])
         meant = free if _is_no_multiple(link, whole) else free - fixed
+        if whole.args[0].op == "sym":  # n copies of the w_t of some step
+            meant = meant - fixed - _STEPS
         yield from ((whole, index) for index in sorted(meant))
 
 

@@ -11,6 +11,7 @@ from derive.policy.evidence import is_constant, quantities
 from derive.policy.misses import MECHANICAL, Miss, letters
 from derive.reading.definitions import is_same
 from derive.reading.facts import Topic, View
+from derive.reading.letters import LABELS
 from derive.reading.links import IDENTITY, Link
 from derive.reading.resolve import names
 from derive.reading.stance import Stance
@@ -22,7 +23,6 @@ from derive.terms.walk import contains, free_names, free_symbols, label_of, subt
 
 # Short formulas come in families, as `y = mx + 3` and `y = mx + 4` do.
 LEAST_AROUND_A_NUMBER = 7
-_LABELS = ("y", "t")  # by custom
 # Where shapes or ranges were guessed, one of these may mend our reading and not the text.
 _ABOUT_SHAPES = ("limit", "index", "order", "function", "symbol")
 
@@ -175,7 +175,7 @@ def _a_property_in_words(miss: Miss) -> bool:
         if squared and not _may_be_its_own_square(repair.new, claim.right):
             return False
         recounted = old.keys() & new.keys() if squared else (old - new) + (new - old)
-        if "" in described and any(squared or s.name.letter in _LABELS for s in recounted):
+        if "" in described and any(squared or s.name.letter in LABELS for s in recounted):
             return True
         return any(s in letters(claim.left) and names.family(s.name) in described for s in recounted)
     if repair.kind != "sign":
@@ -212,12 +212,18 @@ def _a_variant(miss: Miss) -> bool:
     """Texts give one name to many variants of a formula, with no word to say so."""
     link, kind = miss.link, miss.repair.kind
     flipped = kind == "ratio" and miss.repair.old.op == "div" and not miss.link.is_numeric
-    flipped |= _mends_a_matrix(miss.repair)
     # What `Var(X)` is in terms of other moments is not the author's to choose.
     fixed = miss.is_mechanical and all(map(operators, link.both.args))
     is_long = miss.kept >= LEAST_AROUND_A_NUMBER and Stance.NEW not in link
     miscounted = kind == "number" and miss.repair.new is not ZERO and is_long
-    if not link.is_variant or kind == "sign" or flipped or fixed or miscounted:
+    if (
+        not link.is_variant
+        or kind == "sign"
+        or flipped
+        or fixed
+        or miscounted
+        or _mends_a_matrix(miss.repair)
+    ):
         return False
     old = link.meanings[0]
     in_display = Stance.WORDED not in link and Stance.DISPLAYED in link

@@ -218,7 +218,8 @@ def _confirmed(outcome: Outcome) -> Judgement:
     verdict = Verdict.PROVED if found.proved else Verdict.TESTED
     unsure = [reading.follows, *(d for d in reading.resolved.used if d.doubtful)] if reading else []
     if not outcome.argument and (premise := next(filter(None, unsure), None)):
-        found = replace(found, code="follows", message=f"follows from the equation on line {premise.line}")
+        source = f"the equation on line {premise.line}" if premise.line else "what its names mean by custom"
+        found = replace(found, code="follows", message=f"follows from {source}")
     return Judgement(verdict, found.code, found.message, reading=reading, argument=outcome.argument)
 
 

@@ -98,6 +98,9 @@ _NUMBERED = _unknown(
     "other-reading", "its superscripts may number layers or steps; put them in brackets",
     doubts.raises_what_is_numbered,
     "Let $x^k$ be the last iterate. So $x^k x^k = x^{2k}$.", "Let $x^k$ be a power. So $x^k x^k = x^{2k}$.")
+_OF_A_PROCESS = _unknown(
+    "unsupported", "the differentials of a random process are not compared", doubts.differentiates_a_process,
+    r"Let $y = w^2$ for a Brownian motion. So $dy = 2w \, dw$.", r"Let $y = w^2$. So $dy = 2w \, dw$.")
 _RANDOM_LIMIT = _unknown(
     "unsupported", "a sum with a random number of terms is not compared", constancy.has_a_random_limit,
     r"Let $N$ be a random variable. So $E[\sum_{i=1}^N X_i] = \sum_{i=1}^N E[X_i]$.",
@@ -110,7 +113,7 @@ _GUESSED_RELATION = _unknown(
 
 # Why a link that holds as we read it is still not confirmed
 CAVEATS = (
-    _OTHER_MEANING, _HELD_CONSTANT, _CONVOLUTION, _CROSS_PRODUCT, _NUMBERED, _RANDOM_LIMIT,
+    _OTHER_MEANING, _HELD_CONSTANT, _CONVOLUTION, _CROSS_PRODUCT, _NUMBERED, _OF_A_PROCESS, _RANDOM_LIMIT,
     _unknown("other-reading", "it holds only if a name is constant, and its definition makes it vary",
              lambda q: constancy.freezes_a_definition(q.link, q.holding),
              r"Let $u = x^2$. So $\int_0^1 u x \, dx = u / 2$.",
@@ -195,7 +198,7 @@ BARS = (
     _unknown("other-arithmetic", "the text speaks of an arithmetic other than that of the reals",
              doubts.has_other_arithmetic,
              r"In $\mathbb{Z}_7$, $5 + 4 = 2$.", r"In $\mathbb{Z}$, $5 + 4 = 2$."),
-    _OTHER_MEANING, _CONVOLUTION, _CROSS_PRODUCT, _NUMBERED, _RANDOM_LIMIT,
+    _OTHER_MEANING, _CONVOLUTION, _CROSS_PRODUCT, _NUMBERED, _OF_A_PROCESS, _RANDOM_LIMIT,
     _unknown("unread-condition", "words limit it to a variant or to some entries; write that as a formula",
              doubts.is_of_a_variant,
              "Let $u = 2x^2$. Without the factor, $u' = 2x$.", "Let $u = 2x^2$. So $u' = 2x$."),

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from derive.reading.definitions import is_quantity, meanings, reached
+from derive.reading.letters import BATCH_SIZES
 from derive.reading.resolve.names import twin
 from derive.reading.scope import Scope
 from derive.reading.shorthands import LOSSES, differentiated_name, gradient_named
@@ -13,7 +14,6 @@ from derive.terms import build as b
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, rewrite, substitute, subterms
 
-_BATCH_SIZES = frozenset("mnNBT")
 _MARKS = frozenset({"d", r"\mathbf{d}", r"\mathrm{d}"})
 _VARIATION = r"\delta"
 _STEP = b.sym(r"\mathrm{step}")
@@ -29,9 +29,14 @@ def with_marks_read(scope: Scope, left: Term, right: Term) -> tuple[Term, Term]:
 
 
 def _as_variations(scope: Scope, left: Term, right: Term) -> tuple[Term, Term] | None:
-    """`δy = 2x δx` after `y = x²`."""
-    marked = (substitute(side, {b.sym(_VARIATION): b.sym("d")}) for side in (left, right))
-    return None if "d" in free_names(left) | free_names(right) else _as_differentials(scope, *marked)
+    """`δy = 2x δx` after `y = x²`. With a term of higher order, the δ is still no factor."""
+    marked = [substitute(side, {b.sym(_VARIATION): b.sym("d")}) for side in (left, right)]
+    if "d" in free_names(left) | free_names(right):
+        return None
+    is_change = left.op == "mul" and len(left.args) == 2 and bool(meanings(scope, left.args[1]))
+    unspecified = partial(b.call, rf"{_VARIATION}(#)")
+    changes = _marks_read(marked[0], unspecified), _marks_read(marked[1], unspecified)
+    return _as_differentials(scope, *marked) or (changes if is_change else None)
 
 
 def _as_gradients(scope: Scope, left: Term, right: Term) -> tuple[Term, Term] | None:
@@ -62,7 +67,7 @@ def _as_gradients(scope: Scope, left: Term, right: Term) -> tuple[Term, Term] | 
     onward = all(_follows(scope, variable, sought) for variable in others)
     of_arrays = any(part.op == "transpose" or part.name == "⊙" for part in subterms(right))
     # Many notes keep `dZ` for each sample's own loss, and take the mean only in `dW`.
-    averaged = any(part.op == "div" and part.args[1].name in _BATCH_SIZES for part in subterms(right))
+    averaged = any(part.op == "div" and part.args[1].name in BATCH_SIZES for part in subterms(right))
     return (
         (sides[0], sides[1])
         if onward and (of_arrays or scope.loss or scope.is_backward) and not averaged
@@ -170,6 +175,7 @@ def _is_of_first_order(side: Term) -> bool:
     summands = side.args if side.op == "add" else (side,)
     products = (part for part in subterms(side) if part.op == "mul")
     is_squared = any(sum(_STEP.name in free_names(factor) for factor in part.args) > 1 for part in products)
+    is_squared |= any(part.op == "pow" and part.args[0] is _STEP for part in subterms(side))
     return all(_STEP.name in free_names(summand) for summand in summands) and not is_squared
 
 

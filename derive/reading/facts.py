@@ -145,6 +145,8 @@ class Topic(Enum):
     SUMMATION = auto()  # repeated indices are summed
     FROZEN = auto()  # a derivative may hold some part fixed
     NUMBERED = auto()  # its superscript counts layers or steps
+    STOCHASTIC = auto()  # a differential may be that of a random process
+    GENERIC = auto()  # a constant whose value may change from line to line
     CYCLIC = auto()  # indices may wrap around
     CONVOLUTION = auto()  # which `*` may stand for
     SYMMETRY = auto()  # some matrix may be symmetric

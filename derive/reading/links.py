@@ -9,6 +9,7 @@ from derive.reading.definitions import is_closed, is_same, is_value, is_zero, me
 from derive.reading.differentials import with_marks_read
 from derive.reading.facts import Facts
 from derive.reading.heads import is_entry_of_defined, is_name
+from derive.reading.norms import rests_on_its_laws_alone
 from derive.reading.resolve.idioms import implied_definitions
 from derive.reading.resolve.matching import match
 from derive.reading.scope import OPEN, Definition
@@ -286,13 +287,10 @@ class Link:
     def doubts(self) -> dict[str, bool]:
         """Each choice that the reader made, and whether its other reading may confirm."""
         choices = dict.fromkeys(choice for side in self.sides[::-1] for choice in side.reader.doubts)
-        norms = [choice for choice in choices if choice.startswith(LIKE_NORM)]
-        # Two norms that were read alike would seem to be one.
-        is_mixed = bool(norms) and (len(norms) > 1 or contains(self.both, "norm", "inner", "transpose"))
+        if LIKE_NORM in choices and not rests_on_its_laws_alone(self.facts.sure, self.both):
+            del choices[LIKE_NORM]
         return {
-            choice: all(side.reader.doubts.get(choice, True) for side in self.sides)
-            for choice in choices
-            if not (is_mixed and choice in norms)
+            choice: all(side.reader.doubts.get(choice, True) for side in self.sides) for choice in choices
         }
 
     def reread(self, flips: frozenset[str]) -> Link | None:

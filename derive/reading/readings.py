@@ -10,11 +10,11 @@ from typing import Any
 
 from derive.reading.definitions import is_closed, is_particular, is_value, meanings, reached
 from derive.reading.facts import MAX_EQUATIONS, Equation, Fact, View
+from derive.reading.letters import SAMPLE_SIZES
 from derive.reading.links import Link
 from derive.reading.resolution import Choices, Resolved, Unresolved
 from derive.reading.resolve import names, resolve
 from derive.reading.scope import OPEN, Declaration, Definition, Scope, key_of
-from derive.reading.shorthands import SAMPLE_SIZES
 from derive.terms import build as b
 from derive.terms.claims import Claim
 from derive.terms.probability import operators

@@ -139,6 +139,9 @@ class Roles:
         if defined and (is_shown or cues.ends_with("derive", lead)):
             return Role.MAIN  # a bound on a defined quantity may be a consequence of its definition
         introduced = cues.ends_with("assume", lead, slack=2) or cues.ends_with("explain", lead)
+        is_last = cues.FORMULA not in statement.after and not cues.has("because", lead)
+        if is_last and not introduced and cues.starts_with("manipulates", statement.before):
+            return Role.MAIN
         return Role.DECLARATION if members or introduced else Role.MAIN
 
     def _is_value(self, chain: s.Chain, lead: str) -> bool:

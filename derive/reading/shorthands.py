@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from derive.reading.definitions import is_value, meanings, reached, sole_variable
+from derive.reading.letters import SAMPLE_SIZES
 from derive.reading.scope import ALL, OPEN, Definition, Scope
 from derive.reading.written.stems import spelled
 from derive.terms.build import ONE, TWO, ZERO, div, over, power, sub, sym
@@ -15,7 +16,6 @@ from derive.terms.walk import free_names, free_symbols, substitute, subterms
 
 _OF_SAMPLE = "(#)"  # the superscript
 MAX_PARTIALS = 3
-SAMPLE_SIZES = ("n", "N", "m")
 LOSSES = tuple(map(sym, ("L", r"\mathcal{L}", "J", r"\ell", r"\mathrm{loss}", r"\mathrm{cost}", "E", "C")))
 
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from derive.reading.definitions import CONSTANTS, meanings
+from derive.reading.letters import SAMPLE_SIZES
 from derive.reading.links import Link
 from derive.terms.probability import operator_of
 from derive.terms.term import Term
 from derive.terms.walk import subterms
-
-_SAMPLE_SIZES = ("n", "N", "m")  # by custom, as divisors
 
 
 def is_positive(link: Link, term: Term, *, or_zero: bool = False) -> bool:
@@ -38,5 +37,5 @@ def is_positive(link: Link, term: Term, *, or_zero: bool = False) -> bool:
     counts = any(
         part.op in ("sum", "prod") and part.args[2].op == "num" and part.args[3] is term for part in parts
     )
-    divides = term.name in _SAMPLE_SIZES and any(p.op == "div" and term in subterms(p.args[1]) for p in parts)
+    divides = term.name in SAMPLE_SIZES and any(p.op == "div" and term in subterms(p.args[1]) for p in parts)
     return counts or divides or term.name in CONSTANTS

@@ -22,6 +22,7 @@ _GENERAL = {
     "symmetry": (Topic.SYMMETRY, Extent.SECTION),
     "bitwise": (Topic.OTHER_ARITHMETIC, Extent.PARAGRAPH),
     "frozen": (Topic.FROZEN, Extent.PARAGRAPH),
+    "stochastic-calculus": (Topic.STOCHASTIC, Extent.SECTION),
     "cyclic": (Topic.CYCLIC, Extent.BLOCK),
     "convolution": (Topic.CONVOLUTION, Extent.BLOCK),
     "two-valued": (Topic.RESTRICTED, Extent.PARAGRAPH),
@@ -35,6 +36,10 @@ def topics_in(text: Mentions, *, heading: bool) -> Iterator[Said]:
     named = [subject.name for mention in text.all for subject in mention.subjects]
     if cues.has("restricts", text.text):
         yield from (Said(Remark(name, Topic.RESTRICTED)) for name in named)
+    if cues.has("generic-constant", text.text):
+        yield from (
+            Said(Remark(name, Topic.GENERIC), Extent.DOCUMENT) for name in named if name.letter in "cCK"
+        )
     for found in cues.find("complex", text.text):
         yield from (Said(Remark(name, Topic.COMPLEX)) for name in _described_at(text, found.start()) or [""])
     if any(not _described_at(text, found.start()) for found in cues.find("matrix", text.text)):

@@ -58,7 +58,9 @@ class Statement:
 
     @property
     def is_conditional(self) -> bool:
-        return has("suppose", self.before) or starts_with("suppose", self.after)
+        return has("suppose", self.before) or any(
+            starts_with(cue, self.after) for cue in ("suppose", "piece")
+        )
 
 
 @dataclass

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
+from derive.reading.letters import COUNTS, SMALL
 from derive.reading.resolve import names
 from derive.reading.resolve.matching import parts_of
 from derive.reading.resolve.record import Record
@@ -16,8 +17,6 @@ from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols
 
 _SIGNS = Domain(values=(Fraction(-1), Fraction(1)))
-_COUNTS = frozenset("nNmMkKdDT")
-_SMALL = ("h", r"\epsilon", r"\varepsilon", r"\delta", r"\Delta", r"\eta")
 Reader = Callable[[Term], Term | None]
 
 
@@ -78,7 +77,7 @@ def _customary_limit(right: Term, parts: list[Term]) -> dict[str, Term]:
     if len(variables) != 1:
         return {}
     name = variables[0].name
-    is_small = name.startswith(_SMALL) or (right.op == "add" and name not in _COUNTS)
+    is_small = name.startswith(SMALL) or (right.op == "add" and name not in {*COUNTS, "T"})
     return {name: ZERO if is_small and _vanishes_with(orders[0], name) else INFINITY}
 
 

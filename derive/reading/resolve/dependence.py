@@ -9,10 +9,10 @@ from derive.reading.resolve.idioms import one_sample
 from derive.reading.resolve.matching import offset, parts_of, rewrite_values
 from derive.reading.resolve.record import Record, Refusal
 from derive.terms import build
-from derive.terms.build import BINDERS, named, sym
+from derive.terms.build import BINDERS, ONE, named, sym
 from derive.terms.names import Name
 from derive.terms.term import Term
-from derive.terms.walk import bound_by, free_names, label_of, substitute
+from derive.terms.walk import bound_by, free_names, free_symbols, label_of, substitute, subterms
 from derive.terms.work import spend
 
 
@@ -222,10 +222,23 @@ def _mixing(variable: Term, others: list[Term]) -> dict[Term, Term]:
     return {index: found} if found else {}
 
 
+def _total(record: Record, term: Term) -> Term:
+    """With `Q = 100 - 2P`, `d(PQ)/dQ` may move P too."""
+    body, variable = term.args
+    sources = free_symbols(variable) if variable.op == "named" and not variable.shape else ()
+    if len(sources) != 1 or sources[0].shape or sources[0] not in subterms(substitute(body, {variable: ONE})):
+        return term
+    record.open_choices.add("direct")
+    slopes = (build.diff(part, sources[0], term.name) for part in (body, variable))
+    return named(term, build.div(*slopes)) if record.choices.direct else term
+
+
 def _direct(record: Record, term: Term) -> Term:
     """A partial derivative may hold the other named quantities fixed, where a path avoids them."""
     body, variable = term.args[0], _variable(term)
-    if term.name != r"\partial" or body.op != "named":
+    if term.name != r"\partial":
+        return _total(record, term)
+    if body.op != "named":
         return term
     others: dict[Term, Term] = {}
     seen: set[Term] = set()

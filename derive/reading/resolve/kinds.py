@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from enum import Enum
 
+from derive.reading import letters
 from derive.reading.resolve import names
 from derive.reading.resolve.idioms import one_sample
 from derive.reading.resolve.matching import parts_of
@@ -29,9 +30,7 @@ class Kind(Enum):
 SCALAR, COLUMN, ROW, MATRIX, BIAS = Kind
 VECTOR_PROPERTIES = frozenset({Property.UNIT, Property.ONE_HOT, Property.SIMPLEX})
 # The letters that count things, and so may be a size that the text never ties to a matrix.
-COUNTS = frozenset("nmNMdDpkKq")
-# By custom: what is taken from every logit, and the value functions of a policy
-_SHIFTS, _VALUES = frozenset("cCmM"), frozenset("QVUJ")
+COUNTS = letters.COUNTS | {"p", "q"}
 _TAKE_ARRAYS = frozenset(
     {"transpose", "inverse", "trace", "det", "norm", "inner", "diag", "softmax", "total", "mean", "kron"}
 )
@@ -107,10 +106,13 @@ class Usage:
             slopes = [arg.args[0] for arg in args if arg.op == "named" and arg.args[0].op == "prime"]
             self.activations.update(slope.args[0].name for slope in slopes)
         self.coefficients.update(_coefficients(part))
-        if op == "softmax" and args[0].op == "add":
-            self.shifts.update(free_names(args[0].args[-1]) & _SHIFTS)
+        if op == "softmax" and args[0].op == "add" and len(args[0].args) == 2:
+            logits, shift = args[0].args
+            self.shifts.update(free_names(shift) & {"c"} if logits.op == "sym" else ())
         if op == "norm" and args[1] is INFINITY and not contains(args[0], "mul", "transpose"):
-            self.maximised.update(name for name in free_names(args[0]) if Name(name).letter in _VALUES)
+            self.maximised.update(
+                name for name in free_names(args[0]) if Name(name).letter in letters.VALUE_FUNCTIONS
+            )
         if op == "sym":
             self.scalars.update(*map(free_names, args))
             if any(index.op != "num" for index in args):

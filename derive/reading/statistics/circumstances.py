@@ -26,17 +26,19 @@ def circumstances_in(sentence: Sentence, stated: Stated, facts: Facts, read: Rea
     is_named = cues.has("probability.family", sentence.text)
     if not (stated or is_named or any(map(states_a_law, sentence.chains))):
         return
-    heads, anew = [(one, next(terms_in(one.chain, read))) for one in sentence.statements()], Stated()
+    heads = [(one, next(terms_in(one.chain, read))) for one in sentence.statements()]
+    anew: Stated = {}
     # The H_0 of "under H_0" counts as a word.
     names = [("" if one.chain.signs else spelling(head)) + cues.FORMULA for one, head in heads]
-    words = [*map(str.__add__, sentence.text.split(cues.FORMULA), [*names, ""])]
+    words = [text + name for text, name in zip(sentence.text.split(cues.FORMULA), [*names, ""], strict=True)]
     for place, (one, head) in enumerate(heads, 1):
         if head.op == "sym" and (states_a_law(one.chain) or (is_named and not one.chain.signs)):
             anew[head.name] = "".join(words[:place]), "".join(words[place:])
         elif one.chain.signs and operator_of(head) and "|" not in head.name + head.args[0].name:
             kept = {name: stated[name] for name in free_names(head) if name in stated and name not in anew}
             yield from _doubts(kept, one.lead, facts)
-    yield from [Said(Setting("circumstances", stated | anew))] * bool(anew)
+    if anew:
+        yield Said(Setting("circumstances", stated | anew))
 
 
 def _doubts(stated: Stated, lead: str, facts: Facts) -> Iterator[Said]:

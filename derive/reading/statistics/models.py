@@ -7,6 +7,7 @@ from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from derive.reading.facts import Facts, View
+from derive.reading.letters import SAMPLE_SIZES
 from derive.reading.scope import OPEN, Definition
 from derive.reading.statistics.densities import Density
 from derive.reading.statistics.laws import Distributed
@@ -22,7 +23,7 @@ from derive.terms.probability import rows_of
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, rewrite, substitute, subterms
 
-INDEX, SIZES = b.sym("i"), tuple(map(b.sym, "nNm"))
+INDEX, SIZES = b.sym("i"), tuple(map(b.sym, SAMPLE_SIZES))
 
 
 class Sides(NamedTuple):

@@ -113,7 +113,8 @@ def _combined_value(cursor: Cursor, node: s.Node) -> Term | None:
         return None
     stems = {stem for part in descendants(first.inside) for one in _letters(part) if (stem := stem_of(one))}
     functions = {stem for stem in stems if _is_only_a_function(reader, stem)}
-    if not functions or any(bracket_of(part) for part in descendants(first.inside)):
+    # A superscript may invert a function, or apply it twice.
+    if not functions or any(isinstance(part, s.Bracket | s.Scripted) for part in descendants(first.inside)):
         return None
     if not reader.choose("combination", functions == stems and _is_simple(second.inside), confirms=True):
         return None

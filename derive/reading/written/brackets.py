@@ -23,8 +23,8 @@ from derive.terms.decimals import figure
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, subterms
 
-# Starts the name of a choice: to read the norm of some space as a usual one with the same laws
-LIKE_NORM = "norm of "
+# The choice to read the norm of some space as a usual one with the same laws
+LIKE_NORM = "like-norm"
 _FUNCTIONS = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
 
 
@@ -125,8 +125,8 @@ def _norm(reader: Reading, inside: Term, order: s.Node) -> Term:
     if stem and stem.is_capital and stem in reader.lexicon.valued and stem.font != "mathcal":
         if reader.choose("weighted-norm", False, confirms=True):
             return b.apply("sqrt", Term("inner", (inside, b.mul(reader.term(order), inside))))
-    elif not isinstance(order, s.Number) and reader.choose(f"{LIKE_NORM}{label}", False, confirms=True):
-        # The 1-norm stands for any norm, since none of our lemmas is true of it alone.
+    elif not isinstance(order, s.Number) and reader.choose(LIKE_NORM, False, confirms=True):
+        # Of vectors that nothing else speaks of, we can prove of the 1-norm only what every norm obeys.
         return Term("norm", (inside, b.TWO if label in reader.lexicon.spaces else b.ONE))
     return b.call(rf"\|#\|_{{{label}}}", inside)
 
@@ -135,7 +135,7 @@ def _inner(reader: Reading, bracket: s.Bracket, space: s.Node) -> Term | None:
     pair, label = listed(bracket.inside), label_text(reader, space)
     if len(pair) != 2:
         return None
-    if label == "F" or reader.choose(f"{LIKE_NORM}{label}", False, confirms=True):
+    if label == "F" or reader.choose(LIKE_NORM, False, confirms=True):
         return Term("inner", tuple(map(reader.term, pair)))
     return b.call(rf"\langle #,#\rangle_{{{label}}}", *map(reader.term, pair))
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from derive.notation import syntax as s
 from derive.reading.definitions import is_quantity
+from derive.reading.letters import COEFFICIENTS, DATA, MOMENTS_OF_A_LAW, SAMPLE_SIZES
 from derive.reading.scope import OPEN
 from derive.reading.written import builtins
 from derive.reading.written.brackets import interval
@@ -34,7 +35,7 @@ from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, fresh, substitute, subterms
 
 SETS = {"union": r"\bigcup", "intersection": r"\bigcap"}
-_DATA, _CONSTANTS = frozenset("xyXY"), frozenset({*"abcnN", r"\mu", r"\sigma", r"\alpha", r"\beta"})
+_CONSTANTS = COEFFICIENTS | MOMENTS_OF_A_LAW | {*SAMPLE_SIZES}
 
 
 @dataclass(frozen=True)
@@ -198,7 +199,7 @@ def _big(cursor: Cursor, node: s.Node) -> Term:
 def _over_the_data(reader: Reading, body: Term) -> Term:
     """A first course writes `Σ xy` for `Σ x_i y_i`. Any other letter might be a column of the data too."""
     symbols = free_symbols(body)
-    data = [x for x in symbols if x.name in _DATA and not is_quantity(reader.scope, x)]
+    data = [x for x in symbols if x.name in DATA and not is_quantity(reader.scope, x)]
     fixed = all(x in data or "bar" in x.name.accents or x.name in _CONSTANTS for x in symbols)
     if not fixed or contains(body, "call", "sum", "transpose", "norm"):
         return body
