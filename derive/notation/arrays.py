@@ -5,7 +5,7 @@ In any other text `x(t)` is a function, `[a, b]` an interval and `x_{1:n}` a nam
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise, product
@@ -19,6 +19,7 @@ from derive.source import Span
 # The calls for the ends of a slice: `x_{2:n}` holds both, and `x[1:n]` is Python's. And that for `x_{(i)}`.
 CLOSED, HALF_OPEN, RANKED = "closedrange", "halfopenrange", "ranked"
 _COUNTERS = frozenset("ijklmnst")
+_DURATIONS = frozenset("TLS")  # the usual sizes of a sequence
 _OF_LISTS = frozenset({"max", "min", "logsumexp", "median"})
 
 
@@ -31,33 +32,33 @@ class _Usage:
     """What the whole text shows of its letters."""
 
     def __init__(self, chains: Sequence[s.Chain]) -> None:
-        nodes, heads = trees.nodes_of(chains), [head for head, _ in trees.sides_at("=", chains)]
+        nodes, equations = trees.nodes_of(chains), trees.sides_at("=", chains)
+        heads, scripts = [head for head, _ in equations], {_scripts(node) for node in nodes}
         spaces = [(one, space) for left, space in trees.sides_at("∈", chains) for one in listed(left)]
-        shaped = [(one, space.sup) for one, space in spaces if isinstance(space, s.Scripted) and space.sup]
-        scripts = {_scripts(node) for node in nodes}
-        self.arrays = {_text(array) for array, _ in shaped} - {""}
+        # Each symbol that is declared with a shape, and the letters of its sizes.
+        shaped = [(one, sizes) for one, space in spaces if (sizes := _sizes(space))]
+        self.arrays = {_text(array) for array, _ in shaped} - {""}  # the x of `x ∈ R^d`
         self.letters = {_text(core(array)) for array, _ in shaped} - {""}  # also the h of `h_t ∈ R^d`
-        self.lengths = {_text(factors_of(sizes)[0]) for _, sizes in shaped}
-        self.defined = {_scripts(head) for head in heads}
+        self.lengths = {sizes[0] for _, sizes in shaped}  # of first axes
+        self.defined = {_scripts(head) for head in heads}  # ("h", "t") for `h_t = …`
         self.functions = {_text(head.items[0]) for head in heads if isinstance(head, s.Run)} - self.arrays
-        self.is_python = any(map(_is_python_slice, nodes))
+        self.is_python = any(map(_is_python_slice, nodes))  # then all slices are Python's
         places = [place for node in nodes if isinstance(node, s.Scripted) for place in _places(node.sub)]
+        # With `y_{2i+1}` in the text, the 2i of `y_{2i}` is one index.
         self.has_pairs = any(isinstance(p, s.Signed) and _is_doubled(p.terms[0]) for p in places)
-        self.has_position = any(_text(place) == "pos" for place in places)
-        self.indices = {  # as `K_{bhsi}` after `K_{bhti} = …`
-            run
-            for (name, first), (other, second) in product(self.defined, scripts)
-            if name == other and len(first) == len(second) > 2 and sum(map(str.__ne__, first, second)) == 1
-            for run in (first, second)
-        }
+        self.has_position = any(_text(place) == "pos" for place in places)  # then `pos` is no product
+        self.indices = _runs_of_indices(self.defined, scripts)  # subscripts that could pass for labels
         # The b of a batch is an index on any symbol, though no declared array bears it.
         if "B" in self.lengths and not any(_scripts(one)[1] == "b" for one, _ in spaces):
             self.indices.add("b")
-        self.labels = {_scripts(pair[0])[1] for pair in trees.sides_at("=", chains) if _is_labelled(*pair)}
+        self.labels = {_scripts(head)[1] for head, value in equations if _is_labelled(head, value)}
+        self.unbound = _unbound_indices(nodes, heads)  # a sum over `i < j` runs over these too
         # If `x_t` is a step of `x ∈ R^{B × T × d}`, then it and all that is defined by steps have a batch.
-        batches = (one for one, sizes in shaped if [*map(_text, factors_of(sizes))][:3:2] == ["B", "T"])
-        self.batched = {name for name in map(_text, batches) if name and (name, "t") in scripts}
-        self.batched |= {name for name, label in self.defined if label == "t" and self.batched}
+        steps = {(_text(one), k) for one, sizes in shaped for k in _step_indices(sizes, nodes)} & scripts
+        self.batched = {name for name, _ in steps if name}
+        self.batched |= {name for name, label in self.defined if label in {k for _, k in steps}}
+        # The n of `x_n`, where that array has the size N first.
+        self.samples = {"b", *(sizes[0].lower() for one, sizes in shaped if _text(one) in self.batched)}
 
     def chain(self, chain: s.Chain) -> s.Chain:
         if any(sign.text == "∈" for sign in chain.signs):
@@ -132,7 +133,7 @@ class _Usage:
 
     def _subscripted(self, node: s.Scripted, sub: s.Node) -> s.Node:
         if word_of(node) in ("sum", "max", "min"):
-            return replace(node, sub=_with_condition(sub))
+            return replace(node, sub=_with_condition(sub, self.unbound if word_of(node) == "sum" else ()))
         if _is_indicator(node.base) and isinstance(sub, s.Related) and not node.sup:
             return _indicator(sub)
         if not _is_symbol(node.base):
@@ -145,7 +146,7 @@ class _Usage:
                 return replace(node, base=_call(RANKED, node.span, node.base), sub=_indices([sub.inside]))
         if label in self.labels and (name, label) in self.defined:
             return replace(node, sub=s.Name(sub.span, label, "upright"))
-        if name in self.batched and len(_places(sub)) == 1 and len(label) < 2 and label != "b":
+        if name in self.batched and len(_places(sub)) == 1 and len(label) < 2 and label not in self.samples:
             return replace(node, sub=_indices([s.Name(sub.span, "batch", "upright"), sub]))
         is_last_step = label.isupper() and label in self.lengths and (name, label.lower()) in self.defined
         if is_last_step and (name, label) not in self.defined:
@@ -180,6 +181,47 @@ def _text(node: s.Node | None) -> str:
 def _scripts(node: s.Node) -> tuple[str, str]:
     """The letters of a name and of its subscript."""
     return (_text(node.base), _text(node.sub)) if isinstance(node, s.Scripted) else ("", "")
+
+
+def _sizes(space: s.Node) -> list[str]:
+    """B, T and d for `R^{B × T × d}`, with "" for one that is no letter."""
+    factors = factors_of(space.sup) if isinstance(space, s.Scripted) and space.sup else ()
+    return [_text(factor) for factor in factors if not isinstance(factor, s.Operator)]
+
+
+def _runs_of_indices(defined: set[tuple[str, str]], scripts: set[tuple[str, str]]) -> set[str]:
+    """Long subscripts that differ in one letter, as in `K_{bhsi}` after `K_{bhti} = …`."""
+    return {
+        run
+        for (name, first), (other, second) in product(defined, scripts)
+        if name == other and len(first) == len(second) > 2 and sum(map(str.__ne__, first, second)) == 1
+        for run in (first, second)
+    }
+
+
+def _step_indices(sizes: Sequence[str], nodes: Sequence[s.Node]) -> set[str]:
+    """The indices that run along the second axis, if that is time and the first is not."""
+    if len(sizes) < 2 or sizes[1] not in _DURATIONS or sizes[0] in _DURATIONS:
+        return set()
+    folds = (node for node in nodes if isinstance(node, s.Scripted) and word_of(node) and node.sub)
+    along_first = {_bound(fold) for fold in folds if _text(fold.sup) == sizes[0]}
+    return {"t", sizes[1].lower()} - along_first
+
+
+def _bound(fold: s.Scripted) -> str:
+    """The first letter under a sum."""
+    return next(filter(None, map(_text, descendants(fold.sub))), "") if fold.sub else ""
+
+
+def _unbound_indices(nodes: Sequence[s.Node], heads: Sequence[s.Node]) -> set[str]:
+    """The letters of subscripts that stand on no left side, and that no sum runs over."""
+    scripted = [node for node in nodes if isinstance(node, s.Scripted) and node.sub]
+    subscripts = (node.sub for node in scripted if node.sub and not word_of(node))
+    used = "".join(_text(part) for sub in subscripts for part in descendants(sub))
+    kept = "".join(_text(part) for head in heads for part in list(descendants(head))[2:])
+    folds = [node for node in scripted if word_of(node)]
+    lists = "".join(_text(index) for fold in folds for index in listed(fold.sub))
+    return set(used) - {*kept, *lists, *"".join(map(_bound, folds))}
 
 
 def _is_labelled(head: s.Node, value: s.Node) -> bool:
@@ -276,8 +318,12 @@ def _count(members: s.Node | None) -> s.Node | None:
     return None
 
 
-def _with_condition(limit: s.Node) -> s.Node:
-    """Under a sum or an extreme. In `1 ≤ i < j ≤ n`, both run from 1 to n."""
+def _with_condition(limit: s.Node, unbound: Collection[str]) -> s.Node:
+    """Under a sum or an extreme. In `1 ≤ i < j ≤ n`, both run from 1 to n, and in `i ≠ j` both may run."""
+    if isinstance(limit, s.Related) and limit.signs in (("<",), ("≤",), ("≠",)):
+        index, other = map(_text, limit.members)
+        if other in unbound and "" < index < other:
+            return s.Command(limit.span, "such that", (_list(limit.members), limit))
     if isinstance(limit, s.Related) and limit.signs == ("≤", "<", "≤"):
         low, first, second, high = limit.members
         both = s.Related(limit.span, (low, _list([first, second]), high), ("≤", "≤"))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -21,6 +20,7 @@ from derive.testing.drawing import Recipe, Stage
 from derive.testing.hints import hint
 from derive.testing.libraries import on_one_thread
 from derive.testing.loading import from_docstrings, source_of
+from derive.testing.options import check_mappings, check_tolerances
 from derive.testing.problem import Problem
 from derive.testing.readings import Failure, Test, outcome
 from derive.testing.search import fresh_seed
@@ -56,8 +56,8 @@ def assert_agrees(
     Raises FormulaError if the two cannot be compared.
     """
     __tracebackhide__ = True
-    if not (0 <= (rtol or 0) < math.inf and 0 <= (atol or 0) < math.inf):
-        raise ValueError(f"rtol and atol must be finite and not negative, but are {rtol} and {atol}")
+    check_tolerances(rtol, atol)
+    check_mappings(pinned, names)
     callee = Callee(function)
     settings = {**callee.settings, **(pinned or {})}
     source = from_docstrings(callee.docstrings, label, settings) if notes is None else source_of(notes, label)
@@ -79,6 +79,7 @@ def inputs(
     notes: object, *, label: str | None = None, extreme: bool = False, pinned: Mapping[str, Any] | None = None
 ) -> st.SearchStrategy[dict[str, Any]]:
     """Keyword arguments that meet the declarations, and at which the formula is defined."""
+    check_mappings(pinned)
     problem = Problem(counted_as_said(source_of(notes, label)), None, {}, pinned or {})
     variables = problem.layout.variables or problem.layout.sizes
 
@@ -110,6 +111,8 @@ def _disagreement(comparison: Comparison, stage: Stage, mismatch: Mismatch) -> D
         f"  got:      {shown[0]}",
         f"  expected: {shown[1]}",
     ]
+    if (source := comparison.problem.source).rivals:
+        lines.append(f"  formula:  {source.written}, the last of several for that name")
     if clue := hint(comparison, stage, mismatch) if kind == "wrong" else _instability(mismatch):
         lines.append(f"  hint:     {clue}")
     return Disagreement("\n".join(lines), kind, comparison.given(mismatch.arguments), returned, expected[()])

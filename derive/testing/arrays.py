@@ -18,7 +18,7 @@ from derive.terms.identifiers import latex_name, python_name
 from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_symbols, rewrite, substitute, subterms
-from derive.testing.customs import all_definitions
+from derive.testing.bodies import all_definitions
 from derive.testing.source import Source
 from derive.testing.spellings import loosely
 

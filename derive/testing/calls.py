@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from derive.errors import FormulaError
 from derive.testing import libraries
 from derive.testing.docstrings import signature_in
 from derive.testing.libraries import LIBRARIES, NUMPY, Library, as_source, dtype_of, library_of, plain
@@ -37,6 +38,10 @@ class Callee:
     def __init__(self, function: Callable[..., Any]) -> None:
         if not callable(function):
             raise TypeError(f"assert_agrees takes the function first and then its formula, not {function!r}")
+        if isclass(function) and hasattr(function, "named_parameters"):
+            raise TypeError(
+                f"assert_agrees takes an instance of a module: {function.__name__}(...), not its class"
+            )
         self.convention = Convention()
         self.is_slow = False  # it compiles in every call, as a bare `lax.scan` does
         self.output: int | None = None  # which of several results the formula is for
@@ -209,6 +214,8 @@ def _own_copy(function: Any) -> Any:
         function = function.__self__
     if not _is_module(function):
         return function
+    if any(getattr(part, "has_uninitialized_params", bool)() for part in function.modules()):
+        raise FormulaError(f"{type(function).__name__} is lazy and has no weights yet; call it once first")
     # A tensor that was worked out from weights, as under `weight_norm`, cannot be copied.
     values = (value for part in function.modules() for value in vars(part).values())
     return deepcopy(function, {id(v): v.detach() for v in values if getattr(v, "grad_fn", None)})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.reading.resolve.batches import MODULO
+from derive.notation.code_signs import MODULO
 from derive.reading.resolve.matching import offset
 from derive.reading.resolve.ranges import COUNTING
 from derive.terms import build as b

@@ -86,7 +86,9 @@ class Drawing:
 
     def _options(self, size: Variable) -> list[int]:
         if size.name in self.pinned:
-            return [int(self.pinned[size.name])]
+            if (value := self.pinned[size.name]).ndim or not holds(size.domain, float(value)) or value % 1:
+                raise FormulaError(f"{size.name} is a size, and cannot be pinned to {value.tolist()}")
+            return [int(value)]
         least = int(max(ends(size.domain)[0], min(1, ends(size.domain)[1])))
         listed = [int(value) for value in size.domain.values]
         is_batched = any(len(variable.symbol.shape) > 2 for variable in self.layout.variables)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
+from enum import Enum, auto
+from typing import NamedTuple
 
-from derive.checker.fixing import apply_edits
 from derive.checker.notes import Formula, Notes, read_notes
-from derive.documents.model import Document
+from derive.documents.model import Document, Maths, Piece
 from derive.errors import FormulaError
 from derive.reading.definitions import reached
+from derive.reading.facts import Membership
 from derive.reading.prose.axes import named_axes
 from derive.reading.resolve.names import family
 from derive.reading.scope import Scope
@@ -18,69 +21,138 @@ from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols
 from derive.testing import customs, results
+from derive.testing.axes import axes_in, axis_arguments, without_arguments
+from derive.testing.dependence import Rival, is_topic, rested_on, rivals_of, section_of
+from derive.testing.excerpts import Bearing, excerpt_for, up_to
+from derive.testing.idioms import with_known_functions
 from derive.testing.interleaving import interleaved
+from derive.testing.labels import formula_at, labelled, topics_after
 from derive.testing.passage import Passage
+from derive.testing.prose import batch_sizes
 from derive.testing.recurrences import unrolled
-from derive.testing.restating import restated
 from derive.testing.results import sides_of, terms_of
+from derive.testing.sentences import sentences_of, span_of
 from derive.testing.source import Source
 
 
-def from_document(document: Document, label: str | None, *, whole: bool, only_stated: bool = False) -> Source:
-    """`whole` says that all of the text was written for this test, so that none of it may go unread."""
-    notes = _notes(document, only_stated)
-    for side in sides_of(f for f in notes.formulas if whole and not results.names_an_operator(f, document)):
-        if side.is_unreadable or (side.problem and side.problem.code == "unknown-command"):
-            raise _unreadable(document, side)
-    formula = results.result_of(notes, document) if label is None else _labelled(notes, document, label)
-    if only_stated and label is None:
-        results.check_defines(formula, document)
-    if whole:
-        results.check_is_final(formula, document)
-        if cases := results.special_cases(Passage(document), formula):
-            return from_document(restated(apply_edits(document.source.text, cases)), label, whole=True)
+class Mode(Enum):
+    NOTES = auto()  # in a string or a file; nothing that bears on the formula may go unread
+    DOCSTRING = auto()  # written for readers, with formulas that only name arguments and shapes
+
+
+class _Context(NamedTuple):
+    """The result, and what the text has around it."""
+
+    formula: Formula
+    notes: Notes
+    passage: Passage
+    near: list[Formula]  # in order: the result, those that it rests on, and the others of its passage
+    rivals: tuple[Rival, ...] = ()
+
+
+def from_document(document: Document, label: str | None, mode: Mode = Mode.NOTES) -> Source:
+    """The last formula, or the one with that label."""
+    arguments = list(axis_arguments(Passage(document)))
+    document = without_arguments(document, arguments)
+    context = (_in_docstring if mode is Mode.DOCSTRING else _in_notes)(document, label)
+    formula, notes, passage, near, rivals = context
     sides = sides_of([formula])[: -1 if formula.hole else None]
     if sides[-1].term is None:
         raise _unreadable(document, sides[-1])
-    scope = formula.scope if label else _completed(formula.scope, notes.scope)
-    others = notes.formulas if label is None else notes.formulas[: notes.formulas.index(formula)]
-    stating = (other for other in others if not (only_stated and results.is_supposed(other, document)))
-    constraints = [equation for other in stating for equation in results.constraints_of(other)]
-    sets = notes.memberships if whole or only_stated else ()
-    for found in sets:
-        if found.domain is None and whole:  # values from outside it would be drawn
-            raise FormulaError(f"cannot read the set that {plain(found.symbol)} is in")
-    if only_stated:  # a docstring goes on to speak of other things
-        scope = replace(scope, conditions=tuple(_bearing_on(scope, sides[-1].term)))
-    bounds = [bound for found in sets for bound in found.bounds]
-    scope = replace(scope, conditions=tuple(dict.fromkeys([*scope.conditions, *constraints, *bounds])))
-    scope = customs.with_listed_values(scope)
+    scope, sets = _conditioned(context, document, sides[-1].term, mode)
     numbered = {m.symbol: m.domain for m in sets if m.domain and {i.op for i in m.symbol.args} == {"num"}}
     is_filled = bool(formula.hole) and contains(sides[-1].term, "argmax", "argmin")
     term = _filled(notes, formula) if is_filled else sides[-1].term
-    start = formula.chain.span.start
-    passage = Passage(document, None if whole or only_stated else Span(start - len(formula.preface), start))
-    if whole or only_stated:
-        earlier = others[: others.index(formula)] if label is None else others
-        scope, term = customs.after_updates(scope, earlier, term)
-        scope, term = unrolled(scope, others, term)
-    mentions = tuple(terms_of([formula, *others]))
-    if (whole or only_stated) and (merged := interleaved(scope, formula, others)):
+    scope, term = customs.after_updates(scope, near[: near.index(formula)], term)
+    scope, term = unrolled(scope, near, term)
+    mentions = tuple(terms_of([formula, *notes.formulas]))
+    if merged := interleaved(scope, formula, near):
         scope, head, term = merged
         mentions = (head, *mentions)
     if not is_filled:
         scope, term = customs.with_diagonals(scope, term)
         scope = customs.with_described(customs.with_deviations(scope, term), passage)
-        scope, term = customs.with_known_functions(scope, term, passage.text)
-    return Source(scope, term, is_filled, mentions, numbered, passage, tuple(named_axes(passage.text)))
+        scope, term = with_known_functions(scope, term, passage)
+    source = Source(scope, term, is_filled, mentions, numbered, passage, axes_in(passage, arguments))
+    sizes = frozenset(batch_sizes(passage, scope))
+    return replace(source, batch_sizes=sizes, statement=formula.chain.span, rivals=rivals)
 
 
-def _notes(document: Document, only_stated: bool) -> Notes:
+def _in_docstring(document: Document, label: str | None) -> _Context:
+    if label is not None:
+        chain = labelled(document, label)
+        notes = _notes(up_to(document, sentences_of(document), chain), Mode.DOCSTRING)
+        return _Context(formula_at(chain, notes, document), notes, Passage(document), list(notes.formulas))
+    notes = _notes(document, Mode.DOCSTRING)
+    formula = results.result_of(notes, document)
+    results.check_defines(formula, document)
+    return _Context(formula, notes, Passage(document), list(notes.formulas))
+
+
+def _in_notes(document: Document, label: str | None) -> _Context:
+    sentences, chain = sentences_of(document), None if label is None else labelled(document, label)
+    notes = _notes(up_to(document, sentences, chain) if chain else document, Mode.NOTES)
+    formula = formula_at(chain, notes, document) if chain else results.result_of(notes, document)
+    own = rested_on(formula, notes.formulas, sentences)
+    spans = {one.chain.span for one in own}
+    others = [one for one in notes.formulas if one.chain.span not in spans and is_topic(one)]
+    # With no label, a formula whose left side is unread may be a part of the result.
+    others = [one for one in others if chain or (one.sides[0] and one.sides[0].term)]
+    later = topics_after(document, notes) if chain else []
+    topics = [one.chain.span for one in own if one is formula or is_topic(one)]
+    excerpt = excerpt_for(document, sentences, topics, [*(one.chain.span for one in others), *later])
+    passage = Passage(document, excerpt)
+    near = [
+        one for one in notes.formulas if one.chain.span in spans or passage.bearing_at(one.chain.span.start)
+    ]
+    for one in near:
+        is_own = one.chain.span in spans or passage.bearing_at(one.chain.span.start) is Bearing.OWN
+        is_needed = is_own and not results.names_an_operator(one, document)
+        for side in sides_of([one] * is_needed)[: -1 if one.hole else None]:
+            if side.is_unreadable or (side.problem and side.problem.code == "unknown-command"):
+                raise _unreadable(document, side)
+    results.check_is_final(formula, document)
+    if cases := results.special_cases(passage, formula):
+        return _in_notes(_without(document, cases), label)
+    section = section_of(formula, sentences)
+    fellows = [one for one in others if not chain and section_of(one, sentences) == section]
+    return _Context(formula, notes, passage, near, tuple(rivals_of(formula, fellows, document.source.text)))
+
+
+def _conditioned(
+    context: _Context, document: Document, term: Term, mode: Mode
+) -> tuple[Scope, list[Membership]]:
+    """The formula's scope with the constraints and the bounds of the text, and the sets that gave those."""
+    notes, excerpt = context.notes, context.passage.excerpt
+    scope, formulas, sets = _completed(context.formula.scope, notes.scope), notes.formulas, notes.memberships
+    if mode is Mode.DOCSTRING:  # it goes on to speak of other things
+        formulas = tuple(one for one in formulas if not results.is_supposed(one, document))
+        scope = replace(scope, conditions=tuple(_bearing_on(scope, term)))
+    if excerpt and not excerpt.is_whole:
+        used = {family(part.name) for part, _ in reached(scope, term)}
+        sets = tuple({one.symbol: one for one in sets if family(one.symbol.name) in used}.values())
+    for found in sets:
+        if found.domain is None and mode is Mode.NOTES:  # values from outside it would be drawn
+            raise FormulaError(f"cannot read the set that {plain(found.symbol)} is in")
+    constraints = [equation for one in formulas for equation in results.constraints_of(one)]
+    bounds = [bound for found in sets for bound in found.bounds]
+    scope = replace(scope, conditions=tuple(dict.fromkeys([*scope.conditions, *constraints, *bounds])))
+    return customs.with_listed_values(scope), list(sets)
+
+
+def _without(document: Document, spans: Sequence[Span]) -> Document:
+    def is_dropped(piece: Piece) -> bool:
+        return isinstance(piece, Maths) and any(span.start in range(*span_of(piece)) for span in spans)
+
+    return replace(document, pieces=tuple(piece for piece in document.pieces if not is_dropped(piece)))
+
+
+def _notes(document: Document, mode: Mode) -> Notes:
     """The `dim=1` of "along dim=1" is no formula, and nor is what cannot be read beside a display."""
     notes, phrases = read_notes(document), [p.offsets for p in named_axes(document.source.text) if p.places]
     formulas = [f for f in notes.formulas if not any(f.chain.span.start in phrase for phrase in phrases)]
-    formulas = [f for f in formulas if not only_stated or f.chain.display or f.chain.signs]
-    if only_stated and any(f.chain.display for f in formulas):
+    formulas = [f for f in formulas if mode is Mode.NOTES or f.chain.display or f.chain.signs]
+    if mode is Mode.DOCSTRING and any(f.chain.display for f in formulas):
         readable = [f for f in formulas if f.chain.display or all(side and side.term for side in f.sides)]
         return replace(notes, formulas=results.without_glosses(readable, document))
     return replace(notes, formulas=tuple(formulas))
@@ -96,22 +168,6 @@ def _bearing_on(scope: Scope, term: Term) -> list[Term]:
 def _unreadable(document: Document, side: Side) -> FormulaError:
     cause = f": {side.problem.message}" if side.problem else ""
     return FormulaError(f"cannot read `{document.source[side.node.span]}`{cause}")
-
-
-def _labelled(notes: Notes, document: Document, label: str) -> Formula:
-    """By its label, or else by its left side as that is written."""
-    found = [formula for formula in notes.formulas if formula.chain.label == label] or [
-        formula
-        for formula in notes.formulas
-        if formula.chain.signs and (left := formula.chain.members[0])
-        if document.source[left.span].split() == label.split()
-    ]
-    if len(found) > 1 and found[0].chain.label == label:
-        raise FormulaError(f"{document.source.path} has {len(found)} formulas with the label {label!r}")
-    if not found:
-        labels = ", ".join(formula.chain.label for formula in notes.formulas if formula.chain.label)
-        raise FormulaError(f"{document.source.path} has no formula {label!r}; its labels: {labels or 'none'}")
-    return found[0]
 
 
 def _completed(own: Scope, final: Scope) -> Scope:

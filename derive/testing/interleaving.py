@@ -18,7 +18,7 @@ from derive.terms import build as b
 from derive.terms.names import Name
 from derive.terms.term import Term
 from derive.terms.walk import free_names, substitute, subterms
-from derive.testing.customs import all_definitions
+from derive.testing.bodies import all_definitions
 from derive.testing.results import terms_of
 
 PLACE = b.sym(Name.of(r"\kappa", primes=1))

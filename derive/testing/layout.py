@@ -20,8 +20,8 @@ from derive.evaluate.floats import FLOATS
 from derive.evaluate.frames import Binding, Frame, Key, Run
 from derive.evaluate.matrices import Matrix, Value
 from derive.evaluate.space import FOLDS, Role, Space, conjuncts
+from derive.notation.code_signs import MODULO
 from derive.reading.resolution import Resolved
-from derive.reading.resolve.batches import MODULO
 from derive.reading.resolve.names import declared_sizes, family
 from derive.reading.scope import OPEN
 from derive.terms import build as b
@@ -85,7 +85,7 @@ class Layout:
         """`taken` are the Python names of the symbols that the function is given."""
         self.scope, self.taken, self._numbered = source.scope, taken, source.numbered
         self._subscripts = source.head.args if source.head.op == "sym" else ()
-        self._head, self._is_padded = source.head, source.is_padded
+        self._head, self._is_padded = source.head, source.passage.is_padded
         self._from_zero, self._result_sizes = source.from_zero, source.result_sizes
         self.keeps_lengths = False  # a padded result was taken to be as long as its input
         self.space = space = Space(resolved.terms, resolved.assumptions)

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from os import PathLike
 from pathlib import Path
@@ -14,8 +15,9 @@ from typing import Any
 
 from derive.checker.notes import read_notes
 from derive.documents.formats import FORMATS
-from derive.documents.load import read_bytes, read_file, read_text
+from derive.documents.load import read_file, read_text
 from derive.documents.model import Document, DocumentError
+from derive.documents.notebook import markdown_cells
 from derive.errors import FormulaError
 from derive.reading.scope import Scope
 from derive.sheets.library import packaged_sheets
@@ -23,7 +25,7 @@ from derive.terms.domains import INTEGER, REAL, Domain
 from derive.terms.identifiers import latex_name
 from derive.terms.stack import deep_stack
 from derive.testing.docstrings import description, reduction_by
-from derive.testing.extraction import from_document
+from derive.testing.extraction import Mode, from_document
 from derive.testing.restating import restated
 from derive.testing.source import Source
 
@@ -41,7 +43,7 @@ _MANGLED = re.compile(
 def source_of(notes: object, label: str | None) -> Source:
     try:
         if isinstance(notes, PathLike):
-            return from_document(read_file(Path(notes)), label, whole=False)
+            return from_document(_file(Path(notes)), label)
         if isinstance(notes, str):
             return _from_text(notes, label)
     except DocumentError as error:
@@ -57,13 +59,13 @@ def from_docstrings(texts: Sequence[str], label: str | None, settings: Mapping[s
     for text, markup in product(texts, ("rst", "markdown")):
         _check_raw(text)
         try:
-            document = restated(description(text, settings), "the docstring", markup)
+            document = _text(description(text, settings), "the docstring", markup)
         except DocumentError as error:
             raise FormulaError(str(error)) from None
         # Its other formulas mostly name arguments and shapes.
         stated = [f for f in read_notes(document).formulas if f.chain.display or f.chain.signs]
         if stated or (markup == "markdown" and read_notes(document).formulas):
-            source = from_document(document, label, whole=False, only_stated=bool(stated))
+            source = from_document(document, label, Mode.DOCSTRING if stated else Mode.NOTES)
             reduction = reduction_by(settings) if source.indices else ""
             return replace(source, is_docstring=True, reduction=reduction)
     raise FormulaError("no notes were passed, and the function's docstring holds no formula")
@@ -82,27 +84,40 @@ def _from_text(text: str, label: str | None) -> Source:
     _check_raw(text)
     _check_raw(label or "")
     if reference := _REFERENCE.fullmatch(text):
-        return from_document(_document(reference[1]), label or reference[2], whole=False)
+        return from_document(_document(reference[1]), label or reference[2])
     if len(re.findall(r"(?<!\\)\$", text)) % 2:
         raise FormulaError("the formula cannot be read: a $ is not closed")
     if not re.search(r"\$|\\[(\[]|\\begin\{(?:equation|align|gather)", text) and "\\" in text:
         text = f"$${text}$$"
-    # With no left side, cases would be read as a system of conditions.
-    text = re.sub(r"(?<=\$)\s*(?=\\begin\{d?cases\})", r"\\mathrm{result} = ", text)
     try:
-        return from_document(restated(text), label, whole=label is None)
+        return from_document(_text(text), label)
     except FormulaError:
         if "$" in text or "\\" in text or not text.strip():
             raise
-        return from_document(read_text(f"$${text}$$"), label, whole=True)
+        return from_document(read_text(f"$${text}$$"), label)
+
+
+def _text(text: str, name: str = "<text>", markup: str = "markdown") -> Document:
+    read = partial(read_text, name=name, markup=markup)
+    return restated(read(text), read)
+
+
+def _file(path: Path) -> Document:
+    def reread(text: str) -> Document:
+        return read_file(path.with_suffix(".md") if is_notebook else path, name=name, edited=text)
+
+    document, name = read_file(path), str(path)
+    if is_notebook := document.markup == "notebook":  # its JSON would hide the words
+        document = reread("\n\n".join(cell.chars for cell in markdown_cells(document.source.text).values()))
+    return restated(document, reread)
 
 
 def _document(name: str) -> Document:
     """A file, or else the packaged sheet of that name."""
     for sheet in () if Path(name).exists() else packaged_sheets():
         if sheet.path == name and isinstance(sheet.content, bytes):
-            return read_bytes(sheet.content, name)
-    return read_file(Path(name))
+            return _text(sheet.content.decode(), name)
+    return _file(Path(name))
 
 
 def _from_derivation(notes: object) -> Source:

@@ -16,19 +16,26 @@ from derive.reading.resolve import resolve
 from derive.reading.scope import OPEN, Declaration, Definition
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
-from derive.terms.domains import INTEGER, POSITIVE, REAL, SIZE, Domain
+from derive.terms.domains import INTEGER, POSITIVE, SIZE, Domain
 from derive.terms.identifiers import python_name
 from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, subterms, unnamed
 from derive.testing.arrays import with_arrays
+from derive.testing.bodies import all_definitions
 from derive.testing.calls import Callee
-from derive.testing.customs import all_definitions, padded
 from derive.testing.layout import Layout, Variable, name_of
 from derive.testing.prose import descriptions
-from derive.testing.samples import for_each_sample, has_norm_of_batch, over_all_samples, speaks_of_one_sample
+from derive.testing.samples import (
+    check_steps,
+    for_each_sample,
+    has_norm_of_batch,
+    over_all_samples,
+    speaks_of_one_sample,
+)
 from derive.testing.source import Source
-from derive.testing.spellings import derived, is_transformed, of_layers, spelt
+from derive.testing.spellings import derived, of_layers, spelt, transforms_in
+from derive.testing.windows import padded
 
 _NEUTRAL = {"weight": b.ONE, "bias": b.ZERO}
 _AXES = frozenset({"dim", "axis"})
@@ -99,7 +106,9 @@ def match(source: Source, callee: Callee | None, names: Mapping[str, str], pins:
     if callee and not callee.is_opaque:
         left = _last_left(source, found, callee, names, [*free, *written])
         names |= {name: variable.name for name, variable in left.items()}
-        found.guessed |= {k: v.name for k, v in left.items() if len(left) > 1 or not _is_evident(k, v)}
+        found.guessed |= {
+            k: v.name for k, v in left.items() if len(left) > 1 or not _is_evident(k, v, source)
+        }
     extras = []
     for name in [name for name in {**parameters, **names} if name not in pins and name not in bound]:
         wanted = names.get(name, name)
@@ -166,6 +175,7 @@ def _with_weights(source: Source, held: Mapping[str, Any], names: Mapping[str, s
 
 def _read(source: Source) -> tuple[Source, Resolved]:
     """For one sample of a batch, if it is plainly written so or its shapes fit in no other way."""
+    check_steps(source)
     single = for_each_sample(source)
     with suppress(FormulaError):
         if single and speaks_of_one_sample(source):
@@ -234,10 +244,17 @@ def _last_left(
     return dict(zip(left, ordered, strict=True)) if len(loose) == len(left) else {}
 
 
-def _is_evident(name: str, variable: Variable) -> bool:
+def _is_evident(name: str, variable: Variable, source: Source) -> bool:
     """The one array that is left, unless code may well take a function of it, such as logits for shares."""
-    is_free = variable.domain.whole or (variable.domain == REAL and not variable.properties)
-    return bool(variable.symbol.shape) and is_free and not is_transformed(name)
+    domain = variable.domain
+    is_share = domain.low == 0 and not domain.whole  # or a scale, which has a logarithm
+    said = " ".join(words for words, symbol in _described(source) if symbol == variable.name)
+    is_plain = transforms_in(name) <= transforms_in(said)  # as `logp` is, for "log-probabilities"
+    return (
+        bool(variable.symbol.shape)
+        and is_plain
+        and not (is_share or (variable.properties and not domain.whole))
+    )
 
 
 def _in_order(source: Source, symbols: list[str]) -> list[str]:
@@ -337,7 +354,7 @@ def _resolved(source: Source, extras: Sequence[Term]) -> Resolved:
         raise FormulaError(f"nothing says how {plain(outcome.unlinked[0])} depends on the variable")
     if source.resolved:
         outcome = replace(outcome, terms=(source.term, *outcome.terms[len(own) :]))
-    if source.is_padded:
+    if source.passage.is_padded:
         outcome = replace(outcome, terms=tuple(map(padded, outcome.terms)))
     for part in subterms(*outcome.terms):
         if part.op == "call" or part.op.startswith("probability."):

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from inspect import signature
 
-from derive.reading.resolve.batches import FEATURE_MEAN, MODULO
+from derive.notation.code_signs import MODULO
+from derive.reading.resolve.batches import FEATURE_MEAN
 from derive.reading.scope import Scope
 from derive.terms import build as b
 from derive.terms.functions import FUNCTIONS
@@ -87,7 +88,7 @@ _MEANINGS: dict[str, Callable[..., Term]] = {
     "square": lambda x: _times(x, x),
     "round rint": _rounded,
     "atan2 arctan2": _angle,
-    "mod": _remainder,
+    MODULO: _remainder,
     "sg stopgrad stopgradient detach": lambda x: b.apply("add", x, b.ZERO, spelling=STOPPED),
     "where": lambda test, x, y: b.add(_times(test, x), _times(b.sub(b.ONE, test), y)),
     "kl dkl": lambda p, q: total_of(_times(p, b.apply("ln", b.div(p, q)))),

@@ -17,6 +17,7 @@ from derive.reading.prose import cues
 from derive.reading.written.nodes import Unread
 from derive.source import Span
 from derive.terms.term import Term
+from derive.testing.excerpts import Bearing, Excerpt
 
 
 class Phrase(NamedTuple):
@@ -26,21 +27,28 @@ class Phrase(NamedTuple):
 
 
 class Passage:
-    def __init__(self, document: Document, span: Span | None = None) -> None:
-        start, end = span or (0, len(document.source.text))
-        self.source, self.text = document.source, document.source.text[start:end]
+    def __init__(self, document: Document, excerpt: Excerpt | None = None) -> None:
+        self.source, self.excerpt = document.source, excerpt
+        self.text = excerpt.text() if excerpt else document.source.text
         pieces = (piece for piece in flattened(document.pieces) if isinstance(piece, Maths))
-        self.maths = {p.extent: p for p in pieces if p.extent and start < p.extent.end <= end}
+        self.maths = {p.extent: p for p in pieces if p.extent and self.bearing_at(p.extent.start)}
         items = (item for maths in self.maths.values() for item in parse_formula(maths.text))
         self.chains = [item for item in items if isinstance(item, s.Chain)]
         self.nodes = nodes_of(self.chains)
         # The symbols that stand before a ∈, as they are written.
         subjects = (node for left, _ in sides_at("∈", self.chains) for node in listed(left))
         self.declared = {self.source[node.span] for node in subjects}
-        masked = list(cues.lowered(self.text).rjust(end))
+        masked = list(cues.lowered(self.text))
         for low, high in self.maths:
             masked[low:high] = cues.FORMULA.rjust(high - low)
         self._masked = "".join(masked)
+
+    @property
+    def is_padded(self) -> bool:
+        return cues.has("code.zero-padded", self.text)
+
+    def bearing_at(self, offset: int) -> Bearing:
+        return self.excerpt.bearing_at(offset) if self.excerpt else Bearing.OWN
 
     def find(self, pattern: str) -> Iterator[Phrase]:
         """In lower case, where § stands for a formula and a space for any white space."""

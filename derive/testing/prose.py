@@ -5,8 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from derive.errors import FormulaError
 from derive.reading.prose import cues
+from derive.reading.resolve.names import declared_sizes
+from derive.reading.scope import Scope
 from derive.terms.term import Term
+from derive.testing.excerpts import Bearing
 from derive.testing.passage import Passage
 
 # A line of a docstring that lists a parameter, and names one symbol.
@@ -47,3 +51,27 @@ def counts_from(first: int, subject: str, words: str) -> bool:
     start, based = cues.source(f"code.from-{first}"), cues.source(f"code.{first}-based")
     based += f"(?! {cues.source('code.classes')})" if subject == "positions" else ""
     return bool(re.search(rf"{cues.source(f'code.{subject}')}[^.$]{{0,24}}?{start}|{based}", words.lower()))
+
+
+def is_unbiased(passage: Passage) -> bool:
+    """Whether a variance divides by n - 1. Only the words that bear on the formula most closely count."""
+    found = cues.find(("code.biased", "code.unbiased"), passage.text)
+    bearing = max((passage.bearing_at(one.start()) for one in found), default=Bearing.NONE)
+    closest = [one for one in found if passage.bearing_at(one.start()) is bearing]
+    said = [not cues.at("code.biased", passage.text, one.start()) for one in closest]
+    if passage.excerpt is None:  # a docstring goes on to other estimates, such as a running one
+        return any(said[:1])
+    if any(said) and (bearing is Bearing.UNSURE or not all(said)):
+        raise FormulaError("cannot tell whether the variance divides by n or by n - 1; write it as a sum")
+    return any(said)
+
+
+def batch_sizes(passage: Passage, scope: Scope) -> Iterator[Term]:
+    """The N of "a batch of N samples", or of an `N × d` array that is called a batch."""
+    shapes = {name: sizes for name in scope.declarations if len(sizes := declared_sizes(scope, name)) > 1}
+    for phrase in passage.find(cues.source("code.a-batch")):
+        for symbol in passage.subjects(*phrase.chains):
+            yield shapes[symbol.name][0] if symbol.name in shapes else symbol
+    firsts = {sizes[0] for sizes in shapes.values()}
+    if len(firsts) == 1 and cues.has("code.each-one", passage.text):
+        yield from firsts

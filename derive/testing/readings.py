@@ -14,26 +14,34 @@ from derive.errors import FormulaError
 from derive.evaluate.failures import NoValue
 from derive.reading.definitions import define
 from derive.reading.prose import cues
-from derive.reading.resolve.batches import BARS, NORM, QUESTIONS
+from derive.reading.resolve.batches import BARS, NORM, QUESTIONS, SAMPLE
 from derive.reading.scope import Definition
 from derive.terms import build as b
-from derive.terms.walk import contains, free_names
+from derive.terms.walk import contains, free_names, free_symbols
 from derive.testing.calls import Callee
 from derive.testing.comparison import Comparison, Mismatch
 from derive.testing.counting import counted_as_in_code, counted_as_said
 from derive.testing.drawing import Stage
+from derive.testing.layout import name_of
 from derive.testing.libraries import NUMPY, on_one_thread
 from derive.testing.meanings import STOPPED
 from derive.testing.problem import Problem
 from derive.testing.prose import descriptions
 from derive.testing.ranks import with_ranks
-from derive.testing.reductions import is_plainly_reduced, says_how_to_reduce
+from derive.testing.reductions import (
+    is_left_to_words,
+    is_plainly_reduced,
+    is_reduced_at_once,
+    says_how_to_reduce,
+)
+from derive.testing.samples import as_batch
 from derive.testing.search import Search
 from derive.testing.source import Source
 from derive.testing.thresholds import constants, direct_tests, exact_jumps, thresholds
 from derive.testing.trial import CannotCall, adapt, differs_in_torch, has_gradient
 
 _GUESSED = "the shapes are guessed from trial calls; declare them"
+_UNREDUCED = "the words speak of a mean or a sum that the formula lacks; write it in, or leave them out"
 
 
 class Failure(NamedTuple):
@@ -84,6 +92,7 @@ def outcome(test: Test, source: Source) -> Failure | None:
     """None if the function agrees. Raises FormulaError if the text or the code leaves that open."""
     source = counted_as_said(source)
     problem = test.problem(source)
+    _check_no_rival(problem)
     try:
         failure = _in_either_library(test, source, problem)
     except CannotCall as error:
@@ -95,6 +104,18 @@ def outcome(test: Test, source: Source) -> Failure | None:
     if failure:
         _check_all_given(failure.comparison.problem, failure.mismatch)
     return failure
+
+
+def _check_no_rival(problem: Problem) -> None:
+    """Code that takes what only an earlier formula for the same name needs may well be that formula's."""
+    derived = free_symbols(*(quantity.term for quantity in problem.derived.values()))
+    taken = {*problem.match.direct.values(), *map(name_of, derived)}
+    for rival in problem.source.rivals:
+        if inputs := sorted(rival.inputs & taken):
+            raise FormulaError(
+                f"the notes end on `{problem.source.written}`, but the function takes {', '.join(inputs)},"
+                f" as `{rival.written}` does; label the one that is meant"
+            )
 
 
 def _in_either_library(test: Test, source: Source, problem: Problem) -> Failure | None:
@@ -152,6 +173,10 @@ def _with_other_ranks(
 
 def _under_any_reading(test: Test, source: Source, problem: Problem) -> Failure | None:
     failure = test.failure(problem)
+    if not (failure and failure.stage is Stage.ORDINARY) and is_left_to_words(
+        problem.source, problem.result, problem.layout
+    ):
+        return _for_want_of_reduction(test, source)
     if failure and failure.mismatch.is_one_number_for_many and says_how_to_reduce(source.words):
         source = replace(source, reduction=source.words)
         other = test.failure(problem := test.problem(source))
@@ -168,7 +193,24 @@ def _under_any_reading(test: Test, source: Source, problem: Problem) -> Failure 
     for question in sorted(QUESTIONS.keys() & problem.match.resolved.open_choices):
         if failure and failure.stage is Stage.ORDINARY and not (question == BARS and source.is_by_entries):
             failure = _under_rarer_meaning(test, replace(source, rarer=frozenset({question})), failure)
+    if failure and failure.stage is Stage.ORDINARY and (batched := as_batch(source)):
+        _check_not_per_sample(test, batched)
     return failure
+
+
+def _for_want_of_reduction(test: Test, source: Source) -> Failure | None:
+    """The code follows the bare formula, and leaves out the mean or the sum that the words add."""
+    failure = test.under(replace(source, reduction=source.words))
+    return failure if not failure or is_reduced_at_once(source) else failure._replace(doubt=_UNREDUCED)
+
+
+def _check_not_per_sample(test: Test, batched: Source) -> None:
+    try:
+        other = test.under(batched)
+    except FormulaError:
+        return
+    if other is None or other.stage is Stage.EXTREME:
+        raise FormulaError(f"the code follows only the less usual meaning of {QUESTIONS[SAMPLE]}")
 
 
 def _under_rarer_meaning(test: Test, source: Source, failure: Failure) -> Failure | None:

@@ -25,7 +25,7 @@ from derive.terms.names import PLACE, Name
 from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import free_names, substitute, subterms
-from derive.testing.customs import all_definitions, places_and_sizes, rewritten
+from derive.testing.bodies import all_definitions, places_and_sizes, rewritten
 from derive.testing.results import terms_of
 
 _ENTRY, _UNUSED = (b.sym(Name.of(r"\sigma", primes=primes)) for primes in (2, 3))

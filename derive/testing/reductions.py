@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 
 from derive.reading.prose import cues
@@ -9,8 +10,13 @@ from derive.reading.resolve import batches
 from derive.terms import build as b
 from derive.terms.names import Name
 from derive.terms.term import Term
+from derive.terms.walk import contains, subterms
+from derive.testing.layout import Layout
 from derive.testing.oracle import Quantity
+from derive.testing.results import said_after
+from derive.testing.source import Source
 
+_FOLDS = ("sum", "total", "mean", "matmul", "inner", "norm", "trace")
 _MEAN, _SUM = (partial(cues.has, f"code.{fold}-is-taken") for fold in ("mean", "sum"))
 
 
@@ -23,6 +29,34 @@ def is_plainly_reduced(words: str, rank: int) -> bool:
     if _MEAN(words) and _SUM(words):
         return cues.has("code.mean-of-batch", words)
     return rank == 1 or not cues.has("code.along-some-axes", words)
+
+
+def is_left_to_words(source: Source, result: Quantity, layout: Layout) -> bool:
+    """Whether the words after the formula reduce an array that the formula itself does not."""
+    if source.reduction or source.is_docstring or not (result.indices or result.term.shape):
+        return False
+    words = words_after(source)
+    if not cues.has("code.over-the-batch", words):
+        return is_reduced_at_once(source) and not contains(result.term, *_FOLDS)
+    # The batch is the first axis of the result, and of the arrays that it is made of.
+    firsts = {v.symbol.shape[0] for v in layout.variables if v.symbol.shape}
+    ends = [c.args[1] for c in layout.ranges if [c.args[0].name] == list(result.indices[:1])]
+    sizes = firsts.intersection(ends if result.indices else batches.axes(result.term)[:1])
+    folded = {part.args[3] for part in subterms(result.term) if part.op == "sum"}
+    return bool(sizes - folded) and not contains(result.term, "mean", "total")
+
+
+def is_reduced_at_once(source: Source) -> bool:
+    """As in "…, averaged over the batch", where the words can be about nothing but the result."""
+    return bool(source.statement and said_after("then-reduced", source.statement, source.words))
+
+
+def words_after(source: Source) -> str:
+    """The rest of the formula's sentence and the next one, unless they deny or put off what they say."""
+    if source.statement is None:
+        return ""
+    words = " ".join(re.split(r"\.\s+(?=[A-Z])", source.words[source.statement.end :])[:2])
+    return "" if cues.has("code.not-yet", words) and not is_reduced_at_once(source) else words
 
 
 def reduced(result: Quantity, words: str) -> Quantity:

@@ -1,37 +1,55 @@
-"""A text that was written for code becomes a document, with formulas for what it only says in words."""
+"""A text that was written for code gets formulas for what it only says in words."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
-from derive.documents.load import read_text
-from derive.documents.model import Document, Maths
+from derive.checker.fixing import apply_edits
+from derive.documents.model import SECTION, Document, Maths
 from derive.notation import syntax as s
-from derive.notation.trees import core, factors_of, listed, sides_at, word_of
+from derive.notation.trees import core, listed, sides_at, word_of
 from derive.reading.prose import cues
-from derive.reading.prose.axes import operators_in
 from derive.source import Edit, Span
+from derive.terms.identifiers import latex_name
 from derive.testing.passage import Passage
+from derive.testing.sentences import sentences_of
 from derive.testing.shapes import declarations
 
-_OPERATORS = {"var": "variance", "std": "deviation", "prod": "product", "total": "sum"}
+# With no left side, cases would be read as a system of conditions.
+_BARE_CASES = re.compile(r"(?<=\$)\s*(?=\\begin\{d?cases\})")
 
 
-def restated(text: str, name: str = "<text>", markup: str = "markdown") -> Document:
-    passage, end = Passage(read_text(text, name, markup=markup)), len(text)
+def restated(document: Document, reread: Callable[[str], Document]) -> Document:
+    """`reread` reads an edited text as the document was read."""
+    passage, text = Passage(document), document.source.text
     edits = [*_padding(passage), *_cases(passage), *_rankings(passage)]
-    said = [f"${found}$." for found in declarations(passage)]
-    for operator, axis, argument in _axis_arguments(passage):
-        said.append(f"The {operator} is along axis {axis}.")
-        edits.append(Edit(argument, ""))
-    for span, new in sorted(edits, key=lambda edit: -edit.span.start):
-        if span.end <= end:
-            text, end = text[: span.start] + new + text[span.end :], span.start
-    document = read_text("\n\n".join([*said, text]), name, markup=markup)
+    edits += [Edit(Span(*found.span()), r"\mathrm{result} = ") for found in _BARE_CASES.finditer(text)]
+    said = [*declarations(passage), *_ranked_arrays(passage)]
+    edits = [*(Edit(_opening(document, at), f"${maths}$.\n\n") for at, maths in said), *_apart(edits)]
+    if edits:
+        document = reread(apply_edits(text, sorted(edits, key=lambda edit: edit.span)))
     pieces = (replace(one, of_code=True) if isinstance(one, Maths) else one for one in document.pieces)
     return replace(document, pieces=tuple(pieces))
+
+
+def _apart(edits: Sequence[Edit]) -> Iterator[Edit]:
+    """Of two that overlap, the one that starts later."""
+    last = None
+    for edit in sorted(edits, key=lambda edit: -edit.span.start):
+        if last is None or edit.span.end <= last.span.start:
+            yield (last := edit)
+
+
+def _opening(document: Document, offset: int) -> Span:
+    """Where the text of the section around an offset starts, so that a declaration there precedes its use."""
+    sentences = [one for one in sentences_of(document) if not one.is_heading]
+    section = next((one.section for one in sentences if offset < one.span.end), None)
+    first = next((one.span.start for one in sentences if one.section == section), 0)
+    is_top = document.markup != "tex" and not any(block.kind == SECTION for block in document.blocks)
+    start = 0 if is_top else document.source.text.rfind("\n", 0, first) + 1
+    return Span(start, start)
 
 
 def _cases(passage: Passage) -> Iterator[Edit]:
@@ -75,11 +93,15 @@ def _rankings(passage: Passage) -> Iterator[Edit]:
                 yield Edit(span, "descending" if chain.signs[0].text in "≥>" else "ascending")
 
 
-def _axis_arguments(passage: Passage) -> Iterator[tuple[str, str, Span]]:
-    """The operator, the axis and the last argument of each `mean(x, dim=0)`."""
-    for head, bracket in (pair for node in passage.nodes for pair in pairwise(map(core, factors_of(node)))):
-        match head, listed(bracket.inside) if isinstance(bracket, s.Bracket) else ():
-            case s.Name(text=name) | s.Word(text=name), (array, s.Related(members=(s.Name() as key, axis))):
-                name, place = _OPERATORS.get(name.lower(), name.lower()), passage.source[axis.span]
-                if cues.has("axes.axis", key.text) and operators_in(name) and place.lstrip("-").isdigit():
-                    yield name, place, Span(array.span.end, axis.span.end)
+def _ranked_arrays(passage: Passage) -> Iterator[tuple[int, str]]:
+    """An undeclared x is a vector, if the text says in which order `x_{(i)}` takes its entries."""
+    if not any((*_rankings(passage), *cues.find(("code.ascending", "code.descending"), passage.text))):
+        return
+    scripted = [node for node in passage.nodes if isinstance(node, s.Scripted)]
+    limits = (passage.source[node.sup.span] for node in scripted if word_of(node) == "sum" and node.sup)
+    size = next((limit for limit in (one.strip("{}") for one in limits) if limit.isalpha()), "n")
+    ranked = [one for one in scripted if isinstance(one.sub, s.Bracket) and one.sub.opener == "("]
+    letters = {one.base.text: one.span.start for one in ranked if isinstance(one.base, s.Name)}
+    for letter, offset in letters.items():
+        if not any(name.split("_")[0] == latex_name(letter) for name in passage.declared):
+            yield offset, rf"{latex_name(letter)} \in \mathbb{{R}}^{{{size}}}"

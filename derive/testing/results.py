@@ -15,17 +15,19 @@ from derive.reading.prose import cues
 from derive.reading.resolve.matching import offset
 from derive.reading.scope import key_of
 from derive.reading.sides import Side
-from derive.source import Edit
+from derive.source import Span
 from derive.terms.functions import FUNCTIONS
 from derive.terms.identifiers import python_name
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_symbols, subterms
 from derive.testing.passage import Passage
 
-_RESULT_SIGNS = ("=", ":=", "≈", "←", "≡")
+RESULT_SIGNS = ("=", ":=", "≈", "←", "≡")
 _OPERATOR = re.compile(r"\\[A-Za-z]+(?:_\w|_\{\w+\})?|.*[(|]\s*(?:\\cdot|·)\s*(?:\)|\\?\|_\S+)")
 _PLAIN_NORM = re.compile(r"\\\|\s*\\cdot\s*\\\|")
-_BEFORE_WORDS = re.compile(r"[$`\s,.]*(?:\\text\{)?")
+_BEFORE_WORDS = re.compile(
+    r"(?:[$`\s,.]|\\(?:label|tag|end)\{[^}]*\}|\\[\])]|\\q?quad|\{#[^}]*\})*(?:\\text\{)?"
+)
 _ENDS_IN_WORD = re.compile(r"([A-Za-z]+)\s+(?:\$|\\\()\s*$")
 _DRAWN = re.compile(r"(?:\.\. math::|\$\$)[^=$]*?\\sim\b")
 _LONGEST_WORD = 30  # characters to look back for the word before a formula
@@ -119,9 +121,9 @@ def check_is_final(formula: Formula, document: Document) -> None:
         )
 
 
-def special_cases(passage: Passage, result: Formula) -> list[Edit]:
-    """To drop those that the text remarks on after its result: "it peaks at `x = 0`" does not fix x."""
-    edits, end = [], result.chain.span.end
+def special_cases(passage: Passage, result: Formula) -> list[Span]:
+    """Those that the text remarks on after its result: "it peaks at `x = 0`" does not fix x."""
+    cases, end = [], result.chain.span.end
     for words, span, (chain,) in passage.find(f"({cues.source('code.in-a-case', 'code.for-example')}) §"):
         before, sign = passage.text[end : span.start], chain.signs[0].text if chain.signs else ""
         is_case = sign in ("=", "<", ">", "≤", "≥") and "dots" not in map(word_of, nodes_of([chain]))
@@ -129,13 +131,16 @@ def special_cases(passage: Passage, result: Formula) -> list[Edit]:
             is_example = sign == "=" and not cues.is_only("code.in-a-case", words[1])
             is_new = re.search(r"[.;]\$*\s+[A-Z]", passage.text[end - 1 : words.end(1)])
             if is_example or is_new or cues.has("code.new-clause", before):
-                edits.append(Edit(span, words[1]))
-    return edits
+                cases.append(chain.span)
+    return cases
+
+
+def said_after(cue: str, span: Span, text: str) -> re.Match[str] | None:
+    return cues.at(f"code.{cue}", text, skip(_BEFORE_WORDS, text, span.end))
 
 
 def _said_after(cue: str, formula: Formula, document: Document) -> re.Match[str] | None:
-    text = document.source.text
-    return cues.at(f"code.{cue}", text, skip(_BEFORE_WORDS, text, formula.chain.span.end))
+    return said_after(cue, formula.chain.span, document.source.text)
 
 
 def _is_remark(formula: Formula, document: Document) -> bool:
@@ -155,7 +160,7 @@ def _is_remark(formula: Formula, document: Document) -> bool:
 
 def _is_aside(formula: Formula, earlier: Sequence[Formula], document: Document) -> bool:
     chain, terms = formula.chain, terms_of([formula])
-    if any(sign.text not in _RESULT_SIGNS for sign in chain.signs) or constraints_of(formula):
+    if any(sign.text not in RESULT_SIGNS for sign in chain.signs) or constraints_of(formula):
         return True
     if not terms or terms[0].op not in ("sym", "call", "pow"):
         return False

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from derive.errors import FormulaError
 from derive.reading.resolve import names
 from derive.reading.resolve.batches import PER_SAMPLE
 from derive.reading.resolve.names import declared_sizes
@@ -13,9 +14,10 @@ from derive.reading.resolve.ranges import COUNTING
 from derive.terms import build as b
 from derive.terms.identifiers import python_name
 from derive.terms.names import Name
+from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, rewrite, subterms
-from derive.testing.customs import with_bodies
+from derive.testing.bodies import with_bodies
 from derive.testing.source import Source
 
 # The places that words name or, at True, keep apart when they mean the last axis.
@@ -96,16 +98,39 @@ def speaks_of_one_sample(source: Source) -> bool:
         return False
     is_along_last = any(p.places in _ALONG_LAST[p.are_kept] for p in source.axes)
     is_summed = bool(ends) and not indices.isdisjoint(source.indices or source.head.args)
-    return is_along_last or (is_summed and _is_batch([first]))
+    return is_along_last or (is_summed and _is_batch(source, [first]))
 
 
 def has_norm_of_batch(source: Source) -> bool:
-    """As `x / ‖x‖` has, where the first size of x is called B. Samples are not scaled by each other."""
+    """As `x / ‖x‖` has, where x is a batch. Samples are not scaled by each other."""
     array = _sample_array(source)
-    if not array or source.axes or not _is_batch(declared_sizes(source.scope, array)):
+    if not array or source.axes or not _is_batch(source, declared_sizes(source.scope, array)):
         return False
     norms = [part for part in source.parts if part.op == "norm" and "F" not in part.name]
     return any(b.sym(array) in subterms(*norm.args) for norm in norms) and not contains(source.term, "diff")
+
+
+def as_batch(source: Source) -> Source | None:
+    """With the first axis as a batch, if nothing says whether a norm is of each sample."""
+    array = _sample_array(source)
+    if not array or _is_batch(source, sizes := declared_sizes(source.scope, array)):
+        return None
+    batched = replace(source, batch_sizes=source.batch_sizes | {sizes[0]})
+    return batched if has_norm_of_batch(batched) else None
+
+
+def check_steps(source: Source) -> None:
+    """A step `x_t` is not a sample, so it is open which other axis of a batch t runs along."""
+    for entry in (part for part in source.parts if part.op == "sym" and [k.name for k in part.args] == ["t"]):
+        sizes = declared_sizes(source.scope, names.family(entry.name))
+        if len(sizes) > 2 and _is_batch(source, sizes) and entry.name not in source.scope.declarations:
+            ends = {
+                part.args[3] for part in source.parts if part.op in COUNTING and part.args[1] in entry.args
+            }
+            if sizes[0] not in ends:
+                raise FormulaError(
+                    f"cannot tell which axis t runs along in {plain(entry)}; write all its indices"
+                )
 
 
 def _sample_array(source: Source) -> Name | None:
@@ -115,9 +140,9 @@ def _sample_array(source: Source) -> Name | None:
     indexed = {whole for whole, part in zip(wholes, used, strict=True) if len(part.args) > 1}
     shapes = {k: declared_sizes(scope, k) for k in wholes if k not in {*indexed, *scope.definitions}}
     arrays = [name for name, sizes in shapes.items() if len(sizes) > 1 and sizes[0].op == "sym"]
-    arrays = [name for name in arrays if not name.is_capital or _is_batch(shapes[name])]
-    return max(arrays, key=lambda name: (_is_batch(shapes[name]), len(shapes[name])), default=None)
+    arrays = [name for name in arrays if not name.is_capital or _is_batch(source, shapes[name])]
+    return max(arrays, key=lambda name: (_is_batch(source, shapes[name]), len(shapes[name])), default=None)
 
 
-def _is_batch(sizes: Sequence[Term]) -> bool:
-    return bool(re.fullmatch(r"B|bs|batch\w*", python_name(sizes[0].name)))
+def _is_batch(source: Source, sizes: Sequence[Term]) -> bool:
+    return sizes[0] in source.batch_sizes or bool(re.fullmatch(r"B|bs|batch\w*", python_name(sizes[0].name)))

@@ -21,7 +21,6 @@ from derive.testing.comparison import MAX_EXACT_ENTRIES, Comparison, Mismatch
 from derive.testing.drawing import Recipe, Stage
 from derive.testing.precision import DOUBLE
 from derive.testing.regimes import ALL_DIGITS, Regime
-from derive.testing.tolerance import GROSS_SHARE
 
 # Points of each stage, for each of the profile's `max_examples`.
 SHARES = {Stage.ORDINARY: 0.5, Stage.WIDE: 0.8, Stage.LARGE: 1, Stage.EXTREME: 2}
@@ -35,8 +34,8 @@ DRAWS_PER_POINT = 8
 MAX_STAGE_WORK = 60_000
 # A failure at other magnitudes is `wrong` only if it shows at this many points around it too.
 NEARBY_POINTS = 2
-# At a threshold with no large exponent, an error of this share is more than lost digits.
-STATED_SHARE = 1e-5
+# At a threshold with no large exponent, an error of this share and of this many tolerances is no lost digits.
+STATED_SHARE, STATED_TOLERANCES = 1e-5, 2
 # In 16 bits, no more than this share of so many points may miss the usual tolerance.
 USUAL_POINTS, USUAL_SHARE = 24, 0.6
 # Fresh values for each simpler choice of sizes or digits.
@@ -168,7 +167,8 @@ class Search:
             is_plain = is_stated and is_tame and Regime.HALVES not in recipe.regimes and not has_zero
             return is_plain and not overflows and self._persists(found, lambda m: bool(m and not m.is_finite))
         if is_stated:
-            return tolerance.is_gross(found.got, found.expected, STATED_SHARE if is_tame else GROSS_SHARE)
+            bounds = (STATED_SHARE, STATED_TOLERANCES) if is_tame else ()
+            return tolerance.is_gross(found.got, found.expected, *bounds)
         is_gross = is_tame and self._is_gross(found)
         return is_gross and (self.stage is Stage.LARGE or self._persists(found, self._is_gross))
 

@@ -29,12 +29,13 @@ class _Array(NamedTuple):
     symbol: str
     sizes: list[str]
     about: str
+    offset: int
 
 
-def declarations(passage: Passage) -> Iterator[str]:
-    """LaTeX for each of them."""
+def declarations(passage: Passage) -> Iterator[tuple[int, str]]:
+    """Where each stands, and LaTeX for it."""
     arrays = [array for array in _arrays(passage) if array.symbol not in passage.declared]
-    for symbol, sizes, about in arrays:
+    for symbol, sizes, about, offset in arrays:
         entries = next((own for cue, own in _ENTRIES.items() if cues.has(cue, about)), r"\mathbb{R}")
         if cues.has("code.labels", about) and not cues.has("code.coded-labels", about):
             # They pick from the last axis of the array that has one more.
@@ -42,7 +43,7 @@ def declarations(passage: Passage) -> Iterator[str]:
             if not counts:
                 continue
             entries = rf"\{{0, \dots, {counts[0]} - 1\}}"
-        yield rf"{symbol} \in {entries}^{{" + r" \times ".join(sizes) + "}"
+        yield offset, rf"{symbol} \in {entries}^{{" + r" \times ".join(sizes) + "}"
 
 
 def _arrays(passage: Passage) -> Iterator[_Array]:
@@ -68,4 +69,5 @@ def _arrays(passage: Passage) -> Iterator[_Array]:
             next(filter(_SYMBOL.fullmatch, beside), latex_name(symbols.get(name, name))),
             ["B" if size in ("*", "...") else size if "{" in size else latex_name(size) for size in listed],
             f"{name} {found['about'] or found['called'] or ''} {found['after'] or ''}",
+            found.start(),
         )

@@ -11,11 +11,13 @@ from derive.reading.resolution import Choices, NamedAxes
 from derive.reading.resolve.batches import POWER
 from derive.reading.resolve.names import declared_sizes, family
 from derive.reading.scope import Scope
+from derive.source import Span
 from derive.terms.build import ZERO, E
 from derive.terms.domains import Domain
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, subterms
-from derive.testing.customs import all_definitions
+from derive.testing.bodies import all_definitions
+from derive.testing.dependence import Rival
 from derive.testing.interleaving import PLACE
 from derive.testing.passage import Passage
 from derive.testing.prose import counts_from
@@ -35,10 +37,17 @@ class Source:
     batch: tuple[Term, ...] = ()  # the indices of the sample, which the text leaves out
     is_docstring: bool = False
     from_zero: frozenset[str] = frozenset()  # the free indices that count from 0
+    batch_sizes: frozenset[Term] = frozenset()  # those that its words say are of a batch
+    statement: Span | None = None  # where the formula stands
+    rivals: tuple[Rival, ...] = ()
 
     @property
     def words(self) -> str:
         return self.passage.text
+
+    @property
+    def written(self) -> str:
+        return self.passage.source[self.statement] if self.statement else ""
 
     @property
     def choices(self) -> Choices:
@@ -56,10 +65,6 @@ class Source:
     @property
     def is_by_entries(self) -> bool:
         return cues.has("code.by-entries", self.words)
-
-    @property
-    def is_padded(self) -> bool:
-        return cues.has("code.zero-padded", self.words)
 
     @property
     def head(self) -> Term:

@@ -90,9 +90,9 @@ def _customary(name: str) -> list[str]:
     return _CUSTOMARY.get(_entry(_CUSTOMARY, name), "").split()
 
 
-def is_transformed(name: str) -> bool:
-    """Whether the name suggests a function of a symbol, as `log_p` and `inv_scale` do."""
-    return bool(re.search(r"log|inv|sq|var|exp|raw|norm|cum|rev|_t$", name.lower()))
+def transforms_in(name: str) -> set[str]:
+    """The stems that suggest a function of a symbol, as in `log_p` and `inv_scale`."""
+    return set(re.findall(r"logit|log|inv|sq|var|exp|raw|norm|cum|rev|_t$", name.lower()))
 
 
 def spelt(
@@ -140,7 +140,7 @@ def spelt(
     def by_initial(name: str) -> list[str]:
         """`anchor` is `a`, if no other name starts so."""
         rivals = [other for other in parameters if other not in found and other[0] == name[0]]
-        is_plain = len(name) > 2 and not is_transformed(name)
+        is_plain = len(name) > 2 and not transforms_in(name)
         return _only(s for s in left if s.lower() == name[0]) if is_plain and rivals == [name] else []
 
     rules: list[Callable[[str], list[str]]] = [

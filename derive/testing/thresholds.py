@@ -46,8 +46,8 @@ def constants(term: Term, point: Point) -> list[float]:
 
 
 def thresholds(result: Quantity, variable: Variable, point: Point) -> list[float]:
-    """Where a comparison, a `max` or a bar switches as all entries of the variable move together."""
-    if not contains(result.term, *_SWITCHING):
+    """Where a comparison, a `max`, a bar or a floor switches as all entries of the variable move together."""
+    if not contains(result.term, *_SWITCHING, "floor", "ceil"):
         return []
     try:
         switches = enumerate(_signs(result, variable, point, _GRID))

@@ -70,12 +70,18 @@ class Tolerance:
     def is_same(self, first: Floats, second: Floats) -> bool:
         return bool(np.allclose(first, second, self.rtol / 100, self.atol / 100))
 
-    def is_gross(self, got: Floats | None, expected: Floats, share: float = GROSS_SHARE) -> bool:
+    def is_gross(
+        self,
+        got: Floats | None,
+        expected: Floats,
+        share: float = GROSS_SHARE,
+        tolerances: int = GROSS_TOLERANCES,
+    ) -> bool:
         """Whether finite results are further off than the loss of a few digits would leave them."""
         if got is None or got.shape != expected.shape:
             return False
         floor = max(GROSS_TOLERANCES * self.atol, GROSS_SHARE**2 * self.scale)
-        bound = max(share, GROSS_TOLERANCES * self.rtol) * abs(expected) + floor
+        bound = max(share, tolerances * self.rtol) * abs(expected) + floor
         return bool(np.isfinite(got).all() and np.any(abs(got - expected) > bound))
 
     def admits(self, got: Floats, expected: Floats, point: Point, *, exact: bool) -> bool:

@@ -200,6 +200,8 @@ class Sweep:
             self._note_exponent(real ** _STEEP[op])
         if op in ("abs", "sign"):
             self.switches.append(real)
+        if op in ("floor", "ceil"):
+            self.switches.append(real - 1)  # its first step stands for all
         if op not in _NATIVE or not row.slope:
             raise Unsupported
         if not np.iscomplexobj(x):

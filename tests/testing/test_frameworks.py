@@ -248,3 +248,10 @@ def test_a_learnable_number_must_have_its_gradient():
     notes = r"$z \in R^n$, learnable $\tau > 0$. $z / \tau$"
     with pytest.raises(Disagreement, match="gradient of function by tau"):
         assert_agrees(lambda z, tau: z / torch.as_tensor(tau).item(), notes, backward=True, arrays="torch")
+
+
+def test_a_module_must_be_ready_to_call():
+    with pytest.raises(TypeError, match=r"an instance of a module: ReLU\("):
+        assert_agrees(torch.nn.ReLU, X + r"$\max(x, 0)$")
+    with pytest.raises(FormulaError, match="call it once first"):
+        assert_agrees(torch.nn.LazyInstanceNorm1d(), X + "$x$")

@@ -166,7 +166,7 @@ def test_the_code_agrees_and_the_slip_does_not(notes, right, wrong):
         (r"$y = x^2$, clipped to $[0, 1]$.", lambda x: x * x, "the result is clipped"),
         (r"$L = x^2$. The loss is then divided by 2.", lambda x: x * x, "the result is divided"),
         (r"$\operatorname{softmax}(x)$ over the last axis.", DOWN, "declare them"),
-        (r"$x \in R^{B \times L}$, $h_0 = 0$, $h_t = h_{t-1} + x_t$", lambda x: x.cumsum(1), "of the batch"),
+        (r"$x \in R^{B \times n}$, $h_0 = 0$, $h_t = h_{t-1} + x_t$", lambda x: x.cumsum(1), "of the batch"),
     ],
 )
 def test_code_does_not_pass_on_words_that_go_untested(notes, function, cause):

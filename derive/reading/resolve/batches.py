@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from itertools import combinations
 
+from derive.notation.code_signs import MODULO
 from derive.reading.resolution import NamedAxes
 from derive.reading.resolve.matching import shifted
 from derive.reading.resolve.ranges import extent
@@ -38,7 +39,7 @@ QUESTIONS = {
 # No words say it: inside a mean over the batch, a norm is of one sample.
 PER_SAMPLE = NamedAxes("", frozenset({"norm"}), (0,), range(0), are_kept=True)
 FEATURE_MEAN = "featuremean"  # like a softmax, it runs along the last axis unless the words name another
-SLICE, MODULO = "slice", "mod"  # the spellings of a table that is one, and of an index that wraps around
+SLICE = "slice"  # the spelling of a table that is one
 _INNER = b.sym(Name.of(r"\jmath", primes=1))
 
 # Given an entry, and a function that folds any term along the axes in question.
@@ -54,10 +55,17 @@ def _variance(x: Term, fold: Callable[[str, Term], Term]) -> Term:
     return _mean(b.power(b.sub(x, _mean(x, fold)), TWO), fold)
 
 
+def _unbiased_variance(x: Term, fold: Callable[[str, Term], Term]) -> Term:
+    return b.div(fold("sum", b.power(b.sub(x, _mean(x, fold)), TWO)), b.sub(fold("sum", ONE), ONE))
+
+
+UNBIASED = {"Var": "unbiasedvar", "std": "unbiasedstd"}  # they divide by n - 1
 STATISTICS: dict[str, Statistic] = {
     **dict.fromkeys(("E", "mean", FEATURE_MEAN), _mean),
     "Var": _variance,
     "std": lambda x, fold: b.apply("sqrt", _variance(x, fold)),
+    UNBIASED["Var"]: _unbiased_variance,
+    UNBIASED["std"]: lambda x, fold: b.apply("sqrt", _unbiased_variance(x, fold)),
     "softmax": lambda x, fold: b.div(b.apply("exp", x), fold("sum", b.apply("exp", x))),
     "logsumexp": lambda x, fold: b.apply("ln", fold("sum", b.apply("exp", x))),
     "max": lambda x, fold: fold("maxover", x),
@@ -65,7 +73,7 @@ STATISTICS: dict[str, Statistic] = {
 }
 # The kind that words know each operator as.
 KINDS = {
-    **dict.fromkeys(("E", "mean", "Var", "std"), "mean"),
+    **dict.fromkeys(("E", "mean", "Var", "std", *UNBIASED.values()), "mean"),
     **dict.fromkeys(("softmax", "logsumexp"), "softmax"),
     **dict.fromkeys(("total", "inner"), "sum"),
     **dict.fromkeys(("max", "min"), "extreme"),
