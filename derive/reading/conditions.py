@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from derive.notation import syntax as s
+from derive.notation.trees import listed
 from derive.reading.definitions import is_closed
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
 from derive.reading.sides import Side
 from derive.reading.stance import has_words, is_joint
-from derive.reading.written.nodes import listed
 from derive.reading.written.sums import PLUS_MINUS
 from derive.source import Span
 from derive.terms import build as b

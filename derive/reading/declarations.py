@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from derive.notation import syntax as s
+from derive.notation.trees import core, factors_of, listed, run_of, word_of
 from derive.reading.facts import (
     Condition,
     HasProperty,
@@ -19,16 +20,7 @@ from derive.reading.facts import (
 )
 from derive.reading.resolve.assumptions import within
 from derive.reading.scope import OPEN, Declaration, Scope
-from derive.reading.written.nodes import (
-    bracket_of,
-    core,
-    factors_of,
-    is_letter,
-    is_operator,
-    listed,
-    run_of,
-    word_of,
-)
+from derive.reading.written.nodes import bracket_of, is_letter, is_operator
 from derive.reading.written.reader import Reader
 from derive.terms import build as b
 from derive.terms import domains as d

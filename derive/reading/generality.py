@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from derive.notation.trees import listed
 from derive.reading.definitions import meanings
 from derive.reading.facts import Facts, Premise
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
 from derive.reading.resolve.assumptions import within
 from derive.reading.resolve.matching import offset
-from derive.reading.written.nodes import listed
 from derive.reading.written.stems import stem_of
 from derive.terms import build as b
 from derive.terms.names import letters_in

@@ -9,6 +9,7 @@ from dataclasses import replace
 from enum import Enum, auto
 
 from derive.notation import syntax as s
+from derive.notation.trees import listed, word_of
 from derive.reading import declarations
 from derive.reading.definitions import is_closed, is_value, meanings
 from derive.reading.facts import Proposition
@@ -21,7 +22,7 @@ from derive.reading.stance import is_joint
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantiles import scripted
 from derive.reading.statistics.quantities import quantities_spelt
-from derive.reading.written.nodes import Unread, listed, word_of
+from derive.reading.written.nodes import Unread
 from derive.terms.build import compare
 from derive.terms.probability import operators
 from derive.terms.term import Term, TooDeep

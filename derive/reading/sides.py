@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from derive.notation.syntax import Chain, Node, Unreadable
-from derive.reading.written.nodes import Unread, descendants, undefined_in
+from derive.notation.trees import descendants
+from derive.reading.written.nodes import Unread, undefined_in
 from derive.reading.written.opaque import MAX_NODES, Parts
 from derive.reading.written.reader import Reader
 from derive.terms.term import Term, TooDeep

@@ -10,11 +10,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from derive.notation import syntax as s
+from derive.notation.trees import factors_of
 from derive.reading.facts import Convention, Extent, Remark, Said, Topic, Withdrawn
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.prose.wording import DOMAINS, PAUSE, SHAPES, Wording
-from derive.reading.written.nodes import bracket_of, factors_of
+from derive.reading.written.nodes import bracket_of
 from derive.reading.written.stems import stem_of
 from derive.terms.build import INFINITY, ONE, TWO, E, num
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from derive.notation import syntax as s
+from derive.notation.trees import factors_of, listed, word_of
 from derive.reading.declarations import described_set
 from derive.reading.facts import Condition, HasProperty, Proposition, RowsOf, Said
 from derive.reading.prose import cues
@@ -13,7 +14,7 @@ from derive.reading.prose.mentions import Mention, Mentions, ReaderFor
 from derive.reading.prose.sentences import Sentence
 from derive.reading.resolve.names import twin, unprimed
 from derive.reading.scope import OPEN, Declaration, Scope
-from derive.reading.written.nodes import Unread, factors_of, listed, word_of
+from derive.reading.written.nodes import Unread
 from derive.reading.written.reader import Reader
 from derive.terms import build as b
 from derive.terms.claims import Property

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from functools import cache
 
 from derive.notation import syntax as s
+from derive.notation.trees import core, factors_of, word_of
 from derive.reading.declarations import Description, described_set, subjects_of
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
 from derive.reading.prose.wording import DESCRIPTIONS, PAUSE, Wording
-from derive.reading.written.nodes import Unread, bracket_of, core, factors_of, is_operator, word_of
+from derive.reading.written.nodes import Unread, bracket_of, is_operator
 from derive.reading.written.reader import Reader
 from derive.reading.written.stems import GREEK, spelled
 from derive.source import Span

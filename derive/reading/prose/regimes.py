@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from derive.notation import syntax as s
+from derive.notation.trees import core
 from derive.reading.definitions import is_closed
 from derive.reading.facts import Extent, Said, Tends
 from derive.reading.prose import cues
 from derive.reading.prose.mentions import Mention, Mentions, ReaderFor
 from derive.reading.prose.sentences import Sentence
-from derive.reading.written.nodes import Unread, core
+from derive.reading.written.nodes import Unread
 from derive.terms.build import INFINITY, ZERO
 from derive.terms.term import TooDeep
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from derive.notation.syntax import Name, Number, Scripted
+from derive.notation.trees import listed
 from derive.reading.facts import Extent, HasProperty, Remark, Said, Topic
 from derive.reading.prose import cues
 from derive.reading.prose.descriptions import implying
@@ -13,7 +14,6 @@ from derive.reading.prose.mentions import Mention, Mentions
 from derive.reading.prose.sentences import Sentence
 from derive.reading.prose.wording import DESCRIPTIONS, PAUSE
 from derive.reading.scope import Scope
-from derive.reading.written.nodes import listed
 from derive.reading.written.stems import stem_of
 from derive.terms.claims import Property
 

@@ -7,20 +7,12 @@ from functools import partial
 from itertools import pairwise
 
 from derive.notation import syntax as s
+from derive.notation.trees import core, descendants, factors_of, listed, word_of
 from derive.reading.definitions import is_function, is_quantity
 from derive.reading.written.expectations import bare_expectation
 from derive.reading.written.interface import Cursor, Reading
 from derive.reading.written.leibniz import Leibniz
-from derive.reading.written.nodes import (
-    bracket_of,
-    core,
-    descendants,
-    factors_of,
-    is_operator,
-    letters_of,
-    listed,
-    word_of,
-)
+from derive.reading.written.nodes import bracket_of, is_operator, letters_of
 from derive.reading.written.stems import stem_of
 from derive.reading.written.symbols import Symbol, is_transpose, read_symbol, written_name
 from derive.terms import build as b

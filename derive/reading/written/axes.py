@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence, Set
 
 from derive.notation import syntax as s
-from derive.notation.trees import nodes_of, sides_at
-from derive.reading.written.nodes import descendants, factors_of, is_operator, listed
+from derive.notation.trees import descendants, factors_of, listed, nodes_of, sides_at
+from derive.reading.written.nodes import is_operator
 from derive.reading.written.stems import stem_of
 
 

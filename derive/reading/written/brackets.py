@@ -3,17 +3,10 @@
 from __future__ import annotations
 
 from derive.notation import syntax as s
+from derive.notation.trees import descendants, factors_of, listed, word_of
 from derive.notation.vocabulary import MIXED_BRACKETS
 from derive.reading.written.interface import Reading
-from derive.reading.written.nodes import (
-    Unread,
-    descendants,
-    factors_of,
-    is_letter,
-    is_operator,
-    listed,
-    word_of,
-)
+from derive.reading.written.nodes import Unread, is_letter, is_operator
 from derive.reading.written.symbols import is_transpose, label_text
 from derive.terms import build as b
 from derive.terms.decimals import figure

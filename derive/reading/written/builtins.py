@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from derive.notation import syntax as s
+from derive.notation.trees import core, listed, word_of
 from derive.reading.scope import OPEN
 from derive.reading.written.applications import slots
 from derive.reading.written.ellipsis import read_extreme
 from derive.reading.written.interface import Cursor, Reading
 from derive.reading.written.leibniz import leibniz
-from derive.reading.written.nodes import Unread, bracket_of, core, is_operator, listed, word_of
+from derive.reading.written.nodes import Unread, bracket_of, is_operator
 from derive.reading.written.symbols import is_transpose, subscript
 from derive.terms import build as b
 from derive.terms.functions import FUNCTIONS

@@ -8,8 +8,9 @@ from fractions import Fraction
 from itertools import groupby, takewhile
 
 from derive.notation import syntax as s
+from derive.notation.trees import listed, word_of
 from derive.reading.written.interface import Reading
-from derive.reading.written.nodes import Unread, is_operator, listed, word_of
+from derive.reading.written.nodes import Unread, is_operator
 from derive.source import Span
 from derive.terms import build as b
 from derive.terms.fold import folded

@@ -3,8 +3,9 @@ r"""An expectation with no brackets, as in `\mathbb{E}_q \log p(x)`."""
 from __future__ import annotations
 
 from derive.notation import syntax as s
+from derive.notation.trees import core
 from derive.reading.written.interface import Cursor
-from derive.reading.written.nodes import bracket_of, core, is_operator
+from derive.reading.written.nodes import bracket_of, is_operator
 from derive.reading.written.symbols import read_symbol
 from derive.terms import build as b
 from derive.terms.term import Term

@@ -6,16 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from derive.notation import syntax as s
-from derive.reading.written.nodes import (
-    bracket_of,
-    core,
-    factors_of,
-    is_letter,
-    is_operator,
-    run_of,
-    with_core,
-    word_of,
-)
+from derive.notation.trees import core, factors_of, run_of, with_core, word_of
+from derive.reading.written.nodes import bracket_of, is_letter, is_operator
 from derive.source import Span
 
 MAX_ORDER = 12  # a higher derivative is written with a symbolic order, which is not read

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from derive.notation import syntax as s
+from derive.notation.trees import core, descendants, factors_of, listed, word_of
 from derive.reading.written.axes import axis_letters, small_letters
-from derive.reading.written.nodes import bracket_of, core, descendants, factors_of, is_letter, listed, word_of
+from derive.reading.written.nodes import bracket_of, is_letter
 from derive.reading.written.stems import spelled, stem_of
 from derive.terms.names import Name
 

@@ -5,13 +5,10 @@ from __future__ import annotations
 from itertools import takewhile
 
 from derive.notation import syntax as s
-from derive.notation.trees import children as children
-from derive.notation.trees import core as core
+from derive.notation.trees import core
 from derive.notation.trees import descendants as descendants
 from derive.notation.trees import factors_of as factors_of
 from derive.notation.trees import listed as listed
-from derive.notation.trees import run_of as run_of
-from derive.notation.trees import with_core as with_core
 from derive.notation.trees import word_of as word_of
 from derive.source import Span
 

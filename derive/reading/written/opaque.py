@@ -14,19 +14,9 @@ from fractions import Fraction
 from derive.documents.load import read_text
 from derive.notation import syntax as s
 from derive.notation.stream import parse_document
+from derive.notation.trees import children, core, descendants, factors_of, listed, run_of, word_of
 from derive.reading.written.leibniz import leibniz
-from derive.reading.written.nodes import (
-    bracket_of,
-    children,
-    core,
-    descendants,
-    factors_of,
-    is_letter,
-    is_operator,
-    listed,
-    run_of,
-    word_of,
-)
+from derive.reading.written.nodes import bracket_of, is_letter, is_operator
 from derive.source import Span
 from derive.terms.names import letters_in
 from derive.terms.term import Term

@@ -6,26 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from derive.notation import syntax as s
+from derive.notation.trees import core, descendants, factors_of, listed, run_of, word_of
 from derive.reading.definitions import is_quantity
 from derive.reading.scope import OPEN
 from derive.reading.written import builtins
 from derive.reading.written.brackets import interval
 from derive.reading.written.interface import Cursor, Reading
 from derive.reading.written.leibniz import is_glyph, with_d_apart
-from derive.reading.written.nodes import (
-    Unread,
-    bracket_of,
-    core,
-    descendants,
-    factors_of,
-    is_letter,
-    is_operator,
-    letters_of,
-    listed,
-    run_of,
-    undefined_in,
-    word_of,
-)
+from derive.reading.written.nodes import Unread, bracket_of, is_letter, is_operator, letters_of, undefined_in
 from derive.reading.written.stems import stem_of
 from derive.reading.written.symbols import label_text, written_name
 from derive.terms import build as b

@@ -5,20 +5,12 @@ from __future__ import annotations
 from functools import reduce
 
 from derive.notation import syntax as s
+from derive.notation.trees import core, factors_of, run_of, with_core
 from derive.reading.definitions import is_event, is_quantity
 from derive.reading.scope import Scope
 from derive.reading.written import applications, brackets, runs, sums
 from derive.reading.written.lexicon import Lexicon
-from derive.reading.written.nodes import (
-    Unread,
-    core,
-    factors_of,
-    is_letter,
-    letters_of,
-    not_compared,
-    run_of,
-    with_core,
-)
+from derive.reading.written.nodes import Unread, is_letter, letters_of, not_compared
 from derive.reading.written.symbols import MARKS, is_small_transpose, is_transpose, read_symbol, subscript
 from derive.source import Span
 from derive.terms import build as b

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.notation import syntax as s
+from derive.notation.trees import core, with_core, word_of
 from derive.reading.definitions import is_quantity, sole_variable
 from derive.reading.scope import OPEN
 from derive.reading.written import applications, brackets, builtins, ellipsis, operators
 from derive.reading.written.interface import Reading
 from derive.reading.written.leibniz import leibniz, with_d_apart, with_slashes_as_fractions
-from derive.reading.written.nodes import Unread, bracket_of, core, is_letter, is_operator, with_core, word_of
+from derive.reading.written.nodes import Unread, bracket_of, is_letter, is_operator
 from derive.reading.written.stems import GREEK, spelled, stem_of
 from derive.source import Span
 from derive.terms import build as b

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from derive.notation import syntax as s
+from derive.notation.trees import descendants, factors_of, run_of, word_of
 from derive.reading.written import ellipsis
 from derive.reading.written.interface import Reading
 from derive.reading.written.leibniz import is_glyph, leibniz, with_d_apart
-from derive.reading.written.nodes import descendants, factors_of, is_operator, run_of, word_of
+from derive.reading.written.nodes import is_operator
 from derive.source import Span
 from derive.terms import build as b
 from derive.terms.build import PLUS_MINUS as PLUS_MINUS

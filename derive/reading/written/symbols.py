@@ -7,20 +7,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from derive.notation import syntax as s
-from derive.notation.trees import is_index
+from derive.notation.trees import core, descendants, factors_of, is_index, listed, run_of, word_of
 from derive.reading.definitions import reached
 from derive.reading.scope import ALL
 from derive.reading.written.interface import Reading
-from derive.reading.written.nodes import (
-    core,
-    descendants,
-    factors_of,
-    is_letter,
-    letters_of,
-    listed,
-    run_of,
-    word_of,
-)
+from derive.reading.written.nodes import is_letter, letters_of
 from derive.reading.written.stems import stem_of
 from derive.terms.build import num, sym
 from derive.terms.names import PLACE, Name
