@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
@@ -33,7 +34,9 @@ class Passage:
         pieces = (piece for piece in flattened(document.pieces) if isinstance(piece, Maths))
         self.maths = {p.extent: p for p in pieces if p.extent and self.bearing_at(p.extent.start)}
         items = (item for maths in self.maths.values() for item in parse_formula(maths.text))
-        self.chains = [item for item in items if isinstance(item, s.Chain)]
+        self.chains = sorted(
+            (one for one in items if isinstance(one, s.Chain)), key=lambda one: one.span.start
+        )
         self.nodes = nodes_of(self.chains)
         # The symbols that stand before a ∈, as they are written.
         subjects = (node for left, _ in sides_at("∈", self.chains) for node in listed(left))
@@ -52,10 +55,12 @@ class Passage:
 
     def find(self, pattern: str) -> Iterator[Phrase]:
         """In lower case, where § stands for a formula and a space for any white space."""
+        every, starts = sorted(self.maths), [chain.span.start for chain in self.chains]
+        ends = [extent.end for extent in every]
         for found in re.finditer(pattern.replace(" ", r"\s+"), self._masked, re.M):
-            extents = [extent for extent in self.maths if found.start() < extent.end <= found.end()]
+            extents = every[bisect_right(ends, found.start()) : bisect_right(ends, found.end())]
             span = reduce(Span.through, extents, Span(*found.span()))
-            chains = [chain for chain in self.chains if chain.span.start in range(*span)]
+            chains = self.chains[bisect_left(starts, span.start) : bisect_left(starts, span.end)]
             if len(chains) == len(extents):
                 yield Phrase(found, span, chains)
 

@@ -31,7 +31,7 @@ from derive.testing.ranks import with_ranks
 from derive.testing.reductions import (
     is_left_to_words,
     is_plainly_reduced,
-    is_reduced_at_once,
+    is_surely_reduced,
     says_how_to_reduce,
 )
 from derive.testing.samples import as_batch
@@ -176,7 +176,7 @@ def _under_any_reading(test: Test, source: Source, problem: Problem) -> Failure 
     if not (failure and failure.stage is Stage.ORDINARY) and is_left_to_words(
         problem.source, problem.result, problem.layout
     ):
-        return _for_want_of_reduction(test, source)
+        return _for_want_of_reduction(test, source, is_sure=is_surely_reduced(source, problem.result))
     if failure and failure.mismatch.is_one_number_for_many and says_how_to_reduce(source.words):
         source = replace(source, reduction=source.words)
         other = test.failure(problem := test.problem(source))
@@ -198,10 +198,10 @@ def _under_any_reading(test: Test, source: Source, problem: Problem) -> Failure 
     return failure
 
 
-def _for_want_of_reduction(test: Test, source: Source) -> Failure | None:
+def _for_want_of_reduction(test: Test, source: Source, *, is_sure: bool) -> Failure | None:
     """The code follows the bare formula, and leaves out the mean or the sum that the words add."""
     failure = test.under(replace(source, reduction=source.words))
-    return failure if not failure or is_reduced_at_once(source) else failure._replace(doubt=_UNREDUCED)
+    return failure if not failure or is_sure else failure._replace(doubt=_UNREDUCED)
 
 
 def _check_not_per_sample(test: Test, batched: Source) -> None:

@@ -16,6 +16,7 @@ from derive.testing.oracle import Quantity
 from derive.testing.results import said_after
 from derive.testing.source import Source
 
+_FULL_STOP = re.compile(r"\.\s+(?=[A-Z$])")
 _FOLDS = ("sum", "total", "mean", "matmul", "inner", "norm", "trace")
 _MEAN, _SUM = (partial(cues.has, f"code.{fold}-is-taken") for fold in ("mean", "sum"))
 
@@ -32,12 +33,13 @@ def is_plainly_reduced(words: str, rank: int) -> bool:
 
 
 def is_left_to_words(source: Source, result: Quantity, layout: Layout) -> bool:
-    """Whether the words after the formula reduce an array that the formula itself does not."""
+    """Whether the words beside the formula reduce an array that the formula itself does not."""
     if source.reduction or source.is_docstring or not (result.indices or result.term.shape):
         return False
-    words = words_after(source)
+    words = _words_around(source)
     if not cues.has("code.over-the-batch", words):
-        return is_reduced_at_once(source) and not contains(result.term, *_FOLDS)
+        is_divided = contains(result.term, "div", "mean") or not _MEAN(words)
+        return _follows_at_once(source) and not (contains(result.term, *_FOLDS) and is_divided)
     # The batch is the first axis of the result, and of the arrays that it is made of.
     firsts = {v.symbol.shape[0] for v in layout.variables if v.symbol.shape}
     ends = [c.args[1] for c in layout.ranges if [c.args[0].name] == list(result.indices[:1])]
@@ -46,17 +48,24 @@ def is_left_to_words(source: Source, result: Quantity, layout: Layout) -> bool:
     return bool(sizes - folded) and not contains(result.term, "mean", "total")
 
 
-def is_reduced_at_once(source: Source) -> bool:
-    """As in "…, averaged over the batch", where the words can be about nothing but the result."""
+def _follows_at_once(source: Source) -> bool:
+    """As in "…, averaged over the batch"."""
     return bool(source.statement and said_after("then-reduced", source.statement, source.words))
 
 
-def words_after(source: Source) -> str:
-    """The rest of the formula's sentence and the next one, unless they deny or put off what they say."""
+def is_surely_reduced(source: Source, result: Quantity) -> bool:
+    """Whether such words can neither be about another array, nor describe a sum that the formula has."""
+    is_of_batch = cues.has("code.over-the-batch", _words_around(source))
+    return _follows_at_once(source) and (is_of_batch or not contains(result.term, *_FOLDS))
+
+
+def _words_around(source: Source) -> str:
+    """The formula's sentence and the next one, unless they deny or put off what they say."""
     if source.statement is None:
         return ""
-    words = " ".join(re.split(r"\.\s+(?=[A-Z])", source.words[source.statement.end :])[:2])
-    return "" if cues.has("code.not-yet", words) and not is_reduced_at_once(source) else words
+    before, after = source.words[: source.statement.start], source.words[source.statement.end :]
+    words = " ".join([_FULL_STOP.split(before)[-1], *_FULL_STOP.split(after, 2)[:2]])
+    return "" if cues.has("code.not-yet", words) and not _follows_at_once(source) else words
 
 
 def reduced(result: Quantity, words: str) -> Quantity:

@@ -76,6 +76,8 @@ def test_the_code_agrees_and_the_slip_does_not(notes, right, wrong):
         (r"$x \in R^{N \times d}$. $y = x / \|x\|$", EACH, "a norm of each sample"),
         (r"$x \in R^{B \times H \times d}$. $y = \sum_t x_t$", SAMPLES, "which axis t runs along"),
         (M + r"$L_b = \sum_j x_{bj}$. We minimise its mean over the batch.", STEPS, "that the formula lacks"),
+        (M + r"Averaged over the batch: $L_b = \sum_j x_{bj}$.", STEPS, "that the formula lacks"),
+        (M + r"$L_b = \sum_j x_{bj}$, averaged.", STEPS, "that the formula lacks"),
         (VAR + ", biased or unbiased.", BIASED, "by n or by n - 1"),
         (r"$x \in R^n$. $y_i = x_{(i)}$", lambda x: x, "needs an order"),
     ],
