@@ -7,20 +7,12 @@ from functools import partial
 from itertools import pairwise
 
 from derive.notation import syntax as s
+from derive.notation.trees import core, descendants, factors_of, listed, word_of
 from derive.reading.definitions import is_function, is_quantity
 from derive.reading.written.expectations import bare_expectation
 from derive.reading.written.interface import Cursor, Reading
 from derive.reading.written.leibniz import Leibniz
-from derive.reading.written.nodes import (
-    bracket_of,
-    core,
-    descendants,
-    factors_of,
-    is_operator,
-    letters_of,
-    listed,
-    word_of,
-)
+from derive.reading.written.nodes import bracket_of, is_operator, letters_of
 from derive.reading.written.stems import stem_of
 from derive.reading.written.symbols import Symbol, is_transpose, read_symbol, written_name
 from derive.terms import build as b
@@ -33,6 +25,7 @@ OPERATED = r"\,#)"  # in the name of `(T V)(s)`
 _ON_FUNCTIONS = ("T", "B", "H", "L", "P")  # as Bellman operators are called
 _DOTS = {"dot": 1, "ddot": 2}  # Newton's, with the order of each
 _OPERATORS = frozenset({"E", "P", "H", "I", "O", r"\mathcal{O}", r"\mathcal{N}"})
+_TRANSFORMS = frozenset({r"\mathcal{F}", r"\mathcal{Z}"})
 _INDICATORS = frozenset({"I", r"\mathbb{I}", r"\mathbb{1}", r"\mathbf{1}", r"\mathbf{I}", r"\delta", "1"})
 _SIGNS = {"‖": r"\|", "≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "∈": r"\in ", "∼": r"\sim "}
 
@@ -286,6 +279,7 @@ def _is_applied(reader: Reading, head: Symbol, bracket: s.Bracket) -> bool:
     inside, lexicon, stem = bracket.inside, reader.lexicon, head.name.stem
     assert inside
     operator = stem in _OPERATORS or stem.font == "mathbb" or (stem.is_word and stem.font == "mathrm")
+    operator = operator or (stem in _TRANSFORMS and not is_quantity(reader.scope, head.term))
     bare = head.but(primes=0)
     function, quantity = is_function(reader.scope, bare.name), is_quantity(reader.scope, bare.term)
     if any(map(is_transpose, head.exponents)):

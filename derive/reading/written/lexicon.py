@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from derive.notation import syntax as s
+from derive.notation.trees import core, descendants, factors_of, listed, word_of
 from derive.reading.written.axes import axis_letters, small_letters
-from derive.reading.written.nodes import bracket_of, core, descendants, factors_of, is_letter, listed, word_of
+from derive.reading.written.nodes import bracket_of, is_letter
 from derive.reading.written.stems import spelled, stem_of
 from derive.terms.names import Name
 
@@ -154,6 +155,8 @@ def _note(lexicon: Lexicon, node: s.Node) -> None:
             mark
         ) == "top" or is_letter(mark, "T"):
             lexicon.letters.update(text if text.isupper() else "")  # as in `USV^⊤`
+        case s.Scripted(base=s.Name(text=text, splittable=True), primes=1) if text == text[0].upper() * 2:
+            lexicon.letters.add(text[0])  # as in `XX'`
         case s.Scripted(sup=s.Number(value=power), primes=0):
             lexicon.valued.update(_names(node.base))
             lexicon.versioned.update(_names(node.base) if node.sub and not power else ())
