@@ -32,6 +32,7 @@ from derive.reading.sides import Side, read_sides
 from derive.reading.stance import NEUTRAL, Stance, has_words, is_conclusion, stance_of
 from derive.reading.statistics.claims import posterior_in
 from derive.reading.written.lexicon import survey
+from derive.reading.written.stems import stem_of
 from derive.source import Span
 from derive.terms.term import Term
 
@@ -230,6 +231,7 @@ class Walk:
         stance = self._stance(
             statement, sides, clause, has_read_condition=bool(cases) or said.has_read_condition
         )
+        stance |= Stance.VARIED if _gives_two_values(cases) else NEUTRAL
         own_opening = sides[0].term if sides[0] else None
         opening = thread.opening if Stance.CONTINUED in stance else own_opening
         if not in_theorem:
@@ -273,6 +275,13 @@ class Walk:
             and not (has_number or self.language),
         }
         return (stance & ~Stance.UNREAD_CONDITION if has_read_condition else stance) | Stance.of(more)
+
+
+def _gives_two_values(cases: Sequence[Statement]) -> bool:
+    """As "for a = 1 and a = 2" does. Either may be meant."""
+    equations = (case.chain for case in cases if [sign.text for sign in case.chain.signs] == ["="])
+    names = [stem for chain in equations if chain.members[0] and (stem := stem_of(chain.members[0]))]
+    return len(set(names)) < len(names)
 
 
 def _stretches(

@@ -348,7 +348,10 @@ def uses_a_rounded_constant(inquiry: Inquiry) -> bool:
 
 
 def has_other_arithmetic(inquiry: Inquiry) -> bool:
-    return Stance.OTHER_ARITHMETIC in inquiry.link or Topic.OTHER_ARITHMETIC in inquiry.remarks
+    link = inquiry.link
+    is_unmarked = link.is_numeric and link.left.op in ("mul", "pow") and link.left.name != "⊙"
+    is_by_entries = is_unmarked and link.right.op == "matrix" and cues.has("by-entries", link.words)
+    return Stance.OTHER_ARITHMETIC in link or Topic.OTHER_ARITHMETIC in inquiry.remarks or is_by_entries
 
 
 def _has_any_constant(side: Term) -> bool:
@@ -417,6 +420,8 @@ def may_start_in_words(inquiry: Inquiry) -> bool:
 def works_nothing_out(inquiry: Inquiry) -> bool:
     """Two plain numbers, or in typed prose two words: `nx = ny`, but not `AB = BA`."""
     link = inquiry.link
+    if all(side.op == "matrix" and all(map(figure, _cells(side))) for side in link.both.args):
+        return link.sign == "="  # as when a vector is scaled, or a matrix is reduced
     first, second = figure(link.left), figure(link.right)
     if first and second and link.sign == "≈":
         return first.unit >= second.unit  # no digit was dropped, so it compares two results
@@ -428,6 +433,10 @@ def works_nothing_out(inquiry: Inquiry) -> bool:
     words = [getattr(side.node, "text", "") for side in link.sides]
     plain = bool(words) and all(len(word) > 1 and word.islower() for word in words)
     return plain and Stance.TYPED in link and Stance.WORDED in link and sorted(words[0]) != sorted(words[1])
+
+
+def _cells(matrix: Term) -> list[Term]:
+    return [unsigned(cell) for row in matrix.args for cell in row.args]
 
 
 def may_be_range(inquiry: Inquiry) -> bool:

@@ -83,9 +83,8 @@ def _is_closed_world(inquiry: Inquiry, reading: Reading, *, cited: bool = False)
     """Whether nothing that we cannot see may tie its symbols together."""
     link = inquiry.link
     unread = Stance.FOREIGN in link or inquiry.remarks & {Topic.UNREAD, Topic.UNDECIDED, Topic.CYCLIC}
-    # The positive and the negative part of one number
-    unread = unread or any(Name(name).superscript in ("+", "-") for name in link.names)
-    return not (is_opaque(reading.claim) or unread or (Stance.CITING in link and not cited))
+    has_parts = any(Name(name).superscript in ("+", "-") for name in link.names)  # of one number, as x⁺ is
+    return not (is_opaque(reading.claim) or unread or has_parts or (Stance.CITING in link and not cited))
 
 
 def _has_labelled_names(link: Link) -> bool:

@@ -229,8 +229,8 @@ def _total(record: Record, term: Term) -> Term:
     if len(sources) != 1 or sources[0].shape or sources[0] not in subterms(substitute(body, {variable: ONE})):
         return term
     record.open_choices.add("direct")
-    slopes = (build.diff(part, sources[0], term.name) for part in (body, variable))
-    return named(term, build.div(*slopes)) if record.choices.direct else term
+    rise, run = (build.diff(part, sources[0], term.name) for part in (body, variable))
+    return named(term, build.div(rise, run)) if record.choices.direct else term
 
 
 def _direct(record: Record, term: Term) -> Term:

@@ -155,8 +155,6 @@ def _note(lexicon: Lexicon, node: s.Node) -> None:
             mark
         ) == "top" or is_letter(mark, "T"):
             lexicon.letters.update(text if text.isupper() else "")  # as in `USV^⊤`
-        case s.Scripted(base=s.Name(text=text, splittable=True), primes=1) if text == text[0].upper() * 2:
-            lexicon.letters.add(text[0])  # as in `XX'`
         case s.Scripted(sup=s.Number(value=power), primes=0):
             lexicon.valued.update(_names(node.base))
             lexicon.versioned.update(_names(node.base) if node.sub and not power else ())
