@@ -49,6 +49,7 @@ _EMBEDDED = re.compile(
 )
 _SHORT_FACTORS = re.compile(r"[A-Za-z]?|d[A-Za-z]|[b-df-hj-np-zA-Z]{2}")
 _SNAKE = re.compile(r"(?:_[A-Za-z][A-Za-z0-9]+)+(?![A-Za-z0-9])")
+_RAISED_TO_A_LETTER = re.compile(r"\^\{?-?(?!T\b)[A-Za-z]\b")  # as the 2 of `k2^k` is
 _DIGITS = re.compile(r"[0-9]+(?![0-9]|\.[0-9])")
 _LOG_BASE = re.compile(r"(?:2|10)(?=\(| ?\(| [0-9]| [A-Za-z]\b(?! [0-9]))")
 _CALLED = re.compile(r"\(|\[|\\left|[_^]|\s\(")
@@ -258,7 +259,7 @@ class Lexer:
 
     def _read_index(self, digits: re.Match[str]) -> None:
         is_argument = len(self.tokens) > 1 and self.tokens[-2].kind in ("^", "_", "command")
-        if self.typed or not is_argument:
+        if self.typed or not (is_argument or _RAISED_TO_A_LETTER.match(self.chars, digits.end())):
             self.add("index", digits[0], *digits.span())
             self.position = digits.end()
 

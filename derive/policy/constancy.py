@@ -110,7 +110,7 @@ def _operands(side: Term) -> Iterator[tuple[tuple[Term, Term], Term]]:
 
 def _moves(facts: Facts, symbol: Term, variable: Term, operator: Term) -> bool:
     if operator.op == "diff" and operator.name == "d" and symbol.args:  # an earlier term of a recurrence
-        rules = facts.definitions.get(symbol.name, ())
+        rules = [rule for rule in facts.definitions.get(symbol.name, ()) if variable not in rule.parameters]
         if any(rule.parameters and variable.name in free_names(rule.body) for rule in rules):
             return True
     letter = variable.name.letter.lower()
