@@ -39,6 +39,7 @@ from derive.reading.probability.laws import Laws
 from derive.reading.probability.roles import probability_calls
 from derive.reading.resolution import Choices
 from derive.reading.scope import Definition
+from derive.reading.statistics.setting import leaves_its_law
 from derive.terms import build as b
 from derive.terms.printer import latex, plain
 from derive.terms.probability import operators
@@ -280,6 +281,8 @@ def answer(question: Question) -> Worked:
     """Raises Stuck."""
     if question.sign == "∼" and not is_posterior(question):
         raise Stuck("the text gives no prior, and no distribution of the data that rests on it")
+    if question.context and leaves_its_law(question.context.facts) and not is_posterior(question):
+        raise Stuck("the words put it in other circumstances than those of the stated distribution")
     try:
         worked = next(row for row in FILLERS if row.applies(question)).work(question)
     except (TooDeep, RecursionError):

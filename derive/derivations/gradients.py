@@ -123,6 +123,10 @@ def _within(working: Working, term: Term) -> Term:
 
     put = replaced(opened, rule)
     result = working.forms.short(put)
+    if any(part.op == "named" and label_of(part).op == "call" for part in visible(result)):
+        # A function that was folded in may keep its argument from cancelling.
+        bare = working.forms.without(lambda name: True).short(unfolded(put))
+        result = bare if length(bare) < length(result) else result
     if put.op == "add" and length(result) + 2 >= length(put):
         result = put  # `w - α g` says more than a rearrangement of it
     working.chain(term, (opened, "by definition"), (put, "put in the derivatives"), (result, "simplify"))

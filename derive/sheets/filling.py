@@ -54,15 +54,29 @@ class Hole:
     def result(self) -> str | None:
         return self.writer.result(self.worked) if self.worked else None
 
+    @property
+    def rounded_sign(self) -> Span | None:
+        """The `=` before the hole, if a rounded number alone is to follow it."""
+        if not (self.worked and self.worked.approximate) or self._shows_exact_form:
+            return None
+        return self.site.equals_sign()
+
+    @property
+    def _shows_exact_form(self) -> bool:
+        worked, writer = self.worked, replace(self.writer, typed=self.site.typed)
+        if not (worked and worked.rounded and worked.exact.op == "num"):
+            return False
+        is_last = any(line.right is worked.exact for line in worked.lines[-2:])
+        return is_last and writer.term(worked.exact) != writer.result(worked)
+
     def in_place(self) -> str:
         """The result, after its exact form where that says more."""
         if not self.worked:
             return self.site.text[slice(*self.site.hole)]
         worked, writer = self.worked, replace(self.writer, typed=self.site.typed)
-        text, exact = writer.result(worked), writer.term(worked.exact)
-        is_last = any(line.right is worked.exact for line in worked.lines[-2:])
-        if worked.rounded and exact != text and is_last and worked.exact.op == "num":
-            text = f"{exact} {writer.sign('≈' if worked.approximate else '=')} {text}"
+        text = writer.result(worked)
+        if self._shows_exact_form:
+            text = f"{writer.term(worked.exact)} {writer.sign('≈' if worked.approximate else '=')} {text}"
         return self.site.spelt(text, self.site.typed)
 
 
@@ -92,8 +106,16 @@ class Sheet:
             for number, hole in enumerate(self.holes)
             if hole.has_working and (block := hole.site.block(self._block_steps(hole)))
         ]
+        signs = [
+            (span, hole.site.about(span), number, None)
+            for number, hole in enumerate(self.holes)
+            if (span := hole.rounded_sign)
+        ]
         pieces, size, done, placed = [], 0, 0, dict[int, Placed]()
-        for span, text, number, rows in sorted([*edits, *blocks], key=lambda edit: (edit[0], edit[2])):
+        # A sign stands before its result, whose place then takes over.
+        for span, text, number, rows in sorted(
+            [*signs, *edits, *blocks], key=lambda edit: (edit[0], edit[2])
+        ):
             start = size + span.start - done
             pieces += [source[done : span.start], text]
             size, done = start + len(text), span.end

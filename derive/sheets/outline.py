@@ -21,6 +21,8 @@ from derive.terms.walk import bound_by, free_symbols, label_of, subterms
 # A graph with more nodes cannot be read on a page.
 MAX_NODES = 60
 
+_SCALAR = r"\text{scalar}"
+
 
 @dataclass(frozen=True)
 class Symbol:
@@ -48,7 +50,7 @@ def derivations(sheet: Sheet) -> tuple[Sheet, dict[int, Hole]]:
 
 
 def symbols(scope: Scope, writer: Writer) -> list[Symbol]:
-    """Those that are declared or defined, and those that the definitions use."""
+    """Those that are declared or defined, and those that the definitions use. None, if all are scalars."""
     latest = {one.head: one for found in scope.definitions.values() for one in reversed(found)}
     defined = [one for one in latest.values() if one.head.op in ("sym", "call") and not one.solved]
     defined.sort(key=lambda one: one.order)
@@ -72,13 +74,13 @@ def symbols(scope: Scope, writer: Writer) -> list[Symbol]:
             rows.append(
                 Symbol(writer.term(head), shape, _values(scope.domains.get(head.name), writer), meaning)
             )
-    return rows
+    return rows if any(row.shape not in ("", _SCALAR) for row in rows) else []
 
 
 def _shape(term: Term, writer: Writer) -> str:
     stated = [size is not OPEN and size.name.font != "mathrm" for size in term.shape]
     sizes = [writer.term(size) if known else r"\cdot" for size, known in zip(term.shape, stated, strict=True)]
-    return r" \times ".join(sizes) or r"\text{scalar}"
+    return r" \times ".join(sizes) or _SCALAR
 
 
 def _values(domain: Domain | None, writer: Writer) -> str:

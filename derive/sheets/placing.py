@@ -84,6 +84,17 @@ class Site:
         spellings = (escaped(Edit(self.hole, form.rstrip()), self.source, self.markup) for form in forms)
         return next(filter(None, spellings), "?")
 
+    def equals_sign(self) -> Span | None:
+        """The plain `=` just before the hole."""
+        before = self.text[: self.hole.start].rstrip(" \t")
+        is_plain = before.endswith("=") and not before.endswith((":=", "==", r"\="))
+        return Span(len(before) - 1, len(before)) if is_plain else None
+
+    def about(self, sign: Span) -> str:
+        """What replaces that sign before a rounded result."""
+        spelt = self.spelt("≈" if self.typed else r"\approx", self.typed)
+        return "=" if spelt == "?" else spelt + " " * (sign.end == self.hole.start)
+
     def _line(self, offset: int) -> str:
         start = max(self.text.rfind(end, 0, offset) for end in "\r\n") + 1
         return self.text[start : self._line_end(offset)]

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from typing import ClassVar, NamedTuple
 
-from derive.terms.build import ONE, TWO, E, div, num
+from derive.terms.build import ONE, PLUS_MINUS, TWO, ZERO, E, div, num
 from derive.terms.functions import FUNCTIONS
 from derive.terms.printer_names import digits, fill, respelt, script, typed
 from derive.terms.term import Term
@@ -189,7 +189,10 @@ class Algebra:
         text = self.at_least(term.args[0], Level.SUM)
         for part in term.args[1:]:
             piece = self.at_least(part, Level.SIGNED)
-            text += f" - {piece[1:]}" if piece.startswith("-") else f" + {piece}"
+            if part.op == "mul" and part.args[0] is PLUS_MINUS:
+                text += f" {piece}"
+            else:
+                text += f" - {piece[1:]}" if piece.startswith("-") else f" + {piece}"
         return Piece(text, Level.SUM)
 
     def show_neg(self, term: Term) -> Piece:
@@ -255,7 +258,10 @@ class Algebra:
             and last.name.but(subscript=()) in self.functions
             and last not in subterms(factor, labels=True, bodies=False)
         )
-        if text[:1].isdigit() or mixed_number or like_call:
+        if before is PLUS_MINUS:
+            return " "
+        # `1p` and `0(1 - p)` look like misprints.
+        if text[:1].isdigit() or mixed_number or like_call or last in (ZERO, ONE):
             return _PRODUCT_SIGNS["·"][self.style]
         tight = last.op in ("num", "add") or (last.op == "sym" and not last.args)
         return "" if (opens and tight) or (last.op == "num" and text[:1].isalpha()) else " "

@@ -6,7 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from derive.derivations.constraints import optimum_of
-from derive.derivations.inference.models import Model, law_with, model_of, with_log_likelihood
+from derive.derivations.inference.models import (
+    Model,
+    law_with,
+    model_of,
+    require_unvaried,
+    with_log_likelihood,
+)
 from derive.derivations.numbers import finish
 from derive.derivations.optima import LIKELIHOOD_LETTERS
 from derive.derivations.plain import closed_form
@@ -127,9 +133,8 @@ def _with_the_data(question: Question, estimate: Term) -> Term:
 def _estimate(question: Question, wanted: list[Term]) -> Worked:
     stated = _stated_likelihood(question, wanted[0]) if _method(question) == "mle" else None
     model = None if stated else model_of(question, wanted[0])
-    if model and question.says("variant"):
-        raise Stuck("words change the model; write its likelihood, and ask for the arg max")
     if model:
+        require_unvaried(question)
         is_free = not any(x in subterms(*model.row.support(*model.parameters)) for x in wanted)
         # The ends that come with a written density are those of its own parameter.
         has_ends = is_free and (_method(question) == "mle" or not model.row.name)
@@ -140,6 +145,8 @@ def _estimate(question: Question, wanted: list[Term]) -> Worked:
     if stated:
         own = list(stated.head.args) if stated.head.op == "call" and not wanted[0].name.indices else wanted
         own = own[: stated.head.name.brackets.replace("|", ";").partition(";")[0].count("#") or None]
+        if wanted[0].args and wanted[0].args[0].op == "num":  # `p_2` is estimated with `p_1` and `p_3`
+            own = [x for x in free_symbols(stated.body) if x.name == wanted[0].name or x in wanted]
         if not set(wanted) <= set(own):
             raise Stuck(f"the likelihood is not written as a function of {plain(wanted[0])}")
         counts = {

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from math import factorial
 
 from derive.derivations.algebra import without_units
 from derive.derivations.posing import Question
@@ -14,9 +15,11 @@ from derive.engines.decide import holds_numerically
 from derive.policy.verdicts import Verdict
 from derive.reading.definitions import define, forget, meanings
 from derive.reading.prose import cues
+from derive.reading.resolve.laws import settled
 from derive.reading.scope import Definition, Scope
 from derive.reading.statistics.densities import Range
 from derive.reading.statistics.models import INDEX
+from derive.reading.statistics.setting import setting
 from derive.terms import build as b
 from derive.terms.claims import Claim
 from derive.terms.distributions import DISTRIBUTIONS, Distribution
@@ -26,13 +29,16 @@ from derive.terms.probability import likely_rows, variable_of
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, rewrite, substitute, subterms
 
+# Up to this shape, the constant of a beta density is written as a product.
+MAX_WHOLE_SHAPE = 4
+_VARIED = "words that were not read may change the model; write its likelihood"
 _DENSITY_LETTERS = ("f", "p", "P", "g")
 _USUAL_SUPPORTS = (PROBABILITY, POSITIVE, Domain(Fraction(1)), REAL, BINARY, COUNT, SIZE)
 
 
 def laws_in(scope: Scope) -> list[Term]:
     """The latest first."""
-    return [law for law in reversed(scope.laws) if law.op == "probability.follows"]
+    return [settled(law, scope) for law in reversed(scope.laws) if law.op == "probability.follows"]
 
 
 def law_with(scope: Scope, parameter: Term) -> Term | None:
@@ -78,7 +84,8 @@ class Model:
 
     @property
     def density(self) -> Term:
-        return without_units(self.row.density(self.observed, *self.parameters))
+        short = _beta_with_a_whole_shape(self.observed, self.parameters) if self.row.name == "beta" else None
+        return without_units(short or self.row.density(self.observed, *self.parameters))
 
     def over_the_sample(self, op: str, each: Term) -> Term:
         return b.over(op, each, INDEX, b.ONE, self.count) if self.count else each
@@ -141,6 +148,11 @@ class Model:
         return Domain(low.number, low_open=True) if low.op == "num" else REAL
 
 
+def require_unvaried(question: Question) -> None:
+    if question.says("variant") or (question.context and question.context.is_varied):
+        raise Stuck(_VARIED)
+
+
 def sample_from(question: Question, law: Term, parameter: Term) -> Model:
     """The observations must be independent, and all there is to know of the parameter."""
     bearing = [
@@ -148,6 +160,8 @@ def sample_from(question: Question, law: Term, parameter: Term) -> Model:
     ]
     if len({variable_of(one.args[0]).name.stem for one in bearing}) > 1:
         raise Stuck(f"more than one distribution depends on {plain(parameter)}; write the likelihood")
+    if question.context and setting(question.context.facts, "varied"):
+        raise Stuck(_VARIED)
     if law.args[0].args and any(cues.has("probability.dependent", text) for text in question.words):
         raise Stuck("the observations may not be independent; write the likelihood")
     return Model.of(question.scope, law)
@@ -189,6 +203,17 @@ def model_of(question: Question, parameter: Term) -> Model | None:
         if holds_numerically(Claim(resolved.terms[0], "=", b.ONE, assumptions)):
             return model
     raise Stuck(f"no range of {plain(x)} that is free of {plain(parameter)} makes the density add up to 1")
+
+
+def _beta_with_a_whole_shape(x: Term, shapes: tuple[Term, ...]) -> Term | None:
+    """Its density with no gamma function, as `θ x^{θ-1}` for Beta(θ, 1)."""
+    for whole, other in (shapes, shapes[::-1]):
+        if whole.op == "num" and whole.number in range(1, MAX_WHOLE_SHAPE + 1):
+            rising = [b.add(other, b.num(k)) for k in range(int(whole.number))]
+            pairs = zip((x, b.sub(b.ONE, x)), shapes, strict=True)
+            powers = [b.power(base, b.sub(shape, b.ONE)) for base, shape in pairs if shape is not b.ONE]
+            return b.div(b.mul(*rising, *powers), b.num(factorial(len(rising) - 1)))
+    return None
 
 
 def _ends(domain: Domain, *_: Term) -> tuple[Term, Term]:

@@ -20,6 +20,7 @@ from derive.reading.scope import Definition
 from derive.reading.statistics.models import unhatted
 from derive.reading.statistics.posteriors import MODES, asks_for_a_mode, summary_of
 from derive.reading.statistics.quantities import placeholder
+from derive.reading.statistics.setting import setting
 from derive.reading.statistics.values import Values
 from derive.terms import build as b
 from derive.terms.distributions import Distribution
@@ -36,12 +37,19 @@ def _is_mode(question: Question) -> bool:
     return bool(question.context and asks_for_a_mode(question.context) and question.sign != "∼")
 
 
+def _is_updated(question: Question) -> bool:
+    """Whether words make `E[θ]` a moment of the posterior."""
+    operator, context = operator_of(question.asked), question.context
+    is_moment = operator and operator.kind in ("expect", "variance") and question.asked.args[0].op == "sym"
+    return bool(is_moment and context and setting(context.facts, "updated"))
+
+
 def _conditional(question: Question) -> tuple[Term, Term] | None:
     r"""The parameter and the data in `E[\theta | y]`, `Var(\theta | y)` or `\theta | y`."""
     if is_conditioned(question.asked):
         return question.asked.args[0], question.asked.args[1]
-    if _is_mode(question):
-        parameter = unhatted(question.asked)
+    if _is_mode(question) or _is_updated(question):
+        parameter = unhatted(question.asked) if _is_mode(question) else question.asked.args[0]
         data = law_with(question.scope, parameter)
         return parameter, b.sym(data.args[0].name.stem.lower() if data else "x")
     operator = operator_of(question.asked)
@@ -102,7 +110,8 @@ def posterior(question: Question) -> Worked:
     if given.args and given.op == "sym":
         model = replace(model, observed=given, count=None)
     elif not model.count:
-        values = [found.body for found in meanings(scope, given) if found.body.op == "num"]
+        known = (found.body for name in (given, model.subject) for found in meanings(scope, name))
+        values = [value for value in known if value.op == "num"]
         model = replace(model, observed=given.args[1] if given.op == "eq" else next(iter(values), given))
     if row.parameters[0] is POSITIVE:
         scope = replace(

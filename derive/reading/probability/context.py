@@ -110,7 +110,7 @@ def _scenes(sentence: Sentence, scenes: Sequence[str], *, names_variables: bool)
     for cue, unit in _UNITS.items():
         if cues.has(cue, units):
             yield Said(Law(law("said", name=unit)), Extent.SENTENCE)
-    for row in parameterisations(sentence.text):
+    for row in parameterisations(sentence):
         yield Said(Law(law("said", name=row)), Extent.SECTION)
 
 

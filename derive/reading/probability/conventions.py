@@ -6,7 +6,10 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
+from derive.notation import syntax as s
 from derive.reading.prose import cues
+from derive.reading.prose.sentences import Sentence
+from derive.reading.written.nodes import descendants
 from derive.terms import build as b
 from derive.terms.distributions import rows_named
 from derive.terms.fold import folded
@@ -53,13 +56,24 @@ def follows(subject: Term, distribution: Term, text: str) -> Term | None:
     return law("follows", subject, *parameters, name=ROW_SEPARATOR.join(names))
 
 
-def parameterisations(text: str) -> Iterator[str]:
+def parameterisations(sentence: Sentence) -> Iterator[str]:
     """The rows that a sentence chooses for its section, as in "we write the gamma by shape and rate"."""
+    text = sentence.text
+    is_shown = cues.has("probability.notation", text) and any(map(_is_normal_by_deviation, sentence.chains))
+    if is_shown or cues.has("probability.second-is-deviation", text):
+        yield rows_named("normal")[1].name
     for usual in ("gamma", "exponential"):
         if cues.has("probability.parameterised", text) and cues.has(f"probability.{usual}", text):
             rows = zip(rows_named(usual), _CUES[usual], strict=False)
             said = [row.name for row, cue in rows if cues.has(f"probability.{cue}", text)]
             yield from said if len(said) == 1 else ()
+
+
+def _is_normal_by_deviation(chain: s.Chain) -> bool:
+    """Whether it ends in `N(μ, σ)`, with no square."""
+    parts = list(descendants(last)) if (last := chain.members[-1]) else []
+    names = [part.text for part in parts if isinstance(part, s.Name | s.Word | s.Number)]
+    return names[1:] == [r"\mu", r"\sigma"] and names[0].strip("}").endswith(("N", "ormal"))
 
 
 def uniform_on(subject: Term, members: Sequence[Term | None]) -> Term | None:

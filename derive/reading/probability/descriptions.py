@@ -178,7 +178,9 @@ class _Clause:
         if not words or any(wording.doubts(*found.span()) for found in words):
             return False
         start, end = words[0].span()
-        return wording.states(start, end, (self.subject, self.start)) and wording.is_plain_before(start)
+        owner = cues.at("probability.owner", self.spots.text, self.start)
+        subject = self.subject, owner.end() if owner and owner.end() <= start else self.start
+        return wording.states(start, end, subject) and wording.is_plain_before(start)
 
     def laws(self, subjects: list[Term]) -> Iterator[Term]:
         mean = b.ZERO if cues.first("probability.centred", self.text) else self.stated("expect")

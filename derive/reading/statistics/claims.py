@@ -37,6 +37,8 @@ from derive.terms.term import Term
 from derive.terms.walk import rewrite, subterms
 
 _ENDS = "the ends of the interval"
+# These change if a parameter is restricted, or the sample is not seen whole.
+_OF_THE_WHOLE_MODEL = ("the maximum likelihood estimate", "the Fisher information", "the Cramér-Rao bound")
 _SUPPOSED = Stance.INTRODUCED | Stance.HYPOTHESIS | Stance.CASE | Stance.DECLARED
 _UNSURE = Stance.UNREAD_CONDITION | Stance.FOREIGN | Stance.VARIED
 # What still bears on a link whose left side is known for sure
@@ -66,11 +68,13 @@ def customary(link: Link) -> Customary | None:
     values = Values(Context(link.facts, link.words, link.left, link.right))
     problem, supposed = Problem(values, link.right), link.is_first and _SUPPOSED in link
     meaning, found = ("", ()) if supposed else _by_a_law(problem, link)
+    if meaning in _OF_THE_WHOLE_MODEL and values.context.is_varied:
+        return None
     sign, is_claim = link.sign if is_closed(link.right) else "=", bool(sides := list(found))
     if not sides:
         meaning, sides = _numbers(values, link, supposed=supposed)
     if not sides:
-        return _rewritten(problem, link)
+        return _rewritten(problem, link) or _named_probability(values.context, link)
     stance = link.stance & _KEPT | Stance.CUSTOMARY | Stance.DERIVED
     plain = replace(link.alone(UNREAD, UNREAD, sign), stance=stance, opening=UNREAD)
     links = [(replace(plain, facts=_granting(link.facts, one)).between(*one[:2]), one) for one in sides]
@@ -256,6 +260,17 @@ def _rewritten(problem: Problem, link: Link) -> Customary | None:
     written_out = link.between(left, right)
     facts = link.facts.granting(customary_definitions(link.facts.sure, (left, right)))
     return Customary("the customary definition", [replace(written_out, facts=facts, sides=())], [], True)
+
+
+def _named_probability(context: Context, link: Link) -> Customary | None:
+    """ "The p-value is P(X ≥ 10) = 0.02" is a result, as it would be after "so"."""
+    operator = operator_of(link.left)
+    if not (operator and operator.kind == "mass" and link.is_first and is_closed(link.right)):
+        return None
+    is_named = cues.has("statistics.probability-is", context.lead) and not context.is_qualified
+    if not is_named or _SUPPOSED | _UNSURE | Stance.DERIVED in link or re.search(r"\d", context.lead):
+        return None
+    return Customary("the stated law", [replace(link, stance=link.stance | Stance.DERIVED)], [], True)
 
 
 def posterior_in(statement: Statement, facts: Facts, reader_for: ReaderFor) -> Link | None:

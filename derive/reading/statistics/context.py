@@ -12,6 +12,7 @@ from derive.reading.facts import Facts
 from derive.reading.prose import cues
 from derive.reading.scope import OPEN, Definition
 from derive.reading.statistics import relevance
+from derive.reading.statistics.account import has_unknown_words
 from derive.reading.statistics.data import Counts, Sample
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import quantities_spelt
@@ -96,6 +97,11 @@ class Context:
         )
 
     @property
+    def is_varied(self) -> bool:
+        """Whether words that were not read may have changed the stated law."""
+        return self.says("variant") or bool(setting(self.facts, "varied"))
+
+    @property
     def is_another_estimate(self) -> bool:
         """A MAP or a smoothed estimate has the same hat as a sample proportion."""
         name, _, label = spelling(self.head).partition("_")
@@ -164,7 +170,9 @@ class Context:
         """Whether a number that fits it is the very slip: of data that have changed, or of other data."""
         if not LAPSED < value.since < ALWAYS:
             return False
-        if value.since <= (setting(self.facts, "changed") or LAPSED) and not self.is_customary:
+        if value.since <= (setting(self.facts, "changed") or LAPSED) or self._has_an_unknown_opening:
+            return True
+        if self._is_mixed and value.since == self.data("samples")[1].since:
             return True
         labels = {
             label.lower() for row, _, label in quantities_spelt(spelling(self.head)) if row.key in _OF_ONE
@@ -185,11 +193,22 @@ class Context:
             return False
         if not self.samples or value.since != self.data("samples")[1].since:
             return True
-        # Beside another list, one of weights or of sizes leaves open which are the data.
-        is_mixed = len(self.samples) > 1 and any(one.words and not one.sure for one in self.samples)
-        return not is_mixed and any(
+        return not self._is_mixed and any(
             self._is_about(one, is_used=borne_out > value.since) for one in self.samples
         )
+
+    @property
+    def _is_mixed(self) -> bool:
+        """Beside another list, one of weights or of sizes leaves open which are the data."""
+        return len(self.samples) > 1 and any(one.words and not one.sure for one in self.samples)
+
+    @property
+    def _has_an_unknown_opening(self) -> bool:
+        """As in "by the textbook's rule, …"."""
+        opening = cues.first("statistics.qualifies", self.lead)
+        if not opening or len(self.samples) != 1:  # of several lists, it may pick one
+            return False
+        return self.is_qualified and has_unknown_words(opening[0], self.samples)
 
     def _is_about(self, sample: Sample, *, is_used: bool) -> bool:
         means = (figure(one.shown or one.body) for _, one in self.stated.get("mean", ()))
@@ -205,7 +224,9 @@ class Context:
         """Whether words such as "among women" may point to other data, or to another formula."""
         table, lead = self.data("counts")[0], self.lead
         labels = (*table.rows, *table.columns) if isinstance(table, Counts) else ()
-        if any("|" in part.name for part in (self.head, *self.head.args[:1])):
+        if any("|" in part.name for part in (self.head, *self.head.args[:1])) or setting(
+            self.facts, "updated"
+        ):
             return False  # its words spell out what is given
         opening = cues.first("statistics.qualifies", lead)
         is_ours = opening and (

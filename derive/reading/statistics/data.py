@@ -65,6 +65,11 @@ class Counts:
         return Counts(self.rows[::-1], self.columns, self.cells[::-1])
 
     @property
+    def is_in_percent(self) -> bool:
+        """Whether each row, or each column, adds up to 100 but for rounding."""
+        return any(all(abs(sum(row) - 100) <= 1 for row in table.cells) for table in (self, self.transposed))
+
+    @property
     def expected(self) -> list[Fraction]:
         """Row by row, under independence."""
         whole = sum(map(sum, self.cells))
@@ -94,6 +99,7 @@ class Data:
             Sample(name, values, not goes_on, "" if name else text, speaks_of_data or len(values) in counts)
             for name, values in ((one.name, one.values) for one in found)
         ]
+        found = _with_frequencies(found, text)
         for table in self.sentence.tables:
             grids = _both_ways(table)
             if not any(self._summary(cell) for rows in grids for cell in rows[0][1:]):
@@ -275,6 +281,17 @@ def _weighted(rows: Sequence[tuple[str, tuple[Fraction, ...]]], *, is_grouped: b
         repeated = (value for value, times in zip(values, counts, strict=True) for _ in range(int(times)))
         sure = cues.has("statistics.frequency", rows[1][0])
         yield Sample(_letter(label), tuple(repeated), sure, is_grouped=is_grouped, is_tallied=True)
+
+
+def _with_frequencies(lists: list[Sample], text: str) -> list[Sample]:
+    """ "The values 1, 2, 3 have the frequencies 10, 5, 5" is one sample."""
+    if len(lists) != 2 or len(lists[0].values) != len(lists[1].values) or lists[1].name not in ("", "f"):
+        return lists
+    cue = cues.first("statistics.frequencies", text)
+    if not (cue and re.search(rf"[\d{cues.FORMULA}]", text[: cue.start()])):
+        return lists
+    rows = [(lists[0].name, lists[0].values), ("f", lists[1].values)]
+    return list(_weighted(rows, is_grouped=cues.has("statistics.midpoints", text))) or lists
 
 
 def _letter(label: str) -> str:

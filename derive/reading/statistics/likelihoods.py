@@ -67,8 +67,11 @@ def _by_law(problem: Problem, parameter: Term, model: Model, *, sure: bool) -> I
             yield from (one._replace(likely=model.likely) for one in found)
         return
     right = substitute(model.argument, {parameter: sample.right})
-    for formula in formulas(ESTIMATES.get(model[:2], ("",))[0]):
-        likely = model.likely and (not formula.cue or problem.context.says(formula.cue))
+    ways = formulas(ESTIMATES.get(model[:2], ("",))[0])
+    # Only the spread of a normal law has a second formula, for a mean that is known.
+    has_its_mean = len(ways) > 1 and is_closed(model.parameters[0])
+    for formula in ways[1:] if has_its_mean else ways:
+        likely = model.likely and (has_its_mean or not formula.cue or problem.context.says(formula.cue))
         term = substitute(formula.term, model.values)
         if is_closed(problem.right):
             for value in problem.values.of(term):

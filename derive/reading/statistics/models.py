@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from derive.reading.facts import Facts, View
 from derive.reading.letters import SAMPLE_SIZES
+from derive.reading.resolve.laws import settled
 from derive.reading.scope import OPEN, Definition
 from derive.reading.statistics.densities import Density
 from derive.reading.statistics.laws import Distributed
@@ -139,7 +140,7 @@ class Problem:
     def is_closed_world(self, right: Term, *known: Term, names: Set[str]) -> bool:
         """Whether the right side has no symbol but those of the model, and no words vary that model."""
         names = set(names).union(*map(free_names, known), (r"\pi", "e"))
-        is_varied = self.context.says("variant") or self._is_outdated(known)
+        is_varied = self.context.is_varied or self._is_outdated(known)
         return free_names(right) <= names and not (contains(right, "call") or is_varied)
 
     def _is_outdated(self, model: tuple[Term, ...]) -> bool:
@@ -176,7 +177,7 @@ def laws_of(facts: Facts) -> list[Term]:
     """Those of formulas, then those of words, then those of data with no letter, each the latest first."""
     in_words = (law for law in facts.view(View.LOCAL).laws[::-1] if law.op == "probability.follows")
     stated, unnamed = ((one.law for one in setting(facts, name) or ()) for name in ("laws", "unnamed"))
-    return [*stated, *in_words, *unnamed]
+    return [settled(law, facts.sure) for law in (*stated, *in_words, *unnamed)]
 
 
 def unhatted(estimate: Term) -> Term:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from derive.reading.definitions import is_closed
+from derive.reading.resolve.laws import settled
 from derive.reading.statistics.context import Context
 from derive.reading.statistics.models import Model, Problem, Sides
 from derive.reading.statistics.names import spelling
@@ -72,7 +73,7 @@ def _conjugate(problem: Problem, parameter: Term, wanted: str, given: tuple[Term
             return
         sample = problem.sample(model.subject)
         known = {**model.values, **dict(zip(map(placeholder, "ab"), prior.args[1:], strict=False))}
-        for row, likely in rows_of(prior):
+        for row, likely in rows_of(settled(prior, problem.facts.sure)):
             if terms := [substitute(x.term, known) for x in formulas(POSTERIORS.get((row, *model[:2]), ""))]:
                 sure = problem.is_closed_world(sample.right, *known.values(), names=sample.names)
                 summary = _at_the_value(summary_of(row, terms, wanted), model.subject, given)

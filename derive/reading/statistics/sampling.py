@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from derive.reading.facts import Facts, View
+from derive.reading.resolve.laws import settled
 from derive.reading.statistics.quantities import placeholder
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
@@ -39,7 +40,7 @@ def draws_behind(facts: Facts, mean: Term) -> Draws | None:
     if subject.args and not (sizes and is_apart):
         return None
     size, found = (*(sizes[0] if subject.args else ()), _SIZE)[0], []
-    for name, likely in rows_of(own[0]):
+    for name, likely in rows_of(settled(own[0], facts.sure)):
         row = DISTRIBUTIONS[name]
         if not row.moment or row.vector or row.moments_below:
             return None

@@ -15,6 +15,7 @@ from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.scope import OPEN, Definition
 from derive.reading.sides import ReaderFor, terms_in
+from derive.reading.statistics.account import has_a_reservation, has_unknown_words, is_unaccounted
 from derive.reading.statistics.circumstances import circumstances_in
 from derive.reading.statistics.data import NUMERAL, Data, Sample
 from derive.reading.statistics.densities import densities_after
@@ -43,6 +44,9 @@ TOPICS = (
     "variant",
     "upper",
     "lower",
+    "both-tails",
+    "rejects-above",
+    "in-shares",
 )
 _TAILS = {"≠": "two-sided", ">": "greater", "<": "less"}
 # Each cue of these has a number in it. What to divide that by
@@ -77,6 +81,11 @@ def setting(facts: Facts, name: str) -> Any:
     return fact.proposition.value if fact and facts.in_scope(fact) else None  # type: ignore[union-attr]
 
 
+def leaves_its_law(facts: Facts) -> bool:
+    """Whether this sentence speaks of a posterior after a prior, or the like. See `circumstances.py`."""
+    return setting(facts, "updated") is not None
+
+
 def definitions_in_scope(facts: Facts) -> list[Definition]:
     return [one for group in facts.definitions.values() for one in group if facts.in_scope(one)]
 
@@ -103,12 +112,59 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     if (densities := densities_after(sentence, known, reader_for)) != known:
         found["densities"] = densities
     found |= _numbers(data, facts, speaks_of_data=bool(found.get("data") or setting(facts, "data")))
+    if _turns_the_regression_round(sentence, found.get("samples") or setting(facts, "samples"), reader_for):
+        found["changed"] = now(facts)
+    yield from _variations(sentence, found, facts)
     has_data = any(found.get(name) or setting(facts, name) for name in ("samples", "summaries", "counts"))
     if has_data and cues.find(_QUANTITY_CUES, data.text):
         mentioned = {key for key in QUANTITIES if cues.has(f"statistics.{key}", data.text)}
         found["mentioned"] = frozenset(mentioned.union(setting(facts, "mentioned") or ()))
     yield from circumstances_in(sentence, setting(facts, "circumstances") or {}, facts, reader_for)
     yield from (Said(Setting(name, value), Extent.BLOCK) for name, value in found.items())
+
+
+def _variations(sentence: Sentence, found: dict[str, Any], facts: Facts) -> Iterator[Said]:
+    """Words in the paragraph of a law may restrict its parameter, or what is seen of the sample."""
+    gives_data = found.get("samples") or found.get("summaries")
+    if found.get("laws") or found.get("unnamed") or _draws_from_a_law(sentence):
+        is_varied = has_a_reservation(sentence.text) or (
+            setting(facts, "posing") and setting(facts, "varied")
+        )
+        yield Said(Setting("varied", bool(is_varied)), Extent.BLOCK)
+        yield Said(Setting("posing", True), Extent.PARAGRAPH)
+    elif setting(facts, "posing") and not gives_data and is_unaccounted(sentence):
+        yield Said(Setting("varied", True), Extent.BLOCK)
+
+
+def _draws_from_a_law(sentence: Sentence) -> bool:
+    return bool(sentence.chains) and cues.has("probability.identical", sentence.text)
+
+
+def _turns_the_regression_round(sentence: Sentence, samples: Dated | None, reader_for: ReaderFor) -> bool:
+    """Custom takes the first list, or x, for the predictor."""
+    if not (samples and (cue := cues.first("statistics.regressed-on", sentence.text))):
+        return False
+    chain = sentence.chains[sentence.text.count(cues.FORMULA, 0, cue.start())]
+    response = spelling(next(terms_in(chain, reader_for))).lower()
+    names = [sample.name.lower() for sample in samples.value]
+    return response == ("x" if "x" in names else names[0])
+
+
+def _changes_the_data(data: Data, text: str, facts: Facts) -> bool:
+    if data.sentence.heading:
+        return False
+    if cues.has("statistics.changes", text):
+        return True
+    samples = _in_scope(facts, "samples") or ()
+    if not (samples or setting(facts, "counts")):
+        return False
+    if (
+        _has_new_numbers(text, facts)
+        and cues.has("statistics.each", text)
+        and has_unknown_words(text, samples)
+    ):
+        return True
+    return is_unaccounted(data.sentence, samples)
 
 
 def _topics(text: str) -> dict[str, Any]:
@@ -133,16 +189,20 @@ def _numbers(data: Data, facts: Facts, *, speaks_of_data: bool) -> dict[str, Any
         for cue in said:
             text = text[: cue.start()] + " " * len(cue[0]) + text[cue.end() :]
     listed: dict[str, Any] = {"counts": data.counts(), "summaries": data.summaries()}
+    in_shares = setting(facts, "in-shares") or cues.has("statistics.in-shares", text)
+    if listed["counts"] and in_shares and listed["counts"].is_in_percent:
+        return found | {"counts": None, "samples": None}
     if samples := data.samples(speaks_of_data=speaks_of_data):
         listed["samples"] = (*_kept(facts, samples), *samples)
     elif not (listed["summaries"] or setting(facts, "samples")):
         known = _in_scope(facts, "summaries") or {}
         listed["summaries"] = (sums := data.sums(known)) != known and sums
     if listed := {name: Dated(value, moment) for name, value in listed.items() if value}:
-        return found | listed | {"changed": None, "unread": None}
+        is_changed = "samples" in listed and has_a_reservation(text)
+        return found | listed | {"changed": moment if is_changed else None, "unread": None}
     # What this sentence gives is not put in doubt by its own words.
     before = moment._replace(is_late=False)
-    if cues.has("statistics.changes", text) and not data.sentence.heading:
+    if _changes_the_data(data, text, facts):
         found["changed"] = before
     elif cues.has("statistics.another", text) and not data.sentence.heading:
         found["unread"] = before
@@ -152,6 +212,8 @@ def _numbers(data: Data, facts: Facts, *, speaks_of_data: bool) -> dict[str, Any
         if not setting(facts, "counts") or [*figures] == ["prevalence"]:
             text = rest
             found |= _summaries(figures, facts, data, before) if figures else {}
+            if figures and setting(facts, "counts") and not cues.has("statistics.changes", text):
+                found.pop("changed", None)  # a new prevalence leaves the table as it is
     if data.sentence.tables or (not data.sentence.heading and _has_new_numbers(text, facts)):
         found["unread"] = moment if found.get("summaries") else before
     return found

@@ -410,9 +410,18 @@ class Values:
                 shares = [(share, end in ends) for end, (share, _) in zip(ENDS, shares, strict=True)]
             elif used := setting(self.facts, quantiles.tail_setting(written)):
                 shares = [(share, (share is below) == (used == "lower")) for share, _ in shares]
+            elif (
+                not is_symmetric and self.context.says("rejects-above") and not self.context.says("interval")
+            ):
+                shares = [(share, share.number > _HALF.number) for share, _ in shares]
             if is_symmetric and upper == lower:  # some tables are entered by both tails, or by the level
-                is_said = self.context.says("sides") and self.context.says("two-sided")
-                shares.append((b.num(1 - small.number / 2), is_said))
+                both = b.num(1 - small.number / 2)
+                if self.context.says("both-tails"):
+                    shares = [(both, True), *((share, False) for share, _ in shares)]
+                elif term is not self.head and self.context.says_before("margin_of_error"):
+                    shares = [(share, share.number > _HALF.number) for share, _ in shares] + [(both, False)]
+                else:
+                    shares.append((both, self.context.says("sides") and self.context.says("two-sided")))
             for share, likely in shares if 0 < size < 1 else ():
                 entered = [replace(area, term=share).but(likely=likely)]
                 found += combined(partial(b.apply, op), entered, *freedoms)

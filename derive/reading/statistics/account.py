@@ -1,0 +1,45 @@
+"""Whether words after data or a law are accounted for. Any others may change what a later line is about.
+
+The ways to change data have no end, so it is the harmless sentences that are listed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derive.reading.prose import cues
+from derive.reading.prose.sentences import Sentence
+from derive.reading.statistics.data import Sample
+from derive.reading.statistics.relevance import subject_of
+
+_HARMLESS = (
+    *(
+        f"statistics.{cue}"
+        for cue in ("regression", "mle", "log-likelihood", "likelihood", "sides", "unpooled")
+    ),
+    *(f"statistics.{cue}" for cue in ("information", "modelled", "posterior", "reference", "working")),
+    *("probability.family", "determiner", "preposition"),
+)
+
+
+def has_unknown_words(text: str, samples: Sequence[Sample] = ()) -> bool:
+    """Other than those of the field, and those with which the data were listed."""
+    listed = subject_of(" ".join(sample.words for sample in samples))
+    return not subject_of(text, *_HARMLESS) <= listed
+
+
+def is_unaccounted(sentence: Sentence, samples: Sequence[Sample] = ()) -> bool:
+    """Whether it tells of something unknown, and is no result, task, conclusion or law."""
+    text = sentence.text.strip()
+    if sentence.heading or any(chain.signs for chain in sentence.chains) or text.endswith(("?", ":")):
+        return False
+    is_harmless = cues.find(
+        ("statistics.harmless-opening", "statistics.concludes", "probability.family"), text
+    )
+    return not is_harmless and has_unknown_words(text, samples)
+
+
+def has_a_reservation(text: str) -> bool:
+    """As in "…, but we see only the signs". "Where θ is the lifetime" only explains a letter."""
+    clause = cues.first("statistics.reservation", text)
+    return bool(clause and has_unknown_words(text[clause.end() :].partition(cues.FORMULA)[0]))
