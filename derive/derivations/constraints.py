@@ -21,6 +21,9 @@ from derive.terms.printer import plain
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_symbols, fresh, rewrite, substitute, unnamed
 
+_CURVATURE = {"argmax": "<", "argmin": ">"}
+_NOT_SEPARABLE = "the objective must be a sum of terms that each curve one way, and the constraint linear"
+
 
 def optimum_of(question: Question) -> Worked:
     asked = question.asked
@@ -50,6 +53,8 @@ def optimum_of(question: Question) -> Worked:
     if members and not variables[1:]:
         index = variables[0].args[0] if variables[0].args else members[0].args[0]
         return _by_multiplier(forms, asked.op, objective, gap, members[0], index)
+    if len(variables) > 2 and _are_shares(forms, objective, variables):
+        return _by_multiplier_over_a_list(forms, asked.op, objective, gap, variables)
     return _by_elimination(forms, asked, objective, gap, variables)
 
 
@@ -102,10 +107,8 @@ def _by_multiplier(forms: Forms, op: str, objective: Term, gap: Term, member: Te
     score = slope(forms.tidy(lagrangian.args[1]))
     is_separate = all(x is own for x in free_symbols(score) if x.name == member.name)
     is_linear = not depends(slope(forms.tidy(gap)), own)
-    if not (
-        is_separate and is_linear and working.check(slope(score), "<" if op == "argmax" else ">", b.ZERO)
-    ):
-        raise Stuck("the objective must be a sum of terms that each curve one way, and the constraint linear")
+    if not (is_separate and is_linear and working.check(slope(score), _CURVATURE[op], b.ZERO)):
+        raise Stuck(_NOT_SEPARABLE)
     ends = next(part.args[2:] for part in visible(gap) if part.op == "sum")
     within = assumptions.supposing(b.compare(ends[0], "≤", place), b.compare(place, "≤", ends[1]))
     working.forms = forms = Forms(within, forms.style, forms.names)
@@ -122,9 +125,54 @@ def _by_multiplier(forms: Forms, op: str, objective: Term, gap: Term, member: Te
     if not (is_inside and (verdict := working.check(there, "=", b.ZERO))):
         raise Stuck("no stationary point could be confirmed inside the range")
     result = substitute(result, {place: index})
-    reason = f"the objective is {'concave' if op == 'argmax' else 'convex'}, so this is the optimum"
-    working.lines.append(Line(member.with_args((index,)), "=", result, reason, verdict))
+    working.lines.append(Line(member.with_args((index,)), "=", result, _why_optimal(op), verdict))
     return finish(working, result)
+
+
+def _are_shares(forms: Forms, objective: Term, variables: list[Term]) -> bool:
+    """Whether each stands alone under a logarithm, and the text gives it no range of its own."""
+    logged = {part.args[0] for part in visible(objective) if part.op in ("ln", "log")}
+    ranges = (forms.assumptions.domains.get(x.name, POSITIVE) for x in variables)
+    is_tied = any(depends(one, x) for one in forms.assumptions.conditions for x in variables)
+    return logged >= set(variables) and all(one == POSITIVE for one in ranges) and not is_tied
+
+
+def _by_multiplier_over_a_list(
+    forms: Forms, op: str, objective: Term, gap: Term, variables: list[Term]
+) -> Worked:
+    """As for a family, with a score equation for each of `p_1`, `p_2` and `p_3`."""
+    multiplier = fresh(r"\lambda", objective, gap)
+    assumptions = forms.assumptions.with_domains(
+        {**forms.assumptions.domains, **{str(x.name): POSITIVE for x in variables}}
+    )
+    working = Working(forms := Forms(assumptions, forms.style))
+    lagrangian = b.named(fresh(r"\mathcal{L}", objective, gap), b.sub(objective, b.mul(multiplier, gap)))
+    working.lines.append(Line(lagrangian.args[0], "=", lagrangian.args[1], "the Lagrangian", Verdict.GIVEN))
+    scores, shares = [], {}
+    for x in variables:
+        slope = Forward(forms, x)
+        score = slope(forms.tidy(lagrangian.args[1]))
+        is_separate = not any(depends(score, other) for other in variables if other is not x)
+        is_linear = not depends(slope(forms.tidy(gap)), x)
+        if not (is_separate and is_linear and working.check(slope(score), _CURVATURE[op], b.ZERO)):
+            raise Stuck(_NOT_SEPARABLE)
+        working.pose(score, b.ZERO, "set the slope to zero, and solve")
+        scores.append(score)
+        shares[x] = _only_root(working, x)
+    left, right = (forms.tidy(substitute(side, shares)) for side in (gap.args[0], gap.args[1].args[0]))
+    working.pose(left, right, "put them into the constraint")
+    values = {multiplier: _only_root(working, multiplier)}
+    values |= {x: forms.short(substitute(share, values)) for x, share in shares.items()}
+    is_stationary = all(working.check(substitute(score, values), "=", b.ZERO) for score in scores)
+    is_inside = all(working.check(values[x], ">", b.ZERO) for x in variables)
+    if not (is_stationary and is_inside and (verdict := working.check(substitute(gap, values), "=", b.ZERO))):
+        raise Stuck("no stationary point could be confirmed inside the range")
+    working.lines += [Line(x, "=", values[x], _why_optimal(op), verdict) for x in variables]
+    return Worked(tuple(working.lines), b.matrix([[values[x]] for x in variables]))
+
+
+def _why_optimal(op: str) -> str:
+    return f"the objective is {'concave' if op == 'argmax' else 'convex'}, so this is the optimum"
 
 
 def _with_member(term: Term, member: Term, value: Term) -> Term:

@@ -125,6 +125,9 @@ def _with_customary_names(notes: Notes, formula: Formula, scope: Scope, asked: T
     samples = [law.args[0] for law in scope.laws if law.op in _OF_A_SAMPLE and law.args[0].args]
     sums = [b.over("sum", x, x.args[0], *scope.ranges[x.name]) for x in samples if x.name in scope.ranges]
     named = [found.body for _, found in reached(scope, asked) if found]
+    named += [
+        found.body for part in subterms(asked) if part.op == "pow" for found in meanings(scope, part)[:1]
+    ]
     for found in customary_definitions(scope, [b.ZERO, asked, *named, *sums]):
         is_variance = found.head.op == "pow" and setting(formula.facts, "sample")
         if is_variance or (found.head.name.accents == ("bar",) and found.head.name not in formula.lapsed):

@@ -30,6 +30,34 @@ DATA = "The data are 3, 7, 4, 9, 6 and 7.\n\n"
         (r"The upper 5% point is $\chi^2_{0.05, 4} = ?$", "9.488"),
         (r"Let $X \sim N(60, 5^2)$. A sample has size $n = 4$. So $P(\bar X < 55) = ?$", "0.02275"),
         (DENSITY + "So $P(X > 0.5) = ?$", "0.75"),
+        (r"The scores 0, 1, 2 have frequencies 5, 3, 2. The mean is $\bar x = ?$", "0.7"),
+        (r"Our table lists two-tailed critical values. So $t_{0.05, 20} = ?$", "2.086"),
+        (r"With $n = 16$ and $s = 2$, the margin of error is $t_{0.05, n-1} s / \sqrt{n} = ?$", "0.8765"),
+        (
+            r"The prior is $p \sim \text{Beta}(3, 1)$. We see 2 heads in 6 tosses. "
+            r"The posterior mean is $E[p] = ?$",
+            "0.5",
+        ),
+        (
+            r"Let $p \sim \text{Beta}(2, 2)$ and $Y \mid p \sim \text{Bin}(8, p)$. We observe $Y = 6$. "
+            r"The MAP estimate is $\hat p = ?$",
+            "0.7",
+        ),
+        (
+            r"Let $x_1, \dots, x_n$ be a random sample from $\text{Beta}(a, 1)$. The MLE is $\hat a = ?$",
+            r"-\frac{n}{\sum_{i=1}^n \ln x_i}",
+        ),
+        (
+            r"Let $X_1, \dots, X_n$ be i.i.d. $N(\mu, \sigma^2)$ and "
+            r"$\hat\sigma^2 = \frac1n \sum_{i=1}^n (X_i - \bar X)^2$. So $\text{Bias}(\hat\sigma^2) = ?$",
+            r"-\frac{\sigma^2}{n}",
+        ),
+        (r"Let $t > 0$ and $g(t) = \sqrt{t}$. So $g'(t)^2 t = ?$", "0.25"),
+        (
+            r"We have $P(A) = 0.6$, $P(B) = 0.3$, $P(C) = 0.1$, $P(D|A) = 0.1$, $P(D|B) = 0.2$ and "
+            r"$P(D|C) = 0.4$. So $P(A|D) = ?$",
+            "0.375",
+        ),
         (r"Let $X_1, \dots, X_n$ be iid $U(0, a)$. So $E[X_{(n)}] = ?$", r"\frac{n a}{n + 1}"),
         (r"Let $p = N(0, 1)$ and $q = N(\mu, 1)$. So $\mathrm{KL}(p \| q) = ?$", r"\frac{\mu^2}{2}"),
         (
@@ -58,6 +86,9 @@ def test_a_number_is_worked_out_and_its_steps_are_confirmed(text, answer):
         DENSITY.replace("2x", "3x") + "So $E(X) = ?$",
         DENSITY + "So $P(X > -1) = ?$",
         r"We see 7 heads in 10 tosses. The Bayes estimate is $\hat p = ?$",
+        DATA + r"The scale was faulty. The mean is $\bar x = ?$",
+        r"Let $X_i \sim N(\mu, 1)$, where the mean cannot be negative. The MLE is $\hat\mu = ?$",
+        r"Under $H_0$, $X \sim \text{Bin}(10, 0.5)$. The power is $P(X \ge 9) = ?$",
         DATA + r"The trimmed mean is $\bar x = ?$",
         DATA + r"In seconds, the mean is $\bar x = ?$",
         DATA + r"The sizes 38, 39, 40 were sold 1, 2 and 7 times. The mean size is $\bar x = ?$",
@@ -68,3 +99,24 @@ def test_a_number_is_worked_out_and_its_steps_are_confirmed(text, answer):
 )
 def test_a_hole_stays_open_where_the_text_does_not_fix_it(text):
     assert not filled(text).holes[0].steps
+
+
+def test_listed_shares_are_estimated_together():
+    text = r"Maximise the log-likelihood $\ell = 2 \log p_1 + 5 \log p_2 + 3 \log p_3$ subject to "
+    assert filled(text + r"$p_1 + p_2 + p_3 = 1$. The MLE is $\hat p_3 = ?$").holes[0].result == "0.3"
+
+
+def test_the_sign_before_a_result_says_whether_it_is_rounded():
+    text = filled(r"So $z_{0.025} = ?$, $\sqrt{2}=?$ and $1.5^2 = ?$").text
+    assert r"$z_{0.025} \approx 1.960$, $\sqrt{2}\approx 1.414$ and $1.5^2 = 2.25$" in text
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (r"With $\bar x = 5$ and $s = 2$ the interval is $\bar x \pm 1.96 s = ?$", r"\bar x \pm 1.96s ="),
+        (r"Let $X \sim \text{Bernoulli}(p)$. So $E(X) = ?$", r"1 \cdot p + 0 \cdot (1 - p)"),
+    ],
+)
+def test_a_step_is_written_as_in_a_textbook(text, shown):
+    assert shown in filled(text).holes[0].steps[0].latex

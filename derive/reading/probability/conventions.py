@@ -72,8 +72,10 @@ def parameterisations(sentence: Sentence) -> Iterator[str]:
 def _is_normal_by_deviation(chain: s.Chain) -> bool:
     """Whether it ends in `N(μ, σ)`, with no square."""
     parts = list(descendants(last)) if (last := chain.members[-1]) else []
-    names = [part.text for part in parts if isinstance(part, s.Name | s.Word | s.Number)]
-    return names[1:] == [r"\mu", r"\sigma"] and names[0].strip("}").endswith(("N", "ormal"))
+    if any(isinstance(part, s.Number) for part in parts):
+        return False
+    names = [part.text for part in parts if isinstance(part, s.Name | s.Word)]
+    return names in (["N", "mu", "sigma"], ["Normal", "mu", "sigma"])
 
 
 def uniform_on(subject: Term, members: Sequence[Term | None]) -> Term | None:

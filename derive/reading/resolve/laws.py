@@ -49,8 +49,9 @@ def _implied_partition(
     simple = [one for one in masses if all(arg.op == "sym" for arg in one.head.args)]
     priors = {one.head.args[0]: folded(one.body).number for one in simple if one.head.name.brackets == "(#)"}
     pairs = [one.head.args for one in simple if one.head.name.brackets == "(#|#)"]
-    effects, causes = {effect for effect, _ in pairs}, [cause for _, cause in pairs]
-    if len(effects) != 1 or len(causes) < MIN_CAUSES or effects.isdisjoint(subterms(*terms)):
+    effect = pairs[0][0] if pairs else None
+    causes = [cause for event, cause in pairs if event is effect]
+    if len(causes) < MIN_CAUSES or effect not in subterms(*terms):
         return []
     shares = [priors.get(cause, 0) for cause in causes]
     related = [found for found in laws if found.op in RELATIONS]

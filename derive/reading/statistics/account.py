@@ -9,16 +9,20 @@ from collections.abc import Sequence
 
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
+from derive.reading.sides import ReaderFor, terms_in
 from derive.reading.statistics.data import Sample
+from derive.reading.statistics.names import spelling
 from derive.reading.statistics.relevance import subject_of
 
+_OF_THE_FIELD = (
+    "regression", "mle", "log-likelihood", "likelihood", "sides", "unpooled", "information", "modelled",
+    "posterior", "reference", "working",
+)  # fmt: skip
 _HARMLESS = (
-    *(
-        f"statistics.{cue}"
-        for cue in ("regression", "mle", "log-likelihood", "likelihood", "sides", "unpooled")
-    ),
-    *(f"statistics.{cue}" for cue in ("information", "modelled", "posterior", "reference", "working")),
-    *("probability.family", "determiner", "preposition"),
+    *(f"statistics.{cue}" for cue in _OF_THE_FIELD),
+    "probability.family",
+    "determiner",
+    "preposition",
 )
 
 
@@ -31,7 +35,7 @@ def has_unknown_words(text: str, samples: Sequence[Sample] = ()) -> bool:
 def is_unaccounted(sentence: Sentence, samples: Sequence[Sample] = ()) -> bool:
     """Whether it tells of something unknown, and is no result, task, conclusion or law."""
     text = sentence.text.strip()
-    if sentence.heading or any(chain.signs for chain in sentence.chains) or text.endswith(("?", ":")):
+    if sentence.heading or any(chain.signs for chain in sentence.chains) or text.endswith("?"):
         return False
     is_harmless = cues.find(
         ("statistics.harmless-opening", "statistics.concludes", "probability.family"), text
@@ -43,3 +47,13 @@ def has_a_reservation(text: str) -> bool:
     """As in "…, but we see only the signs". "Where θ is the lifetime" only explains a letter."""
     clause = cues.first("statistics.reservation", text)
     return bool(clause and has_unknown_words(text[clause.end() :].partition(cues.FORMULA)[0]))
+
+
+def turns_the_regression_round(sentence: Sentence, samples: Sequence[Sample], reader_for: ReaderFor) -> bool:
+    """Custom takes x, or else the first list, for the predictor."""
+    if not (cue := cues.first("statistics.regressed-on", sentence.text)):
+        return False
+    chain = sentence.chains[sentence.text.count(cues.FORMULA, 0, cue.start())]
+    response = spelling(next(terms_in(chain, reader_for))).lower()
+    names = [sample.name.lower() for sample in samples]
+    return bool(response) and response == ("x" if "x" in names else names[0])

@@ -15,7 +15,12 @@ from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.scope import OPEN, Definition
 from derive.reading.sides import ReaderFor, terms_in
-from derive.reading.statistics.account import has_a_reservation, has_unknown_words, is_unaccounted
+from derive.reading.statistics.account import (
+    has_a_reservation,
+    has_unknown_words,
+    is_unaccounted,
+    turns_the_regression_round,
+)
 from derive.reading.statistics.circumstances import circumstances_in
 from derive.reading.statistics.data import NUMERAL, Data, Sample
 from derive.reading.statistics.densities import densities_after
@@ -112,7 +117,8 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     if (densities := densities_after(sentence, known, reader_for)) != known:
         found["densities"] = densities
     found |= _numbers(data, facts, speaks_of_data=bool(found.get("data") or setting(facts, "data")))
-    if _turns_the_regression_round(sentence, found.get("samples") or setting(facts, "samples"), reader_for):
+    samples = found.get("samples") or setting(facts, "samples")
+    if samples and turns_the_regression_round(sentence, samples.value, reader_for):
         found["changed"] = now(facts)
     yield from _variations(sentence, found, facts)
     has_data = any(found.get(name) or setting(facts, name) for name in ("samples", "summaries", "counts"))
@@ -125,32 +131,18 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
 
 def _variations(sentence: Sentence, found: dict[str, Any], facts: Facts) -> Iterator[Said]:
     """Words in the paragraph of a law may restrict its parameter, or what is seen of the sample."""
-    gives_data = found.get("samples") or found.get("summaries")
-    if found.get("laws") or found.get("unnamed") or _draws_from_a_law(sentence):
-        is_varied = has_a_reservation(sentence.text) or (
-            setting(facts, "posing") and setting(facts, "varied")
-        )
-        yield Said(Setting("varied", bool(is_varied)), Extent.BLOCK)
+    is_posing, gives_data = setting(facts, "posing"), found.get("samples") or found.get("summaries")
+    is_drawn = sentence.chains and cues.has("probability.identical", sentence.text)
+    if found.get("laws") or found.get("unnamed") or is_drawn:
+        is_varied = has_a_reservation(sentence.text) or bool(is_posing and setting(facts, "varied"))
+        yield Said(Setting("varied", is_varied), Extent.BLOCK)
         yield Said(Setting("posing", True), Extent.PARAGRAPH)
-    elif setting(facts, "posing") and not gives_data and is_unaccounted(sentence):
+    elif is_posing and not gives_data and is_unaccounted(sentence):
         yield Said(Setting("varied", True), Extent.BLOCK)
 
 
-def _draws_from_a_law(sentence: Sentence) -> bool:
-    return bool(sentence.chains) and cues.has("probability.identical", sentence.text)
-
-
-def _turns_the_regression_round(sentence: Sentence, samples: Dated | None, reader_for: ReaderFor) -> bool:
-    """Custom takes the first list, or x, for the predictor."""
-    if not (samples and (cue := cues.first("statistics.regressed-on", sentence.text))):
-        return False
-    chain = sentence.chains[sentence.text.count(cues.FORMULA, 0, cue.start())]
-    response = spelling(next(terms_in(chain, reader_for))).lower()
-    names = [sample.name.lower() for sample in samples.value]
-    return response == ("x" if "x" in names else names[0])
-
-
 def _changes_the_data(data: Data, text: str, facts: Facts) -> bool:
+    """`text` is that of the sentence, without the levels that were read."""
     if data.sentence.heading:
         return False
     if cues.has("statistics.changes", text):
@@ -158,11 +150,9 @@ def _changes_the_data(data: Data, text: str, facts: Facts) -> bool:
     samples = _in_scope(facts, "samples") or ()
     if not (samples or setting(facts, "counts")):
         return False
-    if (
-        _has_new_numbers(text, facts)
-        and cues.has("statistics.each", text)
-        and has_unknown_words(text, samples)
-    ):
+    # A test brings the value of its hypothesis, and a conclusion repeats a result.
+    expects_numbers = cues.find(("statistics.inference", "statistics.concludes"), data.text)
+    if _has_new_numbers(text, facts) and has_unknown_words(text, samples) and not expects_numbers:
         return True
     return is_unaccounted(data.sentence, samples)
 
