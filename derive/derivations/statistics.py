@@ -12,6 +12,7 @@ from derive.reading.statistics import regression
 from derive.reading.statistics.claims import numbers_for
 from derive.reading.statistics.context import Context
 from derive.reading.statistics.value import SAME_SHARE, Value
+from derive.reading.statistics.values import Values
 from derive.terms import build as b
 from derive.terms.decimals import figures
 from derive.terms.printer import plain
@@ -44,6 +45,17 @@ def work_out(question: Question) -> Worked:
             raise Stuck("its value could not be confirmed")
         lines.append(Line(None if lines else question.asked, sign, member, reason, verdict))
     return Worked(tuple(lines), term, value, rounded)
+
+
+def is_of_changed_data(question: Question) -> bool:
+    context = question.context
+    if not context or question.asked.op not in ("sym", "pow") or context.in_force(question.asked):
+        return False
+    return any(one.custom and context.is_ruled_out(one) for one in Values(context).of(context.head))
+
+
+def refuse_changed_data(question: Question) -> Worked:
+    raise Stuck("words that were not read may change the data; list the data as they are meant")
 
 
 def is_fitted_line(question: Question) -> bool:

@@ -40,6 +40,7 @@ class Hole:
     worked: Worked | None = None
     cause: str = ""  # why it stays open
     shown: tuple[Line, ...] = ()  # the lines that go into the text
+    keeps_its_sign: bool = False  # the checker could not follow `≈` there
 
     @property
     def steps(self) -> list[Step]:
@@ -57,7 +58,7 @@ class Hole:
     @property
     def rounded_sign(self) -> Span | None:
         """The `=` before the hole, if a rounded number alone is to follow it."""
-        if not (self.worked and self.worked.approximate) or self._shows_exact_form:
+        if not (self.worked and self.worked.approximate) or self._shows_exact_form or self.keeps_its_sign:
             return None
         return self.site.equals_sign()
 
@@ -249,6 +250,8 @@ def _read_back(sheet: Sheet, hole: Hole, placed: Placed, reading: int) -> Hole:
     if fault := next((link for link in links if link.verdict is Verdict.REFUTED), None):
         cause = f"{hole.result} was derived, but does not hold as the text reads: {fault.message}"
         return replace(hole, worked=None, shown=(), cause=cause)
+    if hole.rounded_sign and any(link.fails(strict=True) for link in links):
+        hole = replace(hole, keeps_its_sign=True)
     doubted = [any(result.fails(strict=True) for result in sheet.within(row)) for row in placed.rows]
     if not any(doubted):
         return hole

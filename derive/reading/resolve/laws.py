@@ -51,7 +51,7 @@ def _implied_partition(
     pairs = [one.head.args for one in simple if one.head.name.brackets == "(#|#)"]
     effect = pairs[0][0] if pairs else None
     causes = [cause for event, cause in pairs if event is effect]
-    if len(causes) < MIN_CAUSES or effect not in subterms(*terms):
+    if not effect or len(causes) < MIN_CAUSES or effect not in subterms(*terms):
         return []
     shares = [priors.get(cause, 0) for cause in causes]
     related = [found for found in laws if found.op in RELATIONS]

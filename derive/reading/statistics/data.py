@@ -67,7 +67,7 @@ class Counts:
     @property
     def is_in_percent(self) -> bool:
         """Whether each row, or each column, adds up to 100 but for rounding."""
-        return any(all(abs(sum(row) - 100) <= 1 for row in table.cells) for table in (self, self.transposed))
+        return any(all(99 <= sum(row) <= 101 for row in table.cells) for table in (self, self.transposed))
 
     @property
     def expected(self) -> list[Fraction]:

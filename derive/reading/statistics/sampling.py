@@ -9,7 +9,7 @@ from derive.reading.resolve.laws import settled
 from derive.reading.statistics.quantities import placeholder
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
-from derive.terms.probability import operator_of, rows_of
+from derive.terms.probability import likely_rows, operator_of, rows_of
 from derive.terms.term import Term
 from derive.terms.walk import free_names
 
@@ -65,6 +65,18 @@ def moments(facts: Facts, call: Term) -> list[tuple[Term, bool]]:
         for centre, error, likely in draws.laws
     )
     return [(term, likely) for term, likely in ways if term]
+
+
+def standardised(facts: Facts, call: Term, place: int) -> Term | None:
+    """`P(X < a)` with a z-score for each bound, if the argument at `place` has a normal law."""
+    laws = (law for law in facts.view(View.LOCAL).laws[::-1] if law.op == "probability.follows")
+    law = next((settled(law, facts.sure) for law in laws if law.args[0] is call.args[place]), None)
+    if not law or len(rows := likely_rows(law)) != 1 or not rows[0].startswith("normal"):
+        return None
+    _, mean, spread = law.args
+    deviation = b.apply("sqrt", spread) if rows[0] == "normal" else spread
+    scores = (x if at == place else b.div(b.sub(x, mean), deviation) for at, x in enumerate(call.args))
+    return call.with_args(tuple(scores))
 
 
 def is_a_mean(term: Term) -> bool:

@@ -117,7 +117,7 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     if (densities := densities_after(sentence, known, reader_for)) != known:
         found["densities"] = densities
     found |= _numbers(data, facts, speaks_of_data=bool(found.get("data") or setting(facts, "data")))
-    samples = found.get("samples") or setting(facts, "samples")
+    samples: Any = found.get("samples") or setting(facts, "samples")
     if samples and turns_the_regression_round(sentence, samples.value, reader_for):
         found["changed"] = now(facts)
     yield from _variations(sentence, found, facts)

@@ -447,6 +447,14 @@ class Values:
         for place, arg in enumerate(call.args):
             if sampling.is_a_mean(arg):
                 return self._of_a_mean(call, place)
+            if operator_of(self.context.claimed) and (
+                scores := sampling.standardised(self.facts, call, place)
+            ):
+                # As in `P(X < 494) = P(Z < -1.5)`. The stated law alone judges a number.
+                area = quantiles.area_of(scores, "norm", [], place)
+                return [
+                    one.but(sure=False, custom="standardising") for one in (self.of(area) if area else ())
+                ]
             if variable := self._variable(arg.args[0] if arg.op == "abs" else arg):
                 family, written, sure = variable
                 marks = [_freedom_of(family)] * (not written and family != "norm")
