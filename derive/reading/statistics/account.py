@@ -14,6 +14,7 @@ from derive.reading.statistics.data import Sample
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.relevance import subject_of
 
+MAX_CAPTION_WORDS = 8
 _OF_THE_FIELD = (
     "regression", "mle", "log-likelihood", "likelihood", "sides", "unpooled", "information", "modelled",
     "posterior", "reference", "working",
@@ -41,6 +42,14 @@ def is_unaccounted(sentence: Sentence, samples: Sequence[Sample] = ()) -> bool:
         ("statistics.harmless-opening", "statistics.concludes", "probability.family"), text
     )
     return not is_harmless and has_unknown_words(text, samples)
+
+
+def is_a_caption(sentence: Sentence) -> bool:
+    """It opens like one, or is a few words that make no sentence."""
+    text = sentence.text.strip()
+    is_short = len(text.split()) <= MAX_CAPTION_WORDS and not any(map(str.isdigit, text))
+    is_a_title = is_short and not (sentence.chains or cues.find(("is", "statistics.clause"), text))
+    return is_a_title or cues.has("statistics.caption", text)
 
 
 def has_a_reservation(text: str) -> bool:

@@ -18,6 +18,7 @@ from derive.reading.sides import ReaderFor, terms_in
 from derive.reading.statistics.account import (
     has_a_reservation,
     has_unknown_words,
+    is_a_caption,
     is_unaccounted,
     turns_the_regression_round,
 )
@@ -148,7 +149,11 @@ def _changes_the_data(data: Data, text: str, facts: Facts) -> bool:
     if cues.has("statistics.changes", text):
         return True
     samples = _in_scope(facts, "samples") or ()
-    if not (samples or setting(facts, "counts")):
+    if not ((counts := _in_scope(facts, "counts")) or samples):
+        return False
+    if counts and counts.is_in_percent and cues.has("statistics.in-shares", text):
+        return True
+    if is_a_caption(data.sentence) and not any(sample.words for sample in samples):
         return False
     # A test brings the value of its hypothesis, and a conclusion repeats a result.
     expects_numbers = cues.find(("statistics.inference", "statistics.concludes"), data.text)
