@@ -7,13 +7,14 @@ from contextlib import suppress
 
 from derive.checker.settings import Settings
 from derive.notation import syntax as s
+from derive.notation.trees import descendants, factors_of, word_of
 from derive.reading.facts import Convention, Extent, InDomain, Said
 from derive.reading.letters import LIMITS_OF_SUMS
 from derive.reading.prose.sentences import Sentence
 from derive.reading.readings import BASES
 from derive.reading.scope import Scope
 from derive.reading.sides import ReaderFor
-from derive.reading.written.nodes import Unread, descendants, factors_of, is_letter, word_of
+from derive.reading.written.nodes import Unread, is_letter
 from derive.reading.written.stems import stem_of
 from derive.reading.written.symbols import is_transpose, read_symbol
 from derive.terms.domains import SIZE

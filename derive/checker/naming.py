@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from derive.notation.syntax import Node
+from derive.notation.trees import descendants
 from derive.reading.definitions import reached
 from derive.reading.links import Link
 from derive.reading.readings import Reading
-from derive.reading.written.nodes import descendants
 from derive.reading.written.stems import stem_of
 from derive.source import Span
 from derive.terms.names import PLACE

@@ -11,11 +11,11 @@ from derive.checker.settings import Settings
 from derive.checker.walk import Stated, Walk
 from derive.documents.model import SECTION, Document
 from derive.notation import syntax as s
+from derive.notation.trees import word_of
 from derive.policy.judge import Judge, judge
 from derive.reading.facts import Equation, Facts, Membership, Remark, Topic, View
 from derive.reading.scope import Scope
 from derive.reading.sides import Side
-from derive.reading.written.nodes import word_of
 from derive.source import Span
 from derive.terms.stack import deep_stack
 

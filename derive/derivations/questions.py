@@ -9,6 +9,7 @@ from derive.checker.notes import Formula, Notes
 from derive.derivations.posing import UNITS, Question
 from derive.derivations.surface import Stuck
 from derive.notation.syntax import Separated
+from derive.notation.trees import word_of
 from derive.reading.definitions import define, meanings, reached
 from derive.reading.scope import OPEN, Definition, Scope, key_of
 from derive.reading.shorthands import customary_definitions
@@ -18,7 +19,6 @@ from derive.reading.statistics.models import Problem, laws_of
 from derive.reading.statistics.moments import with_moments
 from derive.reading.statistics.setting import setting
 from derive.reading.statistics.values import Values
-from derive.reading.written.nodes import word_of
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.printer import plain

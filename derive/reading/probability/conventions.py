@@ -7,9 +7,9 @@ from fractions import Fraction
 from itertools import pairwise
 
 from derive.notation import syntax as s
+from derive.notation.trees import descendants
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
-from derive.reading.written.nodes import descendants
 from derive.terms import build as b
 from derive.terms.distributions import rows_named
 from derive.terms.fold import folded

@@ -9,12 +9,13 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
+from derive.notation.trees import listed, word_of
 from derive.reading.facts import Said
 from derive.reading.probability.conventions import follows, uniform_on
 from derive.reading.probability.spots import Spots
 from derive.reading.prose import cues
 from derive.reading.prose.cues import FORMULA
-from derive.reading.written.nodes import Unread, listed, word_of
+from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.fold import folded

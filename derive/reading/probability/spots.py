@@ -7,12 +7,13 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
+from derive.notation.trees import word_of
 from derive.reading.facts import Law, Said
 from derive.reading.prose import cues
 from derive.reading.prose.cues import FORMULA
 from derive.reading.prose.sentences import Sentence
 from derive.reading.prose.wording import Wording
-from derive.reading.written.nodes import Unread, word_of
+from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.term import Term
 

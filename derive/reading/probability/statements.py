@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from derive.notation import syntax as s
+from derive.notation.trees import descendants, factors_of, listed
 from derive.reading.facts import Law, Said
 from derive.reading.probability.conventions import follows
 from derive.reading.probability.descriptions import (
@@ -22,7 +23,7 @@ from derive.reading.probability.tables import table_law
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
 from derive.reading.prose.wording import PAUSE
-from derive.reading.written.nodes import Unread, bracket_of, descendants, factors_of, listed
+from derive.reading.written.nodes import Unread, bracket_of
 from derive.terms import build as b
 from derive.terms.distributions import rows_named
 from derive.terms.probability import group, is_capital, law

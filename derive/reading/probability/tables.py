@@ -8,8 +8,9 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from derive.notation import syntax as s
+from derive.notation.trees import descendants
 from derive.reading.prose import cues
-from derive.reading.written.nodes import Unread, descendants
+from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.fold import folded
 from derive.terms.probability import group, law, operator_of

@@ -8,11 +8,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from derive.notation import syntax as s
+from derive.notation.trees import listed, word_of
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
 from derive.reading.sides import ReaderFor
 from derive.reading.statistics.relevance import subject_of
-from derive.reading.written.nodes import Unread, listed, word_of
+from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.domains import Domain
 from derive.terms.term import Term

@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from derive.notation import syntax as s
+from derive.notation.trees import descendants
 from derive.reading.definitions import is_closed
 from derive.reading.facts import Extent, Fact, Facts, Said, Setting
 from derive.reading.prose import cues
@@ -31,7 +32,7 @@ from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantiles import ALPHA, compares, rises, scripted
 from derive.reading.statistics.quantities import QUANTITIES, quantities_spelt
 from derive.reading.statistics.value import LAPSED, Moment
-from derive.reading.written.nodes import Unread, descendants
+from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.decimals import figure
 from derive.terms.term import Term

@@ -5,11 +5,7 @@ from __future__ import annotations
 from itertools import takewhile
 
 from derive.notation import syntax as s
-from derive.notation.trees import core
-from derive.notation.trees import descendants as descendants
-from derive.notation.trees import factors_of as factors_of
-from derive.notation.trees import listed as listed
-from derive.notation.trees import word_of as word_of
+from derive.notation.trees import core, descendants
 from derive.source import Span
 
 
