@@ -136,6 +136,8 @@ class _Return(Import):
             first = min((symbol.name for symbol in part.free_symbols), default="")
             return first, -int(sympy.count_ops(part.as_coeff_Mul()[1]))
 
+        if expression.is_Add and all(part.is_integer and part.is_positive for part in expression.args):
+            return sorted(expression.args, key=lambda part: (part.is_Number, place(part)))  # n + 1
         return sorted(expression.as_ordered_terms() if expression.is_Add else expression.args, key=place)
 
 

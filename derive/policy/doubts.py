@@ -127,6 +127,14 @@ def raises_what_is_numbered(inquiry: Inquiry) -> bool:
     return Topic.NUMBERED in link.facts.remarks(bases, general=False)
 
 
+def may_number_its_versions(inquiry: Inquiry) -> bool:
+    """Nobody writes a first power. So beside `q_r^1`, `q_r^2` may be no square."""
+    link = inquiry.link
+    raised = (part.args[0] for part in subterms(link.both) if part.op == "pow" and part.args[1] is TWO)
+    stems = {base.name.stem for base in raised if base.op == "sym" and base.name.subscript}
+    return any(not stems.isdisjoint(side.reader.lexicon.numbered) for side in link.sides)
+
+
 def is_tight_everywhere(inquiry: Inquiry) -> bool:
     """Nobody bounds a thing by itself, so something that tells the sides apart was not read."""
     link, reading = inquiry.link, inquiry.holding

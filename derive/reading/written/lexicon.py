@@ -41,6 +41,7 @@ class Lexicon:
     iterates: set[str] = field(default_factory=set)  # have a step as their superscript, as in θ^{k+1}
     started: set[str] = field(default_factory=set)  # stand alone with a superscript 0 before a sign
     versioned: set[str] = field(default_factory=set)  # have a subscript and a superscript 0, as in Y_i^0
+    numbered: set[str] = field(default_factory=set)  # have a subscript and a superscript 1, as in q_r^1
     superscripted: set[str] = field(default_factory=set)  # are declared with a label above, as in `W^Q ∈`
     quantities: set[str] = field(default_factory=set)  # are a whole side, or recur within one chain
     twofold: set[str] = field(default_factory=set)  # are two names in two styles, as φ and ϕ may be
@@ -158,6 +159,7 @@ def _note(lexicon: Lexicon, node: s.Node) -> None:
         case s.Scripted(sup=s.Number(value=power), primes=0):
             lexicon.valued.update(_names(node.base))
             lexicon.versioned.update(_names(node.base) if node.sub and not power else ())
+            lexicon.numbered.update(_names(node.base) if node.sub and power == 1 else ())
         case s.Separated() if any(word_of(item) == "dots" for item in node.items):
             last = node.items[-1]
             lexicon.indices.update(_names(last.sub if isinstance(last, s.Scripted) else last))
