@@ -255,7 +255,7 @@ class Algebra:
         like_call = (
             opens
             and last.op == "sym"
-            and last.name.but(subscript=()) in self.functions
+            and (last.name.but(subscript=()) in self.functions or _opens_like_an_argument(factor))
             and last not in subterms(factor, labels=True, bodies=False)
         )
         if before is PLUS_MINUS:
@@ -364,6 +364,14 @@ def _unsigned(term: Term) -> Term:
     while term.op in ("neg", "mul"):
         term = as_shown(term.args[-1])
     return term
+
+
+def _opens_like_an_argument(factor: Term) -> bool:
+    """After a letter, the bracket of `(x^k)^2` or `(n!)^2` reads as its argument."""
+    if factor.op not in ("pow", "factorial"):
+        return False
+    inner = factor.args[0]
+    return inner.op == "factorial" or (inner.op == "pow" and inner.args[1].op != "num")
 
 
 def _is_indicator(term: Term) -> bool:

@@ -70,6 +70,11 @@ def test_the_authors_spelling_replaces_whole_stems_only():
     assert latex(term, {r"\mathbf{x}": r"\vec{x}", "x": "X"}) == r"\vec{x}_j + \xi + X"
 
 
+def test_a_letter_before_a_bracketed_base_is_no_call():
+    assert latex(mul(Z, power(power(X, Y), TWO))) == r"z \cdot (x^y)^2"
+    assert latex(mul(Z, power(apply("factorial", X), TWO))) == r"z \cdot (x!)^2"
+
+
 def test_plain():
     assert plain(div(apply("exp", neg(Z)), power(add(ONE, X), TWO))) == "exp(-z)/(1 + x)^2"
     assert plain(sub(sym(r"\hat{y}"), mul(TWO, sym(r"\alpha"), X))) == "ŷ - 2α*x"
