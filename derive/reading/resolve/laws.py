@@ -46,7 +46,8 @@ def _implied_partition(
 ) -> list[Term]:
     """Three or more causes of one event, whose probabilities add up to 1, are taken to exclude each other."""
     masses = [one for one in values if (found := operator_of(one.head)) and found.kind == "mass"]
-    simple = [one for one in masses if all(arg.op == "sym" for arg in one.head.args)]
+    unindexed = [one for one in masses if len(one.head.args) == one.head.name.brackets.count("#")]
+    simple = [one for one in unindexed if all(arg.op == "sym" for arg in one.head.args)]
     priors = {one.head.args[0]: folded(one.body).number for one in simple if one.head.name.brackets == "(#)"}
     pairs = [one.head.args for one in simple if one.head.name.brackets == "(#|#)"]
     effect = pairs[0][0] if pairs else None
