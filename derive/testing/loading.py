@@ -62,9 +62,10 @@ def from_docstrings(texts: Sequence[str], label: str | None, settings: Mapping[s
             document = _text(description(text, settings), "the docstring", markup)
         except DocumentError as error:
             raise FormulaError(str(error)) from None
+        formulas = read_notes(document).formulas
         # Its other formulas mostly name arguments and shapes.
-        stated = [f for f in read_notes(document).formulas if f.chain.display or f.chain.signs]
-        if stated or (markup == "markdown" and read_notes(document).formulas):
+        stated = [f for f in formulas if f.chain.display or f.chain.signs]
+        if stated or (markup == "markdown" and formulas):
             source = from_document(document, label, Mode.DOCSTRING if stated else Mode.NOTES)
             reduction = reduction_by(settings) if source.indices else ""
             return replace(source, is_docstring=True, reduction=reduction)

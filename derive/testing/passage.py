@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import reduce
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 from derive.documents.model import Document, Maths, flattened
@@ -46,7 +46,7 @@ class Passage:
             masked[low:high] = cues.FORMULA.rjust(high - low)
         self._masked = "".join(masked)
 
-    @property
+    @cached_property
     def is_padded(self) -> bool:
         return cues.has("code.zero-padded", self.text)
 

@@ -14,7 +14,7 @@ from derive.reading.prose import cues
 from derive.source import Edit, Span
 from derive.terms.identifiers import latex_name
 from derive.testing.passage import Passage
-from derive.testing.sentences import sentences_of
+from derive.testing.sentences import Sentence, sentences_of
 from derive.testing.shapes import declarations
 
 # With no left side, cases would be read as a system of conditions.
@@ -27,7 +27,9 @@ def restated(document: Document, reread: Callable[[str], Document]) -> Document:
     edits = [*_padding(passage), *_cases(passage), *_rankings(passage)]
     edits += [Edit(Span(*found.span()), r"\mathrm{result} = ") for found in _BARE_CASES.finditer(text)]
     said = [*declarations(passage), *_ranked_arrays(passage)]
-    edits = [*(Edit(_opening(document, at), f"${maths}$.\n\n") for at, maths in said), *_apart(edits)]
+    sentences = [one for one in sentences_of(document) if not one.is_heading] if said else []
+    declared = (Edit(_opening(document, sentences, at), f"${maths}$.\n\n") for at, maths in said)
+    edits = [*declared, *_apart(edits)]
     if edits:
         document = reread(apply_edits(text, sorted(edits, key=lambda edit: edit.span)))
     pieces = (replace(one, of_code=True) if isinstance(one, Maths) else one for one in document.pieces)
@@ -42,9 +44,8 @@ def _apart(edits: Sequence[Edit]) -> Iterator[Edit]:
             yield (last := edit)
 
 
-def _opening(document: Document, offset: int) -> Span:
+def _opening(document: Document, sentences: Sequence[Sentence], offset: int) -> Span:
     """Where the text of the section around an offset starts, so that a declaration there precedes its use."""
-    sentences = [one for one in sentences_of(document) if not one.is_heading]
     section = next((one.section for one in sentences if offset < one.span.end), None)
     first = next((one.span.start for one in sentences if one.section == section), 0)
     is_top = document.markup != "tex" and not any(block.kind == SECTION for block in document.blocks)

@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 
 
 @contextmanager
@@ -21,4 +21,10 @@ def profile(**options):
 @pytest.fixture
 def few_examples():
     with profile(max_examples=5):
+        yield
+
+
+@pytest.fixture
+def one_example():
+    with profile(max_examples=1, phases=[Phase.generate]):
         yield

@@ -2,19 +2,14 @@
 
 import numpy as np
 import pytest
-from hypothesis import Phase
 
 from derive.testing import Disagreement, FormulaError, assert_agrees
-from tests.testing.profiles import profile
+from tests.testing.profiles import one_example  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("one_example")
 
 V = r"$x \in R^n$. "
 M = r"$x \in R^{B \times d}$. "
-
-
-@pytest.fixture(autouse=True)
-def _quick():
-    with profile(max_examples=1, phases=[Phase.generate]):
-        yield
 
 
 def scan(step, x):

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import Phase
 from scipy import special
 
-from derive.testing import Disagreement, FormulaError, assert_agrees
+from derive.testing import FormulaError, assert_agrees
 from tests.testing.profiles import profile
+from tests.testing.slips import assert_tells_apart
 
 V = r"$x \in R^T$. "
 M = r"$x \in R^{B \times d}$. "
@@ -154,10 +155,7 @@ CASES = {
 
 @pytest.mark.parametrize(("notes", "right", "wrong"), CASES.values(), ids=CASES)
 def test_the_code_agrees_and_the_slip_does_not(notes, right, wrong):
-    with profile(max_examples=10, phases=[Phase.generate]):
-        assert_agrees(right, notes, stability=False)
-        with pytest.raises(Disagreement, match=r"^wrong"):
-            assert_agrees(wrong, notes)
+    assert_tells_apart(notes, right, wrong)
 
 
 @pytest.mark.parametrize(

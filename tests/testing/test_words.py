@@ -6,6 +6,7 @@ from hypothesis import Phase
 
 from derive.testing import Disagreement, FormulaError, assert_agrees
 from tests.testing.profiles import profile
+from tests.testing.slips import assert_tells_apart
 
 M = r"$x \in R^{B \times d}$. "
 K = r"$k \in \{1, \dots, 9\}$. "
@@ -62,10 +63,7 @@ CASES = {
 
 @pytest.mark.parametrize(("notes", "right", "wrong"), CASES.values(), ids=CASES)
 def test_the_code_agrees_and_the_slip_does_not(notes, right, wrong):
-    with profile(max_examples=10, phases=[Phase.generate]):
-        assert_agrees(right, notes, stability=False)
-        with pytest.raises(Disagreement, match=r"^wrong"):
-            assert_agrees(wrong, notes)
+    assert_tells_apart(notes, right, wrong)
 
 
 @pytest.mark.parametrize(

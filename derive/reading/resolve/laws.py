@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from derive.reading.definitions import meanings
 from derive.reading.scope import Definition, Scope
 from derive.terms.fold import folded
-from derive.terms.probability import ROW_SEPARATOR, UNLIKELY, law, operator_of, operators
+from derive.terms.probability import law, operator_of, operators, rows_of
 from derive.terms.term import Term
 from derive.terms.walk import subterms
 
@@ -81,7 +81,7 @@ def valued(scope: Scope) -> list[Definition]:
 
 def settled(found: Term, scope: Scope) -> Term:
     """A law that may mean several rows means the one that the section has last settled on."""
-    rows = found.name.replace(UNLIKELY, "").split(ROW_SEPARATOR) if found.op == "probability.follows" else []
+    rows = [row for row, _ in rows_of(found)] if found.op == "probability.follows" else []
     if len(rows) < 2:
         return found
     chosen = [said.name for said in scope.laws if said.op == "probability.said" and said.name in rows]
