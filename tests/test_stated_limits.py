@@ -20,6 +20,7 @@ CONSTANTS = {
     "Tokens in a side": "notation.sides.MAX_TOKENS",
     "Parts of a side that holds something unread": "reading.written.opaque.MAX_NODES",
     "Definitions that are tried one at a time on the part that changes": "reading.atoms.MAX_DEFINITIONS",
+    "Values under braces in one formula": "notation.braces.MAX_BRACED_VALUES",
     "Depth of brackets": "notation.parser.MAX_DEPTH",
     "Digits of a written number": "notation.numerals.MAX_DIGITS",
     "Depth of a formula with its definitions put in": "terms.term.MAX_DEPTH",

@@ -12,7 +12,7 @@ from derive.notation.syntax import Arrow, Sign
 from derive.notation.vocabulary import LINKS
 from derive.policy.judge import Judgement
 from derive.policy.verdicts import Verdict
-from derive.reading.conditions import Clause, estimates
+from derive.reading.conditions import Clause, clauses, estimates
 from derive.reading.definitions import is_zero
 from derive.reading.facts import Equation, Facts
 from derive.reading.generality import Reach
@@ -21,13 +21,18 @@ from derive.reading.prose import cues
 from derive.reading.prose.sentences import Statement
 from derive.reading.readings import BASES
 from derive.reading.shorthands import customary_definitions
-from derive.reading.sides import Side
+from derive.reading.sides import Side, read_sides
 from derive.reading.stance import NEUTRAL, Stance
 from derive.source import Span
 from derive.terms import build as b
 from derive.terms.term import Term
 
 _LEAVES_NOTHING = Stance.CODE | Stance.DENIED | Stance.QUESTIONED
+# What is said of a formula and of its parts alike
+_QUALIFYING = (
+    *(Stance.DENIED, Stance.QUESTIONED, Stance.CONDITIONAL, Stance.UNREAD_CONDITION, Stance.VARIED),
+    *(Stance.NARROWED, Stance.APPROXIMATE, Stance.OTHER_ARITHMETIC, Stance.CODE, Stance.FOREIGN),
+)
 
 
 @dataclass(frozen=True)
@@ -103,6 +108,24 @@ def check_chain(
         facts = facts.plus(premises_of(judged, chain.label, written.reach), page.line(done[-1].mark.span))
         thread = _after(thread, written.opening, done, page)
     return [*arrows, *done], facts, thread
+
+
+def check_asides(written: Written, facts: Facts, page: Page) -> tuple[list[Checked], Written]:
+    """The values under its braces. The chain may rest on them, and later lines learn nothing from them."""
+    done: list[Checked] = []
+    for aside in written.statement.chain.asides:
+        statement = replace(written.statement, chain=aside, arrow=None, leads_on=False)
+        sides = read_sides(page.reader_for(facts), aside)
+        stance = Stance.of({flag: flag in written.stance for flag in _QUALIFYING}) | Stance.CITING
+        clause = clauses({0: (statement, sides)})[0]
+        own = replace(written, statement=statement, sides=sides, stance=stance, clause=clause)
+        link = _link(own, 0, under(facts, written.cases, page), None)
+        done.append(Checked(aside.signs[0], aside.span, link, judgement := page.judge(link)))
+        if judgement.verdict is Verdict.GIVEN:
+            written = replace(written, cases=[*written.cases, statement])
+        elif judgement.verdict is Verdict.UNKNOWN:
+            written = replace(written, stance=written.stance | Stance.UNREAD_CONDITION)
+    return done, written
 
 
 def _link(written: Written, position: int, facts: Facts, last: Checked | None) -> Link:

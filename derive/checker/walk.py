@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from derive.checker import conventions
-from derive.checker.chains import Checked, Thread, Written, check_chain
+from derive.checker.chains import Checked, Thread, Written, check_asides, check_chain
 from derive.checker.declaring import Declared, Page, after_case, declared, under
 from derive.checker.settings import Settings
 from derive.documents.load import read_text
@@ -237,7 +237,9 @@ class Walk:
         if not in_theorem:
             self._forget_goals(opening, stance)
         written = Written(statement, sides, opening, stance, said.quantified, said.reach, cases, clause)
+        asides, written = check_asides(written, self.facts, self.page)
         checked, self.facts, self.thread = check_chain(written, self.facts, thread, self.page)
+        self.checked += asides
         for one in checked:
             waits = (
                 Stance.GOAL in one.link

@@ -11,6 +11,7 @@ from derive.documents.marks import UNFINISHED_SUM
 from derive.documents.model import Document, Gap, Grid, Maths, Piece, Prose, flattened
 from derive.notation import vocabulary as words
 from derive.notation.arrays import in_array_notation
+from derive.notation.braces import braced_values
 from derive.notation.chains import Draft
 from derive.notation.code_signs import settle_code_signs
 from derive.notation.guesses import after_words, mark_guesses
@@ -159,7 +160,25 @@ def _read_run(run: list[Prose | Maths], decimal_comma: bool) -> Iterator[Item]:
         code=isinstance(first, Prose) and first.code,
     )
     problem = first.problem if isinstance(first, Maths) else None
-    yield from (_unexpanded(item, problem) for item in items) if problem else items
+    if problem:
+        yield from (_unexpanded(item, problem) for item in items)
+        return
+    asides = [one for piece in run if isinstance(piece, Maths) for one in _asides(piece.text, decimal_comma)]
+    yield from (_with_asides(item, asides) for item in items) if asides else items
+
+
+def _asides(text: Text, decimal_comma: bool) -> Iterator[Chain]:
+    for span, equation in braced_values(text):
+        match parse_formula(equation, decimal_comma=decimal_comma):
+            case (Chain(signs=(_,), members=(left, _)) as chain,) if left:
+                yield replace(chain, span=span)
+
+
+def _with_asides(item: Item, asides: Sequence[Chain]) -> Item:
+    if not isinstance(item, Chain):
+        return item
+    own = (one for one in asides if one.span.start < item.span.end and item.span.start < one.span.end)
+    return replace(item, asides=tuple(own))
 
 
 def _tokens(piece: Prose | Maths, decimal_comma: bool, *, opens_run: bool) -> list[Token]:

@@ -250,6 +250,7 @@ class Chain:
     rivals: tuple[tuple[Node, ...], ...] = ()
     # The members that were read by a guess, as when words were dropped. They may be confirmed.
     guessed: frozenset[int] = frozenset()
+    asides: tuple[Chain, ...] = ()  # what braces say of its parts
 
 
 @dataclass(frozen=True, slots=True)

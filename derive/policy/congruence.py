@@ -27,6 +27,7 @@ from derive.reading.links import Link, varying_in
 from derive.reading.objectives import Objective
 from derive.reading.written.opaque import is_part
 from derive.terms import build as b
+from derive.terms.functions import FUNCTIONS
 from derive.terms.printer import latex
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, subterms
@@ -187,5 +188,7 @@ def is_slip(part: Link, repair: Repair) -> bool:
 
 
 def _skeleton(term: Term) -> Counter[str]:
-    """How often each symbol is written."""
-    return Counter([term.name]) if term.op == "sym" else sum(map(_skeleton, term.args), Counter())
+    """How often each symbol and each function is written."""
+    if term.op == "sym":
+        return Counter([term.name])
+    return sum(map(_skeleton, term.args), Counter([term.op] * (term.op in FUNCTIONS)))

@@ -18,13 +18,14 @@ from derive.policy.intent import is_a_slip, is_led_to
 from derive.policy.misses import Miss
 from derive.reading.definitions import is_same
 from derive.reading.facts import Topic
+from derive.reading.measures.display import is_spelt
 from derive.reading.measures.readings import SpeltReadings
 from derive.reading.readings import Reading
 from derive.reading.stance import Stance
-from derive.terms.build import CONDITIONS, REVERSED
+from derive.terms.build import CONDITIONS, ONE, REVERSED
 from derive.terms.claims import Claim
 from derive.terms.fold import folded
-from derive.terms.walk import contains, subterms
+from derive.terms.walk import contains, label_of, subterms
 from derive.terms.work import meter
 
 _NOTHING = Open("unsupported", "there is nothing to spell out")
@@ -105,12 +106,21 @@ def near_miss(inquiry: Inquiry) -> Outcome | None:
         return None
     written = in_the_authors_terms(own).reading
     assert written
+    if link.sign == "=" and _exceeds_a_whole(reading.claim):
+        fails = replace(fails, message="the probabilities of all outcomes add up to 1")
+        return Outcome(fails, written, (Repair(1, link.right, ONE, ONE, "number", True),), diagnosed=True)
     repairs = _turned_round(reading.claim, written.claim) if link.sign != "=" else repairs_of(reading.claim)
     miss = Miss(inquiry, written, repairs[0]) if repairs else None
     if not miss or _may_be_meant(miss) or not (is_a_slip(miss) or _is_lost_in_a_step(miss)):
         return None
     fails = replace(fails, message="it fails for some distribution")
     return Outcome(fails, written, tuple(repairs), diagnosed=True, mechanical=miss.is_mechanical)
+
+
+def _exceeds_a_whole(claim: Claim) -> bool:
+    """A total below 1 may be over some outcomes only. One above 1 is wrong over any."""
+    is_conditional = is_spelt(claim.left) and "|" in label_of(claim.left.args[0]).name.brackets
+    return is_conditional and claim.right.number > 1 and bool(proved(replace(claim, right=ONE)))
 
 
 def _turned_round(claim: Claim, written: Claim) -> list[Repair]:

@@ -87,6 +87,8 @@ def narrowed(link: Link, difference: Difference) -> list[Difference]:
         return [rest]
     if "mul" in (left.op, right.op) and (rest := _without_shared_factors(link, difference)):
         return [rest]
+    if difference.sign == "=" and (gathered := _under_one_integral(difference)):
+        return [gathered]
     first, second = unspelt(left), unspelt(right)
     if (first.op, first.name, len(first.args)) != (
         second.op,
@@ -200,6 +202,23 @@ def _without_shared_factors(link: Link, difference: Difference) -> Difference | 
             del left[end], right[end]
     rests = (b.mul(*factors, spelling=spelling) for factors in (left, right))
     return difference.inside(*rests) if len(left) < count else None
+
+
+def _under_one_integral(difference: Difference) -> Difference | None:
+    """The integrands, each with the constant factors that stand before its integral."""
+    sides = difference.left, difference.right
+    factors = [side.args if side.op == "mul" and side.name != "⊙" else (side,) for side in sides]
+    first, second = (own[-1] for own in factors)
+    if not first.op == second.op == "integral" or first.args[1:] != second.args[1:]:
+        return None
+    outside = Term("row", tuple(factor for own in factors for factor in own[:-1]))
+    letters = {symbol.name.letter for symbol in free_symbols(first.args[1])}
+    if not outside.args or OPEN in first.args[1:2] or any(map(is_part, subterms(outside))):
+        return None
+    if any(part.name.letter in letters for part in subterms(outside)):
+        return None
+    left, right = (b.mul(*own[:-1], own[-1].args[0]) for own in factors)
+    return Difference(left, "=", right, (*difference.around, first))
 
 
 def as_link(link: Link, difference: Difference) -> Link:

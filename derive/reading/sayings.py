@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
+from derive.reading.declarations import Description, describe
 from derive.reading.facts import Afresh, Changed, Extent, Law, Remark, Reopened, Said, Topic
+from derive.reading.letters import COVARIANCES
 from derive.reading.probability.context import distributed_by, laws_in
 from derive.reading.prose import cues
 from derive.reading.prose.conventions import conventions_in
@@ -18,12 +21,17 @@ from derive.reading.prose.regimes import limits_in, regimes_in
 from derive.reading.prose.remarks import is_unread, numbered_above, topics_in, unattached
 from derive.reading.prose.sentences import Sentence
 from derive.reading.scope import Scope
+from derive.terms.claims import Property
+from derive.terms.probability import ROW_SEPARATOR
+
+_NORMAL = frozenset({"normal", "multivariate normal"})
+_COVARIANCE = Description(properties=frozenset({Property.POSITIVE_SEMIDEFINITE}))
 
 
 def said_in(sentence: Sentence, scope: Scope, reader_for: ReaderFor) -> Iterator[Said]:
     """`scope` is what was sure before, with what its formulas declare. `Undoing` comes first."""
     if not any(map(str.isalpha, sentence.text)):
-        yield from laws_in(sentence, scope, reader_for, {})
+        yield from _with_covariances(laws_in(sentence, scope, reader_for, {}), scope)
         yield from limits_in(sentence, reader_for)
         return
     text = Mentions(sentence, reader_for)
@@ -35,7 +43,7 @@ def said_in(sentence: Sentence, scope: Scope, reader_for: ReaderFor) -> Iterator
     yield from descriptions
     yield from taken_apart(sentence, text, with_described(scope, descriptions), reader_for)
     laws = list(laws_in(sentence, scope, reader_for, fresh))
-    yield from laws
+    yield from _with_covariances(laws, scope)
     yield from _meanings(text, scope, laws)
     yield from topics_in(text, heading=sentence.heading)
     yield from numbered_above(sentence)
@@ -44,6 +52,21 @@ def said_in(sentence: Sentence, scope: Scope, reader_for: ReaderFor) -> Iterator
     yield from conventions_in(sentence.spelt())
     yield from limits_in(sentence, reader_for)
     yield from regimes_in(text)
+
+
+def _with_covariances(laws: Iterable[Said], scope: Scope) -> Iterator[Said]:
+    """The matrix of a normal law is a covariance matrix, with no word to say so."""
+    for said in laws:
+        yield said
+        law = said.content.term if isinstance(said.content, Law) else None
+        if not law or _NORMAL.isdisjoint(law.name.split(ROW_SEPARATOR)):
+            continue
+        spread = law.args[-1]
+        is_declared = any(found.sizes[1:] for found in scope.declarations.get(spread.name, ())[:1])
+        is_customary = spread.name.letter in COVARIANCES or (spread.name.is_bold and spread.name.is_capital)
+        if spread.op == "sym" and (is_declared or is_customary):
+            found = describe(scope, (spread,), _COVARIANCE, weakly=True)
+            yield from (replace(said, content=one) for one in found)
 
 
 def _changes(text: Mentions, scope: Scope) -> Iterator[Said]:
