@@ -6,7 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import derive
-from tests.campaign import algebra, analysis, arithmetic, fuzzing, lookalikes, matrices, probability, sums
+from tests.campaign import (
+    algebra,
+    analysis,
+    arguments,
+    arithmetic,
+    fuzzing,
+    lookalikes,
+    matrices,
+    probability,
+    sums,
+)
 from tests.campaign.oracle import Claim, Undefined
 from tests.labelled import outcome
 
@@ -28,6 +38,12 @@ KINDS = {
     "equation-step": (analysis.equation_step, 3),
     "inequality": (analysis.inequality, 3),
     "optimum": (analysis.optimum, 0.5),
+    "hypothesis": (arguments.hypothesis, 0.5),
+    "telescoping": (arguments.telescoping, 0.2),
+    "recurrence": (arguments.recurrence, 0.2),
+    "combined-equations": (arguments.combined_equations, 0.5),
+    "changed-part": (arguments.changed_part, 0.5),
+    "backward-pass": (arguments.backward_pass, 0.2),
     "matrix-identity": (matrices.matrix_identity, 2),
     "matrix-gradient": (matrices.matrix_gradient, 1),
     "entropy": (probability.entropy, 1),
