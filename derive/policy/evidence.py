@@ -465,7 +465,8 @@ def same_symbols(inquiry: Inquiry) -> Outcome | None:
 def _never_holds(inquiry: Inquiry, claim: Claim) -> bool:
     """Whether one side is above the other wherever the facts that might apply allow."""
     link, (left, right) = inquiry.link, quantities(claim)
-    constant = not (left and right) and len(inquiry.used) > 1
+    # Where numbers were put in, a symbol that is left may have had one too, far from any that is tried.
+    constant = not (left and right) and len(inquiry.used) > 1 and not any(map(is_value, inquiry.used))
     if not (left == right or constant) or link.has_derivative or claim.left.shape:
         return False
     possible = inquiry.readings.read(inquiry.readings.first, link.facts.view(View.POSSIBLE))

@@ -54,8 +54,8 @@ def uniform_in_words(spots: Spots) -> Iterator[Said]:
         if isinstance(bracket := chain.members[0], s.Bracket) and not cues.has(
             "probability.made-of", text[runs[-1][1] : cue.start()]
         ):
-            reader = spots.reader_for(chain)
-            laws = filter(None, (uniform(subject, reader, bracket, text) for subject in runs[-1][2]))
+            reader, subjects = spots.reader_for(chain), spots.described(*runs[-1][:2])
+            laws = filter(None, (uniform(subject, reader, bracket, text) for subject in subjects))
             sure = spots.states(cue) and spots.wording.is_plain_before(cue.start())
             yield from spots.said(laws, cue.start(), sure=sure)
 
@@ -79,7 +79,7 @@ def named_in_words(spots: Spots) -> Iterator[Said]:
         # One letter may name anything, but for N and U after such words as "drawn from".
         is_usual = named.name.letter in ("N", "U") and len(words) > 1
         if named.op == "call" and (len(named.name.letter) > 1 or is_usual):
-            laws = filter(None, (follows(subject, named, text) for subject in runs[-1][2]))
+            laws = filter(None, (follows(subject, named, text) for subject in spots.described(*runs[-1][:2])))
             is_plain = not cues.starts_with("probability.qualified", text[end:])
             yield from spots.said(laws, place, sure=is_plain and not spots.wording.doubts(place, end))
 
@@ -100,8 +100,8 @@ def _spelt_law(spots: Spots, found: re.Match[str]) -> Term | None:
 
 def described(spots: Spots) -> Iterator[Said]:
     text = spots.text
-    has_law = any(chain.signs and chain.signs[0].text == "∼" for chain in spots.chains.values())
-    if has_law or cues.has("probability.respectively", text) or _is_conditional(spots):
+    laws_at = [place for place, chain in spots.chains.items() if chain.signs and chain.signs[0].text == "∼"]
+    if cues.has("probability.respectively", text) or _is_conditional(spots):
         return
     for cue in _followed("standard", rf"(?: {cues.source('probability.scalars')})? ({FORMULA})").finditer(
         text
@@ -114,7 +114,9 @@ def described(spots: Spots) -> Iterator[Said]:
         subjects = [
             symbol for symbol in symbols if is_capital(symbol) or cues.first("probability.random", text)
         ]
-        if subjects and clause.is_plain():
+        # Words beside a written law only gloss it, until a verb brings in another variable.
+        is_own = not laws_at or clause.start > laws_at[-1] + 1
+        if subjects and is_own and clause.is_plain():
             yield from spots.said(clause.laws(subjects), clause.start, sure=clause.is_affirmed())
 
 
@@ -150,9 +152,9 @@ def _clauses(spots: Spots) -> Iterator[tuple[_Clause, list[Term]]]:
     runs = spots.lists(0, len(text), without=values)
     subjects = [run for run in runs if run is runs[0] or cues.at("probability.verb", text, run[1] + 1)]
     ends = [*(run[0] for run in subjects[1:]), len(text)]
-    for (first, last, symbols), end in zip(subjects, ends, strict=False):
+    for (first, last, _), end in zip(subjects, ends, strict=False):
         if not cues.first("probability.part-of", text[:first]):
-            yield _Clause(spots, first, last + 1, end), symbols
+            yield _Clause(spots, first, last + 1, end), spots.described(first, last)
 
 
 class _Clause:

@@ -89,6 +89,15 @@ class Spots:
         breaks += [found.end() for found in _STOP.finditer(self.text, 0, position)]
         return self.lists(max(breaks, default=0), position)
 
+    def described(self, first: int, last: int) -> list[Term]:
+        """Those of a run that the words after it give a law. In "X ∼ … and Y is …" that is only Y."""
+        own = [spot for spot in self.spots if first <= spot[0] <= last]
+        signs = [self.chains[place].signs if place in self.chains else () for place, _ in own]
+        settled = [n for n, one in enumerate(signs, 1) if one and (one[0].text == "∼" or not signs[-1])]
+        is_one = cues.at("probability.singular-verb", self.text, last + 1) and own[-1][1][0].name.is_capital
+        start = max([*settled, 0]) if not is_one or own[0][1][0].args else len(own) - 1
+        return [symbol for _, symbols in own[min(start, len(own) - 1) :] for symbol in symbols]
+
     def after(self, position: int) -> list[Term]:
         stops = (cues.first("probability.with", self.text, position), _STOP.search(self.text, position))
         runs = self.lists(position, min((stop.start() for stop in stops if stop), default=len(self.text)))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from derive.notation import syntax as s
 from derive.notation.trees import descendants
-from derive.reading.definitions import is_closed
+from derive.reading.definitions import is_closed, is_value, meanings
 from derive.reading.facts import Extent, Fact, Facts, Said, Setting
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence, Statement
@@ -60,6 +60,8 @@ _TAILS = {"≠": "two-sided", ">": "greater", "<": "less"}
 _FIGURES = {"level": 100, "significance": 100, "freedom": 1}
 _USUAL_LEVELS = frozenset(Fraction(percent, 100) for percent in (1, 5, 10))
 _QUANTITY_CUES = tuple(f"statistics.{key}" for key in QUANTITIES)
+_PARAMETERS = (r"\mu", "p", r"\pi", r"\sigma", r"\theta", r"\lambda", r"\rho")
+_GAPS = (r"\Delta", r"\delta", "D", "d")
 MAX_LAWS = 8
 # A whole number up to this may be what the data are multiplied by, though some result has that value too.
 MAX_FACTOR = 10
@@ -112,6 +114,7 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
             found |= _hypothesis(statement, facts, reader_for) | _divisor(statement, reader_for)
             found |= _logit(statement, reader_for) | _target(statement, reader_for)
             found |= _tail(statement, reader_for)
+            yield from _null_value(statement, facts, reader_for)
     for name, law in laws_in(sentence, reader_for):
         earlier: Any = found.get(name) or setting(facts, name) or ()
         found[name] = (law, *earlier[:MAX_LAWS])
@@ -283,6 +286,19 @@ def _hypothesis(statement: Statement, facts: Facts, reader_for: ReaderFor) -> di
     if cues.ends_with("statistics.alternative", statement.lead):
         return {"tail": _TAILS.get(chain.signs[0].text)}
     return {}
+
+
+def _null_value(statement: Statement, facts: Facts, reader_for: ReaderFor) -> Iterator[Said]:
+    """`H_0: σ² = 4` gives `σ_0²` its value, and a hypothesis on a difference gives `Δ_0` its own."""
+    if len(statement.chain.signs) != 1 or not cues.ends_with("statistics.null", statement.lead):
+        return
+    subject, value = terms_in(statement.chain, reader_for)
+    if subject.op == "pow" and subject.args[1] is b.TWO:
+        subject, value = subject.args[0], b.apply("sqrt", value)
+    letters = _GAPS if subject.op == "add" else [subject.name] * (subject.name in _PARAMETERS)
+    for name in (b.sym(f"{letter}_{{#}}", b.ZERO) for letter in letters):
+        if is_closed(value) and all(map(is_value, meanings(facts.sure, name))):
+            yield Said(Definition(name, value))
 
 
 def _divisor(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
