@@ -14,7 +14,7 @@ from derive.policy.verdicts import Verdict
 from derive.reading import declarations
 from derive.reading.definitions import CONSTANTS, is_closed, is_value, is_zero, meanings
 from derive.reading.facts import Convention, Equation, Extent, Facts, Law, Remark, Said, Topic
-from derive.reading.heads import definition_of, is_name
+from derive.reading.heads import definition_of, is_a_log_density, is_name
 from derive.reading.links import DEFINING, Link
 from derive.reading.readings import BASES, Reading, Readings
 from derive.reading.scope import OPEN, Definition
@@ -93,6 +93,12 @@ def _meaning(link: Link, judgement: Judgement) -> Iterator[Said]:
         turned = link.sign == "=:" or not is_name(scope, link.left)
         head, body = (link.right, link.left) if turned else (link.left, link.right)
         head = head if is_name(scope, head) else None
+    if (
+        (verdict is Verdict.GIVEN or verdict.confirms)
+        and link.sign == "="
+        and is_a_log_density(scope, link.left, body)
+    ):
+        yield Said(definition_of(scope, link.left.args[0], b.apply("exp", body)))
     if code == "redefinition" and not head:
         head = own_version(link.left)
     if head is None or link.is_update or verdict.refutes or (link.is_instance and code not in _NEW_MEANINGS):

@@ -15,7 +15,7 @@ from derive.checker.settings import Settings
 from derive.documents.load import read_text
 from derive.documents.model import Document, Gap
 from derive.notation.stream import parse_document
-from derive.notation.syntax import Chain, Item
+from derive.notation.syntax import Chain, Item, Sign
 from derive.notation.vocabulary import LINKS
 from derive.policy.judge import Judge, judge
 from derive.policy.verdicts import Verdict
@@ -28,9 +28,9 @@ from derive.reading.prose.exercises import exercises_in
 from derive.reading.prose.outline import places
 from derive.reading.prose.sentences import Sentence, Statement, sentences
 from derive.reading.roles import Role, Roles
-from derive.reading.sides import Side, read_sides
+from derive.reading.sides import ReaderFor, Side, read_sides
 from derive.reading.stance import NEUTRAL, Stance, has_words, is_conclusion, stance_of
-from derive.reading.statistics.claims import posterior_in
+from derive.reading.statistics.implied import implied_link, with_named_sides
 from derive.reading.written.lexicon import survey
 from derive.reading.written.stems import stem_of
 from derive.source import Span
@@ -99,7 +99,7 @@ class Walk:
             self._sentence(sentence)
         self.page, self.stated, self.checked = replace(self.page, source=document.source, lines=lines), [], []
 
-        found = list(sentences(self.items))
+        found = list(map(with_named_sides, sentences(self.items)))
         self.is_lone_link = self.is_lone_link and not any(has_words(s.text) for s in found if not s.heading)
         placed = places(found, document.blocks)
         self.exercises = exercises_in(document, found, placed, with_examples=examples_apart)
@@ -195,6 +195,7 @@ class Walk:
                 self._chain(statement, roles.cases_for(number), joined.get(number), said)
             else:
                 self._mention(statement)
+                self._implied(statement, sentence, reader_for)
         for number, statement in roles.with_role(Role.DECLARATION, Role.CASE):
             is_case = roles.found[number] is Role.CASE
             for sign in (sign for sign in statement.chain.signs if sign.text in LINKS):
@@ -202,14 +203,15 @@ class Walk:
                     UNREAD, sign.text, UNREAD, self.facts, Stance.CASE if is_case else Stance.DECLARED
                 )
                 self.checked.append(Checked(sign, statement.chain.span, link, self.page.judge(link)))
-            if (posterior := posterior_in(statement, self.facts, reader_for)) and (
-                (judgement := page.judge(posterior)).as_written
-            ):
-                self.checked.append(
-                    Checked(statement.chain.signs[0], statement.chain.span, posterior, judgement)
-                )
+            self._implied(statement, sentence, reader_for)
             if is_case:
                 self.facts = after_case(self.facts, statement, page, binds=Role.MAIN in roles.found[number:])
+
+    def _implied(self, statement: Statement, sentence: Sentence, reader_for: ReaderFor) -> None:
+        chain, link = statement.chain, implied_link(statement, sentence, self.facts, reader_for)
+        if link and (judgement := self.page.judge(link)).as_written:
+            sign = chain.signs[0] if chain.signs else Sign(chain.span, "=")
+            self.checked.append(Checked(sign, chain.span, link, judgement))
 
     def _mention(self, statement: Statement) -> None:
         """A lone expression may open a chain for the next row."""

@@ -15,6 +15,7 @@ from derive.derivations.working import Line, Worked, Working
 from derive.kernel.objectives import variables_and_bounds
 from derive.policy.verdicts import Verdict
 from derive.reading.definitions import meanings
+from derive.reading.statistics.maxima import logarithm
 from derive.terms import build as b
 from derive.terms.domains import POSITIVE, REAL
 from derive.terms.printer import plain
@@ -29,7 +30,9 @@ def optimum_of(question: Question) -> Worked:
     asked = question.asked
     variables, bounds = variables_and_bounds(asked)
     stems = {symbol.name.stem for symbol in free_symbols(*variables)}
-    stated = [*(question.equations if question.says("constraint") else ())]
+    # An equation that adds up all the unknowns of an estimate ties them, with no word to say so.
+    wholes = (x for x in question.equations if question.is_estimate and {*x[0].args} == {*variables})
+    stated = [*(question.equations if question.says("constraint") else wholes)]
     stated += [(bound.args[0], bound.args[1]) for bound in bounds if bound.op == "eq"]
     constraints = [
         gap
@@ -47,6 +50,8 @@ def optimum_of(question: Question) -> Worked:
     question = replace(question, scope=replace(question.scope, conditions=conditions))
     objective = asked.args[0]
     body = next((d.body for d in meanings(question.scope, objective) if d.head is objective), objective)
+    if question.is_estimate and body.op == "mul" and variables[2:]:
+        body = logarithm(body)  # of a likelihood, which has the same maximum
     forms, (objective, gap) = question.posed(body, constraints[0])
     objective = unfolded(objective, lambda name: any(x.name.stem in stems for x in free_symbols(name)))
     members = [x for x in free_symbols(gap) if x.name.stem in stems and x.args and x.args[0].op == "sym"]
@@ -54,7 +59,9 @@ def optimum_of(question: Question) -> Worked:
         index = variables[0].args[0] if variables[0].args else members[0].args[0]
         return _by_multiplier(forms, asked.op, objective, gap, members[0], index)
     if len(variables) > 2 and _are_shares(forms, objective, variables):
-        return _by_multiplier_over_a_list(forms, asked.op, objective, gap, variables)
+        return _by_multiplier_over_a_list(
+            forms, asked.op, objective, gap, variables, is_estimate=question.is_estimate
+        )
     return _by_elimination(forms, asked, objective, gap, variables)
 
 
@@ -138,12 +145,13 @@ def _are_shares(forms: Forms, objective: Term, variables: list[Term]) -> bool:
 
 
 def _by_multiplier_over_a_list(
-    forms: Forms, op: str, objective: Term, gap: Term, variables: list[Term]
+    forms: Forms, op: str, objective: Term, gap: Term, variables: list[Term], *, is_estimate: bool
 ) -> Worked:
     """As for a family, with a score equation for each of `p_1`, `p_2` and `p_3`."""
     multiplier = fresh(r"\lambda", objective, gap)
+    counts = {str(x.name): POSITIVE for x in free_symbols(objective) if is_estimate}
     assumptions = forms.assumptions.with_domains(
-        {**forms.assumptions.domains, **{str(x.name): POSITIVE for x in variables}}
+        {**counts, **forms.assumptions.domains, **{str(x.name): POSITIVE for x in variables}}
     )
     working = Working(forms := Forms(assumptions, forms.style))
     lagrangian = b.named(fresh(r"\mathcal{L}", objective, gap), b.sub(objective, b.mul(multiplier, gap)))

@@ -15,12 +15,14 @@ from derive.derivations.inference.delta import by_delta_method, is_delta
 from derive.derivations.inference.estimates import estimate, is_estimate
 from derive.derivations.inference.information import (
     as_a_bound,
+    by_its_name,
     information,
     informations,
     is_bound,
     with_information,
 )
 from derive.derivations.inference.integrals import as_integral, integrate
+from derive.derivations.inference.models import laws_in
 from derive.derivations.inference.posteriors import is_posterior, posterior
 from derive.derivations.numbers import finish
 from derive.derivations.odds import is_odds_ratio, odds_ratio
@@ -41,6 +43,7 @@ from derive.reading.resolution import Choices
 from derive.reading.scope import Definition
 from derive.reading.statistics.setting import leaves_its_law
 from derive.terms import build as b
+from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.printer import latex, plain
 from derive.terms.probability import operators
 from derive.terms.term import Term, TooDeep
@@ -250,6 +253,16 @@ def _probability(question: Question) -> Worked:
         raise
 
 
+def _require_moments(question: Question, result: Term) -> None:
+    """A moment that the stated law fixes, such as `E[1/X̄]`, is no answer until it is worked out."""
+    for call, operator in operators(result):
+        drawn = {law.args[0].name.letter for law in laws_in(question.scope) if law.name in DISTRIBUTIONS}
+        letters = {x.name.letter for x in free_symbols(call) if x.name.is_capital}
+        is_plain = operator.slots == "#" and not contains(call.args[0], "call") and len(letters) == 1
+        if is_plain and operator.kind in ("expect", "variance") and letters <= drawn:
+            raise Stuck(f"no closed form was found for {plain(call)}")
+
+
 @dataclass(frozen=True)
 class Filler:
     kind: str
@@ -284,6 +297,7 @@ def answer(question: Question) -> Worked:
         raise Stuck("the text gives no prior, and no distribution of the data that rests on it")
     if question.context and leaves_its_law(question.context.facts) and not is_posterior(question):
         raise Stuck("the words put it in other circumstances than those of the stated distribution")
+    question = by_its_name(question) or question
     try:
         worked = next(row for row in FILLERS if row.applies(question)).work(question)
     except (TooDeep, RecursionError):
@@ -292,4 +306,5 @@ def answer(question: Question) -> Worked:
         raise Stuck("it has two values; ask for each sign apart")
     if not worked.lines:
         raise Stuck("there is nothing to work out")
+    _require_moments(question, worked.exact)
     return worked

@@ -5,7 +5,7 @@ from __future__ import annotations
 from derive.reading.definitions import CONSTANTS, is_closed, is_opaque, meanings, reached
 from derive.reading.resolve import names
 from derive.reading.resolve.matching import offset
-from derive.reading.scope import Definition, Scope
+from derive.reading.scope import OPEN, Definition, Scope
 from derive.terms.build import ZERO, sym
 from derive.terms.fold import folded
 from derive.terms.probability import operators
@@ -47,6 +47,15 @@ def is_function_of_new_name(scope: Scope, left: Term, right: Term) -> bool:
     if inner is None or inner.op not in ("sym", "call"):
         return False
     return not meanings(scope, inner) and inner.name not in free_names(right)
+
+
+def is_a_log_density(scope: Scope, left: Term, right: Term) -> bool:
+    """As in `log f(x; θ) = …` and `ln L(θ) = …`, whose logarithm is natural."""
+    inner = left.args[0] if left.op == "ln" or (left.op == "log" and left.args[1] is OPEN) else left
+    is_named = inner.name.letter == "L" or (inner.name.letter in ("f", "p") and ";" in inner.name.brackets)
+    is_named |= inner.name.letter == "f" and "|" in inner.name.brackets
+    is_formula = inner is not left and is_named and not (is_closed(right) or contains(right, "call"))
+    return is_formula and is_function_of_new_name(scope, left, right)
 
 
 def is_entry_of_defined(scope: Scope, head: Term) -> bool:

@@ -104,6 +104,7 @@ class Scope:
     norm: Term | None = None  # the order of a bare ‖x‖, if the section says that it is not 2
     loss: Term | None = None  # what `dz` is the derivative of, once the text has shown that
     is_backward: bool = False  # the section speaks of a backward pass, where `dX` is a gradient
+    divides_by_freedom: bool = False  # a confirmed line has shown that s² has the divisor n - 1
     decimals: frozenset[Term] = frozenset()  # those that the section has shown so far
     rounded: frozenset[Term] = frozenset()  # and of those, the ones that first stood as results
     section: int = 0

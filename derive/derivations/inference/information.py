@@ -13,9 +13,9 @@ from derive.derivations.slopes import Forward
 from derive.derivations.surface import Stuck, as_written, definition, unfolded
 from derive.derivations.working import Line, Worked, Working
 from derive.policy.verdicts import Verdict
-from derive.reading.definitions import define, meanings
+from derive.reading.definitions import define, meanings, reached
 from derive.reading.scope import Definition
-from derive.reading.statistics.likelihoods import bound_on, size_in
+from derive.reading.statistics.likelihoods import as_information, bound_on, size_in
 from derive.reading.statistics.models import Problem
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.values import Values
@@ -37,6 +37,17 @@ def informations(question: Question) -> list[Term]:
         if part.args[-1] not in subjects and not meanings(question.scope, part)
     ]
     return [call for call in calls if question.says("information") and model_of(question, call.args[-1])]
+
+
+def by_its_name(question: Question) -> Question | None:
+    """With `I(θ)` for its definition, unless the text gives both a named law and the formula to work on."""
+    if (asked := as_information(question.asked)) is question.asked:
+        return None
+    named = replace(
+        question, members=(asked,), words=("Fisher information in one observation", *question.words)
+    )
+    is_written = any(found and found.parameters for _, found in reached(question.scope, question.asked))
+    return named if informations(named) and not (is_written and laws_in(question.scope)) else None
 
 
 def _expected(question: Question, model: Model, term: Term) -> Worked:

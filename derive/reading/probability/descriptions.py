@@ -29,7 +29,8 @@ _VALUE = rf"\s*(?:{cues.source('probability.equals')}|=)?\s*({FORMULA}|-?\d{{1,9
 _ONE_MORE = rf"\s*{cues.source('and')}\s*(?:\d|{FORMULA}\s*(?:[.,;]|$))"
 _VALUED = ("expect", "spread", "deviation", "parameter")
 _DESCRIBING = tuple(f"probability.{cue}" for cue in ("standard", "centred", "unit", "family", *_VALUED))
-_SPELT = re.compile(rf"({cues.source('probability.family')})\(\s*{FORMULA}(?:\s*,\s*{FORMULA})?\s*\)", re.I)
+_FAMILY = rf"{cues.source('probability.family')}|\b(?-i:[A-Z][a-z]{{2,3}})"  # or its abbreviation
+_SPELT = re.compile(rf"({_FAMILY})(?:\(\s*{FORMULA}(?:\s*,\s*{FORMULA})?\s*\)| ?{FORMULA})", re.I)
 _BY_MEAN = {"exponential": "exponential, by its mean"}
 _ONE_PARAMETER = ("Poisson", "Bernoulli", "exponential")
 
@@ -90,11 +91,16 @@ def _value_at(spots: Spots, place: int) -> Term | None:
 
 
 def _spelt_law(spots: Spots, found: re.Match[str]) -> Term | None:
-    """Its name and brackets stand outside the maths, as in `Poisson($λ$)`."""
+    """Its name and brackets stand outside the maths, as in `Poisson($λ$)`, or only its name does."""
     chains = [chain for place, chain in spots.chains.items() if found.start() < place < found.end()]
     if any(chain.signs or not chain.members[0] for chain in chains):
         return None
-    values = [spots.reader_for(one).term(node) for one in chains for node in listed(one.members[0])]
+    nodes = [one.members[0] for one in chains]
+    if found[0].endswith(FORMULA):
+        nodes = [node.inside for node in nodes if isinstance(node, s.Bracket)]
+    pairs = zip(chains, nodes, strict=False)
+    if not (values := [spots.reader_for(one).term(x) for one, node in pairs for x in listed(node)]):
+        return None
     return b.call(rf"\mathrm{{{found[1]}}}({','.join('#' * len(values))})", *values)
 
 

@@ -119,5 +119,10 @@ def is_foreign(text: str) -> bool:
     return len(words) > 5 and not any(has(cue, text) for cue in common)
 
 
+def is_all(cue: str, text: str) -> bool:
+    """Whether it has no word or number but those of the cue."""
+    return not any(map(str.isalnum, re.sub(source(cue), "", lowered(text))))
+
+
 def is_only(cue: str, text: str) -> bool:
     return starts_with(cue, text) and not text[find(cue, text)[0].end() :].strip(" ,，\n")

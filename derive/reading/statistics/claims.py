@@ -4,30 +4,29 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from statistics import pvariance, variance
 
 from derive.reading.definitions import is_closed
-from derive.reading.facts import Extent, Facts, InDomain, Said, Setting
+from derive.reading.facts import Convention, Extent, Facts, InDomain, Said, Setting
+from derive.reading.heads import is_a_log_density
 from derive.reading.links import UNREAD, Link
 from derive.reading.prose import cues
-from derive.reading.prose.sentences import Statement
 from derive.reading.shorthands import customary_definitions
-from derive.reading.sides import ReaderFor
-from derive.reading.stance import Stance, stance_of
-from derive.reading.statistics import divergences, integrals, likelihoods, moments, odds, regression
+from derive.reading.stance import Stance, has_words
+from derive.reading.statistics import divergences, integrals, likelihoods, maxima, moments, odds, regression
+from derive.reading.statistics.account import has_unknown_words
 from derive.reading.statistics.context import Context
-from derive.reading.statistics.laws import distributed
 from derive.reading.statistics.models import Problem, Sides, unhatted
 from derive.reading.statistics.names import spelling
-from derive.reading.statistics.posteriors import POSTERIOR, asks_for_a_mode, posterior
+from derive.reading.statistics.posteriors import POSTERIOR, asks_for_a_mode, moment_in_words, posterior
 from derive.reading.statistics.quantiles import scripted, tail_setting, tail_used
+from derive.reading.statistics.quantities import quantities_spelt
 from derive.reading.statistics.relevance import is_in_another_unit, may_be_converted, names_another_method
 from derive.reading.statistics.setting import now, setting
 from derive.reading.statistics.value import ALWAYS, LAPSED, Value, combined
 from derive.reading.statistics.values import Values
-from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.decimals import figure
 from derive.terms.domains import SIZE
@@ -40,7 +39,7 @@ _ENDS = "the ends of the interval"
 # These change if a parameter is restricted, or the sample is not seen whole.
 _OF_THE_WHOLE_MODEL = ("the maximum likelihood estimate", "the Fisher information", "the Cramér-Rao bound")
 _SUPPOSED = Stance.INTRODUCED | Stance.HYPOTHESIS | Stance.CASE | Stance.DECLARED
-_UNSURE = Stance.UNREAD_CONDITION | Stance.FOREIGN | Stance.VARIED
+_UNSURE = Stance.UNREAD_CONDITION | Stance.VARIED
 # What still bears on a link whose left side is known for sure
 _KEPT = (
     Stance.NARROWED
@@ -67,6 +66,8 @@ def customary(link: Link) -> Customary | None:
         return None
     values = Values(Context(link.facts, link.words, link.left, link.right))
     problem, supposed = Problem(values, link.right), link.is_first and _SUPPOSED in link
+    if (moment := moments.with_moments(problem, link.left)) is not link.left:  # it may rest on an X̄
+        problem.facts = link.facts.granting(customary_definitions(link.facts.sure, (moment, link.right)))
     meaning, found = ("", ()) if supposed else _by_a_law(problem, link)
     if meaning in _OF_THE_WHOLE_MODEL and values.context.is_varied:
         return None
@@ -84,9 +85,11 @@ def customary(link: Link) -> Customary | None:
 
 
 def _is_sure(link: Link, context: Context, sides: list[Sides]) -> bool:
+    """Terse notes may pass for a foreign language, but then the words of the line are all known."""
     return (
         all(one.sure for one in [one for one in sides if one.likely] or sides)
         and (_UNSURE not in link or cues.is_only("statistics.assumes-a-convention", context.lead))
+        and (Stance.FOREIGN not in link or (has_words(context.lead) and not has_unknown_words(context.lead)))
         and not may_be_converted(context.samples, _units(link))
         and not names_another_method(link.words.rpartition(cues.FORMULA)[0])
     )
@@ -115,8 +118,17 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
     calls = [part for part in subterms(left) if part.op == "call"]
     if left.name == POSTERIOR:
         return "the posterior", posterior(problem, left.args[0], "parameters")
+    if left.name == moments.LIMIT:
+        return "the central limit theorem and the delta method", moments.limit(problem, left.args[0])
+    if (informed := likelihoods.as_information(left)) is not left:
+        call = next(part for part in subterms(informed) if part.op == "call")
+        return "the Fisher information", likelihoods.information(problem, informed, call)
     if kind in ("expect", "variance") and ("|" in inner.name or setting(link.facts, "updated")):
         return "the posterior moment", posterior(problem, inner.args[0], kind, _given(inner))
+    if name and not calls and (named := moment_in_words(problem)):
+        return "the posterior moment", named
+    if is_a_log_density(link.facts.sure, left, link.right) and "(#)" not in left.args[0].name:
+        return "the density of the stated law", likelihoods.log_density(problem, left.args[0])
     if asks_for_a_mode(context):
         return "the posterior mode", posterior(problem, unhatted(left), "mode")
     if kind == "divergence" and len(left.args) == 2:
@@ -143,7 +155,9 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
         context.says_here("moments") or re.search("_(?i:mo?me?)$", name)
     ):
         return "the method of moments", likelihoods.by_moments(problem, left)
-    if name.startswith("hat") and (context.says("mle") or re.search("_(MLE?|mle)", name)):
+    if name.startswith("hat") and (context.says("mle") or problem.is_maximising):
+        if (joint := maxima.claims(problem, left)) is not None:
+            return "the maximum of the likelihood", joint
         return "the maximum likelihood estimate", likelihoods.estimate(problem, left)
     if not calls or Stance.ASSUMED | Stance.EXPLAINS in link or context.says_before("posterior"):
         return "", ()
@@ -169,9 +183,23 @@ def borne_out_by(link: Link) -> Iterator[Said]:
     point, value = scripted(link.left), figure(link.right)
     if point and point.areas and value and not context.named_ends and (tail := tail_used(point, value.value)):
         yield Said(Setting(tail_setting(point), tail))
+    if link.left.op in ("ln", "log") and link.left.args[0].op == "call":
+        yield Said(Setting("of-the-law", link.left.args[0]))
     found = Values(context).of(link.left)
+    if _divides_by_freedom(context, link.right):
+        yield Said(Convention("divides_by_freedom", True), Extent.DOCUMENT)
     if any(LAPSED < one.since < ALWAYS and one.term.op != "num" for one in found[:1]):
         yield Said(Setting("borne-out", now(link.facts)), Extent.SECTION)
+
+
+def _divides_by_freedom(context: Context, claimed: Term) -> bool:
+    """Whether a confirmed variance or deviation of listed data is not also that with the divisor n."""
+    power = {"s": 0.5, "s^2": 1}.get(spelling(context.head))
+    if not power or len(context.samples) != 1 or context.says("by-count") or context.says("population"):
+        return False
+    own, rival = (float(way(context.samples[0].values)) ** power for way in (variance, pvariance))
+    shown = figure(claimed)
+    return not shown or abs(rival - shown.value) > 2 * abs(own - shown.value) + claimed.unit
 
 
 def _numbers(values: Values, link: Link, *, supposed: bool) -> tuple[str, list[Sides]]:
@@ -193,6 +221,9 @@ def _numbers(values: Values, link: Link, *, supposed: bool) -> tuple[str, list[S
         return "", []
     # A formula after a name defines it, whatever custom says.
     claims = is_closed(link.right) or not link.head or b.PLUS_MINUS in subterms(link.right)
+    # Books do not differ on the rates of a test.
+    rows = (row for row, is_plain, _ in quantities_spelt(spelling(link.left)) if is_plain)
+    claims |= any("test(" in row.formulas for row in rows)
     return meaning, [
         Sides(pair.term.args[0], pair.term.args[1], pair.likely, claims and values.is_sure(pair))
         for pair in pairs
@@ -214,11 +245,11 @@ def numbers_for(context: Context) -> list[Value]:
         return []
     if found and b.PLUS_MINUS in subterms(found[0].term):
         is_interval = values.context.says("interval")
-        return [replace(one, term=_ends(one.term, (-1, 1)), custom=_ENDS) for one in found if is_interval]
+        return [replace(one, term=ends_of(one.term, (-1, 1)), custom=_ENDS) for one in found if is_interval]
     return found if found and found[0].custom else []
 
 
-def _ends(term: Term, signs: tuple[int, int]) -> Term:
+def ends_of(term: Term, signs: tuple[int, int]) -> Term:
     """With each sign for its ±, if it has one."""
 
     def signed(part: Term, sign: int) -> Term:
@@ -237,7 +268,7 @@ def _as_intervals(pair: Value) -> Iterator[Value]:
         yield pair
     elif all(signed) or any(side.op == "matrix" for side in pair.term.args):
         for signs in ((-1, 1), (1, -1)):
-            sides = tuple(_ends(side, signs) for side in pair.term.args)
+            sides = tuple(ends_of(side, signs) for side in pair.term.args)
             yield (ends := replace(pair, term=Term("row", sides), custom=pair.custom or _ENDS))
             yield from _cut_off(ends)
 
@@ -268,16 +299,10 @@ def _named_probability(context: Context, link: Link) -> Customary | None:
     if not (operator and operator.kind == "mass" and link.is_first and is_closed(link.right)):
         return None
     is_named = cues.has("statistics.probability-is", context.lead) and not context.is_qualified
-    if not is_named or _SUPPOSED | _UNSURE | Stance.DERIVED in link or re.search(r"\d", context.lead):
+    if (
+        not is_named
+        or _SUPPOSED | _UNSURE | Stance.FOREIGN | Stance.DERIVED in link
+        or re.search(r"\d", context.lead)
+    ):
         return None
     return Customary("the stated law", [replace(link, stance=link.stance | Stance.DERIVED)], [], True)
-
-
-def posterior_in(statement: Statement, facts: Facts, reader_for: ReaderFor) -> Link | None:
-    """`θ | y ∼ Beta(a, b)` as a link between the parameters that it should have and those that it has."""
-    with suppress(Unread):
-        if (stated := distributed(statement, reader_for)) and stated.given:
-            subject, *parameters = stated.law.args
-            left, right = b.call(POSTERIOR, subject), b.matrix([[parameter] for parameter in parameters])
-            return Link(left, "=", right, facts, stance_of(statement), words=statement.before)
-    return None

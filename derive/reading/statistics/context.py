@@ -51,6 +51,12 @@ class Context:
                 return tail in (None, "one-sided")
             case "pooled" | "unpooled":
                 return bool(setting(self.facts, "variances") == cue)
+            case "sample" if spelling(self.head) in ("s", "s^2") and not self.says_here("population"):
+                # A test or an interval needs the divisor n - 1, and a text keeps to one that it has used.
+                is_settled = any(setting(self.facts, name) for name in ("level", "null"))
+                is_settled |= self.facts.sure.divides_by_freedom
+                is_own = self.says_before("divisor") or has_unknown_words(self.lead, self.samples)
+                return bool(setting(self.facts, cue)) or self.says_here(cue) or (is_settled and not is_own)
             case "by-count":
                 return bool(setting(self.facts, cue)) or self.says_before(cue)
             case "offset" | "of-a-mean" | "of-two" | "tallied":
@@ -228,6 +234,8 @@ class Context:
             self.facts, "updated"
         ):
             return False  # its words spell out what is given
+        if self.says_before("posterior-mean-is") or self.says_before("posterior-variance-is"):
+            return has_unknown_words(lead)
         opening = cues.first("statistics.qualifies", lead)
         is_ours = opening and (
             cues.has("statistics.ours", opening[0])

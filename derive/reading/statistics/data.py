@@ -141,7 +141,8 @@ class Data:
         return next(terms_in(replace(chain, members=(node,)), self.reader_for))
 
     def _value(self, chain: s.Chain, node: s.Node | None) -> Fraction | None:
-        shown = figure(self._term(chain, node)) if isinstance(node, s.Number | s.Signed | s.Postfix) else None
+        is_one = isinstance(node, s.Number | s.Postfix) or (isinstance(node, s.Signed) and not node.terms[1:])
+        shown = figure(self._term(chain, node)) if is_one else None
         return shown.value if shown else None
 
     def _numeral(self, chain: s.Chain) -> str:

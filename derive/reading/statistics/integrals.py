@@ -8,8 +8,8 @@ from typing import NamedTuple
 from derive.reading.definitions import is_closed, meanings
 from derive.reading.facts import View
 from derive.reading.prose import cues
-from derive.reading.scope import OPEN
-from derive.reading.statistics import quantiles
+from derive.reading.scope import OPEN, Definition
+from derive.reading.statistics import moments, quantiles
 from derive.reading.statistics.densities import Density, Range
 from derive.reading.statistics.models import Problem, Sides, laws_of
 from derive.reading.statistics.names import spelling
@@ -37,12 +37,22 @@ def integrated(problem: Problem, term: Term) -> Integrated | None:
     calls, context = [call for call, _ in operators(term)], problem.context
     if not calls or context.says("variant") or any(map(context.says_before, _OTHER_LAW)):
         return None
-    for subject, density, reason in _densities(problem, term):
-        written = {call: _written_out(call, subject, density) for call in calls}
+    opened = {call: _with_extremes(problem, call) for call in calls}
+    for subject, density, reason in _densities(problem, substitute(term, opened)):
+        written = {call: _written_out(opened[call], subject, density) for call in calls}
         if all(written.values()):
             whole = substitute(term, {call: one for call, one in written.items() if one})
             return None if subject in free_symbols(whole) else Integrated(whole, density, reason)
     return None
+
+
+def _with_extremes(problem: Problem, term: Term) -> Term:
+    """With the formula of an estimator such as `T = (n + 1) M / n`, where M is an extreme."""
+    if not any(law.op == "probability.identical" for law in problem.facts.sure.laws):
+        return term
+    opened = moments.opened(problem, term, used := list[Definition]())
+    has_one = any(_extreme(problem, part) for part in subterms(opened))
+    return opened if has_one and all(problem.facts.in_scope(one) for one in used) else term
 
 
 def claims(problem: Problem, left: Term) -> Iterator[Sides]:
@@ -64,7 +74,7 @@ def _densities(problem: Problem, term: Term) -> Iterator[tuple[Term, Density, st
     drawn = {law.args[0].name for law in problem.facts.sure.laws if law.op == "probability.identical"}
     for part in subterms(term):
         known = meanings(problem.facts.sure, part) if part.op == "sym" else []
-        if extreme := _extreme(problem, part) or (known and _extreme(problem, known[0].body)):
+        if extreme := _extreme(problem, part):
             yield part, *extreme
         elif part.op == "sym" and part.name.is_capital and not (known or part.name in named):
             own = [

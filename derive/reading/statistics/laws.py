@@ -15,7 +15,7 @@ from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.sides import ReaderFor, terms_in
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
-from derive.terms.probability import law
+from derive.terms.probability import law, likely_rows
 from derive.terms.term import Term
 
 # The variable of a law that words give to the data, with no letter for them
@@ -27,6 +27,28 @@ class Distributed(NamedTuple):
 
     law: Term
     given: tuple[Term, ...]
+
+
+class Limit(NamedTuple):
+    """`√n (T - θ) → N(0, v)`."""
+
+    estimator: Term
+    centre: Term
+    variance: Term
+
+
+def limiting(statement: Statement, reader_for: ReaderFor) -> Limit | None:
+    chain, first = statement.chain, statement.chain.members[0]
+    if [sign.text for sign in chain.signs] not in (["→"], ["∼"]) or not isinstance(first, s.Run):
+        return None
+    scaled, named = terms_in(chain, reader_for)
+    root, gap = scaled.args if scaled.op == "mul" and len(scaled.args) == 2 else (scaled, scaled)
+    if root is not b.apply("sqrt", b.sym("n")) or gap.op != "add" or len(gap.args) != 2:
+        return None
+    normal, (estimator, less) = follows(UNNAMED, named, ""), gap.args
+    if not (normal and likely_rows(normal) == ["normal"] and normal.args[1] is b.ZERO and less.op == "neg"):
+        return None
+    return Limit(estimator, less.args[0], normal.args[2])
 
 
 def laws_in(sentence: Sentence, reader_for: ReaderFor) -> Iterator[tuple[str, Distributed]]:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from derive.reading.definitions import is_closed, meanings
 from derive.reading.scope import Definition
+from derive.reading.statistics.account import has_unknown_words
 from derive.reading.statistics.densities import Density, Range
 from derive.reading.statistics.models import INDEX, Model, Observations, Problem, Sides, unhatted
 from derive.reading.statistics.names import spelling
@@ -13,6 +15,7 @@ from derive.reading.statistics.quantities import formulas, placeholder
 from derive.reading.statistics.setting import definitions_in_scope, fact_of, setting
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.probability import operator_of
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, rewrite, substitute, subterms
 
@@ -44,7 +47,7 @@ _X, _PLACE = b.sym("x"), placeholder("x")
 def estimate(problem: Problem, left: Term) -> Iterator[Sides]:
     """Of maximum likelihood. That of a function of the parameter is that function of the estimate."""
     parameter, context = unhatted(left), problem.context
-    sure = context.says_here("mle") or "_" in spelling(left)
+    sure = problem.is_maximising
     models = [] if _density(problem, parameter) else list(problem.models(parameter))
     if context.says_here("other-estimator") or any(problem.is_restricted(parameter, one) for one in models):
         return
@@ -87,7 +90,7 @@ def _density(problem: Problem, parameter: Term) -> Term | None:
     """The formula of `f(x; θ)`, unless a named law came after it."""
     calls = (b.call(f"{letter}(#{mark}#)", _X, parameter) for letter in "fp" for mark in ";|")
     found = next((one for call in calls for one in problem.context.in_force(call)), None)
-    if not found or found.head.args != (_X, parameter):
+    if not found or found.head.args != (_X, parameter) or found.head is setting(problem.facts, "of-the-law"):
         return _written_density(problem, parameter)
     if found.doubtful or contains(found.body, "cases", "call"):
         return None
@@ -191,9 +194,7 @@ def size_in(call: Term) -> Term | None:
 def information(problem: Problem, left: Term, call: Term) -> Iterator[Sides]:
     """Of one observation or of the whole sample. `left` may be a bound such as `1 / (n I(θ))`."""
     parameter, size, says = call.args[-1], size_in(call), problem.context.says_here
-    for one, model, provided in (
-        _in_one_observation(problem, parameter) if call.name.brackets == "(#)" else ()
-    ):
+    for one, model, provided in in_one_observation(problem, parameter) if call.name.brackets == "(#)" else ():
         count = size or problem.sample(model.subject, b.add(left, problem.right)).count
         is_counted = count in subterms(*model.parameters) or (not size and count in subterms(left))
         of_one = is_counted or (not size and says("one-observation"))
@@ -208,7 +209,32 @@ def information(problem: Problem, left: Term, call: Term) -> Iterator[Sides]:
             yield Sides(substitute(left, {call: value}), problem.right, is_likely, sure, provided=provided)
 
 
-def _in_one_observation(
+def as_information(term: Term) -> Term:
+    """With `I(θ)` for minus the mean curvature of `log f(X; θ)`, and for the mean square of its slope."""
+
+    def rule(part: Term) -> Term:
+        if part.op == "neg" and part.args[0].op == "neg" and part.args[0].args[0].name.letter == "I":
+            return part.args[0].args[0]
+        operator = operator_of(part)
+        if not (operator and operator.slots == "#" and operator.kind in ("expect", "variance")):
+            return part
+        body, by = part.args[-1], []
+        is_negated, is_squared = body.op == "neg", body.op == "pow" and body.args[1] is b.TWO
+        body = body.args[0] if is_negated or is_squared else body
+        while body.op == "diff":
+            body, by = body.args[0], [*by, body.args[1]]
+        density = body.args[0] if body.op in ("ln", "log") else body
+        is_density = density is not body and re.fullmatch(r"[fp]\(X(_[1i])?[;|].+\)", spelling(density))
+        order = len(by) * (1 + is_squared) * (1 + (operator.kind == "variance"))
+        if not is_density or order != 2 or {*by} != {density.args[-1]}:
+            return part
+        call = b.call("I_{#}(#)", b.ONE, by[0]) if density.args[0].args else b.call("I(#)", by[0])
+        return call if is_negated == (len(by) == 2) or operator.kind == "variance" else b.neg(call)
+
+    return rewrite(term, rule) if contains(term, "diff") else term
+
+
+def in_one_observation(
     problem: Problem, parameter: Term
 ) -> Iterator[tuple[Term, Model, tuple[Term, Term] | None]]:
     if density := _density(problem, parameter):
@@ -246,6 +272,20 @@ def bound(problem: Problem, left: Term) -> Iterator[Sides]:
     if found := bound_on(problem, left):
         sure = left.op == "call" or bool(setting(problem.facts, "target")) or problem.context.is_customary
         yield from (one._replace(sure=sure and one.sure) for one in information(problem, *found))
+
+
+def log_density(problem: Problem, call: Term) -> Iterator[Sides]:
+    """`log f(x; θ)` for one observation. Terms without the parameter are often left out."""
+    value, parameter, right = call.args[0], call.args[-1], problem.right
+    for model in problem.models(parameter) if len(call.args) > 1 and value.op == "sym" else ():
+        if (row := DISTRIBUTIONS.get(model.row)) and value.name.lower()[0] == model.subject.name.lower()[0]:
+            own = b.apply("ln", row.density(value, *model.parameters))
+            sure = problem.is_closed_world(right, value, *model.parameters, names=set())
+            # `log(xp + (1 - x)(1 - p))` need only agree at the values that x takes.
+            logs = (x.args[0] for x in subterms(right) if x.op in ("ln", "log") and x.args[0].op == "add")
+            sure &= not (has_unknown_words(problem.context.lead) or value in subterms(*logs))
+            yield Sides(own, right, model.likely, sure)
+            yield Sides(_slope(own, parameter), _slope(right, parameter), likely=False)
 
 
 def likelihood(problem: Problem, call: Term, op: str) -> Iterator[Sides]:

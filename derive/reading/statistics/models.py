@@ -10,6 +10,7 @@ from derive.reading.facts import Facts, View
 from derive.reading.letters import SAMPLE_SIZES
 from derive.reading.resolve.laws import settled
 from derive.reading.scope import OPEN, Definition
+from derive.reading.statistics.account import has_unknown_words
 from derive.reading.statistics.densities import Density
 from derive.reading.statistics.laws import Distributed
 from derive.reading.statistics.names import spelling
@@ -143,10 +144,20 @@ class Problem:
         is_varied = self.context.is_varied or self._is_outdated(known)
         return free_names(right) <= names and not (contains(right, "call") or is_varied)
 
+    @property
+    def is_maximising(self) -> bool:
+        """Whether the line gives an estimate of maximum likelihood: by its own words, or as one of a list."""
+        context = self.context
+        if context.says_here("mle") or re.search("_(MLE?|mle)", spelling(context.head)):
+            return True
+        is_another = has_unknown_words(context.lead) or context.says_before("own-estimate")
+        return bool(setting(self.facts, "maximising")) and not (is_another or context.in_force(context.head))
+
     def _is_outdated(self, model: tuple[Term, ...]) -> bool:
         """A density that is written out in a later paragraph than the law may be that of a new exercise."""
         laws, known = fact_of(self.facts, "laws"), self.facts.definitions
         densities = (group[0] for key, group in known.items() if re.match(r"[fp](_.*)?\(", key))
+        densities = (one for one in densities if one.head is not setting(self.facts, "of-the-law"))
         later = (one for one in densities if laws and one.line and one.paragraph_end > laws.paragraph_end)
         return any(self.facts.in_scope(one) and one.body not in subterms(*model) for one in later)
 

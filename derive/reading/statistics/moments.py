@@ -10,13 +10,16 @@ from derive.reading.scope import Definition
 from derive.reading.statistics import sampling
 from derive.reading.statistics.models import Problem, Sides, laws_of, unhatted
 from derive.reading.statistics.names import spelling
+from derive.reading.statistics.posteriors import summary_of
+from derive.reading.statistics.setting import setting
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.names import PLACE, Name
 from derive.terms.probability import likely_rows, operator_of
 from derive.terms.term import Term
-from derive.terms.walk import free_names, free_symbols, rewrite, substitute, subterms
+from derive.terms.walk import contains, free_names, free_symbols, rewrite, substitute, subterms
 
+LIMIT = r"\mathrm{limit}(#)"
 MAX_OPENED = 12  # definitions under one moment
 
 
@@ -39,14 +42,51 @@ def delta_method(problem: Problem, variance: Term) -> Iterator[Sides]:
         yield Sides(linear, right, sure=sure, granted=granted)
 
 
+def limit(problem: Problem, estimator: Term) -> Iterator[Sides]:
+    """The centre and the variance in `√n (g(T) - g(θ)) → N(0, g'(θ)² v)`, by the limit of T itself."""
+    stated, place = setting(problem.facts, "limit"), b.sym("u'")
+    if stated and stated.estimator in subterms(*estimator.args):
+        estimate, (centre, variance) = stated.estimator, list[Term | None](stated[1:])
+    else:
+        estimator = _in_the_mean(problem, estimator)
+        estimate = next(filter(sampling.is_a_mean, free_symbols(estimator)), place)
+        centre, variance = (_of_one_draw(problem, estimate, kind) for kind in ("expect", "variance"))
+        if not any(law.op == "probability.identical" for law in problem.facts.view(View.LOCAL).laws):
+            return
+    if not (centre and variance):
+        return
+    head, function = b.call(r"g^{*}(#)", place), substitute(estimator, {estimate: place})
+    there, granted = head.with_args((centre,)), (Definition(head, function, (place,)),)
+    pair = b.matrix([[there], [b.mul(b.power(Term("prime", (there,)), b.TWO), variance)]])
+    function, right = (opened(problem, term, [], calls=True) for term in (function, problem.right))
+    sure = problem.is_closed_world(right, centre, variance, function, names=set()) and not contains(
+        function, "call"
+    )
+    # A capital may be a matrix, or random.
+    sure &= not any(x.name.accents or x.name.is_capital for x in free_symbols(function, right))
+    yield Sides(pair, problem.right, sure=sure, granted=granted)
+
+
+def _in_the_mean(problem: Problem, term: Term) -> Term:
+    """With `1 / X̄` for an estimator that was given that formula."""
+    known = (one for x in free_symbols(term) for one in problem.context.in_force(x)[:1])
+    return substitute(term, {x.head: x.body for x in known if any(map(sampling.is_a_mean, subterms(x.body)))})
+
+
 def _centre(problem: Problem, estimate: Term) -> Term | None:
     if unhatted(estimate) is not estimate:
         return unhatted(estimate)
+    return _of_one_draw(problem, estimate, "expect")
+
+
+def _of_one_draw(problem: Problem, estimate: Term, kind: str) -> Term | None:
+    """The mean or the variance of each of the draws behind `X̄`."""
     member = estimate.name.but(accents=(), subscript=(PLACE,))
     for law in (law for law in laws_of(problem.facts) if law.args[0].name == member):
         rows = list(map(DISTRIBUTIONS.get, likely_rows(law)))
-        return rows[0].moment(1, *law.args[1:]) if len(rows) == 1 and rows[0] and rows[0].moment else None
-    return _stated_moments(problem, member).get("expect")
+        is_plain = len(rows) == 1 and rows[0] and rows[0].moment
+        return summary_of(likely_rows(law)[0], law.args[1:], kind) if is_plain else None
+    return _stated_moments(problem, member).get(kind)
 
 
 def _stated_moments(problem: Problem, name: str) -> dict[str, Term]:
@@ -68,7 +108,7 @@ def fixed_moment(problem: Problem, left: Term) -> Iterator[Sides]:
     sure = problem.is_closed_world(problem.right, names=names) and not context.says_here("asymptotic")
     if is_closed(problem.right):  # it may be how the text gives a parameter its value
         sure &= all(context.in_force(b.sym(name)) for name in names) and not context.says_before("elsewhere")
-    _opened(problem, left, used := list[Definition]())
+    opened(problem, left, used := list[Definition]())
     yield Sides(
         left, problem.right, sure=sure and (context.says("sample") or not any(one.doubtful for one in used))
     )
@@ -77,7 +117,7 @@ def fixed_moment(problem: Problem, left: Term) -> Iterator[Sides]:
 def _fixing(problem: Problem, moment: Term) -> set[str] | None:
     """The names in which a moment of one sample can be written, if what is in scope fixes it."""
     scope, used = problem.facts.view(View.LOCAL), list[Definition]()
-    names = free_names(moment := _opened(problem, moment, used))
+    names = free_names(moment := opened(problem, moment, used))
     if len(used) > MAX_OPENED or not all(problem.facts.in_scope(one) and not one.solved for one in used):
         return None
     laws = [law for law in scope.laws if law.op in ("probability.follows", "probability.identical")]
@@ -90,9 +130,9 @@ def _fixing(problem: Problem, moment: Term) -> set[str] | None:
     groups = (free_names(law) for law in scope.laws if law.op == "probability.independent")
     if known & random or (own[0].args[0].args and not any(drawn <= group for group in groups)):
         return None
-    degree = _degree(moment, *drawn)
+    order = degree(moment, *drawn)
     is_named = any(law.op == "probability.follows" for law in own)
-    if degree is None or not (is_named or (degree <= len(moments) and "expect" in moments)):
+    if order is None or not (is_named or (order <= len(moments) and "expect" in moments)):
         return None
     fixed = names - drawn
     # A capital or a hat that nothing defines may be random too.
@@ -116,30 +156,29 @@ def _fixing_by_moments(laws: Sequence[Term], moment: Term) -> set[str] | None:
         drawn <= {x for one in args if len(one.args) == 1 for x in one.args} for args in groups
     ):
         return None
-    degree = _degree(substitute(moment, dict.fromkeys(drawn, b.sym("X"))), "X")
+    order = degree(substitute(moment, dict.fromkeys(drawn, b.sym("X"))), "X")
     may_be_random = any(one.name.is_capital or one.name.accents for one in symbols - drawn)
-    if degree is None or degree > 2 or may_be_random:
+    if order is None or order > 2 or may_be_random:
         return None
     values = (value for (_, args), value in stated.items() if drawn.issuperset(args))
     return set(free_names(b.add(*values, *symbols - drawn)))
 
 
-def _opened(problem: Problem, term: Term, used: list[Definition]) -> Term:
+def opened(problem: Problem, term: Term, used: list[Definition], *, calls: bool = False) -> Term:
     """With the formula of each name put in. Their definitions are added to `used`."""
-    known = meanings(problem.facts.sure, term) if term.op in ("sym", "pow") else []
+    known = meanings(problem.facts.sure, term) if term.op in ("sym", "pow", *["call"] * calls) else []
     if known and not is_value(known[0]) and len(used) <= MAX_OPENED:
         used.append(known[0])
-        return _opened(
-            problem, substitute(known[0].body, dict(zip(known[0].parameters, term.args, strict=False))), used
-        )
-    return term.with_args(tuple(_opened(problem, arg, used) for arg in term.args))
+        body = substitute(known[0].body, dict(zip(known[0].parameters, term.args, strict=False)))
+        return opened(problem, body, used, calls=calls)
+    return term.with_args(tuple(opened(problem, arg, used, calls=calls) for arg in term.args))
 
 
-def _degree(term: Term, name: str) -> int | None:
+def degree(term: Term, name: str) -> int | None:
     """The highest moment of one draw that it needs. None if it is no polynomial in the draws."""
     if term.op == "sym":
         return int(term.name == name)
-    degrees = [degree for arg in term.args if (degree := _degree(arg, name)) is not None]
+    degrees = [own for arg in term.args if (own := degree(arg, name)) is not None]
     kind = operator.kind if (operator := operator_of(term)) and "|" not in term.name else term.op
     if len(degrees) < len(term.args) or kind == "call":
         return None
@@ -187,11 +226,11 @@ def _target(problem: Problem, estimate: Term) -> Term | None:
 
 def _mean_of_draws(problem: Problem, estimate: Term) -> Term | None:
     """A weighted sum of draws with the mean μ estimates μ, unless words name something else."""
-    opened = _opened(problem, estimate, [])
+    whole = opened(problem, estimate, [])
     means = {
-        name: mean for name in free_names(opened) if (mean := _stated_moments(problem, name).get("expect"))
+        name: mean for name in free_names(whole) if (mean := _stated_moments(problem, name).get("expect"))
     }
     if len(means) != 1 or problem.context.says("other-target"):
         return None
     ((name, mean),) = means.items()
-    return mean if mean.op == "sym" and _degree(opened, name) == 1 else None
+    return mean if mean.op == "sym" and degree(whole, name) == 1 else None

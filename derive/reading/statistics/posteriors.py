@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from derive.reading.definitions import is_closed
+from derive.reading.prose import cues
 from derive.reading.resolve.laws import settled
+from derive.reading.statistics.account import has_unknown_words
 from derive.reading.statistics.context import Context
 from derive.reading.statistics.models import Model, Problem, Sides
 from derive.reading.statistics.names import spelling
@@ -111,6 +113,16 @@ def _updated(problem: Problem, term: Term, model: Model, prior: Term, *, sure: b
         known = {total: b.sub(right.args[0].args[0], prior.args[1]), count: b.ONE}
         sure &= not (context.says_here("changes") or context.says_here("another") or context.is_qualified)
         yield Sides(substitute(term, known), right, False, sure and not context.says_before("elsewhere"))
+
+
+def moment_in_words(problem: Problem) -> list[Sides]:
+    """Any name after "the posterior variance is", if there is one prior and no letter to say whose."""
+    priors = {one.law.args[0] for one in problem.stated if any(problem.models(one.law.args[0]))}
+    context, cued = problem.context, {"expect": "posterior-mean-is", "variance": "posterior-variance-is"}
+    kinds = [kind for kind, cue in cued.items() if len(priors) == 1 and context.says_before(cue)]
+    found = [one for kind in kinds for one in posterior(problem, next(iter(priors)), kind)]
+    is_plain = bool(found) and cues.FORMULA not in context.lead and not has_unknown_words(context.lead)
+    return [one._replace(sure=one.sure and is_plain) for one in found]
 
 
 def asks_for_a_mode(context: Context) -> bool:

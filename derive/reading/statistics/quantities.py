@@ -79,7 +79,7 @@ _ROWS = (
     Quantity("range", f"WORD{_APPLIED}", "R", "largest - smallest"),
     Quantity("lower_quartile", "", "[Qq]_1", "quartile(1/4)"),
     Quantity("upper_quartile", "", "[Qq]_3", "quartile(3/4)"),
-    Quantity("interquartile_range", "IQR", "",
+    Quantity("interquartile_range", "IQR|WORD", "",
              "quartile(3/4) - quartile(1/4); upper_quartile - lower_quartile"),
     Quantity("sum_of_squares", r"(?:SS|S)_?([xy])\1|SS_([xyXY])", "SS|s_([xy])[xy]",
              "total((x - mean)**2); stated_squares - count * mean**2"),
@@ -90,7 +90,7 @@ _ROWS = (
              "!by-count: sum_of_squares / (count - 1); standard_deviation**2;"
              "?!sample: sum_of_squares / count; population: sum_of_squares / count;"
              "by-count: sum_of_squares / count; ?by-count: sum_of_squares / (count - 1)"),
-    Quantity("standard_deviation", "SD|sd", rf"[sS]{_OF}", "sqrt(variance)"),
+    Quantity("standard_deviation", "SD|sd|WORD", rf"[sS]{_OF}", "sqrt(variance)"),
     Quantity("population_variance", "", rf"(?:hat)?sigma{_OF}\^2",
              "sum_of_squares / count; ?sum_of_squares / (count - 1)"),
     Quantity("population_deviation", "", rf"(?:hat)?sigma{_OF}", "sqrt(population_variance)"),
@@ -106,7 +106,7 @@ _ROWS = (
              "total((x[1] - mean[1]) * (x[2] - mean[2])); stated_products - count * mean[1] * mean[2]"),
     Quantity("covariance", "", r"s_xy|[Cc]ov\(\w,\w\)",
              "sum_of_products / (count[1] - 1); !sample: sum_of_products / count[1]"),
-    Quantity("correlation", "r_xy", "r|R|hatrho",
+    Quantity("correlation", "r_xy", "r|R|hatrho|WORD",
              "sum_of_products / sqrt(sum_of_squares[1] * sum_of_squares[2])"),
     Quantity("slope", "WORD|hatbeta_1", "b_1|hatbeta|(?:hat)?[abm]",
              "sum_of_products / sum_of_squares[1]; ?unnamed: sum_of_products / sum_of_squares[2];"
@@ -146,11 +146,11 @@ _ROWS = (
     Quantity("positive_predictive_value", "PPV|WORD", "",
              "!other-prevalence: test(cell_a / (cell_a + cell_b)); sensitivity * prevalence"
              "/ (sensitivity * prevalence + (1 - specificity) * (1 - prevalence))"),
-    Quantity("negative_predictive_value", "NPV", "",
+    Quantity("negative_predictive_value", "NPV|WORD", "",
              "!other-prevalence: test(cell_d / (cell_c + cell_d)); specificity * (1 - prevalence)"
              "/ (specificity * (1 - prevalence) + (1 - sensitivity) * prevalence)"),
-    Quantity("false_positive_rate", "FPR", "", "1 - specificity"),
-    Quantity("false_negative_rate", "FNR", "", "1 - sensitivity"),
+    Quantity("false_positive_rate", "FPR|WORD", "", "1 - specificity"),
+    Quantity("false_negative_rate", "FNR|WORD", "", "1 - sensitivity"),
     Quantity("positive_likelihood_ratio", r"LR[_^]\+", "", "sensitivity / (1 - specificity)"),
     Quantity("negative_likelihood_ratio", r"LR[_^]-", "", "(1 - sensitivity) / specificity"),
     Quantity("accuracy", "WORD", "", f"!other-prevalence: test((cell_a + cell_d) / {_CELLS})"),
@@ -164,7 +164,7 @@ _ROWS = (
              "reported_freedom; freedom; !regression: size - 1; ~size[1] + size[2] - 2;"
              "regression: size[1] - 2; ?size - 2"),
     Quantity("null", "", "(?:mu|p|pi)_0", ""),
-    Quantity("standard_error", rf"{_SE}[_(]bar[a-zA-Z]\)?|(?:s|sigma)_bar[a-zA-Z]", _SE,
+    Quantity("standard_error", rf"{_SE}[_(]bar[a-zA-Z]\)?|(?:s|sigma)_bar[a-zA-Z]", f"{_SE}|WORD",
              "standard_deviation / sqrt(size); known_deviation / sqrt(size); log-odds: log_odds_ratio_error;"
              "log-risk: log_relative_risk_error;"
              "difference_error; proportion_error; ?sqrt(null * (1 - null) / size); ~regression: slope_error"),
@@ -178,7 +178,7 @@ _ROWS = (
              "!one-sided: tquantile(1 - significance/2, student_freedom);"
              "!two-sided: tquantile(1 - significance, student_freedom);"
              "less: tquantile(significance, student_freedom)"),
-    Quantity("margin_of_error", "ME|MOE|MoE", "[Em]",
+    Quantity("margin_of_error", "ME|MOE|MoE|WORD", "[Em]",
              "critical_z * known_deviation / sqrt(size); critical_t * standard_deviation / sqrt(size);"
              "critical_z * proportion_error; ?critical_z * standard_error; ?critical_t * standard_error"),
     Quantity("interval", r"(?:\d+%)?CI(?:_.*)?", "I",
@@ -237,6 +237,12 @@ def quantities_spelt(name: str) -> list[tuple[Quantity, bool, str]]:
     return [
         (row, is_plain, next(filter(None, found.groups()), "")) for row, is_plain, found in matches if found
     ]
+
+
+def is_called(words: str) -> bool:
+    """Whether these words, in lower case, are the name of a row."""
+    names = (name for key in QUANTITIES for name in cues.alternatives(f"statistics.{key}-name"))
+    return any(re.fullmatch(name, words.replace(" ", "")) for name in names)
 
 
 @cache

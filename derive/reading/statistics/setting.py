@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from derive.notation import syntax as s
@@ -16,6 +17,7 @@ from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.scope import OPEN, Definition
 from derive.reading.sides import ReaderFor, terms_in
+from derive.reading.stance import is_joint
 from derive.reading.statistics.account import (
     has_a_reservation,
     has_unknown_words,
@@ -27,7 +29,7 @@ from derive.reading.statistics.circumstances import circumstances_in
 from derive.reading.statistics.data import NUMERAL, Data, Sample
 from derive.reading.statistics.densities import densities_after
 from derive.reading.statistics.figures import Figures, figures_in
-from derive.reading.statistics.laws import laws_in
+from derive.reading.statistics.laws import laws_in, limiting
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantiles import ALPHA, compares, rises, scripted
 from derive.reading.statistics.quantities import QUANTITIES, quantities_spelt
@@ -36,6 +38,7 @@ from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.decimals import figure
 from derive.terms.term import Term
+from derive.terms.walk import free_symbols
 
 # Cues that hold for the rest of their block, and not only for their sentence
 TOPICS = (
@@ -54,6 +57,8 @@ TOPICS = (
     "both-tails",
     "rejects-above",
     "in-shares",
+    "minimised",
+    "of-a-law",
 )
 _TAILS = {"≠": "two-sided", ">": "greater", "<": "less"}
 # Each cue of these has a number in it. What to divide that by
@@ -62,6 +67,8 @@ _USUAL_LEVELS = frozenset(Fraction(percent, 100) for percent in (1, 5, 10))
 _QUANTITY_CUES = tuple(f"statistics.{key}" for key in QUANTITIES)
 _PARAMETERS = (r"\mu", "p", r"\pi", r"\sigma", r"\theta", r"\lambda", r"\rho")
 _GAPS = (r"\Delta", r"\delta", "D", "d")
+_TYING = ("statistics.constraint", "statistics.tied")
+_LIKELIHOODS = ("statistics.likelihood", "statistics.log-likelihood")
 MAX_LAWS = 8
 # A whole number up to this may be what the data are multiplied by, though some result has that value too.
 MAX_FACTOR = 10
@@ -114,6 +121,8 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
             found |= _hypothesis(statement, facts, reader_for) | _divisor(statement, reader_for)
             found |= _logit(statement, reader_for) | _target(statement, reader_for)
             found |= _tail(statement, reader_for)
+            if (limit := limiting(statement, reader_for)) and limit.estimator.op == "sym":
+                found["limit"] = limit
             yield from _null_value(statement, facts, reader_for)
     for name, law in laws_in(sentence, reader_for):
         earlier: Any = found.get(name) or setting(facts, name) or ()
@@ -125,6 +134,7 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     samples: Any = found.get("samples") or setting(facts, "samples")
     if samples and turns_the_regression_round(sentence, samples.value, reader_for):
         found["changed"] = now(facts)
+    found |= _is_maximising(sentence.text, found, facts) | _ties(sentence, found, facts, reader_for)
     yield from _variations(sentence, found, facts)
     has_data = any(found.get(name) or setting(facts, name) for name in ("samples", "summaries", "counts"))
     if has_data and cues.find(_QUANTITY_CUES, data.text):
@@ -138,12 +148,51 @@ def _variations(sentence: Sentence, found: dict[str, Any], facts: Facts) -> Iter
     """Words in the paragraph of a law may restrict its parameter, or what is seen of the sample."""
     is_posing, gives_data = setting(facts, "posing"), found.get("samples") or found.get("summaries")
     is_drawn = sentence.chains and cues.has("probability.identical", sentence.text)
-    if found.get("laws") or found.get("unnamed") or is_drawn:
+    # With no law before it, a likelihood or a constraint poses the problem.
+    is_first = sentence.chains and setting(facts, "varied") is None
+    is_written = is_first and (found.get("ties") or cues.find(_LIKELIHOODS, sentence.text))
+    if found.get("laws") or found.get("unnamed") or is_drawn or is_written:
         is_varied = has_a_reservation(sentence.text) or bool(is_posing and setting(facts, "varied"))
         yield Said(Setting("varied", is_varied), Extent.BLOCK)
         yield Said(Setting("posing", True), Extent.PARAGRAPH)
     elif is_posing and not gives_data and is_unaccounted(sentence):
         yield Said(Setting("varied", True), Extent.BLOCK)
+
+
+def _is_maximising(text: str, found: dict[str, Any], facts: Facts) -> dict[str, bool]:
+    """Whether the text is on the estimates of maximum likelihood: it has said so, and nothing else since."""
+    has_one = found.get("log-likelihood") or setting(facts, "log-likelihood")
+    starts = found.get("mle") or (has_one and cues.has("statistics.stationary", text))
+    if not (starts or setting(facts, "maximising")):
+        return {}
+    goes_on = found.get("laws") or not (has_unknown_words(text) or cues.has("statistics.own-estimate", text))
+    return {"maximising": bool(starts or goes_on) and not cues.has("statistics.other-estimator", text)}
+
+
+def _ties(sentence: Sentence, found: dict[str, Any], facts: Facts, reader_for: ReaderFor) -> dict[str, Any]:
+    """What follows "subject to" or its like, and shares that add up to 1. Other signs give a plain pair."""
+    ties: list[Term] = []
+    is_tied = any(chain.signs for chain in sentence.chains) and cues.find(
+        _TYING + _LIKELIHOODS, sentence.text
+    )
+    for one in sentence.statements() if is_tied else ():
+        first, last = one.chain.members[0], one.chain.members[-1]
+        is_whole = isinstance(first, s.Signed) and isinstance(last, s.Number) and last.value == 1
+        is_led = is_whole or cues.find(_TYING, one.lead) or (ties and is_joint(one.lead))
+        sides = list(terms_in(one.chain, reader_for)) if is_led else []
+        if not any("hat" in symbol.name.accents for symbol in free_symbols(*sides)):
+            links = zip(one.chain.signs, pairwise(sides), strict=False)
+            ties += [Term("eq" if sign.text == "=" else "row", pair) for sign, pair in links]
+    if not (ties or setting(facts, "ties")):
+        return {}
+    new: dict[str, Any] = {"ties": tuple(ties)} if ties or found.get("laws") else {}
+    # A hypothesis that is only to be tested ties no estimate.
+    if ties and cues.has("statistics.null", sentence.text) and not found.get("mle"):
+        return {}
+    # "Restricted" is then no word for an unread change of the model.
+    words = cues.find("statistics.variant", sentence.text)
+    is_read = all(cues.at("statistics.tied", sentence.text, word.start()) for word in words)
+    return new | ({"variant": "tied"} if words and is_read and setting(facts, "variant") is not True else {})
 
 
 def _changes_the_data(data: Data, text: str, facts: Facts) -> bool:

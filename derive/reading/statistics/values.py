@@ -154,6 +154,7 @@ class Values:
             if (is_head and row.key in _GIVEN) or not (is_plain or cued or self.context.is_statistical):
                 continue
             sure = is_plain or bool(cued) or (row.key in _INPUTS if not is_head else self._is_expected(row))
+            sure &= not (is_head and term.name.is_word and self.context.says("of-a-law"))
             sure &= not (row.key == "slope" and self._has_second_coefficient)
             sure &= not (row.key == "proportion" and is_head and self.context.is_another_estimate)
             found += [one.but(sure=sure) for one in self.quantity(row, label, stated=stated and not is_head)]
@@ -180,7 +181,9 @@ class Values:
             return bool(self._set("null"))
         name = spelling(self.head)
         is_telling = name in ("s", "r") or (len(name) > 1 and len(quantities_spelt(name)) == 1)
-        return (is_telling or name == "s^2") and self.context.expects(row.key)
+        is_listed = name in ("s", "s^2") and len(self.context.samples) == 1 and self.context.says("data")
+        is_listed = is_listed and cues.is_all("statistics.label-opening", self.context.lead)
+        return is_listed or ((is_telling or name == "s^2") and self.context.expects(row.key))
 
     def by_its_words(self) -> list[Value]:
         """Any name after "the sample mean is" may be that."""
