@@ -13,7 +13,7 @@ from derive.policy.judge import Judgement, spare_work
 from derive.policy.verdicts import Verdict
 from derive.reading import declarations
 from derive.reading.definitions import CONSTANTS, is_closed, is_value, is_zero, meanings
-from derive.reading.facts import Convention, Equation, Extent, Facts, Law, Remark, Said, Topic
+from derive.reading.facts import Convention, Equation, Extent, Facts, Law, Remark, Said, Setting, Topic
 from derive.reading.heads import definition_of, is_a_log_density, is_name
 from derive.reading.links import DEFINING, Link
 from derive.reading.readings import BASES, Reading, Readings
@@ -99,6 +99,7 @@ def _meaning(link: Link, judgement: Judgement) -> Iterator[Said]:
         and is_a_log_density(scope, link.left, body)
     ):
         yield Said(definition_of(scope, link.left.args[0], b.apply("exp", body)))
+        yield Said(Setting("logged", link.left.args[0]))
     if code == "redefinition" and not head:
         head = own_version(link.left)
     if head is None or link.is_update or verdict.refutes or (link.is_instance and code not in _NEW_MEANINGS):

@@ -26,6 +26,15 @@ DATA = "The data are 3, 7, 4, 9, 6 and 7.\n\n"
         (r"A sample of 25 has mean 352 and SD 5. We test $H_0: \mu = 355$. The statistic is $t = ?$", "-3"),
         ("A test has sensitivity 0.95 and specificity 0.90. The prevalence is 2%. So $PPV = ?$", "0.1624"),
         (POINTS + "The slope is $b_1 = ?$", "1.390"),
+        (
+            r"The likelihood is $L(p, q, r) = p^a q^b r^c$ with $p + q + r = 1$. The MLE is $\hat q = ?$",
+            r"\frac{b}{a + b + c}",
+        ),
+        (
+            r"Let $X$ have the density $f(x; a) = a e^{-a x}$ for $x > 0$. "
+            r"So $E[(\frac{\partial}{\partial a} \log f(X; a))^2] = ?$",
+            r"\frac{1}{a^2}",
+        ),
         (POINTS + r"The fitted line is $\hat y = ?$", "1.171 + 1.390x"),
         (r"The upper 5% point is $\chi^2_{0.05, 4} = ?$", "9.488"),
         (r"Let $X \sim N(60, 5^2)$. A sample has size $n = 4$. So $P(\bar X < 55) = ?$", "0.02275"),
@@ -80,6 +89,7 @@ def test_a_number_is_worked_out_and_its_steps_are_confirmed(text, answer):
     "text",
     [
         r"The critical value is $\chi^2_{0.05, 4} = ?$",
+        r"Let $X_1, \dots, X_n$ be i.i.d. $N(a, 1)$, and $\hat a = 1 / \bar X$. So $\text{Bias}(\hat a) = ?$",
         "The data are 1, 2, 4, 8, 16 and 32. The lower quartile is $Q_1 = ?$",
         "## Exercise 1\n\n" + DATA + "## Exercise 2\n\n" + r"The mean is $\bar x = ?$",
         r"We tried widths 64, 128, 256. The mean error is $\bar x = ?$",

@@ -125,7 +125,7 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
         return "the Fisher information", likelihoods.information(problem, informed, call)
     if kind in ("expect", "variance") and ("|" in inner.name or setting(link.facts, "updated")):
         return "the posterior moment", posterior(problem, inner.args[0], kind, _given(inner))
-    if name and not calls and (named := moment_in_words(problem)):
+    if problem.stated and name and not calls and (named := moment_in_words(problem)):
         return "the posterior moment", named
     if is_a_log_density(link.facts.sure, left, link.right) and "(#)" not in left.args[0].name:
         return "the density of the stated law", likelihoods.log_density(problem, left.args[0])
@@ -299,10 +299,7 @@ def _named_probability(context: Context, link: Link) -> Customary | None:
     if not (operator and operator.kind == "mass" and link.is_first and is_closed(link.right)):
         return None
     is_named = cues.has("statistics.probability-is", context.lead) and not context.is_qualified
-    if (
-        not is_named
-        or _SUPPOSED | _UNSURE | Stance.FOREIGN | Stance.DERIVED in link
-        or re.search(r"\d", context.lead)
-    ):
+    is_barred = _SUPPOSED | _UNSURE | Stance.FOREIGN | Stance.DERIVED in link
+    if not is_named or is_barred or re.search(r"\d", context.lead):
         return None
     return Customary("the stated law", [replace(link, stance=link.stance | Stance.DERIVED)], [], True)

@@ -91,27 +91,31 @@ def _interval(statement: Statement, sentence: Sentence, facts: Facts, reader_for
     is_range = signs in (["<", "<"], ["≤", "≤"])
     if not (is_pair or is_range) or not cues.has("statistics.interval", statement.before):
         return None
-    members, left = list(terms_in(statement.chain, reader_for)), _INTERVAL
-    if cues.is_only("statistics.restated", statement.before.rpartition(cues.FORMULA)[2]):
-        earlier = sentence.chains[max(0, sentence.chains.index(statement.chain) - 1)]
-        *_, left = terms_in(earlier, reader_for)
-        is_restated = b.PLUS_MINUS in subterms(left) and members[-1].op == "matrix"
-        return Link(left, "=", members[-1], facts, stance_of(statement)) if is_restated else None
-    if not (cue := cues.first("statistics.interval-is", statement.lead)):
-        return None
+    members = list(terms_in(statement.chain, reader_for))
     claimed = _column(members[0], members[-1]) if is_range else members[-1]
     pair = ends_of(claimed, (-1, 1))
     ends = [folded(cell) for row in pair.args for cell in row.args] if pair.op == "matrix" else []
     if len(ends) != 2 or any(end.op != "num" for end in ends):
         return None
     claimed = _column(*(cell for row in claimed.args for cell in row.args)) if pair is claimed else claimed
-    values, low, high = Values(Context(facts, statement.words, _INTERVAL)), ends[0].number, ends[-1].number
-    estimates = (folded(one.term) for key in ("mean", "proportion") for one in values.of(placeholder(key)))
-    is_about = any(x.op == "num" and abs(2 * x.number - low - high) <= (high - low) / 2 for x in estimates)
+    if cue := cues.first("statistics.interval-is", statement.lead):
+        left, values = _INTERVAL, Values(Context(facts, statement.words, _INTERVAL))
+        centres = [one.term for key in ("mean", "proportion") for one in values.of(placeholder(key))]
+    elif cues.is_only("statistics.restated", statement.before.rpartition(cues.FORMULA)[2]):
+        *_, left = terms_in(sentence.chains[max(0, sentence.chains.index(statement.chain) - 1)], reader_for)
+        if left.op != "add" or b.PLUS_MINUS not in subterms(left):
+            return None
+        centres = [left.args[0]]
+    else:
+        return None
+    low, high = (end.number for end in ends)
+    numbers = (x.number for x in map(folded, centres) if x.op == "num")
+    is_about = any(abs(2 * x - low - high) <= (high - low) / 2 for x in numbers)
     nodes = (x for c in sentence.chains if c is statement.chain or not c.signs for x in c.members if x)
     names = {part.text for node in nodes for part in descendants(node) if isinstance(part, s.Name)}
     # Other words may name a method, or say whose interval it is. One word after it is a unit.
-    after = statement.after * (len(statement.after.split()) > 1)
-    is_about &= names <= {"mu", "p", "pi"} and not has_unknown_words(statement.lead[: cue.start()] + after)
+    after = statement.after if statement.after.strip(" .").split()[1:] else ""
+    words = statement.lead[: cue.start() if cue else 0] + after
+    is_about &= names <= {"mu", "p", "pi"} and not has_unknown_words(words)
     stance = stance_of(statement) | Stance.of({Stance.VARIED: not is_about})
-    return Link(_INTERVAL, "=", claimed, facts, stance, words=statement.words)
+    return Link(left, "=", claimed, facts, stance, words=statement.words)

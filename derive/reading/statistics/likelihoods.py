@@ -90,13 +90,14 @@ def _density(problem: Problem, parameter: Term) -> Term | None:
     """The formula of `f(x; θ)`, unless a named law came after it."""
     calls = (b.call(f"{letter}(#{mark}#)", _X, parameter) for letter in "fp" for mark in ";|")
     found = next((one for call in calls for one in problem.context.in_force(call)), None)
-    if not found or found.head.args != (_X, parameter) or found.head is setting(problem.facts, "of-the-law"):
+    if not found or found.head.args != (_X, parameter):
         return _written_density(problem, parameter)
     if found.doubtful or contains(found.body, "cases", "call"):
         return None
     laws = fact_of(problem.facts, "laws")
-    is_replaced = laws and laws.paragraph_end >= found.paragraph_end and any(problem.models(parameter))
-    return None if is_replaced else found.body
+    is_replaced = laws and laws.paragraph_end >= found.paragraph_end
+    is_logged = found.head is setting(problem.facts, "logged") and not setting(problem.facts, "strayed")
+    return None if (is_replaced or is_logged) and any(problem.models(parameter)) else found.body
 
 
 def _written_density(problem: Problem, parameter: Term) -> Term | None:
@@ -281,6 +282,7 @@ def log_density(problem: Problem, call: Term) -> Iterator[Sides]:
         if (row := DISTRIBUTIONS.get(model.row)) and value.name.lower()[0] == model.subject.name.lower()[0]:
             own = b.apply("ln", row.density(value, *model.parameters))
             sure = problem.is_closed_world(right, value, *model.parameters, names=set())
+            sure &= not setting(problem.facts, "strayed")  # it may be how another law is brought in
             # `log(xp + (1 - x)(1 - p))` need only agree at the values that x takes.
             logs = (x.args[0] for x in subterms(right) if x.op in ("ln", "log") and x.args[0].op == "add")
             sure &= not (has_unknown_words(problem.context.lead) or value in subterms(*logs))

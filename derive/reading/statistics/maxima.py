@@ -72,13 +72,19 @@ def _has_one_root(objective: Term) -> bool:
     logs = {x for x in subterms(objective) if x.op in ("ln", "log") and _FREE in subterms(x)}
     rest = substitute(objective, dict.fromkeys(logs, b.ONE))
     inverse = rewrite(rest, lambda x: b.mul(*x.args) if x.op == "div" else x)
-    order = degree(rest, _FREE.name) or degree(inverse, _FREE.name)
-    factors = {x for x in subterms(*logs) if x.op == "add" and _FREE in subterms(x)}
-    is_linear = all(degree(one, _FREE.name) == 1 for one in factors)
-    # `log(2u)` and `log(u²)` end where `log(u)` does.
-    factors = {x for x in factors if folded(substitute(x, {_FREE: b.ZERO})) is not b.ZERO}
-    ends = len(factors) + any(_FREE in subterms(substitute(x, dict.fromkeys(factors, b.ONE))) for x in logs)
-    return is_linear and order is not None and ends + order <= 2
+    order, ends = degree(inverse, _FREE.name), {end for log in logs for end in _zeros(log.args[0])}
+    return order is not None and None not in ends and len(ends) + order <= 2
+
+
+def _zeros(term: Term) -> Iterator[Term | None]:
+    """Of each linear factor, and None for any other factor that varies."""
+    if degree(term, _FREE.name) == 1:
+        low, high = (substitute(term, {_FREE: x}) for x in (b.ZERO, b.ONE))
+        yield b.ZERO if term.op == "mul" and _FREE in term.args else folded(b.div(low, b.sub(low, high)))
+    elif term.op in ("mul", "div") or (term.op == "pow" and _FREE not in subterms(term.args[1])):
+        yield from (zero for arg in term.args for zero in _zeros(arg))
+    elif _FREE in subterms(term):
+        yield None
 
 
 def _is_restricted(facts: Facts, tied: Sequence[Term], ties: Sequence[Term]) -> bool:

@@ -17,7 +17,7 @@ from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.names import PLACE, Name
 from derive.terms.probability import likely_rows, operator_of
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, free_symbols, rewrite, substitute, subterms
+from derive.terms.walk import free_names, free_symbols, rewrite, substitute, subterms
 
 LIMIT = r"\mathrm{limit}(#)"
 MAX_OPENED = 12  # definitions under one moment
@@ -51,7 +51,8 @@ def limit(problem: Problem, estimator: Term) -> Iterator[Sides]:
         estimator = _in_the_mean(problem, estimator)
         estimate = next(filter(sampling.is_a_mean, free_symbols(estimator)), place)
         centre, variance = (_of_one_draw(problem, estimate, kind) for kind in ("expect", "variance"))
-        if not any(law.op == "probability.identical" for law in problem.facts.view(View.LOCAL).laws):
+        kinds = {law.op for law in problem.facts.view(View.LOCAL).laws}
+        if not kinds >= {"probability.identical", "probability.independent"}:
             return
     if not (centre and variance):
         return
@@ -59,9 +60,7 @@ def limit(problem: Problem, estimator: Term) -> Iterator[Sides]:
     there, granted = head.with_args((centre,)), (Definition(head, function, (place,)),)
     pair = b.matrix([[there], [b.mul(b.power(Term("prime", (there,)), b.TWO), variance)]])
     function, right = (opened(problem, term, [], calls=True) for term in (function, problem.right))
-    sure = problem.is_closed_world(right, centre, variance, function, names=set()) and not contains(
-        function, "call"
-    )
+    sure = problem.is_closed_world(b.add(right, function), centre, variance, function, names=set())
     # A capital may be a matrix, or random.
     sure &= not any(x.name.accents or x.name.is_capital for x in free_symbols(function, right))
     yield Sides(pair, problem.right, sure=sure, granted=granted)

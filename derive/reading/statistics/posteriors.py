@@ -116,13 +116,13 @@ def _updated(problem: Problem, term: Term, model: Model, prior: Term, *, sure: b
 
 
 def moment_in_words(problem: Problem) -> list[Sides]:
-    """Any name after "the posterior variance is", if there is one prior and no letter to say whose."""
-    priors = {one.law.args[0] for one in problem.stated if any(problem.models(one.law.args[0]))}
+    """Any name after "the posterior variance is", if there is one prior and nothing else is spoken of."""
     context, cued = problem.context, {"expect": "posterior-mean-is", "variance": "posterior-variance-is"}
+    priors = {one.law.args[0] for one in problem.stated if any(problem.models(one.law.args[0]))}
     kinds = [kind for kind, cue in cued.items() if len(priors) == 1 and context.says_before(cue)]
-    found = [one for kind in kinds for one in posterior(problem, next(iter(priors)), kind)]
-    is_plain = bool(found) and cues.FORMULA not in context.lead and not has_unknown_words(context.lead)
-    return [one._replace(sure=one.sure and is_plain) for one in found]
+    if not kinds or cues.FORMULA in context.lead or has_unknown_words(context.lead):
+        return []
+    return list(posterior(problem, priors.pop(), kinds[0]))
 
 
 def asks_for_a_mode(context: Context) -> bool:

@@ -68,7 +68,7 @@ _QUANTITY_CUES = tuple(f"statistics.{key}" for key in QUANTITIES)
 _PARAMETERS = (r"\mu", "p", r"\pi", r"\sigma", r"\theta", r"\lambda", r"\rho")
 _GAPS = (r"\Delta", r"\delta", "D", "d")
 _TYING = ("statistics.constraint", "statistics.tied")
-_LIKELIHOODS = ("statistics.likelihood", "statistics.log-likelihood")
+_POSING = (*_TYING, "statistics.likelihood", "statistics.log-likelihood")
 MAX_LAWS = 8
 # A whole number up to this may be what the data are multiplied by, though some result has that value too.
 MAX_FACTOR = 10
@@ -131,6 +131,7 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     if (densities := densities_after(sentence, known, reader_for)) != known:
         found["densities"] = densities
     found |= _numbers(data, facts, speaks_of_data=bool(found.get("data") or setting(facts, "data")))
+    yield from _shared_data(data.text, found, facts) if data.has_digits or facts.stated else ()
     samples: Any = found.get("samples") or setting(facts, "samples")
     if samples and turns_the_regression_round(sentence, samples.value, reader_for):
         found["changed"] = now(facts)
@@ -144,19 +145,37 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     yield from (Said(Setting(name, value), Extent.BLOCK) for name, value in found.items())
 
 
+def _shared_data(text: str, found: dict[str, Any], facts: Facts) -> Iterator[Said]:
+    """Keeps the list of each numbered problem, unless it changes. One that is cited goes into `found`."""
+    title, own = cues.first("statistics.problem", text), setting(facts, "problem")
+    if title:
+        own = int(re.sub(r"\D", "", title[0]))
+        yield Said(Setting("problem", own), Extent.DOCUMENT)
+    if own and not found.get("samples") and (cited := cues.first("statistics.earlier-data", text)):
+        rest = text[title.end() if title else 0 : cited.start()] + text[cited.end() :]
+        samples = setting(facts, f"samples {re.sub(r'[^0-9]', '', cited[0]) or own - 1}")
+        is_plain = samples and not (re.search(r"\d", rest) or has_unknown_words(rest, samples))
+        if is_plain and not setting(facts, "samples"):
+            found |= {"samples": Dated(samples, now(facts)), "changed": None, "unread": None}
+    if own and (title or any(map(found.get, ("samples", "changed", "unread")))):
+        is_only = found.get("samples") and not (found.get("changed") or setting(facts, "samples"))
+        yield Said(Setting(f"samples {own}", is_only and found["samples"].value), Extent.DOCUMENT)
+
+
 def _variations(sentence: Sentence, found: dict[str, Any], facts: Facts) -> Iterator[Said]:
     """Words in the paragraph of a law may restrict its parameter, or what is seen of the sample."""
     is_posing, gives_data = setting(facts, "posing"), found.get("samples") or found.get("summaries")
     is_drawn = sentence.chains and cues.has("probability.identical", sentence.text)
     # With no law before it, a likelihood or a constraint poses the problem.
-    is_first = sentence.chains and setting(facts, "varied") is None
-    is_written = is_first and (found.get("ties") or cues.find(_LIKELIHOODS, sentence.text))
+    is_written = sentence.chains and setting(facts, "varied") is None and cues.find(_POSING, sentence.text)
     if found.get("laws") or found.get("unnamed") or is_drawn or is_written:
         is_varied = has_a_reservation(sentence.text) or bool(is_posing and setting(facts, "varied"))
         yield Said(Setting("varied", is_varied), Extent.BLOCK)
         yield Said(Setting("posing", True), Extent.PARAGRAPH)
     elif is_posing and not gives_data and is_unaccounted(sentence):
         yield Said(Setting("varied", True), Extent.BLOCK)
+    if found.get("laws") or is_drawn or (setting(facts, "laws") and is_unaccounted(sentence)):
+        yield Said(Setting("strayed", not (found.get("laws") or is_drawn)), Extent.BLOCK)
 
 
 def _is_maximising(text: str, found: dict[str, Any], facts: Facts) -> dict[str, bool]:
@@ -172,10 +191,7 @@ def _is_maximising(text: str, found: dict[str, Any], facts: Facts) -> dict[str, 
 def _ties(sentence: Sentence, found: dict[str, Any], facts: Facts, reader_for: ReaderFor) -> dict[str, Any]:
     """What follows "subject to" or its like, and shares that add up to 1. Other signs give a plain pair."""
     ties: list[Term] = []
-    is_tied = any(chain.signs for chain in sentence.chains) and cues.find(
-        _TYING + _LIKELIHOODS, sentence.text
-    )
-    for one in sentence.statements() if is_tied else ():
+    for one in sentence.statements() if sentence.chains and cues.find(_POSING, sentence.text) else ():
         first, last = one.chain.members[0], one.chain.members[-1]
         is_whole = isinstance(first, s.Signed) and isinstance(last, s.Number) and last.value == 1
         is_led = is_whole or cues.find(_TYING, one.lead) or (ties and is_joint(one.lead))
@@ -250,9 +266,10 @@ def _numbers(data: Data, facts: Facts, *, speaks_of_data: bool) -> dict[str, Any
         return found | listed | {"changed": moment if is_changed else None, "unread": None}
     # What this sentence gives is not put in doubt by its own words.
     before = moment._replace(is_late=False)
-    if _changes_the_data(data, text, facts):
+    has_numbers = facts.count or facts.stated  # with nothing to change, the cues need not be compiled
+    if has_numbers and _changes_the_data(data, text, facts):
         found["changed"] = before
-    elif cues.has("statistics.another", text) and not data.sentence.heading:
+    elif has_numbers and cues.has("statistics.another", text) and not data.sentence.heading:
         found["unread"] = before
     if not (setting(facts, "samples") or data.sentence.heading):
         figures, rest = figures_in(text, has_a_sample="size" in (_in_scope(facts, "summaries") or ()))
