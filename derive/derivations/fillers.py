@@ -43,7 +43,6 @@ from derive.reading.resolution import Choices
 from derive.reading.scope import Definition
 from derive.reading.statistics.setting import leaves_its_law
 from derive.terms import build as b
-from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.printer import latex, plain
 from derive.terms.probability import operators
 from derive.terms.term import Term, TooDeep
@@ -256,7 +255,7 @@ def _probability(question: Question) -> Worked:
 def _require_moments(question: Question, result: Term) -> None:
     """A moment that the stated law fixes, such as `E[1/X̄]`, is no answer until it is worked out."""
     for call, operator in operators(result):
-        drawn = {law.args[0].name.letter for law in laws_in(question.scope) if law.name in DISTRIBUTIONS}
+        drawn = {law.args[0].name.letter for law in laws_in(question.scope)}
         letters = {x.name.letter for x in free_symbols(call) if x.name.is_capital}
         is_plain = operator.slots == "#" and not contains(call.args[0], "call") and len(letters) == 1
         if is_plain and operator.kind in ("expect", "variance") and letters <= drawn:

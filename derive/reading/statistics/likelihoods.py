@@ -219,7 +219,7 @@ def as_information(term: Term) -> Term:
         operator = operator_of(part)
         if not (operator and operator.slots == "#" and operator.kind in ("expect", "variance")):
             return part
-        body, by = part.args[-1], []
+        body, by = part.args[-1], list[Term]()
         is_negated, is_squared = body.op == "neg", body.op == "pow" and body.args[1] is b.TWO
         body = body.args[0] if is_negated or is_squared else body
         while body.op == "diff":
