@@ -89,7 +89,8 @@ def test_a_number_is_worked_out_and_its_steps_are_confirmed(text, answer):
     "text",
     [
         r"The critical value is $\chi^2_{0.05, 4} = ?$",
-        r"Let $X_1, \dots, X_n$ be i.i.d. $N(a, 1)$, and $\hat a = 1 / \bar X$. So $\text{Bias}(\hat a) = ?$",
+        r"Let $X_1, \dots, X_n$ be i.i.d. exponential with rate $a$, and $\hat a = 1 / \bar X$. "
+        r"So $\text{Bias}(\hat a) = ?$",
         "The data are 1, 2, 4, 8, 16 and 32. The lower quartile is $Q_1 = ?$",
         "## Exercise 1\n\n" + DATA + "## Exercise 2\n\n" + r"The mean is $\bar x = ?$",
         r"We tried widths 64, 128, 256. The mean error is $\bar x = ?$",
