@@ -29,7 +29,8 @@ _VALUE = rf"\s*(?:{cues.source('probability.equals')}|=)?\s*({FORMULA}|-?\d{{1,9
 _ONE_MORE = rf"\s*{cues.source('and')}\s*(?:\d|{FORMULA}\s*(?:[.,;]|$))"
 _VALUED = ("expect", "spread", "deviation", "parameter")
 _DESCRIBING = tuple(f"probability.{cue}" for cue in ("standard", "centred", "unit", "family", *_VALUED))
-_SPELT = re.compile(rf"({cues.source('probability.family')})\(\s*{FORMULA}(?:\s*,\s*{FORMULA})?\s*\)", re.I)
+_FAMILY = rf"{cues.source('probability.family')}|\b(?-i:[A-Z][a-z]{{2,3}})"  # or its abbreviation
+_SPELT = re.compile(rf"({_FAMILY})(?:\(\s*{FORMULA}(?:\s*,\s*{FORMULA})?\s*\)| ?{FORMULA})", re.I)
 _BY_MEAN = {"exponential": "exponential, by its mean"}
 _ONE_PARAMETER = ("Poisson", "Bernoulli", "exponential")
 
@@ -54,8 +55,8 @@ def uniform_in_words(spots: Spots) -> Iterator[Said]:
         if isinstance(bracket := chain.members[0], s.Bracket) and not cues.has(
             "probability.made-of", text[runs[-1][1] : cue.start()]
         ):
-            reader = spots.reader_for(chain)
-            laws = filter(None, (uniform(subject, reader, bracket, text) for subject in runs[-1][2]))
+            reader, subjects = spots.reader_for(chain), spots.described(*runs[-1][:2])
+            laws = filter(None, (uniform(subject, reader, bracket, text) for subject in subjects))
             sure = spots.states(cue) and spots.wording.is_plain_before(cue.start())
             yield from spots.said(laws, cue.start(), sure=sure)
 
@@ -79,7 +80,7 @@ def named_in_words(spots: Spots) -> Iterator[Said]:
         # One letter may name anything, but for N and U after such words as "drawn from".
         is_usual = named.name.letter in ("N", "U") and len(words) > 1
         if named.op == "call" and (len(named.name.letter) > 1 or is_usual):
-            laws = filter(None, (follows(subject, named, text) for subject in runs[-1][2]))
+            laws = filter(None, (follows(subject, named, text) for subject in spots.described(*runs[-1][:2])))
             is_plain = not cues.starts_with("probability.qualified", text[end:])
             yield from spots.said(laws, place, sure=is_plain and not spots.wording.doubts(place, end))
 
@@ -90,18 +91,23 @@ def _value_at(spots: Spots, place: int) -> Term | None:
 
 
 def _spelt_law(spots: Spots, found: re.Match[str]) -> Term | None:
-    """Its name and brackets stand outside the maths, as in `Poisson($λ$)`."""
+    """Its name and brackets stand outside the maths, as in `Poisson($λ$)`, or only its name does."""
     chains = [chain for place, chain in spots.chains.items() if found.start() < place < found.end()]
     if any(chain.signs or not chain.members[0] for chain in chains):
         return None
-    values = [spots.reader_for(one).term(node) for one in chains for node in listed(one.members[0])]
+    nodes = [one.members[0] for one in chains]
+    if found[0].endswith(FORMULA):
+        nodes = [node.inside for node in nodes if isinstance(node, s.Bracket)]
+    pairs = zip(chains, nodes, strict=False)
+    if not (values := [spots.reader_for(one).term(x) for one, node in pairs for x in listed(node)]):
+        return None
     return b.call(rf"\mathrm{{{found[1]}}}({','.join('#' * len(values))})", *values)
 
 
 def described(spots: Spots) -> Iterator[Said]:
     text = spots.text
-    has_law = any(chain.signs and chain.signs[0].text == "∼" for chain in spots.chains.values())
-    if has_law or cues.has("probability.respectively", text) or _is_conditional(spots):
+    laws_at = [place for place, chain in spots.chains.items() if chain.signs and chain.signs[0].text == "∼"]
+    if cues.has("probability.respectively", text) or _is_conditional(spots):
         return
     for cue in _followed("standard", rf"(?: {cues.source('probability.scalars')})? ({FORMULA})").finditer(
         text
@@ -114,7 +120,9 @@ def described(spots: Spots) -> Iterator[Said]:
         subjects = [
             symbol for symbol in symbols if is_capital(symbol) or cues.first("probability.random", text)
         ]
-        if subjects and clause.is_plain():
+        # Words beside a written law only gloss it, until a verb brings in another variable.
+        is_own = not laws_at or clause.start > laws_at[-1] + 1
+        if subjects and is_own and clause.is_plain():
             yield from spots.said(clause.laws(subjects), clause.start, sure=clause.is_affirmed())
 
 
@@ -150,9 +158,9 @@ def _clauses(spots: Spots) -> Iterator[tuple[_Clause, list[Term]]]:
     runs = spots.lists(0, len(text), without=values)
     subjects = [run for run in runs if run is runs[0] or cues.at("probability.verb", text, run[1] + 1)]
     ends = [*(run[0] for run in subjects[1:]), len(text)]
-    for (first, last, symbols), end in zip(subjects, ends, strict=False):
+    for (first, last, _), end in zip(subjects, ends, strict=False):
         if not cues.first("probability.part-of", text[:first]):
-            yield _Clause(spots, first, last + 1, end), symbols
+            yield _Clause(spots, first, last + 1, end), spots.described(first, last)
 
 
 class _Clause:

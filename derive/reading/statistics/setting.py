@@ -6,16 +6,18 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from derive.notation import syntax as s
 from derive.notation.trees import descendants
-from derive.reading.definitions import is_closed
+from derive.reading.definitions import is_closed, is_value, meanings
 from derive.reading.facts import Extent, Fact, Facts, Said, Setting
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence, Statement
 from derive.reading.scope import OPEN, Definition
 from derive.reading.sides import ReaderFor, terms_in
+from derive.reading.stance import is_joint
 from derive.reading.statistics.account import (
     has_a_reservation,
     has_unknown_words,
@@ -27,7 +29,7 @@ from derive.reading.statistics.circumstances import circumstances_in
 from derive.reading.statistics.data import NUMERAL, Data, Sample
 from derive.reading.statistics.densities import densities_after
 from derive.reading.statistics.figures import Figures, figures_in
-from derive.reading.statistics.laws import laws_in
+from derive.reading.statistics.laws import laws_in, limiting
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantiles import ALPHA, compares, rises, scripted
 from derive.reading.statistics.quantities import QUANTITIES, quantities_spelt
@@ -36,6 +38,7 @@ from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.decimals import figure
 from derive.terms.term import Term
+from derive.terms.walk import free_symbols
 
 # Cues that hold for the rest of their block, and not only for their sentence
 TOPICS = (
@@ -54,12 +57,18 @@ TOPICS = (
     "both-tails",
     "rejects-above",
     "in-shares",
+    "minimised",
+    "of-a-law",
 )
 _TAILS = {"≠": "two-sided", ">": "greater", "<": "less"}
 # Each cue of these has a number in it. What to divide that by
 _FIGURES = {"level": 100, "significance": 100, "freedom": 1}
 _USUAL_LEVELS = frozenset(Fraction(percent, 100) for percent in (1, 5, 10))
 _QUANTITY_CUES = tuple(f"statistics.{key}" for key in QUANTITIES)
+_PARAMETERS = (r"\mu", "p", r"\pi", r"\sigma", r"\theta", r"\lambda", r"\rho")
+_GAPS = (r"\Delta", r"\delta", "D", "d")
+_TYING = ("statistics.constraint", "statistics.tied")
+_POSING = (*_TYING, "statistics.likelihood", "statistics.log-likelihood")
 MAX_LAWS = 8
 # A whole number up to this may be what the data are multiplied by, though some result has that value too.
 MAX_FACTOR = 10
@@ -112,6 +121,9 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
             found |= _hypothesis(statement, facts, reader_for) | _divisor(statement, reader_for)
             found |= _logit(statement, reader_for) | _target(statement, reader_for)
             found |= _tail(statement, reader_for)
+            if (limit := limiting(statement, reader_for)) and limit.estimator.op == "sym":
+                found["limit"] = limit
+            yield from _null_value(statement, facts, reader_for)
     for name, law in laws_in(sentence, reader_for):
         earlier: Any = found.get(name) or setting(facts, name) or ()
         found[name] = (law, *earlier[:MAX_LAWS])
@@ -119,9 +131,11 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     if (densities := densities_after(sentence, known, reader_for)) != known:
         found["densities"] = densities
     found |= _numbers(data, facts, speaks_of_data=bool(found.get("data") or setting(facts, "data")))
+    yield from _shared_data(data.text, found, facts) if data.has_digits or facts.stated else ()
     samples: Any = found.get("samples") or setting(facts, "samples")
     if samples and turns_the_regression_round(sentence, samples.value, reader_for):
         found["changed"] = now(facts)
+    found |= _is_maximising(sentence.text, found, facts) | _ties(sentence, found, facts, reader_for)
     yield from _variations(sentence, found, facts)
     has_data = any(found.get(name) or setting(facts, name) for name in ("samples", "summaries", "counts"))
     if has_data and cues.find(_QUANTITY_CUES, data.text):
@@ -131,16 +145,70 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     yield from (Said(Setting(name, value), Extent.BLOCK) for name, value in found.items())
 
 
+def _shared_data(text: str, found: dict[str, Any], facts: Facts) -> Iterator[Said]:
+    """Keeps the list of each numbered problem, unless it changes. One that is cited goes into `found`."""
+    title, own = cues.first("statistics.problem", text), setting(facts, "problem")
+    if title:
+        own = int(re.sub(r"\D", "", title[0]))
+        yield Said(Setting("problem", own), Extent.DOCUMENT)
+    if own and not found.get("samples") and (cited := cues.first("statistics.earlier-data", text)):
+        rest = text[title.end() if title else 0 : cited.start()] + text[cited.end() :]
+        samples = setting(facts, f"samples {re.sub(r'[^0-9]', '', cited[0]) or own - 1}")
+        is_plain = samples and not (re.search(r"\d", rest) or has_unknown_words(rest, samples))
+        if is_plain and not setting(facts, "samples"):
+            found |= {"samples": Dated(samples, now(facts)), "changed": None, "unread": None}
+    if own and (title or any(map(found.get, ("samples", "changed", "unread")))):
+        is_only = found.get("samples") and not (found.get("changed") or setting(facts, "samples"))
+        yield Said(Setting(f"samples {own}", is_only and found["samples"].value), Extent.DOCUMENT)
+
+
 def _variations(sentence: Sentence, found: dict[str, Any], facts: Facts) -> Iterator[Said]:
     """Words in the paragraph of a law may restrict its parameter, or what is seen of the sample."""
     is_posing, gives_data = setting(facts, "posing"), found.get("samples") or found.get("summaries")
     is_drawn = sentence.chains and cues.has("probability.identical", sentence.text)
-    if found.get("laws") or found.get("unnamed") or is_drawn:
+    # With no law before it, a likelihood or a constraint poses the problem.
+    is_written = sentence.chains and setting(facts, "varied") is None and cues.find(_POSING, sentence.text)
+    if found.get("laws") or found.get("unnamed") or is_drawn or is_written:
         is_varied = has_a_reservation(sentence.text) or bool(is_posing and setting(facts, "varied"))
         yield Said(Setting("varied", is_varied), Extent.BLOCK)
         yield Said(Setting("posing", True), Extent.PARAGRAPH)
     elif is_posing and not gives_data and is_unaccounted(sentence):
         yield Said(Setting("varied", True), Extent.BLOCK)
+    if found.get("laws") or is_drawn or (setting(facts, "laws") and is_unaccounted(sentence)):
+        yield Said(Setting("strayed", not (found.get("laws") or is_drawn)), Extent.BLOCK)
+
+
+def _is_maximising(text: str, found: dict[str, Any], facts: Facts) -> dict[str, bool]:
+    """Whether the text is on the estimates of maximum likelihood: it has said so, and nothing else since."""
+    has_one = found.get("log-likelihood") or setting(facts, "log-likelihood")
+    starts = found.get("mle") or (has_one and cues.has("statistics.stationary", text))
+    if not (starts or setting(facts, "maximising")):
+        return {}
+    goes_on = found.get("laws") or not (has_unknown_words(text) or cues.has("statistics.own-estimate", text))
+    return {"maximising": bool(starts or goes_on) and not cues.has("statistics.other-estimator", text)}
+
+
+def _ties(sentence: Sentence, found: dict[str, Any], facts: Facts, reader_for: ReaderFor) -> dict[str, Any]:
+    """What follows "subject to" or its like, and shares that add up to 1. Other signs give a plain pair."""
+    ties: list[Term] = []
+    for one in sentence.statements() if sentence.chains and cues.find(_POSING, sentence.text) else ():
+        first, last = one.chain.members[0], one.chain.members[-1]
+        is_whole = isinstance(first, s.Signed) and isinstance(last, s.Number) and last.value == 1
+        is_led = is_whole or cues.find(_TYING, one.lead) or (ties and is_joint(one.lead))
+        sides = list(terms_in(one.chain, reader_for)) if is_led else []
+        if not any("hat" in symbol.name.accents for symbol in free_symbols(*sides)):
+            links = zip(one.chain.signs, pairwise(sides), strict=False)
+            ties += [Term("eq" if sign.text == "=" else "row", pair) for sign, pair in links]
+    if not (ties or setting(facts, "ties")):
+        return {}
+    new: dict[str, Any] = {"ties": tuple(ties)} if ties or found.get("laws") else {}
+    # A hypothesis that is only to be tested ties no estimate.
+    if ties and cues.has("statistics.null", sentence.text) and not found.get("mle"):
+        return {}
+    # "Restricted" is then no word for an unread change of the model.
+    words = cues.find("statistics.variant", sentence.text)
+    is_read = all(cues.at("statistics.tied", sentence.text, word.start()) for word in words)
+    return new | ({"variant": "tied"} if words and is_read and setting(facts, "variant") is not True else {})
 
 
 def _changes_the_data(data: Data, text: str, facts: Facts) -> bool:
@@ -198,9 +266,10 @@ def _numbers(data: Data, facts: Facts, *, speaks_of_data: bool) -> dict[str, Any
         return found | listed | {"changed": moment if is_changed else None, "unread": None}
     # What this sentence gives is not put in doubt by its own words.
     before = moment._replace(is_late=False)
-    if _changes_the_data(data, text, facts):
+    has_numbers = facts.count or facts.stated  # with nothing to change, the cues need not be compiled
+    if has_numbers and _changes_the_data(data, text, facts):
         found["changed"] = before
-    elif cues.has("statistics.another", text) and not data.sentence.heading:
+    elif has_numbers and cues.has("statistics.another", text) and not data.sentence.heading:
         found["unread"] = before
     if not (setting(facts, "samples") or data.sentence.heading):
         figures, rest = figures_in(text, has_a_sample="size" in (_in_scope(facts, "summaries") or ()))
@@ -283,6 +352,19 @@ def _hypothesis(statement: Statement, facts: Facts, reader_for: ReaderFor) -> di
     if cues.ends_with("statistics.alternative", statement.lead):
         return {"tail": _TAILS.get(chain.signs[0].text)}
     return {}
+
+
+def _null_value(statement: Statement, facts: Facts, reader_for: ReaderFor) -> Iterator[Said]:
+    """`H_0: σ² = 4` gives `σ_0²` its value, and a hypothesis on a difference gives `Δ_0` its own."""
+    if len(statement.chain.signs) != 1 or not cues.ends_with("statistics.null", statement.lead):
+        return
+    subject, value = terms_in(statement.chain, reader_for)
+    if subject.op == "pow" and subject.args[1] is b.TWO:
+        subject, value = subject.args[0], b.apply("sqrt", value)
+    letters = _GAPS if subject.op == "add" else [subject.name] * (subject.name in _PARAMETERS)
+    for name in (b.sym(f"{letter}_{{#}}", b.ZERO) for letter in letters):
+        if is_closed(value) and all(map(is_value, meanings(facts.sure, name))):
+            yield Said(Definition(name, value))
 
 
 def _divisor(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
