@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import reduce
+from operator import mul
 
 from derive.evaluate.arithmetic import OPERATIONS, SIGNS, Arithmetic, Number
 from derive.evaluate.failures import LogOfZero, NoValue, OutOfRange, OverLimit, Singular, Unsupported
@@ -82,10 +84,6 @@ def _entrywise(frame: Frame, term: Term) -> Value:
         if term.op == "div":
             mapped(frame.arithmetic.reciprocal, frame.value(term.args[1]))
         raise
-    return _combined(frame, term, values)
-
-
-def _combined(frame: Frame, term: Term, values: list[Value]) -> Value:
     if term.shape:
         return frame.combine(term.op, values)
     if Matrix in map(type, values):
@@ -102,19 +100,20 @@ def _logarithm(frame: Frame, term: Term) -> Value:
 
 def _product(frame: Frame, term: Term) -> Value:
     """0 · log 0 is 0."""
-    values, failure, known = [], None, frame.known
+    values, known = [], frame.known
     for factor in term.args:
         try:
             values.append(known[factor] if factor in known else frame.value(factor))
-        except LogOfZero as error:
-            failure = error
-    if failure is None:
-        return _combined(frame, term, values)
+        except LogOfZero:
+            continue
+    if len(values) == len(term.args):
+        is_plain = not term.shape and Matrix not in map(type, values)
+        return frame.arithmetic.bounded(reduce(mul, values)) if is_plain else _entrywise(frame, term)
     if term.shape:
         return _product_by_entry(frame, term)
     if any(map(frame.arithmetic.is_zero, values)):
         return 0
-    raise failure
+    raise LogOfZero(0)
 
 
 def _product_by_entry(frame: Frame, term: Term) -> Value:
@@ -201,15 +200,10 @@ def _tabulate(frame: Frame, term: Term) -> Value:
     if math.prod(shape) > MAX_ENTRIES:
         raise OverLimit
     frame.run.charge(math.prod(shape) // 4)
-    number = frame.arithmetic.number
-
-    def values(outer: Frame, axis: int) -> list[Number]:
-        frames = (outer.bind(indices[axis], number(k + 1)) for k in range(shape[axis]))
-        if axis + 1 == len(shape):
-            return [inner.scalar(body) for inner in frames]
-        return [x for inner in frames for x in values(inner, axis + 1)]
-
-    return fitted(term, Matrix(shape[0], math.prod(shape[1:]), values(frame, 0)))
+    number, frames = frame.arithmetic.number, [frame]
+    for index, size in zip(indices, shape, strict=False):
+        frames = [outer.bind(index, number(k + 1)) for outer in frames for k in range(size)]
+    return fitted(term, Matrix(shape[0], math.prod(shape[1:]), [inner.scalar(body) for inner in frames]))
 
 
 def _derivative(frame: Frame, term: Term) -> Value:

@@ -54,6 +54,9 @@ class Interval:
         return -self + other
 
     def __mul__(self, other: Any) -> Any:
+        if type(other) is int and other:  # the commonest plain factor needs no interval of its own
+            low, high = (self.low, self.high) if other > 0 else (self.high, self.low)
+            return Interval(low * other, high * other, self.exponent, self.bits)
         if type(other) is not Interval:
             if type(other) not in _PLAIN:
                 return NotImplemented

@@ -38,7 +38,8 @@ def magnitude(x: Number) -> float | None:
         return magnitude(x.value)
     if type(x) is float or not x:
         return None
-    size: int = x.numerator.bit_length() - x.denominator.bit_length() + 1
+    top, bottom = x.as_integer_ratio()
+    size: int = top.bit_length() - bottom.bit_length() + 1
     return size
 
 
@@ -63,18 +64,22 @@ class Precise(Arithmetic):
 
     def bounded(self, x: Number) -> Number:
         if type(x) is int or type(x) is Fraction:
-            if (length := x.numerator.bit_length() + x.denominator.bit_length()) > _BITS_IN_A_STEP:
+            top, bottom = x.as_integer_ratio()
+            if (length := top.bit_length() + bottom.bit_length()) > _BITS_IN_A_STEP:
                 spend(length // _BITS_IN_A_STEP)
-                if max(x.numerator.bit_length(), x.denominator.bit_length()) > MAX_EXACT_BITS:
+                if max(top.bit_length(), bottom.bit_length()) > MAX_EXACT_BITS:
                     return interval(x, self.bits)
         elif type(x) is Traced:
             x.value = self.bounded(x.value)
         return x
 
     def total(self, terms: Sequence[Number]) -> Number:
-        sizes = [size for x in terms if (size := magnitude(x)) is not None]
-        if sizes:
-            self.span = max(self.span, max(sizes) - min(sizes))
+        largest, least = -math.inf, math.inf
+        for size in map(magnitude, terms):  # this runs for every sum, so it makes no list
+            if size is not None:
+                largest, least = size if size > largest else largest, size if size < least else least
+        if largest - least > self.span:
+            self.span = largest - least
         return self.bounded(reduce(add, terms))
 
     def _is_snapped(self, x: Interval) -> bool:

@@ -168,18 +168,19 @@ class Sampler:
         return slots if attempt > _PATIENCE or all(slot in whole for slot in others) else others
 
     def _tried(self, point: Point) -> tuple[Point, tuple[float, float, float], NoValue | None]:
+        """A failure that kept its traceback would keep every value worked out, until a collection."""
         try:
             point = self.settled(point)
         except NoValue as failure:
             point.used.update(dict.fromkeys(point.values))
-            return point, (0, 0, -failure.shortfall), failure
+            return point, (0, 0, -failure.shortfall), failure.with_traceback(None)
         frame = point.frame(FLOATS)
         try:
             for term in self.space.terms:
                 if any(map(math.isnan, floats(frame.value(term)))):
                     raise Imprecise
         except NoValue as failure:
-            return point, (1, frame.run.steps, -failure.shortfall), failure
+            return point, (1, frame.run.steps, -failure.shortfall), failure.with_traceback(None)
         return point, (2, 0, 0), None
 
     def moved(self, point: Point, slots: list[Slot]) -> tuple[Point, bool]:

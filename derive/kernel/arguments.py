@@ -48,6 +48,8 @@ def entailed(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Entailed | None:
 
     is_condition = claim.left.op in b.CONDITIONS and (claim.sign, claim.right) == ("=", b.ONE)
     goal = claim.left if is_condition else b.compare(claim.left, claim.sign, claim.right)
+    if not hypotheses and _fails(claim):
+        return None
     used = safely(lambda: reasons(goal, known_from(hypotheses), claim.assumptions, Solver()))
     if used is None:
         return None

@@ -166,8 +166,12 @@ class Expansion:
 
     def _function(self, name: str) -> Definition | None:
         """The latest definition of a function of this name."""
-        spend(len(self.scope.definitions) // 32)
-        keys = [key for key in self.scope.definitions if key != name and Name(key).head == name]
+        spend(len(self.scope.definitions) // 128)
+        keys = [
+            key
+            for key in self.scope.definitions
+            if key.startswith(name) and key != name and Name(key).head == name
+        ]
         varied = name in self.differentiated
         found = [
             one
