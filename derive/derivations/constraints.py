@@ -77,7 +77,7 @@ def _by_elimination(forms: Forms, asked: Term, objective: Term, gap: Term, varia
     working = Working(forms)
     working.pose(gap.args[0], gap.args[1].args[0], "the constraint")
     is_plain = all(x.op == "sym" and not x.shape for x in variables) and kept and depends(gap, last)
-    if not is_plain or depends(slope := Forward(forms, last)(forms.tidy(gap)), last):
+    if not is_plain or depends(slope := Forward(forms, last).slope(forms.tidy(gap)), last):
         raise Stuck(f"the constraint must be linear in {plain(last)}, and leave a variable free")
     value = _only_root(working, last)
     if not any(working.check(slope, sign, b.ZERO) for sign in "<>"):
@@ -107,7 +107,7 @@ def _by_multiplier(forms: Forms, op: str, objective: Term, gap: Term, member: Te
     implied = {str(x.name): POSITIVE for x in (member, *weights) if member.name in logs}
     assumptions = forms.assumptions.with_domains({**implied, **forms.assumptions.domains})
     forms = Forms(assumptions, forms.style, [name for name in forms.names if not depends(name, member)])
-    working, slope = Working(forms), Forward(forms, own)
+    working, slope = Working(forms), Forward(forms, own).slope
     name = fresh(r"\mathcal{L}", objective, gap)
     lagrangian = b.named(name, b.sub(objective, b.mul(multiplier, gap)))
     working.lines.append(Line(name, "=", lagrangian.args[1], "the Lagrangian", Verdict.GIVEN))
@@ -158,7 +158,7 @@ def _by_multiplier_over_a_list(
     working.lines.append(Line(lagrangian.args[0], "=", lagrangian.args[1], "the Lagrangian", Verdict.GIVEN))
     scores, shares = [], {}
     for x in variables:
-        slope = Forward(forms, x)
+        slope = Forward(forms, x).slope
         score = slope(forms.tidy(lagrangian.args[1]))
         is_separate = not any(depends(score, other) for other in variables if other is not x)
         is_linear = not depends(slope(forms.tidy(gap)), x)

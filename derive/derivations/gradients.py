@@ -171,7 +171,7 @@ class _Derivative:
 
     def _forwards(self, top: Term, formula: Term) -> list[tuple[Term, str]]:
         if not intermediates(formula, self.variable) or self._has_arrays(formula):
-            raw = Forward(self.forms, self.variable)(formula)
+            raw = Forward(self.forms, self.variable).slope(formula)
             return [(raw, rule_for(formula, self.variable))]
         chain = self._through(top, formula, MAX_CHAIN)
         product = replaced(chain, self.values.get)
@@ -185,15 +185,17 @@ class _Derivative:
         variable = self.variable
         nodes = [node for node in inputs(formula, variable) if not is_variable(node, _whole(variable))]
         if not nodes:
-            return self._stated(top, variable, Forward(self.forms, variable)(formula), formula)
+            return self._stated(top, variable, Forward(self.forms, variable).slope(formula), formula)
         room = room - 1 if len(nodes) == 1 else room // 2
         if top.op == "named" and self._is_plain(formula, nodes):
-            slopes = [self._stated(top, node, Forward(self.forms, node)(formula), formula) for node in nodes]
+            slopes = [
+                self._stated(top, node, Forward(self.forms, node).slope(formula), formula) for node in nodes
+            ]
             return b.add(
                 *[b.mul(slope, self._onwards(node, room)) for slope, node in zip(slopes, nodes, strict=True)]
             )
         marks = {node: self._local(node, variable) for node in nodes}
-        written = self.forms.tidy(Forward(self.forms, variable, marks.get)(formula))
+        written = self.forms.tidy(Forward(self.forms, variable, marks.get).slope(formula))
         written = self._collected(written, list(marks.values()))
         return replaced(written, {marks[node]: self._onwards(node, room) for node in nodes}.get)
 

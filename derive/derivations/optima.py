@@ -146,7 +146,7 @@ class _Optimum:
         if variable.shape:
             named = self.objective if self.objective.op == "named" else b.named(self.objective, self.formula)
             return differentiate(Working(forms, self.working.lines), self._slope(named, variable))
-        raw = Forward(forms, variable)(self.formula)
+        raw = Forward(forms, variable).slope(self.formula)
         short = forms.short(raw)
         score = short if 2 * length(short) <= length(raw) else raw
         self.working.chain(self._slope(self.objective, variable), (raw, "differentiate"), (score, "simplify"))
@@ -260,7 +260,7 @@ class _Optimum:
         """Show the curvature: everywhere if it has one sign, else at the root."""
         forms, wanted = self.forms.without(self._moves), "≤" if self.largest else "≥"
         opened = unfolded(score, self._moves)
-        curvature = Forward(forms, variable)(forms.tidy(opened))
+        curvature = Forward(forms, variable).slope(forms.tidy(opened))
         if 3 * length(short := forms.short(curvature)) <= 2 * length(curvature):
             curvature = short
         second = self._slope(self._slope(self.objective, variable), variable)

@@ -108,7 +108,7 @@ class Forward(Differentiator):
         if is_variable(term, variable):
             return b.mul(*map(b.delta, label_of(term).args, label_of(variable).args))
         if inner := opened(term):
-            slope = self(forms.tidy(inner))
+            slope = self.slope(forms.tidy(inner))
             return forms.short(slope) if term.op == "named" else slope
         if (variable.shape or variable.op == "entry") and any(arg.shape for arg in args):
             return gradient(forms, term, variable)
@@ -121,10 +121,12 @@ class Forward(Differentiator):
         if term.op == "call" and len(args) == 1 and not args[0].shape:
             place = fresh("u", term)
             slope = b.at(b.diff(term.with_args((place,)), place), place, args[0])
-            return b.mul(b.named(Term("prime", (term,)), slope), self(args[0]))
+            return b.mul(b.named(Term("prime", (term,)), slope), self.slope(args[0]))
         if term.op not in BY_ENTRIES:
             return self.by_rule(term)
-        return b.add(*[b.mul(slope, self(part)) for part, slope in entrywise_slopes(term, variable).items()])
+        return b.add(
+            *[b.mul(slope, self.slope(part)) for part, slope in entrywise_slopes(term, variable).items()]
+        )
 
 
 class Backward:
@@ -247,7 +249,7 @@ def _by_entry(forms: Forms, term: Term, variable: Term) -> Term:
         return forms.tidy(b.mul(b.delta(term.args[1], row), b.delta(term.args[2], column)))
     if label_of(array).op == "softmax" and ONE in array.shape:
         own, index = max(term.args[1:], key=lambda place: place is not ONE), new_index(term, variable)
-        name, slope = forms.folded(array), Forward(forms, variable)
+        name, slope = forms.folded(array), Forward(forms, variable).slope
         scores = parts(array)[0]
         mean = forms.times(forms.entry(name, index, index), slope(forms.entry(scores, index, index)))
         moved = forms.minus(
@@ -256,7 +258,7 @@ def _by_entry(forms: Forms, term: Term, variable: Term) -> Term:
         return forms.times(forms.entry(name, own, own), moved)
     if array.op != "named":
         raise _no_rule(term)
-    return Forward(forms, variable)(forms.entry(forms.tidy(definition(array)), *term.args[1:]))
+    return Forward(forms, variable).slope(forms.entry(forms.tidy(definition(array)), *term.args[1:]))
 
 
 def jacobian(forms: Forms, term: Term, variable: Term) -> Term:
@@ -264,7 +266,7 @@ def jacobian(forms: Forms, term: Term, variable: Term) -> Term:
     if not depends(term, variable):
         return ZERO
     if not term.shape:
-        slope = forms.tidy(shaped(Forward(forms, variable)(term), variable.shape))
+        slope = forms.tidy(shaped(Forward(forms, variable).slope(term), variable.shape))
         return forms.transposed(forms.tidy(as_column(slope))) if slope.shape else slope
     if ONE not in term.shape:
         raise Stuck("this derivative has more than two axes")

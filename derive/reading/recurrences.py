@@ -17,10 +17,11 @@ from derive.terms.walk import bound_by, free_names, fresh, substitute, subterms
 def recurrences(link: Link) -> list[Definition]:
     facts = link.facts
     parts = (part for part, _ in reached(facts.sure, link.both) if part.op == "sym" and part.args)
-    met = (found for part in parts for found in facts.definitions.get(part.name, ()))
+    families = dict.fromkeys(part.name for part in parts)
     return [
         found
-        for found in dict.fromkeys(met)
+        for name in families
+        for found in facts.definitions.get(name, ())
         if found.parameters
         and facts.in_scope(found)
         and not found.doubtful

@@ -62,10 +62,10 @@ def derivative(body: Term, variable: Term) -> Term:
     """What `diff(body, variable)` stands for. The body holds no other derivative."""
     shape = b.diff(body, variable).shape
     if not variable.shape:
-        return shaped(Differentiator(variable)(body), shape)
+        return shaped(Differentiator(variable).slope(body), shape)
     row, column = _indices(body, variable)
     if not body.shape:
-        inner = Differentiator(b.entry(variable, *_used(variable, row, column)))(body)
+        inner = Differentiator(b.entry(variable, *_used(variable, row, column))).slope(body)
         return b.tabulate(inner, row, column, shape)
     if ONE not in body.shape or ONE not in variable.shape:
         raise GiveUp
@@ -187,7 +187,8 @@ class Differentiator:
         self.indices = frozenset().union(*map(free_names, self.symbol.args + self.position))
         self.done: dict[Term, Term] = {}
 
-    def __call__(self, term: Term) -> Term:
+    def slope(self, term: Term) -> Term:
+        # Not `__call__`, which recurses through C and so overflows its stack on a long chain of definitions.
         if term not in self.done:
             self.done[term] = self.finished(self.known(term) or self.of(term), term)
         return self.done[term]
@@ -211,15 +212,15 @@ class Differentiator:
                 if any(v.args or v.shape for v in clashing):
                     raise GiveUp
                 renamed = (substitute(args[0], clashing), *(clashing.get(v, v) for v in bound))
-                return self(term.with_args(renamed + args[len(renamed) :]))
-            if op != "integral" and any(self(end) is not ZERO for end in args[2:]):
+                return self.slope(term.with_args(renamed + args[len(renamed) :]))
+            if op != "integral" and any(self.slope(end) is not ZERO for end in args[2:]):
                 raise GiveUp
         if op == "antiderivative" and args[1] is self.variable:
             return args[0]
         if op in ("call", "slope"):
             return self._call(term)
         # A list, since a generator would recurse through C.
-        if op != "matrix" and all([self(arg) is ZERO for arg in args]):  # noqa: C419
+        if op != "matrix" and all([self.slope(arg) is ZERO for arg in args]):  # noqa: C419
             return ZERO
         return self.by_rule(term)
 
@@ -227,11 +228,11 @@ class Differentiator:
         """From the derivatives of the arguments."""
         op, args = term.op, term.args
         if op in LINEAR:
-            if op == "entry" and any(self(position) is not ZERO for position in args[1:]):
+            if op == "entry" and any(self.slope(position) is not ZERO for position in args[1:]):
                 raise self.refusal(term)
             return term.with_args((self.whole(args[0]), *args[1:]))
         if inner := spelt_out(term):
-            return self(inner)
+            return self.slope(inner)
         if op in BY_ENTRIES or op in b.CONDITIONS or op == "matmul":
             return self._chain(term)
         if op not in _RULES:
@@ -240,18 +241,18 @@ class Differentiator:
 
     def whole(self, term: Term) -> Term:
         """The derivative in the shape of the term, even if it is 0."""
-        return shaped(self(term), term.shape)
+        return shaped(self.slope(term), term.shape)
 
     def _captures(self, bound: Term) -> bool:
         return bound.name in self.indices or bound.name == self.symbol.name
 
     def _quantity(self, term: Term) -> Term:
         label = label_of(term)
-        inside = self(term.args[1]) if term.op == "named" else ZERO
+        body = term.args[1] if term.op == "named" else ZERO
         if label.op != "sym" or label.name != self.symbol.name or _are_apart(label, self.symbol):
-            if term.op == "sym" and any(self(position) is not ZERO for position in term.args):
+            if term.op == "sym" and any(self.slope(position) is not ZERO for position in term.args):
                 raise GiveUp
-            return inside
+            return self.slope(body)
         if bool(term.shape) != bool(self.position) or len(label.args) != len(self.symbol.args):
             raise GiveUp
         same = _mul(*[b.delta(i, j) for i, j in zip(label.args, self.symbol.args, strict=True) if i is not j])
@@ -262,11 +263,11 @@ class Differentiator:
             axes = zip(term.shape, _used(term, row, column), self.position, strict=True)
             deltas = [b.entry(b.identity(size), i, j) for size, i, j in axes if i is not j]
             unit = b.tabulate(_mul(*deltas), row, column, term.shape)
-        return _add([_mul(same, unit), ZERO if same is ONE else _mul(b.sub(ONE, same), inside)])
+        return _add([_mul(same, unit), ZERO if same is ONE else _mul(b.sub(ONE, same), self.slope(body))])
 
     def _chain(self, term: Term) -> Term:
         args, parts = term.args, []
-        moving = [place for place, arg in enumerate(args) if self(arg) is not ZERO]
+        moving = [place for place, arg in enumerate(args) if self.slope(arg) is not ZERO]
         if term.op != "add" and len(moving) > MAX_MOVING_FACTORS:
             raise self.refusal(term)
         for k in moving:
@@ -275,7 +276,7 @@ class Differentiator:
             elif (local := partial(term, k)) is None:
                 raise self.refusal(term)
             else:
-                parts.append(_mul(*(local.args if local.op == "mul" else [local]), self(args[k])))
+                parts.append(_mul(*(local.args if local.op == "mul" else [local]), self.slope(args[k])))
         return _add(parts)
 
     def _cases(self, term: Term) -> Term:
@@ -283,17 +284,19 @@ class Differentiator:
 
     def _matrix(self, term: Term) -> Term:
         rows = b.rows_of(term)
-        if all(self(cell) is ZERO for row in rows for cell in row):
+        if all(self.slope(cell) is ZERO for row in rows for cell in row):
             return ZERO
         return b.matrix([[self.whole(cell) for cell in row] for row in rows], term.shape)
 
     def _integral(self, term: Term) -> Term:
         body, variable, low, high = term.args
-        inside = ZERO if self(body) is ZERO else b.over("integral", self(body), variable, low, high)
+        inside = (
+            ZERO if self.slope(body) is ZERO else b.over("integral", self.slope(body), variable, low, high)
+        )
         if any(part.op in (*b.CONDITIONS, "sign", "floor", "ceil") for part in subterms(body)):
             raise self.refusal(term)  # a jump that moves would add a term
         upper, lower = (
-            ZERO if self(end) is ZERO else _mul(substitute(body, {variable: end}), self(end))
+            ZERO if self.slope(end) is ZERO else _mul(substitute(body, {variable: end}), self.slope(end))
             for end in (high, low)
         )
         return _add([inside, upper, b.neg(lower)])
@@ -302,7 +305,7 @@ class Differentiator:
         call, *slots = term.args if term.op == "slope" else (term,)
         parts = []
         for place, arg in enumerate(call.args):
-            if (inner := self(arg)) is not ZERO:
+            if (inner := self.slope(arg)) is not ZERO:
                 row, column = _indices(term, inner)
                 position = _used(arg, row, column)
                 slope = Term(
@@ -316,8 +319,8 @@ _RULES: dict[str, Callable[[Differentiator, Term], Term]] = {
     "cases": Differentiator._cases,
     "matrix": Differentiator._matrix,
     "integral": Differentiator._integral,
-    "sum": lambda d, t: b.over("sum", d(t.args[0]), *t.args[1:]),
-    "prod": lambda d, t: _mul(t, b.over("sum", b.div(d(t.args[0]), t.args[0]), *t.args[1:])),
+    "sum": lambda d, t: b.over("sum", d.slope(t.args[0]), *t.args[1:]),
+    "prod": lambda d, t: _mul(t, b.over("sum", b.div(d.slope(t.args[0]), t.args[0]), *t.args[1:])),
     "inverse": lambda d, t: b.neg(b.matmul(t, d.whole(t.args[0]), t)),
     "det": lambda d, t: _mul(t, b.trace(b.matmul(b.inverse(t.args[0]), d.whole(t.args[0])))),
 }

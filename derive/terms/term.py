@@ -22,7 +22,7 @@ from derive.terms.names import Name
 Shape = tuple["Term", ...]
 
 # Deeper terms are refused, which keeps every recursive walk inside Python's stack.
-MAX_DEPTH = 1200
+MAX_DEPTH = 4200
 _ZERO = Fraction(0)
 _FIELDS = ("op", "args", "name", "shape", "number", "unit", "depth", "digest", "free", "mentioned")
 

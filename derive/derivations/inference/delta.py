@@ -54,7 +54,7 @@ def by_delta_method(question: Question, answer: Callable[[Question], Worked]) ->
     forms, (function,) = question.posed(substitute(question.asked.args[-1], {estimate: place}))
     forms = forms.without(lambda name: True)
     function = unfolded(function)
-    slope = forms.short(Forward(forms, place)(forms.tidy(function)))
+    slope = forms.short(Forward(forms, place).slope(forms.tidy(function)))
     if not Working(forms).check(b.diff(function, place), "=", slope):
         raise Stuck("the slope could not be confirmed")
     there = as_written(forms.short(substitute(slope, {place: centre})))

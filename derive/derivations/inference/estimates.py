@@ -192,7 +192,7 @@ def _at_the_edge(question: Question, model: Model, line: Line, unknowns: list[Te
     forms, (name,) = question.posed(line.left or b.ZERO)
     forms.assumptions = forms.assumptions.supposing(b.compare(ends[0], "<", ends[1]))
     is_upper, working = unknown is ends[1], Working(forms, [line])
-    slope = forms.short(Forward(forms, unknown)(forms.tidy(definition(name))))
+    slope = forms.short(Forward(forms, unknown).slope(forms.tidy(definition(name))))
     working.chain(b.diff(name, unknown, "d"), (slope, "differentiate"))
     if not (verdict := working.check(slope, "<" if is_upper else ">", b.ZERO)):
         raise Stuck(f"the likelihood could not be shown to be monotone in {plain(unknown)}")

@@ -86,7 +86,7 @@ def information(question: Question, call: Term) -> Worked:
     variable = parameter.args[0] if is_square else parameter
     working, left, value = Working(forms, [line]), name, forms.tidy(unfolded(definition(name)))
     for reason in ("the score", "differentiate again"):
-        slope = Forward(forms, variable)(value)
+        slope = Forward(forms, variable).slope(value)
         if is_square:  # by σ², which moves 2σ times as fast as σ
             slope = forms.over(slope, forms.times(b.TWO, variable))
         before, left, value = value, b.diff(left, parameter), forms.expanded(slope, only=variable)

@@ -124,7 +124,7 @@ def posterior(question: Question) -> Worked:
 
     def slope(density: Term) -> Term:
         opened = unfolded(density, lambda name: depends(name, parameter))
-        return Forward(forms, parameter)(forms.with_logs_spread(forms.style.log(opened)))
+        return Forward(forms, parameter).slope(forms.with_logs_spread(forms.style.log(opened)))
 
     sample = forms.expanded(forms.tidy(model.over_the_sample("sum", slope(each))))
     places = [b.sym(f"parameter {place}") for place in range(len(row.parameters))]
