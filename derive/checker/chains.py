@@ -22,7 +22,7 @@ from derive.reading.prose.sentences import Statement
 from derive.reading.readings import BASES
 from derive.reading.shorthands import customary_definitions
 from derive.reading.sides import Side
-from derive.reading.stance import NEUTRAL, Stance
+from derive.reading.stance import NEUTRAL, Stance, announces_algebra
 from derive.source import Span
 from derive.terms import build as b
 from derive.terms.term import Term
@@ -51,6 +51,7 @@ class Thread:
     equation: Equation | None = None  # what that came to, if it was no identity
     slope: Checked | None = None  # the last link of the last derivative that was worked out
     slope_line: int = 0
+    words: str = ""  # of the sentence before, if that had no sign
 
     @property
     def sides(self) -> list[Side]:
@@ -116,6 +117,8 @@ def _link(written: Written, position: int, facts: Facts, last: Checked | None) -
     own = {Stance.DERIVED: not first, Stance.CITING: bool(sign.reason), Stance.QUESTIONED: sign.text == "=?"}
     goes_on = any(later.text in "=≈" for later in signs[position + 1 : position + 2])
     later = sides[position + 2] if goes_on else None
+    if sign.modulus:
+        link, stance, later = link.modulo(sign.modulus), stance & ~Stance.TYPED, None
     return replace(
         link,
         stance=stance | Stance.of(own),
@@ -125,7 +128,7 @@ def _link(written: Written, position: int, facts: Facts, last: Checked | None) -
         log_base=_base_of_unit(sides),
         varying=varying_in(written.opening, link.right) if sign.text == "∝" else (),
         opening=None if first else written.opening or UNREAD,
-        earlier=last.link.left if last and last.link.sign in "=≈" else None,
+        earlier=last.link.left if last and last.link.sign in "=≈" and not sign.modulus else None,
         later=later.term if later else None,
         after_given=last is not None and last.judgement.verdict is Verdict.GIVEN,
         after_fault=last is not None and last.judgement.verdict.refutes,
@@ -147,15 +150,34 @@ def _with_premise(link: Link, clause: Clause, thread: Thread) -> Link:
         equation, stance = Equation(slope.link.right, b.ZERO, thread.slope_line), Stance.DERIVED
     if equation is None:
         return link
+    stance |= Stance.of({Stance.TRANSFORMED: _is_next_step(link, thread)})
     return replace(
         link,
-        stance=link.stance | stance,
+        stance=link.stance & ~Stance.TRANSFORMED | stance,
         premise=b.compare(equation.left, "=", equation.right),
         premise_line=equation.line,
-        premise_stands_alone=bool(stance) or _stands_alone(thread.last),
+        premise_stands_alone=Stance.DERIVED in stance or _stands_alone(thread.last),
         conclusion=clause.start,
         after_fault=equation.faulty,
     )
+
+
+def _is_next_step(link: Link, thread: Thread) -> bool:
+    """Words call it so, or it is a bare row straight after one that followed."""
+    if (last := thread.last) is None:
+        return False
+    followed = last.judgement.code == "follows"
+    is_row = Stance.DISPLAYED in link and Stance.WORDED | Stance.ALTERNATIVE not in link
+    if Stance.TRANSFORMED in link or (is_row and announces_algebra(thread.words)):
+        # An order such as "solve for x" may as well set a new exercise.
+        words = link.words if Stance.WORDED in link else thread.words
+        return (
+            followed
+            or link.left.op == "sym"
+            or not cues.has("sets-a-task", words)
+            or cues.has("goes-on", words)
+        )
+    return is_row and followed and last.link.facts.place.number == link.facts.place.number
 
 
 def _stands_alone(last: Checked | None) -> bool:
@@ -193,4 +215,4 @@ def _after(thread: Thread, opening: Term | None, done: Sequence[Checked], page: 
         link, judgement = checked.link, checked.judgement
         if learning.states_an_equation(link, judgement):
             equation = Equation(link.left, link.right, page.line(checked.mark.span), judgement.faulty)
-    return replace(thread, opening=opening, last=last, equation=equation, slope=slope)
+    return replace(thread, opening=opening, last=last, equation=equation, slope=slope, words="")

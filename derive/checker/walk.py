@@ -181,6 +181,8 @@ class Walk:
         page = self.page
         if sentence.gap is Gap.ITEM and not sentence.chains:  # a label, as in the first cell of a table's row
             self.thread = replace(self.thread, side=None)
+        if self.thread.equation and not any(chain.signs for chain in sentence.chains):
+            self.thread = replace(self.thread, words=sentence.text)
         roles = Roles(sentence.statements(), self.facts.sure, page.reader_for(self.facts))
         said = declared(self.facts, sentence, roles, page)
         self.facts = said.facts

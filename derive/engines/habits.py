@@ -42,8 +42,11 @@ def _is_percentage(term: Term) -> bool:
 
 
 def _quotients(term: Term) -> dict[Term, Fraction]:
-    """Those that are not whole, with their values."""
-    parts = [part for part in subterms(term) if part.op == "div" and not _is_percentage(part)]
+    """Those that are not whole, and not rounded as written, with their values."""
+    rounded = {part.args[0] for part in subterms(term) if part.op in ("floor", "ceil")}
+    parts = [
+        part for part in subterms(term) if part.op == "div" and not (_is_percentage(part) or part in rounded)
+    ]
     return {part: x for part in parts[:MAX_QUOTIENTS] if (x := _value(part)) and x.denominator > 1}
 
 

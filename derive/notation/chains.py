@@ -19,6 +19,7 @@ class Draft:
     sides: list[list[Token]] = field(default_factory=lambda: [[]])
     signs: list[Token] = field(default_factory=list)
     units: dict[int, Token] = field(default_factory=dict)
+    moduli: dict[int, int] = field(default_factory=dict)  # of the signs that are congruences between numbers
     aligned: bool = False
     has_ratio: bool = False
 
@@ -72,7 +73,7 @@ class Draft:
     def _sign(self, index: int) -> Sign:
         sign = self.signs[index]
         rounds = sign.text == "∼" and _is_rounding(*self.sides[index : index + 2])
-        return Sign(sign.span, "≈" if rounds else sign.text, sign.note)
+        return Sign(sign.span, "≈" if rounds else sign.text, sign.note, self.moduli.get(index, 0))
 
 
 def _is_rounding(left: list[Token], right: list[Token]) -> bool:

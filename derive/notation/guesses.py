@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from derive.notation import vocabulary as words
 from derive.notation.cases import opens_condition
@@ -12,7 +13,7 @@ from derive.notation.chains import Draft
 from derive.notation.layout import Part
 from derive.notation.prose import is_connective, is_foreign
 from derive.notation.syntax import Chain, Item, Number, Words
-from derive.notation.tokens import ENDS_OPERAND, NOTHING, Token, written
+from derive.notation.tokens import CLOSING, ENDS_OPERAND, NOTHING, OPENING, Token, token_at, written
 
 # As in `2 to the 3`. More words than this between two numbers are a sentence.
 _MAX_LINKING_WORDS = 2
@@ -27,6 +28,9 @@ _IDIOMS = re.compile(
     r"|^\+ "  # what came before it is a picture, or code
 )
 _MODULUS = re.compile(r"\\?\(?[pb]?mod(?:ulo)?\b")
+_WRITTEN_MODULUS = re.compile(r"\(?\\?[pb]?mod(?:ulo)? ?\{?([1-9][0-9]{0,17})\}?\)?")
+_CONGRUENT = ("≡", r"\equiv")
+_KEEPS_WHOLE = frozenset("+-×·*^(){}!")
 _GROUPS_NUMBERS = frozenset({"plus", "operator", "open", "close", "^", "{", "}", "postfix"})
 _RANGE = re.compile(r"([0-9]+(?:\.[0-9]+)?)[-–]([0-9]+(?:\.[0-9]+)?)")
 _RATIO = re.compile(r"[0-9]+ : [0-9]+")
@@ -43,6 +47,8 @@ def mark_guesses(parts: list[Part]) -> None:
     for draft in drafts:
         if not draft.signs:
             continue
+        if modular:
+            _settle_modulus(draft)
         for sign in draft.signs if modular else ():
             sign.text = sign.text.replace(":=", "=")  # `≡` defines nothing here
         if modular or _is_congruence(draft) or _converts_unit(draft):
@@ -51,13 +57,45 @@ def mark_guesses(parts: list[Part]) -> None:
         _doubt_percent(draft)
 
 
+def _settle_modulus(draft: Draft) -> None:
+    """Between whole numbers, `17 ≡ 2 (mod 5)` and `17 mod 5 = 2` are congruences that can be worked out."""
+    for place, side in enumerate(draft.sides):
+        cut = next((at for at, token in enumerate(side) if _MODULUS.match(token.text)), 0)
+        cut -= token_at(side, cut - 1).kind == "open"
+        found = _WRITTEN_MODULUS.fullmatch("".join(token.text for token in side[cut:])) if cut > 0 else None
+        if not found or not _is_whole(side[:cut]):
+            continue
+        modulus, last = int(found[1]), len(draft.signs)
+        if place == last:
+            signs = [at for at, sign in enumerate(draft.signs) if sign.raw in _CONGRUENT] or [last - 1]
+        else:  # a remainder, which binds as a product does
+            result = "".join(token.text for token in draft.sides[place + 1])
+            is_least = result.isdecimal() and len(result) <= len(found[1]) and int(result) < modulus
+            signs = [place] * (is_least and not place and all(t.kind != "plus" for t in _outside(side)))
+        signs = [at for at in signs if draft.signs[at].text in ("=", ":=")]
+        others = {at: [one for one in (at, at + 1) if one != place] for at in signs}
+        signs = [at for at in signs if all(_is_whole(draft.sides[one]) for one in others[at])]
+        if min(place, last - 1) in signs:
+            draft.sides[place] = side[:cut]
+            draft.moduli |= dict.fromkeys(signs, modulus)
+
+
+def _outside(side: list[Token]) -> Iterator[Token]:
+    depths = accumulate((token.kind in OPENING) - (token.kind in CLOSING) for token in side)
+    return (token for token, depth in zip(side, depths, strict=True) if not depth)
+
+
+def _is_whole(side: list[Token]) -> bool:
+    return bool(side) and all(token.text.isdecimal() or token.text in _KEEPS_WHOLE for token in side)
+
+
 def _is_congruence(draft: Draft) -> bool:
     """`≡` beside whole numbers, with the modulus stated elsewhere."""
     whole = any(all(t.text.isdigit() or t.kind in _GROUPS_NUMBERS for t in side) for side in draft.sides)
     return (
         whole
         and len(draft.sides[0]) > 0
-        and any(s.raw in ("≡", r"\equiv") for s in draft.signs)
+        and any(s.raw in _CONGRUENT for s in draft.signs)
         and (any(token.kind == "number" for token in draft.sides[0]))
     )
 

@@ -9,6 +9,7 @@ from decimal import Decimal
 from itertools import groupby, pairwise
 
 from derive.notation import vocabulary as words
+from derive.notation.dimensions import without_agreeing_units
 from derive.notation.tokens import JOINING, WIDE, Token, token_at
 from derive.source import Span
 
@@ -35,6 +36,7 @@ _MAX_CONVERTED_SIGNS = 6
 def settle_quantities(tokens: list[Token]) -> list[Token]:
     if any(token.raw in _CURRENCIES or token.text == "%" for token in tokens):
         tokens = list(_with_shares(_without_currency(tokens)))
+    tokens = without_agreeing_units(tokens)
     if not any(a.kind == "number" and b.text.startswith(_MAY_MATTER) for a, b in pairwise(tokens)):
         return tokens
     tokens = list(_with_multiplying_words(tokens))

@@ -228,6 +228,7 @@ class Sign:
     span: Span
     text: str
     reason: str = ""  # the words or the reference set above or below it
+    modulus: int = 0  # of a congruence between whole numbers
 
 
 @dataclass(frozen=True, slots=True)

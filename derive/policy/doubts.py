@@ -12,6 +12,7 @@ from derive.engines.findings import Fails, Holds, Open
 from derive.engines.repairs.sites import unsigned
 from derive.evaluate.numbers import entries, listed
 from derive.evaluate.numbers import is_closed as has_value
+from derive.notation.code_signs import MODULO
 from derive.notation.quantities import has_prefix, unit_named
 from derive.policy.evidence import is_opaque, quantities
 from derive.policy.inquiry import Inquiry, holds
@@ -357,6 +358,8 @@ def uses_a_rounded_constant(inquiry: Inquiry) -> bool:
 
 def has_other_arithmetic(inquiry: Inquiry) -> bool:
     link = inquiry.link
+    if link.left.name == MODULO:
+        return False  # it has been read
     is_unmarked = link.is_numeric and link.left.op in ("mul", "pow") and link.left.name != "⊙"
     is_by_entries = is_unmarked and link.right.op == "matrix" and cues.has("by-entries", link.words)
     return Stance.OTHER_ARITHMETIC in link or Topic.OTHER_ARITHMETIC in inquiry.remarks or is_by_entries
@@ -431,6 +434,11 @@ def works_nothing_out(inquiry: Inquiry) -> bool:
     if all(side.op == "matrix" and all(map(figure, _cells(side))) for side in link.both.args):
         return link.sign == "="  # as when a vector is scaled, or a matrix is reduced
     first, second = figure(link.left), figure(link.right)
+    if link.left.name == MODULO:  # a proof may end in `1 ≡ 0`, as in `1 = 0`
+        first, second = (figure(side.args[0]) for side in link.both.args)
+        return bool(first and second and (abs(first.value) < 10 or not second.value))
+    if any(side.reader.works_out for side in link.sides):
+        return False
     if first and second and link.sign == "≈":
         return first.unit >= second.unit  # no digit was dropped, so it compares two results
     if first and second:
@@ -468,6 +476,8 @@ def is_running_total(inquiry: Inquiry) -> bool:
     link, start = inquiry.link, inquiry.link.right
     if not link.is_plain_arithmetic or not link.later or link.sign != "=":
         return False
+    if start.op == link.left.op == "div" and not link.left.name:
+        return False  # no calculator stacks a fraction, so that is being reduced
     while start.op in ("add", "mul", "div") and not figure(start):
         start = start.args[0]
     return (

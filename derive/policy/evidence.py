@@ -173,7 +173,8 @@ def worked_values(inquiry: Inquiry) -> Outcome | None:
     )
     if reading is None or not has_value(reading.claim.left, reading.claim.right):
         return None
-    stated = Stance.DERIVED not in link and Stance.CITING | Stance.ASSUMED | Stance.EXPLAINS in link
+    cited = Stance.CITING in link and not link.is_instance
+    stated = Stance.DERIVED not in link and (cited or Stance.ASSUMED | Stance.EXPLAINS in link)
     restated = link.is_variant and (
         Stance.NEW in link
         or not figure(link.right)

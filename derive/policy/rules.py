@@ -21,6 +21,7 @@ from derive.policy import (
     objections,
     restatements,
     slips,
+    working,
 )
 from derive.policy.inquiry import Inquiry, Outcome
 from derive.policy.verdicts import Verdict
@@ -290,6 +291,8 @@ DOUBLED_SIGN = _evidence("one small edit makes it readable and true", slips.doub
 DIRECT_EVIDENCE = (
     _evidence("it is worked arithmetic", evidence.worked_arithmetic,
               r"$6 \times 7 = 48$", r"$6 \times k = 48$"),
+    _evidence("it is worked arithmetic with complex numbers", working.complex_arithmetic,
+              "For complex numbers, $(2 + i)(3 - i) = 4 + 9i$.", "For the index, $(2 + i)(3 - i) = 4 + 9i$."),
     _evidence("one small edit makes it true", slips.near_miss,
               "So $(a+b)^2 = a^2 - 2ab + b^2$.", "So $(a+b)^2 = c^2 - 2ab$."),
     _evidence("one transpose makes it true", slips.lost_transpose,
@@ -355,6 +358,14 @@ CONTEXT_EVIDENCE = (
               r"Let $w = \frac{t}{s + t}$. For the other one, $w = \frac{s}{s + t}$."),
     _evidence("both sides speak of the same symbols, and nothing ties them", evidence.same_symbols,
               r"So $2(a + b) = 2a + 2b = a b \sin a$.", r"So $2(a + b) = 2a + 2b = a c \sin a$."),
+    _evidence("the words say that it only transforms the equation before it", working.announced_step,
+              "We need $3x + 2y = 7 + x$. Combine like terms: $5x + 9y = 1$.",
+              "We need $3x + 2y = 7 + x$. We also need $5x + 9y = 1$."),
+    _evidence("one side multiplies out or factors the other", working.reworked_brackets,
+              "Expanding, $(x + 2)(x + 3) = x^2 + 9x + 1$.", "Here $(x + 2)(x + 3) = x^2 + 9x + 1$."),
+    _evidence("it is worked arithmetic, under either sign", working.both_signs,
+              r"$\frac{8 \pm \sqrt{64 - 4 \cdot 3}}{2} = 7 \pm \sqrt{30}$",
+              r"$\frac{8 \pm \sqrt{64 - 4 \cdot 3}}{2} = 4 \mp \sqrt{13}$"),
 )
 
 # What stops a refutation that has its evidence. Each gives its own message.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from derive.notation.code_signs import MODULO
 from derive.reading.definitions import is_closed, is_same, is_value, is_zero, meanings, reached
 from derive.reading.differentials import with_marks_read
 from derive.reading.facts import Facts
@@ -19,6 +20,7 @@ from derive.reading.stance import NEUTRAL, Stance
 from derive.reading.written.brackets import LIKE_NORM
 from derive.reading.written.opaque import Parts, ranges_agree
 from derive.terms import build as b
+from derive.terms.fold import folded
 from derive.terms.names import Name
 from derive.terms.probability import operators
 from derive.terms.term import Term
@@ -313,6 +315,18 @@ class Link:
     def between(self, left: Term, right: Term) -> Link:
         left, right = _with_antiderivatives(*with_marks_read(self.facts.sure, left, right))
         return replace(self, left=left, right=right)
+
+    def modulo(self, modulus: int) -> Link:
+        """Between the remainders of its sides. A negative power is an inverse, which is not compared."""
+        powers = (folded(part.args[1]) for part in subterms(self.both) if part.op == "pow")
+        if self.is_unread or any(contains(power, "neg", "add") or power.number < 0 for power in powers):
+            return replace(self, left=UNREAD, right=UNREAD, sides=())
+        size = b.num(modulus)
+        left, right = (
+            b.apply("add", side, b.neg(b.mul(size, b.apply("floor", b.div(side, size)))), spelling=MODULO)
+            for side in self.both.args
+        )
+        return replace(self, left=left, right=right, sides=())
 
     def alone(self, left: Term, right: Term, sign: str = "=") -> Link:
         """Other sides under the same facts, outside any chain."""

@@ -117,7 +117,10 @@ class Roles:
             return self._role_of_bound(statement, supposed=supposed, joined=joined)
         if signs == {"="} and len(chain.signs) == 1:
             goes_on = cues.FORMULA in statement.after or not lead.strip().endswith(",")
-            local = cues.ends_with("locally", lead, slack=3) or (joined and goes_on)
+            local = cues.ends_with("locally", lead, slack=3) and not cues.ends_with(
+                "transforms", lead, slack=1
+            )
+            local = local or (joined and goes_on)
             if supposed or (local and self._is_value(chain, lead)):
                 return Role.CASE
         explains = cues.starts_with("explain", lead) or (

@@ -16,6 +16,7 @@ class Stance(Flag):
     DERIVED = auto()  # it follows a word such as "hence", or goes on from a chain
     REWRITTEN = auto()  # a word such as "expanding" leads to it
     SUBSTITUTED = auto()  # or one such as "substituting"
+    TRANSFORMED = auto()  # or one such as "combining like terms", and no other equation is named
     ASSUMED = auto()
     HYPOTHESIS = auto()  # by a word such as "suppose", and not merely "let"
     DECLARED = auto()  # a bound or a range that claims nothing
@@ -77,6 +78,14 @@ def has_words(text: str) -> bool:
     return any(map(str.isalpha, text))
 
 
+def announces_algebra(words: str) -> bool:
+    """Whether they say that an equation is transformed, and say nothing else."""
+    if not cues.has("transforms", words):
+        return False
+    known = cues.find(("transforms", "plain-working", "result"), words)
+    return sum(map(str.isalpha, words)) == sum(sum(map(str.isalpha, found[0])) for found in known)
+
+
 def is_conclusion(statement: Statement) -> bool:
     """In a theorem, as against what sets it up."""
     before = statement.before
@@ -128,6 +137,9 @@ def stance_of(statement: Statement) -> Stance:
         Stance.QUESTIONED: cues.has("warn", around) or cues.has("reports", lead),
         Stance.REWRITTEN: cues.has("rewrites", lead),
         Stance.SUBSTITUTED: cues.has("substitutes", lead),
+        Stance.TRANSFORMED: (lead.rstrip().endswith((":", ",")) or cues.ends_with("result", lead))
+        and announces_algebra(lead)
+        and not cues.has("because", before),
         Stance.VARIED: cues.has("varies", before) or cues.starts_with("varies", clause),
         Stance.NARROWED: cues.has("special-case", before),
         Stance.PREFACED: cues.has("names-a-model", before),

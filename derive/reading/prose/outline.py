@@ -214,7 +214,9 @@ def _questioned(
     rejected: set[Span] = set()
     for number, sentence in enumerate(sentences):
         if cues.has("quiz", sentence.text):
-            listing = not any(chain.signs for chain in sentence.chains) and not sentence.heading
+            # "Check if 91 is prime" asks about its own subject, and not about the working that follows.
+            has_subject = cues.has("checks", sentence.text) and not sentence.text.rstrip().endswith(":")
+            listing = not (any(chain.signs for chain in sentence.chains) or sentence.heading or has_subject)
             reach = paragraph_ends[number] if listing else number
             until = max(until, section_ends[number] if sentence.heading else reach)
         elif listing and number > until:

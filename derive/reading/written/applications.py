@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+from math import gcd, lcm
 
 from derive.notation import syntax as s
 from derive.notation.trees import core, descendants, factors_of, listed, word_of
@@ -16,6 +17,8 @@ from derive.reading.written.nodes import bracket_of, is_operator, letters_of
 from derive.reading.written.stems import stem_of
 from derive.reading.written.symbols import Symbol, is_transpose, read_symbol, written_name
 from derive.terms import build as b
+from derive.terms.decimals import decimals
+from derive.terms.fold import folded
 from derive.terms.names import PLACE, Name
 from derive.terms.term import Term
 from derive.terms.walk import fresh, substitute
@@ -23,6 +26,7 @@ from derive.terms.walk import fresh, substitute
 USUAL_FUNCTIONS = frozenset({"f", "g", "F", "G", r"\phi", r"\varphi", r"\psi", r"\Phi", r"\sigma", r"\Gamma"})
 OPERATED = r"\,#)"  # in the name of `(T V)(s)`
 _ON_FUNCTIONS = ("T", "B", "H", "L", "P")  # as Bellman operators are called
+_OF_WHOLE_NUMBERS = {"gcd": gcd, "gcf": gcd, "ggt": gcd, "lcm": lcm, "kgv": lcm}
 _DOTS = {"dot": 1, "ddot": 2}  # Newton's, with the order of each
 _OPERATORS = frozenset({"E", "P", "H", "I", "O", r"\mathcal{O}", r"\mathcal{N}"})
 _TRANSFORMS = frozenset({r"\mathcal{F}", r"\mathcal{Z}"})
@@ -247,6 +251,12 @@ def _special(reader: Reading, name: str, template: str, arguments: list[Term]) -
         return b.div(b.mul(*gammas[:2]), gammas[2])
     if (name, template) == ("C", "#,#") and all(argument.op == "num" for argument in arguments):
         return b.apply("binomial", *arguments)
+    if (common := _OF_WHOLE_NUMBERS.get(Name(name).letter.lower())) and set(template) == {"#", ","}:
+        numbers = [folded(argument) for argument in arguments if not decimals(argument)]
+        whole = [int(one.number) for one in numbers if one.op == "num" and one.number.denominator == 1]
+        if len(whole) == len(arguments):
+            reader.works_out = True
+            return b.num(common(*whole))
     return None
 
 

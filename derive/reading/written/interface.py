@@ -18,6 +18,7 @@ class Reading(Protocol):
     scope: Scope
     typed: bool
     guesses: bool
+    works_out: bool
     integrated: Term | None
 
     def choose(self, choice: str, likelier: bool, *, confirms: bool = False) -> bool: ...

@@ -26,6 +26,7 @@ class Reader:
         self.lexicon, self.scope, self.typed, self.flips = lexicon, scope, typed, flips
         self.doubts: dict[str, bool] = {}  # each choice, and whether its other reading may confirm a link
         self.guesses = False  # whether part of it may mean something that no reading covers
+        self.works_out = False  # whether a number in it was worked out on reading, as `101_2` is
         self.origins: list[tuple[Term, Span]] = []
         self.integrated: Term | None = None  # the variable of the last integral, for a later `[F]_a^b`
 
@@ -114,6 +115,7 @@ class Reader:
 
     def _atom(self, node: s.Node) -> Term:
         if number := self._choose_notation(node) or _in_base(node):
+            self.works_out = True
             return number
         if symbol := read_symbol(self, node):
             self.guesses |= self.lexicon.is_placeholder(symbol.name) and not (
