@@ -364,8 +364,8 @@ CONTEXT_EVIDENCE = (
     _evidence("one side multiplies out or factors the other", working.reworked_brackets,
               "Expanding, $(x + 2)(x + 3) = x^2 + 9x + 1$.", "Here $(x + 2)(x + 3) = x^2 + 9x + 1$."),
     _evidence("it is worked arithmetic, under either sign", working.both_signs,
-              r"$\frac{8 \pm \sqrt{64 - 4 \cdot 3}}{2} = 7 \pm \sqrt{30}$",
-              r"$\frac{8 \pm \sqrt{64 - 4 \cdot 3}}{2} = 4 \mp \sqrt{13}$"),
+              r"The roots are $\frac{8 \pm \sqrt{64 - 4 \cdot 3}}{2} = 7 \pm \sqrt{30}$",
+              r"The roots are $\frac{8 \pm \sqrt{64 - 4 \cdot 3}}{2} = 4 \mp \sqrt{13}$"),
 )
 
 # What stops a refutation that has its evidence. Each gives its own message.

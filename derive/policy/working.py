@@ -47,53 +47,54 @@ def _is_made_of(ops: frozenset[str], *terms: Term) -> bool:
 def announced_step(inquiry: Inquiry) -> Outcome | None:
     """Words such as "combining like terms" leave no room for a fact that was not read."""
     link = inquiry.link
-    if Stance.TRANSFORMED not in link or _QUALIFIED | Stance.CITING | Stance.CONDITIONAL in link:
+    if (
+        Stance.TRANSFORMED not in link
+        or _QUALIFIED | Stance.CITING | Stance.CONDITIONAL in link
+        or link.arrow
+    ):
         return None
-    if link.arrow or not (link.premise and link.conclusion):
-        return None
-    # A value such as `f(2)` of a function that has no formula is an unknown like any other.
-    calls = (part for part in subterms(link.premise, link.conclusion) if part.op == "call")
-    values = {
-        c: b.sym(latex(c))
-        for c in calls
-        if all(map(is_closed, c.args)) and c.name not in link.facts.definitions
-    }
-    if values:
-        link = replace(
-            link, premise=substitute(link.premise, values), conclusion=substitute(link.conclusion, values)
-        )
-    step = step_of(link) if values else inquiry.step
-    if not (step and step.reading and isinstance(step.finding, Fails)) or step.finding.code != "step-fails":
+    link = _in_the_same_unknowns(link)
+    step = inquiry.step if link == inquiry.link else step_of(link)
+    if not (step and step.reading) or step.finding.code != "step-fails":
         return None
     if isolated(step.premise) not in (None, link.left) and is_closed(step.premise.args[1]):
         return None  # nothing is left to do to an answer
     resolved = step.reading.resolved
     before, after = resolved.terms[:2]
-    old, new = (set(free_symbols(equation)) for equation in (before, after))
-    if not _is_made_of(_ELEMENTARY, before, after) or not new <= old:
-        return None
-    if new != old and not _is_a_slip_in_cancelling(link, old - new):
+    if free_names(before) != free_names(after) or not _is_made_of(_ELEMENTARY, before, after):
         return None
     if resolved.guessed or not link.facts.is_reliable(*resolved.used) or _may_absorb(step.premise):
         return None
     # With no words of its own, it may be the next equation of a system.
-    if Stance.WORDED not in link and len(old) > 1 and not _keeps_a_side(link, step.premise):
+    if Stance.WORDED not in link and len(free_names(before)) > 1 and not _keeps_a_side(link, step.premise):
         return None
+    back = step_of(
+        replace(link.between(*step.premise.args), premise=step.conclusion, conclusion=step.premise)
+    )
+    if back and not isinstance(back.finding, Fails):
+        return None  # it only loses solutions, as when it divides by what may be 0
     earlier = (b.compare(one.left, "=", one.right) for one, _ in link.facts.current(Equation))
-    for other in islice((one for one in earlier if one is not step.premise), MAX_EQUATIONS):
-        rival = step_of(replace(link, premise=other)) if free_names(after) <= free_names(other) else None
-        if rival and isinstance(rival.finding, Holds):
-            return None
+    others = islice((one for one in earlier if one is not step.premise), MAX_EQUATIONS)
+    if any(free_names(after) <= free_names(one) and _follows(link, one, step.conclusion) for one in others):
+        return None
     return Outcome(step.finding, step.reading, step.repairs(), diagnosed=True)
 
 
-def _is_a_slip_in_cancelling(link: Link, dropped: set[Term]) -> bool:
-    """A letter that is lost may have been given a value, unless it is a factor of the whole equation."""
-    assert link.premise
-    one, other = (substitute(link.premise, dict.fromkeys(dropped, b.num(value))) for value in (1, 7))
-    same = step_of(replace(link, premise=one, conclusion=other))
-    step = step_of(replace(link, premise=one))
-    return bool(same and step and isinstance(same.finding, Holds) and step.finding.code == "step-fails")
+def _follows(link: Link, premise: Term, conclusion: Term) -> bool:
+    step = step_of(replace(link, premise=premise, conclusion=conclusion))
+    return bool(step and isinstance(step.finding, Holds))
+
+
+def _in_the_same_unknowns(link: Link) -> Link:
+    """A value such as `f(2)` is an unknown like any other, and a factor of the whole equation cancels."""
+    if not (link.premise and link.conclusion):
+        return link
+    calls = (part for part in subterms(link.premise, link.conclusion) if part.op == "call")
+    values = {call: b.sym(latex(call)) for call in calls if all(map(is_closed, call.args))}
+    before, after = (substitute(equation, values) for equation in (link.premise, link.conclusion))
+    lost = set(free_symbols(before)) - set(free_symbols(after))
+    one, other = (substitute(before, dict.fromkeys(lost, b.num(value))) for value in (1, 7))
+    return replace(link, premise=one if lost and _follows(link, one, other) else before, conclusion=after)
 
 
 def _keeps_a_side(link: Link, premise: Term) -> bool:
@@ -147,8 +148,8 @@ def _is_untied(inquiry: Inquiry) -> bool:
     link = inquiry.link
     if Stance.CITING | Stance.FOREIGN in link or inquiry.remarks - {Topic.UNDECIDED}:
         return False
-    stated = (*link.facts.current(Equation), *link.facts.current(Premise))
-    return not any(names_in(one) - CONSTANTS <= link.names for one, _ in stated)
+    stated = (names_in(one) for kind in (Equation, Premise) for one, _ in link.facts.current(kind))
+    return not any(names - CONSTANTS <= link.names for names in stated)
 
 
 def _lead_alike(*sides: Term) -> bool:

@@ -86,6 +86,13 @@ def announces_algebra(words: str) -> bool:
     return sum(map(str.isalpha, words)) == sum(sum(map(str.isalpha, found[0])) for found in known)
 
 
+def _is_transformed(lead: str, before: str) -> bool:
+    if not announces_algebra(lead):
+        return lead != before and cues.ends_with("solutions-are", before)
+    leads_to_it = lead.rstrip().endswith((":", ",")) or cues.ends_with("result", lead)
+    return leads_to_it and not cues.has("because", before)
+
+
 def is_conclusion(statement: Statement) -> bool:
     """In a theorem, as against what sets it up."""
     before = statement.before
@@ -137,9 +144,7 @@ def stance_of(statement: Statement) -> Stance:
         Stance.QUESTIONED: cues.has("warn", around) or cues.has("reports", lead),
         Stance.REWRITTEN: cues.has("rewrites", lead),
         Stance.SUBSTITUTED: cues.has("substitutes", lead),
-        Stance.TRANSFORMED: (lead.rstrip().endswith((":", ",")) or cues.ends_with("result", lead))
-        and announces_algebra(lead)
-        and not cues.has("because", before),
+        Stance.TRANSFORMED: _is_transformed(lead, before),
         Stance.VARIED: cues.has("varies", before) or cues.starts_with("varies", clause),
         Stance.NARROWED: cues.has("special-case", before),
         Stance.PREFACED: cues.has("names-a-model", before),
