@@ -39,7 +39,7 @@ TEXTS = {
     ),
     "mutual recurrences": ("Let $f(x) = g(x+1) + g(2x)$, $g(x) = f(x-1) + f(x/2)$. So $f(3) = 4$.", NEITHER),
     "functions that each call the last twice": (NESTED + "Then $f_{25}(1) = 3$.", FALSE),
-    "a long run of definitions": (CHAINED + "Then $a_{1000} - a_{0} = 500500$.", TRUE),
+    "a long run of definitions": (CHAINED + "Then $a_{1000} - a_{0} = 500500$.", {"refuted", "unknown"}),
     "a product of lists that grow": (
         r"So $P(w_1, \dots, w_n) = \prod_{i=1}^n P(w_i | w_1, \dots, w_{i-1})^2$.",
         FALSE,

@@ -24,6 +24,8 @@ CONSTANTS = {
     "Depth of brackets": "notation.parser.MAX_DEPTH",
     "Digits of a written number": "notation.numerals.MAX_DIGITS",
     "Depth of a formula with its definitions put in": "terms.term.MAX_DEPTH",
+    "The same, for probability and for SymPy": "terms.stack.MAX_NATIVE_DEPTH",
+    "Facts back that the shape of a new definition rests on": "policy.evidence.MAX_FACTS_BACK",
     "Guesses at the shapes of one link": "reading.resolve.search.MAX_ATTEMPTS",
     "Fresh starts for the cycles and recurrences of one link": "reading.resolve.expansion.MAX_RESTARTS",
     "Meanings kept for one name": "reading.definitions.MAX_MEANINGS",

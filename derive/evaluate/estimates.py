@@ -14,7 +14,7 @@ from derive.evaluate.arithmetic import Arithmetic, Number, rough
 from derive.evaluate.failures import Imprecise, NoConvergence, NoValue, OverLimit, Singular, Unsupported
 from derive.evaluate.floats import FLOATS
 from derive.evaluate.frames import MAX_STEPS, Binding, Frame, Key, Run
-from derive.evaluate.integrand import Program, cuts, is_polynomial
+from derive.evaluate.integrand import Program, are_polynomials, cuts
 from derive.evaluate.intervals import Interval, interval
 from derive.evaluate.kinks import JUMPS, KINKS
 from derive.evaluate.matrices import Matrix, Value, entries, mapped
@@ -372,7 +372,7 @@ class _Nodes:
     def may_hide_a_bump(self) -> bool:
         """A peak on its own is found, or shows as an underflow. One can only hide behind another summand."""
         parts = _varying(self.body, self.variable, self.frame)
-        return any(p.op == "add" and any(not is_polynomial(arg, parts) for arg in p.args) for p in parts)
+        return not are_polynomials([part for part in parts if part.op == "add"], set(parts))
 
     def underflows(self, places: list[float]) -> bool:
         """Whether an integrand that floats take for 0 is in truth only tiny."""

@@ -119,13 +119,13 @@ def cuts(frame: Frame, body: Term, variable: Term, low: float, high: float) -> l
     return [low, *sorted(inside[:MAX_CUTS]), high]
 
 
-def is_polynomial(term: Term, varying: list[Term]) -> bool:
-    """Of a low degree, so that it cannot make a peak far from where its factors have theirs."""
+def are_polynomials(terms: list[Term], varying: set[Term]) -> bool:
+    """Of a low degree, so that none makes a peak far from where its factors have theirs."""
     return all(
         part.op in ("sym", "named", "add", "neg", "mul")
         or (part.op == "div" and part.args[1] not in varying)
         or (part.op == "pow" and 0 < part.args[1].number <= _LOW_DEGREE)
-        for part in subterms(term)
+        for part in subterms(*terms)
         if part in varying
     )
 

@@ -39,6 +39,7 @@ from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, free_symbols, substitute, subterms, unnamed
 
 MAX_TRANSPOSES = 12  # places tried for one
+MAX_FACTS_BACK = 40  # for the shape of a new definition, or each of a chain would open all before it
 _OF_FACTORS = frozenset({Property.ORTHOGONAL, Property.DIAGONAL, Property.LOWER, Property.UPPER})
 _CALCULUS = ("diff", "prime", "integral", "antiderivative", "limit")
 
@@ -142,7 +143,11 @@ def declared_shapes(inquiry: Inquiry) -> Outcome | None:
     sized = not renamed and (
         not link.is_fresh or any(found.sizes for found in declared.get(link.left.name, ()))
     )
-    near = replace(inquiry.readings.first, uses=lambda d: inquiry.readings.formulas(d) and facts.in_scope(d))
+    oldest = facts.count - MAX_FACTS_BACK if link.is_fresh else 0
+    near = replace(
+        inquiry.readings.first,
+        uses=lambda d: d.order >= oldest and inquiry.readings.formulas(d) and facts.in_scope(d),
+    )
 
     def fitted(right: Term) -> Resolved | Unresolved:
         return resolve(replace(local, declarations=declared), (link.left, right) if sized else (right,), near)

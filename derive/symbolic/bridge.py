@@ -19,6 +19,7 @@ from derive.terms import build as b
 from derive.terms.build import ONE
 from derive.terms.functions import FUNCTIONS
 from derive.terms.identifiers import latex_name, python_name
+from derive.terms.stack import shallow
 from derive.terms.term import Term
 from derive.terms.walk import rewrite, subterms
 
@@ -80,7 +81,7 @@ class Export:
 
     def __call__(self, term: Term) -> Expression:
         if term not in self.done:
-            self.done[term] = self.converted(term)
+            self.done[term] = self.converted(shallow(term))
         return self.done[term]
 
     def converted(self, term: Term) -> Expression:

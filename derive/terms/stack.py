@@ -7,12 +7,20 @@ import sys
 from contextlib import ContextDecorator
 from threading import Lock
 
-from derive.terms.term import MAX_DEPTH
+from derive.terms.term import MAX_DEPTH, Term, TooDeep
 
 # Walks over a term take a few frames for each of its levels. Pure Python frames cost no C stack.
 RECURSION_LIMIT = 10 * MAX_DEPTH
+# For walks that recurse through C, as with a generator or `__call__`, and would overflow its stack.
+MAX_NATIVE_DEPTH = 1200
 # Terms hold no cycles. At Python's default of 700, collecting takes a fifth of a check's time.
 ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+
+
+def shallow(term: Term) -> Term:
+    if term.depth > MAX_NATIVE_DEPTH:
+        raise TooDeep
+    return term
 
 
 class _DeepStack(ContextDecorator):

@@ -27,6 +27,7 @@ def growth(options):
     for name, write, size in (
         ("layers of backpropagation", texts.backpropagation, 1),
         ("sections", texts.notes, 20),
+        ("chained definitions", texts.chained_definitions, 100),
     ):
         small, large = (_alone(write(count)) for count in (size, 10 * size))
         ratio = large.seconds[0] / small.seconds[0]

@@ -68,3 +68,8 @@ def notes(sections, start=2):
         rf"and so $\frac{{d}}{{dx}} f(x) = 2x + {2 * k}$."
         for k in range(start, start + sections)
     )
+
+
+def chained_definitions(count):
+    steps = (f"Let $x_{{{i + 1}}} = x_{{{i}}} + 1$." for i in range(count))
+    return "\n\n".join(["Let $x_0 = a$.", *steps, f"So $x_{{{count}}} = a + {count}$."])

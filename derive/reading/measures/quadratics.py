@@ -13,6 +13,7 @@ from derive.reading.scope import OPEN
 from derive.terms import build as b
 from derive.terms.domains import REAL
 from derive.terms.names import Name
+from derive.terms.stack import shallow
 from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, fresh, substitute, unnamed
 from derive.terms.work import spend
@@ -90,7 +91,7 @@ class Quadratics:
     def __call__(self, term: Term) -> Term:
         if term not in self.done:
             spend(1)
-            closed = self._closed(term)
+            closed = self._closed(shallow(term))
             self.is_used |= closed is not None
             start = term.op == "named"
             self.done[term] = closed or term.with_args((*term.args[:start], *map(self, term.args[start:])))

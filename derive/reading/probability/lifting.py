@@ -15,6 +15,7 @@ from derive.terms.fold import folded
 from derive.terms.names import PLACE, Name
 from derive.terms.probability import Operator, Unmodelled
 from derive.terms.probability_model import Follows
+from derive.terms.stack import shallow
 from derive.terms.term import Term
 from derive.terms.walk import bound_by, free_names, fresh, label_of, substitute, subterms, unnamed
 
@@ -76,7 +77,7 @@ class Lifter:
 
     def __call__(self, term: Term) -> Term:
         if term not in self._done:
-            self._done[term] = self._lifted(term)
+            self._done[term] = self._lifted(shallow(term))
         return self._done[term]
 
     def _lifted(self, term: Term) -> Term:
