@@ -77,7 +77,12 @@ def _is_about_known_things(inquiry: Inquiry) -> bool:
     ):
         return True  # a function fixes its inverse
     kinds = {found.kind for _, found in operators(link.left)}
-    if not kinds or Stance.INTRODUCED | Stance.ASSUMED | Stance.EXPLAINS in link or not link.is_tied:
+    if not kinds or Stance.INTRODUCED | Stance.ASSUMED | Stance.EXPLAINS in link:
+        return False
+    own = free_names(link.left)
+    if own and own <= link.quantified and all(name.is_capital for name in own) and Stance.NEW not in link:
+        return True  # what is said of all events or all variables is a law
+    if not link.is_tied:
         return False
     reading = inquiry.own.reading
     laws = reading.claim.assumptions.laws if reading else ()
@@ -85,7 +90,6 @@ def _is_about_known_things(inquiry: Inquiry) -> bool:
         name for law in laws if law.op == "probability.follows" for name in free_names(law.args[0])
     }
     described = {name for law in laws if law.op != "probability.fact" for name in free_names(law)}
-    own = free_names(link.left)
     written_out = "mass" not in kinds and all(part.op == "call" and part.args[1:] for part in link.left.args)
     # A product of masses is how a model factors, while a sum or a quotient of them is a calculation.
     calculates = kinds != {"mass"} or contains(link.right, "div", "sum", "integral")

@@ -2,7 +2,17 @@
 
 from tests.campaign.algebra import IDENTITIES, setting
 from tests.campaign.oracle import DIFFER, POINTS, Claim, certified, gap, mp, truth, value
-from tests.campaign.trees import Tree, damage, functions, parts, substitute, symbols, tree, write
+from tests.campaign.trees import (
+    Tree,
+    damage,
+    functions,
+    parts,
+    scalar_slips,
+    substitute,
+    symbols,
+    tree,
+    write,
+)
 
 (total,) = functions("sum")
 j, t, last, u, v, w, r, d, s, m, k = symbols("j t T u v w r d s m k")
@@ -28,10 +38,19 @@ def _step(rng, premises, left, sign, right):
     return f"{premises}\n{rng.choice(THEREFORE)} ${write(left)} {sign} {write(right)}$."
 
 
+def _number_slips(part, leaves):
+    return scalar_slips(part, leaves) if part.op == "number" else []
+
+
+def _slipped(side, rng):
+    """Mostly in a number, as in real proofs. Few draws land on one, and the rest are drawn again."""
+    return damage(side, rng, rng.choices([_number_slips, None], [6, 1])[0])
+
+
 def _bound(rng, premises, low, high, tight, sound):
     """`tight` draws a point that meets the premises with equality."""
     if not sound:
-        low, high = rng.choice([(damage(low, rng), high), (low, damage(high, rng))])
+        low, high = rng.choice([(_slipped(low, rng), high), (low, _slipped(high, rng))])
     gaps = [found for _ in range(POINTS) if (found := gap(low, high, tight())) is not None]
     if not gaps or sound != (max(gaps) < DIFFER):
         return None
@@ -78,7 +97,7 @@ def recurrence(rng, sound):
     rate, weight = _numbers(rng, 2)
     rule = rate * s[t - 1] + weight * u[t]
     closed = weight * total(j, 1, t, rate ** (t - j) * u[j])
-    closed = closed if sound else damage(closed, rng)
+    closed = closed if sound else _slipped(closed, rng)
 
     def draw():
         point = _families(rng, u) | {("s", mp.mpf(0)): mp.mpf(0)}
