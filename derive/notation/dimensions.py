@@ -14,7 +14,7 @@ from itertools import pairwise, takewhile
 from derive.notation import vocabulary as words
 from derive.notation.tokens import JOINING, NOTHING, SCRIPTS, STARTS_OPERAND, WIDE, Token, token_at
 
-_UNIT = re.compile(r"(?:([A-Za-z]{2,})|(?=/|per ))(?: ?(?:/|\bper\b) ?([A-Za-z]{2,}))?(?: \([A-Za-z ]+\))?")
+_UNIT = re.compile(r"(?:([A-Za-z]{2,})|(?=/|per ))(?: ?(?:/|\bper\b) ?([A-Za-z]{2,}))?")
 _NO_UNITS = words.CONNECTIVES | words.ARITHMETIC_WORDS | words.MULTIPLIERS.keys() | words.GREEK_NAMES
 _ENDS_SIDE = ("relation", "separator", "stop", "prose", "row")
 _MAX_TOKENS = 200  # of one calculation
@@ -138,9 +138,9 @@ class _Sides:
         return units
 
     def _unit(self) -> Units:
-        """The longest phrase that is one: `eggs`, `eggs per box`, `/box` or `eggs (brown)`."""
+        """The longest phrase that is one: `eggs`, `eggs per box` or `/box`."""
         first = self._next
-        for count in (6, 5, 4, 3, 2, 1) if _is_word(first) or first.raw == "/" else ():
+        for count in (3, 2, 1) if _is_word(first) or first.raw == "/" else ():
             phrase = self.tokens[self.at : self.at + count]
             if not all(t.kind == "text" or not t.tex or t.raw == "/" for t in phrase):
                 continue

@@ -172,7 +172,8 @@ class Arguments:
         first, stated = first_index(link, counted[0].name), link.facts.sure.domains.get(index.name)
         first = ZERO if stated and stated.low == 0 and not stated.low_open else first
         steps = sorted(steps, key=lambda one: one.term.args[0] is not following.left)[:MAX_EQUATIONS]
-        steps = [one for one in steps if holds_from(one.premise, one.values, index, first)]
+        last = stated.high if stated else None
+        steps = [one for one in steps if holds_from(one.premise, one.values, index, first, last)]
         steps += [_step_of(rule, index) for rule in rules if len(rule.head.args) == 1]
         starts = [d for d in link.facts.definitions.get(counted[0].name, ()) if not d.parameters]
         starts = [found for found in starts if link.facts.in_scope(found)]

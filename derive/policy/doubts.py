@@ -365,6 +365,12 @@ def has_other_arithmetic(inquiry: Inquiry) -> bool:
     return Stance.OTHER_ARITHMETIC in link or Topic.OTHER_ARITHMETIC in inquiry.remarks or is_by_entries
 
 
+def has_digits_of_another_base(inquiry: Inquiry) -> bool:
+    link = inquiry.link
+    is_bare = all(part.op in ("num", "add", "neg", "mul") for part in subterms(link.left, link.right))
+    return is_bare and cues.has("other-base", link.words)
+
+
 def _has_any_constant(side: Term) -> bool:
     return any(cues.is_only("any-constant", Name(name).letter) for name in free_names(side))
 

@@ -15,10 +15,10 @@ from derive.engines.repairs.candidates import counting_names
 from derive.engines.repairs.sites import written_parts
 from derive.evaluate.numbers import is_closed
 from derive.kernel.objectives import OPTIMA
-from derive.policy.inquiry import Inquiry, first_holding
+from derive.policy.inquiry import Inquiry, first_holding, holds
 from derive.reading.facts import Equation, Topic, View, names_in
 from derive.reading.stance import Stance
-from derive.terms.build import ONE, ZERO, num
+from derive.terms.build import ONE, PLUS_MINUS, ZERO, neg, num
 from derive.terms.claims import Claim, Property
 from derive.terms.names import Name
 from derive.terms.term import Term
@@ -73,6 +73,20 @@ def holds_in_the_limit(inquiry: Inquiry) -> bool:
     if not (reading and reading.claim.sign == "=" and reading.claim.assumptions.tends):
         return False
     return not inquiry.link.has_derivative and holds_numerically(replace(reading.claim, sign="≈"))
+
+
+def lists_both_values(inquiry: Inquiry) -> bool:
+    """`-(1 ± r)` and `-1 ± r` are the same pair. Inside a function or a power, the signs go together."""
+    link = inquiry.link
+    if link.sign != "=" or not all(map(_is_a_pair, link.both.args)):
+        return False
+    return holds(link.alone(link.left, substitute(link.right, {PLUS_MINUS: neg(PLUS_MINUS)})))
+
+
+def _is_a_pair(term: Term) -> bool:
+    signed = [arg for arg in term.args if PLUS_MINUS.name in free_names(arg)]
+    is_linear = term.op in ("add", "neg", "mul", "div") and len(signed) == 1
+    return term is PLUS_MINUS or (is_linear and _is_a_pair(signed[0]))
 
 
 def _at(claim: Claim, values: dict[Term, Term]) -> Claim:

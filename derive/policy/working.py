@@ -11,7 +11,7 @@ from derive.engines.findings import Fails, Holds
 from derive.engines.repairs.search import find_repairs
 from derive.evaluate.numbers import entries
 from derive.policy.evidence import accounted_for
-from derive.policy.inquiry import Inquiry, Outcome, holds
+from derive.policy.inquiry import Inquiry, Outcome
 from derive.policy.steps import step_of
 from derive.reading.conditions import isolated
 from derive.reading.definitions import CONSTANTS, is_closed
@@ -23,7 +23,7 @@ from derive.terms.decimals import decimals
 from derive.terms.functions import FUNCTIONS
 from derive.terms.printer import latex
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names, free_symbols, substitute, subterms
+from derive.terms.walk import free_names, free_symbols, substitute, subterms
 
 # "The equation" may be any of the last few.
 MAX_EQUATIONS = 4
@@ -119,7 +119,9 @@ def reworked_brackets(inquiry: Inquiry) -> Outcome | None:
     names = free_names(link.left) - CONSTANTS
     if link.sign != "=" or link.head or not names or names != free_names(link.right) - CONSTANTS:
         return None
-    if link.is_first and Stance.REWRITTEN | Stance.TRANSFORMED not in link and link.later is not b.ZERO:
+    # "Cross-multiplying," and "expanding § gives" lead to an equation.
+    is_announced = Stance.REWRITTEN in link and Stance.TRANSFORMED in link and not link.may_be_equation
+    if link.is_first and not is_announced and link.later is not b.ZERO:
         return None
     if _QUALIFIED | Stance.IN_STEP in link and link.is_first:
         return None
@@ -169,14 +171,9 @@ def both_signs(inquiry: Inquiry) -> Outcome | None:
     link = inquiry.link
     if link.sign != "=" or any(free_names(side) != {b.PLUS_MINUS.name} for side in link.both.args):
         return None
-    if (
-        decimals(link.both)
-        or not contains(link.left, "sqrt", "div")
-        or not (reading := accounted_for(inquiry))
-    ):
-        return None
-    turned = substitute(link.right, {b.PLUS_MINUS: b.neg(b.PLUS_MINUS)})
-    if holds(link.alone(link.left, turned)):
+    # In `200 ± 5%`, the share is of the number before it.
+    is_worked = any(part.op in ("sqrt", "div") and part.name != "%" for part in subterms(link.left))
+    if decimals(link.both) or not is_worked or not (reading := accounted_for(inquiry)):
         return None
     return replace(inquiry.own, repairs=find_repairs(reading.claim))
 
@@ -207,8 +204,10 @@ def complex_arithmetic(inquiry: Inquiry) -> Outcome | None:
 
 
 def _parts(term: Term) -> tuple[Term, Term] | None:
-    if is_closed(term) or term is _I:
-        return (b.ZERO, b.ONE) if term is _I else (term, b.ZERO)
+    if term is _I:
+        return b.ZERO, b.ONE
+    if is_closed(term):
+        return (term, b.ZERO) if entries(term) else None  # the root of a negative number is not real
     if term.op == "pow" and term.args[1].op == "num" and term.args[1].number in range(1, _MAX_POWER + 1):
         factors = [_parts(term.args[0])] * int(term.args[1].number)
     else:

@@ -181,7 +181,8 @@ def _within_ends(
 
 
 def of_other_numbers(node: s.Node) -> Iterator[Proposition]:
-    r"""`\mathbb{Z}_5` and `\mathbb{F}_q` have an arithmetic of their own."""
+    r"""`\mathbb{Z}_5` and `\mathbb{F}_q[x]` have an arithmetic of their own."""
+    node = node.items[0] if isinstance(node, s.Run) else node
     base = core(node)
     finite = isinstance(node, s.Scripted) and isinstance(node.sub, s.Number | s.Name)
     if finite and isinstance(base, s.Name) and base.font == "blackboard" and base.text in "ZF":

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 
 from derive.notation.trees import listed
 from derive.reading.definitions import meanings
@@ -19,6 +20,7 @@ from derive.terms.names import letters_in
 from derive.terms.term import Term
 from derive.terms.walk import free_names, free_symbols, substitute, subterms
 
+_FAR = 10**100
 _LIST = re.compile(rf"(?:\s*(?:\w+ ){{0,2}}{cues.FORMULA}\s*,?)+")
 
 
@@ -96,10 +98,15 @@ def unmet_limits(premise: Premise, values: Mapping[Term, Term], ranges: Mapping[
     return unmet
 
 
-def holds_from(premise: Premise, values: Mapping[Term, Term], index: Term, first: Term) -> bool:
-    """Whether an instance holds at the first value of an index, and at all later ones up to the last."""
-    limits = (substitute(substitute(limit, values), {index: first}) for limit in premise.limits)
-    return all(map(_is_plain, limits))
+def holds_from(
+    premise: Premise, values: Mapping[Term, Term], index: Term, first: Term, last: Fraction | None
+) -> bool:
+    """Whether an instance holds at the first value of an index, and at each step up to the last."""
+    limits = [substitute(limit, values) for limit in premise.limits]
+    numeric = [limit for limit in limits if free_names(limit) == {index.name}]
+    final = b.num(_FAR if last is None else last - 1)
+    ends = [(limit, first) for limit in limits] + [(limit, final) for limit in numeric]
+    return all(_is_plain(substitute(limit, {index: end})) for limit, end in ends)
 
 
 def _is_plain(limit: Term) -> bool:

@@ -155,7 +155,7 @@ def stance_of(statement: Statement) -> Stance:
         Stance.NEAREST: cues.has("nearest", around),
         Stance.UNROUNDED: cues.has("unrounded", around),
         Stance.UP_TO_A_CONSTANT: cues.has("unnormalised", around),
-        Stance.OTHER_ARITHMETIC: cues.has("other-arithmetic", around),
+        Stance.OTHER_ARITHMETIC: cues.has("other-arithmetic", around) or cues.has("other-base", before),
         Stance.IN_SMALL_SHARES: cues.starts_with("small-share", clause),
         Stance.SOLE: cues.FORMULA not in statement.after
         and lead == before

@@ -21,6 +21,8 @@ from derive.terms.claims import Property
 _GENERAL = {
     "symmetry": (Topic.SYMMETRY, Extent.SECTION),
     "bitwise": (Topic.OTHER_ARITHMETIC, Extent.PARAGRAPH),
+    "works-in": (Topic.OTHER_ARITHMETIC, Extent.SECTION),
+    "ties": (Topic.UNREAD, Extent.PARAGRAPH),
     "frozen": (Topic.FROZEN, Extent.PARAGRAPH),
     "stochastic-calculus": (Topic.STOCHASTIC, Extent.SECTION),
     "cyclic": (Topic.CYCLIC, Extent.BLOCK),

@@ -114,10 +114,11 @@ def _norm(reader: Reading, inside: Term, order: s.Node) -> Term:
     if word_of(order) == "infinity" or (isinstance(order, s.Number) and order.value == 1):
         return Term("norm", (inside, reader.term(order)))
     label, stem = label_text(reader, order), stem_of(core(order))
+    is_number = isinstance(order, s.Number) or "/" in label or "frac" in label  # below 1 it is no norm
     if stem and stem.is_capital and stem in reader.lexicon.valued and stem.font != "mathcal":
         if reader.choose("weighted-norm", False, confirms=True):
             return b.apply("sqrt", Term("inner", (inside, b.mul(reader.term(order), inside))))
-    elif not isinstance(order, s.Number) and reader.choose(LIKE_NORM, False, confirms=True):
+    elif not is_number and reader.choose(LIKE_NORM, False, confirms=True):
         # Of vectors that nothing else speaks of, we can prove of the 1-norm only what every norm obeys.
         return Term("norm", (inside, b.TWO if label in reader.lexicon.spaces else b.ONE))
     return b.call(rf"\|#\|_{{{label}}}", inside)
