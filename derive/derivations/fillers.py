@@ -285,7 +285,7 @@ FILLERS = (
     Filler("unknown", _is_unknown, _unknown),
     Filler("derivative", _is_derivative, _derivative),
     Filler("probability", _is_probability, _probability),
-    Filler("changed data", statistics.is_of_changed_data, statistics.refuse_changed_data),
+    Filler("withheld", lambda question: bool(statistics.why_withheld(question)), statistics.refuse),
     Filler("simplification", lambda question: True, _plain),
 )
 

@@ -11,6 +11,8 @@ from derive.evaluate.numbers import entries
 from derive.reading.statistics import regression
 from derive.reading.statistics.claims import numbers_for
 from derive.reading.statistics.context import Context
+from derive.reading.statistics.names import spelling
+from derive.reading.statistics.quantities import quantities_spelt
 from derive.reading.statistics.value import SAME_SHARE, Value
 from derive.reading.statistics.values import Values
 from derive.terms import build as b
@@ -47,15 +49,20 @@ def work_out(question: Question) -> Worked:
     return Worked(tuple(lines), term, value, rounded)
 
 
-def is_of_changed_data(question: Question) -> bool:
+def why_withheld(question: Question) -> str:
+    """Why custom gives no number for a name that it knows."""
     context = question.context
-    if not context or question.asked.op not in ("sym", "pow") or context.in_force(question.asked):
-        return False
-    return any(one.custom and context.is_ruled_out(one) for one in Values(context).of(context.head))
+    if not (context and spelling(question.asked)) or context.in_force(question.asked):
+        return ""
+    values = Values(context)
+    found = [one for one in values.of(context.head) if one.custom]
+    if question.asked.op in ("sym", "pow") and any(map(context.is_ruled_out, found)):
+        return "words that were not read may change the data; list the data as they are meant"
+    return values.withheld if not found and quantities_spelt(spelling(question.asked)) else ""
 
 
-def refuse_changed_data(question: Question) -> Worked:
-    raise Stuck("words that were not read may change the data; list the data as they are meant")
+def refuse(question: Question) -> Worked:
+    raise Stuck(why_withheld(question))
 
 
 def is_fitted_line(question: Question) -> bool:

@@ -51,6 +51,8 @@ class Context:
                 return tail in (None, "one-sided")
             case "pooled" | "unpooled":
                 return bool(setting(self.facts, "variances") == cue)
+            case "through-origin" | "other-line":
+                return bool(setting(self.facts, "line") == cue)
             case "sample" if spelling(self.head) in ("s", "s^2") and not self.says_here("population"):
                 # A test or an interval needs the divisor n - 1, and a text keeps to one that it has used.
                 is_settled = any(setting(self.facts, name) for name in ("level", "null"))

@@ -30,6 +30,7 @@ from derive.reading.statistics.data import NUMERAL, Data, Sample
 from derive.reading.statistics.densities import densities_after
 from derive.reading.statistics.figures import Figures, figures_in
 from derive.reading.statistics.laws import laws_in, limiting
+from derive.reading.statistics.lines import line_in
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantiles import ALPHA, compares, rises, scripted
 from derive.reading.statistics.quantities import QUANTITIES, quantities_spelt
@@ -124,6 +125,8 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
             if (limit := limiting(statement, reader_for)) and limit.estimator.op == "sym":
                 found["limit"] = limit
             yield from _null_value(statement, facts, reader_for)
+    with suppress(Unread):
+        found |= line_in(sentence, reader_for)
     for name, law in laws_in(sentence, reader_for):
         earlier: Any = found.get(name) or setting(facts, name) or ()
         found[name] = (law, *earlier[:MAX_LAWS])

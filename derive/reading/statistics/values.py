@@ -29,6 +29,7 @@ from derive.reading.statistics.quantities import (
 )
 from derive.reading.statistics.setting import setting
 from derive.reading.statistics.value import ALWAYS, Moment, Value, combined, distinct
+from derive.reading.statistics.variants import VARIANTS
 from derive.terms import build as b
 from derive.terms.decimals import figure
 from derive.terms.fold import folded
@@ -67,6 +68,7 @@ class Values:
         self.context, self.facts, self.head = context, context.facts, context.head
         self.open: list[object] = []  # what is being spelt out, which cannot rest on itself
         self.steps = 0
+        self.withheld = ""  # why a customary formula was not used
 
     def is_sure(self, value: Value) -> bool:
         return self.context.is_sure(value) and self.steps <= MAX_TERMS
@@ -200,7 +202,7 @@ class Values:
             is_formula = any(not is_value(one) for _, one in self._candidates(row.key, label)[:1])
             if own and is_formula:
                 return own
-            worked = [value for one in formulas(row.formulas) for value in self._formula(*one, label)]
+            worked = [value for one in formulas(self._ways(row)) for value in self._formula(*one, label)]
             if own and self.context.samples and any(ALWAYS > one.since > own[0].since for one in worked):
                 own = [one.but(likely=False) for one in own]  # it was given for earlier data
             elif own:  # the data may give it more digits, but no other summary does
@@ -216,6 +218,13 @@ class Values:
 
         what = "" if row.key in _GIVEN else f"the {row.key.replace('_', ' ')}"
         return [value.but(custom=what) for value in self._within((row.key, label), work)]
+
+    def _ways(self, row: Quantity) -> str:
+        for variant in VARIANTS:
+            if row.key in variant.formulas and self.context.says(variant.cue):
+                self.withheld = self.withheld or ("" if variant.formulas[row.key] else variant.cause)
+                return variant.formulas[row.key]
+        return row.formulas
 
     def _formula(self, mark: str, cue: str, term: Term, label: str) -> list[Value]:
         if cue and self.context.says(cue.lstrip("!")) == cue.startswith("!"):
