@@ -13,6 +13,7 @@ from derive.reading.prose import cues
 from derive.reading.scope import OPEN, Definition
 from derive.reading.statistics import relevance
 from derive.reading.statistics.account import has_unknown_words
+from derive.reading.statistics.conventions import ENDS
 from derive.reading.statistics.data import Counts, Sample
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import quantities_spelt
@@ -23,7 +24,6 @@ from derive.terms.decimals import figure
 from derive.terms.fold import folded
 from derive.terms.term import Term
 
-ENDS = ("upper", "lower")
 _OUTCOMES = ("true_positives", "false_negatives", "false_positives", "true_negatives")
 _OF_ONE = ("mean", "median", "variance", "standard_deviation")  # sample
 
@@ -61,6 +61,13 @@ class Context:
                 return bool(setting(self.facts, cue)) or self.says_here(cue) or (is_settled and not is_own)
             case "by-count":
                 return bool(setting(self.facts, cue)) or self.says_before(cue)
+            case "by-freedom" | "of-the-sample" if not spelling(self.head).startswith("hatsigma"):
+                return False
+            case "by-freedom":
+                is_its_own = any(map(self.says_before, ("mle", "moments", "by-count")))
+                return self.says_before(cue) or bool(setting(self.facts, cue) and not is_its_own)
+            case "of-the-sample":
+                return self.says_before("sample") and not self.says("by-count")
             case "offset" | "of-a-mean" | "of-two" | "tallied":
                 return bool(setting(self.facts, cue))
             case "by-table":

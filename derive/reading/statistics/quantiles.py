@@ -36,8 +36,8 @@ class Scripted(NamedTuple):
     freedoms: list[Term]  # none, if they are left to the context
 
 
-def scripted(term: Term) -> Scripted | None:
-    """A family's letter, with whatever stands in its subscript and in brackets after it."""
+def scripted(term: Term, area: Term = ALPHA) -> Scripted | None:
+    """A family's letter, with whatever stands in its subscript and in brackets after it. `area` is read as α."""
     after: list[Term] = []
     if term.op == "mul" and len(term.args) == 2 and term.args[0].op == "pow" and not term.name:
         term, last = term.args
@@ -50,8 +50,10 @@ def scripted(term: Term) -> Scripted | None:
     if squared != (family == "chi2") or term.name.superscript not in ("", "*") or term.name.primes:
         return None
     labels = [label for item in term.name.subscript if item != "#" for label in re.split("[,;]", item)]
-    read = [part for label in labels if (part := _label(label.replace(" ", "")))]
-    parts = [*read, *term.args, *after]
+    read = [
+        part for label in labels if (part := ALPHA if label == area.name else _label(label.replace(" ", "")))
+    ]
+    parts = [ALPHA if part is area else part for part in (*read, *term.args, *after)]
     areas = [part for part in parts if _is_area(part)]
     freedoms = [part for part in parts if not _is_area(part)]
     fits = len(read) == len(labels) and len(areas) <= 1 and len(freedoms) in (0, count)

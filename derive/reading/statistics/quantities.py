@@ -92,7 +92,8 @@ _ROWS = (
              "by-count: sum_of_squares / count; ?by-count: sum_of_squares / (count - 1)"),
     Quantity("standard_deviation", "SD|sd|WORD", rf"[sS]{_OF}", "sqrt(variance)"),
     Quantity("population_variance", "", rf"(?:hat)?sigma{_OF}\^2",
-             "sum_of_squares / count; ?sum_of_squares / (count - 1)"),
+             "!by-freedom: sum_of_squares / count; ?sum_of_squares / count; ?sum_of_squares / (count - 1);"
+             "by-freedom: sum_of_squares / (count - 1); of-the-sample: sum_of_squares / (count - 1)"),
     Quantity("population_deviation", "", rf"(?:hat)?sigma{_OF}", "sqrt(population_variance)"),
     Quantity("coefficient_of_variation", "", "CV|cv", "standard_deviation / mean"),
     Quantity("successes", "", rf"[xXk]{_OF}", ""),

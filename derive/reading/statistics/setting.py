@@ -26,13 +26,13 @@ from derive.reading.statistics.account import (
     turns_the_regression_round,
 )
 from derive.reading.statistics.circumstances import circumstances_in
+from derive.reading.statistics.conventions import divisor_in, tails_in
 from derive.reading.statistics.data import NUMERAL, Data, Sample
 from derive.reading.statistics.densities import densities_after
 from derive.reading.statistics.figures import Figures, figures_in
 from derive.reading.statistics.laws import laws_in, limiting
 from derive.reading.statistics.lines import line_in
 from derive.reading.statistics.names import spelling
-from derive.reading.statistics.quantiles import ALPHA, compares, rises, scripted
 from derive.reading.statistics.quantities import QUANTITIES, quantities_spelt
 from derive.reading.statistics.value import LAPSED, Moment
 from derive.reading.written.nodes import Unread
@@ -117,11 +117,12 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     found = _topics(data.text) | ({"open-summaries": False} if setting(facts, "open-summaries") else {})
     if not (found.get("tail") or setting(facts, "tail")) and cues.has("statistics.differs", data.text):
         found["tail"] = "two-sided"
+    notation: list[Said] = []
     for statement in sentence.statements():
         with suppress(Unread):
-            found |= _hypothesis(statement, facts, reader_for) | _divisor(statement, reader_for)
+            found |= _hypothesis(statement, facts, reader_for) | divisor_in(statement, sentence, reader_for)
             found |= _logit(statement, reader_for) | _target(statement, reader_for)
-            found |= _tail(statement, reader_for)
+            notation += tails_in(statement, reader_for)
             if (limit := limiting(statement, reader_for)) and limit.estimator.op == "sym":
                 found["limit"] = limit
             yield from _null_value(statement, facts, reader_for)
@@ -146,6 +147,7 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
         found["mentioned"] = frozenset(mentioned.union(setting(facts, "mentioned") or ()))
     yield from circumstances_in(sentence, setting(facts, "circumstances") or {}, facts, reader_for)
     yield from (Said(Setting(name, value), Extent.BLOCK) for name, value in found.items())
+    yield from notation
 
 
 def _shared_data(text: str, found: dict[str, Any], facts: Facts) -> Iterator[Said]:
@@ -368,25 +370,6 @@ def _null_value(statement: Statement, facts: Facts, reader_for: ReaderFor) -> It
     for name in (b.sym(f"{letter}_{{#}}", b.ZERO) for letter in letters):
         if is_closed(value) and all(map(is_value, meanings(facts.sure, name))):
             yield Said(Definition(name, value))
-
-
-def _divisor(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
-    """That of a variance, as in "we divide by n"."""
-    if not cues.ends_with("statistics.divisor", statement.lead):
-        return {}
-    return {"by-count": next(terms_in(statement.chain, reader_for)) in map(b.sym, "nN")}
-
-
-def _tail(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
-    """Which area a subscript gives, as `P(Z > z_α) = α` defines it."""
-    chain = statement.chain
-    if [sign.text for sign in chain.signs] != ["="] or not isinstance(chain.members[1], s.Name):
-        return {}
-    event, area = terms_in(chain, reader_for)
-    if area is not ALPHA or event.op != "call" or not compares(event) or event.args[0].op != "sym":
-        return {}
-    point, is_lower = scripted(event.args[-1]) if len(event.args) == 2 else None, rises(event)[0]
-    return {"upper": not is_lower, "lower": is_lower} if point and point.areas == [ALPHA] else {}
 
 
 def _target(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:

@@ -16,7 +16,8 @@ from derive.reading.definitions import CONSTANTS, is_value, meanings
 from derive.reading.prose import cues
 from derive.reading.scope import OPEN, Definition
 from derive.reading.statistics import quantiles, sampling, tables
-from derive.reading.statistics.context import ENDS, Context
+from derive.reading.statistics.context import Context
+from derive.reading.statistics.conventions import ENDS
 from derive.reading.statistics.data import Counts, Sample
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import (
@@ -410,7 +411,9 @@ class Values:
             return []
         op, is_symmetric = f"{written.family}quantile", written.family in ("norm", "t")
         freedoms, found = self._freedoms(written.family, written.freedoms), []
-        upper, lower = self.context.says("upper"), self.context.says("lower")
+        stated = setting(self.facts, f"notation of {written.family}")
+        upper, lower = (end == stated if stated else self.context.says(end) for end in ENDS)
+        earlier = None if is_symmetric else setting(self.facts, f"earlier notation of {written.family}")
         for area in self.of(written.areas[0]):
             size = folded(area.term).number
             small, below = b.num(min(size, 1 - size)), b.num(size)
@@ -420,7 +423,7 @@ class Values:
                 shares = [share for share in shares if share[1]]
             elif len(ends := self.context.named_ends) == 1:
                 shares = [(share, end in ends) for end, (share, _) in zip(ENDS, shares, strict=True)]
-            elif used := setting(self.facts, quantiles.tail_setting(written)):
+            elif used := setting(self.facts, quantiles.tail_setting(written)) or earlier:
                 shares = [(share, (share is below) == (used == "lower")) for share, _ in shares]
             elif (
                 not is_symmetric and self.context.says("rejects-above") and not self.context.says("interval")
