@@ -47,6 +47,12 @@ class Context:
                 return tail == cue or (not tail and bool(self.says("interval") or self.data("level")[0]))
             case "one-sided":
                 return tail in ("one-sided", "greater", "less")
+            case "one-sided-test":
+                return self.says("one-sided") and not setting(self.facts, "one-bound")
+            case "two-groups":
+                return self._compares_two_groups
+            case "in-pairs":
+                return setting(self.facts, "design") == cue and not self.says("regression")
             case "undirected":
                 return tail in (None, "one-sided")
             case "pooled" | "unpooled":
@@ -68,7 +74,7 @@ class Context:
                 return self.says_before(cue) or bool(setting(self.facts, cue) and not is_its_own)
             case "of-the-sample":
                 return self.says_before("sample") and not self.says("by-count")
-            case "offset" | "of-a-mean" | "of-two" | "tallied":
+            case "offset" | "other-interval" | "of-a-mean" | "of-two" | "tallied":
                 return bool(setting(self.facts, cue))
             case "by-table":
                 return bool(self.data("counts")[0]) and "chi_squared" in self.stated
@@ -157,6 +163,17 @@ class Context:
     @cached_property
     def samples(self) -> tuple[Sample, ...]:
         return self.data("samples")[0] or ()
+
+    @cached_property
+    def _compares_two_groups(self) -> bool:
+        """Independent ones, by the words, or by two means where no hypothesis is on one of them."""
+        design = setting(self.facts, "design")
+        if design == "in-pairs" or self.says("regression") or self.says("of-a-mean"):
+            return False
+        means = {label for label, _ in self.stated.get("mean", ())}
+        in_words = (self.data("summaries")[0] or {}).get("mean", ())
+        has_two = len(means) == 2 and not means & {"d", "D"}
+        return bool(design or has_two or in_words[1:])
 
     @cached_property
     def _has_another_prevalence(self) -> bool:

@@ -37,7 +37,7 @@ class Scripted(NamedTuple):
 
 
 def scripted(term: Term, area: Term = ALPHA) -> Scripted | None:
-    """A family's letter, with whatever stands in its subscript and in brackets after it. `area` is read as α."""
+    """A family's letter, with what stands in its subscript and in brackets after it. `area` is read as α."""
     after: list[Term] = []
     if term.op == "mul" and len(term.args) == 2 and term.args[0].op == "pow" and not term.name:
         term, last = term.args

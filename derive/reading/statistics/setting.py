@@ -30,6 +30,7 @@ from derive.reading.statistics.conventions import divisor_in, tails_in
 from derive.reading.statistics.data import NUMERAL, Data, Sample
 from derive.reading.statistics.densities import densities_after
 from derive.reading.statistics.figures import Figures, figures_in
+from derive.reading.statistics.intervals import interval_in
 from derive.reading.statistics.laws import laws_in, limiting
 from derive.reading.statistics.lines import line_in
 from derive.reading.statistics.names import spelling
@@ -60,6 +61,7 @@ TOPICS = (
     "in-shares",
     "minimised",
     "of-a-law",
+    "each-group",
 )
 _TAILS = {"≠": "two-sided", ">": "greater", "<": "less"}
 # Each cue of these has a number in it. What to divide that by
@@ -122,12 +124,13 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
         with suppress(Unread):
             found |= _hypothesis(statement, facts, reader_for) | divisor_in(statement, sentence, reader_for)
             found |= _logit(statement, reader_for) | _target(statement, reader_for)
+            found |= _freedom(statement, facts, reader_for)
             notation += tails_in(statement, reader_for)
             if (limit := limiting(statement, reader_for)) and limit.estimator.op == "sym":
                 found["limit"] = limit
             yield from _null_value(statement, facts, reader_for)
-    with suppress(Unread):
-        found |= line_in(sentence, reader_for)
+    found |= line_in(sentence, reader_for)
+    found |= interval_in(sentence, data.text, reader_for, was_bound=bool(setting(facts, "one-bound")))
     for name, law in laws_in(sentence, reader_for):
         earlier: Any = found.get(name) or setting(facts, name) or ()
         found[name] = (law, *earlier[:MAX_LAWS])
@@ -244,7 +247,19 @@ def _topics(text: str) -> dict[str, Any]:
         found["tail"] = "two-sided" if cues.has("statistics.two-sided", cue[0]) else "one-sided"
     if cues.find(("statistics.unpooled", "statistics.pooled"), text):
         found["variances"] = "unpooled" if cues.has("statistics.unpooled", text) else "pooled"
+        found["design"] = "apart"
+    elif cues.find(("statistics.apart", "statistics.in-pairs"), text):
+        found["design"] = "apart" if cues.has("statistics.apart", text) else "in-pairs"
     return found
+
+
+def _freedom(statement: Statement, facts: Facts, reader_for: ReaderFor) -> dict[str, object]:
+    """`df = 18` is read as a product, and so defines nothing."""
+    first = statement.chain.members[0]
+    if not (isinstance(first, s.Name) and first.splittable and first.text == "df" and statement.chain.signs):
+        return {}
+    *_, value = terms_in(statement.chain, reader_for)
+    return {"freedom": Dated(value, now(facts))} if figure(value) else {}
 
 
 def _numbers(data: Data, facts: Facts, *, speaks_of_data: bool) -> dict[str, Any]:
@@ -348,11 +363,14 @@ def _hypothesis(statement: Statement, facts: Facts, reader_for: ReaderFor) -> di
     if cues.ends_with("statistics.null", statement.lead):
         subject, value = terms_in(chain, reader_for)
         is_difference = subject.op == "add"
+        means = {one for one in free_symbols(subject, value) if one.name.letter == r"\mu"}
+        is_of_two = len(means) == 2 and b.sym(r"\mu") not in means and "mu_0" not in map(spelling, means)
         return {
             "null": None if value is OPEN else Dated(value, now(facts)),
             "offset": is_difference and value is not b.ZERO,
             "of-two": is_difference,
             "of-a-mean": subject.name.letter == r"\mu" and is_closed(value),
+            **({"design": "apart"} if is_of_two and not setting(facts, "design") else {}),
         }
     if cues.ends_with("statistics.alternative", statement.lead):
         return {"tail": _TAILS.get(chain.signs[0].text)}

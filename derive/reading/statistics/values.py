@@ -223,7 +223,7 @@ class Values:
     def _ways(self, row: Quantity) -> str:
         for variant in VARIANTS:
             if row.key in variant.formulas and self.context.says(variant.cue):
-                self.withheld = self.withheld or ("" if variant.formulas[row.key] else variant.cause)
+                self.withheld = self.withheld or variant.cause
                 return variant.formulas[row.key]
         return row.formulas
 
@@ -239,7 +239,8 @@ class Values:
         bare = [one for one in known if len(one[0]) < 2 and not one[0].isdigit() and not (label and one[0])]
         if not label:
             return bare if len({one[0] for one in bare}) == 1 else same
-        return same or (bare if label.isalpha() or (key == "size" and self.context.samples) else [])
+        is_shared = key == "size" and (self.context.samples or self.context.says("each-group"))
+        return same or (bare if label.isalpha() or is_shared else [])
 
     def _as_stated(self, key: str, label: str) -> list[Value]:
         """By a formula, or else in words or in a table, whichever came last."""
