@@ -55,14 +55,15 @@ class Counts:
     rows: tuple[str, ...]
     columns: tuple[str, ...]
     cells: tuple[tuple[Fraction, ...], ...]
+    is_of_rates: bool = False  # the cases and the rest add up to a time at risk, and not to a count
 
     @property
     def transposed(self) -> Counts:
-        return Counts(self.columns, self.rows, tuple(zip(*self.cells, strict=True)))
+        return Counts(self.columns, self.rows, tuple(zip(*self.cells, strict=True)), self.is_of_rates)
 
     @property
     def upside_down(self) -> Counts:
-        return Counts(self.rows[::-1], self.columns, self.cells[::-1])
+        return replace(self, rows=self.rows[::-1], cells=self.cells[::-1])
 
     @property
     def is_in_percent(self) -> bool:
@@ -121,7 +122,8 @@ class Data:
                 own and all(x >= 0 and x.denominator == 1 for x in own) and any(own) for own in cells
             ):
                 down, along = (tuple(self._label(cell).lower() for cell in side) for side in labels)
-                return Counts(along, down, tuple(cells)).transposed
+                found = _without_a_whole(Counts(along, down, tuple(cells)))
+                return found and _without_a_whole(found.transposed)
         return None
 
     def summaries(self) -> Figures:
@@ -258,6 +260,19 @@ class Data:
             or all(_letter(label) in "xXyYOE" and _letter(label) for label, _ in labelled)
         )
         return [Sample(_letter(label), values, sure) for label, values in labelled]
+
+
+def _without_a_whole(table: Counts) -> Counts | None:
+    """A row such as "At risk" or "Person-years" holds the cases too. What is left of it takes its place."""
+    wholes = [bool(cues.find(("statistics.whole", "statistics.time-at-risk"), label)) for label in table.rows]
+    if sum(wholes) != 1 or any(cues.has("statistics.other-group", label) for label in table.rows):
+        return table
+    own = table.upside_down if wholes[0] else table
+    rest = tuple(whole - cases for cases, whole in zip(own.cells[0], own.cells[-1], strict=True))
+    if len(wholes) != 2 or min(rest) < 0:
+        return None
+    is_of_rates = table.is_of_rates or cues.has("statistics.time-at-risk", own.rows[1])
+    return Counts((own.rows[0], f"not {own.rows[0]}"), own.columns, (own.cells[0], rest), is_of_rates)
 
 
 def _run_of_numbers(run: str) -> tuple[Fraction, ...]:

@@ -385,6 +385,9 @@ class Values:
 
     def _of_table(self, work: Callable[[Counts], Iterable[Value]]) -> list[Value]:
         table, origin = self.context.data("counts")
+        if table and table.is_of_rates and self.open[-1:] != [("relative_risk", "")]:
+            self.withheld = "a table of times at risk gives only the ratio of its rates"
+            return []
         found = work(table) if isinstance(table, Counts) else ()
         return distinct(one.but(sure=origin.sure, since=origin.since, custom="the table") for one in found)
 
