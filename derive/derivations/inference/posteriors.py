@@ -16,15 +16,17 @@ from derive.derivations.working import Line, Worked, Working
 from derive.policy.verdicts import Verdict
 from derive.reading.definitions import define, meanings
 from derive.reading.probability.slots import NeedsSize
+from derive.reading.resolve.laws import settled
 from derive.reading.scope import Definition
 from derive.reading.statistics.models import unhatted
-from derive.reading.statistics.posteriors import MODES, asks_for_a_mode, summary_of
+from derive.reading.statistics.posteriors import MODES, asks_for_a_mode, successes, summary_of, why_unknown
 from derive.reading.statistics.quantities import placeholder
 from derive.reading.statistics.setting import setting
 from derive.reading.statistics.values import Values
 from derive.terms import build as b
 from derive.terms.distributions import Distribution
 from derive.terms.domains import POSITIVE
+from derive.terms.fold import folded
 from derive.terms.printer import plain
 from derive.terms.probability import Unmodelled, is_conditioned, law, operator_of
 from derive.terms.term import Term
@@ -70,17 +72,17 @@ def _with_a_tally(question: Question, parameter: Term, given: Term) -> Question:
     context, stated = question.context, law_with(question.scope, parameter)
     if not (context and context.says("tallied")) or given.op != "sym" or meanings(question.scope, given):
         return question
-    tally = [Values(context).of(placeholder(key)) for key in ("successes", "size")]
+    tally = [Values(context).of(term) for term in (successes(context), placeholder("size"))]
     if not all(len(found) == 1 and context.is_meant(found[0]) for found in tally):
         return question
-    successes, size = (found[0].term for found in tally)
+    count, size = (folded(found[0].term) for found in tally)
     if stated and (stated.name, stated.args[1]) not in (("Bernoulli", parameter), ("binomial", size)):
         return question
     laws = (
         *(one for one in question.scope.laws if one is not stated),
         law("follows", given, size, parameter, name="binomial"),
     )
-    return replace(question, scope=define(replace(question.scope, laws=laws), Definition(given, successes)))
+    return replace(question, scope=define(replace(question.scope, laws=laws), Definition(given, count)))
 
 
 def is_posterior(question: Question) -> bool:
@@ -93,11 +95,24 @@ def is_posterior(question: Question) -> bool:
     )
 
 
+def _prior(question: Question, parameter: Term) -> Term:
+    """The scope keeps only the latest law of a letter, which may be a posterior."""
+    stated = setting(question.context.facts, "laws") or () if question.context else ()
+    own = [one for one in stated if one.law.args[0] is parameter]
+    if not (own and own[0].given):
+        return next(one for one in laws_in(question.scope) if one.args[0] is parameter)
+    if not (prior := next((one.law for one in own if not one.given), None)):
+        raise Stuck(f"the text gives no prior for {plain(parameter)}")
+    return settled(prior, question.scope)
+
+
 def posterior(question: Question) -> Worked:
     parameter, given = _conditional(question) or (b.ZERO, b.ZERO)
+    if question.context and (cause := why_unknown(question.context)):
+        raise Stuck(cause)
     question = _with_a_tally(question, parameter, given)
     scope = question.scope
-    prior = next(one for one in laws_in(scope) if one.args[0] is parameter)
+    prior = _prior(question, parameter)
     if row_of(prior).name == "uniform" and prior.args[1:] == (b.ZERO, b.ONE):
         prior = Term(prior.op, (parameter, b.ONE, b.ONE), "beta")
     row, model = row_of(prior), sample_from(question, law_with(scope, parameter) or prior, parameter)

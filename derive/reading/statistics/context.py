@@ -13,9 +13,12 @@ from derive.reading.prose import cues
 from derive.reading.scope import OPEN, Definition
 from derive.reading.statistics import relevance
 from derive.reading.statistics.account import has_unknown_words
+from derive.reading.statistics.batches import Batches
 from derive.reading.statistics.conventions import ENDS
 from derive.reading.statistics.data import Counts, Sample
+from derive.reading.statistics.laws import Distributed
 from derive.reading.statistics.names import spelling
+from derive.reading.statistics.outcomes import relation
 from derive.reading.statistics.quantities import quantities_spelt
 from derive.reading.statistics.setting import TOPICS, Dated, definitions_in_scope, fact_of, setting
 from derive.reading.statistics.value import ALWAYS, LAPSED, SAME_SHARE, Moment, Value
@@ -49,6 +52,8 @@ class Context:
                 return tail in ("one-sided", "greater", "less")
             case "one-sided-test":
                 return self.says("one-sided") and not setting(self.facts, "one-bound")
+            case "counts-the-opposite":
+                return self.counted == "opposite"
             case "two-groups":
                 return self._compares_two_groups
             case "in-pairs":
@@ -98,6 +103,17 @@ class Context:
     def named_ends(self) -> list[str]:
         """As in "the upper 5% point" and "the 2.5th percentile"."""
         return [end for end in ENDS if self.says_before(f"{end}-point")]
+
+    @property
+    def counted(self) -> str:
+        """How the outcome of the tally stands to that of the parameter. See `outcomes.py`."""
+        return relation(setting(self.facts, "outcome") or "", setting(self.facts, "counted") or "")
+
+    @property
+    def outdated(self) -> tuple[Distributed, ...] | None:
+        """The laws that were stated before a second batch of data, if there is one."""
+        batches: Batches | None = setting(self.facts, "batches")
+        return batches.outdated if batches else None
 
     def expects(self, key: str) -> bool:
         """Whether the exercise has spoken of this quantity, or has shown that it keeps to custom."""

@@ -52,7 +52,8 @@ def posterior(
         found = [one._replace(sure=False) for one in _conjugate(problem, parameter, wanted, latest.given)]
     if wanted == "mode":  # where the formula leaves the range, the mode is an end of it
         found = [one._replace(sure=one.sure and problem.right not in (b.ZERO, b.ONE)) for one in found]
-    if latest and latest.given and given and latest.law.name in DISTRIBUTIONS:
+    is_current = latest not in (problem.context.outdated or ())
+    if latest and latest.given and given and is_current and latest.law.name in DISTRIBUTIONS:
         # Only a posterior that cannot be worked out is taken on trust.
         stated = summary_of(latest.law.name, list(latest.law.args[1:]), wanted)
         trusted = not any(one.likely for one in found)
@@ -65,7 +66,11 @@ def posterior(
 def _conjugate(problem: Problem, parameter: Term, wanted: str, given: tuple[Term, ...]) -> Iterator[Sides]:
     prior = next((one.law for one in problem.stated if one.law.args[0] is parameter and not one.given), None)
     models = [one for one in problem.models(parameter) if one.argument is parameter]
-    if not prior or any(problem.is_restricted(parameter, one) for one in models):
+    if (
+        not prior
+        or why_unknown(problem.context)
+        or any(problem.is_restricted(parameter, one) for one in models)
+    ):
         return
     if tallied := problem.context.says("tallied") and not any(problem.models(parameter)):
         models = [Model("Bernoulli", 0, b.sym("x"), (parameter,), True)]
@@ -81,6 +86,20 @@ def _conjugate(problem: Problem, parameter: Term, wanted: str, given: tuple[Term
                 summary = _at_the_value(summary_of(row, terms, wanted), model.subject, given)
                 found = _updated(problem, summary, model, prior, sure=sure)
                 yield from (one._replace(likely=one.likely and likely and model.likely) for one in found)
+
+
+def why_unknown(context: Context) -> str:
+    """Why the prior and the latest data may not give the posterior."""
+    if context.outdated is not None:
+        return "data were given twice; state the prior that the latest ones update"
+    is_unclear = context.says("tallied") and not context.counted
+    return "the outcome that is counted may not be the one whose chance is the parameter" * is_unclear
+
+
+def successes(context: Context) -> Term:
+    """How often the outcome of the parameter came up."""
+    counted = placeholder("successes")
+    return b.sub(placeholder("size"), counted) if context.counted == "opposite" else counted
 
 
 def _at_the_value(term: Term, subject: Term, given: tuple[Term, ...]) -> Term:
@@ -101,7 +120,7 @@ def _updated(problem: Problem, term: Term, model: Model, prior: Term, *, sure: b
     own = b.sym(letter.lower() if context.in_force(b.sym(letter.lower())) else letter)
     ways = []
     if model.row == "Bernoulli" or (model.row == "binomial" and context.says("tallied")):
-        ways.append({total: placeholder("successes"), count: size if model.row == "Bernoulli" else b.ONE})
+        ways.append({total: successes(context), count: size if model.row == "Bernoulli" else b.ONE})
     if sample.is_single and not context.says("tallied"):
         ways.append({total: own, count: b.ONE})
     ways.append({total: b.mul(size, placeholder("mean")), count: size})

@@ -25,6 +25,7 @@ from derive.reading.statistics.account import (
     is_unaccounted,
     turns_the_regression_round,
 )
+from derive.reading.statistics.batches import Batches, batches_after, is_a_prior
 from derive.reading.statistics.circumstances import circumstances_in
 from derive.reading.statistics.conventions import divisor_in, tails_in
 from derive.reading.statistics.data import NUMERAL, Data, Sample
@@ -34,6 +35,7 @@ from derive.reading.statistics.intervals import interval_in
 from derive.reading.statistics.laws import laws_in, limiting
 from derive.reading.statistics.lines import line_in
 from derive.reading.statistics.names import spelling
+from derive.reading.statistics.outcomes import counted_in
 from derive.reading.statistics.quantities import QUANTITIES, quantities_spelt
 from derive.reading.statistics.value import LAPSED, Moment
 from derive.reading.written.nodes import Unread
@@ -143,6 +145,9 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     if samples and turns_the_regression_round(sentence, samples.value, reader_for):
         found["changed"] = now(facts)
     found |= _is_maximising(sentence.text, found, facts) | _ties(sentence, found, facts, reader_for)
+    found |= _since_the_prior(sentence, found, facts, reader_for)
+    if not setting(facts, "outcome") and (outcome := cues.first("statistics.chance-of", sentence.text)):
+        found["outcome"] = outcome[0]
     yield from _variations(sentence, found, facts)
     has_data = any(found.get(name) or setting(facts, name) for name in ("samples", "summaries", "counts"))
     if has_data and cues.find(_QUANTITY_CUES, data.text):
@@ -184,6 +189,19 @@ def _variations(sentence: Sentence, found: dict[str, Any], facts: Facts) -> Iter
         yield Said(Setting("varied", True), Extent.BLOCK)
     if found.get("laws") or is_drawn or (setting(facts, "laws") and is_unaccounted(sentence)):
         yield Said(Setting("strayed", not (found.get("laws") or is_drawn)), Extent.BLOCK)
+
+
+def _since_the_prior(
+    sentence: Sentence, found: dict[str, Any], facts: Facts, reader_for: ReaderFor
+) -> dict[str, Batches]:
+    earlier = setting(facts, "laws") or ()
+    is_anew = any(is_a_prior(one) for one in found.get("laws", ()) if all(one is not x for x in earlier))
+    if not (known := Batches() if is_anew else setting(facts, "batches")):
+        return {}
+    figures = found["summaries"].value if found.get("summaries") else {}
+    read = {key: figures[key] for key in ("successes", "mean", "stated_sum") if key in figures}
+    read |= {"samples": found["samples"].value} if found.get("samples") else {}
+    return {"batches": batches_after(sentence, read, known, earlier, reader_for)}
 
 
 def _is_maximising(text: str, found: dict[str, Any], facts: Facts) -> dict[str, bool]:
@@ -308,7 +326,9 @@ def _summaries(figures: Figures, facts: Facts, data: Data, before: Moment) -> di
     """A summary that is given again is of a second group, if it follows at once, and else of other data."""
     dated, moment = setting(facts, "summaries"), now(facts)
     known: Figures = dated.value if dated else {}
-    found: dict[str, Any] = {"tallied": True} if "successes" in figures else {}
+    found: dict[str, Any] = (
+        {"tallied": True, "counted": counted_in(data.text)} if "successes" in figures else {}
+    )
     found["open-summaries"] = not any(chain.signs for chain in data.sentence.chains)
     if all(known.get(key, values) == values for key, values in figures.items()):
         if any(_is_given_otherwise(facts, key, values) for key, values in figures.items()):

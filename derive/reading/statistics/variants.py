@@ -54,6 +54,11 @@ VARIANTS = (
         _without("margin_of_error"),
     ),
     Variant(
+        "counts-the-opposite",
+        "the outcome that is counted is not the one whose chance is the parameter",
+        _without("proportion"),
+    ),
+    Variant(
         "two-groups",
         "the degrees of freedom of two groups need the size of each",
         {
