@@ -136,6 +136,8 @@ def _by_custom(link: Link, written: Judgement) -> Judgement | None:
     inquiries = [Inquiry(one) for one in (*custom.likely, *custom.rivals)]
     for inquiry in inquiries[: len(custom.likely)]:
         if inquiry.confirmation and not _first(rules.CAVEATS, inquiry):
+            if any(Inquiry(one).failing for one in custom.needs):
+                return None
             found = _confirmed(inquiry.confirmation)
             return replace(found, message=f"by {custom.meaning}: {found.message}", as_written=written)
     is_sure = custom.is_sure and all(Inquiry(one).confirmation for one in custom.provisos)

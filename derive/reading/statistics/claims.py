@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from statistics import pvariance, variance
 
-from derive.reading.definitions import is_closed
+from derive.reading.definitions import is_closed, reached
 from derive.reading.facts import Convention, Extent, Facts, InDomain, Said, Setting
 from derive.reading.heads import is_a_log_density
 from derive.reading.links import UNREAD, Link
@@ -29,11 +29,11 @@ from derive.reading.statistics.value import ALWAYS, LAPSED, Value, combined
 from derive.reading.statistics.values import Values
 from derive.terms import build as b
 from derive.terms.decimals import figure
-from derive.terms.domains import SIZE
+from derive.terms.domains import POSITIVE, SIZE
 from derive.terms.fold import folded
 from derive.terms.probability import is_conditioned, operator_of, operators
 from derive.terms.term import Term
-from derive.terms.walk import rewrite, subterms
+from derive.terms.walk import free_symbols, rewrite, subterms
 
 _ENDS = "the ends of the interval"
 # These change if a parameter is restricted, or the sample is not seen whole.
@@ -59,6 +59,7 @@ class Customary:
     is_sure: bool  # the text means one of these, if the provisos hold
     provisos: tuple[Link, ...] = ()
     is_claim: bool = False  # a stated law fixes its left side, so it is no definition
+    needs: tuple[Link, ...] = ()  # nothing is confirmed if one of these fails
 
 
 def customary(link: Link) -> Customary | None:
@@ -81,7 +82,18 @@ def customary(link: Link) -> Customary | None:
     links = [(replace(plain, facts=_granting(link.facts, one)).between(*one[:2]), one) for one in sides]
     likely, rivals = ([claim for claim, one in links if one.likely is kind] for kind in (True, False))
     provisos = tuple(plain.between(*pair) for pair in {one.provided for one in sides} if pair)
-    return Customary(meaning, likely, rivals, _is_sure(link, values.context, sides), provisos, is_claim)
+    needs = tuple(_bends_down(claim, one.curvature) for claim, one in links if one.likely and one.curvature)
+    return Customary(
+        meaning, likely, rivals, _is_sure(link, values.context, sides), provisos, is_claim, needs
+    )
+
+
+def _bends_down(link: Link, curvature: Term) -> Link:
+    """The letters of a likelihood are counts, sums and spreads, and so positive unless the text says more."""
+    bodies = (found.body for _, found in reached(link.facts.sure, curvature) if found)
+    loose = (x.name for x in free_symbols(curvature, *bodies) if not x.args and not x.name.accents)
+    positive = [Said(InDomain(name, POSITIVE)) for name in loose if name not in link.facts.sure.domains]
+    return replace(link, facts=link.facts.plus(positive, 0), sign="≤").between(curvature, b.ZERO)
 
 
 def _is_sure(link: Link, context: Context, sides: list[Sides]) -> bool:

@@ -9,6 +9,7 @@ from derive.reading.definitions import is_closed, meanings
 from derive.reading.scope import Definition
 from derive.reading.statistics.account import has_unknown_words
 from derive.reading.statistics.densities import Density, Range
+from derive.reading.statistics.maxima import curvature
 from derive.reading.statistics.models import INDEX, Model, Observations, Problem, Sides, unhatted
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import formulas, placeholder
@@ -166,7 +167,8 @@ def _stationary(problem: Problem, parameter: Term, *, sure: bool, is_likely: boo
         sure &= is_likely and not contains(found.body, "call")
         slope = Term("prime", (found.head.with_args((sample.right,)),))
         sure &= problem.is_closed_world(sample.right, found.body, names=sample.names)
-        yield Sides(slope, b.ZERO, is_likely, sure)
+        bend = None if problem.context.says("minimised") else curvature(found.head, sample.right)
+        yield Sides(slope, b.ZERO, is_likely, sure, curvature=bend)
 
 
 def _shares(problem: Problem, share: Term, *, sure: bool) -> Iterator[Sides]:

@@ -64,7 +64,15 @@ def claims(problem: Problem, left: Term) -> list[Sides] | None:
     # At an end of its range, as for counts that are all 0, the slope need not be 0.
     ends = dict.fromkeys(x.args[0] for x in subterms(along) if x.op in ("ln", "log") and _FREE in subterms(x))
     head, score = b.call(r"\mathrm{score}(#)", _FREE), b.mul(Term("diff", (along, _FREE), r"\partial"), *ends)
-    return [Sides(head.with_args((right,)), b.ZERO, True, sure, (Definition(head, score, (_FREE,)),))]
+    whole = b.call(r"\ell^{*}(#)", _FREE)
+    granted = (Definition(head, score, (_FREE,)), Definition(whole, along, (_FREE,)))
+    return [Sides(head.with_args((right,)), b.ZERO, True, sure, granted, curvature=curvature(whole, right))]
+
+
+def curvature(objective: Term, at: Term) -> Term:
+    """Of a function at a point. It has a value only where the function has one."""
+    there = objective.with_args((at,))
+    return b.add(Term("prime", (Term("prime", (there,)),)), b.mul(b.ZERO, there))
 
 
 def _has_one_root(objective: Term) -> bool:

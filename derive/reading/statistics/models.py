@@ -35,6 +35,9 @@ class Sides(NamedTuple):
     sure: bool = True
     granted: tuple[Definition, ...] = ()  # for names that only its sides use
     provided: tuple[Term, Term] | None = None  # it is sure only if these two are equal
+    curvature: Term | None = (
+        None  # of a likelihood at the estimate, which is no maximum where this is positive
+    )
 
 
 class Model(NamedTuple):
