@@ -23,11 +23,13 @@ from derive.derivations.surface import Stuck, as_written, definition
 from derive.derivations.working import Line, Worked, Working
 from derive.evaluate.numbers import is_closed
 from derive.policy.verdicts import Verdict
-from derive.reading.definitions import is_value, meanings, reached
+from derive.reading.definitions import forget, is_value, meanings, reached
 from derive.reading.scope import Definition
 from derive.reading.statistics.models import INDEX, unhatted
 from derive.reading.statistics.names import spelling
+from derive.reading.statistics.setting import setting
 from derive.reading.statistics.values import Values
+from derive.reading.statistics.variants import UNDER_THE_NULL
 from derive.terms import build as b
 from derive.terms.domains import SIZE
 from derive.terms.printer import plain
@@ -109,8 +111,25 @@ def _by_invariance(question: Question, formula: Term) -> Worked:
     return Worked((*worked.lines, Line(question.asked, "=", result, "by invariance", Verdict.GIVEN)), result)
 
 
+def _without_hypotheses(question: Question, parameter: Term) -> Question:
+    """The scope takes what is only to be tested for a value or a range."""
+    if not (context := question.context):
+        return question
+    if context.leaves_out_the_null(_stated_likelihood(question, parameter)):
+        raise Stuck(UNDER_THE_NULL)
+    is_tied = setting(context.facts, "ties") and not context.says_before("unconstrained")
+    if is_tied or context.leaves_out_the_null():
+        return question
+    stated = setting(context.facts, "hypotheses") or ()
+    if any(sign not in ("=", "≠") for _, sign in stated):
+        raise Stuck("a one-sided hypothesis may or may not restrict the estimate")
+    values = [found for subject, _ in stated for found in meanings(question.scope, subject)]
+    return replace(question, scope=forget(question.scope, values))
+
+
 def estimate(question: Question) -> Worked:
     wanted = _wanted(question)
+    question = _without_hypotheses(question, wanted[0])
     formula = None if wanted[1:] else _formula_of(question, wanted[0])
     worked = _by_invariance(question, formula) if formula else _estimate(question, wanted)
     if worked.rounded or worked.remark or worked.exact.shape:

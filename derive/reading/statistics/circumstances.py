@@ -28,9 +28,7 @@ def circumstances_in(sentence: Sentence, stated: Stated, facts: Facts, read: Rea
         return
     heads = [(one, next(terms_in(one.chain, read))) for one in sentence.statements()]
     anew: Stated = {}
-    # The H_0 of "under H_0" counts as a word.
-    names = [("" if one.chain.signs else spelling(head)) + cues.FORMULA for one, head in heads]
-    words = [text + name for text, name in zip(sentence.text.split(cues.FORMULA), [*names, ""], strict=True)]
+    words = _words(sentence, read)
     for place, (one, head) in enumerate(heads, 1):
         if head.op == "sym" and (states_a_law(one.chain) or (is_named and not one.chain.signs)):
             anew[head.name] = "".join(words[:place]), "".join(words[place:])
@@ -39,6 +37,21 @@ def circumstances_in(sentence: Sentence, stated: Stated, facts: Facts, read: Rea
             yield from _doubts(kept, one.lead, facts)
     if anew:
         yield Said(Setting("circumstances", stated | anew))
+
+
+def _words(sentence: Sentence, read: ReaderFor) -> list[str]:
+    """Up to each formula, and after the last. The H_0 of "under H_0" counts as a word."""
+    names = [("" if x.signs else spelling(next(terms_in(x, read)))) + cues.FORMULA for x in sentence.chains]
+    return [text + name for text, name in zip(sentence.text.split(cues.FORMULA), [*names, ""], strict=True)]
+
+
+def null_in(sentence: Sentence, read: ReaderFor) -> bool | None:
+    """Whether what follows is under the null hypothesis, if the sentence says."""
+    if not cues.has("statistics.may-be-under", sentence.text):
+        return None
+    text = "".join(_words(sentence, read))
+    is_under = cues.has("statistics.null-holds", text)
+    return is_under if is_under or cues.has("statistics.null-is-lifted", text) else None
 
 
 def _doubts(stated: Stated, lead: str, facts: Facts) -> Iterator[Said]:

@@ -54,6 +54,8 @@ class Context:
                 return self.says("one-sided") and not setting(self.facts, "one-bound")
             case "counts-the-opposite":
                 return self.counted == "opposite"
+            case "restricted-estimate":
+                return self.says_here("mle") and self.leaves_out_the_null()
             case "two-groups":
                 return self._compares_two_groups
             case "in-pairs":
@@ -137,6 +139,12 @@ class Context:
     def is_varied(self) -> bool:
         """Whether words that were not read may have changed the stated law."""
         return self.says("variant") or bool(setting(self.facts, "varied"))
+
+    def leaves_out_the_null(self, likelihood: Definition | None = None) -> bool:
+        """Whether the line is under the null hypothesis, and the likelihood was not written under it."""
+        since = setting(self.facts, "null-holds")
+        is_written = since and likelihood and Moment(likelihood.order) > since
+        return bool(since) and not (is_written or self.says_before("null-is-lifted"))
 
     @property
     def is_another_estimate(self) -> bool:

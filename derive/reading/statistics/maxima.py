@@ -31,7 +31,11 @@ def claims(problem: Problem, left: Term) -> list[Sides] | None:
     parameter, context, facts, right = unhatted(left), problem.context, problem.facts, problem.right
     ties = () if context.says_before("unconstrained") else setting(facts, "ties") or ()
     ties, tied = (ties, free_symbols(*ties)) if parameter in free_symbols(*ties) else ((), (parameter,))
-    objective = _of_laws(problem, tied) or _written(problem, parameter, is_tied=bool(ties))
+    joint = _of_laws(problem, tied)
+    written = None if joint else _written(problem, parameter, is_tied=bool(ties))
+    if context.leaves_out_the_null(written) and not _hold_the_null(ties, facts):
+        return []
+    objective = joint or (written and _as_a_logarithm(written))
     if not objective:
         return [] if any(x.op == "eq" for x in ties) and any(problem.models(parameter)) else None
     is_varied = setting(facts, "varied") or setting(facts, "variant") is True
@@ -75,6 +79,11 @@ def curvature(objective: Term, at: Term) -> Term:
     return b.add(Term("prime", (Term("prime", (there,)),)), b.mul(b.ZERO, there))
 
 
+def _hold_the_null(ties: Sequence[Term], facts: Facts) -> bool:
+    subjects = {subject for subject, _ in setting(facts, "hypotheses") or ()}
+    return any(not subjects or tie.args[0] in subjects for tie in ties)
+
+
 def _has_one_root(objective: Term) -> bool:
     """Whether its slope is 0 at one point at most, as for the usual laws. Else a root proves nothing."""
     logs = {x for x in subterms(objective) if x.op in ("ln", "log") and _FREE in subterms(x)}
@@ -108,8 +117,8 @@ def _is_restricted(facts: Facts, tied: Sequence[Term], ties: Sequence[Term]) -> 
     return is_tied or any(one.whole or {one.low, one.high} - {None, 0, 1} for one in domains)
 
 
-def _written(problem: Problem, parameter: Term, *, is_tied: bool) -> Term | None:
-    """The latest `ℓ` or `L`, as a logarithm. One that sums over a sample is left to the law of that."""
+def _written(problem: Problem, parameter: Term, *, is_tied: bool) -> Definition | None:
+    """The latest `ℓ` or `L`. One that sums over a sample is left to the law of that."""
     known = (x for x in definitions_in_scope(problem.facts) if re.match(r"(ell|l|L)(\(|$)", spelling(x.head)))
     found = max(known, key=lambda one: one.order, default=None)
     if not found or found.doubtful or parameter not in subterms(found.body):
@@ -117,6 +126,10 @@ def _written(problem: Problem, parameter: Term, *, is_tied: bool) -> Term | None
     is_of_a_law = any(problem.models(parameter)) and not is_tied
     if is_of_a_law or contains(found.body, "sum", "prod", "call") or problem.context.says("minimised"):
         return None
+    return found
+
+
+def _as_a_logarithm(found: Definition) -> Term:
     is_product = found.head.name.letter == "L" and found.body.op not in ("add", "neg")
     return logarithm(found.body) if is_product else found.body
 

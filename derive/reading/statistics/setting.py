@@ -26,7 +26,7 @@ from derive.reading.statistics.account import (
     turns_the_regression_round,
 )
 from derive.reading.statistics.batches import Batches, batches_after, is_a_prior
-from derive.reading.statistics.circumstances import circumstances_in
+from derive.reading.statistics.circumstances import circumstances_in, null_in
 from derive.reading.statistics.conventions import divisor_in, tails_in
 from derive.reading.statistics.data import NUMERAL, Data, Sample
 from derive.reading.statistics.densities import densities_after
@@ -127,11 +127,16 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
             found |= _hypothesis(statement, facts, reader_for) | divisor_in(statement, sentence, reader_for)
             found |= _logit(statement, reader_for) | _target(statement, reader_for)
             found |= _freedom(statement, facts, reader_for)
+            found |= _hypothesised(
+                statement, found.get("hypotheses") or setting(facts, "hypotheses"), reader_for
+            )
             notation += tails_in(statement, reader_for)
             if (limit := limiting(statement, reader_for)) and limit.estimator.op == "sym":
                 found["limit"] = limit
             yield from _null_value(statement, facts, reader_for)
     found |= line_in(sentence, reader_for)
+    if (is_under := null_in(sentence, reader_for)) is not None:
+        found["null-holds"] = is_under and (setting(facts, "null-holds") or now(facts))
     found |= interval_in(sentence, data.text, reader_for, was_bound=bool(setting(facts, "one-bound")))
     for name, law in laws_in(sentence, reader_for):
         earlier: Any = found.get(name) or setting(facts, name) or ()
@@ -395,6 +400,15 @@ def _hypothesis(statement: Statement, facts: Facts, reader_for: ReaderFor) -> di
     if cues.ends_with("statistics.alternative", statement.lead):
         return {"tail": _TAILS.get(chain.signs[0].text)}
     return {}
+
+
+def _hypothesised(statement: Statement, known: Any, reader_for: ReaderFor) -> dict[str, object]:
+    """The subject and the sign of each hypothesis so far."""
+    is_one = any(cues.ends_with(f"statistics.{cue}", statement.lead) for cue in ("null", "alternative"))
+    if not (is_one and statement.chain.signs):
+        return {}
+    subject = next(terms_in(statement.chain, reader_for))
+    return {"hypotheses": ((subject, statement.chain.signs[0].text), *(known or ())[:MAX_LAWS])}
 
 
 def _null_value(statement: Statement, facts: Facts, reader_for: ReaderFor) -> Iterator[Said]:

@@ -29,6 +29,8 @@ _WELCH = (
 )
 _SMALLER = "min(size[1], size[2]) - 1"
 
+UNDER_THE_NULL = "an estimate under the null hypothesis needs the likelihood under it to be written out"
+
 # The first that applies counts.
 VARIANTS = (
     Variant(
@@ -58,6 +60,7 @@ VARIANTS = (
         "the outcome that is counted is not the one whose chance is the parameter",
         _without("proportion"),
     ),
+    Variant("restricted-estimate", UNDER_THE_NULL, _without("proportion", "population_variance")),
     Variant(
         "two-groups",
         "the degrees of freedom of two groups need the size of each",
