@@ -108,7 +108,7 @@ def test_a_density_is_highest_at_its_mode(row):
 
 @pytest.mark.parametrize("row", QUANTITIES.values(), ids=QUANTITIES)
 def test_each_cue_of_a_formula_has_words(row):
-    by_hypothesis = {"", "greater", "less", "one-sided", "undirected", "unnamed", "offset"}
+    by_hypothesis = {"", "greater", "less", "one-sided", "undirected", "unnamed", "offset", "of-the-sample"}
     by_hypothesis |= {"of-a-mean", "of-two", "tallied", "by-z", "by-table", "listed", "other-prevalence"}
     used = {formula.cue.lstrip("!") for formula in formulas(row.formulas)} - by_hypothesis
     assert [cue for cue in used if not cues.phrases(f"statistics.{cue}", spaced=True)] == []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from derive.notation import syntax as s
@@ -61,6 +62,7 @@ def _in_words(statement: Statement, reader_for: ReaderFor) -> tuple[str, str] | 
     )
     if statement.chain.signs or not is_defined or statement.is_doubted:
         return None
-    tails = [end for end in ENDS if cues.has(f"statistics.{end}-side", f"{before} {after}")]
+    clause = re.split(f";|{cues.source('and')}", cues.lowered(after))[0]
+    tails = [end for end in ENDS if cues.has(f"statistics.{end}-side", clause)]
     point = scripted(next(terms_in(statement.chain, reader_for)), b.sym("p")) if len(tails) == 1 else None
     return (point.family, tails[0]) if point and point.areas == [ALPHA] else None
