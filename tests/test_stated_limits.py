@@ -55,6 +55,7 @@ CONSTANTS = {
     "Steps to search one view of a claim for a repair": "engines.budget.REPAIR_STEPS",
     "The same, where only a slip of the pen could be refuted": "engines.budget.BRIEF_REPAIR_STEPS",
     "Steps for each later look at an undecided link": "engines.budget.SECOND_LOOK_STEPS",
+    "Steps to fill a hole that holds a probability or a moment": "engines.budget.RANDOM_HOLE_STEPS",
     "Steps to search for points where both sides are real": "evaluate.sampler.SEARCH_STEPS",
 }
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -32,6 +32,7 @@ from derive.derivations.posing import Question
 from derive.derivations.solving import solved, solved_together
 from derive.derivations.surface import Stuck, as_written, depends, length, visible
 from derive.derivations.working import Line, Worked, Working
+from derive.engines.budget import RANDOM_HOLE_STEPS, Exhausted, allowance
 from derive.engines.steps import decide_step
 from derive.evaluate.numbers import is_closed
 from derive.kernel.objectives import OPTIMA, variables_and_bounds
@@ -298,7 +299,11 @@ def answer(question: Question) -> Worked:
         raise Stuck("the words put it in other circumstances than those of the stated distribution")
     question = by_its_name(question) or question
     try:
-        worked = next(row for row in FILLERS if row.applies(question)).work(question)
+        # To check a step on a moment, sums or integrals may be nested once for each draw.
+        with allowance(RANDOM_HOLE_STEPS) if operators(*_reached(question)) else nullcontext():
+            worked = next(row for row in FILLERS if row.applies(question)).work(question)
+    except Exhausted:
+        raise Stuck("working it out takes more work than one hole is allowed") from None
     except (TooDeep, RecursionError):
         raise Stuck("the definitions nest too deeply") from None
     if b.PLUS_MINUS in subterms(worked.exact):

@@ -27,6 +27,8 @@ REPAIR_STEPS = 8_000
 BRIEF_REPAIR_STEPS = 2_000
 # Each later look at a link that was left undecided.
 SECOND_LOOK_STEPS = 70_000
+# All the steps of a hole that holds a probability or a moment. Most exercises take a tenth of it.
+RANDOM_HOLE_STEPS = 150_000
 
 OVER_LIMIT = Open("over-limit", "deciding this takes more work than one link is allowed")
 

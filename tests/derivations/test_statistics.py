@@ -27,6 +27,11 @@ DATA = "The data are 3, 7, 4, 9, 6 and 7.\n\n"
         ("A test has sensitivity 0.95 and specificity 0.90. The prevalence is 2%. So $PPV = ?$", "0.1624"),
         (POINTS + "The slope is $b_1 = ?$", "1.390"),
         (
+            r"Let $p \sim \text{Beta}(2, 2)$. We see 4 heads in 6 tosses, so $p \mid y \sim \text{Beta}(6, 4)$. "
+            r"Then $E[p \mid y] = ?$",
+            "0.6",
+        ),
+        (
             r"The likelihood is $L(p, q, r) = p^a q^b r^c$ with $p + q + r = 1$. The MLE is $\hat q = ?$",
             r"\frac{b}{a + b + c}",
         ),
@@ -89,6 +94,8 @@ def test_a_number_is_worked_out_and_its_steps_are_confirmed(text, answer):
     "text",
     [
         r"The critical value is $\chi^2_{0.05, 4} = ?$",
+        r"Let $X_1, \dots, X_n$ be i.i.d. $N(\mu, 1)$. So $\text{Bias}(1/\bar X) = ?$",
+        r"Let $X_i \sim \text{Poisson}(a)$. Under $H_0: a = 2$, the MLE is $\hat a = ?$",
         r"Let $X_1, \dots, X_n$ be i.i.d. exponential with rate $a$, and $\hat a = 1 / \bar X$. "
         r"So $\text{Bias}(\hat a) = ?$",
         "The data are 1, 2, 4, 8, 16 and 32. The lower quartile is $Q_1 = ?$",
