@@ -27,8 +27,8 @@ DATA = "The data are 3, 7, 4, 9, 6 and 7.\n\n"
         ("A test has sensitivity 0.95 and specificity 0.90. The prevalence is 2%. So $PPV = ?$", "0.1624"),
         (POINTS + "The slope is $b_1 = ?$", "1.390"),
         (
-            r"Let $p \sim \text{Beta}(2, 2)$. We see 4 heads in 6 tosses, so $p \mid y \sim \text{Beta}(6, 4)$. "
-            r"Then $E[p \mid y] = ?$",
+            r"Let $p \sim \text{Beta}(2, 2)$. We see 4 heads in 6 tosses. "
+            r"So $p \mid y \sim \text{Beta}(6, 4)$. Then $E[p \mid y] = ?$",
             "0.6",
         ),
         (

@@ -235,7 +235,7 @@ def _numbers(values: Values, link: Link, *, supposed: bool) -> tuple[str, list[S
     claims = is_closed(link.right) or not link.head or b.PLUS_MINUS in subterms(link.right)
     # Books do not differ on the rates of a test.
     rows = (row for row, is_plain, _ in quantities_spelt(spelling(link.left)) if is_plain)
-    claims |= any("test(" in row.formulas for row in rows)
+    claims |= any("test(" in row.formulas for row in rows) or regression.is_a_textbook_formula(values.context)
     return meaning, [
         Sides(pair.term.args[0], pair.term.args[1], pair.likely, claims and values.is_sure(pair))
         for pair in pairs

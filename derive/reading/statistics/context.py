@@ -132,7 +132,7 @@ class Context:
         return (
             any(map(self.says, ("inference", "regression", "data")))
             or "mean" in self.stated
-            or any(setting(self.facts, name) for name in ("counts", "summaries", "customary"))
+            or any(setting(self.facts, name) for name in ("counts", "summaries", "customary", "tail"))
         )
 
     @property

@@ -9,7 +9,7 @@ from derive.reading.definitions import is_closed, meanings
 from derive.reading.scope import Definition
 from derive.reading.statistics.account import has_unknown_words
 from derive.reading.statistics.densities import Density, Range
-from derive.reading.statistics.maxima import curvature
+from derive.reading.statistics.maxima import curvature, of_listed_data
 from derive.reading.statistics.models import INDEX, Model, Observations, Problem, Sides, unhatted
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import formulas, placeholder
@@ -55,7 +55,9 @@ def estimate(problem: Problem, left: Term) -> Iterator[Sides]:
     for model in models:
         yield from _by_law(problem, parameter, model, sure=sure)
     yield from _stationary(problem, parameter, sure=sure, is_likely=not models)
-    if density := _density(problem, parameter):
+    if is_closed(problem.right) and (density := _written_density(problem, parameter)):
+        yield from of_listed_data(problem, parameter, density, sure=sure)
+    elif density := _density(problem, parameter):
         yield from _by_score(problem, parameter, density, problem.sample(_observed(problem)), sure=sure)
     yield from _shares(problem, parameter, sure=sure or context.says_here("stationary"))
 

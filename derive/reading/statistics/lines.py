@@ -26,7 +26,8 @@ def line_in(sentence: Sentence, reader_for: ReaderFor) -> dict[str, str]:
         return {"line": "other-line"}
     if cue := cues.first("statistics.regressed-on", text):
         both = sentence.chains[text.count(cues.FORMULA, 0, cue.start()) :][:2]
-        is_plain = all(next(terms_in(chain, reader_for)).op == "sym" for chain in both)
+        response, predictor = (next(terms_in(chain, reader_for)) for chain in both)
+        is_plain = response.op == predictor.op == "sym" and not _is(_PREDICTOR, response)
         if not is_plain and cues.has("statistics.regression", text):
             return {"line": "other-line"}
     equations = filter(_may_be_a_model, sentence.chains)

@@ -12,6 +12,7 @@ from derive.reading.scope import OPEN, Definition
 from derive.reading.statistics.models import Problem, Sides, laws_of, unhatted
 from derive.reading.statistics.moments import degree
 from derive.reading.statistics.names import spelling
+from derive.reading.statistics.quantities import placeholder
 from derive.reading.statistics.setting import definitions_in_scope, setting
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
@@ -55,14 +56,7 @@ def claims(problem: Problem, left: Term) -> list[Sides] | None:
     sure &= along.op == "add" and sum(_FREE in subterms(one) for one in along.args) > 1
     if is_closed(right):
         values = problem.values.of(substitute(along, {_FREE: b.PI}))
-        best = Term("argmax", (substitute(along, {_FREE: b.sym("u")}), b.sym("u")))
-        sure &= any(map(problem.values.is_sure, values))
-        # A rounded estimate is also right if the slope turns from rising to falling within its last digit.
-        head, half = b.call(r"\ell^{*}(#)", _FREE), b.num(right.unit / 2)
-        around = (way(b.num(right.number), half) for way in (b.sub, b.add))
-        turn = b.sub(*(b.apply("sign", Term("prime", (head.with_args((x,)),))) for x in around))
-        near = [Sides(turn, b.TWO, True, sure, (Definition(head, along, (_FREE,)),))] * bool(right.unit)
-        return [Sides(best, right, sure=sure), *near]
+        return _as_a_number(along, right, sure=sure and any(map(problem.values.is_sure, values)))
     if not _has_one_root(along):
         return []
     # At an end of its range, as for counts that are all 0, the slope need not be 0.
@@ -71,6 +65,29 @@ def claims(problem: Problem, left: Term) -> list[Sides] | None:
     whole = b.call(r"\ell^{*}(#)", _FREE)
     granted = (Definition(head, score, (_FREE,)), Definition(whole, along, (_FREE,)))
     return [Sides(head.with_args((right,)), b.ZERO, True, sure, granted, curvature=curvature(whole, right))]
+
+
+def _as_a_number(along: Term, right: Term, *, sure: bool) -> list[Sides]:
+    best = Term("argmax", (substitute(along, {_FREE: b.sym("u")}), b.sym("u")))
+    # A rounded estimate is also right if the slope turns from rising to falling within its last digit.
+    head, half = b.call(r"\ell^{*}(#)", _FREE), b.num(right.unit / 2)
+    around = (way(b.num(right.number), half) for way in (b.sub, b.add))
+    turn = b.sub(*(b.apply("sign", Term("prime", (head.with_args((x,)),))) for x in around))
+    near = [Sides(turn, b.TWO, True, sure, (Definition(head, along, (_FREE,)),))] * bool(right.unit)
+    return [Sides(best, right, sure=sure), *near]
+
+
+def of_listed_data(problem: Problem, parameter: Term, density: Term, *, sure: bool) -> Iterator[Sides]:
+    """`density` is that of the observation `x`. A constant stands for the parameter while the data go in."""
+    domain = problem.facts.sure.domains.get(parameter.name, REAL)
+    if domain.low or _is_restricted(problem.facts, [parameter], ()) or domain.high is not None:
+        return
+    each = substitute(logarithm(density), {b.sym("x"): placeholder("x"), parameter: b.INFINITY})
+    for value in problem.values.of(Term("total", (each,))):
+        along = substitute(value.term, {b.INFINITY: _FREE})
+        if value.likely and not problem.context.is_ruled_out(value):
+            is_sure = sure and problem.values.is_sure(value) and _has_one_root(along)
+            yield from _as_a_number(along, problem.right, sure=is_sure)
 
 
 def curvature(objective: Term, at: Term) -> Term:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
+from derive.reading.prose import cues
+from derive.reading.statistics.account import has_unknown_words
 from derive.reading.statistics.context import Context
 from derive.reading.statistics.models import Problem, Sides
 from derive.reading.statistics.names import spelling
@@ -13,10 +16,22 @@ from derive.reading.statistics.values import Values
 from derive.terms import build as b
 from derive.terms.decimals import figure
 from derive.terms.term import Term
+from derive.terms.walk import contains, free_symbols
+
+_AGREED = ("slope", "intercept", "correlation")
+_SUMMARIES = r"S?S_(xx|xy|yy)|s_[xy]|r|bar[xy]|(b|hatbeta)_1"
 
 
 def is_fitted(context: Context) -> bool:
     return spelling(context.head) in ("haty", "hatY", "y") and context.says_here("fitted-line")
+
+
+def is_a_textbook_formula(context: Context) -> bool:
+    """ "The slope is b = S_xy / S_yy" is a claim: books agree on it, and it has only the usual summaries."""
+    is_named = any(cues.ends_with(f"statistics.{key}", context.lead, slack=2) for key in _AGREED)
+    names = [spelling(one) for one in free_symbols(context.claimed)]
+    is_usual = all(re.fullmatch(_SUMMARIES, name) for name in names) and not contains(context.claimed, "call")
+    return is_named and is_usual and not (cues.FORMULA in context.lead or has_unknown_words(context.lead))
 
 
 def coefficients(context: Context) -> list[Value]:

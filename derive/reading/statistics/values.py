@@ -183,6 +183,9 @@ class Values:
         if row.key in ("z_statistic", "t_statistic") and self.context.claimed.op == "div":
             return bool(self._set("null"))
         name = spelling(self.head)
+        if (row.key, name) == ("p_value", "p") and "t_statistic" in self.context.stated:
+            lead = self.context.lead.strip()  # as in "t = 2.1, so p = 0.046"
+            return lead.startswith(",") and cues.is_all("statistics.label-opening", lead)
         is_telling = name in ("s", "r") or (len(name) > 1 and len(quantities_spelt(name)) == 1)
         is_listed = name in ("s", "s^2") and len(self.context.samples) == 1 and self.context.says("data")
         is_listed = is_listed and cues.is_all("statistics.label-opening", self.context.lead)
