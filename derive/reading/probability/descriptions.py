@@ -15,6 +15,8 @@ from derive.reading.probability.conventions import follows, uniform_on
 from derive.reading.probability.spots import Spots
 from derive.reading.prose import cues
 from derive.reading.prose.cues import FORMULA
+from derive.reading.scope import OPEN
+from derive.reading.sides import terms_in
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
@@ -214,12 +216,26 @@ class _Clause:
                 and cues.first("probability.normal", self.spots.text[self._opening() : self.end])
             ):
                 yield law("follows", subject, mean, variance, name="normal")
+            elif trials := self._binomial():
+                yield law("follows", subject, *trials, name="binomial")
             elif parameter and row:
                 yield law("follows", subject, parameter, name=row)
             elif mean and row and not variance:
                 yield law("follows", subject, mean, name=_BY_MEAN.get(row, row))
             for name, value in ((r"\mathbb{E}(#)", mean), (r"\mathrm{Var}(#)", variance)):
                 yield from [law("fact", b.call(name, subject), value)] if value else []
+
+    def _binomial(self) -> list[Term]:
+        """Its parameters, in "binomial with n = 10 and p = 0.3"."""
+        found = _followed("binomial", rf" ({FORMULA}),? (?:{cues.source('and')} )?({FORMULA})").search(
+            self.spots.text, self.start, self.end
+        )
+        chains = [self.spots.chains[found.start(group)] for group in (1, 2)] if found else []
+        if any([sign.text for sign in chain.signs] not in ([], ["="]) for chain in chains):
+            return []
+        sides = [list(terms_in(chain, self.spots.reader_for)) for chain in chains]
+        is_in_order = [own[0].name for own in sides] == ["n", "p"]
+        return [own[-1] for own in sides] if is_in_order and all(OPEN not in own for own in sides) else []
 
     def _opening(self) -> int:
         """The family may come first, as in "a Poisson variable X with rate 2"."""
