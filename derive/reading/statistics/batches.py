@@ -9,6 +9,8 @@ from typing import NamedTuple
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
 from derive.reading.sides import ReaderFor, terms_in
+from derive.reading.statistics.account import is_unaccounted
+from derive.reading.statistics.figures import in_digits
 from derive.reading.statistics.laws import Distributed
 from derive.reading.statistics.names import spelling
 from derive.terms.decimals import figure
@@ -36,7 +38,8 @@ def batches_after(
 ) -> Batches:
     """`read` are the lists and tallies of this sentence, and `laws` those before it."""
     new = {**read, **dict(_values(sentence, reader_for))}
-    is_further = known.seen and cues.has("statistics.further-data", sentence.text)
+    is_unread = not new and re.search(r"\d", in_digits(sentence.text)) and is_unaccounted(sentence)
+    is_further = known.seen and (is_unread or cues.has("statistics.further-data", sentence.text))
     is_other = any(known.seen.get(key, value) != value for key, value in new.items())
     return Batches({**known.seen, **new}, laws if is_further or is_other else known.outdated)
 

@@ -35,6 +35,10 @@ def line_in(sentence: Sentence, reader_for: ReaderFor) -> dict[str, str]:
     if (cue := cues.first("statistics.through-origin", text)) and not kinds:
         is_denied = cues.has("not", text[: cue.start()])
         kinds = {"other-line" if is_denied else "through-origin"}
+    if not kinds and (
+        cues.has("statistics.may-lack-intercept", text) or _fixes_the_intercept(sentence, reader_for)
+    ):
+        return {"line": "other-line"}
     return {"line": "other-line" if len(kinds) > 1 else kinds.pop()} if kinds else {}
 
 
@@ -43,7 +47,14 @@ def _may_be_a_model(chain: s.Chain) -> bool:
     if [sign.text for sign in chain.signs] != ["="]:
         return False
     names = {x.text for side in chain.members if side for x in descendants(side) if isinstance(x, s.Name)}
-    return "beta" in names or {"x", "y"} <= {name.lower() for name in names}
+    return "beta" in names or {"x", "y"} <= {x for name in names if len(name) < 3 for x in name.lower()}
+
+
+def _fixes_the_intercept(sentence: Sentence, reader_for: ReaderFor) -> bool:
+    """`β_0 = 0`, unless that is only to be tested."""
+    stated = (one for one in sentence.statements() if _may_be_a_model(one.chain))
+    assumed = (one.chain for one in stated if not cues.ends_with("statistics.null", one.lead))
+    return any([*map(spelling, terms_in(chain, reader_for))] == ["beta_0", "0"] for chain in assumed)
 
 
 def _is(pattern: str, term: Term) -> bool:
@@ -70,7 +81,9 @@ def _kind(left: Term, right: Term) -> str:
         return ""  # `Xβ` may have a column of ones
     operator = operator_of(left)
     response = left.args[0] if operator and operator.kind == "expect" else left
-    is_straight = [_is(_COEFFICIENT, first) and second.op == "sym" for first, second in slopes] == [True]
+    is_straight = [{_is(_COEFFICIENT, x) for x in pair if x.op == "sym"} for pair in slopes] == [
+        {True, False}
+    ]
     levels = sum(_is(_COEFFICIENT, one) for one in kept)
     if response.op != "sym" or not is_straight or len(kept) != levels + 1:
         return "other-line"

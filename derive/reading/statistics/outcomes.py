@@ -24,11 +24,12 @@ def relation(outcome: str, counted: str) -> str:
     own, other = map(_side, both)
     if own and other and own[0] == other[0]:
         return "same" if (own == other) != is_flipped else "opposite"
-    if subject_of(outcome) & subject_of(counted, "preposition"):
+    words = subject_of(counted, "preposition", "not", "statistics.turned-out")
+    if words and words <= subject_of(outcome):
         return "opposite" if is_flipped else "same"
     if not outcome or cues.has("statistics.success", outcome):
         return "" if is_flipped or cues.has("statistics.failure", counted) else "same"
-    is_bare = cues.has("statistics.success", counted) or not subject_of(counted, "preposition")
+    is_bare = cues.has("statistics.success", counted) or not (words or is_flipped)
     return "same" if is_bare else ""
 
 

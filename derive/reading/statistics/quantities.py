@@ -182,7 +182,7 @@ _ROWS = (
     Quantity("margin_of_error", "ME|MOE|MoE|WORD", "[Em]",
              "critical_z * known_deviation / sqrt(size); critical_t * standard_deviation / sqrt(size);"
              "critical_z * proportion_error; ?critical_z * standard_error; ?critical_t * standard_error"),
-    Quantity("interval", r"(?:\d+%)?CI(?:_.*)?", "I",
+    Quantity("interval", r"(?:\d+%)?CI(?:_(?!.*sigma).*)?", "I",
              "between(mean, margin_of_error); between(proportion, margin_of_error);"
              "!log-risk: exp(between(ln(odds_ratio), critical_z * log_odds_ratio_error));"
              "!log-odds: exp(between(ln(relative_risk), critical_z * log_relative_risk_error));"
