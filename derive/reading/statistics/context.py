@@ -13,8 +13,12 @@ from derive.reading.prose import cues
 from derive.reading.scope import OPEN, Definition
 from derive.reading.statistics import relevance
 from derive.reading.statistics.account import has_unknown_words
+from derive.reading.statistics.batches import Batches
+from derive.reading.statistics.conventions import ENDS
 from derive.reading.statistics.data import Counts, Sample
+from derive.reading.statistics.laws import Distributed
 from derive.reading.statistics.names import spelling
+from derive.reading.statistics.outcomes import relation
 from derive.reading.statistics.quantities import quantities_spelt
 from derive.reading.statistics.setting import TOPICS, Dated, definitions_in_scope, fact_of, setting
 from derive.reading.statistics.value import ALWAYS, LAPSED, SAME_SHARE, Moment, Value
@@ -23,7 +27,6 @@ from derive.terms.decimals import figure
 from derive.terms.fold import folded
 from derive.terms.term import Term
 
-ENDS = ("upper", "lower")
 _OUTCOMES = ("true_positives", "false_negatives", "false_positives", "true_negatives")
 _OF_ONE = ("mean", "median", "variance", "standard_deviation")  # sample
 
@@ -47,10 +50,22 @@ class Context:
                 return tail == cue or (not tail and bool(self.says("interval") or self.data("level")[0]))
             case "one-sided":
                 return tail in ("one-sided", "greater", "less")
+            case "one-sided-test":
+                return self.says("one-sided") and not setting(self.facts, "one-bound")
+            case "counts-the-opposite":
+                return self.counted == "opposite"
+            case "restricted-estimate":
+                return self.says_here("mle") and self.leaves_out_the_null()
+            case "two-groups":
+                return self._compares_two_groups
+            case "in-pairs":
+                return setting(self.facts, "design") == cue and not self.says("regression")
             case "undirected":
                 return tail in (None, "one-sided")
             case "pooled" | "unpooled":
                 return bool(setting(self.facts, "variances") == cue)
+            case "through-origin" | "other-line":
+                return bool(setting(self.facts, "line") == cue)
             case "sample" if spelling(self.head) in ("s", "s^2") and not self.says_here("population"):
                 # A test or an interval needs the divisor n - 1, and a text keeps to one that it has used.
                 is_settled = any(setting(self.facts, name) for name in ("level", "null"))
@@ -59,7 +74,14 @@ class Context:
                 return bool(setting(self.facts, cue)) or self.says_here(cue) or (is_settled and not is_own)
             case "by-count":
                 return bool(setting(self.facts, cue)) or self.says_before(cue)
-            case "offset" | "of-a-mean" | "of-two" | "tallied":
+            case "by-freedom" | "of-the-sample" if not spelling(self.head).startswith("hatsigma"):
+                return False
+            case "by-freedom":
+                is_its_own = any(map(self.says_before, ("mle", "moments", "by-count")))
+                return self.says_before(cue) or bool(setting(self.facts, cue) and not is_its_own)
+            case "of-the-sample":
+                return self.says_before("sample") and not self.says("by-count")
+            case "offset" | "other-interval" | "of-a-mean" | "of-two" | "tallied":
                 return bool(setting(self.facts, cue))
             case "by-table":
                 return bool(self.data("counts")[0]) and "chi_squared" in self.stated
@@ -84,6 +106,17 @@ class Context:
         """As in "the upper 5% point" and "the 2.5th percentile"."""
         return [end for end in ENDS if self.says_before(f"{end}-point")]
 
+    @property
+    def counted(self) -> str:
+        """How the outcome of the tally stands to that of the parameter. See `outcomes.py`."""
+        return relation(setting(self.facts, "outcome") or "", setting(self.facts, "counted") or "")
+
+    @property
+    def outdated(self) -> tuple[Distributed, ...] | None:
+        """The laws that were stated before a second batch of data, if there is one."""
+        batches: Batches | None = setting(self.facts, "batches")
+        return batches.outdated if batches else None
+
     def expects(self, key: str) -> bool:
         """Whether the exercise has spoken of this quantity, or has shown that it keeps to custom."""
         return self.is_customary or key in (setting(self.facts, "mentioned") or ())
@@ -99,13 +132,19 @@ class Context:
         return (
             any(map(self.says, ("inference", "regression", "data")))
             or "mean" in self.stated
-            or any(setting(self.facts, name) for name in ("counts", "summaries", "customary"))
+            or any(setting(self.facts, name) for name in ("counts", "summaries", "customary", "tail"))
         )
 
     @property
     def is_varied(self) -> bool:
         """Whether words that were not read may have changed the stated law."""
         return self.says("variant") or bool(setting(self.facts, "varied"))
+
+    def leaves_out_the_null(self, likelihood: Definition | None = None) -> bool:
+        """Whether the line is under the null hypothesis, and the likelihood was not written under it."""
+        since = setting(self.facts, "null-holds")
+        is_written = since and likelihood and Moment(likelihood.order) > since
+        return bool(since) and not (is_written or self.says_before("null-is-lifted"))
 
     @property
     def is_another_estimate(self) -> bool:
@@ -148,6 +187,17 @@ class Context:
     @cached_property
     def samples(self) -> tuple[Sample, ...]:
         return self.data("samples")[0] or ()
+
+    @cached_property
+    def _compares_two_groups(self) -> bool:
+        """Independent ones, by the words, or by two means where no hypothesis is on one of them."""
+        design = setting(self.facts, "design")
+        if design == "in-pairs" or self.says("regression") or self.says("of-a-mean"):
+            return False
+        means = {label for label, _ in self.stated.get("mean", ())}
+        in_words = (self.data("summaries")[0] or {}).get("mean", ())
+        has_two = len(means) == 2 and not means & {"d", "D"}
+        return bool(design or has_two or in_words[1:])
 
     @cached_property
     def _has_another_prevalence(self) -> bool:

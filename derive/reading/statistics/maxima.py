@@ -12,6 +12,7 @@ from derive.reading.scope import OPEN, Definition
 from derive.reading.statistics.models import Problem, Sides, laws_of, unhatted
 from derive.reading.statistics.moments import degree
 from derive.reading.statistics.names import spelling
+from derive.reading.statistics.quantities import placeholder
 from derive.reading.statistics.setting import definitions_in_scope, setting
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
@@ -31,7 +32,11 @@ def claims(problem: Problem, left: Term) -> list[Sides] | None:
     parameter, context, facts, right = unhatted(left), problem.context, problem.facts, problem.right
     ties = () if context.says_before("unconstrained") else setting(facts, "ties") or ()
     ties, tied = (ties, free_symbols(*ties)) if parameter in free_symbols(*ties) else ((), (parameter,))
-    objective = _of_laws(problem, tied) or _written(problem, parameter, is_tied=bool(ties))
+    joint = _of_laws(problem, tied)
+    written = None if joint else _written(problem, parameter, is_tied=bool(ties))
+    if context.leaves_out_the_null(written) and not _hold_the_null(ties, facts):
+        return []
+    objective = joint or (written and _as_a_logarithm(written))
     if not objective:
         return [] if any(x.op == "eq" for x in ties) and any(problem.models(parameter)) else None
     is_varied = setting(facts, "varied") or setting(facts, "variant") is True
@@ -51,20 +56,49 @@ def claims(problem: Problem, left: Term) -> list[Sides] | None:
     sure &= along.op == "add" and sum(_FREE in subterms(one) for one in along.args) > 1
     if is_closed(right):
         values = problem.values.of(substitute(along, {_FREE: b.PI}))
-        best = Term("argmax", (substitute(along, {_FREE: b.sym("u")}), b.sym("u")))
-        sure &= any(map(problem.values.is_sure, values))
-        # A rounded estimate is also right if the slope turns from rising to falling within its last digit.
-        head, half = b.call(r"\ell^{*}(#)", _FREE), b.num(right.unit / 2)
-        around = (way(b.num(right.number), half) for way in (b.sub, b.add))
-        turn = b.sub(*(b.apply("sign", Term("prime", (head.with_args((x,)),))) for x in around))
-        near = [Sides(turn, b.TWO, True, sure, (Definition(head, along, (_FREE,)),))] * bool(right.unit)
-        return [Sides(best, right, sure=sure), *near]
+        return _as_a_number(along, right, sure=sure and any(map(problem.values.is_sure, values)))
     if not _has_one_root(along):
         return []
     # At an end of its range, as for counts that are all 0, the slope need not be 0.
     ends = dict.fromkeys(x.args[0] for x in subterms(along) if x.op in ("ln", "log") and _FREE in subterms(x))
     head, score = b.call(r"\mathrm{score}(#)", _FREE), b.mul(Term("diff", (along, _FREE), r"\partial"), *ends)
-    return [Sides(head.with_args((right,)), b.ZERO, True, sure, (Definition(head, score, (_FREE,)),))]
+    whole = b.call(r"\ell^{*}(#)", _FREE)
+    granted = (Definition(head, score, (_FREE,)), Definition(whole, along, (_FREE,)))
+    return [Sides(head.with_args((right,)), b.ZERO, True, sure, granted, curvature=curvature(whole, right))]
+
+
+def _as_a_number(along: Term, right: Term, *, sure: bool) -> list[Sides]:
+    best = Term("argmax", (substitute(along, {_FREE: b.sym("u")}), b.sym("u")))
+    # A rounded estimate is also right if the slope turns from rising to falling within its last digit.
+    head, half = b.call(r"\ell^{*}(#)", _FREE), b.num(right.unit / 2)
+    around = (way(b.num(right.number), half) for way in (b.sub, b.add))
+    turn = b.sub(*(b.apply("sign", Term("prime", (head.with_args((x,)),))) for x in around))
+    near = [Sides(turn, b.TWO, True, sure, (Definition(head, along, (_FREE,)),))] * bool(right.unit)
+    return [Sides(best, right, sure=sure), *near]
+
+
+def of_listed_data(problem: Problem, parameter: Term, density: Term, *, sure: bool) -> Iterator[Sides]:
+    """`density` is that of the observation `x`. A constant stands for the parameter while the data go in."""
+    domain = problem.facts.sure.domains.get(parameter.name, REAL)
+    if domain.low or _is_restricted(problem.facts, [parameter], ()) or domain.high is not None:
+        return
+    each = substitute(logarithm(density), {b.sym("x"): placeholder("x"), parameter: b.INFINITY})
+    for value in problem.values.of(Term("total", (each,))):
+        along = substitute(value.term, {b.INFINITY: _FREE})
+        if value.likely and not problem.context.is_ruled_out(value):
+            is_sure = sure and problem.values.is_sure(value) and _has_one_root(along)
+            yield from _as_a_number(along, problem.right, sure=is_sure)
+
+
+def curvature(objective: Term, at: Term) -> Term:
+    """Of a function at a point. It has a value only where the function has one."""
+    there = objective.with_args((at,))
+    return b.add(Term("prime", (Term("prime", (there,)),)), b.mul(b.ZERO, there))
+
+
+def _hold_the_null(ties: Sequence[Term], facts: Facts) -> bool:
+    subjects = {subject for subject, _ in setting(facts, "hypotheses") or ()}
+    return any(not subjects or tie.args[0] in subjects for tie in ties)
 
 
 def _has_one_root(objective: Term) -> bool:
@@ -100,8 +134,8 @@ def _is_restricted(facts: Facts, tied: Sequence[Term], ties: Sequence[Term]) -> 
     return is_tied or any(one.whole or {one.low, one.high} - {None, 0, 1} for one in domains)
 
 
-def _written(problem: Problem, parameter: Term, *, is_tied: bool) -> Term | None:
-    """The latest `ℓ` or `L`, as a logarithm. One that sums over a sample is left to the law of that."""
+def _written(problem: Problem, parameter: Term, *, is_tied: bool) -> Definition | None:
+    """The latest `ℓ` or `L`. One that sums over a sample is left to the law of that."""
     known = (x for x in definitions_in_scope(problem.facts) if re.match(r"(ell|l|L)(\(|$)", spelling(x.head)))
     found = max(known, key=lambda one: one.order, default=None)
     if not found or found.doubtful or parameter not in subterms(found.body):
@@ -109,6 +143,10 @@ def _written(problem: Problem, parameter: Term, *, is_tied: bool) -> Term | None
     is_of_a_law = any(problem.models(parameter)) and not is_tied
     if is_of_a_law or contains(found.body, "sum", "prod", "call") or problem.context.says("minimised"):
         return None
+    return found
+
+
+def _as_a_logarithm(found: Definition) -> Term:
     is_product = found.head.name.letter == "L" and found.body.op not in ("add", "neg")
     return logarithm(found.body) if is_product else found.body
 

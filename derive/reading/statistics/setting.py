@@ -25,13 +25,17 @@ from derive.reading.statistics.account import (
     is_unaccounted,
     turns_the_regression_round,
 )
-from derive.reading.statistics.circumstances import circumstances_in
+from derive.reading.statistics.batches import Batches, batches_after, is_a_prior
+from derive.reading.statistics.circumstances import circumstances_in, null_in
+from derive.reading.statistics.conventions import divisor_in, tails_in
 from derive.reading.statistics.data import NUMERAL, Data, Sample
 from derive.reading.statistics.densities import densities_after
 from derive.reading.statistics.figures import Figures, figures_in
+from derive.reading.statistics.intervals import interval_in
 from derive.reading.statistics.laws import laws_in, limiting
+from derive.reading.statistics.lines import line_in
 from derive.reading.statistics.names import spelling
-from derive.reading.statistics.quantiles import ALPHA, compares, rises, scripted
+from derive.reading.statistics.outcomes import counted_in
 from derive.reading.statistics.quantities import QUANTITIES, quantities_spelt
 from derive.reading.statistics.value import LAPSED, Moment
 from derive.reading.written.nodes import Unread
@@ -59,6 +63,7 @@ TOPICS = (
     "in-shares",
     "minimised",
     "of-a-law",
+    "each-group",
 )
 _TAILS = {"≠": "two-sided", ">": "greater", "<": "less"}
 # Each cue of these has a number in it. What to divide that by
@@ -116,14 +121,23 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     found = _topics(data.text) | ({"open-summaries": False} if setting(facts, "open-summaries") else {})
     if not (found.get("tail") or setting(facts, "tail")) and cues.has("statistics.differs", data.text):
         found["tail"] = "two-sided"
+    notation: list[Said] = []
     for statement in sentence.statements():
         with suppress(Unread):
-            found |= _hypothesis(statement, facts, reader_for) | _divisor(statement, reader_for)
+            found |= _hypothesis(statement, facts, reader_for) | divisor_in(statement, sentence, reader_for)
             found |= _logit(statement, reader_for) | _target(statement, reader_for)
-            found |= _tail(statement, reader_for)
+            found |= _freedom(statement, facts, reader_for)
+            found |= _hypothesised(
+                statement, found.get("hypotheses") or setting(facts, "hypotheses"), reader_for
+            )
+            notation += tails_in(statement, reader_for)
             if (limit := limiting(statement, reader_for)) and limit.estimator.op == "sym":
                 found["limit"] = limit
             yield from _null_value(statement, facts, reader_for)
+    found |= line_in(sentence, reader_for)
+    if (is_under := null_in(sentence, reader_for)) is not None:
+        found["null-holds"] = is_under and (setting(facts, "null-holds") or now(facts))
+    found |= interval_in(sentence, data.text, reader_for, was_bound=bool(setting(facts, "one-bound")))
     for name, law in laws_in(sentence, reader_for):
         earlier: Any = found.get(name) or setting(facts, name) or ()
         found[name] = (law, *earlier[:MAX_LAWS])
@@ -136,6 +150,9 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     if samples and turns_the_regression_round(sentence, samples.value, reader_for):
         found["changed"] = now(facts)
     found |= _is_maximising(sentence.text, found, facts) | _ties(sentence, found, facts, reader_for)
+    found |= _since_the_prior(sentence, found, facts, reader_for)
+    if not setting(facts, "outcome") and (outcome := cues.first("statistics.chance-of", sentence.text)):
+        found["outcome"] = outcome[0]
     yield from _variations(sentence, found, facts)
     has_data = any(found.get(name) or setting(facts, name) for name in ("samples", "summaries", "counts"))
     if has_data and cues.find(_QUANTITY_CUES, data.text):
@@ -143,6 +160,7 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
         found["mentioned"] = frozenset(mentioned.union(setting(facts, "mentioned") or ()))
     yield from circumstances_in(sentence, setting(facts, "circumstances") or {}, facts, reader_for)
     yield from (Said(Setting(name, value), Extent.BLOCK) for name, value in found.items())
+    yield from notation
 
 
 def _shared_data(text: str, found: dict[str, Any], facts: Facts) -> Iterator[Said]:
@@ -176,6 +194,19 @@ def _variations(sentence: Sentence, found: dict[str, Any], facts: Facts) -> Iter
         yield Said(Setting("varied", True), Extent.BLOCK)
     if found.get("laws") or is_drawn or (setting(facts, "laws") and is_unaccounted(sentence)):
         yield Said(Setting("strayed", not (found.get("laws") or is_drawn)), Extent.BLOCK)
+
+
+def _since_the_prior(
+    sentence: Sentence, found: dict[str, Any], facts: Facts, reader_for: ReaderFor
+) -> dict[str, Batches]:
+    earlier = setting(facts, "laws") or ()
+    is_anew = any(is_a_prior(one) for one in found.get("laws", ()) if all(one is not x for x in earlier))
+    if not (known := Batches() if is_anew else setting(facts, "batches")):
+        return {}
+    figures = found["summaries"].value if found.get("summaries") else {}
+    read = {key: figures[key] for key in ("successes", "mean", "stated_sum") if key in figures}
+    read |= {"samples": found["samples"].value} if found.get("samples") else {}
+    return {"batches": batches_after(sentence, read, known, earlier, reader_for)}
 
 
 def _is_maximising(text: str, found: dict[str, Any], facts: Facts) -> dict[str, bool]:
@@ -239,7 +270,19 @@ def _topics(text: str) -> dict[str, Any]:
         found["tail"] = "two-sided" if cues.has("statistics.two-sided", cue[0]) else "one-sided"
     if cues.find(("statistics.unpooled", "statistics.pooled"), text):
         found["variances"] = "unpooled" if cues.has("statistics.unpooled", text) else "pooled"
+        found["design"] = "apart"
+    elif cues.find(("statistics.apart", "statistics.in-pairs"), text):
+        found["design"] = "apart" if cues.has("statistics.apart", text) else "in-pairs"
     return found
+
+
+def _freedom(statement: Statement, facts: Facts, reader_for: ReaderFor) -> dict[str, object]:
+    """`df = 18` is read as a product, and so defines nothing."""
+    first = statement.chain.members[0]
+    if not (isinstance(first, s.Name) and first.splittable and first.text == "df" and statement.chain.signs):
+        return {}
+    *_, value = terms_in(statement.chain, reader_for)
+    return {"freedom": Dated(value, now(facts))} if figure(value) else {}
 
 
 def _numbers(data: Data, facts: Facts, *, speaks_of_data: bool) -> dict[str, Any]:
@@ -288,7 +331,9 @@ def _summaries(figures: Figures, facts: Facts, data: Data, before: Moment) -> di
     """A summary that is given again is of a second group, if it follows at once, and else of other data."""
     dated, moment = setting(facts, "summaries"), now(facts)
     known: Figures = dated.value if dated else {}
-    found: dict[str, Any] = {"tallied": True} if "successes" in figures else {}
+    found: dict[str, Any] = (
+        {"tallied": True, "counted": counted_in(data.text)} if "successes" in figures else {}
+    )
     found["open-summaries"] = not any(chain.signs for chain in data.sentence.chains)
     if all(known.get(key, values) == values for key, values in figures.items()):
         if any(_is_given_otherwise(facts, key, values) for key, values in figures.items()):
@@ -343,15 +388,27 @@ def _hypothesis(statement: Statement, facts: Facts, reader_for: ReaderFor) -> di
     if cues.ends_with("statistics.null", statement.lead):
         subject, value = terms_in(chain, reader_for)
         is_difference = subject.op == "add"
+        means = {one for one in free_symbols(subject, value) if one.name.letter == r"\mu"}
+        is_of_two = len(means) == 2 and b.sym(r"\mu") not in means and "mu_0" not in map(spelling, means)
         return {
             "null": None if value is OPEN else Dated(value, now(facts)),
             "offset": is_difference and value is not b.ZERO,
             "of-two": is_difference,
             "of-a-mean": subject.name.letter == r"\mu" and is_closed(value),
+            **({"design": "apart"} if is_of_two and not setting(facts, "design") else {}),
         }
     if cues.ends_with("statistics.alternative", statement.lead):
         return {"tail": _TAILS.get(chain.signs[0].text)}
     return {}
+
+
+def _hypothesised(statement: Statement, known: Any, reader_for: ReaderFor) -> dict[str, object]:
+    """The subject and the sign of each hypothesis so far."""
+    is_one = any(cues.ends_with(f"statistics.{cue}", statement.lead) for cue in ("null", "alternative"))
+    if not (is_one and statement.chain.signs):
+        return {}
+    subject = next(terms_in(statement.chain, reader_for))
+    return {"hypotheses": ((subject, statement.chain.signs[0].text), *(known or ())[:MAX_LAWS])}
 
 
 def _null_value(statement: Statement, facts: Facts, reader_for: ReaderFor) -> Iterator[Said]:
@@ -365,25 +422,6 @@ def _null_value(statement: Statement, facts: Facts, reader_for: ReaderFor) -> It
     for name in (b.sym(f"{letter}_{{#}}", b.ZERO) for letter in letters):
         if is_closed(value) and all(map(is_value, meanings(facts.sure, name))):
             yield Said(Definition(name, value))
-
-
-def _divisor(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
-    """That of a variance, as in "we divide by n"."""
-    if not cues.ends_with("statistics.divisor", statement.lead):
-        return {}
-    return {"by-count": next(terms_in(statement.chain, reader_for)) in map(b.sym, "nN")}
-
-
-def _tail(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:
-    """Which area a subscript gives, as `P(Z > z_α) = α` defines it."""
-    chain = statement.chain
-    if [sign.text for sign in chain.signs] != ["="] or not isinstance(chain.members[1], s.Name):
-        return {}
-    event, area = terms_in(chain, reader_for)
-    if area is not ALPHA or event.op != "call" or not compares(event) or event.args[0].op != "sym":
-        return {}
-    point, is_lower = scripted(event.args[-1]) if len(event.args) == 2 else None, rises(event)[0]
-    return {"upper": not is_lower, "lower": is_lower} if point and point.areas == [ALPHA] else {}
 
 
 def _target(statement: Statement, reader_for: ReaderFor) -> dict[str, object]:

@@ -16,7 +16,8 @@ from derive.reading.definitions import CONSTANTS, is_value, meanings
 from derive.reading.prose import cues
 from derive.reading.scope import OPEN, Definition
 from derive.reading.statistics import quantiles, sampling, tables
-from derive.reading.statistics.context import ENDS, Context
+from derive.reading.statistics.context import Context
+from derive.reading.statistics.conventions import ENDS
 from derive.reading.statistics.data import Counts, Sample
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import (
@@ -29,6 +30,7 @@ from derive.reading.statistics.quantities import (
 )
 from derive.reading.statistics.setting import setting
 from derive.reading.statistics.value import ALWAYS, Moment, Value, combined, distinct
+from derive.reading.statistics.variants import VARIANTS
 from derive.terms import build as b
 from derive.terms.decimals import figure
 from derive.terms.fold import folded
@@ -67,6 +69,7 @@ class Values:
         self.context, self.facts, self.head = context, context.facts, context.head
         self.open: list[object] = []  # what is being spelt out, which cannot rest on itself
         self.steps = 0
+        self.withheld = ""  # why a customary formula was not used
 
     def is_sure(self, value: Value) -> bool:
         return self.context.is_sure(value) and self.steps <= MAX_TERMS
@@ -180,6 +183,9 @@ class Values:
         if row.key in ("z_statistic", "t_statistic") and self.context.claimed.op == "div":
             return bool(self._set("null"))
         name = spelling(self.head)
+        if (row.key, name) == ("p_value", "p") and "t_statistic" in self.context.stated:
+            lead = self.context.lead.strip()  # as in "t = 2.1, so p = 0.046"
+            return lead.startswith(",") and cues.is_all("statistics.label-opening", lead)
         is_telling = name in ("s", "r") or (len(name) > 1 and len(quantities_spelt(name)) == 1)
         is_listed = name in ("s", "s^2") and len(self.context.samples) == 1 and self.context.says("data")
         is_listed = is_listed and cues.is_all("statistics.label-opening", self.context.lead)
@@ -200,7 +206,7 @@ class Values:
             is_formula = any(not is_value(one) for _, one in self._candidates(row.key, label)[:1])
             if own and is_formula:
                 return own
-            worked = [value for one in formulas(row.formulas) for value in self._formula(*one, label)]
+            worked = [value for one in formulas(self._ways(row)) for value in self._formula(*one, label)]
             if own and self.context.samples and any(ALWAYS > one.since > own[0].since for one in worked):
                 own = [one.but(likely=False) for one in own]  # it was given for earlier data
             elif own:  # the data may give it more digits, but no other summary does
@@ -217,6 +223,13 @@ class Values:
         what = "" if row.key in _GIVEN else f"the {row.key.replace('_', ' ')}"
         return [value.but(custom=what) for value in self._within((row.key, label), work)]
 
+    def _ways(self, row: Quantity) -> str:
+        for variant in VARIANTS:
+            if row.key in variant.formulas and self.context.says(variant.cue):
+                self.withheld = self.withheld or variant.cause
+                return variant.formulas[row.key]
+        return row.formulas
+
     def _formula(self, mark: str, cue: str, term: Term, label: str) -> list[Value]:
         if cue and self.context.says(cue.lstrip("!")) == cue.startswith("!"):
             return []
@@ -229,7 +242,8 @@ class Values:
         bare = [one for one in known if len(one[0]) < 2 and not one[0].isdigit() and not (label and one[0])]
         if not label:
             return bare if len({one[0] for one in bare}) == 1 else same
-        return same or (bare if label.isalpha() or (key == "size" and self.context.samples) else [])
+        is_shared = key == "size" and (self.context.samples or self.context.says("each-group"))
+        return same or (bare if label.isalpha() or is_shared else [])
 
     def _as_stated(self, key: str, label: str) -> list[Value]:
         """By a formula, or else in words or in a table, whichever came last."""
@@ -374,6 +388,9 @@ class Values:
 
     def _of_table(self, work: Callable[[Counts], Iterable[Value]]) -> list[Value]:
         table, origin = self.context.data("counts")
+        if table and table.is_of_rates and self.open[-1:] != [("relative_risk", "")]:
+            self.withheld = "a table of times at risk gives only the ratio of its rates"
+            return []
         found = work(table) if isinstance(table, Counts) else ()
         return distinct(one.but(sure=origin.sure, since=origin.since, custom="the table") for one in found)
 
@@ -401,7 +418,9 @@ class Values:
             return []
         op, is_symmetric = f"{written.family}quantile", written.family in ("norm", "t")
         freedoms, found = self._freedoms(written.family, written.freedoms), []
-        upper, lower = self.context.says("upper"), self.context.says("lower")
+        stated = setting(self.facts, f"notation of {written.family}")
+        upper, lower = (end == stated if stated else self.context.says(end) for end in ENDS)
+        earlier = None if is_symmetric else setting(self.facts, f"earlier notation of {written.family}")
         for area in self.of(written.areas[0]):
             size = folded(area.term).number
             small, below = b.num(min(size, 1 - size)), b.num(size)
@@ -411,7 +430,7 @@ class Values:
                 shares = [share for share in shares if share[1]]
             elif len(ends := self.context.named_ends) == 1:
                 shares = [(share, end in ends) for end, (share, _) in zip(ENDS, shares, strict=True)]
-            elif used := setting(self.facts, quantiles.tail_setting(written)):
+            elif used := setting(self.facts, quantiles.tail_setting(written)) or earlier:
                 shares = [(share, (share is below) == (used == "lower")) for share, _ in shares]
             elif (
                 not is_symmetric and self.context.says("rejects-above") and not self.context.says("interval")
