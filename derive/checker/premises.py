@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -14,7 +15,8 @@ from derive.reading.links import Link
 from derive.reading.stance import Stance
 from derive.terms import build as b
 from derive.terms.probability import operators
-from derive.terms.walk import free_names
+from derive.terms.term import Term
+from derive.terms.walk import free_names, subterms
 
 _NOT_STATED = Stance.ASKED | Stance.ALTERNATIVE | Stance.APPROXIMATE | Stance.VARIED
 _NEW_MEANINGS = ("definition", "redefinition", "restated")
@@ -56,7 +58,7 @@ def _premise(chain: Sequence[Judged], label: str, reach: Reach) -> Iterator[Said
         )
         defines = defines and not operators(first.left)
         known = (judged.verdict.confirms and judged.code != "follows" for _, judged in chain[defines:])
-        if all(known):
+        if all(known) and (defines or not _joins_two_steps(term, chain)):
             return
     is_settled = all(judged.verdict is not Verdict.UNKNOWN or _is_assumed(link) for link, judged in chain)
     is_settled = is_settled and all(one.premise.is_settled for _, judged in chain for one in judged.argument)
@@ -64,6 +66,14 @@ def _premise(chain: Sequence[Judged], label: str, reach: Reach) -> Iterator[Said
     premise = replace(stated, label=label, is_settled=is_settled, proved_by=proved_by)
     conditional = Stance.CONDITIONAL in first and Stance.ASSUMED not in first
     yield Said(premise, Extent.SENTENCE if conditional else Extent.BLOCK)
+
+
+def _joins_two_steps(term: Term, chain: Sequence[Judged]) -> bool:
+    """An identity that a recurrence gives between two members of a family. Summed, it may telescope."""
+    used = (found for _, judged in chain if judged.reading for found in judged.reading.resolved.used)
+    families = {found.head.name for found in used if found.parameters and found.head.op == "sym"}
+    members = Counter(part.name for part in subterms(term) if part.op == "sym" and part.name in families)
+    return any(count > 1 for count in members.values())
 
 
 def _is_fixed_point(link: Link) -> bool:

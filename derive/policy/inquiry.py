@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from derive.engines.budget import LINK_STEPS
 from derive.engines.decide import decide, holds_numerically
 from derive.engines.findings import Fails, Finding, Holds, Open, Repair
 from derive.policy.arguments import Arguments
@@ -18,7 +19,7 @@ from derive.reading.resolution import Unresolved
 from derive.reading.scope import Definition
 from derive.reading.stance import Stance
 from derive.source import Edit
-from derive.terms.work import meter
+from derive.terms.work import meter, share
 
 # Most links that fail are never refuted, so their other readings get only this much work at first.
 GLANCE_STEPS = 14_000
@@ -75,8 +76,11 @@ class Inquiry:
                 continue
             if not (outcome.reading or reading.follows or reading.choices.scalars):
                 outcome = Outcome(decide(reading.claim), reading)
-            elif holds_numerically(reading.claim) and isinstance(found := decide(reading.claim), Holds):
-                outcome = Outcome(found, reading)
+            elif holds_numerically(reading.claim):
+                # After one decision has run out, a second as long would leave nothing for an argument.
+                with share(GLANCE_STEPS if was_cut else LINK_STEPS):
+                    found = decide(reading.claim)
+                outcome = Outcome(found, reading) if isinstance(found, Holds) else outcome
             self.tried.append(reading)
             if isinstance(outcome.finding, Holds) or work.spent - since > GLANCE_STEPS:
                 break

@@ -59,7 +59,7 @@ def with_consequences(goal: Term, known: list[Known], assumptions: Assumptions, 
     for fold, index in product(extremes, [*places.values(), *free]):
         outside = (Term("not", (end,)) for end in in_range(fold, index))
         facts.append(Known(Term("or", (*outside, members[fold].at(fold.args[1], index).term)), None))
-    parts = Parts([goal, *(one.term for one in facts)])
+    parts = Parts([goal, *(one.term for one in facts), *_left_by_telescoping(parts, general)])
     lemmas = () if goal.op == "eq" else LEMMAS
     facts += [Known(term, lemma) for lemma in lemmas for term in dict.fromkeys(lemma.instances(parts))]
     for total in Parts([goal, *(one.term for one in facts)]).with_op("sum")[:MAX_FOLDS]:
@@ -70,6 +70,15 @@ def with_consequences(goal: Term, known: list[Known], assumptions: Assumptions, 
         for one in (*(one for one in general if index in one.indices), *alike):
             facts += [Known(term, one.source) for term in _summed(one.term, total, assumptions)]
     return facts
+
+
+def _left_by_telescoping(parts: Parts, general: list[Known]) -> Iterator[Term]:
+    """The lengths at the far end of a sum, which a bound drops since they are not negative."""
+    for total, one in product(parts.with_op("sum")[:MAX_FOLDS], general):
+        index, last = total.args[1], total.args[3]
+        if index in one.indices and last is not INFINITY:
+            later = (x for x in Parts([one.term]).lengths if b.add(index, ONE) in subterms(x.of))
+            yield from (substitute(length.at(length.of), {index: last}) for length in later)
 
 
 def _member(fold: Term) -> Known:

@@ -64,7 +64,8 @@ def slip_in_step(claim: Claim, hypotheses: Sequence[Hypothesis]) -> Slip | None:
             mended = with_repair(claim, repair)
             if (found := by_hypotheses(mended, hypotheses)) is None:
                 continue
-            is_even = repair.kind in _EVEN_KINDS or claim.sign == "="
+            is_number = repair.kind == "factor" and _symbols(repair.old) == _symbols(repair.new)
+            is_even = repair.kind in _EVEN_KINDS or is_number or claim.sign == "="
             return (
                 _exception(claim, repair, found.hypotheses)
                 if is_even or _is_stronger(claim, mended)
@@ -173,6 +174,10 @@ def _edits(claim: Claim) -> Iterator[tuple[Repair, bool]]:
                 yield found.setdefault(repair.mended, repair), raised and recounted
             if len(found) == MAX_EDITS:
                 return
+
+
+def _symbols(term: Term) -> list[Term]:
+    return [part for part in written_parts(term) if part.op == "sym"]
 
 
 def _terms(side: Term) -> tuple[Term, ...]:
