@@ -78,7 +78,9 @@ class Argument:
     def is_tied(self) -> bool:
         """Whether each quantity that stands on one side only is in some premise."""
         claim = self.reading.claim
-        tied = tied_names(claim.assumptions).union(*(mentions(one.term) for one in self.premises))
+        bounds = claim.assumptions.conditions if claim.sign != "=" else ()
+        stated = (*bounds, *(one.term for one in self.premises))
+        tied = tied_names(claim.assumptions).union(*map(mentions, stated))
         counts = counting_names(claim.left) | counting_names(claim.right)
         left, right = (mentions(side) - tied - counts for side in (claim.left, claim.right))
         return left == right or (not self.premises and right <= left)

@@ -29,6 +29,8 @@ CANDIDATE_STEPS = 8
 MAX_CHECKED, MAX_REPAIRS = 4, 2
 # The views of one claim that may each use up their share of the work.
 MAX_VIEWS = 2
+# The search pays this share of each full check, so that one or two costly checks end it.
+CHECK_DISCOUNT = 4
 # What keeps one edited claim open is likely to keep the next open too, at the same cost.
 _OBSTACLES = ("over-limit", "unsampled-condition", "too-few-points", "no-convergence")
 
@@ -106,8 +108,10 @@ def _mended(sieve: Sieve, checked: set[Term]) -> Iterator[Repair]:
 
 
 def _holds(claim: Claim) -> bool:
-    with metered(DECISION_STEPS):  # so few edits pass a screen that each may have a full check
+    with metered(DECISION_STEPS) as work:  # so few edits pass a screen that each may have a full check
         finding = decide(claim)
+    with suppress(Exhausted):
+        spend(work.spent // CHECK_DISCOUNT)
     if isinstance(finding, Open) and finding.code in _OBSTACLES:
         raise _Undecidable
     return isinstance(finding, Holds)
