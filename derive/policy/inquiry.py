@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from derive.engines.budget import LINK_STEPS
+from derive.engines.budget import DECISION_STEPS
 from derive.engines.decide import decide, holds_numerically
 from derive.engines.findings import Fails, Finding, Holds, Open, Repair
 from derive.policy.arguments import Arguments
@@ -19,6 +19,7 @@ from derive.reading.resolution import Unresolved
 from derive.reading.scope import Definition
 from derive.reading.stance import Stance
 from derive.source import Edit
+from derive.terms.claims import Claim
 from derive.terms.work import meter, share
 
 # Most links that fail are never refuted, so their other readings get only this much work at first.
@@ -65,7 +66,7 @@ class Inquiry:
         if isinstance(first, Unresolved):
             outcome = Outcome(Open(first.code, first.message))
         else:
-            outcome = Outcome(decide(first.claim), first)
+            outcome = Outcome(_decided(first.claim), first)
             self.tried.append(first)
         if isinstance(outcome.finding, Holds):
             return outcome
@@ -75,12 +76,9 @@ class Inquiry:
             if reading.follows and (self.link.arrow or Stance.IN_STEP in self.link or self.link.repeats):
                 continue
             if not (outcome.reading or reading.follows or reading.choices.scalars):
-                outcome = Outcome(decide(reading.claim), reading)
-            elif holds_numerically(reading.claim):
-                # After one decision has run out, a second as long would leave nothing for an argument.
-                with share(GLANCE_STEPS if was_cut else LINK_STEPS):
-                    found = decide(reading.claim)
-                outcome = Outcome(found, reading) if isinstance(found, Holds) else outcome
+                outcome = Outcome(_decided(reading.claim), reading)
+            elif holds_numerically(reading.claim) and isinstance(found := _decided(reading.claim), Holds):
+                outcome = Outcome(found, reading)
             self.tried.append(reading)
             if isinstance(outcome.finding, Holds) or work.spent - since > GLANCE_STEPS:
                 break
@@ -146,6 +144,12 @@ class Inquiry:
     @cached_property
     def remarks(self) -> frozenset[Topic]:
         return self.link.facts.remarks(self.link.names)
+
+
+def _decided(claim: Claim) -> Finding:
+    """Two long decisions would leave nothing for an argument."""
+    with share(GLANCE_STEPS + max(DECISION_STEPS - meter().spent, 0)):
+        return decide(claim)
 
 
 def first_holding(readings: Iterable[Reading]) -> Reading | None:

@@ -281,8 +281,10 @@ def bound(problem: Problem, left: Term) -> Iterator[Sides]:
 
 def log_density(problem: Problem, call: Term) -> Iterator[Sides]:
     """`log f(x; θ)` for one observation. Terms without the parameter are often left out."""
+    if len(call.args) < 2:
+        return
     value, parameter, right = call.args[0], call.args[-1], problem.right
-    for model in problem.models(parameter) if len(call.args) > 1 and value.op == "sym" else ():
+    for model in problem.models(parameter) if value.op == "sym" else ():
         if (row := DISTRIBUTIONS.get(model.row)) and value.name.lower()[0] == model.subject.name.lower()[0]:
             own = b.apply("ln", row.density(value, *model.parameters))
             sure = problem.is_closed_world(right, value, *model.parameters, names=set())
