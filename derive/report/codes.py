@@ -31,6 +31,24 @@ _REMEDIES = {
     "A `derive: ignore` comment silences a link that is wrong on purpose. ",
     Verdict.UNKNOWN: "Correct the notation, or state what the message asks for. ",
 }
+_BY_HAND = "check it by hand, or restate the step with named quantities in place of that part"
+_IN_STEPS = "split it into smaller steps"
+_BY_DOMAINS = "state the range and the shape of each symbol, and define its functions"
+# For the codes whose messages name a cause and no way out
+_WAYS_OUT = {
+    **dict.fromkeys(("unsupported", "listing"), _BY_HAND),
+    **dict.fromkeys(("over-limit", "unproved-bound"), _IN_STEPS),
+    **dict.fromkeys(("too-few-points", "shape-unclear", "sides-meet", "no-convergence"), _BY_DOMAINS),
+    "unrelated-symbols": "define them, or cite the line that relates them",
+    "earlier-value": "repeat the definition that applies, or say 'let' if this is a new one",
+    "unknown-command": r"define each command with \newcommand, and put each word in \mathrm",
+    "approximation": "write the error, as in O(h^2), or check it by hand",
+    "unsampled-condition": "see whether the conditions contradict each other, or start a new section",
+}
+
+
+def way_out(result: Result) -> str | None:
+    return _WAYS_OUT.get(result.code) if result.verdict is Verdict.UNKNOWN else None
 
 
 def description(result: Result) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from derive.checker.results import CheckedFile, Report, Result
+from derive.report.codes import way_out
 from derive.report.terminal import Terminal, counted, one_line
 
 SUMMARY_ORDER = ("refuted", "proved", "tested", "unknown", "given")
@@ -29,7 +30,7 @@ class View(NamedTuple):
 
 def advice(result: Result) -> str | None:
     if result.suggestion is None:
-        return None
+        return way_out(result)
     if not result.suggestion.strip():
         return "did you mean to leave this out?"
     return f"did you mean {one_line(result.suggestion)}?"

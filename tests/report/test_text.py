@@ -66,3 +66,7 @@ def test_colour(monkeypatch, tty, no_color, colour):
     stream = io.StringIO()
     stream.isatty = lambda: tty
     assert ("\x1b[" in lines("x = slip", Terminal.of(stream))[0]) == colour
+
+
+def test_an_unknown_link_is_shown_with_a_way_out(command):
+    assert "cite the line that relates them" in command("check", "--strict", "-e", "Hence $a + b = a c$.")[1]
