@@ -80,7 +80,7 @@ def _by_law(problem: Problem, parameter: Term, model: Model, *, sure: bool) -> I
         likely = model.likely and (has_its_mean or not formula.cue or problem.context.says(formula.cue))
         term = substitute(formula.term, model.values)
         if is_closed(problem.right):
-            for value in problem.values.of(term):
+            for value in problem.of_the_data(term, model.subject):
                 yield Sides(
                     value.term, right, likely and value.likely, sure and problem.values.is_sure(value)
                 )
@@ -149,7 +149,7 @@ def by_moments(problem: Problem, left: Term) -> Iterator[Sides]:
             continue
         there = substitute(mean, {parameter: sample.right})
         if is_closed(problem.right):
-            for value in problem.values.of(placeholder("mean")):
+            for value in problem.of_the_data(placeholder("mean"), model.subject):
                 yield Sides(value.term, there, model.likely and value.likely, problem.values.is_sure(value))
         else:
             rest = substitute(sample.right, {sample.over("sum", sample.one): b.ONE})

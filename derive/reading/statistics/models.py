@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
+from derive.reading.definitions import is_closed
 from derive.reading.facts import Facts, View
 from derive.reading.letters import SAMPLE_SIZES
 from derive.reading.resolve.laws import settled
@@ -15,7 +16,8 @@ from derive.reading.statistics.densities import Density
 from derive.reading.statistics.laws import Distributed
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import placeholder
-from derive.reading.statistics.setting import fact_of, setting
+from derive.reading.statistics.setting import definitions_in_scope, fact_of, setting
+from derive.reading.statistics.value import Value
 from derive.reading.statistics.values import Values
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
@@ -62,14 +64,15 @@ class Model(NamedTuple):
 class Observations:
     """The sample as the right side of a link writes it: `x̄`, `Σ x_i` or `x_{(n)}`, or one count `k`."""
 
-    def __init__(self, right: Term, subject: Term, size: Term | None = None) -> None:
+    def __init__(self, right: Term, subject: Term, sizes: Sequence[Term], taken: Set[str]) -> None:
+        """`sizes` may stand for its size. The letters in `taken`, in lower case, are those of other data."""
         symbols = [part for part in subterms(right) if part.op == "sym"]
         own = [one for one in symbols if one.name.letter.lower() == subject.name.letter.lower()]
         family = [one for one in symbols if one.name.accents == ("bar",) or one.name.subscript == (PLACE,)]
-        family = [one for one in family if one in own or one.name.letter in "xXyYk"]
+        usual = (one for one in family if one.name.letter in "xXyYk" and one.name.letter.lower() not in taken)
+        family = [*(one for one in family if one in own), *usual]
         letter = (family or own or [subject])[0].name.letter
         limits = [part.args[3] for part in subterms(right) if part.op in ("sum", "prod")]
-        sizes = (size, *SIZES) if size else SIZES
         counts = [one for one in limits if one in sizes] or [one for one in sizes if one in symbols]
         self.count = (counts or sizes)[0]
         self.is_single = not subject.args and not family and not limits
@@ -138,8 +141,26 @@ class Problem:
                 yield Model(row, places[0], subject, tuple(parameters), likely)
 
     def sample(self, subject: Term, written: Term | None = None) -> Observations:
-        ends = self.facts.sure.ranges.get(subject.name)
-        return Observations(written or self.right, subject, ends[1] if ends else None)
+        laws, defined = laws_of(self.facts), definitions_in_scope(self.facts)
+        others = [*(law.args[0] for law in laws), *(one.head for one in defined if not is_closed(one.body))]
+        taken = {one.name.letter.lower() for one in others if one.op == "sym" and not one.name.accents}
+        return Observations(written or self.right, subject, self._sizes(subject, laws), taken)
+
+    def of_the_data(self, term: Term, subject: Term) -> list[Value]:
+        """Where `X` and `Y` each have a law, `x̄` says nothing of the law of `Y`."""
+        own = subject.name.letter.lower()
+        letters = {law.args[0].name.letter.lower() for law in laws_of(self.facts)}
+        return self.values.of(term, own if letters & {"x", "y"} - {own} else "")
+
+    def _sizes(self, subject: Term, laws: list[Term]) -> list[Term]:
+        """The stated size. Beside a number, or with none stated, also a usual letter with no other use."""
+        ranges = self.facts.sure.ranges
+        stated = list(ranges.get(subject.name, ())[1:])
+        if stated and not is_closed(stated[0]):
+            return stated
+        own = [law for law in laws if law.args[0] is subject and subject.args][:1]
+        used = set(subterms(*own, *(end for law in laws for end in ranges.get(law.args[0].name, ()))))
+        return [*stated, *(one for one in SIZES if one not in used)] or list(SIZES)
 
     def is_closed_world(self, right: Term, *known: Term, names: Set[str]) -> bool:
         """Whether the right side has no symbol but those of the model, and no words vary that model."""

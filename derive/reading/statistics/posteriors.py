@@ -124,7 +124,8 @@ def _updated(problem: Problem, term: Term, model: Model, prior: Term, *, sure: b
     if sample.is_single and not context.says("tallied"):
         ways.append({total: own, count: b.ONE})
     ways.append({total: b.mul(size, placeholder("mean")), count: size})
-    found = next(filter(None, (values.of(substitute(term, known)) for known in ways)), [])
+    worked = (problem.of_the_data(substitute(term, known), model.subject) for known in ways)
+    found = next(filter(None, worked), [])
     for value in found:
         yield Sides(value.term, right, value.likely, sure and values.is_sure(value))
     if not found and right.op == "matrix" and sample.is_single and model.row != "Bernoulli":
