@@ -136,7 +136,7 @@ def _by_custom(link: Link, written: Judgement) -> Judgement | None:
     inquiries = [Inquiry(one) for one in (*custom.likely, *custom.rivals)]
     for inquiry in inquiries[: len(custom.likely)]:
         if inquiry.confirmation and not _first(rules.CAVEATS, inquiry):
-            if any(Inquiry(one).failing for one in custom.needs):
+            if any(Inquiry(one).failing for one in (*custom.provisos, *custom.needs)):
                 return None
             found = _confirmed(inquiry.confirmation)
             return replace(found, message=f"by {custom.meaning}: {found.message}", as_written=written)

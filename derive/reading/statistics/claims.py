@@ -57,9 +57,9 @@ class Customary:
     likely: list[Link]
     rivals: list[Link]  # under conventions that only stop a refutation
     is_sure: bool  # the text means one of these, if the provisos hold
-    provisos: tuple[Link, ...] = ()
+    provisos: tuple[Link, ...] = ()  # nothing is confirmed if one of these fails
     is_claim: bool = False  # a stated law fixes its left side, so it is no definition
-    needs: tuple[Link, ...] = ()  # nothing is confirmed if one of these fails
+    needs: tuple[Link, ...] = ()  # nor if one of these does
 
 
 def customary(link: Link) -> Customary | None:

@@ -16,8 +16,9 @@ from derive.reading.statistics.relevance import subject_of
 from derive.reading.written.nodes import Unread
 from derive.terms import build as b
 from derive.terms.domains import Domain
+from derive.terms.fold import folded
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_names
+from derive.terms.walk import contains, free_names, substitute, subterms
 
 MAX_DENSITIES = 4
 _LETTERS = ("f", "p", "g", "P")
@@ -48,6 +49,21 @@ class Density(NamedTuple):
         body = self.body if weight is b.ONE else b.mul(weight, self.body)
         op = "sum" if self.range.is_discrete else "integral"
         return b.over(op, body, self.variable, low or self.range.low, high or self.range.high)
+
+    @property
+    def constants(self) -> list[Term]:
+        """The letters that only scale it, as the `c` of `c x²`."""
+        top, *below = self.body.args if self.body.op == "div" else (self.body,)
+        factors = [*(top.args if top.op == "mul" else (top,)), *below]
+        parts = (*factors, self.variable, *(self.range or ())[:2])
+        letters = (one for one in factors if one.op == "sym" and one.name not in ("e", r"\pi"))
+        return [one for one in letters if sum(one in subterms(part) for part in parts) == 1]
+
+    @property
+    def is_negative(self) -> bool:
+        """At an end of its range."""
+        ends = (end for end in (self.range or ())[:2] if b.INFINITY not in subterms(end))
+        return any(folded(substitute(self.body, {self.variable: end})).number < 0 for end in ends)
 
 
 def densities_after(

@@ -65,8 +65,10 @@ def claims(problem: Problem, left: Term) -> Iterator[Sides]:
         # A number may be how the text gives a parameter its value.
         unknowns = [b.sym(name) for name in known - {r"\pi", "e"}] * is_closed(problem.right)
         sure &= all(map(problem.context.in_force, unknowns))
-        provided = (found.density.over(b.ONE), b.ONE) if found.reason == _AS_WRITTEN else None
-        yield Sides(found.term, problem.right, sure=sure, provided=provided)
+        # A line that is right for every value of the constant is right for the true one.
+        is_open = any(not problem.context.in_force(one) for one in found.density.constants)
+        provided = (found.density.over(b.ONE), b.ONE) if found.reason == _AS_WRITTEN and not is_open else None
+        yield Sides(found.term, problem.right, sure=sure and not is_open, provided=provided)
 
 
 def _densities(problem: Problem, term: Term) -> Iterator[tuple[Term, Density, str]]:
@@ -81,7 +83,7 @@ def _densities(problem: Problem, term: Term) -> Iterator[tuple[Term, Density, st
                 one for one in problem.densities if one.variable.name == part.name.but(subscript=()).lower()
             ]
             own *= not part.name.subscript or part.name in drawn
-            yield from ((part, one, _AS_WRITTEN) for one in own[:1] if one.range)
+            yield from ((part, one, _AS_WRITTEN) for one in own[:1] if one.range and not one.is_negative)
 
 
 def _extreme(problem: Problem, term: Term) -> tuple[Density, str] | None:

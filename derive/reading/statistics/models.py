@@ -36,7 +36,7 @@ class Sides(NamedTuple):
     likely: bool = True
     sure: bool = True
     granted: tuple[Definition, ...] = ()  # for names that only its sides use
-    provided: tuple[Term, Term] | None = None  # it is sure only if these two are equal
+    provided: tuple[Term, Term] | None = None  # it is sure if these are equal, and void if they differ
     curvature: Term | None = (
         None  # of a likelihood at the estimate, which is no maximum where this is positive
     )
