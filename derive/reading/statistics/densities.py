@@ -104,13 +104,14 @@ def _argument(head: Term) -> Term | None:
 
 
 def _written(variable: Term, body: Term, sentence: Sentence, reader_for: ReaderFor) -> Iterator[Density]:
+    is_whole = cues.has("statistics.discrete", sentence.text)
     if body.op == "cases" and len(body.args) == 4 and body.args[2] is b.ZERO:
         body, condition = body.args[:2]
         tests = [one for one in _parts(condition) if one.op in b.SIGNS]
         bounds = [(one.args[0], b.SIGNS[one.op], one.args[1]) for one in tests]
-        ranges = [_between(variable, bounds)]
+        ranges = [_between(variable, bounds, is_whole=is_whole)]
     else:
-        ranges = [_range(chain, variable, reader_for) for chain in sentence.chains]
+        ranges = [_range(chain, variable, reader_for, is_whole=is_whole) for chain in sentence.chains]
     stated = set(filter(None, ranges))
     if len(stated) < 2 and not contains(body, "cases", "call"):
         yield Density(variable, body, next(iter(stated), None), sentence.text)
@@ -120,19 +121,23 @@ def _parts(condition: Term) -> tuple[Term, ...]:
     return condition.args if condition.op == "and" else (condition,)
 
 
-def _range(chain: s.Chain, variable: Term, reader_for: ReaderFor) -> Range | None:
+def _range(chain: s.Chain, variable: Term, reader_for: ReaderFor, *, is_whole: bool) -> Range | None:
     """`0 < x < θ`, `x ∈ [0, 1]` or `x = 1, 2, …`."""
     read, signs, nodes = reader_for(chain).term, [sign.text for sign in chain.signs], chain.members
     with suppress(Unread):
         if signs and set(signs) <= set("<≤>≥"):
             terms = [read(node) if node else b.ZERO for node in nodes]
-            return _between(variable, list(zip(terms, signs, terms[1:], strict=False)))
+            return _between(variable, list(zip(terms, signs, terms[1:], strict=False)), is_whole=is_whole)
         if signs not in (["="], ["∈"]) or not nodes[0] or read(nodes[0]) is not variable:
             return None
         last = nodes[1]
         items = listed(last.inside if isinstance(last, s.Bracket) else last)
         if isinstance(last, s.Bracket) and last.opener != "{":
-            return Range(read(items[0]), read(items[1])) if len(items) == 2 else None
+            if len(items) != 2:
+                return None
+            above, below = ("≤" if end in "[]" else "<" for end in (last.opener, last.closer))
+            bounds = [(read(items[0]), above, variable), (variable, below, read(items[1]))]
+            return _between(variable, bounds, is_whole=is_whole)
         numbers = [node.value for node in items if isinstance(node, s.Number)]
         steps = [second - first for first, second in pairwise(numbers)]
         if set(steps[:1] if "dots" in map(word_of, items) else steps) == {1}:
@@ -141,11 +146,18 @@ def _range(chain: s.Chain, variable: Term, reader_for: ReaderFor) -> Range | Non
     return None
 
 
-def _between(variable: Term, bounds: list[tuple[Term, str, Term]]) -> Range | None:
+def _between(variable: Term, bounds: list[tuple[Term, str, Term]], *, is_whole: bool) -> Range | None:
+    """If `is_whole`, the whole numbers within the bounds."""
     low, high = _LINE
     for left, sign, right in bounds:
         less, more = (left, right) if sign in "<≤" else (right, left)
         if sign in "<≤>≥" and variable in (less, more):
-            low, high = (low, more) if less is variable else (less, high)
+            end, inwards = (more, b.sub) if less is variable else (less, b.add)
+            if is_whole and folded(end).number % 1:
+                return None
+            if is_whole and sign in "<>" and b.INFINITY not in subterms(end):
+                end = folded(inwards(end, b.ONE))
+            low, high = (low, end) if less is variable else (end, high)
     is_given = any(variable in (left, right) and sign in "<≤>≥" for left, sign, right in bounds)
-    return Range(low, high) if is_given and variable.name not in free_names(b.add(low, high)) else None
+    is_fixed = variable.name not in free_names(b.add(low, high))
+    return Range(low, high, is_whole) if is_given and is_fixed else None
