@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from derive.reading.definitions import is_closed, meanings
 from derive.reading.scope import Definition
 from derive.reading.statistics.account import has_unknown_words
+from derive.reading.statistics.aims import THE_MEAN
 from derive.reading.statistics.densities import Density, Range
 from derive.reading.statistics.maxima import curvature, of_listed_data
 from derive.reading.statistics.models import INDEX, Model, Observations, Problem, Sides, unhatted
@@ -75,9 +76,12 @@ def _by_law(problem: Problem, parameter: Term, model: Model, *, sure: bool) -> I
     right = substitute(model.argument, {parameter: sample.right})
     ways = formulas(ESTIMATES.get(model[:2], ("",))[0])
     # Only the spread of a normal law has a second formula, for a mean that is known.
-    has_its_mean = len(ways) > 1 and is_closed(model.parameters[0])
+    mean, known = model.parameters[0], setting(problem.facts, "known") or ()
+    is_said = len(ways) > 1 and (mean in known or THE_MEAN in known or spelling(mean).endswith("_0"))
+    has_its_mean = is_said or (len(ways) > 1 and is_closed(mean))
+    sure &= not (is_said and has_unknown_words(problem.context.lead))
     for formula in ways[1:] if has_its_mean else ways:
-        likely = model.likely and (has_its_mean or not formula.cue or problem.context.says(formula.cue))
+        likely = model.likely and (has_its_mean or not formula.cue)
         term = substitute(formula.term, model.values)
         if is_closed(problem.right):
             for value in problem.of_the_data(term, model.subject):

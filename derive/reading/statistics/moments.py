@@ -14,6 +14,7 @@ from derive.reading.statistics.posteriors import summary_of
 from derive.reading.statistics.setting import setting
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.fold import folded
 from derive.terms.names import PLACE, Name
 from derive.terms.probability import likely_rows, operator_of
 from derive.terms.term import Term
@@ -209,11 +210,16 @@ def with_moments(problem: Problem, term: Term) -> Term:
 
 
 def _target(problem: Problem, estimate: Term) -> Term | None:
-    """What it estimates: its name without the hat, or else what the text aims at."""
+    """What words say that it estimates, or its name without the hat, or else what the text aims at."""
+    if stated := next((aim for one, aim in setting(problem.facts, "aims") or () if one is estimate), None):
+        return stated
     if spelling(estimate).lower() == "s^2":
-        return b.power(b.sym(r"\sigma"), b.TWO)
+        variance = b.power(b.sym(r"\sigma"), b.TWO)
+        return None if _aims_elsewhere(problem, variance) else variance
     if estimate.name.accents == ("bar",):
-        return b.call("E(#)", b.sym(estimate.name.but(accents=(), subscript=(PLACE,)), b.ONE))
+        mean = b.call("E(#)", b.sym(estimate.name.but(accents=(), subscript=(PLACE,)), b.ONE))
+        own = _of_one_draw(problem, estimate, "expect") or b.sym(r"\mu")
+        return None if _aims_elsewhere(problem, own) else mean
     if (parameter := unhatted(estimate)) is not estimate:
         # The subscripts of `p̂_1` and `p̂_2` may only tell two estimators of `p` apart.
         laws = problem.facts.view(View.LOCAL).laws
@@ -221,6 +227,13 @@ def _target(problem: Problem, estimate: Term) -> Term | None:
         bare = b.sym(parameter.name.but(subscript=())) if parameter.op == "sym" else parameter
         return bare if parameter not in known and bare in known else parameter
     return problem.target or _mean_of_draws(problem, estimate)
+
+
+def _aims_elsewhere(problem: Problem, usual: Term) -> bool:
+    """Whether the text estimates something else than the usual target, which rests on the same parameters."""
+    if not (named := setting(problem.facts, "target")):
+        return problem.context.says("other-target") and not problem.context.says("moment-target")
+    return folded(named) is not folded(usual) and not free_names(named).isdisjoint(free_names(usual))
 
 
 def _mean_of_draws(problem: Problem, estimate: Term) -> Term | None:

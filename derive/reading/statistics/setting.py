@@ -25,6 +25,7 @@ from derive.reading.statistics.account import (
     is_unaccounted,
     turns_the_regression_round,
 )
+from derive.reading.statistics.aims import aims_in, known_after
 from derive.reading.statistics.batches import Batches, batches_after, is_a_prior
 from derive.reading.statistics.circumstances import circumstances_in, null_in
 from derive.reading.statistics.conventions import divisor_in, tails_in
@@ -48,6 +49,7 @@ from derive.terms.walk import free_symbols
 TOPICS = (
     "data",
     "other-target",
+    "moment-target",
     "sample",
     "delta",
     "inference",
@@ -141,6 +143,7 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     for name, law in laws_in(sentence, reader_for):
         earlier: Any = found.get(name) or setting(facts, name) or ()
         found[name] = (law, *earlier[:MAX_LAWS])
+    found |= dict(_of_parameters(sentence, found, facts, reader_for))
     known = setting(facts, "densities") or ()
     if (densities := densities_after(sentence, known, reader_for)) != known:
         found["densities"] = densities
@@ -161,6 +164,18 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     yield from circumstances_in(sentence, setting(facts, "circumstances") or {}, facts, reader_for)
     yield from (Said(Setting(name, value), Extent.BLOCK) for name, value in found.items())
     yield from notation
+
+
+def _of_parameters(
+    sentence: Sentence, found: dict[str, Any], facts: Facts, reader_for: ReaderFor
+) -> Iterator[tuple[str, Any]]:
+    """Which are known, and what estimates them. A new law starts afresh."""
+    known, aims = setting(facts, "known") or frozenset(), setting(facts, "aims") or ()
+    is_anew = found.get("laws") and setting(facts, "laws")
+    if (now_known := known_after(sentence, frozenset() if is_anew else known, reader_for)) != known:
+        yield "known", now_known
+    if (now_aims := (*aims_in(sentence, reader_for), *(() if is_anew else aims))[:MAX_LAWS]) != aims:
+        yield "aims", now_aims
 
 
 def _shared_data(text: str, found: dict[str, Any], facts: Facts) -> Iterator[Said]:
