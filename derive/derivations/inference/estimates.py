@@ -194,7 +194,8 @@ def _estimate(question: Question, wanted: list[Term]) -> Worked:
 
 def _unknown(question: Question, parameters: list[Term], wanted: list[Term]) -> list[Term]:
     """The others are estimated too, unless they have values or are said to be known."""
-    if question.says("unknown", "known") == "known" and not wanted[1:]:
+    is_lifted = question.context and setting(question.context.facts, "known") == frozenset()
+    if question.says("unknown", "known") == "known" and not (wanted[1:] or is_lifted):
         return wanted
     if not set(wanted) <= set(parameters):
         raise Stuck(f"{plain(wanted[0])} is no parameter of the distribution")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from derive.reading.prose import cues
 from derive.reading.prose.sentences import Sentence
+from derive.reading.scope import OPEN
 from derive.reading.sides import ReaderFor, terms_in
 from derive.reading.statistics.quantities import placeholder
 from derive.terms.term import Term
@@ -32,10 +33,15 @@ def _mentions(sentence: Sentence, reader_for: ReaderFor) -> list[Mention]:
     ]
 
 
-def known_after(sentence: Sentence, known: frozenset[Term], reader_for: ReaderFor) -> frozenset[Term]:
-    """A parameter is known until words speak of it again, or of estimating more."""
-    if not (known or cues.has("statistics.known", sentence.text)):
+def known_after(
+    sentence: Sentence, known: frozenset[Term] | None, reader_for: ReaderFor
+) -> frozenset[Term] | None:
+    """A parameter is known until words speak of it again, or of estimating more. None if nothing was said."""
+    cue = cues.first("statistics.known", sentence.text)
+    if not (known or cue):
         return known
+    if cue and cues.has("statistics.denies", sentence.text[: cue.start()]):
+        return frozenset()
     bare = [one for one in _mentions(sentence, reader_for) if one.is_bare and one.term.op == "sym"]
     said = {
         one.term
@@ -43,18 +49,23 @@ def known_after(sentence: Sentence, known: frozenset[Term], reader_for: ReaderFo
         if cues.at("statistics.is-known", one.after, 0) or cues.ends_with("statistics.known-one", one.before)
     }
     said |= {THE_MEAN} if cues.has("statistics.known-mean", sentence.text) else set()
-    kept = () if cues.has("statistics.not-known", sentence.text) else known - {one.term for one in bare}
-    return frozenset({*kept, *said})
+    kept = known if known and not cues.has("statistics.not-known", sentence.text) else frozenset()
+    return frozenset(kept - {one.term for one in bare} | said) or (None if cue else frozenset())
 
 
 def aims_in(sentence: Sentence, reader_for: ReaderFor) -> Iterator[tuple[Term, Term]]:
-    """Each estimator with its target, as in "we estimate θ by X̄" and "S² as an estimator of σ"."""
-    mentions = _mentions(sentence, reader_for) if cues.has("statistics.estimates", sentence.text) else []
+    """Each target after its estimator, as in "we estimate θ by X̄", or after OPEN if that is not named."""
+    is_said = cues.find(("statistics.estimates", "statistics.is-estimated-by"), sentence.text)
+    mentions = _mentions(sentence, reader_for) if is_said else []
     for at, (before, target, after, is_bare) in enumerate(mentions):
-        if not (is_bare and cues.ends_with("statistics.estimates", before)):
+        following = mentions[at + 1].term if mentions[at + 1 :] else OPEN
+        if is_bare and cues.is_only("statistics.is-estimated-by", after):
+            yield following, target
+        elif not (is_bare and cues.ends_with("statistics.estimates", before)):
             continue
-        if at and cues.is_all("statistics.as-an-estimator", before):
+        elif at and cues.is_all("statistics.as-an-estimator", before):
             yield mentions[at - 1].term, target
-        elif mentions[at + 1 :] and cues.is_all("statistics.estimated-by", after):
-            following = mentions[at + 1].term  # the estimator, or its bias
+        elif cues.is_all("statistics.estimated-by", after):  # the estimator follows, or its bias
             yield following.args[0] if following.op == "call" else following, target
+        else:
+            yield OPEN, target

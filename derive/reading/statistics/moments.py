@@ -231,7 +231,8 @@ def _target(problem: Problem, estimate: Term) -> Term | None:
 
 def _aims_elsewhere(problem: Problem, usual: Term) -> bool:
     """Whether the text estimates something else than the usual target, which rests on the same parameters."""
-    if not (named := setting(problem.facts, "target")):
+    aims = (aim for _, aim in setting(problem.facts, "aims") or ())
+    if not (named := setting(problem.facts, "target") or next(aims, None)):
         return problem.context.says("other-target") and not problem.context.says("moment-target")
     return folded(named) is not folded(usual) and not free_names(named).isdisjoint(free_names(usual))
 

@@ -170,9 +170,9 @@ def _of_parameters(
     sentence: Sentence, found: dict[str, Any], facts: Facts, reader_for: ReaderFor
 ) -> Iterator[tuple[str, Any]]:
     """Which are known, and what estimates them. A new law starts afresh."""
-    known, aims = setting(facts, "known") or frozenset(), setting(facts, "aims") or ()
+    known, aims = setting(facts, "known"), setting(facts, "aims") or ()
     is_anew = found.get("laws") and setting(facts, "laws")
-    if (now_known := known_after(sentence, frozenset() if is_anew else known, reader_for)) != known:
+    if (now_known := known_after(sentence, None if is_anew else known, reader_for)) != known:
         yield "known", now_known
     if (now_aims := (*aims_in(sentence, reader_for), *(() if is_anew else aims))[:MAX_LAWS]) != aims:
         yield "aims", now_aims
