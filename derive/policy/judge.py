@@ -138,6 +138,8 @@ def _by_custom(link: Link, written: Judgement) -> Judgement | None:
         if inquiry.confirmation and not _first(rules.CAVEATS, inquiry):
             if any(Inquiry(one).failing for one in (*custom.provisos, *custom.needs)):
                 return None
+            if any(Inquiry(one).confirmation for one in custom.bars):
+                return None
             found = _confirmed(inquiry.confirmation)
             return replace(found, message=f"by {custom.meaning}: {found.message}", as_written=written)
     is_sure = custom.is_sure and all(Inquiry(one).confirmation for one in custom.provisos)

@@ -29,7 +29,7 @@ from derive.reading.statistics.value import ALWAYS, LAPSED, Value, combined
 from derive.reading.statistics.values import Values
 from derive.terms import build as b
 from derive.terms.decimals import figure
-from derive.terms.domains import POSITIVE, SIZE
+from derive.terms.domains import POSITIVE, REAL, SIZE
 from derive.terms.fold import folded
 from derive.terms.probability import is_conditioned, operator_of, operators
 from derive.terms.term import Term
@@ -60,6 +60,7 @@ class Customary:
     provisos: tuple[Link, ...] = ()  # nothing is confirmed if one of these fails
     is_claim: bool = False  # a stated law fixes its left side, so it is no definition
     needs: tuple[Link, ...] = ()  # nor if one of these does
+    bars: tuple[Link, ...] = ()  # nor if one of these holds
 
 
 def customary(link: Link) -> Customary | None:
@@ -82,18 +83,29 @@ def customary(link: Link) -> Customary | None:
     links = [(replace(plain, facts=_granting(link.facts, one)).between(*one[:2]), one) for one in sides]
     likely, rivals = ([claim for claim, one in links if one.likely is kind] for kind in (True, False))
     provisos = tuple(plain.between(*pair) for pair in {one.provided for one in sides} if pair)
-    needs = tuple(_bends_down(claim, one.curvature) for claim, one in links if one.likely and one.curvature)
-    return Customary(
-        meaning, likely, rivals, _is_sure(link, values.context, sides), provisos, is_claim, needs
-    )
+    bends = [(claim, one.curvature) for claim, one in links if one.likely and one.curvature]
+    needs = tuple(_of_positive_letters(claim, b.compare(bend, "≤", b.ZERO)) for claim, bend in bends)
+    bars = tuple(_of_positive_letters(claim, bar) for claim, one in links if one.likely for bar in one.bars)
+    is_sure = _is_sure(link, values.context, sides)
+    return Customary(meaning, likely, rivals, is_sure, provisos, is_claim, needs, bars)
 
 
-def _bends_down(link: Link, curvature: Term) -> Link:
+def _of_positive_letters(link: Link, comparison: Term) -> Link:
     """The letters of a likelihood are counts, sums and spreads, and so positive unless the text says more."""
-    bodies = (found.body for _, found in reached(link.facts.sure, curvature) if found)
-    loose = (x.name for x in free_symbols(curvature, *bodies) if not x.args and not x.name.accents)
+    bodies = (found.body for _, found in reached(link.facts.sure, comparison) if found)
+    loose = (x.name for x in free_symbols(comparison, *bodies) if not x.args and not x.name.accents)
     positive = [Said(InDomain(name, POSITIVE)) for name in loose if name not in link.facts.sure.domains]
-    return replace(link, facts=link.facts.plus(positive, 0), sign="≤").between(curvature, b.ZERO)
+    compared = replace(link, facts=link.facts.plus(positive, 0), sign=b.SIGNS[comparison.op])
+    return compared.between(*comparison.args)
+
+
+def _in_range(problem: Problem, left: Term, found: Iterable[Sides]) -> list[Sides]:
+    """An equation for an estimate may have a root that the range of the parameter rules out."""
+    domain, right = problem.facts.sure.domains.get(unhatted(left).name, REAL), problem.right
+    # A number may lie at an end, and a formula that never gets past one does not.
+    ends = zip(("<", ">") if is_closed(right) else ("≤", "≥"), (domain.low, domain.high), strict=True)
+    bars = [b.compare(right, sign, b.num(end)) for sign, end in ends if end is not None]
+    return [one._replace(bars=(*one.bars, *bars)) for one in found]
 
 
 def _is_sure(link: Link, context: Context, sides: list[Sides]) -> bool:
@@ -166,11 +178,13 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
     if name.startswith(("hat", "tilde")) and (
         context.says_here("moments") or re.search("_(?i:mo?me?)$", name)
     ):
-        return "the method of moments", likelihoods.by_moments(problem, left)
+        return "the method of moments", _in_range(problem, left, likelihoods.by_moments(problem, left))
     if name.startswith("hat") and (context.says("mle") or problem.is_maximising):
         if (joint := maxima.claims(problem, left)) is not None:
-            return "the maximum of the likelihood", joint
-        return "the maximum likelihood estimate", likelihoods.estimate(problem, left)
+            return "the maximum of the likelihood", _in_range(problem, left, joint)
+        return "the maximum likelihood estimate", _in_range(
+            problem, left, likelihoods.estimate(problem, left)
+        )
     if not calls or Stance.ASSUMED | Stance.EXPLAINS in link or context.says_before("posterior"):
         return "", ()
     # In `μ = E(X) = 0.8`, the first sign only gives the moment a name.

@@ -136,7 +136,11 @@ def _by_score(
         head = b.call(r"\mathrm{score}(#)", parameter)
         sure &= problem.is_closed_world(sample.right, density, names=sample.names)
         root = rewrite(sample.right, lambda part: b.sym("j") if part is INDEX else part)
-        yield Sides(head.with_args((root,)), b.ZERO, True, sure, (Definition(head, score, (parameter,)),))
+        there, granted = head.with_args((root,)), (Definition(head, score, (parameter,)),)
+        # A root is no maximum if the score rises through it, or if the density is negative there.
+        rises = b.compare(Term("prime", (there,)), ">", b.ZERO)
+        is_negative = b.compare(sample.over("sum", substitute(each, {parameter: root})), "<", b.ZERO)
+        yield Sides(there, b.ZERO, True, sure, granted, bars=(rises, is_negative))
 
 
 def _slope(term: Term, variable: Term) -> Term:

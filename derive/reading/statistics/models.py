@@ -40,6 +40,7 @@ class Sides(NamedTuple):
     curvature: Term | None = (
         None  # of a likelihood at the estimate, which is no maximum where this is positive
     )
+    bars: tuple[Term, ...] = ()  # comparisons. It is not confirmed if one of them holds throughout.
 
 
 class Model(NamedTuple):
