@@ -156,8 +156,8 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
     if asks_for_a_mode(context):
         return "the posterior mode", posterior(problem, unhatted(left), "mode")
     if kind == "divergence" and len(left.args) == 2:
-        return "the divergence of the named laws", divergences.divergence(problem, left)
-    if kind == "entropy" and len(left.args) == 1 and (found := list(divergences.entropy(problem, left))):
+        return "the divergence of the named laws", divergences.divergence(problem, link)
+    if kind == "entropy" and len(left.args) == 1 and (found := list(divergences.entropy(problem, link))):
         return "the entropy of the named law", found
     if regression.is_fitted(context):
         return "least squares", regression.claims(problem)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from derive.reading.links import Link
 from derive.reading.probability.conventions import follows
+from derive.reading.prose import cues
 from derive.reading.statistics.context import Context
 from derive.reading.statistics.models import Problem, Sides
 from derive.reading.statistics.quantities import formulas, placeholder
@@ -33,17 +35,17 @@ def named_law(context: Context, term: Term) -> Term | None:
     return next(stated, None) or follows(term, term, context.words)
 
 
-def entropy(problem: Problem, call: Term) -> Iterator[Sides]:
-    law = None if operator_of(call.args[0]) else named_law(problem.context, call.args[0])
+def entropy(problem: Problem, link: Link) -> Iterator[Sides]:
+    law = None if operator_of(link.left.args[0]) else named_law(problem.context, link.left.args[0])
     for row, likely in rows_of(law) if law else ():
         if law and (formula := DISTRIBUTIONS[row].entropy):
             nats = formula(*law.args[1:])
             sure = problem.is_closed_world(problem.right, *law.args[1:], names=set())
-            yield from _in_either_unit(nats, problem.right, likely=likely, sure=sure)
+            yield from _in_its_unit(nats, link, likely=likely, sure=sure)
 
 
-def divergence(problem: Problem, call: Term) -> Iterator[Sides]:
-    first, second = (named_law(problem.context, arg) for arg in call.args)
+def divergence(problem: Problem, link: Link) -> Iterator[Sides]:
+    first, second = (named_law(problem.context, arg) for arg in link.left.args)
     if not first or not second or first.name != second.name:
         return
     parameters = dict(zip(map(placeholder, "pq"), first.args[1:], strict=False))
@@ -52,10 +54,14 @@ def divergence(problem: Problem, call: Term) -> Iterator[Sides]:
     for row, likely in rows_of(first):
         for formula in formulas(DIVERGENCES.get(row, "")):
             nats = substitute(formula.term, parameters)
-            yield from _in_either_unit(nats, problem.right, likely=likely, sure=sure)
+            yield from _in_its_unit(nats, link, likely=likely, sure=sure)
 
 
-def _in_either_unit(nats: Term, claimed: Term, *, likely: bool, sure: bool) -> Iterator[Sides]:
-    """A value in bits only stops a refutation."""
-    yield Sides(nats, claimed, likely, sure)
-    yield Sides(b.div(nats, b.apply("ln", b.TWO)), claimed, likely=False)
+def _in_its_unit(nats: Term, link: Link, *, likely: bool, sure: bool) -> Iterator[Sides]:
+    """That of the line, or of the stated base, or else nats. The other usual one stops a refutation."""
+    scope, after = link.facts.sure, link.words.rpartition(cues.FORMULA)[2]
+    base = link.log_base or (None if scope.base_is_inferred else scope.log_base) or b.E
+    is_on_the_line = link.log_base or any(cues.at(f"unit-{name}", after, 0) for name in ("e", "2", "10"))
+    for one in dict.fromkeys([base] if is_on_the_line else [base, b.E, b.TWO]):
+        value = nats if one is b.E else b.div(nats, b.apply("ln", one))
+        yield Sides(value, link.right, likely and one is base, sure)
