@@ -10,7 +10,7 @@ from derive.reading.scope import Definition
 from derive.reading.statistics.account import has_unknown_words
 from derive.reading.statistics.aims import THE_MEAN
 from derive.reading.statistics.densities import Density, Range
-from derive.reading.statistics.maxima import curvature, of_listed_data
+from derive.reading.statistics.maxima import curvature, is_a_share, of_listed_data
 from derive.reading.statistics.models import INDEX, Model, Observations, Problem, Sides, unhatted
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import formulas, placeholder
@@ -189,11 +189,27 @@ def _shares(problem: Problem, share: Term, *, sure: bool) -> Iterator[Sides]:
                 part.args[0].args if part.op == "sum" and len(part.args[0].args) == 2 else (part, part)
             )
             if log.op in ("ln", "log") and log.args[0].name == share.name and count.args == part.args[1:2]:
+                if not _add_up_to_one(problem, share, substitute(found.body, {part: b.ZERO})):
+                    return
                 whole = part.with_args((count, *part.args[1:]))
                 stated = [one.head for group in problem.facts.definitions.values() for one in group]
                 closed = problem.is_closed_world(problem.right, whole, share, *stated, names=set())
                 yield Sides(b.div(count.with_args(share.args), whole), problem.right, sure=sure and closed)
                 return
+
+
+def _add_up_to_one(problem: Problem, share: Term, rest: Term) -> bool:
+    """By a tie, a Lagrangian's term or the letter. `rest` is the objective without `Σ n_k log p_k`."""
+
+    def without_the_tie(part: Term) -> Term:
+        sides = [one.args[0] if one.op == "neg" else one for one in part.args]
+        is_gap = part.op == "eq" or (part.op == "add" and sum(one.op == "neg" for one in part.args) == 1)
+        sums = [one for one in sides if one.op == "sum" and one.args[0].name == share.name]
+        return b.ZERO if is_gap and len(sides) == 2 and b.ONE in sides and sums else part
+
+    said = Term("row", (rest, *(setting(problem.facts, "ties") or ())))
+    is_said = share.name in free_names(said)
+    return share.name not in free_names(rewrite(said, without_the_tie)) if is_said else is_a_share(share)
 
 
 def size_in(call: Term) -> Term | None:

@@ -47,6 +47,8 @@ def claims(problem: Problem, left: Term) -> list[Sides] | None:
     counts = dict(_counts(objective))
     is_whole = [({*x.args[0].args}, x.args[0].op, x.args[1]) for x in ties] == [({*counts}, "add", b.ONE)]
     if parameter in counts and len(counts) > 1 and (is_whole or not ties):
+        if not (is_whole or all(map(is_a_share, counts))):
+            return []
         return [Sides(b.div(counts[parameter], b.add(*counts.values())), right, sure=sure and is_whole)]
     if (others := _eliminated(ties, [one for one in tied if one is not parameter])) is None:
         return []
@@ -88,6 +90,12 @@ def of_listed_data(problem: Problem, parameter: Term, density: Term, *, sure: bo
         if value.likely and not problem.context.is_ruled_out(value):
             is_sure = sure and problem.values.is_sure(value) and _has_one_root(along)
             yield from _as_a_number(along, problem.right, sure=is_sure)
+
+
+def is_a_share(parameter: Term) -> bool:
+    """Whether its letter says that it adds up to 1 with its like, where the text does not."""
+    name = parameter.name
+    return name.letter in ("p", "q", "r") or (name.letter in (r"\pi", r"\theta") and bool(name.subscript))
 
 
 def curvature(objective: Term, at: Term) -> Term:
