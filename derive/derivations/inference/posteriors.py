@@ -19,7 +19,14 @@ from derive.reading.probability.slots import NeedsSize
 from derive.reading.resolve.laws import settled
 from derive.reading.scope import Definition
 from derive.reading.statistics.models import unhatted
-from derive.reading.statistics.posteriors import MODES, asks_for_a_mode, successes, summary_of, why_unknown
+from derive.reading.statistics.posteriors import (
+    MODES,
+    asks_for_a_mode,
+    shapes_of,
+    successes,
+    summary_of,
+    why_unknown,
+)
 from derive.reading.statistics.quantities import placeholder
 from derive.reading.statistics.setting import setting
 from derive.reading.statistics.values import Values
@@ -159,7 +166,7 @@ def posterior(question: Question) -> Worked:
     working.lines.append(Line(data, "∼", updated, "read off the parameters", verdict))
     operator = operator_of(question.asked)
     if _is_mode(question):
-        shapes = {"beta": values, "normal": []}.get(row.name, values[:1])
+        shapes = shapes_of(row.name, values)
         if row.name not in MODES or not all(working.check(shape, ">", b.ONE) for shape in shapes):
             raise Stuck("the mode may be at an end of the range")
     elif not (operator and row.moment):

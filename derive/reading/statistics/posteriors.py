@@ -15,6 +15,7 @@ from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import formulas, placeholder
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
+from derive.terms.fold import folded
 from derive.terms.probability import rows_of
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, substitute
@@ -83,6 +84,11 @@ def _conjugate(problem: Problem, parameter: Term, wanted: str, given: tuple[Term
         for row, likely in rows_of(settled(prior, problem.facts.sure)):
             if terms := [substitute(x.term, known) for x in formulas(POSTERIORS.get((row, *model[:2]), ""))]:
                 sure = problem.is_closed_world(sample.right, *known.values(), names=sample.names)
+                shapes = shapes_of(row, terms) if wanted == "mode" and is_closed(problem.right) else ()
+                shapes = [_at_the_value(one, model.subject, given) for one in shapes]
+                worked = (x.left for one in shapes for x in _updated(problem, one, model, prior, sure=sure))
+                if any(x.op == "num" and x.number < 1 for x in map(folded, worked)):
+                    return
                 summary = _at_the_value(summary_of(row, terms, wanted), model.subject, given)
                 found = _updated(problem, summary, model, prior, sure=sure)
                 yield from (one._replace(likely=one.likely and likely and model.likely) for one in found)
@@ -150,8 +156,13 @@ def asks_for_a_mode(context: Context) -> bool:
     return name.startswith("hat") and (name.lower().endswith("_map") or context.says_here("posterior-mode"))
 
 
+def shapes_of(row: str, parameters: Sequence[Term]) -> Sequence[Term]:
+    """With one of these below 1, the mode is at an end of the range, and not where `MODES` has it."""
+    return parameters[: {"beta": 2, "normal": 0}.get(row, 1)]
+
+
 def summary_of(row: str, parameters: Sequence[Term], wanted: str) -> Term:
-    """Of a conjugate posterior. Its mode is right if its shapes are above 1."""
+    """Of a conjugate posterior."""
     moment = DISTRIBUTIONS[row].moment
     if wanted == "mode":
         (formula,) = formulas(MODES[row])

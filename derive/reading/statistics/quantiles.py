@@ -87,6 +87,14 @@ def area_of(call: Term, family: str, freedoms: list[Term], place: int) -> Term |
     return inside if signs[0] == (place == 0) else b.sub(b.ONE, inside)
 
 
+def width_of(call: Term) -> Term:
+    """Of the interval in `a < X < b` or `|X| > a`. If this is negative, `area_of` gives no probability."""
+    if len(call.args) == 3:
+        low, _, high = call.args[:: 1 if rises(call)[0] else -1]
+        return b.sub(high, low)
+    return next((bound for x, bound in (call.args, call.args[::-1]) if x.op == "abs"), b.ZERO)
+
+
 def signs_of(call: Term) -> list[str]:
     """Of the event in `P(a < X ≤ b)`."""
     return [sign.strip() for sign in call.name.brackets[2:-2].split("#")]

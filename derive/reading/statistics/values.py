@@ -466,6 +466,8 @@ class Values:
             ]
         if not quantiles.compares(call):
             return self._of_table(lambda table: map(Value, filter(None, [tables.probability(table, call)])))
+        if any(folded(one.term).number < 0 for one in self.of(quantiles.width_of(call))):
+            return []
         for place, arg in enumerate(call.args):
             if sampling.is_a_mean(arg):
                 return self._of_a_mean(call, place)
