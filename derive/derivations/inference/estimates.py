@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from derive.derivations.constraints import optimum_of
 from derive.derivations.inference.models import (
-    Model,
+    Sampled,
     law_with,
     model_of,
     require_unvaried,
@@ -25,8 +25,7 @@ from derive.evaluate.numbers import is_closed
 from derive.policy.verdicts import Verdict
 from derive.reading.definitions import forget, is_value, meanings, reached
 from derive.reading.scope import Definition
-from derive.reading.statistics.models import INDEX, unhatted
-from derive.reading.statistics.names import spelling
+from derive.reading.statistics.models import INDEX, method_in, unhatted
 from derive.reading.statistics.setting import setting
 from derive.reading.statistics.values import Values
 from derive.reading.statistics.variants import UNDER_THE_NULL
@@ -57,12 +56,7 @@ def _wanted(question: Question) -> list[Term]:
 
 
 def _method(question: Question) -> str | None:
-    label = spelling(question.asked).lower().partition("_")[2]
-    if label.startswith(("ml", "mm", "mom")):
-        return "mle" if label.startswith("ml") else "moments"
-    if label.isalpha() and label[1:]:  # as in `θ̂_{MAP}`
-        return None
-    return question.says("mle", "moments", "other-estimator")
+    return method_in(question.asked) or question.says("mle", "moments", "other-estimator")
 
 
 def _stated_likelihood(question: Question, parameter: Term) -> Definition | None:
@@ -203,7 +197,7 @@ def _unknown(question: Question, parameters: list[Term], wanted: list[Term]) -> 
     return [x for x in parameters if x in wanted or x not in valued]
 
 
-def _at_the_edge(question: Question, model: Model, line: Line, unknowns: list[Term], asked: Term) -> Worked:
+def _at_the_edge(question: Question, model: Sampled, line: Line, unknowns: list[Term], asked: Term) -> Worked:
     """An end of the support must cover the sample, and the likelihood is best where it only just does."""
     ends = model.row.support(*model.parameters)
     unknown, *others = unknowns
@@ -223,7 +217,7 @@ def _at_the_edge(question: Question, model: Model, line: Line, unknowns: list[Te
     return finish(working, value)
 
 
-def _by_moments(question: Question, model: Model, wanted: list[Term]) -> Worked:
+def _by_moments(question: Question, model: Sampled, wanted: list[Term]) -> Worked:
     (unknown, *others), moment = _unknown(question, model.unknowns, wanted), model.row.moment
     if others or unknown.op != "sym" or INDEX in subterms(*model.parameters):
         raise Stuck("the method of moments is worked out for one parameter, from the mean")

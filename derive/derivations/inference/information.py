@@ -2,10 +2,9 @@ r"""`I(\theta)`: minus the expected curvature of the log-likelihood."""
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
-from derive.derivations.inference.models import Model, laws_in, model_of, with_log_likelihood
+from derive.derivations.inference.models import Sampled, laws_in, model_of, with_log_likelihood
 from derive.derivations.plain import simplify
 from derive.derivations.posing import Question
 from derive.derivations.probability.writing import work_out
@@ -15,9 +14,8 @@ from derive.derivations.working import Line, Worked, Working
 from derive.policy.verdicts import Verdict
 from derive.reading.definitions import define, meanings, reached
 from derive.reading.scope import Definition
-from derive.reading.statistics.likelihoods import as_information, bound_on, size_in
+from derive.reading.statistics.likelihoods import as_information, bound_on, is_a_bound, size_in
 from derive.reading.statistics.models import Problem
-from derive.reading.statistics.names import spelling
 from derive.reading.statistics.values import Values
 from derive.terms import build as b
 from derive.terms.printer import plain
@@ -50,7 +48,7 @@ def by_its_name(question: Question) -> Question | None:
     return named if informations(named) and not (is_written and laws_in(question.scope)) else None
 
 
-def _expected(question: Question, model: Model, term: Term) -> Worked:
+def _expected(question: Question, model: Sampled, term: Term) -> Worked:
     if model.subject not in subterms(term):
         return Worked((), term)
     if model.row.name:
@@ -60,9 +58,7 @@ def _expected(question: Question, model: Model, term: Term) -> Worked:
 
 
 def is_bound(question: Question) -> bool:
-    return bool(re.fullmatch(r"CRL?B(\(.*\))?", spelling(question.asked))) and not meanings(
-        question.scope, question.asked
-    )
+    return is_a_bound(question.asked) and not meanings(question.scope, question.asked)
 
 
 def as_a_bound(question: Question) -> Question:

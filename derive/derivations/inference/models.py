@@ -1,4 +1,4 @@
-"""The law that a parameter stands in, and the likelihood of what was observed from it."""
+"""The sample that a hole is worked out from, and its likelihood."""
 
 from __future__ import annotations
 
@@ -17,8 +17,9 @@ from derive.reading.definitions import define, forget, meanings
 from derive.reading.prose import cues
 from derive.reading.resolve.laws import settled
 from derive.reading.scope import Definition, Scope
-from derive.reading.statistics.densities import Range
-from derive.reading.statistics.models import INDEX
+from derive.reading.statistics.densities import DENSITY_LETTERS, Range
+from derive.reading.statistics.models import INDEX, named_laws, resting_on
+from derive.reading.statistics.restrictions import is_compared, is_narrowed, stated_ends
 from derive.reading.statistics.setting import setting
 from derive.terms import build as b
 from derive.terms.claims import Claim
@@ -32,18 +33,15 @@ from derive.terms.walk import free_names, free_symbols, rewrite, substitute, sub
 # Up to this shape, the constant of a beta density is written as a product.
 MAX_WHOLE_SHAPE = 4
 _VARIED = "words that were not read may change the model; write its likelihood"
-_DENSITY_LETTERS = ("f", "p", "P", "g")
 _USUAL_SUPPORTS = (PROBABILITY, POSITIVE, Domain(Fraction(1)), REAL, BINARY, COUNT, SIZE)
 
 
 def laws_in(scope: Scope) -> list[Term]:
-    """The latest first."""
-    return [settled(law, scope) for law in reversed(scope.laws) if law.op == "probability.follows"]
+    return [settled(law, scope) for law in named_laws(scope)]
 
 
 def law_with(scope: Scope, parameter: Term) -> Term | None:
-    names = free_names(parameter)
-    return next((law for law in laws_in(scope) if names and names <= free_names(b.add(*law.args[1:]))), None)
+    return next(resting_on(laws_in(scope), parameter), None)
 
 
 def row_of(law: Term) -> Distribution:
@@ -57,8 +55,8 @@ def row_of(law: Term) -> Distribution:
 
 
 @dataclass(frozen=True)
-class Model:
-    """In written terms. `count` is None where there is one observation."""
+class Sampled:
+    """Observations from one law, in written terms. `count` is None where there is one observation."""
 
     row: Distribution
     parameters: tuple[Term, ...]
@@ -67,12 +65,12 @@ class Model:
     subject: Term  # the random variable, or the argument of a stated density
 
     @staticmethod
-    def of(scope: Scope, law: Term) -> Model:
+    def of(scope: Scope, law: Term) -> Sampled:
         subject, *parameters = law.args
         own = variable_of(subject)
         if not subject.args:
             is_named = bool(meanings(scope, own)) or own.name in scope.domains
-            return Model(row_of(law), tuple(parameters), own if is_named else subject, None, subject)
+            return Sampled(row_of(law), tuple(parameters), own if is_named else subject, None, subject)
         ends = scope.ranges.get(own.name) or scope.ranges.get(subject.name)
         listed = [d.body for d in meanings(scope, b.sym(own.name.stem)) if d.body.op == "matrix"]
         taken = free_names(b.add(*parameters))
@@ -80,7 +78,7 @@ class Model:
         count = b.num(sum(map(len, b.rows_of(listed[0])))) if listed else ends[1] if ends else usual
         at = {subject.args[0]: INDEX}
         parameters = [rewrite(one, lambda part: at.get(part, part)) for one in parameters]
-        return Model(row_of(law), tuple(parameters), own.with_args((INDEX,)), count, subject)
+        return Sampled(row_of(law), tuple(parameters), own.with_args((INDEX,)), count, subject)
 
     @property
     def density(self) -> Term:
@@ -129,13 +127,10 @@ class Model:
         for symbol in free_symbols(parameter):
             usual = self.setting(Scope()).domains.get(symbol.name, REAL)
             is_bounded = symbol in subterms(*self.row.support(*self.parameters))
-            stated = scope.domains.get(symbol.name, REAL)
-            ends = {stated.low, stated.high} - {None, usual.low, usual.high, *[Fraction(0)] * is_bounded}
-            tied = [one for one in scope.conditions if one.op != "eq" and symbol in subterms(one)]
-            is_tied = any(
-                free_names(one) - {symbol.name, self.observed.name, self.subject.name} for one in tied
-            )
-            if stated.whole or is_tied or (ends and not but_for_ends):
+            ends = stated_ends(scope, symbol) if but_for_ends else {usual.low, usual.high, *[0] * is_bounded}
+            bounds = (one for one in scope.conditions if one.op != "eq")
+            data = {self.observed.name, self.subject.name}
+            if is_narrowed(scope, symbol, ends) or is_compared(bounds, symbol, data):
                 raise Stuck(f"the text restricts {plain(symbol)}, and that is not worked out")
 
     @property
@@ -153,21 +148,19 @@ def require_unvaried(question: Question) -> None:
         raise Stuck(_VARIED)
 
 
-def sample_from(question: Question, law: Term, parameter: Term) -> Model:
+def sample_from(question: Question, law: Term, parameter: Term) -> Sampled:
     """The observations must be independent, and all there is to know of the parameter."""
-    bearing = [
-        one for one in laws_in(question.scope) if free_names(parameter) <= free_names(b.add(*one.args[1:]))
-    ]
+    bearing = resting_on(laws_in(question.scope), parameter)
     if len({variable_of(one.args[0]).name.stem for one in bearing}) > 1:
         raise Stuck(f"more than one distribution depends on {plain(parameter)}; write the likelihood")
     if question.context and setting(question.context.facts, "varied"):
         raise Stuck(_VARIED)
     if law.args[0].args and any(cues.has("probability.dependent", text) for text in question.words):
         raise Stuck("the observations may not be independent; write the likelihood")
-    return Model.of(question.scope, law)
+    return Sampled.of(question.scope, law)
 
 
-def model_of(question: Question, parameter: Term) -> Model | None:
+def model_of(question: Question, parameter: Term) -> Sampled | None:
     """From a named law, or else from a density that the text gives by a formula."""
     if law := law_with(question.scope, parameter):
         return sample_from(question, law, parameter)
@@ -177,7 +170,7 @@ def model_of(question: Question, parameter: Term) -> Model | None:
         for group in scope.definitions.values()
         for found in group[:1]
         if found.head.op == "call"
-        and found.head.name.letter in _DENSITY_LETTERS
+        and found.head.name.letter in DENSITY_LETTERS
         and found.head.args[0].op == "sym"
         if names <= free_names(found.body) and found.head.args[0].name not in names
     ]
@@ -196,7 +189,7 @@ def model_of(question: Question, parameter: Term) -> Model | None:
     bare = replace(question, scope=replace(scope, conditions=()))
     for domain in filter(None, (known, *_USUAL_SUPPORTS)):
         row = Distribution("", "", (REAL,) * len(own), partial(_ends, domain), density, discrete=domain.whole)
-        model = Model(row, own, each, count, x)
+        model = Sampled(row, own, each, count, x)
         resolved = bare.read(model.over_the_support(b.ONE))
         unstated = dict.fromkeys(free_names(resolved.terms[0]), PROBABILITY)
         assumptions = resolved.assumptions.with_domains({**unstated, **resolved.assumptions.domains})
@@ -225,7 +218,7 @@ def _is_square(term: Term) -> bool:
 
 
 def with_log_likelihood(
-    question: Question, model: Model, unknowns: list[Term]
+    question: Question, model: Sampled, unknowns: list[Term]
 ) -> tuple[Question, Term, Line]:
     """The question with `ℓ` defined, `ℓ` at its arguments, and the line that defines it."""
     scope = model.setting(question.scope)

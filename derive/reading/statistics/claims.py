@@ -18,12 +18,13 @@ from derive.reading.stance import Stance, has_words
 from derive.reading.statistics import divergences, integrals, likelihoods, maxima, moments, odds, regression
 from derive.reading.statistics.account import has_unknown_words
 from derive.reading.statistics.context import Context
-from derive.reading.statistics.models import Problem, Sides, unhatted
+from derive.reading.statistics.models import Problem, Sides, method_in, unhatted
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.posteriors import POSTERIOR, asks_for_a_mode, moment_in_words, posterior
 from derive.reading.statistics.quantiles import scripted, tail_setting, tail_used
 from derive.reading.statistics.quantities import quantities_spelt
 from derive.reading.statistics.relevance import is_in_another_unit, may_be_converted, names_another_method
+from derive.reading.statistics.restrictions import outside
 from derive.reading.statistics.setting import now, setting
 from derive.reading.statistics.value import ALWAYS, LAPSED, Value, combined
 from derive.reading.statistics.values import Values
@@ -83,9 +84,8 @@ def customary(link: Link) -> Customary | None:
     links = [(replace(plain, facts=_granting(link.facts, one)).between(*one[:2]), one) for one in sides]
     likely, rivals = ([claim for claim, one in links if one.likely is kind] for kind in (True, False))
     provisos = tuple(plain.between(*pair) for pair in {one.provided for one in sides} if pair)
-    bends = [(claim, one.curvature) for claim, one in links if one.likely and one.curvature]
-    needs = tuple(_of_positive_letters(claim, b.compare(bend, "≤", b.ZERO)) for claim, bend in bends)
-    bars = tuple(_of_positive_letters(claim, bar) for claim, one in links if one.likely for bar in one.bars)
+    needs = tuple(_of_positive_letters(claim, x) for claim, one in links if one.likely for x in one.needs)
+    bars = tuple(_of_positive_letters(claim, x) for claim, one in links if one.likely for x in one.bars)
     is_sure = _is_sure(link, values.context, sides)
     return Customary(meaning, likely, rivals, is_sure, provisos, is_claim, needs, bars)
 
@@ -101,10 +101,7 @@ def _of_positive_letters(link: Link, comparison: Term) -> Link:
 
 def _in_range(problem: Problem, left: Term, found: Iterable[Sides]) -> list[Sides]:
     """An equation for an estimate may have a root that the range of the parameter rules out."""
-    domain, right = problem.facts.sure.domains.get(unhatted(left).name, REAL), problem.right
-    # A number may lie at an end, and a formula that never gets past one does not.
-    ends = zip(("<", ">") if is_closed(right) else ("≤", "≥"), (domain.low, domain.high), strict=True)
-    bars = [b.compare(right, sign, b.num(end)) for sign, end in ends if end is not None]
+    bars = outside(problem.right, problem.facts.sure.domains.get(unhatted(left).name, REAL))
     return [one._replace(bars=(*one.bars, *bars)) for one in found]
 
 
@@ -171,13 +168,11 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
         return "the log-likelihood", likelihoods.likelihood(problem, calls[0], "sum")
     if re.fullmatch(r"L(_n)?\(.*\)", name) and context.says_here("likelihood"):
         return "the likelihood", likelihoods.likelihood(problem, left, "prod")
-    if re.fullmatch(r"CRL?B(\(.*\))?", name):
+    if likelihoods.is_a_bound(left):
         return "the Cramér-Rao bound", likelihoods.bound(problem, left)
     if re.fullmatch(r"(hat)?OR(_\w+)?", name):
         return "the logistic model", odds.odds_ratio(problem)
-    if name.startswith(("hat", "tilde")) and (
-        context.says_here("moments") or re.search("_(?i:mo?me?)$", name)
-    ):
+    if name.startswith(("hat", "tilde")) and (context.says_here("moments") or method_in(left) == "moments"):
         return "the method of moments", _in_range(problem, left, likelihoods.by_moments(problem, left))
     if name.startswith("hat") and (context.says("mle") or problem.is_maximising):
         if (joint := maxima.claims(problem, left)) is not None:

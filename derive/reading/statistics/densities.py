@@ -21,7 +21,7 @@ from derive.terms.term import Term
 from derive.terms.walk import contains, free_names, substitute, subterms
 
 MAX_DENSITIES = 4
-_LETTERS = ("f", "p", "g", "P")
+DENSITY_LETTERS = ("f", "p", "g", "P")
 _LINE = (b.neg(b.INFINITY), b.INFINITY)
 
 
@@ -96,7 +96,7 @@ def _argument(head: Term) -> Term | None:
     """The `x` of `f(x)`, `f_X(x)` and `p(x | θ)`."""
     name = head.name
     is_of_one = head.op == "call" and name.brackets.startswith(("(#)", "(#;", "(#|"))
-    if not (is_of_one and name.letter in _LETTERS) or name.primes or name.accents or name.superscript:
+    if not (is_of_one and name.letter in DENSITY_LETTERS) or name.primes or name.accents or name.superscript:
         return None
     variable = head.args[name.indices]
     is_its_own = "".join(name.subscript).lower() in ("", variable.name)

@@ -32,7 +32,7 @@ _WHOLE = re.compile(r"\d{1,3}(?:,\d{3}){1,3}|\d{1,12}")
 
 def in_digits(text: str) -> str:
     """With "16" for "sixteen", in lower case."""
-    return _number_words().sub(lambda word: str(_numbers()[word[0]]), cues.lowered(text))
+    return _number_words().sub(lambda word: str(_numbers().get(word[0], word[0])), cues.lowered(text))
 
 
 @cache
@@ -43,8 +43,8 @@ def _numbers() -> dict[str, int]:
 @cache
 def _number_words() -> re.Pattern[str]:
     """Not those that are part of a longer number, such as "twenty-five" or "two hundred"."""
-    larger = cues.source("statistics.larger-number")
-    return re.compile(rf"(?<![\w-])(?<!ty )(?<!dred and )(?:{'|'.join(_numbers())})\b(?![- ]{larger})")
+    start, larger = (cues.source(f"statistics.larger-number{end}") for end in ("-start", ""))
+    return re.compile(rf"(?:{start} )?(?<![\w-])(?:{'|'.join(_numbers())})\b(?![- ]{larger})")
 
 
 @cache

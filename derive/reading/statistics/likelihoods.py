@@ -10,10 +10,11 @@ from derive.reading.scope import Definition
 from derive.reading.statistics.account import has_unknown_words
 from derive.reading.statistics.aims import THE_MEAN
 from derive.reading.statistics.densities import Density, Range
-from derive.reading.statistics.maxima import curvature, is_a_share, of_listed_data
+from derive.reading.statistics.maxima import bends_down, is_a_share, of_listed_data
 from derive.reading.statistics.models import INDEX, Model, Observations, Problem, Sides, unhatted
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import formulas, placeholder
+from derive.reading.statistics.restrictions import outside
 from derive.reading.statistics.setting import definitions_in_scope, fact_of, setting
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
@@ -85,9 +86,8 @@ def _by_law(problem: Problem, parameter: Term, model: Model, *, sure: bool) -> I
         term = substitute(formula.term, model.values)
         if is_closed(problem.right):
             for value in problem.of_the_data(term, model.subject):
-                yield Sides(
-                    value.term, right, likely and value.likely, sure and problem.values.is_sure(value)
-                )
+                is_sure, bars = sure and problem.values.is_sure(value), outside(right, model.domain)
+                yield Sides(value.term, right, likely and value.likely, is_sure, bars=bars)
         else:
             whole = problem.is_closed_world(sample.right, *model.parameters, names=sample.names)
             yield Sides(sample.formula(term), right, likely, sure and whole)
@@ -140,7 +140,10 @@ def _by_score(
         # A root is no maximum if the score rises through it, or if the density is negative there.
         rises = b.compare(Term("prime", (there,)), ">", b.ZERO)
         is_negative = b.compare(sample.over("sum", substitute(each, {parameter: root})), "<", b.ZERO)
-        yield Sides(there, b.ZERO, True, sure, granted, bars=(rises, is_negative))
+        written = (one for one in problem.densities[:1] if one.range)
+        wholes = (one.over(b.ONE) for one in written if substitute(one.body, {one.variable: _X}) is density)
+        needs = tuple(b.compare(whole, "=", b.ONE) for whole in wholes)
+        yield Sides(there, b.ZERO, True, sure, granted, needs=needs, bars=(rises, is_negative))
 
 
 def _slope(term: Term, variable: Term) -> Term:
@@ -177,8 +180,8 @@ def _stationary(problem: Problem, parameter: Term, *, sure: bool, is_likely: boo
         sure &= is_likely and not contains(found.body, "call")
         slope = Term("prime", (found.head.with_args((sample.right,)),))
         sure &= problem.is_closed_world(sample.right, found.body, names=sample.names)
-        bend = None if problem.context.says("minimised") else curvature(found.head, sample.right)
-        yield Sides(slope, b.ZERO, is_likely, sure, curvature=bend)
+        needs = () if problem.context.says("minimised") else (bends_down(found.head, sample.right),)
+        yield Sides(slope, b.ZERO, is_likely, sure, needs=needs)
 
 
 def _shares(problem: Problem, share: Term, *, sure: bool) -> Iterator[Sides]:
@@ -189,7 +192,7 @@ def _shares(problem: Problem, share: Term, *, sure: bool) -> Iterator[Sides]:
                 part.args[0].args if part.op == "sum" and len(part.args[0].args) == 2 else (part, part)
             )
             if log.op in ("ln", "log") and log.args[0].name == share.name and count.args == part.args[1:2]:
-                if not _add_up_to_one(problem, share, substitute(found.body, {part: b.ZERO})):
+                if not _add_up_to_one(problem, share, found.body, part):
                     return
                 whole = part.with_args((count, *part.args[1:]))
                 stated = [one.head for group in problem.facts.definitions.values() for one in group]
@@ -198,8 +201,8 @@ def _shares(problem: Problem, share: Term, *, sure: bool) -> Iterator[Sides]:
                 return
 
 
-def _add_up_to_one(problem: Problem, share: Term, rest: Term) -> bool:
-    """By a tie, a Lagrangian's term or the letter. `rest` is the objective without `Σ n_k log p_k`."""
+def _add_up_to_one(problem: Problem, share: Term, objective: Term, counted: Term) -> bool:
+    """By a tie, a Lagrangian's term or the letter. `counted` is the `Σ n_k log p_k` of the objective."""
 
     def without_the_tie(part: Term) -> Term:
         sides = [one.args[0] if one.op == "neg" else one for one in part.args]
@@ -207,7 +210,7 @@ def _add_up_to_one(problem: Problem, share: Term, rest: Term) -> bool:
         sums = [one for one in sides if one.op == "sum" and one.args[0].name == share.name]
         return b.ZERO if is_gap and len(sides) == 2 and b.ONE in sides and sums else part
 
-    said = Term("row", (rest, *(setting(problem.facts, "ties") or ())))
+    said = substitute(Term("row", (objective, *(setting(problem.facts, "ties") or ()))), {counted: b.ZERO})
     is_said = share.name in free_names(said)
     return share.name not in free_names(rewrite(said, without_the_tie)) if is_said else is_a_share(share)
 
@@ -287,6 +290,10 @@ def _support(problem: Problem) -> Range | None:
     return next((Range.of(domain) for domain in domains if domain), None)
 
 
+def is_a_bound(term: Term) -> bool:
+    return bool(re.fullmatch(r"CRL?B(\(.*\))?", spelling(term)))
+
+
 def bound_on(problem: Problem, left: Term) -> tuple[Term, Term] | None:
     """`g'(θ)² / I_n(θ)` for the one unknown of the latest law, and the call in it."""
     unknown, target = problem.sole_unknown, left.args[0] if left.op == "call" else problem.target
@@ -299,7 +306,7 @@ def bound_on(problem: Problem, left: Term) -> tuple[Term, Term] | None:
 def bound(problem: Problem, left: Term) -> Iterator[Sides]:
     """Only a target that the text names is sure."""
     if found := bound_on(problem, left):
-        sure = left.op == "call" or bool(setting(problem.facts, "target")) or problem.context.is_customary
+        sure = left.op == "call" or bool(problem.named_target) or problem.context.is_customary
         yield from (one._replace(sure=sure and one.sure) for one in information(problem, *found))
 
 

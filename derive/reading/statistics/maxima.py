@@ -13,10 +13,10 @@ from derive.reading.statistics.models import Problem, Sides, laws_of, unhatted
 from derive.reading.statistics.moments import degree
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import placeholder
+from derive.reading.statistics.restrictions import is_narrowed
 from derive.reading.statistics.setting import definitions_in_scope, setting
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
-from derive.terms.domains import REAL
 from derive.terms.fold import folded
 from derive.terms.probability import likely_rows
 from derive.terms.term import Term
@@ -66,7 +66,7 @@ def claims(problem: Problem, left: Term) -> list[Sides] | None:
     head, score = b.call(r"\mathrm{score}(#)", _FREE), b.mul(Term("diff", (along, _FREE), r"\partial"), *ends)
     whole = b.call(r"\ell^{*}(#)", _FREE)
     granted = (Definition(head, score, (_FREE,)), Definition(whole, along, (_FREE,)))
-    return [Sides(head.with_args((right,)), b.ZERO, True, sure, granted, curvature=curvature(whole, right))]
+    return [Sides(head.with_args((right,)), b.ZERO, True, sure, granted, needs=(bends_down(whole, right),))]
 
 
 def _as_a_number(along: Term, right: Term, *, sure: bool) -> list[Sides]:
@@ -81,8 +81,7 @@ def _as_a_number(along: Term, right: Term, *, sure: bool) -> list[Sides]:
 
 def of_listed_data(problem: Problem, parameter: Term, density: Term, *, sure: bool) -> Iterator[Sides]:
     """`density` is that of the observation `x`. A constant stands for the parameter while the data go in."""
-    domain = problem.facts.sure.domains.get(parameter.name, REAL)
-    if domain.low or _is_restricted(problem.facts, [parameter], ()) or domain.high is not None:
+    if is_narrowed(problem.facts.sure, parameter, {0}) or _is_restricted(problem.facts, [parameter], ()):
         return
     each = substitute(logarithm(density), {b.sym("x"): placeholder("x"), parameter: b.INFINITY})
     for value in problem.values.of(Term("total", (each,))):
@@ -98,10 +97,10 @@ def is_a_share(parameter: Term) -> bool:
     return name.letter in ("p", "q", "r") or (name.letter in (r"\pi", r"\theta") and bool(name.subscript))
 
 
-def curvature(objective: Term, at: Term) -> Term:
-    """Of a function at a point. It has a value only where the function has one."""
+def bends_down(objective: Term, at: Term) -> Term:
+    """That a function does at a point. The comparison has a value only where the function has one."""
     there = objective.with_args((at,))
-    return b.add(Term("prime", (Term("prime", (there,)),)), b.mul(b.ZERO, there))
+    return b.compare(b.add(Term("prime", (Term("prime", (there,)),)), b.mul(b.ZERO, there)), "≤", b.ZERO)
 
 
 def _hold_the_null(ties: Sequence[Term], facts: Facts) -> bool:
@@ -131,7 +130,6 @@ def _zeros(term: Term) -> Iterator[Term | None]:
 
 def _is_restricted(facts: Facts, tied: Sequence[Term], ties: Sequence[Term]) -> bool:
     """Whether the text says more of the parameters than the ties, and the range of a share or a rate."""
-    domains = (facts.sure.domains.get(one.name, REAL) for one in tied)
     stated = [*(one.args for one in facts.sure.conditions), *(one.args for one in ties if one.op != "eq")]
     stated += [(one.left, one.right) for one, _ in facts.current(Equation)]
     stated += [(one.head, one.body) for one in definitions_in_scope(facts)]
@@ -139,7 +137,7 @@ def _is_restricted(facts: Facts, tied: Sequence[Term], ties: Sequence[Term]) -> 
     others = {one for one in stated if own.issuperset(free_symbols(*one) or [OPEN])}
     others -= {one.args for one in ties if one.op == "eq"}
     is_tied = any(b.ZERO not in one and not contains(Term("row", one), "call", "diff") for one in others)
-    return is_tied or any(one.whole or {one.low, one.high} - {None, 0, 1} for one in domains)
+    return is_tied or any(is_narrowed(facts.sure, one, {0, 1}) for one in tied)
 
 
 def _written(problem: Problem, parameter: Term, *, is_tied: bool) -> Definition | None:

@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from derive.reading.definitions import is_closed
 from derive.reading.facts import Facts, View
 from derive.reading.letters import SAMPLE_SIZES
+from derive.reading.prose import cues
 from derive.reading.resolve.laws import settled
-from derive.reading.scope import OPEN, Definition
+from derive.reading.scope import OPEN, Definition, Scope
 from derive.reading.statistics.account import has_unknown_words
 from derive.reading.statistics.densities import Density
 from derive.reading.statistics.laws import Distributed
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import placeholder
+from derive.reading.statistics.restrictions import is_compared, is_narrowed, stated_ends
 from derive.reading.statistics.setting import definitions_in_scope, fact_of, setting
 from derive.reading.statistics.value import Value
 from derive.reading.statistics.values import Values
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
-from derive.terms.domains import REAL
+from derive.terms.domains import Domain
+from derive.terms.fold import folded
 from derive.terms.names import PLACE
 from derive.terms.probability import rows_of
 from derive.terms.term import Term
@@ -37,10 +40,8 @@ class Sides(NamedTuple):
     sure: bool = True
     granted: tuple[Definition, ...] = ()  # for names that only its sides use
     provided: tuple[Term, Term] | None = None  # it is sure if these are equal, and void if they differ
-    curvature: Term | None = (
-        None  # of a likelihood at the estimate, which is no maximum where this is positive
-    )
-    bars: tuple[Term, ...] = ()  # comparisons. It is not confirmed if one of them holds throughout.
+    needs: tuple[Term, ...] = ()  # comparisons: it is not confirmed if one of them fails somewhere
+    bars: tuple[Term, ...] = ()  # nor if one of these holds throughout
 
 
 class Model(NamedTuple):
@@ -56,6 +57,11 @@ class Model(NamedTuple):
     def argument(self) -> Term:
         """The parameter of the law, such as the `2λ` of `Poisson(2λ)`."""
         return self.parameters[self.place]
+
+    @property
+    def domain(self) -> Domain:
+        """What the law allows its argument."""
+        return DISTRIBUTIONS[self.row].parameters[self.place]
 
     @property
     def values(self) -> dict[Term, Term]:
@@ -128,9 +134,8 @@ class Problem:
 
     def models(self, parameter: Term) -> Iterator[Model]:
         """From the latest law that rests on it, if just one parameter of that law does."""
-        names = free_names(parameter)
-        law = next((law for law in laws_of(self.facts) if names <= free_names(b.add(*law.args[1:]))), None)
-        for row, likely in rows_of(law) if law and names else ():
+        names, law = free_names(parameter), next(resting_on(laws_of(self.facts), parameter), None)
+        for row, likely in rows_of(law) if law else ():
             assert law
             subject, *parameters = law.args
             if row == "normal" and parameters[1] is b.power(parameter, b.TWO):
@@ -155,9 +160,9 @@ class Problem:
 
     def _sizes(self, subject: Term, laws: list[Term]) -> list[Term]:
         """The stated size. Beside a number, or with none stated, also a usual letter with no other use."""
-        ranges = self.facts.sure.ranges
-        stated = list(ranges.get(subject.name, ())[1:])
-        if stated and not is_closed(stated[0]):
+        ranges = self.facts.view(View.LOCAL).ranges
+        stated = list(self.facts.sure.ranges.get(subject.name, ())[1:])
+        if subject.name in ranges and stated and not is_closed(stated[0]):
             return stated
         own = [law for law in laws if law.args[0] is subject and subject.args][:1]
         used = set(subterms(*own, *(end for law in laws for end in ranges.get(law.args[0].name, ()))))
@@ -173,7 +178,7 @@ class Problem:
     def is_maximising(self) -> bool:
         """Whether the line gives an estimate of maximum likelihood: by its own words, or as one of a list."""
         context = self.context
-        if context.says_here("mle") or re.search("_(MLE?|mle)", spelling(context.head)):
+        if context.says_here("mle") or method_in(context.head) == "mle":
             return True
         is_another = has_unknown_words(context.lead) or context.says_before("own-estimate")
         return bool(setting(self.facts, "maximising")) and not (is_another or context.in_force(context.head))
@@ -188,13 +193,19 @@ class Problem:
 
     def is_restricted(self, parameter: Term, model: Model) -> bool:
         """Whether the text allows the parameter fewer values than the law does."""
-        usual, scope = DISTRIBUTIONS[model.row].parameters[model.place], self.facts.sure
-        domain = scope.domains.get(parameter.name, REAL)
-        ends = {domain.low, domain.high} - {None, usual.low, usual.high, *[0] * (model.row == "uniform")}
-        others = (
-            free_names(one) - {model.subject.name} for one in scope.conditions if parameter in subterms(one)
+        scope, limits = (
+            self.facts.sure,
+            {model.domain.low, model.domain.high, *[0] * (model.row == "uniform")},
         )
-        return bool(ends) or domain.whole or any(len(names) > 1 for names in others)
+        # In `Bernoulli(θ/2)`, θ < 1 is no end of the law. `1/θ` has no value at its end.
+        there = {
+            x: folded(substitute(model.argument, {parameter: b.num(x)}))
+            for x in stated_ends(scope, parameter)
+        }
+        usual = {x for x, value in there.items() if (value.number if value.op == "num" else x) in limits}
+        return is_narrowed(scope, parameter, usual) or is_compared(
+            scope.conditions, parameter, {model.subject.name}
+        )
 
     @property
     def sole_unknown(self) -> Term | None:
@@ -205,13 +216,34 @@ class Problem:
     @property
     def target(self) -> Term | None:
         """What the text estimates: what it names, or else the one unknown, if words name nothing else."""
-        named: Term | None = setting(self.facts, "target")
-        return named or (None if self.context.says("other-target") else self.sole_unknown)
+        return self.named_target or (None if self.context.says("other-target") else self.sole_unknown)
+
+    @property
+    def named_target(self) -> Term | None:
+        aims = (aim for _, aim in setting(self.facts, "aims") or ())
+        return setting(self.facts, "target") or next(aims, None)
+
+
+def named_laws(scope: Scope) -> list[Term]:
+    """The latest first."""
+    return [law for law in reversed(scope.laws) if law.op == "probability.follows"]
+
+
+def resting_on(laws: Iterable[Term], parameter: Term) -> Iterator[Term]:
+    names = free_names(parameter)
+    return (law for law in laws if names and names <= free_names(b.add(*law.args[1:])))
+
+
+def method_in(estimate: Term) -> str:
+    """What the label of `θ̂_{MLE}` or `θ̂_{MoM}` says: "mle", "moments", "other-estimator", or nothing."""
+    label = spelling(estimate).partition("_")[2].lower()
+    named = (method for method in ("mle", "moments") if cues.has(f"statistics.{method}-label", label))
+    return next(named, "other-estimator" if label.isalpha() and label[1:] else "")
 
 
 def laws_of(facts: Facts) -> list[Term]:
     """Those of formulas, then those of words, then those of data with no letter, each the latest first."""
-    in_words = (law for law in facts.view(View.LOCAL).laws[::-1] if law.op == "probability.follows")
+    in_words = named_laws(facts.view(View.LOCAL))
     stated, unnamed = ((one.law for one in setting(facts, name) or ()) for name in ("laws", "unnamed"))
     return [settled(law, facts.sure) for law in (*stated, *in_words, *unnamed)]
 

@@ -34,13 +34,15 @@ def delta_method(problem: Problem, variance: Term) -> Iterator[Sides]:
     spread, place = variance.with_args((estimate,)), b.sym("u'")
     head = b.call(r"g^{*}(#)", place)
     granted = (Definition(head, substitute(function, {estimate: place}), (place,)),)
-    linear = b.mul(b.power(Term("prime", (head.with_args((centre,)),)), b.TWO), spread)
+    slope = Term("prime", (head.with_args((centre,)),))
+    linear = b.mul(b.power(slope, b.TWO), spread)
     stated = [one.body for one in context.in_force(spread)[:1]]
     known = set().union(*map(free_names, stated)) if stated else _fixing(problem, spread)
     sure = known is not None and problem.is_closed_world(problem.right, function, centre, names=known)
     sure &= context.says("delta") and not is_closed(problem.right)
     for right in dict.fromkeys([problem.right, substitute(problem.right, {estimate: centre})]):
-        yield Sides(linear, right, sure=sure, granted=granted)
+        # With no slope at the centre, the first order says nothing.
+        yield Sides(linear, right, sure=sure, granted=granted, bars=(b.compare(slope, "=", b.ZERO),))
 
 
 def limit(problem: Problem, estimator: Term) -> Iterator[Sides]:
@@ -211,7 +213,8 @@ def with_moments(problem: Problem, term: Term) -> Term:
 
 def _target(problem: Problem, estimate: Term) -> Term | None:
     """What words say that it estimates, or its name without the hat, or else what the text aims at."""
-    if stated := next((aim for one, aim in setting(problem.facts, "aims") or () if one is estimate), None):
+    aims: Sequence[tuple[Term, Term]] = setting(problem.facts, "aims") or ()
+    if stated := next((aim for one, aim in aims if one is estimate), None):
         return stated
     if spelling(estimate).lower() == "s^2":
         variance = b.power(b.sym(r"\sigma"), b.TWO)
@@ -231,8 +234,7 @@ def _target(problem: Problem, estimate: Term) -> Term | None:
 
 def _aims_elsewhere(problem: Problem, usual: Term) -> bool:
     """Whether the text estimates something else than the usual target, which rests on the same parameters."""
-    aims = (aim for _, aim in setting(problem.facts, "aims") or ())
-    if not (named := setting(problem.facts, "target") or next(aims, None)):
+    if not (named := problem.named_target):
         return problem.context.says("other-target") and not problem.context.says("moment-target")
     return folded(named) is not folded(usual) and not free_names(named).isdisjoint(free_names(usual))
 

@@ -466,7 +466,7 @@ class Values:
             ]
         if not quantiles.compares(call):
             return self._of_table(lambda table: map(Value, filter(None, [tables.probability(table, call)])))
-        if any(folded(one.term).number < 0 for one in self.of(quantiles.width_of(call))):
+        if any(_sign(folded(one.term)) < 0 for one in self.of(quantiles.width_of(call))):
             return []
         for place, arg in enumerate(call.args):
             if sampling.is_a_mean(arg):
@@ -528,6 +528,13 @@ def _expected(table: Counts, label: str) -> Iterator[Value]:
     row, column = (int(digit) - 1 for digit in label.replace(",", ""))
     if row < len(table.rows) and column < len(table.columns):
         yield Value(b.num(table.expected[row * len(table.columns) + column]))
+
+
+def _sign(term: Term) -> int:
+    """Of a product of numbers and roots, and else 0."""
+    if term.op in ("neg", "mul", "div"):
+        return math.prod(map(_sign, term.args), start=-1 if term.op == "neg" else 1)
+    return 1 if term.op == "sqrt" else (term.number > 0) - (term.number < 0)
 
 
 def _freedom_of(family: str) -> Term:
