@@ -61,8 +61,8 @@ def has_a_reservation(text: str) -> bool:
 def turns_the_regression_round(sentence: Sentence, samples: Sequence[Sample], reader_for: ReaderFor) -> bool:
     """Custom takes x, or else the first list, for the predictor."""
     if not (cue := cues.first("statistics.regressed-on", sentence.text)):
-        return False
+        return cues.has("statistics.turned", sentence.text)
     chain = sentence.chains[sentence.text.count(cues.FORMULA, 0, cue.start())]
     response = spelling(next(terms_in(chain, reader_for))).lower()
     names = [sample.name.lower() for sample in samples]
-    return bool(response) and response == ("x" if "x" in names else names[0])
+    return bool(response) and response == ("x" if "x" in names or not names else names[0])

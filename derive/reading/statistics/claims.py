@@ -77,6 +77,8 @@ def customary(link: Link) -> Customary | None:
     sign, is_claim = link.sign if is_closed(link.right) else "=", bool(sides := list(found))
     if not sides:
         meaning, sides = _numbers(values, link, supposed=supposed)
+    if not (sides or supposed):
+        meaning, sides = _by_letters(values.context)
     if not sides:
         return _rewritten(problem, link) or _named_probability(values.context, link)
     stance = link.stance & _KEPT | Stance.CUSTOMARY | Stance.DERIVED
@@ -128,7 +130,11 @@ def _granting(facts: Facts, sides: Sides) -> Facts:
     # A sample has at least one member.
     sizes = (size for law in facts.sure.laws if law.op == "probability.identical" for size in law.args[1:])
     loose = [size.name for size in sizes if size.op == "sym" and size.name not in facts.sure.domains]
-    return facts.plus([Said(InDomain(name, SIZE)) for name in loose], 0).granting(sides.granted)
+    domains = [
+        *(InDomain(name, SIZE) for name in loose),
+        *(InDomain(x.name, POSITIVE) for x in sides.positive),
+    ]
+    return facts.plus(list(map(Said, domains)), 0).granting(sides.granted)
 
 
 def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
@@ -191,6 +197,13 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
     return "the stated law", moments.fixed_moment(problem, left) if link.is_first and link.sign == "=" else ()
 
 
+def _by_letters(context: Context) -> tuple[str, list[Sides]]:
+    """A formula that books agree on, where there are no numbers to try it with."""
+    if found := list(regression.by_letters(context)):
+        return "least squares", found
+    return "the table", list(odds.of_a_table(context))
+
+
 def _given(call: Term) -> tuple[Term, ...]:
     """What stands after the bar."""
     given = call.args[1:]
@@ -244,7 +257,9 @@ def _numbers(values: Values, link: Link, *, supposed: bool) -> tuple[str, list[S
     claims = is_closed(link.right) or not link.head or b.PLUS_MINUS in subterms(link.right)
     # Books do not differ on the rates of a test.
     rows = (row for row, is_plain, _ in quantities_spelt(spelling(link.left)) if is_plain)
-    claims |= any("test(" in row.formulas for row in rows) or regression.is_a_textbook_formula(values.context)
+    claims |= any("test(" in row.formulas for row in rows) or bool(
+        regression.textbook_formula(values.context)
+    )
     return meaning, [
         Sides(pair.term.args[0], pair.term.args[1], pair.likely, claims and values.is_sure(pair))
         for pair in pairs

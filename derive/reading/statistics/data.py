@@ -26,6 +26,8 @@ MAX_NUMERAL = 10**12
 NUMERAL = r"(?<![0-9A-Za-z_.])[-−]?\d{1,12}(?:\.\d{1,12})?(?![0-9A-Za-z_]|\.\d)"
 _LISTED = rf"{NUMERAL}(?:(?:\s*[,;，、]\s*| +)(?:(?:AND) +)?{NUMERAL}){{2,}}"
 _COUNT = r"(?<![\w.])(\d{1,3}) ?(?:[a-zäöü]{4,}|CLASSIFIER)"
+_LETTER = re.compile(r"[a-zA-Z](_[\w,]+)?")
+_WHOLES = ("statistics.whole", "statistics.time-at-risk")
 
 _SUMS = {
     **{letter: ("stated_sum", place) for place, letter in enumerate("xy")},
@@ -108,7 +110,8 @@ class Data:
                 found += next(filter(None, map(self._series, grids)), [])
         return [sample for sample in found if MIN_VALUES <= len(sample.values) <= MAX_VALUES]
 
-    def counts(self) -> Counts | None:
+    def _grids(self) -> Iterator[tuple[tuple[str, ...], tuple[str, ...], list[tuple[Cell, ...]]]]:
+        """The labels of the columns and of the rows, and each column, of a table with words for labels."""
         for table in self.sentence.tables:
             rows = [row for at, row in enumerate(table.rows) if not (at and self._is_total(row[0]))]
             columns = list(zip(*rows, strict=False))
@@ -118,13 +121,26 @@ class Data:
             if len(rows) < 3 or len(columns) < 3 or len(rows) * len(columns) > MAX_VALUES:
                 continue
             labels = columns[0][1:], [column[0] for column in columns[1:]]
-            cells = [self._numbers(column[1:]) for column in columns[1:]]
-            if all(cell and self._number(cell) is None for side in labels for cell in side) and all(
-                own and all(x >= 0 and x.denominator == 1 for x in own) and any(own) for own in cells
-            ):
+            if all(cell and self._number(cell) is None for side in labels for cell in side):
                 down, along = (tuple(self._label(cell).lower() for cell in side) for side in labels)
-                found = _without_a_whole(Counts(along, down, tuple(cells)))
+                yield along, down, [column[1:] for column in columns[1:]]
+
+    def counts(self) -> Counts | None:
+        for along, down, columns in self._grids():
+            cells = tuple(map(self._numbers, columns))
+            if all(own and all(x >= 0 and x.denominator == 1 for x in own) and any(own) for own in cells):
+                found = _without_a_whole(Counts(along, down, cells))
                 return found and _without_a_whole(found.transposed)
+        return None
+
+    def letters(self) -> tuple[Counts, tuple[str, ...]] | None:
+        """A 2 × 2 table of letters: the place of each among them, and their spellings."""
+        for along, down, columns in self._grids():
+            names = tuple(self._label(cell) for column in columns for cell in column)
+            is_of_counts = not any(cues.find(_WHOLES, label) for label in (*along, *down))
+            if is_of_counts and len({*names}) == len(names) == 4 and all(map(_LETTER.fullmatch, names)):
+                places = ((Fraction(0), Fraction(1)), (Fraction(2), Fraction(3)))
+                return Counts(along, down, places).transposed, names
         return None
 
     def summaries(self) -> Figures:

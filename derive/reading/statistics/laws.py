@@ -75,6 +75,9 @@ def _law_in_words(statement: Statement, reader_for: ReaderFor) -> Term | None:
             return None if statement.is_doubted else follows(UNNAMED, named, words)
     if not (cue := cues.first("statistics.parameter-follows", statement.before)) or statement.is_doubted:
         return None
+    if cues.has("statistics.geometric", cue[0]):  # its words may say what it counts
+        named = b.call(r"\mathrm{Geometric}(#)", reader_for(chain).term(node))
+        return None if cues.has("probability.by-scale", cue[0]) else follows(UNNAMED, named, words)
     row = next(
         row for row in ("Poisson", "Bernoulli", "exponential") if cues.has(f"statistics.{row}", cue[0])
     )

@@ -40,6 +40,7 @@ class Sides(NamedTuple):
     sure: bool = True
     granted: tuple[Definition, ...] = ()  # for names that only its sides use
     provided: tuple[Term, Term] | None = None  # it is sure if these are equal, and void if they differ
+    positive: tuple[Term, ...] = ()  # letters that are so by their meaning
     needs: tuple[Term, ...] = ()  # comparisons: it is not confirmed if one of them fails somewhere
     bars: tuple[Term, ...] = ()  # nor if one of these holds throughout
 

@@ -1,4 +1,4 @@
-"""The odds ratio that words ask for after a logistic model: "for five more years of age"."""
+"""Odds ratios with no counts: for a step in a logistic model ("five more years"), or in letters."""
 
 from __future__ import annotations
 
@@ -9,10 +9,13 @@ from typing import NamedTuple
 
 from derive.reading.definitions import is_closed
 from derive.reading.prose import cues
+from derive.reading.statistics import tables
+from derive.reading.statistics.account import has_unknown_words
 from derive.reading.statistics.context import Context
 from derive.reading.statistics.figures import in_digits
 from derive.reading.statistics.models import Problem, Sides
 from derive.reading.statistics.names import spelling
+from derive.reading.statistics.quantities import formulas, placeholder, quantities_spelt
 from derive.reading.statistics.setting import setting
 from derive.terms import build as b
 from derive.terms.term import Term
@@ -63,3 +66,19 @@ def odds_ratio(problem: Problem) -> Iterator[Sides]:
         yield Sides(
             b.apply("exp", change), problem.right, sure=has_values if is_closed(problem.right) else sure
         )
+
+
+def of_a_table(context: Context) -> Iterator[Sides]:
+    """`OR` or `RR` as a formula in all four letters of a table."""
+    table, names = setting(context.facts, "lettered") or (None, ())
+    letters = {spelling(one): one for one in free_symbols(context.claimed)}
+    if not table or {*letters} != {*names} or has_unknown_words(context.lead) or context.is_qualified:
+        return
+    for row, is_plain, _ in quantities_spelt(spelling(context.head)):
+        if is_plain and row.key in ("odds_ratio", "relative_risk"):
+            # Such a table often only shows the pattern, whatever its labels.
+            for one, likely in (*tables.layouts(table, context.words, of_test=False), (table, False)):
+                places = zip("abcd", sum(one.cells, ()), strict=True)
+                cells = {placeholder(f"cell_{cell}"): letters[names[int(at)]] for cell, at in places}
+                formula = substitute(formulas(row.formulas)[0].term.args[0], cells)
+                yield Sides(formula, context.claimed, likely, positive=(*letters.values(),))

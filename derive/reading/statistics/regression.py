@@ -1,4 +1,4 @@
-"""The fitted line `ŷ = 0.9 + 1.7x`, as a claim about its two coefficients."""
+"""The fitted line `ŷ = 0.9 + 1.7x`, and formulas for its coefficients, as claims."""
 
 from __future__ import annotations
 
@@ -10,28 +10,72 @@ from derive.reading.statistics.account import has_unknown_words
 from derive.reading.statistics.context import Context
 from derive.reading.statistics.models import Problem, Sides
 from derive.reading.statistics.names import spelling
-from derive.reading.statistics.quantities import placeholder
+from derive.reading.statistics.quantities import formulas, placeholder, quantities_spelt
+from derive.reading.statistics.setting import setting
 from derive.reading.statistics.value import Value, combined
 from derive.reading.statistics.values import Values
 from derive.terms import build as b
 from derive.terms.decimals import figure
 from derive.terms.term import Term
-from derive.terms.walk import contains, free_symbols
+from derive.terms.walk import contains, free_symbols, substitute
 
-_AGREED = ("slope", "intercept", "correlation")
-_SUMMARIES = r"S?S_(xx|xy|yy)|s_[xy]|r|bar[xy]|(b|hatbeta)_1"
+# In the notation of `quantities.py`, over `_BASE`
+_AGREED = {"slope": "r * sy / sx", "intercept": "my - r * sy / sx * mx", "correlation": "r"}
+_SUMMARIES = {
+    "S_xx": "divisor * sx**2",
+    "S_yy": "divisor * sy**2",
+    "S_xy": "divisor * r * sx * sy",
+    "s_x": "sx",
+    "s_y": "sy",
+    "r": "r",
+    "barx": "mx",
+    "bary": "my",
+}
+_BASE = {"r": "r", "sx": "s_{x}", "sy": "s_{y}", "mx": r"\bar{x}", "my": r"\bar{y}"}
 
 
 def is_fitted(context: Context) -> bool:
     return spelling(context.head) in ("haty", "hatY", "y") and context.says_here("fitted-line")
 
 
-def is_a_textbook_formula(context: Context) -> bool:
-    """ "The slope is b = S_xy / S_yy" is a claim: books agree on it, and it has only the usual summaries."""
-    is_named = any(cues.ends_with(f"statistics.{key}", context.lead, slack=2) for key in _AGREED)
-    names = [spelling(one) for one in free_symbols(context.claimed)]
-    is_usual = all(re.fullmatch(_SUMMARIES, name) for name in names) and not contains(context.claimed, "call")
-    return is_named and is_usual and not (cues.FORMULA in context.lead or has_unknown_words(context.lead))
+def textbook_formula(context: Context) -> str:
+    """Of which quantity. "The slope is b = S_xy / S_yy" is a claim: books agree on it, in these letters."""
+    lead = re.sub(cues.source("statistics.of-the-line"), "", context.lead)
+    key = next((key for key in _AGREED if cues.ends_with(f"statistics.{key}", lead, slack=2)), "")
+    letters = free_symbols(context.claimed)
+    is_usual = all(_summary(one, key) for one in letters) and context.head not in letters
+    is_plain = not (contains(context.claimed, "call") or cues.FORMULA in lead or has_unknown_words(lead))
+    return key if is_usual and is_plain else ""
+
+
+def _summary(letter: Term, key: str) -> str:
+    """Its entry in `_SUMMARIES`. Only in an intercept is a letter such as `b` surely the slope."""
+    name = re.sub("^SS", "S", spelling(letter))
+    is_slope = key == "intercept" and any(row.key == "slope" for row, *_ in quantities_spelt(name))
+    return "slope" if is_slope else name * (name in _SUMMARIES)
+
+
+def by_letters(context: Context) -> Iterator[Sides]:
+    """With no data, both sides of a textbook formula are put in `r`, the deviations and the means."""
+    key, letters = textbook_formula(context), free_symbols(context.claimed)
+    is_own = any(row.key == key for row, *_ in quantities_spelt(spelling(context.head)))
+    # With none of these it is of another kind of line, as `ȳ / x̄` and `s_y / s_x` are.
+    is_usual = any(_summary(one, key) in ("r", "S_xy", "slope") for one in letters)
+    is_another = setting(context.facts, "line") or setting(context.facts, "turned")
+    if is_another or not (is_own and is_usual and letters[1:]):
+        return
+    base = {placeholder(name): b.sym(letter) for name, letter in _BASE.items()}
+    # Some write `S_xy` for the covariance, which is the sum over its divisor.
+    for divisor, likely in ((b.sym("n"), True), (b.ONE, False)):
+        known = {name: formulas(formula)[0].term for name, formula in (_SUMMARIES | _AGREED).items()}
+        known = {name: substitute(x, base | {placeholder("divisor"): divisor}) for name, x in known.items()}
+        claimed = substitute(context.claimed, {one: known[_summary(one, key)] for one in letters})
+        yield Sides(
+            known[key],
+            claimed,
+            likely,
+            positive=(base[placeholder("sx")], base[placeholder("sy")], b.sym("n")),
+        )
 
 
 def coefficients(context: Context) -> list[Value]:

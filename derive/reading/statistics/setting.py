@@ -150,8 +150,10 @@ def setting_in(sentence: Sentence, facts: Facts, reader_for: ReaderFor) -> Itera
     found |= _numbers(data, facts, speaks_of_data=bool(found.get("data") or setting(facts, "data")))
     yield from _shared_data(data.text, found, facts) if data.has_digits or facts.stated else ()
     samples: Any = found.get("samples") or setting(facts, "samples")
-    if samples and turns_the_regression_round(sentence, samples.value, reader_for):
-        found["changed"] = now(facts)
+    if turns_the_regression_round(sentence, samples.value if samples else (), reader_for):
+        found |= {"changed": now(facts), "turned": True}
+    if sentence.tables and ((lettered := data.letters()) or setting(facts, "lettered")):
+        found["lettered"] = lettered
     found |= _is_maximising(sentence.text, found, facts) | _ties(sentence, found, facts, reader_for)
     found |= _since_the_prior(sentence, found, facts, reader_for)
     if not setting(facts, "outcome") and (outcome := cues.first("statistics.chance-of", sentence.text)):
