@@ -210,7 +210,9 @@ def _add_up_to_one(problem: Problem, share: Term, objective: Term, counted: Term
         sums = [one for one in sides if one.op == "sum" and one.args[0].name == share.name]
         return b.ZERO if is_gap and len(sides) == 2 and b.ONE in sides and sums else part
 
-    said = substitute(Term("row", (objective, *(setting(problem.facts, "ties") or ()))), {counted: b.ZERO})
+    # The slope of a Lagrangian is a step of the working, and no tie.
+    ties = (one for one in setting(problem.facts, "ties") or () if not contains(one, "diff"))
+    said = substitute(Term("row", (objective, *ties)), {counted: b.ZERO})
     is_said = share.name in free_names(said)
     return share.name not in free_names(rewrite(said, without_the_tie)) if is_said else is_a_share(share)
 
