@@ -25,7 +25,7 @@ MIN_VALUES, MAX_VALUES = 3, 200
 MAX_NUMERAL = 10**12
 NUMERAL = r"(?<![0-9A-Za-z_.])[-−]?\d{1,12}(?:\.\d{1,12})?(?![0-9A-Za-z_]|\.\d)"
 _LISTED = rf"{NUMERAL}(?:(?:\s*[,;，、]\s*| +)(?:(?:AND) +)?{NUMERAL}){{2,}}"
-_COUNT = r"(?<![\w.])(\d{1,3}) ?(?:[a-zäöü]{4,}|CLASSIFIER)"
+_COUNT = r"(?<![\w.])(\d{1,3}) ?WORD"
 _LETTER = re.compile(r"[a-zA-Z](_[\w,]+)?")
 _WHOLES = ("statistics.whole", "statistics.time-at-risk")
 
@@ -97,7 +97,7 @@ class Data:
             found += [Sample("", values)] if (values := _run_of_numbers(run)) else []
         found += self._numbered() or self._points()
         goes_on = cues.has("statistics.partial", text) or text.rstrip().endswith(("...", "…"))
-        count = _COUNT.replace("CLASSIFIER", cues.source("statistics.classifier"))
+        count = _COUNT.replace("WORD", cues.source("statistics.counted-word"))
         counts = [int(digits) for digits in re.findall(count, in_digits(text))] if found else []
         found = [
             Sample(name, values, not goes_on, "" if name else text, speaks_of_data or len(values) in counts)
