@@ -18,18 +18,19 @@ from derive.reading.stance import Stance, has_words
 from derive.reading.statistics import divergences, integrals, likelihoods, maxima, moments, odds, regression
 from derive.reading.statistics.account import has_unknown_words
 from derive.reading.statistics.context import Context
-from derive.reading.statistics.models import Problem, Sides, unhatted
+from derive.reading.statistics.models import Problem, Sides, method_in, unhatted
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.posteriors import POSTERIOR, asks_for_a_mode, moment_in_words, posterior
 from derive.reading.statistics.quantiles import scripted, tail_setting, tail_used
 from derive.reading.statistics.quantities import quantities_spelt
 from derive.reading.statistics.relevance import is_in_another_unit, may_be_converted, names_another_method
+from derive.reading.statistics.restrictions import outside
 from derive.reading.statistics.setting import now, setting
 from derive.reading.statistics.value import ALWAYS, LAPSED, Value, combined
 from derive.reading.statistics.values import Values
 from derive.terms import build as b
 from derive.terms.decimals import figure
-from derive.terms.domains import POSITIVE, SIZE
+from derive.terms.domains import POSITIVE, REAL, SIZE
 from derive.terms.fold import folded
 from derive.terms.probability import is_conditioned, operator_of, operators
 from derive.terms.term import Term
@@ -57,9 +58,10 @@ class Customary:
     likely: list[Link]
     rivals: list[Link]  # under conventions that only stop a refutation
     is_sure: bool  # the text means one of these, if the provisos hold
-    provisos: tuple[Link, ...] = ()
+    provisos: tuple[Link, ...] = ()  # nothing is confirmed if one of these fails
     is_claim: bool = False  # a stated law fixes its left side, so it is no definition
-    needs: tuple[Link, ...] = ()  # nothing is confirmed if one of these fails
+    needs: tuple[Link, ...] = ()  # nor if one of these does
+    bars: tuple[Link, ...] = ()  # nor if one of these holds
 
 
 def customary(link: Link) -> Customary | None:
@@ -75,6 +77,8 @@ def customary(link: Link) -> Customary | None:
     sign, is_claim = link.sign if is_closed(link.right) else "=", bool(sides := list(found))
     if not sides:
         meaning, sides = _numbers(values, link, supposed=supposed)
+    if not (sides or supposed):
+        meaning, sides = _by_letters(values.context)
     if not sides:
         return _rewritten(problem, link) or _named_probability(values.context, link)
     stance = link.stance & _KEPT | Stance.CUSTOMARY | Stance.DERIVED
@@ -82,18 +86,25 @@ def customary(link: Link) -> Customary | None:
     links = [(replace(plain, facts=_granting(link.facts, one)).between(*one[:2]), one) for one in sides]
     likely, rivals = ([claim for claim, one in links if one.likely is kind] for kind in (True, False))
     provisos = tuple(plain.between(*pair) for pair in {one.provided for one in sides} if pair)
-    needs = tuple(_bends_down(claim, one.curvature) for claim, one in links if one.likely and one.curvature)
-    return Customary(
-        meaning, likely, rivals, _is_sure(link, values.context, sides), provisos, is_claim, needs
-    )
+    needs = tuple(_of_positive_letters(claim, x) for claim, one in links if one.likely for x in one.needs)
+    bars = tuple(_of_positive_letters(claim, x) for claim, one in links if one.likely for x in one.bars)
+    is_sure = _is_sure(link, values.context, sides)
+    return Customary(meaning, likely, rivals, is_sure, provisos, is_claim, needs, bars)
 
 
-def _bends_down(link: Link, curvature: Term) -> Link:
+def _of_positive_letters(link: Link, comparison: Term) -> Link:
     """The letters of a likelihood are counts, sums and spreads, and so positive unless the text says more."""
-    bodies = (found.body for _, found in reached(link.facts.sure, curvature) if found)
-    loose = (x.name for x in free_symbols(curvature, *bodies) if not x.args and not x.name.accents)
+    bodies = (found.body for _, found in reached(link.facts.sure, comparison) if found)
+    loose = (x.name for x in free_symbols(comparison, *bodies) if not x.args and not x.name.accents)
     positive = [Said(InDomain(name, POSITIVE)) for name in loose if name not in link.facts.sure.domains]
-    return replace(link, facts=link.facts.plus(positive, 0), sign="≤").between(curvature, b.ZERO)
+    compared = replace(link, facts=link.facts.plus(positive, 0), sign=b.SIGNS[comparison.op])
+    return compared.between(*comparison.args)
+
+
+def _in_range(problem: Problem, left: Term, found: Iterable[Sides]) -> list[Sides]:
+    """An equation for an estimate may have a root that the range of the parameter rules out."""
+    bars = outside(problem.right, problem.facts.sure.domains.get(unhatted(left).name, REAL))
+    return [one._replace(bars=(*one.bars, *bars)) for one in found]
 
 
 def _is_sure(link: Link, context: Context, sides: list[Sides]) -> bool:
@@ -119,7 +130,11 @@ def _granting(facts: Facts, sides: Sides) -> Facts:
     # A sample has at least one member.
     sizes = (size for law in facts.sure.laws if law.op == "probability.identical" for size in law.args[1:])
     loose = [size.name for size in sizes if size.op == "sym" and size.name not in facts.sure.domains]
-    return facts.plus([Said(InDomain(name, SIZE)) for name in loose], 0).granting(sides.granted)
+    domains = [
+        *(InDomain(name, SIZE) for name in loose),
+        *(InDomain(x.name, POSITIVE) for x in sides.positive),
+    ]
+    return facts.plus(list(map(Said, domains)), 0).granting(sides.granted)
 
 
 def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
@@ -144,8 +159,8 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
     if asks_for_a_mode(context):
         return "the posterior mode", posterior(problem, unhatted(left), "mode")
     if kind == "divergence" and len(left.args) == 2:
-        return "the divergence of the named laws", divergences.divergence(problem, left)
-    if kind == "entropy" and len(left.args) == 1 and (found := list(divergences.entropy(problem, left))):
+        return "the divergence of the named laws", divergences.divergence(problem, link)
+    if kind == "entropy" and len(left.args) == 1 and (found := list(divergences.entropy(problem, link))):
         return "the entropy of the named law", found
     if regression.is_fitted(context):
         return "least squares", regression.claims(problem)
@@ -159,18 +174,18 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
         return "the log-likelihood", likelihoods.likelihood(problem, calls[0], "sum")
     if re.fullmatch(r"L(_n)?\(.*\)", name) and context.says_here("likelihood"):
         return "the likelihood", likelihoods.likelihood(problem, left, "prod")
-    if re.fullmatch(r"CRL?B(\(.*\))?", name):
+    if likelihoods.is_a_bound(left):
         return "the Cramér-Rao bound", likelihoods.bound(problem, left)
     if re.fullmatch(r"(hat)?OR(_\w+)?", name):
         return "the logistic model", odds.odds_ratio(problem)
-    if name.startswith(("hat", "tilde")) and (
-        context.says_here("moments") or re.search("_(?i:mo?me?)$", name)
-    ):
-        return "the method of moments", likelihoods.by_moments(problem, left)
+    if name.startswith(("hat", "tilde")) and (context.says_here("moments") or method_in(left) == "moments"):
+        return "the method of moments", _in_range(problem, left, likelihoods.by_moments(problem, left))
     if name.startswith("hat") and (context.says("mle") or problem.is_maximising):
         if (joint := maxima.claims(problem, left)) is not None:
-            return "the maximum of the likelihood", joint
-        return "the maximum likelihood estimate", likelihoods.estimate(problem, left)
+            return "the maximum of the likelihood", _in_range(problem, left, joint)
+        return "the maximum likelihood estimate", _in_range(
+            problem, left, likelihoods.estimate(problem, left)
+        )
     if not calls or Stance.ASSUMED | Stance.EXPLAINS in link or context.says_before("posterior"):
         return "", ()
     # In `μ = E(X) = 0.8`, the first sign only gives the moment a name.
@@ -180,6 +195,13 @@ def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:
         # After "≈" the number may come from a rule of thumb.
         return "the density", [one._replace(sure=one.sure and link.sign == "=") for one in found]
     return "the stated law", moments.fixed_moment(problem, left) if link.is_first and link.sign == "=" else ()
+
+
+def _by_letters(context: Context) -> tuple[str, list[Sides]]:
+    """A formula that books agree on, where there are no numbers to try it with."""
+    if found := list(regression.by_letters(context)):
+        return "least squares", found
+    return "the table", list(odds.of_a_table(context))
 
 
 def _given(call: Term) -> tuple[Term, ...]:
@@ -235,7 +257,9 @@ def _numbers(values: Values, link: Link, *, supposed: bool) -> tuple[str, list[S
     claims = is_closed(link.right) or not link.head or b.PLUS_MINUS in subterms(link.right)
     # Books do not differ on the rates of a test.
     rows = (row for row, is_plain, _ in quantities_spelt(spelling(link.left)) if is_plain)
-    claims |= any("test(" in row.formulas for row in rows) or regression.is_a_textbook_formula(values.context)
+    claims |= any("test(" in row.formulas for row in rows) or bool(
+        regression.textbook_formula(values.context)
+    )
     return meaning, [
         Sides(pair.term.args[0], pair.term.args[1], pair.likely, claims and values.is_sure(pair))
         for pair in pairs

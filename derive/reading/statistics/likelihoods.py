@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from derive.reading.definitions import is_closed, meanings
 from derive.reading.scope import Definition
 from derive.reading.statistics.account import has_unknown_words
+from derive.reading.statistics.aims import THE_MEAN
 from derive.reading.statistics.densities import Density, Range
-from derive.reading.statistics.maxima import curvature, of_listed_data
+from derive.reading.statistics.maxima import bends_down, is_a_share, of_listed_data
 from derive.reading.statistics.models import INDEX, Model, Observations, Problem, Sides, unhatted
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.quantities import formulas, placeholder
+from derive.reading.statistics.restrictions import outside
 from derive.reading.statistics.setting import definitions_in_scope, fact_of, setting
 from derive.terms import build as b
 from derive.terms.distributions import DISTRIBUTIONS
@@ -75,15 +77,17 @@ def _by_law(problem: Problem, parameter: Term, model: Model, *, sure: bool) -> I
     right = substitute(model.argument, {parameter: sample.right})
     ways = formulas(ESTIMATES.get(model[:2], ("",))[0])
     # Only the spread of a normal law has a second formula, for a mean that is known.
-    has_its_mean = len(ways) > 1 and is_closed(model.parameters[0])
+    mean, known = model.parameters[0], setting(problem.facts, "known") or ()
+    is_said = len(ways) > 1 and (mean in known or THE_MEAN in known or spelling(mean).endswith("_0"))
+    has_its_mean = is_said or (len(ways) > 1 and is_closed(mean))
+    sure &= not (is_said and has_unknown_words(problem.context.lead))
     for formula in ways[1:] if has_its_mean else ways:
-        likely = model.likely and (has_its_mean or not formula.cue or problem.context.says(formula.cue))
+        likely = model.likely and (has_its_mean or not formula.cue)
         term = substitute(formula.term, model.values)
         if is_closed(problem.right):
-            for value in problem.values.of(term):
-                yield Sides(
-                    value.term, right, likely and value.likely, sure and problem.values.is_sure(value)
-                )
+            for value in problem.of_the_data(term, model.subject):
+                is_sure, bars = sure and problem.values.is_sure(value), outside(right, model.domain)
+                yield Sides(value.term, right, likely and value.likely, is_sure, bars=bars)
         else:
             whole = problem.is_closed_world(sample.right, *model.parameters, names=sample.names)
             yield Sides(sample.formula(term), right, likely, sure and whole)
@@ -132,7 +136,14 @@ def _by_score(
         head = b.call(r"\mathrm{score}(#)", parameter)
         sure &= problem.is_closed_world(sample.right, density, names=sample.names)
         root = rewrite(sample.right, lambda part: b.sym("j") if part is INDEX else part)
-        yield Sides(head.with_args((root,)), b.ZERO, True, sure, (Definition(head, score, (parameter,)),))
+        there, granted = head.with_args((root,)), (Definition(head, score, (parameter,)),)
+        # A root is no maximum if the score rises through it, or if the density is negative there.
+        rises = b.compare(Term("prime", (there,)), ">", b.ZERO)
+        is_negative = b.compare(sample.over("sum", substitute(each, {parameter: root})), "<", b.ZERO)
+        written = (one for one in problem.densities[:1] if one.range)
+        wholes = (one.over(b.ONE) for one in written if substitute(one.body, {one.variable: _X}) is density)
+        needs = tuple(b.compare(whole, "=", b.ONE) for whole in wholes)
+        yield Sides(there, b.ZERO, True, sure, granted, needs=needs, bars=(rises, is_negative))
 
 
 def _slope(term: Term, variable: Term) -> Term:
@@ -149,7 +160,7 @@ def by_moments(problem: Problem, left: Term) -> Iterator[Sides]:
             continue
         there = substitute(mean, {parameter: sample.right})
         if is_closed(problem.right):
-            for value in problem.values.of(placeholder("mean")):
+            for value in problem.of_the_data(placeholder("mean"), model.subject):
                 yield Sides(value.term, there, model.likely and value.likely, problem.values.is_sure(value))
         else:
             rest = substitute(sample.right, {sample.over("sum", sample.one): b.ONE})
@@ -169,8 +180,8 @@ def _stationary(problem: Problem, parameter: Term, *, sure: bool, is_likely: boo
         sure &= is_likely and not contains(found.body, "call")
         slope = Term("prime", (found.head.with_args((sample.right,)),))
         sure &= problem.is_closed_world(sample.right, found.body, names=sample.names)
-        bend = None if problem.context.says("minimised") else curvature(found.head, sample.right)
-        yield Sides(slope, b.ZERO, is_likely, sure, curvature=bend)
+        needs = () if problem.context.says("minimised") else (bends_down(found.head, sample.right),)
+        yield Sides(slope, b.ZERO, is_likely, sure, needs=needs)
 
 
 def _shares(problem: Problem, share: Term, *, sure: bool) -> Iterator[Sides]:
@@ -181,11 +192,29 @@ def _shares(problem: Problem, share: Term, *, sure: bool) -> Iterator[Sides]:
                 part.args[0].args if part.op == "sum" and len(part.args[0].args) == 2 else (part, part)
             )
             if log.op in ("ln", "log") and log.args[0].name == share.name and count.args == part.args[1:2]:
+                if not _add_up_to_one(problem, share, found.body, part):
+                    return
                 whole = part.with_args((count, *part.args[1:]))
                 stated = [one.head for group in problem.facts.definitions.values() for one in group]
                 closed = problem.is_closed_world(problem.right, whole, share, *stated, names=set())
                 yield Sides(b.div(count.with_args(share.args), whole), problem.right, sure=sure and closed)
                 return
+
+
+def _add_up_to_one(problem: Problem, share: Term, objective: Term, counted: Term) -> bool:
+    """By a tie, a Lagrangian's term or the letter. `counted` is the `Σ n_k log p_k` of the objective."""
+
+    def without_the_tie(part: Term) -> Term:
+        sides = [one.args[0] if one.op == "neg" else one for one in part.args]
+        is_gap = part.op == "eq" or (part.op == "add" and sum(one.op == "neg" for one in part.args) == 1)
+        sums = [one for one in sides if one.op == "sum" and one.args[0].name == share.name]
+        return b.ZERO if is_gap and len(sides) == 2 and b.ONE in sides and sums else part
+
+    # The slope of a Lagrangian is a step of the working, and no tie.
+    ties = (one for one in setting(problem.facts, "ties") or () if not contains(one, "diff"))
+    said = substitute(Term("row", (objective, *ties)), {counted: b.ZERO})
+    is_said = share.name in free_names(said)
+    return share.name not in free_names(rewrite(said, without_the_tie)) if is_said else is_a_share(share)
 
 
 def size_in(call: Term) -> Term | None:
@@ -263,6 +292,10 @@ def _support(problem: Problem) -> Range | None:
     return next((Range.of(domain) for domain in domains if domain), None)
 
 
+def is_a_bound(term: Term) -> bool:
+    return bool(re.fullmatch(r"CRL?B(\(.*\))?", spelling(term)))
+
+
 def bound_on(problem: Problem, left: Term) -> tuple[Term, Term] | None:
     """`g'(θ)² / I_n(θ)` for the one unknown of the latest law, and the call in it."""
     unknown, target = problem.sole_unknown, left.args[0] if left.op == "call" else problem.target
@@ -275,7 +308,7 @@ def bound_on(problem: Problem, left: Term) -> tuple[Term, Term] | None:
 def bound(problem: Problem, left: Term) -> Iterator[Sides]:
     """Only a target that the text names is sure."""
     if found := bound_on(problem, left):
-        sure = left.op == "call" or bool(setting(problem.facts, "target")) or problem.context.is_customary
+        sure = left.op == "call" or bool(problem.named_target) or problem.context.is_customary
         yield from (one._replace(sure=sure and one.sure) for one in information(problem, *found))
 
 
