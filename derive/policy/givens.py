@@ -80,7 +80,12 @@ def _is_about_known_things(inquiry: Inquiry) -> bool:
     if not kinds or Stance.INTRODUCED | Stance.ASSUMED | Stance.EXPLAINS in link:
         return False
     own = free_names(link.left)
-    if own and own <= link.quantified and all(name.is_capital for name in own) and Stance.NEW not in link:
+    if (
+        own
+        and own <= link.quantified
+        and all(Name(name).is_capital for name in own)
+        and Stance.NEW not in link
+    ):
         return True  # what is said of all events or all variables is a law
     if not link.is_tied:
         return False
