@@ -13,6 +13,9 @@ pytest_plugins = ["pytester", "tests.commands.scripted"]
 # Or a second run of the command would test nothing.
 os.environ["DERIVE_NO_CACHE"] = "1"
 
+# Each core has a worker, so the idle threads of NumPy and PyTorch would only spin in its way.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
 
 # The same examples in every run, and no failure that depends on the machine's load.

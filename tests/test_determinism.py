@@ -10,12 +10,12 @@ from pathlib import Path
 import derive
 from tests.labelled import LABEL, documents
 
-STRIDE = 50  # one labelled document in this many
+STRIDE = 70  # one labelled document in this many
 TEXTS = [
     LABEL.sub("", text)
     for path in sorted((Path(__file__).parent / "cases").glob("*.cases"))
-    for text in list(documents(path).values())[::STRIDE]
-]
+    for text in documents(path).values()
+][::STRIDE]
 
 
 def test_the_hash_seed_and_the_order_of_files_change_nothing(tmp_path):

@@ -3,12 +3,13 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 resource = pytest.importorskip("resource")
 
-MEMORY, CPU_SECONDS = 2**30, 30  # these end a runaway, and measure no speed
+MEMORY, CPU_SECONDS = 2**30, 90  # these end a runaway, and measure no speed
 LAST_LINE = "\n\n# The rest\n\n$6 \\cdot 7 = 42$\n"
 SIX_TERMS = "(a + b + c + d + f + g)^{60}"
 WIDE_SUM = " + ".join(f"{k} x" for k in range(1, 5001))
@@ -66,14 +67,13 @@ def check(*paths):
     return json.loads(run.stdout)
 
 
-@pytest.mark.parametrize("name", TEXTS)
-def test_the_verdict_is_honest_and_the_rest_is_checked(tmp_path, name):
-    text, barred = TEXTS[name]
-    path = tmp_path / "notes.md"
-    path.write_text(text + LAST_LINE, encoding="utf-8")
-    *others, last = [result["verdict"] for result in check(path)["results"]]
-    assert not barred.intersection(others)
-    assert last == "proved"
+def test_each_verdict_is_honest_and_the_rest_is_checked(tmp_path):
+    for name, (text, _) in TEXTS.items():
+        (tmp_path / f"{name}.md").write_text(text + LAST_LINE, encoding="utf-8")
+    results = check(tmp_path)["results"]
+    for name, (_, barred) in TEXTS.items():
+        *others, last = [result["verdict"] for result in results if Path(result["path"]).stem == name]
+        assert (barred.intersection(others), last) == (set(), "proved"), name
 
 
 @pytest.mark.parametrize(

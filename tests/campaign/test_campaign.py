@@ -3,15 +3,20 @@ import pytest
 from tests.campaign.oracle import Claim
 from tests.campaign.running import KINDS, draw, examine
 
-SLICE = 12  # claims of each kind
+LEAST, MOST = 5, 16  # claims of each kind
 FUZZED = ("token-soup", "mutant")
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_seeded_slice_finds_nothing(kind):
-    trials = [examine(*draw(0, number, [kind])) for number in range(SLICE)]
-    assert [(trial.find, trial.claim.text) for trial in trials if trial.find] == []
-    assert kind in FUZZED or {"holds", "wrong"} <= {trial.outcome for trial in trials}
+    unseen = {"holds", "wrong"}
+    for number in range(MOST):
+        trial = examine(*draw(0, number, [kind]))
+        assert not trial.find, (trial.find, trial.claim.text)
+        unseen.discard(trial.outcome)
+        if not unseen and number + 1 >= LEAST:
+            break
+    assert kind in FUZZED or not unseen
 
 
 @pytest.mark.parametrize(

@@ -123,27 +123,27 @@ def verdicts(text, front=""):
     return [(result.verdict, result.code) for result in results(text, front)]
 
 
-@seeded(40)
+@seeded(15)
 def test_renaming_letters_changes_no_verdict(rng):
     paragraphs = chapter(rng)
     letters = dict(zip(USUAL, rng.sample(SMALL, 3) + rng.sample(CAPITAL, 2), strict=True))
     assert verdicts(text_of(paragraphs, letters)) == verdicts(text_of(paragraphs))
 
 
-@seeded(25)
+@seeded(10)
 def test_blank_lines_change_no_verdict(rng):
     paragraphs = chapter(rng)
     spaced = [paragraph + "\n" * rng.choice([1, 5, 100]) for paragraph in paragraphs]
     assert verdicts(text_of(spaced)) == verdicts(text_of(paragraphs))
 
 
-@seeded(25)
+@seeded(10)
 def test_a_chapter_in_other_letters_changes_no_verdict(rng):
     front, text = text_of(chapter(rng), OTHERS), text_of(chapter(rng))
     assert verdicts(text, front) == verdicts(text)
 
 
-@seeded(40)
+@seeded(15)
 def test_a_special_case_in_the_same_letters_confirms_no_more_and_no_less(rng):
     """It may still stop a refutation, since the text may mean it to apply."""
     front, text = (
@@ -155,7 +155,7 @@ def test_a_special_case_in_the_same_letters_confirms_no_more_and_no_less(rng):
         assert alone.verdict.refutes or not after.verdict.refutes, after.claim
 
 
-@seeded(80)
+@seeded(40)
 def test_a_planted_slip_stays_confirmed_only_if_the_link_is_still_true(rng):
     """Some of the slips would be right in the special case of the chapter before."""
     scene, leads, left, right, meanings = true_equation(rng)

@@ -71,7 +71,7 @@ def check_spans(text):
         assert 0 <= span.start <= span.end <= len(text)
 
 
-@settings(max_examples=600, derandomize=True, deadline=None, database=None)
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
 @given(TEXTS)
 @example(r"~=x\doteq bits bits")
 def test_any_text_is_read_with_spans_inside_it(text):

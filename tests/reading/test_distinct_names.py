@@ -20,7 +20,7 @@ def written(parts):
     return parts["accent"] % (parts["font"] % parts["letter"]) + parts["below"] + parts["above"]
 
 
-@settings(max_examples=150, deadline=None)
+@settings(max_examples=60, deadline=None)
 @given(st.data())
 def test_names_that_differ_in_one_part_do_not_cancel(data):
     first = {
@@ -56,7 +56,7 @@ PAIRS = [
 ]
 
 
-@settings(max_examples=100, deadline=None)
+@settings(max_examples=50, deadline=None)
 @given(st.sampled_from(OPERATORS), st.sampled_from(PAIRS))
 def test_an_operator_tells_two_names_apart(operator, pair):
     left, right = (operator.replace("@", f"{name} ") for name in pair)

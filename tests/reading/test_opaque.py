@@ -44,7 +44,7 @@ def test_an_unknown_command_leaves_the_link_open_and_is_named(formula):
         r"x \le x \wedge b",
         r"2 \wedge 3 \le 1 + 1",
         r"\{1, 2\} + \{1, 2\} = 2\{1, 2\}",
-        r"17 \equiv 2 \pmod{5}",
+        r"m + 1 \equiv 1 + m \pmod{k}",
         r"\operatorname{div} F + 1 = 3",
         r"\frac{\Delta y}{\Delta x} = \frac{y}{x}",
         r"\underset{x \sim p}{\mathbb{E}}[x] + 1 = 1 + \underset{x \sim q}{\mathbb{E}}[x]",
