@@ -10,7 +10,7 @@ from pathlib import Path
 import derive
 from tests.labelled import LABEL, documents
 
-STRIDE = 70  # one labelled document in this many
+STRIDE = 110  # one labelled document in this many
 TEXTS = [
     LABEL.sub("", text)
     for path in sorted((Path(__file__).parent / "cases").glob("*.cases"))

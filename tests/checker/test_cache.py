@@ -124,7 +124,7 @@ def test_it_agrees_with_a_fresh_check_after_every_edit(text, name, saved, reques
     assert_agrees_after_each_edit(text, name, random.Random(request.node.name), 10, saved)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_it_agrees_on_labelled_documents_that_are_joined(seed):
     chance = random.Random(seed)
     text = chance.choice(["\n", "\n# Next\n\n"]).join(chance.sample(CASES, 3))

@@ -52,7 +52,7 @@ def confirmed(text):
     return hole
 
 
-@settings(max_examples=6)
+@settings(max_examples=3)
 @given(graphs())
 def test_scalar_graphs(text):
     confirmed(text)

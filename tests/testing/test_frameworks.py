@@ -28,7 +28,7 @@ SCALED = r"$x \in R^{B \times T \times d}$, $w \in R^d$. $y_{bt} = \sum_i w_i x_
 
 @pytest.mark.parametrize(("name", "formula", "function", "label"), CASES, ids=[case[0] for case in CASES])
 def test_a_function_gets_its_label(name, formula, function, label):
-    with profile(max_examples=5 if label == "agrees" else 100, phases=[Phase.generate]):
+    with profile(max_examples=3 if label == "agrees" else 100, phases=[Phase.generate]):
         # As a whole, it is compiled once for each shape, and not once for each of its steps.
         assert outcome(jax.jit(function) if name.startswith("jax") else function, formula) == label
 

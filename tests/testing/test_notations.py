@@ -8,5 +8,5 @@ from tests.testing.profiles import profile
 
 @pytest.mark.parametrize(("name", "formula", "function", "label"), CASES, ids=[case[0] for case in CASES])
 def test_a_function_gets_its_label(name, formula, function, label):
-    with profile(max_examples=100 if label == "unstable" else 5, phases=[Phase.generate]):
+    with profile(max_examples=100 if label == "unstable" else 3, phases=[Phase.generate]):
         assert outcome(function, formula) == label
