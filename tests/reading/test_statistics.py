@@ -5,6 +5,7 @@ from fractions import Fraction
 import mpmath
 import pytest
 
+import derive
 from derive.evaluate.numbers import entries
 from derive.reading.prose import cues
 from derive.reading.statistics.divergences import DIVERGENCES
@@ -134,3 +135,10 @@ def test_a_quantile_has_its_area_below_it(family, freedoms, start, kernel, share
     )
     assert below / (below + above) == pytest.approx(float(share), rel=1e-6)
     assert abs(value(b.apply(f"{family}cdf", b.num(point), *freedoms)) - share) < 1e-12
+
+
+def test_a_counterexample_keeps_to_what_the_law_allows():
+    text = r"Let $X_1, \dots, X_n$ be i.i.d. $\text{Bernoulli}(q)$. So $CRLB = \frac{n}{q(1-q)}$."
+    result = derive.check_text(text).results[-1]
+    assert result.verdict.value == "refuted"
+    assert 0 < float(result.counterexample["q"]) < 1

@@ -18,7 +18,7 @@ from derive.reading.stance import Stance, has_words
 from derive.reading.statistics import divergences, integrals, likelihoods, maxima, moments, odds, regression
 from derive.reading.statistics.account import has_unknown_words
 from derive.reading.statistics.context import Context
-from derive.reading.statistics.models import Problem, Sides, method_in, unhatted
+from derive.reading.statistics.models import Problem, Sides, method_in, named_laws, unhatted
 from derive.reading.statistics.names import spelling
 from derive.reading.statistics.posteriors import POSTERIOR, asks_for_a_mode, moment_in_words, posterior
 from derive.reading.statistics.quantiles import scripted, tail_setting, tail_used
@@ -30,9 +30,10 @@ from derive.reading.statistics.value import ALWAYS, LAPSED, Value, combined
 from derive.reading.statistics.values import Values
 from derive.terms import build as b
 from derive.terms.decimals import figure
+from derive.terms.distributions import DISTRIBUTIONS
 from derive.terms.domains import POSITIVE, REAL, SIZE
 from derive.terms.fold import folded
-from derive.terms.probability import is_conditioned, operator_of, operators
+from derive.terms.probability import is_conditioned, operator_of, operators, rows_of
 from derive.terms.term import Term
 from derive.terms.walk import free_symbols, rewrite, subterms
 
@@ -133,8 +134,18 @@ def _granting(facts: Facts, sides: Sides) -> Facts:
     domains = [
         *(InDomain(name, SIZE) for name in loose),
         *(InDomain(x.name, POSITIVE) for x in sides.positive),
+        *_of_parameters(facts),
     ]
     return facts.plus(list(map(Said, domains)), 0).granting(sides.granted)
+
+
+def _of_parameters(facts: Facts) -> Iterator[InDomain]:
+    """What a stated law allows its letters, so that no counterexample has a probability of 2."""
+    for law in named_laws(facts.sure):
+        row = DISTRIBUTIONS.get(next(iter(rows_of(law)))[0])
+        for letter, domain in zip(law.args[1:], row.parameters if row else (), strict=False):
+            if letter.op == "sym" and domain.high == 1 and letter.name not in facts.sure.domains:
+                yield InDomain(letter.name, domain)
 
 
 def _by_a_law(problem: Problem, link: Link) -> tuple[str, Iterable[Sides]]:

@@ -220,7 +220,11 @@ class Values:
             ]
             return distinct(own + worked)
 
-        what = "" if row.key in _GIVEN else f"the {row.key.replace('_', ' ')}"
+        what = (
+            ""
+            if row.key in _GIVEN
+            else f"the {row.key.replace('_', ' ').replace('freedom', 'degrees of freedom')}"
+        )
         return [value.but(custom=what) for value in self._within((row.key, label), work)]
 
     def _ways(self, row: Quantity) -> str:
