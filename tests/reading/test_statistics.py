@@ -138,7 +138,7 @@ def test_a_quantile_has_its_area_below_it(family, freedoms, start, kernel, share
 
 
 def test_a_counterexample_keeps_to_what_the_law_allows():
-    text = r"Let $X_1, \dots, X_n$ be i.i.d. $\text{Bernoulli}(q)$. So $CRLB = \frac{n}{q(1-q)}$."
+    text = r"Let $X_1, \dots, X_n$ be i.i.d. $\text{Bernoulli}(q)$. For estimating $q$, $CRLB = n/q$."
     result = derive.check_text(text).results[-1]
     assert result.verdict.value == "refuted"
     assert 0 < float(result.counterexample["q"]) < 1
