@@ -24,7 +24,7 @@ _MISREAD = ("follows-a-fault", "unknown-command", "up-to-a-constant", "other-ari
 
 
 def premises_of(chain: Sequence[Judged], label: str, reach: Reach) -> Iterator[Said]:
-    """Each link that is no identity, and then what the whole says of its two ends."""
+    """Each link that the definitions alone do not give, and then what the whole says of its two ends."""
     for link, judgement in chain:
         # A row that only rewrites the one above it, and was not confirmed, may be a slip.
         rewrites = free_names(link.left) == free_names(link.right)
@@ -50,7 +50,7 @@ def _premise(chain: Sequence[Judged], label: str, reach: Reach) -> Iterator[Said
     inherited = {new.name for one in used for new in one.values.values() if new in one.premise.general}
     widened = replace(reach, for_all=reach.for_all | first.quantified | inherited)
     stated = premise_of(first.facts, term, widened, at_any_index=Stance.HYPOTHESIS not in first)
-    general = stated.general
+    general, is_identity = stated.general, False
     if signs == {"="}:
         # A definition is put in where it applies. `g_t = g` also speaks of the other members of its family.
         defines = chain[0][1].code in _NEW_MEANINGS and not any(
@@ -58,12 +58,14 @@ def _premise(chain: Sequence[Judged], label: str, reach: Reach) -> Iterator[Said
         )
         defines = defines and not operators(first.left)
         known = (judged.verdict.confirms and judged.code != "follows" for _, judged in chain[defines:])
-        if all(known) and (defines or not _joins_two_steps(term, chain)):
+        if (is_identity := all(known)) and (defines or not _joins_two_steps(term, chain)):
             return
     is_settled = all(judged.verdict is not Verdict.UNKNOWN or _is_assumed(link) for link, judged in chain)
     is_settled = is_settled and all(one.premise.is_settled for _, judged in chain for one in judged.argument)
     proved_by = first.facts.place.block_end if Stance.GOAL in first and not is_settled else 0
-    premise = replace(stated, label=label, is_settled=is_settled, proved_by=proved_by)
+    premise = replace(
+        stated, label=label, is_settled=is_settled, proved_by=proved_by, is_identity=is_identity
+    )
     conditional = Stance.CONDITIONAL in first and Stance.ASSUMED not in first
     yield Said(premise, Extent.SENTENCE if conditional else Extent.BLOCK)
 

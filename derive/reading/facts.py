@@ -60,7 +60,7 @@ class Equation:
 
 @dataclass(frozen=True)
 class Premise:
-    """A comparison that a line states and that is no identity. Later lines may be argued from it."""
+    """A comparison that a line states. Later lines may be argued from it."""
 
     term: Term
     general: frozenset[Term]  # it holds for every value of these symbols
@@ -72,6 +72,7 @@ class Premise:
     label: str = ""  # by which the text cites it
     is_settled: bool = True  # it was assumed or confirmed
     proved_by: int = 0  # for the claim of a theorem, the last sentence of its proof
+    is_identity: bool = False  # the definitions give it, so it adds something only when it is summed
 
 
 @dataclass(frozen=True)

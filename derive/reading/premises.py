@@ -112,7 +112,10 @@ def _ranked(link: Link, premises: Sequence[Premise], targets: Mapping[Term, None
             indices = tuple(index for index in free_symbols(*values.values()) if index in bound)
             # What an earlier line brings in under a sum may telescope away.
             is_summed = indices and not premise.name and own <= known | {index.name for index in indices}
-            rank = premise.label not in link.citations, 0 if is_summed else new, not is_summed, moved
+            if premise.is_identity and not is_summed:
+                continue
+            is_cited = premise.label in link.citations
+            rank = premise.is_identity, not is_cited, 0 if is_summed else new, not is_summed, moved
             is_free = all(index.name in free_names(link.both) for index in indices)
             is_captured = any(index.name in own and index not in premise.general for index in indices)
             for within in dict.fromkeys([*[indices] * (not is_captured), *[()] * is_free]):
