@@ -68,14 +68,15 @@ def rests_on_a_lapsed_custom(inquiry: Inquiry) -> bool:
 
 
 def transposes_a_scalar(inquiry: Inquiry) -> bool:
-    """A name that the link transposes is a matrix, and not the number that another section called so."""
+    """A name that the link transposes is no number, if it is bold or only another section called it one."""
     link, reading = inquiry.link, inquiry.holding
     turned = {part.args[0] for part in subterms(link.both) if part.op == "transpose" and part.name != "'"}
     if not (turned and reading):
         return False
     closed = {found.head.name for found in reading.resolved.used if not link.facts.in_scope(found)}
     named = (part for part in subterms(reading.claim.left, reading.claim.right) if part.op == "named")
-    return any(not part.shape and part.args[0] in turned and part.args[0].name in closed for part in named)
+    scalars = (part.args[0] for part in named if not part.shape and part.args[0] in turned)
+    return any(label.name in closed or label.name.is_bold for label in scalars)
 
 
 def inverts_the_singular(inquiry: Inquiry) -> bool:

@@ -155,7 +155,7 @@ CAVEATS = (
     _unknown("other-arithmetic", "its digits may be in another base; say so by subscripts, and not in words",
              doubts.has_digits_of_another_base,
              "In binary, $101 + 11 = 112$.", "In decimal, $101 + 11 = 112$."),
-    _unknown("out-of-scope", "it holds only if what it transposes is the number of another section",
+    _unknown("out-of-scope", "it holds only if what it transposes is a number; say what its shape is",
              doubts.transposes_a_scalar,
              "Let $P = 2 e^x$.\n\n## Next\n\nSo $P^\\top = P$.", "Let $P = 2 e^x$. So $P^\\top = P$."),
     _unknown("other-reading", "it holds only at a special value, and one edit would make it hold in general",

@@ -112,6 +112,7 @@ class Roles:
             return Role.DECLARATION
         last = next((role for role in reversed(self.found) if role is not Role.MENTION), None)
         supposed = cues.ends_with("suppose", re.split("[,，;；]", lead)[-1], slack=3)
+        supposed = supposed or _ends_a_condition_in_words(statement)
         joined = is_joint(lead) and last is Role.CASE
         if signs <= INEQUALITIES:
             return self._role_of_bound(statement, supposed=supposed, joined=joined)
@@ -168,6 +169,14 @@ class Roles:
         head = side.term if side else None
         head = head.args[0] if head and head.op == "pow" else head
         return head is not None and head.op in ("sym", "call") and chain.signs[0].text not in INEQUALITIES
+
+
+def _ends_a_condition_in_words(statement: Statement) -> bool:
+    """As in "if X is centred and E[X] = 0"."""
+    clause = re.split("[,，;；:]", statement.before)[-1]
+    opening = cues.first("suppose", clause)
+    is_joined = cues.ends_with("and", statement.lead) and not is_joint(statement.lead)
+    return bool(opening and is_joined and not cues.has("derive", clause[opening.end() :]))
 
 
 def _is_range(chain: s.Chain) -> bool:
