@@ -142,8 +142,8 @@ class Arguments:
         hidden = [*rules, *(d for d in named if d.head.op == "sym" and not contains(d.body, "sum"))]
         bodies = (found.body for _, found in reached(scope, link.both) if found)
         if hidden and not is_new and any(contains(term, "sum") for term in (link.both, *bodies)):
-            lines = [one for one in instances if one.indices and not one.premise.name]
-            yield from self._both_ways(forget(scope, hidden), instances, may_show_a_slip=bool(lines))
+            sums_a_line = any(one.indices and not one.premise.name for one in instances)
+            yield from self._both_ways(forget(scope, hidden), instances, may_show_a_slip=sums_a_line)
         yield self._by_induction(forget(scope, rules), rules)
 
     def _both_ways(

@@ -142,7 +142,7 @@ def _granting(facts: Facts, sides: Sides) -> Facts:
 def _of_parameters(facts: Facts) -> Iterator[InDomain]:
     """What a stated law allows its letters, so that no counterexample has a probability of 2."""
     for law in named_laws(facts.sure):
-        row = DISTRIBUTIONS.get(next(iter(rows_of(law)))[0])
+        row = DISTRIBUTIONS.get(rows_of(law)[0][0])
         for letter, domain in zip(law.args[1:], row.parameters if row else (), strict=False):
             if letter.op == "sym" and domain.high == 1 and letter.name not in facts.sure.domains:
                 yield InDomain(letter.name, domain)

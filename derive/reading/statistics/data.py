@@ -281,7 +281,7 @@ class Data:
 
 def _without_a_whole(table: Counts) -> Counts | None:
     """A row such as "At risk" or "Person-years" holds the cases too. What is left of it takes its place."""
-    wholes = [bool(cues.find(("statistics.whole", "statistics.time-at-risk"), label)) for label in table.rows]
+    wholes = [bool(cues.find(_WHOLES, label)) for label in table.rows]
     if sum(wholes) != 1 or any(cues.has("statistics.other-group", label) for label in table.rows):
         return table
     own = table.upside_down if wholes[0] else table
